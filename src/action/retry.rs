@@ -1,0 +1,71 @@
+//! Whether and when a failed delivery is tried again.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+
+use crate::event::Time;
+use crate::outbox::Failure;
+
+/// Jitter adds up to as much again, so the waits start near 1 s and level off at 5 to 10 minutes.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(750))
+    .with_max_delay(Duration::from_secs(300))
+    .without_max_times()
+    .with_jitter();
+
+/// Why one attempt failed.
+pub struct Rejection {
+    pub error: String,
+    /// The least time to wait, or `None` if trying again cannot help.
+    pub wait: Option<Duration>,
+}
+
+impl Rejection {
+    pub fn passing(error: String) -> Self {
+        Self { error, wait: Some(Duration::ZERO) }
+    }
+
+    /// Adds this attempt to the `earlier` ones. The last one falls at the end of `retry_for`.
+    pub fn after(self, earlier: Option<&Failure>, now: Time, retry_for: Duration) -> Failure {
+        let (attempts, first_attempt) =
+            earlier.map_or((0, now), |it| (it.attempts, it.first_attempt));
+        let end = first_attempt + retry_for;
+        let backoff = BACKOFF.build().nth(attempts.min(32) as usize).unwrap_or_default();
+        let retry_at = self.wait.map(|wait| (now + backoff).min(end).max(now + wait));
+        let retry_at = retry_at.filter(|at| now < end && *at <= end);
+        Failure { attempts: attempts + 1, first_attempt, error: self.error, retry_at }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DAYS: Duration = Duration::from_secs(3 * 86_400);
+
+    #[test]
+    fn waits_double_from_a_second_and_end_after_the_retry_time() {
+        let (mut failure, mut now, mut waits) = (None, Time(0), Vec::new());
+        loop {
+            let next = Rejection::passing(String::new()).after(failure.as_ref(), now, DAYS);
+            let Some(at) = next.retry_at else { break };
+            waits.push(at.0 - now.0);
+            (failure, now) = (Some(next), at);
+        }
+        assert_eq!(now, Time(0) + DAYS);
+        for (wait, least) in waits.iter().zip([750, 1_500, 3_000, 6_000]) {
+            assert!((least..=2 * least).contains(wait), "{waits:?}");
+        }
+        assert!(waits.iter().all(|wait| *wait <= 600_000));
+    }
+
+    #[test]
+    fn the_receivers_own_wait_is_honoured() {
+        let retry_at =
+            |wait| Rejection { error: String::new(), wait }.after(None, Time(0), DAYS).retry_at;
+        assert_eq!(retry_at(Some(Duration::from_secs(90))), Some(Time(90_000)));
+        assert_eq!(retry_at(Some(DAYS * 2)), None);
+        assert_eq!(retry_at(None), None);
+    }
+}

@@ -1,0 +1,111 @@
+//! The command line, and the reading of files and settings that goes with it.
+
+mod files;
+mod reload;
+mod serve;
+mod settings;
+mod test;
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use settings::{Extra, Settings};
+
+use crate::action::Secrets;
+use crate::limits::STACK_BYTES;
+use crate::rules::RuleSet;
+
+/// Triggers for any RDF store: a SPARQL endpoint that turns exact changes into signed webhooks
+#[derive(Parser)]
+#[command(version, propagate_version = true)]
+enum Cli {
+    /// Run the SPARQL endpoint and its rules
+    Serve(Box<Settings>),
+    /// Validate rules exactly as `serve` would, except that no secret need be set
+    Check {
+        /// Rule files, or folders of *.ttl files, which are checked as one set
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Run rule tests on a virtual clock
+    Test {
+        /// Test files, or folders of *.test.toml files
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Also write the results as JUnit XML
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
+    },
+}
+
+/// Whether a command's check passed, or why it could not run.
+type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
+
+/// Runs the `triplewire` command with the arguments and the environment of this process.
+pub fn run() -> ExitCode {
+    let (command, secrets) = parse().unwrap_or_else(|usage| usage.exit());
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
+        Cli::Serve(settings) => serve::serve(*settings, secrets),
+        Cli::Check { paths } => check(&paths),
+        Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
+    });
+    match thread.map_err(Into::into).and_then(|thread| thread.join().unwrap_or(Ok(false))) {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => {}
+        Err(error) => eprintln!("error: {error}"),
+    }
+    ExitCode::FAILURE
+}
+
+fn parse() -> Result<(Cli, Secrets), clap::Error> {
+    let (command, mut extra) = (Cli::command(), Extra::default());
+    let mut matches = command.clone().try_get_matches()?;
+    if let (Some(serve), Some(given)) =
+        (command.find_subcommand("serve"), matches.subcommand_matches("serve"))
+    {
+        let usage = |cause| clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n"));
+        extra = Extra::read(serve, given).map_err(usage)?;
+        matches = command.try_get_matches_from(std::env::args_os().chain(extra.flags)).map_err(
+            |error| {
+                let error = error.to_string();
+                let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                usage(format!("in the settings file: {cause}"))
+            },
+        )?;
+    }
+    Ok((Cli::from_arg_matches(&matches)?, extra.secrets))
+}
+
+fn check(paths: &[PathBuf]) -> Outcome {
+    let sources = files::rule_sources(paths)?;
+    if sources.is_empty() {
+        return Err("found no *.ttl file".into());
+    }
+    match RuleSet::load(sources) {
+        Ok(rules) => {
+            rules.warnings.iter().for_each(|warning| eprintln!("{warning}\n"));
+            writeln!(io::stdout(), "ok: {}", summary(&rules))?;
+            Ok(true)
+        }
+        Err(problems) => refuse_rules(problems),
+    }
+}
+
+fn refuse_rules(problems: impl Display) -> Outcome {
+    eprintln!("{problems}");
+    Ok(false)
+}
+
+fn summary(rules: &RuleSet) -> String {
+    format!("{} from {}", counted(rules.rules.len(), "rule"), counted(rules.sources.len(), "file"))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

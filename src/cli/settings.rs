@@ -1,0 +1,177 @@
+//! The settings of `serve`: flags, then `TRIPLEWIRE_*` variables, then a TOML file.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Command};
+use http::HeaderValue;
+use toml::{Table, Value};
+use tracing::level_filters::LevelFilter;
+
+use super::files::read_text;
+use crate::action::{SECRET_PREFIX, Secrets};
+use crate::limits::Limits;
+use crate::outside::Allowed;
+use crate::rules::nearest;
+
+const PREFIX: &str = "TRIPLEWIRE_";
+
+#[derive(Args)]
+#[command(mut_args = with_variable)]
+pub struct Settings {
+    /// Address and port to listen on
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:3131")]
+    pub listen: String,
+
+    /// Directory of the store, the journal and the outbox
+    #[arg(long, value_name = "DIR", default_value = "./triplewire-data")]
+    pub data: PathBuf,
+
+    /// Rule file, or folder of *.ttl files; repeatable, and reloaded when it changes
+    #[arg(long, value_name = "PATH")]
+    pub rules: Vec<PathBuf>,
+
+    /// Name of the dataset in URLs
+    #[arg(long, value_name = "NAME", default_value = "ds", value_parser = dataset)]
+    pub dataset: String,
+
+    /// TOML file of settings and secrets
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Host names, addresses or networks that a client's LOAD and SERVICE may reach
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    pub allow_hosts: Vec<Allowed>,
+
+    /// Origins whose web pages may read and write the dataset
+    #[arg(long, value_name = "ORIGINS", value_delimiter = ',', value_parser = origin)]
+    pub allow_origins: Vec<HeaderValue>,
+
+    /// Least level to log: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub log: LevelFilter,
+
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+fn with_variable(arg: Arg) -> Arg {
+    let variable = format!("{PREFIX}{}", arg.get_id().as_str().to_uppercase());
+    arg.env(variable)
+}
+
+fn dataset(name: &str) -> Result<String, &'static str> {
+    let name = name.trim_matches('/');
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let is_sound = is_plain && name.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    is_sound
+        .then(|| name.to_owned())
+        .ok_or("use letters, digits, -, _ and ., and start with a letter or digit")
+}
+
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let origin = url::Url::parse(text).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
+    origin
+        .and_then(|it| it.ascii_serialization().try_into().ok())
+        .ok_or("write an origin as https://app.example.org")
+}
+
+/// What the settings file adds to the flags and variables.
+#[derive(Default)]
+pub struct Extra {
+    pub flags: Vec<OsString>,
+    pub secrets: Secrets,
+}
+
+impl Extra {
+    /// Reads the file and the secret variables, and refuses any setting that `serve` lacks.
+    pub fn read(serve: &Command, given: &ArgMatches) -> Result<Self, String> {
+        let mut extra = Self::default();
+        if let Some(path) = given.get_one::<PathBuf>("config") {
+            let text = read_text(path)?;
+            extra
+                .read_file(path, &text, serve, given)
+                .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        }
+        let variables: Vec<_> =
+            serve.get_arguments().filter_map(|arg| arg.get_env()?.to_str()).collect();
+        for (name, value) in env::vars_os() {
+            let name = name.to_string_lossy();
+            if let Some(secret) = name.strip_prefix(SECRET_PREFIX) {
+                extra.secrets.set(secret, &value.to_string_lossy());
+            } else if name.starts_with(PREFIX) && !variables.contains(&&*name) {
+                return Err(unknown(&name, variables));
+            }
+        }
+        Ok(extra)
+    }
+
+    fn read_file(
+        &mut self,
+        path: &Path,
+        text: &str,
+        serve: &Command,
+        given: &ArgMatches,
+    ) -> Result<(), String> {
+        // The parser's own message quotes the line, which may hold a secret.
+        let table: Table = text.parse().map_err(|error: toml::de::Error| {
+            let line = text
+                .bytes()
+                .take(error.span().map_or(0, |span| span.start))
+                .filter(|byte| *byte == b'\n')
+                .count()
+                + 1;
+            format!("line {line}: {}", error.message())
+        })?;
+        let settings = || {
+            serve.get_arguments().filter(|arg| arg.get_env().is_some() && arg.get_id() != "config")
+        };
+        for (key, value) in table {
+            if let ("secrets", Value::Table(secrets)) = (&*key, &value) {
+                for (name, value) in secrets {
+                    self.secrets.set(
+                        name,
+                        value.as_str().ok_or(format!("the secret {name} must be a string"))?,
+                    );
+                }
+                continue;
+            }
+            let flag = key.replace('_', "-");
+            let arg = settings().find(|arg| arg.get_long() == Some(&flag));
+            let id = arg
+                .ok_or_else(|| {
+                    unknown(&key, settings().filter_map(Arg::get_long).chain(["secrets"]))
+                })?
+                .get_id();
+            if given
+                .value_source(id.as_str())
+                .is_some_and(|source| source != ValueSource::DefaultValue)
+            {
+                continue;
+            }
+            for value in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+                let value: OsString = match value {
+                    Value::String(text) if id == "data" || id == "rules" => {
+                        path.parent().unwrap_or(path).join(text).into()
+                    }
+                    Value::String(text) => text.into(),
+                    Value::Table(_) | Value::Array(_) => {
+                        return Err(format!("{key} must be a string or a number"));
+                    }
+                    other => other.to_string().into(),
+                };
+                self.flags
+                    .push([format!("--{flag}=").into(), value].into_iter().collect::<OsString>());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unknown<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let help = nearest(name, known)
+        .map_or("`triplewire serve --help` lists them".into(), |it| format!("did you mean {it}?"));
+    format!("unknown setting {name}; {help}")
+}

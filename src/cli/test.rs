@@ -1,0 +1,60 @@
+//! `triplewire test`: runs test files, and reports to people and as JUnit XML.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::Outcome;
+use super::files::{about, find, read_text, rule_sources, source};
+use crate::testing::TestFile;
+
+type Results = Vec<(String, Result<(), String>)>;
+
+pub fn test(paths: &[PathBuf], junit: Option<&Path>) -> Outcome {
+    let files = find(paths, ".test.toml")?;
+    if files.is_empty() {
+        return Err("found no *.test.toml file".into());
+    }
+    let (mut report, mut out) = (Report::new("triplewire"), io::stdout().lock());
+    for path in files {
+        let file = path.display().to_string();
+        let mut suite = TestSuite::new(&file);
+        for (name, result) in
+            run(&path).unwrap_or_else(|cause| vec![("(the file)".into(), Err(cause))])
+        {
+            let mut status = TestCaseStatus::success();
+            if let Err(failure) = result {
+                writeln!(
+                    out,
+                    "FAIL {file}: {name}\n\n    {}\n",
+                    failure.trim_end().replace('\n', "\n    ")
+                )?;
+                status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                status
+                    .set_message(failure.lines().next().unwrap_or_default())
+                    .set_description(&failure);
+            } else {
+                writeln!(out, "ok   {file}: {name}")?;
+            }
+            let mut case = TestCase::new(name, status);
+            case.set_classname(&file);
+            suite.add_test_case(case);
+        }
+        report.add_test_suite(suite);
+    }
+    writeln!(out, "\n{} passed, {} failed", report.tests - report.failures, report.failures)?;
+    if let Some(path) = junit {
+        std::fs::write(path, report.to_string()?).map_err(about(path))?;
+    }
+    Ok(report.failures == 0)
+}
+
+fn run(path: &Path) -> Result<Results, String> {
+    let text = read_text(path)?;
+    let file = TestFile::parse(&text)?;
+    let rule_paths: Vec<_> =
+        file.rules.iter().map(|rules| path.parent().unwrap_or(path).join(rules)).collect();
+    let sources = rule_sources(&rule_paths)?;
+    Ok(file.run(&sources, &source(path, text)))
+}

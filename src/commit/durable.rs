@@ -1,0 +1,92 @@
+//! All that outlives the process, recovered from a snapshot and the journal after it.
+
+use std::sync::Arc;
+
+use redb::{Database, ReadableTable, TableDefinition};
+
+use super::record::{MissCounts, Record, Recorder};
+use crate::disk::{self, DiskError, Result};
+use crate::engine::{Engine, State};
+use crate::journal::{Directory, Journal};
+use crate::limits::{JOURNAL_BYTES, Limits};
+use crate::outbox::Outbox;
+use crate::store::Store;
+
+/// The number of the journal's last frame, the last commit, and the engine's state after them.
+const SNAPSHOT: TableDefinition<(), (u64, u64, &[u8])> = TableDefinition::new("snapshot");
+
+pub struct Durable {
+    pub store: Arc<Store>,
+    pub engine: Engine,
+    pub outbox: Outbox,
+    pub journal: Journal,
+    /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
+    state: Arc<Database>,
+    snapshot_bytes: u64,
+    _directory: Directory,
+}
+
+impl Durable {
+    pub fn recover(directory: Directory, limits: &Limits) -> Result<Self> {
+        let store = Arc::new(Store::open(Some(&directory.store()))?);
+        let state = Arc::new(disk::database(Some(&directory.state()))?);
+        let (last_frame, last_commit, mut engine) = read_snapshot(&state)?;
+        if store.snapshot()?.commit()? < last_commit {
+            return Err(DiskError::Damaged(format!("the store lacks commit {last_commit}")));
+        }
+        let mut outbox = Outbox::open(state.clone(), directory.id.clone(), limits.keep_firings)?;
+        let journal = store.write(|batch| {
+            outbox.write(|ledger| {
+                Journal::open(&directory.journal(), last_frame, |frame| {
+                    for record in disk::decode::<Vec<Record>>(frame)? {
+                        if let Record::Write(commit) = &record {
+                            batch.redo(commit.number, &commit.change)?;
+                        }
+                        Recorder::new(ledger, &mut MissCounts::default()).apply(
+                            record,
+                            &mut engine,
+                            false,
+                        )?;
+                    }
+                    Ok(())
+                })
+            })
+        })?;
+        let mut durable = Self {
+            store,
+            engine,
+            outbox,
+            journal,
+            state,
+            snapshot_bytes: 0,
+            _directory: directory,
+        };
+        durable.checkpoint()?;
+        Ok(durable)
+    }
+
+    /// Whether the journal is long enough to pay for a snapshot.
+    pub fn needs_checkpoint(&self) -> bool {
+        self.journal.bytes() > JOURNAL_BYTES.max(self.snapshot_bytes)
+    }
+
+    /// A crash between any two of these steps leaves what recovery needs.
+    pub fn checkpoint(&mut self) -> Result<()> {
+        self.store.checkpoint()?;
+        let (commit, engine) =
+            (self.store.snapshot()?.commit()?, disk::encode(self.engine.state())?);
+        let transaction = disk::checkpoint_transaction(&self.state)?;
+        transaction.open_table(SNAPSHOT)?.insert((), (self.journal.last(), commit, &*engine))?;
+        transaction.commit()?;
+        self.snapshot_bytes = engine.len() as u64;
+        Ok(self.journal.clear()?)
+    }
+}
+
+fn read_snapshot(state: &Database) -> Result<(u64, u64, Engine)> {
+    let transaction = disk::lazy_transaction(state)?;
+    let table = transaction.open_table(SNAPSHOT)?;
+    let Some(entry) = table.get(())? else { return Ok(Default::default()) };
+    let (frame, commit, engine) = entry.value();
+    Ok((frame, commit, disk::decode::<State>(engine)?.into()))
+}

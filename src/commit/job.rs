@@ -1,0 +1,92 @@
+//! How the rest of the server hands work to the commit thread.
+
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use serde_json::Value as Json;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+
+use super::record::{Applied, MissCounts};
+use crate::engine::Engine;
+use crate::outbox::Outcome;
+use crate::rules::RuleSet;
+use crate::store::{Refusal, Request};
+use crate::trigger::EventError;
+
+/// Something to put into the journal.
+pub enum Input {
+    Write(Request),
+    Events { rule: String, posted: Json, list_fired: bool },
+    Rules(Arc<RuleSet>),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CommitError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Event(#[from] EventError),
+    #[error("too many writes are waiting (max-waiting-writes); try again")]
+    Busy,
+    #[error("the journal cannot be written, so nothing was changed: {0}")]
+    Journal(String),
+    #[error("the server is stopping, and cannot tell whether the request took effect")]
+    Stopped,
+}
+
+pub type Reply = oneshot::Sender<Result<Applied, CommitError>>;
+pub type Inspection = Box<dyn FnOnce(&Engine, &MissCounts) + Send>;
+
+pub enum Job {
+    Submit(Input, Reply, Option<Place>),
+    Settled(Outcome),
+    Inspect(Inspection),
+    /// Start no more runs, wait for those under way, take a checkpoint and end.
+    Stop,
+}
+
+/// A place among the waiting writes.
+pub type Place = OwnedSemaphorePermit;
+
+#[derive(Clone)]
+pub struct Handle {
+    pub(super) jobs: Sender<Job>,
+    pub(super) places: Arc<Semaphore>,
+}
+
+impl Handle {
+    /// Refuses at once if the queue is full.
+    pub fn reserve(&self) -> Result<Place, CommitError> {
+        self.places.clone().try_acquire_owned().map_err(|_| CommitError::Busy)
+    }
+
+    /// Answers when the input and its events are on disk, and readers see them.
+    pub async fn submit(&self, input: Input, place: Option<Place>) -> Result<Applied, CommitError> {
+        self.ask(|reply| Job::Submit(input, reply, place)).await?
+    }
+
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Engine, &MissCounts) -> T + Send + 'static,
+    ) -> Result<T, CommitError> {
+        self.ask(|reply| {
+            Job::Inspect(Box::new(|engine, misses| drop(reply.send(look(engine, misses)))))
+        })
+        .await
+    }
+
+    async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, CommitError> {
+        let (reply, answer) = oneshot::channel();
+        self.send(job(reply));
+        answer.await.map_err(|_| CommitError::Stopped)
+    }
+
+    pub fn stop(&self) {
+        self.send(Job::Stop);
+    }
+
+    /// If the thread has ended the job is dropped, and so is any reply that it holds.
+    pub(super) fn send(&self, job: Job) {
+        drop(self.jobs.send(job));
+    }
+}

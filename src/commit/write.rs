@@ -1,0 +1,52 @@
+//! The one write path: a request becomes a net change and the events of its triggers.
+
+use serde::{Deserialize, Serialize};
+use spareval::QueryEvaluator;
+
+use crate::event::{Misses, Time, Write};
+use crate::limits::Limits;
+use crate::store::{Batch, Change, Refusal, Request};
+use crate::trigger::{Detected, Occasion, Triggers};
+
+/// A request that changed something.
+#[derive(Serialize, Deserialize)]
+pub struct Commit {
+    pub number: u64,
+    pub time: Time,
+    pub change: Change,
+    pub detected: Detected,
+}
+
+pub struct Writer {
+    pub triggers: Triggers,
+    pub evaluator: QueryEvaluator,
+    pub limits: Limits,
+}
+
+impl Writer {
+    pub fn write(
+        &self,
+        batch: &mut Batch<'_>,
+        request: Request,
+        time: Time,
+        misses: &mut dyn Misses,
+    ) -> Result<Option<Commit>, Refusal> {
+        let mut pending = batch.execute(request.operations, &self.evaluator, time, &self.limits)?;
+        let (number, change) = (pending.commit_number(), pending.change()?);
+        if change.is_empty() {
+            return Ok(None);
+        }
+        let write = Write { commit: number, origin: request.origin };
+        let occasion = Occasion {
+            change: &change,
+            store: &mut pending,
+            write,
+            time,
+            limits: &self.limits,
+            misses,
+        };
+        let detected = self.triggers.detect(occasion)?;
+        pending.keep()?;
+        Ok(Some(Commit { number, time, change, detected }))
+    }
+}

@@ -1,0 +1,131 @@
+//! Every error as a status and a message that names the cause.
+
+use axum::response::{IntoResponse, Response};
+use http::StatusCode as Status;
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use serde_json::json;
+use spareval::QueryEvaluationError;
+
+use crate::commit::CommitError;
+use crate::disk::DiskError;
+use crate::sparql::SyntaxError;
+use crate::sparql::guard::Stopped;
+use crate::store::{QueryError, Refusal};
+use crate::trigger::EventError;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Answers in plain text, as SPARQL clients expect.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    status: Status,
+    message: String,
+}
+
+impl Failure {
+    pub fn new(status: Status, message: impl ToString) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self::new(Status::BAD_REQUEST, message)
+    }
+
+    fn respond(self, content_type: &'static str, body: String) -> Response {
+        if self.status == Status::INTERNAL_SERVER_ERROR {
+            tracing::error!("{}", self.message);
+        }
+        let retry = (self.status == Status::SERVICE_UNAVAILABLE).then_some([(RETRY_AFTER, "1")]);
+        (self.status, [(CONTENT_TYPE, content_type)], retry, body).into_response()
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let body = format!("{}\n", self.message);
+        self.respond("text/plain; charset=utf-8", body)
+    }
+}
+
+/// Answers as RFC 9457 says. Everything under `/-/` does.
+pub struct Problem(Failure);
+
+impl<E: Into<Failure>> From<E> for Problem {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let Failure { status, message } = &self.0;
+        let body = json!({"type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": message});
+        self.0.respond("application/problem+json", body.to_string())
+    }
+}
+
+impl From<CommitError> for Failure {
+    fn from(error: CommitError) -> Self {
+        let status = match error {
+            CommitError::Refused(refusal) => return refusal.into(),
+            CommitError::Event(EventError::NoSuchRule { .. }) => Status::NOT_FOUND,
+            CommitError::Event(EventError::Invalid(_)) => Status::BAD_REQUEST,
+            CommitError::Busy | CommitError::Stopped => Status::SERVICE_UNAVAILABLE,
+            CommitError::Journal(_) => Status::INSUFFICIENT_STORAGE,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Query(error) => error.into(),
+            Refusal::Disk(error) => error.into(),
+            Refusal::TooManyQuads(_) => Self::new(Status::PAYLOAD_TOO_LARGE, refusal),
+            _ => Self::bad_request(refusal),
+        }
+    }
+}
+
+impl From<QueryError> for Failure {
+    fn from(error: QueryError) -> Self {
+        let status = match error {
+            QueryError::Stopped(Stopped::Timeout(_)) => Status::SERVICE_UNAVAILABLE,
+            QueryError::Stopped(Stopped::Fault(_)) => Status::INTERNAL_SERVER_ERROR,
+            QueryError::Evaluation(_) | QueryError::TooManyRows(_) => Status::BAD_REQUEST,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<QueryEvaluationError> for Failure {
+    fn from(error: QueryEvaluationError) -> Self {
+        QueryError::from(error).into()
+    }
+}
+
+impl From<SyntaxError> for Failure {
+    fn from(error: SyntaxError) -> Self {
+        Self::bad_request(error)
+    }
+}
+
+macro_rules! internal {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::new(Status::INTERNAL_SERVER_ERROR, error)
+            }
+        }
+    )*};
+}
+internal!(DiskError, tokio::task::JoinError, serde_json::Error);
+
+/// Writing a result fails if its format cannot hold it, or if nobody reads it any more.
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(Status::NOT_ACCEPTABLE, format!("the result cannot be written: {error}"))
+    }
+}

@@ -1,0 +1,189 @@
+//! The Graph Store Protocol, on one graph or, as in Fuseki, on the whole dataset.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::response::{IntoResponse, Response};
+use http::header::{CONTENT_TYPE, HOST, LOCATION};
+use http::{Method, StatusCode as Status};
+use oxiri::Iri;
+use oxrdf::NamedNode;
+use oxrdfio::{RdfFormat, RdfParser, RdfSerializer};
+use serde_json::json;
+
+use super::failure::{Failure, Result};
+use super::incoming::Incoming;
+use super::negotiate::{DATASET, GRAPH, negotiate};
+use super::stream::stream;
+use super::{App, commit_header};
+use crate::commit::CommitError;
+use crate::event::Value;
+use crate::sparql;
+use crate::store::document::{self, Destination};
+use crate::store::{Operation, Refusal, Request, Target};
+
+const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, application/trig, \
+    application/n-quads, application/rdf+xml or application/ld+json";
+
+/// The graph that the parameters name, or else the whole dataset.
+pub fn indirect(request: &Incoming) -> Result<Target> {
+    match (request.one("graph")?, request.has("default")) {
+        (Some(_), true) => Err(Failure::bad_request("give either graph or default, not both")),
+        (Some("default"), _) | (None, true) => Ok(Target::Graph(None)),
+        (Some(""), _) => Err(Failure::bad_request("the parameter graph is empty")),
+        (Some(name), _) => graph(request, name),
+        // A misspelt `graph` must not turn a PUT into the replacement of everything.
+        (None, false) if request.head.method == Method::PUT => {
+            request.allow_only(&["graph", "default"]).map(|()| Target::All)
+        }
+        (None, false) => Ok(Target::All),
+    }
+}
+
+/// The graph whose name is the request's own URL. A POST to the folder itself makes a new one.
+pub fn direct(request: &Incoming, path: &str) -> Result<Target> {
+    match (path, indirect(request)?) {
+        ("", Target::All) if request.head.method == Method::POST => {
+            graph(request, &uuid::Uuid::new_v4().to_string())
+        }
+        ("", target) => Ok(target),
+        (_, Target::All) => graph(request, ""),
+        _ => Err(Failure::bad_request("both the path and a parameter name a graph")),
+    }
+}
+
+fn graph(request: &Incoming, name: &str) -> Result<Target> {
+    let host =
+        request.head.headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
+    let base = || Iri::parse(format!("http://{host}{}", request.head.uri.path()));
+    let iri = Iri::parse(name.to_owned()).or_else(|_| base()?.resolve(name));
+    let iri = iri.map_err(|error| {
+        Failure::bad_request(format!("the graph name {name:?} is not an IRI: {error}"))
+    })?;
+    Ok(Target::Graph(Some(Value::new(NamedNode::from(iri)))))
+}
+
+pub async fn serve(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+    match request.head.method {
+        Method::GET | Method::HEAD => get(app, request, target).await,
+        Method::PUT | Method::POST => upload(app, request, target).await,
+        Method::DELETE if target != Target::All => delete(app, request, target).await,
+        _ => Err(request.wrong_method("GET, PUT, POST, or DELETE with graph or default")),
+    }
+}
+
+async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+    stream(app, move |app, output| {
+        let snapshot = app.store.snapshot()?;
+        if let Target::Graph(Some(name)) = &target
+            && !snapshot.contains_graph(name)?
+        {
+            return Err(Failure::new(Status::NOT_FOUND, Refusal::NoSuchGraph(name.clone())));
+        }
+        let format = output
+            .choose(negotiate(&request, if target == Target::All { DATASET } else { GRAPH })?);
+        let mut serializer = RdfSerializer::from_format(format).for_writer(output);
+        for quad in snapshot.quads(&target)? {
+            let mut quad = quad?;
+            quad.graph = quad.graph.filter(|_| target == Target::All);
+            quad.as_rdf().map(|quad| serializer.serialize_quad(quad)).transpose()?;
+        }
+        serializer.finish()?;
+        Ok(())
+    })
+    .await
+}
+
+async fn delete(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+    let operations =
+        vec![Operation::Clear { target: target.clone(), silent: false }, Operation::Drop(target)];
+    let input = crate::commit::Input::Write(Request { operations, origin: request.origin() });
+    match app.commits.submit(input, Some(app.commits.reserve()?)).await {
+        Err(CommitError::Refused(missing @ Refusal::NoSuchGraph(_))) => {
+            Err(Failure::new(Status::NOT_FOUND, missing))
+        }
+        applied => Ok((Status::NO_CONTENT, commit_header(&applied?), ()).into_response()),
+    }
+}
+
+async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+    let (documents, origin) = (documents(&request).await?, request.origin());
+    let name = if let Target::Graph(name) = &target { name.clone() } else { None };
+    let mut operations =
+        Vec::from_iter(name.clone().map(|graph| Operation::Create { graph, silent: true }));
+    if request.head.method == Method::PUT {
+        let clear = Operation::Clear { target: target.clone(), silent: true };
+        operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
+    }
+    let (counted, counts) = tokio::sync::oneshot::channel();
+    let applied = app.write(move |_| {
+        let (base, destination) = match &target {
+            Target::Graph(graph) => (graph.as_ref().map(Value::text), Destination::Graph(graph)),
+            _ => (None, Destination::Dataset),
+        };
+        let mut quads = Vec::new();
+        for (format, document) in documents {
+            let parser = RdfParser::from_format(format)
+                .with_base_iri(base.as_deref().unwrap_or(sparql::BASE));
+            let parsed =
+                document::parse(parser.map_err(Failure::bad_request)?, &document, destination);
+            quads.extend(parsed.map_err(|error| {
+                Failure::bad_request(format!("the body is not valid {format}: {error}"))
+            })?);
+        }
+        let named =
+            quads.iter().filter(|quad| target == Target::All && quad.graph.is_some()).count();
+        drop(counted.send(
+            json!({"count": quads.len(), "tripleCount": quads.len() - named, "quadCount": named}),
+        ));
+        operations.push(Operation::Insert(quads));
+        Ok(Request { operations, origin })
+    });
+    let applied = applied.await?;
+    let created = name.filter(|_| applied.created_graph);
+    let status = if created.is_some() { Status::CREATED } else { Status::OK };
+    let location = created
+        .map(|name| name.text())
+        .filter(|name| name.is_ascii())
+        .map(|name| [(LOCATION, name)]);
+    Ok((status, location, commit_header(&applied), axum::Json(counts.await.unwrap_or_default()))
+        .into_response())
+}
+
+/// The body, or each file of a multipart form.
+async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
+    if !request.is("multipart/form-data") {
+        let format = document::format(request.media_type.as_deref(), None);
+        return Ok(vec![(
+            format.ok_or_else(|| request.wrong_media_type(FORMATS))?,
+            request.body.clone(),
+        )]);
+    }
+    let broken =
+        |error| Failure::bad_request(format!("the multipart body cannot be read: {error}"));
+    let boundary =
+        multer::parse_boundary(request.head.headers[CONTENT_TYPE].to_str().unwrap_or_default())
+            .map_err(broken)?;
+    let mut parts = multer::Multipart::new(
+        tokio_stream::once(Ok::<_, Infallible>(request.body.clone())),
+        boundary,
+    );
+    let mut documents = Vec::new();
+    while let Some(part) = parts.next_field().await.map_err(broken)? {
+        let format =
+            document::format(part.content_type().map(|it| it.essence_str()), part.file_name());
+        let name = part.file_name().or(part.name()).unwrap_or_default();
+        let unknown = || {
+            Failure::new(
+                Status::UNSUPPORTED_MEDIA_TYPE,
+                format!("the part {name:?} has no known format; give it {FORMATS}"),
+            )
+        };
+        documents.push((format.ok_or_else(unknown)?, part.bytes().await.map_err(broken)?));
+    }
+    if documents.is_empty() {
+        return Err(Failure::bad_request("the multipart body has no file"));
+    }
+    Ok(documents)
+}

@@ -1,0 +1,198 @@
+//! A request read whole: its parameters, its media type and its body.
+
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::Request;
+use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use http::request::Parts;
+use http::{Method, StatusCode as Status};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use mediatype::names::CHARSET;
+use mediatype::{MediaType, ReadParams};
+use oxrdf::NamedNode;
+use percent_encoding::percent_decode;
+use spargebra::algebra::QueryDataset;
+use url::form_urlencoded;
+
+use super::App;
+use super::failure::{Failure, Result};
+use crate::event::Name;
+
+pub const FORM: &str = "application/x-www-form-urlencoded";
+
+pub struct Incoming {
+    pub head: Parts,
+    /// Those of the URL, then those of a posted form.
+    parameters: Vec<(String, String)>,
+    /// In lower case, and without parameters.
+    pub media_type: Option<String>,
+    pub body: Bytes,
+}
+
+impl axum::extract::FromRequest<Arc<App>> for Incoming {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        let (head, body) = request.into_parts();
+        if head.headers.get(CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
+            return Err(Failure::new(
+                Status::UNSUPPORTED_MEDIA_TYPE,
+                "send the body without a Content-Encoding",
+            ));
+        }
+        let content_type = head.headers.get(CONTENT_TYPE).filter(|_| head.method != Method::GET);
+        let media_type = content_type
+            .map(|value| essence(&String::from_utf8_lossy(value.as_bytes())))
+            .transpose()?;
+        let body = read(body, app.limits.max_body).await?;
+        let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
+        if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
+            parameters.extend(decode(&body)?);
+        }
+        Ok(Self { head, parameters, media_type, body })
+    }
+}
+
+impl Incoming {
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.parameters.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.all(name).next().is_some()
+    }
+
+    pub fn one<'a>(&'a self, name: &'a str) -> Result<Option<&'a str>> {
+        match self.all(name).collect::<Vec<_>>()[..] {
+            [_, _, ..] => {
+                Err(Failure::bad_request(format!("the parameter {name} is given more than once")))
+            }
+            ref values => Ok(values.first().copied()),
+        }
+    }
+
+    /// Refuses any parameter but these, since a misspelt one would be ignored in silence.
+    pub fn allow_only(&self, names: &[&str]) -> Result<()> {
+        match self.parameters.iter().find(|(name, _)| !names.contains(&name.as_str())) {
+            Some((name, _)) => Err(Failure::bad_request(format!(
+                "unknown parameter {name:?}; use {}",
+                names.join(", ")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn is(&self, media_type: &str) -> bool {
+        self.media_type.as_deref() == Some(media_type)
+    }
+
+    pub fn wrong_media_type(&self, wanted: &str) -> Failure {
+        let given = self.media_type.as_deref().unwrap_or("missing");
+        Failure::new(
+            Status::UNSUPPORTED_MEDIA_TYPE,
+            format!("the Content-Type is {given}; use {wanted}"),
+        )
+    }
+
+    pub fn wrong_method(&self, wanted: &str) -> Failure {
+        Failure::new(
+            Status::METHOD_NOT_ALLOWED,
+            format!("the method is {}; use {wanted}", self.head.method),
+        )
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        let text = str::from_utf8(&self.body)
+            .map_err(|error| Failure::bad_request(format!("the body is not UTF-8: {error}")))?;
+        Ok(without_mark(text))
+    }
+
+    /// A query or update, as the parameter `name` or as a body of `media_type`.
+    pub fn sparql<'a>(&'a self, name: &'a str, media_type: &str) -> Result<&'a str> {
+        let is_post = self.head.method == Method::POST;
+        match self.one(name)? {
+            Some(_) if self.is(media_type) => {
+                Err(Failure::bad_request(format!("the {name} is both a parameter and the body")))
+            }
+            Some(text) => Ok(without_mark(text)),
+            None if self.is(media_type) => self.text(),
+            None if is_post && !self.is(FORM) => {
+                Err(self.wrong_media_type(&format!("{media_type} or {FORM}")))
+            }
+            None => Err(Failure::bad_request(format!(
+                "the request has no parameter {name}, and no body of {media_type}"
+            ))),
+        }
+    }
+
+    /// The dataset that the protocol's two parameters give, if any.
+    pub fn dataset(&self, default: &str, named: &str) -> Result<Option<QueryDataset>> {
+        let graphs = |name| {
+            let iri = |text| {
+                NamedNode::new(text).map_err(|error| {
+                    Failure::bad_request(format!("{name} {text:?} is not an IRI: {error}"))
+                })
+            };
+            // Query forms send their empty fields too.
+            self.all(name).filter(|text| !text.is_empty()).map(iri).collect::<Result<Vec<_>>>()
+        };
+        let (default, named) = (graphs(default)?, graphs(named)?);
+        Ok((!default.is_empty() || !named.is_empty())
+            .then_some(QueryDataset { default, named: Some(named) }))
+    }
+
+    pub fn origin(&self) -> Name {
+        let origin = self.head.headers.get("triplewire-origin");
+        origin.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default().into()
+    }
+}
+
+fn without_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+fn essence(content_type: &str) -> Result<String> {
+    let unsupported = |cause| {
+        Failure::new(
+            Status::UNSUPPORTED_MEDIA_TYPE,
+            format!("the Content-Type {content_type:?} {cause}"),
+        )
+    };
+    let media_type = MediaType::parse(content_type).map_err(|_| unsupported("is malformed"))?;
+    match media_type
+        .get_param(CHARSET)
+        .map(|charset| charset.unquoted_str().to_lowercase())
+        .as_deref()
+    {
+        None | Some("utf-8" | "utf8" | "us-ascii") => {
+            Ok(media_type.essence().to_string().to_lowercase())
+        }
+        Some(_) => Err(unsupported("names a charset other than UTF-8")),
+    }
+}
+
+async fn read(body: Body, limit: usize) -> Result<Bytes> {
+    let too_large = || {
+        Failure::new(
+            Status::PAYLOAD_TOO_LARGE,
+            format!("the body is over the limit of {limit} bytes (max-body)"),
+        )
+    };
+    if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
+        return Err(too_large());
+    }
+    match Limited::new(body, limit).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
+        Err(error) => Err(Failure::bad_request(format!("the body cannot be read: {error}"))),
+    }
+}
+
+fn decode(encoded: &[u8]) -> Result<Vec<(String, String)>> {
+    // The form decoder would put U+FFFD in place of bad bytes, and that would be stored.
+    percent_decode(encoded)
+        .decode_utf8()
+        .map_err(|error| Failure::bad_request(format!("the parameters are not UTF-8: {error}")))?;
+    Ok(form_urlencoded::parse(encoded).into_owned().collect())
+}

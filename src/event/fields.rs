@@ -1,0 +1,52 @@
+//! Names bound to RDF terms.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Name, Value};
+
+/// An event's fields, in the order in which they were first set. There are few, so it is a list.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Fields(Vec<(Name, Value)>);
+
+impl Fields {
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|(own, _)| **own == *name).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, name: Name, value: Value) {
+        match self.0.iter_mut().find(|(own, _)| *own == name) {
+            Some((_, own)) => *own = value,
+            None => self.0.push((name, value)),
+        }
+    }
+
+    pub fn merge(&mut self, later: &Self) {
+        for (name, value) in later.iter() {
+            self.set(name.clone(), value.clone());
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Value)> {
+        self.0.iter().map(|(name, value)| (name, value))
+    }
+
+    pub fn key(&self, names: &[Name]) -> Key {
+        names.iter().map(|name| self.get(name).cloned()).collect()
+    }
+
+    /// The bound fields of a key.
+    pub fn of_key(names: &[Name], key: &Key) -> Self {
+        names
+            .iter()
+            .zip(key)
+            .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
+            .collect()
+    }
+}
+
+/// Collects fields whose names are known to differ.
+impl FromIterator<(Name, Value)> for Fields {
+    fn from_iter<I: IntoIterator<Item = (Name, Value)>>(fields: I) -> Self {
+        Self(fields.into_iter().collect())
+    }
+}

@@ -1,0 +1,150 @@
+//! The commit point: an append-only file of checksummed frames. It does not know what they hold.
+
+mod directory;
+mod frame;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+pub use directory::Directory;
+use frame::Frame;
+
+use crate::disk::{DiskError, Result};
+
+pub struct Journal {
+    file: File,
+    length: u64,
+    synced: u64,
+    /// The number of the last frame, which may be in a snapshot by now.
+    last: u64,
+}
+
+pub enum AppendError {
+    /// The file is as it was.
+    Undone(io::Error),
+    /// Nobody can tell what the file holds until it is read again.
+    InDoubt(io::Error),
+}
+
+impl Journal {
+    /// Hands the payload of each frame after the one numbered `after` to `replay`.
+    pub fn open(
+        path: &Path,
+        after: u64,
+        mut replay: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let mut file = File::options().read(true).append(true).open(path)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let (mut end, mut last) = (0, after);
+        while let Some(frame) = Frame::read(&bytes[end..]) {
+            if frame.number > last + 1 {
+                return Err(DiskError::Damaged(format!("the journal lacks entry {}", last + 1)));
+            } else if frame.number > last {
+                replay(frame.payload)?;
+                last = frame.number;
+            }
+            end += frame.size();
+        }
+        // A crash may tear whatever was not synced. It cannot tear what a later frame vouches for.
+        let mut later = (end..bytes.len()).filter_map(|start| Frame::read(&bytes[start..]));
+        if later.any(|frame| frame.synced > end as u64) {
+            return Err(DiskError::Damaged(format!(
+                "the journal fails its checksum at byte {end}"
+            )));
+        }
+        let mut journal = Self { file, length: 0, synced: 0, last };
+        journal.cut(end as u64)?;
+        Ok(journal)
+    }
+
+    /// Adds a frame. With `sync`, it and all before it are on disk when this returns.
+    pub fn append(&mut self, payload: &[u8], sync: bool) -> Result<(), AppendError> {
+        let frame = Frame { number: self.last + 1, synced: self.synced, payload };
+        if let Err(error) = self.file.write_all(&frame.to_bytes()) {
+            self.cut(self.length).map_err(AppendError::InDoubt)?;
+            return Err(AppendError::Undone(error));
+        }
+        self.length += frame.size() as u64;
+        self.last = frame.number;
+        if sync {
+            // After a failed sync the system may drop the pages and report the next one as good.
+            self.file.sync_data().map_err(AppendError::InDoubt)?;
+            self.synced = self.length;
+        }
+        Ok(())
+    }
+
+    pub fn last(&self) -> u64 {
+        self.last
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.length
+    }
+
+    /// Forgets all frames, once a snapshot holds their effect.
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.cut(0)
+    }
+
+    fn cut(&mut self, length: u64) -> io::Result<()> {
+        self.file.set_len(length)?;
+        self.file.sync_data()?;
+        (self.length, self.synced) = (length, length);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(frames: &[(&str, bool)]) -> Vec<u8> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut journal = Journal::open(file.path(), 0, |_| Ok(())).unwrap();
+        for (payload, sync) in frames {
+            assert!(journal.append(payload.as_bytes(), *sync).is_ok());
+        }
+        std::fs::read(file.path()).unwrap()
+    }
+
+    /// What a journal with these bytes replays once it has been opened and given a "+".
+    fn reopened(bytes: &[u8], after: u64) -> Result<String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), bytes).unwrap();
+        assert!(Journal::open(file.path(), after, |_| Ok(()))?.append(b"+", false).is_ok());
+        let mut replayed = Vec::new();
+        Journal::open(file.path(), after, |payload| Ok(replayed.write_all(payload)?))?;
+        Ok(String::from_utf8(replayed).unwrap())
+    }
+
+    #[test]
+    fn a_tail_torn_at_any_byte_is_cut_off() {
+        let bytes = written(&[("a", true), ("b", true)]);
+        for length in 0..=bytes.len() {
+            assert_eq!(reopened(&bytes[..length], 0).unwrap(), ["+", "a+", "ab+"][length / 33]);
+        }
+    }
+
+    #[test]
+    fn a_bad_byte_is_damage_only_where_the_file_was_synced() {
+        let bytes = written(&[("a", true), ("b", false), ("c", true)]);
+        for at in 0..66 {
+            let mut bytes = bytes.clone();
+            bytes[at] ^= 1;
+            match reopened(&bytes, 0) {
+                Ok(replayed) => assert_eq!((at / 33, &*replayed), (1, "a+")),
+                Err(error) => assert!(at < 33 && error.to_string().contains("checksum")),
+            }
+        }
+    }
+
+    #[test]
+    fn frames_in_the_snapshot_are_skipped_and_a_gap_is_damage() {
+        let bytes = written(&[("a", true), ("b", true)]);
+        assert_eq!(reopened(&bytes, 1).unwrap(), "b+");
+        assert!(reopened(&bytes[33..], 0).unwrap_err().to_string().contains("lacks entry 1"));
+    }
+}

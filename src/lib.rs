@@ -1,0 +1,22 @@
+//! Triggers for any RDF store.
+//!
+//! The product is the `triplewire` command. `docs/architecture.md` is the map of these modules.
+
+mod action;
+mod cli;
+mod commit;
+mod disk;
+mod endpoint;
+mod engine;
+mod event;
+mod journal;
+mod limits;
+mod outbox;
+mod outside;
+mod rules;
+mod sparql;
+mod store;
+mod testing;
+mod trigger;
+
+pub use cli::run;

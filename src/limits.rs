@@ -1,0 +1,96 @@
+//! Every bound on size, nesting and waiting, in one place.
+
+use std::time::Duration;
+
+use crate::event::parse_std_duration;
+
+/// How deep brackets may nest in SPARQL, and sets in a rule.
+pub const NESTING: usize = 128;
+/// How many tokens a query or one update operation may have outside its blocks of data.
+pub const SPARQL_TOKENS: usize = 20_000;
+/// How many tokens the SPARQL parser may read, counting those that it reads again.
+pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
+/// The stack of every thread that handles SPARQL. The bounds above keep recursion inside it.
+pub const STACK_BYTES: usize = 64 << 20;
+/// How many operands one stage may have.
+pub const STAGE_OPERANDS: usize = 1_000;
+/// How long a chain of rules that await each other may be.
+pub const RULE_CHAIN: usize = 1_000;
+/// How many quads one Change firing lists before the rest go to another.
+pub const CHANGE_QUADS: usize = 1_000;
+/// How many requests one action has under way at once, each for a different key.
+pub const ACTION_CONCURRENCY: usize = 32;
+/// How many deliveries of one key are handed out at once, in how many bytes, and for how long.
+/// A crash can repeat those that were under way.
+pub const RUN_DELIVERIES: usize = 64;
+pub const RUN_BYTES: usize = 1 << 20;
+pub const RUN_TIME: Duration = Duration::from_millis(100);
+/// How long a batch goes on taking waiting writes before they are synced together.
+pub const BATCH_TIME: Duration = Duration::from_millis(10);
+/// How many items one page of the API holds at most, and past how many bytes it takes no more.
+pub const PAGE_ITEMS: usize = 10_000;
+pub const PAGE_BYTES: usize = 16 << 20;
+/// How many redirects a `LOAD` or `SERVICE` follows.
+pub const REDIRECTS: usize = 5;
+/// How long the journal grows before a checkpoint, unless the last snapshot was larger.
+pub const JOURNAL_BYTES: u64 = 8 << 20;
+/// How much memory the page cache of each database file takes.
+pub const CACHE_BYTES: usize = 256 << 20;
+
+/// The bounds that are settings.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Largest request body, or document fetched by LOAD or SERVICE, in bytes
+    #[arg(long, value_name = "BYTES", default_value_t = 256 << 20)]
+    pub max_body: usize,
+
+    /// Most quads that one request may touch
+    #[arg(long, value_name = "N", default_value_t = 10_000_000)]
+    pub max_quads: usize,
+
+    /// Most rows that a trigger's ev:select may give for one quad
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub max_trigger_rows: usize,
+
+    /// Most writes that may wait for their turn
+    #[arg(long, value_name = "N", default_value_t = 1_024)]
+    pub max_waiting_writes: u32,
+
+    /// Most queries that may run at once
+    #[arg(long, value_name = "N", default_value_t = 256)]
+    pub max_queries: u32,
+
+    /// How many of the latest firings /-/api/firings keeps
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub keep_firings: u64,
+
+    /// Time for one query, or for the WHERE clauses of one update
+    #[arg(long, value_name = "DURATION", default_value = "60", value_parser = parse_std_duration)]
+    pub query_timeout: Duration,
+
+    /// Time for a trigger's ev:ask or ev:select
+    #[arg(long, value_name = "DURATION", default_value = "10", value_parser = parse_std_duration)]
+    pub trigger_timeout: Duration,
+
+    /// Time for one webhook attempt, unless the action has ev:timeout
+    #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
+    pub action_timeout: Duration,
+
+    /// How long a failing action is retried, unless it has ev:retryFor
+    #[arg(long, value_name = "DURATION", default_value = "P3D", value_parser = parse_std_duration)]
+    pub retry_for: Duration,
+
+    /// How long requests and webhooks under way may take to finish at shutdown
+    #[arg(long, value_name = "DURATION", default_value = "5", value_parser = parse_std_duration)]
+    pub shutdown_timeout: Duration,
+}
+
+impl Default for Limits {
+    /// The defaults above, as the command line gives them when no flag is set.
+    fn default() -> Self {
+        use clap::{Args, Command, FromArgMatches};
+        let no_flags = Self::augment_args(Command::new("limits")).get_matches_from(["limits"]);
+        Self::from_arg_matches(&no_flags).expect("every limit has a default")
+    }
+}

@@ -1,0 +1,173 @@
+//! Requests to other servers: the HTTP client, and a client's `LOAD` and `SERVICE`.
+
+mod allow;
+
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use oxiri::Iri;
+use oxrdf::NamedNode;
+use oxrdfio::RdfParser;
+use reqwest::redirect::Policy;
+use reqwest::{Client, ClientBuilder, RequestBuilder};
+use sparesults::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
+use spareval::{DefaultServiceHandler, QueryEvaluator, QuerySolutionIter};
+use spargebra::Query;
+use spargebra::algebra::GraphPattern;
+use tokio::runtime::Handle;
+use url::{Url, form_urlencoded};
+
+use allow::AllowList;
+pub use allow::Allowed;
+
+use crate::event::{Quad, Value};
+use crate::limits::{Limits, REDIRECTS};
+use crate::sparql::{self, guard};
+use crate::store::document::{self, Destination};
+
+const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
+    application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1";
+const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.9";
+
+pub fn client(configure: impl Fn(ClientBuilder) -> ClientBuilder) -> reqwest::Result<Client> {
+    // This fails only if the provider is installed already.
+    #[allow(deprecated, reason = "the other provider needs a long C build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = || {
+        configure(Client::builder().user_agent(concat!("triplewire/", env!("CARGO_PKG_VERSION"))))
+    };
+    // A machine without CA certificates can still speak plain HTTP.
+    builder().build().or_else(|_| builder().tls_certs_only([]).build())
+}
+
+/// An error with its causes, and without its URL, which may hold a token.
+pub fn describe(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Fetches for clients, from allowed hosts alone. Its methods block.
+#[derive(Clone)]
+pub struct Fetcher {
+    client: Client,
+    allowed: AllowList,
+    runtime: Handle,
+    limits: Limits,
+}
+
+struct Fetched {
+    url: Url,
+    media_type: Option<String>,
+    body: Vec<u8>,
+}
+
+impl Fetcher {
+    pub fn new(allowed: &[Allowed], limits: Limits) -> reqwest::Result<Self> {
+        let allowed = AllowList(allowed.into());
+        let client = client(|builder| {
+            let list = allowed.clone();
+            let redirects = Policy::custom(move |attempt| match list.check(attempt.url()) {
+                Ok(()) => Policy::limited(REDIRECTS).redirect(attempt),
+                Err(cause) => attempt.error(cause),
+            });
+            // A proxy would resolve the name itself, past the check.
+            builder.no_proxy().dns_resolver(Arc::new(allowed.clone())).redirect(redirects)
+        })?;
+        Ok(Self { client, allowed, runtime: Handle::current(), limits })
+    }
+
+    /// The evaluator for clients' queries and updates.
+    pub fn evaluator(&self) -> QueryEvaluator {
+        sparql::EVALUATOR.clone().with_default_service_handler(self.clone())
+    }
+
+    pub fn load(&self, source: &NamedNode, into: &Option<Value>) -> Result<Vec<Quad>, String> {
+        let Fetched { url, media_type, body } =
+            self.fetch(source, |url| self.client.get(url).header(ACCEPT, RDF))?;
+        let format = document::format(media_type.as_deref(), Some(url.path()));
+        let format = format.ok_or_else(|| {
+            format!("{:?} is not an RDF media type", media_type.unwrap_or_default())
+        })?;
+        let parser =
+            RdfParser::from_format(format).with_base_iri(url).map_err(|error| error.to_string())?;
+        let destination =
+            if into.is_some() { Destination::Graph(into) } else { Destination::Dataset };
+        document::parse(parser, &body, destination).map_err(|error| error.to_string())
+    }
+
+    fn select(
+        &self,
+        endpoint: &NamedNode,
+        query: &Query,
+    ) -> Result<QuerySolutionIter<'static>, Box<dyn Error>> {
+        let form = form_urlencoded::Serializer::new(String::new())
+            .append_pair("query", &query.to_string())
+            .finish();
+        let Fetched { media_type, body, .. } = self.fetch(endpoint, |url| {
+            let request =
+                self.client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+            request.header(ACCEPT, RESULTS).body(form)
+        })?;
+        let format = media_type.as_deref().and_then(QueryResultsFormat::from_media_type);
+        let parser =
+            QueryResultsParser::from_format(format.ok_or("its answer is not SPARQL results")?);
+        let SliceQueryResultsParserOutput::Solutions(rows) = parser.for_slice(&body)? else {
+            return Err("its answer is not a table".into());
+        };
+        let variables = rows.variables().into();
+        let rows: Vec<_> = rows.collect::<Result<_, _>>()?;
+        Ok(QuerySolutionIter::new(variables, rows.into_iter().map(Ok)))
+    }
+
+    fn fetch(
+        &self,
+        iri: &NamedNode,
+        request: impl FnOnce(Url) -> RequestBuilder,
+    ) -> Result<Fetched, String> {
+        let url = Url::parse(iri.as_str()).map_err(|error| error.to_string())?;
+        self.allowed.check(&url)?;
+        let request = request(url).timeout(guard::time_left().unwrap_or(self.limits.query_timeout));
+        self.runtime.block_on(async {
+            let mut response = request.send().await.map_err(describe)?;
+            if !response.status().is_success() {
+                return Err(format!("the server answered {}", response.status()));
+            }
+            let mut body = Vec::new();
+            while let Some(chunk) = response.chunk().await.map_err(describe)? {
+                body.extend(chunk);
+                if body.len() > self.limits.max_body {
+                    return Err(format!(
+                        "the answer is over the limit of {} bytes (max-body)",
+                        self.limits.max_body
+                    ));
+                }
+            }
+            let media_type =
+                response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+            Ok(Fetched {
+                url: response.url().clone(),
+                media_type: media_type.map(str::to_owned),
+                body,
+            })
+        })
+    }
+}
+
+impl DefaultServiceHandler for Fetcher {
+    type Error = io::Error;
+
+    fn handle(
+        &self,
+        endpoint: &NamedNode,
+        pattern: &GraphPattern,
+        base: Option<&Iri<String>>,
+    ) -> io::Result<QuerySolutionIter<'static>> {
+        let query =
+            Query::Select { dataset: None, pattern: pattern.clone(), base_iri: base.cloned() };
+        self.select(endpoint, &query)
+            .map_err(|cause| io::Error::other(format!("SERVICE {endpoint} failed: {cause}")))
+    }
+}

@@ -1,0 +1,173 @@
+//! Reads an `ev:AtomicEvent`.
+
+use std::collections::BTreeMap;
+
+use oxrdf::{NamedNode, Term};
+use spargebra::algebra::GraphPattern;
+use spargebra::term::{TermPattern, TriplePattern};
+
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::{External, Kind, On, Slot, Trigger, query};
+use crate::event::{Name, POSITIONS, Value, json};
+use crate::sparql::{self, Expr};
+
+/// The XSD datatypes, other than the integers, that a field may be declared with.
+const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
+    gYearMonth gMonth gMonthDay gDay duration dayTimeDuration yearMonthDuration anyURI language token \
+    normalizedString hexBinary base64Binary Name NCName NMTOKEN";
+
+/// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
+pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
+    let help = "add ev:on with ev:Insert, ev:Delete, ev:Update, ev:Change or ev:External";
+    let spellings = rule.all(&["on", "triggertype"]);
+    let first =
+        spellings.first().ok_or_else(|| rule.problem("it does not say what it watches", help))?;
+    let on = watched(*first)?;
+    for other in &spellings {
+        if watched(*other)? != on {
+            let help = "keep one; ev:Change watches both inserts and deletes";
+            return Err(other.problem("ev:on has more than one value", help));
+        }
+    }
+    match on {
+        Some(on) => trigger(rule, on),
+        None => external(rule),
+    }
+}
+
+/// What a value of `ev:on` or `ev:triggertype` watches in the store. External watches nothing.
+fn watched(value: Node<'_>) -> Result<Option<On>> {
+    let (word, help) = match value.via.term() {
+        Some("on") => {
+            (value.ev_term(), "use ev:Insert, ev:Delete, ev:Update, ev:Change or ev:External")
+        }
+        _ => (value.text().ok(), "use \"INSERT\", \"DELETE\" or \"UPDATE\""),
+    };
+    match (word.unwrap_or_default().to_lowercase().as_str(), value.ev_term()) {
+        ("insert", _) => Ok(Some(On::Insert)),
+        ("delete", _) => Ok(Some(On::Delete)),
+        ("update", _) => Ok(Some(On::Update)),
+        ("change", Some(_)) => Ok(Some(On::Change)),
+        ("external", Some(_)) => Ok(None),
+        _ => Err(value.wrong("a kind of event", help)),
+    }
+}
+
+fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+    let mut trigger = Trigger {
+        on,
+        slots: POSITIONS.map(|name| Slot::Field(name.into())),
+        named_graphs_only: false,
+        filters: Vec::new(),
+        ask: None,
+        select: None,
+        has_old: false,
+    };
+    let pattern = rule.one(&["match"])?;
+    if let Some(pattern) = pattern {
+        trigger.slots[0] = Slot::Any;
+        fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).ok_or_else(|| {
+            let help = "keep one triple pattern, with GRAPH and FILTER if need be; move the rest to ev:ask";
+            pattern.problem("ev:match must be one triple pattern", help)
+        })?;
+    }
+    let mut fields = Shape::of(trigger.slots.iter().filter_map(|slot| match slot {
+        Slot::Field(name) => Some(name),
+        _ => None,
+    }));
+    if let (On::Update, true, Some(pattern)) = (on, fields.declares("old"), pattern) {
+        let help = "name the new value otherwise; ?old is bound by itself";
+        return Err(pattern.problem("in an Update, ?old is the value that was replaced", help));
+    }
+    trigger.has_old = on == On::Update && !matches!(trigger.slots[3], Slot::Hidden(_));
+    fields = fields.with(&Shape::of(trigger.has_old.then_some("old")));
+    let bound = Shape::of(POSITIONS).with(&Shape::of(["origin"])).with(&fields);
+    for filter in &trigger.filters {
+        query::check_expression(pattern.unwrap_or(rule), filter, &bound, "the match")?;
+    }
+    trigger.ask = rule.get("ask", |ask| query::query(ask, &bound))?;
+    if on != On::Change {
+        trigger.select = rule.get("select", |select| query::query(select, &bound))?;
+    }
+    if let Some(select) = &mut trigger.select {
+        let mut columns = Vec::new();
+        sparql::pattern_of(select).on_in_scope_variable(|column| columns.push(column.as_str()));
+        fields = fields.with(&Shape::of(columns));
+    }
+    Ok((Kind::Trigger(Box::new(trigger)), fields))
+}
+
+/// Takes the slots and filters from an `ev:match`, if it has the right form.
+fn fill(trigger: &mut Trigger, pattern: GraphPattern) -> Option<()> {
+    match pattern {
+        GraphPattern::Filter { expr, inner } => {
+            trigger.filters.push(Expr(expr));
+            fill(trigger, *inner)
+        }
+        GraphPattern::Graph { name, inner } if !trigger.named_graphs_only => {
+            trigger.slots[0] = slot(name.into());
+            trigger.named_graphs_only = true;
+            fill(trigger, *inner)
+        }
+        GraphPattern::Bgp { patterns } => {
+            let [TriplePattern { subject, predicate, object }] =
+                <[_; 1]>::try_from(patterns).ok()?;
+            trigger.slots[1..].clone_from_slice(&[subject, predicate.into(), object].map(slot));
+            Some(())
+        }
+        _ => None,
+    }
+}
+
+fn slot(position: TermPattern) -> Slot {
+    match position {
+        TermPattern::NamedNode(iri) => Slot::Term(Value::new(iri)),
+        TermPattern::Literal(literal) => Slot::Term(Value::new(literal)),
+        TermPattern::BlankNode(node) => Slot::Hidden(node.as_str().into()),
+        TermPattern::Variable(variable) if variable.as_str() == "origin" => Slot::Origin,
+        TermPattern::Variable(variable) => Slot::Field(variable.as_str().into()),
+    }
+}
+
+fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
+    let mut fields = BTreeMap::new();
+    for value in rule.all(&["field"]) {
+        for declaration in value.items()? {
+            let (name, datatype) = field(declaration)?;
+            if fields.insert(name.clone(), datatype).is_some() {
+                return Err(
+                    declaration.problem(format!("the field {name} is declared twice"), "keep one")
+                );
+            }
+        }
+    }
+    let shape = if fields.is_empty() { Shape::any() } else { Shape::of(fields.keys()) };
+    Ok((Kind::External(External { fields }), shape))
+}
+
+fn field(declaration: Node<'_>) -> Result<(Name, Option<NamedNode>)> {
+    let name = if declaration.term.is_literal() {
+        Some(declaration)
+    } else {
+        declaration.one(&["name"])?
+    };
+    let name = name.ok_or_else(|| declaration.problem("this field has no name", "add ev:name"))?;
+    Ok((name.variable(name.text()?)?, declaration.get("datatype", datatype)?))
+}
+
+fn datatype(value: Node<'_>) -> Result<NamedNode> {
+    let known =
+        |name| json::integer_range(name).is_some() || DATATYPES.split(' ').any(|own| own == name);
+    match value.term {
+        Term::NamedNode(iri)
+            if iri.as_str().strip_prefix(json::XSD).is_none_or(known)
+                && value.ev_term().is_none_or(|term| term == "IRI") =>
+        {
+            Ok(iri.clone())
+        }
+        _ => {
+            Err(value.wrong("a datatype", "use one such as xsd:integer or xsd:dateTime, or ev:IRI"))
+        }
+    }
+}

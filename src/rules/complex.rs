@@ -1,0 +1,111 @@
+//! Reads an `ev:ComplexEvent`, and checks it against the rules that it awaits.
+
+use std::collections::HashSet;
+
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::stage::{self, Places, RuleName};
+use super::{Operand, Pattern, Problem, query};
+use crate::event::Name;
+
+/// A complex event whose variables are not checked yet.
+pub struct Draft<'g> {
+    pub pattern: Pattern,
+    pub stage_nodes: Vec<Node<'g>>,
+    places: Vec<Vec<Places<'g>>>,
+}
+
+pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+    let stage_nodes = chain(rule)?;
+    let stages =
+        stage_nodes.iter().enumerate().map(|(index, node)| stage::read(*node, index == 0, names));
+    let (stages, places) = stages.collect::<Result<_>>()?;
+    let pattern = Pattern {
+        stages,
+        within: rule.get("within", Node::duration)?,
+        overlapping: rule.get("overlappingEvent", Node::flag)?.unwrap_or(false),
+    };
+    Ok(Draft { pattern, stage_nodes, places })
+}
+
+fn chain(rule: Node<'_>) -> Result<Vec<Node<'_>>> {
+    let mut stages = Vec::new();
+    match rule.one(&["stages", "initialStage"])? {
+        Some(list) if list.via.term() == Some("stages") => {
+            if !list.is_list() {
+                return Err(
+                    list.wrong("an RDF list", "put the stages in parentheses: ( [ … ] [ … ] )")
+                );
+            }
+            stages = list.items()?;
+        }
+        mut next => {
+            let mut seen = HashSet::new();
+            while let Some(stage) = next {
+                if !seen.insert(stage.term) {
+                    let help =
+                        "the last stage has no ev:transition; the rule starts again by itself";
+                    return Err(stage.problem(format!("ev:transition loops back to {stage}"), help));
+                }
+                stages.push(stage);
+                next = stage.one(&["transition"])?;
+            }
+        }
+    }
+    if stages.is_empty() {
+        return Err(rule.problem("it has no stages", "add ev:stages ( [ ev:await :SomeRule ] )"));
+    }
+    Ok(stages)
+}
+
+impl<'g> Draft<'g> {
+    pub fn operands(&self) -> impl Iterator<Item = (&Operand, Places<'g>)> {
+        let operands = self.pattern.stages.iter().flat_map(|stage| &stage.operands);
+        operands.zip(self.places.iter().flatten().copied())
+    }
+
+    /// Checks each `ev:where`, and gives the fields of the rule's own events.
+    pub fn shape<'a>(&self, key: &[Name], shape_of: impl Fn(&str) -> &'a Shape) -> Result<Shape> {
+        let mut held = Shape::of(key);
+        for (stage, places) in self.pattern.stages.iter().zip(&self.places) {
+            for operand in stage.operands.iter().filter(|operand| !operand.negated) {
+                held = match &operand.alias {
+                    Some(alias) => held.with(&shape_of(&operand.event).aliased(alias)),
+                    None => held.with(shape_of(&operand.event)),
+                };
+            }
+            for (operand, places) in stage.operands.iter().zip(places) {
+                if let (Some(filter), Some(place)) = (&operand.filter, places.filter) {
+                    let bound = held.clone().with(shape_of(&operand.event));
+                    let whose = format!("{} or the instance", operand.event);
+                    query::check_expression(place, filter, &bound, &whose)?;
+                }
+            }
+        }
+        Ok(held)
+    }
+
+    /// Deadlines that leave a stage no chance.
+    pub fn doubts(&self) -> Vec<Problem> {
+        let mut doubts = Vec::new();
+        let mut earliest = 0;
+        for (index, (stage, node)) in self.pattern.stages.iter().zip(&self.stage_nodes).enumerate()
+        {
+            if index > 0 && stage.within == Some(0) {
+                doubts.push(
+                    node.problem("no event can arrive within a deadline of 0", "raise ev:within"),
+                );
+            }
+            earliest += stage.within.filter(|_| stage.wait_till_end).unwrap_or(0);
+            if self.pattern.within.is_some_and(|within| within < earliest) {
+                let message =
+                    "the rule's ev:within ends every instance before this stage is judged";
+                doubts.push(
+                    node.problem(message, "raise the rule's ev:within, or lower the stage's"),
+                );
+                break;
+            }
+        }
+        doubts
+    }
+}

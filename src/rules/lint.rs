@@ -1,0 +1,110 @@
+//! Makes sure that no term of the event ontology is ignored.
+
+use std::collections::HashSet;
+
+use super::action::is_action;
+use super::graph::{Graph, Statement};
+use super::load::{is_rule, name_of};
+use super::node::Node;
+use super::{Problem, Problems, vocabulary};
+
+/// Properties that only a rule has.
+const OF_RULES: [&str; 5] = ["on", "triggertype", "match", "stages", "initialStage"];
+
+/// Terms that are misspelt, or not supported.
+pub fn unknown_terms<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
+    graph
+        .statements
+        .iter()
+        .filter_map(|statement| {
+            let value = Node::object(graph, statement);
+            let problem = match statement.term().and_then(vocabulary::objection) {
+                Some((message, help)) => value.problem_with_property(message, help),
+                None => {
+                    let (message, help) = vocabulary::objection(value.ev_term()?)?;
+                    value.problem(message, help)
+                }
+            };
+            Some(problem.in_rule(owner(graph, statement)))
+        })
+        .chain(mistyped_namespace(graph))
+}
+
+/// With the namespace misspelt, every rule would pass as another vocabulary's data.
+fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
+    graph.statements.iter().find_map(|statement| {
+        let value = Node::object(graph, statement);
+        let class =
+            value.local_name().filter(|name| ["AtomicEvent", "ComplexEvent"].contains(name))?;
+        let namespace = value.iri()?.strip_suffix(class)?;
+        let is_near =
+            namespace.to_lowercase().contains("eventframework") && namespace != vocabulary::EV;
+        let help = format!("write the prefix as <{}>", vocabulary::EV);
+        is_near.then(|| value.problem(format!("<{namespace}> is not the event ontology"), help))
+    })
+}
+
+/// Refuses terms that the loader had no use for. Parts that no rule uses give warnings.
+pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> {
+    let unread = graph.statements.iter().filter(|statement| !statement.read.get());
+    let unread = unread
+        .filter_map(|it| Some((it, it.term().filter(|term| !vocabulary::is_descriptive(term))?)));
+    let (mut errors, mut warnings, mut reported) = (Vec::new(), Vec::new(), HashSet::new());
+    for (statement, term) in unread {
+        let subject = Node::subject(graph, statement);
+        let is_used = is_action(subject) || graph.about(subject.term).any(|other| other.read.get());
+        if is_used {
+            // A name on a stage or set only describes it.
+            if term != "name" {
+                errors.push((statement, format!("ev:{term} has no meaning here"), misplaced(term)));
+            }
+        } else if OF_RULES.iter().any(|property| subject.has(property)) {
+            if reported.insert(subject.term) {
+                let help = "add `a ev:AtomicEvent` or `a ev:ComplexEvent`";
+                errors.push((
+                    statement,
+                    format!("{subject} looks like a rule, but has no class"),
+                    help,
+                ));
+            }
+        } else if subject.iri().is_some() && reported.insert(subject.term) {
+            let problem = subject
+                .problem(format!("no rule uses {subject}"), "use it in a rule, or remove it");
+            warnings.push(problem.into_warning());
+        }
+    }
+    Problems::check(errors.into_iter().map(|(statement, message, help)| {
+        Node::object(graph, statement)
+            .problem_with_property(message, help)
+            .in_rule(owner(graph, statement))
+    }))?;
+    Ok(warnings)
+}
+
+/// Where a term belongs.
+fn misplaced(term: &str) -> &'static str {
+    match term {
+        "match" | "ask" => "it goes on an Insert, Delete, Update or Change rule",
+        "select" => "it goes on an Insert, Delete or Update rule",
+        "field" => "it goes on an External rule",
+        "where" | "as" | "minRecurrence" | "maxRecurrence" => {
+            "it goes on an operand: ev:await [ ev:event :A ; … ]"
+        }
+        "within" => "it goes on a stage, or on a complex event",
+        "await" | "waitTillEnd" | "timeRestriction" => "it goes on a stage",
+        "transition" => "use it with ev:initialStage; ev:stages gives the order by itself",
+        "takeAction" => "it goes on a rule or a stage",
+        "partitionBy" | "isActive" => "it goes on a rule",
+        "stages" | "initialStage" | "overlappingEvent" => "it goes on an ev:ComplexEvent",
+        "url" | "method" | "header" | "secret" | "contentType" => "it goes on an ev:Webhook",
+        _ => "remove it; docs/rule-language.md says where it goes",
+    }
+}
+
+/// The name of the rule that a statement is part of.
+fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g str> {
+    let outward = std::iter::successors(Some(statement), |inner| graph.first_use(&inner.subject));
+    let mut nodes =
+        outward.take(graph.statements.len()).map(|statement| Node::subject(graph, statement));
+    name_of(nodes.find(|node| is_rule(*node) || node.is_a("Stream"))?).ok()
+}

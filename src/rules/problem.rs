@@ -1,0 +1,113 @@
+//! What is wrong with a rule, where, and what to change.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Source;
+
+/// How many problems a refusal shows. The rest are usually the same mistake again.
+const SHOWN: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct Problem(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    warning: bool,
+    message: String,
+    help: String,
+    rule: Option<String>,
+    file: String,
+    line_number: usize,
+    line: String,
+    /// The part of `line` to point at.
+    span: Range<usize>,
+}
+
+impl Problem {
+    /// An error at a range of bytes in `source`.
+    pub(super) fn new(source: &Source, span: Range<usize>, message: String, help: String) -> Self {
+        let text = &source.text;
+        let (before, after) = text.split_at(text.floor_char_boundary(span.start));
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        let line_end = before.len() + after.find(['\r', '\n']).unwrap_or(after.len());
+        let end = text.floor_char_boundary(span.end.clamp(before.len(), line_end));
+        Self(Box::new(Details {
+            warning: false,
+            message,
+            help,
+            rule: None,
+            file: source.name.clone(),
+            line_number: before.matches('\n').count() + 1,
+            line: text[line_start..line_end].to_owned(),
+            span: before.len() - line_start..end - line_start,
+        }))
+    }
+
+    /// Names the rule that it was found in, unless it has one.
+    pub(super) fn in_rule(mut self, rule: Option<&str>) -> Self {
+        self.0.rule = self.0.rule.take().or(rule.map(str::to_owned));
+        self
+    }
+
+    pub(super) fn into_warning(mut self) -> Self {
+        self.0.warning = true;
+        self
+    }
+
+    /// Keeps the line's text out of messages and logs.
+    pub(super) fn without_excerpt(mut self) -> Self {
+        (self.0.line, self.0.span) = ("(not shown)".into(), 0..0);
+        self
+    }
+
+    /// The words alone, without the quoted line.
+    pub fn summary(&self) -> String {
+        format!("{}: {}; {}", self.0.file, self.title(), self.0.help)
+    }
+
+    fn title(&self) -> String {
+        match &self.0.rule {
+            Some(rule) => format!("rule {rule}: {}", self.0.message),
+            None => self.0.message.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { warning, help, file, line_number, line, span, .. } = &*self.0;
+        let snippet = Snippet::source(line)
+            .path(file)
+            .line_start(*line_number)
+            .annotation(AnnotationKind::Primary.span(span.clone()));
+        let level = if *warning { Level::WARNING } else { Level::ERROR };
+        let report =
+            level.primary_title(self.title()).element(snippet).element(Level::HELP.message(help));
+        f.write_str(&Renderer::plain().render(&[report]))
+    }
+}
+
+/// The reasons why a set of rules was refused.
+#[derive(Debug, thiserror::Error)]
+pub struct Problems(pub Vec<Problem>);
+
+impl Problems {
+    /// Passes if there are none. Looks no further than the ones that will be shown.
+    pub(super) fn check(problems: impl IntoIterator<Item = Problem>) -> Result<(), Self> {
+        let problems: Vec<_> = problems.into_iter().take(SHOWN + 1).collect();
+        if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown: Vec<_> = self.0.iter().take(SHOWN).map(Problem::to_string).collect();
+        if self.0.len() > SHOWN {
+            shown.push(format!("only the first {SHOWN} errors are shown"));
+        }
+        f.write_str(&shown.join("\n\n"))
+    }
+}

@@ -1,0 +1,70 @@
+//! Stops an evaluation that is out of time, or whose store failed.
+//!
+//! The evaluator drops errors inside `EXISTS` and `MINUS`, and does not look at its cancellation
+//! token while it joins rows in memory. An error value could thus become a wrong answer, or come
+//! too late. Unwinding the evaluator's stack can do neither.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    #[error("the query timed out after {} s", .0.as_secs_f64())]
+    Timeout(Duration),
+    #[error("the query could not be evaluated: {0}")]
+    Fault(String),
+}
+
+/// A time limit that has begun to run.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    pub at: Instant,
+    pub allowed: Duration,
+}
+
+impl Deadline {
+    pub fn after(allowed: Duration) -> Self {
+        Self { at: Instant::now() + allowed, allowed }
+    }
+
+    pub fn left(self) -> Duration {
+        self.at.saturating_duration_since(Instant::now())
+    }
+}
+
+thread_local! {
+    static DEADLINE: Cell<Option<Deadline>> = const { Cell::new(None) };
+    static TICKS: Cell<u8> = const { Cell::new(0) };
+}
+
+/// Runs an evaluation until it ends, calls [`stop`], or calls [`tick`] past the deadline.
+pub fn run<T>(deadline: Deadline, evaluate: impl FnOnce() -> T) -> Result<T, Stopped> {
+    DEADLINE.set(Some(deadline));
+    let result = catch_unwind(AssertUnwindSafe(evaluate));
+    DEADLINE.set(None);
+    result.map_err(|cause| match cause.downcast() {
+        Ok(stopped) => *stopped,
+        Err(_) => Stopped::Fault("the evaluator panicked; the log has the cause".into()),
+    })
+}
+
+/// How long the evaluation on this thread may still take.
+pub fn time_left() -> Option<Duration> {
+    DEADLINE.get().map(Deadline::left)
+}
+
+/// Marks a small step of work. Now and then it reads the clock.
+pub fn tick() {
+    if TICKS.replace(TICKS.get().wrapping_add(1)) == 0
+        && let Some(deadline) = DEADLINE.get()
+        && deadline.left().is_zero()
+    {
+        stop(Stopped::Timeout(deadline.allowed));
+    }
+}
+
+pub fn stop(why: Stopped) -> ! {
+    DEADLINE.set(None);
+    resume_unwind(Box::new(why))
+}

@@ -1,0 +1,22 @@
+//! SPARQL without a store: bounded parsing, pre-binding, expressions and timeouts. No I/O.
+
+pub mod as_written;
+mod bind;
+mod expr;
+pub mod guard;
+mod parse;
+mod scan;
+mod walk;
+
+use std::sync::LazyLock;
+
+use spareval::QueryEvaluator;
+
+pub use bind::{Binding, DEFAULT_GRAPH, bind, term_behind};
+pub use expr::Expr;
+pub use parse::{BASE, Step, SyntaxError, parse_query, parse_update, parser, pattern_of};
+pub use walk::{Part, Usage};
+
+/// An evaluator that knows the functions that [`bind`] puts into the algebra.
+pub static EVALUATOR: LazyLock<QueryEvaluator> =
+    LazyLock::new(|| bind::with_blank_nodes(as_written::with_functions(QueryEvaluator::new())));

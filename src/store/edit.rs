@@ -1,0 +1,144 @@
+//! Changes the tables one quad at a time, and keeps the dictionary free of unused terms.
+
+use std::collections::HashMap;
+
+use redb::{ReadableTable, WriteTransaction};
+
+use super::tables::{DEFAULT_GRAPH, INDEXES, Id, Ids, Tables, index_key, lookup_key};
+use crate::disk::{DiskError, Result};
+use crate::event::{Quad, Value};
+
+/// Something that the store holds or does not.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Item {
+    Quad(Ids),
+    Graph(Id),
+}
+
+pub struct Editor<'t> {
+    pub tables: Tables<&'t WriteTransaction>,
+    ids: HashMap<Value, Id>,
+    values: HashMap<Id, Value>,
+    /// How the number of uses of each term differs from the one in the tables.
+    uses: HashMap<Id, i64>,
+    next_id: Id,
+}
+
+impl<'t> Editor<'t> {
+    pub fn open(transaction: &'t WriteTransaction) -> Result<Self> {
+        let tables = Tables::open(transaction)?;
+        let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
+        Ok(Self {
+            tables,
+            ids: HashMap::new(),
+            values: HashMap::new(),
+            uses: HashMap::new(),
+            next_id,
+        })
+    }
+
+    /// Makes an item present or absent, and tells whether that changed anything.
+    pub fn set(&mut self, item: Item, present: bool) -> Result<bool> {
+        let (changed, ids) = match &item {
+            Item::Graph(id) if present => {
+                (self.tables.graphs.insert(id, ())?.is_none(), std::slice::from_ref(id))
+            }
+            Item::Graph(id) => (self.tables.graphs.remove(id)?.is_some(), std::slice::from_ref(id)),
+            Item::Quad(ids) => (self.set_quad(*ids, present)?, &ids[..]),
+        };
+        for id in ids.iter().filter(|id| changed && **id != DEFAULT_GRAPH) {
+            *self.uses.entry(*id).or_default() += if present { 1 } else { -1 };
+        }
+        Ok(changed)
+    }
+
+    fn set_quad(&mut self, ids: Ids, present: bool) -> Result<bool> {
+        let indexes = if ids[0] == DEFAULT_GRAPH { &INDEXES[..3] } else { &INDEXES[..] };
+        for (index, (_, order)) in self.tables.indexes.iter_mut().zip(indexes) {
+            let key = index_key(ids, *order);
+            let before = if present { index.insert(&key, ())? } else { index.remove(&key)? };
+            if before.is_some() == present {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The number of a term, if the store has it.
+    pub fn id(&mut self, value: &Value) -> Result<Option<Id>> {
+        if let Some(id) = self.ids.get(value) {
+            return Ok(Some(*id));
+        }
+        Ok(self.tables.id(value)?.inspect(|id| self.remember(*id, value)))
+    }
+
+    /// The number of a term, which is added if it is new.
+    pub fn intern(&mut self, value: &Value) -> Result<Id> {
+        if let Some(id) = self.id(value)? {
+            return Ok(id);
+        }
+        let (id, encoded) = (self.next_id, value.encode());
+        self.next_id += 1;
+        self.tables.ids.insert(&*lookup_key(&encoded), id)?;
+        // Most terms are used once. Writing that count now saves writing them again.
+        self.tables.terms.insert(id, (1, &*encoded))?;
+        self.uses.insert(id, -1);
+        self.remember(id, value);
+        Ok(id)
+    }
+
+    /// The numbers of a quad's terms. Unless `intern` is set, a new term gives `None`.
+    pub fn ids(&mut self, quad: &Quad, intern: bool) -> Result<Option<Ids>> {
+        let mut ids = [DEFAULT_GRAPH; 4];
+        for (id, value) in ids.iter_mut().zip(quad.terms()) {
+            match value {
+                Some(value) if intern => *id = self.intern(value)?,
+                Some(value) => match self.id(value)? {
+                    Some(known) => *id = known,
+                    None => return Ok(None),
+                },
+                None => {}
+            }
+        }
+        Ok(Some(ids))
+    }
+
+    pub fn value(&mut self, id: Id) -> Result<Value> {
+        if let Some(value) = self.values.get(&id) {
+            return Ok(value.clone());
+        }
+        self.tables.value(id).inspect(|value| drop(self.values.insert(id, value.clone())))
+    }
+
+    fn remember(&mut self, id: Id, value: &Value) {
+        self.ids.insert(value.clone(), id);
+        self.values.insert(id, value.clone());
+    }
+
+    /// Writes the counts of uses, and removes the terms that have none left.
+    pub fn finish(mut self) -> Result<()> {
+        let mut changed: Vec<_> =
+            self.uses.into_iter().filter(|(_, difference)| *difference != 0).collect();
+        changed.sort_unstable();
+        for (id, difference) in changed {
+            let entry = self
+                .tables
+                .terms
+                .get(id)?
+                .map(|entry| (entry.value().0, entry.value().1.to_owned()));
+            match entry
+                .and_then(|(uses, encoded)| Some((uses.checked_add_signed(difference)?, encoded)))
+            {
+                Some((0, encoded)) => {
+                    self.tables.ids.remove(&*lookup_key(&encoded))?;
+                    self.tables.terms.remove(id)?;
+                }
+                Some((uses, encoded)) => drop(self.tables.terms.insert(id, (uses, &*encoded))?),
+                None => {
+                    return Err(DiskError::Damaged(format!("the uses of term {id} do not add up")));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! The embedded store: Oxigraph's evaluator over quad indexes in redb.
+//!
+//! It runs a [`Request`] and tells its net [`Change`]. It knows nothing of rules or the journal.
+
+mod batch;
+pub mod document;
+mod edit;
+mod request;
+mod tables;
+mod view;
+
+use std::path::Path;
+
+use redb::{Database, ReadTransaction, ReadableDatabase};
+use serde::{Deserialize, Serialize};
+use spareval::{QueryEvaluationError, QueryEvaluator, QueryResults};
+use spargebra::Query;
+
+pub use batch::{Batch, Pending, Side};
+pub use request::{Operation, Refusal, Request, Target};
+
+use crate::disk::{self, DiskError, Result};
+use crate::event::{Quad, Value};
+use crate::sparql::guard::{Deadline, Stopped};
+use tables::Tables;
+use view::Unnamed;
+
+/// The difference between the store before and after one request.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<Quad>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added: Vec<Quad>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_graphs: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created_graphs: Vec<Value>,
+}
+
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty()
+            && self.added.is_empty()
+            && self.dropped_graphs.is_empty()
+            && self.created_graphs.is_empty()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+    #[error(transparent)]
+    Evaluation(#[from] QueryEvaluationError),
+    #[error("the query gave more than the limit of {0} rows")]
+    TooManyRows(usize),
+}
+
+pub struct Store {
+    database: Database,
+}
+
+impl Store {
+    /// With no path, the store lives in memory.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let store = Self { database: disk::database(path)? };
+        let transaction = disk::lazy_transaction(&store.database)?;
+        Tables::open(&transaction)?;
+        transaction.commit()?;
+        Ok(store)
+    }
+
+    /// The store as the last finished [`Self::write`] left it.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot(Tables::open(self.database.begin_read()?)?))
+    }
+
+    /// Runs requests in one transaction. Readers see them once `work` has returned `Ok`.
+    pub fn write<T, E: From<DiskError>>(
+        &self,
+        work: impl FnOnce(&mut Batch<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let transaction = disk::lazy_transaction(&self.database)?;
+        let mut batch = Batch::open(&transaction)?;
+        let result = work(&mut batch)?;
+        if batch.finish()? {
+            transaction.commit().map_err(DiskError::from)?;
+        }
+        Ok(result)
+    }
+
+    /// Makes every finished write durable without the journal.
+    pub fn checkpoint(&self) -> Result<()> {
+        Ok(disk::checkpoint_transaction(&self.database)?.commit()?)
+    }
+}
+
+pub struct Snapshot(Tables<ReadTransaction>);
+
+impl Snapshot {
+    /// The number of the last commit that it holds.
+    pub fn commit(&self) -> Result<u64> {
+        self.0.commit()
+    }
+
+    /// Evaluates a client's query. The results are computed while `consume` reads them.
+    pub fn query<T>(
+        &self,
+        evaluator: &QueryEvaluator,
+        query: &Query,
+        deadline: Deadline,
+        consume: impl FnOnce(QueryResults<'_>) -> T,
+    ) -> Result<T, QueryError> {
+        view::query(&self.0, Unnamed::DefaultGraph, evaluator, query, deadline, consume)
+    }
+
+    pub fn contains_graph(&self, graph: &Value) -> Result<bool> {
+        self.0.id(graph)?.map_or(Ok(false), |id| self.0.contains_graph(id))
+    }
+
+    /// The quads of some graphs, one graph after another.
+    pub fn quads(&self, target: &Target) -> Result<impl Iterator<Item = Result<Quad>>> {
+        let graphs = self.0.graphs_of(target)?.into_iter();
+        let quads = graphs.flat_map(|graph| self.0.scan([Some(graph), None, None, None]));
+        Ok(quads.map(|ids| tables::quad(ids?, |id| self.0.value(id))))
+    }
+}

@@ -1,0 +1,201 @@
+//! The one form that every way to write takes.
+
+use std::collections::HashMap;
+
+use oxiri::Iri;
+use oxrdf::{BlankNode, GraphName, NamedNode, Term};
+use spargebra::algebra::{GraphPattern, GraphTarget, QueryDataset};
+use spargebra::term::{self, GroundQuadPattern, QuadPattern};
+use spargebra::{GraphUpdateOperation, SparqlParser};
+
+use super::QueryError;
+use crate::disk::DiskError;
+use crate::event::{Name, Quad, Value};
+use crate::sparql::{self, Step, SyntaxError};
+
+/// Operations that take effect together or not at all.
+pub struct Request {
+    pub operations: Vec<Operation>,
+    /// What rules see as `?origin`.
+    pub origin: Name,
+}
+
+pub enum Operation {
+    Insert(Vec<Quad>),
+    Delete(Vec<Quad>),
+    Modify(Box<Modify>),
+    Create {
+        graph: Value,
+        silent: bool,
+    },
+    Clear {
+        target: Target,
+        silent: bool,
+    },
+    /// Dropping a graph that does not exist succeeds, as in Fuseki.
+    Drop(Target),
+    Transfer {
+        from: Option<Value>,
+        to: Option<Value>,
+        silent: bool,
+        clears_target: bool,
+        drops_source: bool,
+    },
+}
+
+pub struct Modify {
+    pub delete: Vec<GroundQuadPattern>,
+    pub insert: Vec<QuadPattern>,
+    pub using: Option<QueryDataset>,
+    pub pattern: GraphPattern,
+    pub base: Option<Iri<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// One graph, which is the default graph if it has no name.
+    Graph(Option<Value>),
+    Named,
+    All,
+}
+
+/// Why a request changed nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error(
+        "the update has USING or WITH, so using-graph-uri and using-named-graph-uri are not allowed"
+    )]
+    TwoDatasets,
+    #[error("LOAD {document} failed: {cause}")]
+    Load { document: NamedNode, cause: String },
+    #[error("the graph {0} does not exist")]
+    NoSuchGraph(Value),
+    #[error("the graph {0} already exists")]
+    GraphExists(Value),
+    #[error("the request touches more than the limit of {0} quads (max-quads)")]
+    TooManyQuads(usize),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// Not the request's fault, and the end of its batch.
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+}
+
+/// Fetches the document of a `LOAD`, with its default graph put into the given one.
+pub type Load<'a> = &'a dyn Fn(&NamedNode, &Option<Value>) -> Result<Vec<Quad>, String>;
+
+impl Request {
+    /// Reads a SPARQL update. Documents are loaded now, so that other writes need not wait.
+    pub fn parse(
+        parser: &SparqlParser,
+        text: &str,
+        using: Option<&QueryDataset>,
+        origin: Name,
+        load: Load<'_>,
+    ) -> Result<Self, Refusal> {
+        let mut operations = Vec::new();
+        for step in sparql::parse_update(parser, text)? {
+            let (operation, base) = match step {
+                Step::Plain { operation, base } => (operation, base),
+                Step::Transfer { from, to, silent, clears_target, drops_source } => {
+                    let (from, to) = (graph(from), graph(to));
+                    operations.push(Operation::Transfer {
+                        from,
+                        to,
+                        silent,
+                        clears_target,
+                        drops_source,
+                    });
+                    continue;
+                }
+            };
+            match operation {
+                GraphUpdateOperation::InsertData { data } => {
+                    operations.push(Operation::Insert(with_new_blank_nodes(data)))
+                }
+                GraphUpdateOperation::DeleteData { data } => {
+                    let quads = data.into_iter().map(|quad| Quad {
+                        graph: graph(quad.graph_name),
+                        subject: Value::new(quad.subject),
+                        predicate: Value::new(quad.predicate),
+                        object: Value::new(quad.object),
+                    });
+                    operations.push(Operation::Delete(quads.collect()));
+                }
+                GraphUpdateOperation::DeleteInsert { using: Some(_), .. } if using.is_some() => {
+                    return Err(Refusal::TwoDatasets);
+                }
+                GraphUpdateOperation::DeleteInsert { delete, insert, using: own, pattern } => {
+                    let using = own.or(using.cloned());
+                    operations.push(Operation::Modify(Box::new(Modify {
+                        delete,
+                        insert,
+                        using,
+                        pattern: *pattern,
+                        base,
+                    })));
+                }
+                GraphUpdateOperation::Load { silent, source, destination } => {
+                    let destination = graph(destination);
+                    match load(&source, &destination) {
+                        Ok(quads) => {
+                            operations.extend(
+                                destination.map(|graph| Operation::Create { graph, silent: true }),
+                            );
+                            operations.push(Operation::Insert(quads));
+                        }
+                        Err(_) if silent => {}
+                        Err(cause) => return Err(Refusal::Load { document: source, cause }),
+                    }
+                }
+                GraphUpdateOperation::Create { silent, graph } => {
+                    operations.push(Operation::Create { graph: Value::new(graph), silent });
+                }
+                GraphUpdateOperation::Clear { silent, graph } => {
+                    operations.push(Operation::Clear { target: graph.into(), silent });
+                }
+                GraphUpdateOperation::Drop { graph, .. } => {
+                    operations.push(Operation::Drop(graph.into()))
+                }
+            }
+        }
+        Ok(Self { operations, origin })
+    }
+}
+
+impl From<GraphTarget> for Target {
+    fn from(target: GraphTarget) -> Self {
+        match target {
+            GraphTarget::NamedNode(name) => Self::Graph(Some(Value::new(name))),
+            GraphTarget::DefaultGraph => Self::Graph(None),
+            GraphTarget::NamedGraphs => Self::Named,
+            GraphTarget::AllGraphs => Self::All,
+        }
+    }
+}
+
+fn graph(name: term::GraphName) -> Option<Value> {
+    Value::of_graph(match name {
+        term::GraphName::NamedNode(name) => name.into(),
+        term::GraphName::DefaultGraph => GraphName::DefaultGraph,
+    })
+}
+
+fn with_new_blank_nodes(data: Vec<term::Quad>) -> Vec<Quad> {
+    let mut fresh = HashMap::new();
+    let mut value = |term: Term| match term {
+        Term::BlankNode(label) => {
+            fresh.entry(label).or_insert_with(|| Value::new(BlankNode::default())).clone()
+        }
+        term => Value::new(term),
+    };
+    let quads = data.into_iter().map(|quad| Quad {
+        graph: graph(quad.graph_name),
+        subject: value(quad.subject.into()),
+        predicate: Value::new(quad.predicate),
+        object: value(quad.object),
+    });
+    quads.collect()
+}

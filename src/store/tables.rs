@@ -1,0 +1,168 @@
+//! The layout on disk: a dictionary of terms, the named graphs, and six indexes of quads.
+
+use std::iter;
+
+use redb::{
+    Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, TableDefinition, WriteTransaction,
+};
+use sha2::{Digest, Sha256};
+
+use super::Target;
+use crate::disk::{DiskError, Result};
+use crate::event::{Quad, Value};
+
+/// The number of a term. Numbers of terms start at 1.
+pub type Id = u64;
+pub const DEFAULT_GRAPH: Id = 0;
+
+/// Graph, subject, predicate, object.
+pub type Ids = [Id; 4];
+pub type Scan<'a> = Box<dyn Iterator<Item = Result<Ids>> + 'a>;
+
+/// Every quad is in the first three, and a quad of a named graph also in the rest. So whichever
+/// positions a pattern fixes, they are a prefix of one index.
+pub const INDEXES: [(&str, [usize; 4]); 6] = [
+    ("gspo", [0, 1, 2, 3]),
+    ("gpos", [0, 2, 3, 1]),
+    ("gosp", [0, 3, 1, 2]),
+    ("spog", [1, 2, 3, 0]),
+    ("posg", [2, 3, 1, 0]),
+    ("ospg", [3, 1, 2, 0]),
+];
+
+/// A transaction of either kind.
+pub trait Access {
+    type Table<K: Key + 'static, V: redb::Value + 'static>: ReadableTable<K, V>;
+
+    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>>;
+}
+
+impl Access for ReadTransaction {
+    type Table<K: Key + 'static, V: redb::Value + 'static> = ReadOnlyTable<K, V>;
+
+    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>> {
+        Ok(self.open_table(TableDefinition::new(name))?)
+    }
+}
+
+impl<'t> Access for &'t WriteTransaction {
+    type Table<K: Key + 'static, V: redb::Value + 'static> = Table<'t, K, V>;
+
+    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>> {
+        Ok(self.open_table(TableDefinition::new(name))?)
+    }
+}
+
+pub struct Tables<A: Access> {
+    /// From [`lookup_key`] to the term's number.
+    pub ids: A::Table<&'static [u8], Id>,
+    /// From a number to how often the term is used, and its encoded form.
+    pub terms: A::Table<Id, (u64, &'static str)>,
+    pub graphs: A::Table<Id, ()>,
+    pub indexes: Vec<A::Table<&'static [u8; 32], ()>>,
+    /// The number of the last commit.
+    pub commit: A::Table<(), u64>,
+}
+
+impl<A: Access> Tables<A> {
+    pub fn open(transaction: A) -> Result<Self> {
+        Ok(Self {
+            ids: transaction.table("ids")?,
+            terms: transaction.table("terms")?,
+            graphs: transaction.table("graphs")?,
+            indexes: INDEXES
+                .iter()
+                .map(|(name, _)| transaction.table(name))
+                .collect::<Result<_>>()?,
+            commit: transaction.table("commit")?,
+        })
+    }
+
+    pub fn commit(&self) -> Result<u64> {
+        Ok(self.commit.get(())?.map_or(0, |commit| commit.value()))
+    }
+
+    pub fn id(&self, value: &Value) -> Result<Option<Id>> {
+        Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
+    }
+
+    pub fn value(&self, id: Id) -> Result<Value> {
+        let value = self.terms.get(id)?.and_then(|entry| Value::decode(entry.value().1));
+        value.ok_or_else(|| DiskError::Damaged(format!("the store has no term {id}")))
+    }
+
+    pub fn contains(&self, ids: Ids) -> Result<bool> {
+        Ok(self.indexes[0].get(&index_key(ids, INDEXES[0].1))?.is_some())
+    }
+
+    pub fn contains_graph(&self, graph: Id) -> Result<bool> {
+        Ok(graph == DEFAULT_GRAPH || self.graphs.get(graph)?.is_some())
+    }
+
+    pub fn named_graphs(&self) -> Result<impl Iterator<Item = Result<Id>> + use<'_, A>> {
+        Ok(self.graphs.iter()?.map(|entry| Ok(entry?.0.value())))
+    }
+
+    /// Those graphs of `target` that exist.
+    pub fn graphs_of(&self, target: &Target) -> Result<Vec<Id>> {
+        match target {
+            Target::Graph(None) => Ok(vec![DEFAULT_GRAPH]),
+            Target::Graph(Some(name)) => match self.id(name)? {
+                Some(id) if self.contains_graph(id)? => Ok(vec![id]),
+                _ => Ok(Vec::new()),
+            },
+            Target::Named => self.named_graphs()?.collect(),
+            Target::All => iter::once(Ok(DEFAULT_GRAPH)).chain(self.named_graphs()?).collect(),
+        }
+    }
+
+    /// The quads that fit a pattern. With no graph given, those of the named graphs, and the
+    /// copies of one triple then follow each other.
+    pub fn scan(&self, pattern: [Option<Id>; 4]) -> Scan<'_> {
+        let fixed = pattern.iter().flatten().count();
+        let fits = |order: &[usize; 4]| {
+            (order[0] == 0) == pattern[0].is_some()
+                && order[..fixed].iter().all(|at| pattern[*at].is_some())
+        };
+        let index = INDEXES.iter().position(|(_, order)| fits(order)).expect("one index fits");
+        let order = INDEXES[index].1;
+        let [first, last] =
+            [Id::MIN, Id::MAX].map(|open| index_key(pattern.map(|id| id.unwrap_or(open)), order));
+        match self.indexes[index].range(&first..=&last) {
+            Ok(range) => Box::new(range.map(move |entry| {
+                let mut ids = Ids::default();
+                for (at, bytes) in order.iter().zip(entry?.0.value().as_chunks().0) {
+                    ids[*at] = Id::from_be_bytes(*bytes);
+                }
+                Ok(ids)
+            })),
+            Err(error) => Box::new(iter::once(Err(error.into()))),
+        }
+    }
+}
+
+pub fn index_key(ids: Ids, order: [usize; 4]) -> [u8; 32] {
+    let mut key = [0; 32];
+    key.copy_from_slice(order.map(|at| ids[at].to_be_bytes()).as_flattened());
+    key
+}
+
+/// A long term is looked up by its hash, which keeps the dictionary's tree shallow.
+pub fn lookup_key(encoded: &str) -> Vec<u8> {
+    match encoded.len() {
+        ..=128 => encoded.into(),
+        _ => [b"#", &Sha256::digest(encoded)[..]].concat(),
+    }
+}
+
+pub fn quad(
+    [graph, subject, predicate, object]: Ids,
+    mut value: impl FnMut(Id) -> Result<Value>,
+) -> Result<Quad> {
+    Ok(Quad {
+        graph: (graph != DEFAULT_GRAPH).then(|| value(graph)).transpose()?,
+        subject: value(subject)?,
+        predicate: value(predicate)?,
+        object: value(object)?,
+    })
+}

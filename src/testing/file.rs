@@ -1,0 +1,74 @@
+//! The form of a `*.test.toml` file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::{Spanned, Table, Value};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TestFile {
+    /// Relative to the file.
+    #[serde(default)]
+    pub rules: Vec<PathBuf>,
+    pub(super) turtle: Option<Spanned<String>>,
+    #[serde(rename = "test", default)]
+    pub(super) tests: Vec<Test>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    pub name: String,
+    pub turtle: Option<Spanned<String>>,
+    pub data: Option<String>,
+    #[serde(default)]
+    pub watch: Vec<String>,
+    #[serde(default)]
+    pub steps: Vec<Step>,
+    pub invalid: Option<String>,
+}
+
+/// The fields expected of each firing or run, by the name of the rule or action.
+pub type Expected = BTreeMap<String, Vec<Table>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub wait: Option<Value>,
+    pub update: Option<String>,
+    pub origin: Option<String>,
+    pub event: Option<String>,
+    pub fields: Option<Value>,
+    #[serde(default)]
+    pub refused: bool,
+    #[serde(default)]
+    pub fires: Expected,
+    #[serde(default)]
+    pub calls: Expected,
+}
+
+impl TestFile {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let file: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        if file.tests.is_empty() {
+            return Err("the file has no [[test]]".into());
+        }
+        Ok(file)
+    }
+}
+
+impl Step {
+    /// What the step does, in one line.
+    pub fn describe(&self) -> String {
+        let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let parts = [
+            self.wait.as_ref().map(|wait| format!("wait {wait}")),
+            self.update.as_ref().map(|update| format!("update {}", one_line(update))),
+            self.event.as_ref().map(|event| format!("event {event}")),
+            self.fields.as_ref().map(|fields| format!("fields {fields}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,113 @@
+//! Finds the triggers whose constants a quad has, without looking at the others.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
+
+use spargebra::Query;
+use spargebra::algebra::{Expression, GraphPattern};
+
+use crate::event::{POSITIONS, Quad, Value};
+use crate::rules::{Kind, On, RuleSet, Slot, Trigger};
+
+/// The terms that a trigger requires, by position.
+type Constants = [Option<Value>; 4];
+
+#[derive(Default)]
+pub struct Index {
+    /// For each kind, the combinations of positions that some trigger fixes. There are 16 at most.
+    masks: HashMap<On, BTreeSet<[bool; 4]>>,
+    /// Positions of rules, by the hash of their kind and constants. Matching rules out collisions.
+    rules: HashMap<u64, Vec<usize>>,
+    hasher: RandomState,
+}
+
+impl Index {
+    pub fn new(rules: &RuleSet) -> Self {
+        let mut index = Self::default();
+        for (position, rule) in rules.rules.iter().enumerate() {
+            let (Kind::Trigger(trigger), true) = (&rule.kind, rule.active) else { continue };
+            let constants = constants(trigger);
+            index
+                .masks
+                .entry(trigger.on)
+                .or_default()
+                .insert(constants.each_ref().map(Option::is_some));
+            let hash =
+                index.hasher.hash_one((trigger.on, constants.each_ref().map(Option::as_ref)));
+            index.rules.entry(hash).or_default().push(position);
+        }
+        index
+    }
+
+    pub fn watches(&self, on: On) -> bool {
+        self.masks.contains_key(&on)
+    }
+
+    /// Positions of rules, in the order of their names.
+    pub fn candidates(&self, on: On, quad: &Quad) -> Vec<usize> {
+        let terms = quad.terms();
+        let lists = self.masks.get(&on).into_iter().flatten().filter_map(|mask| {
+            let constants: [_; 4] = std::array::from_fn(|at| terms[at].filter(|_| mask[at]));
+            self.rules.get(&self.hasher.hash_one((on, constants)))
+        });
+        let mut candidates: Vec<_> = lists.flatten().copied().collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        candidates
+    }
+}
+
+fn constants(trigger: &Trigger) -> Constants {
+    let mut constants = trigger.slots.each_ref().map(|slot| match slot {
+        Slot::Term(term) => Some(term.clone()),
+        _ => None,
+    });
+    let mut required: Vec<_> = trigger.filters.iter().map(|filter| &filter.0).collect();
+    if let Some(Query::Ask { pattern, .. }) = &trigger.ask {
+        required_filters(pattern, &mut required);
+    }
+    // `FILTER(?pred = :email)` fixes a position as well as a constant in the pattern does.
+    while let Some(expression) = required.pop() {
+        match expression {
+            Expression::And(left, right) => required.extend([&**left, &**right]),
+            Expression::Equal(left, right) | Expression::SameTerm(left, right) => {
+                if let (Expression::Variable(variable), Expression::NamedNode(iri))
+                | (Expression::NamedNode(iri), Expression::Variable(variable)) =
+                    (&**left, &**right)
+                    && let Some(position) = position_of(trigger, variable.as_str())
+                {
+                    constants[position].get_or_insert_with(|| Value::new(iri.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+    constants
+}
+
+/// Collects the filters without which a pattern has no solution.
+fn required_filters<'a>(pattern: &'a GraphPattern, filters: &mut Vec<&'a Expression>) {
+    match pattern {
+        GraphPattern::Filter { expr, inner } => {
+            filters.push(expr);
+            required_filters(inner, filters);
+        }
+        GraphPattern::Join { left, right } => {
+            required_filters(left, filters);
+            required_filters(right, filters);
+        }
+        GraphPattern::Project { inner, .. } | GraphPattern::Graph { inner, .. } => {
+            required_filters(inner, filters)
+        }
+        _ => {}
+    }
+}
+
+/// The position of the quad that a variable is bound to.
+fn position_of(trigger: &Trigger, variable: &str) -> Option<usize> {
+    let field = trigger
+        .slots
+        .iter()
+        .position(|slot| matches!(slot, Slot::Field(name) if **name == *variable));
+    field.or_else(|| POSITIONS.iter().position(|name| *name == variable))
+}

@@ -1,0 +1,76 @@
+//! One quad against one trigger's `ev:match`.
+
+use crate::event::{Fields, Miss, POSITIONS, Quad, Time, Value};
+use crate::rules::{Kind, On, Rule, Slot, Trigger};
+use crate::sparql::Binding;
+
+/// A quad that fits a trigger's pattern.
+pub struct Match<'a> {
+    pub trigger: &'a Trigger,
+    pub fields: Fields,
+    quad: &'a Quad,
+    origin: &'a Value,
+}
+
+impl<'a> Match<'a> {
+    pub fn new(
+        rule: &'a Rule,
+        quad: &'a Quad,
+        old: Option<&Value>,
+        origin: &'a Value,
+    ) -> Option<Self> {
+        let Kind::Trigger(trigger) = &rule.kind else { return None };
+        let terms = quad.terms();
+        let positions = || trigger.slots.iter().zip(terms);
+        let fits = positions().all(|(slot, term)| match slot {
+            Slot::Any => true,
+            Slot::Term(wanted) => term == Some(wanted),
+            Slot::Origin => term == Some(origin),
+            Slot::Field(_) | Slot::Hidden(_) => {
+                positions().all(|(other, its)| other != slot || its == term)
+            }
+        });
+        if !fits || (trigger.named_graphs_only && quad.graph.is_none()) {
+            return None;
+        }
+        let mut fields = Fields::default();
+        for position in positions() {
+            if let (Slot::Field(name), Some(term)) = position {
+                fields.set(name.clone(), term.clone());
+            }
+        }
+        if let (true, Some(old)) = (trigger.has_old, old) {
+            fields.set("old".into(), old.clone());
+        }
+        Some(Self { trigger, fields, quad, origin })
+    }
+
+    pub fn filter(&self, now: Time) -> Result<(), Miss> {
+        self.trigger
+            .filters
+            .iter()
+            .try_for_each(|filter| filter.test(now, &|name| self.lookup(name)))
+    }
+
+    /// What a variable of the trigger's filters and queries stands for.
+    pub fn lookup(&self, name: &str) -> Binding {
+        if let Some(value) = self.fields.get(name) {
+            return Binding::Bound(value.clone());
+        }
+        match (name, POSITIONS.iter().position(|own| *own == name)) {
+            (_, Some(position)) => {
+                self.quad.terms()[position].cloned().map_or(Binding::DefaultGraph, Binding::Bound)
+            }
+            ("origin", _) => Binding::Bound(self.origin.clone()),
+            ("old", _) if self.trigger.on == On::Update => Binding::Missing,
+            _ => Binding::Free,
+        }
+    }
+
+    /// The quad, without the positions that `[]` matched.
+    pub fn visible_quad(&self) -> Fields {
+        let positions = POSITIONS.iter().zip(&self.trigger.slots).zip(self.quad.terms());
+        let visible = positions.filter(|((_, slot), _)| !matches!(slot, Slot::Hidden(_)));
+        visible.filter_map(|((name, _), term)| Some(((*name).into(), term?.clone()))).collect()
+    }
+}

@@ -1,0 +1,206 @@
+//! Turns the net change of a request into the events of Insert, Delete, Update and Change rules.
+
+mod external;
+mod index;
+mod matching;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use oxrdf::Literal;
+use serde::{Deserialize, Serialize};
+use spargebra::Query;
+
+use crate::disk::Result;
+use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Value, Write};
+use crate::limits::{CHANGE_QUADS, Limits};
+use crate::rules::{On, RuleSet};
+use crate::sparql::guard::Deadline;
+use crate::sparql::{self, Part};
+use crate::store::{Change, Pending, QueryError, Side};
+pub use external::{EventError, external_events};
+use index::Index;
+use matching::Match;
+
+/// What the triggers made of one request.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detected {
+    pub events: Vec<Event>,
+    /// Matches whose query failed, with the cause. They become dead letters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undecided: Vec<(Event, String)>,
+}
+
+pub struct Triggers {
+    rules: Arc<RuleSet>,
+    index: Index,
+}
+
+/// One request, as its triggers see it.
+pub struct Occasion<'a, 'b, 't> {
+    pub change: &'a Change,
+    pub store: &'a mut Pending<'b, 't>,
+    pub write: Write,
+    pub time: Time,
+    pub limits: &'a Limits,
+    pub misses: &'a mut dyn Misses,
+}
+
+impl Triggers {
+    pub fn new(rules: Arc<RuleSet>) -> Self {
+        Self { index: Index::new(&rules), rules }
+    }
+
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
+    /// Gives the events in the order Delete, Update, Insert, Change.
+    pub fn detect(&self, occasion: Occasion<'_, '_, '_>) -> Result<Detected> {
+        let change = occasion.change;
+        let mut run = Run {
+            origin: Value::new(Literal::from(&*occasion.write.origin)),
+            triggers: self,
+            occasion,
+            detected: Detected::default(),
+            listings: BTreeMap::new(),
+            failed_rules: HashSet::new(),
+        };
+        // Everything about removed quads comes first, so the store changes sides only twice.
+        for on in [On::Delete, On::Change] {
+            change.removed.iter().try_for_each(|quad| run.offer(on, Side::Before, quad, None))?;
+        }
+        if self.index.watches(On::Update) {
+            let mut lost = HashMap::new();
+            for quad in &change.removed {
+                lost.entry(property(quad))
+                    .and_modify(|old| *old = None)
+                    .or_insert(Some(&quad.object));
+            }
+            for quad in &change.added {
+                if let Some(old) = lost.get(&property(quad)) {
+                    run.offer(On::Update, Side::After, quad, *old)?;
+                }
+            }
+        }
+        for on in [On::Insert, On::Change] {
+            change.added.iter().try_for_each(|quad| run.offer(on, Side::After, quad, None))?;
+        }
+        Ok(run.finish())
+    }
+}
+
+fn property(quad: &Quad) -> (&Option<Value>, &Value, &Value) {
+    (&quad.graph, &quad.subject, &quad.predicate)
+}
+
+struct Run<'a, 'b, 't, 'r> {
+    triggers: &'r Triggers,
+    occasion: Occasion<'a, 'b, 't>,
+    origin: Value,
+    detected: Detected,
+    /// The quads of each Change rule and key, in pieces of at most [`CHANGE_QUADS`].
+    listings: BTreeMap<usize, IndexMap<Key, Vec<Listing>>>,
+    failed_rules: HashSet<usize>,
+}
+
+impl Run<'_, '_, '_, '_> {
+    fn offer(&mut self, on: On, side: Side, quad: &Quad, old: Option<&Value>) -> Result<()> {
+        let (triggers, origin) = (self.triggers, self.origin.clone());
+        for position in triggers.index.candidates(on, quad) {
+            let rule = &triggers.rules.rules[position];
+            let Some(found) = Match::new(rule, quad, old, &origin) else { continue };
+            if let Err(why) = found.filter(self.occasion.time) {
+                self.occasion.misses.missed(&rule.name, why, &found.fields);
+                continue;
+            }
+            if found.trigger.ask.is_some() || found.trigger.select.is_some() {
+                self.occasion.store.show(side)?;
+            }
+            match self.rows(position, &found) {
+                Ok(Ok(_)) if on == On::Change => self.list(position, side, &found),
+                Ok(Ok(rows)) => {
+                    for row in rows {
+                        let mut event = self.event(position, found.fields.clone());
+                        event.fields.merge(&row);
+                        self.detected.events.push(event);
+                    }
+                }
+                Ok(Err(why)) => self.occasion.misses.missed(&rule.name, why, &found.fields),
+                Err(error) => {
+                    self.failed_rules.insert(position);
+                    let event = self.event(position, found.fields);
+                    self.detected.undecided.push((event, error.to_string()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The rows to fire with: one empty row if there is no `ev:select`.
+    fn rows(
+        &self,
+        position: usize,
+        found: &Match<'_>,
+    ) -> Result<Result<Vec<Fields>, Miss>, QueryError> {
+        let Occasion { limits, time, .. } = self.occasion;
+        // A query that timed out once would do so for each quad, and hold up all writes for long.
+        let share = if self.failed_rules.contains(&position) { 1_000 } else { 1 };
+        let evaluate = |query: &Query| {
+            let mut query = query.clone();
+            sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, &|name| {
+                found.lookup(name)
+            });
+            self.occasion.store.rows(
+                &query,
+                Deadline::after(limits.trigger_timeout / share),
+                limits.max_trigger_rows,
+            )
+        };
+        if found.trigger.ask.as_ref().map(evaluate).transpose()?.is_some_and(|rows| rows.is_empty())
+        {
+            return Ok(Err(Miss::AskFalse));
+        }
+        let rows = found.trigger.select.as_ref().map_or(Ok(vec![Fields::default()]), evaluate)?;
+        Ok(if rows.is_empty() { Err(Miss::NoRows) } else { Ok(rows) })
+    }
+
+    fn list(&mut self, position: usize, side: Side, found: &Match<'_>) {
+        let key = found.fields.key(&self.triggers.rules.rules[position].key);
+        let pieces = self.listings.entry(position).or_default().entry(key).or_default();
+        let has_room =
+            |piece: &mut Listing| piece.deleted.len() + piece.inserted.len() < CHANGE_QUADS;
+        let mut piece = pieces.pop_if(has_room).unwrap_or_default();
+        match side {
+            Side::Before => piece.deleted.push(found.visible_quad()),
+            Side::After => piece.inserted.push(found.visible_quad()),
+        }
+        pieces.push(piece);
+    }
+
+    fn event(&self, position: usize, fields: Fields) -> Event {
+        let name = self.triggers.rules.rules[position].name.clone();
+        Event {
+            write: Some(self.occasion.write.clone()),
+            ..Event::new(name, self.occasion.time, fields)
+        }
+    }
+
+    fn finish(mut self) -> Detected {
+        for (position, keys) in std::mem::take(&mut self.listings) {
+            for (key, pieces) in keys {
+                let event = self.event(
+                    position,
+                    Fields::of_key(&self.triggers.rules.rules[position].key, &key),
+                );
+                let events = pieces
+                    .into_iter()
+                    .map(|piece| Event { quads: Some(Box::new(piece)), ..event.clone() });
+                self.detected.events.extend(events);
+            }
+        }
+        self.detected
+    }
+}
