@@ -4,14 +4,21 @@ use std::time::Duration;
 
 use crate::event::parse_std_duration;
 
-/// How deep brackets may nest in SPARQL, and sets in a rule.
+/// How deep brackets may nest in SPARQL and JSON-LD, and sets in a rule.
 pub const NESTING: usize = 128;
 /// How many tokens a query or one update operation may have outside its blocks of data.
 pub const SPARQL_TOKENS: usize = 20_000;
 /// How many tokens the SPARQL parser may read, counting those that it reads again.
 pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
+/// How many patterns or operators one chain may have, as in `a || b || …` or `{…} UNION {…} …`.
+pub const SPARQL_CHAIN: usize = 2_500;
+/// How many nodes a query may have once each `IN` is written out as comparisons.
+pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
+/// How many times its own size the entities of an RDF/XML document may stand for.
+pub const ENTITY_GROWTH: usize = 16;
 /// The stack of every thread that handles SPARQL. The bounds above keep recursion inside it.
-pub const STACK_BYTES: usize = 64 << 20;
+/// Unoptimised code has far larger frames.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 192 << 20 } else { 64 << 20 };
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.

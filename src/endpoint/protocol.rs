@@ -64,7 +64,7 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
         );
         app.store
             .snapshot()?
-            .query(&app.evaluator, &query, deadline, |results| write(results, &request, output))?
+            .query(&app.evaluator, query, deadline, |results| write(results, &request, output))?
     })
     .await
 }

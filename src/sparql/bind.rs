@@ -7,6 +7,8 @@ use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
+use super::mend::mend;
+use super::walk::in_scope;
 use super::{Part, as_written};
 use crate::event::{Time, Value};
 
@@ -71,12 +73,6 @@ fn constant(term: &Term) -> Expression {
     }
 }
 
-fn in_scope(pattern: &GraphPattern) -> Vec<Variable> {
-    let mut variables = Vec::new();
-    pattern.on_in_scope_variable(|variable| variables.push(variable.clone()));
-    variables
-}
-
 struct Binder<'a> {
     now: Time,
     lookup: &'a dyn Fn(&str) -> Binding,
@@ -118,7 +114,7 @@ impl Binder<'_> {
             return;
         }
         let subtracted = match pattern {
-            GraphPattern::Minus { right, .. } => in_scope(right),
+            GraphPattern::Minus { right, .. } => Vec::from_iter(in_scope(right)),
             _ => Vec::new(),
         };
         self.children(Part::Pattern(pattern));
@@ -155,6 +151,7 @@ impl Binder<'_> {
         if !can_match {
             *pattern = GraphPattern::Values { variables: Vec::new(), bindings: Vec::new() };
         }
+        mend(pattern);
     }
 
     /// Binds again those of `variables` that were replaced by their values inside `pattern`.

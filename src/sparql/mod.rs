@@ -2,9 +2,13 @@
 
 pub mod as_written;
 mod bind;
+mod error;
 mod expr;
 pub mod guard;
+mod measure;
+mod mend;
 mod parse;
+mod plan;
 mod scan;
 mod walk;
 
@@ -13,8 +17,10 @@ use std::sync::LazyLock;
 use spareval::QueryEvaluator;
 
 pub use bind::{Binding, DEFAULT_GRAPH, bind, term_behind};
+pub use error::SyntaxError;
 pub use expr::Expr;
-pub use parse::{BASE, Step, SyntaxError, parse_query, parse_update, parser, pattern_of};
+pub use parse::{BASE, Step, parse_query, parse_update, parser, pattern_of};
+pub use plan::plan;
 pub use walk::{Part, Usage};
 
 /// An evaluator that knows the functions that [`bind`] puts into the algebra.

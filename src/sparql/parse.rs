@@ -3,71 +3,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use oxiri::Iri;
 use oxrdf::{NamedOrBlankNode, Term};
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{GraphName, GraphNamePattern, NamedNodePattern};
-use spargebra::{GraphUpdateOperation as Operation, Query, SparqlParser, SparqlSyntaxError};
+use spargebra::{GraphUpdateOperation as Operation, Query, SparqlParser};
 
 use super::scan::{self, Tokens};
-use crate::limits::{NESTING, SPARQL_TOKENS};
-
-#[derive(Debug, thiserror::Error)]
-pub enum SyntaxError {
-    #[error("SPARQL syntax error at line {line}, column {column}, {found}: {expected}")]
-    At { line: usize, column: usize, found: String, expected: String },
-    #[error("SPARQL syntax error: {0}")]
-    Other(String),
-    #[error("the SPARQL nests brackets deeper than the limit of {NESTING}")]
-    TooDeep,
-    #[error(
-        "the SPARQL has more than the limit of {SPARQL_TOKENS} tokens outside blocks of data; \
-         put long lists into VALUES"
-    )]
-    TooLong,
-    #[error("the SPARQL nests !, REGEX, REPLACE or SUBSTR past the limit; split it with BIND")]
-    TooSlow,
-}
-
-impl SyntaxError {
-    /// Restates the parser's error on `text[start..]` in the lines and columns of `text`.
-    fn locate(error: &SparqlSyntaxError, text: &str, start: usize) -> Self {
-        let message = error.to_string();
-        let located = || {
-            let (place, expected) = message.strip_prefix("error at ")?.split_once(": ")?;
-            let (line, column) = place.split_once(':')?;
-            let lines = text[start..].split_inclusive('\n').take(line.parse::<usize>().ok()? - 1);
-            let line_start = start + lines.map(str::len).sum::<usize>();
-            let columns = text[line_start..].chars().take(column.parse::<usize>().ok()? - 1);
-            let (before, _) =
-                text.split_at(line_start + columns.map(char::len_utf8).sum::<usize>());
-            let own_line = before.rsplit('\n').next()?;
-            let near = &own_line[own_line.ceil_char_boundary(own_line.len().saturating_sub(30))..];
-            Some(Self::At {
-                line: before.matches('\n').count() + 1,
-                column: own_line.chars().count() + 1,
-                found: match near.trim() {
-                    "" => "at its start".to_owned(),
-                    near => format!("after `{near}`"),
-                },
-                expected: summary(expected),
-            })
-        };
-        located().unwrap_or_else(|| Self::Other(message.clone()))
-    }
-}
-
-/// The parser lists every character that could come next. Only a cause or a short list helps.
-fn summary(expected: &str) -> String {
-    let items = expected.trim_start_matches("expected ").trim_start_matches("one of ").split(", ");
-    let is_sentence = |item: &&str| item.contains(' ') && item.starts_with(char::is_alphabetic);
-    match items.clone().find(is_sentence) {
-        Some("Prefix not found") => "a prefix is not declared".to_owned(),
-        Some(cause) => cause.to_owned(),
-        None if expected.len() < 120 && !expected.contains('[') => expected.to_owned(),
-        None => "the text does not go on as SPARQL 1.1 allows".to_owned(),
-    }
-}
+use super::{SyntaxError, measure};
 
 /// What relative IRIs are resolved against when a request has no base of its own, as in Fuseki.
 pub const BASE: &str = "http://server/unset-base/";
@@ -78,7 +22,34 @@ pub fn parser() -> SparqlParser {
 
 pub fn parse_query(parser: &SparqlParser, text: &str) -> Result<Query, SyntaxError> {
     scan::operations(text)?;
-    parser.clone().parse_query(text).map_err(|error| SyntaxError::locate(&error, text, 0))
+    let query = parser.clone().parse_query(text);
+    let mut query = query.map_err(|error| {
+        let mut prologue = Prologue::new(parser);
+        prologue.read(text);
+        SyntaxError::locate(&error, &prologue.parser, text, 0)
+    })?;
+    measure::check(pattern_of(&mut query))?;
+    order_columns(pattern_of(&mut query), text);
+    Ok(query)
+}
+
+/// The parser sorts the columns of `SELECT *` by name. Readers of CSV expect them as they appear.
+fn order_columns(pattern: &mut GraphPattern, text: &str) {
+    use GraphPattern as P;
+    match pattern {
+        P::Slice { inner, .. } | P::Distinct { inner } | P::Reduced { inner } => {
+            order_columns(inner, text)
+        }
+        P::Project { variables, .. } => {
+            let mut head = Tokens::new(text).take_while(|token| *token != "{");
+            if head.find(|token| *token == "*" || token.starts_with(['?', '$', '('])) == Some("*") {
+                let names: IndexSet<_> =
+                    Tokens::new(text).filter_map(|it| it.strip_prefix(['?', '$'])).collect();
+                variables.sort_by_key(|variable| names.get_index_of(variable.as_str()));
+            }
+        }
+        _ => {}
+    }
 }
 
 pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {
@@ -107,7 +78,7 @@ pub enum Step {
 
 /// Parses one operation at a time, since the library knows no `PREFIX` after the first.
 pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, SyntaxError> {
-    let mut prologue = Prologue { parser: parser.clone(), base_only: parser.clone() };
+    let mut prologue = Prologue::new(parser);
     let mut steps = Vec::new();
     let mut labels = HashSet::new();
     for part in scan::operations(text)? {
@@ -121,7 +92,8 @@ pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, Synt
             break;
         };
         let update = prologue.parser.clone().parse_update(&text[start..end]);
-        let update = update.map_err(|error| SyntaxError::locate(&error, text, start))?;
+        let update =
+            update.map_err(|error| SyntaxError::locate(&error, &prologue.parser, text, start))?;
         let mut operations = update.operations;
         if let Some(verb) = ["add", "copy", "move"].iter().find(|verb| keyword.starts_with(**verb))
         {
@@ -131,8 +103,11 @@ pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, Synt
                 let (clears_target, drops_source) = (*verb != "add", *verb == "move");
                 Step::Transfer { from, to, silent, clears_target, drops_source }
             }));
-        } else if let (Some(operation), true) = (operations.pop(), operations.is_empty()) {
+        } else if let (Some(mut operation), true) = (operations.pop(), operations.is_empty()) {
             claim_labels(&operation, &mut labels)?;
+            if let Operation::DeleteInsert { pattern, .. } = &mut operation {
+                measure::check(pattern)?;
+            }
             steps.push(Step::Plain { operation, base: update.base_iri });
         } else {
             return Err(SyntaxError::Other("cannot tell where one operation ends".into()));
@@ -149,6 +124,10 @@ struct Prologue {
 }
 
 impl Prologue {
+    fn new(parser: &SparqlParser) -> Self {
+        Self { parser: parser.clone(), base_only: parser.clone() }
+    }
+
     /// Takes in the declarations that `text` starts with, and gives their length.
     fn read(&mut self, text: &str) -> usize {
         let mut length = 0;

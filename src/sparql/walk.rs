@@ -83,6 +83,12 @@ fn of_expression(expression: &mut Expression) -> Vec<Part<'_>> {
     operands.into_iter().map(Part::Expression).collect()
 }
 
+pub fn in_scope(pattern: &GraphPattern) -> BTreeSet<oxrdf::Variable> {
+    let mut variables = BTreeSet::new();
+    pattern.on_in_scope_variable(|variable| variables.extend([variable.clone()]));
+    variables
+}
+
 /// What a piece of SPARQL mentions, at any depth.
 #[derive(Default)]
 pub struct Usage {

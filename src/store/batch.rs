@@ -146,7 +146,7 @@ impl Pending<'_, '_> {
     /// The rows of a rule's query over all graphs. A true ASK has one empty row.
     pub fn rows(
         &self,
-        query: &Query,
+        query: Query,
         deadline: Deadline,
         most: usize,
     ) -> Result<Vec<Fields>, QueryError> {
@@ -237,6 +237,7 @@ impl Pending<'_, '_> {
         let Modify { delete, insert, using, mut pattern, base } = modify;
         sparql::bind(Part::Pattern(&mut pattern), now, &|_| Binding::Free);
         let evaluate = || {
+            let evaluator = sparql::plan(&mut pattern, evaluator);
             let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
             let view =
                 View::new(&self.batch.editor.tables, Unnamed::DefaultGraph, update.dataset_mut());

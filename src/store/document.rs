@@ -31,6 +31,7 @@ pub fn parse(
     into: Destination<'_>,
 ) -> Result<Vec<Quad>, RdfParseError> {
     let document = document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document);
+    super::soundness::check(parser.format(), document).map_err(std::io::Error::other)?;
     let parser = match into {
         Destination::Graph(_) => parser.without_named_graphs(),
         Destination::Dataset => parser,

@@ -6,6 +6,7 @@ mod batch;
 pub mod document;
 mod edit;
 mod request;
+mod soundness;
 mod tables;
 mod view;
 
@@ -109,7 +110,7 @@ impl Snapshot {
     pub fn query<T>(
         &self,
         evaluator: &QueryEvaluator,
-        query: &Query,
+        query: Query,
         deadline: Deadline,
         consume: impl FnOnce(QueryResults<'_>) -> T,
     ) -> Result<T, QueryError> {

@@ -29,12 +29,13 @@ pub fn query<A: Access, T>(
     tables: &Tables<A>,
     unnamed: Unnamed,
     evaluator: &QueryEvaluator,
-    query: &Query,
+    mut query: Query,
     deadline: Deadline,
     consume: impl FnOnce(QueryResults<'_>) -> T,
 ) -> Result<T, QueryError> {
     guard::run(deadline, || {
-        let mut prepared = evaluator.prepare(query);
+        let evaluator = sparql::plan(sparql::pattern_of(&mut query), evaluator);
+        let mut prepared = evaluator.prepare(&query);
         let view = View::new(tables, unnamed, prepared.dataset_mut());
         Ok(consume(prepared.execute(view)?))
     })?

@@ -154,7 +154,7 @@ impl Run<'_, '_, '_, '_> {
                 found.lookup(name)
             });
             self.occasion.store.rows(
-                &query,
+                query,
                 Deadline::after(limits.trigger_timeout / share),
                 limits.max_trigger_rows,
             )

@@ -1,0 +1,174 @@
+//! Rewrites the forms that the evaluator answers wrongly into equal ones that it answers rightly.
+
+use std::mem::take;
+
+use oxrdf::{BlankNode, Term, Variable};
+use spargebra::algebra::{
+    AggregateExpression, AggregateFunction, Expression, Function, GraphPattern as P,
+    PropertyPathExpression as Path,
+};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
+
+use super::Part;
+use super::walk::in_scope;
+
+/// Mends one pattern, whose children are mended already.
+pub fn mend(pattern: &mut P) {
+    match pattern {
+        P::Graph { name, inner } => {
+            let is_sound = is_tied_to_graph(inner) && !has_subquery(inner);
+            if !is_sound {
+                *pattern = graph_by_graph(name, take(inner));
+            }
+        }
+        // Inside `GRAPH ?g`, the evaluator would count ?g as a variable that both sides share.
+        P::Minus { left, right } if in_scope(left).is_disjoint(&in_scope(right)) => {
+            *pattern = take(left)
+        }
+        P::Path { .. } => zero_steps(pattern),
+        P::Extend { inner, expression, .. } => blank_nodes_by_row(inner, expression),
+        P::Group { aggregates, .. } => {
+            // The evaluator keeps a language tag, and gives up on anything but strings.
+            for (_, aggregate) in aggregates {
+                if let AggregateExpression::FunctionCall {
+                    name: AggregateFunction::GroupConcat { .. },
+                    expr,
+                    ..
+                } = aggregate
+                {
+                    *expr = call(Function::Str, [expr.clone()]);
+                    super::as_written::rewrite(expr);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn fresh_variable() -> Variable {
+    Variable::new_unchecked(BlankNode::default().into_string())
+}
+
+fn call<const N: usize>(function: Function, arguments: [Expression; N]) -> Expression {
+    Expression::FunctionCall(function, arguments.into())
+}
+
+/// The evaluator hands the name after `GRAPH` down to the triple patterns. That serves if one of
+/// them is part of every solution, and none is in a subquery.
+fn is_tied_to_graph(pattern: &P) -> bool {
+    match pattern {
+        P::Bgp { .. } | P::Path { .. } => true,
+        P::Values { bindings, .. } => bindings.is_empty(),
+        P::Join { left, right } | P::Lateral { left, right } => {
+            is_tied_to_graph(left) || is_tied_to_graph(right)
+        }
+        P::Union { left, right } => is_tied_to_graph(left) && is_tied_to_graph(right),
+        P::LeftJoin { left: inner, .. }
+        | P::Minus { left: inner, .. }
+        | P::Filter { inner, .. }
+        | P::Extend { inner, .. } => is_tied_to_graph(inner),
+        _ => false,
+    }
+}
+
+fn has_subquery(pattern: &mut P) -> bool {
+    let mut found = false;
+    each_projection(Part::Pattern(pattern), &mut |_| found = true);
+    found
+}
+
+/// Visits the columns of each subquery that reads the same graph as `part`.
+fn each_projection(mut part: Part<'_>, visit: &mut dyn FnMut(&mut Vec<Variable>)) {
+    match &mut part {
+        Part::Pattern(P::Graph { .. } | P::Service { .. }) => return,
+        Part::Pattern(P::Project { variables, .. }) => visit(variables),
+        _ => {}
+    }
+    part.children().into_iter().for_each(|child| each_projection(child, visit));
+}
+
+/// Evaluates `inner` once in each graph that exists, as the standard defines `GRAPH`.
+fn graph_by_graph(name: &NamedNodePattern, mut inner: P) -> P {
+    let within = |name: &NamedNodePattern, inner| {
+        Box::new(P::Graph { name: name.clone(), inner: Box::new(inner) })
+    };
+    let NamedNodePattern::Variable(variable) = name else {
+        return P::Join { left: within(name, P::default()), right: within(name, inner) };
+    };
+    // `inner` may use the variable for something else, so the graph goes under another.
+    let current = fresh_variable();
+    each_projection(Part::Pattern(&mut inner), &mut |columns| columns.push(current.clone()));
+    let (expression, current) = (current.clone().into(), current.into());
+    P::Join {
+        left: Box::new(P::Lateral {
+            left: within(&current, P::default()),
+            right: within(&current, inner),
+        }),
+        right: Box::new(P::Extend {
+            inner: within(&current, P::default()),
+            variable: variable.clone(),
+            expression,
+        }),
+    }
+}
+
+/// A path of no steps leads from a term to itself, even if the graph does not have that term.
+fn zero_steps(pattern: &mut P) {
+    let P::Path { subject, path: path @ (Path::ZeroOrMore(_) | Path::ZeroOrOne(_)), object } =
+        &*pattern
+    else {
+        return;
+    };
+    let constant = |end: &TermPattern| GroundTerm::try_from(Term::try_from(end.clone()).ok()?).ok();
+    match (subject, object) {
+        (end, TermPattern::Variable(variable)) | (TermPattern::Variable(variable), end)
+            if constant(end).is_some() =>
+        {
+            let round_trip =
+                P::Path { subject: end.clone(), path: path.clone(), object: end.clone() };
+            let is_absent = Expression::Not(Box::new(Expression::Exists(Box::new(round_trip))));
+            let itself = P::Lateral {
+                left: Box::new(P::Values {
+                    variables: vec![variable.clone()],
+                    bindings: vec![vec![constant(end)]],
+                }),
+                right: Box::new(P::Filter { expr: is_absent, inner: Box::default() }),
+            };
+            *pattern = P::Union { left: Box::new(take(pattern)), right: Box::new(itself) };
+        }
+        _ if subject == object && constant(subject).is_some() => *pattern = P::default(),
+        _ => {}
+    }
+}
+
+/// `BNODE("x")` is one new blank node for each row. The evaluator's is `_:x` in every row of every
+/// request, so the label is salted with a value that the row's assignments share.
+fn blank_nodes_by_row(rows: &mut P, expression: &mut Expression) {
+    for child in Part::Expression(expression).children() {
+        if let Part::Expression(child) = child {
+            blank_nodes_by_row(rows, child);
+        }
+    }
+    if let Expression::FunctionCall(Function::BNode, arguments) = expression
+        && let [label] = &mut arguments[..]
+    {
+        *label = call(Function::Md5, [call(Function::Concat, [salt(rows).into(), label.clone()])]);
+    }
+}
+
+fn salt(rows: &mut P) -> Variable {
+    // No query can name a variable with a space in it.
+    match rows {
+        P::Extend { variable, .. } if variable.as_str().starts_with("salt ") => variable.clone(),
+        P::Extend { inner, .. } => salt(inner),
+        _ => {
+            let variable = Variable::new_unchecked(format!("salt {}", fresh_variable()));
+            *rows = P::Extend {
+                inner: Box::new(take(rows)),
+                variable: variable.clone(),
+                expression: call(Function::StrUuid, []),
+            };
+            variable
+        }
+    }
+}
