@@ -1,0 +1,133 @@
+//! The paths under `/-/`.
+
+use http::Method;
+use serde_json::json;
+
+use crate::harness::{EVERY_QUAD, Server, eventually, send};
+
+const JSON: &str = "application/json";
+const READINGS: &str = r#"
+    :Reading a ev:AtomicEvent ; ev:on ev:External ;
+      ev:field [ ev:name "patient" ; ev:datatype ev:IRI ], [ ev:name "pulse" ; ev:datatype xsd:integer ] .
+    :Racing a ev:ComplexEvent ; ev:partitionBy "?patient" ;
+      ev:stages ( [ ev:await [ ev:event :Reading ; ev:where "?pulse > 130" ] ] ) ."#;
+
+#[test]
+fn posted_events_fire_and_wait_lists_what_they_caused() {
+    let server = Server::start(READINGS, &[]);
+    server
+        .post("/-/events/Reading", JSON, "\u{feff}{\"patient\": \"urn:p:1\", \"pulse\": 60}\r\n")
+        .expect(202, "");
+    let two = r#"[{"pulse": 140}, {"patient": "urn:p:1", "pulse": "150", "note": "dropped"}]"#;
+    let fired =
+        server.post("/-/events/Reading?wait=true", JSON, two).expect(200, "").json()["fired"]
+            .take();
+    assert_eq!(fired, json!(server.list("firings?")[1..]));
+    assert_eq!(
+        (&fired[2]["data"]["rule"], &fired[2]["data"]["fields"]),
+        (&json!("Racing"), &json!({"patient": "urn:p:1", "pulse": 150}))
+    );
+    assert_eq!(server.list("rules")[0]["misses"], json!({"filterFalse": 1, "noKey": 1}));
+}
+
+#[test]
+fn wrong_events_are_refused_whole_as_problems() {
+    let server = Server::start(READINGS, &[]);
+    for (path, media_type, body, status, cause) in [
+        ("Reading", JSON, r#"[{"pulse": 1}, {"pulse": "fast"}]"#, 400, r#"event 2: field "pulse""#),
+        ("Reading", JSON, r#"{"patient": "no iri"}"#, 400, "not an IRI"),
+        ("Reading", JSON, "{", 400, "not JSON"),
+        ("Reading", JSON, "7", 400, "JSON object"),
+        ("Reading", JSON, &"[".repeat(100_000), 400, "recursion limit"),
+        ("Reading", "text/csv", "pulse\n1", 415, "text/csv"),
+        ("Reading?wiat=true", JSON, "{}", 400, "wiat"),
+        ("Raeding", JSON, "{}", 404, "did you mean Reading?"),
+        ("Racing", JSON, "{}", 404, "no External rule"),
+    ] {
+        let answer = server.post(&format!("/-/events/{path}"), media_type, body).expect(status, "");
+        assert_eq!(answer.header("content-type"), "application/problem+json");
+        assert!(answer.json()["detail"].as_str().unwrap().contains(cause), "{}", answer.body);
+    }
+    let repeat = server
+        .with_body(Method::POST, "/-/events/Reading", JSON, "{}")
+        .header("idempotency-key", "1");
+    send(repeat).expect(400, "Idempotency-Key is not supported");
+    server.get("/-/events/Reading").expect(405, "\"status\":405");
+    server.get("/-/nothing").expect(404, "\"status\":404");
+    assert!(server.list("firings?").is_empty());
+}
+
+#[test]
+fn an_absence_fires_on_the_real_clock() {
+    let rules = ":Ping a ev:AtomicEvent ; ev:on ev:External .
+        :Silent a ev:ComplexEvent ; ev:stages ( [ ev:await :Ping ] [ ev:await [ ev:operator ev:Not ; ev:operands :Ping ] ; ev:within 0.2 ] ) .";
+    let server = Server::start(rules, &[]);
+    server.post("/-/events/Ping", JSON, r#"{"from": "x"}"#).expect(202, "");
+    assert_eq!(
+        eventually("the absence", || server.firings("Silent").pop())["data"]["fields"]["from"],
+        "x"
+    );
+}
+
+#[test]
+fn firings_are_paged_oldest_first_and_only_the_latest_are_kept() {
+    let server = Server::start(EVERY_QUAD, &["--keep-firings", "5"]);
+    server.update("INSERT DATA { :a :p 1, 2, 3, 4, 5 }");
+    server.update("DELETE DATA { :a :p 1, 2 }");
+    let objects = |query: &str| {
+        server
+            .list(query)
+            .iter()
+            .map(|it| it["data"]["fields"]["obj"].as_u64().unwrap())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(objects("firings?limit=2"), [3, 4, 5, 1, 2]);
+    assert_eq!(objects("firings?limit=2&rule=Added"), [3, 4, 5]);
+    let page = server.get("/-/api/firings?limit=2").json();
+    assert_eq!(
+        objects(&format!("firings?after={}", page["items"][1]["id"].as_str().unwrap())),
+        [5, 1, 2]
+    );
+    server.get("/-/api/firings?limit=0").expect(400, "limit");
+    server.get("/-/api/firings?after=then").expect(400, "after");
+}
+
+#[test]
+fn a_change_lists_its_quads_in_pieces_without_what_the_match_hides() {
+    let server = Server::start(
+        r#":Edited a ev:AtomicEvent ; ev:on ev:Change ; ev:match "?s :hash []" ."#,
+        &[],
+    );
+    server.update("INSERT DATA { :a :hash 'old' }");
+    let hashes: Vec<_> = (0..1_000).map(|n| format!("'private{n}'")).collect();
+    server.update(&format!(
+        "DELETE DATA {{ :a :hash 'old' }} ; INSERT DATA {{ :a :hash {} }}",
+        hashes.join(",")
+    ));
+    let firings = server.firings("Edited");
+    let sizes = firings
+        .iter()
+        .map(|it| ["deleted", "inserted"].map(|side| it["data"][side].as_array().unwrap().len()));
+    assert_eq!(sizes.collect::<Vec<_>>(), [[0, 1], [1, 999], [0, 1]]);
+    assert_eq!(firings[1]["data"]["deleted"][0]["subj"]["value"], "http://example.org/shop/a");
+    assert!(!json!(firings).to_string().contains("private"));
+}
+
+#[test]
+fn only_health_answers_under_a_foreign_host_name() {
+    let server = Server::start("", &[]);
+    let under = |host: &str, path: &str| {
+        send(server.request(Method::GET, path).header("host", host)).status
+    };
+    for path in ["/-/healthy", "/-/ready", "/$/ping", "/ds"] {
+        assert_eq!(under("shop.example", path), 200, "{path}");
+    }
+    for (host, status) in [
+        ("shop.example", 403),
+        ("127.0.0.1.example:1", 403),
+        ("localhost:1", 200),
+        ("[::1]:1", 200),
+    ] {
+        assert_eq!(under(host, "/-/api/firings"), status, "{host}");
+    }
+}

@@ -1,0 +1,123 @@
+//! A wrong request gets its status and its cause, and changes nothing.
+
+use http::Method;
+
+use crate::harness::{EVERY_QUAD, Server, send};
+
+const UPDATE: &str = "application/sparql-update";
+const QUERY: &str = "application/sparql-query";
+const FORM: &str = "application/x-www-form-urlencoded";
+const TURTLE: &str = "text/turtle";
+const INSERT: &str = "INSERT DATA { <urn:a> <urn:p> 2 }";
+
+#[test]
+fn wrong_requests_name_their_cause_and_change_nothing() {
+    let server = Server::start(EVERY_QUAD, &["--max-body", "1000", "--max-quads", "3"]);
+    server.update("INSERT DATA { :a :p 1 }");
+    let before = (server.quads(), server.list("firings?"));
+    let cases: &[(&str, &str, &[u8], u16, &str)] = &[
+        ("POST /ds", UPDATE, b"CLEAR ALL ;\nINSERT DATA { <urn:a> }", 400, "syntax error at line 2"),
+        ("POST /ds", UPDATE, b"INSERT DATA { x:a x:p 1 }", 400, "the prefix x: is not declared"),
+        ("POST /ds", UPDATE, b"CLEAR ALL ; COPY <urn:missing> TO DEFAULT", 400, "<urn:missing> does not exist"),
+        ("POST /ds", UPDATE, b"INSERT DATA { <urn:a> <urn:p> 1, 2, 3, 4 }", 413, "max-quads"),
+        ("POST /ds", UPDATE, b"INSERT DATA { <urn:a> <urn:p> 'caf\xe9' }", 400, "not UTF-8"),
+        ("POST /ds", FORM, b"update=INSERT DATA { <urn:a> <urn:p> 'caf%E9' }", 400, "not UTF-8"),
+        ("POST /ds", UPDATE, &[b' '; 1001], 413, "max-body"),
+        ("POST /ds", QUERY, INSERT.as_bytes(), 400, "syntax error"),
+        ("POST /ds/query", UPDATE, INSERT.as_bytes(), 415, "use application/sparql-query"),
+        ("POST /ds/query", FORM, b"update=CLEAR+ALL", 400, "query alone"),
+        ("POST /ds/update", "text/plain", INSERT.as_bytes(), 415, "is text/plain"),
+        ("POST /ds/update", "application/sparql-update; charset=latin1", INSERT.as_bytes(), 415, "UTF-8"),
+        ("GET /ds?update=CLEAR+ALL", FORM, b"", 405, "use POST"),
+        ("GET /ds/query", FORM, b"", 400, "no parameter query"),
+        ("PUT /ds/data?default", TURTLE, b"<urn:a> <urn:p> 2 .\n<urn:a> <urn:p> .", 400, "line 2"),
+        ("PUT /ds/data?default", "application/rdf+xml", b"<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><rdf:Description rdf:about='urn:a'>", 400, "not valid RDF/XML"),
+        ("PUT /ds/data?default", "application/ld+json", b"{\"@id\": ", 400, "not valid JSON-LD"),
+        ("PUT /ds/data?default", "application/trig", b"<urn:g> { <urn:a> <urn:p> 2 }", 400, "amed graph"),
+        ("PUT /ds/data?default", "image/png", b"", 415, "text/turtle"),
+        ("PUT /ds/data?grpah=urn:g", TURTLE, b"", 400, "unknown parameter \"grpah\""),
+        ("PUT /ds/data?graph=a%20b", TURTLE, b"", 400, "not an IRI"),
+        ("PUT /ds/get?default", TURTLE, b"", 405, "only reads"),
+        ("DELETE /ds/data", TURTLE, b"", 405, "DELETE with graph or default"),
+        ("POST /ds/data", "multipart/form-data; boundary=b", b"--b\r\n", 400, "multipart"),
+    ];
+    for (line, media_type, body, status, cause) in cases {
+        let (method, path) = line.split_once(' ').unwrap();
+        send(server.with_body(method.parse().unwrap(), path, media_type, body))
+            .expect(*status, cause);
+    }
+    let chunked = reqwest::blocking::Body::new(std::io::Cursor::new([b' '; 1001]));
+    send(server.request(Method::POST, "/ds").header("content-type", UPDATE).body(chunked))
+        .expect(413, "max-body");
+    assert_eq!((server.quads(), server.list("firings?")), before);
+    assert_eq!(server.update(INSERT), Some(2));
+}
+
+#[test]
+fn deep_or_long_input_is_refused_and_the_server_lives() {
+    let server = Server::start("", &[]);
+    let nested = |open: &str, close: &str, depth| {
+        format!("ASK {{ FILTER({}1{}) }}", open.repeat(depth), close.repeat(depth))
+    };
+    server.query(&nested("(", ")", 100), "*/*").expect(200, "true");
+    server.query(&nested("(", ")", 100_000), "*/*").expect(400, "deeper than the limit");
+    server.query(&nested("!(", ")", 60), "*/*").expect(400, "past the limit");
+    for (link, end) in [("FILTER(1)", ""), ("OPTIONAL {}", ""), ("{} UNION", "{}")] {
+        let chain = |links| format!("ASK {{ {} {end} }}", link.repeat(links));
+        server.query(&chain(2_490), "*/*").expect(200, "true");
+        server.query(&chain(4_900), "*/*").expect(400, "chains more than the limit");
+    }
+    server
+        .query(&format!("ASK {{ FILTER({}1) }}", "1+".repeat(100_000)), "*/*")
+        .expect(400, "tokens");
+    server
+        .try_update(&format!("INSERT DATA {{ :a :p {}", "[ :p ".repeat(100_000)))
+        .expect(400, "deeper");
+    server.query(&nested("(", " IN (1, 2))", 60), "*/*").expect(400, "past the limit");
+    let json = format!("{}1{}", r#"{"urn:p":"#.repeat(10_000), "}".repeat(10_000));
+    server.post("/ds", "application/ld+json", json).expect(400, "deeper than the limit");
+    let entities: String =
+        (1..30).map(|n| format!(r#"<!ENTITY e{n} "&e{0};&e{0};">"#, n - 1)).collect();
+    let xml = format!(r#"<!DOCTYPE r [<!ENTITY e0 "x">{entities}]><r/>"#);
+    server.post("/ds", "application/rdf+xml", xml).expect(400, "entities expand past the limit");
+    server.get("/-/healthy").expect(200, "ok");
+}
+
+#[test]
+fn a_page_of_another_origin_cannot_write() {
+    let server = Server::start(
+        ":Ping a ev:AtomicEvent ; ev:on ev:External .",
+        &["--allow-origins", "https://app.example"],
+    );
+    let from = |origin: &str, path, media_type, body| {
+        server.with_body(Method::POST, path, media_type, body).header("origin", origin)
+    };
+    for origin in ["https://other.example", "null", "http://127.0.0.1:1"] {
+        send(from(origin, "/ds", FORM, "update=CREATE+GRAPH+<urn:g>")).expect(403, "allow-origins");
+        send(from(origin, "/ds/data", "text/plain", "<urn:a> <urn:p> <urn:b> ."))
+            .expect(403, "allow-origins");
+        send(from(origin, "/-/events/Ping", "application/json", "{}")).expect(403, "allow-origins");
+        assert_eq!(
+            send(from(origin, "/ds", FORM, "query=ASK{}")).header("access-control-allow-origin"),
+            ""
+        );
+    }
+    send(from("http://rebound.example", "/ds", UPDATE, INSERT).header("host", "rebound.example"))
+        .expect(403, "origin");
+    assert_eq!(send(from(&server.url, "/ds", UPDATE, INSERT)).commit(), Some(1));
+    let allowed = send(from("https://app.example", "/ds", UPDATE, "CLEAR ALL"));
+    assert_eq!(
+        (allowed.commit(), allowed.header("access-control-allow-origin")),
+        (Some(2), "https://app.example")
+    );
+}
+
+#[test]
+fn a_full_queue_gives_a_quick_refusal() {
+    let server = Server::start("", &["--max-waiting-writes", "0", "--max-queries", "0"]);
+    assert_eq!(
+        server.try_update(INSERT).expect(503, "max-waiting-writes").header("retry-after"),
+        "1"
+    );
+    server.query("ASK {}", "*/*").expect(503, "max-queries");
+}

@@ -1,0 +1,100 @@
+//! A real server, a real receiver, and the command line.
+
+mod receiver;
+mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use oxrdf::{BlankNode, GraphName, Literal, NamedNode, NamedOrBlankNode, Quad, Term};
+use serde_json::Value as Json;
+
+pub use receiver::{Received, Receiver};
+pub use server::{Answer, Server, client, send};
+
+pub const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> \
+    PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX : <http://example.org/shop/>\n";
+/// The value of the secret `hook`, which every server has.
+pub const SECRET: &str = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
+/// Rules that fire for every changed quad.
+pub const EVERY_QUAD: &str =
+    ":Added a ev:AtomicEvent ; ev:on ev:Insert . :Removed a ev:AtomicEvent ; ev:on ev:Delete .";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file of other people's test data, which is kept outside the project.
+pub fn shared(path: &str) -> PathBuf {
+    let folder =
+        std::env::var("SHARED_DATA").expect("SHARED_DATA names the folder of w3c/ and schemaorg/");
+    project(&folder).join(path).canonicalize().expect(path)
+}
+
+pub fn triplewire(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_triplewire"));
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TRIPLEWIRE_")) {
+        command.env_remove(name);
+    }
+    command.current_dir(folder).env("TRIPLEWIRE_SECRET_HOOK", SECRET).env("NO_PROXY", "*");
+    command
+}
+
+/// Runs a command to its end, checks its exit status, and gives its stdout and then its stderr.
+#[track_caller]
+pub fn exits_with(status: i32, command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Waits for something that must happen. The bound only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The quad in the CloudEvent of a rule that has no `ev:match`.
+pub fn quad_of(firing: &Json) -> Quad {
+    let term = |name: &str| {
+        let binding = firing["data"]["bindings"].get(name)?;
+        let value = binding["value"].as_str()?;
+        Some(
+            match (
+                binding["type"].as_str()?,
+                binding["xml:lang"].as_str(),
+                binding["datatype"].as_str(),
+            ) {
+                ("uri", ..) => Term::from(NamedNode::new(value).unwrap()),
+                ("bnode", ..) => BlankNode::new(value).unwrap().into(),
+                (_, Some(language), _) => {
+                    Literal::new_language_tagged_literal(value, language).unwrap().into()
+                }
+                (_, _, Some(datatype)) => {
+                    Literal::new_typed_literal(value, NamedNode::new(datatype).unwrap()).into()
+                }
+                _ => Literal::from(value).into(),
+            },
+        )
+    };
+    let node = |name| term(name).map(|term| NamedOrBlankNode::try_from(term).unwrap());
+    let predicate = NamedNode::try_from(term("pred").unwrap()).unwrap();
+    let graph = node("graph").map_or(GraphName::DefaultGraph, GraphName::from);
+    Quad::new(node("subj").unwrap(), predicate, term("obj").unwrap(), graph)
+}

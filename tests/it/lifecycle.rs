@@ -1,0 +1,185 @@
+//! Starting, settings, reloading and stopping.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::harness::{
+    EVERY_QUAD, Receiver, SECRET, Server, assert_has, eventually, exits_with, triplewire,
+};
+
+const SERVE: [&str; 3] = ["serve", "--listen", "127.0.0.1:0"];
+
+fn pairs(within: &str, extra: &str) -> String {
+    format!(
+        ":A a ev:AtomicEvent ; ev:on ev:External . :Pair a ev:ComplexEvent {extra} ; ev:stages ( [ ev:await :A ] [ ev:await :A ; ev:within {within} ] ) ."
+    )
+}
+
+fn post(server: &Server) {
+    server.post("/-/events/A", "application/json", "{}").expect(202, "");
+}
+
+#[test]
+fn a_reload_keeps_instances_unless_the_pattern_changed() {
+    let server = Server::start(&pairs("600", ""), &[]);
+    post(&server);
+    let log = server.reload(
+        &(pairs("'PT10M'", "; ev:description 'new' ; ev:takeAction [ a ev:Log ]") + EVERY_QUAD),
+    );
+    assert!(log.contains("loaded 4 rules") && !log.contains("dropped"), "{log}");
+    post(&server);
+    assert_eq!(server.firings("Pair").len(), 1);
+
+    post(&server);
+    assert_has(&server.reload(&pairs("601", "")), &["rule Pair", "dropped 1 open instance"]);
+    post(&server);
+    assert_eq!(server.firings("Pair").len(), 1);
+}
+
+#[test]
+fn a_bad_reload_keeps_the_old_rules_and_says_why() {
+    let server = Server::start(&pairs("600", ""), &[]);
+    post(&server);
+    assert_has(
+        &server.reload(&pairs("600", "; ev:withn 1")),
+        &["old ones keep running", "rules.ttl:2", "ev:within?"],
+    );
+    let error = || server.get("/-/api/rules").json()["reloadError"].take();
+    assert_has(
+        eventually("the error", || error().as_str().map(str::to_owned)).as_str(),
+        &["ev:withn"],
+    );
+    post(&server);
+    assert_eq!(server.firings("Pair").len(), 1);
+    server.reload(&pairs("600", ""));
+    eventually("the error to clear", || error().is_null().then_some(()));
+}
+
+#[test]
+fn recovery_replays_each_event_under_the_rules_of_its_time() {
+    let mut server = Server::start(&pairs("600", ""), &[]);
+    (0..3).for_each(|_| post(&server));
+    server.reload(&pairs("601", "; ev:name 'Twins'"));
+    (0..3).for_each(|_| post(&server));
+    let firings = server.list("firings?");
+    server.restart();
+    assert_eq!(server.list("firings?"), firings);
+    post(&server);
+    assert_eq!(server.firings("Twins").len(), 2);
+}
+
+#[test]
+fn a_clean_stop_keeps_everything_and_repeats_no_webhook() {
+    let receiver = Receiver::accepting();
+    let mut server = Server::start(
+        &format!(
+            "{EVERY_QUAD} :Added ev:takeAction [ {} ] . {}",
+            receiver.action(),
+            pairs("600", "")
+        ),
+        &[],
+    );
+    post(&server);
+    let objects: Vec<_> = (0..500).map(|n| n.to_string()).collect();
+    server.update(&format!("INSERT DATA {{ :a :p {} }}", objects.join(",")));
+    assert_eq!(server.terminate(), Some(0));
+    assert_eq!(fs::metadata(server.file("triplewire-data/journal")).unwrap().len(), 0);
+
+    server.restart();
+    server.wait_for_deliveries();
+    assert_eq!((receiver.received().len(), server.quads().len()), (500, 500));
+    assert_eq!(server.update("CLEAR ALL"), Some(2));
+    post(&server);
+    assert_eq!(server.firings("Pair").len(), 1);
+}
+
+#[test]
+fn a_data_directory_that_is_held_newer_or_incomplete_is_refused() {
+    let mut server = Server::start(EVERY_QUAD, &[]);
+    server.update("INSERT DATA { :a :p 1 }");
+    let refusal = |server: &Server| exits_with(1, triplewire(server.folder.path()).args(SERVE));
+    assert_has(&refusal(&server), &["triplewire-data", "another process holds it"]);
+    server.kill();
+
+    let manifest = server.file("triplewire-data/triplewire.toml");
+    let text = fs::read_to_string(&manifest).unwrap();
+    fs::write(&manifest, text.replace("format = 1", "format = 2")).unwrap();
+    assert_has(&refusal(&server), &["format 2", "newer version"]);
+    fs::write(&manifest, text).unwrap();
+    for name in ["triplewire.toml", "journal", "store.redb", "state.redb"] {
+        let (file, aside) = (server.file("triplewire-data").join(name), server.file("aside"));
+        fs::rename(&file, &aside).unwrap();
+        assert_has(&refusal(&server), &[&format!("{name} is missing")]);
+        fs::rename(&aside, &file).unwrap();
+    }
+    server.restart();
+    assert_eq!((server.quads().len(), server.firings("Added").len()), (1, 1));
+}
+
+#[test]
+fn flags_come_before_variables_and_variables_before_the_file() {
+    let (folder, receiver) = (TempDir::new().unwrap(), Receiver::accepting());
+    let rules = format!(
+        "{} {EVERY_QUAD} :Added ev:takeAction [ {} ] .",
+        crate::harness::PREFIXES,
+        receiver.action()
+    );
+    let settings = format!(
+        "\u{feff}dataset = 'file'\r\nmax_body = 1\r\nmax-quads = 1\r\nrules = ['r']\r\n[secrets]\r\nhook = '{SECRET}'"
+    );
+    fs::create_dir_all(folder.path().join("etc/r/deep")).unwrap();
+    fs::write(folder.path().join("etc/r/deep/rules.TTL"), rules).unwrap();
+    fs::write(folder.path().join("etc/settings.toml"), settings).unwrap();
+    let variables = [
+        ("TRIPLEWIRE_CONFIG", "etc/settings.toml"),
+        ("TRIPLEWIRE_DATASET", "variable"),
+        ("TRIPLEWIRE_MAX_BODY", "900"),
+    ];
+    let server = Server::start_in(folder, &["--dataset", "ds"], |command| {
+        command.envs(variables).env_remove("TRIPLEWIRE_SECRET_HOOK")
+    });
+    server.try_update("INSERT DATA { :a :p 1, 2 }").expect(413, "limit of 1 quads");
+    server.update("INSERT DATA { :a :p 1 }");
+    assert_eq!(receiver.wait_for(1)[0].verified()["data"]["rule"], "Added");
+}
+
+#[test]
+fn wrong_settings_and_rules_stop_the_start_before_any_data_is_made() {
+    let folder = TempDir::new().unwrap();
+    let serve = || {
+        let mut command = triplewire(folder.path());
+        command.args(SERVE);
+        command
+    };
+    for (settings, cause) in [
+        ("lisen = 'x'", "unknown setting lisen; did you mean listen?"),
+        ("max_body = 'big'", "in the settings file: invalid value 'big' for '--max-body"),
+        ("[secrets]\nhook = whsec_private", "s.toml: line 2"),
+    ] {
+        fs::write(folder.path().join("s.toml"), settings).unwrap();
+        let output = exits_with(2, serve().args(["--config", "s.toml"]));
+        assert!(output.contains(cause) && !output.contains("private"), "{output}");
+    }
+    assert_has(
+        &exits_with(2, serve().env("TRIPLEWIRE_DATTA", "x")),
+        &["did you mean TRIPLEWIRE_DATA?"],
+    );
+    assert_has(&exits_with(2, serve().args(["--upstream", "x"])), &["--upstream"]);
+    assert_has(&exits_with(1, serve().args(["--rules", "nowhere"])), &["nowhere: "]);
+
+    let rules = format!(
+        "{} {EVERY_QUAD} :Added ev:takeAction [ {} ] .",
+        crate::harness::PREFIXES,
+        Receiver::down().action()
+    );
+    fs::write(folder.path().join("r.ttl"), rules).unwrap();
+    assert_has(
+        &exits_with(1, serve().args(["--rules", "r.ttl"]).env_remove("TRIPLEWIRE_SECRET_HOOK")),
+        &["set TRIPLEWIRE_SECRET_HOOK"],
+    );
+    let output =
+        exits_with(1, serve().args(["--rules", "r.ttl"]).env("TRIPLEWIRE_SECRET_HOOK", "private!"));
+    assert!(output.contains("base64") && !output.contains("private"), "{output}");
+    assert!(!folder.path().join("triplewire-data").exists());
+}

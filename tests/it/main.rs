@@ -1,0 +1,15 @@
+//! The one integration-test binary. Every test drives the real `triplewire` command.
+
+mod api;
+mod bad_input;
+mod crash;
+mod differential;
+mod docs;
+mod harness;
+mod lifecycle;
+mod outside;
+mod protocol;
+mod rule_tools;
+mod schemaorg;
+mod w3c;
+mod webhooks;

@@ -1,0 +1,99 @@
+//! The W3C SPARQL 1.1 test suite, over HTTP.
+
+mod exchange;
+mod manifest;
+mod query;
+mod update;
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use oxrdf::Dataset;
+use oxrdf::dataset::CanonicalizationAlgorithm;
+
+use crate::harness::{EVERY_QUAD, Server, send, shared};
+use manifest::Node;
+
+type Verdict = Result<(), String>;
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn update() {
+    run("manifest-sparql11-update.ttl", 157);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn query() {
+    run("manifest-sparql11-query.ttl", 328);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn result_formats() {
+    run("manifest-sparql11-results.ttl", 10);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn protocol() {
+    run("protocol/manifest.ttl", 34);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn graph_store_protocol() {
+    run("graph-store-protocol/manifest.ttl", 13);
+}
+
+fn run(manifest: &str, tests: usize) {
+    let server = Server::start(EVERY_QUAD, &[]);
+    let (mut count, mut failures) = (0, BTreeMap::new());
+    manifest::visit(&shared(&format!("w3c/sparql11/{manifest}")), &mut |name, test| {
+        count += 1;
+        failures.extend(judge(&server, test).err().map(|cause| (name, cause)));
+    });
+
+    let report: String =
+        failures.iter().map(|(name, cause)| format!("\n{name}: {cause}\n")).collect();
+    assert!(failures.is_empty(), "{report}");
+    assert_eq!(count, tests);
+}
+
+fn judge(server: &Server, test: Node<'_>) -> Verdict {
+    let (class, action) = (test.get("type").local_name(), test.get("action"));
+    let data = if class == "ProtocolTest" { test } else { action }.dataset();
+    let quads: String = data.iter().map(|quad| format!("{quad} .\n")).collect();
+    send(server.with_body(Method::PUT, "/ds", "application/n-quads", quads)).expect(200, "");
+    // An empty graph has no quad to bring it into being.
+    for graph in action.all("graphData") {
+        server.update(&format!(
+            "CREATE SILENT GRAPH <{}>",
+            graph.find("label").unwrap_or(graph).text()
+        ));
+    }
+    match class {
+        "QueryEvaluationTest" | "CSVResultFormatTest" => query::evaluation(server, test),
+        "UpdateEvaluationTest" => update::evaluation(server, test),
+        "ProtocolTest" | "GraphStoreProtocolTest" => exchange::run(server, test),
+        _ if class.contains("Syntax") => {
+            let kind = if action.text().ends_with(".ru") { "update" } else { "query" };
+            let answer = server.post("/ds", &format!("application/sparql-{kind}"), action.sparql());
+            // A sound request may still be refused for what it asks, such as a LOAD from outside.
+            let is_unparsed = answer.status == 400 && answer.body.contains("syntax error");
+            ensure(answer.status < 500 && is_unparsed == class.starts_with("Negative"), answer)
+        }
+        _ => panic!("unknown class {class}"),
+    }
+}
+
+fn ensure(holds: bool, evidence: impl std::fmt::Debug) -> Verdict {
+    if holds { Ok(()) } else { Err(format!("{evidence:?}")) }
+}
+
+/// Equal but for the labels of blank nodes.
+fn isomorphic(mut got: Dataset, mut expected: Dataset) -> Verdict {
+    got.canonicalize(CanonicalizationAlgorithm::Unstable);
+    expected.canonicalize(CanonicalizationAlgorithm::Unstable);
+    if got == expected { Ok(()) } else { Err(format!("got\n{got}expected\n{expected}")) }
+}
