@@ -1,1 +1,132 @@
+//! The examples of the README and the manual.
 
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::harness::{PREFIXES, Server, assert_has, exits_with, project, triplewire};
+
+/// The language and the text of each code block.
+fn blocks(page: &str) -> Vec<(String, String)> {
+    let text = fs::read_to_string(project(page)).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+    blocks.map(|(language, text)| (language.to_owned(), text.to_owned())).collect()
+}
+
+fn block(page: &str, language: &str) -> String {
+    blocks(page).into_iter().find(|(own, _)| own == language).unwrap().1
+}
+
+fn pages() -> Vec<String> {
+    let docs = fs::read_dir(project("docs"))
+        .unwrap()
+        .map(|page| format!("docs/{}", page.unwrap().file_name().display()));
+    docs.chain(["README.md".into()]).collect()
+}
+
+/// A folder with a copy of the example rules.
+fn checkout() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("rules")).unwrap();
+    for file in fs::read_dir(project("rules")).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), folder.path().join("rules").join(file.file_name())).unwrap();
+    }
+    folder
+}
+
+/// Whether `output` is `shown`, where `…` stands for anything and space does not count.
+fn fits(output: &str, shown: &str) -> bool {
+    let [output, shown] =
+        [output, shown].map(|text| format!("^{}$", text.split_whitespace().collect::<String>()));
+    shown.split('…').try_fold(&*output, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+}
+
+#[test]
+#[cfg_attr(not(has_curl), ignore = "needs curl")]
+fn each_curl_example_gives_what_is_shown() {
+    let serve = block("README.md", "sh");
+    let flags: Vec<_> =
+        serve.strip_prefix("cargo run --release -- serve").unwrap().split_whitespace().collect();
+    let mut count = 0;
+    for page in pages() {
+        let (server, blocks) =
+            (Server::start_in(checkout(), &flags, |command| command), blocks(&page));
+        for (index, (_, lines)) in
+            blocks.iter().enumerate().filter(|(_, (_, text))| text.starts_with("curl"))
+        {
+            let lines = lines.replace("localhost:3131", &server.url);
+            let output =
+                Command::new("sh").args(["-ec", &lines]).env("no_proxy", "*").output().unwrap();
+            let text = String::from_utf8(output.stdout).unwrap();
+            assert!(
+                output.status.success() && fits(&text, &blocks[index + 1].1),
+                "{page}:\n{lines}\n{text}"
+            );
+            count += 1;
+        }
+    }
+    assert!(count >= 6);
+}
+
+#[test]
+fn each_turtle_example_is_a_sound_rule_set() {
+    let folder = TempDir::new().unwrap();
+    let examples: Vec<_> = pages()
+        .iter()
+        .flat_map(|page| blocks(page))
+        .filter(|(language, _)| language == "turtle")
+        .collect();
+    assert!(examples.len() >= 10);
+    for (_, rules) in examples {
+        fs::write(folder.path().join("example.ttl"), [PREFIXES, &rules].concat()).unwrap();
+        let output = exits_with(0, triplewire(folder.path()).args(["check", "example.ttl"]));
+        assert!(!output.contains("warning"), "{output}");
+    }
+}
+
+#[test]
+fn the_example_of_a_rule_test_passes() {
+    let folder = checkout();
+    fs::write(folder.path().join("example.test.toml"), block("docs/rule-tests.md", "toml"))
+        .unwrap();
+    assert_has(
+        &exits_with(0, triplewire(folder.path()).args(["test", "example.test.toml"])),
+        &["3 passed"],
+    );
+}
+
+#[test]
+fn the_example_of_a_settings_file_serves() {
+    let folder = checkout();
+    fs::write(folder.path().join("example.toml"), block("docs/settings.md", "toml")).unwrap();
+    fs::write(
+        folder.path().join("rules/crm.ttl"),
+        [PREFIXES, &block("docs/webhooks.md", "turtle")].concat(),
+    )
+    .unwrap();
+    let server = Server::start_in(folder, &["--config", "example.toml"], |command| command);
+    assert!(server.file("data/journal").exists());
+    server.get("/-/api/rules").expect(200, "Registered");
+}
+
+#[test]
+fn every_setting_is_documented_with_its_default() {
+    let page = fs::read_to_string(project("docs/settings.md")).unwrap();
+    let help = exits_with(0, triplewire(&project("")).args(["serve", "--help"]));
+    let settings: Vec<_> = help.split("      --").skip(1).collect();
+    assert!(settings.len() > 15);
+    for setting in settings {
+        let default = setting
+            .split_once("[default: ")
+            .map(|(_, rest)| format!("`{}` ", rest.split(']').next().unwrap()));
+        assert_has(
+            &page,
+            &[&format!(
+                "| `{}` | {}|",
+                setting.split(' ').next().unwrap(),
+                default.unwrap_or_default()
+            )],
+        );
+    }
+}
