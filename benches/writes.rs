@@ -50,9 +50,9 @@ fn main() {
         println!();
     }
     delay();
-    replacements("Triplewire", &Endpoint::triplewire(TRIGGER), 100_000);
+    replacements("Triplewire", || Endpoint::triplewire(TRIGGER), 100_000);
     if let Some(program) = &oxigraph {
-        replacements("Oxigraph", &Endpoint::oxigraph(program), 20_000);
+        replacements("Oxigraph", || Endpoint::oxigraph(program), 20_000);
     }
 }
 
@@ -165,26 +165,39 @@ fn delay() {
     }
 }
 
-fn replacements(name: &str, endpoint: &Endpoint, count: usize) {
-    let (client, mut times) = (Client::of(endpoint), Vec::new());
+fn replacements(name: &str, start: impl Fn() -> Endpoint, count: usize) {
+    let endpoints = [start(), start()];
+    let [aged, fresh] = endpoints.each_ref().map(Client::of);
+    let replace = async |client: &Client, n: usize| {
+        let update = format!(
+            "DELETE {{ :a :n ?old }} INSERT {{ :a :n {n} }} WHERE {{ OPTIONAL {{ :a :n ?old }} }}"
+        );
+        let start = Instant::now();
+        client.update(&update).await;
+        millis(start.elapsed())
+    };
+    let (mut times, mut late, mut early) = (Vec::new(), Vec::new(), Vec::new());
     on_one_thread(async {
-        client.update("INSERT DATA { :a :n -1 }").await;
         for n in 0..count {
-            let start = Instant::now();
-            client
-                .update(&format!(
-                    "DELETE {{ :a :n ?old }} INSERT {{ :a :n {n} }} WHERE {{ :a :n ?old }}"
-                ))
-                .await;
-            times.push(millis(start.elapsed()));
+            times.push(replace(&aged, n).await);
+        }
+        // Taking turns gives both the same share of the machine's noise.
+        for n in 0..2_000 {
+            late.push(replace(&aged, n).await);
+            early.push(replace(&fresh, n).await);
         }
     });
-    let means: Vec<_> = times
-        .chunks(count / 10)
-        .map(|tenth| tenth.iter().sum::<f64>() / tenth.len() as f64)
-        .collect();
-    println!("\n{name}, {count} replacements of one value, mean ms in each tenth: {means:.2?}");
-    println!("The last tenth takes {:.2} times as long as the first", means[9] / means[0]);
+    let tenths: Vec<_> = times.chunks(count / 10).map(mean).collect();
+    println!("\n{name}, {count} replacements of one value, mean ms in each tenth: {tenths:.2?}");
+    let (late, early) = (mean(&late), mean(&early));
+    println!(
+        "Then {late:.2} ms, against {early:.2} ms on a fresh server: ratio {:.2}",
+        late / early
+    );
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }
 
 fn millis(time: Duration) -> f64 {
