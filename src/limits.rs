@@ -37,6 +37,8 @@ pub const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.
 pub const PAGE_ITEMS: usize = 10_000;
 pub const PAGE_BYTES: usize = 16 << 20;
+/// How long the rest of a body over the limit is read and dropped, so that its sender gets the refusal.
+pub const LINGER_TIME: Duration = Duration::from_secs(10);
 /// How many redirects a `LOAD` or `SERVICE` follows.
 pub const REDIRECTS: usize = 5;
 /// How long the journal grows before a checkpoint, unless the last snapshot was larger.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
-use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use http::header::{CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
 use http::{Method, StatusCode as Status};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -13,11 +13,13 @@ use mediatype::{MediaType, ReadParams};
 use oxrdf::NamedNode;
 use percent_encoding::percent_decode;
 use spargebra::algebra::QueryDataset;
+use tokio::time::timeout;
 use url::form_urlencoded;
 
 use super::App;
 use super::failure::{Failure, Result};
 use crate::event::Name;
+use crate::limits::LINGER_TIME;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -45,7 +47,7 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
         let media_type = content_type
             .map(|value| essence(&String::from_utf8_lossy(value.as_bytes())))
             .transpose()?;
-        let body = read(body, app.limits.max_body).await?;
+        let body = read(body, app.limits.max_body, head.headers.contains_key(EXPECT)).await?;
         let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
@@ -172,21 +174,28 @@ fn essence(content_type: &str) -> Result<String> {
     }
 }
 
-async fn read(body: Body, limit: usize) -> Result<Bytes> {
-    let too_large = || {
-        Failure::new(
-            Status::PAYLOAD_TOO_LARGE,
-            format!("the body is over the limit of {limit} bytes (max-body)"),
-        )
-    };
-    if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
-        return Err(too_large());
+async fn read(mut body: Body, limit: usize, awaits_consent: bool) -> Result<Bytes> {
+    let is_declared_too_large = body.size_hint().lower() > limit as u64;
+    if !is_declared_too_large {
+        match Limited::new(&mut body, limit).collect().await {
+            Ok(body) => return Ok(body.to_bytes()),
+            Err(error) if error.is::<LengthLimitError>() => {}
+            Err(error) => {
+                return Err(Failure::bad_request(format!("the body cannot be read: {error}")));
+            }
+        }
     }
-    match Limited::new(body, limit).collect().await {
-        Ok(body) => Ok(body.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
-        Err(error) => Err(Failure::bad_request(format!("the body cannot be read: {error}"))),
+    // Many clients read no answer until they have sent everything, and would see only a reset.
+    if !(is_declared_too_large && awaits_consent) {
+        tokio::spawn(timeout(
+            LINGER_TIME,
+            async move { while let Some(Ok(_)) = body.frame().await {} },
+        ));
     }
+    Err(Failure::new(
+        Status::PAYLOAD_TOO_LARGE,
+        format!("the body is over the limit of {limit} bytes (max-body)"),
+    ))
 }
 
 fn decode(encoded: &[u8]) -> Result<Vec<(String, String)>> {

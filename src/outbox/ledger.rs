@@ -40,11 +40,6 @@ impl<'t> Ledger<'t> {
         if firing.stage.is_none() {
             self.firings.insert(number, (&*rule.name, &*delivery.event))?;
             self.by_rule.insert((&*rule.name, number), ())?;
-            while self.firings.len()? > self.outbox.keep_firings
-                && let Some((oldest, entry)) = self.firings.pop_first()?
-            {
-                self.by_rule.remove((entry.value().0, oldest.value()))?;
-            }
         }
         for action in firing.actions {
             let lane = lane(action, &rule.name, &firing.event.fields.key(&rule.key));
@@ -130,7 +125,15 @@ impl<'t> Ledger<'t> {
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Result<()> {
+    pub(super) fn finish(mut self) -> Result<()> {
+        // Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
+        let excess = self.firings.len()?.saturating_sub(self.outbox.keep_firings);
+        if excess > self.outbox.keep_firings / 100 {
+            for _ in 0..excess {
+                let Some((oldest, entry)) = self.firings.pop_first()? else { break };
+                self.by_rule.remove((entry.value().0, oldest.value()))?;
+            }
+        }
         self.transaction.open_table(RECORDED)?.insert((), self.outbox.recorded)?;
         Ok(())
     }

@@ -1,5 +1,8 @@
 //! A wrong request gets its status and its cause, and changes nothing.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+
 use http::Method;
 
 use crate::harness::{EVERY_QUAD, Server, send};
@@ -120,4 +123,16 @@ fn a_full_queue_gives_a_quick_refusal() {
         "1"
     );
     server.query("ASK {}", "*/*").expect(503, "max-queries");
+}
+
+#[test]
+fn a_client_that_sends_all_before_it_reads_still_gets_its_413() {
+    let server = Server::start("", &["--max-body", "1000"]);
+    let mut connection = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let body = " ".repeat(30 << 20);
+    let head =
+        format!("POST /ds HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n", body.len());
+    connection.write_all((head + &body).as_bytes()).unwrap();
+    let status_line = BufReader::new(connection).lines().next().unwrap().unwrap();
+    assert_eq!(status_line, "HTTP/1.1 413 Payload Too Large");
 }
