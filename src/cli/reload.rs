@@ -47,9 +47,9 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub async fn run(self, running: Vec<Source>) {
+    pub async fn run(self, mut running: Vec<Source>) {
         let read = || block_in_place(|| rule_sources(&self.paths));
-        let mut seen = Ok(running);
+        let mut seen = Ok(running.clone());
         loop {
             sleep(POLL).await;
             let found = read();
@@ -60,22 +60,35 @@ impl Watcher {
             if found != read() {
                 continue;
             }
-            let refusal = match found
-                .clone()
-                .and_then(|sources| block_in_place(|| load(sources, &self.runner.secrets)))
-            {
-                Ok(rules) => match install(rules, &self.commits).await {
-                    Ok(()) => None,
-                    // The files are not at fault, so they are tried again.
-                    Err(_) => continue,
-                },
-                Err(problems) => Some(problems),
-            };
-            refusal.iter().for_each(|problems| {
-                error!("the rules were not reloaded, so the old ones keep running:\n{problems}")
-            });
-            self.error.send_replace(refusal);
+            match found.clone().and_then(|sources| self.check(sources, &running)) {
+                Ok(rules) => {
+                    let sources = rules.sources.clone();
+                    // If the journal fails, the files are not at fault, so they are tried again.
+                    if install(rules, &self.commits).await.is_err() {
+                        continue;
+                    }
+                    running = sources;
+                    self.error.send_replace(None);
+                }
+                Err(problems) => {
+                    error!(
+                        "the rules were not reloaded, so the old ones keep running:\n{problems}"
+                    );
+                    self.error.send_replace(Some(problems));
+                }
+            }
             seen = found;
+        }
+    }
+
+    fn check(&self, sources: Vec<Source>, running: &[Source]) -> Result<RuleSet, String> {
+        let had_text =
+            |name: &str| running.iter().any(|old| old.name == name && !old.text.is_empty());
+        match sources.iter().find(|source| source.text.is_empty() && had_text(&source.name)) {
+            Some(Source { name, .. }) => Err(format!(
+                "{name} is now empty, as a failed save leaves it; to remove its rules, leave a comment in it"
+            )),
+            None => block_in_place(|| load(sources, &self.runner.secrets)),
         }
     }
 }

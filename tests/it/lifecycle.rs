@@ -50,6 +50,8 @@ fn a_bad_reload_keeps_the_old_rules_and_says_why() {
         eventually("the error", || error().as_str().map(str::to_owned)).as_str(),
         &["ev:withn"],
     );
+    fs::write(server.file("rules.ttl"), "").unwrap();
+    eventually("the next error", || error().as_str()?.contains("is now empty").then_some(()));
     post(&server);
     assert_eq!(server.firings("Pair").len(), 1);
     server.reload(&pairs("600", ""));
