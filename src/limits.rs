@@ -23,6 +23,8 @@ pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 192 << 20 } else { 64
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.
 pub const RULE_CHAIN: usize = 1_000;
+/// One rule's queries for one request share `query-timeout`, and this much more for each of them.
+pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
 /// How many quads one Change firing lists before the rest go to another.
 pub const CHANGE_QUADS: usize = 1_000;
 /// How many requests one action has under way at once, each for a different key.

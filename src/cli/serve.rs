@@ -56,6 +56,18 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
     let runner = Arc::new(Runner::new(secrets, directory.id.clone(), limits.clone())?);
     let durable = Durable::recover(directory, &limits).map_err(|error| in_data(&error))?;
+    let engine = &durable.engine;
+    if settings.rules.is_empty()
+        && let Some(rule) =
+            engine.rules().rules.iter().find(|rule| engine.open_count(&rule.name) > 0)
+    {
+        let help = "give --rules again, or an empty folder to drop them";
+        return Err(format!(
+            "rule {} has open instances, and no rules are given; {help}",
+            rule.name
+        )
+        .into());
+    }
     let (store, history) = (durable.store.clone(), durable.outbox.history());
 
     let fetcher = Fetcher::new(&settings.allow_hosts, limits.clone())?;

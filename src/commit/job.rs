@@ -10,6 +10,7 @@ use super::record::{Applied, MissCounts};
 use crate::engine::Engine;
 use crate::outbox::Outcome;
 use crate::rules::RuleSet;
+use crate::sparql::guard::Cancel;
 use crate::store::{Refusal, Request};
 use crate::trigger::EventError;
 
@@ -52,6 +53,7 @@ pub type Place = OwnedSemaphorePermit;
 pub struct Handle {
     pub(super) jobs: Sender<Job>,
     pub(super) places: Arc<Semaphore>,
+    pub(super) cancel: Cancel,
 }
 
 impl Handle {
@@ -81,7 +83,9 @@ impl Handle {
         answer.await.map_err(|_| CommitError::Stopped)
     }
 
+    /// An update that is still being evaluated is refused.
     pub fn stop(&self) {
+        self.cancel.cancel();
         self.send(Job::Stop);
     }
 

@@ -70,7 +70,7 @@ impl Committer {
     pub fn new(durable: Durable, writer: Writer, runner: Arc<Runner>) -> (Self, Handle) {
         let (sender, jobs) = mpsc::channel();
         let places = Arc::new(Semaphore::new(writer.limits.max_waiting_writes as usize));
-        let handle = Handle { jobs: sender, places };
+        let handle = Handle { jobs: sender, places, cancel: Default::default() };
         let (clock, runtime) = (durable.engine.now(), tokio::runtime::Handle::current());
         let misses = MissCounts::default();
         (
@@ -91,6 +91,7 @@ impl Committer {
 
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
     pub fn run(mut self) -> Result<()> {
+        self.handle.cancel.heed();
         let mut journaled = true;
         while self.stop_at.is_none_or(|end| Instant::now() < end && !self.durable.outbox.is_idle())
         {
@@ -175,13 +176,10 @@ impl Committer {
         Ok(match input {
             Input::Write(request) => {
                 let commit = self.writer.write(batch, request, now, &mut self.misses)?;
-                if let Some([(event, cause), ..]) =
-                    commit.as_ref().map(|it| &it.detected.undecided[..])
-                {
-                    error!(
-                        "a query of rule {} failed, so its match is a dead letter: {cause}",
-                        event.rule
-                    );
+                let undecided = commit.as_ref().map_or(&[][..], |it| &it.detected.undecided);
+                if let [(event, cause), ..] = undecided {
+                    let (count, rule) = (undecided.len(), &event.rule);
+                    error!("new dead letters: {count}; first, a query of {rule} failed: {cause}");
                 }
                 commit.map(Record::Write)
             }

@@ -5,7 +5,8 @@ use spareval::QueryEvaluator;
 
 use crate::event::{Misses, Time, Write};
 use crate::limits::Limits;
-use crate::store::{Batch, Change, Refusal, Request};
+use crate::sparql::guard::{self, Stopped};
+use crate::store::{Batch, Change, QueryError, Refusal, Request, Side};
 use crate::trigger::{Detected, Occasion, Triggers};
 
 /// A request that changed something.
@@ -46,6 +47,11 @@ impl Writer {
             misses,
         };
         let detected = self.triggers.detect(occasion)?;
+        // A query that was cut short by a shutdown is no reason for a dead letter.
+        if guard::is_cancelled() && !detected.undecided.is_empty() {
+            pending.show(Side::Before)?;
+            return Err(QueryError::from(Stopped::Cancelled).into());
+        }
         pending.keep()?;
         Ok(Some(Commit { number, time, change, detected }))
     }

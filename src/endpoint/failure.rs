@@ -2,7 +2,7 @@
 
 use axum::response::{IntoResponse, Response};
 use http::StatusCode as Status;
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::header::{ALLOW, CONTENT_TYPE, RETRY_AFTER};
 use serde_json::json;
 use spareval::QueryEvaluationError;
 
@@ -19,13 +19,15 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
-    status: Status,
-    message: String,
+    pub status: Status,
+    pub message: String,
+    /// The methods that would have been right.
+    pub allowed: Option<&'static str>,
 }
 
 impl Failure {
     pub fn new(status: Status, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), allowed: None }
     }
 
     pub fn bad_request(message: impl ToString) -> Self {
@@ -37,7 +39,14 @@ impl Failure {
             tracing::error!("{}", self.message);
         }
         let retry = (self.status == Status::SERVICE_UNAVAILABLE).then_some([(RETRY_AFTER, "1")]);
-        (self.status, [(CONTENT_TYPE, content_type)], retry, body).into_response()
+        (
+            self.status,
+            [(CONTENT_TYPE, content_type)],
+            retry,
+            self.allowed.map(|it| [(ALLOW, it)]),
+            body,
+        )
+            .into_response()
     }
 }
 
@@ -59,7 +68,7 @@ impl<E: Into<Failure>> From<E> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Failure { status, message } = &self.0;
+        let Failure { status, message, .. } = &self.0;
         let body = json!({"type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": message});
         self.0.respond("application/problem+json", body.to_string())
     }
@@ -92,7 +101,9 @@ impl From<Refusal> for Failure {
 impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         let status = match error {
-            QueryError::Stopped(Stopped::Timeout(_)) => Status::SERVICE_UNAVAILABLE,
+            QueryError::Stopped(Stopped::Timeout(_) | Stopped::Cancelled) => {
+                Status::SERVICE_UNAVAILABLE
+            }
             QueryError::Stopped(Stopped::Fault(_)) => Status::INTERNAL_SERVER_ERROR,
             QueryError::Evaluation(_) | QueryError::TooManyRows(_) => Status::BAD_REQUEST,
         };

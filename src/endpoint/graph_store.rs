@@ -9,12 +9,13 @@ use http::header::{CONTENT_TYPE, HOST, LOCATION};
 use http::{Method, StatusCode as Status};
 use oxiri::Iri;
 use oxrdf::NamedNode;
-use oxrdfio::{RdfFormat, RdfParser, RdfSerializer};
+use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::json;
 
 use super::failure::{Failure, Result};
-use super::incoming::Incoming;
-use super::negotiate::{DATASET, GRAPH, negotiate};
+use super::incoming::{FORM, Incoming};
+use super::negotiate::{DATASET, GRAPH};
+use super::serialize::Document;
 use super::stream::stream;
 use super::{App, commit_header};
 use crate::commit::CommitError;
@@ -33,8 +34,8 @@ pub fn indirect(request: &Incoming) -> Result<Target> {
         (Some("default"), _) | (None, true) => Ok(Target::Graph(None)),
         (Some(""), _) => Err(Failure::bad_request("the parameter graph is empty")),
         (Some(name), _) => graph(request, name),
-        // A misspelt `graph` must not turn a PUT into the replacement of everything.
-        (None, false) if request.head.method == Method::PUT => {
+        // A misspelt `graph` must not send a write elsewhere. A form is refused for its type.
+        (None, false) if !request.head.method.is_safe() && !request.is(FORM) => {
             request.allow_only(&["graph", "default"]).map(|()| Target::All)
         }
         (None, false) => Ok(Target::All),
@@ -69,7 +70,10 @@ pub async fn serve(app: Arc<App>, request: Incoming, target: Target) -> Result<R
         Method::GET | Method::HEAD => get(app, request, target).await,
         Method::PUT | Method::POST => upload(app, request, target).await,
         Method::DELETE if target != Target::All => delete(app, request, target).await,
-        _ => Err(request.wrong_method("GET, PUT, POST, or DELETE with graph or default")),
+        Method::DELETE => {
+            Err(request.wrong_method("GET, HEAD, PUT, POST", "without graph or default"))
+        }
+        _ => Err(request.wrong_method("GET, HEAD, PUT, POST, DELETE", "on a graph")),
     }
 }
 
@@ -81,16 +85,14 @@ async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Respons
         {
             return Err(Failure::new(Status::NOT_FOUND, Refusal::NoSuchGraph(name.clone())));
         }
-        let format = output
-            .choose(negotiate(&request, if target == Target::All { DATASET } else { GRAPH })?);
-        let mut serializer = RdfSerializer::from_format(format).for_writer(output);
+        let mut document =
+            Document::start(&request, if target == Target::All { DATASET } else { GRAPH }, output)?;
         for quad in snapshot.quads(&target)? {
             let mut quad = quad?;
             quad.graph = quad.graph.filter(|_| target == Target::All);
-            quad.as_rdf().map(|quad| serializer.serialize_quad(quad)).transpose()?;
+            quad.as_rdf().map(|quad| document.add(quad)).transpose()?;
         }
-        serializer.finish()?;
-        Ok(())
+        Ok(document.finish()?)
     })
     .await
 }
@@ -154,7 +156,11 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
 /// The body, or each file of a multipart form.
 async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
     if !request.is("multipart/form-data") {
-        let format = document::format(request.media_type.as_deref(), None);
+        // Any JSON is JSON-LD without triples, and would empty the graph that it replaces.
+        let format = document::format(
+            request.media_type.as_deref().filter(|_| !request.is("application/json")),
+            None,
+        );
         return Ok(vec![(
             format.ok_or_else(|| request.wrong_media_type(FORMATS))?,
             request.body.clone(),

@@ -97,11 +97,9 @@ impl Incoming {
         )
     }
 
-    pub fn wrong_method(&self, wanted: &str) -> Failure {
-        Failure::new(
-            Status::METHOD_NOT_ALLOWED,
-            format!("the method is {}; use {wanted}", self.head.method),
-        )
+    pub fn wrong_method(&self, allowed: &'static str, place: &str) -> Failure {
+        let message = format!("{} is not allowed {place}; use {allowed}", self.head.method);
+        Failure { allowed: Some(allowed), ..Failure::new(Status::METHOD_NOT_ALLOWED, message) }
     }
 
     pub fn text(&self) -> Result<&str> {

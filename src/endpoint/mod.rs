@@ -7,6 +7,7 @@ mod graph_store;
 mod incoming;
 mod negotiate;
 mod protocol;
+mod serialize;
 mod stream;
 
 use std::sync::Arc;
@@ -106,7 +107,7 @@ async fn dataset(State(app): State<Arc<App>>, uri: Uri, request: Incoming) -> Re
         ("sparql" | "query", "") => return protocol::query(app, request).await,
         ("update", "") => None,
         ("get", "") if !request.head.method.is_safe() => {
-            return Err(request.wrong_method("GET, as this path only reads"));
+            return Err(request.wrong_method("GET, HEAD", "on a path that only reads"));
         }
         ("data", path) if service != "data" => Some(graph_store::direct(&request, path)?),
         ("data" | "get", "") => Some(graph_store::indirect(&request)?),

@@ -5,16 +5,12 @@ use std::time::SystemTime;
 
 use axum::response::{Html, IntoResponse, Response};
 use http::{Method, StatusCode};
-use oxrdfio::RdfSerializer;
-use sparesults::QueryResultsSerializer;
-use spareval::QueryResults;
 use spargebra::Query;
 
 use super::failure::{Failure, Result};
 use super::incoming::{FORM, Incoming};
-use super::negotiate::{GRAPH, RESULTS, negotiate};
-use super::stream::{Output, stream};
-use super::{App, commit_header};
+use super::stream::stream;
+use super::{App, commit_header, serialize};
 use crate::event::parse_std_duration;
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Binding, Part};
@@ -33,7 +29,7 @@ pub fn is_update(request: &Incoming) -> bool {
 
 pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
     if !matches!(request.head.method, Method::GET | Method::HEAD | Method::POST) {
-        return Err(request.wrong_method("GET or POST for a query"));
+        return Err(request.wrong_method("GET, HEAD, POST", "for a query"));
     }
     if request.has("update") {
         return Err(Failure::bad_request(
@@ -62,49 +58,27 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
             SystemTime::now().into(),
             &|_| Binding::Free,
         );
-        app.store
-            .snapshot()?
-            .query(&app.evaluator, query, deadline, |results| write(results, &request, output))?
+        app.store.snapshot()?.query(&app.evaluator, query, deadline, |results| {
+            serialize::results(results, &request, output)
+        })?
     })
     .await
 }
 
-fn write(results: QueryResults<'_>, request: &Incoming, output: &mut Output) -> Result<()> {
-    match results {
-        QueryResults::Boolean(answer) => {
-            let format = output.choose(negotiate(request, RESULTS)?);
-            QueryResultsSerializer::from_format(format)
-                .serialize_boolean_to_writer(output, answer)?;
-        }
-        QueryResults::Solutions(rows) => {
-            let serializer =
-                QueryResultsSerializer::from_format(output.choose(negotiate(request, RESULTS)?));
-            let mut serializer =
-                serializer.serialize_solutions_to_writer(output, rows.variables().to_vec())?;
-            for row in rows {
-                serializer.serialize(&row?)?;
-            }
-            serializer.finish()?;
-        }
-        QueryResults::Graph(triples) => {
-            let mut serializer =
-                RdfSerializer::from_format(output.choose(negotiate(request, GRAPH)?))
-                    .for_writer(output);
-            for triple in triples {
-                serializer.serialize_triple(&triple?)?;
-            }
-            serializer.finish()?;
-        }
-    }
-    Ok(())
-}
-
 pub async fn update(app: Arc<App>, request: Incoming) -> Result<Response> {
     if request.head.method != Method::POST {
-        return Err(request.wrong_method("POST for an update"));
+        return Err(request.wrong_method("POST", "for an update"));
     }
     if request.has("query") {
         return Err(Failure::bad_request("this takes an update alone, as the parameter update"));
+    }
+    // Virtuoso would write into that graph, and Fuseki ignores it.
+    if request.head.uri.path() == "/sparql"
+        && request.all("default-graph-uri").any(|graph| !graph.is_empty())
+    {
+        return Err(Failure::bad_request(
+            "default-graph-uri is not supported in an update; use GRAPH or WITH",
+        ));
     }
     let (is_form, origin) = (request.is(FORM), request.origin());
     let applied = app.write(move |app| {

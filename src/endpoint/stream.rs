@@ -17,6 +17,7 @@ use tokio_stream::{Stream, StreamExt};
 
 use super::App;
 use super::failure::{Failure, Result};
+use crate::sparql::guard::Cancel;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -50,14 +51,28 @@ pub async fn stream(
         chunks: None,
         patience,
     };
+    let cancel = Cancel::default();
+    let mut waiting = Waiting(Some(cancel.clone()));
     tokio::task::spawn_blocking(move || {
+        cancel.heed();
         let result = produce(&app, &mut output);
         drop(place);
         output.finish(result);
     });
-    response.await.map_err(|_| {
+    let response = response.await;
+    waiting.0.take();
+    response.map_err(|_| {
         Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "the query panicked; the log has the cause")
     })?
+}
+
+/// Cancels the work if the client leaves before the answer starts. Later, the next chunk fails.
+struct Waiting(Option<Cancel>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Cancel::cancel);
+    }
 }
 
 impl Output {

@@ -1,5 +1,6 @@
 //! One run through a rule's stages: what it has taken, and how long it has left.
 
+use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Cause, Event, Fields, Miss, Name, Time, Value};
@@ -17,47 +18,27 @@ pub struct Instance {
     pub counts: Vec<u64>,
     pub stage_deadline: Option<Time>,
     pub rule_deadline: Option<Time>,
-    fields: Fields,
+    pub fields: Fields,
+    /// Each alias with the fields that its latest event set, which its next one takes back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    aliases: Vec<Alias>,
+    aliased: Vec<(Name, Name)>,
     pub causes: Vec<Cause>,
-}
-
-/// The latest event of an operand with `ev:as`.
-#[derive(Serialize, Deserialize)]
-struct Alias {
-    name: Name,
-    count: u64,
-    fields: Fields,
-}
-
-impl Alias {
-    fn count(&self) -> Value {
-        Value::new(oxrdf::Literal::from(self.count))
-    }
 }
 
 impl Instance {
     pub fn new(id: u64, key: Fields, rule_deadline: Option<Time>) -> Self {
-        let (counts, aliases, causes) = Default::default();
-        Self { id, counts, stage_deadline: None, rule_deadline, fields: key, aliases, causes }
+        let (counts, aliased, causes) = Default::default();
+        Self { id, counts, stage_deadline: None, rule_deadline, fields: key, aliased, causes }
     }
 
     pub fn enter(&mut self, stage: &Stage, now: Time) {
         self.counts = vec![0; stage.operands.len()];
         self.stage_deadline = stage.within.map(|within| now + within);
-        for name in stage
-            .operands
-            .iter()
-            .filter(|operand| !operand.negated)
-            .filter_map(|it| it.alias.as_ref())
-        {
-            if self.aliases.iter().all(|alias| alias.name != *name) {
-                self.aliases.push(Alias {
-                    name: name.clone(),
-                    count: 0,
-                    fields: Fields::default(),
-                });
+        let adding = stage.operands.iter().filter(|operand| !operand.negated);
+        for alias in adding.filter_map(|operand| operand.alias.as_ref()) {
+            let name = format!("{alias}_count");
+            if self.fields.get(&name).is_none() {
+                self.fields.set(name.into(), Value::new(Literal::from(0)));
             }
         }
     }
@@ -67,11 +48,9 @@ impl Instance {
     }
 
     /// Lets every operand of the stage take the event if it can, or says why none did.
-    pub fn take(&mut self, stage: &Stage, event: &Event) -> Result<(), Miss> {
-        let lookup = |name: &str| match event.fields.get(name) {
-            Some(value) => Binding::Bound(value.clone()),
-            None => self.get(name).map_or(Binding::Missing, Binding::Bound),
-        };
+    pub fn take(&mut self, stage: &Stage, key: &[Name], event: &Event) -> Result<(), Miss> {
+        let lookup =
+            |name: &str| Binding::from(event.fields.get(name).or_else(|| self.fields.get(name)));
         let (mut takers, mut why) = (Vec::new(), Miss::NotAwaited);
         for (index, operand) in
             stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule)
@@ -87,12 +66,9 @@ impl Instance {
         }
         for (index, operand) in takers {
             self.counts[index] += 1;
-            match self.aliases.iter_mut().find(|alias| Some(&alias.name) == operand.alias.as_ref())
-            {
+            match &operand.alias {
                 _ if operand.negated => {}
-                Some(alias) => {
-                    (alias.count, alias.fields) = (self.counts[index], event.fields.clone())
-                }
+                Some(alias) => self.store_as(alias, self.counts[index], &event.fields, key),
                 None => self.fields.merge(&event.fields),
             }
         }
@@ -104,25 +80,18 @@ impl Instance {
         Ok(())
     }
 
-    fn get(&self, name: &str) -> Option<Value> {
-        let aliased = self.aliases.iter().rev().find_map(|alias| {
-            match name.strip_prefix(&*alias.name)?.strip_prefix('_')? {
-                "count" => Some(alias.count()),
-                field => alias.fields.get(field).cloned(),
-            }
-        });
-        aliased.or_else(|| self.fields.get(name).cloned())
-    }
-
-    /// All its fields, with those of aliases under their long names.
-    pub fn fields(&self) -> Fields {
-        let mut fields = self.fields.clone();
-        for alias in &self.aliases {
-            for (name, value) in alias.fields.iter() {
-                fields.set(format!("{}_{name}", alias.name).into(), value.clone());
-            }
-            fields.set(format!("{}_count", alias.name).into(), alias.count());
+    /// A long name that happens to be one of the key's never replaces it.
+    fn store_as(&mut self, alias: &Name, count: u64, fields: &Fields, key: &[Name]) {
+        for (_, name) in self.aliased.extract_if(.., |(own, _)| own == alias) {
+            self.fields.remove(&name);
         }
-        fields
+        let count = ("count".into(), Value::new(Literal::from(count)));
+        for (name, value) in fields.iter().chain([(&count.0, &count.1)]) {
+            let name = Name::from(format!("{alias}_{name}"));
+            if !key.contains(&name) {
+                self.fields.set(name.clone(), value.clone());
+                self.aliased.push((alias.clone(), name));
+            }
+        }
     }
 }

@@ -47,7 +47,7 @@ impl Waiting {
         let open = |(stage, it): (usize, &Instance)| Open {
             stage: stage + 1,
             deadline: it.deadline(),
-            fields: it.fields(),
+            fields: it.fields.clone(),
         };
         by_age.into_values().map(open).collect()
     }
@@ -149,7 +149,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
     fn offer(&mut self, event: &Event, stage: usize, key: &Key, id: u64) -> Result<Verdict, Miss> {
         let instance = self.waiting.get(stage, key, id).ok_or(Miss::NotAwaited)?;
-        let verdict = judge(self.complex, stage, instance, event)?;
+        let verdict = judge(self.complex, &self.rule.key, stage, instance, event)?;
         if verdict != Verdict::Open
             && let Some(instance) = self.waiting.remove(stage, key, id)
         {
@@ -167,7 +167,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let mut instance =
             Instance::new(*self.step.instances, fields, pattern.within.map(|within| now + within));
         instance.enter(&pattern.stages[0], now);
-        let verdict = judge(self.complex, 0, &mut instance, event)?;
+        let verdict = judge(self.complex, &self.rule.key, 0, &mut instance, event)?;
         *self.step.instances += 1;
         self.follow(verdict, 0, key, instance, event);
         Ok(())
@@ -185,7 +185,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
             Verdict::Open => self.park(stage, key, instance),
             Verdict::Complete => self.complete(stage, key, instance, event.write.as_ref()),
             Verdict::SettledFalse => {
-                self.step.sink.missed(&self.rule.name, Miss::SettledFalse, &instance.fields())
+                self.step.sink.missed(&self.rule.name, Miss::SettledFalse, &instance.fields)
             }
         }
     }
@@ -199,7 +199,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         {
             self.complete(stage, key, instance, None);
         } else {
-            self.step.sink.missed(&self.rule.name, Miss::Deadline, &instance.fields());
+            self.step.sink.missed(&self.rule.name, Miss::Deadline, &instance.fields);
         }
     }
 
@@ -208,7 +208,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         let event = |instance: &Instance| Event {
             write: write.cloned(),
             causes: instance.causes.clone(),
-            ..Event::new(rule.name.clone(), now, instance.fields())
+            ..Event::new(rule.name.clone(), now, instance.fields.clone())
         };
         let actions = &self.complex.stage_actions[stage];
         if !actions.is_empty() {
@@ -245,12 +245,13 @@ impl<'m, 'a> Matcher<'m, 'a> {
 
 fn judge(
     complex: &Complex,
+    key: &[Name],
     stage: usize,
     instance: &mut Instance,
     event: &Event,
 ) -> Result<Verdict, Miss> {
     let stage = &complex.pattern.stages[stage];
-    instance.take(stage, event)?;
+    instance.take(stage, key, event)?;
     Ok(if stage.set.is_settled_false(&stage.operands, &instance.counts) {
         Verdict::SettledFalse
     } else if !stage.wait_till_end && stage.set.holds(&stage.operands, &instance.counts) {

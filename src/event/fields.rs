@@ -20,6 +20,10 @@ impl Fields {
         }
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.retain(|(own, _)| **own != *name);
+    }
+
     pub fn merge(&mut self, later: &Self) {
         for (name, value) in later.iter() {
             self.set(name.clone(), value.clone());

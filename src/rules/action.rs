@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::node::{Node, Result};
 use super::{Action, Effect, SecretCheck, Webhook};
-use crate::event::Name;
+use crate::event::{Millis, Name};
 
 const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
 /// Headers that every request gets from the sender.
@@ -31,13 +31,14 @@ impl Actions<'_> {
         for value in node.all(&["takeAction"]) {
             nodes.extend(value.items()?);
         }
-        let blank_nodes = nodes.iter().filter(|node| node.iri().is_none()).count();
+        let actions =
+            nodes.into_iter().map(|node| self.read(node, owner)).collect::<Result<Vec<_>>>()?;
         let mut ids = Vec::new();
-        for node in nodes {
-            let mut action = self.read(node, owner)?;
+        for action in &actions {
             // Waiting deliveries follow the latest definition under their action's id. An owner's
-            // only blank node keeps its id when edited; several can be told apart only by content.
-            if node.iri().is_none() && blank_nodes > 1 {
+            // only blank node of a class keeps its id when edited. Several differ only in content.
+            let mut action = action.clone();
+            if actions.iter().any(|other| other.id == action.id && *other != action) {
                 let digest = Sha256::digest(serde_json::to_vec(&action).unwrap_or_default());
                 let digest: String = digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
                 action.id = format!("{}/{digest}", action.id).into();
@@ -71,7 +72,7 @@ impl Actions<'_> {
         Ok(Action {
             name: node.get("name", Node::text)?.or(node.local_name()).unwrap_or(&id).into(),
             id: id.into(),
-            timeout: node.get("timeout", Node::duration)?,
+            timeout: node.get("timeout", timeout)?,
             retry_for: node.get("retryFor", Node::duration)?,
             effect,
         })
@@ -99,6 +100,11 @@ impl Actions<'_> {
             content_type: node.get("contentType", |value| header_value(value, value.text()?))?,
         })
     }
+}
+
+fn timeout(value: Node<'_>) -> Result<Millis> {
+    let timeout = Some(value.duration()?).filter(|millis| *millis > 0);
+    timeout.ok_or_else(|| value.wrong("more than 0", "raise it, or remove it to use the setting"))
 }
 
 /// Text that means the same as a template and as it stands.

@@ -91,7 +91,7 @@ impl<'g> Draft<'g> {
         let mut earliest = 0;
         for (index, (stage, node)) in self.pattern.stages.iter().zip(&self.stage_nodes).enumerate()
         {
-            if index > 0 && stage.within == Some(0) {
+            if index > 0 && (stage.within == Some(0) || self.pattern.within == Some(0)) {
                 doubts.push(
                     node.problem("no event can arrive within a deadline of 0", "raise ev:within"),
                 );

@@ -12,7 +12,8 @@ use super::graph::Graph;
 use super::node::{Node, Result};
 use super::shape::Shape;
 use super::{
-    Complex, Kind, On, Problem, Problems, Rule, RuleSet, SecretCheck, Source, atomic, lint, nearest,
+    Complex, Kind, On, Problem, Problems, Rule, RuleSet, SecretCheck, Slot, Source, atomic, lint,
+    nearest,
 };
 use crate::event::Name;
 use crate::limits::RULE_CHAIN;
@@ -117,6 +118,14 @@ impl<'g> Loader<'g> {
         let (kind, shape) = if !node.is_a("ComplexEvent") {
             let (kind, shape) = atomic::read(node)?;
             key.iter().try_for_each(|field| shape.require(field, "the event", key_node))?;
+            if matches!(&kind, Kind::Trigger(trigger) if trigger.slots.contains(&Slot::Origin)) {
+                let message = "?origin is pre-bound, so here it matches only the request's origin";
+                let doubt = node
+                    .one(&["match"])?
+                    .unwrap_or(node)
+                    .problem(message, "for a field, choose another name");
+                self.warnings.push(doubt.in_rule(Some(name)).into_warning());
+            }
             let is_change = matches!(&kind, Kind::Trigger(trigger) if trigger.on == On::Change);
             (kind, if is_change { Shape::of(&key) } else { shape })
         } else if node.is_a("AtomicEvent") {

@@ -11,8 +11,11 @@ use oxrdf::{Literal, NamedNodeRef, Term};
 use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function};
 
+use crate::event::Value;
+
 const STR: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("STR as written");
 const DATATYPE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("DATATYPE as written");
+const SEALED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("sealed term");
 
 thread_local! {
     static LAST_READ: Cell<Option<Literal>> = const { Cell::new(None) };
@@ -47,19 +50,29 @@ pub(super) fn rewrite(expression: &mut Expression) {
     }
 }
 
+/// The literal that an expression has just read as `read`.
+pub(super) fn original(read: &Literal) -> Literal {
+    LAST_READ.take().unwrap_or_else(|| read.clone())
+}
+
 pub(super) fn with_functions(evaluator: QueryEvaluator) -> QueryEvaluator {
     evaluator
         .with_custom_function(STR.into(), |arguments| match arguments {
             [Term::NamedNode(iri)] => Some(Literal::from(iri.as_str()).into()),
-            [Term::Literal(read)] => {
-                Some(Literal::from(LAST_READ.take().as_ref().unwrap_or(read).value()).into())
-            }
+            [Term::Literal(read)] => Some(Literal::from(original(read).value()).into()),
             _ => None,
         })
         .with_custom_function(DATATYPE.into(), |arguments| match arguments {
-            [Term::Literal(read)] => {
-                Some(LAST_READ.take().as_ref().unwrap_or(read).datatype().into_owned().into())
-            }
+            [Term::Literal(read)] => Some(original(read).datatype().into_owned().into()),
             _ => None,
         })
+}
+
+/// Wraps a result in a datatype that the evaluator does not know, and so leaves as it is.
+pub(super) fn seal(term: Term) -> Term {
+    Literal::new_typed_literal(Value::new(term).encode(), SEALED).into()
+}
+
+pub(super) fn unseal(literal: &Literal) -> Option<Value> {
+    Value::decode(Some(literal).filter(|literal| literal.datatype() == SEALED)?.value())
 }

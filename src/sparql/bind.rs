@@ -45,12 +45,13 @@ fn stand_in(node: &BlankNode) -> NamedNode {
     NamedNode::new_unchecked(node.to_string())
 }
 
-/// The term that a constant of a bound pattern stands for.
+/// The term that a constant of a bound pattern, or a sealed result, stands for.
 pub fn term_behind(term: Term) -> Term {
     match &term {
         Term::NamedNode(iri) if iri.as_str().starts_with("_:") => {
             BlankNode::new_unchecked(&iri.as_str()[2..]).into()
         }
+        Term::Literal(literal) => as_written::unseal(literal).map_or(term, Value::into_term),
         _ => term,
     }
 }

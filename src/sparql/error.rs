@@ -102,6 +102,13 @@ fn summary(expected: &str) -> String {
     let items = expected.trim_start_matches("expected ").trim_start_matches("one of ").split(", ");
     let is_sentence = |item: &&str| item.contains(' ') && item.starts_with(char::is_alphabetic);
     match items.clone().find(is_sentence) {
+        Some(cause) if cause.contains("variable that is unbound") => {
+            "a variable is selected beside an aggregate, so it must be listed in GROUP BY"
+                .to_owned()
+        }
+        Some(cause) if cause.starts_with("Variables are not allowed") => {
+            format!("{cause}, nor is a literal as a subject")
+        }
         Some(cause) => cause.to_owned(),
         None if expected.len() < 120 && !expected.contains('[') => expected.to_owned(),
         None => "the text does not go on as SPARQL 1.1 allows".to_owned(),

@@ -4,14 +4,18 @@
 //! token while it joins rows in memory. An error value could thus become a wrong answer, or come
 //! too late. Unwinding the evaluator's stack can do neither.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Stopped {
     #[error("the query timed out after {} s", .0.as_secs_f64())]
     Timeout(Duration),
+    #[error("the request was cancelled")]
+    Cancelled,
     #[error("the query could not be evaluated: {0}")]
     Fault(String),
 }
@@ -33,7 +37,27 @@ impl Deadline {
     }
 }
 
+/// Stops the evaluations of the threads that heed it.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Makes this thread heed it, in place of any other.
+    pub fn heed(&self) {
+        CANCEL.set(self.clone());
+    }
+
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+pub fn is_cancelled() -> bool {
+    CANCEL.with_borrow(|cancel| cancel.0.load(Ordering::Relaxed))
+}
+
 thread_local! {
+    static CANCEL: RefCell<Cancel> = RefCell::default();
     static DEADLINE: Cell<Option<Deadline>> = const { Cell::new(None) };
     static TICKS: Cell<u8> = const { Cell::new(0) };
 }
@@ -58,9 +82,12 @@ pub fn time_left() -> Option<Duration> {
 pub fn tick() {
     if TICKS.replace(TICKS.get().wrapping_add(1)) == 0
         && let Some(deadline) = DEADLINE.get()
-        && deadline.left().is_zero()
     {
-        stop(Stopped::Timeout(deadline.allowed));
+        if is_cancelled() {
+            stop(Stopped::Cancelled);
+        } else if deadline.left().is_zero() {
+            stop(Stopped::Timeout(deadline.allowed));
+        }
     }
 }
 

@@ -9,14 +9,14 @@ use spargebra::algebra::{
 };
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
-use super::Part;
 use super::walk::in_scope;
+use super::{Part, Usage, as_written, pick};
 
 /// Mends one pattern, whose children are mended already.
 pub fn mend(pattern: &mut P) {
     match pattern {
         P::Graph { name, inner } => {
-            let is_sound = is_tied_to_graph(inner) && !has_subquery(inner);
+            let is_sound = is_tied_to_graph(inner) && !has_subquery(inner) && !reuses(name, inner);
             if !is_sound {
                 *pattern = graph_by_graph(name, take(inner));
             }
@@ -27,21 +27,24 @@ pub fn mend(pattern: &mut P) {
         }
         P::Path { .. } => zero_steps(pattern),
         P::Extend { inner, expression, .. } => blank_nodes_by_row(inner, expression),
-        P::Group { aggregates, .. } => {
-            // The evaluator keeps a language tag, and gives up on anything but strings.
-            for (_, aggregate) in aggregates {
-                if let AggregateExpression::FunctionCall {
-                    name: AggregateFunction::GroupConcat { .. },
-                    expr,
-                    ..
-                } = aggregate
-                {
-                    *expr = call(Function::Str, [expr.clone()]);
-                    super::as_written::rewrite(expr);
-                }
-            }
-        }
+        P::Group { aggregates, .. } => aggregates.iter_mut().for_each(|(_, it)| aggregate(it)),
         _ => {}
+    }
+}
+
+fn aggregate(aggregate: &mut AggregateExpression) {
+    match aggregate {
+        // The evaluator keeps a language tag, and gives up on anything but strings.
+        AggregateExpression::FunctionCall {
+            name: AggregateFunction::GroupConcat { .. },
+            expr,
+            ..
+        } => {
+            *expr = call(Function::Str, [expr.clone()]);
+            as_written::rewrite(expr);
+        }
+        AggregateExpression::FunctionCall { name, expr, .. } => pick::rewrite(name, expr),
+        AggregateExpression::CountSolutions { .. } => {}
     }
 }
 
@@ -69,6 +72,13 @@ fn is_tied_to_graph(pattern: &P) -> bool {
         | P::Extend { inner, .. } => is_tied_to_graph(inner),
         _ => false,
     }
+}
+
+/// Whether more than plain triple patterns match the graph's variable, which is unbound in there.
+fn reuses(name: &NamedNodePattern, inner: &mut P) -> bool {
+    let NamedNodePattern::Variable(variable) = name else { return false };
+    !matches!(inner, P::Bgp { .. })
+        && Usage::of(Part::Pattern(inner)).matched.contains(variable.as_str())
 }
 
 fn has_subquery(pattern: &mut P) -> bool {
@@ -114,13 +124,10 @@ fn graph_by_graph(name: &NamedNodePattern, mut inner: P) -> P {
 
 /// A path of no steps leads from a term to itself, even if the graph does not have that term.
 fn zero_steps(pattern: &mut P) {
-    let P::Path { subject, path: path @ (Path::ZeroOrMore(_) | Path::ZeroOrOne(_)), object } =
-        &*pattern
-    else {
-        return;
-    };
+    let P::Path { subject, path, object } = &*pattern else { return };
     let constant = |end: &TermPattern| GroundTerm::try_from(Term::try_from(end.clone()).ok()?).ok();
     match (subject, object) {
+        _ if !may_be_empty(path) => {}
         (end, TermPattern::Variable(variable)) | (TermPattern::Variable(variable), end)
             if constant(end).is_some() =>
         {
@@ -138,6 +145,15 @@ fn zero_steps(pattern: &mut P) {
         }
         _ if subject == object && constant(subject).is_some() => *pattern = P::default(),
         _ => {}
+    }
+}
+
+fn may_be_empty(path: &Path) -> bool {
+    match path {
+        Path::ZeroOrMore(_) | Path::ZeroOrOne(_) => true,
+        Path::Reverse(inner) | Path::OneOrMore(inner) => may_be_empty(inner),
+        Path::Alternative(left, right) => may_be_empty(right) || may_be_empty(left),
+        Path::NamedNode(_) | Path::NegatedPropertySet(_) | Path::Sequence(..) => false,
     }
 }
 

@@ -8,6 +8,7 @@ pub mod guard;
 mod measure;
 mod mend;
 mod parse;
+mod pick;
 mod plan;
 mod scan;
 mod walk;
@@ -24,5 +25,6 @@ pub use plan::plan;
 pub use walk::{Part, Usage};
 
 /// An evaluator that knows the functions that [`bind`] puts into the algebra.
-pub static EVALUATOR: LazyLock<QueryEvaluator> =
-    LazyLock::new(|| bind::with_blank_nodes(as_written::with_functions(QueryEvaluator::new())));
+pub static EVALUATOR: LazyLock<QueryEvaluator> = LazyLock::new(|| {
+    pick::with_aggregates(bind::with_blank_nodes(as_written::with_functions(QueryEvaluator::new())))
+});

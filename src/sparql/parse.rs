@@ -13,6 +13,9 @@ use spargebra::{GraphUpdateOperation as Operation, Query, SparqlParser};
 use super::scan::{self, Tokens};
 use super::{SyntaxError, measure};
 
+const UPDATE_KEYWORDS: [&str; 10] =
+    ["INSERT", "DELETE", "WITH", "LOAD", "CLEAR", "CREATE", "DROP", "ADD", "COPY", "MOVE"];
+
 /// What relative IRIs are resolved against when a request has no base of its own, as in Fuseki.
 pub const BASE: &str = "http://server/unset-base/";
 
@@ -25,7 +28,13 @@ pub fn parse_query(parser: &SparqlParser, text: &str) -> Result<Query, SyntaxErr
     let query = parser.clone().parse_query(text);
     let mut query = query.map_err(|error| {
         let mut prologue = Prologue::new(parser);
-        prologue.read(text);
+        let keyword =
+            Tokens::new(&text[prologue.read(text)..]).next().unwrap_or_default().to_uppercase();
+        if UPDATE_KEYWORDS.contains(&&*keyword) {
+            return SyntaxError::Other(format!(
+                "{keyword} starts an update, and this must be a query"
+            ));
+        }
         SyntaxError::locate(&error, &prologue.parser, text, 0)
     })?;
     measure::check(pattern_of(&mut query))?;

@@ -1,6 +1,8 @@
 //! Runs requests one after another in a transaction, and works out the net change of each.
 
 use indexmap::IndexMap;
+use oxrdf::Term;
+use oxrdf::vocab::rdf;
 use redb::WriteTransaction;
 use spareval::{DeleteInsertQuad, QueryEvaluator, QueryResults};
 use spargebra::Query;
@@ -283,6 +285,13 @@ impl Pending<'_, '_> {
     fn put(&mut self, quads: &[Quad], present: bool) -> Result<(), Refusal> {
         let mut known_graph = DEFAULT_GRAPH;
         for quad in quads {
+            // No RDF format can hold it, so a dump of the store could not be loaded again.
+            if let (true, Term::Literal(literal)) = (present, &*quad.object)
+                && literal.datatype() == rdf::LANG_STRING
+                && literal.language().is_none()
+            {
+                return Err(Refusal::NoLanguage);
+            }
             let Some(ids) = self.batch.editor.ids(quad, present)? else { continue };
             if present && std::mem::replace(&mut known_graph, ids[0]) != ids[0] {
                 self.add_graph(ids[0])?;

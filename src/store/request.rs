@@ -74,6 +74,8 @@ pub enum Refusal {
     NoSuchGraph(Value),
     #[error("the graph {0} already exists")]
     GraphExists(Value),
+    #[error("a literal of the datatype rdf:langString must have a language tag")]
+    NoLanguage,
     #[error("the request touches more than the limit of {0} quads (max-quads)")]
     TooManyQuads(usize),
     #[error(transparent)]

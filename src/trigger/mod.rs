@@ -4,8 +4,9 @@ mod external;
 mod index;
 mod matching;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use oxrdf::Literal;
@@ -14,7 +15,7 @@ use spargebra::Query;
 
 use crate::disk::Result;
 use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Value, Write};
-use crate::limits::{CHANGE_QUADS, Limits};
+use crate::limits::{CHANGE_QUADS, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{On, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Part};
@@ -66,7 +67,7 @@ impl Triggers {
             occasion,
             detected: Detected::default(),
             listings: BTreeMap::new(),
-            failed_rules: HashSet::new(),
+            time_left: HashMap::new(),
         };
         // Everything about removed quads comes first, so the store changes sides only twice.
         for on in [On::Delete, On::Change] {
@@ -103,7 +104,8 @@ struct Run<'a, 'b, 't, 'r> {
     detected: Detected,
     /// The quads of each Change rule and key, in pieces of at most [`CHANGE_QUADS`].
     listings: BTreeMap<usize, IndexMap<Key, Vec<Listing>>>,
-    failed_rules: HashSet<usize>,
+    /// How long each rule's queries may still hold up this request, and all writes behind it.
+    time_left: HashMap<usize, Duration>,
 }
 
 impl Run<'_, '_, '_, '_> {
@@ -130,7 +132,7 @@ impl Run<'_, '_, '_, '_> {
                 }
                 Ok(Err(why)) => self.occasion.misses.missed(&rule.name, why, &found.fields),
                 Err(error) => {
-                    self.failed_rules.insert(position);
+                    self.occasion.misses.missed(&rule.name, Miss::QueryFailed, &found.fields);
                     let event = self.event(position, found.fields);
                     self.detected.undecided.push((event, error.to_string()));
                 }
@@ -141,25 +143,34 @@ impl Run<'_, '_, '_, '_> {
 
     /// The rows to fire with: one empty row if there is no `ev:select`.
     fn rows(
-        &self,
+        &mut self,
         position: usize,
         found: &Match<'_>,
     ) -> Result<Result<Vec<Fields>, Miss>, QueryError> {
         let Occasion { limits, time, .. } = self.occasion;
-        // A query that timed out once would do so for each quad, and hold up all writes for long.
-        let share = if self.failed_rules.contains(&position) { 1_000 } else { 1 };
-        let evaluate = |query: &Query| {
+        let mut evaluate = |query: &Query| {
             let mut query = query.clone();
             sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, &|name| {
                 found.lookup(name)
             });
-            self.occasion.store.rows(
-                query,
-                Deadline::after(limits.trigger_timeout / share),
-                limits.max_trigger_rows,
-            )
+            let left = self
+                .time_left
+                .entry(position)
+                .or_insert(limits.query_timeout.max(limits.trigger_timeout));
+            *left += TRIGGER_QUERY_TIME;
+            let (start, deadline) =
+                (Instant::now(), Deadline::after(limits.trigger_timeout.min(*left)));
+            let rows = self.occasion.store.rows(query, deadline, limits.max_trigger_rows);
+            *left = left.saturating_sub(start.elapsed());
+            rows
         };
-        if found.trigger.ask.as_ref().map(evaluate).transpose()?.is_some_and(|rows| rows.is_empty())
+        if found
+            .trigger
+            .ask
+            .as_ref()
+            .map(&mut evaluate)
+            .transpose()?
+            .is_some_and(|rows| rows.is_empty())
         {
             return Ok(Err(Miss::AskFalse));
         }

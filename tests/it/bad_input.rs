@@ -26,7 +26,13 @@ fn wrong_requests_name_their_cause_and_change_nothing() {
         ("POST /ds", UPDATE, b"INSERT DATA { <urn:a> <urn:p> 'caf\xe9' }", 400, "not UTF-8"),
         ("POST /ds", FORM, b"update=INSERT DATA { <urn:a> <urn:p> 'caf%E9' }", 400, "not UTF-8"),
         ("POST /ds", UPDATE, &[b' '; 1001], 413, "max-body"),
-        ("POST /ds", QUERY, INSERT.as_bytes(), 400, "syntax error"),
+        ("POST /ds", QUERY, INSERT.as_bytes(), 400, "INSERT starts an update"),
+        ("POST /ds", QUERY, b"SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", 400, "listed in GROUP BY"),
+        ("POST /ds", UPDATE, b"INSERT DATA { <urn:a> <urn:p> 1, 'x'^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString> }", 400, "language tag"),
+        ("POST /sparql?default-graph-uri=urn:g", UPDATE, INSERT.as_bytes(), 400, "use GRAPH or WITH"),
+        ("POST /ds/data?graph-uri=urn:g", TURTLE, b"<urn:a> <urn:p> 2 .", 400, "unknown parameter"),
+        ("POST /ds/data", FORM, b"<urn:a> <urn:p> 2 .", 415, "text/turtle"),
+        ("PUT /ds", "application/json", b"{}", 415, "application/ld+json"),
         ("POST /ds/query", UPDATE, INSERT.as_bytes(), 415, "use application/sparql-query"),
         ("POST /ds/query", FORM, b"update=CLEAR+ALL", 400, "query alone"),
         ("POST /ds/update", "text/plain", INSERT.as_bytes(), 415, "is text/plain"),
@@ -41,7 +47,7 @@ fn wrong_requests_name_their_cause_and_change_nothing() {
         ("PUT /ds/data?grpah=urn:g", TURTLE, b"", 400, "unknown parameter \"grpah\""),
         ("PUT /ds/data?graph=a%20b", TURTLE, b"", 400, "not an IRI"),
         ("PUT /ds/get?default", TURTLE, b"", 405, "only reads"),
-        ("DELETE /ds/data", TURTLE, b"", 405, "DELETE with graph or default"),
+        ("DELETE /ds/data", TURTLE, b"", 405, "without graph or default"),
         ("POST /ds/data", "multipart/form-data; boundary=b", b"--b\r\n", 400, "multipart"),
     ];
     for (line, media_type, body, status, cause) in cases {
@@ -135,4 +141,17 @@ fn a_client_that_sends_all_before_it_reads_still_gets_its_413() {
     connection.write_all((head + &body).as_bytes()).unwrap();
     let status_line = BufReader::new(connection).lines().next().unwrap().unwrap();
     assert_eq!(status_line, "HTTP/1.1 413 Payload Too Large");
+}
+
+#[test]
+fn what_xml_cannot_hold_is_an_error_and_not_a_broken_document() {
+    let server = Server::start("", &[]);
+    server
+        .query(r"SELECT ('a\u0001b' AS ?x) {}", "application/xml")
+        .expect(406, "control character");
+    server
+        .query(r"CONSTRUCT { :a :p '\u0001' } {}", "application/xml")
+        .expect(406, "control character");
+    server.query("CONSTRUCT { :a :123 1 } {}", "application/xml").expect(406, "shop/123>");
+    server.query(r"CONSTRUCT { :a :1a2 '\t' } {}", "application/xml").expect(200, "<a2 ");
 }

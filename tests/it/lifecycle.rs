@@ -87,6 +87,8 @@ fn a_clean_stop_keeps_everything_and_repeats_no_webhook() {
     server.update(&format!("INSERT DATA {{ :a :p {} }}", objects.join(",")));
     assert_eq!(server.terminate(), Some(0));
     assert_eq!(fs::metadata(server.file("triplewire-data/journal")).unwrap().len(), 0);
+    let without_rules = exits_with(1, triplewire(server.folder.path()).args(SERVE));
+    assert_has(&without_rules, &["rule Pair has open instances", "--rules"]);
 
     server.restart();
     server.wait_for_deliveries();

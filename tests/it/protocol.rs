@@ -1,12 +1,13 @@
 //! The dataset as Fuseki's clients use it.
 
 use std::io::Read;
+use std::time::Duration;
 
 use http::Method;
 use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::json;
 
-use crate::harness::{EVERY_QUAD, PREFIXES, Server, send};
+use crate::harness::{EVERY_QUAD, PREFIXES, Server, eventually, send};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 /// Matches a hundred quads a million million times.
@@ -210,6 +211,8 @@ fn forms_that_the_evaluator_gets_wrong_are_answered_as_the_standard_says() {
             &["<urn:g>\t1", "<urn:h>\t3"][..],
         ),
         ("?g { GRAPH ?g { GRAPH <urn:h> { ?s :p 3 } } } ORDER BY ?g", &["<urn:g>", "<urn:h>"]),
+        ("?c { <urn:new> (:q|:p*) ?c }", &["<urn:new>"]),
+        ("?g { GRAPH ?g { ?s :p 3 OPTIONAL { ?s :p ?g } } }", &[]),
         ("?x { GRAPH <urn:missing> { VALUES ?x { 1 } } }", &[]),
         ("?c { GRAPH <urn:g> { <urn:new> :p* ?c } }", &["<urn:new>"]),
         (
@@ -225,4 +228,51 @@ fn forms_that_the_evaluator_gets_wrong_are_answered_as_the_standard_says() {
         );
     }
     assert_eq!(server.rows("SELECT (COUNT(DISTINCT ?b) AS ?n) { ?b :q [] }"), ["4"]);
+}
+
+#[test]
+fn an_expression_that_picks_a_term_gives_it_as_written() {
+    let server = Server::start("", &[]);
+    let latest = r#""2026-01-01T10:00:00.120+01:00"^^<http://www.w3.org/2001/XMLSchema#dateTime>"#;
+    server.update(&format!("INSERT DATA {{ :a :n 9.50, 010, 1.0E0 ; :t {latest}, '2026-01-01T11:00:00+05:00'^^xsd:dateTime . :b :one 2.50 }}"));
+    for (query, row) in [
+        ("(MIN(?n) AS ?least) (MAX(DISTINCT ?n) AS ?most) { :a :n ?n }", "1.0E0\t010"),
+        ("(MAX(?n) + 1 AS ?next) { :a :n ?n } HAVING (MIN(?n) = 1)", "11"),
+        ("(SAMPLE(?n) AS ?any) { ?s ?p [] OPTIONAL { ?s :one ?n } }", "2.50"),
+        ("(MAX(?n) AS ?none) { :nobody :n ?n }", ""),
+        (
+            "(COALESCE(?x, ?n) AS ?c) (IF(?n > 1, ?n, 0) AS ?i) (1.50 AS ?k) { :b :one ?n }",
+            "2.50\t2.50\t1.50",
+        ),
+    ] {
+        assert_eq!(server.rows(&format!("SELECT {query}")), [row], "{query}");
+    }
+    server.update("DELETE { ?s :t ?t } WHERE { ?s :t ?t MINUS { SELECT ?s (MAX(?x) AS ?t) { ?s :t ?x } GROUP BY ?s } }");
+    assert_eq!(server.rows("SELECT ?t { :a :t ?t }"), [latest]);
+}
+
+#[test]
+fn work_ends_when_its_client_leaves_or_the_server_stops() {
+    let mut server = with_a_hundred_quads(&[
+        "--query-timeout",
+        "P1D",
+        "--max-queries",
+        "1",
+        "--shutdown-timeout",
+        "0.1",
+    ]);
+    let abandon = |media_type, text: String| {
+        let request = server.with_body(Method::POST, "/ds", media_type, text);
+        assert!(request.timeout(Duration::from_millis(500)).send().unwrap_err().is_timeout());
+    };
+    let count = format!("SELECT (COUNT(*) AS ?count) {{ {ENDLESS} }}");
+    abandon("application/sparql-query", count.clone());
+    eventually("the query's place", || (server.query("ASK {}", "*/*").status == 200).then_some(()));
+    abandon(
+        "application/sparql-update",
+        format!("INSERT {{ <urn:a> <urn:p> ?count }} WHERE {{ {count} }}"),
+    );
+    assert_eq!(server.terminate(), Some(0));
+    server.restart();
+    assert_eq!(server.quads().len(), 100);
 }

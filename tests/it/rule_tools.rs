@@ -158,3 +158,14 @@ fn wrong_usage_is_two_and_nothing_to_do_is_a_failure() {
     assert_has(&run(1, &["test", "."], &[]).0, &["no *.test.toml"]);
     assert_has(&run(1, &["test", "."], &[("t.test.toml", "")]).0, &["no [[test]]"]);
 }
+
+#[test]
+fn check_warns_of_a_field_that_is_named_origin() {
+    let rules = format!(
+        "{PREFIXES}:Flight a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?flight :from ?origin' ."
+    );
+    assert_has(
+        &run(0, &["check", "."], &[("r.ttl", &rules)]).0,
+        &["warning: rule Flight: ?origin is pre-bound"],
+    );
+}

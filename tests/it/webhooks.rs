@@ -170,12 +170,17 @@ fn waiting_deliveries_follow_a_corrected_url() {
         Receiver::down().up(|_, _| (StatusCode::NOT_FOUND, [("retry-after", "3600")])),
         Receiver::accepting(),
     );
-    let server = Server::start(&counting(&wrong.action()), &[]);
+    let inline = |actions: &str| {
+        format!(
+            r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?key :n ?n" ; ev:takeAction {actions} ."#
+        )
+    };
+    let server = Server::start(&inline(&format!("[ {} ]", wrong.action())), &[]);
     server.update("INSERT DATA { :a :n 1, 2 }");
     eventually("a failed attempt", || {
         (server.list("deliveries?")[0]["attempts"] == 1).then_some(())
     });
-    server.reload(&counting(&right.action()));
+    server.reload(&inline(&format!("[ a ev:Log ], [ {} ]", right.action())));
     assert_eq!(right.wait_for(2).iter().map(n).collect::<Vec<_>>(), [1, 2]);
 }
 
@@ -188,4 +193,21 @@ fn a_trigger_query_that_fails_is_a_dead_letter_and_the_write_stands() {
     assert_eq!(dead[0]["event"]["data"]["fields"], json!({"s": "http://example.org/shop/a"}));
     assert!(dead[0]["error"].as_str().unwrap().contains("limit of 2 rows"));
     assert_eq!(server.firings("Wide").len(), 1);
+}
+
+#[test]
+fn a_rule_whose_queries_time_out_cannot_hold_up_a_write_for_each_quad() {
+    let rules = r#":Slow a ev:AtomicEvent ; ev:on ev:Insert ;
+          ev:ask "ASK { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?n ?o FILTER(?c + ?f + ?i + ?l + ?o < 0) }" .
+        :Quick a ev:AtomicEvent ; ev:on ev:Insert ; ev:ask "ASK { ?subj ?pred ?obj }" ."#;
+    let server = Server::start(rules, &["--trigger-timeout", "1", "--query-timeout", "1"]);
+    server.update(&format!(
+        "INSERT DATA {{ {} }}",
+        (0..50).map(|n| format!(":a :p {n} . ")).collect::<String>()
+    ));
+    let dead = dead_letters(&server, 50);
+    assert_eq!(dead[0]["error"], "the query timed out after 1 s");
+    assert_eq!(dead[49]["error"], "the query timed out after 0.01 s");
+    assert_eq!(server.firings("Quick").len(), 50);
+    assert_eq!(server.list("rules")[1]["misses"], json!({"queryFailed": 50}));
 }

@@ -1,0 +1,96 @@
+//! Writes results and quads, and refuses what a format cannot hold instead of writing it wrongly.
+
+use std::io;
+
+use oxrdf::{GraphNameRef, QuadRef, TermRef};
+use oxrdfio::{RdfFormat, RdfSerializer, WriterQuadSerializer};
+use sparesults::{QueryResultsFormat, QueryResultsSerializer};
+use spareval::QueryResults;
+
+use super::failure::Result;
+use super::incoming::Incoming;
+use super::negotiate::{GRAPH, Offer, RESULTS, negotiate};
+use super::stream::Output;
+
+pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Output) -> Result<()> {
+    match results {
+        QueryResults::Boolean(answer) => {
+            let format = output.choose(negotiate(request, RESULTS)?);
+            QueryResultsSerializer::from_format(format)
+                .serialize_boolean_to_writer(output, answer)?;
+        }
+        QueryResults::Solutions(rows) => {
+            let format = output.choose(negotiate(request, RESULTS)?);
+            let serializer = QueryResultsSerializer::from_format(format);
+            let mut serializer =
+                serializer.serialize_solutions_to_writer(output, rows.variables().to_vec())?;
+            for row in rows {
+                let row = row?;
+                if format == QueryResultsFormat::Xml {
+                    row.iter().try_for_each(|(_, term)| fits_xml(term.as_ref()))?;
+                }
+                serializer.serialize(&row)?;
+            }
+            serializer.finish()?;
+        }
+        QueryResults::Graph(triples) => {
+            let mut document = Document::start(request, GRAPH, output)?;
+            for triple in triples {
+                document.add(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
+            }
+            document.finish()?;
+        }
+    }
+    Ok(())
+}
+
+pub struct Document<'a> {
+    format: RdfFormat,
+    serializer: WriterQuadSerializer<&'a mut Output>,
+}
+
+impl<'a> Document<'a> {
+    pub fn start(
+        request: &Incoming,
+        offers: &[Offer<RdfFormat>],
+        output: &'a mut Output,
+    ) -> Result<Self> {
+        let format = output.choose(negotiate(request, offers)?);
+        Ok(Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) })
+    }
+
+    pub fn add(&mut self, quad: QuadRef<'_>) -> io::Result<()> {
+        if self.format == RdfFormat::RdfXml {
+            fits_xml(quad.object)?;
+            let mut tail = quad
+                .predicate
+                .as_str()
+                .chars()
+                .rev()
+                .take_while(|c| c.is_alphanumeric() || "_-.".contains(*c));
+            if !tail.any(|c| c.is_alphabetic() || c == '_') {
+                return Err(io::Error::other(format!(
+                    "RDF/XML cannot name the predicate {}; ask for Turtle",
+                    quad.predicate
+                )));
+            }
+        }
+        self.serializer.serialize_quad(quad)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.serializer.finish().map(drop)
+    }
+}
+
+fn fits_xml(term: TermRef<'_>) -> io::Result<()> {
+    let is_forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    match term {
+        TermRef::Literal(literal) if literal.value().contains(is_forbidden) => {
+            Err(io::Error::other(format!(
+                "XML cannot hold the control character in {literal}; ask for another format"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
