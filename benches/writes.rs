@@ -50,7 +50,8 @@ fn main() {
         println!();
     }
     delay();
-    replacements("Triplewire", || Endpoint::triplewire(TRIGGER), 100_000);
+    replacements("Triplewire without rules", || Endpoint::triplewire(""), 100_000);
+    replacements("Triplewire with a trigger", || Endpoint::triplewire(TRIGGER), 100_000);
     if let Some(program) = &oxigraph {
         replacements("Oxigraph", || Endpoint::oxigraph(program), 20_000);
     }
