@@ -3,10 +3,12 @@
 use std::env;
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(has_shared_data, has_curl)");
-    println!("cargo::rerun-if-env-changed=SHARED_DATA");
-    if env::var_os("SHARED_DATA").is_some() {
-        println!("cargo::rustc-cfg=has_shared_data");
+    println!("cargo::rustc-check-cfg=cfg(has_shared_data, has_fuseki_jar, has_curl)");
+    for variable in ["SHARED_DATA", "FUSEKI_JAR"] {
+        println!("cargo::rerun-if-env-changed={variable}");
+        if env::var_os(variable).is_some() {
+            println!("cargo::rustc-cfg=has_{}", variable.to_lowercase());
+        }
     }
     if env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join("curl").exists())

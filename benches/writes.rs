@@ -9,11 +9,11 @@ mod harness;
 
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use harness::{PREFIXES, Receiver, Server, eventually};
+use harness::{PREFIXES, Process, Receiver, Server, eventually};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
@@ -59,14 +59,6 @@ fn main() {
 
 /// An update URL, and whatever must live for it to answer.
 struct Endpoint(String, #[allow(dead_code, reason = "it is held to be dropped")] Box<dyn Send>);
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
 
 impl Endpoint {
     fn triplewire(rules: &str) -> Self {

@@ -85,8 +85,11 @@ async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Respons
         {
             return Err(Failure::new(Status::NOT_FOUND, Refusal::NoSuchGraph(name.clone())));
         }
-        let mut document =
-            Document::start(&request, if target == Target::All { DATASET } else { GRAPH }, output)?;
+        let mut document = Document::start(
+            &request,
+            if target == Target::All { &DATASET } else { &GRAPH },
+            output,
+        )?;
         for quad in snapshot.quads(&target)? {
             let mut quad = quad?;
             quad.graph = quad.graph.filter(|_| target == Target::All);

@@ -13,12 +13,23 @@ use super::failure::{Failure, Result};
 use super::incoming::Incoming;
 
 /// A media type, the short names that parameters give it, and its format.
-pub type Offer<F> = (&'static str, &'static [&'static str], F);
+type Offer<F> = (&'static str, &'static [&'static str], F);
 
 const JSON_LD: Rdf = Rdf::JsonLd { profile: JsonLdProfileSet::empty() };
 
-// The first of each list is the default.
-pub const RESULTS: &[Offer<Results>] = &[
+/// The formats of one kind of answer, of which `*/*` gets the first, and Fuseki's default.
+pub struct Menu<F: 'static> {
+    offers: &'static [Offer<F>],
+    /// For a client that sends no `Accept`, or one with only the formats of other kinds of answer.
+    default: usize,
+}
+
+pub const TABLE: Menu<Results> = Menu { offers: RESULTS, default: 1 };
+pub const CONSTRUCTED: Menu<Rdf> = Menu { offers: TRIPLES, default: 0 };
+pub const GRAPH: Menu<Rdf> = Menu { offers: TRIPLES, default: 2 };
+pub const DATASET: Menu<Rdf> = Menu { offers: QUADS, default: 1 };
+
+const RESULTS: &[Offer<Results>] = &[
     ("application/sparql-results+json", &["json"], Results::Json),
     ("application/sparql-results+xml", &["xml", "sparql"], Results::Xml),
     ("text/csv", &["csv"], Results::Csv),
@@ -27,7 +38,7 @@ pub const RESULTS: &[Offer<Results>] = &[
     ("application/xml", &[], Results::Xml),
     ("text/plain", &["text"], Results::Tsv),
 ];
-pub const GRAPH: &[Offer<Rdf>] = &[
+const TRIPLES: &[Offer<Rdf>] = &[
     ("text/turtle", &["ttl", "turtle", "text"], Rdf::Turtle),
     ("application/n-triples", &["nt", "ntriples", "n-triples"], Rdf::NTriples),
     ("application/rdf+xml", &["xml", "rdf+xml", "rdfxml"], Rdf::RdfXml),
@@ -40,7 +51,7 @@ pub const GRAPH: &[Offer<Rdf>] = &[
     ("application/xml", &[], Rdf::RdfXml),
     ("text/plain", &[], Rdf::NTriples),
 ];
-pub const DATASET: &[Offer<Rdf>] = &[
+const QUADS: &[Offer<Rdf>] = &[
     ("application/trig", &["trig"], Rdf::TriG),
     ("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
     ("application/ld+json", &["json", "jsonld", "json-ld"], JSON_LD),
@@ -49,7 +60,8 @@ pub const DATASET: &[Offer<Rdf>] = &[
 ];
 
 /// Gives the `Content-Type` and the format.
-pub fn negotiate<F: Copy>(request: &Incoming, offers: &[Offer<F>]) -> Result<(String, F)> {
+pub fn negotiate<F: Copy>(request: &Incoming, menu: &Menu<F>) -> Result<(String, F)> {
+    let offers = menu.offers;
     let mut names =
         request.all("output").chain(request.all("format")).map(|name| name.replace(' ', "+"));
     let named = names.find_map(|name| {
@@ -62,7 +74,18 @@ pub fn negotiate<F: Copy>(request: &Incoming, offers: &[Offer<F>]) -> Result<(St
         .iter()
         .filter_map(|value| value.to_str().ok())
         .collect();
-    match named.or_else(|| best(&accept.join(","), offers)) {
+    let accept = accept.join(",");
+    // Many clients send one `Accept` with every query, whatever its form.
+    let takes_default = || {
+        accept.is_empty()
+            || accept.contains("text/html")
+            || best(&accept, RESULTS).is_some()
+            || best(&accept, TRIPLES).is_some()
+    };
+    match named
+        .or_else(|| best(&accept, offers))
+        .or_else(|| takes_default().then_some(&offers[menu.default]))
+    {
         Some((media_type, _, format)) if media_type.starts_with("text/") => {
             Ok((format!("{media_type}; charset=utf-8"), *format))
         }
@@ -85,9 +108,7 @@ fn best<'a, F>(accept: &str, offers: &'a [Offer<F>]) -> Option<&'a Offer<F>> {
         (range.essence().to_string().to_lowercase(), (weight * 1_000.0) as u32)
     });
     let ranges: Vec<_> = ranges.collect();
-    if ranges.is_empty() {
-        return offers.first();
-    }
+
     let weighed = offers.iter().filter_map(|offer| {
         let forms = [offer.0, &format!("{}/*", offer.0.split('/').next()?), "*/*"];
         let (vagueness, position) = (0..3)
@@ -105,7 +126,7 @@ mod tests {
     #[test]
     fn weight_comes_first_then_specificity_then_order() {
         for (accept, wanted) in [
-            ("", Some("application/sparql-results+json")),
+            ("*/*", Some("application/sparql-results+json")),
             ("text/html, image/gif, *; q=.2, */*; q=.2", Some("application/sparql-results+json")),
             ("text/html,application/xml;q=0.9,*/*;q=0.8", Some("application/xml")),
             ("*/*, Text/CSV", Some("text/csv")),

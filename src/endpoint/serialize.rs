@@ -9,18 +9,18 @@ use spareval::QueryResults;
 
 use super::failure::Result;
 use super::incoming::Incoming;
-use super::negotiate::{GRAPH, Offer, RESULTS, negotiate};
+use super::negotiate::{CONSTRUCTED, Menu, TABLE, negotiate};
 use super::stream::Output;
 
 pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Output) -> Result<()> {
     match results {
         QueryResults::Boolean(answer) => {
-            let format = output.choose(negotiate(request, RESULTS)?);
+            let format = output.choose(negotiate(request, &TABLE)?);
             QueryResultsSerializer::from_format(format)
                 .serialize_boolean_to_writer(output, answer)?;
         }
         QueryResults::Solutions(rows) => {
-            let format = output.choose(negotiate(request, RESULTS)?);
+            let format = output.choose(negotiate(request, &TABLE)?);
             let serializer = QueryResultsSerializer::from_format(format);
             let mut serializer =
                 serializer.serialize_solutions_to_writer(output, rows.variables().to_vec())?;
@@ -34,7 +34,7 @@ pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Outpu
             serializer.finish()?;
         }
         QueryResults::Graph(triples) => {
-            let mut document = Document::start(request, GRAPH, output)?;
+            let mut document = Document::start(request, &CONSTRUCTED, output)?;
             for triple in triples {
                 document.add(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
             }
@@ -52,10 +52,10 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn start(
         request: &Incoming,
-        offers: &[Offer<RdfFormat>],
+        menu: &Menu<RdfFormat>,
         output: &'a mut Output,
     ) -> Result<Self> {
-        let format = output.choose(negotiate(request, offers)?);
+        let format = output.choose(negotiate(request, menu)?);
         Ok(Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) })
     }
 

@@ -5,6 +5,7 @@ mod bad_input;
 mod crash;
 mod differential;
 mod docs;
+mod fuseki;
 mod harness;
 mod lifecycle;
 mod outside;

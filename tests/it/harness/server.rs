@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{Child, Command};
+use std::process::Command;
 
 use http::{HeaderMap, Method};
 use oxrdf::Quad;
@@ -12,10 +12,10 @@ use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{PREFIXES, assert_has, eventually, quad_of, triplewire};
+use super::{PREFIXES, Process, assert_has, eventually, quad_of, triplewire};
 
 pub struct Server {
-    process: Child,
+    process: Process,
     /// Holds `rules.ttl`, `triplewire-data` and `log`.
     pub folder: TempDir,
     flags: Vec<String>,
@@ -43,7 +43,7 @@ impl Server {
         prepare: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Self {
         let flags: Vec<_> = flags.iter().map(|flag| flag.to_string()).collect();
-        let process = prepare(&mut command(&folder, &flags)).spawn().unwrap();
+        let process = Process(prepare(&mut command(&folder, &flags)).spawn().unwrap());
         let mut server = Self { process, folder, flags, url: String::new(), client: client() };
         server.wait_until_it_listens();
         server
@@ -52,14 +52,14 @@ impl Server {
     /// Starts again on the same data, with a new port and a new log.
     pub fn restart(&mut self) {
         self.kill();
-        self.process = command(&self.folder, &self.flags).spawn().unwrap();
+        self.process = Process(command(&self.folder, &self.flags).spawn().unwrap());
         self.wait_until_it_listens();
     }
 
     fn wait_until_it_listens(&mut self) {
         self.url = eventually("the server to listen", || {
             assert!(
-                self.process.try_wait().unwrap().is_none(),
+                self.process.0.try_wait().unwrap().is_none(),
                 "the server ended:\n{}",
                 self.log()
             );
@@ -78,15 +78,14 @@ impl Server {
 
     /// As `kill -9`.
     pub fn kill(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
+        self.process.kill();
     }
 
     /// Sends SIGTERM, and gives the exit status.
     pub fn terminate(&mut self) -> Option<i32> {
-        let signal = format!("kill {}", self.process.id());
+        let signal = format!("kill {}", self.process.0.id());
         assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
-        eventually("the server to stop", || self.process.try_wait().unwrap()).code()
+        eventually("the server to stop", || self.process.0.try_wait().unwrap()).code()
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -200,12 +199,6 @@ fn command(folder: &TempDir, flags: &[String]) -> Command {
     command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags);
     command.stderr(File::create(folder.path().join("log")).unwrap());
     command
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.kill();
-    }
 }
 
 #[derive(Debug)]
