@@ -5,6 +5,8 @@
 
 mod instance;
 mod matcher;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
