@@ -5,6 +5,7 @@
 mod batch;
 pub mod document;
 mod edit;
+mod execute;
 mod request;
 mod soundness;
 mod tables;
