@@ -12,6 +12,8 @@ pub const SPARQL_TOKENS: usize = 20_000;
 pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
 /// How many patterns or operators one chain may have, as in `a || b || …` or `{…} UNION {…} …`.
 pub const SPARQL_CHAIN: usize = 2_500;
+/// How many different prefixes an update may declare. Each operation's parser copies them all.
+pub const UPDATE_PREFIXES: usize = 1_000;
 /// How many nodes a query may have once each `IN` is written out as comparisons.
 pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
 /// How many times its own size the entities of an RDF/XML document may stand for.

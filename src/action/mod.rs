@@ -4,6 +4,8 @@ mod retry;
 mod secrets;
 mod webhook;
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::Client;
@@ -14,9 +16,9 @@ use retry::Rejection;
 pub use secrets::{SECRET_PREFIX, Secrets};
 use webhook::Attempt;
 
-use crate::event::Millis;
+use crate::event::{Millis, Name};
 use crate::limits::{Limits, RUN_TIME};
-use crate::outbox::{Outcome, Run, firing_id};
+use crate::outbox::{Failure, Outcome, Run, firing_id};
 use crate::outside;
 use crate::rules::{Action, Effect};
 
@@ -26,12 +28,14 @@ pub struct Runner {
     /// The id of the data directory.
     directory: String,
     limits: Limits,
+    /// When each action last logged a retry.
+    warned: Mutex<HashMap<Name, Instant>>,
 }
 
 impl Runner {
     pub fn new(secrets: Secrets, directory: String, limits: Limits) -> reqwest::Result<Self> {
         let client = outside::client(|builder| builder.redirect(Policy::none()))?;
-        Ok(Self { client, secrets, directory, limits })
+        Ok(Self { client, secrets, directory, limits, warned: Mutex::default() })
     }
 
     pub async fn run(&self, run: Run) -> Outcome {
@@ -45,16 +49,7 @@ impl Runner {
                 let retry_for = own_or(action.retry_for, self.limits.retry_for);
                 let failure =
                     rejection.after(delivery.failure.as_ref(), SystemTime::now().into(), retry_for);
-                match failure.retry_at {
-                    Some(at) => warn!(
-                        "action {} failed for {id}: {}; next attempt at {at}",
-                        action.name, failure.error
-                    ),
-                    None => error!(
-                        "action {} failed for {id}: {}; it is now a dead letter",
-                        action.name, failure.error
-                    ),
-                }
+                self.log(&action, &id, &failure);
                 outcome.failed = Some((delivery.number, failure));
                 break;
             }
@@ -64,6 +59,17 @@ impl Runner {
             }
         }
         outcome
+    }
+
+    /// A receiver that is down fails for every key, so an action's retries get a line a second.
+    fn log(&self, action: &Action, id: &str, failure: &Failure) {
+        let cause = format!("action {} failed for {id}: {}", action.name, failure.error);
+        let Some(at) = failure.retry_at else { return error!("{cause}; it is now a dead letter") };
+        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        if warned.get(&action.id).is_none_or(|last| last.elapsed() > Duration::from_secs(1)) {
+            warned.insert(action.id.clone(), Instant::now());
+            warn!("{cause}; next attempt at {at}");
+        }
     }
 
     async fn attempt(&self, action: &Action, id: &str, event: &str) -> Result<(), Rejection> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use spargebra::{SparqlParser, SparqlSyntaxError};
 
 use super::scan::Tokens;
-use crate::limits::{NESTING, SPARQL_CHAIN, SPARQL_TOKENS};
+use crate::limits::{NESTING, SPARQL_CHAIN, SPARQL_TOKENS, UPDATE_PREFIXES};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SyntaxError {
@@ -24,6 +24,8 @@ pub enum SyntaxError {
         "the SPARQL chains more than the limit of {SPARQL_CHAIN} patterns or operators; use VALUES"
     )]
     ChainTooLong,
+    #[error("the update declares more than the limit of {UPDATE_PREFIXES} different prefixes")]
+    TooManyPrefixes,
     #[error("the SPARQL nests !, IN, REGEX, REPLACE or SUBSTR past the limit; split it with BIND")]
     TooSlow,
 }

@@ -12,6 +12,7 @@ use spargebra::{GraphUpdateOperation as Operation, Query, SparqlParser};
 
 use super::scan::{self, Tokens};
 use super::{SyntaxError, measure};
+use crate::limits::UPDATE_PREFIXES;
 
 const UPDATE_KEYWORDS: [&str; 10] =
     ["INSERT", "DELETE", "WITH", "LOAD", "CLEAR", "CREATE", "DROP", "ADD", "COPY", "MOVE"];
@@ -93,6 +94,9 @@ pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, Synt
     for part in scan::operations(text)? {
         let Range { start, end } = part;
         let start = start + prologue.read(&text[part]);
+        if prologue.prefixes.len() > UPDATE_PREFIXES {
+            return Err(SyntaxError::TooManyPrefixes);
+        }
         let mut words = Tokens::new(&text[start..end]).map(str::to_ascii_lowercase);
         let Some(keyword) = words.next() else {
             if end < text.len() {
@@ -130,11 +134,12 @@ struct Prologue {
     parser: SparqlParser,
     /// Resolves the IRI of a declaration, without the cost of copying the prefixes.
     base_only: SparqlParser,
+    prefixes: HashSet<String>,
 }
 
 impl Prologue {
     fn new(parser: &SparqlParser) -> Self {
-        Self { parser: parser.clone(), base_only: parser.clone() }
+        Self { parser: parser.clone(), base_only: parser.clone(), prefixes: HashSet::new() }
     }
 
     /// Takes in the declarations that `text` starts with, and gives their length.
@@ -166,6 +171,7 @@ impl Prologue {
             self.parser = self.parser.clone().with_base_iri(iri.as_str()).ok()?;
         } else {
             let name = name.strip_suffix(':').filter(|name| !is_base && !name.contains(':'))?;
+            self.prefixes.insert(name.to_owned());
             self.parser = std::mem::take(&mut self.parser).with_prefix(name, iri.as_str()).ok()?;
         }
         Some(tokens.offset())

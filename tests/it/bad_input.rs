@@ -83,6 +83,13 @@ fn deep_or_long_input_is_refused_and_the_server_lives() {
         .try_update(&format!("INSERT DATA {{ :a :p {}", "[ :p ".repeat(100_000)))
         .expect(400, "deeper");
     server.query(&nested("(", " IN (1, 2))", 60), "*/*").expect(400, "past the limit");
+    let operations = |prefix: &str| {
+        (0..1_001)
+            .map(|n| format!("PREFIX {}: <urn:a> CLEAR ALL ;", prefix.replace('#', &n.to_string())))
+            .collect::<String>()
+    };
+    server.try_update(&operations("same")).expect(204, "");
+    server.try_update(&operations("other#")).expect(400, "different prefixes");
     let json = format!("{}1{}", r#"{"urn:p":"#.repeat(10_000), "}".repeat(10_000));
     server.post("/ds", "application/ld+json", json).expect(400, "deeper than the limit");
     let entities: String =
