@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::Value as Json;
 
-use crate::harness::{PREFIXES, Receiver, Server, client, eventually};
+use crate::harness::{EVERY_QUAD, PREFIXES, Receiver, Server, client, eventually};
 
 fn rules(receiver: &Receiver) -> String {
     format!(
@@ -151,4 +151,25 @@ fn deadlines_missed_while_down_pass_in_order_at_their_own_times() {
     assert_eq!(seen, [("Ping", 0), ("Soon", 1_000), ("Late", 1_500)]);
     server.restart();
     assert_eq!(server.list("firings?"), firings);
+}
+
+#[test]
+fn a_crash_between_the_steps_of_a_checkpoint_repeats_nothing() {
+    // After the first step only the store is new, and after the second only the journal is old.
+    for still_old in [&["state.redb", "journal"][..], &["journal"]] {
+        let mut server = Server::start(EVERY_QUAD, &[]);
+        server.update("INSERT DATA { :a :p 1, 2 }");
+        server.update("DELETE DATA { :a :p 1 }");
+        let before = (server.quads(), server.list("firings?"));
+        server.kill();
+        let paths = still_old.iter().map(|name| server.file("triplewire-data").join(name));
+        let files: Vec<_> = paths.map(|path| (fs::read(&path).unwrap(), path)).collect();
+        server.restart();
+        server.kill();
+        files.iter().for_each(|(bytes, path)| fs::write(path, bytes).unwrap());
+
+        server.restart();
+        assert_eq!((server.quads(), server.list("firings?")), before);
+        assert_eq!(server.update("CLEAR ALL"), Some(3));
+    }
 }
