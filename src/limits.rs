@@ -10,7 +10,7 @@ pub const NESTING: usize = 128;
 pub const SPARQL_TOKENS: usize = 20_000;
 /// How many tokens the SPARQL parser may read, counting those that it reads again.
 pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
-/// How many patterns or operators one chain may have, as in `a || b || …` or `{…} UNION {…} …`.
+/// How many patterns or operators one chain may have, as in `a || b || c`.
 pub const SPARQL_CHAIN: usize = 2_500;
 /// How many different prefixes an update may declare. Each operation's parser copies them all.
 pub const UPDATE_PREFIXES: usize = 1_000;
@@ -41,7 +41,7 @@ pub const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.
 pub const PAGE_ITEMS: usize = 10_000;
 pub const PAGE_BYTES: usize = 16 << 20;
-/// How long the rest of a body over the limit is read and dropped, so that its sender gets the refusal.
+/// How long the rest of a body over the limit is read, so that its sender gets the refusal.
 pub const LINGER_TIME: Duration = Duration::from_secs(10);
 /// How many redirects a `LOAD` or `SERVICE` follows.
 pub const REDIRECTS: usize = 5;

@@ -21,9 +21,9 @@ impl Secrets {
         let value = value.ok_or_else(|| {
             format!("set {variable}, or {name} under [secrets] in the settings file")
         })?;
-        Signer::new(value).ok().filter(|_| !matches!(&**value, "" | "whsec_")).ok_or_else(|| {
-            "its value must be whsec_ and then a key in base64, as from `openssl rand -base64 32`".into()
-        })
+        let help = "its value must be whsec_ and a base64 key, as from `openssl rand -base64 32`";
+        let signer = Signer::new(value).ok().filter(|_| !matches!(&**value, "" | "whsec_"));
+        signer.ok_or_else(|| help.into())
     }
 }
 

@@ -86,7 +86,7 @@ impl Watcher {
             |name: &str| running.iter().any(|old| old.name == name && !old.text.is_empty());
         match sources.iter().find(|source| source.text.is_empty() && had_text(&source.name)) {
             Some(Source { name, .. }) => Err(format!(
-                "{name} is now empty, as a failed save leaves it; to remove its rules, leave a comment in it"
+                "{name} is now empty; to remove its rules on purpose, leave a comment in it"
             )),
             None => block_in_place(|| load(sources, &self.runner.secrets)),
         }

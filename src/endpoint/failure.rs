@@ -69,7 +69,12 @@ impl<E: Into<Failure>> From<E> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let Failure { status, message, .. } = &self.0;
-        let body = json!({"type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": message});
+        let body = json!({
+            "type": "about:blank",
+            "title": status.canonical_reason(),
+            "status": status.as_u16(),
+            "detail": message,
+        });
         self.0.respond("application/problem+json", body.to_string())
     }
 }

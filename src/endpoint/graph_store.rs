@@ -24,8 +24,8 @@ use crate::sparql;
 use crate::store::document::{self, Destination};
 use crate::store::{Operation, Refusal, Request, Target};
 
-const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, application/trig, \
-    application/n-quads, application/rdf+xml or application/ld+json";
+const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, \
+    application/trig, application/n-quads, application/rdf+xml or application/ld+json";
 
 /// The graph that the parameters name, or else the whole dataset.
 pub fn indirect(request: &Incoming) -> Result<Target> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod dataset;
 mod failure;
 mod graph_store;
 mod incoming;
@@ -13,17 +14,14 @@ mod stream;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use axum::extract::State;
-use axum::response::Response;
 use axum::routing::{any, get, post};
 use axum::{Router, middleware};
-use http::{HeaderValue, Method, StatusCode, Uri};
+use http::{HeaderValue, Method, StatusCode};
 use spareval::QueryEvaluator;
 use tokio::sync::{Semaphore, watch};
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 
 use failure::{Failure, Problem, Result};
-use incoming::Incoming;
 
 use crate::commit::{Applied, Handle, Input};
 use crate::event::Time;
@@ -58,7 +56,7 @@ pub fn router(app: App) -> Router {
             Problem::from(Failure::new(StatusCode::NOT_FOUND, "this version has no such path"))
         })
         .layer(middleware::from_fn_with_state(app.clone(), access::local_only))
-        // The server listens only between recovery and shutdown, so it is ready while it answers.
+        // The server answers only between recovery and shutdown, so the two say the same.
         .route("/healthy", get("ok\n"))
         .route("/ready", get("ok\n"))
         .method_not_allowed_fallback(async |method: Method| {
@@ -72,54 +70,12 @@ pub fn router(app: App) -> Router {
     let cors = cors
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request());
-    let dataset = any(dataset).layer(cors).with_state(app.clone());
+    let dataset = any(dataset::serve).layer(cors).with_state(app.clone());
     Router::new()
         .nest("/-", own)
         .route("/$/ping", get(ping).post(ping))
         .fallback_service(dataset)
         .with_state(app)
-}
-
-/// Tells the services of the dataset apart, by path and then by what the request holds.
-async fn dataset(State(app): State<Arc<App>>, uri: Uri, request: Incoming) -> Result<Response> {
-    let not_found = || {
-        Failure::new(
-            StatusCode::NOT_FOUND,
-            format!("nothing is at this path; the dataset is at /{}", app.dataset),
-        )
-    };
-    let (first, service) = uri
-        .path()
-        .trim_start_matches('/')
-        .split_once('/')
-        .unwrap_or((uri.path().trim_start_matches('/'), ""));
-    let (is_query, is_update) = (protocol::is_query(&request), protocol::is_update(&request));
-    let service = match service {
-        "" if first == "sparql" && !is_update => "query",
-        "" if first == "sparql" => "update",
-        _ if first != app.dataset => return Err(not_found()),
-        "" if is_query => "query",
-        "" if is_update => "update",
-        "" => "data",
-        service => service,
-    };
-    let target = match service.split_once('/').unwrap_or((service, "")) {
-        ("sparql" | "query", "") => return protocol::query(app, request).await,
-        ("update", "") => None,
-        ("get", "") if !request.head.method.is_safe() => {
-            return Err(request.wrong_method("GET, HEAD", "on a path that only reads"));
-        }
-        ("data", path) if service != "data" => Some(graph_store::direct(&request, path)?),
-        ("data" | "get", "") => Some(graph_store::indirect(&request)?),
-        _ => return Err(not_found()),
-    };
-    if !request.head.method.is_safe() {
-        access::check_origin(&app, &request.head.headers)?;
-    }
-    match target {
-        Some(target) => graph_store::serve(app, request, target).await,
-        None => protocol::update(app, request).await,
-    }
 }
 
 impl App {

@@ -61,44 +61,35 @@ const QUADS: &[Offer<Rdf>] = &[
 
 /// Gives the `Content-Type` and the format.
 pub fn negotiate<F: Copy>(request: &Incoming, menu: &Menu<F>) -> Result<(String, F)> {
-    let offers = menu.offers;
-    let mut names =
-        request.all("output").chain(request.all("format")).map(|name| name.replace(' ', "+"));
-    let named = names.find_map(|name| {
-        offers.iter().find(|(own, short, _)| *own == name || short.contains(&&*name))
-    });
-    let accept: Vec<_> = request
-        .head
-        .headers
-        .get_all(ACCEPT)
-        .iter()
-        .filter_map(|value| value.to_str().ok())
-        .collect();
-    let accept = accept.join(",");
-    // Many clients send one `Accept` with every query, whatever its form.
-    let takes_default = || {
-        accept.is_empty()
-            || accept.contains("text/html")
-            || best(&accept, RESULTS).is_some()
-            || best(&accept, TRIPLES).is_some()
+    let Menu { offers, default } = *menu;
+    let values = request.head.headers.get_all(ACCEPT).iter();
+    let accept = Vec::from_iter(values.filter_map(|value| value.to_str().ok())).join(",");
+    let offer = named(request, offers).or_else(|| best(&accept, offers));
+    let Some(&(media_type, _, format)) =
+        offer.or_else(|| takes_default(&accept).then_some(&offers[default]))
+    else {
+        let offered = Vec::from_iter(offers.iter().map(|offer| offer.0)).join(", ");
+        let message = format!("Accept names no format for this result; use one of {offered}");
+        return Err(Failure::new(StatusCode::NOT_ACCEPTABLE, message));
     };
-    match named
-        .or_else(|| best(&accept, offers))
-        .or_else(|| takes_default().then_some(&offers[menu.default]))
-    {
-        Some((media_type, _, format)) if media_type.starts_with("text/") => {
-            Ok((format!("{media_type}; charset=utf-8"), *format))
-        }
-        Some((media_type, _, format)) => Ok(((*media_type).to_owned(), *format)),
-        None => {
-            let offered: Vec<_> = offers.iter().map(|(media_type, ..)| *media_type).collect();
-            let message = format!(
-                "Accept names no format that can hold this result; use one of {}",
-                offered.join(", ")
-            );
-            Err(Failure::new(StatusCode::NOT_ACCEPTABLE, message))
-        }
-    }
+    let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
+    Ok(([media_type, charset].concat(), format))
+}
+
+fn named<'a, F>(request: &Incoming, offers: &'a [Offer<F>]) -> Option<&'a Offer<F>> {
+    request.all("output").chain(request.all("format")).find_map(|name| {
+        // A `+` that was not escaped has become a space.
+        let name = name.replace(' ', "+");
+        offers.iter().find(|(own, short, _)| *own == name || short.contains(&&*name))
+    })
+}
+
+/// Many clients send one `Accept` with every query, whatever its form.
+fn takes_default(accept: &str) -> bool {
+    accept.is_empty()
+        || accept.contains("text/html")
+        || best(accept, RESULTS).is_some()
+        || best(accept, TRIPLES).is_some()
 }
 
 /// The offer with the highest weight. Each is weighed by the most specific range that has it.

@@ -84,7 +84,7 @@ impl<'a> Document<'a> {
 }
 
 fn fits_xml(term: TermRef<'_>) -> io::Result<()> {
-    let is_forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    let is_forbidden = |c| c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c);
     match term {
         TermRef::Literal(literal) if literal.value().contains(is_forbidden) => {
             Err(io::Error::other(format!(

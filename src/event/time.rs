@@ -66,7 +66,7 @@ pub fn parse_duration(text: &str) -> Result<Millis, String> {
         Ok(duration) => Some(duration.as_seconds()),
         Err(_) if text.parse::<oxsdatatypes::Duration>().is_ok() => {
             return Err(format!(
-                "\"{text}\" counts months or years, which have no fixed length; use days, as in \"P30D\""
+                "\"{text}\" counts months or years, which vary in length; use days, as in \"P30D\""
             ));
         }
         Err(_) => number(),

@@ -115,7 +115,7 @@ impl<'t> Ledger<'t> {
         Ok(Some(lane))
     }
 
-    /// Makes waiting deliveries follow this definition. A changed one may be the cure, so they go now.
+    /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
     pub fn define(&mut self, action: &Action) -> Result<()> {
         if self.outbox.actions.get(&action.id).is_none_or(|known| **known != *action) {
             self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;

@@ -51,7 +51,8 @@ impl AllowList {
     }
 
     fn has_address(&self, address: IpAddr) -> bool {
-        self.0.iter().any(|allowed| matches!(allowed, Allowed::Network(own) if own.contains(&address.to_canonical())))
+        let address = address.to_canonical();
+        self.0.iter().any(|it| matches!(it, Allowed::Network(own) if own.contains(&address)))
     }
 }
 

@@ -67,10 +67,12 @@ fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
     let pattern = rule.one(&["match"])?;
     if let Some(pattern) = pattern {
         trigger.slots[0] = Slot::Any;
-        fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).ok_or_else(|| {
-            let help = "keep one triple pattern, with GRAPH and FILTER if need be; move the rest to ev:ask";
-            pattern.problem("ev:match must be one triple pattern", help)
-        })?;
+        fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).ok_or_else(
+            || {
+                let help = "keep one, with GRAPH and FILTER if need be; move the rest to ev:ask";
+                pattern.problem("ev:match must be one triple pattern", help)
+            },
+        )?;
     }
     let mut fields = Shape::of(trigger.slots.iter().filter_map(|slot| match slot {
         Slot::Field(name) => Some(name),

@@ -1,4 +1,4 @@
-//! What the RDF parsers let by: a cut-off XML document, and input that takes far more than its size.
+//! What the RDF parsers let by: cut-off XML, and input that costs far more than its size.
 
 use std::collections::HashMap;
 

@@ -114,7 +114,9 @@ fn watched<'a>(test: &'a Test, rules: &RuleSet) -> Result<Watched<'a>, String> {
     if test.steps.is_empty()
         || (watched.rules.is_empty() && watched.actions.is_empty() && !expects_refusal)
     {
-        return Err("the test expects nothing and watches nothing; give it steps with fires or calls, or watch".into());
+        return Err(
+            "the test expects nothing and watches nothing; add fires, calls or watch".into()
+        );
     }
     Ok(watched)
 }

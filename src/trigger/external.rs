@@ -7,8 +7,8 @@ use crate::rules::{External, Kind, RuleSet, nearest};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EventError {
-    #[error("no External rule is named {name:?}{}", like.as_ref().map(|it| format!("; did you mean {it}?")).unwrap_or_default())]
-    NoSuchRule { name: String, like: Option<String> },
+    #[error("no External rule is named {name:?}{hint}")]
+    NoSuchRule { name: String, hint: String },
     #[error("{0}")]
     Invalid(String),
 }
@@ -23,8 +23,9 @@ pub fn external_events(
     let Some((rule, Kind::External(external))) = rules.get(name).map(|rule| (rule, &rule.kind))
     else {
         let externals = rules.rules.iter().filter(|rule| matches!(rule.kind, Kind::External(_)));
-        let like = nearest(name, externals.map(|rule| &*rule.name)).map(str::to_owned);
-        return Err(EventError::NoSuchRule { name: name.into(), like });
+        let like = nearest(name, externals.map(|rule| &*rule.name));
+        let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
+        return Err(EventError::NoSuchRule { name: name.into(), hint });
     };
     let objects = posted.as_array().map_or(std::slice::from_ref(posted), Vec::as_slice);
     let events = objects.iter().zip(1..).map(|(object, number)| match fields(external, object) {

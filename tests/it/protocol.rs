@@ -213,6 +213,7 @@ fn forms_that_the_evaluator_gets_wrong_are_answered_as_the_standard_says() {
         ("?g { GRAPH ?g { GRAPH <urn:h> { ?s :p 3 } } } ORDER BY ?g", &["<urn:g>", "<urn:h>"]),
         ("?c { <urn:new> (:q|:p*) ?c }", &["<urn:new>"]),
         ("?g { GRAPH ?g { ?s :p 3 OPTIONAL { ?s :p ?g } } }", &[]),
+        ("?g { GRAPH ?g {} FILTER EXISTS { GRAPH ?g { SELECT ?s { ?s :p 3 } } } }", &["<urn:h>"]),
         ("?x { GRAPH <urn:missing> { VALUES ?x { 1 } } }", &[]),
         ("?c { GRAPH <urn:g> { <urn:new> :p* ?c } }", &["<urn:new>"]),
         (
