@@ -79,7 +79,7 @@ impl Runner {
                 Attempt { webhook, id, event, timeout }.send(&self.client, &self.secrets).await
             }
             Effect::Log { body } => {
-                info!(target: "action", "{}: {}", action.name, body.as_deref().unwrap_or(event));
+                info!("{}: {}", action.name, body.as_deref().unwrap_or(event));
                 Ok(())
             }
         }

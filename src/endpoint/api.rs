@@ -41,23 +41,13 @@ pub async fn post_events(
         );
     }
     request.allow_only(&["wait"])?;
-    let list_fired = match request.one("wait")? {
-        None | Some("false") => false,
-        Some("true") => true,
-        Some(other) => {
-            return Err(
-                Failure::bad_request(format!("wait must be true or false, not {other:?}")).into()
-            );
-        }
-    };
-    let place = app.commits.reserve()?;
-    let parse = move || {
-        serde_json::from_str(request.text()?)
-            .map_err(|error| Failure::bad_request(format!("the body is not JSON: {error}")))
-    };
-    let posted = spawn_blocking(parse).await??;
-    let applied =
-        app.commits.submit(Input::Events { rule, posted, list_fired }, Some(place)).await?;
+    let list_fired = request.either("wait", ["true", "false"])? == Some("true");
+    let committed = app.commit(move |_| {
+        let not_json = |error| Failure::bad_request(format!("the body is not JSON: {error}"));
+        let posted = serde_json::from_str(request.text()?).map_err(not_json)?;
+        Ok((Input::Events { rule, posted, list_fired }, ()))
+    });
+    let (applied, ()) = committed.await?;
     if !list_fired {
         return Ok((Status::ACCEPTED, Json(json!({"accepted": applied.accepted}))).into_response());
     }
@@ -82,16 +72,7 @@ pub async fn firings(State(app): State<Arc<App>>, request: Result<Incoming>) -> 
 pub async fn deliveries(State(app): State<Arc<App>>, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["state", "after", "limit"])?;
-    let dead = match request.one("state")? {
-        None | Some("pending") => false,
-        Some("dead") => true,
-        Some(other) => {
-            return Err(Failure::bad_request(format!(
-                "state must be pending or dead, not {other:?}"
-            ))
-            .into());
-        }
-    };
+    let dead = request.either("state", ["pending", "dead"])? == Some("dead");
     let (after, limit) = range(&request)?;
     let page = spawn_blocking(move || app.history.deliveries(dead, after, limit)).await??;
     respond(page, |(action, Delivery { event, failure, .. })| {

@@ -18,7 +18,7 @@ use super::negotiate::{DATASET, GRAPH};
 use super::serialize::Document;
 use super::stream::stream;
 use super::{App, commit_header};
-use crate::commit::CommitError;
+use crate::commit::{CommitError, Input};
 use crate::event::Value;
 use crate::sparql;
 use crate::store::document::{self, Destination};
@@ -103,7 +103,7 @@ async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Respons
 async fn delete(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
     let operations =
         vec![Operation::Clear { target: target.clone(), silent: false }, Operation::Drop(target)];
-    let input = crate::commit::Input::Write(Request { operations, origin: request.origin() });
+    let input = Input::Write(Request { operations, origin: request.origin() });
     match app.commits.submit(input, Some(app.commits.reserve()?)).await {
         Err(CommitError::Refused(missing @ Refusal::NoSuchGraph(_))) => {
             Err(Failure::new(Status::NOT_FOUND, missing))
@@ -121,8 +121,7 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         let clear = Operation::Clear { target: target.clone(), silent: true };
         operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
     }
-    let (counted, counts) = tokio::sync::oneshot::channel();
-    let applied = app.write(move |_| {
+    let committed = app.commit(move |_| {
         let (base, destination) = match &target {
             Target::Graph(graph) => (graph.as_ref().map(Value::text), Destination::Graph(graph)),
             _ => (None, Destination::Dataset),
@@ -139,21 +138,19 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         }
         let named =
             quads.iter().filter(|quad| target == Target::All && quad.graph.is_some()).count();
-        drop(counted.send(
-            json!({"count": quads.len(), "tripleCount": quads.len() - named, "quadCount": named}),
-        ));
+        let counts =
+            json!({"count": quads.len(), "tripleCount": quads.len() - named, "quadCount": named});
         operations.push(Operation::Insert(quads));
-        Ok(Request { operations, origin })
+        Ok((Input::Write(Request { operations, origin }), counts))
     });
-    let applied = applied.await?;
+    let (applied, counts) = committed.await?;
     let created = name.filter(|_| applied.created_graph);
     let status = if created.is_some() { Status::CREATED } else { Status::OK };
     let location = created
         .map(|name| name.text())
         .filter(|name| name.is_ascii())
         .map(|name| [(LOCATION, name)]);
-    Ok((status, location, commit_header(&applied), axum::Json(counts.await.unwrap_or_default()))
-        .into_response())
+    Ok((status, location, commit_header(&applied), axum::Json(counts)).into_response())
 }
 
 /// The body, or each file of a multipart form.

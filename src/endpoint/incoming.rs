@@ -74,6 +74,16 @@ impl Incoming {
         }
     }
 
+    /// A parameter that has one of two values.
+    pub fn either<'a>(&'a self, name: &'a str, [a, b]: [&str; 2]) -> Result<Option<&'a str>> {
+        match self.one(name)? {
+            Some(other) if other != a && other != b => {
+                Err(Failure::bad_request(format!("{name} must be {a} or {b}, not {other:?}")))
+            }
+            value => Ok(value),
+        }
+    }
+
     /// Refuses any parameter but these, since a misspelt one would be ignored in silence.
     pub fn allow_only(&self, names: &[&str]) -> Result<()> {
         match self.parameters.iter().find(|(name, _)| !names.contains(&name.as_str())) {

@@ -28,7 +28,7 @@ use crate::event::Time;
 use crate::limits::Limits;
 use crate::outbox::History;
 use crate::outside::Fetcher;
-use crate::store::{Request, Store};
+use crate::store::Store;
 
 pub struct App {
     pub dataset: String,
@@ -79,14 +79,15 @@ pub fn router(app: App) -> Router {
 }
 
 impl App {
-    /// Builds a request on a thread that may block, and commits it.
-    async fn write(
+    /// Builds an input on a thread that may block, and commits it. `T` is for the answer.
+    async fn commit<T: Send + 'static>(
         self: Arc<Self>,
-        build: impl FnOnce(&Self) -> Result<Request> + Send + 'static,
-    ) -> Result<Applied> {
+        build: impl FnOnce(&Self) -> Result<(Input, T)> + Send + 'static,
+    ) -> Result<(Applied, T)> {
         let (place, app) = (self.commits.reserve()?, self.clone());
-        let (request, place) = tokio::task::spawn_blocking(move || (build(&app), place)).await?;
-        Ok(self.commits.submit(Input::Write(request?), Some(place)).await?)
+        let (built, place) = tokio::task::spawn_blocking(move || (build(&app), place)).await?;
+        let (input, extra) = built?;
+        Ok((self.commits.submit(input, Some(place)).await?, extra))
     }
 }
 

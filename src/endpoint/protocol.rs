@@ -11,6 +11,7 @@ use super::failure::{Failure, Result};
 use super::incoming::{FORM, Incoming};
 use super::stream::stream;
 use super::{App, commit_header, serialize};
+use crate::commit::Input;
 use crate::event::parse_std_duration;
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Binding, Part};
@@ -81,18 +82,14 @@ pub async fn update(app: Arc<App>, request: Incoming) -> Result<Response> {
         ));
     }
     let (is_form, origin) = (request.is(FORM), request.origin());
-    let applied = app.write(move |app| {
+    let committed = app.commit(move |app| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;
+        let (parser, text) = (sparql::parser(), request.sparql("update", UPDATE)?);
         let load = |source: &_, into: &_| app.fetcher.load(source, into);
-        Ok(Request::parse(
-            &sparql::parser(),
-            request.sparql("update", UPDATE)?,
-            using.as_ref(),
-            origin,
-            &load,
-        )?)
+        Ok((Input::Write(Request::parse(&parser, text, using.as_ref(), origin, &load)?), ()))
     });
-    let commit = commit_header(&applied.await?);
+    let (applied, ()) = committed.await?;
+    let commit = commit_header(&applied);
     Ok(if is_form {
         (commit, Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n"))
             .into_response()

@@ -42,7 +42,7 @@ pub fn client(configure: impl Fn(ClientBuilder) -> ClientBuilder) -> reqwest::Re
     builder().build().or_else(|_| builder().tls_certs_only([]).build())
 }
 
-/// An error with its causes, and without its URL, which may hold a token.
+/// An error's root cause, without its URL, which may hold a token.
 pub fn describe(error: reqwest::Error) -> String {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());

@@ -3,6 +3,7 @@
 //! The evaluator turns a literal into its value before any function sees it, so `STR(1.50)` would
 //! be `"1.5"`, and the datatype of an `xsd:int` would be `xsd:integer`. The store therefore notes
 //! each literal that it hands over, and these two functions of a variable read the note.
+//! The aggregates of `pick` read it too, and seal their results to get them past the evaluator.
 
 use std::cell::Cell;
 

@@ -20,8 +20,9 @@ use crate::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of}
 impl TestFile {
     /// Gives each test's name, and the report of its failure. `own` is the test file itself.
     pub fn run(&self, rule_files: &[Source], own: &Source) -> Vec<(String, Result<(), String>)> {
+        let prefixes = declarations(&prefixes_of(rule_files));
         let results = self.tests.iter().map(|test| {
-            let inline = inline(rule_files, own, self.turtle.iter().chain(&test.turtle));
+            let inline = inline(&prefixes, own, self.turtle.iter().chain(&test.turtle));
             (test.name.clone(), run(test, rule_files.iter().cloned().chain([inline]).collect()))
         });
         results.collect()
@@ -30,11 +31,11 @@ impl TestFile {
 
 /// The inline rules, with the prefixes of the rule files, on the lines that they have in the file.
 fn inline<'a>(
-    rule_files: &[Source],
+    prefixes: &str,
     own: &Source,
     pieces: impl Iterator<Item = &'a Spanned<String>>,
 ) -> Source {
-    let mut text = declarations(&prefixes_of(rule_files));
+    let mut text = prefixes.to_owned();
     for piece in pieces {
         let lines = |text: &str| text.matches('\n').count();
         let first_line =
