@@ -156,11 +156,7 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
 /// The body, or each file of a multipart form.
 async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
     if !request.is("multipart/form-data") {
-        // Any JSON is JSON-LD without triples, and would empty the graph that it replaces.
-        let format = document::format(
-            request.media_type.as_deref().filter(|_| !request.is("application/json")),
-            None,
-        );
+        let format = upload_format(request.media_type.as_deref(), None);
         return Ok(vec![(
             format.ok_or_else(|| request.wrong_media_type(FORMATS))?,
             request.body.clone(),
@@ -178,7 +174,7 @@ async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
     let mut documents = Vec::new();
     while let Some(part) = parts.next_field().await.map_err(broken)? {
         let format =
-            document::format(part.content_type().map(|it| it.essence_str()), part.file_name());
+            upload_format(part.content_type().map(|it| it.essence_str()), part.file_name());
         let name = part.file_name().or(part.name()).unwrap_or_default();
         let unknown = || {
             Failure::new(
@@ -192,4 +188,13 @@ async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
         return Err(Failure::bad_request("the multipart body has no file"));
     }
     Ok(documents)
+}
+
+/// Any JSON is JSON-LD without triples, and would empty the graph that it replaces. So an upload
+/// is JSON-LD only if it says so.
+fn upload_format(media_type: Option<&str>, file_name: Option<&str>) -> Option<RdfFormat> {
+    let says_json_ld = media_type == Some("application/ld+json")
+        || file_name.is_some_and(|name| name.to_lowercase().ends_with(".jsonld"));
+    let format = document::format(media_type, file_name)?;
+    (says_json_ld || !matches!(format, RdfFormat::JsonLd { .. })).then_some(format)
 }

@@ -74,7 +74,7 @@ pub async fn update(app: Arc<App>, request: Incoming) -> Result<Response> {
         return Err(Failure::bad_request("this takes an update alone, as the parameter update"));
     }
     // Virtuoso would write into that graph, and Fuseki ignores it.
-    if request.head.uri.path() == "/sparql"
+    if request.head.uri.path().trim_matches('/') == "sparql"
         && request.all("default-graph-uri").any(|graph| !graph.is_empty())
     {
         return Err(Failure::bad_request(

@@ -10,6 +10,7 @@ use crate::harness::{EVERY_QUAD, Server, send};
 const UPDATE: &str = "application/sparql-update";
 const QUERY: &str = "application/sparql-query";
 const FORM: &str = "application/x-www-form-urlencoded";
+const MULTIPART: &str = "multipart/form-data; boundary=b";
 const TURTLE: &str = "text/turtle";
 const INSERT: &str = "INSERT DATA { <urn:a> <urn:p> 2 }";
 
@@ -33,6 +34,9 @@ fn wrong_requests_name_their_cause_and_change_nothing() {
         ("POST /ds/data?graph-uri=urn:g", TURTLE, b"<urn:a> <urn:p> 2 .", 400, "unknown parameter"),
         ("POST /ds/data", FORM, b"<urn:a> <urn:p> 2 .", 415, "text/turtle"),
         ("PUT /ds", "application/json", b"{}", 415, "application/ld+json"),
+        ("PUT /ds", MULTIPART, b"--b\r\nContent-Disposition: form-data; name=\"f\"\r\nContent-Type: application/json\r\n\r\n{}\r\n--b--\r\n", 415, "application/ld+json"),
+        ("PUT /ds", MULTIPART, b"--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.json\"\r\n\r\n{}\r\n--b--\r\n", 415, "application/ld+json"),
+        ("POST /sparql/?default-graph-uri=urn:g", UPDATE, INSERT.as_bytes(), 400, "use GRAPH or WITH"),
         ("POST /ds/query", UPDATE, INSERT.as_bytes(), 415, "use application/sparql-query"),
         ("POST /ds/query", FORM, b"update=CLEAR+ALL", 400, "query alone"),
         ("POST /ds/update", "text/plain", INSERT.as_bytes(), 415, "is text/plain"),
@@ -48,7 +52,7 @@ fn wrong_requests_name_their_cause_and_change_nothing() {
         ("PUT /ds/data?graph=a%20b", TURTLE, b"", 400, "not an IRI"),
         ("PUT /ds/get?default", TURTLE, b"", 405, "only reads"),
         ("DELETE /ds/data", TURTLE, b"", 405, "without graph or default"),
-        ("POST /ds/data", "multipart/form-data; boundary=b", b"--b\r\n", 400, "multipart"),
+        ("POST /ds/data", MULTIPART, b"--b\r\n", 400, "multipart"),
     ];
     for (line, media_type, body, status, cause) in cases {
         let (method, path) = line.split_once(' ').unwrap();

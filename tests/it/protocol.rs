@@ -277,3 +277,11 @@ fn work_ends_when_its_client_leaves_or_the_server_stops() {
     server.restart();
     assert_eq!(server.quads().len(), 100);
 }
+
+#[test]
+fn an_uploaded_file_may_say_by_its_name_that_it_is_json_ld() {
+    let head = "Content-Disposition: form-data; name=\"f\"; filename=\"a.jsonld\"";
+    let body = format!("--b\r\n{head}\r\n\r\n{{\"urn:p\": 1}}\r\n--b--\r\n");
+    let answer = Server::start("", &[]).post("/ds", "multipart/form-data; boundary=b", body);
+    assert_eq!(answer.expect(200, "").json()["count"], 1);
+}
