@@ -3,8 +3,8 @@
 use std::env;
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(has_shared_data, has_fuseki_jar, has_curl)");
-    for variable in ["SHARED_DATA", "FUSEKI_JAR"] {
+    println!("cargo::rustc-check-cfg=cfg(has_shared_data, has_fuseki_jar, has_stores, has_curl)");
+    for variable in ["SHARED_DATA", "FUSEKI_JAR", "STORES"] {
         println!("cargo::rerun-if-env-changed={variable}");
         if env::var_os(variable).is_some() {
             println!("cargo::rustc-cfg=has_{}", variable.to_lowercase());

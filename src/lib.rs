@@ -18,5 +18,6 @@ mod sparql;
 mod store;
 mod testing;
 mod trigger;
+mod upstream;
 
 pub use cli::run;

@@ -50,6 +50,30 @@ pub const JOURNAL_BYTES: u64 = 8 << 20;
 /// How much memory the page cache of each database file takes.
 pub const CACHE_BYTES: usize = 256 << 20;
 
+/// How many rounds a draft guesses before it asks the upstream store one question at a time.
+pub const UPSTREAM_GUESSES: usize = 12;
+/// How many questions one query puts to it, and how many such queries run at once.
+pub const UPSTREAM_QUESTIONS: usize = 500;
+pub const UPSTREAM_QUERIES: usize = 4;
+/// How many quads of a pattern are fetched before it is clear that all are needed.
+pub const UPSTREAM_SAMPLE_ROWS: usize = 1_000;
+pub const UPSTREAM_PAGE_ROWS: usize = 100_000;
+/// How large one operation sent to it is at most. Virtuoso refuses some thousand quads.
+pub const UPSTREAM_OPERATION_QUADS: usize = 1_000;
+pub const UPSTREAM_OPERATION_BYTES: usize = 1 << 20;
+/// An update gets `upstream-timeout`, and a second more for each of this many bytes.
+pub const UPSTREAM_BYTES_PER_SECOND: usize = 100_000;
+/// How long an unused connection to it is kept. Virtuoso keeps one for ten seconds.
+pub const UPSTREAM_IDLE_TIME: Duration = Duration::from_secs(5);
+/// How much of its error message a client gets.
+pub const UPSTREAM_MESSAGE_CHARS: usize = 2_000;
+/// How long a write whose answer was lost may take to show before it is sent again, and how often
+/// the store is asked.
+pub const DOUBT_TIME: Duration = Duration::from_secs(3);
+pub const DOUBT_POLL: Duration = Duration::from_millis(250);
+/// How long `/-/ready` waits for it.
+pub const READY_TIME: Duration = Duration::from_secs(2);
+
 /// The bounds that are settings.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -85,6 +109,10 @@ pub struct Limits {
     /// Time for a trigger's ev:ask or ev:select
     #[arg(long, value_name = "DURATION", default_value = "10", value_parser = parse_std_duration)]
     pub trigger_timeout: Duration,
+
+    /// Time for the upstream store to take an update, or to say what it holds
+    #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
+    pub upstream_timeout: Duration,
 
     /// Time for one webhook attempt, unless the action has ev:timeout
     #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]

@@ -69,7 +69,6 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
     if let (Some(serve), Some(given)) =
         (command.find_subcommand("serve"), matches.subcommand_matches("serve"))
     {
-        let usage = |cause| clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n"));
         extra = Extra::read(serve, given).map_err(usage)?;
         matches = command.try_get_matches_from(std::env::args_os().chain(extra.flags)).map_err(
             |error| {
@@ -79,7 +78,15 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
             },
         )?;
     }
-    Ok((Cli::from_arg_matches(&matches)?, extra.secrets))
+    let cli = Cli::from_arg_matches(&matches)?;
+    if let Cli::Serve(settings) = &cli {
+        settings.upstream.url().map_err(usage)?;
+    }
+    Ok((cli, extra.secrets))
+}
+
+fn usage(cause: impl Display) -> clap::Error {
+    clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n"))
 }
 
 fn check(paths: &[PathBuf]) -> Outcome {

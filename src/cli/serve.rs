@@ -14,18 +14,23 @@ use super::files::rule_sources;
 use super::reload::{self, Watcher};
 use super::settings::Settings;
 use crate::action::{Runner, Secrets};
-use crate::commit::{Committer, Durable, Writer};
+use crate::commit::{Committer, Durable, Proxy, Writer};
 use crate::endpoint::{self, App};
 use crate::journal::Directory;
 use crate::limits::STACK_BYTES;
 use crate::outside::Fetcher;
 use crate::rules::RuleSet;
 use crate::trigger::Triggers;
+use crate::upstream::Upstream;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
     let log =
         tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(io::stderr().is_terminal());
     log.with_max_level(settings.log).with_target(false).log_internal_errors(false).init();
+    #[allow(deprecated, reason = "the other provider needs a long C build")]
+    rustls::crypto::ring::default_provider()
+        .install_default()
+        .map_err(|_| "TLS is set up twice")?;
     // Wrong rules are refused before anything on disk is touched.
     let rules = match reload::load(rule_sources(&settings.rules)?, &secrets) {
         Ok(rules) => rules,
@@ -50,6 +55,7 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
     let in_data = |error: &dyn std::error::Error| {
         format!("cannot use the data directory {}: {error}", data.display())
     };
+    let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
     let directory = Directory::open(&data).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
         .await
@@ -68,12 +74,18 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
         )
         .into());
     }
+    if upstream.is_none() && durable.has_intent() {
+        return Err(
+            "a write to an upstream store is in doubt; give --upstream again to settle it".into()
+        );
+    }
     let (store, history) = (durable.store.clone(), durable.outbox.history());
 
     let fetcher = Fetcher::new(&settings.allow_hosts, limits.clone())?;
-    let triggers = Triggers::new(durable.engine.rules().clone());
+    let triggers = Triggers::new(durable.engine.rules().clone()).into();
     let writer = Writer { triggers, evaluator: fetcher.evaluator(), limits: limits.clone() };
     let (committer, commits) = Committer::new(durable, writer, runner.clone());
+    let proxy = upstream.clone().map(|upstream| Proxy::start(upstream, &committer)).transpose()?;
     let mut committer = tokio::task::spawn_blocking(|| committer.run());
 
     let (sources, (error, reload_error)) = (rules.sources.clone(), watch::channel(None));
@@ -84,9 +96,17 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
 
     let stop_signal = stop_signal()?;
     info!("listening on http://{}/{dataset}", listener.local_addr()?);
+    if let Some(upstream) = upstream {
+        tokio::spawn(async move {
+            if let Err(cause) = upstream.check().await {
+                warn!("not ready in front of {}: {cause}", upstream.address());
+            }
+        });
+    }
     let router = endpoint::router(App {
         dataset,
         store,
+        proxy,
         commits: commits.clone(),
         history,
         evaluator: fetcher.evaluator(),

@@ -15,6 +15,7 @@ use crate::action::{SECRET_PREFIX, Secrets};
 use crate::limits::Limits;
 use crate::outside::Allowed;
 use crate::rules::nearest;
+use crate::upstream;
 
 const PREFIX: &str = "TRIPLEWIRE_";
 
@@ -52,6 +53,9 @@ pub struct Settings {
     /// Least level to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
+
+    #[command(flatten)]
+    pub upstream: upstream::Options,
 
     #[command(flatten)]
     pub limits: Limits,
@@ -153,7 +157,9 @@ impl Extra {
             }
             for value in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
                 let value: OsString = match value {
-                    Value::String(text) if id == "data" || id == "rules" => {
+                    Value::String(text)
+                        if ["data", "rules", "upstream_ca"].contains(&id.as_str()) =>
+                    {
                         path.parent().unwrap_or(path).join(text).into()
                     }
                     Value::String(text) => text.into(),

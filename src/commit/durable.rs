@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use redb::{Database, ReadableTable, TableDefinition};
 
-use super::record::{MissCounts, Record, Recorder};
+use super::record::{Intent, MissCounts, Record, Recorder};
 use crate::disk::{self, DiskError, Result};
 use crate::engine::{Engine, State};
 use crate::journal::{Directory, Journal};
@@ -14,12 +14,16 @@ use crate::store::Store;
 
 /// The number of the journal's last frame, the last commit, and the engine's state after them.
 const SNAPSHOT: TableDefinition<(), (u64, u64, &[u8])> = TableDefinition::new("snapshot");
+/// The intent that was open at the snapshot, if any.
+const INTENT: TableDefinition<(), &[u8]> = TableDefinition::new("intent");
 
 pub struct Durable {
     pub store: Arc<Store>,
     pub engine: Engine,
     pub outbox: Outbox,
     pub journal: Journal,
+    /// A write to the upstream store whose outcome is not recorded yet.
+    pub(super) intent: Option<Intent>,
     /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
     state: Arc<Database>,
     snapshot_bytes: u64,
@@ -31,6 +35,7 @@ impl Durable {
         let store = Arc::new(Store::open(Some(&directory.store()))?);
         let state = Arc::new(disk::database(Some(&directory.state()))?);
         let (last_frame, last_commit, mut engine) = read_snapshot(&state)?;
+        let mut intent = read_intent(&state)?;
         if store.snapshot()?.commit()? < last_commit {
             return Err(DiskError::Damaged(format!("the store lacks commit {last_commit}")));
         }
@@ -39,12 +44,15 @@ impl Durable {
             outbox.write(|ledger| {
                 Journal::open(&directory.journal(), last_frame, |frame| {
                     for record in disk::decode::<Vec<Record>>(frame)? {
-                        if let Record::Write(commit) = &record {
-                            batch.redo(commit.number, &commit.change)?;
+                        match &record {
+                            Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
+                            Record::Outcome { commit } => batch.commit = batch.commit.max(*commit),
+                            _ => {}
                         }
                         Recorder::new(ledger, &mut MissCounts::default()).apply(
                             record,
                             &mut engine,
+                            &mut intent,
                             false,
                         )?;
                     }
@@ -57,12 +65,17 @@ impl Durable {
             engine,
             outbox,
             journal,
+            intent,
             state,
             snapshot_bytes: 0,
             _directory: directory,
         };
         durable.checkpoint()?;
         Ok(durable)
+    }
+
+    pub fn has_intent(&self) -> bool {
+        self.intent.is_some()
     }
 
     /// Whether the journal is long enough to pay for a snapshot.
@@ -77,6 +90,7 @@ impl Durable {
             (self.store.snapshot()?.commit()?, disk::encode(self.engine.state())?);
         let transaction = disk::checkpoint_transaction(&self.state)?;
         transaction.open_table(SNAPSHOT)?.insert((), (self.journal.last(), commit, &*engine))?;
+        transaction.open_table(INTENT)?.insert((), &*disk::encode(&self.intent)?)?;
         transaction.commit()?;
         self.snapshot_bytes = engine.len() as u64;
         Ok(self.journal.clear()?)
@@ -89,4 +103,10 @@ fn read_snapshot(state: &Database) -> Result<(u64, u64, Engine)> {
     let Some(entry) = table.get(())? else { return Ok(Default::default()) };
     let (frame, commit, engine) = entry.value();
     Ok((frame, commit, disk::decode::<State>(engine)?.into()))
+}
+
+fn read_intent(state: &Database) -> Result<Option<Intent>> {
+    let transaction = disk::lazy_transaction(state)?;
+    let table = transaction.open_table(INTENT)?;
+    table.get(())?.map_or(Ok(None), |entry| disk::decode(entry.value()))
 }

@@ -6,7 +6,8 @@ use std::sync::mpsc::Sender;
 use serde_json::Value as Json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::record::{Applied, MissCounts};
+use super::Setback;
+use super::record::{Applied, Intent, MissCounts};
 use crate::engine::Engine;
 use crate::outbox::Outcome;
 use crate::rules::RuleSet;
@@ -19,6 +20,8 @@ pub enum Input {
     Write(Request),
     Events { rule: String, posted: Json, list_fired: bool },
     Rules(Arc<RuleSet>),
+    Intent(Intent),
+    Outcome { commit: u64 },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +30,8 @@ pub enum CommitError {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Event(#[from] EventError),
+    #[error(transparent)]
+    Upstream(#[from] Setback),
     #[error("too many writes are waiting (max-waiting-writes); try again")]
     Busy,
     #[error("the journal cannot be written, so nothing was changed: {0}")]
@@ -41,6 +46,7 @@ pub type Inspection = Box<dyn FnOnce(&Engine, &MissCounts) + Send>;
 pub enum Job {
     Submit(Input, Reply, Option<Place>),
     Settled(Outcome),
+    Missed(MissCounts),
     Inspect(Inspection),
     /// Start no more runs, wait for those under way, take a checkpoint and end.
     Stop,

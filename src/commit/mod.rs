@@ -5,6 +5,7 @@
 
 mod durable;
 mod job;
+mod proxy;
 mod record;
 mod write;
 
@@ -12,12 +13,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tracing::error;
 
 pub use durable::Durable;
-pub use job::{CommitError, Handle, Input};
+pub use job::{CommitError, Handle, Input, Place};
 use job::{Job, Reply};
+pub use proxy::{Proxy, Setback, Writes};
 pub use record::{Applied, MissCounts};
 use record::{Record, Recorder};
 pub use write::{Commit, Writer};
@@ -27,7 +29,7 @@ use crate::disk::{self, DiskError, Result};
 use crate::event::Time;
 use crate::journal::AppendError;
 use crate::limits::BATCH_TIME;
-use crate::store::{Batch, Refusal};
+use crate::store::{Batch, Editor, Refusal};
 use crate::trigger::{Triggers, external_events};
 
 /// The longest sleep, so that a wall clock that jumps is noticed.
@@ -36,6 +38,8 @@ const NAP: Duration = Duration::from_secs(1);
 pub struct Committer {
     durable: Durable,
     writer: Writer,
+    /// The triggers of the last rules that are on disk, for the proxy's thread.
+    triggers: watch::Sender<Arc<Triggers>>,
     misses: MissCounts,
     jobs: Receiver<Job>,
     handle: Handle,
@@ -43,6 +47,8 @@ pub struct Committer {
     runtime: tokio::runtime::Handle,
     /// The latest time given to anything. It never runs backwards.
     clock: Time,
+    /// When the open intent was made or found.
+    intent_since: Instant,
     /// When to end even if runs are still under way, once told to stop.
     stop_at: Option<Instant>,
 }
@@ -76,6 +82,8 @@ impl Committer {
         (
             Self {
                 durable,
+                triggers: watch::Sender::new(writer.triggers.clone()),
+                intent_since: Instant::now(),
                 writer,
                 misses,
                 jobs,
@@ -115,20 +123,31 @@ impl Committer {
             let (runner, handle) = (self.runner.clone(), self.handle.clone());
             self.runtime.spawn(async move { handle.send(Job::Settled(runner.run(run).await)) });
         }
-        let due =
-            self.durable.engine.next_deadline().into_iter().chain(self.durable.outbox.next_due());
+        let due = self.next_deadline().into_iter().chain(self.durable.outbox.next_due());
         Ok(due.map(|due| wall_clock.until(due)).fold(NAP, Duration::min))
     }
 
+    /// The write of an open intent may have met a deadline, so deadlines wait for it, for a while.
+    fn awaits_outcome(&self) -> bool {
+        self.durable.has_intent()
+            && self.intent_since.elapsed() < self.writer.limits.upstream_timeout
+    }
+
+    fn next_deadline(&self) -> Option<Time> {
+        self.durable.engine.next_deadline().filter(|_| !self.awaits_outcome())
+    }
+
     fn now(&mut self) -> Time {
-        self.clock = self.clock.max(SystemTime::now().into());
+        self.clock = self.clock.max(self.durable.engine.now()).max(SystemTime::now().into());
         self.clock
     }
 
     /// Tells whether the journal took the batch.
     fn batch(&mut self, mut next: Option<Job>) -> Result<bool> {
         let (mut prepared, now) = (Prepared::default(), self.now());
-        if self.durable.engine.next_deadline().is_some_and(|due| due <= now) {
+        // An intent's time is earlier than this one, and may be earlier than the deadline.
+        let is_intent = matches!(next, Some(Job::Submit(Input::Intent(_), ..)));
+        if !is_intent && self.next_deadline().is_some_and(|due| due <= now) {
             prepared.records.push((Record::Tick(now), None, false));
         } else if next.is_none() {
             return Ok(true);
@@ -143,14 +162,19 @@ impl Committer {
         });
         let journaled = written.is_ok();
         match written {
-            Ok(()) => {}
+            Ok(()) => drop(self.triggers.send_replace(self.writer.triggers.clone())),
             Err(BatchError::Fatal(error)) => return Err(error),
             Err(BatchError::NotJournaled(cause)) => self.refuse(&mut prepared, &cause),
         }
         self.apply(prepared).map(|()| journaled)
     }
 
-    fn prepare(&mut self, job: Job, batch: &mut Batch<'_>, prepared: &mut Prepared) -> Result<()> {
+    fn prepare(
+        &mut self,
+        job: Job,
+        batch: &mut Batch<'_, Editor<'_>>,
+        prepared: &mut Prepared,
+    ) -> Result<()> {
         match job {
             Job::Submit(input, reply, _place) => {
                 let list_fired = matches!(input, Input::Events { list_fired: true, .. });
@@ -161,6 +185,7 @@ impl Committer {
                 }
             }
             Job::Settled(outcome) => prepared.records.push((Record::Settled(outcome), None, false)),
+            Job::Missed(misses) => self.misses.add(misses),
             Job::Inspect(look) => look(&self.durable.engine, &self.misses),
             Job::Stop => self.stop_at = Some(Instant::now() + self.writer.limits.shutdown_timeout),
         }
@@ -170,17 +195,13 @@ impl Committer {
     fn record_of(
         &mut self,
         input: Input,
-        batch: &mut Batch<'_>,
+        batch: &mut Batch<'_, Editor<'_>>,
     ) -> Result<Option<Record>, CommitError> {
         let now = self.now();
         Ok(match input {
             Input::Write(request) => {
                 let commit = self.writer.write(batch, request, now, &mut self.misses)?;
-                let undecided = commit.as_ref().map_or(&[][..], |it| &it.detected.undecided);
-                if let [(event, cause), ..] = undecided {
-                    let (count, rule) = (undecided.len(), &event.rule);
-                    error!("new dead letters: {count}; first, a query of {rule} failed: {cause}");
-                }
+                commit.iter().for_each(Commit::log_dead_letters);
                 commit.map(Record::Write)
             }
             Input::Events { rule, posted, .. } => Some(Record::Events(
@@ -188,8 +209,21 @@ impl Committer {
                 external_events(self.writer.triggers.rules(), &rule, &posted, now)?,
             )),
             Input::Rules(rules) => {
-                self.writer.triggers = Triggers::new(rules.clone());
-                Some(Record::Rules(now, rules))
+                self.writer.triggers = Triggers::new(rules.clone()).into();
+                Some(Record::Rules(
+                    if self.awaits_outcome() { self.durable.engine.now() } else { now },
+                    rules,
+                ))
+            }
+            Input::Intent(intent) => {
+                self.intent_since = Instant::now();
+                Some(Record::Intent(intent))
+            }
+            Input::Outcome { commit } => {
+                let commits = self.durable.intent.iter().flat_map(|intent| &intent.commits);
+                commits.filter(|it| it.number <= commit).for_each(Commit::log_dead_letters);
+                batch.commit = commit;
+                Some(Record::Outcome { commit })
             }
         })
     }
@@ -210,7 +244,7 @@ impl Committer {
     fn refuse(&mut self, prepared: &mut Prepared, cause: &str) {
         let refusal = || CommitError::Journal(cause.to_owned());
         error!("{}", refusal());
-        self.writer.triggers = Triggers::new(self.durable.engine.rules().clone());
+        self.writer.triggers = self.triggers.borrow().clone();
         let lost = prepared.records.extract_if(.., |(record, ..)| record.must_be_durable());
         for reply in lost
             .filter_map(|(_, reply, _)| reply)
@@ -222,12 +256,12 @@ impl Committer {
 
     fn apply(&mut self, prepared: Prepared) -> Result<()> {
         let Prepared { records, mut answers } = prepared;
-        let Durable { engine, outbox, .. } = &mut self.durable;
+        let Durable { engine, outbox, intent, .. } = &mut self.durable;
         if !records.is_empty() {
             outbox.write(|ledger| {
                 for (record, reply, list_fired) in records {
                     let applied = Recorder::new(ledger, &mut self.misses)
-                        .apply(record, engine, list_fired)?;
+                        .apply(record, engine, intent, list_fired)?;
                     answers.extend(reply.map(|reply| (reply, Ok(applied))));
                 }
                 Ok(())

@@ -13,6 +13,7 @@ use crate::engine::{Engine, Firing, Sink};
 use crate::event::{Event, Fields, Miss, Misses, Name, Time};
 use crate::outbox::{Ledger, Outcome};
 use crate::rules::RuleSet;
+use crate::upstream::Delta;
 
 #[derive(Serialize, Deserialize)]
 pub enum Record {
@@ -22,6 +23,24 @@ pub enum Record {
     Tick(Time),
     Rules(Time, Arc<RuleSet>),
     Settled(Outcome),
+    Intent(Intent),
+    /// The upstream store has every commit up to this one, and no other of the open intent.
+    Outcome {
+        commit: u64,
+    },
+}
+
+/// What is about to be sent to the upstream store, and what fires if it gets there.
+#[derive(Serialize, Deserialize)]
+pub struct Intent {
+    pub delta: Delta,
+    pub commits: Vec<Commit>,
+}
+
+impl Intent {
+    pub fn last_commit(&self) -> Option<u64> {
+        self.commits.last().map(|commit| commit.number)
+    }
 }
 
 impl Record {
@@ -45,9 +64,25 @@ pub struct Applied {
     pub dropped: BTreeMap<Name, usize>,
 }
 
+impl From<&Commit> for Applied {
+    fn from(commit: &Commit) -> Self {
+        let created_graph = !commit.change.created_graphs.is_empty();
+        Self { commit: Some(commit.number), created_graph, ..Self::default() }
+    }
+}
+
 /// How often each rule has missed, and why, since the start.
 #[derive(Default)]
 pub struct MissCounts(pub HashMap<Name, BTreeMap<Miss, u64>>);
+
+impl MissCounts {
+    pub fn add(&mut self, more: Self) {
+        for (rule, counts) in more.0 {
+            let own = self.0.entry(rule).or_default();
+            counts.into_iter().for_each(|(why, count)| *own.entry(why).or_default() += count);
+        }
+    }
+}
 
 impl Misses for MissCounts {
     fn missed(&mut self, rule: &Name, why: Miss, _: &Fields) {
@@ -72,23 +107,21 @@ impl<'a, 't> Recorder<'a, 't> {
         mut self,
         record: Record,
         engine: &mut Engine,
+        intent: &mut Option<Intent>,
         list_fired: bool,
     ) -> Result<Applied> {
         let mut applied = Applied::default();
         match record {
-            Record::Write(Commit { number, time, change, detected }) => {
-                (applied.commit, applied.created_graph) =
-                    (Some(number), !change.created_graphs.is_empty());
-                engine.advance(time, &mut self);
-                detected.events.into_iter().for_each(|event| engine.fire(event, &mut self));
-                for (event, error) in detected.undecided {
-                    let number = engine.next_number();
-                    let Some(rule) = engine.rules().get(&event.rule) else { continue };
-                    self.ledger.record_undecided(
-                        &Firing { number, rule, event: &event, stage: None, actions: &[] },
-                        error,
-                    )?;
-                }
+            Record::Write(commit) => {
+                applied = Applied::from(&commit);
+                self.fire(commit, engine)?;
+            }
+            Record::Intent(next) => *intent = Some(next),
+            Record::Outcome { commit: last } => {
+                let commits = intent.take().into_iter().flat_map(|intent| intent.commits);
+                commits
+                    .filter(|commit| commit.number <= last)
+                    .try_for_each(|commit| self.fire(commit, engine))?;
             }
             Record::Events(time, events) => {
                 engine.advance(time, &mut self);
@@ -104,6 +137,22 @@ impl<'a, 't> Recorder<'a, 't> {
             Record::Settled(outcome) => self.ledger.settle(outcome)?,
         }
         self.result.map(|()| Applied { fired: self.fired.unwrap_or_default(), ..applied })
+    }
+
+    fn fire(&mut self, Commit { time, detected, .. }: Commit, engine: &mut Engine) -> Result<()> {
+        // The clock may have moved on while an upstream store was busy.
+        let time = time.max(engine.now());
+        engine.advance(time, self);
+        detected.events.into_iter().for_each(|event| engine.fire(Event { time, ..event }, self));
+        for (event, error) in detected.undecided {
+            let number = engine.next_number();
+            let Some(rule) = engine.rules().get(&event.rule) else { continue };
+            self.ledger.record_undecided(
+                &Firing { number, rule, event: &event, stage: None, actions: &[] },
+                error,
+            )?;
+        }
+        Ok(())
     }
 }
 

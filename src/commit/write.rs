@@ -1,12 +1,14 @@
 //! The one write path: a request becomes a net change and the events of its triggers.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
 
 use crate::event::{Misses, Time, Write};
 use crate::limits::Limits;
 use crate::sparql::guard::{self, Stopped};
-use crate::store::{Batch, Change, QueryError, Refusal, Request, Side};
+use crate::store::{Batch, Change, Edit, QueryError, Refusal, Request, Side};
 use crate::trigger::{Detected, Occasion, Triggers};
 
 /// A request that changed something.
@@ -18,8 +20,18 @@ pub struct Commit {
     pub detected: Detected,
 }
 
+impl Commit {
+    pub fn log_dead_letters(&self) {
+        if let undecided @ [(event, cause), ..] = &self.detected.undecided[..] {
+            let (count, rule) = (undecided.len(), &event.rule);
+            tracing::error!("new dead letters: {count}; first, a query of {rule} failed: {cause}");
+        }
+    }
+}
+
+#[derive(Clone)]
 pub struct Writer {
-    pub triggers: Triggers,
+    pub triggers: Arc<Triggers>,
     pub evaluator: QueryEvaluator,
     pub limits: Limits,
 }
@@ -27,7 +39,7 @@ pub struct Writer {
 impl Writer {
     pub fn write(
         &self,
-        batch: &mut Batch<'_>,
+        batch: &mut Batch<'_, impl Edit>,
         request: Request,
         time: Time,
         misses: &mut dyn Misses,

@@ -21,6 +21,18 @@ use crate::outbox::{Delivery, Page};
 
 type Answer = Result<Response, Problem>;
 
+/// The server answers only between recovery and shutdown, so only an upstream can make it unready.
+pub async fn ready(State(app): State<Arc<App>>) -> Answer {
+    if let Some(proxy) = &app.proxy {
+        proxy
+            .upstream
+            .check()
+            .await
+            .map_err(|cause| Failure::new(Status::SERVICE_UNAVAILABLE, cause))?;
+    }
+    Ok("ok\n".into_response())
+}
+
 pub async fn post_events(
     State(app): State<Arc<App>>,
     rule: Result<Path<String>, PathRejection>,
@@ -42,12 +54,13 @@ pub async fn post_events(
     }
     request.allow_only(&["wait"])?;
     let list_fired = request.either("wait", ["true", "false"])? == Some("true");
-    let committed = app.commit(move |_| {
+    let prepared = app.prepare(move |_| {
         let not_json = |error| Failure::bad_request(format!("the body is not JSON: {error}"));
         let posted = serde_json::from_str(request.text()?).map_err(not_json)?;
-        Ok((Input::Events { rule, posted, list_fired }, ()))
+        Ok(Input::Events { rule, posted, list_fired })
     });
-    let (applied, ()) = committed.await?;
+    let (events, place) = prepared.await?;
+    let applied = app.commits.submit(events, Some(place)).await?;
     if !list_fired {
         return Ok((Status::ACCEPTED, Json(json!({"accepted": applied.accepted}))).into_response());
     }

@@ -1,15 +1,19 @@
 //! Tells the services of the dataset apart, by path and then by what the request holds.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{ConnectInfo, State};
 use axum::response::Response;
-use http::StatusCode;
+use http::Method;
 
-use super::failure::{Failure, Result};
+use super::failure::Result;
+use super::forward::Forwarder;
 use super::incoming::Incoming;
 use super::{App, access, graph_store, protocol};
+use crate::commit::Writes;
 use crate::store::Target;
+use crate::upstream::Site;
 
 enum Service {
     Query,
@@ -17,42 +21,78 @@ enum Service {
     GraphStore(Target),
 }
 
-pub async fn serve(State(app): State<Arc<App>>, request: Incoming) -> Result<Response> {
-    let service = service(&app.dataset, &request)?;
-    if !matches!(service, Service::Query) && !request.head.method.is_safe() {
+pub async fn serve(
+    State(app): State<Arc<App>>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Incoming,
+) -> Result<Response> {
+    let forwarder = match &app.proxy {
+        Some(Writes { upstream, .. }) => Some(Forwarder {
+            app: &app,
+            upstream,
+            site: upstream.site(&request.credentials()).await?,
+        }),
+        None => None,
+    };
+    let site = forwarder.as_ref().map(|forwarder| forwarder.site);
+    let is_read = request.head.method.is_safe();
+    let service =
+        inside(&app.dataset, site, &request).map_or(Ok(None), |path| service(path, &request))?;
+    if !matches!(service, None | Some(Service::Query)) && !is_read {
         access::check_origin(&app, &request.head.headers)?;
     }
-    match service {
-        Service::Query => protocol::query(app, request).await,
-        Service::Update => protocol::update(app, request).await,
-        Service::GraphStore(target) => graph_store::serve(app, request, target).await,
+    match (service, &forwarder) {
+        (None, None) => Err(app.not_found()),
+        (None, Some(store)) => store.elsewhere(request, client.ip()).await,
+        (Some(Service::Query), Some(store)) => store.query(request).await,
+        (Some(Service::GraphStore(target)), Some(store)) if is_read => {
+            store.graph(request, &target).await
+        }
+        (Some(Service::Query), None) => protocol::query(app.clone(), request).await,
+        (Some(Service::Update), _) => {
+            protocol::update(app.clone(), request, site.is_some_and(Site::takes_default_graph))
+                .await
+        }
+        (Some(Service::GraphStore(target)), _) => {
+            graph_store::serve(app.clone(), request, target).await
+        }
     }
 }
 
-fn service(dataset: &str, request: &Incoming) -> Result<Service> {
-    let segments: Vec<_> = request.head.uri.path().trim_start_matches('/').splitn(3, '/').collect();
-    let not_found = || {
-        let message = format!("nothing is at this path; the dataset is at /{dataset}");
-        Failure::new(StatusCode::NOT_FOUND, message)
+/// The path inside the dataset. An upstream store's own paths lead there too, so that its clients
+/// change only their host and port.
+fn inside<'r>(dataset: &str, site: Option<&Site>, request: &'r Incoming) -> Option<&'r str> {
+    let path = request.head.uri.path().trim_start_matches('/');
+    let below = |root: &str| match path.strip_prefix(root).filter(|_| !root.is_empty())? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
     };
-    let inside = match segments[..] {
-        [first, ref rest @ ..] if first == dataset => rest,
-        ["sparql"] | ["sparql", ""] if protocol::is_update(request) => &["update"],
-        ["sparql"] | ["sparql", ""] => &["query"],
-        _ => return Err(not_found()),
-    };
-    Ok(match inside {
-        [] | [""] if protocol::is_query(request) => Service::Query,
-        [] | [""] if protocol::is_update(request) => Service::Update,
+    let is = |endpoint: &str| below(endpoint) == Some("");
+    let [root, query, update, data] = site.map(Site::paths).unwrap_or_default();
+    below(dataset).or_else(|| below(root)).or_else(|| match protocol::is_update(request) {
+        true if is("sparql") || is(update) => Some("update"),
+        _ if is("sparql") || is(query) || (site.is_some() && is("query")) => Some("query"),
+        _ if is(update) => Some(if protocol::is_query(request) { "query" } else { "update" }),
+        _ => is(data).then_some("data"),
+    })
+}
+
+fn service(path: &str, request: &Incoming) -> Result<Option<Service>> {
+    Ok(Some(match path.splitn(2, '/').collect::<Vec<_>>()[..] {
+        [""] if protocol::is_query(request) => Service::Query,
+        [""] if protocol::is_update(request) => Service::Update,
         ["sparql" | "query"] | ["sparql" | "query", ""] => Service::Query,
         ["update"] | ["update", ""] => Service::Update,
         ["get", ..] if !request.head.method.is_safe() => {
             return Err(request.wrong_method("GET, HEAD", "on a path that only reads"));
         }
-        [] | ["" | "data" | "get"] | ["get", ""] => {
+        ["upload"] if request.head.method != Method::POST => {
+            return Err(request.wrong_method("POST", "for an upload"));
+        }
+        ["" | "data" | "get" | "upload"] | ["get", ""] => {
             Service::GraphStore(graph_store::indirect(request)?)
         }
         ["data", path] => Service::GraphStore(graph_store::direct(request, path)?),
-        _ => return Err(not_found()),
-    })
+        _ => return Ok(None),
+    }))
 }

@@ -1,17 +1,18 @@
 //! Every error as a status and a message that names the cause.
 
-use axum::response::{IntoResponse, Response};
-use http::StatusCode as Status;
-use http::header::{ALLOW, CONTENT_TYPE, RETRY_AFTER};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use http::{HeaderName, HeaderValue, StatusCode as Status};
 use serde_json::json;
 use spareval::QueryEvaluationError;
 
-use crate::commit::CommitError;
+use crate::commit::{CommitError, Setback};
 use crate::disk::DiskError;
 use crate::sparql::SyntaxError;
 use crate::sparql::guard::Stopped;
 use crate::store::{QueryError, Refusal};
 use crate::trigger::EventError;
+use crate::upstream::Fault;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -21,13 +22,12 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 pub struct Failure {
     pub status: Status,
     pub message: String,
-    /// The methods that would have been right.
-    pub allowed: Option<&'static str>,
+    pub headers: Vec<(HeaderName, HeaderValue)>,
 }
 
 impl Failure {
     pub fn new(status: Status, message: impl ToString) -> Self {
-        Self { status, message: message.to_string(), allowed: None }
+        Self { status, message: message.to_string(), headers: Vec::new() }
     }
 
     pub fn bad_request(message: impl ToString) -> Self {
@@ -39,13 +39,7 @@ impl Failure {
             tracing::error!("{}", self.message);
         }
         let retry = (self.status == Status::SERVICE_UNAVAILABLE).then_some([(RETRY_AFTER, "1")]);
-        (
-            self.status,
-            [(CONTENT_TYPE, content_type)],
-            retry,
-            self.allowed.map(|it| [(ALLOW, it)]),
-            body,
-        )
+        (self.status, [(CONTENT_TYPE, content_type)], retry, AppendHeaders(self.headers), body)
             .into_response()
     }
 }
@@ -83,12 +77,38 @@ impl From<CommitError> for Failure {
     fn from(error: CommitError) -> Self {
         let status = match error {
             CommitError::Refused(refusal) => return refusal.into(),
+            CommitError::Upstream(Setback::Upstream(fault)) => return fault.into(),
+            CommitError::Upstream(Setback::InDoubt(Fault::Timeout(_))) => Status::GATEWAY_TIMEOUT,
+            CommitError::Upstream(Setback::InDoubt(_)) => Status::BAD_GATEWAY,
             CommitError::Event(EventError::NoSuchRule { .. }) => Status::NOT_FOUND,
             CommitError::Event(EventError::Invalid(_)) => Status::BAD_REQUEST,
             CommitError::Busy | CommitError::Stopped => Status::SERVICE_UNAVAILABLE,
-            CommitError::Journal(_) => Status::INSUFFICIENT_STORAGE,
+            CommitError::Journal(_) | CommitError::Upstream(Setback::Journal(_)) => {
+                Status::INSUFFICIENT_STORAGE
+            }
         };
         Self::new(status, error)
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        let status = match fault {
+            Fault::Refused { status, headers, message } => {
+                let relayed = headers
+                    .iter()
+                    .filter(|(name, _)| [WWW_AUTHENTICATE, RETRY_AFTER].contains(name));
+                let headers = relayed.map(|(name, value)| (name.clone(), value.clone())).collect();
+                return Self { status, message, headers };
+            }
+            Fault::Timeout(_) => Status::GATEWAY_TIMEOUT,
+            Fault::Inexact(_) => Status::BAD_REQUEST,
+            Fault::TooManyQuads(_) => Status::PAYLOAD_TOO_LARGE,
+            Fault::Unreachable(_) | Fault::Cut(_) | Fault::Unusable(_) | Fault::Empty => {
+                Status::BAD_GATEWAY
+            }
+        };
+        Self::new(status, fault)
     }
 }
 

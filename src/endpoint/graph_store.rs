@@ -1,15 +1,13 @@
 //! The Graph Store Protocol, on one graph or, as in Fuseki, on the whole dataset.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use axum::response::{IntoResponse, Response};
-use http::header::{CONTENT_TYPE, HOST, LOCATION};
+use http::header::{HOST, LOCATION};
 use http::{Method, StatusCode as Status};
 use oxiri::Iri;
 use oxrdf::NamedNode;
-use oxrdfio::{RdfFormat, RdfParser};
+use oxrdfio::RdfParser;
 use serde_json::json;
 
 use super::failure::{Failure, Result};
@@ -17,19 +15,18 @@ use super::incoming::{FORM, Incoming};
 use super::negotiate::{DATASET, GRAPH};
 use super::serialize::Document;
 use super::stream::stream;
+use super::upload::Upload;
 use super::{App, commit_header};
-use crate::commit::{CommitError, Input};
+use crate::commit::CommitError;
 use crate::event::Value;
 use crate::sparql;
 use crate::store::document::{self, Destination};
 use crate::store::{Operation, Refusal, Request, Target};
 
-const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, \
-    application/trig, application/n-quads, application/rdf+xml or application/ld+json";
-
 /// The graph that the parameters name, or else the whole dataset.
 pub fn indirect(request: &Incoming) -> Result<Target> {
-    match (request.one("graph")?, request.has("default")) {
+    // The second name is Virtuoso's.
+    match (request.one("graph")?.or(request.one("graph-uri")?), request.has("default")) {
         (Some(_), true) => Err(Failure::bad_request("give either graph or default, not both")),
         (Some("default"), _) | (None, true) => Ok(Target::Graph(None)),
         (Some(""), _) => Err(Failure::bad_request("the parameter graph is empty")),
@@ -101,10 +98,14 @@ async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Respons
 }
 
 async fn delete(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+    let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let operations =
-        vec![Operation::Clear { target: target.clone(), silent: false }, Operation::Drop(target)];
-    let input = Input::Write(Request { operations, origin: request.origin() });
-    match app.commits.submit(input, Some(app.commits.reserve()?)).await {
+        name.map(Operation::Require).into_iter().chain([Operation::Drop(target)]).collect();
+    match app
+        .write(request, |_, request| Ok((Request { operations, origin: request.origin() }, ())))
+        .await?
+        .0
+    {
         Err(CommitError::Refused(missing @ Refusal::NoSuchGraph(_))) => {
             Err(Failure::new(Status::NOT_FOUND, missing))
         }
@@ -113,7 +114,13 @@ async fn delete(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
 }
 
 async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
-    let (documents, origin) = (documents(&request).await?, request.origin());
+    let Upload { documents, graph: field } = Upload::read(&request).await?;
+    let target = match (field.as_deref(), target) {
+        (None | Some(""), target) => target,
+        (Some("default"), Target::All) => Target::Graph(None),
+        (Some(name), Target::All) => graph(&request, name)?,
+        _ => return Err(Failure::bad_request("both the URL and a field name a graph")),
+    };
     let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let mut operations =
         Vec::from_iter(name.clone().map(|graph| Operation::Create { graph, silent: true }));
@@ -121,7 +128,7 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         let clear = Operation::Clear { target: target.clone(), silent: true };
         operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
     }
-    let committed = app.commit(move |_| {
+    let written = app.write(request, move |app, request| {
         let (base, destination) = match &target {
             Target::Graph(graph) => (graph.as_ref().map(Value::text), Destination::Graph(graph)),
             _ => (None, Destination::Dataset),
@@ -130,8 +137,12 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         for (format, document) in documents {
             let parser = RdfParser::from_format(format)
                 .with_base_iri(base.as_deref().unwrap_or(sparql::BASE));
-            let parsed =
-                document::parse(parser.map_err(Failure::bad_request)?, &document, destination);
+            let parsed = document::parse(
+                parser.map_err(Failure::bad_request)?,
+                &document,
+                destination,
+                app.spelling(),
+            );
             quads.extend(parsed.map_err(|error| {
                 Failure::bad_request(format!("the body is not valid {format}: {error}"))
             })?);
@@ -141,9 +152,10 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         let counts =
             json!({"count": quads.len(), "tripleCount": quads.len() - named, "quadCount": named});
         operations.push(Operation::Insert(quads));
-        Ok((Input::Write(Request { operations, origin }), counts))
+        Ok((Request { operations, origin: request.origin() }, counts))
     });
-    let (applied, counts) = committed.await?;
+    let (applied, counts) = written.await?;
+    let applied = applied?;
     let created = name.filter(|_| applied.created_graph);
     let status = if created.is_some() { Status::CREATED } else { Status::OK };
     let location = created
@@ -151,50 +163,4 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         .filter(|name| name.is_ascii())
         .map(|name| [(LOCATION, name)]);
     Ok((status, location, commit_header(&applied), axum::Json(counts)).into_response())
-}
-
-/// The body, or each file of a multipart form.
-async fn documents(request: &Incoming) -> Result<Vec<(RdfFormat, Bytes)>> {
-    if !request.is("multipart/form-data") {
-        let format = upload_format(request.media_type.as_deref(), None);
-        return Ok(vec![(
-            format.ok_or_else(|| request.wrong_media_type(FORMATS))?,
-            request.body.clone(),
-        )]);
-    }
-    let broken =
-        |error| Failure::bad_request(format!("the multipart body cannot be read: {error}"));
-    let boundary =
-        multer::parse_boundary(request.head.headers[CONTENT_TYPE].to_str().unwrap_or_default())
-            .map_err(broken)?;
-    let mut parts = multer::Multipart::new(
-        tokio_stream::once(Ok::<_, Infallible>(request.body.clone())),
-        boundary,
-    );
-    let mut documents = Vec::new();
-    while let Some(part) = parts.next_field().await.map_err(broken)? {
-        let format =
-            upload_format(part.content_type().map(|it| it.essence_str()), part.file_name());
-        let name = part.file_name().or(part.name()).unwrap_or_default();
-        let unknown = || {
-            Failure::new(
-                Status::UNSUPPORTED_MEDIA_TYPE,
-                format!("the part {name:?} has no known format; give it {FORMATS}"),
-            )
-        };
-        documents.push((format.ok_or_else(unknown)?, part.bytes().await.map_err(broken)?));
-    }
-    if documents.is_empty() {
-        return Err(Failure::bad_request("the multipart body has no file"));
-    }
-    Ok(documents)
-}
-
-/// Any JSON is JSON-LD without triples, and would empty the graph that it replaces. So an upload
-/// is JSON-LD only if it says so.
-fn upload_format(media_type: Option<&str>, file_name: Option<&str>) -> Option<RdfFormat> {
-    let says_json_ld = media_type == Some("application/ld+json")
-        || file_name.is_some_and(|name| name.to_lowercase().ends_with(".jsonld"));
-    let format = document::format(media_type, file_name)?;
-    (says_json_ld || !matches!(format, RdfFormat::JsonLd { .. })).then_some(format)
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
-use http::header::{CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
+use http::header::{ALLOW, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
-use http::{Method, StatusCode as Status};
+use http::{HeaderValue, Method, StatusCode as Status};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use mediatype::names::CHARSET;
 use mediatype::{MediaType, ReadParams};
@@ -20,6 +20,7 @@ use super::App;
 use super::failure::{Failure, Result};
 use crate::event::Name;
 use crate::limits::LINGER_TIME;
+use crate::upstream::Credentials;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -42,6 +43,10 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
                 Status::UNSUPPORTED_MEDIA_TYPE,
                 "send the body without a Content-Encoding",
             ));
+        }
+        // A store behind this server might go by the other one.
+        if head.headers.get_all(CONTENT_TYPE).iter().count() > 1 {
+            return Err(Failure::bad_request("the request has more than one Content-Type"));
         }
         let content_type = head.headers.get(CONTENT_TYPE).filter(|_| head.method != Method::GET);
         let media_type = content_type
@@ -109,7 +114,8 @@ impl Incoming {
 
     pub fn wrong_method(&self, allowed: &'static str, place: &str) -> Failure {
         let message = format!("{} is not allowed {place}; use {allowed}", self.head.method);
-        Failure { allowed: Some(allowed), ..Failure::new(Status::METHOD_NOT_ALLOWED, message) }
+        let headers = vec![(ALLOW, HeaderValue::from_static(allowed))];
+        Failure { headers, ..Failure::new(Status::METHOD_NOT_ALLOWED, message) }
     }
 
     pub fn text(&self) -> Result<&str> {
@@ -136,20 +142,25 @@ impl Incoming {
         }
     }
 
+    pub fn graphs(&self, name: &str) -> Result<Vec<NamedNode>> {
+        let iri = |text| {
+            NamedNode::new(text).map_err(|error| {
+                Failure::bad_request(format!("{name} {text:?} is not an IRI: {error}"))
+            })
+        };
+        // Query forms send their empty fields too.
+        self.all(name).filter(|text| !text.is_empty()).map(iri).collect()
+    }
+
     /// The dataset that the protocol's two parameters give, if any.
     pub fn dataset(&self, default: &str, named: &str) -> Result<Option<QueryDataset>> {
-        let graphs = |name| {
-            let iri = |text| {
-                NamedNode::new(text).map_err(|error| {
-                    Failure::bad_request(format!("{name} {text:?} is not an IRI: {error}"))
-                })
-            };
-            // Query forms send their empty fields too.
-            self.all(name).filter(|text| !text.is_empty()).map(iri).collect::<Result<Vec<_>>>()
-        };
-        let (default, named) = (graphs(default)?, graphs(named)?);
+        let (default, named) = (self.graphs(default)?, self.graphs(named)?);
         Ok((!default.is_empty() || !named.is_empty())
             .then_some(QueryDataset { default, named: Some(named) }))
+    }
+
+    pub fn credentials(&self) -> Credentials {
+        self.head.headers.get(AUTHORIZATION).cloned()
     }
 
     pub fn origin(&self) -> Name {

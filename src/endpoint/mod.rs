@@ -4,12 +4,14 @@ mod access;
 mod api;
 mod dataset;
 mod failure;
+mod forward;
 mod graph_store;
 mod incoming;
 mod negotiate;
 mod protocol;
 mod serialize;
 mod stream;
+mod upload;
 
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -22,17 +24,21 @@ use tokio::sync::{Semaphore, watch};
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 
 use failure::{Failure, Problem, Result};
+use incoming::Incoming;
 
-use crate::commit::{Applied, Handle, Input};
+use crate::commit::{Applied, CommitError, Handle, Input, Place, Writes};
 use crate::event::Time;
 use crate::limits::Limits;
 use crate::outbox::History;
 use crate::outside::Fetcher;
-use crate::store::Store;
+use crate::sparql::Spelling;
+use crate::store::{Request, Store};
 
 pub struct App {
     pub dataset: String,
     pub store: Arc<Store>,
+    /// Set if the dataset is in an upstream store, and not in `store`.
+    pub proxy: Option<Writes>,
     pub commits: Handle,
     pub history: History,
     pub fetcher: Fetcher,
@@ -56,9 +62,8 @@ pub fn router(app: App) -> Router {
             Problem::from(Failure::new(StatusCode::NOT_FOUND, "this version has no such path"))
         })
         .layer(middleware::from_fn_with_state(app.clone(), access::local_only))
-        // The server answers only between recovery and shutdown, so the two say the same.
         .route("/healthy", get("ok\n"))
-        .route("/ready", get("ok\n"))
+        .route("/ready", get(api::ready))
         .method_not_allowed_fallback(async |method: Method| {
             Problem::from(Failure::new(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -79,15 +84,39 @@ pub fn router(app: App) -> Router {
 }
 
 impl App {
-    /// Builds an input on a thread that may block, and commits it. `T` is for the answer.
-    async fn commit<T: Send + 'static>(
-        self: Arc<Self>,
-        build: impl FnOnce(&Self) -> Result<(Input, T)> + Send + 'static,
-    ) -> Result<(Applied, T)> {
+    /// Builds something to commit on a thread that may block, once it has a place in the queue.
+    async fn prepare<T: Send + 'static>(
+        self: &Arc<Self>,
+        build: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Place)> {
         let (place, app) = (self.commits.reserve()?, self.clone());
         let (built, place) = tokio::task::spawn_blocking(move || (build(&app), place)).await?;
-        let (input, extra) = built?;
-        Ok((self.commits.submit(input, Some(place)).await?, extra))
+        Ok((built?, place))
+    }
+
+    /// Commits the operations that `build` makes of a request. `T` is for the answer.
+    async fn write<T: Send + 'static>(
+        self: Arc<Self>,
+        incoming: Incoming,
+        build: impl FnOnce(&Self, &Incoming) -> Result<(Request, T)> + Send + 'static,
+    ) -> Result<(Result<Applied, CommitError>, T)> {
+        let (credentials, default) = (incoming.credentials(), incoming.graphs("default-graph-uri"));
+        let ((mut request, extra), place) = self.prepare(move |app| build(app, &incoming)).await?;
+        let Some(proxy) = &self.proxy else {
+            return Ok((self.commits.submit(Input::Write(request), Some(place)).await, extra));
+        };
+        let site = proxy.upstream.site(&credentials).await?;
+        site.adapt(&mut request, &if site.takes_default_graph() { default? } else { Vec::new() })?;
+        Ok((proxy.submit(request, credentials, place).await, extra))
+    }
+
+    fn spelling(&self) -> Spelling {
+        if self.proxy.is_some() { Spelling::AsWritten } else { Spelling::Normal }
+    }
+
+    fn not_found(&self) -> Failure {
+        let message = format!("nothing is at this path; the dataset is at /{}", self.dataset);
+        Failure::new(StatusCode::NOT_FOUND, message)
     }
 }
 

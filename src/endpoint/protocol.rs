@@ -11,13 +11,12 @@ use super::failure::{Failure, Result};
 use super::incoming::{FORM, Incoming};
 use super::stream::stream;
 use super::{App, commit_header, serialize};
-use crate::commit::Input;
 use crate::event::parse_std_duration;
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Binding, Part};
 use crate::store::Request;
 
-const QUERY: &str = "application/sparql-query";
+pub const QUERY: &str = "application/sparql-query";
 const UPDATE: &str = "application/sparql-update";
 
 pub fn is_query(request: &Incoming) -> bool {
@@ -28,16 +27,21 @@ pub fn is_update(request: &Incoming) -> bool {
     request.has("update") || request.is(UPDATE)
 }
 
-pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
+pub fn query_text(request: &Incoming) -> Result<&str> {
     if !matches!(request.head.method, Method::GET | Method::HEAD | Method::POST) {
         return Err(request.wrong_method("GET, HEAD, POST", "for a query"));
     }
-    if request.has("update") {
+    if is_update(request) && (request.has("update") || request.has("query")) {
         return Err(Failure::bad_request(
             "this takes a query alone; post the update to the update endpoint",
         ));
     }
+    request.sparql("query", QUERY)
+}
+
+pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
     stream(app, move |app, output| {
+        let text = query_text(&request)?;
         let asked = request.one("timeout")?.filter(|text| !matches!(*text, "" | "0"));
         let asked = asked
             .map(parse_std_duration)
@@ -46,7 +50,7 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
         let deadline = Deadline::after(
             asked.map_or(app.limits.query_timeout, |asked| asked.min(app.limits.query_timeout)),
         );
-        let mut query = sparql::parse_query(&sparql::parser(), request.sparql("query", QUERY)?)?;
+        let mut query = sparql::parse_query(&sparql::parser(), text)?;
         if let Some(given) = request.dataset("default-graph-uri", "named-graph-uri")? {
             let (Query::Select { dataset, .. }
             | Query::Ask { dataset, .. }
@@ -66,7 +70,12 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
     .await
 }
 
-pub async fn update(app: Arc<App>, request: Incoming) -> Result<Response> {
+/// `takes_default_graph` says whether the store is one that heeds `default-graph-uri`.
+pub async fn update(
+    app: Arc<App>,
+    request: Incoming,
+    takes_default_graph: bool,
+) -> Result<Response> {
     if request.head.method != Method::POST {
         return Err(request.wrong_method("POST", "for an update"));
     }
@@ -74,21 +83,25 @@ pub async fn update(app: Arc<App>, request: Incoming) -> Result<Response> {
         return Err(Failure::bad_request("this takes an update alone, as the parameter update"));
     }
     // Virtuoso would write into that graph, and Fuseki ignores it.
-    if request.head.uri.path().trim_matches('/') == "sparql"
+    if !takes_default_graph
+        && request.head.uri.path().trim_matches('/') == "sparql"
         && request.all("default-graph-uri").any(|graph| !graph.is_empty())
     {
         return Err(Failure::bad_request(
             "default-graph-uri is not supported in an update; use GRAPH or WITH",
         ));
     }
-    let (is_form, origin) = (request.is(FORM), request.origin());
-    let committed = app.commit(move |app| {
+    let is_form = request.is(FORM);
+    let written = app.write(request, |app, request| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;
         let (parser, text) = (sparql::parser(), request.sparql("update", UPDATE)?);
-        let load = |source: &_, into: &_| app.fetcher.load(source, into);
-        Ok((Input::Write(Request::parse(&parser, text, using.as_ref(), origin, &load)?), ()))
+        let load = |source: &_, into: &_| app.fetcher.load(source, into, app.spelling());
+        Ok((
+            Request::parse(&parser, text, app.spelling(), using.as_ref(), request.origin(), &load)?,
+            (),
+        ))
     });
-    let (applied, ()) = committed.await?;
+    let applied = written.await?.0?;
     let commit = commit_header(&applied);
     Ok(if is_form {
         (commit, Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n"))

@@ -10,6 +10,7 @@ use http::header::{ACCEPT, CONTENT_TYPE};
 use oxiri::Iri;
 use oxrdf::NamedNode;
 use oxrdfio::RdfParser;
+use reqwest::dns::Resolve;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder};
 use sparesults::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
@@ -24,7 +25,7 @@ pub use allow::Allowed;
 
 use crate::event::{Quad, Value};
 use crate::limits::{Limits, REDIRECTS};
-use crate::sparql::{self, guard};
+use crate::sparql::{self, Spelling, guard};
 use crate::store::document::{self, Destination};
 
 const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
@@ -32,9 +33,6 @@ const RDF: &str = "text/turtle, application/n-triples, application/trig, applica
 const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.9";
 
 pub fn client(configure: impl Fn(ClientBuilder) -> ClientBuilder) -> reqwest::Result<Client> {
-    // This fails only if the provider is installed already.
-    #[allow(deprecated, reason = "the other provider needs a long C build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = || {
         configure(Client::builder().user_agent(concat!("triplewire/", env!("CARGO_PKG_VERSION"))))
     };
@@ -49,7 +47,7 @@ pub fn describe(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
-/// Fetches for clients, from allowed hosts alone. Its methods block.
+/// Fetches for clients, from allowed hosts alone. Its methods block, unless they are `async`.
 #[derive(Clone)]
 pub struct Fetcher {
     client: Client,
@@ -84,7 +82,22 @@ impl Fetcher {
         sparql::EVALUATOR.clone().with_default_service_handler(self.clone())
     }
 
-    pub fn load(&self, source: &NamedNode, into: &Option<Value>) -> Result<Vec<Quad>, String> {
+    /// Refuses an endpoint that another server is about to call for a client.
+    pub async fn permit(&self, endpoint: &NamedNode) -> Result<(), String> {
+        let url = Url::parse(endpoint.as_str()).map_err(|error| error.to_string())?;
+        self.allowed.check(&url)?;
+        if let Some(name) = url.domain().and_then(|name| name.parse().ok()) {
+            drop(self.allowed.resolve(name).await.map_err(|error| error.to_string())?);
+        }
+        Ok(())
+    }
+
+    pub fn load(
+        &self,
+        source: &NamedNode,
+        into: &Option<Value>,
+        spelling: Spelling,
+    ) -> Result<Vec<Quad>, String> {
         let Fetched { url, media_type, body } =
             self.fetch(source, |url| self.client.get(url).header(ACCEPT, RDF))?;
         let format = document::format(media_type.as_deref(), Some(url.path()));
@@ -95,7 +108,7 @@ impl Fetcher {
             RdfParser::from_format(format).with_base_iri(url).map_err(|error| error.to_string())?;
         let destination =
             if into.is_some() { Destination::Graph(into) } else { Destination::Dataset };
-        document::parse(parser, &body, destination).map_err(|error| error.to_string())
+        document::parse(parser, &body, destination, spelling).map_err(|error| error.to_string())
     }
 
     fn select(

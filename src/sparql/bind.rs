@@ -45,6 +45,17 @@ fn stand_in(node: &BlankNode) -> NamedNode {
     NamedNode::new_unchecked(node.to_string())
 }
 
+/// `VALUES` with rows that may hold blank nodes.
+pub fn table(variables: Vec<Variable>, rows: &[Vec<Option<Value>>]) -> GraphPattern {
+    let cell = |value: &Value| match &**value {
+        Term::NamedNode(iri) => GroundTerm::from(iri.clone()),
+        Term::BlankNode(node) => stand_in(node).into(),
+        Term::Literal(literal) => literal.clone().into(),
+    };
+    let row = |row: &Vec<Option<Value>>| row.iter().map(|it| it.as_ref().map(cell)).collect();
+    GraphPattern::Values { variables, bindings: rows.iter().map(row).collect() }
+}
+
 /// The term that a constant of a bound pattern, or a sealed result, stands for.
 pub fn term_behind(term: Term) -> Term {
     match &term {

@@ -26,6 +26,8 @@ pub enum SyntaxError {
     ChainTooLong,
     #[error("the update declares more than the limit of {UPDATE_PREFIXES} different prefixes")]
     TooManyPrefixes,
+    #[error("{0} starts an update, and this must be a query")]
+    Update(String),
     #[error("the SPARQL nests !, IN, REGEX, REPLACE or SUBSTR past the limit; split it with BIND")]
     TooSlow,
 }

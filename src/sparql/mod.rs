@@ -11,17 +11,22 @@ mod parse;
 mod pick;
 mod plan;
 mod scan;
+mod source;
+mod spelling;
 mod walk;
 
 use std::sync::LazyLock;
 
 use spareval::QueryEvaluator;
 
-pub use bind::{Binding, DEFAULT_GRAPH, bind, term_behind};
+pub use bind::{Binding, DEFAULT_GRAPH, bind, table, term_behind};
 pub use error::SyntaxError;
 pub use expr::Expr;
-pub use parse::{BASE, Step, parse_query, parse_update, parser, pattern_of};
+pub use parse::{BASE, Step, parse_query, parse_query_loosely, parse_update, parser, pattern_of};
 pub use plan::plan;
+pub use scan::Tokens;
+pub use source::Source;
+pub use spelling::{Marks, Spelling, TYPED_STRING};
 pub use walk::{Part, Usage};
 
 /// An evaluator that knows the functions that [`bind`] puts into the algebra.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use oxiri::Iri;
@@ -11,7 +12,7 @@ use spargebra::term::{GraphName, GraphNamePattern, NamedNodePattern};
 use spargebra::{GraphUpdateOperation as Operation, Query, SparqlParser};
 
 use super::scan::{self, Tokens};
-use super::{SyntaxError, measure};
+use super::{Marks, Source, Spelling, SyntaxError, measure};
 use crate::limits::UPDATE_PREFIXES;
 
 const UPDATE_KEYWORDS: [&str; 10] =
@@ -32,15 +33,25 @@ pub fn parse_query(parser: &SparqlParser, text: &str) -> Result<Query, SyntaxErr
         let keyword =
             Tokens::new(&text[prologue.read(text)..]).next().unwrap_or_default().to_uppercase();
         if UPDATE_KEYWORDS.contains(&&*keyword) {
-            return SyntaxError::Other(format!(
-                "{keyword} starts an update, and this must be a query"
-            ));
+            return SyntaxError::Update(keyword);
         }
         SyntaxError::locate(&error, &prologue.parser, text, 0)
     })?;
     measure::check(pattern_of(&mut query))?;
     order_columns(pattern_of(&mut query), text);
     Ok(query)
+}
+
+/// Takes any prefix as declared, as stores do that have prefixes of their own.
+pub fn parse_query_loosely(text: &str) -> Result<Query, SyntaxError> {
+    let names = Tokens::new(text).filter_map(|token| Some(token.split_once(':')?.0));
+    let names: HashSet<_> =
+        names.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric())).collect();
+    let parser = names.into_iter().take(UPDATE_PREFIXES).fold(parser(), |parser, name| {
+        let iri = if matches!(name, "bif" | "sql") { format!("{name}:") } else { BASE.to_owned() };
+        parser.with_prefix(name, iri).unwrap_or_default()
+    });
+    parse_query(&parser, text)
 }
 
 /// The parser sorts the columns of `SELECT *` by name. Readers of CSV expect them as they appear.
@@ -75,6 +86,7 @@ pub enum Step {
     Plain {
         operation: Operation,
         base: Option<Iri<String>>,
+        source: Option<Source>,
     },
     /// `ADD`, `COPY` or `MOVE`. The library's rewriting of them forgets that the source must exist.
     Transfer {
@@ -87,13 +99,19 @@ pub enum Step {
 }
 
 /// Parses one operation at a time, since the library knows no `PREFIX` after the first.
-pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, SyntaxError> {
+pub fn parse_update(
+    parser: &SparqlParser,
+    text: &str,
+    spelling: Spelling,
+) -> Result<Vec<Step>, SyntaxError> {
+    let (mut marks, mut first_prologue) = (Marks::default(), None);
     let mut prologue = Prologue::new(parser);
     let mut steps = Vec::new();
     let mut labels = HashSet::new();
     for part in scan::operations(text)? {
         let Range { start, end } = part;
-        let start = start + prologue.read(&text[part]);
+        let declarations = &text[start..start + prologue.read(&text[part])];
+        let start = start + declarations.len();
         if prologue.prefixes.len() > UPDATE_PREFIXES {
             return Err(SyntaxError::TooManyPrefixes);
         }
@@ -104,9 +122,26 @@ pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, Synt
             }
             break;
         };
-        let update = prologue.parser.clone().parse_update(&text[start..end]);
-        let update =
-            update.map_err(|error| SyntaxError::locate(&error, &prologue.parser, text, start))?;
+        let parse = |operation: &str| {
+            let update = prologue.parser.clone().parse_update(operation);
+            update.map_err(|error| SyntaxError::locate(&error, &prologue.parser, text, start))
+        };
+        let (written, mut source) = (&text[start..end], None);
+        let update = if spelling == Spelling::AsWritten {
+            match start == declarations.len() {
+                true => first_prologue = Some(Arc::from(declarations)),
+                false => first_prologue = first_prologue.filter(|_| declarations.is_empty()),
+            }
+            source = first_prologue.as_ref().and_then(|prologue| Source::new(prologue, written));
+            marks.mark(declarations);
+            // An error must point into the client's own text.
+            let mut update =
+                parse(&marks.mark(written)).or_else(|error| parse(written).and(Err(error)))?;
+            update.operations.iter_mut().for_each(|operation| marks.restore_all(operation));
+            update
+        } else {
+            parse(written)?
+        };
         let mut operations = update.operations;
         if let Some(verb) = ["add", "copy", "move"].iter().find(|verb| keyword.starts_with(**verb))
         {
@@ -121,7 +156,7 @@ pub fn parse_update(parser: &SparqlParser, text: &str) -> Result<Vec<Step>, Synt
             if let Operation::DeleteInsert { pattern, .. } = &mut operation {
                 measure::check(pattern)?;
             }
-            steps.push(Step::Plain { operation, base: update.base_iri });
+            steps.push(Step::Plain { operation, base: update.base_iri, source });
         } else {
             return Err(SyntaxError::Other("cannot tell where one operation ends".into()));
         }

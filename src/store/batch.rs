@@ -1,13 +1,12 @@
-//! Runs requests one after another in a transaction, and works out the net change of each.
+//! Runs requests one after another, and works out the net change of each.
 
-use redb::WriteTransaction;
 use spareval::{QueryEvaluator, QueryResults};
 use spargebra::Query;
 
-use super::edit::{Editor, Item};
 use super::execute::{Execution, Touched};
+use super::quads::{self, Edit, Item, Purpose};
 use super::view::{self, Unnamed};
-use super::{Change, Operation, QueryError, Refusal, tables};
+use super::{Change, Context, Operation, QueryError, Refusal};
 use crate::disk::Result;
 use crate::event::{Fields, Time, Value};
 use crate::limits::Limits;
@@ -20,16 +19,15 @@ pub enum Side {
     After,
 }
 
-pub struct Batch<'t> {
-    editor: Editor<'t>,
-    /// The number of the last commit, and whether this batch made one.
-    commit: (u64, bool),
+pub struct Batch<'e, E> {
+    editor: &'e mut E,
+    /// The number of the last commit.
+    pub commit: u64,
 }
 
-impl<'t> Batch<'t> {
-    pub(super) fn open(transaction: &'t WriteTransaction) -> Result<Self> {
-        let editor = Editor::open(transaction)?;
-        Ok(Self { commit: (editor.tables.commit()?, false), editor })
+impl<'e, E: Edit> Batch<'e, E> {
+    pub fn new(editor: &'e mut E, commit: u64) -> Self {
+        Self { editor, commit }
     }
 
     /// Runs a request's operations. If one fails, the store is as it was.
@@ -39,12 +37,13 @@ impl<'t> Batch<'t> {
         evaluator: &QueryEvaluator,
         now: Time,
         limits: &Limits,
-    ) -> Result<Pending<'b, 't>, Refusal> {
+    ) -> Result<Pending<'b, E>, Refusal> {
         let (room, deadline) = (limits.max_quads, Deadline::after(limits.query_timeout));
-        let (editor, touched) = (&mut self.editor, Touched::new());
-        let mut execution = Execution { editor, touched, room, evaluator, now, deadline };
+        let context = Context { evaluator, now, deadline, room };
+        let mut execution = Execution { editor: self.editor, touched: Touched::new(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
-        let mut pending = Pending { touched: execution.touched, batch: self, side: Side::After };
+        let (touched, side) = (execution.touched, Side::After);
+        let mut pending = Pending { editor: self.editor, commit: &mut self.commit, touched, side };
         if result.is_err() {
             pending.show(Side::Before)?;
         }
@@ -53,7 +52,7 @@ impl<'t> Batch<'t> {
 
     /// Does a journaled change again, unless the store already has it.
     pub fn redo(&mut self, commit: u64, change: &Change) -> Result<()> {
-        if commit <= self.commit.0 {
+        if commit <= self.commit {
             return Ok(());
         }
         let sides = [
@@ -71,44 +70,35 @@ impl<'t> Batch<'t> {
                 self.editor.set(Item::Graph(id), present)?;
             }
         }
-        self.commit = (commit, true);
+        self.commit = commit;
         Ok(())
-    }
-
-    /// Tells whether there is anything to keep.
-    pub(super) fn finish(mut self) -> Result<bool> {
-        let (commit, changed) = self.commit;
-        if changed {
-            self.editor.tables.commit.insert((), commit)?;
-            self.editor.finish()?;
-        }
-        Ok(changed)
     }
 }
 
 /// A request that has run, while its triggers look at the store before and after it.
-pub struct Pending<'b, 't> {
-    batch: &'b mut Batch<'t>,
+pub struct Pending<'b, E> {
+    editor: &'b mut E,
+    commit: &'b mut u64,
     touched: Touched,
-    /// Which state the tables hold at the moment.
+    /// Which state the store holds at the moment.
     side: Side,
 }
 
-impl Pending<'_, '_> {
+impl<E: Edit> Pending<'_, E> {
     /// The number that the request gets if it changed something.
     pub fn commit_number(&self) -> u64 {
-        self.batch.commit.0 + 1
+        *self.commit + 1
     }
 
     pub fn change(&mut self) -> Result<Change> {
-        let (mut change, editor) = (Change::default(), &mut self.batch.editor);
+        let (mut change, editor) = (Change::default(), &mut *self.editor);
         for (item, (before, after)) in &self.touched {
             match (item, before, after) {
                 (Item::Quad(ids), true, false) => {
-                    change.removed.push(tables::quad(*ids, |id| editor.value(id))?)
+                    change.removed.push(quads::quad(*ids, |id| editor.value(id))?)
                 }
                 (Item::Quad(ids), false, true) => {
-                    change.added.push(tables::quad(*ids, |id| editor.value(id))?)
+                    change.added.push(quads::quad(*ids, |id| editor.value(id))?)
                 }
                 (Item::Graph(id), true, false) => change.dropped_graphs.push(editor.value(*id)?),
                 (Item::Graph(id), false, true) => change.created_graphs.push(editor.value(*id)?),
@@ -118,15 +108,13 @@ impl Pending<'_, '_> {
         Ok(change)
     }
 
-    /// Puts the tables into one of the two states. The cost is that of the request itself.
+    /// Puts the store into one of the two states. The cost is that of the request itself.
     pub fn show(&mut self, side: Side) -> Result<()> {
         if std::mem::replace(&mut self.side, side) != side {
             for (item, (before, after)) in
                 self.touched.iter().filter(|(_, (before, after))| before != after)
             {
-                self.batch
-                    .editor
-                    .set(*item, if side == Side::Before { *before } else { *after })?;
+                self.editor.set(*item, if side == Side::Before { *before } else { *after })?;
             }
         }
         Ok(())
@@ -134,7 +122,7 @@ impl Pending<'_, '_> {
 
     /// The rows of a rule's query over all graphs. A true ASK has one empty row.
     pub fn rows(
-        &self,
+        &mut self,
         query: Query,
         deadline: Deadline,
         most: usize,
@@ -154,7 +142,7 @@ impl Pending<'_, '_> {
             _ => Ok(Vec::new()),
         };
         view::query(
-            &self.batch.editor.tables,
+            self.editor.read(Purpose::Rule),
             Unnamed::AllGraphs,
             &sparql::EVALUATOR,
             query,
@@ -163,10 +151,14 @@ impl Pending<'_, '_> {
         )?
     }
 
+    pub fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
+        self.editor.keeps_as(constant, stored)
+    }
+
     /// Keeps the request as the next commit.
     pub fn keep(mut self) -> Result<()> {
         self.show(Side::After)?;
-        self.batch.commit = (self.commit_number(), true);
+        *self.commit += 1;
         Ok(())
     }
 }

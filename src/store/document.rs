@@ -1,9 +1,12 @@
 //! An RDF document as quads to insert.
 
-use oxrdf::Term;
+use std::collections::HashMap;
+
+use oxrdf::{Literal, Term};
 use oxrdfio::{RdfFormat, RdfParseError, RdfParser};
 
 use crate::event::{Quad, Value};
+use crate::sparql::{Marks, Spelling};
 
 /// Where the triples of a document go.
 #[derive(Clone, Copy)]
@@ -29,16 +32,35 @@ pub fn parse(
     parser: RdfParser,
     document: &[u8],
     into: Destination<'_>,
+    spelling: Spelling,
 ) -> Result<Vec<Quad>, RdfParseError> {
     let document = document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document);
     super::soundness::check(parser.format(), document).map_err(std::io::Error::other)?;
+    let (mut marks, format) = (Marks::default(), parser.format());
+    let text = str::from_utf8(document).ok().filter(|_| spelling == Spelling::AsWritten);
+    let is_like_turtle = !matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd { .. });
+    let marked = text.filter(|_| is_like_turtle).map(|text| marks.mark(text));
+    let tags = text.filter(|_| format == RdfFormat::RdfXml).map(xml_tags).unwrap_or_default();
     let parser = match into {
         Destination::Graph(_) => parser.without_named_graphs(),
         Destination::Dataset => parser,
     };
     let mut quads: Vec<Quad> = Vec::new();
-    for quad in parser.rename_blank_nodes().for_slice(document) {
-        let oxrdf::Quad { subject, predicate, object, graph_name } = quad?;
+    for quad in parser
+        .clone()
+        .rename_blank_nodes()
+        .for_slice(marked.as_ref().map_or(document, |it| it.as_bytes()))
+    {
+        // An error must point into the client's own text.
+        let unmarked =
+            |error| parser.clone().for_slice(document).find_map(Result::err).unwrap_or(error);
+        let oxrdf::Quad { subject, predicate, mut object, graph_name } = quad.map_err(unmarked)?;
+        if let Term::Literal(literal) = &mut object {
+            marks.restore(literal);
+            if let Some(tag) = literal.language().and_then(|tag| tags.get(tag)) {
+                *literal = Literal::new_language_tagged_literal_unchecked(literal.value(), *tag);
+            }
+        }
         // Most quads repeat the subject before them, and can share its memory.
         let subject = Term::from(subject);
         let repeated = quads.last().map(|last| &last.subject).filter(|last| ***last == subject);
@@ -53,4 +75,10 @@ pub fn parse(
         });
     }
     Ok(quads)
+}
+
+/// The first spelling of each language tag in an XML document.
+fn xml_tags(text: &str) -> HashMap<String, &str> {
+    let tags = text.split("xml:lang=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
+    tags.collect::<Vec<_>>().into_iter().rev().map(|tag| (tag.to_lowercase(), tag)).collect()
 }

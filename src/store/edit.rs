@@ -4,19 +4,13 @@ use std::collections::HashMap;
 
 use redb::{ReadableTable, WriteTransaction};
 
-use super::tables::{DEFAULT_GRAPH, INDEXES, Id, Ids, Tables, index_key, lookup_key};
+use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
+use super::tables::{INDEXES, Tables, index_key, lookup_key};
 use crate::disk::{DiskError, Result};
 use crate::event::{Quad, Value};
 
-/// Something that the store holds or does not.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Item {
-    Quad(Ids),
-    Graph(Id),
-}
-
 pub struct Editor<'t> {
-    pub tables: Tables<&'t WriteTransaction>,
+    pub(super) tables: Tables<&'t WriteTransaction>,
     ids: HashMap<Value, Id>,
     values: HashMap<Id, Value>,
     /// How the number of uses of each term differs from the one in the tables.
@@ -25,7 +19,7 @@ pub struct Editor<'t> {
 }
 
 impl<'t> Editor<'t> {
-    pub fn open(transaction: &'t WriteTransaction) -> Result<Self> {
+    pub(super) fn open(transaction: &'t WriteTransaction) -> Result<Self> {
         let tables = Tables::open(transaction)?;
         let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
         Ok(Self {
@@ -35,21 +29,6 @@ impl<'t> Editor<'t> {
             uses: HashMap::new(),
             next_id,
         })
-    }
-
-    /// Makes an item present or absent, and tells whether that changed anything.
-    pub fn set(&mut self, item: Item, present: bool) -> Result<bool> {
-        let (changed, ids) = match &item {
-            Item::Graph(id) if present => {
-                (self.tables.graphs.insert(id, ())?.is_none(), std::slice::from_ref(id))
-            }
-            Item::Graph(id) => (self.tables.graphs.remove(id)?.is_some(), std::slice::from_ref(id)),
-            Item::Quad(ids) => (self.set_quad(*ids, present)?, &ids[..]),
-        };
-        for id in ids.iter().filter(|id| changed && **id != DEFAULT_GRAPH) {
-            *self.uses.entry(*id).or_default() += if present { 1 } else { -1 };
-        }
-        Ok(changed)
     }
 
     fn set_quad(&mut self, ids: Ids, present: bool) -> Result<bool> {
@@ -65,49 +44,11 @@ impl<'t> Editor<'t> {
     }
 
     /// The number of a term, if the store has it.
-    pub fn id(&mut self, value: &Value) -> Result<Option<Id>> {
+    fn id(&mut self, value: &Value) -> Result<Option<Id>> {
         if let Some(id) = self.ids.get(value) {
             return Ok(Some(*id));
         }
         Ok(self.tables.id(value)?.inspect(|id| self.remember(*id, value)))
-    }
-
-    /// The number of a term, which is added if it is new.
-    pub fn intern(&mut self, value: &Value) -> Result<Id> {
-        if let Some(id) = self.id(value)? {
-            return Ok(id);
-        }
-        let (id, encoded) = (self.next_id, value.encode());
-        self.next_id += 1;
-        self.tables.ids.insert(&*lookup_key(&encoded), id)?;
-        // Most terms are used once. Writing that count now saves writing them again.
-        self.tables.terms.insert(id, (1, &*encoded))?;
-        self.uses.insert(id, -1);
-        self.remember(id, value);
-        Ok(id)
-    }
-
-    /// The numbers of a quad's terms. Unless `intern` is set, a new term gives `None`.
-    pub fn ids(&mut self, quad: &Quad, intern: bool) -> Result<Option<Ids>> {
-        let mut ids = [DEFAULT_GRAPH; 4];
-        for (id, value) in ids.iter_mut().zip(quad.terms()) {
-            match value {
-                Some(value) if intern => *id = self.intern(value)?,
-                Some(value) => match self.id(value)? {
-                    Some(known) => *id = known,
-                    None => return Ok(None),
-                },
-                None => {}
-            }
-        }
-        Ok(Some(ids))
-    }
-
-    pub fn value(&mut self, id: Id) -> Result<Value> {
-        if let Some(value) = self.values.get(&id) {
-            return Ok(value.clone());
-        }
-        self.tables.value(id).inspect(|value| drop(self.values.insert(id, value.clone())))
     }
 
     fn remember(&mut self, id: Id, value: &Value) {
@@ -115,8 +56,9 @@ impl<'t> Editor<'t> {
         self.values.insert(id, value.clone());
     }
 
-    /// Writes the counts of uses, and removes the terms that have none left.
-    pub fn finish(mut self) -> Result<()> {
+    /// Writes the last commit's number and the counts of uses, and removes unused terms.
+    pub(super) fn finish(mut self, commit: u64) -> Result<()> {
+        self.tables.commit.insert((), commit)?;
         let mut changed: Vec<_> =
             self.uses.into_iter().filter(|(_, difference)| *difference != 0).collect();
         changed.sort_unstable();
@@ -140,5 +82,63 @@ impl<'t> Editor<'t> {
             }
         }
         Ok(())
+    }
+}
+
+impl<'t> Edit for Editor<'t> {
+    type Quads = Tables<&'t WriteTransaction>;
+
+    fn read(&mut self, _: Purpose) -> &Self::Quads {
+        &self.tables
+    }
+
+    fn intern(&mut self, value: &Value) -> Result<Id> {
+        if let Some(id) = self.id(value)? {
+            return Ok(id);
+        }
+        let (id, encoded) = (self.next_id, value.encode());
+        self.next_id += 1;
+        self.tables.ids.insert(&*lookup_key(&encoded), id)?;
+        // Most terms are used once. Writing that count now saves writing them again.
+        self.tables.terms.insert(id, (1, &*encoded))?;
+        self.uses.insert(id, -1);
+        self.remember(id, value);
+        Ok(id)
+    }
+
+    fn ids(&mut self, quad: &Quad, inserting: bool) -> Result<Option<Ids>> {
+        let mut ids = [DEFAULT_GRAPH; 4];
+        for (id, value) in ids.iter_mut().zip(quad.terms()) {
+            match value {
+                Some(value) if inserting => *id = self.intern(value)?,
+                Some(value) => match self.id(value)? {
+                    Some(known) => *id = known,
+                    None => return Ok(None),
+                },
+                None => {}
+            }
+        }
+        Ok(Some(ids))
+    }
+
+    fn value(&mut self, id: Id) -> Result<Value> {
+        if let Some(value) = self.values.get(&id) {
+            return Ok(value.clone());
+        }
+        self.tables.value(id).inspect(|value| drop(self.values.insert(id, value.clone())))
+    }
+
+    fn set(&mut self, item: Item, present: bool) -> Result<Option<Item>> {
+        let (changed, ids) = match &item {
+            Item::Graph(id) if present => {
+                (self.tables.graphs.insert(id, ())?.is_none(), std::slice::from_ref(id))
+            }
+            Item::Graph(id) => (self.tables.graphs.remove(id)?.is_some(), std::slice::from_ref(id)),
+            Item::Quad(ids) => (self.set_quad(*ids, present)?, &ids[..]),
+        };
+        for id in ids.iter().filter(|id| changed && **id != DEFAULT_GRAPH) {
+            *self.uses.entry(*id).or_default() += if present { 1 } else { -1 };
+        }
+        Ok(changed.then_some(item))
     }
 }

@@ -1,11 +1,14 @@
-//! The embedded store: Oxigraph's evaluator over quad indexes in redb.
+//! Runs a [`Request`] and tells its net [`Change`]. It knows nothing of rules or the journal.
 //!
-//! It runs a [`Request`] and tells its net [`Change`]. It knows nothing of rules or the journal.
+//! That works on anything that implements [`Edit`]. [`Store`] is the embedded one: quad indexes in
+//! redb, read by Oxigraph's evaluator.
 
 mod batch;
 pub mod document;
 mod edit;
 mod execute;
+mod modify;
+pub mod quads;
 mod request;
 mod soundness;
 mod tables;
@@ -19,16 +22,19 @@ use spareval::{QueryEvaluationError, QueryEvaluator, QueryResults};
 use spargebra::Query;
 
 pub use batch::{Batch, Pending, Side};
+pub use edit::Editor;
+pub use modify::{Context, Grounded, Modify};
+pub use quads::{Edit, Quads};
 pub use request::{Operation, Refusal, Request, Target};
+pub use view::Unnamed;
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Quad, Value};
 use crate::sparql::guard::{Deadline, Stopped};
 use tables::Tables;
-use view::Unnamed;
 
 /// The difference between the store before and after one request.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Change {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,12 +88,16 @@ impl Store {
     /// Runs requests in one transaction. Readers see them once `work` has returned `Ok`.
     pub fn write<T, E: From<DiskError>>(
         &self,
-        work: impl FnOnce(&mut Batch<'_>) -> Result<T, E>,
+        work: impl FnOnce(&mut Batch<'_, Editor<'_>>) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = disk::lazy_transaction(&self.database)?;
-        let mut batch = Batch::open(&transaction)?;
+        let mut editor = Editor::open(&transaction)?;
+        let before = editor.tables.commit()?;
+        let mut batch = Batch::new(&mut editor, before);
         let result = work(&mut batch)?;
-        if batch.finish()? {
+        let after = batch.commit;
+        if after != before {
+            editor.finish(after)?;
             transaction.commit().map_err(DiskError::from)?;
         }
         Ok(result)
@@ -126,6 +136,6 @@ impl Snapshot {
     pub fn quads(&self, target: &Target) -> Result<impl Iterator<Item = Result<Quad>>> {
         let graphs = self.0.graphs_of(target)?.into_iter();
         let quads = graphs.flat_map(|graph| self.0.scan([Some(graph), None, None, None]));
-        Ok(quads.map(|ids| tables::quad(ids?, |id| self.0.value(id))))
+        Ok(quads.map(|ids| quads::quad(ids?, |id| self.0.value(id))))
     }
 }

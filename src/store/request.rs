@@ -2,24 +2,25 @@
 
 use std::collections::HashMap;
 
-use oxiri::Iri;
 use oxrdf::{BlankNode, GraphName, NamedNode, Term};
-use spargebra::algebra::{GraphPattern, GraphTarget, QueryDataset};
-use spargebra::term::{self, GroundQuadPattern, QuadPattern};
+use spargebra::algebra::{GraphTarget, QueryDataset};
+use spargebra::term;
 use spargebra::{GraphUpdateOperation, SparqlParser};
 
-use super::QueryError;
+use super::{Modify, QueryError};
 use crate::disk::DiskError;
 use crate::event::{Name, Quad, Value};
-use crate::sparql::{self, Step, SyntaxError};
+use crate::sparql::{self, Spelling, Step, SyntaxError};
 
 /// Operations that take effect together or not at all.
+#[derive(Clone)]
 pub struct Request {
     pub operations: Vec<Operation>,
     /// What rules see as `?origin`.
     pub origin: Name,
 }
 
+#[derive(Clone)]
 pub enum Operation {
     Insert(Vec<Quad>),
     Delete(Vec<Quad>),
@@ -32,6 +33,8 @@ pub enum Operation {
         target: Target,
         silent: bool,
     },
+    /// Fails unless the graph exists.
+    Require(Value),
     /// Dropping a graph that does not exist succeeds, as in Fuseki.
     Drop(Target),
     Transfer {
@@ -41,14 +44,6 @@ pub enum Operation {
         clears_target: bool,
         drops_source: bool,
     },
-}
-
-pub struct Modify {
-    pub delete: Vec<GroundQuadPattern>,
-    pub insert: Vec<QuadPattern>,
-    pub using: Option<QueryDataset>,
-    pub pattern: GraphPattern,
-    pub base: Option<Iri<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +73,9 @@ pub enum Refusal {
     NoLanguage,
     #[error("the request touches more than the limit of {0} quads (max-quads)")]
     TooManyQuads(usize),
+    /// The upstream store cannot do this, or cannot tell exactly what it would change.
+    #[error("{0}")]
+    Unsupported(String),
     #[error(transparent)]
     Query(#[from] QueryError),
     /// Not the request's fault, and the end of its batch.
@@ -93,14 +91,15 @@ impl Request {
     pub fn parse(
         parser: &SparqlParser,
         text: &str,
+        spelling: Spelling,
         using: Option<&QueryDataset>,
         origin: Name,
         load: Load<'_>,
     ) -> Result<Self, Refusal> {
         let mut operations = Vec::new();
-        for step in sparql::parse_update(parser, text)? {
-            let (operation, base) = match step {
-                Step::Plain { operation, base } => (operation, base),
+        for step in sparql::parse_update(parser, text, spelling)? {
+            let (operation, base, source) = match step {
+                Step::Plain { operation, base, source } => (operation, base, source),
                 Step::Transfer { from, to, silent, clears_target, drops_source } => {
                     let (from, to) = (graph(from), graph(to));
                     operations.push(Operation::Transfer {
@@ -130,6 +129,7 @@ impl Request {
                     return Err(Refusal::TwoDatasets);
                 }
                 GraphUpdateOperation::DeleteInsert { delete, insert, using: own, pattern } => {
+                    let source = source.filter(|_| using.is_none());
                     let using = own.or(using.cloned());
                     operations.push(Operation::Modify(Box::new(Modify {
                         delete,
@@ -137,6 +137,7 @@ impl Request {
                         using,
                         pattern: *pattern,
                         base,
+                        source,
                     })));
                 }
                 GraphUpdateOperation::Load { silent, source, destination } => {

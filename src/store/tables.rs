@@ -7,17 +7,9 @@ use redb::{
 };
 use sha2::{Digest, Sha256};
 
-use super::Target;
+use super::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 use crate::disk::{DiskError, Result};
-use crate::event::{Quad, Value};
-
-/// The number of a term. Numbers of terms start at 1.
-pub type Id = u64;
-pub const DEFAULT_GRAPH: Id = 0;
-
-/// Graph, subject, predicate, object.
-pub type Ids = [Id; 4];
-pub type Scan<'a> = Box<dyn Iterator<Item = Result<Ids>> + 'a>;
+use crate::event::Value;
 
 /// Every quad is in the first three, and a quad of a named graph also in the rest. So whichever
 /// positions a pattern fixes, they are a prefix of one index.
@@ -81,44 +73,31 @@ impl<A: Access> Tables<A> {
     pub fn commit(&self) -> Result<u64> {
         Ok(self.commit.get(())?.map_or(0, |commit| commit.value()))
     }
+}
 
-    pub fn id(&self, value: &Value) -> Result<Option<Id>> {
+impl<A: Access> Quads for Tables<A> {
+    fn id(&self, value: &Value) -> Result<Option<Id>> {
         Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
     }
 
-    pub fn value(&self, id: Id) -> Result<Value> {
+    fn value(&self, id: Id) -> Result<Value> {
         let value = self.terms.get(id)?.and_then(|entry| Value::decode(entry.value().1));
         value.ok_or_else(|| DiskError::Damaged(format!("the store has no term {id}")))
     }
 
-    pub fn contains(&self, ids: Ids) -> Result<bool> {
+    fn contains(&self, ids: Ids) -> Result<bool> {
         Ok(self.indexes[0].get(&index_key(ids, INDEXES[0].1))?.is_some())
     }
 
-    pub fn contains_graph(&self, graph: Id) -> Result<bool> {
+    fn contains_graph(&self, graph: Id) -> Result<bool> {
         Ok(graph == DEFAULT_GRAPH || self.graphs.get(graph)?.is_some())
     }
 
-    pub fn named_graphs(&self) -> Result<impl Iterator<Item = Result<Id>> + use<'_, A>> {
-        Ok(self.graphs.iter()?.map(|entry| Ok(entry?.0.value())))
+    fn named_graphs(&self) -> Result<Scan<'_, Id>> {
+        Ok(Box::new(self.graphs.iter()?.map(|entry| Ok(entry?.0.value()))))
     }
 
-    /// Those graphs of `target` that exist.
-    pub fn graphs_of(&self, target: &Target) -> Result<Vec<Id>> {
-        match target {
-            Target::Graph(None) => Ok(vec![DEFAULT_GRAPH]),
-            Target::Graph(Some(name)) => match self.id(name)? {
-                Some(id) if self.contains_graph(id)? => Ok(vec![id]),
-                _ => Ok(Vec::new()),
-            },
-            Target::Named => self.named_graphs()?.collect(),
-            Target::All => iter::once(Ok(DEFAULT_GRAPH)).chain(self.named_graphs()?).collect(),
-        }
-    }
-
-    /// The quads that fit a pattern. With no graph given, those of the named graphs, and the
-    /// copies of one triple then follow each other.
-    pub fn scan(&self, pattern: [Option<Id>; 4]) -> Scan<'_> {
+    fn scan(&self, pattern: Pattern) -> Scan<'_> {
         let fixed = pattern.iter().flatten().count();
         let fits = |order: &[usize; 4]| {
             (order[0] == 0) == pattern[0].is_some()
@@ -153,16 +132,4 @@ pub fn lookup_key(encoded: &str) -> Vec<u8> {
         ..=128 => encoded.into(),
         _ => [b"#", &Sha256::digest(encoded)[..]].concat(),
     }
-}
-
-pub fn quad(
-    [graph, subject, predicate, object]: Ids,
-    mut value: impl FnMut(Id) -> Result<Value>,
-) -> Result<Quad> {
-    Ok(Quad {
-        graph: (graph != DEFAULT_GRAPH).then(|| value(graph)).transpose()?,
-        subject: value(subject)?,
-        predicate: value(predicate)?,
-        object: value(object)?,
-    })
 }

@@ -1,4 +1,4 @@
-//! The tables as the SPARQL evaluator reads them. A view is used only inside [`guard::run`].
+//! A store as the SPARQL evaluator reads them. A view is used only inside [`guard::run`].
 
 use std::convert::Infallible;
 use std::iter;
@@ -12,7 +12,7 @@ use spareval::{
 use spargebra::Query;
 
 use super::QueryError;
-use super::tables::{Access, DEFAULT_GRAPH, Id, Ids, Tables};
+use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
 use crate::event::Value;
 use crate::sparql::guard::{self, Deadline, Stopped};
@@ -25,8 +25,8 @@ pub enum Unnamed {
     AllGraphs,
 }
 
-pub fn query<A: Access, T>(
-    tables: &Tables<A>,
+pub fn query<Q: Quads, T>(
+    quads: &Q,
     unnamed: Unnamed,
     evaluator: &QueryEvaluator,
     mut query: Query,
@@ -36,27 +36,23 @@ pub fn query<A: Access, T>(
     guard::run(deadline, || {
         let evaluator = sparql::plan(sparql::pattern_of(&mut query), evaluator);
         let mut prepared = evaluator.prepare(&query);
-        let view = View::new(tables, unnamed, prepared.dataset_mut());
+        let view = View::new(quads, unnamed, prepared.dataset_mut());
         Ok(consume(prepared.execute(view)?))
     })?
 }
 
-pub struct View<'a, A: Access> {
-    tables: &'a Tables<A>,
+pub struct View<'a, Q: Quads> {
+    quads: &'a Q,
     /// The graphs whose merge is the query's default graph. `None` is all of them.
     merged: Option<Rc<[Id]>>,
 }
 
-impl<'a, A: Access> View<'a, A> {
+impl<'a, Q: Quads> View<'a, Q> {
     /// Takes over the default graph of `dataset`: the evaluator would repeat a triple that is in
     /// two of its graphs.
-    pub fn new(
-        tables: &'a Tables<A>,
-        unnamed: Unnamed,
-        dataset: &mut QueryDatasetSpecification,
-    ) -> Self {
+    pub fn new(quads: &'a Q, unnamed: Unnamed, dataset: &mut QueryDatasetSpecification) -> Self {
         let id = |graph: &GraphName| match Value::of_graph(graph.clone()) {
-            Some(name) => or_stop(tables.id(&name)),
+            Some(name) => or_stop(quads.id(&name)),
             None => Some(DEFAULT_GRAPH),
         };
         let merged = match unnamed {
@@ -66,7 +62,7 @@ impl<'a, A: Access> View<'a, A> {
             }
         };
         dataset.set_default_graph(vec![GraphName::DefaultGraph]);
-        Self { tables, merged }
+        Self { quads, merged }
     }
 
     /// Each triple of the merged graphs once.
@@ -74,9 +70,9 @@ impl<'a, A: Access> View<'a, A> {
         &self,
         [subject, predicate, object]: [Option<Id>; 3],
     ) -> Box<dyn Iterator<Item = Ids> + 'a> {
-        let tables = self.tables;
-        let scan = move |graph| tables.scan([graph, subject, predicate, object]).map(or_stop);
-        let is_in = move |graph: Id, [_, s, p, o]: Ids| or_stop(tables.contains([graph, s, p, o]));
+        let quads = self.quads;
+        let scan = move |graph| quads.scan([graph, subject, predicate, object]).map(or_stop);
+        let is_in = move |graph: Id, [_, s, p, o]: Ids| or_stop(quads.contains([graph, s, p, o]));
         let Some(graphs) = self.merged.clone() else {
             let mut previous = Ids::default();
             let named = iter::once_with(move || scan(None)).flatten().filter(move |ids| {
@@ -117,7 +113,7 @@ impl Clone for Node {
     }
 }
 
-impl<'a, A: Access + 'a> QueryableDataset<'a> for View<'a, A> {
+impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     type InternalTerm = Node;
     type Error = Infallible;
 
@@ -127,7 +123,7 @@ impl<'a, A: Access + 'a> QueryableDataset<'a> for View<'a, A> {
         predicate: Option<&Node>,
         object: Option<&Node>,
         graph: Option<Option<&Node>>,
-    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, A> {
+    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, Q> {
         // No quad has the greatest number, so a term that is not stored matches nothing.
         let id = |node: Option<&Node>| {
             node.map(|node| if let Node::Stored(id) = node { *id } else { Id::MAX })
@@ -137,9 +133,7 @@ impl<'a, A: Access + 'a> QueryableDataset<'a> for View<'a, A> {
             Some(None) => (self.merge([subject, predicate, object]), false),
             _ => (
                 Box::new(
-                    self.tables
-                        .scan([id(graph.flatten()), subject, predicate, object])
-                        .map(or_stop),
+                    self.quads.scan([id(graph.flatten()), subject, predicate, object]).map(or_stop),
                 ),
                 true,
             ),
@@ -151,12 +145,12 @@ impl<'a, A: Access + 'a> QueryableDataset<'a> for View<'a, A> {
         })
     }
 
-    fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a, A> {
-        or_stop(self.tables.named_graphs()).map(|graph| Ok(Node::Stored(or_stop(graph))))
+    fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a, Q> {
+        or_stop(self.quads.named_graphs()).map(|graph| Ok(Node::Stored(or_stop(graph))))
     }
 
     fn contains_internal_graph_name(&self, graph: &Node) -> Result<bool, Infallible> {
-        Ok(matches!(graph, Node::Stored(id) if or_stop(self.tables.contains_graph(*id))))
+        Ok(matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id))))
     }
 
     fn internalize_term(&self, term: Term) -> Result<Node, Infallible> {
@@ -164,12 +158,12 @@ impl<'a, A: Access + 'a> QueryableDataset<'a> for View<'a, A> {
             return Ok(Node::Stored(DEFAULT_GRAPH));
         }
         let value = Value::new(sparql::term_behind(term));
-        Ok(or_stop(self.tables.id(&value)).map_or(Node::Other(value), Node::Stored))
+        Ok(or_stop(self.quads.id(&value)).map_or(Node::Other(value), Node::Stored))
     }
 
     fn externalize_term(&self, node: Node) -> Result<Term, Infallible> {
         Ok(match node {
-            Node::Stored(id) => or_stop(self.tables.value(id)).into_term(),
+            Node::Stored(id) => or_stop(self.quads.value(id)).into_term(),
             Node::Other(value) => value.into_term(),
         })
     }

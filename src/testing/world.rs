@@ -12,7 +12,7 @@ use crate::engine::{Engine, Firing, Sink};
 use crate::event::{Event, Fields, Miss, Misses, Name, Time, json, parse_duration};
 use crate::limits::Limits;
 use crate::rules::{Kind, RuleSet, declarations};
-use crate::sparql;
+use crate::sparql::{self, Spelling};
 use crate::store::document::{self, Destination};
 use crate::store::{Operation, Refusal, Request, Store};
 use crate::trigger::{EventError, Triggers, external_events};
@@ -53,7 +53,7 @@ pub struct World {
 
 impl World {
     pub fn new(rules: Arc<RuleSet>, data: &str) -> Result<Self, Box<dyn Error>> {
-        let triggers = Triggers::new(Arc::default());
+        let triggers = Triggers::new(Arc::default()).into();
         let writer =
             Writer { triggers, evaluator: sparql::EVALUATOR.clone(), limits: Limits::default() };
         let mut world = Self { store: Store::open(None)?, writer, engine: Engine::default() };
@@ -61,13 +61,18 @@ impl World {
 
         let prefixes = declarations(&rules.prefixes);
         let parser = RdfParser::from_format(RdfFormat::TriG).with_base_iri(sparql::BASE)?;
-        let quads = document::parse(parser, (prefixes + data).as_bytes(), Destination::Dataset);
+        let quads = document::parse(
+            parser,
+            (prefixes + data).as_bytes(),
+            Destination::Dataset,
+            Spelling::Normal,
+        );
         let operations = vec![Operation::Insert(
             quads.map_err(|error| format!("data is not valid TriG: {error}"))?,
         )];
         world.write(Request { operations, origin: "".into() }, &mut Observed::default())?;
 
-        world.writer.triggers = Triggers::new(rules.clone());
+        world.writer.triggers = Triggers::new(rules.clone()).into();
         world.engine.replace_rules(rules);
         Ok(world)
     }
@@ -113,9 +118,10 @@ impl World {
         let mut prefixes = self.engine.rules().prefixes.iter();
         let parser = prefixes
             .try_fold(sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri))?;
-        let request = Request::parse(&parser, text, None, origin.into(), &|_, _| {
-            Err("a test reaches no host".into())
-        });
+        let request =
+            Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &|_, _| {
+                Err("a test reaches no host".into())
+            });
         match request.and_then(|request| self.write(request, observed)) {
             Ok(commit) => {
                 let detected = commit.map(|commit| commit.detected).unwrap_or_default();

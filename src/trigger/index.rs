@@ -1,16 +1,22 @@
 //! Finds the triggers whose constants a quad has, without looking at the others.
 
-use std::collections::{BTreeSet, HashMap};
+use std::array::from_fn;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
+use oxrdf::Term;
+use oxrdf::vocab::xsd;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
 use crate::event::{POSITIONS, Quad, Value};
 use crate::rules::{Kind, On, RuleSet, Slot, Trigger};
+use crate::sparql::TYPED_STRING;
 
 /// The terms that a trigger requires, by position.
 type Constants = [Option<Value>; 4];
+/// Those positions of a quad that are known. A known graph may be the default one.
+pub type Known = [Option<Option<Value>>; 4];
 
 #[derive(Default)]
 pub struct Index {
@@ -18,6 +24,8 @@ pub struct Index {
     masks: HashMap<On, BTreeSet<[bool; 4]>>,
     /// Positions of rules, by the hash of their kind and constants. Matching rules out collisions.
     rules: HashMap<u64, Vec<usize>>,
+    /// The hashes of every rule's kind, its positions, and each subset of its constants.
+    parts: HashSet<u64>,
     hasher: RandomState,
 }
 
@@ -27,14 +35,18 @@ impl Index {
         for (position, rule) in rules.rules.iter().enumerate() {
             let (Kind::Trigger(trigger), true) = (&rule.kind, rule.active) else { continue };
             let constants = constants(trigger);
+            let mask = constants.each_ref().map(Option::is_some);
+            let likenesses = constants.each_ref().map(|term| term.as_ref().map(Likeness::of));
+            index.masks.entry(trigger.on).or_default().insert(mask);
             index
-                .masks
-                .entry(trigger.on)
+                .rules
+                .entry(index.hasher.hash_one((trigger.on, likenesses)))
                 .or_default()
-                .insert(constants.each_ref().map(Option::is_some));
-            let hash =
-                index.hasher.hash_one((trigger.on, constants.each_ref().map(Option::as_ref)));
-            index.rules.entry(hash).or_default().push(position);
+                .push(position);
+            for subset in 0..16 {
+                let part: [_; 4] = from_fn(|at| likenesses[at].filter(|_| subset >> at & 1 == 1));
+                index.parts.insert(index.hasher.hash_one((trigger.on, mask, part)));
+            }
         }
         index
     }
@@ -45,15 +57,56 @@ impl Index {
 
     /// Positions of rules, in the order of their names.
     pub fn candidates(&self, on: On, quad: &Quad) -> Vec<usize> {
-        let terms = quad.terms();
+        let terms = quad.terms().map(|term| term.map(Likeness::of));
         let lists = self.masks.get(&on).into_iter().flatten().filter_map(|mask| {
-            let constants: [_; 4] = std::array::from_fn(|at| terms[at].filter(|_| mask[at]));
+            let constants: [_; 4] = from_fn(|at| terms[at].filter(|_| mask[at]));
             self.rules.get(&self.hasher.hash_one((on, constants)))
         });
         let mut candidates: Vec<_> = lists.flatten().copied().collect();
         candidates.sort_unstable();
         candidates.dedup();
         candidates
+    }
+
+    /// Whether some trigger's constants agree with what is known of a quad.
+    pub fn may_match(&self, on: On, quad: &Known) -> bool {
+        let terms = quad.each_ref().map(|term| term.as_ref()?.as_ref().map(Likeness::of));
+        let mut masks = self.masks.get(&on).into_iter().flatten();
+        masks.any(|mask| {
+            let part: [_; 4] = from_fn(|at| terms[at].filter(|_| mask[at]));
+            !(mask[0] && quad[0] == Some(None))
+                && self.parts.contains(&self.hasher.hash_one((on, mask, part)))
+        })
+    }
+}
+
+/// What stays the same of a term however an upstream store spells it.
+#[derive(Clone, Copy, Hash)]
+enum Likeness<'a> {
+    Text(&'a str),
+    Number(u32),
+    Other,
+}
+
+impl<'a> Likeness<'a> {
+    fn of(term: &'a Value) -> Self {
+        match &**term {
+            Term::NamedNode(iri) => Self::Text(iri.as_str()),
+            Term::BlankNode(_) => Self::Other,
+            Term::Literal(it)
+                if it.language().is_some()
+                    || [xsd::STRING, TYPED_STRING].contains(&it.datatype()) =>
+            {
+                Self::Text(it.value())
+            }
+            Term::Literal(it) => match it.value() {
+                "true" => Self::Number(1_f32.to_bits()),
+                "false" => Self::Number(0),
+                text => text
+                    .parse()
+                    .map_or(Self::Other, |number: f32| Self::Number((number + 0.0).to_bits())),
+            },
+        }
     }
 }
 

@@ -18,13 +18,14 @@ impl<'a> Match<'a> {
         quad: &'a Quad,
         old: Option<&Value>,
         origin: &'a Value,
+        keeps_as: impl Fn(&Value, &Value) -> bool,
     ) -> Option<Self> {
         let Kind::Trigger(trigger) = &rule.kind else { return None };
         let terms = quad.terms();
         let positions = || trigger.slots.iter().zip(terms);
         let fits = positions().all(|(slot, term)| match slot {
             Slot::Any => true,
-            Slot::Term(wanted) => term == Some(wanted),
+            Slot::Term(wanted) => term.is_some_and(|term| keeps_as(wanted, term)),
             Slot::Origin => term == Some(origin),
             Slot::Field(_) | Slot::Hidden(_) => {
                 positions().all(|(other, its)| other != slot || its == term)

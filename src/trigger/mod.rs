@@ -3,6 +3,7 @@
 mod external;
 mod index;
 mod matching;
+mod watch;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use crate::limits::{CHANGE_QUADS, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{On, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Part};
-use crate::store::{Change, Pending, QueryError, Side};
+use crate::store::{Change, Edit, Pending, QueryError, Side};
 pub use external::{EventError, external_events};
 use index::Index;
 use matching::Match;
@@ -40,9 +41,9 @@ pub struct Triggers {
 }
 
 /// One request, as its triggers see it.
-pub struct Occasion<'a, 'b, 't> {
+pub struct Occasion<'a, 'b, E> {
     pub change: &'a Change,
-    pub store: &'a mut Pending<'b, 't>,
+    pub store: &'a mut Pending<'b, E>,
     pub write: Write,
     pub time: Time,
     pub limits: &'a Limits,
@@ -59,7 +60,7 @@ impl Triggers {
     }
 
     /// Gives the events in the order Delete, Update, Insert, Change.
-    pub fn detect(&self, occasion: Occasion<'_, '_, '_>) -> Result<Detected> {
+    pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected> {
         let change = occasion.change;
         let mut run = Run {
             origin: Value::new(Literal::from(&*occasion.write.origin)),
@@ -97,9 +98,9 @@ fn property(quad: &Quad) -> (&Option<Value>, &Value, &Value) {
     (&quad.graph, &quad.subject, &quad.predicate)
 }
 
-struct Run<'a, 'b, 't, 'r> {
+struct Run<'a, 'b, 'r, E> {
     triggers: &'r Triggers,
-    occasion: Occasion<'a, 'b, 't>,
+    occasion: Occasion<'a, 'b, E>,
     origin: Value,
     detected: Detected,
     /// The quads of each Change rule and key, in pieces of at most [`CHANGE_QUADS`].
@@ -108,12 +109,14 @@ struct Run<'a, 'b, 't, 'r> {
     time_left: HashMap<usize, Duration>,
 }
 
-impl Run<'_, '_, '_, '_> {
+impl<E: Edit> Run<'_, '_, '_, E> {
     fn offer(&mut self, on: On, side: Side, quad: &Quad, old: Option<&Value>) -> Result<()> {
         let (triggers, origin) = (self.triggers, self.origin.clone());
         for position in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
-            let Some(found) = Match::new(rule, quad, old, &origin) else { continue };
+            let keeps_as =
+                |constant: &_, stored: &_| self.occasion.store.keeps_as(constant, stored);
+            let Some(found) = Match::new(rule, quad, old, &origin, keeps_as) else { continue };
             if let Err(why) = found.filter(self.occasion.time) {
                 self.occasion.misses.missed(&rule.name, why, &found.fields);
                 continue;

@@ -1,6 +1,7 @@
 //! Random updates, against Oxigraph's in-memory store. `SEEDS=0..500 cargo test differential` runs more.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use fastrand::Rng;
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
@@ -13,17 +14,15 @@ const NODES: [&str; 3] = [":a", ":b", ":g"];
 const PREDICATES: [&str; 2] = [":p", ":q"];
 const OBJECTS: [&str; 6] = [":a", ":b", ":g", "1", "'x'", "'x'@en"];
 const GRAPHS: [&str; 3] = ["", ":g", ":h"];
-const RULES: &str = r#"
+pub const RULES: &str = r#"
     :Replaced a ev:AtomicEvent ; ev:on ev:Update .
     :Gained a ev:AtomicEvent ; ev:on ev:Insert ; ev:ask "ASK { ?obj :q [] FILTER(?pred = :p) }" .
     :Lost a ev:AtomicEvent ; ev:on ev:Delete ; ev:ask "ASK { ?obj :q [] FILTER(?pred = :p) }" ."#;
 
 #[test]
 fn random_updates_change_and_fire_what_oxigraph_changes() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..8".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let (mut refused, mut rules_seen) = (0, HashSet::new());
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds(0..8) {
         let mut server = Server::start(&[EVERY_QUAD, RULES].concat(), &[]);
         let (mut random, mut oracle, mut cursor) =
             (Rng::with_seed(seed), Store::new().unwrap(), "0".to_owned());
@@ -76,7 +75,13 @@ fn random_updates_change_and_fire_what_oxigraph_changes() {
     assert!(refused > 0 && rules_seen.len() == 5, "the updates are too tame");
 }
 
-fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSet<(String, Quad)> {
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(seeds) = std::env::var("SEEDS") else { return usual };
+    let (first, end) = seeds.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+pub fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSet<(String, Quad)> {
     let (added, removed) = (after - before, before - after);
     let holds = |quad: &Quad, store: &HashSet<Quad>| {
         let has_q = |other: &Quad| {
@@ -101,7 +106,7 @@ fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSet<(S
 }
 
 /// Makes up an operation, runs it on the oracle, and tells whether it succeeds.
-fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
+pub fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
     let run = |update: &str| {
         let update = SparqlEvaluator::new().parse_update(&[PREFIXES, update].concat()).unwrap();
         update.on_store(oracle).execute().is_ok()
@@ -167,7 +172,7 @@ fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
     (text, succeeds)
 }
 
-fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
+pub fn pick(random: &mut Rng, choices: &[&'static str]) -> &'static str {
     random.choice(choices).unwrap()
 }
 

@@ -169,7 +169,9 @@ fn wrong_settings_and_rules_stop_the_start_before_any_data_is_made() {
         &exits_with(2, serve().env("TRIPLEWIRE_DATTA", "x")),
         &["did you mean TRIPLEWIRE_DATA?"],
     );
-    assert_has(&exits_with(2, serve().args(["--upstream", "x"])), &["--upstream"]);
+    assert_has(&exits_with(2, serve().args(["--upstream", "x"])), &["write a URL"]);
+    let half_a_login = ["--upstream", "http://127.0.0.1:1/ds", "--upstream-user", "ann"];
+    assert_has(&exits_with(2, serve().args(half_a_login)), &["upstream-password"]);
     assert_has(&exits_with(1, serve().args(["--rules", "nowhere"])), &["nowhere: "]);
 
     let rules = format!(

@@ -2,6 +2,8 @@
 
 mod api;
 mod bad_input;
+#[path = "../../fuseki-compat/suite/mod.rs"]
+mod compat;
 mod crash;
 mod differential;
 mod docs;

@@ -2,16 +2,19 @@
 
 mod receiver;
 mod server;
+mod store;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use oxrdf::{BlankNode, GraphName, Literal, NamedNode, NamedOrBlankNode, Quad, Term};
+use oxrdf::dataset::CanonicalizationAlgorithm;
+use oxrdf::{BlankNode, Dataset, GraphName, Literal, NamedNode, NamedOrBlankNode, Quad, Term};
 use serde_json::Value as Json;
 
 pub use receiver::{Received, Receiver};
 pub use server::{Answer, Server, client, send};
+pub use store::{Kind, Store};
 
 pub const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> \
     PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX : <http://example.org/shop/>\n";
@@ -87,29 +90,44 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 
 /// The quad in the CloudEvent of a rule that has no `ev:match`.
 pub fn quad_of(firing: &Json) -> Quad {
+    quad_in(&firing["data"]["bindings"])
+}
+
+/// The quad in a row of SPARQL's JSON results, with its terms as they are spelled there.
+pub fn quad_in(row: &Json) -> Quad {
     let term = |name: &str| {
-        let binding = firing["data"]["bindings"].get(name)?;
-        let value = binding["value"].as_str()?;
-        Some(
-            match (
-                binding["type"].as_str()?,
-                binding["xml:lang"].as_str(),
-                binding["datatype"].as_str(),
-            ) {
-                ("uri", ..) => Term::from(NamedNode::new(value).unwrap()),
-                ("bnode", ..) => BlankNode::new(value).unwrap().into(),
-                (_, Some(language), _) => {
-                    Literal::new_language_tagged_literal(value, language).unwrap().into()
-                }
-                (_, _, Some(datatype)) => {
-                    Literal::new_typed_literal(value, NamedNode::new(datatype).unwrap()).into()
-                }
-                _ => Literal::from(value).into(),
-            },
-        )
+        let binding = row.get(name)?;
+        let [kind, value, language, datatype] =
+            ["type", "value", "xml:lang", "datatype"].map(|key| binding[key].as_str());
+        Some(match (kind?, value?, language, datatype) {
+            ("uri", iri, ..) => Term::from(NamedNode::new_unchecked(iri)),
+            ("bnode", label, ..) => BlankNode::new_unchecked(label).into(),
+            (_, text, Some(tag), _) => {
+                Literal::new_language_tagged_literal_unchecked(text, tag).into()
+            }
+            (_, text, _, Some(datatype)) => {
+                Literal::new_typed_literal(text, NamedNode::new(datatype).unwrap()).into()
+            }
+            (_, text, ..) => Literal::from(text).into(),
+        })
     };
     let node = |name| term(name).map(|term| NamedOrBlankNode::try_from(term).unwrap());
     let predicate = NamedNode::try_from(term("pred").unwrap()).unwrap();
     let graph = node("graph").map_or(GraphName::DefaultGraph, GraphName::from);
     Quad::new(node("subj").unwrap(), predicate, term("obj").unwrap(), graph)
+}
+
+/// Whether two sets of quads are equal but for the labels of blank nodes.
+pub fn isomorphic(mut got: Dataset, mut expected: Dataset) -> Result<(), String> {
+    got.canonicalize(CanonicalizationAlgorithm::Unstable);
+    expected.canonicalize(CanonicalizationAlgorithm::Unstable);
+    let only = |own: &Dataset, other: &Dataset| {
+        own.iter().filter(|it| !other.contains(*it)).take(20).collect::<Dataset>()
+    };
+    match got == expected {
+        true => Ok(()),
+        false => {
+            Err(format!("got\n{}in place of\n{}", only(&got, &expected), only(&expected, &got)))
+        }
+    }
 }

@@ -1,17 +1,15 @@
 //! The W3C SPARQL 1.1 test suite, over HTTP.
 
 mod exchange;
-mod manifest;
+pub mod manifest;
 mod query;
 mod update;
 
 use std::collections::BTreeMap;
 
 use http::Method;
-use oxrdf::Dataset;
-use oxrdf::dataset::CanonicalizationAlgorithm;
 
-use crate::harness::{EVERY_QUAD, Server, send, shared};
+use crate::harness::{EVERY_QUAD, Server, isomorphic, send, shared};
 use manifest::Node;
 
 type Verdict = Result<(), String>;
@@ -89,11 +87,4 @@ fn judge(server: &Server, test: Node<'_>) -> Verdict {
 
 fn ensure(holds: bool, evidence: impl std::fmt::Debug) -> Verdict {
     if holds { Ok(()) } else { Err(format!("{evidence:?}")) }
-}
-
-/// Equal but for the labels of blank nodes.
-fn isomorphic(mut got: Dataset, mut expected: Dataset) -> Verdict {
-    got.canonicalize(CanonicalizationAlgorithm::Unstable);
-    expected.canonicalize(CanonicalizationAlgorithm::Unstable);
-    if got == expected { Ok(()) } else { Err(format!("got\n{got}expected\n{expected}")) }
 }

@@ -1,0 +1,56 @@
+//! Triplewire in front of real stores. Every test here runs once on each.
+
+mod access;
+mod answers;
+mod batches;
+mod exactness;
+mod faults;
+mod mirror;
+mod relay;
+mod rules;
+mod terms;
+
+macro_rules! on_each_store {
+    ($($test:ident: $run:path,)*) => {
+        on_each_store!(jena, Jena, has_stores, "needs STORES"; $($test: $run,)*);
+        on_each_store!(virtuoso, Virtuoso, has_stores, "needs STORES"; $($test: $run,)*);
+        on_each_store!(oxigraph, Oxigraph, has_stores, "needs STORES"; $($test: $run,)*);
+        on_each_store!(fuseki_itself, Fuseki, has_fuseki_jar, "needs FUSEKI_JAR"; $($test: $run,)*);
+    };
+    ($name:ident, $kind:ident, $need:ident, $why:literal; $($test:ident: $run:path,)*) => {
+        mod $name {
+            use super::*;
+            $(
+                #[test]
+                #[cfg_attr(not($need), ignore = $why)]
+                fn $test() {
+                    $run(crate::harness::Kind::$kind)
+                }
+            )*
+        }
+    };
+}
+
+on_each_store! {
+    answers_and_data_are_those_of_the_store: answers::compare,
+    python_clients_work_unchanged: answers::python_clients,
+    w3c_updates_fire_the_difference: exactness::w3c,
+    random_updates_fire_the_difference: exactness::random,
+    the_history_of_schema_org_fires_the_difference: exactness::schema_org,
+    large_changes_are_whole: exactness::large,
+    documents_fire_the_difference: exactness::documents,
+    terms_fire_in_their_stored_form: terms::stored_forms,
+    spellings_reach_the_store: terms::spellings,
+    computed_values_are_stored_as_fired: terms::computed,
+    rules_read_the_store_around_their_request: rules::before_and_after,
+    a_failing_rule_query_is_retried_and_then_a_dead_letter: rules::failing,
+    the_stores_own_functions_work: rules::own_functions,
+    concurrent_increments_are_all_counted: batches::counter,
+    waiting_writes_share_a_transaction: batches::sharing,
+    unwatched_writes_are_not_read: batches::unwatched,
+    a_cut_connection_loses_and_invents_nothing: faults::cuts,
+    kill_9_loses_and_invents_nothing: faults::kills,
+    an_outage_is_reported_and_survived: faults::outage,
+    credentials_and_tls: access::credentials,
+    no_write_passes_unseen: access::side_doors,
+}

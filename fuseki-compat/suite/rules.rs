@@ -1,0 +1,104 @@
+//! A rule's queries, and a client's `WHERE`, in front of a store.
+
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use super::mirror::{Mirror, wait_until_ready};
+use super::relay::{Deed, Relay};
+use crate::harness::{EVERY_QUAD, Kind, Server, Store};
+
+const RULES: &str = r#"
+    :Left a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?user :email ?email" ;
+      ev:select "SELECT ?city { ?user a :Customer ; :address/:city ?city }" .
+    :Moved a ev:AtomicEvent ; ev:on ev:Update ; ev:match "?address :city ?city" ;
+      ev:select "SELECT ?user (COUNT(*) AS ?copies) { ?user :address ?address } GROUP BY ?user" .
+    :Filed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?user :email ?email" ;
+      ev:ask "ASK { GRAPH ?graph { ?user a :Customer } FILTER NOT EXISTS { ?user :blocked true } }" .
+    :Deep a ev:AtomicEvent ; ev:on ev:Insert ; ev:match ":n0 :checked ?n" ; ev:ask "ASK { :n0 :next+ :n40 }" .
+    :Seen a ev:AtomicEvent ; ev:on ev:Change ; ev:match "?user :email []" ; ev:partitionBy "?user" ."#;
+
+/// The same writes give the same firings as on the embedded store.
+pub fn before_and_after(kind: Kind) {
+    let chain: String = (0..40).map(|n| format!(":n{n} :next :n{} . ", n + 1)).collect();
+    let updates = [
+        "INSERT DATA { GRAPH :g { :ann a :Customer ; :email 'a' ; :address [ :city 'Oslo' ] . :bob :email 'b' } }",
+        "INSERT { GRAPH :h { :ann :address ?a } } WHERE { GRAPH :g { :ann :address ?a } }",
+        "WITH :g DELETE { ?a :city ?old } INSERT { ?a :city 'Rome' } WHERE { :ann :address ?a . ?a :city ?old }",
+        "INSERT DATA { GRAPH :h { :ann :email 'elsewhere' } }",
+        "INSERT DATA { GRAPH :g { :ann :email 'c' } } ; INSERT DATA { GRAPH :h { :ann :blocked true } }",
+        "DELETE DATA { GRAPH :h { :ann :email 'elsewhere' } } ; INSERT DATA { GRAPH :h { :ann :email 'elsewhere' } }",
+        &format!("INSERT DATA {{ GRAPH :i {{ {chain} }} }}"),
+        "INSERT DATA { GRAPH :h { :n0 :checked 1 } }",
+        "DROP GRAPH :g",
+        "DROP GRAPH :h",
+    ];
+    let firings = |server: Server| {
+        updates.iter().for_each(|update| _ = server.update(update));
+        let firings = server.list("firings?limit=100").into_iter().map(|mut firing| {
+            firing["data"]["fields"].as_object_mut().unwrap().remove("address");
+            json!([firing["data"]["rule"], firing["data"]["fields"]]).to_string()
+        });
+        let mut firings: Vec<_> = firings.collect();
+        firings.sort();
+        firings
+    };
+    let (store, embedded) = (Store::start(kind), firings(Server::start(RULES, &[])));
+    assert_eq!(firings(store.proxy(RULES)), embedded);
+    assert_eq!(embedded.len(), 12, "{embedded:#?}");
+}
+
+pub fn failing(kind: Kind) {
+    let store = Store::start(kind);
+    let relay = Relay::to(&store, None);
+    let rule = r#":Vip a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :order ?n" ; ev:ask "ASK { ?s :tier :gold }" ."#;
+    let server = store.proxy_at(&relay.url, rule, &["--trigger-timeout", "2"]);
+    server.update("INSERT DATA { GRAPH :g { :ann :tier :gold } }");
+    let spoil = |mut times: u32, deed| {
+        relay.plan(move |call| match times.checked_sub(1).filter(|_| call.mentions("tier")) {
+            Some(left) => (times = left, deed).1,
+            None => Deed::Pass,
+        });
+    };
+    spoil(3, Deed::Refuse(500));
+    server.update("INSERT DATA { GRAPH :g { :ann :order 1 } }");
+    assert_eq!(server.firings("Vip").len(), 1);
+
+    for (order, deed) in [(2, Deed::Refuse(500)), (3, Deed::Delay(Duration::from_secs(10)))] {
+        spoil(u32::MAX, deed);
+        server.update(&format!("INSERT DATA {{ GRAPH :g {{ :ann :order {order} }} }}"));
+    }
+    let dead: Vec<Json> = server
+        .list("deliveries?state=dead")
+        .iter()
+        .map(|it| it["event"]["data"]["fields"]["n"].clone())
+        .collect();
+    assert_eq!(
+        (server.firings("Vip").len(), dead, store.dump().len()),
+        (1, vec![json!(2), json!(3)], 4)
+    );
+}
+
+pub fn own_functions(kind: Kind) {
+    let store = Store::start(kind);
+    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    wait_until_ready(&server);
+    let call = match kind {
+        Kind::Fuseki | Kind::Jena => "<http://jena.apache.org/ARQ/function#strjoin>('', ?shape)",
+        Kind::Oxigraph => "<http://www.opengis.net/def/function/geosparql/isEmpty>(?shape)",
+        Kind::Virtuoso => "<bif:length>(?shape)",
+    };
+    let shape = "'POINT(1 2)'^^<http://www.opengis.net/ont/geosparql#wktLiteral>";
+    let data = format!("INSERT DATA {{ GRAPH :g {{ [] :shape {shape} }} }}");
+    let update = format!(
+        "WITH :g INSERT {{ ?s :result ?r }} WHERE {{ ?s :shape ?shape BIND({call} AS ?r) }}"
+    );
+    server.update(&data);
+    assert_eq!(mirror.count(&server, &store, &data), [1, 0]);
+    server
+        .try_update(&format!("{data} ; {update}"))
+        .expect(400, "only the upstream store can evaluate");
+    let answer = server.try_update(&update);
+    let expected = if kind == Kind::Virtuoso { (400, [0, 0]) } else { (204, [1, 0]) };
+    assert_eq!((answer.status, mirror.count(&server, &store, &update)), expected, "{answer:?}");
+}

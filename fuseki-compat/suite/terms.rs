@@ -1,0 +1,120 @@
+//! Terms fire as the store keeps them, and reach it as the client wrote them.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::mirror::Mirror;
+use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Store};
+
+const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 1.0E0
+    1e300 -0.0e0 '1'^^xsd:double '1'^^xsd:decimal 'INF'^^xsd:double '1.1'^^xsd:float true '0'^^xsd:boolean
+    '01'^^xsd:int '05'^^xsd:long '5'^^xsd:nonNegativeInteger 'abc'^^xsd:dateTime '2020'^^xsd:gYear
+    '2020-01-01T00:00:00.12+00:00'^^xsd:dateTime '2020-01-01T00:00:00.123456789Z'^^xsd:dateTime
+    '2020-01-01T24:00:00'^^xsd:dateTime '2020-01-01+00:00'^^xsd:date '10:00:00.5'^^xsd:time 'x'@EN-gb
+    ''@en 's'^^xsd:string '' 'é😀'@fr 'é'^^:type 'a\u0001"\'\r\n\t}' 'a\\u0022b' <http://e/é😀> <http://e/a/../b>
+    '<a>b</a>'^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#XMLLiteral>"#;
+const NOT_ON_VIRTUOSO: &str = "123456789012345678901234567890 'NaN'^^xsd:double 'abc'^^xsd:integer
+    'x'^^xsd:boolean 'P1D'^^xsd:duration 'PT36H'^^xsd:dayTimeDuration";
+
+pub fn stored_forms(kind: Kind) {
+    for storage in if kind == Kind::Virtuoso { &["disk"][..] } else { &["disk", "mem"] } {
+        let store = Store::start_with(kind, &[("STORAGE", storage)]);
+        let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+        for object in [OBJECTS, NOT_ON_VIRTUOSO].iter().flat_map(|list| list.split_whitespace()) {
+            let data = format!("DATA {{ GRAPH :g {{ :s :p {object} }} }}");
+            if kind == Kind::Virtuoso && NOT_ON_VIRTUOSO.split_whitespace().any(|it| it == object) {
+                server.try_update(&format!("INSERT {data}")).expect(400, "cannot store");
+                continue;
+            }
+            // The store is empty at each first step.
+            let steps = [
+                (format!("INSERT {data}"), [1, 0]),
+                (format!("INSERT {data} ; INSERT DATA {{ GRAPH :g {{ :s :q 1 }} }}"), [1, 0]),
+                (format!("DELETE {data}"), [0, 1]),
+                (format!("INSERT {data}"), [1, 0]),
+                ("DELETE WHERE { GRAPH :g { :s :p ?o } }".into(), [0, 1]),
+                ("DROP ALL".into(), [0, 1]),
+            ];
+            for (update, counts) in steps {
+                server.update(&update);
+                assert_eq!(mirror.count(&server, &store, &update), counts, "{storage}: {update}");
+            }
+        }
+    }
+}
+
+/// Watched or not, and in any syntax, a write leaves what it would leave if it were sent directly.
+pub fn spellings(kind: Kind) {
+    let store = Store::start(kind);
+    let objects = || {
+        let rows = store.query("SELECT ?o { GRAPH :g { :s :p ?o } }").json();
+        rows["results"]["bindings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["o"].to_string())
+            .collect::<BTreeSet<_>>()
+    };
+    let triples = "{ :s :p 'a'@en-GB, 'a'@en-gb, 'b'^^xsd:string, 'c', '@en-US' }";
+    let updates = [
+        format!("INSERT DATA {{ GRAPH :g {triples} }}"),
+        "WITH :g DELETE { :s :p 'a'@en-GB } INSERT { :s :p 'd'@de-CH, 'e'^^xsd:string } WHERE { :s :p 'a'@en-GB }".into(),
+        "DELETE DATA { GRAPH :g { :s :p 'd'@de-CH, 'b'^^xsd:string, 'c' } }".into(),
+        "CLEAR GRAPH :g".into(),
+    ];
+    let direct = updates.each_ref().map(|update| {
+        (
+            store
+                .update(update)
+                .expect(200 + 4 * u16::from(matches!(kind, Kind::Jena | Kind::Oxigraph)), ""),
+            objects(),
+        )
+            .1
+    });
+    for rules in [EVERY_QUAD, ""] {
+        let server = store.proxy(rules);
+        assert_eq!(updates.each_ref().map(|update| (server.update(update), objects()).1), direct);
+        server.post("/ds", "application/trig", format!("{PREFIXES} :g {triples}")).expect(200, "");
+        assert_eq!(objects(), direct[0]);
+        server.update(&updates[3]);
+    }
+
+    let rules = r#":Match a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :label 'a'@en-GB" ;
+          ev:ask "ASK { ?s :label 'a'@en-GB ; :price 1.50 ; :ok true ; :name 'n' }" .
+        :Price a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?s :price 1.50" .
+        :Ok a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?s :ok true" ."#;
+    let server = store.proxy(rules);
+    server.update("INSERT DATA { GRAPH :g { :s :price 1.50, 2.5 ; :ok true, false ; :name 'n'^^xsd:string } }");
+    server.update("INSERT DATA { GRAPH :g { :s :label 'a'@en-GB, 'a'@en } }");
+    server.update("DELETE WHERE { GRAPH :g { :s ?p ?o } }");
+    assert_eq!(["Match", "Price", "Ok"].map(|rule| server.firings(rule).len()), [1; 3]);
+}
+
+pub fn computed(kind: Kind) {
+    let store = Store::start(kind);
+    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    let rows: String = (0..300).map(|n| format!("{n} ")).collect();
+    let update = format!(
+        "INSERT {{ GRAPH :g {{ ?id :at ?now ; :text ?text ; :roll ?roll ; :node ?node }} }} WHERE {{
+           VALUES ?n {{ {rows} }} BIND(UUID() AS ?id) BIND(NOW() AS ?now) BIND(STRUUID() AS ?text)
+           BIND(STR(RAND()) AS ?roll) BIND(BNODE() AS ?node) FILTER NOT EXISTS {{ GRAPH :g {{ ?id ?p ?o }} }} }}"
+    );
+    server.update(&format!("{update} ; {update}"));
+    assert_eq!(mirror.count(&server, &store, "random values"), [2_400, 0]);
+    assert_eq!(
+        mirror.quads.iter().map(|quad| quad.object.to_string()).collect::<BTreeSet<_>>().len(),
+        1_801
+    );
+
+    // Virtuoso shows six digits of a double, so the store itself is asked to compare.
+    server.update("INSERT { GRAPH :h { :s :roll ?roll } } WHERE { BIND(RAND() AS ?roll) }");
+    let fired = server.firings("Added").pop().unwrap()["data"]["bindings"]["obj"]["value"].take();
+    assert!(fired.as_str().unwrap().len() > 9, "{fired}");
+    assert_eq!(
+        store.query(&format!("ASK {{ GRAPH :h {{ :s :roll {fired}^^xsd:double }} }}")).json()["boolean"],
+        json!(true)
+    );
+    server.update("WITH :h DELETE { :s :roll ?old } INSERT { :s :roll 0 } WHERE { :s :roll ?old }");
+    assert_eq!(server.firings("Removed")[0]["data"]["bindings"]["obj"]["value"], fired);
+}

@@ -1,0 +1,112 @@
+//! Records what became of a write, and holds all others while that is unknown.
+//!
+//! A write whose answer was lost may still be on its way, so finding nothing in the store proves
+//! nothing. After a pause it is therefore sent again, which does no harm if the first one arrived.
+
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use tracing::{info, warn};
+
+use super::{Proxy, Setback};
+use crate::commit::Input;
+use crate::commit::record::Intent;
+use crate::limits::{DOUBT_POLL, DOUBT_TIME};
+use crate::upstream::{Credentials, Delta, Fault, Outcome, Session};
+
+pub struct Doubt {
+    delta: Delta,
+    /// The number of the last commit if the write took effect.
+    commit: u64,
+    /// They are never put on disk, so a restart loses them.
+    credentials: Option<Credentials>,
+    since: Instant,
+}
+
+impl Doubt {
+    pub fn new(delta: Delta, commit: u64, session: &Session<'_>) -> Self {
+        Self {
+            delta,
+            commit,
+            credentials: Some(session.credentials.clone()),
+            since: Instant::now(),
+        }
+    }
+
+    pub fn recovered(intent: &Intent, last_commit: u64) -> Self {
+        let commit = intent.last_commit().unwrap_or(last_commit);
+        Self { delta: intent.delta.clone(), commit, credentials: None, since: Instant::now() }
+    }
+}
+
+impl Proxy {
+    pub(super) fn conclude(&mut self, write: Doubt, outcome: Outcome) -> Result<(), Setback> {
+        let (commit, result) = match outcome {
+            Outcome::Applied => (write.commit, Ok(())),
+            Outcome::NotApplied(fault) => (self.last_commit, Err(fault.into())),
+            Outcome::InDoubt(fault) => return self.suspect(write, fault),
+        };
+        if (self.has_intent || commit > self.last_commit)
+            && let Err(setback) = self.journal(Input::Outcome { commit })
+        {
+            return self.suspect(write, Fault::Unusable(format!("answered, but {setback}")));
+        }
+        self.last_commit = commit;
+        self.hold(None);
+        result
+    }
+
+    fn suspect(&mut self, write: Doubt, fault: Fault) -> Result<(), Setback> {
+        warn!("writes are held until the outcome of the last one is known: {fault}");
+        self.hold(Some(Doubt { since: Instant::now(), ..write }));
+        Err(Setback::InDoubt(fault))
+    }
+
+    pub(super) fn hold(&mut self, doubt: Option<Doubt>) {
+        self.upstream.is_in_doubt.store(doubt.is_some(), Ordering::Relaxed);
+        self.doubt = doubt;
+    }
+
+    /// Ends the doubt, if there is one. `waiting` are the credentials of a client that waits.
+    pub(super) fn resolve(&mut self, waiting: &Credentials) -> Result<(), Setback> {
+        let Some(doubt) = self.doubt.take() else { return Ok(()) };
+        let outcome = match self.find_out(&doubt, waiting) {
+            Ok(Outcome::InDoubt(fault)) | Err(fault) => {
+                self.doubt = Some(doubt);
+                return Err(fault.into());
+            }
+            Ok(outcome) => outcome,
+        };
+        match self.conclude(doubt, outcome) {
+            Ok(()) => info!("the write in doubt took effect; writes go on"),
+            Err(Setback::InDoubt(fault)) => return Err(fault.into()),
+            Err(cause) => info!("the write in doubt took no effect, since {cause}; writes go on"),
+        }
+        Ok(())
+    }
+
+    fn find_out(&self, doubt: &Doubt, waiting: &Credentials) -> Result<Outcome, Fault> {
+        let reader =
+            self.upstream.session(doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
+        let shows_within = |time| loop {
+            match reader.shows(&doubt.delta)? {
+                false if doubt.since.elapsed() < time => std::thread::sleep(DOUBT_POLL),
+                shows => return Ok(shows),
+            }
+        };
+        if shows_within(DOUBT_TIME)? {
+            return Ok(Outcome::Applied);
+        }
+        // Nobody's rights but its own client's may make a write happen.
+        let writer = self.upstream.session(doubt.credentials.clone().flatten())?;
+        match writer.send_again(&doubt.delta) {
+            Err(denial) if denial.is_denial() && doubt.credentials.is_none() => {
+                if shows_within(self.writer.limits.upstream_timeout)? {
+                    return Ok(Outcome::Applied);
+                }
+                reader.check(&doubt.delta, Err(denial))
+            }
+            sent => writer.check(&doubt.delta, sent),
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The thread that writes to an upstream store.
+//!
+//! It takes all waiting requests as one batch, and runs them and their triggers on a draft. Then the
+//! commit thread syncs the intent, the store gets the net change, and the commit thread syncs the
+//! outcome and fires. So a slow store holds up writes, and neither deadlines nor deliveries.
+
+mod doubt;
+mod queue;
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use indexmap::IndexMap;
+use tokio::sync::watch;
+
+use doubt::Doubt;
+pub use queue::Writes;
+use queue::{Queue, Waiting};
+
+use super::job::Job;
+use super::record::Intent;
+use super::{Applied, CommitError, Committer, Handle, Input, MissCounts, Writer};
+use crate::disk;
+use crate::store::{Batch, Operation, Refusal};
+use crate::trigger::Triggers;
+use crate::upstream::{Delta, Draft, Fault, Outcome, Session, Upstream};
+
+pub struct Proxy {
+    upstream: Arc<Upstream>,
+    writer: Writer,
+    triggers: watch::Receiver<Arc<Triggers>>,
+    commits: Handle,
+    runtime: tokio::runtime::Handle,
+    last_commit: u64,
+    /// Whether the journal has an intent without its outcome.
+    has_intent: bool,
+    doubt: Option<Doubt>,
+}
+
+type Answer = Result<Applied, Refusal>;
+
+/// Why a whole batch failed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Setback {
+    #[error(transparent)]
+    Upstream(#[from] Fault),
+    #[error("{0}; the write may have taken effect, or may yet, and fires if it does")]
+    InDoubt(Fault),
+    #[error("{0}")]
+    Journal(String),
+}
+
+impl Proxy {
+    /// Starts the thread, which first settles an intent that the last run left open.
+    pub fn start(upstream: Arc<Upstream>, committer: &Committer) -> disk::Result<Writes> {
+        let Committer { durable, writer, handle, runtime, triggers, .. } = committer;
+        let last_commit = durable.store.snapshot()?.commit()?;
+        let mut proxy = Self {
+            upstream: upstream.clone(),
+            writer: writer.clone(),
+            triggers: triggers.subscribe(),
+            commits: handle.clone(),
+            runtime: runtime.clone(),
+            last_commit,
+            has_intent: durable.intent.is_some(),
+            doubt: None,
+        };
+        proxy.hold(durable.intent.as_ref().map(|intent| Doubt::recovered(intent, last_commit)));
+        let (writes, queue) = Queue::new(upstream);
+        runtime.spawn_blocking(|| proxy.run(queue));
+        Ok(writes)
+    }
+
+    /// Works until nobody can send a write any more.
+    fn run(mut self, mut queue: Queue) {
+        self.commits.cancel.heed();
+        while let Some(waiting) = queue.take(self.doubt.is_some()) {
+            self.writer.triggers = self.triggers.borrow().clone();
+            let mut batches = IndexMap::<_, Vec<_>>::new();
+            for mut write in waiting {
+                // A script may be made only now, for the rules may have changed while it waited.
+                if !self.writer.triggers.watch(&write.request) {
+                    write.script = self.upstream.script(&write.request);
+                }
+                let prologue = write.script.as_ref().map(|script| script.prologue.clone());
+                batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
+            }
+            if batches.is_empty() {
+                drop(self.resolve(&None));
+            }
+            batches.into_values().for_each(|batch| self.commit(batch));
+        }
+    }
+
+    /// Answers every request of a batch. One that may have failed the rest is tried without them.
+    fn commit(&mut self, mut batch: Vec<Waiting>) {
+        let is_shared = batch.len() > 1;
+        let held = self.resolve(&batch[0].credentials);
+        let is_held = held.is_err();
+        match held.and_then(|()| self.attempt(&batch)) {
+            Ok(answers) => {
+                for (write, answer) in batch.into_iter().zip(answers) {
+                    match answer {
+                        Err(Refusal::Unsupported(_)) if is_shared => self.commit(vec![write]),
+                        answer => write.answer(answer.map_err(CommitError::from)),
+                    }
+                }
+            }
+            Err(Setback::Upstream(fault)) if is_shared && !is_held && !fault.is_outage() => {
+                let second_half = batch.split_off(batch.len() / 2);
+                self.commit(batch);
+                self.commit(second_half);
+            }
+            Err(setback) => {
+                batch.into_iter().for_each(|write| write.answer(Err(setback.clone().into())))
+            }
+        }
+    }
+
+    fn attempt(&mut self, batch: &[Waiting]) -> Result<Vec<Answer>, Setback> {
+        let upstream = self.upstream.clone();
+        let session = upstream.session(batch[0].credentials.clone())?;
+        if batch[0].script.is_some() {
+            return self.pass(&session, batch);
+        }
+        let (answers, intent, misses) = match self.draft(&session, batch) {
+            Err(Fault::Empty) => self.anchored(&session, |proxy| proxy.draft(&session, batch))?,
+            drafted => drafted,
+        }?;
+        let (delta, commit) =
+            (intent.delta.clone(), intent.last_commit().unwrap_or(self.last_commit));
+        if !intent.commits.is_empty() {
+            self.journal(Input::Intent(intent))?;
+        }
+        let outcome = session.apply(&delta);
+        self.conclude(Doubt::new(delta, commit, &session), outcome)?;
+        self.commits.send(Job::Missed(misses));
+        Ok(answers)
+    }
+
+    fn draft(
+        &self,
+        session: &Session<'_>,
+        batch: &[Waiting],
+    ) -> Result<(Vec<Answer>, Intent, MissCounts), Fault> {
+        let now = SystemTime::now().into();
+        let run = |draft: &mut Draft<'_>| {
+            let (mut store, mut misses) =
+                (Batch::new(draft, self.last_commit), MissCounts::default());
+            let results = batch
+                .iter()
+                .map(|it| self.writer.write(&mut store, it.request.clone(), now, &mut misses));
+            (results.collect::<Vec<_>>(), misses)
+        };
+        let ((results, misses), delta) = Draft::new(session).settle(run)?;
+        let mut intent = Intent { delta, commits: Vec::new() };
+        let answers = results.into_iter().map(|result| {
+            let Some(commit) = result? else { return Ok(Applied::default()) };
+            let applied = Applied::from(&commit);
+            intent.commits.push(commit);
+            Ok(applied)
+        });
+        Ok((answers.collect(), intent, misses))
+    }
+
+    /// Does `work` while the store holds a quad of ours, which no client gets to see.
+    fn anchored<T>(
+        &mut self,
+        session: &Session<'_>,
+        work: impl FnOnce(&Self) -> T,
+    ) -> Result<T, Setback> {
+        let upstream = self.upstream.clone();
+        let _closed = upstream.curtain.blocking_write();
+        let removal = Delta::anchor().inverse();
+        self.journal(Input::Intent(Intent { delta: removal.clone(), commits: Vec::new() }))?;
+        let (result, outcome) = match session.apply(&Delta::anchor()) {
+            Outcome::Applied => {
+                let result = work(self);
+                match session.apply(&removal) {
+                    Outcome::NotApplied(fault) => (None, Outcome::InDoubt(fault)),
+                    outcome => (Some(result), outcome),
+                }
+            }
+            outcome => (None, outcome),
+        };
+        match self.conclude(Doubt::new(removal, self.last_commit, session), outcome) {
+            Err(Setback::InDoubt(fault)) => Err(fault.into()),
+            concluded => concluded.and(result.ok_or(Fault::Empty.into())),
+        }
+    }
+
+    /// Sends requests that no trigger can match. Nobody knows what they change, so each is a commit.
+    fn pass(&mut self, session: &Session<'_>, batch: &[Waiting]) -> Result<Vec<Answer>, Setback> {
+        // The Graph Store Protocol's statuses tell whether the graph was there.
+        let graphs = batch.iter().filter_map(|write| match write.request.operations.first()? {
+            Operation::Create { graph, .. } | Operation::Require(graph) => Some(graph),
+            _ => None,
+        });
+        let existing = session.existing_graphs(&graphs.collect::<Vec<_>>())?;
+        let (mut scripts, mut commit) = (Vec::new(), self.last_commit);
+        let answers = batch.iter().map(|write| {
+            let created_graph = match write.request.operations.first() {
+                Some(Operation::Require(graph)) if !existing.contains(graph) => {
+                    return Err(Refusal::NoSuchGraph(graph.clone()));
+                }
+                Some(Operation::Create { graph, .. }) => !existing.contains(graph),
+                _ => false,
+            };
+            scripts.extend(&write.script);
+            let may_change = write.script.as_ref().is_some_and(|script| !script.is_empty());
+            commit += u64::from(may_change);
+            Ok(Applied {
+                commit: may_change.then_some(commit),
+                created_graph,
+                ..Applied::default()
+            })
+        });
+        let answers = answers.collect();
+        let outcome = session.pass(&scripts);
+        self.conclude(Doubt::new(Delta::default(), commit, session), outcome).map(|()| answers)
+    }
+
+    fn journal(&mut self, input: Input) -> Result<(), Setback> {
+        let is_intent = matches!(input, Input::Intent(_));
+        let submitted = self.runtime.block_on(self.commits.submit(input, None));
+        submitted.map_err(|error| Setback::Journal(error.to_string()))?;
+        self.has_intent = is_intent;
+        Ok(())
+    }
+}

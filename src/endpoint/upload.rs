@@ -1,0 +1,74 @@
+//! The documents that a Graph Store write brings: its body, or each file of a multipart form.
+
+use std::convert::Infallible;
+
+use axum::body::Bytes;
+use http::StatusCode as Status;
+use http::header::CONTENT_TYPE;
+use oxrdfio::RdfFormat;
+
+use super::failure::{Failure, Result};
+use super::incoming::Incoming;
+use crate::store::document;
+
+const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, \
+    application/trig, application/n-quads, application/rdf+xml or application/ld+json";
+
+#[derive(Default)]
+pub struct Upload {
+    pub documents: Vec<(RdfFormat, Bytes)>,
+    /// The form's field `graph`, as Fuseki's upload service has it.
+    pub graph: Option<String>,
+}
+
+impl Upload {
+    pub async fn read(request: &Incoming) -> Result<Self> {
+        if !request.is("multipart/form-data") {
+            let format = upload_format(request.media_type.as_deref(), None);
+            let document =
+                (format.ok_or_else(|| request.wrong_media_type(FORMATS))?, request.body.clone());
+            return Ok(Self { documents: vec![document], graph: None });
+        }
+        let broken =
+            |error| Failure::bad_request(format!("the multipart body cannot be read: {error}"));
+        let boundary =
+            multer::parse_boundary(request.head.headers[CONTENT_TYPE].to_str().unwrap_or_default())
+                .map_err(broken)?;
+        let mut parts = multer::Multipart::new(
+            tokio_stream::once(Ok::<_, Infallible>(request.body.clone())),
+            boundary,
+        );
+        let mut upload = Self::default();
+        while let Some(part) = parts.next_field().await.map_err(broken)? {
+            if part.name() == Some("graph") && part.file_name().is_none() {
+                upload.graph = Some(part.text().await.map_err(broken)?);
+                continue;
+            }
+            let format =
+                upload_format(part.content_type().map(|it| it.essence_str()), part.file_name());
+            let name = part.file_name().or(part.name()).unwrap_or_default();
+            let unknown = || {
+                Failure::new(
+                    Status::UNSUPPORTED_MEDIA_TYPE,
+                    format!("the part {name:?} has no known format; give it {FORMATS}"),
+                )
+            };
+            upload
+                .documents
+                .push((format.ok_or_else(unknown)?, part.bytes().await.map_err(broken)?));
+        }
+        if upload.documents.is_empty() {
+            return Err(Failure::bad_request("the multipart body has no file"));
+        }
+        Ok(upload)
+    }
+}
+
+/// Any JSON is JSON-LD without triples, and would empty the graph that it replaces. So an upload
+/// is JSON-LD only if it says so.
+fn upload_format(media_type: Option<&str>, file_name: Option<&str>) -> Option<RdfFormat> {
+    let says_json_ld = media_type == Some("application/ld+json")
+        || file_name.is_some_and(|name| name.to_lowercase().ends_with(".jsonld"));
+    let format = document::format(media_type, file_name)?;
+    (says_json_ld || !matches!(format, RdfFormat::JsonLd { .. })).then_some(format)
+}

@@ -1,0 +1,69 @@
+//! `DELETE … INSERT … WHERE`, and the quads that it comes to.
+
+use indexmap::IndexSet;
+use oxiri::Iri;
+use spareval::{DeleteInsertQuad, QueryEvaluator};
+use spargebra::algebra::{GraphPattern, QueryDataset};
+use spargebra::term::{GroundQuadPattern, QuadPattern};
+
+use super::view::{Unnamed, View};
+use super::{Quads, QueryError, Refusal};
+use crate::event::{Quad, Time};
+use crate::sparql::guard::{self, Deadline};
+use crate::sparql::{self, Binding, Part, Source};
+
+#[derive(Clone)]
+pub struct Modify {
+    pub delete: Vec<GroundQuadPattern>,
+    pub insert: Vec<QuadPattern>,
+    pub using: Option<QueryDataset>,
+    pub pattern: GraphPattern,
+    pub base: Option<Iri<String>>,
+    /// The client's own text, if that says all of the above to another store.
+    pub source: Option<Source>,
+}
+
+/// What holds for all operations of one request.
+pub struct Context<'a> {
+    pub evaluator: &'a QueryEvaluator,
+    pub now: Time,
+    pub deadline: Deadline,
+    /// How many items it may touch.
+    pub room: usize,
+}
+
+/// All the quads to delete and to insert, before any is applied.
+#[derive(Default)]
+pub struct Grounded {
+    pub deletes: IndexSet<Quad>,
+    pub inserts: IndexSet<Quad>,
+}
+
+impl Modify {
+    pub fn ground(
+        self,
+        quads: &impl Quads,
+        unnamed: Unnamed,
+        context: &Context<'_>,
+    ) -> Result<Grounded, Refusal> {
+        let Self { delete, insert, using, mut pattern, base, .. } = self;
+        sparql::bind(Part::Pattern(&mut pattern), context.now, &|_| Binding::Free);
+        let evaluate = || {
+            let evaluator = sparql::plan(&mut pattern, context.evaluator);
+            let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
+            let view = View::new(quads, unnamed, update.dataset_mut());
+            let mut grounded = Grounded::default();
+            for quad in update.execute(view).map_err(QueryError::from)? {
+                match quad.map_err(QueryError::from)? {
+                    DeleteInsertQuad::Delete(quad) => grounded.deletes.insert(quad.into()),
+                    DeleteInsertQuad::Insert(quad) => grounded.inserts.insert(quad.into()),
+                };
+                if grounded.deletes.len().max(grounded.inserts.len()) > context.room {
+                    return Err(Refusal::TooManyQuads(context.room));
+                }
+            }
+            Ok(grounded)
+        };
+        guard::run(context.deadline, evaluate).map_err(QueryError::from)?
+    }
+}

@@ -1,0 +1,135 @@
+//! HTTP to the store. It adds no header of its own, so that forwarded requests stay as they were.
+
+use std::error::Error;
+use std::path::Path;
+use std::time::Duration;
+
+use http::header::AUTHORIZATION;
+use http::{HeaderValue, Request, Response, StatusCode as Status};
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore};
+use tokio::time::timeout;
+
+use super::Fault;
+use super::login::Login;
+use crate::limits::{UPSTREAM_IDLE_TIME, UPSTREAM_MESSAGE_CHARS};
+
+/// A client's `Authorization` header.
+pub type Credentials = Option<HeaderValue>;
+
+pub struct Client {
+    http: legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    pub login: Option<Login>,
+}
+
+impl Client {
+    pub fn new(login: Option<Login>, authorities: Option<&Path>) -> Result<Self, String> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        if let Some(path) = authorities {
+            let found = CertificateDer::pem_file_iter(path)
+                .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+                .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            if let (0, _) = roots.add_parsable_certificates(found) {
+                return Err(format!("{} holds no PEM certificate", path.display()));
+            }
+        }
+
+        let provider = CryptoProvider::get_default().ok_or("TLS is not set up")?.clone();
+        let tls =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let tls = tls.map_err(|error| error.to_string())?.with_root_certificates(roots);
+
+        let mut tcp = HttpConnector::new();
+        tcp.set_nodelay(true);
+        tcp.enforce_http(false);
+        let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
+        let http = legacy::Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(UPSTREAM_IDLE_TIME)
+            .build(connector.https_or_http().enable_http1().wrap_connector(tcp));
+        Ok(Self { http, login })
+    }
+
+    /// Sends a request that may be repeated, and gives the answer once its head has come.
+    pub async fn read(&self, request: &Request<Bytes>) -> Result<Response<Incoming>, Fault> {
+        match self.send(request.clone()).await {
+            // The store may have closed an idle connection just as it was taken.
+            Err(Fault::Cut(_)) => self.send(request.clone()).await,
+            answer => answer,
+        }
+    }
+
+    /// As [`Self::read`], with Triplewire's own credentials if it has any.
+    pub async fn read_for_rules(
+        &self,
+        request: &Request<Bytes>,
+    ) -> Result<Response<Incoming>, Fault> {
+        let Some(login) = &self.login else { return self.read(request).await };
+        let attempt = async || {
+            let (mut request, header) =
+                (request.clone(), login.header(request.method(), request.uri()));
+            let was_sent = header.is_some();
+            request.headers_mut().remove(AUTHORIZATION);
+            request.headers_mut().extend(header.map(|header| (AUTHORIZATION, header)));
+            Ok((self.read(&request).await?, was_sent))
+        };
+        let (mut answer, was_sent) = attempt().await?;
+        if login.learn(&answer, was_sent) {
+            (answer, _) = attempt().await?;
+        }
+        match answer.status() {
+            status @ (Status::UNAUTHORIZED | Status::FORBIDDEN) => Err(Fault::Unusable(format!(
+                "answered {status} to Triplewire's own credentials (upstream-user, upstream-token)"
+            ))),
+            _ => Ok(answer),
+        }
+    }
+
+    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
+        self.http.request(request.map(Full::new)).await.map_err(|error| match error.is_connect() {
+            true => Fault::Unreachable(cause(&error)),
+            false => Fault::Cut(cause(&error)),
+        })
+    }
+}
+
+pub async fn within<T>(
+    time: Duration,
+    call: impl Future<Output = Result<T, Fault>>,
+) -> Result<T, Fault> {
+    timeout(time, call).await.unwrap_or(Err(Fault::Timeout(time)))
+}
+
+/// The whole of an answer that is a success.
+pub async fn success(answer: Response<Incoming>) -> Result<Response<Bytes>, Fault> {
+    let (head, body) = answer.into_parts();
+    let body = body.collect().await.map_err(|error| Fault::Cut(cause(&error)))?.to_bytes();
+    match head.status {
+        status if status.is_success() => Ok(Response::from_parts(head, body)),
+        // A gateway cannot tell what the store behind it did.
+        status @ (Status::BAD_GATEWAY | Status::SERVICE_UNAVAILABLE | Status::GATEWAY_TIMEOUT) => {
+            Err(Fault::Cut(format!("it answered {status}")))
+        }
+        status if status.is_redirection() => {
+            Err(Fault::Unusable(format!("answered {status}; give the URL that it redirects to")))
+        }
+        status => {
+            let message =
+                String::from_utf8_lossy(&body).chars().take(UPSTREAM_MESSAGE_CHARS).collect();
+            Err(Fault::Refused { status, headers: head.headers.into(), message })
+        }
+    }
+}
+
+fn cause(error: &(dyn Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}

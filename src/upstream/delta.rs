@@ -1,0 +1,189 @@
+//! Takes the net change of a batch to the store, and finds out what became of it.
+
+use std::collections::HashSet;
+
+use oxrdf::NamedNodeRef;
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, Fault, Session, text};
+use crate::event::{Quad, Value};
+use crate::store::quads::Item;
+use crate::store::{Change, Edit};
+
+const ANCHOR: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:triplewire:anchor");
+
+/// A change in the store's own terms. Sending it twice is the same as sending it once.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Delta {
+    pub change: Change,
+    /// The graphs that lose all that they held, and so can be cleared without naming their quads.
+    pub emptied: Vec<Option<Value>>,
+}
+
+pub enum Outcome {
+    Applied,
+    /// The store is as it was.
+    NotApplied(Fault),
+    InDoubt(Fault),
+}
+
+impl Delta {
+    /// Adds a quad of our own, for an empty store that must hold something. See [`Fault::Empty`].
+    pub fn anchor() -> Self {
+        let term = Value::new(ANCHOR);
+        let quad =
+            Quad { graph: None, subject: term.clone(), predicate: term.clone(), object: term };
+        Change { added: vec![quad], ..Change::default() }.into()
+    }
+
+    pub fn inverse(&self) -> Self {
+        let Change { removed, added, dropped_graphs, created_graphs } = self.change.clone();
+        Change {
+            removed: added,
+            added: removed,
+            dropped_graphs: created_graphs,
+            created_graphs: dropped_graphs,
+        }
+        .into()
+    }
+
+    fn quads(&self) -> impl Iterator<Item = (&Quad, bool)> {
+        let removed = self.change.removed.iter().map(|quad| (quad, false));
+        removed.chain(self.change.added.iter().map(|quad| (quad, true)))
+    }
+}
+
+impl From<Change> for Delta {
+    fn from(change: Change) -> Self {
+        Self { change, emptied: Vec::new() }
+    }
+}
+
+pub(super) fn is_anchor(term: &Value) -> bool {
+    **term == ANCHOR.into()
+}
+
+impl Session<'_> {
+    pub fn apply(&self, delta: &Delta) -> Outcome {
+        match self
+            .operations(delta)
+            .map_err(|fault| (fault, true))
+            .and_then(|it| self.send("", &it))
+        {
+            Err((fault, true)) => Outcome::NotApplied(fault),
+            sent => {
+                self.check(delta, sent.map_err(|(fault, _)| fault)).unwrap_or_else(Outcome::InDoubt)
+            }
+        }
+    }
+
+    /// Sends a delta of which the store may have some or all. Only [`Self::check`] tells the outcome.
+    pub fn send_again(&self, delta: &Delta) -> Result<(), Fault> {
+        self.send("", &self.operations(delta)?).map_err(|(fault, _)| fault)
+    }
+
+    /// Whether the store shows all of a delta. One that changes no quad of a client cannot show.
+    pub fn shows(&self, delta: &Delta) -> Result<bool, Fault> {
+        let can_show = delta.quads().next().is_some_and(|(quad, _)| !is_anchor(&quad.subject));
+        Ok(can_show && self.remainder(delta)?.quads().next().is_none())
+    }
+
+    /// Reads a delta back, unless the answer to sending it settles the matter. If only part of it
+    /// happened, that part is undone.
+    pub fn check(&self, delta: &Delta, sent: Result<(), Fault>) -> Result<Outcome, Fault> {
+        let refusal = match sent {
+            Ok(()) if self.dialect().profile().is_atomic => return Ok(Outcome::Applied),
+            Err(fault) if fault.is_outage() => return Err(fault),
+            sent => sent.err(),
+        };
+        let remainder = self.remainder(delta)?;
+        let fault = match (remainder.quads().next(), refusal) {
+            (None, Some(fault)) if delta.quads().next().is_none() => fault,
+            (None, _) => return Ok(Outcome::Applied),
+            (Some(_), Some(fault)) => fault,
+            (Some((quad, is_added)), None) => {
+                let (verb, Quad { subject, predicate, object, .. }) =
+                    (if is_added { "keep" } else { "delete" }, quad);
+                let cause = format!(
+                    "the store did not {verb} {subject} {predicate} {object} as it was sent"
+                );
+                tracing::error!("{cause}");
+                Fault::Inexact(cause + ", so the rest of the request was undone")
+            }
+        };
+        let undo = self.remainder(&delta.inverse())?;
+        if undo.quads().next().is_some() {
+            self.send_again(&undo)?;
+        }
+        Ok(Outcome::NotApplied(fault))
+    }
+
+    /// Those quads of a delta that the store does not show.
+    fn remainder(&self, delta: &Delta) -> Result<Delta, Fault> {
+        let mut draft = Draft::new(self);
+        draft.assume_stored(delta.quads().flat_map(|(quad, _)| quad.terms()).flatten());
+        let run = |draft: &mut Draft<'_>| {
+            if delta.emptied.iter().filter(|graph| !draft.knows_graph(graph)).count() > 0 {
+                return;
+            }
+            for (quad, present) in delta.quads() {
+                if let Ok(Some(ids)) = draft.ids(quad, present) {
+                    _ = draft.set(Item::Quad(ids), present);
+                }
+            }
+        };
+        draft.settle(run).map(|((), remainder)| remainder)
+    }
+
+    fn operations(&self, Delta { change, emptied }: &Delta) -> Result<Vec<String>, Fault> {
+        let (dialect, cleared) = (self.dialect(), HashSet::<_>::from_iter(emptied));
+        let removed: Vec<_> =
+            change.removed.iter().filter(|it| !cleared.contains(&it.graph)).collect();
+        let added: Vec<_> = change.added.iter().collect();
+        let mut terms = removed.iter().chain(&added).flat_map(|quad| quad.terms()).flatten();
+        if let Some(term) = terms.find(|term| !dialect.can_name(term)) {
+            return Err(Fault::Inexact(format!(
+                "the store holds {term}, and would read that as another term"
+            )));
+        }
+        let on_graphs = |verb: &str, graphs: &[Value]| {
+            let graphs = graphs
+                .iter()
+                .filter(|it| dialect.profile().keeps_empty_graphs && it.is_named_node());
+            graphs
+                .map(|graph| Ok(format!("{verb} SILENT GRAPH {}", text::term(dialect, graph)?)))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let clear = |graph| Ok(format!("CLEAR SILENT {}", text::graph(dialect, graph)?));
+        let steps = [
+            emptied.iter().map(clear).collect::<Result<_, _>>()?,
+            dialect.data("DELETE", &removed)?,
+            on_graphs("DROP", &change.dropped_graphs)?,
+            on_graphs("CREATE", &change.created_graphs)?,
+            dialect.data("INSERT", &added)?,
+        ];
+        Ok(steps.concat())
+    }
+
+    /// Sends operations, in one request if that makes them one transaction. With none, it still
+    /// asks whether the client may write. An error tells whether the store is surely untouched.
+    pub(super) fn send(&self, prologue: &str, operations: &[String]) -> Result<(), (Fault, bool)> {
+        let is_atomic = self.dialect().profile().is_atomic;
+        let updates = match operations {
+            [] => vec![self.dialect().nothing().to_owned()],
+            _ if is_atomic => vec![format!("{prologue}\n{}", operations.join("\n;\n"))],
+            _ => text::pack(operations, " ;\n"),
+        };
+        updates.iter().enumerate().try_for_each(|(number, update)| {
+            self.update(update).map_err(|fault| {
+                let is_untouched = match &fault {
+                    Fault::Refused { status, .. } => {
+                        status.is_client_error() && (is_atomic || *status == 401)
+                    }
+                    fault => matches!(fault, Fault::Unreachable(_)),
+                };
+                (fault, is_untouched && number == 0)
+            })
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Another server's store, behind the same interface as the embedded one.
+//!
+//! Requests run on a [`Draft`], which asks the store for what they read and keeps what they change.
+//! The store is then sent the net result, as plain data that can be sent again without harm.
+
+mod adapt;
+mod client;
+mod delta;
+mod dialect;
+mod draft;
+mod fault;
+mod login;
+mod options;
+mod queries;
+mod results;
+mod session;
+mod site;
+mod text;
+mod unwatched;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use http::{Request, Response};
+use hyper::body::{Bytes, Incoming};
+use tokio::runtime::Handle;
+use tokio::sync::{OnceCell, RwLock};
+use tracing::info;
+use url::Url;
+
+pub use client::Credentials;
+pub use delta::{Delta, Outcome};
+pub use draft::Draft;
+pub use fault::Fault;
+pub use options::Options;
+pub use session::Session;
+pub use site::Site;
+pub use unwatched::Script;
+
+use crate::limits::{Limits, READY_TIME};
+use client::{Client, success, within};
+use login::Login;
+
+pub struct Upstream {
+    pub url: Url,
+    pub options: Options,
+    client: Client,
+    site: OnceCell<Site>,
+    /// Whether the store may or may not have taken the last write.
+    pub is_in_doubt: AtomicBool,
+    /// Keeps readers out while an empty store holds a quad of ours.
+    pub curtain: RwLock<()>,
+    limits: Limits,
+    runtime: Handle,
+}
+
+impl Upstream {
+    /// Gives nothing if the settings name no store. The store need not be running yet.
+    pub fn new(options: Options, limits: Limits) -> Result<Option<Self>, String> {
+        let Some(url) = options.url()?.cloned() else { return Ok(None) };
+        let client = Client::new(Login::new(&options, &url)?, options.upstream_ca.as_deref())?;
+        let (site, is_in_doubt, curtain) = Default::default();
+        let runtime = Handle::current();
+        Ok(Some(Self { url, options, client, site, is_in_doubt, curtain, limits, runtime }))
+    }
+
+    /// The first call that reaches the store looks around in it.
+    pub async fn site(&self, credentials: &Credentials) -> Result<&Site, Fault> {
+        let find = async || {
+            let site = Site::find(&self.client, &self.options, &self.url, credentials).await?;
+            let (name, Site { query, update, .. }) = (site.dialect.profile().name, &site);
+            info!("the upstream store is {name}, with queries at {query} and updates at {update}");
+            Ok(site)
+        };
+        within(self.limits.upstream_timeout, self.site.get_or_try_init(find)).await
+    }
+
+    /// The store's URL without its credentials.
+    pub fn address(&self) -> String {
+        site::address(&self.url)
+    }
+
+    /// Blocks, as the session's methods do.
+    pub fn session(&self, credentials: Credentials) -> Result<Session<'_>, Fault> {
+        let site = self.runtime.block_on(self.site(&credentials))?;
+        Ok(Session { upstream: self, site, credentials })
+    }
+
+    /// Sends on a client's request that changes nothing in the dataset.
+    pub async fn forward(
+        &self,
+        request: Request<Bytes>,
+        repeatable: bool,
+    ) -> Result<Response<Incoming>, Fault> {
+        let call = async {
+            let _open = self.curtain.read().await;
+            if repeatable {
+                self.client.read(&request).await
+            } else {
+                self.client.send(request).await
+            }
+        };
+        within(self.limits.query_timeout, call).await
+    }
+
+    /// Tells why a write would not get through now.
+    pub async fn check(&self) -> Result<(), String> {
+        let ask = async {
+            let request =
+                site::post(&self.site(&None).await?.query, "query", "ASK {}", true, &None)?;
+            success(self.client.read_for_rules(&request).await?).await
+        };
+        match within(READY_TIME.min(self.limits.upstream_timeout), ask).await {
+            // The store is there, and waits for a client's credentials.
+            Err(fault) if !fault.is_denial() => Err(fault.to_string()),
+            _ if self.is_in_doubt.load(Ordering::Relaxed) => {
+                Err("writes are held until the upstream store tells what became of the last one"
+                    .into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
