@@ -1,21 +1,18 @@
 //! Durable writes a second, the delay from write to webhook, and the cost of replacing one value.
 //!
-//! `OXIGRAPH=path/to/oxigraph cargo bench` runs the Oxigraph server beside Triplewire.
+//! `OXIGRAPH=path/to/oxigraph cargo bench --bench writes` runs the Oxigraph server beside Triplewire.
 //! `docs/performance.md` has the method and the figures.
 
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/it/harness/mod.rs"]
-mod harness;
+mod support;
 
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use harness::{PREFIXES, Process, Receiver, Server, eventually};
+use support::harness::{PREFIXES, Process, Receiver, Server, eventually};
+use support::{client, on_one_thread, quantile, rate};
 use tempfile::TempDir;
-use tokio::task::JoinSet;
 
 const ROUNDS: usize = 3;
 const ROUND_TIME: Duration = Duration::from_secs(5);
@@ -85,21 +82,13 @@ struct Client(reqwest::Client, String);
 
 impl Client {
     fn of(endpoint: &Endpoint) -> Self {
-        Self(
-            reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(),
-            endpoint.0.clone(),
-        )
+        Self(client(), endpoint.0.clone())
     }
 
     async fn update(&self, update: &str) {
         let request = self.0.post(&self.1).header("content-type", "application/sparql-update");
         assert_eq!(request.body([PREFIXES, update].concat()).send().await.unwrap().status(), 204);
     }
-}
-
-/// All clients share one thread, which leaves the rest of the machine to the server.
-fn on_one_thread<T>(work: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }
 
 fn syncs_per_second() -> f64 {
@@ -113,19 +102,11 @@ fn syncs_per_second() -> f64 {
 }
 
 fn writes_per_second(endpoint: &Endpoint, clients: usize) -> f64 {
-    let (client, start) = (Arc::new(Client::of(endpoint)), Instant::now());
-    let write = |client: Arc<Client>, own: usize| async move {
-        let mut count = 0;
-        while start.elapsed() < ROUND_TIME {
-            client.update(&format!("INSERT DATA {{ :s{own}-{count} :n {count} }}")).await;
-            count += 1;
-        }
-        f64::from(count)
+    let client = Client::of(endpoint);
+    let write = async |own, count| {
+        client.update(&format!("INSERT DATA {{ :s{own}-{count} :n {count} }}")).await
     };
-    let counts = on_one_thread(async {
-        JoinSet::from_iter((0..clients).map(|own| write(client.clone(), own))).join_all().await
-    });
-    counts.iter().sum::<f64>() / start.elapsed().as_secs_f64()
+    rate(clients, ROUND_TIME, async |own, count| (write(own, count).await, true).1).0
 }
 
 fn delay() {
@@ -195,10 +176,4 @@ fn mean(values: &[f64]) -> f64 {
 
 fn millis(time: Duration) -> f64 {
     time.as_secs_f64() * 1_000.0
-}
-
-fn quantile(values: &[f64], share: f64) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted[(sorted.len() as f64 * share) as usize]
 }

@@ -32,7 +32,8 @@ def use_sparqlwrapper(query_url: str, update_url: str) -> None:
 
 
 def use_rdflib(query_url: str, update_url: str) -> None:
-    store = SPARQLUpdateStore(query_url, update_url)
+    # Virtuoso answers the default Accept with RDF/XML that rdflib cannot read.
+    store = SPARQLUpdateStore(query_url, update_url, returnFormat="json")
     graph = Graph(store, identifier=EX.g)
     graph.add((EX.a, EX.name, Literal('Ann "the" first\n', lang="en")))
     graph.addN((EX.a, EX.age, Literal(age), graph) for age in (30, 31))

@@ -52,9 +52,10 @@ pub const CACHE_BYTES: usize = 256 << 20;
 
 /// How many rounds a draft guesses before it asks the upstream store one question at a time.
 pub const UPSTREAM_GUESSES: usize = 12;
-/// How many questions one query puts to it, and how many such queries run at once.
+/// How many questions one query puts to it.
 pub const UPSTREAM_QUESTIONS: usize = 500;
-pub const UPSTREAM_QUERIES: usize = 4;
+/// How often a call to it is repeated after a deadlock.
+pub const UPSTREAM_REPEATS: usize = 5;
 /// How many quads of a pattern are fetched before it is clear that all are needed.
 pub const UPSTREAM_SAMPLE_ROWS: usize = 1_000;
 pub const UPSTREAM_PAGE_ROWS: usize = 100_000;

@@ -11,7 +11,7 @@ use url::form_urlencoded;
 use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
 use crate::harness::{
-    EVERY_QUAD, Kind, PREFIXES, Server, Store, assert_has, client, exits_with, send,
+    EVERY_QUAD, Kind, PREFIXES, Server, Store, assert_has, exits_with, send, use_ring,
 };
 
 const RULE: &str = r#":Vip a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :order ?n" ; ev:ask "ASK { ?s :tier :gold }" ."#;
@@ -20,7 +20,7 @@ const ORDER: &str = "WITH :g INSERT { :ann :order ?n } WHERE { :ann :wish ?n }";
 pub fn credentials(kind: Kind) {
     let store = Store::start(kind);
     store.update("INSERT DATA { GRAPH :g { :ann :tier :gold ; :wish 1 } }");
-    drop(client());
+    use_ring();
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let key = issued.signing_key.serialize_der().try_into().unwrap();
     let provider = rustls::crypto::CryptoProvider::get_default().unwrap().clone();

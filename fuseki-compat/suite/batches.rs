@@ -130,7 +130,8 @@ pub fn unwatched(kind: Kind) {
     for (update, is_read) in updates {
         relay.plan(|_| Deed::Pass);
         server.update(update);
-        assert_eq!((relay.updates(), relay.calls().len() > 1), (1, is_read), "{update}");
+        let was_read = relay.calls().iter().any(|call| call.mentions("SELECT"));
+        assert_eq!((relay.updates(), was_read), (1, is_read), "{update}");
     }
     assert_eq!((server.firings("Priced").len(), store.dump().len()), (1, 2));
 

@@ -94,7 +94,7 @@ const ODD_OBJECTS: [&str; 16] = [
 
 fn odd_operation(random: &mut Rng, graph: &str) -> String {
     let (subject, object) = (pick(random, &[":a", ":b"]), pick(random, &ODD_OBJECTS));
-    let text = match random.u8(..9) {
+    match random.u8(..9) {
         0..3 => format!("INSERT DATA {{ GRAPH {graph} {{ {subject} :q {object} }} }}"),
         3 | 4 => format!("DELETE DATA {{ GRAPH {graph} {{ {subject} :q {object} }} }}"),
         5 => format!("INSERT DATA {{ GRAPH {graph} {{ {subject} :p [ :q {object} ; :p [] ] }} }}"),
@@ -103,8 +103,7 @@ fn odd_operation(random: &mut Rng, graph: &str) -> String {
         ),
         7 => format!("WITH {graph} INSERT {{ [] :p ?s }} WHERE {{ {subject} :p ?s }}"),
         _ => format!("WITH {graph} DELETE {{ ?s ?p ?o }} WHERE {{ ?s ?p ?o FILTER(isBlank(?o)) }}"),
-    };
-    text
+    }
 }
 
 pub fn random(kind: Kind) {

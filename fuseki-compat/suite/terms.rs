@@ -118,3 +118,40 @@ pub fn computed(kind: Kind) {
     server.update("WITH :h DELETE { :s :roll ?old } INSERT { :s :roll 0 } WHERE { :s :roll ?old }");
     assert_eq!(server.firings("Removed")[0]["data"]["bindings"]["obj"]["value"], fired);
 }
+
+/// Stores ask for many terms in other ways than for one, and Virtuoso gets some of those wrong.
+pub fn many(kind: Kind) {
+    let store = Store::start(kind);
+    let rule = r#":Known a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :copy ?o" ; ev:ask "ASK { [] :p ?o }" ."#;
+    let (server, mut mirror) = (store.proxy(&[EVERY_QUAD, rule].concat()), Mirror::default());
+    let objects = [
+        "#",
+        "'v#'",
+        "'v#'@en",
+        "#.5",
+        "#.25e0",
+        "'20#-01-01T00:00:00Z'^^xsd:dateTime",
+        ":o#",
+        "'c#'^^:type",
+    ];
+    let data = |predicate: &str| {
+        let triple = |n: usize| {
+            format!(
+                ":s{n} :{predicate} {} .\n",
+                objects[n % 8].replace('#', &(10 + n / 8).to_string())
+            )
+        };
+        format!("DATA {{ GRAPH :g {{ {} }} }}", (0..640).map(triple).collect::<String>())
+    };
+    let steps = [
+        ("INSERT", "p", [640, 0]),
+        ("INSERT", "p", [0, 0]),
+        ("INSERT", "copy", [640, 0]),
+        ("DELETE", "p", [0, 640]),
+    ];
+    for (verb, predicate, counts) in steps {
+        server.update(&format!("{verb} {}", data(predicate)));
+        assert_eq!(mirror.count(&server, &store, verb), counts, "{verb} {predicate}");
+    }
+    assert_eq!(server.firings("Known").len(), 640);
+}

@@ -41,6 +41,13 @@ pub async fn serve(
     if !matches!(service, None | Some(Service::Query)) && !is_read {
         access::check_origin(&app, &request.head.headers)?;
     }
+    // For Digest, curl first sends its request without the body, and expects to be challenged.
+    if let (Some(store), Some(_), Method::POST, None) =
+        (&forwarder, &service, request.head.method.clone(), request.credentials())
+        && request.body.is_empty()
+    {
+        store.upstream.challenge(store.site).await?;
+    }
     match (service, &forwarder) {
         (None, None) => Err(app.not_found()),
         (None, Some(store)) => store.elsewhere(request, client.ip()).await,
@@ -73,7 +80,7 @@ fn inside<'r>(dataset: &str, site: Option<&Site>, request: &'r Incoming) -> Opti
         true if is("sparql") || is(update) => Some("update"),
         _ if is("sparql") || is(query) || (site.is_some() && is("query")) => Some("query"),
         _ if is(update) => Some(if protocol::is_query(request) { "query" } else { "update" }),
-        _ => is(data).then_some("data"),
+        _ => (is(data) || (site.is_some() && is(&format!("{data}-auth")))).then_some("data"),
     })
 }
 

@@ -25,8 +25,9 @@ use crate::store::{Operation, Refusal, Request, Target};
 
 /// The graph that the parameters name, or else the whole dataset.
 pub fn indirect(request: &Incoming) -> Result<Target> {
-    // The second name is Virtuoso's.
-    match (request.one("graph")?.or(request.one("graph-uri")?), request.has("default")) {
+    let is_virtuosos =
+        request.head.uri.path().contains("/sparql-graph-crud") && request.has("graph-uri");
+    match (request.one(if is_virtuosos { "graph-uri" } else { "graph" })?, request.has("default")) {
         (Some(_), true) => Err(Failure::bad_request("give either graph or default, not both")),
         (Some("default"), _) | (None, true) => Ok(Target::Graph(None)),
         (Some(""), _) => Err(Failure::bad_request("the parameter graph is empty")),

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use oxrdf::Term;
+
 use super::view::Unnamed;
 use super::{Context, Grounded, Modify, Refusal, Target};
 use crate::disk::Result;
@@ -49,6 +51,11 @@ pub trait Quads {
     fn contains_graph(&self, graph: Id) -> Result<bool>;
 
     fn named_graphs(&self) -> Result<Scan<'_, Id>>;
+
+    /// The spelling of a value that an expression has computed.
+    fn computed(&self, term: Term) -> Term {
+        term
+    }
 
     /// Those graphs of `target` that exist.
     fn graphs_of(&self, target: &Target) -> Result<Vec<Id>> {

@@ -161,6 +161,10 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
         Ok(or_stop(self.quads.id(&value)).map_or(Node::Other(value), Node::Stored))
     }
 
+    fn internalize_expression_term(&self, term: ExpressionTerm) -> Result<Node, Infallible> {
+        self.internalize_term(self.quads.computed(term.into()))
+    }
+
     fn externalize_term(&self, node: Node) -> Result<Term, Infallible> {
         Ok(match node {
             Node::Stored(id) => or_stop(self.quads.value(id)).into_term(),

@@ -65,11 +65,7 @@ pub(super) fn is_anchor(term: &Value) -> bool {
 
 impl Session<'_> {
     pub fn apply(&self, delta: &Delta) -> Outcome {
-        match self
-            .operations(delta)
-            .map_err(|fault| (fault, true))
-            .and_then(|it| self.send("", &it))
-        {
+        match self.updates(delta).map_err(|fault| (fault, true)).and_then(|it| self.send(&it)) {
             Err((fault, true)) => Outcome::NotApplied(fault),
             sent => {
                 self.check(delta, sent.map_err(|(fault, _)| fault)).unwrap_or_else(Outcome::InDoubt)
@@ -79,7 +75,7 @@ impl Session<'_> {
 
     /// Sends a delta of which the store may have some or all. Only [`Self::check`] tells the outcome.
     pub fn send_again(&self, delta: &Delta) -> Result<(), Fault> {
-        self.send("", &self.operations(delta)?).map_err(|(fault, _)| fault)
+        self.send(&self.updates(delta)?).map_err(|(fault, _)| fault)
     }
 
     /// Whether the store shows all of a delta. One that changes no quad of a client cannot show.
@@ -135,7 +131,7 @@ impl Session<'_> {
         draft.settle(run).map(|((), remainder)| remainder)
     }
 
-    fn operations(&self, Delta { change, emptied }: &Delta) -> Result<Vec<String>, Fault> {
+    fn updates(&self, Delta { change, emptied }: &Delta) -> Result<Vec<String>, Fault> {
         let (dialect, cleared) = (self.dialect(), HashSet::<_>::from_iter(emptied));
         let removed: Vec<_> =
             change.removed.iter().filter(|it| !cleared.contains(&it.graph)).collect();
@@ -162,28 +158,17 @@ impl Session<'_> {
             on_graphs("CREATE", &change.created_graphs)?,
             dialect.data("INSERT", &added)?,
         ];
-        Ok(steps.concat())
-    }
-
-    /// Sends operations, in one request if that makes them one transaction. With none, it still
-    /// asks whether the client may write. An error tells whether the store is surely untouched.
-    pub(super) fn send(&self, prologue: &str, operations: &[String]) -> Result<(), (Fault, bool)> {
-        let is_atomic = self.dialect().profile().is_atomic;
-        let updates = match operations {
-            [] => vec![self.dialect().nothing().to_owned()],
-            _ if is_atomic => vec![format!("{prologue}\n{}", operations.join("\n;\n"))],
-            _ => text::pack(operations, " ;\n"),
+        // In one transaction, Virtuoso would bring a deleted object back in place of its twin.
+        let twin = |quad: &Quad| {
+            Some((quad.subject.clone(), quad.predicate.clone(), dialect.twin_key(&quad.object)?))
         };
-        updates.iter().enumerate().try_for_each(|(number, update)| {
-            self.update(update).map_err(|fault| {
-                let is_untouched = match &fault {
-                    Fault::Refused { status, .. } => {
-                        status.is_client_error() && (is_atomic || *status == 401)
-                    }
-                    fault => matches!(fault, Fault::Unreachable(_)),
-                };
-                (fault, is_untouched && number == 0)
-            })
-        })
+        let removed_twins: HashSet<_> = change.removed.iter().filter_map(twin).collect();
+        if change.added.iter().filter_map(twin).any(|it| removed_twins.contains(&it)) {
+            return Ok([&steps[..2], &steps[2..]]
+                .iter()
+                .flat_map(|it| self.join("", &it.concat()))
+                .collect());
+        }
+        Ok(self.join("", &steps.concat()))
     }
 }

@@ -102,6 +102,15 @@ impl Upstream {
         within(self.limits.query_timeout, call).await
     }
 
+    /// Gives the store's refusal of a writer without credentials, if it has one.
+    pub async fn challenge(&self, site: &Site) -> Result<(), Fault> {
+        let request = site::post(&site.update, "update", site.dialect.nothing(), true, &None)?;
+        let answer = within(self.limits.upstream_timeout, async {
+            success(self.client.read(&request).await?).await
+        });
+        answer.await.err().filter(Fault::is_denial).map_or(Ok(()), Err)
+    }
+
     /// Tells why a write would not get through now.
     pub async fn check(&self) -> Result<(), String> {
         let ask = async {

@@ -7,8 +7,9 @@ use spargebra::term::NamedNodePattern;
 use super::{Site, Upstream};
 use crate::sparql::{self, Part, SyntaxError, Tokens};
 
-/// Those of Virtuoso's SQL functions that are known to write nothing. `st_` is for geometry.
-const PURE_FUNCTIONS: [&str; 2] = ["bif:contains", "bif:st_"];
+/// The starts of the functions that are known to write nothing. Virtuoso's others may run any SQL.
+const PURE_FUNCTIONS: [&str; 4] =
+    ["http://www.w3.org/", "http://www.opengis.net/", "bif:contains", "bif:st_"];
 
 impl Upstream {
     /// Gives the endpoints that the query calls by `SERVICE`, or why it is not forwarded.
@@ -45,15 +46,10 @@ impl Upstream {
                     }
                 },
                 Part::Expression(Expression::FunctionCall(Function::Custom(iri), _))
-                    if can_write =>
+                    if can_write
+                        && !PURE_FUNCTIONS.iter().any(|it| iri.as_str().starts_with(it)) =>
                 {
-                    if !PURE_FUNCTIONS
-                        .iter()
-                        .chain(&["http"])
-                        .any(|start| iri.as_str().starts_with(start))
-                    {
-                        return Err(format!("the function {iri} is not forwarded {help}"));
-                    }
+                    return Err(format!("the function {iri} is not forwarded {help}"));
                 }
                 _ => {}
             }

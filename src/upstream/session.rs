@@ -8,9 +8,9 @@ use oxrdf::Term;
 
 use super::client::{Credentials, success, within};
 use super::dialect::{Dialect, EXACT};
-use super::{Fault, Site, Upstream, results, site};
+use super::{Fault, Site, Upstream, results, site, text};
 use crate::event::Value;
-use crate::limits::{Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS};
+use crate::limits::{Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS, UPSTREAM_REPEATS};
 use crate::store::quads::Purpose;
 
 pub type Row = Vec<Option<Value>>;
@@ -130,7 +130,7 @@ impl Session<'_> {
             Purpose::Change => self.limits().upstream_timeout,
             Purpose::Rule => self.limits().trigger_timeout,
         };
-        let call = async {
+        let call = async || {
             let answer = match purpose {
                 Purpose::Request => client.read(&request).await,
                 _ => client.read_for_rules(&request).await,
@@ -138,16 +138,55 @@ impl Session<'_> {
             let answer = success(answer?).await?;
             self.dialect().is_cut(answer.headers()).map(|_| answer)
         };
-        within(time, call).await
+        within(time, self.persist(call)).await
     }
 
-    /// Sends an update once.
-    pub(super) fn update(&self, text: &str) -> Result<(), Fault> {
+    /// Makes updates of operations: one, if that makes them one transaction. With no operations,
+    /// the update still asks whether the client may write.
+    pub(super) fn join(&self, prologue: &str, operations: &[String]) -> Vec<String> {
+        match operations {
+            [] => vec![self.dialect().nothing().to_owned()],
+            _ if self.dialect().profile().is_atomic => {
+                vec![format!("{prologue}\n{}", operations.join("\n;\n"))]
+            }
+            _ => text::pack(operations, " ;\n"),
+        }
+    }
+
+    /// Sends updates in order. An error tells whether the store is surely untouched.
+    pub(super) fn send(&self, updates: &[String]) -> Result<(), (Fault, bool)> {
+        let is_atomic = self.dialect().profile().is_atomic;
+        updates.iter().enumerate().try_for_each(|(number, update)| {
+            self.update(update).map_err(|fault| {
+                let is_untouched = match &fault {
+                    Fault::Refused { status, .. } => {
+                        status.is_client_error() && (is_atomic || *status == 401)
+                    }
+                    fault => matches!(fault, Fault::Unreachable(_)),
+                };
+                (fault, is_untouched && number == 0)
+            })
+        })
+    }
+
+    /// An update whose answer is lost is not sent again.
+    fn update(&self, text: &str) -> Result<(), Fault> {
         let as_form = self.dialect().profile().takes_forms;
         let request = site::post(&self.site.update, "update", text, as_form, &self.credentials)?;
         let time = self.limits().upstream_timeout
             + Duration::from_secs((text.len() / UPSTREAM_BYTES_PER_SECOND) as u64);
-        let call = async { success(self.upstream.client.send(request).await?).await.map(drop) };
-        self.upstream.runtime.block_on(within(time, call))
+        let call =
+            async || success(self.upstream.client.send(request.clone()).await?).await.map(drop);
+        self.upstream.runtime.block_on(within(time, self.persist(call)))
+    }
+
+    async fn persist<T>(&self, call: impl AsyncFn() -> Result<T, Fault>) -> Result<T, Fault> {
+        for _ in 0..UPSTREAM_REPEATS {
+            match call().await {
+                Err(Fault::Refused { message, .. }) if self.dialect().is_passing(&message) => {}
+                result => return result,
+            }
+        }
+        call().await
     }
 }

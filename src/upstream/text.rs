@@ -22,11 +22,17 @@ pub struct Shape {
     pub in_default_graph: bool,
     /// For each position that is not open, whether it holds a blank node.
     pub blank: [Option<bool>; 4],
+    pub has_literal: bool,
 }
 
 impl Shape {
     pub fn of(terms: Terms<'_>, in_default_graph: bool) -> Self {
-        Self { in_default_graph, blank: terms.map(|term| term.map(|it| it.is_blank_node())) }
+        let has_literal = terms[3].is_some_and(|object| object.is_literal());
+        Self {
+            in_default_graph,
+            has_literal,
+            blank: terms.map(|term| term.map(|it| it.is_blank_node())),
+        }
     }
 
     pub fn triple(self) -> &'static str {

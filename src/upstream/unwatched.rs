@@ -97,7 +97,7 @@ impl Session<'_> {
         let prologue =
             prologue.map(|it| format!("BASE <{}> {it}", sparql::BASE)).unwrap_or_default();
         let operations: Vec<_> = scripts.iter().flat_map(|it| &it.operations).cloned().collect();
-        match self.send(&prologue, &operations) {
+        match self.send(&self.join(&prologue, &operations)) {
             Ok(()) => Outcome::Applied,
             Err((fault, false)) if fault.is_outage() => Outcome::InDoubt(fault),
             Err((fault, _)) => Outcome::NotApplied(fault),

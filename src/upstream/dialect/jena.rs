@@ -1,5 +1,6 @@
 //! Apache Jena, and so Fuseki.
 
+use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, Term};
 
 use super::{DefaultGraph, Dialect, Form, Profile, numbered, usual_form};
@@ -18,6 +19,7 @@ impl Dialect for Jena {
             update_path: Some("update"),
             data_path: "data",
             has_other_paths: true,
+            queries_at_once: 4,
             takes_forms: false,
             is_atomic: true,
             evaluates: true,
@@ -89,6 +91,15 @@ impl Dialect for Jena {
             Some("urn:x-arq:DefaultGraph" | "urn:x-arq:DefaultGraphNode") => Ok(None),
             Some("urn:x-arq:UnionGraph") => Err("urn:x-arq:UnionGraph cannot be written".into()),
             _ => Ok(name),
+        }
+    }
+
+    fn computed(&self, term: Term) -> Term {
+        match term {
+            Term::Literal(it) if it.datatype() == xsd::DECIMAL && !it.value().contains('.') => {
+                Literal::new_typed_literal(format!("{}.0", it.value()), xsd::DECIMAL).into()
+            }
+            term => term,
         }
     }
 

@@ -44,6 +44,7 @@ pub struct Profile {
     pub data_path: &'static str,
     /// Whether it has pages and an admin API that clients may reach through Triplewire.
     pub has_other_paths: bool,
+    pub queries_at_once: usize,
     /// Whether queries and updates must be posted as forms.
     pub takes_forms: bool,
     /// Whether an update request takes effect whole or not at all, and as it was written.
@@ -105,6 +106,16 @@ pub trait Dialect: Sync {
     /// A pattern that binds `?g ?s ?p ?o` to at least the quads that fit the rows.
     fn quads(&self, shape: Shape, rows: &[Terms<'_>]) -> Result<String, Fault>;
 
+    /// Whether [`Self::quads`] must be given one row at a time.
+    fn asks_alone(&self, _: Shape) -> bool {
+        false
+    }
+
+    /// Whether an error of the store says that the same request may well succeed.
+    fn is_passing(&self, _message: &str) -> bool {
+        false
+    }
+
     /// A pattern that binds `?g` to those graphs that exist, of the rows or else of all.
     fn graphs(&self, rows: Option<(Shape, &[Terms<'_>])>) -> Result<String, Fault> {
         Ok(match rows {
@@ -120,6 +131,11 @@ pub trait Dialect: Sync {
 
     fn form(&self, term: &Term) -> Form {
         usual_form(term)
+    }
+
+    /// Spells a value that Triplewire computed as the store's own evaluator would.
+    fn computed(&self, term: Term) -> Term {
+        term
     }
 
     /// Whether a stored term is the same term again when it is written in SPARQL.

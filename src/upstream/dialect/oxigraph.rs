@@ -24,6 +24,7 @@ impl Dialect for Oxigraph {
             update_path: Some("update"),
             data_path: "store",
             has_other_paths: false,
+            queries_at_once: 4,
             takes_forms: false,
             is_atomic: true,
             evaluates: true,

@@ -40,6 +40,7 @@ impl Dialect for Virtuoso {
             update_path: None,
             data_path: "sparql-graph-crud",
             has_other_paths: false,
+            queries_at_once: 1,
             takes_forms: true,
             is_atomic: false,
             evaluates: false,
@@ -47,7 +48,7 @@ impl Dialect for Virtuoso {
             keeps_empty_graphs: false,
             clears_anything: true,
             default_graph: DefaultGraph::Union,
-            magic: &["bif:", "sql:"],
+            magic: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
         }
     }
 
@@ -81,28 +82,38 @@ impl Dialect for Virtuoso {
     }
 
     fn is_cut(&self, headers: &HeaderMap) -> Result<bool, Fault> {
-        match headers.get("x-sql-state") {
+        match headers.get("x-sql-state").filter(|state| *state != "00000") {
             Some(state) => Err(Fault::Unusable(format!("gave only part of an answer ({state:?})"))),
             None => Ok(headers.contains_key("x-sparql-maxrows")),
         }
     }
 
-    /// It loses rows of `VALUES` that hold literals, so those go into a filter. A list of one would
-    /// come back in place of the stored term, so the list has another member.
+    /// It loses rows of a `VALUES` that holds literals, and loses rows or hangs on a filter with
+    /// several. So only a single literal is asked for, and otherwise all objects of the subjects.
+    /// A list of one would come back in place of the stored term, so the list has another member.
     fn quads(&self, shape: Shape, rows: &[Terms<'_>]) -> Result<String, Fault> {
-        let objects: IndexSet<_> =
-            rows.iter().filter_map(|row| row[3]).flat_map(spellings).collect();
-        if !objects.iter().any(|object| object.is_literal()) {
+        if !shape.has_literal {
             return Ok(format!("{} {}", self.values(shape, rows)?, shape.triple()));
         }
         let rest: IndexSet<_> = rows.iter().map(|[g, s, p, _]| [*g, *s, *p, None]).collect();
         let mut pattern =
             format!("{} {}", self.values(shape, &Vec::from_iter(rest))?, shape.triple());
-        if objects.iter().all(|object| is_comparable(object)) {
-            let objects = text::list(self, &objects, ", ")?;
+        if let Some(object) =
+            rows[0][3].filter(|it| is_comparable(it) && rows.iter().all(|row| row[3] == Some(it)))
+        {
+            let objects = text::list(self, &Vec::from_iter(spellings(object)), ", ")?;
             pattern += &format!(" FILTER(?o IN ({objects}, <urn:triplewire:nothing>))");
         }
         Ok(pattern)
+    }
+
+    fn asks_alone(&self, shape: Shape) -> bool {
+        shape.has_literal && shape.blank[1].is_none()
+    }
+
+    /// Even queries deadlock, when they name terms that are new to it.
+    fn is_passing(&self, message: &str) -> bool {
+        message.starts_with("Virtuoso 40001")
     }
 
     fn graphs(&self, rows: Option<(Shape, &[Terms<'_>])>) -> Result<String, Fault> {

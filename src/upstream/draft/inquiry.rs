@@ -8,7 +8,7 @@ use oxrdf::Literal;
 
 use super::facts::{Facts, Question};
 use crate::event::Value;
-use crate::limits::{UPSTREAM_QUERIES, UPSTREAM_QUESTIONS, UPSTREAM_SAMPLE_ROWS};
+use crate::limits::{UPSTREAM_QUESTIONS, UPSTREAM_SAMPLE_ROWS};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Pattern, Purpose};
 use crate::upstream::Fault;
 use crate::upstream::delta::is_anchor;
@@ -34,7 +34,8 @@ impl Facts {
     ) -> Result<(), Fault> {
         let mut queue = self.group(questions);
         while !queue.is_empty() {
-            let inquiries = queue.split_off(queue.len().saturating_sub(UPSTREAM_QUERIES));
+            let inquiries =
+                queue.split_off(queue.len().saturating_sub(self.dialect.profile().queries_at_once));
             let tables =
                 session.together(inquiries.iter().map(async |Inquiry { purpose, questions }| {
                     if *purpose == Purpose::Rule && Instant::now() > deadline {
@@ -62,12 +63,15 @@ impl Facts {
         let mut groups =
             IndexMap::<(Purpose, Discriminant<Question>, Option<Shape>, usize), Vec<_>>::new();
         for (position, (purpose, question)) in questions.into_iter().enumerate() {
+            let shape = self.pattern(&question).map(|(shape, _)| shape);
             let goes_alone = match &question {
-                Question::Quads(pattern) => self.wide.contains(pattern),
+                Question::Quads(pattern) => {
+                    self.wide.contains(pattern)
+                        || shape.is_some_and(|it| self.dialect.asks_alone(it))
+                }
                 Question::Solutions(..) => true,
                 _ => false,
             };
-            let shape = self.pattern(&question).map(|(shape, _)| shape);
             let key = (
                 purpose,
                 discriminant(&question),

@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use oxrdf::Term;
+
 use super::Draft;
 use super::facts::Question;
 use crate::disk::Result;
@@ -136,9 +138,13 @@ impl Quads for Draft<'_> {
             .and_then(|id| self.session.dialect().variant(self.facts.borrow().terms.value(id)));
         let variant =
             variant.map(|term| [graph, subject, predicate, Some(self.stored(&Value::new(term)))]);
-        Box::new(
-            iter::once(pattern).chain(variant).flat_map(|pattern| self.matching(pattern)).map(Ok),
-        )
+        let variants = variant.into_iter().flat_map(|pattern| self.matching(pattern));
+        let variants = variants.map(move |[g, s, p, o]| [g, s, p, object.unwrap_or(o)]);
+        Box::new(self.matching(pattern).chain(variants).map(Ok))
+    }
+
+    fn computed(&self, term: Term) -> Term {
+        self.session.dialect().computed(term)
     }
 
     fn contains(&self, ids: Ids) -> Result<bool> {

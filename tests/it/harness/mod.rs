@@ -13,7 +13,7 @@ use oxrdf::{BlankNode, Dataset, GraphName, Literal, NamedNode, NamedOrBlankNode,
 use serde_json::Value as Json;
 
 pub use receiver::{Received, Receiver};
-pub use server::{Answer, Server, client, send};
+pub use server::{Answer, Server, client, send, use_ring};
 pub use store::{Kind, Store};
 
 pub const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> \

@@ -23,9 +23,13 @@ pub struct Server {
     client: Client,
 }
 
-pub fn client() -> Client {
+pub fn use_ring() {
     #[allow(deprecated, reason = "it is the provider that the product uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+pub fn client() -> Client {
+    use_ring();
     Client::builder().no_proxy().tls_certs_only([]).timeout(None).build().unwrap()
 }
 

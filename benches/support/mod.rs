@@ -1,0 +1,45 @@
+//! What the benchmarks share.
+
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/it/harness/mod.rs"]
+pub mod harness;
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+
+pub fn client() -> reqwest::Client {
+    harness::use_ring();
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+}
+
+/// All clients share one thread, which leaves the rest of the machine to the servers.
+pub fn on_one_thread<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+}
+
+/// Lets each client make one call after another. A call gets its client's number and its own, and
+/// tells whether it succeeded. Gives the successes a second, their number, and that of the failures.
+pub fn rate(
+    clients: usize,
+    time: Duration,
+    call: impl AsyncFn(usize, usize) -> bool,
+) -> (f64, usize, usize) {
+    let start = Instant::now();
+    let run = async |own| {
+        let mut results = Vec::new();
+        while start.elapsed() < time {
+            results.push(call(own, results.len()).await);
+        }
+        results
+    };
+    let results = on_one_thread(join_all((0..clients).map(run))).concat();
+    let successes = results.iter().filter(|succeeded| **succeeded).count();
+    (successes as f64 / start.elapsed().as_secs_f64(), successes, results.len() - successes)
+}
+
+pub fn quantile(values: &[f64], share: f64) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() as f64 * share) as usize]
+}
