@@ -23,9 +23,15 @@ def use_sparqlwrapper(query_url: str, update_url: str) -> None:
         return None if client.isSparqlUpdateRequest() else result.convert()
 
     for encoding in (URLENCODED, POSTDIRECTLY):
-        run(f'INSERT DATA {{ GRAPH <{EX.g}> {{ <{EX.a}> <{EX.p}> "é" }} }}', POST, encoding)
+        run(
+            f'INSERT DATA {{ GRAPH <{EX.g}> {{ <{EX.a}> <{EX.p}> "é" }} }}',
+            POST,
+            encoding,
+        )
         for method in (GET, POST):
-            rows = run(f"SELECT ?o {{ GRAPH <{EX.g}> {{ ?s ?p ?o }} }}", method, encoding)
+            rows = run(
+                f"SELECT ?o {{ GRAPH <{EX.g}> {{ ?s ?p ?o }} }}", method, encoding
+            )
             assert isinstance(rows, dict)
             assert [row["o"]["value"] for row in rows["results"]["bindings"]] == ["é"]
         run(f"DELETE WHERE {{ GRAPH <{EX.g}> {{ ?s ?p ?o }} }}", POST, encoding)

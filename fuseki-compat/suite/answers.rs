@@ -9,8 +9,10 @@ use serde::Deserialize;
 use url::form_urlencoded;
 
 use super::mirror::Mirror;
+use crate::docs::{blocks, checkout, fits};
 use crate::harness::{
-    Answer, EVERY_QUAD, Kind, PREFIXES, Store, client, exits_with, isomorphic, project, send,
+    Answer, EVERY_QUAD, Kind, PREFIXES, Server, Store, client, exits_with, isomorphic, project,
+    send,
 };
 
 #[derive(Deserialize)]
@@ -119,4 +121,19 @@ pub fn python_clients(kind: Kind) {
         exits_with(0, python.args([queries, updates].map(|path| format!("{}{path}", server.url))));
     }
     assert_eq!(Mirror::default().count(&server, &store, "clients.py"), [16, 16]);
+}
+
+pub fn guide(kind: Kind) {
+    let (store, blocks) = (Store::start(kind), blocks("fuseki-compat/README.md"));
+    let serve = blocks[0]
+        .1
+        .replace("http://localhost:3030/ds", &format!("{}{}", store.url, kind.paths()[0]));
+    let server = Server::start_in(
+        checkout(),
+        &Vec::from_iter(serve.split_whitespace().skip(2)),
+        |command| command,
+    );
+    let lines = blocks[1].1.replace("localhost:3131", &server.url).replace("curl", "curl -s");
+    let output = exits_with(0, Command::new("sh").args(["-ec", &lines]).env("no_proxy", "*"));
+    assert!(fits(&output, &blocks[2].1) && store.dump().len() == 1, "{output}");
 }

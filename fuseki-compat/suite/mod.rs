@@ -33,6 +33,7 @@ macro_rules! on_each_store {
 
 on_each_store! {
     answers_and_data_are_those_of_the_store: answers::compare,
+    the_guide_works: answers::guide,
     python_clients_work_unchanged: answers::python_clients,
     w3c_updates_fire_the_difference: exactness::w3c,
     random_updates_fire_the_difference: exactness::random,

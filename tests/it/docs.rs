@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::harness::{PREFIXES, Server, assert_has, exits_with, project, triplewire};
 
 /// The language and the text of each code block.
-fn blocks(page: &str) -> Vec<(String, String)> {
+pub fn blocks(page: &str) -> Vec<(String, String)> {
     let text = fs::read_to_string(project(page)).unwrap();
     let blocks = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
     blocks.map(|(language, text)| (language.to_owned(), text.to_owned())).collect()
@@ -26,7 +26,7 @@ fn pages() -> Vec<String> {
 }
 
 /// A folder with a copy of the example rules.
-fn checkout() -> TempDir {
+pub fn checkout() -> TempDir {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("rules")).unwrap();
     for file in fs::read_dir(project("rules")).unwrap().map(Result::unwrap) {
@@ -36,7 +36,7 @@ fn checkout() -> TempDir {
 }
 
 /// Whether `output` is `shown`, where `…` stands for anything and space does not count.
-fn fits(output: &str, shown: &str) -> bool {
+pub fn fits(output: &str, shown: &str) -> bool {
     let [output, shown] =
         [output, shown].map(|text| format!("^{}$", text.split_whitespace().collect::<String>()));
     shown.split('…').try_fold(&*output, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()

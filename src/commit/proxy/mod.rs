@@ -7,6 +7,7 @@
 mod doubt;
 mod queue;
 
+use std::process::exit;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -67,7 +68,9 @@ impl Proxy {
         };
         proxy.hold(durable.intent.as_ref().map(|intent| Doubt::recovered(intent, last_commit)));
         let (writes, queue) = Queue::new(upstream);
-        runtime.spawn_blocking(|| proxy.run(queue));
+        let thread = runtime.spawn_blocking(|| proxy.run(queue));
+        // Without it no write would ever be answered, and only recovery can tell where it stopped.
+        runtime.spawn(async { thread.await.is_err_and(|error| error.is_panic()).then(|| exit(1)) });
         Ok(writes)
     }
 

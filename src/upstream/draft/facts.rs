@@ -1,7 +1,7 @@
 //! What the store has said about itself so far.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
@@ -43,11 +43,13 @@ pub struct Facts {
     pub solutions: HashMap<Question, Vec<Row>>,
     /// Why the store gave no answer to a question of a rule.
     pub failures: HashMap<Question, String>,
+    /// How long the questions of rules may still hold up all writes.
+    pub time_for_rules: Duration,
     pub rules_failing_since: Option<Instant>,
 }
 
 impl Facts {
-    pub fn new(dialect: &'static dyn Dialect) -> Self {
+    pub fn new(dialect: &'static dyn Dialect, time_for_rules: Duration) -> Self {
         let is_union = match dialect.profile().default_graph {
             DefaultGraph::Own => Some(false),
             DefaultGraph::OwnOrUnion(_) => None,
@@ -68,6 +70,7 @@ impl Facts {
             solutions,
             failures,
             rules_failing_since: None,
+            time_for_rules,
         }
     }
 

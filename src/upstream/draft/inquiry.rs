@@ -8,7 +8,7 @@ use oxrdf::Literal;
 
 use super::facts::{Facts, Question};
 use crate::event::Value;
-use crate::limits::{UPSTREAM_QUESTIONS, UPSTREAM_SAMPLE_ROWS};
+use crate::limits::{TRIGGER_QUERY_TIME, UPSTREAM_QUESTIONS, UPSTREAM_SAMPLE_ROWS};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Pattern, Purpose};
 use crate::upstream::Fault;
 use crate::upstream::delta::is_anchor;
@@ -25,20 +25,21 @@ struct Inquiry {
 }
 
 impl Facts {
-    /// After `deadline`, questions of rules fail unasked.
     pub fn inquire(
         &mut self,
         session: &Session<'_>,
         questions: IndexSet<(Purpose, Question)>,
-        deadline: Instant,
     ) -> Result<(), Fault> {
+        let of_rules = questions.iter().filter(|(purpose, _)| *purpose == Purpose::Rule).count();
+        self.time_for_rules += TRIGGER_QUERY_TIME * of_rules as u32;
         let mut queue = self.group(questions);
         while !queue.is_empty() {
             let inquiries =
                 queue.split_off(queue.len().saturating_sub(self.dialect.profile().queries_at_once));
+            let (start, has_rules) = (Instant::now(), inquiries[0].purpose == Purpose::Rule);
             let tables =
                 session.together(inquiries.iter().map(async |Inquiry { purpose, questions }| {
-                    if *purpose == Purpose::Rule && Instant::now() > deadline {
+                    if *purpose == Purpose::Rule && self.time_for_rules.is_zero() {
                         return Err(Fault::Timeout(session.limits().query_timeout));
                     }
                     session
@@ -53,6 +54,9 @@ impl Facts {
                     }
                     more => more?,
                 });
+            }
+            if has_rules {
+                self.time_for_rules = self.time_for_rules.saturating_sub(start.elapsed());
             }
         }
         Ok(())

@@ -14,7 +14,7 @@ mod terms;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
 use oxrdf::Term;
@@ -36,7 +36,6 @@ pub struct Draft<'s> {
     is_guessing: bool,
     /// Ends the draft. What the requests come to after it is never used.
     fault: RefCell<Option<Fault>>,
-    deadline: Instant,
     /// Makes `RAND()` and `UUID()` the same in every round.
     seed: Uuid,
     round: Round,
@@ -59,11 +58,10 @@ impl<'s> Draft<'s> {
     pub fn new(session: &'s Session<'s>) -> Self {
         Self {
             session,
-            facts: Facts::new(session.dialect()).into(),
+            facts: Facts::new(session.dialect(), session.limits().query_timeout).into(),
             questions: RefCell::default(),
             is_guessing: true,
             fault: RefCell::default(),
-            deadline: Instant::now() + session.limits().query_timeout,
             seed: Uuid::new_v4(),
             round: Round::default(),
         }
@@ -76,11 +74,14 @@ impl<'s> Draft<'s> {
 
     /// Repeats `run` until it has read nothing but facts. Gives its last result, and the change.
     pub fn settle<T>(mut self, mut run: impl FnMut(&mut Self) -> T) -> Result<(T, Delta), Fault> {
+        let mut time_spent = Duration::ZERO;
         for number in 0.. {
             // A long chain, as in a path, is quicker to follow one question at a time.
-            self.is_guessing = number < UPSTREAM_GUESSES && Instant::now() < self.deadline;
+            self.is_guessing =
+                number < UPSTREAM_GUESSES && time_spent < self.session.limits().query_timeout;
             self.round = Round::default();
-            let result = run(&mut self);
+            let (start, result) = (Instant::now(), run(&mut self));
+            time_spent += start.elapsed();
             let is_exact = self.questions.get_mut().is_empty();
             self.inquire();
             match self.fault.take() {
@@ -102,7 +103,7 @@ impl<'s> Draft<'s> {
     fn inquire(&self) {
         let (questions, mut fault) = (self.questions.take(), self.fault.borrow_mut());
         if fault.is_none() {
-            *fault = self.facts.borrow_mut().inquire(self.session, questions, self.deadline).err();
+            *fault = self.facts.borrow_mut().inquire(self.session, questions).err();
         }
     }
 
