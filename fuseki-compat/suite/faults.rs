@@ -163,3 +163,33 @@ pub fn outage(kind: Kind) {
     }
     assert_eq!(server.firings("Removed").len(), 2);
 }
+
+/// A restart loses the client's credentials, and nobody else's may finish its write.
+pub fn lost_credentials(kind: Kind) {
+    let store = Store::start(kind);
+    let relay = Relay::to(&store, None);
+    let flags = ["--upstream-token", "rules", "--upstream-timeout", "4"];
+    let (mut server, mut mirror) =
+        (store.proxy_at(&relay.url, EVERY_QUAD, &flags), Mirror::default());
+    for (delivers, counts) in [(false, [0, 0]), (true, [1, 0])] {
+        relay.plan(move |call| match (call.is_update(), call.header("authorization")) {
+            (true, Some("Bearer client")) => Deed::Hang { delivers },
+            (_, None) => Deed::Refuse(401),
+            _ => Deed::Pass,
+        });
+        let request = server.with_body(
+            Method::POST,
+            "/ds",
+            "application/sparql-update",
+            [PREFIXES, START].concat(),
+        );
+        thread::spawn(move || request.bearer_auth("client").send());
+        relay.wait_for_updates(1);
+        server.restart();
+        wait_until_ready(&server);
+        assert_eq!(mirror.count(&server, &store, "after a restart"), counts);
+    }
+    let files = ["journal", "state.redb"]
+        .map(|name| std::fs::read(server.file("triplewire-data").join(name)).unwrap());
+    assert!(!String::from_utf8_lossy(&files.concat()).contains("Bearer"));
+}

@@ -102,3 +102,25 @@ pub fn own_functions(kind: Kind) {
     let expected = if kind == Kind::Virtuoso { (400, [0, 0]) } else { (204, [1, 0]) };
     assert_eq!((answer.status, mirror.count(&server, &store, &update)), expected, "{answer:?}");
 }
+
+pub fn union_default_graph(kind: Kind) {
+    let store = Store::start_with(kind, &[("UNION", "1")]);
+    let server = store.proxy(EVERY_QUAD);
+    if kind == Kind::Oxigraph {
+        server.get("/-/ready").expect(503, "--union-default-graph");
+        return;
+    }
+    let copy = |to: &str| format!("INSERT {{ GRAPH {to} {{ ?s :copy ?o }} }} WHERE {{ ?s :p ?o }}");
+    server.update("INSERT DATA { GRAPH :g { :a :p 1 } }");
+    server.update(&copy(":proxied"));
+    store.update(&copy(":direct"));
+    let count = |graph| {
+        store.query(&format!("SELECT * {{ GRAPH {graph} {{ ?s ?p ?o }} }}")).json()["results"]["bindings"].as_array().unwrap().len()
+    };
+    assert_eq!([count(":proxied"), count(":direct"), server.firings("Added").len()], [1, 1, 2]);
+    // The default graph shows this triple, and does not hold it.
+    if kind != Kind::Virtuoso {
+        assert_eq!(server.update("DELETE DATA { :a :p 1 }"), None);
+        assert!(server.update("INSERT DATA { :a :p 1 }").is_some());
+    }
+}
