@@ -42,6 +42,7 @@ on_each_store! {
     documents_fire_the_difference: exactness::documents,
     terms_fire_in_their_stored_form: terms::stored_forms,
     many_terms_at_once_fire_as_one_would: terms::many,
+    earlier_data_can_be_deleted: terms::earlier_data,
     spellings_reach_the_store: terms::spellings,
     computed_values_are_stored_as_fired: terms::computed,
     rules_read_the_store_around_their_request: rules::before_and_after,

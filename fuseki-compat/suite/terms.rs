@@ -155,3 +155,17 @@ pub fn many(kind: Kind) {
     }
     assert_eq!(server.firings("Known").len(), 640);
 }
+
+/// What the store held before Triplewire came, in forms that Triplewire would not have sent.
+pub fn earlier_data(kind: Kind) {
+    let store = Store::start(kind);
+    let objects =
+        "0.1234567890123456789012345, 1.2345678901234567e0, 'x'@en-GB, 's'^^xsd:string, 's', []";
+    store.update(&format!(
+        "INSERT {{ GRAPH :g {{ :s :p {objects} ; :q 1 }} }} WHERE {{ BIND(1 AS ?one) }}"
+    ));
+    assert_eq!(store.dump().len(), 6);
+    let server = store.proxy(EVERY_QUAD);
+    server.update("DELETE WHERE { GRAPH :g { :s :p ?o } }");
+    assert_eq!((server.firings("Removed").len(), store.dump().len()), (5, 1));
+}
