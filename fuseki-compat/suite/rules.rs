@@ -124,3 +124,65 @@ pub fn union_default_graph(kind: Kind) {
         assert!(server.update("INSERT DATA { :a :p 1 }").is_some());
     }
 }
+
+/// An expression that failed here, and not in the store, would delete a value and insert none.
+pub fn expressions(kind: Kind) {
+    let store = Store::start(kind);
+    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    let data = "INSERT DATA { GRAPH :g { :s :label 'Hello'@en-GB, 'Hallo'@de ; :code 'ab' ;
+        :due '2020-01-01T00:00:00Z'^^xsd:dateTime } }";
+    let replace = |predicate: &str, expression: &str| {
+        format!(
+            "WITH :g DELETE {{ ?s {predicate} ?o }} INSERT {{ ?s {predicate} ?new }}
+             WHERE {{ ?s {predicate} ?o BIND({expression} AS ?new) }}"
+        )
+    };
+    let later = replace(":due", "?o + 'P1D'^^xsd:dayTimeDuration");
+    let others =
+        "WITH :g DELETE { ?s :label ?o } WHERE { ?s :label ?o FILTER(?o != 'Hello'@en-GB) }";
+    // After the data in the same request, only Triplewire can evaluate them.
+    for requests in [
+        vec![format!("{data} ; {later} ; {others}")],
+        vec![data.into(), later.clone(), others.into()],
+    ] {
+        server.update("DROP ALL");
+        for request in requests {
+            server.update(&request);
+        }
+        mirror.check(&server, &store, "expressions");
+        let mut objects =
+            Vec::from_iter(mirror.quads.iter().map(|it| it.object.to_string()[..3].to_owned()));
+        objects.sort();
+        assert_eq!(objects, ["\"20", "\"He", "\"ab"]);
+        assert!(mirror.quads.iter().any(|it| it.object.to_string().contains("2020-01-02")));
+    }
+    let behind = replace(":code", "REPLACE(?o, '(?<=a)b', 'c')");
+    match kind {
+        Kind::Virtuoso => _ = server.try_update(&behind).expect(400, "regular expression"),
+        Kind::Oxigraph => {}
+        Kind::Jena | Kind::Fuseki => {
+            server.update(&behind);
+            assert_eq!(mirror.count(&server, &store, &behind), [1, 1]);
+        }
+    }
+    if kind != Kind::Virtuoso {
+        // This Oxigraph takes quoted triples only in RDF 1.2's syntax.
+        let quoted = if kind == Kind::Oxigraph { "<<( :a :b :c )>>" } else { "<< :a :b :c >>" };
+        store.update(&format!("INSERT DATA {{ GRAPH :h {{ :s :says {quoted} }} }}"));
+        server.try_update("DELETE WHERE { GRAPH :h { ?s ?p ?o } }").expect(400, "quoted triple");
+    }
+}
+
+pub fn filtered_lookup(kind: Kind) {
+    let store = Store::start(kind);
+    let triples: String = (0..200).map(|n| format!(":s{n} :p {n} . ")).collect();
+    store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}"));
+    let server = store.proxy_at(&store.url, EVERY_QUAD, &["--max-quads", "50"]);
+    for filter in ["?s = :s1", "?s IN (:s2, :s3, :s2) && ?o > 0"] {
+        server.update(&format!(
+            "INSERT DATA {{ GRAPH :g {{ :s1 :p -1 }} }} ;
+             DELETE {{ GRAPH :g {{ ?s ?p ?o }} }} WHERE {{ GRAPH :g {{ ?s ?p ?o }} FILTER({filter}) }}"
+        ));
+    }
+    assert_eq!(server.firings("Removed").len(), 3);
+}

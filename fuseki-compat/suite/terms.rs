@@ -7,7 +7,7 @@ use serde_json::json;
 use super::mirror::Mirror;
 use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Store};
 
-const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 1.0E0
+const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 -3000000000 '+3000000000'^^xsd:long 1.0E0
     1e300 -0.0e0 '1'^^xsd:double '1'^^xsd:decimal 'INF'^^xsd:double '1.1'^^xsd:float true '0'^^xsd:boolean
     '01'^^xsd:int '05'^^xsd:long '5'^^xsd:nonNegativeInteger 'abc'^^xsd:dateTime '2020'^^xsd:gYear
     '2020-01-01T00:00:00.12+00:00'^^xsd:dateTime '2020-01-01T00:00:00.123456789Z'^^xsd:dateTime
@@ -27,6 +27,13 @@ pub fn stored_forms(kind: Kind) {
                 server.try_update(&format!("INSERT {data}")).expect(400, "cannot store");
                 continue;
             }
+            store.update(&format!("INSERT {data}"));
+            let direct = store.dump();
+            store.update("CLEAR GRAPH :g");
+            server.update(&format!("INSERT {data}"));
+            assert_eq!(store.dump(), direct, "{storage}: {object}");
+            server.update("DROP ALL");
+            mirror.check(&server, &store, object);
             // The store is empty at each first step.
             let steps = [
                 (format!("INSERT {data}"), [1, 0]),
@@ -168,4 +175,31 @@ pub fn earlier_data(kind: Kind) {
     let server = store.proxy(EVERY_QUAD);
     server.update("DELETE WHERE { GRAPH :g { :s :p ?o } }");
     assert_eq!((server.firings("Removed").len(), store.dump().len()), (5, 1));
+}
+
+/// A term that the store will neither take nor be asked about fails its own request, and no other.
+pub fn refused(kind: Kind) {
+    let store = Store::start(kind);
+    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    server.update("INSERT DATA { GRAPH :g { :s :p 1 } }");
+    let huge = format!("'{}'", "x".repeat(11 << 20));
+    for object in ["<urn:uuid:xyz>", "<http://>", &huge] {
+        let answer =
+            server.try_update(&format!("INSERT DATA {{ GRAPH :g {{ [] :p 2, {object} }} }}"));
+        assert!(!answer.body.contains("may have taken effect"), "{answer:?}");
+        server.get("/-/ready").expect(200, "");
+        server.update("INSERT DATA { GRAPH :g { [] :p 3 } }");
+        mirror.check(&server, &store, &object[..9]);
+    }
+}
+
+/// Jena resolves `..` in any IRI, so a write that seems to fit no trigger may do so after all.
+pub fn rewritten(kind: Kind) {
+    let store = Store::start(kind);
+    let server = store
+        .proxy(r#":Watched a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s <http://e/w> ?o" ."#);
+    server.update("INSERT DATA { GRAPH :g { :a <http://e/x/../w> 1 } }");
+    server.update("INSERT { GRAPH :g { :b <http://e/x/../w> 1 } } WHERE {}");
+    let stored = store.dump().iter().filter(|quad| quad.predicate.as_str() == "http://e/w").count();
+    assert_eq!((server.firings("Watched").len(), store.dump().len()), (stored, 2));
 }

@@ -91,6 +91,9 @@ pub async fn update(
             "default-graph-uri is not supported in an update; use GRAPH or WITH",
         ));
     }
+    if request.has("using-union-graph") {
+        return Err(Failure::bad_request("using-union-graph is not supported; use GRAPH ?g"));
+    }
     let is_form = request.is(FORM);
     let written = app.write(request, |app, request| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;

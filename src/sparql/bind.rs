@@ -7,7 +7,7 @@ use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
-use super::mend::mend;
+use super::mend::{addition, mend};
 use super::walk::in_scope;
 use super::{Part, as_written};
 use crate::event::{Time, Value};
@@ -116,6 +116,7 @@ impl Binder<'_> {
                 }
             }
             Expression::FunctionCall(Function::Now, _) => *expression = self.now.literal().into(),
+            Expression::Add(..) => addition(expression),
             _ => as_written::rewrite(expression),
         }
     }

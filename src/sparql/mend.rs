@@ -1,8 +1,10 @@
-//! Rewrites the forms that the evaluator answers wrongly into equal ones that it answers rightly.
+//! Rewrites the forms that the evaluator answers wrongly or slowly into equal ones.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
-use oxrdf::{BlankNode, Term, Variable};
+use indexmap::IndexSet;
+use oxrdf::vocab::xsd;
+use oxrdf::{BlankNode, Literal, Term, Variable};
 use spargebra::algebra::{
     AggregateExpression, AggregateFunction, Expression, Function, GraphPattern as P,
     PropertyPathExpression as Path,
@@ -26,9 +28,54 @@ pub fn mend(pattern: &mut P) {
             *pattern = take(left)
         }
         P::Path { .. } => zero_steps(pattern),
+        P::Filter { expr, inner } => look_up(expr, inner),
         P::Extend { inner, expression, .. } => blank_nodes_by_row(inner, expression),
         P::Group { aggregates, .. } => aggregates.iter_mut().for_each(|(_, it)| aggregate(it)),
         _ => {}
+    }
+}
+
+/// The planner may swap the operands of `+`, and a duration plus a date is an error.
+pub fn addition(expression: &mut Expression) {
+    let is_number = |operand: &Expression| {
+        matches!(operand, Expression::Literal(it)
+            if [xsd::INTEGER, xsd::DECIMAL, xsd::DOUBLE].contains(&it.datatype()))
+    };
+    if let Expression::Add(left, right) = expression
+        && !is_number(left)
+        && !is_number(right)
+    {
+        let [left, right] = [left, right].map(|it| replace(it, Box::new(Literal::from(0).into())));
+        *expression = Expression::Subtract(left, Box::new(Expression::UnaryMinus(right)));
+    }
+}
+
+/// Looks up the IRIs that a filter allows for a variable, where the evaluator would scan for them.
+fn look_up(filter: &Expression, inner: &mut P) {
+    use Expression as E;
+    let (variable, allowed) = match filter {
+        E::And(left, right) => return [left, right].into_iter().for_each(|it| look_up(it, inner)),
+        E::Equal(left, right) | E::SameTerm(left, right) => match (&**left, &**right) {
+            (E::Variable(variable), iri) | (iri, E::Variable(variable)) => {
+                (variable, std::slice::from_ref(iri))
+            }
+            _ => return,
+        },
+        E::In(left, list) if let E::Variable(variable) = &**left => (variable, &list[..]),
+        _ => return,
+    };
+    let iris = allowed.iter().map(|it| if let E::NamedNode(iri) = it { Some(iri) } else { None });
+    let is_plain = match &*inner {
+        P::Graph { inner, .. } => matches!(**inner, P::Bgp { .. }),
+        other => matches!(other, P::Bgp { .. }),
+    };
+    if is_plain
+        && let Some(iris) = iris.collect::<Option<IndexSet<_>>>()
+        && in_scope(inner).contains(variable)
+    {
+        let bindings = iris.into_iter().map(|iri| vec![Some(iri.clone().into())]).collect();
+        let left = Box::new(P::Values { variables: vec![variable.clone()], bindings });
+        *inner = P::Lateral { left, right: Box::new(take(inner)) };
     }
 }
 

@@ -48,7 +48,11 @@ pub fn parse_query_loosely(text: &str) -> Result<Query, SyntaxError> {
     let names: HashSet<_> =
         names.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric())).collect();
     let parser = names.into_iter().take(UPDATE_PREFIXES).fold(parser(), |parser, name| {
-        let iri = if matches!(name, "bif" | "sql") { format!("{name}:") } else { BASE.to_owned() };
+        let iri = match name {
+            "bif" | "sql" => format!("{name}:"),
+            "xsd" => "http://www.w3.org/2001/XMLSchema#".to_owned(),
+            _ => BASE.to_owned(),
+        };
         parser.with_prefix(name, iri).unwrap_or_default()
     });
     parse_query(&parser, text)

@@ -59,6 +59,16 @@ impl From<Change> for Delta {
     }
 }
 
+impl<'q> FromIterator<(&'q Quad, bool)> for Delta {
+    fn from_iter<I: IntoIterator<Item = (&'q Quad, bool)>>(quads: I) -> Self {
+        let mut change = Change::default();
+        for (quad, is_added) in quads {
+            if is_added { &mut change.added } else { &mut change.removed }.push(quad.clone());
+        }
+        change.into()
+    }
+}
+
 pub(super) fn is_anchor(term: &Value) -> bool {
     **term == ANCHOR.into()
 }
@@ -81,7 +91,7 @@ impl Session<'_> {
     /// Whether the store shows all of a delta. One that changes no quad of a client cannot show.
     pub fn shows(&self, delta: &Delta) -> Result<bool, Fault> {
         let can_show = delta.quads().next().is_some_and(|(quad, _)| !is_anchor(&quad.subject));
-        Ok(can_show && self.remainder(delta)?.quads().next().is_none())
+        Ok(can_show && self.remainder(delta, false)?.quads().next().is_none())
     }
 
     /// Reads a delta back, unless the answer to sending it settles the matter. If only part of it
@@ -92,7 +102,8 @@ impl Session<'_> {
             Err(fault) if fault.is_outage() => return Err(fault),
             sent => sent.err(),
         };
-        let remainder = self.remainder(delta)?;
+        let was_taken = refusal.is_none();
+        let remainder = self.remainder(delta, was_taken)?;
         let fault = match (remainder.quads().next(), refusal) {
             (None, Some(fault)) if delta.quads().next().is_none() => fault,
             (None, _) => return Ok(Outcome::Applied),
@@ -107,15 +118,32 @@ impl Session<'_> {
                 Fault::Inexact(cause + ", so the rest of the request was undone")
             }
         };
-        let undo = self.remainder(&delta.inverse())?;
+        let undo = self.remainder(&delta.inverse(), !was_taken)?;
         if undo.quads().next().is_some() {
             self.send_again(&undo)?;
         }
         Ok(Outcome::NotApplied(fault))
     }
 
-    /// Those quads of a delta that the store does not show.
-    fn remainder(&self, delta: &Delta) -> Result<Delta, Fault> {
+    /// Those quads of a delta that the store does not show. It refuses to be asked about some
+    /// terms, as it refuses to write them, and `presumed` says whether such a quad counts as shown.
+    fn remainder(&self, delta: &Delta, presumed: bool) -> Result<Delta, Fault> {
+        match self.read_back(delta) {
+            Err(fault) if fault.is_about_the_text() => self.ping()?,
+            result => return result,
+        }
+        let quads: Vec<_> = delta.quads().collect();
+        if quads.len() <= 1 {
+            return Ok(Delta::from_iter(quads.into_iter().filter(|_| !presumed)));
+        }
+        let halves = quads.chunks(quads.len().div_ceil(2)).map(|half| {
+            let half = Delta { emptied: delta.emptied.clone(), ..half.iter().copied().collect() };
+            self.remainder(&half, presumed)
+        });
+        Ok(halves.collect::<Result<Vec<_>, _>>()?.iter().flat_map(Delta::quads).collect())
+    }
+
+    fn read_back(&self, delta: &Delta) -> Result<Delta, Fault> {
         let mut draft = Draft::new(self);
         draft.assume_stored(delta.quads().flat_map(|(quad, _)| quad.terms()).flatten());
         let run = |draft: &mut Draft<'_>| {
@@ -138,9 +166,7 @@ impl Session<'_> {
         let added: Vec<_> = change.added.iter().collect();
         let mut terms = removed.iter().chain(&added).flat_map(|quad| quad.terms()).flatten();
         if let Some(term) = terms.find(|term| !dialect.can_name(term)) {
-            return Err(Fault::Inexact(format!(
-                "the store holds {term}, and would read that as another term"
-            )));
+            return Err(Fault::Inexact(format!("the store would read {term} as another term")));
         }
         let on_graphs = |verb: &str, graphs: &[Value]| {
             let graphs = graphs

@@ -34,6 +34,14 @@ impl Fault {
         matches!(self, Self::Unreachable(_) | Self::Cut(_) | Self::Timeout(_))
     }
 
+    /// Whether the cause may lie in what was sent, so that it would come again and again.
+    pub fn is_about_the_text(&self) -> bool {
+        match self {
+            Self::Refused { status, .. } => matches!(status.as_u16(), 400 | 413 | 414 | 422 | 500),
+            fault => matches!(fault, Self::Inexact(_)),
+        }
+    }
+
     pub fn is_denial(&self) -> bool {
         matches!(
             self,

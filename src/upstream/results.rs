@@ -31,7 +31,8 @@ struct Solutions {
 #[derive(Deserialize)]
 pub struct Cell {
     r#type: String,
-    value: String,
+    /// An object for a quoted triple.
+    value: serde_json::Value,
     #[serde(rename = "xml:lang")]
     language: Option<String>,
     datatype: Option<String>,
@@ -42,7 +43,12 @@ pub fn boolean(body: &[u8]) -> Result<bool, Fault> {
 }
 
 pub fn solutions(body: &[u8]) -> Result<Vec<HashMap<String, Cell>>, Fault> {
-    read(body).map(|Select { results }| results.bindings)
+    let Select { results } = read(body)?;
+    if results.bindings.iter().flat_map(HashMap::values).any(|cell| !cell.value.is_string()) {
+        let cause = "the request reads a quoted triple, which SPARQL 1.1 cannot spell";
+        return Err(Fault::Inexact(cause.into()));
+    }
+    Ok(results.bindings)
 }
 
 fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Fault> {
@@ -52,6 +58,7 @@ fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Fault> {
 
 impl From<Cell> for Term {
     fn from(Cell { r#type, value, language, datatype }: Cell) -> Self {
+        let value = value.as_str().unwrap_or_default();
         match (&*r#type, language, datatype) {
             ("uri", ..) => NamedNode::new_unchecked(value).into(),
             ("bnode", ..) => BlankNode::new_unchecked(value).into(),

@@ -62,6 +62,12 @@ impl Session<'_> {
         self.upstream.runtime.block_on(join_all(calls))
     }
 
+    /// Succeeds if the store can read its data at all.
+    pub(super) fn ping(&self) -> Result<(), Fault> {
+        let text = "ASK { GRAPH ?g { <urn:triplewire:nothing> ?p ?o } }";
+        self.upstream.runtime.block_on(self.query(Purpose::Change, text)).map(drop)
+    }
+
     /// All rows of a query whose rows differ from each other, whatever cap the store puts on them.
     pub(super) fn select_all(&self, purpose: Purpose, select: &Select) -> Result<Vec<Row>, Fault> {
         self.upstream.runtime.block_on(async {

@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use oxrdf::NamedNode;
+
 use super::dialect::{Dialect, Form};
 use super::draft::Draft;
 use super::{Fault, Outcome, Session, Upstream, text};
 use crate::event::{Quad, Value};
-use crate::sparql::{self, Part, Usage};
+use crate::sparql::{self, Part, Tokens, Usage};
 use crate::store::quads::Purpose;
-use crate::store::{Edit, Operation, Quads, Request, Target};
+use crate::store::{Edit, Modify, Operation, Quads, Request, Target};
 
 /// A request as the store's own operations.
 pub struct Script {
@@ -31,6 +33,7 @@ impl Upstream {
         let (profile, mut prologue, mut operations) = (dialect.profile(), None, Vec::new());
         let silently = |silent: bool| if silent { "SILENT " } else { "" };
         let target = |target: &Target| match target {
+            Target::Graph(Some(name)) if !dialect.can_name(name) => None,
             Target::Graph(graph) => {
                 text::graph(dialect, &graph.as_ref().map(|it| own(it, dialect))).ok()
             }
@@ -44,7 +47,9 @@ impl Upstream {
                 Operation::Delete(quads) => operations.extend(data("DELETE", quads, dialect)?),
                 Operation::Modify(modify) => {
                     let source = modify.source.as_ref().filter(|_| profile.evaluates)?;
-                    if Usage::of(Part::Pattern(&mut modify.pattern.clone())).service {
+                    if Usage::of(Part::Pattern(&mut modify.pattern.clone())).service
+                        || !can_name_templates(modify, dialect)
+                    {
                         return None;
                     }
                     prologue = Some(source.prologue.clone());
@@ -75,8 +80,20 @@ fn own(term: &Value, dialect: &dyn Dialect) -> Value {
     if let Form::Known(own) = dialect.form(term) { Value::new(own) } else { term.clone() }
 }
 
+/// The triggers were checked against the IRIs as they are written.
+fn can_name_templates(Modify { delete, insert, .. }: &Modify, dialect: &dyn Dialect) -> bool {
+    let quads =
+        delete.iter().map(ToString::to_string).chain(insert.iter().map(ToString::to_string));
+    let text = quads.collect::<Vec<_>>().join(" ");
+    let mut iris = Tokens::new(&text).filter_map(|it| it.strip_prefix('<')?.strip_suffix('>'));
+    iris.all(|iri| dialect.can_name(&NamedNode::new_unchecked(iri).into()))
+}
+
 fn data(verb: &str, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>> {
     let mut nodes = HashMap::new();
+    if !quads.iter().flat_map(Quad::terms).flatten().all(|term| dialect.can_name(term)) {
+        return None;
+    }
     let mut term = |term: &Value| match term.is_blank_node() {
         true => nodes.entry(term.clone()).or_insert_with(|| own(term, dialect)).clone(),
         false => own(term, dialect),

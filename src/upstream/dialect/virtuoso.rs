@@ -157,7 +157,13 @@ impl Dialect for Virtuoso {
                     Literal::new_language_tagged_literal_unchecked(literal.value(), tag).into(),
                 ),
                 None if self.check(literal).is_err() => Form::AsGiven,
-                None => usual_form(term),
+                None => match literal.value().parse::<i64>() {
+                    // `STRDT` would make a decimal of it, where a write does not.
+                    Ok(long) if i32::try_from(long).is_err() && is_integer(literal) => {
+                        Form::Known(Literal::from(long).into())
+                    }
+                    _ => usual_form(term),
+                },
             },
         }
     }
@@ -260,6 +266,10 @@ fn spellings(term: &Value) -> impl Iterator<Item = Value> + use<> {
 fn is_exact_number(literal: &Literal) -> bool {
     let name = literal.datatype().as_str().strip_prefix(XSD).unwrap_or_default().to_lowercase();
     ["decimal", "integer", "int", "long", "short", "byte"].iter().any(|end| name.ends_with(end))
+}
+
+fn is_integer(literal: &Literal) -> bool {
+    is_exact_number(literal) && literal.datatype() != xsd::DECIMAL
 }
 
 fn is_rounded(term: &Term) -> bool {

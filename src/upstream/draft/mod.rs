@@ -5,6 +5,7 @@
 //! until a round asks nothing, which makes that round exact. So a batch costs as many round trips
 //! as its longest chain of dependent reads, however many requests and quads it has.
 
+mod clause;
 mod facts;
 mod index;
 mod inquiry;

@@ -1,9 +1,9 @@
 //! Decides who evaluates a `WHERE`.
 //!
-//! Triplewire does, since only it sees the changes that are not sent yet. The store does if the
-//! clause uses the store's own functions or reads many quads, and those changes cannot matter to it.
+//! Triplewire does, since only it sees the changes that are not sent yet. The store does if those
+//! changes cannot matter to the clause, and it has expressions on which stores differ or reads many
+//! quads.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,17 +11,18 @@ use oxrdf::{Literal, NamedNode, Term, Variable};
 use sha2::{Digest, Sha256};
 use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern as P, QueryDataset};
-use spargebra::term::NamedNodePattern;
 use uuid::Builder;
 
 use super::Draft;
+use super::clause::{
+    RANDOM, Reads, each_expression, foreign_function, foreign_regex, is_debatable,
+};
 use super::facts::Question;
+use crate::event::Value;
 use crate::sparql::{self, Part, Usage};
 use crate::store::quads::{Item, Purpose};
 use crate::store::{Context, Grounded, Modify, Refusal, Unnamed};
 use crate::upstream::session::Select;
-
-const RANDOM: [Function; 3] = [Function::Rand, Function::Uuid, Function::StrUuid];
 
 impl Draft<'_> {
     pub(super) fn solve(
@@ -32,24 +33,24 @@ impl Draft<'_> {
         let usage = Usage::of(Part::Pattern(&mut modify.pattern));
         let magic = self.magic(&modify);
         let foreign = magic.clone().or_else(|| usage.functions.iter().find_map(foreign_function));
-        let (mut grounded, asked) = (None, self.questions.borrow().len());
-        if foreign.is_none() {
+        let foreign = foreign.or_else(|| foreign_regex(&mut modify.pattern));
+        let asked = self.questions.borrow().len();
+        let select = |modify: &mut _| self.select(modify, &usage, magic.is_some());
+        if foreign.is_none()
+            && !(is_debatable(&mut modify.pattern, &usage) && select(&mut modify).is_ok())
+        {
             self.round.went_wide.set(false);
             let own = self.solve_here(modify.clone(), &usage, context);
-            if !self.round.went_wide.get() || !self.is_guessing {
+            if !self.round.went_wide.get() || !self.is_guessing || select(&mut modify).is_err() {
                 return own;
             }
-            grounded = Some(own);
         }
-        let select = match self.select(&mut modify, &usage, magic.is_some()) {
-            Ok(select) => select,
-            Err(cause) => {
-                let foreign = foreign.unwrap_or_default();
-                let refusal =
-                    format!("only the upstream store can evaluate {foreign}, but {cause}");
-                return grounded.unwrap_or(Err(Refusal::Unsupported(refusal)));
-            }
-        };
+        let select = select(&mut modify).map_err(|cause| {
+            let foreign = foreign.unwrap_or_default();
+            Refusal::Unsupported(format!(
+                "only the upstream store can evaluate {foreign}, but {cause}"
+            ))
+        })?;
         self.questions.borrow_mut().truncate(asked);
         let variables = select.variables.iter().map(Variable::new_unchecked).collect();
         let question = Question::Solutions(self.round.clauses, select.into());
@@ -75,6 +76,16 @@ impl Draft<'_> {
         }
         let unnamed =
             if is_union() == Some(true) { Unnamed::AllGraphs } else { Unnamed::DefaultGraph };
+        each_expression(&mut modify.pattern, |expression| {
+            if let Expression::Literal(literal) = expression
+                && literal.language().is_some()
+            {
+                let id = self.stored(&Value::new(literal.clone()));
+                if let Term::Literal(stored) = &**self.facts.borrow().terms.value(id) {
+                    *literal = stored.clone();
+                }
+            }
+        });
         if usage.functions.iter().any(|function| RANDOM.contains(function)) {
             let evaluator = &self.repeatable(&mut modify.pattern, context.evaluator);
             return modify.ground(self, unnamed, &Context { evaluator, ..*context });
@@ -85,19 +96,13 @@ impl Draft<'_> {
     /// Replaces the random functions by ones that give this clause the same values in every round.
     fn repeatable(&self, pattern: &mut P, evaluator: &QueryEvaluator) -> QueryEvaluator {
         let name = |function: &Function| NamedNode::new_unchecked(format!("repeatable {function}"));
-        let mut parts = vec![Part::Pattern(pattern)];
-        while let Some(mut part) = parts.pop() {
-            match &mut part {
-                Part::Pattern(P::Service { .. }) => continue,
-                Part::Expression(Expression::FunctionCall(function, _))
-                    if RANDOM.contains(function) =>
-                {
-                    *function = Function::Custom(name(function))
-                }
-                _ => {}
+        each_expression(pattern, |expression| {
+            if let Expression::FunctionCall(function, _) = expression
+                && RANDOM.contains(function)
+            {
+                *function = Function::Custom(name(function))
             }
-            parts.extend(part.children());
-        }
+        });
         let seed =
             Sha256::new().chain_update(self.seed).chain_update(self.round.clauses.to_le_bytes());
         let calls = Arc::new(AtomicU64::new(0));
@@ -175,52 +180,5 @@ impl Draft<'_> {
             variables,
             pattern: format!("{dataset} WHERE {}", source.pattern()),
         })
-    }
-}
-
-/// The evaluator's only functions with an IRI are the casts.
-fn foreign_function(function: &Function) -> Option<String> {
-    const CASTS: &str = "string boolean double float decimal integer date time dateTime duration \
-        yearMonthDuration dayTimeDuration gYear gYearMonth gMonth gMonthDay gDay";
-    let Function::Custom(iri) = function else { return None };
-    let name = iri.as_str().strip_prefix("http://www.w3.org/2001/XMLSchema#");
-    (!CASTS.split(' ').any(|cast| name == Some(cast))).then(|| iri.to_string())
-}
-
-/// What a pattern's solutions depend on.
-#[derive(Default)]
-struct Reads {
-    predicates: HashSet<Term>,
-    anything: bool,
-    graphs: bool,
-}
-
-impl Reads {
-    fn of(pattern: &mut P) -> Self {
-        let (mut reads, mut parts) = (Self::default(), vec![Part::Pattern(pattern)]);
-        while let Some(part) = parts.pop() {
-            match &part {
-                Part::Pattern(P::Bgp { patterns }) => {
-                    for triple in patterns {
-                        match &triple.predicate {
-                            NamedNodePattern::NamedNode(iri) => {
-                                _ = reads.predicates.insert(iri.clone().into())
-                            }
-                            NamedNodePattern::Variable(_) => reads.anything = true,
-                        }
-                    }
-                }
-                Part::Pattern(P::Path { .. }) => reads.anything = true,
-                Part::Pattern(P::Graph { inner, .. }) => {
-                    // It may have solutions merely because a graph exists.
-                    reads.anything |=
-                        !matches!(&**inner, P::Bgp { patterns } if !patterns.is_empty());
-                    reads.graphs = true;
-                }
-                _ => {}
-            }
-            parts.extend(part.children());
-        }
-        reads
     }
 }
