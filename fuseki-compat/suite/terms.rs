@@ -7,7 +7,8 @@ use serde_json::json;
 use super::mirror::Mirror;
 use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Store};
 
-const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 -3000000000 '+3000000000'^^xsd:long 1.0E0
+const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 -3000000000 '+3000000000'^^xsd:long
+    '3000000001'^^xsd:nonNegativeInteger 1.0E0
     1e300 -0.0e0 '1'^^xsd:double '1'^^xsd:decimal 'INF'^^xsd:double '1.1'^^xsd:float true '0'^^xsd:boolean
     '01'^^xsd:int '05'^^xsd:long '5'^^xsd:nonNegativeInteger 'abc'^^xsd:dateTime '2020'^^xsd:gYear
     '2020-01-01T00:00:00.12+00:00'^^xsd:dateTime '2020-01-01T00:00:00.123456789Z'^^xsd:dateTime
@@ -27,11 +28,15 @@ pub fn stored_forms(kind: Kind) {
                 server.try_update(&format!("INSERT {data}")).expect(400, "cannot store");
                 continue;
             }
-            store.update(&format!("INSERT {data}"));
+            // Virtuoso's parser refuses a few standard spellings, which then have no form to compare.
+            let is_taken = store.update(&format!("INSERT {data}")).status < 300;
+            assert!(is_taken || kind == Kind::Virtuoso, "{object}");
             let direct = store.dump();
             store.update("CLEAR GRAPH :g");
             server.update(&format!("INSERT {data}"));
-            assert_eq!(store.dump(), direct, "{storage}: {object}");
+            if is_taken {
+                assert_eq!(store.dump(), direct, "{storage}: {object}");
+            }
             server.update("DROP ALL");
             mirror.check(&server, &store, object);
             // The store is empty at each first step.

@@ -11,7 +11,7 @@ use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxsdatatypes::{Date, DateTime, TimezoneOffset};
 
 use super::{DefaultGraph, Dialect, Form, Profile, usual_form};
-use crate::event::{Quad, Value};
+use crate::event::{Quad, Value, json};
 use crate::sparql::{BASE, TYPED_STRING};
 use crate::upstream::Fault;
 use crate::upstream::text::{self, Shape, Terms};
@@ -159,9 +159,9 @@ impl Dialect for Virtuoso {
                 None if self.check(literal).is_err() => Form::AsGiven,
                 None => match literal.value().parse::<i64>() {
                     // `STRDT` would make a decimal of it, where a write does not.
-                    Ok(long) if i32::try_from(long).is_err() && is_integer(literal) => {
-                        Form::Known(Literal::from(long).into())
-                    }
+                    Ok(long) if i32::try_from(long).is_err() && is_long(literal) => Form::Known(
+                        Literal::new_typed_literal(long.to_string(), literal.datatype()).into(),
+                    ),
                     _ => usual_form(term),
                 },
             },
@@ -268,8 +268,10 @@ fn is_exact_number(literal: &Literal) -> bool {
     ["decimal", "integer", "int", "long", "short", "byte"].iter().any(|end| name.ends_with(end))
 }
 
-fn is_integer(literal: &Literal) -> bool {
-    is_exact_number(literal) && literal.datatype() != xsd::DECIMAL
+/// Whether the datatype is an integer type that reaches past 32 bits.
+fn is_long(literal: &Literal) -> bool {
+    let range = literal.datatype().as_str().strip_prefix(json::XSD).and_then(json::integer_range);
+    range.is_some_and(|(least, most)| least < i32::MIN.into() || most > i32::MAX.into())
 }
 
 fn is_rounded(term: &Term) -> bool {
