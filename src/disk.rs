@@ -1,5 +1,7 @@
 //! What the durable parts share: opening a database, encoding a record, and their errors.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use redb::{Database, Durability, WriteTransaction};
@@ -60,6 +62,23 @@ pub fn checkpoint_transaction(database: &Database) -> Result<WriteTransaction> {
     let mut transaction = database.begin_write()?;
     transaction.set_quick_repair(true);
     Ok(transaction)
+}
+
+/// Gives a file new content whole or not at all, durably, and for its owner's eyes alone.
+pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
+    let (draft, mut options) = (path.with_extension("new"), File::options());
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create(true).truncate(true).open(&draft)?;
+    file.write_all(text.as_bytes())?;
+    file.sync_all()?;
+    std::fs::rename(draft, path)?;
+    // New entries are durable once the directories that list them are.
+    #[cfg(unix)]
+    for directory in path.canonicalize()?.ancestors().skip(1).take(2) {
+        File::open(directory)?.sync_all()?;
+    }
+    Ok(())
 }
 
 /// MessagePack with field names, so that a later version can add fields and still read this.

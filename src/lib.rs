@@ -2,6 +2,7 @@
 //!
 //! The product is the `triplewire` command. `docs/architecture.md` is the map of these modules.
 
+mod accounts;
 mod action;
 mod cli;
 mod commit;
@@ -13,9 +14,11 @@ mod journal;
 mod limits;
 mod outbox;
 mod outside;
+mod rulebook;
 mod rules;
 mod sparql;
 mod store;
+mod template;
 mod testing;
 mod trigger;
 mod upstream;

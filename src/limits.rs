@@ -29,6 +29,27 @@ pub const RULE_CHAIN: usize = 1_000;
 pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
 /// How many quads one Change firing lists before the rest go to another.
 pub const CHANGE_QUADS: usize = 1_000;
+/// How many steps a template may take. Each also pays for 64 bytes of what it builds.
+pub const TEMPLATE_STEPS: u64 = 1_000_000;
+/// How much text a template may give, and how long a reply that becomes fields may be.
+pub const MESSAGE_BYTES: usize = 16 << 20;
+/// How many items an array of a reply may have, each of which runs `ev:then`.
+pub const ANSWER_ROWS: usize = 10_000;
+
+/// How many questions one rule's conditions have under way at once, each for a different key.
+pub const CONDITION_CONCURRENCY: usize = 256;
+/// How many queries of conditions and `ev:forEach` run on the dataset at once.
+pub const RULE_QUERIES: usize = 64;
+/// How many of a rule's latest misses are kept for each reason.
+pub const MISS_SAMPLES: usize = 5;
+/// How many rows of a CSV file may come before its header.
+pub const CSV_TITLE_ROWS: usize = 20;
+
+/// How many passwords are hashed at once. Each takes 19 MiB and a core.
+pub const PASSWORD_CHECKS: usize = 2;
+/// How long a client may take for its TLS handshake.
+pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+
 /// How many requests one action has under way at once, each for a different key.
 pub const ACTION_CONCURRENCY: usize = 32;
 /// How many deliveries of one key are handed out at once, in how many bytes, and for how long.
@@ -87,7 +108,7 @@ pub struct Limits {
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     pub max_quads: usize,
 
-    /// Most rows that a trigger's ev:select may give for one quad
+    /// Most rows that an ev:select or ev:forEach may give for one event
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub max_trigger_rows: usize,
 
@@ -99,6 +120,21 @@ pub struct Limits {
     #[arg(long, value_name = "N", default_value_t = 256)]
     pub max_queries: u32,
 
+    /// Most clients that may follow /-/stream and /-/changes at once
+    #[arg(long, value_name = "N", default_value_t = 1_024)]
+    pub max_followers: u32,
+    /// Longest chain of updates and signals that fire each other's rules
+    #[arg(long, value_name = "N", default_value_t = 16)]
+    pub max_chain: usize,
+    /// Most firings, and most open instances, that /-/history/sparql shows
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    pub max_history: usize,
+    /// How many bytes of the latest changes /-/changes keeps
+    #[arg(long, value_name = "BYTES", default_value_t = 256 << 20)]
+    pub keep_changes: u64,
+    /// How long an Idempotency-Key or a CloudEvent's id is remembered
+    #[arg(long, value_name = "DURATION", default_value = "P7D", value_parser = parse_std_duration)]
+    pub keep_event_ids: Duration,
     /// How many of the latest firings /-/api/firings keeps
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub keep_firings: u64,
@@ -107,7 +143,7 @@ pub struct Limits {
     #[arg(long, value_name = "DURATION", default_value = "60", value_parser = parse_std_duration)]
     pub query_timeout: Duration,
 
-    /// Time for a trigger's ev:ask or ev:select
+    /// Time for a trigger's query, or for a condition that has no ev:timeout
     #[arg(long, value_name = "DURATION", default_value = "10", value_parser = parse_std_duration)]
     pub trigger_timeout: Duration,
 
@@ -115,7 +151,7 @@ pub struct Limits {
     #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
     pub upstream_timeout: Duration,
 
-    /// Time for one webhook attempt, unless the action has ev:timeout
+    /// Time for one attempt at an action, unless it has ev:timeout
     #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
     pub action_timeout: Duration,
 
@@ -123,7 +159,7 @@ pub struct Limits {
     #[arg(long, value_name = "DURATION", default_value = "P3D", value_parser = parse_std_duration)]
     pub retry_for: Duration,
 
-    /// How long requests and webhooks under way may take to finish at shutdown
+    /// How long requests and actions under way may take to finish at shutdown
     #[arg(long, value_name = "DURATION", default_value = "5", value_parser = parse_std_duration)]
     pub shutdown_timeout: Duration,
 }

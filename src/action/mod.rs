@@ -1,88 +1,239 @@
-//! Runs the deliveries that the outbox hands out, and tells how they went.
+//! Runs the deliveries that the outbox hands out, and answers the engine's questions.
+//!
+//! [`Runner`] decides what to do and what came of it. All that it does goes through [`Reach`], which
+//! is the network in a server, and a store in memory in a rule test.
 
+mod condition;
+mod mail;
+mod message;
+mod remote;
+mod reply;
 mod retry;
 mod secrets;
-mod webhook;
+mod server;
+mod soap;
+mod wording;
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use reqwest::Client;
-use reqwest::redirect::Policy;
-use tracing::{error, info, warn};
+use spargebra::Query;
+use url::Url;
 
-use retry::Rejection;
-pub use secrets::{SECRET_PREFIX, Secrets};
-use webhook::Attempt;
+pub use mail::{Letter, Mailer, Options as MailOptions};
+pub use message::{Message, Reply};
+pub use retry::Rejection;
+pub use secrets::{SECRET_PREFIX, Secrets, signer};
+pub use server::Server;
+use wording::Wording;
 
-use crate::event::{Millis, Name};
+use crate::commit::Arrival;
+use crate::event::{Event, Fields, Millis, Name, Time, Trace};
 use crate::limits::{Limits, RUN_TIME};
-use crate::outbox::{Failure, Outcome, Run, firing_id};
-use crate::outside;
-use crate::rules::{Action, Effect};
+use crate::outbox::{Delivery, Fate, Notice, Outcome, Run};
+use crate::rules::{Action, Effect, RuleSet, Sparql};
+use crate::sparql::{self, Part, Spelling};
+use crate::store::{Load, Refusal, Request};
+use crate::template::Place;
+use crate::trigger::external;
 
-pub struct Runner {
-    client: Client,
-    pub secrets: Secrets,
-    /// The id of the data directory.
-    directory: String,
-    limits: Limits,
-    /// When each action last logged a retry.
-    warned: Mutex<HashMap<Name, Instant>>,
+type Result<T> = std::result::Result<T, Rejection>;
+
+/// The world, as far as actions and conditions touch it.
+pub trait Reach {
+    fn now(&self) -> Time;
+    fn rules(&self) -> Arc<RuleSet>;
+    /// The value of a secret, if it may go to this URL.
+    fn secret(
+        &self,
+        name: &str,
+        url: &Url,
+        is_trusted: bool,
+    ) -> std::result::Result<String, String>;
+    async fn rows(&self, query: Query, is_trusted: bool, timeout: Duration) -> Result<Vec<Fields>>;
+    async fn update(&self, update: Update) -> Result<()>;
+    async fn signal(&self, signal: Arrival) -> Result<()>;
+    async fn send(&self, message: Message) -> Result<Reply>;
+    async fn mail(&self, letter: Letter) -> Result<()>;
+    fn log(&self, action: &Action, notice: &Notice, line: &str);
 }
 
-impl Runner {
-    pub fn new(secrets: Secrets, directory: String, limits: Limits) -> reqwest::Result<Self> {
-        let client = outside::client(|builder| builder.redirect(Policy::none()))?;
-        Ok(Self { client, secrets, directory, limits, warned: Mutex::default() })
-    }
+/// An update of the dataset itself.
+pub struct Update {
+    pub text: Sparql,
+    pub notice: Notice,
+    pub delivery: u64,
+    pub chain: Vec<Name>,
+}
 
-    pub async fn run(&self, run: Run) -> Outcome {
-        let Run { lane, action, deliveries } = run;
-        let mut outcome =
-            Outcome { lane, action: action.id.clone(), delivered: Vec::new(), failed: None };
-        let start = Instant::now();
-        for delivery in deliveries {
-            let id = firing_id(&self.directory, delivery.number);
-            if let Err(rejection) = self.attempt(&action, &id, &delivery.event).await {
-                let retry_for = own_or(action.retry_for, self.limits.retry_for);
-                let failure =
-                    rejection.after(delivery.failure.as_ref(), SystemTime::now().into(), retry_for);
-                self.log(&action, &id, &failure);
-                outcome.failed = Some((delivery.number, failure));
-                break;
+impl Update {
+    pub fn request(
+        &self,
+        spelling: Spelling,
+        load: Load<'_>,
+    ) -> std::result::Result<Request, Refusal> {
+        let origin = self.notice.event.rule.clone();
+        let mut request =
+            Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, load)?;
+        request.bind(&self.notice.scope());
+        Ok(request)
+    }
+}
+
+pub struct Runner<R> {
+    pub reach: R,
+    /// The id of the data directory.
+    pub directory: Name,
+    pub limits: Limits,
+}
+
+impl<R: Reach> Runner<R> {
+    pub async fn run(&self, Run { lane, action, deliveries }: &Run) -> Outcome {
+        let (start, mut fates, mut rest) = (Instant::now(), Vec::new(), &deliveries[..]);
+        let needs_rows = |delivery: &Delivery| action.for_each.is_some() && !delivery.is_row;
+        let mut size = action.batch().unwrap_or(1);
+        while let [first, ..] = rest {
+            let together =
+                &rest[..rest.iter().take(size).take_while(|it| !needs_rows(it)).count().max(1)];
+            let result = match &action.for_each {
+                Some(for_each) if needs_rows(first) => {
+                    let timeout = own_or(action.timeout, self.limits.action_timeout);
+                    self.select(&for_each.select, &first.notice, timeout, None)
+                        .await
+                        .map(Fate::Split)
+                }
+                _ => self.attempt(action, together).await.map(Fate::Done),
+            };
+            match result {
+                Ok(Fate::Done(answers)) => {
+                    fates.extend(together.iter().map(|it| (it.id, Fate::Done(answers.clone()))))
+                }
+                // The receiver may object to one firing of a batch, so each gets a chance alone.
+                Err(Rejection { wait: None, .. }) if together.len() > 1 => {
+                    size = 1;
+                    continue;
+                }
+                Ok(split) => {
+                    return Outcome {
+                        lane: *lane,
+                        action: action.id.clone(),
+                        fates: fates.into_iter().chain([(first.id, split)]).collect(),
+                    };
+                }
+                Err(rejection) => {
+                    let retry_for = own_or(action.retry_for, self.limits.retry_for);
+                    let failure = rejection.after(
+                        first.failure.as_ref(),
+                        self.reach.now(),
+                        retry_for,
+                        together.len(),
+                    );
+                    let is_dead = failure.retry_at.is_none();
+                    let failed = together.iter().take(if is_dead { together.len() } else { 1 });
+                    fates.extend(failed.map(|it| (it.id, Fate::Failed(failure.clone()))));
+                    if !is_dead {
+                        break;
+                    }
+                }
             }
-            outcome.delivered.push(delivery.number);
-            if start.elapsed() > RUN_TIME {
+            rest = &rest[together.len()..];
+            if action.batch().is_none() && start.elapsed() > RUN_TIME {
                 break;
             }
         }
-        outcome
+        Outcome { lane: *lane, action: action.id.clone(), fates }
     }
 
-    /// A receiver that is down fails for every key, so an action's retries get a line a second.
-    fn log(&self, action: &Action, id: &str, failure: &Failure) {
-        let cause = format!("action {} failed for {id}: {}", action.name, failure.error);
-        let Some(at) = failure.retry_at else { return error!("{cause}; it is now a dead letter") };
-        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
-        if warned.get(&action.id).is_none_or(|last| last.elapsed() > Duration::from_secs(1)) {
-            warned.insert(action.id.clone(), Instant::now());
-            warn!("{cause}; next attempt at {at}");
-        }
-    }
-
-    async fn attempt(&self, action: &Action, id: &str, event: &str) -> Result<(), Rejection> {
+    /// Gives the answers. Only a batch has several deliveries.
+    async fn attempt(&self, action: &Action, deliveries: &[Delivery]) -> Result<Vec<Fields>> {
+        let (Delivery { id, notice, .. }, timeout) =
+            (&deliveries[0], own_or(action.timeout, self.limits.action_timeout));
+        let wording = Wording::new(&self.directory, notice);
         match &action.effect {
-            Effect::Webhook(webhook) => {
-                let timeout = own_or(action.timeout, self.limits.action_timeout);
-                Attempt { webhook, id, event, timeout }.send(&self.client, &self.secrets).await
+            Effect::Webhook(_) | Effect::Soap(_) => {
+                return self
+                    .call(action, &Vec::from_iter(deliveries.iter().map(|it| &it.notice)), timeout)
+                    .await;
             }
-            Effect::Log { body } => {
-                info!("{}: {}", action.name, body.as_deref().unwrap_or(event));
-                Ok(())
+            Effect::Update { update, endpoint: Some(endpoint) } => {
+                let message = self.message(&action.name, endpoint, &wording, timeout)?;
+                self.reach.send(remote::update(message, update, notice)?).await?.success()?;
+            }
+            Effect::Update { update, endpoint: None } => {
+                let (text, chain) = (update.clone(), self.chain(&notice.event)?);
+                self.reach
+                    .update(Update { text, notice: notice.clone(), delivery: *id, chain })
+                    .await?;
+            }
+            Effect::Signal(rule) => {
+                let (rules, cause) = (self.reach.rules(), &notice.event);
+                let fields = external(&rules, rule)
+                    .map_err(Rejection::last)?
+                    .adopt(&cause.fields)
+                    .map_err(Rejection::last)?;
+                let trace = Trace { chain: self.chain(cause)?, ..Trace::default() };
+                let event = Event {
+                    trace,
+                    causes: vec![cause.into()],
+                    ..Event::new(rule.clone(), cause.time, fields)
+                };
+                self.reach
+                    .signal(Arrival { events: vec![event], ids: Vec::new(), delivery: Some(*id) })
+                    .await?;
+            }
+            Effect::Mail(mail) => {
+                self.reach.mail(Letter::write(action, mail, &wording, timeout)?).await?
+            }
+            Effect::Log(body) => {
+                let line = body
+                    .as_ref()
+                    .map(|body| wording.render("body", body, Place::Line))
+                    .transpose()?;
+                self.reach.log(action, notice, &line.unwrap_or_else(|| wording.cloud_event()));
             }
         }
+        Ok(vec![Fields::default()])
+    }
+
+    /// The chain of an update or signal that a firing makes.
+    fn chain(&self, event: &Event) -> Result<Vec<Name>> {
+        let chain = [&event.trace.chain[..], std::slice::from_ref(&event.rule)].concat();
+        if chain.len() <= self.limits.max_chain {
+            return Ok(chain);
+        }
+        let earlier = event.trace.chain.iter().rposition(|rule| *rule == event.rule);
+        let (kind, rules) =
+            earlier.map_or(("chain", &chain[..]), |start| ("loop", &chain[start..]));
+        let limit = self.limits.max_chain;
+        Err(Rejection::last(format!(
+            "the {kind} {} was stopped at the limit of {limit} updates and signals (max-chain)",
+            rules.join(" → ")
+        )))
+    }
+
+    /// Runs a rule's query on the dataset.
+    async fn select(
+        &self,
+        text: &Sparql,
+        notice: &Notice,
+        timeout: Duration,
+        most: Option<usize>,
+    ) -> Result<Vec<Fields>> {
+        let (mut query, scope) = (text.query().map_err(Rejection::last)?, notice.scope());
+        let is_select = matches!(query, Query::Select { .. });
+        let pattern = sparql::pattern_of(&mut query);
+        sparql::bind(Part::Pattern(pattern), notice.event.time, &|name| scope.lookup(name));
+        if is_select && most.is_some() {
+            *pattern = spargebra::algebra::GraphPattern::Slice {
+                inner: std::mem::take(pattern).into(),
+                start: 0,
+                length: most,
+            };
+        }
+        let mut rows = self.reach.rows(query, text.is_trusted, timeout).await?;
+        // The evaluator may have respelt a field that the query passes on.
+        rows.iter_mut().for_each(|row| scope.fields.iter().for_each(|(name, _)| row.remove(name)));
+        Ok(rows)
     }
 }
 

@@ -22,19 +22,29 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    pub fn passing(error: String) -> Self {
-        Self { error, wait: Some(Duration::ZERO) }
+    pub fn passing(error: impl ToString) -> Self {
+        Self { error: error.to_string(), wait: Some(Duration::ZERO) }
+    }
+
+    pub fn last(error: impl ToString) -> Self {
+        Self { error: error.to_string(), wait: None }
     }
 
     /// Adds this attempt to the `earlier` ones. The last one falls at the end of `retry_for`.
-    pub fn after(self, earlier: Option<&Failure>, now: Time, retry_for: Duration) -> Failure {
+    pub fn after(
+        self,
+        earlier: Option<&Failure>,
+        now: Time,
+        retry_for: Duration,
+        together: usize,
+    ) -> Failure {
         let (attempts, first_attempt) =
             earlier.map_or((0, now), |it| (it.attempts, it.first_attempt));
         let end = first_attempt + retry_for;
         let backoff = BACKOFF.build().nth(attempts.min(32) as usize).unwrap_or_default();
         let retry_at = self.wait.map(|wait| (now + backoff).min(end).max(now + wait));
         let retry_at = retry_at.filter(|at| now < end && *at <= end);
-        Failure { attempts: attempts + 1, first_attempt, error: self.error, retry_at }
+        Failure { attempts: attempts + 1, first_attempt, error: self.error, retry_at, together }
     }
 }
 
@@ -48,7 +58,7 @@ mod tests {
     fn waits_double_from_a_second_and_end_after_the_retry_time() {
         let (mut failure, mut now, mut waits) = (None, Time(0), Vec::new());
         loop {
-            let next = Rejection::passing(String::new()).after(failure.as_ref(), now, DAYS);
+            let next = Rejection::passing(String::new()).after(failure.as_ref(), now, DAYS, 1);
             let Some(at) = next.retry_at else { break };
             waits.push(at.0 - now.0);
             (failure, now) = (Some(next), at);
@@ -63,7 +73,7 @@ mod tests {
     #[test]
     fn the_receivers_own_wait_is_honoured() {
         let retry_at =
-            |wait| Rejection { error: String::new(), wait }.after(None, Time(0), DAYS).retry_at;
+            |wait| Rejection { error: String::new(), wait }.after(None, Time(0), DAYS, 1).retry_at;
         assert_eq!(retry_at(Some(Duration::from_secs(90))), Some(Time(90_000)));
         assert_eq!(retry_at(Some(DAYS * 2)), None);
         assert_eq!(retry_at(None), None);

@@ -60,5 +60,6 @@ pub fn source(path: &Path, text: String) -> Source {
         name: path.display().to_string(),
         base: base.map(String::from).unwrap_or_default(),
         text,
+        is_file: true,
     }
 }

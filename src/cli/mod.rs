@@ -4,7 +4,9 @@ mod files;
 mod reload;
 mod serve;
 mod settings;
+mod tail;
 mod test;
+mod user;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -19,6 +21,7 @@ use settings::{Extra, Settings};
 
 use crate::action::Secrets;
 use crate::limits::STACK_BYTES;
+use crate::rulebook::summary;
 use crate::rules::RuleSet;
 
 /// Triggers for any RDF store: a SPARQL endpoint that turns exact changes into signed webhooks
@@ -42,6 +45,10 @@ enum Cli {
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
     },
+    /// Print a running server's firings as they happen
+    Tail(tail::Options),
+    /// Manage the users of a data directory while no server runs on it
+    User(user::Options),
 }
 
 /// Whether a command's check passed, or why it could not run.
@@ -52,6 +59,8 @@ pub fn run() -> ExitCode {
     let (command, secrets) = parse().unwrap_or_else(|usage| usage.exit());
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
         Cli::Serve(settings) => serve::serve(*settings, secrets),
+        Cli::Tail(options) => tail::tail(options),
+        Cli::User(options) => user::user(options),
         Cli::Check { paths } => check(&paths),
         Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
     });
@@ -81,8 +90,16 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
     let cli = Cli::from_arg_matches(&matches)?;
     if let Cli::Serve(settings) = &cli {
         settings.upstream.url().map_err(usage)?;
+        if settings.tls_cert.is_some() != settings.tls_key.is_some() {
+            return Err(usage("give tls-cert and tls-key together"));
+        }
     }
     Ok((cli, extra.secrets))
+}
+
+fn set_up_tls() -> Result<(), &'static str> {
+    #[allow(deprecated, reason = "the other provider needs a long C build")]
+    rustls::crypto::ring::default_provider().install_default().map_err(|_| "TLS is set up twice")
 }
 
 fn usage(cause: impl Display) -> clap::Error {
@@ -107,12 +124,4 @@ fn check(paths: &[PathBuf]) -> Outcome {
 fn refuse_rules(problems: impl Display) -> Outcome {
     eprintln!("{problems}");
     Ok(false)
-}
-
-fn summary(rules: &RuleSet) -> String {
-    format!("{} from {}", counted(rules.rules.len(), "rule"), counted(rules.sources.len(), "file"))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,101 +1,144 @@
 //! Starts the parts of a server, and stops them in order.
 
+use std::error::Error;
 use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::serve::ListenerExt;
+use axum::Router;
+use axum::serve::{Listener, ListenerExt};
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, oneshot, watch};
+use tokio::sync::{Semaphore, watch};
+use tokio::task::{JoinHandle, block_in_place};
 use tracing::{info, warn};
 
-use super::Outcome;
 use super::files::rule_sources;
-use super::reload::{self, Watcher};
-use super::settings::Settings;
-use crate::action::{Runner, Secrets};
-use crate::commit::{Committer, Durable, Proxy, Writer};
-use crate::endpoint::{self, App};
+use super::settings::{LogFormat, Settings};
+use super::{Outcome, reload};
+use crate::accounts::Accounts;
+use crate::action::{Mailer, Runner, Secrets, Server};
+use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
+use crate::endpoint::{self, App, TlsListener};
 use crate::journal::Directory;
-use crate::limits::STACK_BYTES;
-use crate::outside::Fetcher;
-use crate::rules::RuleSet;
+use crate::limits::{RULE_QUERIES, STACK_BYTES};
+use crate::outside::{AllowList, Fetcher};
+use crate::rulebook::{Gate, Rulebook};
+use crate::rules::{Effect, RuleSet};
 use crate::trigger::Triggers;
 use crate::upstream::Upstream;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
-    let log =
-        tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(io::stderr().is_terminal());
-    log.with_max_level(settings.log).with_target(false).log_internal_errors(false).init();
-    #[allow(deprecated, reason = "the other provider needs a long C build")]
-    rustls::crypto::ring::default_provider()
-        .install_default()
-        .map_err(|_| "TLS is set up twice")?;
-    // Wrong rules are refused before anything on disk is touched.
-    let rules = match reload::load(rule_sources(&settings.rules)?, &secrets) {
-        Ok(rules) => rules,
-        Err(problems) => return super::refuse_rules(problems),
-    };
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(settings.log);
+    let log = log.with_target(false).log_internal_errors(false);
+    match settings.log_format {
+        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+    super::set_up_tls()?;
     let Settings { limits, .. } = &settings;
-    let threads = limits.max_queries as usize + limits.max_waiting_writes as usize + 64;
+    let threads =
+        limits.max_queries as usize + limits.max_waiting_writes as usize + RULE_QUERIES + 64;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .enable_all()
         .thread_stack_size(STACK_BYTES)
         .max_blocking_threads(threads)
         .build()?;
-    let outcome = runtime.block_on(run(settings, secrets, rules));
+    let outcome = runtime.block_on(run(settings, secrets));
     // A query that is still running has nothing to save.
     runtime.shutdown_background();
     outcome
 }
 
-async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
-    let Settings { listen, data, limits, dataset, .. } = settings;
-    let in_data = |error: &dyn std::error::Error| {
-        format!("cannot use the data directory {}: {error}", data.display())
+async fn run(settings: Settings, secrets: Secrets) -> Outcome {
+    let Settings { listen, data: path, limits, dataset, .. } = settings;
+    let in_data =
+        |error: &dyn Error| format!("cannot use the data directory {}: {error}", path.display());
+    let (allowed, files) = (AllowList(settings.allow_hosts.into()), rule_sources(&settings.rules)?);
+    let gate = Gate {
+        secrets: secrets.into(),
+        allowed: allowed.clone(),
+        runtime: tokio::runtime::Handle::current(),
     };
-    let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
-    let directory = Directory::open(&data).map_err(|error| in_data(&error))?;
+    let load = |old: &RuleSet| block_in_place(|| gate.with_files(files.clone(), old));
+    // Wrong rules make no data directory. In one that is there, stored rules may complete them.
+    if let Some(Err(problems)) = (!Directory::exists(&path)).then(|| load(&RuleSet::default())) {
+        return super::refuse_rules(problems);
+    }
+    let tls = settings
+        .tls_cert
+        .zip(settings.tls_key)
+        .map(|(chain, key)| TlsListener::acceptor(&chain, &key))
+        .transpose()?;
+    let (mailer, upstream) = (
+        Mailer::new(settings.mail)?,
+        Upstream::new(settings.upstream, limits.clone())?.map(Arc::new),
+    );
+    let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
+    let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
         .await
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
-    let runner = Arc::new(Runner::new(secrets, directory.id.clone(), limits.clone())?);
     let durable = Durable::recover(directory, &limits).map_err(|error| in_data(&error))?;
-    let engine = &durable.engine;
-    if settings.rules.is_empty()
-        && let Some(rule) =
-            engine.rules().rules.iter().find(|rule| engine.open_count(&rule.name) > 0)
+    let old_rules = durable.core.engine.rules().clone();
+    let rules = match load(&old_rules) {
+        Ok(rules) => rules,
+        Err(problems) => return super::refuse_rules(problems),
+    };
+    check_nothing_is_forgotten(
+        &durable,
+        settings.rules.is_empty().then_some(&rules),
+        upstream.is_some(),
+    )?;
+    if !mailer.is_set()
+        && rules.actions.values().any(|action| matches!(action.effect, Effect::Mail(_)))
     {
-        let help = "give --rules again, or an empty folder to drop them";
-        return Err(format!(
-            "rule {} has open instances, and no rules are given; {help}",
-            rule.name
-        )
-        .into());
+        warn!("mail will wait, since {}", Mailer::NOT_SET);
     }
-    if upstream.is_none() && durable.has_intent() {
-        return Err(
-            "a write to an upstream store is in doubt; give --upstream again to settle it".into()
-        );
-    }
-    let (store, history) = (durable.store.clone(), durable.outbox.history());
 
-    let fetcher = Fetcher::new(&settings.allow_hosts, limits.clone())?;
-    let triggers = Triggers::new(durable.engine.rules().clone()).into();
-    let writer = Writer { triggers, evaluator: fetcher.evaluator(), limits: limits.clone() };
-    let (committer, commits) = Committer::new(durable, writer, runner.clone());
-    let proxy = upstream.clone().map(|upstream| Proxy::start(upstream, &committer)).transpose()?;
+    let (store, history, acts) =
+        (durable.store.clone(), durable.outbox.history(), !settings.no_actions);
+    let fetcher = Fetcher::new(Some(allowed.clone()), limits.clone())?;
+    let writer = Writer {
+        triggers: Triggers::new(old_rules.clone()).into(),
+        evaluator: fetcher.evaluator(),
+        limits: limits.clone(),
+    };
+    let (mut committer, commits, errands) = Committer::new(durable, writer);
+    committer.act(acts).map_err(|error| in_data(&error))?;
+    let proxy = upstream
+        .clone()
+        .map(|upstream| Proxy::start(upstream, settings.change_feed, &committer))
+        .transpose()?;
     let mut committer = tokio::task::spawn_blocking(|| committer.run());
-
-    let (sources, (error, reload_error)) = (rules.sources.clone(), watch::channel(None));
-    reload::install(rules, &commits).await?;
-    let watcher = tokio::spawn(
-        Watcher { paths: settings.rules, commits: commits.clone(), runner, error }.run(sources),
+    let data = Arc::new(Dataset { store, proxy, commits: commits.clone() });
+    let rulebook =
+        Arc::new(Rulebook::new(old_rules, gate.clone(), commits.clone(), limits.clone()));
+    block_in_place(|| rulebook.start(rules))?;
+    let reach = Server::new(
+        data.clone(),
+        rulebook.watch(),
+        gate.secrets,
+        mailer,
+        allowed.clone(),
+        acts,
+        &limits,
+    )?;
+    tokio::spawn(
+        Runner { reach, directory: history.directory.clone(), limits: limits.clone() }
+            .serve(errands),
     );
+    let watcher = tokio::spawn(reload::watch(settings.rules, rulebook.clone(), files));
 
-    let stop_signal = stop_signal()?;
-    info!("listening on http://{}/{dataset}", listener.local_addr()?);
+    let (stop_signal, address) = (stop_signal()?, listener.local_addr()?);
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    if !acts {
+        warn!("firings are recorded, and no action runs (no-actions)");
+    }
+    if !accounts.roster().users.is_empty() && tls.is_none() && !address.ip().is_loopback() {
+        warn!("passwords cross the network in the clear (tls-cert)");
+    }
+    info!("listening on {scheme}://{address}/{dataset}");
     if let Some(upstream) = upstream {
         tokio::spawn(async move {
             if let Err(cause) = upstream.check().await {
@@ -103,24 +146,28 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
             }
         });
     }
+    let (close, closing) = watch::channel(());
     let router = endpoint::router(App {
         dataset,
-        store,
-        proxy,
-        commits: commits.clone(),
+        data,
+        rulebook,
+        accounts,
         history,
+        chronicle: Default::default(),
+        allowed_hosts: allowed,
+        allowed_origins: settings.allow_origins,
         evaluator: fetcher.evaluator(),
         fetcher,
-        queries: Arc::new(Semaphore::new(limits.max_queries as usize)),
-        allowed_origins: settings.allow_origins,
-        reload_error,
+        queries: Semaphore::new(limits.max_queries as usize).into(),
+        followers: Semaphore::new(limits.max_followers as usize).into(),
+        scheme,
+        closing: closing.clone(),
         limits: limits.clone(),
     });
-    let (close, closed) = oneshot::channel::<()>();
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
-    let server =
-        tokio::spawn(server.with_graceful_shutdown(async { drop(closed.await) }).into_future());
+    let server = match tls {
+        Some(tls) => accept(TlsListener::new(listener, tls), |it| it.get_ref().0, router, closing),
+        None => accept(listener, |it| it, router, closing),
+    };
 
     let ended = tokio::select! {
         ended = &mut committer => ended,
@@ -138,6 +185,44 @@ async fn run(settings: Settings, secrets: Secrets, rules: RuleSet) -> Outcome {
     ended?.map_err(|error| in_data(&error))?;
     info!("stopped");
     Ok(true)
+}
+
+/// A flag that was left out must lose nothing. `stored` are the rules if no files are given.
+fn check_nothing_is_forgotten(
+    durable: &Durable,
+    stored: Option<&RuleSet>,
+    has_upstream: bool,
+) -> Result<(), String> {
+    let engine = &durable.core.engine;
+    let is_lost = |name: &str| {
+        stored.is_some_and(|rules| rules.get(name).is_none()) && engine.open(name).next().is_some()
+    };
+    if let Some(rule) = engine.rules().rules.iter().find(|rule| is_lost(&rule.name)) {
+        let help = "give --rules again, or an empty folder to drop them";
+        return Err(format!(
+            "rule {} has open instances, and no rules are given; {help}",
+            rule.name
+        ));
+    }
+    if !has_upstream && durable.has_intent() {
+        return Err(
+            "a write to an upstream store is in doubt; give --upstream again to settle it".into()
+        );
+    }
+    Ok(())
+}
+
+fn accept<L: Listener<Addr = SocketAddr>>(
+    listener: L,
+    socket: fn(&L::Io) -> &tokio::net::TcpStream,
+    router: Router,
+    mut closing: watch::Receiver<()>,
+) -> JoinHandle<io::Result<()>> {
+    let listener = listener.tap_io(move |connection| drop(socket(connection).set_nodelay(true)));
+    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
+    tokio::spawn(
+        server.with_graceful_shutdown(async move { drop(closing.changed().await) }).into_future(),
+    )
 }
 
 #[cfg(unix)]

@@ -4,14 +4,16 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::builder::BoolishValueParser;
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Args, Command};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 use http::HeaderValue;
 use toml::{Table, Value};
 use tracing::level_filters::LevelFilter;
 
 use super::files::read_text;
-use crate::action::{SECRET_PREFIX, Secrets};
+use crate::action::{MailOptions, SECRET_PREFIX, Secrets};
+use crate::commit::Feed;
 use crate::limits::Limits;
 use crate::outside::Allowed;
 use crate::rules::nearest;
@@ -42,23 +44,47 @@ pub struct Settings {
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 
-    /// Host names, addresses or networks that a client's LOAD and SERVICE may reach
+    /// Host names, addresses or networks that clients and the rules they write may make it call
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     pub allow_hosts: Vec<Allowed>,
 
-    /// Origins whose web pages may read and write the dataset
+    /// Origins whose web pages may use this server
     #[arg(long, value_name = "ORIGINS", value_delimiter = ',', value_parser = origin)]
     pub allow_origins: Vec<HeaderValue>,
 
     /// Least level to log: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
+    /// Form of the log
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+    /// Record firings, and run no action
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false")]
+    #[arg(default_missing_value = "true", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    pub no_actions: bool,
+    /// When to work out, for /-/changes, the upstream writes that no trigger can match
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub change_feed: Feed,
+    /// PEM file of the certificate chain with which to serve https
+    #[arg(long, value_name = "FILE")]
+    pub tls_cert: Option<PathBuf>,
+    /// PEM file of its private key
+    #[arg(long, value_name = "FILE")]
+    pub tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub mail: MailOptions,
 
     #[command(flatten)]
     pub upstream: upstream::Options,
 
     #[command(flatten)]
     pub limits: Limits,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
 }
 
 fn with_variable(arg: Arg) -> Arg {
@@ -112,6 +138,31 @@ impl Extra {
         Ok(extra)
     }
 
+    /// A secret is its value, or a table of `value` and `hosts`. Its variable may give the value.
+    fn read_secret(&mut self, name: &str, entry: &Value) -> Result<(), String> {
+        let wrong = || {
+            format!("the secret {name} must be a string, or {{ value = \"…\", hosts = [\"…\"] }}")
+        };
+        let parts = entry.as_table().map_or(vec![("value", entry)], |it| {
+            it.iter().map(|(key, value)| (&**key, value)).collect()
+        });
+        for part in parts {
+            match part {
+                ("value", Value::String(value)) => self.secrets.set(name, value),
+                ("hosts", Value::Array(hosts)) if !hosts.is_empty() => {
+                    for host in hosts {
+                        self.secrets.allow(
+                            name,
+                            host.as_str().filter(|it| !it.contains('/')).ok_or_else(wrong)?,
+                        );
+                    }
+                }
+                _ => return Err(wrong()),
+            }
+        }
+        Ok(())
+    }
+
     fn read_file(
         &mut self,
         path: &Path,
@@ -134,12 +185,7 @@ impl Extra {
         };
         for (key, value) in table {
             if let ("secrets", Value::Table(secrets)) = (&*key, &value) {
-                for (name, value) in secrets {
-                    self.secrets.set(
-                        name,
-                        value.as_str().ok_or(format!("the secret {name} must be a string"))?,
-                    );
-                }
+                secrets.iter().try_for_each(|(name, entry)| self.read_secret(name, entry))?;
                 continue;
             }
             let flag = key.replace('_', "-");
@@ -158,7 +204,8 @@ impl Extra {
             for value in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
                 let value: OsString = match value {
                     Value::String(text)
-                        if ["data", "rules", "upstream_ca"].contains(&id.as_str()) =>
+                        if ["data", "rules", "upstream_ca", "tls_cert", "tls_key"]
+                            .contains(&id.as_str()) =>
                     {
                         path.parent().unwrap_or(path).join(text).into()
                     }

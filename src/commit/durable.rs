@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use redb::{Database, ReadableTable, TableDefinition};
 
-use super::record::{Intent, MissCounts, Record, Recorder};
+use super::Core;
+use super::record::{Intent, Record};
 use crate::disk::{self, DiskError, Result};
 use crate::engine::{Engine, State};
 use crate::journal::{Directory, Journal};
@@ -19,11 +20,9 @@ const INTENT: TableDefinition<(), &[u8]> = TableDefinition::new("intent");
 
 pub struct Durable {
     pub store: Arc<Store>,
-    pub engine: Engine,
+    pub core: Core,
     pub outbox: Outbox,
     pub journal: Journal,
-    /// A write to the upstream store whose outcome is not recorded yet.
-    pub(super) intent: Option<Intent>,
     /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
     state: Arc<Database>,
     snapshot_bytes: u64,
@@ -34,48 +33,41 @@ impl Durable {
     pub fn recover(directory: Directory, limits: &Limits) -> Result<Self> {
         let store = Arc::new(Store::open(Some(&directory.store()))?);
         let state = Arc::new(disk::database(Some(&directory.state()))?);
-        let (last_frame, last_commit, mut engine) = read_snapshot(&state)?;
-        let mut intent = read_intent(&state)?;
+        let (mut last_frame, last_commit, engine) = read_snapshot(&state)?;
+        let mut core = Core { engine, intent: read_intent(&state)?, ..Core::default() };
         if store.snapshot()?.commit()? < last_commit {
             return Err(DiskError::Damaged(format!("the store lacks commit {last_commit}")));
         }
-        let mut outbox = Outbox::open(state.clone(), directory.id.clone(), limits.keep_firings)?;
+        let mut outbox = Outbox::open(state.clone(), directory.id.clone(), limits.clone())?;
         let journal = store.write(|batch| {
             outbox.write(|ledger| {
-                Journal::open(&directory.journal(), last_frame, |frame| {
+                let journal = Journal::open(&directory.journal(), last_frame, |frame| {
+                    // The outbox may be ahead of the snapshot.
+                    last_frame += 1;
+                    let is_new = last_frame > ledger.progress().frame;
                     for record in disk::decode::<Vec<Record>>(frame)? {
                         match &record {
                             Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
                             Record::Outcome { commit } => batch.commit = batch.commit.max(*commit),
                             _ => {}
                         }
-                        Recorder::new(ledger, &mut MissCounts::default()).apply(
-                            record,
-                            &mut engine,
-                            &mut intent,
-                            false,
-                        )?;
+                        core.apply(record, is_new.then_some(&mut *ledger))?;
                     }
                     Ok(())
-                })
+                })?;
+                ledger.progress().frame = journal.last();
+                Ok(journal)
             })
         })?;
-        let mut durable = Self {
-            store,
-            engine,
-            outbox,
-            journal,
-            intent,
-            state,
-            snapshot_bytes: 0,
-            _directory: directory,
-        };
+        (core.tally, core.questions) = (Default::default(), core.engine.questions());
+        let mut durable =
+            Self { store, core, outbox, journal, state, snapshot_bytes: 0, _directory: directory };
         durable.checkpoint()?;
         Ok(durable)
     }
 
     pub fn has_intent(&self) -> bool {
-        self.intent.is_some()
+        self.core.intent.is_some()
     }
 
     /// Whether the journal is long enough to pay for a snapshot.
@@ -87,10 +79,10 @@ impl Durable {
     pub fn checkpoint(&mut self) -> Result<()> {
         self.store.checkpoint()?;
         let (commit, engine) =
-            (self.store.snapshot()?.commit()?, disk::encode(self.engine.state())?);
+            (self.store.snapshot()?.commit()?, disk::encode(self.core.engine.state())?);
         let transaction = disk::checkpoint_transaction(&self.state)?;
         transaction.open_table(SNAPSHOT)?.insert((), (self.journal.last(), commit, &*engine))?;
-        transaction.open_table(INTENT)?.insert((), &*disk::encode(&self.intent)?)?;
+        transaction.open_table(INTENT)?.insert((), &*disk::encode(&self.core.intent)?)?;
         transaction.commit()?;
         self.snapshot_bytes = engine.len() as u64;
         Ok(self.journal.clear()?)

@@ -3,33 +3,42 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use serde_json::Value as Json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::Setback;
-use super::record::{Applied, Intent, MissCounts};
-use crate::engine::Engine;
-use crate::outbox::Outcome;
+use super::record::{Applied, Arrival, Intent, Order};
+use super::{Core, Setback, Tally, Work};
+use crate::engine::{Answer, Question};
+use crate::event::Event;
+use crate::outbox::{Outcome, Run};
 use crate::rules::RuleSet;
 use crate::sparql::guard::Cancel;
-use crate::store::{Refusal, Request};
-use crate::trigger::EventError;
+use crate::store::Refusal;
 
 /// Something to put into the journal.
 pub enum Input {
-    Write(Request),
-    Events { rule: String, posted: Json, list_fired: bool },
+    Write(Work),
+    /// Groups of events. The whole and each group may have an id, and is skipped if that came before.
+    Posted(Option<u128>, Vec<(Option<u128>, Vec<Event>)>),
+    Signal(Arrival),
     Rules(Arc<RuleSet>),
+    Order(Order),
     Intent(Intent),
-    Outcome { commit: u64 },
+    Outcome {
+        commit: u64,
+    },
+}
+
+/// Work that the commit thread hands out, and whose result it needs.
+pub enum Errand {
+    Run(Run),
+    Ask(Box<Question>),
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum CommitError {
     #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error(transparent)]
-    Event(#[from] EventError),
+
     #[error(transparent)]
     Upstream(#[from] Setback),
     #[error("too many writes are waiting (max-waiting-writes); try again")]
@@ -41,12 +50,13 @@ pub enum CommitError {
 }
 
 pub type Reply = oneshot::Sender<Result<Applied, CommitError>>;
-pub type Inspection = Box<dyn FnOnce(&Engine, &MissCounts) + Send>;
+pub type Inspection = Box<dyn FnOnce(&Core) + Send>;
 
 pub enum Job {
     Submit(Input, Reply, Option<Place>),
     Settled(Outcome),
-    Missed(MissCounts),
+    Answered(Answer),
+    Missed(Tally),
     Inspect(Inspection),
     /// Start no more runs, wait for those under way, take a checkpoint and end.
     Stop,
@@ -68,6 +78,10 @@ impl Handle {
         self.places.clone().try_acquire_owned().map_err(|_| CommitError::Busy)
     }
 
+    pub fn free_places(&self) -> usize {
+        self.places.available_permits()
+    }
+
     /// Answers when the input and its events are on disk, and readers see them.
     pub async fn submit(&self, input: Input, place: Option<Place>) -> Result<Applied, CommitError> {
         self.ask(|reply| Job::Submit(input, reply, place)).await?
@@ -75,18 +89,23 @@ impl Handle {
 
     pub async fn inspect<T: Send + 'static>(
         &self,
-        look: impl FnOnce(&Engine, &MissCounts) -> T + Send + 'static,
+        look: impl FnOnce(&Core) -> T + Send + 'static,
     ) -> Result<T, CommitError> {
-        self.ask(|reply| {
-            Job::Inspect(Box::new(|engine, misses| drop(reply.send(look(engine, misses)))))
-        })
-        .await
+        self.ask(|reply| Job::Inspect(Box::new(|core| drop(reply.send(look(core)))))).await
     }
 
     async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, CommitError> {
         let (reply, answer) = oneshot::channel();
         self.send(job(reply));
         answer.await.map_err(|_| CommitError::Stopped)
+    }
+
+    pub fn settle(&self, outcome: Outcome) {
+        self.send(Job::Settled(outcome));
+    }
+
+    pub fn answer(&self, answer: Answer) {
+        self.send(Job::Answered(answer));
     }
 
     /// An update that is still being evaluated is refused.

@@ -3,34 +3,40 @@
 //! It takes all waiting jobs as one batch: it runs them in a store transaction, syncs their records
 //! once, lets readers see them, feeds the engine, and only then answers.
 
+mod dataset;
 mod durable;
 mod job;
 mod proxy;
 mod record;
+mod recorder;
+mod tally;
 mod write;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{Semaphore, watch};
 use tracing::error;
 
+pub use dataset::Dataset;
 pub use durable::Durable;
-pub use job::{CommitError, Handle, Input, Place};
+pub use job::{CommitError, Errand, Handle, Input, Place};
 use job::{Job, Reply};
-pub use proxy::{Proxy, Setback, Writes};
-pub use record::{Applied, MissCounts};
-use record::{Record, Recorder};
-pub use write::{Commit, Writer};
+pub use proxy::{Feed, Proxy, Setback, Writes};
+pub use record::{Applied, Arrival, Order, Record};
+pub use recorder::Core;
+pub use tally::{RuleTally, Tally};
+pub use write::{By, Commit, Work, Writer};
 
-use crate::action::Runner;
 use crate::disk::{self, DiskError, Result};
 use crate::event::Time;
 use crate::journal::AppendError;
 use crate::limits::BATCH_TIME;
 use crate::store::{Batch, Editor, Refusal};
-use crate::trigger::{Triggers, external_events};
+use crate::trigger::Triggers;
 
 /// The longest sleep, so that a wall clock that jumps is noticed.
 const NAP: Duration = Duration::from_secs(1);
@@ -40,11 +46,11 @@ pub struct Committer {
     writer: Writer,
     /// The triggers of the last rules that are on disk, for the proxy's thread.
     triggers: watch::Sender<Arc<Triggers>>,
-    misses: MissCounts,
     jobs: Receiver<Job>,
     handle: Handle,
-    runner: Arc<Runner>,
-    runtime: tokio::runtime::Handle,
+    errands: UnboundedSender<Errand>,
+    /// The results of errands that the journal has not taken yet.
+    unrecorded: Vec<Record>,
     /// The latest time given to anything. It never runs backwards.
     clock: Time,
     /// When the open intent was made or found.
@@ -53,10 +59,12 @@ pub struct Committer {
     stop_at: Option<Instant>,
 }
 
-/// One batch's records, each with whoever waits for it and whether they want its firings.
+/// One batch's records, each with whoever waits for it.
 #[derive(Default)]
 struct Prepared {
-    records: Vec<(Record, Option<Reply>, bool)>,
+    records: Vec<(Record, Option<Reply>)>,
+    /// The ids of its posted events.
+    event_ids: HashSet<u128>,
     /// Answers without a record. They too rest on the batch's earlier writes, so they wait for it.
     answers: Vec<(Reply, Result<Applied, CommitError>)>,
 }
@@ -73,28 +81,34 @@ impl From<DiskError> for BatchError {
 }
 
 impl Committer {
-    pub fn new(durable: Durable, writer: Writer, runner: Arc<Runner>) -> (Self, Handle) {
-        let (sender, jobs) = mpsc::channel();
+    pub fn new(durable: Durable, writer: Writer) -> (Self, Handle, UnboundedReceiver<Errand>) {
+        let ((sender, jobs), (errands, to_run)) = (mpsc::channel(), unbounded_channel());
         let places = Arc::new(Semaphore::new(writer.limits.max_waiting_writes as usize));
         let handle = Handle { jobs: sender, places, cancel: Default::default() };
-        let (clock, runtime) = (durable.engine.now(), tokio::runtime::Handle::current());
-        let misses = MissCounts::default();
-        (
-            Self {
-                durable,
-                triggers: watch::Sender::new(writer.triggers.clone()),
-                intent_since: Instant::now(),
-                writer,
-                misses,
-                jobs,
-                handle: handle.clone(),
-                runner,
-                runtime,
-                clock,
-                stop_at: None,
-            },
-            handle,
-        )
+        let committer = Self {
+            triggers: watch::Sender::new(writer.triggers.clone()),
+            clock: durable.core.engine.now(),
+            durable,
+            writer,
+            jobs,
+            handle: handle.clone(),
+            errands,
+            unrecorded: Vec::new(),
+            intent_since: Instant::now(),
+            stop_at: None,
+        };
+        (committer, handle, to_run)
+    }
+
+    /// Says whether actions run. It comes before anything else, even the deadlines that were missed.
+    pub fn act(&mut self, acts: bool) -> Result<()> {
+        let records = vec![(Record::Order(self.clock, Order::Act(acts)), None)];
+        let prepared = Prepared { records, ..Prepared::default() };
+        match self.append(&prepared) {
+            Ok(()) => self.apply(prepared),
+            Err(BatchError::NotJournaled(cause)) => Err(std::io::Error::other(cause).into()),
+            Err(BatchError::Fatal(error)) => Err(error),
+        }
     }
 
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
@@ -113,16 +127,15 @@ impl Committer {
         self.durable.checkpoint()
     }
 
-    /// Starts the runs that are due, and tells how long it is until there is more to do.
+    /// Hands out the questions and the runs that are due, and tells how long it is until there is more to do.
     fn dispatch(&mut self) -> Result<Duration> {
         if let Some(end) = self.stop_at {
             return Ok(end.saturating_duration_since(Instant::now()));
         }
         let wall_clock = Time::from(SystemTime::now());
-        for run in self.durable.outbox.start(wall_clock)? {
-            let (runner, handle) = (self.runner.clone(), self.handle.clone());
-            self.runtime.spawn(async move { handle.send(Job::Settled(runner.run(run).await)) });
-        }
+        let questions = self.durable.core.questions.drain(..).map(|it| Errand::Ask(Box::new(it)));
+        let runs = self.durable.outbox.start(wall_clock)?.into_iter().map(Errand::Run);
+        questions.chain(runs).for_each(|errand| drop(self.errands.send(errand)));
         let due = self.next_deadline().into_iter().chain(self.durable.outbox.next_due());
         Ok(due.map(|due| wall_clock.until(due)).fold(NAP, Duration::min))
     }
@@ -134,22 +147,28 @@ impl Committer {
     }
 
     fn next_deadline(&self) -> Option<Time> {
-        self.durable.engine.next_deadline().filter(|_| !self.awaits_outcome())
+        self.durable.core.engine.next_deadline().filter(|_| !self.awaits_outcome())
     }
 
     fn now(&mut self) -> Time {
-        self.clock = self.clock.max(self.durable.engine.now()).max(SystemTime::now().into());
+        self.clock = self.clock.max(self.durable.core.engine.now()).max(SystemTime::now().into());
         self.clock
+    }
+
+    /// The time for a record that need not move the clock past deadlines that wait.
+    fn cautious_now(&mut self) -> Time {
+        if self.awaits_outcome() { self.durable.core.engine.now() } else { self.now() }
     }
 
     /// Tells whether the journal took the batch.
     fn batch(&mut self, mut next: Option<Job>) -> Result<bool> {
         let (mut prepared, now) = (Prepared::default(), self.now());
+        prepared.records.extend(self.unrecorded.drain(..).map(|record| (record, None)));
         // An intent's time is earlier than this one, and may be earlier than the deadline.
         let is_intent = matches!(next, Some(Job::Submit(Input::Intent(_), ..)));
         if !is_intent && self.next_deadline().is_some_and(|due| due <= now) {
-            prepared.records.push((Record::Tick(now), None, false));
-        } else if next.is_none() {
+            prepared.records.push((Record::Tick(now), None));
+        } else if next.is_none() && prepared.records.is_empty() {
             return Ok(true);
         }
         let start = Instant::now();
@@ -177,55 +196,82 @@ impl Committer {
     ) -> Result<()> {
         match job {
             Job::Submit(input, reply, _place) => {
-                let list_fired = matches!(input, Input::Events { list_fired: true, .. });
-                match self.record_of(input, batch) {
-                    Ok(Some(record)) => prepared.records.push((record, Some(reply), list_fired)),
-                    Err(CommitError::Refused(Refusal::Disk(error))) => return Err(error),
-                    nothing => prepared.answers.push((reply, nothing.map(|_| Applied::default()))),
+                match self.record_of(input, batch, &mut prepared.event_ids) {
+                    Ok(Ok(record)) => prepared.records.push((record, Some(reply))),
+                    Ok(Err(applied)) => prepared.answers.push((reply, Ok(applied))),
+                    Err(Refusal::Disk(error)) => return Err(error),
+                    Err(refusal) => prepared.answers.push((reply, Err(refusal.into()))),
                 }
             }
-            Job::Settled(outcome) => prepared.records.push((Record::Settled(outcome), None, false)),
-            Job::Missed(misses) => self.misses.add(misses),
-            Job::Inspect(look) => look(&self.durable.engine, &self.misses),
+            Job::Settled(outcome) => {
+                prepared.records.push((Record::Settled(self.now(), outcome), None))
+            }
+            Job::Answered(answer) => {
+                prepared.records.push((Record::Answer(self.cautious_now(), answer), None))
+            }
+            Job::Missed(misses) => self.durable.core.tally.add(misses),
+            Job::Inspect(look) => look(&self.durable.core),
             Job::Stop => self.stop_at = Some(Instant::now() + self.writer.limits.shutdown_timeout),
         }
         Ok(())
     }
 
+    /// Gives the record, or the answer to an input that needs none.
     fn record_of(
         &mut self,
         input: Input,
         batch: &mut Batch<'_, Editor<'_>>,
-    ) -> Result<Option<Record>, CommitError> {
+        event_ids: &mut HashSet<u128>,
+    ) -> Result<Result<Record, Applied>, Refusal> {
         let now = self.now();
-        Ok(match input {
-            Input::Write(request) => {
-                let commit = self.writer.write(batch, request, now, &mut self.misses)?;
-                commit.iter().for_each(Commit::log_dead_letters);
-                commit.map(Record::Write)
+        Ok(Ok(match input {
+            Input::Write(work) => {
+                match self.writer.write(batch, work, now, &mut self.durable.core.tally)? {
+                    (applied, None) => return Ok(Err(applied)),
+                    (_, Some(commit)) => {
+                        commit.log_dead_letters();
+                        Record::Write(commit)
+                    }
+                }
             }
-            Input::Events { rule, posted, .. } => Some(Record::Events(
-                now,
-                external_events(self.writer.triggers.rules(), &rule, &posted, now)?,
-            )),
+            Input::Posted(key, groups) => {
+                let (history, mut arrival) = (self.durable.outbox.history(), Arrival::default());
+                let mut is_new = |id: Option<u128>| -> Result<bool> {
+                    let Some(id) = id else { return Ok(true) };
+                    let is_new = !history.has_event_id(id)? && event_ids.insert(id);
+                    arrival.ids.extend(is_new.then_some(id));
+                    Ok(is_new)
+                };
+                for (id, events) in if is_new(key)? { groups } else { Vec::new() } {
+                    arrival.events.extend(is_new(id)?.then_some(events).into_iter().flatten());
+                }
+                Record::Events(now, arrival)
+            }
+            Input::Signal(arrival) => Record::Events(self.cautious_now(), arrival),
             Input::Rules(rules) => {
                 self.writer.triggers = Triggers::new(rules.clone()).into();
-                Some(Record::Rules(
-                    if self.awaits_outcome() { self.durable.engine.now() } else { now },
-                    rules,
-                ))
+                Record::Rules(self.cautious_now(), rules)
             }
+            Input::Order(order) => Record::Order(self.cautious_now(), order),
             Input::Intent(intent) => {
                 self.intent_since = Instant::now();
-                Some(Record::Intent(intent))
+                Record::Intent(intent)
             }
             Input::Outcome { commit } => {
-                let commits = self.durable.intent.iter().flat_map(|intent| &intent.commits);
+                let commits = self.durable.core.intent.iter().flat_map(|intent| &intent.commits);
                 commits.filter(|it| it.number <= commit).for_each(Commit::log_dead_letters);
                 batch.commit = commit;
-                Some(Record::Outcome { commit })
+                Record::Outcome { commit }
             }
-        })
+        }))
+    }
+
+    /// Losing an outcome only repeats a delivery, unless other deliveries got their ids from it.
+    fn must_be_durable(&self, record: &Record) -> bool {
+        let Record::Settled(_, outcome) = record else { return true };
+        let action = self.durable.outbox.action(&outcome.action);
+        !action
+            .is_ok_and(|it| it.for_each.is_none() && it.then.is_empty() && it.on_failure.is_empty())
     }
 
     fn append(&mut self, prepared: &Prepared) -> Result<(), BatchError> {
@@ -233,7 +279,7 @@ impl Committer {
         if records.is_empty() {
             return Ok(());
         }
-        let sync = records.iter().any(|record| record.must_be_durable());
+        let sync = records.iter().any(|record| self.must_be_durable(record));
         self.durable.journal.append(&disk::encode(&records)?, sync).map_err(|error| match error {
             AppendError::Undone(error) => BatchError::NotJournaled(error.to_string()),
             AppendError::InDoubt(error) => BatchError::Fatal(error.into()),
@@ -245,23 +291,24 @@ impl Committer {
         let refusal = || CommitError::Journal(cause.to_owned());
         error!("{}", refusal());
         self.writer.triggers = self.triggers.borrow().clone();
-        let lost = prepared.records.extract_if(.., |(record, ..)| record.must_be_durable());
-        for reply in lost
-            .filter_map(|(_, reply, _)| reply)
-            .chain(prepared.answers.drain(..).map(|(reply, _)| reply))
-        {
-            drop(reply.send(Err(refusal())));
+        for (record, reply) in prepared.records.drain(..) {
+            match reply {
+                Some(reply) => drop(reply.send(Err(refusal()))),
+                None if matches!(record, Record::Tick(_)) => {}
+                None => self.unrecorded.push(record),
+            }
         }
+        prepared.answers.drain(..).for_each(|(reply, _)| drop(reply.send(Err(refusal()))));
     }
 
     fn apply(&mut self, prepared: Prepared) -> Result<()> {
-        let Prepared { records, mut answers } = prepared;
-        let Durable { engine, outbox, intent, .. } = &mut self.durable;
+        let Prepared { records, mut answers, .. } = prepared;
+        let Durable { core, outbox, journal, .. } = &mut self.durable;
         if !records.is_empty() {
             outbox.write(|ledger| {
-                for (record, reply, list_fired) in records {
-                    let applied = Recorder::new(ledger, &mut self.misses)
-                        .apply(record, engine, intent, list_fired)?;
+                ledger.progress().frame = journal.last();
+                for (record, reply) in records {
+                    let applied = core.apply(record, Some(ledger))?;
                     answers.extend(reply.map(|reply| (reply, Ok(applied))));
                 }
                 Ok(())

@@ -5,26 +5,54 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
 
-use crate::event::{Misses, Time, Write};
+use super::{Applied, Tally};
+use crate::event::{Misses, Name, Time, Trace, Write};
 use crate::limits::Limits;
 use crate::sparql::guard::{self, Stopped};
 use crate::store::{Batch, Change, Edit, QueryError, Refusal, Request, Side};
 use crate::trigger::{Detected, Occasion, Triggers};
 
-/// A request that changed something.
+/// A request, and on whose behalf it runs.
+#[derive(Clone)]
+pub struct Work {
+    pub request: Request,
+    pub by: By,
+}
+
+#[derive(Clone)]
+pub enum By {
+    Client,
+    /// A delivery's update, which must take effect once.
+    Action {
+        delivery: u64,
+        chain: Vec<Name>,
+        evaluator: Arc<QueryEvaluator>,
+    },
+    /// No write, but one rule's events for what the store holds.
+    Backfill {
+        rule: Name,
+        is_dry: bool,
+    },
+}
+
+/// A request that changed something, or a backfill.
 #[derive(Serialize, Deserialize)]
 pub struct Commit {
     pub number: u64,
     pub time: Time,
+    pub origin: Name,
     pub change: Change,
     pub detected: Detected,
+    /// The delivery whose update it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<u64>,
 }
 
 impl Commit {
     pub fn log_dead_letters(&self) {
         if let undecided @ [(event, cause), ..] = &self.detected.undecided[..] {
             let (count, rule) = (undecided.len(), &event.rule);
-            tracing::error!("new dead letters: {count}; first, a query of {rule} failed: {cause}");
+            tracing::error!(%rule, "new dead letters: {count}; first, a query of {rule} failed: {cause}");
         }
     }
 }
@@ -37,34 +65,55 @@ pub struct Writer {
 }
 
 impl Writer {
+    /// Gives what to answer, and the commit if there is one.
     pub fn write(
         &self,
         batch: &mut Batch<'_, impl Edit>,
-        request: Request,
+        Work { request: Request { operations, origin }, by }: Work,
         time: Time,
         misses: &mut dyn Misses,
-    ) -> Result<Option<Commit>, Refusal> {
-        let mut pending = batch.execute(request.operations, &self.evaluator, time, &self.limits)?;
+    ) -> Result<(Applied, Option<Commit>), Refusal> {
+        let (delivery, chain, evaluator) = match &by {
+            By::Action { delivery, chain, evaluator } => {
+                (Some(*delivery), chain.clone(), &**evaluator)
+            }
+            _ => (None, Vec::new(), &self.evaluator),
+        };
+        let mut pending = batch.execute(operations, evaluator, time, &self.limits)?;
         let (number, change) = (pending.commit_number(), pending.change()?);
-        if change.is_empty() {
-            return Ok(None);
-        }
-        let write = Write { commit: number, origin: request.origin };
-        let occasion = Occasion {
-            change: &change,
+        let backfill = match &by {
+            By::Backfill { rule, .. } => {
+                Some(self.triggers.backfill(rule, &mut pending, self.limits.max_quads)?)
+            }
+            _ if change.is_empty() => return Ok(Default::default()),
+            _ => None,
+        };
+        let (triggers, shown) =
+            backfill.as_ref().map_or((&*self.triggers, &change), |(own, held)| (own, held));
+        let (is_dry, mut uncounted) =
+            (matches!(by, By::Backfill { is_dry: true, .. }), Tally::default());
+        let detected = triggers.detect(Occasion {
+            change: shown,
             store: &mut pending,
-            write,
+            trace: Trace {
+                write: Some(Write { commit: number, origin: origin.clone() }),
+                chain,
+                witness: None,
+            },
             time,
             limits: &self.limits,
-            misses,
-        };
-        let detected = self.triggers.detect(occasion)?;
+            misses: if is_dry { &mut uncounted } else { misses },
+        })?;
         // A query that was cut short by a shutdown is no reason for a dead letter.
         if guard::is_cancelled() && !detected.undecided.is_empty() {
             pending.show(Side::Before)?;
             return Err(QueryError::from(Stopped::Cancelled).into());
         }
+        if is_dry {
+            return Ok((Applied { count: detected.events.len(), ..Applied::default() }, None));
+        }
         pending.keep()?;
-        Ok(Some(Commit { number, time, change, detected }))
+        let commit = Commit { number, time, origin, change, detected, delivery };
+        Ok(((&commit).into(), Some(commit)))
     }
 }

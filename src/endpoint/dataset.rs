@@ -9,11 +9,13 @@ use http::Method;
 
 use super::failure::Result;
 use super::forward::Forwarder;
+use super::graphs::Graphs;
 use super::incoming::Incoming;
 use super::{App, access, graph_store, protocol};
+use crate::accounts::Right;
 use crate::commit::Writes;
 use crate::store::Target;
-use crate::upstream::Site;
+use crate::upstream::{Credentials, Site};
 
 enum Service {
     Query,
@@ -26,7 +28,7 @@ pub async fn serve(
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Incoming,
 ) -> Result<Response> {
-    let forwarder = match &app.proxy {
+    let forwarder = match &app.data.proxy {
         Some(Writes { upstream, .. }) => Some(Forwarder {
             app: &app,
             upstream,
@@ -38,11 +40,17 @@ pub async fn serve(
     let is_read = request.head.method.is_safe();
     let service =
         inside(&app.dataset, site, &request).map_or(Ok(None), |path| service(path, &request))?;
+    match service {
+        None => request.caller.require_any()?,
+        Some(Service::Query) => request.caller.require(Right::Read)?,
+        Some(Service::GraphStore(_)) if is_read => request.caller.require(Right::Read)?,
+        Some(_) => request.caller.require(Right::Write)?,
+    }
     if !matches!(service, None | Some(Service::Query)) && !is_read {
         access::check_origin(&app, &request.head.headers)?;
     }
     // For Digest, curl first sends its request without the body, and expects to be challenged.
-    if let (Some(store), Some(_), Method::POST, None) =
+    if let (Some(store), Some(_), Method::POST, Credentials::Client(None)) =
         (&forwarder, &service, request.head.method.clone(), request.credentials())
         && request.body.is_empty()
     {
@@ -55,13 +63,18 @@ pub async fn serve(
         (Some(Service::GraphStore(target)), Some(store)) if is_read => {
             store.graph(request, &target).await
         }
-        (Some(Service::Query), None) => protocol::query(app.clone(), request).await,
+        (Some(Service::Query), None) => protocol::query(app.clone(), Graphs::Data, request).await,
         (Some(Service::Update), _) => {
-            protocol::update(app.clone(), request, site.is_some_and(Site::takes_default_graph))
-                .await
+            protocol::update(
+                app.clone(),
+                Graphs::Data,
+                request,
+                site.is_some_and(Site::takes_default_graph),
+            )
+            .await
         }
         (Some(Service::GraphStore(target)), _) => {
-            graph_store::serve(app.clone(), request, target).await
+            graph_store::serve(app.clone(), Graphs::Data, request, target).await
         }
     }
 }

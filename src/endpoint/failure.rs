@@ -6,8 +6,10 @@ use http::{HeaderName, HeaderValue, StatusCode as Status};
 use serde_json::json;
 use spareval::QueryEvaluationError;
 
+use crate::accounts::{AccountError, Denial};
 use crate::commit::{CommitError, Setback};
 use crate::disk::DiskError;
+use crate::rulebook::RuleError;
 use crate::sparql::SyntaxError;
 use crate::sparql::guard::Stopped;
 use crate::store::{QueryError, Refusal};
@@ -80,12 +82,50 @@ impl From<CommitError> for Failure {
             CommitError::Upstream(Setback::Upstream(fault)) => return fault.into(),
             CommitError::Upstream(Setback::InDoubt(Fault::Timeout(_))) => Status::GATEWAY_TIMEOUT,
             CommitError::Upstream(Setback::InDoubt(_)) => Status::BAD_GATEWAY,
-            CommitError::Event(EventError::NoSuchRule { .. }) => Status::NOT_FOUND,
-            CommitError::Event(EventError::Invalid(_)) => Status::BAD_REQUEST,
             CommitError::Busy | CommitError::Stopped => Status::SERVICE_UNAVAILABLE,
             CommitError::Journal(_) | CommitError::Upstream(Setback::Journal(_)) => {
                 Status::INSUFFICIENT_STORAGE
             }
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<EventError> for Failure {
+    fn from(error: EventError) -> Self {
+        Self::new(Status::NOT_FOUND, error)
+    }
+}
+
+impl From<RuleError> for Failure {
+    fn from(error: RuleError) -> Self {
+        match error {
+            RuleError::Invalid(reasons) => Self::new(Status::UNPROCESSABLE_ENTITY, reasons),
+            RuleError::Commit(error) => error.into(),
+        }
+    }
+}
+
+impl From<Denial> for Failure {
+    fn from(denial: Denial) -> Self {
+        let challenge = HeaderValue::from_static("Basic realm=\"Triplewire\", charset=\"UTF-8\"");
+        match denial {
+            Denial::Unknown(_) => Self {
+                headers: vec![(WWW_AUTHENTICATE, challenge)],
+                ..Self::new(Status::UNAUTHORIZED, denial)
+            },
+            Denial::Forbidden(_) => Self::new(Status::FORBIDDEN, denial),
+        }
+    }
+}
+
+impl From<AccountError> for Failure {
+    fn from(error: AccountError) -> Self {
+        let status = match error {
+            AccountError::Invalid(_) => Status::BAD_REQUEST,
+            AccountError::Conflict(_) => Status::CONFLICT,
+            AccountError::Missing(_) => Status::NOT_FOUND,
+            AccountError::Io(_) => Status::INSUFFICIENT_STORAGE,
         };
         Self::new(status, error)
     }
@@ -157,7 +197,7 @@ macro_rules! internal {
         }
     )*};
 }
-internal!(DiskError, tokio::task::JoinError, serde_json::Error);
+internal!(DiskError, tokio::task::JoinError, serde_json::Error, prometheus::Error);
 
 /// Writing a result fails if its format cannot hold it, or if nobody reads it any more.
 impl From<std::io::Error> for Failure {

@@ -13,6 +13,7 @@ use url::{Host, Url, form_urlencoded};
 use super::failure::{Failure, Result};
 use super::incoming::{FORM, Incoming};
 use super::{App, access, protocol};
+use crate::accounts::{Caller, Right};
 use crate::store::Target;
 use crate::upstream::{Site, Upstream};
 
@@ -59,7 +60,8 @@ impl Forwarder<'_> {
         for endpoint in endpoints.map_err(Failure::bad_request)? {
             let refusal =
                 |cause| Failure::bad_request(format!("SERVICE {endpoint} failed: {cause}"));
-            self.app.fetcher.permit(&endpoint).await.map_err(refusal)?;
+            let url = Url::parse(endpoint.as_str()).map_err(|error| refusal(error.to_string()))?;
+            self.app.allowed_hosts.permit(&url).await.map_err(refusal)?;
         }
         if !self.site.dialect.profile().takes_forms {
             let parameters = request.head.uri.query().map(str::to_owned);
@@ -116,10 +118,19 @@ impl Forwarder<'_> {
         {
             return Err(Failure::bad_request("the path is not in its plain form"));
         }
+        request.caller.require(if segments.first() == Some(&"$") {
+            Right::Accounts
+        } else {
+            Right::Read
+        })?;
         match segments[..] {
             _ if protocol::is_update(&request) || request.has("request") => {}
             // Fuseki would take this server for the client, and so any client for a local one.
-            ["$", ..] if self.is_local() && !client.to_canonical().is_loopback() => {
+            ["$", ..]
+                if matches!(request.caller, Caller::Anybody)
+                    && self.is_local()
+                    && !client.to_canonical().is_loopback() =>
+            {
                 return refuse("the store's admin API answers only a loopback client");
             }
             ["$", "datasets", name, ..] if name == dataset && method == Method::DELETE => {
@@ -168,7 +179,7 @@ impl Forwarder<'_> {
         parameters: Option<String>,
         request: Incoming,
     ) -> Result<Response> {
-        let mut head = request.head;
+        let (credentials, mut head) = (request.credentials(), request.head);
         let is_repeatable = head.method.is_safe() || url == self.site.query;
         let uri =
             parameters.map_or_else(|| url.to_owned(), |parameters| format!("{url}?{parameters}"));
@@ -178,10 +189,9 @@ impl Forwarder<'_> {
         [header::HOST, header::CONTENT_LENGTH]
             .iter()
             .for_each(|name| drop(head.headers.remove(name)));
-        let answer = self
-            .upstream
-            .forward(http::Request::from_parts(head, request.body), is_repeatable)
-            .await?;
+        let mut request = http::Request::from_parts(head, request.body);
+        credentials.attach(&mut request);
+        let answer = self.upstream.forward(request, is_repeatable).await?;
 
         let (mut head, body) = answer.into_parts();
         head.version = http::Version::HTTP_11;

@@ -10,13 +10,14 @@ use oxrdf::NamedNode;
 use oxrdfio::RdfParser;
 use serde_json::json;
 
+use super::App;
 use super::failure::{Failure, Result};
+use super::graphs::{Graphs, report};
 use super::incoming::{FORM, Incoming};
 use super::negotiate::{DATASET, GRAPH};
 use super::serialize::Document;
 use super::stream::stream;
 use super::upload::Upload;
-use super::{App, commit_header};
 use crate::commit::CommitError;
 use crate::event::Value;
 use crate::sparql;
@@ -55,7 +56,7 @@ pub fn direct(request: &Incoming, path: &str) -> Result<Target> {
 fn graph(request: &Incoming, name: &str) -> Result<Target> {
     let host =
         request.head.headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-    let base = || Iri::parse(format!("http://{host}{}", request.head.uri.path()));
+    let base = || Iri::parse(format!("{}://{host}{}", request.scheme, request.head.uri.path()));
     let iri = Iri::parse(name.to_owned()).or_else(|_| base()?.resolve(name));
     let iri = iri.map_err(|error| {
         Failure::bad_request(format!("the graph name {name:?} is not an IRI: {error}"))
@@ -63,11 +64,16 @@ fn graph(request: &Incoming, name: &str) -> Result<Target> {
     Ok(Target::Graph(Some(Value::new(NamedNode::from(iri)))))
 }
 
-pub async fn serve(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+pub async fn serve(
+    app: Arc<App>,
+    graphs: Graphs,
+    request: Incoming,
+    target: Target,
+) -> Result<Response> {
     match request.head.method {
-        Method::GET | Method::HEAD => get(app, request, target).await,
-        Method::PUT | Method::POST => upload(app, request, target).await,
-        Method::DELETE if target != Target::All => delete(app, request, target).await,
+        Method::GET | Method::HEAD => get(app, graphs, request, target).await,
+        Method::PUT | Method::POST => upload(app, graphs, request, target).await,
+        Method::DELETE if target != Target::All => delete(app, graphs, request, target).await,
         Method::DELETE => {
             Err(request.wrong_method("GET, HEAD, PUT, POST", "without graph or default"))
         }
@@ -75,9 +81,10 @@ pub async fn serve(app: Arc<App>, request: Incoming, target: Target) -> Result<R
     }
 }
 
-async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -> Result<Response> {
     stream(app, move |app, output| {
-        let snapshot = app.store.snapshot()?;
+        let (store, _) = graphs.store(app)?;
+        let snapshot = store.snapshot()?;
         if let Target::Graph(Some(name)) = &target
             && !snapshot.contains_graph(name)?
         {
@@ -98,23 +105,35 @@ async fn get(app: Arc<App>, request: Incoming, target: Target) -> Result<Respons
     .await
 }
 
-async fn delete(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+async fn delete(
+    app: Arc<App>,
+    graphs: Graphs,
+    request: Incoming,
+    target: Target,
+) -> Result<Response> {
     let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let operations =
         name.map(Operation::Require).into_iter().chain([Operation::Drop(target)]).collect();
-    match app
-        .write(request, |_, request| Ok((Request { operations, origin: request.origin() }, ())))
+    match graphs
+        .write(app, request, |_, request| {
+            Ok((Request { operations, origin: request.origin() }, ()))
+        })
         .await?
         .0
     {
         Err(CommitError::Refused(missing @ Refusal::NoSuchGraph(_))) => {
             Err(Failure::new(Status::NOT_FOUND, missing))
         }
-        applied => Ok((Status::NO_CONTENT, commit_header(&applied?), ()).into_response()),
+        applied => Ok((Status::NO_CONTENT, report(&applied?), ()).into_response()),
     }
 }
 
-async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Response> {
+async fn upload(
+    app: Arc<App>,
+    graphs: Graphs,
+    request: Incoming,
+    target: Target,
+) -> Result<Response> {
     let Upload { documents, graph: field } = Upload::read(&request).await?;
     let target = match (field.as_deref(), target) {
         (None | Some(""), target) => target,
@@ -129,7 +148,7 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         let clear = Operation::Clear { target: target.clone(), silent: true };
         operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
     }
-    let written = app.write(request, move |app, request| {
+    let written = graphs.write(app, request, move |app, request| {
         let (base, destination) = match &target {
             Target::Graph(graph) => (graph.as_ref().map(Value::text), Destination::Graph(graph)),
             _ => (None, Destination::Dataset),
@@ -142,7 +161,7 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
                 parser.map_err(Failure::bad_request)?,
                 &document,
                 destination,
-                app.spelling(),
+                graphs.spelling(app),
             );
             quads.extend(parsed.map_err(|error| {
                 Failure::bad_request(format!("the body is not valid {format}: {error}"))
@@ -163,5 +182,5 @@ async fn upload(app: Arc<App>, request: Incoming, target: Target) -> Result<Resp
         .map(|name| name.text())
         .filter(|name| name.is_ascii())
         .map(|name| [(LOCATION, name)]);
-    Ok((status, location, commit_header(&applied), axum::Json(counts)).into_response())
+    Ok((status, location, report(&applied), axum::Json(counts)).into_response())
 }

@@ -12,12 +12,14 @@ use mediatype::names::CHARSET;
 use mediatype::{MediaType, ReadParams};
 use oxrdf::NamedNode;
 use percent_encoding::percent_decode;
+use serde::de::DeserializeOwned;
 use spargebra::algebra::QueryDataset;
 use tokio::time::timeout;
 use url::form_urlencoded;
 
 use super::App;
 use super::failure::{Failure, Result};
+use crate::accounts::Caller;
 use crate::event::Name;
 use crate::limits::LINGER_TIME;
 use crate::upstream::Credentials;
@@ -31,6 +33,8 @@ pub struct Incoming {
     /// In lower case, and without parameters.
     pub media_type: Option<String>,
     pub body: Bytes,
+    pub caller: Caller,
+    pub scheme: &'static str,
 }
 
 impl axum::extract::FromRequest<Arc<App>> for Incoming {
@@ -57,7 +61,8 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
         }
-        Ok(Self { head, parameters, media_type, body })
+        let caller = head.extensions.get().cloned().unwrap_or(Caller::User([].into()));
+        Ok(Self { head, parameters, media_type, body, caller, scheme: app.scheme })
     }
 }
 
@@ -118,6 +123,25 @@ impl Incoming {
         Failure { headers, ..Failure::new(Status::METHOD_NOT_ALLOWED, message) }
     }
 
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        if !self.is("application/json") {
+            return Err(self.wrong_media_type("application/json"));
+        }
+        // The parser's message quotes a value of the wrong type, which may be a password.
+        serde_json::from_str(self.text()?).map_err(|error| match error.to_string() {
+            cause if cause.starts_with("invalid type") => Failure::bad_request(format!(
+                "the value that ends at line {} column {} has the wrong type",
+                error.line(),
+                error.column()
+            )),
+            cause => Failure::bad_request(format!("the body is wrong: {cause}")),
+        })
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.head.headers.get(name).and_then(|value| str::from_utf8(value.as_bytes()).ok())
+    }
+
     pub fn text(&self) -> Result<&str> {
         let text = str::from_utf8(&self.body)
             .map_err(|error| Failure::bad_request(format!("the body is not UTF-8: {error}")))?;
@@ -160,7 +184,10 @@ impl Incoming {
     }
 
     pub fn credentials(&self) -> Credentials {
-        self.head.headers.get(AUTHORIZATION).cloned()
+        match self.caller {
+            Caller::Anybody => Credentials::Client(self.head.headers.get(AUTHORIZATION).cloned()),
+            _ => Credentials::Own,
+        }
     }
 
     pub fn origin(&self) -> Name {

@@ -8,16 +8,17 @@ use http::{Method, StatusCode};
 use spargebra::Query;
 
 use super::failure::{Failure, Result};
+use super::graphs::{Graphs, report};
 use super::incoming::{FORM, Incoming};
 use super::stream::stream;
-use super::{App, commit_header, serialize};
+use super::{App, serialize};
 use crate::event::parse_std_duration;
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Binding, Part};
 use crate::store::Request;
 
 pub const QUERY: &str = "application/sparql-query";
-const UPDATE: &str = "application/sparql-update";
+pub const UPDATE: &str = "application/sparql-update";
 
 pub fn is_query(request: &Incoming) -> bool {
     request.has("query") || request.is(QUERY)
@@ -39,7 +40,7 @@ pub fn query_text(request: &Incoming) -> Result<&str> {
     request.sparql("query", QUERY)
 }
 
-pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
+pub async fn query(app: Arc<App>, graphs: Graphs, request: Incoming) -> Result<Response> {
     stream(app, move |app, output| {
         let text = query_text(&request)?;
         let asked = request.one("timeout")?.filter(|text| !matches!(*text, "" | "0"));
@@ -63,7 +64,8 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
             SystemTime::now().into(),
             &|_| Binding::Free,
         );
-        app.store.snapshot()?.query(&app.evaluator, query, deadline, |results| {
+        let (store, unnamed) = graphs.store(app)?;
+        store.snapshot()?.query(unnamed, &app.evaluator, query, deadline, |results| {
             serialize::results(results, &request, output)
         })?
     })
@@ -73,6 +75,7 @@ pub async fn query(app: Arc<App>, request: Incoming) -> Result<Response> {
 /// `takes_default_graph` says whether the store is one that heeds `default-graph-uri`.
 pub async fn update(
     app: Arc<App>,
+    graphs: Graphs,
     request: Incoming,
     takes_default_graph: bool,
 ) -> Result<Response> {
@@ -95,17 +98,24 @@ pub async fn update(
         return Err(Failure::bad_request("using-union-graph is not supported; use GRAPH ?g"));
     }
     let is_form = request.is(FORM);
-    let written = app.write(request, |app, request| {
+    let written = graphs.write(app, request, move |app, request| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;
         let (parser, text) = (sparql::parser(), request.sparql("update", UPDATE)?);
-        let load = |source: &_, into: &_| app.fetcher.load(source, into, app.spelling());
+        let load = |source: &_, into: &_| app.fetcher.load(source, into, graphs.spelling(app));
         Ok((
-            Request::parse(&parser, text, app.spelling(), using.as_ref(), request.origin(), &load)?,
+            Request::parse(
+                &parser,
+                text,
+                graphs.spelling(app),
+                using.as_ref(),
+                request.origin(),
+                &load,
+            )?,
             (),
         ))
     });
     let applied = written.await?.0?;
-    let commit = commit_header(&applied);
+    let commit = report(&applied);
     Ok(if is_form {
         (commit, Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n"))
             .into_response()

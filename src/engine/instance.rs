@@ -23,12 +23,24 @@ pub struct Instance {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     aliased: Vec<(Name, Name)>,
     pub causes: Vec<Cause>,
+    /// That of its latest event, for a stage that a deadline completes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<Name>,
 }
 
 impl Instance {
     pub fn new(id: u64, key: Fields, rule_deadline: Option<Time>) -> Self {
-        let (counts, aliased, causes) = Default::default();
-        Self { id, counts, stage_deadline: None, rule_deadline, fields: key, aliased, causes }
+        let (counts, aliased, causes, chain) = Default::default();
+        Self {
+            id,
+            counts,
+            stage_deadline: None,
+            rule_deadline,
+            fields: key,
+            aliased,
+            causes,
+            chain,
+        }
     }
 
     pub fn enter(&mut self, stage: &Stage, now: Time) {
@@ -77,6 +89,7 @@ impl Instance {
         }
         self.causes.reserve_exact(1);
         self.causes.push(event.into());
+        self.chain.clone_from(&event.trace.chain);
         Ok(())
     }
 

@@ -1,95 +1,13 @@
 //! Moves the instances of one complex event through its stages.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::mem::take;
 
-use serde::{Deserialize, Serialize};
-
+use super::Occasion;
 use super::instance::Instance;
-use super::{Firing, Open, Sink};
-use crate::event::{Event, Fields, Key, Miss, Name, Time, Write};
-use crate::rules::{Complex, Kind, Rule, RuleSet};
-
-/// Deadlines in the order in which they pass: by time, rule and age. Each has its stage and key.
-pub type Agenda = BTreeMap<(Time, usize, u64), (usize, Key)>;
-
-/// A rule's open instances by stage and key, oldest first. An event visits only the stages that
-/// await its type.
-#[derive(Serialize, Deserialize)]
-pub struct Waiting(Vec<HashMap<Key, VecDeque<Instance>>>);
-
-impl Waiting {
-    fn iter(&self) -> impl Iterator<Item = (usize, &Key, &Instance)> {
-        let keys = self
-            .0
-            .iter()
-            .enumerate()
-            .flat_map(|(stage, keys)| keys.iter().map(move |entry| (stage, entry)));
-        keys.flat_map(|(stage, (key, queue))| {
-            queue.iter().map(move |instance| (stage, key, instance))
-        })
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.iter().flat_map(HashMap::values).map(VecDeque::len).sum()
-    }
-
-    pub fn schedule(&self, position: usize, agenda: &mut Agenda) {
-        for (stage, key, instance) in self.iter() {
-            agenda.extend(
-                instance.deadline().map(|due| ((due, position, instance.id), (stage, key.clone()))),
-            );
-        }
-    }
-
-    pub fn describe(&self) -> Vec<Open> {
-        let by_age: BTreeMap<_, _> =
-            self.iter().map(|(stage, _, instance)| (instance.id, (stage, instance))).collect();
-        let open = |(stage, it): (usize, &Instance)| Open {
-            stage: stage + 1,
-            deadline: it.deadline(),
-            fields: it.fields.clone(),
-        };
-        by_age.into_values().map(open).collect()
-    }
-
-    fn get(&mut self, stage: usize, key: &Key, id: u64) -> Option<&mut Instance> {
-        let queue = self.0[stage].get_mut(key)?;
-        queue.get_mut(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)
-    }
-
-    fn insert(&mut self, stage: usize, key: &Key, instance: Instance) {
-        let queue = self.0[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
-        queue.insert(queue.partition_point(|older| older.id < instance.id), instance);
-    }
-
-    fn remove(&mut self, stage: usize, key: &Key, id: u64) -> Option<Instance> {
-        let queue = self.0[stage].get_mut(key)?;
-        let instance = queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?);
-        if queue.is_empty() {
-            self.0[stage].remove(key);
-        }
-        instance
-    }
-}
-
-/// What all rules share while the clock stands at one time.
-pub struct Step<'a> {
-    pub now: Time,
-    pub firings: &'a mut u64,
-    pub instances: &'a mut u64,
-    pub agenda: &'a mut Agenda,
-    /// Events that are yet to be delivered.
-    pub fired: &'a mut VecDeque<Event>,
-    pub sink: &'a mut dyn Sink,
-}
-
-pub struct Matcher<'m, 'a> {
-    position: usize,
-    rule: &'m Rule,
-    complex: &'m Complex,
-    waiting: &'m mut Waiting,
-    step: &'m mut Step<'a>,
-}
+use super::memory::{Candidate, Deadline, Task};
+use super::turn::Turn;
+use crate::event::{Event, Fields, Miss, Name, Trace};
+use crate::rules::{Complex, Kind, Stage};
 
 /// What an event that a stage took does to it.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,158 +17,148 @@ enum Verdict {
     SettledFalse,
 }
 
-impl<'m, 'a> Matcher<'m, 'a> {
-    pub fn new(
-        rules: &'m RuleSet,
-        position: usize,
-        all: &'m mut HashMap<Name, Waiting>,
-        step: &'m mut Step<'a>,
-    ) -> Self {
-        let rule = &rules.rules[position];
-        let Kind::Complex(complex) = &rule.kind else { unreachable!("only complex events await") };
-        let empty = || Waiting(complex.pattern.stages.iter().map(|_| HashMap::new()).collect());
-        Self {
-            position,
-            rule,
-            complex,
-            waiting: all.entry(rule.name.clone()).or_insert_with(empty),
-            step,
-        }
-    }
-
-    /// Offers an event to the instances of its key in `stages`, and lets it start one if it may.
-    pub fn deliver(&mut self, event: &Event, stages: &[usize]) {
-        let key = event.fields.key(&self.rule.key);
-        if key.contains(&None) {
-            return self.step.sink.missed(&self.rule.name, Miss::NoKey, &event.fields);
-        }
+impl Turn<'_, '_> {
+    /// Offers an event to the instances of its key, and lets it start one if it may.
+    pub fn deliver(&mut self, complex: &Complex, event: &Event) {
+        let (pattern, waiting) = (&complex.pattern, &self.memory.waiting);
+        let awaits =
+            |stage: &usize| pattern.stages[*stage].operands.iter().any(|it| it.event == event.rule);
         // An open instance keeps another from starting. With overlap, only in the first stage.
-        let blocking = if self.complex.pattern.overlapping { 1 } else { self.waiting.0.len() };
-        let mut may_start = !self.waiting.0[..blocking].iter().any(|keys| keys.contains_key(&key));
-
-        let queues =
-            stages.iter().filter_map(|stage| Some((*stage, self.waiting.0[*stage].get(&key)?)));
-        let mut found: Vec<_> =
-            queues.flat_map(|(stage, queue)| queue.iter().map(move |it| (it.id, stage))).collect();
+        let blocking = if pattern.overlapping { 1 } else { pattern.stages.len() };
+        let mut may_start = !waiting.has(&self.key, blocking);
+        let stages = (0..pattern.stages.len()).filter(awaits);
+        let mut found: Vec<_> = stages
+            .flat_map(|stage| waiting.ids(stage, &self.key).map(move |id| (id, stage)))
+            .collect();
         found.sort_unstable();
         let mut outcome = Err(Miss::NotAwaited);
         for (id, stage) in found {
-            let verdict = self.offer(event, stage, &key, id);
+            let verdict = self.offer(complex, event, stage, id);
             may_start |= verdict == Ok(Verdict::SettledFalse) && stage < blocking;
             outcome = outcome.or(verdict.map(drop));
         }
-        if may_start && stages.first() == Some(&0) {
-            outcome = outcome.or(self.start(event, &key));
+        if may_start && awaits(&0) {
+            outcome = outcome.or(self.start(complex, event));
         }
         if let Err(why) = outcome {
-            self.step.sink.missed(&self.rule.name, why, &event.fields);
+            self.missed(why, &event.fields);
         }
     }
 
-    fn offer(&mut self, event: &Event, stage: usize, key: &Key, id: u64) -> Result<Verdict, Miss> {
-        let instance = self.waiting.get(stage, key, id).ok_or(Miss::NotAwaited)?;
-        let verdict = judge(self.complex, &self.rule.key, stage, instance, event)?;
+    fn offer(
+        &mut self,
+        complex: &Complex,
+        event: &Event,
+        stage: usize,
+        id: u64,
+    ) -> Result<Verdict, Miss> {
+        let instance = self.memory.waiting.get(stage, &self.key, id).ok_or(Miss::NotAwaited)?;
+        let verdict = judge(&complex.pattern.stages[stage], &self.rule.key, instance, event)?;
         if verdict != Verdict::Open
-            && let Some(instance) = self.waiting.remove(stage, key, id)
+            && let Some(instance) = self.unpark(stage, id)
         {
-            if let Some(due) = instance.deadline() {
-                self.step.agenda.remove(&(due, self.position, id));
-            }
-            self.follow(verdict, stage, key, instance, event);
+            self.follow(verdict, stage, instance, event);
         }
         Ok(verdict)
     }
 
-    fn start(&mut self, event: &Event, key: &Key) -> Result<(), Miss> {
-        let (pattern, now) = (&self.complex.pattern, self.step.now);
-        let fields = Fields::of_key(&self.rule.key, key);
-        let mut instance =
-            Instance::new(*self.step.instances, fields, pattern.within.map(|within| now + within));
-        instance.enter(&pattern.stages[0], now);
-        let verdict = judge(self.complex, &self.rule.key, 0, &mut instance, event)?;
-        *self.step.instances += 1;
-        self.follow(verdict, 0, key, instance, event);
+    fn start(&mut self, Complex { pattern, .. }: &Complex, event: &Event) -> Result<(), Miss> {
+        let (fields, end) =
+            (Fields::of_key(&self.rule.key, &self.key), pattern.within.map(|it| self.now + it));
+        let mut instance = Instance::new(0, fields, end);
+        instance.enter(&pattern.stages[0], self.now);
+        let verdict = judge(&pattern.stages[0], &self.rule.key, &mut instance, event)?;
+        instance.id = self.next_id();
+        self.follow(verdict, 0, instance, event);
         Ok(())
     }
 
-    fn follow(
-        &mut self,
-        verdict: Verdict,
-        stage: usize,
-        key: &Key,
-        instance: Instance,
-        event: &Event,
-    ) {
+    fn follow(&mut self, verdict: Verdict, stage: usize, instance: Instance, event: &Event) {
         match verdict {
-            Verdict::Open => self.park(stage, key, instance),
-            Verdict::Complete => self.complete(stage, key, instance, event.write.as_ref()),
-            Verdict::SettledFalse => {
-                self.step.sink.missed(&self.rule.name, Miss::SettledFalse, &instance.fields)
-            }
+            Verdict::Open => self.park(stage, instance),
+            Verdict::Complete => self.complete(stage, instance, event.trace.clone()),
+            Verdict::SettledFalse => self.missed(Miss::SettledFalse, &instance.fields),
         }
     }
 
     /// Passes an instance's deadline. A stage's own is judged before the rule's.
-    pub fn expire(&mut self, stage: usize, key: &Key, id: u64) {
-        let Some(instance) = self.waiting.remove(stage, key, id) else { return };
-        let awaited = &self.complex.pattern.stages[stage];
-        if instance.stage_deadline == instance.deadline()
-            && awaited.set.holds(&awaited.operands, &instance.counts)
-        {
-            self.complete(stage, key, instance, None);
-        } else {
-            self.step.sink.missed(&self.rule.name, Miss::Deadline, &instance.fields);
-        }
-    }
-
-    fn complete(&mut self, stage: usize, key: &Key, mut instance: Instance, write: Option<&Write>) {
-        let (rule, now) = (self.rule, self.step.now);
-        let event = |instance: &Instance| Event {
-            write: write.cloned(),
-            causes: instance.causes.clone(),
-            ..Event::new(rule.name.clone(), now, instance.fields.clone())
+    pub fn expire(&mut self, stage: usize, id: u64) {
+        let (Kind::Complex(complex), Some(mut instance)) =
+            (&self.rule.kind, self.unpark(stage, id))
+        else {
+            return;
         };
-        let actions = &self.complex.stage_actions[stage];
-        if !actions.is_empty() {
-            self.emit(&event(&instance), Some(stage + 1), actions);
+        let (awaited, is_own) =
+            (&complex.pattern.stages[stage], instance.stage_deadline == instance.deadline());
+        let trace = Trace { chain: instance.chain.clone(), ..Trace::default() };
+        if is_own && awaited.set.holds(&awaited.operands, &instance.counts) {
+            return self.complete(stage, instance, trace);
         }
-        if let Some(next) = self.complex.pattern.stages.get(stage + 1) {
-            instance.enter(next, now);
-            self.park(stage + 1, key, instance);
-        } else {
-            let event = event(&instance);
-            self.emit(&event, None, &rule.actions);
-            self.step.fired.push_back(event);
+        self.missed(Miss::Deadline, &instance.fields);
+        if is_own && self.refusal().is_none() {
+            let mut event = self.event_of(&mut instance, trace);
+            self.emit(&mut event, Occasion::TimedOut(stage + 1), &complex.finishes[stage]);
         }
     }
 
-    fn emit(&mut self, event: &Event, stage: Option<usize>, actions: &[Name]) {
-        *self.step.firings += 1;
-        self.step.sink.fired(Firing {
-            number: *self.step.firings,
-            rule: self.rule,
-            event,
-            stage,
-            actions,
-        });
+    fn complete(&mut self, stage: usize, mut instance: Instance, trace: Trace) {
+        let event = self.event_of(&mut instance, trace);
+        self.run(Task::Check(Candidate { event, stage: Some((stage, instance)), passed: 0 }));
     }
 
-    fn park(&mut self, stage: usize, key: &Key, instance: Instance) {
+    fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
+        let event = Event::new(self.rule.name.clone(), self.now, take(&mut instance.fields));
+        Event { trace, causes: take(&mut instance.causes), ..event }
+    }
+
+    /// Goes on from a stage whose conditions have held.
+    pub fn advance(&mut self, stage: usize, mut instance: Instance, mut event: Event) {
+        let Kind::Complex(complex) = &self.rule.kind else { return };
+        self.emit(&mut event, Occasion::Completed(stage + 1), &complex.finishes[stage]);
+        let Some(next) = complex.pattern.stages.get(stage + 1) else {
+            return self.check(Candidate { event, stage: None, passed: 0 });
+        };
+        (instance.fields, instance.causes) = (event.fields, event.causes);
+        instance.enter(next, self.now);
+        self.park(stage + 1, instance);
+    }
+
+    /// Discards the instance that is in `stage`, wherever it waits.
+    pub fn abort(&mut self, stage: usize, id: u64) {
+        if let Some(instance) = self.unpark(stage, id) {
+            return self.missed(Miss::Aborted, &instance.fields);
+        }
+        let is_it =
+            |candidate: &Candidate| candidate.stage.as_ref().is_some_and(|(_, it)| it.id == id);
+        match self.memory.holds.get_mut(&self.key) {
+            Some(hold) if is_it(&hold.candidate) => self.resume(Err(Miss::Aborted)),
+            Some(hold) => {
+                hold.backlog.retain(|_, task| !matches!(task, Task::Check(it) if is_it(it)))
+            }
+            None => {}
+        }
+    }
+
+    fn park(&mut self, stage: usize, instance: Instance) {
         if let Some(due) = instance.deadline() {
-            self.step.agenda.insert((due, self.position, instance.id), (stage, key.clone()));
+            self.schedule(due, instance.id, Deadline::Stage(stage));
         }
-        self.waiting.insert(stage, key, instance);
+        self.memory.waiting.insert(stage, &self.key, instance);
+    }
+
+    fn unpark(&mut self, stage: usize, id: u64) -> Option<Instance> {
+        let instance = self.memory.waiting.remove(stage, &self.key, id)?;
+        instance.deadline().and_then(|due| self.step.agenda.remove(&(due, self.position, id)));
+        Some(instance)
     }
 }
 
 fn judge(
-    complex: &Complex,
+    stage: &Stage,
     key: &[Name],
-    stage: usize,
     instance: &mut Instance,
     event: &Event,
 ) -> Result<Verdict, Miss> {
-    let stage = &complex.pattern.stages[stage];
     instance.take(stage, key, event)?;
     Ok(if stage.set.is_settled_false(&stage.operands, &instance.counts) {
         Verdict::SettledFalse

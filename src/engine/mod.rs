@@ -1,37 +1,55 @@
 //! The staged engine, as a pure state machine.
 //!
-//! Events and time go in, and firings come out. It has no clock, socket, thread or random number,
-//! so the same input gives the same firings with the same numbers.
+//! Events, time and answers go in. Firings and questions come out. It has no clock, socket, thread or
+//! random number, so the same input gives the same firings with the same numbers.
 
 mod instance;
 mod matcher;
+mod memory;
+mod pace;
+mod question;
 #[cfg(test)]
 mod tests;
+mod turn;
+mod waiting;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Event, Fields, Misses, Name, Time};
-use crate::rules::{Kind, Rule, RuleSet};
-use matcher::{Agenda, Matcher, Step, Waiting};
+pub use memory::Open;
+use memory::{Deadline, Memory, Task};
+pub use question::{Answer, Question, Subject};
+use turn::{Agenda, Step, Turn};
 
-/// A rule that fired, or a stage with actions that completed.
+use crate::event::{Event, Key, Miss, Misses, Name, Time};
+use crate::rules::{Kind, Rule, RuleSet};
+
+/// A rule that fired, or a stage that has actions to run.
 pub struct Firing<'a> {
-    /// Counts up from 1, over all rules.
-    pub number: u64,
     pub rule: &'a Rule,
     pub event: &'a Event,
-    /// The stage, from 1, if this is not the rule's own firing.
-    pub stage: Option<usize>,
+    pub occasion: Occasion,
     /// Ids of the actions to run.
     pub actions: &'a [Name],
+    /// The fields that the event could have had.
+    pub declared: &'a Arc<[Name]>,
+}
+
+/// Stages count from 1.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Occasion {
+    Fired,
+    Completed(usize),
+    TimedOut(usize),
 }
 
 /// Takes what the engine puts out.
 pub trait Sink: Misses {
     fn fired(&mut self, firing: Firing<'_>);
+    /// The key waits until [`Engine::answer`] is called.
+    fn asked(&mut self, question: Question);
 }
 
 /// All that a snapshot must hold.
@@ -39,44 +57,34 @@ pub trait Sink: Misses {
 pub struct State {
     rules: Arc<RuleSet>,
     now: Time,
-    firings: u64,
-    instances: u64,
-    /// The open instances of each complex event that has had any.
-    waiting: HashMap<Name, Waiting>,
-}
-
-/// An open instance, for people to look at.
-pub struct Open {
-    pub stage: usize,
-    pub deadline: Option<Time>,
-    pub fields: Fields,
+    numbers: u64,
+    ids: u64,
+    /// One for each rule, in their order.
+    memories: Vec<Memory>,
 }
 
 #[derive(Default)]
 pub struct Engine {
     state: State,
-    /// For each rule's name, the positions of the rules that await it, with the stages that do.
-    listeners: HashMap<Name, BTreeMap<usize, Vec<usize>>>,
+    /// For each rule's name, the positions of the rules that await it.
+    listeners: HashMap<Name, BTreeSet<usize>>,
     agenda: Agenda,
 }
 
 impl From<State> for Engine {
     fn from(state: State) -> Self {
-        let mut engine = Self { state, ..Self::default() };
-        for (position, rule) in engine.state.rules.rules.iter().enumerate() {
+        let (mut listeners, mut agenda) = (HashMap::<_, BTreeSet<_>>::new(), Agenda::new());
+        for (position, (rule, memory)) in state.rules.rules.iter().zip(&state.memories).enumerate()
+        {
+            agenda.extend(
+                memory.deadlines().map(|(due, id, what, key)| ((due, position, id), (what, key))),
+            );
             let (Kind::Complex(complex), true) = (&rule.kind, rule.active) else { continue };
-            for (index, stage) in complex.pattern.stages.iter().enumerate() {
-                for operand in &stage.operands {
-                    let listeners = engine.listeners.entry(operand.event.clone()).or_default();
-                    let stages = listeners.entry(position).or_default();
-                    stages.extend(Some(index).filter(|index| stages.last() != Some(index)));
-                }
-            }
-            if let Some(waiting) = engine.state.waiting.get(&rule.name) {
-                waiting.schedule(position, &mut engine.agenda);
+            for operand in complex.pattern.stages.iter().flat_map(|stage| &stage.operands) {
+                listeners.entry(operand.event.clone()).or_default().insert(position);
             }
         }
-        engine
+        Self { state, listeners, agenda }
     }
 }
 
@@ -99,26 +107,36 @@ impl Engine {
 
     /// Takes the next number of the firings' sequence, for something that is recorded beside them.
     pub fn next_number(&mut self) -> u64 {
-        self.state.firings += 1;
-        self.state.firings
+        self.state.numbers += 1;
+        self.state.numbers
     }
 
-    /// Changes to other rules. Gives how many instances each changed or removed rule lost.
+    /// Changes to other rules. Gives how much of what waited each changed or removed rule lost.
     pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
-        let mut state = std::mem::take(&mut self.state);
-        let changed =
-            state.waiting.extract_if(|name, _| match (state.rules.get(name), rules.get(name)) {
-                (
-                    Some(Rule { kind: Kind::Complex(old), key: old_key, .. }),
-                    Some(Rule { kind: Kind::Complex(new), key, active: true, .. }),
-                ) => old.pattern != new.pattern || old_key != key,
-                _ => true,
-            });
-        let dropped = changed
-            .map(|(name, waiting)| (name, waiting.len()))
-            .filter(|(_, count)| *count > 0)
-            .collect();
-        *self = Self::from(State { rules, ..state });
+        let (state, mut dropped) = (std::mem::take(&mut self.state), BTreeMap::new());
+        let mut memories: Vec<_> = rules.rules.iter().map(|_| Memory::default()).collect();
+        for (old, mut memory) in state.rules.rules.iter().zip(state.memories) {
+            let before = memory.len();
+            memory.adapt(old, rules.get(&old.name));
+            dropped.extend(
+                Some((old.name.clone(), before - memory.len())).filter(|(_, lost)| *lost > 0),
+            );
+            if let Some(position) = rules.position(&old.name) {
+                memories[position] = memory;
+            }
+        }
+        for (rule, memory) in rules.rules.iter().zip(&mut memories) {
+            if let (Kind::Timer, true, None) = (&rule.kind, rule.active, memory.tick) {
+                let is_new =
+                    state.rules.get(&rule.name).is_none_or(|old| old.pace.start != rule.pace.start);
+                memory.tick = rule
+                    .pace
+                    .start
+                    .filter(|it| is_new && *it == state.now)
+                    .or(rule.pace.tick_after(state.now));
+            }
+        }
+        *self = Self::from(State { rules, memories, ..state });
         dropped
     }
 
@@ -126,40 +144,100 @@ impl Engine {
     pub fn advance(&mut self, to: Time, sink: &mut dyn Sink) {
         while let Some(due) = self.next_deadline().filter(|due| *due <= to) {
             self.state.now = self.state.now.max(due);
-            self.cascade(VecDeque::new(), sink);
+            self.cascade(None, sink, |_| {});
         }
         self.state.now = self.state.now.max(to);
     }
 
-    /// Fires an atomic event at its time, and then everything that follows from it.
-    pub fn fire(&mut self, event: Event, sink: &mut dyn Sink) {
-        self.advance(event.time, sink);
-        let rules = self.state.rules.clone();
-        if let Some(rule) = rules.get(&event.rule).filter(|rule| rule.active) {
-            let number = self.next_number();
-            sink.fired(Firing { number, rule, event: &event, stage: None, actions: &rule.actions });
-            self.cascade(VecDeque::from([event]), sink);
+    /// As [`Self::advance`] after a time in which nobody called, so a timer has only its last tick.
+    pub fn leap(&mut self, to: Time, sink: &mut dyn Sink) {
+        let due =
+            self.agenda.range(..(to, 0, 0)).filter(|(_, (what, _))| matches!(what, Deadline::Tick));
+        for entry @ (_, position, id) in due.map(|(entry, _)| *entry).collect::<Vec<_>>() {
+            if let Some(last) = self.state.rules.rules[position].pace.tick_until(to)
+                && let Some(tick) = self.agenda.remove(&entry)
+            {
+                self.state.memories[position].tick = Some(last);
+                self.agenda.insert((last, position, id), tick);
+            }
         }
+        self.advance(to, sink);
     }
 
-    /// Delivers fired events first in, first out. Whatever is due passes before each of them.
-    fn cascade(&mut self, mut fired: VecDeque<Event>, sink: &mut dyn Sink) {
-        let State { rules, now, firings, instances, waiting } = &mut self.state;
+    /// Takes an atomic event at its time, and then everything that follows from it.
+    pub fn fire(&mut self, event: Event, sink: &mut dyn Sink) {
+        self.advance(event.time, sink);
+        let rules = &self.state.rules;
+        let position = rules.position(&event.rule).filter(|position| rules.rules[*position].active);
+        let own = position.map(|position| (position, event.fields.key(&rules.rules[position].key)));
+        self.cascade(own, sink, |turn| turn.run(Task::Deliver(event)));
+    }
+
+    /// An answer that nobody waits for any more changes nothing.
+    pub fn answer(&mut self, Answer { rule, key, question, result }: Answer, sink: &mut dyn Sink) {
+        self.cascade(
+            self.state.rules.position(&rule).map(|position| (position, key)),
+            sink,
+            |turn| {
+                if let Some(hold) =
+                    turn.memory.holds.get(&turn.key).filter(|hold| hold.question == question)
+                {
+                    turn.resume(hold.verdict(turn.rule, result));
+                }
+            },
+        );
+    }
+
+    /// Tells whether the instance was open.
+    pub fn abort(&mut self, id: u64, sink: &mut dyn Sink) -> bool {
+        let mut open = self
+            .state
+            .memories
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| it.open().map(move |open| (at, open)));
+        let found = open
+            .find(|(_, open)| open.id == id)
+            .map(|(at, open)| (at, open.key.clone(), open.stage));
+        drop(open);
+        let Some((position, key, stage)) = found else { return false };
+        self.cascade(Some((position, key)), sink, |turn| turn.abort(stage - 1, id));
+        true
+    }
+
+    /// Does `work` for a rule and key. Then it delivers the fired events first in, first out, and
+    /// passes whatever is due before each of them.
+    fn cascade(
+        &mut self,
+        own: Option<(usize, Key)>,
+        sink: &mut dyn Sink,
+        work: impl FnOnce(&mut Turn<'_, '_>),
+    ) {
+        let State { rules, now, numbers, ids, memories } = &mut self.state;
         let mut step = Step {
+            rules,
             now: *now,
-            firings,
-            instances,
+            numbers,
+            ids,
             agenda: &mut self.agenda,
-            fired: &mut fired,
+            fired: VecDeque::new(),
             sink,
         };
+        if let Some((position, key)) = own {
+            work(&mut turn(&mut step, memories, position, key, *now));
+        }
         loop {
             if let Some(entry) = step.agenda.first_entry().filter(|entry| entry.key().0 <= *now) {
-                let ((_, position, id), (stage, key)) = entry.remove_entry();
-                Matcher::new(rules, position, waiting, &mut step).expire(stage, &key, id);
+                let ((due, position, id), (deadline, key)) = entry.remove_entry();
+                turn(&mut step, memories, position, key, due).run(Task::Pass(id, deadline));
             } else if let Some(event) = step.fired.pop_front() {
-                for (position, stages) in self.listeners.get(&event.rule).into_iter().flatten() {
-                    Matcher::new(rules, *position, waiting, &mut step).deliver(&event, stages);
+                for position in self.listeners.get(&event.rule).into_iter().flatten() {
+                    let key = event.fields.key(&rules.rules[*position].key);
+                    let mut turn = turn(&mut step, memories, *position, key, *now);
+                    match turn.key.contains(&None) {
+                        true => turn.missed(Miss::NoKey, &event.fields),
+                        false => turn.run(Task::Deliver(event.clone())),
+                    }
                 }
             } else {
                 return;
@@ -167,12 +245,49 @@ impl Engine {
         }
     }
 
-    pub fn open_count(&self, rule: &str) -> usize {
-        self.state.waiting.get(rule).map_or(0, Waiting::len)
+    /// The questions that have no answer yet, oldest first.
+    pub fn questions(&self) -> Vec<Question> {
+        let State { rules, memories, .. } = &self.state;
+        let holds = rules
+            .rules
+            .iter()
+            .zip(memories)
+            .flat_map(|(rule, it)| it.holds.iter().map(move |hold| (rule, hold)));
+        let mut questions: Vec<_> =
+            holds.filter_map(|(rule, (key, hold))| hold.question(rules, rule, key)).collect();
+        questions.sort_by_key(|question| question.event.number);
+        questions
     }
 
-    /// The open instances of a rule, oldest first.
-    pub fn open(&self, rule: &str) -> Vec<Open> {
-        self.state.waiting.get(rule).map(Waiting::describe).unwrap_or_default()
+    /// The open instances of a rule, in no order.
+    pub fn open(&self, rule: &str) -> impl Iterator<Item = Open<'_>> + use<'_> {
+        self.memory(rule).into_iter().flat_map(Memory::open)
+    }
+
+    /// How many of a rule's keys wait for a condition.
+    pub fn held_keys(&self, rule: &str) -> usize {
+        self.memory(rule).map_or(0, |memory| memory.holds.len())
+    }
+
+    fn memory(&self, rule: &str) -> Option<&Memory> {
+        self.state.memories.get(self.state.rules.position(rule)?)
+    }
+}
+
+fn turn<'t, 'a>(
+    step: &'t mut Step<'a>,
+    memories: &'t mut [Memory],
+    position: usize,
+    key: Key,
+    now: Time,
+) -> Turn<'t, 'a> {
+    Turn {
+        position,
+        rule: &step.rules.rules[position],
+        key,
+        memory: &mut memories[position],
+        step,
+        now,
+        backlog: None,
     }
 }

@@ -52,6 +52,8 @@ impl Sink for Vec<Fired> {
     fn fired(&mut self, Firing { event, .. }: Firing<'_>) {
         self.push((event.rule.clone(), event.time, event.fields.get("k").unwrap().text()));
     }
+
+    fn asked(&mut self, _: super::Question) {}
 }
 
 impl Misses for Vec<Fired> {
@@ -85,7 +87,12 @@ fn random_rules(random: &mut Rng) -> Result<RuleSet, crate::rules::Problems> {
         text += &format!(" ev:stages ( {stages}) ; {within} .\n");
         operands.push(name);
     }
-    RuleSet::load(vec![Source { name: "random".into(), base: "urn:rule".into(), text }])
+    RuleSet::load(vec![Source {
+        name: "random".into(),
+        base: "urn:rule".into(),
+        text,
+        is_file: true,
+    }])
 }
 
 fn random_set(random: &mut Rng, operands: &[&str], depth: u8) -> String {

@@ -1,11 +1,13 @@
 //! Names bound to RDF terms.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Name, Value};
 
 /// An event's fields, in the order in which they were first set. There are few, so it is a list.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fields(Vec<(Name, Value)>);
 
 impl Fields {
@@ -53,4 +55,12 @@ impl FromIterator<(Name, Value)> for Fields {
     fn from_iter<I: IntoIterator<Item = (Name, Value)>>(fields: I) -> Self {
         Self(fields.into_iter().collect())
     }
+}
+
+/// What is pre-bound in a rule's query or update.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub fields: Fields,
+    /// The fields that the rule can have. One that the event lacks matches nothing.
+    pub declared: Arc<[Name]>,
 }

@@ -69,20 +69,31 @@ pub fn term(json: &Json, datatype: Option<&NamedNode>) -> Result<Option<Term>, S
         Json::Array(_) => return Err("a field holds one value, not an array".into()),
         Json::Object(object) => {
             return match (json_ld(object)?, datatype) {
-                (Some(Term::Literal(literal)), Some(datatype)) => {
-                    convert(literal.value(), datatype.as_ref()).map(Some)
-                }
-                (Some(Term::NamedNode(iri)), Some(datatype)) => {
-                    convert(iri.as_str(), datatype.as_ref()).map(Some)
-                }
-                (Some(node), Some(datatype)) if *datatype != IRI => {
-                    Err(format!("{node} is a blank node, not a {datatype}"))
-                }
+                (Some(term), Some(datatype)) => cast(term, datatype).map(Some),
                 (term, _) => Ok(term),
             };
         }
     };
     convert(text, datatype.map_or(own, NamedNode::as_ref)).map(Some)
+}
+
+/// Text without types of its own, as in CSV or XML: what JSON takes for a number or boolean is one.
+pub fn guess(text: &str) -> Json {
+    match (text.trim().parse(), text.trim().to_ascii_lowercase().parse()) {
+        (Ok(number), _) => Json::Number(number),
+        (_, Ok(flag)) => Json::Bool(flag),
+        _ => text.into(),
+    }
+}
+
+/// A term as a value of another datatype.
+pub fn cast(term: Term, datatype: &NamedNode) -> Result<Term, String> {
+    match term {
+        Term::Literal(literal) => convert(literal.value(), datatype.as_ref()),
+        Term::NamedNode(iri) => convert(iri.as_str(), datatype.as_ref()),
+        node if *datatype == IRI => Ok(node),
+        node => Err(format!("{node} is a blank node, not a {datatype}")),
+    }
 }
 
 fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, String> {

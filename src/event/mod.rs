@@ -2,14 +2,17 @@
 
 mod fields;
 pub mod json;
+mod miss;
 mod time;
 mod value;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-pub use fields::Fields;
+pub use fields::{Fields, Scope};
+pub use miss::{Miss, Misses};
 pub use time::{Millis, Time, parse_duration, parse_std_duration};
 pub use value::{Quad, Value};
 
@@ -19,17 +22,30 @@ pub type Name = Arc<str>;
 /// The values of a rule's `ev:partitionBy` fields.
 pub type Key = Box<[Option<Value>]>;
 
+/// A number that stands for a sequence of texts.
+pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u128 {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    u128::from_le_bytes(hash.finalize().as_chunks().0[0])
+}
+
 /// The names of a quad's four positions as fields.
 pub const POSITIONS: [&str; 4] = ["graph", "subj", "pred", "obj"];
 
 /// One firing of a rule, as other rules and actions see it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Event {
+    /// Counts up from 1 over all rules. It is 0 until the engine has fired it.
+    #[serde(default)]
+    pub number: u64,
     pub rule: Name,
     pub time: Time,
     pub fields: Fields,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub write: Option<Write>,
+    #[serde(default)]
+    pub trace: Trace,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,9 +54,27 @@ pub struct Event {
 
 impl Event {
     pub fn new(rule: Name, time: Time, fields: Fields) -> Self {
-        Self { rule, time, fields, write: None, causes: Vec::new(), quads: None }
+        let (trace, causes) = Default::default();
+        Self { number: 0, rule, time, fields, trace, causes, quads: None }
     }
 }
+
+/// Where an event came from. A rule that it makes fire inherits this.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write: Option<Write>,
+    /// The rules whose updates and signals led here, the earliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<Name>,
+    #[serde(skip)]
+    pub witness: Option<Witness>,
+}
+
+/// Is told the CloudEvent of each firing that a posted event causes. Once the last copy is dropped,
+/// no more can come.
+pub type Witness = Arc<dyn Fn(String) + Send + Sync>;
 
 /// The request that an event came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,6 +86,7 @@ pub struct Write {
 /// What a complex event remembers of an event that it took.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cause {
+    pub number: u64,
     pub rule: Name,
     pub time: Time,
     pub commit: Option<u64>,
@@ -61,9 +96,10 @@ pub struct Cause {
 impl From<&Event> for Cause {
     fn from(event: &Event) -> Self {
         Self {
+            number: event.number,
             rule: event.rule.clone(),
             time: event.time,
-            commit: event.write.as_ref().map(|write| write.commit),
+            commit: event.trace.write.as_ref().map(|write| write.commit),
             fields: event.fields.clone(),
         }
     }
@@ -74,40 +110,4 @@ impl From<&Event> for Cause {
 pub struct Listing {
     pub inserted: Vec<Fields>,
     pub deleted: Vec<Fields>,
-}
-
-/// Why something that reached a rule did not make it fire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Miss {
-    FilterFalse,
-    ExpressionError,
-    AskFalse,
-    NoRows,
-    QueryFailed,
-    NoKey,
-    NotAwaited,
-    SettledFalse,
-    Deadline,
-}
-
-impl Miss {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::FilterFalse => "its FILTER or ev:where was false",
-            Self::ExpressionError => "its FILTER or ev:where raised an error",
-            Self::AskFalse => "its ev:ask was false",
-            Self::NoRows => "its ev:select gave no row",
-            Self::QueryFailed => "its query failed",
-            Self::NoKey => "the event lacks a field of ev:partitionBy",
-            Self::NotAwaited => "no stage was waiting for the event",
-            Self::SettledFalse => "the event settled a stage false",
-            Self::Deadline => "a deadline passed",
-        }
-    }
-}
-
-/// Hears of each [`Miss`], with the rule's name and the fields in question.
-pub trait Misses {
-    fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields);
 }

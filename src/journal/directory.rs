@@ -1,7 +1,7 @@
 //! The data directory: its lock, its format version and its id.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ const MANIFEST: &str = "triplewire.toml";
 const JOURNAL: &str = "journal";
 const STORE: &str = "store.redb";
 const STATE: &str = "state.redb";
+const ACCOUNTS: &str = "accounts.toml";
 
 #[derive(Debug, thiserror::Error)]
 pub enum DirectoryError {
@@ -43,6 +44,10 @@ pub struct Directory {
 }
 
 impl Directory {
+    pub fn exists(path: &Path) -> bool {
+        path.join(MANIFEST).exists()
+    }
+
     pub fn open(path: &Path) -> Result<Self, DirectoryError> {
         fs::create_dir_all(path)?;
         let lock = File::options().create(true).append(true).open(path.join("lock"))?;
@@ -57,7 +62,7 @@ impl Directory {
         if format > FORMAT {
             return Err(DirectoryError::Newer(format));
         }
-        match [JOURNAL, STORE, STATE].into_iter().find(|name| !path.join(name).exists()) {
+        match [JOURNAL, STORE, STATE, ACCOUNTS].into_iter().find(|name| !path.join(name).exists()) {
             Some(name) => Err(DirectoryError::Incomplete(name)),
             None => Ok(Self { id, path: path.to_owned(), _lock: lock }),
         }
@@ -71,6 +76,10 @@ impl Directory {
         self.path.join(STORE)
     }
 
+    pub fn accounts(&self) -> PathBuf {
+        self.path.join(ACCOUNTS)
+    }
+
     pub fn state(&self) -> PathBuf {
         self.path.join(STATE)
     }
@@ -78,21 +87,15 @@ impl Directory {
 
 /// The manifest comes last and whole, so a crash on the way leaves a directory that is still new.
 fn create(path: &Path) -> Result<Manifest, DirectoryError> {
-    for name in [JOURNAL, STORE, STATE] {
+    for name in [JOURNAL, STORE, STATE, ACCOUNTS] {
         if File::options().create(true).append(true).open(path.join(name))?.metadata()?.len() > 0 {
             return Err(DirectoryError::Incomplete(MANIFEST));
         }
     }
     let manifest = Manifest { format: FORMAT, id: uuid::Uuid::new_v4().to_string() };
-    let draft = path.join(MANIFEST).with_extension("new");
-    let mut file = File::create(&draft)?;
-    file.write_all(toml::to_string(&manifest).map_err(io::Error::other)?.as_bytes())?;
-    file.sync_all()?;
-    fs::rename(draft, path.join(MANIFEST))?;
-    // New entries are durable once the directories that list them are.
-    #[cfg(unix)]
-    for directory in path.canonicalize()?.ancestors().take(2) {
-        File::open(directory)?.sync_all()?;
-    }
+    crate::disk::replace_file(
+        &path.join(MANIFEST),
+        &toml::to_string(&manifest).map_err(io::Error::other)?,
+    )?;
     Ok(manifest)
 }

@@ -3,36 +3,59 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::event::{Key, Name, Time};
-use crate::rules::Action;
+use super::Notice;
+use crate::event::{Event, Fields, Key, Name, Time, Value, digest};
+use crate::rules::{Action, Effect};
 
 /// The deliveries that must stay in order: those of one action, rule and key.
 pub type Lane = u128;
 
-pub fn lane(action: &str, rule: &str, key: &Key) -> Lane {
-    let values = key.iter().map(|value| value.as_ref().map(|it| it.encode()).unwrap_or_default());
-    let mut hash = Sha256::new();
-    for part in [action.to_owned(), rule.to_owned()].into_iter().chain(values) {
-        hash.update((part.len() as u64).to_le_bytes());
-        hash.update(part);
-    }
-    Lane::from_le_bytes(hash.finalize().as_chunks().0[0])
+/// An action that sends batches has one lane for all. One whose URL is a field has one for each
+/// receiver too, so that a subscriber who is down holds up no other.
+pub fn lane(action: &Action, event: &Event, key: &Key) -> Lane {
+    let receiver = match &action.effect {
+        Effect::Webhook(webhook) => {
+            webhook.target.url.variable().and_then(|name| event.fields.get(name))
+        }
+        _ => None,
+    };
+    let values = key
+        .iter()
+        .map(Option::as_ref)
+        .chain([receiver])
+        .map(|it| it.map(Value::encode).unwrap_or_default());
+    let own =
+        [event.rule.to_string()].into_iter().chain(values).filter(|_| action.batch().is_none());
+    digest(own.chain([action.id.to_string()]))
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Delivery {
-    /// The firing's number.
-    pub number: u64,
-    /// The firing's CloudEvent.
-    pub event: String,
+    /// Counts up from 1. Recovery gives it the same one.
+    pub id: u64,
+    /// The action's id. A match whose trigger query failed has none.
+    pub action: Option<Name>,
+    pub notice: Notice,
+    /// That of the rule.
+    pub key: Key,
+    pub lane: Lane,
+    /// Whether it is for one row of the action's `ev:forEach`.
+    pub is_row: bool,
+    /// The end of the action's `ev:delay`.
+    pub not_before: Time,
     pub failure: Option<Failure>,
 }
 
 impl Delivery {
     pub fn due(&self) -> Time {
-        self.failure.as_ref().and_then(|failure| failure.retry_at).unwrap_or_default()
+        let retry = self.failure.as_ref().and_then(|failure| failure.retry_at);
+        retry.unwrap_or_default().max(self.not_before)
+    }
+
+    /// Rows and later actions of one firing come before the next firing.
+    pub(super) fn place(&self) -> (Lane, u64, u64) {
+        (self.lane, self.notice.event.number, self.id)
     }
 }
 
@@ -45,6 +68,8 @@ pub struct Failure {
     pub error: String,
     /// With none, the delivery is a dead letter.
     pub retry_at: Option<Time>,
+    /// How many deliveries its request had, so that the next attempt is the same request.
+    pub together: usize,
 }
 
 /// The first deliveries of a lane, to be tried in order until one fails.
@@ -54,11 +79,25 @@ pub struct Run {
     pub deliveries: Vec<Delivery>,
 }
 
-/// How a [`Run`] went. Applying it twice is the same as once.
-#[derive(Debug, Serialize, Deserialize)]
+/// How a [`Run`] went, by the ids of its deliveries. Those that were not tried are left out.
+#[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub lane: Lane,
     pub action: Name,
-    pub delivered: Vec<u64>,
-    pub failed: Option<(u64, Failure)>,
+    pub fates: Vec<(u64, Fate)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Fate {
+    /// The actions of `ev:then` run once for each of these answers.
+    Done(Vec<Fields>),
+    /// The rows of `ev:forEach`, each of which takes its place.
+    Split(Vec<Fields>),
+    Failed(Failure),
+}
+
+impl Fate {
+    pub fn done() -> Self {
+        Self::Done(vec![Fields::default()])
+    }
 }

@@ -1,72 +1,132 @@
-//! Reads firings and deliveries, a page at a time, beside the writer.
+//! Reads firings, changes and deliveries, a page at a time, beside the writer.
 
 use std::sync::Arc;
 
-use redb::{Database, ReadableDatabase, ReadableTable};
+use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata, TableDefinition};
+use serde::de::DeserializeOwned;
+use tokio::sync::watch;
 
-use super::Delivery;
-use super::tables::{DEAD, FIRINGS, FIRINGS_BY_RULE, PENDING};
+use super::tables::*;
+use super::{Delivery, Notice};
 use crate::disk::{Result, decode};
+use crate::event::Name;
 use crate::limits::PAGE_BYTES;
 
-pub struct History(pub(super) Arc<Database>);
+#[derive(Clone)]
+pub struct History {
+    pub(super) database: Arc<Database>,
+    /// The id of the data directory.
+    pub directory: Name,
+    pub progress: watch::Receiver<Progress>,
+}
 
 pub struct Page<T> {
     pub items: Vec<T>,
     /// The number to go on after, if there is more.
     pub next: Option<u64>,
+    /// Whether some of what was asked for is no longer kept.
+    pub has_gap: bool,
+}
+
+impl<T> Page<T> {
+    pub fn map<U>(self, item: impl FnMut(T) -> U) -> Page<U> {
+        Page {
+            items: self.items.into_iter().map(item).collect(),
+            next: self.next,
+            has_gap: self.has_gap,
+        }
+    }
 }
 
 impl History {
-    /// The CloudEvents of the firings after a number, oldest first.
-    pub fn firings(&self, rule: Option<&str>, after: u64, limit: usize) -> Result<Page<String>> {
-        let (transaction, first) = (self.0.begin_read()?, after.saturating_add(1));
+    /// The firings after a number, oldest first.
+    pub fn firings(&self, rule: Option<&str>, after: u64, limit: usize) -> Result<Page<Notice>> {
+        let (transaction, first) = (self.database.begin_read()?, after.saturating_add(1));
         let (firings, by_rule) =
             (transaction.open_table(FIRINGS)?, transaction.open_table(FIRINGS_BY_RULE)?);
         let read = |number: u64| {
-            let event =
-                firings.get(number)?.map(|entry| entry.value().1.to_owned()).unwrap_or_default();
-            Ok((number, event.len(), event))
+            Ok((number, firings.get(number)?.map(|it| it.value().1.to_vec()).unwrap_or_default()))
         };
-        match rule {
-            Some(rule) => page(
-                by_rule.range((rule, first)..=(rule, u64::MAX))?.map(|it| read(it?.0.value().1)),
-                limit,
+        let (page, forgotten) = match rule {
+            Some(rule) => (
+                page(
+                    by_rule
+                        .range((rule, first)..=(rule, u64::MAX))?
+                        .map(|it| read(it?.0.value().1)),
+                    limit,
+                )?,
+                transaction.open_table(FORGOTTEN)?.get(rule)?.map_or(0, |number| number.value()),
             ),
-            None => page(firings.range(first..)?.map(|entry| read(entry?.0.value())), limit),
-        }
+            None => (
+                page(firings.range(first..)?.map(|entry| read(entry?.0.value())), limit)?,
+                Progress::read(&transaction.open_table(PROGRESS)?)?.forgotten_firing,
+            ),
+        };
+        Ok(Page { has_gap: forgotten > after, ..page })
     }
 
-    /// Dead letters or pending deliveries, oldest first, each with its action's id.
-    pub fn deliveries(
+    /// The number after which the latest `count` firings come.
+    pub fn before_latest(&self, count: usize) -> Result<u64> {
+        let firings = self.database.begin_read()?.open_table(FIRINGS)?;
+        Ok(firings.iter()?.nth_back(count).transpose()?.map_or(0, |(number, _)| number.value()))
+    }
+
+    /// The changes after a commit, oldest first.
+    pub fn changes(&self, after: u64, limit: usize) -> Result<Page<Patch>> {
+        let page = self.page(CHANGES, after, limit)?;
+        // What was forgotten by the time of the page is also forgotten now.
+        let progress = Progress::read(&self.database.begin_read()?.open_table(PROGRESS)?)?;
+        Ok(Page { has_gap: progress.forgotten_commit > after, ..page })
+    }
+
+    /// Dead letters or pending deliveries, oldest first.
+    pub fn deliveries(&self, dead: bool, after: u64, limit: usize) -> Result<Page<Delivery>> {
+        self.page(if dead { DEAD } else { PENDING }, after, limit)
+    }
+
+    /// How many deliveries are pending, and how many dead.
+    pub fn count_deliveries(&self) -> Result<(u64, u64)> {
+        let transaction = self.database.begin_read()?;
+        Ok((transaction.open_table(PENDING)?.len()?, transaction.open_table(DEAD)?.len()?))
+    }
+
+    pub fn is_pending(&self, delivery: u64) -> Result<bool> {
+        Ok(self.database.begin_read()?.open_table(PENDING)?.get(delivery)?.is_some())
+    }
+
+    pub fn has_event_id(&self, id: u128) -> Result<bool> {
+        Ok(self.database.begin_read()?.open_table(EVENT_IDS)?.get(id)?.is_some())
+    }
+
+    fn page<T: DeserializeOwned>(
         &self,
-        dead: bool,
+        table: TableDefinition<u64, &[u8]>,
         after: u64,
         limit: usize,
-    ) -> Result<Page<(String, Delivery)>> {
-        let table = self.0.begin_read()?.open_table(if dead { DEAD } else { PENDING })?;
-        let entries = table.range((after.saturating_add(1), "")..)?.map(|entry| {
-            let (key, bytes) = entry?;
-            let (number, action) = key.value();
-            Ok((number, bytes.value().len(), (action.to_owned(), decode(bytes.value())?)))
-        });
-        page(entries, limit)
+    ) -> Result<Page<T>> {
+        let table = self.database.begin_read()?.open_table(table)?;
+        let entries = table.range(after.saturating_add(1)..)?;
+        page(
+            entries.map(|entry| {
+                Ok(entry.map(|(number, bytes)| (number.value(), bytes.value().to_vec()))?)
+            }),
+            limit,
+        )
     }
 }
 
-/// Takes items with their numbers and sizes. Those of one number stay on one page.
-fn page<T>(
-    entries: impl Iterator<Item = Result<(u64, usize, T)>>,
+fn page<T: DeserializeOwned>(
+    entries: impl Iterator<Item = Result<(u64, Vec<u8>)>>,
     limit: usize,
 ) -> Result<Page<T>> {
-    let (mut items, mut bytes, mut last) = (Vec::new(), 0, 0);
+    let (mut items, mut size, mut last) = (Vec::new(), 0, 0);
     for entry in entries {
-        let (number, size, item) = entry?;
-        if number != last && (items.len() >= limit || bytes >= PAGE_BYTES) {
-            return Ok(Page { items, next: Some(last) });
+        if items.len() >= limit || size >= PAGE_BYTES {
+            return Ok(Page { items, next: Some(last), has_gap: false });
         }
-        items.push(item);
-        (bytes, last) = (bytes + size, number);
+        let (number, bytes) = entry?;
+        items.push(decode(&bytes)?);
+        (size, last) = (size + bytes.len(), number);
     }
-    Ok(Page { items, next: None })
+    Ok(Page { items, next: None, has_gap: false })
 }

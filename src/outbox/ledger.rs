@@ -1,24 +1,20 @@
-//! Changes the outbox within one transaction.
-
-use std::sync::Arc;
+//! Changes the outbox within one transaction: firings, changes and the ids of posted events.
 
 use redb::{ReadableTable, ReadableTableMetadata, Table, WriteTransaction};
 
-use super::cloud_event::cloud_event;
-use super::delivery::lane;
-use super::tables::{ACTIONS, DEAD, FIRINGS, FIRINGS_BY_RULE, LANES, PENDING, RECORDED};
-use super::{Delivery, Failure, Lane, Outbox, Outcome};
-use crate::disk::{Result, decode, encode};
-use crate::engine::Firing;
-use crate::rules::Action;
+use super::tables::*;
+use super::{Lane, Notice, Outbox};
+use crate::disk::{Result, encode};
+use crate::engine::{Firing, Occasion};
+use crate::event::Time;
 
 pub struct Ledger<'t> {
-    outbox: &'t mut Outbox,
-    transaction: &'t WriteTransaction,
-    firings: Table<'t, u64, (&'static str, &'static str)>,
+    pub(super) outbox: &'t mut Outbox,
+    pub(super) transaction: &'t WriteTransaction,
+    firings: Table<'t, u64, (&'static str, &'static [u8])>,
     by_rule: Table<'t, (&'static str, u64), ()>,
-    pending: Table<'t, (u64, &'static str), &'static [u8]>,
-    lanes: Table<'t, (Lane, u64), &'static str>,
+    pub(super) pending: Table<'t, u64, &'static [u8]>,
+    pub(super) lanes: Table<'t, (Lane, u64, u64), ()>,
 }
 
 impl<'t> Ledger<'t> {
@@ -33,108 +29,96 @@ impl<'t> Ledger<'t> {
         })
     }
 
-    /// Keeps a firing and queues its actions. Gives its CloudEvent, unless it was recorded before.
-    pub fn record(&mut self, firing: &Firing<'_>) -> Result<Option<String>> {
-        let Some(delivery) = self.first_sight(firing) else { return Ok(None) };
-        let (number, rule) = (firing.number, firing.rule);
-        if firing.stage.is_none() {
-            self.firings.insert(number, (&*rule.name, &*delivery.event))?;
-            self.by_rule.insert((&*rule.name, number), ())?;
-        }
-        for action in firing.actions {
-            let lane = lane(action, &rule.name, &firing.event.fields.key(&rule.key));
-            self.pending.insert((number, &**action), &*encode(&delivery)?)?;
-            self.lanes.insert((lane, number), &**action)?;
-            self.outbox.schedule.add(action, lane, (delivery.due(), number));
-        }
-        Ok(Some(delivery.event))
+    pub fn progress(&mut self) -> &mut Progress {
+        &mut self.outbox.progress
     }
 
-    /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
-    pub fn record_undecided(&mut self, firing: &Firing<'_>, error: String) -> Result<()> {
-        if let Some(mut delivery) = self.first_sight(firing) {
-            delivery.failure = Some(Failure {
-                attempts: 1,
-                first_attempt: firing.event.time,
-                error,
-                retry_at: None,
-            });
-            self.transaction.open_table(DEAD)?.insert((firing.number, ""), &*encode(&delivery)?)?;
+    /// Keeps a firing and queues its actions.
+    pub fn record(&mut self, firing: &Firing<'_>) -> Result<()> {
+        let (notice, Firing { rule, event, .. }) = (Notice::from(firing), firing);
+        if firing.occasion == Occasion::Fired {
+            self.firings.insert(event.number, (&*rule.name, &*encode(&notice)?))?;
+            self.by_rule.insert((&*rule.name, event.number), ())?;
+            self.progress().last_firing = event.number;
+            event
+                .trace
+                .witness
+                .iter()
+                .for_each(|tell| tell(notice.cloud_event(&self.outbox.directory).to_string()));
         }
-        Ok(())
+        let actions = if self.progress().is_mute { &[] } else { firing.actions };
+        self.queue(actions, &notice, &event.fields.key(&rule.key), event.time)
     }
 
-    /// The tables may be ahead of the snapshot, so recovery can bring a firing a second time.
-    fn first_sight(&mut self, firing: &Firing<'_>) -> Option<Delivery> {
-        (firing.number > self.outbox.recorded).then(|| {
-            self.outbox.recorded = firing.number;
-            Delivery {
-                number: firing.number,
-                event: cloud_event(&self.outbox.directory, firing),
-                failure: None,
-            }
-        })
-    }
-
-    pub fn settle(&mut self, outcome: Outcome) -> Result<()> {
-        let Outcome { lane, action, delivered, failed } = outcome;
-        for number in delivered {
-            self.take(lane, number, &action)?;
-        }
-        if let Some((number, failure)) = failed
-            && let Some(bytes) = self.take(lane, number, &action)?
-        {
-            let is_dead = failure.retry_at.is_none();
-            let bytes = encode(&Delivery { failure: Some(failure), ..decode(&bytes)? })?;
-            if is_dead {
-                self.transaction.open_table(DEAD)?.insert((number, &*action), &*bytes)?;
+    /// Keeps a commit's change. Commits before it that never came here are gaps in the feed.
+    pub fn record_change(&mut self, patch: &Patch) -> Result<()> {
+        self.skip_changes(patch.commit - 1);
+        self.progress().last_commit = patch.commit;
+        if !(patch.change.added.is_empty() && patch.change.removed.is_empty()) {
+            let bytes = encode(patch)?;
+            if bytes.len() as u64 > self.outbox.limits.keep_changes {
+                self.progress().forgotten_commit = patch.commit;
             } else {
-                self.pending.insert((number, &*action), &*bytes)?;
-                self.lanes.insert((lane, number), &*action)?;
+                self.transaction.open_table(CHANGES)?.insert(patch.commit, &*bytes)?;
+                self.progress().change_bytes += bytes.len() as u64;
             }
-        }
-        self.outbox.schedule.remove(&action, lane);
-        self.schedule_first(lane..=lane).map(drop)
-    }
-
-    fn take(&mut self, lane: Lane, number: u64, action: &str) -> Result<Option<Vec<u8>>> {
-        self.lanes.remove((lane, number))?;
-        Ok(self.pending.remove((number, action))?.map(|bytes| bytes.value().to_vec()))
-    }
-
-    /// Queues the first of these lanes that has a delivery, and tells which that is.
-    pub(super) fn schedule_first(
-        &mut self,
-        lanes: std::ops::RangeInclusive<Lane>,
-    ) -> Result<Option<Lane>> {
-        let mut entries = self.lanes.range((*lanes.start(), 0)..=(*lanes.end(), u64::MAX))?;
-        let Some((key, action)) = entries.next().transpose()? else { return Ok(None) };
-        let (lane, number) = key.value();
-        let due = super::delivery_in(&self.pending, number, action.value())?.due();
-        self.outbox.schedule.add(&action.value().into(), lane, (due, number));
-        Ok(Some(lane))
-    }
-
-    /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
-    pub fn define(&mut self, action: &Action) -> Result<()> {
-        if self.outbox.actions.get(&action.id).is_none_or(|known| **known != *action) {
-            self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;
-            self.outbox.actions.insert(action.id.clone(), Arc::new(action.clone()));
-            self.outbox.schedule.hurry(&action.id);
         }
         Ok(())
     }
 
+    /// Notes commits up to this one of which nobody knows what they changed.
+    pub fn skip_changes(&mut self, commit: u64) {
+        let progress = self.progress();
+        if commit > progress.last_commit {
+            (progress.last_commit, progress.forgotten_commit) = (commit, commit);
+        }
+    }
+
+    pub fn record_event_ids(&mut self, ids: &[u128], now: Time) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let (mut known, mut by_time) = (
+            self.transaction.open_table(EVENT_IDS)?,
+            self.transaction.open_table(EVENT_IDS_BY_TIME)?,
+        );
+        let oldest = now.0.saturating_sub((Time(0) + self.outbox.limits.keep_event_ids).0);
+        while by_time.first()?.is_some_and(|(entry, _)| entry.value().0 < oldest)
+            && let Some((entry, _)) = by_time.pop_first()?
+        {
+            known.remove(entry.value().1)?;
+        }
+        for id in ids {
+            known.insert(id, ())?;
+            by_time.insert((now.0, *id), ())?;
+        }
+        Ok(())
+    }
+
+    /// Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
     pub(super) fn finish(mut self) -> Result<()> {
-        // Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
-        let excess = self.firings.len()?.saturating_sub(self.outbox.keep_firings);
-        if excess > self.outbox.keep_firings / 100 {
+        let Outbox { limits, progress, .. } = self.outbox;
+        let excess = self.firings.len()?.saturating_sub(limits.keep_firings);
+        if excess > limits.keep_firings / 100 {
+            let mut forgotten = self.transaction.open_table(FORGOTTEN)?;
             for _ in 0..excess {
-                let Some((oldest, entry)) = self.firings.pop_first()? else { break };
-                self.by_rule.remove((entry.value().0, oldest.value()))?;
+                let Some((number, entry)) = self.firings.pop_first()? else { break };
+                let (rule, number) = (entry.value().0, number.value());
+                self.by_rule.remove((rule, number))?;
+                forgotten.insert(rule, number)?;
+                progress.forgotten_firing = number;
             }
         }
-        self.transaction.open_table(RECORDED)?.insert((), self.outbox.recorded)?;
+        if progress.change_bytes > limits.keep_changes + limits.keep_changes / 100 {
+            let mut changes = self.transaction.open_table(CHANGES)?;
+            while progress.change_bytes > limits.keep_changes
+                && let Some((commit, bytes)) = changes.pop_first()?
+            {
+                progress.change_bytes -= bytes.value().len() as u64;
+                progress.forgotten_commit = progress.forgotten_commit.max(commit.value());
+            }
+        }
+        self.transaction.open_table(PROGRESS)?.insert((), &*encode(progress)?)?;
         Ok(())
     }
 }

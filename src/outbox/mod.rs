@@ -1,9 +1,10 @@
-//! Keeps recent firings, and each delivery until its action has run. It sends nothing itself.
+//! Keeps recent firings and changes, and each delivery until its action has run. It sends nothing.
 
-mod cloud_event;
 mod delivery;
 mod history;
 mod ledger;
+mod notice;
+mod queue;
 mod schedule;
 mod tables;
 
@@ -11,62 +12,55 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use redb::{Database, ReadableDatabase, ReadableTable};
+use tokio::sync::watch;
 
-pub use cloud_event::firing_id;
-pub use delivery::{Delivery, Failure, Lane, Outcome, Run};
+pub use delivery::{Delivery, Failure, Fate, Lane, Outcome, Run};
 pub use history::{History, Page};
 pub use ledger::Ledger;
+pub use notice::{Notice, cause, firing_id};
 use schedule::Schedule;
-use tables::{ACTIONS, DEAD, LANES, PENDING, RECORDED};
+use tables::*;
+pub use tables::{Patch, Progress};
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Name, Time};
-use crate::limits::{RUN_BYTES, RUN_DELIVERIES};
+use crate::limits::{Limits, RUN_BYTES, RUN_DELIVERIES};
 use crate::rules::Action;
 
 pub struct Outbox {
     database: Arc<Database>,
     /// The id of the data directory.
     directory: String,
-    keep_firings: u64,
-    recorded: u64,
+    limits: Limits,
+    pub progress: Progress,
+    /// The progress that readers can see.
+    published: watch::Sender<Progress>,
     actions: HashMap<Name, Arc<Action>>,
     schedule: Schedule,
 }
 
 impl Outbox {
-    pub fn open(database: Arc<Database>, directory: String, keep_firings: u64) -> Result<Self> {
+    pub fn open(database: Arc<Database>, directory: String, limits: Limits) -> Result<Self> {
         let transaction = disk::lazy_transaction(&database)?;
-        transaction.open_table(DEAD)?;
-        let recorded =
-            transaction.open_table(RECORDED)?.get(())?.map_or(0, |number| number.value());
+        drop((transaction.open_table(DEAD)?, transaction.open_table(FORGOTTEN)?));
+        drop((transaction.open_table(CHANGES)?, transaction.open_table(EVENT_IDS)?));
+        let progress = Progress::read(&transaction.open_table(PROGRESS)?)?;
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {
             let (id, action) = entry?;
             actions.insert(id.value().into(), disk::decode(action.value())?);
         }
         transaction.commit()?;
-        let mut outbox = Self {
-            database,
-            directory,
-            keep_firings,
-            recorded,
-            actions,
-            schedule: Schedule::default(),
-        };
-        outbox.write(|ledger| {
-            let mut next = Some(Lane::MIN);
-            while let Some(from) = next {
-                next =
-                    ledger.schedule_first(from..=Lane::MAX)?.and_then(|lane| lane.checked_add(1));
-            }
-            Ok(())
-        })?;
+        let (published, schedule) = Default::default();
+        let mut outbox =
+            Self { database, directory, limits, progress, published, actions, schedule };
+        outbox.write(|ledger| ledger.schedule_all())?;
         Ok(outbox)
     }
 
     pub fn history(&self) -> History {
-        History(self.database.clone())
+        let (database, directory) = (self.database.clone(), self.directory.as_str().into());
+        History { database, directory, progress: self.published.subscribe() }
     }
 
     /// Runs `work` in a transaction that the journal could do again.
@@ -76,34 +70,42 @@ impl Outbox {
         let result = work(&mut ledger)?;
         ledger.finish()?;
         transaction.commit()?;
+        self.published.send_replace(self.progress.clone());
         Ok(result)
+    }
+
+    pub fn action(&self, id: &str) -> Result<Arc<Action>> {
+        let lost = || DiskError::Damaged(format!("the action {id} is not stored"));
+        self.actions.get(id).cloned().ok_or_else(lost)
     }
 
     /// When [`Self::start`] will next have something to give, unless an outcome comes first.
     pub fn next_due(&self) -> Option<Time> {
-        self.schedule.next_due()
+        self.schedule.next_due().filter(|_| !self.progress.is_mute)
     }
 
     /// The runs that are due. A lane gives no other until its [`Outcome`] is settled.
     pub fn start(&mut self, now: Time) -> Result<Vec<Run>> {
-        let started = self.schedule.start(now);
-        if started.is_empty() {
+        if self.next_due().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
-        let transaction = self.database.begin_read()?;
+        let (started, transaction) = (self.schedule.start(now), self.database.begin_read()?);
         let (lanes, pending) = (transaction.open_table(LANES)?, transaction.open_table(PENDING)?);
         let run = |(id, lane): (Name, Lane)| {
-            let action = self.actions.get(&id).cloned();
-            let action = action
-                .ok_or_else(|| DiskError::Damaged(format!("the action {id} is not stored")))?;
-            let (mut deliveries, mut bytes) = (Vec::new(), 0);
-            for entry in lanes.range((lane, 0)..=(lane, u64::MAX))?.take(RUN_DELIVERIES) {
-                let delivery = delivery_in(&pending, entry?.0.value().1, &id)?;
-                bytes += delivery.event.len();
+            let (action, mut deliveries, mut bytes) = (self.action(&id)?, Vec::new(), 0);
+            let mut room = action.batch().unwrap_or(RUN_DELIVERIES);
+            for delivery in in_lane(&lanes, &pending, lane)? {
+                let delivery = delivery?;
+                bytes += pending.get(delivery.id)?.map_or(0, |entry| entry.value().len());
+                if deliveries.len() >= room || delivery.not_before > now {
+                    break;
+                }
                 // A delivery that has failed before will likely fail again, and block the rest.
-                let is_last = bytes > RUN_BYTES || delivery.failure.is_some();
+                if let Some(failure) = &delivery.failure {
+                    room = room.min(deliveries.len() + failure.together);
+                }
                 deliveries.push(delivery);
-                if is_last {
+                if bytes > RUN_BYTES {
                     break;
                 }
             }
@@ -118,11 +120,14 @@ impl Outbox {
     }
 }
 
-fn delivery_in(
-    pending: &impl ReadableTable<(u64, &'static str), &'static [u8]>,
-    number: u64,
-    action: &str,
-) -> Result<Delivery> {
-    let lost = || DiskError::Damaged(format!("delivery {number} of {action} is not stored"));
-    disk::decode(pending.get((number, action))?.ok_or_else(lost)?.value())
+fn in_lane<'t>(
+    lanes: &'t impl ReadableTable<(Lane, u64, u64), ()>,
+    pending: &'t impl ReadableTable<u64, &'static [u8]>,
+    lane: Lane,
+) -> Result<impl Iterator<Item = Result<Delivery>>> {
+    Ok(lanes.range((lane, 0, 0)..=(lane, u64::MAX, u64::MAX))?.map(|entry| {
+        let id = entry?.0.value().2;
+        let lost = || DiskError::Damaged(format!("delivery {id} is not stored"));
+        disk::decode(pending.get(id)?.ok_or_else(lost)?.value())
+    }))
 }

@@ -2,17 +2,29 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Lane;
+use super::{Delivery, Lane};
 use crate::event::{Name, Time};
 use crate::limits::ACTION_CONCURRENCY;
 
-/// When a lane is due, and the number of its first firing.
-pub type Turn = (Time, u64);
+/// What the first delivery of a lane says about when the lane may run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn {
+    due: Time,
+    place: (u64, u64),
+    not_before: Time,
+}
+
+impl Turn {
+    pub fn of(delivery: &Delivery) -> Self {
+        let (_, firing, id) = delivery.place();
+        Self { due: delivery.due(), place: (firing, id), not_before: delivery.not_before }
+    }
+}
 
 #[derive(Default)]
 pub struct Schedule {
-    /// The lanes that have deliveries. A running one has no turn.
-    lanes: HashMap<Lane, Option<Turn>>,
+    /// The lanes that have deliveries, with their actions. A running one has no turn.
+    lanes: HashMap<Lane, (Name, Option<Turn>)>,
     queues: HashMap<Name, Queue>,
 }
 
@@ -24,39 +36,45 @@ struct Queue {
 
 impl Queue {
     fn next_due(&self) -> Option<Time> {
-        self.waiting.first().filter(|_| self.running < ACTION_CONCURRENCY).map(|((due, _), _)| *due)
+        self.waiting.first().filter(|_| self.running < ACTION_CONCURRENCY).map(|(turn, _)| turn.due)
     }
 }
 
 impl Schedule {
-    /// Queues a lane, unless it is waiting or running already.
-    pub fn add(&mut self, action: &Name, lane: Lane, turn: Turn) {
-        self.lanes.entry(lane).or_insert_with(|| {
+    /// Gives a lane this turn, unless it is running or has an earlier delivery.
+    pub fn offer(&mut self, action: &Name, lane: Lane, turn: Turn) {
+        if self
+            .lanes
+            .get(&lane)
+            .is_none_or(|(_, own)| own.is_some_and(|own| turn.place <= own.place))
+        {
+            self.remove(lane);
             self.queues.entry(action.clone()).or_default().waiting.insert((turn, lane));
-            Some(turn)
-        });
+            self.lanes.insert(lane, (action.clone(), Some(turn)));
+        }
     }
 
-    pub fn remove(&mut self, action: &str, lane: Lane) {
-        let (Some(turn), Some(queue)) = (self.lanes.remove(&lane), self.queues.get_mut(action))
-        else {
-            return;
-        };
+    pub fn remove(&mut self, lane: Lane) {
+        let Some((action, turn)) = self.lanes.remove(&lane) else { return };
+        let Some(queue) = self.queues.get_mut(&action) else { return };
         match turn {
             Some(turn) => drop(queue.waiting.remove(&(turn, lane))),
             None => queue.running -= 1,
         }
         if queue.waiting.is_empty() && queue.running == 0 {
-            self.queues.remove(action);
+            self.queues.remove(&action);
         }
     }
 
-    /// Makes an action's waiting lanes due at once.
+    pub fn is_running(&self, lane: Lane) -> bool {
+        matches!(self.lanes.get(&lane), Some((_, None)))
+    }
+
+    /// Ends the waits between an action's retries.
     pub fn hurry(&mut self, action: &Name) {
         let waiting = self.queues.get(action).map(|queue| queue.waiting.clone());
-        for ((_, number), lane) in waiting.into_iter().flatten() {
-            self.remove(action, lane);
-            self.add(action, lane, (Time::default(), number));
+        for (turn, lane) in waiting.into_iter().flatten() {
+            self.offer(action, lane, Turn { due: turn.not_before, ..turn });
         }
     }
 
@@ -64,19 +82,20 @@ impl Schedule {
         self.queues.values().filter_map(Queue::next_due).min()
     }
 
-    /// Marks as running the lanes that are due, as far as their actions have room.
+    /// Marks as running the lanes that are due, as far as their actions have room. Oldest first.
     pub fn start(&mut self, now: Time) -> Vec<(Name, Lane)> {
         let mut started = Vec::new();
         for (action, queue) in &mut self.queues {
             while queue.next_due().is_some_and(|due| due <= now)
-                && let Some((_, lane)) = queue.waiting.pop_first()
+                && let Some((turn, lane)) = queue.waiting.pop_first()
             {
                 queue.running += 1;
-                self.lanes.insert(lane, None);
-                started.push((action.clone(), lane));
+                self.lanes.insert(lane, (action.clone(), None));
+                started.push((turn.place, action.clone(), lane));
             }
         }
-        started
+        started.sort();
+        started.into_iter().map(|(_, action, lane)| (action, lane)).collect()
     }
 
     pub fn is_idle(&self) -> bool {

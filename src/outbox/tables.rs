@@ -1,22 +1,66 @@
 //! The layout on disk.
 
-use redb::TableDefinition as Table;
+use redb::{ReadableTable, TableDefinition as Table};
+use serde::{Deserialize, Serialize};
 
 use super::Lane;
+use crate::disk::{Result, decode};
+use crate::event::{Name, Time};
+use crate::store::Change;
 
-/// The latest firings by number, each with its rule's name and its CloudEvent.
-pub const FIRINGS: Table<u64, (&str, &str)> = Table::new("firings");
+/// The latest firings by number, each with its rule's name and its encoded [`super::Notice`].
+pub const FIRINGS: Table<u64, (&str, &[u8])> = Table::new("firings");
 pub const FIRINGS_BY_RULE: Table<(&str, u64), ()> = Table::new("firings_by_rule");
+/// The number of each rule's last firing that is no longer kept.
+pub const FORGOTTEN: Table<&str, u64> = Table::new("forgotten");
 
-/// Encoded [`super::Delivery`]s, by the firing's number and the action's id.
-pub type Deliveries = Table<'static, (u64, &'static str), &'static [u8]>;
-pub const PENDING: Deliveries = Table::new("pending");
-/// The action of a trigger whose query failed is the empty string.
-pub const DEAD: Deliveries = Table::new("dead");
-/// The pending deliveries in the order of their lanes, each with its action's id.
-pub const LANES: Table<(Lane, u64), &str> = Table::new("lanes");
-
+/// Encoded [`super::Delivery`]s by id.
+pub const PENDING: Table<u64, &[u8]> = Table::new("pending");
+pub const DEAD: Table<u64, &[u8]> = Table::new("dead");
+/// The pending deliveries in the order of their lanes: lane, firing and id.
+pub const LANES: Table<(Lane, u64, u64), ()> = Table::new("lanes");
 /// The latest definition of every action, so that its deliveries outlive its rule.
 pub const ACTIONS: Table<&str, &[u8]> = Table::new("actions");
-/// The number of the last firing that these tables have seen.
-pub const RECORDED: Table<(), u64> = Table::new("recorded");
+
+/// The latest encoded [`Patch`]es by commit.
+pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
+
+/// The digests of the ids of posted events, and the same by the time when they came.
+pub const EVENT_IDS: Table<u128, ()> = Table::new("event_ids");
+pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_time");
+
+pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// The last frame of the journal that these tables have seen.
+    pub frame: u64,
+    pub last_firing: u64,
+    /// The last firing that is no longer kept.
+    pub forgotten_firing: u64,
+    pub last_delivery: u64,
+    pub last_commit: u64,
+    /// The last commit whose change is not kept.
+    pub forgotten_commit: u64,
+    pub change_bytes: u64,
+    /// Whether anybody has asked for the changes.
+    pub is_followed: bool,
+    /// Whether firings get no deliveries, as under `--no-actions`.
+    pub is_mute: bool,
+}
+
+impl Progress {
+    pub fn read(table: &impl ReadableTable<(), &'static [u8]>) -> Result<Self> {
+        table.get(())?.map_or(Ok(Self::default()), |entry| decode(entry.value()))
+    }
+}
+
+/// The net change of one commit.
+#[derive(Serialize, Deserialize)]
+pub struct Patch {
+    pub commit: u64,
+    pub time: Time,
+    pub origin: Name,
+    pub change: Change,
+}

@@ -1,12 +1,15 @@
-//! The hosts that a client's `LOAD` and `SERVICE` may reach.
+//! The hosts that clients, and the rules that they write, may make this server call.
 
 use std::net::IpAddr;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
+use reqwest::ClientBuilder;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
+
+pub const NOT_ALLOWED: &str = "is not on the allow-list (allow-hosts)";
 
 #[derive(Clone, Debug)]
 pub enum Allowed {
@@ -46,6 +49,26 @@ impl AllowList {
         if may_be_allowed { Ok(()) } else { Err(refusal(url.host_str().unwrap_or_default())) }
     }
 
+    /// Makes a client keep to the list. A proxy would resolve the name itself, past the check.
+    pub fn guard(&self, builder: ClientBuilder) -> ClientBuilder {
+        builder.no_proxy().dns_resolver(Arc::new(self.clone()))
+    }
+
+    /// Checks a URL that is not called now, or that another server calls.
+    pub async fn permit(&self, url: &Url) -> Result<(), String> {
+        self.check(url)?;
+        if let Some(name) =
+            url.domain().filter(|name| !self.has_name(name)).and_then(|name| name.parse().ok())
+        {
+            drop(
+                self.resolve(name)
+                    .await
+                    .map_err(|_| refusal(url.host_str().unwrap_or_default()))?,
+            );
+        }
+        Ok(())
+    }
+
     fn has_name(&self, name: &str) -> bool {
         self.0.iter().any(|allowed| matches!(allowed, Allowed::Name(own) if own == name))
     }
@@ -74,5 +97,5 @@ impl Resolve for AllowList {
 }
 
 fn refusal(host: &str) -> String {
-    format!("the host {host} is not on the allow-list (allow-hosts)")
+    format!("the host {host} {NOT_ALLOWED}")
 }

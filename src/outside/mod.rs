@@ -4,15 +4,13 @@ mod allow;
 
 use std::error::Error;
 use std::io;
-use std::sync::Arc;
 
 use http::header::{ACCEPT, CONTENT_TYPE};
 use oxiri::Iri;
 use oxrdf::NamedNode;
 use oxrdfio::RdfParser;
-use reqwest::dns::Resolve;
 use reqwest::redirect::Policy;
-use reqwest::{Client, ClientBuilder, RequestBuilder};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response};
 use sparesults::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
 use spareval::{DefaultServiceHandler, QueryEvaluator, QuerySolutionIter};
 use spargebra::Query;
@@ -20,8 +18,7 @@ use spargebra::algebra::GraphPattern;
 use tokio::runtime::Handle;
 use url::{Url, form_urlencoded};
 
-use allow::AllowList;
-pub use allow::Allowed;
+pub use allow::{AllowList, Allowed, NOT_ALLOWED};
 
 use crate::event::{Quad, Value};
 use crate::limits::{Limits, REDIRECTS};
@@ -30,7 +27,7 @@ use crate::store::document::{self, Destination};
 
 const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
     application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1";
-const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.9";
+pub const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.9";
 
 pub fn client(configure: impl Fn(ClientBuilder) -> ClientBuilder) -> reqwest::Result<Client> {
     let builder = || {
@@ -47,11 +44,23 @@ pub fn describe(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
-/// Fetches for clients, from allowed hosts alone. Its methods block, unless they are `async`.
+pub async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>, String> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(describe)? {
+        body.extend(chunk);
+        if body.len() > limit {
+            return Err(format!("the answer is over the limit of {limit} bytes"));
+        }
+    }
+    Ok(body)
+}
+
+/// Fetches for `LOAD` and `SERVICE`. Its methods block.
 #[derive(Clone)]
 pub struct Fetcher {
     client: Client,
-    allowed: AllowList,
+    /// Nothing for a rule file, which may reach any host.
+    allowed: Option<AllowList>,
     runtime: Handle,
     limits: Limits,
 }
@@ -63,33 +72,23 @@ struct Fetched {
 }
 
 impl Fetcher {
-    pub fn new(allowed: &[Allowed], limits: Limits) -> reqwest::Result<Self> {
-        let allowed = AllowList(allowed.into());
+    pub fn new(allowed: Option<AllowList>, limits: Limits) -> reqwest::Result<Self> {
         let client = client(|builder| {
-            let list = allowed.clone();
-            let redirects = Policy::custom(move |attempt| match list.check(attempt.url()) {
-                Ok(()) => Policy::limited(REDIRECTS).redirect(attempt),
-                Err(cause) => attempt.error(cause),
-            });
-            // A proxy would resolve the name itself, past the check.
-            builder.no_proxy().dns_resolver(Arc::new(allowed.clone())).redirect(redirects)
+            let Some(list) = allowed.clone() else {
+                return builder.redirect(Policy::limited(REDIRECTS));
+            };
+            list.guard(builder).redirect(Policy::custom(move |attempt| {
+                match list.check(attempt.url()) {
+                    Ok(()) => Policy::limited(REDIRECTS).redirect(attempt),
+                    Err(cause) => attempt.error(cause),
+                }
+            }))
         })?;
         Ok(Self { client, allowed, runtime: Handle::current(), limits })
     }
 
-    /// The evaluator for clients' queries and updates.
     pub fn evaluator(&self) -> QueryEvaluator {
         sparql::EVALUATOR.clone().with_default_service_handler(self.clone())
-    }
-
-    /// Refuses an endpoint that another server is about to call for a client.
-    pub async fn permit(&self, endpoint: &NamedNode) -> Result<(), String> {
-        let url = Url::parse(endpoint.as_str()).map_err(|error| error.to_string())?;
-        self.allowed.check(&url)?;
-        if let Some(name) = url.domain().and_then(|name| name.parse().ok()) {
-            drop(self.allowed.resolve(name).await.map_err(|error| error.to_string())?);
-        }
-        Ok(())
     }
 
     pub fn load(
@@ -141,23 +140,14 @@ impl Fetcher {
         request: impl FnOnce(Url) -> RequestBuilder,
     ) -> Result<Fetched, String> {
         let url = Url::parse(iri.as_str()).map_err(|error| error.to_string())?;
-        self.allowed.check(&url)?;
+        self.allowed.iter().try_for_each(|list| list.check(&url))?;
         let request = request(url).timeout(guard::time_left().unwrap_or(self.limits.query_timeout));
         self.runtime.block_on(async {
             let mut response = request.send().await.map_err(describe)?;
             if !response.status().is_success() {
                 return Err(format!("the server answered {}", response.status()));
             }
-            let mut body = Vec::new();
-            while let Some(chunk) = response.chunk().await.map_err(describe)? {
-                body.extend(chunk);
-                if body.len() > self.limits.max_body {
-                    return Err(format!(
-                        "the answer is over the limit of {} bytes (max-body)",
-                        self.limits.max_body
-                    ));
-                }
-            }
+            let body = read_body(&mut response, self.limits.max_body).await?;
             let media_type =
                 response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
             Ok(Fetched {

@@ -1,153 +1,187 @@
-//! Reads actions.
+//! Reads actions, with the terms that every class of them has, and gives them their ids.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use http::{HeaderName, HeaderValue};
+use oxrdf::Term;
 use sha2::{Digest, Sha256};
 
 use super::node::{Node, Result};
-use super::{Action, Effect, SecretCheck, Webhook};
-use crate::event::{Millis, Name};
-
-const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
-/// Headers that every request gets from the sender.
-const OWN_HEADERS: [&str; 5] =
-    ["content-length", "transfer-encoding", "webhook-id", "webhook-timestamp", "webhook-signature"];
+use super::shape::Shape;
+use super::stage::RuleName;
+use super::{Action, Answer, Effect, ForEach, Policy, atomic, effect, query, target};
+use crate::event::Name;
+use crate::limits::NESTING;
+use crate::sparql;
 
 /// The actions found so far.
-pub struct Actions<'a> {
-    pub by_id: BTreeMap<Name, Action>,
-    pub secrets: SecretCheck<'a>,
+pub struct Actions<'a, 'g> {
+    pub by_id: BTreeMap<Name, Found<'g>>,
+    pub policy: Policy<'a>,
+    names: RuleName<'a, 'g>,
+    /// The id of each node that has been read, so that a shared one is read once.
+    ids: HashMap<&'g Term, Name>,
+    /// The actions being read, each followed by the next.
+    path: Vec<&'g Term>,
 }
 
-pub fn is_action(node: Node<'_>) -> bool {
-    node.is_a("Webhook") || node.is_a("Log")
+pub struct Found<'g> {
+    pub action: Arc<Action>,
+    pub node: Node<'g>,
+    /// The fields that any of its uses can have, or nothing while it has no use.
+    pub given: Option<Shape>,
 }
 
-impl Actions<'_> {
-    /// Reads the `ev:takeAction`s of a rule or stage that is called `owner`, and gives their ids.
-    pub fn of(&mut self, node: Node<'_>, owner: &str) -> Result<Vec<Name>> {
-        let mut nodes = Vec::new();
-        for value in node.all(&["takeAction"]) {
-            nodes.extend(value.items()?);
+impl<'a, 'g> Actions<'a, 'g> {
+    pub fn new(names: RuleName<'a, 'g>, policy: Policy<'a>) -> Self {
+        Self { by_id: BTreeMap::new(), policy, names, ids: HashMap::new(), path: Vec::new() }
+    }
+
+    /// Reads the actions that `property` lists, for events of this shape, and gives their ids.
+    pub fn of(
+        &mut self,
+        node: Node<'g>,
+        property: &str,
+        owner: &str,
+        shape: &Shape,
+    ) -> Result<Vec<Name>> {
+        let ids = self.read_all(node.each(property)?, owner)?;
+        ids.iter().for_each(|id| self.give(id, shape));
+        Ok(ids)
+    }
+
+    pub fn has(&self, node: Node<'g>) -> bool {
+        self.ids.contains_key(node.term)
+    }
+
+    /// Notes that an action, and those that follow it, may get events of this shape.
+    pub fn give(&mut self, id: &Name, shape: &Shape) {
+        let Some(Found { action, given, .. }) = self.by_id.get_mut(id) else { return };
+        let wider = given.clone().unwrap_or_default().with(shape);
+        if given.replace(wider.clone()).as_ref() != Some(&wider) {
+            let action = action.clone();
+            let row = wider.with(&action.columns());
+            let (answered, failed) =
+                (row.clone().with(&action.answered()), row.with(&Shape::of(["error"])));
+            action.then.iter().for_each(|next| self.give(next, &answered));
+            action.on_failure.iter().for_each(|next| self.give(next, &failed));
         }
-        let actions =
-            nodes.into_iter().map(|node| self.read(node, owner)).collect::<Result<Vec<_>>>()?;
+    }
+
+    /// Waiting deliveries follow the latest definition under their action's id. An owner's only
+    /// blank node of a class keeps its id when edited. Several differ only in content.
+    pub fn read_all(&mut self, nodes: Vec<Node<'g>>, owner: &str) -> Result<Vec<Name>> {
+        let blank: Vec<_> =
+            nodes.iter().filter(|it| it.iri().is_none()).map(|it| effect::class(*it)).collect();
         let mut ids = Vec::new();
-        for action in &actions {
-            // Waiting deliveries follow the latest definition under their action's id. An owner's
-            // only blank node of a class keeps its id when edited. Several differ only in content.
-            let mut action = action.clone();
-            if actions.iter().any(|other| other.id == action.id && *other != action) {
-                let digest = Sha256::digest(serde_json::to_vec(&action).unwrap_or_default());
-                let digest: String = digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
-                action.id = format!("{}/{digest}", action.id).into();
-            }
-            if !ids.contains(&action.id) {
-                ids.push(action.id.clone());
-            }
-            self.by_id.insert(action.id.clone(), action);
+        for node in nodes {
+            let has_twin = blank.iter().filter(|class| **class == effect::class(node)).count() > 1;
+            let id = match self.ids.get(node.term) {
+                Some(id) => id.clone(),
+                None => self.add(node, owner, has_twin)?,
+            };
+            ids.extend(Some(id).filter(|id| !ids.contains(id)));
         }
         Ok(ids)
     }
 
-    pub fn read(&self, node: Node<'_>, owner: &str) -> Result<Action> {
-        let (class, effect) = match (node.is_a("Webhook"), node.is_a("Log")) {
-            (true, false) => ("Webhook", Effect::Webhook(self.webhook(node)?)),
-            (false, true) => ("Log", Effect::Log { body: node.get("body", plain_text)? }),
-            (true, true) => {
-                return Err(node.problem("an action has two classes", "make it two actions"));
-            }
-            (false, false) => {
-                let help = "define it with `a ev:Webhook` or `a ev:Log`";
-                return Err(node.problem(format!("the action {node} is not defined"), help));
-            }
-        };
-        if let Some(guard) = node.one(&["where"])? {
-            let help =
-                "put the ev:where on an operand of a complex event, and the action on that event";
-            return Err(guard.problem("ev:where on an action is not supported yet", help));
+    fn add(&mut self, node: Node<'g>, owner: &str, has_twin: bool) -> Result<Name> {
+        if self.path.contains(&node.term) || self.path.len() >= NESTING {
+            let message =
+                format!("the action {node} follows itself, or more than {NESTING} others");
+            return Err(node.problem(
+                message,
+                "check ev:then and ev:onFailure; a failed action is retried by itself",
+            ));
         }
-        let id = node.iri().map_or_else(|| format!("{owner}/{class}"), str::to_owned);
-        Ok(Action {
-            name: node.get("name", Node::text)?.or(node.local_name()).unwrap_or(&id).into(),
-            id: id.into(),
-            timeout: node.get("timeout", timeout)?,
+        self.path.push(node.term);
+        let action = self.read(node, owner, has_twin);
+        self.path.pop();
+        let action = Arc::new(action?);
+        let id = action.id.clone();
+        let found = self.by_id.entry(id.clone()).or_insert(Found {
+            action: action.clone(),
+            node,
+            given: None,
+        });
+        if found.action != action {
+            return Err(node.problem(
+                format!("two actions have the id {id}"),
+                "give this one an IRI of its own",
+            ));
+        }
+        self.ids.insert(node.term, id.clone());
+        Ok(id)
+    }
+
+    fn read(&mut self, node: Node<'g>, owner: &str, has_twin: bool) -> Result<Action> {
+        let effect = effect::read(node, self.names, self.policy)?;
+        let mut action = Action {
+            id: node
+                .iri()
+                .map_or_else(
+                    || format!("{owner}/{}", effect::class(node).unwrap_or_default()),
+                    str::to_owned,
+                )
+                .into(),
+            name: "".into(),
+            filter: node.get("where", query::formula)?,
+            for_each: node.get("forEach", |select| self.for_each(select))?,
+            delay: node.get("delay", Node::duration)?,
+            answers: answers(node, &effect)?,
+            then: Vec::new(),
+            on_failure: Vec::new(),
+            timeout: node.get("timeout", Node::positive_duration)?,
             retry_for: node.get("retryFor", Node::duration)?,
             effect,
-        })
-    }
-
-    fn webhook(&self, node: Node<'_>) -> Result<Webhook> {
-        let no_url = || node.problem("the webhook has no URL", "add ev:url \"https://…\"");
-        let secret = |name: Node<'_>| {
-            let text = name.text()?;
-            if text.starts_with("whsec_") {
-                let help = "write a name here, and set the value as TRIPLEWIRE_SECRET_<NAME>";
-                return Err(name
-                    .problem("ev:secret holds a secret itself", help)
-                    .without_excerpt());
-            }
-            let unusable = |help| name.problem(format!("the secret {text:?} is not set up"), help);
-            (self.secrets)(text).map_err(unusable).map(|()| text.to_owned())
         };
-        Ok(Webhook {
-            url: node.get("url", url)?.ok_or_else(no_url)?,
-            method: node.get("method", method)?.unwrap_or_else(|| "POST".into()),
-            headers: node.all(&["header"]).into_iter().map(header).collect::<Result<_>>()?,
-            secret: node.get("secret", secret)?,
-            body: node.get("body", plain_text)?,
-            content_type: node.get("contentType", |value| header_value(value, value.text()?))?,
-        })
-    }
-}
-
-fn timeout(value: Node<'_>) -> Result<Millis> {
-    let timeout = Some(value.duration()?).filter(|millis| *millis > 0);
-    timeout.ok_or_else(|| value.wrong("more than 0", "raise it, or remove it to use the setting"))
-}
-
-/// Text that means the same as a template and as it stands.
-fn plain_text(value: Node<'_>) -> Result<String> {
-    let text = value.text()?;
-    if ["{{", "{%", "{#"].iter().any(|sign| text.contains(sign)) {
-        let property = value.via.term().unwrap_or_default();
-        let help = "use fixed text; the default body has all the fields";
-        return Err(
-            value.problem(format!("a template in ev:{property} is not supported yet"), help)
-        );
-    }
-    Ok(text.to_owned())
-}
-
-fn url(value: Node<'_>) -> Result<String> {
-    let text = value.iri().map_or_else(|| plain_text(value), |iri| Ok(iri.to_owned()))?;
-    match url::Url::parse(&text) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(text),
-        _ => Err(value.wrong("an http or https URL", "write it as \"https://example.org/hook\"")),
-    }
-}
-
-fn method(value: Node<'_>) -> Result<String> {
-    let method =
-        Some(value.text()?.to_uppercase()).filter(|method| METHODS.contains(&method.as_str()));
-    method
-        .ok_or_else(|| value.wrong("an HTTP method", &format!("use one of {}", METHODS.join(", "))))
-}
-
-fn header(value: Node<'_>) -> Result<(String, String)> {
-    let text = plain_text(value)?;
-    let (name, rest) = text.split_once(':').unwrap_or_default();
-    match HeaderName::try_from(name) {
-        Ok(name) if OWN_HEADERS.contains(&name.as_str()) => {
-            Err(value.problem(format!("the header {name} is set for each request"), "remove it"))
+        let name = node.get("name", Node::text)?.or(node.local_name());
+        if has_twin && node.iri().is_none() {
+            let digest = Sha256::digest(serde_json::to_vec(&(&action, name)).unwrap_or_default());
+            let digest: String = digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+            action.id = format!("{}/{digest}", action.id).into();
         }
-        Ok(name) => Ok((name.to_string(), header_value(value, rest.trim())?)),
-        Err(_) => Err(value.wrong("a header", "write it as \"Name: value\"")),
+        action.name = name.map_or(action.id.clone(), Name::from);
+        action.then = self.read_all(node.each("then")?, &format!("{}/then", action.id))?;
+        action.on_failure =
+            self.read_all(node.each("onFailure")?, &format!("{}/onFailure", action.id))?;
+        Ok(action)
+    }
+
+    fn for_each(&self, node: Node<'_>) -> Result<ForEach> {
+        let mut select = query::query(node)?;
+        query::check_functions(node, &query::usage(&select))?;
+        target::permit_services(node, sparql::pattern_of(&mut select), self.policy)?;
+        Ok(ForEach { select: query::sparql(node)?, columns: query::columns(&select) })
     }
 }
 
-fn header_value(place: Node<'_>, text: &str) -> Result<String> {
-    let wrong = |_| place.wrong("one line of text", "remove line breaks and control characters");
-    HeaderValue::try_from(text).map(|_| text.to_owned()).map_err(wrong)
+impl Action {
+    pub(super) fn columns(&self) -> Shape {
+        Shape::of(self.for_each.iter().flat_map(|for_each| &for_each.columns))
+    }
+
+    pub(super) fn answered(&self) -> Shape {
+        Shape::of(self.answers.iter().map(|answer| &answer.name))
+    }
+}
+
+fn answers(node: Node<'_>, effect: &Effect) -> Result<Vec<Answer>> {
+    let is_json = match effect {
+        Effect::Webhook(_) => true,
+        Effect::Soap(_) => false,
+        _ => return Ok(Vec::new()),
+    };
+    let read = |answer: Node<'_>| {
+        let (name, datatype) = atomic::field(answer)?;
+        let path = answer.get("path", |path| match path.text()? {
+            text if is_json && !text.is_empty() && !text.starts_with('/') => {
+                Err(path.wrong("a JSON pointer", "start it with a slash, as in \"/items/0/id\""))
+            }
+            text => Ok(text.to_owned()),
+        })?;
+        let path = path.unwrap_or_else(|| format!("{}{name}", if is_json { "/" } else { "" }));
+        Ok(Answer { name, path, datatype: datatype.map(oxrdf::NamedNode::into_string) })
+    };
+    node.each("answer")?.into_iter().map(read).collect()
 }

@@ -10,7 +10,7 @@ use super::node::{Node, Result};
 use super::shape::Shape;
 use super::{External, Kind, On, Slot, Trigger, query};
 use crate::event::{Name, POSITIONS, Value, json};
-use crate::sparql::{self, Expr};
+use crate::sparql::Expr;
 
 /// The XSD datatypes, other than the integers, that a field may be declared with.
 const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
@@ -19,7 +19,7 @@ const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeSt
 
 /// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
 pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
-    let help = "add ev:on with ev:Insert, ev:Delete, ev:Update, ev:Change or ev:External";
+    let help = "add ev:on with ev:Insert, ev:Delete, ev:Update, ev:Change, ev:External or ev:Timer";
     let spellings = rule.all(&["on", "triggertype"]);
     let first =
         spellings.first().ok_or_else(|| rule.problem("it does not say what it watches", help))?;
@@ -31,25 +31,35 @@ pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
         }
     }
     match on {
-        Some(on) => trigger(rule, on),
-        None => external(rule),
+        Watched::Store(on) => trigger(rule, on),
+        Watched::Posts => external(rule),
+        Watched::Clock => Ok((Kind::Timer, Shape::default())),
     }
 }
 
-/// What a value of `ev:on` or `ev:triggertype` watches in the store. External watches nothing.
-fn watched(value: Node<'_>) -> Result<Option<On>> {
+#[derive(PartialEq)]
+enum Watched {
+    Store(On),
+    Posts,
+    Clock,
+}
+
+/// Reads a value of `ev:on` or `ev:triggertype`.
+fn watched(value: Node<'_>) -> Result<Watched> {
     let (word, help) = match value.via.term() {
-        Some("on") => {
-            (value.ev_term(), "use ev:Insert, ev:Delete, ev:Update, ev:Change or ev:External")
-        }
+        Some("on") => (
+            value.ev_term(),
+            "use ev:Insert, ev:Delete, ev:Update, ev:Change, ev:External or ev:Timer",
+        ),
         _ => (value.text().ok(), "use \"INSERT\", \"DELETE\" or \"UPDATE\""),
     };
     match (word.unwrap_or_default().to_lowercase().as_str(), value.ev_term()) {
-        ("insert", _) => Ok(Some(On::Insert)),
-        ("delete", _) => Ok(Some(On::Delete)),
-        ("update", _) => Ok(Some(On::Update)),
-        ("change", Some(_)) => Ok(Some(On::Change)),
-        ("external", Some(_)) => Ok(None),
+        ("insert", _) => Ok(Watched::Store(On::Insert)),
+        ("delete", _) => Ok(Watched::Store(On::Delete)),
+        ("update", _) => Ok(Watched::Store(On::Update)),
+        ("change", Some(_)) => Ok(Watched::Store(On::Change)),
+        ("external", Some(_)) => Ok(Watched::Posts),
+        ("timer", Some(_)) => Ok(Watched::Clock),
         _ => Err(value.wrong("a kind of event", help)),
     }
 }
@@ -88,15 +98,11 @@ fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
     for filter in &trigger.filters {
         query::check_expression(pattern.unwrap_or(rule), filter, &bound, "the match")?;
     }
-    trigger.ask = rule.get("ask", |ask| query::query(ask, &bound))?;
+    trigger.ask = rule.get("ask", |ask| query::of_trigger(ask, &bound))?;
     if on != On::Change {
-        trigger.select = rule.get("select", |select| query::query(select, &bound))?;
+        trigger.select = rule.get("select", |select| query::of_trigger(select, &bound))?;
     }
-    if let Some(select) = &mut trigger.select {
-        let mut columns = Vec::new();
-        sparql::pattern_of(select).on_in_scope_variable(|column| columns.push(column.as_str()));
-        fields = fields.with(&Shape::of(columns));
-    }
+    fields = fields.with(&Shape::of(trigger.select.iter().flat_map(query::columns)));
     Ok((Kind::Trigger(Box::new(trigger)), fields))
 }
 
@@ -134,21 +140,19 @@ fn slot(position: TermPattern) -> Slot {
 
 fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
     let mut fields = BTreeMap::new();
-    for value in rule.all(&["field"]) {
-        for declaration in value.items()? {
-            let (name, datatype) = field(declaration)?;
-            if fields.insert(name.clone(), datatype).is_some() {
-                return Err(
-                    declaration.problem(format!("the field {name} is declared twice"), "keep one")
-                );
-            }
+    for declaration in rule.each("field")? {
+        let (name, datatype) = field(declaration)?;
+        if fields.insert(name.clone(), datatype).is_some() {
+            return Err(
+                declaration.problem(format!("the field {name} is declared twice"), "keep one")
+            );
         }
     }
     let shape = if fields.is_empty() { Shape::any() } else { Shape::of(fields.keys()) };
     Ok((Kind::External(External { fields }), shape))
 }
 
-fn field(declaration: Node<'_>) -> Result<(Name, Option<NamedNode>)> {
+pub fn field(declaration: Node<'_>) -> Result<(Name, Option<NamedNode>)> {
     let name = if declaration.term.is_literal() {
         Some(declaration)
     } else {

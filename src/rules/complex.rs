@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use super::node::{Node, Result};
 use super::shape::Shape;
 use super::stage::{self, Places, RuleName};
-use super::{Operand, Pattern, Problem, query};
+use super::{Complex, Finish, Operand, Pattern, Problem, query};
 use crate::event::Name;
 
 /// A complex event whose variables are not checked yet.
 pub struct Draft<'g> {
     pub pattern: Pattern,
-    pub stage_nodes: Vec<Node<'g>>,
+    stage_nodes: Vec<Node<'g>>,
     places: Vec<Vec<Places<'g>>>,
 }
 
@@ -64,28 +64,34 @@ impl<'g> Draft<'g> {
         operands.zip(self.places.iter().flatten().copied())
     }
 
-    /// Checks each `ev:where`, and gives the fields of the rule's own events.
-    pub fn shape<'a>(&self, key: &[Name], shape_of: impl Fn(&str) -> &'a Shape) -> Result<Shape> {
-        let mut held = Shape::of(key);
-        for (stage, places) in self.pattern.stages.iter().zip(&self.places) {
+    /// Checks each `ev:where`, has each stage finished, and gives the fields of the last one.
+    pub fn finish(
+        self,
+        key: &[Name],
+        shape_of: impl Fn(&str) -> Shape,
+        mut finish: impl FnMut(Node<'g>, usize, &mut Shape) -> Result<Finish>,
+    ) -> Result<(Complex, Shape)> {
+        let (mut held, mut finishes) = (Shape::of(key), Vec::new());
+        for (index, (stage, places)) in self.pattern.stages.iter().zip(&self.places).enumerate() {
             for operand in stage.operands.iter().filter(|operand| !operand.negated) {
                 held = match &operand.alias {
                     Some(alias) => held.with(&shape_of(&operand.event).aliased(alias)),
-                    None => held.with(shape_of(&operand.event)),
+                    None => held.with(&shape_of(&operand.event)),
                 };
             }
             for (operand, places) in stage.operands.iter().zip(places) {
                 if let (Some(filter), Some(place)) = (&operand.filter, places.filter) {
-                    let bound = held.clone().with(shape_of(&operand.event));
+                    let bound = held.clone().with(&shape_of(&operand.event));
                     let whose = format!("{} or the instance", operand.event);
                     query::check_expression(place, filter, &bound, &whose)?;
                 }
             }
+            finishes.push(finish(self.stage_nodes[index], index + 1, &mut held)?);
         }
-        Ok(held)
+        Ok((Complex { pattern: self.pattern, finishes }, held))
     }
 
-    /// Deadlines that leave a stage no chance.
+    /// Deadlines that leave a stage no chance, and stages that leave nothing to chance.
     pub fn doubts(&self) -> Vec<Problem> {
         let mut doubts = Vec::new();
         let mut earliest = 0;
@@ -95,6 +101,21 @@ impl<'g> Draft<'g> {
                 doubts.push(
                     node.problem("no event can arrive within a deadline of 0", "raise ev:within"),
                 );
+            }
+            // An operand with an alias and no bounds is there to count.
+            if stage.operands.iter().all(|it| it.alias.is_none())
+                && stage.set.is_always_true(&stage.operands)
+            {
+                doubts.push(node.problem(
+                    "this stage is always true, whatever events come",
+                    "check its operators and bounds; to wait, use ev:delay on an action",
+                ));
+            }
+            if node.has("onTimeout") && stage.within.is_none() {
+                doubts.push(node.problem(
+                    "ev:onTimeout never runs, since the stage has no deadline of its own",
+                    "add ev:within to the stage",
+                ));
             }
             earliest += stage.within.filter(|_| stage.wait_till_end).unwrap_or(0);
             if self.pattern.within.is_some_and(|within| within < earliest) {

@@ -4,11 +4,20 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use oxrdf::{BlankNode, NamedNode, Term, Triple};
+use oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, Triple};
 use oxttl::TurtleParser;
 
+use super::node::Node;
 use super::vocabulary::EV;
 use super::{Problem, Problems, Source};
+
+/// How SHACL spells a prefix in RDF.
+pub const DECLARE: NamedNodeRef<'_> =
+    NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#declare");
+pub const PREFIX: NamedNodeRef<'_> =
+    NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#prefix");
+pub const NAMESPACE: NamedNodeRef<'_> =
+    NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#namespace");
 
 pub type Prefixes = BTreeMap<String, String>;
 
@@ -34,7 +43,7 @@ impl Statement {
 
 pub struct Graph<'s> {
     pub sources: &'s [Source],
-    /// The prefixes that hold at the end of each source.
+    /// The prefixes that hold at the end of each source, and those of its `sh:declare`s.
     pub prefixes: Vec<Rc<Prefixes>>,
     pub statements: Vec<Statement>,
     by_subject: HashMap<Term, Vec<usize>>,
@@ -54,7 +63,33 @@ impl<'s> Graph<'s> {
         Problems::check(
             (0..sources.len()).filter_map(|source| graph.add(source, &mut seen).err()),
         )?;
+        for (source, name, iri) in
+            graph.declarations().map_err(|problem| Problems(vec![problem]))?
+        {
+            Rc::make_mut(&mut graph.prefixes[source]).entry(name).or_insert(iri);
+        }
         Ok(graph)
+    }
+
+    fn declarations(&self) -> Result<Vec<(usize, String, String)>, Problem> {
+        let mut found = BTreeMap::new();
+        for statement in self.statements.iter().filter(|it| it.predicate == DECLARE) {
+            let part = |property| {
+                let value = Node::object(self, statement).values(property).next()?;
+                value.iri().or(value.text().ok())
+            };
+            let (Some(name), Some(iri)) = (part(PREFIX), part(NAMESPACE)) else { continue };
+            if let Some(other) = found.insert((statement.source, name), iri).filter(|it| *it != iri)
+            {
+                let message = format!("the prefix {name}: stands for both <{other}> and <{iri}>");
+                return Err(Node::object(self, statement)
+                    .problem(message, "use another prefix, or another graph"));
+            }
+        }
+        Ok(found
+            .into_iter()
+            .map(|((source, name), iri)| (source, name.into(), iri.into()))
+            .collect())
     }
 
     /// Feeds the parser a line at a time, since it tells positions only in errors.

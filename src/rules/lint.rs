@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::action::is_action;
+use oxrdf::vocab::rdf;
+
 use super::graph::{Graph, Statement};
 use super::load::{is_rule, name_of};
 use super::node::Node;
-use super::{Problem, Problems, vocabulary};
+use super::{Problem, Problems, effect, vocabulary};
 
 /// Properties that only a rule has.
 const OF_RULES: [&str; 5] = ["on", "triggertype", "match", "stages", "initialStage"];
@@ -28,6 +29,27 @@ pub fn unknown_terms<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> 
             Some(problem.in_rule(owner(graph, statement)))
         })
         .chain(mistyped_namespace(graph))
+}
+
+/// A graph that was written over HTTP may use what a file defines, but not add to it.
+pub fn intrusions<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
+    let has_meaning = |it: &&Statement| {
+        it.term().is_some_and(|term| !vocabulary::is_descriptive(term))
+            || [rdf::FIRST, rdf::REST].contains(&it.predicate.as_ref())
+            || (it.predicate == rdf::TYPE && Node::object(graph, it).ev_term().is_some())
+    };
+    let stored = graph.statements.iter().filter(|it| !graph.sources[it.source].is_file);
+    stored.filter(has_meaning).filter_map(move |statement| {
+        let own = graph
+            .about(&statement.subject)
+            .filter(has_meaning)
+            .find(|it| graph.sources[it.source].is_file)?;
+        let (subject, file) = (Node::subject(graph, statement), &graph.sources[own.source].name);
+        Some(subject.problem(
+            format!("{subject} is defined in the file {file}, and so is read-only"),
+            "edit the file, or choose another IRI",
+        ))
+    })
 }
 
 /// With the namespace misspelt, every rule would pass as another vocabulary's data.
@@ -52,7 +74,8 @@ pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> 
     let (mut errors, mut warnings, mut reported) = (Vec::new(), Vec::new(), HashSet::new());
     for (statement, term) in unread {
         let subject = Node::subject(graph, statement);
-        let is_used = is_action(subject) || graph.about(subject.term).any(|other| other.read.get());
+        let is_used = effect::class(subject).is_some()
+            || graph.about(subject.term).any(|other| other.read.get());
         if is_used {
             // A name on a stage or set only describes it.
             if term != "name" {
@@ -84,25 +107,33 @@ pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> 
 /// Where a term belongs.
 fn misplaced(term: &str) -> &'static str {
     match term {
-        "match" | "ask" => "it goes on an Insert, Delete, Update or Change rule",
-        "select" => "it goes on an Insert, Delete or Update rule",
+        "match" => "it goes on an Insert, Delete, Update or Change rule",
+        "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
+        "select" => "it goes on an Insert, Delete or Update rule, or in an ev:hasCondition",
         "field" => "it goes on an External rule",
-        "where" | "as" | "minRecurrence" | "maxRecurrence" => {
+        "where" => "it goes on an operand, a condition or an action",
+        "as" | "minRecurrence" | "maxRecurrence" => {
             "it goes on an operand: ev:await [ ev:event :A ; … ]"
         }
+        "call" | "onError" => "it goes on a condition that has ev:ask, ev:select or ev:call",
+        "answer" => "it goes on an ev:Webhook or an ev:Soap",
+        "forEach" | "delay" | "then" | "onFailure" | "retryFor" => "it goes on an action",
         "within" => "it goes on a stage, or on a complex event",
-        "await" | "waitTillEnd" | "timeRestriction" => "it goes on a stage",
+        "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" => "it goes on a stage",
         "transition" => "use it with ev:initialStage; ev:stages gives the order by itself",
-        "takeAction" => "it goes on a rule or a stage",
-        "partitionBy" | "isActive" => "it goes on a rule",
+        "takeAction" | "hasCondition" => "it goes on a rule or a stage",
+        "partitionBy" | "isActive" | "initializeAt" | "recurrences" | "period" | "throttle"
+        | "gather" => "it goes on a rule",
         "stages" | "initialStage" | "overlappingEvent" => "it goes on an ev:ComplexEvent",
-        "url" | "method" | "header" | "secret" | "contentType" => "it goes on an ev:Webhook",
+        "url" | "method" | "header" | "secret" | "contentType" | "batch" => {
+            "it goes on an ev:Webhook"
+        }
         _ => "remove it; docs/rule-language.md says where it goes",
     }
 }
 
 /// The name of the rule that a statement is part of.
-fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g str> {
+pub fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g str> {
     let outward = std::iter::successors(Some(statement), |inner| graph.first_use(&inner.subject));
     let mut nodes =
         outward.take(graph.statements.len()).map(|statement| Node::subject(graph, statement));

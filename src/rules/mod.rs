@@ -1,27 +1,39 @@
 //! Turns rules written in RDF into a checked model. Nothing later looks at rule triples. No I/O.
 
 mod action;
+mod action_model;
 mod atomic;
 mod complex;
+mod condition;
+mod effect;
 mod graph;
 mod lint;
 mod load;
+mod loops;
 mod model;
 mod node;
+mod pace;
 mod problem;
 mod query;
 mod set;
 mod shape;
 mod stage;
+mod target;
+mod uses;
 mod vocabulary;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use url::Url;
 
+pub use action_model::*;
+pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
 pub use problem::{Problem, Problems};
 pub use set::Set;
+pub use vocabulary::EV;
 
 use crate::event::Name;
 
@@ -33,6 +45,8 @@ pub struct Source {
     /// The IRI that its relative IRIs are resolved against.
     pub base: String,
     pub text: String,
+    /// Whether it is the operator's own, and not a graph that was written over HTTP.
+    pub is_file: bool,
 }
 
 /// Rules that have passed every check.
@@ -42,27 +56,48 @@ pub struct RuleSet {
     /// In the order of their names.
     pub rules: Vec<Rule>,
     /// By [`Action::id`].
-    pub actions: BTreeMap<Name, Action>,
+    pub actions: BTreeMap<Name, Arc<Action>>,
+    /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
+    pub switched: Switches,
     /// The prefixes of all sources. A later source wins.
     pub prefixes: BTreeMap<String, String>,
     pub warnings: Vec<Problem>,
 }
 
-/// Says what is wrong with the secret of a name, if anything.
-pub type SecretCheck<'a> = &'a dyn Fn(&str) -> Result<(), String>;
+pub type Switches = BTreeMap<Name, bool>;
+
+/// What a rule asks of the server that runs it.
+pub enum Need<'a> {
+    Host(&'a Url),
+    /// The URL that it goes to is not known if a field gives it.
+    Secret {
+        name: &'a str,
+        signs: bool,
+        url: Option<&'a Url>,
+    },
+}
+
+/// Says what to do if a source may not have what it needs.
+pub type Policy<'a> = &'a dyn Fn(&Source, Need<'_>) -> Result<(), String>;
 
 impl RuleSet {
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
     pub fn load(sources: Vec<Source>) -> Result<Self, Problems> {
-        Self::load_with_secrets(sources, &|_| Ok(()))
+        Self::load_under(sources, Switches::new(), &|_, _| Ok(()))
     }
 
-    pub fn load_with_secrets(
+    pub fn load_under(
         sources: Vec<Source>,
-        secrets: SecretCheck<'_>,
+        mut switched: Switches,
+        policy: Policy<'_>,
     ) -> Result<Self, Problems> {
-        let rules = load::load(&sources, secrets)?;
-        Ok(Self { sources, ..rules })
+        let mut set = load::load(&sources, policy)?;
+        // A switch is forgotten once its rule is gone, or agrees with it.
+        switched.retain(|name, active| {
+            set.position(name)
+                .is_some_and(|at| std::mem::replace(&mut set.rules[at].active, *active) != *active)
+        });
+        Ok(Self { sources, switched, ..set })
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -77,13 +112,14 @@ impl RuleSet {
 /// On disk a rule set is its sources, so the model is free to change between versions.
 impl Serialize for RuleSet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.sources.serialize(serializer)
+        (&self.sources, &self.switched).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for RuleSet {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::load(Vec::deserialize(deserializer)?).map_err(de::Error::custom)
+        let (sources, switched) = Deserialize::deserialize(deserializer)?;
+        Self::load_under(sources, switched, &|_, _| Ok(())).map_err(de::Error::custom)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The checked model. The short and the long form of a rule both become this.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use oxrdf::NamedNode;
-use serde::{Deserialize, Serialize};
 use spargebra::Query;
 
-use super::Set;
-use crate::event::{Millis, Name, Value};
+use super::{Set, Sparql, Target};
+use crate::event::{Millis, Name, Time, Value};
 use crate::sparql::Expr;
 
 #[derive(Debug)]
@@ -18,15 +18,39 @@ pub struct Rule {
     pub active: bool,
     /// The fields of `ev:partitionBy`, sorted.
     pub key: Vec<Name>,
-    /// Ids of actions.
-    pub actions: Vec<Name>,
     pub kind: Kind,
+    pub pace: Pace,
+    /// What happens when it is about to fire.
+    pub finish: Finish,
+}
+
+/// The end of a stage, or of a whole rule.
+#[derive(Debug)]
+pub struct Finish {
+    pub conditions: Vec<Condition>,
+    /// Ids of the actions that run if the conditions hold.
+    pub actions: Vec<Name>,
+    /// Ids of the actions that run if a stage's deadline discards the instance.
+    pub on_timeout: Vec<Name>,
+    /// The fields that an event can have by then.
+    pub declared: Arc<[Name]>,
+}
+
+/// When and how often a rule may fire.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    pub start: Option<Time>,
+    pub recurrences: Option<u64>,
+    pub period: Option<Millis>,
+    pub throttle: Option<Millis>,
+    pub gather: Option<Millis>,
 }
 
 #[derive(Debug)]
 pub enum Kind {
     Trigger(Box<Trigger>),
     External(External),
+    Timer,
     Complex(Complex),
 }
 
@@ -75,11 +99,11 @@ pub struct External {
 #[derive(Debug)]
 pub struct Complex {
     pub pattern: Pattern,
-    /// Ids of actions, for each stage.
-    pub stage_actions: Vec<Vec<Name>>,
+    /// One for each stage.
+    pub finishes: Vec<Finish>,
 }
 
-/// What a complex event matches. While this and its key stay equal, its instances stay open.
+/// What a complex event matches. While this, its key and its conditions stay equal, its instances stay open.
 #[derive(Debug, PartialEq)]
 pub struct Pattern {
     pub stages: Vec<Stage>,
@@ -108,30 +132,35 @@ pub struct Operand {
     pub negated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Action {
-    /// Its IRI, or for a blank node a name made from where it is used.
-    pub id: Name,
-    /// What rule tests and the log call it.
-    pub name: Name,
+/// Something that must hold before a stage completes or a rule fires.
+#[derive(Debug, PartialEq)]
+pub struct Condition {
+    /// What the engine cannot answer itself. It comes first.
+    pub inquiry: Option<Inquiry>,
+    pub filter: Option<Expr>,
+    /// The result of an inquiry that fails.
+    pub on_error: bool,
+}
+
+#[derive(Debug)]
+pub struct Inquiry {
+    pub source: Informant,
     pub timeout: Option<Millis>,
-    pub retry_for: Option<Millis>,
-    pub effect: Effect,
+    /// The fields that an event can have by then.
+    pub declared: Arc<[Name]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Effect {
-    Webhook(Webhook),
-    Log { body: Option<String> },
+/// The fields follow from other rules, whose changes do not count as this one's.
+impl PartialEq for Inquiry {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Webhook {
-    pub url: String,
-    pub method: String,
-    pub headers: Vec<(String, String)>,
-    /// The name of a secret, never its value.
-    pub secret: Option<String>,
-    pub body: Option<String>,
-    pub content_type: Option<String>,
+#[derive(Debug, PartialEq)]
+pub enum Informant {
+    /// An ASK or a SELECT, on the dataset or at another endpoint.
+    Query(Sparql, Option<Target>),
+    /// The id of an action.
+    Call(Name),
 }

@@ -6,9 +6,9 @@ use std::fmt;
 use oxrdf::vocab::rdf;
 use oxrdf::{NamedNodeRef, Term, Variable};
 
-use super::Problem;
 use super::graph::{Graph, Statement};
 use super::vocabulary::EV;
+use super::{Problem, Source};
 use crate::event::{Millis, Name, parse_duration};
 
 pub type Result<T> = std::result::Result<T, Problem>;
@@ -49,6 +49,17 @@ impl<'g> Node<'g> {
         }
     }
 
+    /// The values of a property, with the items of a list in its place.
+    pub fn each(self, property: &str) -> Result<Vec<Self>> {
+        let lists = self.all(&[property]).into_iter().map(Self::items);
+        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Where the statement through which it was reached comes from.
+    pub fn source(self) -> &'g Source {
+        &self.graph.sources[self.via.source]
+    }
+
     /// Reads the one value of a property, if there is one.
     pub fn get<T>(self, property: &str, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
         self.one(&[property])?.map(read).transpose()
@@ -62,7 +73,7 @@ impl<'g> Node<'g> {
         self.values(rdf::TYPE).any(|own| own.ev_term() == Some(class))
     }
 
-    fn values(self, predicate: NamedNodeRef<'static>) -> impl Iterator<Item = Self> {
+    pub fn values(self, predicate: NamedNodeRef<'static>) -> impl Iterator<Item = Self> {
         let statements = self.graph.about(self.term).filter(move |it| it.predicate == predicate);
         statements.map(move |statement| Self::object(self.graph, statement))
     }
@@ -120,6 +131,11 @@ impl<'g> Node<'g> {
         })
     }
 
+    pub fn positive_duration(self) -> Result<Millis> {
+        let duration = Some(self.duration()?).filter(|millis| *millis > 0);
+        duration.ok_or_else(|| self.wrong("more than 0", "raise it, or remove it"))
+    }
+
     pub fn flag(self) -> Result<bool> {
         match self.text() {
             Ok("true" | "1") => Ok(true),
@@ -151,7 +167,7 @@ impl<'g> Node<'g> {
 
     /// An error that points at this node, or at the property that has it.
     pub fn problem(self, message: impl Into<String>, help: impl Into<String>) -> Problem {
-        let source = &self.graph.sources[self.via.source];
+        let source = self.source();
         let before = source.text[..self.via.offset].trim_end();
         let line = before.rfind('\n').map_or(0, |end| end + 1);
         let last = |word: &str| {

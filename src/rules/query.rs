@@ -1,36 +1,78 @@
 //! The SPARQL inside a rule's literals.
 
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::{Query, SparqlParser};
 
 use super::node::{Node, Result};
 use super::shape::Shape;
-use crate::sparql::{self, Expr, Part, SyntaxError, Usage};
+use super::{Formula, Prefixes, Problem, Sparql};
+use crate::event::Name;
+use crate::sparql::{self, Expr, Part, Spelling, Step, SyntaxError, Tokens, Usage};
+
+/// The literal between `before` and `after`, behind the declarations of its file that it uses.
+fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
+    let (text, mut declarations) = (node.text()?, BTreeSet::new());
+    for token in Tokens::new(text) {
+        let prefix = token.split_once(':').map(|(name, _)| name);
+        let is_relative = token.starts_with('<') && token.ends_with('>') && prefix.is_none();
+        if is_relative || ["iri", "uri", "base"].contains(&&*token.to_lowercase()) {
+            let base = &node.source().base;
+            declarations.extend((!base.is_empty()).then(|| format!("BASE <{base}> ")));
+        }
+    }
+    let prefixes: Prefixes = node.graph.prefixes[node.via.source]
+        .iter()
+        .chain(&*node.via.prefixes)
+        .map(|(name, iri)| (name.clone(), iri.clone()))
+        .collect();
+    let used = prefixes.iter().filter(|(name, _)| text.contains(&format!("{name}:")));
+    declarations.extend(used.map(|(name, iri)| format!("PREFIX {name}: <{iri}> ")));
+    let prologue: String = declarations.into_iter().collect();
+    Ok(format!("{prologue}{before}{text}{after}"))
+}
+
+fn parser(node: Node<'_>) -> SparqlParser {
+    let parser =
+        SparqlParser::new().with_base_iri(&node.source().base).unwrap_or_else(|_| sparql::parser());
+    let prefixes = node.graph.prefixes[node.via.source].iter().chain(&*node.via.prefixes);
+    prefixes.fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri).unwrap_or_default())
+}
 
 /// Parses the literal, between `before` and `after`, with the prefixes of its file.
 pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
-    let mut parser = SparqlParser::new();
-    parser = parser.with_base_iri(&node.graph.sources[node.via.source].base).unwrap_or_default();
-    for (name, iri) in node.graph.prefixes[node.via.source].iter().chain(&*node.via.prefixes) {
-        parser = parser.with_prefix(name, iri).unwrap_or_default();
-    }
-    let property = node.via.term().unwrap_or_default();
     let text = node.text()?;
-    sparql::parse_query(&parser, &format!("{before}{text}{after}")).map_err(|error| {
-        let cause = match error {
+    sparql::parse_query(&parser(node), &format!("{before}{text}{after}")).map_err(|error| {
+        match error {
             // Its position counts the wrapping, and would only mislead.
             SyntaxError::At { expected, .. } if !before.is_empty() => {
-                format!("SPARQL syntax error: {expected}")
+                malformed(node, format!("SPARQL syntax error: {expected}"))
             }
-            error => error.to_string(),
-        };
-        let help = match property {
-            "match" => "write one triple pattern, as in \"?s :p ?o FILTER(?o > 1)\"",
-            "where" => "write a SPARQL expression, as in \"?pulse > 100\"",
-            _ => "correct the query; it may use the prefixes of this file",
-        };
-        node.problem(format!("ev:{property}: {cause}"), help)
+            error => malformed(node, error),
+        }
     })
+}
+
+fn malformed(node: Node<'_>, cause: impl Display) -> Problem {
+    let property = node.via.term().unwrap_or("hasCondition");
+    let help = match property {
+        "match" => "write one triple pattern, as in \"?s :p ?o FILTER(?o > 1)\"",
+        "where" | "value" | "hasCondition" => "write a SPARQL expression, as in \"?pulse > 100\"",
+        _ => "correct it; it may use the prefixes of this file",
+    };
+    node.problem(format!("ev:{property}: {cause}"), help)
+}
+
+/// A query or an update that is parsed again when it runs.
+pub fn sparql(node: Node<'_>) -> Result<Sparql> {
+    Ok(Sparql { text: standalone(node, "", "")?, is_trusted: node.source().is_file })
+}
+
+pub fn update(node: Node<'_>) -> Result<Vec<Step>> {
+    sparql::parse_update(&parser(node), node.text()?, Spelling::Normal)
+        .map_err(|error| malformed(node, error))
 }
 
 /// The group graph pattern of an ASK query.
@@ -41,23 +83,33 @@ pub fn body(mut query: Query) -> GraphPattern {
     }
 }
 
-/// Reads an `ev:ask` or `ev:select`, in which the variables of `bound` are pre-bound.
-pub fn query(node: Node<'_>, bound: &Shape) -> Result<Query> {
-    let mut query = parse(node, "", "")?;
-    match (node.via.term(), &query) {
-        (Some("ask"), Query::Ask { .. }) | (Some("select"), Query::Select { .. }) => {}
-        _ => {
-            return Err(node.problem(
-                "this is the wrong form of query",
-                "give ev:ask an ASK, and ev:select a SELECT",
-            ));
-        }
+/// Reads an `ev:ask`, `ev:select` or `ev:forEach`.
+pub fn query(node: Node<'_>) -> Result<Query> {
+    match (node.via.term(), parse(node, "", "")?) {
+        (Some("ask"), query @ Query::Ask { .. })
+        | (Some("select" | "forEach"), query @ Query::Select { .. }) => Ok(query),
+        _ => Err(node.problem(
+            "this is the wrong form of query",
+            "give ev:ask an ASK, and ev:select or ev:forEach a SELECT",
+        )),
     }
-    let usage = Usage::of(Part::Pattern(sparql::pattern_of(&mut query)));
-    if usage.service {
-        let help = "remove it; this query holds up the write, so it reads only the store";
-        return Err(node.problem("a trigger's query cannot use SERVICE", help));
+}
+
+/// The fields that a query's rows have.
+pub fn columns(query: &Query) -> Vec<Name> {
+    let mut columns = Vec::new();
+    if let Query::Select { pattern, .. } = query {
+        pattern.on_in_scope_variable(|column| columns.push(column.as_str().into()));
     }
+    columns
+}
+
+pub fn usage(query: &Query) -> Usage {
+    Usage::of(Part::Pattern(sparql::pattern_of(&mut query.clone())))
+}
+
+/// Checks a pattern in which the variables of `bound` are pre-bound.
+pub fn check_variables(node: Node<'_>, usage: &Usage, bound: &Shape) -> Result<()> {
     if let Some(name) = usage.assigned.iter().find(|name| bound.declares(name)) {
         return Err(node.problem(
             format!("?{name} is pre-bound, so AS cannot assign it"),
@@ -65,13 +117,27 @@ pub fn query(node: Node<'_>, bound: &Shape) -> Result<Query> {
         ));
     }
     let known = bound.clone().with(&Shape::of(usage.matched.union(&usage.assigned)));
-    usage.free().try_for_each(|name| known.require(name, "the event or the query", node))?;
-    check_functions(node, &usage)?;
-    Ok(query)
+    usage.free().try_for_each(|name| known.require(name, "the event or the query", node))
 }
 
-/// Reads an `ev:where`.
-pub fn condition(node: Node<'_>) -> Result<Expr> {
+/// Reads a query of a trigger.
+pub fn of_trigger(node: Node<'_>, bound: &Shape) -> Result<Query> {
+    let query = query(node)?;
+    let usage = usage(&query);
+    if usage.service {
+        let help = "make it a condition; this query holds up the write, so it reads only the store";
+        return Err(node.problem("a trigger's query cannot use SERVICE", help));
+    }
+    check_variables(node, &usage, bound)?;
+    check_functions(node, &usage).map(|()| query)
+}
+
+pub fn formula(node: Node<'_>) -> Result<Formula> {
+    Ok(Formula { expr: expression(node)?, text: standalone(node, "ASK { FILTER(", "\n) }")? })
+}
+
+/// Reads an `ev:where`, or another expression over fields.
+pub fn expression(node: Node<'_>) -> Result<Expr> {
     let GraphPattern::Filter { mut expr, inner } = body(parse(node, "ASK { FILTER(", "\n) }")?)
     else {
         return Err(node.wrong("one expression", "write it as in \"?pulse > 100\""));
@@ -85,7 +151,10 @@ pub fn condition(node: Node<'_>) -> Result<Expr> {
     if let Some(function) = Usage::of(Part::Expression(&mut expr)).functions.iter().find(is_random)
     {
         let help = "remove it; recovery must give the same result again";
-        return Err(node.problem(format!("ev:where cannot use {function}"), help));
+        return Err(node.problem(
+            format!("ev:{} cannot use {function}", node.via.term().unwrap_or("hasCondition")),
+            help,
+        ));
     }
     Ok(Expr(expr))
 }
@@ -94,7 +163,7 @@ pub fn condition(node: Node<'_>) -> Result<Expr> {
 pub fn check_expression(node: Node<'_>, expr: &Expr, bound: &Shape, whose: &str) -> Result<()> {
     let usage = Usage::of(Part::Expression(&mut expr.0.clone()));
     if usage.exists {
-        let help = "move the EXISTS into the ev:ask of an atomic event";
+        let help = "move the EXISTS into the ev:ask of a trigger or a condition";
         return Err(node.problem("this expression cannot read the store", help));
     }
     usage.free().try_for_each(|name| bound.require(name, whose, node))?;
@@ -102,7 +171,7 @@ pub fn check_expression(node: Node<'_>, expr: &Expr, bound: &Shape, whose: &str)
 }
 
 /// An unknown function would make every evaluation fail, so the evaluator is asked now.
-fn check_functions(node: Node<'_>, usage: &Usage) -> Result<()> {
+pub fn check_functions(node: Node<'_>, usage: &Usage) -> Result<()> {
     for function in
         usage.functions.iter().filter(|function| matches!(function, Function::Custom(_)))
     {

@@ -70,21 +70,32 @@ impl Set {
 
     /// Whether no counts make the set true. Operands that take the same events share a count.
     pub(super) fn is_unsatisfiable(&self, operands: &[Operand]) -> bool {
+        self.is_never(true, operands)
+    }
+
+    pub(super) fn is_always_true(&self, operands: &[Operand]) -> bool {
+        self.is_never(false, operands)
+    }
+
+    fn is_never(&self, wanted: bool, operands: &[Operand]) -> bool {
         let alike = |a: &Operand, b: &Operand| a.event == b.event && a.filter == b.filter;
         let first_alike = |own| operands.iter().take_while(|other| !alike(own, other)).count();
         let groups: Vec<usize> = operands.iter().map(first_alike).collect();
-        !self.search(operands, &groups, &mut vec![None; operands.len()], &mut { SEARCH_STEPS })
+        !self.search(wanted, operands, &groups, &mut vec![None; operands.len()], &mut {
+            SEARCH_STEPS
+        })
     }
 
     fn search(
         &self,
+        wanted: bool,
         operands: &[Operand],
         groups: &[usize],
         counts: &mut [Option<u64>],
         steps: &mut u32,
     ) -> bool {
         if let Some(truth) = self.truth(&|leaf| Some(operands[leaf].holds(counts[groups[leaf]]?))) {
-            return truth;
+            return truth == wanted;
         }
         let open = groups.iter().copied().find(|group| counts[*group].is_none());
         let (Some(group), Some(left)) = (open, steps.checked_sub(1)) else { return true };
@@ -96,7 +107,7 @@ impl Set {
         let found =
             edges.chain([0]).collect::<std::collections::BTreeSet<_>>().into_iter().any(|count| {
                 counts[group] = Some(count);
-                self.search(operands, groups, counts, steps)
+                self.search(wanted, operands, groups, counts, steps)
             });
         counts[group] = None;
         found

@@ -1,11 +1,13 @@
 //! Which fields a rule's events can have, so that a misspelt variable is caught on load.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::nearest;
 use super::node::{Node, Result};
+use crate::event::Name;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Shape {
     names: BTreeSet<String>,
     /// Any name that starts with one of these. An External rule without `ev:field` has `""`.
@@ -33,6 +35,14 @@ impl Shape {
         let rename = |name: &String| format!("{alias}_{name}");
         let names = self.names.iter().map(rename).chain([format!("{alias}_count")]).collect();
         Self { names, open: self.open.iter().map(rename).collect() }
+    }
+
+    pub fn declared(&self) -> Arc<[Name]> {
+        self.names.iter().map(|name| name.as_str().into()).collect()
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.open.is_empty()
     }
 
     pub fn declares(&self, name: &str) -> bool {

@@ -181,7 +181,7 @@ impl<'g> Reader<'_, 'g> {
         let mut places = Places { event, filter: None };
         if event.term != node.term {
             places.filter = node.one(&["where"])?;
-            operand.filter = places.filter.map(query::condition).transpose()?;
+            operand.filter = places.filter.map(query::expression).transpose()?;
             operand.alias = node.get("as", |alias| alias.variable(alias.text()?))?;
             operand.min = node.get("minRecurrence", Node::count)?.unwrap_or(1);
             operand.max = node.get("maxRecurrence", |bound| match bound.count()? {

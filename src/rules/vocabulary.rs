@@ -5,23 +5,27 @@ use super::nearest;
 pub const EV: &str = "http://EventFramework/Schema/";
 
 const CLASSES_AND_VALUES: &str = "AtomicEvent ComplexEvent Action Webhook Log InitialStage Stage \
-    EventSet InitialEventSet MultiEventSet Time Insert Delete Update Change External And Or Xor Not IRI";
+    EventSet InitialEventSet MultiEventSet Time Insert Delete Update Change External And Or Xor Not IRI \
+    Timer ConditionQuery SparqlUpdate Mail Soap Signal";
 
 const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeAction on triggertype \
     match ask select field datatype stages initialStage transition overlappingEvent await \
     initialEventSet event where as minRecurrence maxRecurrence operator operands initialOr within \
-    timeRestriction timeDuration waitTillEnd url method header secret body contentType timeout retryFor";
+    timeRestriction timeDuration waitTillEnd url method header secret body contentType timeout retryFor \
+    initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError \
+    batch update to subject endpointaddress methodename namespace soapAction parameter value \
+    forEach delay answer path then onFailure";
+
+/// The terms in which the history is told. They have no place in a rule.
+const OF_HISTORY: &str = "Firing Cause Instance rule stage deadline commit origin";
 
 /// These may stand anywhere, and change nothing.
 const DESCRIPTIVE: &str = "description createdby ceID stageID setId setID wsdladdress";
 
 /// Terms of the language that this version refuses.
-const UNSUPPORTED: &str = "Stream Appear Disappear Timer ConditionQuery SparqlUpdate Mail Soap \
-    Publish Signal First Last initializeAt recurrences period throttle gather onTimeout repeat \
-    optional contiguous timeFrom lateness maxAhead hasCondition call endpoint onError from range \
-    length slide distinctBy keep passive median stddev stddevPop batch update to subject \
-    endpointaddress methodename namespace soapAction parameter value forEach delay answer path \
-    then onFailure";
+const UNSUPPORTED: &str = "Stream Appear Disappear Publish First Last repeat optional contiguous \
+    timeFrom lateness maxAhead from range length slide distinctBy keep passive median stddev \
+    stddevPop";
 
 fn lists(terms: &str, term: &str) -> bool {
     terms.split(' ').any(|own| own == term)
@@ -32,7 +36,9 @@ pub fn is_descriptive(term: &str) -> bool {
 }
 
 pub fn supported() -> impl Iterator<Item = &'static str> {
-    [CLASSES_AND_VALUES, PROPERTIES, DESCRIPTIVE].into_iter().flat_map(|terms| terms.split(' '))
+    [CLASSES_AND_VALUES, PROPERTIES, DESCRIPTIVE, OF_HISTORY]
+        .into_iter()
+        .flat_map(|terms| terms.split(' '))
 }
 
 /// Why the term with this local name cannot be used, and what to do about it.

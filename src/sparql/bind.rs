@@ -2,15 +2,19 @@
 //!
 //! The planner then sees constants and uses the indexes, and no value is ever spliced into text.
 
+use indexmap::IndexMap;
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, Variable};
 use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern};
-use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
+use spargebra::term::{
+    GraphNamePattern, GroundQuadPattern, GroundTerm, GroundTermPattern, NamedNodePattern,
+    QuadPattern, TermPattern,
+};
 
 use super::mend::{addition, mend};
 use super::walk::in_scope;
 use super::{Part, as_written};
-use crate::event::{Time, Value};
+use crate::event::{Fields, Scope, Time, Value};
 
 /// Stands for the default graph after `GRAPH`. No parser gives an empty IRI.
 pub const DEFAULT_GRAPH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("");
@@ -37,7 +41,67 @@ impl From<Option<&Value>> for Binding {
 
 /// Rewrites `part` for evaluation at the time `now`, with the variables that `lookup` binds.
 pub fn bind(part: Part<'_>, now: Time, lookup: &dyn Fn(&str) -> Binding) {
-    Binder { now, lookup }.part(part);
+    Binder { now: Some(now), lookup }.part(part);
+}
+
+/// Puts in the variables alone, for another endpoint. That has none of our blank nodes.
+pub fn substitute(part: Part<'_>, lookup: &dyn Fn(&str) -> Binding) {
+    let lookup = &|name: &str| match lookup(name) {
+        Binding::Bound(value) if value.is_blank_node() => Binding::Missing,
+        binding => binding,
+    };
+    Binder { now: None, lookup }.part(part);
+}
+
+impl Scope {
+    pub fn lookup(&self, name: &str) -> Binding {
+        match self.fields.get(name) {
+            None if self.declared.iter().all(|own| **own != *name) => Binding::Free,
+            value => value.into(),
+        }
+    }
+}
+
+/// Gives the templates of an update their fields, through a table that is joined to its pattern.
+pub fn fill_templates(
+    delete: &mut [GroundQuadPattern],
+    insert: &mut [QuadPattern],
+    pattern: &mut GraphPattern,
+    fields: &Fields,
+) {
+    let mut variables = Vec::new();
+    macro_rules! collect {
+        ($quads:ident, $term:ident) => {
+            for quad in $quads {
+                for end in [&mut quad.subject, &mut quad.object] {
+                    if let $term::Variable(variable) = end {
+                        variables.push(variable);
+                    }
+                }
+                if let NamedNodePattern::Variable(variable) = &mut quad.predicate {
+                    variables.push(variable);
+                }
+                if let GraphNamePattern::Variable(variable) = &mut quad.graph_name {
+                    variables.push(variable);
+                }
+            }
+        };
+    }
+    collect!(delete, GroundTermPattern);
+    collect!(insert, TermPattern);
+    let mut row = IndexMap::new();
+    for variable in variables {
+        if let Some(value) = fields.get(variable.as_str()) {
+            // The pattern may still have the variable, with a number in another spelling.
+            *variable = Variable::new_unchecked(format!("{}__field", variable.as_str()));
+            row.insert(variable.clone(), Some(value.clone()));
+        }
+    }
+    if !row.is_empty() {
+        let (variables, values) = row.into_iter().unzip();
+        let (left, right) = (table(variables, &[values]).into(), std::mem::take(pattern).into());
+        *pattern = GraphPattern::Join { left, right };
+    }
 }
 
 /// A blank node in a pattern would be a variable, so it travels as an IRI that no parser gives.
@@ -86,7 +150,8 @@ fn constant(term: &Term) -> Expression {
 }
 
 struct Binder<'a> {
-    now: Time,
+    /// Nothing if another endpoint evaluates the result.
+    now: Option<Time>,
     lookup: &'a dyn Fn(&str) -> Binding,
 }
 
@@ -115,7 +180,10 @@ impl Binder<'_> {
                     *expression = Literal::from(true).into();
                 }
             }
-            Expression::FunctionCall(Function::Now, _) => *expression = self.now.literal().into(),
+            _ if self.now.is_none() => {}
+            Expression::FunctionCall(Function::Now, _) => {
+                *expression = self.now.unwrap_or_default().literal().into()
+            }
             Expression::Add(..) => addition(expression),
             _ => as_written::rewrite(expression),
         }
@@ -123,8 +191,8 @@ impl Binder<'_> {
 
     fn pattern(&self, pattern: &mut GraphPattern) {
         // Another endpoint evaluates the inside of a SERVICE, and knows none of our functions.
-        if matches!(pattern, GraphPattern::Service { .. }) {
-            return;
+        if let GraphPattern::Service { inner, .. } = pattern {
+            return substitute(Part::Pattern(inner), self.lookup);
         }
         let subtracted = match pattern {
             GraphPattern::Minus { right, .. } => Vec::from_iter(in_scope(right)),
@@ -164,7 +232,9 @@ impl Binder<'_> {
         if !can_match {
             *pattern = GraphPattern::Values { variables: Vec::new(), bindings: Vec::new() };
         }
-        mend(pattern);
+        if self.now.is_some() {
+            mend(pattern);
+        }
     }
 
     /// Binds again those of `variables` that were replaced by their values inside `pattern`.

@@ -12,6 +12,18 @@ use crate::event::{Miss, Time};
 pub struct Expr(pub Expression);
 
 impl Expr {
+    /// Gives nothing if the expression raises an error.
+    pub fn value(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<Term> {
+        if let Expression::Variable(variable) = &self.0
+            && let Binding::Bound(as_written) = lookup(variable.as_str())
+        {
+            return Some(as_written.into_term());
+        }
+        let mut expression = self.0.clone();
+        bind(Part::Expression(&mut expression), now, lookup);
+        evaluate(expression)
+    }
+
     /// Passes if the expression is true at the time `now`.
     pub fn test(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Result<(), Miss> {
         let mut condition = self.0.clone();

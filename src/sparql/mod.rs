@@ -19,10 +19,12 @@ use std::sync::LazyLock;
 
 use spareval::QueryEvaluator;
 
-pub use bind::{Binding, DEFAULT_GRAPH, bind, table, term_behind};
+pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
 pub use error::SyntaxError;
 pub use expr::Expr;
-pub use parse::{BASE, Step, parse_query, parse_query_loosely, parse_update, parser, pattern_of};
+pub use parse::{
+    BASE, Step, parse_query, parse_query_loosely, parse_update, parser, pattern_of, prefixes,
+};
 pub use plan::plan;
 pub use scan::Tokens;
 pub use source::Source;

@@ -1,6 +1,6 @@
 //! SPARQL text to algebra, within bounds.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -168,17 +168,26 @@ pub fn parse_update(
     Ok(steps)
 }
 
+/// The prefixes that hold at the end of an update.
+pub fn prefixes(update: &str) -> BTreeMap<String, String> {
+    let mut prologue = Prologue::new(&parser());
+    for part in scan::operations(update).unwrap_or_default() {
+        prologue.read(&update[part]);
+    }
+    prologue.prefixes
+}
+
 /// The declarations that hold so far in an update.
 struct Prologue {
     parser: SparqlParser,
     /// Resolves the IRI of a declaration, without the cost of copying the prefixes.
     base_only: SparqlParser,
-    prefixes: HashSet<String>,
+    prefixes: BTreeMap<String, String>,
 }
 
 impl Prologue {
     fn new(parser: &SparqlParser) -> Self {
-        Self { parser: parser.clone(), base_only: parser.clone(), prefixes: HashSet::new() }
+        Self { parser: parser.clone(), base_only: parser.clone(), prefixes: BTreeMap::new() }
     }
 
     /// Takes in the declarations that `text` starts with, and gives their length.
@@ -210,7 +219,7 @@ impl Prologue {
             self.parser = self.parser.clone().with_base_iri(iri.as_str()).ok()?;
         } else {
             let name = name.strip_suffix(':').filter(|name| !is_base && !name.contains(':'))?;
-            self.prefixes.insert(name.to_owned());
+            self.prefixes.insert(name.to_owned(), iri.to_string());
             self.parser = std::mem::take(&mut self.parser).with_prefix(name, iri.as_str()).ok()?;
         }
         Some(tokens.offset())

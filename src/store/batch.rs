@@ -1,14 +1,14 @@
 //! Runs requests one after another, and works out the net change of each.
 
-use spareval::{QueryEvaluator, QueryResults};
+use spareval::QueryEvaluator;
 use spargebra::Query;
 
 use super::execute::{Execution, Touched};
-use super::quads::{self, Edit, Item, Purpose};
-use super::view::{self, Unnamed};
+use super::quads::{self, DEFAULT_GRAPH, Edit, Item, Purpose, Quads};
+use super::view;
 use super::{Change, Context, Operation, QueryError, Refusal};
 use crate::disk::Result;
-use crate::event::{Fields, Time, Value};
+use crate::event::{Fields, Quad, Time, Value};
 use crate::limits::Limits;
 use crate::sparql::{self, guard::Deadline};
 
@@ -127,28 +127,22 @@ impl<E: Edit> Pending<'_, E> {
         deadline: Deadline,
         most: usize,
     ) -> Result<Vec<Fields>, QueryError> {
-        let read = |results: QueryResults<'_>| match results {
-            QueryResults::Boolean(true) => Ok(vec![Fields::default()]),
-            QueryResults::Solutions(rows) => rows
-                .enumerate()
-                .map(|(count, row)| match row? {
-                    _ if count == most => Err(QueryError::TooManyRows(most)),
-                    row => Ok(row
-                        .iter()
-                        .map(|(name, term)| (name.as_str().into(), Value::new(term.clone())))
-                        .collect()),
-                })
-                .collect(),
-            _ => Ok(Vec::new()),
-        };
-        view::query(
-            self.editor.read(Purpose::Rule),
-            Unnamed::AllGraphs,
-            &sparql::EVALUATOR,
-            query,
-            deadline,
-            read,
-        )?
+        view::rows(self.editor.read(Purpose::Rule), &sparql::EVALUATOR, query, deadline, most)
+    }
+
+    /// The quads in any graph that have these terms, up to one more than `most`.
+    pub fn quads(&mut self, terms: [Option<&Value>; 4], most: usize) -> Result<Vec<Quad>> {
+        let (store, mut pattern) = (self.editor.read(Purpose::Change), [None; 4]);
+        for (position, term) in pattern.iter_mut().zip(terms) {
+            let Some(term) = term else { continue };
+            let Some(id) = store.id(term)? else { return Ok(Vec::new()) };
+            *position = Some(id);
+        }
+        let [graph, subject, predicate, object] = pattern;
+        let default = graph.is_none().then_some([Some(DEFAULT_GRAPH), subject, predicate, object]);
+        let found = default.into_iter().chain([pattern]).flat_map(|pattern| store.scan(pattern));
+        let found = found.take(most.saturating_add(1));
+        found.map(|ids| quads::quad(ids?, |id| store.value(id))).collect()
     }
 
     pub fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {

@@ -77,6 +77,27 @@ pub fn parse(
     Ok(quads)
 }
 
+/// The prefixes that a document declares, as far as it can be parsed.
+pub fn prefixes(format: RdfFormat, document: &[u8]) -> Vec<(String, String)> {
+    let document = document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document);
+    let parser = RdfParser::from_format(format).with_base_iri(crate::sparql::BASE);
+    let (Ok(parser), Ok(())) = (parser, super::soundness::check(format, document)) else {
+        return Vec::new();
+    };
+    let mut quads = parser.for_slice(document);
+    // RDF/XML and JSON-LD forget theirs at the end of the element that has them.
+    let mut found = Vec::from_iter(
+        quads
+            .next()
+            .iter()
+            .flat_map(|_| quads.prefixes())
+            .map(|(name, iri)| (name.into(), iri.into())),
+    );
+    quads.by_ref().take_while(Result::is_ok).for_each(drop);
+    found.extend(quads.prefixes().map(|(name, iri)| (name.into(), iri.into())));
+    found
+}
+
 /// The first spelling of each language tag in an XML document.
 fn xml_tags(text: &str) -> HashMap<String, &str> {
     let tags = text.split("xml:lang=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));

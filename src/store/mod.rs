@@ -15,6 +15,7 @@ mod tables;
 mod view;
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use redb::{Database, ReadTransaction, ReadableDatabase};
 use serde::{Deserialize, Serialize};
@@ -25,11 +26,13 @@ pub use batch::{Batch, Pending, Side};
 pub use edit::Editor;
 pub use modify::{Context, Grounded, Modify};
 pub use quads::{Edit, Quads};
-pub use request::{Operation, Refusal, Request, Target};
-pub use view::Unnamed;
+pub use request::{Load, Operation, Refusal, Request, Target};
+pub use view::{Unnamed, rows};
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Quad, Value};
+use crate::limits::Limits;
+use crate::sparql::EVALUATOR;
 use crate::sparql::guard::{Deadline, Stopped};
 use tables::Tables;
 
@@ -103,6 +106,17 @@ impl Store {
         Ok(result)
     }
 
+    /// Runs operations that no trigger watches, and gives their net change.
+    pub fn execute(&self, operations: Vec<Operation>, limits: &Limits) -> Result<Change, Refusal> {
+        self.write(|batch| {
+            let mut pending =
+                batch.execute(operations, &EVALUATOR, SystemTime::now().into(), limits)?;
+            let change = pending.change()?;
+            pending.keep()?;
+            Ok(change)
+        })
+    }
+
     /// Makes every finished write durable without the journal.
     pub fn checkpoint(&self) -> Result<()> {
         Ok(disk::checkpoint_transaction(&self.database)?.commit()?)
@@ -120,12 +134,17 @@ impl Snapshot {
     /// Evaluates a client's query. The results are computed while `consume` reads them.
     pub fn query<T>(
         &self,
+        unnamed: Unnamed,
         evaluator: &QueryEvaluator,
         query: Query,
         deadline: Deadline,
         consume: impl FnOnce(QueryResults<'_>) -> T,
     ) -> Result<T, QueryError> {
-        view::query(&self.0, Unnamed::DefaultGraph, evaluator, query, deadline, consume)
+        view::query(&self.0, unnamed, evaluator, query, deadline, consume)
+    }
+
+    pub fn tables(&self) -> &impl Quads {
+        &self.0
     }
 
     pub fn contains_graph(&self, graph: &Value) -> Result<bool> {

@@ -8,9 +8,9 @@ use spargebra::term::{GroundQuadPattern, QuadPattern};
 
 use super::view::{Unnamed, View};
 use super::{Quads, QueryError, Refusal};
-use crate::event::{Quad, Time};
+use crate::event::{Quad, Scope, Time};
 use crate::sparql::guard::{self, Deadline};
-use crate::sparql::{self, Binding, Part, Source};
+use crate::sparql::{self, Part, Source};
 
 #[derive(Clone)]
 pub struct Modify {
@@ -21,6 +21,8 @@ pub struct Modify {
     pub base: Option<Iri<String>>,
     /// The client's own text, if that says all of the above to another store.
     pub source: Option<Source>,
+    /// What a rule has pre-bound.
+    pub scope: Scope,
 }
 
 /// What holds for all operations of one request.
@@ -46,8 +48,9 @@ impl Modify {
         unnamed: Unnamed,
         context: &Context<'_>,
     ) -> Result<Grounded, Refusal> {
-        let Self { delete, insert, using, mut pattern, base, .. } = self;
-        sparql::bind(Part::Pattern(&mut pattern), context.now, &|_| Binding::Free);
+        let Self { mut delete, mut insert, using, mut pattern, base, scope, .. } = self;
+        sparql::bind(Part::Pattern(&mut pattern), context.now, &|name| scope.lookup(name));
+        sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope.fields);
         let evaluate = || {
             let evaluator = sparql::plan(&mut pattern, context.evaluator);
             let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);

@@ -9,7 +9,7 @@ use spargebra::{GraphUpdateOperation, SparqlParser};
 
 use super::{Modify, QueryError};
 use crate::disk::DiskError;
-use crate::event::{Name, Quad, Value};
+use crate::event::{Name, Quad, Scope, Value};
 use crate::sparql::{self, Spelling, Step, SyntaxError};
 
 /// Operations that take effect together or not at all.
@@ -138,6 +138,7 @@ impl Request {
                         pattern: *pattern,
                         base,
                         source,
+                        scope: Scope::default(),
                     })));
                 }
                 GraphUpdateOperation::Load { silent, source, destination } => {
@@ -165,6 +166,15 @@ impl Request {
             }
         }
         Ok(Self { operations, origin })
+    }
+
+    /// Pre-binds a rule's fields. The text alone then no longer says what the request does.
+    pub fn bind(&mut self, scope: &Scope) {
+        for operation in &mut self.operations {
+            if let Operation::Modify(modify) = operation {
+                (modify.scope, modify.source) = (scope.clone(), None);
+            }
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use spargebra::Query;
 use super::QueryError;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
-use crate::event::Value;
+use crate::event::{Fields, Value};
 use crate::sparql::guard::{self, Deadline, Stopped};
 use crate::sparql::{self, as_written};
 
@@ -39,6 +39,31 @@ pub fn query<Q: Quads, T>(
         let view = View::new(quads, unnamed, prepared.dataset_mut());
         Ok(consume(prepared.execute(view)?))
     })?
+}
+
+/// The rows of a rule's query over all graphs. A true ASK has one empty row.
+pub fn rows(
+    quads: &impl Quads,
+    evaluator: &QueryEvaluator,
+    query: Query,
+    deadline: Deadline,
+    most: usize,
+) -> Result<Vec<Fields>, QueryError> {
+    let read = |results: QueryResults<'_>| match results {
+        QueryResults::Boolean(true) => Ok(vec![Fields::default()]),
+        QueryResults::Solutions(rows) => rows
+            .enumerate()
+            .map(|(count, row)| match row? {
+                _ if count == most => Err(QueryError::TooManyRows(most)),
+                row => Ok(row
+                    .iter()
+                    .map(|(name, term)| (name.as_str().into(), Value::new(term.clone())))
+                    .collect()),
+            })
+            .collect(),
+        _ => Ok(Vec::new()),
+    };
+    self::query(quads, Unnamed::AllGraphs, evaluator, query, deadline, read)?
 }
 
 pub struct View<'a, Q: Quads> {

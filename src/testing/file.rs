@@ -28,6 +28,15 @@ pub struct Test {
     #[serde(default)]
     pub steps: Vec<Step>,
     pub invalid: Option<String>,
+    /// What each Webhook or Soap action gets back: a string as it is, and all else as JSON.
+    #[serde(default)]
+    pub replies: Table,
+    /// The actions that their receiver refuses.
+    #[serde(default)]
+    pub fails: Vec<String>,
+    /// The TriG that each other endpoint holds, by its URL.
+    #[serde(default)]
+    pub endpoints: BTreeMap<String, String>,
 }
 
 /// The fields expected of each firing or run, by the name of the rule or action.

@@ -2,6 +2,7 @@
 
 mod compare;
 mod file;
+mod outside;
 mod report;
 mod terms;
 mod world;
@@ -15,6 +16,7 @@ pub use file::TestFile;
 use report::Watched;
 use world::World;
 
+use crate::action::Reach;
 use crate::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of};
 
 impl TestFile {
@@ -69,17 +71,16 @@ fn run(test: &Test, sources: Vec<Source>) -> Result<(), String> {
         }
     };
     let watched = watched(test, &rules)?;
-    let mut world = World::new(rules.clone(), test.data.as_deref().unwrap_or_default())
-        .map_err(|error| error.to_string())?;
+    let runner = World::start(rules.clone(), test).map_err(|error| error.to_string())?;
     for (step, number) in test.steps.iter().zip(1..) {
-        let report = match world.step(step) {
-            Ok(observed) => report::judge(step, &observed, &watched, &world.engine),
+        let report = match runner.step(step) {
+            Ok(observed) => report::judge(step, &observed, &watched, &runner.reach.core.borrow()),
             Err(error) => error.to_string(),
         };
         if !report.is_empty() {
             return Err(format!(
                 "step {number}, at {}: {}\n{report}",
-                world.engine.now(),
+                runner.reach.now(),
                 step.describe()
             ));
         }
@@ -102,6 +103,9 @@ fn watched<'a>(test: &'a Test, rules: &RuleSet) -> Result<Watched<'a>, String> {
         let name = known(name, "rule or action", &[&rule_names[..], &action_names].concat())?;
         watched.rules.extend(rule_names.contains(&name).then_some(name));
         watched.actions.extend(action_names.contains(&name).then_some(name));
+    }
+    for name in test.replies.keys().chain(&test.fails) {
+        known(name, "action of a rule", &action_names)?;
     }
     for step in &test.steps {
         for name in step.fires.keys() {

@@ -1,6 +1,6 @@
 //! Judges one step, and says why it failed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Table;
 
@@ -8,7 +8,7 @@ use super::compare::agree;
 use super::file::Step;
 use super::terms::Prefixes;
 use super::world::Observed;
-use crate::engine::Engine;
+use crate::commit::Core;
 use crate::event::Event;
 
 /// How many lines a list shows.
@@ -22,8 +22,8 @@ pub struct Watched<'a> {
 }
 
 /// What is wrong with a step. It is empty if nothing is.
-pub fn judge(step: &Step, observed: &Observed, watched: &Watched<'_>, engine: &Engine) -> String {
-    let (rules, prefixes) = (engine.rules(), Prefixes(&engine.rules().prefixes));
+pub fn judge(step: &Step, observed: &Observed, watched: &Watched<'_>, core: &Core) -> String {
+    let prefixes = Prefixes(&core.engine.rules().prefixes);
     let mut report = match (&observed.refusal, step.refused) {
         (Some(cause), false) => format!("it was refused: {cause}\n"),
         (None, true) => "it was expected to be refused, and was accepted\n".to_owned(),
@@ -39,7 +39,7 @@ pub fn judge(step: &Step, observed: &Observed, watched: &Watched<'_>, engine: &E
         );
     }
     for name in &watched.actions {
-        let calls = observed.calls.iter().filter(|(id, _)| *rules.actions[id].name == **name);
+        let calls = observed.calls.iter().filter(|(own, _)| **own == **name);
         report += &difference(
             &format!("calls.{name}"),
             step.calls.get(*name),
@@ -48,7 +48,7 @@ pub fn judge(step: &Step, observed: &Observed, watched: &Watched<'_>, engine: &E
         );
     }
     if !report.is_empty() {
-        report += &circumstances(observed, engine, prefixes);
+        report += &circumstances(observed, core, prefixes);
     }
     report
 }
@@ -69,28 +69,41 @@ fn difference(
     list(&format!("{what} expected"), wanted) + &list(&format!("{what} got"), got)
 }
 
-fn circumstances(observed: &Observed, engine: &Engine, prefixes: Prefixes<'_>) -> String {
+fn circumstances(
+    observed: &Observed,
+    Core { engine, tally, .. }: &Core,
+    prefixes: Prefixes<'_>,
+) -> String {
     let fired = observed
         .fired
         .iter()
         .map(|event| format!("{} {}", event.rule, prefixes.show(&event.fields)));
-    let misses = observed.misses.iter().map(|(rule, why, fields)| {
-        format!("{rule} {}: {}", prefixes.show(fields), why.explanation())
+    let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
+    let misses = rules().flat_map(|rule| {
+        tally.0.get(rule).into_iter().flat_map(|it| &it.misses).map(move |miss| (rule, miss))
     });
-    let open = engine.rules().rules.iter().flat_map(|rule| {
-        engine.open(&rule.name).into_iter().map(move |open| {
-            let until =
-                open.deadline.map(|deadline| format!(" until {deadline}")).unwrap_or_default();
-            format!(
-                "{} {} waits in stage {}{until}",
-                rule.name,
-                prefixes.show(&open.fields),
-                open.stage
-            )
+    let misses = misses.flat_map(|(rule, (why, missed))| {
+        missed.samples.iter().map(move |(_, fields)| {
+            format!("{rule} {}: {}", prefixes.show(fields), why.explanation())
         })
+    });
+    let open = rules().flat_map(|rule| {
+        BTreeMap::from_iter(engine.open(rule).map(|open| (open.id, open))).into_values().map(
+            move |open| {
+                let until =
+                    open.deadline.map(|deadline| format!(" until {deadline}")).unwrap_or_default();
+                format!(
+                    "{} {} waits in stage {}{until}",
+                    rule,
+                    prefixes.show(open.fields),
+                    open.stage
+                )
+            },
+        )
     });
     list("fired in this step", fired)
         + &list("did not fire", misses)
+        + &list("failed", observed.failures.iter().cloned())
         + &list("open instances", open)
 }
 

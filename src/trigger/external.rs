@@ -1,50 +1,68 @@
-//! Turns posted JSON into the events of an External rule.
+//! Gives an External rule's events the fields that it declares.
 
+use oxrdf::{NamedNode, Term};
 use serde_json::Value as Json;
 
-use crate::event::{Event, Fields, Time, Value, json};
+use crate::event::{Fields, Name, Value, json};
 use crate::rules::{External, Kind, RuleSet, nearest};
 
 #[derive(Debug, thiserror::Error)]
-pub enum EventError {
-    #[error("no External rule is named {name:?}{hint}")]
-    NoSuchRule { name: String, hint: String },
-    #[error("{0}")]
-    Invalid(String),
+#[error("no External rule is named {name:?}{hint}")]
+pub struct EventError {
+    name: String,
+    hint: String,
 }
 
-/// Gives one event for an object and one for each item of an array, or none if any is wrong.
-pub fn external_events(
-    rules: &RuleSet,
-    name: &str,
-    posted: &Json,
-    time: Time,
-) -> Result<Vec<Event>, EventError> {
-    let Some((rule, Kind::External(external))) = rules.get(name).map(|rule| (rule, &rule.kind))
-    else {
-        let externals = rules.rules.iter().filter(|rule| matches!(rule.kind, Kind::External(_)));
-        let like = nearest(name, externals.map(|rule| &*rule.name));
-        let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
-        return Err(EventError::NoSuchRule { name: name.into(), hint });
-    };
-    let objects = posted.as_array().map_or(std::slice::from_ref(posted), Vec::as_slice);
-    let events = objects.iter().zip(1..).map(|(object, number)| match fields(external, object) {
-        Ok(fields) => Ok(Event::new(rule.name.clone(), time, fields)),
-        Err(cause) => Err(EventError::Invalid(format!("event {number}: {cause}"))),
-    });
-    events.collect()
+pub fn external<'r>(rules: &'r RuleSet, name: &str) -> Result<&'r External, EventError> {
+    if let Some(Kind::External(external)) = rules.get(name).map(|rule| &rule.kind) {
+        return Ok(external);
+    }
+    let externals = rules.rules.iter().filter(|rule| matches!(rule.kind, Kind::External(_)));
+    let like = nearest(name, externals.map(|rule| &*rule.name));
+    let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
+    Err(EventError { name: name.into(), hint })
 }
 
-fn fields(external: &External, object: &Json) -> Result<Fields, String> {
-    let object = object.as_object().ok_or("an event must be a JSON object")?;
-    let fields = object.iter().filter_map(|(name, value)| {
-        let (name, datatype) = match external.fields.get_key_value(name.as_str()) {
-            Some((name, datatype)) => (name.clone(), datatype.as_ref()),
-            None if external.fields.is_empty() => (name.as_str().into(), None),
-            None => return None,
+impl External {
+    /// Gives one event's fields for an object and for each item of an array, or none if any is wrong.
+    pub fn read_all(&self, posted: &Json) -> Result<Vec<Fields>, String> {
+        let objects = posted.as_array().map_or(std::slice::from_ref(posted), Vec::as_slice);
+        let read = |(object, number)| {
+            self.read(object).map_err(|cause| format!("event {number}: {cause}"))
         };
-        let term = json::term(value, datatype).map_err(|cause| format!("field {name:?}: {cause}"));
-        term.map(|term| term.map(|term| (name, Value::new(term)))).transpose()
-    });
-    fields.collect()
+        objects.iter().zip(1..).map(read).collect()
+    }
+
+    pub fn read(&self, object: &Json) -> Result<Fields, String> {
+        let object = object.as_object().ok_or("an event must be a JSON object")?;
+        self.convert(object.iter().map(|(name, value)| (name.as_str(), value)), json::term)
+    }
+
+    /// Takes the fields of another rule's firing.
+    pub fn adopt(&self, fields: &Fields) -> Result<Fields, String> {
+        self.convert(
+            fields.iter().map(|(name, value)| (&**name, value)),
+            |value: &Value, datatype| {
+                let term = value.clone().into_term();
+                datatype.map_or(Ok(term.clone()), |datatype| json::cast(term, datatype)).map(Some)
+            },
+        )
+    }
+
+    fn convert<'v, V: 'v>(
+        &self,
+        given: impl Iterator<Item = (&'v str, &'v V)>,
+        term: impl Fn(&V, Option<&NamedNode>) -> Result<Option<Term>, String>,
+    ) -> Result<Fields, String> {
+        let fields = given.filter_map(|(name, value)| {
+            let (name, datatype): (Name, _) = match self.fields.get_key_value(name) {
+                Some((name, datatype)) => (name.clone(), datatype.as_ref()),
+                None if self.fields.is_empty() => (name.into(), None),
+                None => return None,
+            };
+            let term = term(value, datatype).map_err(|cause| format!("field {name:?}: {cause}"));
+            term.map(|term| term.map(|term| (name, Value::new(term)))).transpose()
+        });
+        fields.collect()
+    }
 }

@@ -10,7 +10,7 @@ use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
 use crate::event::{POSITIONS, Quad, Value};
-use crate::rules::{Kind, On, RuleSet, Slot, Trigger};
+use crate::rules::{Kind, On, Rule, Slot, Trigger};
 use crate::sparql::TYPED_STRING;
 
 /// The terms that a trigger requires, by position.
@@ -30,9 +30,10 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(rules: &RuleSet) -> Self {
+    /// Takes rules with their positions.
+    pub fn new<'r>(rules: impl IntoIterator<Item = (usize, &'r Rule)>) -> Self {
         let mut index = Self::default();
-        for (position, rule) in rules.rules.iter().enumerate() {
+        for (position, rule) in rules {
             let (Kind::Trigger(trigger), true) = (&rule.kind, rule.active) else { continue };
             let constants = constants(trigger);
             let mask = constants.each_ref().map(Option::is_some);
@@ -110,7 +111,7 @@ impl<'a> Likeness<'a> {
     }
 }
 
-fn constants(trigger: &Trigger) -> Constants {
+pub fn constants(trigger: &Trigger) -> Constants {
     let mut constants = trigger.slots.each_ref().map(|slot| match slot {
         Slot::Term(term) => Some(term.clone()),
         _ => None,

@@ -1,8 +1,11 @@
 //! Turns the net change of a request into the events of Insert, Delete, Update and Change rules.
 
+mod backfill;
+mod csv;
 mod external;
 mod index;
 mod matching;
+mod posted;
 mod watch;
 
 use std::collections::{BTreeMap, HashMap};
@@ -15,18 +18,19 @@ use serde::{Deserialize, Serialize};
 use spargebra::Query;
 
 use crate::disk::Result;
-use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Value, Write};
+use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace, Value};
 use crate::limits::{CHANGE_QUADS, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{On, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Part};
 use crate::store::{Change, Edit, Pending, QueryError, Side};
-pub use external::{EventError, external_events};
+pub use external::{EventError, external};
 use index::Index;
 use matching::Match;
+pub use posted::{Format, Posted};
 
 /// What the triggers made of one request.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detected {
     pub events: Vec<Event>,
@@ -44,7 +48,7 @@ pub struct Triggers {
 pub struct Occasion<'a, 'b, E> {
     pub change: &'a Change,
     pub store: &'a mut Pending<'b, E>,
-    pub write: Write,
+    pub trace: Trace,
     pub time: Time,
     pub limits: &'a Limits,
     pub misses: &'a mut dyn Misses,
@@ -52,18 +56,16 @@ pub struct Occasion<'a, 'b, E> {
 
 impl Triggers {
     pub fn new(rules: Arc<RuleSet>) -> Self {
-        Self { index: Index::new(&rules), rules }
-    }
-
-    pub fn rules(&self) -> &RuleSet {
-        &self.rules
+        Self { index: Index::new(rules.rules.iter().enumerate()), rules }
     }
 
     /// Gives the events in the order Delete, Update, Insert, Change.
     pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected> {
         let change = occasion.change;
         let mut run = Run {
-            origin: Value::new(Literal::from(&*occasion.write.origin)),
+            origin: Value::new(Literal::from(
+                occasion.trace.write.as_ref().map_or("", |it| &it.origin),
+            )),
             triggers: self,
             occasion,
             detected: Detected::default(),
@@ -196,10 +198,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
 
     fn event(&self, position: usize, fields: Fields) -> Event {
         let name = self.triggers.rules.rules[position].name.clone();
-        Event {
-            write: Some(self.occasion.write.clone()),
-            ..Event::new(name, self.occasion.time, fields)
-        }
+        Event { trace: self.occasion.trace.clone(), ..Event::new(name, self.occasion.time, fields) }
     }
 
     fn finish(mut self) -> Detected {

@@ -21,8 +21,26 @@ use super::Fault;
 use super::login::Login;
 use crate::limits::{UPSTREAM_IDLE_TIME, UPSTREAM_MESSAGE_CHARS};
 
-/// A client's `Authorization` header.
-pub type Credentials = Option<HeaderValue>;
+/// As whom the store is called.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Credentials {
+    /// A client, by its `Authorization` header if it has one.
+    Client(Option<HeaderValue>),
+    /// Triplewire itself.
+    Own,
+}
+
+impl Credentials {
+    pub const NONE: Self = Self::Client(None);
+
+    pub fn attach<B>(&self, request: &mut Request<B>) {
+        request.headers_mut().remove(AUTHORIZATION);
+        if let Self::Client(Some(header)) = self {
+            request.headers_mut().insert(AUTHORIZATION, header.clone());
+        }
+        request.extensions_mut().insert(self.clone());
+    }
+}
 
 pub struct Client {
     http: legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
@@ -72,16 +90,25 @@ impl Client {
         &self,
         request: &Request<Bytes>,
     ) -> Result<Response<Incoming>, Fault> {
-        let Some(login) = &self.login else { return self.read(request).await };
+        let mut request = request.clone();
+        self.login.iter().for_each(|_| Credentials::Own.attach(&mut request));
+        self.read(&request).await
+    }
+
+    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
+        let is_own = request.extensions().get() == Some(&Credentials::Own);
+        let Some(login) = self.login.as_ref().filter(|_| is_own) else {
+            return self.transmit(request).await;
+        };
         let attempt = async || {
             let (mut request, header) =
                 (request.clone(), login.header(request.method(), request.uri()));
             let was_sent = header.is_some();
-            request.headers_mut().remove(AUTHORIZATION);
             request.headers_mut().extend(header.map(|header| (AUTHORIZATION, header)));
-            Ok((self.read(&request).await?, was_sent))
+            Ok::<_, Fault>((self.transmit(request).await?, was_sent))
         };
         let (mut answer, was_sent) = attempt().await?;
+        // The scheme is learnt while the store is found, so a write comes here again only after a 401.
         if login.learn(&answer, was_sent) {
             (answer, _) = attempt().await?;
         }
@@ -93,7 +120,7 @@ impl Client {
         }
     }
 
-    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
+    async fn transmit(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
         self.http.request(request.map(Full::new)).await.map_err(|error| match error.is_connect() {
             true => Fault::Unreachable(cause(&error)),
             false => Fault::Cut(cause(&error)),

@@ -22,6 +22,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use http::{Request, Response};
 use hyper::body::{Bytes, Incoming};
+use spareval::QueryEvaluator;
+use spargebra::Query;
 use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, RwLock};
 use tracing::info;
@@ -36,7 +38,11 @@ pub use session::Session;
 pub use site::Site;
 pub use unwatched::Script;
 
+use crate::event::Fields;
 use crate::limits::{Limits, READY_TIME};
+use crate::sparql::guard::Deadline;
+use crate::store::quads::Purpose;
+use crate::store::{self, Edit, QueryError};
 use client::{Client, success, within};
 use login::Login;
 
@@ -85,6 +91,21 @@ impl Upstream {
         Ok(Session { upstream: self, site, credentials })
     }
 
+    /// The rows of a rule's query, as the store holds them now. It blocks.
+    pub fn rows(
+        &self,
+        query: &Query,
+        evaluator: &QueryEvaluator,
+        deadline: Deadline,
+        most: usize,
+    ) -> Result<Result<Vec<Fields>, QueryError>, Fault> {
+        let (session, _open) = (self.session(Credentials::Own)?, self.curtain.blocking_read());
+        let run = |draft: &mut Draft<'_>| {
+            store::rows(draft.read(Purpose::Rule), evaluator, query.clone(), deadline, most)
+        };
+        Draft::new(&session).settle(run).map(|(rows, _)| rows)
+    }
+
     /// Sends on a client's request that changes nothing in the dataset.
     pub async fn forward(
         &self,
@@ -104,7 +125,8 @@ impl Upstream {
 
     /// Gives the store's refusal of a writer without credentials, if it has one.
     pub async fn challenge(&self, site: &Site) -> Result<(), Fault> {
-        let request = site::post(&site.update, "update", site.dialect.nothing(), true, &None)?;
+        let request =
+            site::post(&site.update, "update", site.dialect.nothing(), true, &Credentials::NONE)?;
         let answer = within(self.limits.upstream_timeout, async {
             success(self.client.read(&request).await?).await
         });
@@ -114,8 +136,13 @@ impl Upstream {
     /// Tells why a write would not get through now.
     pub async fn check(&self) -> Result<(), String> {
         let ask = async {
-            let request =
-                site::post(&self.site(&None).await?.query, "query", "ASK {}", true, &None)?;
+            let request = site::post(
+                &self.site(&Credentials::NONE).await?.query,
+                "query",
+                "ASK {}",
+                true,
+                &Credentials::NONE,
+            )?;
             success(self.client.read_for_rules(&request).await?).await
         };
         match within(READY_TIME.min(self.limits.upstream_timeout), ask).await {

@@ -54,7 +54,9 @@ impl Session<'_> {
 
     /// Whether the store answers for this purpose as it would answer the client.
     pub(super) fn reads_as_client(&self, purpose: Purpose) -> bool {
-        purpose == Purpose::Request || self.upstream.client.login.is_none()
+        purpose == Purpose::Request
+            || self.credentials == Credentials::Own
+            || self.upstream.client.login.is_none()
     }
 
     /// Runs calls side by side.

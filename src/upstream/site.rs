@@ -1,8 +1,9 @@
 //! Finds out where the store's endpoints are, and which kind of store it is.
 
 use clap::ValueEnum;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use http::{Method, Request};
+use http::Request;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::request::Builder;
 use hyper::body::Bytes;
 use url::{Position, Url, form_urlencoded};
 
@@ -72,10 +73,12 @@ impl Site {
         let unknown = "is not recognised as Jena, Virtuoso or Oxigraph (upstream-kind)";
         let dialect = dialect.ok_or_else(|| Fault::Unusable(unknown.into()))?;
         if let Some((sign, cause)) = dialect.profile().unfit {
-            let request =
-                request(Method::GET, &query, "text/turtle", credentials).body(Bytes::new());
-            let description =
-                success(client.read_for_rules(&request.map_err(bad_url)?).await?).await;
+            let request = request(
+                Request::get(&query).header(ACCEPT, "text/turtle"),
+                String::new(),
+                credentials,
+            )?;
+            let description = success(client.read_for_rules(&request).await?).await;
             if description.is_ok_and(|it| String::from_utf8_lossy(it.body()).contains(sign)) {
                 return Err(Fault::Unusable(cause.into()));
             }
@@ -124,20 +127,17 @@ pub fn post(
     } else {
         (format!("application/sparql-{name}"), text.to_owned())
     };
-    let request = request(Method::POST, url, "application/sparql-results+json", credentials);
-    request.header(CONTENT_TYPE, media_type).body(body.into()).map_err(bad_url)
+    let head = Request::post(url).header(ACCEPT, "application/sparql-results+json");
+    request(head.header(CONTENT_TYPE, media_type), body, credentials)
 }
 
 fn request(
-    method: Method,
-    url: &str,
-    accept: &str,
+    head: Builder,
+    body: String,
     credentials: &Credentials,
-) -> http::request::Builder {
-    let request = Request::builder().method(method).uri(url).header(ACCEPT, accept);
-    credentials.iter().fold(request, |request, header| request.header(AUTHORIZATION, header))
-}
-
-fn bad_url(error: http::Error) -> Fault {
-    Fault::Unreachable(error.to_string())
+) -> Result<Request<Bytes>, Fault> {
+    let mut request =
+        head.body(body.into()).map_err(|error| Fault::Unreachable(error.to_string()))?;
+    credentials.attach(&mut request);
+    Ok(request)
 }

@@ -18,7 +18,7 @@ pub struct Doubt {
     delta: Delta,
     /// The number of the last commit if the write took effect.
     commit: u64,
-    /// They are never put on disk, so a restart loses them.
+    /// A client's are never put on disk, so a restart loses them.
     credentials: Option<Credentials>,
     since: Instant,
 }
@@ -35,7 +35,12 @@ impl Doubt {
 
     pub fn recovered(intent: &Intent, last_commit: u64) -> Self {
         let commit = intent.last_commit().unwrap_or(last_commit);
-        Self { delta: intent.delta.clone(), commit, credentials: None, since: Instant::now() }
+        Self {
+            delta: intent.delta.clone(),
+            commit,
+            credentials: intent.is_own.then_some(Credentials::Own),
+            since: Instant::now(),
+        }
     }
 }
 
@@ -98,7 +103,8 @@ impl Proxy {
             return Ok(Outcome::Applied);
         }
         // Nobody's rights but its own client's may make a write happen.
-        let writer = self.upstream.session(doubt.credentials.clone().flatten())?;
+        let writer =
+            self.upstream.session(doubt.credentials.clone().unwrap_or(Credentials::NONE))?;
         match writer.send_again(&doubt.delta) {
             Err(denial) if denial.is_denial() && doubt.credentials.is_none() => {
                 if shows_within(self.writer.limits.upstream_timeout)? {

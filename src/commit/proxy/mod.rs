@@ -20,22 +20,34 @@ use queue::{Queue, Waiting};
 
 use super::job::Job;
 use super::record::Intent;
-use super::{Applied, CommitError, Committer, Handle, Input, MissCounts, Writer};
+use super::{Applied, By, CommitError, Committer, Handle, Input, Tally, Writer};
 use crate::disk;
+use crate::outbox::History;
 use crate::store::{Batch, Operation, Refusal};
 use crate::trigger::Triggers;
-use crate::upstream::{Delta, Draft, Fault, Outcome, Session, Upstream};
+use crate::upstream::{Credentials, Delta, Draft, Fault, Outcome, Session, Upstream};
 
 pub struct Proxy {
     upstream: Arc<Upstream>,
     writer: Writer,
     triggers: watch::Receiver<Arc<Triggers>>,
     commits: Handle,
+    history: History,
+    feed: Feed,
     runtime: tokio::runtime::Handle,
     last_commit: u64,
     /// Whether the journal has an intent without its outcome.
     has_intent: bool,
     doubt: Option<Doubt>,
+}
+
+/// When to work out the change of a write that no trigger can match, for the change feed.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Feed {
+    /// From the first time that anybody asks for the feed
+    Auto,
+    On,
+    Off,
 }
 
 type Answer = Result<Applied, Refusal>;
@@ -53,20 +65,28 @@ pub enum Setback {
 
 impl Proxy {
     /// Starts the thread, which first settles an intent that the last run left open.
-    pub fn start(upstream: Arc<Upstream>, committer: &Committer) -> disk::Result<Writes> {
-        let Committer { durable, writer, handle, runtime, triggers, .. } = committer;
+    pub fn start(
+        upstream: Arc<Upstream>,
+        feed: Feed,
+        committer: &Committer,
+    ) -> disk::Result<Writes> {
+        let Committer { durable, writer, handle, triggers, .. } = committer;
+        let runtime = tokio::runtime::Handle::current();
         let last_commit = durable.store.snapshot()?.commit()?;
         let mut proxy = Self {
             upstream: upstream.clone(),
             writer: writer.clone(),
             triggers: triggers.subscribe(),
             commits: handle.clone(),
+            history: durable.outbox.history(),
+            feed,
             runtime: runtime.clone(),
             last_commit,
-            has_intent: durable.intent.is_some(),
+            has_intent: durable.core.intent.is_some(),
             doubt: None,
         };
-        proxy.hold(durable.intent.as_ref().map(|intent| Doubt::recovered(intent, last_commit)));
+        proxy
+            .hold(durable.core.intent.as_ref().map(|intent| Doubt::recovered(intent, last_commit)));
         let (writes, queue) = Queue::new(upstream);
         let thread = runtime.spawn_blocking(|| proxy.run(queue));
         // Without it no write would ever be answered, and only recovery can tell where it stopped.
@@ -79,17 +99,22 @@ impl Proxy {
         self.commits.cancel.heed();
         while let Some(waiting) = queue.take(self.doubt.is_some()) {
             self.writer.triggers = self.triggers.borrow().clone();
+            let is_followed = self.feed == Feed::On
+                || (self.feed == Feed::Auto && self.history.progress.borrow().is_followed);
             let mut batches = IndexMap::<_, Vec<_>>::new();
             for mut write in waiting {
                 // A script may be made only now, for the rules may have changed while it waited.
-                if !self.writer.triggers.watch(&write.request) {
-                    write.script = self.upstream.script(&write.request);
+                if !is_followed
+                    && matches!(write.work.by, By::Client)
+                    && !self.writer.triggers.watch(&write.work.request)
+                {
+                    write.script = self.upstream.script(&write.work.request);
                 }
                 let prologue = write.script.as_ref().map(|script| script.prologue.clone());
                 batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
             }
             if batches.is_empty() {
-                drop(self.resolve(&None));
+                drop(self.resolve(&Credentials::NONE));
             }
             batches.into_values().for_each(|batch| self.commit(batch));
         }
@@ -97,9 +122,14 @@ impl Proxy {
 
     /// Answers every request of a batch. One that may have failed the rest is tried without them.
     fn commit(&mut self, mut batch: Vec<Waiting>) {
-        let is_shared = batch.len() > 1;
         let held = self.resolve(&batch[0].credentials);
-        let is_held = held.is_err();
+        // An earlier attempt at an action's update may just have turned out to be done.
+        let is_done = |write: &mut Waiting| matches!(write.work.by, By::Action { delivery, .. } if self.history.is_pending(delivery).is_ok_and(|it| !it));
+        batch.extract_if(.., is_done).for_each(|write| write.answer(Ok(Applied::default())));
+        if batch.is_empty() {
+            return;
+        }
+        let (is_shared, is_held) = (batch.len() > 1, held.is_err());
         match held.and_then(|()| self.attempt(&batch)) {
             Ok(answers) => {
                 for (write, answer) in batch.into_iter().zip(answers) {
@@ -145,22 +175,21 @@ impl Proxy {
         &self,
         session: &Session<'_>,
         batch: &[Waiting],
-    ) -> Result<(Vec<Answer>, Intent, MissCounts), Fault> {
+    ) -> Result<(Vec<Answer>, Intent, Tally), Fault> {
         let now = SystemTime::now().into();
         let run = |draft: &mut Draft<'_>| {
-            let (mut store, mut misses) =
-                (Batch::new(draft, self.last_commit), MissCounts::default());
+            let (mut store, mut misses) = (Batch::new(draft, self.last_commit), Tally::default());
             let results = batch
                 .iter()
-                .map(|it| self.writer.write(&mut store, it.request.clone(), now, &mut misses));
+                .map(|it| self.writer.write(&mut store, it.work.clone(), now, &mut misses));
             (results.collect::<Vec<_>>(), misses)
         };
         let ((results, misses), delta) = Draft::new(session).settle(run)?;
-        let mut intent = Intent { delta, commits: Vec::new() };
+        let mut intent =
+            Intent { delta, commits: Vec::new(), is_own: session.credentials == Credentials::Own };
         let answers = results.into_iter().map(|result| {
-            let Some(commit) = result? else { return Ok(Applied::default()) };
-            let applied = Applied::from(&commit);
-            intent.commits.push(commit);
+            let (applied, commit) = result?;
+            intent.commits.extend(commit);
             Ok(applied)
         });
         Ok((answers.collect(), intent, misses))
@@ -175,7 +204,12 @@ impl Proxy {
         let upstream = self.upstream.clone();
         let _closed = upstream.curtain.blocking_write();
         let removal = Delta::anchor().inverse();
-        self.journal(Input::Intent(Intent { delta: removal.clone(), commits: Vec::new() }))?;
+        let is_own = session.credentials == Credentials::Own;
+        self.journal(Input::Intent(Intent {
+            delta: removal.clone(),
+            commits: Vec::new(),
+            is_own,
+        }))?;
         let (result, outcome) = match session.apply(&Delta::anchor()) {
             Outcome::Applied => {
                 let result = work(self);
@@ -195,14 +229,15 @@ impl Proxy {
     /// Sends requests that no trigger can match. Nobody knows what they change, so each is a commit.
     fn pass(&mut self, session: &Session<'_>, batch: &[Waiting]) -> Result<Vec<Answer>, Setback> {
         // The Graph Store Protocol's statuses tell whether the graph was there.
-        let graphs = batch.iter().filter_map(|write| match write.request.operations.first()? {
-            Operation::Create { graph, .. } | Operation::Require(graph) => Some(graph),
-            _ => None,
-        });
+        let graphs =
+            batch.iter().filter_map(|write| match write.work.request.operations.first()? {
+                Operation::Create { graph, .. } | Operation::Require(graph) => Some(graph),
+                _ => None,
+            });
         let existing = session.existing_graphs(&graphs.collect::<Vec<_>>())?;
         let (mut scripts, mut commit) = (Vec::new(), self.last_commit);
         let answers = batch.iter().map(|write| {
-            let created_graph = match write.request.operations.first() {
+            let created_graph = match write.work.request.operations.first() {
                 Some(Operation::Require(graph)) if !existing.contains(graph) => {
                     return Err(Refusal::NoSuchGraph(graph.clone()));
                 }

@@ -7,18 +7,17 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use crate::commit::job::{Place, Reply};
-use crate::commit::{Applied, CommitError};
+use crate::commit::{Applied, CommitError, Work};
 use crate::limits::{BATCH_TIME, DOUBT_POLL};
-use crate::store::Request;
 use crate::upstream::{Credentials, Script, Upstream};
 
 pub struct Waiting {
-    pub request: Request,
+    pub work: Work,
     pub credentials: Credentials,
     /// Set if no trigger can match the request.
     pub script: Option<Script>,
     reply: Reply,
-    _place: Place,
+    _place: Option<Place>,
 }
 
 impl Waiting {
@@ -38,12 +37,12 @@ impl Writes {
     /// Answers when the store has the change, and its events are on disk.
     pub async fn submit(
         &self,
-        request: Request,
+        work: Work,
         credentials: Credentials,
-        place: Place,
+        place: Option<Place>,
     ) -> Result<Applied, CommitError> {
         let (reply, answer) = oneshot::channel();
-        drop(self.queue.send(Waiting { request, credentials, script: None, reply, _place: place }));
+        drop(self.queue.send(Waiting { work, credentials, script: None, reply, _place: place }));
         answer.await.map_err(|_| CommitError::Stopped)?
     }
 }

@@ -1,0 +1,34 @@
+//! Answers the engine's questions, with one attempt each.
+
+use super::wording::Wording;
+use super::{Reach, Result, Runner, own_or, remote};
+use crate::engine::{Answer, Occasion, Question, Subject};
+use crate::event::Fields;
+use crate::outbox::Notice;
+
+impl<R: Reach> Runner<R> {
+    pub async fn answer(&self, question: &Question) -> Answer {
+        question.answer(self.first_row(question).await.map_err(|rejection| rejection.error))
+    }
+
+    async fn first_row(&self, question: &Question) -> Result<Option<Fields>> {
+        let Question { event, iri, declared, subject, timeout, .. } = question;
+        let (event, iri, declared) = (event.clone(), iri.clone(), declared.clone());
+        let notice = Notice { event, iri, declared, occasion: Occasion::Fired, part: None };
+        let time = |own| own_or(timeout.or(own), self.limits.trigger_timeout);
+        match subject {
+            Subject::Query(query, None) => {
+                Ok(self.select(query, &notice, time(None), Some(1)).await?.pop())
+            }
+            Subject::Query(query, Some(endpoint)) => {
+                let wording = Wording::new(&self.directory, &notice);
+                let message = self.message(&notice.event.rule, endpoint, &wording, time(None))?;
+                remote::first_row(self.reach.send(remote::query(message, query, &notice)?).await?)
+            }
+            Subject::Call(action) => {
+                let answers = self.call(action, &[&notice], time(action.timeout)).await?;
+                Ok(Some(answers.into_iter().next().unwrap_or_default()))
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! HTTP requests, signed as Standard Webhooks says.
+
+use std::time::{Duration, SystemTime};
+
+use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use serde_json::Value as Json;
+use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
+use url::Url;
+
+use super::wording::Wording;
+use super::{Reach, Rejection, Result, Runner, reply, secrets, soap};
+use crate::event::{Fields, Name, digest};
+use crate::outbox::Notice;
+use crate::rules::{Action, Effect, Target, Webhook};
+use crate::template::{self, Place};
+
+/// Statuses that blame the payload. Retrying it would block its key for days.
+const FINAL: [u16; 5] = [400, 410, 413, 415, 422];
+
+pub struct Message {
+    /// The name of its action, or of the rule whose condition it is.
+    pub sender: Name,
+    pub method: Method,
+    pub url: Url,
+    /// Whether it may go only to a host of the allow-list.
+    pub is_guarded: bool,
+    pub headers: HeaderMap,
+    pub body: String,
+    pub timeout: Duration,
+    /// Whether the body of the reply matters.
+    pub wants_reply: bool,
+    id: String,
+    time: i64,
+    key: Option<String>,
+}
+
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+impl<R: Reach> Runner<R> {
+    /// Runs a Webhook or Soap action, and gives its answers.
+    pub(super) async fn call(
+        &self,
+        action: &Action,
+        notices: &[&Notice],
+        timeout: Duration,
+    ) -> Result<Vec<Fields>> {
+        let wording = Wording::new(&self.directory, notices[0]);
+        match &action.effect {
+            Effect::Webhook(webhook) => {
+                let mut message = self.message(&action.name, &webhook.target, &wording, timeout)?;
+                message.wants_reply = !action.answers.is_empty();
+                let reply =
+                    self.reach.send(self.webhook(message, webhook, &wording, notices)?).await?;
+                reply::of_json(&reply.success()?, &action.answers)
+            }
+            Effect::Soap(call) => {
+                let message = self.message(&action.name, &call.target, &wording, timeout)?;
+                soap::answers(
+                    self.reach.send(soap::request(message, call, &wording)?).await?,
+                    &action.answers,
+                )
+            }
+            _ => Err(Rejection::last("only a Webhook or a Soap action can be called")),
+        }
+    }
+
+    fn webhook(
+        &self,
+        mut message: Message,
+        webhook: &Webhook,
+        wording: &Wording<'_>,
+        notices: &[&Notice],
+    ) -> Result<Message> {
+        let usual = match webhook {
+            Webhook { body: Some(_), .. } => "application/json",
+            Webhook { batch: Some(_), .. } => "application/cloudevents-batch+json",
+            _ => "application/cloudevents+json",
+        };
+        let given = message.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let content_type = given.or(webhook.content_type.as_deref()).unwrap_or(usual).to_owned();
+        let body = match webhook {
+            Webhook { body: Some(body), .. } => {
+                wording.render("body", body, Place::of_media_type(&content_type))?
+            }
+            Webhook { batch: Some(_), .. } => {
+                message.id = format!(
+                    "batch-{:032x}",
+                    digest(notices.iter().map(|it| it.id(&self.directory)))
+                );
+                Json::from_iter(notices.iter().map(|it| it.cloud_event(&self.directory)))
+                    .to_string()
+            }
+            _ => wording.cloud_event(),
+        };
+        message.method = webhook.method.parse().map_err(Rejection::last)?;
+        message.finish(&content_type, body)
+    }
+
+    /// A POST that still lacks its body.
+    pub(super) fn message(
+        &self,
+        sender: &Name,
+        target: &Target,
+        wording: &Wording<'_>,
+        timeout: Duration,
+    ) -> Result<Message> {
+        let is_field = target.url.variable().is_some();
+        let url =
+            wording.render("url", &target.url, if is_field { Place::Text } else { Place::Url })?;
+        let url = Url::parse(&url)
+            .map_err(|error| Rejection::last(format!("ev:url: {url:?} is not a URL: {error}")))?;
+        // A restart with other settings may cure it, unless the data chose the host.
+        let unusable = |name: &str, help| Rejection {
+            wait: (!is_field).then_some(Duration::ZERO),
+            error: format!("the secret {name:?} is not set up; {help}"),
+        };
+        let secret = |name: &str| {
+            self.reach.secret(name, &url, target.is_trusted).map_err(|help| unusable(name, help))
+        };
+        let mut headers = HeaderMap::new();
+        for (name, value) in &target.headers {
+            let used = value
+                .secrets()
+                .into_iter()
+                .flatten()
+                .map(|name| Ok((name.to_owned(), secret(name)?)));
+            let context = template::with_secrets(wording.context(), used.collect::<Result<_>>()?);
+            let value = value
+                .render(Place::Header, &context)
+                .map_err(|cause| Rejection::last(format!("ev:header {name}: {cause}")))?;
+            headers.append(HeaderName::try_from(name).map_err(Rejection::last)?, header(&value)?);
+        }
+        Ok(Message {
+            sender: sender.clone(),
+            method: Method::POST,
+            key: target.secret.as_deref().map(secret).transpose()?,
+            url,
+            is_guarded: is_field || !target.is_trusted,
+            headers,
+            body: String::new(),
+            timeout,
+            wants_reply: true,
+            id: wording.id(),
+            time: self.reach.now().0 / 1_000,
+        })
+    }
+}
+
+impl Message {
+    /// Adds a header, unless the rule has given it.
+    pub(super) fn or_header(mut self, name: HeaderName, value: &str) -> Result<Self> {
+        self.headers.entry(name).or_insert(header(value)?);
+        Ok(self)
+    }
+
+    pub(super) fn finish(mut self, content_type: &str, body: String) -> Result<Self> {
+        self.headers.insert(HEADER_WEBHOOK_ID, header(&self.id)?);
+        self.headers.insert(HEADER_WEBHOOK_TIMESTAMP, self.time.into());
+        if let Some(key) = self.key.take() {
+            let signer = secrets::signer(&key).map_err(Rejection::passing)?;
+            let signature =
+                signer.sign(&self.id, self.time, body.as_bytes()).map_err(Rejection::last)?;
+            self.headers.insert(HEADER_WEBHOOK_SIGNATURE, header(&signature)?);
+        }
+        Self { body, ..self }.or_header(CONTENT_TYPE, content_type)
+    }
+}
+
+fn header(value: &str) -> Result<HeaderValue> {
+    value.try_into().map_err(Rejection::last)
+}
+
+impl Reply {
+    /// The body of a 2xx.
+    pub(super) fn success(self) -> Result<String> {
+        if self.status.is_success() {
+            return Ok(self.body);
+        }
+        let wait = (!FINAL.contains(&self.status.as_u16()))
+            .then(|| retry_after(&self.headers).unwrap_or_default());
+        Err(Rejection { error: format!("the receiver answered {}", self.status), wait })
+    }
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    let until_date =
+        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+}

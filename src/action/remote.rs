@@ -1,0 +1,91 @@
+//! Queries and updates for another SPARQL endpoint. Fields go into the algebra, which is then printed.
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use oxrdf::{NamedNode, Term};
+use sparesults::{
+    QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput as Results,
+};
+use spargebra::GraphUpdateOperation;
+use url::form_urlencoded;
+
+use super::{Message, Rejection, Reply, Result};
+use crate::event::{Fields, Scope, Value};
+use crate::outbox::Notice;
+use crate::outside::RESULTS;
+use crate::rules::Sparql;
+use crate::sparql::{self, Part, Spelling, Step};
+
+pub fn query(message: Message, text: &Sparql, notice: &Notice) -> Result<Message> {
+    let (mut query, scope) = (text.query().map_err(Rejection::last)?, scope(notice));
+    sparql::substitute(Part::Pattern(sparql::pattern_of(&mut query)), &|name| scope.lookup(name));
+    form(message.or_header(ACCEPT, RESULTS)?, "query", &query.to_string())
+}
+
+pub fn update(message: Message, text: &Sparql, notice: &Notice) -> Result<Message> {
+    let (steps, scope) =
+        (sparql::parse_update(&sparql::parser(), &text.text, Spelling::Normal), scope(notice));
+    let print = |step| match step {
+        Step::Plain { mut operation, .. } => {
+            if let GraphUpdateOperation::DeleteInsert { delete, insert, pattern, .. } =
+                &mut operation
+            {
+                sparql::substitute(Part::Pattern(pattern), &|name| scope.lookup(name));
+                sparql::fill_templates(delete, insert, pattern, &scope.fields);
+            }
+            operation.to_string()
+        }
+        Step::Transfer { from, to, silent, clears_target, drops_source } => {
+            let verb = if drops_source {
+                "MOVE"
+            } else if clears_target {
+                "COPY"
+            } else {
+                "ADD"
+            };
+            format!("{verb} {}{from} TO {to}", if silent { "SILENT " } else { "" })
+        }
+    };
+    let operations: Vec<_> = steps.map_err(Rejection::last)?.into_iter().map(print).collect();
+    form(message, "update", &operations.join(" ;\n"))
+}
+
+/// A term that SPARQL cannot spell is at no other endpoint, so it counts as missing.
+fn scope(notice: &Notice) -> Scope {
+    let can_spell = |term: &Term| match term {
+        Term::NamedNode(iri) => NamedNode::new(iri.as_str()).is_ok(),
+        Term::BlankNode(_) => false,
+        Term::Literal(literal) => NamedNode::new(literal.datatype().as_str()).is_ok(),
+    };
+    let Scope { fields, declared } = notice.scope();
+    Scope {
+        declared: declared.iter().chain(fields.iter().map(|(name, _)| name)).cloned().collect(),
+        fields: fields
+            .iter()
+            .filter(|(_, value)| can_spell(value))
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect(),
+    }
+}
+
+fn form(message: Message, name: &str, text: &str) -> Result<Message> {
+    let body = form_urlencoded::Serializer::new(String::new()).append_pair(name, text).finish();
+    message.finish("application/x-www-form-urlencoded", body)
+}
+
+/// A true ASK has one empty row.
+pub fn first_row(reply: Reply) -> Result<Option<Fields>> {
+    let media_type = reply.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let (format, body) =
+        (media_type.and_then(QueryResultsFormat::from_media_type), reply.success()?);
+    let parser = QueryResultsParser::from_format(
+        format.ok_or(Rejection::last("the reply is not SPARQL results"))?,
+    );
+    let mut rows = match parser.for_slice(&body).map_err(Rejection::last)? {
+        Results::Boolean(holds) => return Ok(holds.then(Fields::default)),
+        Results::Solutions(rows) => rows,
+    };
+    let row = rows.next().transpose().map_err(Rejection::last)?;
+    Ok(row.map(|row| {
+        row.iter().map(|(name, term)| (name.as_str().into(), Value::new(term.clone()))).collect()
+    }))
+}

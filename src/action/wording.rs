@@ -1,0 +1,63 @@
+//! A firing as templates see it.
+
+use std::sync::OnceLock;
+
+use serde_json::{Value as Json, json};
+
+use super::{Rejection, Result};
+use crate::event::{Fields, json::plain};
+use crate::outbox::Notice;
+use crate::template::{self, Context, Place, Template};
+
+pub struct Wording<'a> {
+    directory: &'a str,
+    pub notice: &'a Notice,
+    context: OnceLock<Context>,
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(directory: &'a str, notice: &'a Notice) -> Self {
+        Self { directory, notice, context: OnceLock::new() }
+    }
+
+    pub fn id(&self) -> String {
+        self.notice.id(self.directory)
+    }
+
+    pub fn cloud_event(&self) -> String {
+        self.notice.cloud_event(self.directory).to_string()
+    }
+
+    /// A field hides a name of the context.
+    pub fn context(&self) -> &Context {
+        self.context.get_or_init(|| {
+            let (event, cloud_event) =
+                (&self.notice.event, self.notice.cloud_event(self.directory));
+            let quads = event.quads.as_deref().cloned().unwrap_or_default();
+            let list = |quads: &[Fields]| Json::from_iter(quads.iter().map(plain));
+            let mut context = json!({
+                "rule": event.rule,
+                "time": cloud_event["time"],
+                "causes": cloud_event["data"]["causes"],
+                "inserted": list(&quads.inserted),
+                "deleted": list(&quads.deleted),
+                "fields": cloud_event["data"]["fields"],
+                "event": cloud_event,
+            });
+            event.fields.iter().for_each(|(name, value)| {
+                context[&**name] = crate::event::json::plain_value(value)
+            });
+            template::context(&context)
+        })
+    }
+
+    /// The same firing gives the same text, so a failure is final.
+    pub fn render(&self, property: &str, template: &Template, place: Place) -> Result<String> {
+        if template.is_fixed() {
+            return Ok(template.start().to_owned());
+        }
+        template
+            .render(place, self.context())
+            .map_err(|cause| Rejection::last(format!("ev:{property}: {cause}")))
+    }
+}

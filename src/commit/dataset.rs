@@ -1,0 +1,72 @@
+//! The dataset as clients and rules reach it, whether it is embedded or upstream.
+
+use std::sync::Arc;
+
+use oxrdf::NamedNode;
+use spareval::QueryEvaluator;
+use spargebra::Query;
+
+use super::{Applied, CommitError, Handle, Input, Place, Setback, Work, Writes};
+use crate::event::Fields;
+use crate::sparql::Spelling;
+use crate::sparql::guard::Deadline;
+use crate::store::{self, Refusal, Store};
+use crate::upstream::{Credentials, Fault};
+
+pub struct Dataset {
+    pub store: Arc<Store>,
+    /// Set if the quads are in an upstream store, and not in `store`.
+    pub proxy: Option<Writes>,
+    pub commits: Handle,
+}
+
+impl Dataset {
+    pub fn spelling(&self) -> Spelling {
+        if self.proxy.is_some() { Spelling::AsWritten } else { Spelling::Normal }
+    }
+
+    /// `default` is Virtuoso's `default-graph-uri`.
+    pub async fn write(
+        &self,
+        mut work: Work,
+        credentials: Credentials,
+        default: &[NamedNode],
+        place: Option<Place>,
+    ) -> Result<Applied, CommitError> {
+        let Some(proxy) = &self.proxy else {
+            return self.commits.submit(Input::Write(work), place).await;
+        };
+        let site = proxy.upstream.site(&credentials).await.map_err(Setback::from)?;
+        site.adapt(&mut work.request, if site.takes_default_graph() { default } else { &[] })?;
+        proxy.submit(work, credentials, place).await
+    }
+
+    /// The rows of a rule's query over all graphs, after every write that has been answered. It blocks.
+    pub fn rows(
+        &self,
+        query: Query,
+        evaluator: &QueryEvaluator,
+        deadline: Deadline,
+        most: usize,
+    ) -> Result<Vec<Fields>, CommitError> {
+        let read = |store: &Store| {
+            Ok::<_, Refusal>(store::rows(
+                store.snapshot()?.tables(),
+                evaluator,
+                query.clone(),
+                deadline,
+                most,
+            ))
+        };
+        let rows = match self
+            .proxy
+            .as_ref()
+            .map(|proxy| proxy.upstream.rows(&query, evaluator, deadline, most))
+        {
+            None => read(&self.store)?,
+            Some(Err(Fault::Empty)) => read(&Store::open(None).map_err(Refusal::from)?)?,
+            Some(rows) => rows.map_err(Setback::from)?,
+        };
+        Ok(rows.map_err(Refusal::from)?)
+    }
+}

@@ -1,0 +1,162 @@
+//! The state of the rules, their switches, backfill, and open instances.
+
+use std::collections::BTreeMap;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use http::StatusCode as Status;
+use serde_json::{Value, json};
+
+use super::{Answer, Segment, Shared, page};
+use crate::commit::{By, Core, Input, Order, RuleTally, Work};
+use crate::endpoint::App;
+use crate::endpoint::failure::{Failure, Result};
+use crate::endpoint::graphs::report;
+use crate::endpoint::incoming::Incoming;
+use crate::event::json::plain;
+use crate::outbox::{Page, cause};
+use crate::rules::{Kind, On, Problem, Rule, nearest};
+use crate::store::Request;
+use crate::upstream::Credentials;
+
+pub async fn list(State(app): Shared) -> Answer {
+    let items = app.data.commits.inspect(|core| {
+        Value::from_iter(core.engine.rules().rules.iter().map(|rule| state(rule, core)))
+    });
+    let (items, warnings) =
+        (items.await?, Vec::from_iter(app.rulebook.rules().warnings.iter().map(Problem::summary)));
+    Ok(Json(json!({"items": items, "warnings": warnings, "reloadError": *app.rulebook.reload_error.borrow()})).into_response())
+}
+
+pub async fn get(State(app): Shared, Segment(name): Segment) -> Answer {
+    Ok(Json(one(&app, name).await?).into_response())
+}
+
+pub async fn switch(State(app): Shared, Segment(name): Segment, active: bool) -> Answer {
+    let rule = known(&app, &name, |rule| rule.name.clone())?;
+    let (applied, _) = app.prepare(move |app| Ok(app.rulebook.switch(&rule, active)?)).await?;
+    Ok((report(&applied), Json(one(&app, name).await?)).into_response())
+}
+
+pub async fn backfill(
+    State(app): Shared,
+    Segment(name): Segment,
+    request: Result<Incoming>,
+) -> Answer {
+    let request = request?;
+    request.allow_only(&["dry-run"])?;
+    let is_dry = request.either("dry-run", ["true", "false"])? == Some("true");
+    let rule = known(&app, &name, |rule| match &rule.kind {
+        Kind::Trigger(trigger) if matches!(trigger.on, On::Insert | On::Change) && rule.active => {
+            Ok(rule.name.clone())
+        }
+        _ => Err(Failure::new(
+            Status::CONFLICT,
+            format!("{name} is not an active Insert or Change rule"),
+        )),
+    })??;
+    let work = Work {
+        request: Request { operations: Vec::new(), origin: request.origin() },
+        by: By::Backfill { rule, is_dry },
+    };
+    let applied =
+        app.data.write(work, Credentials::Own, &[], Some(app.data.commits.reserve()?)).await?;
+    Ok((report(&applied), Json(json!({"count": applied.count, "dryRun": is_dry}))).into_response())
+}
+
+pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer {
+    let request = request?;
+    request.allow_only(&["rule", "after", "limit"])?;
+    let ((after, limit), directory) = (page::range(&request)?, app.history.directory.clone());
+    let only =
+        request.one("rule")?.map(|name| known(&app, name, |rule| rule.name.clone())).transpose()?;
+    let page = app.data.commits.inspect(move |Core { engine, .. }| {
+        let mut oldest = BTreeMap::new();
+        for rule in engine
+            .rules()
+            .rules
+            .iter()
+            .filter(|rule| only.as_ref().is_none_or(|name| *name == rule.name))
+        {
+            for open in engine.open(&rule.name).filter(|open| open.id > after) {
+                oldest.insert(open.id, (rule, open));
+                if oldest.len() > limit + 1 {
+                    oldest.pop_last();
+                }
+            }
+        }
+        let next = oldest.keys().nth(limit - 1).copied().filter(|_| oldest.len() > limit);
+        let items = oldest.into_values().take(limit).map(|(rule, open)| {
+            json!({
+                "id": open.id,
+                "rule": rule.name,
+                "stage": open.stage,
+                "checking": open.is_checking,
+                "deadline": open.deadline.map(|time| time.to_string()),
+                "fields": plain(open.fields),
+                "causes": Value::from_iter(open.causes.iter().map(|it| cause(&directory, it))),
+            })
+        });
+        Page { items: items.collect(), next, has_gap: false }
+    });
+    Ok(page::respond(page.await?, |item| item))
+}
+
+pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
+    match app.data.commits.submit(Input::Order(Order::Abort(id)), None).await?.count {
+        0 => {
+            Err(Failure::new(Status::NOT_FOUND, format!("no open instance has the id {id}")).into())
+        }
+        _ => Ok(Status::NO_CONTENT.into_response()),
+    }
+}
+
+fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule) -> T) -> Result<T> {
+    let rules = app.rulebook.rules();
+    rules.get(name).map(read).ok_or_else(|| {
+        let like = nearest(name, rules.rules.iter().map(|rule| &*rule.name));
+        let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
+        Failure::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
+    })
+}
+
+/// A rule's state, with samples of its misses.
+async fn one(app: &App, name: String) -> Result<Value> {
+    let name = known(app, &name, |rule| rule.name.clone())?;
+    let found = app.data.commits.inspect(move |core| {
+        let mut state = state(core.engine.rules().get(&name)?, core);
+        let misses = core.tally.0.get(&name).into_iter().flat_map(|tally| &tally.misses);
+        let mut samples: Vec<_> = misses.flat_map(|(why, it)| it.samples.iter().map(move |(time, fields)| (time, why, fields))).collect();
+        samples.sort_by_key(|(time, ..)| *time);
+        let sample = |(time, why, fields): (&crate::event::Time, &crate::event::Miss, _)| {
+            json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)})
+        };
+        state["samples"] = samples.into_iter().map(sample).collect();
+        Some(state)
+    });
+    found.await?.ok_or_else(|| Failure::new(Status::NOT_FOUND, "the rule has just been removed"))
+}
+
+fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
+    let nothing = RuleTally::default();
+    let RuleTally { firings, misses, error } = tally.0.get(&rule.name).unwrap_or(&nothing);
+    let kind = match &rule.kind {
+        Kind::Trigger(trigger) => format!("{:?}", trigger.on),
+        Kind::External(_) => "External".into(),
+        Kind::Timer => "Timer".into(),
+        Kind::Complex(_) => "Complex".into(),
+    };
+    json!({
+        "name": rule.name,
+        "type": rule.iri,
+        "kind": kind,
+        "active": rule.active,
+        "switched": engine.rules().switched.contains_key(&rule.name),
+        "firings": firings,
+        "heldKeys": engine.held_keys(&rule.name),
+        "lastError": error.as_ref().map(|(time, error)| json!({"time": time.to_string(), "error": error})),
+        "openInstances": engine.open(&rule.name).count(),
+        "misses": Value::from_iter(misses.iter().map(|(why, missed)| (why.name(), missed.count))),
+    })
+}

@@ -1,0 +1,190 @@
+//! What the engine remembers of one rule.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::instance::Instance;
+use super::waiting::Waiting;
+use crate::event::{Event, Fields, Key, Listing, Time};
+use crate::rules::{Kind, Rule};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub waiting: Waiting,
+    /// The keys that wait for a condition's answer.
+    pub holds: HashMap<Key, Hold>,
+    pub gathered: HashMap<Key, Gathering>,
+    /// Until when each key's firings are dropped, and the id of that deadline.
+    pub throttled: HashMap<Key, (Time, u64)>,
+    /// The number of a period, and how often the rule has fired in it.
+    pub recurrences: (i64, u64),
+    /// A timer's next tick.
+    pub tick: Option<Time>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Hold {
+    /// The number of the question.
+    pub question: u64,
+    pub candidate: Candidate,
+    pub backlog: Backlog,
+}
+
+/// What a key has yet to do, in order: by time, by [`Task::rank`], and by age.
+pub type Backlog = BTreeMap<(Time, u8, u64), Task>;
+
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Check(Candidate),
+    /// A deadline, with the id of what has it.
+    Pass(u64, Deadline),
+    Deliver(Event),
+}
+
+impl Task {
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::Check(_) => 0,
+            Self::Pass(..) => 1,
+            Self::Deliver(_) => 2,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Deadline {
+    /// That of an instance in this stage.
+    Stage(usize),
+    Gather,
+    Throttle,
+    Tick,
+}
+
+/// A stage that completes, or a rule that fires, if its conditions hold.
+#[derive(Serialize, Deserialize)]
+pub struct Candidate {
+    pub event: Event,
+    /// The stage, and the instance, whose fields and causes are in `event` meanwhile.
+    pub stage: Option<(usize, Instance)>,
+    /// How many of the conditions have held.
+    pub passed: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Gathering {
+    pub until: Time,
+    pub id: u64,
+    pub latest: Event,
+    /// The quads of all its Change events.
+    pub listings: Vec<Listing>,
+}
+
+/// An open instance, for people to look at.
+pub struct Open<'a> {
+    pub id: u64,
+    pub key: &'a Key,
+    /// From 1.
+    pub stage: usize,
+    pub deadline: Option<Time>,
+    pub fields: &'a Fields,
+    pub causes: &'a [crate::event::Cause],
+    /// Whether its stage is complete, and waits for a condition.
+    pub is_checking: bool,
+}
+
+impl Memory {
+    /// In no order.
+    pub fn open(&self) -> impl Iterator<Item = Open<'_>> {
+        let waiting = self.waiting.iter().map(|(stage, key, it)| {
+            let Instance { id, fields, causes, .. } = it;
+            Open {
+                id: *id,
+                key,
+                stage: stage + 1,
+                deadline: it.deadline(),
+                fields,
+                causes,
+                is_checking: false,
+            }
+        });
+        let candidates = self.holds.iter().flat_map(|(key, hold)| {
+            let later = hold
+                .backlog
+                .values()
+                .filter_map(|task| if let Task::Check(it) = task { Some(it) } else { None });
+            later.chain([&hold.candidate]).map(move |candidate| (key, candidate))
+        });
+        waiting.chain(candidates.filter_map(
+            |(key, Candidate { event: Event { fields, causes, .. }, stage, .. })| {
+                let (stage, Instance { id, .. }) = stage.as_ref()?;
+                Some(Open {
+                    id: *id,
+                    key,
+                    stage: stage + 1,
+                    deadline: None,
+                    fields,
+                    causes,
+                    is_checking: true,
+                })
+            },
+        ))
+    }
+
+    /// How many instances, events and firings it holds.
+    pub fn len(&self) -> usize {
+        let held = |hold: &Hold| {
+            1 + hold.backlog.values().filter(|it| !matches!(it, Task::Pass(..))).count()
+        };
+        self.waiting.iter().count()
+            + self.holds.values().map(held).sum::<usize>()
+            + self.gathered.len()
+    }
+
+    pub fn deadlines(&self) -> impl Iterator<Item = (Time, u64, Deadline, Key)> {
+        let stages = self.waiting.iter().filter_map(|(stage, key, it)| {
+            Some((it.deadline()?, it.id, Deadline::Stage(stage), key.clone()))
+        });
+        let gathered =
+            self.gathered.iter().map(|(key, it)| (it.until, it.id, Deadline::Gather, key.clone()));
+        let throttled = self
+            .throttled
+            .iter()
+            .map(|(key, (until, id))| (*until, *id, Deadline::Throttle, key.clone()));
+        let tick = self.tick.map(|tick| (tick, 0, Deadline::Tick, Key::default()));
+        stages.chain(gathered).chain(throttled).chain(tick)
+    }
+
+    /// Forgets what no longer fits once the rule `old` has become `new`.
+    pub fn adapt(&mut self, old: &Rule, new: Option<&Rule>) {
+        let Some(new) = new.filter(|new| new.active && new.key == old.key) else {
+            return *self = Self::default();
+        };
+        let matches_alike = match (&old.kind, &new.kind) {
+            (Kind::Complex(old), Kind::Complex(new)) => {
+                old.pattern == new.pattern
+                    && old
+                        .finishes
+                        .iter()
+                        .zip(&new.finishes)
+                        .all(|(a, b)| a.conditions == b.conditions)
+            }
+            (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
+        };
+        if !matches_alike || old.finish.conditions != new.finish.conditions {
+            (self.waiting, self.holds) = Default::default();
+        }
+        if old.pace.throttle != new.pace.throttle {
+            self.throttled.clear();
+        }
+        if (old.pace.start, old.pace.period) != (new.pace.start, new.pace.period)
+            || !matches!((&old.kind, &new.kind), (Kind::Timer, Kind::Timer))
+        {
+            self.tick = None;
+        }
+        if (old.pace.start, old.pace.period) != (new.pace.start, new.pace.period) {
+            self.recurrences = Default::default();
+        }
+    }
+}

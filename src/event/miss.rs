@@ -1,0 +1,57 @@
+//! Why something that reached a rule did not make it fire.
+
+use super::{Fields, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Miss {
+    FilterFalse,
+    ExpressionError,
+    AskFalse,
+    NoRows,
+    QueryFailed,
+    NoKey,
+    NotAwaited,
+    SettledFalse,
+    Deadline,
+    ConditionFalse,
+    ConditionFailed,
+    NotStarted,
+    UsedUp,
+    Throttled,
+    Gathered,
+    Aborted,
+}
+
+impl Miss {
+    /// What the API and the metrics call it.
+    pub fn name(self) -> String {
+        let name = format!("{self:?}");
+        name[..1].to_lowercase() + &name[1..]
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::FilterFalse => "its FILTER or ev:where was false",
+            Self::ExpressionError => "an expression raised an error",
+            Self::AskFalse => "its ev:ask was false",
+            Self::NoRows => "its ev:select gave no row",
+            Self::QueryFailed => "its query failed",
+            Self::NoKey => "the event lacks a field of ev:partitionBy",
+            Self::NotAwaited => "no stage was waiting for the event",
+            Self::SettledFalse => "the event settled a stage false",
+            Self::Deadline => "a deadline passed",
+            Self::ConditionFalse => "a condition was false",
+            Self::ConditionFailed => "a condition's query or call failed",
+            Self::NotStarted => "it came before ev:initializeAt",
+            Self::UsedUp => "the rule has used up its ev:recurrences",
+            Self::Throttled => "it came within ev:throttle of the last firing",
+            Self::Gathered => "a later firing took its place in ev:gather",
+            Self::Aborted => "the instance was aborted",
+        }
+    }
+}
+
+/// Hears of each [`Miss`], with the rule's name and the fields in question.
+pub trait Misses {
+    fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields);
+}

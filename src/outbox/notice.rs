@@ -1,0 +1,101 @@
+//! A firing as it is kept, and as a structured CloudEvent.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::engine::{Firing, Occasion};
+use crate::event::{Cause, Event, Fields, Name, Scope, json};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Notice {
+    pub event: Event,
+    /// The IRI of its rule.
+    pub iri: Name,
+    pub occasion: Occasion,
+    /// The fields that the event could have had.
+    pub declared: Arc<[Name]>,
+    /// Sets the run of an action for a row, or after another action, apart from its firing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<u64>,
+}
+
+impl From<&Firing<'_>> for Notice {
+    fn from(firing: &Firing<'_>) -> Self {
+        let (iri, declared) = (firing.rule.iri.clone(), firing.declared.clone());
+        Self { event: firing.event.clone(), iri, occasion: firing.occasion, declared, part: None }
+    }
+}
+
+/// The id of a firing. Recovery gives the firing the same number, and so the same id.
+pub fn firing_id(directory: &str, number: u64) -> String {
+    format!("{directory}-{number}")
+}
+
+impl Notice {
+    pub fn id(&self, directory: &str) -> String {
+        let part = self.part.map(|part| format!("_{part}"));
+        firing_id(directory, self.event.number) + &part.unwrap_or_default()
+    }
+
+    pub fn scope(&self) -> Scope {
+        Scope { fields: self.event.fields.clone(), declared: self.declared.clone() }
+    }
+
+    /// The same with more fields. `names` are those that `row` could have had.
+    pub fn with(&self, row: &Fields, names: impl IntoIterator<Item = Name>) -> Self {
+        let mut wider =
+            Self { declared: self.declared.iter().cloned().chain(names).collect(), ..self.clone() };
+        wider.event.fields.merge(row);
+        wider
+    }
+
+    pub fn cloud_event(&self, directory: &str) -> Json {
+        let event = &self.event;
+        let mut data = json!({
+            "rule": event.rule,
+            "fields": json::plain(&event.fields),
+            "bindings": json::bindings(&event.fields),
+            "causes": Json::from_iter(event.causes.iter().map(|it| cause(directory, it))),
+        });
+        match self.occasion {
+            Occasion::Fired => {}
+            Occasion::Completed(stage) => data["stage"] = stage.into(),
+            Occasion::TimedOut(stage) => {
+                (data["stage"], data["timedOut"]) = (stage.into(), true.into())
+            }
+        }
+        if self.part.is_some() {
+            data["firing"] = firing_id(directory, event.number).into();
+        }
+        if let Some(write) = &event.trace.write {
+            data["commit"] = write.commit.into();
+            data["origin"] = (*write.origin).into();
+        }
+        if let Some(quads) = &event.quads {
+            let list = |quads: &[Fields]| quads.iter().map(json::bindings).collect();
+            data["inserted"] = list(&quads.inserted);
+            data["deleted"] = list(&quads.deleted);
+        }
+        let mut envelope = json!({
+            "specversion": "1.0",
+            "id": self.id(directory),
+            "source": format!("urn:triplewire:{directory}"),
+            "type": self.iri,
+            "time": event.time.to_string(),
+            "datacontenttype": "application/json",
+        });
+        envelope["data"] = data;
+        envelope
+    }
+}
+
+pub fn cause(directory: &str, cause: &Cause) -> Json {
+    let mut json = json!({"id": firing_id(directory, cause.number), "rule": cause.rule, "time": cause.time.to_string()});
+    if let Some(commit) = cause.commit {
+        json["commit"] = commit.into();
+    }
+    json["fields"] = json::plain(&cause.fields);
+    json
+}

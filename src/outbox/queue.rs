@@ -1,0 +1,230 @@
+//! The life of a delivery: queued, tried, and then done, split into rows, or dead.
+
+use std::sync::Arc;
+
+use oxrdf::Literal;
+use redb::ReadableTable;
+
+use super::delivery::lane;
+use super::schedule::Turn;
+use super::tables::{ACTIONS, DEAD};
+use super::{Delivery, Failure, Fate, Lane, Ledger, Notice, Outcome};
+use crate::disk::{Result, decode, encode};
+use crate::event::{Fields, Key, Name, Time, Value};
+use crate::rules::Action;
+
+impl Ledger<'_> {
+    /// Queues a delivery for each of these actions whose `ev:where` allows it.
+    pub(super) fn queue(
+        &mut self,
+        actions: &[Name],
+        notice: &Notice,
+        key: &Key,
+        now: Time,
+    ) -> Result<()> {
+        for id in actions {
+            let action = self.outbox.action(id)?;
+            // The `ev:where` of an action with rows is for each row.
+            if action.for_each.is_some() || allows(&action, notice) {
+                let not_before = action.delay.map_or(Time::default(), |delay| now + delay);
+                let lane = lane(&action, &notice.event, key);
+                let (action, notice, key) = (Some(id.clone()), notice.clone(), key.clone());
+                self.add(Delivery {
+                    id: 0,
+                    action,
+                    notice,
+                    key,
+                    lane,
+                    is_row: false,
+                    not_before,
+                    failure: None,
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
+    pub fn record_undecided(&mut self, notice: Notice, error: String) -> Result<()> {
+        let first_attempt = notice.event.time;
+        let failure =
+            Some(Failure { attempts: 1, first_attempt, error, retry_at: None, together: 1 });
+        let (key, not_before) = Default::default();
+        self.add(Delivery {
+            id: 0,
+            action: None,
+            notice,
+            key,
+            lane: 0,
+            is_row: false,
+            not_before,
+            failure,
+        })
+    }
+
+    fn add(&mut self, mut delivery: Delivery) -> Result<()> {
+        self.progress().last_delivery += 1;
+        delivery.id = self.progress().last_delivery;
+        delivery.notice.part = delivery.notice.part.map(|_| delivery.id);
+        self.put(&delivery)
+    }
+
+    fn put(&mut self, delivery: &Delivery) -> Result<()> {
+        let bytes = encode(delivery)?;
+        match (&delivery.action, &delivery.failure) {
+            (Some(action), None | Some(Failure { retry_at: Some(_), .. })) => {
+                self.pending.insert(delivery.id, &*bytes)?;
+                self.lanes.insert(delivery.place(), ())?;
+                self.outbox.schedule.offer(action, delivery.lane, Turn::of(delivery));
+            }
+            _ => drop(self.transaction.open_table(DEAD)?.insert(delivery.id, &*bytes)?),
+        }
+        Ok(())
+    }
+
+    fn take_pending(&mut self, id: u64) -> Result<Option<Delivery>> {
+        let taken =
+            self.pending.remove(id)?.map(|bytes| decode::<Delivery>(bytes.value())).transpose()?;
+        taken.iter().try_for_each(|delivery| self.lanes.remove(delivery.place()).map(drop))?;
+        Ok(taken)
+    }
+
+    /// Takes a delivery out, whether it waits or is dead, and lets its lane go on.
+    pub fn take(&mut self, id: u64) -> Result<Option<Delivery>> {
+        if let Some(delivery) = self.take_pending(id)? {
+            return self.reschedule(delivery.lane).map(|()| Some(delivery));
+        }
+        self.transaction
+            .open_table(DEAD)?
+            .remove(id)?
+            .map(|bytes| decode(bytes.value()))
+            .transpose()
+    }
+
+    /// Ends a run.
+    pub fn settle(&mut self, Outcome { lane, fates, .. }: Outcome, now: Time) -> Result<()> {
+        for (id, fate) in fates {
+            if let Some(delivery) = self.take_pending(id)? {
+                self.follow(delivery, fate, now)?;
+            }
+        }
+        self.outbox.schedule.remove(lane);
+        self.reschedule(lane)
+    }
+
+    /// Ends a delivery in the very record that holds its update or signal, so that it happens once.
+    pub fn fulfil(&mut self, id: u64, now: Time) -> Result<()> {
+        self.take(id)?.map_or(Ok(()), |delivery| self.follow(delivery, Fate::done(), now))
+    }
+
+    fn follow(&mut self, delivery: Delivery, fate: Fate, now: Time) -> Result<()> {
+        let action = self.outbox.action(delivery.action.as_deref().unwrap_or_default())?;
+        let sequel = |row: &Fields, names: Vec<Name>| Notice {
+            part: Some(0),
+            ..delivery.notice.with(row, names)
+        };
+        match fate {
+            Fate::Done(_) if action.then.is_empty() => Ok(()),
+            Fate::Done(answers) => answers.iter().try_for_each(|row| {
+                let names = action.answers.iter().map(|answer| answer.name.clone()).collect();
+                self.queue(&action.then, &sequel(row, names), &delivery.key, now)
+            }),
+            Fate::Split(rows) => {
+                let columns: Vec<_> =
+                    action.for_each.iter().flat_map(|it| it.columns.clone()).collect();
+                let mut notices = rows
+                    .iter()
+                    .map(|row| sequel(row, columns.clone()))
+                    .filter(|it| allows(&action, it));
+                notices.try_for_each(|notice| {
+                    let lane = lane(&action, &notice.event, &delivery.key);
+                    self.add(Delivery {
+                        notice,
+                        lane,
+                        is_row: true,
+                        failure: None,
+                        ..delivery.clone()
+                    })
+                })
+            }
+            Fate::Failed(failure) => {
+                if failure.retry_at.is_none() {
+                    let error = Fields::from_iter([(
+                        "error".into(),
+                        Value::new(Literal::from(&*failure.error)),
+                    )]);
+                    self.queue(
+                        &action.on_failure,
+                        &sequel(&error, Vec::new()),
+                        &delivery.key,
+                        now,
+                    )?;
+                }
+                self.put(&Delivery { failure: Some(failure), ..delivery })
+            }
+        }
+    }
+
+    /// Makes a delivery due now. A dead letter starts afresh, with its time and its chain.
+    pub fn retry(&mut self, id: u64) -> Result<Option<Delivery>> {
+        let Some(mut delivery) = self.take(id)? else { return Ok(None) };
+        delivery.not_before = Time::default();
+        match &mut delivery.failure {
+            Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
+            failure @ Some(_) if delivery.action.is_some() => {
+                (*failure, delivery.notice.event.trace.chain) = (None, Vec::new())
+            }
+            _ => {}
+        }
+        self.put(&delivery).map(|()| Some(delivery))
+    }
+
+    /// Gives a lane that is not running the turn of its first delivery.
+    pub(super) fn reschedule(&mut self, lane: Lane) -> Result<()> {
+        if !self.outbox.schedule.is_running(lane) {
+            self.outbox.schedule.remove(lane);
+            if let Some(first) =
+                super::in_lane(&self.lanes, &self.pending, lane)?.next().transpose()?
+            {
+                self.outbox.schedule.offer(
+                    &first.action.clone().unwrap_or_default(),
+                    lane,
+                    Turn::of(&first),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn schedule_all(&mut self) -> Result<()> {
+        let mut next = Some(Lane::MIN);
+        while let Some(from) = next {
+            let first = self
+                .lanes
+                .range((from, 0, 0)..)?
+                .next()
+                .transpose()?
+                .map(|(place, _)| place.value().0);
+            first.map_or(Ok(()), |lane| self.reschedule(lane))?;
+            next = first.and_then(|lane| lane.checked_add(1));
+        }
+        Ok(())
+    }
+
+    /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
+    pub fn define(&mut self, action: &Arc<Action>) -> Result<()> {
+        if self.outbox.actions.get(&action.id) != Some(action) {
+            self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;
+            self.outbox.actions.insert(action.id.clone(), action.clone());
+            self.outbox.schedule.hurry(&action.id);
+        }
+        Ok(())
+    }
+}
+
+fn allows(action: &Action, Notice { event, .. }: &Notice) -> bool {
+    action
+        .filter
+        .iter()
+        .all(|it| it.expr.test(event.time, &|name| event.fields.get(name).into()).is_ok())
+}

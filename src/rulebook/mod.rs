@@ -1,0 +1,181 @@
+//! The rules that run: those of the files, those that were written over HTTP, and their switches.
+//!
+//! Every change is checked as one whole set, and is then one record of the journal. Its methods block.
+
+mod graphs;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::watch;
+use tracing::{info, warn};
+
+pub use graphs::Wording;
+
+use crate::action::{Secrets, signer};
+use crate::commit::{Applied, CommitError, Handle, Input};
+use crate::limits::Limits;
+use crate::outside::AllowList;
+use crate::rules::{Need, RuleSet, Source, Switches};
+use crate::store::{Operation, Refusal, Store};
+
+#[derive(Debug, thiserror::Error)]
+pub enum RuleError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Commit(#[from] CommitError),
+}
+
+impl From<Refusal> for RuleError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Commit(refusal.into())
+    }
+}
+
+/// What the settings let rules use.
+#[derive(Clone)]
+pub struct Gate {
+    pub secrets: Arc<Secrets>,
+    pub allowed: AllowList,
+    pub runtime: tokio::runtime::Handle,
+}
+
+impl Gate {
+    /// Takes `old` with other files.
+    pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, String> {
+        let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
+        self.load(files.into_iter().chain(stored).collect(), old.switched.clone(), old)
+    }
+
+    /// A stored graph that has not changed passes even if the settings have, for it can be mended
+    /// only while the server runs. Its requests are checked again as they are sent.
+    fn load(
+        &self,
+        sources: Vec<Source>,
+        switched: Switches,
+        old: &RuleSet,
+    ) -> Result<RuleSet, String> {
+        let policy = |source: &Source, need: Need<'_>| match need {
+            _ if !source.is_file && old.sources.contains(source) => Ok(()),
+            Need::Host(_) if source.is_file => Ok(()),
+            Need::Host(url) => self.runtime.block_on(self.allowed.permit(url)),
+            Need::Secret { name, signs, url } => {
+                let value = self.secrets.get(name, url, source.is_file)?;
+                signs.then(|| signer(value)).transpose().map(drop)
+            }
+        };
+        RuleSet::load_under(sources, switched, &policy).map_err(|problems| problems.to_string())
+    }
+}
+
+pub struct Rulebook {
+    pub gate: Gate,
+    commits: Handle,
+    limits: Limits,
+    current: watch::Sender<Arc<RuleSet>>,
+    /// The current rules as a dataset, once that was needed. It is locked while they change.
+    graphs: Mutex<Option<Arc<Store>>>,
+    /// Why the rule files as they are now are not the rules that run.
+    pub reload_error: watch::Sender<Option<String>>,
+}
+
+type Editing<'a> = MutexGuard<'a, Option<Arc<Store>>>;
+
+impl Rulebook {
+    pub fn new(rules: Arc<RuleSet>, gate: Gate, commits: Handle, limits: Limits) -> Self {
+        let (graphs, reload_error) = Default::default();
+        Self { gate, commits, limits, current: watch::Sender::new(rules), graphs, reload_error }
+    }
+
+    pub fn rules(&self) -> Arc<RuleSet> {
+        self.current.borrow().clone()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Arc<RuleSet>> {
+        self.current.subscribe()
+    }
+
+    pub fn dataset(&self) -> Result<Arc<Store>, Refusal> {
+        let mut graphs = self.edit();
+        let store = graphs
+            .take()
+            .map_or_else(|| graphs::build(&self.rules(), &self.limits).map(Arc::new), Ok)?;
+        Ok(graphs.insert(store).clone())
+    }
+
+    pub fn start(&self, rules: RuleSet) -> Result<Applied, RuleError> {
+        self.install(self.edit(), rules)
+    }
+
+    pub fn set_files(&self, files: Vec<Source>) -> Result<Applied, RuleError> {
+        let editing = self.edit();
+        self.install(
+            editing,
+            self.gate.with_files(files, &self.rules()).map_err(RuleError::Invalid)?,
+        )
+    }
+
+    /// Overrides a rule's `ev:isActive`.
+    pub fn switch(&self, rule: &str, active: bool) -> Result<Applied, RuleError> {
+        let (editing, old) = (self.edit(), self.rules());
+        let switched = old.switched.clone().into_iter().chain([(rule.into(), active)]).collect();
+        self.install(
+            editing,
+            self.gate.load(old.sources.clone(), switched, &old).map_err(RuleError::Invalid)?,
+        )
+    }
+
+    /// Runs a request on the rules as a dataset.
+    pub fn write(
+        &self,
+        operations: Vec<Operation>,
+        wording: Wording,
+    ) -> Result<Applied, RuleError> {
+        let (editing, old) = (self.edit(), self.rules());
+        let (sources, created_graph) = graphs::rewrite(&old, operations, wording, &self.limits)?;
+        if sources == old.sources {
+            return Ok(Applied::default());
+        }
+        let rules =
+            self.gate.load(sources, old.switched.clone(), &old).map_err(RuleError::Invalid)?;
+        Ok(Applied { created_graph, ..self.install(editing, rules)? })
+    }
+
+    fn edit(&self) -> Editing<'_> {
+        self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn install(&self, mut graphs: Editing<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
+        let (rules, old) = (Arc::new(rules), self.rules());
+        let applied =
+            self.gate.runtime.block_on(self.commits.submit(Input::Rules(rules.clone()), None))?;
+        *graphs = None;
+        self.current.send_replace(rules.clone());
+        let is_news = |text: &String| {
+            old.sources == rules.sources || old.warnings.iter().all(|it| it.to_string() != *text)
+        };
+        rules
+            .warnings
+            .iter()
+            .map(ToString::to_string)
+            .filter(is_news)
+            .for_each(|warning| warn!("\n{warning}"));
+        for (rule, count) in &applied.dropped {
+            warn!(%rule, count, "rule {rule} was changed or removed, which dropped {}", counted(*count, "open instance"));
+        }
+        info!("loaded {}", summary(&rules));
+        Ok(applied)
+    }
+}
+
+pub fn summary(rules: &RuleSet) -> String {
+    let files = rules.sources.iter().filter(|source| source.is_file).count();
+    let graphs = Some(rules.sources.len() - files).filter(|count| *count > 0);
+    let graphs =
+        graphs.map(|count| format!(" and {}", counted(count, "graph"))).unwrap_or_default();
+    format!("{} from {}{graphs}", counted(rules.rules.len(), "rule"), counted(files, "file"))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,132 @@
+//! How a value is written in each place, so that it stays text there.
+
+use minijinja::Value;
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Url,
+    Form,
+    Header,
+    Json,
+    /// HTML too.
+    Xml,
+    /// The recipients of a mail.
+    Address,
+    /// A mail's subject, or a line of the log.
+    Line,
+    Text,
+}
+
+impl Place {
+    pub fn of_media_type(content_type: &str) -> Self {
+        let essence = content_type.split(';').next().unwrap_or_default().trim().to_lowercase();
+        let is = |endings: &[&str]| endings.iter().any(|ending| essence.ends_with(ending));
+        match () {
+            // Turtle and SPARQL spell a string as JSON does.
+            () if is(&["json", "jsonl", "turtle", "trig", "n-triples", "n-quads"]) => Self::Json,
+            () if is(&["sparql-query", "sparql-update"]) => Self::Json,
+            () if is(&["xml", "html"]) => Self::Xml,
+            () if is(&["x-www-form-urlencoded"]) => Self::Form,
+            () => Self::Text,
+        }
+    }
+}
+
+pub struct Output {
+    place: Place,
+    text: String,
+    /// Whether the text ends inside a JSON string, and there after a backslash.
+    in_string: bool,
+    in_escape: bool,
+    /// Where values begin in the text.
+    starts: Vec<usize>,
+}
+
+impl Output {
+    pub fn new(place: Place) -> Self {
+        Self { place, text: String::new(), in_string: false, in_escape: false, starts: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Adds text of the template itself.
+    pub fn fixed(&mut self, text: &str) {
+        for byte in text.bytes() {
+            self.in_string ^= byte == b'"' && !self.in_escape;
+            self.in_escape = byte == b'\\' && !self.in_escape;
+        }
+        self.text += text;
+    }
+
+    /// Adds a value, whose `text` is JSON unless it is a string or nothing.
+    pub fn value(&mut self, value: &Value, text: &str) -> Result<(), String> {
+        let quoted = || serde_json::Value::from(text).to_string();
+        let is_encoded = || {
+            value.is_safe() && percent(&text.replace('%', "")).len() <= text.replace('%', "").len()
+        };
+        let escaped = match self.place {
+            Place::Url | Place::Form if is_encoded() => text.to_owned(),
+            Place::Url | Place::Form => percent(text),
+            Place::Header => utf8_percent_encode(text, CONTROLS).to_string(),
+            Place::Json if self.in_string => {
+                quoted()[1..].strip_suffix('"').unwrap_or_default().to_owned()
+            }
+            Place::Json if value.is_undefined() || value.is_none() => "null".to_owned(),
+            Place::Json if value.as_str().is_some() && !value.is_safe() => quoted(),
+            Place::Xml if !value.is_safe() => xml(text)?,
+            Place::Address => address(text)?.to_owned(),
+            Place::Line => text.chars().map(on_one_line).collect(),
+            Place::Json | Place::Xml | Place::Text => text.to_owned(),
+        };
+        self.starts.extend((self.place == Place::Url).then_some(self.text.len()));
+        self.text += &escaped;
+        Ok(())
+    }
+
+    /// Servers resolve `.` and `..` however they are encoded, and an empty segment names its parent.
+    pub fn finish(self) -> Result<String, String> {
+        let path = self.text.split(['?', '#']).next().unwrap_or_default();
+        for start in self.starts.iter().filter(|start| **start <= path.len()) {
+            let from = path[..*start].rfind('/').map_or(0, |slash| slash + 1);
+            let segment = path[from..].split('/').next().unwrap_or_default();
+            if matches!(&*percent_decode_str(segment).decode_utf8_lossy(), "" | "." | "..") {
+                return Err(format!("{segment:?} cannot be a path segment"));
+            }
+        }
+        Ok(self.text)
+    }
+}
+
+pub fn percent(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// White space is escaped too, since a parser would normalise it in an attribute.
+pub fn xml(text: &str) -> Result<String, String> {
+    let is_forbidden = |c| c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c);
+    if text.contains(is_forbidden) {
+        return Err(format!("XML cannot hold the control character in {text:?}"));
+    }
+    let others = [("&apos;", "&#39;"), ("\t", "&#9;"), ("\n", "&#10;"), ("\r", "&#13;")];
+    let escaped = quick_xml::escape::escape(text).into_owned();
+    Ok(others.iter().fold(escaped, |text, (sign, reference)| text.replace(sign, reference)))
+}
+
+fn address(text: &str) -> Result<&str, String> {
+    let address = text.strip_prefix("mailto:").unwrap_or(text);
+    match address.contains(|c: char| c.is_control() || ",;:<>()\"\\".contains(c)) {
+        true => Err(format!("{text:?} is not one address")),
+        false => Ok(address),
+    }
+}
+
+fn on_one_line(c: char) -> String {
+    if c.is_control() { c.escape_default().to_string() } else { c.to_string() }
+}

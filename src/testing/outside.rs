@@ -1,0 +1,111 @@
+//! What a rule test has in place of other servers.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue, StatusCode};
+use oxrdfio::{RdfFormat, RdfParser};
+use sparesults::{QueryResultsFormat, QueryResultsSerializer};
+use spareval::QueryResults;
+use url::{Url, form_urlencoded};
+
+use super::file::Test;
+use crate::action::{Message, Rejection, Reply};
+use crate::limits::Limits;
+use crate::rules::{Prefixes, declarations};
+use crate::sparql::guard::Deadline;
+use crate::sparql::{self, Binding, Part, Spelling};
+use crate::store::document::{self, Destination};
+use crate::store::{Operation, Store, Unnamed};
+
+pub struct Outside<'t> {
+    test: &'t Test,
+    endpoints: BTreeMap<Url, Store>,
+}
+
+/// A store in memory that holds some TriG.
+pub fn store_of(trig: &str, prefixes: &Prefixes) -> Result<Store, Box<dyn Error>> {
+    let parser = RdfParser::from_format(RdfFormat::TriG).with_base_iri(sparql::BASE)?;
+    let text = declarations(prefixes) + trig;
+    let quads = document::parse(parser, text.as_bytes(), Destination::Dataset, Spelling::Normal);
+    let (quads, store) =
+        (quads.map_err(|error| format!("data is not valid TriG: {error}"))?, Store::open(None)?);
+    store.execute(vec![Operation::Insert(quads)], &Limits::default())?;
+    Ok(store)
+}
+
+impl<'t> Outside<'t> {
+    pub fn new(test: &'t Test, prefixes: &Prefixes) -> Result<Self, Box<dyn Error>> {
+        let endpoints =
+            test.endpoints.iter().map(|(url, trig)| Ok((url.parse()?, store_of(trig, prefixes)?)));
+        Ok(Self { test, endpoints: endpoints.collect::<Result<_, Box<dyn Error>>>()? })
+    }
+
+    pub fn refuses(&self, action: &str) -> bool {
+        self.test.fails.iter().any(|name| name == action)
+    }
+
+    pub fn accept(&self, action: &str) -> Result<(), Rejection> {
+        if self.refuses(action) { Err(Rejection::last("the test makes it fail")) } else { Ok(()) }
+    }
+
+    pub fn reply(&self, message: &Message) -> Result<Reply, Rejection> {
+        self.accept(&message.sender)?;
+        let mut reply =
+            Reply { status: StatusCode::OK, headers: HeaderMap::new(), body: String::new() };
+        let is_query = message
+            .headers
+            .get(http::header::ACCEPT)
+            .is_some_and(|it| it == crate::outside::RESULTS);
+        let query = form_urlencoded::parse(message.body.as_bytes())
+            .find(|(name, _)| is_query && name == "query");
+        match (query, self.test.replies.get(&*message.sender)) {
+            (Some((_, query)), _) => {
+                reply.body = self.results(&message.url, &query).map_err(Rejection::last)?;
+                reply.headers.insert(
+                    CONTENT_TYPE,
+                    HeaderValue::from_static(QueryResultsFormat::Json.media_type()),
+                );
+            }
+            (_, Some(toml::Value::String(text))) => reply.body = text.clone(),
+            (_, Some(value)) => {
+                reply.body = serde_json::to_string(value).map_err(Rejection::last)?
+            }
+            _ => {}
+        }
+        Ok(reply)
+    }
+
+    fn results(&self, endpoint: &Url, query: &str) -> Result<String, Box<dyn Error>> {
+        let store =
+            self.endpoints.get(endpoint).ok_or(format!("the test has no data for {endpoint}"))?;
+        let mut query = sparql::parse_query(&sparql::parser(), query)?;
+        sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), super::world::START, &|_| {
+            Binding::Free
+        });
+        let serializer = QueryResultsSerializer::from_format(QueryResultsFormat::Json);
+        let write = |results: QueryResults<'_>| -> Result<Vec<u8>, Box<dyn Error>> {
+            let QueryResults::Solutions(rows) = results else {
+                return Ok(serializer.serialize_boolean_to_writer(
+                    Vec::new(),
+                    matches!(results, QueryResults::Boolean(true)),
+                )?);
+            };
+            let mut table =
+                serializer.serialize_solutions_to_writer(Vec::new(), rows.variables().to_vec())?;
+            for row in rows {
+                table.serialize(&row?)?;
+            }
+            Ok(table.finish()?)
+        };
+        let deadline = Deadline::after(Limits::default().query_timeout);
+        Ok(String::from_utf8(store.snapshot()?.query(
+            Unnamed::AllGraphs,
+            &sparql::EVALUATOR,
+            query,
+            deadline,
+            write,
+        )??)?)
+    }
+}

@@ -1,0 +1,125 @@
+//! The formats in which events are posted.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value as Json;
+
+use crate::event::Fields;
+use crate::rules::External;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Json,
+    JsonLines,
+    Csv,
+    CloudEvent,
+    CloudEvents,
+}
+
+/// Events that share the source and id of one CloudEvent, or that have none.
+pub struct Posted {
+    pub id: Option<[String; 2]>,
+    pub events: Vec<Fields>,
+}
+
+impl Format {
+    pub const NAMES: &str = "application/json, application/x-ndjson, text/csv, \
+        application/cloudevents+json or application/cloudevents-batch+json";
+
+    pub fn of(media_type: &str) -> Option<Self> {
+        Some(match media_type.split(['/', ';']).nth(1)?.trim().trim_start_matches("x-") {
+            "cloudevents+json" => Self::CloudEvent,
+            "cloudevents-batch+json" => Self::CloudEvents,
+            "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Self::JsonLines,
+            "csv" | "tab-separated-values" => Self::Csv,
+            name if name == "json" || name.ends_with("+json") => Self::Json,
+            _ => return None,
+        })
+    }
+
+    /// Reads all events of a body, or none if any is wrong.
+    pub fn read(self, text: &str, rule: &External) -> Result<Vec<Posted>, String> {
+        let json = || {
+            serde_json::from_str::<Json>(text)
+                .map_err(|error| format!("the body is not JSON: {error}"))
+        };
+        let events = match self {
+            Self::Json => rule.read_all(&json()?)?,
+            Self::JsonLines => lines(text, rule)?,
+            Self::Csv => super::csv::read(text, rule)?,
+            Self::CloudEvent => return Ok(vec![cloud_event(&json()?, rule)?]),
+            Self::CloudEvents => {
+                let Json::Array(batch) = json()? else {
+                    return Err("a batch must be a JSON array".into());
+                };
+                let read = |(event, number)| {
+                    cloud_event(event, rule)
+                        .map_err(|cause| format!("CloudEvent {number}: {cause}"))
+                };
+                return batch.iter().zip(1..).map(read).collect();
+            }
+        };
+        Ok(vec![Posted { id: None, events }])
+    }
+}
+
+fn lines(text: &str, rule: &External) -> Result<Vec<Fields>, String> {
+    let read = |(line, number): (&str, usize)| {
+        let object = serde_json::from_str(line)
+            .map_err(|error| format!("not JSON at column {}", error.column()));
+        object
+            .and_then(|object| rule.read(&object))
+            .map_err(|cause| format!("line {number}: {cause}"))
+    };
+    text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(read).collect()
+}
+
+fn cloud_event(event: &Json, rule: &External) -> Result<Posted, String> {
+    let attribute = |name: &str| event[name].as_str();
+    let decoded = attribute("data_base64").map(|data| {
+        let bytes = BASE64_STANDARD
+            .decode(data)
+            .map_err(|error| format!("data_base64 is not base64: {error}"))?;
+        String::from_utf8(bytes).map_err(|error| format!("data_base64 is not UTF-8: {error}"))
+    });
+    let decoded = decoded.transpose()?;
+    let mut posted = Posted::cloud_event(
+        attribute,
+        attribute("datacontenttype"),
+        decoded.as_deref().or(attribute("data")),
+        rule,
+    )?;
+    if !matches!(event["data"], Json::Null | Json::String(_)) {
+        posted.events = rule.read_all(&event["data"])?;
+    }
+    Ok(posted)
+}
+
+impl Posted {
+    /// Reads a CloudEvent whose data is text, or that has none.
+    pub fn cloud_event<'a>(
+        attribute: impl Fn(&str) -> Option<&'a str>,
+        media_type: Option<&str>,
+        data: Option<&str>,
+        rule: &External,
+    ) -> Result<Self, String> {
+        let required = |name| {
+            attribute(name)
+                .filter(|it| !it.is_empty())
+                .ok_or(format!("the CloudEvent has no {name}"))
+        };
+        let (version, source, id, _) =
+            (required("specversion")?, required("source")?, required("id")?, required("type")?);
+        if version != "1.0" {
+            return Err(format!("the CloudEvent's specversion is {version:?}, not 1.0"));
+        }
+        let events = match (data, media_type.map_or(Some(Format::Json), Format::of)) {
+            (None | Some(""), _) => vec![Fields::default()],
+            (Some(data), Some(format @ (Format::Json | Format::JsonLines | Format::Csv))) => {
+                format.read(data, rule)?.into_iter().flat_map(|posted| posted.events).collect()
+            }
+            _ => return Err("the CloudEvent's data must be JSON, JSON Lines or CSV".into()),
+        };
+        Ok(Self { id: Some([source.into(), id.into()]), events })
+    }
+}
