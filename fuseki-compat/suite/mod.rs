@@ -5,6 +5,7 @@ mod answers;
 mod batches;
 mod exactness;
 mod faults;
+mod framework;
 mod mirror;
 mod relay;
 mod rules;
@@ -62,4 +63,9 @@ on_each_store! {
     an_outage_is_reported_and_survived: faults::outage,
     credentials_and_tls: access::credentials,
     no_write_passes_unseen: access::side_doors,
+    a_takeover_mails_every_address: framework::takeover,
+    an_actions_update_happens_once: framework::updates_once,
+    conditions_and_backfill_read_the_store: framework::conditions_and_backfill,
+    the_change_feed_is_exact_once_asked_for: framework::change_feed,
+    users_reach_the_store_as_triplewire: framework::users,
 }

@@ -1,7 +1,7 @@
 //! Answers the engine's questions, with one attempt each.
 
 use super::wording::Wording;
-use super::{Reach, Result, Runner, own_or, remote};
+use super::{Reach, Result, Runner, news, own_or, remote};
 use crate::engine::{Answer, Occasion, Question, Subject};
 use crate::event::Fields;
 use crate::outbox::Notice;
@@ -23,7 +23,10 @@ impl<R: Reach> Runner<R> {
             Subject::Query(query, Some(endpoint)) => {
                 let wording = Wording::new(&self.directory, &notice);
                 let message = self.message(&notice.event.rule, endpoint, &wording, time(None))?;
-                remote::first_row(self.reach.send(remote::query(message, query, &notice)?).await?)
+                let row = remote::first_row(
+                    self.reach.send(remote::query(message, query, &notice)?).await?,
+                )?;
+                Ok(row.map(|row| news(row, &notice)))
             }
             Subject::Call(action) => {
                 let answers = self.call(action, &[&notice], time(action.timeout)).await?;

@@ -230,11 +230,15 @@ impl<R: Reach> Runner<R> {
                 length: most,
             };
         }
-        let mut rows = self.reach.rows(query, text.is_trusted, timeout).await?;
-        // The evaluator may have respelt a field that the query passes on.
-        rows.iter_mut().for_each(|row| scope.fields.iter().for_each(|(name, _)| row.remove(name)));
-        Ok(rows)
+        let rows = self.reach.rows(query, text.is_trusted, timeout).await?;
+        Ok(rows.into_iter().map(|row| news(row, notice)).collect())
     }
+}
+
+/// A row without the fields that its query passed on, which an evaluator may have respelt.
+fn news(mut row: Fields, notice: &Notice) -> Fields {
+    notice.event.fields.iter().for_each(|(name, _)| row.remove(name));
+    row
 }
 
 fn own_or(own: Option<Millis>, setting: Duration) -> Duration {

@@ -18,7 +18,7 @@ use crate::sparql::{self, Part, Spelling, Step};
 pub fn query(message: Message, text: &Sparql, notice: &Notice) -> Result<Message> {
     let (mut query, scope) = (text.query().map_err(Rejection::last)?, scope(notice));
     sparql::substitute(Part::Pattern(sparql::pattern_of(&mut query)), &|name| scope.lookup(name));
-    form(message.or_header(ACCEPT, RESULTS)?, "query", &query.to_string())
+    form(message.or_header(ACCEPT, RESULTS)?, "query", &sparql::print::query(query))
 }
 
 pub fn update(message: Message, text: &Sparql, notice: &Notice) -> Result<Message> {
@@ -32,7 +32,7 @@ pub fn update(message: Message, text: &Sparql, notice: &Notice) -> Result<Messag
                 sparql::substitute(Part::Pattern(pattern), &|name| scope.lookup(name));
                 sparql::fill_templates(delete, insert, pattern, &scope.fields);
             }
-            operation.to_string()
+            sparql::print::operation(operation)
         }
         Step::Transfer { from, to, silent, clears_target, drops_source } => {
             let verb = if drops_source {

@@ -57,7 +57,7 @@ impl Notice {
             "rule": event.rule,
             "fields": json::plain(&event.fields),
             "bindings": json::bindings(&event.fields),
-            "causes": Json::from_iter(event.causes.iter().map(|it| cause(directory, it))),
+            "causes": Json::from_iter(event.causes.iter().map(cause)),
         });
         match self.occasion {
             Occasion::Fired => {}
@@ -91,8 +91,8 @@ impl Notice {
     }
 }
 
-pub fn cause(directory: &str, cause: &Cause) -> Json {
-    let mut json = json!({"id": firing_id(directory, cause.number), "rule": cause.rule, "time": cause.time.to_string()});
+pub fn cause(cause: &Cause) -> Json {
+    let mut json = json!({"rule": cause.rule, "time": cause.time.to_string()});
     if let Some(commit) = cause.commit {
         json["commit"] = commit.into();
     }

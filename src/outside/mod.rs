@@ -113,10 +113,10 @@ impl Fetcher {
     fn select(
         &self,
         endpoint: &NamedNode,
-        query: &Query,
+        query: Query,
     ) -> Result<QuerySolutionIter<'static>, Box<dyn Error>> {
         let form = form_urlencoded::Serializer::new(String::new())
-            .append_pair("query", &query.to_string())
+            .append_pair("query", &sparql::print::query(query))
             .finish();
         let Fetched { media_type, body, .. } = self.fetch(endpoint, |url| {
             let request =
@@ -170,7 +170,7 @@ impl DefaultServiceHandler for Fetcher {
     ) -> io::Result<QuerySolutionIter<'static>> {
         let query =
             Query::Select { dataset: None, pattern: pattern.clone(), base_iri: base.cloned() };
-        self.select(endpoint, &query)
+        self.select(endpoint, query)
             .map_err(|cause| io::Error::other(format!("SERVICE {endpoint} failed: {cause}")))
     }
 }

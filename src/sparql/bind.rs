@@ -239,8 +239,13 @@ impl Binder<'_> {
 
     /// Binds again those of `variables` that were replaced by their values inside `pattern`.
     fn restore(&self, pattern: &mut GraphPattern, variables: &[Variable]) {
+        if let GraphPattern::OrderBy { inner, .. } = pattern {
+            return self.restore(inner, variables);
+        }
         for variable in variables {
-            if let Binding::Bound(value) = (self.lookup)(variable.as_str()) {
+            if let Binding::Bound(value) = (self.lookup)(variable.as_str())
+                && !in_scope(pattern).contains(variable)
+            {
                 let inner = Box::new(std::mem::take(pattern));
                 let (variable, expression) = (variable.clone(), constant(&value));
                 *pattern = GraphPattern::Extend { inner, variable, expression };

@@ -10,6 +10,7 @@ mod mend;
 mod parse;
 mod pick;
 mod plan;
+pub mod print;
 mod scan;
 mod source;
 mod spelling;

@@ -103,7 +103,9 @@ fn circumstances(
     });
     list("fired in this step", fired)
         + &list("did not fire", misses)
-        + &list("failed", observed.failures.iter().cloned())
+        + &String::from_iter(
+            observed.failures.iter().take(SHOWN).map(|it| format!("failed: {it}\n")),
+        )
         + &list("open instances", open)
 }
 

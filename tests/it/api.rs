@@ -39,7 +39,7 @@ fn wrong_events_are_refused_whole_as_problems() {
         ("Reading", JSON, "{", 400, "not JSON"),
         ("Reading", JSON, "7", 400, "JSON object"),
         ("Reading", JSON, &"[".repeat(100_000), 400, "recursion limit"),
-        ("Reading", "text/csv", "pulse\n1", 415, "text/csv"),
+        ("Reading", "text/xml", "<pulse/>", 415, "text/csv"),
         ("Reading?wiat=true", JSON, "{}", 400, "wiat"),
         ("Raeding", JSON, "{}", 404, "did you mean Reading?"),
         ("Racing", JSON, "{}", 404, "no External rule"),
@@ -48,10 +48,6 @@ fn wrong_events_are_refused_whole_as_problems() {
         assert_eq!(answer.header("content-type"), "application/problem+json");
         assert!(answer.json()["detail"].as_str().unwrap().contains(cause), "{}", answer.body);
     }
-    let repeat = server
-        .with_body(Method::POST, "/-/events/Reading", JSON, "{}")
-        .header("idempotency-key", "1");
-    send(repeat).expect(400, "Idempotency-Key is not supported");
     server.get("/-/events/Reading").expect(405, "\"status\":405");
     server.get("/-/nothing").expect(404, "\"status\":404");
     assert!(server.list("firings?").is_empty());

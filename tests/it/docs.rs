@@ -124,7 +124,7 @@ fn every_setting_is_documented_with_its_default() {
             &page,
             &[&format!(
                 "| `{}` | {}|",
-                setting.split(' ').next().unwrap(),
+                setting.split([' ', '[', '\n']).next().unwrap(),
                 default.unwrap_or_default()
             )],
         );

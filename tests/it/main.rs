@@ -1,16 +1,23 @@
 //! The one integration-test binary. Every test drives the real `triplewire` command.
 
+mod access;
+mod actions;
 mod api;
 mod bad_input;
 #[path = "../../fuseki-compat/suite/mod.rs"]
 mod compat;
+mod conditions;
 mod crash;
 mod differential;
 mod docs;
+mod events;
+mod feeds;
 mod fuseki;
 mod harness;
 mod lifecycle;
+mod live_rules;
 mod outside;
+mod peers;
 mod protocol;
 mod rule_tools;
 mod schemaorg;

@@ -54,11 +54,11 @@ fn a_wrong_expectation_shows_the_step_what_fired_why_not_and_what_is_open() {
       { user = ":ann" }
     fires.Takeover got: none
     fired in this step:
-      EmailRemoved { user = ":ann", email = "a", warn = "a" }
+      EmailRemoved { user = ":ann", email = "a" }
     did not fire:
       EmailRemoved { user = ":bot", email = "b" }: its ev:ask was false
     open instances:
-      Takeover { user = ":ann", email = "a", warn = "a" } waits in stage 2 until 2026-01-31T00:01:00.000Z
+      Takeover { user = ":ann", email = "a" } waits in stage 2 until 2026-01-31T00:01:00.000Z
 
 
 0 passed, 1 failed

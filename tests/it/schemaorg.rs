@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 
-use crate::harness::{Receiver, Server, quad_of, shared};
+use crate::harness::{Receiver, Server, apply_patch, quad_of, shared};
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
@@ -47,6 +47,9 @@ fn a_receiver_gets_exactly_the_changes_of_each_release() {
         assert_eq!([fired["Added"], fired["Removed"], mirror.len()][..], counts, "{file}");
         totals.push((fired["Added"], fired["Removed"]));
     }
+    let (feed, mut rebuilt) = (server.get("/-/changes?after=0").expect(200, ""), HashSet::new());
+    apply_patch(&mut rebuilt, &feed.body);
+    assert_eq!(rebuilt, server.quads());
     assert_eq!(totals[0], (15_163, 0));
     assert_eq!(
         totals[1..].iter().fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1)),

@@ -68,7 +68,7 @@ pub async fn backfill(
 pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["rule", "after", "limit"])?;
-    let ((after, limit), directory) = (page::range(&request)?, app.history.directory.clone());
+    let (after, limit) = page::range(&request)?;
     let only =
         request.one("rule")?.map(|name| known(&app, name, |rule| rule.name.clone())).transpose()?;
     let page = app.data.commits.inspect(move |Core { engine, .. }| {
@@ -95,7 +95,7 @@ pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer 
                 "checking": open.is_checking,
                 "deadline": open.deadline.map(|time| time.to_string()),
                 "fields": plain(open.fields),
-                "causes": Value::from_iter(open.causes.iter().map(|it| cause(&directory, it))),
+                "causes": Value::from_iter(open.causes.iter().map(cause)),
             })
         });
         Page { items: items.collect(), next, has_gap: false }

@@ -1,17 +1,21 @@
 //! A real server, a real receiver, and the command line.
 
+mod peer;
 mod receiver;
 mod server;
 mod store;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use oxrdf::dataset::CanonicalizationAlgorithm;
 use oxrdf::{BlankNode, Dataset, GraphName, Literal, NamedNode, NamedOrBlankNode, Quad, Term};
+use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
+pub use peer::{Lines, Peer, python};
 pub use receiver::{Received, Receiver};
 pub use server::{Answer, Server, client, send, use_ring};
 pub use store::{Kind, Store};
@@ -23,6 +27,9 @@ pub const SECRET: &str = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
 /// Rules that fire for every changed quad.
 pub const EVERY_QUAD: &str =
     ":Added a ev:AtomicEvent ; ev:on ev:Insert . :Removed a ev:AtomicEvent ; ev:on ev:Delete .";
+
+/// Text that would be syntax wherever it lands.
+pub const NASTY: &str = "a\"b' <c>&d\r\nBcc: e@example.org\n/../{{ 7 * 7 }}} ; DROP ALL #\\u0022é";
 
 /// A process that ends with its test, even a failing one.
 pub struct Process(pub Child);
@@ -115,6 +122,24 @@ pub fn quad_in(row: &Json) -> Quad {
     let predicate = NamedNode::try_from(term("pred").unwrap()).unwrap();
     let graph = node("graph").map_or(GraphName::DefaultGraph, GraphName::from);
     Quad::new(node("subj").unwrap(), predicate, term("obj").unwrap(), graph)
+}
+
+/// One field of each firing.
+pub fn column(firings: &[Json], field: &str) -> Json {
+    firings.iter().map(|firing| firing["data"]["fields"][field].clone()).collect()
+}
+
+/// Applies RDF Patch, in which every row must change something.
+pub fn apply_patch(quads: &mut HashSet<Quad>, patch: &str) {
+    for (sign, rest) in patch.lines().filter_map(|line| line.split_once(' ')) {
+        let quad =
+            || RdfParser::from_format(RdfFormat::NQuads).for_slice(rest).next().unwrap().unwrap();
+        match sign {
+            "A" => assert!(quads.insert(quad()), "{rest}"),
+            "D" => assert!(quads.remove(&quad()), "{rest}"),
+            _ => assert!(["H", "TX", "TC"].contains(&sign), "{sign} {rest}"),
+        }
+    }
 }
 
 /// Whether two sets of quads are equal but for the labels of blank nodes.

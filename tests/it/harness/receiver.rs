@@ -66,7 +66,7 @@ impl Receiver {
         let handle =
             async move |method: Method, uri: Uri, headers: HeaderMap, body: String| -> Response {
                 let request =
-                    Received { at: Instant::now(), method, path: uri.path().into(), headers, body };
+                    Received { at: Instant::now(), method, path: uri.to_string(), headers, body };
                 let mut received = received.lock().unwrap();
                 let response = answer(&request, &received).into_response();
                 received.push(request);

@@ -12,7 +12,7 @@ use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{PREFIXES, Process, assert_has, eventually, quad_of, triplewire};
+use super::{Lines, PREFIXES, Process, assert_has, eventually, quad_of, triplewire};
 
 pub struct Server {
     process: Process,
@@ -53,6 +53,11 @@ impl Server {
         server
     }
 
+    pub fn restart_with(&mut self, flags: &[&str]) {
+        self.flags = flags.iter().map(|flag| flag.to_string()).collect();
+        self.restart();
+    }
+
     /// Starts again on the same data, with a new port and a new log.
     pub fn restart(&mut self) {
         self.kill();
@@ -71,7 +76,7 @@ impl Server {
             Some(
                 log.split_once("listening on ")?
                     .1
-                    .split_once('\n')?
+                    .split_once(['\n', '"'])?
                     .0
                     .rsplit_once('/')?
                     .0
@@ -165,6 +170,51 @@ impl Server {
         RdfParser::from_format(RdfFormat::NQuads).for_slice(&body).map(Result::unwrap).collect()
     }
 
+    #[track_caller]
+    pub fn event(&self, rule: &str, fields: Json) {
+        self.post(&format!("/-/events/{rule}"), "application/json", fields.to_string())
+            .expect(202, "");
+    }
+
+    /// A request to a path under `/-/api/`.
+    pub fn api(&self, method: Method, path: &str, body: Json) -> Answer {
+        send(self.with_body(
+            method,
+            &format!("/-/api/{path}"),
+            "application/json",
+            body.to_string(),
+        ))
+    }
+
+    pub fn put_rules(&self, graph: &str, rules: &str) -> Answer {
+        send(self.with_body(
+            Method::PUT,
+            &format!("/-/rules/data?graph={graph}"),
+            "text/turtle",
+            [PREFIXES, rules].concat(),
+        ))
+    }
+
+    /// Waits until a list under `/-/api/` has this many items.
+    #[track_caller]
+    pub fn wait_for(&self, count: usize, path_and_query: &str) -> Vec<Json> {
+        let items = eventually(path_and_query, || {
+            Some(self.list(path_and_query)).filter(|it| it.len() >= count)
+        });
+        assert_eq!(items.len(), count, "{items:#?}");
+        items
+    }
+
+    /// Server-sent events, after the given id.
+    #[track_caller]
+    pub fn follow(&self, path: &str, after: Option<&str>) -> Lines {
+        let request = self.request(Method::GET, path).header("accept", "text/event-stream");
+        let response =
+            after.iter().fold(request, |it, id| it.header("last-event-id", *id)).send().unwrap();
+        assert_eq!(response.status(), 200);
+        Lines::of(response)
+    }
+
     /// The items of all pages of a list under `/-/api/`.
     pub fn list(&self, path_and_query: &str) -> Vec<Json> {
         let (mut items, mut after) = (Vec::new(), String::new());
@@ -200,7 +250,10 @@ impl Server {
 
 fn command(folder: &TempDir, flags: &[String]) -> Command {
     let mut command = triplewire(folder.path());
-    command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags);
+    command.arg("serve").args(flags);
+    if !flags.iter().any(|flag| flag == "--listen") {
+        command.args(["--listen", "127.0.0.1:0"]);
+    }
     command.stderr(File::create(folder.path().join("log")).unwrap());
     command
 }

@@ -1,0 +1,148 @@
+"""Other people's servers and clients, for the tests.
+
+A server prints its port on loopback, and then a line of JSON for each thing that it gets.
+"""
+
+import asyncio
+import email
+import email.policy
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.request import Request, urlopen
+from wsgiref.simple_server import make_server
+
+
+def tell(value):
+    print(json.dumps(value), flush=True)
+
+
+def smtp():
+    from aiosmtpd.smtp import SMTP
+
+    class Handler:
+        async def handle_RCPT(self, server, session, envelope, address, options):
+            if address.startswith("nobody@"):
+                return "550 no such mailbox"
+            envelope.rcpt_tos.append(address)
+            return "250 OK"
+
+        async def handle_DATA(self, server, session, envelope):
+            mail = email.message_from_bytes(
+                envelope.content, policy=email.policy.default
+            )
+            headers = {name.lower(): str(value) for name, value in mail.items()}
+            tell(
+                {
+                    "to": envelope.rcpt_tos,
+                    "headers": headers,
+                    "body": mail.get_content(),
+                }
+            )
+            return "250 OK"
+
+    async def serve():
+        loop = asyncio.get_running_loop()
+        server = await loop.create_server(
+            lambda: SMTP(Handler(), hostname="localhost"), "127.0.0.1", 0
+        )
+        tell(server.sockets[0].getsockname()[1])
+        await server.serve_forever()
+
+    asyncio.run(serve())
+
+
+def soap():
+    from spyne import Application, Boolean, Fault, Integer, ServiceBase, Unicode, rpc
+    from spyne.protocol.soap import Soap11
+    from spyne.server.wsgi import WsgiApplication
+
+    class Bank(ServiceBase):
+        @rpc(Unicode, Integer, _returns=Boolean)
+        def approve(ctx, customer, amount):
+            return amount <= 100
+
+        @rpc(Unicode, Integer, _returns=Unicode)
+        def book(ctx, note, amount):
+            if amount == 0:
+                raise Fault("Client.Empty", "nothing to book")
+            tell({"note": note, "amount": amount})
+            return f"booked {note}"
+
+    bank = Application(
+        [Bank], "urn:bank", in_protocol=Soap11(validator="lxml"), out_protocol=Soap11()
+    )
+    server = make_server("127.0.0.1", 0, WsgiApplication(bank))
+    tell(server.server_port)
+    server.serve_forever()
+
+
+def hook(secret):
+    from cloudevents.v1.http import from_dict, from_http
+    from standardwebhooks import Webhook
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body, headers = (
+                self.rfile.read(int(self.headers["content-length"])),
+                dict(self.headers),
+            )
+            verified = Webhook(secret).verify(body, headers)
+            is_batch = "batch" in self.headers["content-type"]
+            for event in (
+                map(from_dict, verified) if is_batch else [from_http(headers, body)]
+            ):
+                tell({"type": event["type"], "fields": event.data["fields"]})
+            self.send_response(204)
+            self.end_headers()
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    tell(server.server_port)
+    server.serve_forever()
+
+
+def post(url):
+    """Posts one CloudEvent in both modes, and then another."""
+    from cloudevents.v1.conversion import to_binary, to_structured
+    from cloudevents.v1.http import CloudEvent
+
+    first, second = (
+        CloudEvent({"type": "t", "source": "urn:s"}, {"n": n}) for n in (1, 2)
+    )
+    for headers, body in [
+        to_binary(first),
+        to_structured(first),
+        to_structured(second),
+    ]:
+        urlopen(Request(url, body, {"content-type": "application/json"} | headers))
+
+
+def check(url):
+    """Checks the metrics, the OpenAPI document, and each list against that document."""
+    from jsonschema import Draft202012Validator
+    from openapi_spec_validator import validate
+    from prometheus_client.parser import text_string_to_metric_families
+
+    tell(
+        [
+            family.name
+            for family in text_string_to_metric_families(
+                urlopen(f"{url}/-/metrics").read().decode()
+            )
+        ]
+    )
+    document = json.load(urlopen(f"{url}/-/api/openapi.json"))
+    validate(document)
+    for schema in document["components"]["schemas"].values():
+        schema["additionalProperties"] = False
+    for name in ["rules", "firings", "instances", "deliveries", "sources"]:
+        answer = json.load(urlopen(f"{url}/-/api/{name}"))
+        response = document["components"]["responses"][name.title()]
+        Draft202012Validator(
+            document | response["content"]["application/json"]["schema"]
+        ).validate(answer)
+        assert answer["items"], name
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
