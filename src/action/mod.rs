@@ -4,6 +4,7 @@
 //! is the network in a server, and a store in memory in a rule test.
 
 mod condition;
+mod dispatch;
 mod mail;
 mod message;
 mod remote;
@@ -20,6 +21,7 @@ use std::time::{Duration, Instant};
 use spargebra::Query;
 use url::Url;
 
+pub use dispatch::Dispatcher;
 pub use mail::{Letter, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
 pub use retry::Rejection;
@@ -222,7 +224,7 @@ impl<R: Reach> Runner<R> {
         let (mut query, scope) = (text.query().map_err(Rejection::last)?, notice.scope());
         let is_select = matches!(query, Query::Select { .. });
         let pattern = sparql::pattern_of(&mut query);
-        sparql::bind(Part::Pattern(pattern), notice.event.time, &|name| scope.lookup(name));
+        sparql::bind(Part::Pattern(pattern), self.reach.now(), &|name| scope.lookup(name));
         if is_select && most.is_some() {
             *pattern = spargebra::algebra::GraphPattern::Slice {
                 inner: std::mem::take(pattern).into(),

@@ -1,25 +1,21 @@
-//! Does the commit thread's errands in the real world.
+//! The real world: the dataset, the network, and the log.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
-use prometheus::{IntCounterVec, register_int_counter_vec};
 use reqwest::Client;
 use reqwest::redirect::Policy;
 use spargebra::Query;
-use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::spawn_blocking;
-use tracing::{error, info, warn};
+use tracing::info;
 use url::Url;
 
-use super::{Letter, Mailer, Message, Reach, Rejection, Reply, Result, Runner, Secrets, Update};
-use crate::commit::{Arrival, By, CommitError, Dataset, Errand, Input, Setback, Work};
-use crate::engine::{Question, Subject};
-use crate::event::{Fields, Name, Time};
-use crate::limits::{CONDITION_CONCURRENCY, Limits, MESSAGE_BYTES, RULE_QUERIES};
-use crate::outbox::{Fate, Notice, Run};
+use super::{Letter, Mailer, Message, Reach, Rejection, Reply, Result, Secrets, Update};
+use crate::commit::{Arrival, By, CommitError, Dataset, Input, Setback, Work};
+use crate::event::{Fields, Time};
+use crate::limits::{Limits, MESSAGE_BYTES, RULE_QUERIES};
+use crate::outbox::Notice;
 use crate::outside::{self, AllowList, Fetcher, NOT_ALLOWED, describe, read_body};
 use crate::rules::{Action, RuleSet};
 use crate::sparql::guard::Deadline;
@@ -28,12 +24,6 @@ use crate::upstream::{Credentials, Fault};
 
 /// How much of a reply that nobody needs is read, so that its connection can be used again.
 const UNWANTED_BYTES: usize = 64 << 10;
-
-static ATTEMPTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
-    let help = "Attempts at deliveries, by whether they were done, will be retried, or are dead";
-    register_int_counter_vec!("triplewire_delivery_attempts_total", help, &["action", "outcome"])
-        .expect("its name is its own")
-});
 
 pub struct Server {
     data: Arc<Dataset>,
@@ -46,10 +36,6 @@ pub struct Server {
     guarded: (Client, Fetcher),
     queries: Arc<Semaphore>,
     max_rows: usize,
-    /// Whether anything may be sent.
-    acts: bool,
-    /// When each action or rule last logged a failure that may well repeat.
-    warned: Mutex<HashMap<Name, Instant>>,
 }
 
 impl Server {
@@ -59,7 +45,6 @@ impl Server {
         secrets: Arc<Secrets>,
         mailer: Mailer,
         allowed: AllowList,
-        acts: bool,
         limits: &Limits,
     ) -> reqwest::Result<Self> {
         let clients = |list: Option<&AllowList>| {
@@ -70,100 +55,11 @@ impl Server {
         };
         let (trusted, guarded) = (clients(None)?, clients(Some(&allowed))?);
         let (queries, max_rows) = (Semaphore::new(RULE_QUERIES).into(), limits.max_trigger_rows);
-        Ok(Self {
-            data,
-            rules,
-            secrets,
-            mailer,
-            allowed,
-            trusted,
-            guarded,
-            queries,
-            max_rows,
-            acts,
-            warned: Mutex::default(),
-        })
+        Ok(Self { data, rules, secrets, mailer, allowed, trusted, guarded, queries, max_rows })
     }
 
     fn clients(&self, is_trusted: bool) -> &(Client, Fetcher) {
         if is_trusted { &self.trusted } else { &self.guarded }
-    }
-
-    /// A receiver that is down fails for every key, so each name gets a line a second.
-    fn may_warn(&self, name: &Name) -> bool {
-        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_due = warned.get(name).is_none_or(|last| last.elapsed() > Duration::from_secs(1));
-        warned.extend(is_due.then(|| (name.clone(), Instant::now())));
-        is_due
-    }
-}
-
-impl Runner<Server> {
-    pub async fn serve(self, mut errands: UnboundedReceiver<Errand>) {
-        let (runner, mut places) = (Arc::new(self), HashMap::<Name, Arc<Semaphore>>::new());
-        while let Some(errand) = errands.recv().await {
-            match errand {
-                Errand::Run(run) => tokio::spawn(runner.clone().deliver(run)),
-                Errand::Ask(question) => {
-                    let own = places.entry(question.event.rule.clone());
-                    let own = own.or_insert_with(|| Semaphore::new(CONDITION_CONCURRENCY).into());
-                    tokio::spawn(runner.clone().ask(question, own.clone()))
-                }
-            };
-        }
-    }
-
-    async fn deliver(self: Arc<Self>, run: Run) {
-        let (outcome, action) = (self.run(&run).await, &*run.action.name);
-        for ((delivery, fate), Notice { event, .. }) in
-            outcome.fates.iter().zip(run.deliveries.iter().map(|it| &it.notice))
-        {
-            let rule = &*event.rule;
-            let outcome = match fate {
-                Fate::Split(_) => continue,
-                Fate::Done(_) => "done",
-                Fate::Failed(failure) => match (failure.retry_at, &failure.error) {
-                    (Some(at), cause) => {
-                        if self.reach.may_warn(&run.action.id) {
-                            warn!(
-                                action,
-                                rule,
-                                delivery,
-                                "action {action} failed: {cause}; next attempt at {at}"
-                            );
-                        }
-                        "retry"
-                    }
-                    (None, cause) => {
-                        error!(
-                            action,
-                            rule,
-                            delivery,
-                            "action {action} failed: {cause}; it is now a dead letter"
-                        );
-                        "dead"
-                    }
-                },
-            };
-            ATTEMPTS.with_label_values(&[action, outcome]).inc();
-        }
-        self.reach.data.commits.settle(outcome);
-    }
-
-    async fn ask(self: Arc<Self>, question: Box<Question>, places: Arc<Semaphore>) {
-        let _place = places.acquire().await;
-        let answer = match question.subject {
-            Subject::Call(_) if !self.reach.acts => {
-                question.answer(Err("calls are not sent (no-actions)".into()))
-            }
-            _ => self.answer(&question).await,
-        };
-        if let (Err(cause), rule) = (&answer.result, &answer.rule)
-            && self.reach.may_warn(rule)
-        {
-            warn!(%rule, "a condition of {rule} failed: {cause}");
-        }
-        self.reach.data.commits.answer(answer);
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use serde_json::{Value as Json, json};
 
 use super::{Rejection, Result};
-use crate::event::{Fields, json::plain};
+use crate::event::json::{plain, plain_value};
+use crate::event::{Fields, Value};
 use crate::outbox::Notice;
 use crate::template::{self, Context, Place, Template};
 
@@ -44,9 +45,7 @@ impl<'a> Wording<'a> {
                 "fields": cloud_event["data"]["fields"],
                 "event": cloud_event,
             });
-            event.fields.iter().for_each(|(name, value)| {
-                context[&**name] = crate::event::json::plain_value(value)
-            });
+            event.fields.iter().for_each(|(name, value)| context[&**name] = of_field(value));
             template::context(&context)
         })
     }
@@ -60,4 +59,10 @@ impl<'a> Wording<'a> {
             .render(place, self.context())
             .map_err(|cause| Rejection::last(format!("ev:{property}: {cause}")))
     }
+}
+
+/// A decimal that was written without a fraction is shown without one.
+fn of_field(value: &Value) -> Json {
+    let plain = plain_value(value);
+    value.text().parse::<i64>().ok().filter(|_| plain.is_number()).map_or(plain, Json::from)
 }

@@ -16,7 +16,7 @@ use super::files::rule_sources;
 use super::settings::{LogFormat, Settings};
 use super::{Outcome, reload};
 use crate::accounts::Accounts;
-use crate::action::{Mailer, Runner, Secrets, Server};
+use crate::action::{Dispatcher, Mailer, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
 use crate::endpoint::{self, App, TlsListener};
 use crate::journal::Directory;
@@ -121,13 +121,10 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         gate.secrets,
         mailer,
         allowed.clone(),
-        acts,
         &limits,
     )?;
-    tokio::spawn(
-        Runner { reach, directory: history.directory.clone(), limits: limits.clone() }
-            .serve(errands),
-    );
+    let runner = Runner { reach, directory: history.directory.clone(), limits: limits.clone() };
+    tokio::spawn(Dispatcher::new(runner, commits.clone(), acts).serve(errands));
     let watcher = tokio::spawn(reload::watch(settings.rules, rulebook.clone(), files));
 
     let (stop_signal, address) = (stop_signal()?, listener.local_addr()?);

@@ -6,6 +6,7 @@
 mod dataset;
 mod durable;
 mod job;
+mod prepare;
 mod proxy;
 mod record;
 mod recorder;
@@ -35,7 +36,6 @@ use crate::disk::{self, DiskError, Result};
 use crate::event::Time;
 use crate::journal::AppendError;
 use crate::limits::BATCH_TIME;
-use crate::store::{Batch, Editor, Refusal};
 use crate::trigger::Triggers;
 
 /// The longest sleep, so that a wall clock that jumps is noticed.
@@ -186,84 +186,6 @@ impl Committer {
             Err(BatchError::NotJournaled(cause)) => self.refuse(&mut prepared, &cause),
         }
         self.apply(prepared).map(|()| journaled)
-    }
-
-    fn prepare(
-        &mut self,
-        job: Job,
-        batch: &mut Batch<'_, Editor<'_>>,
-        prepared: &mut Prepared,
-    ) -> Result<()> {
-        match job {
-            Job::Submit(input, reply, _place) => {
-                match self.record_of(input, batch, &mut prepared.event_ids) {
-                    Ok(Ok(record)) => prepared.records.push((record, Some(reply))),
-                    Ok(Err(applied)) => prepared.answers.push((reply, Ok(applied))),
-                    Err(Refusal::Disk(error)) => return Err(error),
-                    Err(refusal) => prepared.answers.push((reply, Err(refusal.into()))),
-                }
-            }
-            Job::Settled(outcome) => {
-                prepared.records.push((Record::Settled(self.now(), outcome), None))
-            }
-            Job::Answered(answer) => {
-                prepared.records.push((Record::Answer(self.cautious_now(), answer), None))
-            }
-            Job::Missed(misses) => self.durable.core.tally.add(misses),
-            Job::Inspect(look) => look(&self.durable.core),
-            Job::Stop => self.stop_at = Some(Instant::now() + self.writer.limits.shutdown_timeout),
-        }
-        Ok(())
-    }
-
-    /// Gives the record, or the answer to an input that needs none.
-    fn record_of(
-        &mut self,
-        input: Input,
-        batch: &mut Batch<'_, Editor<'_>>,
-        event_ids: &mut HashSet<u128>,
-    ) -> Result<Result<Record, Applied>, Refusal> {
-        let now = self.now();
-        Ok(Ok(match input {
-            Input::Write(work) => {
-                match self.writer.write(batch, work, now, &mut self.durable.core.tally)? {
-                    (applied, None) => return Ok(Err(applied)),
-                    (_, Some(commit)) => {
-                        commit.log_dead_letters();
-                        Record::Write(commit)
-                    }
-                }
-            }
-            Input::Posted(key, groups) => {
-                let (history, mut arrival) = (self.durable.outbox.history(), Arrival::default());
-                let mut is_new = |id: Option<u128>| -> Result<bool> {
-                    let Some(id) = id else { return Ok(true) };
-                    let is_new = !history.has_event_id(id)? && event_ids.insert(id);
-                    arrival.ids.extend(is_new.then_some(id));
-                    Ok(is_new)
-                };
-                for (id, events) in if is_new(key)? { groups } else { Vec::new() } {
-                    arrival.events.extend(is_new(id)?.then_some(events).into_iter().flatten());
-                }
-                Record::Events(now, arrival)
-            }
-            Input::Signal(arrival) => Record::Events(self.cautious_now(), arrival),
-            Input::Rules(rules) => {
-                self.writer.triggers = Triggers::new(rules.clone()).into();
-                Record::Rules(self.cautious_now(), rules)
-            }
-            Input::Order(order) => Record::Order(self.cautious_now(), order),
-            Input::Intent(intent) => {
-                self.intent_since = Instant::now();
-                Record::Intent(intent)
-            }
-            Input::Outcome { commit } => {
-                let commits = self.durable.core.intent.iter().flat_map(|intent| &intent.commits);
-                commits.filter(|it| it.number <= commit).for_each(Commit::log_dead_letters);
-                batch.commit = commit;
-                Record::Outcome { commit }
-            }
-        }))
     }
 
     /// Losing an outcome only repeats a delivery, unless other deliveries got their ids from it.

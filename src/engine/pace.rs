@@ -102,6 +102,9 @@ impl Turn<'_, '_> {
     }
 
     pub fn tick(&mut self) {
+        if self.memory.tick != Some(self.now) {
+            return;
+        }
         // While a condition held the timer up, one tick stands for all that it missed.
         let is_used_up = self.refusal().is_some();
         self.memory.tick = self.rule.pace.tick_after(self.step.now).filter(|_| !is_used_up);

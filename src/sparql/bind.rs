@@ -2,19 +2,15 @@
 //!
 //! The planner then sees constants and uses the indexes, and no value is ever spliced into text.
 
-use indexmap::IndexMap;
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, Variable};
 use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern};
-use spargebra::term::{
-    GraphNamePattern, GroundQuadPattern, GroundTerm, GroundTermPattern, NamedNodePattern,
-    QuadPattern, TermPattern,
-};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
 use super::mend::{addition, mend};
 use super::walk::in_scope;
 use super::{Part, as_written};
-use crate::event::{Fields, Scope, Time, Value};
+use crate::event::{Scope, Time, Value};
 
 /// Stands for the default graph after `GRAPH`. No parser gives an empty IRI.
 pub const DEFAULT_GRAPH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("");
@@ -59,48 +55,6 @@ impl Scope {
             None if self.declared.iter().all(|own| **own != *name) => Binding::Free,
             value => value.into(),
         }
-    }
-}
-
-/// Gives the templates of an update their fields, through a table that is joined to its pattern.
-pub fn fill_templates(
-    delete: &mut [GroundQuadPattern],
-    insert: &mut [QuadPattern],
-    pattern: &mut GraphPattern,
-    fields: &Fields,
-) {
-    let mut variables = Vec::new();
-    macro_rules! collect {
-        ($quads:ident, $term:ident) => {
-            for quad in $quads {
-                for end in [&mut quad.subject, &mut quad.object] {
-                    if let $term::Variable(variable) = end {
-                        variables.push(variable);
-                    }
-                }
-                if let NamedNodePattern::Variable(variable) = &mut quad.predicate {
-                    variables.push(variable);
-                }
-                if let GraphNamePattern::Variable(variable) = &mut quad.graph_name {
-                    variables.push(variable);
-                }
-            }
-        };
-    }
-    collect!(delete, GroundTermPattern);
-    collect!(insert, TermPattern);
-    let mut row = IndexMap::new();
-    for variable in variables {
-        if let Some(value) = fields.get(variable.as_str()) {
-            // The pattern may still have the variable, with a number in another spelling.
-            *variable = Variable::new_unchecked(format!("{}__field", variable.as_str()));
-            row.insert(variable.clone(), Some(value.clone()));
-        }
-    }
-    if !row.is_empty() {
-        let (variables, values) = row.into_iter().unzip();
-        let (left, right) = (table(variables, &[values]).into(), std::mem::take(pattern).into());
-        *pattern = GraphPattern::Join { left, right };
     }
 }
 

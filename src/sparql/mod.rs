@@ -14,13 +14,14 @@ pub mod print;
 mod scan;
 mod source;
 mod spelling;
+mod templates;
 mod walk;
 
 use std::sync::LazyLock;
 
 use spareval::QueryEvaluator;
 
-pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
+pub use bind::{Binding, DEFAULT_GRAPH, bind, substitute, table, term_behind};
 pub use error::SyntaxError;
 pub use expr::Expr;
 pub use parse::{
@@ -30,6 +31,7 @@ pub use plan::plan;
 pub use scan::Tokens;
 pub use source::Source;
 pub use spelling::{Marks, Spelling, TYPED_STRING};
+pub use templates::fill_templates;
 pub use walk::{Part, Usage};
 
 /// An evaluator that knows the functions that [`bind`] puts into the algebra.

@@ -4,6 +4,7 @@ mod compare;
 mod file;
 mod outside;
 mod report;
+mod step;
 mod terms;
 mod world;
 

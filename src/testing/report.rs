@@ -6,8 +6,8 @@ use toml::Table;
 
 use super::compare::agree;
 use super::file::Step;
+use super::step::Observed;
 use super::terms::Prefixes;
-use super::world::Observed;
 use crate::commit::Core;
 use crate::event::Event;
 

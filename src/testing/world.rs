@@ -5,20 +5,18 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use spargebra::Query;
 use url::Url;
 
-use super::file::{Step, Test};
+use super::file::Test;
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
 use crate::action::{Letter, Message, Reach, Rejection, Reply, Runner, Update};
 use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
-use crate::engine::Subject;
-use crate::event::{Event, Fields, Name, Time, json, parse_duration};
+use crate::event::{Event, Fields, Time, json};
 use crate::limits::Limits;
-use crate::outbox::{Fate, Notice, Outbox};
+use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Spelling};
@@ -28,26 +26,14 @@ use crate::trigger::{Triggers, external};
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
-
-/// What happened during one step.
-#[derive(Default)]
-pub struct Observed {
-    pub fired: Vec<Event>,
-    /// Each run, with its action's name.
-    pub calls: Vec<(Name, Event)>,
-    /// The actions and conditions that failed, and why.
-    pub failures: Vec<String>,
-    /// Why the update or the event was refused, if it was.
-    pub refusal: Option<String>,
-}
+pub type Fallible<T> = Result<T, Box<dyn Error>>;
 
 pub struct World<'t> {
     store: Store,
     writer: Writer,
-    outside: Outside<'t>,
+    pub outside: Outside<'t>,
     pub core: RefCell<Core>,
-    outbox: RefCell<Outbox>,
+    pub outbox: RefCell<Outbox>,
 }
 
 impl<'t> World<'t> {
@@ -69,7 +55,7 @@ impl<'t> World<'t> {
         Ok(Runner { reach: world, directory: "test".into(), limits })
     }
 
-    fn apply(&self, record: Record) -> disk::Result<()> {
+    pub fn apply(&self, record: Record) -> disk::Result<()> {
         self.outbox
             .borrow_mut()
             .write(|ledger| self.core.borrow_mut().apply(record, Some(ledger)).map(drop))
@@ -83,7 +69,7 @@ impl<'t> World<'t> {
         Ok(commit.map_or(Ok(()), |commit| self.apply(Record::Write(commit)))?)
     }
 
-    fn client_update(&self, text: &str, origin: &str) -> Fallible<Result<(), String>> {
+    pub fn client_update(&self, text: &str, origin: &str) -> Fallible<Result<(), String>> {
         let rules = self.rules();
         let parser = rules
             .prefixes
@@ -96,7 +82,7 @@ impl<'t> World<'t> {
             .map_err(|refusal| refusal.to_string()))
     }
 
-    fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<(), String> {
+    pub fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<(), String> {
         let rules = self.rules();
         let rule = external(&rules, name).map_err(|error| error.to_string())?;
         let is_iri = |field: &str| matches!(rule.fields.get(field), Some(Some(datatype)) if *datatype == json::IRI);
@@ -115,116 +101,6 @@ impl<'t> World<'t> {
 
 fn no_host<A, B, T>(_: &A, _: &B) -> Result<T, String> {
     Err("a test reaches no host".into())
-}
-
-impl Runner<World<'_>> {
-    /// An error is a fault of the test, or of a trigger's query.
-    pub fn step(&self, step: &Step) -> Fallible<Observed> {
-        let (world, mut observed) = (&self.reach, Observed::default());
-        let (history, before) =
-            (world.outbox.borrow().history(), world.outbox.borrow().progress.clone());
-        world.core.borrow_mut().tally = Default::default();
-        let wait = step.wait.as_ref().map(|wait| {
-            parse_duration(&wait.as_str().map_or_else(|| wait.to_string(), str::to_owned))
-        });
-        self.pass_time(world.now() + wait.transpose()?.unwrap_or(0), &mut observed)?;
-        let accepted = match step {
-            Step { update: Some(update), event: None, fields: None, .. } => {
-                world.client_update(update, step.origin.as_deref().unwrap_or_default())?
-            }
-            Step { event: Some(rule), update: None, origin: None, .. } => {
-                world.post(rule, step.fields.as_ref())
-            }
-            Step { update: None, origin: None, fields: None, refused: false, .. } => Ok(()),
-            _ => {
-                return Err(
-                    "a step has update (with origin), or event (with fields), or only a wait"
-                        .into(),
-                );
-            }
-        };
-        observed.refusal = accepted.err();
-        self.pass_time(world.now(), &mut observed)?;
-        let dead = history.deliveries(true, before.last_delivery, usize::MAX)?.items;
-        if let Some((notice, Some(failure))) =
-            dead.into_iter().find(|it| it.action.is_none()).map(|it| (it.notice, it.failure))
-        {
-            return Err(
-                format!("a query of rule {} failed: {}", notice.event.rule, failure.error).into()
-            );
-        }
-        let mut next = Some(before.last_firing);
-        while let Some(after) = next {
-            let page = history.firings(None, after, usize::MAX)?;
-            observed.fired.extend(page.items.into_iter().map(|notice| notice.event));
-            next = page.next;
-        }
-        Ok(observed)
-    }
-
-    /// Conditions and actions take no time, so all that is due is done before the clock moves on.
-    fn pass_time(&self, end: Time, observed: &mut Observed) -> Fallible<()> {
-        let world = &self.reach;
-        loop {
-            while self.answer_all(observed)? || self.run_all(observed)? {}
-            let due = world
-                .core
-                .borrow()
-                .engine
-                .next_deadline()
-                .into_iter()
-                .chain(world.outbox.borrow().next_due())
-                .min();
-            let due = due.filter(|due| *due <= end);
-            world.apply(Record::Tick(due.unwrap_or(end)))?;
-            if due.is_none() {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Tells whether there was anything to do, as does the next.
-    fn answer_all(&self, observed: &mut Observed) -> Fallible<bool> {
-        let questions = std::mem::take(&mut self.reach.core.borrow_mut().questions);
-        for question in &questions {
-            let answer = self.answer(question).now_or_never().ok_or("a condition had to wait")?;
-            if let Subject::Call(action) = &question.subject {
-                observed.calls.push((action.name.clone(), question.event.clone()));
-            }
-            observed.failures.extend(
-                answer
-                    .result
-                    .as_ref()
-                    .err()
-                    .map(|cause| format!("a condition of {}: {cause}", answer.rule)),
-            );
-            self.reach.apply(Record::Answer(self.reach.now(), answer))?;
-        }
-        Ok(!questions.is_empty())
-    }
-
-    fn run_all(&self, observed: &mut Observed) -> Fallible<bool> {
-        let (world, now) = (&self.reach, self.reach.now());
-        let runs = world.outbox.borrow_mut().start(now)?;
-        for run in &runs {
-            let (outcome, name) =
-                (self.run(run).now_or_never().ok_or("an action had to wait")?, &run.action.name);
-            for ((_, fate), delivery) in outcome.fates.iter().zip(&run.deliveries) {
-                if let Fate::Failed(failure) = fate {
-                    observed.failures.push(format!("{name}: {}", failure.error));
-                }
-                if matches!(fate, Fate::Done(_))
-                    || (matches!(fate, Fate::Failed(_)) && world.outside.refuses(name))
-                {
-                    observed
-                        .calls
-                        .push((name.clone(), Event { time: now, ..delivery.notice.event.clone() }));
-                }
-            }
-            world.apply(Record::Settled(now, outcome))?;
-        }
-        Ok(!runs.is_empty())
-    }
 }
 
 impl Reach for World<'_> {

@@ -1,11 +1,10 @@
 //! Events in CSV, as people and spreadsheets save it.
 
 use csv::{Reader, ReaderBuilder, StringRecord};
-use oxrdf::NamedNode;
-use oxrdf::vocab::xsd;
-use serde_json::{Map, Value as Json};
+use serde_json::Map;
 
-use crate::event::{Fields, json};
+use super::cell::Spelling;
+use crate::event::Fields;
 use crate::limits::CSV_TITLE_ROWS;
 use crate::rules::External;
 
@@ -25,7 +24,7 @@ pub fn read(text: &str, rule: &External) -> Result<Vec<Fields>, String> {
         .skip(start)
         .map(|row| row.map_err(|error| error.to_string()));
     let names = names(&rows.next().transpose()?.unwrap_or_default(), rule)?;
-    let mut events = Vec::new();
+    let (spelling, mut events) = (Spelling::of(text, delimiter), Vec::new());
     for row in rows {
         let row = row?;
         let on_line =
@@ -41,11 +40,12 @@ pub fn read(text: &str, rule: &External) -> Result<Vec<Fields>, String> {
         }
         let cells =
             names.iter().zip(&row).filter(|(name, cell)| !name.is_empty() && is_filled(cell));
-        let value = |name: &str, cell| {
-            value(cell, rule.fields.get(name).and_then(Option::as_ref), delimiter)
+        let value = |(name, cell): (&String, _)| {
+            let value =
+                spelling.read(cell, rule.fields.get(name.as_str()).and_then(Option::as_ref));
+            Ok((name.clone(), value.map_err(|cause| on_line(format!("field {name:?}: {cause}")))?))
         };
-        let object: Map<_, _> =
-            cells.map(|(name, cell)| (name.clone(), value(name, cell))).collect();
+        let object = cells.map(value).collect::<Result<Map<_, _>, String>>()?;
         if row.iter().any(is_filled) {
             events.push(rule.read(&object.into()).map_err(on_line)?);
         }
@@ -95,18 +95,4 @@ fn names(header: &StringRecord, rule: &External) -> Result<Vec<String>, String> 
     }
     while names.pop_if(|name| name.is_empty()).is_some() {}
     Ok(names)
-}
-
-fn value(cell: &str, datatype: Option<&NamedNode>, delimiter: u8) -> Json {
-    let text = cell.trim();
-    // Spreadsheets part cells by semicolons where the comma is the decimal sign.
-    let number = Some(text.replace(',', "."))
-        .filter(|it| delimiter == b';' && it.parse::<serde_json::Number>().is_ok());
-    match datatype.map(NamedNode::as_ref) {
-        None => json::guess(number.as_deref().unwrap_or(text)),
-        Some(xsd::STRING) => cell.into(),
-        Some(xsd::BOOLEAN) => text.to_lowercase().into(),
-        Some(xsd::DATE_TIME | xsd::DATE_TIME_STAMP) => text.replacen(' ', "T", 1).into(),
-        Some(_) => number.unwrap_or_else(|| text.into()).into(),
-    }
 }

@@ -1,6 +1,7 @@
 //! Turns the net change of a request into the events of Insert, Delete, Update and Change rules.
 
 mod backfill;
+mod cell;
 mod csv;
 mod external;
 mod index;

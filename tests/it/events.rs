@@ -58,6 +58,25 @@ fn every_format_gives_the_same_events_however_it_was_saved() {
 }
 
 #[test]
+fn a_date_or_a_number_in_csv_is_read_as_spelt_unless_that_is_ambiguous() {
+    let rules = r#":R a ev:AtomicEvent ; ev:on ev:External ;
+        ev:field "n", [ ev:name "day" ; ev:datatype xsd:date ], [ ev:name "at" ; ev:datatype xsd:dateTime ] ."#;
+    let server = Server::start(rules, &[]);
+    let post =
+        |rows: &str| server.post("/-/events/R?wait=true", "text/csv", format!("n;day;at\n{rows}"));
+    for row in
+        ["1,200;3 Feb 2026;2026/02/03 10:30+0100", "1.200;03.02.2026;2026-02-03T10:30:00+01:00"]
+    {
+        post(row).expect(
+            200,
+            r#""fields":{"n":1.2,"day":"2026-02-03","at":"2026-02-03T10:30:00+01:00"}"#,
+        );
+    }
+    post("1;03/02/2026;").expect(400, "the day or the month first");
+    post("1,5;;\n1.200;;").expect(400, "line 3");
+}
+
+#[test]
 fn one_wrong_event_refuses_all_and_is_named() {
     let server = Server::start(RULES, &[]);
     for (media_type, body, cause) in [

@@ -46,6 +46,8 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     while let Ok(Some(firing)) = timeout_at(end, told.recv()).await {
         fired.push(firing);
     }
+    // The last of them is told before its batch ends, and must be in the lists by now.
+    app.data.commits.inspect(|_| ()).await?;
     Ok(([(CONTENT_TYPE, "application/json")], format!("{{\"fired\":[{}]}}", fired.join(",")))
         .into_response())
 }

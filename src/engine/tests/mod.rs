@@ -1,5 +1,7 @@
 //! Random rules and events, against a plain reading of the rule language that has no indexes.
 
+mod late;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
