@@ -29,17 +29,22 @@ pub const RULE_CHAIN: usize = 1_000;
 pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
 /// How many quads one Change firing lists before the rest go to another.
 pub const CHANGE_QUADS: usize = 1_000;
+/// How much may stand inside a template's tags, which bounds the depth of the values that it builds.
+pub const TEMPLATE_CODE_BYTES: usize = 16 << 10;
 /// How many steps a template may take. Each also pays for 64 bytes of what it builds.
 pub const TEMPLATE_STEPS: u64 = 1_000_000;
 /// How much text a template may give, and how long a reply that becomes fields may be.
 pub const MESSAGE_BYTES: usize = 16 << 20;
+/// How much of a refusal a dead letter quotes.
+pub const QUOTED_CHARS: usize = 300;
 /// How many items an array of a reply may have, each of which runs `ev:then`.
 pub const ANSWER_ROWS: usize = 10_000;
 
 /// How many questions one rule's conditions have under way at once, each for a different key.
 pub const CONDITION_CONCURRENCY: usize = 256;
-/// How many queries of conditions and `ev:forEach` run on the dataset at once.
+/// How many queries of conditions and `ev:forEach` run on the dataset at once: of one rule, and of all.
 pub const RULE_QUERIES: usize = 64;
+pub const ALL_RULE_QUERIES: usize = 1_024;
 /// How many of a rule's latest misses are kept for each reason.
 pub const MISS_SAMPLES: usize = 5;
 /// How many rows of a CSV file may come before its header.

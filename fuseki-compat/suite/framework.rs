@@ -9,7 +9,9 @@ use serde_json::{Value as Json, json};
 
 use super::mirror::wait_until_ready;
 use super::relay::{Deed, Relay};
-use crate::harness::{Kind, PREFIXES, Peer, Server, Store, apply_patch, column, project, send};
+use crate::harness::{
+    Kind, NASTY, PREFIXES, Peer, Server, Store, apply_patch, column, project, send,
+};
 
 pub fn takeover(kind: Kind) {
     let (store, smtp) = (Store::start(kind), Peer::start(&["smtp"]));
@@ -91,7 +93,7 @@ pub fn conditions_and_backfill(kind: Kind) {
         server
             .list("rules?")
             .iter()
-            .all(|rule| rule["misses"] == json!({}) && rule["heldKeys"] == 0)
+            .all(|rule| rule["misses"] == json!({}) && rule["heldEvents"] == 0)
     );
     server.api(Method::POST, "rules/Priced/backfill", Json::Null).expect(200, r#""count":3"#);
     server.wait_for(1, "firings?rule=Priced");
@@ -101,6 +103,38 @@ pub fn conditions_and_backfill(kind: Kind) {
     assert_eq!(
         store.dump().iter().filter(|quad| quad.predicate.as_str().ends_with("seen")).count(),
         2
+    );
+}
+
+pub fn other_endpoint(kind: Kind) {
+    let store = Store::start(kind);
+    let updates = [
+        "INSERT { GRAPH :g { ?s :v ?x ; :old 1 } } WHERE {}",
+        "WITH :g DELETE { ?s :old ?n } INSERT { ?s :new ?m } WHERE { ?s :old ?n BIND((?n + 1) * 2 AS ?m) }",
+        "INSERT DATA { GRAPH :h { :a :p 1 . :b :p 2 } }",
+        "DELETE WHERE { GRAPH :h { ?s :p ?o } }",
+    ];
+    let action = |update| {
+        format!(
+            "[ a ev:SparqlUpdate ; ev:endpoint '{}{}' ; ev:update '{update}' ; ev:then ",
+            store.url,
+            kind.paths()[2]
+        )
+    };
+    let rules = format!(
+        ":Done a ev:AtomicEvent ; ev:on ev:External .
+        :A a ev:AtomicEvent ; ev:on ev:External ; ev:field 'x', [ ev:name 's' ; ev:datatype ev:IRI ] ;
+          ev:takeAction {} [ a ev:Signal ; ev:event :Done ] ]]]] .",
+        updates.map(action).concat()
+    );
+    let server = Server::start(&rules, &[]);
+    server.event("A", json!({"s": "http://example.org/shop/a", "x": NASTY}));
+    server.wait_for_deliveries();
+    assert_eq!(server.list("deliveries?state=dead"), [Json::Null; 0]);
+    let objects = HashSet::from_iter(store.dump().into_iter().map(|quad| quad.object));
+    assert_eq!(
+        objects,
+        HashSet::from([oxrdf::Literal::from(NASTY), 4.into(), 2.into()].map(Into::into))
     );
 }
 

@@ -66,6 +66,7 @@ on_each_store! {
     a_takeover_mails_every_address: framework::takeover,
     an_actions_update_happens_once: framework::updates_once,
     conditions_and_backfill_read_the_store: framework::conditions_and_backfill,
+    an_action_updates_it_as_another_endpoint: framework::other_endpoint,
     the_change_feed_is_exact_once_asked_for: framework::change_feed,
     users_reach_the_store_as_triplewire: framework::users,
 }

@@ -23,10 +23,11 @@ impl<R: Reach> Runner<R> {
             Subject::Query(query, Some(endpoint)) => {
                 let wording = Wording::new(&self.directory, &notice);
                 let message = self.message(&notice.event.rule, endpoint, &wording, time(None))?;
-                let row = remote::first_row(
-                    self.reach.send(remote::query(message, query, &notice)?).await?,
-                )?;
-                Ok(row.map(|row| news(row, &notice)))
+                let reply = self.reach.send(remote::query(message, query, &notice)?).await?;
+                Ok(self
+                    .screen(remote::first_row(reply).map(Vec::from_iter))?
+                    .pop()
+                    .map(|row| news(row, &notice)))
             }
             Subject::Call(action) => {
                 let answers = self.call(action, &[&notice], time(action.timeout)).await?;

@@ -90,8 +90,8 @@ impl Dispatcher {
     async fn ask(self: Arc<Self>, question: Box<Question>, places: Arc<Semaphore>) {
         let _place = places.acquire().await;
         let answer = match question.subject {
-            Subject::Call(_) if !self.acts => {
-                question.answer(Err("calls are not sent (no-actions)".into()))
+            Subject::Call(_) | Subject::Query(_, Some(_)) if !self.acts => {
+                question.answer(Err("nothing is sent (no-actions)".into()))
             }
             _ => self.runner.answer(&question).await,
         };

@@ -4,13 +4,15 @@ use std::time::{Duration, SystemTime};
 
 use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use oxrdf::Literal;
 use serde_json::Value as Json;
 use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
 use url::Url;
 
 use super::wording::Wording;
 use super::{Reach, Rejection, Result, Runner, reply, secrets, soap};
-use crate::event::{Fields, Name, digest};
+use crate::event::{Fields, Name, Value, digest};
+use crate::limits::QUOTED_CHARS;
 use crate::outbox::Notice;
 use crate::rules::{Action, Effect, Target, Webhook};
 use crate::template::{self, Place};
@@ -30,6 +32,8 @@ pub struct Message {
     pub timeout: Duration,
     /// Whether the body of the reply matters.
     pub wants_reply: bool,
+    /// Whether a header has a secret, which the reply might repeat.
+    pub is_private: bool,
     id: String,
     time: i64,
     key: Option<String>,
@@ -39,6 +43,8 @@ pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: String,
+    /// Whether its message was.
+    pub is_private: bool,
 }
 
 impl<R: Reach> Runner<R> {
@@ -50,7 +56,7 @@ impl<R: Reach> Runner<R> {
         timeout: Duration,
     ) -> Result<Vec<Fields>> {
         let wording = Wording::new(&self.directory, notices[0]);
-        match &action.effect {
+        self.screen(match &action.effect {
             Effect::Webhook(webhook) => {
                 let mut message = self.message(&action.name, &webhook.target, &wording, timeout)?;
                 message.wants_reply = !action.answers.is_empty();
@@ -66,7 +72,17 @@ impl<R: Reach> Runner<R> {
                 )
             }
             _ => Err(Rejection::last("only a Webhook or a Soap action can be called")),
-        }
+        })
+    }
+
+    /// A reply may repeat a secret in any encoding, so they are looked for once it is decoded.
+    pub(super) fn screen(&self, answers: Result<Vec<Fields>>) -> Result<Vec<Fields>> {
+        let field = |(name, value): (&Name, &Value)| {
+            let shown = Some(self.reach.hide(value.text())).filter(|text| *text != value.text());
+            (name.clone(), shown.map_or(value.clone(), |text| Value::new(Literal::from(text))))
+        };
+        let answers = answers.map_err(|it| Rejection { error: self.reach.hide(it.error), ..it })?;
+        Ok(answers.iter().map(|row| row.iter().map(field).collect()).collect())
     }
 
     fn webhook(
@@ -145,6 +161,10 @@ impl<R: Reach> Runner<R> {
             body: String::new(),
             timeout,
             wants_reply: true,
+            is_private: target
+                .headers
+                .iter()
+                .any(|(_, value)| value.secrets().is_some_and(|names| !names.is_empty())),
             id: wording.id(),
             time: self.reach.now().0 / 1_000,
         })
@@ -176,6 +196,12 @@ fn header(value: &str) -> Result<HeaderValue> {
 }
 
 impl Reply {
+    /// The start of some of its text, to follow an error, unless that could hold a secret.
+    pub(super) fn quote(&self, text: &str) -> String {
+        let start: String = text.trim().chars().take(QUOTED_CHARS).collect();
+        if self.is_private || start.is_empty() { String::new() } else { format!(": {start:?}") }
+    }
+
     /// The body of a 2xx.
     pub(super) fn success(self) -> Result<String> {
         if self.status.is_success() {
@@ -183,7 +209,10 @@ impl Reply {
         }
         let wait = (!FINAL.contains(&self.status.as_u16()))
             .then(|| retry_after(&self.headers).unwrap_or_default());
-        Err(Rejection { error: format!("the receiver answered {}", self.status), wait })
+        Err(Rejection {
+            error: format!("the receiver answered {}{}", self.status, self.quote(&self.body)),
+            wait,
+        })
     }
 }
 

@@ -52,7 +52,15 @@ pub trait Reach {
         url: &Url,
         is_trusted: bool,
     ) -> std::result::Result<String, String>;
-    async fn rows(&self, query: Query, is_trusted: bool, timeout: Duration) -> Result<Vec<Fields>>;
+    /// Takes the secrets out of what another server has said.
+    fn hide(&self, text: String) -> String;
+    async fn rows(
+        &self,
+        rule: &Name,
+        query: Query,
+        is_trusted: bool,
+        timeout: Duration,
+    ) -> Result<Vec<Fields>>;
     async fn update(&self, update: Update) -> Result<()>;
     async fn signal(&self, signal: Arrival) -> Result<()>;
     async fn send(&self, message: Message) -> Result<Reply>;
@@ -232,7 +240,7 @@ impl<R: Reach> Runner<R> {
                 length: most,
             };
         }
-        let rows = self.reach.rows(query, text.is_trusted, timeout).await?;
+        let rows = self.reach.rows(&notice.event.rule, query, text.is_trusted, timeout).await?;
         Ok(rows.into_iter().map(|row| news(row, notice)).collect())
     }
 }

@@ -21,6 +21,7 @@ pub fn rows(answers: &[Answer], find: impl Fn(&Answer) -> Json) -> Result<Vec<Fi
     let found: Vec<_> = answers.iter().map(|answer| (answer, find(answer))).collect();
     let count =
         found.iter().filter_map(|(_, value)| Some(value.as_array()?.len())).max().unwrap_or(1);
+    let count = count.max(found.iter().any(|(_, value)| !value.is_array()).into());
     if count > ANSWER_ROWS {
         return Err(Rejection::last(format!(
             "the reply has more than the limit of {ANSWER_ROWS} items"

@@ -1,6 +1,7 @@
 //! The real world: the dataset, the network, and the log.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use reqwest::Client;
@@ -13,8 +14,8 @@ use url::Url;
 
 use super::{Letter, Mailer, Message, Reach, Rejection, Reply, Result, Secrets, Update};
 use crate::commit::{Arrival, By, CommitError, Dataset, Input, Setback, Work};
-use crate::event::{Fields, Time};
-use crate::limits::{Limits, MESSAGE_BYTES, RULE_QUERIES};
+use crate::event::{Fields, Name, Time};
+use crate::limits::{ALL_RULE_QUERIES, Limits, MESSAGE_BYTES, RULE_QUERIES};
 use crate::outbox::Notice;
 use crate::outside::{self, AllowList, Fetcher, NOT_ALLOWED, describe, read_body};
 use crate::rules::{Action, RuleSet};
@@ -34,7 +35,9 @@ pub struct Server {
     /// For any host, and for those of the allow-list.
     trusted: (Client, Fetcher),
     guarded: (Client, Fetcher),
+    /// Places for the queries of all rules, and for those of each.
     queries: Arc<Semaphore>,
+    own_queries: Mutex<HashMap<Name, Arc<Semaphore>>>,
     max_rows: usize,
 }
 
@@ -54,8 +57,20 @@ impl Server {
             Ok::<_, reqwest::Error>((client, Fetcher::new(list.cloned(), limits.clone())?))
         };
         let (trusted, guarded) = (clients(None)?, clients(Some(&allowed))?);
-        let (queries, max_rows) = (Semaphore::new(RULE_QUERIES).into(), limits.max_trigger_rows);
-        Ok(Self { data, rules, secrets, mailer, allowed, trusted, guarded, queries, max_rows })
+        let (queries, max_rows) =
+            (Semaphore::new(ALL_RULE_QUERIES).into(), limits.max_trigger_rows);
+        Ok(Self {
+            data,
+            rules,
+            secrets,
+            mailer,
+            allowed,
+            trusted,
+            guarded,
+            queries,
+            own_queries: Mutex::default(),
+            max_rows,
+        })
     }
 
     fn clients(&self, is_trusted: bool) -> &(Client, Fetcher) {
@@ -81,10 +96,27 @@ impl Reach for Server {
         self.secrets.get(name, Some(url), is_trusted).map(str::to_owned)
     }
 
-    async fn rows(&self, query: Query, is_trusted: bool, timeout: Duration) -> Result<Vec<Fields>> {
+    fn hide(&self, text: String) -> String {
+        self.secrets.hide(text)
+    }
+
+    async fn rows(
+        &self,
+        rule: &Name,
+        query: Query,
+        is_trusted: bool,
+        timeout: Duration,
+    ) -> Result<Vec<Fields>> {
         let (data, evaluator, most) =
             (self.data.clone(), self.clients(is_trusted).1.evaluator(), self.max_rows);
-        let place = self.queries.clone().acquire_owned().await;
+        let own = self
+            .own_queries
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(rule.clone())
+            .or_insert_with(|| Semaphore::new(RULE_QUERIES).into())
+            .clone();
+        let place = (own.acquire_owned().await, self.queries.clone().acquire_owned().await);
         let rows = spawn_blocking(move || {
             (data.rows(query, &evaluator, Deadline::after(timeout), most), place).0
         });
@@ -115,7 +147,17 @@ impl Reach for Server {
     }
 
     async fn send(&self, message: Message) -> Result<Reply> {
-        let Message { method, url, is_guarded, headers, body, timeout, wants_reply, .. } = message;
+        let Message {
+            method,
+            url,
+            is_guarded,
+            headers,
+            body,
+            timeout,
+            wants_reply,
+            is_private,
+            ..
+        } = message;
         is_guarded.then(|| self.allowed.check(&url)).transpose().map_err(Rejection::last)?;
         let request = self.clients(!is_guarded).0.request(method, url).headers(headers).body(body);
         let mut response =
@@ -129,15 +171,18 @@ impl Reach for Server {
         )
         .await
         {
-            Ok(body) if wants_reply => {
-                self.secrets.hide(String::from_utf8_lossy(&body).into_owned())
-            }
+            Ok(body) => String::from_utf8_lossy(&body).into_owned(),
             Err(cause) if wants_reply && response.status().is_success() => {
                 return Err(Rejection::passing(cause));
             }
             _ => String::new(),
         };
-        Ok(Reply { status: response.status(), headers: response.headers().clone(), body })
+        Ok(Reply {
+            status: response.status(),
+            headers: response.headers().clone(),
+            body,
+            is_private,
+        })
     }
 
     async fn mail(&self, letter: Letter) -> Result<()> {

@@ -7,7 +7,6 @@ use serde_json::Value as Json;
 use super::wording::Wording;
 use super::{Message, Rejection, Reply, Result, reply};
 use crate::event::{Fields, Value, json};
-use crate::limits::UPSTREAM_MESSAGE_CHARS;
 use crate::rules::{Answer, Soap};
 use crate::template::{Place, xml};
 
@@ -49,11 +48,11 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
         .filter(|it| it.tag_name().name() == "Fault")
     {
         let part = |name| named(fault, name).next().map(text_of).unwrap_or_default();
-        let (code, cause) = (
-            part("faultcode"),
-            part("faultstring").chars().take(UPSTREAM_MESSAGE_CHARS).collect::<String>(),
+        let code = part("faultcode");
+        let error = format!(
+            "the service answered with the fault {code:?}{}",
+            reply.quote(&part("faultstring"))
         );
-        let error = format!("the service answered with the fault {code:?}: {cause:?}");
         // Only a fault of the server may pass.
         let is_passing = code.rsplit(':').next().is_some_and(|code| code.starts_with("Server"));
         return Err(if is_passing { Rejection::passing(error) } else { Rejection::last(error) });

@@ -20,7 +20,7 @@ use crate::action::{Dispatcher, Mailer, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
 use crate::endpoint::{self, App, TlsListener};
 use crate::journal::Directory;
-use crate::limits::{RULE_QUERIES, STACK_BYTES};
+use crate::limits::{ALL_RULE_QUERIES, STACK_BYTES};
 use crate::outside::{AllowList, Fetcher};
 use crate::rulebook::{Gate, Rulebook};
 use crate::rules::{Effect, RuleSet};
@@ -37,7 +37,7 @@ pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
     super::set_up_tls()?;
     let Settings { limits, .. } = &settings;
     let threads =
-        limits.max_queries as usize + limits.max_waiting_writes as usize + RULE_QUERIES + 64;
+        limits.max_queries as usize + limits.max_waiting_writes as usize + ALL_RULE_QUERIES + 64;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .enable_all()

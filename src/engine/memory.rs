@@ -134,12 +134,15 @@ impl Memory {
 
     /// How many instances, events and firings it holds.
     pub fn len(&self) -> usize {
+        self.waiting.iter().count() + self.held() + self.gathered.len()
+    }
+
+    /// How many events and instances wait for a condition, their own or an earlier one's.
+    pub fn held(&self) -> usize {
         let held = |hold: &Hold| {
             1 + hold.backlog.values().filter(|it| !matches!(it, Task::Pass(..))).count()
         };
-        self.waiting.iter().count()
-            + self.holds.values().map(held).sum::<usize>()
-            + self.gathered.len()
+        self.holds.values().map(held).sum()
     }
 
     pub fn deadlines(&self) -> impl Iterator<Item = (Time, u64, Deadline, Key)> {
@@ -158,9 +161,12 @@ impl Memory {
 
     /// Forgets what no longer fits once the rule `old` has become `new`.
     pub fn adapt(&mut self, old: &Rule, new: Option<&Rule>) {
-        let Some(new) = new.filter(|new| new.active && new.key == old.key) else {
+        let Some(new) = new.filter(|new| new.key == old.key) else {
             return *self = Self::default();
         };
+        if !new.active {
+            (self.waiting, self.holds, self.gathered, self.tick) = Default::default();
+        }
         let matches_alike = match (&old.kind, &new.kind) {
             (Kind::Complex(old), Kind::Complex(new)) => {
                 old.pattern == new.pattern

@@ -264,9 +264,9 @@ impl Engine {
         self.memory(rule).into_iter().flat_map(Memory::open)
     }
 
-    /// How many of a rule's keys wait for a condition.
-    pub fn held_keys(&self, rule: &str) -> usize {
-        self.memory(rule).map_or(0, |memory| memory.holds.len())
+    /// How many of a rule's events wait for a condition.
+    pub fn held_events(&self, rule: &str) -> usize {
+        self.memory(rule).map_or(0, Memory::held)
     }
 
     fn memory(&self, rule: &str) -> Option<&Memory> {

@@ -161,7 +161,7 @@ impl Rulebook {
             .filter(is_news)
             .for_each(|warning| warn!("\n{warning}"));
         for (rule, count) in &applied.dropped {
-            warn!(%rule, count, "rule {rule} was changed or removed, which dropped {}", counted(*count, "open instance"));
+            warn!(%rule, count, "rule {rule} was changed, switched off or removed, which dropped {} or waiting event{}", counted(*count, "open instance"), if *count == 1 { "" } else { "s" });
         }
         info!("loaded {}", summary(&rules));
         Ok(applied)

@@ -62,7 +62,8 @@ pub fn load(sources: &[Source], policy: Policy<'_>) -> std::result::Result<RuleS
     };
     for (position, path) in loops::find(&set) {
         let name = &set.rules[position].name;
-        let help = "if it does not settle, it stops at max-chain; skip its own writes with FILTER(?origin != \"…\")";
+        let help =
+            "make sure that it settles, as with ev:where, or FILTER(?origin != \"…\") in a trigger";
         let doubt =
             index.nodes[name].problem(format!("it can feed itself in a loop: {path}"), help);
         warnings.push(doubt.in_rule(Some(name)).into_warning());

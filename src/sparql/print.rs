@@ -30,8 +30,10 @@ pub fn operation(operation: GraphUpdateOperation) -> String {
         return operation.to_string();
     };
     bracket(Part::Pattern(&mut pattern));
-    let delete: String = delete.iter().map(|quad| format!("{quad} . ")).collect();
-    let insert: String = insert.iter().map(|quad| format!("{quad} . ")).collect();
+    // Virtuoso takes no dot after the brace of a GRAPH.
+    let end = |quad: String| if quad.ends_with('}') { quad + " " } else { quad + " . " };
+    let delete: String = delete.iter().map(ToString::to_string).map(end).collect();
+    let insert: String = insert.iter().map(ToString::to_string).map(end).collect();
     let templates =
         [("DELETE", delete), ("INSERT", insert)].into_iter().filter(|(_, quads)| !quads.is_empty());
     let templates: String =

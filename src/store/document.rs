@@ -95,6 +95,8 @@ pub fn prefixes(format: RdfFormat, document: &[u8]) -> Vec<(String, String)> {
     );
     quads.by_ref().take_while(Result::is_ok).for_each(drop);
     found.extend(quads.prefixes().map(|(name, iri)| (name.into(), iri.into())));
+    // XML's default namespace is a matter of its own syntax.
+    found.retain(|(name, _): &(String, String)| format != RdfFormat::RdfXml || !name.is_empty());
     found
 }
 

@@ -1,6 +1,7 @@
 //! Jinja templates, whose values are escaped for the place where they land. No I/O.
 
 mod place;
+mod rdf;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -16,7 +17,7 @@ use serde_json::Value as Json;
 use place::Output;
 pub use place::{Place, xml};
 
-use crate::limits::{MESSAGE_BYTES, TEMPLATE_STEPS};
+use crate::limits::{MESSAGE_BYTES, TEMPLATE_CODE_BYTES, TEMPLATE_STEPS};
 
 const SIGNS: [&str; 3] = ["{{", "{%", "{#"];
 
@@ -32,6 +33,8 @@ static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
         SyntaxConfig::builder().keep_trailing_newline(true).build().unwrap_or_default(),
     );
     jinja.remove_global("debug");
+    // It lets a value contain itself, which printing would follow until the stack ends.
+    jinja.remove_global("namespace");
     jinja.add_filter("urlencode", |text: String| Context::from_safe_string(place::percent(&text)));
     jinja.set_formatter(|output, state, value| {
         let text = match value.as_str() {
@@ -52,6 +55,15 @@ pub struct Template(String);
 
 impl Template {
     pub fn new(text: &str) -> Result<Self, String> {
+        let tags = SIGNS[..2]
+            .iter()
+            .zip(["}}", "%}"])
+            .flat_map(|(open, close)| text.split(close).filter_map(move |it| it.split_once(open)));
+        if tags.map(|(_, code)| code.len()).sum::<usize>() > TEMPLATE_CODE_BYTES {
+            return Err(format!(
+                "its tags hold more than the limit of {TEMPLATE_CODE_BYTES} bytes"
+            ));
+        }
         JINJA.template_from_str(text).map_err(describe).map(|_| Self(text.to_owned()))
     }
 
@@ -199,6 +211,18 @@ mod tests {
             ),
             (Place::Json, r#"{% set y %}{{ x[:2] }}!{% endset %}"{{ y }}""#, r#""a\"!""#),
             (Place::Xml, "<a>{{ x[:7] }}</a>", "<a>a&quot;&lt;&#39;&amp;&#13;&#10;</a>"),
+            (Place::Xml, r#"<a b="{{ x[0] | tojson }}"/>"#, r#"<a b="&quot;a&quot;"/>"#),
+            (Place::Json, "[{{ x[:2] | e }}]", r#"["a&quot;"]"#),
+            (
+                Place::Rdf,
+                "# 5\" {{ x[5:7] }}\n<u:{{ x[:3] }}> :{{ x[0] }} '{{ x[:4] }}', \"\"\"\"{{ x[5] }}\"\"\", {{ x[:2] }}, {{ 1 }}.",
+                "# 5\" \\r\\n\n<u:a%22%3C> :a 'a\\\"<\\'', \"\"\"\"\\r\"\"\", \"a\\\"\", 1.",
+            ),
+            (
+                Place::Address,
+                "{{ x[:3] }} <{{ 'mailto:a%2Bb@c.org?subject=d' }}>",
+                r#""a\"<" <a+b@c.org>"#,
+            ),
             (Place::Line, "{{ x[4:8] }}", "&\\r\\n/"),
             (Place::Text, "{{ x }}\n", &format!("{value}\n")),
         ] {
@@ -223,6 +247,19 @@ mod tests {
                 "steps",
             ),
             (Place::Text, "{{ x * 20000000 }}", json!("a"), "bytes"),
+            (Place::Rdf, "?s :{{ x }} ?o", json!("p ?q ; :r"), "part of a name"),
+            (
+                Place::Text,
+                "{% set n = namespace() %}{% set n.n = n %}{{ n }}",
+                json!(1),
+                "namespace",
+            ),
+            (
+                Place::Text,
+                &format!("{{{{ 1{} }}}}", "+x".repeat(30_000)),
+                json!(1),
+                "tags hold more",
+            ),
             (Place::Text, "{% include 'other' %}", json!(1), "include"),
         ] {
             let error = render(place, text, value).unwrap_err();

@@ -1,9 +1,11 @@
 //! How a value is written in each place, so that it stays text there.
 
-use minijinja::Value;
+use minijinja::value::{Value, ValueKind};
 use percent_encoding::{
     AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
 };
+
+use super::rdf::{self, Hole};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -13,6 +15,8 @@ pub enum Place {
     Form,
     Header,
     Json,
+    /// Turtle, its relatives, and SPARQL.
+    Rdf,
     /// HTML too.
     Xml,
     /// The recipients of a mail.
@@ -27,9 +31,19 @@ impl Place {
         let essence = content_type.split(';').next().unwrap_or_default().trim().to_lowercase();
         let is = |endings: &[&str]| endings.iter().any(|ending| essence.ends_with(ending));
         match () {
-            // Turtle and SPARQL spell a string as JSON does.
-            () if is(&["json", "jsonl", "turtle", "trig", "n-triples", "n-quads"]) => Self::Json,
-            () if is(&["sparql-query", "sparql-update"]) => Self::Json,
+            () if is(&["json", "jsonl"]) => Self::Json,
+            () if is(&[
+                "turtle",
+                "trig",
+                "n3",
+                "n-triples",
+                "n-quads",
+                "sparql-query",
+                "sparql-update",
+            ]) =>
+            {
+                Self::Rdf
+            }
             () if is(&["xml", "html"]) => Self::Xml,
             () if is(&["x-www-form-urlencoded"]) => Self::Form,
             () => Self::Text,
@@ -43,17 +57,28 @@ pub struct Output {
     /// Whether the text ends inside a JSON string, and there after a backslash.
     in_string: bool,
     in_escape: bool,
-    /// Where values begin in the text.
+    /// Where the values of a URL begin in the text.
     starts: Vec<usize>,
+    holes: Vec<Hole>,
+    /// How long the texts of the holes are.
+    held: usize,
 }
 
 impl Output {
     pub fn new(place: Place) -> Self {
-        Self { place, text: String::new(), in_string: false, in_escape: false, starts: Vec::new() }
+        Self {
+            place,
+            text: String::new(),
+            in_string: false,
+            in_escape: false,
+            starts: Vec::new(),
+            holes: Vec::new(),
+            held: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.text.len()
+        self.text.len() + self.held
     }
 
     /// Adds text of the template itself.
@@ -71,6 +96,8 @@ impl Output {
         let is_encoded = || {
             value.is_safe() && percent(&text.replace('%', "")).len() <= text.replace('%', "").len()
         };
+        let is_json =
+            || value.is_safe() && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
         let escaped = match self.place {
             Place::Url | Place::Form if is_encoded() => text.to_owned(),
             Place::Url | Place::Form => percent(text),
@@ -79,9 +106,18 @@ impl Output {
                 quoted()[1..].strip_suffix('"').unwrap_or_default().to_owned()
             }
             Place::Json if value.is_undefined() || value.is_none() => "null".to_owned(),
-            Place::Json if value.as_str().is_some() && !value.is_safe() => quoted(),
+            Place::Json if value.as_str().is_some() && !is_json() => quoted(),
             Place::Xml if !value.is_safe() => xml(text)?,
-            Place::Address => address(text)?.to_owned(),
+            // `tojson` leaves its quotes, which would end an attribute.
+            Place::Xml if !text.contains('<') => text.replace('"', "&quot;"),
+            Place::Rdf => {
+                let is_term =
+                    value.is_safe() || value.is_number() || value.kind() == ValueKind::Bool;
+                self.held += text.len();
+                self.holes.push(Hole { at: self.text.len(), text: text.to_owned(), is_term });
+                rdf::HOLE.to_owned()
+            }
+            Place::Address => address(text, self.in_string)?,
             Place::Line => text.chars().map(on_one_line).collect(),
             Place::Json | Place::Xml | Place::Text => text.to_owned(),
         };
@@ -100,7 +136,7 @@ impl Output {
                 return Err(format!("{segment:?} cannot be a path segment"));
             }
         }
-        Ok(self.text)
+        if self.holes.is_empty() { Ok(self.text) } else { rdf::fill(&self.text, &self.holes) }
     }
 }
 
@@ -119,11 +155,18 @@ pub fn xml(text: &str) -> Result<String, String> {
     Ok(others.iter().fold(escaped, |text, (sign, reference)| text.replace(sign, reference)))
 }
 
-fn address(text: &str) -> Result<&str, String> {
-    let address = text.strip_prefix("mailto:").unwrap_or(text);
-    match address.contains(|c: char| c.is_control() || ",;:<>()\"\\".contains(c)) {
-        true => Err(format!("{text:?} is not one address")),
-        false => Ok(address),
+/// What has no `@` is a name, and is quoted if it has to be.
+fn address(text: &str, in_quotes: bool) -> Result<String, String> {
+    let iri = text.strip_prefix("mailto:").and_then(|rest| rest.split('?').next());
+    let own = iri.map_or(text.into(), |address| percent_decode_str(address).decode_utf8_lossy());
+    let escaped = || own.replace('\\', "\\\\").replace('"', "\\\"");
+    match own.contains([',', ';', ':', '<', '>', '(', ')', '[', ']', '"', '\\']) {
+        is_special if own.contains(char::is_control) || (is_special && own.contains('@')) => {
+            Err(format!("{text:?} is not one address"))
+        }
+        true if in_quotes => Ok(escaped()),
+        true => Ok(format!("\"{}\"", escaped())),
+        false => Ok(own.into()),
     }
 }
 

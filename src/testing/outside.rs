@@ -52,8 +52,12 @@ impl<'t> Outside<'t> {
 
     pub fn reply(&self, message: &Message) -> Result<Reply, Rejection> {
         self.accept(&message.sender)?;
-        let mut reply =
-            Reply { status: StatusCode::OK, headers: HeaderMap::new(), body: String::new() };
+        let mut reply = Reply {
+            status: StatusCode::OK,
+            headers: HeaderMap::new(),
+            body: String::new(),
+            is_private: false,
+        };
         let is_query = message
             .headers
             .get(http::header::ACCEPT)

@@ -14,7 +14,7 @@ use super::terms::Prefixes;
 use crate::action::{Letter, Message, Reach, Rejection, Reply, Runner, Update};
 use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
-use crate::event::{Event, Fields, Time, json};
+use crate::event::{Event, Fields, Name, Time, json};
 use crate::limits::Limits;
 use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, RuleSet};
@@ -116,8 +116,13 @@ impl Reach for World<'_> {
         Ok("whsec_dGVzdA==".into())
     }
 
+    fn hide(&self, text: String) -> String {
+        text
+    }
+
     async fn rows(
         &self,
+        _: &Name,
         query: Query,
         _: bool,
         timeout: Duration,

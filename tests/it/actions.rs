@@ -72,7 +72,9 @@ fn a_url_from_the_data_needs_the_allow_list_and_holds_up_no_other() {
 #[test]
 fn no_secret_shows_even_if_the_receiver_echoes_it() {
     let receiver = Receiver::down().up(|request, _| {
-        json!({"echo": request.headers["authorization"].to_str().unwrap()}).to_string()
+        json!({"echo": request.headers["authorization"].to_str().unwrap()})
+            .to_string()
+            .replace('_', "\\u005f")
     });
     let rules = format!(
         r#"{A} :A ev:takeAction :Call, :Broken .
@@ -204,8 +206,9 @@ fn updates_and_signals_happen_once_across_kills() {
 
 #[test]
 fn dead_letters_are_retried_or_discarded_and_a_delay_outlasts_a_restart() {
-    let receiver = Receiver::down()
-        .up(|_, earlier| if earlier.len() < 3 { StatusCode::GONE } else { StatusCode::OK });
+    let receiver = Receiver::down().up(|_, earlier| {
+        (if earlier.len() < 3 { StatusCode::GONE } else { StatusCode::OK }, "ask later")
+    });
     let rules = format!(
         "{A} :A ev:takeAction :Tell, [ a ev:Log ; ev:delay 'P1D' ; ev:where '?x = 1' ] . :Tell {} .",
         receiver.action()
@@ -213,6 +216,7 @@ fn dead_letters_are_retried_or_discarded_and_a_delay_outlasts_a_restart() {
     let mut server = Server::start(&rules, &[]);
     server.event("A", json!([{"x": 1}, {"x": 2}, {"x": 3}]));
     let dead = server.wait_for(3, "deliveries?state=dead");
+    assert_eq!(dead[0]["error"], r#"the receiver answered 410 Gone: "ask later""#);
     server
         .api(Method::DELETE, &format!("deliveries/{}", dead[0]["id"]), Json::Null)
         .expect(204, "");

@@ -67,6 +67,23 @@ fn a_slow_condition_holds_only_its_key_whose_events_and_deadlines_keep_their_ord
 }
 
 #[test]
+fn the_slow_queries_of_one_rule_hold_up_no_other() {
+    let (service, _open) = service();
+    let rules = format!(
+        r#":Slow a ev:AtomicEvent ; ev:on ev:External ; ev:partitionBy "?k" ;
+          ev:hasCondition [ ev:ask "ASK {{ SERVICE <{}/slow> {{ ?s ?p ?o }} }}" ; ev:timeout 999 ] .
+        :Quick a ev:AtomicEvent ; ev:on ev:External ; ev:hasCondition [ ev:ask "ASK {{}}" ] ."#,
+        service.url
+    );
+    let server = Server::start(&rules, &[]);
+    server.event("Slow", (0..200).map(|n| json!({"k": n % 100})).collect());
+    service.wait_for(64);
+    server.event("Quick", json!({}));
+    server.wait_for(1, "firings?rule=Quick");
+    server.get("/-/api/rules/Slow").expect(200, r#""heldEvents":200"#);
+}
+
+#[test]
 fn recovery_asks_again_only_what_had_no_answer() {
     let (service, open) = service();
     let mut server = Server::start(&rules(&service, ""), &[]);
@@ -136,6 +153,9 @@ fn after_downtime_one_tick_stands_for_all_and_limits_on_firing_still_hold() {
     server.kill();
     std::thread::sleep(Duration::from_secs(1));
     server.restart();
+    ["deactivate", "activate"].iter().for_each(|verb| {
+        _ = server.api(Method::POST, &format!("rules/Once/{verb}"), Json::Null).expect(200, "")
+    });
     server.event("A", json!({}));
     let millis = |firing: &Json| {
         firing["time"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond()

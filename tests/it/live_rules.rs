@@ -69,6 +69,9 @@ fn a_written_rule_is_live_at_once_and_keeps_its_instances_until_it_changes() {
         reversed,
     ))
     .expect(200, "");
+    let xml = server.get("/-/rules/data?graph=urn:g&output=xml").body;
+    send(server.with_body(Method::PUT, "/-/rules/data?graph=urn:g", "application/rdf+xml", xml))
+        .expect(200, "");
     server.restart();
     server.update("INSERT DATA { :o :paid 1 }");
     assert_eq!(column(&server.firings("R"), "k"), json!([1]));

@@ -13,7 +13,7 @@ fn a_field_stays_text_in_a_mail_and_adds_no_recipient() {
     let smtp = Peer::start(&["smtp"]);
     let rules = r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction
         [ a ev:Mail ; ev:to "{{ to }}" ; ev:subject "On {{ x }}" ; ev:body "<p>{{ x }}</p>\n.\n" ; ev:contentType "text/html" ;
-          ev:then [ a ev:Mail ; ev:to "Desk <desk@example.org>, {{ to }}" ; ev:body "{{ x }}" ] ] ."#;
+          ev:then [ a ev:Mail ; ev:to "{{ 'Desk, (Sales)' }} <desk@example.org>, {{ to }}" ; ev:body "{{ x }}" ] ] ."#;
     let server = Server::start(
         rules,
         &["--smtp", &format!("smtp://{}", smtp.address), "--mail-from", "Shop <shop@example.org>"],

@@ -99,10 +99,10 @@ impl Scrape {
             each(&|rule, _| engine.open(&rule.name).count() as u64),
         )?;
         scrape.add(
-            "held_keys",
-            "Keys that wait for a condition",
+            "held_events",
+            "Events that wait for a condition",
             ["rule"],
-            each(&|rule, _| engine.held_keys(&rule.name) as u64),
+            each(&|rule, _| engine.held_events(&rule.name) as u64),
         )?;
         let misses = rules().flat_map(|(rule, tally)| {
             tally

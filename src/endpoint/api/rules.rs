@@ -154,7 +154,7 @@ fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
         "active": rule.active,
         "switched": engine.rules().switched.contains_key(&rule.name),
         "firings": firings,
-        "heldKeys": engine.held_keys(&rule.name),
+        "heldEvents": engine.held_events(&rule.name),
         "lastError": error.as_ref().map(|(time, error)| json!({"time": time.to_string(), "error": error})),
         "openInstances": engine.open(&rule.name).count(),
         "misses": Value::from_iter(misses.iter().map(|(why, missed)| (why.name(), missed.count))),
