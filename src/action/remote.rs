@@ -30,7 +30,7 @@ pub fn update(message: Message, text: &Sparql, notice: &Notice) -> Result<Messag
                 &mut operation
             {
                 sparql::substitute(Part::Pattern(pattern), &|name| scope.lookup(name));
-                sparql::fill_templates(delete, insert, pattern, &scope.fields);
+                sparql::fill_templates(delete, insert, pattern, &scope);
             }
             sparql::print::operation(operation)
         }

@@ -50,7 +50,7 @@ impl Modify {
     ) -> Result<Grounded, Refusal> {
         let Self { mut delete, mut insert, using, mut pattern, base, scope, .. } = self;
         sparql::bind(Part::Pattern(&mut pattern), context.now, &|name| scope.lookup(name));
-        sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope.fields);
+        sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
         let evaluate = || {
             let evaluator = sparql::plan(&mut pattern, context.evaluator);
             let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
