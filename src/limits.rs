@@ -27,6 +27,12 @@ pub const STAGE_OPERANDS: usize = 1_000;
 pub const RULE_CHAIN: usize = 1_000;
 /// One rule's queries for one request share `query-timeout`, and this much more for each of them.
 pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
+/// How many triple patterns a standing query may have, and still be worked out from the change.
+pub const STANDING_PATTERNS: usize = 64;
+/// How many changed quads, or rows, one evaluation of a standing query starts from.
+pub const STANDING_SEEDS: usize = 64;
+/// How many slides a window without `ev:range` fires when the clock jumps. Earlier ones are skipped.
+pub const CATCH_UP_SLIDES: i64 = 100_000;
 /// How many quads one Change firing lists before the rest go to another.
 pub const CHANGE_QUADS: usize = 1_000;
 /// How much may stand inside a template's tags, which bounds the depth of the values that it builds.
@@ -49,6 +55,8 @@ pub const ALL_RULE_QUERIES: usize = 1_024;
 pub const MISS_SAMPLES: usize = 5;
 /// How many rows of a CSV file may come before its header.
 pub const CSV_TITLE_ROWS: usize = 20;
+/// How long one row of CSV or JSON Lines may be.
+pub const ROW_BYTES: u64 = 16 << 20;
 
 /// How many passwords are hashed at once. Each takes 19 MiB and a core.
 pub const PASSWORD_CHECKS: usize = 2;
@@ -113,7 +121,7 @@ pub struct Limits {
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     pub max_quads: usize,
 
-    /// Most rows that an ev:select or ev:forEach may give for one event
+    /// Most rows that an ev:select or ev:forEach may give for one event, or a standing query that is run again
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub max_trigger_rows: usize,
 

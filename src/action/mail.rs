@@ -8,7 +8,7 @@ use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 
 use super::wording::Wording;
 use super::{Rejection, Result};
-use crate::event::{Name, digest};
+use crate::event::Name;
 use crate::rules::{Action, Mail};
 use crate::template::Place;
 
@@ -77,8 +77,7 @@ impl Letter {
             .map(|it| wording.render("body", it, Place::of_media_type(content_type)));
         Ok(Self {
             sender: action.name.clone(),
-            // Mail programs hide a second mail with the same id, so each action has its own.
-            id: format!("<{}.{:08x}@triplewire>", wording.id(), digest([&*action.id]) as u32),
+            id: format!("<{}@triplewire>", wording.id_for(action)),
             to,
             subject: subject.unwrap_or_else(|| Ok(event.rule.to_string()))?,
             content_type: [content_type, charset].concat().parse().map_err(Rejection::last)?,

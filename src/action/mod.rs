@@ -7,6 +7,7 @@ mod condition;
 mod dispatch;
 mod mail;
 mod message;
+mod publish;
 mod remote;
 mod reply;
 mod retry;
@@ -24,6 +25,7 @@ use url::Url;
 pub use dispatch::Dispatcher;
 pub use mail::{Letter, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
+pub use publish::{Options as NatsOptions, Publication, Publisher};
 pub use retry::Rejection;
 pub use secrets::{SECRET_PREFIX, Secrets, signer};
 pub use server::Server;
@@ -31,20 +33,19 @@ use wording::Wording;
 
 use crate::commit::Arrival;
 use crate::event::{Event, Fields, Millis, Name, Time, Trace};
+use crate::intake::external;
 use crate::limits::{Limits, RUN_TIME};
 use crate::outbox::{Delivery, Fate, Notice, Outcome, Run};
 use crate::rules::{Action, Effect, RuleSet, Sparql};
 use crate::sparql::{self, Part, Spelling};
 use crate::store::{Load, Refusal, Request};
 use crate::template::Place;
-use crate::trigger::external;
 
 type Result<T> = std::result::Result<T, Rejection>;
 
-/// The world, as far as actions and conditions touch it.
+/// The world, as far as conditions touch it.
 pub trait Reach {
     fn now(&self) -> Time;
-    fn rules(&self) -> Arc<RuleSet>;
     /// The value of a secret, if it may go to this URL.
     fn secret(
         &self,
@@ -61,10 +62,16 @@ pub trait Reach {
         is_trusted: bool,
         timeout: Duration,
     ) -> Result<Vec<Fields>>;
+    async fn send(&self, message: Message) -> Result<Reply>;
+}
+
+/// What only actions do to it.
+pub trait Act: Reach {
+    fn rules(&self) -> Arc<RuleSet>;
     async fn update(&self, update: Update) -> Result<()>;
     async fn signal(&self, signal: Arrival) -> Result<()>;
-    async fn send(&self, message: Message) -> Result<Reply>;
     async fn mail(&self, letter: Letter) -> Result<()>;
+    async fn publish(&self, publication: Publication) -> Result<()>;
     fn log(&self, action: &Action, notice: &Notice, line: &str);
 }
 
@@ -97,7 +104,7 @@ pub struct Runner<R> {
     pub limits: Limits,
 }
 
-impl<R: Reach> Runner<R> {
+impl<R: Act> Runner<R> {
     pub async fn run(&self, Run { lane, action, deliveries }: &Run) -> Outcome {
         let (start, mut fates, mut rest) = (Instant::now(), Vec::new(), &deliveries[..]);
         let needs_rows = |delivery: &Delivery| action.for_each.is_some() && !delivery.is_row;
@@ -194,6 +201,9 @@ impl<R: Reach> Runner<R> {
             Effect::Mail(mail) => {
                 self.reach.mail(Letter::write(action, mail, &wording, timeout)?).await?
             }
+            Effect::Publish(publish) => {
+                self.reach.publish(Publication::write(action, publish, &wording, timeout)?).await?
+            }
             Effect::Log(body) => {
                 let line = body
                     .as_ref()
@@ -220,7 +230,9 @@ impl<R: Reach> Runner<R> {
             rules.join(" → ")
         )))
     }
+}
 
+impl<R: Reach> Runner<R> {
     /// Runs a rule's query on the dataset.
     async fn select(
         &self,

@@ -12,7 +12,10 @@ use tokio::task::spawn_blocking;
 use tracing::info;
 use url::Url;
 
-use super::{Letter, Mailer, Message, Reach, Rejection, Reply, Result, Secrets, Update};
+use super::{
+    Act, Letter, Mailer, Message, Publication, Publisher, Reach, Rejection, Reply, Result, Secrets,
+    Update,
+};
 use crate::commit::{Arrival, By, CommitError, Dataset, Input, Setback, Work};
 use crate::event::{Fields, Name, Time};
 use crate::limits::{ALL_RULE_QUERIES, Limits, MESSAGE_BYTES, RULE_QUERIES};
@@ -31,6 +34,7 @@ pub struct Server {
     rules: watch::Receiver<Arc<RuleSet>>,
     secrets: Arc<Secrets>,
     mailer: Mailer,
+    publisher: Publisher,
     allowed: AllowList,
     /// For any host, and for those of the allow-list.
     trusted: (Client, Fetcher),
@@ -47,6 +51,7 @@ impl Server {
         rules: watch::Receiver<Arc<RuleSet>>,
         secrets: Arc<Secrets>,
         mailer: Mailer,
+        publisher: Publisher,
         allowed: AllowList,
         limits: &Limits,
     ) -> reqwest::Result<Self> {
@@ -64,6 +69,7 @@ impl Server {
             rules,
             secrets,
             mailer,
+            publisher,
             allowed,
             trusted,
             guarded,
@@ -81,10 +87,6 @@ impl Server {
 impl Reach for Server {
     fn now(&self) -> Time {
         SystemTime::now().into()
-    }
-
-    fn rules(&self) -> Arc<RuleSet> {
-        self.rules.borrow().clone()
     }
 
     fn secret(
@@ -126,26 +128,6 @@ impl Reach for Server {
         Ok(tokio::time::timeout(timeout, rows).await.map_err(late)?.map_err(Rejection::last)??)
     }
 
-    async fn update(&self, update: Update) -> Result<()> {
-        let (fetcher, spelling) =
-            (self.clients(update.text.is_trusted).1.clone(), self.data.spelling());
-        let work = spawn_blocking(move || {
-            let request =
-                update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
-            let Update { delivery, chain, .. } = update;
-            Ok::<_, CommitError>(Work {
-                request,
-                by: By::Action { delivery, chain, evaluator: fetcher.evaluator().into() },
-            })
-        });
-        self.data.write(work.await.map_err(Rejection::last)??, Credentials::Own, &[], None).await?;
-        Ok(())
-    }
-
-    async fn signal(&self, signal: Arrival) -> Result<()> {
-        Ok(self.data.commits.submit(Input::Signal(signal), None).await.map(drop)?)
-    }
-
     async fn send(&self, message: Message) -> Result<Reply> {
         let Message {
             method,
@@ -184,6 +166,32 @@ impl Reach for Server {
             is_private,
         })
     }
+}
+
+impl Act for Server {
+    fn rules(&self) -> Arc<RuleSet> {
+        self.rules.borrow().clone()
+    }
+
+    async fn update(&self, update: Update) -> Result<()> {
+        let (fetcher, spelling) =
+            (self.clients(update.text.is_trusted).1.clone(), self.data.spelling());
+        let work = spawn_blocking(move || {
+            let request =
+                update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
+            let Update { delivery, chain, .. } = update;
+            Ok::<_, CommitError>(Work {
+                request,
+                by: By::Action { delivery, chain, evaluator: fetcher.evaluator().into() },
+            })
+        });
+        self.data.write(work.await.map_err(Rejection::last)??, Credentials::Own, &[], None).await?;
+        Ok(())
+    }
+
+    async fn signal(&self, signal: Arrival) -> Result<()> {
+        Ok(self.data.commits.submit(Input::Signal(signal), None).await.map(drop)?)
+    }
 
     async fn mail(&self, letter: Letter) -> Result<()> {
         self.mailer.send(letter).await
@@ -191,6 +199,10 @@ impl Reach for Server {
 
     fn log(&self, action: &Action, notice: &Notice, line: &str) {
         info!(action = &*action.name, rule = &*notice.event.rule, "{}: {line}", action.name);
+    }
+
+    async fn publish(&self, publication: Publication) -> Result<()> {
+        self.publisher.send(publication).await
     }
 }
 

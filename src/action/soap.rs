@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::wording::Wording;
 use super::{Message, Rejection, Reply, Result, reply};
-use crate::event::{Fields, Value, json};
+use crate::event::{Fields, json};
 use crate::rules::{Answer, Soap};
 use crate::template::{Place, xml};
 
@@ -18,7 +18,7 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
     let (event, mut content) = (&wording.notice.event, String::new());
     for (name, formula) in &soap.parameters {
         if let Some(value) = formula.expr.value(event.time, &|name| event.fields.get(name).into()) {
-            let text = xml(&Value::new(value).text()).map_err(Rejection::last)?;
+            let text = xml(&value.text()).map_err(Rejection::last)?;
             content += &format!("<{name}>{text}</{name}>");
         }
     }

@@ -6,8 +6,9 @@ use serde_json::{Value as Json, json};
 
 use super::{Rejection, Result};
 use crate::event::json::{plain, plain_value};
-use crate::event::{Fields, Value};
+use crate::event::{Fields, Value, digest};
 use crate::outbox::Notice;
+use crate::rules::Action;
 use crate::template::{self, Context, Place, Template};
 
 pub struct Wording<'a> {
@@ -23,6 +24,11 @@ impl<'a> Wording<'a> {
 
     pub fn id(&self) -> String {
         self.notice.id(self.directory)
+    }
+
+    /// Mail programs and JetStream drop a second message with the same id, so each action has its own.
+    pub fn id_for(&self, action: &Action) -> String {
+        format!("{}.{:08x}", self.id(), digest([&*action.id]) as u32)
     }
 
     pub fn cloud_event(&self) -> String {

@@ -2,6 +2,7 @@
 
 mod files;
 mod reload;
+mod replay;
 mod serve;
 mod settings;
 mod tail;
@@ -45,6 +46,8 @@ enum Cli {
         #[arg(long, value_name = "FILE")]
         junit: Option<PathBuf>,
     },
+    /// Run recorded events through rules, with no action run, and print what fires
+    Replay(replay::Options),
     /// Print a running server's firings as they happen
     Tail(tail::Options),
     /// Manage the users of a data directory while no server runs on it
@@ -59,6 +62,7 @@ pub fn run() -> ExitCode {
     let (command, secrets) = parse().unwrap_or_else(|usage| usage.exit());
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
         Cli::Serve(settings) => serve::serve(*settings, secrets),
+        Cli::Replay(options) => replay::replay(options),
         Cli::Tail(options) => tail::tail(options),
         Cli::User(options) => user::user(options),
         Cli::Check { paths } => check(&paths),
@@ -107,18 +111,19 @@ fn usage(cause: impl Display) -> clap::Error {
 }
 
 fn check(paths: &[PathBuf]) -> Outcome {
+    let Some(rules) = load(paths)? else { return Ok(false) };
+    rules.warnings.iter().for_each(|warning| eprintln!("{warning}\n"));
+    writeln!(io::stdout(), "ok: {}", summary(&rules))?;
+    Ok(true)
+}
+
+/// Gives nothing for wrong rules, whose problems it prints.
+fn load(paths: &[PathBuf]) -> Result<Option<RuleSet>, String> {
     let sources = files::rule_sources(paths)?;
     if sources.is_empty() {
         return Err("found no *.ttl file".into());
     }
-    match RuleSet::load(sources) {
-        Ok(rules) => {
-            rules.warnings.iter().for_each(|warning| eprintln!("{warning}\n"));
-            writeln!(io::stdout(), "ok: {}", summary(&rules))?;
-            Ok(true)
-        }
-        Err(problems) => refuse_rules(problems),
-    }
+    Ok(RuleSet::load(sources).map_err(refuse_rules).ok())
 }
 
 fn refuse_rules(problems: impl Display) -> Outcome {

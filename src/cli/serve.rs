@@ -16,7 +16,7 @@ use super::files::rule_sources;
 use super::settings::{LogFormat, Settings};
 use super::{Outcome, reload};
 use crate::accounts::Accounts;
-use crate::action::{Dispatcher, Mailer, Runner, Secrets, Server};
+use crate::action::{Dispatcher, Mailer, Publisher, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
 use crate::endpoint::{self, App, TlsListener};
 use crate::journal::Directory;
@@ -70,10 +70,8 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .zip(settings.tls_key)
         .map(|(chain, key)| TlsListener::acceptor(&chain, &key))
         .transpose()?;
-    let (mailer, upstream) = (
-        Mailer::new(settings.mail)?,
-        Upstream::new(settings.upstream, limits.clone())?.map(Arc::new),
-    );
+    let (mailer, publisher) = (Mailer::new(settings.mail)?, Publisher::new(settings.nats)?);
+    let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
     let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
     let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
@@ -90,10 +88,12 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         settings.rules.is_empty().then_some(&rules),
         upstream.is_some(),
     )?;
-    if !mailer.is_set()
-        && rules.actions.values().any(|action| matches!(action.effect, Effect::Mail(_)))
-    {
+    let has = |is_it: fn(&Effect) -> bool| rules.actions.values().any(|it| is_it(&it.effect));
+    if !mailer.is_set() && has(|it| matches!(it, Effect::Mail(_))) {
         warn!("mail will wait, since {}", Mailer::NOT_SET);
+    }
+    if !publisher.is_set() && has(|it| matches!(it, Effect::Publish(_))) {
+        warn!("messages will wait, since {}", Publisher::NOT_SET);
     }
 
     let (store, history, acts) =
@@ -120,6 +120,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         rulebook.watch(),
         gate.secrets,
         mailer,
+        publisher,
         allowed.clone(),
         &limits,
     )?;
@@ -192,12 +193,12 @@ fn check_nothing_is_forgotten(
 ) -> Result<(), String> {
     let engine = &durable.core.engine;
     let is_lost = |name: &str| {
-        stored.is_some_and(|rules| rules.get(name).is_none()) && engine.open(name).next().is_some()
+        stored.is_some_and(|rules| rules.get(name).is_none()) && engine.is_waiting(name)
     };
     if let Some(rule) = engine.rules().rules.iter().find(|rule| is_lost(&rule.name)) {
         let help = "give --rules again, or an empty folder to drop them";
         return Err(format!(
-            "rule {} has open instances, and no rules are given; {help}",
+            "rule {} has open instances or windows, and no rules are given; {help}",
             rule.name
         ));
     }

@@ -12,7 +12,7 @@ use toml::{Table, Value};
 use tracing::level_filters::LevelFilter;
 
 use super::files::read_text;
-use crate::action::{MailOptions, SECRET_PREFIX, Secrets};
+use crate::action::{MailOptions, NatsOptions, SECRET_PREFIX, Secrets};
 use crate::commit::Feed;
 use crate::limits::Limits;
 use crate::outside::Allowed;
@@ -73,6 +73,9 @@ pub struct Settings {
     pub tls_key: Option<PathBuf>,
     #[command(flatten)]
     pub mail: MailOptions,
+
+    #[command(flatten)]
+    pub nats: NatsOptions,
 
     #[command(flatten)]
     pub upstream: upstream::Options,

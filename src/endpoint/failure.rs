@@ -9,11 +9,11 @@ use spareval::QueryEvaluationError;
 use crate::accounts::{AccountError, Denial};
 use crate::commit::{CommitError, Setback};
 use crate::disk::DiskError;
+use crate::intake::EventError;
 use crate::rulebook::RuleError;
 use crate::sparql::SyntaxError;
 use crate::sparql::guard::Stopped;
 use crate::store::{QueryError, Refusal};
-use crate::trigger::EventError;
 use crate::upstream::Fault;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;

@@ -4,7 +4,7 @@ use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Cause, Event, Fields, Miss, Name, Time, Value};
-use crate::rules::Stage;
+use crate::rules::{Operand, Pattern, Stage};
 use crate::sparql::Binding;
 
 /// An instance remembers its first cause, and this many of the latest.
@@ -16,6 +16,12 @@ pub struct Instance {
     pub id: u64,
     /// How many events each operand of its stage has taken.
     pub counts: Vec<u64>,
+    /// How many events the last stage that it completed has taken, if that repeats.
+    #[serde(default)]
+    repeats: u64,
+    /// When it last completed or repeated a stage.
+    #[serde(default)]
+    since: Time,
     pub stage_deadline: Option<Time>,
     pub rule_deadline: Option<Time>,
     pub fields: Fields,
@@ -34,6 +40,8 @@ impl Instance {
         Self {
             id,
             counts,
+            repeats: 0,
+            since: Time::default(),
             stage_deadline: None,
             rule_deadline,
             fields: key,
@@ -43,10 +51,12 @@ impl Instance {
         }
     }
 
-    pub fn enter(&mut self, stage: &Stage, now: Time) {
-        self.counts = vec![0; stage.operands.len()];
-        self.stage_deadline = stage.within.map(|within| now + within);
-        let adding = stage.operands.iter().filter(|operand| !operand.negated);
+    pub fn enter(&mut self, pattern: &Pattern, at: usize, now: Time) {
+        let ahead = &pattern.stages[at..=pattern.closing(at)];
+        self.counts = vec![0; ahead.first().map_or(0, |stage| stage.operands.len())];
+        self.since = now;
+        self.stage_deadline = pattern.stages[pattern.closing(at)].within.map(|within| now + within);
+        let adding = ahead.iter().flat_map(|stage| &stage.operands).filter(|it| !it.negated);
         for alias in adding.filter_map(|operand| operand.alias.as_ref()) {
             let name = format!("{alias}_count");
             if self.fields.get(&name).is_none() {
@@ -59,38 +69,73 @@ impl Instance {
         self.stage_deadline.into_iter().chain(self.rule_deadline).min()
     }
 
-    /// Lets every operand of the stage take the event if it can, or says why none did.
-    pub fn take(&mut self, stage: &Stage, key: &[Name], event: &Event) -> Result<(), Miss> {
+    /// Lets the latest stage that can take the event do so, and gives that. Else it says why none did.
+    pub fn take(
+        &mut self,
+        pattern: &Pattern,
+        at: usize,
+        key: &[Name],
+        event: &Event,
+        now: Time,
+    ) -> Result<usize, Miss> {
+        let mut why = Miss::NotAwaited;
+        for index in pattern.takers(at).rev() {
+            let stage = &pattern.stages[index];
+            let has_timed_out = stage.within.is_some_and(|within| self.since + within <= now);
+            if stage.optional && index >= at && has_timed_out {
+                continue;
+            }
+            let takers = self.takers(stage, event, &mut why);
+            if !takers.is_empty() {
+                self.repeats = if index < at { self.repeats + 1 } else { 1 };
+                takers.into_iter().for_each(|it| self.count(stage, it, index < at, key, event));
+                self.remember(event);
+                return Ok(index);
+            }
+        }
+        Err(why)
+    }
+
+    /// The positions of the stage's operands that take the event.
+    fn takers(&self, stage: &Stage, event: &Event, why: &mut Miss) -> Vec<usize> {
         let lookup =
             |name: &str| Binding::from(event.fields.get(name).or_else(|| self.fields.get(name)));
-        let (mut takers, mut why) = (Vec::new(), Miss::NotAwaited);
-        for (index, operand) in
-            stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule)
-        {
-            match operand.filter.as_ref().map_or(Ok(()), |filter| filter.test(event.time, &lookup))
-            {
-                Ok(()) => takers.push((index, operand)),
-                Err(miss) => why = miss,
-            }
+        let awaiting = stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule);
+        let taking = awaiting.filter(|(_, operand)| {
+            let truth = operand.filter.iter().try_for_each(|it| it.test(event.time, &lookup));
+            truth.map_err(|miss| *why = miss).is_ok()
+        });
+        taking.map(|(position, _)| position).collect()
+    }
+
+    fn count(
+        &mut self,
+        stage: &Stage,
+        position: usize,
+        is_repeat: bool,
+        key: &[Name],
+        event: &Event,
+    ) {
+        let count = if is_repeat {
+            self.repeats
+        } else {
+            self.counts[position] += 1;
+            self.counts[position]
+        };
+        match &stage.operands[position] {
+            Operand { negated: true, .. } => {}
+            Operand { alias: Some(alias), .. } => self.store_as(alias, count, &event.fields, key),
+            _ => self.fields.merge(&event.fields),
         }
-        if takers.is_empty() {
-            return Err(why);
-        }
-        for (index, operand) in takers {
-            self.counts[index] += 1;
-            match &operand.alias {
-                _ if operand.negated => {}
-                Some(alias) => self.store_as(alias, self.counts[index], &event.fields, key),
-                None => self.fields.merge(&event.fields),
-            }
-        }
+    }
+
+    fn remember(&mut self, event: &Event) {
         if self.causes.len() > LATEST_CAUSES {
             self.causes.remove(1);
         }
         self.causes.reserve_exact(1);
         self.causes.push(event.into());
         self.chain.clone_from(&event.trace.chain);
-        Ok(())
     }
 
     /// A long name that happens to be one of the key's never replaces it.

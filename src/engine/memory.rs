@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::instance::Instance;
+use super::stream::Window;
+use super::timeline::Timeline;
 use super::waiting::Waiting;
 use crate::event::{Event, Fields, Key, Listing, Time};
 use crate::rules::{Kind, Rule};
@@ -13,6 +15,8 @@ use crate::rules::{Kind, Rule};
 #[serde(default)]
 pub struct Memory {
     pub waiting: Waiting,
+    pub windows: HashMap<Key, Box<Window>>,
+    pub timeline: Timeline,
     /// The keys that wait for a condition's answer.
     pub holds: HashMap<Key, Hold>,
     pub gathered: HashMap<Key, Gathering>,
@@ -60,6 +64,7 @@ pub enum Deadline {
     Gather,
     Throttle,
     Tick,
+    Window,
 }
 
 /// A stage that completes, or a rule that fires, if its conditions hold.
@@ -134,7 +139,13 @@ impl Memory {
 
     /// How many instances, events and firings it holds.
     pub fn len(&self) -> usize {
-        self.waiting.iter().count() + self.held() + self.gathered.len()
+        let queued = self.held() + self.timeline.ahead.len();
+        self.waiting.iter().count() + self.windowed() + queued + self.gathered.len()
+    }
+
+    /// How many events its windows stand for.
+    pub fn windowed(&self) -> usize {
+        self.windows.values().map(|window| window.size() as usize).sum()
     }
 
     /// How many events and instances wait for a condition, their own or an earlier one's.
@@ -156,16 +167,20 @@ impl Memory {
             .iter()
             .map(|(key, (until, id))| (*until, *id, Deadline::Throttle, key.clone()));
         let tick = self.tick.map(|tick| (tick, 0, Deadline::Tick, Key::default()));
-        stages.chain(gathered).chain(throttled).chain(tick)
+        let windows = self.windows.iter().filter_map(|(key, window)| {
+            window.due.map(|(due, id)| (due, id, Deadline::Window, key.clone()))
+        });
+        stages.chain(windows).chain(gathered).chain(throttled).chain(tick)
     }
 
     /// Forgets what no longer fits once the rule `old` has become `new`.
     pub fn adapt(&mut self, old: &Rule, new: Option<&Rule>) {
-        let Some(new) = new.filter(|new| new.key == old.key) else {
+        let clock = |rule: &Rule| rule.own_clock.as_ref().map(|it| it.field.clone());
+        let Some(new) = new.filter(|new| new.key == old.key && clock(new) == clock(old)) else {
             return *self = Self::default();
         };
         if !new.active {
-            (self.waiting, self.holds, self.gathered, self.tick) = Default::default();
+            (self.gathered, self.tick, self.timeline.ahead) = Default::default();
         }
         let matches_alike = match (&old.kind, &new.kind) {
             (Kind::Complex(old), Kind::Complex(new)) => {
@@ -176,10 +191,11 @@ impl Memory {
                         .zip(&new.finishes)
                         .all(|(a, b)| a.conditions == b.conditions)
             }
+            (Kind::Stream(old), Kind::Stream(new)) => old == new,
             (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
         };
-        if !matches_alike || old.finish.conditions != new.finish.conditions {
-            (self.waiting, self.holds) = Default::default();
+        if !matches_alike || !new.active || old.finish.conditions != new.finish.conditions {
+            (self.waiting, self.windows, self.holds) = Default::default();
         }
         if old.pace.throttle != new.pace.throttle {
             self.throttled.clear();

@@ -8,8 +8,10 @@ mod matcher;
 mod memory;
 mod pace;
 mod question;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod turn;
 mod waiting;
 
@@ -72,16 +74,19 @@ pub struct Engine {
 }
 
 impl From<State> for Engine {
-    fn from(state: State) -> Self {
+    fn from(mut state: State) -> Self {
         let (mut listeners, mut agenda) = (HashMap::<_, BTreeSet<_>>::new(), Agenda::new());
-        for (position, (rule, memory)) in state.rules.rules.iter().zip(&state.memories).enumerate()
+        for (position, (rule, memory)) in
+            state.rules.rules.iter().zip(&mut state.memories).enumerate()
         {
-            agenda.extend(
-                memory.deadlines().map(|(due, id, what, key)| ((due, position, id), (what, key))),
-            );
-            let (Kind::Complex(complex), true) = (&rule.kind, rule.active) else { continue };
-            for operand in complex.pattern.stages.iter().flat_map(|stage| &stage.operands) {
-                listeners.entry(operand.event.clone()).or_default().insert(position);
+            let deadlines =
+                memory.deadlines().map(|(due, id, what, key)| ((due, position, id), (what, key)));
+            match (&rule.own_clock, Agenda::from_iter(deadlines)) {
+                (Some(_), own) => memory.timeline.agenda = own,
+                (None, own) => agenda.extend(own),
+            }
+            for operand in rule.operands().into_iter().filter(|_| rule.active) {
+                listeners.entry(operand.clone()).or_default().insert(position);
             }
         }
         Self { state, listeners, agenda }
@@ -89,6 +94,10 @@ impl From<State> for Engine {
 }
 
 impl Engine {
+    pub fn starting_at(now: Time) -> Self {
+        State { now, ..State::default() }.into()
+    }
+
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -144,7 +153,7 @@ impl Engine {
     pub fn advance(&mut self, to: Time, sink: &mut dyn Sink) {
         while let Some(due) = self.next_deadline().filter(|due| *due <= to) {
             self.state.now = self.state.now.max(due);
-            self.cascade(None, sink, |_| {});
+            self.cascade(None, to, sink, |_| {});
         }
         self.state.now = self.state.now.max(to);
     }
@@ -170,13 +179,14 @@ impl Engine {
         let rules = &self.state.rules;
         let position = rules.position(&event.rule).filter(|position| rules.rules[*position].active);
         let own = position.map(|position| (position, event.fields.key(&rules.rules[position].key)));
-        self.cascade(own, sink, |turn| turn.run(Task::Deliver(event)));
+        self.cascade(own, self.now(), sink, |turn| turn.run(Task::Deliver(event)));
     }
 
     /// An answer that nobody waits for any more changes nothing.
     pub fn answer(&mut self, Answer { rule, key, question, result }: Answer, sink: &mut dyn Sink) {
         self.cascade(
             self.state.rules.position(&rule).map(|position| (position, key)),
+            self.now(),
             sink,
             |turn| {
                 if let Some(hold) =
@@ -201,7 +211,7 @@ impl Engine {
             .map(|(at, open)| (at, open.key.clone(), open.stage));
         drop(open);
         let Some((position, key, stage)) = found else { return false };
-        self.cascade(Some((position, key)), sink, |turn| turn.abort(stage - 1, id));
+        self.cascade(Some((position, key)), self.now(), sink, |turn| turn.abort(stage - 1, id));
         true
     }
 
@@ -210,6 +220,7 @@ impl Engine {
     fn cascade(
         &mut self,
         own: Option<(usize, Key)>,
+        horizon: Time,
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut Turn<'_, '_>),
     ) {
@@ -217,6 +228,7 @@ impl Engine {
         let mut step = Step {
             rules,
             now: *now,
+            horizon,
             numbers,
             ids,
             agenda: &mut self.agenda,
@@ -234,9 +246,10 @@ impl Engine {
                 for position in self.listeners.get(&event.rule).into_iter().flatten() {
                     let key = event.fields.key(&rules.rules[*position].key);
                     let mut turn = turn(&mut step, memories, *position, key, *now);
-                    match turn.key.contains(&None) {
-                        true => turn.missed(Miss::NoKey, &event.fields),
-                        false => turn.run(Task::Deliver(event.clone())),
+                    match &turn.rule.own_clock {
+                        _ if turn.key.contains(&None) => turn.missed(Miss::NoKey, &event.fields),
+                        Some(own) => turn.receive(own, event.clone()),
+                        None => turn.run(Task::Deliver(event.clone())),
                     }
                 }
             } else {
@@ -261,7 +274,28 @@ impl Engine {
 
     /// The open instances of a rule, in no order.
     pub fn open(&self, rule: &str) -> impl Iterator<Item = Open<'_>> + use<'_> {
-        self.memory(rule).into_iter().flat_map(Memory::open)
+        let last = match self.rules().get(rule).map(|rule| &rule.kind) {
+            Some(Kind::Complex(complex)) => complex.finishes.len(),
+            _ => 0,
+        };
+        let open = self.memory(rule).into_iter().flat_map(Memory::open);
+        open.map(move |open| Open { stage: open.stage.min(last), ..open })
+    }
+
+    /// Whether a rule would lose anything if it were removed.
+    pub fn is_waiting(&self, rule: &str) -> bool {
+        self.memory(rule).is_some_and(|memory| memory.len() > 0)
+    }
+
+    /// How many events a stream's windows stand for.
+    pub fn windowed_events(&self, rule: &str) -> usize {
+        self.memory(rule).map_or(0, Memory::windowed)
+    }
+
+    /// A rule's own clock, and how many events wait for it.
+    pub fn own_clock(&self, rule: &str) -> Option<(Time, usize)> {
+        let timeline = &self.memory(rule)?.timeline;
+        Some((timeline.clock?, timeline.ahead.len()))
     }
 
     /// How many of a rule's events wait for a condition.

@@ -14,6 +14,8 @@ pub type Agenda = BTreeMap<(Time, usize, u64), (Deadline, Key)>;
 pub struct Step<'a> {
     pub rules: &'a RuleSet,
     pub now: Time,
+    /// The time that the clock is on its way to.
+    pub horizon: Time,
     /// The last number of a firing or a question.
     pub numbers: &'a mut u64,
     /// The last id of an instance, or of anything else that waits.
@@ -48,10 +50,12 @@ impl<'a> Turn<'_, 'a> {
             Task::Pass(id, Deadline::Stage(stage)) => self.expire(stage, id),
             Task::Pass(id, Deadline::Gather) => self.release(id),
             Task::Pass(id, Deadline::Throttle) => self.unthrottle(id),
+            Task::Pass(id, Deadline::Window) => self.slide(id),
             Task::Pass(_, Deadline::Tick) => self.tick(),
             Task::Deliver(event) => match (self.refusal(), &self.rule.kind) {
                 (Some(why), _) => self.missed(why, &event.fields),
                 (None, Kind::Complex(complex)) => self.deliver(complex, &event),
+                (None, Kind::Stream(stream)) => self.arrive(stream, event),
                 (None, _) => self.check(Candidate { event, stage: None, passed: 0 }),
             },
         }
@@ -111,15 +115,27 @@ impl<'a> Turn<'_, 'a> {
     }
 
     pub fn schedule(&mut self, due: Time, id: u64, deadline: Deadline) {
-        match &mut self.backlog {
-            Some(backlog) if due <= self.step.now => {
-                let task = Task::Pass(id, deadline);
-                backlog.insert((due, task.rank(), id), task);
-            }
-            _ => drop(
-                self.step.agenda.insert((due, self.position, id), (deadline, self.key.clone())),
-            ),
+        let clock = self.memory.timeline.clock.unwrap_or(self.step.now);
+        if let Some(backlog) = self.backlog.as_mut().filter(|_| due <= clock) {
+            let task = Task::Pass(id, deadline);
+            return drop(backlog.insert((due, task.rank(), id), task));
         }
+        let (place, key) = ((due, self.position, id), self.key.clone());
+        self.agenda().insert(place, (deadline, key));
+    }
+
+    /// The deadlines of the clock that the rule follows.
+    pub fn agenda(&mut self) -> &mut Agenda {
+        if self.rule.own_clock.is_some() {
+            &mut self.memory.timeline.agenda
+        } else {
+            self.step.agenda
+        }
+    }
+
+    /// The time that this clock is on its way to.
+    pub fn horizon(&self) -> Time {
+        self.memory.timeline.clock.unwrap_or(self.step.horizon)
     }
 
     pub fn emit(&mut self, event: &mut Event, occasion: Occasion, finish: &Finish) {

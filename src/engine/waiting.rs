@@ -23,6 +23,11 @@ impl Waiting {
         })
     }
 
+    /// How many stages have ever had an instance.
+    pub fn stages(&self) -> usize {
+        self.0.len()
+    }
+
     /// Whether the key has an instance in one of the first `stages`.
     pub fn has(&self, key: &Key, stages: usize) -> bool {
         self.0.iter().take(stages).any(|keys| keys.contains_key(key))

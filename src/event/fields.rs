@@ -36,6 +36,17 @@ impl Fields {
         self.0.iter().map(|(name, value)| (name, value))
     }
 
+    /// In the order of their names, in which equal rows are equal lists.
+    pub fn sorted(mut self) -> Self {
+        self.0.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        self
+    }
+
+    /// Each under the name `alias_name`.
+    pub fn aliased(&self, alias: &str) -> Self {
+        self.iter().map(|(name, value)| ([alias, name].join("_").into(), value.clone())).collect()
+    }
+
     pub fn key(&self, names: &[Name]) -> Key {
         names.iter().map(|name| self.get(name).cloned()).collect()
     }

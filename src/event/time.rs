@@ -1,12 +1,13 @@
 //! Instants and durations, in milliseconds.
 
 use std::fmt;
-use std::ops::Add;
+use std::ops::{Add, Sub};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use jiff::Timestamp;
 use oxrdf::Literal;
 use oxrdf::vocab::xsd;
-use oxsdatatypes::{DayTimeDuration, Decimal, Double, Integer};
+use oxsdatatypes::{Date, DateTime, DayTimeDuration, Decimal, Double, Integer, TimezoneOffset};
 use serde::{Deserialize, Serialize};
 
 /// A duration in milliseconds.
@@ -20,6 +21,27 @@ const THOUSAND_YEARS: Millis = 1_000 * 366 * 24 * 3_600_000;
 pub struct Time(pub i64);
 
 impl Time {
+    /// Reads an `xsd:dateTime` or an `xsd:date`. Without a zone it is in UTC, so that it means the same
+    /// on every machine.
+    pub fn of_date(text: &str) -> Option<Self> {
+        let time =
+            text.parse::<DateTime>().ok().or_else(|| text.parse::<Date>().ok()?.try_into().ok());
+        let stamp: Timestamp = time?.adjust(Some(TimezoneOffset::UTC))?.to_string().parse().ok()?;
+        Some(Self(stamp.as_millisecond()))
+    }
+
+    /// Reads a date, or milliseconds since the epoch.
+    pub fn of_field(text: &str) -> Option<Self> {
+        let Ok(millis) = text.parse::<f64>() else { return Self::of_date(&text.replace(' ', "T")) };
+        let time = Some(millis.floor() as i64).filter(|_| millis.is_finite())?;
+        Timestamp::from_millisecond(time).is_ok().then_some(Self(time))
+    }
+
+    /// The first multiple of `period` since the epoch that is later than this.
+    pub fn next_multiple(self, period: Millis) -> Self {
+        Self((self.0.div_euclid(period) + 1) * period)
+    }
+
     /// How long it is from here to `later`, or zero if that has passed.
     pub fn until(self, later: Self) -> Duration {
         Duration::from_millis(later.0.saturating_sub(self.0).try_into().unwrap_or(0))
@@ -44,6 +66,14 @@ impl Add<Millis> for Time {
     }
 }
 
+impl Sub<Millis> for Time {
+    type Output = Self;
+
+    fn sub(self, duration: Millis) -> Self {
+        Self(self.0.saturating_sub(duration))
+    }
+}
+
 impl Add<Duration> for Time {
     type Output = Self;
 
@@ -54,7 +84,7 @@ impl Add<Duration> for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = jiff::Timestamp::from_millisecond(self.0).unwrap_or(jiff::Timestamp::MAX);
+        let time = Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX);
         write!(f, "{time:.3}")
     }
 }

@@ -46,6 +46,7 @@ pub enum Effect {
     /// The name of an External rule.
     Signal(Name),
     Log(Option<Template>),
+    Publish(Publish),
 }
 
 /// Where an HTTP request goes.
@@ -83,6 +84,13 @@ pub struct Soap {
 pub struct Mail {
     pub to: Vec<Template>,
     pub subject: Option<Template>,
+    pub body: Option<Template>,
+    pub content_type: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Publish {
+    pub subject: Template,
     pub body: Option<Template>,
     pub content_type: Option<String>,
 }

@@ -10,16 +10,19 @@ use super::node::{Node, Result};
 use super::shape::Shape;
 use super::{External, Kind, On, Slot, Trigger, query};
 use crate::event::{Name, POSITIONS, Value, json};
-use crate::sparql::Expr;
+use crate::sparql::{Expr, Standing};
 
 /// The XSD datatypes, other than the integers, that a field may be declared with.
 const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
     gYearMonth gMonth gMonthDay gDay duration dayTimeDuration yearMonthDuration anyURI language token \
     normalizedString hexBinary base64Binary Name NCName NMTOKEN";
 
+const KINDS: &str =
+    "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
+
 /// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
 pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
-    let help = "add ev:on with ev:Insert, ev:Delete, ev:Update, ev:Change, ev:External or ev:Timer";
+    let help = format!("add ev:on with {KINDS}");
     let spellings = rule.all(&["on", "triggertype"]);
     let first =
         spellings.first().ok_or_else(|| rule.problem("it does not say what it watches", help))?;
@@ -31,6 +34,7 @@ pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
         }
     }
     match on {
+        Watched::Store(on @ (On::Appear | On::Disappear)) => standing(rule, on),
         Watched::Store(on) => trigger(rule, on),
         Watched::Posts => external(rule),
         Watched::Clock => Ok((Kind::Timer, Shape::default())),
@@ -47,20 +51,19 @@ enum Watched {
 /// Reads a value of `ev:on` or `ev:triggertype`.
 fn watched(value: Node<'_>) -> Result<Watched> {
     let (word, help) = match value.via.term() {
-        Some("on") => (
-            value.ev_term(),
-            "use ev:Insert, ev:Delete, ev:Update, ev:Change, ev:External or ev:Timer",
-        ),
-        _ => (value.text().ok(), "use \"INSERT\", \"DELETE\" or \"UPDATE\""),
+        Some("on") => (value.ev_term(), KINDS),
+        _ => (value.text().ok(), "\"INSERT\", \"DELETE\" or \"UPDATE\""),
     };
     match (word.unwrap_or_default().to_lowercase().as_str(), value.ev_term()) {
         ("insert", _) => Ok(Watched::Store(On::Insert)),
         ("delete", _) => Ok(Watched::Store(On::Delete)),
         ("update", _) => Ok(Watched::Store(On::Update)),
         ("change", Some(_)) => Ok(Watched::Store(On::Change)),
+        ("appear", Some(_)) => Ok(Watched::Store(On::Appear)),
+        ("disappear", Some(_)) => Ok(Watched::Store(On::Disappear)),
         ("external", Some(_)) => Ok(Watched::Posts),
         ("timer", Some(_)) => Ok(Watched::Clock),
-        _ => Err(value.wrong("a kind of event", help)),
+        _ => Err(value.wrong("a kind of event", &format!("use {help}"))),
     }
 }
 
@@ -136,6 +139,16 @@ fn slot(position: TermPattern) -> Slot {
         TermPattern::Variable(variable) if variable.as_str() == "origin" => Slot::Origin,
         TermPattern::Variable(variable) => Slot::Field(variable.as_str().into()),
     }
+}
+
+fn standing(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+    let place = rule.one(&["select"])?.ok_or_else(|| {
+        rule.problem("it has no query whose rows to watch", "add ev:select \"SELECT ?x { … }\"")
+    })?;
+    let query = query::of_trigger(place, &Shape::of(["origin"]))?;
+    query::check_repeatable(place, &query::usage(&query))?;
+    let fields = Shape::of(query::columns(&query));
+    Ok((Kind::Standing(on, Box::new(Standing::new(query))), fields))
 }
 
 fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::node::{Node, Result};
 use super::shape::Shape;
-use super::stage::{self, Places, RuleName};
-use super::{Complex, Finish, Operand, Pattern, Problem, query};
+use super::stage::{self, Awaited, Places, RuleName};
+use super::{Complex, Finish, Operand, Pattern, Problem, Set, query};
 use crate::event::Name;
 
 /// A complex event whose variables are not checked yet.
@@ -24,8 +24,37 @@ pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
         stages,
         within: rule.get("within", Node::duration)?,
         overlapping: rule.get("overlappingEvent", Node::flag)?.unwrap_or(false),
+        contiguous: rule.get("contiguous", Node::flag)?.unwrap_or(false),
     };
+    check_sequence(&pattern, &stage_nodes)?;
     Ok(Draft { pattern, stage_nodes, places })
+}
+
+fn check_sequence(pattern: &Pattern, nodes: &[Node<'_>]) -> Result<()> {
+    let stages = &pattern.stages;
+    if stages[0].optional {
+        let help = "start with a stage that needs an event";
+        return Err(nodes[0].problem("the first stage cannot be ev:optional", help));
+    }
+    for (stage, node) in stages.iter().zip(nodes).skip_while(|(it, _)| !it.repeats && !it.optional)
+    {
+        let is_plain = matches!(stage.operands[..], [Operand { min: 1, max: None, .. }]);
+        if !is_plain || stage.set != Set::Operand(0) || stage.wait_till_end {
+            return Err(node.problem(
+                "from the first ev:repeat or ev:optional on, each stage must await one operand, without bounds or ev:waitTillEnd",
+                "make the set a rule of its own and await that, or await the sequence in another rule",
+            ));
+        }
+    }
+    let last = &stages[stages.len() - 1];
+    let has_end = pattern.contiguous || pattern.within.or(last.within).is_some();
+    if (last.repeats || last.optional) && !has_end {
+        return Err(nodes[stages.len() - 1].problem(
+            "the last stage has ev:repeat or ev:optional, so the rule fires when an instance ends, but nothing ends one",
+            "add ev:contiguous true or ev:within to the rule, or ev:within to the last stage",
+        ));
+    }
+    Ok(())
 }
 
 fn chain(rule: Node<'_>) -> Result<Vec<Node<'_>>> {
@@ -59,9 +88,14 @@ fn chain(rule: Node<'_>) -> Result<Vec<Node<'_>>> {
 }
 
 impl<'g> Draft<'g> {
-    pub fn operands(&self) -> impl Iterator<Item = (&Operand, Places<'g>)> {
+    pub fn awaited(&self) -> Vec<Awaited<'g>> {
         let operands = self.pattern.stages.iter().flat_map(|stage| &stage.operands);
-        operands.zip(self.places.iter().flatten().copied())
+        let awaited = |(operand, places): (&Operand, &Places<'g>)| Awaited {
+            name: operand.event.clone(),
+            place: places.event,
+            negated: operand.negated,
+        };
+        operands.zip(self.places.iter().flatten()).map(awaited).collect()
     }
 
     /// Checks each `ev:where`, has each stage finished, and gives the fields of the last one.
@@ -75,7 +109,8 @@ impl<'g> Draft<'g> {
         for (index, (stage, places)) in self.pattern.stages.iter().zip(&self.places).enumerate() {
             for operand in stage.operands.iter().filter(|operand| !operand.negated) {
                 held = match &operand.alias {
-                    Some(alias) => held.with(&shape_of(&operand.event).aliased(alias)),
+                    Some(alias) => held
+                        .with(&shape_of(&operand.event).with(&Shape::of(["count"])).aliased(alias)),
                     None => held.with(&shape_of(&operand.event)),
                 };
             }
@@ -115,6 +150,12 @@ impl<'g> Draft<'g> {
                 doubts.push(node.problem(
                     "ev:onTimeout never runs, since the stage has no deadline of its own",
                     "add ev:within to the stage",
+                ));
+            }
+            if node.has("onTimeout") && stage.optional {
+                doubts.push(node.problem(
+                    "ev:onTimeout never runs, since an optional stage's deadline discards nothing",
+                    "remove it, or ev:optional",
                 ));
             }
             earliest += stage.within.filter(|_| stage.wait_till_end).unwrap_or(0);

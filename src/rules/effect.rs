@@ -5,11 +5,11 @@ use spargebra::GraphUpdateOperation as Operation;
 use super::node::{Node, Result};
 use super::stage::RuleName;
 use super::target::{self, one_line, template};
-use super::{Effect, Formula, Mail, Policy, Soap, Webhook, query};
+use super::{Effect, Formula, Mail, Policy, Publish, Soap, Webhook, query};
 use crate::sparql::{Part, Step, Usage};
-use crate::template::Template;
+use crate::template::{Template, is_subject};
 
-const CLASSES: [&str; 6] = ["Webhook", "SparqlUpdate", "Mail", "Soap", "Signal", "Log"];
+const CLASSES: [&str; 7] = ["Webhook", "SparqlUpdate", "Mail", "Soap", "Publish", "Signal", "Log"];
 const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
 
 fn classes(node: Node<'_>) -> impl Iterator<Item = &'static str> {
@@ -36,6 +36,7 @@ pub fn read<'g>(node: Node<'g>, names: RuleName<'_, 'g>, policy: Policy<'_>) -> 
         "SparqlUpdate" => update(node, policy)?,
         "Mail" => Effect::Mail(mail(node)?),
         "Soap" => Effect::Soap(soap(node, policy)?),
+        "Publish" => Effect::Publish(publish(node)?),
         "Signal" => {
             let event = required(node, "event", ":SomeExternalRule")?;
             let name = names(event)?;
@@ -64,10 +65,7 @@ fn webhook(node: Node<'_>, policy: Policy<'_>) -> Result<Webhook> {
         method: node.get("method", method)?.unwrap_or_else(|| "POST".into()),
         body: node.get("body", template)?,
         content_type: node.get("contentType", content_type)?,
-        batch: node.get("batch", |size| match size.count()? {
-            0 => Err(size.wrong("more than 0", "raise it, or remove it")),
-            size => Ok(size as usize),
-        })?,
+        batch: node.get("batch", Node::positive_count)?.map(|size| size as usize),
     };
     let templates =
         webhook.target.headers.iter().map(|(_, value)| value).chain([&webhook.target.url]);
@@ -139,6 +137,26 @@ fn recipient(value: Node<'_>) -> Result<Template> {
         );
     }
     Ok(to)
+}
+
+fn publish(node: Node<'_>) -> Result<Publish> {
+    let place = required(node, "subject", "\"orders.{{ region }}\"")?;
+    let subject = template(place)?;
+    let sample = if subject.is_fixed() {
+        subject.start().to_owned()
+    } else {
+        format!("{}x", subject.start())
+    };
+    if !is_subject(&sample) {
+        return Err(
+            place.wrong("a NATS subject", "join tokens with dots, and leave out spaces, * and >")
+        );
+    }
+    Ok(Publish {
+        subject,
+        body: node.get("body", template)?,
+        content_type: node.get("contentType", content_type)?,
+    })
 }
 
 fn soap(node: Node<'_>, policy: Policy<'_>) -> Result<Soap> {

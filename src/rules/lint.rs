@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use oxrdf::vocab::rdf;
 
 use super::graph::{Graph, Statement};
-use super::load::{is_rule, name_of};
+use super::names::{CLASSES, is_rule, name_of};
 use super::node::Node;
 use super::{Problem, Problems, effect, vocabulary};
 
 /// Properties that only a rule has.
-const OF_RULES: [&str; 5] = ["on", "triggertype", "match", "stages", "initialStage"];
+const OF_RULES: [&str; 6] = ["on", "triggertype", "match", "stages", "initialStage", "from"];
 
-/// Terms that are misspelt, or not supported.
+/// Terms that are misspelt.
 pub fn unknown_terms<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
     graph
         .statements
@@ -56,8 +56,7 @@ pub fn intrusions<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
 fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
     graph.statements.iter().find_map(|statement| {
         let value = Node::object(graph, statement);
-        let class =
-            value.local_name().filter(|name| ["AtomicEvent", "ComplexEvent"].contains(name))?;
+        let class = value.local_name().filter(|name| CLASSES.contains(name))?;
         let namespace = value.iri()?.strip_suffix(class)?;
         let is_near =
             namespace.to_lowercase().contains("eventframework") && namespace != vocabulary::EV;
@@ -83,7 +82,7 @@ pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> 
             }
         } else if OF_RULES.iter().any(|property| subject.has(property)) {
             if reported.insert(subject.term) {
-                let help = "add `a ev:AtomicEvent` or `a ev:ComplexEvent`";
+                let help = "add `a ev:AtomicEvent`, `a ev:ComplexEvent` or `a ev:Stream`";
                 errors.push((
                     statement,
                     format!("{subject} looks like a rule, but has no class"),
@@ -109,7 +108,15 @@ fn misplaced(term: &str) -> &'static str {
     match term {
         "match" => "it goes on an Insert, Delete, Update or Change rule",
         "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
-        "select" => "it goes on an Insert, Delete or Update rule, or in an ev:hasCondition",
+        "select" => {
+            "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a stream, or in an ev:hasCondition"
+        }
+        "from" | "slide" => "it goes on an ev:Stream",
+        "range" | "length" | "distinctBy" | "keep" => "it goes on an ev:Stream, or on one ev:from",
+        "passive" => "it goes on one side of a join: ev:from [ ev:event :A ; … ]",
+        "timeFrom" => "it goes on an ev:ComplexEvent or an ev:Stream",
+        "lateness" | "maxAhead" => "it goes on a rule that has ev:timeFrom",
+        "median" | "stddev" | "stddevPop" => "it is an aggregate of a stream's ev:select",
         "field" => "it goes on an External rule",
         "where" => "it goes on an operand, a condition or an action",
         "as" | "minRecurrence" | "maxRecurrence" => {
@@ -119,12 +126,16 @@ fn misplaced(term: &str) -> &'static str {
         "answer" => "it goes on an ev:Webhook or an ev:Soap",
         "forEach" | "delay" | "then" | "onFailure" | "retryFor" => "it goes on an action",
         "within" => "it goes on a stage, or on a complex event",
-        "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" => "it goes on a stage",
+        "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" | "repeat" | "optional" => {
+            "it goes on a stage"
+        }
         "transition" => "use it with ev:initialStage; ev:stages gives the order by itself",
         "takeAction" | "hasCondition" => "it goes on a rule or a stage",
         "partitionBy" | "isActive" | "initializeAt" | "recurrences" | "period" | "throttle"
         | "gather" => "it goes on a rule",
-        "stages" | "initialStage" | "overlappingEvent" => "it goes on an ev:ComplexEvent",
+        "stages" | "initialStage" | "overlappingEvent" | "contiguous" => {
+            "it goes on an ev:ComplexEvent"
+        }
         "url" | "method" | "header" | "secret" | "contentType" | "batch" => {
             "it goes on an ev:Webhook"
         }
@@ -137,5 +148,5 @@ pub fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g s
     let outward = std::iter::successors(Some(statement), |inner| graph.first_use(&inner.subject));
     let mut nodes =
         outward.take(graph.statements.len()).map(|statement| Node::subject(graph, statement));
-    name_of(nodes.find(|node| is_rule(*node) || node.is_a("Stream"))?).ok()
+    name_of(nodes.find(|node| is_rule(*node))?).ok()
 }

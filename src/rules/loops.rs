@@ -7,8 +7,8 @@ use spargebra::GraphUpdateOperation as Operation;
 use spargebra::term::{GraphNamePattern, QuadPattern, TermPattern};
 
 use super::{Effect, Kind, On, Rule, RuleSet, Slot, Trigger, query};
-use crate::event::{Miss, Name, POSITIONS, Time, Value};
-use crate::sparql::{self, Binding, Spelling, Step};
+use crate::event::{Miss, Name, Time, Value};
+use crate::sparql::{self, Binding, Spelling, Standing, Step};
 
 /// The terms that every quad of a template has, and whether it is added.
 type Written = ([Option<Value>; 4], bool);
@@ -18,11 +18,8 @@ pub fn find(set: &RuleSet) -> Vec<(usize, String)> {
     let mut edges: Vec<_> = set.rules.iter().map(|rule| fed_by(rule, set)).collect();
     let feeders: Vec<_> = (0..edges.len()).filter(|at| !edges[*at].is_empty()).collect();
     for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
-        let Kind::Complex(complex) = &rule.kind else { continue };
-        let operands = complex.pattern.stages.iter().flat_map(|stage| &stage.operands);
-        operands
-            .filter_map(|it| set.position(&it.event))
-            .for_each(|at| _ = edges[at].insert(position));
+        let operands = rule.operands().into_iter().filter_map(|name| set.position(name));
+        operands.for_each(|at| _ = edges[at].insert(position));
     }
     let describe = |path: Vec<usize>| {
         path.iter().map(|at| &*set.rules[*at].name).collect::<Vec<_>>().join(" → ")
@@ -63,6 +60,9 @@ fn fed_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
                 let is_fed = |at: &usize| match &set.rules[*at].kind {
                     Kind::Trigger(trigger) => {
                         written.iter().any(|quad| may_match(trigger, quad, &rule.name))
+                    }
+                    Kind::Standing(_, standing) => {
+                        written.iter().any(|quad| may_change(standing, quad))
                     }
                     _ => false,
                 };
@@ -138,16 +138,10 @@ fn written(update: &str) -> Vec<Written> {
 fn may_match(trigger: &Trigger, (terms, is_added): &Written, origin: &Name) -> bool {
     let is_watched = trigger.on == On::Change || (trigger.on == On::Delete) != *is_added;
     let fits = |(slot, term): (&Slot, &Option<Value>)| !matches!((slot, term), (Slot::Term(a), Some(b)) if a != b);
-    let lookup = |name: &str| {
-        let field = trigger
-            .slots
-            .iter()
-            .position(|slot| matches!(slot, Slot::Field(own) if **own == *name));
-        match field.or_else(|| POSITIONS.iter().position(|own| *own == name)) {
-            Some(position) => terms[position].as_ref().into(),
-            None if name == "origin" => Binding::Bound(Value::new(Literal::from(&**origin))),
-            None => Binding::Missing,
-        }
+    let lookup = |name: &str| match trigger.position_of(name) {
+        Some(position) => terms[position].as_ref().into(),
+        None if name == "origin" => Binding::Bound(Value::new(Literal::from(&**origin))),
+        None => Binding::Missing,
     };
     is_watched
         && trigger.slots.iter().zip(terms).all(fits)
@@ -160,4 +154,12 @@ fn may_match(trigger: &Trigger, (terms, is_added): &Written, origin: &Name) -> b
             .iter()
             .chain(&trigger.select)
             .any(|it| query::usage(it).read.contains("origin"))
+}
+
+fn may_change(standing: &Standing, (terms, _): &Written) -> bool {
+    let fits = |(own, written): (&Option<Value>, &Option<Value>)| {
+        own.is_none() || written.is_none() || own == written
+    };
+    standing.patterns.iter().any(|pattern| pattern.iter().zip(terms).all(fits))
+        && !query::usage(&standing.query).read.contains("origin")
 }

@@ -3,21 +3,27 @@
 mod action;
 mod action_model;
 mod atomic;
+mod clock;
 mod complex;
 mod condition;
+mod doubts;
 mod effect;
 mod graph;
 mod lint;
 mod load;
 mod loops;
 mod model;
+mod names;
 mod node;
 mod pace;
 mod problem;
 mod query;
+mod select;
 mod set;
 mod shape;
 mod stage;
+mod stream;
+mod stream_model;
 mod target;
 mod uses;
 mod vocabulary;
@@ -33,6 +39,7 @@ pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
 pub use problem::{Problem, Problems};
 pub use set::Set;
+pub use stream_model::*;
 pub use vocabulary::EV;
 
 use crate::event::Name;
@@ -131,6 +138,11 @@ pub fn prefixes_of(sources: &[Source]) -> BTreeMap<String, String> {
 /// Prefixes as one line of Turtle.
 pub fn declarations(prefixes: &BTreeMap<String, String>) -> String {
     prefixes.iter().map(|(name, iri)| format!("@prefix {name}: <{iri}> . ")).collect()
+}
+
+/// What to add to a message about a name that is not among `candidates`.
+pub fn hint<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(word, candidates).map(|like| format!("; did you mean {like}?")).unwrap_or_default()
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -1,14 +1,15 @@
 //! The checked model. The short and the long form of a rule both become this.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use oxrdf::NamedNode;
 use spargebra::Query;
 
-use super::{Set, Sparql, Target};
-use crate::event::{Millis, Name, Time, Value};
-use crate::sparql::Expr;
+use super::{Set, Sparql, Stream, Target};
+use crate::event::{Millis, Name, POSITIONS, Time, Value};
+use crate::sparql::{Expr, Standing};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -20,8 +21,37 @@ pub struct Rule {
     pub key: Vec<Name>,
     pub kind: Kind,
     pub pace: Pace,
+    pub own_clock: Option<OwnClock>,
     /// What happens when it is about to fire.
     pub finish: Finish,
+}
+
+impl Rule {
+    /// The names of the rules whose events it takes.
+    pub fn operands(&self) -> Vec<&Name> {
+        match &self.kind {
+            Kind::Complex(complex) => {
+                let stages = complex.pattern.stages.iter();
+                stages.flat_map(|stage| &stage.operands).map(|it| &it.event).collect()
+            }
+            Kind::Stream(stream) => stream.inlets.iter().map(|it| &it.event).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it can fire for what the store holds.
+    pub fn can_backfill(&self) -> bool {
+        let on = self.kind.on().filter(|_| self.active);
+        matches!(on, Some(On::Insert | On::Change | On::Appear))
+    }
+}
+
+/// A clock that follows a field of the rule's events.
+#[derive(Debug)]
+pub struct OwnClock {
+    pub field: Name,
+    pub lateness: Millis,
+    pub max_ahead: Millis,
 }
 
 /// The end of a stage, or of a whole rule.
@@ -49,9 +79,23 @@ pub struct Pace {
 #[derive(Debug)]
 pub enum Kind {
     Trigger(Box<Trigger>),
+    /// Appear or Disappear.
+    Standing(On, Box<Standing>),
     External(External),
     Timer,
     Complex(Complex),
+    Stream(Box<Stream>),
+}
+
+impl Kind {
+    /// What it watches the store for, if it does.
+    pub fn on(&self) -> Option<On> {
+        match self {
+            Self::Trigger(trigger) => Some(trigger.on),
+            Self::Standing(on, _) => Some(*on),
+            _ => None,
+        }
+    }
 }
 
 /// An atomic event that watches the store.
@@ -69,12 +113,23 @@ pub struct Trigger {
     pub has_old: bool,
 }
 
+impl Trigger {
+    /// The position of the quad that a variable is bound to.
+    pub fn position_of(&self, variable: &str) -> Option<usize> {
+        let is_it = |slot: &Slot| matches!(slot, Slot::Field(name) if **name == *variable);
+        let field = self.slots.iter().position(is_it);
+        field.or_else(|| POSITIONS.iter().position(|name| *name == variable))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum On {
     Insert,
     Delete,
     Update,
     Change,
+    Appear,
+    Disappear,
 }
 
 /// One position of an `ev:match`.
@@ -90,7 +145,7 @@ pub enum Slot {
     Origin,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct External {
     /// The declared fields and their datatypes. With none declared, any field is kept.
     pub fields: BTreeMap<Name, Option<NamedNode>>,
@@ -109,6 +164,27 @@ pub struct Pattern {
     pub stages: Vec<Stage>,
     pub within: Option<Millis>,
     pub overlapping: bool,
+    pub contiguous: bool,
+}
+
+/// An instance *is at* the stage after the last one that it completed. That is past the end while the
+/// last stage repeats.
+impl Pattern {
+    /// The stage whose deadline ends an instance: the next required one, else the last.
+    pub fn closing(&self, at: usize) -> usize {
+        let last = self.stages.len() - 1;
+        (at..last).find(|stage| !self.stages[*stage].optional).unwrap_or(last)
+    }
+
+    /// The stages that may take an instance's next event.
+    pub fn takers(&self, at: usize) -> RangeInclusive<usize> {
+        at - usize::from(at > 0 && self.stages[at - 1].repeats)..=self.closing(at)
+    }
+
+    /// Whether an instance fires when it ends.
+    pub fn is_enough(&self, at: usize) -> bool {
+        self.stages[at..].iter().all(|stage| stage.optional)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -118,6 +194,8 @@ pub struct Stage {
     pub set: Set,
     pub within: Option<Millis>,
     pub wait_till_end: bool,
+    pub repeats: bool,
+    pub optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

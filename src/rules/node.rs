@@ -1,6 +1,6 @@
 //! Reads typed values from the rule graph, and points at them when they are wrong.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use oxrdf::vocab::rdf;
@@ -147,6 +147,17 @@ impl<'g> Node<'g> {
     pub fn count(self) -> Result<u64> {
         let count = self.text().ok().and_then(|text| text.parse::<u32>().ok());
         count.map(u64::from).ok_or_else(|| self.wrong("a count", "write a whole number, 0 or more"))
+    }
+
+    pub fn positive_count(self) -> Result<u64> {
+        let count = Some(self.count()?).filter(|count| *count > 0);
+        count.ok_or_else(|| self.wrong("more than 0", "raise it, or remove it"))
+    }
+
+    /// The names in a text such as `"?a ?b"`, sorted.
+    pub fn variables(self) -> Result<Vec<Name>> {
+        let names = self.text()?.split_whitespace().map(|word| self.variable(word));
+        Ok(Vec::from_iter(names.collect::<Result<BTreeSet<_>>>()?))
     }
 
     /// `word`, which is all or part of this value, as a variable's name.

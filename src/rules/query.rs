@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+use oxrdf::NamedNode;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::{Query, SparqlParser};
 
 use super::node::{Node, Result};
 use super::shape::Shape;
+use super::vocabulary::{AGGREGATES, EV};
 use super::{Formula, Prefixes, Problem, Sparql};
 use crate::event::Name;
 use crate::sparql::{self, Expr, Part, Spelling, Step, SyntaxError, Tokens, Usage};
@@ -37,6 +39,12 @@ fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
 fn parser(node: Node<'_>) -> SparqlParser {
     let parser =
         SparqlParser::new().with_base_iri(&node.source().base).unwrap_or_else(|_| sparql::parser());
+    let is_of_stream = Node::subject(node.graph, node.via).is_a("Stream");
+    let aggregates =
+        AGGREGATES.split(' ').filter(|_| is_of_stream && node.via.term() == Some("select"));
+    let parser = aggregates.fold(parser, |parser, name| {
+        parser.with_custom_aggregate_function(NamedNode::new_unchecked(format!("{EV}{name}")))
+    });
     let prefixes = node.graph.prefixes[node.via.source].iter().chain(&*node.via.prefixes);
     prefixes.fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri).unwrap_or_default())
 }
@@ -145,18 +153,20 @@ pub fn expression(node: Node<'_>) -> Result<Expr> {
     if *inner != GraphPattern::default() {
         return Err(node.wrong("one expression", "write it as in \"?pulse > 100\""));
     }
+    check_repeatable(node, &Usage::of(Part::Expression(&mut expr)))?;
+    Ok(Expr(expr))
+}
+
+pub fn check_repeatable(node: Node<'_>, usage: &Usage) -> Result<()> {
     let is_random = |function: &&Function| {
         matches!(function, Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode)
     };
-    if let Some(function) = Usage::of(Part::Expression(&mut expr)).functions.iter().find(is_random)
-    {
-        let help = "remove it; recovery must give the same result again";
-        return Err(node.problem(
+    usage.functions.iter().find(is_random).map_or(Ok(()), |function| {
+        Err(node.problem(
             format!("ev:{} cannot use {function}", node.via.term().unwrap_or("hasCondition")),
-            help,
-        ));
-    }
-    Ok(Expr(expr))
+            "remove it; evaluating it again must give the same result",
+        ))
+    })
 }
 
 /// Checks that an expression reads no data, and only variables that `bound` has.
@@ -180,7 +190,7 @@ pub fn check_functions(node: Node<'_>, usage: &Usage) -> Result<()> {
         let pattern = GraphPattern::Filter { expr, inner: Box::default() };
         let probe = Query::Ask { dataset: None, pattern, base_iri: None };
         if sparql::EVALUATOR.prepare(&probe).execute(&oxrdf::Dataset::new()).is_err() {
-            let help = "use a function of SPARQL 1.1, or an XSD cast";
+            let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";
             return Err(node.problem(format!("the function {function} is not supported"), help));
         }
     }

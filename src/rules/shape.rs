@@ -30,10 +30,10 @@ impl Shape {
         self
     }
 
-    /// The fields that an operand with this alias stores.
+    /// The same fields under an alias.
     pub fn aliased(&self, alias: &str) -> Self {
         let rename = |name: &String| format!("{alias}_{name}");
-        let names = self.names.iter().map(rename).chain([format!("{alias}_count")]).collect();
+        let names = self.names.iter().map(rename).collect();
         Self { names, open: self.open.iter().map(rename).collect() }
     }
 

@@ -9,6 +9,14 @@ use crate::limits::{NESTING, STAGE_OPERANDS};
 /// Gives the name of the rule that a node is, or says that it is none.
 pub type RuleName<'a, 'g> = &'a dyn Fn(Node<'g>) -> Result<Name>;
 
+/// A rule that another takes events from, and where that is said.
+#[derive(Clone)]
+pub struct Awaited<'g> {
+    pub name: Name,
+    pub place: Node<'g>,
+    pub negated: bool,
+}
+
 /// Where an operand was written, for the checks that need the other rules.
 #[derive(Clone, Copy)]
 pub struct Places<'g> {
@@ -73,7 +81,9 @@ pub fn read<'g>(
             "add ev:within to the stage",
         ));
     }
-    Ok((Stage { operands, set, within, wait_till_end }, places))
+    let flag = |term| Ok(node.get(term, Node::flag)?.unwrap_or(false));
+    let (repeats, optional) = (flag("repeat")?, flag("optional")?);
+    Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, places))
 }
 
 enum Tree<'g> {

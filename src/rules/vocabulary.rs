@@ -1,4 +1,4 @@
-//! The terms of the event ontology, and which of them this version runs.
+//! The terms of the event ontology.
 
 use super::nearest;
 
@@ -6,7 +6,8 @@ pub const EV: &str = "http://EventFramework/Schema/";
 
 const CLASSES_AND_VALUES: &str = "AtomicEvent ComplexEvent Action Webhook Log InitialStage Stage \
     EventSet InitialEventSet MultiEventSet Time Insert Delete Update Change External And Or Xor Not IRI \
-    Timer ConditionQuery SparqlUpdate Mail Soap Signal";
+    Timer ConditionQuery SparqlUpdate Mail Soap Signal \
+    Publish Stream Appear Disappear First Last";
 
 const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeAction on triggertype \
     match ask select field datatype stages initialStage transition overlappingEvent await \
@@ -14,7 +15,11 @@ const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeActio
     timeRestriction timeDuration waitTillEnd url method header secret body contentType timeout retryFor \
     initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError \
     batch update to subject endpointaddress methodename namespace soapAction parameter value \
-    forEach delay answer path then onFailure";
+    forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead \
+    from range length slide distinctBy keep passive";
+
+/// What a stream's SELECT has besides the aggregates of SPARQL.
+pub const AGGREGATES: &str = "median stddev stddevPop";
 
 /// The terms in which the history is told. They have no place in a rule.
 const OF_HISTORY: &str = "Firing Cause Instance rule stage deadline commit origin";
@@ -22,35 +27,22 @@ const OF_HISTORY: &str = "Firing Cause Instance rule stage deadline commit origi
 /// These may stand anywhere, and change nothing.
 const DESCRIPTIVE: &str = "description createdby ceID stageID setId setID wsdladdress";
 
-/// Terms of the language that this version refuses.
-const UNSUPPORTED: &str = "Stream Appear Disappear Publish First Last repeat optional contiguous \
-    timeFrom lateness maxAhead from range length slide distinctBy keep passive median stddev \
-    stddevPop";
-
-fn lists(terms: &str, term: &str) -> bool {
-    terms.split(' ').any(|own| own == term)
-}
-
 pub fn is_descriptive(term: &str) -> bool {
-    lists(DESCRIPTIVE, term)
+    DESCRIPTIVE.split(' ').any(|own| own == term)
 }
 
-pub fn supported() -> impl Iterator<Item = &'static str> {
-    [CLASSES_AND_VALUES, PROPERTIES, DESCRIPTIVE, OF_HISTORY]
+fn terms() -> impl Iterator<Item = &'static str> {
+    [CLASSES_AND_VALUES, PROPERTIES, AGGREGATES, DESCRIPTIVE, OF_HISTORY]
         .into_iter()
         .flat_map(|terms| terms.split(' '))
 }
 
 /// Why the term with this local name cannot be used, and what to do about it.
 pub fn objection(term: &str) -> Option<(String, String)> {
-    if supported().any(|own| own == term) {
+    if terms().any(|own| own == term) {
         return None;
     }
-    if lists(UNSUPPORTED, term) {
-        let help = "remove it; docs/rule-language.md lists what is supported";
-        return Some((format!("ev:{term} is not supported yet"), help.into()));
-    }
-    let help = match nearest(term, supported().chain(UNSUPPORTED.split(' '))) {
+    let help = match nearest(term, terms()) {
         Some(nearest) => format!("did you mean ev:{nearest}?"),
         None => "use a term of the event ontology, or a namespace of your own".into(),
     };
@@ -70,8 +62,7 @@ mod tests {
         let ontology =
             oxttl::TurtleParser::new().for_slice(include_str!("../../shapes/ontology.ttl"));
         let triples: Vec<_> = ontology.map(Result::unwrap).collect();
-        let known: BTreeSet<_> =
-            supported().chain(UNSUPPORTED.split(' ')).map(|term| format!("<{EV}{term}>")).collect();
+        let known: BTreeSet<_> = terms().map(|term| format!("<{EV}{term}>")).collect();
         for property in [rdfs::LABEL, rdfs::COMMENT] {
             let described = triples.iter().filter(|triple| triple.predicate == property);
             let mut described: BTreeSet<_> =

@@ -9,7 +9,7 @@ use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
 use super::mend::{addition, mend};
 use super::walk::in_scope;
-use super::{Part, as_written};
+use super::{Part, as_written, number};
 use crate::event::{Scope, Time, Value};
 
 /// Stands for the default graph after `GRAPH`. No parser gives an empty IRI.
@@ -139,6 +139,7 @@ impl Binder<'_> {
                 *expression = self.now.unwrap_or_default().literal().into()
             }
             Expression::Add(..) => addition(expression),
+            Expression::Multiply(..) | Expression::Divide(..) => number::rewrite(expression),
             _ => as_written::rewrite(expression),
         }
     }

@@ -5,39 +5,46 @@ use spareval::QueryResults;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
-use super::{Binding, EVALUATOR, Part, bind};
-use crate::event::{Miss, Time};
+use super::{Binding, EVALUATOR, Part, bind, quick};
+use crate::event::{Miss, Time, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr(pub Expression);
 
 impl Expr {
     /// Gives nothing if the expression raises an error.
-    pub fn value(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<Term> {
+    pub fn value(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<Value> {
         if let Expression::Variable(variable) = &self.0
             && let Binding::Bound(as_written) = lookup(variable.as_str())
         {
-            return Some(as_written.into_term());
+            return Some(as_written);
         }
-        let mut expression = self.0.clone();
-        bind(Part::Expression(&mut expression), now, lookup);
-        evaluate(expression)
+        let value = quick::value(&self.0, lookup);
+        value.unwrap_or_else(|_| evaluate(self.0.clone(), now, lookup)).map(Value::new)
     }
 
     /// Passes if the expression is true at the time `now`.
     pub fn test(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Result<(), Miss> {
-        let mut condition = self.0.clone();
-        bind(Part::Expression(&mut condition), now, lookup);
-        let [yes, no] = [true, false].map(|flag| Box::new(Literal::from(flag).into()));
-        match evaluate(Expression::If(Box::new(condition), yes, no)) {
-            Some(truth) if truth == Literal::from(true).into() => Ok(()),
-            Some(_) => Err(Miss::FilterFalse),
+        match quick::truth(&self.0, lookup).unwrap_or_else(|_| truth(&self.0, now, lookup)) {
+            Some(true) => Ok(()),
+            Some(false) => Err(Miss::FilterFalse),
             None => Err(Miss::ExpressionError),
         }
     }
 }
 
-fn evaluate(expression: Expression) -> Option<Term> {
+fn truth(condition: &Expression, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<bool> {
+    let [yes, no] = [true, false].map(|flag| Box::new(Literal::from(flag).into()));
+    let truth = evaluate(Expression::If(Box::new(condition.clone()), yes, no), now, lookup)?;
+    Some(truth == Literal::from(true).into())
+}
+
+fn evaluate(
+    mut expression: Expression,
+    now: Time,
+    lookup: &dyn Fn(&str) -> Binding,
+) -> Option<Term> {
+    bind(Part::Expression(&mut expression), now, lookup);
     let variable = Variable::new_unchecked("the value");
     let pattern =
         GraphPattern::Extend { inner: Box::default(), variable: variable.clone(), expression };
@@ -46,5 +53,94 @@ fn evaluate(expression: Expression) -> Option<Term> {
     match EVALUATOR.prepare(&query).execute(&nothing).ok()? {
         QueryResults::Solutions(mut rows) => rows.next()?.ok()?.get(&variable).cloned(),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::sparql::{parse_query, parser, pattern_of};
+
+    const TERMS: &str = "0 1 -7 9223372036854775807 '01'^^xsd:int 2.5 0.0 1e0 -2.5e0 1e308 \
+        'NaN'^^xsd:double '0.1'^^xsd:float 0.1 'x'^^xsd:integer 'a' 'b' '' 'a'@en <urn:a> <urn:b> true \
+        '2026-01-01T00:00:00Z'^^xsd:dateTime 'PT1S'^^xsd:dayTimeDuration";
+
+    fn parse(text: &str) -> Expression {
+        let text =
+            format!("PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> SELECT ({text} AS ?x) {{}}");
+        let mut query = parse_query(&parser(), &text).unwrap();
+        let GraphPattern::Project { inner, .. } = pattern_of(&mut query) else { panic!("{text}") };
+        let GraphPattern::Extend { expression, .. } = &**inner else { panic!("{text}") };
+        expression.clone()
+    }
+
+    fn random_text(random: &mut Rng, depth: u8) -> String {
+        let operators = ["+", "-", "*", "/", "=", "!=", "<", "<=", ">", ">=", "&&", "||"];
+        match random.u8(..if depth == 0 { 4 } else { 12 }) {
+            0 | 1 => random.choice(Vec::from_iter(TERMS.split(' '))).unwrap().into(),
+            2 | 3 => random.choice(["?a", "?a", "?b", "?b", "?none", "BOUND(?a)"]).unwrap().into(),
+            4 => format!("(!{})", random_text(random, depth - 1)),
+            _ => {
+                let [a, b] = [(); 2].map(|()| random_text(random, depth - 1));
+                format!("({a} {} {b})", random.choice(operators).unwrap())
+            }
+        }
+    }
+
+    #[test]
+    fn the_quick_way_agrees_with_the_evaluator() {
+        let (mut random, mut decided) = (Rng::with_seed(1), 0);
+        let constant = |text| match parse(text) {
+            Expression::NamedNode(iri) => Some(Value::new(iri)),
+            Expression::Literal(literal) => Some(Value::new(literal)),
+            _ => None,
+        };
+        let mut values: Vec<_> = TERMS.split(' ').filter_map(constant).collect();
+        values.push(Value::new(oxrdf::BlankNode::default()));
+        for _ in 0..10_000 {
+            let (text, [a, b]) =
+                (random_text(&mut random, 2), [(); 2].map(|()| random.choice(&values)));
+            let lookup = &|name: &str| {
+                Binding::from(if name == "a" { a } else { b.filter(|_| name == "b") })
+            };
+            let (expression, now) = (parse(&text), Time(0));
+            if let Ok(quick) = quick::truth(&expression, lookup) {
+                assert_eq!(quick, truth(&expression, now, lookup), "{text} of {a:?} and {b:?}");
+            }
+            if let Ok(quick) = quick::value(&expression, lookup) {
+                decided += usize::from(quick.is_some());
+                assert_eq!(quick, evaluate(expression, now, lookup), "{text} of {a:?} and {b:?}");
+            }
+        }
+        assert!(decided > 2_000, "{decided}");
+    }
+
+    #[test]
+    fn products_and_quotients_are_those_of_the_library_wherever_it_has_one() {
+        for (a, b) in TERMS.split(' ').flat_map(|a| TERMS.split(' ').map(move |b| (a, b))) {
+            for expression in ["*", "/"].map(|operator| parse(&format!("{a} {operator} {b}"))) {
+                let expected = EVALUATOR.evaluate_expression(&(&expression).into(), []);
+                let got = evaluate(expression.clone(), Time(0), &|_| Binding::Free);
+                assert!(
+                    got == expected || (expected.is_none() && a.starts_with('0')),
+                    "{expression}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn decimals_with_many_places_multiply_and_zero_divides() {
+        for (text, value) in [
+            ("1.1 * (100 / 3)", Some("36.666666666666666666")),
+            ("ABS(1.1 * (100 / 3))", Some("36.666666666666666666")),
+            ("0 / 2.5", Some("0")),
+            ("2.5 / 0", None),
+        ] {
+            let got = Expr(parse(text)).value(Time(0), &|_| Binding::Free);
+            assert_eq!(got.map(|it| it.text()).as_deref(), value, "{text}");
+        }
     }
 }

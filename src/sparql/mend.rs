@@ -105,7 +105,7 @@ fn call<const N: usize>(function: Function, arguments: [Expression; N]) -> Expre
 
 /// The evaluator hands the name after `GRAPH` down to the triple patterns. That serves if one of
 /// them is part of every solution, and none is in a subquery.
-fn is_tied_to_graph(pattern: &P) -> bool {
+pub(super) fn is_tied_to_graph(pattern: &P) -> bool {
     match pattern {
         P::Bgp { .. } | P::Path { .. } => true,
         P::Values { bindings, .. } => bindings.is_empty(),

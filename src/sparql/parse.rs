@@ -65,16 +65,19 @@ fn order_columns(pattern: &mut GraphPattern, text: &str) {
         P::Slice { inner, .. } | P::Distinct { inner } | P::Reduced { inner } => {
             order_columns(inner, text)
         }
-        P::Project { variables, .. } => {
-            let mut head = Tokens::new(text).take_while(|token| *token != "{");
-            if head.find(|token| *token == "*" || token.starts_with(['?', '$', '('])) == Some("*") {
-                let names: IndexSet<_> =
-                    Tokens::new(text).filter_map(|it| it.strip_prefix(['?', '$'])).collect();
-                variables.sort_by_key(|variable| names.get_index_of(variable.as_str()));
-            }
+        P::Project { variables, .. } if selects_all(text) => {
+            let names: IndexSet<_> =
+                Tokens::new(text).filter_map(|it| it.strip_prefix(['?', '$'])).collect();
+            variables.sort_by_key(|variable| names.get_index_of(variable.as_str()));
         }
         _ => {}
     }
+}
+
+/// Whether a query is a `SELECT *`, which its algebra does not tell.
+pub fn selects_all(text: &str) -> bool {
+    let mut head = Tokens::new(text).take_while(|token| *token != "{");
+    head.find(|token| *token == "*" || token.starts_with(['?', '$', '('])) == Some("*")
 }
 
 pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {

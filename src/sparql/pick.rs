@@ -4,12 +4,12 @@
 
 use std::cmp::Ordering;
 
-use oxrdf::{Literal, NamedNodeRef, Term};
-use oxsdatatypes::{Decimal, Double, Duration};
-use spareval::{AggregateFunctionAccumulator, ExpressionTerm as E, QueryEvaluator};
+use oxrdf::{NamedNodeRef, Term};
+use spareval::{AggregateFunctionAccumulator, QueryEvaluator};
 use spargebra::algebra::{AggregateFunction, Expression};
 
-use super::as_written;
+use super::{Ranked, as_written};
+use crate::event::Value;
 
 const MIN: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("MIN as written");
 const MAX: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("MAX as written");
@@ -42,7 +42,7 @@ pub(super) fn with_aggregates(evaluator: QueryEvaluator) -> QueryEvaluator {
 struct Pick {
     /// How a term must compare with the best so far to replace it.
     better: Option<Ordering>,
-    best: Option<Term>,
+    best: Option<Ranked>,
 }
 
 impl AggregateFunctionAccumulator for Pick {
@@ -52,61 +52,13 @@ impl AggregateFunctionAccumulator for Pick {
             Term::Literal(read) => as_written::original(&read).into(),
             node => node,
         };
-        if self
-            .best
-            .as_ref()
-            .is_none_or(|best| self.better.is_some_and(|better| order(&term, best) == better))
-        {
+        let term = Ranked::from(Value::new(term));
+        if self.best.as_ref().is_none_or(|best| self.better == Some(term.cmp(best))) {
             self.best = Some(term);
         }
     }
 
     fn finish(&mut self) -> Option<Term> {
-        self.best.take().map(as_written::seal)
+        self.best.take().map(|best| as_written::seal(best.value.into_term()))
     }
-}
-
-/// The order of `ORDER BY`.
-fn order(a: &Term, b: &Term) -> Ordering {
-    match (a, b) {
-        (Term::Literal(a), Term::Literal(b)) => by_value(a, b).unwrap_or_else(|| {
-            (a.value(), a.datatype(), a.language()).cmp(&(b.value(), b.datatype(), b.language()))
-        }),
-        (Term::NamedNode(a), Term::NamedNode(b)) => a.cmp(b),
-        _ => (a.is_literal(), a.is_named_node()).cmp(&(b.is_literal(), b.is_named_node())),
-    }
-}
-
-fn by_value(a: &Literal, b: &Literal) -> Option<Ordering> {
-    let exact = |term: &E| match term {
-        E::IntegerLiteral(n) => Some(Decimal::from(*n)),
-        E::DecimalLiteral(n) => Some(*n),
-        _ => None,
-    };
-    let rounded = |term: &E| match term {
-        E::FloatLiteral(n) => Some(Double::from(*n)),
-        E::DoubleLiteral(n) => Some(*n),
-        _ => exact(term).map(Double::from),
-    };
-    let duration = |term: &E| match term {
-        E::DurationLiteral(length) => Some(*length),
-        E::YearMonthDurationLiteral(length) => Some(Duration::from(*length)),
-        E::DayTimeDurationLiteral(length) => Some(Duration::from(*length)),
-        _ => None,
-    };
-    match [a, b].map(|literal| E::from(Term::from(literal.clone()))) {
-        [E::BooleanLiteral(a), E::BooleanLiteral(b)] => a.partial_cmp(&b),
-        [E::DateTimeLiteral(a), E::DateTimeLiteral(b)] => a.partial_cmp(&b),
-        [E::DateLiteral(a), E::DateLiteral(b)] => a.partial_cmp(&b),
-        [E::TimeLiteral(a), E::TimeLiteral(b)] => a.partial_cmp(&b),
-        [E::GYearLiteral(a), E::GYearLiteral(b)] => a.partial_cmp(&b),
-        [E::GYearMonthLiteral(a), E::GYearMonthLiteral(b)] => a.partial_cmp(&b),
-        [a, b] => compare(&a, &b, exact)
-            .or_else(|| compare(&a, &b, rounded))
-            .or_else(|| compare(&a, &b, duration)),
-    }
-}
-
-fn compare<T: PartialOrd>(a: &E, b: &E, value: impl Fn(&E) -> Option<T>) -> Option<Ordering> {
-    value(a)?.partial_cmp(&value(b)?)
 }

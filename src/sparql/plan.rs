@@ -54,7 +54,11 @@ fn nest_loops(part: Part<'_>, bound: &HashSet<TermPattern>) {
     };
     let (left, right) = match pattern {
         P::Service { .. } => return,
-        P::Bgp { patterns } => return *pattern = most_bound_first(take(patterns), bound.clone()),
+        P::Bgp { patterns } => {
+            let steps = most_bound_first(take(patterns), bound.clone(), |triple| triple);
+            return *pattern =
+                nest(steps.into_iter().map(|triple| P::Bgp { patterns: vec![triple] }));
+        }
         P::Join { left, right } | P::LeftJoin { left, right, .. } if only_matches(right) => {
             (left, right)
         }
@@ -90,8 +94,18 @@ fn only_matches(pattern: &P) -> bool {
     }
 }
 
-fn most_bound_first(mut triples: Vec<TriplePattern>, mut bound: HashSet<TermPattern>) -> P {
-    let mut plan = None;
+/// Runs each pattern for each row of those before it.
+pub(super) fn nest(steps: impl IntoIterator<Item = P>) -> P {
+    let nest = |left, right| P::Lateral { left: Box::new(left), right: Box::new(right) };
+    steps.into_iter().reduce(nest).unwrap_or_default()
+}
+
+pub(super) fn most_bound_first<T>(
+    mut items: Vec<T>,
+    mut bound: HashSet<TermPattern>,
+    triple: fn(&T) -> &TriplePattern,
+) -> Vec<T> {
+    let mut plan = Vec::new();
     loop {
         let is_open = |end: &TermPattern| {
             matches!(end, TermPattern::Variable(_) | TermPattern::BlankNode(_))
@@ -106,21 +120,14 @@ fn most_bound_first(mut triples: Vec<TriplePattern>, mut bound: HashSet<TermPatt
                 matches!(triple.predicate, NamedNodePattern::Variable(_)),
             )
         };
-        let Some(next) = (0..triples.len()).min_by_key(|index| openness(&triples[*index])) else {
-            return plan.unwrap_or_default();
+        let Some(next) = (0..items.len()).min_by_key(|at| openness(triple(&items[*at]))) else {
+            return plan;
         };
         super::guard::tick();
-        let triple = triples.remove(next);
-        let newly_bound: Vec<_> = [&triple.subject, &triple.object]
-            .into_iter()
-            .filter(|end| is_open(end))
-            .cloned()
-            .collect();
+        let TriplePattern { subject, object, .. } = triple(&items[next]);
+        let newly_bound: Vec<_> =
+            [subject, object].into_iter().filter(|end| is_open(end)).cloned().collect();
         bound.extend(newly_bound);
-        let step = P::Bgp { patterns: vec![triple] };
-        plan = Some(match plan {
-            Some(earlier) => P::Lateral { left: Box::new(earlier), right: Box::new(step) },
-            None => step,
-        });
+        plan.push(items.remove(next));
     }
 }

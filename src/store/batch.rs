@@ -10,7 +10,7 @@ use super::{Change, Context, Operation, QueryError, Refusal};
 use crate::disk::Result;
 use crate::event::{Fields, Quad, Time, Value};
 use crate::limits::Limits;
-use crate::sparql::{self, guard::Deadline};
+use crate::sparql::guard::Deadline;
 
 /// The state of the store around one request.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,11 +123,12 @@ impl<E: Edit> Pending<'_, E> {
     /// The rows of a rule's query over all graphs. A true ASK has one empty row.
     pub fn rows(
         &mut self,
+        evaluator: &QueryEvaluator,
         query: Query,
         deadline: Deadline,
         most: usize,
     ) -> Result<Vec<Fields>, QueryError> {
-        view::rows(self.editor.read(Purpose::Rule), &sparql::EVALUATOR, query, deadline, most)
+        view::rows(self.editor.read(Purpose::Rule), evaluator, query, deadline, most)
     }
 
     /// The quads in any graph that have these terms, up to one more than `most`.

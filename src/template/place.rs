@@ -8,6 +8,7 @@ use percent_encoding::{
 use super::rdf::{self, Hole};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const NOT_IN_TOKEN: &AsciiSet = &CONTROLS.add(b' ').add(b'.').add(b'*').add(b'>').add(b'%');
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
@@ -23,6 +24,8 @@ pub enum Place {
     Address,
     /// A mail's subject, or a line of the log.
     Line,
+    /// That of a NATS message.
+    Subject,
     Text,
 }
 
@@ -102,6 +105,7 @@ impl Output {
             Place::Url | Place::Form if is_encoded() => text.to_owned(),
             Place::Url | Place::Form => percent(text),
             Place::Header => utf8_percent_encode(text, CONTROLS).to_string(),
+            Place::Subject => utf8_percent_encode(text, NOT_IN_TOKEN).to_string(),
             Place::Json if self.in_string => {
                 quoted()[1..].strip_suffix('"').unwrap_or_default().to_owned()
             }
@@ -136,8 +140,16 @@ impl Output {
                 return Err(format!("{segment:?} cannot be a path segment"));
             }
         }
+        if self.place == Place::Subject && !is_subject(&self.text) {
+            return Err(format!("{:?} has a token that is empty, or is no plain word", self.text));
+        }
         if self.holes.is_empty() { Ok(self.text) } else { rdf::fill(&self.text, &self.holes) }
     }
+}
+
+pub fn is_subject(text: &str) -> bool {
+    let is_odd = |c: char| c.is_whitespace() || c.is_control();
+    text.split('.').all(|token| !matches!(token, "" | "*" | ">") && !token.contains(is_odd))
 }
 
 pub fn percent(text: &str) -> String {

@@ -8,6 +8,7 @@ mod step;
 mod terms;
 mod world;
 
+pub use outside::store_of;
 use std::sync::Arc;
 
 use toml::Spanned;

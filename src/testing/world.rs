@@ -11,17 +11,18 @@ use url::Url;
 use super::file::Test;
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
-use crate::action::{Letter, Message, Reach, Rejection, Reply, Runner, Update};
+use crate::action::{Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update};
 use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
 use crate::event::{Event, Fields, Name, Time, json};
+use crate::intake::external;
 use crate::limits::Limits;
 use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Spelling};
 use crate::store::{self, Refusal, Request, Store};
-use crate::trigger::{Triggers, external};
+use crate::trigger::Triggers;
 
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
@@ -108,10 +109,6 @@ impl Reach for World<'_> {
         self.core.borrow().engine.now()
     }
 
-    fn rules(&self) -> Arc<RuleSet> {
-        self.core.borrow().engine.rules().clone()
-    }
-
     fn secret(&self, _: &str, _: &Url, _: bool) -> Result<String, String> {
         Ok("whsec_dGVzdA==".into())
     }
@@ -133,6 +130,16 @@ impl Reach for World<'_> {
             .map_err(Rejection::last)
     }
 
+    async fn send(&self, message: Message) -> Result<Reply, Rejection> {
+        self.outside.reply(&message)
+    }
+}
+
+impl Act for World<'_> {
+    fn rules(&self) -> Arc<RuleSet> {
+        self.core.borrow().engine.rules().clone()
+    }
+
     async fn update(&self, update: Update) -> Result<(), Rejection> {
         let request = update.request(Spelling::Normal, &no_host).map_err(Rejection::last)?;
         let (Update { delivery, chain, .. }, evaluator) =
@@ -144,13 +151,13 @@ impl Reach for World<'_> {
         self.apply(Record::Events(self.now(), signal)).map_err(Rejection::last)
     }
 
-    async fn send(&self, message: Message) -> Result<Reply, Rejection> {
-        self.outside.reply(&message)
-    }
-
     async fn mail(&self, letter: Letter) -> Result<(), Rejection> {
         self.outside.accept(&letter.sender)
     }
 
     fn log(&self, _: &Action, _: &Notice, _: &str) {}
+
+    async fn publish(&self, publication: Publication) -> Result<(), Rejection> {
+        self.outside.accept(&publication.sender)
+    }
 }

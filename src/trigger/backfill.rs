@@ -2,7 +2,7 @@
 
 use super::Triggers;
 use super::index::{Index, constants};
-use crate::rules::{Kind, On};
+use crate::rules::Kind;
 use crate::store::{Change, Edit, Pending, Refusal};
 
 impl Triggers {
@@ -15,18 +15,16 @@ impl Triggers {
     ) -> Result<(Self, Change), Refusal> {
         let found =
             self.rules.position(name).map(|position| (position, &self.rules.rules[position]));
-        let terms = match found.map(|(_, rule)| (&rule.kind, rule.active)) {
-            Some((Kind::Trigger(trigger), true))
-                if matches!(trigger.on, On::Insert | On::Change) =>
-            {
-                constants(trigger)
-            }
-            _ => {
-                return Err(Refusal::Unsupported(format!(
-                    "{name} is not an active Insert or Change rule"
-                )));
-            }
+        let Some((position, rule)) = found.filter(|(_, rule)| rule.can_backfill()) else {
+            return Err(Refusal::Unsupported(Self::cannot_backfill(name)));
         };
+        let mut alone =
+            Self { rules: self.rules.clone(), index: Index::new(found), backfilled: None };
+        let Kind::Trigger(trigger) = &rule.kind else {
+            alone.backfilled = Some(position);
+            return Ok((alone, Change::default()));
+        };
+        let terms = constants(trigger);
         // A store may keep a literal in another spelling, which matching knows of.
         let added = store.quads(
             terms.each_ref().map(|term| term.as_ref().filter(|it| !it.is_literal())),
@@ -35,9 +33,10 @@ impl Triggers {
         if added.len() > most {
             return Err(Refusal::TooManyQuads(most));
         }
-        Ok((
-            Self { rules: self.rules.clone(), index: Index::new(found) },
-            Change { added, ..Change::default() },
-        ))
+        Ok((alone, Change { added, ..Change::default() }))
+    }
+
+    pub fn cannot_backfill(name: &str) -> String {
+        format!("{name} is not an active Insert, Appear or Change rule")
     }
 }

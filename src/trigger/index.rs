@@ -9,21 +9,23 @@ use oxrdf::vocab::xsd;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
-use crate::event::{POSITIONS, Quad, Value};
+use crate::event::{Quad, Value};
 use crate::rules::{Kind, On, Rule, Slot, Trigger};
-use crate::sparql::TYPED_STRING;
+use crate::sparql::{Constants, TYPED_STRING};
 
-/// The terms that a trigger requires, by position.
-type Constants = [Option<Value>; 4];
 /// Those positions of a quad that are known. A known graph may be the default one.
 pub type Known = [Option<Option<Value>>; 4];
 
+/// The position of a rule, and which of its patterns is meant.
+type Found = (usize, usize);
+
+/// The patterns of all standing queries are filed under Appear.
 #[derive(Default)]
 pub struct Index {
     /// For each kind, the combinations of positions that some trigger fixes. There are 16 at most.
     masks: HashMap<On, BTreeSet<[bool; 4]>>,
-    /// Positions of rules, by the hash of their kind and constants. Matching rules out collisions.
-    rules: HashMap<u64, Vec<usize>>,
+    /// Patterns, by the hash of their kind and constants. Matching rules out collisions.
+    rules: HashMap<u64, Vec<Found>>,
     /// The hashes of every rule's kind, its positions, and each subset of its constants.
     parts: HashSet<u64>,
     hasher: RandomState,
@@ -33,31 +35,38 @@ impl Index {
     /// Takes rules with their positions.
     pub fn new<'r>(rules: impl IntoIterator<Item = (usize, &'r Rule)>) -> Self {
         let mut index = Self::default();
-        for (position, rule) in rules {
-            let (Kind::Trigger(trigger), true) = (&rule.kind, rule.active) else { continue };
-            let constants = constants(trigger);
-            let mask = constants.each_ref().map(Option::is_some);
-            let likenesses = constants.each_ref().map(|term| term.as_ref().map(Likeness::of));
-            index.masks.entry(trigger.on).or_default().insert(mask);
-            index
-                .rules
-                .entry(index.hasher.hash_one((trigger.on, likenesses)))
-                .or_default()
-                .push(position);
-            for subset in 0..16 {
-                let part: [_; 4] = from_fn(|at| likenesses[at].filter(|_| subset >> at & 1 == 1));
-                index.parts.insert(index.hasher.hash_one((trigger.on, mask, part)));
+        for (position, rule) in rules.into_iter().filter(|(_, rule)| rule.active) {
+            match &rule.kind {
+                Kind::Trigger(trigger) => index.add(trigger.on, &constants(trigger), (position, 0)),
+                Kind::Standing(_, standing) => {
+                    let patterns = standing.patterns.iter().enumerate();
+                    patterns.for_each(|(at, constants)| {
+                        index.add(On::Appear, constants, (position, at))
+                    });
+                }
+                _ => {}
             }
         }
         index
+    }
+
+    fn add(&mut self, on: On, constants: &Constants, found: Found) {
+        let mask = constants.each_ref().map(Option::is_some);
+        let likenesses = constants.each_ref().map(|term| term.as_ref().map(Likeness::of));
+        self.masks.entry(on).or_default().insert(mask);
+        self.rules.entry(self.hasher.hash_one((on, likenesses))).or_default().push(found);
+        for subset in 0..16 {
+            let part: [_; 4] = from_fn(|at| likenesses[at].filter(|_| subset >> at & 1 == 1));
+            self.parts.insert(self.hasher.hash_one((on, mask, part)));
+        }
     }
 
     pub fn watches(&self, on: On) -> bool {
         self.masks.contains_key(&on)
     }
 
-    /// Positions of rules, in the order of their names.
-    pub fn candidates(&self, on: On, quad: &Quad) -> Vec<usize> {
+    /// In the order of the rules' names.
+    pub fn candidates(&self, on: On, quad: &Quad) -> Vec<Found> {
         let terms = quad.terms().map(|term| term.map(Likeness::of));
         let lists = self.masks.get(&on).into_iter().flatten().filter_map(|mask| {
             let constants: [_; 4] = from_fn(|at| terms[at].filter(|_| mask[at]));
@@ -128,7 +137,7 @@ pub fn constants(trigger: &Trigger) -> Constants {
                 if let (Expression::Variable(variable), Expression::NamedNode(iri))
                 | (Expression::NamedNode(iri), Expression::Variable(variable)) =
                     (&**left, &**right)
-                    && let Some(position) = position_of(trigger, variable.as_str())
+                    && let Some(position) = trigger.position_of(variable.as_str())
                 {
                     constants[position].get_or_insert_with(|| Value::new(iri.clone()));
                 }
@@ -155,13 +164,4 @@ fn required_filters<'a>(pattern: &'a GraphPattern, filters: &mut Vec<&'a Express
         }
         _ => {}
     }
-}
-
-/// The position of the quad that a variable is bound to.
-fn position_of(trigger: &Trigger, variable: &str) -> Option<usize> {
-    let field = trigger
-        .slots
-        .iter()
-        .position(|slot| matches!(slot, Slot::Field(name) if **name == *variable));
-    field.or_else(|| POSITIONS.iter().position(|name| *name == variable))
 }

@@ -1,12 +1,9 @@
-//! Turns the net change of a request into the events of Insert, Delete, Update and Change rules.
+//! Turns the net change of a request into the events of the rules that watch the store.
 
 mod backfill;
-mod cell;
-mod csv;
-mod external;
 mod index;
 mod matching;
-mod posted;
+mod standing;
 mod watch;
 
 use std::collections::{BTreeMap, HashMap};
@@ -16,19 +13,19 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
+use spareval::QueryEvaluator;
 use spargebra::Query;
 
 use crate::disk::Result;
 use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace, Value};
 use crate::limits::{CHANGE_QUADS, Limits, TRIGGER_QUERY_TIME};
-use crate::rules::{On, RuleSet};
+use crate::rules::{Kind, On, RuleSet};
 use crate::sparql::guard::Deadline;
-use crate::sparql::{self, Part};
+use crate::sparql::{self, Binding, EVALUATOR, Part};
 use crate::store::{Change, Edit, Pending, QueryError, Side};
-pub use external::{EventError, external};
 use index::Index;
 use matching::Match;
-pub use posted::{Format, Posted};
+use standing::Rows;
 
 /// What the triggers made of one request.
 #[derive(Default, Serialize, Deserialize)]
@@ -43,6 +40,8 @@ pub struct Detected {
 pub struct Triggers {
     rules: Arc<RuleSet>,
     index: Index,
+    /// The position of an Appear rule that fires for its whole result.
+    backfilled: Option<usize>,
 }
 
 /// One request, as its triggers see it.
@@ -57,10 +56,10 @@ pub struct Occasion<'a, 'b, E> {
 
 impl Triggers {
     pub fn new(rules: Arc<RuleSet>) -> Self {
-        Self { index: Index::new(rules.rules.iter().enumerate()), rules }
+        Self { index: Index::new(rules.rules.iter().enumerate()), rules, backfilled: None }
     }
 
-    /// Gives the events in the order Delete, Update, Insert, Change.
+    /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
     pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected> {
         let change = occasion.change;
         let mut run = Run {
@@ -77,6 +76,7 @@ impl Triggers {
         for on in [On::Delete, On::Change] {
             change.removed.iter().try_for_each(|quad| run.offer(on, Side::Before, quad, None))?;
         }
+        let deletes = run.detected.events.len();
         if self.index.watches(On::Update) {
             let mut lost = HashMap::new();
             for quad in &change.removed {
@@ -92,6 +92,18 @@ impl Triggers {
         }
         for on in [On::Insert, On::Change] {
             change.added.iter().try_for_each(|quad| run.offer(on, Side::After, quad, None))?;
+        }
+        let searches = run.search()?.into_iter();
+        let (gone, new): (Vec<_>, _) = searches.partition(|(_, it)| it.side == Side::Before);
+        let later = run.detected.events.split_off(deletes);
+        gone.into_iter().for_each(|(position, search)| run.conclude(position, search.rows));
+        run.detected.events.extend(later);
+        new.into_iter().for_each(|(position, search)| run.conclude(position, search.rows));
+        if let Some(position) = self.backfilled
+            && let Kind::Standing(_, standing) = &self.rules.rules[position].kind
+        {
+            let rows = run.result(position, standing, run.occasion.limits.max_quads);
+            run.conclude(position, rows);
         }
         Ok(run.finish())
     }
@@ -115,7 +127,7 @@ struct Run<'a, 'b, 'r, E> {
 impl<E: Edit> Run<'_, '_, '_, E> {
     fn offer(&mut self, on: On, side: Side, quad: &Quad, old: Option<&Value>) -> Result<()> {
         let (triggers, origin) = (self.triggers, self.origin.clone());
-        for position in triggers.index.candidates(on, quad) {
+        for (position, _) in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
             let keeps_as =
                 |constant: &_, stored: &_| self.occasion.store.keeps_as(constant, stored);
@@ -137,14 +149,25 @@ impl<E: Edit> Run<'_, '_, '_, E> {
                     }
                 }
                 Ok(Err(why)) => self.occasion.misses.missed(&rule.name, why, &found.fields),
-                Err(error) => {
-                    self.occasion.misses.missed(&rule.name, Miss::QueryFailed, &found.fields);
-                    let event = self.event(position, found.fields);
-                    self.detected.undecided.push((event, error.to_string()));
-                }
+                Err(error) => self.fail(position, found.fields, error),
             }
         }
         Ok(())
+    }
+
+    fn conclude(&mut self, position: usize, rows: Result<Rows, QueryError>) {
+        match rows {
+            Ok(rows) => rows
+                .into_iter()
+                .for_each(|row| self.detected.events.push(self.event(position, row))),
+            Err(error) => self.fail(position, Fields::default(), error),
+        }
+    }
+
+    fn fail(&mut self, position: usize, fields: Fields, error: QueryError) {
+        let event = self.event(position, fields);
+        self.occasion.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
+        self.detected.undecided.push((event, error.to_string()));
     }
 
     /// The rows to fire with: one empty row if there is no `ev:select`.
@@ -153,22 +176,9 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         position: usize,
         found: &Match<'_>,
     ) -> Result<Result<Vec<Fields>, Miss>, QueryError> {
-        let Occasion { limits, time, .. } = self.occasion;
+        let most = self.occasion.limits.max_trigger_rows;
         let mut evaluate = |query: &Query| {
-            let mut query = query.clone();
-            sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, &|name| {
-                found.lookup(name)
-            });
-            let left = self
-                .time_left
-                .entry(position)
-                .or_insert(limits.query_timeout.max(limits.trigger_timeout));
-            *left += TRIGGER_QUERY_TIME;
-            let (start, deadline) =
-                (Instant::now(), Deadline::after(limits.trigger_timeout.min(*left)));
-            let rows = self.occasion.store.rows(query, deadline, limits.max_trigger_rows);
-            *left = left.saturating_sub(start.elapsed());
-            rows
+            self.evaluate(position, &EVALUATOR, query.clone(), &|name| found.lookup(name), most)
         };
         if found
             .trigger
@@ -182,6 +192,29 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         }
         let rows = found.trigger.select.as_ref().map_or(Ok(vec![Fields::default()]), evaluate)?;
         Ok(if rows.is_empty() { Err(Miss::NoRows) } else { Ok(rows) })
+    }
+
+    /// Runs one of a rule's queries, in the time that the rule has left.
+    fn evaluate(
+        &mut self,
+        position: usize,
+        evaluator: &QueryEvaluator,
+        mut query: Query,
+        lookup: &dyn Fn(&str) -> Binding,
+        most: usize,
+    ) -> Result<Vec<Fields>, QueryError> {
+        let Occasion { limits, time, .. } = self.occasion;
+        sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, lookup);
+        let left = self
+            .time_left
+            .entry(position)
+            .or_insert(limits.query_timeout.max(limits.trigger_timeout));
+        *left += TRIGGER_QUERY_TIME;
+        let (start, deadline) =
+            (Instant::now(), Deadline::after(limits.trigger_timeout.min(*left)));
+        let rows = self.occasion.store.rows(evaluator, query, deadline, most);
+        *left = left.saturating_sub(start.elapsed());
+        rows
     }
 
     fn list(&mut self, position: usize, side: Side, found: &Match<'_>) {

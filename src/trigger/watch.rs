@@ -40,12 +40,14 @@ impl Triggers {
     }
 
     fn watch_added(&self, quad: &Known) -> bool {
-        [On::Insert, On::Update, On::Change].iter().any(|on| self.index.may_match(*on, quad))
+        [On::Insert, On::Update, On::Appear, On::Change]
+            .iter()
+            .any(|on| self.index.may_match(*on, quad))
     }
 
     /// An Update rule's object is the new value, so any old one concerns it.
     fn watch_removed(&self, mut quad: Known) -> bool {
-        [On::Delete, On::Change].iter().any(|on| self.index.may_match(*on, &quad)) || {
+        [On::Delete, On::Appear, On::Change].iter().any(|on| self.index.may_match(*on, &quad)) || {
             quad[3] = None;
             self.index.may_match(On::Update, &quad)
         }

@@ -80,11 +80,11 @@ fn a_date_or_a_number_in_csv_is_read_as_spelt_unless_that_is_ambiguous() {
 fn one_wrong_event_refuses_all_and_is_named() {
     let server = Server::start(RULES, &[]);
     for (media_type, body, cause) in [
-        ("text/csv", "name,size\na,1\nb,big", "line 3: field \\\"size"),
+        ("text/csv", "name,size\na,1\nb,big", "line 3, column 2: field \\\"size"),
         ("text/csv", "name,size\na,1,5", "line 2: it has 3 cells"),
         ("text/csv", "a,1\nb,2", "no header row"),
         ("text/csv", "name,Name\na,b", "two columns"),
-        ("application/x-ndjson", "{}\n{", "line 2: not JSON"),
+        ("application/x-ndjson", "{}\n{", "line 2, column 1: not JSON"),
         (
             "application/cloudevents+json",
             r#"{"specversion": "1.0", "source": "s", "type": "t"}"#,

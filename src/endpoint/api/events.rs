@@ -17,8 +17,8 @@ use crate::commit::Input;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::event::{Event, Name, Time, Trace, Witness, digest};
+use crate::intake::{Format, Posted, external};
 use crate::rules::External;
-use crate::trigger::{Format, Posted, external};
 
 pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<Incoming>) -> Answer {
     let request = request?;

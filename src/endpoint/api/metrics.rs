@@ -104,6 +104,18 @@ impl Scrape {
             ["rule"],
             each(&|rule, _| engine.held_events(&rule.name) as u64),
         )?;
+        scrape.add(
+            "window_events",
+            "Events in a stream's windows",
+            ["rule"],
+            each(&|rule, _| engine.windowed_events(&rule.name) as u64),
+        )?;
+        scrape.add(
+            "events_ahead",
+            "Events that wait for a rule's own clock",
+            ["rule"],
+            each(&|rule, _| engine.own_clock(&rule.name).map_or(0, |(_, ahead)| ahead as u64)),
+        )?;
         let misses = rules().flat_map(|(rule, tally)| {
             tally
                 .into_iter()

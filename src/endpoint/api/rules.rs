@@ -16,8 +16,9 @@ use crate::endpoint::graphs::report;
 use crate::endpoint::incoming::Incoming;
 use crate::event::json::plain;
 use crate::outbox::{Page, cause};
-use crate::rules::{Kind, On, Problem, Rule, nearest};
+use crate::rules::{Kind, Problem, Rule, hint};
 use crate::store::Request;
+use crate::trigger::Triggers;
 use crate::upstream::Credentials;
 
 pub async fn list(State(app): Shared) -> Answer {
@@ -47,15 +48,8 @@ pub async fn backfill(
     let request = request?;
     request.allow_only(&["dry-run"])?;
     let is_dry = request.either("dry-run", ["true", "false"])? == Some("true");
-    let rule = known(&app, &name, |rule| match &rule.kind {
-        Kind::Trigger(trigger) if matches!(trigger.on, On::Insert | On::Change) && rule.active => {
-            Ok(rule.name.clone())
-        }
-        _ => Err(Failure::new(
-            Status::CONFLICT,
-            format!("{name} is not an active Insert or Change rule"),
-        )),
-    })??;
+    let rule = known(&app, &name, |rule| rule.can_backfill().then(|| rule.name.clone()))?
+        .ok_or_else(|| Failure::new(Status::CONFLICT, Triggers::cannot_backfill(&name)))?;
     let work = Work {
         request: Request { operations: Vec::new(), origin: request.origin() },
         by: By::Backfill { rule, is_dry },
@@ -115,8 +109,7 @@ pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
 fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule) -> T) -> Result<T> {
     let rules = app.rulebook.rules();
     rules.get(name).map(read).ok_or_else(|| {
-        let like = nearest(name, rules.rules.iter().map(|rule| &*rule.name));
-        let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
+        let hint = hint(name, rules.rules.iter().map(|rule| &*rule.name));
         Failure::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
     })
 }
@@ -143,6 +136,8 @@ fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
     let RuleTally { firings, misses, error } = tally.0.get(&rule.name).unwrap_or(&nothing);
     let kind = match &rule.kind {
         Kind::Trigger(trigger) => format!("{:?}", trigger.on),
+        Kind::Standing(on, _) => format!("{on:?}"),
+        Kind::Stream(_) => "Stream".into(),
         Kind::External(_) => "External".into(),
         Kind::Timer => "Timer".into(),
         Kind::Complex(_) => "Complex".into(),
@@ -155,6 +150,8 @@ fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
         "switched": engine.rules().switched.contains_key(&rule.name),
         "firings": firings,
         "heldEvents": engine.held_events(&rule.name),
+        "windowEvents": engine.windowed_events(&rule.name),
+        "clock": engine.own_clock(&rule.name).map(|(time, ahead)| json!({"time": time.to_string(), "eventsAhead": ahead})),
         "lastError": error.as_ref().map(|(time, error)| json!({"time": time.to_string(), "error": error})),
         "openInstances": engine.open(&rule.name).count(),
         "misses": Value::from_iter(misses.iter().map(|(why, missed)| (why.name(), missed.count))),

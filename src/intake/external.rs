@@ -4,7 +4,7 @@ use oxrdf::{NamedNode, Term};
 use serde_json::Value as Json;
 
 use crate::event::{Fields, Name, Value, json};
-use crate::rules::{External, Kind, RuleSet, nearest};
+use crate::rules::{External, Kind, RuleSet, hint};
 
 #[derive(Debug, thiserror::Error)]
 #[error("no External rule is named {name:?}{hint}")]
@@ -18,8 +18,7 @@ pub fn external<'r>(rules: &'r RuleSet, name: &str) -> Result<&'r External, Even
         return Ok(external);
     }
     let externals = rules.rules.iter().filter(|rule| matches!(rule.kind, Kind::External(_)));
-    let like = nearest(name, externals.map(|rule| &*rule.name));
-    let hint = like.map(|like| format!("; did you mean {like}?")).unwrap_or_default();
+    let hint = hint(name, externals.map(|rule| &*rule.name));
     Err(EventError { name: name.into(), hint })
 }
 
@@ -49,17 +48,21 @@ impl External {
         )
     }
 
+    /// The name and the datatype of a field that it keeps.
+    pub(super) fn field(&self, name: &str) -> Option<(Name, Option<&NamedNode>)> {
+        match self.fields.get_key_value(name) {
+            Some((name, datatype)) => Some((name.clone(), datatype.as_ref())),
+            None => self.fields.is_empty().then(|| (name.into(), None)),
+        }
+    }
+
     fn convert<'v, V: 'v>(
         &self,
         given: impl Iterator<Item = (&'v str, &'v V)>,
         term: impl Fn(&V, Option<&NamedNode>) -> Result<Option<Term>, String>,
     ) -> Result<Fields, String> {
         let fields = given.filter_map(|(name, value)| {
-            let (name, datatype): (Name, _) = match self.fields.get_key_value(name) {
-                Some((name, datatype)) => (name.clone(), datatype.as_ref()),
-                None if self.fields.is_empty() => (name.into(), None),
-                None => return None,
-            };
+            let (name, datatype) = self.field(name)?;
             let term = term(value, datatype).map_err(|cause| format!("field {name:?}: {cause}"));
             term.map(|term| term.map(|term| (name, Value::new(term)))).transpose()
         });

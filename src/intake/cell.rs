@@ -5,7 +5,7 @@ use oxrdf::NamedNode;
 use oxrdf::vocab::xsd;
 use serde_json::{Number, Value as Json};
 
-use crate::event::json;
+use crate::event::{Time, json};
 
 /// The spellings in which nobody puts the month first.
 const DATES: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
@@ -13,22 +13,18 @@ const DATES: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d
 pub struct Spelling {
     /// Spreadsheets part cells by semicolons where the comma is the decimal sign.
     has_decimal_commas: bool,
-    /// Whether points and commas both come between digits.
-    is_mixed: bool,
+    /// Whether points, and whether commas, have come in numbers so far.
+    signs: [bool; 2],
+    /// The first number whose sign could part thousands.
+    doubtful: Option<String>,
 }
 
 impl Spelling {
-    pub fn of(text: &str, delimiter: u8) -> Self {
-        let has = |sign| {
-            text.as_bytes()
-                .windows(3)
-                .any(|it| it[1] == sign && it[0].is_ascii_digit() && it[2].is_ascii_digit())
-        };
-        let has_decimal_commas = delimiter == b';' && has(b',');
-        Self { has_decimal_commas, is_mixed: has_decimal_commas && has(b'.') }
+    pub fn new(delimiter: u8) -> Self {
+        Self { has_decimal_commas: delimiter == b';', signs: [false; 2], doubtful: None }
     }
 
-    pub fn read(&self, cell: &str, datatype: Option<&NamedNode>) -> Result<Json, String> {
+    pub fn read(&mut self, cell: &str, datatype: Option<&NamedNode>) -> Result<Json, String> {
         let text = cell.trim();
         Ok(match datatype.map(NamedNode::as_ref) {
             None => json::guess(&self.number(text)?),
@@ -41,22 +37,35 @@ impl Spelling {
     }
 
     /// Leaves what is no number as it is.
-    fn number(&self, text: &str) -> Result<String, String> {
+    fn number(&mut self, text: &str) -> Result<String, String> {
         let pointed = text.replace(',', ".");
         if !self.has_decimal_commas || pointed.parse::<Number>().is_err() {
             return Ok(text.into());
         }
-        match pointed.trim_start_matches('-').split_once('.') {
-            Some((whole, rest))
-                if self.is_mixed && whole.len() <= 3 && whole != "0" && rest.len() == 3 =>
-            {
-                Err(format!(
-                    "{text:?} may be thousands or a fraction; write numbers without a sign for thousands, and with one decimal sign"
-                ))
+        if let Some((whole, rest)) = pointed.trim_start_matches('-').split_once('.') {
+            self.signs[usize::from(text.contains(','))] = true;
+            if whole.len() <= 3 && whole != "0" && rest.len() == 3 {
+                self.doubtful.get_or_insert_with(|| text.into());
             }
-            _ => Ok(pointed),
+        }
+        match self.doubtful.as_ref().filter(|_| self.signs == [true; 2]) {
+            Some(doubtful) => Err(format!(
+                "{doubtful:?} may be thousands or a fraction; write numbers without a sign for thousands, and with one decimal sign"
+            )),
+            None => Ok(pointed),
         }
     }
+}
+
+/// Reads a field that drives a clock, whether it is declared or not.
+pub fn time(text: &str) -> Result<Time, String> {
+    if let Some(time) = Time::of_field(text) {
+        return Ok(time);
+    }
+    let spelt = if text.contains(':') { date_time(text)? } else { date(text)? };
+    Time::of_date(&spelt).ok_or_else(|| {
+        format!("{text:?} is no time; write 2026-01-31T10:00:00Z, or milliseconds since 1970")
+    })
 }
 
 fn date(text: &str) -> Result<String, String> {

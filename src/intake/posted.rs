@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
+use super::{Rows, csv, lines};
 use crate::event::Fields;
 use crate::rules::External;
 
@@ -45,8 +46,8 @@ impl Format {
         };
         let events = match self {
             Self::Json => rule.read_all(&json()?)?,
-            Self::JsonLines => lines(text, rule)?,
-            Self::Csv => super::csv::read(text, rule)?,
+            Self::JsonLines => all(lines::read(text.as_bytes(), rule.clone()))?,
+            Self::Csv => all(csv::read(text.as_bytes(), rule.clone())?)?,
             Self::CloudEvent => return Ok(vec![cloud_event(&json()?, rule)?]),
             Self::CloudEvents => {
                 let Json::Array(batch) = json()? else {
@@ -63,15 +64,8 @@ impl Format {
     }
 }
 
-fn lines(text: &str, rule: &External) -> Result<Vec<Fields>, String> {
-    let read = |(line, number): (&str, usize)| {
-        let object = serde_json::from_str(line)
-            .map_err(|error| format!("not JSON at column {}", error.column()));
-        object
-            .and_then(|object| rule.read(&object))
-            .map_err(|cause| format!("line {number}: {cause}"))
-    };
-    text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(read).collect()
+fn all(rows: Rows<'_>) -> Result<Vec<Fields>, String> {
+    rows.map(|row| Ok(row?.1)).collect()
 }
 
 fn cloud_event(event: &Json, rule: &External) -> Result<Posted, String> {

@@ -1,0 +1,137 @@
+//! One aggregate of one group. Values are added, and taken back when their rows leave.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use oxrdf::Literal;
+use serde::{Deserialize, Serialize};
+
+use super::extreme::Extreme;
+use super::median::Median;
+use super::sum::Sum;
+use super::table::Row;
+use super::{RowId, Turnover};
+use crate::event::{Value, digest};
+use crate::rules::{Aggregate, Function};
+use crate::sparql::Number;
+
+#[derive(Serialize, Deserialize)]
+pub struct Tally {
+    /// How many rows have a value that makes the aggregate an error.
+    spoilers: u64,
+    /// With `DISTINCT`, how many rows have each value.
+    repeats: HashMap<Value, u64>,
+    state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+enum State {
+    Count(u64),
+    Sum(Box<Sum>),
+    Median(Median),
+    Extreme(Extreme),
+    /// All values, in the order of their rows.
+    List(BTreeMap<RowId, Value>),
+    /// The first value, of rows that never leave.
+    First(Option<Value>),
+}
+
+impl Tally {
+    pub fn new(function: &Function, turnover: Turnover) -> Self {
+        let state = match function {
+            Function::Count => State::Count(0),
+            Function::Sum | Function::Average => State::Sum(Sum::new(false).into()),
+            Function::Deviation { .. } => State::Sum(Sum::new(true).into()),
+            Function::Median => State::Median(Median::default()),
+            Function::Least => State::Extreme(Extreme::new(false, turnover)),
+            Function::Greatest => State::Extreme(Extreme::new(true, turnover)),
+            Function::Sample if turnover == Turnover::Never => State::First(None),
+            Function::Sample | Function::Concat { .. } => State::List(BTreeMap::new()),
+        };
+        Self { spoilers: 0, repeats: HashMap::new(), state }
+    }
+
+    pub fn take(&mut self, aggregate: &Aggregate, row: &Row, is_added: bool) {
+        let value = match (&aggregate.argument, &mut self.state) {
+            (Some(argument), _) => row.value(argument),
+            (None, State::Count(count)) if !aggregate.distinct => return step(count, is_added),
+            (None, _) => Some(fingerprint(row)),
+        };
+        let Some(value) = value.filter(|value| fits(&aggregate.function, value)) else {
+            let spoils = !matches!(aggregate.function, Function::Count | Function::Sample);
+            return if spoils {
+                step(&mut self.spoilers, is_added)
+            };
+        };
+        // A list keeps its repeats, since the first of them may leave.
+        if aggregate.distinct
+            && !matches!(self.state, State::List(_))
+            && self.is_repeat(&value, is_added)
+        {
+            return;
+        }
+        match (&mut self.state, Number::of(value.as_ref())) {
+            (State::Count(count), _) => step(count, is_added),
+            (State::Sum(sum), Some(number)) => sum.take(number, is_added),
+            (State::Median(median), Some(number)) => median.take(number.double(), is_added),
+            (State::Sum(_) | State::Median(_), None) => step(&mut self.spoilers, is_added),
+            (State::Extreme(extreme), _) => extreme.take(row.id, value, is_added),
+            (State::List(list), _) if is_added => drop(list.insert(row.id, value)),
+            (State::List(list), _) => drop(list.remove(&row.id)),
+            (State::First(first), _) => drop(first.get_or_insert(value)),
+        }
+    }
+
+    /// Whether another row has the value.
+    fn is_repeat(&mut self, value: &Value, is_added: bool) -> bool {
+        let count = self.repeats.entry(value.clone()).or_default();
+        step(count, is_added);
+        let others = *count - u64::from(is_added);
+        if *count == 0 {
+            self.repeats.remove(value);
+        }
+        others > 0
+    }
+
+    /// Gives nothing for an error.
+    pub fn value(&self, aggregate: &Aggregate) -> Option<Value> {
+        match (&self.state, &aggregate.function) {
+            _ if self.spoilers > 0 => None,
+            (State::Count(count), _) => Some(Value::new(Literal::from(*count))),
+            (State::Sum(sum), Function::Deviation { of_sample }) => {
+                sum.deviation(*of_sample).map(Value::new)
+            }
+            (State::Sum(sum), Function::Average) => sum.average().map(Value::new),
+            (State::Sum(sum), _) => sum.total().map(Value::new),
+            (State::Median(median), _) => median.value().map(Number::Double).map(Value::new),
+            (State::Extreme(extreme), _) => extreme.value(),
+            (State::List(list), Function::Concat { separator }) => {
+                let mut seen = HashSet::new();
+                let values = list.values().filter(|it| !aggregate.distinct || seen.insert(*it));
+                let texts = Vec::from_iter(values.map(Value::text));
+                Some(Value::new(Literal::from(texts.join(separator))))
+            }
+            (State::List(list), _) => list.values().next().cloned(),
+            (State::First(first), _) => first.clone(),
+        }
+    }
+}
+
+pub fn step(count: &mut u64, is_added: bool) {
+    *count = if is_added { *count + 1 } else { *count - 1 };
+}
+
+/// A blank node has no text, and NaN no place in an order.
+fn fits(function: &Function, value: &Value) -> bool {
+    match function {
+        Function::Concat { .. } => !value.is_blank_node(),
+        Function::Median => Number::of(value.as_ref()).is_some_and(|it| !it.double().is_nan()),
+        _ => true,
+    }
+}
+
+/// What stands for a whole row in `COUNT(DISTINCT *)`.
+fn fingerprint(row: &Row) -> Value {
+    let fields = row.fields.clone().sorted();
+    let parts = fields.iter().flat_map(|(name, value)| [name.to_string(), value.encode()]);
+    Value::new(Literal::from(digest(parts).to_string()))
+}

@@ -1,0 +1,59 @@
+//! A rule's own clock, which follows a field of its events.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::memory::Task;
+use super::turn::{Agenda, Turn};
+use crate::event::{Event, Miss, Time};
+use crate::rules::OwnClock;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Timeline {
+    /// Nothing before the first event.
+    pub clock: Option<Time>,
+    /// The events that the clock has yet to reach, by time and age.
+    pub ahead: BTreeMap<(Time, u64), Event>,
+    #[serde(skip)]
+    pub agenda: Agenda,
+}
+
+impl Turn<'_, '_> {
+    /// Puts an event in line, and does all that its time makes due, whatever the key.
+    pub fn receive(&mut self, own: &OwnClock, event: Event) {
+        let time = event.fields.get(&own.field).and_then(|value| Time::of_field(&value.text()));
+        let time = match time {
+            None => return self.missed(Miss::NoTime, &event.fields),
+            Some(time) if time > self.step.now + own.max_ahead => {
+                return self.missed(Miss::TooEarly, &event.fields);
+            }
+            time if time < self.memory.timeline.clock => {
+                return self.missed(Miss::Late, &event.fields);
+            }
+            Some(time) => time,
+        };
+        let age = self.next_id();
+        let timeline = &mut self.memory.timeline;
+        timeline.clock = timeline.clock.max(Some(time - own.lateness));
+        timeline.ahead.insert((time, age), Event { time, ..event });
+        while let Some(task) = self.next_task() {
+            self.run(task);
+        }
+    }
+
+    /// Turns to the key and the time of the next deadline or event. A deadline goes first.
+    fn next_task(&mut self) -> Option<Task> {
+        let Timeline { clock, ahead, agenda } = &mut self.memory.timeline;
+        let event = ahead.first_entry().filter(|entry| Some(entry.key().0) <= *clock);
+        let until = event.as_ref().map(|entry| entry.key().0).or(*clock)?;
+        if let Some(entry) = agenda.first_entry().filter(|entry| entry.key().0 <= until) {
+            let ((due, _, id), (deadline, key)) = entry.remove_entry();
+            (self.now, self.key) = (due, key);
+            return Some(Task::Pass(id, deadline));
+        }
+        let event = event?.remove();
+        (self.now, self.key) = (event.time, event.fields.key(&self.rule.key));
+        Some(Task::Deliver(event))
+    }
+}
