@@ -1,6 +1,6 @@
 """Checks that the SHACL shapes accept the project's rules and refuse wrong ones.
 
-Run it from the repository root, after `pip install -r tests/shapes/requirements.txt`.
+Run it from the repository root, after `pip install -r tests/requirements.txt`.
 """
 
 import re
@@ -12,13 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pyshacl import validate
-from rdflib import RDF, RDFS, SH, BNode, Graph, Literal, URIRef
+from rdflib import RDF, RDFS, SH, BNode, Graph, URIRef
 
 SHAPES = Path("shapes/rules.shacl.ttl")
 ONTOLOGY = Path("shapes/ontology.ttl")
 WRONG = Path("tests/shapes/wrong.test.toml")
 
-TERM_STATUS = URIRef("http://www.w3.org/2003/06/sw-vocab-status/ns#term_status")
 EV = URIRef("http://EventFramework/Schema/")
 DOC_PREFIXES = f"""\
 @prefix ev: <{EV}> .
@@ -98,15 +97,14 @@ def failures_of(case: Case, shapes: Graph) -> Iterator[str]:
 
 
 def vocabulary_failures(shapes: Graph) -> Iterator[str]:
-    """The shapes must refuse exactly those terms that the ontology marks."""
+    """The shapes must know every term of the ontology."""
     ontology = Graph().parse(ONTOLOGY)
-    unsupported = set(ontology.subjects(TERM_STATUS, Literal("unsupported")))
     data = Graph()
     for term in set(ontology.subjects(RDFS.label)) - {EV}:
         data.add((BNode(), RDF.value, term))
     _, report, _ = run_shapes(data, shapes)
-    for term in set(report.objects(None, SH.value)) ^ unsupported:
-        yield f"{SHAPES} and {ONTOLOGY} disagree on whether {term} is supported"
+    for term in set(report.objects(None, SH.value)):
+        yield f"{SHAPES} does not know {term}, which is in {ONTOLOGY}"
 
 
 def main() -> int:
