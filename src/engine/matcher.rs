@@ -108,8 +108,11 @@ impl Turn<'_, '_> {
 
     /// Passes an instance's deadline. A stage's own is judged before the rule's.
     pub fn expire(&mut self, at: usize, id: u64) {
+        // An event that waited in the key's backlog may have repeated a stage, and moved the deadline.
+        let due = self.memory.waiting.get(at, &self.key, id).and_then(|it| it.deadline());
+        let instance = due.filter(|due| *due <= self.now).and_then(|_| self.unpark(at, id));
         let (Kind::Complex(Complex { pattern, finishes }), Some(mut instance)) =
-            (&self.rule.kind, self.unpark(at, id))
+            (&self.rule.kind, instance)
         else {
             return;
         };

@@ -14,13 +14,15 @@ pub struct Expr(pub Expression);
 impl Expr {
     /// Gives nothing if the expression raises an error.
     pub fn value(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<Value> {
-        if let Expression::Variable(variable) = &self.0
-            && let Binding::Bound(as_written) = lookup(variable.as_str())
-        {
-            return Some(as_written);
+        match &self.0 {
+            Expression::Variable(it) if let Binding::Bound(as_written) = lookup(it.as_str()) => {
+                Some(as_written)
+            }
+            Expression::Literal(as_written) => Some(Value::new(as_written.clone())),
+            other => quick::value(other, lookup)
+                .unwrap_or_else(|_| evaluate(other.clone(), now, lookup))
+                .map(Value::new),
         }
-        let value = quick::value(&self.0, lookup);
-        value.unwrap_or_else(|_| evaluate(self.0.clone(), now, lookup)).map(Value::new)
     }
 
     /// Passes if the expression is true at the time `now`.
@@ -45,6 +47,10 @@ fn evaluate(
     lookup: &dyn Fn(&str) -> Binding,
 ) -> Option<Term> {
     bind(Part::Expression(&mut expression), now, lookup);
+    evaluate_closed(expression)
+}
+
+fn evaluate_closed(expression: Expression) -> Option<Term> {
     let variable = Variable::new_unchecked("the value");
     let pattern =
         GraphPattern::Extend { inner: Box::default(), variable: variable.clone(), expression };
@@ -99,7 +105,7 @@ mod tests {
         };
         let mut values: Vec<_> = TERMS.split(' ').filter_map(constant).collect();
         values.push(Value::new(oxrdf::BlankNode::default()));
-        for _ in 0..10_000 {
+        for _ in 0..20_000 {
             let (text, [a, b]) =
                 (random_text(&mut random, 2), [(); 2].map(|()| random.choice(&values)));
             let lookup = &|name: &str| {
@@ -109,10 +115,9 @@ mod tests {
             if let Ok(quick) = quick::truth(&expression, lookup) {
                 assert_eq!(quick, truth(&expression, now, lookup), "{text} of {a:?} and {b:?}");
             }
-            if let Ok(quick) = quick::value(&expression, lookup) {
-                decided += usize::from(quick.is_some());
-                assert_eq!(quick, evaluate(expression, now, lookup), "{text} of {a:?} and {b:?}");
-            }
+            decided += usize::from(matches!(quick::value(&expression, lookup), Ok(Some(_))));
+            let plain = evaluate(expression.clone(), now, lookup).map(Value::new);
+            assert_eq!(Expr(expression).value(now, lookup), plain, "{text} of {a:?} and {b:?}");
         }
         assert!(decided > 2_000, "{decided}");
     }
@@ -121,7 +126,7 @@ mod tests {
     fn products_and_quotients_are_those_of_the_library_wherever_it_has_one() {
         for (a, b) in TERMS.split(' ').flat_map(|a| TERMS.split(' ').map(move |b| (a, b))) {
             for expression in ["*", "/"].map(|operator| parse(&format!("{a} {operator} {b}"))) {
-                let expected = EVALUATOR.evaluate_expression(&(&expression).into(), []);
+                let expected = evaluate_closed(expression.clone());
                 let got = evaluate(expression.clone(), Time(0), &|_| Binding::Free);
                 assert!(
                     got == expected || (expected.is_none() && a.starts_with('0')),

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use fastrand::Rng;
 use oxrdf::Literal;
 
-use super::random_set;
-use crate::disk::{decode, encode};
-use crate::engine::{Engine, Firing, Occasion, Question, Sink, State};
+use super::sequences::random_sequence;
+use super::stages::random_set;
+use super::windows::Spec;
+use super::{load, restored};
+use crate::engine::{Engine, Firing, Occasion, Question, Sink};
 use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value, digest};
-use crate::rules::{RuleSet, Source};
+use crate::rules::{Problems, RuleSet};
 
 #[derive(Default)]
 struct Output {
@@ -20,7 +22,8 @@ struct Output {
 }
 
 fn describe(event: &Event) -> String {
-    format!("{} {:?}", event.time, Vec::from_iter(event.causes.iter().map(|cause| &cause.fields)))
+    let causes = Vec::from_iter(event.causes.iter().map(|cause| &cause.fields));
+    format!("{} {:?} {causes:?}", event.time, event.fields)
 }
 
 impl Sink for Output {
@@ -46,7 +49,7 @@ impl Misses for Output {
 #[test]
 fn late_answers_and_snapshots_change_nothing_for_a_key() {
     let mut count = 0;
-    for seed in 0..300 {
+    for seed in 0..600 {
         let mut random = Rng::with_seed(seed);
         let rules =
             Arc::new(std::iter::repeat_with(|| random_rule(&mut random)).flatten().next().unwrap());
@@ -83,7 +86,7 @@ fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String,
         }
         answer(&mut engine, &mut output, delays.as_mut().filter(|_| second < 99));
         if delays.as_mut().is_some_and(|random| random.u8(..10) == 0) {
-            engine = decode::<State>(&encode(engine.state()).unwrap()).unwrap().into();
+            engine = restored(&engine);
             output.questions = engine.questions();
         }
     }
@@ -100,7 +103,7 @@ fn answer(engine: &mut Engine, output: &mut Output, mut delays: Option<&mut Rng>
     }
 }
 
-fn random_rule(random: &mut Rng) -> Result<RuleSet, crate::rules::Problems> {
+fn random_rule(random: &mut Rng) -> Result<RuleSet, Problems> {
     let maybe = |random: &mut Rng, terms: &[&str]| {
         String::from_iter(terms.iter().filter(|_| random.bool()).map(|it| format!("{it} ; ")))
     };
@@ -119,15 +122,10 @@ fn random_rule(random: &mut Rng) -> Result<RuleSet, crate::rules::Problems> {
         random,
         &[ask, "ev:overlappingEvent true", "ev:within 7", "ev:throttle 3", "ev:gather 2"],
     );
-    let text = format!(
-        "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:> :Say a ev:Log .
-        :A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
-        :R a ev:ComplexEvent ; ev:partitionBy '?k' ; {terms} ev:stages ( {stages}) ."
-    );
-    RuleSet::load(vec![Source {
-        name: "random".into(),
-        base: "urn:rule".into(),
-        text,
-        is_file: true,
-    }])
+    let rule = match random.u8(..4) {
+        0 => format!("{} ; {ask}", Spec::random(random).terms()),
+        1 => format!("{} ; {terms}", random_sequence(random, &format!("; {ask}"))),
+        _ => format!("a ev:ComplexEvent ; ev:stages ( {stages}) ; {terms}"),
+    };
+    load(&format!(":Say a ev:Log . :R ev:partitionBy '?k' ; {rule} ."))
 }
