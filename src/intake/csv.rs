@@ -6,6 +6,7 @@ use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
 use oxrdf::NamedNode;
 
 use super::cell::Spelling;
+use super::numbered::Numbered;
 use super::{NOT_UTF8, Rows, renew};
 use crate::event::{Fields, Name, Value, json};
 use crate::limits::{CSV_TITLE_ROWS, ROW_BYTES};
@@ -15,7 +16,7 @@ use crate::rules::External;
 const HEAD_BYTES: u64 = 1 << 20;
 
 struct Sheet<R> {
-    reader: Reader<Take<R>>,
+    reader: Reader<Take<Numbered<R>>>,
     row: StringRecord,
     /// The field of each column, and its datatype, unless the column is dropped.
     columns: Vec<Option<(Name, Option<NamedNode>)>>,
@@ -27,7 +28,7 @@ pub fn read<'a>(mut input: impl BufRead + 'a, rule: External) -> Result<Rows<'a>
     input.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| error.to_string())?;
     let (delimiter, titles) = layout(&head, &rule)?;
     let mut sheet = Sheet {
-        reader: reader(Cursor::new(head).chain(input).take(ROW_BYTES), delimiter),
+        reader: reader(Numbered::new(Cursor::new(head).chain(input)).take(ROW_BYTES), delimiter),
         row: StringRecord::new(),
         columns: Vec::new(),
         spelling: Spelling::new(delimiter),
@@ -40,17 +41,17 @@ pub fn read<'a>(mut input: impl BufRead + 'a, rule: External) -> Result<Rows<'a>
     Ok(Box::new(std::iter::from_fn(move || sheet.next_event().transpose())))
 }
 
-impl<R: Read> Sheet<R> {
+impl<R: BufRead> Sheet<R> {
     /// Reads a row, and gives its line.
     fn advance(&mut self) -> Result<Option<u64>, String> {
-        let has_row =
-            self.reader.read_record(&mut self.row).map_err(|error| match error.kind() {
-                ErrorKind::Utf8 { pos: Some(place), err } => {
-                    format!("line {}, column {}: {NOT_UTF8}", place.line(), err.field() + 1)
-                }
-                _ => error.to_string(),
-            })?;
-        let line = self.row.position().map_or(0, csv::Position::line);
+        let has_row = self.reader.read_record(&mut self.row);
+        let line = self.reader.get_mut().get_mut().take_first_line();
+        let has_row = has_row.map_err(|error| match error.kind() {
+            ErrorKind::Utf8 { err, .. } => {
+                format!("line {line}, column {}: {NOT_UTF8}", err.field() + 1)
+            }
+            _ => error.to_string(),
+        })?;
         renew(self.reader.get_mut(), line).map(|()| has_row.then_some(line))
     }
 

@@ -4,6 +4,7 @@ mod cell;
 mod csv;
 mod external;
 mod lines;
+mod numbered;
 mod posted;
 
 use std::io::{BufRead, Take};
