@@ -51,6 +51,8 @@ on_each_store! {
     spellings_reach_the_store: terms::spellings,
     computed_values_are_stored_as_fired: terms::computed,
     rules_read_the_store_around_their_request: rules::before_and_after,
+    standing_queries_fire_the_difference_of_their_results: rules::standing,
+    a_standing_query_reads_only_around_the_change: rules::local,
     a_failing_rule_query_is_retried_and_then_a_dead_letter: rules::failing,
     a_union_default_graph_is_heeded: rules::union_default_graph,
     the_stores_own_functions_work: rules::own_functions,

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
-use crate::harness::{EVERY_QUAD, Kind, Server, Store};
+use crate::harness::{EVERY_QUAD, Kind, Server, Store, column};
 
 const RULES: &str = r#"
     :Left a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?user :email ?email" ;
@@ -46,6 +46,28 @@ pub fn before_and_after(kind: Kind) {
     let (store, embedded) = (Store::start(kind), firings(Server::start(RULES, &[])));
     assert_eq!(firings(store.proxy(RULES)), embedded);
     assert_eq!(embedded.len(), 12, "{embedded:#?}");
+}
+
+pub fn standing(kind: Kind) {
+    let store = Store::start(kind);
+    assert!(crate::standing::compare(100, &[":g", ":h"], |rules| store.proxy(rules)) > 100);
+}
+
+/// With more quads in the store than a request may read, the rule still fires.
+pub fn local(kind: Kind) {
+    let store = Store::start(kind);
+    let triples: String = (0..200)
+        .map(|n| format!(":s{n} :stock {n} ; :kind :k{n} . :k{n} :minimum 100 . "))
+        .collect();
+    store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}"));
+    let select = "SELECT ?item { ?item :stock ?n ; :kind ?k . ?k :minimum ?m FILTER(?n < ?m) FILTER NOT EXISTS { ?k :retired [] } }";
+    let rules = ["Appear", "Disappear"]
+        .map(|on| format!(":{on} a ev:AtomicEvent ; ev:on ev:{on} ; ev:select '{select}' ."));
+    let server = store.proxy_at(&store.url, &rules.concat(), &["--max-quads", "50"]);
+    server
+        .update("INSERT DATA { GRAPH :h { :k150 :minimum 151 . :k7 :retired 1 . :s8 :stock 9 } }");
+    let fired = ["Appear", "Disappear"].map(|rule| column(&server.firings(rule), "item"));
+    assert_eq!(fired, ["s150", "s7"].map(|it| json!([format!("http://example.org/shop/{it}")])));
 }
 
 pub fn failing(kind: Kind) {

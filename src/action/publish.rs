@@ -1,14 +1,12 @@
-//! Messages to a NATS server.
+//! Messages to NATS JetStream. Plain NATS confirms nothing, so it cannot deliver at least once.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use async_nats::client::PublishErrorKind;
 use async_nats::header::NATS_MESSAGE_ID;
-use async_nats::{Client, ConnectOptions, Event, HeaderMap, ServerAddr};
-use futures_util::StreamExt;
+use async_nats::jetstream::context::{Context, PublishErrorKind};
+use async_nats::{ConnectOptions, HeaderMap, ServerAddr};
 use percent_encoding::percent_decode_str;
-use tokio::sync::{OnceCell, broadcast};
+use tokio::sync::OnceCell;
 
 use super::wording::Wording;
 use super::{Rejection, Result};
@@ -67,9 +65,7 @@ impl Publication {
 pub struct Publisher {
     server: Option<ServerAddr>,
     /// It connects at the first message, and again by itself from then on.
-    client: OnceCell<Client>,
-    /// The server's errors, which answer no particular message.
-    complaints: broadcast::Sender<String>,
+    jetstream: OnceCell<Context>,
 }
 
 impl Publisher {
@@ -80,7 +76,7 @@ impl Publisher {
         let server = server.map_err(
             |_| "write nats as nats://host:4222, nats://token@host or tls://user:password@host",
         )?;
-        Ok(Self { server, client: OnceCell::new(), complaints: broadcast::Sender::new(1_024) })
+        Ok(Self { server, jetstream: OnceCell::new() })
     }
 
     pub fn is_set(&self) -> bool {
@@ -88,43 +84,22 @@ impl Publisher {
     }
 
     pub(super) async fn send(&self, publication: Publication) -> Result<()> {
-        let sent =
-            tokio::time::timeout(publication.timeout, self.send_and_confirm(publication)).await;
-        sent.map_err(|_| Rejection::passing("the NATS server did not answer in time"))?
+        let Publication { subject, headers, body, timeout, .. } = publication;
+        let stored = async {
+            let mut jetstream = self.jetstream.get_or_try_init(|| self.connect()).await?.clone();
+            jetstream.set_timeout(2 * timeout);
+            let sent = jetstream.publish_with_headers(subject.clone(), headers, body.into()).await;
+            async { sent?.await }.await.map(drop).map_err(|error| match error.kind() {
+                PublishErrorKind::MaxPayloadExceeded => Rejection::last(format!("NATS: {error}")),
+                _ => trouble(format!("{subject}: {error}")),
+            })
+        };
+        tokio::time::timeout(timeout, stored).await.map_err(|_| {
+            trouble(format!("no stream confirmed {subject} in time; is the server up, does a stream have that subject, and may this user publish to it?"))
+        })?
     }
 
-    /// NATS acknowledges no message. But it reads them in order, so an echo that comes back on the same
-    /// connection shows that it has read this one, and any complaint has come before.
-    async fn send_and_confirm(
-        &self,
-        Publication { subject, headers, body, .. }: Publication,
-    ) -> Result<()> {
-        let client = self.client.get_or_try_init(|| self.connect()).await?;
-        let connects = || client.statistics().connects.load(Ordering::Relaxed);
-        let (connection, mut complaints, quoted) =
-            (connects(), self.complaints.subscribe(), format!("{subject:?}"));
-        client.publish_with_headers(subject, headers, body.into()).await.map_err(|error| {
-            match error.kind() {
-                PublishErrorKind::Send => trouble(error),
-                _ => Rejection::last(format!("NATS: {error}")),
-            }
-        })?;
-        let inbox = client.new_inbox();
-        let mut echoes = client.subscribe(inbox.clone()).await.map_err(trouble)?;
-        // Another task passes complaints on, and the second echo gives it the time.
-        for _ in 0..2 {
-            client.publish(inbox.clone(), "".into()).await.map_err(trouble)?;
-            echoes
-                .next()
-                .await
-                .filter(|_| connects() == connection)
-                .ok_or_else(|| trouble("the connection was lost"))?;
-        }
-        let mut complaints = std::iter::from_fn(|| complaints.try_recv().ok());
-        complaints.find(|it| it.contains(&quoted)).map_or(Ok(()), |it| Err(trouble(it)))
-    }
-
-    async fn connect(&self) -> Result<Client> {
+    async fn connect(&self) -> Result<Context> {
         let server = self.server.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let options = match (server.username().map(decode), server.password().map(decode)) {
@@ -132,14 +107,12 @@ impl Publisher {
             (Some(token), None) => ConnectOptions::with_token(token),
             _ => ConnectOptions::new(),
         };
-        let complaints = self.complaints.clone();
-        let options = options.name("triplewire").event_callback(move |event| {
-            if let Event::ServerError(error) = event {
-                drop(complaints.send(error.to_string()));
-            }
-            std::future::ready(())
-        });
-        options.connect(server).await.map_err(trouble)
+        options
+            .name("triplewire")
+            .connect(server)
+            .await
+            .map(async_nats::jetstream::new)
+            .map_err(trouble)
     }
 }
 

@@ -86,6 +86,34 @@ fn each_turtle_example_is_a_sound_rule_set() {
 }
 
 #[test]
+fn each_counterpart_of_another_engine_s_construct_is_a_sound_rule() {
+    let page = fs::read_to_string(project("docs/from-esper.md")).unwrap();
+    let mut rules = [PREFIXES, &block("docs/from-esper.md", "turtle")].concat();
+    rules += ":A a ev:Stream ; ev:from :Pulse . :B a ev:Stream ; ev:from :Pulse .\n";
+    let (mut frame, mut count) = ("", 0);
+    for line in page.lines() {
+        if let Some(rest) = line.strip_prefix("The last column goes in `:R") {
+            frame = rest.trim_end_matches('`');
+        } else if let Some(row) = line.strip_suffix("` |") {
+            count += 1;
+            rules += &format!(":R{count}{}\n", frame.replace('…', row.rsplit_once('`').unwrap().1));
+        }
+    }
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("all.ttl"), rules).unwrap();
+    let output = exits_with(0, triplewire(folder.path()).args(["check", "all.ttl"]));
+    assert!(count >= 30 && !output.contains("warning"), "{output}");
+}
+
+#[test]
+fn the_example_of_a_replay_gives_what_is_shown() {
+    let program = format!("| '{}'", env!("CARGO_BIN_EXE_triplewire"));
+    let lines = block("docs/replay.md", "sh").replace("| triplewire", &program);
+    let output = exits_with(0, Command::new("sh").current_dir(project("")).args(["-ec", &lines]));
+    assert_eq!(output, block("docs/replay.md", "text"));
+}
+
+#[test]
 fn the_example_of_a_rule_test_passes() {
     let folder = checkout();
     fs::write(folder.path().join("example.test.toml"), block("docs/rule-tests.md", "toml"))

@@ -30,6 +30,7 @@ fn the_examples_and_the_cases_pass() {
             "takeover.test",
             "triggers.test",
             "stages.test",
+            "streams.test",
             "invalid.test",
             "wrong.test",
             " 0 failed",
@@ -146,7 +147,7 @@ fn check_shows_the_file_the_line_the_rule_and_what_to_change() {
         &check(1, "ev:withn"),
         &["b.ttl:4:5", "rule B", "ev:withn 10", "did you mean ev:within?"],
     );
-    assert_has(&check(1, "ev:repeat"), &["b.ttl:4:5", "rule B", "ev:repeat is not supported yet"]);
+    assert_has(&check(1, "ev:repeat"), &["b.ttl:4:5", "rule B", "ev:repeat must be a flag"]);
     assert_has(&check(1, "ev:match"), &["b.ttl:4:5", "rule B", "ev:match has no meaning here"]);
     assert_has(&check(1, ", ,"), &["b.ttl:4", "Turtle syntax error"]);
 }

@@ -156,3 +156,13 @@ pub fn isomorphic(mut got: Dataset, mut expected: Dataset) -> Result<(), String>
         }
     }
 }
+
+/// CSV with a pulse each millisecond, of a thousand patients in turn.
+pub fn pulses(count: u64) -> String {
+    let mut seed = 42;
+    let rows = (0..count).map(|time| {
+        seed = (seed * 1_103_515_245 + 12_345) % (1_u64 << 31);
+        format!("{time},p{},{}\n", time % 1_000, 40 + (seed >> 16) % 120)
+    });
+    ["t,patient,pulse\n".to_owned()].into_iter().chain(rows).collect()
+}
