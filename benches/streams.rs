@@ -2,7 +2,6 @@
 //!
 //! `docs/performance.md` has the method and the figures.
 
-#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod support;
 
 use std::fs;

@@ -4,12 +4,16 @@
 
 mod accounts;
 mod action;
+mod backup;
 mod cli;
+mod clock;
 mod commit;
 mod disk;
 mod endpoint;
 mod engine;
 mod event;
+#[cfg(test)]
+mod fuzz;
 mod intake;
 mod journal;
 mod limits;
@@ -18,6 +22,8 @@ mod outside;
 mod replay;
 mod rulebook;
 mod rules;
+#[cfg(test)]
+mod simulation;
 mod sparql;
 mod store;
 mod template;

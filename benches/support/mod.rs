@@ -1,6 +1,8 @@
 //! What the benchmarks share.
 
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+#[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/harness/mod.rs"]
 pub mod harness;
 
@@ -42,4 +44,17 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted[(sorted.len() as f64 * share) as usize]
+}
+
+/// The most memory that a server has had, in megabytes. It needs Linux.
+pub fn peak_megabytes(server: &harness::Server) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
+    let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1_000.0
+}
+
+pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
 }

@@ -8,9 +8,10 @@ use http::Method;
 use oxrdf::{Dataset, GraphName, NamedNode, Quad};
 
 use super::mirror::Mirror;
-use crate::differential::{RULES, expected_firings, operation, pick, seeds};
+use crate::differential::{RULES, expected_firings, operation, pick};
 use crate::harness::{
-    Answer, EVERY_QUAD, Kind, PREFIXES, Receiver, Server, Store, isomorphic, quad_of, send, shared,
+    Answer, EVERY_QUAD, Kind, PREFIXES, Receiver, Server, Store, isomorphic, quad_of, seeds, send,
+    shared,
 };
 use crate::w3c::manifest;
 

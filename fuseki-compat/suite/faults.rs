@@ -8,7 +8,7 @@ use http::Method;
 
 use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
-use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Server, Store, eventually};
+use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Server, Store, eventually, seeds};
 
 /// Applied twice, or in part, it would show.
 const STEP: &str = "WITH :g DELETE { :counter :n ?n } INSERT { :counter :n ?m ; :step [ :id ?id ] }
@@ -106,7 +106,7 @@ pub fn kills(kind: Kind) {
     mirror.check(&server, &store, "after a deadline");
 
     let mut random = Rng::with_seed(0);
-    for round in 0..5 {
+    for round in seeds(0..5) {
         relay.plan(|_| Deed::Pass);
         let clients: Vec<_> = (0..30)
             .map(|_| {

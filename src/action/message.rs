@@ -166,7 +166,7 @@ impl<R: Reach> Runner<R> {
                 .iter()
                 .any(|(_, value)| value.secrets().is_some_and(|names| !names.is_empty())),
             id: wording.id(),
-            time: self.reach.now().0 / 1_000,
+            time: crate::event::Time::from(SystemTime::now()).0 / 1_000,
         })
     }
 }

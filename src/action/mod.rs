@@ -17,7 +17,7 @@ mod soap;
 mod wording;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use spargebra::Query;
 use url::Url;
@@ -106,7 +106,7 @@ pub struct Runner<R> {
 
 impl<R: Act> Runner<R> {
     pub async fn run(&self, Run { lane, action, deliveries }: &Run) -> Outcome {
-        let (start, mut fates, mut rest) = (Instant::now(), Vec::new(), &deliveries[..]);
+        let (start, mut fates, mut rest) = (self.reach.now(), Vec::new(), &deliveries[..]);
         let needs_rows = |delivery: &Delivery| action.for_each.is_some() && !delivery.is_row;
         let mut size = action.batch().unwrap_or(1);
         while let [first, ..] = rest {
@@ -154,7 +154,7 @@ impl<R: Act> Runner<R> {
                 }
             }
             rest = &rest[together.len()..];
-            if action.batch().is_none() && start.elapsed() > RUN_TIME {
+            if action.batch().is_none() && start.until(self.reach.now()) > RUN_TIME {
                 break;
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::Client;
 use reqwest::redirect::Policy;
@@ -18,11 +18,11 @@ use super::{
 };
 use crate::commit::{Arrival, By, CommitError, Dataset, Input, Setback, Work};
 use crate::event::{Fields, Name, Time};
-use crate::limits::{ALL_RULE_QUERIES, Limits, MESSAGE_BYTES, RULE_QUERIES};
+use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, MESSAGE_BYTES, RULE_QUERIES};
 use crate::outbox::Notice;
 use crate::outside::{self, AllowList, Fetcher, NOT_ALLOWED, describe, read_body};
 use crate::rules::{Action, RuleSet};
-use crate::sparql::guard::Deadline;
+use crate::sparql::guard::{Deadline, Stopped};
 use crate::store::{QueryError, Refusal};
 use crate::upstream::{Credentials, Fault};
 
@@ -42,7 +42,7 @@ pub struct Server {
     /// Places for the queries of all rules, and for those of each.
     queries: Arc<Semaphore>,
     own_queries: Mutex<HashMap<Name, Arc<Semaphore>>>,
-    max_rows: usize,
+    max_rows: Cap,
 }
 
 impl Server {
@@ -62,8 +62,7 @@ impl Server {
             Ok::<_, reqwest::Error>((client, Fetcher::new(list.cloned(), limits.clone())?))
         };
         let (trusted, guarded) = (clients(None)?, clients(Some(&allowed))?);
-        let (queries, max_rows) =
-            (Semaphore::new(ALL_RULE_QUERIES).into(), limits.max_trigger_rows);
+        let (queries, max_rows) = (Semaphore::new(ALL_RULE_QUERIES).into(), limits.rows());
         Ok(Self {
             data,
             rules,
@@ -86,7 +85,7 @@ impl Server {
 
 impl Reach for Server {
     fn now(&self) -> Time {
-        SystemTime::now().into()
+        self.data.commits.clock.now()
     }
 
     fn secret(
@@ -210,14 +209,18 @@ impl Act for Server {
 impl From<CommitError> for Rejection {
     fn from(error: CommitError) -> Self {
         match &error {
-            CommitError::Refused(Refusal::Query(QueryError::TooManyRows(_))) => Self::last(error),
+            CommitError::Refused(
+                Refusal::Excess(it) | Refusal::Query(QueryError::Stopped(Stopped::Excess(it))),
+            )
+            | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => match it {
+                Excess { setting: "max-memory", .. } => Self::passing(error),
+                _ => Self::last(error),
+            },
             CommitError::Refused(Refusal::Query(_) | Refusal::Load { .. } | Refusal::Disk(_)) => {
                 Self::passing(error)
             }
             CommitError::Refused(_)
-            | CommitError::Upstream(Setback::Upstream(
-                Fault::Inexact(_) | Fault::TooManyQuads(_),
-            )) => Self::last(error),
+            | CommitError::Upstream(Setback::Upstream(Fault::Inexact(_))) => Self::last(error),
             CommitError::Upstream(Setback::Upstream(Fault::Refused { status, .. }))
                 if *status == 400 =>
             {

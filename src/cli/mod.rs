@@ -1,7 +1,9 @@
 //! The command line, and the reading of files and settings that goes with it.
 
+mod backup;
 mod files;
 mod reload;
+mod remote;
 mod replay;
 mod serve;
 mod settings;
@@ -21,7 +23,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use settings::{Extra, Settings};
 
 use crate::action::Secrets;
-use crate::limits::STACK_BYTES;
+use crate::limits::Syntax;
 use crate::rulebook::summary;
 use crate::rules::RuleSet;
 
@@ -50,6 +52,10 @@ enum Cli {
     Replay(replay::Options),
     /// Print a running server's firings as they happen
     Tail(tail::Options),
+    /// Save a running server's data directory, at one commit, into a file
+    Backup(backup::Backup),
+    /// Make a data directory from such a file
+    Restore(backup::Restore),
     /// Manage the users of a data directory while no server runs on it
     User(user::Options),
 }
@@ -60,14 +66,19 @@ type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
 /// Runs the `triplewire` command with the arguments and the environment of this process.
 pub fn run() -> ExitCode {
     let (command, secrets) = parse().unwrap_or_else(|usage| usage.exit());
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
-        Cli::Serve(settings) => serve::serve(*settings, secrets),
-        Cli::Replay(options) => replay::replay(options),
-        Cli::Tail(options) => tail::tail(options),
-        Cli::User(options) => user::user(options),
-        Cli::Check { paths } => check(&paths),
-        Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
-    });
+    let thread =
+        std::thread::Builder::new().stack_size(Syntax::get().stack_bytes()).spawn(move || {
+            match command {
+                Cli::Serve(settings) => serve::serve(*settings, secrets),
+                Cli::Replay(options) => replay::replay(options),
+                Cli::Tail(options) => tail::tail(options),
+                Cli::Backup(options) => backup::backup(options),
+                Cli::Restore(options) => backup::restore(options),
+                Cli::User(options) => user::user(options),
+                Cli::Check { paths } => check(&paths),
+                Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
+            }
+        });
     match thread.map_err(Into::into).and_then(|thread| thread.join().unwrap_or(Ok(false))) {
         Ok(true) => return ExitCode::SUCCESS,
         Ok(false) => {}
@@ -93,6 +104,7 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
     }
     let cli = Cli::from_arg_matches(&matches)?;
     if let Cli::Serve(settings) = &cli {
+        settings.limits.syntax.clone().set();
         settings.upstream.url().map_err(usage)?;
         if settings.tls_cert.is_some() != settings.tls_key.is_some() {
             return Err(usage("give tls-cert and tls-key together"));

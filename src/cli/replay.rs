@@ -13,7 +13,7 @@ use serde_json::json;
 use super::files::{about, read_text};
 use super::{Outcome, load};
 use crate::event::{Event, Name, Time, json};
-use crate::intake::{self, external};
+use crate::intake::external;
 use crate::replay::{self, Clock, Recording, ReplayError};
 use crate::rules::{RuleSet, hint};
 use crate::testing::store_of;
@@ -36,7 +36,7 @@ pub struct Options {
     #[arg(long)]
     count: bool,
     /// Stop the clock here, and not at the last event
-    #[arg(long, value_name = "TIME", value_parser = intake::time)]
+    #[arg(long, value_name = "TIME", value_parser = Time::read)]
     until: Option<Time>,
     /// Turtle or TriG file that conditions read as the store
     #[arg(long, value_name = "FILE")]

@@ -2,14 +2,12 @@
 
 use std::error::Error;
 use std::io::{self, IsTerminal};
-use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Instant;
 
-use axum::Router;
-use axum::serve::{Listener, ListenerExt};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
-use tokio::task::{JoinHandle, block_in_place};
+use tokio::task::block_in_place;
 use tracing::{info, warn};
 
 use super::files::rule_sources;
@@ -18,13 +16,12 @@ use super::{Outcome, reload};
 use crate::accounts::Accounts;
 use crate::action::{Dispatcher, Mailer, Publisher, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
-use crate::endpoint::{self, App, TlsListener};
+use crate::endpoint::{self, App};
 use crate::journal::Directory;
-use crate::limits::{ALL_RULE_QUERIES, STACK_BYTES};
+use crate::limits::{ALL_RULE_QUERIES, memory};
 use crate::outside::{AllowList, Fetcher};
 use crate::rulebook::{Gate, Rulebook};
 use crate::rules::{Effect, RuleSet};
-use crate::trigger::Triggers;
 use crate::upstream::Upstream;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
@@ -41,7 +38,8 @@ pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .enable_all()
-        .thread_stack_size(STACK_BYTES)
+        .thread_stack_size(limits.syntax.stack_bytes())
+        .on_thread_stop(memory::retire_thread)
         .max_blocking_threads(threads)
         .build()?;
     let outcome = runtime.block_on(run(settings, secrets));
@@ -68,16 +66,18 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let tls = settings
         .tls_cert
         .zip(settings.tls_key)
-        .map(|(chain, key)| TlsListener::acceptor(&chain, &key))
+        .map(|(chain, key)| endpoint::tls(&chain, &key))
         .transpose()?;
     let (mailer, publisher) = (Mailer::new(settings.mail)?, Publisher::new(settings.nats)?);
     let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
+    prepare_process()?;
     let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
     let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
         .await
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
-    let durable = Durable::recover(directory, &limits).map_err(|error| in_data(&error))?;
+    let durable = Durable::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
+        .map_err(|error| in_data(&error))?;
     let old_rules = durable.core.engine.rules().clone();
     let rules = match load(&old_rules) {
         Ok(rules) => rules,
@@ -99,13 +99,9 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let (store, history, acts) =
         (durable.store.clone(), durable.outbox.history(), !settings.no_actions);
     let fetcher = Fetcher::new(Some(allowed.clone()), limits.clone())?;
-    let writer = Writer {
-        triggers: Triggers::new(old_rules.clone()).into(),
-        evaluator: fetcher.evaluator(),
-        limits: limits.clone(),
-    };
-    let (mut committer, commits, errands) = Committer::new(durable, writer);
-    committer.act(acts).map_err(|error| in_data(&error))?;
+    let writer = Writer::new(old_rules.clone(), fetcher.evaluator(), limits.clone());
+    let (committer, commits, errands) =
+        Committer::new(durable, writer, Arc::new(Instant::now()), acts);
     let proxy = upstream
         .clone()
         .map(|upstream| Proxy::start(upstream, settings.change_feed, &committer))
@@ -128,6 +124,8 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     tokio::spawn(Dispatcher::new(runner, commits.clone(), acts).serve(errands));
     let watcher = tokio::spawn(reload::watch(settings.rules, rulebook.clone(), files));
 
+    // Recovery must never be refused, so this comes after it.
+    memory::set_limit(limits.max_memory);
     let (stop_signal, address) = (stop_signal()?, listener.local_addr()?);
     let scheme = if tls.is_some() { "https" } else { "http" };
     if !acts {
@@ -145,7 +143,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         });
     }
     let (close, closing) = watch::channel(());
-    let router = endpoint::router(App {
+    let app = App {
         dataset,
         data,
         rulebook,
@@ -156,16 +154,14 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         allowed_origins: settings.allow_origins,
         evaluator: fetcher.evaluator(),
         fetcher,
+        connections: Semaphore::new(limits.max_connections as usize).into(),
         queries: Semaphore::new(limits.max_queries as usize).into(),
         followers: Semaphore::new(limits.max_followers as usize).into(),
         scheme,
-        closing: closing.clone(),
+        closing,
         limits: limits.clone(),
-    });
-    let server = match tls {
-        Some(tls) => accept(TlsListener::new(listener, tls), |it| it.get_ref().0, router, closing),
-        None => accept(listener, |it| it, router, closing),
     };
+    let server = tokio::spawn(endpoint::listen(listener, tls, app));
 
     let ended = tokio::select! {
         ended = &mut committer => ended,
@@ -210,17 +206,17 @@ fn check_nothing_is_forgotten(
     Ok(())
 }
 
-fn accept<L: Listener<Addr = SocketAddr>>(
-    listener: L,
-    socket: fn(&L::Io) -> &tokio::net::TcpStream,
-    router: Router,
-    mut closing: watch::Receiver<()>,
-) -> JoinHandle<io::Result<()>> {
-    let listener = listener.tap_io(move |connection| drop(socket(connection).set_nodelay(true)));
-    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
-    tokio::spawn(
-        server.with_graceful_shutdown(async move { drop(closing.changed().await) }).into_future(),
-    )
+/// Opens as many files as the system lets it, and takes a file that may not grow for a full disk.
+fn prepare_process() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+        use tokio::signal::unix::{SignalKind, signal};
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -8,6 +8,7 @@ use spargebra::Query;
 
 use super::{Applied, CommitError, Handle, Input, Place, Setback, Work, Writes};
 use crate::event::Fields;
+use crate::limits::Cap;
 use crate::sparql::Spelling;
 use crate::sparql::guard::Deadline;
 use crate::store::{self, Refusal, Store};
@@ -47,7 +48,7 @@ impl Dataset {
         query: Query,
         evaluator: &QueryEvaluator,
         deadline: Deadline,
-        most: usize,
+        most: Cap,
     ) -> Result<Vec<Fields>, CommitError> {
         let read = |store: &Store| {
             Ok::<_, Refusal>(store::rows(
@@ -64,7 +65,7 @@ impl Dataset {
             .map(|proxy| proxy.upstream.rows(&query, evaluator, deadline, most))
         {
             None => read(&self.store)?,
-            Some(Err(Fault::Empty)) => read(&Store::open(None).map_err(Refusal::from)?)?,
+            Some(Err(Fault::Empty)) => read(&Store::in_memory().map_err(Refusal::from)?)?,
             Some(rows) => rows.map_err(Setback::from)?,
         };
         Ok(rows.map_err(Refusal::from)?)

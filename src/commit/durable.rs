@@ -2,21 +2,16 @@
 
 use std::sync::Arc;
 
-use redb::{Database, ReadableTable, TableDefinition};
+use redb::{Database, ReadTransaction, ReadableDatabase};
 
 use super::Core;
-use super::record::{Intent, Record};
-use crate::disk::{self, DiskError, Result};
-use crate::engine::{Engine, State};
-use crate::journal::{Directory, Journal};
-use crate::limits::{JOURNAL_BYTES, Limits};
+use super::record::Record;
+use super::snapshot::{self, Mark};
+use crate::disk::{self, DiskError, Result, Spool};
+use crate::journal::{Files, Journal};
+use crate::limits::Limits;
 use crate::outbox::Outbox;
 use crate::store::Store;
-
-/// The number of the journal's last frame, the last commit, and the engine's state after them.
-const SNAPSHOT: TableDefinition<(), (u64, u64, &[u8])> = TableDefinition::new("snapshot");
-/// The intent that was open at the snapshot, if any.
-const INTENT: TableDefinition<(), &[u8]> = TableDefinition::new("intent");
 
 pub struct Durable {
     pub store: Arc<Store>,
@@ -25,30 +20,41 @@ pub struct Durable {
     pub journal: Journal,
     /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
     state: Arc<Database>,
+    /// The files of the two databases.
+    spools: [Spool; 2],
     snapshot_bytes: u64,
-    _directory: Directory,
+}
+
+/// Both databases at one commit, with all that the journal held.
+pub struct Frozen {
+    pub store: ReadTransaction,
+    pub state: ReadTransaction,
+    pub mark: Mark,
 }
 
 impl Durable {
-    pub fn recover(directory: Directory, limits: &Limits) -> Result<Self> {
-        let store = Arc::new(Store::open(Some(&directory.store()))?);
-        let state = Arc::new(disk::database(Some(&directory.state()))?);
-        let (mut last_frame, last_commit, engine) = read_snapshot(&state)?;
-        let mut core = Core { engine, intent: read_intent(&state)?, ..Core::default() };
-        if store.snapshot()?.commit()? < last_commit {
-            return Err(DiskError::Damaged(format!("the store lacks commit {last_commit}")));
+    pub fn recover(files: Files, limits: &Limits) -> Result<Self> {
+        let spools = [files.store, files.state].map(Spool::new);
+        let store = Arc::new(Store::open(disk::database(spools[0].clone(), limits.max_memory)?)?);
+        let state = Arc::new(disk::database(spools[1].clone(), limits.max_memory)?);
+        let (Mark { frame: mut last_frame, commit }, mut core) = snapshot::read(&state)?;
+        if store.snapshot()?.commit()? < commit {
+            return Err(DiskError::Damaged(format!("the store lacks commit {commit}")));
         }
-        let mut outbox = Outbox::open(state.clone(), directory.id.clone(), limits.clone())?;
+        let mut outbox = Outbox::open(state.clone(), files.id, limits.clone())?;
         let journal = store.write(|batch| {
             outbox.write(|ledger| {
-                let journal = Journal::open(&directory.journal(), last_frame, |frame| {
+                let journal = Journal::open(files.journal, last_frame, |frame| {
                     // The outbox may be ahead of the snapshot.
                     last_frame += 1;
                     let is_new = last_frame > ledger.progress().frame;
                     for record in disk::decode::<Vec<Record>>(frame)? {
                         match &record {
                             Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
-                            Record::Outcome { commit } => batch.commit = batch.commit.max(*commit),
+                            Record::Outcome { commit }
+                            | Record::Restored { number: commit, .. } => {
+                                batch.commit = batch.commit.max(*commit)
+                            }
                             _ => {}
                         }
                         core.apply(record, is_new.then_some(&mut *ledger))?;
@@ -59,9 +65,14 @@ impl Durable {
                 Ok(journal)
             })
         })?;
+        let (commit, known) = (store.snapshot()?.commit()?, outbox.progress.last_commit);
+        if known < commit {
+            return Err(DiskError::Damaged(format!(
+                "the store has commit {commit}, and the journal ends at {known}"
+            )));
+        }
         (core.tally, core.questions) = (Default::default(), core.engine.questions());
-        let mut durable =
-            Self { store, core, outbox, journal, state, snapshot_bytes: 0, _directory: directory };
+        let mut durable = Self { store, core, outbox, journal, state, spools, snapshot_bytes: 0 };
         durable.checkpoint()?;
         Ok(durable)
     }
@@ -70,35 +81,46 @@ impl Durable {
         self.core.intent.is_some()
     }
 
+    /// Whether the disk has taken all that the databases gave it.
+    pub fn has_room(&self) -> Result<bool> {
+        Ok(self.spools[0].drain()? && self.spools[1].drain()?)
+    }
+
     /// Whether the journal is long enough to pay for a snapshot.
-    pub fn needs_checkpoint(&self) -> bool {
-        self.journal.bytes() > JOURNAL_BYTES.max(self.snapshot_bytes)
+    pub fn needs_checkpoint(&self, limits: &Limits) -> bool {
+        self.journal.bytes() > limits.max_journal.max(self.snapshot_bytes)
     }
 
-    /// A crash between any two of these steps leaves what recovery needs.
-    pub fn checkpoint(&mut self) -> Result<()> {
+    /// A crash or a full disk between any two of these steps leaves what recovery needs. Tells whether
+    /// there was room for all of them.
+    pub fn checkpoint(&mut self) -> Result<bool> {
+        if !self.has_room()? {
+            return Ok(false);
+        }
         self.store.checkpoint()?;
-        let (commit, engine) =
-            (self.store.snapshot()?.commit()?, disk::encode(self.core.engine.state())?);
-        let transaction = disk::checkpoint_transaction(&self.state)?;
-        transaction.open_table(SNAPSHOT)?.insert((), (self.journal.last(), commit, &*engine))?;
-        transaction.open_table(INTENT)?.insert((), &*disk::encode(&self.core.intent)?)?;
-        transaction.commit()?;
-        self.snapshot_bytes = engine.len() as u64;
-        Ok(self.journal.clear()?)
+        if !self.has_room()? {
+            return Ok(false);
+        }
+        self.snapshot_bytes = snapshot::write(&self.state, &self.mark()?, &self.core)?;
+        if !self.has_room()? {
+            return Ok(false);
+        }
+        Ok(self.journal.clear().map(|()| true)?)
     }
-}
 
-fn read_snapshot(state: &Database) -> Result<(u64, u64, Engine)> {
-    let transaction = disk::lazy_transaction(state)?;
-    let table = transaction.open_table(SNAPSHOT)?;
-    let Some(entry) = table.get(())? else { return Ok(Default::default()) };
-    let (frame, commit, engine) = entry.value();
-    Ok((frame, commit, disk::decode::<State>(engine)?.into()))
-}
+    /// Gives nothing on a full disk.
+    pub fn freeze(&mut self) -> Result<Option<Frozen>> {
+        if !self.checkpoint()? {
+            return Ok(None);
+        }
+        Ok(Some(Frozen {
+            store: self.store.freeze()?,
+            state: self.state.begin_read()?,
+            mark: self.mark()?,
+        }))
+    }
 
-fn read_intent(state: &Database) -> Result<Option<Intent>> {
-    let transaction = disk::lazy_transaction(state)?;
-    let table = transaction.open_table(INTENT)?;
-    table.get(())?.map_or(Ok(None), |entry| disk::decode(entry.value()))
+    fn mark(&self) -> Result<Mark> {
+        Ok(Mark { frame: self.journal.last(), commit: self.store.snapshot()?.commit()? })
+    }
 }

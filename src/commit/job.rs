@@ -6,9 +6,11 @@ use std::sync::mpsc::Sender;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::record::{Applied, Arrival, Intent, Order};
-use super::{Core, Setback, Tally, Work};
+use super::{Core, FULL, Frozen, Setback, Tally, Work};
+use crate::clock::Clock;
 use crate::engine::{Answer, Question};
 use crate::event::Event;
+use crate::limits::{Excess, take_place};
 use crate::outbox::{Outcome, Run};
 use crate::rules::RuleSet;
 use crate::sparql::guard::Cancel;
@@ -41,8 +43,6 @@ pub enum CommitError {
 
     #[error(transparent)]
     Upstream(#[from] Setback),
-    #[error("too many writes are waiting (max-waiting-writes); try again")]
-    Busy,
     #[error("the journal cannot be written, so nothing was changed: {0}")]
     Journal(String),
     #[error("the server is stopping, and cannot tell whether the request took effect")]
@@ -58,6 +58,7 @@ pub enum Job {
     Answered(Answer),
     Missed(Tally),
     Inspect(Inspection),
+    Freeze(oneshot::Sender<Option<Frozen>>),
     /// Start no more runs, wait for those under way, take a checkpoint and end.
     Stop,
 }
@@ -70,12 +71,13 @@ pub struct Handle {
     pub(super) jobs: Sender<Job>,
     pub(super) places: Arc<Semaphore>,
     pub(super) cancel: Cancel,
+    pub clock: Clock,
 }
 
 impl Handle {
     /// Refuses at once if the queue is full.
-    pub fn reserve(&self) -> Result<Place, CommitError> {
-        self.places.clone().try_acquire_owned().map_err(|_| CommitError::Busy)
+    pub fn reserve(&self) -> Result<Place, Excess> {
+        take_place(&self.places, "max-waiting-writes", "writes are waiting")
     }
 
     pub fn free_places(&self) -> usize {
@@ -92,6 +94,10 @@ impl Handle {
         look: impl FnOnce(&Core) -> T + Send + 'static,
     ) -> Result<T, CommitError> {
         self.ask(|reply| Job::Inspect(Box::new(|core| drop(reply.send(look(core)))))).await
+    }
+
+    pub async fn freeze(&self) -> Result<Frozen, CommitError> {
+        self.ask(Job::Freeze).await?.ok_or(CommitError::Journal(FULL.into()))
     }
 
     async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, CommitError> {

@@ -10,29 +10,35 @@ mod prepare;
 mod proxy;
 mod record;
 mod recorder;
+pub mod snapshot;
+mod stall;
 mod tally;
 mod write;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::sync::{Semaphore, watch};
-use tracing::error;
+use tokio::sync::{Semaphore, oneshot, watch};
+use tracing::{error, info};
 
 pub use dataset::Dataset;
-pub use durable::Durable;
+pub use durable::{Durable, Frozen};
 pub use job::{CommitError, Errand, Handle, Input, Place};
 use job::{Job, Reply};
+#[cfg(test)]
+pub use proxy::Queue;
 pub use proxy::{Feed, Proxy, Setback, Writes};
 pub use record::{Applied, Arrival, Order, Record};
 pub use recorder::Core;
 pub use tally::{RuleTally, Tally};
 pub use write::{By, Commit, Work, Writer};
 
+use crate::clock::{Clock, Source};
 use crate::disk::{self, DiskError, Result};
+use crate::engine::Capacity;
 use crate::event::Time;
 use crate::journal::AppendError;
 use crate::limits::BATCH_TIME;
@@ -40,6 +46,8 @@ use crate::trigger::Triggers;
 
 /// The longest sleep, so that a wall clock that jumps is noticed.
 const NAP: Duration = Duration::from_secs(1);
+
+const FULL: &str = "the disk is full";
 
 pub struct Committer {
     durable: Durable,
@@ -49,14 +57,14 @@ pub struct Committer {
     jobs: Receiver<Job>,
     handle: Handle,
     errands: UnboundedSender<Errand>,
-    /// The results of errands that the journal has not taken yet.
+    /// The settings, and the results of errands, that the journal has not taken yet.
     unrecorded: Vec<Record>,
-    /// The latest time given to anything. It never runs backwards.
-    clock: Time,
-    /// When the open intent was made or found.
-    intent_since: Instant,
+    /// Those who wait for the end of the batch to take a backup.
+    backups: Vec<oneshot::Sender<Option<Frozen>>>,
+    /// When the open intent was made or found, in steady time.
+    intent_since: Duration,
     /// When to end even if runs are still under way, once told to stop.
-    stop_at: Option<Instant>,
+    stop_at: Option<Duration>,
 }
 
 /// One batch's records, each with whoever waits for it.
@@ -65,6 +73,8 @@ struct Prepared {
     records: Vec<(Record, Option<Reply>)>,
     /// The ids of its posted events.
     event_ids: HashSet<u128>,
+    /// Whether the disk had room at its start. If not, writes are not even run.
+    has_room: bool,
     /// Answers without a record. They too rest on the batch's earlier writes, so they wait for it.
     answers: Vec<(Reply, Result<Applied, CommitError>)>,
 }
@@ -81,82 +91,90 @@ impl From<DiskError> for BatchError {
 }
 
 impl Committer {
-    pub fn new(durable: Durable, writer: Writer) -> (Self, Handle, UnboundedReceiver<Errand>) {
+    /// `acts` says whether actions run.
+    pub fn new(
+        durable: Durable,
+        writer: Writer,
+        time: Arc<dyn Source>,
+        acts: bool,
+    ) -> (Self, Handle, UnboundedReceiver<Errand>) {
         let ((sender, jobs), (errands, to_run)) = (mpsc::channel(), unbounded_channel());
-        let places = Arc::new(Semaphore::new(writer.limits.max_waiting_writes as usize));
-        let handle = Handle { jobs: sender, places, cancel: Default::default() };
+        let (limits, then) = (&writer.limits, durable.core.engine.now());
+        let places = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
+        let clock = Clock::new(time, then.max(durable.outbox.progress.time));
+        let handle = Handle { jobs: sender, places, cancel: Default::default(), clock };
+        // They come before anything else, even the deadlines that were missed.
+        let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
+        let settings = [Order::Act(acts), Order::Bound(capacity)].map(|it| Record::Order(then, it));
         let committer = Self {
             triggers: watch::Sender::new(writer.triggers.clone()),
-            clock: durable.core.engine.now(),
             durable,
             writer,
             jobs,
             handle: handle.clone(),
             errands,
-            unrecorded: Vec::new(),
-            intent_since: Instant::now(),
+            unrecorded: settings.into(),
+            backups: Vec::new(),
+            intent_since: handle.clock.steady(),
             stop_at: None,
         };
         (committer, handle, to_run)
     }
 
-    /// Says whether actions run. It comes before anything else, even the deadlines that were missed.
-    pub fn act(&mut self, acts: bool) -> Result<()> {
-        let records = vec![(Record::Order(self.clock, Order::Act(acts)), None)];
-        let prepared = Prepared { records, ..Prepared::default() };
-        match self.append(&prepared) {
-            Ok(()) => self.apply(prepared),
-            Err(BatchError::NotJournaled(cause)) => Err(std::io::Error::other(cause).into()),
-            Err(BatchError::Fatal(error)) => Err(error),
-        }
-    }
-
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
     pub fn run(mut self) -> Result<()> {
         self.handle.cancel.heed();
-        let mut journaled = true;
-        while self.stop_at.is_none_or(|end| Instant::now() < end && !self.durable.outbox.is_idle())
+        let (clock, mut sleep) = (self.handle.clock.clone(), Duration::ZERO);
+        while self.stop_at.is_none_or(|end| clock.steady() < end && !self.durable.outbox.is_idle())
         {
-            let sleep = self.dispatch()?;
-            let first = self.jobs.recv_timeout(if journaled { sleep } else { NAP }).ok();
-            journaled = self.batch(first)?;
-            if self.durable.needs_checkpoint() {
-                self.durable.checkpoint()?;
-            }
+            sleep = self.turn(sleep)?;
         }
-        self.durable.checkpoint()
+        self.durable.checkpoint().map(drop)
     }
 
-    /// Hands out the questions and the runs that are due, and tells how long it is until there is more to do.
-    fn dispatch(&mut self) -> Result<Duration> {
-        if let Some(end) = self.stop_at {
-            return Ok(end.saturating_duration_since(Instant::now()));
+    /// Does one batch, for whose first job it waits this long. Tells how long it is until there is more to do.
+    pub fn turn(&mut self, patience: Duration) -> Result<Duration> {
+        let first = self.jobs.recv_timeout(patience).ok();
+        let journaled = self.batch(first)?;
+        if self.durable.needs_checkpoint(&self.writer.limits) {
+            self.durable.checkpoint()?;
         }
-        let wall_clock = Time::from(SystemTime::now());
+        while let Some(reply) = self.backups.pop() {
+            drop(reply.send(self.durable.freeze()?));
+        }
+        match self.stop_at {
+            Some(end) => Ok(end.saturating_sub(self.handle.clock.steady())),
+            None if journaled => self.dispatch(),
+            None => Ok(NAP),
+        }
+    }
+
+    /// Hands out the questions and the runs that are due.
+    fn dispatch(&mut self) -> Result<Duration> {
+        let now = self.now();
         let questions = self.durable.core.questions.drain(..).map(|it| Errand::Ask(Box::new(it)));
-        let runs = self.durable.outbox.start(wall_clock)?.into_iter().map(Errand::Run);
+        let runs = self.durable.outbox.start(now)?.into_iter().map(Errand::Run);
         questions.chain(runs).for_each(|errand| drop(self.errands.send(errand)));
         let due = self.next_deadline().into_iter().chain(self.durable.outbox.next_due());
-        Ok(due.map(|due| wall_clock.until(due)).fold(NAP, Duration::min))
+        Ok(due.map(|due| now.until(due)).fold(NAP, Duration::min))
     }
 
     /// The write of an open intent may have met a deadline, so deadlines wait for it, for a while.
     fn awaits_outcome(&self) -> bool {
         self.durable.has_intent()
-            && self.intent_since.elapsed() < self.writer.limits.upstream_timeout
+            && self.handle.clock.since(self.intent_since) < self.writer.limits.upstream_timeout
     }
 
     fn next_deadline(&self) -> Option<Time> {
         self.durable.core.engine.next_deadline().filter(|_| !self.awaits_outcome())
     }
 
-    fn now(&mut self) -> Time {
-        self.clock = self.clock.max(self.durable.core.engine.now()).max(SystemTime::now().into());
-        self.clock
+    fn now(&self) -> Time {
+        self.handle.clock.now()
     }
 
     /// The time for a record that need not move the clock past deadlines that wait.
-    fn cautious_now(&mut self) -> Time {
+    fn cautious_now(&self) -> Time {
         if self.awaits_outcome() { self.durable.core.engine.now() } else { self.now() }
     }
 
@@ -171,11 +189,17 @@ impl Committer {
         } else if next.is_none() && prepared.records.is_empty() {
             return Ok(true);
         }
-        let start = Instant::now();
+        let start = self.handle.clock.steady();
+        prepared.has_room = self.durable.has_room()?;
+        self.writer.heed(&self.durable.outbox.progress);
         let written = self.durable.store.clone().write(|batch| {
             while let Some(job) = next {
                 self.prepare(job, batch, &mut prepared)?;
-                next = if start.elapsed() < BATCH_TIME { self.jobs.try_recv().ok() } else { None };
+                next = if self.handle.clock.since(start) < BATCH_TIME {
+                    self.jobs.try_recv().ok()
+                } else {
+                    None
+                };
             }
             self.append(&prepared)
         });
@@ -201,17 +225,34 @@ impl Committer {
         if records.is_empty() {
             return Ok(());
         }
+        if !self.durable.has_room()? {
+            return Err(BatchError::NotJournaled(FULL.into()));
+        }
         let sync = records.iter().any(|record| self.must_be_durable(record));
-        self.durable.journal.append(&disk::encode(&records)?, sync).map_err(|error| match error {
-            AppendError::Undone(error) => BatchError::NotJournaled(error.to_string()),
-            AppendError::InDoubt(error) => BatchError::Fatal(error.into()),
-        })
+        self.durable.journal.append(&disk::encode(&records)?, sync).map_err(
+            |error| match error {
+                AppendError::Undone(error) => BatchError::NotJournaled(error.to_string()),
+                AppendError::InDoubt(error) => BatchError::Fatal(error.into()),
+            },
+        )?;
+        if std::mem::take(&mut self.durable.core.is_jammed) {
+            info!("the journal can be written again");
+        }
+        Ok(())
+    }
+
+    fn jam(&mut self, cause: &str) {
+        if !std::mem::replace(&mut self.durable.core.is_jammed, true) {
+            error!(
+                "writes are refused, and deadlines and deliveries wait, until the journal can be written: {cause}"
+            );
+        }
     }
 
     /// Takes back a batch whose store transaction has been dropped.
     fn refuse(&mut self, prepared: &mut Prepared, cause: &str) {
         let refusal = || CommitError::Journal(cause.to_owned());
-        error!("{}", refusal());
+        self.jam(cause);
         self.writer.triggers = self.triggers.borrow().clone();
         for (record, reply) in prepared.records.drain(..) {
             match reply {
@@ -228,7 +269,8 @@ impl Committer {
         let Durable { core, outbox, journal, .. } = &mut self.durable;
         if !records.is_empty() {
             outbox.write(|ledger| {
-                ledger.progress().frame = journal.last();
+                let progress = ledger.progress();
+                (progress.frame, progress.journal_bytes) = (journal.last(), journal.bytes());
                 for (record, reply) in records {
                     let applied = core.apply(record, Some(ledger))?;
                     answers.extend(reply.map(|reply| (reply, Ok(applied))));

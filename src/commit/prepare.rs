@@ -1,10 +1,9 @@
 //! Turns the jobs of a batch into records, within the store's transaction.
 
 use std::collections::HashSet;
-use std::time::Instant;
 
 use super::job::Job;
-use super::{Applied, Arrival, Commit, Committer, Input, Prepared, Record};
+use super::{Applied, Arrival, Commit, CommitError, Committer, FULL, Input, Prepared, Record};
 use crate::disk::Result;
 use crate::store::{Batch, Editor, Refusal};
 use crate::trigger::Triggers;
@@ -17,6 +16,10 @@ impl Committer {
         prepared: &mut Prepared,
     ) -> Result<()> {
         match job {
+            Job::Submit(_, reply, _) if !prepared.has_room => {
+                self.jam(FULL);
+                drop(reply.send(Err(CommitError::Journal(FULL.into()))));
+            }
             Job::Submit(input, reply, _place) => {
                 match self.record_of(input, batch, &mut prepared.event_ids) {
                     Ok(Ok(record)) => prepared.records.push((record, Some(reply))),
@@ -32,8 +35,12 @@ impl Committer {
                 prepared.records.push((Record::Answer(self.cautious_now(), answer), None))
             }
             Job::Missed(misses) => self.durable.core.tally.add(misses),
+            Job::Freeze(reply) => self.backups.push(reply),
             Job::Inspect(look) => look(&self.durable.core),
-            Job::Stop => self.stop_at = Some(Instant::now() + self.writer.limits.shutdown_timeout),
+            Job::Stop => {
+                self.stop_at =
+                    Some(self.handle.clock.steady() + self.writer.limits.shutdown_timeout)
+            }
         }
         Ok(())
     }
@@ -57,6 +64,7 @@ impl Committer {
                 }
             }
             Input::Posted(key, groups) => {
+                self.writer.stalled.admit(groups.iter().flat_map(|(_, events)| events))?;
                 let (history, mut arrival) = (self.durable.outbox.history(), Arrival::default());
                 let mut is_new = |id: Option<u128>| -> Result<bool> {
                     let Some(id) = id else { return Ok(true) };
@@ -76,7 +84,7 @@ impl Committer {
             }
             Input::Order(order) => Record::Order(self.cautious_now(), order),
             Input::Intent(intent) => {
-                self.intent_since = Instant::now();
+                self.intent_since = self.handle.clock.steady();
                 Record::Intent(intent)
             }
             Input::Outcome { commit } => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Commit;
-use crate::engine::Answer;
+use crate::engine::{Answer, Capacity};
 use crate::event::{Event, Name, Time};
 use crate::outbox::Outcome;
 use crate::rules::RuleSet;
@@ -26,6 +26,11 @@ pub enum Record {
     /// The upstream store has every commit up to this one, and no other of the open intent.
     Outcome {
         commit: u64,
+    },
+    /// Commits, firings and deliveries go on from this number, past any that came after the backup.
+    Restored {
+        number: u64,
+        has_upstream: bool,
     },
 }
 
@@ -49,6 +54,8 @@ pub enum Order {
     Discard(Vec<u64>),
     /// Whether to run actions from now on.
     Act(bool),
+    /// What each rule may hold from now on.
+    Bound(Capacity),
     /// Work out every change from now on.
     Follow,
 }

@@ -18,12 +18,14 @@ pub struct Core {
     pub tally: Tally,
     /// The engine's questions that nobody has taken yet.
     pub questions: Vec<Question>,
+    /// Whether the journal refused the last record.
+    pub is_jammed: bool,
 }
 
 impl Core {
     /// With no ledger, the outbox has seen the record before.
     pub fn apply(&mut self, record: Record, ledger: Option<&mut Ledger<'_>>) -> Result<Applied> {
-        let Self { engine, intent, tally, questions } = self;
+        let Self { engine, intent, tally, questions, .. } = self;
         let (mut out, mut applied) =
             (Recorder { ledger, tally, questions, result: Ok(()) }, Applied::default());
         match record {
@@ -46,6 +48,12 @@ impl Core {
                 out.keep(|ledger| ledger.record_event_ids(&ids, time));
                 out.keep(|ledger| delivery.map_or(Ok(()), |id| ledger.fulfil(id, time)));
                 events.into_iter().for_each(|event| engine.fire(Event { time, ..event }, &mut out));
+            }
+            Record::Restored { number, has_upstream } => {
+                // The store has moved on, and must not be sent an old write.
+                *intent = None;
+                engine.skip_numbers(number);
+                out.ledger.iter_mut().for_each(|ledger| ledger.resume(number, has_upstream));
             }
             Record::Tick(time) => engine.leap(time, &mut out),
             Record::Answer(time, answer) => {
@@ -125,6 +133,7 @@ impl<'t> Recorder<'_, 't> {
             Order::Act(acts) => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_mute = !acts)
             }
+            Order::Bound(capacity) => engine.bound(capacity),
             Order::Follow => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_followed = true)
             }

@@ -1,10 +1,13 @@
 //! What each rule has done since the start, and why it has not fired.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::event::{Fields, Miss, Misses, Name, Time};
-use crate::limits::MISS_SAMPLES;
+use crate::limits::{Excess, MISS_SAMPLES};
+
+/// How long a rule at its limit waits before it says so again.
+const ALARM_PAUSE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Tally(pub HashMap<Name, RuleTally>);
@@ -13,7 +16,7 @@ pub struct Tally(pub HashMap<Name, RuleTally>);
 pub struct RuleTally {
     pub firings: u64,
     pub misses: BTreeMap<Miss, Missed>,
-    /// The last failure of one of its queries or calls.
+    /// The last failure of one of its queries or calls, or the last limit that it reached.
     pub error: Option<(Time, String)>,
 }
 
@@ -49,10 +52,14 @@ impl Tally {
 
 impl Misses for Tally {
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
-        self.of(rule)
-            .misses
-            .entry(why)
-            .or_default()
-            .add(1, [(SystemTime::now().into(), fields.clone())]);
+        let (tally, now) = (self.of(rule), Time::from(SystemTime::now()));
+        tally.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
+        let Some(setting) = why.setting() else { return };
+        let excess =
+            Excess::new(setting, format!("events are dropped, since {}", why.explanation()));
+        if tally.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
+            tracing::error!(%rule, "rule {rule}: {excess}");
+            tally.error = Some((now, excess.to_string()));
+        }
     }
 }

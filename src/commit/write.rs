@@ -5,9 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
 
+use super::stall::Stalled;
 use super::{Applied, Tally};
 use crate::event::{Misses, Name, Time, Trace, Write};
 use crate::limits::Limits;
+use crate::outbox::Progress;
+use crate::rules::RuleSet;
 use crate::sparql::guard::{self, Stopped};
 use crate::store::{Batch, Change, Edit, QueryError, Refusal, Request, Side};
 use crate::trigger::{Detected, Occasion, Triggers};
@@ -62,9 +65,24 @@ pub struct Writer {
     pub triggers: Arc<Triggers>,
     pub evaluator: QueryEvaluator,
     pub limits: Limits,
+    pub(super) stalled: Stalled,
 }
 
 impl Writer {
+    pub fn new(rules: Arc<RuleSet>, evaluator: QueryEvaluator, limits: Limits) -> Self {
+        Self {
+            triggers: Triggers::new(rules).into(),
+            evaluator,
+            limits,
+            stalled: Stalled::default(),
+        }
+    }
+
+    /// Takes note of the backlogs that are full.
+    pub(super) fn heed(&mut self, progress: &Progress) {
+        self.stalled = Stalled::new(&self.triggers.rules, progress, self.limits.max_backlog);
+    }
+
     /// Gives what to answer, and the commit if there is one.
     pub fn write(
         &self,
@@ -83,7 +101,7 @@ impl Writer {
         let (number, change) = (pending.commit_number(), pending.change()?);
         let backfill = match &by {
             By::Backfill { rule, .. } => {
-                Some(self.triggers.backfill(rule, &mut pending, self.limits.max_quads)?)
+                Some(self.triggers.backfill(rule, &mut pending, self.limits.quads())?)
             }
             _ if change.is_empty() => return Ok(Default::default()),
             _ => None,
@@ -103,17 +121,28 @@ impl Writer {
             time,
             limits: &self.limits,
             misses: if is_dry { &mut uncounted } else { misses },
+        });
+        let detected = detected.and_then(|it| self.admit(it, delivery.is_some()));
+        let detected = detected.or_else(|refusal| {
+            pending.show(Side::Before).map_err(Refusal::from).and(Err(refusal))
         })?;
-        // A query that was cut short by a shutdown is no reason for a dead letter.
-        if guard::is_cancelled() && !detected.undecided.is_empty() {
-            pending.show(Side::Before)?;
-            return Err(QueryError::from(Stopped::Cancelled).into());
-        }
         if is_dry {
             return Ok((Applied { count: detected.events.len(), ..Applied::default() }, None));
         }
         pending.keep()?;
         let commit = Commit { number, time, origin, change, detected, delivery };
         Ok(((&commit).into(), Some(commit)))
+    }
+
+    fn admit(&self, detected: Detected, is_by_action: bool) -> Result<Detected, Refusal> {
+        // A query that was cut short by a shutdown is no reason for a dead letter.
+        if guard::is_cancelled() && !detected.undecided.is_empty() {
+            return Err(QueryError::from(Stopped::Cancelled).into());
+        }
+        // An action's update takes a delivery out of the backlog.
+        if !is_by_action {
+            self.stalled.admit(&detected.events)?;
+        }
+        Ok(detected)
     }
 }

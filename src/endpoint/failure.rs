@@ -10,6 +10,7 @@ use crate::accounts::{AccountError, Denial};
 use crate::commit::{CommitError, Setback};
 use crate::disk::DiskError;
 use crate::intake::EventError;
+use crate::limits::Excess;
 use crate::rulebook::RuleError;
 use crate::sparql::SyntaxError;
 use crate::sparql::guard::Stopped;
@@ -82,7 +83,7 @@ impl From<CommitError> for Failure {
             CommitError::Upstream(Setback::Upstream(fault)) => return fault.into(),
             CommitError::Upstream(Setback::InDoubt(Fault::Timeout(_))) => Status::GATEWAY_TIMEOUT,
             CommitError::Upstream(Setback::InDoubt(_)) => Status::BAD_GATEWAY,
-            CommitError::Busy | CommitError::Stopped => Status::SERVICE_UNAVAILABLE,
+            CommitError::Stopped => Status::SERVICE_UNAVAILABLE,
             CommitError::Journal(_) | CommitError::Upstream(Setback::Journal(_)) => {
                 Status::INSUFFICIENT_STORAGE
             }
@@ -143,7 +144,7 @@ impl From<Fault> for Failure {
             }
             Fault::Timeout(_) => Status::GATEWAY_TIMEOUT,
             Fault::Inexact(_) => Status::BAD_REQUEST,
-            Fault::TooManyQuads(_) => Status::PAYLOAD_TOO_LARGE,
+            Fault::Excess(excess) => return excess.into(),
             Fault::Unreachable(_) | Fault::Cut(_) | Fault::Unusable(_) | Fault::Empty => {
                 Status::BAD_GATEWAY
             }
@@ -157,7 +158,8 @@ impl From<Refusal> for Failure {
         match refusal {
             Refusal::Query(error) => error.into(),
             Refusal::Disk(error) => error.into(),
-            Refusal::TooManyQuads(_) => Self::new(Status::PAYLOAD_TOO_LARGE, refusal),
+            Refusal::Syntax(error) => error.into(),
+            Refusal::Excess(excess) => excess.into(),
             _ => Self::bad_request(refusal),
         }
     }
@@ -166,11 +168,13 @@ impl From<Refusal> for Failure {
 impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         let status = match error {
-            QueryError::Stopped(Stopped::Timeout(_) | Stopped::Cancelled) => {
-                Status::SERVICE_UNAVAILABLE
+            QueryError::Stopped(Stopped::Excess(excess)) => return excess.into(),
+            QueryError::Stopped(Stopped::Timeout(_)) => {
+                return Excess::new("query-timeout", error).into();
             }
+            QueryError::Stopped(Stopped::Cancelled) => Status::SERVICE_UNAVAILABLE,
             QueryError::Stopped(Stopped::Fault(_)) => Status::INTERNAL_SERVER_ERROR,
-            QueryError::Evaluation(_) | QueryError::TooManyRows(_) => Status::BAD_REQUEST,
+            QueryError::Evaluation(_) => Status::BAD_REQUEST,
         };
         Self::new(status, error)
     }
@@ -184,7 +188,25 @@ impl From<QueryEvaluationError> for Failure {
 
 impl From<SyntaxError> for Failure {
     fn from(error: SyntaxError) -> Self {
-        Self::bad_request(error)
+        if let SyntaxError::Excess(excess) = error {
+            excess.into()
+        } else {
+            Self::bad_request(error)
+        }
+    }
+}
+
+impl From<Excess> for Failure {
+    fn from(excess: Excess) -> Self {
+        let status = match excess.setting {
+            "max-body" | "max-quads" => Status::PAYLOAD_TOO_LARGE,
+            "max-memory" => Status::INSUFFICIENT_STORAGE,
+            "client-timeout" => Status::REQUEST_TIMEOUT,
+            "query-timeout" | "max-queries" | "max-waiting-writes" | "max-followers"
+            | "max-connections" | "max-backlog" => Status::SERVICE_UNAVAILABLE,
+            _ => Status::BAD_REQUEST,
+        };
+        Self::new(status, excess)
     }
 }
 

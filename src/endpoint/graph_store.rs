@@ -162,9 +162,11 @@ async fn upload(
                 &document,
                 destination,
                 graphs.spelling(app),
+                app.limits.quads(),
             );
-            quads.extend(parsed.map_err(|error| {
-                Failure::bad_request(format!("the body is not valid {format}: {error}"))
+            quads.extend(parsed.map_err(|flaw| match flaw {
+                document::Flaw::Excess(excess) => excess.into(),
+                flaw => Failure::bad_request(format!("the body is not valid {format}: {flaw}")),
             })?);
         }
         let named =

@@ -2,26 +2,24 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::Bytes;
 use axum::extract::Request;
 use http::header::{ALLOW, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode as Status};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use mediatype::names::CHARSET;
 use mediatype::{MediaType, ReadParams};
 use oxrdf::NamedNode;
 use percent_encoding::percent_decode;
 use serde::de::DeserializeOwned;
 use spargebra::algebra::QueryDataset;
-use tokio::time::timeout;
 use url::form_urlencoded;
 
-use super::App;
 use super::failure::{Failure, Result};
+use super::{App, body};
 use crate::accounts::Caller;
 use crate::event::Name;
-use crate::limits::LINGER_TIME;
+use crate::limits::{check_json, memory};
 use crate::upstream::Credentials;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
@@ -56,7 +54,7 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
         let media_type = content_type
             .map(|value| essence(&String::from_utf8_lossy(value.as_bytes())))
             .transpose()?;
-        let body = read(body, app.limits.max_body, head.headers.contains_key(EXPECT)).await?;
+        let body = body::read(body, &app.limits, head.headers.contains_key(EXPECT)).await?;
         let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
@@ -127,6 +125,7 @@ impl Incoming {
         if !self.is("application/json") {
             return Err(self.wrong_media_type("application/json"));
         }
+        check_json(self.text()?.as_bytes())?;
         // The parser's message quotes a value of the wrong type, which may be a password.
         serde_json::from_str(self.text()?).map_err(|error| match error.to_string() {
             cause if cause.starts_with("invalid type") => Failure::bad_request(format!(
@@ -220,31 +219,8 @@ fn essence(content_type: &str) -> Result<String> {
     }
 }
 
-async fn read(mut body: Body, limit: usize, awaits_consent: bool) -> Result<Bytes> {
-    let is_declared_too_large = body.size_hint().lower() > limit as u64;
-    if !is_declared_too_large {
-        match Limited::new(&mut body, limit).collect().await {
-            Ok(body) => return Ok(body.to_bytes()),
-            Err(error) if error.is::<LengthLimitError>() => {}
-            Err(error) => {
-                return Err(Failure::bad_request(format!("the body cannot be read: {error}")));
-            }
-        }
-    }
-    // Many clients read no answer until they have sent everything, and would see only a reset.
-    if !(is_declared_too_large && awaits_consent) {
-        tokio::spawn(timeout(
-            LINGER_TIME,
-            async move { while let Some(Ok(_)) = body.frame().await {} },
-        ));
-    }
-    Err(Failure::new(
-        Status::PAYLOAD_TOO_LARGE,
-        format!("the body is over the limit of {limit} bytes (max-body)"),
-    ))
-}
-
 fn decode(encoded: &[u8]) -> Result<Vec<(String, String)>> {
+    memory::afford(2 * encoded.len() + 64 * encoded.iter().filter(|byte| **byte == b'&').count())?;
     // The form decoder would put U+FFFD in place of bad bytes, and that would be stored.
     percent_decode(encoded)
         .decode_utf8()

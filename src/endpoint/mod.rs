@@ -2,17 +2,18 @@
 
 mod access;
 mod api;
+mod body;
 mod dataset;
 mod failure;
 mod forward;
 mod graph_store;
 mod graphs;
 mod incoming;
+mod listen;
 mod negotiate;
 mod protocol;
 mod serialize;
 mod stream;
-mod tls;
 mod upload;
 
 use std::sync::Arc;
@@ -26,7 +27,7 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 
 pub use api::Chronicle;
 use failure::{Failure, Result};
-pub use tls::TlsListener;
+pub use listen::{listen, tls};
 
 use crate::accounts::Accounts;
 use crate::commit::{Dataset, Place};
@@ -47,7 +48,8 @@ pub struct App {
     pub allowed_origins: Vec<HeaderValue>,
     pub fetcher: Fetcher,
     pub evaluator: QueryEvaluator,
-    /// Places for queries that run, and for clients that follow a feed.
+    /// Places for connections, for queries that run, and for clients that follow a feed.
+    pub connections: Arc<Semaphore>,
     pub queries: Arc<Semaphore>,
     pub followers: Arc<Semaphore>,
     /// `http` or `https`.
@@ -57,16 +59,15 @@ pub struct App {
     pub limits: Limits,
 }
 
-pub fn router(app: App) -> Router {
-    let app = Arc::new(app);
+fn router(app: &Arc<App>) -> Router {
     let cors = CorsLayer::new().allow_origin(app.allowed_origins.clone()).expose_headers(Any);
     let cors = cors
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request());
     let dataset =
         any(dataset::serve).layer(middleware::from_fn_with_state(app.clone(), access::dataset));
-    let router = api::router(&app).fallback_service(dataset.with_state(app.clone()));
-    router.layer(cors).layer(middleware::from_fn(api::observe)).with_state(app)
+    let router = api::router(app).fallback_service(dataset.with_state(app.clone()));
+    router.layer(cors).layer(middleware::from_fn(api::observe)).with_state(app.clone())
 }
 
 impl App {

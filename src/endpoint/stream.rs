@@ -17,6 +17,7 @@ use tokio_stream::{Stream, StreamExt};
 
 use super::App;
 use super::failure::{Failure, Result};
+use crate::limits::take_place;
 use crate::sparql::guard::Cancel;
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -35,15 +36,9 @@ pub async fn stream(
     app: Arc<App>,
     produce: impl FnOnce(&App, &mut Output) -> Result<()> + Send + 'static,
 ) -> Result<Response> {
-    let busy = |_| {
-        Failure::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "too many queries are running (max-queries); try again",
-        )
-    };
-    let place = app.queries.clone().try_acquire_owned().map_err(busy)?;
+    let place = take_place(&app.queries, "max-queries", "queries are running")?;
     let (start, response) = oneshot::channel();
-    let patience = app.limits.query_timeout;
+    let patience = app.limits.client_timeout;
     let mut output = Output {
         content_type: String::new(),
         buffer: Vec::new(),

@@ -78,6 +78,10 @@ impl Turn<'_, '_> {
         let mut instance = Instance::new(0, fields, end);
         instance.enter(pattern, 0, self.now);
         instance.take(pattern, 0, &self.rule.key, event, self.now)?;
+        if self.memory.waiting.len() >= self.step.capacity.instances {
+            self.missed(Miss::TooManyInstances, &event.fields);
+            return Ok(());
+        }
         instance.id = self.next_id();
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
         Ok(())
@@ -166,7 +170,10 @@ impl Turn<'_, '_> {
         match self.memory.holds.get_mut(&self.key) {
             Some(hold) if is_it(&hold.candidate) => self.resume(Err(Miss::Aborted)),
             Some(hold) => {
-                hold.backlog.retain(|_, task| !matches!(task, Task::Check(it) if is_it(it)))
+                let aborted = hold
+                    .backlog
+                    .extract_if(.., |_, task| matches!(task, Task::Check(it) if is_it(it)));
+                self.memory.weight -= aborted.count();
             }
             None => {}
         }

@@ -26,6 +26,9 @@ pub struct Memory {
     pub recurrences: (i64, u64),
     /// A timer's next tick.
     pub tick: Option<Time>,
+    /// The weight of all windows and holds.
+    #[serde(skip)]
+    pub weight: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,7 +143,17 @@ impl Memory {
     /// How many instances, events and firings it holds.
     pub fn len(&self) -> usize {
         let queued = self.held() + self.timeline.ahead.len();
-        self.waiting.iter().count() + self.windowed() + queued + self.gathered.len()
+        self.waiting.len() + self.windowed() + queued + self.gathered.len()
+    }
+
+    /// What counts towards [`super::Capacity::events`].
+    pub fn events(&self) -> usize {
+        self.weight + self.timeline.ahead.len()
+    }
+
+    pub fn recount(&mut self) {
+        let windows = self.windows.values().map(|window| window.weight());
+        self.weight = windows.chain(self.holds.values().map(|hold| 1 + hold.backlog.len())).sum();
     }
 
     /// How many events its windows stand for.

@@ -54,6 +54,20 @@ pub trait Sink: Misses {
     fn asked(&mut self, question: Question);
 }
 
+/// What each rule may hold. It decides what fires, so it is part of the state.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Capacity {
+    pub instances: usize,
+    /// In windows, behind conditions, and ahead of its own clock.
+    pub events: usize,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self { instances: usize::MAX, events: usize::MAX }
+    }
+}
+
 /// All that a snapshot must hold.
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
@@ -61,6 +75,7 @@ pub struct State {
     now: Time,
     numbers: u64,
     ids: u64,
+    capacity: Capacity,
     /// One for each rule, in their order.
     memories: Vec<Memory>,
 }
@@ -79,6 +94,7 @@ impl From<State> for Engine {
         for (position, (rule, memory)) in
             state.rules.rules.iter().zip(&mut state.memories).enumerate()
         {
+            memory.recount();
             let deadlines =
                 memory.deadlines().map(|(due, id, what, key)| ((due, position, id), (what, key)));
             match (&rule.own_clock, Agenda::from_iter(deadlines)) {
@@ -120,6 +136,22 @@ impl Engine {
         self.state.numbers
     }
 
+    pub fn skip_numbers(&mut self, last: u64) {
+        self.state.numbers = self.state.numbers.max(last);
+    }
+
+    /// What a rule holds beyond the new capacity stays.
+    pub fn bound(&mut self, capacity: Capacity) {
+        self.state.capacity = capacity;
+    }
+
+    /// The most instances, and the most events, that any rule holds.
+    pub fn fullest(&self) -> Capacity {
+        let most =
+            |count: fn(&Memory) -> usize| self.state.memories.iter().map(count).max().unwrap_or(0);
+        Capacity { instances: most(|it| it.waiting.len()), events: most(Memory::events) }
+    }
+
     /// Changes to other rules. Gives how much of what waited each changed or removed rule lost.
     pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
         let (state, mut dropped) = (std::mem::take(&mut self.state), BTreeMap::new());
@@ -156,6 +188,17 @@ impl Engine {
             self.cascade(None, to, sink, |_| {});
         }
         self.state.now = self.state.now.max(to);
+    }
+
+    /// Moves the clocks that rules have of their own, as if no earlier event could come any more.
+    pub fn advance_own_clocks(&mut self, to: Time, sink: &mut dyn Sink) {
+        for position in 0..self.state.memories.len() {
+            if self.state.memories[position].timeline.clock.is_some() {
+                self.cascade(Some((position, Key::default())), self.now(), sink, |turn| {
+                    turn.move_clock(to)
+                });
+            }
+        }
     }
 
     /// As [`Self::advance`] after a time in which nobody called, so a timer has only its last tick.
@@ -224,11 +267,12 @@ impl Engine {
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut Turn<'_, '_>),
     ) {
-        let State { rules, now, numbers, ids, memories } = &mut self.state;
+        let State { rules, now, numbers, ids, capacity, memories } = &mut self.state;
         let mut step = Step {
             rules,
             now: *now,
             horizon,
+            capacity: *capacity,
             numbers,
             ids,
             agenda: &mut self.agenda,

@@ -22,7 +22,7 @@ pub struct Timeline {
 impl Turn<'_, '_> {
     /// Puts an event in line, and does all that its time makes due, whatever the key.
     pub fn receive(&mut self, own: &OwnClock, event: Event) {
-        let time = event.fields.get(&own.field).and_then(|value| Time::of_field(&value.text()));
+        let time = event.fields.get(&own.field).and_then(|value| Time::read(&value.text()).ok());
         let time = match time {
             None => return self.missed(Miss::NoTime, &event.fields),
             Some(time) if time > self.step.now + own.max_ahead => {
@@ -34,9 +34,20 @@ impl Turn<'_, '_> {
             Some(time) => time,
         };
         let age = self.next_id();
-        let timeline = &mut self.memory.timeline;
-        timeline.clock = timeline.clock.max(Some(time - own.lateness));
-        timeline.ahead.insert((time, age), Event { time, ..event });
+        self.memory.timeline.ahead.insert((time, age), Event { time, ..event });
+        self.move_clock(time - own.lateness);
+        // Whoever posted it must not wait for the clock.
+        self.memory.timeline.ahead.entry((time, age)).and_modify(|it| it.trace.witness = None);
+        // It has moved the clock all the same, or a full rule would stay full.
+        if self.memory.events() > self.step.capacity.events
+            && let Some(event) = self.memory.timeline.ahead.remove(&(time, age))
+        {
+            self.missed(Miss::TooManyEvents, &event.fields);
+        }
+    }
+
+    pub fn move_clock(&mut self, to: Time) {
+        self.memory.timeline.clock = self.memory.timeline.clock.max(Some(to));
         while let Some(task) = self.next_task() {
             self.run(task);
         }

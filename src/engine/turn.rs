@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::memory::{Backlog, Candidate, Deadline, Hold, Memory, Task};
-use super::{Firing, Occasion, Sink};
+use super::{Capacity, Firing, Occasion, Sink};
 use crate::event::{Event, Fields, Key, Miss, Name, Time};
 use crate::rules::{Finish, Kind, Rule, RuleSet};
 
@@ -16,6 +16,7 @@ pub struct Step<'a> {
     pub now: Time,
     /// The time that the clock is on its way to.
     pub horizon: Time,
+    pub capacity: Capacity,
     /// The last number of a firing or a question.
     pub numbers: &'a mut u64,
     /// The last id of an instance, or of anything else that waits.
@@ -40,10 +41,19 @@ pub struct Turn<'t, 'a> {
 
 impl<'a> Turn<'_, 'a> {
     pub fn run(&mut self, task: Task) {
-        if self.memory.holds.contains_key(&self.key) {
+        let is_held = self.memory.holds.contains_key(&self.key);
+        // What a key catches up on was counted when it came.
+        if let (Task::Deliver(event), None, 0) = (&task, &self.backlog, self.room())
+            && (is_held || self.rule.asks())
+        {
+            return self.missed(Miss::TooManyEvents, &event.fields);
+        }
+        if is_held {
             let age = if let Task::Pass(id, _) = task { id } else { self.next_id() };
-            let hold = self.memory.holds.get_mut(&self.key);
-            return drop(hold.map(|hold| hold.backlog.insert((self.now, task.rank(), age), task)));
+            let Memory { holds, weight, .. } = self.memory;
+            let backlog = holds.get_mut(&self.key).map(|hold| &mut hold.backlog);
+            let replaced = backlog.and_then(|it| it.insert((self.now, task.rank(), age), task));
+            return *weight += usize::from(replaced.is_none());
         }
         match task {
             Task::Check(candidate) => self.check(candidate),
@@ -71,6 +81,7 @@ impl<'a> Turn<'_, 'a> {
                 hold.question(self.step.rules, self.rule, &self.key)
                     .into_iter()
                     .for_each(|it| self.step.sink.asked(it));
+                self.memory.weight += 1;
                 return drop(self.memory.holds.insert(self.key.clone(), hold));
             }
             if let Err(why) = candidate.pass(self.rule) {
@@ -90,6 +101,7 @@ impl<'a> Turn<'_, 'a> {
         let Some(Hold { mut candidate, backlog, .. }) = self.memory.holds.remove(&self.key) else {
             return;
         };
+        self.memory.weight -= 1 + backlog.len();
         (self.now, self.backlog) = (candidate.event.time, Some(backlog));
         let passed = answer.and_then(|row| {
             candidate.event.fields.merge(&row);
@@ -110,8 +122,15 @@ impl<'a> Turn<'_, 'a> {
             (self.memory.holds.get_mut(&self.key), self.backlog.take())
         {
             let newer = std::mem::replace(&mut hold.backlog, rest);
+            self.memory.weight -= newer.len();
             hold.backlog.extend(newer);
+            self.memory.weight += hold.backlog.len();
         }
+    }
+
+    /// How many more events the rule may hold.
+    pub fn room(&self) -> usize {
+        self.step.capacity.events.saturating_sub(self.memory.events())
     }
 
     pub fn schedule(&mut self, due: Time, id: u64, deadline: Deadline) {

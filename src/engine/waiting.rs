@@ -9,12 +9,15 @@ use crate::event::Key;
 
 /// Instances by stage and key, oldest first. An event visits only the stages that await its type.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Waiting(Vec<HashMap<Key, VecDeque<Instance>>>);
+pub struct Waiting {
+    stages: Vec<HashMap<Key, VecDeque<Instance>>>,
+    count: usize,
+}
 
 impl Waiting {
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Key, &Instance)> {
         let keys = self
-            .0
+            .stages
             .iter()
             .enumerate()
             .flat_map(|(stage, keys)| keys.iter().map(move |entry| (stage, entry)));
@@ -23,36 +26,43 @@ impl Waiting {
         })
     }
 
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
     /// How many stages have ever had an instance.
     pub fn stages(&self) -> usize {
-        self.0.len()
+        self.stages.len()
     }
 
     /// Whether the key has an instance in one of the first `stages`.
     pub fn has(&self, key: &Key, stages: usize) -> bool {
-        self.0.iter().take(stages).any(|keys| keys.contains_key(key))
+        self.stages.iter().take(stages).any(|keys| keys.contains_key(key))
     }
 
     pub fn ids(&self, stage: usize, key: &Key) -> impl Iterator<Item = u64> + use<'_> {
-        self.0.get(stage).and_then(|keys| keys.get(key)).into_iter().flatten().map(|it| it.id)
+        self.stages.get(stage).and_then(|keys| keys.get(key)).into_iter().flatten().map(|it| it.id)
     }
 
     pub fn get(&mut self, stage: usize, key: &Key, id: u64) -> Option<&mut Instance> {
-        let queue = self.0.get_mut(stage)?.get_mut(key)?;
+        let queue = self.stages.get_mut(stage)?.get_mut(key)?;
         queue.get_mut(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)
     }
 
     pub fn insert(&mut self, stage: usize, key: &Key, instance: Instance) {
-        self.0.resize_with(self.0.len().max(stage + 1), HashMap::new);
-        let queue = self.0[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+        self.stages.resize_with(self.stages.len().max(stage + 1), HashMap::new);
+        let queue =
+            self.stages[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+        self.count += 1;
         queue.insert(queue.partition_point(|older| older.id < instance.id), instance);
     }
 
     pub fn remove(&mut self, stage: usize, key: &Key, id: u64) -> Option<Instance> {
-        let queue = self.0.get_mut(stage)?.get_mut(key)?;
+        let queue = self.stages.get_mut(stage)?.get_mut(key)?;
         let instance = queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?);
+        self.count -= 1;
         if queue.is_empty() {
-            self.0[stage].remove(key);
+            self.stages[stage].remove(key);
         }
         instance
     }

@@ -27,6 +27,8 @@ pub enum Miss {
     Throttled,
     Gathered,
     Aborted,
+    TooManyInstances,
+    TooManyEvents,
 }
 
 impl Miss {
@@ -61,6 +63,17 @@ impl Miss {
             Self::Throttled => "it came within ev:throttle of the last firing",
             Self::Gathered => "a later firing took its place in ev:gather",
             Self::Aborted => "the instance was aborted",
+            Self::TooManyInstances => "the rule has as many open instances as it may",
+            Self::TooManyEvents => "the rule holds as many events as it may",
+        }
+    }
+
+    /// The setting of the limit that it is about, if it is about one.
+    pub fn setting(self) -> Option<&'static str> {
+        match self {
+            Self::TooManyInstances => Some("max-instances"),
+            Self::TooManyEvents => Some("max-window"),
+            _ => None,
         }
     }
 }

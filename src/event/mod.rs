@@ -1,5 +1,6 @@
 //! What flows through the system: terms, quads, fields, events and time. No I/O.
 
+pub mod dates;
 mod fields;
 pub mod json;
 mod miss;

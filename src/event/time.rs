@@ -10,6 +10,8 @@ use oxrdf::vocab::xsd;
 use oxsdatatypes::{Date, DateTime, DayTimeDuration, Decimal, Double, Integer, TimezoneOffset};
 use serde::{Deserialize, Serialize};
 
+use super::dates;
+
 /// A duration in milliseconds.
 pub type Millis = i64;
 
@@ -30,11 +32,18 @@ impl Time {
         Some(Self(stamp.as_millisecond()))
     }
 
-    /// Reads a date, or milliseconds since the epoch.
-    pub fn of_field(text: &str) -> Option<Self> {
-        let Ok(millis) = text.parse::<f64>() else { return Self::of_date(&text.replace(' ', "T")) };
-        let time = Some(millis.floor() as i64).filter(|_| millis.is_finite())?;
-        Timestamp::from_millisecond(time).is_ok().then_some(Self(time))
+    /// Reads a date in any usual spelling, or milliseconds since the epoch.
+    pub fn read(text: &str) -> Result<Self, String> {
+        let time = match text.parse::<f64>() {
+            Ok(millis) => Some(Self(millis.floor() as i64))
+                .filter(|time| millis.is_finite() && Timestamp::from_millisecond(time.0).is_ok()),
+            Err(_) if let Some(time) = Self::of_date(text) => Some(time),
+            Err(_) if text.contains(':') => Self::of_date(&dates::date_time(text)?),
+            Err(_) => Self::of_date(&dates::date(text)?),
+        };
+        time.ok_or_else(|| {
+            format!("{text:?} is no time; write 2026-01-31T10:00:00Z, or milliseconds since 1970")
+        })
     }
 
     /// The first multiple of `period` since the epoch that is later than this.

@@ -14,6 +14,8 @@ use crate::rules::External;
 
 /// How much is read ahead to find the header.
 const HEAD_BYTES: u64 = 1 << 20;
+/// An empty row after the last. The reader lets a quote stay open, and this then ends up in its cell.
+const END: &str = "\n\u{b}\u{c}";
 
 struct Sheet<R> {
     reader: Reader<Take<Numbered<R>>>,
@@ -28,7 +30,10 @@ pub fn read<'a>(mut input: impl BufRead + 'a, rule: External) -> Result<Rows<'a>
     input.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| error.to_string())?;
     let (delimiter, titles) = layout(&head, &rule)?;
     let mut sheet = Sheet {
-        reader: reader(Numbered::new(Cursor::new(head).chain(input)).take(ROW_BYTES), delimiter),
+        reader: reader(
+            Numbered::new(Cursor::new(head).chain(input).chain(END.as_bytes())).take(ROW_BYTES),
+            delimiter,
+        ),
         row: StringRecord::new(),
         columns: Vec::new(),
         spelling: Spelling::new(delimiter),
@@ -52,6 +57,12 @@ impl<R: BufRead> Sheet<R> {
             }
             _ => error.to_string(),
         })?;
+        if self.row.iter().next_back().is_some_and(|cell| cell.ends_with(END)) {
+            return Err(format!(
+                "line {line}, column {}: the quote is never closed",
+                self.row.len()
+            ));
+        }
         renew(self.reader.get_mut(), line).map(|()| has_row.then_some(line))
     }
 

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::{NOT_UTF8, Rows, renew};
-use crate::limits::ROW_BYTES;
+use crate::limits::{ROW_BYTES, check_json};
 use crate::rules::External;
 
 pub fn read<'a>(input: impl BufRead + 'a, rule: External) -> Rows<'a> {
@@ -18,6 +18,7 @@ pub fn read<'a>(input: impl BufRead + 'a, rule: External) -> Rows<'a> {
         let text = str::from_utf8(&bytes).map_err(|_| format!("line {line}: {NOT_UTF8}"))?;
         let text = text.trim_start_matches('\u{feff}').trim_end();
         if !text.is_empty() {
+            check_json(text.as_bytes()).map_err(|excess| format!("line {line}: {excess}"))?;
             let object = serde_json::from_str(text).map_err(|error| {
                 format!(
                     "line {line}, column {}: not JSON; write one object on each line",

@@ -9,9 +9,8 @@ mod posted;
 
 use std::io::{BufRead, Take};
 
-pub use cell::time;
 pub use external::{EventError, external};
-pub use posted::{Format, Posted};
+pub use posted::{Format, Posted, Unreadable};
 
 use crate::event::Fields;
 use crate::limits::ROW_BYTES;

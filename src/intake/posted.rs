@@ -6,6 +6,8 @@ use serde_json::Value as Json;
 
 use super::{Rows, csv, lines};
 use crate::event::Fields;
+use crate::limits::memory::Baseline;
+use crate::limits::{Excess, check_json};
 use crate::rules::External;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,17 @@ pub enum Format {
 pub struct Posted {
     pub id: Option<[String; 2]>,
     pub events: Vec<Fields>,
+}
+
+pub enum Unreadable {
+    Wrong(String),
+    Excess(Excess),
+}
+
+impl From<String> for Unreadable {
+    fn from(cause: String) -> Self {
+        Self::Wrong(cause)
+    }
 }
 
 impl Format {
@@ -39,10 +52,11 @@ impl Format {
     }
 
     /// Reads all events of a body, or none if any is wrong.
-    pub fn read(self, text: &str, rule: &External) -> Result<Vec<Posted>, String> {
+    pub fn read(self, text: &str, rule: &External) -> Result<Vec<Posted>, Unreadable> {
         let json = || {
+            check_json(text.as_bytes()).map_err(Unreadable::Excess)?;
             serde_json::from_str::<Json>(text)
-                .map_err(|error| format!("the body is not JSON: {error}"))
+                .map_err(|error| Unreadable::Wrong(format!("the body is not JSON: {error}")))
         };
         let events = match self {
             Self::Json => rule.read_all(&json()?)?,
@@ -51,11 +65,13 @@ impl Format {
             Self::CloudEvent => return Ok(vec![cloud_event(&json()?, rule)?]),
             Self::CloudEvents => {
                 let Json::Array(batch) = json()? else {
-                    return Err("a batch must be a JSON array".into());
+                    return Err(Unreadable::Wrong("a batch must be a JSON array".into()));
                 };
                 let read = |(event, number)| {
-                    cloud_event(event, rule)
-                        .map_err(|cause| format!("CloudEvent {number}: {cause}"))
+                    cloud_event(event, rule).map_err(|it| match it {
+                        Unreadable::Wrong(cause) => format!("CloudEvent {number}: {cause}").into(),
+                        excess => excess,
+                    })
                 };
                 return batch.iter().zip(1..).map(read).collect();
             }
@@ -64,11 +80,12 @@ impl Format {
     }
 }
 
-fn all(rows: Rows<'_>) -> Result<Vec<Fields>, String> {
-    rows.map(|row| Ok(row?.1)).collect()
+fn all(rows: Rows<'_>) -> Result<Vec<Fields>, Unreadable> {
+    let baseline = Baseline::now();
+    rows.map(|row| baseline.check().map_err(Unreadable::Excess).and(Ok(row?.1))).collect()
 }
 
-fn cloud_event(event: &Json, rule: &External) -> Result<Posted, String> {
+fn cloud_event(event: &Json, rule: &External) -> Result<Posted, Unreadable> {
     let attribute = |name: &str| event[name].as_str();
     let decoded = attribute("data_base64").map(|data| {
         let bytes = BASE64_STANDARD
@@ -96,7 +113,7 @@ impl Posted {
         media_type: Option<&str>,
         data: Option<&str>,
         rule: &External,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Unreadable> {
         let required = |name| {
             attribute(name)
                 .filter(|it| !it.is_empty())
@@ -105,14 +122,18 @@ impl Posted {
         let (version, source, id, _) =
             (required("specversion")?, required("source")?, required("id")?, required("type")?);
         if version != "1.0" {
-            return Err(format!("the CloudEvent's specversion is {version:?}, not 1.0"));
+            return Err(format!("the CloudEvent's specversion is {version:?}, not 1.0").into());
         }
         let events = match (data, media_type.map_or(Some(Format::Json), Format::of)) {
             (None | Some(""), _) => vec![Fields::default()],
             (Some(data), Some(format @ (Format::Json | Format::JsonLines | Format::Csv))) => {
                 format.read(data, rule)?.into_iter().flat_map(|posted| posted.events).collect()
             }
-            _ => return Err("the CloudEvent's data must be JSON, JSON Lines or CSV".into()),
+            _ => {
+                return Err(Unreadable::Wrong(
+                    "the CloudEvent's data must be JSON, JSON Lines or CSV".into(),
+                ));
+            }
         };
         Ok(Self { id: Some([source.into(), id.into()]), events })
     }

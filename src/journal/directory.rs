@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk::{self, Medium};
+
 /// The layout that this version reads and writes. Raising it takes a migration from the last one.
 const FORMAT: u32 = 1;
 const MANIFEST: &str = "triplewire.toml";
@@ -13,6 +15,7 @@ const JOURNAL: &str = "journal";
 const STORE: &str = "store.redb";
 const STATE: &str = "state.redb";
 const ACCOUNTS: &str = "accounts.toml";
+const FILES: [&str; 4] = [JOURNAL, STORE, STATE, ACCOUNTS];
 
 #[derive(Debug, thiserror::Error)]
 pub enum DirectoryError {
@@ -24,15 +27,36 @@ pub enum DirectoryError {
     Manifest(#[from] toml::de::Error),
     #[error("its file {0} is missing; restore the directory whole")]
     Incomplete(&'static str),
+    #[error("it holds data; move it away, or give another --data")]
+    NotEmpty,
+    #[error(transparent)]
+    Disk(#[from] disk::DiskError),
     #[error(transparent)]
     Io(#[from] io::Error),
 }
 
 #[derive(Serialize, Deserialize)]
-struct Manifest {
+pub struct Manifest {
     format: u32,
     #[serde(default)]
     id: String,
+}
+
+impl Manifest {
+    pub fn of(id: String) -> Self {
+        Self { format: FORMAT, id }
+    }
+
+    fn check(&self) -> Result<(), DirectoryError> {
+        if self.format > FORMAT { Err(DirectoryError::Newer(self.format)) } else { Ok(()) }
+    }
+
+    fn write(&self, directory: &Path) -> io::Result<()> {
+        disk::replace_file(
+            &directory.join(MANIFEST),
+            &toml::to_string(self).map_err(io::Error::other)?,
+        )
+    }
 }
 
 /// A directory that this process alone may use, until it ends.
@@ -43,59 +67,78 @@ pub struct Directory {
     _lock: File,
 }
 
+/// What recovery needs of a directory.
+pub struct Files {
+    pub id: String,
+    pub journal: Medium,
+    pub store: Medium,
+    pub state: Medium,
+}
+
 impl Directory {
     pub fn exists(path: &Path) -> bool {
         path.join(MANIFEST).exists()
     }
 
     pub fn open(path: &Path) -> Result<Self, DirectoryError> {
-        fs::create_dir_all(path)?;
-        let lock = File::options().create(true).append(true).open(path.join("lock"))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => DirectoryError::Held,
-            TryLockError::Error(error) => error.into(),
-        })?;
-        let Manifest { format, id } = match fs::read_to_string(path.join(MANIFEST)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => create(path)?,
+        let lock = lock(path)?;
+        let manifest = match fs::read_to_string(path.join(MANIFEST)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                create_files(path, DirectoryError::Incomplete(MANIFEST))?;
+                let manifest = Manifest::of(uuid::Uuid::new_v4().to_string());
+                manifest.write(path).map(|()| manifest)?
+            }
             text => toml::from_str(&text?)?,
         };
-        if format > FORMAT {
-            return Err(DirectoryError::Newer(format));
-        }
-        match [JOURNAL, STORE, STATE, ACCOUNTS].into_iter().find(|name| !path.join(name).exists()) {
+        manifest.check()?;
+        match FILES.into_iter().find(|name| !path.join(name).exists()) {
             Some(name) => Err(DirectoryError::Incomplete(name)),
-            None => Ok(Self { id, path: path.to_owned(), _lock: lock }),
+            None => Ok(Self { id: manifest.id, path: path.to_owned(), _lock: lock }),
         }
     }
 
-    pub fn journal(&self) -> PathBuf {
-        self.path.join(JOURNAL)
+    /// Makes a new directory with what `fill` puts into its files, or if that fails with nothing.
+    pub fn restore(
+        path: &Path,
+        manifest: &Manifest,
+        fill: impl FnOnce(&Self) -> disk::Result<()>,
+    ) -> Result<(), DirectoryError> {
+        manifest.check()?;
+        let directory = Self { id: manifest.id.clone(), path: path.to_owned(), _lock: lock(path)? };
+        create_files(path, DirectoryError::NotEmpty)?;
+        if let Err(error) = fill(&directory) {
+            FILES.into_iter().try_for_each(|name| fs::remove_file(path.join(name)))?;
+            return Err(error.into());
+        }
+        Ok(manifest.write(path)?)
     }
 
-    pub fn store(&self) -> PathBuf {
-        self.path.join(STORE)
+    pub fn files(&self) -> io::Result<Files> {
+        let [journal, store, state] =
+            [JOURNAL, STORE, STATE].map(|name| disk::file(&self.path.join(name)));
+        Ok(Files { id: self.id.clone(), journal: journal?, store: store?, state: state? })
     }
 
     pub fn accounts(&self) -> PathBuf {
         self.path.join(ACCOUNTS)
     }
-
-    pub fn state(&self) -> PathBuf {
-        self.path.join(STATE)
-    }
 }
 
-/// The manifest comes last and whole, so a crash on the way leaves a directory that is still new.
-fn create(path: &Path) -> Result<Manifest, DirectoryError> {
-    for name in [JOURNAL, STORE, STATE, ACCOUNTS] {
+fn lock(path: &Path) -> Result<File, DirectoryError> {
+    fs::create_dir_all(path)?;
+    let lock = File::options().create(true).append(true).open(path.join("lock"))?;
+    lock.try_lock().map(|()| lock).map_err(|error| match error {
+        TryLockError::WouldBlock => DirectoryError::Held,
+        TryLockError::Error(error) => error.into(),
+    })
+}
+
+/// The manifest comes after these, so a crash on the way leaves a directory that is new or refused.
+fn create_files(path: &Path, if_filled: DirectoryError) -> Result<(), DirectoryError> {
+    for name in FILES {
         if File::options().create(true).append(true).open(path.join(name))?.metadata()?.len() > 0 {
-            return Err(DirectoryError::Incomplete(MANIFEST));
+            return Err(if_filled);
         }
     }
-    let manifest = Manifest { format: FORMAT, id: uuid::Uuid::new_v4().to_string() };
-    crate::disk::replace_file(
-        &path.join(MANIFEST),
-        &toml::to_string(&manifest).map_err(io::Error::other)?,
-    )?;
-    Ok(manifest)
+    Ok(())
 }

@@ -14,27 +14,25 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.size());
-        bytes.extend(
-            [self.payload.len() as u64, self.number, self.synced]
-                .map(u64::to_le_bytes)
-                .as_flattened(),
-        );
-        bytes.extend(crc32fast::hash(self.payload).to_le_bytes());
+    pub fn header(&self) -> Vec<u8> {
+        let words = [self.payload.len() as u64, self.number, self.synced].map(u64::to_le_bytes);
+        let mut bytes =
+            [words.as_flattened(), &crc32fast::hash(self.payload).to_le_bytes()].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes.extend(self.payload);
         bytes
+    }
+
+    /// How long the payload after this header is, if it is a header.
+    pub fn length(header: &[u8; HEADER]) -> Option<u64> {
+        let is_header = crc32fast::hash(&header[..28]).to_le_bytes() == header[28..];
+        is_header.then(|| u64::from_le_bytes(header.as_chunks().0[0]))
     }
 
     /// The frame that `bytes` starts with, if it is whole.
     pub fn read(bytes: &'a [u8]) -> Option<Self> {
         let (header, rest) = bytes.split_first_chunk::<HEADER>()?;
-        if crc32fast::hash(&header[..28]).to_le_bytes() != header[28..] {
-            return None;
-        }
         let word = |index: usize| u64::from_le_bytes(header.as_chunks().0[index]);
-        let payload = rest.get(..usize::try_from(word(0)).ok()?)?;
+        let payload = rest.get(..usize::try_from(Self::length(header)?).ok()?)?;
         let is_whole = crc32fast::hash(payload).to_le_bytes() == header[24..28];
         is_whole.then(|| Self { number: word(1), synced: word(2), payload })
     }

@@ -3,17 +3,15 @@
 mod directory;
 mod frame;
 
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::io;
 
-pub use directory::Directory;
-use frame::Frame;
+pub use directory::{Directory, DirectoryError, Files, Manifest};
+pub use frame::Frame;
 
-use crate::disk::{DiskError, Result};
+use crate::disk::{DiskError, Medium, Result};
 
 pub struct Journal {
-    file: File,
+    file: Medium,
     length: u64,
     synced: u64,
     /// The number of the last frame, which may be in a snapshot by now.
@@ -30,13 +28,12 @@ pub enum AppendError {
 impl Journal {
     /// Hands the payload of each frame after the one numbered `after` to `replay`.
     pub fn open(
-        path: &Path,
+        file: Medium,
         after: u64,
         mut replay: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Self> {
-        let mut file = File::options().read(true).append(true).open(path)?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
+        let mut bytes = vec![0; file.len()? as usize];
+        file.read(0, &mut bytes)?;
         let (mut end, mut last) = (0, after);
         while let Some(frame) = Frame::read(&bytes[end..]) {
             if frame.number > last + 1 {
@@ -54,6 +51,12 @@ impl Journal {
                 "the journal fails its checksum at byte {end}"
             )));
         }
+        if end < bytes.len() {
+            tracing::warn!(
+                "the last {} bytes of the journal were not written whole, and are cut off",
+                bytes.len() - end
+            );
+        }
         let mut journal = Self { file, length: 0, synced: 0, last };
         journal.cut(end as u64)?;
         Ok(journal)
@@ -62,15 +65,19 @@ impl Journal {
     /// Adds a frame. With `sync`, it and all before it are on disk when this returns.
     pub fn append(&mut self, payload: &[u8], sync: bool) -> Result<(), AppendError> {
         let frame = Frame { number: self.last + 1, synced: self.synced, payload };
-        if let Err(error) = self.file.write_all(&frame.to_bytes()) {
+        let header = frame.header();
+        let written = self.file.write(self.length, &header);
+        if let Err(error) =
+            written.and_then(|()| self.file.write(self.length + header.len() as u64, payload))
+        {
             self.cut(self.length).map_err(AppendError::InDoubt)?;
-            return Err(AppendError::Undone(error));
+            return Err(AppendError::Undone(error.into()));
         }
         self.length += frame.size() as u64;
         self.last = frame.number;
         if sync {
             // After a failed sync the system may drop the pages and report the next one as good.
-            self.file.sync_data().map_err(AppendError::InDoubt)?;
+            self.file.sync_data().map_err(|error| AppendError::InDoubt(error.into()))?;
             self.synced = self.length;
         }
         Ok(())
@@ -99,11 +106,14 @@ impl Journal {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
 
     fn written(frames: &[(&str, bool)]) -> Vec<u8> {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut journal = Journal::open(file.path(), 0, |_| Ok(())).unwrap();
+        let mut journal =
+            Journal::open(crate::disk::file(file.path()).unwrap(), 0, |_| Ok(())).unwrap();
         for (payload, sync) in frames {
             assert!(journal.append(payload.as_bytes(), *sync).is_ok());
         }
@@ -114,9 +124,15 @@ mod tests {
     fn reopened(bytes: &[u8], after: u64) -> Result<String> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(file.path(), bytes).unwrap();
-        assert!(Journal::open(file.path(), after, |_| Ok(()))?.append(b"+", false).is_ok());
+        assert!(
+            Journal::open(crate::disk::file(file.path()).unwrap(), after, |_| Ok(()))?
+                .append(b"+", false)
+                .is_ok()
+        );
         let mut replayed = Vec::new();
-        Journal::open(file.path(), after, |payload| Ok(replayed.write_all(payload)?))?;
+        Journal::open(crate::disk::file(file.path()).unwrap(), after, |payload| {
+            Ok(replayed.write_all(payload)?)
+        })?;
         Ok(String::from_utf8(replayed).unwrap())
     }
 

@@ -84,6 +84,10 @@ impl History {
         self.page(if dead { DEAD } else { PENDING }, after, limit)
     }
 
+    pub fn count_firings(&self) -> Result<u64> {
+        Ok(self.database.begin_read()?.open_table(FIRINGS)?.len()?)
+    }
+
     /// How many deliveries are pending, and how many dead.
     pub fn count_deliveries(&self) -> Result<(u64, u64)> {
         let transaction = self.database.begin_read()?;

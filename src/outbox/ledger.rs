@@ -14,7 +14,8 @@ pub struct Ledger<'t> {
     firings: Table<'t, u64, (&'static str, &'static [u8])>,
     by_rule: Table<'t, (&'static str, u64), ()>,
     pub(super) pending: Table<'t, u64, &'static [u8]>,
-    pub(super) lanes: Table<'t, (Lane, u64, u64), ()>,
+    pub(super) lanes: Table<'t, (Lane, u64, u64), i64>,
+    pub(super) turns: Table<'t, Turn<'static>, Lane>,
 }
 
 impl<'t> Ledger<'t> {
@@ -26,6 +27,7 @@ impl<'t> Ledger<'t> {
             by_rule: transaction.open_table(FIRINGS_BY_RULE)?,
             pending: transaction.open_table(PENDING)?,
             lanes: transaction.open_table(LANES)?,
+            turns: transaction.open_table(TURNS)?,
         })
     }
 
@@ -72,6 +74,17 @@ impl<'t> Ledger<'t> {
         if commit > progress.last_commit {
             (progress.last_commit, progress.forgotten_commit) = (commit, commit);
         }
+    }
+
+    /// Goes on from this number after a restore. What an upstream store did meanwhile is unknown.
+    pub fn resume(&mut self, number: u64, has_upstream: bool) {
+        if has_upstream {
+            self.skip_changes(number);
+        }
+        let progress = self.progress();
+        progress.undone.push(progress.last_commit + 1..number);
+        (progress.last_commit, progress.last_firing, progress.last_delivery) =
+            (number, number, number);
     }
 
     pub fn record_event_ids(&mut self, ids: &[u128], now: Time) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod history;
+mod lanes;
 mod ledger;
 mod notice;
 mod queue;
@@ -20,7 +21,7 @@ pub use ledger::Ledger;
 pub use notice::{Notice, cause, firing_id};
 use schedule::Schedule;
 use tables::*;
-pub use tables::{Patch, Progress};
+pub use tables::{Patch, Progress, layouts};
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Name, Time};
@@ -51,10 +52,11 @@ impl Outbox {
             actions.insert(id.value().into(), disk::decode(action.value())?);
         }
         transaction.commit()?;
-        let (published, schedule) = Default::default();
+        let (published, mut schedule) = (Default::default(), Schedule::default());
+        progress.backlog.keys().for_each(|action| schedule.offer(action, Time::default()));
         let mut outbox =
             Self { database, directory, limits, progress, published, actions, schedule };
-        outbox.write(|ledger| ledger.schedule_all())?;
+        outbox.write(|_| Ok(()))?;
         Ok(outbox)
     }
 
@@ -89,7 +91,8 @@ impl Outbox {
         if self.next_due().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
-        let (started, transaction) = (self.schedule.start(now), self.database.begin_read()?);
+        let transaction = self.database.begin_read()?;
+        let started = self.schedule.start(&transaction.open_table(TURNS)?, now)?;
         let (lanes, pending) = (transaction.open_table(LANES)?, transaction.open_table(PENDING)?);
         let run = |(id, lane): (Name, Lane)| {
             let (action, mut deliveries, mut bytes) = (self.action(&id)?, Vec::new(), 0);
@@ -121,7 +124,7 @@ impl Outbox {
 }
 
 fn in_lane<'t>(
-    lanes: &'t impl ReadableTable<(Lane, u64, u64), ()>,
+    lanes: &'t impl ReadableTable<(Lane, u64, u64), i64>,
     pending: &'t impl ReadableTable<u64, &'static [u8]>,
     lane: Lane,
 ) -> Result<impl Iterator<Item = Result<Delivery>>> {

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use oxrdf::Literal;
-use redb::ReadableTable;
 
 use super::delivery::lane;
-use super::schedule::Turn;
-use super::tables::{ACTIONS, DEAD};
-use super::{Delivery, Failure, Fate, Lane, Ledger, Notice, Outcome};
-use crate::disk::{Result, decode, encode};
+use super::tables::ACTIONS;
+use super::{Delivery, Failure, Fate, Ledger, Notice, Outcome};
+use crate::disk::{Result, encode};
 use crate::event::{Fields, Key, Name, Time, Value};
 use crate::rules::Action;
 
@@ -69,47 +67,17 @@ impl Ledger<'_> {
         self.put(&delivery)
     }
 
-    fn put(&mut self, delivery: &Delivery) -> Result<()> {
-        let bytes = encode(delivery)?;
-        match (&delivery.action, &delivery.failure) {
-            (Some(action), None | Some(Failure { retry_at: Some(_), .. })) => {
-                self.pending.insert(delivery.id, &*bytes)?;
-                self.lanes.insert(delivery.place(), ())?;
-                self.outbox.schedule.offer(action, delivery.lane, Turn::of(delivery));
-            }
-            _ => drop(self.transaction.open_table(DEAD)?.insert(delivery.id, &*bytes)?),
-        }
-        Ok(())
-    }
-
-    fn take_pending(&mut self, id: u64) -> Result<Option<Delivery>> {
-        let taken =
-            self.pending.remove(id)?.map(|bytes| decode::<Delivery>(bytes.value())).transpose()?;
-        taken.iter().try_for_each(|delivery| self.lanes.remove(delivery.place()).map(drop))?;
-        Ok(taken)
-    }
-
-    /// Takes a delivery out, whether it waits or is dead, and lets its lane go on.
-    pub fn take(&mut self, id: u64) -> Result<Option<Delivery>> {
-        if let Some(delivery) = self.take_pending(id)? {
-            return self.reschedule(delivery.lane).map(|()| Some(delivery));
-        }
-        self.transaction
-            .open_table(DEAD)?
-            .remove(id)?
-            .map(|bytes| decode(bytes.value()))
-            .transpose()
-    }
-
     /// Ends a run.
-    pub fn settle(&mut self, Outcome { lane, fates, .. }: Outcome, now: Time) -> Result<()> {
+    pub fn settle(&mut self, Outcome { lane, action, fates }: Outcome, now: Time) -> Result<()> {
+        let has_failed = matches!(fates[..], [(_, Fate::Failed(_))]);
+        self.outbox.schedule.finish(&action, lane, has_failed, now);
+        self.progress().time = now;
         for (id, fate) in fates {
             if let Some(delivery) = self.take_pending(id)? {
                 self.follow(delivery, fate, now)?;
             }
         }
-        self.outbox.schedule.remove(lane);
-        self.reschedule(lane)
+        Ok(())
     }
 
     /// Ends a delivery in the very record that holds its update or signal, so that it happens once.
@@ -179,44 +147,16 @@ impl Ledger<'_> {
         self.put(&delivery).map(|()| Some(delivery))
     }
 
-    /// Gives a lane that is not running the turn of its first delivery.
-    pub(super) fn reschedule(&mut self, lane: Lane) -> Result<()> {
-        if !self.outbox.schedule.is_running(lane) {
-            self.outbox.schedule.remove(lane);
-            if let Some(first) =
-                super::in_lane(&self.lanes, &self.pending, lane)?.next().transpose()?
-            {
-                self.outbox.schedule.offer(
-                    &first.action.clone().unwrap_or_default(),
-                    lane,
-                    Turn::of(&first),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn schedule_all(&mut self) -> Result<()> {
-        let mut next = Some(Lane::MIN);
-        while let Some(from) = next {
-            let first = self
-                .lanes
-                .range((from, 0, 0)..)?
-                .next()
-                .transpose()?
-                .map(|(place, _)| place.value().0);
-            first.map_or(Ok(()), |lane| self.reschedule(lane))?;
-            next = first.and_then(|lane| lane.checked_add(1));
-        }
-        Ok(())
-    }
-
     /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
     pub fn define(&mut self, action: &Arc<Action>) -> Result<()> {
         if self.outbox.actions.get(&action.id) != Some(action) {
             self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;
             self.outbox.actions.insert(action.id.clone(), action.clone());
-            self.outbox.schedule.hurry(&action.id);
+            for id in self.postponed(&action.id)? {
+                let Some(mut delivery) = self.take_pending(id)? else { continue };
+                delivery.failure.iter_mut().for_each(|it| it.retry_at = Some(Time::default()));
+                self.put(&delivery)?;
+            }
         }
         Ok(())
     }

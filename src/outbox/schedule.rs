@@ -1,104 +1,91 @@
-//! Which lane goes next. A lane is waiting or running, and each action has its own queue.
+//! Which lanes run, and when each action has more to do. The lanes that wait are on disk.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Delivery, Lane};
+use redb::ReadableTable;
+
+use super::Lane;
+use super::tables::Turn;
+use crate::disk::Result;
 use crate::event::{Name, Time};
-use crate::limits::ACTION_CONCURRENCY;
-
-/// What the first delivery of a lane says about when the lane may run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Turn {
-    due: Time,
-    place: (u64, u64),
-    not_before: Time,
-}
-
-impl Turn {
-    pub fn of(delivery: &Delivery) -> Self {
-        let (_, firing, id) = delivery.place();
-        Self { due: delivery.due(), place: (firing, id), not_before: delivery.not_before }
-    }
-}
+use crate::limits::{ACTION_CONCURRENCY, FAILURES_BEFORE_REST, REST_TIME};
 
 #[derive(Default)]
-pub struct Schedule {
-    /// The lanes that have deliveries, with their actions. A running one has no turn.
-    lanes: HashMap<Lane, (Name, Option<Turn>)>,
-    queues: HashMap<Name, Queue>,
-}
+pub struct Schedule(BTreeMap<Name, Queue>);
 
 #[derive(Default)]
 struct Queue {
-    waiting: BTreeSet<(Turn, Lane)>,
-    running: usize,
+    running: HashSet<Lane>,
+    /// No lane that waits is due before this.
+    due: Option<Time>,
+    /// How many runs in a row have failed.
+    failures: usize,
+    /// Until when it makes no retries.
+    rest: Time,
 }
 
 impl Queue {
     fn next_due(&self) -> Option<Time> {
-        self.waiting.first().filter(|_| self.running < ACTION_CONCURRENCY).map(|(turn, _)| turn.due)
+        self.due.filter(|_| self.running.len() < ACTION_CONCURRENCY)
     }
 }
 
 impl Schedule {
-    /// Gives a lane this turn, unless it is running or has an earlier delivery.
-    pub fn offer(&mut self, action: &Name, lane: Lane, turn: Turn) {
-        if self
-            .lanes
-            .get(&lane)
-            .is_none_or(|(_, own)| own.is_some_and(|own| turn.place <= own.place))
-        {
-            self.remove(lane);
-            self.queues.entry(action.clone()).or_default().waiting.insert((turn, lane));
-            self.lanes.insert(lane, (action.clone(), Some(turn)));
-        }
+    /// Notes that an action may have a lane that is due at this time.
+    pub fn offer(&mut self, action: &Name, due: Time) {
+        let queue = self.0.entry(action.clone()).or_default();
+        queue.due = Some(queue.due.map_or(due, |own| own.min(due)));
     }
 
-    pub fn remove(&mut self, lane: Lane) {
-        let Some((action, turn)) = self.lanes.remove(&lane) else { return };
-        let Some(queue) = self.queues.get_mut(&action) else { return };
-        match turn {
-            Some(turn) => drop(queue.waiting.remove(&(turn, lane))),
-            None => queue.running -= 1,
-        }
-        if queue.waiting.is_empty() && queue.running == 0 {
-            self.queues.remove(&action);
-        }
-    }
-
-    pub fn is_running(&self, lane: Lane) -> bool {
-        matches!(self.lanes.get(&lane), Some((_, None)))
-    }
-
-    /// Ends the waits between an action's retries.
-    pub fn hurry(&mut self, action: &Name) {
-        let waiting = self.queues.get(action).map(|queue| queue.waiting.clone());
-        for (turn, lane) in waiting.into_iter().flatten() {
-            self.offer(action, lane, Turn { due: turn.not_before, ..turn });
-        }
+    /// A receiver that is down fails for every key, and retrying them all would crowd out writes.
+    pub fn finish(&mut self, action: &Name, lane: Lane, has_failed: bool, now: Time) {
+        self.offer(action, Time::default());
+        let Some(queue) = self.0.get_mut(action) else { return };
+        queue.running.remove(&lane);
+        queue.failures = if has_failed { queue.failures + 1 } else { 0 };
+        queue.rest =
+            if queue.failures < FAILURES_BEFORE_REST { Time::default() } else { now + REST_TIME };
     }
 
     pub fn next_due(&self) -> Option<Time> {
-        self.queues.values().filter_map(Queue::next_due).min()
+        self.0.values().filter_map(Queue::next_due).min()
     }
 
     /// Marks as running the lanes that are due, as far as their actions have room. Oldest first.
-    pub fn start(&mut self, now: Time) -> Vec<(Name, Lane)> {
+    pub fn start(
+        &mut self,
+        turns: &impl ReadableTable<Turn<'static>, Lane>,
+        now: Time,
+    ) -> Result<Vec<(Name, Lane)>> {
         let mut started = Vec::new();
-        for (action, queue) in &mut self.queues {
-            while queue.next_due().is_some_and(|due| due <= now)
-                && let Some((turn, lane)) = queue.waiting.pop_first()
-            {
-                queue.running += 1;
-                self.lanes.insert(lane, (action.clone(), None));
-                started.push((turn.place, action.clone(), lane));
+        let is_due = |queue: &Queue| queue.next_due().is_some_and(|due| due <= now);
+        for (action, queue) in self.0.iter_mut().filter(|(_, queue)| is_due(queue)) {
+            queue.due = None;
+            for entry in turns.range(turns_of(action))? {
+                let (turn, lane) = entry?;
+                let ((_, due, firing, id), lane) = (turn.value(), lane.value());
+                if queue.running.contains(&lane) {
+                    continue;
+                }
+                queue.due = Some(if due == 0 { Time(due) } else { Time(due).max(queue.rest) });
+                if !is_due(queue) {
+                    break;
+                }
+                queue.due = None;
+                queue.running.insert(lane);
+                started.push((firing, id, action.clone(), lane));
             }
         }
+        self.0.retain(|_, queue| queue.due.is_some() || !queue.running.is_empty());
         started.sort();
-        started.into_iter().map(|(_, action, lane)| (action, lane)).collect()
+        Ok(started.into_iter().map(|(.., action, lane)| (action, lane)).collect())
     }
 
     pub fn is_idle(&self) -> bool {
-        self.queues.values().all(|queue| queue.running == 0)
+        self.0.values().all(|queue| queue.running.is_empty())
     }
+}
+
+pub fn turns_of(action: &str) -> std::ops::RangeInclusive<Turn<'_>> {
+    (action, i64::MIN, 0, 0)..=(action, i64::MAX, u64::MAX, u64::MAX)
 }

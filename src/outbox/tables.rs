@@ -1,10 +1,13 @@
 //! The layout on disk.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use redb::{ReadableTable, TableDefinition as Table};
 use serde::{Deserialize, Serialize};
 
 use super::Lane;
-use crate::disk::{Result, decode};
+use crate::disk::{Layout, Result, decode};
 use crate::event::{Name, Time};
 use crate::store::Change;
 
@@ -17,8 +20,12 @@ pub const FORGOTTEN: Table<&str, u64> = Table::new("forgotten");
 /// Encoded [`super::Delivery`]s by id.
 pub const PENDING: Table<u64, &[u8]> = Table::new("pending");
 pub const DEAD: Table<u64, &[u8]> = Table::new("dead");
-/// The pending deliveries in the order of their lanes: lane, firing and id.
-pub const LANES: Table<(Lane, u64, u64), ()> = Table::new("lanes");
+/// The pending deliveries in the order of their lanes: lane, firing and id. Each has when it is due.
+pub const LANES: Table<(Lane, u64, u64), i64> = Table::new("lanes");
+/// The lanes in the order in which they are due, by the [`Turn`]s of their first deliveries.
+pub const TURNS: Table<Turn<'static>, Lane> = Table::new("turns");
+/// Action, due time, firing and id.
+pub type Turn<'a> = (&'a str, i64, u64, u64);
 /// The latest definition of every action, so that its deliveries outlive its rule.
 pub const ACTIONS: Table<&str, &[u8]> = Table::new("actions");
 
@@ -31,11 +38,30 @@ pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_t
 
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
+pub fn layouts() -> Vec<Box<dyn Layout>> {
+    vec![
+        Box::new(FIRINGS),
+        Box::new(FIRINGS_BY_RULE),
+        Box::new(FORGOTTEN),
+        Box::new(PENDING),
+        Box::new(DEAD),
+        Box::new(LANES),
+        Box::new(TURNS),
+        Box::new(ACTIONS),
+        Box::new(CHANGES),
+        Box::new(EVENT_IDS),
+        Box::new(EVENT_IDS_BY_TIME),
+        Box::new(PROGRESS),
+    ]
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     /// The last frame of the journal that these tables have seen.
     pub frame: u64,
+    /// How long the journal was with that frame.
+    pub journal_bytes: u64,
     pub last_firing: u64,
     /// The last firing that is no longer kept.
     pub forgotten_firing: u64,
@@ -43,11 +69,17 @@ pub struct Progress {
     pub last_commit: u64,
     /// The last commit whose change is not kept.
     pub forgotten_commit: u64,
+    /// The commits that a restore has undone, or that never were.
+    pub undone: Vec<Range<u64>>,
     pub change_bytes: u64,
     /// Whether anybody has asked for the changes.
     pub is_followed: bool,
     /// Whether firings get no deliveries, as under `--no-actions`.
     pub is_mute: bool,
+    /// When a delivery last ended. Its retry counts from there.
+    pub time: Time,
+    /// How many deliveries each action has, pending or dead.
+    pub backlog: BTreeMap<Name, u64>,
 }
 
 impl Progress {

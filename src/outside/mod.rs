@@ -107,7 +107,8 @@ impl Fetcher {
             RdfParser::from_format(format).with_base_iri(url).map_err(|error| error.to_string())?;
         let destination =
             if into.is_some() { Destination::Graph(into) } else { Destination::Dataset };
-        document::parse(parser, &body, destination, spelling).map_err(|error| error.to_string())
+        document::parse(parser, &body, destination, spelling, self.limits.quads())
+            .map_err(|error| error.to_string())
     }
 
     fn select(

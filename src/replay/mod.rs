@@ -79,8 +79,12 @@ pub fn replay(
         run.fire(event, &recording.name)?;
         recording.read().map_err(ReplayError::Input)?;
     }
-    until.map_or(Ok(()), |end| run.advance(end))?;
-    Ok(run.report())
+    if let Some(end) = until {
+        run.advance(end)?;
+        run.engine.advance_own_clocks(end, &mut run.out);
+        run.settle()?;
+    }
+    Ok(recordings.iter().flat_map(Recording::doubts).chain(run.report()).collect())
 }
 
 impl Replay<'_> {

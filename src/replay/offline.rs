@@ -7,6 +7,7 @@ use url::Url;
 
 use crate::action::{Message, Reach, Rejection, Reply};
 use crate::event::{Fields, Name, Time};
+use crate::limits::Limits;
 use crate::sparql::EVALUATOR;
 use crate::sparql::guard::Deadline;
 use crate::store::{self, Store};
@@ -39,8 +40,14 @@ impl Reach for Offline {
         timeout: Duration,
     ) -> Result<Vec<Fields>, Rejection> {
         let snapshot = self.store.snapshot().map_err(Rejection::last)?;
-        store::rows(snapshot.tables(), &EVALUATOR, query, Deadline::after(timeout), usize::MAX)
-            .map_err(Rejection::last)
+        store::rows(
+            snapshot.tables(),
+            &EVALUATOR,
+            query,
+            Deadline::after(timeout),
+            Limits::default().rows(),
+        )
+        .map_err(Rejection::last)
     }
 
     async fn send(&self, _: Message) -> Result<Reply, Rejection> {

@@ -15,6 +15,8 @@ pub struct Recording<'a> {
     /// Whether the clock's field is one that the rule would drop.
     is_extra: bool,
     next: Option<Event>,
+    /// The declared fields that no event has had so far.
+    unseen: Vec<Name>,
 }
 
 /// Where the times of events come from.
@@ -32,18 +34,22 @@ impl<'a> Recording<'a> {
         clock: Clock,
     ) -> Result<Self, String> {
         let (rule, mut fields) = (rule.0, rule.1.clone());
-        let mut is_extra = false;
+        let (mut is_extra, unseen) = (false, fields.fields.keys().cloned().collect());
         if let (Clock::Field(field), false) = (&clock, fields.fields.is_empty()) {
             is_extra = !fields.fields.contains_key(field);
             fields.fields.entry(field.clone()).or_default();
         }
         let rows = intake::rows(input, fields).map_err(|cause| format!("{name}: {cause}"))?;
-        let mut recording = Self { name, rule, rows, clock, is_extra, next: None };
+        let mut recording = Self { name, rule, rows, clock, is_extra, next: None, unseen };
         recording.read().map(|()| recording)
     }
 
     pub(super) fn next_time(&self) -> Option<Time> {
         self.next.as_ref().map(|event| event.time)
+    }
+
+    pub(super) fn doubts(&self) -> impl Iterator<Item = String> {
+        self.unseen.iter().map(|field| format!("{}: no event has the field {field:?}", self.name))
     }
 
     pub(super) fn take(&mut self) -> Option<Event> {
@@ -54,6 +60,7 @@ impl<'a> Recording<'a> {
         let event = self.rows.next().map(|row| {
             let (line, mut fields) = row?;
             let time = self.time(&mut fields).map_err(|cause| format!("line {line}: {cause}"))?;
+            self.unseen.retain(|name| fields.get(name).is_none());
             Ok(Event::new(self.rule.clone(), time, fields))
         });
         self.next = event.transpose().map_err(|cause: String| format!("{}: {cause}", self.name))?;
@@ -69,7 +76,7 @@ impl<'a> Recording<'a> {
             let hint = hint(field, fields.iter().map(|(name, _)| &**name));
             format!("the event has no field {field:?}, which --time names{hint}")
         })?;
-        let time = intake::time(&value.text()).map_err(|cause| format!("field {field:?}: {cause}"));
+        let time = Time::read(&value.text()).map_err(|cause| format!("field {field:?}: {cause}"));
         if self.is_extra {
             fields.remove(field);
         }

@@ -39,6 +39,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
             source.text.as_bytes(),
             Destination::Graph(&graph),
             Spelling::Normal,
+            limits.quads(),
         )
         .map_err(|error| Refusal::Unsupported(format!("{}: {error}", source.name)))?;
         let known = declared(&quads);
@@ -49,7 +50,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
         operations.extend(graph.map(|graph| Operation::Create { graph, silent: true }));
         operations.push(Operation::Insert(quads));
     }
-    let store = Store::open(None)?;
+    let store = Store::in_memory()?;
     store.execute(operations, limits).map(|_| store)
 }
 

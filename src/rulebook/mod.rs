@@ -103,8 +103,13 @@ impl Rulebook {
         Ok(graphs.insert(store).clone())
     }
 
-    pub fn start(&self, rules: RuleSet) -> Result<Applied, RuleError> {
-        self.install(self.edit(), rules)
+    /// Rules that have not changed can start on a full disk too.
+    pub fn start(&self, rules: RuleSet) -> Result<(), RuleError> {
+        let is_known = rules.sources == self.rules().sources;
+        match self.install(self.edit(), rules) {
+            Err(RuleError::Commit(CommitError::Journal(_))) if is_known => Ok(()),
+            result => result.map(drop),
+        }
     }
 
     pub fn set_files(&self, files: Vec<Source>) -> Result<Applied, RuleError> {

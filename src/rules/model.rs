@@ -39,6 +39,17 @@ impl Rule {
         }
     }
 
+    /// Whether any of its conditions has to wait for an answer.
+    pub fn asks(&self) -> bool {
+        self.finishes().flat_map(|it| &it.conditions).any(|it| it.inquiry.is_some())
+    }
+
+    /// Those of its stages, and its own.
+    pub fn finishes(&self) -> impl Iterator<Item = &Finish> {
+        let stages = if let Kind::Complex(it) = &self.kind { &it.finishes[..] } else { &[] };
+        stages.iter().chain([&self.finish])
+    }
+
     /// Whether it can fire for what the store holds.
     pub fn can_backfill(&self) -> bool {
         let on = self.kind.on().filter(|_| self.active);

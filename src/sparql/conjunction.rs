@@ -15,7 +15,7 @@ pub type Variables = BTreeSet<Variable>;
 pub type Obstacle = &'static str;
 
 /// A triple pattern, and the `GRAPH` that it is in.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Atom {
     pub graph: Option<NamedNodePattern>,
     pub triple: TriplePattern,
@@ -51,7 +51,11 @@ pub fn ordered(atoms: &[Atom], bound: &Variables) -> Vec<Atom> {
     most_bound_first(atoms.to_vec(), bound, |atom| &atom.triple)
 }
 
-#[derive(Default)]
+pub fn nested(atoms: &[Atom]) -> P {
+    nest(atoms.iter().map(Atom::pattern))
+}
+
+#[derive(Clone, Default)]
 pub struct Conjunction {
     pub atoms: Vec<Atom>,
     /// Filters, and with a variable assignments, in their order. Each has its `GRAPH`.
@@ -157,15 +161,14 @@ impl Conjunction {
                 }
                 found(&inner.atoms, around);
                 inner.plan_existences(&bound, &[around, &inner.atoms].concat(), found)?;
-                *pattern = inner.plan(&bound);
+                *pattern = inner.finish(nested(&ordered(&inner.atoms, &bound)));
             }
         }
         Ok(())
     }
 
-    /// The pattern to run for a row that binds these variables.
-    pub fn plan(&self, bound: &Variables) -> P {
-        let lookups = nest(ordered(&self.atoms, bound).iter().map(Atom::pattern));
+    /// Puts its filters and assignments around the lookups of its atoms.
+    pub fn finish(&self, lookups: P) -> P {
         self.steps.iter().cloned().fold(lookups, |inner, (variable, expression, _)| {
             let inner = Box::new(inner);
             match variable {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use spargebra::{SparqlParser, SparqlSyntaxError};
 
 use super::scan::Tokens;
-use crate::limits::{NESTING, SPARQL_CHAIN, SPARQL_TOKENS, UPDATE_PREFIXES};
+use crate::limits::{Excess, UPDATE_PREFIXES};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SyntaxError {
@@ -13,17 +13,8 @@ pub enum SyntaxError {
     At { line: usize, column: usize, found: String, expected: String },
     #[error("SPARQL syntax error: {0}")]
     Other(String),
-    #[error("the SPARQL nests brackets deeper than the limit of {NESTING}")]
-    TooDeep,
-    #[error(
-        "the SPARQL has more than the limit of {SPARQL_TOKENS} tokens outside blocks of data; \
-         put long lists into VALUES"
-    )]
-    TooLong,
-    #[error(
-        "the SPARQL chains more than the limit of {SPARQL_CHAIN} patterns or operators; use VALUES"
-    )]
-    ChainTooLong,
+    #[error(transparent)]
+    Excess(#[from] Excess),
     #[error("the update declares more than the limit of {UPDATE_PREFIXES} different prefixes")]
     TooManyPrefixes,
     #[error("{0} starts an update, and this must be a query")]
@@ -107,14 +98,14 @@ fn summary(expected: &str) -> String {
     let is_sentence = |item: &&str| item.contains(' ') && item.starts_with(char::is_alphabetic);
     match items.clone().find(is_sentence) {
         Some(cause) if cause.contains("variable that is unbound") => {
-            "a variable is selected beside an aggregate, so it must be listed in GROUP BY"
+            "a variable is selected beside an aggregate, so it must be listed in GROUP BY; if it names an aggregate, repeat that instead"
                 .to_owned()
         }
         Some(cause) if cause.starts_with("Variables are not allowed") => {
             format!("{cause}, nor is a literal as a subject")
         }
         Some(cause) => cause.to_owned(),
-        None if expected.len() < 120 && !expected.contains('[') => expected.to_owned(),
+        None if expected.len() < 120 && !expected.contains(['[', '_']) => expected.to_owned(),
         None => "the text does not go on as SPARQL 1.1 allows".to_owned(),
     }
 }

@@ -1,4 +1,4 @@
-//! Stops an evaluation that is out of time, or whose store failed.
+//! Stops an evaluation that is out of time or memory, or whose store failed.
 //!
 //! The evaluator drops errors inside `EXISTS` and `MINUS`, and does not look at its cancellation
 //! token while it joins rows in memory. An error value could thus become a wrong answer, or come
@@ -10,10 +10,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::limits::Excess;
+use crate::limits::memory::Baseline;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Stopped {
     #[error("the query timed out after {} s", .0.as_secs_f64())]
     Timeout(Duration),
+    #[error(transparent)]
+    Excess(#[from] Excess),
     #[error("the request was cancelled")]
     Cancelled,
     #[error("the query could not be evaluated: {0}")]
@@ -59,14 +64,16 @@ pub fn is_cancelled() -> bool {
 thread_local! {
     static CANCEL: RefCell<Cancel> = RefCell::default();
     static DEADLINE: Cell<Option<Deadline>> = const { Cell::new(None) };
+    static BASELINE: Cell<Option<Baseline>> = const { Cell::new(None) };
     static TICKS: Cell<u8> = const { Cell::new(0) };
 }
 
 /// Runs an evaluation until it ends, calls [`stop`], or calls [`tick`] past the deadline.
 pub fn run<T>(deadline: Deadline, evaluate: impl FnOnce() -> T) -> Result<T, Stopped> {
     DEADLINE.set(Some(deadline));
+    BASELINE.set(Some(Baseline::now()));
     let result = catch_unwind(AssertUnwindSafe(evaluate));
-    DEADLINE.set(None);
+    disarm();
     result.map_err(|cause| match cause.downcast() {
         Ok(stopped) => *stopped,
         Err(_) => Stopped::Fault("the evaluator panicked; the log has the cause".into()),
@@ -80,6 +87,9 @@ pub fn time_left() -> Option<Duration> {
 
 /// Marks a small step of work. Now and then it reads the clock.
 pub fn tick() {
+    if let Some(Err(excess)) = BASELINE.get().map(Baseline::check) {
+        stop(excess.into());
+    }
     if TICKS.replace(TICKS.get().wrapping_add(1)) == 0
         && let Some(deadline) = DEADLINE.get()
     {
@@ -92,6 +102,11 @@ pub fn tick() {
 }
 
 pub fn stop(why: Stopped) -> ! {
-    DEADLINE.set(None);
+    disarm();
     resume_unwind(Box::new(why))
+}
+
+fn disarm() {
+    DEADLINE.set(None);
+    BASELINE.set(None);
 }

@@ -3,7 +3,7 @@
 use spargebra::algebra::{Expression, GraphPattern};
 
 use super::{Part, SyntaxError};
-use crate::limits::{SPARQL_CHAIN, SPARQL_EXPANDED_SIZE};
+use crate::limits::{Excess, SPARQL_EXPANDED_SIZE, Syntax};
 
 pub fn check(pattern: &mut GraphPattern) -> Result<(), SyntaxError> {
     expanded_size(Part::Pattern(pattern), 0).map(drop)
@@ -17,8 +17,12 @@ fn expanded_size(part: Part<'_>, depth: usize) -> Result<u64, SyntaxError> {
         Part::Expression(Expression::In(_, items)) => (1, items.len() as u64),
         _ => (1, 1),
     };
-    if depth + levels > SPARQL_CHAIN {
-        return Err(SyntaxError::ChainTooLong);
+    let most = Syntax::get().max_sparql_chain;
+    if depth + levels > most {
+        let what = format!(
+            "the SPARQL chains more than the limit of {most} patterns or operators; use VALUES"
+        );
+        return Err(Excess::new("max-sparql-chain", what).into());
     }
     let mut size = 1;
     for (index, child) in part.children().into_iter().enumerate() {

@@ -7,6 +7,7 @@ mod error;
 mod expr;
 mod footprint;
 pub mod guard;
+mod lookup;
 mod measure;
 mod mend;
 mod number;
@@ -31,6 +32,7 @@ pub use bind::{Binding, DEFAULT_GRAPH, bind, substitute, table, term_behind};
 pub use error::SyntaxError;
 pub use expr::Expr;
 pub use footprint::Constants;
+pub use lookup::Lookup;
 pub use number::{Number, Width};
 pub use order::{Ranked, sortable};
 pub use parse::{
@@ -41,7 +43,7 @@ pub use plan::plan;
 pub use scan::Tokens;
 pub use source::Source;
 pub use spelling::{Marks, Spelling, TYPED_STRING};
-pub use standing::{Lookup, Method, Standing};
+pub use standing::{Method, Standing};
 pub use templates::fill_templates;
 pub use walk::{Part, Usage};
 

@@ -6,7 +6,11 @@
 use std::ops::Range;
 
 use super::SyntaxError;
-use crate::limits::{NESTING, SPARQL_PARSER_STEPS, SPARQL_TOKENS};
+use crate::limits::{Excess, SPARQL_PARSER_STEPS, Syntax, memory};
+
+/// What the parser takes at most: for each token, and as a multiple of the text.
+const TOKEN_BYTES: usize = 400;
+const COPIES: usize = 3;
 
 /// The parser reads the arguments of these functions once for each form that they have.
 const READ_TWICE: [&str; 4] = ["regex", "replace", "substr", "group_concat"];
@@ -100,7 +104,8 @@ struct Level {
 
 /// Checks the bounds, and gives the stretches of text between top-level semicolons.
 pub fn operations(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
-    let mut operations = Vec::new();
+    let Syntax { max_nesting, max_sparql_tokens, .. } = *Syntax::get();
+    let (mut operations, mut count) = (Vec::new(), 0);
     let mut tokens = Tokens::new(text);
     let mut outer = Vec::new();
     let mut level = Level { parenthesis: false, data: false, readings: 1 };
@@ -111,8 +116,10 @@ pub fn operations(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
         match token {
             "(" | "[" | "{" => {
                 outer.push(level);
-                if outer.len() > NESTING {
-                    return Err(SyntaxError::TooDeep);
+                if outer.len() > max_nesting {
+                    let what =
+                        format!("the SPARQL nests brackets deeper than the limit of {max_nesting}");
+                    return Err(Excess::new("max-nesting", what).into());
                 }
                 level.parenthesis = token == "(";
                 let doublings = u32::from(negated) + u32::from(follows(&READ_TWICE));
@@ -139,9 +146,14 @@ pub fn operations(text: &str) -> Result<Vec<Range<usize>>, SyntaxError> {
             length += 1;
             steps = steps.saturating_add(level.readings - 1);
         }
-        if length > SPARQL_TOKENS {
-            return Err(SyntaxError::TooLong);
+        if length > max_sparql_tokens {
+            let what = format!(
+                "the SPARQL has more than the limit of {max_sparql_tokens} tokens outside blocks of data; put long lists into VALUES"
+            );
+            return Err(Excess::new("max-sparql-tokens", what).into());
         }
+        count += 1;
+        memory::afford(count * TOKEN_BYTES + text.len() * COPIES)?;
         if steps > SPARQL_PARSER_STEPS {
             return Err(SyntaxError::TooSlow);
         }
@@ -168,19 +180,19 @@ mod tests {
 
     #[test]
     fn brackets_cannot_hide_behind_a_comparison() {
-        let deep = "(".repeat(NESTING);
+        let deep = "(".repeat(Syntax::get().max_nesting);
         for text in [format!("FILTER(?a<{deep}1>2)"), format!("FILTER(?a<'>'&&{deep}1)")] {
-            assert!(matches!(operations(&text), Err(SyntaxError::TooDeep)), "{text}");
+            assert!(operations(&text).unwrap_err().to_string().contains("max-nesting"), "{text}");
         }
         assert!(operations(&format!("FILTER(?a < <http://x/{deep}> || ?b = '{deep}')")).is_ok());
     }
 
     #[test]
     fn only_blocks_of_data_may_be_long() {
-        let long = "1 ".repeat(SPARQL_TOKENS);
+        let long = "1 ".repeat(Syntax::get().max_sparql_tokens);
         assert!(operations(&format!("ASK {{ VALUES (?x) {{ {long} }} }}")).is_ok());
         assert!(operations(&format!("INSERT DATA {{ GRAPH :g {{ {long} }} }}")).is_ok());
         let pattern = operations(&format!("DELETE WHERE {{ {long} }}"));
-        assert!(matches!(pattern, Err(SyntaxError::TooLong)));
+        assert!(pattern.unwrap_err().to_string().contains("max-sparql-tokens"));
     }
 }

@@ -13,8 +13,7 @@ use spargebra::term::TermPattern;
 
 use super::conjunction::{Atom, Conjunction, Obstacle, Variables, ordered, variables_of};
 use super::footprint::{Constants, footprint};
-use super::plan::nest;
-use super::{pattern_of, table};
+use super::{Lookup, pattern_of};
 use crate::event::{Fields, Quad, Value};
 use crate::limits::STANDING_PATTERNS;
 
@@ -48,15 +47,6 @@ pub struct Lead {
     pub rows: Lookup,
 }
 
-/// A query that starts from given rows. Its lookups are in their order, so it needs no planner.
-pub struct Lookup {
-    /// Each field of a given row, and the variable that it binds.
-    given: Vec<(Variable, Variable)>,
-    pattern: P,
-    /// Each variable of a solution, and the field that it becomes.
-    wanted: Vec<(Variable, Variable)>,
-}
-
 impl fmt::Debug for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.query.fmt(f)
@@ -71,34 +61,10 @@ impl Standing {
         Self { query, patterns, method }
     }
 
-    /// The query of a lookup for some rows.
-    pub fn ask(&self, lookup: &Lookup, rows: &[&Fields]) -> Query {
-        let cells = |row: &&Fields| {
-            lookup.given.iter().map(|(it, _)| row.get(it.as_str()).cloned()).collect()
-        };
-        let given = lookup.given.iter().map(|(_, variable)| variable.clone()).collect();
-        let given = table(given, &rows.iter().map(cells).collect::<Vec<_>>());
-        let inner = Box::new(nest([given, lookup.pattern.clone()]));
-        let variables = lookup.wanted.iter().map(|(variable, _)| variable.clone()).collect();
-        let pattern = P::Distinct { inner: Box::new(P::Project { inner, variables }) };
+    /// A pattern of one of its lookups as a query on its dataset.
+    pub fn ask(&self, pattern: P) -> Query {
         let (dataset, base_iri) = (self.query.dataset().cloned(), self.query.base_iri().cloned());
         Query::Select { dataset, pattern, base_iri }
-    }
-}
-
-impl Lookup {
-    fn new(given: &Variables, pattern: P, wanted: impl IntoIterator<Item = Variable>) -> Self {
-        let twice = |variable: Variable| (variable.clone(), variable);
-        let (given, wanted) = (given.iter().cloned().map(twice), wanted.into_iter().map(twice));
-        Self { given: given.collect(), pattern, wanted: wanted.collect() }
-    }
-
-    /// A solution of its query, under the names that its caller knows.
-    pub fn row(&self, solution: &Fields) -> Fields {
-        let field = |(own, name): &(Variable, Variable)| {
-            Some((name.as_str().into(), solution.get(own.as_str())?.clone()))
-        };
-        self.wanted.iter().filter_map(field).collect()
     }
 }
 
@@ -147,6 +113,10 @@ fn origin() -> Variables {
     Variables::from([Variable::new_unchecked("origin")])
 }
 
+fn unrenamed<'v>(variables: impl IntoIterator<Item = &'v Variable>) -> Vec<(Variable, Variable)> {
+    variables.into_iter().map(|it| (it.clone(), it.clone())).collect()
+}
+
 struct Planner<'a> {
     outer: &'a Conjunction,
     columns: Vec<Variable>,
@@ -162,11 +132,21 @@ impl Planner<'_> {
         let probe = inner.map(|atoms| {
             let shared = &(&variables_of(&atoms) & &variables_of(&self.outer.atoms)) - &origin();
             self.note_scan(&atoms, &given, should_be_local);
-            let lookups = nest(ordered(&atoms, &given).iter().map(Atom::pattern));
-            Lookup::new(&std::mem::replace(&mut given, shared.clone()), lookups, shared)
+            Lookup::new(
+                unrenamed(&std::mem::replace(&mut given, shared.clone())),
+                &atoms,
+                |it| it,
+                unrenamed(&shared),
+            )
         });
         self.note_scan(&self.outer.atoms, &given, should_be_local);
-        let rows = Lookup::new(&given, self.outer.plan(&given), self.columns.clone());
+        let outer = self.outer.clone();
+        let rows = Lookup::new(
+            unrenamed(&given),
+            &self.outer.atoms,
+            move |it| outer.finish(it),
+            unrenamed(&self.columns),
+        );
         Lead { atom, probe, rows }
     }
 
@@ -181,22 +161,22 @@ impl Planner<'_> {
             true => Variable::new_unchecked(format!("given {}", own.as_str())),
             false => own.clone(),
         };
-        let same_row = computed.iter().fold(self.outer.plan(&anchors), |inner, own| {
-            let [a, b] = [own.clone(), stated(own)];
-            let is_either_bound = E::Or(E::Bound(a.clone()).into(), E::Bound(b.clone()).into());
-            let is_same = E::SameTerm(Box::new(a.into()), Box::new(b.into()));
-            let expr = E::Coalesce(vec![is_same, E::Not(is_either_bound.into())]);
-            P::Filter { inner: Box::new(inner), expr }
-        });
-        let expr = E::Not(E::Exists(same_row.into()).into());
-        Lookup {
-            given: (&columns - &origin())
-                .into_iter()
-                .map(|own| (own.clone(), stated(&own)))
-                .collect(),
-            pattern: P::Filter { inner: Box::default(), expr },
-            wanted: self.columns.iter().map(|own| (stated(own), own.clone())).collect(),
-        }
+        let (outer, pairs) = (
+            self.outer.clone(),
+            Vec::from_iter(computed.iter().map(|own| [own.clone(), stated(own)])),
+        );
+        let finish = move |lookups| {
+            let same_row = pairs.iter().cloned().fold(outer.finish(lookups), |inner, [a, b]| {
+                let is_either_bound = E::Or(E::Bound(a.clone()).into(), E::Bound(b.clone()).into());
+                let is_same = E::SameTerm(Box::new(a.into()), Box::new(b.into()));
+                let expr = E::Coalesce(vec![is_same, E::Not(is_either_bound.into())]);
+                P::Filter { inner: Box::new(inner), expr }
+            });
+            P::Filter { inner: Box::default(), expr: E::Not(E::Exists(same_row.into()).into()) }
+        };
+        let given = (&columns - &origin()).iter().map(|own| (own.clone(), stated(own))).collect();
+        let wanted = self.columns.iter().map(|own| (stated(own), own.clone())).collect();
+        Lookup::new(given, &self.outer.atoms, finish, wanted)
     }
 
     fn note_scan(&mut self, atoms: &[Atom], given: &Variables, should_be_local: bool) {

@@ -9,7 +9,7 @@ use super::view;
 use super::{Change, Context, Operation, QueryError, Refusal};
 use crate::disk::Result;
 use crate::event::{Fields, Quad, Time, Value};
-use crate::limits::Limits;
+use crate::limits::{Cap, Limits};
 use crate::sparql::guard::Deadline;
 
 /// The state of the store around one request.
@@ -38,7 +38,7 @@ impl<'e, E: Edit> Batch<'e, E> {
         now: Time,
         limits: &Limits,
     ) -> Result<Pending<'b, E>, Refusal> {
-        let (room, deadline) = (limits.max_quads, Deadline::after(limits.query_timeout));
+        let (room, deadline) = (limits.quads(), Deadline::after(limits.query_timeout));
         let context = Context { evaluator, now, deadline, room };
         let mut execution = Execution { editor: self.editor, touched: Touched::new(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
@@ -126,7 +126,7 @@ impl<E: Edit> Pending<'_, E> {
         evaluator: &QueryEvaluator,
         query: Query,
         deadline: Deadline,
-        most: usize,
+        most: Cap,
     ) -> Result<Vec<Fields>, QueryError> {
         view::rows(self.editor.read(Purpose::Rule), evaluator, query, deadline, most)
     }

@@ -3,10 +3,21 @@
 use std::collections::HashMap;
 
 use oxrdf::{Literal, Term};
-use oxrdfio::{RdfFormat, RdfParseError, RdfParser};
+use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};
 
 use crate::event::{Quad, Value};
+use crate::limits::{Cap, Excess, memory};
 use crate::sparql::{Marks, Spelling};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error(transparent)]
+    Syntax(#[from] RdfSyntaxError),
+    #[error("{0}")]
+    Unsound(String),
+    #[error(transparent)]
+    Excess(#[from] Excess),
+}
 
 /// Where the triples of a document go.
 #[derive(Clone, Copy)]
@@ -33,9 +44,12 @@ pub fn parse(
     document: &[u8],
     into: Destination<'_>,
     spelling: Spelling,
-) -> Result<Vec<Quad>, RdfParseError> {
+    cap: Cap,
+) -> Result<Vec<Quad>, Flaw> {
     let document = document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document);
-    super::soundness::check(parser.format(), document).map_err(std::io::Error::other)?;
+    super::soundness::check(parser.format(), document)?;
+    // One literal may be all of it.
+    memory::afford(2 * document.len())?;
     let (mut marks, format) = (Marks::default(), parser.format());
     let text = str::from_utf8(document).ok().filter(|_| spelling == Spelling::AsWritten);
     let is_like_turtle = !matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd { .. });
@@ -45,7 +59,7 @@ pub fn parse(
         Destination::Graph(_) => parser.without_named_graphs(),
         Destination::Dataset => parser,
     };
-    let mut quads: Vec<Quad> = Vec::new();
+    let (mut quads, mut predicates) = (Vec::<Quad>::new(), HashMap::new());
     for quad in parser
         .clone()
         .rename_blank_nodes()
@@ -61,18 +75,20 @@ pub fn parse(
                 *literal = Literal::new_language_tagged_literal_unchecked(literal.value(), *tag);
             }
         }
-        // Most quads repeat the subject before them, and can share its memory.
+        // Most quads repeat the subject before them and an earlier predicate, and can share their memory.
         let subject = Term::from(subject);
         let repeated = quads.last().map(|last| &last.subject).filter(|last| ***last == subject);
+        let predicate = predicates.entry(predicate).or_insert_with_key(|it| Value::new(it.clone()));
         quads.push(Quad {
             graph: match into {
                 Destination::Graph(graph) => graph.clone(),
                 Destination::Dataset => Value::of_graph(graph_name),
             },
             subject: repeated.cloned().unwrap_or_else(|| Value::new(subject)),
-            predicate: Value::new(predicate),
+            predicate: predicate.clone(),
             object: Value::new(object),
         });
+        cap.check(quads.len(), "the document has", "quads")?;
     }
     Ok(quads)
 }

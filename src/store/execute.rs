@@ -20,6 +20,9 @@ pub struct Execution<'a, E> {
 
 impl<E: Edit> Execution<'_, E> {
     pub fn run(&mut self, operation: Operation) -> Result<(), Refusal> {
+        if let Operation::Insert(quads) | Operation::Delete(quads) = &operation {
+            self.context.check(quads.len())?;
+        }
         match operation {
             Operation::Insert(quads) => self.put(&quads, true),
             Operation::Delete(quads) => self.put(&quads, false),
@@ -68,9 +71,9 @@ impl<E: Edit> Execution<'_, E> {
         }
     }
 
-    fn quads_of(&mut self, graph: Id) -> Result<Vec<Ids>> {
+    fn quads_of(&mut self, graph: Id) -> Result<Vec<Ids>, Refusal> {
         let quads = self.editor.read(Purpose::Request).scan([Some(graph), None, None, None]);
-        quads.take(self.context.room.saturating_add(1)).collect::<Result<_>>()
+        quads.zip(1..).map(|(ids, count)| Ok(self.context.check(count).map(|()| ids)??)).collect()
     }
 
     fn clear(&mut self, graph: Id, drop: bool) -> Result<(), Refusal> {
@@ -119,10 +122,7 @@ impl<E: Edit> Execution<'_, E> {
         if let Some(item) = changed {
             self.touched.entry(item).or_insert((!present, present)).1 = present;
         }
-        if self.touched.len() > self.context.room {
-            Err(Refusal::TooManyQuads(self.context.room))
-        } else {
-            Ok(changed.is_some())
-        }
+        self.context.check(self.touched.len())?;
+        Ok(changed.is_some())
     }
 }

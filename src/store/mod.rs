@@ -14,7 +14,6 @@ mod soundness;
 mod tables;
 mod view;
 
-use std::path::Path;
 use std::time::SystemTime;
 
 use redb::{Database, ReadTransaction, ReadableDatabase};
@@ -27,11 +26,12 @@ pub use edit::Editor;
 pub use modify::{Context, Grounded, Modify};
 pub use quads::{Edit, Quads};
 pub use request::{Load, Operation, Refusal, Request, Target};
+pub use tables::layouts;
 pub use view::{Unnamed, rows};
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Quad, Value};
-use crate::limits::Limits;
+use crate::limits::{Excess, Limits};
 use crate::sparql::EVALUATOR;
 use crate::sparql::guard::{Deadline, Stopped};
 use tables::Tables;
@@ -65,8 +65,12 @@ pub enum QueryError {
     Stopped(#[from] Stopped),
     #[error(transparent)]
     Evaluation(#[from] QueryEvaluationError),
-    #[error("the query gave more than the limit of {0} rows")]
-    TooManyRows(usize),
+}
+
+impl From<Excess> for QueryError {
+    fn from(excess: Excess) -> Self {
+        Self::Stopped(excess.into())
+    }
 }
 
 pub struct Store {
@@ -74,9 +78,12 @@ pub struct Store {
 }
 
 impl Store {
-    /// With no path, the store lives in memory.
-    pub fn open(path: Option<&Path>) -> Result<Self> {
-        let store = Self { database: disk::database(path)? };
+    pub fn in_memory() -> Result<Self> {
+        Self::open(disk::database_in_memory()?)
+    }
+
+    pub fn open(database: Database) -> Result<Self> {
+        let store = Self { database };
         let transaction = disk::lazy_transaction(&store.database)?;
         Tables::open(&transaction)?;
         transaction.commit()?;
@@ -86,6 +93,11 @@ impl Store {
     /// The store as the last finished [`Self::write`] left it.
     pub fn snapshot(&self) -> Result<Snapshot> {
         Ok(Snapshot(Tables::open(self.database.begin_read()?)?))
+    }
+
+    /// The same, for a backup.
+    pub fn freeze(&self) -> Result<ReadTransaction> {
+        Ok(self.database.begin_read()?)
     }
 
     /// Runs requests in one transaction. Readers see them once `work` has returned `Ok`.

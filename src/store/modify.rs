@@ -9,6 +9,7 @@ use spargebra::term::{GroundQuadPattern, QuadPattern};
 use super::view::{Unnamed, View};
 use super::{Quads, QueryError, Refusal};
 use crate::event::{Quad, Scope, Time};
+use crate::limits::{Cap, Excess};
 use crate::sparql::guard::{self, Deadline};
 use crate::sparql::{self, Part, Source};
 
@@ -31,7 +32,13 @@ pub struct Context<'a> {
     pub now: Time,
     pub deadline: Deadline,
     /// How many items it may touch.
-    pub room: usize,
+    pub room: Cap,
+}
+
+impl Context<'_> {
+    pub fn check(&self, items: usize) -> Result<(), Excess> {
+        self.room.check(items, "the request touches", "quads")
+    }
 }
 
 /// All the quads to delete and to insert, before any is applied.
@@ -61,9 +68,7 @@ impl Modify {
                     DeleteInsertQuad::Delete(quad) => grounded.deletes.insert(quad.into()),
                     DeleteInsertQuad::Insert(quad) => grounded.inserts.insert(quad.into()),
                 };
-                if grounded.deletes.len().max(grounded.inserts.len()) > context.room {
-                    return Err(Refusal::TooManyQuads(context.room));
-                }
+                context.check(grounded.deletes.len().max(grounded.inserts.len()))?;
             }
             Ok(grounded)
         };

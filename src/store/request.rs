@@ -10,6 +10,7 @@ use spargebra::{GraphUpdateOperation, SparqlParser};
 use super::{Modify, QueryError};
 use crate::disk::DiskError;
 use crate::event::{Name, Quad, Scope, Value};
+use crate::limits::Excess;
 use crate::sparql::{self, Spelling, Step, SyntaxError};
 
 /// Operations that take effect together or not at all.
@@ -71,8 +72,8 @@ pub enum Refusal {
     GraphExists(Value),
     #[error("a literal of the datatype rdf:langString must have a language tag")]
     NoLanguage,
-    #[error("the request touches more than the limit of {0} quads (max-quads)")]
-    TooManyQuads(usize),
+    #[error(transparent)]
+    Excess(#[from] Excess),
     /// The upstream store cannot do this, or cannot tell exactly what it would change.
     #[error("{0}")]
     Unsupported(String),

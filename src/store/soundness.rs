@@ -2,29 +2,31 @@
 
 use std::collections::HashMap;
 
-use json_event_parser::{JsonEvent, SliceJsonParser};
 use oxrdfio::RdfFormat;
 use quick_xml::events::Event;
 
-use crate::limits::{ENTITY_GROWTH, NESTING};
+use super::document::Flaw;
+use crate::limits::{ENTITY_GROWTH, Excess, Syntax, check_json};
+use crate::sparql::Tokens;
 
 /// Leaves any other fault to the parser, which says where it is.
-pub fn check(format: RdfFormat, document: &[u8]) -> Result<(), String> {
+pub fn check(format: RdfFormat, document: &[u8]) -> Result<(), Flaw> {
     match format {
         RdfFormat::RdfXml => check_xml(document),
-        RdfFormat::JsonLd { .. } => check_json(document),
+        RdfFormat::JsonLd { .. } => Ok(check_json(document)?),
+        RdfFormat::Turtle | RdfFormat::TriG => Ok(check_turtle(document)?),
         _ => Ok(()),
     }
 }
 
-fn check_xml(document: &[u8]) -> Result<(), String> {
+fn check_xml(document: &[u8]) -> Result<(), Flaw> {
     let (mut reader, mut depth, mut has_root) =
         (quick_xml::Reader::from_reader(document), 0, false);
     let (mut entities, most_growth) =
         (HashMap::new(), document.len().saturating_mul(ENTITY_GROWTH));
     loop {
         match reader.read_event() {
-            Ok(Event::Start(_)) => (depth, has_root) = (depth + 1, true),
+            Ok(Event::Start(_)) => (depth, has_root) = (deeper(depth)?, true),
             Ok(Event::Empty(_)) => has_root = true,
             Ok(Event::End(_)) => depth -= 1,
             Ok(Event::DocType(doctype)) => {
@@ -39,16 +41,16 @@ fn check_xml(document: &[u8]) -> Result<(), String> {
                 }
             }
             Ok(Event::Eof) if depth > 0 || !has_root => {
-                return Err("the XML ends before its root element does".into());
+                return Err(Flaw::Unsound("the XML ends before its root element does".into()));
             }
             Ok(Event::Eof) | Err(_) => break,
             Ok(_) => {}
         }
     }
     if growth(document, &entities) > most_growth {
-        return Err(format!(
+        return Err(Flaw::Unsound(format!(
             "its entities expand past the limit of {ENTITY_GROWTH} times its size"
-        ));
+        )));
     }
     Ok(())
 }
@@ -62,15 +64,24 @@ fn growth(text: &[u8], entities: &HashMap<Vec<u8>, usize>) -> usize {
     names.filter_map(|name| entities.get(name)).fold(0, |sum, size| sum.saturating_add(*size))
 }
 
-fn check_json(document: &[u8]) -> Result<(), String> {
-    let (mut parser, mut depth) = (SliceJsonParser::new(document), 0);
-    while depth <= NESTING {
-        match parser.parse_next() {
-            Ok(JsonEvent::StartObject | JsonEvent::StartArray) => depth += 1,
-            Ok(JsonEvent::EndObject | JsonEvent::EndArray) => depth -= 1,
-            Ok(JsonEvent::Eof) | Err(_) => return Ok(()),
-            Ok(_) => {}
-        }
+fn check_turtle(document: &[u8]) -> Result<(), Excess> {
+    let opening = document.iter().filter(|byte| matches!(byte, b'[' | b'(')).count();
+    let text = str::from_utf8(document).ok().filter(|_| opening > Syntax::get().max_data_nesting);
+    let depth = Tokens::new(text.unwrap_or_default()).try_fold(0, |depth, token| match token {
+        "[" | "(" => deeper(depth),
+        "]" | ")" => Ok(depth.saturating_sub(1)),
+        _ => Ok(depth),
+    });
+    depth.map(drop)
+}
+
+fn deeper(depth: usize) -> Result<usize, Excess> {
+    let most = Syntax::get().max_data_nesting;
+    if depth < most {
+        return Ok(depth + 1);
     }
-    Err(format!("it nests deeper than the limit of {NESTING}"))
+    Err(Excess::new(
+        "max-data-nesting",
+        format!("the document nests deeper than the limit of {most}"),
+    ))
 }

@@ -8,7 +8,7 @@ use redb::{
 use sha2::{Digest, Sha256};
 
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
-use crate::disk::{DiskError, Result};
+use crate::disk::{DiskError, Layout, Result};
 use crate::event::Value;
 
 /// Every quad is in the first three, and a quad of a named graph also in the rest. So whichever
@@ -22,26 +22,48 @@ pub const INDEXES: [(&str, [usize; 4]); 6] = [
     ("ospg", [3, 1, 2, 0]),
 ];
 
+const IDS: TableDefinition<&[u8], Id> = TableDefinition::new("ids");
+const TERMS: TableDefinition<Id, (u64, &str)> = TableDefinition::new("terms");
+const GRAPHS: TableDefinition<Id, ()> = TableDefinition::new("graphs");
+const COMMIT: TableDefinition<(), u64> = TableDefinition::new("commit");
+type Index = TableDefinition<'static, &'static [u8; 32], ()>;
+
+pub fn layouts() -> Vec<Box<dyn Layout>> {
+    let mut all: Vec<Box<dyn Layout>> =
+        vec![Box::new(IDS), Box::new(TERMS), Box::new(GRAPHS), Box::new(COMMIT)];
+    all.extend(INDEXES.map(|(name, _)| Box::new(Index::new(name)) as _));
+    all
+}
+
 /// A transaction of either kind.
 pub trait Access {
     type Table<K: Key + 'static, V: redb::Value + 'static>: ReadableTable<K, V>;
 
-    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>>;
+    fn table<K: Key, V: redb::Value>(
+        &self,
+        table: TableDefinition<'_, K, V>,
+    ) -> Result<Self::Table<K, V>>;
 }
 
 impl Access for ReadTransaction {
     type Table<K: Key + 'static, V: redb::Value + 'static> = ReadOnlyTable<K, V>;
 
-    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>> {
-        Ok(self.open_table(TableDefinition::new(name))?)
+    fn table<K: Key, V: redb::Value>(
+        &self,
+        table: TableDefinition<'_, K, V>,
+    ) -> Result<Self::Table<K, V>> {
+        Ok(self.open_table(table)?)
     }
 }
 
 impl<'t> Access for &'t WriteTransaction {
     type Table<K: Key + 'static, V: redb::Value + 'static> = Table<'t, K, V>;
 
-    fn table<K: Key, V: redb::Value>(&self, name: &str) -> Result<Self::Table<K, V>> {
-        Ok(self.open_table(TableDefinition::new(name))?)
+    fn table<K: Key, V: redb::Value>(
+        &self,
+        table: TableDefinition<'_, K, V>,
+    ) -> Result<Self::Table<K, V>> {
+        Ok(self.open_table(table)?)
     }
 }
 
@@ -59,14 +81,14 @@ pub struct Tables<A: Access> {
 impl<A: Access> Tables<A> {
     pub fn open(transaction: A) -> Result<Self> {
         Ok(Self {
-            ids: transaction.table("ids")?,
-            terms: transaction.table("terms")?,
-            graphs: transaction.table("graphs")?,
+            ids: transaction.table(IDS)?,
+            terms: transaction.table(TERMS)?,
+            graphs: transaction.table(GRAPHS)?,
             indexes: INDEXES
                 .iter()
-                .map(|(name, _)| transaction.table(name))
+                .map(|(name, _)| transaction.table(Index::new(name)))
                 .collect::<Result<_>>()?,
-            commit: transaction.table("commit")?,
+            commit: transaction.table(COMMIT)?,
         })
     }
 

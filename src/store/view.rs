@@ -15,6 +15,7 @@ use super::QueryError;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
 use crate::event::{Fields, Value};
+use crate::limits::Cap;
 use crate::sparql::guard::{self, Deadline, Stopped};
 use crate::sparql::{self, as_written};
 
@@ -47,18 +48,18 @@ pub fn rows(
     evaluator: &QueryEvaluator,
     query: Query,
     deadline: Deadline,
-    most: usize,
+    most: Cap,
 ) -> Result<Vec<Fields>, QueryError> {
     let read = |results: QueryResults<'_>| match results {
         QueryResults::Boolean(true) => Ok(vec![Fields::default()]),
         QueryResults::Solutions(rows) => rows
-            .enumerate()
-            .map(|(count, row)| match row? {
-                _ if count == most => Err(QueryError::TooManyRows(most)),
-                row => Ok(row
+            .zip(1..)
+            .map(|(row, count)| {
+                most.check(count, "the query gave", "rows")?;
+                Ok(row?
                     .iter()
                     .map(|(name, term)| (name.as_str().into(), Value::new(term.clone())))
-                    .collect()),
+                    .collect())
             })
             .collect(),
         _ => Ok(Vec::new()),

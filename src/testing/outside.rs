@@ -28,9 +28,15 @@ pub struct Outside<'t> {
 pub fn store_of(trig: &str, prefixes: &Prefixes) -> Result<Store, Box<dyn Error>> {
     let parser = RdfParser::from_format(RdfFormat::TriG).with_base_iri(sparql::BASE)?;
     let text = declarations(prefixes) + trig;
-    let quads = document::parse(parser, text.as_bytes(), Destination::Dataset, Spelling::Normal);
+    let quads = document::parse(
+        parser,
+        text.as_bytes(),
+        Destination::Dataset,
+        Spelling::Normal,
+        Limits::default().quads(),
+    );
     let (quads, store) =
-        (quads.map_err(|error| format!("data is not valid TriG: {error}"))?, Store::open(None)?);
+        (quads.map_err(|error| format!("data is not valid TriG: {error}"))?, Store::in_memory()?);
     store.execute(vec![Operation::Insert(quads)], &Limits::default())?;
     Ok(store)
 }

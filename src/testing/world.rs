@@ -22,7 +22,6 @@ use crate::rules::{Action, RuleSet};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Spelling};
 use crate::store::{self, Refusal, Request, Store};
-use crate::trigger::Triggers;
 
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
@@ -42,15 +41,15 @@ impl<'t> World<'t> {
         let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, ..Limits::default() };
         let world = Self {
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
-            writer: Writer {
-                triggers: Triggers::new(rules.clone()).into(),
-                evaluator: sparql::EVALUATOR.clone(),
-                limits: limits.clone(),
-            },
+            writer: Writer::new(rules.clone(), sparql::EVALUATOR.clone(), limits.clone()),
             outside: Outside::new(test, &rules.prefixes)?,
             core: RefCell::default(),
-            outbox: Outbox::open(disk::database(None)?.into(), "test".into(), limits.clone())?
-                .into(),
+            outbox: Outbox::open(
+                disk::database_in_memory()?.into(),
+                "test".into(),
+                limits.clone(),
+            )?
+            .into(),
         };
         world.apply(Record::Rules(START, rules))?;
         Ok(Runner { reach: world, directory: "test".into(), limits })
@@ -125,7 +124,7 @@ impl Reach for World<'_> {
         timeout: Duration,
     ) -> Result<Vec<Fields>, Rejection> {
         let (snapshot, most) =
-            (self.store.snapshot().map_err(Rejection::last)?, self.writer.limits.max_trigger_rows);
+            (self.store.snapshot().map_err(Rejection::last)?, self.writer.limits.rows());
         store::rows(snapshot.tables(), &sparql::EVALUATOR, query, Deadline::after(timeout), most)
             .map_err(Rejection::last)
     }

@@ -2,6 +2,7 @@
 
 use super::Triggers;
 use super::index::{Index, constants};
+use crate::limits::Cap;
 use crate::rules::Kind;
 use crate::store::{Change, Edit, Pending, Refusal};
 
@@ -11,7 +12,7 @@ impl Triggers {
         &self,
         name: &str,
         store: &mut Pending<'_, impl Edit>,
-        most: usize,
+        most: Cap,
     ) -> Result<(Self, Change), Refusal> {
         let found =
             self.rules.position(name).map(|position| (position, &self.rules.rules[position]));
@@ -28,11 +29,9 @@ impl Triggers {
         // A store may keep a literal in another spelling, which matching knows of.
         let added = store.quads(
             terms.each_ref().map(|term| term.as_ref().filter(|it| !it.is_literal())),
-            most,
+            most.most,
         )?;
-        if added.len() > most {
-            return Err(Refusal::TooManyQuads(most));
-        }
+        most.check(added.len(), "the rule could match", "quads")?;
         Ok((alone, Change { added, ..Change::default() }))
     }
 

@@ -16,13 +16,13 @@ use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
 use spargebra::Query;
 
-use crate::disk::Result;
 use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace, Value};
-use crate::limits::{CHANGE_QUADS, Limits, TRIGGER_QUERY_TIME};
+use crate::limits::memory::Baseline;
+use crate::limits::{CHANGE_QUADS, Cap, Excess, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{Kind, On, RuleSet};
-use crate::sparql::guard::Deadline;
+use crate::sparql::guard::{Deadline, Stopped};
 use crate::sparql::{self, Binding, EVALUATOR, Part};
-use crate::store::{Change, Edit, Pending, QueryError, Side};
+use crate::store::{Change, Edit, Pending, QueryError, Refusal, Side};
 use index::Index;
 use matching::Match;
 use standing::Rows;
@@ -38,7 +38,7 @@ pub struct Detected {
 }
 
 pub struct Triggers {
-    rules: Arc<RuleSet>,
+    pub rules: Arc<RuleSet>,
     index: Index,
     /// The position of an Appear rule that fires for its whole result.
     backfilled: Option<usize>,
@@ -60,7 +60,7 @@ impl Triggers {
     }
 
     /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
-    pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected> {
+    pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected, Refusal> {
         let change = occasion.change;
         let mut run = Run {
             origin: Value::new(Literal::from(
@@ -71,6 +71,7 @@ impl Triggers {
             detected: Detected::default(),
             listings: BTreeMap::new(),
             time_left: HashMap::new(),
+            baseline: Baseline::now(),
         };
         // Everything about removed quads comes first, so the store changes sides only twice.
         for on in [On::Delete, On::Change] {
@@ -102,7 +103,7 @@ impl Triggers {
         if let Some(position) = self.backfilled
             && let Kind::Standing(_, standing) = &self.rules.rules[position].kind
         {
-            let rows = run.result(position, standing, run.occasion.limits.max_quads);
+            let rows = run.result(position, standing, run.occasion.limits.quads());
             run.conclude(position, rows);
         }
         Ok(run.finish())
@@ -122,10 +123,17 @@ struct Run<'a, 'b, 'r, E> {
     listings: BTreeMap<usize, IndexMap<Key, Vec<Listing>>>,
     /// How long each rule's queries may still hold up this request, and all writes behind it.
     time_left: HashMap<usize, Duration>,
+    baseline: Baseline,
 }
 
 impl<E: Edit> Run<'_, '_, '_, E> {
-    fn offer(&mut self, on: On, side: Side, quad: &Quad, old: Option<&Value>) -> Result<()> {
+    fn offer(
+        &mut self,
+        on: On,
+        side: Side,
+        quad: &Quad,
+        old: Option<&Value>,
+    ) -> Result<(), Refusal> {
         let (triggers, origin) = (self.triggers, self.origin.clone());
         for (position, _) in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
@@ -151,6 +159,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
                 Ok(Err(why)) => self.occasion.misses.missed(&rule.name, why, &found.fields),
                 Err(error) => self.fail(position, found.fields, error),
             }
+            self.baseline.check()?;
         }
         Ok(())
     }
@@ -167,7 +176,13 @@ impl<E: Edit> Run<'_, '_, '_, E> {
     fn fail(&mut self, position: usize, fields: Fields, error: QueryError) {
         let event = self.event(position, fields);
         self.occasion.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
-        self.detected.undecided.push((event, error.to_string()));
+        let cause = match error {
+            QueryError::Stopped(Stopped::Timeout(_)) => {
+                Excess::new("trigger-timeout", error).to_string()
+            }
+            error => error.to_string(),
+        };
+        self.detected.undecided.push((event, cause));
     }
 
     /// The rows to fire with: one empty row if there is no `ev:select`.
@@ -176,7 +191,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         position: usize,
         found: &Match<'_>,
     ) -> Result<Result<Vec<Fields>, Miss>, QueryError> {
-        let most = self.occasion.limits.max_trigger_rows;
+        let most = self.occasion.limits.rows();
         let mut evaluate = |query: &Query| {
             self.evaluate(position, &EVALUATOR, query.clone(), &|name| found.lookup(name), most)
         };
@@ -201,7 +216,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         evaluator: &QueryEvaluator,
         mut query: Query,
         lookup: &dyn Fn(&str) -> Binding,
-        most: usize,
+        most: Cap,
     ) -> Result<Vec<Fields>, QueryError> {
         let Occasion { limits, time, .. } = self.occasion;
         sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, lookup);

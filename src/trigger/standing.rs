@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::Run;
 use crate::disk::Result;
 use crate::event::Fields;
-use crate::limits::STANDING_SEEDS;
+use crate::limits::{Cap, STANDING_SEEDS};
 use crate::rules::{Kind, On};
 use crate::sparql::{Binding, EVALUATOR, IN_GIVEN_ORDER, Lookup, Method, Standing};
 use crate::store::{Edit, QueryError, Side};
@@ -117,12 +117,11 @@ impl<'r, E: Edit> Run<'_, '_, 'r, E> {
                 self.look_up(position, standing, absent, &std::mem::take(rows), rows)?
             }
             (Method::Rerun(_), Phase::Check) => {
-                let others =
-                    self.result(position, standing, self.occasion.limits.max_trigger_rows)?;
+                let others = self.result(position, standing, self.occasion.limits.rows())?;
                 rows.retain(|row| !others.contains(row));
             }
             (Method::Rerun(_), _) => {
-                *rows = self.result(position, standing, self.occasion.limits.max_trigger_rows)?
+                *rows = self.result(position, standing, self.occasion.limits.rows())?
             }
         }
         Ok(())
@@ -136,19 +135,31 @@ impl<'r, E: Edit> Run<'_, '_, 'r, E> {
         seeds: &Rows,
         found: &mut Rows,
     ) -> Result<(), QueryError> {
-        let (most, origin) = (self.occasion.limits.max_quads, self.origin_alone());
-        for seeds in Vec::from_iter(seeds).chunks(STANDING_SEEDS) {
-            let solutions = self.evaluate(
+        let (most, origin) = (self.occasion.limits.quads(), self.origin_alone());
+        let mut solve = |pattern| {
+            self.evaluate(
                 position,
                 &IN_GIVEN_ORDER,
-                standing.ask(lookup, seeds),
+                standing.ask(pattern),
                 &origin,
-                most,
-            )?;
-            found.extend(solutions.iter().map(|solution| lookup.row(solution)));
-            if found.len() > most {
-                return Err(QueryError::TooManyRows(most));
-            }
+                Cap { most: most.most.max(Lookup::MOST_COUNTED), ..most },
+            )
+        };
+        let mut orders = IndexMap::<_, Vec<_>>::new();
+        for seed in seeds {
+            orders
+                .entry(lookup.order(seed, |it| solve(it).map(|rows| rows.len()))?)
+                .or_default()
+                .push(seed);
+        }
+        let chunks = orders
+            .iter()
+            .flat_map(|(order, seeds)| seeds.chunks(STANDING_SEEDS).map(move |it| (order, it)));
+        for (order, seeds) in chunks {
+            found.extend(
+                solve(lookup.pattern(order, seeds))?.iter().map(|solution| lookup.row(solution)),
+            );
+            most.check(found.len(), "the change bears on", "rows")?;
         }
         Ok(())
     }
@@ -158,7 +169,7 @@ impl<'r, E: Edit> Run<'_, '_, 'r, E> {
         &mut self,
         position: usize,
         standing: &Standing,
-        most: usize,
+        most: Cap,
     ) -> Result<Rows, QueryError> {
         let origin = self.origin_alone();
         self.evaluate(position, &EVALUATOR, standing.query.clone(), &origin, most)

@@ -4,11 +4,13 @@ use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Request, Response, StatusCode as Status};
+use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
-use hyper::body::{Bytes, Incoming};
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper::body::Bytes;
+use hyper_rustls::HttpsConnectorBuilder;
 use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::crypto::CryptoProvider;
@@ -42,40 +44,53 @@ impl Credentials {
     }
 }
 
+pub type Incoming = BoxBody<Bytes, hyper::Error>;
+/// Sends one request: to the network, or to what a simulation has in its place.
+pub type Transport = Box<
+    dyn Fn(Request<Bytes>) -> BoxFuture<'static, Result<Response<Incoming>, Fault>> + Send + Sync,
+>;
+
 pub struct Client {
-    http: legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    pub transport: Transport,
     pub login: Option<Login>,
 }
 
-impl Client {
-    pub fn new(login: Option<Login>, authorities: Option<&Path>) -> Result<Self, String> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        if let Some(path) = authorities {
-            let found = CertificateDer::pem_file_iter(path)
-                .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-                .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-            if let (0, _) = roots.add_parsable_certificates(found) {
-                return Err(format!("{} holds no PEM certificate", path.display()));
-            }
+pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    if let Some(path) = authorities {
+        let found = CertificateDer::pem_file_iter(path)
+            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        if let (0, _) = roots.add_parsable_certificates(found) {
+            return Err(format!("{} holds no PEM certificate", path.display()));
         }
-
-        let provider = CryptoProvider::get_default().ok_or("TLS is not set up")?.clone();
-        let tls =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let tls = tls.map_err(|error| error.to_string())?.with_root_certificates(roots);
-
-        let mut tcp = HttpConnector::new();
-        tcp.set_nodelay(true);
-        tcp.enforce_http(false);
-        let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
-        let http = legacy::Client::builder(TokioExecutor::new())
-            .pool_timer(TokioTimer::new())
-            .pool_idle_timeout(UPSTREAM_IDLE_TIME)
-            .build(connector.https_or_http().enable_http1().wrap_connector(tcp));
-        Ok(Self { http, login })
     }
 
+    let provider = CryptoProvider::get_default().ok_or("TLS is not set up")?.clone();
+    let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let tls = tls.map_err(|error| error.to_string())?.with_root_certificates(roots);
+
+    let mut tcp = HttpConnector::new();
+    tcp.set_nodelay(true);
+    tcp.enforce_http(false);
+    let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
+    let http = legacy::Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .pool_idle_timeout(UPSTREAM_IDLE_TIME)
+        .build(connector.https_or_http().enable_http1().wrap_connector(tcp));
+    Ok(Box::new(move |request| {
+        let answer = http.request(request.map(Full::new));
+        Box::pin(async {
+            answer.await.map(|it| it.map(BoxBody::new)).map_err(|error| match error.is_connect() {
+                true => Fault::Unreachable(cause(&error)),
+                false => Fault::Cut(cause(&error)),
+            })
+        })
+    }))
+}
+
+impl Client {
     /// Sends a request that may be repeated, and gives the answer once its head has come.
     pub async fn read(&self, request: &Request<Bytes>) -> Result<Response<Incoming>, Fault> {
         match self.send(request.clone()).await {
@@ -98,14 +113,14 @@ impl Client {
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
         let is_own = request.extensions().get() == Some(&Credentials::Own);
         let Some(login) = self.login.as_ref().filter(|_| is_own) else {
-            return self.transmit(request).await;
+            return (self.transport)(request).await;
         };
         let attempt = async || {
             let (mut request, header) =
                 (request.clone(), login.header(request.method(), request.uri()));
             let was_sent = header.is_some();
             request.headers_mut().extend(header.map(|header| (AUTHORIZATION, header)));
-            Ok::<_, Fault>((self.transmit(request).await?, was_sent))
+            Ok::<_, Fault>(((self.transport)(request).await?, was_sent))
         };
         let (mut answer, was_sent) = attempt().await?;
         // The scheme is learnt while the store is found, so a write comes here again only after a 401.
@@ -118,13 +133,6 @@ impl Client {
             ))),
             _ => Ok(answer),
         }
-    }
-
-    async fn transmit(&self, request: Request<Bytes>) -> Result<Response<Incoming>, Fault> {
-        self.http.request(request.map(Full::new)).await.map_err(|error| match error.is_connect() {
-            true => Fault::Unreachable(cause(&error)),
-            false => Fault::Cut(cause(&error)),
-        })
     }
 }
 

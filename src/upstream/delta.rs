@@ -174,11 +174,11 @@ impl Session<'_> {
                 .filter(|it| dialect.profile().keeps_empty_graphs && it.is_named_node());
             graphs
                 .map(|graph| Ok(format!("{verb} SILENT GRAPH {}", text::term(dialect, graph)?)))
-                .collect::<Result<Vec<_>, _>>()
+                .collect::<Result<Vec<_>, Fault>>()
         };
         let clear = |graph| Ok(format!("CLEAR SILENT {}", text::graph(dialect, graph)?));
         let steps = [
-            emptied.iter().map(clear).collect::<Result<_, _>>()?,
+            emptied.iter().map(clear).collect::<Result<_, Fault>>()?,
             dialect.data("DELETE", &removed)?,
             on_graphs("DROP", &change.dropped_graphs)?,
             on_graphs("CREATE", &change.created_graphs)?,

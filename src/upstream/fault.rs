@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use http::{HeaderMap, StatusCode};
 
+use crate::limits::Excess;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {
     /// Nothing was sent.
@@ -21,8 +23,8 @@ pub enum Fault {
     /// The store cannot do this exactly, and nothing was changed.
     #[error("{0}")]
     Inexact(String),
-    #[error("the request reads more than the limit of {0} quads from the store (max-quads)")]
-    TooManyQuads(usize),
+    #[error(transparent)]
+    Excess(#[from] Excess),
     /// Jena tells how it stores a literal only while it holds some quad.
     #[error("the upstream store shows no data, not even what was just written")]
     Empty,

@@ -18,10 +18,12 @@ mod site;
 mod text;
 mod unwatched;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use http::{Request, Response};
-use hyper::body::{Bytes, Incoming};
+use hyper::body::Bytes;
 use spareval::QueryEvaluator;
 use spargebra::Query;
 use tokio::runtime::Handle;
@@ -29,7 +31,7 @@ use tokio::sync::{OnceCell, RwLock};
 use tracing::info;
 use url::Url;
 
-pub use client::Credentials;
+pub use client::{Credentials, Incoming, Transport};
 pub use delta::{Delta, Outcome};
 pub use draft::Draft;
 pub use fault::Fault;
@@ -38,8 +40,9 @@ pub use session::Session;
 pub use site::Site;
 pub use unwatched::Script;
 
+use crate::clock::Source;
 use crate::event::Fields;
-use crate::limits::{Limits, READY_TIME};
+use crate::limits::{Cap, Limits, READY_TIME};
 use crate::sparql::guard::Deadline;
 use crate::store::quads::Purpose;
 use crate::store::{self, Edit, QueryError};
@@ -57,16 +60,28 @@ pub struct Upstream {
     pub curtain: RwLock<()>,
     limits: Limits,
     runtime: Handle,
+    time: Arc<dyn Source>,
 }
 
 impl Upstream {
     /// Gives nothing if the settings name no store. The store need not be running yet.
     pub fn new(options: Options, limits: Limits) -> Result<Option<Self>, String> {
         let Some(url) = options.url()?.cloned() else { return Ok(None) };
-        let client = Client::new(Login::new(&options, &url)?, options.upstream_ca.as_deref())?;
+        let transport = client::network(options.upstream_ca.as_deref())?;
+        Self::over(transport, Arc::new(Instant::now()), url, options, limits).map(Some)
+    }
+
+    pub fn over(
+        transport: Transport,
+        time: Arc<dyn Source>,
+        url: Url,
+        options: Options,
+        limits: Limits,
+    ) -> Result<Self, String> {
+        let client = Client { transport, login: Login::new(&options, &url)? };
         let (site, is_in_doubt, curtain) = Default::default();
         let runtime = Handle::current();
-        Ok(Some(Self { url, options, client, site, is_in_doubt, curtain, limits, runtime }))
+        Ok(Self { url, options, client, site, is_in_doubt, curtain, limits, runtime, time })
     }
 
     /// The first call that reaches the store looks around in it.
@@ -97,7 +112,7 @@ impl Upstream {
         query: &Query,
         evaluator: &QueryEvaluator,
         deadline: Deadline,
-        most: usize,
+        most: Cap,
     ) -> Result<Result<Vec<Fields>, QueryError>, Fault> {
         let (session, _open) = (self.session(Credentials::Own)?, self.curtain.blocking_read());
         let run = |draft: &mut Draft<'_>| {

@@ -7,7 +7,7 @@ use url::Url;
 use super::dialect::Kind;
 use super::login::Login;
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Upstream store")]
 pub struct Options {
     /// Store to stand in front of: a Fuseki dataset, an Oxigraph server or Virtuoso's /sparql

@@ -10,8 +10,13 @@ use super::client::{Credentials, success, within};
 use super::dialect::{Dialect, EXACT};
 use super::{Fault, Site, Upstream, results, site, text};
 use crate::event::Value;
-use crate::limits::{Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS, UPSTREAM_REPEATS};
+use crate::limits::{
+    Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS, UPSTREAM_REPEATS, memory,
+};
 use crate::store::quads::Purpose;
+
+/// What a row takes by the time that a draft has it.
+const ROW_BYTES: usize = 1_000;
 
 pub type Row = Vec<Option<Value>>;
 
@@ -79,9 +84,8 @@ impl Session<'_> {
                 results::solutions(counted.body())?.pop().and_then(|mut row| row.remove("n"));
             let count = cell.and_then(|cell| Value::new(cell).text().parse().ok());
             let count: usize = count.ok_or_else(|| Fault::Unusable("gave no count".into()))?;
-            if count > self.limits().max_quads {
-                return Err(Fault::TooManyQuads(self.limits().max_quads));
-            }
+            self.limits().quads().check(count, "the request reads", "quads")?;
+            memory::afford(count * ROW_BYTES)?;
             let mut rows = Vec::new();
             while rows.len() < count {
                 match self.select(purpose, select, UPSTREAM_PAGE_ROWS, rows.len()).await?.rows {

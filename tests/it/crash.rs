@@ -1,4 +1,5 @@
 //! `kill -9`: whatever was acknowledged fires, under its own id, and nothing else does.
+//! With `SEEDS=0..50` each test under load has that many kills.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
@@ -7,7 +8,7 @@ use std::{fs, thread};
 
 use serde_json::Value as Json;
 
-use crate::harness::{EVERY_QUAD, PREFIXES, Receiver, Server, client, eventually};
+use crate::harness::{EVERY_QUAD, PREFIXES, Receiver, Server, client, eventually, seeds};
 
 fn rules(receiver: &Receiver) -> String {
     format!(
@@ -69,7 +70,7 @@ fn survive_kills(mut receiver: Receiver, bring_up: impl FnOnce(Receiver) -> Rece
     let (mut acknowledged, mut listed, mut random) =
         (BTreeMap::new(), Vec::new(), fastrand::Rng::with_seed(9));
     // The padded round writes enough to cross a checkpoint.
-    for (round, padding) in (0..).zip([0, 60_000, 0, 0]) {
+    for (round, padding) in seeds(0..4).zip([0, 60_000, 0, 0].into_iter().cycle()) {
         let (commits, firings) =
             kill_under_load(&mut server, round, random.usize(150..250), padding);
         acknowledged.extend(commits);

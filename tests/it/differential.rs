@@ -1,14 +1,13 @@
 //! Random updates, against Oxigraph's in-memory store. `SEEDS=0..500 cargo test differential` runs more.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use fastrand::Rng;
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 use oxigraph::store::Store;
 use oxrdf::{NamedNode, Quad};
 
-use crate::harness::{EVERY_QUAD, PREFIXES, Server, quad_of};
+use crate::harness::{EVERY_QUAD, PREFIXES, Server, quad_of, seeds};
 
 const NODES: [&str; 3] = [":a", ":b", ":g"];
 const PREDICATES: [&str; 2] = [":p", ":q"];
@@ -73,12 +72,6 @@ fn random_updates_change_and_fire_what_oxigraph_changes() {
         }
     }
     assert!(refused > 0 && rules_seen.len() == 5, "the updates are too tame");
-}
-
-pub fn seeds(usual: Range<u64>) -> Range<u64> {
-    let Ok(seeds) = std::env::var("SEEDS") else { return usual };
-    let (first, end) = seeds.split_once("..").unwrap();
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 pub fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSet<(String, Quad)> {

@@ -3,18 +3,22 @@
 mod access;
 mod actions;
 mod api;
+mod backup;
 mod bad_input;
 #[path = "../../fuseki-compat/suite/mod.rs"]
 mod compat;
 mod conditions;
 mod crash;
 mod differential;
+mod disk;
 mod docs;
 mod events;
 mod feeds;
 mod fuseki;
+mod fuzz;
 mod harness;
 mod lifecycle;
+mod limits;
 mod live_rules;
 mod outside;
 mod peers;

@@ -11,6 +11,8 @@ const RULES: &str = r#"
     :Reading a ev:AtomicEvent ; ev:on ev:External ; ev:field "room", [ ev:name "celsius" ; ev:datatype xsd:decimal ] ;
       ev:takeAction [ a ev:Signal ; ev:event :Door ] .
     :Door a ev:AtomicEvent ; ev:on ev:External .
+    :Meter a ev:AtomicEvent ; ev:on ev:External ; ev:field "at", "watts" .
+    :Hourly a ev:Stream ; ev:from :Meter ; ev:timeFrom "?at" ; ev:lateness 60 ; ev:range "PT1H" ; ev:slide "PT1H" .
     :Mean a ev:Stream ; ev:from :Reading ; ev:range "PT1M" ; ev:slide "PT1M" ; ev:select "SELECT (AVG(?celsius) AS ?mean) {}" .
     :Known a ev:Stream ; ev:from :Door ; ev:partitionBy "?room" ; ev:hasCondition [ ev:ask "ASK { [] :name ?room }" ] ."#;
 const READINGS: &str = "at,room,celsius\n2026-01-31T10:00:05Z,a,20.5\n2026-01-31T10:00:50Z,b,21.5\n2026-01-31T10:01:00Z,a,30\n";
@@ -102,6 +104,8 @@ fn an_error_names_the_file_the_line_and_the_column() {
         ),
         (b"at,room,celsius\n,a,2", "x: line 2: the event has no field \"at\""),
         (b"{\"at\": 1}\n{\"at\": 2,}", "x: line 2, column 10: not JSON"),
+        (b"at,celsius,room\n1,2,\"a\n3,4,b\n", "x: line 2, column 3: the quote is never closed"),
+        (b"at,room,celsius\n1,\"a,2\n3,b,4", "x: line 2, column 2: the quote is never closed"),
         (b"[{\"at\": 1}]", "write one object on each line"),
         (long.as_bytes(), "x: line 2: the row is longer than the limit"),
     ] {
@@ -123,4 +127,11 @@ fn what_was_out_of_order_or_dropped_is_told() {
             "Known: events dropped, since the event lacks a field of ev:partitionBy: 1",
         ],
     );
+}
+
+#[test]
+fn a_rule_s_own_clock_reads_times_as_people_spell_them_and_ends_at_until() {
+    let arguments = "--event Meter=x --time at --count --only Hourly --until 2026-02-01";
+    let output = replay(0, arguments, &[("x", b"at,wats\n31.01.2026 9:05,1\n31.01.2026 9:06,2")]);
+    assert_has(&output, &["{\"Hourly\":2}", "x: no event has the field \"watts\""]);
 }

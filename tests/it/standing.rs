@@ -191,5 +191,7 @@ fn only_a_query_that_is_run_again_has_the_row_limit_and_past_it_is_a_dead_letter
     server.update("INSERT DATA { :a :stock 1 . :b :stock 1 . :c :stock 1 }");
     server.update("INSERT DATA { :a :colour 1 }");
     assert_eq!([server.firings("Short").len(), server.firings("Any").len()], [3, 0]);
-    assert!(server.wait_for(1, "deliveries?state=dead")[0].to_string().contains("limit of 2 rows"));
+    assert!(
+        server.wait_for(1, "deliveries?state=dead")[0].to_string().contains("max-trigger-rows")
+    );
 }

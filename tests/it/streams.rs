@@ -51,3 +51,11 @@ fn a_slide_over_store_changes_fires_on_the_real_clock() {
     server.update("INSERT DATA { :a :p 1, 2, 3 }");
     assert_eq!(column(&server.wait_for(1, "firings?rule=Busy"), "n"), json!([3]));
 }
+
+#[test]
+fn a_poster_does_not_wait_for_a_rule_s_own_clock() {
+    let rules = r#":A a ev:AtomicEvent ; ev:on ev:External . :S a ev:Stream ; ev:from :A ; ev:timeFrom "?at" ; ev:lateness 5 ."#;
+    let server = Server::start(rules, &["--action-timeout", "P1D"]);
+    let answer = server.post("/-/events/A?wait=true", "application/json", r#"{"at": 1000}"#);
+    assert_eq!(answer.json()["fired"].as_array().unwrap().len(), 1);
+}

@@ -4,7 +4,7 @@
 //! nothing. After a pause it is therefore sent again, which does no harm if the first one arrived.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::Duration;
 
 use tracing::{info, warn};
 
@@ -20,7 +20,8 @@ pub struct Doubt {
     commit: u64,
     /// A client's are never put on disk, so a restart loses them.
     credentials: Option<Credentials>,
-    since: Instant,
+    /// In steady time.
+    since: Duration,
 }
 
 impl Doubt {
@@ -29,17 +30,17 @@ impl Doubt {
             delta,
             commit,
             credentials: Some(session.credentials.clone()),
-            since: Instant::now(),
+            since: Duration::ZERO,
         }
     }
 
-    pub fn recovered(intent: &Intent, last_commit: u64) -> Self {
+    pub fn recovered(intent: &Intent, last_commit: u64, since: Duration) -> Self {
         let commit = intent.last_commit().unwrap_or(last_commit);
         Self {
             delta: intent.delta.clone(),
             commit,
             credentials: intent.is_own.then_some(Credentials::Own),
-            since: Instant::now(),
+            since,
         }
     }
 }
@@ -63,7 +64,7 @@ impl Proxy {
 
     fn suspect(&mut self, write: Doubt, fault: Fault) -> Result<(), Setback> {
         warn!("writes are held until the outcome of the last one is known: {fault}");
-        self.hold(Some(Doubt { since: Instant::now(), ..write }));
+        self.hold(Some(Doubt { since: self.commits.clock.steady(), ..write }));
         Err(Setback::InDoubt(fault))
     }
 
@@ -74,8 +75,8 @@ impl Proxy {
 
     /// Ends the doubt, if there is one. `waiting` are the credentials of a client that waits.
     pub(super) fn resolve(&mut self, waiting: &Credentials) -> Result<(), Setback> {
-        let Some(doubt) = self.doubt.take() else { return Ok(()) };
-        let outcome = match self.find_out(&doubt, waiting) {
+        let Some(mut doubt) = self.doubt.take() else { return Ok(()) };
+        let outcome = match self.find_out(&mut doubt, waiting) {
             Ok(Outcome::InDoubt(fault)) | Err(fault) => {
                 self.doubt = Some(doubt);
                 return Err(fault.into());
@@ -90,13 +91,14 @@ impl Proxy {
         Ok(())
     }
 
-    fn find_out(&self, doubt: &Doubt, waiting: &Credentials) -> Result<Outcome, Fault> {
+    fn find_out(&self, doubt: &mut Doubt, waiting: &Credentials) -> Result<Outcome, Fault> {
         let reader =
             self.upstream.session(doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
+        let clock = &self.commits.clock;
         let shows_within = |time| loop {
             match reader.shows(&doubt.delta)? {
-                false if doubt.since.elapsed() < time => std::thread::sleep(DOUBT_POLL),
-                shows => return Ok(shows),
+                false if clock.since(doubt.since) < time => clock.source.sleep(DOUBT_POLL),
+                shows => return Ok::<_, Fault>(shows),
             }
         };
         if shows_within(DOUBT_TIME)? {
@@ -112,7 +114,11 @@ impl Proxy {
                 }
                 reader.check(&doubt.delta, Err(denial))
             }
-            sent => writer.check(&doubt.delta, sent),
+            sent => {
+                // This copy too may still be on its way.
+                doubt.since = clock.steady();
+                writer.check(&doubt.delta, sent)
+            }
         }
     }
 }

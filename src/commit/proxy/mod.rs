@@ -9,14 +9,13 @@ mod queue;
 
 use std::process::exit;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use indexmap::IndexMap;
 use tokio::sync::watch;
 
 use doubt::Doubt;
-pub use queue::Writes;
-use queue::{Queue, Waiting};
+use queue::Waiting;
+pub use queue::{Queue, Writes};
 
 use super::job::Job;
 use super::record::Intent;
@@ -34,7 +33,7 @@ pub struct Proxy {
     commits: Handle,
     history: History,
     feed: Feed,
-    runtime: tokio::runtime::Handle,
+    record: Record,
     last_commit: u64,
     /// Whether the journal has an intent without its outcome.
     has_intent: bool,
@@ -49,6 +48,9 @@ pub enum Feed {
     On,
     Off,
 }
+
+/// Hands something to the commit thread, and waits until it is on disk.
+type Record = Box<dyn FnMut(Input) -> Result<Applied, CommitError> + Send>;
 
 type Answer = Result<Applied, Refusal>;
 
@@ -70,54 +72,70 @@ impl Proxy {
         feed: Feed,
         committer: &Committer,
     ) -> disk::Result<Writes> {
+        let (runtime, commits) = (tokio::runtime::Handle::current(), committer.handle.clone());
+        let record = Box::new(move |input| runtime.block_on(commits.submit(input, None)));
+        let (mut proxy, (writes, mut queue)) =
+            (Self::new(upstream.clone(), feed, committer, record)?, Queue::new(upstream));
+        let thread = tokio::task::spawn_blocking(move || {
+            proxy.commits.cancel.heed();
+            while let Some(waiting) = queue.take(proxy.doubt.is_some()) {
+                proxy.turn(waiting);
+            }
+        });
+        // Without it no write would ever be answered, and only recovery can tell where it stopped.
+        tokio::spawn(async { thread.await.is_err_and(|error| error.is_panic()).then(|| exit(1)) });
+        Ok(writes)
+    }
+
+    pub fn new(
+        upstream: Arc<Upstream>,
+        feed: Feed,
+        committer: &Committer,
+        record: Record,
+    ) -> disk::Result<Self> {
         let Committer { durable, writer, handle, triggers, .. } = committer;
-        let runtime = tokio::runtime::Handle::current();
-        let last_commit = durable.store.snapshot()?.commit()?;
+        let (last_commit, intent) =
+            (durable.store.snapshot()?.commit()?, durable.core.intent.as_ref());
         let mut proxy = Self {
-            upstream: upstream.clone(),
+            upstream,
             writer: writer.clone(),
             triggers: triggers.subscribe(),
             commits: handle.clone(),
             history: durable.outbox.history(),
             feed,
-            runtime: runtime.clone(),
+            record,
             last_commit,
-            has_intent: durable.core.intent.is_some(),
+            has_intent: intent.is_some(),
             doubt: None,
         };
-        proxy
-            .hold(durable.core.intent.as_ref().map(|intent| Doubt::recovered(intent, last_commit)));
-        let (writes, queue) = Queue::new(upstream);
-        let thread = runtime.spawn_blocking(|| proxy.run(queue));
-        // Without it no write would ever be answered, and only recovery can tell where it stopped.
-        runtime.spawn(async { thread.await.is_err_and(|error| error.is_panic()).then(|| exit(1)) });
-        Ok(writes)
+        proxy.hold(
+            intent.map(|intent| Doubt::recovered(intent, last_commit, handle.clock.steady())),
+        );
+        Ok(proxy)
     }
 
-    /// Works until nobody can send a write any more.
-    fn run(mut self, mut queue: Queue) {
-        self.commits.cancel.heed();
-        while let Some(waiting) = queue.take(self.doubt.is_some()) {
-            self.writer.triggers = self.triggers.borrow().clone();
-            let is_followed = self.feed == Feed::On
-                || (self.feed == Feed::Auto && self.history.progress.borrow().is_followed);
-            let mut batches = IndexMap::<_, Vec<_>>::new();
-            for mut write in waiting {
-                // A script may be made only now, for the rules may have changed while it waited.
-                if !is_followed
-                    && matches!(write.work.by, By::Client)
-                    && !self.writer.triggers.watch(&write.work.request)
-                {
-                    write.script = self.upstream.script(&write.work.request);
-                }
-                let prologue = write.script.as_ref().map(|script| script.prologue.clone());
-                batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
+    /// Answers these writes. With none, it looks into a doubt.
+    pub fn turn(&mut self, waiting: Vec<Waiting>) {
+        self.writer.triggers = self.triggers.borrow().clone();
+        self.writer.heed(&self.history.progress.borrow());
+        let is_followed = self.feed == Feed::On
+            || (self.feed == Feed::Auto && self.history.progress.borrow().is_followed);
+        let mut batches = IndexMap::<_, Vec<_>>::new();
+        for mut write in waiting {
+            // A script may be made only now, for the rules may have changed while it waited.
+            if !is_followed
+                && matches!(write.work.by, By::Client)
+                && !self.writer.triggers.watch(&write.work.request)
+            {
+                write.script = self.upstream.script(&write.work.request);
             }
-            if batches.is_empty() {
-                drop(self.resolve(&Credentials::NONE));
-            }
-            batches.into_values().for_each(|batch| self.commit(batch));
+            let prologue = write.script.as_ref().map(|script| script.prologue.clone());
+            batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
         }
+        if batches.is_empty() {
+            drop(self.resolve(&Credentials::NONE));
+        }
+        batches.into_values().for_each(|batch| self.commit(batch));
     }
 
     /// Answers every request of a batch. One that may have failed the rest is tried without them.
@@ -176,7 +194,7 @@ impl Proxy {
         session: &Session<'_>,
         batch: &[Waiting],
     ) -> Result<(Vec<Answer>, Intent, Tally), Fault> {
-        let now = SystemTime::now().into();
+        let now = self.commits.clock.now();
         let run = |draft: &mut Draft<'_>| {
             let (mut store, mut misses) = (Batch::new(draft, self.last_commit), Tally::default());
             let results = batch
@@ -260,8 +278,7 @@ impl Proxy {
 
     fn journal(&mut self, input: Input) -> Result<(), Setback> {
         let is_intent = matches!(input, Input::Intent(_));
-        let submitted = self.runtime.block_on(self.commits.submit(input, None));
-        submitted.map_err(|error| Setback::Journal(error.to_string()))?;
+        (self.record)(input).map_err(|error| Setback::Journal(error.to_string()))?;
         self.has_intent = is_intent;
         Ok(())
     }

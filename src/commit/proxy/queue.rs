@@ -59,10 +59,14 @@ impl Queue {
         (Writes { upstream, queue }, Self { writes, last: (0, Instant::now()) })
     }
 
+    pub fn waiting(&self) -> Vec<Waiting> {
+        self.writes.try_iter().collect()
+    }
+
     /// Waits for at least one write, or with `is_restless` only for a moment.
     pub fn take(&mut self, is_restless: bool) -> Option<Vec<Waiting>> {
         let (answered, took) = (self.last.0, self.last.1.elapsed());
-        let mut batch: Vec<_> = self.writes.try_iter().collect();
+        let mut batch = self.waiting();
         // The clients that were just answered tend to write again at once. Without this pause they
         // would form a second group, and the two groups would take turns with half a batch each.
         let (expected, end) = (batch.len() + answered, Instant::now() + BATCH_TIME.min(took / 3));
@@ -78,7 +82,7 @@ impl Queue {
                 Err(_) => break,
             }
         }
-        batch.extend(self.writes.try_iter());
+        batch.extend(self.waiting());
         self.last = (batch.len(), Instant::now());
         Some(batch)
     }

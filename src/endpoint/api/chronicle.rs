@@ -36,7 +36,7 @@ impl Chronicle {
         let mut shown = match slot.take() {
             Some(shown) => shown,
             None => Shown {
-                store: Store::open(None)?.into(),
+                store: Store::in_memory()?.into(),
                 firings: VecDeque::new(),
                 instances: HashSet::new(),
             },

@@ -17,7 +17,8 @@ use crate::commit::Input;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::event::{Event, Name, Time, Trace, Witness, digest};
-use crate::intake::{Format, Posted, external};
+use crate::intake::{Format, Posted, Unreadable, external};
+use crate::limits::memory;
 use crate::rules::External;
 
 pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<Incoming>) -> Answer {
@@ -31,6 +32,7 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     let prepared = app.prepare(move |app| {
         let posted = read(&request, external(&app.rulebook.rules(), &rule)?)?;
         let count: usize = posted.iter().map(|group| group.events.len()).sum();
+        memory::afford(count * 2 * size_of::<Event>())?;
         Ok((input(posted, rule.into(), &request, witness), count))
     });
     let ((input, count), place) = prepared.await?;
@@ -71,7 +73,10 @@ fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
         Some(format) => format.read(text, rule),
         None => return Err(request.wrong_media_type(Format::NAMES)),
     };
-    posted.map_err(Failure::bad_request)
+    posted.map_err(|unreadable| match unreadable {
+        Unreadable::Excess(excess) => excess.into(),
+        Unreadable::Wrong(cause) => Failure::bad_request(cause),
+    })
 }
 
 /// An id counts for one rule and one source, so that no source can make another's event a repeat.

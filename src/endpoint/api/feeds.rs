@@ -19,6 +19,7 @@ use crate::disk;
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
+use crate::limits::take_place;
 use crate::outbox::{History, Page, Patch, firing_id};
 
 /// How many items are read for a follower at once.
@@ -87,6 +88,9 @@ pub async fn changes(State(app): Shared, request: Result<Incoming>) -> Answer {
             "only the changes after commit {kept} are kept (keep-changes, change-feed)"
         ))
         .into());
+    }
+    if progress.undone.iter().any(|commits| commits.contains(&start)) {
+        return Err(gone(format!("commit {start} was undone by a restore")).into());
     }
     if is_live {
         let events =
@@ -161,13 +165,7 @@ async fn follow(
     greeting: Option<String>,
     read: impl Fn(&History, u64) -> disk::Result<Page<(u64, Event)>> + Clone + Send + 'static,
 ) -> Result<Response> {
-    let busy = |_| {
-        Failure::new(
-            Status::SERVICE_UNAVAILABLE,
-            "too many clients follow the feeds (max-followers)",
-        )
-    };
-    let place = app.followers.clone().try_acquire_owned().map_err(busy)?;
+    let place = take_place(&app.followers, "max-followers", "clients follow the feeds")?;
     let (mut history, mut closing, mut roster) =
         (app.history.clone(), app.closing.clone(), app.accounts.watch());
     let next = move |history: &History, after| {

@@ -14,6 +14,7 @@ use prometheus::{
 
 use super::{Answer, Shared};
 use crate::commit::Core;
+use crate::limits::memory;
 
 static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let (help, buckets) =
@@ -71,7 +72,7 @@ impl Scrape {
         self.0.register(Box::new(gauges))
     }
 
-    fn of_rules(Core { engine, tally, intent, .. }: &Core) -> prometheus::Result<Self> {
+    fn of_rules(Core { engine, tally, intent, is_jammed, .. }: &Core) -> prometheus::Result<Self> {
         let scrape = Self(Registry::new());
         let rules = || engine.rules().rules.iter().map(|rule| (rule, tally.0.get(&rule.name)));
         let each =
@@ -134,12 +135,16 @@ impl Scrape {
             [],
             [([], intent.is_some().into())],
         )?;
+        let help = "Whether writes are refused because the journal cannot be written";
+        scrape.add("disk_full", help, [], [([], (*is_jammed).into())])?;
         Ok(scrape)
     }
 }
 
 pub async fn show(State(app): Shared) -> Answer {
-    let scrape = app.data.commits.inspect(Scrape::of_rules).await??;
+    let scrape = app.data.commits.inspect(|core| (Scrape::of_rules(core), core.engine.fullest()));
+    let (scrape, fullest) = scrape.await?;
+    let scrape = scrape?;
     let (progress, (pending, dead), limits) =
         (app.history.progress.borrow().clone(), app.history.count_deliveries()?, &app.limits);
     for (name, help, value) in [
@@ -154,25 +159,24 @@ pub async fn show(State(app): Shared) -> Answer {
     ] {
         scrape.add(name, help, [], [([], value)])?;
     }
-    let taken = |most: u32, free: usize| (u64::from(most) - free as u64, u64::from(most));
-    let bounds = [
+    let taken = |most: u32, free: usize| u64::from(most) - free as u64;
+    let used = [
+        ("max-memory", memory::used() as u64),
+        ("max-connections", taken(limits.max_connections, app.connections.available_permits())),
         ("max-waiting-writes", taken(limits.max_waiting_writes, app.data.commits.free_places())),
         ("max-queries", taken(limits.max_queries, app.queries.available_permits())),
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
-        ("keep-changes", (progress.change_bytes, limits.keep_changes)),
+        ("max-instances", fullest.instances as u64),
+        ("max-window", fullest.events as u64),
+        ("max-backlog", progress.backlog.values().copied().max().unwrap_or(0)),
+        ("max-journal", progress.journal_bytes),
+        ("keep-changes", progress.change_bytes),
+        ("keep-firings", app.history.count_firings()?),
     ];
-    scrape.add(
-        "limit_used",
-        "How much of a limit is in use",
-        ["setting"],
-        bounds.map(|(name, (used, _))| ([name.into()], used)),
-    )?;
-    scrape.add(
-        "limit",
-        "The value of a limit",
-        ["setting"],
-        bounds.map(|(name, (_, most))| ([name.into()], most)),
-    )?;
+    let used = used.map(|(name, used)| ([name.into()], used));
+    scrape.add("limit_used", "How much of a limit is in use", ["setting"], used)?;
+    let values = limits.values().into_iter().map(|(name, value)| ([name], value));
+    scrape.add("limit", "The value of a limit", ["setting"], values)?;
     let text = TextEncoder.encode_to_string(&[scrape.0.gather(), prometheus::gather()].concat())?;
     Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text).into_response())
 }

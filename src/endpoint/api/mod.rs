@@ -31,6 +31,7 @@ use super::access::{self, Need};
 use super::failure::{Failure, Problem, Result};
 use super::graphs::Graphs;
 use super::incoming::Incoming;
+use super::stream::stream;
 use super::{App, graph_store, protocol};
 use crate::event::Time;
 
@@ -84,6 +85,7 @@ fn handler(method: MethodFilter, operation: &str) -> Option<MethodRouter<Arc<App
         "healthy" => on(method, "ok\n"),
         "ready" => on(method, ready),
         "metrics" => on(method, metrics::show),
+        "backup" => on(method, backup),
         "describe" => on(method, describe),
         "postEvents" => on(method, events::post),
         "queryRules" | "postRulesQuery" => {
@@ -150,6 +152,23 @@ async fn ready(State(app): Shared) -> Answer {
             .map_err(|cause| Failure::new(Status::SERVICE_UNAVAILABLE, cause))?;
     }
     Ok("ok\n".into_response())
+}
+
+async fn backup(State(app): Shared) -> Answer {
+    let frozen = app.data.commits.freeze().await?;
+    let answer = stream(app, |app, output| {
+        let accounts = toml::to_string(&*app.accounts.roster())
+            .map_err(|error| Failure::new(Status::INTERNAL_SERVER_ERROR, error))?;
+        output.choose(("application/octet-stream".into(), ()));
+        Ok(crate::backup::save(
+            frozen,
+            &app.history.directory,
+            accounts,
+            app.data.proxy.is_some(),
+            output,
+        )?)
+    });
+    Ok(answer.await?)
 }
 
 async fn describe(State(app): Shared) -> Json<Value> {

@@ -35,6 +35,11 @@ impl Median {
         to.take(moved, true);
     }
 
+    /// How many different numbers it keeps.
+    pub fn len(&self) -> usize {
+        self.lower.counts.len() + self.upper.counts.len()
+    }
+
     pub fn value(&self) -> Option<f64> {
         let number = |stored| f64::from_bits(sortable(stored) as u64);
         let low = self.lower.greatest().map(number)?;

@@ -1,6 +1,7 @@
 //! Runs the windows of one stream, and fires their results.
 
 mod extreme;
+mod firsts;
 mod median;
 mod side;
 mod sum;
@@ -69,7 +70,7 @@ impl Stream {
 impl<'a> Turn<'_, 'a> {
     pub fn arrive(&mut self, stream: &'a Stream, event: Event) {
         let (context, mut window) = (self.context(stream), self.take_window());
-        let results = window.arrive(&context, &event);
+        let results = window.arrive(&context, &event, self.room());
         self.keep_window(&context, window);
         match results {
             Ok(results) => {
@@ -107,7 +108,8 @@ impl<'a> Turn<'_, 'a> {
     }
 
     fn take_window(&mut self) -> Box<Window> {
-        self.memory.windows.remove(&self.key).unwrap_or_default()
+        let window = self.memory.windows.remove(&self.key);
+        window.inspect(|it| self.memory.weight -= it.weight()).unwrap_or_default()
     }
 
     /// A window that remembers nothing is dropped, so an idle key takes no memory.
@@ -120,6 +122,7 @@ impl<'a> Turn<'_, 'a> {
             self.schedule(due, id, Deadline::Window);
         }
         if window.due.is_some() || !window.is_blank() {
+            self.memory.weight += window.weight();
             self.memory.windows.insert(self.key.clone(), window);
         }
     }

@@ -32,6 +32,8 @@ pub struct Table {
     stale: HashSet<Key>,
     /// With a slide, the whole result in its order. Without, the part that one arrival fires.
     lines: BTreeMap<Place, Fields>,
+    /// How many values the aggregates keep of rows that never leave.
+    values: usize,
 }
 
 /// Where a line stands: by `ORDER BY`, then by age.
@@ -54,6 +56,10 @@ struct Group {
 }
 
 impl Table {
+    pub fn weight(&self) -> usize {
+        self.values.max(self.groups.len()).max(self.lines.len())
+    }
+
     pub fn take(&mut self, cx: &Context<'_>, mut row: Row, way: Move) {
         let select = &cx.stream.select;
         row.fields.merge(&cx.key);
@@ -88,7 +94,11 @@ impl Table {
             return;
         }
         for (tally, aggregate) in group.tallies.iter_mut().zip(&grouping.aggregates) {
+            let before = tally.kept();
             tally.take(aggregate, row, way != Move::Out);
+            if cx.stream.turnover() == Turnover::Never {
+                self.values = self.values + tally.kept() - before;
+            }
         }
         if cx.stream.slide.is_some() || way == (Move::In { is_passive: false }) {
             self.stale.insert(key);
@@ -141,7 +151,7 @@ fn slice(cx: &Context<'_>, lines: impl Iterator<Item = Fields>) -> Vec<Fields> {
 
 impl Group {
     fn new(cx: &Context<'_>, grouping: &Grouping, id: RowId) -> Self {
-        let tally = |it: &Aggregate| Tally::new(&it.function, cx.stream.turnover());
+        let tally = |it: &Aggregate| Tally::new(it, cx.stream.turnover());
         Self { id, rows: 0, tallies: grouping.aggregates.iter().map(tally).collect(), place: None }
     }
 

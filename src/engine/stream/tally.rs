@@ -1,11 +1,12 @@
 //! One aggregate of one group. Values are added, and taken back when their rows leave.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 
 use super::extreme::Extreme;
+use super::firsts::Firsts;
 use super::median::Median;
 use super::sum::Sum;
 use super::table::Row;
@@ -31,13 +32,14 @@ enum State {
     Extreme(Extreme),
     /// All values, in the order of their rows.
     List(BTreeMap<RowId, Value>),
+    Firsts(Box<Firsts>),
     /// The first value, of rows that never leave.
     First(Option<Value>),
 }
 
 impl Tally {
-    pub fn new(function: &Function, turnover: Turnover) -> Self {
-        let state = match function {
+    pub fn new(aggregate: &Aggregate, turnover: Turnover) -> Self {
+        let state = match aggregate.function {
             Function::Count => State::Count(0),
             Function::Sum | Function::Average => State::Sum(Sum::new(false).into()),
             Function::Deviation { .. } => State::Sum(Sum::new(true).into()),
@@ -45,6 +47,9 @@ impl Tally {
             Function::Least => State::Extreme(Extreme::new(false, turnover)),
             Function::Greatest => State::Extreme(Extreme::new(true, turnover)),
             Function::Sample if turnover == Turnover::Never => State::First(None),
+            Function::Concat { .. } if aggregate.distinct => {
+                State::Firsts(Firsts::new(turnover).into())
+            }
             Function::Sample | Function::Concat { .. } => State::List(BTreeMap::new()),
         };
         Self { spoilers: 0, repeats: HashMap::new(), state }
@@ -62,9 +67,8 @@ impl Tally {
                 step(&mut self.spoilers, is_added)
             };
         };
-        // A list keeps its repeats, since the first of them may leave.
         if aggregate.distinct
-            && !matches!(self.state, State::List(_))
+            && !matches!(self.state, State::Firsts(_))
             && self.is_repeat(&value, is_added)
         {
             return;
@@ -75,10 +79,21 @@ impl Tally {
             (State::Median(median), Some(number)) => median.take(number.double(), is_added),
             (State::Sum(_) | State::Median(_), None) => step(&mut self.spoilers, is_added),
             (State::Extreme(extreme), _) => extreme.take(row.id, value, is_added),
+            (State::Firsts(firsts), _) => firsts.take(row.id, value, is_added),
             (State::List(list), _) if is_added => drop(list.insert(row.id, value)),
             (State::List(list), _) => drop(list.remove(&row.id)),
             (State::First(first), _) => drop(first.get_or_insert(value)),
         }
+    }
+
+    /// How many values it keeps.
+    pub fn kept(&self) -> usize {
+        self.repeats.len().max(match &self.state {
+            State::Median(median) => median.len(),
+            State::List(list) => list.len(),
+            State::Firsts(firsts) => firsts.values.len(),
+            _ => 0,
+        })
     }
 
     /// Whether another row has the value.
@@ -104,16 +119,16 @@ impl Tally {
             (State::Sum(sum), _) => sum.total().map(Value::new),
             (State::Median(median), _) => median.value().map(Number::Double).map(Value::new),
             (State::Extreme(extreme), _) => extreme.value(),
-            (State::List(list), Function::Concat { separator }) => {
-                let mut seen = HashSet::new();
-                let values = list.values().filter(|it| !aggregate.distinct || seen.insert(*it));
-                let texts = Vec::from_iter(values.map(Value::text));
-                Some(Value::new(Literal::from(texts.join(separator))))
-            }
-            (State::List(list), _) => list.values().next().cloned(),
+            (State::List(list), function) => of_list(list, function),
+            (State::Firsts(firsts), function) => of_list(&firsts.values, function),
             (State::First(first), _) => first.clone(),
         }
     }
+}
+
+fn of_list(list: &BTreeMap<RowId, Value>, function: &Function) -> Option<Value> {
+    let Function::Concat { separator } = function else { return list.values().next().cloned() };
+    Some(Value::new(Literal::from(Vec::from_iter(list.values().map(Value::text)).join(separator))))
 }
 
 pub fn step(count: &mut u64, is_added: bool) {

@@ -30,6 +30,12 @@ impl Window {
         self.sides.iter().map(size).sum()
     }
 
+    /// How many events, values, groups or rows it keeps, whichever is most.
+    pub fn weight(&self) -> usize {
+        let events = self.sides.iter().map(|it| it.entries.len().max(it.seen.len())).sum();
+        self.table.weight().max(events)
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.since_slide == 0 && self.sides.iter().all(|it| it.size == 0 && it.seen.is_empty())
     }
@@ -39,8 +45,13 @@ impl Window {
         self.end(stream).is_none()
     }
 
-    /// Gives the results that the event fires.
-    pub(super) fn arrive(&mut self, cx: &Context<'_>, event: &Event) -> Result<Vec<Fields>, Miss> {
+    /// Gives the results that the event fires. `room` is the most that the window may weigh.
+    pub(super) fn arrive(
+        &mut self,
+        cx: &Context<'_>,
+        event: &Event,
+        room: usize,
+    ) -> Result<Vec<Fields>, Miss> {
         let inlets = &cx.stream.inlets;
         if cx.stream.period().is_none() {
             self.expire(cx, cx.now + 1);
@@ -55,6 +66,9 @@ impl Window {
         }
         entering.sort_by_key(|(side, _)| !inlets[*side].is_passive);
         let is_passive = inlets[entering.last().ok_or(why)?.0].is_passive;
+        if self.weight() >= room {
+            return Err(Miss::TooManyEvents);
+        }
         self.arrivals += 1;
         self.chain.clone_from(&event.trace.chain);
         entering.into_iter().for_each(|(side, entry)| self.enter(cx, side, entry));

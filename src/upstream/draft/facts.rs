@@ -1,7 +1,7 @@
 //! What the store has said about itself so far.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 
@@ -45,7 +45,7 @@ pub struct Facts {
     pub failures: HashMap<Question, String>,
     /// How long the questions of rules may still hold up all writes.
     pub time_for_rules: Duration,
-    pub rules_failing_since: Option<Instant>,
+    pub rules_failing_since: Option<Duration>,
 }
 
 impl Facts {

@@ -50,7 +50,7 @@ impl Facts {
                 let more = table.and_then(|table| self.take(session, &inquiry, table));
                 queue.extend(match more {
                     Err(fault) if inquiry.purpose == Purpose::Rule => {
-                        self.retry(session, inquiry, &fault)
+                        self.retry(session, inquiry, &fault)?
                     }
                     more => more?,
                 });
@@ -133,7 +133,7 @@ impl Facts {
         match (&questions[..], table.is_cut) {
             (_, false) => {}
             ([Question::Solutions(..)], _) => {
-                return Err(Fault::TooManyQuads(session.limits().max_quads));
+                return Err(session.limits().quads().exceeded("the request reads", "rows").into());
             }
             // A few of its quads may do, or the store may evaluate the whole `WHERE` instead.
             ([Question::Quads(pattern)], _) if self.wide.insert(*pattern) => {
@@ -209,25 +209,30 @@ impl Facts {
         Ok(())
     }
 
-    /// A rule's question is asked again for a while. Then its query fails, and no request does.
+    /// A rule's question is asked again for a while. Then its query fails, and no request does, unless
+    /// the store answers nothing at all: a write that is refused loses no firing.
     fn retry(
         &mut self,
         session: &Session<'_>,
         mut inquiry: Inquiry,
         fault: &Fault,
-    ) -> Vec<Inquiry> {
+    ) -> Result<Vec<Inquiry>, Fault> {
         let is_passing = match fault {
             Fault::Refused { status, .. } => status.is_server_error(),
             fault => matches!(fault, Fault::Unreachable(_) | Fault::Cut(_)),
         };
-        let since = *self.rules_failing_since.get_or_insert_with(Instant::now);
-        if is_passing && since.elapsed() < session.limits().trigger_timeout {
-            std::thread::sleep(RETRY_PAUSE);
-            return vec![inquiry];
+        let time = &session.upstream.time;
+        let since = *self.rules_failing_since.get_or_insert_with(|| time.steady());
+        if is_passing && time.steady() - since < session.limits().trigger_timeout {
+            time.sleep(RETRY_PAUSE);
+            return Ok(vec![inquiry]);
+        }
+        if fault.is_outage() && !self.time_for_rules.is_zero() {
+            session.ping()?;
         }
         self.failures
             .extend(inquiry.questions.drain(..).map(|question| (question, fault.to_string())));
-        Vec::new()
+        Ok(Vec::new())
     }
 }
 

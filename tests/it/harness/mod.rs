@@ -166,3 +166,10 @@ pub fn pulses(count: u64) -> String {
     });
     ["t,patient,pulse\n".to_owned()].into_iter().chain(rows).collect()
 }
+
+/// `SEEDS`, or else these.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(seeds) = std::env::var("SEEDS") else { return usual };
+    let (first, end) = seeds.split_once("..").expect("write SEEDS as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
+}

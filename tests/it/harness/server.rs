@@ -85,6 +85,17 @@ impl Server {
         });
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    /// The value of a metric, given with its labels and without its prefix.
+    #[track_caller]
+    pub fn metric(&self, name: &str) -> u64 {
+        let (all, name) = (self.get("/-/metrics").body, format!("triplewire_{name} "));
+        all.lines().find_map(|line| line.strip_prefix(&name)).map_or(0, |it| it.parse().unwrap())
+    }
+
     /// As `kill -9`.
     pub fn kill(&mut self) {
         self.process.kill();

@@ -1,14 +1,25 @@
 //! What the durable parts share: opening a database, encoding a record, and their errors.
 
+mod layout;
+mod spool;
+
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
-use redb::{Database, Durability, WriteTransaction};
+use redb::backends::{FileBackend, InMemoryBackend};
+use redb::{BackendError, Database, Durability, StorageBackend, WriteTransaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use layout::{Layout, Row};
+pub use spool::Spool;
+
 use crate::limits::CACHE_BYTES;
+
+/// A file, or what a simulation has in its place.
+pub type Medium = Arc<dyn StorageBackend>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiskError {
@@ -40,14 +51,38 @@ from_redb!(
 
 pub type Result<T, E = DiskError> = std::result::Result<T, E>;
 
-/// Opens or creates a database file. With no path, the database lives in memory.
-pub fn database(path: Option<&Path>) -> Result<Database> {
-    let mut builder = Database::builder();
-    builder.set_cache_size(CACHE_BYTES);
-    Ok(match path {
-        Some(path) => builder.create(path)?,
-        None => builder.create_with_backend(redb::backends::InMemoryBackend::new())?,
-    })
+impl From<BackendError> for DiskError {
+    fn from(error: BackendError) -> Self {
+        Self::Io(error.into())
+    }
+}
+
+pub fn file(path: &Path) -> std::io::Result<Medium> {
+    Ok(Arc::new(FileBackend::new(File::options().read(true).write(true).open(path)?)))
+}
+
+/// Opens or creates a database, for a server that has this much memory.
+pub fn database(backend: impl StorageBackend, memory: usize) -> Result<Database> {
+    if is_stillborn(&backend)? {
+        backend.set_len(0)?;
+    }
+    Ok(Database::builder()
+        .set_cache_size(CACHE_BYTES.min(memory / 16))
+        .create_with_backend(backend)?)
+}
+
+/// Whether a crash came before redb had put its name at the start of a new file, which it then refuses.
+fn is_stillborn(file: &impl StorageBackend) -> Result<bool> {
+    const HEADER: usize = 4 << 10;
+    let mut bytes =
+        vec![0; Some(file.len()?).filter(|length| *length < 2 << 20).unwrap_or(0) as usize];
+    file.read(0, &mut bytes)?;
+    Ok(!bytes.is_empty()
+        && bytes.iter().take(4).chain(bytes.iter().skip(HEADER)).all(|byte| *byte == 0))
+}
+
+pub fn database_in_memory() -> Result<Database> {
+    database(InMemoryBackend::new(), usize::MAX)
 }
 
 /// A transaction that a crash may undo, because the journal can do it again.
@@ -66,12 +101,21 @@ pub fn checkpoint_transaction(database: &Database) -> Result<WriteTransaction> {
 
 /// Gives a file new content whole or not at all, durably, and for its owner's eyes alone.
 pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
-    let (draft, mut options) = (path.with_extension("new"), File::options());
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create(true).truncate(true).open(&draft)?;
+    let draft = path.with_extension("new");
+    let mut file = create_private(&draft)?;
     file.write_all(text.as_bytes())?;
     file.sync_all()?;
+    rename(&draft, path)
+}
+
+pub fn create_private(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
+}
+
+pub fn rename(draft: &Path, path: &Path) -> std::io::Result<()> {
     std::fs::rename(draft, path)?;
     // New entries are durable once the directories that list them are.
     #[cfg(unix)]

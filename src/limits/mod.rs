@@ -1,26 +1,26 @@
-//! Every bound on size, nesting and waiting, in one place.
+//! Every bound on size, nesting and waiting. The fixed ones are here.
+
+mod excess;
+mod json;
+pub mod memory;
+mod settings;
 
 use std::time::Duration;
 
-use crate::event::parse_std_duration;
+pub use excess::{Cap, Excess, take_place};
+pub use json::check_json;
+pub use settings::{Limits, Syntax};
 
-/// How deep brackets may nest in SPARQL and JSON-LD, and sets in a rule.
+/// How deep sets and actions may nest in a rule.
 pub const NESTING: usize = 128;
-/// How many tokens a query or one update operation may have outside its blocks of data.
-pub const SPARQL_TOKENS: usize = 20_000;
 /// How many tokens the SPARQL parser may read, counting those that it reads again.
 pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
-/// How many patterns or operators one chain may have, as in `a || b || c`.
-pub const SPARQL_CHAIN: usize = 2_500;
 /// How many different prefixes an update may declare. Each operation's parser copies them all.
 pub const UPDATE_PREFIXES: usize = 1_000;
 /// How many nodes a query may have once each `IN` is written out as comparisons.
 pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
 /// How many times its own size the entities of an RDF/XML document may stand for.
 pub const ENTITY_GROWTH: usize = 16;
-/// The stack of every thread that handles SPARQL. The bounds above keep recursion inside it.
-/// Unoptimised code has far larger frames.
-pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 192 << 20 } else { 64 << 20 };
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.
@@ -60,11 +60,16 @@ pub const ROW_BYTES: u64 = 16 << 20;
 
 /// How many passwords are hashed at once. Each takes 19 MiB and a core.
 pub const PASSWORD_CHECKS: usize = 2;
-/// How long a client may take for its TLS handshake.
-pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// How many bytes a second a body must keep up, once it has taken `client-timeout`.
+pub const CLIENT_BYTES_PER_SECOND: usize = 1_000;
+/// How long a connection over `max-connections` gets to take its refusal.
+pub const REFUSAL_TIME: Duration = Duration::from_secs(1);
 
 /// How many requests one action has under way at once, each for a different key.
 pub const ACTION_CONCURRENCY: usize = 32;
+/// After this many failures in a row, an action rests for this long between its rounds of retries.
+pub const FAILURES_BEFORE_REST: usize = 256;
+pub const REST_TIME: Duration = Duration::from_millis(250);
 /// How many deliveries of one key are handed out at once, in how many bytes, and for how long.
 /// A crash can repeat those that were under way.
 pub const RUN_DELIVERIES: usize = 64;
@@ -79,9 +84,7 @@ pub const PAGE_BYTES: usize = 16 << 20;
 pub const LINGER_TIME: Duration = Duration::from_secs(10);
 /// How many redirects a `LOAD` or `SERVICE` follows.
 pub const REDIRECTS: usize = 5;
-/// How long the journal grows before a checkpoint, unless the last snapshot was larger.
-pub const JOURNAL_BYTES: u64 = 8 << 20;
-/// How much memory the page cache of each database file takes.
+/// How much memory the page cache of each database file takes, unless `max-memory` is tight.
 pub const CACHE_BYTES: usize = 256 << 20;
 
 /// How many rounds a draft guesses before it asks the upstream store one question at a time.
@@ -108,80 +111,3 @@ pub const DOUBT_TIME: Duration = Duration::from_secs(3);
 pub const DOUBT_POLL: Duration = Duration::from_millis(250);
 /// How long `/-/ready` waits for it.
 pub const READY_TIME: Duration = Duration::from_secs(2);
-
-/// The bounds that are settings.
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Limits")]
-pub struct Limits {
-    /// Largest request body, or document fetched by LOAD or SERVICE, in bytes
-    #[arg(long, value_name = "BYTES", default_value_t = 256 << 20)]
-    pub max_body: usize,
-
-    /// Most quads that one request may touch
-    #[arg(long, value_name = "N", default_value_t = 10_000_000)]
-    pub max_quads: usize,
-
-    /// Most rows that an ev:select or ev:forEach may give for one event, or a standing query that is run again
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    pub max_trigger_rows: usize,
-
-    /// Most writes that may wait for their turn
-    #[arg(long, value_name = "N", default_value_t = 1_024)]
-    pub max_waiting_writes: u32,
-
-    /// Most queries that may run at once
-    #[arg(long, value_name = "N", default_value_t = 256)]
-    pub max_queries: u32,
-
-    /// Most clients that may follow /-/stream and /-/changes at once
-    #[arg(long, value_name = "N", default_value_t = 1_024)]
-    pub max_followers: u32,
-    /// Longest chain of updates and signals that fire each other's rules
-    #[arg(long, value_name = "N", default_value_t = 16)]
-    pub max_chain: usize,
-    /// Most firings, and most open instances, that /-/history/sparql shows
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
-    pub max_history: usize,
-    /// How many bytes of the latest changes /-/changes keeps
-    #[arg(long, value_name = "BYTES", default_value_t = 256 << 20)]
-    pub keep_changes: u64,
-    /// How long an Idempotency-Key or a CloudEvent's id is remembered
-    #[arg(long, value_name = "DURATION", default_value = "P7D", value_parser = parse_std_duration)]
-    pub keep_event_ids: Duration,
-    /// How many of the latest firings /-/api/firings keeps
-    #[arg(long, value_name = "N", default_value_t = 100_000)]
-    pub keep_firings: u64,
-
-    /// Time for one query, or for the WHERE clauses of one update
-    #[arg(long, value_name = "DURATION", default_value = "60", value_parser = parse_std_duration)]
-    pub query_timeout: Duration,
-
-    /// Time for a trigger's query, or for a condition that has no ev:timeout
-    #[arg(long, value_name = "DURATION", default_value = "10", value_parser = parse_std_duration)]
-    pub trigger_timeout: Duration,
-
-    /// Time for the upstream store to take an update, or to say what it holds
-    #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
-    pub upstream_timeout: Duration,
-
-    /// Time for one attempt at an action, unless it has ev:timeout
-    #[arg(long, value_name = "DURATION", default_value = "30", value_parser = parse_std_duration)]
-    pub action_timeout: Duration,
-
-    /// How long a failing action is retried, unless it has ev:retryFor
-    #[arg(long, value_name = "DURATION", default_value = "P3D", value_parser = parse_std_duration)]
-    pub retry_for: Duration,
-
-    /// How long requests and actions under way may take to finish at shutdown
-    #[arg(long, value_name = "DURATION", default_value = "5", value_parser = parse_std_duration)]
-    pub shutdown_timeout: Duration,
-}
-
-impl Default for Limits {
-    /// The defaults above, as the command line gives them when no flag is set.
-    fn default() -> Self {
-        use clap::{Args, Command, FromArgMatches};
-        let no_flags = Self::augment_args(Command::new("limits")).get_matches_from(["limits"]);
-        Self::from_arg_matches(&no_flags).expect("every limit has a default")
-    }
-}

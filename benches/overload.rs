@@ -1,0 +1,115 @@
+//! Inputs past each limit, sent to one server with the default settings and 1 GiB of memory.
+//!
+//! `docs/limits.md` has the method and the figures. It needs Linux.
+
+mod support;
+
+use std::io::{self, Read};
+
+use http::Method;
+use reqwest::blocking::Body;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use support::harness::{Answer, EVERY_QUAD, Server, send};
+use support::{peak_megabytes, seconds};
+
+const RULES: &str = r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "k" .
+    :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :A ] ) ."#;
+
+fn main() {
+    let own = getrlimit(Resource::Data);
+    setrlimit(Resource::Data, Rlimit { current: Some(1 << 30), ..own }).unwrap();
+    let server = Server::start(&[EVERY_QUAD, RULES].concat(), &["--query-timeout", "10"]);
+    setrlimit(Resource::Data, own).unwrap();
+    let numbers =
+        |count, separator: &str| String::from_iter((0..count).map(|n| format!("{n}{separator}")));
+    let product = String::from_iter(
+        ["a", "b", "c", "d"].map(|it| format!("VALUES ?{it} {{ {} }} ", numbers(300, " "))),
+    );
+    let nested =
+        |open: &str, close: &str| format!("{}1{}", open.repeat(100_000), close.repeat(100_000));
+    let doubling =
+        String::from_iter((0..40).map(|n| format!("BIND(CONCAT(?s{n}, ?s{n}) AS ?s{}) ", n + 1)));
+    let (query, update, events) =
+        (("/ds", "application/sparql-query"), ("/ds", "application/sparql-update"), "/-/events/A");
+    let turtle = ("/ds", "text/turtle");
+    let inputs: [(&str, (&str, &str), Body); 14] = [
+        (
+            "A body of 300 MB, declared",
+            turtle,
+            Body::sized(io::repeat(b' ').take(300_000_000), 300_000_000),
+        ),
+        ("The same in chunks", turtle, Body::new(io::repeat(b' ').take(300_000_000))),
+        (
+            "100,000 nested parentheses",
+            query,
+            format!("ASK {{ FILTER {} }}", nested("(", ")")).into(),
+        ),
+        (
+            "A sum of 100,000 terms",
+            query,
+            format!("ASK {{ FILTER({}1) }}", "1+".repeat(100_000)).into(),
+        ),
+        (
+            "A chain of 4,000 `UNION`s",
+            query,
+            format!("ASK {{ {} {{}} }}", "{} UNION ".repeat(4_000)).into(),
+        ),
+        (
+            "Turtle nested 100,000 deep",
+            turtle,
+            format!("<urn:a> <urn:p> {} .", nested("[<urn:p>", "]")).into(),
+        ),
+        ("JSON nested 100,000 deep", (events, "application/json"), nested("[", "]").into()),
+        (
+            "Turtle of 11,000,000 triples",
+            turtle,
+            format!("<urn:a> <urn:p> {}0 .", numbers(11_000_000, ",")).into(),
+        ),
+        (
+            "`INSERT DATA` of as many",
+            update,
+            format!("INSERT DATA {{ <urn:a> <urn:p> {}0 }}", numbers(11_000_000, ",")).into(),
+        ),
+        (
+            "As many events in CSV",
+            (events, "text/csv"),
+            format!("k\n{}", numbers(11_000_000, "\n")).into(),
+        ),
+        (
+            "`INSERT` of a product of 8,100,000,000 rows",
+            update,
+            format!("INSERT {{ [] <urn:p> ?a }} WHERE {{ {product} }}").into(),
+        ),
+        ("Sorting that product", query, format!("SELECT * {{ {product} }} ORDER BY ?d").into()),
+        (
+            "A string doubled 40 times",
+            query,
+            format!("SELECT ?s40 {{ VALUES ?s0 {{ 'x' }} {doubling} }}").into(),
+        ),
+        ("Counting that product", query, format!("SELECT (COUNT(*) AS ?n) {{ {product} }}").into()),
+    ];
+    println!("| Input | Refusal | From its first byte | The next write |\n|---|---|---|---|");
+    for (count, (name, (path, media_type), body)) in inputs.into_iter().enumerate() {
+        let mut answer = None;
+        let request =
+            server.request(Method::POST, path).header("content-type", media_type).body(body);
+        let time = seconds(|| answer = Some(send(request)));
+        let Answer { status, body, .. } = answer.unwrap();
+        let setting =
+            body.rsplit_once('(').and_then(|(_, rest)| rest.split_once(')')).expect(&body).0;
+        let next = seconds(|| server.update(&format!("INSERT DATA {{ :a :p {count} }}")));
+        assert_eq!([server.quads().len(), server.firings("Added").len()], [count + 1; 2]);
+        println!("| {name} | {status} `{setting}` | {time:.2} s | {:.0} ms |", next * 1_000.0);
+    }
+    for first in (0..400_000).step_by(10_000) {
+        let rows = String::from_iter((first..first + 10_000).map(|n| format!("key{n}\n")));
+        server.post(events, "text/csv", format!("k\n{rows}")).expect(202, "");
+    }
+    let open = server.metric("open_instances{rule=\"Pair\"}");
+    server.get("/-/api/rules/Pair").expect(200, "max-instances");
+    server.update("INSERT DATA { :a :p 'last' }").unwrap();
+    println!(
+        "\n400,000 keys opened {open} instances. The server has had {:.0} MB at most.",
+        peak_megabytes(&server)
+    );
+}

@@ -1,0 +1,63 @@
+//! `triplewire backup` and `triplewire restore`.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use super::Outcome;
+use super::files::about;
+use super::remote::{self, Remote};
+use crate::{backup, disk};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    #[command(flatten)]
+    server: remote::Options,
+    /// The file to write. One that is there is replaced once the new backup is whole
+    #[arg(long, value_name = "FILE")]
+    to: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// A file that `backup` wrote
+    file: PathBuf,
+    /// The data directory to make
+    #[arg(long, value_name = "DIR", default_value = "./triplewire-data")]
+    data: PathBuf,
+}
+
+pub fn backup(Backup { server, to }: Backup) -> Outcome {
+    let draft = to.with_added_extension("part");
+    let outcome = server.run(async |server| {
+        download(&server, &draft).await?;
+        let commit = backup::check(BufReader::new(File::open(&draft)?))?;
+        disk::rename(&draft, &to).map_err(about(&to))?;
+        writeln!(io::stdout(), "saved commit {commit} to {}", to.display())?;
+        Ok(true)
+    });
+    outcome.inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+async fn download(server: &Remote, path: &Path) -> Outcome {
+    let mut response =
+        server.get("/-/api/backup").send().await.map_err(|it| server.unreachable(it))?;
+    if !response.status().is_success() {
+        return Err(server.refusal(response).await);
+    }
+    let mut file = disk::create_private(path).map_err(about(path))?;
+    while let Some(chunk) = response.chunk().await.map_err(|it| server.unreachable(it))? {
+        file.write_all(&chunk).map_err(about(path))?;
+    }
+    file.sync_all().map_err(about(path))?;
+    Ok(true)
+}
+
+pub fn restore(Restore { file, data }: Restore) -> Outcome {
+    let input = BufReader::new(File::open(&file).map_err(about(&file))?);
+    let commit = backup::restore(input, &data).map_err(|error| {
+        format!("cannot restore {} into {}: {error}", file.display(), data.display())
+    })?;
+    writeln!(io::stdout(), "restored commit {commit} into {}", data.display())?;
+    Ok(true)
+}

@@ -1,0 +1,88 @@
+//! How a command reaches a running server.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reqwest::{Certificate, Client, RequestBuilder, Response};
+use serde_json::Value as Json;
+use url::Url;
+
+use super::files::about;
+use crate::outside::{self, describe};
+
+/// A server with something to send is never silent for this long.
+const SILENCE: Duration = Duration::from_secs(60);
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+#[derive(clap::Args)]
+#[group(id = "remote")]
+pub struct Options {
+    /// The server
+    #[arg(default_value = "http://127.0.0.1:3131", value_parser = url)]
+    url: Url,
+    /// Log in as this user. The password is asked for, or read from standard input
+    #[arg(long, value_name = "NAME")]
+    user: Option<String>,
+    /// PEM file of the certificate authorities to trust, in place of the system's
+    #[arg(long, value_name = "FILE")]
+    ca: Option<PathBuf>,
+}
+
+fn url(text: &str) -> Result<Url, url::ParseError> {
+    let scheme = if text.contains("://") { "" } else { "http://" };
+    Url::parse(&[scheme, text].concat())?.join("/")
+}
+
+pub struct Remote {
+    pub url: Url,
+    client: Client,
+    login: Option<(String, String)>,
+}
+
+impl Options {
+    pub fn run(self, work: impl AsyncFnOnce(Remote) -> super::Outcome) -> super::Outcome {
+        super::set_up_tls()?;
+        let authorities =
+            self.ca.map(|path| std::fs::read(&path).map_err(about(&path))).transpose()?;
+        let authorities = authorities.map(|pem| Certificate::from_pem_bundle(&pem)).transpose()?;
+        let client = outside::client(|builder| {
+            authorities
+                .iter()
+                .cloned()
+                .fold(builder.read_timeout(SILENCE), |it, all| it.tls_certs_only(all))
+        })?;
+        let login = self
+            .user
+            .map(|name| super::user::password().map(|password| (name, password)))
+            .transpose()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(work(Remote { url: self.url, client, login }))
+    }
+}
+
+impl Remote {
+    pub fn name(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        let mut url = self.url.clone();
+        url.set_path(path);
+        self.login
+            .iter()
+            .fold(self.client.get(url), |it, (name, password)| it.basic_auth(name, Some(password)))
+    }
+
+    pub async fn refusal(&self, response: Response) -> Failure {
+        let (status, problem) = (response.status(), response.text().await.unwrap_or_default());
+        let problem: Json = serde_json::from_str(&problem).unwrap_or_default();
+        let detail = problem["detail"].as_str().unwrap_or("is it Triplewire?");
+        format!("{} answered {status}: {detail}", self.name()).into()
+    }
+
+    pub fn unreachable(&self, error: reqwest::Error) -> Failure {
+        format!("cannot reach {}: {}", self.name(), describe(error)).into()
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads a request's body, within the limits on its size and on its sender's pace.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use http_body_util::BodyExt;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::failure::{Failure, Result};
+use crate::limits::{CLIENT_BYTES_PER_SECOND, Cap, Excess, LINGER_TIME, Limits, memory};
+
+pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Result<Bytes> {
+    let cap = Cap { setting: "max-body", most: limits.max_body };
+    let declared = body.size_hint().exact().map(|size| size.try_into().unwrap_or(usize::MAX));
+    let result = match declared {
+        Some(size) if size > cap.most && awaits_consent => return Err(too_large(cap)),
+        Some(size) if size > cap.most => Err(too_large(cap)),
+        _ => {
+            collect(
+                &mut body,
+                Cap { most: declared.unwrap_or(cap.most), ..cap },
+                limits.client_timeout,
+            )
+            .await
+        }
+    };
+    // Many clients read no answer until they have sent everything, and would see only a reset.
+    if result.is_err() {
+        tokio::spawn(timeout(
+            LINGER_TIME,
+            async move { while let Some(Ok(_)) = body.frame().await {} },
+        ));
+    }
+    result
+}
+
+fn too_large(cap: Cap) -> Failure {
+    cap.exceeded("the body has", "bytes").into()
+}
+
+/// Memory is taken as the bytes come, since a client can declare any size.
+async fn collect(body: &mut Body, cap: Cap, patience: Duration) -> Result<Bytes> {
+    let (mut bytes, start) = (Vec::new(), Instant::now());
+    loop {
+        let earned = Duration::from_secs((bytes.len() / CLIENT_BYTES_PER_SECOND) as u64);
+        let frame = timeout_at(Instant::now().min(start + earned) + patience, body.frame()).await;
+        let Some(frame) =
+            frame.map_err(|_| Excess::new("client-timeout", "the body came too slowly"))?
+        else {
+            return Ok(bytes.into());
+        };
+        let frame = frame
+            .map_err(|error| Failure::bad_request(format!("the body cannot be read: {error}")))?;
+        let data = frame.into_data().unwrap_or_default();
+        let size = Some(bytes.len() + data.len())
+            .filter(|size| *size <= cap.most)
+            .ok_or_else(|| too_large(cap))?;
+        if size > bytes.capacity() {
+            let more = cap.most.min(2 * size) - bytes.len();
+            memory::afford(more)?;
+            bytes.reserve_exact(more);
+        }
+        bytes.extend_from_slice(&data);
+    }
+}

@@ -1,0 +1,137 @@
+//! Counts the heap, so that work which would exhaust it is refused before the system kills the server.
+//!
+//! No count of rows or quads can do that: a query may sort, join or concatenate inside the evaluator.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicIsize, AtomicUsize};
+
+use super::Excess;
+
+/// Work that takes less than this is never stopped, so the server answers while a large request fails.
+const SMALL: usize = 4 << 20;
+/// What the system's allocator adds to each block.
+const OVERHEAD: isize = 16;
+
+static USED: AtomicIsize = AtomicIsize::new(0);
+static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+thread_local! {
+    /// What this thread has taken less what it has given back, and how much of that is in [`USED`].
+    static OWN: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+    /// How far those two may differ. It spares most allocations a write that all threads share.
+    static SLACK: Cell<usize> = const { Cell::new(64 << 10) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged, and counting allocates nothing.
+#[allow(unsafe_code, reason = "an allocator cannot be written without it")]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize + OVERHEAD);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize + OVERHEAD);
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size as isize - layout.size() as isize);
+        unsafe { System.realloc(block, layout, size) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize) - OVERHEAD);
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+fn count(bytes: isize) {
+    let (own, mut reported) = OWN.get();
+    let own = own.wrapping_add(bytes);
+    if own.wrapping_sub(reported).unsigned_abs() > SLACK.get() {
+        USED.fetch_add(own.wrapping_sub(reported), Relaxed);
+        reported = own;
+    }
+    OWN.set((own, reported));
+}
+
+/// A thread that ends must leave nothing unreported.
+pub fn retire_thread() {
+    SLACK.set(0);
+    count(0);
+}
+
+/// What the machine, its control group and the process's own limits allow, whichever is least.
+pub fn allowed() -> usize {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
+    let Ok(mut system) = sysinfo::System::new() else { return usize::MAX };
+    let own = sysinfo::Pid::from_u32(std::process::id());
+    system.refresh_memory();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[own]),
+        false,
+        ProcessRefreshKind::nothing(),
+    );
+    let groups = [system.cgroup_limits(), system.process(own).and_then(|it| it.cgroup_limits())];
+    let bounds =
+        groups.into_iter().flatten().map(|it| it.total_memory).chain([system.total_memory()]);
+    #[cfg(unix)]
+    let bounds = {
+        use rustix::process::{Resource, getrlimit};
+        bounds.chain(
+            [Resource::Data, Resource::As].into_iter().filter_map(|it| getrlimit(it).current),
+        )
+    };
+    bounds.filter(|it| *it > 0).min().and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX)
+}
+
+pub fn set_limit(bytes: usize) {
+    LIMIT.store(bytes, Relaxed);
+}
+
+pub fn used() -> usize {
+    USED.load(Relaxed).max(0) as usize
+}
+
+pub fn has_room() -> Result<(), Excess> {
+    fits(0)
+}
+
+/// Asks for room before work that cannot be stopped on the way.
+pub fn afford(bytes: usize) -> Result<(), Excess> {
+    if bytes < SMALL { Ok(()) } else { fits(bytes) }
+}
+
+fn fits(bytes: usize) -> Result<(), Excess> {
+    let limit = LIMIT.load(Relaxed);
+    if used().saturating_add(bytes) <= limit {
+        return Ok(());
+    }
+    Err(Excess::new(
+        "max-memory",
+        format!("this would take the server past its limit of {limit} bytes of memory"),
+    ))
+}
+
+/// What this thread had taken when some work began.
+#[derive(Clone, Copy)]
+pub struct Baseline(isize);
+
+impl Baseline {
+    pub fn now() -> Self {
+        Self(OWN.get().0)
+    }
+
+    /// Fails if memory is short, and the work has had a part in that.
+    pub fn check(self) -> Result<(), Excess> {
+        if OWN.get().0.wrapping_sub(self.0) < SMALL as isize { Ok(()) } else { has_room() }
+    }
+}

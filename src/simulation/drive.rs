@@ -1,0 +1,184 @@
+//! A disk that loses and tears what was not synced, fills up, fails to sync, and stops at any write.
+
+use std::io::{self, ErrorKind};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use fastrand::Rng;
+use redb::{BackendError, StorageBackend};
+
+use crate::journal::Files;
+
+const SECTOR: usize = 512;
+pub const JOURNAL: usize = 0;
+pub const STORE: usize = 1;
+pub const STATE: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Drive(Arc<Mutex<Platter>>);
+
+#[derive(Debug)]
+pub struct Platter {
+    random: Rng,
+    files: [Content; 3],
+    /// How many more changes it takes before the process dies.
+    pub fuse: Option<u32>,
+    /// Nothing that a dead process does has any effect.
+    pub is_dead: bool,
+    pub is_full: bool,
+    pub fails_to_sync: bool,
+    /// After a failed sync, what was not synced is lost as in a power cut.
+    has_failed: bool,
+    /// A planted bug: this file is never synced.
+    pub forgotten: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+struct Content {
+    /// What a reader sees, and what is sure to outlast a power cut.
+    cached: Vec<u8>,
+    durable: Vec<u8>,
+    unsynced: Vec<Step>,
+}
+
+#[derive(Debug)]
+enum Step {
+    Write(usize, Vec<u8>),
+    Resize(usize),
+}
+
+impl Step {
+    fn apply(&self, file: &mut Vec<u8>) {
+        match self {
+            Self::Write(offset, bytes) => {
+                Self::Resize(file.len().max(offset + bytes.len())).apply(file);
+                file[*offset..][..bytes.len()].copy_from_slice(bytes);
+            }
+            Self::Resize(length) if *length <= file.len() => file.truncate(*length),
+            Self::Resize(length) => file.append(&mut vec![0; length - file.len()]),
+        }
+    }
+
+    /// The parts that a disk writes whole or not at all.
+    fn sectors(self) -> Vec<Self> {
+        let Self::Write(offset, bytes) = &self else { return vec![self] };
+        let (head, rest) = bytes.split_at(bytes.len().min(SECTOR - offset % SECTOR));
+        let pieces = [head].into_iter().chain(rest.chunks(SECTOR));
+        pieces
+            .scan(*offset, |at, piece| {
+                Some(Self::Write(std::mem::replace(at, *at + piece.len()), piece.into()))
+            })
+            .collect()
+    }
+}
+
+impl Drive {
+    pub fn new(random: Rng) -> Self {
+        let (files, fuse, is_dead, is_full, fails_to_sync, has_failed, forgotten) =
+            Default::default();
+        Self(Arc::new(Mutex::new(Platter {
+            random,
+            files,
+            fuse,
+            is_dead,
+            is_full,
+            fails_to_sync,
+            has_failed,
+            forgotten,
+        })))
+    }
+
+    pub fn platter(&self) -> MutexGuard<'_, Platter> {
+        self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    pub fn files(&self) -> Files {
+        let [journal, store, state] =
+            [JOURNAL, STORE, STATE].map(|index| Arc::new(File(self.clone(), index)));
+        Files { id: "simulated".into(), journal, store, state }
+    }
+}
+
+impl Platter {
+    /// Readies it for the next process.
+    pub fn revive(&mut self, loses_power: bool) {
+        self.is_dead = false;
+        if !std::mem::take(&mut self.has_failed) && !loses_power {
+            return;
+        }
+        for file in &mut self.files {
+            let kept = self.random.choice([0.0, 0.5, 0.9, 0.99]).unwrap();
+            let sectors = file.unsynced.drain(..).flat_map(Step::sectors);
+            sectors.filter(|_| self.random.f64() < kept).for_each(|it| it.apply(&mut file.durable));
+            file.cached.clone_from(&file.durable);
+        }
+    }
+
+    fn burn(&mut self) -> io::Result<()> {
+        self.is_dead |= self.fuse == Some(0);
+        self.fuse = self.fuse.and_then(|left| left.checked_sub(1));
+        if self.is_dead { Err(io::Error::other("the process is dead")) } else { Ok(()) }
+    }
+
+    fn change(&mut self, index: usize, step: Step) -> io::Result<()> {
+        let was_dead = self.is_dead;
+        let shrinks =
+            matches!(step, Step::Resize(length) if length <= self.files[index].cached.len());
+        let has_room = shrinks || !self.is_full || self.random.bool();
+        let result =
+            self.burn().and(if has_room { Ok(()) } else { Err(ErrorKind::StorageFull.into()) });
+        let mut steps = if result.is_ok() { vec![step] } else { step.sectors() };
+        if result.is_err() {
+            steps.truncate(if was_dead { 0 } else { self.random.usize(..steps.len()) });
+        }
+        let file = &mut self.files[index];
+        steps.iter().for_each(|step| step.apply(&mut file.cached));
+        file.unsynced.extend(steps);
+        result
+    }
+
+    fn sync(&mut self, index: usize) -> io::Result<()> {
+        self.burn()?;
+        if std::mem::take(&mut self.fails_to_sync) {
+            self.has_failed = true;
+            return Err(io::Error::other("the sync failed"));
+        }
+        if self.forgotten != Some(index) {
+            let file = &mut self.files[index];
+            file.unsynced.drain(..).for_each(|step| step.apply(&mut file.durable));
+        }
+        Ok(())
+    }
+
+    /// Whether the process has any reason to end.
+    pub fn is_broken(&self) -> bool {
+        self.is_dead || self.has_failed
+    }
+}
+
+#[derive(Debug)]
+struct File(Drive, usize);
+
+impl StorageBackend for File {
+    fn len(&self) -> Result<u64, BackendError> {
+        Ok(self.0.platter().files[self.1].cached.len() as u64)
+    }
+
+    fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
+        let platter = self.0.platter();
+        let bytes = platter.files[self.1].cached.get(offset as usize..offset as usize + out.len());
+        out.copy_from_slice(bytes.ok_or(io::Error::from(ErrorKind::UnexpectedEof))?);
+        Ok(())
+    }
+
+    fn set_len(&self, length: u64) -> Result<(), BackendError> {
+        Ok(self.0.platter().change(self.1, Step::Resize(length as usize))?)
+    }
+
+    fn sync_data(&self) -> Result<(), BackendError> {
+        Ok(self.0.platter().sync(self.1)?)
+    }
+
+    fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), BackendError> {
+        Ok(self.0.platter().change(self.1, Step::Write(offset as usize, bytes.into()))?)
+    }
+}

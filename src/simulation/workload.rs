@@ -1,0 +1,105 @@
+//! The rules of a run, and what its clients send.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use oxrdf::{Literal, NamedNode};
+
+use crate::commit::{By, CommitError, Dataset, Input, Work};
+use crate::event::{Event, Time, Value};
+use crate::rules::{RuleSet, Source};
+use crate::sparql::{self, Spelling};
+use crate::store::Request;
+use crate::upstream::Credentials;
+
+const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:x:>\n";
+
+/// Each write fires Marked, and each posted event Posted, with its number.
+const RULES: &str = r#"
+:Hook a ev:Webhook ; ev:url "http://receiver.invalid/" .
+:Marked a ev:AtomicEvent ; ev:on ev:Insert ; ev:match ":log :n ?n" .
+:Set a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?k :v ?v" ; ev:partitionBy "?k" ; ev:takeAction :Hook .
+:Unset a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?k :v ?v" ; ev:ask "ASK { ?k :flag true }" .
+:Bare a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT * { ?k :v ?v FILTER NOT EXISTS { ?k :flag true } }" .
+:Posted a ev:AtomicEvent ; ev:on ev:External ; ev:field "k", "n" ; ev:partitionBy "?k" ; ev:takeAction
+  [ a ev:Webhook ; ev:url "http://receiver.invalid/" ; ev:then [ a ev:Signal ; ev:event :Echo ] ],
+  [ a ev:SparqlUpdate ; ev:update """DELETE { :total :is ?t } INSERT { :total :is ?u }
+      WHERE { OPTIONAL { :total :is ?t } BIND(COALESCE(?t, 0) + 1 AS ?u) }""" ] .
+:Echo a ev:AtomicEvent ; ev:on ev:External .
+:Answered a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:takeAction :Hook ;
+  ev:stages ( [ ev:await :Set ] [ ev:await :Posted ; ev:within 20 ] ) .
+:Quiet a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
+  ev:stages ( [ ev:await :Set ] [ ev:await [ ev:operator ev:Not ; ev:operands :Set ] ; ev:within 2 ] ) .
+:Sum a ev:Stream ; ev:from :Set ; ev:range 4 ; ev:slide 2 ; ev:select "SELECT (SUM(?v) AS ?sum) {}" .
+:Checked a ev:Stream ; ev:from :Set ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
+  ev:hasCondition [ ev:ask "ASK { FILTER(?v > 1) }" ] .
+"#;
+
+pub fn rules() -> Arc<RuleSet> {
+    let source = Source {
+        name: "rules".into(),
+        base: "urn:x".into(),
+        text: [PREFIXES, RULES].concat(),
+        is_file: true,
+    };
+    RuleSet::load(vec![source]).unwrap_or_else(|problems| panic!("{problems}")).into()
+}
+
+#[derive(Clone)]
+pub enum Call {
+    Update(String),
+    /// An event with this key. Its client sends it again until it is accepted.
+    Post(u8),
+}
+
+impl Call {
+    pub fn random(random: &mut Rng, number: usize) -> Self {
+        let (key, value) = (random.u8(..3), random.u8(..5));
+        let change = match random.u8(..12) {
+            0..4 => return Self::Post(key),
+            4 => format!("INSERT DATA {{ :k{key} :flag true }}"),
+            5 => format!("DELETE DATA {{ :k{key} :flag true }}"),
+            6 => format!("INSERT DATA {{ :k{key} :v 99 }} ; COPY :missing TO DEFAULT"),
+            7 => format!(
+                "DELETE WHERE {{ :a :text ?x }} ; INSERT DATA {{ :a :text '{}' }}",
+                "x".repeat(random.usize(..9_000))
+            ),
+            _ => format!("DELETE WHERE {{ :k{key} :v ?v }} ; INSERT DATA {{ :k{key} :v {value} }}"),
+        };
+        Self::Update(format!("{PREFIXES} INSERT DATA {{ :log :n {number} }} ; {change}"))
+    }
+
+    /// Gives the number of the commit, if it makes one.
+    pub async fn send(&self, number: usize, data: &Dataset) -> Result<Option<u64>, CommitError> {
+        let applied = match self {
+            Self::Update(text) => {
+                let request = Request::parse(
+                    &sparql::parser(),
+                    text,
+                    Spelling::Normal,
+                    None,
+                    "".into(),
+                    &|_, _| unreachable!(),
+                );
+                data.write(
+                    Work { request: request.unwrap(), by: By::Client },
+                    Credentials::NONE,
+                    &[],
+                    None,
+                )
+                .await
+            }
+            Self::Post(key) => {
+                let key = Value::new(NamedNode::new_unchecked(format!("urn:x:k{key}")));
+                let fields =
+                    [("k".into(), key), ("n".into(), Value::new(Literal::from(number as u64)))];
+                let event =
+                    Event::new("Posted".into(), Time::default(), fields.into_iter().collect());
+                data.commits
+                    .submit(Input::Posted(Some(number as u128), vec![(None, vec![event])]), None)
+                    .await
+            }
+        };
+        Ok(applied?.commit)
+    }
+}

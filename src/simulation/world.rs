@@ -1,0 +1,244 @@
+//! One run: clients call, faults strike, the server starts again, and in the end all is at rest.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use futures_util::FutureExt;
+use serde_json::Value as Json;
+
+use super::drive::Drive;
+use super::node::Node;
+use super::outside::Outside;
+use super::workload::Call;
+use crate::clock::Source;
+use crate::commit::{CommitError, Input, Setback};
+use crate::event::Time;
+use crate::limits::Limits;
+use crate::rules::RuleSet;
+use crate::store::{Refusal, Target};
+
+const START: Time = Time(1_767_225_600_000);
+
+/// What a client was told.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Told {
+    Nothing,
+    Done(Option<u64>),
+    NotDone,
+}
+
+pub struct World {
+    random: Rng,
+    pub drive: Drive,
+    pub outside: Outside,
+    rules: Arc<RuleSet>,
+    pub limits: Limits,
+    has_upstream: bool,
+    node: Option<Node>,
+    pub calls: Rc<RefCell<BTreeMap<usize, (Call, Told)>>>,
+    /// Every firing that the server has ever listed, by its number.
+    pub listed: BTreeMap<u64, Json>,
+    /// The last of them that this life of the server has listed.
+    seen: u64,
+    pub lives: usize,
+}
+
+impl World {
+    pub fn new(seed: u64, rules: &Arc<RuleSet>, has_upstream: bool) -> Self {
+        let (mut random, mut limits) = (Rng::with_seed(seed), Limits::default());
+        limits.max_journal = random.choice([1, 4_000, 20_000, 1 << 20]).unwrap();
+        // Small caches make the databases write and read between checkpoints too.
+        limits.max_memory = random.choice([2 << 20, 1 << 30]).unwrap();
+        let (drive, outside) = (Drive::new(random.fork()), Outside::new(random.fork(), START));
+        let (node, calls, listed, seen, lives) = Default::default();
+        Self {
+            random,
+            drive,
+            outside,
+            rules: rules.clone(),
+            limits,
+            has_upstream,
+            node,
+            calls,
+            listed,
+            seen,
+            lives,
+        }
+    }
+
+    pub fn suffer(&mut self, steps: usize) {
+        self.outside.state().unreliability = self.random.choice([0.0, 0.1, 0.4]).unwrap();
+        for _ in 0..steps {
+            if self.random.u8(..8) == 0 {
+                self.strike();
+            }
+            let number = self.calls.borrow().len();
+            match (self.random.u8(..10), &mut self.node) {
+                (_, None) => self.start(),
+                (0..2, _) => {
+                    let call = Call::random(&mut self.random, number);
+                    self.call_as(number, call);
+                }
+                (2..5, Some(node)) => node.commit(),
+                (5..7, Some(node)) => node.poll(),
+                (7..9, Some(node)) => node.write_upstream(),
+                _ => self.outside.sleep(Duration::from_millis(self.random.u64(..1_500))),
+            }
+            self.observe();
+        }
+    }
+
+    fn strike(&mut self) {
+        let (mut platter, random) = (self.drive.platter(), &mut self.random);
+        match random.u8(..12) {
+            0 => platter.is_dead = true,
+            1 | 2 => platter.fuse = Some(random.u32(..5)),
+            3 | 4 => platter.fuse = Some(random.u32(..150)),
+            5 => platter.fails_to_sync = true,
+            6 => platter.is_full = true,
+            7 => {
+                let mut outside = self.outside.state();
+                outside.wall = outside.wall
+                    + random.i64(-3_600_000..3_600_000) / random.choice([1, 1_000]).unwrap();
+            }
+            _ => platter.is_full = false,
+        }
+    }
+
+    fn start(&mut self) {
+        self.drive.platter().revive(self.random.bool());
+        (self.seen, self.lives) = (0, self.lives + 1);
+        let node = match Node::start(
+            &self.drive,
+            &self.outside,
+            &self.rules,
+            &self.limits,
+            self.has_upstream,
+        ) {
+            Ok(node) => node,
+            Err(error) => {
+                return assert!(self.drive.platter().is_broken(), "recovery failed: {error}");
+            }
+        };
+        let mut loaded = Box::pin(node.data.commits.submit(Input::Rules(self.rules.clone()), None));
+        (&mut loaded).now_or_never();
+        node.commit();
+        let is_loaded = loaded.now_or_never().is_some_and(|it| it.is_ok());
+        // As `serve` does, it starts on a full disk only with the rules that it has.
+        self.drive.platter().is_dead |= !is_loaded && self.listed.is_empty();
+        self.node = Some(node);
+    }
+
+    pub fn call_as(&mut self, number: usize, call: Call) {
+        self.calls.borrow_mut().insert(number, (call, Told::Nothing));
+        self.send(number);
+    }
+
+    fn send(&mut self, number: usize) {
+        let Some(node) = &mut self.node else { return };
+        let (data, calls, drive) = (node.data.clone(), self.calls.clone(), self.drive.clone());
+        node.spawn(async move {
+            let call = calls.borrow()[&number].0.clone();
+            let told = match call.send(number, &data).await {
+                Ok(commit) => Told::Done(commit),
+                Err(_) if drive.platter().is_dead => Told::Nothing,
+                Err(CommitError::Stopped | CommitError::Upstream(Setback::InDoubt(_))) => {
+                    Told::Nothing
+                }
+                Err(CommitError::Refused(Refusal::Disk(error))) => panic!("{error}"),
+                Err(_) => Told::NotDone,
+            };
+            calls.borrow_mut().insert(number, (call, told));
+        });
+        node.poll();
+    }
+
+    /// Lists the new firings, as a follower does, and clears a dead server away.
+    fn observe(&mut self) {
+        let Some(node) = &mut self.node else { return };
+        let firings = node.history.firings(None, self.seen, usize::MAX);
+        if self.drive.platter().is_broken() {
+            self.drive.platter().is_dead = true;
+            node.commit();
+            self.node = None;
+            return self.outside.sleep(Duration::from_millis(self.random.u64(..3_000)));
+        }
+        for notice in firings.unwrap().items {
+            let firing = notice.cloud_event(&node.history.directory);
+            self.seen = notice.event.number;
+            assert_eq!(
+                *self.listed.entry(self.seen).or_insert_with(|| firing.clone()),
+                firing,
+                "an id is not stable"
+            );
+        }
+    }
+
+    pub fn round(&mut self) {
+        if self.node.is_none() {
+            self.start();
+        }
+        if let Some(node) = &mut self.node {
+            node.poll();
+            node.write_upstream();
+            node.commit();
+            node.poll();
+        }
+        self.observe();
+    }
+
+    /// Ends the faults, lets clients post again what was not accepted, and waits until nothing is left to do.
+    pub fn rest(&mut self) {
+        let mut platter = self.drive.platter();
+        (platter.fuse, platter.is_full, platter.fails_to_sync) = (None, false, false);
+        drop(platter);
+        self.outside.state().unreliability = 0.0;
+        self.settle();
+        let calls = self.calls.borrow().clone();
+        for (number, call) in calls {
+            if let (Call::Post(_), Told::Nothing | Told::NotDone) = call {
+                self.send(number);
+            }
+        }
+        self.settle();
+    }
+
+    fn settle(&mut self) {
+        let mut idle = 0;
+        for _ in 0..1_000 {
+            self.round();
+            idle = if self.node.as_ref().is_some_and(Node::is_idle) { idle + 1 } else { 0 };
+            if idle == 3 {
+                return;
+            }
+            self.outside.sleep(Duration::from_secs(30));
+        }
+        panic!("the server does not come to rest");
+    }
+
+    pub fn node(&self) -> &Node {
+        self.node.as_ref().unwrap()
+    }
+
+    pub fn quads(&self) -> BTreeSet<String> {
+        if self.has_upstream {
+            return self
+                .outside
+                .state()
+                .store
+                .iter()
+                .map(|quad| quad.unwrap().to_string())
+                .collect();
+        }
+        let snapshot = self.node().data.store.snapshot().unwrap();
+        snapshot
+            .quads(&Target::All)
+            .unwrap()
+            .map(|quad| quad.unwrap().as_rdf().unwrap().to_string())
+            .collect()
+    }
+}

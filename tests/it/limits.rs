@@ -1,0 +1,233 @@
+//! Past each limit, the refusal names it, it is counted, and the rest goes on.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use http::Method;
+use serde_json::{Value as Json, json};
+
+use crate::harness::{Receiver, Server, assert_has, eventually, exits_with, project, triplewire};
+
+const A: &str = ":A a ev:AtomicEvent ; ev:on ev:External .";
+
+fn hits(server: &Server, setting: &str) -> u64 {
+    server.metric(&format!("limit_hits_total{{setting=\"{setting}\"}}"))
+}
+
+fn keys(keys: impl IntoIterator<Item = u64>) -> Json {
+    keys.into_iter().map(|k| json!({"k": k})).collect()
+}
+
+fn connect(server: &Server, start: &str) -> TcpStream {
+    let mut socket = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    socket.write_all(start.as_bytes()).unwrap();
+    socket
+}
+
+fn rest_of(mut socket: TcpStream) -> String {
+    let mut text = String::new();
+    socket.read_to_string(&mut text).map(|_| text).unwrap()
+}
+
+#[test]
+fn every_limit_has_a_metric() {
+    let (server, help) =
+        (Server::start("", &[]), exits_with(0, triplewire(&project("")).args(["serve", "--help"])));
+    let settings = Vec::from_iter(help.split_once("Limits:").unwrap().1.split("      --").skip(1));
+    assert!(settings.len() > 25);
+    for setting in settings.iter().map(|it| it.split(' ').next().unwrap()) {
+        assert!(server.metric(&format!("limit{{setting=\"{setting}\"}}")) > 0, "{setting}");
+    }
+}
+
+#[test]
+fn nesting_and_length_are_settings() {
+    let flags = "--max-nesting 5 --max-data-nesting 6 --max-sparql-chain 20 --max-sparql-tokens 200 --max-quads 50";
+    let server = Server::start(A, &Vec::from_iter(flags.split(' ')));
+    let nest = |open: &str, middle: &str, close: &str, depth| {
+        [&open.repeat(depth), middle, &close.repeat(depth)].concat()
+    };
+    let (query, turtle) = ("application/sparql-query", "text/turtle");
+    let xml = "<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns='urn:'>";
+    type Text<'a> = &'a dyn Fn(usize) -> String;
+    let cases: [(&str, &str, Text<'_>, usize, &str); 8] = [
+        ("/ds", query, &|n| format!("ASK {}", nest("{", "", "}", n)), 5, "max-nesting"),
+        ("/ds", "application/ld+json", &|n| nest(r#"{"urn:p":"#, "1", "}", n), 5, "max-nesting"),
+        (
+            "/-/events/A",
+            "application/json",
+            &|n| nest("[", "", "]", if n > 5 { n } else { 1 }),
+            5,
+            "max-nesting",
+        ),
+        (
+            "/ds",
+            turtle,
+            &|n| format!("<urn:a> <urn:p> '[[[', {} .", nest("[<urn:p>", "1", "]", n)),
+            6,
+            "max-data-nesting",
+        ),
+        (
+            "/ds",
+            "application/rdf+xml",
+            &|n| format!("{xml}{}</r:RDF>", nest("<A><p>", "x", "</p></A>", n)),
+            2,
+            "max-data-nesting",
+        ),
+        (
+            "/ds",
+            query,
+            &|n| format!("ASK {{ {} }}", "?s ?p ?o . ".repeat(n * 10)),
+            1,
+            "max-sparql-chain",
+        ),
+        (
+            "/ds",
+            query,
+            &|n| format!("ASK {{ FILTER(1 IN ({} 1)) }}", "1, ".repeat(n * 80)),
+            1,
+            "max-sparql-tokens",
+        ),
+        ("/ds", turtle, &|n| "<urn:a> <urn:p> 1 .".repeat(n), 50, "max-quads"),
+    ];
+    for (path, media_type, text, most, setting) in cases {
+        let (within, before) = (server.post(path, media_type, text(most)), hits(&server, setting));
+        assert!(within.status < 300, "{within:?}");
+        server
+            .post(path, media_type, text(most + 1))
+            .expect(if setting == "max-quads" { 413 } else { 400 }, setting);
+        assert_eq!(hits(&server, setting), before + 1);
+    }
+    let deep = Server::start("", &["--max-nesting", "400"]);
+    deep.query(&format!("ASK {{ FILTER {} }}", nest("(", "1", ")", 390)), "*/*")
+        .expect(200, "true");
+}
+
+#[test]
+fn work_that_would_exhaust_the_memory_is_stopped() {
+    let server = Server::start(A, &["--max-memory", "40000000"]);
+    let (values, many) = (String::from_iter((0..200).map(|n| format!("{n} "))), 0..400_000);
+    let product =
+        format!("VALUES ?a {{ {values} }} VALUES ?b {{ {values} }} VALUES ?c {{ {values} }}");
+    let doubling =
+        String::from_iter((0..40).map(|n| format!("BIND(CONCAT(?s{n}, ?s{n}) AS ?s{}) ", n + 1)));
+    let objects = String::from_iter(many.clone().map(|n| format!("{n}, ")));
+    for answer in [
+        server.query(&format!("SELECT * {{ {product} }} ORDER BY ?c"), "*/*"),
+        server
+            .query(&format!("ASK {{ VALUES ?s0 {{ 'x' }} {doubling} FILTER(?s40 = '') }}"), "*/*"),
+        server.try_update(&format!("INSERT {{ [] :p ?a, ?b, ?c }} WHERE {{ {product} }}")),
+        server.try_update(&format!("INSERT DATA {{ :a :p {objects} 0 }}")),
+        server.post("/ds", "text/turtle", format!("<urn:a> <urn:p> {objects} 0 .")),
+        server.post("/ds", "text/turtle", " ".repeat(50_000_000)),
+        server.post("/-/events/A", "application/json", keys(many.clone()).to_string()),
+        server.post("/-/events/A", "text/csv", format!("k\n{}", objects.replace(", ", "\n"))),
+    ] {
+        answer.expect(507, "max-memory");
+    }
+    assert_eq!(server.update("INSERT DATA { :a :p 1 }"), Some(1));
+    assert_eq!(server.rows("SELECT ?o { ?s ?p ?o }"), ["1"]);
+}
+
+#[test]
+fn connections_past_the_limit_are_told_so() {
+    let server = Server::start("", &["--max-connections", "2"]);
+    let open = [(); 2].map(|()| connect(&server, "GET /-/healthy"));
+    server.get("/-/healthy").expect(503, "max-connections");
+    drop(open);
+    eventually("a place", || (server.get("/-/healthy").status == 200).then_some(()));
+    assert!(hits(&server, "max-connections") > 0);
+}
+
+#[test]
+fn slow_clients_lose_their_connections() {
+    let server = Server::start("", &["--client-timeout", "1"]);
+    let values = String::from_iter((0..300).map(|n| format!("{n}+")));
+    let table = String::from_iter(["a", "b", "c"].map(|it| format!("VALUES%3F{it}%7B{values}%7D")));
+    let deaf = connect(
+        &server,
+        &format!("GET /ds?query=SELECT*%7B{table}%7D HTTP/1.1\r\nHost: localhost\r\n\r\n"),
+    );
+    let mute = connect(&server, "GET /ds HTTP/1.1\r\nHo");
+    let slow = connect(
+        &server,
+        "POST /ds HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 9\r\n\r\nASK",
+    );
+    assert_has(&rest_of(slow), &["408", "client-timeout"]);
+    assert_eq!(rest_of(mute), "");
+    let used = |setting| server.metric(&format!("limit_used{{setting=\"{setting}\"}}"));
+    eventually("their places", || {
+        (used("max-connections") == 1 && used("max-queries") == 0).then_some(())
+    });
+    assert!(hits(&server, "client-timeout") >= 2);
+    drop(deaf);
+}
+
+#[test]
+fn a_full_rule_says_so_and_the_others_go_on() {
+    let rules = r#"
+        :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :A ] ) .
+        :Day a ev:Stream ; ev:from :A ; ev:range "P1D" ; ev:select "SELECT (COUNT(*) AS ?n) {}" .
+        :Median a ev:Stream ; ev:from :A ; ev:select "SELECT (ev:median(?k) AS ?n) {}" .
+        :Sorted a ev:Stream ; ev:from :A ; ev:timeFrom "?k" ; ev:lateness 1 .
+        :Last a ev:Stream ; ev:from :A ; ev:length 4 ; ev:select "SELECT (COUNT(*) AS ?n) {}" .
+        :Total a ev:Stream ; ev:from :A ; ev:select "SELECT (COUNT(*) AS ?n) {}" ."#;
+    let mut server =
+        Server::start(&[A, rules].concat(), &["--max-instances", "3", "--max-window", "4"]);
+    server.event("A", keys(0..10));
+    for (rule, reason, count, setting) in [
+        ("Pairs", "tooManyInstances", 7, "max-instances"),
+        ("Day", "tooManyEvents", 6, "max-window"),
+        ("Median", "tooManyEvents", 6, "max-window"),
+        ("Sorted", "tooManyEvents", 6, "max-window"),
+    ] {
+        let state = server.get(&format!("/-/api/rules/{rule}")).json();
+        assert_eq!(state["misses"][reason], count, "{rule}");
+        assert_has(&state["lastError"].to_string(), &[setting]);
+        assert_has(&server.log(), &[&format!("ERROR rule {rule}: events are dropped")]);
+    }
+    assert_eq!(["Last", "Total"].map(|rule| server.firings(rule).len()), [10; 2]);
+    // Recovery goes by the limit that held then.
+    server.restart_with(&["--rules", "rules.ttl"]);
+    server.event("A", keys([2, 3, 5_000]));
+    assert_eq!(["Pairs", "Day", "Sorted"].map(|rule| server.firings(rule).len()), [1, 7, 6]);
+}
+
+#[test]
+fn events_behind_a_slow_condition_are_bounded_too() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", silent.local_addr().unwrap());
+    let rule = format!(
+        r#":Slow a ev:Stream ; ev:from :A ; ev:hasCondition [ ev:call [ a ev:Webhook ; ev:url "{url}" ] ; ev:onError true ] ."#
+    );
+    let server = Server::start(&[A, &rule].concat(), &["--max-window", "4"]);
+    server.event("A", keys(0..10));
+    assert_eq!(server.get("/-/api/rules/Slow").json()["misses"]["tooManyEvents"], 6);
+    drop(silent);
+    server.wait_for(4, "firings?rule=Slow");
+    assert_eq!(server.metric("limit_used{setting=\"max-window\"}"), 0);
+}
+
+#[test]
+fn a_full_backlog_refuses_only_what_would_add_to_it() {
+    let receiver = Receiver::down();
+    let rules = format!(
+        r#"{A} :B a ev:AtomicEvent ; ev:on ev:External .
+           :Priced a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :price ?p" .
+           :Either a ev:ComplexEvent ; ev:stages ( [ ev:await [ ev:operator ev:Or ; ev:operands :A, :Priced ] ] ) ; ev:takeAction :Hook .
+           :Hook {} ."#,
+        receiver.action()
+    );
+    let server = Server::start(&rules, &["--max-backlog", "3"]);
+    server.event("A", keys(0..3));
+    server
+        .post("/-/events/A", "application/json", "{}")
+        .expect(503, "the action Hook, whose backlog is full (max-backlog)");
+    server.try_update("INSERT DATA { :a :price 1 ; :name 'a' }").expect(503, "max-backlog");
+    server.event("B", json!({}));
+    server.update("INSERT DATA { :b :name 'b' }");
+    assert_eq!(server.quads().len(), 1);
+    server.api(Method::DELETE, "deliveries/2", Json::Null).expect(204, "");
+    server.update("INSERT DATA { :a :price 1 }");
+    assert_eq!(receiver.up(|_, _| ()).wait_for(3).len(), 3);
+}
