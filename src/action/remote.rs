@@ -2,16 +2,14 @@
 
 use http::header::{ACCEPT, CONTENT_TYPE};
 use oxrdf::{NamedNode, Term};
-use sparesults::{
-    QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput as Results,
-};
+use sparesults::SliceQueryResultsParserOutput as Results;
 use spargebra::GraphUpdateOperation;
 use url::form_urlencoded;
 
 use super::{Message, Rejection, Reply, Result};
 use crate::event::{Fields, Scope, Value};
 use crate::outbox::Notice;
-use crate::outside::RESULTS;
+use crate::outside::{self, RESULTS};
 use crate::rules::Sparql;
 use crate::sparql::{self, Part, Spelling, Step};
 
@@ -74,13 +72,9 @@ fn form(message: Message, name: &str, text: &str) -> Result<Message> {
 
 /// A true ASK has one empty row.
 pub fn first_row(reply: Reply) -> Result<Option<Fields>> {
-    let media_type = reply.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let (format, body) =
-        (media_type.and_then(QueryResultsFormat::from_media_type), reply.success()?);
-    let parser = QueryResultsParser::from_format(
-        format.ok_or(Rejection::last("the reply is not SPARQL results"))?,
-    );
-    let mut rows = match parser.for_slice(&body).map_err(Rejection::last)? {
+    let (media_type, body) = (reply.headers.get(CONTENT_TYPE).cloned(), reply.success()?);
+    let media_type = media_type.as_ref().and_then(|value| value.to_str().ok());
+    let mut rows = match outside::results(media_type, body.as_ref()).map_err(Rejection::last)? {
         Results::Boolean(holds) => return Ok(holds.then(Fields::default)),
         Results::Solutions(rows) => rows,
     };

@@ -8,6 +8,7 @@ use super::wording::Wording;
 use super::{Message, Rejection, Reply, Result, reply};
 use crate::event::{Fields, json};
 use crate::rules::{Answer, Soap};
+use crate::store::check_xml;
 use crate::template::{Place, xml};
 
 const ENVELOPE: &str = "http://schemas.xmlsoap.org/soap/envelope/";
@@ -41,7 +42,8 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
 
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     let text = reply.body.clone();
-    let document = Document::parse(&text);
+    let sound = check_xml(text.as_bytes()).map_err(|flaw| flaw.to_string());
+    let document = sound.and_then(|()| Document::parse(&text).map_err(|error| error.to_string()));
     let body = document.as_ref().ok().and_then(|document| named(document.root(), "Body").next());
     if let Some(fault) = body
         .and_then(|body| body.first_element_child())
@@ -59,7 +61,8 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     }
     reply.success()?;
     if body.is_none() && !answers.is_empty() && !text.is_empty() {
-        return Err(Rejection::last("the reply is not a SOAP envelope"));
+        let cause = document.as_ref().err().map(|it| format!(": {it}")).unwrap_or_default();
+        return Err(Rejection::last(format!("the reply is not a SOAP envelope{cause}")));
     }
     reply::rows(answers, |answer| {
         let elements = body.into_iter().flat_map(|body| named(body, &answer.path));

@@ -21,6 +21,8 @@ pub const UPDATE_PREFIXES: usize = 1_000;
 pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
 /// How many times its own size the entities of an RDF/XML document may stand for.
 pub const ENTITY_GROWTH: usize = 16;
+/// How many attributes an XML element may have, and how many namespaces may be in scope.
+pub const XML_NAMES: usize = 1_000;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.

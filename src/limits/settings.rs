@@ -9,8 +9,10 @@ use serde::Serialize;
 use super::{Cap, memory};
 use crate::event::parse_std_duration;
 
-/// What the default of `max-instances` and `max-window` allows for each.
+/// What the defaults of `max-instances` and `max-window` allow for each. An event may be alone in its
+/// key's window.
 const BYTES_PER_INSTANCE: usize = 2 << 10;
+const BYTES_PER_EVENT: usize = 4 << 10;
 
 #[derive(Clone, Debug, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,7 +58,7 @@ pub struct Limits {
     /// Most open instances of one rule; unless given, one for each 2 KiB of max-memory
     #[arg(long, value_name = "N")]
     pub max_instances: Option<usize>,
-    /// Most events that one rule holds in windows, behind conditions or for its own clock; unless given, the same
+    /// Most events that one rule holds in windows, behind conditions or for its own clock; unless given, one for each 4 KiB
     #[arg(long, value_name = "N")]
     pub max_window: Option<usize>,
     /// Most waiting deliveries and dead letters of one action, past which writes that feed it are refused
@@ -143,7 +145,7 @@ impl Limits {
     }
 
     pub fn max_window(&self) -> usize {
-        self.max_window.unwrap_or(self.max_memory / BYTES_PER_INSTANCE)
+        self.max_window.unwrap_or(self.max_memory / BYTES_PER_EVENT)
     }
 
     /// Each setting with its value. A duration is in seconds.

@@ -124,10 +124,8 @@ impl Fetcher {
                 self.client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
             request.header(ACCEPT, RESULTS).body(form)
         })?;
-        let format = media_type.as_deref().and_then(QueryResultsFormat::from_media_type);
-        let parser =
-            QueryResultsParser::from_format(format.ok_or("its answer is not SPARQL results")?);
-        let SliceQueryResultsParserOutput::Solutions(rows) = parser.for_slice(&body)? else {
+        let SliceQueryResultsParserOutput::Solutions(rows) = results(media_type.as_deref(), &body)?
+        else {
             return Err("its answer is not a table".into());
         };
         let variables = rows.variables().into();
@@ -174,4 +172,18 @@ impl DefaultServiceHandler for Fetcher {
         self.select(endpoint, query)
             .map_err(|cause| io::Error::other(format!("SERVICE {endpoint} failed: {cause}")))
     }
+}
+
+/// Reads another server's answer to a query.
+pub fn results<'b>(
+    media_type: Option<&str>,
+    body: &'b [u8],
+) -> Result<SliceQueryResultsParserOutput<'b>, Box<dyn Error>> {
+    let format = media_type
+        .and_then(QueryResultsFormat::from_media_type)
+        .ok_or("its answer is not SPARQL results")?;
+    if format == QueryResultsFormat::Xml {
+        crate::store::check_xml(body)?;
+    }
+    Ok(QueryResultsParser::from_format(format).for_slice(body)?)
 }

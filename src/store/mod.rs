@@ -26,6 +26,7 @@ pub use edit::Editor;
 pub use modify::{Context, Grounded, Modify};
 pub use quads::{Edit, Quads};
 pub use request::{Load, Operation, Refusal, Request, Target};
+pub use soundness::check_xml;
 pub use tables::layouts;
 pub use view::{Unnamed, rows};
 

@@ -1,12 +1,12 @@
-//! What the RDF parsers let by: cut-off XML, and input that costs far more than its size.
+//! What parsers let by: cut-off XML, and input that costs far more than its size.
 
 use std::collections::HashMap;
 
 use oxrdfio::RdfFormat;
-use quick_xml::events::Event;
+use quick_xml::events::{BytesStart, Event};
 
 use super::document::Flaw;
-use crate::limits::{ENTITY_GROWTH, Excess, Syntax, check_json};
+use crate::limits::{ENTITY_GROWTH, Excess, Syntax, XML_NAMES, check_json};
 use crate::sparql::Tokens;
 
 /// Leaves any other fault to the parser, which says where it is.
@@ -19,16 +19,21 @@ pub fn check(format: RdfFormat, document: &[u8]) -> Result<(), Flaw> {
     }
 }
 
-fn check_xml(document: &[u8]) -> Result<(), Flaw> {
-    let (mut reader, mut depth, mut has_root) =
-        (quick_xml::Reader::from_reader(document), 0, false);
+pub fn check_xml(document: &[u8]) -> Result<(), Flaw> {
+    // For each open element, how many namespaces are declared on it and around it.
+    let (mut reader, mut open, mut has_root) =
+        (quick_xml::Reader::from_reader(document), Vec::new(), false);
     let (mut entities, most_growth) =
         (HashMap::new(), document.len().saturating_mul(ENTITY_GROWTH));
     loop {
+        let outer = open.last().copied().unwrap_or(0);
         match reader.read_event() {
-            Ok(Event::Start(_)) => (depth, has_root) = (deeper(depth)?, true),
-            Ok(Event::Empty(_)) => has_root = true,
-            Ok(Event::End(_)) => depth -= 1,
+            Ok(Event::Start(tag)) => {
+                (_, has_root) = (deeper(open.len())?, true);
+                open.push(namespaces(&tag, outer)?);
+            }
+            Ok(Event::Empty(tag)) => (_, has_root) = (namespaces(&tag, outer)?, true),
+            Ok(Event::End(_)) => drop(open.pop()),
             Ok(Event::DocType(doctype)) => {
                 for declaration in String::from_utf8_lossy(&doctype).split("<!ENTITY").skip(1) {
                     let name =
@@ -40,7 +45,7 @@ fn check_xml(document: &[u8]) -> Result<(), Flaw> {
                     *known = size.max(*known);
                 }
             }
-            Ok(Event::Eof) if depth > 0 || !has_root => {
+            Ok(Event::Eof) if !open.is_empty() || !has_root => {
                 return Err(Flaw::Unsound("the XML ends before its root element does".into()));
             }
             Ok(Event::Eof) | Err(_) => break,
@@ -53,6 +58,20 @@ fn check_xml(document: &[u8]) -> Result<(), Flaw> {
         )));
     }
     Ok(())
+}
+
+/// How many are in scope inside `tag`. XML parsers compare each name with all of those, and with all
+/// attributes before it.
+fn namespaces(tag: &BytesStart<'_>, mut count: usize) -> Result<usize, Flaw> {
+    for (index, attribute) in tag.attributes().with_checks(false).enumerate() {
+        count += usize::from(attribute.is_ok_and(|it| it.key.as_namespace_binding().is_some()));
+        if count.max(index + 1) > XML_NAMES {
+            return Err(Flaw::Unsound(format!(
+                "an element has more than the limit of {XML_NAMES} attributes, or of namespaces in scope"
+            )));
+        }
+    }
+    Ok(count)
 }
 
 /// How many bytes the references in `text` stand for, at most.

@@ -100,6 +100,11 @@ fn deep_or_long_input_is_refused_and_the_server_lives() {
         (1..30).map(|n| format!(r#"<!ENTITY e{n} "&e{0};&e{0};">"#, n - 1)).collect();
     let xml = format!(r#"<!DOCTYPE r [<!ENTITY e0 "x">{entities}]><r/>"#);
     server.post("/ds", "application/rdf+xml", xml).expect(400, "entities expand past the limit");
+    let attributes = String::from_iter((0..1_001).map(|n| format!(" a{n}=''")));
+    let scopes = String::from_iter((0..1_001).map(|n| format!("<r xmlns:a{n}='urn:'>")));
+    for xml in [format!("<r{attributes}/>"), scopes] {
+        server.post("/ds", "application/rdf+xml", xml).expect(400, "limit of 1000 attributes");
+    }
     server.get("/-/healthy").expect(200, "ok");
 }
 

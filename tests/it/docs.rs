@@ -114,6 +114,17 @@ fn the_example_of_a_replay_gives_what_is_shown() {
 }
 
 #[test]
+fn the_example_of_a_backup_gives_what_is_shown() {
+    let (server, lines) = (Server::start("", &[]), block("docs/operations.md", "sh"));
+    let run = |line: &str| {
+        let line = line.replace("localhost:3131", &server.url);
+        exits_with(0, triplewire(server.folder.path()).args(line.split(' ').skip(1)))
+    };
+    let output = String::from_iter(lines.lines().map(run));
+    assert!(fits(&output, &block("docs/operations.md", "text")), "{output}");
+}
+
+#[test]
 fn the_example_of_a_rule_test_passes() {
     let folder = checkout();
     fs::write(folder.path().join("example.test.toml"), block("docs/rule-tests.md", "toml"))
