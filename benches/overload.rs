@@ -4,12 +4,12 @@
 
 mod support;
 
-use std::io::{self, Read};
+use std::io::{BufRead, BufReader, Write};
+use std::net::{Shutdown, TcpStream};
+use std::thread;
 
-use http::Method;
-use reqwest::blocking::Body;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use support::harness::{Answer, EVERY_QUAD, Server, send};
+use support::harness::{EVERY_QUAD, Server};
 use support::{peak_megabytes, seconds};
 
 const RULES: &str = r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "k" .
@@ -32,71 +32,58 @@ fn main() {
     let (query, update, events) =
         (("/ds", "application/sparql-query"), ("/ds", "application/sparql-update"), "/-/events/A");
     let turtle = ("/ds", "text/turtle");
-    let inputs: [(&str, (&str, &str), Body); 14] = [
-        (
-            "A body of 300 MB, declared",
-            turtle,
-            Body::sized(io::repeat(b' ').take(300_000_000), 300_000_000),
-        ),
-        ("The same in chunks", turtle, Body::new(io::repeat(b' ').take(300_000_000))),
-        (
-            "100,000 nested parentheses",
-            query,
-            format!("ASK {{ FILTER {} }}", nested("(", ")")).into(),
-        ),
-        (
-            "A sum of 100,000 terms",
-            query,
-            format!("ASK {{ FILTER({}1) }}", "1+".repeat(100_000)).into(),
-        ),
+    let inputs = [
+        ("A body of 300 MB, declared", turtle, " ".repeat(300_000_000)),
+        ("The same in chunks", turtle, " ".repeat(300_000_000)),
+        ("100,000 nested parentheses", query, format!("ASK {{ FILTER {} }}", nested("(", ")"))),
+        ("A sum of 100,000 terms", query, format!("ASK {{ FILTER({}1) }}", "1+".repeat(100_000))),
         (
             "A chain of 4,000 `UNION`s",
             query,
-            format!("ASK {{ {} {{}} }}", "{} UNION ".repeat(4_000)).into(),
+            format!("ASK {{ {} {{}} }}", "{} UNION ".repeat(4_000)),
         ),
         (
             "Turtle nested 100,000 deep",
             turtle,
-            format!("<urn:a> <urn:p> {} .", nested("[<urn:p>", "]")).into(),
+            format!("<urn:a> <urn:p> {} .", nested("[<urn:p>", "]")),
         ),
-        ("JSON nested 100,000 deep", (events, "application/json"), nested("[", "]").into()),
+        ("JSON nested 100,000 deep", (events, "application/json"), nested("[", "]")),
         (
             "Turtle of 11,000,000 triples",
             turtle,
-            format!("<urn:a> <urn:p> {}0 .", numbers(11_000_000, ",")).into(),
+            format!("<urn:a> <urn:p> {}0 .", numbers(11_000_000, ",")),
         ),
         (
             "`INSERT DATA` of as many",
             update,
-            format!("INSERT DATA {{ <urn:a> <urn:p> {}0 }}", numbers(11_000_000, ",")).into(),
+            format!("INSERT DATA {{ <urn:a> <urn:p> {}0 }}", numbers(11_000_000, ",")),
         ),
         (
             "As many events in CSV",
             (events, "text/csv"),
-            format!("k\n{}", numbers(11_000_000, "\n")).into(),
+            format!("k\n{}", numbers(11_000_000, "\n")),
         ),
         (
             "`INSERT` of a product of 8,100,000,000 rows",
             update,
-            format!("INSERT {{ [] <urn:p> ?a }} WHERE {{ {product} }}").into(),
+            format!("INSERT {{ [] <urn:p> ?a }} WHERE {{ {product} }}"),
         ),
-        ("Sorting that product", query, format!("SELECT * {{ {product} }} ORDER BY ?d").into()),
+        ("Sorting that product", query, format!("SELECT * {{ {product} }} ORDER BY ?d")),
         (
             "A string doubled 40 times",
             query,
-            format!("SELECT ?s40 {{ VALUES ?s0 {{ 'x' }} {doubling} }}").into(),
+            format!("SELECT ?s40 {{ VALUES ?s0 {{ 'x' }} {doubling} }}"),
         ),
-        ("Counting that product", query, format!("SELECT (COUNT(*) AS ?n) {{ {product} }}").into()),
+        ("Counting that product", query, format!("SELECT (COUNT(*) AS ?n) {{ {product} }}")),
     ];
     println!("| Input | Refusal | From its first byte | The next write |\n|---|---|---|---|");
     for (count, (name, (path, media_type), body)) in inputs.into_iter().enumerate() {
-        let mut answer = None;
-        let request =
-            server.request(Method::POST, path).header("content-type", media_type).body(body);
-        let time = seconds(|| answer = Some(send(request)));
-        let Answer { status, body, .. } = answer.unwrap();
+        let mut answer = String::new();
+        let time =
+            seconds(|| answer = post(&server, path, media_type, &body, name.contains("chunks")));
+        let status = &answer[9..12];
         let setting =
-            body.rsplit_once('(').and_then(|(_, rest)| rest.split_once(')')).expect(&body).0;
+            answer.rsplit_once('(').and_then(|(_, rest)| rest.split_once(')')).expect(&answer).0;
         let next = seconds(|| server.update(&format!("INSERT DATA {{ :a :p {count} }}")));
         assert_eq!([server.quads().len(), server.firings("Added").len()], [count + 1; 2]);
         println!("| {name} | {status} `{setting}` | {time:.2} s | {:.0} ms |", next * 1_000.0);
@@ -112,4 +99,23 @@ fn main() {
         "\n400,000 keys opened {open} instances. The server has had {:.0} MB at most.",
         peak_megabytes(&server)
     );
+}
+
+/// Listens while it sends, as curl does. Gives the answer up to the name of a setting.
+fn post(server: &Server, path: &str, media_type: &str, body: &str, is_chunked: bool) -> String {
+    let socket = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let framing = match is_chunked {
+        true => format!("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n", body.len()),
+        false => format!("Content-Length: {}\r\n\r\n", body.len()),
+    };
+    let head = format!(
+        "POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {media_type}\r\n{framing}"
+    );
+    let mut answer = Vec::new();
+    thread::scope(|scope| {
+        scope.spawn(|| [&head, body].iter().try_for_each(|it| (&socket).write_all(it.as_bytes())));
+        BufReader::new(&socket).read_until(b')', &mut answer).unwrap();
+        socket.shutdown(Shutdown::Both).unwrap();
+    });
+    String::from_utf8(answer).unwrap()
 }

@@ -10,19 +10,21 @@ use support::harness::{EVERY_QUAD, PREFIXES, Receiver, Server};
 use support::{peak_megabytes, seconds};
 use tempfile::TempDir;
 
-const SIZES: [usize; 2] = [100_000, 1_000_000];
 const KEYED: &str =
     r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "k" ; ev:partitionBy "?k" ."#;
 
 /// What was done, its seconds, and the most megabytes that its server has had.
-type Figures = Vec<(&'static str, f64, f64)>;
+type Figures = Vec<(String, f64, f64)>;
 
 fn main() {
     println!(
         "| Case | 100,000 | 1,000,000 | Ratio of time | Ratio of memory |\n|---|---|---|---|---|"
     );
-    for case in [quads, instances, backlog] {
-        let [small, large] = SIZES.map(case);
+    let cases = [quads, instances, |size| backlog(size, 100), |size| backlog(size, 10_000)];
+    for case in cases {
+        let mut rounds = [(); 3].map(|()| case(100_000));
+        rounds.sort_by(|a, b| a[0].1.total_cmp(&b[0].1));
+        let ([_, small, _], large) = (rounds, case(1_000_000));
         for ((name, time, memory), (_, more_time, more_memory)) in small.into_iter().zip(large) {
             let (slower, larger) = (more_time / time, more_memory / memory);
             println!(
@@ -33,12 +35,8 @@ fn main() {
     replacement();
 }
 
-fn measure(
-    name: &'static str,
-    server: &mut Server,
-    work: impl FnOnce(&mut Server),
-) -> (&'static str, f64, f64) {
-    (name, seconds(|| work(server)), peak_megabytes(server))
+fn measure(name: &str, server: &mut Server, work: impl FnOnce(&mut Server)) -> (String, f64, f64) {
+    (name.into(), seconds(|| work(server)), peak_megabytes(server))
 }
 
 fn quads(size: usize) -> Figures {
@@ -56,9 +54,9 @@ fn quads(size: usize) -> Figures {
     vec![load, drop]
 }
 
-fn post_keys(server: &mut Server, size: usize) {
-    for first in (0..size).step_by(10_000) {
-        let rows = String::from_iter((first..first + 10_000).map(|n| format!("key{n}\n")));
+fn post_keys(server: &mut Server, size: usize, at_once: usize) {
+    for first in (0..size).step_by(at_once) {
+        let rows = String::from_iter((first..first + at_once).map(|n| format!("key{n}\n")));
         server.post("/-/events/A", "text/csv", format!("k\n{rows}")).expect(202, "");
     }
 }
@@ -66,19 +64,21 @@ fn post_keys(server: &mut Server, size: usize) {
 fn instances(size: usize) -> Figures {
     let rule = r#":Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :A ; ev:within "P30D" ] ) ."#;
     let mut server = Server::start(&[KEYED, rule].concat(), &[]);
-    let open = measure("Opening instances", &mut server, |it| post_keys(it, size));
+    let open = measure("Opening instances, 10,000 a request", &mut server, |it| {
+        post_keys(it, size, 10_000)
+    });
     let restart = measure("Start with them after `kill -9`", &mut server, Server::restart);
     assert_eq!(server.metric("open_instances{rule=\"Pair\"}"), size as u64);
     vec![open, restart]
 }
 
-fn backlog(size: usize) -> Figures {
+fn backlog(size: usize, at_once: usize) -> Figures {
     let receiver = Receiver::down();
     let rules = format!("{KEYED} :A ev:takeAction [ {} ] .", receiver.action());
     // With small caches it shows what else takes memory.
     let mut server = Server::start(&rules, &["--max-memory", "500000000"]);
-    let queue =
-        measure("Firings of as many keys, receiver down", &mut server, |it| post_keys(it, size));
+    let name = format!("Firings of as many keys, receiver down, {at_once} a request");
+    let queue = measure(&name, &mut server, |it| post_keys(it, size, at_once));
     let restart = measure("Start with them after `kill -9`", &mut server, Server::restart);
     assert_eq!(server.metric("pending_deliveries"), size as u64);
     vec![queue, restart]
@@ -99,7 +99,8 @@ fn replacement() {
             let copy = copy(&server);
             let start = seconds(|| Server::start_in(copy, &["--rules", "rules.ttl"], |it| it));
             println!(
-                "| {round},000 | {} MB | {} MB | {start:.2} s |",
+                "| {:.1} million | {} MB | {} MB | {start:.2} s |",
+                f64::from(round) / 1_000.0,
                 disk / 1_000_000,
                 heap / 1_000_000
             );

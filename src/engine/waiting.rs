@@ -1,7 +1,8 @@
 //! The open instances of one complex event.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::instance::Instance;
@@ -10,7 +11,8 @@ use crate::event::Key;
 /// Instances by stage and key, oldest first. An event visits only the stages that await its type.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Waiting {
-    stages: Vec<HashMap<Key, VecDeque<Instance>>>,
+    /// These maps grow and are saved in the order of allocation, which spares a cache miss for each key.
+    stages: Vec<IndexMap<Key, VecDeque<Instance>>>,
     count: usize,
 }
 
@@ -50,7 +52,7 @@ impl Waiting {
     }
 
     pub fn insert(&mut self, stage: usize, key: &Key, instance: Instance) {
-        self.stages.resize_with(self.stages.len().max(stage + 1), HashMap::new);
+        self.stages.resize_with(self.stages.len().max(stage + 1), IndexMap::new);
         let queue =
             self.stages[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
         self.count += 1;
@@ -62,7 +64,7 @@ impl Waiting {
         let instance = queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?);
         self.count -= 1;
         if queue.is_empty() {
-            self.stages[stage].remove(key);
+            self.stages[stage].swap_remove(key);
         }
         instance
     }

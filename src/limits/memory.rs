@@ -2,17 +2,19 @@
 //!
 //! No count of rows or quads can do that: a query may sort, join or concatenate inside the evaluator.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicIsize, AtomicUsize};
+
+use mimalloc::MiMalloc;
 
 use super::Excess;
 
 /// Work that takes less than this is never stopped, so the server answers while a large request fails.
 const SMALL: usize = 4 << 20;
-/// What the system's allocator adds to each block.
-const OVERHEAD: isize = 16;
+/// What the allocator adds to a block, on average.
+const OVERHEAD: isize = 8;
 
 static USED: AtomicIsize = AtomicIsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -22,34 +24,39 @@ thread_local! {
     static OWN: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
     /// How far those two may differ. It spares most allocations a write that all threads share.
     static SLACK: Cell<usize> = const { Cell::new(64 << 10) };
+    /// The largest block that it has grown since its last [`Baseline`].
+    static GROWN: Cell<usize> = const { Cell::new(0) };
 }
 
+/// glibc's allocator keeps what a thread has freed for that thread, so large requests on several
+/// threads would add up, whatever the count says.
 struct Counting;
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: every call goes to the system's allocator unchanged, and counting allocates nothing.
+// SAFETY: every call goes to mimalloc unchanged, and counting allocates nothing.
 #[allow(unsafe_code, reason = "an allocator cannot be written without it")]
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize + OVERHEAD);
-        unsafe { System.alloc(layout) }
+        unsafe { MiMalloc.alloc(layout) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize + OVERHEAD);
-        unsafe { System.alloc_zeroed(layout) }
+        unsafe { MiMalloc.alloc_zeroed(layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(size as isize - layout.size() as isize);
-        unsafe { System.realloc(block, layout, size) }
+        GROWN.set(GROWN.get().max(size));
+        unsafe { MiMalloc.realloc(block, layout, size) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         count(-(layout.size() as isize) - OVERHEAD);
-        unsafe { System.dealloc(block, layout) }
+        unsafe { MiMalloc.dealloc(block, layout) }
     }
 }
 
@@ -127,11 +134,17 @@ pub struct Baseline(isize);
 
 impl Baseline {
     pub fn now() -> Self {
+        GROWN.set(0);
         Self(OWN.get().0)
     }
 
-    /// Fails if memory is short, and the work has had a part in that.
+    /// Fails if memory is short, and the work has had a part in that. A list or a string that has grown
+    /// may double again before the next check.
     pub fn check(self) -> Result<(), Excess> {
-        if OWN.get().0.wrapping_sub(self.0) < SMALL as isize { Ok(()) } else { has_room() }
+        if OWN.get().0.wrapping_sub(self.0) < SMALL as isize {
+            Ok(())
+        } else {
+            fits(2 * GROWN.get())
+        }
     }
 }

@@ -182,7 +182,8 @@ impl Syntax {
         SYNTAX.get_or_init(|| Limits::default().syntax)
     }
 
-    /// The stack of every thread that handles SPARQL. Unoptimised code has far larger frames.
+    /// The stack of every thread that handles SPARQL: three times what the longest chain takes.
+    /// Unoptimised code has far larger frames.
     pub fn stack_bytes(&self) -> usize {
         let usual = Limits::default().syntax;
         let factor = self
@@ -190,6 +191,6 @@ impl Syntax {
             .div_ceil(usual.max_nesting)
             .max(self.max_sparql_chain.div_ceil(usual.max_sparql_chain))
             .max(self.max_sparql_tokens.div_ceil(usual.max_sparql_tokens));
-        factor.max(1).saturating_mul(if cfg!(debug_assertions) { 192 << 20 } else { 64 << 20 })
+        factor.max(1).saturating_mul(if cfg!(debug_assertions) { 192 << 20 } else { 16 << 20 })
     }
 }

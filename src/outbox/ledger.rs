@@ -1,5 +1,7 @@
 //! Changes the outbox within one transaction: firings, changes and the ids of posted events.
 
+use std::collections::BTreeMap;
+
 use redb::{ReadableTable, ReadableTableMetadata, Table, WriteTransaction};
 
 use super::tables::*;
@@ -108,20 +110,31 @@ impl<'t> Ledger<'t> {
         Ok(())
     }
 
+    fn forget_firings(&mut self, count: usize) -> Result<()> {
+        let (mut last, mut of_rules) = (0, BTreeMap::<String, u64>::new());
+        for entry in self.firings.iter()?.take(count) {
+            let (number, firing) = entry?;
+            last = number.value();
+            of_rules.insert(firing.value().0.into(), last);
+        }
+        self.firings.retain_in(..=last, |_, _| false)?;
+        let mut forgotten = self.transaction.open_table(FORGOTTEN)?;
+        for (rule, last) in of_rules {
+            self.by_rule.retain_in((&*rule, 0)..=(&*rule, last), |_, _| false)?;
+            forgotten.insert(&*rule, last)?;
+        }
+        self.progress().forgotten_firing = last;
+        Ok(())
+    }
+
     /// Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
     pub(super) fn finish(mut self) -> Result<()> {
-        let Outbox { limits, progress, .. } = self.outbox;
-        let excess = self.firings.len()?.saturating_sub(limits.keep_firings);
-        if excess > limits.keep_firings / 100 {
-            let mut forgotten = self.transaction.open_table(FORGOTTEN)?;
-            for _ in 0..excess {
-                let Some((number, entry)) = self.firings.pop_first()? else { break };
-                let (rule, number) = (entry.value().0, number.value());
-                self.by_rule.remove((rule, number))?;
-                forgotten.insert(rule, number)?;
-                progress.forgotten_firing = number;
-            }
+        let kept = self.outbox.limits.keep_firings;
+        let excess = self.firings.len()?.saturating_sub(kept);
+        if excess > kept / 100 {
+            self.forget_firings(excess as usize)?;
         }
+        let Outbox { limits, progress, .. } = self.outbox;
         if progress.change_bytes > limits.keep_changes + limits.keep_changes / 100 {
             let mut changes = self.transaction.open_table(CHANGES)?;
             while progress.change_bytes > limits.keep_changes

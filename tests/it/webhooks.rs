@@ -207,7 +207,7 @@ fn a_rule_whose_queries_time_out_cannot_hold_up_a_write_for_each_quad() {
     ));
     let dead = dead_letters(&server, 50);
     assert_eq!(dead[0]["error"], "the query timed out after 1 s (trigger-timeout)");
-    assert_eq!(dead[49]["error"], "the query timed out after 0.01 s");
+    assert_eq!(dead[49]["error"], "the query timed out after 0.01 s (trigger-timeout)");
     assert_eq!(server.firings("Quick").len(), 50);
     assert_eq!(server.list("rules")[1]["misses"], json!({"queryFailed": 50}));
 }
