@@ -88,6 +88,16 @@ fn main() {
         assert_eq!([server.quads().len(), server.firings("Added").len()], [count + 1; 2]);
         println!("| {name} | {status} `{setting}` | {time:.2} s | {:.0} ms |", next * 1_000.0);
     }
+    let sort = format!("SELECT * {{ {product} }} ORDER BY ?d");
+    let crowd = |_| || post(&server, query.0, query.1, &sort, false);
+    let time = seconds(|| {
+        thread::scope(|scope| {
+            let clients = Vec::from_iter((0..200).map(crowd).map(|it| scope.spawn(it)));
+            assert!(clients.into_iter().all(|it| it.join().unwrap().ends_with("(max-memory)")));
+        })
+    });
+    let next = seconds(|| server.update("INSERT DATA { :a :p 'next' }")) * 1_000.0;
+    println!("| 200 such sorts at once | 507 `max-memory` | {time:.2} s for all | {next:.0} ms |");
     for first in (0..400_000).step_by(10_000) {
         let rows = String::from_iter((first..first + 10_000).map(|n| format!("key{n}\n")));
         server.post(events, "text/csv", format!("k\n{rows}")).expect(202, "");

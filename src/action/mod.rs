@@ -34,10 +34,12 @@ use wording::Wording;
 use crate::commit::Arrival;
 use crate::event::{Event, Fields, Millis, Name, Time, Trace};
 use crate::intake::external;
-use crate::limits::{Limits, RUN_TIME};
+use crate::limits::{Excess, Limits, RUN_TIME};
 use crate::outbox::{Delivery, Fate, Notice, Outcome, Run};
 use crate::rules::{Action, Effect, RuleSet, Sparql};
 use crate::sparql::{self, Part, Spelling};
+use crate::sparql::{EVALUATOR, guard::Deadline};
+use crate::store::{self, Store};
 use crate::store::{Load, Refusal, Request};
 use crate::template::Place;
 
@@ -63,6 +65,13 @@ pub trait Reach {
         timeout: Duration,
     ) -> Result<Vec<Fields>>;
     async fn send(&self, message: Message) -> Result<Reply>;
+}
+
+/// [`Reach::rows`] for a world that is nothing but a store.
+pub fn rows_in(store: &Store, query: Query, timeout: Duration) -> Result<Vec<Fields>> {
+    let (snapshot, most) = (store.snapshot().map_err(Rejection::last)?, Limits::default().rows());
+    store::rows(snapshot.tables(), &EVALUATOR, query, Deadline::after(timeout), most)
+        .map_err(Rejection::last)
 }
 
 /// What only actions do to it.
@@ -224,11 +233,10 @@ impl<R: Act> Runner<R> {
         let earlier = event.trace.chain.iter().rposition(|rule| *rule == event.rule);
         let (kind, rules) =
             earlier.map_or(("chain", &chain[..]), |start| ("loop", &chain[start..]));
-        let limit = self.limits.max_chain;
-        Err(Rejection::last(format!(
-            "the {kind} {} was stopped at the limit of {limit} updates and signals (max-chain)",
-            rules.join(" → ")
-        )))
+        let (rules, limit) = (rules.join(" → "), self.limits.max_chain);
+        let what =
+            format!("the {kind} {rules} was stopped at the limit of {limit} updates and signals");
+        Err(Rejection::last(Excess::new("max-chain", what).counted()))
     }
 }
 

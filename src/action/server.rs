@@ -212,10 +212,12 @@ impl From<CommitError> for Rejection {
             CommitError::Refused(
                 Refusal::Excess(it) | Refusal::Query(QueryError::Stopped(Stopped::Excess(it))),
             )
-            | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => match it {
-                Excess { setting: "max-memory", .. } => Self::passing(error),
-                _ => Self::last(error),
-            },
+            | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => {
+                match it.clone().counted() {
+                    Excess { setting: "max-memory", .. } => Self::passing(error),
+                    _ => Self::last(error),
+                }
+            }
             CommitError::Refused(Refusal::Query(_) | Refusal::Load { .. } | Refusal::Disk(_)) => {
                 Self::passing(error)
             }

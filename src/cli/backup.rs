@@ -28,6 +28,9 @@ pub struct Restore {
 }
 
 pub fn backup(Backup { server, to }: Backup) -> Outcome {
+    if to.is_dir() {
+        return Err(format!("{} is a directory; --to takes a file", to.display()).into());
+    }
     let draft = to.with_added_extension("part");
     let outcome = server.run(async |server| {
         download(&server, &draft).await?;

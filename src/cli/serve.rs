@@ -18,7 +18,7 @@ use crate::action::{Dispatcher, Mailer, Publisher, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
 use crate::endpoint::{self, App};
 use crate::journal::Directory;
-use crate::limits::{ALL_RULE_QUERIES, memory};
+use crate::limits::{ALL_RULE_QUERIES, Limits, memory};
 use crate::outside::{AllowList, Fetcher};
 use crate::rulebook::{Gate, Rulebook};
 use crate::rules::{Effect, RuleSet};
@@ -35,10 +35,12 @@ pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
     let Settings { limits, .. } = &settings;
     let threads =
         limits.max_queries as usize + limits.max_waiting_writes as usize + ALL_RULE_QUERIES + 64;
+    let stack = limits.syntax.stack_bytes();
+    let threads = threads.min(memory::address_space() / 6 / stack).max(4);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .enable_all()
-        .thread_stack_size(limits.syntax.stack_bytes())
+        .thread_stack_size(stack)
         .on_thread_stop(memory::retire_thread)
         .max_blocking_threads(threads)
         .build()?;
@@ -49,7 +51,8 @@ pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
 }
 
 async fn run(settings: Settings, secrets: Secrets) -> Outcome {
-    let Settings { listen, data: path, limits, dataset, .. } = settings;
+    let Settings { listen, data: path, mut limits, dataset, .. } = settings;
+    prepare_process(&mut limits)?;
     let in_data =
         |error: &dyn Error| format!("cannot use the data directory {}: {error}", path.display());
     let (allowed, files) = (AllowList(settings.allow_hosts.into()), rule_sources(&settings.rules)?);
@@ -70,7 +73,6 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .transpose()?;
     let (mailer, publisher) = (Mailer::new(settings.mail)?, Publisher::new(settings.nats)?);
     let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
-    prepare_process()?;
     let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
     let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
@@ -207,13 +209,19 @@ fn check_nothing_is_forgotten(
 }
 
 /// Opens as many files as the system lets it, and takes a file that may not grow for a full disk.
-fn prepare_process() -> io::Result<()> {
+fn prepare_process(limits: &mut Limits) -> io::Result<()> {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
         use tokio::signal::unix::{SignalKind, signal};
         let maximum = getrlimit(Resource::Nofile).maximum;
         _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+        // The rest is for files, for calls to others, and for telling clients of the limit.
+        let room = getrlimit(Resource::Nofile).current.and_then(|it| u32::try_from(it / 2).ok());
+        if let Some(room) = room.filter(|room| *room < limits.max_connections) {
+            warn!("the limit on open files leaves room for {room} connections (max-connections)");
+            limits.max_connections = room;
+        }
         drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
     }
     Ok(())

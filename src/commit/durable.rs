@@ -1,5 +1,6 @@
 //! All that outlives the process, recovered from a snapshot and the journal after it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use redb::{Database, ReadTransaction, ReadableDatabase};
@@ -8,6 +9,7 @@ use super::Core;
 use super::record::Record;
 use super::snapshot::{self, Mark};
 use crate::disk::{self, DiskError, Result, Spool};
+use crate::event::sharing;
 use crate::journal::{Files, Journal};
 use crate::limits::Limits;
 use crate::outbox::Outbox;
@@ -34,6 +36,12 @@ pub struct Frozen {
 
 impl Durable {
     pub fn recover(files: Files, limits: &Limits) -> Result<Self> {
+        // redb panics at a page that is not one of its own.
+        let panicked = |_| Err(DiskError::Damaged("a page of a database cannot be read".into()));
+        catch_unwind(AssertUnwindSafe(|| Self::load(files, limits))).unwrap_or_else(panicked)
+    }
+
+    fn load(files: Files, limits: &Limits) -> Result<Self> {
         let spools = [files.store, files.state].map(Spool::new);
         let store = Arc::new(Store::open(disk::database(spools[0].clone(), limits.max_memory)?)?);
         let state = Arc::new(disk::database(spools[1].clone(), limits.max_memory)?);
@@ -48,7 +56,7 @@ impl Durable {
                     // The outbox may be ahead of the snapshot.
                     last_frame += 1;
                     let is_new = last_frame > ledger.progress().frame;
-                    for record in disk::decode::<Vec<Record>>(frame)? {
+                    for record in sharing(|| disk::decode::<Vec<Record>>(frame))? {
                         match &record {
                             Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
                             Record::Outcome { commit }

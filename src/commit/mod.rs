@@ -191,7 +191,11 @@ impl Committer {
         }
         let start = self.handle.clock.steady();
         prepared.has_room = self.durable.has_room()?;
+        let was_free = self.writer.stalled.example().is_none();
         self.writer.heed(&self.durable.outbox.progress);
+        if let Some(why) = self.writer.stalled.example().filter(|_| was_free) {
+            error!("some writes and events are refused from now on, as in: {why}");
+        }
         let written = self.durable.store.clone().write(|batch| {
             while let Some(job) = next {
                 self.prepare(job, batch, &mut prepared)?;

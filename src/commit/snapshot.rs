@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Core;
 use crate::disk::{self, DiskError, Layout, Result};
 use crate::engine::State;
+use crate::event::sharing;
 
 const MARK: TableDefinition<(), &[u8]> = TableDefinition::new("mark");
 const PIECES: TableDefinition<u64, &[u8]> = TableDefinition::new("snapshot");
@@ -57,7 +58,7 @@ pub fn read(database: &Database) -> Result<(Mark, Core)> {
         PIECE_BYTES,
         Pieces { table: transaction.open_table(PIECES)?, bytes: 0 },
     );
-    let state: State = rmp_serde::from_read(pieces)
+    let state: State = sharing(|| rmp_serde::from_read(pieces))
         .map_err(|error| DiskError::Damaged(format!("the snapshot cannot be read: {error}")))?;
     Ok((mark, Core { engine: state.into(), intent, ..Core::default() }))
 }

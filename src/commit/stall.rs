@@ -1,4 +1,4 @@
-//! Refuses the writes and events that would add to a full backlog, and no others.
+//! Refuses the writes and events that would add to a full backlog or to full memory, and no others.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,40 +6,60 @@ use std::sync::Arc;
 use crate::event::{Event, Name};
 use crate::limits::{Excess, memory};
 use crate::outbox::Progress;
-use crate::rules::{Rule, RuleSet};
+use crate::rules::{Kind, Rule, RuleSet};
 
-/// Each rule that leads to an action whose backlog is full, with the name of that action.
+/// Each rule whose events are refused, with the reason.
 #[derive(Clone, Default)]
-pub struct Stalled(Arc<HashMap<Name, Name>>);
+pub struct Stalled(Arc<HashMap<Name, Excess>>);
 
 impl Stalled {
-    pub fn new(rules: &RuleSet, progress: &Progress, most: u64) -> Self {
+    pub fn new<'r>(rules: &'r RuleSet, progress: &Progress, most: u64) -> Self {
         let mut stalled = HashMap::new();
+        let mut stall = |mut feeders: Vec<&'r Name>, setting, cause: String| {
+            while let Some(name) = feeders.pop() {
+                if let Some(rule) =
+                    rules.get(name).filter(|it| it.active && !stalled.contains_key(name))
+                {
+                    let what = format!("this would fire {name}, which leads to {cause}");
+                    stalled.insert(name.clone(), Excess::new(setting, what));
+                    feeders.extend(rule.operands());
+                }
+            }
+        };
         for (id, _) in progress.backlog.iter().filter(|(_, count)| **count >= most) {
             let Some(action) = rules.actions.get(id) else { continue };
-            let mut feeders =
-                Vec::from_iter(rules.rules.iter().filter(|rule| runs(rules, rule, id)));
-            while let Some(rule) = feeders.pop() {
-                if rule.active && stalled.insert(rule.name.clone(), action.name.clone()).is_none() {
-                    feeders.extend(rule.operands().into_iter().filter_map(|name| rules.get(name)));
-                }
+            let feeders = rules.rules.iter().filter(|rule| runs(rules, rule, id));
+            let cause = format!("the action {}, whose backlog is full", action.name);
+            stall(feeders.map(|rule| &rule.name).collect(), "max-backlog", cause);
+        }
+        if memory::has_room().is_err() {
+            for rule in rules.rules.iter().filter(|rule| rule.active) {
+                let cause = format!("more state in {}, while memory is full", rule.name);
+                stall(fillers(rule), "max-memory", cause);
             }
         }
         Self(stalled.into())
     }
 
     pub fn admit<'e>(&self, events: impl IntoIterator<Item = &'e Event>) -> Result<(), Excess> {
-        let mut events = events.into_iter().peekable();
-        events.peek().map_or(Ok(()), |_| memory::has_room())?;
-        match events.find_map(|event| self.0.get_key_value(&event.rule)) {
-            Some((rule, action)) => Err(Excess::new(
-                "max-backlog",
-                format!(
-                    "this would fire {rule}, which leads to the action {action}, whose backlog is full"
-                ),
-            )),
-            None => Ok(()),
+        events.into_iter().find_map(|event| self.0.get(&event.rule)).cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn example(&self) -> Option<&Excess> {
+        self.0.values().next()
+    }
+}
+
+/// The rules whose events can make this one hold more. Those of later stages only move instances on.
+fn fillers(rule: &Rule) -> Vec<&Name> {
+    let holds_any = rule.asks() || rule.own_clock.is_some() || rule.pace.gather.is_some();
+    match &rule.kind {
+        _ if holds_any || rule.pace.throttle.is_some() => vec![&rule.name],
+        Kind::Complex(complex) => {
+            let stages = &complex.pattern.stages[complex.pattern.takers(0)];
+            stages.iter().flat_map(|stage| &stage.operands).map(|it| &it.event).collect()
         }
+        _ => rule.operands(),
     }
 }
 

@@ -56,7 +56,8 @@ impl Misses for Tally {
         tally.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
         let Some(setting) = why.setting() else { return };
         let excess =
-            Excess::new(setting, format!("events are dropped, since {}", why.explanation()));
+            Excess::new(setting, format!("events are dropped, since {}", why.explanation()))
+                .counted();
         if tally.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
             tracing::error!(%rule, "rule {rule}: {excess}");
             tally.error = Some((now, excess.to_string()));

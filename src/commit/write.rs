@@ -78,7 +78,7 @@ impl Writer {
         }
     }
 
-    /// Takes note of the backlogs that are full.
+    /// Takes note of what is full.
     pub(super) fn heed(&mut self, progress: &Progress) {
         self.stalled = Stalled::new(&self.triggers.rules, progress, self.limits.max_backlog);
     }

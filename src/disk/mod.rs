@@ -27,7 +27,7 @@ pub enum DiskError {
     Io(#[from] std::io::Error),
     #[error("database error: {0}")]
     Database(Box<redb::Error>),
-    #[error("the data directory is damaged: {0}")]
+    #[error("the data directory is damaged: {0}; restore a backup")]
     Damaged(String),
 }
 

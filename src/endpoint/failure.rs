@@ -33,6 +33,11 @@ impl Failure {
         Self { status, message: message.to_string(), headers: Vec::new() }
     }
 
+    /// The upstream store has not answered in the time of this setting.
+    pub fn late(setting: &'static str, fault: Fault) -> Self {
+        Self::new(Status::GATEWAY_TIMEOUT, Excess::new(setting, fault).counted())
+    }
+
     pub fn bad_request(message: impl ToString) -> Self {
         Self::new(Status::BAD_REQUEST, message)
     }
@@ -142,7 +147,7 @@ impl From<Fault> for Failure {
                 let headers = relayed.map(|(name, value)| (name.clone(), value.clone())).collect();
                 return Self { status, message, headers };
             }
-            Fault::Timeout(_) => Status::GATEWAY_TIMEOUT,
+            Fault::Timeout(_) => return Self::late("upstream-timeout", fault),
             Fault::Inexact(_) => Status::BAD_REQUEST,
             Fault::Excess(excess) => return excess.into(),
             Fault::Unreachable(_) | Fault::Cut(_) | Fault::Unusable(_) | Fault::Empty => {
@@ -206,7 +211,7 @@ impl From<Excess> for Failure {
             | "max-connections" | "max-backlog" => Status::SERVICE_UNAVAILABLE,
             _ => Status::BAD_REQUEST,
         };
-        Self::new(status, excess)
+        Self::new(status, excess.counted())
     }
 }
 

@@ -15,7 +15,7 @@ use super::incoming::{FORM, Incoming};
 use super::{App, access, protocol};
 use crate::accounts::{Caller, Right};
 use crate::store::Target;
-use crate::upstream::{Site, Upstream};
+use crate::upstream::{Fault, Site, Upstream};
 
 /// What concerns one connection, and not the message.
 const OF_THE_CONNECTION: [&str; 9] = [
@@ -191,7 +191,11 @@ impl Forwarder<'_> {
             .for_each(|name| drop(head.headers.remove(name)));
         let mut request = http::Request::from_parts(head, request.body);
         credentials.attach(&mut request);
-        let answer = self.upstream.forward(request, is_repeatable).await?;
+        let answer =
+            self.upstream.forward(request, is_repeatable).await.map_err(|fault| match fault {
+                Fault::Timeout(_) => Failure::late("query-timeout", fault),
+                fault => fault.into(),
+            })?;
 
         let (mut head, body) = answer.into_parts();
         head.version = http::Version::HTTP_11;

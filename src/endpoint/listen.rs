@@ -117,15 +117,11 @@ impl Connection {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.patience);
         let served = self.watcher.watch(http.serve_connection(TokioIo::new(socket), service)).await;
+        // A client that sends no further request is idle, and not slow.
         served.map_err(|error| {
             let cause =
                 std::error::Error::source(&error).and_then(|it| it.downcast_ref::<io::Error>());
-            let kind = if error.is_timeout() {
-                Some(io::ErrorKind::TimedOut)
-            } else {
-                cause.map(io::Error::kind)
-            };
-            kind.unwrap_or(io::ErrorKind::Other).into()
+            cause.map_or(io::ErrorKind::Other, io::Error::kind).into()
         })
     }
 }

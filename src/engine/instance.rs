@@ -4,6 +4,7 @@ use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Cause, Event, Fields, Miss, Name, Time, Value};
+use crate::limits::BYTES_PER_INSTANCE;
 use crate::rules::{Operand, Pattern, Stage};
 use crate::sparql::Binding;
 
@@ -32,6 +33,9 @@ pub struct Instance {
     /// That of its latest event, for a stage that a deadline completes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Name>,
+    /// For how many more instances it counts, by its size when it last began to wait.
+    #[serde(default)]
+    pub bulk: usize,
 }
 
 impl Instance {
@@ -48,7 +52,14 @@ impl Instance {
             aliased,
             causes,
             chain,
+            bulk: 0,
         }
+    }
+
+    /// Its fields mostly share their terms with its causes.
+    pub fn weigh(&mut self) {
+        let causes = self.causes.iter().map(|cause| cause.fields.bytes()).sum();
+        self.bulk = self.fields.bytes().max(causes) / BYTES_PER_INSTANCE;
     }
 
     pub fn enter(&mut self, pattern: &Pattern, at: usize, now: Time) {

@@ -78,7 +78,7 @@ impl Turn<'_, '_> {
         let mut instance = Instance::new(0, fields, end);
         instance.enter(pattern, 0, self.now);
         instance.take(pattern, 0, &self.rule.key, event, self.now)?;
-        if self.memory.waiting.len() >= self.step.capacity.instances {
+        if self.memory.waiting.weight() >= self.step.capacity.instances {
             self.missed(Miss::TooManyInstances, &event.fields);
             return Ok(());
         }

@@ -149,7 +149,7 @@ impl Engine {
     pub fn fullest(&self) -> Capacity {
         let most =
             |count: fn(&Memory) -> usize| self.state.memories.iter().map(count).max().unwrap_or(0);
-        Capacity { instances: most(|it| it.waiting.len()), events: most(Memory::events) }
+        Capacity { instances: most(|it| it.waiting.weight()), events: most(Memory::events) }
     }
 
     /// Changes to other rules. Gives how much of what waited each changed or removed rule lost.

@@ -14,6 +14,8 @@ pub struct Waiting {
     /// These maps grow and are saved in the order of allocation, which spares a cache miss for each key.
     stages: Vec<IndexMap<Key, VecDeque<Instance>>>,
     count: usize,
+    #[serde(default)]
+    bulk: usize,
 }
 
 impl Waiting {
@@ -30,6 +32,11 @@ impl Waiting {
 
     pub fn len(&self) -> usize {
         self.count
+    }
+
+    /// What counts towards [`super::Capacity::instances`].
+    pub fn weight(&self) -> usize {
+        self.count + self.bulk
     }
 
     /// How many stages have ever had an instance.
@@ -51,21 +58,25 @@ impl Waiting {
         queue.get_mut(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)
     }
 
-    pub fn insert(&mut self, stage: usize, key: &Key, instance: Instance) {
+    pub fn insert(&mut self, stage: usize, key: &Key, mut instance: Instance) {
         self.stages.resize_with(self.stages.len().max(stage + 1), IndexMap::new);
         let queue =
             self.stages[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+        instance.weigh();
         self.count += 1;
+        self.bulk += instance.bulk;
         queue.insert(queue.partition_point(|older| older.id < instance.id), instance);
     }
 
     pub fn remove(&mut self, stage: usize, key: &Key, id: u64) -> Option<Instance> {
         let queue = self.stages.get_mut(stage)?.get_mut(key)?;
-        let instance = queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?);
+        let instance =
+            queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)?;
         self.count -= 1;
+        self.bulk -= instance.bulk;
         if queue.is_empty() {
             self.stages[stage].swap_remove(key);
         }
-        instance
+        Some(instance)
     }
 }

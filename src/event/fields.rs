@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Key, Name, Value};
+use super::{Key, Name, Value, share};
+
+/// What a field takes beside its text.
+const FIELD_BYTES: usize = 128;
 
 /// An event's fields, in the order in which they were first set. There are few, so it is a list.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Fields(Vec<(Name, Value)>);
 
 impl Fields {
@@ -36,6 +39,11 @@ impl Fields {
         self.0.iter().map(|(name, value)| (name, value))
     }
 
+    /// About how much memory they take.
+    pub fn bytes(&self) -> usize {
+        self.iter().map(|(_, value)| FIELD_BYTES + value.size()).sum()
+    }
+
     /// In the order of their names, in which equal rows are equal lists.
     pub fn sorted(mut self) -> Self {
         self.0.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
@@ -58,6 +66,13 @@ impl Fields {
             .zip(key)
             .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
             .collect()
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let fields = Vec::<(Name, Value)>::deserialize(deserializer)?;
+        Ok(fields.into_iter().map(|(name, value)| (share::name(name), value)).collect())
     }
 }
 

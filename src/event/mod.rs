@@ -4,6 +4,7 @@ pub mod dates;
 mod fields;
 pub mod json;
 mod miss;
+mod share;
 mod time;
 mod value;
 
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 pub use fields::{Fields, Scope};
 pub use miss::{Miss, Misses};
+pub use share::sharing;
 pub use time::{Millis, Time, parse_duration, parse_std_duration};
 pub use value::{Quad, Value};
 

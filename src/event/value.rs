@@ -41,6 +41,15 @@ impl Value {
         }
     }
 
+    /// The bytes of its IRI, label or lexical form.
+    pub fn size(&self) -> usize {
+        match &*self.0 {
+            Term::NamedNode(iri) => iri.as_str().len(),
+            Term::BlankNode(node) => node.as_str().len(),
+            Term::Literal(literal) => literal.value().len(),
+        }
+    }
+
     /// The form on disk: a tag, then the parts, the last of which may hold any text.
     pub fn encode(&self) -> String {
         match &*self.0 {
@@ -95,6 +104,7 @@ impl Serialize for Value {
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::decode(&String::deserialize(deserializer)?)
+            .map(super::share::value)
             .ok_or_else(|| de::Error::custom("not a stored RDF term"))
     }
 }

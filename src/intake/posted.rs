@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::{Rows, csv, lines};
 use crate::event::Fields;
-use crate::limits::memory::Baseline;
+use crate::limits::memory::Budget;
 use crate::limits::{Excess, check_json};
 use crate::rules::External;
 
@@ -81,8 +81,8 @@ impl Format {
 }
 
 fn all(rows: Rows<'_>) -> Result<Vec<Fields>, Unreadable> {
-    let baseline = Baseline::now();
-    rows.map(|row| baseline.check().map_err(Unreadable::Excess).and(Ok(row?.1))).collect()
+    let mut budget = Budget::open();
+    rows.map(|row| budget.check().map_err(Unreadable::Excess).and(Ok(row?.1))).collect()
 }
 
 fn cloud_event(event: &Json, rule: &External) -> Result<Posted, Unreadable> {

@@ -15,6 +15,8 @@ const JOURNAL: &str = "journal";
 const STORE: &str = "store.redb";
 const STATE: &str = "state.redb";
 const ACCOUNTS: &str = "accounts.toml";
+/// An empty file is a damaged one, and must not open the server to everybody.
+const NO_ACCOUNTS: &str = "[users]\n";
 const FILES: [&str; 4] = [JOURNAL, STORE, STATE, ACCOUNTS];
 
 #[derive(Debug, thiserror::Error)]
@@ -25,8 +27,10 @@ pub enum DirectoryError {
     Newer(u32),
     #[error("its {MANIFEST} cannot be read: {0}")]
     Manifest(#[from] toml::de::Error),
-    #[error("its file {0} is missing; restore the directory whole")]
+    #[error("its file {0} is missing or empty; restore the directory whole")]
     Incomplete(&'static str),
+    #[error("it has data and no {MANIFEST}; if a restore was cut off, delete it and restore again")]
+    Unfinished,
     #[error("it holds data; move it away, or give another --data")]
     NotEmpty,
     #[error(transparent)]
@@ -84,14 +88,18 @@ impl Directory {
         let lock = lock(path)?;
         let manifest = match fs::read_to_string(path.join(MANIFEST)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                create_files(path, DirectoryError::Incomplete(MANIFEST))?;
+                create_files(path)?;
+                disk::replace_file(&path.join(ACCOUNTS), NO_ACCOUNTS)?;
                 let manifest = Manifest::of(uuid::Uuid::new_v4().to_string());
                 manifest.write(path).map(|()| manifest)?
             }
             text => toml::from_str(&text?)?,
         };
         manifest.check()?;
-        match FILES.into_iter().find(|name| !path.join(name).exists()) {
+        let is_lost = |name: &&str| {
+            fs::metadata(path.join(name)).ok().is_none_or(|it| *name == ACCOUNTS && it.len() == 0)
+        };
+        match FILES.into_iter().find(is_lost) {
             Some(name) => Err(DirectoryError::Incomplete(name)),
             None => Ok(Self { id: manifest.id, path: path.to_owned(), _lock: lock }),
         }
@@ -105,7 +113,10 @@ impl Directory {
     ) -> Result<(), DirectoryError> {
         manifest.check()?;
         let directory = Self { id: manifest.id.clone(), path: path.to_owned(), _lock: lock(path)? };
-        create_files(path, DirectoryError::NotEmpty)?;
+        if Self::exists(path) {
+            return Err(DirectoryError::NotEmpty);
+        }
+        create_files(path)?;
         if let Err(error) = fill(&directory) {
             FILES.into_iter().try_for_each(|name| fs::remove_file(path.join(name)))?;
             return Err(error.into());
@@ -134,10 +145,12 @@ fn lock(path: &Path) -> Result<File, DirectoryError> {
 }
 
 /// The manifest comes after these, so a crash on the way leaves a directory that is new or refused.
-fn create_files(path: &Path, if_filled: DirectoryError) -> Result<(), DirectoryError> {
+fn create_files(path: &Path) -> Result<(), DirectoryError> {
     for name in FILES {
-        if File::options().create(true).append(true).open(path.join(name))?.metadata()?.len() > 0 {
-            return Err(if_filled);
+        let size =
+            File::options().create(true).append(true).open(path.join(name))?.metadata()?.len();
+        if size > 0 && (name, size) != (ACCOUNTS, NO_ACCOUNTS.len() as u64) {
+            return Err(DirectoryError::Unfinished);
         }
     }
     Ok(())

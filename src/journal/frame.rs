@@ -3,7 +3,7 @@
 //! A frame is three little-endian 64-bit numbers (length, number, synced), the CRC-32 of the
 //! payload, the CRC-32 of those 28 bytes, and the payload.
 
-const HEADER: usize = 32;
+pub const HEADER: usize = 32;
 
 pub struct Frame<'a> {
     /// Counts up from 1 over the life of the data directory.

@@ -7,6 +7,7 @@ use std::io;
 
 pub use directory::{Directory, DirectoryError, Files, Manifest};
 pub use frame::Frame;
+use frame::HEADER;
 
 use crate::disk::{DiskError, Medium, Result};
 
@@ -32,33 +33,37 @@ impl Journal {
         after: u64,
         mut replay: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Self> {
-        let mut bytes = vec![0; file.len()? as usize];
-        file.read(0, &mut bytes)?;
-        let (mut end, mut last) = (0, after);
-        while let Some(frame) = Frame::read(&bytes[end..]) {
+        let (length, mut end, mut last) = (file.len()?, 0, after);
+        let read = |start: u64, size: u64| {
+            let mut bytes = vec![0; size.min(length - start) as usize];
+            file.read(start, &mut bytes).map(|()| bytes)
+        };
+        while let Some(size) = read(end, HEADER as u64)?.first_chunk().and_then(Frame::length)
+            && let Some(frame) = Frame::read(&read(end, size.saturating_add(HEADER as u64))?)
+        {
             if frame.number > last + 1 {
                 return Err(DiskError::Damaged(format!("the journal lacks entry {}", last + 1)));
             } else if frame.number > last {
                 replay(frame.payload)?;
                 last = frame.number;
             }
-            end += frame.size();
+            end += frame.size() as u64;
         }
         // A crash may tear whatever was not synced. It cannot tear what a later frame vouches for.
-        let mut later = (end..bytes.len()).filter_map(|start| Frame::read(&bytes[start..]));
-        if later.any(|frame| frame.synced > end as u64) {
+        let rest = read(end, length)?;
+        let mut later = (0..rest.len()).filter_map(|start| Frame::read(&rest[start..]));
+        if later.any(|frame| frame.synced > end) {
             return Err(DiskError::Damaged(format!(
                 "the journal fails its checksum at byte {end}"
             )));
         }
-        if end < bytes.len() {
+        if let size @ 1.. = rest.len() {
             tracing::warn!(
-                "the last {} bytes of the journal were not written whole, and are cut off",
-                bytes.len() - end
+                "the last {size} bytes of the journal were not written whole, and are cut off"
             );
         }
         let mut journal = Self { file, length: 0, synced: 0, last };
-        journal.cut(end as u64)?;
+        journal.cut(end)?;
         Ok(journal)
     }
 

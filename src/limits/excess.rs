@@ -21,8 +21,13 @@ pub struct Excess {
 
 impl Excess {
     pub fn new(setting: &'static str, what: impl Display) -> Self {
-        Self::count(setting);
         Self { setting, what: what.to_string() }
+    }
+
+    /// For when it is certain to be told, which a request that is tried again or passed on is not.
+    pub fn counted(self) -> Self {
+        Self::count(self.setting);
+        self
     }
 
     /// For a limit that there is nobody to tell of.

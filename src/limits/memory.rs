@@ -12,11 +12,15 @@ use mimalloc::MiMalloc;
 use super::Excess;
 
 /// Work that takes less than this is never stopped, so the server answers while a large request fails.
-const SMALL: usize = 4 << 20;
+const SMALL: usize = 1 << 20;
+/// How many of the largest terms fit into the limit. Each reader of one makes several copies.
+const LARGEST_TERMS: usize = 64;
 /// What the allocator adds to a block, on average.
 const OVERHEAD: isize = 8;
 
 static USED: AtomicIsize = AtomicIsize::new(0);
+/// What all running work may take before it is next checked.
+static CLAIMED: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 
 thread_local! {
@@ -24,7 +28,7 @@ thread_local! {
     static OWN: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
     /// How far those two may differ. It spares most allocations a write that all threads share.
     static SLACK: Cell<usize> = const { Cell::new(64 << 10) };
-    /// The largest block that it has grown since its last [`Baseline`].
+    /// The largest block that it has grown since the last [`Budget`] was opened.
     static GROWN: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -88,16 +92,21 @@ pub fn allowed() -> usize {
         ProcessRefreshKind::nothing(),
     );
     let groups = [system.cgroup_limits(), system.process(own).and_then(|it| it.cgroup_limits())];
-    let bounds =
-        groups.into_iter().flatten().map(|it| it.total_memory).chain([system.total_memory()]);
+    let bounds = groups.into_iter().flatten().map(|it| it.total_memory);
+    let bounds = bounds.chain([system.total_memory()]).filter(|it| *it > 0);
+    bounds.filter_map(|it| it.try_into().ok()).fold(address_space(), usize::min)
+}
+
+/// What `ulimit` allows. Unlike the other bounds, it counts the unused part of each thread's stack.
+pub fn address_space() -> usize {
     #[cfg(unix)]
     let bounds = {
         use rustix::process::{Resource, getrlimit};
-        bounds.chain(
-            [Resource::Data, Resource::As].into_iter().filter_map(|it| getrlimit(it).current),
-        )
+        [Resource::Data, Resource::As].map(|it| getrlimit(it).current)
     };
-    bounds.filter(|it| *it > 0).min().and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX)
+    #[cfg(not(unix))]
+    let bounds: [Option<u64>; 0] = [];
+    bounds.into_iter().flatten().min().and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX)
 }
 
 pub fn set_limit(bytes: usize) {
@@ -114,7 +123,17 @@ pub fn has_room() -> Result<(), Excess> {
 
 /// Asks for room before work that cannot be stopped on the way.
 pub fn afford(bytes: usize) -> Result<(), Excess> {
-    if bytes < SMALL { Ok(()) } else { fits(bytes) }
+    if bytes < SMALL { Ok(()) } else { fits(bytes.saturating_add(CLAIMED.load(Relaxed))) }
+}
+
+/// Refuses to keep a term that could not be read again within the limit.
+pub fn afford_term(bytes: usize) -> Result<(), Excess> {
+    let most = LIMIT.load(Relaxed) / LARGEST_TERMS;
+    if bytes > most {
+        let what = format!("a term has {bytes} bytes, and the server's memory allows for {most}");
+        return Err(Excess::new("max-memory", what));
+    }
+    afford(4 * bytes)
 }
 
 fn fits(bytes: usize) -> Result<(), Excess> {
@@ -128,23 +147,39 @@ fn fits(bytes: usize) -> Result<(), Excess> {
     ))
 }
 
-/// What this thread had taken when some work began.
-#[derive(Clone, Copy)]
-pub struct Baseline(isize);
+/// The memory of some work that this thread does, and that can be stopped.
+pub struct Budget {
+    /// What the thread had taken before.
+    start: isize,
+    claim: usize,
+}
 
-impl Baseline {
-    pub fn now() -> Self {
+impl Budget {
+    pub fn open() -> Self {
         GROWN.set(0);
-        Self(OWN.get().0)
+        Self { start: OWN.get().0, claim: 0 }
     }
 
     /// Fails if memory is short, and the work has had a part in that. A list or a string that has grown
-    /// may double again before the next check.
-    pub fn check(self) -> Result<(), Excess> {
-        if OWN.get().0.wrapping_sub(self.0) < SMALL as isize {
-            Ok(())
-        } else {
-            fits(2 * GROWN.get())
+    /// may double again before the next check, on all threads at once, so it claims the room for that.
+    pub fn check(&mut self) -> Result<(), Excess> {
+        if OWN.get().0.wrapping_sub(self.start) < SMALL as isize {
+            return Ok(());
         }
+        self.claim(2 * GROWN.get());
+        fits(CLAIMED.load(Relaxed))
+    }
+
+    fn claim(&mut self, bytes: usize) {
+        if bytes != self.claim {
+            CLAIMED.fetch_add(bytes.wrapping_sub(self.claim), Relaxed);
+            self.claim = bytes;
+        }
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.claim(0);
     }
 }

@@ -23,6 +23,10 @@ pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
 pub const ENTITY_GROWTH: usize = 16;
 /// How many attributes an XML element may have, and how many namespaces may be in scope.
 pub const XML_NAMES: usize = 1_000;
+/// What `max-instances` and `max-window` allow for each, and for how much more it counts once more. An
+/// event may be alone in its key's window.
+pub const BYTES_PER_INSTANCE: usize = 2 << 10;
+pub const BYTES_PER_EVENT: usize = 4 << 10;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.

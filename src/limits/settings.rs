@@ -6,13 +6,8 @@ use std::time::Duration;
 use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
 
-use super::{Cap, memory};
+use super::{BYTES_PER_EVENT, BYTES_PER_INSTANCE, Cap, memory};
 use crate::event::parse_std_duration;
-
-/// What the defaults of `max-instances` and `max-window` allow for each. An event may be alone in its
-/// key's window.
-const BYTES_PER_INSTANCE: usize = 2 << 10;
-const BYTES_PER_EVENT: usize = 4 << 10;
 
 #[derive(Clone, Debug, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -5,12 +5,9 @@ use std::time::Duration;
 use spargebra::Query;
 use url::Url;
 
-use crate::action::{Message, Reach, Rejection, Reply};
+use crate::action::{self, Message, Reach, Rejection, Reply};
 use crate::event::{Fields, Name, Time};
-use crate::limits::Limits;
-use crate::sparql::EVALUATOR;
-use crate::sparql::guard::Deadline;
-use crate::store::{self, Store};
+use crate::store::Store;
 
 const OFFLINE: &str = "a replay reaches no other server";
 
@@ -39,15 +36,7 @@ impl Reach for Offline {
         _: bool,
         timeout: Duration,
     ) -> Result<Vec<Fields>, Rejection> {
-        let snapshot = self.store.snapshot().map_err(Rejection::last)?;
-        store::rows(
-            snapshot.tables(),
-            &EVALUATOR,
-            query,
-            Deadline::after(timeout),
-            Limits::default().rows(),
-        )
-        .map_err(Rejection::last)
+        action::rows_in(&self.store, query, timeout)
     }
 
     async fn send(&self, _: Message) -> Result<Reply, Rejection> {

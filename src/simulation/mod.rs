@@ -58,8 +58,11 @@ pub fn frames() -> Vec<Vec<u8>> {
             world.call_as(number, workload::Call::random(&mut random, number));
         }
         world.rest();
-        Journal::open(world.drive.files().journal, 0, |frame| Ok(frames.push(frame.to_vec())))
-            .unwrap();
+        Journal::open(world.drive.files().journal, 0, |frame| {
+            frames.push(frame.to_vec());
+            Ok(())
+        })
+        .unwrap();
     }
     frames
 }

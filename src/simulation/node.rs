@@ -12,7 +12,9 @@ use url::Url;
 
 use super::drive::Drive;
 use super::outside::Outside;
-use crate::action::{Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update};
+use crate::action::{
+    self, Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update,
+};
 use crate::commit::{
     Arrival, By, CommitError, Committer, Dataset, Durable, Errand, Feed, Input, Proxy, Queue, Work,
     Writer,
@@ -22,9 +24,7 @@ use crate::event::{Fields, Name, Time};
 use crate::limits::Limits;
 use crate::outbox::{History, Notice};
 use crate::rules::{Action, RuleSet};
-use crate::sparql::guard::Deadline;
 use crate::sparql::{EVALUATOR, Spelling};
-use crate::store;
 use crate::upstream::{Credentials, Fault, Options, Transport, Upstream};
 
 pub struct Node {
@@ -178,15 +178,7 @@ impl Reach for Link {
         timeout: Duration,
     ) -> Result<Vec<Fields>, Rejection> {
         self.outside.dawdle().await;
-        let snapshot = self.data.store.snapshot().map_err(Rejection::last)?;
-        store::rows(
-            snapshot.tables(),
-            &EVALUATOR,
-            query,
-            Deadline::after(timeout),
-            Limits::default().rows(),
-        )
-        .map_err(Rejection::last)
+        action::rows_in(&self.data.store, query, timeout)
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::limits::Excess;
-use crate::limits::memory::Baseline;
+use crate::limits::memory::Budget;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Stopped {
@@ -64,14 +64,14 @@ pub fn is_cancelled() -> bool {
 thread_local! {
     static CANCEL: RefCell<Cancel> = RefCell::default();
     static DEADLINE: Cell<Option<Deadline>> = const { Cell::new(None) };
-    static BASELINE: Cell<Option<Baseline>> = const { Cell::new(None) };
+    static BUDGET: RefCell<Option<Budget>> = const { RefCell::new(None) };
     static TICKS: Cell<u8> = const { Cell::new(0) };
 }
 
 /// Runs an evaluation until it ends, calls [`stop`], or calls [`tick`] past the deadline.
 pub fn run<T>(deadline: Deadline, evaluate: impl FnOnce() -> T) -> Result<T, Stopped> {
     DEADLINE.set(Some(deadline));
-    BASELINE.set(Some(Baseline::now()));
+    BUDGET.set(Some(Budget::open()));
     let result = catch_unwind(AssertUnwindSafe(evaluate));
     disarm();
     result.map_err(|cause| match cause.downcast() {
@@ -87,7 +87,7 @@ pub fn time_left() -> Option<Duration> {
 
 /// Marks a small step of work. Now and then it reads the clock.
 pub fn tick() {
-    if let Some(Err(excess)) = BASELINE.get().map(Baseline::check) {
+    if let Some(Err(excess)) = BUDGET.with_borrow_mut(|it| it.as_mut().map(Budget::check)) {
         stop(excess.into());
     }
     if TICKS.replace(TICKS.get().wrapping_add(1)) == 0
@@ -108,5 +108,5 @@ pub fn stop(why: Stopped) -> ! {
 
 fn disarm() {
     DEADLINE.set(None);
-    BASELINE.set(None);
+    BUDGET.set(None);
 }

@@ -8,6 +8,7 @@ use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
 use super::{Context, Operation, Refusal, Target};
 use crate::disk::Result;
 use crate::event::Quad;
+use crate::limits::memory;
 
 /// Whether each item was present before and after, in the order in which they were touched.
 pub type Touched = IndexMap<Item, (bool, bool)>;
@@ -100,6 +101,8 @@ impl<E: Edit> Execution<'_, E> {
             {
                 return Err(Refusal::NoLanguage);
             }
+            let mut kept = quad.terms().into_iter().flatten().filter(|_| present);
+            kept.try_for_each(|term| memory::afford_term(term.size()))?;
             self.editor.check(quad, present)?;
             let Some(ids) = self.editor.ids(quad, present)? else { continue };
             if present && std::mem::replace(&mut known_graph, ids[0]) != ids[0] {

@@ -11,7 +11,9 @@ use url::Url;
 use super::file::Test;
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
-use crate::action::{Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update};
+use crate::action::{
+    self, Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update,
+};
 use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
 use crate::event::{Event, Fields, Name, Time, json};
@@ -19,9 +21,8 @@ use crate::intake::external;
 use crate::limits::Limits;
 use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, RuleSet};
-use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Spelling};
-use crate::store::{self, Refusal, Request, Store};
+use crate::store::{Refusal, Request, Store};
 
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
@@ -123,10 +124,7 @@ impl Reach for World<'_> {
         _: bool,
         timeout: Duration,
     ) -> Result<Vec<Fields>, Rejection> {
-        let (snapshot, most) =
-            (self.store.snapshot().map_err(Rejection::last)?, self.writer.limits.rows());
-        store::rows(snapshot.tables(), &sparql::EVALUATOR, query, Deadline::after(timeout), most)
-            .map_err(Rejection::last)
+        action::rows_in(&self.store, query, timeout)
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

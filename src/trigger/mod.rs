@@ -17,7 +17,7 @@ use spareval::QueryEvaluator;
 use spargebra::Query;
 
 use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace, Value};
-use crate::limits::memory::Baseline;
+use crate::limits::memory::Budget;
 use crate::limits::{CHANGE_QUADS, Cap, Excess, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{Kind, On, RuleSet};
 use crate::sparql::guard::{Deadline, Stopped};
@@ -71,7 +71,7 @@ impl Triggers {
             detected: Detected::default(),
             listings: BTreeMap::new(),
             time_left: HashMap::new(),
-            baseline: Baseline::now(),
+            budget: Budget::open(),
         };
         // Everything about removed quads comes first, so the store changes sides only twice.
         for on in [On::Delete, On::Change] {
@@ -123,7 +123,7 @@ struct Run<'a, 'b, 'r, E> {
     listings: BTreeMap<usize, IndexMap<Key, Vec<Listing>>>,
     /// How long each rule's queries may still hold up this request, and all writes behind it.
     time_left: HashMap<usize, Duration>,
-    baseline: Baseline,
+    budget: Budget,
 }
 
 impl<E: Edit> Run<'_, '_, '_, E> {
@@ -159,7 +159,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
                 Ok(Err(why)) => self.occasion.misses.missed(&rule.name, why, &found.fields),
                 Err(error) => self.fail(position, found.fields, error),
             }
-            self.baseline.check()?;
+            self.budget.check()?;
         }
         Ok(())
     }
@@ -178,8 +178,9 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         self.occasion.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
         let cause = match error {
             QueryError::Stopped(Stopped::Timeout(_)) => {
-                Excess::new("trigger-timeout", error).to_string()
+                Excess::new("trigger-timeout", error).counted().to_string()
             }
+            QueryError::Stopped(Stopped::Excess(excess)) => excess.counted().to_string(),
             error => error.to_string(),
         };
         self.detected.undecided.push((event, cause));

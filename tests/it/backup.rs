@@ -96,6 +96,10 @@ fn a_wrong_backup_or_place_is_refused_and_nothing_is_left_of_the_attempt() {
         assert_has(&run(&server, 1, "restore bad --data new"), &[cause]);
     }
     run(&server, 0, "restore b --data new");
+    fs::remove_file(server.file("new/triplewire.toml")).unwrap();
+    for command in ["restore b --data new", "serve --listen 127.0.0.1:0 --data new"] {
+        assert_has(&run(&server, 1, command), &["if a restore was cut off, delete it"]);
+    }
 }
 
 /// `tests/formats/README.md` says what they hold.

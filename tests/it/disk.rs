@@ -68,3 +68,24 @@ fn a_database_that_was_emptied_is_not_taken_for_a_new_one() {
         assert_has(&refusal(&server), &["damaged", "commit 1"]);
     }
 }
+
+#[test]
+fn an_emptied_list_of_accounts_does_not_open_the_server() {
+    let mut server = Server::start(EVERY_QUAD, &[]);
+    server.kill();
+    fs::write(server.file("triplewire-data/accounts.toml"), "").unwrap();
+    assert_has(&refusal(&server), &["accounts.toml is missing or empty"]);
+}
+
+#[test]
+fn overwritten_pages_are_reported_as_damage() {
+    for file in ["store.redb", "state.redb"] {
+        let mut server = Server::start(EVERY_QUAD, &[]);
+        server.terminate();
+        let path = server.file("triplewire-data").join(file);
+        let mut bytes = fs::read(&path).unwrap();
+        bytes[4_096..].fill(7);
+        fs::write(path, bytes).unwrap();
+        assert_has(&refusal(&server), &["damaged", "restore a backup"]);
+    }
+}

@@ -129,6 +129,52 @@ fn work_that_would_exhaust_the_memory_is_stopped() {
     assert_eq!(server.rows("SELECT ?o { ?s ?p ?o }"), ["1"]);
 }
 
+const PAIRS: &str = r#":B a ev:AtomicEvent ; ev:on ev:External .
+    :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
+
+fn large(keys: std::ops::Range<u64>) -> Json {
+    keys.map(|k| json!({"k": k, "text": format!("{k}{}", "x".repeat(20_000))})).collect()
+}
+
+#[test]
+fn a_rule_with_large_events_is_full_before_the_memory_is() {
+    let window = r#":Day a ev:Stream ; ev:from :A ; ev:range "P1D" ; ev:select "SELECT (COUNT(*) AS ?n) {}" ."#;
+    let flags = ["--max-instances", "100", "--max-window", "100"];
+    let server = Server::start(&[A, PAIRS, window].concat(), &flags);
+    server.event("A", large(0..30));
+    assert_eq!([hits(&server, "max-instances"), hits(&server, "max-window")], [20, 10]);
+    server.event("B", keys(0..10));
+    assert_eq!(server.metric("limit_used{setting=\"max-instances\"}"), 0);
+}
+
+#[test]
+fn full_memory_refuses_only_what_would_add_to_it_and_a_restart_takes_no_more() {
+    let flags = ["--max-memory", "60000000", "--max-instances", "1000000"];
+    let mut server = Server::start(&[A, PAIRS].concat(), &flags);
+    let post = |first: u64| {
+        server.post("/-/events/A", "application/json", large(first..first + 10).to_string())
+    };
+    let refusal = (0..10_000).step_by(10).map(post).find(|it| it.status != 202).unwrap();
+    refusal.expect(507, "more state in Pairs, while memory is full (max-memory)");
+    assert_has(&server.log(), &["ERROR some writes and events are refused"]);
+    server.event("B", keys([0]));
+    server.update("INSERT DATA { :a :p 1 }");
+    assert_eq!(server.firings("Pairs").len(), 1);
+    server.restart();
+    assert!(server.metric("open_instances{rule=\"Pairs\"}") > 2_000);
+    assert!(server.metric("limit_used{setting=\"max-memory\"}") < 65_000_000);
+}
+
+#[test]
+fn a_term_that_would_be_too_large_to_read_is_refused() {
+    let (server, text) = (Server::start(A, &["--max-memory", "64000000"]), "x".repeat(1_000_001));
+    server
+        .try_update(&format!("INSERT DATA {{ :a :p '{text}' }}"))
+        .expect(507, "a term has 1000001 bytes");
+    server.post("/-/events/A", "text/csv", format!("k\n{text}")).expect(507, "allows for 1000000");
+    server.update(&format!("INSERT DATA {{ :a :p '{}' }}", &text[1..]));
+}
+
 #[test]
 fn connections_past_the_limit_are_told_so() {
     let server = Server::start("", &["--max-connections", "2"]);
@@ -159,7 +205,7 @@ fn slow_clients_lose_their_connections() {
     eventually("their places", || {
         (used("max-connections") == 1 && used("max-queries") == 0).then_some(())
     });
-    assert!(hits(&server, "client-timeout") >= 2);
+    assert_eq!(hits(&server, "client-timeout"), 2, "an idle connection is no slow client");
     drop(deaf);
 }
 

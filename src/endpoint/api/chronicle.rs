@@ -12,6 +12,7 @@ use crate::commit::Core;
 use crate::endpoint::App;
 use crate::endpoint::failure::Result;
 use crate::event::{Cause, Fields, Name, Quad, Value};
+use crate::limits::memory::Budget;
 use crate::outbox::Notice;
 use crate::rules::{EV, RuleSet};
 use crate::store::{Operation, Store};
@@ -54,7 +55,7 @@ impl Chronicle {
         while let Some((_, quads)) = shown.firings.pop_front_if(|(number, _)| *number <= oldest) {
             removed.extend(quads);
         }
-        let end = app.history.progress.borrow().last_firing;
+        let (end, mut budget) = (app.history.progress.borrow().last_firing, Budget::open());
         while let Some(after) = next.filter(|after| *after < end) {
             let page = app.history.firings(None, after, most)?;
             for notice in page.items {
@@ -62,6 +63,7 @@ impl Chronicle {
                 added.extend(quads.clone());
                 shown.firings.push_back((notice.event.number, quads));
             }
+            budget.check()?;
             next = page.next;
         }
         shown.store.execute(

@@ -16,7 +16,7 @@ use crate::accounts::{Caller, Right};
 use crate::commit::Input;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
-use crate::event::{Event, Name, Time, Trace, Witness, digest};
+use crate::event::{Event, Fields, Name, Time, Trace, Witness, digest};
 use crate::intake::{Format, Posted, Unreadable, external};
 use crate::limits::memory;
 use crate::rules::External;
@@ -31,7 +31,9 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     let witness = waits.then(|| Arc::new(move |firing| drop(tell.send(firing))) as Witness);
     let prepared = app.prepare(move |app| {
         let posted = read(&request, external(&app.rulebook.rules(), &rule)?)?;
-        let count: usize = posted.iter().map(|group| group.events.len()).sum();
+        let events = || posted.iter().flat_map(|group| &group.events);
+        events().flat_map(Fields::iter).try_for_each(|(_, it)| memory::afford_term(it.size()))?;
+        let count = events().count();
         memory::afford(count * 2 * size_of::<Event>())?;
         Ok((input(posted, rule.into(), &request, witness), count))
     });

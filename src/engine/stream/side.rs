@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Fields, Key, Time};
+use crate::limits::BYTES_PER_EVENT;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Side {
@@ -14,6 +15,9 @@ pub struct Side {
     pub seen: HashMap<Key, VecDeque<u64>>,
     /// How many events make rows, whether they are kept or not.
     pub size: u64,
+    /// For how many more events the large ones count.
+    #[serde(default)]
+    bulk: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +34,19 @@ pub struct Entry {
 }
 
 impl Side {
+    pub fn insert(&mut self, number: u64, entry: Entry) {
+        self.bulk += entry.fields.bytes() / BYTES_PER_EVENT;
+        self.entries.insert(number, entry);
+    }
+
+    pub fn remove(&mut self, number: u64) -> Option<Entry> {
+        self.entries.remove(&number).inspect(|it| self.bulk -= it.fields.bytes() / BYTES_PER_EVENT)
+    }
+
+    pub fn weight(&self) -> usize {
+        self.entries.len().max(self.seen.len()) + self.bulk
+    }
+
     pub fn shown(&self) -> impl Iterator<Item = (u64, &Entry)> {
         self.entries.iter().filter(|(_, it)| !it.is_hidden).map(|(number, it)| (*number, it))
     }

@@ -32,8 +32,7 @@ impl Window {
 
     /// How many events, values, groups or rows it keeps, whichever is most.
     pub fn weight(&self) -> usize {
-        let events = self.sides.iter().map(|it| it.entries.len().max(it.seen.len())).sum();
-        self.table.weight().max(events)
+        self.table.weight().max(self.sides.iter().map(Side::weight).sum())
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -178,14 +177,14 @@ impl Window {
             self.move_rows(cx, side, number, &entry, Move::In { is_passive: inlet.is_passive });
         }
         if cx.stream.keeps_events(inlet) {
-            self.sides[side].entries.insert(number, entry);
+            self.sides[side].insert(number, entry);
         } else if !cx.stream.keeps_rows() {
             self.sides[side].size = 0;
         }
     }
 
     fn leave(&mut self, cx: &Context<'_>, side: usize, number: u64) {
-        let Some(entry) = self.sides[side].entries.remove(&number) else { return };
+        let Some(entry) = self.sides[side].remove(number) else { return };
         let next = self.sides[side].forget(&entry.identity);
         if !entry.is_hidden {
             self.move_rows(cx, side, number, &entry, Move::Out);
@@ -194,10 +193,10 @@ impl Window {
     }
 
     fn hide(&mut self, cx: &Context<'_>, side: usize, number: u64, is_hidden: bool) {
-        let Some(entry) = self.sides[side].entries.remove(&number) else { return };
+        let Some(entry) = self.sides[side].remove(number) else { return };
         let way = if is_hidden { Move::Out } else { Move::In { is_passive: false } };
         self.move_rows(cx, side, number, &entry, way);
-        self.sides[side].entries.insert(number, Entry { is_hidden, ..entry });
+        self.sides[side].insert(number, Entry { is_hidden, ..entry });
     }
 
     /// A row is made anew when it leaves, so that a join need not store its pairs.

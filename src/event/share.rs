@@ -1,0 +1,46 @@
+//! Makes equal terms and names share their memory again when they are read from disk.
+//!
+//! They are written once for each use. Without this, a state could be too large to load that had
+//! fitted before.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::hash::Hash;
+
+use super::{Name, Value};
+
+#[derive(Default)]
+struct Seen {
+    values: HashSet<Value>,
+    names: HashSet<Name>,
+}
+
+thread_local! {
+    static SEEN: RefCell<Option<Seen>> = const { RefCell::new(None) };
+}
+
+/// It holds for all that `read` deserializes.
+pub fn sharing<T>(read: impl FnOnce() -> T) -> T {
+    SEEN.set(Some(Seen::default()));
+    let result = read();
+    SEEN.take();
+    result
+}
+
+pub fn value(value: Value) -> Value {
+    first(value, |seen| &mut seen.values)
+}
+
+pub fn name(name: Name) -> Name {
+    first(name, |seen| &mut seen.names)
+}
+
+fn first<T: Clone + Eq + Hash>(item: T, kind: fn(&mut Seen) -> &mut HashSet<T>) -> T {
+    SEEN.with_borrow_mut(|seen| {
+        let Some(seen) = seen.as_mut().map(kind) else { return item };
+        seen.get(&item).cloned().unwrap_or_else(|| {
+            seen.insert(item.clone());
+            item
+        })
+    })
+}
