@@ -29,7 +29,9 @@ pub enum DirectoryError {
     Manifest(#[from] toml::de::Error),
     #[error("its file {0} is missing or empty; restore the directory whole")]
     Incomplete(&'static str),
-    #[error("it has data and no {MANIFEST}; if a restore was cut off, delete it and restore again")]
+    #[error(
+        "its file {MANIFEST} is missing; put it back, or if a restore was cut off, delete the directory"
+    )]
     Unfinished,
     #[error("it holds data; move it away, or give another --data")]
     NotEmpty,

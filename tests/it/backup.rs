@@ -98,7 +98,7 @@ fn a_wrong_backup_or_place_is_refused_and_nothing_is_left_of_the_attempt() {
     run(&server, 0, "restore b --data new");
     fs::remove_file(server.file("new/triplewire.toml")).unwrap();
     for command in ["restore b --data new", "serve --listen 127.0.0.1:0 --data new"] {
-        assert_has(&run(&server, 1, command), &["if a restore was cut off, delete it"]);
+        assert_has(&run(&server, 1, command), &["if a restore was cut off, delete the directory"]);
     }
 }
 
