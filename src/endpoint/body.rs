@@ -56,9 +56,9 @@ async fn collect(body: &mut Body, cap: Cap, patience: Duration) -> Result<Bytes>
             .filter(|size| *size <= cap.most)
             .ok_or_else(|| too_large(cap))?;
         if size > bytes.capacity() {
-            let capacity = cap.most.min(2 * size);
-            memory::afford(capacity)?;
-            bytes.reserve_exact(capacity - bytes.len());
+            let more = cap.most.min(2 * size) - bytes.len();
+            memory::afford(more)?;
+            bytes.reserve_exact(more);
         }
         bytes.extend_from_slice(&data);
     }

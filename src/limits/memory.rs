@@ -94,10 +94,11 @@ pub fn allowed() -> usize {
     let groups = [system.cgroup_limits(), system.process(own).and_then(|it| it.cgroup_limits())];
     let bounds = groups.into_iter().flatten().map(|it| it.total_memory);
     let bounds = bounds.chain([system.total_memory()]).filter(|it| *it > 0);
-    bounds.filter_map(|it| it.try_into().ok()).fold(address_space(), usize::min)
+    bounds.filter_map(|it| it.try_into().ok()).fold(address_space() / 3 * 2, usize::min)
 }
 
-/// What `ulimit` allows. Unlike the other bounds, it counts the unused part of each thread's stack.
+/// What `ulimit` allows. Unlike the other bounds, it counts unused stacks, and what the allocator has
+/// mapped but freed.
 pub fn address_space() -> usize {
     #[cfg(unix)]
     let bounds = {

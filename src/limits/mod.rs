@@ -23,10 +23,10 @@ pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
 pub const ENTITY_GROWTH: usize = 16;
 /// How many attributes an XML element may have, and how many namespaces may be in scope.
 pub const XML_NAMES: usize = 1_000;
-/// What `max-instances` and `max-window` allow for each, and for how much more it counts once more. An
-/// event may be alone in its key's window.
-pub const BYTES_PER_INSTANCE: usize = 2 << 10;
-pub const BYTES_PER_EVENT: usize = 4 << 10;
+/// For how many bytes of its events an instance counts once more towards `max-instances`, and an event
+/// towards `max-window`. Their defaults allow twice that for each, which leaves memory for other rules.
+pub const BYTES_PER_INSTANCE: usize = 1 << 10;
+pub const BYTES_PER_EVENT: usize = 2 << 10;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.

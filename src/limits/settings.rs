@@ -136,11 +136,11 @@ impl Limits {
     }
 
     pub fn max_instances(&self) -> usize {
-        self.max_instances.unwrap_or(self.max_memory / BYTES_PER_INSTANCE)
+        self.max_instances.unwrap_or(self.max_memory / 2 / BYTES_PER_INSTANCE)
     }
 
     pub fn max_window(&self) -> usize {
-        self.max_window.unwrap_or(self.max_memory / BYTES_PER_EVENT)
+        self.max_window.unwrap_or(self.max_memory / 2 / BYTES_PER_EVENT)
     }
 
     /// Each setting with its value. A duration is in seconds.

@@ -139,7 +139,7 @@ fn large(keys: std::ops::Range<u64>) -> Json {
 #[test]
 fn a_rule_with_large_events_is_full_before_the_memory_is() {
     let window = r#":Day a ev:Stream ; ev:from :A ; ev:range "P1D" ; ev:select "SELECT (COUNT(*) AS ?n) {}" ."#;
-    let flags = ["--max-instances", "100", "--max-window", "100"];
+    let flags = ["--max-instances", "200", "--max-window", "200"];
     let server = Server::start(&[A, PAIRS, window].concat(), &flags);
     server.event("A", large(0..30));
     assert_eq!([hits(&server, "max-instances"), hits(&server, "max-window")], [20, 10]);
