@@ -10,6 +10,8 @@ use support::harness::{EVERY_QUAD, PREFIXES, Receiver, Server};
 use support::{peak_megabytes, seconds};
 use tempfile::TempDir;
 
+/// They show what else takes memory.
+const SMALL_CACHES: [&str; 2] = ["--max-memory", "500000000"];
 const KEYED: &str =
     r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "k" ; ev:partitionBy "?k" ."#;
 
@@ -20,7 +22,12 @@ fn main() {
     println!(
         "| Case | 100,000 | 1,000,000 | Ratio of time | Ratio of memory |\n|---|---|---|---|---|"
     );
-    let cases = [quads, instances, |size| backlog(size, 100), |size| backlog(size, 10_000)];
+    let cases = [
+        quads,
+        instances,
+        |size| backlog(size, 10_000, &[]),
+        |size| backlog(size, 100, &SMALL_CACHES),
+    ];
     for case in cases {
         let mut rounds = [(); 3].map(|()| case(100_000));
         rounds.sort_by(|a, b| a[0].1.total_cmp(&b[0].1));
@@ -72,11 +79,10 @@ fn instances(size: usize) -> Figures {
     vec![open, restart]
 }
 
-fn backlog(size: usize, at_once: usize) -> Figures {
+fn backlog(size: usize, at_once: usize, flags: &[&str]) -> Figures {
     let receiver = Receiver::down();
     let rules = format!("{KEYED} :A ev:takeAction [ {} ] .", receiver.action());
-    // With small caches it shows what else takes memory.
-    let mut server = Server::start(&rules, &["--max-memory", "500000000"]);
+    let mut server = Server::start(&rules, flags);
     let name = format!("Firings of as many keys, receiver down, {at_once} a request");
     let queue = measure(&name, &mut server, |it| post_keys(it, size, at_once));
     let restart = measure("Start with them after `kill -9`", &mut server, Server::restart);

@@ -74,6 +74,7 @@ impl Core {
             Record::Order(time, order) => applied.count = out.obey(order, time, engine),
             Record::Settled(time, outcome) => drop(out.keep(|ledger| ledger.settle(outcome, time))),
         }
+        out.keep(Ledger::file_firings);
         out.result.map(|()| applied)
     }
 }

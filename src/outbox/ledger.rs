@@ -1,23 +1,26 @@
-//! Changes the outbox within one transaction: firings, changes and the ids of posted events.
+//! Changes the outbox within one transaction: changes, and the ids of posted events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-use redb::{ReadableTable, ReadableTableMetadata, Table, WriteTransaction};
+use redb::{ReadableTable, Table, WriteTransaction};
 
 use super::tables::*;
 use super::{Lane, Notice, Outbox};
 use crate::disk::{Result, encode};
-use crate::engine::{Firing, Occasion};
-use crate::event::Time;
+use crate::event::{Name, Time};
 
 pub struct Ledger<'t> {
     pub(super) outbox: &'t mut Outbox,
     pub(super) transaction: &'t WriteTransaction,
-    firings: Table<'t, u64, (&'static str, &'static [u8])>,
-    by_rule: Table<'t, (&'static str, u64), ()>,
+    pub(super) firings: Table<'t, u64, (&'static str, &'static [u8])>,
+    pub(super) by_rule: Table<'t, (&'static str, u64), ()>,
     pub(super) pending: Table<'t, u64, &'static [u8]>,
     pub(super) lanes: Table<'t, (Lane, u64, u64), i64>,
     pub(super) turns: Table<'t, Turn<'static>, Lane>,
+    /// The firings of the record at hand that are not in the tables yet.
+    pub(super) latest: VecDeque<Notice>,
+    /// The number of each rule's last firing that later ones pushed out of those.
+    pub(super) passed: BTreeMap<Name, u64>,
 }
 
 impl<'t> Ledger<'t> {
@@ -30,28 +33,13 @@ impl<'t> Ledger<'t> {
             pending: transaction.open_table(PENDING)?,
             lanes: transaction.open_table(LANES)?,
             turns: transaction.open_table(TURNS)?,
+            latest: VecDeque::new(),
+            passed: BTreeMap::new(),
         })
     }
 
     pub fn progress(&mut self) -> &mut Progress {
         &mut self.outbox.progress
-    }
-
-    /// Keeps a firing and queues its actions.
-    pub fn record(&mut self, firing: &Firing<'_>) -> Result<()> {
-        let (notice, Firing { rule, event, .. }) = (Notice::from(firing), firing);
-        if firing.occasion == Occasion::Fired {
-            self.firings.insert(event.number, (&*rule.name, &*encode(&notice)?))?;
-            self.by_rule.insert((&*rule.name, event.number), ())?;
-            self.progress().last_firing = event.number;
-            event
-                .trace
-                .witness
-                .iter()
-                .for_each(|tell| tell(notice.cloud_event(&self.outbox.directory).to_string()));
-        }
-        let actions = if self.progress().is_mute { &[] } else { firing.actions };
-        self.queue(actions, &notice, &event.fields.key(&rule.key), event.time)
     }
 
     /// Keeps a commit's change. Commits before it that never came here are gaps in the feed.
@@ -110,30 +98,9 @@ impl<'t> Ledger<'t> {
         Ok(())
     }
 
-    fn forget_firings(&mut self, count: usize) -> Result<()> {
-        let (mut last, mut of_rules) = (0, BTreeMap::<String, u64>::new());
-        for entry in self.firings.iter()?.take(count) {
-            let (number, firing) = entry?;
-            last = number.value();
-            of_rules.insert(firing.value().0.into(), last);
-        }
-        self.firings.retain_in(..=last, |_, _| false)?;
-        let mut forgotten = self.transaction.open_table(FORGOTTEN)?;
-        for (rule, last) in of_rules {
-            self.by_rule.retain_in((&*rule, 0)..=(&*rule, last), |_, _| false)?;
-            forgotten.insert(&*rule, last)?;
-        }
-        self.progress().forgotten_firing = last;
-        Ok(())
-    }
-
     /// Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
     pub(super) fn finish(mut self) -> Result<()> {
-        let kept = self.outbox.limits.keep_firings;
-        let excess = self.firings.len()?.saturating_sub(kept);
-        if excess > kept / 100 {
-            self.forget_firings(excess as usize)?;
-        }
+        self.forget_firings()?;
         let Outbox { limits, progress, .. } = self.outbox;
         if progress.change_bytes > limits.keep_changes + limits.keep_changes / 100 {
             let mut changes = self.transaction.open_table(CHANGES)?;

@@ -1,6 +1,7 @@
 //! Keeps recent firings and changes, and each delivery until its action has run. It sends nothing.
 
 mod delivery;
+mod firings;
 mod history;
 mod lanes;
 mod ledger;

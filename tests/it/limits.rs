@@ -6,7 +6,9 @@ use std::net::TcpStream;
 use http::Method;
 use serde_json::{Value as Json, json};
 
-use crate::harness::{Receiver, Server, assert_has, eventually, exits_with, project, triplewire};
+use crate::harness::{
+    Receiver, Server, assert_has, column, eventually, exits_with, project, triplewire,
+};
 
 const A: &str = ":A a ev:AtomicEvent ; ev:on ev:External .";
 
@@ -276,4 +278,18 @@ fn a_full_backlog_refuses_only_what_would_add_to_it() {
     server.api(Method::DELETE, "deliveries/2", Json::Null).expect(204, "");
     server.update("INSERT DATA { :a :price 1 }");
     assert_eq!(receiver.up(|_, _| ()).wait_for(3).len(), 3);
+}
+
+#[test]
+fn a_write_with_more_firings_than_are_kept_leaves_the_latest_and_tells_of_the_gap() {
+    let rules = r#":First a ev:Stream ; ev:from [ ev:event :A ; ev:where "?k < 2" ] ."#;
+    let server = Server::start(&[A, rules].concat(), &["--keep-firings", "3"]);
+    server.event("A", keys([0]));
+    server.event("A", keys(1..20));
+    assert_eq!(column(&server.list("firings?"), "k"), json!([17, 18, 19]));
+    assert!(server.firings("First").is_empty());
+    server.get("/-/stream?rule=First&after=3").expect(410, "");
+    server.get("/-/stream?rule=A&after=18").expect(410, "");
+    server.follow("/-/stream?rule=First&after=4", None);
+    server.follow("/-/stream?rule=A&after=19", None);
 }
