@@ -106,7 +106,7 @@ fn main() {
     server.get("/-/api/rules/Pair").expect(200, "max-instances");
     server.update("INSERT DATA { :a :p 'last' }").unwrap();
     println!(
-        "\n400,000 keys opened {open} instances. The server has had {:.0} MB at most.",
+        "\nThen 400,000 keys filled a rule with its {open} instances. The server had {:.0} MB at most.",
         peak_megabytes(&server)
     );
 }
