@@ -37,10 +37,9 @@ use crate::intake::external;
 use crate::limits::{Excess, Limits, RUN_TIME};
 use crate::outbox::{Delivery, Fate, Notice, Outcome, Run};
 use crate::rules::{Action, Effect, RuleSet, Sparql};
-use crate::sparql::{self, Part, Spelling};
-use crate::sparql::{EVALUATOR, guard::Deadline};
-use crate::store::{self, Store};
-use crate::store::{Load, Refusal, Request};
+use crate::sparql::guard::Deadline;
+use crate::sparql::{self, EVALUATOR, Part, Spelling};
+use crate::store::{self, Load, Refusal, Request, Store};
 use crate::template::Place;
 
 type Result<T> = std::result::Result<T, Rejection>;

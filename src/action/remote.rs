@@ -7,7 +7,7 @@ use spargebra::GraphUpdateOperation;
 use url::form_urlencoded;
 
 use super::{Message, Rejection, Reply, Result};
-use crate::event::{Fields, Scope, Value};
+use crate::event::{Fields, Scope};
 use crate::outbox::Notice;
 use crate::outside::{self, RESULTS};
 use crate::rules::Sparql;
@@ -79,7 +79,5 @@ pub fn first_row(reply: Reply) -> Result<Option<Fields>> {
         Results::Solutions(rows) => rows,
     };
     let row = rows.next().transpose().map_err(Rejection::last)?;
-    Ok(row.map(|row| {
-        row.iter().map(|(name, term)| (name.as_str().into(), Value::new(term.clone()))).collect()
-    }))
+    Ok(row.as_ref().map(Fields::of_row))
 }

@@ -213,10 +213,8 @@ impl From<CommitError> for Rejection {
                 Refusal::Excess(it) | Refusal::Query(QueryError::Stopped(Stopped::Excess(it))),
             )
             | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => {
-                match it.clone().counted() {
-                    Excess { setting: "max-memory", .. } => Self::passing(error),
-                    _ => Self::last(error),
-                }
+                Excess::count(it.setting);
+                if it.setting == "max-memory" { Self::passing(error) } else { Self::last(error) }
             }
             CommitError::Refused(Refusal::Query(_) | Refusal::Load { .. } | Refusal::Disk(_)) => {
                 Self::passing(error)

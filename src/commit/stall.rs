@@ -52,9 +52,9 @@ impl Stalled {
 
 /// The rules whose events can make this one hold more. Those of later stages only move instances on.
 fn fillers(rule: &Rule) -> Vec<&Name> {
-    let holds_any = rule.asks() || rule.own_clock.is_some() || rule.pace.gather.is_some();
+    let is_paced = rule.pace.gather.is_some() || rule.pace.throttle.is_some();
     match &rule.kind {
-        _ if holds_any || rule.pace.throttle.is_some() => vec![&rule.name],
+        _ if is_paced || rule.asks() || rule.own_clock.is_some() => vec![&rule.name],
         Kind::Complex(complex) => {
             let stages = &complex.pattern.stages[complex.pattern.takers(0)];
             stages.iter().flat_map(|stage| &stage.operands).map(|it| &it.event).collect()

@@ -55,10 +55,10 @@ impl Misses for Tally {
         let (tally, now) = (self.of(rule), Time::from(SystemTime::now()));
         tally.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
         let Some(setting) = why.setting() else { return };
-        let excess =
-            Excess::new(setting, format!("events are dropped, since {}", why.explanation()))
-                .counted();
+        Excess::count(setting);
         if tally.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
+            let excess =
+                Excess::new(setting, format!("events are dropped, since {}", why.explanation()));
             tracing::error!(%rule, "rule {rule}: {excess}");
             tally.error = Some((now, excess.to_string()));
         }

@@ -11,6 +11,7 @@ use super::failure::Result;
 use super::incoming::Incoming;
 use super::negotiate::{CONSTRUCTED, Menu, TABLE, negotiate};
 use super::stream::Output;
+use crate::template::is_forbidden_in_xml;
 
 pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Output) -> Result<()> {
     match results {
@@ -84,9 +85,8 @@ impl<'a> Document<'a> {
 }
 
 fn fits_xml(term: TermRef<'_>) -> io::Result<()> {
-    let is_forbidden = |c| c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c);
     match term {
-        TermRef::Literal(literal) if literal.value().contains(is_forbidden) => {
+        TermRef::Literal(literal) if literal.value().contains(is_forbidden_in_xml) => {
             Err(io::Error::other(format!(
                 "XML cannot hold the control character in {literal}; ask for another format"
             )))

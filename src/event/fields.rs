@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use oxrdf::{Term, Variable};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Key, Name, Value, share};
@@ -57,6 +58,13 @@ impl Fields {
 
     pub fn key(&self, names: &[Name]) -> Key {
         names.iter().map(|name| self.get(name).cloned()).collect()
+    }
+
+    /// The bound variables of a query's solution.
+    pub fn of_row<'r>(row: impl IntoIterator<Item = (&'r Variable, &'r Term)>) -> Self {
+        row.into_iter()
+            .map(|(name, term)| (name.as_str().into(), Value::new(term.clone())))
+            .collect()
     }
 
     /// The bound fields of a key.

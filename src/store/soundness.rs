@@ -29,10 +29,14 @@ pub fn check_xml(document: &[u8]) -> Result<(), Flaw> {
         let outer = open.last().copied().unwrap_or(0);
         match reader.read_event() {
             Ok(Event::Start(tag)) => {
-                (_, has_root) = (deeper(open.len())?, true);
+                deeper(open.len())?;
                 open.push(namespaces(&tag, outer)?);
+                has_root = true;
             }
-            Ok(Event::Empty(tag)) => (_, has_root) = (namespaces(&tag, outer)?, true),
+            Ok(Event::Empty(tag)) => {
+                namespaces(&tag, outer)?;
+                has_root = true;
+            }
             Ok(Event::End(_)) => drop(open.pop()),
             Ok(Event::DocType(doctype)) => {
                 for declaration in String::from_utf8_lossy(&doctype).split("<!ENTITY").skip(1) {

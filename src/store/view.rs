@@ -56,10 +56,7 @@ pub fn rows(
             .zip(1..)
             .map(|(row, count)| {
                 most.check(count, "the query gave", "rows")?;
-                Ok(row?
-                    .iter()
-                    .map(|(name, term)| (name.as_str().into(), Value::new(term.clone())))
-                    .collect())
+                Ok(Fields::of_row(&row?))
             })
             .collect(),
         _ => Ok(Vec::new()),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use place::Output;
-pub use place::{Place, is_subject, xml};
+pub use place::{Place, is_forbidden_in_xml, is_subject, xml};
 
 use crate::limits::{MESSAGE_BYTES, TEMPLATE_CODE_BYTES, TEMPLATE_STEPS};
 

@@ -156,10 +156,13 @@ pub fn percent(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
+pub fn is_forbidden_in_xml(c: char) -> bool {
+    c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c)
+}
+
 /// White space is escaped too, since a parser would normalise it in an attribute.
 pub fn xml(text: &str) -> Result<String, String> {
-    let is_forbidden = |c| c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c);
-    if text.contains(is_forbidden) {
+    if text.contains(is_forbidden_in_xml) {
         return Err(format!("XML cannot hold the control character in {text:?}"));
     }
     let others = [("&apos;", "&#39;"), ("\t", "&#9;"), ("\n", "&#10;"), ("\r", "&#13;")];
