@@ -2,13 +2,18 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod endpoint;
 #[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/harness/mod.rs"]
 pub mod harness;
+pub mod proxy;
 
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use tempfile::TempDir;
+
+use harness::Kind;
 
 pub fn client() -> reqwest::Client {
     harness::use_ring();
@@ -44,6 +49,22 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted[(sorted.len() as f64 * share) as usize]
+}
+
+/// The median of each figure of a round, within which the sides take turns.
+pub fn medians<const N: usize>(rounds: usize, round: impl FnMut(usize) -> [f64; N]) -> [f64; N] {
+    let rounds = Vec::from_iter((0..rounds).map(round));
+    std::array::from_fn(|at| quantile(&Vec::from_iter(rounds.iter().map(|it| it[at])), 0.5))
+}
+
+/// Fuseki where there is one, and else its engine behind our own endpoint.
+pub fn tdb2() -> Kind {
+    if std::env::var_os("FUSEKI_JAR").is_some() { Kind::Fuseki } else { Kind::Jena }
+}
+
+/// On the same disk as the servers' data.
+pub fn scratch() -> TempDir {
+    TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
 }
 
 /// The most memory that a server has had, in megabytes. It needs Linux.

@@ -199,7 +199,7 @@ impl<R: Act> Runner<R> {
                 let trace = Trace { chain: self.chain(cause)?, ..Trace::default() };
                 let event = Event {
                     trace,
-                    causes: vec![cause.into()],
+                    causes: [cause.into()].into(),
                     ..Event::new(rule.clone(), cause.time, fields)
                 };
                 self.reach

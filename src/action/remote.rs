@@ -59,7 +59,7 @@ fn scope(notice: &Notice) -> Scope {
         declared: declared.iter().chain(fields.iter().map(|(name, _)| name)).cloned().collect(),
         fields: fields
             .iter()
-            .filter(|(_, value)| can_spell(value))
+            .filter(|(_, value)| can_spell(&value.term()))
             .map(|(name, value)| (name.clone(), value.clone()))
             .collect(),
     }

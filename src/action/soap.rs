@@ -18,7 +18,7 @@ const NIL: (&str, &str) = ("http://www.w3.org/2001/XMLSchema-instance", "nil");
 pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<Message> {
     let (event, mut content) = (&wording.notice.event, String::new());
     for (name, formula) in &soap.parameters {
-        if let Some(value) = formula.expr.value(event.time, &|name| event.fields.get(name).into()) {
+        if let Some(value) = formula.expr.value(event.time, &event.fields) {
             let text = xml(&value.text()).map_err(Rejection::last)?;
             content += &format!("<{name}>{text}</{name}>");
         }

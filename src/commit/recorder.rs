@@ -47,7 +47,9 @@ impl Core {
                 let time = engine.now();
                 out.keep(|ledger| ledger.record_event_ids(&ids, time));
                 out.keep(|ledger| delivery.map_or(Ok(()), |id| ledger.fulfil(id, time)));
-                events.into_iter().for_each(|event| engine.fire(Event { time, ..event }, &mut out));
+                events
+                    .into_iter()
+                    .for_each(|event| engine.fire(&mut Event { time, ..event }, &mut out));
             }
             Record::Restored { number, has_upstream } => {
                 // The store has moved on, and must not be sent an old write.
@@ -101,7 +103,10 @@ impl<'t> Recorder<'_, 't> {
         engine.leap(time, self);
         self.keep(|ledger| ledger.record_change(&Patch { commit: number, time, origin, change }));
         self.keep(|ledger| delivery.map_or(Ok(()), |id| ledger.fulfil(id, time)));
-        detected.events.into_iter().for_each(|event| engine.fire(Event { time, ..event }, self));
+        detected
+            .events
+            .into_iter()
+            .for_each(|event| engine.fire(&mut Event { time, ..event }, self));
         for (event, error) in detected.undecided {
             let event = Event { number: engine.next_number(), ..event };
             let Some(rule) = engine.rules().get(&event.rule) else { continue };

@@ -1,7 +1,9 @@
 //! What each rule has done since the start, and why it has not fired.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, SystemTime};
+
+use foldhash::HashMap;
 
 use crate::event::{Fields, Miss, Misses, Name, Time};
 use crate::limits::{Excess, MISS_SAMPLES};
@@ -30,8 +32,12 @@ pub struct Missed {
 impl Missed {
     fn add(&mut self, count: u64, samples: impl IntoIterator<Item = (Time, Fields)>) {
         self.count += count;
-        self.samples.extend(samples);
-        self.samples.drain(..self.samples.len().saturating_sub(MISS_SAMPLES));
+        for sample in samples {
+            if self.samples.len() == MISS_SAMPLES {
+                self.samples.pop_front();
+            }
+            self.samples.push_back(sample);
+        }
     }
 }
 

@@ -200,10 +200,9 @@ impl Forwarder<'_> {
         let (mut head, body) = answer.into_parts();
         head.version = http::Version::HTTP_11;
         end_to_end(&mut head.headers);
-        let origin =
-            Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        let location =
-            head.headers.get(LOCATION).and_then(|it| it.to_str().ok()?.strip_prefix(&origin));
+        let location = head.headers.get(LOCATION).and_then(|it| {
+            it.to_str().ok()?.strip_prefix(&Url::parse(url).ok()?.origin().ascii_serialization())
+        });
         if let Some(path) =
             location.filter(|it| it.starts_with('/')).and_then(|it| it.try_into().ok())
         {

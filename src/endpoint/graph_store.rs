@@ -98,7 +98,7 @@ async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -
         for quad in snapshot.quads(&target)? {
             let mut quad = quad?;
             quad.graph = quad.graph.filter(|_| target == Target::All);
-            quad.as_rdf().map(|quad| document.add(quad)).transpose()?;
+            quad.into_rdf().map(|quad| document.add(quad.as_ref())).transpose()?;
         }
         Ok(document.finish()?)
     })

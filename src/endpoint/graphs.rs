@@ -9,12 +9,14 @@ use oxrdfio::RdfFormat;
 use super::App;
 use super::failure::{Failure, Result};
 use super::incoming::Incoming;
-use super::protocol::UPDATE;
+use super::protocol::{self, UPDATE};
 use super::upload::Upload;
 use crate::commit::{Applied, By, CommitError, Work};
 use crate::rulebook::{RuleError, Wording};
 use crate::sparql::{self, Spelling};
 use crate::store::{Request, Store, Unnamed, document};
+
+const LIGHT_UPDATE_BYTES: usize = 2 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Graphs {
@@ -49,7 +51,12 @@ impl Graphs {
         }
         let (credentials, default) = (incoming.credentials(), incoming.graphs("default-graph-uri"));
         let default = if app.data.proxy.is_some() { default? } else { Vec::new() };
-        let ((request, extra), place) = app.prepare(move |app| build(app, &incoming)).await?;
+        let ((request, extra), place) = if is_light(&incoming) {
+            let place = app.data.commits.reserve()?;
+            (build(&app, &incoming)?, place)
+        } else {
+            app.prepare(move |app| build(app, &incoming)).await?
+        };
         Ok((
             app.data
                 .write(Work { request, by: By::Client }, credentials, &default, Some(place))
@@ -57,6 +64,17 @@ impl Graphs {
             extra,
         ))
     }
+}
+
+/// Whether it is an update that takes less time to parse than to hand to another thread. Brackets can
+/// make the parser read the same text many times, and `LOAD` waits for the network.
+fn is_light(incoming: &Incoming) -> bool {
+    let is_light = |text: &str| {
+        text.len() <= LIGHT_UPDATE_BYTES && !text.contains('(') && !sparql::mentions(text, "load")
+    };
+    incoming.body.len() <= 3 * LIGHT_UPDATE_BYTES
+        && protocol::is_update(incoming)
+        && incoming.sparql("update", UPDATE).is_ok_and(is_light)
 }
 
 async fn write_rules<T: Send + 'static>(

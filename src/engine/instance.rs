@@ -1,9 +1,10 @@
 //! One run through a rule's stages: what it has taken, and how long it has left.
 
-use oxrdf::Literal;
+use ecow::eco_format;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use crate::event::{Cause, Event, Fields, Miss, Name, Time, Value};
+use crate::event::{Causes, Event, Fields, Miss, Name, Time, Value};
 use crate::limits::BYTES_PER_INSTANCE;
 use crate::rules::{Operand, Pattern, Stage};
 use crate::sparql::Binding;
@@ -11,25 +12,25 @@ use crate::sparql::Binding;
 /// An instance remembers its first cause, and this many of the latest.
 const LATEST_CAUSES: usize = 15;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Instance {
     /// Counts up, so the older instance has the lower one.
     pub id: u64,
-    /// How many events each operand of its stage has taken.
-    pub counts: Vec<u64>,
+    /// How many events each operand of its stage has taken, up to the last that has any.
+    pub counts: SmallVec<[u64; 2]>,
     /// How many events the last stage that it completed has taken, if that repeats.
     #[serde(default)]
-    repeats: u64,
+    pub repeats: u64,
     /// When it last completed or repeated a stage.
     #[serde(default)]
-    since: Time,
+    pub since: Time,
     pub stage_deadline: Option<Time>,
     pub rule_deadline: Option<Time>,
     pub fields: Fields,
     /// Each alias with the fields that its latest event set, which its next one takes back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    aliased: Vec<(Name, Name)>,
-    pub causes: Vec<Cause>,
+    pub aliased: Vec<(Name, Name)>,
+    pub causes: Causes,
     /// That of its latest event, for a stage that a deadline completes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Name>,
@@ -38,22 +39,63 @@ pub struct Instance {
     pub bulk: usize,
 }
 
-impl Instance {
-    pub fn new(id: u64, key: Fields, rule_deadline: Option<Time>) -> Self {
-        let (counts, aliased, causes, chain) = Default::default();
-        Self {
-            id,
-            counts,
-            repeats: 0,
-            since: Time::default(),
-            stage_deadline: None,
-            rule_deadline,
-            fields: key,
-            aliased,
-            causes,
-            chain,
-            bulk: 0,
+/// The stage that takes an event, and the positions of those of its operands that do.
+pub struct Takers(pub usize, SmallVec<[usize; 2]>);
+
+impl Takers {
+    /// Those of the latest stage that can take the event from an instance, or why none can.
+    #[inline]
+    pub fn find(
+        pattern: &Pattern,
+        at: usize,
+        (since, fields): (Time, &Fields),
+        event: &Event,
+        now: Time,
+    ) -> Result<Self, Miss> {
+        let lookup =
+            |name: &str| Binding::from(event.fields.get(name).or_else(|| fields.get(name)));
+        let (mut why, mut takers) = (Miss::NotAwaited, SmallVec::new());
+        for index in pattern.takers(at).rev() {
+            let stage = &pattern.stages[index];
+            if stage.optional && index >= at && stage.within.is_some_and(|it| since + it <= now) {
+                continue;
+            }
+            let awaiting =
+                stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule);
+            for (position, operand) in awaiting {
+                match operand.filter.as_ref().map_or(Ok(()), |it| it.test(event.time, &lookup)) {
+                    Ok(()) => takers.push(position),
+                    Err(miss) => why = miss,
+                }
+            }
+            if !takers.is_empty() {
+                return Ok(Self(index, takers));
+            }
         }
+        Err(why)
+    }
+}
+
+/// Gives each alias of the stages ahead a count, so that a filter can read it.
+#[inline]
+pub fn open_counts(pattern: &Pattern, at: usize, fields: &mut Fields) {
+    for stage in &pattern.stages[at..=pattern.closing(at)] {
+        for alias in stage.operands.iter().filter(|it| !it.negated).flat_map(|it| &it.alias) {
+            let name = eco_format!("{alias}_count");
+            if fields.get(&name).is_none() {
+                fields.set(name, 0.into());
+            }
+        }
+    }
+}
+
+impl Instance {
+    /// Whether it has nothing but its one cause, its fields and its times.
+    pub fn is_new(&self) -> bool {
+        (self.causes.len(), self.repeats, self.bulk) == (1, 1, 0)
+            && self.counts.iter().all(|count| *count == 0)
+            && self.aliased.is_empty()
+            && self.chain.is_empty()
     }
 
     /// Its fields mostly share their terms with its causes.
@@ -63,60 +105,28 @@ impl Instance {
     }
 
     pub fn enter(&mut self, pattern: &Pattern, at: usize, now: Time) {
-        let ahead = &pattern.stages[at..=pattern.closing(at)];
-        self.counts = vec![0; ahead.first().map_or(0, |stage| stage.operands.len())];
+        self.counts.clear();
         self.since = now;
         self.stage_deadline = pattern.stages[pattern.closing(at)].within.map(|within| now + within);
-        let adding = ahead.iter().flat_map(|stage| &stage.operands).filter(|it| !it.negated);
-        for alias in adding.filter_map(|operand| operand.alias.as_ref()) {
-            let name = format!("{alias}_count");
-            if self.fields.get(&name).is_none() {
-                self.fields.set(name.into(), Value::new(Literal::from(0)));
-            }
-        }
+        open_counts(pattern, at, &mut self.fields);
     }
 
     pub fn deadline(&self) -> Option<Time> {
         self.stage_deadline.into_iter().chain(self.rule_deadline).min()
     }
 
-    /// Lets the latest stage that can take the event do so, and gives that. Else it says why none did.
     pub fn take(
         &mut self,
         pattern: &Pattern,
         at: usize,
         key: &[Name],
+        takers: &Takers,
         event: &Event,
-        now: Time,
-    ) -> Result<usize, Miss> {
-        let mut why = Miss::NotAwaited;
-        for index in pattern.takers(at).rev() {
-            let stage = &pattern.stages[index];
-            let has_timed_out = stage.within.is_some_and(|within| self.since + within <= now);
-            if stage.optional && index >= at && has_timed_out {
-                continue;
-            }
-            let takers = self.takers(stage, event, &mut why);
-            if !takers.is_empty() {
-                self.repeats = if index < at { self.repeats + 1 } else { 1 };
-                takers.into_iter().for_each(|it| self.count(stage, it, index < at, key, event));
-                self.remember(event);
-                return Ok(index);
-            }
-        }
-        Err(why)
-    }
-
-    /// The positions of the stage's operands that take the event.
-    fn takers(&self, stage: &Stage, event: &Event, why: &mut Miss) -> Vec<usize> {
-        let lookup =
-            |name: &str| Binding::from(event.fields.get(name).or_else(|| self.fields.get(name)));
-        let awaiting = stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule);
-        let taking = awaiting.filter(|(_, operand)| {
-            let truth = operand.filter.iter().try_for_each(|it| it.test(event.time, &lookup));
-            truth.map_err(|miss| *why = miss).is_ok()
-        });
-        taking.map(|(position, _)| position).collect()
+    ) {
+        let (stage, is_repeat) = (&pattern.stages[takers.0], takers.0 < at);
+        self.repeats = if is_repeat { self.repeats + 1 } else { 1 };
+        takers.1.iter().for_each(|it| self.count(stage, *it, is_repeat, key, event));
+        self.remember(event);
     }
 
     fn count(
@@ -130,6 +140,7 @@ impl Instance {
         let count = if is_repeat {
             self.repeats
         } else {
+            self.counts.resize(self.counts.len().max(position + 1), 0);
             self.counts[position] += 1;
             self.counts[position]
         };
@@ -154,9 +165,9 @@ impl Instance {
         for (_, name) in self.aliased.extract_if(.., |(own, _)| own == alias) {
             self.fields.remove(&name);
         }
-        let count = ("count".into(), Value::new(Literal::from(count)));
+        let count = ("count".into(), Value::from(count));
         for (name, value) in fields.iter().chain([(&count.0, &count.1)]) {
-            let name = Name::from(format!("{alias}_{name}"));
+            let name = eco_format!("{alias}_{name}");
             if !key.contains(&name) {
                 self.fields.set(name.clone(), value.clone());
                 self.aliased.push((alias.clone(), name));

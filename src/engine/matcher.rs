@@ -2,10 +2,14 @@
 
 use std::mem::take;
 
+use smallvec::SmallVec;
+
 use super::Occasion;
-use super::instance::Instance;
-use super::memory::{Candidate, Deadline, Task};
+use super::agenda::Due;
+use super::instance::{Instance, Takers, open_counts};
+use super::memory::{Candidate, Task};
 use super::turn::Turn;
+use super::waiting::Slot;
 use crate::event::{Event, Fields, Miss, Trace};
 use crate::rules::{Complex, Kind, Pattern};
 
@@ -25,27 +29,28 @@ impl Turn<'_, '_> {
     /// Offers an event to the instances of its key, and lets it start one if it may.
     pub fn deliver(&mut self, Complex { pattern, .. }: &Complex, event: &Event) {
         let waiting = &self.memory.waiting;
-        let awaits = |at: &usize| {
-            let mut operands =
-                pattern.stages[pattern.takers(*at)].iter().flat_map(|it| &it.operands);
-            operands.any(|it| it.event == event.rule)
-        };
         // An open instance keeps another from starting. With overlap, only in the first stage.
-        let blocking = if pattern.overlapping { 1 } else { pattern.stages.len() + 1 };
-        let mut may_start = !waiting.has(&self.key, blocking);
-        let stages = (0..waiting.stages()).filter(|at| pattern.contiguous || awaits(at));
-        let mut found: Vec<_> =
-            stages.flat_map(|at| waiting.ids(at, &self.key).map(move |id| (id, at))).collect();
-        found.sort_unstable();
+        let blocking = if pattern.overlapping { 1 } else { usize::MAX };
+        let (mut may_start, mut found) = (true, SmallVec::<[Slot; 8]>::new());
+        for at in waiting.stages() {
+            let mut slots = waiting.slots(at, &self.key).peekable();
+            may_start &= at >= blocking || slots.peek().is_none();
+            if slots.peek().is_some() && (pattern.contiguous || awaits(pattern, at, event)) {
+                slots.for_each(|slot| found.push(slot));
+            }
+        }
+        found.sort_unstable_by_key(|slot| waiting.get(*slot).id());
         let mut outcome = Err(Miss::NotAwaited);
-        for (id, at) in found {
-            let verdict = self.offer(pattern, event, at, id);
+        for slot in &found {
+            let at = self.memory.waiting.stage(*slot);
+            let verdict = self.offer(pattern, event, at, *slot);
             may_start |= matches!(verdict, Ok(Verdict::SettledFalse | Verdict::Interruption))
                 && at < blocking;
             outcome = outcome.or(verdict.map(drop));
         }
-        if may_start && awaits(&0) {
-            outcome = outcome.or(self.start(pattern, event));
+        if may_start {
+            let started = self.start(pattern, event);
+            outcome = if started == Err(Miss::NotAwaited) { outcome } else { outcome.or(started) };
         }
         if let Err(why) = outcome {
             self.missed(why, &event.fields);
@@ -57,32 +62,39 @@ impl Turn<'_, '_> {
         pattern: &Pattern,
         event: &Event,
         at: usize,
-        id: u64,
+        slot: Slot,
     ) -> Result<Verdict, Miss> {
-        let instance = self.memory.waiting.get(at, &self.key, id).ok_or(Miss::NotAwaited)?;
-        let verdict = match instance.take(pattern, at, &self.rule.key, event, self.now) {
-            Err(_) if pattern.contiguous => Verdict::Interruption,
-            taker => judge(pattern, at, taker?, instance),
-        };
-        if verdict != Verdict::Open
-            && let Some(instance) = self.unpark(at, id)
+        let waiting = &mut self.memory.waiting;
+        let verdict = match Takers::find(pattern, at, waiting.get(slot).standing(), event, self.now)
         {
+            Err(_) if pattern.contiguous => Verdict::Interruption,
+            Err(why) => return Err(why),
+            Ok(takers) => {
+                let instance = waiting.get_mut(slot);
+                instance.take(pattern, at, &self.rule.key, &takers, event);
+                judge(pattern, at, takers.0, instance)
+            }
+        };
+        if verdict != Verdict::Open {
+            let instance = self.unpark(slot);
             self.follow(verdict, pattern, at, instance, event);
         }
         Ok(verdict)
     }
 
     fn start(&mut self, pattern: &Pattern, event: &Event) -> Result<(), Miss> {
-        let (fields, end) =
-            (Fields::of_key(&self.rule.key, &self.key), pattern.within.map(|it| self.now + it));
-        let mut instance = Instance::new(0, fields, end);
-        instance.enter(pattern, 0, self.now);
-        instance.take(pattern, 0, &self.rule.key, event, self.now)?;
+        let mut fields = Fields::default();
+        open_counts(pattern, 0, &mut fields);
+        let takers = Takers::find(pattern, 0, (self.now, &fields), event, self.now)?;
         if self.memory.waiting.weight() >= self.step.capacity.instances {
             self.missed(Miss::TooManyInstances, &event.fields);
             return Ok(());
         }
-        instance.id = self.next_id();
+        let (id, rule_deadline) = (self.next_id(), pattern.within.map(|it| self.now + it));
+        let mut instance = Instance { id, fields, rule_deadline, ..Instance::default() };
+        instance.enter(pattern, 0, self.now);
+        instance.take(pattern, 0, &self.rule.key, &takers, event);
+        instance.fields.merge_key(&self.rule.key, &self.key);
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
         Ok(())
     }
@@ -111,15 +123,14 @@ impl Turn<'_, '_> {
     }
 
     /// Passes an instance's deadline. A stage's own is judged before the rule's.
-    pub fn expire(&mut self, at: usize, id: u64) {
+    pub fn expire(&mut self, slot: Slot) {
         // An event that waited in the key's backlog may have repeated a stage, and moved the deadline.
-        let due = self.memory.waiting.get(at, &self.key, id).and_then(|it| it.deadline());
-        let instance = due.filter(|due| *due <= self.now).and_then(|_| self.unpark(at, id));
-        let (Kind::Complex(Complex { pattern, finishes }), Some(mut instance)) =
-            (&self.rule.kind, instance)
-        else {
+        let is_due = self.memory.waiting.get(slot).deadline().is_some_and(|due| due <= self.now);
+        let (Kind::Complex(Complex { pattern, finishes }), true) = (&self.rule.kind, is_due) else {
             return;
         };
+        let (at, mut instance) =
+            (self.memory.waiting.stage(slot), self.memory.waiting.remove(slot));
         let trace = Trace { chain: instance.chain.clone(), ..Trace::default() };
         if pattern.is_enough(at) {
             return self.complete(None, instance, trace);
@@ -139,8 +150,17 @@ impl Turn<'_, '_> {
     /// Completes a stage, or with none the whole rule.
     fn complete(&mut self, stage: Option<usize>, mut instance: Instance, trace: Trace) {
         let event = self.event_of(&mut instance, trace);
-        let stage = stage.map(|stage| (stage, instance));
-        self.run(Task::Check(Candidate { event, stage, passed: 0 }));
+        match (stage, &self.rule.kind) {
+            (Some(stage), Kind::Complex(it))
+                if it.finishes[stage].conditions.is_empty() && !self.is_held() =>
+            {
+                self.advance(stage, instance, event)
+            }
+            _ => {
+                let stage = stage.map(|stage| (stage, instance.into()));
+                self.run(Task::Check(Candidate { event, stage, passed: 0 }))
+            }
+        }
     }
 
     fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
@@ -153,7 +173,7 @@ impl Turn<'_, '_> {
         let Kind::Complex(Complex { pattern, finishes }) = &self.rule.kind else { return };
         self.emit(&mut event, Occasion::Completed(stage + 1), &finishes[stage]);
         if stage + 1 == pattern.stages.len() && !pattern.stages[stage].repeats {
-            return self.check(Candidate { event, stage: None, passed: 0 });
+            return self.propose(&mut event);
         }
         (instance.fields, instance.causes) = (event.fields, event.causes);
         instance.enter(pattern, stage + 1, self.now);
@@ -162,7 +182,8 @@ impl Turn<'_, '_> {
 
     /// Discards the instance that is in `stage`, wherever it waits.
     pub fn abort(&mut self, stage: usize, id: u64) {
-        if let Some(instance) = self.unpark(stage, id) {
+        if let Some(slot) = self.memory.waiting.find(stage, &self.key, id) {
+            let instance = self.unpark(slot);
             return self.missed(Miss::Aborted, &instance.fields);
         }
         let is_it =
@@ -180,18 +201,23 @@ impl Turn<'_, '_> {
     }
 
     fn park(&mut self, stage: usize, instance: Instance) {
-        if let Some(due) = instance.deadline() {
-            self.schedule(due, instance.id, Deadline::Stage(stage));
-        }
-        self.memory.waiting.insert(stage, &self.key, instance);
+        let (due, id) = (instance.deadline(), instance.id);
+        let slot = self.memory.waiting.insert(stage, &self.key, instance);
+        due.into_iter().for_each(|due| self.enter_deadline(due, id, Due::Instance(slot)));
     }
 
-    fn unpark(&mut self, stage: usize, id: u64) -> Option<Instance> {
-        let instance = self.memory.waiting.remove(stage, &self.key, id)?;
-        let place = instance.deadline().map(|due| (due, self.position, id));
-        place.and_then(|place| self.agenda().remove(&place));
-        Some(instance)
+    fn unpark(&mut self, slot: Slot) -> Instance {
+        let instance = self.memory.waiting.remove(slot);
+        let place = instance.deadline().map(|due| (due, self.position as u32, instance.id));
+        place.into_iter().for_each(|place| self.agenda().cancel(place, slot));
+        instance
     }
+}
+
+/// Whether an instance at this stage awaits events of this one's rule.
+fn awaits(pattern: &Pattern, at: usize, event: &Event) -> bool {
+    let mut stages = pattern.stages[pattern.takers(at)].iter();
+    stages.any(|stage| stage.operands.iter().any(|it| it.event == event.rule))
 }
 
 /// What it means that the stage `taker` has taken an event.

@@ -1,9 +1,11 @@
 //! What the engine remembers of one rule.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::agenda::Due;
 use super::instance::Instance;
 use super::stream::Window;
 use super::timeline::Timeline;
@@ -29,6 +31,9 @@ pub struct Memory {
     /// The weight of all windows and holds.
     #[serde(skip)]
     pub weight: usize,
+    /// A window's results on their way out. It is kept so that they need no list of their own.
+    #[serde(skip)]
+    pub results: Vec<Fields>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +80,7 @@ pub enum Deadline {
 pub struct Candidate {
     pub event: Event,
     /// The stage, and the instance, whose fields and causes are in `event` meanwhile.
-    pub stage: Option<(usize, Instance)>,
+    pub stage: Option<(usize, Box<Instance>)>,
     /// How many of the conditions have held.
     pub passed: usize,
 }
@@ -92,7 +97,7 @@ pub struct Gathering {
 /// An open instance, for people to look at.
 pub struct Open<'a> {
     pub id: u64,
-    pub key: &'a Key,
+    pub key: Key,
     /// From 1.
     pub stage: usize,
     pub deadline: Option<Time>,
@@ -105,17 +110,14 @@ pub struct Open<'a> {
 impl Memory {
     /// In no order.
     pub fn open(&self) -> impl Iterator<Item = Open<'_>> {
-        let waiting = self.waiting.iter().map(|(stage, key, it)| {
-            let Instance { id, fields, causes, .. } = it;
-            Open {
-                id: *id,
-                key,
-                stage: stage + 1,
-                deadline: it.deadline(),
-                fields,
-                causes,
-                is_checking: false,
-            }
+        let waiting = self.waiting.iter().map(|(slot, stage, it)| Open {
+            id: it.id(),
+            key: self.waiting.key(slot),
+            stage: stage + 1,
+            deadline: it.deadline(),
+            fields: it.standing().1,
+            causes: it.causes(),
+            is_checking: false,
         });
         let candidates = self.holds.iter().flat_map(|(key, hold)| {
             let later = hold
@@ -126,10 +128,10 @@ impl Memory {
         });
         waiting.chain(candidates.filter_map(
             |(key, Candidate { event: Event { fields, causes, .. }, stage, .. })| {
-                let (stage, Instance { id, .. }) = stage.as_ref()?;
+                let (stage, instance) = stage.as_ref()?;
                 Some(Open {
-                    id: *id,
-                    key,
+                    id: instance.id,
+                    key: key.clone(),
                     stage: stage + 1,
                     deadline: None,
                     fields,
@@ -147,11 +149,14 @@ impl Memory {
     }
 
     /// What counts towards [`super::Capacity::events`].
+    #[inline]
     pub fn events(&self) -> usize {
         self.weight + self.timeline.ahead.len()
     }
 
-    pub fn recount(&mut self) {
+    /// Works out what is not on disk.
+    pub fn restore(&mut self, rule: &Rule) {
+        self.waiting.names.clone_from(&rule.key);
         let windows = self.windows.values().map(|window| window.weight());
         self.weight = windows.chain(self.holds.values().map(|hold| 1 + hold.backlog.len())).sum();
     }
@@ -169,10 +174,10 @@ impl Memory {
         self.holds.values().map(held).sum()
     }
 
-    pub fn deadlines(&self) -> impl Iterator<Item = (Time, u64, Deadline, Key)> {
-        let stages = self.waiting.iter().filter_map(|(stage, key, it)| {
-            Some((it.deadline()?, it.id, Deadline::Stage(stage), key.clone()))
-        });
+    pub fn deadlines(&self) -> impl Iterator<Item = (Time, u64, Due)> {
+        let stages = self.waiting.iter();
+        let stages =
+            stages.filter_map(|(slot, _, it)| Some((it.deadline()?, it.id(), Due::Instance(slot))));
         let gathered =
             self.gathered.iter().map(|(key, it)| (it.until, it.id, Deadline::Gather, key.clone()));
         let throttled = self
@@ -183,7 +188,8 @@ impl Memory {
         let windows = self.windows.iter().filter_map(|(key, window)| {
             window.due.map(|(due, id)| (due, id, Deadline::Window, key.clone()))
         });
-        stages.chain(windows).chain(gathered).chain(throttled).chain(tick)
+        let others = windows.chain(gathered).chain(throttled).chain(tick);
+        stages.chain(others.map(|(time, id, what, key)| (time, id, Due::Other(what, key))))
     }
 
     /// Forgets what no longer fits once the rule `old` has become `new`.

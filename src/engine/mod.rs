@@ -3,11 +3,15 @@
 //! Events, time and answers go in. Firings and questions come out. It has no clock, socket, thread or
 //! random number, so the same input gives the same firings with the same numbers.
 
+mod agenda;
 mod instance;
+mod listeners;
 mod matcher;
 mod memory;
 mod pace;
+mod parked;
 mod question;
+mod step;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -15,17 +19,20 @@ mod timeline;
 mod turn;
 mod waiting;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use agenda::Agenda;
+use listeners::Listeners;
 pub use memory::Open;
-use memory::{Deadline, Memory, Task};
+use memory::{Memory, Task};
 pub use question::{Answer, Question, Subject};
-use turn::{Agenda, Step, Turn};
+use step::{Queue, Step};
+use turn::Turn;
 
-use crate::event::{Event, Key, Miss, Misses, Name, Time};
+use crate::event::{Event, Key, Misses, Name, Time, is_same};
 use crate::rules::{Kind, Rule, RuleSet};
 
 /// A rule that fired, or a stage that has actions to run.
@@ -83,29 +90,26 @@ pub struct State {
 #[derive(Default)]
 pub struct Engine {
     state: State,
-    /// For each rule's name, the positions of the rules that await it.
-    listeners: HashMap<Name, BTreeSet<usize>>,
+    /// One for each rule.
+    listeners: Vec<Listeners>,
     agenda: Agenda,
+    /// The position of the last event's rule, which is likely that of the next.
+    latest: usize,
+    /// Room to work in, kept so that an event needs no memory of its own.
+    spare: (Queue, Vec<usize>),
 }
 
 impl From<State> for Engine {
     fn from(mut state: State) -> Self {
-        let (mut listeners, mut agenda) = (HashMap::<_, BTreeSet<_>>::new(), Agenda::new());
-        for (position, (rule, memory)) in
-            state.rules.rules.iter().zip(&mut state.memories).enumerate()
-        {
-            memory.recount();
-            let deadlines =
-                memory.deadlines().map(|(due, id, what, key)| ((due, position, id), (what, key)));
-            match (&rule.own_clock, Agenda::from_iter(deadlines)) {
-                (Some(_), own) => memory.timeline.agenda = own,
-                (None, own) => agenda.extend(own),
-            }
-            for operand in rule.operands().into_iter().filter(|_| rule.active) {
-                listeners.entry(operand.clone()).or_default().insert(position);
-            }
+        let mut agenda = Agenda::default();
+        for ((position, rule), memory) in (0..).zip(&state.rules.rules).zip(&mut state.memories) {
+            memory.restore(rule);
+            let mut own = Agenda::default();
+            let its = if rule.own_clock.is_some() { &mut own } else { &mut agenda };
+            memory.deadlines().for_each(|(time, id, due)| its.insert((time, position, id), due));
+            memory.timeline.agenda = own;
         }
-        Self { state, listeners, agenda }
+        Self { listeners: Listeners::of_all(&state.rules), state, agenda, ..Self::default() }
     }
 }
 
@@ -127,7 +131,7 @@ impl Engine {
     }
 
     pub fn next_deadline(&self) -> Option<Time> {
-        self.agenda.first_key_value().map(|((time, ..), _)| *time)
+        self.agenda.next_time()
     }
 
     /// Takes the next number of the firings' sequence, for something that is recorded beside them.
@@ -182,10 +186,11 @@ impl Engine {
     }
 
     /// Moves the clock forward. Each deadline on the way passes at its own time.
+    #[inline]
     pub fn advance(&mut self, to: Time, sink: &mut dyn Sink) {
         while let Some(due) = self.next_deadline().filter(|due| *due <= to) {
             self.state.now = self.state.now.max(due);
-            self.cascade(None, to, sink, |_| {});
+            self.step(to, sink, |_, _, _| {});
         }
         self.state.now = self.state.now.max(to);
     }
@@ -194,51 +199,49 @@ impl Engine {
     pub fn advance_own_clocks(&mut self, to: Time, sink: &mut dyn Sink) {
         for position in 0..self.state.memories.len() {
             if self.state.memories[position].timeline.clock.is_some() {
-                self.cascade(Some((position, Key::default())), self.now(), sink, |turn| {
-                    turn.move_clock(to)
-                });
+                self.turn(position, Key::new(), sink, |turn| turn.move_clock(to));
             }
         }
     }
 
     /// As [`Self::advance`] after a time in which nobody called, so a timer has only its last tick.
     pub fn leap(&mut self, to: Time, sink: &mut dyn Sink) {
-        let due =
-            self.agenda.range(..(to, 0, 0)).filter(|(_, (what, _))| matches!(what, Deadline::Tick));
-        for entry @ (_, position, id) in due.map(|(entry, _)| *entry).collect::<Vec<_>>() {
-            if let Some(last) = self.state.rules.rules[position].pace.tick_until(to)
-                && let Some(tick) = self.agenda.remove(&entry)
-            {
-                self.state.memories[position].tick = Some(last);
-                self.agenda.insert((last, position, id), tick);
-            }
-        }
+        let State { rules, memories, .. } = &mut self.state;
+        self.agenda.postpone_ticks(to, |position| {
+            let last = rules.rules[position].pace.tick_until(to);
+            last.inspect(|_| memories[position].tick = last)
+        });
         self.advance(to, sink);
     }
 
     /// Takes an atomic event at its time, and then everything that follows from it.
-    pub fn fire(&mut self, event: Event, sink: &mut dyn Sink) {
+    pub fn fire(&mut self, event: &mut Event, sink: &mut dyn Sink) {
         self.advance(event.time, sink);
         let rules = &self.state.rules;
-        let position = rules.position(&event.rule).filter(|position| rules.rules[*position].active);
-        let own = position.map(|position| (position, event.fields.key(&rules.rules[position].key)));
-        self.cascade(own, self.now(), sink, |turn| turn.run(Task::Deliver(event)));
+        if rules.rules.get(self.latest).is_none_or(|rule| !is_same(&rule.name, &event.rule)) {
+            self.latest = rules.position(&event.rule).unwrap_or(usize::MAX);
+        }
+        let position = self.latest;
+        let Some(rule) = rules.rules.get(position).filter(|rule| rule.active) else { return };
+        if rule.is_prompt() {
+            return self.step(self.now(), sink, |step, memories, found| {
+                step.fire(position, event);
+                step.spread(memories, position, event, found);
+            });
+        }
+        let key = event.fields.key(&rule.key);
+        self.turn(position, key, sink, |turn| turn.run(Task::Deliver(event.clone())));
     }
 
     /// An answer that nobody waits for any more changes nothing.
     pub fn answer(&mut self, Answer { rule, key, question, result }: Answer, sink: &mut dyn Sink) {
-        self.cascade(
-            self.state.rules.position(&rule).map(|position| (position, key)),
-            self.now(),
-            sink,
-            |turn| {
-                if let Some(hold) =
-                    turn.memory.holds.get(&turn.key).filter(|hold| hold.question == question)
-                {
-                    turn.resume(hold.verdict(turn.rule, result));
-                }
-            },
-        );
+        let Some(position) = self.state.rules.position(&rule) else { return };
+        self.turn(position, key, sink, |turn| {
+            let hold = turn.memory.holds.get(&turn.key);
+            if let Some(hold) = hold.filter(|hold| hold.question == question) {
+                turn.resume(hold.verdict(turn.rule, result));
+            }
+        });
     }
 
     /// Tells whether the instance was open.
@@ -249,57 +252,41 @@ impl Engine {
             .iter()
             .enumerate()
             .flat_map(|(at, it)| it.open().map(move |open| (at, open)));
-        let found = open
-            .find(|(_, open)| open.id == id)
-            .map(|(at, open)| (at, open.key.clone(), open.stage));
+        let found =
+            open.find(|(_, open)| open.id == id).map(|(at, open)| (at, open.key, open.stage));
         drop(open);
         let Some((position, key, stage)) = found else { return false };
-        self.cascade(Some((position, key)), self.now(), sink, |turn| turn.abort(stage - 1, id));
+        self.turn(position, key, sink, |turn| turn.abort(stage - 1, id));
         true
     }
 
-    /// Does `work` for a rule and key. Then it delivers the fired events first in, first out, and
-    /// passes whatever is due before each of them.
-    fn cascade(
+    /// Does `work` for a rule and key, and then everything that follows from it.
+    fn turn(
         &mut self,
-        own: Option<(usize, Key)>,
-        horizon: Time,
+        position: usize,
+        key: Key,
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut Turn<'_, '_>),
     ) {
-        let State { rules, now, numbers, ids, capacity, memories } = &mut self.state;
-        let mut step = Step {
-            rules,
-            now: *now,
-            horizon,
-            capacity: *capacity,
-            numbers,
-            ids,
-            agenda: &mut self.agenda,
-            fired: VecDeque::new(),
-            sink,
-        };
-        if let Some((position, key)) = own {
-            work(&mut turn(&mut step, memories, position, key, *now));
-        }
-        loop {
-            if let Some(entry) = step.agenda.first_entry().filter(|entry| entry.key().0 <= *now) {
-                let ((due, position, id), (deadline, key)) = entry.remove_entry();
-                turn(&mut step, memories, position, key, due).run(Task::Pass(id, deadline));
-            } else if let Some(event) = step.fired.pop_front() {
-                for position in self.listeners.get(&event.rule).into_iter().flatten() {
-                    let key = event.fields.key(&rules.rules[*position].key);
-                    let mut turn = turn(&mut step, memories, *position, key, *now);
-                    match &turn.rule.own_clock {
-                        _ if turn.key.contains(&None) => turn.missed(Miss::NoKey, &event.fields),
-                        Some(own) => turn.receive(own, event.clone()),
-                        None => turn.run(Task::Deliver(event.clone())),
-                    }
-                }
-            } else {
-                return;
-            }
-        }
+        self.step(self.now(), sink, |step, memories, _| {
+            work(&mut step.turn(memories, position, key))
+        });
+    }
+
+    #[inline]
+    fn step(
+        &mut self,
+        horizon: Time,
+        sink: &mut dyn Sink,
+        work: impl FnOnce(&mut Step<'_>, &mut [Memory], &mut Vec<usize>),
+    ) {
+        let Self { state, listeners, agenda, spare: (queue, found), .. } = self;
+        let State { rules, now, numbers, ids, capacity, memories } = state;
+        let (now, capacity) = (*now, *capacity);
+        let mut step =
+            Step { rules, listeners, now, horizon, capacity, numbers, ids, agenda, queue, sink };
+        work(&mut step, memories, found);
+        step.finish(memories, found);
     }
 
     /// The questions that have no answer yet, oldest first.
@@ -349,23 +336,5 @@ impl Engine {
 
     fn memory(&self, rule: &str) -> Option<&Memory> {
         self.state.memories.get(self.state.rules.position(rule)?)
-    }
-}
-
-fn turn<'t, 'a>(
-    step: &'t mut Step<'a>,
-    memories: &'t mut [Memory],
-    position: usize,
-    key: Key,
-    now: Time,
-) -> Turn<'t, 'a> {
-    Turn {
-        position,
-        rule: &step.rules.rules[position],
-        key,
-        memory: &mut memories[position],
-        step,
-        now,
-        backlog: None,
     }
 }

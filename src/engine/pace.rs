@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use super::Occasion;
 use super::memory::{Deadline, Gathering, Task};
 use super::turn::Turn;
 use crate::event::{Event, Fields, Listing, Miss, Time};
@@ -32,6 +31,7 @@ impl Pace {
 
 impl Turn<'_, '_> {
     /// Why the rule takes no events now, if it does not.
+    #[inline]
     pub fn refusal(&self) -> Option<Miss> {
         let pace = &self.rule.pace;
         if pace.start.is_some_and(|start| self.now < start) {
@@ -90,8 +90,8 @@ impl Turn<'_, '_> {
         let (period, count) = self.recurrences();
         self.memory.recurrences = (period, count + u64::from(self.rule.pace.recurrences.is_some()));
         for mut event in pieces {
-            self.emit(&mut event, Occasion::Fired, &self.rule.finish);
-            self.step.fired.push_back(event);
+            self.step.fire(self.position, &mut event);
+            self.step.pass_on(self.position, &event);
         }
     }
 

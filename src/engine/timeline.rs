@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::agenda::Agenda;
 use super::memory::Task;
-use super::turn::{Agenda, Turn};
+use super::turn::Turn;
 use crate::event::{Event, Miss, Time};
 use crate::rules::OwnClock;
 
@@ -48,23 +49,21 @@ impl Turn<'_, '_> {
 
     pub fn move_clock(&mut self, to: Time) {
         self.memory.timeline.clock = self.memory.timeline.clock.max(Some(to));
-        while let Some(task) = self.next_task() {
-            self.run(task);
-        }
+        while self.do_next().is_some() {}
     }
 
-    /// Turns to the key and the time of the next deadline or event. A deadline goes first.
-    fn next_task(&mut self) -> Option<Task> {
+    /// Turns to the key and the time of the next deadline or event, and does it. A deadline goes first.
+    fn do_next(&mut self) -> Option<()> {
         let Timeline { clock, ahead, agenda } = &mut self.memory.timeline;
         let event = ahead.first_entry().filter(|entry| Some(entry.key().0) <= *clock);
         let until = event.as_ref().map(|entry| entry.key().0).or(*clock)?;
-        if let Some(entry) = agenda.first_entry().filter(|entry| entry.key().0 <= until) {
-            let ((due, _, id), (deadline, key)) = entry.remove_entry();
-            (self.now, self.key) = (due, key);
-            return Some(Task::Pass(id, deadline));
+        if let Some(((time, _, id), due)) = agenda.pop_until(until) {
+            self.pass(time, id, due);
+        } else {
+            let event = event?.remove();
+            (self.now, self.key) = (event.time, event.fields.key(&self.rule.key));
+            self.run(Task::Deliver(event));
         }
-        let event = event?.remove();
-        (self.now, self.key) = (event.time, event.fields.key(&self.rule.key));
-        Some(Task::Deliver(event))
+        Some(())
     }
 }

@@ -1,31 +1,11 @@
 //! The work of one rule for one key, which waits in order while a condition is being answered.
 
-use std::collections::{BTreeMap, VecDeque};
-
+use super::agenda::{Agenda, Due};
 use super::memory::{Backlog, Candidate, Deadline, Hold, Memory, Task};
-use super::{Capacity, Firing, Occasion, Sink};
+use super::step::Step;
+use super::{Firing, Occasion};
 use crate::event::{Event, Fields, Key, Miss, Name, Time};
-use crate::rules::{Finish, Kind, Rule, RuleSet};
-
-/// Deadlines in the order in which they pass: by time, rule and age.
-pub type Agenda = BTreeMap<(Time, usize, u64), (Deadline, Key)>;
-
-/// What all rules share while the clock stands at one time.
-pub struct Step<'a> {
-    pub rules: &'a RuleSet,
-    pub now: Time,
-    /// The time that the clock is on its way to.
-    pub horizon: Time,
-    pub capacity: Capacity,
-    /// The last number of a firing or a question.
-    pub numbers: &'a mut u64,
-    /// The last id of an instance, or of anything else that waits.
-    pub ids: &'a mut u64,
-    pub agenda: &'a mut Agenda,
-    /// Events that are yet to be delivered.
-    pub fired: VecDeque<Event>,
-    pub sink: &'a mut dyn Sink,
-}
+use crate::rules::{Finish, Kind, Rule};
 
 pub struct Turn<'t, 'a> {
     pub position: usize,
@@ -40,8 +20,13 @@ pub struct Turn<'t, 'a> {
 }
 
 impl<'a> Turn<'_, 'a> {
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        !self.memory.holds.is_empty() && self.memory.holds.contains_key(&self.key)
+    }
+
     pub fn run(&mut self, task: Task) {
-        let is_held = self.memory.holds.contains_key(&self.key);
+        let is_held = self.is_held();
         // What a key catches up on was counted when it came.
         if let (Task::Deliver(event), None, 0) = (&task, &self.backlog, self.room())
             && (is_held || self.rule.asks())
@@ -57,17 +42,65 @@ impl<'a> Turn<'_, 'a> {
         }
         match task {
             Task::Check(candidate) => self.check(candidate),
-            Task::Pass(id, Deadline::Stage(stage)) => self.expire(stage, id),
+            Task::Pass(id, Deadline::Stage(stage)) => self
+                .memory
+                .waiting
+                .find(stage, &self.key, id)
+                .into_iter()
+                .for_each(|it| self.expire(it)),
             Task::Pass(id, Deadline::Gather) => self.release(id),
             Task::Pass(id, Deadline::Throttle) => self.unthrottle(id),
             Task::Pass(id, Deadline::Window) => self.slide(id),
             Task::Pass(_, Deadline::Tick) => self.tick(),
-            Task::Deliver(event) => match (self.refusal(), &self.rule.kind) {
-                (Some(why), _) => self.missed(why, &event.fields),
-                (None, Kind::Complex(complex)) => self.deliver(complex, &event),
-                (None, Kind::Stream(stream)) => self.arrive(stream, event),
-                (None, _) => self.check(Candidate { event, stage: None, passed: 0 }),
-            },
+            Task::Deliver(event) => self.take(&event),
+        }
+    }
+
+    /// Offers it another rule's event, which is copied only if it has to wait.
+    #[inline]
+    pub fn hear(&mut self, event: &Event) {
+        match &self.rule.own_clock {
+            _ if self.key.iter().any(Option::is_none) => self.missed(Miss::NoKey, &event.fields),
+            Some(own) => self.receive(own, event.clone()),
+            None if self.is_held() || self.room() == 0 => self.run(Task::Deliver(event.clone())),
+            None => self.take(event),
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, event: &Event) {
+        match (self.refusal(), &self.rule.kind) {
+            (Some(why), _) => self.missed(why, &event.fields),
+            (None, Kind::Complex(complex)) => self.deliver(complex, event),
+            (None, Kind::Stream(stream)) => self.arrive(stream, event),
+            (None, _) => self.propose(&mut event.clone()),
+        }
+    }
+
+    /// Turns to the key and the time of a deadline, and passes it.
+    pub fn pass(&mut self, time: Time, id: u64, due: Due) {
+        self.now = time;
+        match due {
+            Due::Other(deadline, key) => {
+                self.key = key;
+                self.run(Task::Pass(id, deadline));
+            }
+            Due::Instance(slot) => {
+                self.key = self.memory.waiting.key(slot);
+                let task = Task::Pass(id, Deadline::Stage(self.memory.waiting.stage(slot)));
+                if self.is_held() { self.run(task) } else { self.expire(slot) }
+            }
+        }
+    }
+
+    /// Fires an event, once the rule's conditions and its pace allow.
+    #[inline]
+    pub fn propose(&mut self, event: &mut Event) {
+        if self.rule.is_prompt() && !self.is_held() {
+            self.step.fire(self.position, event);
+            self.step.pass_on(self.position, event);
+        } else {
+            self.run(Task::Check(Candidate { event: event.clone(), stage: None, passed: 0 }));
         }
     }
 
@@ -75,9 +108,8 @@ impl<'a> Turn<'_, 'a> {
     pub fn check(&mut self, mut candidate: Candidate) {
         for condition in &candidate.finish(self.rule).conditions[candidate.passed..] {
             if condition.inquiry.is_some() {
-                *self.step.numbers += 1;
                 let hold =
-                    Hold { question: *self.step.numbers, candidate, backlog: Backlog::new() };
+                    Hold { question: self.step.next_number(), candidate, backlog: Backlog::new() };
                 hold.question(self.step.rules, self.rule, &self.key)
                     .into_iter()
                     .for_each(|it| self.step.sink.asked(it));
@@ -90,7 +122,7 @@ impl<'a> Turn<'_, 'a> {
         }
         match candidate {
             Candidate { event, stage: Some((stage, instance)), .. } => {
-                self.advance(stage, instance, event)
+                self.advance(stage, *instance, event)
             }
             Candidate { event, .. } => self.admit(event),
         }
@@ -105,14 +137,14 @@ impl<'a> Turn<'_, 'a> {
         (self.now, self.backlog) = (candidate.event.time, Some(backlog));
         let passed = answer.and_then(|row| {
             candidate.event.fields.merge(&row);
-            candidate.event.fields.merge(&Fields::of_key(&self.rule.key, &self.key));
+            candidate.event.fields.merge_key(&self.rule.key, &self.key);
             candidate.pass(self.rule)
         });
         match passed {
             Ok(()) => self.check(candidate),
             Err(why) => self.missed(why, &candidate.event.fields),
         }
-        while !self.memory.holds.contains_key(&self.key)
+        while !self.is_held()
             && let Some(((time, ..), task)) = self.backlog.as_mut().and_then(Backlog::pop_first)
         {
             self.now = time;
@@ -129,18 +161,26 @@ impl<'a> Turn<'_, 'a> {
     }
 
     /// How many more events the rule may hold.
+    #[inline]
     pub fn room(&self) -> usize {
         self.step.capacity.events.saturating_sub(self.memory.events())
     }
 
-    pub fn schedule(&mut self, due: Time, id: u64, deadline: Deadline) {
+    pub fn schedule(&mut self, time: Time, id: u64, deadline: Deadline) {
+        self.enter_deadline(time, id, Due::Other(deadline, self.key.clone()));
+    }
+
+    pub fn enter_deadline(&mut self, time: Time, id: u64, due: Due) {
         let clock = self.memory.timeline.clock.unwrap_or(self.step.now);
-        if let Some(backlog) = self.backlog.as_mut().filter(|_| due <= clock) {
-            let task = Task::Pass(id, deadline);
-            return drop(backlog.insert((due, task.rank(), id), task));
-        }
-        let (place, key) = ((due, self.position, id), self.key.clone());
-        self.agenda().insert(place, (deadline, key));
+        let place = (time, self.position as u32, id);
+        let Some(backlog) = self.backlog.as_mut().filter(|_| time <= clock) else {
+            return self.agenda().insert(place, due);
+        };
+        let task = match due {
+            Due::Instance(slot) => Task::Pass(id, Deadline::Stage(self.memory.waiting.stage(slot))),
+            Due::Other(deadline, _) => Task::Pass(id, deadline),
+        };
+        backlog.insert((time, task.rank(), id), task);
     }
 
     /// The deadlines of the clock that the rule follows.
@@ -157,22 +197,18 @@ impl<'a> Turn<'_, 'a> {
         self.memory.timeline.clock.unwrap_or(self.step.horizon)
     }
 
+    /// Runs the actions of a stage, if it has any.
     pub fn emit(&mut self, event: &mut Event, occasion: Occasion, finish: &Finish) {
         let actions: &[Name] =
             if let Occasion::TimedOut(_) = occasion { &finish.on_timeout } else { &finish.actions };
-        if occasion == Occasion::Fired || !actions.is_empty() {
-            *self.step.numbers += 1;
-            event.number = *self.step.numbers;
-            self.step.sink.fired(Firing {
-                rule: self.rule,
-                event,
-                occasion,
-                actions,
-                declared: &finish.declared,
-            });
+        if !actions.is_empty() {
+            event.number = self.step.next_number();
+            let (rule, declared) = (self.rule, &finish.declared);
+            self.step.sink.fired(Firing { rule, event, occasion, actions, declared });
         }
     }
 
+    #[inline]
     pub fn missed(&mut self, why: Miss, fields: &Fields) {
         self.step.sink.missed(&self.rule.name, why, fields);
     }
@@ -196,10 +232,7 @@ impl Candidate {
         let (condition, Event { time, fields, .. }) =
             (&self.finish(rule).conditions[self.passed], &self.event);
         self.passed += 1;
-        let truth = condition
-            .filter
-            .iter()
-            .try_for_each(|it| it.test(*time, &|name| fields.get(name).into()));
+        let truth = condition.filter.iter().try_for_each(|it| it.test(*time, fields));
         truth.map_err(|why| if why == Miss::FilterFalse { Miss::ConditionFalse } else { why })
     }
 }

@@ -1,82 +1,208 @@
 //! The open instances of one complex event.
 
-use std::collections::VecDeque;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::iter::successors;
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use slab::Slab;
 
 use super::instance::Instance;
-use crate::event::Key;
+use super::parked::Parked;
+use crate::event::{Key, Name};
 
-/// Instances by stage and key, oldest first. An event visits only the stages that await its type.
-#[derive(Default, Serialize, Deserialize)]
+/// Where an instance is kept. It is used again once that has gone.
+pub type Slot = u32;
+
+/// Instances by stage and key. An event visits only the stages that await its type.
+#[derive(Default, Deserialize)]
+#[serde(from = "Stored")]
 pub struct Waiting {
-    /// These maps grow and are saved in the order of allocation, which spares a cache miss for each key.
-    stages: Vec<IndexMap<Key, VecDeque<Instance>>>,
-    count: usize,
-    #[serde(default)]
+    /// The fields that are the key. An instance has them, so it needs no key beside them.
+    pub names: Vec<Name>,
+    nodes: Slab<Node>,
+    /// For each stage, the instance of each key that has been there longest.
+    stages: Vec<HashTable<Slot>>,
     bulk: usize,
+    hasher: RandomState,
+}
+
+/// The instances of one stage and key form a ring.
+struct Node {
+    instance: Parked,
+    stage: u32,
+    /// That of its key.
+    hash: u32,
+    previous: Slot,
+    next: Slot,
+}
+
+/// The form on disk.
+#[derive(Deserialize)]
+struct Stored {
+    stages: Vec<IndexMap<Key, Vec<Instance>>>,
+}
+
+impl From<Stored> for Waiting {
+    fn from(stored: Stored) -> Self {
+        let mut waiting = Self::default();
+        for (stage, keys) in stored.stages.into_iter().enumerate() {
+            for (key, instances) in keys {
+                let (hash, mut first) = (waiting.hash(&key), None);
+                for instance in instances {
+                    let slot = waiting.join(first, stage, hash, instance);
+                    first.get_or_insert(slot);
+                }
+            }
+        }
+        waiting
+    }
 }
 
 impl Waiting {
-    pub fn iter(&self) -> impl Iterator<Item = (usize, &Key, &Instance)> {
-        let keys = self
-            .stages
-            .iter()
-            .enumerate()
-            .flat_map(|(stage, keys)| keys.iter().map(move |entry| (stage, entry)));
-        keys.flat_map(|(stage, (key, queue))| {
-            queue.iter().map(move |instance| (stage, key, instance))
-        })
+    /// Each with its slot and its stage.
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, usize, &Parked)> {
+        self.nodes.iter().map(|(slot, node)| (slot as Slot, node.stage as usize, &node.instance))
     }
 
     pub fn len(&self) -> usize {
-        self.count
+        self.nodes.len()
     }
 
     /// What counts towards [`super::Capacity::instances`].
     pub fn weight(&self) -> usize {
-        self.count + self.bulk
+        self.len() + self.bulk
     }
 
-    /// How many stages have ever had an instance.
-    pub fn stages(&self) -> usize {
-        self.stages.len()
+    /// The stages that have any instance.
+    #[inline]
+    pub fn stages(&self) -> impl Iterator<Item = usize> {
+        (0..self.stages.len()).filter(|stage| !self.stages[*stage].is_empty())
     }
 
-    /// Whether the key has an instance in one of the first `stages`.
-    pub fn has(&self, key: &Key, stages: usize) -> bool {
-        self.stages.iter().take(stages).any(|keys| keys.contains_key(key))
+    /// The instances of a stage and key, in the order in which they came there.
+    #[inline]
+    pub fn slots(&self, stage: usize, key: &Key) -> impl Iterator<Item = Slot> + use<'_> {
+        self.ring(self.first(stage, key, self.hash(key)))
     }
 
-    pub fn ids(&self, stage: usize, key: &Key) -> impl Iterator<Item = u64> + use<'_> {
-        self.stages.get(stage).and_then(|keys| keys.get(key)).into_iter().flatten().map(|it| it.id)
+    pub fn find(&self, stage: usize, key: &Key, id: u64) -> Option<Slot> {
+        self.slots(stage, key).find(|slot| self.get(*slot).id() == id)
     }
 
-    pub fn get(&mut self, stage: usize, key: &Key, id: u64) -> Option<&mut Instance> {
-        let queue = self.stages.get_mut(stage)?.get_mut(key)?;
-        queue.get_mut(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)
+    #[inline]
+    pub fn get(&self, slot: Slot) -> &Parked {
+        &self.nodes[slot as usize].instance
     }
 
-    pub fn insert(&mut self, stage: usize, key: &Key, mut instance: Instance) {
-        self.stages.resize_with(self.stages.len().max(stage + 1), IndexMap::new);
-        let queue =
-            self.stages[stage].entry(key.clone()).or_insert_with(|| VecDeque::with_capacity(1));
+    pub fn get_mut(&mut self, slot: Slot) -> &mut Instance {
+        self.node(slot).instance.as_mut()
+    }
+
+    #[inline]
+    pub fn stage(&self, slot: Slot) -> usize {
+        self.nodes[slot as usize].stage as usize
+    }
+
+    pub fn key(&self, slot: Slot) -> Key {
+        self.get(slot).standing().1.key(&self.names)
+    }
+
+    pub fn insert(&mut self, stage: usize, key: &Key, mut instance: Instance) -> Slot {
+        let hash = self.hash(key);
         instance.weigh();
-        self.count += 1;
-        self.bulk += instance.bulk;
-        queue.insert(queue.partition_point(|older| older.id < instance.id), instance);
+        self.join(self.first(stage, key, hash), stage, hash, instance)
     }
 
-    pub fn remove(&mut self, stage: usize, key: &Key, id: u64) -> Option<Instance> {
-        let queue = self.stages.get_mut(stage)?.get_mut(key)?;
-        let instance =
-            queue.remove(queue.binary_search_by_key(&id, |instance| instance.id).ok()?)?;
-        self.count -= 1;
-        self.bulk -= instance.bulk;
-        if queue.is_empty() {
-            self.stages[stage].swap_remove(key);
+    /// Puts an instance at the end of a ring, or into a new one.
+    fn join(&mut self, first: Option<Slot>, stage: usize, hash: u32, instance: Instance) -> Slot {
+        self.stages.resize_with(self.stages.len().max(stage + 1), HashTable::new);
+        self.bulk += instance.bulk;
+        let slot = self.nodes.vacant_key() as Slot;
+        let instance = instance.into();
+        self.nodes.insert(Node { instance, stage: stage as u32, hash, previous: slot, next: slot });
+        match first {
+            Some(first) => {
+                self.link(self.nodes[first as usize].previous, slot);
+                self.link(slot, first);
+            }
+            None => {
+                let hash_of = |slot: &Slot| spread(self.nodes[*slot as usize].hash);
+                self.stages[stage].insert_unique(spread(hash), slot, hash_of);
+            }
         }
-        Some(instance)
+        slot
+    }
+
+    pub fn remove(&mut self, slot: Slot) -> Instance {
+        let Node { stage, hash, previous, next, .. } = *self.node(slot);
+        self.link(previous, next);
+        match self.stages[stage as usize].find_entry(spread(hash), |first| *first == slot) {
+            Ok(entry) if next == slot => drop(entry.remove()),
+            Ok(entry) => *entry.into_mut() = next,
+            Err(_) => {}
+        }
+        let instance = Instance::from(self.nodes.remove(slot as usize).instance);
+        self.bulk -= instance.bulk;
+        instance
+    }
+
+    fn node(&mut self, slot: Slot) -> &mut Node {
+        &mut self.nodes[slot as usize]
+    }
+
+    fn link(&mut self, previous: Slot, next: Slot) {
+        self.node(previous).next = next;
+        self.node(next).previous = previous;
+    }
+
+    #[inline]
+    fn first(&self, stage: usize, key: &Key, hash: u32) -> Option<Slot> {
+        let has_key = |slot: &Slot| self.get(*slot).standing().1.has_key(&self.names, key);
+        self.stages.get(stage)?.find(spread(hash), has_key).copied()
+    }
+
+    #[inline]
+    fn ring(&self, first: Option<Slot>) -> impl Iterator<Item = Slot> {
+        successors(first, move |slot| {
+            Some(self.nodes[*slot as usize].next).filter(|it| Some(*it) != first)
+        })
+    }
+
+    #[inline]
+    fn hash(&self, key: &Key) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        key.iter().flatten().for_each(|value| value.hash(&mut hasher));
+        hasher.finish() as u32
+    }
+}
+
+/// The table reads the highest bits of a hash, and the lowest.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Writes the form of [`Stored`], one key at a time.
+impl Serialize for Waiting {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stages = self.stages.iter().map(|firsts| Stage(self, firsts));
+        serializer.collect_map([("stages", Vec::from_iter(stages))])
+    }
+}
+
+struct Stage<'a>(&'a Waiting, &'a HashTable<Slot>);
+
+impl Serialize for Stage<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (waiting, mut firsts) = (self.0, Vec::from_iter(self.1.iter().copied()));
+        // In the order of memory, which spares a cache miss for each key.
+        firsts.sort_unstable();
+        serializer.collect_map(firsts.into_iter().map(|first| {
+            let ring = waiting.ring(Some(first)).map(|slot| waiting.get(slot).to_instance());
+            (waiting.key(first), Vec::from_iter(ring))
+        }))
     }
 }

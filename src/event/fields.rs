@@ -2,52 +2,80 @@
 
 use std::sync::Arc;
 
+use ecow::EcoVec;
 use oxrdf::{Term, Variable};
 use serde::{Deserialize, Deserializer, Serialize};
+use smallvec::SmallVec;
 
-use super::{Key, Name, Value, share};
+use super::{Key, Name, Value, is_same, share};
 
 /// What a field takes beside its text.
 const FIELD_BYTES: usize = 128;
 
 /// An event's fields, in the order in which they were first set. There are few, so it is a list.
+/// Copies share it until one of them changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Fields(Vec<(Name, Value)>);
+pub struct Fields(EcoVec<(Name, Value)>);
 
 impl Fields {
-    pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find(|(own, _)| **own == *name).map(|(_, value)| value)
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(EcoVec::with_capacity(capacity))
     }
 
+    #[inline]
+    fn position(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|(own, _)| is_same(own, name))
+    }
+
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.position(name).map(|at| &self.0[at].1)
+    }
+
+    #[inline]
     pub fn set(&mut self, name: Name, value: Value) {
-        match self.0.iter_mut().find(|(own, _)| *own == name) {
-            Some((_, own)) => *own = value,
+        match self.position(&name) {
+            Some(at) if self.0[at].1 == value => {}
+            Some(at) => self.0.make_mut()[at].1 = value,
             None => self.0.push((name, value)),
         }
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.0.retain(|(own, _)| **own != *name);
+        self.position(name).map(|at| self.0.remove(at));
     }
 
     pub fn merge(&mut self, later: &Self) {
+        if self.0.is_empty() {
+            return self.clone_from(later);
+        }
         for (name, value) in later.iter() {
             self.set(name.clone(), value.clone());
         }
     }
 
+    /// Sets the bound fields of a key.
+    #[inline]
+    pub fn merge_key(&mut self, names: &[Name], key: &Key) {
+        for (name, value) in names.iter().zip(key) {
+            value.iter().for_each(|value| self.set(name.clone(), value.clone()));
+        }
+    }
+
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (&Name, &Value)> {
         self.0.iter().map(|(name, value)| (name, value))
     }
 
     /// About how much memory they take.
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.iter().map(|(_, value)| FIELD_BYTES + value.size()).sum()
     }
 
     /// In the order of their names, in which equal rows are equal lists.
     pub fn sorted(mut self) -> Self {
-        self.0.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        self.0.make_mut().sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         self
     }
 
@@ -56,8 +84,18 @@ impl Fields {
         self.iter().map(|(name, value)| ([alias, name].join("_").into(), value.clone())).collect()
     }
 
+    #[inline]
     pub fn key(&self, names: &[Name]) -> Key {
-        names.iter().map(|name| self.get(name).cloned()).collect()
+        match names {
+            [] => Key::new(),
+            [name] => Key::from_buf([self.get(name).cloned()]),
+            _ => names.iter().map(|name| self.get(name).cloned()).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn has_key(&self, names: &[Name], key: &Key) -> bool {
+        names.iter().zip(key).all(|(name, value)| self.get(name) == value.as_ref())
     }
 
     /// The bound variables of a query's solution.
@@ -69,11 +107,9 @@ impl Fields {
 
     /// The bound fields of a key.
     pub fn of_key(names: &[Name], key: &Key) -> Self {
-        names
-            .iter()
-            .zip(key)
-            .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
-            .collect()
+        let mut fields = Self::with_capacity(names.len());
+        fields.merge_key(names, key);
+        fields
     }
 }
 
@@ -87,7 +123,11 @@ impl<'de> Deserialize<'de> for Fields {
 /// Collects fields whose names are known to differ.
 impl FromIterator<(Name, Value)> for Fields {
     fn from_iter<I: IntoIterator<Item = (Name, Value)>>(fields: I) -> Self {
-        Self(fields.into_iter().collect())
+        // A list that grows as they come would keep room to spare.
+        let fields = SmallVec::<[_; 8]>::from_iter(fields);
+        let mut exact = EcoVec::with_capacity(fields.len());
+        exact.extend(fields);
+        Self(exact)
     }
 }
 

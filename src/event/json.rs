@@ -18,7 +18,7 @@ pub fn plain(fields: &Fields) -> Json {
 
 /// A number or boolean where a double holds it exactly enough, else its text.
 pub fn plain_value(value: &Value) -> Json {
-    let Term::Literal(literal) = &**value else { return value.text().into() };
+    let Term::Literal(literal) = &*value.term() else { return value.text().into() };
     let text = literal.value();
     let double = || Number::from_f64(text.parse().ok()?).map(Json::Number);
     let native = match literal.datatype().as_str().strip_prefix(XSD) {
@@ -39,7 +39,7 @@ fn significant_digits(decimal: &str) -> usize {
 
 /// Fields without loss, as a row of SPARQL's JSON results.
 pub fn bindings(fields: &Fields) -> Json {
-    fields.iter().map(|(name, value)| (name.to_string(), binding(value))).collect()
+    fields.iter().map(|(name, value)| (name.to_string(), binding(&value.term()))).collect()
 }
 
 fn binding(term: &Term) -> Json {

@@ -4,26 +4,40 @@ pub mod dates;
 mod fields;
 pub mod json;
 mod miss;
+mod number;
+mod quad;
 mod share;
 mod time;
 mod value;
 
 use std::sync::Arc;
 
+use ecow::EcoString;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use smallvec::SmallVec;
 
 pub use fields::{Fields, Scope};
 pub use miss::{Miss, Misses};
+pub use number::{Number, Operator, Width};
+pub use quad::Quad;
 pub use share::sharing;
 pub use time::{Millis, Time, parse_duration, parse_std_duration};
-pub use value::{Quad, Value};
+pub use value::Value;
 
 /// The name of a rule, a field or an action.
-pub type Name = Arc<str>;
+pub type Name = EcoString;
 
 /// The values of a rule's `ev:partitionBy` fields.
-pub type Key = Box<[Option<Value>]>;
+pub type Key = SmallVec<[Option<Value>; 1]>;
+
+pub type Causes = SmallVec<[Cause; 1]>;
+
+/// `==`, which for names this short spends most of its time on a call.
+#[inline]
+pub fn is_same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
+}
 
 /// A number that stands for a sequence of texts.
 pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u128 {
@@ -49,13 +63,14 @@ pub struct Event {
     pub fields: Fields,
     #[serde(default)]
     pub trace: Trace,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub causes: Vec<Cause>,
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub causes: Causes,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quads: Option<Box<Listing>>,
 }
 
 impl Event {
+    #[inline]
     pub fn new(rule: Name, time: Time, fields: Fields) -> Self {
         let (trace, causes) = Default::default();
         Self { number: 0, rule, time, fields, trace, causes, quads: None }
@@ -97,6 +112,7 @@ pub struct Cause {
 }
 
 impl From<&Event> for Cause {
+    #[inline]
     fn from(event: &Event) -> Self {
         Self {
             number: event.number,

@@ -28,11 +28,11 @@ pub fn sharing<T>(read: impl FnOnce() -> T) -> T {
 }
 
 pub fn value(value: Value) -> Value {
-    first(value, |seen| &mut seen.values)
+    if value.shared().is_none() { value } else { first(value, |seen| &mut seen.values) }
 }
 
 pub fn name(name: Name) -> Name {
-    first(name, |seen| &mut seen.names)
+    if name.is_inline() { name } else { first(name, |seen| &mut seen.names) }
 }
 
 fn first<T: Clone + Eq + Hash>(item: T, kind: fn(&mut Seen) -> &mut HashSet<T>) -> T {

@@ -1,22 +1,72 @@
-//! RDF terms that are cheap to copy, and their stored form.
+//! RDF terms that are cheap to copy and to compare, and their stored form.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::ops::Deref;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use oxrdf::vocab::xsd;
-use oxrdf::{
-    BlankNode, GraphName, GraphNameRef, Literal, NamedNode, NamedOrBlankNodeRef, QuadRef, Term,
-};
+use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term};
+use oxsdatatypes::{Decimal, Double};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A shared RDF term. Two are equal when they are the same term, not the same number.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Value(Arc<Term>);
+use super::Number;
+
+/// What fills up a short string. No UTF-8 has it.
+const PADDING: u8 = 0xFF;
+
+/// An RDF term. Two are equal when they are the same term, not the same number.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Value(Form);
+
+/// Short strings, and numbers in the spelling that they print in, need no text. A term that has such a
+/// form never has another. Each form is one word, so a value travels in two registers.
+#[derive(Clone, PartialEq, Eq)]
+enum Form {
+    Integer(i64),
+    /// The bits of a finite one.
+    Double(u64),
+    Decimal(Arc<Decimal>),
+    String(u64),
+    Shared(Arc<Term>),
+}
+
+impl Form {
+    #[inline]
+    fn of_number(number: Number) -> Option<Self> {
+        match number {
+            Number::Integer(n) => Some(Self::Integer(n)),
+            Number::Double(n) => n.is_finite().then(|| Self::Double(n.to_bits())),
+            Number::Decimal(n) => Some(Self::Decimal(n.into())),
+            Number::Float(_) => None,
+        }
+    }
+
+    fn of_literal(literal: &Literal) -> Option<Self> {
+        let (text, datatype) = (literal.value(), literal.datatype());
+        if datatype == xsd::STRING {
+            let mut bytes = [PADDING; 8];
+            bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+            return Some(Self::String(u64::from_le_bytes(bytes)));
+        }
+        let number = Number::of(literal).filter(|number| match number {
+            Number::Integer(n) => {
+                let is_padded = text.strip_prefix('-').unwrap_or(text).starts_with(['0', '+']);
+                datatype == xsd::INTEGER && (!is_padded || (*n == 0 && text == "0"))
+            }
+            Number::Decimal(n) => n.to_string() == text,
+            Number::Double(n) => Double::from(*n).to_string() == text,
+            Number::Float(_) => false,
+        });
+        Self::of_number(number?)
+    }
+}
 
 impl Value {
     pub fn new(term: impl Into<Term>) -> Self {
-        Self(Arc::new(term.into()))
+        let term = term.into();
+        let inline = if let Term::Literal(it) = &term { Form::of_literal(it) } else { None };
+        Self(inline.unwrap_or_else(|| Form::Shared(term.into())))
     }
 
     /// The name of a graph, or nothing for the default graph.
@@ -28,31 +78,105 @@ impl Value {
         }
     }
 
+    pub fn term(&self) -> Cow<'_, Term> {
+        match (&self.0, self.inline_number()) {
+            (Form::Shared(term), _) => Cow::Borrowed(term),
+            (_, Some(number)) => Cow::Owned(number.into()),
+            _ => Cow::Owned(Literal::from(self.string().unwrap_or_default().into_owned()).into()),
+        }
+    }
+
     pub fn into_term(self) -> Term {
-        Arc::unwrap_or_clone(self.0)
+        match self.0 {
+            Form::Shared(term) => Arc::unwrap_or_clone(term),
+            _ => self.term().into_owned(),
+        }
+    }
+
+    /// The term, unless it is a short string or a number as it prints.
+    #[inline]
+    pub fn shared(&self) -> Option<&Term> {
+        if let Form::Shared(term) = &self.0 { Some(term) } else { None }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.shared().is_none_or(Term::is_literal)
+    }
+
+    pub fn is_blank_node(&self) -> bool {
+        self.shared().is_some_and(Term::is_blank_node)
+    }
+
+    pub fn is_named_node(&self) -> bool {
+        self.shared().is_some_and(Term::is_named_node)
+    }
+
+    #[inline]
+    pub fn is_string(&self) -> bool {
+        matches!(self.0, Form::String(_)) || self.string().is_some()
+    }
+
+    /// Nothing for an integer that is spelled in another way, as `01` is.
+    #[inline]
+    pub fn integer(&self) -> Option<i64> {
+        if let Form::Integer(n) = self.0 { Some(n) } else { None }
+    }
+
+    /// The same for a finite double.
+    #[inline]
+    pub fn double(&self) -> Option<f64> {
+        if let Form::Double(bits) = self.0 { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    #[inline]
+    pub fn number(&self) -> Option<Number> {
+        self.inline_number().or_else(|| Number::of(self.shared()?))
+    }
+
+    #[inline]
+    fn inline_number(&self) -> Option<Number> {
+        match self.0 {
+            Form::Integer(n) => Some(Number::Integer(n)),
+            Form::Double(bits) => Some(Number::Double(f64::from_bits(bits))),
+            Form::Decimal(ref n) => Some(Number::Decimal(**n)),
+            Form::String(_) | Form::Shared(_) => None,
+        }
+    }
+
+    /// The text of an `xsd:string`.
+    pub fn string(&self) -> Option<Cow<'_, str>> {
+        match (&self.0, self.shared()) {
+            (Form::String(word), _) => {
+                word.to_le_bytes().utf8_chunks().next().map(|it| it.valid().to_owned().into())
+            }
+            (_, Some(Term::Literal(it))) if it.datatype() == xsd::STRING => Some(it.value().into()),
+            _ => None,
+        }
     }
 
     /// The IRI, the lexical form, or `_:` and the blank node's label.
     pub fn text(&self) -> String {
-        match &*self.0 {
+        match &*self.term() {
             Term::NamedNode(iri) => iri.as_str().to_owned(),
             Term::BlankNode(node) => node.to_string(),
             Term::Literal(literal) => literal.value().to_owned(),
         }
     }
 
-    /// The bytes of its IRI, label or lexical form.
+    /// The bytes of its IRI, label or lexical form, where those take memory of their own.
+    #[inline]
     pub fn size(&self) -> usize {
-        match &*self.0 {
-            Term::NamedNode(iri) => iri.as_str().len(),
-            Term::BlankNode(node) => node.as_str().len(),
-            Term::Literal(literal) => literal.value().len(),
+        match self.shared() {
+            None => 0,
+            Some(Term::NamedNode(iri)) => iri.as_str().len(),
+            Some(Term::BlankNode(node)) => node.as_str().len(),
+            Some(Term::Literal(literal)) => literal.value().len(),
         }
     }
 
     /// The form on disk: a tag, then the parts, the last of which may hold any text.
     pub fn encode(&self) -> String {
-        match &*self.0 {
+        match &*self.term() {
             Term::NamedNode(iri) => ["<", iri.as_str()].concat(),
             Term::BlankNode(node) => ["_", node.as_str()].concat(),
             Term::Literal(literal) => match literal.language() {
@@ -64,34 +188,63 @@ impl Value {
     }
 
     pub fn decode(encoded: &str) -> Option<Self> {
+        Self::decode_term(encoded).map(Self::new)
+    }
+
+    pub fn decode_term(encoded: &str) -> Option<Term> {
         Some(match encoded.split_at_checked(1)? {
-            ("<", iri) => Self::new(NamedNode::new_unchecked(iri)),
-            ("_", label) => Self::new(BlankNode::new_unchecked(label)),
-            ("\"", text) => Self::new(Literal::new_simple_literal(text)),
+            ("<", iri) => NamedNode::new_unchecked(iri).into(),
+            ("_", label) => BlankNode::new_unchecked(label).into(),
+            ("\"", text) => Literal::new_simple_literal(text).into(),
             ("@", rest) => {
                 let (language, text) = rest.split_once(' ')?;
-                Self::new(Literal::new_language_tagged_literal_unchecked(text, language))
+                Literal::new_language_tagged_literal_unchecked(text, language).into()
             }
             ("^", rest) => {
                 let (datatype, text) = rest.split_once(' ')?;
-                Self::new(Literal::new_typed_literal(text, NamedNode::new_unchecked(datatype)))
+                Literal::new_typed_literal(text, NamedNode::new_unchecked(datatype)).into()
             }
             _ => return None,
         })
     }
 }
 
-impl Deref for Value {
-    type Target = Term;
+impl From<Number> for Value {
+    #[inline]
+    fn from(number: Number) -> Self {
+        Self(Form::of_number(number).unwrap_or_else(|| Form::Shared(Arc::new(number.into()))))
+    }
+}
 
-    fn deref(&self) -> &Term {
-        &self.0
+impl From<u64> for Value {
+    fn from(count: u64) -> Self {
+        count
+            .try_into()
+            .map_or_else(|_| Self::new(Literal::from(count)), |n| Self(Form::Integer(n)))
+    }
+}
+
+impl Hash for Value {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.0 {
+            Form::Integer(n) => n.hash(state),
+            Form::Double(word) | Form::String(word) => word.hash(state),
+            Form::Decimal(n) => n.hash(state),
+            Form::Shared(term) => term.hash(state),
+        }
     }
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.term().fmt(f)
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -109,50 +262,44 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
-/// A triple and its graph, which is `None` for the default graph.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Quad {
-    #[serde(rename = "g")]
-    pub graph: Option<Value>,
-    #[serde(rename = "s")]
-    pub subject: Value,
-    #[serde(rename = "p")]
-    pub predicate: Value,
-    #[serde(rename = "o")]
-    pub object: Value,
-}
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
 
-impl Quad {
-    /// The terms in the order of [`super::POSITIONS`].
-    pub fn terms(&self) -> [Option<&Value>; 4] {
-        [self.graph.as_ref(), Some(&self.subject), Some(&self.predicate), Some(&self.object)]
-    }
+    use super::*;
 
-    /// Gives nothing only for a term where RDF forbids it, which no parser or store lets by.
-    pub fn as_rdf(&self) -> Option<QuadRef<'_>> {
-        fn node(term: &Term) -> Option<NamedOrBlankNodeRef<'_>> {
-            match term {
-                Term::NamedNode(iri) => Some(iri.into()),
-                Term::BlankNode(node) => Some(node.into()),
-                Term::Literal(_) => None,
+    #[test]
+    fn a_value_is_its_term_in_any_spelling() {
+        let edges = "0 -0 +0 00 01 +1 -01 1. 1.0 1.50 .5 -0.0 1e0 1E3 INF -INF NaN inf x \
+            9223372036854775807 -9223372036854775808 9223372036854775808 170141183460469231731.687303715884105727 \
+            170141183460469231732.5 -170141183460469231731.687303715884105728 0.000000000000000001 0.0000000000000000001 \
+            8letters 9-letters 6-andé 7-and-é a\0 ";
+        let mut random = Rng::with_seed(1);
+        let mut numeral = || {
+            let length = random.usize(1..24);
+            String::from_iter(
+                (0..length).filter_map(|_| random.choice(*b"000112345679.-").map(char::from)),
+            )
+        };
+        let texts = edges.split(' ').map(String::from).chain((0..5_000).map(|_| numeral()));
+        for text in texts {
+            for datatype in
+                [xsd::STRING, xsd::INTEGER, xsd::INT, xsd::DECIMAL, xsd::DOUBLE, xsd::FLOAT]
+            {
+                let term = Term::from(Literal::new_typed_literal(&text, datatype));
+                let value = Value::new(term.clone());
+                assert_eq!(*value.term(), term);
+                assert_eq!(Value::decode(&value.encode()).as_ref(), Some(&value));
+                assert_eq!(
+                    value.string().as_deref(),
+                    Some(&*text).filter(|_| datatype == xsd::STRING)
+                );
+                assert_eq!(value.number().map(Term::from), Number::of(&term).map(Term::from));
+                if let Some(number) = value.number() {
+                    assert_eq!(Value::from(number), Value::new(number), "{term}");
+                }
             }
         }
-        let Term::NamedNode(predicate) = &*self.predicate else { return None };
-        let graph = self
-            .graph
-            .as_ref()
-            .map_or(Some(GraphNameRef::DefaultGraph), |name| node(name).map(Into::into))?;
-        Some(QuadRef::new(node(&self.subject)?, predicate, &*self.object, graph))
-    }
-}
-
-impl From<oxrdf::Quad> for Quad {
-    fn from(quad: oxrdf::Quad) -> Self {
-        Self {
-            graph: Value::of_graph(quad.graph_name),
-            subject: Value::new(quad.subject),
-            predicate: Value::new(quad.predicate),
-            object: Value::new(quad.object),
-        }
+        assert_eq!(size_of::<Option<Value>>(), 16);
     }
 }

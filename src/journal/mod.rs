@@ -11,9 +11,14 @@ use frame::HEADER;
 
 use crate::disk::{DiskError, Medium, Result};
 
+/// How many zeros are written ahead of small frames. A sync that grows the file takes twice as long.
+const RUNWAY: usize = 128 << 10;
+
 pub struct Journal {
     file: Medium,
     length: u64,
+    /// Up to where zeros have been written ahead.
+    runway: u64,
     synced: u64,
     /// The number of the last frame, which may be in a snapshot by now.
     last: u64,
@@ -51,18 +56,19 @@ impl Journal {
         }
         // A crash may tear whatever was not synced. It cannot tear what a later frame vouches for.
         let rest = read(end, length)?;
-        let mut later = (0..rest.len()).filter_map(|start| Frame::read(&rest[start..]));
+        let torn = rest.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
+        let mut later = (0..torn).filter_map(|start| Frame::read(&rest[start..]));
         if later.any(|frame| frame.synced > end) {
             return Err(DiskError::Damaged(format!(
                 "the journal fails its checksum at byte {end}"
             )));
         }
-        if let size @ 1.. = rest.len() {
+        if torn > 0 {
             tracing::warn!(
-                "the last {size} bytes of the journal were not written whole, and are cut off"
+                "the last {torn} bytes of the journal were not written whole, and are cut off"
             );
         }
-        let mut journal = Self { file, length: 0, synced: 0, last };
+        let mut journal = Self { file, length: 0, runway: 0, synced: 0, last };
         journal.cut(end)?;
         Ok(journal)
     }
@@ -80,6 +86,11 @@ impl Journal {
         }
         self.length += frame.size() as u64;
         self.last = frame.number;
+        if self.length > self.runway && frame.size() < RUNWAY / 8 {
+            // Without room for them, the next frames are only slower.
+            drop(self.file.write(self.length, &vec![0; RUNWAY]));
+            self.runway = self.length + RUNWAY as u64;
+        }
         if sync {
             // After a failed sync the system may drop the pages and report the next one as good.
             self.file.sync_data().map_err(|error| AppendError::InDoubt(error.into()))?;
@@ -104,7 +115,7 @@ impl Journal {
     fn cut(&mut self, length: u64) -> io::Result<()> {
         self.file.set_len(length)?;
         self.file.sync_data()?;
-        (self.length, self.synced) = (length, length);
+        (self.length, self.runway, self.synced) = (length, length, length);
         Ok(())
     }
 }
@@ -122,7 +133,7 @@ mod tests {
         for (payload, sync) in frames {
             assert!(journal.append(payload.as_bytes(), *sync).is_ok());
         }
-        std::fs::read(file.path()).unwrap()
+        std::fs::read(file.path()).unwrap()[..journal.bytes() as usize].into()
     }
 
     /// What a journal with these bytes replays once it has been opened and given a "+".
@@ -144,8 +155,9 @@ mod tests {
     #[test]
     fn a_tail_torn_at_any_byte_is_cut_off() {
         let bytes = written(&[("a", true), ("b", true)]);
-        for length in 0..=bytes.len() {
-            assert_eq!(reopened(&bytes[..length], 0).unwrap(), ["+", "a+", "ab+"][length / 33]);
+        for (length, zeros) in (0..=bytes.len()).flat_map(|length| [(length, 0), (length, 100)]) {
+            let torn = [&bytes[..length], &vec![0; zeros]].concat();
+            assert_eq!(reopened(&torn, 0).unwrap(), ["+", "a+", "ab+"][length / 33]);
         }
     }
 

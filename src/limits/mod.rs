@@ -27,6 +27,9 @@ pub const XML_NAMES: usize = 1_000;
 /// towards `max-window`. Their defaults allow twice that for each, which leaves memory for other rules.
 pub const BYTES_PER_INSTANCE: usize = 1 << 10;
 pub const BYTES_PER_EVENT: usize = 2 << 10;
+/// From how many different constants for one field, among the rules that await an event, those rules
+/// are offered only the events that have their constant, and so count no others as misses.
+pub const INDEXED_CONSTANTS: usize = 16;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How long a chain of rules that await each other may be.

@@ -163,8 +163,5 @@ impl Ledger<'_> {
 }
 
 fn allows(action: &Action, Notice { event, .. }: &Notice) -> bool {
-    action
-        .filter
-        .iter()
-        .all(|it| it.expr.test(event.time, &|name| event.fields.get(name).into()).is_ok())
+    action.filter.iter().all(|it| it.expr.test(event.time, &event.fields).is_ok())
 }

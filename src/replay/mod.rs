@@ -94,7 +94,7 @@ impl Replay<'_> {
             *self.notes.entry(note).or_default() += 1;
         }
         self.advance(event.time)?;
-        self.engine.fire(Event { time: self.engine.now(), ..event }, &mut self.out);
+        self.engine.fire(&mut Event { time: self.engine.now(), ..event }, &mut self.out);
         self.settle()
     }
 

@@ -126,8 +126,8 @@ fn turtle(
         prefixes.into_iter().fold(TurtleSerializer::new(), with_prefix).for_writer(Vec::new());
     let written = quads
         .iter()
-        .filter_map(Quad::as_rdf)
-        .try_for_each(|quad| serializer.serialize_triple(quad));
+        .filter_map(|quad| quad.clone().into_rdf())
+        .try_for_each(|quad| serializer.serialize_triple(quad.as_ref()));
     let bytes = written.and_then(|()| serializer.finish()).map_err(crate::disk::DiskError::from)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
@@ -139,7 +139,7 @@ fn uses(text: &str, prefix: &str) -> bool {
 
 fn declared(quads: &[Quad]) -> Prefixes {
     let values = |property: oxrdf::NamedNodeRef<'static>| {
-        quads.iter().filter(move |quad| *quad.predicate == property.into())
+        quads.iter().filter(move |quad| *quad.predicate.term() == property.into())
     };
     let iris: BTreeMap<_, _> =
         values(NAMESPACE).map(|quad| (quad.subject.encode(), quad.object.text())).collect();

@@ -143,7 +143,7 @@ impl TryFrom<String> for Formula {
 
     fn try_from(text: String) -> Result<Self, String> {
         match sparql::parse_query(&sparql::parser(), &text).map(super::query::body) {
-            Ok(GraphPattern::Filter { expr, .. }) => Ok(Self { expr: Expr(expr), text }),
+            Ok(GraphPattern::Filter { expr, .. }) => Ok(Self { expr: Expr::from(expr), text }),
             _ => Err(format!("{text} is not an expression")),
         }
     }

@@ -113,7 +113,7 @@ fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
 fn fill(trigger: &mut Trigger, pattern: GraphPattern) -> Option<()> {
     match pattern {
         GraphPattern::Filter { expr, inner } => {
-            trigger.filters.push(Expr(expr));
+            trigger.filters.push(Expr::from(expr));
             fill(trigger, *inner)
         }
         GraphPattern::Graph { name, inner } if !trigger.named_graphs_only => {

@@ -29,14 +29,29 @@ pub struct Rule {
 impl Rule {
     /// The names of the rules whose events it takes.
     pub fn operands(&self) -> Vec<&Name> {
+        self.inputs().into_iter().map(|(event, _)| event).collect()
+    }
+
+    /// The same, each with its `ev:where`.
+    pub fn inputs(&self) -> Vec<(&Name, Option<&Expr>)> {
         match &self.kind {
             Kind::Complex(complex) => {
-                let stages = complex.pattern.stages.iter();
-                stages.flat_map(|stage| &stage.operands).map(|it| &it.event).collect()
+                let operands = complex.pattern.stages.iter().flat_map(|stage| &stage.operands);
+                operands.map(|it| (&it.event, it.filter.as_ref())).collect()
             }
-            Kind::Stream(stream) => stream.inlets.iter().map(|it| &it.event).collect(),
+            Kind::Stream(stream) => {
+                stream.inlets.iter().map(|it| (&it.event, it.filter.as_ref())).collect()
+            }
             _ => Vec::new(),
         }
+    }
+
+    /// Whether it fires as soon as it matches, with no condition and no pace.
+    #[inline]
+    pub fn is_prompt(&self) -> bool {
+        let Pace { start, recurrences, throttle, gather, .. } = self.pace;
+        self.finish.conditions.is_empty()
+            && matches!((start, recurrences, throttle, gather), (None, None, None, None))
     }
 
     /// Whether any of its conditions has to wait for an answer.

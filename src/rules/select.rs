@@ -38,6 +38,7 @@ pub fn read(node: Node<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)
             Usage::of(Part::Expression(&mut it.0.clone())).functions.contains(&Call::Now)
         });
     }
+    select.name_aggregates();
     select.columns =
         select.columns.filter(|_| !sparql::selects_all(node.text().unwrap_or_default()));
     let fields = select.columns.as_ref().map_or(known, Shape::of);
@@ -45,13 +46,29 @@ pub fn read(node: Node<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)
 }
 
 impl Select {
+    /// Where each aggregate is only assigned to a variable, it takes that name and spares the step.
+    fn name_aggregates(&mut self) {
+        let Some(Grouping { aggregates, steps, .. }) = &mut self.grouping else { return };
+        let name = |(step, aggregate): (&Step, &Aggregate)| match step {
+            Step::Bind(name, value) if value.field() == Some(&aggregate.name) => Some(name.clone()),
+            _ => None,
+        };
+        let names: Option<Vec<_>> = steps.iter().zip(&*aggregates).map(name).collect();
+        let are_unread =
+            self.order.iter().all(|(by, _)| by.field().is_some_and(|it| !it.contains(' ')));
+        if let Some(names) = names.filter(|_| steps.len() == aggregates.len() && are_unread) {
+            aggregates.iter_mut().zip(names).for_each(|(aggregate, name)| aggregate.name = name);
+            steps.clear();
+        }
+    }
+
     /// Turns `DISTINCT` into groups where that means the same, so that a repeat costs nothing.
     pub(super) fn group_repeats(&mut self) {
         let Some(by) = self.columns.clone().filter(|_| self.distinct && self.grouping.is_none())
         else {
             return;
         };
-        let is_column = |it: &Expr| matches!(&it.0, Expression::Variable(it) if by.contains(&it.as_str().into()));
+        let is_column = |it: &Expr| it.field().is_some_and(|name| by.contains(name));
         if self.order.iter().all(|(it, _)| is_column(it)) {
             let (aggregates, steps) = Default::default();
             self.grouping = Some(Grouping { by, aggregates, steps, reads_clock: false });
@@ -186,7 +203,7 @@ impl Reader<'_> {
             parts.extend(part.children());
         }
         query::check_functions(self.node, &Usage::of(Part::Expression(&mut expression)))?;
-        Ok(Expr(expression))
+        Ok(Expr::from(expression))
     }
 
     fn aggregate(&mut self, name: Variable, aggregate: AggregateExpression) -> Result<Aggregate> {

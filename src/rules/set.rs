@@ -34,17 +34,22 @@ impl Operand {
     }
 }
 
+/// Counts that are left out are zero.
+fn count(counts: &[u64], leaf: usize) -> u64 {
+    counts.get(leaf).copied().unwrap_or(0)
+}
+
 impl Set {
     pub fn holds(&self, operands: &[Operand], counts: &[u64]) -> bool {
-        self.truth(&|leaf| Some(operands[leaf].holds(counts[leaf]))) == Some(true)
+        self.truth(&|leaf| Some(operands[leaf].holds(count(counts, leaf)))) == Some(true)
     }
 
     pub fn is_settled_false(&self, operands: &[Operand], counts: &[u64]) -> bool {
-        self.truth(&|leaf| operands[leaf].settled(counts[leaf])) == Some(false)
+        self.truth(&|leaf| operands[leaf].settled(count(counts, leaf))) == Some(false)
     }
 
     /// Three-valued logic, in which `None` is unknown.
-    fn truth(&self, leaf: &dyn Fn(usize) -> Option<bool>) -> Option<bool> {
+    fn truth(&self, leaf: &impl Fn(usize) -> Option<bool>) -> Option<bool> {
         let (operator, members) = match self {
             Self::Operand(index) => return leaf(*index),
             Self::Of(operator, members) => (operator, members),

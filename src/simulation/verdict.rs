@@ -102,8 +102,15 @@ fn check_deliveries(world: &World, firings: &[Json]) {
 fn check_change_feed(world: &World, quads: &BTreeSet<String>) {
     let (page, mut copy) = (world.node().history.changes(0, usize::MAX).unwrap(), BTreeSet::new());
     for change in page.items.iter().map(|patch| &patch.change) {
-        assert!(change.removed.iter().all(|it| copy.remove(&it.as_rdf().unwrap().to_string())));
-        assert!(change.added.iter().all(|it| copy.insert(it.as_rdf().unwrap().to_string())));
+        assert!(
+            change
+                .removed
+                .iter()
+                .all(|it| copy.remove(&it.clone().into_rdf().unwrap().to_string()))
+        );
+        assert!(
+            change.added.iter().all(|it| copy.insert(it.clone().into_rdf().unwrap().to_string()))
+        );
     }
     assert!(!page.has_gap && copy == *quads, "the change feed does not rebuild the store");
 }

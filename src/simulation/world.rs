@@ -238,7 +238,7 @@ impl World {
         snapshot
             .quads(&Target::All)
             .unwrap()
-            .map(|quad| quad.unwrap().as_rdf().unwrap().to_string())
+            .map(|quad| quad.unwrap().into_rdf().unwrap().to_string())
             .collect()
     }
 }

@@ -29,7 +29,15 @@ pub enum Binding {
     DefaultGraph,
 }
 
+impl Binding {
+    #[inline]
+    pub fn value(self) -> Option<Value> {
+        if let Self::Bound(value) = self { Some(value) } else { None }
+    }
+}
+
 impl From<Option<&Value>> for Binding {
+    #[inline]
     fn from(value: Option<&Value>) -> Self {
         value.cloned().map_or(Self::Missing, Self::Bound)
     }
@@ -65,7 +73,7 @@ fn stand_in(node: &BlankNode) -> NamedNode {
 
 /// `VALUES` with rows that may hold blank nodes.
 pub fn table(variables: Vec<Variable>, rows: &[Vec<Option<Value>>]) -> GraphPattern {
-    let cell = |value: &Value| match &**value {
+    let cell = |value: &Value| match &*value.term() {
         Term::NamedNode(iri) => GroundTerm::from(iri.clone()),
         Term::BlankNode(node) => stand_in(node).into(),
         Term::Literal(literal) => literal.clone().into(),
@@ -126,7 +134,7 @@ impl Binder<'_> {
         match expression {
             Expression::Variable(variable) => {
                 if let Binding::Bound(value) = (self.lookup)(variable.as_str()) {
-                    *expression = constant(&value);
+                    *expression = constant(&value.term());
                 }
             }
             Expression::Bound(variable) => {
@@ -202,7 +210,7 @@ impl Binder<'_> {
                 && !in_scope(pattern).contains(variable)
             {
                 let inner = Box::new(std::mem::take(pattern));
-                let (variable, expression) = (variable.clone(), constant(&value));
+                let (variable, expression) = (variable.clone(), constant(&value.term()));
                 *pattern = GraphPattern::Extend { inner, variable, expression };
             }
         }
@@ -211,7 +219,7 @@ impl Binder<'_> {
     fn allows(&self, variable: &Variable, cell: Option<&GroundTerm>) -> bool {
         match ((self.lookup)(variable.as_str()), cell) {
             (Binding::Free, _) | (_, None) => true,
-            (Binding::Bound(value), Some(cell)) => *value == Term::from(cell.clone()),
+            (Binding::Bound(value), Some(cell)) => *value.term() == Term::from(cell.clone()),
             _ => false,
         }
     }

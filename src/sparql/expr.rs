@@ -5,48 +5,87 @@ use spareval::QueryResults;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
-use super::{Binding, EVALUATOR, Part, bind, quick};
-use crate::event::{Miss, Time, Value};
+use super::quick::Quick;
+use super::{Binding, EVALUATOR, Part, bind};
+use crate::event::{Fields, Miss, Name, Time, Value};
+
+/// What the variables of an expression stand for.
+pub trait Bindings {
+    /// Looks at a value, without a copy where it can.
+    fn with<T>(&self, name: &str, look: impl FnOnce(Option<&Value>) -> T) -> T;
+
+    fn binding(&self, name: &str) -> Binding {
+        self.with(name, |value| value.into())
+    }
+}
+
+impl Bindings for Fields {
+    #[inline]
+    fn with<T>(&self, name: &str, look: impl FnOnce(Option<&Value>) -> T) -> T {
+        look(self.get(name))
+    }
+}
+
+impl<F: Fn(&str) -> Binding> Bindings for F {
+    #[inline]
+    fn with<T>(&self, name: &str, look: impl FnOnce(Option<&Value>) -> T) -> T {
+        look(self(name).value().as_ref())
+    }
+
+    fn binding(&self, name: &str) -> Binding {
+        self(name)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expr(pub Expression);
+pub struct Expr(pub Expression, Quick);
+
+impl From<Expression> for Expr {
+    fn from(expression: Expression) -> Self {
+        let quick = (&expression).into();
+        Self(expression, quick)
+    }
+}
 
 impl Expr {
     /// Gives nothing if the expression raises an error.
-    pub fn value(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<Value> {
-        match &self.0 {
-            Expression::Variable(it) if let Binding::Bound(as_written) = lookup(it.as_str()) => {
-                Some(as_written)
-            }
-            Expression::Literal(as_written) => Some(Value::new(as_written.clone())),
-            other => quick::value(other, lookup)
-                .unwrap_or_else(|_| evaluate(other.clone(), now, lookup))
-                .map(Value::new),
-        }
+    #[inline]
+    pub fn value(&self, now: Time, lookup: &impl Bindings) -> Option<Value> {
+        self.1.value(lookup).unwrap_or_else(|_| evaluate(&self.0, now, lookup).map(Value::new))
     }
 
     /// Passes if the expression is true at the time `now`.
-    pub fn test(&self, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Result<(), Miss> {
-        match quick::truth(&self.0, lookup).unwrap_or_else(|_| truth(&self.0, now, lookup)) {
+    #[inline]
+    pub fn test(&self, now: Time, lookup: &impl Bindings) -> Result<(), Miss> {
+        match self.1.truth(lookup).unwrap_or_else(|_| truth(&self.0, now, lookup)) {
             Some(true) => Ok(()),
             Some(false) => Err(Miss::FilterFalse),
             None => Err(Miss::ExpressionError),
         }
     }
+
+    /// The fields that must equal a constant for it to be true.
+    pub fn constants(&self) -> Vec<(&Name, &Value)> {
+        self.1.constants()
+    }
+
+    /// Its name, if it is a lone variable.
+    pub fn field(&self) -> Option<&Name> {
+        if let Quick::Field(name) = &self.1 { Some(name) } else { None }
+    }
 }
 
-fn truth(condition: &Expression, now: Time, lookup: &dyn Fn(&str) -> Binding) -> Option<bool> {
+#[cold]
+fn truth(condition: &Expression, now: Time, lookup: &impl Bindings) -> Option<bool> {
     let [yes, no] = [true, false].map(|flag| Box::new(Literal::from(flag).into()));
-    let truth = evaluate(Expression::If(Box::new(condition.clone()), yes, no), now, lookup)?;
+    let truth = evaluate(&Expression::If(Box::new(condition.clone()), yes, no), now, lookup)?;
     Some(truth == Literal::from(true).into())
 }
 
-fn evaluate(
-    mut expression: Expression,
-    now: Time,
-    lookup: &dyn Fn(&str) -> Binding,
-) -> Option<Term> {
-    bind(Part::Expression(&mut expression), now, lookup);
+#[cold]
+fn evaluate(expression: &Expression, now: Time, lookup: &impl Bindings) -> Option<Term> {
+    let mut expression = expression.clone();
+    bind(Part::Expression(&mut expression), now, &|name| lookup.binding(name));
     evaluate_closed(expression)
 }
 
@@ -112,12 +151,16 @@ mod tests {
                 Binding::from(if name == "a" { a } else { b.filter(|_| name == "b") })
             };
             let (expression, now) = (parse(&text), Time(0));
-            if let Ok(quick) = quick::truth(&expression, lookup) {
+            if let Ok(quick) = Quick::from(&expression).truth(lookup) {
                 assert_eq!(quick, truth(&expression, now, lookup), "{text} of {a:?} and {b:?}");
             }
-            decided += usize::from(matches!(quick::value(&expression, lookup), Ok(Some(_))));
-            let plain = evaluate(expression.clone(), now, lookup).map(Value::new);
-            assert_eq!(Expr(expression).value(now, lookup), plain, "{text} of {a:?} and {b:?}");
+            decided += usize::from(matches!(Quick::from(&expression).value(lookup), Ok(Some(_))));
+            let plain = evaluate(&expression, now, lookup).map(Value::new);
+            assert_eq!(
+                Expr::from(expression).value(now, lookup),
+                plain,
+                "{text} of {a:?} and {b:?}"
+            );
         }
         assert!(decided > 2_000, "{decided}");
     }
@@ -127,7 +170,7 @@ mod tests {
         for (a, b) in TERMS.split(' ').flat_map(|a| TERMS.split(' ').map(move |b| (a, b))) {
             for expression in ["*", "/"].map(|operator| parse(&format!("{a} {operator} {b}"))) {
                 let expected = evaluate_closed(expression.clone());
-                let got = evaluate(expression.clone(), Time(0), &|_| Binding::Free);
+                let got = evaluate(&expression, Time(0), &Fields::default());
                 assert!(
                     got == expected || (expected.is_none() && a.starts_with('0')),
                     "{expression}"
@@ -144,7 +187,7 @@ mod tests {
             ("0 / 2.5", Some("0")),
             ("2.5 / 0", None),
         ] {
-            let got = Expr(parse(text)).value(Time(0), &|_| Binding::Free);
+            let got = Expr::from(parse(text)).value(Time(0), &Fields::default());
             assert_eq!(got.map(|it| it.text()).as_deref(), value, "{text}");
         }
     }

@@ -30,17 +30,16 @@ use spareval::QueryEvaluator;
 
 pub use bind::{Binding, DEFAULT_GRAPH, bind, substitute, table, term_behind};
 pub use error::SyntaxError;
-pub use expr::Expr;
+pub use expr::{Bindings, Expr};
 pub use footprint::Constants;
 pub use lookup::Lookup;
-pub use number::{Number, Width};
 pub use order::{Ranked, sortable};
 pub use parse::{
-    BASE, Step, parse_query, parse_query_loosely, parse_update, parser, pattern_of, prefixes,
-    selects_all,
+    BASE, Step, may_be_update, parse_query, parse_query_loosely, parse_update, parser, pattern_of,
+    prefixes, selects_all,
 };
 pub use plan::plan;
-pub use scan::Tokens;
+pub use scan::{Tokens, mentions};
 pub use source::Source;
 pub use spelling::{Marks, Spelling, TYPED_STRING};
 pub use standing::{Method, Standing};

@@ -2,20 +2,20 @@
 
 use std::cmp::Ordering;
 
-use oxrdf::{Literal, Term};
+use oxrdf::{Literal, NamedNodeRef, Term};
 use oxsdatatypes::{DateTime, Decimal, Duration, Time, TimezoneOffset};
 use serde::{Deserialize, Serialize};
 use spareval::ExpressionTerm as E;
 
-use super::Number;
-use crate::event::Value;
+use crate::event::{Number, Value};
 
 /// A term that compares by what it stands for, so that `1` equals `1.0`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Value", into = "Value")]
 pub struct Ranked {
     pub value: Value,
-    worth: Worth,
+    /// Nothing where it is quickly worked out, and seldom needed.
+    worth: Option<Box<Worth>>,
 }
 
 /// Literals that SPARQL cannot compare go by their kinds.
@@ -39,6 +39,15 @@ pub fn sortable(bits: i64) -> i64 {
 }
 
 impl Worth {
+    fn of_number(number: Number) -> Self {
+        let (double, digits) = match number {
+            Number::Integer(n) => (n as f64, Some(n.into())),
+            Number::Decimal(n) => (n.to_string().parse().unwrap_or_default(), Some(n)),
+            _ => (number.double(), number.double().to_string().parse().ok()),
+        };
+        Self::Number(sortable((double + 0.0).to_bits() as i64), digits)
+    }
+
     fn of(literal: &Literal) -> Option<Self> {
         let utc = Some(TimezoneOffset::UTC);
         let instant = |time: DateTime| {
@@ -52,14 +61,6 @@ impl Worth {
                 epoch.checked_add_duration(length)?.checked_sub(epoch)?.as_seconds(),
             ))
         };
-        if let Some(number) = Number::of(literal) {
-            let (double, digits) = match number {
-                Number::Integer(n) => (n as f64, Some(n.into())),
-                Number::Decimal(n) => (literal.value().parse().ok()?, Some(n)),
-                _ => (number.double(), number.double().to_string().parse().ok()),
-            };
-            return Some(Self::Number(sortable((double + 0.0).to_bits() as i64), digits));
-        }
         match Term::from(literal.clone()).into() {
             E::BooleanLiteral(flag) => Some(Self::Boolean(flag.into())),
             E::DateTimeLiteral(time) => instant(time),
@@ -78,14 +79,23 @@ impl Worth {
     }
 }
 
+impl From<&Value> for Worth {
+    fn from(value: &Value) -> Self {
+        match (value.number(), value.shared()) {
+            (Some(number), _) => Self::of_number(number),
+            (_, Some(Term::BlankNode(_))) => Self::BlankNode,
+            (_, Some(Term::NamedNode(_))) => Self::Iri,
+            (_, Some(Term::Literal(literal))) => Self::of(literal).unwrap_or(Self::Text),
+            (_, None) => Self::Text,
+        }
+    }
+}
+
 impl From<Value> for Ranked {
+    #[inline]
     fn from(value: Value) -> Self {
-        let worth = match &*value {
-            Term::BlankNode(_) => Worth::BlankNode,
-            Term::NamedNode(_) => Worth::Iri,
-            Term::Literal(literal) => Worth::of(literal).unwrap_or(Worth::Text),
-        };
-        Self { value, worth }
+        let is_plain = value.integer().is_some() || value.double().is_some();
+        Self { worth: (!is_plain).then(|| Worth::from(&value).into()), value }
     }
 }
 
@@ -96,22 +106,41 @@ impl From<Ranked> for Value {
 }
 
 impl Ord for Ranked {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.worth.cmp(&other.worth).then_with(|| match (&*self.value, &*other.value) {
-            (Term::BlankNode(a), Term::BlankNode(b)) => a.as_str().cmp(b.as_str()),
-            (Term::NamedNode(a), Term::NamedNode(b)) => a.cmp(b),
-            (Term::Literal(a), Term::Literal(b)) if self.worth == Worth::Text => (
-                a.value(),
-                a.datatype(),
-                a.language(),
-            )
-                .cmp(&(b.value(), b.datatype(), b.language())),
+        match self.value.integer().zip(other.value.integer()) {
+            Some((a, b)) => a.cmp(&b),
+            None => self.weigh(other),
+        }
+    }
+}
+
+impl Ranked {
+    fn weigh(&self, other: &Self) -> Ordering {
+        if let Some((a, b)) = self.value.double().zip(other.value.double()) {
+            return (a + 0.0).total_cmp(&(b + 0.0));
+        }
+        let worth = |it: &Self| it.worth.as_deref().copied().unwrap_or_else(|| (&it.value).into());
+        worth(self).cmp(&worth(other)).then_with(|| match worth(self) {
+            Worth::BlankNode | Worth::Iri | Worth::Text => {
+                spelling(&self.value.term()).cmp(&spelling(&other.value.term()))
+            }
             _ => Ordering::Equal,
         })
     }
 }
 
+/// Its text, datatype and language.
+fn spelling(term: &Term) -> (&str, Option<NamedNodeRef<'_>>, Option<&str>) {
+    match term {
+        Term::Literal(it) => (it.value(), Some(it.datatype()), it.language()),
+        Term::NamedNode(iri) => (iri.as_str(), None, None),
+        Term::BlankNode(node) => (node.as_str(), None, None),
+    }
+}
+
 impl PartialOrd for Ranked {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

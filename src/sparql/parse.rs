@@ -30,8 +30,10 @@ pub fn parse_query(parser: &SparqlParser, text: &str) -> Result<Query, SyntaxErr
     let query = parser.clone().parse_query(text);
     let mut query = query.map_err(|error| {
         let mut prologue = Prologue::new(parser);
-        let keyword =
-            Tokens::new(&text[prologue.read(text)..]).next().unwrap_or_default().to_uppercase();
+        let keyword = Tokens::new(&text[prologue.read(text)..])
+            .next()
+            .unwrap_or_default()
+            .to_ascii_uppercase();
         if UPDATE_KEYWORDS.contains(&&*keyword) {
             return SyntaxError::Update(keyword);
         }
@@ -40,6 +42,11 @@ pub fn parse_query(parser: &SparqlParser, text: &str) -> Result<Query, SyntaxErr
     measure::check(pattern_of(&mut query))?;
     order_columns(pattern_of(&mut query), text);
     Ok(query)
+}
+
+/// If not, [`parse_query`] does not take the text for an update.
+pub fn may_be_update(text: &str) -> bool {
+    Tokens::new(text).any(|token| UPDATE_KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(token)))
 }
 
 /// Takes any prefix as declared, as stores do that have prefixes of their own.
@@ -216,7 +223,7 @@ impl Prologue {
                 false
             }
         })?;
-        let iri = self.base_only.clone().parse_update(&format!("BASE {iri}")).ok()?.base_iri?;
+        let iri = self.resolve(iri)?;
         if is_base && name.is_empty() {
             self.base_only = self.base_only.clone().with_base_iri(iri.as_str()).ok()?;
             self.parser = self.parser.clone().with_base_iri(iri.as_str()).ok()?;
@@ -226,6 +233,15 @@ impl Prologue {
             self.parser = std::mem::take(&mut self.parser).with_prefix(name, iri.as_str()).ok()?;
         }
         Some(tokens.offset())
+    }
+
+    /// Takes the IRI with its angle brackets.
+    fn resolve(&self, token: &str) -> Option<Iri<String>> {
+        let text = token.strip_prefix('<')?.strip_suffix('>');
+        let resolved = text.filter(|it| !it.contains("/.") && it.contains("://"));
+        resolved.and_then(|it| Iri::parse(it.to_owned()).ok()).or_else(|| {
+            self.base_only.clone().parse_update(&format!("BASE {token}")).ok()?.base_iri
+        })
     }
 }
 
@@ -258,5 +274,22 @@ fn claim_labels(operation: &Operation, taken: &mut HashSet<String>) -> Result<()
     match own.into_iter().find(|label| !taken.insert((*label).to_owned())) {
         Some(label) => Err(SyntaxError::Other(format!("_:{label} is used in two operations"))),
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_iri_of_a_declaration_is_the_one_that_the_parser_finds() {
+        let starts = ["", "http://a", "HTTP://a:1", "x/y://", "urn:a://", "//a", "://", "http://["];
+        let ends =
+            ["", "/", "/b#", "/./b", "/b/..", "/b/../c", "?/../", "/\\u0041", "/é", "/%", "/ "];
+        for token in starts.iter().flat_map(|start| ends.map(|end| format!("<{start}{end}>"))) {
+            let parsed = parser().parse_update(&format!("BASE {token}")).ok();
+            let resolved = Prologue::new(&parser()).resolve(&token);
+            assert_eq!(resolved, parsed.and_then(|it| it.base_iri), "{token}");
+        }
     }
 }

@@ -1,117 +1,155 @@
-//! Works out the commonest expressions directly, where the evaluator would plan a query for each.
+//! Compiles the commonest expressions, where the evaluator would plan a query for each use.
 
 use std::cmp::Ordering;
 
-use oxrdf::vocab::xsd;
-use oxrdf::{Literal, Term, TermRef};
+use oxrdf::Literal;
 use spargebra::algebra::Expression as E;
 
-use super::number::Operator;
-use super::{Binding, Number};
-use crate::event::Value;
+use super::Bindings;
+use crate::event::{Name, Operator, Value};
 
 /// The expression needs the evaluator.
 pub struct Unknown;
 
 /// `None` is an error in the sense of SPARQL.
 type Outcome<T> = Result<Option<T>, Unknown>;
-type Lookup<'a> = &'a dyn Fn(&str) -> Binding;
 
-enum Operand<'e> {
-    Flag(bool),
-    Number(Number),
-    Constant(TermRef<'e>),
-    Field(Value),
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Quick {
+    Constant(Value),
+    Field(Name),
+    Bound(Name),
+    Not(Box<Self>),
+    /// `&&` or `||`. One operand with this value decides, even if the other is an error.
+    Either(bool, Box<[Self; 2]>),
+    Compare(Comparison, Box<[Self; 2]>),
+    /// The same, of a field with a constant.
+    Test(Name, Comparison, Value),
+    Apply(Operator, Box<[Self; 2]>),
+    Other,
 }
 
-pub fn value(expression: &E, lookup: Lookup<'_>) -> Outcome<Term> {
-    match operand(expression, lookup)? {
-        None => Ok(None),
-        Some(Operand::Flag(flag)) => Ok(Some(Literal::from(flag).into())),
-        Some(Operand::Number(number)) => Ok(Some(number.into())),
-        Some(_) => Err(Unknown),
-    }
-}
+/// Whether it holds for less, for equal and for greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Comparison([bool; 3]);
 
-pub fn truth(expression: &E, lookup: Lookup<'_>) -> Outcome<bool> {
-    let compare = |a, b, is_wanted: fn(Ordering) -> bool| {
-        both(a, b, lookup, |a, b| Ok(Some(is_wanted(a.compare(&b)?))))
-    };
-    // One operand with this value decides, even if the other is an error.
-    let either = |a, b, decisive| match truth(a, lookup)? {
-        first if first == Some(decisive) => Ok(first),
-        first => Ok(truth(b, lookup)?.filter(|second| *second == decisive || first.is_some())),
-    };
-    match expression {
-        E::And(a, b) => either(a, b, false),
-        E::Or(a, b) => either(a, b, true),
-        E::Not(inner) => Ok(truth(inner, lookup)?.map(|flag| !flag)),
-        E::Bound(variable) => Ok(Some(matches!(lookup(variable.as_str()), Binding::Bound(_)))),
-        E::Less(a, b) => compare(a, b, Ordering::is_lt),
-        E::LessOrEqual(a, b) => compare(a, b, Ordering::is_le),
-        E::Greater(a, b) => compare(a, b, Ordering::is_gt),
-        E::GreaterOrEqual(a, b) => compare(a, b, Ordering::is_ge),
-        E::Equal(a, b) => both(a, b, lookup, |a, b| match (a.term(), b.term()) {
-            (Some(a), Some(b)) if !a.is_literal() || !b.is_literal() => Ok(Some(a == b)),
-            _ => Ok(Some(a.compare(&b)?.is_eq())),
-        }),
-        _ => Err(Unknown),
-    }
-}
+const EQUAL: Comparison = Comparison([false, true, false]);
 
-fn operand<'e>(expression: &'e E, lookup: Lookup<'_>) -> Outcome<Operand<'e>> {
-    let apply = |a, operator, b| {
-        both(a, b, lookup, |a, b| match (a, b) {
-            (Operand::Number(a), Operand::Number(b)) => {
-                Ok(a.apply(operator, b).map(Operand::Number))
+impl From<&E> for Quick {
+    fn from(expression: &E) -> Self {
+        let pair = |a: &E, b: &E| Box::new([a.into(), b.into()]);
+        let compare = |a, [less, equal, greater]: [bool; 3], b| match *pair(a, b) {
+            [Self::Field(name), Self::Constant(it)] => {
+                Self::Test(name, Comparison([less, equal, greater]), it)
             }
-            _ => Err(Unknown),
-        })
-    };
-    let number = |term: TermRef<'_>| Number::of(term).map(Operand::Number);
-    match expression {
-        E::NamedNode(iri) => Ok(Some(Operand::Constant(iri.into()))),
-        E::Literal(it) => Ok(number(it.into()).or(Some(Operand::Constant(it.into())))),
-        E::Variable(variable) => Ok(match lookup(variable.as_str()) {
-            Binding::Bound(value) => number(value.as_ref()).or(Some(Operand::Field(value))),
-            _ => None,
-        }),
-        E::Add(a, b) => apply(a, Operator::Add, b),
-        E::Subtract(a, b) => apply(a, Operator::Subtract, b),
-        E::Multiply(a, b) => apply(a, Operator::Multiply, b),
-        E::Divide(a, b) => apply(a, Operator::Divide, b),
-        _ => Ok(truth(expression, lookup)?.map(Operand::Flag)),
+            [Self::Constant(it), Self::Field(name)] => {
+                Self::Test(name, Comparison([greater, equal, less]), it)
+            }
+            operands => Self::Compare(Comparison([less, equal, greater]), operands.into()),
+        };
+        match expression {
+            E::NamedNode(iri) => Self::Constant(Value::new(iri.clone())),
+            E::Literal(literal) => Self::Constant(Value::new(literal.clone())),
+            E::Variable(it) => Self::Field(it.as_str().into()),
+            E::Bound(it) => Self::Bound(it.as_str().into()),
+            E::Not(inner) => Self::Not(Box::new((&**inner).into())),
+            E::And(a, b) => Self::Either(false, pair(a, b)),
+            E::Or(a, b) => Self::Either(true, pair(a, b)),
+            E::Less(a, b) => compare(a, [true, false, false], b),
+            E::LessOrEqual(a, b) => compare(a, [true, true, false], b),
+            E::Equal(a, b) => compare(a, EQUAL.0, b),
+            E::GreaterOrEqual(a, b) => compare(a, [false, true, true], b),
+            E::Greater(a, b) => compare(a, [false, false, true], b),
+            E::Add(a, b) => Self::Apply(Operator::Add, pair(a, b)),
+            E::Subtract(a, b) => Self::Apply(Operator::Subtract, pair(a, b)),
+            E::Multiply(a, b) => Self::Apply(Operator::Multiply, pair(a, b)),
+            E::Divide(a, b) => Self::Apply(Operator::Divide, pair(a, b)),
+            _ => Self::Other,
+        }
     }
 }
 
-fn both<'e, T>(
-    a: &'e E,
-    b: &'e E,
-    lookup: Lookup<'_>,
-    work: impl FnOnce(Operand<'e>, Operand<'e>) -> Outcome<T>,
-) -> Outcome<T> {
-    operand(a, lookup)?.zip(operand(b, lookup)?).map_or(Ok(None), |(a, b)| work(a, b))
-}
-
-impl Operand<'_> {
-    fn term(&self) -> Option<TermRef<'_>> {
+impl Quick {
+    #[inline]
+    pub fn value(&self, lookup: &impl Bindings) -> Outcome<Value> {
         match self {
-            Self::Constant(term) => Some(*term),
-            Self::Field(value) => Some(value.as_ref()),
-            Self::Flag(_) | Self::Number(_) => None,
+            Self::Field(name) => Ok(lookup.with(name, |value| value.cloned())),
+            _ => self.compute(lookup),
         }
     }
 
-    fn string(&self) -> Option<&str> {
-        let TermRef::Literal(literal) = self.term()? else { return None };
-        (literal.datatype() == xsd::STRING).then(|| literal.value())
+    fn compute(&self, lookup: &impl Bindings) -> Outcome<Value> {
+        match self {
+            Self::Constant(value) => Ok(Some(value.clone())),
+            Self::Apply(operator, operands) => both(operands, lookup, |a, b| {
+                let (a, b) = a.number().zip(b.number()).ok_or(Unknown)?;
+                Ok(a.apply(*operator, b).map(Value::from))
+            }),
+            _ => Ok(self.truth(lookup)?.map(|flag| Value::new(Literal::from(flag)))),
+        }
     }
 
-    fn compare(&self, other: &Self) -> Result<Ordering, Unknown> {
-        let order = match (self, other) {
-            (Self::Number(a), Self::Number(b)) => a.compare(*b),
-            _ => self.string().zip(other.string()).map(|(a, b)| a.cmp(b)),
+    #[inline]
+    pub fn truth(&self, lookup: &impl Bindings) -> Outcome<bool> {
+        let Self::Test(name, comparison, constant) = self else { return self.reason(lookup) };
+        lookup.with(name, |value| value.map(|it| comparison.holds(it, constant)).transpose())
+    }
+
+    fn reason(&self, lookup: &impl Bindings) -> Outcome<bool> {
+        match self {
+            Self::Either(decisive, operands) => match operands[0].truth(lookup)? {
+                first if first == Some(*decisive) => Ok(first),
+                first => {
+                    let second = operands[1].truth(lookup)?;
+                    Ok(second.filter(|second| second == decisive || first.is_some()))
+                }
+            },
+            Self::Not(inner) => Ok(inner.truth(lookup)?.map(|flag| !flag)),
+            Self::Bound(name) => Ok(Some(lookup.with(name, |value| value.is_some()))),
+            Self::Compare(comparison, operands) => {
+                both(operands, lookup, |a, b| comparison.holds(&a, &b).map(Some))
+            }
+            _ => Err(Unknown),
+        }
+    }
+
+    /// The fields that must equal a constant for it to be true.
+    pub fn constants(&self) -> Vec<(&Name, &Value)> {
+        match self {
+            Self::Test(name, EQUAL, constant) => vec![(name, constant)],
+            Self::Either(false, operands) => operands.iter().flat_map(Self::constants).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn both<T>(
+    [a, b]: &[Quick; 2],
+    lookup: &impl Bindings,
+    work: impl FnOnce(Value, Value) -> Outcome<T>,
+) -> Outcome<T> {
+    a.value(lookup)?.zip(b.value(lookup)?).map_or(Ok(None), |(a, b)| work(a, b))
+}
+
+impl Comparison {
+    #[inline]
+    fn holds(self, a: &Value, b: &Value) -> Result<bool, Unknown> {
+        let order = match a.integer().zip(b.integer()) {
+            Some((a, b)) => a.cmp(&b),
+            None => self.order(a, b).ok_or(Unknown)?,
         };
-        order.ok_or(Unknown)
+        Ok(self.0[(order as isize + 1) as usize])
+    }
+
+    /// For `=`, any order stands for terms that differ.
+    fn order(self, a: &Value, b: &Value) -> Option<Ordering> {
+        let are_plain = || !a.is_literal() || !b.is_literal() || (a.is_string() && b.is_string());
+        if self == EQUAL && are_plain() {
+            return Some(if a == b { Ordering::Equal } else { Ordering::Less });
+        }
+        match a.number().zip(b.number()) {
+            Some((a, b)) => a.compare(b),
+            None => Some(a.string()?.cmp(&b.string()?)),
+        }
     }
 }

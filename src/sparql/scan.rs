@@ -66,6 +66,11 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
+/// Whether a text has these letters anywhere, in any case. If not, no parser finds the keyword in it.
+pub fn mentions(text: &str, keyword: &str) -> bool {
+    text.as_bytes().windows(keyword.len()).any(|it| it.eq_ignore_ascii_case(keyword.as_bytes()))
+}
+
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii() || matches!(byte, b'_' | b':' | b'%')
 }

@@ -67,7 +67,7 @@ impl Filler<'_> {
     fn term(&mut self, variable: &Variable, may_be_literal: bool) -> Option<Option<GroundTerm>> {
         match self.scope.lookup(variable.as_str()) {
             Binding::Free => Some(None),
-            Binding::Bound(value) => match &*value {
+            Binding::Bound(value) => match &*value.term() {
                 Term::NamedNode(iri) => Some(Some(iri.clone().into())),
                 Term::Literal(literal) => may_be_literal.then(|| Some(literal.clone().into())),
                 Term::BlankNode(_) => {

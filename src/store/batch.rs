@@ -40,7 +40,7 @@ impl<'e, E: Edit> Batch<'e, E> {
     ) -> Result<Pending<'b, E>, Refusal> {
         let (room, deadline) = (limits.quads(), Deadline::after(limits.query_timeout));
         let context = Context { evaluator, now, deadline, room };
-        let mut execution = Execution { editor: self.editor, touched: Touched::new(), context };
+        let mut execution = Execution { editor: self.editor, touched: Touched::default(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
         let (touched, side) = (execution.touched, Side::After);
         let mut pending = Pending { editor: self.editor, commit: &mut self.commit, touched, side };

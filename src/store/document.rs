@@ -77,7 +77,8 @@ pub fn parse(
         }
         // Most quads repeat the subject before them and an earlier predicate, and can share their memory.
         let subject = Term::from(subject);
-        let repeated = quads.last().map(|last| &last.subject).filter(|last| ***last == subject);
+        let repeated =
+            quads.last().map(|last| &last.subject).filter(|last| last.shared() == Some(&subject));
         let predicate = predicates.entry(predicate).or_insert_with_key(|it| Value::new(it.clone()));
         quads.push(Quad {
             graph: match into {

@@ -1,7 +1,6 @@
 //! Changes the tables one quad at a time, and keeps the dictionary free of unused terms.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use redb::{ReadableTable, WriteTransaction};
 
 use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
@@ -24,9 +23,9 @@ impl<'t> Editor<'t> {
         let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
         Ok(Self {
             tables,
-            ids: HashMap::new(),
-            values: HashMap::new(),
-            uses: HashMap::new(),
+            ids: HashMap::default(),
+            values: HashMap::default(),
+            uses: HashMap::default(),
             next_id,
         })
     }

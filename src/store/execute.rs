@@ -1,5 +1,6 @@
 //! Runs the operations of one request, and notes each item that they touch.
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use oxrdf::Term;
 use oxrdf::vocab::rdf;
@@ -11,7 +12,7 @@ use crate::event::Quad;
 use crate::limits::memory;
 
 /// Whether each item was present before and after, in the order in which they were touched.
-pub type Touched = IndexMap<Item, (bool, bool)>;
+pub type Touched = IndexMap<Item, (bool, bool), RandomState>;
 
 pub struct Execution<'a, E> {
     pub editor: &'a mut E,
@@ -95,7 +96,7 @@ impl<E: Edit> Execution<'_, E> {
         let mut known_graph = DEFAULT_GRAPH;
         for quad in quads {
             // No RDF format can hold it, so a dump of the store could not be loaded again.
-            if let (true, Term::Literal(literal)) = (present, &*quad.object)
+            if let (true, Some(Term::Literal(literal))) = (present, quad.object.shared())
                 && literal.datatype() == rdf::LANG_STRING
                 && literal.language().is_none()
             {

@@ -43,6 +43,10 @@ pub trait Quads {
 
     fn value(&self, id: Id) -> Result<Value>;
 
+    fn term(&self, id: Id) -> Result<Term> {
+        self.value(id).map(Value::into_term)
+    }
+
     /// The quads that fit a pattern. With no graph given, the copies of a triple follow each other.
     fn scan(&self, pattern: Pattern) -> Scan<'_>;
 

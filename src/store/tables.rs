@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use oxrdf::Term;
 use redb::{
     Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, TableDefinition, WriteTransaction,
 };
@@ -103,8 +104,12 @@ impl<A: Access> Quads for Tables<A> {
     }
 
     fn value(&self, id: Id) -> Result<Value> {
-        let value = self.terms.get(id)?.and_then(|entry| Value::decode(entry.value().1));
-        value.ok_or_else(|| DiskError::Damaged(format!("the store has no term {id}")))
+        self.term(id).map(Value::new)
+    }
+
+    fn term(&self, id: Id) -> Result<Term> {
+        let term = self.terms.get(id)?.and_then(|entry| Value::decode_term(entry.value().1));
+        term.ok_or_else(|| DiskError::Damaged(format!("the store has no term {id}")))
     }
 
     fn contains(&self, ids: Ids) -> Result<bool> {

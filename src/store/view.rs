@@ -190,7 +190,7 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
 
     fn externalize_term(&self, node: Node) -> Result<Term, Infallible> {
         Ok(match node {
-            Node::Stored(id) => or_stop(self.quads.value(id)).into_term(),
+            Node::Stored(id) => or_stop(self.quads.term(id)),
             Node::Other(value) => value.into_term(),
         })
     }

@@ -75,7 +75,7 @@ impl Prefixes<'_> {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    let Term::Literal(literal) = &**value else { return None };
+    let Term::Literal(literal) = &*value.term() else { return None };
     let datatype = literal.datatype();
     let is_integer =
         datatype.as_str().strip_prefix(json::XSD).and_then(json::integer_range).is_some();

@@ -1,11 +1,13 @@
 //! Finds the triggers whose constants a quad has, without looking at the others.
 
 use std::array::from_fn;
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
 use oxrdf::Term;
-use oxrdf::vocab::xsd;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
@@ -54,9 +56,10 @@ impl Index {
         let mask = constants.each_ref().map(Option::is_some);
         let likenesses = constants.each_ref().map(|term| term.as_ref().map(Likeness::of));
         self.masks.entry(on).or_default().insert(mask);
-        self.rules.entry(self.hasher.hash_one((on, likenesses))).or_default().push(found);
+        self.rules.entry(self.hasher.hash_one((on, &likenesses))).or_default().push(found);
         for subset in 0..16 {
-            let part: [_; 4] = from_fn(|at| likenesses[at].filter(|_| subset >> at & 1 == 1));
+            let part: [_; 4] =
+                from_fn(|at| likenesses[at].as_ref().filter(|_| subset >> at & 1 == 1));
             self.parts.insert(self.hasher.hash_one((on, mask, part)));
         }
     }
@@ -67,9 +70,10 @@ impl Index {
 
     /// In the order of the rules' names.
     pub fn candidates(&self, on: On, quad: &Quad) -> Vec<Found> {
+        let Some(masks) = self.masks.get(&on) else { return Vec::new() };
         let terms = quad.terms().map(|term| term.map(Likeness::of));
-        let lists = self.masks.get(&on).into_iter().flatten().filter_map(|mask| {
-            let constants: [_; 4] = from_fn(|at| terms[at].filter(|_| mask[at]));
+        let lists = masks.iter().filter_map(|mask| {
+            let constants: [_; 4] = from_fn(|at| terms[at].as_ref().filter(|_| mask[at]));
             self.rules.get(&self.hasher.hash_one((on, constants)))
         });
         let mut candidates: Vec<_> = lists.flatten().copied().collect();
@@ -83,7 +87,7 @@ impl Index {
         let terms = quad.each_ref().map(|term| term.as_ref()?.as_ref().map(Likeness::of));
         let mut masks = self.masks.get(&on).into_iter().flatten();
         masks.any(|mask| {
-            let part: [_; 4] = from_fn(|at| terms[at].filter(|_| mask[at]));
+            let part: [_; 4] = from_fn(|at| terms[at].as_ref().filter(|_| mask[at]));
             !(mask[0] && quad[0] == Some(None))
                 && self.parts.contains(&self.hasher.hash_one((on, mask, part)))
         })
@@ -91,25 +95,23 @@ impl Index {
 }
 
 /// What stays the same of a term however an upstream store spells it.
-#[derive(Clone, Copy, Hash)]
+#[derive(Hash)]
 enum Likeness<'a> {
-    Text(&'a str),
+    Text(Cow<'a, str>),
     Number(u32),
     Other,
 }
 
 impl<'a> Likeness<'a> {
-    fn of(term: &'a Value) -> Self {
-        match &**term {
-            Term::NamedNode(iri) => Self::Text(iri.as_str()),
-            Term::BlankNode(_) => Self::Other,
-            Term::Literal(it)
-                if it.language().is_some()
-                    || [xsd::STRING, TYPED_STRING].contains(&it.datatype()) =>
-            {
-                Self::Text(it.value())
+    fn of(value: &'a Value) -> Self {
+        match value.shared() {
+            Some(Term::NamedNode(iri)) => Self::Text(iri.as_str().into()),
+            Some(Term::BlankNode(_)) => Self::Other,
+            Some(Term::Literal(it)) if it.language().is_some() || it.datatype() == TYPED_STRING => {
+                Self::Text(it.value().into())
             }
-            Term::Literal(it) => match it.value() {
+            _ if let Some(text) = value.string() => Self::Text(text),
+            _ => match &*value.text() {
                 "true" => Self::Number(1_f32.to_bits()),
                 "false" => Self::Number(0),
                 text => text

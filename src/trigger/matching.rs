@@ -50,7 +50,7 @@ impl<'a> Match<'a> {
         self.trigger
             .filters
             .iter()
-            .try_for_each(|filter| filter.test(now, &|name| self.lookup(name)))
+            .try_for_each(|filter| filter.test(now, &|name: &str| self.lookup(name)))
     }
 
     /// What a variable of the trigger's filters and queries stands for.

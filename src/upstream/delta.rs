@@ -70,7 +70,7 @@ impl<'q> FromIterator<(&'q Quad, bool)> for Delta {
 }
 
 pub(super) fn is_anchor(term: &Value) -> bool {
-    **term == ANCHOR.into()
+    *term.term() == ANCHOR.into()
 }
 
 impl Session<'_> {
@@ -165,7 +165,7 @@ impl Session<'_> {
             change.removed.iter().filter(|it| !cleared.contains(&it.graph)).collect();
         let added: Vec<_> = change.added.iter().collect();
         let mut terms = removed.iter().chain(&added).flat_map(|quad| quad.terms()).flatten();
-        if let Some(term) = terms.find(|term| !dialect.can_name(term)) {
+        if let Some(term) = terms.find(|term| !dialect.can_name(&term.term())) {
             return Err(Fault::Inexact(format!("the store would read {term} as another term")));
         }
         let on_graphs = |verb: &str, graphs: &[Value]| {
@@ -173,7 +173,9 @@ impl Session<'_> {
                 .iter()
                 .filter(|it| dialect.profile().keeps_empty_graphs && it.is_named_node());
             graphs
-                .map(|graph| Ok(format!("{verb} SILENT GRAPH {}", text::term(dialect, graph)?)))
+                .map(|graph| {
+                    Ok(format!("{verb} SILENT GRAPH {}", text::term(dialect, &graph.term())?))
+                })
                 .collect::<Result<Vec<_>, Fault>>()
         };
         let clear = |graph| Ok(format!("CLEAR SILENT {}", text::graph(dialect, graph)?));
@@ -186,7 +188,11 @@ impl Session<'_> {
         ];
         // In one transaction, Virtuoso would bring a deleted object back in place of its twin.
         let twin = |quad: &Quad| {
-            Some((quad.subject.clone(), quad.predicate.clone(), dialect.twin_key(&quad.object)?))
+            Some((
+                quad.subject.clone(),
+                quad.predicate.clone(),
+                dialect.twin_key(&quad.object.term())?,
+            ))
         };
         let removed_twins: HashSet<_> = change.removed.iter().filter_map(twin).collect();
         if change.added.iter().filter_map(twin).any(|it| removed_twins.contains(&it)) {

@@ -22,6 +22,10 @@ impl Upstream {
         if unescaped.as_ref().is_some_and(|other| service_words(other) != service_words(text)) {
             return Err("the query's \\u escapes hide a SERVICE".into());
         }
+        let may_call = unescaped.is_some() || sparql::mentions(text, "service");
+        if !can_write && !may_call && !sparql::may_be_update(text) {
+            return Ok(Vec::new());
+        }
         let mut query = match sparql::parse_query_loosely(text) {
             Ok(query) => query,
             Err(error @ SyntaxError::Update(_)) => return Err(error.to_string()),

@@ -90,7 +90,7 @@ pub fn list<'a>(
     terms: impl IntoIterator<Item = &'a Value>,
     separator: &str,
 ) -> Result<String, Fault> {
-    let terms = terms.into_iter().map(|value| term(dialect, value));
+    let terms = terms.into_iter().map(|value| term(dialect, &value.term()));
     Ok(terms.collect::<Result<Vec<_>, _>>()?.join(separator))
 }
 
@@ -110,7 +110,10 @@ pub fn data(
         for triples in pack(&triples, " .\n") {
             operations.push(match graph {
                 Some(name) => {
-                    format!("{verb} DATA {{ GRAPH {} {{ {triples} }} }}", term(dialect, name)?)
+                    format!(
+                        "{verb} DATA {{ GRAPH {} {{ {triples} }} }}",
+                        term(dialect, &name.term())?
+                    )
                 }
                 None => format!("{verb} DATA {{ {triples} }}"),
             });
@@ -145,5 +148,5 @@ pub fn pack(parts: &[String], separator: &str) -> Vec<String> {
 pub fn graph(dialect: &dyn Dialect, graph: &Option<Value>) -> Result<String, Fault> {
     graph
         .as_ref()
-        .map_or(Ok("DEFAULT".into()), |name| Ok(format!("GRAPH {}", term(dialect, name)?)))
+        .map_or(Ok("DEFAULT".into()), |name| Ok(format!("GRAPH {}", term(dialect, &name.term())?)))
 }

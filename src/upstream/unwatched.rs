@@ -33,7 +33,7 @@ impl Upstream {
         let (profile, mut prologue, mut operations) = (dialect.profile(), None, Vec::new());
         let silently = |silent: bool| if silent { "SILENT " } else { "" };
         let target = |target: &Target| match target {
-            Target::Graph(Some(name)) if !dialect.can_name(name) => None,
+            Target::Graph(Some(name)) if !dialect.can_name(&name.term()) => None,
             Target::Graph(graph) => {
                 text::graph(dialect, &graph.as_ref().map(|it| own(it, dialect))).ok()
             }
@@ -59,7 +59,7 @@ impl Upstream {
                     .push(format!(
                         "CREATE {}GRAPH {}",
                         silently(*silent),
-                        text::term(dialect, graph).ok()?
+                        text::term(dialect, &graph.term()).ok()?
                     )),
                 Operation::Create { .. } | Operation::Require(_) => {}
                 Operation::Clear { target: graphs, silent } => {
@@ -77,7 +77,7 @@ impl Upstream {
 
 /// The form that a store is known to give a term.
 fn own(term: &Value, dialect: &dyn Dialect) -> Value {
-    if let Form::Known(own) = dialect.form(term) { Value::new(own) } else { term.clone() }
+    if let Form::Known(own) = dialect.form(&term.term()) { Value::new(own) } else { term.clone() }
 }
 
 /// The triggers were checked against the IRIs as they are written.
@@ -91,7 +91,7 @@ fn can_name_templates(Modify { delete, insert, .. }: &Modify, dialect: &dyn Dial
 
 fn data(verb: &str, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>> {
     let mut nodes = HashMap::new();
-    if !quads.iter().flat_map(Quad::terms).flatten().all(|term| dialect.can_name(term)) {
+    if !quads.iter().flat_map(Quad::terms).flatten().all(|term| dialect.can_name(&term.term())) {
         return None;
     }
     let mut term = |term: &Value| match term.is_blank_node() {

@@ -149,7 +149,7 @@ fn transaction(Patch { change, .. }: &Patch) -> String {
     for (sign, quads) in [('D', &change.removed), ('A', &change.added)] {
         quads
             .iter()
-            .filter_map(|quad| quad.as_rdf())
+            .filter_map(|quad| quad.clone().into_rdf())
             .for_each(|quad| _ = writeln!(text, "{sign} {quad} ."));
     }
     text + "TC .\n"

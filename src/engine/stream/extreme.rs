@@ -40,7 +40,9 @@ impl Extreme {
         match (&mut self.rivals, is_added) {
             (Rivals::One(best), _) => {
                 let new = Ranked::from(value);
-                *best = best.take().filter(|old| !beats(&new, old)).or(Some(new));
+                if best.as_ref().is_none_or(|old| beats(&new, old)) {
+                    *best = Some(new);
+                }
             }
             (Rivals::Queue(queue), true) => {
                 let new = Ranked::from(value);

@@ -1,29 +1,40 @@
 //! Runs the windows of one stream, and fires their results.
 
+mod entries;
 mod extreme;
 mod firsts;
 mod median;
+mod row;
 mod side;
 mod sum;
 mod table;
 mod tally;
 mod window;
 
+use std::borrow::Cow;
+
 pub use window::Window;
 
-use super::memory::{Candidate, Deadline, Task};
+use super::memory::{Deadline, Memory};
 use super::turn::Turn;
-use crate::event::{Event, Fields, Miss, Time, Trace};
+use crate::event::{Event, Fields, Key, Miss, Name, Time, Trace};
 use crate::limits::CATCH_UP_SLIDES;
 use crate::rules::{Extent, Inlet, Kind, Slide, Stream};
+use row::Row;
 
 /// The numbers of a row's events: the left one's, and the right one's or 0.
 type RowId = (u64, u64);
 
+/// The fields of the firings of one arrival or slide.
+type Results = Vec<Fields>;
+
 /// A stream, for one key at one time.
 struct Context<'a> {
     stream: &'a Stream,
-    key: Fields,
+    turnover: Turnover,
+    /// The fields of `key`.
+    names: &'a [Name],
+    key: &'a Key,
     now: Time,
 }
 
@@ -50,33 +61,93 @@ impl Stream {
         self.slide.is_some() || self.select.grouping.is_some()
     }
 
+    /// Whether an event's result depends on no other.
+    fn is_filter(&self) -> bool {
+        matches!(&self.inlets[..], [one] if one.distinct_by.is_empty()) && !self.keeps_rows()
+    }
+
+    /// Whether it aggregates batches, whose rows all leave at once.
+    fn is_batched(&self, inlet: &Inlet) -> bool {
+        matches!((inlet.extent, self.slide), (Extent::Length(a), Some(Slide::Count(b))) if a == b)
+            && self.select.grouping.is_some()
+    }
+
+    #[inline]
     fn turnover(&self) -> Turnover {
         let is_lasting = |it: &Inlet| it.extent == Extent::Unbounded && !it.keeps_last;
         match &self.inlets[..] {
             all if all.iter().all(is_lasting) => Turnover::Never,
+            [one] if one.distinct_by.is_empty() && self.is_batched(one) => Turnover::Never,
             [one] if one.distinct_by.is_empty() => Turnover::InOrder,
             [one] if !one.keeps_last && !self.hides_repeats(one) => Turnover::InOrder,
             _ => Turnover::Any,
         }
     }
+}
+
+impl Inlet {
+    #[inline]
+    fn test(&self, Event { time, fields, .. }: &Event) -> Result<(), Miss> {
+        self.filter.as_ref().map_or(Ok(()), |it| it.test(*time, fields))
+    }
+
+    /// An event's fields under the names that the query knows.
+    #[inline]
+    fn rename<'f>(&self, fields: &'f Fields) -> Cow<'f, Fields> {
+        self.alias.as_ref().map_or(Cow::Borrowed(fields), |alias| Cow::Owned(fields.aliased(alias)))
+    }
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    fn new(stream: &'a Stream, names: &'a [Name], key: &'a Key, now: Time) -> Self {
+        Self { stream, turnover: stream.turnover(), names, key, now }
+    }
 
     /// Whether the events of an inlet will be needed again: to be joined, or to leave.
     fn keeps_events(&self, inlet: &Inlet) -> bool {
-        let leave = self.turnover() != Turnover::Never;
-        self.inlets.len() > 1 || (leave && (self.keeps_rows() || !inlet.distinct_by.is_empty()))
+        let matter = self.stream.keeps_rows() || !inlet.distinct_by.is_empty();
+        self.stream.inlets.len() > 1 || (self.turnover != Turnover::Never && matter)
     }
 }
 
 impl<'a> Turn<'_, 'a> {
-    pub fn arrive(&mut self, stream: &'a Stream, event: Event) {
-        let (context, mut window) = (self.context(stream), self.take_window());
-        let results = window.arrive(&context, &event, self.room());
-        self.keep_window(&context, window);
-        match results {
-            Ok(results) => {
-                let causes = Vec::from_iter(stream.slide.is_none().then(|| (&event).into()));
-                self.offer_results(results, Event { causes, ..self.blank(event.trace) });
+    #[inline]
+    pub fn arrive(&mut self, stream: &'a Stream, event: &Event) {
+        let test = |it: &Inlet| {
+            if it.event == event.rule { it.test(event) } else { Err(Miss::NotAwaited) }
+        };
+        let tests = match &stream.inlets[..] {
+            [left, right] => [test(left), test(right)],
+            inlets => [inlets[0].test(event), Err(Miss::NotAwaited)],
+        };
+        match tests {
+            [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] => {
+                self.missed(why, &event.fields)
             }
+            _ => self.take_in(stream, tests, event),
+        }
+    }
+
+    /// `tests` has what each inlet's filter says.
+    fn take_in(&mut self, stream: &'a Stream, tests: [Result<(), Miss>; 2], event: &Event) {
+        let taken = if stream.is_filter() {
+            let cx = Context::new(stream, &self.rule.key, &self.key, self.now);
+            let mut row = Row {
+                id: (0, 0),
+                time: event.time,
+                fields: stream.inlets[0].rename(&event.fields),
+            };
+            row.enters(&cx)
+                .then(|| self.memory.results.push(row.project(&cx)))
+                .ok_or(Miss::NoResult)
+        } else {
+            self.in_window(stream, |it, cx, room, results| {
+                it.arrive(cx, tests, event, room, results)
+            })
+        };
+        match taken {
+            Ok(()) => self.offer_results(&event.trace, stream.slide.is_none().then_some(event)),
             Err(why) => self.missed(why, &event.fields),
         }
     }
@@ -89,53 +160,66 @@ impl<'a> Turn<'_, 'a> {
         else {
             return;
         };
-        let (mut context, mut window) = (self.context(stream), self.take_window());
-        let results = window.pass(&context);
-        let trace = Trace { chain: window.chain.clone(), ..Trace::default() };
-        if let Some(period) = stream.period().filter(|_| window.is_timeless(stream)) {
-            let earliest = self.horizon() - period.saturating_mul(CATCH_UP_SLIDES);
-            if earliest.next_multiple(period) > self.now + period {
-                context.now = earliest;
-                self.missed(Miss::SlidesSkipped, &context.key);
+        let (horizon, mut skips) = (self.horizon(), false);
+        let chain = self.in_window(stream, |window, cx, _, results| {
+            window.pass(cx, results);
+            if let Some(period) = stream.period().filter(|_| window.is_timeless(stream)) {
+                let earliest = horizon - period.saturating_mul(CATCH_UP_SLIDES);
+                skips = earliest.next_multiple(period) > cx.now + period;
+                cx.now = if skips { earliest } else { cx.now };
             }
+            window.chain.clone()
+        });
+        if skips {
+            self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, &self.key));
         }
-        self.keep_window(&context, window);
-        self.offer_results(results, self.blank(trace));
+        self.offer_results(&Trace { chain, ..Trace::default() }, None);
     }
 
-    fn context(&self, stream: &'a Stream) -> Context<'a> {
-        Context { stream, key: Fields::of_key(&self.rule.key, &self.key), now: self.now }
-    }
-
-    fn take_window(&mut self) -> Box<Window> {
-        let window = self.memory.windows.remove(&self.key);
-        window.inspect(|it| self.memory.weight -= it.weight()).unwrap_or_default()
-    }
-
-    /// A window that remembers nothing is dropped, so an idle key takes no memory.
-    fn keep_window(&mut self, context: &Context<'_>, mut window: Box<Window>) {
-        if window.due.is_none()
-            && let Some(due) = window.next_deadline(context)
-        {
-            let id = self.next_id();
-            window.due = Some((due, id));
-            self.schedule(due, id, Deadline::Window);
+    /// Does `work` on the key's window, and tells it how much that may weigh. A window that remembers
+    /// nothing is then dropped, so an idle key takes no memory.
+    #[inline]
+    fn in_window<T>(
+        &mut self,
+        stream: &'a Stream,
+        work: impl FnOnce(&mut Window, &mut Context<'_>, usize, &mut Results) -> T,
+    ) -> T {
+        let mut cx = Context::new(stream, &self.rule.key, &self.key, self.now);
+        let (most, all) = (self.step.capacity.events, self.memory.events());
+        let Memory { windows, weight, results, .. } = self.memory;
+        let window = match windows.get_mut(&self.key) {
+            Some(window) => window,
+            None => windows.entry(self.key.clone()).or_default(),
+        };
+        let before = window.weight();
+        let result = work(window, &mut cx, most.saturating_sub(all - before), results);
+        *weight = *weight - before + window.weight();
+        if window.due.is_some() {
+            return result;
         }
-        if window.due.is_some() || !window.is_blank() {
-            self.memory.weight += window.weight();
-            self.memory.windows.insert(self.key.clone(), window);
+        match window.next_deadline(&cx) {
+            Some(due) => {
+                *self.step.ids += 1;
+                window.due = Some((due, *self.step.ids));
+                self.schedule(due, *self.step.ids, Deadline::Window);
+            }
+            None if !self.key.is_empty() && window.is_blank() => {
+                *weight -= window.weight();
+                windows.remove(&self.key);
+            }
+            None => {}
         }
+        result
     }
 
-    fn blank(&self, trace: Trace) -> Event {
-        Event { trace, ..Event::new(self.rule.name.clone(), self.now, Fields::default()) }
-    }
-
-    fn offer_results(&mut self, results: Vec<Fields>, blank: Event) {
-        let events = std::iter::repeat_n(blank, results.len());
-        for (fields, event) in results.into_iter().zip(events) {
-            let event = Event { fields, ..event };
-            self.run(Task::Check(Candidate { event, stage: None, passed: 0 }));
+    #[inline]
+    fn offer_results(&mut self, trace: &Trace, cause: Option<&Event>) {
+        self.memory.results.reverse();
+        while let Some(fields) = self.memory.results.pop() {
+            let mut event = Event::new(self.rule.name.clone(), self.now, fields);
+            event.trace.clone_from(trace);
+            cause.into_iter().for_each(|cause| event.causes.push(cause.into()));
+            self.propose(&mut event);
         }
     }
 }

@@ -4,7 +4,7 @@ use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 
 use super::tally::step;
-use crate::sparql::{Number, Width};
+use crate::event::{Number, Width};
 
 const WIDTHS: [Width; 4] = [Width::Integer, Width::Decimal, Width::Float, Width::Double];
 const UNCOUNTABLE: [f64; 3] = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
@@ -20,7 +20,11 @@ pub struct Sum {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-struct Fraction(RBig);
+struct Fraction {
+    /// A sum of 64-bit integers, which needs no more than this.
+    whole: i128,
+    rest: RBig,
+}
 
 impl Sum {
     pub fn new(has_squares: bool) -> Self {
@@ -28,8 +32,18 @@ impl Sum {
         Self { widths, uncountable, total, squares: has_squares.then(Fraction::default) }
     }
 
+    #[inline]
     pub fn take(&mut self, number: Number, is_added: bool) {
         step(&mut self.widths[number.width() as usize], is_added);
+        match (number, &self.squares) {
+            (Number::Integer(n), None) => {
+                self.total.whole += i128::from(n) * if is_added { 1 } else { -1 }
+            }
+            _ => self.take_exactly(number, is_added),
+        }
+    }
+
+    fn take_exactly(&mut self, number: Number, is_added: bool) {
         let Some(exact) = number.exact() else {
             let kind = UNCOUNTABLE.iter().position(|it| *it == number.double());
             return step(&mut self.uncountable[kind.unwrap_or(2)], is_added);
@@ -39,20 +53,30 @@ impl Sum {
     }
 
     pub fn total(&self) -> Option<Number> {
-        self.rounded(&self.total.0, Width::Integer)
+        match self.of_integers() {
+            Some(total) => total.try_into().ok().map(Number::Integer),
+            None => self.rounded(&self.total.exact(), Width::Integer),
+        }
     }
 
     pub fn average(&self) -> Option<Number> {
-        match self.count() {
-            0 => self.total(),
-            count => self.rounded(&(&self.total.0 / RBig::from(count)), Width::Decimal),
+        let count = self.count();
+        match self.of_integers().and_then(|total| Number::quotient(total, count)) {
+            None if count == 0 => self.total(),
+            None => self.rounded(&(self.total.exact() / RBig::from(count)), Width::Decimal),
+            average => average,
         }
+    }
+
+    /// The total, if it has only integers.
+    fn of_integers(&self) -> Option<i128> {
+        (self.widths[0] == self.count() && self.total.rest.is_zero()).then_some(self.total.whole)
     }
 
     pub fn deviation(&self, of_sample: bool) -> Option<Number> {
         let count = self.count();
         let freedom = count.checked_sub(of_sample.into()).filter(|it| *it > 0)?;
-        let spread = &self.squares.as_ref()?.0 - self.total.0.sqr() / RBig::from(count);
+        let spread = self.squares.as_ref()?.exact() - self.total.exact().sqr() / RBig::from(count);
         let variance = (spread / RBig::from(freedom)).to_f64().value();
         Some(Number::Double(if self.uncountable == [0; 3] { variance.sqrt() } else { f64::NAN }))
     }
@@ -75,13 +99,17 @@ impl Sum {
 
 impl Fraction {
     fn take(&mut self, amount: RBig, is_added: bool) {
-        self.0 += if is_added { amount } else { -amount };
+        self.rest += if is_added { amount } else { -amount };
+    }
+
+    fn exact(&self) -> RBig {
+        &self.rest + RBig::from(self.whole)
     }
 }
 
 impl From<Fraction> for String {
     fn from(fraction: Fraction) -> Self {
-        fraction.0.to_string()
+        fraction.exact().to_string()
     }
 }
 
@@ -89,6 +117,11 @@ impl TryFrom<String> for Fraction {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse().map(Self).map_err(|_| "not a stored fraction")
+        let exact: RBig = text.parse().map_err(|_| "not a stored fraction")?;
+        // Half of the range is left for what is yet to come.
+        Ok(match text.parse::<i128>() {
+            Ok(whole) if whole.checked_mul(2).is_some() => Self { whole, rest: RBig::ZERO },
+            _ => Self { whole: 0, rest: exact },
+        })
     }
 }

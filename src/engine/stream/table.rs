@@ -1,23 +1,18 @@
 //! The result of a stream's SELECT, kept up to date as rows come and go.
 
-use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::row::{Place, Row};
 use super::tally::Tally;
-use super::{Context, RowId, Turnover};
-use crate::event::{Fields, Key, Time, Value};
-use crate::rules::{Aggregate, Grouping, Step};
-use crate::sparql::{Expr, Ranked};
-
-pub struct Row {
-    pub id: RowId,
-    /// That of its latest event.
-    pub time: Time,
-    pub fields: Fields,
-}
+use super::{Context, Results, RowId, Turnover};
+use crate::event::{Fields, Key};
+use crate::rules::{Aggregate, Grouping, Select};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
@@ -27,22 +22,16 @@ pub enum Move {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Table {
-    groups: HashMap<Key, Group>,
-    /// The groups whose lines are yet to be made.
+    groups: IndexMap<Key, Group, RandomState>,
+    /// The groups whose lines are yet to be made. Without `GROUP BY`, the one line is never kept.
     stale: HashSet<Key>,
     /// With a slide, the whole result in its order. Without, the part that one arrival fires.
     lines: BTreeMap<Place, Fields>,
     /// How many values the aggregates keep of rows that never leave.
     values: usize,
-}
-
-/// Where a line stands: by `ORDER BY`, then by age.
-type Place = (Vec<Rank>, RowId);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Rank {
-    Ascending(Option<Ranked>),
-    Descending(Reverse<Option<Ranked>>),
+    /// Whether the latest arrival is part of a group.
+    #[serde(skip)]
+    is_touched: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,76 +45,105 @@ struct Group {
 }
 
 impl Table {
+    #[inline]
     pub fn weight(&self) -> usize {
         self.values.max(self.groups.len()).max(self.lines.len())
     }
 
-    pub fn take(&mut self, cx: &Context<'_>, mut row: Row, way: Move) {
-        let select = &cx.stream.select;
-        row.fields.merge(&cx.key);
-        if !row.passes(&select.steps) {
-            return;
-        }
-        match (&select.grouping, way) {
-            (Some(grouping), _) => self.take_into_group(cx, grouping, &row, way),
-            (None, Move::Out) => drop(self.lines.remove(&row.place(cx))),
-            (None, Move::In { .. }) => {
-                self.lines.insert(row.place(cx), row.project(cx));
-                let is_final = !select.distinct && cx.stream.turnover() == Turnover::Never;
-                let most = select.limit.filter(|_| is_final);
-                if most.is_some_and(|most| self.lines.len() > most.saturating_add(select.offset)) {
-                    self.lines.pop_last();
-                }
-            }
+    #[inline]
+    pub fn take(&mut self, cx: &Context<'_>, row: &mut Row<'_>, way: Move) {
+        match &cx.stream.select.grouping {
+            _ if !row.enters(cx) => {}
+            Some(grouping) => self.take_into_group(cx, grouping, row, way),
+            None if way == Move::Out => drop(self.lines.remove(&row.place(cx))),
+            None => self.add_line(cx, row),
         }
     }
 
-    fn take_into_group(&mut self, cx: &Context<'_>, grouping: &Grouping, row: &Row, way: Move) {
-        let key = row.fields.key(&grouping.by);
-        let mut slot = match self.groups.entry(key.clone()) {
-            Entry::Occupied(slot) => slot,
-            Entry::Vacant(slot) => slot.insert_entry(Group::new(cx, grouping, row.id)),
-        };
-        let group = slot.get_mut();
+    fn add_line(&mut self, cx: &Context<'_>, row: &mut Row<'_>) {
+        let select = &cx.stream.select;
+        self.lines.insert(row.place(cx), row.project(cx));
+        let most = select.limit.filter(|_| !select.distinct && cx.turnover == Turnover::Never);
+        if most.is_some_and(|most| self.lines.len() > most.saturating_add(select.offset)) {
+            self.lines.pop_last();
+        }
+    }
+
+    fn group_of(&mut self, cx: &Context<'_>, grouping: &Grouping, row: &Row<'_>) -> usize {
+        let entry = self.groups.entry(row.fields.key(&grouping.by));
+        let at = entry.index();
+        entry.or_insert_with(|| Group::new(cx, grouping, row.id));
+        at
+    }
+
+    fn take_into_group(&mut self, cx: &Context<'_>, grouping: &Grouping, row: &Row<'_>, way: Move) {
+        let is_known = grouping.by.is_empty() && !self.groups.is_empty();
+        let at = if is_known { 0 } else { self.group_of(cx, grouping, row) };
+        let Some((key, group)) = self.groups.get_index_mut(at) else { return };
         group.rows = if way == Move::Out { group.rows - 1 } else { group.rows + 1 };
         if group.rows == 0 {
-            slot.remove().place.and_then(|place| self.lines.remove(&place));
-            self.stale.remove(&key);
-            return;
+            group.place.as_ref().and_then(|place| self.lines.remove(place));
+            self.stale.remove(key);
+            return drop(self.groups.swap_remove_index(at));
         }
+        self.is_touched |= way == Move::In { is_passive: false };
         for (tally, aggregate) in group.tallies.iter_mut().zip(&grouping.aggregates) {
             let before = tally.kept();
             tally.take(aggregate, row, way != Move::Out);
-            if cx.stream.turnover() == Turnover::Never {
+            if cx.turnover == Turnover::Never {
                 self.values = self.values + tally.kept() - before;
             }
         }
-        if cx.stream.slide.is_some() || way == (Move::In { is_passive: false }) {
-            self.stale.insert(key);
+        if !key.is_empty() && (cx.stream.slide.is_some() || way == (Move::In { is_passive: false }))
+        {
+            self.stale.insert(key.clone());
         }
     }
 
-    /// The results that the latest arrival is part of.
-    pub fn fresh(&mut self, cx: &Context<'_>) -> Vec<Fields> {
-        self.refresh(cx);
-        slice(cx, std::mem::take(&mut self.lines).into_values())
+    /// Keeps its memory, for the next batch.
+    pub fn clear(&mut self) {
+        self.groups.clear();
+        self.stale.clear();
+        self.lines.clear();
+        self.values = 0;
     }
 
-    /// The whole result, of a window that is not empty.
-    pub fn whole(&mut self, cx: &Context<'_>) -> Vec<Fields> {
-        match &cx.stream.select.grouping {
-            // Without GROUP BY there is one group, even if FILTER leaves no row.
-            Some(grouping) if grouping.by.is_empty() && self.groups.is_empty() => {
-                let row = Group::new(cx, grouping, (0, 0)).row(cx, grouping, &Key::default());
-                return slice(cx, row.map(|row| row.project(cx)).into_iter());
+    /// Adds the results that the latest arrival is part of.
+    #[inline]
+    pub fn fresh(&mut self, cx: &Context<'_>, results: &mut Results) {
+        match (&cx.stream.select.grouping, std::mem::take(&mut self.is_touched)) {
+            (Some(_), false) => {}
+            (Some(grouping), _) if grouping.by.is_empty() => self.total(cx, grouping, results),
+            _ => {
+                self.refresh(cx);
+                results.extend(slice(cx, std::mem::take(&mut self.lines).into_values()));
             }
+        }
+    }
+
+    /// Adds the whole result, of a window that is not empty.
+    pub fn whole(&mut self, cx: &Context<'_>, results: &mut Results) {
+        match &cx.stream.select.grouping {
+            Some(grouping) if grouping.by.is_empty() => return self.total(cx, grouping, results),
             Some(grouping) if grouping.reads_clock => {
                 self.stale.extend(self.groups.keys().cloned())
             }
             _ => {}
         }
         self.refresh(cx);
-        slice(cx, self.lines.values().cloned())
+        results.extend(slice(cx, self.lines.values().cloned()));
+    }
+
+    /// Without `GROUP BY` there is one group, even if `FILTER` leaves no row.
+    fn total(&self, cx: &Context<'_>, grouping: &Grouping, results: &mut Results) {
+        let mut row = match self.groups.first() {
+            Some((key, group)) => group.row(cx, grouping, key),
+            None => Group::new(cx, grouping, (0, 0)).row(cx, grouping, &Key::new()),
+        };
+        let Select { offset, limit, .. } = cx.stream.select;
+        if row.passes(&grouping.steps) && offset == 0 && limit != Some(0) {
+            results.push(row.project(cx));
+        }
     }
 
     fn refresh(&mut self, cx: &Context<'_>) {
@@ -134,7 +152,8 @@ impl Table {
         for key in std::mem::take(&mut self.stale) {
             let Some(group) = self.groups.get_mut(&key) else { continue };
             group.place.take().and_then(|place| self.lines.remove(&place));
-            if let Some(row) = group.row(cx, grouping, &key) {
+            let mut row = group.row(cx, grouping, &key);
+            if row.passes(&grouping.steps) {
                 let place = group.place.insert(row.place(cx));
                 self.lines.insert(place.clone(), row.project(cx));
             }
@@ -143,63 +162,28 @@ impl Table {
 }
 
 /// `DISTINCT`, `OFFSET` and `LIMIT`.
-fn slice(cx: &Context<'_>, lines: impl Iterator<Item = Fields>) -> Vec<Fields> {
-    let (select, mut seen) = (&cx.stream.select, HashSet::new());
-    let lines = lines.filter(|line| !select.distinct || seen.insert(line.clone().sorted()));
-    lines.skip(select.offset).take(select.limit.unwrap_or(usize::MAX)).collect()
+fn slice(cx: &Context<'_>, lines: impl Iterator<Item = Fields>) -> impl Iterator<Item = Fields> {
+    let (select, mut seen) = (&cx.stream.select, HashSet::default());
+    let lines = lines.filter(move |line| !select.distinct || seen.insert(line.clone().sorted()));
+    lines.skip(select.offset).take(select.limit.unwrap_or(usize::MAX))
 }
 
 impl Group {
     fn new(cx: &Context<'_>, grouping: &Grouping, id: RowId) -> Self {
-        let tally = |it: &Aggregate| Tally::new(it, cx.stream.turnover());
+        let tally = |it: &Aggregate| Tally::new(it, cx.turnover);
         Self { id, rows: 0, tallies: grouping.aggregates.iter().map(tally).collect(), place: None }
     }
 
-    /// Gives nothing if `HAVING` is false.
-    fn row(&self, cx: &Context<'_>, grouping: &Grouping, key: &Key) -> Option<Row> {
-        let mut fields = cx.key.clone();
-        fields.merge(&Fields::of_key(&grouping.by, key));
+    #[inline]
+    fn row(&self, cx: &Context<'_>, grouping: &Grouping, key: &Key) -> Row<'static> {
+        let mut fields = Fields::with_capacity(cx.key.len() + key.len() + self.tallies.len());
+        fields.merge_key(cx.names, cx.key);
+        fields.merge_key(&grouping.by, key);
         for (tally, aggregate) in self.tallies.iter().zip(&grouping.aggregates) {
-            tally
-                .value(aggregate)
-                .into_iter()
-                .for_each(|it| fields.set(aggregate.name.clone(), it));
-        }
-        let mut row = Row { id: self.id, time: cx.now, fields };
-        row.passes(&grouping.steps).then_some(row)
-    }
-}
-
-impl Row {
-    pub fn value(&self, expression: &Expr) -> Option<Value> {
-        expression.value(self.time, &|name| self.fields.get(name).into())
-    }
-
-    fn passes(&mut self, steps: &[Step]) -> bool {
-        steps.iter().all(|step| match step {
-            Step::Filter(it) => it.test(self.time, &|name| self.fields.get(name).into()).is_ok(),
-            Step::Bind(name, expression) => {
-                match self.value(expression) {
-                    Some(value) => self.fields.set(name.clone(), value),
-                    None => self.fields.remove(name),
-                }
-                true
+            if let Some(value) = tally.value(aggregate) {
+                fields.set(aggregate.name.clone(), value);
             }
-        })
-    }
-
-    fn place(&self, cx: &Context<'_>) -> Place {
-        let rank = |(by, is_descending): &(Expr, bool)| match self.value(by).map(Ranked::from) {
-            value if *is_descending => Rank::Descending(Reverse(value)),
-            value => Rank::Ascending(value),
-        };
-        (cx.stream.select.order.iter().map(rank).collect(), self.id)
-    }
-
-    fn project(self, cx: &Context<'_>) -> Fields {
-        let Some(columns) = &cx.stream.select.columns else { return self.fields };
-        let own = columns.iter().filter(|name| cx.key.get(name).is_none());
-        let own = own.filter_map(|name| Some((name, self.fields.get(name)?)));
-        cx.key.iter().chain(own).map(|(name, value)| (name.clone(), value.clone())).collect()
+        }
+        Row { id: self.id, time: cx.now, fields: Cow::Owned(fields) }
     }
 }

@@ -1,19 +1,19 @@
 //! One aggregate of one group. Values are added, and taken back when their rows leave.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 
 use super::extreme::Extreme;
 use super::firsts::Firsts;
 use super::median::Median;
+use super::row::Row;
 use super::sum::Sum;
-use super::table::Row;
 use super::{RowId, Turnover};
-use crate::event::{Value, digest};
+use crate::event::{Fields, Number, Value, digest};
 use crate::rules::{Aggregate, Function};
-use crate::sparql::Number;
 
 #[derive(Serialize, Deserialize)]
 pub struct Tally {
@@ -52,10 +52,10 @@ impl Tally {
             }
             Function::Sample | Function::Concat { .. } => State::List(BTreeMap::new()),
         };
-        Self { spoilers: 0, repeats: HashMap::new(), state }
+        Self { spoilers: 0, repeats: HashMap::default(), state }
     }
 
-    pub fn take(&mut self, aggregate: &Aggregate, row: &Row, is_added: bool) {
+    pub fn take(&mut self, aggregate: &Aggregate, row: &Row<'_>, is_added: bool) {
         let value = match (&aggregate.argument, &mut self.state) {
             (Some(argument), _) => row.value(argument),
             (None, State::Count(count)) if !aggregate.distinct => return step(count, is_added),
@@ -73,20 +73,23 @@ impl Tally {
         {
             return;
         }
-        match (&mut self.state, Number::of(value.as_ref())) {
-            (State::Count(count), _) => step(count, is_added),
-            (State::Sum(sum), Some(number)) => sum.take(number, is_added),
-            (State::Median(median), Some(number)) => median.take(number.double(), is_added),
-            (State::Sum(_) | State::Median(_), None) => step(&mut self.spoilers, is_added),
-            (State::Extreme(extreme), _) => extreme.take(row.id, value, is_added),
-            (State::Firsts(firsts), _) => firsts.take(row.id, value, is_added),
-            (State::List(list), _) if is_added => drop(list.insert(row.id, value)),
-            (State::List(list), _) => drop(list.remove(&row.id)),
-            (State::First(first), _) => drop(first.get_or_insert(value)),
+        match &mut self.state {
+            State::Count(count) => step(count, is_added),
+            State::Sum(sum) if let Some(number) = value.number() => sum.take(number, is_added),
+            State::Median(median) if let Some(it) = value.number() => {
+                median.take(it.double(), is_added)
+            }
+            State::Sum(_) | State::Median(_) => step(&mut self.spoilers, is_added),
+            State::Extreme(extreme) => extreme.take(row.id, value, is_added),
+            State::Firsts(firsts) => firsts.take(row.id, value, is_added),
+            State::List(list) if is_added => drop(list.insert(row.id, value)),
+            State::List(list) => drop(list.remove(&row.id)),
+            State::First(first) => drop(first.get_or_insert(value)),
         }
     }
 
     /// How many values it keeps.
+    #[inline]
     pub fn kept(&self) -> usize {
         self.repeats.len().max(match &self.state {
             State::Median(median) => median.len(),
@@ -111,13 +114,13 @@ impl Tally {
     pub fn value(&self, aggregate: &Aggregate) -> Option<Value> {
         match (&self.state, &aggregate.function) {
             _ if self.spoilers > 0 => None,
-            (State::Count(count), _) => Some(Value::new(Literal::from(*count))),
+            (State::Count(count), _) => Some(Value::from(*count)),
             (State::Sum(sum), Function::Deviation { of_sample }) => {
-                sum.deviation(*of_sample).map(Value::new)
+                sum.deviation(*of_sample).map(Value::from)
             }
-            (State::Sum(sum), Function::Average) => sum.average().map(Value::new),
-            (State::Sum(sum), _) => sum.total().map(Value::new),
-            (State::Median(median), _) => median.value().map(Number::Double).map(Value::new),
+            (State::Sum(sum), Function::Average) => sum.average().map(Value::from),
+            (State::Sum(sum), _) => sum.total().map(Value::from),
+            (State::Median(median), _) => median.value().map(Number::Double).map(Value::from),
             (State::Extreme(extreme), _) => extreme.value(),
             (State::List(list), function) => of_list(list, function),
             (State::Firsts(firsts), function) => of_list(&firsts.values, function),
@@ -136,17 +139,18 @@ pub fn step(count: &mut u64, is_added: bool) {
 }
 
 /// A blank node has no text, and NaN no place in an order.
+#[inline]
 fn fits(function: &Function, value: &Value) -> bool {
     match function {
         Function::Concat { .. } => !value.is_blank_node(),
-        Function::Median => Number::of(value.as_ref()).is_some_and(|it| !it.double().is_nan()),
+        Function::Median => value.number().is_some_and(|it| !it.double().is_nan()),
         _ => true,
     }
 }
 
 /// What stands for a whole row in `COUNT(DISTINCT *)`.
-fn fingerprint(row: &Row) -> Value {
-    let fields = row.fields.clone().sorted();
+fn fingerprint(row: &Row<'_>) -> Value {
+    let fields = Fields::clone(&row.fields).sorted();
     let parts = fields.iter().flat_map(|(name, value)| [name.to_string(), value.encode()]);
     Value::new(Literal::from(digest(parts).to_string()))
 }

@@ -1,10 +1,14 @@
 //! Which events are in one key's window, and the rows that come and go with them.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use super::Context;
-use super::side::{Entry, Side};
-use super::table::{Move, Row, Table};
+use super::entries::Entry;
+use super::row::Row;
+use super::side::Side;
+use super::table::{Move, Table};
+use super::{Context, Results};
 use crate::event::{Event, Fields, Miss, Name, Time};
 use crate::rules::{Extent, Inlet, Slide, Stream};
 
@@ -31,6 +35,7 @@ impl Window {
     }
 
     /// How many events, values, groups or rows it keeps, whichever is most.
+    #[inline]
     pub fn weight(&self) -> usize {
         self.table.weight().max(self.sides.iter().map(Side::weight).sum())
     }
@@ -44,50 +49,63 @@ impl Window {
         self.end(stream).is_none()
     }
 
-    /// Gives the results that the event fires. `room` is the most that the window may weigh.
+    /// Adds the results that the event fires. `room` is the most that the window may weigh.
     pub(super) fn arrive(
         &mut self,
         cx: &Context<'_>,
+        tests: [Result<(), Miss>; 2],
         event: &Event,
         room: usize,
-    ) -> Result<Vec<Fields>, Miss> {
+        results: &mut Results,
+    ) -> Result<(), Miss> {
         let inlets = &cx.stream.inlets;
         if cx.stream.period().is_none() {
             self.expire(cx, cx.now + 1);
         }
         // Both sides make room first, so an event that joins itself meets nothing that it displaces.
-        let (mut entering, mut why) = (Vec::new(), Miss::NotAwaited);
-        for (side, _) in inlets.iter().enumerate().filter(|(_, it)| it.event == event.rule) {
-            match self.make_room(cx, side, event) {
-                Ok(entry) => entering.push((side, entry)),
-                Err(miss) => why = miss,
-            }
+        let mut entering = tests;
+        for (side, entering) in entering.iter_mut().enumerate().filter(|(_, it)| it.is_ok()) {
+            *entering = self.make_room(cx, side, event);
         }
-        entering.sort_by_key(|(side, _)| !inlets[*side].is_passive);
-        let is_passive = inlets[entering.last().ok_or(why)?.0].is_passive;
+        if let [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] = entering {
+            return Err(why);
+        }
         if self.weight() >= room {
             return Err(Miss::TooManyEvents);
         }
         self.arrivals += 1;
-        self.chain.clone_from(&event.trace.chain);
-        entering.into_iter().for_each(|(side, entry)| self.enter(cx, side, entry));
-        match cx.stream.slide {
-            _ if is_passive => Ok(Vec::new()),
-            None => Some(self.table.fresh(cx)).filter(|it| !it.is_empty()).ok_or(Miss::NoResult),
-            Some(Slide::Time(_)) => Ok(Vec::new()),
-            Some(Slide::Count(count)) => Ok(self.count(cx, count)),
+        if self.chain != event.trace.chain {
+            self.chain.clone_from(&event.trace.chain);
         }
+        // A passive side goes first.
+        let first = usize::from(inlets.get(1).is_some_and(|it| it.is_passive));
+        let mut is_passive = true;
+        for side in [first, 1 - first] {
+            if entering[side].is_ok() {
+                self.enter(cx, side, event);
+                is_passive = inlets[side].is_passive;
+            }
+        }
+        match cx.stream.slide {
+            _ if is_passive => {}
+            None => {
+                self.table.fresh(cx, results);
+                return if results.is_empty() { Err(Miss::NoResult) } else { Ok(()) };
+            }
+            Some(Slide::Time(_)) => {}
+            Some(Slide::Count(count)) => self.count(cx, count, results),
+        }
+        Ok(())
     }
 
-    /// Gives the results that its deadline fires.
-    pub(super) fn pass(&mut self, cx: &Context<'_>) -> Vec<Fields> {
+    /// Adds the results that its deadline fires.
+    pub(super) fn pass(&mut self, cx: &Context<'_>, results: &mut Results) {
         self.due = None;
-        let results = cx.stream.period().map(|_| {
+        if cx.stream.period().is_some() {
             self.expire(cx, cx.now);
-            self.results(cx)
-        });
+            self.whole(cx, results);
+        }
         self.expire(cx, cx.now + cx.stream.period().unwrap_or(1));
-        results.unwrap_or_default()
     }
 
     pub(super) fn next_deadline(&self, cx: &Context<'_>) -> Option<Time> {
@@ -97,126 +115,165 @@ impl Window {
     }
 
     /// When its last event that has a range leaves.
+    #[inline]
     fn end(&self, stream: &Stream) -> Option<Time> {
         let end = |(inlet, side): (&Inlet, &Side)| match inlet.extent {
-            Extent::Range(range) => Some(side.newest()? + range),
+            Extent::Range(range) => Some(side.entries.newest()? + range),
             _ => None,
         };
-        stream.inlets.iter().zip(&self.sides).filter_map(end).max()
+        let end = |side| end((stream.inlets.get(side)?, &self.sides[side]));
+        end(0).max(end(1))
     }
 
     fn has_rows(&self, stream: &Stream) -> bool {
         self.sides[..stream.inlets.len()].iter().all(|side| side.size > 0)
     }
 
-    fn results(&mut self, cx: &Context<'_>) -> Vec<Fields> {
-        if self.has_rows(cx.stream) { self.table.whole(cx) } else { Vec::new() }
+    fn whole(&mut self, cx: &Context<'_>, results: &mut Results) {
+        if self.has_rows(cx.stream) {
+            self.table.whole(cx, results);
+        }
     }
 
-    fn count(&mut self, cx: &Context<'_>, slide: u64) -> Vec<Fields> {
-        self.since_slide = (self.since_slide + 1) % slide;
-        if self.since_slide > 0 {
-            return Vec::new();
+    #[inline]
+    fn count(&mut self, cx: &Context<'_>, slide: u64, results: &mut Results) {
+        self.since_slide += 1;
+        if self.since_slide < slide {
+            return;
         }
-        let results = self.results(cx);
+        self.since_slide = 0;
+        self.whole(cx, results);
         if let [Inlet { extent: Extent::Length(length), distinct_by, .. }] = &cx.stream.inlets[..]
             && *length <= slide
             && distinct_by.is_empty()
         {
-            *self = Self::default();
+            self.sides[0].size = 0;
+            self.sides[0].entries.clear();
+            self.table.clear();
         }
-        results
     }
 
     /// Keeps the events that a range of [time − range, time) holds.
+    #[inline]
     fn expire(&mut self, cx: &Context<'_>, time: Time) {
         let inlets = &cx.stream.inlets;
-        let are_ranges = inlets.iter().all(|it| matches!(it.extent, Extent::Range(_)));
-        if are_ranges && self.end(cx.stream).is_some_and(|end| end < time) {
-            return (self.sides, self.table) = Default::default();
-        }
         for (side, inlet) in inlets.iter().enumerate() {
             while let Extent::Range(range) = inlet.extent
-                && let Some((oldest, entered)) = self.sides[side].oldest()
+                && let Some((oldest, entered)) = self.sides[side].entries.oldest()
                 && entered + range < time
             {
+                let are_ranges = || inlets.iter().all(|it| matches!(it.extent, Extent::Range(_)));
+                if self.end(cx.stream).is_some_and(|end| end < time) && are_ranges() {
+                    return (self.sides, self.table) = Default::default();
+                }
                 self.leave(cx, side, oldest);
             }
         }
     }
 
     /// Lets out what an event displaces, or says why the event stays out.
-    fn make_room(&mut self, cx: &Context<'_>, side: usize, event: &Event) -> Result<Entry, Miss> {
-        let (inlet, Event { time, fields, .. }) = (&cx.stream.inlets[side], event);
-        inlet.filter.iter().try_for_each(|it| it.test(*time, &|name| fields.get(name).into()))?;
-        let identity = fields.key(&inlet.distinct_by);
-        match self.sides[side].twin(&identity).filter(|_| !cx.stream.hides_repeats(inlet)) {
-            Some(twin) if inlet.keeps_last => self.leave(cx, side, twin),
-            Some(_) => return Err(Miss::Repeated),
-            None => {}
+    #[inline]
+    fn make_room(&mut self, cx: &Context<'_>, side: usize, event: &Event) -> Result<(), Miss> {
+        let inlet = &cx.stream.inlets[side];
+        if !inlet.distinct_by.is_empty() && !cx.stream.hides_repeats(inlet) {
+            match self.sides[side].twin(&event.fields.key(&inlet.distinct_by)) {
+                Some(twin) if inlet.keeps_last => self.leave(cx, side, twin),
+                Some(_) => return Err(Miss::Repeated),
+                None => {}
+            }
         }
-        if inlet.extent == Extent::Length(self.sides[side].entries.len() as u64)
-            && let Some((oldest, _)) = self.sides[side].oldest()
+        let entries = &self.sides[side].entries;
+        if inlet.extent == Extent::Length(entries.len() as u64)
+            && let Some((oldest, _)) = entries.oldest()
         {
             self.leave(cx, side, oldest);
         }
-        let fields = inlet.alias.as_ref().map_or_else(|| fields.clone(), |it| fields.aliased(it));
-        Ok(Entry { entered: cx.now, time: *time, fields, identity, is_hidden: false })
+        Ok(())
     }
 
-    fn enter(&mut self, cx: &Context<'_>, side: usize, mut entry: Entry) {
+    #[inline]
+    fn enter(&mut self, cx: &Context<'_>, side: usize, event: &Event) {
         let (inlet, number) = (&cx.stream.inlets[side], self.arrivals);
-        match self.sides[side].twin(&entry.identity) {
-            Some(twin) if inlet.keeps_last => self.hide(cx, side, twin, true),
-            twin => entry.is_hidden = twin.is_some(),
+        let (time, fields) = (event.time, inlet.rename(&event.fields));
+        let is_hidden = !inlet.distinct_by.is_empty() && self.meet_twin(cx, side, event);
+        if !is_hidden {
+            self.move_rows(
+                cx,
+                side,
+                (number, time),
+                &fields,
+                Move::In { is_passive: inlet.is_passive },
+            );
         }
-        if !inlet.distinct_by.is_empty() {
-            self.sides[side].seen.entry(entry.identity.clone()).or_default().push_back(number);
-        }
-        if !entry.is_hidden {
-            self.move_rows(cx, side, number, &entry, Move::In { is_passive: inlet.is_passive });
-        }
-        if cx.stream.keeps_events(inlet) {
-            self.sides[side].insert(number, entry);
+        if cx.keeps_events(inlet) {
+            let (fields, identity) = (fields.into_owned(), event.fields.key(&inlet.distinct_by));
+            let entry = Entry { entered: cx.now, time, fields, identity, is_hidden };
+            self.sides[side].entries.push(number, entry);
         } else if !cx.stream.keeps_rows() {
             self.sides[side].size = 0;
         }
     }
 
+    /// Notes the latest event's values of `ev:distinctBy`. Tells whether another stands for it.
+    fn meet_twin(&mut self, cx: &Context<'_>, side: usize, event: &Event) -> bool {
+        let inlet = &cx.stream.inlets[side];
+        let identity = event.fields.key(&inlet.distinct_by);
+        let twin = self.sides[side].twin(&identity);
+        twin.into_iter().filter(|_| inlet.keeps_last).for_each(|it| self.hide(cx, side, it, true));
+        self.sides[side].seen.entry(identity).or_default().push_back(self.arrivals);
+        twin.is_some() && !inlet.keeps_last
+    }
+
     fn leave(&mut self, cx: &Context<'_>, side: usize, number: u64) {
-        let Some(entry) = self.sides[side].remove(number) else { return };
+        let Some(entry) = &self.sides[side].entries.remove(number) else { return };
         let next = self.sides[side].forget(&entry.identity);
         if !entry.is_hidden {
-            self.move_rows(cx, side, number, &entry, Move::Out);
+            self.move_rows(cx, side, (number, entry.time), &entry.fields, Move::Out);
             next.into_iter().for_each(|next| self.hide(cx, side, next, false));
         }
     }
 
     fn hide(&mut self, cx: &Context<'_>, side: usize, number: u64, is_hidden: bool) {
-        let Some(entry) = self.sides[side].remove(number) else { return };
+        let Some(entry) = self.sides[side].entries.get_mut(number) else { return };
+        entry.is_hidden = is_hidden;
+        let (time, fields) = (entry.time, entry.fields.clone());
         let way = if is_hidden { Move::Out } else { Move::In { is_passive: false } };
-        self.move_rows(cx, side, number, &entry, way);
-        self.sides[side].insert(number, Entry { is_hidden, ..entry });
+        self.move_rows(cx, side, (number, time), &fields, way);
     }
 
     /// A row is made anew when it leaves, so that a join need not store its pairs.
-    fn move_rows(&mut self, cx: &Context<'_>, side: usize, number: u64, entry: &Entry, way: Move) {
+    #[inline]
+    fn move_rows(
+        &mut self,
+        cx: &Context<'_>,
+        side: usize,
+        own: (u64, Time),
+        fields: &Fields,
+        way: Move,
+    ) {
         let size = &mut self.sides[side].size;
         *size = if way == Move::Out { *size - 1 } else { *size + 1 };
         if !cx.stream.keeps_rows() && way != (Move::In { is_passive: false }) {
             return;
         }
-        if cx.stream.inlets.len() == 1 {
-            let row = Row { id: (number, 0), time: entry.time, fields: entry.fields.clone() };
-            return self.table.take(cx, row, way);
+        if cx.stream.inlets.len() > 1 {
+            return self.move_pairs(cx, side, (own.0, own.1, fields), way);
         }
-        for other in self.sides[1 - side].shown() {
-            let own = (number, entry);
+        self.table.take(
+            cx,
+            &mut Row { id: (own.0, 0), time: own.1, fields: Cow::Borrowed(fields) },
+            way,
+        );
+    }
+
+    fn move_pairs(&mut self, cx: &Context<'_>, side: usize, own: (u64, Time, &Fields), way: Move) {
+        for (number, other) in self.sides[1 - side].shown() {
+            let other = (number, other.time, &other.fields);
             let (left, right) = if side == 0 { (own, other) } else { (other, own) };
-            let mut fields = left.1.fields.clone();
-            fields.merge(&right.1.fields);
-            let time = if left.0 > right.0 { left.1.time } else { right.1.time };
-            self.table.take(cx, Row { id: (left.0, right.0), time, fields }, way);
+            let time = if left.0 > right.0 { left.1 } else { right.1 };
+            let mut row = Row { id: (left.0, right.0), time, fields: Cow::Borrowed(left.2) };
+            row.fields.to_mut().merge(right.2);
+            self.table.take(cx, &mut row, way);
         }
     }
 }

@@ -40,7 +40,7 @@ fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
         let run = |terms: &str, events: &[Event]| {
             let (mut engine, mut fired) =
                 (engine_of(load(&format!("{rule} ; {terms} .")).unwrap()), Firings::default());
-            events.iter().for_each(|event| engine.fire(event.clone(), &mut fired));
+            events.iter().for_each(|event| engine.fire(&mut event.clone(), &mut fired));
             (engine, fired)
         };
         let (engine, got) = run(OWN_CLOCK, &delayed(&mut random, &events));
@@ -59,7 +59,7 @@ fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
 #[test]
 fn a_snapshot_at_any_point_changes_no_later_firing() {
     let mut count = 0;
-    for seed in 0..150 {
+    for seed in 0..250 {
         let mut random = Rng::with_seed(seed);
         let rule =
             format!("{} ; {} .", random_rule(&mut random), random.choice(["", OWN_CLOCK]).unwrap());
@@ -68,7 +68,7 @@ fn a_snapshot_at_any_point_changes_no_later_firing() {
         let [plain, interrupted] = [false, true].map(|restores| {
             let (mut engine, mut fired) = (engine_of(load(&rule).unwrap()), Firings::default());
             for event in &events {
-                engine.fire(event.clone(), &mut fired);
+                engine.fire(&mut event.clone(), &mut fired);
                 engine = if restores { restored(&engine) } else { engine };
             }
             engine.advance(Time(200_000), &mut fired);

@@ -76,7 +76,7 @@ fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String,
             let fields = [("k", events.u8(..2)), ("n", number)]
                 .map(|(name, it)| (name.into(), Value::new(Literal::from(u16::from(it)))));
             engine.fire(
-                Event::new(
+                &mut Event::new(
                     ["A", "B"][events.usize(..2)].into(),
                     engine.now(),
                     Fields::from_iter(fields),

@@ -4,6 +4,7 @@ mod clocks;
 mod late;
 mod select;
 mod sequences;
+mod shortcuts;
 mod stages;
 mod windows;
 

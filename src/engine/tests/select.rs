@@ -9,7 +9,7 @@ use spareval::{AggregateFunctionAccumulator, QueryResults};
 use super::PREFIXES;
 use crate::event::{Fields, Time, Value};
 use crate::rules::EV;
-use crate::sparql::{self, Binding, EVALUATOR, Number, Part};
+use crate::sparql::{self, Binding, EVALUATOR, Part};
 
 const AGGREGATES: [&str; 20] = [
     "COUNT(*)",
@@ -145,8 +145,11 @@ impl AggregateFunctionAccumulator for Statistic {
     }
 
     fn finish(&mut self) -> Option<Term> {
-        let mut numbers =
-            self.1.iter().map(|it| Some(Number::of(it)?.double())).collect::<Option<Vec<_>>>()?;
+        let mut numbers = self
+            .1
+            .iter()
+            .map(|it| Some(crate::event::Number::of(it)?.double()))
+            .collect::<Option<Vec<_>>>()?;
         numbers.sort_by(f64::total_cmp);
         let (count, size) = (numbers.len(), numbers.len() as f64);
         let mean = numbers.iter().sum::<f64>() / size;
@@ -163,7 +166,7 @@ impl AggregateFunctionAccumulator for Statistic {
 
 /// A row as text, in which numbers keep their kind and lose their last digits.
 pub fn describe(row: &Fields) -> String {
-    let field = |(name, value): (_, &Value)| match Number::of(value.as_ref()) {
+    let field = |(name, value): (_, &Value)| match value.number() {
         Some(number) => format!("{name}={:.8}/{} ", number.double() + 1e-10, number.width() as u8),
         None => format!("{name}={value} "),
     };

@@ -42,7 +42,7 @@ fn sequences_fire_as_the_plain_model_does() {
             Model { pattern: &complex.pattern, now: Time(0), open: Vec::new(), fired: Vec::new() };
         for event in random_events(&mut random, 60) {
             model.post(&event);
-            engine.fire(event, &mut fired);
+            engine.fire(&mut event.clone(), &mut fired);
         }
         let counts = |event: &Event| {
             let count = |stage| {

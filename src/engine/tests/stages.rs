@@ -36,7 +36,7 @@ fn the_engine_fires_as_the_plain_model_does_across_snapshots() {
             let (rule, key) =
                 (Name::from(["A", "B", "C"][random.usize(..3)]), random.u8(..2).to_string());
             let fields = Fields::from_iter([("k".into(), Value::new(Literal::from(&*key)))]);
-            engine.fire(Event::new(rule.clone(), time, fields), &mut fired);
+            engine.fire(&mut Event::new(rule.clone(), time, fields), &mut fired);
             model.post(rule, time, key);
             if random.u8(..20) == 0 {
                 engine = restored(&engine);

@@ -7,7 +7,6 @@ use fastrand::Rng;
 use super::select::{Select, describe};
 use super::{Firings, engine_of, load, random_events, restored};
 use crate::event::{Event, Fields, Time};
-use crate::sparql::Number;
 
 pub struct Spec {
     sides: Vec<Side>,
@@ -41,7 +40,7 @@ fn each_window_gives_what_its_select_gives_from_scratch() {
         let mut engine = engine_of(load(&rule).unwrap_or_else(|it| panic!("{it}")));
         for (index, event) in events.iter().enumerate() {
             let (since, mut fired, mut got) = (engine.now(), Firings::default(), Results::new());
-            engine.fire(event.clone(), &mut fired);
+            engine.fire(&mut event.clone(), &mut fired);
             for Event { time, fields, .. } in fired.0 {
                 got.entry((time, fields.get("k").unwrap().text()))
                     .or_default()
@@ -76,7 +75,7 @@ fn an_unbounded_aggregate_takes_constant_memory_and_a_sum_does_not_drift() {
         let (mut engine, mut fired) = (engine_of(load(&rule).unwrap()), Firings::default());
         for value in values.map(|it| crate::event::Value::new(oxrdf::Literal::from(it))) {
             engine.fire(
-                Event::new("A".into(), Time(0), Fields::from_iter([("v".into(), value)])),
+                &mut Event::new("A".into(), Time(0), Fields::from_iter([("v".into(), value)])),
                 &mut fired,
             );
         }
@@ -109,6 +108,8 @@ impl Spec {
         };
         let sides = Vec::from_iter(aliases.iter().enumerate().map(side));
         let (slide, size) = (random.u8(..3), random.u8(1..5));
+        // A slide as long as the window makes batches.
+        let size = sides[0].length.filter(|_| random.bool()).map_or(size, |it| it as u8);
         let period = (slide == 0).then_some(size.into());
         let count =
             (slide == 1 && sides.iter().all(|it| it.range.is_none())).then_some(size.into());
@@ -218,10 +219,7 @@ impl Spec {
 
     fn held<'e>(&self, side: &Side, events: &[&'e Event], now: Time) -> Vec<&'e Event> {
         let passes = |it: &Event| {
-            it.fields
-                .get("v")
-                .and_then(|it| Number::of(it.as_ref()))
-                .is_some_and(|it| it.double() >= 1.0)
+            it.fields.get("v").and_then(|it| it.number()).is_some_and(|it| it.double() >= 1.0)
         };
         let is_within =
             |it: &Event, time: Time| side.range.is_none_or(|range| it.time + range * 1_000 >= time);

@@ -196,6 +196,6 @@ fn numbered(dialect: &impl Dialect, terms: &[&Value]) -> Result<String, Fault> {
     let rows = terms
         .iter()
         .enumerate()
-        .map(|(i, term)| Ok(format!("({i} {})\n", text::term(dialect, term)?)));
+        .map(|(i, term)| Ok(format!("({i} {})\n", text::term(dialect, &term.term())?)));
     Ok(format!("VALUES (?i ?o) {{\n{}}}", rows.collect::<Result<String, Fault>>()?))
 }

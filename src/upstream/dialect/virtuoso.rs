@@ -98,8 +98,8 @@ impl Dialect for Virtuoso {
         let rest: IndexSet<_> = rows.iter().map(|[g, s, p, _]| [*g, *s, *p, None]).collect();
         let mut pattern =
             format!("{} {}", self.values(shape, &Vec::from_iter(rest))?, shape.triple());
-        if let Some(object) =
-            rows[0][3].filter(|it| is_comparable(it) && rows.iter().all(|row| row[3] == Some(it)))
+        if let Some(object) = rows[0][3]
+            .filter(|it| is_comparable(&it.term()) && rows.iter().all(|row| row[3] == Some(it)))
         {
             let objects = text::list(self, &Vec::from_iter(spellings(object)), ", ")?;
             pattern += &format!(" FILTER(?o IN ({objects}, <urn:triplewire:nothing>))");
@@ -126,7 +126,7 @@ impl Dialect for Virtuoso {
     }
 
     fn echo(&self, terms: &[&Value]) -> Result<String, Fault> {
-        let rows = terms.iter().enumerate().filter_map(|(i, term)| match &***term {
+        let rows = terms.iter().enumerate().filter_map(|(i, term)| match &*term.term() {
             Term::Literal(it) => {
                 Some(format!("({i} {} {})\n", Literal::from(it.value()), it.datatype()))
             }
@@ -223,7 +223,7 @@ impl Dialect for Virtuoso {
         });
         let mut operations = text::data(self, verb, &Vec::from_iter(&spelled.collect::<Vec<_>>()))?;
         for Quad { graph, subject, predicate, object } in
-            quads.iter().filter(|it| is_rounded(&it.object))
+            quads.iter().filter(|it| is_rounded(&it.object.term()))
         {
             let (graph, triple) =
                 (text::graph(self, graph)?, text::list(self, [subject, predicate], " ")?);
@@ -252,7 +252,7 @@ where
 
 /// It keeps a string apart from the same string with `^^xsd:string`. RDF does not.
 fn spellings(term: &Value) -> impl Iterator<Item = Value> + use<> {
-    match &**term {
+    match &*term.term() {
         Term::Literal(it) if [xsd::STRING, TYPED_STRING].contains(&it.datatype()) => {
             [xsd::STRING, TYPED_STRING]
                 .map(|datatype| Value::new(Literal::new_typed_literal(it.value(), datatype)))

@@ -47,8 +47,8 @@ pub fn foreign_regex(pattern: &mut P) -> Option<String> {
         };
         let Some(regex @ Expression::Literal(_)) = arguments.get(1) else { return };
         let trial = vec![Literal::from("").into(), regex.clone()];
-        let trial = Expr(Expression::FunctionCall(Function::Regex, trial));
-        if trial.test(SystemTime::UNIX_EPOCH.into(), &|_| Binding::Free)
+        let trial = Expr::from(Expression::FunctionCall(Function::Regex, trial));
+        if trial.test(SystemTime::UNIX_EPOCH.into(), &|_: &str| Binding::Free)
             == Err(Miss::ExpressionError)
         {
             found = Some(format!("the regular expression {regex}"));

@@ -209,7 +209,7 @@ impl Edit for Draft<'_> {
         if dialect.graph(quad.graph.clone()).map_err(Refusal::Unsupported)? != quad.graph {
             return Err(Refusal::Unsupported("a variable may not name the default graph".into()));
         }
-        match &*quad.object {
+        match &*quad.object.term() {
             Term::Literal(literal) if inserting => {
                 dialect.check(literal).map_err(Refusal::Unsupported)
             }
@@ -218,7 +218,7 @@ impl Edit for Draft<'_> {
     }
 
     fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
-        match (&**constant, &**stored) {
+        match (&*constant.term(), &*stored.term()) {
             _ if constant == stored => true,
             (Term::Literal(a), Term::Literal(b)) => match (a.language(), b.language()) {
                 (Some(tag), Some(other)) => {

@@ -92,7 +92,7 @@ impl Draft<'_> {
     }
 
     fn is_system_graph(&self, graph: Id) -> bool {
-        self.session.dialect().is_system_graph(self.facts.borrow().terms.value(graph))
+        self.session.dialect().is_system_graph(&self.facts.borrow().terms.value(graph).term())
     }
 
     /// The known quads come first. So a reader that needs no more, such as an ASK, asks nothing.
@@ -134,8 +134,9 @@ impl Quads for Draft<'_> {
     fn scan(&self, pattern: Pattern) -> Scan<'_> {
         let [graph, subject, predicate, object] = pattern;
         let object = object.filter(|_| self.purpose() == Purpose::Rule);
-        let variant = object
-            .and_then(|id| self.session.dialect().variant(self.facts.borrow().terms.value(id)));
+        let variant = object.and_then(|id| {
+            self.session.dialect().variant(&self.facts.borrow().terms.value(id).term())
+        });
         let variant =
             variant.map(|term| [graph, subject, predicate, Some(self.stored(&Value::new(term)))]);
         let variants = variant.into_iter().flat_map(|pattern| self.matching(pattern));

@@ -81,7 +81,7 @@ impl Draft<'_> {
                 && literal.language().is_some()
             {
                 let id = self.stored(&Value::new(literal.clone()));
-                if let Term::Literal(stored) = &**self.facts.borrow().terms.value(id) {
+                if let Term::Literal(stored) = &*self.facts.borrow().terms.value(id).term() {
                     *literal = stored.clone();
                 }
             }
@@ -149,7 +149,7 @@ impl Draft<'_> {
             Item::Quad(ids) => {
                 has_magic
                     || reads.anything
-                    || reads.predicates.contains(&**facts.terms.value(ids[2]))
+                    || reads.predicates.contains(&*facts.terms.value(ids[2]).term())
             }
             Item::Graph(_) => reads.anything,
         };

@@ -39,7 +39,7 @@ impl Terms {
     pub fn learn(&mut self, shown: &Value) -> Id {
         let value = untyped(shown);
         let id = self.number(&value);
-        if matches!(&*value, Term::Literal(it) if it.datatype() == xsd::STRING) {
+        if value.is_string() {
             *self.typed.entry(id).or_insert(true) &= value != *shown;
         }
         self.forms.insert(value, id);
@@ -49,7 +49,7 @@ impl Terms {
     /// Takes the store's answer on how it would keep `given`.
     pub fn learn_form(&mut self, given: &Value, echo: &Value) {
         // Virtuoso leaves out the datatype of XML.
-        let id = match (&**given, &*untyped(echo)) {
+        let id = match (&*given.term(), &*untyped(echo).term()) {
             (Term::Literal(given), Term::Literal(echo)) if echo.datatype() == xsd::STRING => {
                 self.learn(&Value::new(Literal::new_typed_literal(echo.value(), given.datatype())))
             }
@@ -64,7 +64,7 @@ impl Terms {
         if let Some(id) = self.forms.get(&given) {
             return Ok(*id);
         }
-        let stored = match self.dialect.form(&given) {
+        let stored = match self.dialect.form(&given.term()) {
             Form::AsGiven => given.clone(),
             Form::Known(term) => Value::new(term),
             Form::Unknown => return Err(self.number(&given)),
@@ -84,7 +84,7 @@ impl Terms {
     /// The objects that the store takes for the same as this one.
     pub fn twins(&self, id: Id) -> &[Id] {
         self.dialect
-            .twin_key(self.value(id))
+            .twin_key(&self.value(id).term())
             .and_then(|key| self.twins.get(&key))
             .map_or(&[], Vec::as_slice)
     }
@@ -101,15 +101,15 @@ impl Terms {
 
     fn number(&mut self, value: &Value) -> Id {
         let (position, is_new) = self.values.insert_full(value.clone());
-        if let Some(key) = is_new.then(|| self.dialect.twin_key(value)).flatten() {
+        if let Some(key) = is_new.then(|| self.dialect.twin_key(&value.term())).flatten() {
             self.twins.entry(key).or_default().push(position as Id);
         }
         position as Id
     }
 }
 
-pub fn is_typed_string(term: &Term) -> bool {
-    matches!(term, Term::Literal(literal) if literal.datatype() == TYPED_STRING)
+pub fn is_typed_string(value: &Value) -> bool {
+    matches!(value.shared(), Some(Term::Literal(literal)) if literal.datatype() == TYPED_STRING)
 }
 
 fn untyped(value: &Value) -> Value {

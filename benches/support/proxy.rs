@@ -1,44 +1,27 @@
-//! Reads and writes through Triplewire, as ratios to sending them to the store directly.
-//!
-//! `cargo bench --bench proxy` runs the stores that `fuseki-compat/stores.sh` has installed, or
-//! those named after `--`. `docs/performance.md` has the method and the figures.
-
-mod support;
+//! The same requests to a store through Triplewire, and directly.
 
 use std::time::Duration;
 
-use support::harness::{Kind, PREFIXES, Store};
-use support::{client, quantile, rate};
 use url::form_urlencoded;
 
-const ROUNDS: usize = 3;
-const ROUND_TIME: Duration = Duration::from_secs(2);
+use super::endpoint::TRIGGER;
+use super::harness::{Kind, PREFIXES, Store};
+use super::{client, medians, rate};
+
+const ROUNDS: usize = 5;
+const ROUND_TIME: Duration = Duration::from_millis(1_500);
 /// A virtual machine takes some thousand requests to compile the code that serves them.
 const WARM_UP_TIME: Duration = Duration::from_secs(8);
 const SUBJECTS: usize = 1_000;
-/// Fires for every write of the benchmark.
-const TRIGGER: &str = r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :n ?n" ."#;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Load {
+pub enum Load {
     Reads,
     Writes,
 }
 
-fn main() {
-    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    let has_fuseki = std::env::var_os("FUSEKI_JAR").is_some();
-    println!("| Store | Load | Clients | Direct, a second | Through Triplewire | Ratio |");
-    println!("|---|---|---|---|---|---|");
-    for kind in [Kind::Fuseki, Kind::Jena, Kind::Virtuoso, Kind::Oxigraph] {
-        let is_usual = named.is_empty() && (kind != Kind::Fuseki || has_fuseki);
-        if is_usual || named.contains(&kind.name()) {
-            [Load::Reads, Load::Writes].into_iter().for_each(|load| compare(kind, load));
-        }
-    }
-}
-
-fn compare(kind: Kind, load: Load) {
+/// For each number of clients, the requests a second through Triplewire and direct.
+pub fn compare<const N: usize>(kind: Kind, load: Load, clients: [usize; N]) -> [[f64; 2]; N] {
     let store = Store::start(kind);
     let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
     assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
@@ -86,15 +69,9 @@ fn compare(kind: Kind, load: Load) {
     for is_direct in [true, false] {
         measure(is_direct, 4, WARM_UP_TIME);
     }
-    for clients in [1, 16, 64] {
-        let rounds = [(); ROUNDS]
-            .map(|()| [true, false].map(|is_direct| measure(is_direct, clients, ROUND_TIME)));
-        let [direct, proxied] = [0, 1].map(|way| quantile(&rounds.map(|round| round[way]), 0.5));
-        println!(
-            "| {} | {load:?} | {clients} | {direct:.0} | {proxied:.0} | {:.2} |",
-            kind.name(),
-            proxied / direct
-        );
-    }
+    let rates = clients.map(|clients| {
+        medians(ROUNDS, |_| [false, true].map(|is_direct| measure(is_direct, clients, ROUND_TIME)))
+    });
     assert_eq!(server.list("firings?limit=10000").len(), written, "one firing for each write");
+    rates
 }

@@ -1,0 +1,64 @@
+//! Any server that speaks SPARQL, Triplewire or a store, behind the same calls.
+
+use std::time::Duration;
+
+use super::harness::{Kind, PREFIXES, Server, Store};
+use super::{client, rate};
+
+/// Fires for every write of [`Client::insert`].
+pub const TRIGGER: &str = r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :n ?n" ."#;
+
+/// It belongs to the runtime on which it first makes a call.
+pub struct Client {
+    http: reqwest::Client,
+    /// For queries, updates and the Graph Store Protocol.
+    urls: [String; 3],
+}
+
+impl Client {
+    pub fn at(host: &str, kind: Kind) -> Self {
+        let [_, paths @ ..] = kind.paths();
+        Self { http: client(), urls: paths.map(|path| format!("{host}{path}")) }
+    }
+
+    pub fn of_server(server: &Server) -> Self {
+        Self::at(&server.url, Kind::Fuseki)
+    }
+
+    pub fn of_store(store: &Store) -> Self {
+        Self::at(&store.url, store.kind)
+    }
+
+    /// Gives the rows as CSV.
+    pub async fn query(&self, query: &str) -> String {
+        self.post(&self.urls[0], "application/sparql-query", [PREFIXES, query].concat()).await
+    }
+
+    pub async fn update(&self, update: &str) {
+        self.post(&self.urls[1], "application/sparql-update", [PREFIXES, update].concat()).await;
+    }
+
+    pub async fn insert(&self, subject: &str, n: usize) {
+        self.update(&format!("INSERT DATA {{ :{subject} :n {n} }}")).await;
+    }
+
+    pub async fn load(&self, parameters: &str, triples: String) {
+        self.post(&format!("{}?{parameters}", self.urls[2]), "application/n-triples", triples)
+            .await;
+    }
+
+    async fn post(&self, url: &str, media_type: &str, body: String) -> String {
+        let request = self.http.post(url).header("content-type", media_type);
+        let answer = request.header("accept", "text/csv").body(body).send().await.unwrap();
+        let (status, body) = (answer.status(), answer.text().await.unwrap());
+        assert!(status.is_success(), "{url} answered {status}: {body}");
+        body
+    }
+
+    /// Each of 16 clients inserts one new triple after another. Gives how many a second, and in all.
+    pub fn insert_for(self, round: usize, time: Duration) -> (f64, usize) {
+        let insert = async |own, n| (self.insert(&format!("s{round}-{own}-{n}"), n).await, true).1;
+        let (rate, count, _) = rate(16, time, insert);
+        (rate, count)
+    }
+}

@@ -1,0 +1,119 @@
+//! From a write to its webhook: how long that takes, and whether deliveries keep up.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio::task::JoinSet;
+
+use crate::report::{Aim, Report};
+use crate::support::endpoint::{Client, TRIGGER};
+use crate::support::harness::{Kind, Received, Receiver, Server};
+use crate::support::{client, medians, quantile, scratch};
+
+const WRITES: usize = 4_000;
+const PAUSE: Duration = Duration::from_millis(1);
+const SUSTAINED_TIME: Duration = Duration::from_secs(30);
+
+/// Each write has a key of its own.
+fn server(receiver: &Receiver) -> Server {
+    let hook = format!(":Counted ev:partitionBy '?s' ; ev:takeAction [ {} ] .", receiver.action());
+    Server::start(&[TRIGGER, &hook].concat(), &[])
+}
+
+fn number_in(webhook: &Received) -> usize {
+    webhook.verified()["data"]["fields"]["n"].as_u64().unwrap() as usize
+}
+
+fn runtime() -> Runtime {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
+}
+
+pub fn delay(report: &mut Report) {
+    let (receiver, bare) = (Receiver::accepting(), runtime());
+    let (server, relay) = (server(&receiver), bare.block_on(relay(&receiver)));
+    let last_number = |it: &Received| it.body.split(' ').nth_back(1).unwrap().parse().unwrap();
+    let [own, least] = medians(5, |round| {
+        let own = percentile(Client::of_server(&server), round, &receiver, number_in);
+        server.wait_for_deliveries();
+        [own, percentile(Client::at(&relay, Kind::Fuseki), round, &receiver, last_number)]
+    });
+    let figures = [format!("{own:.2}"), format!("one sync and two calls {least:.2}")];
+    let what = "From write to webhook, at 1,000 writes a second: 99th percentile in ms";
+    report.row(what, figures, Some(own / least), Aim::AtMost(3.0));
+}
+
+/// The least that a server could do: it syncs each request's body, and sends that on. Gives its URL.
+async fn relay(receiver: &Receiver) -> String {
+    let (folder, http, url) = (scratch(), client(), receiver.url.clone());
+    let file = Arc::new(File::create(folder.path().join("file")).unwrap());
+    let pass_on = async move |body: String| {
+        (&*file).write_all(body.as_bytes()).and_then(|()| file.sync_data()).unwrap();
+        tokio::spawn(http.post(url).body(body).send());
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(
+        async move { (axum::serve(listener, Router::new().fallback(pass_on)).await, folder) },
+    );
+    format!("http://{address}")
+}
+
+/// Writes go out on time, whether earlier ones are answered or not.
+fn percentile(
+    client: Client,
+    round: usize,
+    receiver: &Receiver,
+    number: fn(&Received) -> usize,
+) -> f64 {
+    let (runtime, client, start) = (runtime(), Arc::new(client), Instant::now());
+    let (mut sent, mut calls) = (Vec::new(), JoinSet::new());
+    for n in 0..WRITES {
+        thread::sleep((start + PAUSE * n as u32).saturating_duration_since(Instant::now()));
+        let client = client.clone();
+        sent.push(Instant::now());
+        calls.spawn_on(
+            async move { client.insert(&format!("s{round}-{n}"), n).await },
+            runtime.handle(),
+        );
+    }
+    runtime.block_on(calls.join_all());
+    let mut arrivals =
+        Vec::from_iter(receiver.wait_for(WRITES).iter().map(|it| (number(it), it.at)));
+    receiver.received().clear();
+    arrivals.sort_unstable();
+    assert!(arrivals.iter().map(|(n, _)| *n).eq(0..WRITES), "one webhook for each write");
+    quantile(
+        &Vec::from_iter(arrivals.iter().map(|(n, at)| (*at - sent[*n]).as_secs_f64() * 1e3)),
+        0.99,
+    )
+}
+
+pub fn backlog(report: &mut Report) {
+    let receiver = Receiver::accepting();
+    let server = server(&receiver);
+    let ((rate, written), [half, end]) = thread::scope(|scope| {
+        let writes = scope.spawn(|| Client::of_server(&server).insert_for(0, SUSTAINED_TIME));
+        let samples = [(); 2].map(|()| {
+            thread::sleep(SUSTAINED_TIME / 2 - Duration::from_millis(100));
+            (server.metric("pending_deliveries") as f64, receiver.received().len() as f64)
+        });
+        (writes.join().unwrap(), samples)
+    });
+    server.wait_for_deliveries();
+    let received = receiver.received();
+    assert_eq!(received.len(), written, "one webhook for each write");
+    received.iter().step_by(100).for_each(|it| _ = it.verified());
+    let (delivered, growth) = (end.1 - half.1, end.0 - half.0);
+    let figures = [
+        format!("{rate:.0} writes a second"),
+        format!("backlog {} after 15 s, {} after 30 s", half.0, end.0),
+    ];
+    let what = "Webhooks of as many keys, 16 clients: deliveries for each write";
+    report.row(what, figures, Some(delivered / (delivered + growth)), Aim::AtLeast(0.99));
+}

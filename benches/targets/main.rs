@@ -1,0 +1,65 @@
+//! Measures every target of speed, and prints the table of `docs/performance.md`, which has the method.
+//!
+//! `cargo bench --bench targets` runs all parts, or those that are named after `--`.
+
+mod delivery;
+mod embedded;
+mod pulse;
+mod report;
+#[path = "../support/mod.rs"]
+mod support;
+mod workloads;
+
+/// The engine is no public API, so its source is compiled in.
+#[allow(unused, reason = "the server uses the rest")]
+#[path = "../../src"]
+mod product {
+    pub mod disk;
+    pub mod engine;
+    pub mod event;
+    pub mod limits;
+    pub mod rules;
+    pub mod sparql;
+    pub mod template;
+}
+
+use product::{disk, engine, event, limits, rules, sparql, template};
+use report::{Aim, Report};
+use support::proxy::{self, Load};
+
+type Part = fn(&mut Report);
+
+const PARTS: [(&str, Part); 7] = [
+    ("engine", workloads::measure),
+    ("triggers", embedded::triggers),
+    ("writes", embedded::writes),
+    ("bulk", embedded::bulk),
+    ("proxy", through_the_proxy),
+    ("delay", delivery::delay),
+    ("backlog", delivery::backlog),
+];
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let names = PARTS.map(|(name, _)| name);
+    assert!(named.iter().all(|it| names.contains(&&**it)), "the parts are {}", names.join(", "));
+    let mut report = Report::start();
+    for (name, measure) in PARTS {
+        if named.is_empty() || named.iter().any(|it| it == name) {
+            measure(&mut report);
+        }
+    }
+}
+
+fn through_the_proxy(report: &mut Report) {
+    let kind = support::tdb2();
+    for (load, aims) in [(Load::Writes, [0.8, 10.0]), (Load::Reads, [0.9, 0.9])] {
+        let rates = proxy::compare(kind, load, [1, 16]);
+        for (([own, direct], clients), aim) in
+            rates.into_iter().zip(["1 client", "16 clients"]).zip(aims)
+        {
+            let what = format!("{load:?} through the proxy to {kind:?} TDB2, {clients}: a second");
+            report.rates(&what, own, "direct", direct, Aim::AtLeast(aim));
+        }
+    }
+}

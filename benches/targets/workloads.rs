@@ -1,0 +1,192 @@
+//! The engine in process, on one thread, beside Esper, Siddhi and a loop that is written by hand.
+
+use std::fs;
+use std::mem::take;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use oxrdf::Literal;
+
+use crate::engine::{Engine, Firing, Question, Sink};
+use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value};
+use crate::limits::memory;
+use crate::pulse::{self, EVENTS, PATIENTS, Reading};
+use crate::report::{Aim, Report};
+use crate::rules::{RuleSet, Source};
+use crate::support::{quantile, seconds};
+
+const WARM_UP_TIME: Duration = Duration::from_secs(1);
+/// As the peers' programs have them.
+const PASSES: usize = 5;
+const BETWEEN_PASSES: i64 = 3_600_000;
+
+/// What it is, the names of its rules, their firings, and its loop.
+type Workload = (&'static str, &'static str, usize, fn(&[Reading]) -> usize);
+
+const WORKLOADS: [Workload; 6] = [
+    ("filter", "High", 74_803, pulse::high),
+    ("batch", "BatchMax", 200_000, pulse::batch_max),
+    ("keyed pattern", "Collapse", 15_325, pulse::collapse),
+    ("absence", "StaysHigh", 2_009, pulse::stays_high),
+    ("sliding average", "Average", 1_000_000, pulse::average),
+    ("a thousand rules", "Patient", 74_803, pulse::thousand_rules),
+];
+
+pub fn measure(report: &mut Report) {
+    let readings = pulse::readings();
+    let mut events = Vec::from_iter(readings.iter().map(fields));
+    for (number, (what, rules, firings, by_hand)) in (1..).zip(WORKLOADS) {
+        let (mut engine, mut start) = (engine(rules, &shared_rules()), Time(0));
+        let own = rate(|| {
+            let mut count = Count::default();
+            let mut event = Event::new("Pulse".into(), start, Fields::default());
+            let time = seconds(|| {
+                for (t, fields) in (0_i64..).zip(&mut events) {
+                    (event.time, event.fields) = (start + t, take(fields));
+                    engine.fire(&mut event, &mut count);
+                    *fields = take(&mut event.fields);
+                }
+            });
+            assert_eq!(count.0 - EVENTS, firings, "{what}");
+            start = start + BETWEEN_PASSES;
+            engine.advance(start, &mut count);
+            time
+        });
+        let limit = rate(|| seconds(|| assert_eq!(by_hand(&readings), firings, "{what}")));
+        let esper = esper_rate(number, firings).map(|rate| ("Esper", rate));
+        let siddhi = siddhi_rate(number, firings, |events| by_hand(&readings[..events]));
+        let peers = Vec::from_iter(esper.into_iter().chain(siddhi.map(|rate| ("Siddhi", rate))));
+        let others = peers.iter().copied().chain([("by hand", limit)]);
+        let others = Vec::from_iter(others.map(|(name, rate)| format!("{name} {rate:.2}")));
+        let best = peers.iter().map(|(_, rate)| *rate).reduce(f64::max);
+        report.row(
+            &format!("Engine {number}, {what}: million events a second"),
+            [format!("{own:.2}"), others.join(", ")],
+            best.filter(|_| peers.len() == 2).map(|best| own / best),
+            Aim::AtLeast(2.0),
+        );
+    }
+    let own = bytes_per_instance();
+    let peers =
+        [("Esper", esper("7", false)), ("Siddhi", siddhi("7", EVENTS))].map(|(name, line)| {
+            let line =
+                line.inspect(|it| assert_eq!(field(it, "probesMatched"), "1000/1000", "{name}"))?;
+            Some(format!("{name} {}", field(&line, "bytesPerInstance")))
+        });
+    let peers = Vec::from_iter(peers.into_iter().flatten()).join(", ");
+    let what = "Bytes for each open instance, at 1,000,000 keys";
+    report.row(what, [format!("{own:.0}"), peers], Some(own), Aim::AtMost(300.0));
+}
+
+/// Million events a second, from passes that each tell their seconds.
+fn rate(mut pass: impl FnMut() -> f64) -> f64 {
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP_TIME {
+        pass();
+    }
+    EVENTS as f64 / quantile(&[(); PASSES].map(|()| pass()), 0.5) / 1e6
+}
+
+fn fields(Reading { t, patient, pulse }: &Reading) -> Fields {
+    let terms =
+        [("t", Literal::from(*t)), ("patient", (&**patient).into()), ("pulse", (*pulse).into())];
+    terms.into_iter().map(|(name, term)| (name.into(), Value::new(term))).collect()
+}
+
+fn shared_rules() -> String {
+    let folder = std::env::var("SHARED_DATA").unwrap_or("../shared".into());
+    let own = (0..PATIENTS).map(|n| {
+        let filter = format!("?patient = 'p{n}' && ?pulse > 150");
+        format!(":Patient{n} a ev:Stream ; ev:from [ ev:event :Pulse ; ev:where {filter:?} ] .\n")
+    });
+    let shared = fs::read_to_string(Path::new(&folder).join("bench/pulse.ttl"));
+    shared.expect("SHARED_DATA has bench/pulse.ttl") + &String::from_iter(own)
+}
+
+/// It has only `Pulse`, and the rules whose names start so.
+fn engine(names: &str, text: &str) -> Engine {
+    let source =
+        Source { name: "pulse".into(), base: "urn:pulse".into(), text: text.into(), is_file: true };
+    let (mut set, mut engine) = (RuleSet::load(vec![source]).unwrap(), Engine::default());
+    set.rules.retain(|rule| rule.name == "Pulse" || rule.name.starts_with(names));
+    engine.replace_rules(Arc::new(set));
+    engine
+}
+
+/// All that the heap grows by, with the room that its lists and tables have to spare.
+fn bytes_per_instance() -> f64 {
+    let mut engine = engine("Collapse", &shared_rules().replace("PT10S", "P30D"));
+    let (mut count, before) = (Count::default(), memory::used());
+    let mut send = |t: usize, n: usize, pulse| {
+        let reading = Reading { t: t as i64, patient: format!("p{n}"), pulse };
+        engine.fire(&mut Event::new("Pulse".into(), Time(reading.t), fields(&reading)), &mut count);
+    };
+    (0..EVENTS).for_each(|n| send(n, n, 155));
+    let bytes = memory::used() - before;
+    (0..EVENTS).step_by(1_000).for_each(|n| send(EVENTS, n, 41));
+    assert_eq!(
+        (count.0 - EVENTS - 1_000, engine.open("Collapse").count()),
+        (1_000, EVENTS - 1_000)
+    );
+    bytes as f64 / EVENTS as f64
+}
+
+/// Counts all firings, those of `Pulse` too.
+#[derive(Default)]
+struct Count(usize);
+
+impl Sink for Count {
+    fn fired(&mut self, _: Firing<'_>) {
+        self.0 += 1;
+    }
+
+    fn asked(&mut self, _: Question) {}
+}
+
+impl Misses for Count {
+    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
+}
+
+/// The better of its two settings.
+fn esper_rate(number: u8, firings: usize) -> Option<f64> {
+    let workload = if number == 5 { "5b".into() } else { number.to_string() };
+    let rate = |is_tuned| Some(rate_in(&esper(&workload, is_tuned)?, firings));
+    Some(rate(false)?.max(rate(true)?))
+}
+
+/// It would take minutes for each pass of a thousand rules, so that gets fewer events.
+fn siddhi_rate(number: u8, firings: usize, firings_of: impl Fn(usize) -> usize) -> Option<f64> {
+    let (events, firings) =
+        if number == 6 { (20_000, firings_of(20_000)) } else { (EVENTS, firings) };
+    Some(rate_in(&siddhi(&number.to_string(), events)?, firings))
+}
+
+fn rate_in(line: &str, firings: usize) -> f64 {
+    assert_eq!(field(line, "outputs"), format!("[{firings}]"), "{line}");
+    field(line, "median").parse::<f64>().unwrap() / 1e6
+}
+
+fn field<'a>(line: &'a str, name: &str) -> &'a str {
+    line.split_whitespace().find_map(|it| it.strip_prefix(name)?.strip_prefix('=')).expect(line)
+}
+
+fn esper(workload: &str, is_tuned: bool) -> Option<String> {
+    java("ESPER_CLASSPATH", &format!("-Dtuned={is_tuned}"), "EsperBench", workload)
+}
+
+fn siddhi(workload: &str, events: usize) -> Option<String> {
+    java("SIDDHI_CLASSPATH", &format!("-Dn={events}"), "SiddhiBench", workload)
+}
+
+/// Gives what a peer's program prints, if the variable has its class path.
+fn java(variable: &str, option: &str, program: &str, workload: &str) -> Option<String> {
+    let (mut command, heap) = (Command::new("java"), if workload == "7" { 3 } else { 1 });
+    command.args([format!("-Xms{heap}g"), format!("-Xmx{heap}g")]);
+    command.args(["-XX:+AlwaysPreTouch", "-XX:+UseParallelGC", option, "-cp"]);
+    let output =
+        command.arg(std::env::var_os(variable)?).args([program, workload]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(String::from_utf8(output.stdout).unwrap())
+}
