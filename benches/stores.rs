@@ -9,19 +9,17 @@ use std::time::Instant;
 use support::endpoint::{Client, TRIGGER};
 use support::harness::{Kind, Server, Store};
 use support::on_one_thread;
-use support::proxy::{Load, compare};
+use support::proxy::{Rates, compare};
 
 fn main() {
     println!("| Store | Load | 1 client | 16 clients |\n|---|---|---|---|");
     for kind in [Kind::Virtuoso, Kind::Oxigraph] {
-        for load in [Load::Reads, Load::Writes] {
-            let cell = |[own, direct]: [f64; 2]| {
-                format!("**{:.2}** ({own:.0} / {direct:.0})", own / direct)
-            };
-            println!(
-                "| {kind:?} | {load:?} | {} |",
-                compare(kind, load, [1, 16]).map(cell).join(" | ")
-            );
+        let Rates { reads, writes } = compare(kind);
+        let cell =
+            |[own, direct]: [f64; 2]| format!("**{:.2}** ({own:.0} / {direct:.0})", own / direct);
+        let reads = reads.map(|[own, direct, _]| [own, direct]);
+        for (load, rates) in [("Reads", reads), ("Writes", writes)] {
+            println!("| {kind:?} | {load} | {} |", rates.map(cell).join(" | "));
         }
     }
     println!("\n| Server | Replacements | Aged | Fresh | Ratio |\n|---|---|---|---|---|");

@@ -1,6 +1,8 @@
 //! The same requests to a store through Triplewire, and directly.
 
+use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
+use std::{io, thread};
 
 use url::form_urlencoded;
 
@@ -9,69 +11,97 @@ use super::harness::{Kind, PREFIXES, Store};
 use super::{client, medians, rate};
 
 const ROUNDS: usize = 5;
-const ROUND_TIME: Duration = Duration::from_millis(1_500);
-/// A virtual machine takes some thousand requests to compile the code that serves them.
+const ROUND_TIME: Duration = Duration::from_secs(1);
+/// A virtual machine takes many thousand requests to compile the code that serves them.
 const WARM_UP_TIME: Duration = Duration::from_secs(8);
 const SUBJECTS: usize = 1_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Load {
-    Reads,
-    Writes,
+/// Requests a second, for 1 client and for 16.
+pub struct Rates {
+    /// Through Triplewire, direct, and through a bare relay.
+    pub reads: [[f64; 3]; 2],
+    /// Through Triplewire, and direct.
+    pub writes: [[f64; 2]; 2],
 }
 
-/// For each number of clients, the requests a second through Triplewire and direct.
-pub fn compare<const N: usize>(kind: Kind, load: Load, clients: [usize; N]) -> [[f64; 2]; N] {
+pub fn compare(kind: Kind) -> Rates {
     let store = Store::start(kind);
     let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
     assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
-    let server = store.proxy(TRIGGER);
-    let (mut round, mut written) = (0, 0);
-    let mut measure = |is_direct: bool, clients, time| {
-        let (http, [_, queries, updates, _]) = (client(), kind.paths());
-        let host = if is_direct { &store.url } else { &server.url };
-        round += 1;
-        let call = async |own: usize, count: usize| {
-            let subject = (own * 37 + count) % SUBJECTS;
-            let (path, name, text) = match load {
-                Load::Reads => (
-                    queries,
-                    "query",
-                    format!("SELECT ?name {{ GRAPH :g {{ :s{subject} :name ?name }} }}"),
-                ),
-                Load::Writes => (
-                    updates,
-                    "update",
-                    format!("INSERT DATA {{ GRAPH :g {{ :w{round}-{own}-{count} :n {count} }} }}"),
-                ),
-            };
-            let form = form_urlencoded::Serializer::new(String::new())
-                .append_pair(name, &[PREFIXES, &text].concat())
-                .finish();
-            let request = http
-                .post(format!("{host}{path}"))
-                .header("accept", "application/sparql-results+json");
-            let request = request.header("content-type", "application/x-www-form-urlencoded");
-            let body = async { request.body(form).send().await?.error_for_status()?.text().await };
-            body.await
-                .is_ok_and(|body| load == Load::Writes || body.contains(&format!("\"n{subject}\"")))
+    let (server, relay) = (store.proxy(TRIGGER), relay(&store.url));
+    let [_, queries, updates, _] = kind.paths();
+    let read = |host: &String, clients, time| {
+        let request = |own, count| {
+            let n = (own * 37 + count) % SUBJECTS;
+            (format!("SELECT ?name {{ GRAPH :g {{ :s{n} :name ?name }} }}"), format!("\"n{n}\""))
         };
-        let (rate, successes, failures) = rate(clients, time, call);
-        if failures > 0 {
-            eprintln!(
-                "{host}: {failures} of {} requests failed, and are not counted",
-                successes + failures
-            );
-        }
-        written += if is_direct || load == Load::Reads { 0 } else { successes };
+        send(&format!("{host}{queries}"), "query", clients, time, request).0
+    };
+    let (mut round, mut watched) = (0, 0);
+    let mut write = |host: &String, clients, time| {
+        round += 1;
+        let request = |own, n| {
+            (format!("INSERT DATA {{ GRAPH :g {{ :w{round}-{own}-{n} :n {n} }} }}"), String::new())
+        };
+        let (rate, count) = send(&format!("{host}{updates}"), "update", clients, time, request);
+        watched += if *host == server.url { count } else { 0 };
         rate
     };
-    for is_direct in [true, false] {
-        measure(is_direct, 4, WARM_UP_TIME);
+    let hosts = [&server.url, &store.url];
+    for host in hosts {
+        read(host, 4, WARM_UP_TIME);
+        write(host, 4, WARM_UP_TIME);
     }
-    let rates = clients.map(|clients| {
-        medians(ROUNDS, |_| [false, true].map(|is_direct| measure(is_direct, clients, ROUND_TIME)))
+    let reads = [1, 16].map(|clients| {
+        medians(ROUNDS, |_| [hosts[0], hosts[1], &relay].map(|it| read(it, clients, ROUND_TIME)))
     });
-    assert_eq!(server.list("firings?limit=10000").len(), written, "one firing for each write");
-    rates
+    let writes =
+        [1, 16].map(|clients| medians(ROUNDS, |_| hosts.map(|it| write(it, clients, ROUND_TIME))));
+    let firings = &server.get("/-/api/rules/Counted").json()["firings"];
+    assert_eq!(*firings, watched, "one firing for each write");
+    Rates { reads, writes }
+}
+
+/// Posts forms, each with a text that its answer must hold. Gives the successes a second, and in all.
+fn send(
+    url: &str,
+    name: &str,
+    clients: usize,
+    time: Duration,
+    request: impl Fn(usize, usize) -> (String, String),
+) -> (f64, usize) {
+    let http = client();
+    let call = async |own, count| {
+        let (text, expected) = request(own, count);
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        let form = form.append_pair(name, &[PREFIXES, &text].concat()).finish();
+        let request = http.post(url).header("accept", "application/sparql-results+json");
+        let request = request.header("content-type", "application/x-www-form-urlencoded");
+        let body = async { request.body(form).send().await?.error_for_status()?.text().await };
+        body.await.is_ok_and(|body| body.contains(&expected))
+    };
+    let (rate, successes, failures) = rate(clients, time, call);
+    if failures > 0 {
+        eprintln!("{url}: {failures} requests failed, and are not counted");
+    }
+    (rate, successes)
+}
+
+/// The least that any proxy does: it copies bytes, and reads none of them. Gives its URL.
+fn relay(url: &str) -> String {
+    let (listener, store) = (TcpListener::bind("127.0.0.1:0").unwrap(), url.replace("http://", ""));
+    let own = format!("http://{}", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let store = TcpStream::connect(&store).unwrap();
+            for ends in [[&client, &store], [&store, &client]] {
+                let [mut from, mut to] = ends.map(|it| it.try_clone().unwrap());
+                to.set_nodelay(true).unwrap();
+                thread::spawn(move || {
+                    (io::copy(&mut from, &mut to), to.shutdown(std::net::Shutdown::Write))
+                });
+            }
+        }
+    });
+    own
 }

@@ -25,7 +25,7 @@ mod product {
 
 use product::{disk, engine, event, limits, rules, sparql, template};
 use report::{Aim, Report};
-use support::proxy::{self, Load};
+use support::proxy::{self, Rates};
 
 type Part = fn(&mut Report);
 
@@ -53,13 +53,15 @@ fn main() {
 
 fn through_the_proxy(report: &mut Report) {
     let kind = support::tdb2();
-    for (load, aims) in [(Load::Writes, [0.8, 10.0]), (Load::Reads, [0.9, 0.9])] {
-        let rates = proxy::compare(kind, load, [1, 16]);
-        for (([own, direct], clients), aim) in
-            rates.into_iter().zip(["1 client", "16 clients"]).zip(aims)
-        {
-            let what = format!("{load:?} through the proxy to {kind:?} TDB2, {clients}: a second");
-            report.rates(&what, own, "direct", direct, Aim::AtLeast(aim));
-        }
+    let Rates { reads, writes } = proxy::compare(kind);
+    let what =
+        |load, clients| format!("{load} through the proxy to {kind:?} TDB2, {clients}: a second");
+    let clients = ["1 client", "16 clients"];
+    for (([own, direct], clients), aim) in writes.into_iter().zip(clients).zip([0.8, 10.0]) {
+        report.rates(&what("Writes", clients), own, "direct", direct, Aim::AtLeast(aim));
+    }
+    for ([own, direct, relayed], clients) in reads.into_iter().zip(clients) {
+        let figures = [format!("{own:.0}"), format!("direct {direct:.0}, bare relay {relayed:.0}")];
+        report.row(&what("Reads", clients), figures, Some(own / direct), Aim::AtLeast(0.9));
     }
 }

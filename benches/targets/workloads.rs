@@ -15,8 +15,9 @@ use crate::limits::memory;
 use crate::pulse::{self, EVENTS, PATIENTS, Reading};
 use crate::report::{Aim, Report};
 use crate::rules::{RuleSet, Source};
-use crate::support::{quantile, seconds};
+use crate::support::{medians, quantile, seconds};
 
+const ROUNDS: usize = 3;
 const WARM_UP_TIME: Duration = Duration::from_secs(1);
 /// As the peers' programs have them.
 const PASSES: usize = 5;
@@ -39,7 +40,7 @@ pub fn measure(report: &mut Report) {
     let mut events = Vec::from_iter(readings.iter().map(fields));
     for (number, (what, rules, firings, by_hand)) in (1..).zip(WORKLOADS) {
         let (mut engine, mut start) = (engine(rules, &shared_rules()), Time(0));
-        let own = rate(|| {
+        let mut pass = || {
             let mut count = Count::default();
             let mut event = Event::new("Pulse".into(), start, Fields::default());
             let time = seconds(|| {
@@ -53,18 +54,24 @@ pub fn measure(report: &mut Report) {
             start = start + BETWEEN_PASSES;
             engine.advance(start, &mut count);
             time
+        };
+        let [own, tuned, plain, siddhi, limit] = medians(ROUNDS, |_| {
+            [
+                rate(&mut pass),
+                esper_rate(number, firings, true).unwrap_or(f64::NAN),
+                esper_rate(number, firings, false).unwrap_or(f64::NAN),
+                siddhi_rate(number, firings, |n| by_hand(&readings[..n])).unwrap_or(f64::NAN),
+                rate(|| seconds(|| assert_eq!(by_hand(&readings), firings, "{what}"))),
+            ]
         });
-        let limit = rate(|| seconds(|| assert_eq!(by_hand(&readings), firings, "{what}")));
-        let esper = esper_rate(number, firings).map(|rate| ("Esper", rate));
-        let siddhi = siddhi_rate(number, firings, |events| by_hand(&readings[..events]));
-        let peers = Vec::from_iter(esper.into_iter().chain(siddhi.map(|rate| ("Siddhi", rate))));
-        let others = peers.iter().copied().chain([("by hand", limit)]);
+        let esper = tuned.max(plain);
+        let others = [("Esper", esper), ("Siddhi", siddhi), ("by hand", limit)].into_iter();
+        let others = others.filter(|(_, rate)| !rate.is_nan());
         let others = Vec::from_iter(others.map(|(name, rate)| format!("{name} {rate:.2}")));
-        let best = peers.iter().map(|(_, rate)| *rate).reduce(f64::max);
         report.row(
             &format!("Engine {number}, {what}: million events a second"),
             [format!("{own:.2}"), others.join(", ")],
-            best.filter(|_| peers.len() == 2).map(|best| own / best),
+            (!(esper + siddhi).is_nan()).then(|| own / esper.max(siddhi)),
             Aim::AtLeast(2.0),
         );
     }
@@ -149,11 +156,9 @@ impl Misses for Count {
     fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
 }
 
-/// The better of its two settings.
-fn esper_rate(number: u8, firings: usize) -> Option<f64> {
+fn esper_rate(number: u8, firings: usize, is_tuned: bool) -> Option<f64> {
     let workload = if number == 5 { "5b".into() } else { number.to_string() };
-    let rate = |is_tuned| Some(rate_in(&esper(&workload, is_tuned)?, firings));
-    Some(rate(false)?.max(rate(true)?))
+    Some(rate_in(&esper(&workload, is_tuned)?, firings))
 }
 
 /// It would take minutes for each pass of a thousand rules, so that gets fewer events.

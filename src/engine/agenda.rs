@@ -115,7 +115,7 @@ mod tests {
         for id in 0..50_000 {
             let place = (now + random.choice([1, 50, 9_000_000]).unwrap(), random.u32(..3), id);
             let is_other = |(time, _, id): Place| id % 7 == 0 && time.0 < 9_000_000;
-            let other = Due::Other(Deadline::Gather, Key::new());
+            let other = Due::Other(Deadline::Gather, Key::Empty);
             agenda.insert(place, if is_other(place) { other } else { Due::Instance(id as u32) });
             plain.insert(place);
             let old = plain.iter().nth(random.usize(..plain.len())).copied();

@@ -33,7 +33,7 @@ impl Turn<'_, '_> {
         let blocking = if pattern.overlapping { 1 } else { usize::MAX };
         let (mut may_start, mut found) = (true, SmallVec::<[Slot; 8]>::new());
         for at in waiting.stages() {
-            let mut slots = waiting.slots(at, &self.key).peekable();
+            let mut slots = waiting.slots(at, self.key).peekable();
             may_start &= at >= blocking || slots.peek().is_none();
             if slots.peek().is_some() && (pattern.contiguous || awaits(pattern, at, event)) {
                 slots.for_each(|slot| found.push(slot));
@@ -94,7 +94,7 @@ impl Turn<'_, '_> {
         let mut instance = Instance { id, fields, rule_deadline, ..Instance::default() };
         instance.enter(pattern, 0, self.now);
         instance.take(pattern, 0, &self.rule.key, &takers, event);
-        instance.fields.merge_key(&self.rule.key, &self.key);
+        instance.fields.merge_key(&self.rule.key, self.key);
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
         Ok(())
     }
@@ -182,13 +182,13 @@ impl Turn<'_, '_> {
 
     /// Discards the instance that is in `stage`, wherever it waits.
     pub fn abort(&mut self, stage: usize, id: u64) {
-        if let Some(slot) = self.memory.waiting.find(stage, &self.key, id) {
+        if let Some(slot) = self.memory.waiting.find(stage, self.key, id) {
             let instance = self.unpark(slot);
             return self.missed(Miss::Aborted, &instance.fields);
         }
         let is_it =
             |candidate: &Candidate| candidate.stage.as_ref().is_some_and(|(_, it)| it.id == id);
-        match self.memory.holds.get_mut(&self.key) {
+        match self.memory.holds.get_mut(self.key) {
             Some(hold) if is_it(&hold.candidate) => self.resume(Err(Miss::Aborted)),
             Some(hold) => {
                 let aborted = hold
@@ -202,7 +202,7 @@ impl Turn<'_, '_> {
 
     fn park(&mut self, stage: usize, instance: Instance) {
         let (due, id) = (instance.deadline(), instance.id);
-        let slot = self.memory.waiting.insert(stage, &self.key, instance);
+        let slot = self.memory.waiting.insert(stage, self.key, instance);
         due.into_iter().for_each(|due| self.enter_deadline(due, id, Due::Instance(slot)));
     }
 

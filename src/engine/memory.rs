@@ -184,7 +184,7 @@ impl Memory {
             .throttled
             .iter()
             .map(|(key, (until, id))| (*until, *id, Deadline::Throttle, key.clone()));
-        let tick = self.tick.map(|tick| (tick, 0, Deadline::Tick, Key::default()));
+        let tick = self.tick.map(|tick| (tick, 0, Deadline::Tick, Key::Empty));
         let windows = self.windows.iter().filter_map(|(key, window)| {
             window.due.map(|(due, id)| (due, id, Deadline::Window, key.clone()))
         });

@@ -199,7 +199,7 @@ impl Engine {
     pub fn advance_own_clocks(&mut self, to: Time, sink: &mut dyn Sink) {
         for position in 0..self.state.memories.len() {
             if self.state.memories[position].timeline.clock.is_some() {
-                self.turn(position, Key::new(), sink, |turn| turn.move_clock(to));
+                self.turn(position, Key::Empty, sink, |turn| turn.move_clock(to));
             }
         }
     }
@@ -237,7 +237,7 @@ impl Engine {
     pub fn answer(&mut self, Answer { rule, key, question, result }: Answer, sink: &mut dyn Sink) {
         let Some(position) = self.state.rules.position(&rule) else { return };
         self.turn(position, key, sink, |turn| {
-            let hold = turn.memory.holds.get(&turn.key);
+            let hold = turn.memory.holds.get(turn.key);
             if let Some(hold) = hold.filter(|hold| hold.question == question) {
                 turn.resume(hold.verdict(turn.rule, result));
             }
@@ -269,7 +269,7 @@ impl Engine {
         work: impl FnOnce(&mut Turn<'_, '_>),
     ) {
         self.step(self.now(), sink, |step, memories, _| {
-            work(&mut step.turn(memories, position, key))
+            work(&mut step.turn(memories, position, &key))
         });
     }
 

@@ -53,7 +53,7 @@ impl Turn<'_, '_> {
         let Some(gather) = self.rule.pace.gather else { return self.fire(vec![event]) };
         event.trace.witness = None;
         let listings = Vec::from_iter(event.quads.take().map(|quads| *quads));
-        if let Some(gathering) = self.memory.gathered.get_mut(&self.key) {
+        if let Some(gathering) = self.memory.gathered.get_mut(self.key) {
             gathering.listings.extend(listings);
             let earlier = std::mem::replace(&mut gathering.latest, event);
             return self.missed(Miss::Gathered, &earlier.fields);
@@ -66,8 +66,8 @@ impl Turn<'_, '_> {
     }
 
     pub fn release(&mut self, id: u64) {
-        if self.memory.gathered.get(&self.key).is_some_and(|gathering| gathering.id == id)
-            && let Some(Gathering { latest, listings, .. }) = self.memory.gathered.remove(&self.key)
+        if self.memory.gathered.get(self.key).is_some_and(|gathering| gathering.id == id)
+            && let Some(Gathering { latest, listings, .. }) = self.memory.gathered.remove(self.key)
         {
             let event = Event { time: self.now, ..latest };
             let piece = |quads| Event { quads: Some(Box::new(quads)), ..event.clone() };
@@ -78,7 +78,7 @@ impl Turn<'_, '_> {
 
     /// Fires once, though perhaps in several pieces.
     fn fire(&mut self, pieces: Vec<Event>) {
-        let is_throttled = self.memory.throttled.contains_key(&self.key);
+        let is_throttled = self.memory.throttled.contains_key(self.key);
         if let Some(why) = self.refusal().or(is_throttled.then_some(Miss::Throttled)) {
             return pieces.iter().for_each(|piece| self.missed(why, &piece.fields));
         }
@@ -96,8 +96,8 @@ impl Turn<'_, '_> {
     }
 
     pub fn unthrottle(&mut self, id: u64) {
-        if self.memory.throttled.get(&self.key).is_some_and(|(_, own)| *own == id) {
-            self.memory.throttled.remove(&self.key);
+        if self.memory.throttled.get(self.key).is_some_and(|(_, own)| *own == id) {
+            self.memory.throttled.remove(self.key);
         }
     }
 

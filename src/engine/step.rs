@@ -37,7 +37,7 @@ impl<'a> Step<'a> {
         &'t mut self,
         memories: &'t mut [Memory],
         position: usize,
-        key: Key,
+        key: &'t Key,
     ) -> Turn<'t, 'a> {
         let (rule, memory, now) = (&self.rules.rules[position], &mut memories[position], self.now);
         Turn { position, rule, key, memory, step: self, now, backlog: None }
@@ -78,7 +78,7 @@ impl<'a> Step<'a> {
     ) {
         for position in self.listeners[from].of(&event.fields, found) {
             let key = event.fields.key(&self.rules.rules[*position].key);
-            self.turn(memories, *position, key).hear(event);
+            self.turn(memories, *position, &key).hear(event);
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Step<'a> {
 
     fn next(&mut self, memories: &mut [Memory], found: &mut Vec<usize>) {
         if let Some(((time, position, id), due)) = self.agenda.pop_until(self.now) {
-            self.turn(memories, position as usize, Key::new()).pass(time, id, due);
+            self.turn(memories, position as usize, &Key::Empty).pass(time, id, due);
         } else if let Some((position, event)) = self.queue.pop_front() {
             self.spread(memories, position, &event, found);
         }

@@ -52,7 +52,7 @@ impl Turn<'_, '_> {
         while self.do_next().is_some() {}
     }
 
-    /// Turns to the key and the time of the next deadline or event, and does it. A deadline goes first.
+    /// Does the next deadline or event. A deadline goes first.
     fn do_next(&mut self) -> Option<()> {
         let Timeline { clock, ahead, agenda } = &mut self.memory.timeline;
         let event = ahead.first_entry().filter(|entry| Some(entry.key().0) <= *clock);
@@ -61,8 +61,7 @@ impl Turn<'_, '_> {
             self.pass(time, id, due);
         } else {
             let event = event?.remove();
-            (self.now, self.key) = (event.time, event.fields.key(&self.rule.key));
-            self.run(Task::Deliver(event));
+            self.turn_to(&event.fields.key(&self.rule.key), event.time).run(Task::Deliver(event));
         }
         Some(())
     }

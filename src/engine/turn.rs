@@ -10,7 +10,7 @@ use crate::rules::{Finish, Kind, Rule};
 pub struct Turn<'t, 'a> {
     pub position: usize,
     pub rule: &'a Rule,
-    pub key: Key,
+    pub key: &'t Key,
     pub memory: &'t mut Memory,
     pub step: &'t mut Step<'a>,
     /// The time of the work at hand. It is behind the clock while the key catches up.
@@ -22,7 +22,7 @@ pub struct Turn<'t, 'a> {
 impl<'a> Turn<'_, 'a> {
     #[inline]
     pub fn is_held(&self) -> bool {
-        !self.memory.holds.is_empty() && self.memory.holds.contains_key(&self.key)
+        !self.memory.holds.is_empty() && self.memory.holds.contains_key(self.key)
     }
 
     pub fn run(&mut self, task: Task) {
@@ -36,7 +36,7 @@ impl<'a> Turn<'_, 'a> {
         if is_held {
             let age = if let Task::Pass(id, _) = task { id } else { self.next_id() };
             let Memory { holds, weight, .. } = self.memory;
-            let backlog = holds.get_mut(&self.key).map(|hold| &mut hold.backlog);
+            let backlog = holds.get_mut(self.key).map(|hold| &mut hold.backlog);
             let replaced = backlog.and_then(|it| it.insert((self.now, task.rank(), age), task));
             return *weight += usize::from(replaced.is_none());
         }
@@ -45,7 +45,7 @@ impl<'a> Turn<'_, 'a> {
             Task::Pass(id, Deadline::Stage(stage)) => self
                 .memory
                 .waiting
-                .find(stage, &self.key, id)
+                .find(stage, self.key, id)
                 .into_iter()
                 .for_each(|it| self.expire(it)),
             Task::Pass(id, Deadline::Gather) => self.release(id),
@@ -77,18 +77,21 @@ impl<'a> Turn<'_, 'a> {
         }
     }
 
-    /// Turns to the key and the time of a deadline, and passes it.
+    /// The same rule's turn for another key and time.
+    pub fn turn_to<'t>(&'t mut self, key: &'t Key, now: Time) -> Turn<'t, 'a> {
+        let Self { position, rule, .. } = *self;
+        Turn { position, rule, key, memory: self.memory, step: self.step, now, backlog: None }
+    }
+
+    /// Passes a deadline, whatever its key.
     pub fn pass(&mut self, time: Time, id: u64, due: Due) {
-        self.now = time;
         match due {
-            Due::Other(deadline, key) => {
-                self.key = key;
-                self.run(Task::Pass(id, deadline));
-            }
+            Due::Other(deadline, key) => self.turn_to(&key, time).run(Task::Pass(id, deadline)),
             Due::Instance(slot) => {
-                self.key = self.memory.waiting.key(slot);
+                let key = self.memory.waiting.key(slot);
                 let task = Task::Pass(id, Deadline::Stage(self.memory.waiting.stage(slot)));
-                if self.is_held() { self.run(task) } else { self.expire(slot) }
+                let mut turn = self.turn_to(&key, time);
+                if turn.is_held() { turn.run(task) } else { turn.expire(slot) }
             }
         }
     }
@@ -110,7 +113,7 @@ impl<'a> Turn<'_, 'a> {
             if condition.inquiry.is_some() {
                 let hold =
                     Hold { question: self.step.next_number(), candidate, backlog: Backlog::new() };
-                hold.question(self.step.rules, self.rule, &self.key)
+                hold.question(self.step.rules, self.rule, self.key)
                     .into_iter()
                     .for_each(|it| self.step.sink.asked(it));
                 self.memory.weight += 1;
@@ -130,14 +133,14 @@ impl<'a> Turn<'_, 'a> {
 
     /// Takes the answer that the key waits for, and catches up as far as no other is needed.
     pub fn resume(&mut self, answer: Result<Fields, Miss>) {
-        let Some(Hold { mut candidate, backlog, .. }) = self.memory.holds.remove(&self.key) else {
+        let Some(Hold { mut candidate, backlog, .. }) = self.memory.holds.remove(self.key) else {
             return;
         };
         self.memory.weight -= 1 + backlog.len();
         (self.now, self.backlog) = (candidate.event.time, Some(backlog));
         let passed = answer.and_then(|row| {
             candidate.event.fields.merge(&row);
-            candidate.event.fields.merge_key(&self.rule.key, &self.key);
+            candidate.event.fields.merge_key(&self.rule.key, self.key);
             candidate.pass(self.rule)
         });
         match passed {
@@ -150,8 +153,7 @@ impl<'a> Turn<'_, 'a> {
             self.now = time;
             self.run(task);
         }
-        if let (Some(hold), Some(rest)) =
-            (self.memory.holds.get_mut(&self.key), self.backlog.take())
+        if let (Some(hold), Some(rest)) = (self.memory.holds.get_mut(self.key), self.backlog.take())
         {
             let newer = std::mem::replace(&mut hold.backlog, rest);
             self.memory.weight -= newer.len();

@@ -1,6 +1,6 @@
 //! The open instances of one complex event.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::iter::successors;
 
 use foldhash::fast::RandomState;
@@ -173,9 +173,7 @@ impl Waiting {
 
     #[inline]
     fn hash(&self, key: &Key) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        key.iter().flatten().for_each(|value| value.hash(&mut hasher));
-        hasher.finish() as u32
+        self.hasher.hash_one(key) as u32
     }
 }
 

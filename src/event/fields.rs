@@ -32,7 +32,7 @@ impl Fields {
         self.position(name).map(|at| &self.0[at].1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, name: Name, value: Value) {
         match self.position(&name) {
             Some(at) if self.0[at].1 == value => {}
@@ -55,10 +55,12 @@ impl Fields {
     }
 
     /// Sets the bound fields of a key.
-    #[inline]
+    #[inline(always)]
     pub fn merge_key(&mut self, names: &[Name], key: &Key) {
-        for (name, value) in names.iter().zip(key) {
-            value.iter().for_each(|value| self.set(name.clone(), value.clone()));
+        for (name, value) in names.iter().zip(key.iter()) {
+            if let Some(value) = value {
+                self.set(name.clone(), value.clone());
+            }
         }
     }
 
@@ -84,18 +86,22 @@ impl Fields {
         self.iter().map(|(name, value)| ([alias, name].join("_").into(), value.clone())).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, names: &[Name]) -> Key {
         match names {
-            [] => Key::new(),
-            [name] => Key::from_buf([self.get(name).cloned()]),
-            _ => names.iter().map(|name| self.get(name).cloned()).collect(),
+            [] => Key::Empty,
+            [name] => Key::One(self.get(name).cloned()),
+            _ => Key::Many(self.values(names)),
         }
+    }
+
+    fn values(&self, names: &[Name]) -> Arc<Vec<Option<Value>>> {
+        Arc::new(names.iter().map(|name| self.get(name).cloned()).collect())
     }
 
     #[inline]
     pub fn has_key(&self, names: &[Name], key: &Key) -> bool {
-        names.iter().zip(key).all(|(name, value)| self.get(name) == value.as_ref())
+        names.iter().zip(key.iter()).all(|(name, value)| self.get(name) == value.as_ref())
     }
 
     /// The bound variables of a query's solution.

@@ -3,6 +3,7 @@
 pub mod dates;
 mod fields;
 pub mod json;
+mod key;
 mod miss;
 mod number;
 mod quad;
@@ -18,6 +19,7 @@ use sha2::{Digest, Sha256};
 use smallvec::SmallVec;
 
 pub use fields::{Fields, Scope};
+pub use key::Key;
 pub use miss::{Miss, Misses};
 pub use number::{Number, Operator, Width};
 pub use quad::Quad;
@@ -28,15 +30,15 @@ pub use value::Value;
 /// The name of a rule, a field or an action.
 pub type Name = EcoString;
 
-/// The values of a rule's `ev:partitionBy` fields.
-pub type Key = SmallVec<[Option<Value>; 1]>;
-
 pub type Causes = SmallVec<[Cause; 1]>;
 
 /// `==`, which for names this short spends most of its time on a call.
 #[inline]
 pub fn is_same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
+    let ends = |it: &str| {
+        it.as_bytes().first_chunk::<4>().copied().zip(it.as_bytes().last_chunk::<4>().copied())
+    };
+    a.len() == b.len() && if let 4..=8 = a.len() { ends(a) == ends(b) } else { a == b }
 }
 
 /// A number that stands for a sequence of texts.
@@ -88,6 +90,13 @@ pub struct Trace {
     pub chain: Vec<Name>,
     #[serde(skip)]
     pub witness: Option<Witness>,
+}
+
+impl Trace {
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.write.is_none() && self.chain.is_empty() && self.witness.is_none()
+    }
 }
 
 /// Is told the CloudEvent of each firing that a posted event causes. Once the last copy is dropped,

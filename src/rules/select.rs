@@ -42,6 +42,7 @@ pub fn read(node: Node<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)
     select.columns =
         select.columns.filter(|_| !sparql::selects_all(node.text().unwrap_or_default()));
     let fields = select.columns.as_ref().map_or(known, Shape::of);
+    select.spare_projection();
     Ok((select, fields.with(&Shape::of(key))))
 }
 
@@ -59,6 +60,14 @@ impl Select {
         if let Some(names) = names.filter(|_| steps.len() == aggregates.len() && are_unread) {
             aggregates.iter_mut().zip(names).for_each(|(aggregate, name)| aggregate.name = name);
             steps.clear();
+        }
+    }
+
+    /// Where the columns are just what a group's row has, that row is the result.
+    fn spare_projection(&mut self) {
+        if let Some(Grouping { by, aggregates, steps, .. }) = &self.grouping {
+            let names = by.iter().chain(aggregates.iter().map(|it| &it.name));
+            self.columns.take_if(|columns| steps.is_empty() && columns.iter().eq(names));
         }
     }
 

@@ -45,7 +45,7 @@ pub struct Select {
     pub grouping: Option<Grouping>,
     /// Each with whether it is descending.
     pub order: Vec<(Expr, bool)>,
-    /// Nothing for `*`.
+    /// Nothing for all that a row has.
     pub columns: Option<Vec<Name>>,
     pub distinct: bool,
     pub offset: usize,

@@ -49,7 +49,7 @@ impl From<Expression> for Expr {
 
 impl Expr {
     /// Gives nothing if the expression raises an error.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, now: Time, lookup: &impl Bindings) -> Option<Value> {
         self.1.value(lookup).unwrap_or_else(|_| evaluate(&self.0, now, lookup).map(Value::new))
     }

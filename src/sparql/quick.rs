@@ -70,7 +70,7 @@ impl From<&E> for Quick {
 }
 
 impl Quick {
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, lookup: &impl Bindings) -> Outcome<Value> {
         match self {
             Self::Field(name) => Ok(lookup.with(name, |value| value.cloned())),

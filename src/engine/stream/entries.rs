@@ -67,7 +67,7 @@ impl Entries {
         self.line[at].1.as_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, number: u64) -> Option<Entry> {
         let entry = match self.line.pop_front_if(|(own, _)| *own == number) {
             Some((_, entry)) => entry?,

@@ -92,7 +92,7 @@ impl Inlet {
     }
 
     /// An event's fields under the names that the query knows.
-    #[inline]
+    #[inline(always)]
     fn rename<'f>(&self, fields: &'f Fields) -> Cow<'f, Fields> {
         self.alias.as_ref().map_or(Cow::Borrowed(fields), |alias| Cow::Owned(fields.aliased(alias)))
     }
@@ -132,7 +132,7 @@ impl<'a> Turn<'_, 'a> {
     /// `tests` has what each inlet's filter says.
     fn take_in(&mut self, stream: &'a Stream, tests: [Result<(), Miss>; 2], event: &Event) {
         let taken = if stream.is_filter() {
-            let cx = Context::new(stream, &self.rule.key, &self.key, self.now);
+            let cx = Context::new(stream, &self.rule.key, self.key, self.now);
             let mut row = Row {
                 id: (0, 0),
                 time: event.time,
@@ -156,7 +156,7 @@ impl<'a> Turn<'_, 'a> {
     pub fn slide(&mut self, id: u64) {
         let is_due = |window: &Window| window.due == Some((self.now, id));
         let (Kind::Stream(stream), Some(true)) =
-            (&self.rule.kind, self.memory.windows.get(&self.key).map(|it| is_due(it)))
+            (&self.rule.kind, self.memory.windows.get(self.key).map(|it| is_due(it)))
         else {
             return;
         };
@@ -171,7 +171,7 @@ impl<'a> Turn<'_, 'a> {
             window.chain.clone()
         });
         if skips {
-            self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, &self.key));
+            self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, self.key));
         }
         self.offer_results(&Trace { chain, ..Trace::default() }, None);
     }
@@ -184,10 +184,10 @@ impl<'a> Turn<'_, 'a> {
         stream: &'a Stream,
         work: impl FnOnce(&mut Window, &mut Context<'_>, usize, &mut Results) -> T,
     ) -> T {
-        let mut cx = Context::new(stream, &self.rule.key, &self.key, self.now);
+        let mut cx = Context::new(stream, &self.rule.key, self.key, self.now);
         let (most, all) = (self.step.capacity.events, self.memory.events());
         let Memory { windows, weight, results, .. } = self.memory;
-        let window = match windows.get_mut(&self.key) {
+        let window = match windows.get_mut(self.key) {
             Some(window) => window,
             None => windows.entry(self.key.clone()).or_default(),
         };
@@ -205,7 +205,7 @@ impl<'a> Turn<'_, 'a> {
             }
             None if !self.key.is_empty() && window.is_blank() => {
                 *weight -= window.weight();
-                windows.remove(&self.key);
+                windows.remove(self.key);
             }
             None => {}
         }
@@ -217,7 +217,9 @@ impl<'a> Turn<'_, 'a> {
         self.memory.results.reverse();
         while let Some(fields) = self.memory.results.pop() {
             let mut event = Event::new(self.rule.name.clone(), self.now, fields);
-            event.trace.clone_from(trace);
+            if !trace.is_blank() {
+                event.trace.clone_from(trace);
+            }
             cause.into_iter().for_each(|cause| event.causes.push(cause.into()));
             self.propose(&mut event);
         }

@@ -38,7 +38,7 @@ impl Row<'_> {
         self.passes(&cx.stream.select.steps)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, expression: &Expr) -> Option<Value> {
         expression.value(self.time, &*self.fields)
     }
@@ -74,9 +74,6 @@ impl Row<'_> {
     pub fn project(&mut self, cx: &Context<'_>) -> Fields {
         let Some(columns) = &cx.stream.select.columns else { return take(self.fields.to_mut()) };
         let names = cx.names.iter().chain(columns.iter().filter(|it| !cx.names.contains(it)));
-        if self.fields.iter().map(|(name, _)| name).eq(names.clone()) {
-            return take(self.fields.to_mut());
-        }
         names.filter_map(|name| Some((name.clone(), self.fields.get(name)?.clone()))).collect()
     }
 }

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::row::{Place, Row};
 use super::tally::Tally;
@@ -40,7 +41,7 @@ struct Group {
     id: RowId,
     rows: u64,
     /// One for each aggregate.
-    tallies: Vec<Tally>,
+    tallies: SmallVec<[Tally; 1]>,
     place: Option<Place>,
 }
 
@@ -101,8 +102,15 @@ impl Table {
     }
 
     /// Keeps its memory, for the next batch.
-    pub fn clear(&mut self) {
-        self.groups.clear();
+    pub fn clear(&mut self, cx: &Context<'_>) {
+        match (&cx.stream.select.grouping, self.groups.first_mut()) {
+            (Some(grouping), Some((Key::Empty, group))) => {
+                group.rows = 0;
+                let tallies = group.tallies.iter_mut().zip(&grouping.aggregates);
+                tallies.for_each(|(tally, aggregate)| *tally = Tally::new(aggregate, cx.turnover));
+            }
+            _ => self.groups.clear(),
+        }
         self.stale.clear();
         self.lines.clear();
         self.values = 0;
@@ -138,7 +146,7 @@ impl Table {
     fn total(&self, cx: &Context<'_>, grouping: &Grouping, results: &mut Results) {
         let mut row = match self.groups.first() {
             Some((key, group)) => group.row(cx, grouping, key),
-            None => Group::new(cx, grouping, (0, 0)).row(cx, grouping, &Key::new()),
+            None => Group::new(cx, grouping, (0, 0)).row(cx, grouping, &Key::Empty),
         };
         let Select { offset, limit, .. } = cx.stream.select;
         if row.passes(&grouping.steps) && offset == 0 && limit != Some(0) {

@@ -38,6 +38,7 @@ enum State {
 }
 
 impl Tally {
+    #[inline]
     pub fn new(aggregate: &Aggregate, turnover: Turnover) -> Self {
         let state = match aggregate.function {
             Function::Count => State::Count(0),

@@ -149,7 +149,7 @@ impl Window {
         {
             self.sides[0].size = 0;
             self.sides[0].entries.clear();
-            self.table.clear();
+            self.table.clear(cx);
         }
     }
 
@@ -242,7 +242,7 @@ impl Window {
     }
 
     /// A row is made anew when it leaves, so that a join need not store its pairs.
-    #[inline]
+    #[inline(always)]
     fn move_rows(
         &mut self,
         cx: &Context<'_>,
