@@ -94,7 +94,10 @@ impl Inlet {
     /// An event's fields under the names that the query knows.
     #[inline(always)]
     fn rename<'f>(&self, fields: &'f Fields) -> Cow<'f, Fields> {
-        self.alias.as_ref().map_or(Cow::Borrowed(fields), |alias| Cow::Owned(fields.aliased(alias)))
+        match &self.alias {
+            Some(alias) => Cow::Owned(fields.aliased(alias)),
+            None => Cow::Borrowed(fields),
+        }
     }
 }
 
