@@ -1,7 +1,7 @@
 //! The engine in process, on one thread, beside Esper, Siddhi and a loop that is written by hand.
 
 use std::fs;
-use std::mem::take;
+use std::mem::swap;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -45,9 +45,10 @@ pub fn measure(report: &mut Report) {
             let mut event = Event::new("Pulse".into(), start, Fields::default());
             let time = seconds(|| {
                 for (t, fields) in (0_i64..).zip(&mut events) {
-                    (event.time, event.fields) = (start + t, take(fields));
+                    event.time = start + t;
+                    swap(&mut event.fields, fields);
                     engine.fire(&mut event, &mut count);
-                    *fields = take(&mut event.fields);
+                    swap(&mut event.fields, fields);
                 }
             });
             assert_eq!(count.0 - EVENTS, firings, "{what}");

@@ -44,7 +44,7 @@ pub struct Takers(pub usize, SmallVec<[usize; 2]>);
 
 impl Takers {
     /// Those of the latest stage that can take the event from an instance, or why none can.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         pattern: &Pattern,
         at: usize,
@@ -79,6 +79,9 @@ impl Takers {
 /// Gives each alias of the stages ahead a count, so that a filter can read it.
 #[inline]
 pub fn open_counts(pattern: &Pattern, at: usize, fields: &mut Fields) {
+    if !pattern.has_aliases {
+        return;
+    }
     for stage in &pattern.stages[at..=pattern.closing(at)] {
         for alias in stage.operands.iter().filter(|it| !it.negated).flat_map(|it| &it.alias) {
             let name = eco_format!("{alias}_count");

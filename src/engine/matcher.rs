@@ -27,6 +27,7 @@ enum Verdict {
 
 impl Turn<'_, '_> {
     /// Offers an event to the instances of its key, and lets it start one if it may.
+    #[inline(never)]
     pub fn deliver(&mut self, Complex { pattern, .. }: &Complex, event: &Event) {
         let waiting = &self.memory.waiting;
         // An open instance keeps another from starting. With overlap, only in the first stage.

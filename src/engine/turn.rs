@@ -67,14 +67,19 @@ impl<'a> Turn<'_, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, event: &Event) {
         match (self.refusal(), &self.rule.kind) {
             (Some(why), _) => self.missed(why, &event.fields),
             (None, Kind::Complex(complex)) => self.deliver(complex, event),
             (None, Kind::Stream(stream)) => self.arrive(stream, event),
-            (None, _) => self.propose(&mut event.clone()),
+            (None, _) => self.propose_copy(event),
         }
+    }
+
+    #[inline(never)]
+    fn propose_copy(&mut self, event: &Event) {
+        self.propose(&mut event.clone());
     }
 
     /// The same rule's turn for another key and time.

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Value;
+use super::value::hash_apart;
 
 /// Every event makes one for each rule that hears it, so the usual lengths need no list.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, Eq)]
 pub enum Key {
     #[default]
     Empty,
@@ -41,12 +42,24 @@ impl FromIterator<Option<Value>> for Key {
     }
 }
 
+impl PartialEq for Key {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Empty, Self::Empty) => true,
+            (Self::One(own), Self::One(other)) => own == other,
+            (Self::Many(own), Self::Many(other)) => own == other,
+            _ => false,
+        }
+    }
+}
+
 impl Hash for Key {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::One(Some(value)) => value.hash(state),
-            Self::Many(values) => values.hash(state),
+            Self::Many(values) => hash_apart(values, state),
             _ => {}
         }
     }

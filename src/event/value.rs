@@ -230,10 +230,16 @@ impl Hash for Value {
         match &self.0 {
             Form::Integer(n) => n.hash(state),
             Form::Double(word) | Form::String(word) => word.hash(state),
-            Form::Decimal(n) => n.hash(state),
-            Form::Shared(term) => term.hash(state),
+            Form::Decimal(n) => hash_apart(n, state),
+            Form::Shared(term) => hash_apart(term, state),
         }
     }
+}
+
+/// Leaves the hash of a word short enough to be inlined.
+#[inline(never)]
+pub(super) fn hash_apart(value: &impl Hash, state: &mut impl Hasher) {
+    value.hash(state);
 }
 
 impl fmt::Display for Value {

@@ -19,8 +19,9 @@ pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
     let stage_nodes = chain(rule)?;
     let stages =
         stage_nodes.iter().enumerate().map(|(index, node)| stage::read(*node, index == 0, names));
-    let (stages, places) = stages.collect::<Result<_>>()?;
+    let (stages, places): (Vec<super::Stage>, _) = stages.collect::<Result<_>>()?;
     let pattern = Pattern {
+        has_aliases: stages.iter().flat_map(|it| &it.operands).any(|it| it.alias.is_some()),
         stages,
         within: rule.get("within", Node::duration)?,
         overlapping: rule.get("overlappingEvent", Node::flag)?.unwrap_or(false),

@@ -191,6 +191,8 @@ pub struct Pattern {
     pub within: Option<Millis>,
     pub overlapping: bool,
     pub contiguous: bool,
+    /// Whether any operand has one.
+    pub has_aliases: bool,
 }
 
 /// An instance *is at* the stage after the last one that it completed. That is past the end while the

@@ -55,7 +55,7 @@ impl Expr {
     }
 
     /// Passes if the expression is true at the time `now`.
-    #[inline]
+    #[inline(always)]
     pub fn test(&self, now: Time, lookup: &impl Bindings) -> Result<(), Miss> {
         match self.1.truth(lookup).unwrap_or_else(|_| truth(&self.0, now, lookup)) {
             Some(true) => Ok(()),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::{RowId, Turnover};
-use crate::event::Value;
+use crate::event::{Number, Value};
 use crate::sparql::Ranked;
 
 #[derive(Serialize, Deserialize)]
@@ -34,7 +34,23 @@ impl Extreme {
         Self { is_greatest, rivals }
     }
 
+    #[inline]
     pub fn take(&mut self, id: RowId, value: Value, is_added: bool) {
+        if let Rivals::One(Some(best)) = &mut self.rivals
+            && let Some((new, old)) = value.integer().zip(best.value.integer())
+        {
+            *best = Value::from(Number::Integer(if self.is_greatest {
+                new.max(old)
+            } else {
+                new.min(old)
+            }))
+            .into();
+        } else {
+            self.rank(id, value, is_added);
+        }
+    }
+
+    fn rank(&mut self, id: RowId, value: Value, is_added: bool) {
         let beats =
             |new: &Ranked, old: &Ranked| if self.is_greatest { new >= old } else { new <= old };
         match (&mut self.rivals, is_added) {

@@ -73,6 +73,12 @@ impl Stream {
     }
 
     #[inline]
+    fn is_plain_batch(&self) -> bool {
+        let is_plain = |it: &Inlet| it.distinct_by.is_empty() && !it.is_passive;
+        matches!(&self.inlets[..], [one] if self.is_batched(one) && is_plain(one))
+    }
+
+    #[inline]
     fn turnover(&self) -> Turnover {
         let is_lasting = |it: &Inlet| it.extent == Extent::Unbounded && !it.keeps_last;
         match &self.inlets[..] {
@@ -128,11 +134,34 @@ impl<'a> Turn<'_, 'a> {
             [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] => {
                 self.missed(why, &event.fields)
             }
+            _ if stream.is_plain_batch() => self.add_to_batch(stream, event),
             _ => self.take_in(stream, tests, event),
         }
     }
 
+    /// What [`Self::take_in`] comes to for a window that keeps no event and has no deadline.
+    #[inline(never)]
+    fn add_to_batch(&mut self, stream: &'a Stream, event: &Event) {
+        let (names, key, now) = (&self.rule.key, self.key, self.now);
+        let cx = Context { stream, turnover: Turnover::Never, names, key, now };
+        let has_room = self.room() > 0;
+        let Memory { windows, weight, results, .. } = self.memory;
+        let Some(window) = windows.get_mut(key).filter(|_| has_room) else {
+            return self.take_in(stream, [Ok(()), Err(Miss::NotAwaited)], event);
+        };
+        let (before, after) = window.add_to_batch(&cx, event, results);
+        *weight = *weight - before + after;
+        if !key.is_empty() && window.is_blank() {
+            *weight -= after;
+            windows.remove(key);
+        }
+        if !results.is_empty() {
+            self.offer_results(&event.trace, None);
+        }
+    }
+
     /// `tests` has what each inlet's filter says.
+    #[inline(never)]
     fn take_in(&mut self, stream: &'a Stream, tests: [Result<(), Miss>; 2], event: &Event) {
         let taken = if stream.is_filter() {
             let cx = Context::new(stream, &self.rule.key, self.key, self.now);

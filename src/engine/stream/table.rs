@@ -70,6 +70,7 @@ impl Table {
         }
     }
 
+    #[inline(never)]
     fn group_of(&mut self, cx: &Context<'_>, grouping: &Grouping, row: &Row<'_>) -> usize {
         let entry = self.groups.entry(row.fields.key(&grouping.by));
         let at = entry.index();
@@ -77,6 +78,7 @@ impl Table {
         at
     }
 
+    #[inline(always)]
     fn take_into_group(&mut self, cx: &Context<'_>, grouping: &Grouping, row: &Row<'_>, way: Move) {
         let is_known = grouping.by.is_empty() && !self.groups.is_empty();
         let at = if is_known { 0 } else { self.group_of(cx, grouping, row) };

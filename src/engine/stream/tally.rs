@@ -56,6 +56,7 @@ impl Tally {
         Self { spoilers: 0, repeats: HashMap::default(), state }
     }
 
+    #[inline]
     pub fn take(&mut self, aggregate: &Aggregate, row: &Row<'_>, is_added: bool) {
         let value = match (&aggregate.argument, &mut self.state) {
             (Some(argument), _) => row.value(argument),

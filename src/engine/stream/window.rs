@@ -73,10 +73,7 @@ impl Window {
         if self.weight() >= room {
             return Err(Miss::TooManyEvents);
         }
-        self.arrivals += 1;
-        if self.chain != event.trace.chain {
-            self.chain.clone_from(&event.trace.chain);
-        }
+        self.admit(event);
         // A passive side goes first.
         let first = usize::from(inlets.get(1).is_some_and(|it| it.is_passive));
         let mut is_passive = true;
@@ -96,6 +93,34 @@ impl Window {
             Some(Slide::Count(count)) => self.count(cx, count, results),
         }
         Ok(())
+    }
+
+    /// As [`Self::arrive`] with room to spare, in a plain batch. Gives its weights before and after.
+    #[inline]
+    pub(super) fn add_to_batch(
+        &mut self,
+        cx: &Context<'_>,
+        event: &Event,
+        results: &mut Results,
+    ) -> (usize, usize) {
+        let (before, fields) = (self.table.weight(), cx.stream.inlets[0].rename(&event.fields));
+        self.admit(event);
+        self.sides[0].size += 1;
+        let mut row =
+            Row { id: (self.arrivals, 0), time: event.time, fields: Cow::Borrowed(&fields) };
+        self.table.take(cx, &mut row, Move::In { is_passive: false });
+        if let Some(Slide::Count(count)) = cx.stream.slide {
+            self.count(cx, count, results);
+        }
+        (before, self.table.weight())
+    }
+
+    #[inline]
+    fn admit(&mut self, event: &Event) {
+        self.arrivals += 1;
+        if self.chain != event.trace.chain {
+            self.chain.clone_from(&event.trace.chain);
+        }
     }
 
     /// Adds the results that its deadline fires.
