@@ -15,7 +15,7 @@ const CONSTANTS: usize = INDEXED_CONSTANTS + 4;
 #[test]
 fn rules_fire_alike_with_and_without_shortcuts() {
     let (mut firings, mut skipped) = (0, 0);
-    for seed in 0..12 {
+    for seed in 0..16 {
         let [quick, plain] = [false, true].map(|is_plain| run(seed, is_plain));
         assert_eq!(quick.firings, plain.firings, "seed {seed}");
         firings += quick.firings.len();
