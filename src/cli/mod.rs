@@ -1,7 +1,9 @@
 //! The command line, and the reading of files and settings that goes with it.
 
 mod backup;
+mod examples;
 mod files;
+mod init;
 mod reload;
 mod remote;
 mod replay;
@@ -19,6 +21,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
 
 use settings::{Extra, Settings};
 
@@ -31,6 +34,12 @@ use crate::rules::RuleSet;
 #[derive(Parser)]
 #[command(version, propagate_version = true)]
 enum Cli {
+    /// Write a first rule, its test and a settings file
+    Init {
+        /// The folder, which is made if need be
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
     /// Run the SPARQL endpoint and its rules
     Serve(Box<Settings>),
     /// Validate rules exactly as `serve` would, except that no secret need be set
@@ -58,6 +67,8 @@ enum Cli {
     Restore(backup::Restore),
     /// Manage the users of a data directory while no server runs on it
     User(user::Options),
+    /// Print a shell's completions
+    Completions { shell: Shell },
 }
 
 /// Whether a command's check passed, or why it could not run.
@@ -69,6 +80,8 @@ pub fn run() -> ExitCode {
     let thread =
         std::thread::Builder::new().stack_size(Syntax::get().stack_bytes()).spawn(move || {
             match command {
+                Cli::Init { folder } => init::init(&folder),
+                Cli::Completions { shell } => completions(shell),
                 Cli::Serve(settings) => serve::serve(*settings, secrets),
                 Cli::Replay(options) => replay::replay(options),
                 Cli::Tail(options) => tail::tail(options),
@@ -88,7 +101,7 @@ pub fn run() -> ExitCode {
 }
 
 fn parse() -> Result<(Cli, Secrets), clap::Error> {
-    let (command, mut extra) = (Cli::command(), Extra::default());
+    let (command, mut extra) = (examples::with_examples(Cli::command()), Extra::default());
     let mut matches = command.clone().try_get_matches()?;
     if let (Some(serve), Some(given)) =
         (command.find_subcommand("serve"), matches.subcommand_matches("serve"))
@@ -120,6 +133,13 @@ fn set_up_tls() -> Result<(), &'static str> {
 
 fn usage(cause: impl Display) -> clap::Error {
     clap::Error::raw(ErrorKind::InvalidValue, format!("{cause}\n"))
+}
+
+fn completions(shell: Shell) -> Outcome {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "triplewire", &mut script);
+    Ok(io::stdout().write_all(&script).map(|()| true)?)
 }
 
 fn check(paths: &[PathBuf]) -> Outcome {
