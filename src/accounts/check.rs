@@ -17,7 +17,10 @@ use crate::event::digest;
 pub enum Caller {
     /// There are no users.
     Anybody,
-    User(BTreeSet<Right>),
+    User {
+        name: String,
+        rights: BTreeSet<Right>,
+    },
     Source {
         name: String,
         events: BTreeSet<String>,
@@ -36,8 +39,8 @@ impl Caller {
     pub fn require(&self, right: Right) -> Result<(), Denial> {
         match self {
             Self::Anybody => Ok(()),
-            Self::User(rights) if rights.contains(&right) => Ok(()),
-            Self::User(_) => Err(Denial::Forbidden(format!("this needs the right {right}"))),
+            Self::User { rights, .. } if rights.contains(&right) => Ok(()),
+            Self::User { .. } => Err(Denial::Forbidden(format!("this needs the right {right}"))),
             Self::Source { .. } => Err(Denial::Forbidden(format!(
                 "this needs the right {right}, and a source may only post its events"
             ))),
@@ -46,7 +49,7 @@ impl Caller {
 
     pub fn require_any(&self) -> Result<(), Denial> {
         match self {
-            Self::User(rights) if !rights.is_empty() => Ok(()),
+            Self::User { rights, .. } if !rights.is_empty() => Ok(()),
             _ => self.require(Right::Read),
         }
     }
@@ -100,7 +103,7 @@ impl Accounts {
                 verified().insert(proof);
             }
         }
-        Some(Caller::User(user?.rights.clone()))
+        Some(Caller::User { name: name.into(), rights: user?.rights.clone() })
     }
 }
 

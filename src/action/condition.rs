@@ -30,7 +30,7 @@ impl<R: Reach> Runner<R> {
                     .map(|row| news(row, &notice)))
             }
             Subject::Call(action) => {
-                let answers = self.call(action, &[&notice], time(action.timeout)).await?;
+                let (answers, _) = self.call(action, &[&notice], time(action.timeout)).await?;
                 Ok(Some(answers.into_iter().next().unwrap_or_default()))
             }
         }

@@ -48,31 +48,33 @@ pub struct Reply {
 }
 
 impl<R: Reach> Runner<R> {
-    /// Runs a Webhook or Soap action, and gives its answers.
+    /// Runs a Webhook or Soap action. Gives its answers, and its reply in words.
     pub(super) async fn call(
         &self,
         action: &Action,
         notices: &[&Notice],
         timeout: Duration,
-    ) -> Result<Vec<Fields>> {
+    ) -> Result<(Vec<Fields>, String)> {
         let wording = Wording::new(&self.directory, notices[0]);
-        self.screen(match &action.effect {
+        let message = match &action.effect {
             Effect::Webhook(webhook) => {
                 let mut message = self.message(&action.name, &webhook.target, &wording, timeout)?;
                 message.wants_reply = !action.answers.is_empty();
-                let reply =
-                    self.reach.send(self.webhook(message, webhook, &wording, notices)?).await?;
-                reply::of_json(&reply.success()?, &action.answers)
+                self.webhook(message, webhook, &wording, notices)?
             }
             Effect::Soap(call) => {
                 let message = self.message(&action.name, &call.target, &wording, timeout)?;
-                soap::answers(
-                    self.reach.send(soap::request(message, call, &wording)?).await?,
-                    &action.answers,
-                )
+                soap::request(message, call, &wording)?
             }
-            _ => Err(Rejection::last("only a Webhook or a Soap action can be called")),
-        })
+            _ => return Err(Rejection::last("only a Webhook or a Soap action can be called")),
+        };
+        let reply = self.reach.send(message).await?;
+        let receipt = self.reach.hide(reply.describe());
+        let answers = match action.effect {
+            Effect::Soap(_) => soap::answers(reply, &action.answers),
+            _ => reply::of_json(&reply.success()?, &action.answers),
+        };
+        Ok((self.screen(answers)?, receipt))
     }
 
     /// A reply may repeat a secret in any encoding, so they are looked for once it is decoded.
@@ -209,10 +211,11 @@ impl Reply {
         }
         let wait = (!FINAL.contains(&self.status.as_u16()))
             .then(|| retry_after(&self.headers).unwrap_or_default());
-        Err(Rejection {
-            error: format!("the receiver answered {}{}", self.status, self.quote(&self.body)),
-            wait,
-        })
+        Err(Rejection { error: self.describe(), wait })
+    }
+
+    fn describe(&self) -> String {
+        format!("the receiver answered {}{}", self.status, self.quote(&self.body))
     }
 }
 

@@ -35,14 +35,17 @@ use crate::commit::Arrival;
 use crate::event::{Event, Fields, Millis, Name, Time, Trace};
 use crate::intake::external;
 use crate::limits::{Excess, Limits, RUN_TIME};
-use crate::outbox::{Delivery, Fate, Notice, Outcome, Run};
-use crate::rules::{Action, Effect, RuleSet, Sparql};
+use crate::outbox::{Delivery, Fate, Happening, Notice, Outcome, Run};
+use crate::rules::{Action, Effect, ForEach, RuleSet, Sparql};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, EVALUATOR, Part, Spelling};
 use crate::store::{self, Load, Refusal, Request, Store};
 use crate::template::Place;
 
 type Result<T> = std::result::Result<T, Rejection>;
+
+/// What follows from an attempt, and what came back, in words.
+type Success = (Fate, String);
 
 /// The world, as far as conditions touch it.
 pub trait Reach {
@@ -114,22 +117,25 @@ pub struct Runner<R> {
 
 impl<R: Act> Runner<R> {
     pub async fn run(&self, Run { lane, action, deliveries }: &Run) -> Outcome {
-        let (start, mut fates, mut rest) = (self.reach.now(), Vec::new(), &deliveries[..]);
+        let (start, mut rest) = (self.reach.now(), &deliveries[..]);
+        let (mut fates, mut attempts) = (Vec::new(), Vec::new());
         let needs_rows = |delivery: &Delivery| action.for_each.is_some() && !delivery.is_row;
         let mut size = action.batch().unwrap_or(1);
         while let [first, ..] = rest {
             let together =
                 &rest[..rest.iter().take(size).take_while(|it| !needs_rows(it)).count().max(1)];
+            let began = self.reach.now();
             let result = match &action.for_each {
-                Some(for_each) if needs_rows(first) => {
-                    let timeout = own_or(action.timeout, self.limits.action_timeout);
-                    self.select(&for_each.select, &first.notice, timeout, None)
-                        .await
-                        .map(Fate::Split)
-                }
-                _ => self.attempt(action, together).await.map(Fate::Done),
+                Some(for_each) if needs_rows(first) => self.split(action, for_each, first).await,
+                _ => self.attempt(action, together).await,
             };
-            match result {
+            let tried = Happening::Tried {
+                millis: began.until(self.reach.now()).as_millis() as u64,
+                succeeded: result.is_ok(),
+                answer: result.as_ref().map_or_else(|it| &it.error, |(_, receipt)| receipt).clone(),
+            };
+            attempts.extend(together.iter().filter_map(|it| it.entry(began, tried.clone())));
+            match result.map(|(fate, _)| fate) {
                 Ok(Fate::Done(answers)) => {
                     fates.extend(together.iter().map(|it| (it.id, Fate::Done(answers.clone()))))
                 }
@@ -139,11 +145,8 @@ impl<R: Act> Runner<R> {
                     continue;
                 }
                 Ok(split) => {
-                    return Outcome {
-                        lane: *lane,
-                        action: action.id.clone(),
-                        fates: fates.into_iter().chain([(first.id, split)]).collect(),
-                    };
+                    fates.push((first.id, split));
+                    break;
                 }
                 Err(rejection) => {
                     let retry_for = own_or(action.retry_for, self.limits.retry_for);
@@ -166,29 +169,38 @@ impl<R: Act> Runner<R> {
                 break;
             }
         }
-        Outcome { lane: *lane, action: action.id.clone(), fates }
+        Outcome { lane: *lane, action: action.id.clone(), fates, attempts }
     }
 
-    /// Gives the answers. Only a batch has several deliveries.
-    async fn attempt(&self, action: &Action, deliveries: &[Delivery]) -> Result<Vec<Fields>> {
+    async fn split(&self, action: &Action, rows: &ForEach, whole: &Delivery) -> Result<Success> {
+        let timeout = own_or(action.timeout, self.limits.action_timeout);
+        let rows = self.select(&rows.select, &whole.notice, timeout, None).await?;
+        let receipt = format!("rows of ev:forEach: {}", rows.len());
+        Ok((Fate::Split(rows), receipt))
+    }
+
+    /// Only a batch has several deliveries.
+    async fn attempt(&self, action: &Action, deliveries: &[Delivery]) -> Result<Success> {
         let (Delivery { id, notice, .. }, timeout) =
             (&deliveries[0], own_or(action.timeout, self.limits.action_timeout));
         let wording = Wording::new(&self.directory, notice);
-        match &action.effect {
+        let receipt = match &action.effect {
             Effect::Webhook(_) | Effect::Soap(_) => {
-                return self
-                    .call(action, &Vec::from_iter(deliveries.iter().map(|it| &it.notice)), timeout)
-                    .await;
+                let notices = Vec::from_iter(deliveries.iter().map(|it| &it.notice));
+                let (answers, receipt) = self.call(action, &notices, timeout).await?;
+                return Ok((Fate::Done(answers), receipt));
             }
             Effect::Update { update, endpoint: Some(endpoint) } => {
                 let message = self.message(&action.name, endpoint, &wording, timeout)?;
                 self.reach.send(remote::update(message, update, notice)?).await?.success()?;
+                "the endpoint took the update"
             }
             Effect::Update { update, endpoint: None } => {
                 let (text, chain) = (update.clone(), self.chain(&notice.event)?);
                 self.reach
                     .update(Update { text, notice: notice.clone(), delivery: *id, chain })
                     .await?;
+                "the update was committed"
             }
             Effect::Signal(rule) => {
                 let (rules, cause) = (self.reach.rules(), &notice.event);
@@ -205,12 +217,15 @@ impl<R: Act> Runner<R> {
                 self.reach
                     .signal(Arrival { events: vec![event], ids: Vec::new(), delivery: Some(*id) })
                     .await?;
+                "the signal was sent"
             }
             Effect::Mail(mail) => {
-                self.reach.mail(Letter::write(action, mail, &wording, timeout)?).await?
+                self.reach.mail(Letter::write(action, mail, &wording, timeout)?).await?;
+                "the mail server took the message"
             }
             Effect::Publish(publish) => {
-                self.reach.publish(Publication::write(action, publish, &wording, timeout)?).await?
+                self.reach.publish(Publication::write(action, publish, &wording, timeout)?).await?;
+                "JetStream took the message"
             }
             Effect::Log(body) => {
                 let line = body
@@ -218,9 +233,10 @@ impl<R: Act> Runner<R> {
                     .map(|body| wording.render("body", body, Place::Line))
                     .transpose()?;
                 self.reach.log(action, notice, &line.unwrap_or_else(|| wording.cloud_event()));
+                "the line was logged"
             }
-        }
-        Ok(vec![Fields::default()])
+        };
+        Ok((Fate::done(), receipt.into()))
     }
 
     /// The chain of an update or signal that a firing makes.

@@ -136,7 +136,13 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     if !accounts.roster().users.is_empty() && tls.is_none() && !address.ip().is_loopback() {
         warn!("passwords cross the network in the clear (tls-cert)");
     }
-    info!("listening on {scheme}://{address}/{dataset}");
+    let store = upstream.as_ref().map_or("embedded".into(), |it| format!("at {}", it.address()));
+    info!("the store is {store}, and the data directory is {}", path.display());
+    info!("the SPARQL endpoint is listening on {scheme}://{address}/{dataset}");
+    info!("the console is at {scheme}://{address}/-/ui");
+    if accounts.roster().users.is_empty() && !address.ip().is_loopback() {
+        warn!("with no users, only this machine gets the console; see `triplewire user --help`");
+    }
     if let Some(upstream) = upstream {
         tokio::spawn(async move {
             if let Err(cause) = upstream.check().await {

@@ -74,7 +74,10 @@ impl Core {
                 applied.dropped = engine.replace_rules(rules);
             }
             Record::Order(time, order) => applied.count = out.obey(order, time, engine),
-            Record::Settled(time, outcome) => drop(out.keep(|ledger| ledger.settle(outcome, time))),
+            Record::Settled(time, outcome) => {
+                outcome.attempts.iter().for_each(|attempt| out.tally.tried(attempt));
+                out.keep(|ledger| ledger.settle(outcome, time));
+            }
         }
         out.keep(Ledger::file_firings);
         out.result.map(|()| applied)
@@ -127,13 +130,13 @@ impl<'t> Recorder<'_, 't> {
             Order::Retry(ids) => {
                 return ids
                     .into_iter()
-                    .filter_map(|id| self.keep(|ledger| ledger.retry(id))??.action)
+                    .filter_map(|id| self.keep(|ledger| ledger.retry(id, time))??.action)
                     .count();
             }
             Order::Discard(ids) => {
                 return ids
                     .into_iter()
-                    .filter_map(|id| self.keep(|ledger| ledger.take(id))?)
+                    .filter_map(|id| self.keep(|ledger| ledger.discard(id, time))?)
                     .count();
             }
             Order::Act(acts) => {

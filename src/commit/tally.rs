@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::event::{Fields, Miss, Misses, Name, Time};
 use crate::limits::{Excess, MISS_SAMPLES};
+use crate::outbox::{Entry, Happening};
 
 /// How long a rule at its limit waits before it says so again.
 const ALARM_PAUSE: Duration = Duration::from_secs(10);
@@ -20,6 +21,10 @@ pub struct RuleTally {
     pub misses: BTreeMap<Miss, Missed>,
     /// The last failure of one of its queries or calls, or the last limit that it reached.
     pub error: Option<(Time, String)>,
+    /// Attempts at its actions.
+    pub delivered: u64,
+    pub failed: u64,
+    pub delivery_error: Option<(Time, String)>,
 }
 
 #[derive(Default)]
@@ -41,9 +46,28 @@ impl Missed {
     }
 }
 
+impl RuleTally {
+    /// The latest misses, by their reasons.
+    pub fn samples(&self) -> impl Iterator<Item = (Time, Miss, &Fields)> {
+        self.misses.iter().flat_map(|(why, missed)| {
+            missed.samples.iter().map(move |(time, fields)| (*time, *why, fields))
+        })
+    }
+}
+
 impl Tally {
     pub fn of(&mut self, rule: &Name) -> &mut RuleTally {
         self.0.entry(rule.clone()).or_default()
+    }
+
+    pub fn tried(&mut self, Entry { rule, time, what, .. }: &Entry) {
+        let tally = self.of(rule);
+        if let Happening::Tried { succeeded: false, answer, .. } = what {
+            tally.failed += 1;
+            tally.delivery_error = Some((*time, answer.clone()));
+        } else {
+            tally.delivered += 1;
+        }
     }
 
     /// Adds the misses of another.

@@ -79,7 +79,7 @@ pub async fn own(
     let is_local = is_local(client.ip())
         && host(request.headers()).and_then(|host| address(&host)).is_some_and(is_local);
     if !is_local && !has_users(&app) {
-        let message = "while there are no users, this path answers only a loopback client that names a loopback Host";
+        let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
         return Err(Failure::new(StatusCode::FORBIDDEN, message).into());
     }
     let caller = identify(&app, request.headers()).await?;

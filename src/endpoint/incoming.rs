@@ -59,7 +59,8 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
         }
-        let caller = head.extensions.get().cloned().unwrap_or(Caller::User([].into()));
+        let nobody = Caller::User { name: String::new(), rights: [].into() };
+        let caller = head.extensions.get().cloned().unwrap_or(nobody);
         Ok(Self { head, parameters, media_type, body, caller, scheme: app.scheme })
     }
 }

@@ -82,7 +82,10 @@ impl App {
     }
 
     fn not_found(&self) -> Failure {
-        let message = format!("nothing is at this path; the dataset is at /{}", self.dataset);
+        let message = format!(
+            "nothing is at this path; the dataset is at /{}, and the console at /-/ui",
+            self.dataset
+        );
         Failure::new(StatusCode::NOT_FOUND, message)
     }
 }

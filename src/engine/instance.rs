@@ -1,10 +1,12 @@
 //! One run through a rule's stages: what it has taken, and how long it has left.
 
+use std::num::NonZeroU32;
+
 use ecow::eco_format;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::event::{Causes, Event, Fields, Miss, Name, Time, Value};
+use crate::event::{Cause, Causes, Event, Fields, Miss, Name, Time, Value};
 use crate::limits::BYTES_PER_INSTANCE;
 use crate::rules::{Operand, Pattern, Stage};
 use crate::sparql::Binding;
@@ -129,7 +131,7 @@ impl Instance {
         let (stage, is_repeat) = (&pattern.stages[takers.0], takers.0 < at);
         self.repeats = if is_repeat { self.repeats + 1 } else { 1 };
         takers.1.iter().for_each(|it| self.count(stage, *it, is_repeat, key, event));
-        self.remember(event);
+        self.remember(takers.0, event);
     }
 
     fn count(
@@ -154,12 +156,12 @@ impl Instance {
         }
     }
 
-    fn remember(&mut self, event: &Event) {
+    fn remember(&mut self, stage: usize, event: &Event) {
         if self.causes.len() > LATEST_CAUSES {
             self.causes.remove(1);
         }
         self.causes.reserve_exact(1);
-        self.causes.push(event.into());
+        self.causes.push(Cause { stage: NonZeroU32::new(stage as u32 + 1), ..event.into() });
         self.chain.clone_from(&event.trace.chain);
     }
 

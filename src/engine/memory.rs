@@ -119,6 +119,16 @@ impl Memory {
             causes: it.causes(),
             is_checking: false,
         });
+        waiting.chain(self.checking())
+    }
+
+    /// Stages, from 0, and numbers of instances in them, which add up.
+    pub fn counts(&self) -> impl Iterator<Item = (usize, usize)> {
+        let waiting = self.waiting.counts().iter().copied().enumerate();
+        waiting.chain(self.checking().map(|open| (open.stage - 1, 1)))
+    }
+
+    fn checking(&self) -> impl Iterator<Item = Open<'_>> {
         let candidates = self.holds.iter().flat_map(|(key, hold)| {
             let later = hold
                 .backlog
@@ -126,7 +136,7 @@ impl Memory {
                 .filter_map(|task| if let Task::Check(it) = task { Some(it) } else { None });
             later.chain([&hold.candidate]).map(move |candidate| (key, candidate))
         });
-        waiting.chain(candidates.filter_map(
+        candidates.filter_map(
             |(key, Candidate { event: Event { fields, causes, .. }, stage, .. })| {
                 let (stage, instance) = stage.as_ref()?;
                 Some(Open {
@@ -139,7 +149,7 @@ impl Memory {
                     is_checking: true,
                 })
             },
-        ))
+        )
     }
 
     /// How many instances, events and firings it holds.

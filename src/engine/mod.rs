@@ -305,12 +305,25 @@ impl Engine {
 
     /// The open instances of a rule, in no order.
     pub fn open(&self, rule: &str) -> impl Iterator<Item = Open<'_>> + use<'_> {
-        let last = match self.rules().get(rule).map(|rule| &rule.kind) {
+        let (open, last) =
+            (self.memory(rule).into_iter().flat_map(Memory::open), self.stages(rule));
+        open.map(move |open| Open { stage: open.stage.min(last), ..open })
+    }
+
+    /// How many open instances a rule has in each of its stages. It does not visit those that wait.
+    pub fn count_open(&self, rule: &str) -> Vec<usize> {
+        let mut counts = vec![0; self.stages(rule)];
+        for (stage, count) in self.memory(rule).into_iter().flat_map(Memory::counts) {
+            counts.iter_mut().take(stage + 1).last().into_iter().for_each(|it| *it += count);
+        }
+        counts
+    }
+
+    fn stages(&self, rule: &str) -> usize {
+        match self.rules().get(rule).map(|rule| &rule.kind) {
             Some(Kind::Complex(complex)) => complex.finishes.len(),
             _ => 0,
-        };
-        let open = self.memory(rule).into_iter().flat_map(Memory::open);
-        open.map(move |open| Open { stage: open.stage.min(last), ..open })
+        }
     }
 
     /// Whether a rule would lose anything if it were removed.

@@ -25,6 +25,8 @@ pub struct Waiting {
     nodes: Slab<Node>,
     /// For each stage, the instance of each key that has been there longest.
     stages: Vec<HashTable<Slot>>,
+    /// How many instances each stage has.
+    counts: Vec<usize>,
     bulk: usize,
     hasher: RandomState,
 }
@@ -69,6 +71,10 @@ impl Waiting {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
     }
 
     /// What counts towards [`super::Capacity::instances`].
@@ -118,7 +124,11 @@ impl Waiting {
 
     /// Puts an instance at the end of a ring, or into a new one.
     fn join(&mut self, first: Option<Slot>, stage: usize, hash: u32, instance: Instance) -> Slot {
-        self.stages.resize_with(self.stages.len().max(stage + 1), HashTable::new);
+        if stage >= self.stages.len() {
+            self.stages.resize_with(stage + 1, HashTable::new);
+            self.counts.resize(stage + 1, 0);
+        }
+        self.counts[stage] += 1;
         self.bulk += instance.bulk;
         let slot = self.nodes.vacant_key() as Slot;
         let instance = instance.into();
@@ -145,6 +155,7 @@ impl Waiting {
             Err(_) => {}
         }
         let instance = Instance::from(self.nodes.remove(slot as usize).instance);
+        self.counts[stage as usize] -= 1;
         self.bulk -= instance.bulk;
         instance
     }

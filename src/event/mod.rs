@@ -11,6 +11,7 @@ mod share;
 mod time;
 mod value;
 
+use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::Arc;
 
 use ecow::EcoString;
@@ -116,7 +117,10 @@ pub struct Cause {
     pub number: u64,
     pub rule: Name,
     pub time: Time,
-    pub commit: Option<u64>,
+    pub commit: Option<NonZeroU64>,
+    /// The stage that took it, from 1.
+    #[serde(default)]
+    pub stage: Option<NonZeroU32>,
     pub fields: Fields,
 }
 
@@ -127,7 +131,8 @@ impl From<&Event> for Cause {
             number: event.number,
             rule: event.rule.clone(),
             time: event.time,
-            commit: event.trace.write.as_ref().map(|write| write.commit),
+            commit: event.trace.write.as_ref().and_then(|write| NonZeroU64::new(write.commit)),
+            stage: None,
             fields: event.fields.clone(),
         }
     }

@@ -3,7 +3,7 @@
 use oxrdf::{GraphName, NamedNode, NamedOrBlankNode};
 use serde::{Deserialize, Serialize};
 
-use super::Value;
+use super::{Fields, POSITIONS, Value};
 
 /// The graph is `None` for the default graph.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,9 +19,15 @@ pub struct Quad {
 }
 
 impl Quad {
-    /// The terms in the order of [`super::POSITIONS`].
+    /// The terms in the order of [`POSITIONS`].
     pub fn terms(&self) -> [Option<&Value>; 4] {
         [self.graph.as_ref(), Some(&self.subject), Some(&self.predicate), Some(&self.object)]
+    }
+
+    /// Its terms under the names of [`POSITIONS`].
+    pub fn to_fields(&self) -> Fields {
+        let terms = POSITIONS.iter().zip(self.terms());
+        terms.filter_map(|(name, term)| Some(((*name).into(), term?.clone()))).collect()
     }
 
     /// Gives nothing only for a term where RDF forbids it, which no parser or store lets by.

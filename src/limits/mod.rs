@@ -62,6 +62,8 @@ pub const RULE_QUERIES: usize = 64;
 pub const ALL_RULE_QUERIES: usize = 1_024;
 /// How many of a rule's latest misses are kept for each reason.
 pub const MISS_SAMPLES: usize = 5;
+/// How many quads a firing's timeline shows for each step, and how many items a trial shows in each list.
+pub const SHOWN_ITEMS: usize = 50;
 /// How many rows of a CSV file may come before its header.
 pub const CSV_TITLE_ROWS: usize = 20;
 /// How long one row of CSV or JSON Lines may be.

@@ -71,6 +71,9 @@ pub struct Limits {
     /// How many of the latest firings /-/api/firings keeps
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub keep_firings: u64,
+    /// How many lines the logs of deliveries keep: one for each delivery, and one for each attempt
+    #[arg(long, value_name = "N", default_value_t = 200_000)]
+    pub keep_attempts: u64,
 
     /// Time for one query, or for the WHERE clauses of one update
     #[arg(long, value_name = "DURATION", default_value = "60", value_parser = parse_std_duration)]

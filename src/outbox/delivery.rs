@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
+use super::{Entry, Notice};
 use crate::event::{Event, Fields, Key, Name, Time, Value, digest};
 use crate::rules::{Action, Effect};
 
@@ -53,6 +53,15 @@ impl Delivery {
         retry.unwrap_or_default().max(self.not_before)
     }
 
+    pub fn is_dead(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.retry_at.is_none())
+    }
+
+    /// Nothing if it goes as soon as its turn comes, or never.
+    pub fn next_attempt(&self) -> Option<Time> {
+        Some(self.due()).filter(|due| *due > Time::default() && !self.is_dead())
+    }
+
     /// Rows and later actions of one firing come before the next firing.
     pub(super) fn place(&self) -> (Lane, u64, u64) {
         (self.lane, self.notice.event.number, self.id)
@@ -85,6 +94,8 @@ pub struct Outcome {
     pub lane: Lane,
     pub action: Name,
     pub fates: Vec<(u64, Fate)>,
+    #[serde(default)]
+    pub attempts: Vec<Entry>,
 }
 
 #[derive(Serialize, Deserialize)]

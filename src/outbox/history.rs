@@ -1,5 +1,6 @@
 //! Reads firings, changes and deliveries, a page at a time, beside the writer.
 
+use std::iter::from_fn;
 use std::sync::Arc;
 
 use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata, TableDefinition};
@@ -18,6 +19,17 @@ pub struct History {
     /// The id of the data directory.
     pub directory: Name,
     pub progress: watch::Receiver<Progress>,
+}
+
+/// Which firings to read.
+#[derive(Default)]
+pub struct Choice {
+    pub rule: Option<Name>,
+    /// Only those that this write caused at last.
+    pub commit: Option<u64>,
+    /// The number to go on from, or 0.
+    pub after: u64,
+    pub is_newest_first: bool,
 }
 
 pub struct Page<T> {
@@ -41,28 +53,55 @@ impl<T> Page<T> {
 impl History {
     /// The firings after a number, oldest first.
     pub fn firings(&self, rule: Option<&str>, after: u64, limit: usize) -> Result<Page<Notice>> {
-        let (transaction, first) = (self.database.begin_read()?, after.saturating_add(1));
+        self.choose(&Choice { rule: rule.map(Name::from), after, ..Choice::default() }, limit)
+    }
+
+    pub fn choose(&self, choice: &Choice, limit: usize) -> Result<Page<Notice>> {
+        let Choice { ref rule, commit, after, is_newest_first } = *choice;
+        let (first, last) = match is_newest_first {
+            true => (0, after.checked_sub(1).unwrap_or(u64::MAX)),
+            false => (after.saturating_add(1), u64::MAX),
+        };
+        let transaction = self.database.begin_read()?;
         let (firings, by_rule) =
             (transaction.open_table(FIRINGS)?, transaction.open_table(FIRINGS_BY_RULE)?);
+        let (mut numbers, forgotten): (Box<dyn DoubleEndedIterator<Item = Result<u64>>>, _) =
+            match rule.as_deref() {
+                Some(rule) => (
+                    Box::new(
+                        by_rule.range((rule, first)..=(rule, last))?.map(|it| Ok(it?.0.value().1)),
+                    ),
+                    transaction
+                        .open_table(FORGOTTEN)?
+                        .get(rule)?
+                        .map_or(0, |number| number.value()),
+                ),
+                None => (
+                    Box::new(firings.range(first..=last)?.map(|it| Ok(it?.0.value()))),
+                    Progress::read(&transaction.open_table(PROGRESS)?)?.forgotten_firing,
+                ),
+            };
+        let numbers =
+            from_fn(|| if is_newest_first { numbers.next_back() } else { numbers.next() });
         let read = |number: u64| {
             Ok((number, firings.get(number)?.map(|it| it.value().1.to_vec()).unwrap_or_default()))
         };
-        let (page, forgotten) = match rule {
-            Some(rule) => (
-                page(
-                    by_rule
-                        .range((rule, first)..=(rule, u64::MAX))?
-                        .map(|it| read(it?.0.value().1)),
-                    limit,
-                )?,
-                transaction.open_table(FORGOTTEN)?.get(rule)?.map_or(0, |number| number.value()),
-            ),
-            None => (
-                page(firings.range(first..)?.map(|entry| read(entry?.0.value())), limit)?,
-                Progress::read(&transaction.open_table(PROGRESS)?)?.forgotten_firing,
-            ),
+        let is_chosen = |notice: &Notice| {
+            commit.is_none() || commit == notice.event.trace.write.as_ref().map(|it| it.commit)
         };
+        let page = page(numbers.map(|number| read(number?)), is_chosen, limit)?;
         Ok(Page { has_gap: forgotten > after, ..page })
+    }
+
+    pub fn firing(&self, number: u64) -> Result<Option<Notice>> {
+        let firings = self.database.begin_read()?.open_table(FIRINGS)?;
+        firings.get(number)?.map(|it| decode(it.value().1)).transpose()
+    }
+
+    /// It is `None` for a commit that changed no quad, or is no longer kept.
+    pub fn change(&self, commit: u64) -> Result<Option<Patch>> {
+        let changes = self.database.begin_read()?.open_table(CHANGES)?;
+        changes.get(commit)?.map(|it| decode(it.value())).transpose()
     }
 
     /// The number after which the latest `count` firings come.
@@ -114,6 +153,7 @@ impl History {
             entries.map(|entry| {
                 Ok(entry.map(|(number, bytes)| (number.value(), bytes.value().to_vec()))?)
             }),
+            |_| true,
             limit,
         )
     }
@@ -121,6 +161,7 @@ impl History {
 
 fn page<T: DeserializeOwned>(
     entries: impl Iterator<Item = Result<(u64, Vec<u8>)>>,
+    is_chosen: impl Fn(&T) -> bool,
     limit: usize,
 ) -> Result<Page<T>> {
     let (mut items, mut size, mut last) = (Vec::new(), 0, 0);
@@ -129,7 +170,7 @@ fn page<T: DeserializeOwned>(
             return Ok(Page { items, next: Some(last), has_gap: false });
         }
         let (number, bytes) = entry?;
-        items.push(decode(&bytes)?);
+        items.extend(Some(decode(&bytes)?).filter(&is_chosen));
         (size, last) = (size + bytes.len(), number);
     }
     Ok(Page { items, next: None, has_gap: false })

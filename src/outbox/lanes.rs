@@ -35,7 +35,7 @@ impl Ledger<'_> {
     }
 
     /// Takes a delivery out, whether it waits or is dead, and lets its lane go on.
-    pub fn take(&mut self, id: u64) -> Result<Option<Delivery>> {
+    pub(super) fn take(&mut self, id: u64) -> Result<Option<Delivery>> {
         if let Some(delivery) = self.take_pending(id)? {
             return Ok(Some(delivery));
         }

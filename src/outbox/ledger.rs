@@ -17,6 +17,7 @@ pub struct Ledger<'t> {
     pub(super) pending: Table<'t, u64, &'static [u8]>,
     pub(super) lanes: Table<'t, (Lane, u64, u64), i64>,
     pub(super) turns: Table<'t, Turn<'static>, Lane>,
+    pub(super) trails: Table<'t, (u64, u64, u64), &'static [u8]>,
     /// The firings of the record at hand that are not in the tables yet.
     pub(super) latest: VecDeque<Notice>,
     /// The number of each rule's last firing that later ones pushed out of those.
@@ -33,6 +34,7 @@ impl<'t> Ledger<'t> {
             pending: transaction.open_table(PENDING)?,
             lanes: transaction.open_table(LANES)?,
             turns: transaction.open_table(TURNS)?,
+            trails: transaction.open_table(TRAILS)?,
             latest: VecDeque::new(),
             passed: BTreeMap::new(),
         })
@@ -101,6 +103,7 @@ impl<'t> Ledger<'t> {
     /// Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
     pub(super) fn finish(mut self) -> Result<()> {
         self.forget_firings()?;
+        self.forget_trails()?;
         let Outbox { limits, progress, .. } = self.outbox;
         if progress.change_bytes > limits.keep_changes + limits.keep_changes / 100 {
             let mut changes = self.transaction.open_table(CHANGES)?;

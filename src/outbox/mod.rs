@@ -9,6 +9,7 @@ mod notice;
 mod queue;
 mod schedule;
 mod tables;
+mod trail;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,12 +18,13 @@ use redb::{Database, ReadableDatabase, ReadableTable};
 use tokio::sync::watch;
 
 pub use delivery::{Delivery, Failure, Fate, Lane, Outcome, Run};
-pub use history::{History, Page};
+pub use history::{Choice, History, Page};
 pub use ledger::Ledger;
-pub use notice::{Notice, cause, firing_id};
+pub use notice::{Notice, add_stage, cause, firing_id};
 use schedule::Schedule;
 use tables::*;
 pub use tables::{Patch, Progress, layouts};
+pub use trail::{Entry, Happening, Trail};
 
 use crate::disk::{self, DiskError, Result};
 use crate::event::{Name, Time};

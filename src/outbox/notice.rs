@@ -39,6 +39,13 @@ impl Notice {
         firing_id(directory, self.event.number) + &part.unwrap_or_default()
     }
 
+    /// The firing that its deliveries are filed under. A stage has none of its own, so it takes the one
+    /// that started its instance.
+    pub fn anchor(&self) -> u64 {
+        let first = self.event.causes.first().filter(|_| self.occasion != Occasion::Fired);
+        first.map_or(self.event.number, |cause| cause.number)
+    }
+
     pub fn scope(&self) -> Scope {
         Scope { fields: self.event.fields.clone(), declared: self.declared.clone() }
     }
@@ -59,13 +66,7 @@ impl Notice {
             "bindings": json::bindings(&event.fields),
             "causes": Json::from_iter(event.causes.iter().map(cause)),
         });
-        match self.occasion {
-            Occasion::Fired => {}
-            Occasion::Completed(stage) => data["stage"] = stage.into(),
-            Occasion::TimedOut(stage) => {
-                (data["stage"], data["timedOut"]) = (stage.into(), true.into())
-            }
-        }
+        add_stage(self.occasion, &mut data);
         if self.part.is_some() {
             data["firing"] = firing_id(directory, event.number).into();
         }
@@ -91,10 +92,20 @@ impl Notice {
     }
 }
 
+pub fn add_stage(occasion: Occasion, data: &mut Json) {
+    match occasion {
+        Occasion::Fired => {}
+        Occasion::Completed(stage) => data["stage"] = stage.into(),
+        Occasion::TimedOut(stage) => {
+            (data["stage"], data["timedOut"]) = (stage.into(), true.into())
+        }
+    }
+}
+
 pub fn cause(cause: &Cause) -> Json {
     let mut json = json!({"rule": cause.rule, "time": cause.time.to_string()});
     if let Some(commit) = cause.commit {
-        json["commit"] = commit.into();
+        json["commit"] = commit.get().into();
     }
     json["fields"] = json::plain(&cause.fields);
     json

@@ -6,7 +6,7 @@ use oxrdf::Literal;
 
 use super::delivery::lane;
 use super::tables::ACTIONS;
-use super::{Delivery, Failure, Fate, Ledger, Notice, Outcome};
+use super::{Delivery, Failure, Fate, Happening, Ledger, Notice, Outcome};
 use crate::disk::{Result, encode};
 use crate::event::{Fields, Key, Name, Time, Value};
 use crate::rules::Action;
@@ -27,16 +27,19 @@ impl Ledger<'_> {
                 let not_before = action.delay.map_or(Time::default(), |delay| now + delay);
                 let lane = lane(&action, &notice.event, key);
                 let (action, notice, key) = (Some(id.clone()), notice.clone(), key.clone());
-                self.add(Delivery {
-                    id: 0,
-                    action,
-                    notice,
-                    key,
-                    lane,
-                    is_row: false,
-                    not_before,
-                    failure: None,
-                })?;
+                self.add(
+                    now,
+                    Delivery {
+                        id: 0,
+                        action,
+                        notice,
+                        key,
+                        lane,
+                        is_row: false,
+                        not_before,
+                        failure: None,
+                    },
+                )?;
             }
         }
         Ok(())
@@ -48,27 +51,33 @@ impl Ledger<'_> {
         let failure =
             Some(Failure { attempts: 1, first_attempt, error, retry_at: None, together: 1 });
         let (key, not_before) = Default::default();
-        self.add(Delivery {
-            id: 0,
-            action: None,
-            notice,
-            key,
-            lane: 0,
-            is_row: false,
-            not_before,
-            failure,
-        })
+        self.add(
+            first_attempt,
+            Delivery {
+                id: 0,
+                action: None,
+                notice,
+                key,
+                lane: 0,
+                is_row: false,
+                not_before,
+                failure,
+            },
+        )
     }
 
-    fn add(&mut self, mut delivery: Delivery) -> Result<()> {
+    fn add(&mut self, now: Time, mut delivery: Delivery) -> Result<()> {
         self.progress().last_delivery += 1;
         delivery.id = self.progress().last_delivery;
         delivery.notice.part = delivery.notice.part.map(|_| delivery.id);
+        self.note(delivery.entry(now, Happening::Queued))?;
         self.put(&delivery)
     }
 
     /// Ends a run.
-    pub fn settle(&mut self, Outcome { lane, action, fates }: Outcome, now: Time) -> Result<()> {
+    pub fn settle(&mut self, outcome: Outcome, now: Time) -> Result<()> {
+        let Outcome { lane, action, fates, attempts } = outcome;
+        self.note(attempts)?;
         let has_failed = matches!(fates[..], [(_, Fate::Failed(_))]);
         self.outbox.schedule.finish(&action, lane, has_failed, now);
         self.progress().time = now;
@@ -106,13 +115,10 @@ impl Ledger<'_> {
                     .filter(|it| allows(&action, it));
                 notices.try_for_each(|notice| {
                     let lane = lane(&action, &notice.event, &delivery.key);
-                    self.add(Delivery {
-                        notice,
-                        lane,
-                        is_row: true,
-                        failure: None,
-                        ..delivery.clone()
-                    })
+                    self.add(
+                        now,
+                        Delivery { notice, lane, is_row: true, failure: None, ..delivery.clone() },
+                    )
                 })
             }
             Fate::Failed(failure) => {
@@ -134,8 +140,9 @@ impl Ledger<'_> {
     }
 
     /// Makes a delivery due now. A dead letter starts afresh, with its time and its chain.
-    pub fn retry(&mut self, id: u64) -> Result<Option<Delivery>> {
+    pub fn retry(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
         let Some(mut delivery) = self.take(id)? else { return Ok(None) };
+        self.note(delivery.entry(now, Happening::Retried))?;
         delivery.not_before = Time::default();
         match &mut delivery.failure {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
@@ -145,6 +152,11 @@ impl Ledger<'_> {
             _ => {}
         }
         self.put(&delivery).map(|()| Some(delivery))
+    }
+
+    pub fn discard(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
+        let Some(delivery) = self.take(id)? else { return Ok(None) };
+        self.note(delivery.entry(now, Happening::Discarded)).map(|()| Some(delivery))
     }
 
     /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.

@@ -28,6 +28,8 @@ pub const TURNS: Table<Turn<'static>, Lane> = Table::new("turns");
 pub type Turn<'a> = (&'a str, i64, u64, u64);
 /// The latest definition of every action, so that its deliveries outlive its rule.
 pub const ACTIONS: Table<&str, &[u8]> = Table::new("actions");
+/// Encoded [`super::Entry`]s by firing, delivery and age.
+pub const TRAILS: Table<(u64, u64, u64), &[u8]> = Table::new("trails");
 
 /// The latest encoded [`Patch`]es by commit.
 pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
@@ -48,6 +50,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
         Box::new(LANES),
         Box::new(TURNS),
         Box::new(ACTIONS),
+        Box::new(TRAILS),
         Box::new(CHANGES),
         Box::new(EVENT_IDS),
         Box::new(EVENT_IDS_BY_TIME),
@@ -66,6 +69,9 @@ pub struct Progress {
     /// The last firing that is no longer kept.
     pub forgotten_firing: u64,
     pub last_delivery: u64,
+    pub last_entry: u64,
+    /// The last firing whose deliveries have lost an entry.
+    pub forgotten_trail: u64,
     pub last_commit: u64,
     /// The last commit whose change is not kept.
     pub forgotten_commit: u64,

@@ -90,11 +90,30 @@ pub fn rewrite(
             Some(turtle) if replaced.as_ref() == Some(&graph) => turtle.clone(),
             _ => turtle(&store, &graph, &added, &wording.prefixes)?,
         };
-        let name = graph.map_or("the default graph".into(), |graph| graph.to_string());
-        sources.push(Source { name, base, text, is_file: false });
+        add(&mut sources, base, text);
     }
-    sources.sort_by(|a, b| (!a.is_file).then_some(&a.base).cmp(&(!b.is_file).then_some(&b.base)));
     Ok((sources, !created_graphs.is_empty()))
+}
+
+/// Gives the sources with this Turtle in place of a graph, and its position among them.
+pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<Source>, usize) {
+    let mut sources = rules.sources.clone();
+    let position = match sources.iter().position(|source| source.base == base) {
+        Some(position) if sources[position].text == text => position,
+        old => {
+            old.into_iter().for_each(|position| drop(sources.remove(position)));
+            add(&mut sources, base, text)
+        }
+    };
+    (sources, position)
+}
+
+/// Graphs come after the files, in the order of their names.
+fn add(sources: &mut Vec<Source>, base: String, text: String) -> usize {
+    let position = sources.partition_point(|source| source.is_file || source.base < base);
+    let name = if base.is_empty() { "the default graph".into() } else { format!("<{base}>") };
+    sources.insert(position, Source { name, base, text, is_file: false });
+    position
 }
 
 /// A graph that gains triples gains the request's prefixes. One that it has with another meaning

@@ -9,13 +9,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::watch;
 use tracing::{info, warn};
 
-pub use graphs::Wording;
+pub use graphs::{Wording, with_draft};
 
 use crate::action::{Secrets, signer};
 use crate::commit::{Applied, CommitError, Handle, Input};
 use crate::limits::Limits;
 use crate::outside::AllowList;
-use crate::rules::{Need, RuleSet, Source, Switches};
+use crate::rules::{Need, Problems, RuleSet, Source, Switches};
 use crate::store::{Operation, Refusal, Store};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +32,12 @@ impl From<Refusal> for RuleError {
     }
 }
 
+impl From<Problems> for RuleError {
+    fn from(problems: Problems) -> Self {
+        Self::Invalid(problems.to_string())
+    }
+}
+
 /// What the settings let rules use.
 #[derive(Clone)]
 pub struct Gate {
@@ -45,16 +51,17 @@ impl Gate {
     pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, String> {
         let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
         self.load(files.into_iter().chain(stored).collect(), old.switched.clone(), old)
+            .map_err(|problems| problems.to_string())
     }
 
     /// A stored graph that has not changed passes even if the settings have, for it can be mended
     /// only while the server runs. Its requests are checked again as they are sent.
-    fn load(
+    pub fn load(
         &self,
         sources: Vec<Source>,
         switched: Switches,
         old: &RuleSet,
-    ) -> Result<RuleSet, String> {
+    ) -> Result<RuleSet, Problems> {
         let policy = |source: &Source, need: Need<'_>| match need {
             _ if !source.is_file && old.sources.contains(source) => Ok(()),
             Need::Host(_) if source.is_file => Ok(()),
@@ -64,7 +71,7 @@ impl Gate {
                 signs.then(|| signer(value)).transpose().map(drop)
             }
         };
-        RuleSet::load_under(sources, switched, &policy).map_err(|problems| problems.to_string())
+        RuleSet::load_under(sources, switched, &policy)
     }
 }
 
@@ -124,10 +131,7 @@ impl Rulebook {
     pub fn switch(&self, rule: &str, active: bool) -> Result<Applied, RuleError> {
         let (editing, old) = (self.edit(), self.rules());
         let switched = old.switched.clone().into_iter().chain([(rule.into(), active)]).collect();
-        self.install(
-            editing,
-            self.gate.load(old.sources.clone(), switched, &old).map_err(RuleError::Invalid)?,
-        )
+        self.install(editing, self.gate.load(old.sources.clone(), switched, &old)?)
     }
 
     /// Runs a request on the rules as a dataset.
@@ -141,8 +145,7 @@ impl Rulebook {
         if sources == old.sources {
             return Ok(Applied::default());
         }
-        let rules =
-            self.gate.load(sources, old.switched.clone(), &old).map_err(RuleError::Invalid)?;
+        let rules = self.gate.load(sources, old.switched.clone(), &old)?;
         Ok(Applied { created_graph, ..self.install(editing, rules)? })
     }
 

@@ -149,6 +149,8 @@ impl<'g> Loader<'_, 'g> {
             key,
             kind,
             finish,
+            source: node.via.source,
+            wording: node.literals().collect(),
         };
         doubts::of_rule(&rule, node).into_iter().for_each(|doubt| self.warn(doubt));
         Ok(Some((rule, shape)))

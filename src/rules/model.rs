@@ -24,6 +24,10 @@ pub struct Rule {
     pub own_clock: Option<OwnClock>,
     /// What happens when it is about to fire.
     pub finish: Finish,
+    /// The position of the source that declares it.
+    pub source: usize,
+    /// Its properties that have literals, as they were written, for people to read.
+    pub wording: Vec<(Name, Name)>,
 }
 
 impl Rule {
@@ -114,6 +118,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What the API calls it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Trigger(trigger) => format!("{:?}", trigger.on),
+            Self::Standing(on, _) => format!("{on:?}"),
+            Self::Stream(_) => "Stream".into(),
+            Self::External(_) => "External".into(),
+            Self::Timer => "Timer".into(),
+            Self::Complex(_) => "Complex".into(),
+        }
+    }
+
     /// What it watches the store for, if it does.
     pub fn on(&self) -> Option<On> {
         match self {

@@ -65,6 +65,14 @@ impl<'g> Node<'g> {
         self.one(&[property])?.map(read).transpose()
     }
 
+    /// Each of its literals, after the name of its property in the event ontology.
+    pub fn literals(self) -> impl Iterator<Item = (Name, Name)> {
+        self.graph.about(self.term).filter_map(|statement| match &statement.object {
+            Term::Literal(literal) => Some((statement.term()?.into(), literal.value().into())),
+            _ => None,
+        })
+    }
+
     pub fn has(self, property: &str) -> bool {
         self.graph.about(self.term).any(|statement| statement.term() == Some(property))
     }

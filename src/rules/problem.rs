@@ -63,6 +63,22 @@ impl Problem {
         self
     }
 
+    /// For an editor. Lines and columns count from 1, and columns count characters.
+    pub fn to_json(&self) -> serde_json::Value {
+        let Details { warning, message, help, rule, file, line_number, line, span } = &*self.0;
+        let column = |byte: usize| line[..byte].chars().count() + 1;
+        serde_json::json!({
+            "severity": if *warning { "warning" } else { "error" },
+            "message": message,
+            "help": help,
+            "rule": rule,
+            "document": file,
+            "line": line_number,
+            "column": column(span.start),
+            "endColumn": column(span.end),
+        })
+    }
+
     /// The words alone, without the quoted line.
     pub fn summary(&self) -> String {
         format!("{}: {}; {}", self.0.file, self.title(), self.0.help)

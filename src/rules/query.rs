@@ -154,7 +154,7 @@ pub fn expression(node: Node<'_>) -> Result<Expr> {
         return Err(node.wrong("one expression", "write it as in \"?pulse > 100\""));
     }
     check_repeatable(node, &Usage::of(Part::Expression(&mut expr)))?;
-    Ok(Expr::from(expr))
+    Ok(Expr::from(expr).written_as(node.text()?))
 }
 
 pub fn check_repeatable(node: Node<'_>, usage: &Usage) -> Result<()> {

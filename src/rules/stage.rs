@@ -87,7 +87,7 @@ pub fn read<'g>(
 }
 
 enum Tree<'g> {
-    Leaf(Operand, Places<'g>),
+    Leaf(Box<Operand>, Places<'g>),
     Of(Operator, Vec<Tree<'g>>),
 }
 
@@ -104,7 +104,8 @@ impl<'g> Tree<'g> {
     /// Stored instances count their operands in this order, so it must stay as it is.
     fn sort_key(&self) -> String {
         match self {
-            Self::Leaf(Operand { event, filter, alias, min, max, .. }, _) => {
+            Self::Leaf(operand, _) => {
+                let Operand { event, filter, alias, min, max, .. } = &**operand;
                 let filter = filter.as_ref().map(|filter| filter.0.to_string());
                 format!("{event} {alias:?} {min} {max:?} {filter:?}")
             }
@@ -117,7 +118,7 @@ impl<'g> Tree<'g> {
     fn into_set(self, leaves: &mut Vec<(Operand, Places<'g>)>) -> Set {
         match self {
             Self::Leaf(operand, places) => {
-                leaves.push((operand, places));
+                leaves.push((*operand, places));
                 Set::Operand(leaves.len() - 1)
             }
             Self::Of(operator, members) => Set::Of(
@@ -202,7 +203,7 @@ impl<'g> Reader<'_, 'g> {
                 max => Ok(max),
             })?;
         }
-        Ok(Tree::Leaf(operand, places))
+        Ok(Tree::Leaf(operand.into(), places))
     }
 
     /// The event of an `ev:MultiEventSet`.

@@ -37,17 +37,33 @@ impl<F: Fn(&str) -> Binding> Bindings for F {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expr(pub Expression, Quick);
+/// Two that are only written differently are the same.
+#[derive(Clone, Debug)]
+pub struct Expr(pub Expression, Quick, Name);
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
 
 impl From<Expression> for Expr {
     fn from(expression: Expression) -> Self {
         let quick = (&expression).into();
-        Self(expression, quick)
+        Self(expression, quick, Name::new())
     }
 }
 
 impl Expr {
+    pub fn written_as(self, text: &str) -> Self {
+        Self(self.0, self.1, text.into())
+    }
+
+    /// It is empty unless a rule has it as a literal of its own.
+    pub fn text(&self) -> &str {
+        &self.2
+    }
+
     /// Gives nothing if the expression raises an error.
     #[inline(always)]
     pub fn value(&self, now: Time, lookup: &impl Bindings) -> Option<Value> {

@@ -6,19 +6,22 @@ mod outside;
 mod report;
 mod step;
 mod terms;
+mod trial;
 mod world;
 
-pub use outside::store_of;
 use std::sync::Arc;
 
 use toml::Spanned;
 
 use file::Test;
 pub use file::TestFile;
+pub use outside::store_of;
 use report::Watched;
+pub use trial::trial;
 use world::World;
 
 use crate::action::Reach;
+use crate::limits::Limits;
 use crate::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of};
 
 impl TestFile {
@@ -73,7 +76,8 @@ fn run(test: &Test, sources: Vec<Source>) -> Result<(), String> {
         }
     };
     let watched = watched(test, &rules)?;
-    let runner = World::start(rules.clone(), test).map_err(|error| error.to_string())?;
+    let runner = World::start(rules.clone(), test, Limits::default(), None)
+        .map_err(|error| error.to_string())?;
     for (step, number) in test.steps.iter().zip(1..) {
         let report = match runner.step(step) {
             Ok(observed) => report::judge(step, &observed, &watched, &runner.reach.core.borrow()),

@@ -79,11 +79,9 @@ fn circumstances(
         .iter()
         .map(|event| format!("{} {}", event.rule, prefixes.show(&event.fields)));
     let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().flat_map(|rule| {
-        tally.0.get(rule).into_iter().flat_map(|it| &it.misses).map(move |miss| (rule, miss))
-    });
-    let misses = misses.flat_map(|(rule, (why, missed))| {
-        missed.samples.iter().map(move |(_, fields)| {
+    let misses = rules().filter_map(|rule| Some((rule, tally.0.get(rule)?)));
+    let misses = misses.flat_map(|(rule, tally)| {
+        tally.samples().map(move |(_, why, fields)| {
             format!("{rule} {}: {}", prefixes.show(fields), why.explanation())
         })
     });

@@ -71,7 +71,10 @@ impl Runner<World<'_>> {
     fn pass_time(&self, end: Time, observed: &mut Observed) -> Fallible<()> {
         let world = &self.reach;
         loop {
-            while self.answer_all(observed)? || self.run_all(observed)? {}
+            world.may_go_on()?;
+            if self.answer_all(observed)? || self.run_all(observed)? {
+                continue;
+            }
             let due = world
                 .core
                 .borrow()

@@ -18,9 +18,10 @@ use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
 use crate::event::{Event, Fields, Name, Time, json};
 use crate::intake::external;
-use crate::limits::Limits;
+use crate::limits::{Excess, Limits, memory};
 use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, RuleSet};
+use crate::sparql::guard::{self, Deadline};
 use crate::sparql::{self, Spelling};
 use crate::store::{Refusal, Request, Store};
 
@@ -32,15 +33,23 @@ pub type Fallible<T> = Result<T, Box<dyn Error>>;
 pub struct World<'t> {
     store: Store,
     writer: Writer,
+    /// When the real clock stops it.
+    end: Option<Deadline>,
     pub outside: Outside<'t>,
     pub core: RefCell<Core>,
     pub outbox: RefCell<Outbox>,
 }
 
 impl<'t> World<'t> {
-    pub fn start(rules: Arc<RuleSet>, test: &'t Test) -> Fallible<Runner<Self>> {
-        let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, ..Limits::default() };
+    pub fn start(
+        rules: Arc<RuleSet>,
+        test: &'t Test,
+        limits: Limits,
+        end: Option<Deadline>,
+    ) -> Fallible<Runner<Self>> {
+        let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, keep_attempts: 0, ..limits };
         let world = Self {
+            end,
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
             writer: Writer::new(rules.clone(), sparql::EVALUATOR.clone(), limits.clone()),
             outside: Outside::new(test, &rules.prefixes)?,
@@ -54,6 +63,16 @@ impl<'t> World<'t> {
         };
         world.apply(Record::Rules(START, rules))?;
         Ok(Runner { reach: world, directory: "test".into(), limits })
+    }
+
+    pub fn may_go_on(&self) -> Result<(), Excess> {
+        let Some(end) = self.end else { return Ok(()) };
+        if end.left().is_zero() || guard::is_cancelled() {
+            let what =
+                format!("the trial was stopped after {:?}; take a shorter wait", end.allowed);
+            return Err(Excess::new("trigger-timeout", what));
+        }
+        memory::has_room()
     }
 
     pub fn apply(&self, record: Record) -> disk::Result<()> {

@@ -68,10 +68,17 @@ impl<'a> Match<'a> {
         }
     }
 
-    /// The quad, without the positions that `[]` matched.
     pub fn visible_quad(&self) -> Fields {
-        let positions = POSITIONS.iter().zip(&self.trigger.slots).zip(self.quad.terms());
-        let visible = positions.filter(|((_, slot), _)| !matches!(slot, Slot::Hidden(_)));
-        visible.filter_map(|((name, _), term)| Some(((*name).into(), term?.clone()))).collect()
+        self.trigger.visible(self.quad)
+    }
+}
+
+impl Trigger {
+    /// A quad without the positions that `[]` matches.
+    pub(super) fn visible(&self, quad: &Quad) -> Fields {
+        let mut fields = quad.to_fields();
+        let hidden = POSITIONS.iter().zip(&self.slots).filter(|it| matches!(it.1, Slot::Hidden(_)));
+        hidden.for_each(|(name, _)| fields.remove(name));
+        fields
     }
 }

@@ -1,6 +1,7 @@
 //! Turns the net change of a request into the events of the rules that watch the store.
 
 mod backfill;
+mod evidence;
 mod index;
 mod matching;
 mod standing;
@@ -23,6 +24,7 @@ use crate::rules::{Kind, On, RuleSet};
 use crate::sparql::guard::{Deadline, Stopped};
 use crate::sparql::{self, Binding, EVALUATOR, Part};
 use crate::store::{Change, Edit, Pending, QueryError, Refusal, Side};
+pub use evidence::evidence;
 use index::Index;
 use matching::Match;
 use standing::Rows;

@@ -22,6 +22,10 @@ const ROUTES: &str = "
     GET /-/healthy all
     GET /-/ready all
     GET /-/api/openapi.json read,write,rules,sources,accounts
+    GET /-/api/server read,write,rules,sources,accounts
+    GET /-/ui read,write,rules,sources,accounts
+    GET /-/ui/ read,write,rules,sources,accounts
+    GET /-/ui/{name} read,write,rules,sources,accounts
     GET /ds read ?query=ASK{}
     GET /ds read ?default
     POST /ds read query=ASK{}
@@ -58,6 +62,12 @@ const ROUTES: &str = "
     POST /-/rules/data rules ?default
     DELETE /-/rules/data rules ?default
     GET /-/api/firings rules
+    GET /-/api/firings/{id} rules
+    GET /-/api/firings/{id}/deliveries rules
+    GET /-/api/status rules
+    GET /-/api/documents rules
+    POST /-/api/drafts/check rules
+    POST /-/api/drafts/try rules
     GET /-/api/rules rules
     GET /-/api/rules/{name} rules
     POST /-/api/rules/{name}/deactivate rules
@@ -122,7 +132,10 @@ fn every_route_answers_exactly_those_with_its_right() {
         };
         tried.insert((method.to_lowercase(), route.to_owned()));
         let (path, rest) = (
-            route.replace("{name}", "A").replace("{id}", "1"),
+            route
+                .replace("ui/{name}", "ui/console.css")
+                .replace("{name}", "A")
+                .replace("{id}", "1"),
             rest.first().copied().unwrap_or_default(),
         );
         for caller in RIGHTS.iter().chain(&["nothing", "source", "anonymous", "admin"]).copied() {

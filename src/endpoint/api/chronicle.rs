@@ -160,7 +160,7 @@ impl Description {
             cause
                 .commit
                 .iter()
-                .for_each(|commit| node.add(&format!("{EV}commit"), Literal::from(*commit)));
+                .for_each(|commit| node.add(&format!("{EV}commit"), Literal::from(commit.get())));
             self.part(&format!("{PROV}wasDerivedFrom"), node);
         }
     }

@@ -15,7 +15,7 @@ use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::limits::PAGE_ITEMS;
-use crate::outbox::Delivery;
+use crate::outbox::{Delivery, firing_id};
 
 pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
@@ -23,13 +23,13 @@ pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
     let (dead, (after, limit)) =
         (request.either("state", ["pending", "dead"])? == Some("dead"), page::range(&request)?);
     let describe = |directory: &str, delivery: Delivery| {
-        let is_scheduled = !dead && delivery.due() > Default::default();
         json!({
             "id": delivery.id,
             "action": delivery.action,
             "attempts": delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
-            "nextAttempt": is_scheduled.then(|| delivery.due().to_string()),
+            "nextAttempt": delivery.next_attempt().map(|time| time.to_string()),
             "error": delivery.failure.map(|failure| failure.error),
+            "firing": firing_id(directory, delivery.notice.anchor()),
             "event": delivery.notice.cloud_event(directory),
         })
     };

@@ -20,17 +20,24 @@ use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::limits::take_place;
-use crate::outbox::{History, Page, Patch, firing_id};
+use crate::outbox::{Choice, History, Page, Patch, firing_id};
 
 /// How many items are read for a follower at once.
 const CHUNK_ITEMS: usize = 500;
 
 pub async fn firings(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
-    request.allow_only(&["rule", "after", "limit"])?;
-    let ((after, limit), rule) = (page::range(&request)?, request.one("rule")?.map(str::to_owned));
+    request.allow_only(&["rule", "commit", "order", "after", "limit"])?;
+    let commit = request.one("commit")?.map(str::parse).transpose();
+    let (after, limit) = page::range(&request)?;
+    let choice = Choice {
+        rule: request.one("rule")?.map(Into::into),
+        commit: commit.map_err(|_| Failure::bad_request("commit must be a commit's number"))?,
+        after,
+        is_newest_first: request.either("order", ["oldest", "newest"])? == Some("newest"),
+    };
     let history = app.history.clone();
-    let page = spawn_blocking(move || history.firings(rule.as_deref(), after, limit)).await??;
+    let page = spawn_blocking(move || history.choose(&choice, limit)).await??;
     Ok(page::respond(page, |notice| notice.cloud_event(&app.history.directory)))
 }
 

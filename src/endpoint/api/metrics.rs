@@ -14,6 +14,9 @@ use prometheus::{
 
 use super::{Answer, Shared};
 use crate::commit::Core;
+use crate::disk;
+use crate::endpoint::App;
+use crate::engine::Capacity;
 use crate::limits::memory;
 
 static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
@@ -97,7 +100,7 @@ impl Scrape {
             "open_instances",
             "Open instances",
             ["rule"],
-            each(&|rule, _| engine.open(&rule.name).count() as u64),
+            each(&|rule, _| engine.count_open(&rule.name).iter().sum::<usize>() as u64),
         )?;
         scrape.add(
             "held_events",
@@ -159,8 +162,19 @@ pub async fn show(State(app): Shared) -> Answer {
     ] {
         scrape.add(name, help, [], [([], value)])?;
     }
+    let used = usage(&app, fullest)?.map(|(name, used)| ([name.into()], used));
+    scrape.add("limit_used", "How much of a limit is in use", ["setting"], used)?;
+    let values = limits.values().into_iter().map(|(name, value)| ([name], value));
+    scrape.add("limit", "The value of a limit", ["setting"], values)?;
+    let text = TextEncoder.encode_to_string(&[scrape.0.gather(), prometheus::gather()].concat())?;
+    Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text).into_response())
+}
+
+/// How much of each limit is in use.
+pub fn usage(app: &App, fullest: Capacity) -> disk::Result<[(&'static str, u64); 11]> {
+    let (progress, limits) = (app.history.progress.borrow().clone(), &app.limits);
     let taken = |most: u32, free: usize| u64::from(most) - free as u64;
-    let used = [
+    Ok([
         ("max-memory", memory::used() as u64),
         ("max-connections", taken(limits.max_connections, app.connections.available_permits())),
         ("max-waiting-writes", taken(limits.max_waiting_writes, app.data.commits.free_places())),
@@ -172,11 +186,5 @@ pub async fn show(State(app): Shared) -> Answer {
         ("max-journal", progress.journal_bytes),
         ("keep-changes", progress.change_bytes),
         ("keep-firings", app.history.count_firings()?),
-    ];
-    let used = used.map(|(name, used)| ([name.into()], used));
-    scrape.add("limit_used", "How much of a limit is in use", ["setting"], used)?;
-    let values = limits.values().into_iter().map(|(name, value)| ([name], value));
-    scrape.add("limit", "The value of a limit", ["setting"], values)?;
-    let text = TextEncoder.encode_to_string(&[scrape.0.gather(), prometheus::gather()].concat())?;
-    Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text).into_response())
+    ])
 }

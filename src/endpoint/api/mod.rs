@@ -5,12 +5,17 @@
 
 mod accounts;
 mod chronicle;
+mod console;
 mod deliveries;
+mod documents;
 mod events;
 mod feeds;
 mod metrics;
+mod outline;
 mod page;
 mod rules;
+mod status;
+mod timeline;
 
 use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
@@ -87,6 +92,16 @@ fn handler(method: MethodFilter, operation: &str) -> Option<MethodRouter<Arc<App
         "metrics" => on(method, metrics::show),
         "backup" => on(method, backup),
         "describe" => on(method, describe),
+        "console" => on(method, console::page),
+        "toConsole" => on(method, console::to_page),
+        "consoleFile" => on(method, console::file),
+        "getServer" => on(method, status::server),
+        "getStatus" => on(method, status::status),
+        "listDocuments" => on(method, documents::list),
+        "checkDraft" => on(method, documents::check),
+        "tryDraft" => on(method, documents::try_out),
+        "getFiring" => on(method, timeline::firing),
+        "listFiringDeliveries" => on(method, timeline::deliveries),
         "postEvents" => on(method, events::post),
         "queryRules" | "postRulesQuery" => {
             on(method, async |app, request| query(app, Graphs::Rules, request).await)
@@ -140,6 +155,18 @@ impl<T: std::str::FromStr> FromRequestParts<Arc<App>> for Segment<T> {
                 .map_err(|_| Failure::new(Status::NOT_FOUND, format!("{text:?} is not an id")))?,
         ))
     }
+}
+
+/// Answers with JSON that takes a while to work out, and so counts as a query.
+async fn compute(
+    app: Arc<App>,
+    work: impl FnOnce(&App) -> Result<Value> + Send + 'static,
+) -> Answer {
+    let answer = stream(app, |app, output| {
+        output.choose(("application/json".into(), ()));
+        Ok(serde_json::to_writer(output, &work(app)?)?)
+    });
+    Ok(answer.await?)
 }
 
 /// The server answers only between recovery and shutdown, so only an upstream can make it unready.

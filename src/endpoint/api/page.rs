@@ -25,7 +25,11 @@ pub fn range(request: &Incoming) -> Result<(u64, usize)> {
 }
 
 pub fn respond<T>(page: Page<T>, item: impl Fn(T) -> Value) -> Response {
+    Json(body(page, item)).into_response()
+}
+
+pub fn body<T>(page: Page<T>, item: impl Fn(T) -> Value) -> Value {
     let mut body = json!({"items": [], "next": page.next.map(|number| number.to_string())});
     body["items"] = page.items.into_iter().map(item).collect();
-    Json(body).into_response()
+    body
 }

@@ -8,6 +8,7 @@ use axum::response::IntoResponse;
 use http::StatusCode as Status;
 use serde_json::{Value, json};
 
+use super::outline::outline;
 use super::{Answer, Segment, Shared, page};
 use crate::commit::{By, Core, Input, Order, RuleTally, Work};
 use crate::endpoint::App;
@@ -15,8 +16,9 @@ use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::graphs::report;
 use crate::endpoint::incoming::Incoming;
 use crate::event::json::plain;
+use crate::event::{Miss, Time};
 use crate::outbox::{Page, cause};
-use crate::rules::{Kind, Problem, Rule, hint};
+use crate::rules::{Problem, Rule, RuleSet, hint};
 use crate::store::Request;
 use crate::trigger::Triggers;
 use crate::upstream::Credentials;
@@ -35,7 +37,7 @@ pub async fn get(State(app): Shared, Segment(name): Segment) -> Answer {
 }
 
 pub async fn switch(State(app): Shared, Segment(name): Segment, active: bool) -> Answer {
-    let rule = known(&app, &name, |rule| rule.name.clone())?;
+    let rule = known(&app, &name, |rule, _| rule.name.clone())?;
     let (applied, _) = app.prepare(move |app| Ok(app.rulebook.switch(&rule, active)?)).await?;
     Ok((report(&applied), Json(one(&app, name).await?)).into_response())
 }
@@ -48,7 +50,7 @@ pub async fn backfill(
     let request = request?;
     request.allow_only(&["dry-run"])?;
     let is_dry = request.either("dry-run", ["true", "false"])? == Some("true");
-    let rule = known(&app, &name, |rule| rule.can_backfill().then(|| rule.name.clone()))?
+    let rule = known(&app, &name, |rule, _| rule.can_backfill().then(|| rule.name.clone()))?
         .ok_or_else(|| Failure::new(Status::CONFLICT, Triggers::cannot_backfill(&name)))?;
     let work = Work {
         request: Request { operations: Vec::new(), origin: request.origin() },
@@ -63,8 +65,10 @@ pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer 
     let request = request?;
     request.allow_only(&["rule", "after", "limit"])?;
     let (after, limit) = page::range(&request)?;
-    let only =
-        request.one("rule")?.map(|name| known(&app, name, |rule| rule.name.clone())).transpose()?;
+    let only = request
+        .one("rule")?
+        .map(|name| known(&app, name, |rule, _| rule.name.clone()))
+        .transpose()?;
     let page = app.data.commits.inspect(move |Core { engine, .. }| {
         let mut oldest = BTreeMap::new();
         for rule in engine
@@ -106,26 +110,25 @@ pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
     }
 }
 
-fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule) -> T) -> Result<T> {
+fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule, &RuleSet) -> T) -> Result<T> {
     let rules = app.rulebook.rules();
-    rules.get(name).map(read).ok_or_else(|| {
+    rules.get(name).map(|rule| read(rule, &rules)).ok_or_else(|| {
         let hint = hint(name, rules.rules.iter().map(|rule| &*rule.name));
         Failure::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
     })
 }
 
-/// A rule's state, with samples of its misses.
+/// A rule's state, with samples of its misses, and its outline.
 async fn one(app: &App, name: String) -> Result<Value> {
-    let name = known(app, &name, |rule| rule.name.clone())?;
+    let outline = known(app, &name, outline)?;
     let found = app.data.commits.inspect(move |core| {
         let mut state = state(core.engine.rules().get(&name)?, core);
-        let misses = core.tally.0.get(&name).into_iter().flat_map(|tally| &tally.misses);
-        let mut samples: Vec<_> = misses.flat_map(|(why, it)| it.samples.iter().map(move |(time, fields)| (time, why, fields))).collect();
+        let mut samples = Vec::from_iter(core.tally.0.get(&*name).into_iter().flat_map(RuleTally::samples));
         samples.sort_by_key(|(time, ..)| *time);
-        let sample = |(time, why, fields): (&crate::event::Time, &crate::event::Miss, _)| {
+        let sample = |(time, why, fields): (Time, Miss, _)| {
             json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)})
         };
-        state["samples"] = samples.into_iter().map(sample).collect();
+        (state["samples"], state["outline"]) = (samples.into_iter().map(sample).collect(), outline);
         Some(state)
     });
     found.await?.ok_or_else(|| Failure::new(Status::NOT_FOUND, "the rule has just been removed"))
@@ -133,27 +136,26 @@ async fn one(app: &App, name: String) -> Result<Value> {
 
 fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
     let nothing = RuleTally::default();
-    let RuleTally { firings, misses, error } = tally.0.get(&rule.name).unwrap_or(&nothing);
-    let kind = match &rule.kind {
-        Kind::Trigger(trigger) => format!("{:?}", trigger.on),
-        Kind::Standing(on, _) => format!("{on:?}"),
-        Kind::Stream(_) => "Stream".into(),
-        Kind::External(_) => "External".into(),
-        Kind::Timer => "Timer".into(),
-        Kind::Complex(_) => "Complex".into(),
-    };
+    let RuleTally { firings, misses, error, delivered, failed, delivery_error } =
+        tally.0.get(&rule.name).unwrap_or(&nothing);
+    let dated = |(time, error): &(Time, String)| json!({"time": time.to_string(), "error": error});
+    let stages = engine.count_open(&rule.name);
     json!({
         "name": rule.name,
         "type": rule.iri,
-        "kind": kind,
+        "kind": rule.kind.name(),
         "active": rule.active,
         "switched": engine.rules().switched.contains_key(&rule.name),
         "firings": firings,
+        "delivered": delivered,
+        "failed": failed,
         "heldEvents": engine.held_events(&rule.name),
         "windowEvents": engine.windowed_events(&rule.name),
         "clock": engine.own_clock(&rule.name).map(|(time, ahead)| json!({"time": time.to_string(), "eventsAhead": ahead})),
-        "lastError": error.as_ref().map(|(time, error)| json!({"time": time.to_string(), "error": error})),
-        "openInstances": engine.open(&rule.name).count(),
+        "lastError": error.as_ref().map(dated),
+        "lastDeliveryError": delivery_error.as_ref().map(dated),
+        "openInstances": stages.iter().sum::<usize>(),
+        "instancesByStage": stages,
         "misses": Value::from_iter(misses.iter().map(|(why, missed)| (why.name(), missed.count))),
     })
 }

@@ -1,0 +1,45 @@
+// Calls to the server. The browser adds the name and password that it asked for.
+
+export type Query = Record<string, string | number | null | undefined>;
+
+/** A path with each value escaped. */
+export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+export function withQuery(start: string, query: Query): string {
+  const given = Object.entries(query).flatMap(([name, value]) =>
+    value ? [[name, String(value)]] : [],
+  );
+  return given.length ? `${start}?${new URLSearchParams(given).toString()}` : start;
+}
+
+/** Takes a path from `/-/`, and throws the server's own words if it refuses. */
+export async function request(target: string, init: RequestInit = {}): Promise<Response> {
+  // `fetch` refuses the address of a page that has a password in it.
+  const url = new URL(target, location.origin + location.pathname);
+  const response = await fetch(url, { cache: "no-store", ...init }).catch(() => {
+    throw new Error("The server does not answer. Check that triplewire serve is running.");
+  });
+  if (response.ok) return response;
+  const text = await response.text();
+  const isProblem = response.headers.get("content-type") === "application/problem+json";
+  const cause = isProblem ? (JSON.parse(text) as { detail: string }).detail : text.trim();
+  const help = response.status === 401 ? ". Reload the page to log in again." : "";
+  throw new Error((cause || `The server answered ${response.status}.`) + help);
+}
+
+export async function call<T>(method: string, target: string, body?: unknown): Promise<T> {
+  const headers = { "content-type": "application/json" };
+  const init = body === undefined ? {} : { headers, body: JSON.stringify(body) };
+  const response = await request(`api/${target}`, { method, ...init });
+  return (response.status === 204 ? undefined : await response.json()) as T;
+}
+
+export function get<T>(target: string, query: Query = {}): Promise<T> {
+  return call("GET", withQuery(target, query));
+}
+
+export function explain(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

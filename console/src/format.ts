@@ -1,0 +1,54 @@
+// Numbers, times and names as people read them.
+
+export function number(value: number): string {
+  return value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${number(count)} ${count === 1 ? one : many}`;
+}
+
+const UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1_000 };
+
+/** In the largest unit that gives it exactly. */
+export function duration(millis: number): string {
+  const unit = Object.entries(UNITS).find(([, size]) => millis >= size && millis % size === 0);
+  return unit ? counted(millis / unit[1], unit[0]) : `${number(millis)} ms`;
+}
+
+/** In the largest unit that it reaches. */
+export function roughly(millis: number): string {
+  const size = Object.values(UNITS).find((it) => millis >= it) ?? 1;
+  return duration(Math.round(millis / size) * size);
+}
+
+/** In the browser's zone. Today needs no date. */
+export function moment(time: string): string {
+  const date = new Date(time);
+  const clock = date.toLocaleTimeString("sv");
+  const day = date.toLocaleDateString("sv");
+  return day === new Date().toLocaleDateString("sv") ? clock : `${day} ${clock}`;
+}
+
+export function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const USUAL = {
+  rdf: "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+  rdfs: "http://www.w3.org/2000/01/rdf-schema#",
+  xsd: "http://www.w3.org/2001/XMLSchema#",
+};
+
+export function prefixed(iri: string, prefixes: Record<string, string>): string | undefined {
+  return Object.entries({ ...USUAL, ...prefixes })
+    .filter(
+      ([, start]) => iri.startsWith(start) && /^[\p{L}\d_.-]+$/u.test(iri.slice(start.length)),
+    )
+    .map(([name, start]) => `${name}:${iri.slice(start.length)}`)[0];
+}
+
+/** An action's id is its IRI, or says where it is used. */
+export function actionName(id: string): string {
+  return /^\w+:/.test(id) ? id.replace(/.*[/#:](?=.)/, "") : id;
+}

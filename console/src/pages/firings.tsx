@@ -1,0 +1,75 @@
+// The latest firings, as they come.
+
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { get, path, withQuery } from "../api";
+import { LIVE, useLoad } from "../load";
+import type { Firing, Page, Rules } from "../model";
+import { Empty, Heading, Show } from "../parts/states";
+import { Table, usePages } from "../parts/table";
+import { FieldList, Time } from "../parts/values";
+
+export function Firings({ query }: { query: URLSearchParams }): VNode {
+  const rule = query.get("rule") ?? "";
+  const [isLive, setLive] = useState(true);
+  const names = useLoad(() => get<Rules>("rules"), []).data?.items.map(({ name }) => name) ?? [];
+  const choose = (name: string): void => location.replace(withQuery("#/firings", { rule: name }));
+  return (
+    <>
+      <Heading title="Firings">
+        <div class="tools">
+          <select aria-label="Rule" value={rule} onChange={(it) => choose(it.currentTarget.value)}>
+            <option value="">All rules</option>
+            {[...new Set([...names, rule])].map(
+              (name) => name && <option key={name}>{name}</option>,
+            )}
+          </select>
+          <label>
+            <input type="checkbox" checked={isLive} onChange={() => setLive(!isLive)} /> Live
+          </label>
+        </div>
+      </Heading>
+      <Pages key={rule} rule={rule} isLive={isLive} />
+    </>
+  );
+}
+
+function Pages({ rule, isLive }: { rule: string; isLive: boolean }): VNode {
+  const query = { rule, order: "newest", limit: 50 };
+  const { loaded, pager } = usePages<Page<Firing>>("firings", query, isLive ? LIVE / 2 : undefined);
+  return (
+    <>
+      <Show loaded={loaded}>{({ items }) => <FiringRows firings={items} />}</Show>
+      {pager}
+    </>
+  );
+}
+
+export function LatestFirings({ rule }: { rule: string }): VNode {
+  const load = (): Promise<Page<Firing>> => get("firings", { rule, order: "newest", limit: 5 });
+  const loaded = useLoad(load, [rule], LIVE);
+  return <Show loaded={loaded}>{({ items }) => <FiringRows firings={items} />}</Show>;
+}
+
+export function FiringRows({ firings }: { firings: Firing[] }): VNode {
+  if (!firings.length) {
+    return (
+      <Empty>
+        Nothing has fired yet. <a href="#/sparql">Send an update</a> that a rule watches for, and it
+        shows here.
+      </Empty>
+    );
+  }
+  return (
+    <Table
+      rows={firings}
+      id={(it) => it.id}
+      columns={{
+        Firing: ({ id, data }) => <a href={path`#/firings/${id}`}>{data.rule}</a>,
+        Time: ({ time }) => <Time time={time} />,
+        Fields: ({ data }) => <FieldList fields={data.fields} />,
+        "#Commit": ({ data }) => data.commit,
+      }}
+    />
+  );
+}

@@ -1,0 +1,192 @@
+// One rule: how it is built, what waits in it, and why it did not fire.
+
+import type { VNode } from "preact";
+import { call, get, path, withQuery } from "../api";
+import { counted, number, sentence } from "../format";
+import { LIVE, useLoad } from "../load";
+import type { Instance, Page, RuleDetail } from "../model";
+import { Act, ask } from "../parts/acts";
+import { Diagram } from "../parts/diagram";
+import { Badge, Empty, Heading, Notice, Section, Show } from "../parts/states";
+import { Table, usePages } from "../parts/table";
+import { FieldList, Text, Time } from "../parts/values";
+import { draw } from "./drawing";
+import { LatestFirings } from "./firings";
+import { State } from "./rule-list";
+
+/** The server visits all of a rule's instances to list some, so more than this are listed once. */
+const LIVE_INSTANCES = 20_000;
+
+type Props = { rule: RuleDetail; reload: () => void };
+
+export function RulePage({ name }: { name: string }): VNode {
+  const loaded = useLoad(() => get<RuleDetail>(path`rules/${name}`), [name], LIVE);
+  const { data, reload } = loaded;
+  return (
+    <>
+      <Heading title={name}>
+        {data && <State rule={data} />}
+        {data && <Switches rule={data} reload={reload} />}
+      </Heading>
+      <Show loaded={loaded} otherwise={<a href="#/rules">See all rules</a>}>
+        {(rule) => (
+          <>
+            <Facts rule={rule} />
+            <Diagram drawing={draw(rule)} version={JSON.stringify(rule.outline)} />
+            <Section
+              title="Latest firings"
+              tools={<a href={withQuery("#/firings", { rule: name })}>See all</a>}
+            >
+              <LatestFirings rule={name} />
+            </Section>
+            <Misses rule={rule} />
+            {rule.kind === "Complex" && <Instances rule={rule} reload={reload} />}
+          </>
+        )}
+      </Show>
+    </>
+  );
+}
+
+function Switches({ rule, reload }: Props): VNode {
+  const { name, active, kind } = rule;
+  const turn = async (): Promise<string> => {
+    await call("POST", path`rules/${name}/${active ? "deactivate" : "activate"}`);
+    reload();
+    return `${name} is ${active ? "inactive" : "active"}.`;
+  };
+  const backfill = async (): Promise<string | undefined> => {
+    const run = (query: string): Promise<{ count: number }> =>
+      call("POST", path`rules/${name}/backfill` + query);
+    const { count } = await run("?dry-run=true");
+    if (!count) return "The store holds nothing that this rule matches.";
+    const question = `Fire ${name} for ${counted(count, "match", "matches")} in the store? Its actions will run for each.`;
+    if (!(await ask(question, "Backfill"))) return undefined;
+    const done = await run("");
+    reload();
+    return `${name} was given ${counted(done.count, "match", "matches")}.`;
+  };
+  const waiting = rule.openInstances + rule.windowEvents + rule.heldEvents;
+  const loss = `That drops ${counted(waiting, "open instance or waiting event", "open instances or waiting events")}.`;
+  return (
+    <div class="tools">
+      {active && ["Insert", "Change", "Appear"].includes(kind) && (
+        <Act label="Backfill" run={backfill} />
+      )}
+      <Act
+        label={active ? "Deactivate" : "Activate"}
+        run={turn}
+        confirm={active && waiting ? `Deactivate ${name}? ${loss}` : undefined}
+      />
+      <a class="button" href={withQuery("#/edit/saved", { graph: rule.outline.graph })}>
+        Open its Turtle
+      </a>
+    </div>
+  );
+}
+
+function Facts({ rule }: { rule: RuleDetail }): VNode {
+  const facts = [
+    `${rule.kind} rule`,
+    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")} since the start`,
+    rule.windowEvents > 0 && `${counted(rule.windowEvents, "event")} in windows`,
+    rule.heldEvents > 0 && `${counted(rule.heldEvents, "event")} behind a condition`,
+    rule.switched && "switched against its ev:isActive",
+  ];
+  const { lastError: own, lastDeliveryError: other } = rule;
+  return (
+    <>
+      <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
+      {own && (
+        <Notice tone="warn">
+          Last error, at <Time time={own.time} />: <Text text={own.error} most={400} />
+        </Notice>
+      )}
+      {other && (
+        <Notice tone="warn">
+          {counted(rule.failed, "attempt")} to deliver failed, the last at{" "}
+          <Time time={other.time} />: <Text text={other.error} most={400} />.{" "}
+          <a href="#/deliveries">See the deliveries</a>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
+  const reasons = Object.entries(misses).sort(([, a], [, b]) => b - a);
+  const latest = (reason: string): typeof samples =>
+    samples.filter((it) => it.reason === reason).reverse();
+  return (
+    <Section title="Why it did not fire">
+      {reasons.length ? (
+        <Table
+          rows={reasons}
+          id={([reason]) => reason}
+          columns={{
+            Reason: ([reason]) => sentence(latest(reason)[0]?.explanation ?? reason),
+            "#Events": ([, count]) => number(count),
+            Latest: ([reason]) =>
+              latest(reason).map(({ time, fields }) => (
+                <p>
+                  <Time time={time} /> <FieldList fields={fields} />
+                </p>
+              )),
+          }}
+        />
+      ) : (
+        <Empty>
+          It has turned nothing down since the start. If you expected a firing, the write changed no
+          quad that fits its pattern. <a href="#/sparql">Try an update</a>
+        </Empty>
+      )}
+    </Section>
+  );
+}
+
+function Instances({ rule: { name, openInstances }, reload }: Props): VNode {
+  const every = openInstances < LIVE_INSTANCES ? LIVE : undefined;
+  const { loaded, pager } = usePages<Page<Instance>>("instances", { rule: name, limit: 10 }, every);
+  const abort = async (id: number): Promise<string> => {
+    await call("DELETE", path`instances/${id}`);
+    [loaded.reload, reload].forEach((it) => it());
+    return `Instance ${id} was aborted.`;
+  };
+  return (
+    <Section
+      title="Open instances"
+      tools={!every && <button onClick={loaded.reload}>Refresh</button>}
+    >
+      <Show loaded={loaded}>
+        {({ items }) =>
+          items.length ? (
+            <Table
+              rows={items}
+              id={(it) => it.id}
+              columns={{
+                Stage: (it) => (
+                  <>
+                    {it.stage} {it.checking && <Badge tone="warn">awaits a condition</Badge>}
+                  </>
+                ),
+                Fields: (it) => <FieldList fields={it.fields} />,
+                Deadline: (it) => it.deadline && <Time time={it.deadline} />,
+                _Abort: ({ id }) => (
+                  <Act
+                    label="Abort"
+                    of={`instance ${id}`}
+                    confirm="Abort this instance? It will not fire, and no action runs."
+                    run={() => abort(id)}
+                  />
+                ),
+              }}
+            />
+          ) : (
+            <Empty>None is open. One starts when the first stage takes an event.</Empty>
+          )
+        }
+      </Show>
+      {pager}
+    </Section>
+  );
+}

@@ -1,0 +1,160 @@
+// Tries a draft on a few steps, with a virtual clock.
+
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { call, explain } from "../api";
+import { number, roughly, sentence } from "../format";
+import { useKept } from "../load";
+import type { Noted, Sample, Some, Step, StepResult, Verdict } from "../model";
+import { Form, Input } from "../parts/acts";
+import { Code } from "../parts/code";
+import { Badge, Section, type Tone } from "../parts/states";
+import { FieldList } from "../parts/values";
+
+/** When the clock of every trial starts. */
+const START = Date.parse("2026-01-01T00:00:00Z");
+
+/** A step as it is typed. `text` is an update, or with `event` its fields. */
+type Typed = { wait: string; event?: string; origin?: string; text: string };
+
+function typed({ wait = "", update = "", origin, event, fields = {} }: Step): Typed {
+  return { wait: String(wait), event, origin, text: event ? JSON.stringify(fields) : update };
+}
+
+function read({ wait, event, origin, text }: Typed, at: number): Step {
+  const step = { wait: wait.trim() || undefined };
+  if (event === undefined) return text.trim() ? { ...step, update: text, origin } : step;
+  try {
+    return { ...step, event: event.trim(), fields: JSON.parse(text.trim() || "{}") };
+  } catch (cause) {
+    throw new Error(`The fields of step ${at + 1} are not JSON: ${explain(cause)}`, { cause });
+  }
+}
+
+type Props = { graph: string; turtle: string; name: string; start?: Sample };
+
+export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): VNode {
+  const usual = { data: start.data ?? "", steps: start.steps.map(typed) };
+  const [{ data, steps }, keep] = useKept(`sample of ${name}`, usual);
+  const [outcome, setOutcome] = useState<{ of: string; results: StepResult[] }>();
+  const input = JSON.stringify([turtle, data, steps]);
+  const results = outcome?.of === input ? outcome.results : [];
+  const run = async (): Promise<undefined> => {
+    const body = { graph, turtle, sample: { ...start, data, steps: steps.map(read) } };
+    const answer = await call<Verdict & { steps: StepResult[] }>("POST", "drafts/try", body);
+    const [error] = answer.valid ? [] : answer.problems;
+    if (error) throw new Error(`Mend the rules first. Line ${error.line}: ${error.message}`);
+    setOutcome({ of: input, results: answer.steps });
+  };
+  const setSteps = (all: Typed[]): void => keep({ data, steps: all });
+  const add = (label: string, step: Typed): VNode => (
+    <button type="button" onClick={() => setSteps([...steps, step])}>
+      {label}
+    </button>
+  );
+  const tools = [
+    add("Add an update", { wait: "", text: "" }),
+    add("Add an event", { wait: "", event: "", text: "" }),
+  ];
+  return (
+    <Section title="Try it">
+      <Form verb="Try" submit={run} tools={tools}>
+        <p class="muted">
+          On an empty store and a virtual clock, with the draft's prefixes. Nothing is saved or
+          sent.
+        </p>
+        <div class="field">
+          Data that is there before
+          <Code
+            label="Data that is there before"
+            text={data}
+            set={(it) => keep({ data: it, steps })}
+            hint="Turtle or TriG"
+          />
+        </div>
+        {steps.map((step, at) => (
+          <fieldset key={at} class="stack">
+            <legend>Step {at + 1}</legend>
+            <StepForm
+              step={step}
+              place={at + 1}
+              set={(it) => setSteps(it ? steps.with(at, it) : steps.toSpliced(at, 1))}
+            />
+            <div aria-live="polite">{results[at] && <Result result={results[at]} />}</div>
+          </fieldset>
+        ))}
+      </Form>
+    </Section>
+  );
+}
+
+function StepForm(props: { step: Typed; place: number; set: (step?: Typed) => void }): VNode {
+  const { step, place, set } = props;
+  const isEvent = step.event !== undefined;
+  return (
+    <>
+      <div class="tools bottom">
+        <Input
+          label="First wait"
+          hint="such as PT5M or P3D"
+          value={step.wait}
+          set={(wait) => set({ ...step, wait })}
+        />
+        {isEvent && (
+          <Input
+            label="External rule"
+            required
+            value={step.event ?? ""}
+            set={(event) => set({ ...step, event })}
+          />
+        )}
+        <button type="button" aria-label={`Remove step ${place}`} onClick={() => set()}>
+          Remove
+        </button>
+      </div>
+      <Code
+        label={`${isEvent ? "Fields" : "Update"} of step ${place}`}
+        hint={isEvent ? "Its fields, as JSON" : "A SPARQL update, or nothing to only wait"}
+        text={step.text}
+        set={(text) => set({ ...step, text })}
+      />
+    </>
+  );
+}
+
+function Result({ result }: { result: StepResult }): VNode {
+  const { error, fired, calls, failures, misses, open } = result;
+  const at = (time: string): string =>
+    Date.parse(time) > START ? `after ${roughly(Date.parse(time) - START)}` : "at the start";
+  const list = <T,>(
+    all: Some<T>,
+    tone: Tone,
+    verb: string,
+    line: (it: T) => ComponentChildren,
+  ): VNode => (
+    <>
+      {all.items.map((it) => (
+        <li>
+          <Badge tone={tone}>{verb}</Badge> <span>{line(it)}</span>
+        </li>
+      ))}
+      {all.more > 0 && <li class="muted">and {number(all.more)} more</li>}
+    </>
+  );
+  const noted = ({ name, fields }: Noted, note: string): VNode => (
+    <>
+      <b>{name}</b> {note} <FieldList fields={fields} />
+    </>
+  );
+  return (
+    <ul class="result">
+      {error && <li class="alarm">{sentence(error)}</li>}
+      {!error && !fired.items.length && <li class="muted">Nothing fired.</li>}
+      {list(fired, "good", "Fired", (it) => noted(it, at(it.time)))}
+      {list(calls, "good", "Ran", (it) => noted(it, at(it.time)))}
+      {list(failures, "bad", "Failed", (it) => it)}
+      {list(misses, "warn", "Missed", (it) => noted(it, `since ${it.explanation}`))}
+      {list(open, "plain", "Waits", (it) => noted(it, `in stage ${it.stage}`))}
+    </ul>
+  );
+}

@@ -1,0 +1,159 @@
+// Doing something: asking first, waiting for it, and saying how it went.
+
+import { render, type VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { explain } from "../api";
+import { sentence } from "../format";
+import { Notice, type Children } from "./states";
+
+/** Gives what to tell of it, if anything. */
+type Work = () => Promise<string | undefined>;
+
+const toast = document.body.appendChild(document.createElement("div"));
+Object.assign(toast, { className: "toast", role: "status" });
+let timer: number | undefined;
+
+/** Bad news stays until it is closed. */
+function tell(message: string | undefined, isBad = false): void {
+  clearTimeout(timer);
+  const notice = (
+    <div class={`notice ${isBad ? "bad" : "good"}`}>
+      {sentence(message ?? "")} {isBad && <button onClick={() => tell(undefined)}>Close</button>}
+    </div>
+  );
+  render(message ? notice : null, toast);
+  if (message && !isBad) timer = window.setTimeout(() => tell(undefined), 6_000);
+}
+
+export function ask(question: string, verb: string): Promise<boolean> {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.ariaLabel = verb;
+  const form = (
+    <form method="dialog">
+      <p>{question}</p>
+      <div class="tools">
+        <button>Cancel</button>
+        <button class="primary" value="yes">
+          {verb}
+        </button>
+      </div>
+    </form>
+  );
+  render(form, dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    };
+  });
+}
+
+/** A busy button is not disabled, since it would lose the keyboard's focus. */
+function useWork(work: Work, fail: (error: string) => void): [boolean, () => void] {
+  const [isBusy, setBusy] = useState(false);
+  const start = (): void => {
+    if (isBusy) return;
+    setBusy(true);
+    void work()
+      .then(tell, (error: unknown) => fail(explain(error)))
+      .finally(() => setBusy(false));
+  };
+  return [isBusy, start];
+}
+
+type ActProps = {
+  label: string;
+  run: Work;
+  /** The question that comes first. */
+  confirm?: string;
+  /** What sets it apart from the buttons of other rows. */
+  of?: string;
+};
+
+export function Act({ label, run, confirm, of }: ActProps): VNode {
+  const [isBusy, start] = useWork(
+    async () => (!confirm || (await ask(confirm, label)) ? run() : undefined),
+    (error) => tell(error, true),
+  );
+  return (
+    <button type="button" aria-busy={isBusy} aria-label={of && `${label} ${of}`} onClick={start}>
+      {label}
+    </button>
+  );
+}
+
+type FormProps = Children & {
+  verb: string;
+  submit: Work;
+  tools?: Children["children"];
+  /** A form that has it was opened by a button, and takes the keyboard's focus from that. */
+  cancel?: () => void;
+};
+
+/** Ctrl+Enter submits it from anywhere inside. */
+export function Form({ verb, submit, tools, cancel, children }: FormProps): VNode {
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (cancel) form.current?.querySelector("input")?.focus();
+  }, []);
+  const [error, setError] = useState<string>();
+  const [isBusy, start] = useWork(() => (setError(undefined), submit()), setError);
+  return (
+    <form
+      ref={form}
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        start();
+      }}
+      onKeyDownCapture={(event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        event.stopPropagation();
+        event.currentTarget.requestSubmit();
+      }}
+    >
+      {children}
+      <div class="tools">
+        <button class="primary" aria-busy={isBusy}>
+          {verb}
+        </button>
+        {tools}
+        {cancel && (
+          <button type="button" onClick={cancel}>
+            Cancel
+          </button>
+        )}
+      </div>
+      {error && (
+        <Notice tone="bad">
+          <pre>{error}</pre>
+        </Notice>
+      )}
+    </form>
+  );
+}
+
+type InputProps = {
+  label: string;
+  value: string;
+  set: (value: string) => void;
+  hint?: string;
+  required?: boolean;
+  isSecret?: boolean;
+};
+
+export function Input({ label, value, set, hint, required, isSecret }: InputProps): VNode {
+  const common = { value, required, placeholder: hint, spellcheck: false };
+  return (
+    <label class="field">
+      {label}
+      <input
+        {...common}
+        {...(isSecret ? { type: "password", autocomplete: "new-password" } : { type: "text" })}
+        onInput={(event) => set(event.currentTarget.value)}
+      />
+    </label>
+  );
+}

@@ -1,0 +1,91 @@
+// Users' data, always as text.
+
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { path } from "../api";
+import { counted, moment, prefixed } from "../format";
+import type { Fields, Quads, Row, Term } from "../model";
+import { useSession } from "../session";
+
+/** A long one is cut until it is asked for. */
+export function Text({ text, most = 200 }: { text: string; most?: number }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  if (text.length <= most) return <>{text}</>;
+  return (
+    <>
+      {isWhole ? text : `${text.slice(0, most)}…`}{" "}
+      <button type="button" class="link" onClick={() => setWhole(!isWhole)}>
+        {isWhole ? "less" : counted(text.length - most, "more character")}
+      </button>
+    </>
+  );
+}
+
+export function Time({ time }: { time: string }): VNode {
+  return (
+    <time dateTime={time} title={time}>
+      {moment(time)}
+    </time>
+  );
+}
+
+export function RuleLink({ name }: { name: string }): VNode {
+  return <a href={path`#/rules/${name}`}>{name}</a>;
+}
+
+export function FieldList({ fields }: { fields: Fields }): VNode {
+  const { prefixes } = useSession();
+  const items = Object.entries(fields).map(([name, value]) => {
+    const short = prefixed(String(value), prefixes);
+    return (
+      <span class="pair">
+        <span class="muted">{name}</span>{" "}
+        <code title={short && String(value)}>
+          <Text text={short ?? (value === "" ? '""' : String(value))} most={120} />
+        </code>
+      </span>
+    );
+  });
+  return <span class="pairs">{items.length ? items : <span class="muted">no fields</span>}</span>;
+}
+
+/** As Turtle has it. */
+export function TermText({ term }: { term: Term }): VNode {
+  const { prefixes } = useSession();
+  const iri = (text: string): string => prefixed(text, prefixes) ?? `<${text}>`;
+  const { type, value, datatype, "xml:lang": language } = term;
+  const isBare = /XMLSchema#(integer|decimal|boolean)$/.test(datatype ?? "");
+  const suffix = language ? `@${language}` : datatype ? `^^${iri(datatype)}` : "";
+  const literal = isBare ? value : JSON.stringify(value) + suffix;
+  return (
+    <code class={type} title={type === "uri" ? value : undefined}>
+      <Text text={type === "uri" ? iri(value) : type === "bnode" ? `_:${value}` : literal} />
+    </code>
+  );
+}
+
+export function QuadList({ deleted = [], inserted = [] }: Quads): VNode {
+  const line = (kind: string, sign: string) => (quad: Row) => (
+    <li class={kind}>
+      <span class="sign" role="img" aria-label={kind}>
+        {sign}
+      </span>
+      <span>
+        {[quad.subj, quad.pred, quad.obj].map((term) => (
+          <>{term ? <TermText term={term} /> : <code title="The rule hides it">[]</code>} </>
+        ))}
+        {quad.graph && (
+          <>
+            in <TermText term={quad.graph} />
+          </>
+        )}
+      </span>
+    </li>
+  );
+  return (
+    <ul class="quads">
+      {deleted.map(line("removed", "−"))}
+      {inserted.map(line("added", "+"))}
+    </ul>
+  );
+}

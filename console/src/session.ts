@@ -1,0 +1,25 @@
+// What every page knows: where it is, who is asking, and the rules' prefixes.
+
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { Server } from "./model";
+
+export type Session = Server & { prefixes: Record<string, string>; reload: () => void };
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  return useContext(SessionContext) as Session;
+}
+
+/** `#/page/item?query` */
+export type Route = { page: string; item: string; query: URLSearchParams };
+
+export function useRoute(): Route {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  const [, page = "", item = "", query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)/.exec(hash) ?? [];
+  // Unlike decodeURIComponent, this takes a stray percent sign.
+  const decoded = new URLSearchParams(`item=${item}`).get("item") ?? "";
+  return { page, item: decoded, query: new URLSearchParams(query) };
+}

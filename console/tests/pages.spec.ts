@@ -1,0 +1,193 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, type Locator, type Page } from "@playwright/test";
+import { button, go, link, logIn, PASSWORD, PREFIXES, region, test, write } from "./harness";
+
+const ORDERS = `
+  :Placed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :note ?note FILTER(?note != 'skip')" .
+  :Paid a ev:AtomicEvent ; ev:on ev:External .
+  :Unpaid a ev:ComplexEvent ; ev:partitionBy "?order" ; ev:takeAction [ a ev:Log ] ; ev:stages (
+    [ ev:await :Placed ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within "P1D" ] ) .`;
+const MARKUP = "<img src=x onerror=alert(1)><b id=made>";
+
+const agree = (page: Page, verb: string): Promise<void> =>
+  button(page.getByRole("dialog"), verb).click();
+
+test("a rule is backfilled, explains a miss, loses an instance and is switched off", async ({
+  page,
+  server,
+}) => {
+  await server.update("INSERT DATA { :a :note 'one' . :b :note 'two' . :c :note 'skip' }");
+  await server.rules(ORDERS);
+  await logIn(page, server, "admin", "#/rules/Placed");
+  await button(page, "Backfill").click();
+  await expect(page.getByRole("dialog")).toContainText("for 2 matches");
+  await agree(page, "Backfill");
+  await expect(region(page, "Why it did not fire")).toContainText(
+    /FILTER or ev:where was false.*:c/,
+  );
+
+  await link(page, "Unpaid").click();
+  await expect(page.locator(".box.operator")).toHaveText("Not");
+  await button(page, /^Abort instance/)
+    .first()
+    .click();
+  await agree(page, "Abort");
+  await expect(page.locator(".box.stage").last()).toContainText("1 instance");
+  await button(page, "Deactivate").click();
+  await agree(page, "Deactivate");
+  await expect(region(page, "Open instances")).toContainText("None is open");
+  await button(page, "Activate").click();
+  await expect(button(page, "Deactivate")).toBeVisible();
+});
+
+test("firings come live, and the page tells when the server has gone", async ({
+  page,
+  server,
+  errors,
+}) => {
+  await server.rules(ORDERS);
+  await logIn(page, server, "admin", "#/firings");
+  await expect(page.getByRole("main")).toContainText("Nothing has fired yet");
+  for (let n = 1; n <= 51; n++) await server.update(`INSERT DATA { :o${n} :note 'n${n}' }`);
+  await expect(page.getByRole("row").nth(1)).toContainText("n51");
+  await button(page, "Next").click();
+  await expect(page.getByRole("row")).toContainText(["Firing", /:o1(?!\d)/]);
+  server.stop();
+  await expect(page.getByRole("alert")).toContainText("Check that triplewire serve is running");
+  await page.close();
+  expect(errors.splice(0).filter((it) => !it.includes("net::ERR_"))).toEqual([]);
+});
+
+test("each example of the cookbook fires in a trial of its own sample", async ({
+  page,
+  server,
+}) => {
+  await logIn(page, server, "admin", "#/edit");
+  const examples = region(page, "Start from an example").getByRole("link");
+  await expect(examples).toHaveCount(22);
+  for (let at = 0; at < 22; at++) {
+    await examples.nth(at).click();
+    await button(page, "Try").click();
+    await expect(page.locator(".result .badge", { hasText: "Fired" }).first()).toBeVisible();
+    await go(page, "Edit");
+  }
+});
+
+test("a draft outlasts its page, and replaces another's save only when told to", async ({
+  page,
+  server,
+}) => {
+  await server.rules(ORDERS);
+  await logIn(page, server, "admin", "#/edit/saved?graph=urn:shop");
+  await write(page, "Turtle", `${PREFIXES}# My words\n:Mine a ev:AtomicEvent ; ev:on ev:Insert .`);
+  await server.rules(":Theirs a ev:AtomicEvent ; ev:on ev:Insert .");
+  await page.reload();
+  await button(page, "Save").click();
+  await agree(page, "Replace");
+  await link(page, "Open its Turtle").click();
+  await expect(page.getByRole("textbox", { name: "Turtle" })).toContainText("# My words");
+  await button(page, "Delete").click();
+  await agree(page, "Delete");
+  await expect(region(page, "Your rules")).toContainText("There are none yet");
+});
+
+test("users and sources are managed, and a user gets only what its rights allow", async ({
+  page,
+  browser,
+  server,
+}) => {
+  await server.rules(ORDERS);
+  await logIn(page, server, "admin", "#/sources");
+  await page.getByLabel("Name").fill("till");
+  await page.getByLabel("External rules").fill("Paid");
+  await button(page, "Add the source").click();
+  const headers = {
+    authorization: `Bearer ${await page.locator("pre").innerText()}`,
+    "content-type": "application/json",
+  };
+  const post = async (): Promise<number> =>
+    (await fetch(`${server.url}/-/events/Paid`, { method: "POST", headers, body: "{}" })).status;
+  expect(await post()).toBe(202);
+  await button(page, "Switch off till").click();
+  await expect.poll(post).toBe(403);
+
+  await go(page, "Users");
+  await page.getByLabel("Name").fill("clerk");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await button(page, "Add the user").click();
+  await button(page, "Change clerk").click();
+  await page.getByRole("checkbox", { name: /^write/ }).check();
+  await button(page, "Save").click();
+  await expect(page.getByRole("row", { name: "clerk" })).toContainText("read, write");
+
+  const other = await browser.newPage();
+  await logIn(other, server, "clerk", "#/users");
+  await expect(other.getByRole("main")).toContainText("needs the right accounts");
+  await expect(other.getByRole("navigation").getByRole("link")).toHaveText(["SPARQL"]);
+  await go(other, "SPARQL");
+  await write(other, "Query or update", "INSERT DATA { <urn:a> <urn:p> 1 }");
+  await button(other, "Run").click();
+  await expect(other.getByRole("main")).toContainText("That was commit 1");
+  await other.close();
+});
+
+test("the keyboard alone gets from the start to a saved rule", async ({ page, server }) => {
+  const reach = async (target: Locator): Promise<void> => {
+    await expect(target).toBeVisible();
+    for (let tabs = 0; tabs < 20; tabs++) {
+      if (await target.evaluate((it) => it === document.activeElement)) break;
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused();
+    await page.keyboard.press("Enter");
+  };
+  await logIn(page, server);
+  await reach(link(page, "New rule"));
+  await reach(link(page, "Start with a plain rule"));
+  await reach(button(page, "Save"));
+  await reach(button(page, "Deactivate"));
+  await expect(button(page, "Activate")).toBeFocused();
+});
+
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 360],
+] as const) {
+  test(`every page is accessible, fits, and shows data as text: ${colorScheme}, ${width} wide`, async ({
+    page,
+    server,
+    receiver,
+  }) => {
+    Object.assign(receiver, { status: 400, answer: MARKUP });
+    await server.rules(
+      `${ORDERS} :Placed ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ] .`,
+    );
+    await server.update(`INSERT DATA { :a :note '${MARKUP}${"long".repeat(99)}' }`);
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    await logIn(page, server);
+    const visits: [() => Promise<void>, string][] = [
+      [() => go(page, "Overview"), MARKUP],
+      [() => link(page, "Unpaid").click(), MARKUP],
+      [() => link(page, "Open its Turtle").click(), "No errors"],
+      [() => go(page, "Firings"), MARKUP],
+      [() => link(page, "Placed").click(), "Dead letter"],
+      [() => go(page, "Deliveries"), "Nothing waits"],
+      [() => link(page, "Dead letters (1)").click(), MARKUP],
+      [() => go(page, "SPARQL").then(() => button(page, "Run").click()), MARKUP],
+      [() => go(page, "Edit"), "urn:shop"],
+      [() => go(page, "Sources"), "Add one below"],
+      [() => go(page, "Users"), "admin (you)"],
+    ];
+    for (const [visit, text] of visits) {
+      await visit();
+      await expect(page.getByRole("main")).toContainText(text);
+      await expect(page.locator("img[src], #made, [aria-busy=true]")).toHaveCount(0);
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      expect(violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}`))).toEqual(
+        [],
+      );
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    }
+  });
+}

@@ -1,0 +1,105 @@
+//! The rules as they were written, and drafts that might take their place.
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use http::StatusCode as Status;
+use oxrdf::NamedNode;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Answer, Shared, compute};
+use crate::endpoint::App;
+use crate::endpoint::failure::{Failure, Result};
+use crate::endpoint::incoming::Incoming;
+use crate::rulebook::with_draft;
+use crate::rules::{Problem, Problems, RuleSet, Source};
+use crate::testing::trial;
+
+const DEFAULT: &str = "default";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Draft {
+    graph: String,
+    turtle: String,
+    sample: Option<Value>,
+}
+
+/// As the parameter `graph` has it.
+pub fn graph_of(source: &Source) -> &str {
+    if source.base.is_empty() { DEFAULT } else { &source.base }
+}
+
+pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
+    let request = request?;
+    request.allow_only(&["graph"])?;
+    let (only, rules) = (request.one("graph")?, app.rulebook.rules());
+    let sources = rules.sources.iter().filter(|it| only.is_none_or(|graph| graph == graph_of(it)));
+    let items = sources.map(|source| {
+        let mut item =
+            json!({"graph": graph_of(source), "name": source.name, "isFile": source.is_file});
+        if only.is_some() {
+            item["turtle"] = (*source.text).into();
+        }
+        item
+    });
+    Ok(Json(json!({"items": Value::from_iter(items), "prefixes": rules.prefixes})).into_response())
+}
+
+pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
+    let draft: Draft = request?.json()?;
+    compute(app, move |app| {
+        let (old, (sources, at)) = (app.rulebook.rules(), draft.sources(app)?);
+        let name = sources[at].name.clone();
+        Ok(verdict(&app.rulebook.gate.load(sources, old.switched.clone(), &old), at, &name))
+    })
+    .await
+}
+
+/// A trial reaches no host, so it needs no host to be allowed, and no secret.
+pub async fn try_out(State(app): Shared, request: Result<Incoming>) -> Answer {
+    let mut draft: Draft = request?.json()?;
+    let sample =
+        draft.sample.take().ok_or_else(|| Failure::bad_request("the body has no sample"))?;
+    compute(app, move |app| {
+        let (sources, at) = draft.sources(app)?;
+        let (name, loaded) = (sources[at].name.clone(), RuleSet::load(sources));
+        let mut answer = verdict(&loaded, at, &name);
+        let steps = loaded.map_or(Ok(json!([])), |rules| trial(rules, at, sample, &app.limits));
+        answer["steps"] =
+            steps.map_err(|cause| Failure::new(Status::UNPROCESSABLE_ENTITY, cause))?;
+        Ok(answer)
+    })
+    .await
+}
+
+impl Draft {
+    fn sources(self, app: &App) -> Result<(Vec<Source>, usize)> {
+        let Self { graph, turtle, .. } = self;
+        let base = match NamedNode::new(&graph) {
+            _ if graph == DEFAULT => String::new(),
+            Ok(iri) => iri.into_string(),
+            Err(error) => {
+                return Err(Failure::bad_request(format!(
+                    "the graph {graph:?} is not an IRI: {error}"
+                )));
+            }
+        };
+        Ok(with_draft(&app.rulebook.rules(), base, turtle.trim_start_matches('\u{feff}').into()))
+    }
+}
+
+/// Other documents' warnings are left out. Their errors are not, since only the draft can cause them.
+fn verdict(loaded: &Result<RuleSet, Problems>, draft: usize, name: &str) -> Value {
+    let problems = loaded.as_ref().map_or_else(|problems| &problems.0, |set| &set.warnings);
+    let problems = problems.iter().map(Problem::to_json);
+    let problems = problems.filter(|it| loaded.is_err() || it["document"] == name);
+    let rules = loaded.iter().flat_map(|set| &set.rules).filter(|rule| rule.source == draft);
+    json!({
+        "valid": loaded.is_ok(),
+        "document": name,
+        "problems": Value::from_iter(problems),
+        "rules": Vec::from_iter(rules.map(|rule| &rule.name)),
+    })
+}

@@ -1,0 +1,106 @@
+//! What became of each firing's deliveries, for people to look at. Nothing else depends on it.
+
+use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata};
+use serde::{Deserialize, Serialize};
+
+use super::tables::{DEAD, PENDING, PROGRESS, TRAILS};
+use super::{Delivery, History, Ledger, Page, Progress};
+use crate::disk::{Result, decode, encode};
+use crate::engine::Occasion;
+use crate::event::{Name, Time};
+use crate::limits::PAGE_BYTES;
+
+/// One thing that happened to one delivery.
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    /// See [`super::Notice::anchor`].
+    pub anchor: u64,
+    pub delivery: u64,
+    pub action: Name,
+    pub rule: Name,
+    pub occasion: Occasion,
+    pub time: Time,
+    pub what: Happening,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Happening {
+    Queued,
+    Tried {
+        millis: u64,
+        succeeded: bool,
+        /// What the receiver said, or why it said nothing.
+        answer: String,
+    },
+    Retried,
+    Discarded,
+}
+
+/// All that is known of one delivery.
+pub struct Trail {
+    /// Oldest first, and at least one.
+    pub entries: Vec<Entry>,
+    /// Itself, while it is pending or dead.
+    pub left: Option<Delivery>,
+}
+
+impl Delivery {
+    pub fn entry(&self, time: Time, what: Happening) -> Option<Entry> {
+        let Self { id, action, notice, .. } = self;
+        let (rule, occasion) = (notice.event.rule.clone(), notice.occasion);
+        let (anchor, action) = (notice.anchor(), action.clone()?);
+        Some(Entry { anchor, delivery: *id, action, rule, occasion, time, what })
+    }
+}
+
+impl Ledger<'_> {
+    pub(super) fn note(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        for entry in entries {
+            self.progress().last_entry += 1;
+            let key = (entry.anchor, entry.delivery, self.progress().last_entry);
+            self.trails.insert(key, &*encode(&entry)?)?;
+        }
+        Ok(())
+    }
+
+    /// Those of the oldest firings go.
+    pub(super) fn forget_trails(&mut self) -> Result<()> {
+        let kept = self.outbox.limits.keep_attempts;
+        let spare = self.trails.len()?.saturating_sub(kept);
+        if spare > kept / 100 {
+            let last = self.trails.iter()?.nth(spare as usize - 1).transpose()?;
+            let last = last.map(|(key, _)| key.value()).unwrap_or_default();
+            self.trails.retain_in(..=last, |_, _| false)?;
+            self.progress().forgotten_trail = last.0.max(self.progress().forgotten_trail);
+        }
+        Ok(())
+    }
+}
+
+impl History {
+    /// Those of one firing, by the ids of their deliveries.
+    pub fn trails(&self, firing: u64, after: u64, limit: usize) -> Result<Page<Trail>> {
+        let transaction = self.database.begin_read()?;
+        let tables = [transaction.open_table(PENDING)?, transaction.open_table(DEAD)?];
+        let has_gap = Progress::read(&transaction.open_table(PROGRESS)?)?.forgotten_trail >= firing;
+        let range = (firing, after.saturating_add(1), 0)..=(firing, u64::MAX, u64::MAX);
+        let (mut items, mut size, mut last) = (Vec::<Trail>::new(), 0, after);
+        for row in transaction.open_table(TRAILS)?.range(range)? {
+            let bytes = row?.1;
+            let entry: Entry = decode(bytes.value())?;
+            if entry.delivery != last {
+                if items.len() >= limit || size >= PAGE_BYTES {
+                    return Ok(Page { items, next: Some(last), has_gap });
+                }
+                last = entry.delivery;
+                let left = tables[0].get(last)?.or(tables[1].get(last)?);
+                size += left.as_ref().map_or(0, |it| it.value().len());
+                let left = left.map(|it| decode(it.value())).transpose()?;
+                items.push(Trail { entries: Vec::new(), left });
+            }
+            size += bytes.value().len();
+            items.last_mut().into_iter().zip([entry]).for_each(|(it, new)| it.entries.push(new));
+        }
+        Ok(Page { items, next: None, has_gap })
+    }
+}

@@ -1,0 +1,112 @@
+//! Runs a draft through the steps of a test, and tells what happened in place of judging it.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use toml::Value as Toml;
+
+use super::file::Test;
+use super::step::Observed;
+use super::world::World;
+use crate::action::Reach;
+use crate::commit::Core;
+use crate::event::json::plain;
+use crate::event::{Event, Name};
+use crate::limits::{Limits, SHOWN_ITEMS};
+use crate::rules::{Kind, RuleSet, prefixes_of};
+use crate::sparql::guard::Deadline;
+
+/// `sample` is a test as JSON, and `draft` the position of a source. It ends at a step that fails.
+pub fn trial(
+    mut rules: RuleSet,
+    draft: usize,
+    sample: Json,
+    limits: &Limits,
+) -> Result<Json, String> {
+    let Some(Toml::Table(mut sample)) = to_toml(sample) else {
+        return Err("the sample must be an object".into());
+    };
+    sample.insert("name".into(), "".into());
+    let test =
+        Test::deserialize(sample).map_err(|error| format!("the sample is wrong: {error}"))?;
+    keep_needed(&mut rules, draft);
+    rules.prefixes.extend(prefixes_of(&rules.sources[draft..=draft]));
+    let limits = Limits { query_timeout: limits.trigger_timeout, ..limits.clone() };
+    let end = Some(Deadline::after(limits.trigger_timeout));
+    let runner = World::start(Arc::new(rules), &test, limits, end).map_err(|it| it.to_string())?;
+    let mut steps = Vec::new();
+    for step in &test.steps {
+        let result = runner.step(step);
+        let empty = Observed::default();
+        let mut report = report(result.as_ref().unwrap_or(&empty), &runner.reach.core.borrow());
+        report["time"] = runner.reach.now().to_string().into();
+        report["error"] =
+            result.as_ref().map_or_else(|it| it.to_string().into(), |it| json!(it.refusal));
+        steps.push(report);
+        if result.is_err() {
+            break;
+        }
+    }
+    Ok(steps.into())
+}
+
+/// Switches on the draft's rules, those that they await, and those that can be posted to, and no other.
+fn keep_needed(set: &mut RuleSet, draft: usize) {
+    set.rules.iter_mut().for_each(|rule| rule.active &= rule.source == draft);
+    let is_needed = |at: &usize| {
+        let rule = &set.rules[*at];
+        rule.active || (rule.source != draft && matches!(rule.kind, Kind::External(_)))
+    };
+    let mut needed = Vec::from_iter((0..set.rules.len()).filter(is_needed));
+    while let Some(at) = needed.pop() {
+        set.rules[at].active = true;
+        let operands = set.rules[at].operands().into_iter().filter_map(|name| set.position(name));
+        needed
+            .extend(operands.filter(|at| !set.rules[*at].active && set.rules[*at].source != draft));
+    }
+}
+
+fn report(Observed { fired, calls, failures, .. }: &Observed, core: &Core) -> Json {
+    let event = |name: &Name, Event { time, fields, .. }: &Event| json!({"name": name, "time": time.to_string(), "fields": plain(fields)});
+    let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
+    let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));
+    let misses = misses.flat_map(|(rule, tally)| {
+        tally.samples().map(move |(_, why, fields)| {
+            json!({"name": rule, "explanation": why.explanation(), "fields": plain(fields)})
+        })
+    });
+    let open = rules().flat_map(|rule| {
+        core.engine.open(rule).map(move |open| {
+            let deadline = open.deadline.map(|time| time.to_string());
+            json!({"name": rule, "stage": open.stage, "deadline": deadline, "fields": plain(open.fields)})
+        })
+    });
+    json!({
+        "fired": some(fired.iter().map(|it| event(&it.rule, it))),
+        "calls": some(calls.iter().map(|(action, it)| event(action, it))),
+        "failures": some(failures.iter().map(|it| json!(it))),
+        "misses": some(misses),
+        "open": some(open),
+    })
+}
+
+fn some(mut all: impl Iterator<Item = Json>) -> Json {
+    json!({"items": Json::from_iter(all.by_ref().take(SHOWN_ITEMS)), "more": all.count()})
+}
+
+/// TOML has no null, which here means as much as a field that is left out.
+fn to_toml(json: Json) -> Option<Toml> {
+    Some(match json {
+        Json::Null => return None,
+        Json::Bool(flag) => flag.into(),
+        Json::Number(number) => {
+            number.as_i64().map(Toml::from).or(number.as_f64().map(Toml::from))?
+        }
+        Json::String(text) => text.into(),
+        Json::Array(items) => Toml::Array(items.into_iter().filter_map(to_toml).collect()),
+        Json::Object(members) => Toml::Table(
+            members.into_iter().filter_map(|(key, it)| Some((key, to_toml(it)?))).collect(),
+        ),
+    })
+}

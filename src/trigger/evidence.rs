@@ -1,0 +1,54 @@
+//! Finds, afterwards, the quads of a change that a firing is about.
+
+use std::collections::HashSet;
+
+use oxrdf::Literal;
+
+use super::matching::Match;
+use super::property;
+use crate::event::{Fields, Quad, Time, Value};
+use crate::rules::{Kind, On, Rule};
+use crate::sparql::Method;
+use crate::store::{Change, Side};
+
+/// The quads that fit a rule and agree with the fields of one of its firings. What a trigger
+/// matches with `[]` is left out.
+pub fn evidence(
+    rule: &Rule,
+    fields: &Fields,
+    (change, origin, time): (&Change, &str, Time),
+    most: usize,
+) -> Vec<(Side, Fields)> {
+    let (origin, on) = (Value::new(Literal::from(origin)), rule.kind.on());
+    let agrees = |own: &Fields| {
+        own.iter().all(|(name, value)| fields.get(name).is_none_or(|it| it == value))
+    };
+    let fits = |quad: &Quad| match &rule.kind {
+        Kind::Standing(_, standing) => standing.patterns.iter().enumerate().any(|(at, wanted)| {
+            wanted.iter().zip(quad.terms()).all(|(it, term)| it.is_none() || it.as_ref() == term)
+                && match &standing.method {
+                    Method::Follow { leads, .. } => {
+                        leads[at].seed(quad).is_some_and(|it| agrees(&it))
+                    }
+                    Method::Rerun(_) => true,
+                }
+        }),
+        _ => Match::new(rule, quad, fields.get("old"), &origin, Value::eq)
+            .is_some_and(|found| agrees(&found.fields) && found.filter(time).is_ok()),
+    };
+    let added = change.added.iter().filter(|quad| on != Some(On::Delete) && fits(quad));
+    let added = Vec::from_iter(added.take(most));
+    let replaced: HashSet<_> = added.iter().map(|quad| property(quad)).collect();
+    let removed = change.removed.iter().filter(|quad| match on {
+        Some(On::Insert) => false,
+        Some(On::Update) => replaced.contains(&property(quad)),
+        _ => fits(quad),
+    });
+    let removed = removed.map(|quad| (Side::Before, quad));
+    let quads = removed.chain(added.into_iter().map(|quad| (Side::After, quad))).take(most);
+    let shown = |quad: &Quad| match &rule.kind {
+        Kind::Trigger(trigger) => trigger.visible(quad),
+        _ => quad.to_fields(),
+    };
+    quads.map(|(side, quad)| (side, shown(quad))).collect()
+}

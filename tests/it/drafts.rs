@@ -1,0 +1,112 @@
+//! Rules as they were written, their outlines, and drafts that are checked and tried.
+
+use http::Method;
+use serde_json::{Value as Json, json};
+
+use crate::harness::{PREFIXES, Receiver, Server, assert_has};
+
+const PLACED: &str =
+    r#":Placed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :total ?total" ."#;
+const UNPAID: &str = r#"# Mine
+    :Paid a ev:AtomicEvent ; ev:on ev:External ; ev:field [ ev:name "order" ; ev:datatype ev:IRI ] .
+    :Unpaid a ev:ComplexEvent ; ev:partitionBy "?order" ; ev:takeAction :Tell ; ev:stages (
+      [ ev:await [ ev:event :Placed ; ev:where "?total  >  10" ] ]
+      [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within "P30D" ] ) ."#;
+const TELL: &str = ":Tell a ev:Log .";
+
+fn draft(server: &Server, verb: &str, turtle: &str, sample: Json) -> Json {
+    let body =
+        json!({"graph": "urn:draft", "turtle": ([PREFIXES, turtle].concat()), "sample": sample});
+    server.api(Method::POST, &format!("drafts/{verb}"), body).expect(200, "").json()
+}
+
+#[test]
+fn a_check_says_where_a_draft_is_wrong_as_a_write_would_and_changes_nothing() {
+    let server = Server::start(PLACED, &[]);
+    let wrong = "\n:Größe a ev:AtomicEvent ; ev:on ev:Insrt .";
+    let verdict = draft(&server, "check", wrong, Json::Null);
+    let problem = &verdict["problems"][0];
+    assert_eq!((&verdict["valid"], &problem["document"]), (&json!(false), &verdict["document"]));
+    assert_eq!([&problem["line"], &problem["column"], &problem["endColumn"]], [3, 33, 41]);
+    server.put_rules("urn:draft", wrong).expect(422, "Insrt");
+
+    let hook = r#":Tell a ev:Webhook ; ev:url "http://crm.invalid/" ."#;
+    let verdict = draft(&server, "check", &[UNPAID, hook].concat(), Json::Null);
+    assert_has(&verdict["problems"].to_string(), &["allow-hosts"]);
+    let verdict = draft(&server, "check", &[UNPAID, TELL].concat(), Json::Null);
+    assert_eq!((&verdict["problems"], &verdict["rules"]), (&json!([]), &json!(["Paid", "Unpaid"])));
+    assert_eq!(server.list("rules").len(), 1);
+
+    let body = json!({"graph": "no iri", "turtle": ""});
+    server.api(Method::POST, "drafts/check", body).expect(400, "is not an IRI");
+}
+
+#[test]
+fn a_trial_runs_on_virtual_time_with_the_rules_that_it_needs_and_reaches_nothing() {
+    let receiver = Receiver::accepting();
+    let others = ":All a ev:AtomicEvent ; ev:on ev:Insert . :Tick a ev:AtomicEvent ; ev:on ev:Timer ; ev:period 3600 .";
+    let server = Server::start(&[PLACED, others].concat(), &[]);
+    let sample = json!({"data": ":old :total 99 .", "steps": [
+        {"update": "INSERT DATA { :a :total 30 . :b :total 5 . :c :total 20.5 . :old :total 99 }"},
+        {"wait": "P1D", "event": "Paid", "fields": {"order": ":a", "note": null}},
+        {"update": "INSERT NONSENSE"},
+        {"wait": 2_505_600},
+    ]});
+    let turtle = format!("{UNPAID} :Tell {} .", receiver.action());
+    let steps = draft(&server, "try", &turtle, sample)["steps"].take();
+    let names = |step: usize, list: &str| {
+        Json::from_iter(
+            steps[step][list]["items"].as_array().unwrap().iter().map(|it| it["name"].clone()),
+        )
+    };
+    assert_eq!(names(0, "fired"), json!(["Placed", "Placed", "Placed"]));
+    assert_eq!(steps[0]["misses"]["items"][0]["fields"]["total"], 5);
+    assert_eq!(
+        [names(0, "open"), names(1, "open")],
+        [json!(["Unpaid", "Unpaid"]), json!(["Unpaid"])]
+    );
+    assert!(steps[1]["error"].is_null() && steps[2]["error"].is_string());
+    assert_eq!([names(3, "fired"), names(3, "calls")], [json!(["Unpaid"]), json!(["Tell"])]);
+    assert_eq!(steps[3]["fired"]["items"][0]["fields"]["total"], 20.5);
+    assert_eq!(steps[3]["time"], "2026-01-31T00:00:00.000Z");
+    assert!(server.quads().is_empty() && server.firings("Placed").is_empty());
+    assert!(receiver.received().is_empty());
+}
+
+#[test]
+fn a_trial_that_would_not_end_is_stopped() {
+    let server = Server::start("", &["--trigger-timeout", "0.3"]);
+    let timer = ":Tick a ev:AtomicEvent ; ev:on ev:Timer ; ev:period 1 .";
+    let answer = draft(&server, "try", timer, json!({"steps": [{"wait": "P9999D"}, {"wait": 1}]}));
+    assert_has(answer["steps"][0]["error"].as_str().unwrap(), &["shorter wait", "trigger-timeout"]);
+    assert!(answer["steps"][1].is_null());
+    let body = json!({"graph": "default", "turtle": "", "sample": {"stops": []}});
+    server.api(Method::POST, "drafts/try", body).expect(422, "unknown field `stops`");
+}
+
+#[test]
+fn a_saved_rule_keeps_its_words_and_counts_its_instances_by_stage() {
+    let server = Server::start(PLACED, &[]);
+    server.put_rules("urn:mine", &[UNPAID, TELL].concat()).expect(201, "");
+    let documents = server.list("documents");
+    assert_eq!([&documents[0]["isFile"], &documents[1]["isFile"]], [true, false]);
+    assert_eq!(
+        server.list("documents?graph=urn:mine")[0]["turtle"],
+        [PREFIXES, UNPAID, TELL].concat()
+    );
+
+    server.update("INSERT DATA { :a :total 30 . :b :total 40 . :c :total 50 }");
+    server.event("Paid", json!({"order": "http://example.org/shop/a"}));
+    let rule = server.get("/-/api/rules/Unpaid").json();
+    assert_eq!((&rule["instancesByStage"], &rule["openInstances"]), (&json!([0, 2]), &json!(2)));
+    let (outline, stages) = (&rule["outline"], &rule["outline"]["stages"]);
+    assert_eq!([&outline["graph"], &stages[0]["set"]["where"]], ["urn:mine", "?total  >  10"]);
+    assert_eq!(stages[1]["within"], 2_592_000_000_u64);
+    assert_eq!(stages[1]["set"]["members"][0]["event"], "Paid");
+    assert_eq!(outline["inputs"]["Placed"]["terms"], json!([["match", "?order :total ?total"]]));
+    assert_eq!(outline["actions"]["http://example.org/shop/Tell"]["kind"], "Log");
+    assert_eq!(server.get("/-/api/rules/Placed").json()["outline"]["awaitedBy"], json!(["Unpaid"]));
+
+    let respaced = server.put_rules("urn:mine", &[&UNPAID.replace("  >  ", ">"), TELL].concat());
+    assert_eq!((respaced.status / 100, respaced.header("triplewire-dropped")), (2, ""));
+}
