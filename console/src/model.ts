@@ -120,11 +120,12 @@ export type Trail = {
   rule: string;
   stage?: number;
   timedOut?: boolean;
-  state: "pending" | "dead" | "done" | "discarded";
+  state: "pending" | "dead" | "done" | "split" | "discarded";
   nextAttempt: string | null;
   log: {
     time: string;
-    what: "queued" | "succeeded" | "failed" | "retried" | "discarded";
+    what: "queued" | "succeeded" | "failed" | "split" | "retried" | "discarded";
+    rows?: number;
     millis?: number;
     answer?: string;
   }[];

@@ -129,10 +129,12 @@ impl<R: Act> Runner<R> {
                 Some(for_each) if needs_rows(first) => self.split(action, for_each, first).await,
                 _ => self.attempt(action, together).await,
             };
-            let tried = Happening::Tried {
-                millis: began.until(self.reach.now()).as_millis() as u64,
-                succeeded: result.is_ok(),
-                answer: result.as_ref().map_or_else(|it| &it.error, |(_, receipt)| receipt).clone(),
+            let millis = began.until(self.reach.now()).as_millis() as u64;
+            let tried = match &result {
+                Ok((Fate::Split(rows), _)) => Happening::Split { rows: rows.len() },
+                Ok((_, answer)) | Err(Rejection { error: answer, .. }) => {
+                    Happening::Tried { millis, succeeded: result.is_ok(), answer: answer.clone() }
+                }
             };
             attempts.extend(together.iter().filter_map(|it| it.entry(began, tried.clone())));
             match result.map(|(fate, _)| fate) {
@@ -175,8 +177,7 @@ impl<R: Act> Runner<R> {
     async fn split(&self, action: &Action, rows: &ForEach, whole: &Delivery) -> Result<Success> {
         let timeout = own_or(action.timeout, self.limits.action_timeout);
         let rows = self.select(&rows.select, &whole.notice, timeout, None).await?;
-        let receipt = format!("rows of ev:forEach: {}", rows.len());
-        Ok((Fate::Split(rows), receipt))
+        Ok((Fate::Split(rows), String::new()))
     }
 
     /// Only a batch has several deliveries.

@@ -62,11 +62,13 @@ impl Tally {
 
     pub fn tried(&mut self, Entry { rule, time, what, .. }: &Entry) {
         let tally = self.of(rule);
-        if let Happening::Tried { succeeded: false, answer, .. } = what {
-            tally.failed += 1;
-            tally.delivery_error = Some((*time, answer.clone()));
-        } else {
-            tally.delivered += 1;
+        match what {
+            Happening::Tried { succeeded: true, .. } => tally.delivered += 1,
+            Happening::Tried { answer, .. } => {
+                tally.failed += 1;
+                tally.delivery_error = Some((*time, answer.clone()));
+            }
+            _ => {}
         }
     }
 

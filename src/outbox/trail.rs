@@ -32,6 +32,10 @@ pub enum Happening {
         /// What the receiver said, or why it said nothing.
         answer: String,
     },
+    /// Each row of its `ev:forEach` became a delivery.
+    Split {
+        rows: usize,
+    },
     Retried,
     Discarded,
 }

@@ -116,6 +116,17 @@ fn every_attempt_and_its_answer_outlast_a_crash() {
 }
 
 #[test]
+fn only_the_rows_of_a_split_delivery_count_as_delivered() {
+    let rules = ":A a ev:AtomicEvent ; ev:on ev:External ;
+      ev:takeAction [ a ev:Log ; ev:forEach 'SELECT ?n { VALUES ?n { 1 2 } }' ] .";
+    let server = Server::start(rules, &[]);
+    server.event("A", json!({}));
+    let logs = logs(&server, &server.firings("A")[0], &["split", "done", "done"]);
+    assert_eq!(logs[0], ["queued", "split"]);
+    assert_eq!(server.get("/-/api/status").json()["delivered"], 2);
+}
+
+#[test]
 fn what_is_no_longer_kept_is_said_to_be() {
     let rules = ":Added a ev:AtomicEvent ; ev:on ev:Insert ; ev:takeAction [ a ev:Log ] .";
     let server = Server::start(rules, &["--keep-attempts", "3", "--keep-changes", "1"]);

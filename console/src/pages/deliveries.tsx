@@ -76,13 +76,20 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
         Firing: ({ action, firing, event: { data, time } }) => (
           <>
             <p>
-              {action ? <a href={path`#/firings/${firing}`}>{data.rule}</a> : data.rule}{" "}
+              {action ? (
+                <a class="name" href={path`#/firings/${firing}`}>
+                  {data.rule}
+                </a>
+              ) : (
+                data.rule
+              )}{" "}
               <Time time={time} />
             </p>
             <FieldList fields={data.fields} />
           </>
         ),
-        Action: ({ action }) => (action ? actionName(action) : "None: the rule's query failed"),
+        Action: ({ action }) =>
+          action ? <span class="name">{actionName(action)}</span> : "None: the rule's query failed",
         "#Attempts": ({ attempts }) => number(attempts),
         Outcome: ({ error, nextAttempt }) => (
           <>
@@ -91,6 +98,7 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
                 <Text text={error} />
               </p>
             )}
+            {!error && !nextAttempt && <p class="muted">Under way, or behind others of its key</p>}
             {nextAttempt && (
               <p>
                 Next at <Time time={nextAttempt} />

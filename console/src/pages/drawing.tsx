@@ -94,7 +94,16 @@ function brief(text: string): string {
 function lines(terms: Terms): VNode[] {
   return terms.map(([name, text]) => (
     <p title={text}>
-      <span class="muted">{name}</span> <code>{brief(text)}</code>
+      <span class="muted">{name}</span>{" "}
+      <code>
+        {brief(text)
+          .split(" ")
+          .map((word) => (
+            <>
+              <span class="word">{word}</span>{" "}
+            </>
+          ))}
+      </code>
     </p>
   ));
 }

@@ -12,6 +12,7 @@ import { DeliveryActs } from "./deliveries";
 
 const STATES: Record<Trail["state"], [Tone, string]> = {
   done: ["good", "Delivered"],
+  split: ["plain", "For each row"],
   pending: ["warn", "Pending"],
   dead: ["bad", "Dead letter"],
   discarded: ["plain", "Discarded"],
@@ -169,15 +170,17 @@ function Delivery({ trail, reload }: { trail: Trail; reload: () => void }): VNod
       <ol class="attempts">
         {log
           .filter(({ what }) => what !== "queued")
-          .map(({ time, what, millis, answer }) => (
+          .map(({ time, what, millis, answer, rows }) => (
             <li class={what === "failed" ? "alarm" : undefined}>
               <Time time={time} />{" "}
               {answer ? (
                 <Text text={sentence(answer)} most={400} />
-              ) : (
+              ) : rows === undefined ? (
                 `${sentence(what)} by request`
+              ) : (
+                `Its query found ${counted(rows, "row")}`
               )}{" "}
-              {millis !== undefined && <span class="muted">{number(millis)} ms</span>}
+              {millis !== undefined && <span class="muted">({number(millis)} ms)</span>}
             </li>
           ))}
         {state === "pending" && (

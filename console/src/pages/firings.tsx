@@ -3,9 +3,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { get, path, withQuery } from "../api";
+import { counted } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Firing, Page, Rules } from "../model";
-import { Empty, Heading, Show } from "../parts/states";
+import { Empty, Heading, Show, type Children } from "../parts/states";
 import { Table, usePages } from "../parts/table";
 import { FieldList, Time } from "../parts/values";
 
@@ -39,35 +40,51 @@ function Pages({ rule, isLive }: { rule: string; isLive: boolean }): VNode {
   const { loaded, pager } = usePages<Page<Firing>>("firings", query, isLive ? LIVE / 2 : undefined);
   return (
     <>
-      <Show loaded={loaded}>{({ items }) => <FiringRows firings={items} />}</Show>
+      <Show loaded={loaded}>
+        {({ items }) =>
+          items.length ? (
+            <FiringRows firings={items} />
+          ) : (
+            <Empty>
+              Nothing has fired yet. <a href="#/sparql">Send an update</a> that a rule watches for,
+              and it shows here.
+            </Empty>
+          )
+        }
+      </Show>
       {pager}
     </>
   );
 }
 
-export function LatestFirings({ rule }: { rule: string }): VNode {
+/** Its children stand in for an empty list. */
+export function LatestFirings({ rule, children }: Children & { rule: string }): VNode {
   const load = (): Promise<Page<Firing>> => get("firings", { rule, order: "newest", limit: 5 });
-  const loaded = useLoad(load, [rule], LIVE);
-  return <Show loaded={loaded}>{({ items }) => <FiringRows firings={items} />}</Show>;
+  return (
+    <Show loaded={useLoad(load, [rule], LIVE)}>
+      {({ items }) => (items.length ? <FiringRows firings={items} /> : <Empty>{children}</Empty>)}
+    </Show>
+  );
 }
 
 export function FiringRows({ firings }: { firings: Firing[] }): VNode {
-  if (!firings.length) {
-    return (
-      <Empty>
-        Nothing has fired yet. <a href="#/sparql">Send an update</a> that a rule watches for, and it
-        shows here.
-      </Empty>
-    );
-  }
   return (
     <Table
       rows={firings}
       id={(it) => it.id}
       columns={{
-        Firing: ({ id, data }) => <a href={path`#/firings/${id}`}>{data.rule}</a>,
+        Firing: ({ id, data }) => (
+          <a class="name" href={path`#/firings/${id}`}>
+            {data.rule}
+          </a>
+        ),
         Time: ({ time }) => <Time time={time} />,
-        Fields: ({ data }) => <FieldList fields={data.fields} />,
+        Fields: ({ data: { fields, inserted, deleted = [] } }) =>
+          inserted && !Object.keys(fields).length ? (
+            counted(inserted.length + deleted.length, "changed quad")
+          ) : (
+            <FieldList fields={fields} />
+          ),
         "#Commit": ({ data }) => data.commit,
       }}
     />

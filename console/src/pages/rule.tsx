@@ -37,13 +37,28 @@ export function RulePage({ name }: { name: string }): VNode {
               title="Latest firings"
               tools={<a href={withQuery("#/firings", { rule: name })}>See all</a>}
             >
-              <LatestFirings rule={name} />
+              <LatestFirings rule={name}>There are none. {nextStep(rule)}</LatestFirings>
             </Section>
             <Misses rule={rule} />
             {rule.kind === "Complex" && <Instances rule={rule} reload={reload} />}
           </>
         )}
       </Show>
+    </>
+  );
+}
+
+/** What would make it fire. */
+function nextStep({ name, kind, active }: RuleDetail): VNode | string {
+  if (!active) return "Activate it first.";
+  if (kind === "Timer") return "It fires when its time comes.";
+  if (kind === "External") return `It fires for events that are posted to /-/events/${name}.`;
+  if (kind === "Complex" || kind === "Stream") {
+    return "Open the rules that the diagram starts with, and see whether those fire.";
+  }
+  return (
+    <>
+      <a href="#/sparql">Send an update</a> that really changes a quad of its pattern.
     </>
   );
 }
@@ -135,10 +150,7 @@ function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
           }}
         />
       ) : (
-        <Empty>
-          It has turned nothing down since the start. If you expected a firing, the write changed no
-          quad that fits its pattern. <a href="#/sparql">Try an update</a>
-        </Empty>
+        <Empty>It has turned nothing down since the start.</Empty>
       )}
     </Section>
   );

@@ -10,7 +10,7 @@ import { useSession } from "../session";
 /** A long one is cut until it is asked for. */
 export function Text({ text, most = 200 }: { text: string; most?: number }): VNode {
   const [isWhole, setWhole] = useState(false);
-  if (text.length <= most) return <>{text}</>;
+  if (text.length <= 1.25 * most) return <>{text}</>;
   return (
     <>
       {isWhole ? text : `${text.slice(0, most)}…`}{" "}
@@ -30,7 +30,11 @@ export function Time({ time }: { time: string }): VNode {
 }
 
 export function RuleLink({ name }: { name: string }): VNode {
-  return <a href={path`#/rules/${name}`}>{name}</a>;
+  return (
+    <a class="name" href={path`#/rules/${name}`}>
+      {name}
+    </a>
+  );
 }
 
 export function FieldList({ fields }: { fields: Fields }): VNode {

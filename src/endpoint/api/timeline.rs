@@ -94,12 +94,16 @@ fn trail(Trail { entries, left }: Trail) -> Value {
         Some(delivery) if delivery.is_dead() => "dead",
         Some(_) => "pending",
         None if has(|it| matches!(it, Happening::Discarded)) => "discarded",
+        None if has(|it| matches!(it, Happening::Split { .. })) => "split",
         None => "done",
     };
     let line = |Entry { time, what, .. }: &Entry| match what {
         Happening::Tried { millis, succeeded, answer } => {
             let what = if *succeeded { "succeeded" } else { "failed" };
             json!({"time": time.to_string(), "what": what, "millis": millis, "answer": answer})
+        }
+        Happening::Split { rows } => {
+            json!({"time": time.to_string(), "what": "split", "rows": rows})
         }
         Happening::Queued => json!({"time": time.to_string(), "what": "queued"}),
         Happening::Retried => json!({"time": time.to_string(), "what": "retried"}),
