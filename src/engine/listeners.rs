@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::event::{Fields, Name, Value};
 use crate::limits::INDEXED_CONSTANTS;
 use crate::rules::{Kind, Rule, RuleSet};
-use crate::sparql::Expr;
+use crate::sparql::{Demands, Expr};
 
 /// The positions of the rules that await one rule.
 #[derive(Default)]
@@ -15,9 +15,6 @@ pub struct Listeners {
     always: Vec<usize>,
     by_field: HashMap<Name, HashMap<Value, Vec<usize>>>,
 }
-
-/// For each way in which a rule takes an event, the fields that must equal a constant.
-type Demands<'r> = Vec<Vec<(&'r Name, &'r Value)>>;
 
 impl Listeners {
     /// One for each rule.
@@ -28,11 +25,12 @@ impl Listeners {
                 let Some(listeners) = set.position(event).map(|at| &mut demands[at]) else {
                     continue;
                 };
-                let constants = filter.filter(|_| ignores_the_rest(rule)).map(Expr::constants);
-                let constants = constants.into_iter().flatten().filter(|(_, it)| is_exact(it));
+                let filter = filter.filter(|_| ignores_the_rest(rule));
+                let mut ways = filter.map_or(vec![Vec::new()], Expr::demands);
+                ways.iter_mut().for_each(|way| way.retain(|(_, constant)| is_exact(constant)));
                 match listeners.last_mut().filter(|(last, _)| *last == position) {
-                    Some((_, ways)) => ways.push(constants.collect()),
-                    None => listeners.push((position, vec![constants.collect()])),
+                    Some((_, earlier)) => earlier.extend(ways),
+                    None => listeners.push((position, ways)),
                 }
             }
         }

@@ -92,6 +92,8 @@ impl<'a> Turn<'_, 'a> {
     pub fn pass(&mut self, time: Time, id: u64, due: Due) {
         match due {
             Due::Other(deadline, key) => self.turn_to(&key, time).run(Task::Pass(id, deadline)),
+            // A start enters a deadline again that the key's backlog has too, and may pass first.
+            Due::Instance(slot) if !self.memory.waiting.holds(slot, id) => {}
             Due::Instance(slot) => {
                 let key = self.memory.waiting.key(slot);
                 let task = Task::Pass(id, Deadline::Stage(self.memory.waiting.stage(slot)));

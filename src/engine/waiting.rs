@@ -98,6 +98,10 @@ impl Waiting {
         self.slots(stage, key).find(|slot| self.get(*slot).id() == id)
     }
 
+    pub fn holds(&self, slot: Slot, id: u64) -> bool {
+        self.nodes.get(slot as usize).is_some_and(|node| node.instance.id() == id)
+    }
+
     #[inline]
     pub fn get(&self, slot: Slot) -> &Parked {
         &self.nodes[slot as usize].instance

@@ -5,7 +5,7 @@ use spareval::QueryResults;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
-use super::quick::Quick;
+use super::quick::{Demands, Quick};
 use super::{Binding, EVALUATOR, Part, bind};
 use crate::event::{Fields, Miss, Name, Time, Value};
 
@@ -80,9 +80,9 @@ impl Expr {
         }
     }
 
-    /// The fields that must equal a constant for it to be true.
-    pub fn constants(&self) -> Vec<(&Name, &Value)> {
-        self.1.constants()
+    /// It is true only if one of these alternatives is met.
+    pub fn demands(&self) -> Demands<'_> {
+        self.1.demands()
     }
 
     /// Its name, if it is a lone variable.
@@ -143,6 +143,10 @@ mod tests {
             0 | 1 => random.choice(Vec::from_iter(TERMS.split(' '))).unwrap().into(),
             2 | 3 => random.choice(["?a", "?a", "?b", "?b", "?none", "BOUND(?a)"]).unwrap().into(),
             4 => format!("(!{})", random_text(random, depth - 1)),
+            5 => {
+                let list = Vec::from_iter((0..random.u8(..5)).map(|_| random_text(random, 0)));
+                format!("({} IN ({}))", random_text(random, 0), list.join(", "))
+            }
             _ => {
                 let [a, b] = [(); 2].map(|()| random_text(random, depth - 1));
                 format!("({a} {} {b})", random.choice(operators).unwrap())

@@ -39,6 +39,7 @@ pub use parse::{
     prefixes, selects_all,
 };
 pub use plan::plan;
+pub use quick::Demands;
 pub use scan::{Tokens, mentions};
 pub use source::Source;
 pub use spelling::{Marks, Spelling, TYPED_STRING};

@@ -14,6 +14,9 @@ pub struct Unknown;
 /// `None` is an error in the sense of SPARQL.
 type Outcome<T> = Result<Option<T>, Unknown>;
 
+/// Alternatives, each with the fields that must equal a constant.
+pub type Demands<'e> = Vec<Vec<(&'e Name, &'e Value)>>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Quick {
     Constant(Value),
@@ -55,6 +58,16 @@ impl From<&E> for Quick {
             E::Not(inner) => Self::Not(Box::new((&**inner).into())),
             E::And(a, b) => Self::Either(false, pair(a, b)),
             E::Or(a, b) => Self::Either(true, pair(a, b)),
+            E::In(field, list) if matches!(**field, E::Variable(_)) && !list.is_empty() => {
+                // In halves, so that a long list makes no deep tree.
+                match list.split_at(list.len() / 2) {
+                    ([], only) => compare(field, EQUAL.0, &only[0]),
+                    (a, b) => {
+                        let [a, b] = [a, b].map(|half| E::In(field.clone(), half.to_vec()));
+                        Self::Either(true, pair(&a, &b))
+                    }
+                }
+            }
             E::Less(a, b) => compare(a, [true, false, false], b),
             E::LessOrEqual(a, b) => compare(a, [true, true, false], b),
             E::Equal(a, b) => compare(a, EQUAL.0, b),
@@ -113,12 +126,22 @@ impl Quick {
         }
     }
 
-    /// The fields that must equal a constant for it to be true.
-    pub fn constants(&self) -> Vec<(&Name, &Value)> {
+    /// It is true only if one of these alternatives is met.
+    pub fn demands(&self) -> Demands<'_> {
         match self {
-            Self::Test(name, EQUAL, constant) => vec![(name, constant)],
-            Self::Either(false, operands) => operands.iter().flat_map(Self::constants).collect(),
-            _ => Vec::new(),
+            Self::Test(name, EQUAL, constant) => vec![vec![(name, constant)]],
+            Self::Either(true, operands) => operands.iter().flat_map(Self::demands).collect(),
+            Self::Either(false, operands) => {
+                let mut sides = operands.each_ref().map(Self::demands);
+                sides.sort_by_key(Vec::len);
+                let [few, mut many] = sides;
+                // All pairs of ways could be too many.
+                if let [only] = &few[..] {
+                    many.iter_mut().for_each(|way| way.extend(only));
+                }
+                many
+            }
+            _ => vec![Vec::new()],
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Event time and snapshots, over streams and sequences.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 
 use super::sequences::random_sequence;
 use super::windows::Spec;
 use super::{Firings, engine_of, load, random_events, restored};
-use crate::event::{Event, Time};
+use crate::engine::Engine;
+use crate::event::{Event, Fields, Time};
 
 const OWN_CLOCK: &str = "ev:timeFrom '?at' ; ev:lateness 3";
 
@@ -78,4 +81,41 @@ fn a_snapshot_at_any_point_changes_no_later_firing() {
         count += plain.len();
     }
     assert!(count > 1_500, "the rules are too tame: {count}");
+}
+
+#[test]
+fn a_snapshot_changes_nothing_for_keys_that_wait_for_an_answer() {
+    const ASKS: &str = "; ev:hasCondition [ ev:ask 'ASK {}' ]";
+    let mut count = 0;
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let kind = match random.u8(..4) {
+            0 => Spec::random(&mut random).terms(),
+            _ => random_sequence(&mut random, ASKS) + " ; ev:within 6 ; ev:overlappingEvent true",
+        };
+        let [pace, asks, clock] =
+            [["; ev:throttle 2", "; ev:gather 2", ""], [ASKS, "", ""], [OWN_CLOCK, OWN_CLOCK, ""]]
+                .map(|choices| random.choice(choices).unwrap());
+        let rule = format!(":R ev:partitionBy '?k' ; {kind} {pace} {asks} ; {clock} .");
+        let (Ok(rules), events) = (load(&rule).map(Arc::new), random_events(&mut random, 40))
+        else {
+            continue;
+        };
+        let [plain, interrupted] = [false, true].map(|restores| {
+            let (mut engine, mut fired) = (Engine::default(), Firings::default());
+            let mut random = random.clone();
+            engine.replace_rules(rules.clone());
+            for event in &events {
+                engine.fire(&mut event.clone(), &mut fired);
+                engine = if restores { restored(&engine) } else { engine };
+                while let Some(question) = engine.questions().first().filter(|_| random.bool()) {
+                    engine.answer(question.answer(Ok(Some(Fields::default()))), &mut fired);
+                }
+            }
+            Vec::from_iter(fired.0.iter().map(|it| serde_json::to_string(it).unwrap()))
+        });
+        assert_eq!(interrupted, plain, "seed {seed}: {rule}");
+        count += plain.len();
+    }
+    assert!(count > 1_000, "the rules are too tame: {count}");
 }

@@ -56,8 +56,16 @@ fn rule(random: &mut Rng, number: usize, is_plain: bool) -> String {
     let (n, is_text) = (random.usize(..CONSTANTS), random.bool());
     let constant = if is_text { format!("'constant {n}'") } else { n.to_string() };
     let [a, b] = [(); 2].map(|()| {
-        let filters =
-            ["?c = #", "# = ?c && ?v > 0", "?g = 'a' && ?c = #", "?c = # || ?v > 4", "?v < 0"];
+        let filters = [
+            "?c = #",
+            "# = ?c && ?v > 0",
+            "?g = 'a' && ?c = #",
+            "?c = # || ?v > 4",
+            "?v < 0",
+            "?c IN (#, 1, 2.0)",
+            "(?c = # || ?c = 2) && ?g IN ('a', 'b')",
+            "?v > 0 && ?c IN (3, #)",
+        ];
         let filter = random.choice(filters).unwrap().replace('#', &constant);
         // Only the general evaluator knows IF, and the index finds no constant in it.
         let filter = if is_plain { format!("IF({filter}, true, false)") } else { filter };
