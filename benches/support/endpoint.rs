@@ -34,6 +34,11 @@ impl Client {
         self.post(&self.urls[0], "application/sparql-query", [PREFIXES, query].concat()).await
     }
 
+    pub async fn count(&self, pattern: &str) -> usize {
+        let rows = self.query(&format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}")).await;
+        rows.lines().nth(1).and_then(|row| row.parse().ok()).expect(&rows)
+    }
+
     pub async fn update(&self, update: &str) {
         self.post(&self.urls[1], "application/sparql-update", [PREFIXES, update].concat()).await;
     }

@@ -6,9 +6,9 @@ use std::{io, thread};
 
 use url::form_urlencoded;
 
-use super::endpoint::TRIGGER;
+use super::endpoint::{Client, TRIGGER};
 use super::harness::{Kind, PREFIXES, Store};
-use super::{client, medians, rate};
+use super::{client, medians, on_one_thread, rate};
 
 const ROUNDS: usize = 5;
 const ROUND_TIME: Duration = Duration::from_secs(1);
@@ -35,15 +35,23 @@ pub fn compare(kind: Kind) -> Rates {
             let n = (own * 37 + count) % SUBJECTS;
             (format!("SELECT ?name {{ GRAPH :g {{ :s{n} :name ?name }} }}"), format!("\"n{n}\""))
         };
-        send(&format!("{host}{queries}"), "query", clients, time, request).0
+        let (rate, _, failures) =
+            send(&format!("{host}{queries}"), "query", clients, time, request);
+        assert_eq!(failures, 0, "reads from {host}");
+        rate
     };
-    let (mut round, mut watched) = (0, 0);
+    let (mut round, mut written, mut watched) = (0, 0, 0);
     let mut write = |host: &String, clients, time| {
         round += 1;
         let request = |own, n| {
             (format!("INSERT DATA {{ GRAPH :g {{ :w{round}-{own}-{n} :n {n} }} }}"), String::new())
         };
-        let (rate, count) = send(&format!("{host}{updates}"), "update", clients, time, request);
+        let (rate, count, failures) =
+            send(&format!("{host}{updates}"), "update", clients, time, request);
+        // Virtuoso fails some writes that meet each other.
+        let may_fail = matches!(kind, Kind::Virtuoso) && *host == store.url;
+        assert!(failures == 0 || may_fail, "{failures} writes to {host} failed");
+        written += count;
         watched += if *host == server.url { count } else { 0 };
         rate
     };
@@ -59,17 +67,18 @@ pub fn compare(kind: Kind) -> Rates {
         [1, 16].map(|clients| medians(ROUNDS, |_| hosts.map(|it| write(it, clients, ROUND_TIME))));
     let firings = &server.get("/-/api/rules/Counted").json()["firings"];
     assert_eq!(*firings, watched, "one firing for each write");
+    assert_eq!(on_one_thread(Client::of_store(&store).count("GRAPH :g { ?s :n ?o }")), written);
     Rates { reads, writes }
 }
 
-/// Posts forms, each with a text that its answer must hold. Gives the successes a second, and in all.
+/// Posts forms, each with a text that its answer must hold. Gives what [`rate`] gives.
 fn send(
     url: &str,
     name: &str,
     clients: usize,
     time: Duration,
     request: impl Fn(usize, usize) -> (String, String),
-) -> (f64, usize) {
+) -> (f64, usize, usize) {
     let http = client();
     let call = async |own, count| {
         let (text, expected) = request(own, count);
@@ -80,11 +89,7 @@ fn send(
         let body = async { request.body(form).send().await?.error_for_status()?.text().await };
         body.await.is_ok_and(|body| body.contains(&expected))
     };
-    let (rate, successes, failures) = rate(clients, time, call);
-    if failures > 0 {
-        eprintln!("{url}: {failures} requests failed, and are not counted");
-    }
-    (rate, successes)
+    rate(clients, time, call)
 }
 
 /// The least that any proxy does: it copies bytes, and reads none of them. Gives its URL.

@@ -1,7 +1,7 @@
 //! From a write to its webhook: how long that takes, and whether deliveries keep up.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -39,9 +39,9 @@ pub fn delay(report: &mut Report) {
     let (server, relay) = (server(&receiver), bare.block_on(relay(&receiver)));
     let last_number = |it: &Received| it.body.split(' ').nth_back(1).unwrap().parse().unwrap();
     let [own, least] = medians(5, |round| {
-        let own = percentile(Client::of_server(&server), round, &receiver, number_in);
+        let own = percentile(Client::of_server(&server), WRITES, round, &receiver, number_in);
         server.wait_for_deliveries();
-        [own, percentile(Client::at(&relay, Kind::Fuseki), round, &receiver, last_number)]
+        [own, percentile(Client::at(&relay, Kind::Fuseki), 1, round, &receiver, last_number)]
     });
     let figures = [format!("{own:.2}"), format!("one sync and two calls {least:.2}")];
     let what = "From write to webhook, at 1,000 writes a second: 99th percentile in ms";
@@ -51,7 +51,13 @@ pub fn delay(report: &mut Report) {
 /// The least that a server could do: it syncs each request's body, and sends that on. Gives its URL.
 async fn relay(receiver: &Receiver) -> String {
     let (folder, http, url) = (scratch(), client(), receiver.url.clone());
-    let file = Arc::new(File::create(folder.path().join("file")).unwrap());
+    let mut file = File::create(folder.path().join("file")).unwrap();
+    // A sync that grows a file takes longer.
+    for _ in 0..2_000 {
+        file.write_all(&[0; 4_096]).unwrap();
+    }
+    file.sync_all().and_then(|()| file.rewind()).unwrap();
+    let file = Arc::new(file);
     let pass_on = async move |body: String| {
         (&*file).write_all(body.as_bytes()).and_then(|()| file.sync_data()).unwrap();
         tokio::spawn(http.post(url).body(body).send());
@@ -64,9 +70,10 @@ async fn relay(receiver: &Receiver) -> String {
     format!("http://{address}")
 }
 
-/// Writes go out on time, whether earlier ones are answered or not.
+/// Writes go out on time, unless `most` are under way.
 fn percentile(
     client: Client,
+    most: usize,
     round: usize,
     receiver: &Receiver,
     number: fn(&Received) -> usize,
@@ -74,6 +81,9 @@ fn percentile(
     let (runtime, client, start) = (runtime(), Arc::new(client), Instant::now());
     let (mut sent, mut calls) = (Vec::new(), JoinSet::new());
     for n in 0..WRITES {
+        if calls.len() >= most {
+            runtime.block_on(calls.join_next()).transpose().unwrap();
+        }
         thread::sleep((start + PAUSE * n as u32).saturating_duration_since(Instant::now()));
         let client = client.clone();
         sent.push(Instant::now());
@@ -95,25 +105,28 @@ fn percentile(
 }
 
 pub fn backlog(report: &mut Report) {
+    let (unhooked, _) =
+        Client::of_server(&Server::start(TRIGGER, &[])).insert_for(0, SUSTAINED_TIME / 3);
     let receiver = Receiver::accepting();
     let server = server(&receiver);
-    let ((rate, written), [half, end]) = thread::scope(|scope| {
+    let ((rate, written), [early, late]) = thread::scope(|scope| {
         let writes = scope.spawn(|| Client::of_server(&server).insert_for(0, SUSTAINED_TIME));
-        let samples = [(); 2].map(|()| {
-            thread::sleep(SUSTAINED_TIME / 2 - Duration::from_millis(100));
-            (server.metric("pending_deliveries") as f64, receiver.received().len() as f64)
-        });
-        (writes.join().unwrap(), samples)
+        let sample = |()| {
+            thread::sleep(SUSTAINED_TIME / 32);
+            server.metric("pending_deliveries") as f64
+        };
+        let halves = [(); 2].map(|()| quantile(&[(); 15].map(sample), 0.5));
+        (writes.join().unwrap(), halves)
     });
     server.wait_for_deliveries();
     let received = receiver.received();
     assert_eq!(received.len(), written, "one webhook for each write");
     received.iter().step_by(100).for_each(|it| _ = it.verified());
-    let (delivered, growth) = (end.1 - half.1, end.0 - half.0);
     let figures = [
-        format!("{rate:.0} writes a second"),
-        format!("backlog {} after 15 s, {} after 30 s", half.0, end.0),
+        format!("{rate:.0} writes a second; backlog {early}, then {late}"),
+        format!("{unhooked:.0} with no webhook"),
     ];
-    let what = "Webhooks of as many keys, 16 clients: deliveries for each write";
-    report.row(what, figures, Some(delivered / (delivered + growth)), Aim::AtLeast(0.99));
+    let what = "Webhooks of as many keys, 16 clients for 30 s: deliveries for each write";
+    let delivered = 1.0 - (late - early) / (written as f64 / 2.0);
+    report.row(what, figures, Some(delivered), Aim::AtLeast(0.999));
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::report::{Aim, Report};
 use crate::support::endpoint::{Client, TRIGGER};
 use crate::support::harness::{Kind, Server, Store};
-use crate::support::{medians, on_one_thread, seconds, tdb2};
+use crate::support::{medians, on_one_thread, tdb2};
 
 const ROUNDS: usize = 5;
 const ROUND_TIME: Duration = Duration::from_secs(2);
@@ -45,8 +45,7 @@ pub fn writes(report: &mut Report) {
     let mut round_of = |at: usize, round, time| {
         let (rate, count) = Client::of_store(&stores[at].0).insert_for(round, time);
         stores[at].1 += count;
-        let held = stores[at].0.query("SELECT (COUNT(*) AS ?n) { ?s :n ?o }").json();
-        assert_eq!(held["results"]["bindings"][0]["n"]["value"], stores[at].1.to_string());
+        assert_eq!(on_one_thread(Client::of_store(&stores[at].0).count("?s :n ?o")), stores[at].1);
         rate
     };
     round_of(1, ROUNDS, 4 * ROUND_TIME);
@@ -99,7 +98,13 @@ pub fn bulk(report: &mut Report) {
     let (triples, mut loaded) = (people(), None);
     let load = |client: Client, parameters| {
         let triples = triples.clone();
-        5.0 * SUBJECTS as f64 / seconds(|| on_one_thread(client.load(parameters, triples)))
+        on_one_thread(async {
+            let start = Instant::now();
+            client.load(parameters, triples).await;
+            let rate = 5.0 * SUBJECTS as f64 / start.elapsed().as_secs_f64();
+            assert_eq!(client.count("?s ?p ?o").await, 5 * SUBJECTS);
+            rate
+        })
     };
     let [own, atomic, loose] = medians(3, |_| {
         loaded = None;

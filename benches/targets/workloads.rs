@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use oxrdf::Literal;
+use oxrdf::{Literal, NamedNode};
 
 use crate::engine::{Engine, Firing, Question, Sink};
 use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value};
@@ -76,7 +76,9 @@ pub fn measure(report: &mut Report) {
             Aim::AtLeast(2.0),
         );
     }
-    let own = bytes_per_instance();
+    let own = bytes_per_instance(|name| Value::new(Literal::from(name)));
+    let iri = |name: &str| NamedNode::new_unchecked(format!("http://example.org/ward/{name}"));
+    let with_iris = bytes_per_instance(|name| Value::new(iri(name)));
     let peers =
         [("Esper", esper("7", false)), ("Siddhi", siddhi("7", EVENTS))].map(|(name, line)| {
             let line =
@@ -85,7 +87,12 @@ pub fn measure(report: &mut Report) {
         });
     let peers = Vec::from_iter(peers.into_iter().flatten()).join(", ");
     let what = "Bytes for each open instance, at 1,000,000 keys";
-    report.row(what, [format!("{own:.0}"), peers], Some(own), Aim::AtMost(300.0));
+    report.row(
+        what,
+        [format!("{own:.0} ({with_iris:.0} with IRIs as keys)"), peers],
+        Some(own),
+        Aim::AtMost(300.0),
+    );
 }
 
 /// Million events a second, from passes that each tell their seconds.
@@ -124,12 +131,14 @@ fn engine(names: &str, text: &str) -> Engine {
 }
 
 /// All that the heap grows by, with the room that its lists and tables have to spare.
-fn bytes_per_instance() -> f64 {
+fn bytes_per_instance(key: impl Fn(&str) -> Value) -> f64 {
     let mut engine = engine("Collapse", &shared_rules().replace("PT10S", "P30D"));
     let (mut count, before) = (Count::default(), memory::used());
     let mut send = |t: usize, n: usize, pulse| {
         let reading = Reading { t: t as i64, patient: format!("p{n}"), pulse };
-        engine.fire(&mut Event::new("Pulse".into(), Time(reading.t), fields(&reading)), &mut count);
+        let mut event = Event::new("Pulse".into(), Time(reading.t), fields(&reading));
+        event.fields.set("patient".into(), key(&reading.patient));
+        engine.fire(&mut event, &mut count);
     };
     (0..EVENTS).for_each(|n| send(n, n, 155));
     let bytes = memory::used() - before;
