@@ -63,6 +63,11 @@ impl Caller {
             _ => self.require(Right::Write),
         }
     }
+
+    /// The name of the source that it is, or else nothing.
+    pub fn source(&self) -> &str {
+        if let Self::Source { name, .. } = self { name } else { "" }
+    }
 }
 
 impl Accounts {

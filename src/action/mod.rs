@@ -5,6 +5,7 @@
 
 mod condition;
 mod dispatch;
+mod forward;
 mod mail;
 mod message;
 mod publish;
@@ -23,6 +24,7 @@ use spargebra::Query;
 use url::Url;
 
 pub use dispatch::Dispatcher;
+pub use forward::FORWARD_PATH;
 pub use mail::{Letter, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
 pub use publish::{Options as NatsOptions, Publication, Publisher};
@@ -151,7 +153,10 @@ impl<R: Act> Runner<R> {
                     break;
                 }
                 Err(rejection) => {
-                    let retry_for = own_or(action.retry_for, self.limits.retry_for);
+                    let retry_for = match action.effect {
+                        Effect::Forward(_) => Duration::MAX,
+                        _ => own_or(action.retry_for, self.limits.retry_for),
+                    };
                     let failure = rejection.after(
                         first.failure.as_ref(),
                         self.reach.now(),
@@ -216,7 +221,11 @@ impl<R: Act> Runner<R> {
                     ..Event::new(rule.clone(), cause.time, fields)
                 };
                 self.reach
-                    .signal(Arrival { events: vec![event], ids: Vec::new(), delivery: Some(*id) })
+                    .signal(Arrival {
+                        events: vec![event],
+                        delivery: Some(*id),
+                        ..Arrival::default()
+                    })
                     .await?;
                 "the signal was sent"
             }
@@ -227,6 +236,10 @@ impl<R: Act> Runner<R> {
             Effect::Publish(publish) => {
                 self.reach.publish(Publication::write(action, publish, &wording, timeout)?).await?;
                 "JetStream took the message"
+            }
+            Effect::Forward(centre) => {
+                self.forward(action, centre, deliveries, timeout).await?;
+                "the centre took the firing"
             }
             Effect::Log(body) => {
                 let line = body

@@ -21,6 +21,8 @@ pub enum Input {
     Write(Work),
     /// Groups of events. The whole and each group may have an id, and is skipped if that came before.
     Posted(Option<u128>, Vec<(Option<u128>, Vec<Event>)>),
+    /// A sender's events in the order of their numbers. Those up to its last one are skipped.
+    Numbered(u128, Vec<(u64, Event)>),
     Signal(Arrival),
     Rules(Arc<RuleSet>),
     Order(Order),

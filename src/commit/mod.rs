@@ -15,7 +15,6 @@ mod stall;
 mod tally;
 mod write;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -71,8 +70,7 @@ pub struct Committer {
 #[derive(Default)]
 struct Prepared {
     records: Vec<(Record, Option<Reply>)>,
-    /// The ids of its posted events.
-    event_ids: HashSet<u128>,
+    seen: prepare::Seen,
     /// Whether the disk had room at its start. If not, writes are not even run.
     has_room: bool,
     /// Answers without a record. They too rest on the batch's earlier writes, so they wait for it.

@@ -1,12 +1,19 @@
 //! Turns the jobs of a batch into records, within the store's transaction.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::job::Job;
 use super::{Applied, Arrival, Commit, CommitError, Committer, FULL, Input, Prepared, Record};
 use crate::disk::Result;
 use crate::store::{Batch, Editor, Refusal};
 use crate::trigger::Triggers;
+
+/// What makes an event a repeat, as far as the batch at hand has added to it.
+#[derive(Default)]
+pub struct Seen {
+    ids: HashSet<u128>,
+    cursors: HashMap<u128, u64>,
+}
 
 impl Committer {
     pub(super) fn prepare(
@@ -21,7 +28,7 @@ impl Committer {
                 drop(reply.send(Err(CommitError::Journal(FULL.into()))));
             }
             Job::Submit(input, reply, _place) => {
-                match self.record_of(input, batch, &mut prepared.event_ids) {
+                match self.record_of(input, batch, &mut prepared.seen) {
                     Ok(Ok(record)) => prepared.records.push((record, Some(reply))),
                     Ok(Err(applied)) => prepared.answers.push((reply, Ok(applied))),
                     Err(Refusal::Disk(error)) => return Err(error),
@@ -50,7 +57,7 @@ impl Committer {
         &mut self,
         input: Input,
         batch: &mut Batch<'_, Editor<'_>>,
-        event_ids: &mut HashSet<u128>,
+        seen: &mut Seen,
     ) -> Result<Result<Record, Applied>, Refusal> {
         let now = self.now();
         Ok(Ok(match input {
@@ -68,7 +75,7 @@ impl Committer {
                 let (history, mut arrival) = (self.durable.outbox.history(), Arrival::default());
                 let mut is_new = |id: Option<u128>| -> Result<bool> {
                     let Some(id) = id else { return Ok(true) };
-                    let is_new = !history.has_event_id(id)? && event_ids.insert(id);
+                    let is_new = !history.has_event_id(id)? && seen.ids.insert(id);
                     arrival.ids.extend(is_new.then_some(id));
                     Ok(is_new)
                 };
@@ -76,6 +83,17 @@ impl Committer {
                     arrival.events.extend(is_new(id)?.then_some(events).into_iter().flatten());
                 }
                 Record::Events(now, arrival)
+            }
+            Input::Numbered(sender, mut events) => {
+                let kept = self.durable.outbox.history().cursor(sender)?;
+                let cursor = seen.cursors.entry(sender).or_insert(kept);
+                events.retain(|(number, _)| number > cursor);
+                let Some(&(last, _)) = events.last() else { return Ok(Err(Applied::default())) };
+                let events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
+                self.writer.stalled.admit(&events)?;
+                *cursor = last;
+                let cursor = Some((sender, last));
+                Record::Events(now, Arrival { events, cursor, ..Arrival::default() })
             }
             Input::Signal(arrival) => Record::Events(self.cautious_now(), arrival),
             Input::Rules(rules) => {

@@ -34,12 +34,15 @@ pub enum Record {
     },
 }
 
-/// Events that were posted, or that a signal makes.
+/// Events that were posted, forwarded or read from a table, or that a signal makes.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Arrival {
     pub events: Vec<Event>,
     /// The digests of their ids, by which a repeat is known.
     pub ids: Vec<u128>,
+    /// Their sender and its last number, if it numbers them.
+    #[serde(default)]
+    pub cursor: Option<(u128, u64)>,
     /// The delivery whose signal it is.
     pub delivery: Option<u64>,
 }

@@ -41,11 +41,12 @@ impl Core {
                     .for_each(|commit| out.commit(commit, engine));
                 out.ledger.iter_mut().for_each(|ledger| ledger.skip_changes(last));
             }
-            Record::Events(time, Arrival { events, ids, delivery }) => {
+            Record::Events(time, Arrival { events, ids, cursor, delivery }) => {
                 engine.leap(time, &mut out);
                 applied.count = events.len();
                 let time = engine.now();
                 out.keep(|ledger| ledger.record_event_ids(&ids, time));
+                out.keep(|ledger| cursor.map_or(Ok(()), |it| ledger.move_cursor(it)));
                 out.keep(|ledger| delivery.map_or(Ok(()), |id| ledger.fulfil(id, time)));
                 events
                     .into_iter()

@@ -3,6 +3,7 @@
 use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term};
 use oxsdatatypes as xs;
+use serde::Deserialize;
 use serde_json::{Map, Number, Value as Json, json};
 
 use super::{Fields, Value};
@@ -58,6 +59,31 @@ fn binding(term: &Term) -> Json {
     }
 }
 
+/// One term of [`bindings`], read back.
+#[derive(Deserialize)]
+pub struct Binding {
+    r#type: String,
+    value: String,
+    datatype: Option<String>,
+    #[serde(rename = "xml:lang")]
+    language: Option<String>,
+}
+
+impl Binding {
+    pub fn term(self) -> Result<Term, String> {
+        match (&*self.r#type, self.datatype, self.language) {
+            ("uri", ..) => iri(&self.value).map(Term::from),
+            ("bnode", ..) => blank_node(&self.value),
+            ("literal", _, Some(language)) => tagged(&self.value, &language),
+            ("literal", Some(datatype), _) => {
+                Ok(Literal::new_typed_literal(self.value, iri(&datatype)?).into())
+            }
+            ("literal", ..) => Ok(Literal::from(self.value).into()),
+            (other, ..) => Err(format!("{other:?} is not uri, bnode or literal")),
+        }
+    }
+}
+
 /// The term that a posted value stands for, converted to `datatype` if one is declared.
 pub fn term(json: &Json, datatype: Option<&NamedNode>) -> Result<Option<Term>, String> {
     let (text, own): (&str, NamedNodeRef<'_>) = match json {
@@ -101,9 +127,7 @@ fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, String> {
     let value = object.get("@value").filter(|value| !value.is_object());
     match (object.len(), text("@id"), value, text("@type"), text("@language")) {
         (1, Some(id), ..) => match id.strip_prefix("_:") {
-            Some(label) => BlankNode::new(label)
-                .map(|node| Some(node.into()))
-                .map_err(|_| format!("{id:?} is not a blank node label")),
+            Some(label) => blank_node(label).map(Some),
             None => convert(id, IRI).map(Some),
         },
         (1, _, Some(value), ..) => term(value, None),
@@ -111,16 +135,22 @@ fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, String> {
             Some(name) => term(value, Some(&iri(&format!("{XSD}{name}"))?)),
             None => term(value, Some(&iri(datatype)?)),
         },
-        (2, _, Some(Json::String(value)), _, Some(language)) => {
-            Literal::new_language_tagged_literal(value, language)
-                .map(|literal| Some(literal.into()))
-                .map_err(|_| format!("{language:?} is not a language tag"))
-        }
+        (2, _, Some(Json::String(value)), _, Some(language)) => tagged(value, language).map(Some),
         _ => {
             Err(r#"an object must be {"@id": …}, or {"@value": …} with "@type" or "@language""#
                 .into())
         }
     }
+}
+
+fn blank_node(label: &str) -> Result<Term, String> {
+    let wrong = |_| format!("{:?} is not a blank node label", format!("_:{label}"));
+    BlankNode::new(label).map(Term::from).map_err(wrong)
+}
+
+fn tagged(text: &str, language: &str) -> Result<Term, String> {
+    let wrong = |_| format!("{language:?} is not a language tag");
+    Literal::new_language_tagged_literal(text, language).map(Term::from).map_err(wrong)
 }
 
 fn iri(text: &str) -> Result<NamedNode, String> {

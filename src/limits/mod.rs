@@ -86,6 +86,8 @@ pub const REST_TIME: Duration = Duration::from_millis(250);
 pub const RUN_DELIVERIES: usize = 64;
 pub const RUN_BYTES: usize = 1 << 20;
 pub const RUN_TIME: Duration = Duration::from_millis(100);
+/// How many firings a satellite forwards in one request.
+pub const FORWARDED_FIRINGS: usize = 1_000;
 /// How long a batch goes on taking waiting writes before they are synced together.
 pub const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.

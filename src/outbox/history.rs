@@ -141,6 +141,12 @@ impl History {
         Ok(self.database.begin_read()?.open_table(EVENT_IDS)?.get(id)?.is_some())
     }
 
+    /// The last number that a sender has used, or 0.
+    pub fn cursor(&self, sender: u128) -> Result<u64> {
+        let cursors = self.database.begin_read()?.open_table(CURSORS)?;
+        Ok(cursors.get(sender)?.map_or(0, |number| number.value()))
+    }
+
     fn page<T: DeserializeOwned>(
         &self,
         table: TableDefinition<u64, &[u8]>,

@@ -100,6 +100,10 @@ impl<'t> Ledger<'t> {
         Ok(())
     }
 
+    pub fn move_cursor(&mut self, (sender, number): (u128, u64)) -> Result<()> {
+        Ok(self.transaction.open_table(CURSORS)?.insert(sender, number).map(drop)?)
+    }
+
     /// Forgetting a hundredth at a time spares most writes two more paths of pages to copy.
     pub(super) fn finish(mut self) -> Result<()> {
         self.forget_firings()?;

@@ -48,6 +48,7 @@ impl Outbox {
         let transaction = disk::lazy_transaction(&database)?;
         drop((transaction.open_table(DEAD)?, transaction.open_table(FORGOTTEN)?));
         drop((transaction.open_table(CHANGES)?, transaction.open_table(EVENT_IDS)?));
+        drop(transaction.open_table(CURSORS)?);
         let progress = Progress::read(&transaction.open_table(PROGRESS)?)?;
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {

@@ -37,6 +37,8 @@ pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
 /// The digests of the ids of posted events, and the same by the time when they came.
 pub const EVENT_IDS: Table<u128, ()> = Table::new("event_ids");
 pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_time");
+/// The last number of each sender that numbers its events. It is never forgotten.
+pub const CURSORS: Table<u128, u64> = Table::new("cursors");
 
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
@@ -54,6 +56,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
         Box::new(CHANGES),
         Box::new(EVENT_IDS),
         Box::new(EVENT_IDS_BY_TIME),
+        Box::new(CURSORS),
         Box::new(PROGRESS),
     ]
 }

@@ -142,10 +142,18 @@ impl<'a, 'g> Actions<'a, 'g> {
             action.id = format!("{}/{digest}", action.id).into();
         }
         action.name = name.map_or(action.id.clone(), Name::from);
-        action.then = self.read_all(node.each("then")?, &format!("{}/then", action.id))?;
-        action.on_failure =
-            self.read_all(node.each("onFailure")?, &format!("{}/onFailure", action.id))?;
+        action.then = self.sequels(node, "then", &action.id)?;
+        action.on_failure = self.sequels(node, "onFailure", &action.id)?;
         Ok(action)
+    }
+
+    fn sequels(&mut self, node: Node<'g>, property: &str, id: &str) -> Result<Vec<Name>> {
+        let sequels = node.each(property)?;
+        if let Some(forward) = sequels.iter().find(|it| it.is_a("Forward")) {
+            let message = "an ev:Forward keeps the order of firings, so it cannot follow an action";
+            return Err(forward.problem(message, "signal an External rule, and forward that"));
+        }
+        self.read_all(sequels, &format!("{id}/{property}"))
     }
 
     fn for_each(&self, node: Node<'_>) -> Result<ForEach> {

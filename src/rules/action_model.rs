@@ -6,6 +6,7 @@ use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 
 use crate::event::{Millis, Name};
+use crate::limits::FORWARDED_FIRINGS;
 use crate::sparql::{self, Expr, SyntaxError};
 use crate::template::Template;
 
@@ -30,7 +31,11 @@ pub struct Action {
 impl Action {
     /// How many firings go in one request, if they go as an array.
     pub fn batch(&self) -> Option<usize> {
-        if let Effect::Webhook(webhook) = &self.effect { webhook.batch } else { None }
+        match &self.effect {
+            Effect::Webhook(webhook) => webhook.batch,
+            Effect::Forward(_) => Some(FORWARDED_FIRINGS),
+            _ => None,
+        }
     }
 }
 
@@ -47,6 +52,8 @@ pub enum Effect {
     Signal(Name),
     Log(Option<Template>),
     Publish(Publish),
+    /// Another Triplewire server.
+    Forward(Target),
 }
 
 /// Where an HTTP request goes.

@@ -1,11 +1,14 @@
 //! Warnings about rules that are sound, but probably not what was meant.
 
+use std::collections::{BTreeMap, HashSet};
+
 use spargebra::algebra::Function;
 
+use super::action::Found;
 use super::node::{Node, Result};
 use super::shape::Shape;
 use super::stage::Awaited;
-use super::{Extent, Informant, Kind, On, Pace, Problem, Rule, Slot, Stream, query};
+use super::{Effect, Extent, Informant, Kind, On, Pace, Problem, Rule, Slot, Stream, query};
 use crate::event::Name;
 use crate::sparql::{Method, Standing};
 
@@ -78,6 +81,16 @@ fn of_stream(stream: &Stream, node: Node<'_>) -> Option<Problem> {
             "give it ev:range, ev:length or ev:distinctBy",
         )
     })
+}
+
+/// Order holds within one `ev:Forward`, so a second one to the same centre is likely a slip.
+pub fn of_forwards(actions: &BTreeMap<Name, Found<'_>>) -> Vec<Problem> {
+    let mut centres = HashSet::new();
+    let twins = actions.values().filter(|it| {
+        matches!(&it.action.effect, Effect::Forward(centre) if !centres.insert(centre.url.start()))
+    });
+    let message = "another ev:Forward goes to this centre, and their firings may pass each other";
+    twins.map(|it| it.node.problem(message, "give one an IRI, and share it")).collect()
 }
 
 /// Doubts about the rules that a complex event or a stream takes events from.

@@ -5,11 +5,12 @@ use spargebra::GraphUpdateOperation as Operation;
 use super::node::{Node, Result};
 use super::stage::RuleName;
 use super::target::{self, one_line, template};
-use super::{Effect, Formula, Mail, Policy, Publish, Soap, Webhook, query};
+use super::{Effect, Formula, Mail, Policy, Publish, Soap, Target, Webhook, query};
 use crate::sparql::{Part, Step, Usage};
 use crate::template::{Template, is_subject};
 
-const CLASSES: [&str; 7] = ["Webhook", "SparqlUpdate", "Mail", "Soap", "Publish", "Signal", "Log"];
+const CLASSES: [&str; 8] =
+    ["Webhook", "SparqlUpdate", "Mail", "Soap", "Publish", "Forward", "Signal", "Log"];
 const METHODS: [&str; 5] = ["POST", "PUT", "PATCH", "DELETE", "GET"];
 
 fn classes(node: Node<'_>) -> impl Iterator<Item = &'static str> {
@@ -37,6 +38,7 @@ pub fn read<'g>(node: Node<'g>, names: RuleName<'_, 'g>, policy: Policy<'_>) -> 
         "Mail" => Effect::Mail(mail(node)?),
         "Soap" => Effect::Soap(soap(node, policy)?),
         "Publish" => Effect::Publish(publish(node)?),
+        "Forward" => Effect::Forward(forward(node, policy)?),
         "Signal" => {
             let event = required(node, "event", ":SomeExternalRule")?;
             let name = names(event)?;
@@ -67,14 +69,33 @@ fn webhook(node: Node<'_>, policy: Policy<'_>) -> Result<Webhook> {
         content_type: node.get("contentType", content_type)?,
         batch: node.get("batch", Node::positive_count)?.map(|size| size as usize),
     };
-    let templates =
-        webhook.target.headers.iter().map(|(_, value)| value).chain([&webhook.target.url]);
-    let has_fields = templates.flat_map(Template::variables).any(|name| name != "secret");
+    let has_fields = has_fields(&webhook.target);
     if webhook.batch.is_some() && (has_fields || webhook.body.is_some() || node.has("answer")) {
         let message = "a batch has many firings, so it cannot have ev:body, ev:answer, or fields in its URL or headers";
         return Err(node.problem(message, "remove those, or ev:batch"));
     }
     Ok(webhook)
+}
+
+fn has_fields(target: &Target) -> bool {
+    let templates = target.headers.iter().map(|(_, value)| value).chain([&target.url]);
+    templates.flat_map(Template::variables).any(|name| name != "secret")
+}
+
+fn forward(node: Node<'_>, policy: Policy<'_>) -> Result<Target> {
+    let no_url = || node.problem("it names no centre", "add ev:url \"https://centre:3131\"");
+    let centre = target::read(node, "url", policy)?.ok_or_else(no_url)?;
+    if has_fields(&centre) {
+        let message = "firings are forwarded together, so the URL and headers cannot have fields";
+        return Err(node.problem(message, "remove those"));
+    }
+    match ["forEach", "retryFor", "onFailure"].iter().find(|term| node.has(term)) {
+        Some(term) => Err(node.problem(
+            format!("an ev:Forward sends each firing once and never gives up, so it cannot have ev:{term}"),
+            "remove it",
+        )),
+        None => Ok(centre),
+    }
 }
 
 fn method(value: Node<'_>) -> Result<String> {

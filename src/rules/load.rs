@@ -47,6 +47,7 @@ pub fn load(sources: &[Source], policy: Policy<'_>) -> std::result::Result<RuleS
         }
     }
     Problems::check(errors)?;
+    warnings.extend(doubts::of_forwards(&actions.by_id).into_iter().map(Problem::into_warning));
     let spare = typed.iter().filter(|node| effect::class(**node).is_some() && !actions.has(**node));
     Problems::check(
         spare

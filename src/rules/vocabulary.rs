@@ -7,7 +7,7 @@ pub const EV: &str = "http://EventFramework/Schema/";
 const CLASSES_AND_VALUES: &str = "AtomicEvent ComplexEvent Action Webhook Log InitialStage Stage \
     EventSet InitialEventSet MultiEventSet Time Insert Delete Update Change External And Or Xor Not IRI \
     Timer ConditionQuery SparqlUpdate Mail Soap Signal \
-    Publish Stream Appear Disappear First Last";
+    Publish Forward Stream Appear Disappear First Last";
 
 const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeAction on triggertype \
     match ask select field datatype stages initialStage transition overlappingEvent await \

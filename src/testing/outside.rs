@@ -11,7 +11,7 @@ use spareval::QueryResults;
 use url::{Url, form_urlencoded};
 
 use super::file::Test;
-use crate::action::{Message, Rejection, Reply};
+use crate::action::{FORWARD_PATH, Message, Rejection, Reply};
 use crate::limits::Limits;
 use crate::rules::{Prefixes, declarations};
 use crate::sparql::guard::Deadline;
@@ -58,8 +58,9 @@ impl<'t> Outside<'t> {
 
     pub fn reply(&self, message: &Message) -> Result<Reply, Rejection> {
         self.accept(&message.sender)?;
+        let is_centre = message.url.path().ends_with(FORWARD_PATH);
         let mut reply = Reply {
-            status: StatusCode::OK,
+            status: if is_centre { StatusCode::ACCEPTED } else { StatusCode::OK },
             headers: HeaderMap::new(),
             body: String::new(),
             is_private: false,

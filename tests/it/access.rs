@@ -50,6 +50,7 @@ const ROUTES: &str = "
     GET /-/changes read
     POST /-/events/{name} write,source
     POST /-/events/{name} write+rules ?wait=true
+    POST /-/api/forwarded write,source
     GET /-/metrics rules
     GET /-/stream rules
     GET /-/history/sparql rules ?query=ASK{}

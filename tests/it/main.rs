@@ -28,6 +28,7 @@ mod protocol;
 mod publish;
 mod replay;
 mod rule_tools;
+mod satellites;
 mod schemaorg;
 mod standing;
 mod streams;

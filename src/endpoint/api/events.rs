@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use http::StatusCode as Status;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Answer, Segment, Shared};
-use crate::accounts::{Caller, Right};
+use crate::accounts::Right;
 use crate::commit::Input;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
@@ -40,11 +40,7 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     let ((input, count), place) = prepared.await?;
     let new = app.data.commits.submit(input, Some(place)).await?.count;
     if !waits {
-        let mut body = json!({"accepted": count});
-        if new < count {
-            body["repeated"] = (count - new).into();
-        }
-        return Ok((Status::ACCEPTED, Json(body)).into_response());
+        return Ok(accepted(count, new));
     }
     let (end, mut fired) = (Instant::now() + app.limits.action_timeout, Vec::new());
     while let Ok(Some(firing)) = timeout_at(end, told.recv()).await {
@@ -54,6 +50,14 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     app.data.commits.inspect(|_| ()).await?;
     Ok(([(CONTENT_TYPE, "application/json")], format!("{{\"fired\":[{}]}}", fired.join(",")))
         .into_response())
+}
+
+pub fn accepted(count: usize, new: usize) -> Response {
+    let mut body = json!({"accepted": count});
+    if new < count {
+        body["repeated"] = (count - new).into();
+    }
+    (Status::ACCEPTED, Json(body)).into_response()
 }
 
 fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
@@ -83,7 +87,7 @@ fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
 
 /// An id counts for one rule and one source, so that no source can make another's event a repeat.
 fn input(posted: Vec<Posted>, rule: Name, request: &Incoming, witness: Option<Witness>) -> Input {
-    let poster = if let Caller::Source { name, .. } = &request.caller { name } else { "" };
+    let poster = request.caller.source();
     let key = request.head.headers.get("idempotency-key").filter(|key| !key.is_empty());
     let key = key.map(|key| digest([rule.as_bytes(), poster.as_bytes(), key.as_bytes()]));
     let trace = Trace { witness, ..Trace::default() };

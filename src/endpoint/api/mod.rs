@@ -10,6 +10,7 @@ mod deliveries;
 mod documents;
 mod events;
 mod feeds;
+mod forwarded;
 mod metrics;
 mod outline;
 mod page;
@@ -103,6 +104,7 @@ fn handler(method: MethodFilter, operation: &str) -> Option<MethodRouter<Arc<App
         "getFiring" => on(method, timeline::firing),
         "listFiringDeliveries" => on(method, timeline::deliveries),
         "postEvents" => on(method, events::post),
+        "postForwarded" => on(method, forwarded::post),
         "queryRules" | "postRulesQuery" => {
             on(method, async |app, request| query(app, Graphs::Rules, request).await)
         }

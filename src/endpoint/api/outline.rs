@@ -85,6 +85,7 @@ fn actions(rule: &Rule, rules: &RuleSet) -> Map<String, Json> {
             }
             Effect::Mail(it) => ("Mail", it.to.first().map(|to| json!(to))),
             Effect::Signal(rule) => ("Signal", Some(json!(rule))),
+            Effect::Forward(centre) => ("Forward", Some(json!(centre.url))),
             Effect::Log(_) => ("Log", None),
             Effect::Publish(it) => ("Publish", Some(json!(it.subject))),
         };

@@ -58,6 +58,14 @@ impl Server {
         self.restart();
     }
 
+    /// As [`Self::restart`], on the port that it has.
+    pub fn restart_in_place(&mut self) {
+        if !self.flags.iter().any(|flag| flag == "--listen") {
+            self.flags.extend(["--listen".into(), self.url.replace("http://", "")]);
+        }
+        self.restart();
+    }
+
     /// Starts again on the same data, with a new port and a new log.
     pub fn restart(&mut self) {
         self.kill();

@@ -1,0 +1,63 @@
+//! A satellite's firings on their way to its centre.
+
+use std::time::Duration;
+
+use http::StatusCode;
+use serde_json::{Value as Json, json};
+
+use super::wording::Wording;
+use super::{Reach, Rejection, Result, Runner};
+use crate::event::json::bindings;
+use crate::limits::QUOTED_CHARS;
+use crate::outbox::Delivery;
+use crate::rules::{Action, Target};
+
+pub const FORWARD_PATH: &str = "/-/api/forwarded";
+
+impl<R: Reach> Runner<R> {
+    /// The centre knows a repeat by its number, so none may be passed over: no failure of a single one
+    /// is final. That of several is, so that each is tried alone.
+    pub(super) async fn forward(
+        &self,
+        action: &Action,
+        centre: &Target,
+        deliveries: &[Delivery],
+        timeout: Duration,
+    ) -> Result<()> {
+        let sent = self.post_firings(action, centre, deliveries, timeout).await;
+        sent.map_err(|it| match deliveries {
+            [_] => Rejection::passing(it.error),
+            _ => it,
+        })
+    }
+
+    async fn post_firings(
+        &self,
+        action: &Action,
+        centre: &Target,
+        deliveries: &[Delivery],
+        timeout: Duration,
+    ) -> Result<()> {
+        let firings = deliveries.iter().map(|Delivery { id, notice, .. }| {
+            let event = &notice.event;
+            let (time, bindings) = (event.time.to_string(), bindings(&event.fields));
+            json!({"number": id, "rule": event.rule, "time": time, "bindings": bindings})
+        });
+        let Delivery { lane, notice, .. } = &deliveries[0];
+        let sender = format!("{}/{lane:032x}", self.directory);
+        let body = json!({"sender": sender, "firings": Json::from_iter(firings)});
+        let wording = Wording::new(&self.directory, notice);
+        let mut message = self.message(&action.name, centre, &wording, timeout)?;
+        let path = format!("{}{FORWARD_PATH}", message.url.path().trim_end_matches('/'));
+        message.url.set_path(&path);
+        let reply = self.reach.send(message.finish("application/json", body.to_string())?).await?;
+        if reply.status == StatusCode::ACCEPTED {
+            return Ok(());
+        }
+        let problem = serde_json::from_str::<Json>(&reply.body).unwrap_or_default();
+        let detail = problem["detail"].as_str().unwrap_or("is that a Triplewire server?");
+        let detail = String::from_iter(self.reach.hide(detail.into()).chars().take(QUOTED_CHARS));
+        let error = format!("the centre answered {}: {detail}", reply.status);
+        Err(Rejection { error, wait: (!reply.status.is_client_error()).then_some(Duration::ZERO) })
+    }
+}
