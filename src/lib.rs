@@ -19,6 +19,7 @@ mod journal;
 mod limits;
 mod outbox;
 mod outside;
+mod postgres;
 mod replay;
 mod rulebook;
 mod rules;

@@ -20,6 +20,7 @@ use crate::endpoint::{self, App};
 use crate::journal::Directory;
 use crate::limits::{ALL_RULE_QUERIES, Limits, memory};
 use crate::outside::{AllowList, Fetcher};
+use crate::postgres::Databases;
 use crate::rulebook::{Gate, Rulebook};
 use crate::rules::{Effect, RuleSet};
 use crate::upstream::Upstream;
@@ -56,9 +57,11 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let in_data =
         |error: &dyn Error| format!("cannot use the data directory {}: {error}", path.display());
     let (allowed, files) = (AllowList(settings.allow_hosts.into()), rule_sources(&settings.rules)?);
+    let databases = Databases::new(settings.postgres)?;
     let gate = Gate {
         secrets: secrets.into(),
         allowed: allowed.clone(),
+        databases: databases.names(),
         runtime: tokio::runtime::Handle::current(),
     };
     let load = |old: &RuleSet| block_in_place(|| gate.with_files(files.clone(), old));
@@ -128,6 +131,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
 
     // Recovery must never be refused, so this comes after it.
     memory::set_limit(limits.max_memory);
+    let mut tables = databases.watch(rulebook.watch(), &commits, &history).await;
     let (stop_signal, address) = (stop_signal()?, listener.local_addr()?);
     let scheme = if tls.is_some() { "https" } else { "http" };
     if !acts {
@@ -176,6 +180,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         () = stop_signal => {
             info!("stopping");
             watcher.abort();
+            tables.abort_all();
             drop(close);
             if tokio::time::timeout(limits.shutdown_timeout, server).await.is_err() {
                 warn!("some requests did not finish in time (shutdown-timeout)");

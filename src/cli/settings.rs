@@ -17,7 +17,7 @@ use crate::commit::Feed;
 use crate::limits::Limits;
 use crate::outside::Allowed;
 use crate::rules::nearest;
-use crate::upstream;
+use crate::{postgres, upstream};
 
 const PREFIX: &str = "TRIPLEWIRE_";
 
@@ -76,6 +76,9 @@ pub struct Settings {
 
     #[command(flatten)]
     pub nats: NatsOptions,
+
+    #[command(flatten)]
+    pub postgres: postgres::Options,
 
     #[command(flatten)]
     pub upstream: upstream::Options,
@@ -207,8 +210,15 @@ impl Extra {
             for value in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
                 let value: OsString = match value {
                     Value::String(text)
-                        if ["data", "rules", "upstream_ca", "tls_cert", "tls_key"]
-                            .contains(&id.as_str()) =>
+                        if [
+                            "data",
+                            "rules",
+                            "upstream_ca",
+                            "postgres_ca",
+                            "tls_cert",
+                            "tls_key",
+                        ]
+                        .contains(&id.as_str()) =>
                     {
                         path.parent().unwrap_or(path).join(text).into()
                     }

@@ -108,6 +108,11 @@ impl Handle {
         answer.await.map_err(|_| CommitError::Stopped)
     }
 
+    /// Adds misses and errors that were found on another thread.
+    pub fn note(&self, tally: Tally) {
+        self.send(Job::Missed(tally));
+    }
+
     pub fn settle(&self, outcome: Outcome) {
         self.send(Job::Settled(outcome));
     }

@@ -72,9 +72,11 @@ impl Tally {
         }
     }
 
-    /// Adds the misses of another.
+    /// Adds the misses and errors of another.
     pub fn add(&mut self, more: Self) {
         for (rule, tally) in more.0 {
+            let error = &mut self.of(&rule).error;
+            *error = tally.error.or(error.take());
             for (why, Missed { count, samples }) in tally.misses {
                 self.of(&rule).misses.entry(why).or_default().add(count, samples);
             }

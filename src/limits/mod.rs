@@ -100,6 +100,17 @@ pub const REDIRECTS: usize = 5;
 /// How much memory the page cache of each database file takes, unless `max-memory` is tight.
 pub const CACHE_BYTES: usize = 256 << 20;
 
+/// How many changed rows of a database go to the journal together, and past how many bytes no more do.
+pub const TABLE_BATCH_ROWS: usize = 1_000;
+pub const TABLE_BATCH_BYTES: usize = 1 << 20;
+/// How often an empty queue is looked at, and how often the tables' triggers and columns.
+pub const TABLE_POLL: Duration = Duration::from_millis(100);
+pub const TABLE_CHECK_PAUSE: Duration = Duration::from_secs(5);
+/// How long a database gets for one step, how long the start waits for it, and the pause after a failure.
+pub const DATABASE_TIME: Duration = Duration::from_secs(60);
+pub const DATABASE_START_TIME: Duration = Duration::from_secs(5);
+pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
+
 /// How many rounds a draft guesses before it asks the upstream store one question at a time.
 pub const UPSTREAM_GUESSES: usize = 12;
 /// How many questions one query puts to it.

@@ -13,6 +13,7 @@ pub use graphs::{Wording, with_draft};
 
 use crate::action::{Secrets, signer};
 use crate::commit::{Applied, CommitError, Handle, Input};
+use crate::event::Name;
 use crate::limits::Limits;
 use crate::outside::AllowList;
 use crate::rules::{Need, Problems, RuleSet, Source, Switches};
@@ -43,6 +44,7 @@ impl From<Problems> for RuleError {
 pub struct Gate {
     pub secrets: Arc<Secrets>,
     pub allowed: AllowList,
+    pub databases: Vec<Name>,
     pub runtime: tokio::runtime::Handle,
 }
 
@@ -66,6 +68,10 @@ impl Gate {
             _ if !source.is_file && old.sources.contains(source) => Ok(()),
             Need::Host(_) if source.is_file => Ok(()),
             Need::Host(url) => self.runtime.block_on(self.allowed.permit(url)),
+            Need::Database(name) if self.databases.iter().any(|own| own == name) => Ok(()),
+            Need::Database(name) => {
+                Err(format!("give --postgres {name}=postgres://user@host/database"))
+            }
             Need::Secret { name, signs, url } => {
                 let value = self.secrets.get(name, url, source.is_file)?;
                 signs.then(|| signer(value)).transpose().map(drop)

@@ -1,6 +1,6 @@
 //! Reads an `ev:AtomicEvent`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use oxrdf::{NamedNode, Term};
 use spargebra::algebra::GraphPattern;
@@ -8,7 +8,7 @@ use spargebra::term::{TermPattern, TriplePattern};
 
 use super::node::{Node, Result};
 use super::shape::Shape;
-use super::{External, Kind, On, Slot, Trigger, query};
+use super::{External, Kind, On, Policy, Slot, Trigger, query, table};
 use crate::event::{Name, POSITIONS, Value, json};
 use crate::sparql::{Expr, Standing};
 
@@ -21,7 +21,7 @@ const KINDS: &str =
     "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
 
 /// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
-pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
+pub fn read(rule: Node<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
     let help = format!("add ev:on with {KINDS}");
     let spellings = rule.all(&["on", "triggertype"]);
     let first =
@@ -32,6 +32,11 @@ pub fn read(rule: Node<'_>) -> Result<(Kind, Shape)> {
             let help = "keep one; ev:Change watches both inserts and deletes";
             return Err(other.problem("ev:on has more than one value", help));
         }
+    }
+    if let Watched::Store(on) = &on
+        && let Some(name) = rule.one(&["table"])?
+    {
+        return table::read(rule, name, *on, policy);
     }
     match on {
         Watched::Store(on @ (On::Appear | On::Disappear)) => standing(rule, on),
@@ -152,20 +157,27 @@ fn standing(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
 }
 
 fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
-    let mut fields = BTreeMap::new();
-    for declaration in rule.each("field")? {
-        let (name, datatype) = field(declaration)?;
-        if fields.insert(name.clone(), datatype).is_some() {
-            return Err(
-                declaration.problem(format!("the field {name} is declared twice"), "keep one")
-            );
-        }
-    }
-    let shape = if fields.is_empty() { Shape::any() } else { Shape::of(fields.keys()) };
+    let fields = BTreeMap::from_iter(fields(rule)?.into_iter().map(|(_, field)| field));
+    let shape = Shape::of_declared(fields.keys());
     Ok((Kind::External(External { fields }), shape))
 }
 
-pub fn field(declaration: Node<'_>) -> Result<(Name, Option<NamedNode>)> {
+/// A name, and perhaps a datatype.
+type Field = (Name, Option<NamedNode>);
+
+/// Each `ev:field`, with its declaration.
+pub fn fields<'g>(rule: Node<'g>) -> Result<Vec<(Node<'g>, Field)>> {
+    let mut names = HashSet::new();
+    let read = |declaration: Node<'g>| match field(declaration)? {
+        (name, _) if !names.insert(name.clone()) => {
+            Err(declaration.problem(format!("the field {name} is declared twice"), "keep one"))
+        }
+        field => Ok((declaration, field)),
+    };
+    rule.each("field")?.into_iter().map(read).collect()
+}
+
+pub fn field(declaration: Node<'_>) -> Result<Field> {
     let name = if declaration.term.is_literal() {
         Some(declaration)
     } else {

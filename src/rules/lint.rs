@@ -106,7 +106,7 @@ pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> 
 /// Where a term belongs.
 fn misplaced(term: &str) -> &'static str {
     match term {
-        "match" => "it goes on an Insert, Delete, Update or Change rule",
+        "match" => "it goes on an Insert, Delete, Update or Change rule without ev:table",
         "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
         "select" => {
             "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a stream, or in an ev:hasCondition"
@@ -117,8 +117,10 @@ fn misplaced(term: &str) -> &'static str {
         "timeFrom" => "it goes on an ev:ComplexEvent or an ev:Stream",
         "lateness" | "maxAhead" => "it goes on a rule that has ev:timeFrom",
         "median" | "stddev" | "stddevPop" => "it is an aggregate of a stream's ev:select",
-        "field" => "it goes on an External rule",
-        "where" => "it goes on an operand, a condition or an action",
+        "field" => "it goes on an External rule, or on one that has ev:table",
+        "table" | "database" => "it goes on an Insert, Delete or Update rule that has ev:table",
+        "column" => "it goes on an Update rule that has ev:table",
+        "where" => "it goes on an operand, a condition, an action, or a rule that has ev:table",
         "as" | "minRecurrence" | "maxRecurrence" => {
             "it goes on an operand: ev:await [ ev:event :A ; … ]"
         }

@@ -132,7 +132,7 @@ impl<'g> Loader<'_, 'g> {
                 return Err(node.problem(message, "keep one class"));
             }
             _ => {
-                let (kind, shape) = atomic::read(node)?;
+                let (kind, shape) = atomic::read(node, self.actions.policy)?;
                 key.iter().try_for_each(|field| shape.require(field, "the event", key_node))?;
                 let shape = if kind.on() == Some(On::Change) { Shape::of(&key) } else { shape };
                 (kind, shape)

@@ -24,6 +24,7 @@ mod shape;
 mod stage;
 mod stream;
 mod stream_model;
+mod table;
 mod target;
 mod uses;
 mod vocabulary;
@@ -40,6 +41,7 @@ pub use model::*;
 pub use problem::{Problem, Problems};
 pub use set::Set;
 pub use stream_model::*;
+pub use table::{RowField, Table};
 pub use vocabulary::EV;
 
 use crate::event::Name;
@@ -76,6 +78,7 @@ pub type Switches = BTreeMap<Name, bool>;
 /// What a rule asks of the server that runs it.
 pub enum Need<'a> {
     Host(&'a Url),
+    Database(&'a str),
     /// The URL that it goes to is not known if a field gives it.
     Secret {
         name: &'a str,

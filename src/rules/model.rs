@@ -7,7 +7,7 @@ use std::sync::Arc;
 use oxrdf::NamedNode;
 use spargebra::Query;
 
-use super::{Set, Sparql, Stream, Target};
+use super::{Set, Sparql, Stream, Table, Target};
 use crate::event::{Millis, Name, POSITIONS, Time, Value};
 use crate::sparql::{Expr, Standing};
 
@@ -111,6 +111,7 @@ pub enum Kind {
     Trigger(Box<Trigger>),
     /// Appear or Disappear.
     Standing(On, Box<Standing>),
+    Table(Box<Table>),
     External(External),
     Timer,
     Complex(Complex),
@@ -124,6 +125,7 @@ impl Kind {
             Self::Trigger(trigger) => format!("{:?}", trigger.on),
             Self::Standing(on, _) => format!("{on:?}"),
             Self::Stream(_) => "Stream".into(),
+            Self::Table(_) => "Table".into(),
             Self::External(_) => "External".into(),
             Self::Timer => "Timer".into(),
             Self::Complex(_) => "Complex".into(),

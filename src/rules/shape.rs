@@ -24,6 +24,11 @@ impl Shape {
         Self { names: BTreeSet::new(), open: BTreeSet::from([String::new()]) }
     }
 
+    /// A rule that declares no field can have any.
+    pub fn of_declared<'n>(names: impl IntoIterator<Item = &'n Name>) -> Self {
+        Some(Self::of(names)).filter(|it| !it.names.is_empty()).unwrap_or_else(Self::any)
+    }
+
     pub fn with(mut self, other: &Self) -> Self {
         self.names.extend(other.names.iter().cloned());
         self.open.extend(other.open.iter().cloned());

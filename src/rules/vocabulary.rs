@@ -16,7 +16,7 @@ const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeActio
     initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError \
     batch update to subject endpointaddress methodename namespace soapAction parameter value \
     forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead \
-    from range length slide distinctBy keep passive";
+    from range length slide distinctBy keep passive table database column";
 
 /// What a stream's SELECT has besides the aggregates of SPARQL.
 pub const AGGREGATES: &str = "median stddev stddevPop";

@@ -50,12 +50,23 @@ pub struct Step {
     pub origin: Option<String>,
     pub event: Option<String>,
     pub fields: Option<Value>,
+    pub row: Option<Row>,
     #[serde(default)]
     pub refused: bool,
     #[serde(default)]
     pub fires: Expected,
     #[serde(default)]
     pub calls: Expected,
+}
+
+/// A changed row of a table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    pub table: String,
+    pub database: Option<String>,
+    pub old: Option<Value>,
+    pub new: Option<Value>,
 }
 
 impl TestFile {
@@ -77,6 +88,7 @@ impl Step {
             self.update.as_ref().map(|update| format!("update {}", one_line(update))),
             self.event.as_ref().map(|event| format!("event {event}")),
             self.fields.as_ref().map(|fields| format!("fields {fields}")),
+            self.row.as_ref().map(|row| format!("a row of {}", row.table)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -34,16 +34,24 @@ impl Runner<World<'_>> {
         });
         self.pass_time(world.now() + wait.transpose()?.unwrap_or(0), &mut observed)?;
         let accepted = match step {
-            Step { update: Some(update), event: None, fields: None, .. } => {
+            Step { update: Some(update), event: None, fields: None, row: None, .. } => {
                 world.client_update(update, step.origin.as_deref().unwrap_or_default())?
             }
-            Step { event: Some(rule), update: None, origin: None, .. } => {
+            Step { event: Some(rule), update: None, origin: None, row: None, .. } => {
                 world.post(rule, step.fields.as_ref())
             }
-            Step { update: None, origin: None, fields: None, refused: false, .. } => Ok(()),
+            Step {
+                update: None,
+                origin: None,
+                event: None,
+                fields: None,
+                refused: false,
+                row,
+                ..
+            } => Ok(row.iter().try_for_each(|row| world.change_row(row))?),
             _ => {
                 return Err(
-                    "a step has update (with origin), or event (with fields), or only a wait"
+                    "a step has update (with origin), event (with fields), row, or only a wait"
                         .into(),
                 );
             }

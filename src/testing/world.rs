@@ -8,7 +8,7 @@ use std::time::Duration;
 use spargebra::Query;
 use url::Url;
 
-use super::file::Test;
+use super::file::{Row, Test};
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
 use crate::action::{
@@ -20,10 +20,11 @@ use crate::event::{Event, Fields, Name, Time, json};
 use crate::intake::external;
 use crate::limits::{Excess, Limits, memory};
 use crate::outbox::{Notice, Outbox};
-use crate::rules::{Action, RuleSet};
+use crate::rules::{Action, External, RuleSet};
 use crate::sparql::guard::{self, Deadline};
 use crate::sparql::{self, Spelling};
 use crate::store::{Refusal, Request, Store};
+use crate::trigger::{RowChange, table_rules};
 
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
@@ -114,7 +115,31 @@ impl<'t> World<'t> {
             .read_all(&posted)?
             .into_iter()
             .map(|fields| Event::new(name.into(), self.now(), fields));
-        let arrival = Arrival { events: events.collect(), ..Arrival::default() };
+        self.arrive(events.collect())
+    }
+
+    pub fn change_row(&self, Row { table, database, old, new }: &Row) -> Result<(), String> {
+        let rules = self.rules();
+        let watchers = Vec::from_iter(table_rules(&rules).filter(|(_, it)| {
+            it.name == **table && database.as_deref().is_none_or(|name| it.database == name)
+        }));
+        if watchers.is_empty() {
+            return Err(format!("no active rule watches the table {table}"));
+        }
+        if old.is_none() && new.is_none() {
+            return Err("a row has old, new or both".into());
+        }
+        let [old, new] = [old, new].map(|row| {
+            let posted = row.as_ref().map(|it| Prefixes(&rules.prefixes).posted(it, &|_| false));
+            posted.map(|it| External { fields: Default::default() }.read(&it)).transpose()
+        });
+        let (change, now) = (RowChange { old: old?, new: new? }, self.now());
+        let events = change.events(&watchers, now, &mut self.core.borrow_mut().tally);
+        self.arrive(events)
+    }
+
+    fn arrive(&self, events: Vec<Event>) -> Result<(), String> {
+        let arrival = Arrival { events, ..Arrival::default() };
         self.apply(Record::Events(self.now(), arrival)).map_err(|error| error.to_string())
     }
 }

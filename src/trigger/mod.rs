@@ -4,6 +4,7 @@ mod backfill;
 mod evidence;
 mod index;
 mod matching;
+mod row;
 mod standing;
 mod watch;
 
@@ -27,6 +28,7 @@ use crate::store::{Change, Edit, Pending, QueryError, Refusal, Side};
 pub use evidence::evidence;
 use index::Index;
 use matching::Match;
+pub use row::{OLD, RowChange, table_rules};
 use standing::Rows;
 
 /// What the triggers made of one request.

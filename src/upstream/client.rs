@@ -55,7 +55,8 @@ pub struct Client {
     pub login: Option<Login>,
 }
 
-pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
+/// TLS that trusts the system's authorities, and those of a PEM file.
+pub fn trusting(authorities: Option<&Path>) -> Result<ClientConfig, String> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     if let Some(path) = authorities {
@@ -69,12 +70,14 @@ pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
 
     let provider = CryptoProvider::get_default().ok_or("TLS is not set up")?.clone();
     let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let tls = tls.map_err(|error| error.to_string())?.with_root_certificates(roots);
+    Ok(tls.map_err(|error| error.to_string())?.with_root_certificates(roots).with_no_client_auth())
+}
 
+pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
     let mut tcp = HttpConnector::new();
     tcp.set_nodelay(true);
     tcp.enforce_http(false);
-    let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
+    let connector = HttpsConnectorBuilder::new().with_tls_config(trusting(authorities)?);
     let http = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(UPSTREAM_IDLE_TIME)

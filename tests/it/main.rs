@@ -32,6 +32,7 @@ mod satellites;
 mod schemaorg;
 mod standing;
 mod streams;
+mod tables;
 mod timelines;
 mod w3c;
 mod webhooks;

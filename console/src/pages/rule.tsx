@@ -53,6 +53,7 @@ function nextStep({ name, kind, active }: RuleDetail): VNode | string {
   if (!active) return "Activate it first.";
   if (kind === "Timer") return "It fires when its time comes.";
   if (kind === "External") return `It fires for events that are posted to /-/events/${name}.`;
+  if (kind === "Table") return "It fires when a change to a row of its table is committed.";
   if (kind === "Complex" || kind === "Stream") {
     return "Open the rules that the diagram starts with, and see whether those fire.";
   }

@@ -17,7 +17,6 @@ use doubt::Doubt;
 use queue::Waiting;
 pub use queue::{Queue, Writes};
 
-use super::job::Job;
 use super::record::Intent;
 use super::{Applied, By, CommitError, Committer, Handle, Input, Tally, Writer};
 use crate::disk;
@@ -185,7 +184,7 @@ impl Proxy {
         }
         let outcome = session.apply(&delta);
         self.conclude(Doubt::new(delta, commit, &session), outcome)?;
-        self.commits.send(Job::Missed(misses));
+        self.commits.note(misses);
         Ok(answers)
     }
 

@@ -1,6 +1,7 @@
 //! A real server, a real receiver, and the command line.
 
 mod peer;
+mod postgres;
 mod receiver;
 mod server;
 mod store;
@@ -16,6 +17,7 @@ use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
 pub use peer::{Lines, Peer, python};
+pub use postgres::Postgres;
 pub use receiver::{Received, Receiver};
 pub use server::{Answer, Server, client, send, use_ring};
 pub use store::{Kind, Store};

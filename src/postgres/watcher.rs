@@ -1,0 +1,205 @@
+//! Keeps one database's triggers in step with the rules, and moves its queue into the journal.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::convert::Infallible;
+use std::sync::{Arc, LazyLock};
+
+use prometheus::{IntGaugeVec, register_int_gauge_vec};
+use tokio::sync::{oneshot, watch};
+use tokio::task::block_in_place;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_postgres::types::Oid;
+use tokio_postgres_rustls::MakeRustlsConnect;
+use tracing::{info, warn};
+
+use super::queue::{Batch, Queue};
+use super::{Database, Result, describe};
+use crate::commit::{Handle, Input, Tally};
+use crate::event::{Name, digest};
+use crate::limits::{DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL};
+use crate::outbox::History;
+use crate::rules::{RuleSet, Table};
+use crate::trigger::{RowChange, table_rules};
+
+static READING: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+    let help = "Whether the changes of a database are being read";
+    register_int_gauge_vec!("triplewire_database_up", help, &["database"])
+        .expect("its name is its own")
+});
+
+/// A *watch* is one operation on one table. These are the rules of each, by its name in the database.
+type Watches<'r> = BTreeMap<String, Vec<(&'r Name, &'r Table)>>;
+
+pub struct Watcher {
+    pub database: Database,
+    pub tls: MakeRustlsConnect,
+    pub rules: watch::Receiver<Arc<RuleSet>>,
+    pub commits: Handle,
+    pub history: History,
+    /// It is dropped once the triggers are in place, or that has failed.
+    pub starting: Option<oneshot::Sender<Infallible>>,
+    /// What was last logged of each rule that is in trouble.
+    pub troubles: HashMap<Name, String>,
+}
+
+impl Watcher {
+    pub async fn run(mut self) {
+        loop {
+            let Err(error) = self.follow().await;
+            let (name, rules) = (self.database.name.clone(), self.rules.borrow().clone());
+            READING.with_label_values(&[&*name]).set(0);
+            let cause = format!("the database {name} is not being read: {}", describe(&*error));
+            let rules = self.watches(&rules).into_values().flatten();
+            self.report(rules.map(|(rule, _)| (rule.clone(), cause.clone())).collect());
+            self.starting = None;
+            sleep(DATABASE_PAUSE).await;
+        }
+    }
+
+    /// Sets its schema, its triggers and its cursor apart from those of any other server or database.
+    fn id(&self) -> u128 {
+        digest(["postgres", &self.history.directory, &self.database.name])
+    }
+
+    fn watches<'r>(&self, rules: &'r RuleSet) -> Watches<'r> {
+        let (mut watches, id) = (Watches::new(), self.id());
+        for (rule, table) in table_rules(rules).filter(|it| it.1.database == self.database.name) {
+            let name = name_of(digest([format!("{id} {:?} {}", table.on, table.name)]));
+            watches.entry(name).or_default().push((rule, table));
+        }
+        watches
+    }
+
+    async fn follow(&mut self) -> Result<Infallible> {
+        let (name, schema) = (self.database.name.clone(), name_of(self.id()));
+        let queue = in_time(Queue::open(&self.database.config, self.tls.clone(), &schema)).await?;
+        if self.starting.is_some() {
+            info!("the changes of the database {name} wait in its schema {schema}");
+            for other in in_time(queue.neighbours()).await? {
+                warn!(
+                    "the database {name} also has {other}; if its server is gone for good, run DROP SCHEMA {other} CASCADE"
+                );
+            }
+        }
+        loop {
+            let (rules, end) =
+                (self.rules.borrow_and_update().clone(), Instant::now() + TABLE_CHECK_PAUSE);
+            let watches = self.watches(&rules);
+            let troubles = in_time(self.align(&queue, &watches)).await?;
+            self.starting = None;
+            let mut troubles = Some(troubles);
+            while !self.rules.has_changed()? && (troubles.is_some() || Instant::now() < end) {
+                let was_empty = !in_time(self.forward(&queue, &watches)).await?;
+                READING.with_label_values(&[&*name]).set(1);
+                troubles.take().into_iter().for_each(|it| self.report(it));
+                if was_empty {
+                    _ = timeout(TABLE_POLL, self.rules.clone().changed()).await;
+                }
+            }
+        }
+    }
+
+    /// Gives the trouble of each rule that has any. One table's does not hold up the others.
+    async fn align(&self, queue: &Queue, watches: &Watches<'_>) -> Result<HashMap<Name, String>> {
+        let (mut present, mut troubles) = (queue.watches().await?, HashMap::new());
+        for (watch, rules) in watches {
+            let table = rules[0].1;
+            let columns = match self.place(queue, watch, table, present.remove(watch)).await {
+                Ok(()) => Ok(queue.columns(&table.name).await?),
+                Err(error) => Err(format!("{} is not watched: {}", table.name, describe(&*error))),
+            };
+            for (rule, table) in rules {
+                let checked =
+                    columns.as_ref().map_err(String::clone).and_then(|it| it.check(table));
+                troubles.extend(checked.err().map(|cause| ((*rule).clone(), cause)));
+            }
+        }
+        for watch in present.keys() {
+            if let Err(error) = queue.unwatch(watch).await {
+                warn!("the trigger {watch} cannot be dropped yet: {}", describe(&*error));
+            }
+        }
+        Ok(troubles)
+    }
+
+    /// `present` is the table that the watch is on, if it was ever set up.
+    async fn place(
+        &self,
+        queue: &Queue,
+        watch: &str,
+        table: &Table,
+        present: Option<Option<Oid>>,
+    ) -> Result<()> {
+        let (oid, name) = queue.find(&table.name).await?;
+        if present != Some(Some(oid)) {
+            queue.watch(watch, table, &name).await?;
+            let what = format!("each {:?} of {name} in the database {}", table.on, table.database);
+            match present {
+                None => info!("watching {what}"),
+                Some(_) => {
+                    warn!("watching {what} again; changes since it lost its trigger are missed")
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells whether there was a batch. One that the journal has already is only finished.
+    async fn forward(&self, queue: &Queue, watches: &Watches<'_>) -> Result<bool> {
+        let last = self.history.cursor(self.id())?;
+        let Some(Batch { number, rows }) = queue.take(last).await? else { return Ok(false) };
+        // These rows may be for a rule that has just come.
+        if self.rules.has_changed()? {
+            return Ok(true);
+        }
+        let rows = Vec::from_iter(rows.into_iter().filter(|row| watches.contains_key(&row.watch)));
+        let mut columns = HashMap::new();
+        for row in &rows {
+            if let Entry::Vacant(entry) = columns.entry(&row.watch) {
+                entry.insert(queue.columns(&watches[&row.watch][0].1.name).await?);
+            }
+        }
+        let (mut events, mut misses, now) =
+            (Vec::new(), Tally::default(), self.commits.clock.now());
+        block_in_place(|| {
+            for row in &rows {
+                let read = |json: &Option<String>| {
+                    json.as_ref().map(|json| columns[&row.watch].fields(json)).transpose()
+                };
+                let change =
+                    RowChange { old: read(&row.versions[0])?, new: read(&row.versions[1])? };
+                let fired = change.events(&watches[&row.watch], now, &mut misses);
+                events.extend(fired.into_iter().map(|event| (number, event)));
+            }
+            Ok::<_, serde_json::Error>(())
+        })?;
+        self.commits.submit(Input::Numbered(self.id(), events), None).await?;
+        self.commits.note(misses);
+        queue.finish(number).await.map(|()| true)
+    }
+
+    /// Makes each trouble its rule's last error, and logs those that come or go.
+    fn report(&mut self, troubles: HashMap<Name, String>) {
+        let (mut tally, now) = (Tally::default(), self.commits.clock.now());
+        for (rule, cause) in &troubles {
+            tally.of(rule).error = Some((now, cause.clone()));
+            if self.troubles.get(rule) != Some(cause) {
+                warn!(%rule, "rule {rule}: {cause}");
+            }
+        }
+        for rule in self.troubles.keys().filter(|rule| !troubles.contains_key(*rule)) {
+            info!(%rule, "rule {rule} has no more trouble with its table");
+        }
+        self.commits.note(tally);
+        self.troubles = troubles;
+    }
+}
+
+fn name_of(id: u128) -> String {
+    format!("triplewire_{:016x}", id as u64)
+}
+
+async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout(DATABASE_TIME, work).await.map_err(|_| format!("no answer in {DATABASE_TIME:?}"))?
+}

@@ -1,0 +1,87 @@
+//! A changed row of a table, as events.
+
+use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value, json};
+use crate::rules::{Kind, On, RowField, RuleSet, Table};
+
+/// What stands before a column's name, for its value before an update.
+pub const OLD: &str = "old";
+
+/// An insert has no old row, and a delete no new one. A `NULL` is an unbound field.
+pub struct RowChange {
+    pub old: Option<Fields>,
+    pub new: Option<Fields>,
+}
+
+/// The active rules that watch a table, by their names.
+pub fn table_rules(set: &RuleSet) -> impl Iterator<Item = (&Name, &Table)> {
+    set.rules.iter().filter_map(|rule| match &rule.kind {
+        Kind::Table(table) if rule.active => Some((&rule.name, &**table)),
+        _ => None,
+    })
+}
+
+impl RowChange {
+    pub fn events(
+        &self,
+        rules: &[(&Name, &Table)],
+        now: Time,
+        misses: &mut dyn Misses,
+    ) -> Vec<Event> {
+        let Some((on, row)) = self.seen() else { return Vec::new() };
+        let mut events = Vec::new();
+        for (rule, table) in rules.iter().filter(|(_, table)| table.on == on) {
+            match self.test(table, &row, now) {
+                Ok(()) => events.push(Event::new((*rule).clone(), now, fields(table, &row, now))),
+                Err(why) => misses.missed(rule, why, &fields(table, &row, now)),
+            }
+        }
+        events
+    }
+
+    /// What happened, and the row as rules see it. An update to the same values is no change.
+    fn seen(&self) -> Option<(On, Fields)> {
+        match (&self.old, &self.new) {
+            (None, None) => None,
+            (None, Some(new)) => Some((On::Insert, new.clone())),
+            (Some(old), None) => Some((On::Delete, old.clone())),
+            (Some(old), Some(new)) => {
+                let mut row = new.clone();
+                let olds = old.aliased(OLD);
+                let olds = olds.iter().filter(|(name, _)| new.get(name).is_none());
+                olds.for_each(|(name, value)| row.set(name.clone(), value.clone()));
+                let mut columns = old.iter().chain(new.iter());
+                columns.any(|(name, _)| self.changes(name)).then_some((On::Update, row))
+            }
+        }
+    }
+
+    fn changes(&self, column: &str) -> bool {
+        let [old, new] = [&self.old, &self.new].map(|row| row.as_ref()?.get(column));
+        old != new
+    }
+
+    fn test(&self, table: &Table, row: &Fields, now: Time) -> Result<(), Miss> {
+        if !table.columns.is_empty() && !table.columns.iter().any(|it| self.changes(it)) {
+            return Err(Miss::FilterFalse);
+        }
+        table.filter.iter().try_for_each(|it| it.test(now, row))
+    }
+}
+
+/// A field whose expression or conversion fails is unbound, as with SPARQL's `BIND`.
+fn fields(table: &Table, row: &Fields, now: Time) -> Fields {
+    let field = |RowField { name, value, datatype }: &RowField| {
+        let value =
+            value.as_ref().map_or_else(|| row.get(name).cloned(), |it| it.value(now, row))?;
+        let value = match datatype {
+            Some(datatype) => Value::new(json::cast(value.into_term(), datatype).ok()?),
+            None => value,
+        };
+        Some((name.clone(), value))
+    };
+    if table.fields.is_empty() {
+        row.clone()
+    } else {
+        table.fields.iter().filter_map(field).collect()
+    }
+}
