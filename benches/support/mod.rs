@@ -17,7 +17,9 @@ use harness::Kind;
 
 pub fn client() -> reqwest::Client {
     harness::use_ring();
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+    // Virtuoso can lock itself up for good under writes from many clients.
+    let builder = reqwest::Client::builder().timeout(Duration::from_secs(300));
+    builder.no_proxy().tls_certs_only([]).build().unwrap()
 }
 
 /// All clients share one thread, which leaves the rest of the machine to the servers.
