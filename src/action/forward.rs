@@ -15,23 +15,7 @@ use crate::rules::{Action, Target};
 pub const FORWARD_PATH: &str = "/-/api/forwarded";
 
 impl<R: Reach> Runner<R> {
-    /// The centre knows a repeat by its number, so none may be passed over: no failure of a single one
-    /// is final. That of several is, so that each is tried alone.
     pub(super) async fn forward(
-        &self,
-        action: &Action,
-        centre: &Target,
-        deliveries: &[Delivery],
-        timeout: Duration,
-    ) -> Result<()> {
-        let sent = self.post_firings(action, centre, deliveries, timeout).await;
-        sent.map_err(|it| match deliveries {
-            [_] => Rejection::passing(it.error),
-            _ => it,
-        })
-    }
-
-    async fn post_firings(
         &self,
         action: &Action,
         centre: &Target,

@@ -153,9 +153,10 @@ impl<R: Act> Runner<R> {
                     break;
                 }
                 Err(rejection) => {
-                    let retry_for = match action.effect {
-                        Effect::Forward(_) => Duration::MAX,
-                        _ => own_or(action.retry_for, self.limits.retry_for),
+                    let (rejection, retry_for) = match action.effect {
+                        // The centre would take a dead letter for a repeat, once later ones have come.
+                        Effect::Forward(_) => (Rejection::passing(rejection.error), Duration::MAX),
+                        _ => (rejection, own_or(action.retry_for, self.limits.retry_for)),
                     };
                     let failure = rejection.after(
                         first.failure.as_ref(),
