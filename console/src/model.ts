@@ -149,7 +149,13 @@ export type Problem = Record<"line" | "column" | "endColumn", number> & {
   help: string;
   document: string;
 };
-export type Verdict = { valid: boolean; document: string; problems: Problem[]; rules: string[] };
+export type Verdict = Record<"rules" | "inactive", string[]> & {
+  valid: boolean;
+  document: string;
+  problems: Problem[];
+  removes?: string[];
+  drops?: Record<string, number>;
+};
 
 export type Step = {
   wait?: string | number;

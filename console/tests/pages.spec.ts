@@ -91,6 +91,22 @@ test("a draft outlasts its page, and replaces another's save only when told to",
   await expect(region(page, "Your rules")).toContainText("There are none yet");
 });
 
+test("saving asks before it removes rules, and a draft outlasts its graph", async ({
+  page,
+  server,
+}) => {
+  await server.rules(":Old a ev:AtomicEvent ; ev:on ev:Insert .");
+  await logIn(page, server, "admin", "#/edit/saved?graph=urn:shop");
+  await write(page, "Turtle", `${PREFIXES}:New a ev:AtomicEvent ; ev:on ev:Insert .`);
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toContainText("Saving removes Old.");
+  await page.keyboard.press("Escape");
+  await server.send("DELETE", "/-/rules/data?graph=urn:shop", "text/turtle", "");
+  await page.reload();
+  await button(page, "Save").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("New");
+});
+
 test("users and sources are managed, and a user gets only what its rights allow", async ({
   page,
   browser,

@@ -202,28 +202,24 @@ impl Memory {
         stages.chain(others.map(|(time, id, what, key)| (time, id, Due::Other(what, key))))
     }
 
+    /// How much of what waits [`Self::adapt`] would forget.
+    pub fn loss(&self, old: &Rule, new: Option<&Rule>) -> usize {
+        match new.filter(|new| new.active && is_keyed_alike(old, new)) {
+            Some(new) if matches_alike(old, new) => 0,
+            Some(_) => self.waiting.len() + self.windowed() + self.held(),
+            None => self.len(),
+        }
+    }
+
     /// Forgets what no longer fits once the rule `old` has become `new`.
     pub fn adapt(&mut self, old: &Rule, new: Option<&Rule>) {
-        let clock = |rule: &Rule| rule.own_clock.as_ref().map(|it| it.field.clone());
-        let Some(new) = new.filter(|new| new.key == old.key && clock(new) == clock(old)) else {
+        let Some(new) = new.filter(|new| is_keyed_alike(old, new)) else {
             return *self = Self::default();
         };
         if !new.active {
             (self.gathered, self.tick, self.timeline.ahead) = Default::default();
         }
-        let matches_alike = match (&old.kind, &new.kind) {
-            (Kind::Complex(old), Kind::Complex(new)) => {
-                old.pattern == new.pattern
-                    && old
-                        .finishes
-                        .iter()
-                        .zip(&new.finishes)
-                        .all(|(a, b)| a.conditions == b.conditions)
-            }
-            (Kind::Stream(old), Kind::Stream(new)) => old == new,
-            (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
-        };
-        if !matches_alike || !new.active || old.finish.conditions != new.finish.conditions {
+        if !new.active || !matches_alike(old, new) {
             (self.waiting, self.windows, self.holds) = Default::default();
         }
         if old.pace.throttle != new.pace.throttle {
@@ -238,4 +234,18 @@ impl Memory {
             self.recurrences = Default::default();
         }
     }
+}
+
+fn is_keyed_alike(old: &Rule, new: &Rule) -> bool {
+    let clock = |rule: &Rule| rule.own_clock.as_ref().map(|it| it.field.clone());
+    new.key == old.key && clock(new) == clock(old)
+}
+
+fn matches_alike(old: &Rule, new: &Rule) -> bool {
+    let has_pattern = match (&old.kind, &new.kind) {
+        (Kind::Complex(old), Kind::Complex(new)) => old.pattern == new.pattern,
+        (Kind::Stream(old), Kind::Stream(new)) => old == new,
+        (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
+    };
+    has_pattern && old.finishes().zip(new.finishes()).all(|(a, b)| a.conditions == b.conditions)
 }

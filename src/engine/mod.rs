@@ -156,16 +156,19 @@ impl Engine {
         Capacity { instances: most(|it| it.waiting.weight()), events: most(Memory::events) }
     }
 
-    /// Changes to other rules. Gives how much of what waited each changed or removed rule lost.
+    /// How much of what waits each rule would lose under other rules, if any.
+    pub fn losses(&self, rules: &RuleSet) -> BTreeMap<Name, usize> {
+        let own = self.state.rules.rules.iter().zip(&self.state.memories);
+        let losses = own.map(|(old, it)| (old.name.clone(), it.loss(old, rules.get(&old.name))));
+        losses.filter(|(_, lost)| *lost > 0).collect()
+    }
+
+    /// Changes to other rules, and gives the [`Self::losses`].
     pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
-        let (state, mut dropped) = (std::mem::take(&mut self.state), BTreeMap::new());
+        let (dropped, state) = (self.losses(&rules), std::mem::take(&mut self.state));
         let mut memories: Vec<_> = rules.rules.iter().map(|_| Memory::default()).collect();
         for (old, mut memory) in state.rules.rules.iter().zip(state.memories) {
-            let before = memory.len();
             memory.adapt(old, rules.get(&old.name));
-            dropped.extend(
-                Some((old.name.clone(), before - memory.len())).filter(|(_, lost)| *lost > 0),
-            );
             if let Some(position) = rules.position(&old.name) {
                 memories[position] = memory;
             }

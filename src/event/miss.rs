@@ -54,7 +54,7 @@ impl Miss {
             Self::SlidesSkipped => "the clock jumped too far for every slide to fire",
             Self::Interrupted => "an event that the instance did not take broke ev:contiguous",
             Self::NotAwaited => "no stage was waiting for the event",
-            Self::SettledFalse => "the event settled a stage false",
+            Self::SettledFalse => "the event ruled out the stage that an instance was in",
             Self::Deadline => "a deadline passed",
             Self::ConditionFalse => "a condition was false",
             Self::ConditionFailed => "a condition's query or call failed",

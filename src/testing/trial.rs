@@ -71,11 +71,13 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, core: &Core) -> Js
     let event = |name: &Name, Event { time, fields, .. }: &Event| json!({"name": name, "time": time.to_string(), "fields": plain(fields)});
     let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));
+    let missed = misses.clone().flat_map(|(_, it)| it.misses.values()).map(|it| it.count);
     let misses = misses.flat_map(|(rule, tally)| {
         tally.samples().map(move |(_, why, fields)| {
             json!({"name": rule, "explanation": why.explanation(), "fields": plain(fields)})
         })
     });
+    let misses = Vec::from_iter(misses.take(SHOWN_ITEMS));
     let open = rules().flat_map(|rule| {
         core.engine.open(rule).map(move |open| {
             let deadline = open.deadline.map(|time| time.to_string());
@@ -86,7 +88,7 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, core: &Core) -> Js
         "fired": some(fired.iter().map(|it| event(&it.rule, it))),
         "calls": some(calls.iter().map(|(action, it)| event(action, it))),
         "failures": some(failures.iter().map(|it| json!(it))),
-        "misses": some(misses),
+        "misses": {"more": missed.sum::<u64>() - misses.len() as u64, "items": misses},
         "open": some(open),
     })
 }

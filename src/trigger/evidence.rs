@@ -20,8 +20,10 @@ pub fn evidence(
     most: usize,
 ) -> Vec<(Side, Fields)> {
     let (origin, on) = (Value::new(Literal::from(origin)), rule.kind.on());
+    // Other firings have every field of their match.
+    let may_lack = matches!(on, Some(On::Change | On::Appear | On::Disappear));
     let agrees = |own: &Fields| {
-        own.iter().all(|(name, value)| fields.get(name).is_none_or(|it| it == value))
+        own.iter().all(|(name, value)| fields.get(name).map_or(may_lack, |it| it == value))
     };
     let fits = |quad: &Quad| match &rule.kind {
         Kind::Standing(_, standing) => standing.patterns.iter().enumerate().any(|(at, wanted)| {

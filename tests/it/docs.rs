@@ -22,7 +22,7 @@ fn pages() -> Vec<String> {
     let docs = fs::read_dir(project("docs"))
         .unwrap()
         .map(|page| format!("docs/{}", page.unwrap().file_name().display()));
-    docs.chain(["README.md".into()]).collect()
+    docs.filter(|page| page.ends_with(".md")).chain(["README.md".into()]).collect()
 }
 
 /// A folder with a copy of the example rules.

@@ -110,3 +110,40 @@ fn a_saved_rule_keeps_its_words_and_counts_its_instances_by_stage() {
     let respaced = server.put_rules("urn:mine", &[&UNPAID.replace("  >  ", ">"), TELL].concat());
     assert_eq!((respaced.status / 100, respaced.header("triplewire-dropped")), (2, ""));
 }
+
+#[test]
+fn a_check_tells_what_saving_would_cost() {
+    let server = Server::start(PLACED, &[]);
+    let rules = [UNPAID, TELL].concat();
+    server.put_rules("urn:draft", &rules).expect(201, "");
+    server.update("INSERT DATA { :a :total 30 . :b :total 40 }");
+    for (turtle, removes, drops) in [
+        (rules.replace("Mine", "Ours"), json!([]), json!({})),
+        (rules.replace("P30D", "P31D"), json!([]), json!({"Unpaid": 2})),
+        (String::new(), json!(["Paid", "Unpaid"]), json!({"Unpaid": 2})),
+    ] {
+        let verdict = draft(&server, "check", &turtle, Json::Null);
+        assert_eq!([&verdict["removes"], &verdict["drops"]], [&removes, &drops]);
+    }
+    assert_eq!(server.list("instances").len(), 2);
+}
+
+#[test]
+fn a_trial_counts_every_miss_and_names_inactive_rules() {
+    let rules = ":Big a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?x :v ?n FILTER(?n > 9)' .
+        :Off a ev:AtomicEvent ; ev:on ev:Insert ; ev:isActive false .";
+    let sample = json!({"steps": [{"update": "INSERT DATA { :a :v 1, 2, 3, 4, 5, 6, 7, 8 }"}]});
+    let answer = draft(&Server::start("", &[]), "try", rules, sample);
+    let misses = &answer["steps"][0]["misses"];
+    assert_eq!((misses["items"].as_array().unwrap().len(), &misses["more"]), (5, &json!(3)));
+    assert_eq!(answer["inactive"], json!(["Off"]));
+}
+
+#[test]
+fn a_saved_graph_does_not_change_what_a_file_s_prefix_means() {
+    let server = Server::start(PLACED, &[]);
+    let turtle = "PREFIX : <urn:other:> :A a <http://EventFramework/Schema/Log> .";
+    server.post("/-/rules/data?graph=urn:mine", "text/turtle", turtle).expect(201, "");
+    let prefixes = &server.get("/-/api/documents").json()["prefixes"];
+    assert_eq!([&prefixes[""], &prefixes["ns2"]], ["http://example.org/shop/", "urn:other:"]);
+}

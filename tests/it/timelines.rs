@@ -153,3 +153,14 @@ fn firings_come_newest_first_and_by_commit() {
     assert_eq!(objects("commit=2&order=newest"), json!([2]));
     server.get("/-/api/firings?commit=last").expect(400, "a commit's number");
 }
+
+#[test]
+fn an_edited_rule_does_not_blame_another_quad() {
+    let rule = |pattern| format!(":T a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '{pattern}' .");
+    let server = Server::start(&rule("?x :p ?n"), &[]);
+    server.update("INSERT DATA { :a :p 1 . :z :other 99 }");
+    let shown = || quads(&server.get(&path_of(&server.firings("T")[0])).json()["change"]);
+    assert_eq!(shown(), ["+ a p 1"]);
+    server.reload(&rule("?y :other ?m"));
+    assert!(shown().is_empty());
+}

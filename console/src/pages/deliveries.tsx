@@ -19,7 +19,8 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
   const all = (method: string, target: string, done: string) => async () => {
     const { count } = await call<{ count: number }>(method, target);
     reload();
-    return `${counted(count, "dead letter")} ${done}.`;
+    const note = " One whose rule's query failed has no action, and can only be discarded.";
+    return `${counted(count, "dead letter")} ${done}.${method === "POST" && count < dead ? note : ""}`;
   };
   const empty = isDead
     ? "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out."

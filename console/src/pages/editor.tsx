@@ -6,7 +6,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { call, get, path, request, withQuery } from "../api";
 import { counted, sentence } from "../format";
 import { useKept, useLoad } from "../load";
-import type { Document, Documents, Problem, Sample, Verdict } from "../model";
+import type { Document, Documents, Example, Problem, Sample, Verdict } from "../model";
 import { Act, ask, Form, Input } from "../parts/acts";
 import { Code, goTo } from "../parts/code";
 import { Empty, Heading, Notice, Show } from "../parts/states";
@@ -16,10 +16,12 @@ import { Trial } from "./trial";
 /** How long typing pauses before a check. */
 const PAUSE = 300;
 
-const BLANK = {
+const blank = (
+  namespace = "http://example.org/",
+): Pick<Example, "title" | "turtle" | "sample"> => ({
   title: "New rule",
   turtle: `@prefix ev: <http://EventFramework/Schema/> .
-@prefix :   <http://example.org/> .
+@prefix :   <${namespace}> .
 
 :NameAdded a ev:AtomicEvent ;
   ev:on ev:Insert ;
@@ -27,7 +29,7 @@ const BLANK = {
   ev:takeAction [ a ev:Log ; ev:body "{{ thing }} is called {{ name }}" ] .
 `,
   sample: { steps: [{ update: 'INSERT DATA { :a :name "Alpha" }' }] },
-};
+});
 
 async function saved(graph: string): Promise<Document | undefined> {
   return (await get<Documents>("documents", { graph })).items[0];
@@ -35,21 +37,41 @@ async function saved(graph: string): Promise<Document | undefined> {
 
 /** It starts from a saved graph, or else from an example. */
 export function Editor({ graph, example }: { graph: string | null; example: string }): VNode {
-  const loaded = useLoad(async () => (graph && (await saved(graph))) ?? null, [graph]);
-  if (!graph) {
-    const { title, turtle, sample } = EXAMPLES.find(({ id }) => id === example) ?? BLANK;
-    const start = { graph: `urn:rules:${example === "blank" ? "mine" : example}`, turtle };
-    return <Draft title={title} start={start} sample={sample} />;
-  }
+  return graph ? <Saved graph={graph} /> : <Fresh example={example} />;
+}
+
+function Fresh({ example }: { example: string }): VNode {
+  return (
+    <Show loaded={useLoad(() => get<Documents>("documents"), [example])}>
+      {({ items, prefixes }) => {
+        const { title, turtle, sample } =
+          EXAMPLES.find(({ id }) => id === example) ?? blank(prefixes[""]);
+        const first = `urn:rules:${example === "blank" ? "mine" : example}`;
+        let graph = first;
+        for (let n = 2; items.some((it) => it.graph === graph); n++) graph = `${first}-${n}`;
+        return (
+          <Draft title={title} name={`for ${first}`} start={{ graph, turtle }} sample={sample} />
+        );
+      }}
+    </Show>
+  );
+}
+
+function Saved({ graph }: { graph: string }): VNode {
+  const loaded = useLoad(async () => (await saved(graph)) ?? null, [graph]);
+  const name = `of ${graph}`;
+  // Its graph may have been deleted meanwhile.
+  const [draft] = useKept<Text | undefined>(`draft ${name}`, undefined);
   return (
     <Show loaded={loaded}>
       {(old) =>
-        old ? (
+        (old ?? draft) ? (
           <Draft
-            title={old.isFile ? old.name : graph}
-            start={{ graph, turtle: old.turtle ?? "" }}
-            old={old}
-            sample={EXAMPLES.find(({ turtle }) => turtle === old.turtle)?.sample}
+            title={old?.isFile ? old.name : graph}
+            name={name}
+            start={{ graph, turtle: old?.turtle ?? "" }}
+            old={old ?? undefined}
+            sample={EXAMPLES.find(({ turtle }) => turtle === old?.turtle)?.sample}
           />
         ) : (
           <>
@@ -65,16 +87,18 @@ export function Editor({ graph, example }: { graph: string | null; example: stri
 }
 
 type Text = { graph: string; turtle: string };
-type Props = { title: string; start: Text; old?: Document; sample?: Sample };
+type Props = { title: string; name: string; start: Text; old?: Document; sample?: Sample };
 
-function Draft({ title, start, old, sample }: Props): VNode {
+function Draft({ title, name, start, old, sample }: Props): VNode {
   const session = useSession();
   // `base` is what was saved when the draft began, by which another's save is noticed.
   const usual = { ...start, base: old?.turtle };
-  const [draft, keep] = useKept(`draft ${old ? "of" : "for"} ${start.graph}`, usual);
+  const [draft, keep] = useKept(`draft ${name}`, usual);
   const { graph, turtle, base } = draft;
   const { verdict, error } = useCheck({ graph, turtle });
   const view = useRef<EditorView>(null);
+  const latest = useRef(draft);
+  latest.current = draft;
   const own = useMemo(
     () => verdict?.problems.filter((it) => it.document === verdict.document),
     [verdict],
@@ -82,19 +106,28 @@ function Draft({ title, start, old, sample }: Props): VNode {
   const target = withQuery("rules/data", { graph });
   const finish = (response: Response, done: string, next: string): string => {
     const dropped = Number(response.headers.get("triplewire-dropped"));
-    keep(undefined);
     session.reload();
-    location.hash = next;
+    if (latest.current.turtle === turtle) {
+      keep(undefined);
+      location.hash = next;
+    } else {
+      keep({ ...latest.current, base: turtle });
+      done += " What you typed meanwhile is not saved.";
+    }
     return done + (dropped ? ` That dropped ${counted(dropped, "open instance")}.` : "");
   };
   const save = async (): Promise<string | undefined> => {
-    const { valid, rules } = await call<Verdict>("POST", "drafts/check", { graph, turtle });
+    const checked = await call<Verdict>("POST", "drafts/check", { graph, turtle });
+    const { valid, rules } = checked;
     if (!valid) throw new Error("Nothing was saved. Mend the errors above first.");
-    const there = (await saved(graph))?.turtle;
-    const question = old
-      ? "Somebody has saved this graph since you began. Replace their version?"
-      : `There are rules in ${graph} already. Replace them?`;
-    if (there !== undefined && there !== base && !(await ask(question, "Replace"))) return;
+    const there = await saved(graph);
+    if (there?.isFile) throw new Error("That graph is a file, and read-only. Give another name.");
+    const rival = old
+      ? "Somebody has saved this graph since you began."
+      : `There are rules in ${graph} already.`;
+    const costs = [...(there && there.turtle !== base ? [rival] : []), ...costsOf(checked)];
+    if (costs.length && !(await ask(`${costs.join(" ")} Replace what is there?`, "Replace")))
+      return;
     const headers = { "content-type": "text/turtle" };
     const response = await request(target, { method: "PUT", headers, body: turtle });
     // The rule that is written last is usually the one that the others lead to.
@@ -160,17 +193,22 @@ function Draft({ title, start, old, sample }: Props): VNode {
                 )
               )}
             </div>
-            {old && (
-              <p class="muted">
-                A rule whose stages, key or conditions change loses its open instances.
-              </p>
-            )}
           </Form>
         )}
         <Trial graph={graph} turtle={turtle} name={start.graph} start={sample} />
       </div>
     </>
   );
+}
+
+function costsOf({ removes = [], drops = {} }: Verdict): string[] {
+  const some = (names: string[]): string =>
+    names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
+  const dropped = Object.values(drops).reduce((sum, count) => sum + count, 0);
+  return [
+    removes.length && `Saving removes ${some(removes)}.`,
+    dropped && `It drops ${counted(dropped, "open instance")} of ${some(Object.keys(drops))}.`,
+  ].filter((it) => typeof it === "string");
 }
 
 /** The last verdict stays until the next one comes. */

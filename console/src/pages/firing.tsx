@@ -115,7 +115,7 @@ function Write(props: { change: Change; time: string; after?: string; listed?: Q
       {size > shown && (
         <p class="muted">
           {shown
-            ? `Shown: ${number(shown)} that the rule matched.`
+            ? `Shown: ${number(shown)} that the rule, as it is now, matches.`
             : "None fits the rule as it is now."}
         </p>
       )}
@@ -133,7 +133,10 @@ function Deliveries(props: { id: string; rule?: string; isOfStages?: boolean }):
   );
   const note = !isWhole
     ? "Older attempts are no longer kept. Raise keep-attempts to keep more."
-    : loaded.data && rule && !items.length && "No action was queued for it.";
+    : loaded.data &&
+      rule &&
+      !items.length &&
+      "No action was queued for it: it had none that applied, or the server ran with no-actions.";
   return (
     <>
       {trails.map((trail) => (

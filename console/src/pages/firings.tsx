@@ -46,8 +46,8 @@ function Pages({ rule, isLive }: { rule: string; isLive: boolean }): VNode {
             <FiringRows firings={items} />
           ) : (
             <Empty>
-              Nothing has fired yet. <a href="#/sparql">Send an update</a> that a rule watches for,
-              and it shows here.
+              {rule ? `No firing of ${rule} is kept.` : "Nothing has fired yet."}{" "}
+              <a href="#/sparql">Send an update</a> that a rule watches for, and it shows here.
             </Empty>
           )
         }

@@ -163,8 +163,8 @@ function Fired({ commit, after }: { commit: string; after?: string }): VNode {
               <FiringRows firings={found.slice(0, MOST_FIRINGS)} />
             ) : (
               <Empty>
-                The data changed, and no rule fired. <a href="#/rules">Open a rule</a> to see why
-                not.
+                No rule fired. <a href="#/rules">Open a rule</a> to see why not. A match whose query
+                failed is a <a href="#/deliveries/dead">dead letter</a>.
               </Empty>
             )}
             {found.length > MOST_FIRINGS && (

@@ -8,7 +8,7 @@ import { useKept } from "../load";
 import type { Noted, Sample, Some, Step, StepResult, Verdict } from "../model";
 import { Form, Input } from "../parts/acts";
 import { Code } from "../parts/code";
-import { Badge, Section, type Tone } from "../parts/states";
+import { Badge, Notice, Section, type Tone } from "../parts/states";
 import { FieldList } from "../parts/values";
 
 /** When the clock of every trial starts. */
@@ -24,29 +24,37 @@ function typed({ wait = "", update = "", origin, event, fields = {} }: Step): Ty
 function read({ wait, event, origin, text }: Typed, at: number): Step {
   const step = { wait: wait.trim() || undefined };
   if (event === undefined) return text.trim() ? { ...step, update: text, origin } : step;
+  return { ...step, event: event.trim(), fields: parse(text, `The fields of step ${at + 1}`) };
+}
+
+function parse(text: string, what: string): object {
   try {
-    return { ...step, event: event.trim(), fields: JSON.parse(text.trim() || "{}") };
+    return JSON.parse(text.trim() || "{}") as object;
   } catch (cause) {
-    throw new Error(`The fields of step ${at + 1} are not JSON: ${explain(cause)}`, { cause });
+    throw new Error(`${what} are not JSON: ${explain(cause)}`, { cause });
   }
 }
 
+type Tried = Verdict & { steps: StepResult[] };
 type Props = { graph: string; turtle: string; name: string; start?: Sample };
 
 export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): VNode {
-  const usual = { data: start.data ?? "", steps: start.steps.map(typed) };
-  const [{ data, steps }, keep] = useKept(`sample of ${name}`, usual);
-  const [outcome, setOutcome] = useState<{ of: string; results: StepResult[] }>();
-  const input = JSON.stringify([turtle, data, steps]);
-  const results = outcome?.of === input ? outcome.results : [];
+  const { replies, endpoints, fails } = start;
+  const given = JSON.stringify({ replies, endpoints, fails }, null, 1).replace(/^{}$/, "");
+  const usual = { data: start.data ?? "", answers: given, steps: start.steps.map(typed) };
+  const [typedIn, keep] = useKept(`sample of ${name}`, usual);
+  const { data, answers, steps } = typedIn;
+  const [outcome, setOutcome] = useState<Tried & { of: string }>();
+  const input = JSON.stringify([turtle, typedIn]);
+  const { steps: results = [], inactive = [] } = outcome?.of === input ? outcome : {};
   const run = async (): Promise<undefined> => {
-    const body = { graph, turtle, sample: { ...start, data, steps: steps.map(read) } };
-    const answer = await call<Verdict & { steps: StepResult[] }>("POST", "drafts/try", body);
+    const sample = { ...parse(answers, "The answers"), data, steps: steps.map(read) };
+    const answer = await call<Tried>("POST", "drafts/try", { graph, turtle, sample });
     const [error] = answer.valid ? [] : answer.problems;
     if (error) throw new Error(`Mend the rules first. Line ${error.line}: ${error.message}`);
-    setOutcome({ of: input, results: answer.steps });
+    setOutcome({ ...answer, of: input });
   };
-  const setSteps = (all: Typed[]): void => keep({ data, steps: all });
+  const setSteps = (all: Typed[]): void => keep({ ...typedIn, steps: all });
   const add = (label: string, step: Typed): VNode => (
     <button type="button" onClick={() => setSteps([...steps, step])}>
       {label}
@@ -68,10 +76,22 @@ export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): 
           <Code
             label="Data that is there before"
             text={data}
-            set={(it) => keep({ data: it, steps })}
+            set={(it) => keep({ ...typedIn, data: it })}
             hint="Turtle or TriG"
           />
         </div>
+        <details open={Boolean(given)}>
+          <summary>Answers of other servers</summary>
+          <Code
+            label="Answers of other servers"
+            text={answers}
+            set={(it) => keep({ ...typedIn, answers: it })}
+            hint='{"replies": {"Action": …}, "endpoints": {"URL": "TriG"}, "fails": ["Action"]}'
+          />
+        </details>
+        {inactive.length > 0 && (
+          <Notice tone="plain">With ev:isActive false, {inactive.join(", ")} cannot fire.</Notice>
+        )}
         {steps.map((step, at) => (
           <fieldset key={at} class="stack">
             <legend>Step {at + 1}</legend>

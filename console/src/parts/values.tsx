@@ -53,12 +53,19 @@ export function FieldList({ fields }: { fields: Fields }): VNode {
   return <span class="pairs">{items.length ? items : <span class="muted">no fields</span>}</span>;
 }
 
+const XSD = "http://www.w3.org/2001/XMLSchema#";
+const BARE: Record<string, RegExp | undefined> = {
+  [`${XSD}integer`]: /^[+-]?\d+$/,
+  [`${XSD}decimal`]: /^[+-]?\d*\.\d+$/,
+  [`${XSD}boolean`]: /^(true|false)$/,
+};
+
 /** As Turtle has it. */
 export function TermText({ term }: { term: Term }): VNode {
   const { prefixes } = useSession();
   const iri = (text: string): string => prefixed(text, prefixes) ?? `<${text}>`;
   const { type, value, datatype, "xml:lang": language } = term;
-  const isBare = /XMLSchema#(integer|decimal|boolean)$/.test(datatype ?? "");
+  const isBare = datatype?.startsWith(XSD) && BARE[datatype]?.test(value);
   const suffix = language ? `@${language}` : datatype ? `^^${iri(datatype)}` : "";
   const literal = isBare ? value : JSON.stringify(value) + suffix;
   return (

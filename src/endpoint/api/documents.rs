@@ -1,8 +1,8 @@
 //! The rules as they were written, and drafts that might take their place.
 
-use axum::Json;
+use std::iter::once;
+
 use axum::extract::State;
-use axum::response::IntoResponse;
 use http::StatusCode as Status;
 use oxrdf::NamedNode;
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::rulebook::with_draft;
-use crate::rules::{Problem, Problems, RuleSet, Source};
+use crate::rules::{Prefixes, Problem, Problems, RuleSet, Source, prefixes_of};
 use crate::testing::trial;
 
 const DEFAULT: &str = "default";
@@ -34,17 +34,32 @@ pub fn graph_of(source: &Source) -> &str {
 pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["graph"])?;
-    let (only, rules) = (request.one("graph")?, app.rulebook.rules());
-    let sources = rules.sources.iter().filter(|it| only.is_none_or(|graph| graph == graph_of(it)));
-    let items = sources.map(|source| {
-        let mut item =
-            json!({"graph": graph_of(source), "name": source.name, "isFile": source.is_file});
-        if only.is_some() {
-            item["turtle"] = (*source.text).into();
-        }
-        item
-    });
-    Ok(Json(json!({"items": Value::from_iter(items), "prefixes": rules.prefixes})).into_response())
+    compute(app, move |app| {
+        let (only, rules) = (request.one("graph")?, app.rulebook.rules());
+        let sources = rules.sources.iter().filter(|it| only.is_none_or(|own| own == graph_of(it)));
+        let items = sources.clone().map(|source| {
+            let mut item =
+                json!({"graph": graph_of(source), "name": source.name, "isFile": source.is_file});
+            if only.is_some() {
+                item["turtle"] = (*source.text).into();
+            }
+            item
+        });
+        Ok(json!({"items": Value::from_iter(items), "prefixes": prefixes(sources)}))
+    })
+    .await
+}
+
+/// A name means what the first document says, and files come first. Its other meanings get numbers.
+fn prefixes<'s>(sources: impl Iterator<Item = &'s Source>) -> Prefixes {
+    let mut all = Prefixes::new();
+    for (name, iri) in sources.flat_map(|it| prefixes_of(std::slice::from_ref(it))) {
+        let stem = if name.is_empty() { "ns" } else { &name };
+        let mut names = once(name.clone()).chain((2..).map(|number| format!("{stem}{number}")));
+        let name = names.find(|name| all.get(name).is_none_or(|own| *own == iri));
+        all.extend(name.map(|name| (name, iri)));
+    }
+    all
 }
 
 pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
@@ -52,7 +67,15 @@ pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
     compute(app, move |app| {
         let (old, (sources, at)) = (app.rulebook.rules(), draft.sources(app)?);
         let name = sources[at].name.clone();
-        Ok(verdict(&app.rulebook.gate.load(sources, old.switched.clone(), &old), at, &name))
+        let loaded = app.rulebook.gate.load(sources, old.switched.clone(), &old);
+        let mut answer = verdict(&loaded, at, &name);
+        if let Ok(new) = loaded {
+            let removed = old.rules.iter().map(|it| &*it.name).filter(|it| new.get(it).is_none());
+            answer["removes"] = removed.collect();
+            let losses = app.data.commits.inspect(move |core| core.engine.losses(&new));
+            answer["drops"] = json!(app.rulebook.gate.runtime.block_on(losses)?);
+        }
+        Ok(answer)
     })
     .await
 }
@@ -100,6 +123,7 @@ fn verdict(loaded: &Result<RuleSet, Problems>, draft: usize, name: &str) -> Valu
         "valid": loaded.is_ok(),
         "document": name,
         "problems": Value::from_iter(problems),
+        "inactive": Vec::from_iter(rules.clone().filter(|it| !it.active).map(|it| &it.name)),
         "rules": Vec::from_iter(rules.map(|rule| &rule.name)),
     })
 }
