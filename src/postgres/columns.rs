@@ -11,13 +11,19 @@ use tokio_postgres::types::{Oid, Type};
 
 use crate::event::{Fields, Name, Value, json};
 use crate::rules::{On, Table, hint};
-use crate::trigger::OLD;
+use crate::trigger::{OLD, RowChange};
 
 /// The type of each column of a table.
 pub struct Columns(pub HashMap<String, Oid>);
 
 impl Columns {
-    pub fn fields(&self, row: &str) -> serde_json::Result<Fields> {
+    pub fn change(&self, versions: &[Option<String>; 2]) -> serde_json::Result<RowChange> {
+        let [old, new] = versions.each_ref().map(|it| it.as_ref().map(|row| self.fields(row)));
+        let taken = self.0.keys().filter(|name| name.starts_with(OLD)).map(Name::from).collect();
+        Ok(RowChange { old: old.transpose()?, new: new.transpose()?, taken })
+    }
+
+    fn fields(&self, row: &str) -> serde_json::Result<Fields> {
         let row: IndexMap<Name, &RawValue> = serde_json::from_str(row)?;
         let fields = row.into_iter().filter(|(_, it)| it.get() != "null").map(|(name, value)| {
             let kind = self.0.get(&*name).copied().and_then(Type::from_oid);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use tokio::task::JoinSet;
 use tokio_postgres::types::Oid;
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -9,12 +10,22 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::Result;
 use super::columns::Columns;
 use crate::limits::{TABLE_BATCH_BYTES, TABLE_BATCH_ROWS, memory};
-use crate::rules::{On, Table};
+use crate::rules::On;
 
-/// A change of triggers must not keep the table's users waiting, and a batch must outlive a crash.
-const SESSION: &str = "SET lock_timeout = '1s'; SET default_transaction_isolation = 'read committed';
-    SET client_min_messages = 'error';
+/// A change of triggers must not keep the table's users waiting, a batch must outlive a crash, and the
+/// session of a machine that has gone must end.
+const SESSION: &str = "SET lock_timeout = '100ms'; SET default_transaction_isolation = 'read committed';
+    SET client_min_messages = 'error'; SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+
+/// Whether the schema is new, and why the database cannot be used, if so.
+const ENTRY: &str = "SELECT is_new, CASE
+    WHEN NOT pg_try_advisory_lock(hashtextextended($1, 0)) THEN
+      'a server with a copy of this data directory is reading it'
+    WHEN getdatabaseencoding() = 'SQL_ASCII' THEN 'its encoding is SQL_ASCII, so its text may be unreadable'
+    WHEN is_new AND EXISTS (SELECT FROM pg_publication WHERE puballtables) THEN
+      'it has a publication FOR ALL TABLES, whose subscribers would stop at the queue; publish tables by name'
+    END FROM (SELECT to_regclass($1 || '.queue') IS NULL AS is_new) own";
 
 const BYTES: &str =
     "coalesce(octet_length(old_row), 0)::bigint + coalesce(octet_length(new_row), 0)";
@@ -22,6 +33,22 @@ const BYTES: &str =
 pub struct Queue {
     client: Client,
     schema: String,
+    /// Ends the session, and so frees its lock, even if a request hangs.
+    _connection: JoinSet<()>,
+}
+
+pub struct Found {
+    pub oid: Oid,
+    /// In a form that is safe in SQL.
+    name: String,
+}
+
+/// The trigger of a watch.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    /// Nothing if it has been dropped.
+    pub table: Option<Oid>,
+    pub is_disabled: bool,
 }
 
 /// Rows stay in the same batch until that is finished.
@@ -32,6 +59,7 @@ pub struct Batch {
 
 pub struct Queued {
     pub watch: String,
+    pub table: Oid,
     /// The old row and the new, as JSON.
     pub versions: [Option<String>; 2],
 }
@@ -40,11 +68,14 @@ impl Queue {
     /// Connects, and makes the schema unless that is done.
     pub async fn open(config: &Config, tls: MakeRustlsConnect, schema: &str) -> Result<Self> {
         let (client, connection) = config.connect(tls).await?;
-        tokio::spawn(connection);
-        client.batch_execute(SESSION).await?;
-        let (queue, table) = (Self { client, schema: schema.into() }, format!("{schema}.queue"));
-        let is_new = "SELECT to_regclass($1) IS NULL";
-        if queue.client.query_one_scalar(is_new, &[&table]).await? {
+        let _connection = JoinSet::from_iter([async { drop(connection.await) }]);
+        let queue = Self { client, schema: schema.into(), _connection };
+        queue.client.batch_execute(SESSION).await?;
+        let entry = queue.client.query_one(ENTRY, &[&schema]).await?;
+        if let Some(obstacle) = entry.get::<_, Option<&str>>(1) {
+            return Err(obstacle.into());
+        }
+        if entry.get(0) {
             queue.client.batch_execute(&queue.sql(include_str!("queue.sql"))).await?;
         }
         Ok(queue)
@@ -61,45 +92,52 @@ impl Queue {
         Ok(self.client.query_scalar(sql, &[&self.schema]).await?)
     }
 
-    /// Each watch that was set up, with the table that still has its trigger.
-    pub async fn watches(&self) -> Result<HashMap<String, Option<Oid>>> {
-        let sql = "SELECT proname::text, (SELECT min(tgrelid) FROM pg_trigger WHERE tgfoid = own.oid AND tgparentid = 0)
-            FROM pg_proc own WHERE pronamespace = '{schema}'::regnamespace";
-        let rows = self.client.query(&self.sql(sql), &[]).await?;
-        Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
+    /// Each watch that was set up.
+    pub async fn watches(&self) -> Result<HashMap<String, Placed>> {
+        let sql = "SELECT proname::text, min(tgrelid) FILTER (WHERE tgparentid = 0),
+              coalesce(bool_or(tgenabled IN ('D', 'R')), false)
+            FROM pg_proc own LEFT JOIN pg_trigger ON tgfoid = own.oid
+            WHERE pronamespace = '{schema}'::regnamespace GROUP BY proname";
+        let rows = self.client.query(&self.sql(sql), &[]).await?.into_iter();
+        Ok(rows
+            .map(|it| (it.get(0), Placed { table: it.get(1), is_disabled: it.get(2) }))
+            .collect())
     }
 
-    /// A table's number, and its name in a form that is safe in SQL.
-    pub async fn find(&self, table: &str) -> Result<(Oid, String)> {
-        let sql = "SELECT own::oid, own::text, has_table_privilege(own, 'SELECT')
-            FROM CAST($1::text AS regclass) own";
-        let row = self.client.query_one(sql, &[&table]).await?;
-        match row.get(2) {
-            true => Ok((row.get(0), row.get(1))),
-            false => Err(format!("the user may not read {table}; grant it SELECT").into()),
-        }
+    /// The table, or why it must not be watched.
+    pub async fn find(&self, table: &str) -> Result<std::result::Result<Found, String>> {
+        let row = self.client.query_opt(include_str!("find.sql"), &[&table]).await?;
+        Ok(row.ok_or("there is no such table".into()).and_then(|row| {
+            row.get::<_, Option<_>>(2).map_or(Ok(Found { oid: row.get(0), name: row.get(1) }), Err)
+        }))
     }
 
-    /// It has none if there is no such table.
-    pub async fn columns(&self, table: &str) -> Result<Columns> {
+    /// It has none if the table is gone.
+    pub async fn columns(&self, table: Oid) -> Result<Columns> {
         let sql = "WITH RECURSIVE columns (name, type) AS (
               SELECT attname::text, atttypid FROM pg_attribute
-              WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped
+              WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
               UNION ALL SELECT name, typbasetype FROM columns JOIN pg_type ON oid = type WHERE typtype = 'd')
             SELECT name, type FROM columns JOIN pg_type ON oid = type WHERE typtype <> 'd'";
         let rows = self.client.query(sql, &[&table]).await?;
         Ok(Columns(rows.iter().map(|row| (row.get(0), row.get(1))).collect()))
     }
 
-    /// Puts the triggers of a watch on the table that [`Self::find`] named, in place of any that it has.
-    pub async fn watch(&self, watch: &str, Table { on, .. }: &Table, table: &str) -> Result<()> {
+    /// Puts the triggers of a watch on a table, in place of any that it has. Triggers run in the order
+    /// of their names, and these must see a row before another changes it again.
+    pub async fn watch(
+        &self,
+        watch: &str,
+        on: On,
+        Found { name: table, .. }: &Found,
+    ) -> Result<()> {
         let function = format!("{}.{watch}", self.schema);
         let mut sql = format!("DROP FUNCTION IF EXISTS {function} CASCADE;");
         sql += &self.sql(include_str!("watch.sql")).replace("{watch}", watch);
         sql += &format!(
-            "CREATE TRIGGER {watch} AFTER {on:?} ON {table} FOR EACH ROW EXECUTE FUNCTION {function}();"
+            "CREATE TRIGGER \"!{watch}\" AFTER {on:?} ON {table} FOR EACH ROW EXECUTE FUNCTION {function}();"
         );
-        if *on == On::Delete {
+        if on == On::Delete {
             sql += &format!(
                 "CREATE TRIGGER {watch}_all BEFORE TRUNCATE ON {table} EXECUTE FUNCTION {function}();"
             );
@@ -131,10 +169,14 @@ impl Queue {
         let (number, ids, bytes): (i64, Vec<i64>, i64) = (batch.get(0), batch.get(1), batch.get(2));
         memory::afford_term(bytes as usize)?;
         let read = format!(
-            "SELECT watch, old_row, new_row FROM {schema}.queue WHERE id = ANY($1) ORDER BY id"
+            "SELECT watch, relation, old_row, new_row FROM {schema}.queue WHERE id = ANY($1) ORDER BY id"
         );
         let rows = self.client.query(&read, &[&ids]).await?.into_iter();
-        let rows = rows.map(|row| Queued { watch: row.get(0), versions: [row.get(1), row.get(2)] });
+        let rows = rows.map(|row| Queued {
+            watch: row.get(0),
+            table: row.get(1),
+            versions: [row.get(2), row.get(3)],
+        });
         Ok(Some(Batch { number: number as u64, rows: rows.collect() }))
     }
 

@@ -6,6 +6,7 @@ CREATE SCHEMA IF NOT EXISTS {schema};
 CREATE TABLE {schema}.queue (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   watch text NOT NULL,
+  relation oid NOT NULL,
   old_row text,
   new_row text
 );
@@ -14,5 +15,5 @@ CREATE TABLE {schema}.queue (
 -- the queue was read. The number of a batch can.
 CREATE TABLE {schema}.batch AS SELECT 0::bigint AS number, '{}'::bigint[] AS ids;
 
--- Without this, a publication FOR ALL TABLES would make the server refuse updates of it.
+-- Without this, a later publication FOR ALL TABLES would make the server refuse updates of it.
 ALTER TABLE {schema}.batch REPLICA IDENTITY FULL;

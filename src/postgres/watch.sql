@@ -9,15 +9,16 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 AS $$
 BEGIN
-  IF TG_OP = 'TRUNCATE' THEN
-    EXECUTE format(
-      'INSERT INTO {schema}.queue (watch, old_row) SELECT ''{watch}'', to_json(gone.*) FROM %s %s gone',
-      (SELECT CASE relkind WHEN 'p' THEN '' ELSE 'ONLY' END FROM pg_class WHERE oid = TG_RELID),
-      TG_RELID::regclass);
-  ELSE
-    INSERT INTO {schema}.queue (watch, old_row, new_row) VALUES ('{watch}',
+  IF TG_OP <> 'TRUNCATE' THEN
+    INSERT INTO {schema}.queue (watch, relation, old_row, new_row) VALUES ('{watch}', TG_RELID,
       CASE WHEN TG_OP <> 'INSERT' THEN to_json(OLD) END,
       CASE WHEN TG_OP <> 'DELETE' THEN to_json(NEW) END);
+  -- Losing that right ends the watch, with an error for its rules and none for the writer.
+  ELSIF has_table_privilege(TG_RELID, 'SELECT') THEN
+    EXECUTE format(
+      'INSERT INTO {schema}.queue (watch, relation, old_row) SELECT $1, $2, to_json(gone.*) FROM %s %s gone',
+      (SELECT CASE relkind WHEN 'p' THEN '' ELSE 'ONLY' END FROM pg_class WHERE oid = TG_RELID),
+      TG_RELID::regclass) USING '{watch}', TG_RELID;
   END IF;
   RETURN NULL;
 END

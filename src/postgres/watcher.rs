@@ -9,18 +9,18 @@ use prometheus::{IntGaugeVec, register_int_gauge_vec};
 use tokio::sync::{oneshot, watch};
 use tokio::task::block_in_place;
 use tokio::time::{Instant, sleep, timeout};
-use tokio_postgres::types::Oid;
 use tokio_postgres_rustls::MakeRustlsConnect;
 use tracing::{info, warn};
 
-use super::queue::{Batch, Queue};
+use super::columns::Columns;
+use super::queue::{Batch, Placed, Queue};
 use super::{Database, Result, describe};
 use crate::commit::{Handle, Input, Tally};
 use crate::event::{Name, digest};
 use crate::limits::{DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL};
 use crate::outbox::History;
 use crate::rules::{RuleSet, Table};
-use crate::trigger::{RowChange, table_rules};
+use crate::trigger::table_rules;
 
 static READING: LazyLock<IntGaugeVec> = LazyLock::new(|| {
     let help = "Whether the changes of a database are being read";
@@ -105,10 +105,9 @@ impl Watcher {
         let (mut present, mut troubles) = (queue.watches().await?, HashMap::new());
         for (watch, rules) in watches {
             let table = rules[0].1;
-            let columns = match self.place(queue, watch, table, present.remove(watch)).await {
-                Ok(()) => Ok(queue.columns(&table.name).await?),
-                Err(error) => Err(format!("{} is not watched: {}", table.name, describe(&*error))),
-            };
+            let columns = self.place(queue, watch, table, &mut present).await;
+            let columns =
+                columns.map_err(|it| format!("{} is not watched: {}", table.name, describe(&*it)));
             for (rule, table) in rules {
                 let checked =
                     columns.as_ref().map_err(String::clone).and_then(|it| it.check(table));
@@ -123,26 +122,36 @@ impl Watcher {
         Ok(troubles)
     }
 
-    /// `present` is the table that the watch is on, if it was ever set up.
+    /// Takes the watch out of `present`, unless its trigger must go.
     async fn place(
         &self,
         queue: &Queue,
         watch: &str,
         table: &Table,
-        present: Option<Option<Oid>>,
-    ) -> Result<()> {
-        let (oid, name) = queue.find(&table.name).await?;
-        if present != Some(Some(oid)) {
-            queue.watch(watch, table, &name).await?;
-            let what = format!("each {:?} of {name} in the database {}", table.on, table.database);
-            match present {
-                None => info!("watching {what}"),
-                Some(_) => {
-                    warn!("watching {what} again; changes since it lost its trigger are missed")
+        present: &mut HashMap<String, Placed>,
+    ) -> Result<Columns> {
+        let placed = present.remove(watch);
+        let found = queue.find(&table.name).await?;
+        let found = found.inspect_err(|_| present.extend(placed.map(|it| (watch.into(), it))))?;
+        match placed {
+            Some(Placed { table, is_disabled }) if table == Some(found.oid) => {
+                if is_disabled {
+                    return Err("its trigger is disabled".into());
+                }
+            }
+            _ => {
+                queue.watch(watch, table.on, &found).await?;
+                let Table { on, name, database, .. } = table;
+                let what = format!("each {on:?} of {name} in the database {database}");
+                match placed {
+                    None => info!("watching {what}"),
+                    _ => {
+                        warn!("watching {what} again; changes since it lost its trigger are missed")
+                    }
                 }
             }
         }
-        Ok(())
+        queue.columns(found.oid).await
     }
 
     /// Tells whether there was a batch. One that the journal has already is only finished.
@@ -153,22 +162,22 @@ impl Watcher {
         if self.rules.has_changed()? {
             return Ok(true);
         }
-        let rows = Vec::from_iter(rows.into_iter().filter(|row| watches.contains_key(&row.watch)));
-        let mut columns = HashMap::new();
+        let (rows, unwatched): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| watches.contains_key(&row.watch));
+        if !unwatched.is_empty() {
+            warn!("{} changed rows are dropped, since their rules are gone", unwatched.len());
+        }
+        let mut tables = HashMap::new();
         for row in &rows {
-            if let Entry::Vacant(entry) = columns.entry(&row.watch) {
-                entry.insert(queue.columns(&watches[&row.watch][0].1.name).await?);
+            if let Entry::Vacant(entry) = tables.entry(row.table) {
+                entry.insert(queue.columns(row.table).await?);
             }
         }
         let (mut events, mut misses, now) =
             (Vec::new(), Tally::default(), self.commits.clock.now());
         block_in_place(|| {
             for row in &rows {
-                let read = |json: &Option<String>| {
-                    json.as_ref().map(|json| columns[&row.watch].fields(json)).transpose()
-                };
-                let change =
-                    RowChange { old: read(&row.versions[0])?, new: read(&row.versions[1])? };
+                let change = tables[&row.table].change(&row.versions)?;
                 let fired = change.events(&watches[&row.watch], now, &mut misses);
                 events.extend(fired.into_iter().map(|event| (number, event)));
             }

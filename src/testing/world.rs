@@ -133,7 +133,7 @@ impl<'t> World<'t> {
             let posted = row.as_ref().map(|it| Prefixes(&rules.prefixes).posted(it, &|_| false));
             posted.map(|it| External { fields: Default::default() }.read(&it)).transpose()
         });
-        let (change, now) = (RowChange { old: old?, new: new? }, self.now());
+        let (change, now) = (RowChange { old: old?, new: new?, taken: Vec::new() }, self.now());
         let events = change.events(&watchers, now, &mut self.core.borrow_mut().tally);
         self.arrive(events)
     }

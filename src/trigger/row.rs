@@ -10,6 +10,8 @@ pub const OLD: &str = "old";
 pub struct RowChange {
     pub old: Option<Fields>,
     pub new: Option<Fields>,
+    /// Columns whose names no old value may take, even where they are `NULL`.
+    pub taken: Vec<Name>,
 }
 
 /// The active rules that watch a table, by their names.
@@ -47,7 +49,9 @@ impl RowChange {
             (Some(old), Some(new)) => {
                 let mut row = new.clone();
                 let olds = old.aliased(OLD);
-                let olds = olds.iter().filter(|(name, _)| new.get(name).is_none());
+                let olds = olds
+                    .iter()
+                    .filter(|(name, _)| new.get(name).is_none() && !self.taken.contains(name));
                 olds.for_each(|(name, value)| row.set(name.clone(), value.clone()));
                 let mut columns = old.iter().chain(new.iter());
                 columns.any(|(name, _)| self.changes(name)).then_some((On::Update, row))

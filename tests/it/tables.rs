@@ -198,7 +198,7 @@ fn triggers_follow_the_rules_and_the_tables() {
         ev:where '?old_price > ?prize' . :Closed a ev:AtomicEvent ; ev:on ev:Insert ; ev:database 'shop' ; ev:table 'closed' .";
     let closed = "CREATE TABLE closed (); REVOKE SELECT ON closed FROM watcher";
     let (database, server) = start(closed, &(rules_on("items") + typo));
-    wait_for_error(&server, "Insert", r#"relation "items" does not exist"#);
+    wait_for_error(&server, "Insert", "there is no such table");
     wait_for_error(&server, "Closed", "grant it SELECT");
     database.sql(ITEMS);
     wait_for_error(&server, "Typo", "items has no column prize; did you mean price?");
@@ -214,6 +214,62 @@ fn triggers_follow_the_rules_and_the_tables() {
     eventually("the triggers to go", || (database.sql(count) == "0").then_some(()));
     let other = Server::start("", &["--postgres", &database.setting()]);
     assert_has(&other.log(), &["if its server is gone for good, run DROP SCHEMA triplewire_"]);
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn a_row_is_seen_before_another_trigger_changes_it_and_keeps_its_types_when_renamed() {
+    let schema = "CREATE TABLE items (price numeric, old_price int);
+        CREATE FUNCTION raise() RETURNS trigger LANGUAGE plpgsql AS
+          'BEGIN UPDATE items SET price = 2.50; RETURN NULL; END';
+        CREATE TRIGGER a AFTER INSERT ON items FOR EACH ROW EXECUTE FUNCTION raise()";
+    let (database, mut server) = start(schema, &rules_on("items"));
+    server.kill();
+    database.sql("INSERT INTO items VALUES (1); ALTER TABLE items RENAME TO archive");
+    server.restart();
+    wait_for_error(&server, "Delete", "there is no such table");
+    database.sql("DELETE FROM archive");
+    let expected = json!([["Insert", {"price": 1.0}], ["Update", {"price": 2.5}]]);
+    assert_eq!(story(&database, &server), expected);
+    assert_has(&server.firings("Update")[0].to_string(), &["#decimal"]);
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn what_cannot_be_watched_exactly_is_said_and_fails_no_writer() {
+    let cases = [
+        ("secured", "ALTER TABLE secured ENABLE ROW LEVEL SECURITY", "row-level security"),
+        ("parent", "CREATE TABLE child () INHERITS (parent)", "inherit from it"),
+        ("closed", "REVOKE SELECT ON closed FROM watcher; TRUNCATE closed", "grant it SELECT"),
+        ("muted", "ALTER TABLE muted DISABLE TRIGGER ALL", "its trigger is disabled"),
+        (
+            "moody",
+            "CREATE TYPE mood AS ENUM ('glad'); ALTER TABLE moody ADD mood mood;
+            CREATE FUNCTION show(mood) RETURNS json RETURN '1'::json;
+            CREATE CAST (mood AS json) WITH FUNCTION show",
+            "a cast to json",
+        ),
+    ];
+    let tables = cases.map(|(name, ..)| format!("CREATE TABLE {name} ();")).concat();
+    let rules = cases.map(|(name, ..)| {
+        format!(":{name} a ev:AtomicEvent ; ev:on ev:Delete ; ev:database 'shop' ; ev:table '{name}' .\n")
+    });
+    let (database, server) = start(&tables, &rules.concat());
+    cases.iter().for_each(|(_, sql, _)| drop(database.sql(sql)));
+    cases.iter().for_each(|(rule, _, cause)| wait_for_error(&server, rule, cause));
+
+    let setting = database.setting();
+    let mut copy = Server::start(&rules.concat(), &["--postgres", &setting]);
+    let manifest = "triplewire-data/triplewire.toml";
+    std::fs::copy(server.file(manifest), copy.file(manifest)).unwrap();
+    copy.restart();
+    wait_for_error(&copy, "muted", "a copy of this data directory");
+    database.sql("CREATE PUBLICATION everything FOR ALL TABLES");
+    database.sql("CREATE DATABASE bytes ENCODING SQL_ASCII TEMPLATE template0");
+    let bytes = format!("{}bytes", setting.strip_suffix("postgres").unwrap());
+    for (setting, cause) in [(setting, "FOR ALL TABLES"), (bytes, "SQL_ASCII")] {
+        wait_for_error(&Server::start(&rules.concat(), &["--postgres", &setting]), "muted", cause);
+    }
 }
 
 #[test]
