@@ -185,7 +185,9 @@ pub fn earlier_data(kind: Kind) {
 /// A term that the store will neither take nor be asked about fails its own request, and no other.
 pub fn refused(kind: Kind) {
     let store = Store::start(kind);
-    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    // On a slow machine, Jena takes minutes to parse the huge literal.
+    let server = store.proxy_at(&store.url, EVERY_QUAD, &["--upstream-timeout", "1200"]);
+    let mut mirror = Mirror::default();
     server.update("INSERT DATA { GRAPH :g { :s :p 1 } }");
     let huge = format!("'{}'", "x".repeat(11 << 20));
     for object in ["<urn:uuid:xyz>", "<http://>", &huge] {
