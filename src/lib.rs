@@ -7,6 +7,7 @@ mod action;
 mod backup;
 mod cli;
 mod clock;
+mod cluster;
 mod commit;
 mod disk;
 mod endpoint;
@@ -14,6 +15,7 @@ mod engine;
 mod event;
 #[cfg(test)]
 mod fuzz;
+mod inspect;
 mod intake;
 mod journal;
 mod limits;

@@ -5,6 +5,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { get } from "./api";
 import { useLoad } from "./load";
 import type { Documents, Right, Server } from "./model";
+import { ClusterPage } from "./pages/cluster";
 import { Deliveries } from "./pages/deliveries";
 import { DocumentList } from "./pages/documents";
 import { Editor } from "./pages/editor";
@@ -45,6 +46,7 @@ const PAGES: Record<string, Entry> = {
       item ? <Editor graph={query.get("graph")} example={item} /> : <DocumentList />,
   },
   sparql: { title: "SPARQL", rights: ["read", "write", "rules"], view: () => <Sparql /> },
+  cluster: { title: "Cluster", rights: ["rules"], view: () => <ClusterPage /> },
   sources: { title: "Sources", rights: ["sources"], view: () => <Sources /> },
   users: { title: "Users", rights: ["accounts"], view: () => <Users /> },
 };
@@ -72,6 +74,7 @@ function Frame({ session }: { session: Session }): VNode {
   const allowed = Object.entries(PAGES).filter(([, { rights }]) =>
     rights.some((right) => session.rights.includes(right)),
   );
+  const shown = allowed.filter(([name]) => name !== "cluster" || session.frontEnd);
   const page = route.page || allowed[0]?.[0];
   const entry = allowed.find(([name]) => name === page)?.[1];
   const place = `${route.page}/${route.item}?${route.query.get("graph") ?? ""}`;
@@ -94,7 +97,7 @@ function Frame({ session }: { session: Session }): VNode {
           Triplewire
         </a>
         <nav aria-label="Pages">
-          {allowed.map(([name, { title }]) => (
+          {shown.map(([name, { title }]) => (
             <a href={`#/${name}`} aria-current={name === page ? "page" : undefined}>
               {title}
             </a>

@@ -12,18 +12,44 @@ export type Right = keyof typeof RIGHTS;
 export type Fields = Record<string, string | number | boolean>;
 export type Term = { type: string; value: string; datatype?: string; "xml:lang"?: string };
 export type Row = Record<string, Term | undefined>;
-export type Page<T> = { items: T[]; next: string | null };
+export type Page<T> = { items: T[]; next: string | null; end?: string };
 type Dated = { time: string; error: string };
 
-export type Server = { version: string; dataset: string; user: string | null; rights: Right[] };
+export type Server = {
+  version: string;
+  dataset: string;
+  user: string | null;
+  rights: Right[];
+  frontEnd: number | null;
+};
 
 export type Total = "commit" | "firings" | "delivered" | "failed" | "pending" | "dead";
 export type Status = Record<Total, number> & {
   time: string;
   actions: boolean;
   diskFull: boolean;
+  isWhole: boolean;
   store: { upstream: string | null; error: string | null };
   limits: Record<string, { used: number; limit: number }>;
+};
+
+export type FrontEnd = {
+  id: number;
+  url: string;
+  isMain: boolean;
+  relayedUntil: string | null;
+  unrelayed: number;
+};
+export type Partition = Record<"behind" | "bytes", number | null> & {
+  number: number;
+  worker: string | null;
+};
+export type Cluster = {
+  name: string;
+  frontEnd: number;
+  frontEnds: FrontEnd[];
+  workers: string[];
+  partitions: Partition[];
 };
 
 export type Rule = {

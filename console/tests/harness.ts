@@ -1,6 +1,6 @@
 // A real server with one user, a receiver for its webhooks, and a page that may log no error.
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
@@ -23,21 +23,38 @@ type Server = {
   rules: (turtle: string) => Promise<void>;
   update: (text: string) => Promise<void>;
   stop: () => void;
+  /** Gives its name. */
+  addWorker: () => Promise<string>;
 };
 type Receiver = { url: string; status: number; answer: string; bodies: string[] };
-type Fixtures = { server: Server; receiver: Receiver; errors: string[] };
+type Fixtures = { isCluster: boolean; server: Server; receiver: Receiver; errors: string[] };
 
 export const test = base.extend<Fixtures>({
-  server: async ({ browserName }, use) => {
+  isCluster: [false, { option: true }],
+
+  server: async ({ browserName, isCluster }, use) => {
     const cwd = mkdtempSync(join(tmpdir(), browserName));
     execFileSync(PROGRAM, ["user", "add", "admin"], { cwd, input: PASSWORD, stdio: "pipe" });
-    const flags = ["serve", "--listen", "127.0.0.1:0", "--allow-hosts", "127.0.0.1"];
-    const child = spawn(PROGRAM, flags, { cwd, env: { NO_PROXY: "*" } });
-    const ended = once(child, "exit");
-    let log = "";
-    child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));
-    await expect.poll(() => log).toMatch(/console is at .*\n/);
-    const url = /console is at (.*)\/-\/ui/.exec(log)?.[1] ?? "";
+    const children: ChildProcess[] = [];
+    const ends: Promise<unknown>[] = [];
+    /** Gives what the first group of `sign` finds in its log. */
+    const start = async (program: string, flags: string[], sign: RegExp): Promise<string> => {
+      const child = spawn(program, flags, { cwd, env: { NO_PROXY: "*", PATH: process.env.PATH } });
+      let log = "";
+      children.push(child);
+      ends.push(once(child, "exit"));
+      child.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()));
+      await expect.poll(() => log).toMatch(sign);
+      return sign.exec(log)?.[1] ?? "";
+    };
+    const stop = (): void => children.forEach((child) => child.kill("SIGKILL"));
+    const flags = ["--allow-hosts", "127.0.0.1"];
+    if (isCluster) {
+      const own = ["-js", "-sd", ".", "-a", "127.0.0.1", "-p", "-1"];
+      flags.push("--nats", await start("nats-server", own, /client connections on (.*)\n/));
+    }
+    const serve = ["serve", "--listen", "127.0.0.1:0", ...flags];
+    const url = await start(PROGRAM, serve, /console is at (.*)\/-\/ui\n/);
     const send: Server["send"] = async (method, path, type, body) => {
       const headers = { "content-type": type, authorization: `Basic ${btoa(`admin:${PASSWORD}`)}` };
       const response = await fetch(url + path, { method, headers, body });
@@ -50,10 +67,11 @@ export const test = base.extend<Fixtures>({
         send("PUT", "/-/rules/data?graph=urn:shop", "text/turtle", PREFIXES + turtle),
       update: (update) =>
         send("POST", "/ds/update", "application/sparql-update", PREFIXES + update),
-      stop: () => child.kill("SIGKILL"),
+      stop,
+      addWorker: () => start(PROGRAM, ["worker", ...flags], /this is worker (\S+)/),
     });
-    child.kill("SIGKILL");
-    await ended;
+    stop();
+    await Promise.all(ends);
     rmSync(cwd, { recursive: true });
   },
 

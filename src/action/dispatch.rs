@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use prometheus::{IntCounterVec, register_int_counter_vec};
 use tokio::sync::Semaphore;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::JoinSet;
 use tracing::{error, warn};
 
 use super::{Runner, Server};
-use crate::commit::{Errand, Handle};
+use crate::commit::Errand;
 use crate::engine::{Question, Subject};
 use crate::event::Name;
 use crate::limits::CONDITION_CONCURRENCY;
@@ -24,7 +25,6 @@ static ATTEMPTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
 
 pub struct Dispatcher {
     runner: Runner<Server>,
-    commits: Handle,
     /// Whether anything may be sent.
     acts: bool,
     /// When each action or rule last logged a failure that may well repeat.
@@ -32,19 +32,22 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(runner: Runner<Server>, commits: Handle, acts: bool) -> Self {
-        Self { runner, commits, acts, warned: Mutex::default() }
+    pub fn new(runner: Runner<Server>, acts: bool) -> Self {
+        Self { runner, acts, warned: Mutex::default() }
     }
 
+    /// Whatever is under way ends with the errands.
     pub async fn serve(self, mut errands: UnboundedReceiver<Errand>) {
         let (dispatcher, mut places) = (Arc::new(self), HashMap::<Name, Arc<Semaphore>>::new());
+        let mut tasks = JoinSet::new();
         while let Some(errand) = errands.recv().await {
+            while tasks.try_join_next().is_some() {}
             match errand {
-                Errand::Run(run) => tokio::spawn(dispatcher.clone().deliver(run)),
+                Errand::Run(run) => tasks.spawn(dispatcher.clone().deliver(run)),
                 Errand::Ask(question) => {
                     let own = places.entry(question.event.rule.clone());
                     let own = own.or_insert_with(|| Semaphore::new(CONDITION_CONCURRENCY).into());
-                    tokio::spawn(dispatcher.clone().ask(question, own.clone()))
+                    tasks.spawn(dispatcher.clone().ask(question, own.clone()))
                 }
             };
         }
@@ -84,7 +87,7 @@ impl Dispatcher {
             };
             ATTEMPTS.with_label_values(&[action, outcome]).inc();
         }
-        self.commits.settle(outcome);
+        self.runner.reach.commits.settle(outcome);
     }
 
     async fn ask(self: Arc<Self>, question: Box<Question>, places: Arc<Semaphore>) {
@@ -100,7 +103,7 @@ impl Dispatcher {
         {
             warn!(%rule, "a condition of {rule} failed: {cause}");
         }
-        self.commits.answer(answer);
+        self.runner.reach.commits.answer(answer);
     }
 
     /// A receiver that is down fails for every key, so each name gets a line a second.

@@ -12,7 +12,7 @@ use crate::event::Name;
 use crate::rules::{Action, Mail};
 use crate::template::Place;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "mail")]
 #[command(next_help_heading = "Mail")]
 pub struct Options {

@@ -6,6 +6,7 @@
 mod condition;
 mod dispatch;
 mod forward;
+mod ground;
 mod mail;
 mod message;
 mod publish;
@@ -20,17 +21,17 @@ mod wording;
 use std::sync::Arc;
 use std::time::Duration;
 
-use spargebra::Query;
 use url::Url;
 
 pub use dispatch::Dispatcher;
 pub use forward::FORWARD_PATH;
+pub use ground::{Ground, OwnGround, Select, Update};
 pub use mail::{Letter, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
-pub use publish::{Options as NatsOptions, Publication, Publisher};
+pub use publish::{NatsServers, Publication, Publisher};
 pub use retry::Rejection;
 pub use secrets::{SECRET_PREFIX, Secrets, signer};
-pub use server::Server;
+pub use server::{Links, Server};
 use wording::Wording;
 
 use crate::commit::Arrival;
@@ -39,9 +40,6 @@ use crate::intake::external;
 use crate::limits::{Excess, Limits, RUN_TIME};
 use crate::outbox::{Delivery, Fate, Happening, Notice, Outcome, Run};
 use crate::rules::{Action, Effect, ForEach, RuleSet, Sparql};
-use crate::sparql::guard::Deadline;
-use crate::sparql::{self, EVALUATOR, Part, Spelling};
-use crate::store::{self, Load, Refusal, Request, Store};
 use crate::template::Place;
 
 type Result<T> = std::result::Result<T, Rejection>;
@@ -61,21 +59,8 @@ pub trait Reach {
     ) -> std::result::Result<String, String>;
     /// Takes the secrets out of what another server has said.
     fn hide(&self, text: String) -> String;
-    async fn rows(
-        &self,
-        rule: &Name,
-        query: Query,
-        is_trusted: bool,
-        timeout: Duration,
-    ) -> Result<Vec<Fields>>;
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>>;
     async fn send(&self, message: Message) -> Result<Reply>;
-}
-
-/// [`Reach::rows`] for a world that is nothing but a store.
-pub fn rows_in(store: &Store, query: Query, timeout: Duration) -> Result<Vec<Fields>> {
-    let (snapshot, most) = (store.snapshot().map_err(Rejection::last)?, Limits::default().rows());
-    store::rows(snapshot.tables(), &EVALUATOR, query, Deadline::after(timeout), most)
-        .map_err(Rejection::last)
 }
 
 /// What only actions do to it.
@@ -86,28 +71,6 @@ pub trait Act: Reach {
     async fn mail(&self, letter: Letter) -> Result<()>;
     async fn publish(&self, publication: Publication) -> Result<()>;
     fn log(&self, action: &Action, notice: &Notice, line: &str);
-}
-
-/// An update of the dataset itself.
-pub struct Update {
-    pub text: Sparql,
-    pub notice: Notice,
-    pub delivery: u64,
-    pub chain: Vec<Name>,
-}
-
-impl Update {
-    pub fn request(
-        &self,
-        spelling: Spelling,
-        load: Load<'_>,
-    ) -> std::result::Result<Request, Refusal> {
-        let origin = self.notice.event.rule.clone();
-        let mut request =
-            Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, load)?;
-        request.bind(&self.notice.scope());
-        Ok(request)
-    }
 }
 
 pub struct Runner<R> {
@@ -279,18 +242,8 @@ impl<R: Reach> Runner<R> {
         timeout: Duration,
         most: Option<usize>,
     ) -> Result<Vec<Fields>> {
-        let (mut query, scope) = (text.query().map_err(Rejection::last)?, notice.scope());
-        let is_select = matches!(query, Query::Select { .. });
-        let pattern = sparql::pattern_of(&mut query);
-        sparql::bind(Part::Pattern(pattern), self.reach.now(), &|name| scope.lookup(name));
-        if is_select && most.is_some() {
-            *pattern = spargebra::algebra::GraphPattern::Slice {
-                inner: std::mem::take(pattern).into(),
-                start: 0,
-                length: most,
-            };
-        }
-        let rows = self.reach.rows(&notice.event.rule, query, text.is_trusted, timeout).await?;
+        let select = Select { text: text.clone(), notice: notice.clone(), timeout, most };
+        let rows = self.reach.rows(select).await?;
         Ok(rows.into_iter().map(|row| news(row, notice)).collect())
     }
 }

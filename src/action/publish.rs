@@ -14,13 +14,31 @@ use crate::event::Name;
 use crate::rules::{Action, Publish};
 use crate::template::Place;
 
-#[derive(clap::Args)]
-#[group(id = "publishing")]
-#[command(next_help_heading = "NATS")]
-pub struct Options {
-    /// NATS server of ev:Publish, as nats://host:4222, nats://token@host or tls://user:password@host
-    #[arg(long, value_name = "URL", hide_env_values = true)]
-    nats: Option<String>,
+/// The nodes of one NATS system. The first URL has the credentials.
+#[derive(Clone)]
+pub struct NatsServers(pub Vec<ServerAddr>);
+
+impl NatsServers {
+    /// The error does not quote the URLs, which may hold a password.
+    pub fn new(setting: &str, urls: &[String]) -> std::result::Result<Option<Self>, String> {
+        let servers = urls.iter().map(|url| url.parse()).collect::<std::io::Result<Vec<_>>>();
+        let servers = servers.map_err(|_| {
+            format!(
+                "write {setting} as nats://host:4222, nats://token@host or tls://user:password@host"
+            )
+        })?;
+        Ok((!servers.is_empty()).then_some(Self(servers)))
+    }
+
+    pub fn login(&self) -> ConnectOptions {
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let options = match (self.0[0].username().map(decode), self.0[0].password().map(decode)) {
+            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(user, password),
+            (Some(token), None) => ConnectOptions::with_token(token),
+            _ => ConnectOptions::new(),
+        };
+        options.name("triplewire")
+    }
 }
 
 pub struct Publication {
@@ -63,24 +81,20 @@ impl Publication {
 }
 
 pub struct Publisher {
-    server: Option<ServerAddr>,
+    servers: Option<NatsServers>,
     /// It connects at the first message, and again by itself from then on.
     jetstream: OnceCell<Context>,
 }
 
 impl Publisher {
-    pub const NOT_SET: &str = "no NATS server is set (nats)";
+    pub const NOT_SET: &str = "no NATS server is set (publish-nats)";
 
-    pub fn new(options: Options) -> std::result::Result<Self, &'static str> {
-        let server = options.nats.map(|url| url.parse()).transpose();
-        let server = server.map_err(
-            |_| "write nats as nats://host:4222, nats://token@host or tls://user:password@host",
-        )?;
-        Ok(Self { server, jetstream: OnceCell::new() })
+    pub fn new(servers: Option<NatsServers>) -> Self {
+        Self { servers, jetstream: OnceCell::new() }
     }
 
     pub fn is_set(&self) -> bool {
-        self.server.is_some()
+        self.servers.is_some()
     }
 
     pub(super) async fn send(&self, publication: Publication) -> Result<()> {
@@ -100,19 +114,8 @@ impl Publisher {
     }
 
     async fn connect(&self) -> Result<Context> {
-        let server = self.server.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let options = match (server.username().map(decode), server.password().map(decode)) {
-            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(user, password),
-            (Some(token), None) => ConnectOptions::with_token(token),
-            _ => ConnectOptions::new(),
-        };
-        options
-            .name("triplewire")
-            .connect(server)
-            .await
-            .map(async_nats::jetstream::new)
-            .map_err(trouble)
+        let servers = self.servers.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
+        servers.login().connect(&servers.0).await.map(async_nats::jetstream::new).map_err(trouble)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use serde::{Deserialize, Serialize};
 
 use crate::event::Time;
 use crate::outbox::Failure;
@@ -15,6 +16,7 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_jitter();
 
 /// Why one attempt failed.
+#[derive(Serialize, Deserialize)]
 pub struct Rejection {
     pub error: String,
     /// The least time to wait, or `None` if trying again cannot help.

@@ -3,7 +3,7 @@
 use clap::Command;
 
 /// Each with its command, what it does, and its arguments.
-const EXAMPLES: [(&str, &str, &str); 20] = [
+const EXAMPLES: [(&str, &str, &str); 22] = [
     ("", "Write a first rule, its test and a settings file", "init"),
     ("", "Test the rule", "test rules"),
     (
@@ -15,6 +15,8 @@ const EXAMPLES: [(&str, &str, &str); 20] = [
     ("serve", "On the embedded store", "serve --rules rules"),
     ("serve", "In front of Fuseki", "serve --rules rules --upstream http://localhost:3030/ds"),
     ("serve", "See what would fire, and send nothing", "serve --rules rules --no-actions"),
+    ("serve", "As a front end of a cluster", "serve --rules rules --nats nats://localhost:4222"),
+    ("worker", "Join that cluster", "worker --nats nats://localhost:4222"),
     ("check", "Check a folder of rules", "check rules"),
     ("test", "Run a folder's tests, with a report for CI", "test rules --junit report.xml"),
     (

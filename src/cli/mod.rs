@@ -3,7 +3,9 @@
 mod backup;
 mod examples;
 mod files;
+mod front;
 mod init;
+mod process;
 mod reload;
 mod remote;
 mod replay;
@@ -12,6 +14,7 @@ mod settings;
 mod tail;
 mod test;
 mod user;
+mod worker;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -23,7 +26,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
-use settings::{Extra, Settings};
+use settings::{Common, Extra, Settings};
 
 use crate::action::Secrets;
 use crate::limits::Syntax;
@@ -42,6 +45,8 @@ enum Cli {
     },
     /// Run the SPARQL endpoint and its rules
     Serve(Box<Settings>),
+    /// Run a share of a cluster's rules, and deliver their firings
+    Worker(Box<Common>),
     /// Validate rules exactly as `serve` would, except that no secret need be set
     Check {
         /// Rule files, or folders of *.ttl files, which are checked as one set
@@ -83,6 +88,7 @@ pub fn run() -> ExitCode {
                 Cli::Init { folder } => init::init(&folder),
                 Cli::Completions { shell } => completions(shell),
                 Cli::Serve(settings) => serve::serve(*settings, secrets),
+                Cli::Worker(settings) => worker::worker(&settings, secrets),
                 Cli::Replay(options) => replay::replay(options),
                 Cli::Tail(options) => tail::tail(options),
                 Cli::Backup(options) => backup::backup(options),
@@ -103,10 +109,11 @@ pub fn run() -> ExitCode {
 fn parse() -> Result<(Cli, Secrets), clap::Error> {
     let (command, mut extra) = (examples::with_examples(Cli::command()), Extra::default());
     let mut matches = command.clone().try_get_matches()?;
-    if let (Some(serve), Some(given)) =
-        (command.find_subcommand("serve"), matches.subcommand_matches("serve"))
+    if let Some((name @ ("serve" | "worker"), given)) = matches.subcommand()
+        && let Some((serve, own)) =
+            command.find_subcommand("serve").zip(command.find_subcommand(name))
     {
-        extra = Extra::read(serve, given).map_err(usage)?;
+        extra = Extra::read(serve, own, given).map_err(usage)?;
         matches = command.try_get_matches_from(std::env::args_os().chain(extra.flags)).map_err(
             |error| {
                 let error = error.to_string();
@@ -116,12 +123,16 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
         )?;
     }
     let cli = Cli::from_arg_matches(&matches)?;
-    if let Cli::Serve(settings) = &cli {
-        settings.limits.syntax.clone().set();
-        settings.upstream.url().map_err(usage)?;
-        if settings.tls_cert.is_some() != settings.tls_key.is_some() {
-            return Err(usage("give tls-cert and tls-key together"));
+    match &cli {
+        Cli::Serve(settings) => {
+            settings.common.limits.syntax.clone().set();
+            settings.check().map_err(usage)?;
         }
+        Cli::Worker(settings) => {
+            settings.limits.syntax.clone().set();
+            settings.nats().map_err(usage)?.ok_or_else(|| usage("a worker needs --nats"))?;
+        }
+        _ => {}
     }
     Ok((cli, extra.secrets))
 }

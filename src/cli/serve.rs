@@ -1,7 +1,6 @@
 //! Starts the parts of a server, and stops them in order.
 
 use std::error::Error;
-use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,62 +10,45 @@ use tokio::task::block_in_place;
 use tracing::{info, warn};
 
 use super::files::rule_sources;
-use super::settings::{LogFormat, Settings};
-use super::{Outcome, reload};
+use super::settings::Settings;
+use super::{Outcome, front, process, reload};
 use crate::accounts::Accounts;
-use crate::action::{Dispatcher, Mailer, Publisher, Runner, Secrets, Server};
+use crate::action::{Dispatcher, Mailer, OwnGround, Publisher, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
-use crate::endpoint::{self, App};
+use crate::endpoint::{self, App, Parts};
+use crate::inspect::Node;
 use crate::journal::Directory;
-use crate::limits::{ALL_RULE_QUERIES, Limits, memory};
-use crate::outside::{AllowList, Fetcher};
+use crate::limits::memory;
+use crate::outside::Fetcher;
 use crate::postgres::Databases;
-use crate::rulebook::{Gate, Rulebook};
+use crate::rulebook::{Gate, RuleError, Rulebook};
 use crate::rules::{Effect, RuleSet};
 use crate::upstream::Upstream;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(settings.log);
-    let log = log.with_target(false).log_internal_errors(false);
-    match settings.log_format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
-    }
-    super::set_up_tls()?;
-    let Settings { limits, .. } = &settings;
-    let threads =
-        limits.max_queries as usize + limits.max_waiting_writes as usize + ALL_RULE_QUERIES + 64;
-    let stack = limits.syntax.stack_bytes();
-    let threads = threads.min(memory::address_space() / 6 / stack).max(4);
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime
-        .enable_all()
-        .thread_stack_size(stack)
-        .on_thread_stop(memory::retire_thread)
-        .max_blocking_threads(threads)
-        .build()?;
-    let outcome = runtime.block_on(run(settings, secrets));
-    // A query that is still running has nothing to save.
-    runtime.shutdown_background();
-    outcome
+    process::run(&settings.common.clone(), run(settings, secrets))
 }
 
 async fn run(settings: Settings, secrets: Secrets) -> Outcome {
-    let Settings { listen, data: path, mut limits, dataset, .. } = settings;
-    prepare_process(&mut limits)?;
+    let Settings { listen, data: path, dataset, common, .. } = settings;
+    let (mut limits, acts) = (common.limits.clone(), !common.no_actions);
+    process::prepare(&mut limits)?;
     let in_data =
         |error: &dyn Error| format!("cannot use the data directory {}: {error}", path.display());
-    let (allowed, files) = (AllowList(settings.allow_hosts.into()), rule_sources(&settings.rules)?);
+    let (secrets, nats) = (Arc::new(secrets), common.nats()?);
+    let (links, allowed) = (common.links(secrets.clone())?, common.allowed());
+    let files = rule_sources(&settings.rules)?;
     let databases = Databases::new(settings.postgres)?;
     let gate = Gate {
-        secrets: secrets.into(),
+        secrets,
         allowed: allowed.clone(),
         databases: databases.names(),
         runtime: tokio::runtime::Handle::current(),
     };
     let load = |old: &RuleSet| block_in_place(|| gate.with_files(files.clone(), old));
     // Wrong rules make no data directory. In one that is there, stored rules may complete them.
-    if let Some(Err(problems)) = (!Directory::exists(&path)).then(|| load(&RuleSet::default())) {
+    let is_fresh = !Directory::exists(&path) && nats.is_none();
+    if let Some(Err(problems)) = is_fresh.then(|| load(&RuleSet::default())) {
         return super::refuse_rules(problems);
     }
     let tls = settings
@@ -74,7 +56,6 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .zip(settings.tls_key)
         .map(|(chain, key)| endpoint::tls(&chain, &key))
         .transpose()?;
-    let (mailer, publisher) = (Mailer::new(settings.mail)?, Publisher::new(settings.nats)?);
     let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
     let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
     let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
@@ -84,25 +65,25 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let durable = Durable::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
         .map_err(|error| in_data(&error))?;
     let old_rules = durable.core.engine.rules().clone();
-    let rules = match load(&old_rules) {
+    let front = front::find(&durable, nats, &common.cluster, settings.leave_cluster).await?;
+    // A front end's rules are its cluster's.
+    let rules = match front.is_none().then(|| load(&old_rules)).transpose() {
         Ok(rules) => rules,
         Err(problems) => return super::refuse_rules(problems),
     };
-    check_nothing_is_forgotten(
-        &durable,
-        settings.rules.is_empty().then_some(&rules),
-        upstream.is_some(),
-    )?;
-    let has = |is_it: fn(&Effect) -> bool| rules.actions.values().any(|it| is_it(&it.effect));
-    if !mailer.is_set() && has(|it| matches!(it, Effect::Mail(_))) {
+    let stored = rules.as_ref().filter(|_| settings.rules.is_empty());
+    check_nothing_is_forgotten(&durable, stored, upstream.is_some())?;
+    let has = |is_it: fn(&Effect) -> bool| {
+        rules.iter().flat_map(|it| it.actions.values()).any(|it| is_it(&it.effect))
+    };
+    if !links.mailer.is_set() && has(|it| matches!(it, Effect::Mail(_))) {
         warn!("mail will wait, since {}", Mailer::NOT_SET);
     }
-    if !publisher.is_set() && has(|it| matches!(it, Effect::Publish(_))) {
+    if !links.publisher.is_set() && has(|it| matches!(it, Effect::Publish(_))) {
         warn!("messages will wait, since {}", Publisher::NOT_SET);
     }
 
-    let (store, history, acts) =
-        (durable.store.clone(), durable.outbox.history(), !settings.no_actions);
+    let (store, history) = (durable.store.clone(), durable.outbox.history());
     let fetcher = Fetcher::new(Some(allowed.clone()), limits.clone())?;
     let writer = Writer::new(old_rules.clone(), fetcher.evaluator(), limits.clone());
     let (committer, commits, errands) =
@@ -113,26 +94,34 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .transpose()?;
     let mut committer = tokio::task::spawn_blocking(|| committer.run());
     let data = Arc::new(Dataset { store, proxy, commits: commits.clone() });
-    let rulebook =
-        Arc::new(Rulebook::new(old_rules, gate.clone(), commits.clone(), limits.clone()));
-    block_in_place(|| rulebook.start(rules))?;
-    let reach = Server::new(
-        data.clone(),
-        rulebook.watch(),
-        gate.secrets,
-        mailer,
-        publisher,
-        allowed.clone(),
-        &limits,
-    )?;
+    let node = Node { commits: commits.clone(), history: history.clone() };
+    front::sit(&node, front.as_deref()).await?;
+    let shelf = front.as_ref().map(|it| it.shelf());
+    let rulebook = Arc::new(Rulebook::new(old_rules, gate, commits.clone(), limits.clone(), shelf));
+    let given = (!settings.rules.is_empty()).then(|| files.clone());
+    match block_in_place(|| match rules {
+        Some(rules) => rulebook.start(rules),
+        None => rulebook.join(given, settings.main_front_end),
+    }) {
+        Err(RuleError::Invalid(problems)) => return super::refuse_rules(problems),
+        started => started?,
+    }
+    let ground = Arc::new(OwnGround::new(data.clone(), allowed.clone(), &limits)?);
+    let reach = Server {
+        links: links.into(),
+        ground: ground.clone(),
+        commits: commits.clone(),
+        rules: rulebook.watch(),
+    };
     let runner = Runner { reach, directory: history.directory.clone(), limits: limits.clone() };
-    tokio::spawn(Dispatcher::new(runner, commits.clone(), acts).serve(errands));
+    tokio::spawn(Dispatcher::new(runner, acts).serve(errands));
+    let follower = tokio::spawn(rulebook.clone().follow());
     let watcher = tokio::spawn(reload::watch(settings.rules, rulebook.clone(), files));
 
     // Recovery must never be refused, so this comes after it.
     memory::set_limit(limits.max_memory);
     let mut tables = databases.watch(rulebook.watch(), &commits, &history).await;
-    let (stop_signal, address) = (stop_signal()?, listener.local_addr()?);
+    let (stop_signal, address) = (process::stop_signal()?, listener.local_addr()?);
     let scheme = if tls.is_some() { "https" } else { "http" };
     if !acts {
         warn!("firings are recorded, and no action runs (no-actions)");
@@ -154,6 +143,10 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
             }
         });
     }
+    let duties = front.as_ref().map(|front| {
+        info!("this is front end {} of the cluster {}", front.id, front.cluster.name);
+        front.start(node.clone(), ground, format!("{scheme}://{address}"))
+    });
     let (close, closing) = watch::channel(());
     let app = App {
         dataset,
@@ -161,6 +154,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         rulebook,
         accounts,
         history,
+        parts: Parts { own: node.clone(), front: front.clone() },
         chronicle: Default::default(),
         allowed_hosts: allowed,
         allowed_origins: settings.allow_origins,
@@ -180,10 +174,14 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         () = stop_signal => {
             info!("stopping");
             watcher.abort();
+            follower.abort();
             tables.abort_all();
             drop(close);
             if tokio::time::timeout(limits.shutdown_timeout, server).await.is_err() {
                 warn!("some requests did not finish in time (shutdown-timeout)");
+            }
+            if let Some((front, duties)) = front.zip(duties) {
+                front::stop(&front, duties, &node, limits.shutdown_timeout).await;
             }
             commits.stop();
             committer.await
@@ -217,41 +215,4 @@ fn check_nothing_is_forgotten(
         );
     }
     Ok(())
-}
-
-/// Opens as many files as the system lets it, and takes a file that may not grow for a full disk.
-fn prepare_process(limits: &mut Limits) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
-        use tokio::signal::unix::{SignalKind, signal};
-        let maximum = getrlimit(Resource::Nofile).maximum;
-        _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-        // The rest is for files, for calls to others, and for telling clients of the limit.
-        let room = getrlimit(Resource::Nofile).current.and_then(|it| u32::try_from(it / 2).ok());
-        if let Some(room) = room.filter(|room| *room < limits.max_connections) {
-            warn!("the limit on open files leaves room for {room} connections (max-connections)");
-            limits.max_connections = room;
-        }
-        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
-    }
-    Ok(())
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

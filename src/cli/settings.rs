@@ -1,8 +1,10 @@
-//! The settings of `serve`: flags, then `TRIPLEWIRE_*` variables, then a TOML file.
+//! The settings of `serve` and `worker`: flags, then `TRIPLEWIRE_*` variables, then a TOML file.
 
 use std::env;
+use std::error::Error;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::BoolishValueParser;
 use clap::parser::ValueSource;
@@ -12,12 +14,12 @@ use toml::{Table, Value};
 use tracing::level_filters::LevelFilter;
 
 use super::files::read_text;
-use crate::action::{MailOptions, NatsOptions, SECRET_PREFIX, Secrets};
+use crate::action::{Links, MailOptions, Mailer, NatsServers, Publisher, SECRET_PREFIX, Secrets};
 use crate::commit::Feed;
 use crate::limits::Limits;
-use crate::outside::Allowed;
+use crate::outside::{AllowList, Allowed};
 use crate::rules::nearest;
-use crate::{postgres, upstream};
+use crate::{cluster, postgres, upstream};
 
 const PREFIX: &str = "TRIPLEWIRE_";
 
@@ -40,28 +42,10 @@ pub struct Settings {
     #[arg(long, value_name = "NAME", default_value = "ds", value_parser = dataset)]
     pub dataset: String,
 
-    /// TOML file of settings and secrets
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-
-    /// Host names, addresses or networks that clients and the rules they write may make it call
-    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
-    pub allow_hosts: Vec<Allowed>,
-
     /// Origins whose web pages may use this server
     #[arg(long, value_name = "ORIGINS", value_delimiter = ',', value_parser = origin)]
     pub allow_origins: Vec<HeaderValue>,
 
-    /// Least level to log: error, warn, info or debug
-    #[arg(long, value_name = "LEVEL", default_value = "info")]
-    pub log: LevelFilter,
-    /// Form of the log
-    #[arg(long, value_name = "FORMAT", default_value = "text")]
-    pub log_format: LogFormat,
-    /// Record firings, and run no action
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "false")]
-    #[arg(default_missing_value = "true", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
-    pub no_actions: bool,
     /// When to work out, for /-/changes, the upstream writes that no trigger can match
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub change_feed: Feed,
@@ -71,20 +55,91 @@ pub struct Settings {
     /// PEM file of its private key
     #[arg(long, value_name = "FILE")]
     pub tls_key: Option<PathBuf>,
-    #[command(flatten)]
-    pub mail: MailOptions,
+
+    /// Let this server's store be the dataset of the cluster's firings that no write led to
+    #[arg(long, value_name = "BOOL", help_heading = "Cluster")]
+    pub main_front_end: bool,
+    /// Run a front end's data directory as a single server again
+    #[arg(long, value_name = "BOOL", help_heading = "Cluster")]
+    pub leave_cluster: bool,
 
     #[command(flatten)]
-    pub nats: NatsOptions,
+    pub common: Common,
 
     #[command(flatten)]
     pub postgres: postgres::Options,
 
     #[command(flatten)]
     pub upstream: upstream::Options,
+}
+
+impl Settings {
+    /// Refuses settings that do not go together.
+    pub fn check(&self) -> Result<(), String> {
+        self.upstream.url().map_err(|cause| cause.to_string())?;
+        let is_front = self.common.nats()?.is_some();
+        let clashes = [
+            (
+                self.tls_cert.is_some() != self.tls_key.is_some(),
+                "give tls-cert and tls-key together",
+            ),
+            (is_front && self.common.no_actions, "in a cluster, give no-actions to the workers"),
+            (is_front && self.leave_cluster, "give leave-cluster without nats"),
+            (!is_front && self.main_front_end, "main-front-end needs nats"),
+        ];
+        clashes.into_iter().find(|(is_so, _)| *is_so).map_or(Ok(()), |(_, cause)| Err(cause.into()))
+    }
+}
+
+/// The settings of a worker, which a server has too.
+#[derive(Clone, Args)]
+#[command(mut_args = with_variable)]
+pub struct Common {
+    /// TOML file of settings and secrets
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Host names, addresses or networks that clients and the rules they write may make it call
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
+    allow_hosts: Vec<Allowed>,
+
+    /// Least level to log: error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub log: LevelFilter,
+    /// Form of the log
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+    /// Record firings, and run no action
+    #[arg(long, value_name = "BOOL")]
+    pub no_actions: bool,
+    /// NATS servers of ev:Publish, written as for --nats; unless given, those of the cluster
+    #[arg(long, value_name = "URLS", value_delimiter = ',', hide_env_values = true)]
+    publish_nats: Vec<String>,
+
+    #[command(flatten)]
+    mail: MailOptions,
+
+    #[command(flatten)]
+    pub cluster: cluster::Options,
 
     #[command(flatten)]
     pub limits: Limits,
+}
+
+impl Common {
+    pub fn nats(&self) -> Result<Option<NatsServers>, String> {
+        NatsServers::new("nats", &self.cluster.nats)
+    }
+
+    pub fn allowed(&self) -> AllowList {
+        AllowList(self.allow_hosts.clone().into())
+    }
+
+    pub fn links(&self, secrets: Arc<Secrets>) -> Result<Links, Box<dyn Error + Send + Sync>> {
+        let publisher =
+            Publisher::new(NatsServers::new("publish-nats", &self.publish_nats)?.or(self.nats()?));
+        Ok(Links::new(secrets, Mailer::new(self.mail.clone())?, publisher, self.allowed())?)
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -95,7 +150,17 @@ pub enum LogFormat {
 
 fn with_variable(arg: Arg) -> Arg {
     let variable = format!("{PREFIX}{}", arg.get_id().as_str().to_uppercase());
-    arg.env(variable)
+    let arg = arg.env(variable);
+    // A switch takes a value too, so that a variable or a file can turn it off.
+    match arg.get_action() {
+        ArgAction::SetTrue => {
+            let arg = arg.action(ArgAction::Set).num_args(0..=1).require_equals(true);
+            arg.default_value("false")
+                .default_missing_value("true")
+                .value_parser(BoolishValueParser::new())
+        }
+        _ => arg,
+    }
 }
 
 fn dataset(name: &str) -> Result<String, &'static str> {
@@ -122,13 +187,14 @@ pub struct Extra {
 }
 
 impl Extra {
-    /// Reads the file and the secret variables, and refuses any setting that `serve` lacks.
-    pub fn read(serve: &Command, given: &ArgMatches) -> Result<Self, String> {
+    /// Reads the file and the secret variables, and refuses any setting that `serve` lacks. A worker
+    /// passes over those that are only for a server, so that both can have one file.
+    pub fn read(serve: &Command, own: &Command, given: &ArgMatches) -> Result<Self, String> {
         let mut extra = Self::default();
         if let Some(path) = given.get_one::<PathBuf>("config") {
             let text = read_text(path)?;
             extra
-                .read_file(path, &text, serve, given)
+                .read_file(path, &text, (serve, own), given)
                 .map_err(|cause| format!("{}: {cause}", path.display()))?;
         }
         let variables: Vec<_> =
@@ -173,7 +239,7 @@ impl Extra {
         &mut self,
         path: &Path,
         text: &str,
-        serve: &Command,
+        (serve, own): (&Command, &Command),
         given: &ArgMatches,
     ) -> Result<(), String> {
         // The parser's own message quotes the line, which may hold a secret.
@@ -201,9 +267,8 @@ impl Extra {
                     unknown(&key, settings().filter_map(Arg::get_long).chain(["secrets"]))
                 })?
                 .get_id();
-            if given
-                .value_source(id.as_str())
-                .is_some_and(|source| source != ValueSource::DefaultValue)
+            if !own.get_arguments().any(|arg| arg.get_id() == id)
+                || given.value_source(id.as_str()).is_some_and(|it| it != ValueSource::DefaultValue)
             {
                 continue;
             }

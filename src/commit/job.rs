@@ -1,7 +1,7 @@
 //! How the rest of the server hands work to the commit thread.
 
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
@@ -9,8 +9,8 @@ use super::record::{Applied, Arrival, Intent, Order};
 use super::{Core, FULL, Frozen, Setback, Tally, Work};
 use crate::clock::Clock;
 use crate::engine::{Answer, Question};
-use crate::event::Event;
-use crate::limits::{Excess, take_place};
+use crate::event::{Event, Time};
+use crate::limits::{Excess, Limits, take_place};
 use crate::outbox::{Outcome, Run};
 use crate::rules::RuleSet;
 use crate::sparql::guard::Cancel;
@@ -77,6 +77,12 @@ pub struct Handle {
 }
 
 impl Handle {
+    pub fn new(clock: Clock, limits: &Limits) -> (Self, Receiver<Job>) {
+        let (jobs, receiver) = channel();
+        let places = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
+        (Self { jobs, places, cancel: Cancel::default(), clock }, receiver)
+    }
+
     /// Refuses at once if the queue is full.
     pub fn reserve(&self) -> Result<Place, Excess> {
         take_place(&self.places, "max-waiting-writes", "writes are waiting")
@@ -89,6 +95,13 @@ impl Handle {
     /// Answers when the input and its events are on disk, and readers see them.
     pub async fn submit(&self, input: Input, place: Option<Place>) -> Result<Applied, CommitError> {
         self.ask(|reply| Job::Submit(input, reply, place)).await?
+    }
+
+    /// Gives a time such that readers see all that was committed before it.
+    pub async fn horizon(&self) -> Result<Time, CommitError> {
+        let now = self.clock.now();
+        // It makes no record, and is answered with its batch.
+        self.submit(Input::Numbered(0, Vec::new()), None).await.map(|_| now)
     }
 
     pub async fn inspect<T: Send + 'static>(

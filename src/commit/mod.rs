@@ -16,17 +16,16 @@ mod tally;
 mod write;
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::sync::{Semaphore, oneshot, watch};
+use tokio::sync::{oneshot, watch};
 use tracing::{error, info};
 
 pub use dataset::Dataset;
 pub use durable::{Durable, Frozen};
-pub use job::{CommitError, Errand, Handle, Input, Place};
-use job::{Job, Reply};
+pub use job::{CommitError, Errand, Handle, Input, Job, Place, Reply};
 #[cfg(test)]
 pub use proxy::Queue;
 pub use proxy::{Feed, Proxy, Setback, Writes};
@@ -37,7 +36,6 @@ pub use write::{By, Commit, Work, Writer};
 
 use crate::clock::{Clock, Source};
 use crate::disk::{self, DiskError, Result};
-use crate::engine::Capacity;
 use crate::event::Time;
 use crate::journal::AppendError;
 use crate::limits::BATCH_TIME;
@@ -96,14 +94,12 @@ impl Committer {
         time: Arc<dyn Source>,
         acts: bool,
     ) -> (Self, Handle, UnboundedReceiver<Errand>) {
-        let ((sender, jobs), (errands, to_run)) = (mpsc::channel(), unbounded_channel());
+        let (errands, to_run) = unbounded_channel();
         let (limits, then) = (&writer.limits, durable.core.engine.now());
-        let places = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
         let clock = Clock::new(time, then.max(durable.outbox.progress.time));
-        let handle = Handle { jobs: sender, places, cancel: Default::default(), clock };
+        let (handle, jobs) = Handle::new(clock, limits);
         // They come before anything else, even the deadlines that were missed.
-        let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
-        let settings = [Order::Act(acts), Order::Bound(capacity)].map(|it| Record::Order(then, it));
+        let settings = Order::settings(acts, limits).map(|it| Record::Order(then, it));
         let committer = Self {
             triggers: watch::Sender::new(writer.triggers.clone()),
             durable,
@@ -150,9 +146,8 @@ impl Committer {
     /// Hands out the questions and the runs that are due.
     fn dispatch(&mut self) -> Result<Duration> {
         let now = self.now();
-        let questions = self.durable.core.questions.drain(..).map(|it| Errand::Ask(Box::new(it)));
-        let runs = self.durable.outbox.start(now)?.into_iter().map(Errand::Run);
-        questions.chain(runs).for_each(|errand| drop(self.errands.send(errand)));
+        let errands = self.durable.core.errands(&mut self.durable.outbox, now)?;
+        errands.for_each(|errand| drop(self.errands.send(errand)));
         let due = self.next_deadline().into_iter().chain(self.durable.outbox.next_due());
         Ok(due.map(|due| now.until(due)).fold(NAP, Duration::min))
     }
@@ -216,7 +211,9 @@ impl Committer {
 
     /// Losing an outcome only repeats a delivery, unless other deliveries got their ids from it.
     fn must_be_durable(&self, record: &Record) -> bool {
-        let Record::Settled(_, outcome) = record else { return true };
+        let Record::Settled(_, outcome) = record else {
+            return !matches!(record, Record::Order(_, Order::Relayed(_)));
+        };
         let action = self.durable.outbox.action(&outcome.action);
         !action
             .is_ok_and(|it| it.for_each.is_none() && it.then.is_empty() && it.on_failure.is_empty())

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Commit;
-use crate::engine::{Answer, Capacity};
+use crate::engine::{Answer, Capacity, Handed, Seat};
 use crate::event::{Event, Name, Time};
+use crate::limits::Limits;
 use crate::outbox::Outcome;
 use crate::rules::RuleSet;
 use crate::upstream::Delta;
@@ -32,6 +33,10 @@ pub enum Record {
         number: u64,
         has_upstream: bool,
     },
+    /// Events that another part of a cluster has for this partition.
+    Handed(Vec<Handed>),
+    /// Matches whose trigger queries failed on a front end, each with the cause.
+    Undecided(Time, Vec<(Event, String)>),
 }
 
 /// Events that were posted, forwarded or read from a table, or that a signal makes.
@@ -61,6 +66,18 @@ pub enum Order {
     Bound(Capacity),
     /// Work out every change from now on.
     Follow,
+    /// Be this part of a cluster from now on, or of none.
+    Sit(Option<Seat>),
+    /// JetStream has the exports up to this one.
+    Relayed(u64),
+}
+
+impl Order {
+    /// `acts` says whether actions run.
+    pub fn settings(acts: bool, limits: &Limits) -> [Self; 2] {
+        let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
+        [Self::Act(acts), Self::Bound(capacity)]
+    }
 }
 
 /// What is about to be sent to the upstream store, and what fires if it gets there.

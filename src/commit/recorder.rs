@@ -2,12 +2,14 @@
 //!
 //! A running server, recovery and rule tests all go through [`Core::apply`], so they cannot differ.
 
+use std::collections::BTreeMap;
+
 use super::record::{Applied, Arrival, Intent, Order, Record};
-use super::{Commit, Tally};
-use crate::disk::Result;
-use crate::engine::{Engine, Firing, Occasion, Question, Sink};
-use crate::event::{Event, Fields, Miss, Misses, Name, Time};
-use crate::outbox::{Ledger, Notice, Patch};
+use super::{Commit, Errand, Tally};
+use crate::disk::{Result, encode};
+use crate::engine::{Engine, Firing, Occasion, Question, Seat, Sink};
+use crate::event::{Event, Fields, FrontId, Miss, Misses, Name, Time};
+use crate::outbox::{Ledger, Notice, Outbox, Patch};
 
 /// The state that follows from the journal, apart from the store and the outbox.
 #[derive(Default)]
@@ -23,6 +25,16 @@ pub struct Core {
 }
 
 impl Core {
+    /// The questions that nobody has taken yet, and the runs that are due.
+    pub fn errands(
+        &mut self,
+        outbox: &mut Outbox,
+        now: Time,
+    ) -> Result<impl Iterator<Item = Errand>> {
+        let runs = outbox.start(now)?.into_iter().map(Errand::Run);
+        Ok(self.questions.drain(..).map(|it| Errand::Ask(Box::new(it))).chain(runs))
+    }
+
     /// With no ledger, the outbox has seen the record before.
     pub fn apply(&mut self, record: Record, ledger: Option<&mut Ledger<'_>>) -> Result<Applied> {
         let Self { engine, intent, tally, questions, .. } = self;
@@ -68,6 +80,9 @@ impl Core {
             }
             Record::Rules(time, rules) => {
                 engine.leap(time, &mut out);
+                if front_of(engine).is_some() {
+                    out.export(None, 0, &Record::Rules(engine.now(), rules.clone()));
+                }
                 out.keep(|ledger| {
                     rules.actions.values().try_for_each(|action| ledger.define(action))
                 });
@@ -79,10 +94,23 @@ impl Core {
                 outcome.attempts.iter().for_each(|attempt| out.tally.tried(attempt));
                 out.keep(|ledger| ledger.settle(outcome, time));
             }
+            Record::Handed(events) => {
+                events.into_iter().for_each(|it| engine.receive(it, &mut out))
+            }
+            Record::Undecided(time, matches) => out.undecided(matches, time, engine),
+        }
+        let mut handed = BTreeMap::<_, Vec<_>>::new();
+        engine.hand_over().into_iter().for_each(|(to, it)| handed.entry(to).or_default().push(it));
+        for (partition, events) in handed {
+            out.export(Some(partition), events.len(), &Record::Handed(events));
         }
         out.keep(Ledger::file_firings);
         out.result.map(|()| applied)
     }
+}
+
+fn front_of(engine: &Engine) -> Option<FrontId> {
+    engine.seat().and_then(Seat::front)
 }
 
 /// Takes what the engine puts out.
@@ -100,8 +128,15 @@ impl<'t> Recorder<'_, 't> {
         work(ledger).map_err(|error| self.result = Err(error)).ok()
     }
 
+    fn export(&mut self, partition: Option<u32>, events: usize, record: &Record) {
+        self.keep(|ledger| ledger.export(partition, events, &encode(record)?));
+    }
+
     fn commit(&mut self, commit: Commit, engine: &mut Engine) {
-        let Commit { number, time, origin, change, detected, delivery } = commit;
+        let Commit { number, time, origin, change, mut detected, delivery } = commit;
+        let undecided = detected.undecided.iter_mut().map(|(event, _)| event);
+        let writes = detected.events.iter_mut().chain(undecided).flat_map(|it| &mut it.trace.write);
+        writes.for_each(|write| write.front = front_of(engine));
         // The clock may have moved on while an upstream store was busy.
         let time = time.max(engine.now());
         engine.leap(time, self);
@@ -111,7 +146,16 @@ impl<'t> Recorder<'_, 't> {
             .events
             .into_iter()
             .for_each(|event| engine.fire(&mut Event { time, ..event }, self));
-        for (event, error) in detected.undecided {
+        match (front_of(engine), detected.undecided) {
+            (Some(_), matches) if !matches.is_empty() => {
+                self.export(Some(0), matches.len(), &Record::Undecided(time, matches))
+            }
+            (_, matches) => self.undecided(matches, time, engine),
+        }
+    }
+
+    fn undecided(&mut self, matches: Vec<(Event, String)>, time: Time, engine: &mut Engine) {
+        for (event, error) in matches {
             let event = Event { number: engine.next_number(), ..event };
             let Some(rule) = engine.rules().get(&event.rule) else { continue };
             self.tally.of(&rule.name).error = Some((time, error.clone()));
@@ -147,6 +191,11 @@ impl<'t> Recorder<'_, 't> {
             Order::Follow => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_followed = true)
             }
+            Order::Sit(seat) => {
+                engine.sit(seat.clone());
+                self.keep(|ledger| ledger.sit(seat));
+            }
+            Order::Relayed(last) => drop(self.keep(|ledger| ledger.forget_exports(last))),
         }
         0
     }

@@ -32,6 +32,10 @@ impl Stalled {
             let cause = format!("the action {}, whose backlog is full", action.name);
             stall(feeders.map(|rule| &rule.name).collect(), "max-backlog", cause);
         }
+        if progress.unrelayed >= most {
+            let all = Vec::from_iter(rules.rules.iter().map(|rule| &rule.name));
+            stall(all, "max-backlog", "the cluster, for which too many events wait here".into());
+        }
         if memory::has_room().is_err() {
             for rule in rules.rules.iter().filter(|rule| rule.active) {
                 let cause = format!("more state in {}, while memory is full", rule.name);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, SystemTime};
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::event::{Fields, Miss, Misses, Name, Time};
 use crate::limits::{Excess, MISS_SAMPLES};
@@ -12,10 +13,10 @@ use crate::outbox::{Entry, Happening};
 /// How long a rule at its limit waits before it says so again.
 const ALARM_PAUSE: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tally(pub HashMap<Name, RuleTally>);
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RuleTally {
     pub firings: u64,
     pub misses: BTreeMap<Miss, Missed>,
@@ -27,7 +28,7 @@ pub struct RuleTally {
     pub delivery_error: Option<(Time, String)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Missed {
     pub count: u64,
     /// The latest, oldest first.
@@ -47,6 +48,27 @@ impl Missed {
 }
 
 impl RuleTally {
+    pub fn add(&mut self, more: Self) {
+        self.firings += more.firings;
+        self.delivered += more.delivered;
+        self.failed += more.failed;
+        let later =
+            |own: Option<(Time, String)>, other| own.into_iter().chain(other).max_by_key(|it| it.0);
+        self.error = later(self.error.take(), more.error);
+        self.delivery_error = later(self.delivery_error.take(), more.delivery_error);
+        for (why, Missed { count, samples }) in more.misses {
+            let own = self.misses.entry(why).or_default();
+            let mut samples = Vec::from_iter(own.samples.drain(..).chain(samples));
+            samples.sort_by_key(|(time, _)| *time);
+            own.add(count, samples);
+        }
+    }
+
+    pub fn without_samples(mut self) -> Self {
+        self.misses.values_mut().for_each(|missed| missed.samples.clear());
+        self
+    }
+
     /// The latest misses, by their reasons.
     pub fn samples(&self) -> impl Iterator<Item = (Time, Miss, &Fields)> {
         self.misses.iter().flat_map(|(why, missed)| {
@@ -72,15 +94,8 @@ impl Tally {
         }
     }
 
-    /// Adds the misses and errors of another.
     pub fn add(&mut self, more: Self) {
-        for (rule, tally) in more.0 {
-            let error = &mut self.of(&rule).error;
-            *error = tally.error.or(error.take());
-            for (why, Missed { count, samples }) in tally.misses {
-                self.of(&rule).misses.entry(why).or_default().add(count, samples);
-            }
-        }
+        more.0.into_iter().for_each(|(rule, tally)| self.of(&rule).add(tally));
     }
 }
 

@@ -114,7 +114,7 @@ impl Writer {
             change: shown,
             store: &mut pending,
             trace: Trace {
-                write: Some(Write { commit: number, origin: origin.clone() }),
+                write: Some(Write { commit: number, origin: origin.clone(), front: None }),
                 chain,
                 witness: None,
             },

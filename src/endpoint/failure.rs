@@ -7,6 +7,7 @@ use serde_json::json;
 use spareval::QueryEvaluationError;
 
 use crate::accounts::{AccountError, Denial};
+use crate::cluster::Trouble;
 use crate::commit::{CommitError, Setback};
 use crate::disk::DiskError;
 use crate::intake::EventError;
@@ -108,7 +109,14 @@ impl From<RuleError> for Failure {
         match error {
             RuleError::Invalid(reasons) => Self::new(Status::UNPROCESSABLE_ENTITY, reasons),
             RuleError::Commit(error) => error.into(),
+            RuleError::Cluster(_) => Self::new(Status::SERVICE_UNAVAILABLE, error),
         }
+    }
+}
+
+impl From<Trouble> for Failure {
+    fn from(trouble: Trouble) -> Self {
+        Self::new(Status::SERVICE_UNAVAILABLE, format!("the cluster is not whole: {trouble}"))
     }
 }
 

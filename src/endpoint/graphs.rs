@@ -104,7 +104,7 @@ async fn write_rules<T: Send + 'static>(
             }
             _ => failure,
         })?;
-        match app.rulebook.write(request.operations, wording) {
+        match app.rulebook.write(&request.operations, &wording) {
             Ok(applied) => Ok((Ok(applied), extra)),
             Err(RuleError::Commit(error)) => Ok((Err(error), extra)),
             Err(invalid) => Err(invalid.into()),

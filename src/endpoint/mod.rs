@@ -11,6 +11,7 @@ mod graphs;
 mod incoming;
 mod listen;
 mod negotiate;
+mod parts;
 mod protocol;
 mod serialize;
 mod stream;
@@ -28,6 +29,7 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 pub use api::Chronicle;
 use failure::{Failure, Result};
 pub use listen::{listen, tls};
+pub use parts::Parts;
 
 use crate::accounts::Accounts;
 use crate::commit::{Dataset, Place};
@@ -43,6 +45,7 @@ pub struct App {
     pub rulebook: Arc<Rulebook>,
     pub accounts: Accounts,
     pub history: History,
+    pub parts: Parts,
     pub chronicle: Chronicle,
     pub allowed_hosts: AllowList,
     pub allowed_origins: Vec<HeaderValue>,

@@ -11,6 +11,7 @@ mod memory;
 mod pace;
 mod parked;
 mod question;
+mod seat;
 mod step;
 mod stream;
 #[cfg(test)]
@@ -29,6 +30,7 @@ use listeners::Listeners;
 pub use memory::Open;
 use memory::{Memory, Task};
 pub use question::{Answer, Question, Subject};
+pub use seat::{Handed, Role, Seat};
 use step::{Queue, Step};
 use turn::Turn;
 
@@ -85,6 +87,17 @@ pub struct State {
     capacity: Capacity,
     /// One for each rule, in their order.
     memories: Vec<Memory>,
+    /// Nothing unless it is a part of a cluster.
+    #[serde(default)]
+    seat: Option<Seat>,
+}
+
+impl State {
+    /// What a rule has become, unless that has its keys in other partitions.
+    fn successor<'r>(&self, old: &Rule, rules: &'r RuleSet) -> Option<&'r Rule> {
+        let stays = |new: &&Rule| seat::spans_keys(old) == seat::spans_keys(new);
+        rules.get(&old.name).filter(|new| self.seat.is_none() || stays(new))
+    }
 }
 
 #[derive(Default)]
@@ -97,6 +110,7 @@ pub struct Engine {
     latest: usize,
     /// Room to work in, kept so that an event needs no memory of its own.
     spare: (Queue, Vec<usize>),
+    handed: Vec<(u32, Handed)>,
 }
 
 impl From<State> for Engine {
@@ -136,7 +150,7 @@ impl Engine {
 
     /// Takes the next number of the firings' sequence, for something that is recorded beside them.
     pub fn next_number(&mut self) -> u64 {
-        self.state.numbers += 1;
+        self.state.numbers += Seat::stride(self.seat());
         self.state.numbers
     }
 
@@ -159,22 +173,25 @@ impl Engine {
     /// How much of what waits each rule would lose under other rules, if any.
     pub fn losses(&self, rules: &RuleSet) -> BTreeMap<Name, usize> {
         let own = self.state.rules.rules.iter().zip(&self.state.memories);
-        let losses = own.map(|(old, it)| (old.name.clone(), it.loss(old, rules.get(&old.name))));
+        let losses =
+            own.map(|(old, it)| (old.name.clone(), it.loss(old, self.state.successor(old, rules))));
         losses.filter(|(_, lost)| *lost > 0).collect()
     }
 
     /// Changes to other rules, and gives the [`Self::losses`].
     pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
-        let (dropped, state) = (self.losses(&rules), std::mem::take(&mut self.state));
+        let (dropped, mut state) = (self.losses(&rules), std::mem::take(&mut self.state));
         let mut memories: Vec<_> = rules.rules.iter().map(|_| Memory::default()).collect();
-        for (old, mut memory) in state.rules.rules.iter().zip(state.memories) {
-            memory.adapt(old, rules.get(&old.name));
+        for (old, mut memory) in state.rules.rules.iter().zip(std::mem::take(&mut state.memories)) {
+            memory.adapt(old, state.successor(old, &rules));
             if let Some(position) = rules.position(&old.name) {
                 memories[position] = memory;
             }
         }
         for (rule, memory) in rules.rules.iter().zip(&mut memories) {
-            if let (Kind::Timer, true, None) = (&rule.kind, rule.active, memory.tick) {
+            if let (Kind::Timer, true, None) = (&rule.kind, rule.active, memory.tick)
+                && state.seat.as_ref().is_none_or(|seat| seat.owns(rule, &Key::Empty))
+            {
                 let is_new =
                     state.rules.get(&rule.name).is_none_or(|old| old.pace.start != rule.pace.start);
                 memory.tick = rule
@@ -184,7 +201,7 @@ impl Engine {
                     .or(rule.pace.tick_after(state.now));
             }
         }
-        *self = Self::from(State { rules, memories, ..state });
+        *self = Self { handed: self.hand_over(), ..State { rules, memories, ..state }.into() };
         dropped
     }
 
@@ -220,12 +237,25 @@ impl Engine {
     /// Takes an atomic event at its time, and then everything that follows from it.
     pub fn fire(&mut self, event: &mut Event, sink: &mut dyn Sink) {
         self.advance(event.time, sink);
-        let rules = &self.state.rules;
-        if rules.rules.get(self.latest).is_none_or(|rule| !is_same(&rule.name, &event.rule)) {
-            self.latest = rules.position(&event.rule).unwrap_or(usize::MAX);
+        match self.active_position(&event.rule) {
+            Some(position) if self.state.seat.is_some() => self.route(position, event),
+            Some(position) => self.take(position, event, sink),
+            None => {}
         }
-        let position = self.latest;
-        let Some(rule) = rules.rules.get(position).filter(|rule| rule.active) else { return };
+    }
+
+    #[inline(always)]
+    fn active_position(&mut self, name: &str) -> Option<usize> {
+        let rules = &self.state.rules;
+        if rules.rules.get(self.latest).is_none_or(|rule| !is_same(&rule.name, name)) {
+            self.latest = rules.position(name).unwrap_or(usize::MAX);
+        }
+        rules.rules.get(self.latest)?.active.then_some(self.latest)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, position: usize, event: &mut Event, sink: &mut dyn Sink) {
+        let rule = &self.state.rules.rules[position];
         if rule.is_prompt() {
             return self.step(self.now(), sink, |step, memories, found| {
                 step.fire(position, event);
@@ -283,11 +313,23 @@ impl Engine {
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut Step<'_>, &mut [Memory], &mut Vec<usize>),
     ) {
-        let Self { state, listeners, agenda, spare: (queue, found), .. } = self;
-        let State { rules, now, numbers, ids, capacity, memories } = state;
-        let (now, capacity) = (*now, *capacity);
-        let mut step =
-            Step { rules, listeners, now, horizon, capacity, numbers, ids, agenda, queue, sink };
+        let Self { state, listeners, agenda, spare: (queue, found), handed, .. } = self;
+        let State { rules, now, numbers, ids, capacity, memories, seat } = state;
+        let (now, capacity, seat) = (*now, *capacity, seat.as_ref());
+        let mut step = Step {
+            rules,
+            listeners,
+            now,
+            horizon,
+            capacity,
+            numbers,
+            ids,
+            agenda,
+            queue,
+            sink,
+            seat,
+            handed,
+        };
         work(&mut step, memories, found);
         step.finish(memories, found);
     }

@@ -6,7 +6,7 @@ use super::agenda::Agenda;
 use super::listeners::Listeners;
 use super::memory::Memory;
 use super::turn::Turn;
-use super::{Capacity, Firing, Occasion, Sink};
+use super::{Capacity, Firing, Handed, Occasion, Seat, Sink};
 use crate::event::{Event, Key, Time};
 use crate::rules::RuleSet;
 
@@ -26,6 +26,8 @@ pub struct Step<'a> {
     pub agenda: &'a mut Agenda,
     pub queue: &'a mut Queue,
     pub sink: &'a mut dyn Sink,
+    pub seat: Option<&'a Seat>,
+    pub handed: &'a mut Vec<(u32, Handed)>,
 }
 
 /// The events that are yet to be delivered, each with the position of its rule.
@@ -45,7 +47,7 @@ impl<'a> Step<'a> {
 
     #[inline]
     pub fn next_number(&mut self) -> u64 {
-        *self.numbers += 1;
+        *self.numbers += Seat::stride(self.seat);
         *self.numbers
     }
 
@@ -76,6 +78,9 @@ impl<'a> Step<'a> {
         event: &Event,
         found: &mut Vec<usize>,
     ) {
+        if self.seat.is_some() {
+            return self.spread_apart(memories, from, event, found);
+        }
         for position in self.listeners[from].of(&event.fields, found) {
             let key = event.fields.key(&self.rules.rules[*position].key);
             self.turn(memories, *position, &key).hear(event);

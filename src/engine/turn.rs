@@ -3,7 +3,7 @@
 use super::agenda::{Agenda, Due};
 use super::memory::{Backlog, Candidate, Deadline, Hold, Memory, Task};
 use super::step::Step;
-use super::{Firing, Occasion};
+use super::{Firing, Occasion, Seat};
 use crate::event::{Event, Fields, Key, Miss, Name, Time};
 use crate::rules::{Finish, Kind, Rule};
 
@@ -223,7 +223,7 @@ impl<'a> Turn<'_, 'a> {
     }
 
     pub fn next_id(&mut self) -> u64 {
-        *self.step.ids += 1;
+        *self.step.ids += Seat::stride(self.step.seat);
         *self.step.ids
     }
 }

@@ -1,8 +1,10 @@
 //! Why something that reached a rule did not make it fire.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Fields, Name};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Miss {
     FilterFalse,
     ExpressionError,

@@ -31,6 +31,9 @@ pub use value::Value;
 /// The name of a rule, a field or an action.
 pub type Name = EcoString;
 
+/// Tells a cluster's front ends apart, each of which has a store and commit numbers of its own.
+pub type FrontId = NonZeroU32;
+
 pub type Causes = SmallVec<[Cause; 1]>;
 
 /// `==`, which for names this short spends most of its time on a call.
@@ -78,6 +81,12 @@ impl Event {
         let (trace, causes) = Default::default();
         Self { number: 0, rule, time, fields, trace, causes, quads: None }
     }
+
+    /// Where the last write that led to it was made.
+    pub fn front(&self) -> Option<FrontId> {
+        let own = self.trace.write.as_ref().and_then(|write| write.front);
+        own.or_else(|| self.causes.iter().rev().find_map(|cause| cause.front))
+    }
 }
 
 /// Where an event came from. A rule that it makes fire inherits this.
@@ -109,6 +118,8 @@ pub type Witness = Arc<dyn Fn(String) + Send + Sync>;
 pub struct Write {
     pub commit: u64,
     pub origin: Name,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub front: Option<FrontId>,
 }
 
 /// What a complex event remembers of an event that it took.
@@ -118,6 +129,8 @@ pub struct Cause {
     pub rule: Name,
     pub time: Time,
     pub commit: Option<NonZeroU64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub front: Option<FrontId>,
     /// The stage that took it, from 1.
     #[serde(default)]
     pub stage: Option<NonZeroU32>,
@@ -132,6 +145,7 @@ impl From<&Event> for Cause {
             rule: event.rule.clone(),
             time: event.time,
             commit: event.trace.write.as_ref().and_then(|write| NonZeroU64::new(write.commit)),
+            front: event.trace.write.as_ref().and_then(|write| write.front),
             stage: None,
             fields: event.fields.clone(),
         }

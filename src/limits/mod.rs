@@ -135,3 +135,18 @@ pub const DOUBT_TIME: Duration = Duration::from_secs(3);
 pub const DOUBT_POLL: Duration = Duration::from_millis(250);
 /// How long `/-/ready` waits for it.
 pub const READY_TIME: Duration = Duration::from_secs(2);
+
+/// How large the pieces are in which anything goes to NATS. Its `max_payload` must be twice that.
+pub const NATS_PIECE_BYTES: usize = 256 << 10;
+/// How long NATS gets to answer, and a part of the cluster to answer a look or to carry out an order.
+pub const NATS_TIME: Duration = Duration::from_secs(2);
+pub const LOOK_TIME: Duration = Duration::from_secs(5);
+pub const ORDER_TIME: Duration = Duration::from_secs(60);
+/// How long a process that joins a cluster tries to reach it.
+pub const JOIN_TIME: Duration = Duration::from_secs(30);
+/// How often the members of a cluster renew their leases, and look for each other and for new rules.
+pub const BEAT: Duration = Duration::from_millis(250);
+/// How many bytes of events a relay has under way at once.
+pub const RELAY_BYTES: usize = 4 << 20;
+/// How long a partition that has changed goes without a snapshot, however short its log is.
+pub const SNAPSHOT_PAUSE: Duration = Duration::from_secs(300);

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata, TableDefinition};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::tables::*;
 use super::{Delivery, Notice};
 use crate::disk::{Result, decode};
-use crate::event::Name;
+use crate::event::{FrontId, Name};
 use crate::limits::PAGE_BYTES;
 
 #[derive(Clone)]
@@ -22,16 +23,17 @@ pub struct History {
 }
 
 /// Which firings to read.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Choice {
     pub rule: Option<Name>,
     /// Only those that this write caused at last.
-    pub commit: Option<u64>,
+    pub commit: Option<(Option<FrontId>, u64)>,
     /// The number to go on from, or 0.
     pub after: u64,
     pub is_newest_first: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Page<T> {
     pub items: Vec<T>,
     /// The number to go on after, if there is more.
@@ -40,20 +42,10 @@ pub struct Page<T> {
     pub has_gap: bool,
 }
 
-impl<T> Page<T> {
-    pub fn map<U>(self, item: impl FnMut(T) -> U) -> Page<U> {
-        Page {
-            items: self.items.into_iter().map(item).collect(),
-            next: self.next,
-            has_gap: self.has_gap,
-        }
-    }
-}
-
 impl History {
-    /// The firings after a number, oldest first.
-    pub fn firings(&self, rule: Option<&str>, after: u64, limit: usize) -> Result<Page<Notice>> {
-        self.choose(&Choice { rule: rule.map(Name::from), after, ..Choice::default() }, limit)
+    /// All firings after a number, as far as a page goes.
+    pub fn firings(&self, after: u64) -> Result<Page<Notice>> {
+        self.choose(&Choice { after, ..Choice::default() }, usize::MAX)
     }
 
     pub fn choose(&self, choice: &Choice, limit: usize) -> Result<Page<Notice>> {
@@ -87,7 +79,8 @@ impl History {
             Ok((number, firings.get(number)?.map(|it| it.value().1.to_vec()).unwrap_or_default()))
         };
         let is_chosen = |notice: &Notice| {
-            commit.is_none() || commit == notice.event.trace.write.as_ref().map(|it| it.commit)
+            commit.is_none()
+                || commit == notice.event.trace.write.as_ref().map(|it| (it.front, it.commit))
         };
         let page = page(numbers.map(|number| read(number?)), is_chosen, limit)?;
         Ok(Page { has_gap: forgotten > after, ..page })
@@ -134,7 +127,11 @@ impl History {
     }
 
     pub fn is_pending(&self, delivery: u64) -> Result<bool> {
-        Ok(self.database.begin_read()?.open_table(PENDING)?.get(delivery)?.is_some())
+        let receipt = self.progress.borrow().receipt(delivery);
+        match receipt {
+            Some(receipt) => Ok(!self.has_event_id(receipt)?),
+            None => Ok(self.database.begin_read()?.open_table(PENDING)?.get(delivery)?.is_some()),
+        }
     }
 
     pub fn has_event_id(&self, id: u128) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! Keeps recent firings and changes, and each delivery until its action has run. It sends nothing.
 
 mod delivery;
+mod exports;
 mod firings;
 mod history;
 mod lanes;
@@ -18,6 +19,7 @@ use redb::{Database, ReadableDatabase, ReadableTable};
 use tokio::sync::watch;
 
 pub use delivery::{Delivery, Failure, Fate, Lane, Outcome, Run};
+pub use exports::Export;
 pub use history::{Choice, History, Page};
 pub use ledger::Ledger;
 pub use notice::{Notice, add_stage, cause, firing_id};
@@ -48,7 +50,8 @@ impl Outbox {
         let transaction = disk::lazy_transaction(&database)?;
         drop((transaction.open_table(DEAD)?, transaction.open_table(FORGOTTEN)?));
         drop((transaction.open_table(CHANGES)?, transaction.open_table(EVENT_IDS)?));
-        drop(transaction.open_table(CURSORS)?);
+        drop((transaction.open_table(CURSORS)?, transaction.open_table(EXPORTS)?));
+        drop(transaction.open_table(EVENT_IDS_BY_TIME)?);
         let progress = Progress::read(&transaction.open_table(PROGRESS)?)?;
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {

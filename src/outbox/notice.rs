@@ -1,5 +1,6 @@
 //! A firing as it is kept, and as a structured CloudEvent.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ impl From<&Firing<'_>> for Notice {
 }
 
 /// The id of a firing. Recovery gives the firing the same number, and so the same id.
-pub fn firing_id(directory: &str, number: u64) -> String {
+pub fn firing_id(directory: &str, number: impl Display) -> String {
     format!("{directory}-{number}")
 }
 
@@ -72,6 +73,7 @@ impl Notice {
         }
         if let Some(write) = &event.trace.write {
             data["commit"] = write.commit.into();
+            write.front.iter().for_each(|front| data["frontEnd"] = front.get().into());
             data["origin"] = (*write.origin).into();
         }
         if let Some(quads) = &event.quads {
@@ -107,6 +109,7 @@ pub fn cause(cause: &Cause) -> Json {
     if let Some(commit) = cause.commit {
         json["commit"] = commit.get().into();
     }
+    cause.front.iter().for_each(|front| json["frontEnd"] = front.get().into());
     json["fields"] = json::plain(&cause.fields);
     json
 }

@@ -6,8 +6,9 @@ use oxrdf::Literal;
 
 use super::delivery::lane;
 use super::tables::ACTIONS;
-use super::{Delivery, Failure, Fate, Happening, Ledger, Notice, Outcome};
+use super::{Delivery, Failure, Fate, Happening, Lane, Ledger, Notice, Outcome};
 use crate::disk::{Result, encode};
+use crate::engine::Seat;
 use crate::event::{Fields, Key, Name, Time, Value};
 use crate::rules::Action;
 
@@ -25,7 +26,7 @@ impl Ledger<'_> {
             // The `ev:where` of an action with rows is for each row.
             if action.for_each.is_some() || allows(&action, notice) {
                 let not_before = action.delay.map_or(Time::default(), |delay| now + delay);
-                let lane = lane(&action, &notice.event, key);
+                let lane = self.lane(&action, notice, key);
                 let (action, notice, key) = (Some(id.clone()), notice.clone(), key.clone());
                 self.add(
                     now,
@@ -66,8 +67,14 @@ impl Ledger<'_> {
         )
     }
 
+    /// Two partitions have no lane in common, since a centre keeps a cursor for each lane.
+    fn lane(&self, action: &Action, notice: &Notice, key: &Key) -> Lane {
+        let partition = self.outbox.progress.seat.as_ref().map_or(0, Seat::first_number);
+        lane(action, &notice.event, key) ^ Lane::from(partition)
+    }
+
     fn add(&mut self, now: Time, mut delivery: Delivery) -> Result<()> {
-        self.progress().last_delivery += 1;
+        self.progress().last_delivery += Seat::stride(self.outbox.progress.seat.as_ref());
         delivery.id = self.progress().last_delivery;
         delivery.notice.part = delivery.notice.part.map(|_| delivery.id);
         self.note(delivery.entry(now, Happening::Queued))?;
@@ -91,6 +98,9 @@ impl Ledger<'_> {
 
     /// Ends a delivery in the very record that holds its update or signal, so that it happens once.
     pub fn fulfil(&mut self, id: u64, now: Time) -> Result<()> {
+        if let Some(receipt) = self.outbox.progress.receipt(id) {
+            return self.record_event_ids(&[receipt], now);
+        }
         self.take(id)?.map_or(Ok(()), |delivery| self.follow(delivery, Fate::done(), now))
     }
 
@@ -114,7 +124,7 @@ impl Ledger<'_> {
                     .map(|row| sequel(row, columns.clone()))
                     .filter(|it| allows(&action, it));
                 notices.try_for_each(|notice| {
-                    let lane = lane(&action, &notice.event, &delivery.key);
+                    let lane = self.lane(&action, &notice, &delivery.key);
                     self.add(
                         now,
                         Delivery { notice, lane, is_row: true, failure: None, ..delivery.clone() },

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Lane;
 use crate::disk::{Layout, Result, decode};
-use crate::event::{Name, Time};
+use crate::engine::Seat;
+use crate::event::{Name, Time, digest};
 use crate::store::Change;
 
 /// The latest firings by number, each with its rule's name and its encoded [`super::Notice`].
@@ -40,6 +41,9 @@ pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_t
 /// The last number of each sender that numbers its events. It is never forgotten.
 pub const CURSORS: Table<u128, u64> = Table::new("cursors");
 
+/// Encoded records by number, each with its partition and how many events it has.
+pub const EXPORTS: Table<u64, (Option<u32>, u64, &[u8])> = Table::new("exports");
+
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
 pub fn layouts() -> Vec<Box<dyn Layout>> {
@@ -57,6 +61,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
         Box::new(EVENT_IDS),
         Box::new(EVENT_IDS_BY_TIME),
         Box::new(CURSORS),
+        Box::new(EXPORTS),
         Box::new(PROGRESS),
     ]
 }
@@ -89,9 +94,20 @@ pub struct Progress {
     pub time: Time,
     /// How many deliveries each action has, pending or dead.
     pub backlog: BTreeMap<Name, u64>,
+    pub seat: Option<Seat>,
+    pub last_export: u64,
+    /// How many events the exports hold.
+    pub unrelayed: u64,
 }
 
 impl Progress {
+    /// A front end has no deliveries of its own. It keeps those whose updates it has made among the
+    /// ids of events, under this.
+    pub(super) fn receipt(&self, delivery: u64) -> Option<u128> {
+        let seat = self.seat.as_ref().filter(|seat| seat.front().is_some())?;
+        Some(digest([seat.cluster.as_bytes(), &delivery.to_le_bytes()]))
+    }
+
     pub fn read(table: &impl ReadableTable<(), &'static [u8]>) -> Result<Self> {
         table.get(())?.map_or(Ok(Self::default()), |entry| decode(entry.value()))
     }

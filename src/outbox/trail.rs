@@ -41,6 +41,7 @@ pub enum Happening {
 }
 
 /// All that is known of one delivery.
+#[derive(Serialize, Deserialize)]
 pub struct Trail {
     /// Oldest first, and at least one.
     pub entries: Vec<Entry>,

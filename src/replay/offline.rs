@@ -1,12 +1,9 @@
 //! The world of a replay: conditions may read a store, and nothing else can be reached.
 
-use std::time::Duration;
-
-use spargebra::Query;
 use url::Url;
 
-use crate::action::{self, Message, Reach, Rejection, Reply};
-use crate::event::{Fields, Name, Time};
+use crate::action::{Message, Reach, Rejection, Reply, Select};
+use crate::event::{Fields, Time};
 use crate::store::Store;
 
 const OFFLINE: &str = "a replay reaches no other server";
@@ -29,14 +26,8 @@ impl Reach for Offline {
         text
     }
 
-    async fn rows(
-        &self,
-        _: &Name,
-        query: Query,
-        _: bool,
-        timeout: Duration,
-    ) -> Result<Vec<Fields>, Rejection> {
-        action::rows_in(&self.store, query, timeout)
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
+        select.rows_in(&self.store, self.now())
     }
 
     async fn send(&self, _: Message) -> Result<Reply, Rejection> {

@@ -58,7 +58,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
 pub fn rewrite(
     rules: &RuleSet,
     operations: Vec<Operation>,
-    wording: Wording,
+    wording: &Wording,
     limits: &Limits,
 ) -> Result<(Vec<Source>, bool), RuleError> {
     let replaced = operations.iter().find_map(|operation| match operation {

@@ -1,8 +1,10 @@
 //! The rules that run: those of the files, those that were written over HTTP, and their switches.
 //!
-//! Every change is checked as one whole set, and is then one record of the journal. Its methods block.
+//! Every change is checked as one whole set, and is then one record of the journal. In a cluster it goes
+//! to the shared shelf first. Its methods block.
 
 mod graphs;
+mod shared;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,6 +14,7 @@ use tracing::{info, warn};
 pub use graphs::{Wording, with_draft};
 
 use crate::action::{Secrets, signer};
+use crate::cluster::{Shelf, Trouble};
 use crate::commit::{Applied, CommitError, Handle, Input};
 use crate::event::Name;
 use crate::limits::Limits;
@@ -25,6 +28,8 @@ pub enum RuleError {
     Invalid(String),
     #[error(transparent)]
     Commit(#[from] CommitError),
+    #[error("the cluster's rules cannot be reached: {0}")]
+    Cluster(Trouble),
 }
 
 impl From<Refusal> for RuleError {
@@ -57,7 +62,8 @@ impl Gate {
     }
 
     /// A stored graph that has not changed passes even if the settings have, for it can be mended
-    /// only while the server runs. Its requests are checked again as they are sent.
+    /// only while the server runs. Its requests are checked again as they are sent. In a cluster, so does
+    /// a file, which may be another front end's.
     pub fn load(
         &self,
         sources: Vec<Source>,
@@ -65,7 +71,9 @@ impl Gate {
         old: &RuleSet,
     ) -> Result<RuleSet, Problems> {
         let policy = |source: &Source, need: Need<'_>| match need {
-            _ if !source.is_file && old.sources.contains(source) => Ok(()),
+            _ if (!source.is_file || old.edition.number > 0) && old.sources.contains(source) => {
+                Ok(())
+            }
             Need::Host(_) if source.is_file => Ok(()),
             Need::Host(url) => self.runtime.block_on(self.allowed.permit(url)),
             Need::Database(name) if self.databases.iter().any(|own| own == name) => Ok(()),
@@ -85,6 +93,7 @@ pub struct Rulebook {
     pub gate: Gate,
     commits: Handle,
     limits: Limits,
+    shelf: Option<Shelf>,
     current: watch::Sender<Arc<RuleSet>>,
     /// The current rules as a dataset, once that was needed. It is locked while they change.
     graphs: Mutex<Option<Arc<Store>>>,
@@ -95,9 +104,23 @@ pub struct Rulebook {
 type Editing<'a> = MutexGuard<'a, Option<Arc<Store>>>;
 
 impl Rulebook {
-    pub fn new(rules: Arc<RuleSet>, gate: Gate, commits: Handle, limits: Limits) -> Self {
+    pub fn new(
+        rules: Arc<RuleSet>,
+        gate: Gate,
+        commits: Handle,
+        limits: Limits,
+        shelf: Option<Shelf>,
+    ) -> Self {
         let (graphs, reload_error) = Default::default();
-        Self { gate, commits, limits, current: watch::Sender::new(rules), graphs, reload_error }
+        Self {
+            gate,
+            commits,
+            limits,
+            shelf,
+            current: watch::Sender::new(rules),
+            graphs,
+            reload_error,
+        }
     }
 
     pub fn rules(&self) -> Arc<RuleSet> {
@@ -119,51 +142,65 @@ impl Rulebook {
     /// Rules that have not changed can start on a full disk too.
     pub fn start(&self, rules: RuleSet) -> Result<(), RuleError> {
         let is_known = rules.sources == self.rules().sources;
-        match self.install(self.edit(), rules) {
+        match self.install(&mut self.edit(), rules) {
             Err(RuleError::Commit(CommitError::Journal(_))) if is_known => Ok(()),
             result => result.map(drop),
         }
     }
 
     pub fn set_files(&self, files: Vec<Source>) -> Result<Applied, RuleError> {
-        let editing = self.edit();
-        self.install(
-            editing,
-            self.gate.with_files(files, &self.rules()).map_err(RuleError::Invalid)?,
-        )
+        self.change(|old| {
+            self.gate.with_files(files.clone(), old).map(Some).map_err(RuleError::Invalid)
+        })
     }
 
     /// Overrides a rule's `ev:isActive`.
     pub fn switch(&self, rule: &str, active: bool) -> Result<Applied, RuleError> {
-        let (editing, old) = (self.edit(), self.rules());
-        let switched = old.switched.clone().into_iter().chain([(rule.into(), active)]).collect();
-        self.install(editing, self.gate.load(old.sources.clone(), switched, &old)?)
+        self.change(|old| {
+            let switched =
+                old.switched.clone().into_iter().chain([(rule.into(), active)]).collect();
+            Ok(Some(self.gate.load(old.sources.clone(), switched, old)?))
+        })
     }
 
     /// Runs a request on the rules as a dataset.
-    pub fn write(
+    pub fn write(&self, operations: &[Operation], wording: &Wording) -> Result<Applied, RuleError> {
+        let mut created_graph = false;
+        let applied = self.change(|old| {
+            let sources;
+            (sources, created_graph) =
+                graphs::rewrite(old, operations.into(), wording, &self.limits)?;
+            let is_new = sources != old.sources;
+            Ok(is_new.then(|| self.gate.load(sources, old.switched.clone(), old)).transpose()?)
+        })?;
+        Ok(Applied { created_graph, ..applied })
+    }
+
+    /// Runs the rules that `make` gives for the latest ones, if it gives any.
+    fn change(
         &self,
-        operations: Vec<Operation>,
-        wording: Wording,
+        mut make: impl FnMut(&RuleSet) -> Result<Option<RuleSet>, RuleError>,
     ) -> Result<Applied, RuleError> {
-        let (editing, old) = (self.edit(), self.rules());
-        let (sources, created_graph) = graphs::rewrite(&old, operations, wording, &self.limits)?;
-        if sources == old.sources {
-            return Ok(Applied::default());
+        let mut editing = self.edit();
+        loop {
+            self.catch_up(&mut editing)?;
+            let old = self.rules();
+            let Some(rules) = make(&old)? else { return Ok(Applied::default()) };
+            if let Some(rules) = self.share(rules, &old)? {
+                return self.install(&mut editing, rules);
+            }
         }
-        let rules = self.gate.load(sources, old.switched.clone(), &old)?;
-        Ok(Applied { created_graph, ..self.install(editing, rules)? })
     }
 
     fn edit(&self) -> Editing<'_> {
         self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn install(&self, mut graphs: Editing<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
+    fn install(&self, graphs: &mut Editing<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
         let (rules, old) = (Arc::new(rules), self.rules());
         let applied =
             self.gate.runtime.block_on(self.commits.submit(Input::Rules(rules.clone()), None))?;
-        *graphs = None;
+        **graphs = None;
         self.current.send_replace(rules.clone());
         let is_news = |text: &String| {
             old.sources == rules.sources || old.warnings.iter().all(|it| it.to_string() != *text)

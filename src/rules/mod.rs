@@ -44,7 +44,7 @@ pub use stream_model::*;
 pub use table::{RowField, Table};
 pub use vocabulary::EV;
 
-use crate::event::Name;
+use crate::event::{FrontId, Name};
 
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +71,16 @@ pub struct RuleSet {
     /// The prefixes of all sources. A later source wins.
     pub prefixes: BTreeMap<String, String>,
     pub warnings: Vec<Problem>,
+    pub edition: Edition,
+}
+
+/// What a cluster knows of its rules.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Edition {
+    /// It rises with each change, and is 0 outside a cluster.
+    pub number: u64,
+    /// Whose store is the dataset of a firing that no write led to.
+    pub main: Option<FrontId>,
 }
 
 pub type Switches = BTreeMap<Name, bool>;
@@ -122,14 +132,17 @@ impl RuleSet {
 /// On disk a rule set is its sources, so the model is free to change between versions.
 impl Serialize for RuleSet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.sources, &self.switched).serialize(serializer)
+        (&self.sources, &self.switched, self.edition).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for RuleSet {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (sources, switched) = Deserialize::deserialize(deserializer)?;
-        Self::load_under(sources, switched, &|_, _| Ok(())).map_err(de::Error::custom)
+        #[derive(Deserialize)]
+        struct Stored(Vec<Source>, Switches, #[serde(default)] Edition);
+        let Stored(sources, switched, edition) = Stored::deserialize(deserializer)?;
+        let set = Self::load_under(sources, switched, &|_, _| Ok(())).map_err(de::Error::custom)?;
+        Ok(Self { edition, ..set })
     }
 }
 

@@ -6,21 +6,20 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use spargebra::Query;
 use tokio::sync::mpsc::UnboundedReceiver;
 use url::Url;
 
 use super::drive::Drive;
 use super::outside::Outside;
 use crate::action::{
-    self, Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update,
+    Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Select, Update,
 };
 use crate::commit::{
     Arrival, By, CommitError, Committer, Dataset, Durable, Errand, Feed, Input, Proxy, Queue, Work,
     Writer,
 };
 use crate::disk::DiskError;
-use crate::event::{Fields, Name, Time};
+use crate::event::{Fields, Time};
 use crate::limits::Limits;
 use crate::outbox::{History, Notice};
 use crate::rules::{Action, RuleSet};
@@ -170,15 +169,10 @@ impl Reach for Link {
         text
     }
 
-    async fn rows(
-        &self,
-        _: &Name,
-        query: Query,
-        _: bool,
-        timeout: Duration,
-    ) -> Result<Vec<Fields>, Rejection> {
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
+        let now = self.now();
         self.outside.dawdle().await;
-        action::rows_in(&self.data.store, query, timeout)
+        select.rows_in(&self.data.store, now)
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

@@ -13,7 +13,7 @@ const SENT: [&str; 5] = ["Set", "Posted", "Answered", "Quiet", "Checked"];
 
 pub fn firings(world: &World) -> Vec<Json> {
     let history = &world.node().history;
-    let notices = history.firings(None, 0, usize::MAX).unwrap().items;
+    let notices = history.firings(0).unwrap().items;
     notices.iter().map(|it| it.cloud_event(&history.directory)).collect()
 }
 

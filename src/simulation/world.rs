@@ -160,7 +160,7 @@ impl World {
     /// Lists the new firings, as a follower does, and clears a dead server away.
     fn observe(&mut self) {
         let Some(node) = &mut self.node else { return };
-        let firings = node.history.firings(None, self.seen, usize::MAX);
+        let firings = node.history.firings(self.seen);
         if self.drive.platter().is_broken() {
             self.drive.platter().is_dead = true;
             node.commit();

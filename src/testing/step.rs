@@ -68,7 +68,7 @@ impl Runner<World<'_>> {
         }
         let mut next = Some(before.last_firing);
         while let Some(after) = next {
-            let page = history.firings(None, after, usize::MAX)?;
+            let page = history.firings(after)?;
             observed.fired.extend(page.items.into_iter().map(|notice| notice.event));
             next = page.next;
         }

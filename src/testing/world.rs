@@ -3,20 +3,18 @@
 use std::cell::RefCell;
 use std::error::Error;
 use std::sync::Arc;
-use std::time::Duration;
 
-use spargebra::Query;
 use url::Url;
 
 use super::file::{Row, Test};
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
 use crate::action::{
-    self, Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Update,
+    Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Select, Update,
 };
 use crate::commit::{Arrival, By, Core, Record, Work, Writer};
 use crate::disk;
-use crate::event::{Event, Fields, Name, Time, json};
+use crate::event::{Event, Fields, Time, json};
 use crate::intake::external;
 use crate::limits::{Excess, Limits, memory};
 use crate::outbox::{Notice, Outbox};
@@ -161,14 +159,8 @@ impl Reach for World<'_> {
         text
     }
 
-    async fn rows(
-        &self,
-        _: &Name,
-        query: Query,
-        _: bool,
-        timeout: Duration,
-    ) -> Result<Vec<Fields>, Rejection> {
-        action::rows_in(&self.store, query, timeout)
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
+        select.rows_in(&self.store, self.now())
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

@@ -5,6 +5,8 @@ mod actions;
 mod api;
 mod backup;
 mod bad_input;
+mod cluster;
+mod cluster_faults;
 #[path = "../../fuseki-compat/suite/mod.rs"]
 mod compat;
 mod conditions;

@@ -67,7 +67,7 @@ fn message(lines: &Lines) -> (String, String, Json) {
 fn a_field_stays_one_token_and_a_refused_message_is_a_dead_letter() {
     let nats = Nats::start("-1");
     let (lines, url) = (nats.open_stream(), format!("nats://ann:p%40ss@127.0.0.1:{}", nats.port));
-    let server = Server::start(RULES, &["--nats", &url]);
+    let server = Server::start(RULES, &["--publish-nats", &url]);
     server.event("A", json!({"area": "orders", "id": "a.* >\r\n", "note": NASTY}));
     let (subject, headers, body) = message(&lines);
     assert_eq!(
@@ -100,8 +100,10 @@ fn a_field_stays_one_token_and_a_refused_message_is_a_dead_letter() {
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_message_waits_while_the_server_is_away() {
     let mut nats = Nats::start("-1");
-    let server =
-        Server::start(RULES, &["--nats", &format!("nats://ann:p%40ss@127.0.0.1:{}", nats.port)]);
+    let server = Server::start(
+        RULES,
+        &["--publish-nats", &format!("nats://ann:p%40ss@127.0.0.1:{}", nats.port)],
+    );
     nats.open_stream();
     server.event("B", json!({"n": 1}));
     server.wait_for_deliveries();

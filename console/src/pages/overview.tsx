@@ -49,7 +49,7 @@ function Rate(props: { title: string; note: string; readings: Status[]; total: T
   const { title, note, readings, total } = props;
   // A total falls when the server restarts, or a rule goes.
   const between = (from?: Status, to?: Status): number =>
-    from && to && from !== to
+    from?.isWhole && to?.isWhole && from !== to
       ? (Math.max(to[total] - from[total], 0) * 1_000) /
         (Date.parse(to.time) - Date.parse(from.time))
       : 0;
@@ -101,7 +101,8 @@ function Store({ status: { store, diskFull, limits } }: { status: Status }): VNo
   );
 }
 
-function Alarms({ status: { store, diskFull, actions, limits } }: { status: Status }): VNode {
+function Alarms({ status }: { status: Status }): VNode {
+  const { store, diskFull, isWhole, actions, limits } = status;
   // The others are full in the usual course of things.
   const tight = Object.entries(limits).filter(
     ([name, { used, limit }]) => /^max-(?!journal)/.test(name) && used >= 0.8 * limit,
@@ -116,6 +117,12 @@ function Alarms({ status: { store, diskFull, actions, limits } }: { status: Stat
       {diskFull && (
         <Notice tone="bad">
           The disk is full. Free some space, and writes go on by themselves.
+        </Notice>
+      )}
+      {!isWhole && (
+        <Notice tone="warn">
+          Some partitions have no worker, and are missing from these figures.{" "}
+          <a href="#/cluster">See the cluster</a>.
         </Notice>
       )}
       {!actions && (

@@ -76,7 +76,7 @@ export function Sparql(): VNode {
       !commit ? (
         <Notice tone="plain">The update changed nothing, so nothing fired.</Notice>
       ) : latest ? (
-        <Fired key={commit} commit={commit} after={latest.items[0]?.id} />
+        <Fired key={commit} commit={commit} after={latest.items[0] && latest.end} />
       ) : (
         <Notice tone="good">
           That was commit {commit}. To see what it fired, ask for the right rules.

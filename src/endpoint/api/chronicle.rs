@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use oxrdf::vocab::rdf;
 use oxrdf::{Literal, NamedNode, Term};
+use tokio::runtime::Handle;
 
-use crate::commit::Core;
 use crate::endpoint::App;
 use crate::endpoint::failure::Result;
 use crate::event::{Cause, Fields, Name, Quad, Value};
+use crate::inspect::{Firings, Instance, Instances, Latest};
 use crate::limits::memory::Budget;
-use crate::outbox::Notice;
+use crate::outbox::{Choice, Notice};
 use crate::rules::{EV, RuleSet};
 use crate::store::{Operation, Store};
 
@@ -24,47 +25,48 @@ pub struct Chronicle(Mutex<Option<Shown>>);
 
 struct Shown {
     store: Arc<Store>,
-    /// The quads of each firing by its number, oldest first, and those of the instances.
-    firings: VecDeque<(u64, Vec<Quad>)>,
+    /// For each part, the quads of each firing by its number, oldest first, and those of the instances.
+    firings: Vec<VecDeque<(u64, Vec<Quad>)>>,
     instances: HashSet<Quad>,
 }
 
 impl Chronicle {
     /// It blocks.
     pub fn update(&self, app: &App) -> Result<Arc<Store>> {
-        let (mut slot, most) =
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner), app.limits.max_history);
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut shown = match slot.take() {
             Some(shown) => shown,
             None => Shown {
                 store: Store::in_memory()?.into(),
-                firings: VecDeque::new(),
+                firings: vec![VecDeque::new(); app.parts.count()],
                 instances: HashSet::new(),
             },
         };
-        let directory = app.history.directory.clone();
-        let instances = app.data.commits.inspect(move |core| instances(core, &directory, most));
-        let instances = tokio::runtime::Handle::current().block_on(instances)?;
-        let oldest = app.history.before_latest(most)?;
+        let (parts, rules, runtime) = (&app.parts, app.rulebook.rules(), Handle::current());
+        let (source, limit) = (parts.source(), app.limits.max_history.div_ceil(parts.count()));
+        let open = runtime.block_on(parts.all(|_| Instances { rule: None, after: 0, limit }))?;
+        let open = open.iter().flat_map(|page| &page.items);
+        let instances = HashSet::from_iter(open.flat_map(|it| instance(it, source, &rules)));
         let mut removed: Vec<_> = shown.instances.difference(&instances).cloned().collect();
         let mut added: Vec<_> = instances.difference(&shown.instances).cloned().collect();
-        let (rules, mut next) = (
-            app.rulebook.rules(),
-            Some(oldest.max(shown.firings.back().map_or(0, |(last, _)| *last))),
-        );
-        while let Some((_, quads)) = shown.firings.pop_front_if(|(number, _)| *number <= oldest) {
-            removed.extend(quads);
-        }
-        let (end, mut budget) = (app.history.progress.borrow().last_firing, Budget::open());
-        while let Some(after) = next.filter(|after| *after < end) {
-            let page = app.history.firings(None, after, most)?;
-            for notice in page.items {
-                let quads = firing(&notice, &app.history.directory, &rules);
-                added.extend(quads.clone());
-                shown.firings.push_back((notice.event.number, quads));
+        let mut budget = Budget::open();
+        for (part, firings) in (0..).zip(&mut shown.firings) {
+            let (oldest, end) = runtime.block_on(parts.one(part, Latest { count: limit }))?;
+            let mut next = Some(oldest.max(firings.back().map_or(0, |(last, _)| *last)));
+            while let Some((_, quads)) = firings.pop_front_if(|(number, _)| *number <= oldest) {
+                removed.extend(quads);
             }
-            budget.check()?;
-            next = page.next;
+            while let Some(after) = next.filter(|after| *after < end) {
+                let choice = Choice { after, ..Choice::default() };
+                let page = runtime.block_on(parts.one(part, Firings { choice, limit }))?;
+                for notice in page.items {
+                    let quads = firing(&notice, source, &rules);
+                    added.extend(quads.clone());
+                    firings.push_back((notice.event.number, quads));
+                }
+                budget.check()?;
+                next = page.next;
+            }
         }
         shown.store.execute(
             vec![Operation::Delete(removed), Operation::Insert(added)],
@@ -87,22 +89,14 @@ fn firing(Notice { event, iri, .. }: &Notice, directory: &str, rules: &RuleSet) 
     node.quads
 }
 
-fn instances(Core { engine, .. }: &Core, directory: &str, most: usize) -> HashSet<Quad> {
-    let rules = engine.rules();
-    let open =
-        rules.rules.iter().flat_map(|rule| engine.open(&rule.name).map(move |open| (rule, open)));
-    let describe = open.take(most).flat_map(|(rule, open)| {
-        let mut node = Description::new(
-            format!("urn:triplewire:{directory}:instance:{}", open.id),
-            "Instance",
-        );
-        node.event(Some(&rule.iri), &rule.name, open.fields);
-        node.add(&format!("{EV}stage"), Literal::from(open.stage as u64));
-        open.deadline.iter().for_each(|time| node.add(&format!("{EV}deadline"), time.literal()));
-        node.causes(open.causes, directory, rules);
-        node.quads
-    });
-    describe.collect()
+fn instance(open: &Instance, directory: &str, rules: &RuleSet) -> Vec<Quad> {
+    let iri = format!("urn:triplewire:{directory}:instance:{}", open.id);
+    let mut node = Description::new(iri, "Instance");
+    node.event(rules.get(&open.rule).map(|rule| &rule.iri), &open.rule, &open.fields);
+    node.add(&format!("{EV}stage"), Literal::from(open.stage as u64));
+    open.deadline.iter().for_each(|time| node.add(&format!("{EV}deadline"), time.literal()));
+    node.causes(&open.causes, directory, rules);
+    node.quads
 }
 
 fn firing_iri(directory: &str, number: u64) -> String {

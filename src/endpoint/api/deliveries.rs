@@ -1,27 +1,24 @@
 //! Deliveries that wait, and dead letters.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use http::StatusCode as Status;
 use serde_json::json;
-use tokio::task::spawn_blocking;
 
 use super::{Answer, Segment, Shared, page};
-use crate::commit::{Input, Order};
+use crate::commit::Order;
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
-use crate::limits::PAGE_ITEMS;
+use crate::inspect::{DeadLetters, Deliveries, Obey};
 use crate::outbox::{Delivery, firing_id};
 
 pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["state", "after", "limit"])?;
-    let (dead, (after, limit)) =
-        (request.either("state", ["pending", "dead"])? == Some("dead"), page::range(&request)?);
+    let dead = request.either("state", ["pending", "dead"])? == Some("dead");
+    let (after, limit) = page::range(&app.parts, &request)?;
     let describe = |directory: &str, delivery: Delivery| {
         json!({
             "id": delivery.id,
@@ -33,54 +30,31 @@ pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
             "event": delivery.notice.cloud_event(directory),
         })
     };
-    let history = app.history.clone();
-    let page = spawn_blocking(move || history.deliveries(dead, after, limit)).await??;
-    Ok(page::respond(page, |delivery| describe(&app.history.directory, delivery)))
+    let page =
+        app.parts.list((after, limit), false, |after| Deliveries { dead, after, limit }).await?;
+    Ok(page::respond(page, |delivery| describe(app.parts.source(), delivery)))
 }
 
 pub async fn retry(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    order_one(&app, Order::Retry(vec![id]), format!("no delivery of an action has the id {id}"))
-        .await
+    order_one(&app, id, Order::Retry(vec![id]), "delivery of an action").await
 }
 
 pub async fn discard(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    order_one(&app, Order::Discard(vec![id]), format!("no delivery has the id {id}")).await
+    order_one(&app, id, Order::Discard(vec![id]), "delivery").await
 }
 
-async fn order_one(app: &App, order: Order, missing: String) -> Answer {
-    match app.data.commits.submit(Input::Order(order), None).await?.count {
-        0 => Err(Failure::new(Status::NOT_FOUND, missing).into()),
+pub async fn order_one(app: &App, id: u64, order: Order, what: &str) -> Answer {
+    match app.parts.one(id, Obey(order)).await? {
+        0 => Err(Failure::new(Status::NOT_FOUND, format!("no {what} has the id {id}")).into()),
         _ => Ok(Status::NO_CONTENT.into_response()),
     }
 }
 
-pub async fn retry_dead(State(app): Shared, request: Result<Incoming>) -> Answer {
-    order_dead(app, request?, Order::Retry).await
-}
-
-pub async fn discard_dead(State(app): Shared, request: Result<Incoming>) -> Answer {
-    order_dead(app, request?, Order::Discard).await
-}
-
-/// Takes those that were there when the request came, so that it ends even if they die again.
-async fn order_dead(app: Arc<App>, request: Incoming, order: fn(Vec<u64>) -> Order) -> Answer {
+/// Retries the dead letters, or else discards them.
+pub async fn order_dead(State(app): Shared, request: Result<Incoming>, retry: bool) -> Answer {
+    let request = request?;
     request.allow_only(&["action"])?;
-    let (action, last) = (request.one("action")?, app.history.progress.borrow().last_delivery);
-    let (mut next, mut count) = (Some(0), 0);
-    while let Some(after) = next.filter(|after| *after < last) {
-        let history = app.history.clone();
-        let page = spawn_blocking(move || history.deliveries(true, after, PAGE_ITEMS)).await??;
-        let chosen = page
-            .items
-            .iter()
-            .filter(|it| it.id <= last && action.is_none_or(|id| it.action.as_deref() == Some(id)));
-        count += app
-            .data
-            .commits
-            .submit(Input::Order(order(chosen.map(|it| it.id).collect())), None)
-            .await?
-            .count;
-        next = page.next;
-    }
+    let order = DeadLetters { action: request.one("action")?.map(Into::into), retry };
+    let count: usize = app.parts.all(|_| order.clone()).await?.into_iter().sum();
     Ok(Json(json!({"count": count})).into_response())
 }

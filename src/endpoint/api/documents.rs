@@ -1,5 +1,6 @@
 //! The rules as they were written, and drafts that might take their place.
 
+use std::collections::BTreeMap;
 use std::iter::once;
 
 use axum::extract::State;
@@ -12,6 +13,7 @@ use super::{Answer, Shared, compute};
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
+use crate::inspect::Losses;
 use crate::rulebook::with_draft;
 use crate::rules::{Prefixes, Problem, Problems, RuleSet, Source, prefixes_of};
 use crate::testing::trial;
@@ -72,8 +74,13 @@ pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
         if let Ok(new) = loaded {
             let removed = old.rules.iter().map(|it| &*it.name).filter(|it| new.get(it).is_none());
             answer["removes"] = removed.collect();
-            let losses = app.data.commits.inspect(move |core| core.engine.losses(&new));
-            answer["drops"] = json!(app.rulebook.gate.runtime.block_on(losses)?);
+            let (look, mut drops) = (Losses(new.into()), BTreeMap::<_, usize>::new());
+            let losses = app.rulebook.gate.runtime.block_on(app.parts.all(|_| look.clone()))?;
+            losses
+                .into_iter()
+                .flatten()
+                .for_each(|(rule, it)| *drops.entry(rule).or_default() += it);
+            answer["drops"] = json!(drops);
         }
         Ok(answer)
     })

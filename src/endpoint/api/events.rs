@@ -27,6 +27,10 @@ pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<In
     request.allow_only(&["wait"])?;
     let waits = request.either("wait", ["true", "false"])? == Some("true");
     waits.then(|| request.caller.require(Right::Rules)).transpose()?;
+    if waits && app.parts.front.is_some() {
+        let message = "a cluster cannot wait, since its workers fire later; follow /-/stream";
+        return Err(Failure::bad_request(message).into());
+    }
     let (tell, mut told) = mpsc::unbounded_channel();
     let witness = waits.then(|| Arc::new(move |firing| drop(tell.send(firing))) as Witness);
     let prepared = app.prepare(move |app| {

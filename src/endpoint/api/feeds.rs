@@ -15,12 +15,13 @@ use tokio::task::spawn_blocking;
 
 use super::{Answer, Shared, page};
 use crate::commit::{Input, Order};
-use crate::disk;
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
-use crate::limits::take_place;
-use crate::outbox::{Choice, History, Page, Patch, firing_id};
+use crate::endpoint::parts::{Cursor, Merged};
+use crate::inspect::{Firings, Latest};
+use crate::limits::{BEAT, take_place};
+use crate::outbox::{Choice, History, Notice, Page, Patch, firing_id};
 
 /// How many items are read for a follower at once.
 const CHUNK_ITEMS: usize = 500;
@@ -29,47 +30,60 @@ pub async fn firings(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["rule", "commit", "order", "after", "limit"])?;
     let commit = request.one("commit")?.map(str::parse).transpose();
-    let (after, limit) = page::range(&request)?;
+    let commit = commit.map_err(|_| Failure::bad_request("commit must be a commit's number"))?;
+    let (after, limit) = page::range(&app.parts, &request)?;
     let choice = Choice {
         rule: request.one("rule")?.map(Into::into),
-        commit: commit.map_err(|_| Failure::bad_request("commit must be a commit's number"))?,
-        after,
+        commit: commit.map(|number| (app.parts.front_id(), number)),
+        after: 0,
         is_newest_first: request.either("order", ["oldest", "newest"])? == Some("newest"),
     };
-    let history = app.history.clone();
-    let page = spawn_blocking(move || history.choose(&choice, limit)).await??;
-    Ok(page::respond(page, |notice| notice.cloud_event(&app.history.directory)))
+    let page = choose(&app, choice, after, limit).await?;
+    Ok(page::respond(page, |notice| notice.cloud_event(app.parts.source())))
 }
 
+async fn choose(app: &App, choice: Choice, after: Cursor, limit: usize) -> Result<Merged<Notice>> {
+    let look = |after| Firings { choice: Choice { after, ..choice.clone() }, limit };
+    app.parts.list((after, limit), choice.is_newest_first, look).await
+}
+
+/// An event's id is a cursor, which in a single server is also its firing's id.
 pub async fn stream(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["rule", "after"])?;
-    let (directory, last) = (&app.history.directory, app.history.progress.borrow().last_firing);
+    let latest = app.parts.all(|_| Latest { count: 0 }).await?;
+    let (source, last) = (app.parts.source(), Cursor(latest.iter().map(|it| it.1).collect()));
     let cursor =
         request.header("last-event-id").filter(|id| !id.is_empty()).or(request.one("after")?);
     let after = cursor.map(|id| match id.rsplit_once('-') {
-        Some((other, _)) if *other != **directory => {
+        Some((other, _)) if other != source => {
             Err(gone(format!("{id:?} is no id of this data directory")))
         }
-        _ => position(id.rsplit('-').next().unwrap_or_default(), last),
+        _ => {
+            let text = id.rsplit('-').next().unwrap_or_default();
+            position(text, app.parts.cursor(text), &last)
+        }
     });
-    let (after, rule) = (after.transpose()?, request.one("rule")?.map(str::to_owned));
-    let start = firing_id(directory, after.unwrap_or(last));
-    let events = follow(
-        app.clone(),
-        after.unwrap_or(last),
-        after.is_none().then(|| start.clone()),
-        move |history, after| {
-            let page = history.firings(rule.as_deref(), after, CHUNK_ITEMS)?;
-            Ok(page.map(|notice| {
-                let event = Event::default().id(notice.id(&history.directory));
-                (
-                    notice.event.number,
-                    event.data(notice.cloud_event(&history.directory).to_string()),
-                )
-            }))
-        },
-    );
+    let after = after.transpose()?;
+    let choice = Choice { rule: request.one("rule")?.map(Into::into), ..Choice::default() };
+    let start = firing_id(source, after.as_ref().unwrap_or(&last));
+    let greeting = after.is_none().then(|| start.clone());
+    let read = move |app: Arc<App>, mut cursor: Cursor| {
+        let choice = choice.clone();
+        async move {
+            let Merged { items, end, has_more, has_gap } =
+                choose(&app, choice, cursor.clone(), CHUNK_ITEMS).await?;
+            let source = app.parts.source();
+            let items = items.iter().map(|notice| {
+                cursor.pass(notice.event.number);
+                Event::default()
+                    .id(firing_id(source, &cursor))
+                    .data(notice.cloud_event(source).to_string())
+            });
+            Ok(Merged { items: items.collect(), end, has_more, has_gap })
+        }
+    };
+    let events = follow(app.clone(), after.unwrap_or(last), greeting, read);
     Ok(([("triplewire-after", start)], events.await?).into_response())
 }
 
@@ -82,10 +96,10 @@ pub async fn changes(State(app): Shared, request: Result<Incoming>) -> Answer {
     let progress = app.history.progress.borrow().clone();
     let cursor =
         request.header("last-event-id").filter(|id| !id.is_empty()).or(request.one("after")?);
-    let (after, end) = (
-        cursor.map(|text| position(text, progress.last_commit)).transpose()?,
-        progress.last_commit,
-    );
+    let (read, end) =
+        (|text: &str| text.parse().ok().map(|it| Cursor(vec![it])), progress.last_commit);
+    let after = cursor.map(|text| position(text, read(text), &Cursor(vec![end]))).transpose()?;
+    let after = after.map(|cursor| cursor.0[0]);
     let is_live =
         request.header("accept").is_some_and(|accept| accept.contains("text/event-stream"));
     let start = after.unwrap_or(if is_live { end } else { 0 });
@@ -100,15 +114,8 @@ pub async fn changes(State(app): Shared, request: Result<Incoming>) -> Answer {
         return Err(gone(format!("commit {start} was undone by a restore")).into());
     }
     if is_live {
-        let events =
-            follow(app, start, after.is_none().then(|| end.to_string()), |history, after| {
-                let text = |patch: &Patch| head(history, patch.commit) + &transaction(patch);
-                let page = history.changes(after, CHUNK_ITEMS)?;
-                Ok(page.map(|patch| {
-                    (patch.commit, Event::default().id(patch.commit.to_string()).data(text(&patch)))
-                }))
-            });
-        return Ok(events.await?);
+        let greeting = after.is_none().then(|| end.to_string());
+        return Ok(follow(app, Cursor(vec![start]), greeting, live_changes).await?);
     }
     let history = app.history.clone();
     // A gap breaks the connection, so that a cut patch never passes for a whole one.
@@ -137,12 +144,26 @@ fn gone(message: String) -> Failure {
     Failure::new(Status::GONE, message)
 }
 
-fn position(text: &str, last: u64) -> Result<u64> {
-    match text.parse() {
-        Ok(number) if number <= last => Ok(number),
-        Ok(number) => Err(gone(format!("{number} lies ahead, for the last one here is {last}"))),
-        Err(_) => Err(Failure::bad_request(format!(
-            "after and Last-Event-ID must be the id of an item, not {text:?}"
+async fn live_changes(app: Arc<App>, mut end: Cursor) -> Result<Merged<Event>> {
+    let read = spawn_blocking(move || {
+        let Page { items, next, has_gap } = app.history.changes(end.0[0], CHUNK_ITEMS)?;
+        let items = items.iter().map(|patch| {
+            end.pass(patch.commit);
+            let text = head(&app.history, patch.commit) + &transaction(patch);
+            Event::default().id(patch.commit.to_string()).data(text)
+        });
+        Ok(Merged { items: items.collect(), end, has_more: next.is_some(), has_gap })
+    });
+    read.await?
+}
+
+/// Checks the cursor that was read from a text.
+fn position(text: &str, cursor: Option<Cursor>, last: &Cursor) -> Result<Cursor> {
+    match cursor {
+        Some(cursor) if cursor.0.iter().zip(&last.0).all(|(own, last)| own <= last) => Ok(cursor),
+        Some(cursor) => Err(gone(format!("{cursor} lies ahead, for the last one here is {last}"))),
+        None => Err(Failure::bad_request(format!(
+            "after and Last-Event-ID must be the id of one of this feed's events, not {text:?}"
         ))),
     }
 }
@@ -162,24 +183,20 @@ fn transaction(Patch { change, .. }: &Patch) -> String {
     text + "TC .\n"
 }
 
-/// Sends what `read` finds after a number, and then whatever comes. `greeting` is an id for a client
+/// Sends what `read` finds after a cursor, and then whatever comes. `greeting` is an id for a client
 /// that has none yet to resume from.
 ///
 /// It ends at a gap, or when rights may have changed. The client then comes again, and is told.
-async fn follow(
+async fn follow<F: Future<Output = Result<Merged<Event>>> + Send>(
     app: Arc<App>,
-    after: u64,
+    after: Cursor,
     greeting: Option<String>,
-    read: impl Fn(&History, u64) -> disk::Result<Page<(u64, Event)>> + Clone + Send + 'static,
+    read: impl Fn(Arc<App>, Cursor) -> F + Send + 'static,
 ) -> Result<Response> {
     let place = take_place(&app.followers, "max-followers", "clients follow the feeds")?;
-    let (mut history, mut closing, mut roster) =
-        (app.history.clone(), app.closing.clone(), app.accounts.watch());
-    let next = move |history: &History, after| {
-        let (history, read) = (history.clone(), read.clone());
-        spawn_blocking(move || read(&history, after))
-    };
-    let mut page = next(&history, after).await??;
+    let (mut progress, mut closing, mut roster) =
+        (app.history.progress.clone(), app.closing.clone(), app.accounts.watch());
+    let mut page = read(app.clone(), after).await?;
     if page.has_gap {
         return Err(gone(
             "some of what came after that id is no longer kept (keep-firings)".into(),
@@ -189,17 +206,23 @@ async fn follow(
     let first = greeting.map_or(Event::default().comment(""), |id| Event::default().id(id));
     let watcher = sender.clone();
     let pump = async move {
-        let mut after = after;
         sender.send(first).await.ok()?;
         while !page.has_gap {
-            for (number, event) in page.items {
+            for event in page.items {
                 sender.send(event).await.ok()?;
-                after = number;
             }
-            if page.next.is_none() {
-                history.progress.changed().await.ok()?;
+            match &app.parts.front {
+                _ if page.has_more => {}
+                Some(_) => tokio::time::sleep(BEAT).await,
+                None => progress.changed().await.ok()?,
             }
-            page = next(&history, after).await.ok()?.ok()?;
+            page = match read(app.clone(), page.end.clone()).await {
+                // A partition may be on its way to another worker.
+                Err(_) if app.parts.front.is_some() => {
+                    Merged { items: Vec::new(), has_more: false, ..page }
+                }
+                next => next.ok()?,
+            };
         }
         Some(())
     };

@@ -1,5 +1,6 @@
 //! Prometheus metrics, and the log of requests.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -13,10 +14,9 @@ use prometheus::{
 };
 
 use super::{Answer, Shared};
-use crate::commit::Core;
-use crate::disk;
 use crate::endpoint::App;
-use crate::engine::Capacity;
+use crate::event::Name;
+use crate::inspect::{RuleState, Total};
 use crate::limits::memory;
 
 static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
@@ -75,85 +75,65 @@ impl Scrape {
         self.0.register(Box::new(gauges))
     }
 
-    fn of_rules(Core { engine, tally, intent, is_jammed, .. }: &Core) -> prometheus::Result<Self> {
-        let scrape = Self(Registry::new());
-        let rules = || engine.rules().rules.iter().map(|rule| (rule, tally.0.get(&rule.name)));
-        let each =
-            |value: &dyn Fn(&crate::rules::Rule, Option<&crate::commit::RuleTally>) -> u64| {
-                Vec::from_iter(
-                    rules().map(|(rule, tally)| ([rule.name.to_string()], value(rule, tally))),
-                )
-            };
-        scrape.add(
-            "rule_active",
-            "Whether a rule is active",
-            ["rule"],
-            each(&|rule, _| rule.active.into()),
-        )?;
-        scrape.add(
-            "firings_total",
-            "Firings",
-            ["rule"],
-            each(&|_, tally| tally.map_or(0, |it| it.firings)),
-        )?;
-        scrape.add(
-            "open_instances",
-            "Open instances",
-            ["rule"],
-            each(&|rule, _| engine.count_open(&rule.name).iter().sum::<usize>() as u64),
-        )?;
-        scrape.add(
-            "held_events",
-            "Events that wait for a condition",
-            ["rule"],
-            each(&|rule, _| engine.held_events(&rule.name) as u64),
-        )?;
-        scrape.add(
-            "window_events",
-            "Events in a stream's windows",
-            ["rule"],
-            each(&|rule, _| engine.windowed_events(&rule.name) as u64),
-        )?;
-        scrape.add(
-            "events_ahead",
-            "Events that wait for a rule's own clock",
-            ["rule"],
-            each(&|rule, _| engine.own_clock(&rule.name).map_or(0, |(_, ahead)| ahead as u64)),
-        )?;
-        let misses = rules().flat_map(|(rule, tally)| {
-            tally
-                .into_iter()
-                .flat_map(|it| &it.misses)
-                .map(|(why, missed)| ([rule.name.to_string(), why.name()], missed.count))
+    fn add_rules(&self, states: &BTreeMap<Name, RuleState>) -> prometheus::Result<()> {
+        type Figure = fn(&RuleState) -> usize;
+        let figures: [(_, _, Figure); _] = [
+            ("firings_total", "Firings", |it| it.tally.firings as usize),
+            ("open_instances", "Open instances", |it| it.stages.iter().sum()),
+            ("held_events", "Events that wait for a condition", |it| it.held),
+            ("window_events", "Events in a stream's windows", |it| it.windowed),
+            ("events_ahead", "Events that wait for a rule's own clock", |it| {
+                it.clock.map_or(0, |it| it.1)
+            }),
+        ];
+        for (name, help, figure) in figures {
+            let values = states.iter().map(|(rule, it)| ([rule.to_string()], figure(it) as u64));
+            self.add(name, help, ["rule"], values)?;
+        }
+        let misses = states.iter().flat_map(|(rule, state)| {
+            state.tally.misses.iter().map(|(why, it)| ([rule.to_string(), why.name()], it.count))
         });
-        scrape.add(
-            "misses_total",
-            "Events that did not make a rule fire",
-            ["rule", "reason"],
-            misses,
-        )?;
-        scrape.add(
-            "upstream_write_open",
-            "Whether a write to the upstream store awaits its outcome",
-            [],
-            [([], intent.is_some().into())],
-        )?;
-        let help = "Whether writes are refused because the journal cannot be written";
-        scrape.add("disk_full", help, [], [([], (*is_jammed).into())])?;
-        Ok(scrape)
+        self.add("misses_total", "Events that did not make a rule fire", ["rule", "reason"], misses)
     }
 }
 
 pub async fn show(State(app): Shared) -> Answer {
-    let scrape = app.data.commits.inspect(|core| (Scrape::of_rules(core), core.engine.fullest()));
-    let (scrape, fullest) = scrape.await?;
-    let scrape = scrape?;
-    let (progress, (pending, dead), limits) =
-        (app.history.progress.borrow().clone(), app.history.count_deliveries()?, &app.limits);
+    let own = app.data.commits.inspect(|core| (core.intent.is_some(), core.is_jammed));
+    let ((has_intent, is_jammed), scrape) = (own.await?, Scrape(Registry::new()));
+    let ((states, is_whole), (total, _)) =
+        tokio::try_join!(app.parts.states(None), app.parts.total())?;
+    // A sum that lacks a partition would look like a counter that has started again.
+    if is_whole {
+        scrape.add_rules(&states)?;
+    }
+    let (rules, progress, limits) =
+        (app.rulebook.rules(), app.history.progress.borrow().clone(), &app.limits);
+    let active = rules.rules.iter().map(|rule| ([rule.name.to_string()], rule.active.into()));
+    scrape.add("rule_active", "Whether a rule is active", ["rule"], active)?;
+    if app.parts.front.is_some() {
+        scrape.add(
+            "cluster_whole",
+            "Whether every partition has a worker",
+            [],
+            [([], is_whole.into())],
+        )?;
+        let help = "Events that this front end keeps until JetStream has them";
+        scrape.add("unrelayed_events", help, [], [([], progress.unrelayed)])?;
+    }
     for (name, help, value) in [
         ("commits_total", "The number of the last commit", progress.last_commit),
-        ("pending_deliveries", "Deliveries that wait or run", pending),
-        ("dead_letters", "Dead letters", dead),
+        ("pending_deliveries", "Deliveries that wait or run", total.pending),
+        ("dead_letters", "Dead letters", total.dead),
+        (
+            "upstream_write_open",
+            "Whether a write to the upstream store awaits its outcome",
+            has_intent.into(),
+        ),
+        (
+            "disk_full",
+            "Whether writes are refused because the journal cannot be written",
+            is_jammed.into(),
+        ),
         (
             "rule_files_broken",
             "Whether the last reload of the rule files failed",
@@ -162,7 +142,7 @@ pub async fn show(State(app): Shared) -> Answer {
     ] {
         scrape.add(name, help, [], [([], value)])?;
     }
-    let used = usage(&app, fullest)?.map(|(name, used)| ([name.into()], used));
+    let used = usage(&app, &total).map(|(name, used)| ([name.into()], used));
     scrape.add("limit_used", "How much of a limit is in use", ["setting"], used)?;
     let values = limits.values().into_iter().map(|(name, value)| ([name], value));
     scrape.add("limit", "The value of a limit", ["setting"], values)?;
@@ -171,20 +151,21 @@ pub async fn show(State(app): Shared) -> Answer {
 }
 
 /// How much of each limit is in use.
-pub fn usage(app: &App, fullest: Capacity) -> disk::Result<[(&'static str, u64); 11]> {
+pub fn usage(app: &App, total: &Total) -> [(&'static str, u64); 11] {
+    let [instances, events, backlog] = total.fullest;
     let (progress, limits) = (app.history.progress.borrow().clone(), &app.limits);
     let taken = |most: u32, free: usize| u64::from(most) - free as u64;
-    Ok([
+    [
         ("max-memory", memory::used() as u64),
         ("max-connections", taken(limits.max_connections, app.connections.available_permits())),
         ("max-waiting-writes", taken(limits.max_waiting_writes, app.data.commits.free_places())),
         ("max-queries", taken(limits.max_queries, app.queries.available_permits())),
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
-        ("max-instances", fullest.instances as u64),
-        ("max-window", fullest.events as u64),
-        ("max-backlog", progress.backlog.values().copied().max().unwrap_or(0)),
+        ("max-instances", instances),
+        ("max-window", events),
+        ("max-backlog", backlog.max(progress.unrelayed)),
         ("max-journal", progress.journal_bytes),
         ("keep-changes", progress.change_bytes),
-        ("keep-firings", app.history.count_firings()?),
-    ])
+        ("keep-firings", total.kept_firings),
+    ]
 }

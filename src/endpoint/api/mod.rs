@@ -98,6 +98,7 @@ fn handler(method: MethodFilter, operation: &str) -> Option<MethodRouter<Arc<App
         "consoleFile" => on(method, console::file),
         "getServer" => on(method, status::server),
         "getStatus" => on(method, status::status),
+        "getCluster" => on(method, status::cluster),
         "listDocuments" => on(method, documents::list),
         "checkDraft" => on(method, documents::check),
         "tryDraft" => on(method, documents::try_out),
@@ -128,8 +129,12 @@ fn handler(method: MethodFilter, operation: &str) -> Option<MethodRouter<Arc<App
         "listDeliveries" => on(method, deliveries::list),
         "retryDelivery" => on(method, deliveries::retry),
         "discardDelivery" => on(method, deliveries::discard),
-        "retryDeadLetters" => on(method, deliveries::retry_dead),
-        "discardDeadLetters" => on(method, deliveries::discard_dead),
+        "retryDeadLetters" => {
+            on(method, async |app, it| deliveries::order_dead(app, it, true).await)
+        }
+        "discardDeadLetters" => {
+            on(method, async |app, it| deliveries::order_dead(app, it, false).await)
+        }
         "listSources" => on(method, accounts::sources),
         "addSource" => on(method, accounts::add_source),
         "changeSource" => on(method, accounts::change_source),

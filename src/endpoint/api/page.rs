@@ -6,30 +6,32 @@ use serde_json::{Value, json};
 
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
+use crate::endpoint::parts::{Cursor, Merged, Parts};
 use crate::limits::PAGE_ITEMS;
-use crate::outbox::Page;
 
-/// The number to start after, and how many items to give.
-pub fn range(request: &Incoming) -> Result<(u64, usize)> {
+/// Where to start, and how many items to give.
+pub fn range(parts: &Parts, request: &Incoming) -> Result<(Cursor, usize)> {
     // A firing's id ends in its number, so a poller can go on from the last item that it saw.
-    let after =
-        request.one("after")?.map_or(Some(0), |cursor| cursor.rsplit('-').next()?.parse().ok());
-    let after = after
-        .ok_or_else(|| Failure::bad_request("after must be a page's next, or a firing's id"))?;
-    let limit = request
-        .one("limit")?
-        .map_or(Some(100), |limit| limit.parse().ok().filter(|limit| *limit > 0));
+    let after = request.one("after")?.and_then(|cursor| cursor.rsplit('-').next());
+    let after = parts.cursor(after.unwrap_or("0")).ok_or_else(|| {
+        Failure::bad_request(match parts.count() {
+            1 => "after must be a page's next, or a firing's id",
+            _ => "in a cluster, after must be a page's next or its end",
+        })
+    })?;
+    Ok((after, limit(request)?))
+}
+
+pub fn limit(request: &Incoming) -> Result<usize> {
+    let limit = request.one("limit")?.map_or(Some(100), |it| it.parse().ok().filter(|it| *it > 0));
     let limit: usize =
         limit.ok_or_else(|| Failure::bad_request("limit must be a whole number, 1 or more"))?;
-    Ok((after, limit.min(PAGE_ITEMS)))
+    Ok(limit.min(PAGE_ITEMS))
 }
 
-pub fn respond<T>(page: Page<T>, item: impl Fn(T) -> Value) -> Response {
-    Json(body(page, item)).into_response()
-}
-
-pub fn body<T>(page: Page<T>, item: impl Fn(T) -> Value) -> Value {
-    let mut body = json!({"items": [], "next": page.next.map(|number| number.to_string())});
+pub fn respond<T>(page: Merged<T>, item: impl Fn(T) -> Value) -> Response {
+    let end = page.end.to_string();
+    let mut body = json!({"items": [], "next": page.has_more.then_some(&end), "end": end});
     body["items"] = page.items.into_iter().map(item).collect();
-    body
+    Json(body).into_response()
 }

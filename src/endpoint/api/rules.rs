@@ -1,35 +1,41 @@
 //! The state of the rules, their switches, backfill, and open instances.
 
-use std::collections::BTreeMap;
-
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use http::StatusCode as Status;
 use serde_json::{Value, json};
 
+use super::deliveries::order_one;
 use super::outline::outline;
 use super::{Answer, Segment, Shared, page};
-use crate::commit::{By, Core, Input, Order, RuleTally, Work};
+use crate::commit::{By, Order, RuleTally, Work};
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::graphs::report;
 use crate::endpoint::incoming::Incoming;
 use crate::event::json::plain;
 use crate::event::{Miss, Time};
-use crate::outbox::{Page, cause};
+use crate::inspect::{Instances, RuleState};
+use crate::outbox::cause;
 use crate::rules::{Problem, Rule, RuleSet, hint};
 use crate::store::Request;
 use crate::trigger::Triggers;
 use crate::upstream::Credentials;
 
 pub async fn list(State(app): Shared) -> Answer {
-    let items = app.data.commits.inspect(|core| {
-        Value::from_iter(core.engine.rules().rules.iter().map(|rule| state(rule, core)))
-    });
-    let (items, warnings) =
-        (items.await?, Vec::from_iter(app.rulebook.rules().warnings.iter().map(Problem::summary)));
-    Ok(Json(json!({"items": items, "warnings": warnings, "reloadError": *app.rulebook.reload_error.borrow()})).into_response())
+    let (rules, (mut states, is_whole)) = (app.rulebook.rules(), app.parts.states(None).await?);
+    let items = rules
+        .rules
+        .iter()
+        .map(|it| state(it, &rules, &states.remove(&it.name).unwrap_or_default()));
+    Ok(Json(json!({
+        "items": Value::from_iter(items),
+        "isWhole": is_whole,
+        "warnings": Vec::from_iter(rules.warnings.iter().map(Problem::summary)),
+        "reloadError": *app.rulebook.reload_error.borrow(),
+    }))
+    .into_response())
 }
 
 pub async fn get(State(app): Shared, Segment(name): Segment) -> Answer {
@@ -64,50 +70,25 @@ pub async fn backfill(
 pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["rule", "after", "limit"])?;
-    let (after, limit) = page::range(&request)?;
-    let only = request
-        .one("rule")?
-        .map(|name| known(&app, name, |rule, _| rule.name.clone()))
-        .transpose()?;
-    let page = app.data.commits.inspect(move |Core { engine, .. }| {
-        let mut oldest = BTreeMap::new();
-        for rule in engine
-            .rules()
-            .rules
-            .iter()
-            .filter(|rule| only.as_ref().is_none_or(|name| *name == rule.name))
-        {
-            for open in engine.open(&rule.name).filter(|open| open.id > after) {
-                oldest.insert(open.id, (rule, open));
-                if oldest.len() > limit + 1 {
-                    oldest.pop_last();
-                }
-            }
-        }
-        let next = oldest.keys().nth(limit - 1).copied().filter(|_| oldest.len() > limit);
-        let items = oldest.into_values().take(limit).map(|(rule, open)| {
-            json!({
-                "id": open.id,
-                "rule": rule.name,
-                "stage": open.stage,
-                "checking": open.is_checking,
-                "deadline": open.deadline.map(|time| time.to_string()),
-                "fields": plain(open.fields),
-                "causes": Value::from_iter(open.causes.iter().map(cause)),
-            })
-        });
-        Page { items: items.collect(), next, has_gap: false }
-    });
-    Ok(page::respond(page.await?, |item| item))
+    let (after, limit) = page::range(&app.parts, &request)?;
+    let rule = request.one("rule")?.map(|name| known(&app, name, |rule, _| rule.name.clone()));
+    let rule = rule.transpose()?;
+    let look = |after| Instances { rule: rule.clone(), after, limit };
+    Ok(page::respond(app.parts.list((after, limit), false, look).await?, |open| {
+        json!({
+            "id": open.id,
+            "rule": open.rule,
+            "stage": open.stage,
+            "checking": open.is_checking,
+            "deadline": open.deadline.map(|time| time.to_string()),
+            "fields": plain(&open.fields),
+            "causes": Value::from_iter(open.causes.iter().map(cause)),
+        })
+    }))
 }
 
 pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    match app.data.commits.submit(Input::Order(Order::Abort(id)), None).await?.count {
-        0 => {
-            Err(Failure::new(Status::NOT_FOUND, format!("no open instance has the id {id}")).into())
-        }
-        _ => Ok(Status::NO_CONTENT.into_response()),
-    }
+    order_one(&app, id, Order::Abort(id), "open instance").await
 }
 
 fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule, &RuleSet) -> T) -> Result<T> {
@@ -120,38 +101,35 @@ fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule, &RuleSet) -> T) -> R
 
 /// A rule's state, with samples of its misses, and its outline.
 async fn one(app: &App, name: String) -> Result<Value> {
-    let outline = known(app, &name, outline)?;
-    let found = app.data.commits.inspect(move |core| {
-        let mut state = state(core.engine.rules().get(&name)?, core);
-        let mut samples = Vec::from_iter(core.tally.0.get(&*name).into_iter().flat_map(RuleTally::samples));
-        samples.sort_by_key(|(time, ..)| *time);
-        let sample = |(time, why, fields): (Time, Miss, _)| {
-            json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)})
-        };
-        (state["samples"], state["outline"]) = (samples.into_iter().map(sample).collect(), outline);
-        Some(state)
-    });
-    found.await?.ok_or_else(|| Failure::new(Status::NOT_FOUND, "the rule has just been removed"))
+    let (mut states, _) = app.parts.states(Some(name.as_str().into())).await?;
+    let own = states.remove(&*name).unwrap_or_default();
+    let mut samples = Vec::from_iter(own.tally.samples());
+    samples.sort_by_key(|(time, ..)| *time);
+    let sample = |(time, why, fields): (Time, Miss, _)| json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)});
+    known(app, &name, |rule, rules| {
+        let mut state = state(rule, rules, &own);
+        state["samples"] = samples.into_iter().map(sample).collect();
+        state["outline"] = outline(rule, rules);
+        state
+    })
 }
 
-fn state(rule: &Rule, Core { engine, tally, .. }: &Core) -> Value {
-    let nothing = RuleTally::default();
-    let RuleTally { firings, misses, error, delivered, failed, delivery_error } =
-        tally.0.get(&rule.name).unwrap_or(&nothing);
+fn state(rule: &Rule, rules: &RuleSet, state: &RuleState) -> Value {
+    let RuleState { tally, stages, held, windowed, clock } = state;
+    let RuleTally { firings, misses, error, delivered, failed, delivery_error } = tally;
     let dated = |(time, error): &(Time, String)| json!({"time": time.to_string(), "error": error});
-    let stages = engine.count_open(&rule.name);
     json!({
         "name": rule.name,
         "type": rule.iri,
         "kind": rule.kind.name(),
         "active": rule.active,
-        "switched": engine.rules().switched.contains_key(&rule.name),
+        "switched": rules.switched.contains_key(&rule.name),
         "firings": firings,
         "delivered": delivered,
         "failed": failed,
-        "heldEvents": engine.held_events(&rule.name),
-        "windowEvents": engine.windowed_events(&rule.name),
-        "clock": engine.own_clock(&rule.name).map(|(time, ahead)| json!({"time": time.to_string(), "eventsAhead": ahead})),
+        "heldEvents": held,
+        "windowEvents": windowed,
+        "clock": clock.map(|(time, ahead)| json!({"time": time.to_string(), "eventsAhead": ahead})),
         "lastError": error.as_ref().map(dated),
         "lastDeliveryError": delivery_error.as_ref().map(dated),
         "openInstances": stages.iter().sum::<usize>(),

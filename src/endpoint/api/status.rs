@@ -6,11 +6,12 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use clap::ValueEnum;
+use http::StatusCode as Status;
 use serde_json::{Value, json};
 
 use super::{Answer, Shared, metrics};
 use crate::accounts::{Caller, Right};
-use crate::commit::{Core, RuleTally};
+use crate::endpoint::failure::Failure;
 use crate::event::Time;
 
 pub async fn server(State(app): Shared, Extension(caller): Extension<Caller>) -> Json<Value> {
@@ -18,6 +19,7 @@ pub async fn server(State(app): Shared, Extension(caller): Extension<Caller>) ->
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
         "dataset": app.dataset,
+        "frontEnd": app.parts.front_id(),
         "user": if let Caller::User { name, .. } = &caller { Some(name) } else { None },
         "rights": Vec::from_iter(rights),
     }))
@@ -30,15 +32,9 @@ pub async fn status(State(app): Shared) -> Answer {
         }
         None => json!({"upstream": null, "error": null}),
     };
-    let of_rules = app.data.commits.inspect(|Core { engine, tally, is_jammed, .. }| {
-        let sum = |count: fn(&RuleTally) -> u64| tally.0.values().map(count).sum::<u64>();
-        let sums = [sum(|it| it.firings), sum(|it| it.delivered), sum(|it| it.failed)];
-        (sums, *is_jammed, engine.fullest())
-    });
-    let ([firings, delivered, failed], is_jammed, fullest) = of_rules.await?;
-    let (progress, (pending, dead)) =
-        (app.history.progress.borrow().clone(), app.history.count_deliveries()?);
-    let used = metrics::usage(&app, fullest)?;
+    let is_jammed = app.data.commits.inspect(|core| core.is_jammed).await?;
+    let (total, is_whole) = app.parts.total().await?;
+    let (progress, used) = (app.history.progress.borrow().clone(), metrics::usage(&app, &total));
     let limits = app.limits.values().into_iter().filter_map(|(setting, limit)| {
         let (_, used) = used.iter().find(|(own, _)| *own == setting)?;
         Some((setting, json!({"used": used, "limit": limit})))
@@ -46,15 +42,23 @@ pub async fn status(State(app): Shared) -> Answer {
     Ok(Json(json!({
         "time": Time::from(SystemTime::now()).to_string(),
         "commit": progress.last_commit,
-        "firings": firings,
-        "delivered": delivered,
-        "failed": failed,
-        "pending": pending,
-        "dead": dead,
-        "actions": !progress.is_mute,
+        "isWhole": is_whole,
+        "firings": total.firings,
+        "delivered": total.delivered,
+        "failed": total.failed,
+        "pending": total.pending,
+        "dead": total.dead,
+        "actions": !total.is_mute,
         "diskFull": is_jammed,
         "store": store,
         "limits": Value::from_iter(limits),
     }))
     .into_response())
+}
+
+pub async fn cluster(State(app): Shared) -> Answer {
+    let alone = || Failure::new(Status::NOT_FOUND, "this server is in no cluster (nats)");
+    let survey =
+        app.parts.front.as_ref().ok_or_else(alone)?.survey(app.rulebook.rules().edition.main);
+    Ok(Json(survey.await?).into_response())
 }

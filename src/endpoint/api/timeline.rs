@@ -1,76 +1,78 @@
 //! One firing: the quads and events that led to it, and what became of its deliveries.
 
-use std::num::NonZeroU64;
+use std::collections::BTreeSet;
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use http::StatusCode as Status;
 use serde_json::{Value, json};
-use tokio::task::spawn_blocking;
 
-use super::{Answer, Segment, Shared, compute, page};
+use super::{Answer, Segment, Shared, page};
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
-use crate::event::Cause;
 use crate::event::json::bindings;
-use crate::limits::SHOWN_ITEMS;
-use crate::outbox::{Entry, Happening, Patch, Trail, add_stage, cause, firing_id};
-use crate::store::Side;
-use crate::trigger::evidence;
+use crate::event::{Cause, Fields};
+use crate::inspect::{Evidence, Firing, Kept, Shown, Trails};
+use crate::limits::take_place;
+use crate::outbox::{Entry, Happening, Trail, add_stage, cause, firing_id};
 
 pub async fn firing(State(app): Shared, Segment(id): Segment) -> Answer {
-    let number = number_in(&app, &id)?;
-    compute(app, move |app| {
-        let (history, mut patch) = (&app.history, None);
-        let notice = history.firing(number)?.ok_or_else(|| {
-            let message = format!("no firing has the id {id}, or it is no longer kept (keep-firings)");
-            Failure::new(Status::NOT_FOUND, message)
-        })?;
-        let mut step = |own: &Cause| -> Result<Value> {
-            let mut step = cause(own);
-            step["id"] = firing_id(&history.directory, own.number).into();
-            step["isKept"] = history.firing(own.number)?.is_some().into();
-            step["stage"] = json!(own.stage);
-            step["change"] = change(app, own, &mut patch)?;
-            Ok(step)
-        };
-        let causes = notice.event.causes.iter().map(&mut step).collect::<Result<Value>>()?;
-        let change = change(app, &(&notice.event).into(), &mut patch)?;
-        Ok(json!({"event": notice.cloud_event(&history.directory), "causes": causes, "change": change}))
-    })
-    .await
+    let (number, source) = (number_in(&app, &id)?, app.parts.source());
+    let _place = take_place(&app.queries, "max-queries", "queries are running")?;
+    let notice = app.parts.one(number, Firing { number }).await?.ok_or_else(|| {
+        let message = format!("no firing has the id {id}, or it is no longer kept (keep-firings)");
+        Failure::new(Status::NOT_FOUND, message)
+    })?;
+    let causes = &notice.event.causes;
+    let numbers = Vec::from_iter(causes.iter().map(|cause| cause.number));
+    let kept = app.parts.all(|_| Kept { numbers: numbers.clone() }).await?;
+    let mut changes = changes(&app, &[&causes[..], &[(&notice.event).into()]].concat()).await?;
+    let change = changes.pop();
+    let steps = causes.iter().zip(changes).enumerate().map(|(at, (own, change))| {
+        let mut step = cause(own);
+        step["id"] = firing_id(source, own.number).into();
+        step["isKept"] = kept.iter().any(|part| part[at]).into();
+        step["stage"] = json!(own.stage);
+        step["change"] = change;
+        step
+    });
+    let steps = Value::from_iter(steps);
+    Ok(Json(json!({"event": notice.cloud_event(source), "causes": steps, "change": change}))
+        .into_response())
 }
 
-/// What made a rule that watches the store fire. `patch` is the last one that was read.
-fn change(app: &App, firing: &Cause, patch: &mut Option<Patch>) -> Result<Value> {
-    let rules = app.rulebook.rules();
-    let rule = rules.get(&firing.rule).filter(|rule| rule.kind.on().is_some());
-    let Some((rule, commit)) = rule.zip(firing.commit.map(NonZeroU64::get)) else {
-        return Ok(Value::Null);
-    };
-    patch.take_if(|it| it.commit != commit);
-    if patch.is_none() {
-        *patch = app.history.change(commit)?;
+/// For each firing of a rule that watches a store, what made it fire.
+async fn changes(app: &App, firings: &[Cause]) -> Result<Vec<Value>> {
+    let mut changes = vec![Value::Null; firings.len()];
+    for front in BTreeSet::from_iter(firings.iter().map(|it| it.front)) {
+        let places = Vec::from_iter((0..firings.len()).filter(|at| firings[*at].front == front));
+        let look = Evidence(places.iter().map(|at| firings[*at].clone()).collect());
+        let found = match app.parts.at_front(front, look).await {
+            // The rest can be told while that front end is away.
+            Err(_) if front != app.parts.front_id() => continue,
+            found => found?,
+        };
+        for (at, shown) in places.into_iter().zip(found) {
+            let (commit, quads) =
+                (firings[at].commit, |it: &[Fields]| Value::from_iter(it.iter().map(bindings)));
+            changes[at] = match shown {
+                None => Value::Null,
+                Some(Shown::Backfill) => json!({"commit": commit, "state": "backfill"}),
+                Some(Shown::Forgotten) => json!({"commit": commit, "state": "forgotten"}),
+                Some(Shown::Kept { origin, size, deleted, inserted }) => json!({
+                    "commit": commit,
+                    "state": "kept",
+                    "origin": origin,
+                    "size": size,
+                    "deleted": quads(&deleted),
+                    "inserted": quads(&inserted),
+                }),
+            };
+        }
     }
-    let Some(Patch { change, origin, time, .. }) = patch else {
-        let is_backfill = commit > app.history.progress.borrow().forgotten_commit;
-        return Ok(
-            json!({"commit": commit, "state": if is_backfill { "backfill" } else { "forgotten" }}),
-        );
-    };
-    let quads = evidence(rule, &firing.fields, (change, origin, *time), SHOWN_ITEMS);
-    let side =
-        |side| Value::from_iter(quads.iter().filter(|it| it.0 == side).map(|it| bindings(&it.1)));
-    Ok(json!({
-        "commit": commit,
-        "state": "kept",
-        "origin": origin,
-        "size": change.removed.len() + change.added.len(),
-        "deleted": side(Side::Before),
-        "inserted": side(Side::After),
-    }))
+    Ok(changes)
 }
 
 pub async fn deliveries(
@@ -80,12 +82,13 @@ pub async fn deliveries(
 ) -> Answer {
     let request = request?;
     request.allow_only(&["after", "limit"])?;
-    let (number, (after, limit)) = (number_in(&app, &id)?, page::range(&request)?);
-    let page = spawn_blocking(move || app.history.trails(number, after, limit)).await??;
-    let is_whole = !page.has_gap;
-    let mut body = page::body(page, trail);
-    body["isWhole"] = is_whole.into();
-    Ok(Json(body).into_response())
+    let (firing, limit) = (number_in(&app, &id)?, page::limit(&request)?);
+    let after = request.one("after")?.map_or(Ok(0), str::parse);
+    let after = after.map_err(|_| Failure::bad_request("after must be a page's next"))?;
+    let page = app.parts.one(firing, Trails { firing, after, limit }).await?;
+    let (items, next) =
+        (Value::from_iter(page.items.into_iter().map(trail)), page.next.map(|it| it.to_string()));
+    Ok(Json(json!({"items": items, "next": next, "isWhole": !page.has_gap})).into_response())
 }
 
 fn trail(Trail { entries, left }: Trail) -> Value {
@@ -124,7 +127,7 @@ fn trail(Trail { entries, left }: Trail) -> Value {
 
 /// A row's id, and that of an action after another, stand for their firing.
 fn number_in(app: &App, id: &str) -> Result<u64> {
-    let rest = id.strip_prefix(&*app.history.directory).and_then(|rest| rest.strip_prefix('-'));
+    let rest = id.strip_prefix(&**app.parts.source()).and_then(|rest| rest.strip_prefix('-'));
     let number = rest.and_then(|rest| rest.split('_').next()?.parse().ok());
     number.ok_or_else(|| {
         Failure::new(Status::NOT_FOUND, format!("{id:?} is no id of this data directory"))

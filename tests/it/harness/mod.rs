@@ -1,5 +1,6 @@
 //! A real server, a real receiver, and the command line.
 
+mod cluster;
 mod peer;
 mod postgres;
 mod receiver;
@@ -16,6 +17,7 @@ use oxrdf::{BlankNode, Dataset, GraphName, Literal, NamedNode, NamedOrBlankNode,
 use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
+pub use cluster::{Daemon, JetStream};
 pub use peer::{Lines, Peer, python};
 pub use postgres::Postgres;
 pub use receiver::{Received, Receiver};

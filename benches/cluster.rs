@@ -1,0 +1,196 @@
+//! What a cluster costs for each event, how even its partitions are, and how long a failover takes.
+//! `docs/cluster.md` has the method. It needs `nats-server` and Linux.
+
+mod support;
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use support::harness::{Daemon, JetStream, Receiver, Server, eventually};
+use support::{medians, quantile, seconds};
+
+const EVENTS: u64 = 500_000;
+const KEYS: u64 = 100_000;
+const PARTITIONS: usize = 16;
+
+/// A low pulse opens an instance, and a high one ends it with a webhook.
+fn rules(receiver: &Receiver) -> String {
+    let rules = r#":Pulse a ev:AtomicEvent ; ev:on ev:External ; ev:field "patient", [ ev:name "pulse" ; ev:datatype xsd:integer ] .
+        :Jump a ev:ComplexEvent ; ev:partitionBy "?patient" ; ev:takeAction :Hook ; ev:stages (
+          [ ev:await [ ev:event :Pulse ; ev:where "?pulse < 50" ] ]
+          [ ev:await [ ev:event :Pulse ; ev:where "?pulse > 150" ] ; ev:within "P1D" ] ) ."#;
+    format!("{rules} :Hook {} .", receiver.action())
+}
+
+fn post(server: &Server, pulses: impl IntoIterator<Item = (String, u64)>) {
+    let rows = pulses.into_iter().map(|(patient, pulse)| format!("{patient},{pulse}\n"));
+    for rows in Vec::from_iter(rows).chunks(1_000) {
+        server
+            .post("/-/events/Pulse", "text/csv", format!("patient,pulse\n{}", rows.concat()))
+            .expect(202, "");
+    }
+}
+
+/// Each patient's first pulse is low. One event in a hundred fires.
+fn workload() -> impl Iterator<Item = (String, u64)> {
+    let pulse = |n| {
+        if n < KEYS {
+            40
+        } else if n >= EVENTS - EVENTS / 100 {
+            160
+        } else {
+            80
+        }
+    };
+    (0..EVENTS).map(move |n| (format!("p{}", n % KEYS), pulse(n)))
+}
+
+/// The microseconds of processor time that each of these groups of processes spends on an event.
+fn cost<const N: usize>(groups: [&[u32]; N], work: impl FnOnce()) -> [f64; N] {
+    let ticks = |pid: &u32| {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        stat.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().unwrap()).sum::<f64>()
+    };
+    let read = || groups.map(|group| group.iter().map(ticks).sum::<f64>());
+    let before = read();
+    work();
+    let after = read();
+    std::array::from_fn(|at| (after[at] - before[at]) * 10_000.0 / EVENTS as f64)
+}
+
+fn finish(server: &Server, receiver: &Receiver) {
+    eventually("the webhooks", || (receiver.received().len() as u64 >= EVENTS / 100).then_some(()));
+    server.wait_for_deliveries();
+    assert_eq!(server.get("/-/api/status").json()["firings"], EVENTS + EVENTS / 100);
+}
+
+fn costs() {
+    let figures = medians(3, |_| {
+        let receiver = Receiver::accepting();
+        let single = Server::start(&rules(&receiver), &[]);
+        let [alone] = cost([&[single.pid()]], || {
+            post(&single, workload());
+            finish(&single, &receiver);
+        });
+
+        let (nats, receiver) = (JetStream::start(3), Receiver::accepting());
+        let flags = ["--nats", &nats.urls];
+        let (front, worker) = (Server::start(&rules(&receiver), &flags), Daemon::worker(&flags));
+        let nodes = Vec::from_iter(nats.nodes.iter().map(Daemon::pid));
+        front.wait_for_workers([&worker]);
+        let [fronts, workers, jetstream] = cost([&[front.pid()], &[worker.pid()], &nodes], || {
+            post(&front, workload());
+            finish(&front, &receiver);
+        });
+        drop(worker);
+
+        nats.nodes.iter().for_each(|node| node.signal("STOP"));
+        post(&front, workload());
+        let [relay] = cost([&[front.pid()]], || {
+            nats.nodes.iter().for_each(|node| node.signal("CONT"));
+            eventually("the relay", || {
+                std::thread::sleep(Duration::from_millis(500));
+                (front.metric("unrelayed_events") == 0).then_some(())
+            });
+        });
+        [alone, fronts, relay, workers, jetstream]
+    });
+    println!("| Processor time for one event | µs | Times a single server's |\n|---|--:|--:|");
+    let names = [
+        "A single server",
+        "A front end",
+        "Of that, the relay",
+        "One worker",
+        "Three NATS nodes together",
+    ];
+    for (name, figure) in names.into_iter().zip(figures) {
+        println!("| {name} | {figure:.1} | {:.2} |", figure / figures[0]);
+    }
+}
+
+fn evenness() {
+    println!("\n| Keys | Fullest partition, times the mean | Emptiest |\n|---|--:|--:|");
+    for (count, start) in [(KEYS, ""), (KEYS, "http://example.org/patient/"), (1_000, "p")] {
+        let (nats, receiver) = (JetStream::start(1), Receiver::accepting());
+        let flags = ["--nats", &nats.urls];
+        let (front, worker) = (Server::start(&rules(&receiver), &flags), Daemon::worker(&flags));
+        front.wait_for_workers([&worker]);
+        post(&front, (0..count).map(|n| (format!("{start}{n}"), 40)));
+        eventually("the instances", || {
+            (front.metric("open_instances{rule=\"Jump\"}") == count).then_some(())
+        });
+        let mut shares = [0.0; PARTITIONS];
+        for open in front.list("instances?limit=10000") {
+            shares[open["id"].as_u64().unwrap() as usize % PARTITIONS] +=
+                PARTITIONS as f64 / count as f64;
+        }
+        let (most, least) = (quantile(&shares, 0.99), quantile(&shares, 0.0));
+        println!("| `{start}0` to `{start}{}` | {most:.2} | {least:.2} |", count - 1);
+    }
+}
+
+/// The time until 200 new keys, and so all partitions, have fired.
+fn probe(front: &Server, receiver: &Receiver) -> f64 {
+    let (round, start) = (fastrand::u64(..), receiver.received().len());
+    let patients = || (0..200).map(|n| format!("{round}-{n}"));
+    let begin = Instant::now();
+    for pulse in [40, 160] {
+        front.event("Pulse", patients().map(|it| json!({"patient": it, "pulse": pulse})).collect());
+    }
+    eventually("the probe", || {
+        let received = receiver.received();
+        let own = received[start..].iter().filter(|it| it.body.contains(&round.to_string()));
+        (HashSet::<_>::from_iter(own.map(|it| &it.headers["webhook-id"])).len() == 200)
+            .then_some(())
+    });
+    begin.elapsed().as_secs_f64()
+}
+
+fn failover() {
+    let rounds = Vec::from_iter((0..5).map(|round| {
+        let (mut nats, receiver) = (JetStream::start(3), Receiver::accepting());
+        let urls = nats.urls.clone();
+        let flags = ["--nats", &urls];
+        let front = Server::start(&rules(&receiver), &flags);
+        let mut workers = Vec::from_iter((0..3).map(|_| Daemon::worker(&flags)));
+        post(&front, workload().take(KEYS as usize));
+        let mut after = |fault: &mut dyn FnMut(&mut Vec<Daemon>)| {
+            front.wait_for_workers(&workers);
+            probe(&front, &receiver);
+            seconds(|| fault(&mut workers)) + probe(&front, &receiver)
+        };
+        let stop = |workers: &mut Vec<Daemon>| {
+            workers[0].signal("TERM");
+            workers.remove(0).wait_for("stopped");
+        };
+        [
+            after(&mut |_| {}),
+            after(&mut |workers| stop(workers)),
+            after(&mut |workers| workers.push(Daemon::worker(&flags))),
+            after(&mut |workers| drop(workers.remove(0))),
+            after(&mut |_| drop(nats.nodes.remove(round % 3))),
+        ]
+    }));
+    println!(
+        "\n| Seconds until all partitions have fired after | Median | Longest |\n|---|--:|--:|"
+    );
+    let faults = [
+        "Nothing",
+        "A worker stops",
+        "A worker joins",
+        "A worker is killed",
+        "A NATS node is killed",
+    ];
+    for (at, fault) in faults.into_iter().enumerate() {
+        let times = Vec::from_iter(rounds.iter().map(|round| round[at]));
+        println!("| {fault} | {:.2} | {:.2} |", quantile(&times, 0.5), quantile(&times, 0.99));
+    }
+}
+
+fn main() {
+    costs();
+    evenness();
+    failover();
+}

@@ -1,0 +1,184 @@
+//! The dataset, as conditions and actions read and change it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+use spargebra::Query;
+use spargebra::algebra::GraphPattern;
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+
+use super::{Rejection, Result};
+use crate::commit::{By, CommitError, Dataset, Setback, Work};
+use crate::event::{Fields, Name, Time};
+use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, RULE_QUERIES};
+use crate::outbox::Notice;
+use crate::outside::{AllowList, Fetcher};
+use crate::rules::Sparql;
+use crate::sparql::guard::{Deadline, Stopped};
+use crate::sparql::{self, EVALUATOR, Part, Spelling};
+use crate::store::{self, Load, QueryError, Refusal, Request, Store};
+use crate::upstream::{Credentials, Fault};
+
+/// A rule's query of the dataset.
+#[derive(Serialize, Deserialize)]
+pub struct Select {
+    pub text: Sparql,
+    pub notice: Notice,
+    pub timeout: Duration,
+    /// How many rows are wanted.
+    pub most: Option<usize>,
+}
+
+impl Select {
+    fn query(&self, now: Time) -> Result<Query> {
+        let (mut query, scope) = (self.text.query().map_err(Rejection::last)?, self.notice.scope());
+        let is_select = matches!(query, Query::Select { .. });
+        let pattern = sparql::pattern_of(&mut query);
+        sparql::bind(Part::Pattern(pattern), now, &|name| scope.lookup(name));
+        if is_select && self.most.is_some() {
+            let inner = std::mem::take(pattern).into();
+            *pattern = GraphPattern::Slice { inner, start: 0, length: self.most };
+        }
+        Ok(query)
+    }
+
+    /// For a world that is nothing but a store.
+    pub fn rows_in(&self, store: &Store, now: Time) -> Result<Vec<Fields>> {
+        let (snapshot, most) =
+            (store.snapshot().map_err(Rejection::last)?, Limits::default().rows());
+        let (query, deadline) = (self.query(now)?, Deadline::after(self.timeout));
+        store::rows(snapshot.tables(), &EVALUATOR, query, deadline, most).map_err(Rejection::last)
+    }
+}
+
+/// An update of the dataset itself.
+#[derive(Serialize, Deserialize)]
+pub struct Update {
+    pub text: Sparql,
+    pub notice: Notice,
+    pub delivery: u64,
+    pub chain: Vec<Name>,
+}
+
+impl Update {
+    pub fn request(
+        &self,
+        spelling: Spelling,
+        load: Load<'_>,
+    ) -> std::result::Result<Request, Refusal> {
+        let origin = self.notice.event.rule.clone();
+        let mut request =
+            Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, load)?;
+        request.bind(&self.notice.scope());
+        Ok(request)
+    }
+}
+
+/// The dataset of this process, or in a worker that of a front end.
+pub trait Ground: Send + Sync {
+    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>>;
+    fn update(&self, update: Update) -> BoxFuture<'_, Result<()>>;
+}
+
+pub struct OwnGround {
+    data: Arc<Dataset>,
+    /// For any host, and for those of the allow-list.
+    trusted: Fetcher,
+    guarded: Fetcher,
+    /// Places for the queries of all rules, and for those of each.
+    queries: Arc<Semaphore>,
+    own_queries: Mutex<HashMap<Name, Arc<Semaphore>>>,
+    max_rows: Cap,
+}
+
+impl OwnGround {
+    pub fn new(data: Arc<Dataset>, allowed: AllowList, limits: &Limits) -> reqwest::Result<Self> {
+        Ok(Self {
+            data,
+            trusted: Fetcher::new(None, limits.clone())?,
+            guarded: Fetcher::new(Some(allowed), limits.clone())?,
+            queries: Semaphore::new(ALL_RULE_QUERIES).into(),
+            own_queries: Mutex::default(),
+            max_rows: limits.rows(),
+        })
+    }
+
+    fn fetcher(&self, text: &Sparql) -> &Fetcher {
+        if text.is_trusted { &self.trusted } else { &self.guarded }
+    }
+
+    fn queries_of(&self, rule: &Name) -> Arc<Semaphore> {
+        let mut all = self.own_queries.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(rule.clone()).or_insert_with(|| Semaphore::new(RULE_QUERIES).into()).clone()
+    }
+}
+
+impl Ground for OwnGround {
+    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>> {
+        async move {
+            let (data, most, timeout) = (self.data.clone(), self.max_rows, select.timeout);
+            let query = select.query(data.commits.clock.now())?;
+            let evaluator = self.fetcher(&select.text).evaluator();
+            let own = self.queries_of(&select.notice.event.rule);
+            let place = (own.acquire_owned().await, self.queries.clone().acquire_owned().await);
+            let rows = spawn_blocking(move || {
+                (data.rows(query, &evaluator, Deadline::after(timeout), most), place).0
+            });
+            let late = |_| {
+                Rejection::passing(format!("the query timed out after {} s", timeout.as_secs_f64()))
+            };
+            Ok(tokio::time::timeout(timeout, rows)
+                .await
+                .map_err(late)?
+                .map_err(Rejection::last)??)
+        }
+        .boxed()
+    }
+
+    fn update(&self, update: Update) -> BoxFuture<'_, Result<()>> {
+        let (fetcher, spelling) = (self.fetcher(&update.text).clone(), self.data.spelling());
+        let work = spawn_blocking(move || {
+            let request =
+                update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
+            let Update { delivery, chain, .. } = update;
+            let by = By::Action { delivery, chain, evaluator: fetcher.evaluator().into() };
+            Ok::<_, CommitError>(Work { request, by })
+        });
+        async move {
+            let work = work.await.map_err(Rejection::last)??;
+            Ok(self.data.write(work, Credentials::Own, &[], None).await.map(drop)?)
+        }
+        .boxed()
+    }
+}
+
+/// What the store refuses, it would refuse again.
+impl From<CommitError> for Rejection {
+    fn from(error: CommitError) -> Self {
+        match &error {
+            CommitError::Refused(
+                Refusal::Excess(it) | Refusal::Query(QueryError::Stopped(Stopped::Excess(it))),
+            )
+            | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => {
+                Excess::count(it.setting);
+                if it.setting == "max-memory" { Self::passing(error) } else { Self::last(error) }
+            }
+            CommitError::Refused(Refusal::Query(_) | Refusal::Load { .. } | Refusal::Disk(_)) => {
+                Self::passing(error)
+            }
+            CommitError::Refused(_)
+            | CommitError::Upstream(Setback::Upstream(Fault::Inexact(_))) => Self::last(error),
+            CommitError::Upstream(Setback::Upstream(Fault::Refused { status, .. }))
+                if *status == 400 =>
+            {
+                Self::last(error)
+            }
+            _ => Self::passing(error),
+        }
+    }
+}

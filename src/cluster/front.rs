@@ -1,0 +1,132 @@
+//! A server as a front end: it relays its events, lends its dataset to the workers, and surveys the cluster.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use serde_json::{Value as Json, json};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::ground::Host;
+use super::members::{FrontState, Members};
+use super::partition::OWNER;
+use super::{Alarm, Cluster, Result, Shelf, insist, relay};
+use crate::action::Ground;
+use crate::engine::Role;
+use crate::event::{FrontId, Name, Time, digest};
+use crate::inspect::Node;
+use crate::limits::{BEAT, LOOK_TIME, NATS_TIME};
+
+pub struct Front {
+    pub id: FrontId,
+    pub cluster: Arc<Cluster>,
+    /// The number of the last export that JetStream has.
+    relayed: watch::Sender<u64>,
+}
+
+impl Front {
+    pub fn new(cluster: Cluster, directory: &str) -> Self {
+        let id = FrontId::new(digest([directory]) as u32).unwrap_or(FrontId::MIN);
+        Self { id, cluster: cluster.into(), relayed: Default::default() }
+    }
+
+    pub fn shelf(&self) -> Shelf {
+        Shelf { cluster: self.cluster.clone(), front: self.id }
+    }
+
+    fn member(&self) -> String {
+        format!("front.{}", self.id)
+    }
+
+    /// It works until the tasks are dropped.
+    pub fn start(
+        self: &Arc<Self>,
+        node: Node,
+        ground: Arc<dyn Ground>,
+        url: String,
+    ) -> JoinSet<Result<()>> {
+        let (mut tasks, role) = (JoinSet::new(), Role::Front(self.id));
+        let host = Host::new(ground, node.history.clone());
+        tasks.spawn(
+            self.cluster
+                .clone()
+                .answer(role, node.clone(), move |name, it| host.clone().answer(name, it)),
+        );
+        let (front, own) = (self.clone(), node.clone());
+        tasks.spawn(async move {
+            insist("reach the cluster", || front.cluster.verify()).await;
+            let relay = || relay::run(&front.cluster, role, own.clone(), front.relayed.clone());
+            insist("relay events", relay).await;
+            Ok(())
+        });
+        tasks.spawn(self.clone().beat(node, url));
+        tasks
+    }
+
+    /// A time counts as its horizon once the exports that it had by then are relayed.
+    async fn beat(self: Arc<Self>, node: Node, url: String) -> Result<()> {
+        let (mut horizon, mut next, mut alarm) = (Time::default(), None, Alarm::default());
+        loop {
+            // With a full disk, it takes no events that a deadline could wait for.
+            if next.is_none() {
+                let time = node.commits.horizon().await.unwrap_or(node.commits.clock.now());
+                next = Some((time, node.history.progress.borrow().last_export));
+            }
+            if let Some((time, export)) = next
+                && timeout(BEAT, self.has_relayed(export)).await.is_ok()
+            {
+                (horizon, next) = (time, None);
+            }
+            let unrelayed = node.history.progress.borrow().unrelayed;
+            let state = FrontState { url: url.clone(), horizon, unrelayed };
+            alarm.watch("renew the lease", self.cluster.renew(&self.member(), &state).await);
+            sleep(BEAT).await;
+        }
+    }
+
+    pub async fn has_relayed(&self, export: u64) {
+        _ = self.relayed.subscribe().wait_for(|last| *last >= export).await;
+    }
+
+    /// Deadlines no longer wait for it.
+    pub async fn resign(&self) {
+        _ = timeout(NATS_TIME, self.cluster.resign(&self.member())).await;
+    }
+
+    /// The other front ends that are there.
+    pub async fn others(&self) -> Result<Vec<FrontId>> {
+        Ok(self.cluster.members().await?.fronts.into_keys().filter(|id| *id != self.id).collect())
+    }
+
+    /// What `/-/api/cluster` shows.
+    pub async fn survey(&self, main: Option<FrontId>) -> Result<Json> {
+        let cluster = &self.cluster;
+        let Members { workers, fronts } = cluster.members().await?;
+        let partitions = (0..cluster.partitions).map(|number| async move {
+            let owner =
+                cluster.call::<(Name, u64)>(Role::Partition(number), OWNER, &(), LOOK_TIME).await;
+            let state =
+                async { Result::Ok(cluster.stream(number).await?.get_info().await?.state) }.await;
+            let (owner, state) = (owner.ok(), state.ok());
+            let behind = owner
+                .as_ref()
+                .zip(state.as_ref())
+                .map(|(it, state)| state.last_sequence.saturating_sub(it.1));
+            let (worker, bytes) = (owner.map(|it| it.0), state.map(|it| it.bytes));
+            json!({"number": number, "worker": worker, "behind": behind, "bytes": bytes})
+        });
+        let fronts = fronts.into_iter().map(|(id, FrontState { url, horizon, unrelayed })| {
+            let horizon = (horizon > Time::default()).then(|| horizon.to_string());
+            json!({"id": id, "url": url, "isMain": Some(id) == main, "relayedUntil": horizon, "unrelayed": unrelayed})
+        });
+        Ok(json!({
+            "name": cluster.name,
+            "id": cluster.id,
+            "frontEnd": self.id,
+            "frontEnds": Json::from_iter(fronts),
+            "workers": workers,
+            "partitions": join_all(partitions).await,
+        }))
+    }
+}

@@ -1,0 +1,80 @@
+//! Many machines on NATS JetStream. `docs/cluster.md` says what holds.
+//!
+//! Each partition's stream is its journal: whoever reads it gets the same state. Front ends and other
+//! partitions relay events into it, and the worker that has claimed it adds the rest.
+
+mod blob;
+mod call;
+mod front;
+mod ground;
+mod inbox;
+mod log;
+mod members;
+mod nats;
+mod partition;
+mod relay;
+mod replica;
+mod shelf;
+mod snapshot;
+mod worker;
+
+use std::fmt::Display;
+
+use serde::de::DeserializeOwned;
+
+pub use front::Front;
+pub use nats::{Cluster, Options};
+pub use shelf::Shelf;
+pub use worker::Worker;
+
+/// Why something in the cluster could not be done, in words.
+#[derive(Debug)]
+pub struct Trouble(String);
+
+type Result<T> = std::result::Result<T, Trouble>;
+
+impl<E: std::error::Error> From<E> for Trouble {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl Display for Trouble {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let help = "have all members the same version and limits?";
+    rmp_serde::from_slice(bytes)
+        .map_err(|error| Trouble(format!("a message cannot be read: {error}; {help}")))
+}
+
+/// Logs a trouble that may well repeat when it begins, and when it ends.
+#[derive(Default)]
+struct Alarm(bool);
+
+impl Alarm {
+    fn watch<T>(&mut self, what: impl Display, result: Result<T>) -> Option<T> {
+        match (&result, std::mem::replace(&mut self.0, result.is_err())) {
+            (Err(trouble), false) => {
+                tracing::warn!("cannot {what}, and will go on trying: {trouble}")
+            }
+            (Ok(_), true) => tracing::info!("can {what} again"),
+            _ => {}
+        }
+        result.ok()
+    }
+}
+
+/// Tries until it works.
+async fn insist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl FnMut() -> F) -> T {
+    let mut alarm = Alarm::default();
+    loop {
+        if let Some(done) = alarm.watch(what, attempt().await) {
+            return done;
+        }
+        tokio::time::sleep(crate::limits::BEAT).await;
+    }
+}

@@ -1,0 +1,239 @@
+//! The connection, and a cluster's streams and subjects.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use async_nats::connection::State;
+use async_nats::jetstream::context::{Context, ContextBuilder};
+use async_nats::jetstream::stream::{self, Stream};
+use async_nats::{Client, ConnectOptions};
+use futures_util::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Alarm, Result, Trouble};
+use crate::action::NatsServers;
+use crate::engine::{Role, Seat};
+use crate::event::{Name, parse_std_duration};
+use crate::limits::{BEAT, JOIN_TIME, NATS_PIECE_BYTES, NATS_TIME};
+
+/// What this version keeps in JetStream. Raising it takes a migration from the last one.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, clap::Args)]
+#[group(id = "clustering")]
+#[command(next_help_heading = "Cluster")]
+pub struct Options {
+    /// NATS servers of the cluster, as nats://host:4222, nats://token@host or tls://user:password@host
+    #[arg(long, value_name = "URLS", value_delimiter = ',', hide_env_values = true)]
+    pub nats: Vec<String>,
+    /// Name of the cluster, which its streams and subjects start with
+    #[arg(long, value_name = "NAME", default_value = "triplewire", value_parser = name)]
+    cluster: Name,
+    /// How many partitions a new cluster gets, for good; 16 unless given
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=512))]
+    partitions: Option<u32>,
+    /// How many copies of a new cluster's streams JetStream keeps; 3 unless given, or 1 on a lone server
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=5))]
+    replicas: Option<u32>,
+    /// How long a member of a new cluster may be silent; 10 seconds unless given
+    #[arg(long, value_name = "DURATION", value_parser = lease)]
+    lease: Option<Duration>,
+    /// Size of a partition's stream, snapshot included, past which events for it wait where they are
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 30)]
+    max_partition: u64,
+}
+
+fn name(text: &str) -> std::result::Result<Name, &'static str> {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    (is_plain && (1..=64).contains(&text.len()))
+        .then(|| text.into())
+        .ok_or("use up to 64 letters, digits and _")
+}
+
+fn lease(text: &str) -> std::result::Result<Duration, String> {
+    let lease = parse_std_duration(text).map_err(|cause| cause.to_string())?;
+    (lease >= 4 * BEAT).then_some(lease).ok_or("it must be a second or more".into())
+}
+
+/// What is settled when a cluster is founded. It is the description of the stream of its rules.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Charter {
+    format: u32,
+    id: Name,
+    partitions: u32,
+    replicas: u32,
+    pub lease: Duration,
+}
+
+pub struct Cluster {
+    pub name: Name,
+    pub id: Name,
+    pub partitions: u32,
+    pub(super) max_partition: u64,
+    pub(super) client: Client,
+    pub(super) jetstream: Context,
+}
+
+impl Cluster {
+    /// Finds the cluster, or founds it. Gives it with the length of its leases.
+    pub async fn join(servers: &NatsServers, options: &Options) -> Result<(Self, Duration)> {
+        let (end, mut alarm) = (Instant::now() + JOIN_TIME, Alarm::default());
+        let (cluster, charter) = loop {
+            let found = Self::find(servers, options).await;
+            if Instant::now() > end {
+                break found
+                    .map_err(|cause| Trouble(format!("cannot reach JetStream: {cause}")))?;
+            } else if let Some(found) = alarm.watch("reach JetStream", found) {
+                break found;
+            }
+            sleep(BEAT).await;
+        };
+        let Charter { format, partitions, replicas, lease, .. } = charter;
+        let differs = |given: Option<u32>, own| given.is_some_and(|it| it != own);
+        if format > FORMAT {
+            let cause =
+                format!("it has format {format}, and this version reads up to format {FORMAT}");
+            return Err(Trouble(format!("{cause}; use a newer version")));
+        } else if differs(options.partitions, partitions)
+            || differs(options.replicas, replicas)
+            || options.lease.is_some_and(|it| it != lease)
+        {
+            let lease = lease.as_secs_f64();
+            return Err(Trouble(format!(
+                "it was founded with --partitions {partitions} --replicas {replicas} --lease {lease}, which cannot change"
+            )));
+        } else if cluster.client.server_info().max_payload < 2 * NATS_PIECE_BYTES {
+            return Err(Trouble(format!(
+                "NATS needs a max_payload of {} or more",
+                2 * NATS_PIECE_BYTES
+            )));
+        }
+        Ok((cluster, lease))
+    }
+
+    /// A front end that has joined before starts whether NATS is up or not.
+    pub async fn rejoin(servers: &NatsServers, options: &Options, seat: &Seat) -> Result<Self> {
+        let client = login(servers).retry_on_initial_connect().connect(&servers.0).await?;
+        _ = timeout(NATS_TIME, client.flush()).await;
+        Ok(Self::new(client, options, seat.cluster.clone(), seat.partitions))
+    }
+
+    fn new(client: Client, options: &Options, id: Name, partitions: u32) -> Self {
+        let jetstream = ContextBuilder::new().timeout(NATS_TIME).build(client.clone());
+        let (name, max_partition) = (options.cluster.clone(), options.max_partition);
+        Self { name, id, partitions, max_partition, client, jetstream }
+    }
+
+    async fn find(servers: &NatsServers, options: &Options) -> Result<(Self, Charter)> {
+        let client = login(servers).connect(&servers.0).await?;
+        let copies = if client.server_info().cluster.is_some() { 3 } else { 1 };
+        let new = Charter {
+            format: FORMAT,
+            id: uuid::Uuid::new_v4().to_string().into(),
+            partitions: options.partitions.unwrap_or(16),
+            replicas: options.replicas.unwrap_or(copies),
+            lease: options.lease.unwrap_or(Duration::from_secs(10)),
+        };
+        let cluster = Self::new(client, options, new.id.clone(), new.partitions);
+        let description = Some(serde_json::to_string(&new)?);
+        let config = stream::Config { description, ..cluster.config("rules", &new) };
+        let rules = cluster.jetstream.get_or_create_stream(config).await?;
+        let charter = Charter::of(rules.cached_info())?;
+        let cluster = Self { id: charter.id.clone(), partitions: charter.partitions, ..cluster };
+        // A stream that is missing later on must not come back empty.
+        if rules.cached_info().state.last_sequence == 0 && charter.format == FORMAT {
+            let members = stream::Config {
+                max_age: charter.lease,
+                max_messages_per_subject: 1,
+                ..cluster.config("members", &charter)
+            };
+            let partitions = (0..charter.partitions).map(|it| cluster.config(it, &charter));
+            for config in partitions.chain([members]) {
+                cluster.jetstream.get_or_create_stream(config).await?;
+            }
+        }
+        Ok((cluster, charter))
+    }
+
+    /// Whether the streams are still those that it joined.
+    pub(super) async fn verify(&self) -> Result<()> {
+        match Charter::of(&self.stream("rules").await?.get_info().await?)? {
+            Charter { id, format: FORMAT, .. } if id == self.id => Ok(()),
+            _ => Err(Trouble(format!(
+                "the cluster {} is not the one that was joined (leave-cluster)",
+                self.name
+            ))),
+        }
+    }
+
+    fn config(&self, part: impl Display, charter: &Charter) -> stream::Config {
+        stream::Config {
+            name: format!("{}-{part}", self.name),
+            subjects: vec![self.subject(format_args!("{part}.>"))],
+            num_replicas: charter.replicas as usize,
+            ..Default::default()
+        }
+    }
+
+    pub fn seat(&self, role: Role) -> Seat {
+        Seat { cluster: self.id.clone(), partitions: self.partitions, role }
+    }
+
+    /// With the id in it, nothing goes to a new cluster of the same name.
+    pub(super) fn subject(&self, rest: impl Display) -> String {
+        format!("{}.{}.{rest}", self.name, self.id)
+    }
+
+    /// The client would keep what it is given until it has a connection again.
+    pub(super) fn check_connection(&self) -> Result<()> {
+        match self.client.connection_state() {
+            State::Connected => Ok(()),
+            _ => Err(Trouble("NATS cannot be reached".into())),
+        }
+    }
+
+    /// `part` is `rules`, `members` or a partition's number.
+    pub(super) async fn stream(&self, part: impl Display) -> Result<Stream<()>> {
+        self.check_connection()?;
+        let name = format!("{}-{part}", self.name);
+        Ok(self.jetstream.get_stream_no_info(name).await?)
+    }
+
+    /// What follows `start.` in the subjects of a stream's messages.
+    pub(super) async fn list(&self, part: &str, start: &str) -> Result<Vec<String>> {
+        let start = self.subject(format_args!("{part}.{start}"));
+        let subjects = self.stream(part).await?.info_with_subjects(format!("{start}>")).await?;
+        let subjects = subjects.map_ok(|(subject, _)| subject.replacen(&start, "", 1));
+        Ok(subjects.try_collect().await?)
+    }
+
+    /// Removes a stream's messages before this one.
+    pub(super) async fn purge(&self, part: impl Display, first: u64) -> Result<()> {
+        // NATS takes 1 to mean all.
+        if first > 1 {
+            self.stream(part).await?.purge().sequence(first).await?;
+        }
+        Ok(())
+    }
+
+    /// Gives the message's number in its stream.
+    pub(super) async fn publish(&self, subject: &str, bytes: Vec<u8>) -> Result<u64> {
+        self.check_connection()?;
+        Ok(self.jetstream.publish(self.subject(subject), bytes.into()).await?.await?.sequence)
+    }
+}
+
+impl Charter {
+    fn of(rules: &stream::Info) -> Result<Self> {
+        let stream::Config { name, description, .. } = &rules.config;
+        serde_json::from_str(description.as_deref().unwrap_or_default()).map_err(|_| {
+            Trouble(format!("the stream {name} is not Triplewire's; give another --cluster"))
+        })
+    }
+}
+
+/// A node that hangs is left for another after a few pings.
+fn login(servers: &NatsServers) -> ConnectOptions {
+    servers.login().ping_interval(NATS_TIME).connection_timeout(NATS_TIME)
+}

@@ -1,0 +1,114 @@
+//! A partition's state in a worker's memory, which follows from a snapshot and the stream after it.
+
+use std::sync::Arc;
+
+use redb::backends::InMemoryBackend;
+use redb::{Database, ReadableDatabase};
+use serde::{Deserialize, Serialize};
+
+use super::inbox::{Inbox, Sender};
+use super::log::Line;
+use super::{Result, decode};
+use crate::commit::{Applied, Core, Order, Record, Tally};
+use crate::disk::{self, Row, encode};
+use crate::engine::{Seat, State};
+use crate::event::sharing;
+use crate::limits::Limits;
+use crate::outbox::{self, Outbox};
+
+pub struct Replica {
+    pub core: Core,
+    pub outbox: Outbox,
+    pub inbox: Inbox,
+    /// The number of the last message that it has taken.
+    pub position: u64,
+    /// The size of the last snapshot, and that of the entries since.
+    pub saved_bytes: u64,
+    pub unsaved_bytes: u64,
+    database: Arc<Database>,
+}
+
+/// It is written from references, and read into values.
+#[derive(Serialize, Deserialize)]
+struct Snapshot<I, S, T> {
+    position: u64,
+    inbox: I,
+    engine: S,
+    tally: T,
+    tables: Vec<(String, Vec<Row>)>,
+}
+
+impl Replica {
+    pub fn load(seat: Seat, snapshot: Option<Vec<u8>>, limits: &Limits) -> Result<Self> {
+        let database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
+        let saved_bytes = snapshot.as_ref().map_or(0, Vec::len) as u64;
+        let (mut core, mut inbox, mut position) = (Core::default(), Inbox::default(), 0);
+        if let Some(bytes) = snapshot {
+            let snapshot: Snapshot<Inbox, State, Tally> = sharing(|| decode(&bytes))?;
+            let transaction = database.begin_write()?;
+            for layout in outbox::layouts() {
+                let rows = snapshot.tables.iter().find(|(name, _)| name == layout.table_name());
+                layout.load(&transaction, rows.map_or(&[], |(_, rows)| rows))?;
+            }
+            transaction.commit()?;
+            (core.engine, core.tally) = (snapshot.engine.into(), snapshot.tally);
+            (inbox, position) = (snapshot.inbox, snapshot.position);
+        }
+        let mut outbox = Outbox::open(database.clone(), seat.cluster.to_string(), limits.clone())?;
+        if position == 0 {
+            let first = Record::Order(core.engine.now(), Order::Sit(Some(seat)));
+            outbox.write(|ledger| core.apply(first, Some(ledger)))?;
+        }
+        Ok(Self { core, outbox, inbox, position, saved_bytes, unsaved_bytes: 0, database })
+    }
+
+    /// Tells `done` what each record did.
+    pub fn apply(
+        &mut self,
+        lines: Vec<Line>,
+        mut done: impl FnMut(Sender, u64, Applied),
+    ) -> Result<()> {
+        let Self { core, outbox, inbox, position, unsaved_bytes, .. } = self;
+        let mut records = Vec::new();
+        for (message, bytes) in lines {
+            *position = message;
+            let Some(bytes) = bytes else { continue };
+            *unsaved_bytes += bytes.len() as u64;
+            for (sender, number, record) in inbox.take(message, decode(&bytes)?) {
+                records.push((sender, number, decode(&record)?));
+            }
+        }
+        let mut results = Vec::new();
+        outbox.write(|ledger| {
+            for (sender, number, record) in records {
+                // Every front end relays each edition, ahead of its own next events.
+                let known = core.engine.rules().edition.number;
+                if !matches!(&record, Record::Rules(_, it) if it.edition.number <= known) {
+                    results.push((sender, number, core.apply(record, Some(ledger))?));
+                }
+            }
+            Ok(())
+        })?;
+        results.into_iter().for_each(|(sender, number, applied)| done(sender, number, applied));
+        Ok(())
+    }
+
+    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
+        // It frees the pages that lazy transactions have left behind.
+        self.database.begin_write()?.commit()?;
+        let (transaction, mut tables) = (self.database.begin_read()?, Vec::new());
+        for layout in outbox::layouts() {
+            let mut rows = Vec::new();
+            layout.dump(&transaction, &mut |row| {
+                rows.push(row);
+                Ok(())
+            })?;
+            tables.push((layout.table_name().to_owned(), rows));
+        }
+        let (position, inbox, Core { engine, tally, .. }) =
+            (self.position, &self.inbox, &self.core);
+        let bytes = encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })?;
+        (self.saved_bytes, self.unsaved_bytes) = (bytes.len() as u64, 0);
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,51 @@
+//! What the API wants of one engine and its outbox, in a form that can also go to another machine.
+
+mod counts;
+mod lists;
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use counts::{Losses, RuleState, States, Total, Totals};
+pub use lists::{
+    DeadLetters, Deliveries, Evidence, Firing, Firings, Instance, Instances, Kept, Latest, Obey,
+    Shown, Trails,
+};
+
+use crate::commit::{CommitError, Handle};
+use crate::disk;
+use crate::limits::LOOK_TIME;
+use crate::outbox::History;
+use crate::store::Refusal;
+
+type Result<T> = std::result::Result<T, CommitError>;
+
+/// A single server, a front end or a partition.
+#[derive(Clone)]
+pub struct Node {
+    pub commits: Handle,
+    pub history: History,
+}
+
+pub trait Look: Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// What it is called between machines.
+    const NAME: &str;
+    /// How long another machine gets for it.
+    const TIME: Duration = LOOK_TIME;
+    type Found: Serialize + DeserializeOwned + Send;
+
+    fn at(self, node: &Node) -> impl Future<Output = Result<Self::Found>> + Send;
+}
+
+impl Node {
+    async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&History) -> disk::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let history = self.history.clone();
+        let found = tokio::task::spawn_blocking(move || read(&history)).await;
+        Ok(found.map_err(|_| CommitError::Stopped)?.map_err(Refusal::from)?)
+    }
+}

@@ -1,0 +1,61 @@
+//! What a part of a cluster has for the partitions, kept in order until JetStream has it.
+
+use redb::{ReadableDatabase, ReadableTable};
+
+use super::tables::EXPORTS;
+use super::{History, Ledger};
+use crate::disk::Result;
+use crate::engine::Seat;
+use crate::limits::RELAY_BYTES;
+
+pub struct Export {
+    /// Recovery gives it the same one.
+    pub number: u64,
+    /// Nothing for all of them.
+    pub partition: Option<u32>,
+    pub record: Vec<u8>,
+}
+
+impl Ledger<'_> {
+    /// Whoever leaves a cluster drops what it had for it.
+    pub fn sit(&mut self, seat: Option<Seat>) -> Result<()> {
+        let progress = self.progress();
+        progress.last_delivery =
+            seat.iter().map(Seat::first_number).fold(progress.last_delivery, u64::max);
+        progress.seat = seat;
+        self.forget_exports(u64::MAX)
+    }
+
+    pub fn export(&mut self, partition: Option<u32>, events: usize, record: &[u8]) -> Result<()> {
+        self.progress().last_export += 1;
+        self.progress().unrelayed += events as u64;
+        let row = (partition, events as u64, record);
+        self.transaction.open_table(EXPORTS)?.insert(self.outbox.progress.last_export, row)?;
+        Ok(())
+    }
+
+    pub fn forget_exports(&mut self, last: u64) -> Result<()> {
+        let unrelayed = &mut self.outbox.progress.unrelayed;
+        Ok(self.transaction.open_table(EXPORTS)?.retain_in(..=last, |_, (_, events, _)| {
+            *unrelayed -= events;
+            false
+        })?)
+    }
+}
+
+impl History {
+    /// The next ones. They end with one for all partitions, which all must have before any gets more.
+    pub fn exports(&self, after: u64) -> Result<Vec<Export>> {
+        let (mut exports, mut bytes) = (Vec::new(), 0);
+        for entry in self.database.begin_read()?.open_table(EXPORTS)?.range(after + 1..)? {
+            let (number, row) = entry?;
+            let (partition, _, record) = row.value();
+            exports.push(Export { number: number.value(), partition, record: record.into() });
+            bytes += record.len();
+            if partition.is_none() || bytes >= RELAY_BYTES {
+                break;
+            }
+        }
+        Ok(exports)
+    }
+}
