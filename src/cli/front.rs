@@ -12,13 +12,16 @@ use crate::cluster::{Cluster, Front, Options};
 use crate::commit::{CommitError, Durable, Input, Order};
 use crate::engine::Role;
 use crate::inspect::Node;
+use crate::rules::RuleSet;
 
-/// A flag that was added or left out must lose nothing.
+/// A flag that was added or left out must lose nothing. `check` tells whether this server's files go with
+/// the rules that it would join.
 pub async fn find(
     durable: &Durable,
     nats: Option<NatsServers>,
     options: &Options,
     may_leave: bool,
+    check: Option<impl Fn(&RuleSet) -> Result<RuleSet, String>>,
 ) -> Result<Option<Arc<Front>>, String> {
     let (engine, history) = (&durable.core.engine, durable.outbox.history());
     let failed = |trouble| format!("cannot join the cluster: {trouble}");
@@ -44,7 +47,11 @@ pub async fn find(
     }
     let front =
         Front::new(Cluster::join(&servers, options).await.map_err(failed)?.0, &history.directory);
-    let shared = front.shelf().fetch(0).await.map_err(failed)?;
+    let shared = front.shelf().first().await.map_err(failed)?;
+    let joined = shared.as_ref().unwrap_or(engine.rules());
+    if let Some(Err(problems)) = check.map(|check| check(joined)) {
+        return Err(problems.replacen("error: ", "", 1));
+    }
     let mut stored = engine.rules().sources.iter().filter(|source| !source.is_file);
     match shared.and_then(|shared| stored.find(|source| !shared.sources.contains(source))) {
         Some(source) => Err(format!(
@@ -67,6 +74,11 @@ pub async fn sit(node: &Node, front: Option<&Front>) -> Result<(), CommitError> 
                 progress.unrelayed
             );
         }
+    }
+    if front.is_some() {
+        // On a full disk, the last era goes on.
+        let era = Order::Era(uuid::Uuid::new_v4().as_u64_pair().1);
+        _ = node.commits.submit(Input::Order(era), None).await;
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use tracing::warn;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use super::Outcome;
 use super::settings::{Common, LogFormat};
@@ -12,9 +14,13 @@ use crate::limits::{ALL_RULE_QUERIES, Limits, memory};
 pub fn run(common: &Common, work: impl Future<Output = Outcome>) -> Outcome {
     let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(common.log);
     let log = log.with_target(false).log_internal_errors(false);
+    // The NATS client tells of each attempt to connect.
+    let of_nats =
+        if common.log >= LevelFilter::DEBUG { LevelFilter::INFO } else { LevelFilter::OFF };
+    let filter = Targets::new().with_default(common.log).with_target("async_nats", of_nats);
     match common.log_format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
+        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).finish().with(filter).init(),
+        LogFormat::Json => log.json().flatten_event(true).finish().with(filter).init(),
     }
     super::set_up_tls()?;
     let limits = &common.limits;

@@ -45,8 +45,12 @@ pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<So
                 error!("the rules were not reloaded, so the old ones keep running:\n{problems}");
                 rulebook.reload_error.send_replace(Some(problems));
             }
-            // If the journal or NATS fails, the files are not at fault, so they are tried again.
-            Err(RuleError::Commit(_) | RuleError::Cluster(_)) => continue,
+            Err(error @ RuleError::Cluster(_)) => {
+                rulebook.reload_error.send_replace(Some(error.to_string()));
+                continue;
+            }
+            // If the journal fails, the files are not at fault, so they are tried again.
+            Err(RuleError::Commit(_)) => continue,
         }
         seen = found;
     }

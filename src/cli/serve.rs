@@ -37,7 +37,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         |error: &dyn Error| format!("cannot use the data directory {}: {error}", path.display());
     let (secrets, nats) = (Arc::new(secrets), common.nats()?);
     let (links, allowed) = (common.links(secrets.clone())?, common.allowed());
-    let files = rule_sources(&settings.rules)?;
+    let mut files = rule_sources(&settings.rules)?;
     let databases = Databases::new(settings.postgres)?;
     let gate = Gate {
         secrets,
@@ -65,7 +65,8 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let durable = Durable::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
         .map_err(|error| in_data(&error))?;
     let old_rules = durable.core.engine.rules().clone();
-    let front = front::find(&durable, nats, &common.cluster, settings.leave_cluster).await?;
+    let check = (!settings.rules.is_empty()).then_some(load);
+    let front = front::find(&durable, nats, &common.cluster, settings.leave_cluster, check).await?;
     // A front end's rules are its cluster's.
     let rules = match front.is_none().then(|| load(&old_rules)).transpose() {
         Ok(rules) => rules,
@@ -99,11 +100,18 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let shelf = front.as_ref().map(|it| it.shelf());
     let rulebook = Arc::new(Rulebook::new(old_rules, gate, commits.clone(), limits.clone(), shelf));
     let given = (!settings.rules.is_empty()).then(|| files.clone());
+    let supplied = history.progress.borrow().supplied;
     match block_in_place(|| match rules {
         Some(rules) => rulebook.start(rules),
-        None => rulebook.join(given, settings.main_front_end),
+        None => rulebook.join(given, supplied, settings.main_front_end),
     }) {
         Err(RuleError::Invalid(problems)) => return super::refuse_rules(problems),
+        Err(error @ RuleError::Cluster(_))
+            if rulebook.rules().edition.number > 0 && !settings.main_front_end =>
+        {
+            warn!("the rule files have changed, and the old rules run while {error}");
+            files.clear();
+        }
         started => started?,
     }
     let ground = Arc::new(OwnGround::new(data.clone(), allowed.clone(), &limits)?);

@@ -19,7 +19,7 @@ pub struct Options {
     /// Print only this rule's firings
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
-    /// Start after the firing with this id; 0 is the beginning
+    /// Start after the firing with this id, or in a cluster a page's end; 0 is the beginning
     #[arg(long, value_name = "ID")]
     after: Option<String>,
 }

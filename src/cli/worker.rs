@@ -22,7 +22,7 @@ pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
         if common.no_actions {
             warn!("firings are recorded, and no action runs (no-actions)");
         }
-        worker.run(stop).await;
+        worker.run(stop).await.map_err(|trouble| trouble.to_string())?;
         info!("stopped");
         Ok(true)
     })

@@ -11,7 +11,8 @@ use tokio::time::{sleep, timeout};
 use super::ground::Host;
 use super::members::{FrontState, Members};
 use super::partition::OWNER;
-use super::{Alarm, Cluster, Result, Shelf, insist, relay};
+use super::relay::Relay;
+use super::{Alarm, Cluster, Result, Shelf, insist};
 use crate::action::Ground;
 use crate::engine::Role;
 use crate::event::{FrontId, Name, Time, digest};
@@ -56,7 +57,10 @@ impl Front {
         let (front, own) = (self.clone(), node.clone());
         tasks.spawn(async move {
             insist("reach the cluster", || front.cluster.verify()).await;
-            let relay = || relay::run(&front.cluster, role, own.clone(), front.relayed.clone());
+            let relay = || {
+                Relay::new(front.cluster.clone(), role, own.clone(), front.relayed.clone())
+                    .run(None)
+            };
             insist("relay events", relay).await;
             Ok(())
         });
@@ -80,7 +84,11 @@ impl Front {
             }
             let unrelayed = node.history.progress.borrow().unrelayed;
             let state = FrontState { url: url.clone(), horizon, unrelayed };
-            alarm.watch("renew the lease", self.cluster.renew(&self.member(), &state).await);
+            let renewed = match self.cluster.renew(&self.member(), &state).await {
+                Err(_) if self.cluster.is_replaced().await => Err(self.cluster.replaced()),
+                renewed => renewed,
+            };
+            alarm.watch("renew the lease", renewed);
             sleep(BEAT).await;
         }
     }

@@ -1,6 +1,7 @@
 //! A worker has no store, so its rules' queries and updates go to a front end.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -21,6 +22,8 @@ const UPDATE: &str = "update";
 pub struct FarGround {
     pub cluster: Arc<Cluster>,
     pub rules: watch::Receiver<Arc<RuleSet>>,
+    /// How long a query waits for its front end.
+    pub patience: Duration,
 }
 
 impl FarGround {
@@ -34,16 +37,23 @@ impl Ground for FarGround {
     /// A condition waits while its store's front end is away, as it does while a single server is.
     fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, Rejection>> {
         async move {
-            let what = format!("put a query of {} to the dataset", select.notice.event.rule);
+            let (Select { notice, timeout, .. }, start) = (&select, Instant::now());
             let ask = || async {
-                match self.front(&select.notice) {
-                    Ok(front) => {
-                        self.cluster.call(front, SELECT, &select, select.timeout + LOOK_TIME).await
+                let front = match self.front(notice) {
+                    Ok(front) => front,
+                    Err(rejection) => return Ok(Err(rejection)),
+                };
+                let answer = self.cluster.call(front, SELECT, &select, *timeout + LOOK_TIME).await;
+                let is_wanted =
+                    self.rules.borrow().get(&notice.event.rule).is_some_and(|it| it.active);
+                match answer {
+                    Err(trouble) if !is_wanted || start.elapsed() > self.patience => {
+                        Ok(Err(Rejection::passing(trouble)))
                     }
-                    Err(rejection) => Ok(Err(rejection)),
+                    answer => answer,
                 }
             };
-            insist(&what, ask).await
+            insist(&format!("put a query of {} to the dataset", notice.event.rule), ask).await
         }
         .boxed()
     }

@@ -23,7 +23,8 @@ pub enum Entry {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Sender {
-    Relay(Role),
+    /// With the era of its exports.
+    Relay(Role, u64),
     /// The worker whose claim is the message with this number.
     Owner(u64),
 }
@@ -106,7 +107,7 @@ mod tests {
     fn each_record_comes_once_and_whole_whatever_is_sent_again() {
         for seed in 0..20 {
             let (mut random, sender) =
-                (fastrand::Rng::with_seed(seed), Sender::Relay(Role::Partition(1)));
+                (fastrand::Rng::with_seed(seed), Sender::Relay(Role::Partition(1), 0));
             let sizes = [1, 100, NATS_PIECE_BYTES, NATS_PIECE_BYTES + 1, 3 * NATS_PIECE_BYTES];
             let record = |it: u64| (3 * it, vec![it as u8; random.choice(sizes).unwrap()]);
             let records = Vec::from_iter((1..12).map(record));

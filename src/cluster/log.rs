@@ -34,14 +34,10 @@ pub async fn append(cluster: &Cluster, partition: u32, entries: &[Entry]) -> Res
 
 /// Sends on every message after `last`. It ends only if some are gone, as they are behind a snapshot.
 pub async fn follow(stream: Stream<()>, partition: u32, mut last: u64, lines: Sender<Line>) {
-    let mut alarm = Alarm::default();
+    let (what, mut alarm) = (format!("read partition {partition}"), Alarm::default());
     loop {
-        let before = last;
-        let ended = read(&stream, &mut last, &lines).await;
-        if last > before {
-            alarm.watch(format_args!("read partition {partition}"), Ok(()));
-        }
-        if alarm.watch(format_args!("read partition {partition}"), ended).is_some() {
+        let ended = read(&stream, &mut last, &lines, || _ = alarm.watch(&what, Ok(()))).await;
+        if alarm.watch(&what, ended).is_some() {
             return;
         }
         sleep(BEAT).await;
@@ -49,7 +45,12 @@ pub async fn follow(stream: Stream<()>, partition: u32, mut last: u64, lines: Se
 }
 
 /// The consumer keeps no state and gets no acknowledgements. At any doubt, a new one takes its place.
-async fn read(stream: &Stream<()>, last: &mut u64, lines: &Sender<Line>) -> Result<()> {
+async fn read(
+    stream: &Stream<()>,
+    last: &mut u64,
+    lines: &Sender<Line>,
+    mut works: impl FnMut(),
+) -> Result<()> {
     let consumer = stream.create_consumer(pull::Config {
         deliver_policy: DeliverPolicy::ByStartSequence { start_sequence: *last + 1 },
         ack_policy: AckPolicy::None,
@@ -73,6 +74,7 @@ async fn read(stream: &Stream<()>, last: &mut u64, lines: &Sender<Line>) -> Resu
             let bytes = message.subject.ends_with(ENTRY).then(|| message.payload.to_vec());
             lines.send((number, bytes)).await?;
             *last = number;
+            works();
         }
         if *last == before && known_end > before {
             return Err(Trouble("its consumer is silent".into()));

@@ -34,7 +34,8 @@ impl Cluster {
 
     pub(super) async fn resign(&self, member: &str) -> Result<()> {
         let subject = self.subject(format_args!("members.{member}"));
-        Ok(self.stream("members").await?.purge().filter(subject).await.map(drop)?)
+        let last = self.stream("members").await?.get_last_raw_message_by_subject(&subject).await?;
+        self.delete("members", last.sequence).await
     }
 
     pub(super) async fn members(&self) -> Result<Members> {

@@ -19,6 +19,7 @@ mod snapshot;
 mod worker;
 
 use std::fmt::Display;
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 
@@ -26,6 +27,8 @@ pub use front::Front;
 pub use nats::{Cluster, Options};
 pub use shelf::Shelf;
 pub use worker::Worker;
+
+use crate::limits::{BEAT, JOIN_TIME};
 
 /// Why something in the cluster could not be done, in words.
 #[derive(Debug)]
@@ -51,17 +54,18 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         .map_err(|error| Trouble(format!("a message cannot be read: {error}; {help}")))
 }
 
-/// Logs a trouble that may well repeat when it begins, and when it ends.
+/// Logs a trouble that may well repeat: when it begins, now and then, and when it ends.
 #[derive(Default)]
-struct Alarm(bool);
+struct Alarm(Option<Instant>);
 
 impl Alarm {
     fn watch<T>(&mut self, what: impl Display, result: Result<T>) -> Option<T> {
-        match (&result, std::mem::replace(&mut self.0, result.is_err())) {
-            (Err(trouble), false) => {
-                tracing::warn!("cannot {what}, and will go on trying: {trouble}")
+        match &result {
+            Err(trouble) if self.0.is_none_or(|last| last.elapsed() > JOIN_TIME) => {
+                self.0 = Some(Instant::now());
+                tracing::warn!("cannot {what}, and will go on trying: {trouble}");
             }
-            (Ok(_), true) => tracing::info!("can {what} again"),
+            Ok(_) if self.0.take().is_some() => tracing::info!("can {what} again"),
             _ => {}
         }
         result.ok()
@@ -75,6 +79,14 @@ async fn insist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl 
         if let Some(done) = alarm.watch(what, attempt().await) {
             return done;
         }
-        tokio::time::sleep(crate::limits::BEAT).await;
+        tokio::time::sleep(BEAT).await;
+    }
+}
+
+/// Tries for as long as a start may take.
+async fn persist<T, F: Future<Output = Result<T>>>(mut attempt: impl FnMut() -> F) -> Result<T> {
+    match tokio::time::timeout(JOIN_TIME, insist("reach JetStream", &mut attempt)).await {
+        Ok(done) => Ok(done),
+        Err(_) => attempt().await,
     }
 }

@@ -7,18 +7,21 @@ use async_nats::connection::State;
 use async_nats::jetstream::context::{Context, ContextBuilder};
 use async_nats::jetstream::stream::{self, Stream};
 use async_nats::{Client, ConnectOptions};
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
-use super::{Alarm, Result, Trouble};
+use super::{Result, Trouble, persist};
 use crate::action::NatsServers;
 use crate::engine::{Role, Seat};
 use crate::event::{Name, parse_std_duration};
-use crate::limits::{BEAT, JOIN_TIME, NATS_PIECE_BYTES, NATS_TIME};
+use crate::limits::{BEAT, NATS_PIECE_BYTES, NATS_TIME};
 
 /// What this version keeps in JetStream. Raising it takes a migration from the last one.
 const FORMAT: u32 = 1;
+/// How many messages are being deleted at once.
+const DELETIONS: usize = 32;
 
 #[derive(Clone, clap::Args)]
 #[group(id = "clustering")]
@@ -78,24 +81,11 @@ pub struct Cluster {
 impl Cluster {
     /// Finds the cluster, or founds it. Gives it with the length of its leases.
     pub async fn join(servers: &NatsServers, options: &Options) -> Result<(Self, Duration)> {
-        let (end, mut alarm) = (Instant::now() + JOIN_TIME, Alarm::default());
-        let (cluster, charter) = loop {
-            let found = Self::find(servers, options).await;
-            if Instant::now() > end {
-                break found
-                    .map_err(|cause| Trouble(format!("cannot reach JetStream: {cause}")))?;
-            } else if let Some(found) = alarm.watch("reach JetStream", found) {
-                break found;
-            }
-            sleep(BEAT).await;
-        };
-        let Charter { format, partitions, replicas, lease, .. } = charter;
+        let (cluster, charter) = persist(|| Self::find(servers, options)).await?;
+        charter.check_format()?;
+        let Charter { partitions, replicas, lease, .. } = charter;
         let differs = |given: Option<u32>, own| given.is_some_and(|it| it != own);
-        if format > FORMAT {
-            let cause =
-                format!("it has format {format}, and this version reads up to format {FORMAT}");
-            return Err(Trouble(format!("{cause}; use a newer version")));
-        } else if differs(options.partitions, partitions)
+        if differs(options.partitions, partitions)
             || differs(options.replicas, replicas)
             || options.lease.is_some_and(|it| it != lease)
         {
@@ -156,15 +146,23 @@ impl Cluster {
         Ok((cluster, charter))
     }
 
+    /// Whether a new cluster has taken its name, as after JetStream has lost its streams.
+    pub(super) async fn is_replaced(&self) -> bool {
+        let charter = async { Charter::of(&self.stream("rules").await?.get_info().await?) };
+        charter.await.is_ok_and(|it| it.id != self.id)
+    }
+
     /// Whether the streams are still those that it joined.
     pub(super) async fn verify(&self) -> Result<()> {
         match Charter::of(&self.stream("rules").await?.get_info().await?)? {
-            Charter { id, format: FORMAT, .. } if id == self.id => Ok(()),
-            _ => Err(Trouble(format!(
-                "the cluster {} is not the one that was joined (leave-cluster)",
-                self.name
-            ))),
+            Charter { id, .. } if id != self.id => Err(self.replaced()),
+            charter => charter.check_format(),
         }
+    }
+
+    pub(super) fn replaced(&self) -> Trouble {
+        let help = "restart the workers, and start each front end once with --leave-cluster";
+        Trouble(format!("the cluster {} is no longer the one that was joined; {help}", self.name))
     }
 
     fn config(&self, part: impl Display, charter: &Charter) -> stream::Config {
@@ -189,7 +187,7 @@ impl Cluster {
     pub(super) fn check_connection(&self) -> Result<()> {
         match self.client.connection_state() {
             State::Connected => Ok(()),
-            _ => Err(Trouble("NATS cannot be reached".into())),
+            _ => Err(Trouble("NATS cannot be reached; --log debug tells why".into())),
         }
     }
 
@@ -208,13 +206,19 @@ impl Cluster {
         Ok(subjects.try_collect().await?)
     }
 
-    /// Removes a stream's messages before this one.
-    pub(super) async fn purge(&self, part: impl Display, first: u64) -> Result<()> {
-        // NATS takes 1 to mean all.
-        if first > 1 {
-            self.stream(part).await?.purge().sequence(first).await?;
-        }
-        Ok(())
+    /// Removes a stream's messages before this one, each on its own. A purge would be quicker, but a
+    /// node of NATS 2.9 that restarts may repeat it, and then takes all that the stream held at the time.
+    pub(super) async fn trim(&self, part: &str, first: u64) -> Result<()> {
+        let start = self.stream(part).await?.get_info().await?.state.first_sequence;
+        let numbers = futures_util::stream::iter(start.max(1)..first).map(Ok);
+        numbers.try_for_each_concurrent(DELETIONS, |number| self.delete(part, number)).await
+    }
+
+    /// A refusal is no trouble, since the message is gone already or goes next time.
+    pub(super) async fn delete(&self, part: &str, number: u64) -> Result<()> {
+        let subject = format!("STREAM.MSG.DELETE.{}-{part}", self.name);
+        let request = serde_json::json!({"seq": number, "no_erase": true});
+        Ok(self.jetstream.request(subject, &request).await.map(|_: IgnoredAny| ())?)
     }
 
     /// Gives the message's number in its stream.
@@ -225,6 +229,12 @@ impl Cluster {
 }
 
 impl Charter {
+    fn check_format(&self) -> Result<()> {
+        let cause =
+            format!("it has format {}, and this version reads up to format {FORMAT}", self.format);
+        if self.format > FORMAT { Err(Trouble(cause + "; use a newer version")) } else { Ok(()) }
+    }
+
     fn of(rules: &stream::Info) -> Result<Self> {
         let stream::Config { name, description, .. } = &rules.config;
         serde_json::from_str(description.as_deref().unwrap_or_default()).map_err(|_| {
@@ -235,5 +245,9 @@ impl Charter {
 
 /// A node that hangs is left for another after a few pings.
 fn login(servers: &NatsServers) -> ConnectOptions {
-    servers.login().ping_interval(NATS_TIME).connection_timeout(NATS_TIME)
+    servers
+        .login()
+        .reconnect_delay_callback(|attempt| BEAT * u32::from(attempt > 1))
+        .ping_interval(NATS_TIME)
+        .connection_timeout(NATS_TIME)
 }

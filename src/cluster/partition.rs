@@ -16,9 +16,10 @@ use super::call::answering;
 use super::ground::FarGround;
 use super::inbox::{Entry, Sender, pack};
 use super::log::{self, Line};
+use super::relay::Relay;
 use super::replica::Replica;
 use super::worker::{Outlook, Worker};
-use super::{Cluster, Result, Trouble, insist, relay, snapshot};
+use super::{Cluster, Result, Trouble, snapshot};
 use crate::action::{Dispatcher, Runner, Server};
 use crate::commit::{Errand, Handle, Input, Job, Order, Record, Reply};
 use crate::disk::encode;
@@ -60,7 +61,8 @@ pub async fn run(
     worker: Arc<Worker>,
     mut outlook: watch::Receiver<Outlook>,
 ) -> Result<()> {
-    let (mut partition, mut lines, mut jobs) = Partition::claim(number, worker).await?;
+    let (mut partition, mut lines, mut jobs) =
+        Partition::claim(number, worker, outlook.clone()).await?;
     while partition.replica.inbox.claim == partition.claim {
         let Outlook { horizon, lease_end, is_stopping } = *outlook.borrow_and_update();
         if Instant::now() >= lease_end || is_stopping && partition.replica.outbox.is_idle() {
@@ -118,6 +120,7 @@ impl Partition {
     async fn claim(
         number: u32,
         worker: Arc<Worker>,
+        outlook: watch::Receiver<Outlook>,
     ) -> Result<(Self, Receiver<Line>, UnboundedReceiver<Job>)> {
         let (cluster, role) = (worker.cluster.clone(), Role::Partition(number));
         let snapshot = snapshot::latest(&cluster, number).await?;
@@ -155,19 +158,26 @@ impl Partition {
         for order in Order::settings(partition.worker.acts, &partition.worker.limits) {
             partition.write(&Record::Order(Time::default(), order))?;
         }
-        let jobs = partition.hire(to_run);
+        let jobs = partition.hire(to_run, outlook);
         Ok((partition, lines, jobs))
     }
 
     /// Starts those who run its errands, relay its exports and answer for it. Gives the jobs that they send.
-    fn hire(&mut self, errands: UnboundedReceiver<Errand>) -> UnboundedReceiver<Job> {
+    fn hire(
+        &mut self,
+        errands: UnboundedReceiver<Errand>,
+        outlook: watch::Receiver<Outlook>,
+    ) -> UnboundedReceiver<Job> {
         let Worker { cluster, name, clock, links, limits, acts, .. } = &*self.worker;
         let ((commits, jobs), (sender, receiver)) =
             (Handle::new(clock.clone(), limits), unbounded_channel());
         std::thread::spawn(move || jobs.into_iter().all(|job| sender.send(job).is_ok()));
         let node = Node { commits: commits.clone(), history: self.replica.outbox.history() };
-        let ground =
-            Arc::new(FarGround { cluster: cluster.clone(), rules: self.rules.subscribe() });
+        let ground = Arc::new(FarGround {
+            cluster: cluster.clone(),
+            rules: self.rules.subscribe(),
+            patience: limits.retry_for,
+        });
         let reach = Server { links: links.clone(), ground, commits, rules: self.rules.subscribe() };
         let runner = Runner { reach, directory: cluster.id.clone(), limits: limits.clone() };
         let dispatcher = Dispatcher::new(runner, *acts).serve(errands);
@@ -179,9 +189,8 @@ impl Partition {
             let owner = (name.clone(), *position.borrow());
             (asked == OWNER).then(|| answering(request, |()| async { Ok(owner) }))
         }));
-        let cluster = cluster.clone();
-        self.helpers
-            .spawn(async move { relay::run(&cluster, role, node, Default::default()).await });
+        let relay = Relay::new(cluster.clone(), role, node, Default::default());
+        self.helpers.spawn(relay.run(Some(outlook)));
         receiver
     }
 
@@ -196,7 +205,8 @@ impl Partition {
         let (record, reply) = match job {
             Job::Settled(outcome) => (Record::Settled(self.worker.clock.now(), outcome), None),
             Job::Answered(answer) => (Record::Answer(horizon, answer), None),
-            Job::Submit(Input::Signal(signal), reply, _) => {
+            // Until there is a horizon it has no time, and is tried again.
+            Job::Submit(Input::Signal(signal), reply, _) if horizon > Time::default() => {
                 (Record::Events(horizon, signal), Some(reply))
             }
             Job::Submit(Input::Order(order), reply, _) => {
@@ -218,7 +228,7 @@ impl Partition {
         block_in_place(|| {
             replica.apply(lines, |sender, number, applied| {
                 for (rule, count) in &applied.dropped {
-                    warn!(%rule, count, "a change of rule {rule} dropped {count} open instances or waiting events in partition {partition}");
+                    warn!(%rule, count, "a change of rule {rule} dropped open instances or waiting events in partition {partition}: {count}");
                 }
                 if sender == Sender::Owner(*claim) && let Some(reply) = replies.remove(&number) {
                     drop(reply.send(Ok(applied)));
@@ -247,20 +257,22 @@ impl Partition {
         Ok(self.replica.outbox.next_due().filter(|_| self.worker.acts))
     }
 
-    /// Takes a snapshot when the stream is long enough to pay for it.
+    /// Takes a snapshot when the stream is long enough to pay for it, or would soon be full.
     fn save(&mut self) -> Result<()> {
-        let Replica { saved_bytes, unsaved_bytes, position, .. } = self.replica;
-        let is_due = unsaved_bytes > saved_bytes.max(self.worker.limits.max_journal)
-            || unsaved_bytes > 0 && self.saved_at.elapsed() > SNAPSHOT_PAUSE;
-        self.saving.try_join_next();
-        if is_due && self.saving.is_empty() {
-            let bytes = block_in_place(|| self.replica.snapshot())?;
-            let (cluster, number) = (self.worker.cluster.clone(), self.number);
+        if self.saving.try_join_next().is_some() {
             self.saved_at = Instant::now();
-            self.saving.spawn(async move {
-                let what = format!("save a snapshot of partition {number}");
-                insist(&what, || snapshot::save(&cluster, number, position, &bytes)).await
-            });
+        }
+        let (Replica { saved_bytes, unsaved_bytes, position, .. }, worker) =
+            (&self.replica, &self.worker);
+        let is_tight =
+            *unsaved_bytes > worker.cluster.max_partition.saturating_sub(*saved_bytes) / 2;
+        let pause = if is_tight { BEAT } else { SNAPSHOT_PAUSE };
+        let is_due = *unsaved_bytes > worker.limits.max_journal.max(*saved_bytes)
+            || *unsaved_bytes > 0 && self.saved_at.elapsed() > pause;
+        if is_due && self.saving.is_empty() {
+            let (cluster, position) = (worker.cluster.clone(), *position);
+            let bytes = block_in_place(|| self.replica.snapshot())?;
+            self.saving.spawn(snapshot::save(cluster, self.number, position, bytes));
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Moves the exports of a front end or a partition into the partitions' streams, in order.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
@@ -9,6 +10,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout};
 
 use super::inbox::{Sender, pack};
+use super::worker::Outlook;
 use super::{Cluster, Result, Trouble, insist, log};
 use crate::commit::{Input, Order};
 use crate::engine::Role;
@@ -19,54 +21,83 @@ use crate::outbox::Export;
 /// How often it has relayed exports forgotten, and looks at the size of a partition that it sends to.
 const PAUSE: Duration = Duration::from_secs(1);
 
-/// `relayed` gets the number of the last export that JetStream has. It ends with its node.
-pub async fn run(
-    cluster: &Cluster,
+pub struct Relay {
+    cluster: Arc<Cluster>,
     role: Role,
-    mut node: Node,
+    node: Node,
+    /// The number of the last export that JetStream has.
     relayed: watch::Sender<u64>,
-) -> Result<()> {
-    let (mut last, mut with_room, mut next_round) = (0, Vec::new(), Instant::now());
-    loop {
-        let (history, end) =
-            (node.history.clone(), node.history.progress.borrow_and_update().last_export);
-        let exports = spawn_blocking(move || history.exports(last)).await??;
-        let mut parcels = BTreeMap::<u32, Vec<_>>::new();
-        for Export { number, partition, record } in &exports {
-            for to in partition.map_or(0..cluster.partitions, |it| it..it + 1) {
-                parcels.entry(to).or_default().push((*number, &record[..]));
+    /// The partitions that had room in this round, and when that ends.
+    with_room: Vec<u32>,
+    round_end: Instant,
+}
+
+impl Relay {
+    pub fn new(cluster: Arc<Cluster>, role: Role, node: Node, relayed: watch::Sender<u64>) -> Self {
+        Self { cluster, role, node, relayed, with_room: Vec::new(), round_end: Instant::now() }
+    }
+
+    /// It ends with its node. A partition's events would move another's clock past what the front ends
+    /// still have for that, so they wait until the `outlook` has reached their time.
+    pub async fn run(mut self, mut outlook: Option<watch::Receiver<Outlook>>) -> Result<()> {
+        let mut progress = self.node.history.progress.clone();
+        loop {
+            let (end, has_kept) = {
+                let progress = progress.borrow();
+                (progress.last_export, progress.unrelayed > 0)
+            };
+            if let Some(outlook) = outlook.as_mut().filter(|_| has_kept) {
+                let time = self.node.commits.inspect(|core| core.engine.now()).await?;
+                outlook.wait_for(|it| it.horizon >= time).await?;
             }
-        }
-        let unchecked =
-            Vec::from_iter(parcels.keys().copied().filter(|it| !with_room.contains(it)));
-        let send = async |(to, records)| {
-            if unchecked.contains(&to) {
-                insist(&format!("relay to partition {to}"), || has_room(cluster, to)).await;
+            self.end_round();
+            while *self.relayed.borrow() < end {
+                let (history, first) = (self.node.history.clone(), *self.relayed.borrow() + 1);
+                let exports = spawn_blocking(move || history.exports(first..=end)).await??;
+                self.send(&exports).await?;
+                self.relayed.send_replace(exports.last().map_or(end, |it| it.number));
+                self.end_round();
             }
-            log::append(cluster, to, &pack(Sender::Relay(role), records)).await
-        };
-        let mut sending = Vec::new();
-        for parcel in parcels {
-            sending.push(send(parcel));
-        }
-        try_join_all(sending).await?;
-        with_room.extend(unchecked);
-        last = exports.last().map_or(last, |it| it.number);
-        relayed.send_replace(if exports.is_empty() { last.max(end) } else { last });
-        let has_kept = node.history.progress.borrow().unrelayed > 0;
-        if Instant::now() >= next_round {
-            // A partition that is behind takes a while over it.
-            let (commits, order) = (node.commits.clone(), Input::Order(Order::Relayed(last)));
-            if has_kept {
-                tokio::spawn(async move { commits.submit(order, None).await });
-            }
-            (with_room, next_round) = (Vec::new(), Instant::now() + PAUSE);
-        }
-        if exports.is_empty() {
-            let more = node.history.progress.wait_for(|it| it.last_export > end);
+            let more = progress.wait_for(|it| it.last_export > end);
             if let Ok(Err(_)) = timeout(if has_kept { PAUSE } else { Duration::MAX }, more).await {
                 return Ok(());
             }
+        }
+    }
+
+    /// To all their partitions at once.
+    async fn send(&mut self, exports: &[Export]) -> Result<()> {
+        let (cluster, mut parcels) = (&*self.cluster, BTreeMap::<_, Vec<_>>::new());
+        for Export { number, era, partition, record } in exports {
+            for to in partition.map_or(0..cluster.partitions, |it| it..it + 1) {
+                parcels.entry((to, *era)).or_default().push((*number, &record[..]));
+            }
+        }
+        let mut sending = Vec::new();
+        for ((to, era), records) in parcels {
+            let (entries, is_unchecked) =
+                (pack(Sender::Relay(self.role, era), records), !self.with_room.contains(&to));
+            self.with_room.extend(is_unchecked.then_some(to));
+            sending.push(async move {
+                if is_unchecked {
+                    insist(&format!("relay to partition {to}"), || has_room(cluster, to)).await;
+                }
+                log::append(cluster, to, &entries).await
+            });
+        }
+        try_join_all(sending).await.map(drop)
+    }
+
+    fn end_round(&mut self) {
+        if Instant::now() < self.round_end {
+            return;
+        }
+        (self.with_room, self.round_end) = (Vec::new(), Instant::now() + PAUSE);
+        if self.node.history.progress.borrow().unrelayed > 0 {
+            let (commits, order) =
+                (self.node.commits.clone(), Order::Relayed(*self.relayed.borrow()));
+            // A partition that is behind takes a while over it.
+            tokio::spawn(async move { commits.submit(Input::Order(order), None).await });
         }
     }
 }

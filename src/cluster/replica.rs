@@ -16,6 +16,9 @@ use crate::event::sharing;
 use crate::limits::Limits;
 use crate::outbox::{self, Outbox};
 
+/// What JetStream stores with a message's bytes, at most.
+const MESSAGE_HEAD: u64 = 160;
+
 pub struct Replica {
     pub core: Core,
     pub outbox: Outbox,
@@ -73,7 +76,7 @@ impl Replica {
         for (message, bytes) in lines {
             *position = message;
             let Some(bytes) = bytes else { continue };
-            *unsaved_bytes += bytes.len() as u64;
+            *unsaved_bytes += bytes.len() as u64 + MESSAGE_HEAD;
             for (sender, number, record) in inbox.take(message, decode(&bytes)?) {
                 records.push((sender, number, decode(&record)?));
             }

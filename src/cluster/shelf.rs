@@ -7,7 +7,7 @@ use async_nats::jetstream::message::PublishMessage;
 use tokio::task::block_in_place;
 
 use super::blob::Blob;
-use super::{Cluster, Result, Trouble, decode};
+use super::{Cluster, Result, Trouble, decode, persist};
 use crate::disk::encode;
 use crate::event::FrontId;
 use crate::rules::RuleSet;
@@ -31,6 +31,11 @@ impl Shelf {
         Ok(Some(rules))
     }
 
+    /// The latest rules, of a cluster whose streams may be too new to answer yet.
+    pub async fn first(&self) -> Result<Option<RuleSet>> {
+        persist(|| self.fetch(0)).await
+    }
+
     /// Gives the new edition's number, or nothing if `base` is no longer the latest.
     pub async fn put(&self, rules: &RuleSet, base: u64) -> Result<Option<u64>> {
         let (first, list) = Blob::put_pieces(&self.cluster, "rules", &encode(rules)?).await?;
@@ -43,7 +48,7 @@ impl Shelf {
             Err(error) => return Err(Trouble(format!("{error}; the change may yet take effect"))),
         };
         // What is left goes with the next edition.
-        drop(self.cluster.purge("rules", first).await);
+        drop(self.cluster.trim("rules", first).await);
         Ok(Some(number))
     }
 }

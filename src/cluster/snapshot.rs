@@ -3,8 +3,10 @@
 //! Each follows from the stream up to its position, whoever made it. So the one with the highest position
 //! counts, and a worker that has lost the partition does no harm if it finishes one.
 
+use std::sync::Arc;
+
 use super::blob::Blob;
-use super::{Cluster, Result};
+use super::{Cluster, Result, insist};
 
 pub async fn latest(cluster: &Cluster, partition: u32) -> Result<Option<Vec<u8>>> {
     let positions = cluster.list(&partition.to_string(), "snapshot.").await?;
@@ -20,8 +22,14 @@ pub async fn latest(cluster: &Cluster, partition: u32) -> Result<Option<Vec<u8>>
 }
 
 /// Saves one, and removes the messages that it stands for.
-pub async fn save(cluster: &Cluster, partition: u32, position: u64, bytes: &[u8]) -> Result<()> {
-    let (_, list) = Blob::put_pieces(cluster, &partition.to_string(), bytes).await?;
-    cluster.publish(&format!("{partition}.snapshot.{position}"), list).await?;
-    cluster.purge(partition, position + 1).await
+pub async fn save(cluster: Arc<Cluster>, partition: u32, position: u64, bytes: Vec<u8>) {
+    let (part, what) =
+        (&partition.to_string(), format!("save a snapshot of partition {partition}"));
+    let put = || async {
+        let (_, list) = Blob::put_pieces(&cluster, part, &bytes).await?;
+        cluster.publish(&format!("{part}.snapshot.{position}"), list).await
+    };
+    insist(&what, put).await;
+    drop(bytes);
+    insist(&format!("trim partition {partition}"), || cluster.trim(part, position + 1)).await;
 }

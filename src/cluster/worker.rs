@@ -68,7 +68,7 @@ impl Worker {
     }
 
     /// Works until `stop`, lets the deliveries under way end, and gives its partitions up.
-    pub async fn run(self, stop: impl Future<Output = ()>) {
+    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
         let (worker, now) = (Arc::new(self), Instant::now());
         let outlook = watch::Sender::new(Outlook {
             horizon: Time::default(),
@@ -81,14 +81,16 @@ impl Worker {
             let mut alarm = Alarm::default();
             loop {
                 let beat = worker.beat(&mut watch, &outlook).await;
-                if alarm.watch("renew the lease", beat).is_none() {
+                if beat.is_err() && worker.cluster.is_replaced().await {
+                    return worker.cluster.replaced();
+                } else if alarm.watch("renew the lease", beat).is_none() {
                     (watch.steady_since, watch.workers) = (Instant::now(), Vec::new());
                 }
                 sleep(BEAT).await;
             }
         };
         tokio::select! {
-            _ = beats => {}
+            trouble = beats => return Err(trouble),
             () = stop => outlook.send_modify(|it| it.is_stopping = true),
         }
         _ = timeout(worker.limits.shutdown_timeout, async {
@@ -97,6 +99,7 @@ impl Worker {
         .await;
         watch.tasks.shutdown().await;
         _ = worker.cluster.resign(&worker.member()).await;
+        Ok(())
     }
 
     fn member(&self) -> String {
@@ -119,13 +122,14 @@ impl Worker {
         renewed?;
         outlook.send_modify(|it| it.lease_end = start + self.lease);
         let Members { workers, fronts } = self.cluster.members().await?;
-        // After trouble with NATS, a front end gets a whole lease to come back.
-        if watch.steady_since.elapsed() > self.lease {
+        // After a start, or trouble with NATS, a front end gets a whole lease to show up.
+        let is_steady = watch.steady_since.elapsed() > self.lease;
+        if is_steady {
             watch.horizons.clear();
         }
         watch.horizons.extend(fronts.iter().map(|(id, front)| (*id, front.horizon)));
-        outlook
-            .send_modify(|it| it.horizon = watch.horizons.values().copied().fold(now, Time::min));
+        let horizon = watch.horizons.values().min().copied().or(is_steady.then_some(now));
+        outlook.send_modify(|it| it.horizon = horizon.unwrap_or_default().min(now));
         // The others may be a beat behind, so it acts on what it has seen twice.
         if workers != watch.workers {
             let owners = (0..).zip(assign(self.cluster.partitions, &workers));

@@ -68,6 +68,10 @@ pub enum Order {
     Follow,
     /// Be this part of a cluster from now on, or of none.
     Sit(Option<Seat>),
+    /// Give the exports this era from now on.
+    Era(u64),
+    /// The cluster has got the rule files with this digest.
+    Supplied(u128),
     /// JetStream has the exports up to this one.
     Relayed(u64),
 }

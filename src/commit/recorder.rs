@@ -195,6 +195,10 @@ impl<'t> Recorder<'_, 't> {
                 engine.sit(seat.clone());
                 self.keep(|ledger| ledger.sit(seat));
             }
+            Order::Era(era) => self.ledger.iter_mut().for_each(|it| it.progress().era = era),
+            Order::Supplied(files) => {
+                self.ledger.iter_mut().for_each(|it| it.progress().supplied = Some(files))
+            }
             Order::Relayed(last) => drop(self.keep(|ledger| ledger.forget_exports(last))),
         }
         0

@@ -1,5 +1,7 @@
 //! What a part of a cluster has for the partitions, kept in order until JetStream has it.
 
+use std::ops::RangeInclusive;
+
 use redb::{ReadableDatabase, ReadableTable};
 
 use super::tables::EXPORTS;
@@ -11,6 +13,9 @@ use crate::limits::RELAY_BYTES;
 pub struct Export {
     /// Recovery gives it the same one.
     pub number: u64,
+    /// Each start of a front end begins one. So an old copy of its directory, which gives the same
+    /// numbers to other events, does not make them repeats.
+    pub era: u64,
     /// Nothing for all of them.
     pub partition: Option<u32>,
     pub record: Vec<u8>,
@@ -29,14 +34,14 @@ impl Ledger<'_> {
     pub fn export(&mut self, partition: Option<u32>, events: usize, record: &[u8]) -> Result<()> {
         self.progress().last_export += 1;
         self.progress().unrelayed += events as u64;
-        let row = (partition, events as u64, record);
+        let row = (self.progress().era, partition, events as u64, record);
         self.transaction.open_table(EXPORTS)?.insert(self.outbox.progress.last_export, row)?;
         Ok(())
     }
 
     pub fn forget_exports(&mut self, last: u64) -> Result<()> {
         let unrelayed = &mut self.outbox.progress.unrelayed;
-        Ok(self.transaction.open_table(EXPORTS)?.retain_in(..=last, |_, (_, events, _)| {
+        Ok(self.transaction.open_table(EXPORTS)?.retain_in(..=last, |_, (_, _, events, _)| {
             *unrelayed -= events;
             false
         })?)
@@ -44,13 +49,17 @@ impl Ledger<'_> {
 }
 
 impl History {
-    /// The next ones. They end with one for all partitions, which all must have before any gets more.
-    pub fn exports(&self, after: u64) -> Result<Vec<Export>> {
-        let (mut exports, mut bytes) = (Vec::new(), 0);
-        for entry in self.database.begin_read()?.open_table(EXPORTS)?.range(after + 1..)? {
+    /// The first of these that are of one era. They end with one for all partitions, which all must have
+    /// before any gets more.
+    pub fn exports(&self, numbers: RangeInclusive<u64>) -> Result<Vec<Export>> {
+        let (mut exports, mut bytes) = (Vec::<Export>::new(), 0);
+        for entry in self.database.begin_read()?.open_table(EXPORTS)?.range(numbers)? {
             let (number, row) = entry?;
-            let (partition, _, record) = row.value();
-            exports.push(Export { number: number.value(), partition, record: record.into() });
+            let (era, partition, _, record) = row.value();
+            if exports.last().is_some_and(|last| last.era != era) {
+                break;
+            }
+            exports.push(Export { number: number.value(), era, partition, record: record.into() });
             bytes += record.len();
             if partition.is_none() || bytes >= RELAY_BYTES {
                 break;

@@ -75,8 +75,8 @@ impl<'t> Ledger<'t> {
         }
         let progress = self.progress();
         progress.undone.push(progress.last_commit + 1..number);
-        (progress.last_commit, progress.last_firing) = (number, number);
-        (progress.last_delivery, progress.last_export) = (number, number);
+        (progress.last_commit, progress.last_firing, progress.last_delivery) =
+            (number, number, number);
     }
 
     pub fn record_event_ids(&mut self, ids: &[u128], now: Time) -> Result<()> {

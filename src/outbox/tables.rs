@@ -41,8 +41,8 @@ pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_t
 /// The last number of each sender that numbers its events. It is never forgotten.
 pub const CURSORS: Table<u128, u64> = Table::new("cursors");
 
-/// Encoded records by number, each with its partition and how many events it has.
-pub const EXPORTS: Table<u64, (Option<u32>, u64, &[u8])> = Table::new("exports");
+/// Encoded records by number, each with its era, its partition and how many events it has.
+pub const EXPORTS: Table<u64, (u64, Option<u32>, u64, &[u8])> = Table::new("exports");
 
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
@@ -95,6 +95,10 @@ pub struct Progress {
     /// How many deliveries each action has, pending or dead.
     pub backlog: BTreeMap<Name, u64>,
     pub seat: Option<Seat>,
+    /// See [`super::Export::era`].
+    pub era: u64,
+    /// The digest of the rule files that this front end last gave its cluster.
+    pub supplied: Option<u128>,
     pub last_export: u64,
     /// How many events the exports hold.
     pub unrelayed: u64,

@@ -149,9 +149,10 @@ impl Rulebook {
     }
 
     pub fn set_files(&self, files: Vec<Source>) -> Result<Applied, RuleError> {
-        self.change(|old| {
+        let make = |old: &RuleSet| {
             self.gate.with_files(files.clone(), old).map(Some).map_err(RuleError::Invalid)
-        })
+        };
+        self.change(make).inspect(|_| self.note_supplied(&files))
     }
 
     /// Overrides a rule's `ev:isActive`.

@@ -5,31 +5,56 @@ use std::sync::Arc;
 use tokio::task::block_in_place;
 
 use super::{Editing, RuleError, Rulebook};
+use crate::commit::{Input, Order};
+use crate::event::digest;
 use crate::limits::BEAT;
 use crate::rules::{RuleSet, Source};
 
+/// The same files may lie elsewhere on another machine.
+fn fingerprint(files: &[Source]) -> u128 {
+    digest(files.iter().map(|file| &file.text))
+}
+
 impl Rulebook {
-    /// Starts a front end. With no `files`, or those that it had, it leaves the cluster's rules alone, and
-    /// so needs no NATS. `is_main` makes it the main front end.
-    pub fn join(&self, files: Option<Vec<Source>>, is_main: bool) -> Result<(), RuleError> {
+    /// Starts a front end. With no `files`, or those that it has `supplied` before, it leaves the cluster's
+    /// rules alone, and so needs no NATS. `is_main` makes it the main front end.
+    pub fn join(
+        &self,
+        files: Option<Vec<Source>>,
+        supplied: Option<u128>,
+        is_main: bool,
+    ) -> Result<(), RuleError> {
+        let is_new = self.rules().edition.number == 0;
+        let files = files.filter(|files| is_new || Some(fingerprint(files)) != supplied);
+        let main = self.shelf.as_ref().map(|it| it.front).filter(|_| is_main);
         let files_of =
             |rules: &RuleSet| Vec::from_iter(rules.sources.iter().filter(|it| it.is_file).cloned());
-        let main = self.shelf.as_ref().map(|it| it.front).filter(|_| is_main);
         let is_fine = |rules: &RuleSet| {
             rules.edition.number > 0
-                && files.as_ref().is_none_or(|files| *files == files_of(rules))
+                && files
+                    .as_ref()
+                    .is_none_or(|files| fingerprint(files) == fingerprint(&files_of(rules)))
                 && main.is_none_or(|own| rules.edition.main == Some(own))
         };
-        if is_fine(&self.rules()) {
-            return Ok(());
-        }
         let make = |old: &RuleSet| {
             let files = files.clone().unwrap_or_else(|| files_of(old));
             let mut rules = self.gate.with_files(files, old).map_err(RuleError::Invalid)?;
             rules.edition.main = main;
             Ok(Some(rules).filter(|_| !is_fine(old)))
         };
-        self.change(make).map(drop)
+        if !is_fine(&self.rules()) {
+            self.change(make)?;
+        }
+        files.iter().for_each(|files| self.note_supplied(files));
+        Ok(())
+    }
+
+    /// Without the note, the next start would only give the cluster these files again.
+    pub(super) fn note_supplied(&self, files: &[Source]) {
+        if self.shelf.is_some() {
+            let order = Input::Order(Order::Supplied(fingerprint(files)));
+            drop(self.gate.runtime.block_on(self.commits.submit(order, None)));
+        }
     }
 
     /// Takes each edition that another front end writes.

@@ -66,6 +66,7 @@ const ROUTES: &str = "
     GET /-/api/firings/{id} rules
     GET /-/api/firings/{id}/deliveries rules
     GET /-/api/status rules
+    GET /-/api/cluster rules
     GET /-/api/documents rules
     POST /-/api/drafts/check rules
     POST /-/api/drafts/try rules

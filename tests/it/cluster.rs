@@ -1,13 +1,16 @@
 //! Front ends and workers on a real NATS server, as users see them.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use http::{Method, StatusCode};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
+use crate::docs::{blocks, checkout};
 use crate::harness::{
-    Daemon, JetStream, Receiver, Server, assert_has, column, eventually, exits_with, triplewire,
+    Daemon, JetStream, PREFIXES, Receiver, Server, assert_has, column, eventually, exits_with,
+    project, triplewire,
 };
 
 const PING: &str = ":Ping a ev:AtomicEvent ; ev:on ev:External .";
@@ -18,7 +21,7 @@ struct Cluster {
     front: Server,
     worker: Daemon,
     flags: Vec<String>,
-    _nats: JetStream,
+    nats: JetStream,
 }
 
 impl Cluster {
@@ -29,7 +32,7 @@ impl Cluster {
                 .concat();
         let (front, worker) = (Server::start(rules, &flags), Daemon::worker(&flags));
         front.wait_for_workers([&worker]);
-        Self { front, worker, flags: flags.iter().map(|it| it.to_string()).collect(), _nats: nats }
+        Self { front, worker, flags: flags.iter().map(|it| it.to_string()).collect(), nats }
     }
 
     fn flags(&self) -> Vec<&str> {
@@ -52,6 +55,20 @@ impl Cluster {
 
 fn pings(keys: std::ops::Range<u32>) -> Json {
     keys.map(|k| json!({"k": k})).collect()
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn the_example_of_a_cluster_fires() {
+    let nats = JetStream::start(1);
+    let lines = blocks("docs/cluster.md").remove(0).1.replace("nats://localhost:4222", &nats.urls);
+    let flags = Vec::from_iter(lines.lines().map(|line| Vec::from_iter(line.split(' ').skip(2))));
+    let (front, worker) =
+        (Server::start_in(checkout(), &flags[0], |it| it), Daemon::worker(&flags[1]));
+    front.wait_for_workers([&worker]);
+    front.update("INSERT DATA { :a a :Customer ; :email 'a@example.org' } ");
+    front.update("DELETE DATA { :a :email 'a@example.org' }");
+    front.wait_for(1, "instances?rule=Takeover");
 }
 
 #[test]
@@ -209,16 +226,7 @@ fn rules_events_and_snapshots_may_be_larger_than_a_nats_message() {
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
-    let limits = [
-        "--max-journal",
-        "20000",
-        "--keep-firings",
-        "4",
-        "--max-partition",
-        "200000",
-        "--max-backlog",
-        "500",
-    ];
+    let limits = ["--keep-firings", "4", "--max-partition", "200000", "--max-backlog", "500"];
     let mut cluster = Cluster::start(PING, &limits);
     let (ping, mut taken) = (json!({"text": "x".repeat(10_000)}).to_string(), 0);
     let post = |front: &Server| front.post("/-/events/Ping", "application/json", &ping);
@@ -275,6 +283,13 @@ fn a_flag_that_is_added_or_left_out_loses_nothing() {
     assert_has(&refusal(&single, &cluster.flags()), &["rule Pair has open instances"]);
     single.restart();
     single.event("Ping", json!({"k": 1}));
+    single.kill();
+    std::fs::write(single.file("wrong.ttl"), "?").unwrap();
+    assert_has(
+        &refusal(&single, &[&cluster.flags()[..], &["--rules", "wrong.ttl"]].concat()),
+        &["wrong.ttl"],
+    );
+    single.restart();
     single.put_rules("urn:own", ":Own a ev:Stream ; ev:from :Ping .").expect(201, "");
     single.kill();
     assert_has(
@@ -297,4 +312,68 @@ fn a_flag_that_is_added_or_left_out_loses_nothing() {
     cluster.front.event("Ping", json!({}));
     assert_eq!((cluster.front.quads().len(), cluster.front.firings("Ping").len()), (1, 1));
     cluster.front.get("/-/api/cluster").expect(404, "no cluster");
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn a_front_end_gives_the_cluster_its_files_only_when_they_have_changed() {
+    let mut cluster = Cluster::start(PING, &[]);
+    let other = Server::start(&format!("{PING} {PAIR} ."), &cluster.flags());
+    other.event("Ping", json!({"k": 1}));
+    cluster.front.wait_for(2, "rules");
+    cluster.front.restart();
+    cluster.front.event("Ping", json!({"k": 1}));
+    other.wait_for(1, "firings?rule=Pair");
+
+    cluster.front.kill();
+    cluster.nats.nodes[0].process.kill();
+    let changed = format!(
+        "{PREFIXES} {PING} :B a ev:Stream ; ev:from :Ping . :C a ev:Stream ; ev:from :Ping ."
+    );
+    std::fs::write(cluster.front.file("rules.ttl"), changed).unwrap();
+    cluster.front.restart();
+    cluster.front.update("INSERT DATA { :a :b :c }");
+    cluster.nats.nodes[0].restart();
+    other.wait_for(3, "rules");
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn a_copy_of_a_front_end_makes_no_new_event_a_repeat() {
+    let cluster = Cluster::start(PING, &[]);
+    let (front, folder) = (&cluster.front, TempDir::new().unwrap());
+    exits_with(0, triplewire(folder.path()).args(["backup", &front.url, "--to", "backup"]));
+    exits_with(
+        0,
+        triplewire(folder.path()).args(["restore", "backup", "--data", "triplewire-data"]),
+    );
+    let copy = Server::start_in(folder, &cluster.flags(), |command| command);
+    for (count, server) in (1..).zip([front, front, &copy, &copy, &copy, front]) {
+        server.event("Ping", json!({}));
+        front.wait_for(count, "firings?");
+    }
+}
+
+/// `tests/formats/README.md` says what it holds.
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn what_each_released_format_of_a_cluster_stored_opens_whole() {
+    let (mut nats, folder) = (JetStream::start(1), TempDir::new().unwrap());
+    nats.nodes[0].process.kill();
+    for (place, part) in [(nats.nodes[0].folder(), "jetstream"), (folder.path(), "triplewire-data")]
+    {
+        let archive = project("tests/formats/cluster-1.tar.gz");
+        exits_with(0, Command::new("tar").arg("-xzf").arg(archive).arg(part).current_dir(place));
+    }
+    nats.nodes[0].restart();
+    let flags = ["--nats", &nats.urls];
+    let (worker, front) = (Daemon::worker(&flags), Server::start_in(folder, &flags, |it| it));
+    front.wait_for_workers([&worker]);
+    front.wait_for(10, "instances?");
+    assert_eq!(front.list("deliveries?state=dead").len(), 2);
+    front.event("Ping", pings(2..12));
+    let pairs = front.wait_for(12, "firings?rule=Pair");
+    assert!(
+        pairs.iter().all(|it| it["data"]["causes"][0]["fields"]["k"] == it["data"]["fields"]["k"])
+    );
 }

@@ -1,10 +1,11 @@
 //! A cluster fires what one process does, whatever fails on the way.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use crate::harness::{Daemon, JetStream, Receiver, Server, eventually, seeds};
+use crate::harness::{Daemon, JetStream, Receiver, Server, column, eventually, seeds};
 
 /// `Tally` has another key than the rule that feeds it, so only its counts are certain, and not their causes.
 const RULES: &str = r#"
@@ -45,7 +46,7 @@ fn delivered(receiver: &Receiver) -> BTreeMap<String, Vec<Json>> {
 
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
-fn a_random_workload_fires_as_in_one_process_while_workers_and_a_nats_node_fail() {
+fn a_random_workload_fires_as_in_one_process_while_workers_and_nats_nodes_fail() {
     seeds(0..1).for_each(run);
 }
 
@@ -98,11 +99,18 @@ fn run(seed: u64) {
     front.wait_for_workers(&workers);
     load();
 
-    drop(nats.nodes.remove(victims[1]));
-    load();
+    // Each node replays its own log when it comes back, and leads some streams later on.
+    for node in (0..3).map(|it| (it + victims[1]) % 3) {
+        nats.nodes[node].process.kill();
+        load();
+        front.wait_for_workers(&workers);
+        load();
+        nats.nodes[node].restart();
+        nats.wait_until_sound();
+    }
+    workers = vec![Daemon::worker(&flags)];
     load();
     front.wait_for_workers(&workers);
-    load();
 
     eventually("the deadlines", || single.list("instances?rule=Late").is_empty().then_some(()));
     single.wait_for_deliveries();
@@ -128,30 +136,68 @@ fn run(seed: u64) {
         .for_each(|(lane, firings)| assert_eq!(&got[lane], firings, "{lane}, seed {seed}"));
 }
 
+const UNPAID: &str = r#"
+    :Order a ev:AtomicEvent ; ev:on ev:External . :Paid a ev:AtomicEvent ; ev:on ev:External .
+    :Unpaid a ev:ComplexEvent ; ev:partitionBy "?id" ;
+      ev:stages ( [ ev:await :Order ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within 8 ] ) .
+    :Ping a ev:AtomicEvent ; ev:on ev:External .
+    :Here a ev:Stream ; ev:from :Ping ; ev:partitionBy "?here" .
+    :There a ev:Stream ; ev:from :Here ; ev:partitionBy "?id" ."#;
+
+/// Orders 0 to 20 are placed, and all but 0 are paid while NATS is down. It returns after their deadlines.
+fn pay_in_an_outage(nats: &mut JetStream, front: &Server, meanwhile: impl FnOnce()) {
+    let ids = |start| Json::from_iter((start..=20).map(|id| json!({"id": id})));
+    front.event("Order", ids(0));
+    front.wait_for(21, "instances?");
+    nats.nodes[0].process.kill();
+    meanwhile();
+    front.event("Paid", ids(1));
+    front.get("/-/api/firings").expect(503, "the cluster is not whole");
+    std::thread::sleep(Duration::from_secs(9));
+}
+
+#[track_caller]
+fn assert_only_the_first_is_unpaid(front: &Server, worker: &Daemon) {
+    front.wait_for_workers([worker]);
+    eventually("the instances to end", || front.list("instances?").is_empty().then_some(()));
+    assert_eq!(column(&front.firings("Unpaid"), "id"), json!([0]));
+}
+
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
-fn a_deadline_waits_for_events_that_a_front_end_took_while_nats_was_down() {
-    let rules = r#":Order a ev:AtomicEvent ; ev:on ev:External . :Paid a ev:AtomicEvent ; ev:on ev:External .
-        :Unpaid a ev:ComplexEvent ; ev:partitionBy "?id" ;
-          ev:stages ( [ ev:await :Order ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within 8 ] ) ."#;
+fn a_new_worker_s_deadlines_wait_for_a_front_end_that_is_not_back_yet() {
     let mut nats = JetStream::start(1);
     let urls = nats.urls.clone();
-    let flags = ["--nats", &urls, "--partitions", "2", "--lease", "60"];
-    let (mut front, worker) = (Server::start(rules, &flags), Daemon::worker(&flags));
+    let flags = ["--nats", &urls, "--partitions", "2", "--lease", "8"];
+    let (mut front, worker) = (Server::start(UNPAID, &flags), Daemon::worker(&flags));
     front.wait_for_workers([&worker]);
-    front.event("Order", json!([{"id": 1}, {"id": 2}]));
-    front.wait_for(2, "instances?");
-    nats.nodes[0].process.kill();
-    front.restart();
-    front.event("Paid", json!({"id": 1}));
-    front.get("/-/api/firings").expect(503, "the cluster is not whole");
+    pay_in_an_outage(&mut nats, &front, || drop(worker));
     front.kill();
-    // The worker is back first, with both deadlines behind it.
     nats.nodes[0].restart();
-    worker.wait_for("can renew the lease again");
-    std::thread::sleep(std::time::Duration::from_secs(9));
+    let worker = Daemon::worker(&flags);
+    (0..2).for_each(|it| worker.wait_for(&format!("took partition {it}")));
     front.restart();
+    assert_only_the_first_is_unpaid(&front, &worker);
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn another_partition_s_firings_pass_no_deadline_before_the_events_that_meet_it() {
+    let mut nats = JetStream::start(1);
+    let urls = nats.urls.clone();
+    let flags = ["--nats", &urls, "--partitions", "4", "--lease", "60"];
+    let (mut front, worker) = (Server::start(UNPAID, &flags), Daemon::worker(&flags));
     front.wait_for_workers([&worker]);
-    assert_eq!(front.wait_for(1, "firings?rule=Unpaid")[0]["data"]["fields"]["id"], 2);
-    assert!(front.list("instances?").is_empty());
+    front.event("Paid", json!({"id": -1, "text": "x".repeat(1 << 20)}));
+    eventually("the relay", || (front.metric("unrelayed_events") == 0).then_some(()));
+    pay_in_an_outage(&mut nats, &front, || {});
+    front.event("Ping", (0..200).map(|n| json!({"here": n, "id": n % 21})).collect());
+    // The partition with the large event is too full for its payments, while the others take the pings.
+    front.restart_with(&[&flags[..], &["--max-partition", "500000"]].concat());
+    nats.nodes[0].restart();
+    eventually("some pings", || (front.metric("firings_total{rule=\"Here\"}") > 0).then_some(()));
+    std::thread::sleep(Duration::from_secs(2));
+    front.restart_with(&flags);
+    assert_only_the_first_is_unpaid(&front, &worker);
+    front.wait_for(200, "firings?rule=There");
 }

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod late;
+mod seats;
 mod select;
 mod sequences;
 mod shortcuts;

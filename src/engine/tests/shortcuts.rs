@@ -52,7 +52,7 @@ fn run(seed: u64, is_plain: bool) -> Log {
 }
 
 /// Its filters mostly want one constant in the field `c`.
-fn rule(random: &mut Rng, number: usize, is_plain: bool) -> String {
+pub fn rule(random: &mut Rng, number: usize, is_plain: bool) -> String {
     let (n, is_text) = (random.usize(..CONSTANTS), random.bool());
     let constant = if is_text { format!("'constant {n}'") } else { n.to_string() };
     let [a, b] = [(); 2].map(|()| {

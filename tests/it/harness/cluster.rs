@@ -1,13 +1,14 @@
 //! Real NATS servers with JetStream, and workers.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{Process, Server, eventually, triplewire};
+use super::{Process, Server, client, eventually, triplewire};
 
 /// A process with a folder of its own, which has its log.
 pub struct Daemon {
@@ -58,6 +59,10 @@ impl Daemon {
         assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
     }
 
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// With the files that it had.
     pub fn restart(&mut self) {
         self.process.kill();
@@ -83,15 +88,17 @@ pub struct JetStream {
     pub nodes: Vec<Daemon>,
     /// As `--nats` takes them.
     pub urls: String,
+    /// Where each node tells of its health.
+    monitors: Vec<SocketAddr>,
 }
 
 impl JetStream {
     pub fn start(count: usize) -> Self {
         // The nodes must know each other's ports before they start.
         let free =
-            Vec::from_iter((0..2 * count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
+            Vec::from_iter((0..3 * count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
         let addresses = Vec::from_iter(free.into_iter().map(|it| it.local_addr().unwrap()));
-        let (clients, peers) = addresses.split_at(count);
+        let [clients, peers, monitors] = [0, 1, 2].map(|it| &addresses[it * count..][..count]);
         let urls =
             |all: &[_]| Vec::from_iter(all.iter().map(|it| format!("nats://{it}"))).join(",");
         let node = |at: usize| {
@@ -105,13 +112,33 @@ impl JetStream {
                 "-p",
                 &clients[at].port().to_string(),
             ]);
+            command.args(["-m", &monitors[at].port().to_string()]);
             if count > 1 {
                 command.args(["-n", &format!("node{at}"), "--cluster_name", "test"]);
                 command.args(["--cluster", &urls(&peers[at..=at]), "--routes", &urls(peers)]);
             }
             Daemon::start(|_| command, "Server is ready")
         };
-        Self { nodes: (0..count).map(node).collect(), urls: urls(clients) }
+        Self {
+            nodes: (0..count).map(node).collect(),
+            urls: urls(clients),
+            monitors: monitors.into(),
+        }
+    }
+
+    /// Waits until every node has caught up.
+    pub fn wait_until_sound(&self) {
+        for monitor in &self.monitors {
+            let ask = || {
+                client()
+                    .get(format!("http://{monitor}/healthz"))
+                    .send()
+                    .ok()?
+                    .error_for_status()
+                    .ok()
+            };
+            eventually("NATS to be sound", ask);
+        }
     }
 }
 
