@@ -165,24 +165,15 @@ fn failover() {
             workers[0].signal("TERM");
             workers.remove(0).wait_for("stopped");
         };
-        [
-            after(&mut |_| {}),
-            after(&mut |workers| stop(workers)),
-            after(&mut |workers| workers.push(Daemon::worker(&flags))),
-            after(&mut |workers| drop(workers.remove(0))),
-            after(&mut |_| drop(nats.nodes.remove(round % 3))),
-        ]
+        let (calm, stopped) = (after(&mut |_| {}), after(&mut |workers| stop(workers)));
+        after(&mut |workers| workers.push(Daemon::worker(&flags)));
+        let killed = after(&mut |workers| drop(workers.remove(0)));
+        [calm, stopped, killed, after(&mut |_| drop(nats.nodes.remove(round % 3)))]
     }));
     println!(
         "\n| Seconds until all partitions have fired after | Median | Longest |\n|---|--:|--:|"
     );
-    let faults = [
-        "Nothing",
-        "A worker stops",
-        "A worker joins",
-        "A worker is killed",
-        "A NATS node is killed",
-    ];
+    let faults = ["Nothing", "A worker stops", "A worker is killed", "A NATS node is killed"];
     for (at, fault) in faults.into_iter().enumerate() {
         let times = Vec::from_iter(rounds.iter().map(|round| round[at]));
         println!("| {fault} | {:.2} | {:.2} |", quantile(&times, 0.5), quantile(&times, 0.99));
