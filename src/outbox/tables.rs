@@ -41,8 +41,9 @@ pub const EVENT_IDS_BY_TIME: Table<(i64, u128), ()> = Table::new("event_ids_by_t
 /// The last number of each sender that numbers its events. It is never forgotten.
 pub const CURSORS: Table<u128, u64> = Table::new("cursors");
 
-/// Encoded records by number, each with its era, its partition and how many events it has.
-pub const EXPORTS: Table<u64, (u64, Option<u32>, u64, &[u8])> = Table::new("exports");
+pub const EXPORTS: Table<u64, ExportRow<'static>> = Table::new("exports");
+/// Era, partition, how many events it has, and the encoded record.
+type ExportRow<'a> = (u64, Option<u32>, u64, &'a [u8]);
 
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
