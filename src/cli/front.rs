@@ -7,8 +7,9 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::warn;
 
+use super::settings::Common;
 use crate::action::NatsServers;
-use crate::cluster::{Cluster, Front, Options};
+use crate::cluster::{Cluster, Front};
 use crate::commit::{CommitError, Durable, Input, Order};
 use crate::engine::Role;
 use crate::inspect::Node;
@@ -19,7 +20,7 @@ use crate::rules::RuleSet;
 pub async fn find(
     durable: &Durable,
     nats: Option<NatsServers>,
-    options: &Options,
+    Common { cluster: options, limits, .. }: &Common,
     may_leave: bool,
     check: Option<impl Fn(&RuleSet) -> Result<RuleSet, String>>,
 ) -> Result<Option<Arc<Front>>, String> {
@@ -31,7 +32,7 @@ pub async fn find(
         }
         (None, _) => return Ok(None),
         (Some(servers), Some(seat)) => {
-            let cluster = Cluster::rejoin(&servers, options, seat).await.map_err(failed)?;
+            let cluster = Cluster::rejoin(&servers, options, limits, seat).await.map_err(failed)?;
             return Ok(Some(Front::new(cluster, &history.directory).into()));
         }
         (Some(servers), None) => servers,
@@ -45,8 +46,10 @@ pub async fn find(
     } else if history.count_deliveries().map_err(|error| error.to_string())? != (0, 0) {
         return Err("deliveries or dead letters wait here; let them end, or discard them, before you give --nats".into());
     }
-    let front =
-        Front::new(Cluster::join(&servers, options).await.map_err(failed)?.0, &history.directory);
+    let front = Front::new(
+        Cluster::join(&servers, options, limits).await.map_err(failed)?.0,
+        &history.directory,
+    );
     let shared = front.shelf().first().await.map_err(failed)?;
     let joined = shared.as_ref().unwrap_or(engine.rules());
     if let Some(Err(problems)) = check.map(|check| check(joined)) {

@@ -66,7 +66,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .map_err(|error| in_data(&error))?;
     let old_rules = durable.core.engine.rules().clone();
     let check = (!settings.rules.is_empty()).then_some(load);
-    let front = front::find(&durable, nats, &common.cluster, settings.leave_cluster, check).await?;
+    let front = front::find(&durable, nats, &common, settings.leave_cluster, check).await?;
     // A front end's rules are its cluster's.
     let rules = match front.is_none().then(|| load(&old_rules)).transpose() {
         Ok(rules) => rules,

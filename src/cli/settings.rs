@@ -64,13 +64,13 @@ pub struct Settings {
     pub leave_cluster: bool,
 
     #[command(flatten)]
-    pub common: Common,
-
-    #[command(flatten)]
     pub postgres: postgres::Options,
 
     #[command(flatten)]
     pub upstream: upstream::Options,
+
+    #[command(flatten, next_help_heading = None::<&str>)]
+    pub common: Common,
 }
 
 impl Settings {

@@ -14,7 +14,7 @@ pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
         process::prepare(&mut limits)?;
         memory::set_limit(limits.max_memory);
         let servers = common.nats()?.ok_or("give --nats")?;
-        let joined = Cluster::join(&servers, &common.cluster).await;
+        let joined = Cluster::join(&servers, &common.cluster, &limits).await;
         let joined = joined.map_err(|trouble| format!("cannot join the cluster: {trouble}"))?;
         let (cluster, stop) = (joined.0.name.clone(), process::stop_signal()?);
         let worker = Worker::new(joined, links, limits, !common.no_actions);

@@ -16,7 +16,7 @@ use super::{Result, Trouble, persist};
 use crate::action::NatsServers;
 use crate::engine::{Role, Seat};
 use crate::event::{Name, parse_std_duration};
-use crate::limits::{BEAT, NATS_PIECE_BYTES, NATS_TIME};
+use crate::limits::{BEAT, Limits, NATS_PIECE_BYTES, NATS_TIME};
 
 /// What this version keeps in JetStream. Raising it takes a migration from the last one.
 const FORMAT: u32 = 1;
@@ -42,9 +42,6 @@ pub struct Options {
     /// How long a member of a new cluster may be silent; 10 seconds unless given
     #[arg(long, value_name = "DURATION", value_parser = lease)]
     lease: Option<Duration>,
-    /// Size of a partition's stream, snapshot included, past which events for it wait where they are
-    #[arg(long, value_name = "BYTES", default_value_t = 1 << 30)]
-    max_partition: u64,
 }
 
 fn name(text: &str) -> std::result::Result<Name, &'static str> {
@@ -80,8 +77,12 @@ pub struct Cluster {
 
 impl Cluster {
     /// Finds the cluster, or founds it. Gives it with the length of its leases.
-    pub async fn join(servers: &NatsServers, options: &Options) -> Result<(Self, Duration)> {
-        let (cluster, charter) = persist(|| Self::find(servers, options)).await?;
+    pub async fn join(
+        servers: &NatsServers,
+        options: &Options,
+        limits: &Limits,
+    ) -> Result<(Self, Duration)> {
+        let (cluster, charter) = persist(|| Self::find(servers, options, limits)).await?;
         charter.check_format()?;
         let Charter { partitions, replicas, lease, .. } = charter;
         let differs = |given: Option<u32>, own| given.is_some_and(|it| it != own);
@@ -103,19 +104,28 @@ impl Cluster {
     }
 
     /// A front end that has joined before starts whether NATS is up or not.
-    pub async fn rejoin(servers: &NatsServers, options: &Options, seat: &Seat) -> Result<Self> {
+    pub async fn rejoin(
+        servers: &NatsServers,
+        options: &Options,
+        limits: &Limits,
+        seat: &Seat,
+    ) -> Result<Self> {
         let client = login(servers).retry_on_initial_connect().connect(&servers.0).await?;
         _ = timeout(NATS_TIME, client.flush()).await;
-        Ok(Self::new(client, options, seat.cluster.clone(), seat.partitions))
+        Ok(Self::new(client, options, limits, seat.cluster.clone(), seat.partitions))
     }
 
-    fn new(client: Client, options: &Options, id: Name, partitions: u32) -> Self {
+    fn new(client: Client, options: &Options, limits: &Limits, id: Name, partitions: u32) -> Self {
         let jetstream = ContextBuilder::new().timeout(NATS_TIME).build(client.clone());
-        let (name, max_partition) = (options.cluster.clone(), options.max_partition);
+        let (name, max_partition) = (options.cluster.clone(), limits.max_partition);
         Self { name, id, partitions, max_partition, client, jetstream }
     }
 
-    async fn find(servers: &NatsServers, options: &Options) -> Result<(Self, Charter)> {
+    async fn find(
+        servers: &NatsServers,
+        options: &Options,
+        limits: &Limits,
+    ) -> Result<(Self, Charter)> {
         let client = login(servers).connect(&servers.0).await?;
         let copies = if client.server_info().cluster.is_some() { 3 } else { 1 };
         let new = Charter {
@@ -125,7 +135,7 @@ impl Cluster {
             replicas: options.replicas.unwrap_or(copies),
             lease: options.lease.unwrap_or(Duration::from_secs(10)),
         };
-        let cluster = Self::new(client, options, new.id.clone(), new.partitions);
+        let cluster = Self::new(client, options, limits, new.id.clone(), new.partitions);
         let description = Some(serde_json::to_string(&new)?);
         let config = stream::Config { description, ..cluster.config("rules", &new) };
         let rules = cluster.jetstream.get_or_create_stream(config).await?;

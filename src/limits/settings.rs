@@ -62,6 +62,9 @@ pub struct Limits {
     /// How long the journal grows before a snapshot, unless the last snapshot was larger
     #[arg(long, value_name = "BYTES", default_value_t = 8 << 20)]
     pub max_journal: u64,
+    /// Size of a partition's stream in a cluster, past which events for it wait where they are
+    #[arg(long, value_name = "BYTES", default_value_t = 1 << 30)]
+    pub max_partition: u64,
     /// How many bytes of the latest changes /-/changes keeps
     #[arg(long, value_name = "BYTES", default_value_t = 256 << 20)]
     pub keep_changes: u64,
