@@ -78,12 +78,13 @@ fn costs() {
         let (nats, receiver) = (JetStream::start(3), Receiver::accepting());
         let flags = ["--nats", &nats.urls];
         let (front, worker) = (Server::start(&rules(&receiver), &flags), Daemon::worker(&flags));
-        let nodes = Vec::from_iter(nats.nodes.iter().map(Daemon::pid));
+        let nodes = Vec::from_iter(nats.nodes.iter().map(|node| node.process.0.id()));
         front.wait_for_workers([&worker]);
-        let [fronts, workers, jetstream] = cost([&[front.pid()], &[worker.pid()], &nodes], || {
-            post(&front, workload());
-            finish(&front, &receiver);
-        });
+        let [fronts, workers, jetstream] =
+            cost([&[front.pid()], &[worker.process.0.id()], &nodes], || {
+                post(&front, workload());
+                finish(&front, &receiver);
+            });
         drop(worker);
 
         nats.nodes.iter().for_each(|node| node.signal("STOP"));

@@ -114,9 +114,7 @@ impl Front {
         let partitions = (0..cluster.partitions).map(|number| async move {
             let owner =
                 cluster.call::<(Name, u64)>(Role::Partition(number), OWNER, &(), LOOK_TIME).await;
-            let state =
-                async { Result::Ok(cluster.stream(number).await?.get_info().await?.state) }.await;
-            let (owner, state) = (owner.ok(), state.ok());
+            let (owner, state) = (owner.ok(), cluster.info(number).await.ok().map(|it| it.state));
             let behind = owner
                 .as_ref()
                 .zip(state.as_ref())

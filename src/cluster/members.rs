@@ -19,7 +19,6 @@ pub struct FrontState {
     pub unrelayed: u64,
 }
 
-#[derive(Default)]
 pub struct Members {
     /// In the order of their names.
     pub workers: Vec<Name>,

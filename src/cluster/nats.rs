@@ -58,12 +58,12 @@ fn lease(text: &str) -> std::result::Result<Duration, String> {
 
 /// What is settled when a cluster is founded. It is the description of the stream of its rules.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Charter {
+struct Charter {
     format: u32,
     id: Name,
     partitions: u32,
     replicas: u32,
-    pub lease: Duration,
+    lease: Duration,
 }
 
 pub struct Cluster {
@@ -156,15 +156,18 @@ impl Cluster {
         Ok((cluster, charter))
     }
 
+    async fn charter(&self) -> Result<Charter> {
+        Charter::of(&self.info("rules").await?)
+    }
+
     /// Whether a new cluster has taken its name, as after JetStream has lost its streams.
     pub(super) async fn is_replaced(&self) -> bool {
-        let charter = async { Charter::of(&self.stream("rules").await?.get_info().await?) };
-        charter.await.is_ok_and(|it| it.id != self.id)
+        self.charter().await.is_ok_and(|it| it.id != self.id)
     }
 
     /// Whether the streams are still those that it joined.
     pub(super) async fn verify(&self) -> Result<()> {
-        match Charter::of(&self.stream("rules").await?.get_info().await?)? {
+        match self.charter().await? {
             Charter { id, .. } if id != self.id => Err(self.replaced()),
             charter => charter.check_format(),
         }
@@ -177,11 +180,15 @@ impl Cluster {
 
     fn config(&self, part: impl Display, charter: &Charter) -> stream::Config {
         stream::Config {
-            name: format!("{}-{part}", self.name),
+            name: self.stream_name(&part),
             subjects: vec![self.subject(format_args!("{part}.>"))],
             num_replicas: charter.replicas as usize,
             ..Default::default()
         }
+    }
+
+    fn stream_name(&self, part: impl Display) -> String {
+        format!("{}-{part}", self.name)
     }
 
     pub fn seat(&self, role: Role) -> Seat {
@@ -204,8 +211,12 @@ impl Cluster {
     /// `part` is `rules`, `members` or a partition's number.
     pub(super) async fn stream(&self, part: impl Display) -> Result<Stream<()>> {
         self.check_connection()?;
-        let name = format!("{}-{part}", self.name);
+        let name = self.stream_name(part);
         Ok(self.jetstream.get_stream_no_info(name).await?)
+    }
+
+    pub(super) async fn info(&self, part: impl Display) -> Result<stream::Info> {
+        Ok(self.stream(part).await?.get_info().await?)
     }
 
     /// What follows `start.` in the subjects of a stream's messages.
@@ -219,14 +230,14 @@ impl Cluster {
     /// Removes a stream's messages before this one, each on its own. A purge would be quicker, but a
     /// node of NATS 2.9 that restarts may repeat it, and then takes all that the stream held at the time.
     pub(super) async fn trim(&self, part: &str, first: u64) -> Result<()> {
-        let start = self.stream(part).await?.get_info().await?.state.first_sequence;
+        let start = self.info(part).await?.state.first_sequence;
         let numbers = futures_util::stream::iter(start.max(1)..first).map(Ok);
         numbers.try_for_each_concurrent(DELETIONS, |number| self.delete(part, number)).await
     }
 
     /// A refusal is no trouble, since the message is gone already or goes next time.
     pub(super) async fn delete(&self, part: &str, number: u64) -> Result<()> {
-        let subject = format!("STREAM.MSG.DELETE.{}-{part}", self.name);
+        let subject = format!("STREAM.MSG.DELETE.{}", self.stream_name(part));
         let request = serde_json::json!({"seq": number, "no_erase": true});
         Ok(self.jetstream.request(subject, &request).await.map(|_: IgnoredAny| ())?)
     }

@@ -103,7 +103,7 @@ impl Relay {
 }
 
 async fn has_room(cluster: &Cluster, partition: u32) -> Result<()> {
-    let bytes = cluster.stream(partition).await?.get_info().await?.state.bytes;
+    let bytes = cluster.info(partition).await?.state.bytes;
     if bytes > cluster.max_partition {
         Excess::count("max-partition");
         return Err(Trouble(format!("its stream holds {bytes} bytes (max-partition)")));

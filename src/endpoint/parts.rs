@@ -19,7 +19,7 @@ pub struct Parts {
 }
 
 /// A number for each part.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Cursor(pub Vec<u64>);
 
 impl Cursor {

@@ -41,10 +41,6 @@ impl Daemon {
         self.log().split_once("this is worker ").unwrap().1.split(' ').next().unwrap().into()
     }
 
-    pub fn pid(&self) -> u32 {
-        self.process.0.id()
-    }
-
     pub fn log(&self) -> String {
         fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
@@ -55,8 +51,7 @@ impl Daemon {
     }
 
     pub fn signal(&self, name: &str) {
-        let line = format!("kill -{name} {}", self.pid());
-        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+        self.process.signal(name);
     }
 
     pub fn folder(&self) -> &Path {

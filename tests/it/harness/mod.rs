@@ -39,6 +39,11 @@ pub const NASTY: &str = "a\"b' <c>&d\r\nBcc: e@example.org\n/../{{ 7 * 7 }}} ; D
 pub struct Process(pub Child);
 
 impl Process {
+    pub fn signal(&self, name: &str) {
+        let line = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+    }
+
     pub fn kill(&mut self) {
         self.0.kill().and_then(|()| self.0.wait()).unwrap();
     }

@@ -111,8 +111,7 @@ impl Server {
 
     /// Sends SIGTERM, and gives the exit status.
     pub fn terminate(&mut self) -> Option<i32> {
-        let signal = format!("kill {}", self.process.0.id());
-        assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+        self.process.signal("TERM");
         eventually("the server to stop", || self.process.0.try_wait().unwrap()).code()
     }
 
