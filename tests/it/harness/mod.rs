@@ -17,9 +17,9 @@ use oxrdf::{BlankNode, Dataset, GraphName, Literal, NamedNode, NamedOrBlankNode,
 use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
-pub use cluster::{Daemon, JetStream};
+pub use cluster::*;
 pub use peer::{Lines, Peer, python};
-pub use postgres::Postgres;
+pub use postgres::*;
 pub use receiver::{Received, Receiver};
 pub use server::{Answer, Server, client, send, use_ring};
 pub use store::{Kind, Store};
