@@ -33,5 +33,6 @@ mod template;
 mod testing;
 mod trigger;
 mod upstream;
+mod xml;
 
 pub use cli::run;
