@@ -15,6 +15,7 @@ mod engine;
 mod event;
 #[cfg(test)]
 mod fuzz;
+mod gzip;
 mod inspect;
 mod intake;
 mod journal;

@@ -1,14 +1,13 @@
 //! SOAP 1.1, in the wrapped document style.
 
 use http::HeaderName;
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 use serde_json::Value as Json;
 
 use super::wording::Wording;
 use super::{Message, Rejection, Reply, Result, reply};
 use crate::event::{Fields, json};
 use crate::rules::{Answer, Soap};
-use crate::store::check_xml;
 use crate::template::{Place, xml};
 
 const ENVELOPE: &str = "http://schemas.xmlsoap.org/soap/envelope/";
@@ -42,8 +41,7 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
 
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     let text = reply.body.clone();
-    let sound = check_xml(text.as_bytes()).map_err(|flaw| flaw.to_string());
-    let document = sound.and_then(|()| Document::parse(&text).map_err(|error| error.to_string()));
+    let document = crate::xml::parse(&text);
     let body = document.as_ref().ok().and_then(|document| named(document.root(), "Body").next());
     if let Some(fault) = body
         .and_then(|body| body.first_element_child())

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use http_body_util::BodyExt;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::failure::{Failure, Result};
+use crate::gzip::{self, GzipError};
 use crate::limits::{CLIENT_BYTES_PER_SECOND, Cap, Excess, LINGER_TIME, Limits, memory};
 
 pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Result<Bytes> {
-    let cap = Cap { setting: "max-body", most: limits.max_body };
+    let cap = limits.body();
     let declared = body.size_hint().exact().map(|size| size.try_into().unwrap_or(usize::MAX));
     let result = match declared {
         Some(size) if size > cap.most && awaits_consent => return Err(too_large(cap)),
@@ -32,6 +34,15 @@ pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Resu
         ));
     }
     result
+}
+
+/// Unpacks a body, or a file of a form, on a thread that may block.
+pub async fn gunzip(packed: Bytes, cap: Cap) -> Result<Bytes> {
+    match spawn_blocking(move || gzip::unpack(&packed, cap)).await? {
+        Ok(unpacked) => Ok(unpacked.into()),
+        Err(GzipError::Excess(excess)) => Err(excess.into()),
+        Err(error) => Err(Failure::bad_request(format!("the body cannot be read: {error}"))),
+    }
 }
 
 fn too_large(cap: Cap) -> Failure {

@@ -179,6 +179,7 @@ impl Forwarder<'_> {
         parameters: Option<String>,
         request: Incoming,
     ) -> Result<Response> {
+        let prefix = request.public_url().prefix;
         let (credentials, mut head) = (request.credentials(), request.head);
         let is_repeatable = head.method.is_safe() || url == self.site.query;
         let uri =
@@ -201,10 +202,13 @@ impl Forwarder<'_> {
         head.version = http::Version::HTTP_11;
         end_to_end(&mut head.headers);
         let location = head.headers.get(LOCATION).and_then(|it| {
-            it.to_str().ok()?.strip_prefix(&Url::parse(url).ok()?.origin().ascii_serialization())
+            let origin = Url::parse(url).ok()?.origin().ascii_serialization();
+            let target = it.to_str().ok()?;
+            Some(target.strip_prefix(&origin).unwrap_or(target))
         });
-        if let Some(path) =
-            location.filter(|it| it.starts_with('/')).and_then(|it| it.try_into().ok())
+        if let Some(path) = location
+            .filter(|path| path.starts_with('/') && !path.starts_with("//"))
+            .and_then(|path| (prefix + path).try_into().ok())
         {
             head.headers.insert(LOCATION, path);
         }

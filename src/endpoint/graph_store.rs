@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
-use http::header::{HOST, LOCATION};
+use http::header::LOCATION;
 use http::{Method, StatusCode as Status};
 use oxiri::Iri;
-use oxrdf::NamedNode;
-use oxrdfio::RdfParser;
 use serde_json::json;
 
 use super::App;
@@ -15,13 +13,15 @@ use super::failure::{Failure, Result};
 use super::graphs::{Graphs, report};
 use super::incoming::{FORM, Incoming};
 use super::negotiate::{DATASET, GRAPH};
-use super::serialize::Document;
+use super::public_url::PublicUrl;
+use super::serialize::DocumentWriter;
 use super::stream::stream;
 use super::upload::Upload;
 use crate::commit::CommitError;
-use crate::event::Value;
+use crate::event::{Value, lexical};
 use crate::sparql;
-use crate::store::document::{self, Destination};
+use crate::store::alias::Alias;
+use crate::store::document::{Destination, Document, ParseError};
 use crate::store::{Operation, Refusal, Request, Target};
 
 /// The graph that the parameters name, or else the whole dataset.
@@ -54,14 +54,15 @@ pub fn direct(request: &Incoming, path: &str) -> Result<Target> {
 }
 
 fn graph(request: &Incoming, name: &str) -> Result<Target> {
-    let host =
-        request.head.headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-    let base = || Iri::parse(format!("{}://{host}{}", request.scheme, request.head.uri.path()));
-    let iri = Iri::parse(name.to_owned()).or_else(|_| base()?.resolve(name));
-    let iri = iri.map_err(|error| {
-        Failure::bad_request(format!("the graph name {name:?} is not an IRI: {error}"))
-    })?;
-    Ok(Target::Graph(Some(Value::new(NamedNode::from(iri)))))
+    let PublicUrl { origin, prefix } = request.public_url();
+    let own_url = lexical::iri(format!("{origin}{prefix}{}", request.head.uri.path()));
+    let iri = match lexical::has_scheme(name) {
+        true => lexical::iri(name),
+        false => own_url
+            .and_then(|base| lexical::resolve(&Iri::parse_unchecked(base.into_string()), name)),
+    };
+    let iri = iri.map_err(|error| Failure::bad_request(format!("the graph name {error}")))?;
+    Ok(Target::Graph(Some(Value::new(iri))))
 }
 
 pub async fn serve(
@@ -85,17 +86,18 @@ async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -
     stream(app, move |app, output| {
         let (store, _) = graphs.store(app)?;
         let snapshot = store.snapshot()?;
-        if let Target::Graph(Some(name)) = &target
-            && !snapshot.contains_graph(name)?
-        {
-            return Err(Failure::new(Status::NOT_FOUND, Refusal::NoSuchGraph(name.clone())));
-        }
-        let mut document = Document::start(
-            &request,
-            if target == Target::All { &DATASET } else { &GRAPH },
-            output,
-        )?;
-        for quad in snapshot.quads(&target)? {
+        let name = if let Target::Graph(name) = &target { name.as_ref() } else { None };
+        let quads: Box<dyn Iterator<Item = _>> = match (name.and_then(Alias::of), name) {
+            (Some(Alias::Default), _) => Box::new(snapshot.quads(&Target::Graph(None))?),
+            (Some(Alias::Union), _) => Box::new(snapshot.union()),
+            (None, Some(name)) if !snapshot.contains_graph(name)? => {
+                return Err(Failure::new(Status::NOT_FOUND, Refusal::NoSuchGraph(name.clone())));
+            }
+            (None, _) => Box::new(snapshot.quads(&target)?),
+        };
+        let formats = if target == Target::All { &DATASET } else { &GRAPH };
+        let mut document = DocumentWriter::start(&request, formats, output)?;
+        for quad in quads {
             let mut quad = quad?;
             quad.graph = quad.graph.filter(|_| target == Target::All);
             quad.into_rdf().map(|quad| document.add(quad.as_ref())).transpose()?;
@@ -134,7 +136,7 @@ async fn upload(
     request: Incoming,
     target: Target,
 ) -> Result<Response> {
-    let Upload { documents, graph: field } = Upload::read(&request).await?;
+    let Upload { files, graph: field } = Upload::read(&request, &app.limits).await?;
     let target = match (field.as_deref(), target) {
         (None | Some(""), target) => target,
         (Some("default"), Target::All) => Target::Graph(None),
@@ -154,19 +156,18 @@ async fn upload(
             _ => (None, Destination::Dataset),
         };
         let mut quads = Vec::new();
-        for (format, document) in documents {
-            let parser = RdfParser::from_format(format)
-                .with_base_iri(base.as_deref().unwrap_or(sparql::BASE));
-            let parsed = document::parse(
-                parser.map_err(Failure::bad_request)?,
-                &document,
-                destination,
-                graphs.spelling(app),
-                app.limits.quads(),
-            );
-            quads.extend(parsed.map_err(|flaw| match flaw {
-                document::Flaw::Excess(excess) => excess.into(),
-                flaw => Failure::bad_request(format!("the body is not valid {format}: {flaw}")),
+        for file in files {
+            let document = Document {
+                base: base.as_deref().unwrap_or(sparql::BASE),
+                contexts: Some(app.fetcher.context_loader()),
+                ..file.document()
+            };
+            let parsed = document.quads(destination, graphs.spelling(app), app.limits.quads());
+            quads.extend(parsed.map_err(|error| match error {
+                ParseError::Excess(excess) => excess.into(),
+                error => {
+                    Failure::bad_request(format!("the body is not valid {}: {error}", file.format))
+                }
             })?);
         }
         let named =

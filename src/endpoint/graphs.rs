@@ -10,11 +10,11 @@ use super::App;
 use super::failure::{Failure, Result};
 use super::incoming::Incoming;
 use super::protocol::{self, UPDATE};
-use super::upload::Upload;
+use super::upload::{File, Upload};
 use crate::commit::{Applied, By, CommitError, Work};
 use crate::rulebook::{RuleError, Wording};
 use crate::sparql::{self, Spelling};
-use crate::store::{Request, Store, Unnamed, document};
+use crate::store::{Request, Store, Unnamed};
 
 const LIGHT_UPDATE_BYTES: usize = 2 << 10;
 
@@ -66,11 +66,12 @@ impl Graphs {
     }
 }
 
-/// Whether it is an update that takes less time to parse than to hand to another thread. Brackets can
-/// make the parser read the same text many times, and `LOAD` waits for the network.
+/// Whether it is an update that takes less time to parse than to hand to another thread.
+/// `LOAD` waits for the network, and a regular expression may take long to compile.
 fn is_light(incoming: &Incoming) -> bool {
     let is_light = |text: &str| {
-        text.len() <= LIGHT_UPDATE_BYTES && !text.contains('(') && !sparql::mentions(text, "load")
+        text.len() <= LIGHT_UPDATE_BYTES
+            && !["load", "regex", "replace"].iter().any(|word| sparql::mentions(text, word))
     };
     incoming.body.len() <= 3 * LIGHT_UPDATE_BYTES
         && protocol::is_update(incoming)
@@ -82,16 +83,15 @@ async fn write_rules<T: Send + 'static>(
     incoming: Incoming,
     build: impl FnOnce(&App, &Incoming) -> Result<(Request, T)> + Send + 'static,
 ) -> Result<(Result<Applied, CommitError>, T)> {
-    let documents = Upload::read(&incoming).await.unwrap_or_default().documents;
+    let files = Upload::read(&incoming, &app.limits).await.unwrap_or_default().files;
     let written = app.prepare(move |app| {
         let mut wording = Wording::default();
         wording
             .prefixes
             .extend(incoming.sparql("update", UPDATE).map(sparql::prefixes).unwrap_or_default());
-        wording
-            .prefixes
-            .extend(documents.iter().flat_map(|(format, text)| document::prefixes(*format, text)));
-        if let ([(RdfFormat::Turtle, text)], &Method::PUT) = (&documents[..], &incoming.head.method)
+        wording.prefixes.extend(files.iter().flat_map(|file| file.document().prefixes()));
+        if let ([File { format: RdfFormat::Turtle, bytes: text, .. }], &Method::PUT) =
+            (&files[..], &incoming.head.method)
         {
             wording.turtle = str::from_utf8(text)
                 .ok()
@@ -99,7 +99,7 @@ async fn write_rules<T: Send + 'static>(
         }
         // A document that does not parse is a set of rules that is wrong.
         let (request, extra) = build(app, &incoming).map_err(|failure| match failure.status {
-            StatusCode::BAD_REQUEST if !documents.is_empty() => {
+            StatusCode::BAD_REQUEST if !files.is_empty() => {
                 Failure { status: StatusCode::UNPROCESSABLE_ENTITY, ..failure }
             }
             _ => failure,

@@ -6,20 +6,22 @@ use axum::body::Bytes;
 use axum::extract::Request;
 use http::header::{ALLOW, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
-use http::{HeaderValue, Method, StatusCode as Status};
-use mediatype::names::CHARSET;
-use mediatype::{MediaType, ReadParams};
+use http::{HeaderMap, HeaderValue, Method, StatusCode as Status};
+use mediatype::MediaType;
 use oxrdf::NamedNode;
+use oxrdfio::RdfFormat;
 use percent_encoding::percent_decode;
 use serde::de::DeserializeOwned;
 use spargebra::algebra::QueryDataset;
 use url::form_urlencoded;
 
 use super::failure::{Failure, Result};
+use super::public_url::PublicUrl;
 use super::{App, body};
 use crate::accounts::Caller;
-use crate::event::Name;
+use crate::event::{Name, lexical};
 use crate::limits::{check_json, memory};
+use crate::outside::charset;
 use crate::upstream::Credentials;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
@@ -30,38 +32,39 @@ pub struct Incoming {
     parameters: Vec<(String, String)>,
     /// In lower case, and without parameters.
     pub media_type: Option<String>,
+    pub charset: Option<String>,
     pub body: Bytes,
     pub caller: Caller,
-    pub scheme: &'static str,
+    scheme: &'static str,
 }
 
 impl axum::extract::FromRequest<Arc<App>> for Incoming {
     type Rejection = Failure;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
-        let (head, body) = request.into_parts();
-        if head.headers.get(CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
-            return Err(Failure::new(
-                Status::UNSUPPORTED_MEDIA_TYPE,
-                "send the body without a Content-Encoding",
-            ));
-        }
+        let (mut head, body) = request.into_parts();
+        let is_packed = is_gzip(&head.headers)?;
+        // A store behind this server gets the body unpacked.
+        head.headers.remove(CONTENT_ENCODING);
         // A store behind this server might go by the other one.
         if head.headers.get_all(CONTENT_TYPE).iter().count() > 1 {
             return Err(Failure::bad_request("the request has more than one Content-Type"));
         }
         let content_type = head.headers.get(CONTENT_TYPE).filter(|_| head.method != Method::GET);
-        let media_type = content_type
-            .map(|value| essence(&String::from_utf8_lossy(value.as_bytes())))
-            .transpose()?;
-        let body = body::read(body, &app.limits, head.headers.contains_key(EXPECT)).await?;
+        let content_type = content_type.map(|value| String::from_utf8_lossy(value.as_bytes()));
+        let media_type = content_type.as_deref().map(essence).transpose()?;
+        let charset = content_type.as_deref().and_then(charset);
+        let mut body = body::read(body, &app.limits, head.headers.contains_key(EXPECT)).await?;
+        if is_packed && !body.is_empty() {
+            body = body::gunzip(body, app.limits.body()).await?;
+        }
         let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
         }
         let nobody = Caller::User { name: String::new(), rights: [].into() };
         let caller = head.extensions.get().cloned().unwrap_or(nobody);
-        Ok(Self { head, parameters, media_type, body, caller, scheme: app.scheme })
+        Ok(Self { head, parameters, media_type, charset, body, caller, scheme: app.scheme })
     }
 }
 
@@ -167,10 +170,8 @@ impl Incoming {
     }
 
     pub fn graphs(&self, name: &str) -> Result<Vec<NamedNode>> {
-        let iri = |text| {
-            NamedNode::new(text).map_err(|error| {
-                Failure::bad_request(format!("{name} {text:?} is not an IRI: {error}"))
-            })
+        let iri = |text: &str| {
+            lexical::iri(text).map_err(|error| Failure::bad_request(format!("{name} {error}")))
         };
         // Query forms send their empty fields too.
         self.all(name).filter(|text| !text.is_empty()).map(iri).collect()
@@ -190,6 +191,10 @@ impl Incoming {
         }
     }
 
+    pub fn public_url(&self) -> PublicUrl {
+        PublicUrl::of(&self.head.headers, self.scheme)
+    }
+
     pub fn origin(&self) -> Name {
         let origin = self.head.headers.get("triplewire-origin");
         origin.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default().into()
@@ -200,6 +205,20 @@ fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+fn is_gzip(headers: &HeaderMap) -> Result<bool> {
+    let is =
+        |value: &HeaderValue, name: &str| value.as_bytes().eq_ignore_ascii_case(name.as_bytes());
+    let encodings = headers.get_all(CONTENT_ENCODING).into_iter();
+    match Vec::from_iter(encodings.filter(|encoding| !is(encoding, "identity")))[..] {
+        [] => Ok(false),
+        [only] if is(only, "gzip") || is(only, "x-gzip") => Ok(true),
+        _ => Err(Failure::new(
+            Status::UNSUPPORTED_MEDIA_TYPE,
+            "send the body with the Content-Encoding gzip, or with none",
+        )),
+    }
+}
+
 fn essence(content_type: &str) -> Result<String> {
     let unsupported = |cause| {
         Failure::new(
@@ -208,16 +227,13 @@ fn essence(content_type: &str) -> Result<String> {
         )
     };
     let media_type = MediaType::parse(content_type).map_err(|_| unsupported("is malformed"))?;
-    match media_type
-        .get_param(CHARSET)
-        .map(|charset| charset.unquoted_str().to_lowercase())
-        .as_deref()
-    {
-        None | Some("utf-8" | "utf8" | "us-ascii") => {
-            Ok(media_type.essence().to_string().to_lowercase())
-        }
-        Some(_) => Err(unsupported("names a charset other than UTF-8")),
+    let essence = media_type.essence().to_string().to_lowercase();
+    let is_utf8 =
+        matches!(charset(content_type).as_deref(), None | Some("utf-8" | "utf8" | "us-ascii"));
+    if !is_utf8 && RdfFormat::from_media_type(&essence) != Some(RdfFormat::RdfXml) {
+        return Err(unsupported("names a charset other than UTF-8"));
     }
+    Ok(essence)
 }
 
 fn decode(encoded: &[u8]) -> Result<Vec<(String, String)>> {

@@ -13,6 +13,7 @@ mod listen;
 mod negotiate;
 mod parts;
 mod protocol;
+mod public_url;
 mod serialize;
 mod stream;
 mod upload;

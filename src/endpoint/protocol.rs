@@ -52,6 +52,8 @@ pub async fn query(app: Arc<App>, graphs: Graphs, request: Incoming) -> Result<R
             asked.map_or(app.limits.query_timeout, |asked| asked.min(app.limits.query_timeout)),
         );
         let mut query = sparql::parse_query(&sparql::parser(), text)?;
+        let pattern = Part::Pattern(sparql::pattern_of(&mut query));
+        sparql::regex::check_patterns(pattern).map_err(Failure::bad_request)?;
         if let Some(given) = request.dataset("default-graph-uri", "named-graph-uri")? {
             let (Query::Select { dataset, .. }
             | Query::Ask { dataset, .. }

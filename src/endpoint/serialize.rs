@@ -22,12 +22,15 @@ pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Outpu
         }
         QueryResults::Solutions(rows) => {
             let format = output.choose(negotiate(request, &TABLE)?);
+            let is_xml = format == QueryResultsFormat::Xml;
             let serializer = QueryResultsSerializer::from_format(format);
-            let mut serializer =
-                serializer.serialize_solutions_to_writer(output, rows.variables().to_vec())?;
+            let mut serializer = serializer.serialize_solutions_to_writer(
+                Escaping { output, is_xml },
+                rows.variables().to_vec(),
+            )?;
             for row in rows {
                 let row = row?;
-                if format == QueryResultsFormat::Xml {
+                if is_xml {
                     row.iter().try_for_each(|(_, term)| fits_xml(term.as_ref()))?;
                 }
                 serializer.serialize(&row)?;
@@ -35,7 +38,7 @@ pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Outpu
             serializer.finish()?;
         }
         QueryResults::Graph(triples) => {
-            let mut document = Document::start(request, &CONSTRUCTED, output)?;
+            let mut document = DocumentWriter::start(request, &CONSTRUCTED, output)?;
             for triple in triples {
                 document.add(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
             }
@@ -45,18 +48,19 @@ pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Outpu
     Ok(())
 }
 
-pub struct Document<'a> {
+pub struct DocumentWriter<'a> {
     format: RdfFormat,
-    serializer: WriterQuadSerializer<&'a mut Output>,
+    serializer: WriterQuadSerializer<Escaping<'a>>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> DocumentWriter<'a> {
     pub fn start(
         request: &Incoming,
         menu: &Menu<RdfFormat>,
         output: &'a mut Output,
     ) -> Result<Self> {
         let format = output.choose(negotiate(request, menu)?);
+        let output = Escaping { output, is_xml: format == RdfFormat::RdfXml };
         Ok(Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) })
     }
 
@@ -81,6 +85,27 @@ impl<'a> Document<'a> {
 
     pub fn finish(self) -> io::Result<()> {
         self.serializer.finish().map(drop)
+    }
+}
+
+/// The library writes a carriage return into XML as it is, where a reader would take it for a line
+/// feed. It writes none of its own, so each one is part of a literal.
+struct Escaping<'a> {
+    output: &'a mut Output,
+    is_xml: bool,
+}
+
+impl io::Write for Escaping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.is_xml.then(|| bytes.iter().position(|byte| *byte == b'\r')).flatten() {
+            Some(0) => self.output.write_all(b"&#13;").map(|()| 1),
+            Some(before) => self.output.write(&bytes[..before]),
+            None => self.output.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
     }
 }
 

@@ -6,6 +6,7 @@ use oxsdatatypes as xs;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value as Json, json};
 
+use super::lexical;
 use super::{Fields, Value};
 
 /// The datatype that turns a posted string into an IRI.
@@ -149,12 +150,12 @@ fn blank_node(label: &str) -> Result<Term, String> {
 }
 
 fn tagged(text: &str, language: &str) -> Result<Term, String> {
-    let wrong = |_| format!("{language:?} is not a language tag");
-    Literal::new_language_tagged_literal(text, language).map(Term::from).map_err(wrong)
+    lexical::check_language_tag(language).map_err(|error| error.to_string())?;
+    Ok(Literal::new_language_tagged_literal_unchecked(text, language.to_ascii_lowercase()).into())
 }
 
 fn iri(text: &str) -> Result<NamedNode, String> {
-    NamedNode::new(text).map_err(|error| format!("{text:?} is not an IRI: {error}"))
+    lexical::iri(text).map_err(|error| error.to_string())
 }
 
 fn convert(text: &str, datatype: NamedNodeRef<'_>) -> Result<Term, String> {

@@ -4,6 +4,7 @@ pub mod dates;
 mod fields;
 pub mod json;
 mod key;
+pub mod lexical;
 mod miss;
 mod number;
 mod quad;

@@ -45,10 +45,15 @@ impl Number {
     fn of_literal(literal: LiteralRef<'_>) -> Option<Self> {
         let text = literal.value();
         match literal.datatype().as_str().strip_prefix(XSD)? {
+            "double" | "float" if !is_floating_point(text) => None,
             "double" => text.parse().ok().map(Self::Double),
             "float" => text.parse().ok().map(Self::Float),
             "decimal" => text.parse().ok().map(Self::Decimal),
-            name => integer_range(name).and(text.parse().ok()).map(Self::Integer),
+            name => {
+                let (least, most) = integer_range(name)?;
+                let integer = text.parse::<i64>().ok()?;
+                (least..=most).contains(&integer.into()).then_some(Self::Integer(integer))
+            }
         }
     }
 
@@ -151,6 +156,12 @@ impl Number {
     pub fn floating(value: f64, width: Width) -> Self {
         if width == Width::Float { Self::Float(value as f32) } else { Self::Double(value) }
     }
+}
+
+/// Rust also reads `inf`, `Infinity` and `nan`, which XML Schema does not have.
+fn is_floating_point(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit() || c == '.')
+        || ["INF", "+INF", "-INF", "NaN"].contains(&text)
 }
 
 impl From<Number> for Term {

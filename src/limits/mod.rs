@@ -13,15 +13,19 @@ pub use settings::{Limits, Syntax};
 
 /// How deep sets and actions may nest in a rule.
 pub const NESTING: usize = 128;
-/// How many tokens the SPARQL parser may read, counting those that it reads again.
-pub const SPARQL_PARSER_STEPS: u64 = 2_000_000;
-/// How many different prefixes an update may declare. Each operation's parser copies them all.
-pub const UPDATE_PREFIXES: usize = 1_000;
-/// How many nodes a query may have once each `IN` is written out as comparisons.
-pub const SPARQL_EXPANDED_SIZE: u64 = 100_000;
+/// How many digits a number may have on each side of its point, and still be computed with.
+pub const NUMBER_DIGITS: usize = 200;
+/// How large a compiled regular expression may be, and how many are kept for their next use.
+pub const REGEX_BYTES: usize = 16 << 20;
+pub const REGEX_CACHE: usize = 64;
+/// How often one search may backtrack. Only back-references, looking around and the flag `m` need that.
+pub const REGEX_STEPS: usize = 10_000_000;
+/// How many remote contexts one JSON-LD document may have fetched.
+pub const REMOTE_CONTEXTS: usize = 32;
 /// How many times its own size the entities of an RDF/XML document may stand for.
 pub const ENTITY_GROWTH: usize = 16;
-/// How many attributes an XML element may have, and how many namespaces may be in scope.
+/// How many entities XML may declare, how many attributes an element may have, and how many namespaces
+/// may be in scope.
 pub const XML_NAMES: usize = 1_000;
 /// For how many bytes of its events an instance counts once more towards `max-instances`, and an event
 /// towards `max-window`. Their defaults allow twice that for each, which leaves memory for other rules.

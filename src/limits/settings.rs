@@ -133,6 +133,10 @@ pub struct Syntax {
 }
 
 impl Limits {
+    pub fn body(&self) -> Cap {
+        Cap { setting: "max-body", most: self.max_body }
+    }
+
     pub fn quads(&self) -> Cap {
         Cap { setting: "max-quads", most: self.max_quads }
     }

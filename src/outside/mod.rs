@@ -1,14 +1,17 @@
 //! Requests to other servers: the HTTP client, and a client's `LOAD` and `SERVICE`.
 
 mod allow;
+mod context;
 
 use std::error::Error;
 use std::io;
 
+use http::HeaderMap;
 use http::header::{ACCEPT, CONTENT_TYPE};
+use mediatype::names::CHARSET;
+use mediatype::{MediaType, ReadParams};
 use oxiri::Iri;
 use oxrdf::NamedNode;
-use oxrdfio::RdfParser;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response};
 use sparesults::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
@@ -21,9 +24,10 @@ use url::{Url, form_urlencoded};
 pub use allow::{AllowList, Allowed, NOT_ALLOWED};
 
 use crate::event::{Quad, Value};
+use crate::gzip;
 use crate::limits::{Limits, REDIRECTS};
 use crate::sparql::{self, Spelling, guard};
-use crate::store::document::{self, Destination};
+use crate::store::document::{self, Destination, Document};
 
 const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
     application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1";
@@ -44,6 +48,12 @@ pub fn describe(error: reqwest::Error) -> String {
     causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
+/// The `charset` of a `Content-Type`, in lower case.
+pub fn charset(content_type: &str) -> Option<String> {
+    let media_type = MediaType::parse(content_type).ok()?;
+    media_type.get_param(CHARSET).map(|charset| charset.unquoted_str().to_lowercase())
+}
+
 pub async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>, String> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(describe)? {
@@ -55,7 +65,7 @@ pub async fn read_body(response: &mut Response, limit: usize) -> Result<Vec<u8>,
     Ok(body)
 }
 
-/// Fetches for `LOAD` and `SERVICE`. Its methods block.
+/// Fetches for `LOAD`, `SERVICE` and JSON-LD. Its methods block.
 #[derive(Clone)]
 pub struct Fetcher {
     client: Client,
@@ -67,7 +77,8 @@ pub struct Fetcher {
 
 struct Fetched {
     url: Url,
-    media_type: Option<String>,
+    content_type: Option<String>,
+    headers: HeaderMap,
     body: Vec<u8>,
 }
 
@@ -97,17 +108,28 @@ impl Fetcher {
         into: &Option<Value>,
         spelling: Spelling,
     ) -> Result<Vec<Quad>, String> {
-        let Fetched { url, media_type, body } =
-            self.fetch(source, |url| self.client.get(url).header(ACCEPT, RDF))?;
-        let format = document::format(media_type.as_deref(), Some(url.path()));
+        let Fetched { url, content_type, mut body, .. } =
+            self.fetch(source.as_str(), |url| self.client.get(url).header(ACCEPT, RDF))?;
+        let unpacked_name = url.path().strip_suffix(".gz");
+        if unpacked_name.is_some() {
+            body = gzip::unpack(&body, self.limits.body()).map_err(|error| error.to_string())?;
+        }
+        let format = document::format(content_type.as_deref(), unpacked_name.or(Some(url.path())));
         let format = format.ok_or_else(|| {
-            format!("{:?} is not an RDF media type", media_type.unwrap_or_default())
+            format!("{:?} is not an RDF media type", content_type.as_deref().unwrap_or_default())
         })?;
-        let parser =
-            RdfParser::from_format(format).with_base_iri(url).map_err(|error| error.to_string())?;
+        let charset = content_type.as_deref().and_then(charset);
+        let document = Document {
+            format,
+            bytes: &body,
+            base: url.as_str(),
+            charset: charset.as_deref(),
+            contexts: Some(self.context_loader()),
+        };
         let destination =
             if into.is_some() { Destination::Graph(into) } else { Destination::Dataset };
-        document::parse(parser, &body, destination, spelling, self.limits.quads())
+        document
+            .quads(destination, spelling, self.limits.quads())
             .map_err(|error| error.to_string())
     }
 
@@ -119,12 +141,13 @@ impl Fetcher {
         let form = form_urlencoded::Serializer::new(String::new())
             .append_pair("query", &sparql::print::query(query))
             .finish();
-        let Fetched { media_type, body, .. } = self.fetch(endpoint, |url| {
+        let Fetched { content_type, body, .. } = self.fetch(endpoint.as_str(), |url| {
             let request =
                 self.client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
             request.header(ACCEPT, RESULTS).body(form)
         })?;
-        let SliceQueryResultsParserOutput::Solutions(rows) = results(media_type.as_deref(), &body)?
+        let SliceQueryResultsParserOutput::Solutions(rows) =
+            results(content_type.as_deref(), &body)?
         else {
             return Err("its answer is not a table".into());
         };
@@ -135,10 +158,10 @@ impl Fetcher {
 
     fn fetch(
         &self,
-        iri: &NamedNode,
+        url: &str,
         request: impl FnOnce(Url) -> RequestBuilder,
     ) -> Result<Fetched, String> {
-        let url = Url::parse(iri.as_str()).map_err(|error| error.to_string())?;
+        let url = Url::parse(url).map_err(|error| error.to_string())?;
         self.allowed.iter().try_for_each(|list| list.check(&url))?;
         let request = request(url).timeout(guard::time_left().unwrap_or(self.limits.query_timeout));
         self.runtime.block_on(async {
@@ -147,11 +170,12 @@ impl Fetcher {
                 return Err(format!("the server answered {}", response.status()));
             }
             let body = read_body(&mut response, self.limits.max_body).await?;
-            let media_type =
+            let content_type =
                 response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
             Ok(Fetched {
                 url: response.url().clone(),
-                media_type: media_type.map(str::to_owned),
+                content_type: content_type.map(str::to_owned),
+                headers: response.headers().clone(),
                 body,
             })
         })
@@ -183,7 +207,7 @@ pub fn results<'b>(
         .and_then(QueryResultsFormat::from_media_type)
         .ok_or("its answer is not SPARQL results")?;
     if format == QueryResultsFormat::Xml {
-        crate::store::check_xml(body)?;
+        crate::xml::parse(str::from_utf8(body)?)?;
     }
     Ok(QueryResultsParser::from_format(format).for_slice(body)?)
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, Term};
-use oxrdfio::{RdfFormat, RdfParser};
+use oxrdfio::RdfFormat;
 use oxttl::TurtleSerializer;
 
 use super::RuleError;
@@ -14,7 +14,7 @@ use crate::event::{Quad, Value};
 use crate::limits::Limits;
 use crate::rules::{DECLARE, NAMESPACE, PREFIX, Prefixes, RuleSet, Source, prefixes_of};
 use crate::sparql::{BASE, Spelling};
-use crate::store::document::{self, Destination};
+use crate::store::document::{Destination, Document};
 use crate::store::{Change, Operation, Refusal, Store, Target};
 
 /// What a request says beyond its quads.
@@ -32,16 +32,14 @@ fn graph_of(source: &Source) -> Option<Value> {
 pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
     let mut operations = Vec::new();
     for source in &rules.sources {
-        let (graph, turtle) = (graph_of(source), || RdfParser::from_format(RdfFormat::Turtle));
-        let parser = turtle().with_base_iri(&source.base).unwrap_or_else(|_| turtle());
-        let mut quads = document::parse(
-            parser,
-            source.text.as_bytes(),
-            Destination::Graph(&graph),
-            Spelling::Normal,
-            limits.quads(),
-        )
-        .map_err(|error| Refusal::Unsupported(format!("{}: {error}", source.name)))?;
+        let graph = graph_of(source);
+        let document = Document {
+            base: &source.base,
+            ..Document::new(RdfFormat::Turtle, source.text.as_bytes())
+        };
+        let mut quads = document
+            .quads(Destination::Graph(&graph), Spelling::Normal, limits.quads())
+            .map_err(|error| Refusal::Unsupported(format!("{}: {error}", source.name)))?;
         let known = declared(&quads);
         let new = prefixes_of(std::slice::from_ref(source))
             .into_iter()

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use oxrdf::NamedNode;
-use spargebra::algebra::{Expression, Function, GraphPattern};
-use spargebra::{Query, SparqlParser};
+use spargebra::Query;
+use spargebra::algebra::{Function, GraphPattern};
 
 use super::node::{Node, Result};
 use super::shape::Shape;
 use super::vocabulary::{AGGREGATES, EV};
 use super::{Formula, Prefixes, Problem, Sparql};
 use crate::event::Name;
-use crate::sparql::{self, Expr, Part, Spelling, Step, SyntaxError, Tokens, Usage};
+use crate::sparql::{self, Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, Usage};
 
 /// The literal between `before` and `after`, behind the declarations of its file that it uses.
 fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
@@ -36,17 +36,17 @@ fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
     Ok(format!("{prologue}{before}{text}{after}"))
 }
 
-fn parser(node: Node<'_>) -> SparqlParser {
+fn parser(node: Node<'_>) -> Parser {
     let parser =
-        SparqlParser::new().with_base_iri(&node.source().base).unwrap_or_else(|_| sparql::parser());
+        sparql::parser().with_base_iri(&node.source().base).unwrap_or_else(|_| sparql::parser());
     let is_of_stream = Node::subject(node.graph, node.via).is_a("Stream");
     let aggregates =
         AGGREGATES.split(' ').filter(|_| is_of_stream && node.via.term() == Some("select"));
     let parser = aggregates.fold(parser, |parser, name| {
-        parser.with_custom_aggregate_function(NamedNode::new_unchecked(format!("{EV}{name}")))
+        parser.with_aggregate(NamedNode::new_unchecked(format!("{EV}{name}")))
     });
     let prefixes = node.graph.prefixes[node.via.source].iter().chain(&*node.via.prefixes);
-    prefixes.fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri).unwrap_or_default())
+    prefixes.fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri))
 }
 
 /// Parses the literal, between `before` and `after`, with the prefixes of its file.
@@ -55,8 +55,8 @@ pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
     sparql::parse_query(&parser(node), &format!("{before}{text}{after}")).map_err(|error| {
         match error {
             // Its position counts the wrapping, and would only mislead.
-            SyntaxError::At { expected, .. } if !before.is_empty() => {
-                malformed(node, format!("SPARQL syntax error: {expected}"))
+            SyntaxError::At { cause, .. } if !before.is_empty() => {
+                malformed(node, format!("SPARQL syntax error: {cause}"))
             }
             error => malformed(node, error),
         }
@@ -180,19 +180,11 @@ pub fn check_expression(node: Node<'_>, expr: &Expr, bound: &Shape, whose: &str)
     check_functions(node, &usage)
 }
 
-/// An unknown function would make every evaluation fail, so the evaluator is asked now.
+/// An unknown function would make every evaluation fail.
 pub fn check_functions(node: Node<'_>, usage: &Usage) -> Result<()> {
-    for function in
-        usage.functions.iter().filter(|function| matches!(function, Function::Custom(_)))
-    {
-        let argument = Expression::Variable(oxrdf::Variable::new_unchecked("x"));
-        let expr = Expression::FunctionCall(function.clone(), vec![argument]);
-        let pattern = GraphPattern::Filter { expr, inner: Box::default() };
-        let probe = Query::Ask { dataset: None, pattern, base_iri: None };
-        if sparql::EVALUATOR.prepare(&probe).execute(&oxrdf::Dataset::new()).is_err() {
-            let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";
-            return Err(node.problem(format!("the function {function} is not supported"), help));
-        }
-    }
-    Ok(())
+    let is_unknown = |function: &&Function| matches!(function, Function::Custom(iri) if !sparql::is_cast(iri.as_ref()));
+    usage.functions.iter().find(is_unknown).map_or(Ok(()), |function| {
+        let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";
+        Err(node.problem(format!("the function {function} is not supported"), help))
+    })
 }

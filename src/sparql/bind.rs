@@ -3,19 +3,17 @@
 //! The planner then sees constants and uses the indexes, and no value is ever spliced into text.
 
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, Variable};
-use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
-use super::mend::{addition, mend};
+use super::Part;
+use super::function::{self, seal};
+use super::mend::mend;
 use super::walk::in_scope;
-use super::{Part, as_written, number};
 use crate::event::{Scope, Time, Value};
 
 /// Stands for the default graph after `GRAPH`. No parser gives an empty IRI.
 pub const DEFAULT_GRAPH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("");
-/// The function that gives the blank node of a label.
-const BLANK_NODE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("blank node");
 
 /// What a variable stands for.
 #[derive(Clone)]
@@ -44,8 +42,9 @@ impl From<Option<&Value>> for Binding {
 }
 
 /// Rewrites `part` for evaluation at the time `now`, with the variables that `lookup` binds.
-pub fn bind(part: Part<'_>, now: Time, lookup: &dyn Fn(&str) -> Binding) {
-    Binder { now: Some(now), lookup }.part(part);
+pub fn bind(mut part: Part<'_>, now: Time, lookup: &dyn Fn(&str) -> Binding) {
+    Binder { now: Some(now), lookup }.part(part.reborrow());
+    function::lower(part);
 }
 
 /// Puts in the variables alone, for another endpoint. That has none of our blank nodes.
@@ -88,26 +87,15 @@ pub fn term_behind(term: Term) -> Term {
         Term::NamedNode(iri) if iri.as_str().starts_with("_:") => {
             BlankNode::new_unchecked(&iri.as_str()[2..]).into()
         }
-        Term::Literal(literal) => as_written::unseal(literal).map_or(term, Value::into_term),
-        _ => term,
+        _ => seal::unseal(term),
     }
-}
-
-pub(super) fn with_blank_nodes(evaluator: QueryEvaluator) -> QueryEvaluator {
-    evaluator.with_custom_function(BLANK_NODE.into(), |arguments| match arguments {
-        [Term::Literal(label)] => Some(BlankNode::new_unchecked(label.value()).into()),
-        _ => None,
-    })
 }
 
 fn constant(term: &Term) -> Expression {
     match term {
         Term::NamedNode(iri) => iri.clone().into(),
         Term::Literal(literal) => literal.clone().into(),
-        Term::BlankNode(node) => Expression::FunctionCall(
-            Function::Custom(BLANK_NODE.into()),
-            vec![Literal::from(node.as_str()).into()],
-        ),
+        Term::BlankNode(node) => function::blank_node(node),
     }
 }
 
@@ -142,13 +130,12 @@ impl Binder<'_> {
                     *expression = Literal::from(true).into();
                 }
             }
-            _ if self.now.is_none() => {}
             Expression::FunctionCall(Function::Now, _) => {
-                *expression = self.now.unwrap_or_default().literal().into()
+                if let Some(now) = self.now {
+                    *expression = now.literal().into();
+                }
             }
-            Expression::Add(..) => addition(expression),
-            Expression::Multiply(..) | Expression::Divide(..) => number::rewrite(expression),
-            _ => as_written::rewrite(expression),
+            _ => {}
         }
     }
 

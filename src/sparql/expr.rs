@@ -6,7 +6,7 @@ use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
 use super::quick::{Demands, Quick};
-use super::{Binding, EVALUATOR, Part, bind};
+use super::{Binding, EVALUATOR, Part, bind, term_behind};
 use crate::event::{Fields, Miss, Name, Time, Value};
 
 /// What the variables of an expression stand for.
@@ -102,7 +102,7 @@ fn truth(condition: &Expression, now: Time, lookup: &impl Bindings) -> Option<bo
 fn evaluate(expression: &Expression, now: Time, lookup: &impl Bindings) -> Option<Term> {
     let mut expression = expression.clone();
     bind(Part::Expression(&mut expression), now, &|name| lookup.binding(name));
-    evaluate_closed(expression)
+    evaluate_closed(expression).map(term_behind)
 }
 
 fn evaluate_closed(expression: Expression) -> Option<Term> {

@@ -90,9 +90,14 @@ pub fn tick() {
     if let Some(Err(excess)) = BUDGET.with_borrow_mut(|it| it.as_mut().map(Budget::check)) {
         stop(excess.into());
     }
-    if TICKS.replace(TICKS.get().wrapping_add(1)) == 0
-        && let Some(deadline) = DEADLINE.get()
-    {
+    if TICKS.replace(TICKS.get().wrapping_add(1)) == 0 {
+        check_deadline();
+    }
+}
+
+/// Reads the clock at once, after a step that may have been long.
+pub fn check_deadline() {
+    if let Some(deadline) = DEADLINE.get() {
         if is_cancelled() {
             stop(Stopped::Cancelled);
         } else if deadline.left().is_zero() {

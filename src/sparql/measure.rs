@@ -1,32 +1,26 @@
-//! Bounds on parsed SPARQL, which keep its evaluation within the stack and within memory.
+//! A bound on parsed SPARQL, which keeps its evaluation within the stack.
 
-use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::algebra::GraphPattern;
 
-use super::{Part, SyntaxError};
-use crate::limits::{Excess, SPARQL_EXPANDED_SIZE, Syntax};
+use super::Part;
+use crate::limits::{Excess, Syntax};
 
-pub fn check(pattern: &mut GraphPattern) -> Result<(), SyntaxError> {
-    expanded_size(Part::Pattern(pattern), 0).map(drop)
+pub fn check(pattern: &mut GraphPattern) -> Result<(), Excess> {
+    check_depth(Part::Pattern(pattern), 0, Syntax::get().max_sparql_chain)
 }
 
 /// Each operator of a chain is a level of the algebra, and each triple pattern one of the plan.
-fn expanded_size(part: Part<'_>, depth: usize) -> Result<u64, SyntaxError> {
-    let (levels, copies) = match &part {
-        Part::Pattern(GraphPattern::Bgp { patterns }) => (patterns.len(), 1),
-        // The evaluator copies the left side of `IN` for each item on the right.
-        Part::Expression(Expression::In(_, items)) => (1, items.len() as u64),
-        _ => (1, 1),
+fn check_depth(part: Part<'_>, outer: usize, most: usize) -> Result<(), Excess> {
+    let depth = match &part {
+        Part::Pattern(GraphPattern::Bgp { patterns }) => outer + patterns.len(),
+        Part::Pattern(GraphPattern::OrderBy { expression: keys, .. }) => outer + keys.len(),
+        _ => outer + 1,
     };
-    let most = Syntax::get().max_sparql_chain;
-    if depth + levels > most {
+    if depth > most {
         let what = format!(
             "the SPARQL chains more than the limit of {most} patterns or operators; use VALUES"
         );
-        return Err(Excess::new("max-sparql-chain", what).into());
+        return Err(Excess::new("max-sparql-chain", what));
     }
-    let mut size = 1;
-    for (index, child) in part.children().into_iter().enumerate() {
-        size += expanded_size(child, depth + levels)? * if index == 0 { copies } else { 1 };
-    }
-    if size > SPARQL_EXPANDED_SIZE { Err(SyntaxError::TooSlow) } else { Ok(size) }
+    part.children().into_iter().try_for_each(|child| check_depth(child, depth, most))
 }

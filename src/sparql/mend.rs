@@ -1,18 +1,14 @@
 //! Rewrites the forms that the evaluator answers wrongly or slowly into equal ones.
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use indexmap::IndexSet;
-use oxrdf::vocab::xsd;
-use oxrdf::{BlankNode, Literal, Term, Variable};
-use spargebra::algebra::{
-    AggregateExpression, AggregateFunction, Expression, Function, GraphPattern as P,
-    PropertyPathExpression as Path,
-};
+use oxrdf::{BlankNode, Term, Variable};
+use spargebra::algebra::{Expression, Function, GraphPattern as P, PropertyPathExpression as Path};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
 
 use super::walk::in_scope;
-use super::{Part, Usage, as_written, pick};
+use super::{Part, Usage};
 
 /// Mends one pattern, whose children are mended already.
 pub fn mend(pattern: &mut P) {
@@ -30,23 +26,7 @@ pub fn mend(pattern: &mut P) {
         P::Path { .. } => zero_steps(pattern),
         P::Filter { expr, inner } => look_up(expr, inner),
         P::Extend { inner, expression, .. } => blank_nodes_by_row(inner, expression),
-        P::Group { aggregates, .. } => aggregates.iter_mut().for_each(|(_, it)| aggregate(it)),
         _ => {}
-    }
-}
-
-/// The planner may swap the operands of `+`, and a duration plus a date is an error.
-pub fn addition(expression: &mut Expression) {
-    let is_number = |operand: &Expression| {
-        matches!(operand, Expression::Literal(it)
-            if [xsd::INTEGER, xsd::DECIMAL, xsd::DOUBLE].contains(&it.datatype()))
-    };
-    if let Expression::Add(left, right) = expression
-        && !is_number(left)
-        && !is_number(right)
-    {
-        let [left, right] = [left, right].map(|it| replace(it, Box::new(Literal::from(0).into())));
-        *expression = Expression::Subtract(left, Box::new(Expression::UnaryMinus(right)));
     }
 }
 
@@ -76,22 +56,6 @@ fn look_up(filter: &Expression, inner: &mut P) {
         let bindings = iris.into_iter().map(|iri| vec![Some(iri.clone().into())]).collect();
         let left = Box::new(P::Values { variables: vec![variable.clone()], bindings });
         *inner = P::Lateral { left, right: Box::new(take(inner)) };
-    }
-}
-
-fn aggregate(aggregate: &mut AggregateExpression) {
-    match aggregate {
-        // The evaluator keeps a language tag, and gives up on anything but strings.
-        AggregateExpression::FunctionCall {
-            name: AggregateFunction::GroupConcat { .. },
-            expr,
-            ..
-        } => {
-            *expr = call(Function::Str, [expr.clone()]);
-            as_written::rewrite(expr);
-        }
-        AggregateExpression::FunctionCall { name, expr, .. } => pick::rewrite(name, expr),
-        AggregateExpression::CountSolutions { .. } => {}
     }
 }
 
@@ -215,7 +179,9 @@ fn blank_nodes_by_row(rows: &mut P, expression: &mut Expression) {
     if let Expression::FunctionCall(Function::BNode, arguments) = expression
         && let [label] = &mut arguments[..]
     {
-        *label = call(Function::Md5, [call(Function::Concat, [salt(rows).into(), label.clone()])]);
+        // Unlike `CONCAT`, `MD5` is an error for a label with a language tag, as `BNODE` must be.
+        let digest = call(Function::Md5, [label.clone()]);
+        *label = call(Function::Concat, [salt(rows).into(), digest]);
     }
 }
 

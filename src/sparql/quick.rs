@@ -96,7 +96,8 @@ impl Quick {
             Self::Constant(value) => Ok(Some(value.clone())),
             Self::Apply(operator, operands) => both(operands, lookup, |a, b| {
                 let (a, b) = a.number().zip(b.number()).ok_or(Unknown)?;
-                Ok(a.apply(*operator, b).map(Value::from))
+                // What overflows here may still be computed with more digits.
+                Ok(Some(a.apply(*operator, b).ok_or(Unknown)?.into()))
             }),
             _ => Ok(self.truth(lookup)?.map(|flag| Value::new(Literal::from(flag)))),
         }

@@ -1,20 +1,17 @@
-//! Keeps two spellings that the parsers lose: the case of a language tag, and `^^xsd:string`.
+//! Two spellings that RDF parsers lose: the case of a language tag, and `^^xsd:string`.
 //!
 //! Jena takes `@en-GB` and `@en-gb` for two tags, and Virtuoso `"s"` and `"s"^^xsd:string` for two
-//! terms, so a client's data must reach them as it was written. Each such spelling is replaced by a
-//! private language tag before parsing, and put back afterwards.
+//! terms, so a client's data must reach them as it was written. In Turtle, each such spelling is
+//! replaced by a private language tag before the library parses it, and put back afterwards.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
-use oxrdf::{Literal, NamedNodeRef, Term};
-use spargebra::GraphUpdateOperation as Operation;
-use spargebra::algebra::{Expression, GraphPattern};
-use spargebra::term::{GroundTerm, GroundTermPattern, TermPattern};
+use oxrdf::{Literal, NamedNodeRef};
 
-use super::Part;
 use super::scan::Tokens;
+use crate::event::lexical::check_language_tag;
 
 /// The datatype of a string that was written with `^^xsd:string`. No parser gives this IRI.
 pub const TYPED_STRING: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("typed string");
@@ -28,7 +25,7 @@ pub enum Spelling {
     AsWritten,
 }
 
-/// The spellings taken out of one text of SPARQL, Turtle or their kin.
+/// The spellings taken out of one text of Turtle or its kin.
 #[derive(Default)]
 pub struct Marks {
     /// Language tags, or nothing for a typed string.
@@ -67,7 +64,7 @@ impl Marks {
         if let Some(tag) = rest.strip_prefix('@') {
             let tag = tag.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
             let is_lost = tag.contains(|c: char| c.is_ascii_uppercase()) || tag.starts_with(MARK);
-            let is_sound = is_lost && Literal::new_language_tagged_literal("", tag).is_ok();
+            let is_sound = is_lost && check_language_tag(tag).is_ok();
             return is_sound.then(|| (Some(tag.to_owned()), 1 + tag.len()));
         }
         let mut tokens = Tokens::new(rest.strip_prefix("^^")?);
@@ -88,67 +85,4 @@ impl Marks {
             None => {}
         }
     }
-
-    pub(super) fn restore_all(&self, operation: &mut Operation) {
-        let mut literals = Vec::new();
-        match operation {
-            Operation::InsertData { data } => {
-                literals.extend(data.iter_mut().filter_map(|quad| match &mut quad.object {
-                    Term::Literal(literal) => Some(literal),
-                    _ => None,
-                }))
-            }
-            Operation::DeleteData { data } => {
-                literals.extend(data.iter_mut().filter_map(|quad| in_data(&mut quad.object)))
-            }
-            Operation::DeleteInsert { delete, insert, pattern, .. } => {
-                literals.extend(insert.iter_mut().filter_map(|quad| in_pattern(&mut quad.object)));
-                literals.extend(delete.iter_mut().filter_map(|quad| match &mut quad.object {
-                    GroundTermPattern::Literal(literal) => Some(literal),
-                    _ => None,
-                }));
-                self.restore_where(pattern);
-            }
-            _ => {}
-        }
-        literals.into_iter().for_each(|literal| self.restore(literal));
-    }
-
-    /// To the evaluator, a typed string is a string.
-    fn restore_where(&self, pattern: &mut GraphPattern) {
-        let mut parts = vec![Part::Pattern(pattern)];
-        while let Some(part) = parts.pop() {
-            let literals: Vec<_> = match part {
-                Part::Expression(Expression::Literal(literal)) => vec![literal],
-                Part::Pattern(GraphPattern::Bgp { patterns }) => {
-                    let ends = patterns.iter_mut().flat_map(|it| [&mut it.subject, &mut it.object]);
-                    ends.filter_map(in_pattern).collect()
-                }
-                Part::Pattern(GraphPattern::Path { subject, object, .. }) => {
-                    [subject, object].into_iter().filter_map(in_pattern).collect()
-                }
-                Part::Pattern(GraphPattern::Values { bindings, .. }) => {
-                    bindings.iter_mut().flatten().flatten().filter_map(in_data).collect()
-                }
-                part => {
-                    parts.extend(part.children());
-                    continue;
-                }
-            };
-            for literal in literals {
-                self.restore(literal);
-                if literal.datatype() == TYPED_STRING {
-                    *literal = literal.value().into();
-                }
-            }
-        }
-    }
-}
-
-fn in_data(term: &mut GroundTerm) -> Option<&mut Literal> {
-    if let GroundTerm::Literal(literal) = term { Some(literal) } else { None }
-}
-
-fn in_pattern(term: &mut TermPattern) -> Option<&mut Literal> {
-    if let TermPattern::Literal(literal) = term { Some(literal) } else { None }
 }

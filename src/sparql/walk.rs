@@ -12,6 +12,13 @@ pub enum Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    pub fn reborrow(&mut self) -> Part<'_> {
+        match self {
+            Self::Pattern(pattern) => Part::Pattern(pattern),
+            Self::Expression(expression) => Part::Expression(expression),
+        }
+    }
+
     pub fn children(self) -> Vec<Part<'a>> {
         match self {
             Self::Pattern(pattern) => of_pattern(pattern),

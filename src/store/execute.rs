@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use oxrdf::Term;
 use oxrdf::vocab::rdf;
 
+use super::alias::{self, Alias};
 use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
 use super::{Context, Operation, Refusal, Target};
 use crate::disk::Result;
@@ -22,6 +23,17 @@ pub struct Execution<'a, E> {
 
 impl<E: Edit> Execution<'_, E> {
     pub fn run(&mut self, operation: Operation) -> Result<(), Refusal> {
+        if !self.has_aliases() {
+            return self.run_resolved(operation);
+        }
+        alias::resolve(operation)?.map_or(Ok(()), |operation| self.run_resolved(operation))
+    }
+
+    fn has_aliases(&mut self) -> bool {
+        self.editor.read(Purpose::Request).has_aliases()
+    }
+
+    fn run_resolved(&mut self, operation: Operation) -> Result<(), Refusal> {
         if let Operation::Insert(quads) | Operation::Delete(quads) = &operation {
             self.context.check(quads.len())?;
         }
@@ -30,8 +42,8 @@ impl<E: Edit> Execution<'_, E> {
             Operation::Delete(quads) => self.put(&quads, false),
             Operation::Modify(modify) => {
                 let grounded = self.editor.ground(*modify, &self.context)?;
-                self.put(&grounded.deletes, false)?;
-                self.put(&grounded.inserts, true)
+                self.run(Operation::Delete(grounded.deletes.into_iter().collect()))?;
+                self.run(Operation::Insert(grounded.inserts.into_iter().collect()))
             }
             Operation::Create { graph, silent } => {
                 let id = self.editor.intern(&graph)?;
@@ -48,18 +60,29 @@ impl<E: Edit> Execution<'_, E> {
                 .into_iter()
                 .try_for_each(|graph| self.clear(graph, true)),
             Operation::Transfer { from, to, silent, clears_target, drops_source } => {
-                let Some(&from) = self.existing(Target::Graph(from), silent)?.first() else {
+                let is_union = self.has_aliases() && from.as_ref().and_then(Alias::of).is_some();
+                let sources = if is_union { Target::Named } else { Target::Graph(from) };
+                let sources = self.existing(sources, silent)?;
+                if sources.is_empty() && !is_union {
                     return Ok(());
-                };
+                }
+                let mut quads = Vec::new();
+                for source in &sources {
+                    quads.extend(self.quads_of(*source)?);
+                    self.context.check(quads.len())?;
+                }
                 let to = to.map_or(Ok(DEFAULT_GRAPH), |name| self.editor.intern(&name))?;
                 self.add_graph(to)?;
                 if clears_target {
                     self.clear(to, false)?;
                 }
-                for [_, subject, predicate, object] in self.quads_of(from)? {
+                for [_, subject, predicate, object] in quads {
                     self.set(Item::Quad([to, subject, predicate, object]), true)?;
                 }
-                if drops_source { self.clear(from, true) } else { Ok(()) }
+                sources
+                    .into_iter()
+                    .filter(|_| drops_source)
+                    .try_for_each(|source| self.clear(source, true))
             }
         }
     }
@@ -88,11 +111,7 @@ impl<E: Edit> Execution<'_, E> {
         Ok(())
     }
 
-    fn put<'q>(
-        &mut self,
-        quads: impl IntoIterator<Item = &'q Quad>,
-        present: bool,
-    ) -> Result<(), Refusal> {
+    fn put(&mut self, quads: &[Quad], present: bool) -> Result<(), Refusal> {
         let mut known_graph = DEFAULT_GRAPH;
         for quad in quads {
             // No RDF format can hold it, so a dump of the store could not be loaded again.

@@ -3,6 +3,7 @@
 //! That works on anything that implements [`Edit`]. [`Store`] is the embedded one: quad indexes in
 //! redb, read by Oxigraph's evaluator.
 
+pub mod alias;
 mod batch;
 pub mod document;
 mod edit;
@@ -10,7 +11,6 @@ mod execute;
 mod modify;
 pub mod quads;
 mod request;
-mod soundness;
 mod tables;
 mod view;
 
@@ -26,7 +26,6 @@ pub use edit::Editor;
 pub use modify::{Context, Grounded, Modify};
 pub use quads::{Edit, Quads};
 pub use request::{Load, Operation, Refusal, Request, Target};
-pub use soundness::check_xml;
 pub use tables::layouts;
 pub use view::{Unnamed, rows};
 
@@ -169,5 +168,10 @@ impl Snapshot {
         let graphs = self.0.graphs_of(target)?.into_iter();
         let quads = graphs.flat_map(|graph| self.0.scan([Some(graph), None, None, None]));
         Ok(quads.map(|ids| quads::quad(ids?, |id| self.0.value(id))))
+    }
+
+    /// Each triple of the named graphs once, with one of the graphs that have it.
+    pub fn union(&self) -> impl Iterator<Item = Result<Quad>> {
+        self.0.union([None; 3]).map(|ids| quads::quad(ids?, |id| self.0.value(id)))
     }
 }

@@ -56,6 +56,7 @@ impl Modify {
         context: &Context<'_>,
     ) -> Result<Grounded, Refusal> {
         let Self { mut delete, mut insert, using, mut pattern, base, scope, .. } = self;
+        sparql::regex::check_calls(Part::Pattern(&mut pattern))?;
         sparql::bind(Part::Pattern(&mut pattern), context.now, &|name| scope.lookup(name));
         sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
         let evaluate = || {

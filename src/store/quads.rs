@@ -56,6 +56,20 @@ pub trait Quads {
 
     fn named_graphs(&self) -> Result<Scan<'_, Id>>;
 
+    /// Each triple of the named graphs that fits a subject, a predicate and an object, once.
+    fn union(&self, [subject, predicate, object]: [Option<Id>; 3]) -> Scan<'_> {
+        let mut previous = Ids::default();
+        Box::new(self.scan([None, subject, predicate, object]).filter(move |found| match found {
+            Ok(ids) => std::mem::replace(&mut previous, *ids)[1..] != ids[1..],
+            Err(_) => true,
+        }))
+    }
+
+    /// Whether Jena's [names](super::alias) mean the default graph and the union here.
+    fn has_aliases(&self) -> bool {
+        false
+    }
+
     /// The spelling of a value that an expression has computed.
     fn computed(&self, term: Term) -> Term {
         term

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use oxrdf::{BlankNode, GraphName, NamedNode, Term};
+use spargebra::GraphUpdateOperation;
 use spargebra::algebra::{GraphTarget, QueryDataset};
 use spargebra::term;
-use spargebra::{GraphUpdateOperation, SparqlParser};
 
 use super::{Modify, QueryError};
 use crate::disk::DiskError;
 use crate::event::{Name, Quad, Scope, Value};
 use crate::limits::Excess;
-use crate::sparql::{self, Spelling, Step, SyntaxError};
+use crate::sparql::{self, Parser, RegexError, Spelling, Step, SyntaxError};
 
 /// Operations that take effect together or not at all.
 #[derive(Clone)]
@@ -60,6 +60,8 @@ pub enum Target {
 pub enum Refusal {
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
+    #[error(transparent)]
+    Regex(#[from] RegexError),
     #[error(
         "the update has USING or WITH, so using-graph-uri and using-named-graph-uri are not allowed"
     )]
@@ -70,6 +72,8 @@ pub enum Refusal {
     NoSuchGraph(Value),
     #[error("the graph {0} already exists")]
     GraphExists(Value),
+    #[error("urn:x-arq:UnionGraph cannot be written")]
+    UnionGraph,
     #[error("a literal of the datatype rdf:langString must have a language tag")]
     NoLanguage,
     #[error(transparent)]
@@ -90,7 +94,7 @@ pub type Load<'a> = &'a dyn Fn(&NamedNode, &Option<Value>) -> Result<Vec<Quad>, 
 impl Request {
     /// Reads a SPARQL update. Documents are loaded now, so that other writes need not wait.
     pub fn parse(
-        parser: &SparqlParser,
+        parser: &Parser,
         text: &str,
         spelling: Spelling,
         using: Option<&QueryDataset>,

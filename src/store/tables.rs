@@ -99,6 +99,10 @@ impl<A: Access> Tables<A> {
 }
 
 impl<A: Access> Quads for Tables<A> {
+    fn has_aliases(&self) -> bool {
+        true
+    }
+
     fn id(&self, value: &Value) -> Result<Option<Id>> {
         Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
     }

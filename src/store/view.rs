@@ -1,10 +1,11 @@
 //! A store as the SPARQL evaluator reads them. A view is used only inside [`guard::run`].
 
+use std::cell::OnceCell;
 use std::convert::Infallible;
 use std::iter;
 use std::rc::Rc;
 
-use oxrdf::{GraphName, Term};
+use oxrdf::{GraphName, NamedNode, Term};
 use spareval::{
     ExpressionTerm, InternalQuad, QueryDatasetSpecification, QueryEvaluator, QueryResults,
     QueryableDataset,
@@ -12,12 +13,13 @@ use spareval::{
 use spargebra::Query;
 
 use super::QueryError;
+use super::alias::Alias;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
 use crate::event::{Fields, Value};
 use crate::limits::Cap;
+use crate::sparql;
 use crate::sparql::guard::{self, Deadline, Stopped};
-use crate::sparql::{self, as_written};
 
 /// What a pattern outside `GRAPH` reads when the query has no `FROM`.
 #[derive(Clone, Copy)]
@@ -66,49 +68,82 @@ pub fn rows(
 
 pub struct View<'a, Q: Quads> {
     quads: &'a Q,
-    /// The graphs whose merge is the query's default graph. `None` is all of them.
-    merged: Option<Rc<[Id]>>,
+    default_graph: Merge,
+    /// Whether a graph may be named by an [`Alias`]. Rules name graphs as their changes do.
+    has_aliases: bool,
+    /// The nodes of the aliases, once a named graph has been read.
+    aliases: OnceCell<[(Node, Alias); 3]>,
+}
+
+/// Graphs that are read as one.
+#[derive(Clone)]
+enum Merge {
+    Listed(Rc<[Id]>),
+    Named,
+    All,
 }
 
 impl<'a, Q: Quads> View<'a, Q> {
     /// Takes over the default graph of `dataset`: the evaluator would repeat a triple that is in
     /// two of its graphs.
     pub fn new(quads: &'a Q, unnamed: Unnamed, dataset: &mut QueryDatasetSpecification) -> Self {
-        let id = |graph: &GraphName| match Value::of_graph(graph.clone()) {
-            Some(name) => or_stop(quads.id(&name)),
-            None => Some(DEFAULT_GRAPH),
-        };
-        let merged = match unnamed {
-            Unnamed::AllGraphs if dataset.is_default_dataset() => None,
-            _ => {
-                dataset.default_graph_graphs().map(|graphs| graphs.iter().filter_map(id).collect())
-            }
-        };
+        let has_aliases = quads.has_aliases() && matches!(unnamed, Unnamed::DefaultGraph);
+        let mut view =
+            Self { quads, default_graph: Merge::All, has_aliases, aliases: OnceCell::new() };
+        let reads_all = matches!(unnamed, Unnamed::AllGraphs) && dataset.is_default_dataset();
+        if let Some(graphs) = dataset.default_graph_graphs().filter(|_| !reads_all) {
+            view.default_graph = view.merge_of(graphs);
+        }
         dataset.set_default_graph(vec![GraphName::DefaultGraph]);
-        Self { quads, merged }
+        view
+    }
+
+    fn merge_of(&self, graphs: &[GraphName]) -> Merge {
+        let mut listed = Vec::new();
+        let mut has_union = false;
+        for name in graphs.iter().cloned().map(Value::of_graph) {
+            match (name.as_ref().and_then(Alias::of).filter(|_| self.has_aliases), name) {
+                (Some(Alias::Union), _) => has_union = true,
+                (Some(Alias::Default), _) | (None, None) => listed.push(DEFAULT_GRAPH),
+                (None, Some(name)) => listed.extend(or_stop(self.quads.id(&name))),
+            }
+        }
+        match has_union {
+            true if listed.contains(&DEFAULT_GRAPH) => Merge::All,
+            true => Merge::Named,
+            false => Merge::Listed(listed.into()),
+        }
+    }
+
+    fn node(&self, value: Value) -> Node {
+        or_stop(self.quads.id(&value)).map_or(Node::Other(value), Node::Stored)
+    }
+
+    fn alias(&self, graph: &Node) -> Option<Alias> {
+        let node = |(name, alias)| (self.node(Value::new(NamedNode::new_unchecked(name))), alias);
+        let aliases =
+            self.has_aliases.then(|| self.aliases.get_or_init(|| Alias::NAMES.map(node)))?;
+        aliases.iter().find(|(known, _)| known == graph).map(|(_, alias)| *alias)
     }
 
     /// Each triple of the merged graphs once.
-    fn merge(
-        &self,
-        [subject, predicate, object]: [Option<Id>; 3],
-    ) -> Box<dyn Iterator<Item = Ids> + 'a> {
+    fn merged(&self, merge: Merge, triple: [Option<Id>; 3]) -> Box<dyn Iterator<Item = Ids> + 'a> {
         let quads = self.quads;
-        let scan = move |graph| quads.scan([graph, subject, predicate, object]).map(or_stop);
+        let [subject, predicate, object] = triple;
+        let scan = move |graph| quads.scan([Some(graph), subject, predicate, object]).map(or_stop);
         let is_in = move |graph: Id, [_, s, p, o]: Ids| or_stop(quads.contains([graph, s, p, o]));
-        let Some(graphs) = self.merged.clone() else {
-            let mut previous = Ids::default();
-            let named = iter::once_with(move || scan(None)).flatten().filter(move |ids| {
-                std::mem::replace(&mut previous, *ids)[1..] != ids[1..]
-                    && !is_in(DEFAULT_GRAPH, *ids)
-            });
-            return Box::new(scan(Some(DEFAULT_GRAPH)).chain(named));
-        };
-        Box::new((0..graphs.len()).flat_map(move |index| {
-            let graphs = graphs.clone();
-            scan(Some(graphs[index]))
-                .filter(move |ids| !graphs[..index].iter().any(|earlier| is_in(*earlier, *ids)))
-        }))
+        let named = iter::once_with(move || quads.union(triple).map(or_stop)).flatten();
+        match merge {
+            Merge::Named => Box::new(named),
+            Merge::All => Box::new(
+                scan(DEFAULT_GRAPH).chain(named.filter(move |ids| !is_in(DEFAULT_GRAPH, *ids))),
+            ),
+            Merge::Listed(graphs) => Box::new((0..graphs.len()).flat_map(move |index| {
+                let graphs = graphs.clone();
+                scan(graphs[index])
+                    .filter(move |ids| !graphs[..index].iter().any(|earlier| is_in(*earlier, *ids)))
+            })),
+        }
     }
 }
 
@@ -151,20 +186,21 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
         let id = |node: Option<&Node>| {
             node.map(|node| if let Node::Stored(id) = node { *id } else { Id::MAX })
         };
-        let [subject, predicate, object] = [subject, predicate, object].map(id);
-        let (quads, is_named): (Box<dyn Iterator<Item = Ids>>, _) = match graph {
-            Some(None) => (self.merge([subject, predicate, object]), false),
-            _ => (
-                Box::new(
-                    self.quads.scan([id(graph.flatten()), subject, predicate, object]).map(or_stop),
-                ),
-                true,
-            ),
+        let triple @ [subject, predicate, object] = [subject, predicate, object].map(id);
+        let is_named = graph != Some(None);
+        let named = graph.flatten();
+        let quads = match named.and_then(|name| self.alias(name)) {
+            _ if !is_named => self.merged(self.default_graph.clone(), triple),
+            Some(Alias::Default) => self.merged(Merge::Listed([DEFAULT_GRAPH].into()), triple),
+            Some(Alias::Union) => self.merged(Merge::Named, triple),
+            None => Box::new(self.quads.scan([id(named), subject, predicate, object]).map(or_stop)),
         };
         guard::tick();
+        let asked = named.cloned();
         quads.map(move |ids| {
             let [graph, subject, predicate, object] = ids.map(Node::Stored);
-            Ok(InternalQuad { subject, predicate, object, graph_name: is_named.then_some(graph) })
+            let graph_name = is_named.then(|| asked.clone().unwrap_or(graph));
+            Ok(InternalQuad { subject, predicate, object, graph_name })
         })
     }
 
@@ -173,15 +209,16 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn contains_internal_graph_name(&self, graph: &Node) -> Result<bool, Infallible> {
-        Ok(matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id))))
+        let is_stored =
+            matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id)));
+        Ok(is_stored || self.alias(graph).is_some())
     }
 
     fn internalize_term(&self, term: Term) -> Result<Node, Infallible> {
         if matches!(&term, Term::NamedNode(iri) if *iri == sparql::DEFAULT_GRAPH) {
             return Ok(Node::Stored(DEFAULT_GRAPH));
         }
-        let value = Value::new(sparql::term_behind(term));
-        Ok(or_stop(self.quads.id(&value)).map_or(Node::Other(value), Node::Stored))
+        Ok(self.node(Value::new(sparql::term_behind(term))))
     }
 
     fn internalize_expression_term(&self, term: ExpressionTerm) -> Result<Node, Infallible> {
@@ -196,6 +233,6 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn externalize_expression_term(&self, node: Node) -> Result<ExpressionTerm, Infallible> {
-        self.externalize_term(node).inspect(as_written::note).map(Into::into)
+        self.externalize_term(node).map(|term| sparql::seal(term).into())
     }
 }

@@ -165,9 +165,20 @@ pub fn xml(text: &str) -> Result<String, String> {
     if text.contains(is_forbidden_in_xml) {
         return Err(format!("XML cannot hold the control character in {text:?}"));
     }
-    let others = [("&apos;", "&#39;"), ("\t", "&#9;"), ("\n", "&#10;"), ("\r", "&#13;")];
-    let escaped = quick_xml::escape::escape(text).into_owned();
-    Ok(others.iter().fold(escaped, |text, (sign, reference)| text.replace(sign, reference)))
+    // The ampersand comes first, since the other references have one.
+    let references = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+        ('\'', "&#39;"),
+        ('\t', "&#9;"),
+        ('\n', "&#10;"),
+        ('\r', "&#13;"),
+    ];
+    Ok(references
+        .iter()
+        .fold(text.into(), |text, (sign, reference)| text.replace(*sign, reference)))
 }
 
 /// What has no `@` is a name, and is quoted if it has to be.

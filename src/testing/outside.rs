@@ -5,7 +5,7 @@ use std::error::Error;
 
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, StatusCode};
-use oxrdfio::{RdfFormat, RdfParser};
+use oxrdfio::RdfFormat;
 use sparesults::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
 use url::{Url, form_urlencoded};
@@ -16,7 +16,7 @@ use crate::limits::Limits;
 use crate::rules::{Prefixes, declarations};
 use crate::sparql::guard::Deadline;
 use crate::sparql::{self, Binding, Part, Spelling};
-use crate::store::document::{self, Destination};
+use crate::store::document::{Destination, Document};
 use crate::store::{Operation, Store, Unnamed};
 
 pub struct Outside<'t> {
@@ -26,15 +26,9 @@ pub struct Outside<'t> {
 
 /// A store in memory that holds some TriG.
 pub fn store_of(trig: &str, prefixes: &Prefixes) -> Result<Store, Box<dyn Error>> {
-    let parser = RdfParser::from_format(RdfFormat::TriG).with_base_iri(sparql::BASE)?;
     let text = declarations(prefixes) + trig;
-    let quads = document::parse(
-        parser,
-        text.as_bytes(),
-        Destination::Dataset,
-        Spelling::Normal,
-        Limits::default().quads(),
-    );
+    let document = Document::new(RdfFormat::TriG, text.as_bytes());
+    let quads = document.quads(Destination::Dataset, Spelling::Normal, Limits::default().quads());
     let (quads, store) =
         (quads.map_err(|error| format!("data is not valid TriG: {error}"))?, Store::in_memory()?);
     store.execute(vec![Operation::Insert(quads)], &Limits::default())?;

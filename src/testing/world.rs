@@ -93,7 +93,7 @@ impl<'t> World<'t> {
         let parser = rules
             .prefixes
             .iter()
-            .try_fold(sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri))?;
+            .fold(sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri));
         let request =
             Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &no_host);
         Ok(request

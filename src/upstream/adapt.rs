@@ -6,6 +6,7 @@ use spargebra::term::GraphNamePattern;
 
 use super::Site;
 use crate::event::Value;
+use crate::sparql::{Part, regex};
 use crate::store::{Operation, Refusal, Request, Target};
 
 impl Site {
@@ -22,6 +23,9 @@ impl Site {
                     quads.iter_mut().try_for_each(|quad| rename(&mut quad.graph))?
                 }
                 Operation::Modify(modify) => {
+                    if !profile.refuses_wrong_regexes {
+                        regex::check_patterns(Part::Pattern(&mut modify.pattern))?;
+                    }
                     let deletes = modify.delete.iter_mut().map(|quad| &mut quad.graph_name);
                     for name in deletes.chain(modify.insert.iter_mut().map(|it| &mut it.graph_name))
                     {

@@ -136,7 +136,8 @@ impl Session<'_> {
         text: &str,
     ) -> Result<http::Response<hyper::body::Bytes>, Fault> {
         let (client, as_form) = (&self.upstream.client, self.dialect().profile().takes_forms);
-        let request = site::post(&self.site.query, "query", text, as_form, &self.credentials)?;
+        let text = self.dialect().declarations(text) + text;
+        let request = site::post(&self.site.query, "query", &text, as_form, &self.credentials)?;
         let time = match purpose {
             Purpose::Request => self.limits().query_timeout,
             Purpose::Change => self.limits().upstream_timeout,
@@ -184,7 +185,8 @@ impl Session<'_> {
     /// An update whose answer is lost is not sent again.
     fn update(&self, text: &str) -> Result<(), Fault> {
         let as_form = self.dialect().profile().takes_forms;
-        let request = site::post(&self.site.update, "update", text, as_form, &self.credentials)?;
+        let text = self.dialect().declarations(text) + text;
+        let request = site::post(&self.site.update, "update", &text, as_form, &self.credentials)?;
         let time = self.limits().upstream_timeout
             + Duration::from_secs((text.len() / UPSTREAM_BYTES_PER_SECOND) as u64);
         let call =

@@ -1,11 +1,12 @@
 //! Terms, quads and patterns as SPARQL. Nothing else puts a term into text for the store.
 
 use indexmap::IndexMap;
-use oxrdf::vocab::xsd;
-use oxrdf::{Literal, Term};
+use oxrdf::vocab::{rdf, xsd};
+use oxrdf::{Literal, LiteralRef, Term};
 
 use super::Fault;
 use super::dialect::Dialect;
+use crate::event::lexical::is_forbidden_in_iri;
 use crate::event::{Quad, Value};
 use crate::limits::{UPSTREAM_OPERATION_BYTES, UPSTREAM_OPERATION_QUADS};
 use crate::sparql::TYPED_STRING;
@@ -50,10 +51,10 @@ pub fn by_shape<'q>(quads: &[&'q Quad]) -> IndexMap<Shape, Vec<Terms<'q>>> {
 
 /// A store may hold terms that no SPARQL can spell.
 pub fn term(dialect: &(impl Dialect + ?Sized), term: &Term) -> Result<String, Fault> {
-    let is_sound = |iri: &str| !iri.contains(|c: char| c <= ' ' || "<>\"{}|^`\\".contains(c));
+    let is_sound = |iri: &str| !iri.contains(is_forbidden_in_iri);
     let is_tag = |tag: &str| tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     match term {
-        Term::NamedNode(iri) if is_sound(iri.as_str()) => Ok(iri.to_string()),
+        Term::NamedNode(iri) if is_sound(iri.as_str()) => Ok(dialect.iri(iri.as_str())),
         Term::BlankNode(node) if is_sound(node.as_str()) => Ok(dialect.blank_node(node.as_str())),
         Term::Literal(literal) if literal.datatype() == TYPED_STRING => {
             Ok(format!("{}^^{}", Literal::from(literal.value()), xsd::STRING))
@@ -61,7 +62,14 @@ pub fn term(dialect: &(impl Dialect + ?Sized), term: &Term) -> Result<String, Fa
         Term::Literal(literal)
             if is_sound(literal.datatype().as_str()) && literal.language().is_none_or(is_tag) =>
         {
-            Ok(literal.to_string())
+            Ok(match literal.datatype() {
+                xsd::STRING | rdf::LANG_STRING => literal.to_string(),
+                datatype => format!(
+                    "{}^^{}",
+                    LiteralRef::from(literal.value()),
+                    dialect.iri(datatype.as_str())
+                ),
+            })
         }
         _ => Err(Fault::Inexact(format!("the store holds {term}, which SPARQL cannot spell"))),
     }

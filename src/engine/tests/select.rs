@@ -121,7 +121,7 @@ fn evaluate(text: &str) -> Vec<Fields> {
     let (mut parser, mut evaluator) = (sparql::parser(), EVALUATOR.clone());
     for name in ["median", "stddev", "stddevPop"] {
         let iri = NamedNode::new_unchecked([EV, name].concat());
-        parser = parser.with_custom_aggregate_function(iri.clone());
+        parser = parser.with_aggregate(iri.clone());
         evaluator = evaluator
             .with_custom_aggregate_function(iri, move || Box::new(Statistic(name, Vec::new())));
     }

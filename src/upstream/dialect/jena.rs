@@ -3,8 +3,9 @@
 use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, Term};
 
-use super::{DefaultGraph, Dialect, Form, Profile, numbered, usual_form};
+use super::{DefaultGraph, Dialect, Form, Profile, loose_iri, numbered, usual_form};
 use crate::event::Value;
+use crate::store::alias;
 use crate::upstream::Fault;
 use crate::upstream::text::{Shape, Terms};
 
@@ -23,6 +24,7 @@ impl Dialect for Jena {
             takes_forms: false,
             is_atomic: true,
             evaluates: true,
+            refuses_wrong_regexes: true,
             queries_write: false,
             keeps_empty_graphs: false,
             clears_anything: false,
@@ -37,6 +39,14 @@ impl Dialect for Jena {
 
     fn blank_node(&self, label: &str) -> String {
         format!("<_:{label}>")
+    }
+
+    fn iri(&self, iri: &str) -> String {
+        loose_iri::prefixed_name(iri).unwrap_or_else(|| format!("<{iri}>"))
+    }
+
+    fn declarations(&self, text: &str) -> String {
+        loose_iri::declarations(text)
     }
 
     /// The labels in its results hold for one answer only.
@@ -87,11 +97,7 @@ impl Dialect for Jena {
     }
 
     fn graph(&self, name: Option<Value>) -> Result<Option<Value>, String> {
-        match name.as_ref().map(Value::text).as_deref() {
-            Some("urn:x-arq:DefaultGraph" | "urn:x-arq:DefaultGraphNode") => Ok(None),
-            Some("urn:x-arq:UnionGraph") => Err("urn:x-arq:UnionGraph cannot be written".into()),
-            _ => Ok(name),
-        }
+        alias::written_graph(name).map_err(|refusal| refusal.to_string())
     }
 
     fn computed(&self, term: Term) -> Term {

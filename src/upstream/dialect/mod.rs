@@ -1,6 +1,7 @@
 //! How the stores differ. The defaults here are plain SPARQL, and each file is one store's quirks.
 
 mod jena;
+mod loose_iri;
 mod oxigraph;
 mod virtuoso;
 
@@ -51,6 +52,8 @@ pub struct Profile {
     pub is_atomic: bool,
     /// Whether its answer to any `WHERE` can be read back without loss.
     pub evaluates: bool,
+    /// Whether it refuses an update with a regular expression that does not compile. Otherwise we do.
+    pub refuses_wrong_regexes: bool,
     /// Whether a query can write.
     pub queries_write: bool,
     pub keeps_empty_graphs: bool,
@@ -84,6 +87,16 @@ pub trait Dialect: Sync {
 
     /// What stands for a blank node in [`Self::values`] and [`Self::data`].
     fn blank_node(&self, label: &str) -> String;
+
+    /// An IRI in SPARQL, which has no character that the grammar forbids.
+    fn iri(&self, iri: &str) -> String {
+        format!("<{iri}>")
+    }
+
+    /// What must stand before a query or an update for the sake of [`Self::iri`].
+    fn declarations(&self, _text: &str) -> String {
+        String::new()
+    }
 
     /// An expression that tells what the store's results leave out about a variable.
     fn exact(&self, _variable: &str) -> Option<String> {

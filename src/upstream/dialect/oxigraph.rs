@@ -28,6 +28,7 @@ impl Dialect for Oxigraph {
             takes_forms: false,
             is_atomic: true,
             evaluates: true,
+            refuses_wrong_regexes: false,
             queries_write: false,
             keeps_empty_graphs: true,
             clears_anything: false,

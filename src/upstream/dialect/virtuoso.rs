@@ -44,6 +44,7 @@ impl Dialect for Virtuoso {
             takes_forms: true,
             is_atomic: false,
             evaluates: false,
+            refuses_wrong_regexes: false,
             queries_write: true,
             keeps_empty_graphs: false,
             clears_anything: true,

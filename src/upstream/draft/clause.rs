@@ -1,14 +1,12 @@
 //! What a `WHERE` clause reads, and what it asks of an evaluator.
 
 use std::collections::HashSet;
-use std::time::SystemTime;
 
-use oxrdf::{Literal, Term};
+use oxrdf::Term;
 use spargebra::algebra::{Expression, Function, GraphPattern as P};
 use spargebra::term::NamedNodePattern;
 
-use crate::event::Miss;
-use crate::sparql::{Binding, Expr, Part, Usage};
+use crate::sparql::{self, Part, RegexError, Usage, regex};
 
 pub const RANDOM: [Function; 3] = [Function::Rand, Function::Uuid, Function::StrUuid];
 
@@ -37,33 +35,20 @@ pub fn is_debatable(pattern: &mut P, usage: &Usage) -> bool {
     found && !usage.functions.iter().any(is_new)
 }
 
-/// A regular expression that the evaluator cannot compile, such as one that looks behind.
+/// A regular expression that is not XPath's, and may be in the store's own syntax.
 pub fn foreign_regex(pattern: &mut P) -> Option<String> {
-    let mut found = None;
-    each_expression(pattern, |expression| {
-        let Expression::FunctionCall(Function::Regex | Function::Replace, arguments) = expression
-        else {
-            return;
-        };
-        let Some(regex @ Expression::Literal(_)) = arguments.get(1) else { return };
-        let trial = vec![Literal::from("").into(), regex.clone()];
-        let trial = Expr::from(Expression::FunctionCall(Function::Regex, trial));
-        if trial.test(SystemTime::UNIX_EPOCH.into(), &|_: &str| Binding::Free)
-            == Err(Miss::ExpressionError)
-        {
-            found = Some(format!("the regular expression {regex}"));
+    match regex::check_patterns(Part::Pattern(pattern)) {
+        Err(RegexError::Pattern { pattern, .. }) => {
+            Some(format!("the regular expression {pattern:?}"))
         }
-    });
-    found
+        _ => None,
+    }
 }
 
 /// The evaluator's only functions with an IRI are the casts.
 pub fn foreign_function(function: &Function) -> Option<String> {
-    const CASTS: &str = "string boolean double float decimal integer date time dateTime duration \
-        yearMonthDuration dayTimeDuration gYear gYearMonth gMonth gMonthDay gDay";
     let Function::Custom(iri) = function else { return None };
-    let name = iri.as_str().strip_prefix("http://www.w3.org/2001/XMLSchema#");
-    (!CASTS.split(' ').any(|cast| name == Some(cast))).then(|| iri.to_string())
+    (!sparql::is_cast(iri.as_ref())).then(|| iri.to_string())
 }
 
 /// What a pattern's solutions depend on.

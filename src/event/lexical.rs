@@ -1,0 +1,76 @@
+//! The IRIs and language tags that Triplewire takes: those that fit the grammar of Turtle and SPARQL.
+//!
+//! Published data has many that RFC 3987 and BCP 47 forbid, such as `<http://a/b#c#d>` and
+//! `@zh-classical`, and other stores hold them.
+
+use oxiri::Iri;
+use oxrdf::NamedNode;
+
+/// The signs that a backslash lets into a local name.
+pub const ESCAPED_IN_NAMES: &str = "_~.-!$&'()*+,;=/?#@%";
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadTerm {
+    #[error("{0:?} is not an IRI, since it has the character {1:?}")]
+    Character(String, char),
+    #[error("{0:?} is not an IRI, since it has no scheme")]
+    Relative(String),
+    #[error("{0:?} is not a language tag")]
+    Tag(String),
+}
+
+pub fn is_forbidden_in_iri(c: char) -> bool {
+    matches!(c, '\0'..=' ' | '<' | '>' | '"' | '{' | '}' | '|' | '^' | '`' | '\\')
+}
+
+pub fn has_scheme(iri: &str) -> bool {
+    let rest = iri.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    iri.starts_with(|c: char| c.is_ascii_alphabetic()) && rest.starts_with(':')
+}
+
+pub fn check_iri(iri: &str) -> Result<(), BadTerm> {
+    match iri.chars().find(|c| is_forbidden_in_iri(*c)) {
+        Some(forbidden) => Err(BadTerm::Character(iri.into(), forbidden)),
+        None if !has_scheme(iri) => Err(BadTerm::Relative(iri.into())),
+        None => Ok(()),
+    }
+}
+
+pub fn iri(text: impl Into<String>) -> Result<NamedNode, BadTerm> {
+    let text = text.into();
+    check_iri(&text)?;
+    Ok(NamedNode::new_unchecked(text))
+}
+
+/// An absolute IRI stays as it is, with any `..` in its path.
+pub fn resolve(base: &Iri<String>, reference: &str) -> Result<NamedNode, BadTerm> {
+    if has_scheme(reference) {
+        return iri(reference);
+    }
+    iri(base.resolve_unchecked(reference).into_inner())
+}
+
+pub fn check_language_tag(tag: &str) -> Result<(), BadTerm> {
+    let mut subtags = tag.split('-');
+    let consists_of = |subtag: &str, is_allowed: fn(&u8) -> bool| {
+        !subtag.is_empty() && subtag.as_bytes().iter().all(is_allowed)
+    };
+    let is_sound = subtags.next().is_some_and(|first| consists_of(first, u8::is_ascii_alphabetic))
+        && subtags.all(|subtag| consists_of(subtag, u8::is_ascii_alphanumeric));
+    if is_sound { Ok(()) } else { Err(BadTerm::Tag(tag.into())) }
+}
+
+/// `PN_CHARS_BASE`: what starts a prefix. With `_`, it is what starts a name in XML.
+pub fn is_name_start(c: char) -> bool {
+    matches!(c,
+        'A'..='Z' | 'a'..='z' | '\u{C0}'..='\u{D6}' | '\u{D8}'..='\u{F6}' | '\u{F8}'..='\u{2FF}'
+        | '\u{370}'..='\u{37D}' | '\u{37F}'..='\u{1FFF}' | '\u{200C}'..='\u{200D}'
+        | '\u{2070}'..='\u{218F}' | '\u{2C00}'..='\u{2FEF}' | '\u{3001}'..='\u{D7FF}'
+        | '\u{F900}'..='\u{FDCF}' | '\u{FDF0}'..='\u{FFFD}' | '\u{10000}'..='\u{EFFFF}')
+}
+
+/// `PN_CHARS`: what continues a name. With `.`, it is what continues a name in XML.
+pub fn is_name_char(c: char) -> bool {
+    is_name_start(c)
+        || matches!(c, '_' | '-' | '0'..='9' | '\u{B7}' | '\u{300}'..='\u{36F}' | '\u{203F}'..='\u{2040}')
+}

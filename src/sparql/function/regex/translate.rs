@@ -1,0 +1,308 @@
+//! An XPath regular expression in the syntax of the engine.
+//!
+//! Every character and class is written out as a set of code points, so that no flag or escape of
+//! the engine decides what it means. Some forms that XPath lacks are taken as other stores take
+//! them: `\b`, `\A`, `\z`, `\x41`, `\u0041`, any escaped sign, `(?i)`, and looking ahead or behind.
+
+use regex_syntax::hir::ClassUnicode;
+
+use super::class;
+use super::replacement::group_number;
+use crate::limits::REGEX_BYTES;
+
+type Result<T> = std::result::Result<T, String>;
+
+#[derive(Clone, Copy, Default)]
+struct Flags {
+    dot_all: bool,
+    multi_line: bool,
+    ignore_case: bool,
+    ignore_space: bool,
+}
+
+impl Flags {
+    fn set(&mut self, letter: char, is_on: bool) -> Result<()> {
+        let flag = match letter {
+            's' => &mut self.dot_all,
+            'm' => &mut self.multi_line,
+            'i' => &mut self.ignore_case,
+            'x' => &mut self.ignore_space,
+            _ => return Err(format!("{letter:?} is no flag; the flags are s, m, i, x and q")),
+        };
+        *flag = is_on;
+        Ok(())
+    }
+}
+
+/// A group whose `)` has not come yet.
+struct OpenGroup {
+    number: Option<usize>,
+    outer_flags: Flags,
+}
+
+enum Escape {
+    Character(char),
+    Set(ClassUnicode),
+}
+
+struct Translator<'p> {
+    rest: &'p str,
+    flags: Flags,
+    is_in_class: bool,
+    open: Vec<OpenGroup>,
+    /// How many capturing groups have begun.
+    groups: usize,
+}
+
+pub fn translate(pattern: &str, letters: &str) -> Result<String> {
+    let mut flags = Flags::default();
+    letters
+        .chars()
+        .filter(|letter| *letter != 'q')
+        .try_for_each(|letter| flags.set(letter, true))?;
+    let is_quoted = letters.contains('q');
+    flags.ignore_space &= !is_quoted;
+    let mut translator =
+        Translator { rest: pattern, flags, is_in_class: false, open: Vec::new(), groups: 0 };
+    let mut output = String::new();
+    let mut can_repeat = false;
+    while let Some(c) = translator.next() {
+        let is_quantifier = !is_quoted && matches!(c, '?' | '*' | '+' | '{');
+        if is_quantifier && !can_repeat {
+            return Err(format!("`{c}` has nothing to repeat"));
+        }
+        output += &match c {
+            _ if is_quoted => class::print(&translator.folded(c, c)),
+            _ if is_quantifier => translator.quantifier(c)?,
+            _ => translator.atom(c)?,
+        };
+        can_repeat = !is_quantifier && c != '(' && c != '|';
+        if output.len() > REGEX_BYTES {
+            return Err("it is too large".into());
+        }
+    }
+    if translator.open.is_empty() { Ok(output) } else { Err("a `(` is not closed".into()) }
+}
+
+impl Translator<'_> {
+    fn skip_space(&mut self) {
+        if self.flags.ignore_space && !self.is_in_class {
+            self.rest = self.rest.trim_start_matches([' ', '\t', '\n', '\r']);
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        self.skip_space();
+        let c = self.rest.chars().next()?;
+        self.rest = &self.rest[c.len_utf8()..];
+        Some(c)
+    }
+
+    /// Takes these signs if they come next.
+    fn take(&mut self, signs: &str) -> bool {
+        self.skip_space();
+        self.rest.strip_prefix(signs).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Takes the text up to the next `}`, and that too.
+    fn until_brace(&mut self) -> Result<String> {
+        let mut inside = String::new();
+        loop {
+            match self.next().ok_or("a `{` is not closed")? {
+                '}' => return Ok(inside),
+                c => inside.push(c),
+            }
+        }
+    }
+
+    fn quantifier(&mut self, sign: char) -> Result<String> {
+        let mut quantifier = String::from(sign);
+        if sign == '{' {
+            let counts = self.until_brace()?;
+            let count =
+                |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'));
+            let (least, most) = counts.split_once(',').unwrap_or((&counts, &counts));
+            let most = if most.is_empty() { Some(u32::MAX) } else { count(most) };
+            if count(least).zip(most).is_none_or(|(least, most)| least > most) {
+                return Err(format!("{{{counts}}} is no number of repeats"));
+            }
+            quantifier = format!("{{{counts}}}");
+        }
+        Ok(if self.take("?") { quantifier + "?" } else { quantifier })
+    }
+
+    fn atom(&mut self, c: char) -> Result<String> {
+        Ok(match c {
+            '|' => "|".into(),
+            '(' => self.open_group()?,
+            ')' => {
+                self.flags = self.open.pop().ok_or("a `)` has no `(`")?.outer_flags;
+                ")".into()
+            }
+            // A line end at the very end starts no further line.
+            '^' if self.flags.multi_line => r"(?:\A|(?m:^)(?!\z))".into(),
+            '$' if self.flags.multi_line => r"(?:(?=\n)|(?<!\n)\z)".into(),
+            '^' => r"(?:\A)".into(),
+            '$' => r"(?:\z)".into(),
+            '.' if self.flags.dot_all => "(?s:.)".into(),
+            '.' => r"[^\n\r]".into(),
+            '[' => class::print(&self.class()?),
+            '\\' => self.escape_outside_class()?,
+            _ => class::print(&self.folded(c, c)),
+        })
+    }
+
+    fn open_group(&mut self) -> Result<String> {
+        let mut group = OpenGroup { number: None, outer_flags: self.flags };
+        let start = if !self.take("?") {
+            self.groups += 1;
+            group.number = Some(self.groups);
+            "(".into()
+        } else if let Some(kind) = ["=", "!", "<=", "<!"].into_iter().find(|kind| self.take(kind)) {
+            format!("(?{kind}")
+        } else {
+            let mut is_on = true;
+            loop {
+                match self.next().ok_or("a `(` is not closed")? {
+                    ':' => break "(?:".into(),
+                    ')' => return Ok(String::new()),
+                    '-' => is_on = false,
+                    letter => self
+                        .flags
+                        .set(letter, is_on)
+                        .map_err(|_| format!("(?{letter} starts no group"))?,
+                }
+            }
+        };
+        self.open.push(group);
+        Ok(start)
+    }
+
+    fn escape_outside_class(&mut self) -> Result<String> {
+        self.skip_space();
+        if let Some(anchor) = ["b", "B", "A", "z"].into_iter().find(|anchor| self.take(anchor)) {
+            return Ok(format!(r"(?:\{anchor})"));
+        }
+        if let Some((number @ 1.., length)) = group_number(self.rest, self.groups.max(9)) {
+            self.rest = &self.rest[length..];
+            if number > self.groups || self.open.iter().any(|group| group.number == Some(number)) {
+                return Err(format!("\\{number} comes before the end of its group"));
+            }
+            // A group that took no part in the match counts as empty.
+            let case = if self.flags.ignore_case { "i" } else { "" };
+            return Ok(format!(r"(?:(?({number})(?{case}:\k<{number}>)|))"));
+        }
+        Ok(class::print(&match self.escape()? {
+            Escape::Character(c) => self.folded(c, c),
+            Escape::Set(set) => set,
+        }))
+    }
+
+    /// Reads what follows a backslash.
+    fn escape(&mut self) -> Result<Escape> {
+        let letter = self.next().ok_or("it ends with a backslash")?;
+        let unknown = || format!("\\{letter} is no escape");
+        Ok(match letter {
+            'n' => Escape::Character('\n'),
+            'r' => Escape::Character('\r'),
+            't' => Escape::Character('\t'),
+            'f' => Escape::Character('\u{c}'),
+            'x' | 'u' => Escape::Character(self.code_point(letter)?.ok_or_else(unknown)?),
+            'p' | 'P' => {
+                let name = if self.take("{") {
+                    self.until_brace()?
+                } else {
+                    self.next().into_iter().collect()
+                };
+                let set = class::of_property(&name);
+                let mut set = set.ok_or(format!("{name:?} is no Unicode category or block"))?;
+                if letter == 'P' {
+                    set.negate();
+                }
+                Escape::Set(set)
+            }
+            _ if letter.is_alphanumeric() => {
+                Escape::Set(class::of_letter(letter).ok_or_else(unknown)?)
+            }
+            sign => Escape::Character(sign),
+        })
+    }
+
+    /// Reads the digits of `\x41`, `\x{41}` or `\u0041`.
+    fn code_point(&mut self, letter: char) -> Result<Option<char>> {
+        let digits = if self.take("{") {
+            self.until_brace()?
+        } else {
+            let count = if letter == 'x' { 2 } else { 4 };
+            (0..count).map(|_| self.next().unwrap_or_default()).collect()
+        };
+        Ok(u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32))
+    }
+
+    /// Reads what follows a `[`. In `[a-z-[aeiou]]`, the inner class is taken from the outer.
+    fn class(&mut self) -> Result<ClassUnicode> {
+        self.is_in_class = true;
+        let mut outer = Vec::new();
+        let mut set = self.class_members()?;
+        while self.take("-[") {
+            outer.push(std::mem::replace(&mut set, self.class_members()?));
+        }
+        loop {
+            if !self.take("]") {
+                return Err("a `[` is not closed".into());
+            }
+            let Some(mut larger) = outer.pop() else { break };
+            larger.difference(&set);
+            set = larger;
+        }
+        self.is_in_class = false;
+        Ok(set)
+    }
+
+    fn class_members(&mut self) -> Result<ClassUnicode> {
+        let is_negated = self.take("^");
+        let mut set = self.class_member()?;
+        while !self.rest.starts_with(']') && !self.rest.starts_with("-[") {
+            set.union(&self.class_member()?);
+        }
+        if is_negated {
+            set.negate();
+        }
+        Ok(set)
+    }
+
+    /// A character, a range or an escape.
+    fn class_member(&mut self) -> Result<ClassUnicode> {
+        let first = match self.class_character()? {
+            Escape::Character(c) => c,
+            Escape::Set(set) => return Ok(set),
+        };
+        let ends_members = ["-]", "-[", "--["].iter().any(|end| self.rest.starts_with(end));
+        if ends_members || !self.take("-") {
+            return Ok(self.folded(first, first));
+        }
+        match self.class_character()? {
+            Escape::Character(last) if first <= last => Ok(self.folded(first, last)),
+            _ => Err(format!(
+                "the range that starts with {first:?} has no later character as its end"
+            )),
+        }
+    }
+
+    fn class_character(&mut self) -> Result<Escape> {
+        match self.next().ok_or("a `[` is not closed")? {
+            '\\' => self.escape(),
+            bracket @ ('[' | ']') => Err(format!("write `{bracket}` in a class as `\\{bracket}`")),
+            c => Ok(Escape::Character(c)),
+        }
+    }
+
+    /// A range, with its other case if the flag `i` is on.
+    fn folded(&self, first: char, last: char) -> ClassUnicode {
+        let mut set = class::range(first, last);
+        if self.flags.ignore_case {
+            set.case_fold_simple();
+        }
+        set
+    }
+}
