@@ -18,7 +18,7 @@ const RULE: &str = r#":Vip a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :or
 const ORDER: &str = "WITH :g INSERT { :ann :order ?n } WHERE { :ann :wish ?n }";
 
 pub fn credentials(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     store.update("INSERT DATA { GRAPH :g { :ann :tier :gold ; :wish 1 } }");
     use_ring();
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
@@ -114,7 +114,7 @@ fn digest(store: &Store) {
 }
 
 pub fn side_doors(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let server = store.proxy_at(&relay.url, EVERY_QUAD, &["--dataset", "shop"]);
     wait_until_ready(&server);

@@ -89,7 +89,7 @@ pub fn compare(kind: Kind) {
     let text = std::fs::read_to_string(project("fuseki-compat/requests.toml")).unwrap();
     let (Requests { requests }, mut wrong) = (toml::from_str(&text).unwrap(), Vec::new());
     // Each way has a store of its own, which is given the same data again after any difference.
-    let stores = [(); 3].map(|()| Store::start(kind));
+    let stores = [(); 3].map(|()| Store::shared(kind));
     let proxies = [stores[1].proxy(EVERY_QUAD), stores[2].proxy("")];
     let (hosts, mut mirror) =
         ([&stores[0].url, &proxies[0].url, &proxies[1].url], Mirror::default());
@@ -113,7 +113,7 @@ pub fn compare(kind: Kind) {
 }
 
 pub fn python_clients(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, [_, queries, updates, _]) = (store.proxy(EVERY_QUAD), kind.paths());
     for [queries, updates] in [[queries, updates], ["/ds/sparql", "/ds/update"]] {
         let mut python = Command::new("python3");
@@ -124,7 +124,7 @@ pub fn python_clients(kind: Kind) {
 }
 
 pub fn guide(kind: Kind) {
-    let (store, blocks) = (Store::start(kind), blocks("fuseki-compat/README.md"));
+    let (store, blocks) = (Store::shared(kind), blocks("fuseki-compat/README.md"));
     let serve = blocks[0]
         .1
         .replace("http://localhost:3030/ds", &format!("{}{}", store.url, kind.paths()[0]));

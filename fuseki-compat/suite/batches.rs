@@ -11,7 +11,7 @@ use super::relay::{Deed, Relay};
 use crate::harness::{Answer, EVERY_QUAD, Kind, PREFIXES, Server, Store, send};
 
 pub fn counter(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let server =
         store.proxy(r#":Counted a ev:AtomicEvent ; ev:on ev:Update ; ev:match ":counter :n ?n" ."#);
     server.update("INSERT DATA { GRAPH :g { :counter :n 0 } }");
@@ -60,7 +60,7 @@ fn together(server: &Server, relay: &Relay, updates: &[(String, &str)]) -> (Vec<
 }
 
 pub fn sharing(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let rank = r#":Ranked a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :a []" ;
         ev:select "SELECT (COUNT(*) AS ?rank) { [] :a [] }" ."#;
@@ -106,7 +106,7 @@ pub fn sharing(kind: Kind) {
 }
 
 pub fn unwatched(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let rules =
         r#":Priced a ev:AtomicEvent ; ev:on ev:Update ; ev:match "GRAPH :shop { ?s :price 5 }" ."#;

@@ -45,7 +45,7 @@ fn replace_all(server: &Server, quads: &Dataset) {
 }
 
 pub fn w3c(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, mut mirror, mut count, mut wrong) =
         (store.proxy(EVERY_QUAD), Mirror::default(), 0, Vec::new());
     manifest::visit(&shared("w3c/sparql11/manifest-sparql11-update.ttl"), &mut |name, test| {
@@ -108,7 +108,7 @@ fn odd_operation(random: &mut Rng, graph: &str) -> String {
 }
 
 pub fn random(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, embedded) = (store.proxy(&[EVERY_QUAD, RULES].concat()), Server::start("", &[]));
     let (mut mirror, mut compared) = (Mirror::default(), 0);
     for seed in seeds(0..2) {
@@ -172,7 +172,7 @@ pub fn random(kind: Kind) {
 }
 
 pub fn schema_org(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, mut mirror, mut totals) = (store.proxy(EVERY_QUAD), Mirror::default(), [0, 0]);
     for line in fs::read_to_string(shared("schemaorg/counts.csv")).unwrap().lines().skip(1) {
         let (file, counts) = line.split_once(',').unwrap();
@@ -192,7 +192,7 @@ pub fn schema_org(kind: Kind) {
 
 /// Past the sample that is fetched unasked, Virtuoso's size of an update, and its row cap.
 pub fn large(kind: Kind) {
-    let store = Store::start_with(kind, &[("VIRTUOSO_MAX_ROWS", "900")]);
+    let store = Store::private(kind, &[("VIRTUOSO_MAX_ROWS", "900")]);
     let neighbours = r#":Linked a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?s :kind :Hub" ;
         ev:select "SELECT (COUNT(*) AS ?n) { ?other :near ?s }" ."#;
     let (server, mut mirror) = (store.proxy(&[EVERY_QUAD, neighbours].concat()), Mirror::default());
@@ -224,7 +224,7 @@ pub fn large(kind: Kind) {
 }
 
 pub fn documents(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let site = Receiver::down()
         .up(|_, _| ([("content-type", "text/turtle")], "<urn:a> <urn:from> [ <urn:n> 1 ] ."));
     let server = store.proxy_at(&store.url, EVERY_QUAD, &["--allow-hosts", "127.0.0.1"]);

@@ -16,7 +16,7 @@ const STEP: &str = "WITH :g DELETE { :counter :n ?n } INSERT { :counter :n ?m ; 
 const START: &str = "INSERT DATA { GRAPH :g { :counter :n 0 } }";
 
 pub fn cuts(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let (server, mut mirror) =
         (store.proxy_at(&relay.url, EVERY_QUAD, &["--upstream-timeout", "4"]), Mirror::default());
@@ -68,7 +68,7 @@ fn send_and_forget(server: &Server, update: &str) -> thread::JoinHandle<bool> {
 }
 
 pub fn kills(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let rules = r#":Opened a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :opened []" .
         :Closed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :closed []" .
@@ -127,7 +127,7 @@ pub fn kills(kind: Kind) {
 }
 
 pub fn outage(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::private(kind, &[]);
     let relay = Relay::to(&store, None);
     let rules = [EVERY_QUAD, ":Ping a ev:AtomicEvent ; ev:on ev:External ."].concat();
     let slow =
@@ -156,7 +156,7 @@ pub fn outage(kind: Kind) {
         server.get("/-/ready").expect(503, "cannot be reached");
         server.query("ASK {}", "*/*").expect(502, "cannot be reached");
         server.try_update(STEP).expect(502, "cannot be reached");
-        store.run(&[]);
+        store.run();
         wait_until_ready(&server);
         server.update(STEP);
         store.stop();
@@ -166,7 +166,7 @@ pub fn outage(kind: Kind) {
 
 /// A restart loses the client's credentials, and nobody else's may finish its write.
 pub fn lost_credentials(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let flags = ["--upstream-token", "rules", "--upstream-timeout", "4"];
     let (mut server, mut mirror) =

@@ -14,7 +14,7 @@ use crate::harness::{
 };
 
 pub fn takeover(kind: Kind) {
-    let (store, smtp) = (Store::start(kind), Peer::start(&["smtp"]));
+    let (store, smtp) = (Store::shared(kind), Peer::start(&["smtp"]));
     let rules = fs::read_to_string(project("rules/takeover.ttl")).unwrap();
     let server =
         store.proxy_at(&store.url, &rules, &["--smtp", &format!("smtp://{}", smtp.address)]);
@@ -39,7 +39,7 @@ pub fn takeover(kind: Kind) {
 }
 
 pub fn updates_once(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let rules = r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "step" ; ev:takeAction :Count . :Done a ev:AtomicEvent ; ev:on ev:External .
         :Count a ev:SparqlUpdate ; ev:then [ a ev:Signal ; ev:event :Done ] ;
@@ -71,7 +71,7 @@ pub fn updates_once(kind: Kind) {
 }
 
 pub fn conditions_and_backfill(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let endpoint = format!("{}{}", store.url, kind.paths()[1]);
     let rules = format!(
         r#":Priced a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?item :price ?price FILTER(?price > 1)" ; ev:partitionBy "?item" ;
@@ -107,7 +107,7 @@ pub fn conditions_and_backfill(kind: Kind) {
 }
 
 pub fn other_endpoint(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let updates = [
         "INSERT { GRAPH :g { ?s :v ?x ; :old 1 } } WHERE {}",
         "WITH :g DELETE { ?s :old ?n } INSERT { ?s :new ?m } WHERE { ?s :old ?n BIND((?n + 1) * 2 AS ?m) }",
@@ -139,7 +139,7 @@ pub fn other_endpoint(kind: Kind) {
 }
 
 pub fn change_feed(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let mut server = store.proxy("");
     let unseen = server.update("INSERT DATA { GRAPH :g { :a :p 1 } }").unwrap();
     server.get("/-/changes?after=0").expect(410, &format!("after commit {unseen}"));
@@ -155,7 +155,7 @@ pub fn change_feed(kind: Kind) {
 }
 
 pub fn users(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     relay.plan(|call| {
         if call.header("authorization") == Some("Bearer own") {

@@ -45,6 +45,8 @@ on_each_store! {
     many_terms_at_once_fire_as_one_would: terms::many,
     earlier_data_can_be_deleted: terms::earlier_data,
     a_refused_term_holds_up_nothing: terms::refused,
+    published_inputs_store_their_right_values: terms::inputs,
+    iris_beyond_the_rfc_fire: terms::loose_iris,
     rewritten_iris_fire: terms::rewritten,
     expressions_lose_no_data: rules::expressions,
     a_filter_on_iris_is_a_lookup: rules::filtered_lookup,

@@ -43,19 +43,19 @@ pub fn before_and_after(kind: Kind) {
         firings.sort();
         firings
     };
-    let (store, embedded) = (Store::start(kind), firings(Server::start(RULES, &[])));
+    let (store, embedded) = (Store::shared(kind), firings(Server::start(RULES, &[])));
     assert_eq!(firings(store.proxy(RULES)), embedded);
     assert_eq!(embedded.len(), 12, "{embedded:#?}");
 }
 
 pub fn standing(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     assert!(crate::standing::compare(100, &[":g", ":h"], |rules| store.proxy(rules)) > 100);
 }
 
 /// With more quads in the store than a request may read, the rule still fires.
 pub fn local(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let triples: String = (0..200)
         .map(|n| format!(":s{n} :stock {n} ; :kind :k{n} . :k{n} :minimum 100 . "))
         .collect();
@@ -71,7 +71,7 @@ pub fn local(kind: Kind) {
 }
 
 pub fn failing(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let rule = r#":Vip a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :order ?n" ; ev:ask "ASK { ?s :tier :gold }" ."#;
     let server = store.proxy_at(&relay.url, rule, &["--trigger-timeout", "2"]);
@@ -102,7 +102,7 @@ pub fn failing(kind: Kind) {
 }
 
 pub fn own_functions(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
     wait_until_ready(&server);
     let call = match kind {
@@ -126,7 +126,7 @@ pub fn own_functions(kind: Kind) {
 }
 
 pub fn union_default_graph(kind: Kind) {
-    let store = Store::start_with(kind, &[("UNION", "1")]);
+    let store = Store::private(kind, &[("UNION", "1")]);
     let server = store.proxy(EVERY_QUAD);
     if kind == Kind::Oxigraph {
         server.get("/-/ready").expect(503, "--union-default-graph");
@@ -149,7 +149,7 @@ pub fn union_default_graph(kind: Kind) {
 
 /// An expression that failed here, and not in the store, would delete a value and insert none.
 pub fn expressions(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
     let data = "INSERT DATA { GRAPH :g { :s :label 'Hello'@en-GB, 'Hallo'@de ; :code 'ab' ;
         :due '2020-01-01T00:00:00Z'^^xsd:dateTime } }";
@@ -179,14 +179,16 @@ pub fn expressions(kind: Kind) {
         assert!(mirror.quads.iter().any(|it| it.object.to_string().contains("2020-01-02")));
     }
     let behind = replace(":code", "REPLACE(?o, '(?<=a)b', 'c')");
-    match kind {
-        Kind::Virtuoso => _ = server.try_update(&behind).expect(400, "regular expression"),
-        Kind::Oxigraph => {}
-        Kind::Jena | Kind::Fuseki => {
-            server.update(&behind);
-            assert_eq!(mirror.count(&server, &store, &behind), [1, 1]);
-        }
+    if kind != Kind::Oxigraph {
+        server.update(&behind);
+        assert_eq!(mirror.count(&server, &store, &behind), [1, 1]);
     }
+    server.try_update(&replace(":code", "REPLACE(?o, '(', 'c')")).expect(400, "");
+    // Only Java's regular expressions have this form.
+    let quoted = server.try_update(&replace(":code", r"REPLACE(?o, '\\Qa\\E', 'b')"));
+    let is_jena = matches!(kind, Kind::Jena | Kind::Fuseki);
+    assert_eq!(quoted.status, if is_jena { 204 } else { 400 }, "{quoted:?}");
+    assert_eq!(mirror.count(&server, &store, "Java's own pattern"), [usize::from(is_jena); 2]);
     if kind != Kind::Virtuoso {
         // This Oxigraph takes quoted triples only in RDF 1.2's syntax.
         let quoted = if kind == Kind::Oxigraph { "<<( :a :b :c )>>" } else { "<< :a :b :c >>" };
@@ -196,7 +198,7 @@ pub fn expressions(kind: Kind) {
 }
 
 pub fn filtered_lookup(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let triples: String = (0..200).map(|n| format!(":s{n} :p {n} . ")).collect();
     store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}"));
     let server = store.proxy_at(&store.url, EVERY_QUAD, &["--max-quads", "50"]);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::mirror::Mirror;
+use crate::documents::{INPUTS, post_input};
 use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Store};
 
 const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223372036854775807 -3000000000 '+3000000000'^^xsd:long
@@ -20,7 +21,10 @@ const NOT_ON_VIRTUOSO: &str = "123456789012345678901234567890 'NaN'^^xsd:double 
 
 pub fn stored_forms(kind: Kind) {
     for storage in if kind == Kind::Virtuoso { &["disk"][..] } else { &["disk", "mem"] } {
-        let store = Store::start_with(kind, &[("STORAGE", storage)]);
+        let store = match *storage {
+            "disk" => Store::shared(kind),
+            _ => Store::private(kind, &[("STORAGE", storage)]),
+        };
         let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
         for object in [OBJECTS, NOT_ON_VIRTUOSO].iter().flat_map(|list| list.split_whitespace()) {
             let data = format!("DATA {{ GRAPH :g {{ :s :p {object} }} }}");
@@ -58,7 +62,7 @@ pub fn stored_forms(kind: Kind) {
 
 /// Watched or not, and in any syntax, a write leaves what it would leave if it were sent directly.
 pub fn spellings(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let objects = || {
         let rows = store.query("SELECT ?o { GRAPH :g { :s :p ?o } }").json();
         rows["results"]["bindings"]
@@ -104,7 +108,7 @@ pub fn spellings(kind: Kind) {
 }
 
 pub fn computed(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
     let rows: String = (0..300).map(|n| format!("{n} ")).collect();
     let update = format!(
@@ -133,7 +137,7 @@ pub fn computed(kind: Kind) {
 
 /// Stores ask for many terms in other ways than for one, and Virtuoso gets some of those wrong.
 pub fn many(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let rule = r#":Known a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :copy ?o" ; ev:ask "ASK { [] :p ?o }" ."#;
     let (server, mut mirror) = (store.proxy(&[EVERY_QUAD, rule].concat()), Mirror::default());
     let objects = [
@@ -170,7 +174,7 @@ pub fn many(kind: Kind) {
 
 /// What the store held before Triplewire came, in forms that Triplewire would not have sent.
 pub fn earlier_data(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let objects =
         "0.1234567890123456789012345, 1.2345678901234567e0, 'x'@en-GB, 's'^^xsd:string, 's', []";
     store.update(&format!(
@@ -184,12 +188,13 @@ pub fn earlier_data(kind: Kind) {
 
 /// A term that the store will neither take nor be asked about fails its own request, and no other.
 pub fn refused(kind: Kind) {
-    let store = Store::start(kind);
-    // On a slow machine, Jena takes minutes to parse the huge literal.
-    let server = store.proxy_at(&store.url, EVERY_QUAD, &["--upstream-timeout", "1200"]);
+    let store = Store::shared(kind);
+    let server = store.proxy(EVERY_QUAD);
     let mut mirror = Mirror::default();
     server.update("INSERT DATA { GRAPH :g { :s :p 1 } }");
-    let huge = format!("'{}'", "x".repeat(11 << 20));
+    // Virtuoso refuses more than 10 MB. Jena takes any size, in a time that grows with its square.
+    let size = if matches!(kind, Kind::Jena | Kind::Fuseki) { 1_200_000 } else { 11 << 20 };
+    let huge = format!("'{}'", "x".repeat(size));
     for object in ["<urn:uuid:xyz>", "<http://>", &huge] {
         let answer =
             server.try_update(&format!("INSERT DATA {{ GRAPH :g {{ [] :p 2, {object} }} }}"));
@@ -200,9 +205,72 @@ pub fn refused(kind: Kind) {
     }
 }
 
+/// Each file of `tests/inputs` stores its right value, whether a rule watches or not.
+pub fn inputs(kind: Kind) {
+    let store = Store::shared(kind);
+    for rules in [EVERY_QUAD, ""] {
+        let server = store.proxy(rules);
+        let mut mirror = Mirror::default();
+        for (name, objects) in INPUTS {
+            let graph =
+                if name.ends_with(".ru") { "?default-graph-uri=urn:g" } else { "?graph=urn:g" };
+            let answer = post_input(&server, name, if kind == Kind::Virtuoso { graph } else { "" });
+            let mut stored =
+                Vec::from_iter(store.dump().iter().map(|quad| quad.object.to_string()));
+            stored.sort();
+            if kind == Kind::Oxigraph && name.starts_with("loose") {
+                // Oxigraph's parser keeps to the RFCs, so no update can give it these.
+                assert_eq!((answer.status, stored.len()), (400, 0), "{name}: {answer:?}");
+            } else if kind != Kind::Oxigraph || !name.starts_with("re") || !rules.is_empty() {
+                assert_eq!(stored, objects, "{name}: {answer:?}");
+            }
+            if !rules.is_empty() {
+                mirror.check(&server, &store, name);
+            }
+            let triples = String::from_iter(
+                store
+                    .dump()
+                    .iter()
+                    .map(|quad| format!("{} {} {} .", quad.subject, quad.predicate, quad.object)),
+            );
+            let data = if kind == Kind::Virtuoso {
+                format!("GRAPH <urn:g> {{ {triples} }}")
+            } else {
+                triples
+            };
+            server.update(&format!("DELETE DATA {{ {data} }}"));
+            assert_eq!(store.dump().len(), 0, "{name}");
+            if !rules.is_empty() {
+                assert_eq!(mirror.count(&server, &store, name), [0, stored.len()], "{name}");
+            }
+        }
+    }
+}
+
+/// IRIs that only fit the grammar, in each place of a quad.
+pub fn loose_iris(kind: Kind) {
+    let store = Store::shared(kind);
+    let rule = r#":Known a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?s ?p ?o" ; ev:ask "ASK { ?s ?p ?o }" ."#;
+    let server = store.proxy(&[EVERY_QUAD, rule].concat());
+    let mut mirror = Mirror::default();
+    for iri in ["<http://e/a#b#c.>", "<http://e/100%-é>", "<http://e:port/a>", "<urn:x:a%>"] {
+        let answer = server.post(
+            "/ds",
+            "application/trig",
+            format!("{iri} {{ {iri} {iri} {iri}, 'a'^^{iri} }}"),
+        );
+        // Oxigraph cannot be given any of them.
+        let count = if kind == Kind::Oxigraph { 0 } else { 2 };
+        assert_eq!(mirror.count(&server, &store, iri), [count, 0], "{answer:?}");
+        server.update("DELETE WHERE { GRAPH ?g { ?s ?p ?o } }");
+        assert_eq!(mirror.count(&server, &store, iri), [0, count]);
+    }
+    assert_eq!(server.firings("Known").len(), server.firings("Removed").len());
+}
+
 /// Jena resolves `..` in any IRI, so a write that seems to fit no trigger may do so after all.
 pub fn rewritten(kind: Kind) {
-    let store = Store::start(kind);
+    let store = Store::shared(kind);
     let server = store
         .proxy(r#":Watched a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s <http://e/w> ?o" ."#);
     server.update("INSERT DATA { GRAPH :g { :a <http://e/x/../w> 1 } }");

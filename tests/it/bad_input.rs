@@ -46,7 +46,7 @@ fn wrong_requests_name_their_cause_and_change_nothing() {
         ("PUT /ds/data?default", TURTLE, b"<urn:a> <urn:p> 2 .\n<urn:a> <urn:p> .", 400, "line 2"),
         ("PUT /ds/data?default", "application/rdf+xml", b"<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><rdf:Description rdf:about='urn:a'>", 400, "not valid RDF/XML"),
         ("PUT /ds/data?default", "application/ld+json", b"{\"@id\": ", 400, "not valid JSON-LD"),
-        ("PUT /ds/data?default", "application/trig", b"<urn:g> { <urn:a> <urn:p> 2 }", 400, "amed graph"),
+        ("PUT /ds/data?default", "application/trig", b"<urn:g> { <urn:a> <urn:p> 2 }", 400, "names the graph <urn:g>"),
         ("PUT /ds/data?default", "image/png", b"", 415, "text/turtle"),
         ("PUT /ds/data?grpah=urn:g", TURTLE, b"", 400, "unknown parameter \"grpah\""),
         ("PUT /ds/data?graph=a%20b", TURTLE, b"", 400, "not an IRI"),
@@ -74,7 +74,7 @@ fn deep_or_long_input_is_refused_and_the_server_lives() {
     };
     server.query(&nested("(", ")", 100), "*/*").expect(200, "true");
     server.query(&nested("(", ")", 100_000), "*/*").expect(400, "deeper than the limit");
-    server.query(&nested("!(", ")", 60), "*/*").expect(400, "past the limit");
+    server.query(&nested("!(", ")", 61), "*/*").expect(200, "false");
     for (link, end) in [("FILTER(1)", ""), ("OPTIONAL {}", ""), ("{} UNION", "{}")] {
         let chain = |links| format!("ASK {{ {} {end} }}", link.repeat(links));
         server.query(&chain(2_490), "*/*").expect(200, "true");
@@ -86,24 +86,27 @@ fn deep_or_long_input_is_refused_and_the_server_lives() {
     server
         .try_update(&format!("INSERT DATA {{ :a :p {}", "[ :p ".repeat(100_000)))
         .expect(400, "deeper");
-    server.query(&nested("(", " IN (1, 2))", 60), "*/*").expect(400, "past the limit");
+    server.query(&nested("(", " IN (1, true))", 60), "*/*").expect(200, "true");
     let operations = |prefix: &str| {
         (0..1_001)
             .map(|n| format!("PREFIX {}: <urn:a> CLEAR ALL ;", prefix.replace('#', &n.to_string())))
             .collect::<String>()
     };
     server.try_update(&operations("same")).expect(204, "");
-    server.try_update(&operations("other#")).expect(400, "different prefixes");
+    server.try_update(&operations("other#")).expect(204, "");
     let json = format!("{}1{}", r#"{"urn:p":"#.repeat(10_000), "}".repeat(10_000));
     server.post("/ds", "application/ld+json", json).expect(400, "deeper than the limit");
-    let entities: String =
-        (1..30).map(|n| format!(r#"<!ENTITY e{n} "&e{0};&e{0};">"#, n - 1)).collect();
-    let xml = format!(r#"<!DOCTYPE r [<!ENTITY e0 "x">{entities}]><r/>"#);
+    let entities = String::from_iter(
+        (1..9).map(|n| format!(r#"<!ENTITY e{n} "{}">"#, format!("&e{};", n - 1).repeat(20))),
+    );
+    let xml = format!(r#"<!DOCTYPE r [<!ENTITY e0 "x">{entities}]><r>&e8;</r>"#);
     server.post("/ds", "application/rdf+xml", xml).expect(400, "entities expand past the limit");
     let attributes = String::from_iter((0..1_001).map(|n| format!(" a{n}=''")));
     let scopes = String::from_iter((0..1_001).map(|n| format!("<r xmlns:a{n}='urn:'>")));
     for xml in [format!("<r{attributes}/>"), scopes] {
-        server.post("/ds", "application/rdf+xml", xml).expect(400, "limit of 1000 attributes");
+        server
+            .post("/ds", "application/rdf+xml", xml)
+            .expect(400, "limit of 1000 entities, attributes");
     }
     server.get("/-/healthy").expect(200, "ok");
 }

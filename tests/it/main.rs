@@ -2,6 +2,7 @@
 
 mod access;
 mod actions;
+mod against_jena;
 mod api;
 mod backup;
 mod bad_input;
@@ -14,12 +15,16 @@ mod crash;
 mod differential;
 mod disk;
 mod docs;
+mod documents;
 mod drafts;
 mod events;
+mod expressions;
 mod feeds;
 mod first_steps;
 mod fuseki;
 mod fuzz;
+mod grammar;
+mod graph_names;
 mod harness;
 mod lifecycle;
 mod limits;

@@ -122,7 +122,7 @@ pub fn quad_in(row: &Json) -> Quad {
                 Literal::new_language_tagged_literal_unchecked(text, tag).into()
             }
             (_, text, _, Some(datatype)) => {
-                Literal::new_typed_literal(text, NamedNode::new(datatype).unwrap()).into()
+                Literal::new_typed_literal(text, NamedNode::new_unchecked(datatype)).into()
             }
             (_, text, ..) => Literal::from(text).into(),
         })

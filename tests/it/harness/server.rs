@@ -97,11 +97,13 @@ impl Server {
         self.process.0.id()
     }
 
-    /// The value of a metric, given with its labels and without its prefix.
+    /// The value of a metric, given with its labels and without its prefix. The series must exist.
     #[track_caller]
     pub fn metric(&self, name: &str) -> u64 {
-        let (all, name) = (self.get("/-/metrics").body, format!("triplewire_{name} "));
-        all.lines().find_map(|line| line.strip_prefix(&name)).map_or(0, |it| it.parse().unwrap())
+        let all = self.get("/-/metrics").body;
+        let start = format!("triplewire_{name} ");
+        let value = all.lines().find_map(|line| line.strip_prefix(&start));
+        value.unwrap_or_else(|| panic!("there is no series {name} in:\n{all}")).parse().unwrap()
     }
 
     /// As `kill -9`.
