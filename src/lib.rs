@@ -32,6 +32,7 @@ mod sparql;
 mod store;
 mod template;
 mod testing;
+mod tls;
 mod trigger;
 mod upstream;
 mod xml;

@@ -114,6 +114,8 @@ pub const TABLE_CHECK_PAUSE: Duration = Duration::from_secs(5);
 pub const DATABASE_TIME: Duration = Duration::from_secs(60);
 pub const DATABASE_START_TIME: Duration = Duration::from_secs(5);
 pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
+/// How long a database's queue stays with a server that has gone silent. Each check of the tables renews that.
+pub const DATABASE_LEASE: Duration = Duration::from_secs(10);
 
 /// How many rounds a draft guesses before it asks the upstream store one question at a time.
 pub const UPSTREAM_GUESSES: usize = 12;
@@ -150,6 +152,9 @@ pub const ORDER_TIME: Duration = Duration::from_secs(60);
 pub const JOIN_TIME: Duration = Duration::from_secs(30);
 /// How often the members of a cluster renew their leases, and look for each other and for new rules.
 pub const BEAT: Duration = Duration::from_millis(250);
+/// How many connections a worker's monitoring port serves at once, and how long each may last.
+pub const MONITOR_CONNECTIONS: usize = 64;
+pub const MONITOR_TIME: Duration = Duration::from_secs(5);
 /// How many bytes of events a relay has under way at once.
 pub const RELAY_BYTES: usize = 4 << 20;
 /// How long a partition that has changed goes without a snapshot, however short its log is.

@@ -3,7 +3,10 @@
 //! Triggers copy each change to a queue table, which holds it until the journal does.
 
 mod columns;
+mod connect;
 mod queue;
+mod schema;
+mod triggers;
 mod watcher;
 
 use std::error::Error;
@@ -14,8 +17,6 @@ use std::sync::Arc;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
-use tokio_postgres::Config;
-use tokio_postgres_rustls::MakeRustlsConnect;
 use tracing::warn;
 
 use crate::commit::Handle;
@@ -24,7 +25,7 @@ use crate::limits::DATABASE_START_TIME;
 use crate::outbox::History;
 use crate::rules::RuleSet;
 use crate::trigger::table_rules;
-use crate::upstream::trusting;
+use connect::Connector;
 use watcher::Watcher;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -36,17 +37,17 @@ pub struct Options {
     /// Database whose tables rules may watch, as shop=postgres://user:password@host/shop; repeatable
     #[arg(long, value_name = "NAME=URL", value_delimiter = ' ', hide_env_values = true)]
     postgres: Vec<String>,
-    /// PEM file of more certificate authorities
+    /// PEM file of more certificate authorities, or of a server's self-signed certificate
     #[arg(long, value_name = "FILE")]
     postgres_ca: Option<PathBuf>,
 }
 
 struct Database {
     name: Name,
-    config: Config,
+    connector: Connector,
 }
 
-pub struct Databases(Vec<(Database, MakeRustlsConnect)>);
+pub struct Databases(Vec<Database>);
 
 impl Databases {
     pub fn new(options: Options) -> std::result::Result<Self, String> {
@@ -56,22 +57,18 @@ impl Databases {
             let is_sound = |(name, url): &(&str, &str)| !name.contains(':') && url.contains("://");
             let (name, url) = (entry.split_once('=').filter(is_sound))
                 .ok_or("write postgres as name=postgres://user:password@host/database")?;
-            let mut config: Config =
-                url.parse().map_err(|it| format!("the URL of {name}: {}", describe(&it)))?;
-            if config.get_application_name().is_none() {
-                config.application_name("triplewire");
-            }
+            let connector = Connector::new(url, options.postgres_ca.as_deref())
+                .map_err(|error| format!("the URL of {name}: {}", describe(&error)))?;
             if all.names().contains(&name.into()) {
                 return Err(format!("postgres names {name} twice"));
             }
-            let tls = MakeRustlsConnect::new(trusting(options.postgres_ca.as_deref())?);
-            all.0.push((Database { name: name.into(), config }, tls));
+            all.0.push(Database { name: name.into(), connector });
         }
         Ok(all)
     }
 
     pub fn names(&self) -> Vec<Name> {
-        self.0.iter().map(|(database, _)| database.name.clone()).collect()
+        self.0.iter().map(|database| database.name.clone()).collect()
     }
 
     /// Gives each database a moment, so that its tables are watched once the server listens.
@@ -87,11 +84,11 @@ impl Databases {
             }
         }
         let (mut watchers, mut starts) = (JoinSet::new(), Vec::new());
-        for (database, tls) in self.0 {
+        for database in self.0 {
             let (starting, start) = oneshot::channel();
             let watcher = Watcher {
                 database,
-                tls,
+                lease_holder: uuid::Uuid::new_v4().to_string(),
                 rules: rules.clone(),
                 commits: commits.clone(),
                 history: history.clone(),

@@ -6,7 +6,7 @@ CREATE SCHEMA IF NOT EXISTS {schema};
 CREATE TABLE {schema}.queue (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   watch text NOT NULL,
-  relation oid NOT NULL,
+  relation regclass NOT NULL,
   old_row text,
   new_row text
 );

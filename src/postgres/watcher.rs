@@ -9,11 +9,12 @@ use prometheus::{IntGaugeVec, register_int_gauge_vec};
 use tokio::sync::{oneshot, watch};
 use tokio::task::block_in_place;
 use tokio::time::{Instant, sleep, timeout};
-use tokio_postgres_rustls::MakeRustlsConnect;
 use tracing::{info, warn};
 
 use super::columns::Columns;
-use super::queue::{Batch, Placed, Queue};
+use super::queue::Batch;
+use super::schema::Schema;
+use super::triggers::Placed;
 use super::{Database, Result, describe};
 use crate::commit::{Handle, Input, Tally};
 use crate::event::{Name, digest};
@@ -33,7 +34,8 @@ type Watches<'r> = BTreeMap<String, Vec<(&'r Name, &'r Table)>>;
 
 pub struct Watcher {
     pub database: Database,
-    pub tls: MakeRustlsConnect,
+    /// Sets this process apart from one with a copy of its data directory.
+    pub lease_holder: String,
     pub rules: watch::Receiver<Arc<RuleSet>>,
     pub commits: Handle,
     pub history: History,
@@ -72,11 +74,15 @@ impl Watcher {
     }
 
     async fn follow(&mut self) -> Result<Infallible> {
-        let (name, schema) = (self.database.name.clone(), name_of(self.id()));
-        let queue = in_time(Queue::open(&self.database.config, self.tls.clone(), &schema)).await?;
-        if self.starting.is_some() {
-            info!("the changes of the database {name} wait in its schema {schema}");
-            for other in in_time(queue.neighbours()).await? {
+        let name = self.database.name.clone();
+        let schema_name = name_of(self.id());
+        let is_starting = self.starting.is_some();
+        let opening =
+            Schema::open(&self.database.connector, &schema_name, &self.lease_holder, is_starting);
+        let mut schema = in_time(opening).await?;
+        if is_starting {
+            info!("the changes of the database {name} wait in its schema {schema_name}");
+            for other in in_time(schema.neighbours()).await? {
                 warn!(
                     "the database {name} also has {other}; if its server is gone for good, run DROP SCHEMA {other} CASCADE"
                 );
@@ -86,11 +92,11 @@ impl Watcher {
             let (rules, end) =
                 (self.rules.borrow_and_update().clone(), Instant::now() + TABLE_CHECK_PAUSE);
             let watches = self.watches(&rules);
-            let troubles = in_time(self.align(&queue, &watches)).await?;
+            let troubles = in_time(self.align(&mut schema, &watches)).await?;
             self.starting = None;
             let mut troubles = Some(troubles);
             while !self.rules.has_changed()? && (troubles.is_some() || Instant::now() < end) {
-                let was_empty = !in_time(self.forward(&queue, &watches)).await?;
+                let was_empty = !in_time(self.forward(&mut schema, &watches)).await?;
                 READING.with_label_values(&[&*name]).set(1);
                 troubles.take().into_iter().for_each(|it| self.report(it));
                 if was_empty {
@@ -101,11 +107,20 @@ impl Watcher {
     }
 
     /// Gives the trouble of each rule that has any. One table's does not hold up the others.
-    async fn align(&self, queue: &Queue, watches: &Watches<'_>) -> Result<HashMap<Name, String>> {
-        let (mut present, mut troubles) = (queue.watches().await?, HashMap::new());
+    async fn align(
+        &self,
+        schema: &mut Schema,
+        watches: &Watches<'_>,
+    ) -> Result<HashMap<Name, String>> {
+        let txn = schema.begin().await?;
+        let mut present = txn.watches().await?;
+        txn.update_grants().await?;
+        txn.name_relations().await?;
+        txn.commit().await?;
+        let mut troubles = HashMap::new();
         for (watch, rules) in watches {
             let table = rules[0].1;
-            let columns = self.place(queue, watch, table, &mut present).await;
+            let columns = self.place(schema, watch, table, &mut present).await;
             let columns =
                 columns.map_err(|it| format!("{} is not watched: {}", table.name, describe(&*it)));
             for (rule, table) in rules {
@@ -115,7 +130,7 @@ impl Watcher {
             }
         }
         for watch in present.keys() {
-            if let Err(error) = queue.unwatch(watch).await {
+            if let Err(error) = unwatch(schema, watch).await {
                 warn!("the trigger {watch} cannot be dropped yet: {}", describe(&*error));
             }
         }
@@ -125,39 +140,43 @@ impl Watcher {
     /// Takes the watch out of `present`, unless its trigger must go.
     async fn place(
         &self,
-        queue: &Queue,
+        schema: &mut Schema,
         watch: &str,
         table: &Table,
         present: &mut HashMap<String, Placed>,
     ) -> Result<Columns> {
         let placed = present.remove(watch);
-        let found = queue.find(&table.name).await?;
+        let txn = schema.begin().await?;
+        let found = txn.find(&table.name).await?;
         let found = found.inspect_err(|_| present.extend(placed.map(|it| (watch.into(), it))))?;
-        match placed {
-            Some(Placed { table, is_disabled }) if table == Some(found.oid) => {
-                if is_disabled {
-                    return Err("its trigger is disabled".into());
-                }
-            }
-            _ => {
-                queue.watch(watch, table.on, &found).await?;
-                let Table { on, name, database, .. } = table;
-                let what = format!("each {on:?} of {name} in the database {database}");
-                match placed {
-                    None => info!("watching {what}"),
-                    _ => {
-                        warn!("watching {what} again; changes since it lost its trigger are missed")
-                    }
-                }
-            }
+        let columns = txn.columns(found.oid).await?;
+        if let Some(placed) = placed.filter(|placed| placed.table == Some(found.oid)) {
+            txn.commit().await?;
+            return if placed.is_disabled {
+                Err("its trigger is disabled".into())
+            } else {
+                Ok(columns)
+            };
         }
-        queue.columns(found.oid).await
+        txn.watch(watch, table.on, &found).await?;
+        txn.commit().await?;
+        let Table { on, name, database, .. } = table;
+        let what = format!("each {on:?} of {name} in the database {database}");
+        match placed {
+            None => info!("watching {what}"),
+            _ => warn!("watching {what} again; changes since it lost its trigger are missed"),
+        }
+        Ok(columns)
     }
 
     /// Tells whether there was a batch. One that the journal has already is only finished.
-    async fn forward(&self, queue: &Queue, watches: &Watches<'_>) -> Result<bool> {
+    async fn forward(&self, schema: &mut Schema, watches: &Watches<'_>) -> Result<bool> {
+        if !schema.has_rows().await? {
+            return Ok(false);
+        }
         let last = self.history.cursor(self.id())?;
-        let Some(Batch { number, rows }) = queue.take(last).await? else { return Ok(false) };
+        let txn = schema.begin().await?;
+        let Some(Batch { number, rows }) = txn.take(last).await? else { return Ok(false) };
         // These rows may be for a rule that has just come.
         if self.rules.has_changed()? {
             return Ok(true);
@@ -170,9 +189,11 @@ impl Watcher {
         let mut tables = HashMap::new();
         for row in &rows {
             if let Entry::Vacant(entry) = tables.entry(row.table) {
-                entry.insert(queue.columns(row.table).await?);
+                entry.insert(txn.columns(row.table).await?);
             }
         }
+        // The database must keep which rows the batch has before the journal gets its number.
+        txn.commit().await?;
         let (mut events, mut misses, now) =
             (Vec::new(), Tally::default(), self.commits.clock.now());
         block_in_place(|| {
@@ -185,7 +206,10 @@ impl Watcher {
         })?;
         self.commits.submit(Input::Numbered(self.id(), events), None).await?;
         self.commits.note(misses);
-        queue.finish(number).await.map(|()| true)
+        let txn = schema.begin().await?;
+        txn.finish(number).await?;
+        txn.commit().await?;
+        Ok(true)
     }
 
     /// Makes each trouble its rule's last error, and logs those that come or go.
@@ -203,6 +227,12 @@ impl Watcher {
         self.commits.note(tally);
         self.troubles = troubles;
     }
+}
+
+async fn unwatch(schema: &mut Schema, watch: &str) -> Result<()> {
+    let txn = schema.begin().await?;
+    txn.unwatch(watch).await?;
+    txn.commit().await
 }
 
 fn name_of(id: u128) -> String {

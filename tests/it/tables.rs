@@ -1,5 +1,10 @@
 //! Rules on the tables of a real PostgreSQL server.
 
+mod dumps;
+mod pool;
+mod tls;
+mod virtual_columns;
+
 use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
@@ -273,32 +278,6 @@ fn what_cannot_be_watched_exactly_is_said_and_fails_no_writer() {
 }
 
 #[test]
-#[cfg_attr(not(has_stores), ignore = "needs STORES")]
-fn the_server_s_certificate_is_checked() {
-    let (database, own) =
-        (Postgres::start(), rcgen::generate_simple_self_signed(["localhost".into()]).unwrap());
-    database.sql(ITEMS);
-    database.kill();
-    database.give("server.key", &own.signing_key.serialize_pem());
-    let (authority, setting) = (database.give("server.crt", &own.cert.pem()), database.setting());
-    database.run("-c ssl=on");
-    let mut server = Server::start(&rules_on("items"), &["--postgres", &setting]);
-    wait_for_error(&server, "Insert", "give its authority as postgres-ca");
-    let (authority, setting) = (authority.to_str().unwrap(), setting + "?sslmode=require");
-    server.restart_with(&[
-        "--rules",
-        "rules.ttl",
-        "--postgres",
-        &setting,
-        "--postgres-ca",
-        authority,
-    ]);
-    database.sql("INSERT INTO items VALUES (1)");
-    server.wait_for(1, "firings?rule=Insert");
-    assert!(!server.log().contains("p%40ss") && !server.log().contains("p@ss"));
-}
-
-#[test]
 fn a_database_must_be_named_in_the_settings_and_no_message_has_its_password() {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("rules.ttl"), [PREFIXES, &rules_on("items")].concat())
@@ -307,6 +286,8 @@ fn a_database_must_be_named_in_the_settings_and_no_message_has_its_password() {
         ("other=postgres://u:hush@localhost/db", "give --postgres shop=postgres://"),
         ("postgres://u:hush@localhost/db?sslmode=require", "write postgres as name="),
         ("shop=postgres://u:hush@localhost/db?sslmode=often", "sslmode"),
+        ("shop=postgres://u:hush@localhost/db?sslmode=verify-ca", "needs a file of authorities"),
+        ("shop=postgres://u:hush?@localhost/db?sslrootcert=no%20file", "cannot read no file"),
     ] {
         let flags = ["serve", "--rules", "rules.ttl", "--postgres", setting];
         let output = exits_with(1, triplewire(folder.path()).args(flags));

@@ -1,35 +1,80 @@
-//! A real PostgreSQL server, as Debian installs it, in a folder of its own.
+//! A real PostgreSQL server, as `tests/services.sh` installs it, in a folder of its own.
 
+mod certificates;
+mod pgbouncer;
+
+use std::ffi::OsStr;
 use std::fs;
 use std::net::TcpListener;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use tempfile::TempDir;
 
+pub use certificates::Certificates;
+pub use pgbouncer::PgBouncer;
+
 use super::{eventually, exits_with};
+
+const VERSION_18: &str = "/opt/triplewire-tests/postgresql-18/bin";
 
 /// It has the superuser `postgres`, and `watcher`, who may make a schema and watch new tables.
 pub struct Postgres {
+    programs: PathBuf,
     folder: TempDir,
     port: u16,
 }
 
 impl Postgres {
+    /// Debian's version.
     pub fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let server = Self { folder: TempDir::new().unwrap(), port };
-        if is_root() {
-            exits_with(0, Command::new("chown").arg("postgres").arg(server.folder.path()));
-        }
-        let flags = "-U postgres -E UTF8 --no-locale --no-sync --auth-local trust --auth-host scram-sha-256";
-        exits_with(0, server.tool("initdb").args(flags.split(' ')));
+        let versions = fs::read_dir("/usr/lib/postgresql").expect("run tests/services.sh install");
+        let folders = versions.map(|version| version.unwrap().path().join("bin"));
+        Self::start_from(folders.filter(|folder| folder.join("initdb").exists()).max().unwrap())
+    }
+
+    pub fn start_18() -> Self {
+        assert!(Path::new(VERSION_18).exists(), "run tests/services.sh install");
+        Self::start_from(VERSION_18.into())
+    }
+
+    fn start_from(programs: PathBuf) -> Self {
+        let server = Self { programs, folder: TempDir::new().unwrap(), port: free_port() };
+        server.make_data_directory();
         server.run("");
         server.sql(
             "CREATE USER watcher PASSWORD 'p@ss'; GRANT CREATE ON DATABASE postgres TO watcher;
             ALTER DEFAULT PRIVILEGES GRANT SELECT, TRIGGER ON TABLES TO watcher",
         );
         server
+    }
+
+    /// `initdb` is slow, so it runs once for each version, and later servers unpack what it made.
+    fn make_data_directory(&self) {
+        static INITIALIZING: Mutex<()> = Mutex::new(());
+        if is_root() {
+            exits_with(0, Command::new("chown").arg("postgres").arg(self.folder.path()));
+        }
+        let version = exits_with(0, Command::new(self.programs.join("initdb")).arg("--version"));
+        let name = version.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + ".tar";
+        let archive = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let tar = |mode: &str, archive: &Path| {
+            exits_with(
+                0,
+                Command::new("tar").arg(mode).arg(archive).arg("data").current_dir(&self.folder),
+            );
+        };
+        let turn = INITIALIZING.lock().unwrap();
+        if archive.exists() {
+            drop(turn);
+            return tar("-xf", &archive);
+        }
+        let flags = "-U postgres -E UTF8 --no-locale --no-sync --wal-segsize 1 --auth-local trust --auth-host scram-sha-256";
+        exits_with(0, self.tool("initdb").args(flags.split(' ')));
+        let unfinished = archive.with_extension(std::process::id().to_string());
+        tar("-cf", &unfinished);
+        fs::rename(unfinished, archive).unwrap();
     }
 
     /// The value of the setting `postgres`.
@@ -53,28 +98,27 @@ impl Postgres {
         self.tool("pg_ctl").args(["stop", "-m", "immediate"]).output().unwrap();
     }
 
-    /// Puts a file into its data directory, and gives its path.
-    pub fn give(&self, name: &str, text: &str) -> PathBuf {
+    /// Puts a file into its data directory.
+    pub fn give(&self, name: &str, text: &str) {
         let path = self.folder.path().join("data").join(name);
         fs::write(&path, text).unwrap();
         exits_with(0, Command::new("chown").arg("--reference").arg(self.folder.path()).arg(&path));
         exits_with(0, Command::new("chmod").arg("600").arg(&path));
-        path
+    }
+
+    /// One of its client programs, which connects as this user to the database `postgres`.
+    pub fn client(&self, program: &str, user: &str) -> Command {
+        let mut client = Command::new(self.programs.join(program));
+        client.env("PGHOST", self.folder.path()).env("PGPORT", self.port.to_string());
+        client.env("PGUSER", user).env("PGDATABASE", "postgres").env("PGCLIENTENCODING", "UTF8");
+        client.current_dir(&self.folder).stdin(Stdio::null());
+        client
     }
 
     /// A client that is the superuser.
     pub fn psql(&self) -> Command {
-        let mut psql = Command::new(program("psql"));
-        psql.args([
-            "-XqAt",
-            "-v",
-            "ON_ERROR_STOP=1",
-            "-U",
-            "postgres",
-            "-p",
-            &self.port.to_string(),
-        ]);
-        psql.arg("-h").arg(self.folder.path()).env("PGCLIENTENCODING", "UTF8").stdin(Stdio::null());
+        let mut psql = self.client("psql", "postgres");
+        psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1"]);
         psql
     }
 
@@ -83,13 +127,19 @@ impl Postgres {
         exits_with(0, self.psql().args(["-c", sql])).trim().to_owned()
     }
 
-    /// The server refuses to run as root.
     fn tool(&self, name: &str) -> Command {
+        let mut command = self.as_owner(self.programs.join(name));
+        command.args(["-D", "data"]);
+        command
+    }
+
+    /// The servers refuse to run as root.
+    fn as_owner(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("env");
         if is_root() {
             command.args(["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]);
         }
-        command.arg(program(name)).args(["-D", "data"]).current_dir(&self.folder);
+        command.arg(program).current_dir(&self.folder);
         command
     }
 }
@@ -100,15 +150,10 @@ impl Drop for Postgres {
     }
 }
 
-fn is_root() -> bool {
-    exits_with(0, Command::new("id").arg("-u")) == "0\n"
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn program(name: &str) -> PathBuf {
-    let versions = fs::read_dir("/usr/lib/postgresql").expect("Debian's postgresql is installed");
-    versions
-        .map(|it| it.unwrap().path().join("bin").join(name))
-        .filter(|it| it.exists())
-        .max()
-        .unwrap()
+fn is_root() -> bool {
+    exits_with(0, Command::new("id").arg("-u")) == "0\n"
 }
