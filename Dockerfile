@@ -13,7 +13,7 @@ RUN apt-get update \
   && install --directory --owner triplewire /data
 COPY --from=build /built/bin/triplewire /usr/local/bin/
 USER triplewire
-ENV TRIPLEWIRE_DATA=/data TRIPLEWIRE_LISTEN=0.0.0.0:3131
+ENV TRIPLEWIRE_DATA=/data TRIPLEWIRE_LISTEN=0.0.0.0:3131 TRIPLEWIRE_WORKER_LISTEN=0.0.0.0:3131
 VOLUME /data
 EXPOSE 3131
 HEALTHCHECK CMD ["curl", "--fail", "--silent", "http://localhost:3131/-/healthy"]

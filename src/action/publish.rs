@@ -2,44 +2,16 @@
 
 use std::time::Duration;
 
+use async_nats::HeaderMap;
 use async_nats::header::NATS_MESSAGE_ID;
 use async_nats::jetstream::context::{Context, PublishErrorKind};
-use async_nats::{ConnectOptions, HeaderMap, ServerAddr};
-use percent_encoding::percent_decode_str;
 use tokio::sync::OnceCell;
 
 use super::wording::Wording;
-use super::{Rejection, Result};
+use super::{NatsServers, Rejection, Result};
 use crate::event::Name;
 use crate::rules::{Action, Publish};
 use crate::template::Place;
-
-/// The nodes of one NATS system. The first URL has the credentials.
-#[derive(Clone)]
-pub struct NatsServers(pub Vec<ServerAddr>);
-
-impl NatsServers {
-    /// The error does not quote the URLs, which may hold a password.
-    pub fn new(setting: &str, urls: &[String]) -> std::result::Result<Option<Self>, String> {
-        let servers = urls.iter().map(|url| url.parse()).collect::<std::io::Result<Vec<_>>>();
-        let servers = servers.map_err(|_| {
-            format!(
-                "write {setting} as nats://host:4222, nats://token@host or tls://user:password@host"
-            )
-        })?;
-        Ok((!servers.is_empty()).then_some(Self(servers)))
-    }
-
-    pub fn login(&self) -> ConnectOptions {
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let options = match (self.0[0].username().map(decode), self.0[0].password().map(decode)) {
-            (Some(user), Some(password)) => ConnectOptions::with_user_and_password(user, password),
-            (Some(token), None) => ConnectOptions::with_token(token),
-            _ => ConnectOptions::new(),
-        };
-        options.name("triplewire")
-    }
-}
 
 pub struct Publication {
     /// The name of its action.
@@ -115,7 +87,13 @@ impl Publisher {
 
     async fn connect(&self) -> Result<Context> {
         let servers = self.servers.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
-        servers.login().connect(&servers.0).await.map(async_nats::jetstream::new).map_err(trouble)
+        servers
+            .options
+            .clone()
+            .connect(&servers.addresses)
+            .await
+            .map(async_nats::jetstream::new)
+            .map_err(trouble)
     }
 }
 

@@ -131,6 +131,7 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
         Cli::Worker(settings) => {
             settings.limits.syntax.clone().set();
             settings.nats().map_err(usage)?.ok_or_else(|| usage("a worker needs --nats"))?;
+            settings.publish_nats().map_err(usage)?;
         }
         _ => {}
     }
@@ -138,8 +139,7 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
 }
 
 fn set_up_tls() -> Result<(), &'static str> {
-    #[allow(deprecated, reason = "the other provider needs a long C build")]
-    rustls::crypto::ring::default_provider().install_default().map_err(|_| "TLS is set up twice")
+    crate::tls::provider().install_default().map_err(|_| "TLS is set up twice")
 }
 
 fn usage(cause: impl Display) -> clap::Error {

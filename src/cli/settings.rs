@@ -1,5 +1,6 @@
 //! The settings of `serve` and `worker`: flags, then `TRIPLEWIRE_*` variables, then a TOML file.
 
+use std::any::TypeId;
 use std::env;
 use std::error::Error;
 use std::ffi::OsString;
@@ -14,7 +15,9 @@ use toml::{Table, Value};
 use tracing::level_filters::LevelFilter;
 
 use super::files::read_text;
-use crate::action::{Links, MailOptions, Mailer, NatsServers, Publisher, SECRET_PREFIX, Secrets};
+use crate::action::{
+    Links, MailOptions, Mailer, NatsLogin, NatsServers, Publisher, SECRET_PREFIX, Secrets,
+};
 use crate::commit::Feed;
 use crate::limits::Limits;
 use crate::outside::{AllowList, Allowed};
@@ -78,6 +81,7 @@ impl Settings {
     pub fn check(&self) -> Result<(), String> {
         self.upstream.url().map_err(|cause| cause.to_string())?;
         let is_front = self.common.nats()?.is_some();
+        self.common.publish_nats()?;
         let clashes = [
             (
                 self.tls_cert.is_some() != self.tls_key.is_some(),
@@ -115,6 +119,21 @@ pub struct Common {
     /// NATS servers of ev:Publish, written as for --nats; unless given, those of the cluster
     #[arg(long, value_name = "URLS", value_delimiter = ',', hide_env_values = true)]
     publish_nats: Vec<String>,
+    /// As --nats-creds, for the servers of --publish-nats
+    #[arg(long, value_name = "FILE")]
+    publish_nats_creds: Option<PathBuf>,
+    /// As --nats-nkey, for the servers of --publish-nats
+    #[arg(long, value_name = "FILE")]
+    publish_nats_nkey: Option<PathBuf>,
+    /// As --nats-ca, for the servers of --publish-nats
+    #[arg(long, value_name = "FILE")]
+    publish_nats_ca: Option<PathBuf>,
+    /// As --nats-cert, for the servers of --publish-nats
+    #[arg(long, value_name = "FILE")]
+    publish_nats_cert: Option<PathBuf>,
+    /// As --nats-key, for the servers of --publish-nats
+    #[arg(long, value_name = "FILE")]
+    publish_nats_key: Option<PathBuf>,
 
     #[command(flatten)]
     mail: MailOptions,
@@ -128,7 +147,23 @@ pub struct Common {
 
 impl Common {
     pub fn nats(&self) -> Result<Option<NatsServers>, String> {
-        NatsServers::new("nats", &self.cluster.nats)
+        NatsServers::new("nats", &self.cluster.nats, self.cluster.login())
+            .map_err(|error| error.to_string())
+    }
+
+    /// The cluster's credentials go only to the cluster's servers.
+    pub fn publish_nats(&self) -> Result<Option<NatsServers>, String> {
+        let login = NatsLogin {
+            creds: self.publish_nats_creds.as_deref(),
+            nkey: self.publish_nats_nkey.as_deref(),
+            ca: self.publish_nats_ca.as_deref(),
+            cert: self.publish_nats_cert.as_deref(),
+            key: self.publish_nats_key.as_deref(),
+        };
+        match NatsServers::new("publish-nats", &self.publish_nats, login) {
+            Ok(None) => self.nats(),
+            own => own.map_err(|error| error.to_string()),
+        }
     }
 
     pub fn allowed(&self) -> AllowList {
@@ -136,8 +171,7 @@ impl Common {
     }
 
     pub fn links(&self, secrets: Arc<Secrets>) -> Result<Links, Box<dyn Error + Send + Sync>> {
-        let publisher =
-            Publisher::new(NatsServers::new("publish-nats", &self.publish_nats)?.or(self.nats()?));
+        let publisher = Publisher::new(self.publish_nats()?);
         Ok(Links::new(secrets, Mailer::new(self.mail.clone())?, publisher, self.allowed())?)
     }
 }
@@ -262,11 +296,11 @@ impl Extra {
             }
             let flag = key.replace('_', "-");
             let arg = settings().find(|arg| arg.get_long() == Some(&flag));
-            let id = arg
-                .ok_or_else(|| {
-                    unknown(&key, settings().filter_map(Arg::get_long).chain(["secrets"]))
-                })?
-                .get_id();
+            let arg = arg.ok_or_else(|| {
+                unknown(&key, settings().filter_map(Arg::get_long).chain(["secrets"]))
+            })?;
+            let id = arg.get_id();
+            let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
             if !own.get_arguments().any(|arg| arg.get_id() == id)
                 || given.value_source(id.as_str()).is_some_and(|it| it != ValueSource::DefaultValue)
             {
@@ -274,17 +308,7 @@ impl Extra {
             }
             for value in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
                 let value: OsString = match value {
-                    Value::String(text)
-                        if [
-                            "data",
-                            "rules",
-                            "upstream_ca",
-                            "postgres_ca",
-                            "tls_cert",
-                            "tls_key",
-                        ]
-                        .contains(&id.as_str()) =>
-                    {
+                    Value::String(text) if is_path => {
                         path.parent().unwrap_or(path).join(text).into()
                     }
                     Value::String(text) => text.into(),

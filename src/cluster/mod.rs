@@ -12,6 +12,7 @@ mod log;
 mod members;
 mod nats;
 mod partition;
+mod quota;
 mod relay;
 mod replica;
 mod shelf;
@@ -26,7 +27,7 @@ use serde::de::DeserializeOwned;
 pub use front::Front;
 pub use nats::{Cluster, Options};
 pub use shelf::Shelf;
-pub use worker::Worker;
+pub use worker::{Health, Worker};
 
 use crate::limits::{BEAT, JOIN_TIME};
 

@@ -1,19 +1,20 @@
 //! The connection, and a cluster's streams and subjects.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::context::{Context, ContextBuilder};
-use async_nats::jetstream::stream::{self, Stream};
+use async_nats::jetstream::stream::{self, DiscardPolicy, Stream};
 use async_nats::{Client, ConnectOptions};
 use futures_util::{StreamExt, TryStreamExt};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use super::{Result, Trouble, persist};
-use crate::action::NatsServers;
+use super::{Result, Trouble, persist, quota};
+use crate::action::{NatsLogin, NatsServers};
 use crate::engine::{Role, Seat};
 use crate::event::{Name, parse_std_duration};
 use crate::limits::{BEAT, Limits, NATS_PIECE_BYTES, NATS_TIME};
@@ -30,6 +31,21 @@ pub struct Options {
     /// NATS servers of the cluster, as nats://host:4222, nats://token@host or tls://user:password@host
     #[arg(long, value_name = "URLS", value_delimiter = ',', hide_env_values = true)]
     pub nats: Vec<String>,
+    /// Credentials file of the NATS user, with its JWT and its seed
+    #[arg(long, value_name = "FILE")]
+    nats_creds: Option<PathBuf>,
+    /// File with the seed of the NATS user's NKey
+    #[arg(long, value_name = "FILE")]
+    nats_nkey: Option<PathBuf>,
+    /// PEM file of more certificate authorities for NATS, or of its self-signed certificate
+    #[arg(long, value_name = "FILE")]
+    nats_ca: Option<PathBuf>,
+    /// PEM file of the client certificate chain for NATS
+    #[arg(long, value_name = "FILE")]
+    nats_cert: Option<PathBuf>,
+    /// PEM file of its private key
+    #[arg(long, value_name = "FILE")]
+    nats_key: Option<PathBuf>,
     /// Name of the cluster, which its streams and subjects start with
     #[arg(long, value_name = "NAME", default_value = "triplewire", value_parser = name)]
     cluster: Name,
@@ -42,6 +58,21 @@ pub struct Options {
     /// How long a member of a new cluster may be silent; 10 seconds unless given
     #[arg(long, value_name = "DURATION", value_parser = lease)]
     lease: Option<Duration>,
+    /// Address and port of a worker's health checks and metrics; 127.0.0.1:3132 unless given, or a free port if that is taken
+    #[arg(long, value_name = "ADDR")]
+    pub worker_listen: Option<String>,
+}
+
+impl Options {
+    pub fn login(&self) -> NatsLogin<'_> {
+        NatsLogin {
+            creds: self.nats_creds.as_deref(),
+            nkey: self.nats_nkey.as_deref(),
+            ca: self.nats_ca.as_deref(),
+            cert: self.nats_cert.as_deref(),
+            key: self.nats_key.as_deref(),
+        }
+    }
 }
 
 fn name(text: &str) -> std::result::Result<Name, &'static str> {
@@ -64,12 +95,18 @@ struct Charter {
     partitions: u32,
     replicas: u32,
     lease: Duration,
+    /// The `max_bytes` that its streams start with, in an account that requires one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stream_bytes: Option<i64>,
 }
 
 pub struct Cluster {
     pub name: Name,
     pub id: Name,
     pub partitions: u32,
+    /// The setting `max-partition`.
+    pub(super) max_partition_setting: u64,
+    /// The same, or less if the streams' `max_bytes` called for that when it joined.
     pub(super) max_partition: u64,
     pub(super) client: Client,
     pub(super) jetstream: Context,
@@ -110,7 +147,7 @@ impl Cluster {
         limits: &Limits,
         seat: &Seat,
     ) -> Result<Self> {
-        let client = login(servers).retry_on_initial_connect().connect(&servers.0).await?;
+        let client = login(servers).retry_on_initial_connect().connect(&servers.addresses).await?;
         _ = timeout(NATS_TIME, client.flush()).await;
         Ok(Self::new(client, options, limits, seat.cluster.clone(), seat.partitions))
     }
@@ -118,7 +155,15 @@ impl Cluster {
     fn new(client: Client, options: &Options, limits: &Limits, id: Name, partitions: u32) -> Self {
         let jetstream = ContextBuilder::new().timeout(NATS_TIME).build(client.clone());
         let (name, max_partition) = (options.cluster.clone(), limits.max_partition);
-        Self { name, id, partitions, max_partition, client, jetstream }
+        Self {
+            name,
+            id,
+            partitions,
+            max_partition_setting: max_partition,
+            max_partition,
+            client,
+            jetstream,
+        }
     }
 
     async fn find(
@@ -126,21 +171,28 @@ impl Cluster {
         options: &Options,
         limits: &Limits,
     ) -> Result<(Self, Charter)> {
-        let client = login(servers).connect(&servers.0).await?;
+        let client = login(servers).connect(&servers.addresses).await?;
         let copies = if client.server_info().cluster.is_some() { 3 } else { 1 };
-        let new = Charter {
+        let mut new = Charter {
             format: FORMAT,
             id: uuid::Uuid::new_v4().to_string().into(),
             partitions: options.partitions.unwrap_or(16),
             replicas: options.replicas.unwrap_or(copies),
             lease: options.lease.unwrap_or(Duration::from_secs(10)),
+            stream_bytes: None,
         };
         let cluster = Self::new(client, options, limits, new.id.clone(), new.partitions);
-        let description = Some(serde_json::to_string(&new)?);
-        let config = stream::Config { description, ..cluster.config("rules", &new) };
-        let rules = cluster.jetstream.get_or_create_stream(config).await?;
+        let rules = match cluster.jetstream.get_or_create_stream(cluster.rules_config(&new)?).await
+        {
+            Err(error) if quota::is_max_bytes_required(&error) => {
+                new.stream_bytes = Some(cluster.stream_bytes(new.replicas).await?);
+                cluster.jetstream.get_or_create_stream(cluster.rules_config(&new)?).await?
+            }
+            found => found?,
+        };
         let charter = Charter::of(rules.cached_info())?;
-        let cluster = Self { id: charter.id.clone(), partitions: charter.partitions, ..cluster };
+        let mut cluster =
+            Self { id: charter.id.clone(), partitions: charter.partitions, ..cluster };
         // A stream that is missing later on must not come back empty.
         if rules.cached_info().state.last_sequence == 0 && charter.format == FORMAT {
             let members = stream::Config {
@@ -152,6 +204,9 @@ impl Cluster {
             for config in partitions.chain([members]) {
                 cluster.jetstream.get_or_create_stream(config).await?;
             }
+        }
+        if charter.stream_bytes.is_some() {
+            cluster.max_partition = cluster.partition_limit(&cluster.info(0).await?);
         }
         Ok((cluster, charter))
     }
@@ -178,11 +233,19 @@ impl Cluster {
         Trouble(format!("the cluster {} is no longer the one that was joined; {help}", self.name))
     }
 
+    fn rules_config(&self, charter: &Charter) -> Result<stream::Config> {
+        let description = Some(serde_json::to_string(charter)?);
+        Ok(stream::Config { description, ..self.config("rules", charter) })
+    }
+
     fn config(&self, part: impl Display, charter: &Charter) -> stream::Config {
         stream::Config {
             name: self.stream_name(&part),
             subjects: vec![self.subject(format_args!("{part}.>"))],
             num_replicas: charter.replicas as usize,
+            max_bytes: charter.stream_bytes.unwrap_or_default(),
+            // A full stream must refuse new messages, and never drop those that it has confirmed.
+            discard: DiscardPolicy::New,
             ..Default::default()
         }
     }
@@ -267,7 +330,8 @@ impl Charter {
 /// A node that hangs is left for another after a few pings.
 fn login(servers: &NatsServers) -> ConnectOptions {
     servers
-        .login()
+        .options
+        .clone()
         .reconnect_delay_callback(|attempt| BEAT * u32::from(attempt > 1))
         .ping_interval(NATS_TIME)
         .connection_timeout(NATS_TIME)

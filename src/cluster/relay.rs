@@ -20,6 +20,8 @@ use crate::outbox::Export;
 
 /// How often it has relayed exports forgotten, and looks at the size of a partition that it sends to.
 const PAUSE: Duration = Duration::from_secs(1);
+/// After how many bytes it looks at that size again, so that it leaves a bounded stream room for a snapshot.
+const UNCHECKED_BYTES: u64 = 1 << 20;
 
 pub struct Relay {
     cluster: Arc<Cluster>,
@@ -27,14 +29,14 @@ pub struct Relay {
     node: Node,
     /// The number of the last export that JetStream has.
     relayed: watch::Sender<u64>,
-    /// The partitions that had room in this round, and when that ends.
-    with_room: Vec<u32>,
+    /// How many bytes it has sent to each partition since it saw room there in this round, and when that ends.
+    sent: BTreeMap<u32, u64>,
     round_end: Instant,
 }
 
 impl Relay {
     pub fn new(cluster: Arc<Cluster>, role: Role, node: Node, relayed: watch::Sender<u64>) -> Self {
-        Self { cluster, role, node, relayed, with_room: Vec::new(), round_end: Instant::now() }
+        Self { cluster, role, node, relayed, sent: BTreeMap::new(), round_end: Instant::now() }
     }
 
     /// It ends with its node. A partition's events would move another's clock past what the front ends
@@ -75,9 +77,12 @@ impl Relay {
         }
         let mut sending = Vec::new();
         for ((to, era), records) in parcels {
-            let (entries, is_unchecked) =
-                (pack(Sender::Relay(self.role, era), records), !self.with_room.contains(&to));
-            self.with_room.extend(is_unchecked.then_some(to));
+            let bytes: u64 = records.iter().map(|(_, record)| record.len() as u64).sum();
+            let entries = pack(Sender::Relay(self.role, era), records);
+            let sent =
+                self.sent.get(&to).map(|sent| sent + bytes).filter(|sent| *sent < UNCHECKED_BYTES);
+            let is_unchecked = sent.is_none();
+            self.sent.insert(to, sent.unwrap_or(0));
             sending.push(async move {
                 if is_unchecked {
                     insist(&format!("relay to partition {to}"), || has_room(cluster, to)).await;
@@ -92,7 +97,7 @@ impl Relay {
         if Instant::now() < self.round_end {
             return;
         }
-        (self.with_room, self.round_end) = (Vec::new(), Instant::now() + PAUSE);
+        (self.sent, self.round_end) = (BTreeMap::new(), Instant::now() + PAUSE);
         if self.node.history.progress.borrow().unrelayed > 0 {
             let (commits, order) =
                 (self.node.commits.clone(), Order::Relayed(*self.relayed.borrow()));
@@ -103,10 +108,16 @@ impl Relay {
 }
 
 async fn has_room(cluster: &Cluster, partition: u32) -> Result<()> {
-    let bytes = cluster.info(partition).await?.state.bytes;
-    if bytes > cluster.max_partition {
+    let info = cluster.info(partition).await?;
+    let bytes = info.state.bytes;
+    if bytes > cluster.partition_limit(&info) {
         Excess::count("max-partition");
-        return Err(Trouble(format!("its stream holds {bytes} bytes (max-partition)")));
+        let limit = if bytes > cluster.max_partition_setting {
+            "max-partition"
+        } else {
+            "the stream's max_bytes"
+        };
+        return Err(Trouble(format!("its stream holds {bytes} bytes ({limit})")));
     }
     Ok(())
 }

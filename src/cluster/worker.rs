@@ -38,6 +38,21 @@ pub struct Outlook {
     pub is_stopping: bool,
 }
 
+/// What a worker tells its monitor.
+#[derive(Clone, Copy, Default)]
+pub struct Health {
+    /// Nothing before the first lease, and once the worker is stopping.
+    lease_end: Option<Instant>,
+    /// How many partitions it runs, or is catching up with.
+    pub partitions: usize,
+}
+
+impl Health {
+    pub fn has_lease(&self) -> bool {
+        self.lease_end.is_some_and(|end| Instant::now() < end)
+    }
+}
+
 /// What it remembers from one beat to the next.
 struct Watch {
     /// Since when every beat has worked.
@@ -68,7 +83,11 @@ impl Worker {
     }
 
     /// Works until `stop`, lets the deliveries under way end, and gives its partitions up.
-    pub async fn run(self, stop: impl Future<Output = ()>) -> Result<()> {
+    pub async fn run(
+        self,
+        stop: impl Future<Output = ()>,
+        health: watch::Sender<Health>,
+    ) -> Result<()> {
         let (worker, now) = (Arc::new(self), Instant::now());
         let outlook = watch::Sender::new(Outlook {
             horizon: Time::default(),
@@ -81,6 +100,9 @@ impl Worker {
             let mut alarm = Alarm::default();
             loop {
                 let beat = worker.beat(&mut watch, &outlook).await;
+                let lease_end = Some(outlook.borrow().lease_end);
+                let partitions = watch.running.values().filter(|task| !task.is_finished()).count();
+                health.send_replace(Health { lease_end, partitions });
                 if beat.is_err() && worker.cluster.is_replaced().await {
                     return worker.cluster.replaced();
                 } else if alarm.watch("renew the lease", beat).is_none() {
@@ -93,6 +115,7 @@ impl Worker {
             trouble = beats => return Err(trouble),
             () = stop => outlook.send_modify(|it| it.is_stopping = true),
         }
+        health.send_modify(|health| health.lease_end = None);
         _ = timeout(worker.limits.shutdown_timeout, async {
             while watch.tasks.join_next().await.is_some() {}
         })

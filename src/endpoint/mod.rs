@@ -10,6 +10,7 @@ mod graph_store;
 mod graphs;
 mod incoming;
 mod listen;
+mod monitor;
 mod negotiate;
 mod parts;
 mod protocol;
@@ -30,6 +31,7 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 pub use api::Chronicle;
 use failure::{Failure, Result};
 pub use listen::{listen, tls};
+pub use monitor::monitor;
 pub use parts::Parts;
 
 use crate::accounts::Accounts;

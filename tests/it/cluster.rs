@@ -1,5 +1,8 @@
 //! Front ends and workers on a real NATS server, as users see them.
 
+mod hosted;
+mod monitoring;
+
 use std::collections::BTreeSet;
 use std::process::Command;
 
@@ -226,7 +229,7 @@ fn rules_events_and_snapshots_may_be_larger_than_a_nats_message() {
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
-    let limits = ["--keep-firings", "4", "--max-partition", "200000", "--max-backlog", "500"];
+    let limits = ["--keep-firings", "4", "--max-partition", "200000", "--max-backlog", "60"];
     let mut cluster = Cluster::start(PING, &limits);
     let (ping, mut taken) = (json!({"text": "x".repeat(10_000)}).to_string(), 0);
     let post = |front: &Server| front.post("/-/events/Ping", "application/json", &ping);

@@ -1,5 +1,7 @@
 //! Real NATS servers with JetStream, and workers.
 
+mod operator;
+
 use std::fs::{self, File};
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
@@ -7,6 +9,8 @@ use std::process::Command;
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
+
+pub use operator::Operator;
 
 use super::{Process, Server, client, eventually, triplewire};
 
@@ -89,6 +93,15 @@ pub struct JetStream {
 
 impl JetStream {
     pub fn start(count: usize) -> Self {
+        Self::start_with(count, "")
+    }
+
+    /// One node, with this as its configuration file.
+    pub fn configured(config: &str) -> Self {
+        Self::start_with(1, config)
+    }
+
+    fn start_with(count: usize, config: &str) -> Self {
         // The nodes must know each other's ports before they start.
         let free =
             Vec::from_iter((0..3 * count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
@@ -112,7 +125,12 @@ impl JetStream {
                 command.args(["-n", &format!("node{at}"), "--cluster_name", "test"]);
                 command.args(["--cluster", &urls(&peers[at..=at]), "--routes", &urls(peers)]);
             }
-            Daemon::start(|_| command, "Server is ready")
+            let configure = |folder: &TempDir| {
+                fs::write(folder.path().join("config"), config).unwrap();
+                command.args(["-c", "config"]);
+                command
+            };
+            Daemon::start(configure, "Server is ready")
         };
         Self {
             nodes: (0..count).map(node).collect(),
