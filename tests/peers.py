@@ -13,17 +13,33 @@ from urllib.request import Request, urlopen
 from wsgiref.simple_server import make_server
 
 
-def tell(value):
+def tell(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
-def smtp():
-    from aiosmtpd.smtp import SMTP
+def smtp(mode: str = "usual") -> None:
+    """With the mode `utf8` it offers SMTPUTF8, and with `closed` it serves nobody."""
+    from aiosmtpd.smtp import SMTP, Envelope, Session
 
     class Handler:
+        async def handle_EHLO(
+            self,
+            server: SMTP,
+            session: Session,
+            envelope: Envelope,
+            hostname: str,
+            responses: list[str],
+        ) -> list[str]:
+            session.host_name = hostname
+            return ["554 no service for you"] if mode == "closed" else responses
+
         async def handle_RCPT(self, server, session, envelope, address, options):
             if address.startswith("nobody@"):
                 return "550 no such mailbox"
+            if address.startswith("busy@"):
+                return "450 4.2.0 try again later"
+            if address.startswith("one-too-many@"):
+                return "452 4.5.3 too many recipients"
             envelope.rcpt_tos.append(address)
             return "250 OK"
 
@@ -44,7 +60,11 @@ def smtp():
     async def serve():
         loop = asyncio.get_running_loop()
         server = await loop.create_server(
-            lambda: SMTP(Handler(), hostname="localhost"), "127.0.0.1", 0
+            lambda: SMTP(
+                Handler(), hostname="localhost", enable_SMTPUTF8=mode == "utf8"
+            ),
+            "127.0.0.1",
+            0,
         )
         tell(server.sockets[0].getsockname()[1])
         await server.serve_forever()
@@ -73,6 +93,48 @@ def soap():
         [Bank], "urn:bank", in_protocol=Soap11(validator="lxml"), out_protocol=Soap11()
     )
     server = make_server("127.0.0.1", 0, WsgiApplication(bank))
+    tell(server.server_port)
+    server.serve_forever()
+
+
+def unqualified_soap() -> None:
+    """Checks requests against a schema with unqualified local elements, as JAX-WS has.
+
+    Its replies are in ISO-8859-1.
+    """
+    from lxml import etree
+
+    schema = etree.XMLSchema(
+        etree.XML(
+            """<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:desk">
+              <element name="greet"><complexType><sequence>
+                <element name="name" type="string"/>
+              </sequence></complexType></element>
+            </schema>"""
+        )
+    )
+    soap = "{http://schemas.xmlsoap.org/soap/envelope/}"
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            request = etree.XML(self.rfile.read(int(self.headers["content-length"])))
+            operation = request.find(f"{soap}Body")[0]
+            envelope = etree.Element(f"{soap}Envelope")
+            body = etree.SubElement(envelope, f"{soap}Body")
+            if schema.validate(operation):
+                self.send_response(200)
+                greeting = etree.SubElement(body, "greeting")
+                greeting.text = f"Grüß dich, {operation.findtext('name')}"
+            else:
+                self.send_response(500)
+                fault = etree.SubElement(body, f"{soap}Fault")
+                etree.SubElement(fault, "faultcode").text = "Client"
+                etree.SubElement(fault, "faultstring").text = str(schema.error_log)
+            self.send_header("content-type", "text/xml; charset=ISO-8859-1")
+            self.end_headers()
+            self.wfile.write(etree.tostring(envelope, encoding="ISO-8859-1"))
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
     tell(server.server_port)
     server.serve_forever()
 

@@ -30,7 +30,9 @@ impl<R: Reach> Runner<R> {
                     .map(|row| news(row, &notice)))
             }
             Subject::Call(action) => {
-                let (answers, _) = self.call(action, &[&notice], time(action.timeout)).await?;
+                // Each question has a number of its own, which no firing has.
+                let id = notice.id(&self.directory);
+                let (answers, _) = self.call(action, id, &[&notice], time(action.timeout)).await?;
                 Ok(Some(answers.into_iter().next().unwrap_or_default()))
             }
         }

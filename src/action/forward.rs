@@ -42,6 +42,8 @@ impl<R: Reach> Runner<R> {
         let detail = problem["detail"].as_str().unwrap_or("is that a Triplewire server?");
         let detail = String::from_iter(self.reach.hide(detail.into()).chars().take(QUOTED_CHARS));
         let error = format!("the centre answered {}: {detail}", reply.status);
-        Err(Rejection { error, wait: (!reply.status.is_client_error()).then_some(Duration::ZERO) })
+        let wait =
+            reply.retry_after().or((!reply.status.is_client_error()).then_some(Duration::ZERO));
+        Err(Rejection { error, wait })
     }
 }

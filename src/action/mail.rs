@@ -1,16 +1,26 @@
 //! Mail, by SMTP.
 
+use std::error::Error;
 use std::time::Duration;
 
 use lettre::message::header::{self, ContentType};
 use lettre::message::{Mailbox, Mailboxes};
-use lettre::{AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
+use lettre::transport::smtp;
+use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
+use url::Host;
 
 use super::wording::Wording;
 use super::{Rejection, Result};
 use crate::event::Name;
 use crate::rules::{Action, Mail};
 use crate::template::Place;
+
+/// The replies of RFC 4954 that refuse the login, or ask for one.
+const LOGIN_REFUSALS: [u16; 4] = [530, 534, 535, 538];
+/// The enhanced status code for too many recipients. It is transient only for a client that splits the mail.
+const TOO_MANY_RECIPIENTS: &str = "4.5.3";
+
+type Transport = AsyncSmtpTransport<Tokio1Executor>;
 
 #[derive(Clone, clap::Args)]
 #[group(id = "mail")]
@@ -54,7 +64,8 @@ impl Letter {
                     .transpose()
                     .map_err(wrong)?
                     .into_iter()
-                    .flatten(),
+                    .flatten()
+                    .map(with_ascii_domain),
             );
         }
         if to.iter().next().is_none() {
@@ -90,7 +101,7 @@ impl Letter {
 }
 
 pub struct Mailer {
-    transport: Option<AsyncSmtpTransport<Tokio1Executor>>,
+    transport: Option<Transport>,
     from: Mailbox,
 }
 
@@ -98,12 +109,12 @@ impl Mailer {
     pub const NOT_SET: &str = "no SMTP server is set (smtp)";
 
     pub fn new(options: Options) -> std::result::Result<Self, &'static str> {
-        let transport = options
-            .smtp
-            .map(|url| AsyncSmtpTransport::<Tokio1Executor>::from_url(&url))
-            .transpose();
+        let transport = options.smtp.map(|url| Transport::from_url(&url)).transpose();
         let transport = transport.map_err(|_| "write smtp as smtp://host:25, smtps://user:password@host or smtp://host:587?tls=required")?;
-        Ok(Self { transport: transport.map(|builder| builder.build()), from: options.mail_from })
+        Ok(Self {
+            transport: transport.map(|builder| builder.build()),
+            from: with_ascii_domain(options.mail_from),
+        })
     }
 
     pub fn is_set(&self) -> bool {
@@ -121,17 +132,42 @@ impl Mailer {
             .subject(subject);
         let message =
             head.message_id(Some(id)).header(content_type).body(body).map_err(Rejection::last)?;
-        let sent = tokio::time::timeout(timeout, transport.send(message)).await;
-        sent.map_err(|_| Rejection::passing("the SMTP server did not answer in time"))?
-            .map(drop)
-            .map_err(|error| {
-                // 53x refuses the login, which is no fault of this mail.
-                let is_final = error.is_permanent()
-                    && error.status().is_some_and(|code| u16::from(code) / 10 != 53);
-                Rejection {
-                    wait: (!is_final).then_some(Duration::ZERO),
-                    error: format!("SMTP: {error}"),
-                }
-            })
+        let attempt = async {
+            let Err(error) = transport.send(message).await else { return Ok(()) };
+            // The error does not say whether it came before the mail, from the greeting, STARTTLS or the
+            // login. If a connection can be made, it did not.
+            let is_final = self.may_blame_the_mail(&error)
+                && transport.test_connection().await.unwrap_or(false);
+            let error = format!("SMTP: {error}");
+            Err(if is_final { Rejection::last(error) } else { Rejection::passing(error) })
+        };
+        tokio::time::timeout(timeout, attempt)
+            .await
+            .map_err(|_| Rejection::passing("the SMTP server did not answer in time"))?
+    }
+
+    /// Whether the error would come again for this mail, while other mail gets through.
+    fn may_blame_the_mail(&self, error: &smtp::Error) -> bool {
+        match error.status() {
+            Some(code) if error.is_permanent() => !LOGIN_REFUSALS.contains(&code.into()),
+            Some(_) => {
+                error.source().is_some_and(|text| text.to_string().starts_with(TOO_MANY_RECIPIENTS))
+            }
+            // The server lacks SMTPUTF8 or 8BITMIME. If the sender needs those, other settings cure it.
+            None => error.is_client() && self.from.email.user().is_ascii(),
+        }
+    }
+}
+
+/// Every server takes an internationalized domain in its ASCII form.
+fn with_ascii_domain(mailbox: Mailbox) -> Mailbox {
+    let address = &mailbox.email;
+    if address.domain().is_ascii() {
+        return mailbox;
+    }
+    let domain = Host::parse(address.domain()).ok();
+    match domain.and_then(|domain| Address::new(address.user(), domain.to_string()).ok()) {
+        Some(email) => Mailbox { email, ..mailbox },
+        None => mailbox,
     }
 }

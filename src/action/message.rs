@@ -11,7 +11,7 @@ use url::Url;
 
 use super::wording::Wording;
 use super::{Reach, Rejection, Result, Runner, reply, secrets, soap};
-use crate::event::{Fields, Name, Value, digest};
+use crate::event::{Fields, Name, Value};
 use crate::limits::QUOTED_CHARS;
 use crate::outbox::Notice;
 use crate::rules::{Action, Effect, Target, Webhook};
@@ -34,7 +34,8 @@ pub struct Message {
     pub wants_reply: bool,
     /// Whether a header has a secret, which the reply might repeat.
     pub is_private: bool,
-    id: String,
+    /// Its `webhook-id`.
+    pub(super) id: String,
     time: i64,
     key: Option<String>,
 }
@@ -52,6 +53,7 @@ impl<R: Reach> Runner<R> {
     pub(super) async fn call(
         &self,
         action: &Action,
+        id: String,
         notices: &[&Notice],
         timeout: Duration,
     ) -> Result<(Vec<Fields>, String)> {
@@ -59,12 +61,13 @@ impl<R: Reach> Runner<R> {
         let message = match &action.effect {
             Effect::Webhook(webhook) => {
                 let mut message = self.message(&action.name, &webhook.target, &wording, timeout)?;
+                message.id = id;
                 message.wants_reply = !action.answers.is_empty();
                 self.webhook(message, webhook, &wording, notices)?
             }
             Effect::Soap(call) => {
                 let message = self.message(&action.name, &call.target, &wording, timeout)?;
-                soap::request(message, call, &wording)?
+                soap::request(Message { id, ..message }, call, &wording)?
             }
             _ => return Err(Rejection::last("only a Webhook or a Soap action can be called")),
         };
@@ -106,10 +109,6 @@ impl<R: Reach> Runner<R> {
                 wording.render("body", body, Place::of_media_type(&content_type))?
             }
             Webhook { batch: Some(_), .. } => {
-                message.id = format!(
-                    "batch-{:032x}",
-                    digest(notices.iter().map(|it| it.id(&self.directory)))
-                );
                 Json::from_iter(notices.iter().map(|it| it.cloud_event(&self.directory)))
                     .to_string()
             }
@@ -206,22 +205,29 @@ impl Reply {
 
     /// The body of a 2xx.
     pub(super) fn success(self) -> Result<String> {
+        self.check_status()?;
+        Ok(self.body)
+    }
+
+    pub(super) fn check_status(&self) -> Result<()> {
         if self.status.is_success() {
-            return Ok(self.body);
+            return Ok(());
         }
         let wait = (!FINAL.contains(&self.status.as_u16()))
-            .then(|| retry_after(&self.headers).unwrap_or_default());
+            .then(|| self.retry_after().unwrap_or_default());
         Err(Rejection { error: self.describe(), wait })
     }
 
     fn describe(&self) -> String {
         format!("the receiver answered {}{}", self.status, self.quote(&self.body))
     }
-}
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?;
-    let until_date =
-        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        let value = self.headers.get(RETRY_AFTER)?.to_str().ok()?;
+        if let Ok(seconds) = value.parse() {
+            return Some(Duration::from_secs(seconds));
+        }
+        let date = httpdate::parse_http_date(value).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    }
 }

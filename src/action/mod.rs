@@ -3,6 +3,7 @@
 //! [`Runner`] decides what to do and what came of it. All that it does goes through [`Reach`], which
 //! is the network in a server, and a store in memory in a rule test.
 
+mod charset;
 mod condition;
 mod dispatch;
 mod forward;
@@ -37,7 +38,7 @@ pub use server::{Links, Server};
 use wording::Wording;
 
 use crate::commit::Arrival;
-use crate::event::{Event, Fields, Millis, Name, Time, Trace};
+use crate::event::{Event, Fields, Millis, Name, Time, Trace, digest};
 use crate::intake::external;
 use crate::limits::{Excess, Limits, RUN_TIME};
 use crate::outbox::{Delivery, Fate, Happening, Notice, Outcome, Run};
@@ -120,7 +121,10 @@ impl<R: Act> Runner<R> {
                 Err(rejection) => {
                     let (rejection, retry_for) = match action.effect {
                         // The centre would take a dead letter for a repeat, once later ones have come.
-                        Effect::Forward(_) => (Rejection::passing(rejection.error), Duration::MAX),
+                        Effect::Forward(_) => {
+                            let wait = Some(rejection.wait.unwrap_or_default());
+                            (Rejection { wait, ..rejection }, Duration::MAX)
+                        }
                         _ => (rejection, own_or(action.retry_for, self.limits.retry_for)),
                     };
                     let failure = rejection.after(
@@ -159,11 +163,15 @@ impl<R: Act> Runner<R> {
         let receipt = match &action.effect {
             Effect::Webhook(_) | Effect::Soap(_) => {
                 let notices = Vec::from_iter(deliveries.iter().map(|it| &it.notice));
-                let (answers, receipt) = self.call(action, &notices, timeout).await?;
+                let (answers, receipt) = self
+                    .call(action, self.webhook_id(action, deliveries), &notices, timeout)
+                    .await?;
                 return Ok((Fate::Done(answers), receipt));
             }
             Effect::Update { update, endpoint: Some(endpoint) } => {
-                let message = self.message(&action.name, endpoint, &wording, timeout)?;
+                let mut message = self.message(&action.name, endpoint, &wording, timeout)?;
+                message.id = self.webhook_id(action, deliveries);
+                message.wants_reply = false;
                 self.reach.send(remote::update(message, update, notice)?).await?.success()?;
                 "the endpoint took the update"
             }
@@ -217,6 +225,23 @@ impl<R: Act> Runner<R> {
             }
         };
         Ok((Fate::done(), receipt.into()))
+    }
+
+    /// The id of the request that has these deliveries.
+    fn webhook_id(&self, action: &Action, deliveries: &[Delivery]) -> String {
+        let first = &deliveries[0];
+        let uses_own_ids = first.failure.as_ref().is_none_or(|failure| failure.used_own_ids);
+        let id_of = |delivery: &Delivery| {
+            if uses_own_ids {
+                delivery.webhook_id(&self.directory)
+            } else {
+                delivery.notice.id(&self.directory)
+            }
+        };
+        match action.batch() {
+            Some(_) => format!("batch-{:032x}", digest(deliveries.iter().map(id_of))),
+            None => id_of(first),
+        }
     }
 
     /// The chain of an update or signal that a firing makes.

@@ -74,6 +74,10 @@ fn form(message: Message, name: &str, text: &str) -> Result<Message> {
 pub fn first_row(reply: Reply) -> Result<Option<Fields>> {
     let (media_type, body) = (reply.headers.get(CONTENT_TYPE).cloned(), reply.success()?);
     let media_type = media_type.as_ref().and_then(|value| value.to_str().ok());
+    // The body is decoded, so the encoding that its media type or its XML declaration names is out of date.
+    let media_type = media_type.and_then(|value| value.split(';').next());
+    let declared = body.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
+    let body = declared.map_or(&*body, |(_, document)| document);
     let mut rows = match outside::results(media_type, body.as_ref()).map_err(Rejection::last)? {
         Results::Boolean(holds) => return Ok(holds.then(Fields::default)),
         Results::Solutions(rows) => rows,

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{
     Act, Ground, Letter, Mailer, Message, Publication, Publisher, Reach, Rejection, Reply, Result,
-    Secrets, Select, Update,
+    Secrets, Select, Update, charset,
 };
 use crate::commit::{Arrival, Handle, Input};
 use crate::event::{Fields, Time};
@@ -18,6 +18,7 @@ use crate::limits::MESSAGE_BYTES;
 use crate::outbox::Notice;
 use crate::outside::{self, AllowList, NOT_ALLOWED, describe, read_body};
 use crate::rules::{Action, RuleSet};
+use crate::xml::XmlError;
 
 /// How much of a reply that nobody needs is read, so that its connection can be used again.
 const UNWANTED_BYTES: usize = 64 << 10;
@@ -96,17 +97,21 @@ impl Reach for Server {
                 cause if cause.ends_with(NOT_ALLOWED) => Rejection::last(cause),
                 cause => Rejection::passing(cause),
             })?;
-        let body = match read_body(
-            &mut response,
-            if wants_reply { MESSAGE_BYTES } else { UNWANTED_BYTES },
-        )
-        .await
-        {
-            Ok(body) => String::from_utf8_lossy(&body).into_owned(),
-            Err(cause) if wants_reply && response.status().is_success() => {
-                return Err(Rejection::passing(cause));
+        let is_needed = wants_reply && response.status().is_success();
+        let limit = if wants_reply { MESSAGE_BYTES } else { UNWANTED_BYTES };
+        let bytes = match read_body(&mut response, limit).await {
+            Ok(bytes) => bytes,
+            Err(cause) if is_needed => return Err(Rejection::passing(cause)),
+            Err(_) => Vec::new(),
+        };
+        let body = match charset::decode(response.headers(), &bytes) {
+            Ok(text) => text,
+            Err(XmlError::Excess(excess)) if is_needed => return Err(Rejection::passing(excess)),
+            // A web page may name its encoding in its own markup, and is only ever quoted.
+            Err(error) if is_needed && !charset::is_html(response.headers()) => {
+                return Err(Rejection::last(format!("the reply cannot be read: {error}")));
             }
-            _ => String::new(),
+            Err(_) => String::from_utf8_lossy(&bytes).into_owned(),
         };
         Ok(Reply {
             status: response.status(),

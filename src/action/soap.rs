@@ -1,11 +1,13 @@
 //! SOAP 1.1, in the wrapped document style.
 
+use std::time::Duration;
+
 use http::HeaderName;
-use roxmltree::Node;
+use roxmltree::{Document, Node};
 use serde_json::Value as Json;
 
 use super::wording::Wording;
-use super::{Message, Rejection, Reply, Result, reply};
+use super::{Message, Rejection, Reply, Result, charset, reply};
 use crate::event::{Fields, json};
 use crate::rules::{Answer, Soap};
 use crate::template::{Place, xml};
@@ -25,13 +27,17 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
     content.extend(
         soap.body.as_ref().map(|body| wording.render("body", body, Place::Xml)).transpose()?,
     );
-    let (method, namespace) = (
-        &soap.method,
-        xml(soap.namespace.as_deref().unwrap_or_default()).map_err(Rejection::last)?,
-    );
+    let method = &soap.method;
+    let namespace = xml(soap.namespace.as_deref().unwrap_or_default()).map_err(Rejection::last)?;
+    // With a prefix, the namespace does not reach the elements inside.
+    let operation = if soap.is_unqualified && !namespace.is_empty() {
+        format!("<m:{method} xmlns:m=\"{namespace}\">{content}</m:{method}>")
+    } else {
+        format!("<{method} xmlns=\"{namespace}\">{content}</{method}>")
+    };
     let body = format!(
         "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<soap:Envelope xmlns:soap=\"{ENVELOPE}\"><soap:Body>\
-         <{method} xmlns=\"{namespace}\">{content}</{method}></soap:Body></soap:Envelope>"
+         {operation}</soap:Body></soap:Envelope>"
     );
     let action = format!("\"{}\"", soap.soap_action.trim_matches('"'));
     message
@@ -39,27 +45,27 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
         .finish("text/xml; charset=utf-8", body)
 }
 
+/// An empty reply is a one-way operation's. Any other must be an envelope without a fault.
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
-    let text = reply.body.clone();
-    let document = crate::xml::parse(&text);
-    let body = document.as_ref().ok().and_then(|document| named(document.root(), "Body").next());
-    if let Some(fault) = body
-        .and_then(|body| body.first_element_child())
-        .filter(|it| it.tag_name().name() == "Fault")
-    {
-        let part = |name| named(fault, name).next().map(text_of).unwrap_or_default();
-        let code = part("faultcode");
-        let error = format!(
-            "the service answered with the fault {code:?}{}",
-            reply.quote(&part("faultstring"))
-        );
-        // Only a fault of the server may pass.
-        let is_passing = code.rsplit(':').next().is_some_and(|code| code.starts_with("Server"));
-        return Err(if is_passing { Rejection::passing(error) } else { Rejection::last(error) });
+    let text = reply.body.trim();
+    let document = crate::xml::parse(text);
+    let body = document.as_ref().ok().and_then(body_of);
+    if let Some(fault) = body.and_then(|body| child(body, "Fault")) {
+        return Err(rejection_of(fault, &reply));
     }
-    reply.success()?;
-    if body.is_none() && !answers.is_empty() && !text.is_empty() {
-        let cause = document.as_ref().err().map(|it| format!(": {it}")).unwrap_or_default();
+    reply.check_status()?;
+    if body.is_none() && !text.is_empty() {
+        // A login page or a maintenance page stands in front of the service, which has not got the call.
+        if is_web_page(&reply) {
+            return Err(Rejection {
+                error: format!(
+                    "the reply is a web page, and no SOAP envelope{}",
+                    reply.quote(text)
+                ),
+                wait: Some(reply.retry_after().unwrap_or_default()),
+            });
+        }
+        let cause = document.as_ref().err().map(|error| format!(": {error}")).unwrap_or_default();
         return Err(Rejection::last(format!("the reply is not a SOAP envelope{cause}")));
     }
     reply::rows(answers, |answer| {
@@ -67,6 +73,34 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
         let mut values: Vec<_> = elements.map(|element| value(element, answer)).collect();
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     })
+}
+
+fn body_of<'a, 'i>(document: &'a Document<'i>) -> Option<Node<'a, 'i>> {
+    child(child(document.root(), "Envelope")?, "Body")
+}
+
+/// A fault may pass if it blames the server, or if the service says when to come back.
+fn rejection_of(fault: Node<'_, '_>, reply: &Reply) -> Rejection {
+    let part = |name| child(fault, name).map(text_of).unwrap_or_default();
+    let code = part("faultcode");
+    let code = code.trim();
+    let blames_server = code.rsplit(':').next().is_some_and(|name| name.starts_with("Server"));
+    let explanation = reply.quote(&part("faultstring"));
+    Rejection {
+        error: format!("the service answered with the fault {code:?}{explanation}"),
+        wait: reply.retry_after().or(blames_server.then_some(Duration::ZERO)),
+    }
+}
+
+fn is_web_page(reply: &Reply) -> bool {
+    let text = reply.body.trim_start();
+    let starts_with =
+        |tag: &str| text.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
+    charset::is_html(&reply.headers) || starts_with("<!doctype html") || starts_with("<html")
+}
+
+fn child<'a, 'i>(parent: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
+    parent.children().find(|node| node.tag_name().name() == name)
 }
 
 fn named<'a, 'i>(outer: Node<'a, 'i>, name: &'a str) -> impl Iterator<Item = Node<'a, 'i>> {

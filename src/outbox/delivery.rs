@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Notice};
+use super::{Entry, Notice, firing_id};
 use crate::event::{Event, Fields, Key, Name, Time, Value, digest};
 use crate::rules::{Action, Effect};
 
@@ -42,12 +42,24 @@ pub struct Delivery {
     pub lane: Lane,
     /// Whether it is for one row of the action's `ev:forEach`.
     pub is_row: bool,
+    /// Whether its `webhook-id` differs from its firing's id, which only one delivery may use.
+    #[serde(default)]
+    pub has_own_id: bool,
     /// The end of the action's `ev:delay`.
     pub not_before: Time,
     pub failure: Option<Failure>,
 }
 
 impl Delivery {
+    /// No other delivery has it, and it is the same on every attempt.
+    pub fn webhook_id(&self, directory: &str) -> String {
+        if self.has_own_id {
+            format!("{}_{}", firing_id(directory, self.notice.event.number), self.id)
+        } else {
+            self.notice.id(directory)
+        }
+    }
+
     pub fn due(&self) -> Time {
         let retry = self.failure.as_ref().and_then(|failure| failure.retry_at);
         retry.unwrap_or_default().max(self.not_before)
@@ -79,6 +91,10 @@ pub struct Failure {
     pub retry_at: Option<Time>,
     /// How many deliveries its request had, so that the next attempt is the same request.
     pub together: usize,
+    /// Whether the attempts went by [`Delivery::webhook_id`]. A journal may hold failures of requests
+    /// that had their CloudEvent's id, and a retry must have the id that its receiver has seen.
+    #[serde(default)]
+    pub used_own_ids: bool,
 }
 
 /// The first deliveries of a lane, to be tried in order until one fails.

@@ -21,12 +21,16 @@ impl Ledger<'_> {
         key: &Key,
         now: Time,
     ) -> Result<()> {
+        let mut is_firing_id_taken = false;
         for id in actions {
             let action = self.outbox.action(id)?;
             // The `ev:where` of an action with rows is for each row.
             if action.for_each.is_some() || allows(&action, notice) {
                 let not_before = action.delay.map_or(Time::default(), |delay| now + delay);
                 let lane = self.lane(&action, notice, key);
+                let takes_firing_id =
+                    !is_firing_id_taken && action.sends_webhook_id() && action.for_each.is_none();
+                is_firing_id_taken |= takes_firing_id;
                 let (action, notice, key) = (Some(id.clone()), notice.clone(), key.clone());
                 self.add(
                     now,
@@ -37,6 +41,7 @@ impl Ledger<'_> {
                         key,
                         lane,
                         is_row: false,
+                        has_own_id: !takes_firing_id,
                         not_before,
                         failure: None,
                     },
@@ -49,8 +54,14 @@ impl Ledger<'_> {
     /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
     pub fn record_undecided(&mut self, notice: Notice, error: String) -> Result<()> {
         let first_attempt = notice.event.time;
-        let failure =
-            Some(Failure { attempts: 1, first_attempt, error, retry_at: None, together: 1 });
+        let failure = Some(Failure {
+            attempts: 1,
+            first_attempt,
+            error,
+            retry_at: None,
+            together: 1,
+            used_own_ids: true,
+        });
         let (key, not_before) = Default::default();
         self.add(
             first_attempt,
@@ -61,6 +72,7 @@ impl Ledger<'_> {
                 key,
                 lane: 0,
                 is_row: false,
+                has_own_id: false,
                 not_before,
                 failure,
             },

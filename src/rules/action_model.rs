@@ -37,6 +37,14 @@ impl Action {
             _ => None,
         }
     }
+
+    /// Whether its receiver may drop a request whose `webhook-id` it has seen.
+    pub fn sends_webhook_id(&self) -> bool {
+        matches!(
+            self.effect,
+            Effect::Webhook(_) | Effect::Soap(_) | Effect::Update { endpoint: Some(_), .. }
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +93,10 @@ pub struct Soap {
     pub parameters: Vec<(String, Formula)>,
     /// XML that follows the parameters.
     pub body: Option<Template>,
+    /// Whether the elements inside the operation's are in no namespace. It is left out when false,
+    /// since the id of an action may be a digest of its JSON.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unqualified: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

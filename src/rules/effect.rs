@@ -191,6 +191,7 @@ fn soap(node: Node<'_>, policy: Policy<'_>) -> Result<Soap> {
         soap_action: node.get("soapAction", text)?.unwrap_or_default(),
         parameters: node.each("parameter")?.into_iter().map(parameter).collect::<Result<_>>()?,
         body: node.get("body", template)?,
+        is_unqualified: node.get("qualified", Node::flag)? == Some(false),
     })
 }
 

@@ -126,6 +126,7 @@ fn misplaced(term: &str) -> &'static str {
         }
         "call" | "onError" => "it goes on a condition that has ev:ask, ev:select or ev:call",
         "answer" => "it goes on an ev:Webhook or an ev:Soap",
+        "qualified" => "it goes on an ev:Soap",
         "forEach" | "delay" | "then" | "onFailure" | "retryFor" => "it goes on an action",
         "within" => "it goes on a stage, or on a complex event",
         "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" | "repeat" | "optional" => {

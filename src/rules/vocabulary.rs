@@ -14,7 +14,7 @@ const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeActio
     initialEventSet event where as minRecurrence maxRecurrence operator operands initialOr within \
     timeRestriction timeDuration waitTillEnd url method header secret body contentType timeout retryFor \
     initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError \
-    batch update to subject endpointaddress methodename namespace soapAction parameter value \
+    batch update to subject endpointaddress methodename namespace soapAction qualified parameter value \
     forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead \
     from range length slide distinctBy keep passive table database column";
 

@@ -1,5 +1,8 @@
 //! Against other people's implementations: SMTP, SOAP, Standard Webhooks, CloudEvents and OpenAPI.
 
+mod mail;
+mod replies;
+
 use http::Method;
 use serde_json::json;
 

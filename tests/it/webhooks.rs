@@ -1,5 +1,7 @@
 //! Actions: payloads, signatures, order, retries and dead letters.
 
+mod ids;
+
 use std::net::TcpListener;
 use std::time::Duration;
 
