@@ -1,7 +1,7 @@
 //! A cluster fires what one process does, whatever fails on the way.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
@@ -44,6 +44,31 @@ fn delivered(receiver: &Receiver) -> BTreeMap<String, Vec<Json>> {
     lanes
 }
 
+enum Write {
+    Events(&'static str, Json),
+    Update(String),
+}
+
+impl Write {
+    fn random(random: &mut fastrand::Rng) -> Self {
+        let kind = random.usize(..3);
+        let subject = random.u64(..);
+        let event = |_| json!({"k": random.u32(..40), "g": random.u32(..7), "n": random.u32(..6)});
+        let events = Json::from_iter((0..3).map(event));
+        match ["A", "C"].get(kind) {
+            Some(rule) => Self::Events(rule, events),
+            None => Self::Update(format!("INSERT DATA {{ :s{subject} :k {} }}", events[0]["k"])),
+        }
+    }
+
+    fn send(&self, server: &Server) {
+        match self {
+            Self::Events(rule, events) => server.event(rule, events.clone()),
+            Self::Update(update) => drop(server.update(update)),
+        }
+    }
+}
+
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_random_workload_fires_as_in_one_process_while_workers_and_nats_nodes_fail() {
@@ -60,24 +85,14 @@ fn run(seed: u64) {
         (Server::start(&rules(&expected), &[]), Server::start(&rules(&got), &flags));
     let mut workers = Vec::from_iter((0..3).map(|_| Daemon::worker(&flags)));
     let victims = [random.usize(..3), random.usize(..3)];
-    let mut load =
-        || {
-            for _ in 0..60 {
-                let (kind, subject) = (random.usize(..3), random.u64(..));
-                let event =
-                    |_| json!({"k": random.u32(..40), "g": random.u32(..7), "n": random.u32(..6)});
-                let events = Vec::from_iter((0..3).map(event));
-                for server in [&single, &front] {
-                    match ["A", "C"].get(kind) {
-                        Some(rule) => server.event(rule, json!(events)),
-                        None => drop(server.update(&format!(
-                            "INSERT DATA {{ :s{subject} :k {} }}",
-                            events[0]["k"]
-                        ))),
-                    }
-                }
+    let mut load = || {
+        let writes = Vec::from_iter((0..60).map(|_| Write::random(&mut random)));
+        std::thread::scope(|scope| {
+            for server in [&single, &front] {
+                scope.spawn(|| writes.iter().for_each(|write| write.send(server)));
             }
-        };
+        });
+    };
     front.wait_for_workers(&workers);
     load();
 
@@ -139,7 +154,7 @@ fn run(seed: u64) {
 const UNPAID: &str = r#"
     :Order a ev:AtomicEvent ; ev:on ev:External . :Paid a ev:AtomicEvent ; ev:on ev:External .
     :Unpaid a ev:ComplexEvent ; ev:partitionBy "?id" ;
-      ev:stages ( [ ev:await :Order ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within 8 ] ) .
+      ev:stages ( [ ev:await :Order ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within 5 ] ) .
     :Ping a ev:AtomicEvent ; ev:on ev:External .
     :Here a ev:Stream ; ev:from :Ping ; ev:partitionBy "?here" .
     :There a ev:Stream ; ev:from :Here ; ev:partitionBy "?id" ."#;
@@ -148,12 +163,13 @@ const UNPAID: &str = r#"
 fn pay_in_an_outage(nats: &mut JetStream, front: &Server, meanwhile: impl FnOnce()) {
     let ids = |start| Json::from_iter((start..=20).map(|id| json!({"id": id})));
     front.event("Order", ids(0));
+    let after_deadlines = Instant::now() + Duration::from_millis(5_500);
     front.wait_for(21, "instances?");
     nats.nodes[0].process.kill();
     meanwhile();
     front.event("Paid", ids(1));
     front.get("/-/api/firings").expect(503, "the cluster is not whole");
-    std::thread::sleep(Duration::from_secs(9));
+    std::thread::sleep(after_deadlines.saturating_duration_since(Instant::now()));
 }
 
 #[track_caller]

@@ -12,7 +12,7 @@ use crate::harness::{Lines, NASTY, Process, Server, assert_has, eventually};
 const CONFIG: &str = r#"host: 127.0.0.1, max_payload: 4096, jetstream { store_dir: "." }
     authorization { users: [{ user: ann, password: "p@ss", permissions: { publish: { deny: "closed.>" } } }] }"#;
 const RULES: &str = r#"
-    :A a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction [ a ev:Publish ; ev:subject "{{ area }}.{{ id }}" ; ev:retryFor 0 ; ev:timeout 3 ;
+    :A a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction [ a ev:Publish ; ev:subject "{{ area }}.{{ id }}" ; ev:retryFor 0 ; ev:timeout 2 ;
       ev:then [ a ev:Publish ; ev:subject "orders.done" ; ev:body '{"note": "{{ note }}"}' ] ] .
     :B a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction [ a ev:Publish ; ev:subject "orders.late" ; ev:timeout 1 ] ."#;
 

@@ -70,8 +70,9 @@ fn firings_of_all_rules_keep_their_order_and_count_once_whoever_is_killed() {
         if round % 3 == 0 { centre.restart_in_place() } else { satellite.restart() }
     }
     satellite.wait_for_deliveries();
-    assert_eq!(story(&centre).len(), 3_600);
-    assert!(story(&centre) == story(&satellite));
+    let arrived = story(&centre);
+    assert_eq!(arrived.len(), 3_600);
+    assert!(arrived == story(&satellite));
 }
 
 #[test]
