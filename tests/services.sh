@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Installs the services that the tests run against, other than triple stores.
+# Installs the services and the browser that the tests use, other than triple stores.
 #   services.sh install
 # It needs Debian, and micromamba for PostgreSQL 18. The tests start and stop each service themselves.
 set -euo pipefail
 
 # Not in a home directory, since tests that run as root start the server as the user postgres.
 postgres_18=/opt/triplewire-tests/postgresql-18
-debian_packages=(nats-server nginx-light openssl pgbouncer postgresql)
+debian_packages=(chromium nats-server nginx-light openssl pgbouncer postgresql)
 
 die() {
   echo "services.sh: $*" >&2

@@ -1,15 +1,16 @@
 //! Queries and updates for another SPARQL endpoint. Fields go into the algebra, which is then printed.
 
 use http::header::{ACCEPT, CONTENT_TYPE};
-use oxrdf::{NamedNode, Term};
-use sparesults::SliceQueryResultsParserOutput as Results;
+use oxrdf::Term;
 use spargebra::GraphUpdateOperation;
 use url::form_urlencoded;
 
 use super::{Message, Rejection, Reply, Result};
+use crate::event::lexical::check_iri;
 use crate::event::{Fields, Scope};
 use crate::outbox::Notice;
-use crate::outside::{self, RESULTS};
+use crate::outside::RESULTS;
+use crate::outside::results::{self, Results};
 use crate::rules::Sparql;
 use crate::sparql::{self, Part, Spelling, Step};
 
@@ -50,9 +51,9 @@ pub fn update(message: Message, text: &Sparql, notice: &Notice) -> Result<Messag
 /// A term that SPARQL cannot spell is at no other endpoint, so it counts as missing.
 fn scope(notice: &Notice) -> Scope {
     let can_spell = |term: &Term| match term {
-        Term::NamedNode(iri) => NamedNode::new(iri.as_str()).is_ok(),
+        Term::NamedNode(iri) => check_iri(iri.as_str()).is_ok(),
         Term::BlankNode(_) => false,
-        Term::Literal(literal) => NamedNode::new(literal.datatype().as_str()).is_ok(),
+        Term::Literal(literal) => check_iri(literal.datatype().as_str()).is_ok(),
     };
     let Scope { fields, declared } = notice.scope();
     Scope {
@@ -74,14 +75,8 @@ fn form(message: Message, name: &str, text: &str) -> Result<Message> {
 pub fn first_row(reply: Reply) -> Result<Option<Fields>> {
     let (media_type, body) = (reply.headers.get(CONTENT_TYPE).cloned(), reply.success()?);
     let media_type = media_type.as_ref().and_then(|value| value.to_str().ok());
-    // The body is decoded, so the encoding that its media type or its XML declaration names is out of date.
-    let media_type = media_type.and_then(|value| value.split(';').next());
-    let declared = body.strip_prefix("<?xml").and_then(|rest| rest.split_once("?>"));
-    let body = declared.map_or(&*body, |(_, document)| document);
-    let mut rows = match outside::results(media_type, body.as_ref()).map_err(Rejection::last)? {
-        Results::Boolean(holds) => return Ok(holds.then(Fields::default)),
-        Results::Solutions(rows) => rows,
-    };
-    let row = rows.next().transpose().map_err(Rejection::last)?;
-    Ok(row.as_ref().map(Fields::of_row))
+    Ok(match results::read(media_type, &body).map_err(Rejection::last)? {
+        Results::Boolean(holds) => holds.then(Fields::default),
+        Results::Solutions(_, rows) => rows.first().map(Fields::of_row),
+    })
 }

@@ -2,6 +2,7 @@
 
 mod allow;
 mod context;
+pub mod results;
 
 use std::error::Error;
 use std::io;
@@ -14,7 +15,6 @@ use oxiri::Iri;
 use oxrdf::NamedNode;
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response};
-use sparesults::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
 use spareval::{DefaultServiceHandler, QueryEvaluator, QuerySolutionIter};
 use spargebra::Query;
 use spargebra::algebra::GraphPattern;
@@ -22,12 +22,14 @@ use tokio::runtime::Handle;
 use url::{Url, form_urlencoded};
 
 pub use allow::{AllowList, Allowed, NOT_ALLOWED};
+use results::Results;
 
 use crate::event::{Quad, Value};
 use crate::gzip;
 use crate::limits::{Limits, REDIRECTS};
 use crate::sparql::{self, Spelling, guard};
 use crate::store::document::{self, Destination, Document};
+use crate::xml;
 
 const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
     application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1";
@@ -146,14 +148,13 @@ impl Fetcher {
                 self.client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
             request.header(ACCEPT, RESULTS).body(form)
         })?;
-        let SliceQueryResultsParserOutput::Solutions(rows) =
-            results(content_type.as_deref(), &body)?
+        let charset = content_type.as_deref().and_then(charset);
+        let text = xml::decode(&body, charset.as_deref())?;
+        let Results::Solutions(variables, rows) = results::read(content_type.as_deref(), &text)?
         else {
             return Err("its answer is not a table".into());
         };
-        let variables = rows.variables().into();
-        let rows: Vec<_> = rows.collect::<Result<_, _>>()?;
-        Ok(QuerySolutionIter::new(variables, rows.into_iter().map(Ok)))
+        Ok(QuerySolutionIter::new(variables.into(), rows.into_iter().map(Ok)))
     }
 
     fn fetch(
@@ -196,18 +197,4 @@ impl DefaultServiceHandler for Fetcher {
         self.select(endpoint, query)
             .map_err(|cause| io::Error::other(format!("SERVICE {endpoint} failed: {cause}")))
     }
-}
-
-/// Reads another server's answer to a query.
-pub fn results<'b>(
-    media_type: Option<&str>,
-    body: &'b [u8],
-) -> Result<SliceQueryResultsParserOutput<'b>, Box<dyn Error>> {
-    let format = media_type
-        .and_then(QueryResultsFormat::from_media_type)
-        .ok_or("its answer is not SPARQL results")?;
-    if format == QueryResultsFormat::Xml {
-        crate::xml::parse(str::from_utf8(body)?)?;
-    }
-    Ok(QueryResultsParser::from_format(format).for_slice(body)?)
 }

@@ -31,7 +31,7 @@ use tokio::sync::{OnceCell, RwLock};
 use tracing::info;
 use url::Url;
 
-pub use client::{Credentials, Incoming, Transport, trusting};
+pub use client::{Credentials, Incoming, Transport};
 pub use delta::{Delta, Outcome};
 pub use draft::Draft;
 pub use fault::Fault;

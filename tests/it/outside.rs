@@ -73,3 +73,23 @@ fn a_service_joins_another_endpoint_in_queries_and_updates() {
     assert_eq!(server.rows(&format!("SELECT ?x ?y {join}")), ["1\t2"]);
     assert_eq!(server.update(&format!("INSERT {{ ?s :r ?y }} WHERE {join}")), Some(2));
 }
+
+#[test]
+fn a_service_may_answer_in_any_xml_and_with_any_term_that_can_be_stored() {
+    let answer = b"<?xml version='1.0' encoding='ISO-8859-1'?>
+        <sparql xmlns='http://www.w3.org/2005/sparql-results#'><head><variable name='o'/></head><results>
+        <result><binding name='o'><literal xml:lang='zh-classical'> \xe4\r\n<![CDATA[<]]></literal></binding></result>
+        <result><binding name='o'><uri>urn:a#b#c</uri></binding></result></results></sparql>";
+    let other = Receiver::down()
+        .up(|_, _| ([("content-type", "application/sparql-results+xml")], &answer[..]));
+    let server = Server::start("", &["--allow-hosts", "127.0.0.1"]);
+    let expected = ["\" ä\\n<\"@zh-classical", "<urn:a#b#c>"];
+    assert_eq!(
+        server.rows(&format!("SELECT ?o {{ SERVICE <{}> {{ ?s ?p ?o }} }}", other.url)),
+        expected
+    );
+
+    server.update("INSERT DATA { :a :p <urn:a#b#c> }");
+    let own = format!("SELECT ?o {{ SERVICE <{}/ds> {{ ?s ?p ?o }} }}", server.url);
+    assert_eq!(server.rows(&own), ["<urn:a#b#c>"]);
+}
