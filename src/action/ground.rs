@@ -19,7 +19,7 @@ use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, RULE_QUERIES};
 use crate::outbox::Notice;
 use crate::outside::{AllowList, Fetcher};
 use crate::rules::Sparql;
-use crate::sparql::guard::{Deadline, Stopped};
+use crate::sparql::guard::{Cancel, Deadline, Stopped};
 use crate::sparql::{self, EVALUATOR, Part, Spelling};
 use crate::store::{self, Load, QueryError, Refusal, Request, Store};
 use crate::upstream::{Credentials, Fault};
@@ -48,10 +48,11 @@ impl Select {
     }
 
     /// For a world that is nothing but a store.
-    pub fn rows_in(&self, store: &Store, now: Time) -> Result<Vec<Fields>> {
+    pub fn rows_in(&self, store: &Store, now: Time, cancel: &Cancel) -> Result<Vec<Fields>> {
         let (snapshot, most) =
             (store.snapshot().map_err(Rejection::last)?, Limits::default().rows());
-        let (query, deadline) = (self.query(now)?, Deadline::after(self.timeout));
+        let query = self.query(now)?;
+        let deadline = Deadline::after(self.timeout).cancelled_by(cancel);
         store::rows(snapshot.tables(), &EVALUATOR, query, deadline, most).map_err(Rejection::last)
     }
 }

@@ -55,14 +55,14 @@ impl Dataset {
                 store.snapshot()?.tables(),
                 evaluator,
                 query.clone(),
-                deadline,
+                deadline.clone(),
                 most,
             ))
         };
         let rows = match self
             .proxy
             .as_ref()
-            .map(|proxy| proxy.upstream.rows(&query, evaluator, deadline, most))
+            .map(|proxy| proxy.upstream.rows(&query, evaluator, deadline.clone(), most))
         {
             None => read(&self.store)?,
             Some(Err(Fault::Empty)) => read(&Store::in_memory().map_err(Refusal::from)?)?,

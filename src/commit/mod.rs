@@ -103,7 +103,7 @@ impl Committer {
         let committer = Self {
             triggers: watch::Sender::new(writer.triggers.clone()),
             durable,
-            writer,
+            writer: Writer { cancel: handle.cancel.clone(), ..writer },
             jobs,
             handle: handle.clone(),
             errands,
@@ -117,7 +117,6 @@ impl Committer {
 
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
     pub fn run(mut self) -> Result<()> {
-        self.handle.cancel.heed();
         let (clock, mut sleep) = (self.handle.clock.clone(), Duration::ZERO);
         while self.stop_at.is_none_or(|end| clock.steady() < end && !self.durable.outbox.is_idle())
         {

@@ -11,7 +11,7 @@ use crate::event::{Misses, Name, Time, Trace, Write};
 use crate::limits::Limits;
 use crate::outbox::Progress;
 use crate::rules::RuleSet;
-use crate::sparql::guard::{self, Stopped};
+use crate::sparql::guard::{Cancel, Stopped};
 use crate::store::{Batch, Change, Edit, QueryError, Refusal, Request, Side};
 use crate::trigger::{Detected, Occasion, Triggers};
 
@@ -65,6 +65,8 @@ pub struct Writer {
     pub triggers: Arc<Triggers>,
     pub evaluator: QueryEvaluator,
     pub limits: Limits,
+    /// Stops the queries of the write under way, as at shutdown.
+    pub cancel: Cancel,
     pub(super) stalled: Stalled,
 }
 
@@ -74,6 +76,7 @@ impl Writer {
             triggers: Triggers::new(rules).into(),
             evaluator,
             limits,
+            cancel: Cancel::default(),
             stalled: Stalled::default(),
         }
     }
@@ -91,13 +94,12 @@ impl Writer {
         time: Time,
         misses: &mut dyn Misses,
     ) -> Result<(Applied, Option<Commit>), Refusal> {
-        let (delivery, chain, evaluator) = match &by {
-            By::Action { delivery, chain, evaluator } => {
-                (Some(*delivery), chain.clone(), &**evaluator)
-            }
-            _ => (None, Vec::new(), &self.evaluator),
+        let delivery = by.delivery();
+        let (chain, evaluator) = match &by {
+            By::Action { chain, evaluator, .. } => (chain.clone(), &**evaluator),
+            _ => (Vec::new(), &self.evaluator),
         };
-        let mut pending = batch.execute(operations, evaluator, time, &self.limits)?;
+        let mut pending = batch.execute(operations, evaluator, time, &self.limits, &self.cancel)?;
         let (number, change) = (pending.commit_number(), pending.change()?);
         let backfill = match &by {
             By::Backfill { rule, .. } => {
@@ -120,6 +122,7 @@ impl Writer {
             },
             time,
             limits: &self.limits,
+            cancel: &self.cancel,
             misses: if is_dry { &mut uncounted } else { misses },
         });
         let detected = detected.and_then(|it| self.admit(it, delivery.is_some()));
@@ -136,7 +139,7 @@ impl Writer {
 
     fn admit(&self, detected: Detected, is_by_action: bool) -> Result<Detected, Refusal> {
         // A query that was cut short by a shutdown is no reason for a dead letter.
-        if guard::is_cancelled() && !detected.undecided.is_empty() {
+        if self.cancel.is_cancelled() && !detected.undecided.is_empty() {
             return Err(QueryError::from(Stopped::Cancelled).into());
         }
         // An action's update takes a delivery out of the backlog.

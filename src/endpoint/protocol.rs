@@ -50,7 +50,8 @@ pub async fn query(app: Arc<App>, graphs: Graphs, request: Incoming) -> Result<R
             .map_err(|cause| Failure::bad_request(format!("timeout: {cause}")))?;
         let deadline = Deadline::after(
             asked.map_or(app.limits.query_timeout, |asked| asked.min(app.limits.query_timeout)),
-        );
+        )
+        .cancelled_by(&output.cancel);
         let mut query = sparql::parse_query(&sparql::parser(), text)?;
         let pattern = Part::Pattern(sparql::pattern_of(&mut query));
         sparql::regex::check_patterns(pattern).map_err(Failure::bad_request)?;

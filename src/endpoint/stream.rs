@@ -30,6 +30,8 @@ pub struct Output {
     chunks: Option<mpsc::Sender<Vec<u8>>>,
     /// How long the client may leave a chunk unread.
     patience: Duration,
+    /// Set if the client leaves before the answer starts. A slow evaluation must be given it.
+    pub cancel: Cancel,
 }
 
 pub async fn stream(
@@ -45,11 +47,10 @@ pub async fn stream(
         start: Some(start),
         chunks: None,
         patience,
+        cancel: Cancel::default(),
     };
-    let cancel = Cancel::default();
-    let mut waiting = Waiting(Some(cancel.clone()));
+    let mut waiting = Waiting(Some(output.cancel.clone()));
     tokio::task::spawn_blocking(move || {
-        cancel.heed();
         let result = produce(&app, &mut output);
         drop(place);
         output.finish(result);

@@ -21,10 +21,18 @@ thread_local! {
 
 /// It holds for all that `read` deserializes.
 pub fn sharing<T>(read: impl FnOnce() -> T) -> T {
+    /// Frees the terms even if `read` panics, since the thread may live on in a pool.
+    struct Forget;
+
+    impl Drop for Forget {
+        fn drop(&mut self) {
+            SEEN.take();
+        }
+    }
+
     SEEN.set(Some(Seen::default()));
-    let result = read();
-    SEEN.take();
-    result
+    let _forget = Forget;
+    read()
 }
 
 pub fn value(value: Value) -> Value {

@@ -27,7 +27,7 @@ impl Reach for Offline {
     }
 
     async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
-        select.rows_in(&self.store, self.now())
+        select.rows_in(&self.store, self.now(), &Default::default())
     }
 
     async fn send(&self, _: Message) -> Result<Reply, Rejection> {

@@ -172,7 +172,7 @@ impl Reach for Link {
     async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
         let now = self.now();
         self.outside.dawdle().await;
-        select.rows_in(&self.data.store, now)
+        select.rows_in(&self.data.store, now, &Default::default())
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

@@ -25,55 +25,70 @@ pub enum Stopped {
     Fault(String),
 }
 
-/// A time limit that has begun to run.
-#[derive(Clone, Copy)]
+/// When an evaluation must end: after a time limit that has begun to run, or when it is cancelled.
+#[derive(Clone)]
 pub struct Deadline {
-    pub at: Instant,
+    at: Instant,
     pub allowed: Duration,
+    cancel: Option<Cancel>,
 }
 
 impl Deadline {
     pub fn after(allowed: Duration) -> Self {
-        Self { at: Instant::now() + allowed, allowed }
+        Self { at: Instant::now() + allowed, allowed, cancel: None }
     }
 
-    pub fn left(self) -> Duration {
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    pub fn left(&self) -> Duration {
         self.at.saturating_duration_since(Instant::now())
+    }
+
+    fn check(&self) -> Result<(), Stopped> {
+        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+            Err(Stopped::Cancelled)
+        } else if self.left().is_zero() {
+            Err(Stopped::Timeout(self.allowed))
+        } else {
+            Ok(())
+        }
     }
 }
 
-/// Stops the evaluations of the threads that heed it.
+/// Lets another thread stop the evaluations whose [`Deadline`]s carry this flag.
 #[derive(Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// Makes this thread heed it, in place of any other.
-    pub fn heed(&self) {
-        CANCEL.set(self.clone());
-    }
-
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
-pub fn is_cancelled() -> bool {
-    CANCEL.with_borrow(|cancel| cancel.0.load(Ordering::Relaxed))
+/// The bounds of the evaluation that a thread is running.
+struct Bounds {
+    deadline: Deadline,
+    budget: Budget,
 }
 
 thread_local! {
-    static CANCEL: RefCell<Cancel> = RefCell::default();
-    static DEADLINE: Cell<Option<Deadline>> = const { Cell::new(None) };
-    static BUDGET: RefCell<Option<Budget>> = const { RefCell::new(None) };
+    /// The evaluator passes no context to its callbacks. This is set only while [`run`] runs.
+    static BOUNDS: RefCell<Option<Bounds>> = const { RefCell::new(None) };
+    /// It counts across evaluations, so that many short ones under one deadline read the clock too.
     static TICKS: Cell<u8> = const { Cell::new(0) };
 }
 
 /// Runs an evaluation until it ends, calls [`stop`], or calls [`tick`] past the deadline.
 pub fn run<T>(deadline: Deadline, evaluate: impl FnOnce() -> T) -> Result<T, Stopped> {
-    DEADLINE.set(Some(deadline));
-    BUDGET.set(Some(Budget::open()));
+    let outer = BOUNDS.replace(Some(Bounds { deadline, budget: Budget::open() }));
     let result = catch_unwind(AssertUnwindSafe(evaluate));
-    disarm();
+    BOUNDS.set(outer);
     result.map_err(|cause| match cause.downcast() {
         Ok(stopped) => *stopped,
         Err(_) => Stopped::Fault("the evaluator panicked; the log has the cause".into()),
@@ -82,12 +97,14 @@ pub fn run<T>(deadline: Deadline, evaluate: impl FnOnce() -> T) -> Result<T, Sto
 
 /// How long the evaluation on this thread may still take.
 pub fn time_left() -> Option<Duration> {
-    DEADLINE.get().map(Deadline::left)
+    BOUNDS.with_borrow(|bounds| Some(bounds.as_ref()?.deadline.left()))
 }
 
 /// Marks a small step of work. Now and then it reads the clock.
 pub fn tick() {
-    if let Some(Err(excess)) = BUDGET.with_borrow_mut(|it| it.as_mut().map(Budget::check)) {
+    if let Some(Err(excess)) =
+        BOUNDS.with_borrow_mut(|bounds| Some(bounds.as_mut()?.budget.check()))
+    {
         stop(excess.into());
     }
     if TICKS.replace(TICKS.get().wrapping_add(1)) == 0 {
@@ -97,21 +114,45 @@ pub fn tick() {
 
 /// Reads the clock at once, after a step that may have been long.
 pub fn check_deadline() {
-    if let Some(deadline) = DEADLINE.get() {
-        if is_cancelled() {
-            stop(Stopped::Cancelled);
-        } else if deadline.left().is_zero() {
-            stop(Stopped::Timeout(deadline.allowed));
-        }
+    if let Some(Err(why)) = BOUNDS.with_borrow(|bounds| Some(bounds.as_ref()?.deadline.check())) {
+        stop(why);
     }
 }
 
 pub fn stop(why: Stopped) -> ! {
-    disarm();
+    // A destructor that ticks while the stack unwinds must not unwind again.
+    BOUNDS.set(None);
     resume_unwind(Box::new(why))
 }
 
-fn disarm() {
-    DEADLINE.set(None);
-    BUDGET.set(None);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Duration = Duration::from_secs(3_600);
+
+    fn work() {
+        (0..1_000).for_each(|_| tick());
+    }
+
+    fn cancelled() -> Deadline {
+        let cancel = Cancel::default();
+        cancel.cancel();
+        Deadline::after(HOUR).cancelled_by(&cancel)
+    }
+
+    #[test]
+    fn a_cancel_stops_only_its_own_evaluation() {
+        assert!(matches!(run(cancelled(), work), Err(Stopped::Cancelled)));
+        assert!(run(Deadline::after(HOUR), work).is_ok());
+    }
+
+    #[test]
+    fn an_evaluation_keeps_its_bounds_after_one_inside_it() {
+        let outer = run(cancelled(), || {
+            assert!(run(Deadline::after(HOUR), work).is_ok());
+            work();
+        });
+        assert!(matches!(outer, Err(Stopped::Cancelled)));
+    }
 }

@@ -10,7 +10,7 @@ use super::{Change, Context, Operation, QueryError, Refusal};
 use crate::disk::Result;
 use crate::event::{Fields, Quad, Time, Value};
 use crate::limits::{Cap, Limits};
-use crate::sparql::guard::Deadline;
+use crate::sparql::guard::{Cancel, Deadline};
 
 /// The state of the store around one request.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +37,10 @@ impl<'e, E: Edit> Batch<'e, E> {
         evaluator: &QueryEvaluator,
         now: Time,
         limits: &Limits,
+        cancel: &Cancel,
     ) -> Result<Pending<'b, E>, Refusal> {
-        let (room, deadline) = (limits.quads(), Deadline::after(limits.query_timeout));
-        let context = Context { evaluator, now, deadline, room };
+        let deadline = Deadline::after(limits.query_timeout).cancelled_by(cancel);
+        let context = Context { evaluator, now, deadline, room: limits.quads() };
         let mut execution = Execution { editor: self.editor, touched: Touched::default(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
         let (touched, side) = (execution.touched, Side::After);

@@ -33,7 +33,7 @@ use crate::disk::{self, DiskError, Result};
 use crate::event::{Quad, Value};
 use crate::limits::{Excess, Limits};
 use crate::sparql::EVALUATOR;
-use crate::sparql::guard::{Deadline, Stopped};
+use crate::sparql::guard::{Cancel, Deadline, Stopped};
 use tables::Tables;
 
 /// The difference between the store before and after one request.
@@ -121,8 +121,9 @@ impl Store {
     /// Runs operations that no trigger watches, and gives their net change.
     pub fn execute(&self, operations: Vec<Operation>, limits: &Limits) -> Result<Change, Refusal> {
         self.write(|batch| {
+            let now = SystemTime::now().into();
             let mut pending =
-                batch.execute(operations, &EVALUATOR, SystemTime::now().into(), limits)?;
+                batch.execute(operations, &EVALUATOR, now, limits, &Cancel::default())?;
             let change = pending.change()?;
             pending.keep()?;
             Ok(change)

@@ -27,6 +27,7 @@ pub struct Modify {
 }
 
 /// What holds for all operations of one request.
+#[derive(Clone)]
 pub struct Context<'a> {
     pub evaluator: &'a QueryEvaluator,
     pub now: Time,
@@ -73,6 +74,6 @@ impl Modify {
             }
             Ok(grounded)
         };
-        guard::run(context.deadline, evaluate).map_err(QueryError::from)?
+        guard::run(context.deadline.clone(), evaluate).map_err(QueryError::from)?
     }
 }

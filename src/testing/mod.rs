@@ -76,7 +76,7 @@ fn run(test: &Test, sources: Vec<Source>) -> Result<(), String> {
         }
     };
     let watched = watched(test, &rules)?;
-    let runner = World::start(rules.clone(), test, Limits::default(), None)
+    let runner = World::start(rules.clone(), test, Limits::default(), None, Default::default())
         .map_err(|error| error.to_string())?;
     for (step, number) in test.steps.iter().zip(1..) {
         let report = match runner.step(step) {

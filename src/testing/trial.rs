@@ -15,7 +15,7 @@ use crate::event::json::plain;
 use crate::event::{Event, Name};
 use crate::limits::{Limits, SHOWN_ITEMS};
 use crate::rules::{Kind, RuleSet, prefixes_of};
-use crate::sparql::guard::Deadline;
+use crate::sparql::guard::{Cancel, Deadline};
 
 /// `sample` is a test as JSON, and `draft` the position of a source. It ends at a step that fails.
 pub fn trial(
@@ -23,6 +23,7 @@ pub fn trial(
     draft: usize,
     sample: Json,
     limits: &Limits,
+    cancel: &Cancel,
 ) -> Result<Json, String> {
     let Some(Toml::Table(mut sample)) = to_toml(sample) else {
         return Err("the sample must be an object".into());
@@ -34,7 +35,8 @@ pub fn trial(
     rules.prefixes.extend(prefixes_of(&rules.sources[draft..=draft]));
     let limits = Limits { query_timeout: limits.trigger_timeout, ..limits.clone() };
     let end = Some(Deadline::after(limits.trigger_timeout));
-    let runner = World::start(Arc::new(rules), &test, limits, end).map_err(|it| it.to_string())?;
+    let runner = World::start(Arc::new(rules), &test, limits, end, cancel.clone())
+        .map_err(|error| error.to_string())?;
     let mut steps = Vec::new();
     for step in &test.steps {
         let result = runner.step(step);

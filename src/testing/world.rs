@@ -19,7 +19,7 @@ use crate::intake::external;
 use crate::limits::{Excess, Limits, memory};
 use crate::outbox::{Notice, Outbox};
 use crate::rules::{Action, External, RuleSet};
-use crate::sparql::guard::{self, Deadline};
+use crate::sparql::guard::{Cancel, Deadline};
 use crate::sparql::{self, Spelling};
 use crate::store::{Refusal, Request, Store};
 use crate::trigger::{RowChange, table_rules};
@@ -45,12 +45,15 @@ impl<'t> World<'t> {
         test: &'t Test,
         limits: Limits,
         end: Option<Deadline>,
+        cancel: Cancel,
     ) -> Fallible<Runner<Self>> {
         let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, keep_attempts: 0, ..limits };
+        let mut writer = Writer::new(rules.clone(), sparql::EVALUATOR.clone(), limits.clone());
+        writer.cancel = cancel;
         let world = Self {
             end,
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
-            writer: Writer::new(rules.clone(), sparql::EVALUATOR.clone(), limits.clone()),
+            writer,
             outside: Outside::new(test, &rules.prefixes)?,
             core: RefCell::default(),
             outbox: Outbox::open(
@@ -65,8 +68,8 @@ impl<'t> World<'t> {
     }
 
     pub fn may_go_on(&self) -> Result<(), Excess> {
-        let Some(end) = self.end else { return Ok(()) };
-        if end.left().is_zero() || guard::is_cancelled() {
+        let Some(end) = &self.end else { return Ok(()) };
+        if end.left().is_zero() || self.writer.cancel.is_cancelled() {
             let what =
                 format!("the trial was stopped after {:?}; take a shorter wait", end.allowed);
             return Err(Excess::new("trigger-timeout", what));
@@ -160,7 +163,7 @@ impl Reach for World<'_> {
     }
 
     async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
-        select.rows_in(&self.store, self.now())
+        select.rows_in(&self.store, self.now(), &self.writer.cancel)
     }
 
     async fn send(&self, message: Message) -> Result<Reply, Rejection> {

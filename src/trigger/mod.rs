@@ -22,7 +22,7 @@ use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace,
 use crate::limits::memory::Budget;
 use crate::limits::{CHANGE_QUADS, Cap, Excess, Limits, TRIGGER_QUERY_TIME};
 use crate::rules::{Kind, On, RuleSet};
-use crate::sparql::guard::{Deadline, Stopped};
+use crate::sparql::guard::{Cancel, Deadline, Stopped};
 use crate::sparql::{self, Binding, EVALUATOR, Part};
 use crate::store::{Change, Edit, Pending, QueryError, Refusal, Side};
 pub use evidence::evidence;
@@ -55,6 +55,7 @@ pub struct Occasion<'a, 'b, E> {
     pub trace: Trace,
     pub time: Time,
     pub limits: &'a Limits,
+    pub cancel: &'a Cancel,
     pub misses: &'a mut dyn Misses,
 }
 
@@ -223,15 +224,15 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         lookup: &dyn Fn(&str) -> Binding,
         most: Cap,
     ) -> Result<Vec<Fields>, QueryError> {
-        let Occasion { limits, time, .. } = self.occasion;
+        let Occasion { limits, time, cancel, .. } = self.occasion;
         sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, lookup);
         let left = self
             .time_left
             .entry(position)
             .or_insert(limits.query_timeout.max(limits.trigger_timeout));
         *left += TRIGGER_QUERY_TIME;
-        let (start, deadline) =
-            (Instant::now(), Deadline::after(limits.trigger_timeout.min(*left)));
+        let start = Instant::now();
+        let deadline = Deadline::after(limits.trigger_timeout.min(*left)).cancelled_by(cancel);
         let rows = self.occasion.store.rows(evaluator, query, deadline, most);
         *left = left.saturating_sub(start.elapsed());
         rows

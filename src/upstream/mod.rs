@@ -116,7 +116,7 @@ impl Upstream {
     ) -> Result<Result<Vec<Fields>, QueryError>, Fault> {
         let (session, _open) = (self.session(Credentials::Own)?, self.curtain.blocking_read());
         let run = |draft: &mut Draft<'_>| {
-            store::rows(draft.read(Purpose::Rule), evaluator, query.clone(), deadline, most)
+            store::rows(draft.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
         };
         Draft::new(&session).settle(run).map(|(rows, _)| rows)
     }

@@ -1,5 +1,7 @@
 //! Conditions that take time, and rules that go by the clock.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -185,4 +187,37 @@ fn gathered_changes_list_their_net_quads() {
         (objects, &data["deleted"], &data["commit"]),
         (json!(["2", "3"]), &json!([]), &json!(2))
     );
+}
+
+#[test]
+fn a_client_that_leaves_a_slow_query_cancels_nothing_else() {
+    let rules = r#":A a ev:AtomicEvent ; ev:on ev:External ;
+        ev:hasCondition [ ev:ask "ASK { { SELECT (COUNT(*) AS ?count) { ?s :n ?n } } FILTER(?count > 0) }" ] ."#;
+    let server = Server::start(rules, &["--query-timeout", "3600"]);
+    let quads = String::from_iter((0..600).map(|n| format!(":s{n} :n {n} . ")));
+    server.update(&format!("INSERT DATA {{ {quads} }}"));
+
+    // Each of these queries holds a thread of the pool that the conditions use afterwards.
+    let slow = "SELECT (COUNT(*) AS ?all) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }";
+    let request = format!(
+        "POST /ds/query HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/sparql-query\r\n\
+         Content-Length: {}\r\n\r\n{slow}",
+        slow.len()
+    );
+    let clients = [(); 4].map(|()| {
+        let mut socket = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        socket.write_all(request.as_bytes()).unwrap();
+        socket
+    });
+    let running = || server.metric("limit_used{setting=\"max-queries\"}");
+    eventually("the queries to start", || (running() >= 4).then_some(()));
+    drop(clients);
+    eventually("the queries to end", || (running() == 0).then_some(()));
+
+    server.event("A", (0..50).map(|n| json!({"number": n})).collect());
+    let state = eventually("the answers", || {
+        Some(server.get("/-/api/rules/A").json()).filter(|state| state["heldEvents"] == 0)
+    });
+    assert_eq!(state["misses"], json!({}));
+    assert_eq!(state["firings"], 50);
 }

@@ -76,7 +76,6 @@ impl Proxy {
         let (mut proxy, (writes, mut queue)) =
             (Self::new(upstream.clone(), feed, committer, record)?, Queue::new(upstream));
         let thread = tokio::task::spawn_blocking(move || {
-            proxy.commits.cancel.heed();
             while let Some(waiting) = queue.take(proxy.doubt.is_some()) {
                 proxy.turn(waiting);
             }

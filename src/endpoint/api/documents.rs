@@ -36,7 +36,7 @@ pub fn graph_of(source: &Source) -> &str {
 pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["graph"])?;
-    compute(app, move |app| {
+    compute(app, move |app, _| {
         let (only, rules) = (request.one("graph")?, app.rulebook.rules());
         let sources = rules.sources.iter().filter(|it| only.is_none_or(|own| own == graph_of(it)));
         let items = sources.clone().map(|source| {
@@ -66,7 +66,7 @@ fn prefixes<'s>(sources: impl Iterator<Item = &'s Source>) -> Prefixes {
 
 pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
     let draft: Draft = request?.json()?;
-    compute(app, move |app| {
+    compute(app, move |app, _| {
         let (old, (sources, at)) = (app.rulebook.rules(), draft.sources(app)?);
         let name = sources[at].name.clone();
         let loaded = app.rulebook.gate.load(sources, old.switched.clone(), &old);
@@ -92,11 +92,15 @@ pub async fn try_out(State(app): Shared, request: Result<Incoming>) -> Answer {
     let mut draft: Draft = request?.json()?;
     let sample =
         draft.sample.take().ok_or_else(|| Failure::bad_request("the body has no sample"))?;
-    compute(app, move |app| {
+    compute(app, move |app, cancel| {
         let (sources, at) = draft.sources(app)?;
-        let (name, loaded) = (sources[at].name.clone(), RuleSet::load(sources));
+        let name = sources[at].name.clone();
+        let running = app.rulebook.rules();
+        let loaded =
+            RuleSet::load_under(sources, Default::default(), &running.sources, &|_, _| Ok(()));
         let mut answer = verdict(&loaded, at, &name);
-        let steps = loaded.map_or(Ok(json!([])), |rules| trial(rules, at, sample, &app.limits));
+        let steps =
+            loaded.map_or(Ok(json!([])), |rules| trial(rules, at, sample, &app.limits, cancel));
         answer["steps"] =
             steps.map_err(|cause| Failure::new(Status::UNPROCESSABLE_ENTITY, cause))?;
         Ok(answer)

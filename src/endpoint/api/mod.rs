@@ -40,6 +40,8 @@ use super::incoming::Incoming;
 use super::stream::stream;
 use super::{App, graph_store, protocol};
 use crate::event::Time;
+use crate::sparql::guard::Cancel;
+use crate::upstream::StoreLocation;
 
 type Answer = Result<Response, Problem>;
 type Shared = State<Arc<App>>;
@@ -167,11 +169,12 @@ impl<T: std::str::FromStr> FromRequestParts<Arc<App>> for Segment<T> {
 /// Answers with JSON that takes a while to work out, and so counts as a query.
 async fn compute(
     app: Arc<App>,
-    work: impl FnOnce(&App) -> Result<Value> + Send + 'static,
+    work: impl FnOnce(&App, &Cancel) -> Result<Value> + Send + 'static,
 ) -> Answer {
     let answer = stream(app, |app, output| {
         output.choose(("application/json".into(), ()));
-        Ok(serde_json::to_writer(output, &work(app)?)?)
+        let value = work(app, &output.cancel)?;
+        Ok(serde_json::to_writer(output, &value)?)
     });
     Ok(answer.await?)
 }

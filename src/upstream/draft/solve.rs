@@ -88,7 +88,7 @@ impl Draft<'_> {
         });
         if usage.functions.iter().any(|function| RANDOM.contains(function)) {
             let evaluator = &self.repeatable(&mut modify.pattern, context.evaluator);
-            return modify.ground(self, unnamed, &Context { evaluator, ..*context });
+            return modify.ground(self, unnamed, &Context { evaluator, ..context.clone() });
         }
         modify.ground(self, unnamed, context)
     }
