@@ -61,6 +61,8 @@ impl Replica {
         if position == 0 {
             let first = Record::Order(core.engine.now(), Order::Sit(Some(seat)));
             outbox.write(|ledger| core.apply(first, Some(ledger)))?;
+            // Events may come before the first worker's settings, and must get the ids that it gave them.
+            core.engine.set_ids_aligned(false);
         }
         Ok(Self { core, outbox, inbox, position, saved_bytes, unsaved_bytes: 0, database })
     }

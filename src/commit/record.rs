@@ -62,8 +62,9 @@ pub enum Order {
     Discard(Vec<u64>),
     /// Whether to run actions from now on.
     Act(bool),
-    /// What each rule may hold from now on.
-    Bound(Capacity),
+    /// The engine's settings from now on.
+    #[serde(rename = "Bound")]
+    Configure(EngineSettings),
     /// Work out every change from now on.
     Follow,
     /// Be this part of a cluster from now on, or of none.
@@ -76,11 +77,21 @@ pub enum Order {
     Relayed(u64),
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct EngineSettings {
+    /// What each rule may hold.
+    #[serde(flatten)]
+    pub capacity: Capacity,
+    /// See [`crate::engine::Engine::set_ids_aligned`].
+    #[serde(default)]
+    pub aligns_ids: bool,
+}
+
 impl Order {
     /// `acts` says whether actions run.
     pub fn settings(acts: bool, limits: &Limits) -> [Self; 2] {
         let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
-        [Self::Act(acts), Self::Bound(capacity)]
+        [Self::Act(acts), Self::Configure(EngineSettings { capacity, aligns_ids: true })]
     }
 }
 

@@ -187,7 +187,10 @@ impl<'t> Recorder<'_, 't> {
             Order::Act(acts) => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_mute = !acts)
             }
-            Order::Bound(capacity) => engine.bound(capacity),
+            Order::Configure(settings) => {
+                engine.bound(settings.capacity);
+                engine.set_ids_aligned(settings.aligns_ids);
+            }
             Order::Follow => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_followed = true)
             }

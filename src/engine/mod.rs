@@ -4,6 +4,7 @@
 //! random number, so the same input gives the same firings with the same numbers.
 
 mod agenda;
+mod ids;
 mod instance;
 mod listeners;
 mod matcher;
@@ -90,6 +91,13 @@ pub struct State {
     /// Nothing unless it is a part of a cluster.
     #[serde(default)]
     seat: Option<Seat>,
+    /// See [`Engine::set_ids_aligned`]. A snapshot that does not say so may have such ids.
+    #[serde(default = "yes")]
+    has_unaligned_ids: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl State {
@@ -314,7 +322,7 @@ impl Engine {
         work: impl FnOnce(&mut Step<'_>, &mut [Memory], &mut Vec<usize>),
     ) {
         let Self { state, listeners, agenda, spare: (queue, found), handed, .. } = self;
-        let State { rules, now, numbers, ids, capacity, memories, seat } = state;
+        let State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids } = state;
         let (now, capacity, seat) = (*now, *capacity, seat.as_ref());
         let mut step = Step {
             rules,
@@ -324,6 +332,7 @@ impl Engine {
             capacity,
             numbers,
             ids,
+            has_unaligned_ids: *has_unaligned_ids,
             agenda,
             queue,
             sink,

@@ -23,6 +23,7 @@ pub struct Step<'a> {
     pub numbers: &'a mut u64,
     /// The last id of an instance, or of anything else that waits.
     pub ids: &'a mut u64,
+    pub has_unaligned_ids: bool,
     pub agenda: &'a mut Agenda,
     pub queue: &'a mut Queue,
     pub sink: &'a mut dyn Sink,

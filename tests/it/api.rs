@@ -3,7 +3,7 @@
 use http::Method;
 use serde_json::json;
 
-use crate::harness::{EVERY_QUAD, Server, eventually, send};
+use crate::harness::{Daemon, EVERY_QUAD, JetStream, Server, eventually, send};
 
 const JSON: &str = "application/json";
 const READINGS: &str = r#"
@@ -125,5 +125,25 @@ fn only_health_answers_under_a_foreign_host_name() {
         ("[::1]:1", 200),
     ] {
         assert_eq!(under(host, "/-/api/firings"), status, "{host}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_abort_in_a_cluster_hits_its_own_instance_after_timed_windows() {
+    let rules = r#":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
+        :Count a ev:Stream ; ev:from :A ; ev:partitionBy "?k" ; ev:range 3600 ; ev:select "SELECT (COUNT(*) AS ?n) {}" .
+        :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
+    let nats = JetStream::start(1);
+    let flags = ["--nats", &nats.urls, "--partitions", "4"];
+    let front = Server::start(rules, &flags);
+    let worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    front.event("A", (0..12).map(|k| json!({"k": k})).collect());
+    let mut open = front.wait_for(12, "instances?");
+    while let Some(instance) = open.pop() {
+        let path = format!("/-/api/instances/{}", instance["id"]);
+        send(front.request(Method::DELETE, &path)).expect(204, "");
+        assert_eq!(front.list("instances?"), open);
     }
 }

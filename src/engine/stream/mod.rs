@@ -231,9 +231,9 @@ impl<'a> Turn<'_, 'a> {
         }
         match window.next_deadline(&cx) {
             Some(due) => {
-                *self.step.ids += 1;
-                window.due = Some((due, *self.step.ids));
-                self.schedule(due, *self.step.ids, Deadline::Window);
+                let id = self.step.next_window_id();
+                window.due = Some((due, id));
+                self.schedule(due, id, Deadline::Window);
             }
             None if !self.key.is_empty() && window.is_blank() => {
                 *weight -= window.weight();

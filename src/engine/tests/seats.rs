@@ -102,3 +102,62 @@ fn keys_stay_in_the_partitions_that_stored_clusters_have_them_in() {
     let homes = ["A", "R", "S"].map(|name| seat.home(rules.get(name).unwrap(), &key));
     assert_eq!(homes, [94, 126, 0]);
 }
+
+const WINDOW_AND_PAIR: &str = r#"
+    :Sum a ev:Stream ; ev:from :A ; ev:partitionBy "?k" ; ev:range 4 ; ev:slide 2 ; ev:select "SELECT (COUNT(*) AS ?count) {}" .
+    :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ;
+      ev:stages ( [ ev:await :A ] [ ev:await :B ; ev:within 30 ] ) .
+    :Quiet a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:gather 3 ; ev:throttle 5 ;
+      ev:stages ( [ ev:await :A ] [ ev:await [ ev:operator ev:Not ; ev:operands :C ] ; ev:within 4 ] ) ."#;
+
+/// Runs random events through one partition. Its ids are aligned from the event at `aligned_from` on.
+fn run_partition(number: u32, aligned_from: usize) -> Lanes {
+    let rules = Arc::new(load(WINDOW_AND_PAIR).unwrap());
+    let [mut front, mut partition] =
+        [Role::Front(FrontId::MIN), Role::Partition(number)].map(|role| {
+            let mut engine = Engine::default();
+            engine.sit(Some(seat(role)));
+            engine.replace_rules(rules.clone());
+            engine
+        });
+    if aligned_from > 0 {
+        partition.set_ids_aligned(false);
+    }
+    let mut random = Rng::with_seed(0);
+    let mut lanes = Lanes::default();
+    for (index, mut event) in random_events(&mut random, 300).into_iter().enumerate() {
+        if aligned_from > 0 && index == aligned_from {
+            partition = restored(&partition);
+            partition.set_ids_aligned(true);
+        }
+        event.fields.set("k".into(), Value::new(Literal::from(random.i64(0..9))));
+        front.fire(&mut event, &mut lanes);
+        for (_, handed) in front.hand_over().into_iter().filter(|(to, _)| *to == number) {
+            partition.receive(handed, &mut lanes);
+        }
+        if index >= aligned_from {
+            for open in partition.open("Pair").chain(partition.open("Quiet")) {
+                assert_eq!(open.id % u64::from(PARTITIONS), u64::from(number), "at event {index}");
+            }
+        }
+    }
+    partition.advance(front.now() + 100_000, &mut lanes);
+    lanes
+}
+
+#[test]
+fn an_instances_id_tells_its_partition_after_timed_windows() {
+    for number in 0..PARTITIONS {
+        assert!(run_partition(number, 0).0.keys().any(|lane| lane.starts_with("Sum")));
+    }
+}
+
+#[test]
+fn stray_ids_are_aligned_without_a_change_to_what_fires() {
+    for number in 0..PARTITIONS {
+        let expected = run_partition(number, 0);
+        for aligned_from in (10..300).step_by(20) {
+            assert_eq!(run_partition(number, aligned_from).0, expected.0, "from {aligned_from}");
+        }
+    }
+}
