@@ -16,9 +16,9 @@ const PAUSE: Duration = Duration::from_secs(1);
 pub struct Options {
     #[command(flatten)]
     server: remote::Options,
-    /// Print only this rule's firings
+    /// Print only this rule's firings; repeatable
     #[arg(long, value_name = "NAME")]
-    rule: Option<String>,
+    rule: Vec<String>,
     /// Start after the firing with this id, or in a cluster a page's end; 0 is the beginning
     #[arg(long, value_name = "ID")]
     after: Option<String>,
@@ -28,8 +28,8 @@ pub fn tail(Options { server, rule, after }: Options) -> Outcome {
     server.run(async |server| follow(server, rule, after).await)
 }
 
-async fn follow(mut server: Remote, rule: Option<String>, mut after: Option<String>) -> Outcome {
-    rule.iter().for_each(|rule| _ = server.url.query_pairs_mut().append_pair("rule", rule));
+async fn follow(mut server: Remote, rules: Vec<String>, mut after: Option<String>) -> Outcome {
+    rules.iter().for_each(|rule| _ = server.url.query_pairs_mut().append_pair("rule", rule));
     let mut was_connected = false;
     loop {
         let request =

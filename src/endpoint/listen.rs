@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +11,8 @@ use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::response::IntoResponse;
 use axum::serve::Listener;
+use futures_util::TryFutureExt;
+use http::Version;
 use http::header::CONNECTION;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -27,6 +30,7 @@ use tokio_io_timeout::TimeoutStream;
 use tokio_rustls::TlsAcceptor;
 
 use super::failure::Failure;
+use super::socket::{Cut, Socket};
 use super::{App, router};
 use crate::limits::{Excess, REFUSAL_TIME, take_place};
 
@@ -93,26 +97,32 @@ struct Connection {
 impl Connection {
     async fn open(self, socket: TcpStream, tls: Option<TlsAcceptor>) -> io::Result<()> {
         socket.set_nodelay(true)?;
-        let mut socket = TimeoutStream::new(socket);
+        let cut = Cut::default();
+        let mut socket = TimeoutStream::new(Pin::new(Socket::new(socket, cut.clone())));
         socket.set_write_timeout(Some(self.patience));
         let socket = Box::pin(socket);
         match tls {
             Some(tls) => {
                 let secured = timeout(self.patience, tls.accept(socket)).await??;
-                self.serve(secured).await
+                self.serve(secured, cut).await
             }
-            None => self.serve(socket).await,
+            None => self.serve(socket, cut).await,
         }
     }
 
     async fn serve(
         self,
         socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        cut: Cut,
     ) -> io::Result<()> {
         let routes = TowerToHyperService::new(self.routes);
         let service = service_fn(move |mut request| {
             request.extensions_mut().insert(ConnectInfo(self.client));
-            routes.call(request)
+            let cut = (request.version() == Version::HTTP_10).then(|| cut.clone());
+            routes.call(request).map_ok(|response| match cut {
+                Some(cut) => response.map(|body| cut.watch(body)),
+                None => response,
+            })
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.patience);

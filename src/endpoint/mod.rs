@@ -16,6 +16,7 @@ mod parts;
 mod protocol;
 mod public_url;
 mod serialize;
+mod socket;
 mod stream;
 mod upload;
 

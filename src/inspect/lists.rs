@@ -10,7 +10,7 @@ use crate::commit::{Core, Input, Order};
 use crate::engine::Open;
 use crate::event::{Cause, Fields, Name, Time};
 use crate::limits::{ORDER_TIME, PAGE_ITEMS, SHOWN_ITEMS};
-use crate::outbox::{Choice, Delivery, Notice, Page, Patch, Trail};
+use crate::outbox::{Delivery, Notice, Page, Patch, Trail};
 use crate::store::Side;
 use crate::trigger::evidence;
 
@@ -33,7 +33,6 @@ macro_rules! reads {
     };
 }
 
-reads!(Firings(choice: Choice, limit: usize) -> Page<Notice>, |it| it.choose(&choice, limit));
 reads!(Firing(number: u64) -> Option<Notice>, |it| it.firing(number));
 reads!(
     /// The numbers between which the latest firings lie: the one before them, and their last.
@@ -57,6 +56,10 @@ reads!(
 /// Open instances, oldest first.
 #[derive(Serialize, Deserialize)]
 pub struct Instances {
+    /// With none here or in `rule`, those of all rules.
+    #[serde(default)]
+    pub rules: Vec<Name>,
+    /// How a front end that is not upgraded yet names its one rule.
     pub rule: Option<Name>,
     pub after: u64,
     pub limit: usize,
@@ -78,11 +81,12 @@ impl Look for Instances {
     type Found = Page<Instance>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
-        let Self { rule: only, after, limit } = self;
+        let Self { mut rules, rule, after, limit } = self;
+        rules.extend(rule);
         let page = node.commits.inspect(move |Core { engine, .. }| {
             let mut oldest = BTreeMap::new();
             let names = engine.rules().rules.iter().map(|rule| &rule.name);
-            for name in names.filter(|name| only.as_ref().is_none_or(|own| own == *name)) {
+            for name in names.filter(|name| rules.is_empty() || rules.contains(name)) {
                 for open in engine.open(name).filter(|open| open.id > after) {
                     oldest.insert(open.id, (name, open));
                     if oldest.len() > limit + 1 {

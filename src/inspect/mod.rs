@@ -1,6 +1,7 @@
 //! What the API wants of one engine and its outbox, in a form that can also go to another machine.
 
 mod counts;
+mod firings;
 mod lists;
 
 use std::time::Duration;
@@ -9,9 +10,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use counts::{Losses, RuleState, States, Total, Totals};
+pub use firings::Firings;
 pub use lists::{
-    DeadLetters, Deliveries, Evidence, Firing, Firings, Instance, Instances, Kept, Latest, Obey,
-    Shown, Trails,
+    DeadLetters, Deliveries, Evidence, Firing, Instance, Instances, Kept, Latest, Obey, Shown,
+    Trails,
 };
 
 use crate::commit::{CommitError, Handle};

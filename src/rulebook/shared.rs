@@ -68,6 +68,11 @@ impl Rulebook {
         }
     }
 
+    /// Takes the cluster's latest edition now.
+    pub fn refresh(&self) -> Result<(), RuleError> {
+        if self.shelf.is_some() { self.catch_up(&mut self.edit()) } else { Ok(()) }
+    }
+
     pub(super) fn catch_up(&self, editing: &mut Editing<'_>) -> Result<(), RuleError> {
         let Some(shelf) = &self.shelf else { return Ok(()) };
         let newer = self.gate.runtime.block_on(shelf.fetch(self.rules().edition.number));

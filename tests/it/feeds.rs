@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::net::TcpListener;
 use std::process::Stdio;
+use std::time::Duration;
 
 use http::Method;
 use serde_json::{Value as Json, json};
 
 use crate::harness::{
-    EVERY_QUAD, Lines, Process, Server, apply_patch, assert_has, exits_with, send, triplewire,
+    EVERY_QUAD, Lines, Nginx, Process, Server, apply_patch, assert_has, client, column, exits_with,
+    send, triplewire,
 };
 
 #[test]
@@ -114,4 +116,107 @@ fn metrics_count_and_the_log_is_json() {
             && line["message"] == "Say: got a\"\\nb"),
         "{log:?}"
     );
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn events_pass_through_nginx_as_they_happen() {
+    let server = Server::start(EVERY_QUAD, &[]);
+    let nginx = Nginx::before(&server.url);
+    let feeds = ["/-/stream", "/-/changes"].map(|path| {
+        let request = client().get(format!("{}{path}?after=0", nginx.url));
+        // The bound only keeps a failure from hanging.
+        let request = request.timeout(Duration::from_secs(60));
+        Lines::of(request.header("accept", "text/event-stream").send().unwrap())
+    });
+    server.update("INSERT DATA { :a :p 'news' }");
+    for feed in feeds {
+        assert_has(&feed.event().1, &["news"]);
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_answer_that_was_cut_off_does_not_pass_for_a_whole_one_through_nginx() {
+    let server = Server::start("", &[]);
+    let nginx = Nginx::before(&server.url);
+    let quads = String::from_iter((0..500).map(|n| format!(":s{n} :p '{}' . ", "x".repeat(500))));
+    server.update(&format!("INSERT DATA {{ {quads} }}"));
+    let read = |query: &str| {
+        let request = client().post(format!("{}/ds/query", nginx.url)).body(query.to_owned());
+        let request = request.header("content-type", "application/sparql-query");
+        let response = request.header("accept", "text/csv").send()?;
+        assert_eq!(response.status(), 200);
+        response.text()
+    };
+    assert_eq!(read("SELECT * { ?s ?p ?o }").unwrap().lines().count(), 501);
+    // The server refuses the service when it has sent the rows before it.
+    let cut =
+        read("SELECT * { { ?s ?p ?o } UNION { SERVICE <http://refused.invalid/> { ?a ?b ?c } } }");
+    assert!(cut.is_err(), "it ended cleanly after {:?} bytes", cut.map(|text| text.len()));
+}
+
+const THREE: &str = r#":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
+    :C a ev:AtomicEvent ; ev:on ev:External ."#;
+
+#[test]
+fn several_rules_can_be_chosen_at_once() {
+    let waits = ["A", "B", "C"].map(|name| {
+        format!(":After{name} a ev:ComplexEvent ; ev:stages ( [ ev:await :{name} ] [ ev:await :Never ] ) .")
+    });
+    let rules = [THREE, ":Never a ev:AtomicEvent ; ev:on ev:External .", &waits.concat()].concat();
+    let server = Server::start(&rules, &[]);
+    let live = server.follow("/-/stream?rule=A&rule=C&rule=A", Some("0"));
+    for (n, rule) in "AAACBCCCBA".chars().enumerate() {
+        server.event(&rule.to_string(), json!({"n": n}));
+    }
+    let chosen = server.list("firings?rule=A&rule=C");
+    assert_eq!(column(&chosen, "n"), json!([0, 1, 2, 3, 5, 6, 7, 9]));
+    for limit in [1, 2, 3, 8] {
+        let path = format!("firings?rule=C&rule=A&limit={limit}");
+        assert_eq!(server.list(&path), chosen);
+        assert!(server.list(&format!("{path}&order=newest")).iter().rev().eq(&chosen));
+    }
+    let mut tail = triplewire(server.folder.path());
+    tail.args(["tail", &server.url, "--after", "0", "--rule", "A", "--rule", "C"]);
+    let mut tail = Process(tail.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let printed = Lines::of(tail.0.stdout.take().unwrap());
+    for firing in &chosen {
+        assert_eq!(serde_json::from_str::<Json>(&live.event().1).unwrap(), *firing);
+        assert_eq!(printed.json(), *firing);
+    }
+    let open = server.list("instances?rule=AfterA&rule=AfterB");
+    assert_eq!(Vec::from_iter(open.iter().map(|instance| &instance["rule"])), ["AfterA", "AfterB"]);
+}
+
+#[test]
+fn a_rule_that_does_not_exist_is_refused_unless_it_has_fired() {
+    let server = Server::start(&[THREE, EVERY_QUAD].concat(), &[]);
+    for path in ["/-/api/firings", "/-/api/instances", "/-/stream"] {
+        let request = server.request(Method::GET, &format!("{path}?rule=Aded"));
+        let response = request.send().unwrap();
+        assert_eq!(response.status(), 404, "{path}");
+        assert_has(&response.text().unwrap(), &["did you mean Added?"]);
+    }
+    let mut tail = triplewire(server.folder.path());
+    let refusal = exits_with(1, tail.args(["tail", &server.url, "--rule", "A", "--rule", "Aded"]));
+    assert_has(&refusal, &["did you mean Added?"]);
+
+    server.event("A", json!({}));
+    server.reload(EVERY_QUAD);
+    assert_eq!(server.firings("A").len(), 1);
+    server.follow("/-/stream?rule=A", Some("0")).event();
+    server.get("/-/api/firings?rule=B").expect(404, "no rule is named");
+}
+
+#[test]
+fn blank_nodes_are_written_as_jena_reads_them_in_a_patch() {
+    let server = Server::start("", &[]);
+    let document = "_:s <urn:p> _:o _:g .\n<urn:s> <urn:p> \"_:text\"@en .\n";
+    server.post("/ds", "application/n-quads", document).expect(200, "");
+    let patch = server.get("/-/changes?after=0").expect(200, "").body;
+    assert_eq!(patch.matches("<_:").count(), 3, "{patch}");
+    let mut quads = HashSet::new();
+    apply_patch(&mut quads, &patch);
+    assert_eq!(quads, server.quads());
 }

@@ -44,7 +44,12 @@ impl Chronicle {
         };
         let (parts, rules, runtime) = (&app.parts, app.rulebook.rules(), Handle::current());
         let (source, limit) = (parts.source(), app.limits.max_history.div_ceil(parts.count()));
-        let open = runtime.block_on(parts.all(|_| Instances { rule: None, after: 0, limit }))?;
+        let open = runtime.block_on(parts.all(|_| Instances {
+            rules: Vec::new(),
+            rule: None,
+            after: 0,
+            limit,
+        }))?;
         let open = open.iter().flat_map(|page| &page.items);
         let instances = HashSet::from_iter(open.flat_map(|it| instance(it, source, &rules)));
         let mut removed: Vec<_> = shown.instances.difference(&instances).cloned().collect();
@@ -58,7 +63,8 @@ impl Chronicle {
             }
             while let Some(after) = next.filter(|after| *after < end) {
                 let choice = Choice { after, ..Choice::default() };
-                let page = runtime.block_on(parts.one(part, Firings { choice, limit }))?;
+                let page = runtime
+                    .block_on(parts.one(part, Firings { choice, rules: Vec::new(), limit }))?;
                 for notice in page.items {
                     let quads = firing(&notice, source, &rules);
                     added.extend(quads.clone());

@@ -1,6 +1,5 @@
 //! Firings and changes: as a list, as RDF Patch, and as server-sent events.
 
-use std::fmt::Write;
 use std::io;
 use std::sync::Arc;
 
@@ -13,15 +12,17 @@ use http::StatusCode as Status;
 use http::header::CONTENT_TYPE;
 use tokio::task::spawn_blocking;
 
-use super::{Answer, Shared, page};
+use super::patch::{head, transaction};
+use super::{Answer, Shared, filter, page};
 use crate::commit::{Input, Order};
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
 use crate::endpoint::incoming::Incoming;
 use crate::endpoint::parts::{Cursor, Merged};
+use crate::event::Name;
 use crate::inspect::{Firings, Latest};
 use crate::limits::{BEAT, take_place};
-use crate::outbox::{Choice, History, Notice, Page, Patch, firing_id};
+use crate::outbox::{Choice, Notice, Page, firing_id};
 
 /// How many items are read for a follower at once.
 const CHUNK_ITEMS: usize = 500;
@@ -33,17 +34,27 @@ pub async fn firings(State(app): Shared, request: Result<Incoming>) -> Answer {
     let commit = commit.map_err(|_| Failure::bad_request("commit must be a commit's number"))?;
     let (after, limit) = page::range(&app.parts, &request)?;
     let choice = Choice {
-        rule: request.one("rule")?.map(Into::into),
         commit: commit.map(|number| (app.parts.front_id(), number)),
-        after: 0,
         is_newest_first: request.either("order", ["oldest", "newest"])? == Some("newest"),
+        ..Choice::default()
     };
-    let page = choose(&app, choice, after, limit).await?;
+    let rules = filter::rules(&app, &request).await?;
+    let page = choose(&app, choice, &rules, after, limit).await?;
     Ok(page::respond(page, |notice| notice.cloud_event(app.parts.source())))
 }
 
-async fn choose(app: &App, choice: Choice, after: Cursor, limit: usize) -> Result<Merged<Notice>> {
-    let look = |after| Firings { choice: Choice { after, ..choice.clone() }, limit };
+async fn choose(
+    app: &App,
+    choice: Choice,
+    rules: &[Name],
+    after: Cursor,
+    limit: usize,
+) -> Result<Merged<Notice>> {
+    let look = |after| Firings {
+        choice: Choice { after, ..choice.clone() },
+        rules: rules.to_vec(),
+        limit,
+    };
     app.parts.list((after, limit), choice.is_newest_first, look).await
 }
 
@@ -65,14 +76,14 @@ pub async fn stream(State(app): Shared, request: Result<Incoming>) -> Answer {
         }
     });
     let after = after.transpose()?;
-    let choice = Choice { rule: request.one("rule")?.map(Into::into), ..Choice::default() };
+    let rules = filter::rules(&app, &request).await?;
     let start = firing_id(source, after.as_ref().unwrap_or(&last));
     let greeting = after.is_none().then(|| start.clone());
     let read = move |app: Arc<App>, mut cursor: Cursor| {
-        let choice = choice.clone();
+        let rules = rules.clone();
         async move {
             let Merged { items, end, has_more, has_gap } =
-                choose(&app, choice, cursor.clone(), CHUNK_ITEMS).await?;
+                choose(&app, Choice::default(), &rules, cursor.clone(), CHUNK_ITEMS).await?;
             let source = app.parts.source();
             let items = items.iter().map(|notice| {
                 cursor.pass(notice.event.number);
@@ -135,7 +146,8 @@ pub async fn changes(State(app): Shared, request: Result<Incoming>) -> Answer {
             }
         }
     });
-    let body = Body::from_stream(stream::iter([Ok(head(&app.history, end))]).chain(pages));
+    let body =
+        Body::from_stream(stream::iter([Ok(head(&app.history.directory, end))]).chain(pages));
     Ok(([(CONTENT_TYPE, "application/rdf-patch")], [("triplewire-commit", end)], body)
         .into_response())
 }
@@ -149,7 +161,7 @@ async fn live_changes(app: Arc<App>, mut end: Cursor) -> Result<Merged<Event>> {
         let Page { items, next, has_gap } = app.history.changes(end.0[0], CHUNK_ITEMS)?;
         let items = items.iter().map(|patch| {
             end.pass(patch.commit);
-            let text = head(&app.history, patch.commit) + &transaction(patch);
+            let text = head(&app.history.directory, patch.commit) + &transaction(patch);
             Event::default().id(patch.commit.to_string()).data(text)
         });
         Ok(Merged { items: items.collect(), end, has_more: next.is_some(), has_gap })
@@ -166,21 +178,6 @@ fn position(text: &str, cursor: Option<Cursor>, last: &Cursor) -> Result<Cursor>
             "after and Last-Event-ID must be the id of one of this feed's events, not {text:?}"
         ))),
     }
-}
-
-fn head(history: &History, commit: u64) -> String {
-    format!("H id <urn:triplewire:{}:commit:{commit}> .\n", history.directory)
-}
-
-fn transaction(Patch { change, .. }: &Patch) -> String {
-    let mut text = "TX .\n".to_owned();
-    for (sign, quads) in [('D', &change.removed), ('A', &change.added)] {
-        quads
-            .iter()
-            .filter_map(|quad| quad.clone().into_rdf())
-            .for_each(|quad| _ = writeln!(text, "{sign} {quad} ."));
-    }
-    text + "TC .\n"
 }
 
 /// Sends what `read` finds after a cursor, and then whatever comes. `greeting` is an id for a client
@@ -236,5 +233,7 @@ async fn follow<F: Future<Output = Result<Merged<Event>>> + Send>(
         drop(place);
     });
     let events = tokio_stream::wrappers::ReceiverStream::new(receiver).map(Ok::<_, io::Error>);
-    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+    // nginx would hold the events back until its buffer is full.
+    let unbuffered = [("x-accel-buffering", "no")];
+    Ok((unbuffered, Sse::new(events).keep_alive(KeepAlive::default())).into_response())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::deliveries::order_one;
 use super::outline::outline;
-use super::{Answer, Segment, Shared, page};
+use super::{Answer, Segment, Shared, filter, page};
 use crate::commit::{By, Order, RuleTally, Work};
 use crate::endpoint::App;
 use crate::endpoint::failure::{Failure, Result};
@@ -71,9 +71,8 @@ pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer 
     let request = request?;
     request.allow_only(&["rule", "after", "limit"])?;
     let (after, limit) = page::range(&app.parts, &request)?;
-    let rule = request.one("rule")?.map(|name| known(&app, name, |rule, _| rule.name.clone()));
-    let rule = rule.transpose()?;
-    let look = |after| Instances { rule: rule.clone(), after, limit };
+    let rules = filter::rules(&app, &request).await?;
+    let look = |after| Instances { rules: rules.clone(), rule: None, after, limit };
     Ok(page::respond(app.parts.list((after, limit), false, look).await?, |open| {
         json!({
             "id": open.id,
@@ -93,10 +92,12 @@ pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
 
 fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule, &RuleSet) -> T) -> Result<T> {
     let rules = app.rulebook.rules();
-    rules.get(name).map(|rule| read(rule, &rules)).ok_or_else(|| {
-        let hint = hint(name, rules.rules.iter().map(|rule| &*rule.name));
-        Failure::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
-    })
+    rules.get(name).map(|rule| read(rule, &rules)).ok_or_else(|| no_such_rule(name, &rules))
+}
+
+pub fn no_such_rule(name: &str, rules: &RuleSet) -> Failure {
+    let hint = hint(name, rules.rules.iter().map(|rule| &*rule.name));
+    Failure::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
 }
 
 /// A rule's state, with samples of its misses, and its outline.

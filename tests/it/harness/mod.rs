@@ -1,6 +1,7 @@
 //! A real server, a real receiver, and the command line.
 
 mod cluster;
+mod nginx;
 mod peer;
 mod postgres;
 mod receiver;
@@ -18,6 +19,7 @@ use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
 pub use cluster::*;
+pub use nginx::Nginx;
 pub use peer::{Lines, Peer, python};
 pub use postgres::*;
 pub use receiver::{Received, Receiver};
@@ -141,14 +143,33 @@ pub fn column(firings: &[Json], field: &str) -> Json {
 /// Applies RDF Patch, in which every row must change something.
 pub fn apply_patch(quads: &mut HashSet<Quad>, patch: &str) {
     for (sign, rest) in patch.lines().filter_map(|line| line.split_once(' ')) {
-        let quad =
-            || RdfParser::from_format(RdfFormat::NQuads).for_slice(rest).next().unwrap().unwrap();
+        let quad = || quad_of_row(rest);
         match sign {
             "A" => assert!(quads.insert(quad()), "{rest}"),
             "D" => assert!(quads.remove(&quad()), "{rest}"),
             _ => assert!(["H", "TX", "TC"].contains(&sign), "{sign} {rest}"),
         }
     }
+}
+
+/// A row of RDF Patch is one of N-Quads, but that a blank node is written as `<_:label>`.
+fn quad_of_row(row: &str) -> Quad {
+    let parser = RdfParser::from_format(RdfFormat::NQuads).lenient();
+    let quad = parser.for_slice(row).next().unwrap().unwrap();
+    let term = |term: Term| match term {
+        Term::NamedNode(iri) if iri.as_str().starts_with("_:") => {
+            BlankNode::new_unchecked(&iri.as_str()[2..]).into()
+        }
+        Term::BlankNode(node) => panic!("Jena would read {node} with another label"),
+        term => term,
+    };
+    let node = |node: NamedOrBlankNode| NamedOrBlankNode::try_from(term(node.into())).unwrap();
+    let graph = match quad.graph_name {
+        GraphName::NamedNode(iri) => node(iri.into()).into(),
+        GraphName::BlankNode(label) => node(label.into()).into(),
+        GraphName::DefaultGraph => GraphName::DefaultGraph,
+    };
+    Quad::new(node(quad.subject), quad.predicate, term(quad.object), graph)
 }
 
 /// Whether two sets of quads are equal but for the labels of blank nodes.
