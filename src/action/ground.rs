@@ -15,7 +15,7 @@ use tokio::task::spawn_blocking;
 use super::{Rejection, Result};
 use crate::commit::{By, CommitError, Dataset, Setback, Work};
 use crate::event::{Fields, Name, Time};
-use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, RULE_QUERIES};
+use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, RULE_QUERIES, Syntax};
 use crate::outbox::Notice;
 use crate::outside::{AllowList, Fetcher};
 use crate::rules::Sparql;
@@ -36,7 +36,8 @@ pub struct Select {
 
 impl Select {
     fn query(&self, now: Time) -> Result<Query> {
-        let (mut query, scope) = (self.text.query().map_err(Rejection::last)?, self.notice.scope());
+        let mut query = Syntax::stored().apply(|| self.text.query()).map_err(Rejection::last)?;
+        let scope = self.notice.scope();
         let is_select = matches!(query, Query::Select { .. });
         let pattern = sparql::pattern_of(&mut query);
         sparql::bind(Part::Pattern(pattern), now, &|name| scope.lookup(name));
@@ -73,8 +74,11 @@ impl Update {
         load: Load<'_>,
     ) -> std::result::Result<Request, Refusal> {
         let origin = self.notice.event.rule.clone();
-        let mut request =
-            Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, load)?;
+        // The update was accepted before, but a document that it loads is new.
+        let load = |source: &_, into: &_| Syntax::configured().apply(|| load(source, into));
+        let parse =
+            || Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, &load);
+        let mut request = Syntax::stored().apply(parse)?;
         request.bind(&self.notice.scope());
         Ok(request)
     }

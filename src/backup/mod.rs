@@ -16,6 +16,7 @@ use crate::commit::{Frozen, Record, snapshot};
 use crate::disk::{self, DiskError, Layout, Result, Spool};
 use crate::journal::{AppendError, Directory, DirectoryError, Files, Journal, Manifest};
 use crate::limits::Limits;
+use crate::upstream::StoreLocation;
 use crate::{outbox, store};
 
 /// How many bytes of rows go into one part.
@@ -38,11 +39,12 @@ pub fn save(
     frozen: Frozen,
     id: &str,
     accounts: String,
-    has_upstream: bool,
+    store: StoreLocation,
     out: impl Write,
 ) -> Result<()> {
-    let head =
-        Head { manifest: Manifest::of(id.into()), mark: frozen.mark, has_upstream, accounts };
+    let has_upstream = store != StoreLocation::Embedded;
+    let manifest = Manifest::of(id.into(), Some(store));
+    let head = Head { manifest, mark: frozen.mark, has_upstream, accounts };
     let mut archive = Archive::create(out, &head)?;
     for (database, layouts) in [frozen.store, frozen.state].iter().zip(layouts()) {
         for table in database.list_tables()? {
@@ -72,7 +74,12 @@ pub fn check(input: impl Read) -> io::Result<u64> {
 /// Gives the backup's commit.
 pub fn restore(input: impl Read, path: &Path) -> Result<u64, DirectoryError> {
     let (mut archive, head) = Archive::open(input)?;
-    Directory::restore(path, &head.manifest, |directory| {
+    let mut manifest = head.manifest;
+    // A backup whose manifest names no store still tells which kind it was.
+    let kind =
+        if head.has_upstream { StoreLocation::SomeUpstream } else { StoreLocation::Embedded };
+    manifest.store.get_or_insert(kind);
+    Directory::restore(path, manifest, |directory| {
         disk::replace_file(&directory.accounts(), &head.accounts)?;
         load_tables(&mut archive, directory.files()?)?;
         // The lost server's later numbers are unknown, but it gave out less than one a microsecond.

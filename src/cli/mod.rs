@@ -11,6 +11,7 @@ mod remote;
 mod replay;
 mod serve;
 mod settings;
+mod store_check;
 mod tail;
 mod test;
 mod user;
@@ -29,6 +30,7 @@ use clap_complete::Shell;
 use settings::{Common, Extra, Settings};
 
 use crate::action::Secrets;
+use crate::journal::Directory;
 use crate::limits::Syntax;
 use crate::rulebook::summary;
 use crate::rules::RuleSet;
@@ -126,6 +128,7 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
     match &cli {
         Cli::Serve(settings) => {
             settings.common.limits.syntax.clone().set();
+            Syntax::set_stored_scale(Directory::syntax_scale(&settings.data));
             settings.check().map_err(usage)?;
         }
         Cli::Worker(settings) => {

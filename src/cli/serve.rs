@@ -11,10 +11,11 @@ use tracing::{info, warn};
 
 use super::files::rule_sources;
 use super::settings::Settings;
-use super::{Outcome, front, process, reload};
+use super::{Outcome, front, process, reload, store_check};
 use crate::accounts::Accounts;
 use crate::action::{Dispatcher, Mailer, OwnGround, Publisher, Runner, Secrets, Server};
 use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
+use crate::disk;
 use crate::endpoint::{self, App, Parts};
 use crate::inspect::Node;
 use crate::journal::Directory;
@@ -56,13 +57,15 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         .zip(settings.tls_key)
         .map(|(chain, key)| endpoint::tls(&chain, &key))
         .transpose()?;
-    let upstream = Upstream::new(settings.upstream, limits.clone())?.map(Arc::new);
-    let directory = Directory::open(&path).map_err(|error| in_data(&error))?;
+    let upstream = Upstream::new(settings.upstream.clone(), limits.clone())?.map(Arc::new);
+    let mut directory = Directory::open(&path).map_err(|error| in_data(&error))?;
     let accounts = Accounts::open(directory.accounts()).map_err(|error| in_data(&error))?;
     let listener = TcpListener::bind(&listen)
         .await
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
     let durable = Durable::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
+        .map_err(|error| in_data(&error))?;
+    let location = store_check::check(directory.store(), &settings.upstream, &durable)
         .map_err(|error| in_data(&error))?;
     let old_rules = durable.core.engine.rules().clone();
     let check = (!settings.rules.is_empty()).then_some(load);
@@ -73,7 +76,13 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         Err(problems) => return super::refuse_rules(problems),
     };
     let stored = rules.as_ref().filter(|_| settings.rules.is_empty());
-    check_nothing_is_forgotten(&durable, stored, upstream.is_some())?;
+    check_nothing_is_forgotten(&durable, stored)?;
+    let is_move = directory.store().is_some_and(|old| !old.admits(&location));
+    match directory.record_settings(location) {
+        // A server must be able to start on a full disk. The next start records its settings.
+        Err(error) if disk::is_full(&error) && !is_move => {}
+        recorded => recorded.map_err(|error| in_data(&error))?,
+    }
     let has = |is_it: fn(&Effect) -> bool| {
         rules.iter().flat_map(|it| it.actions.values()).any(|it| is_it(&it.effect))
     };
@@ -200,12 +209,17 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     Ok(true)
 }
 
+/// Waits until one of the tasks panics, or all have ended.
+async fn first_panic<T: 'static>(tasks: &mut JoinSet<T>) -> Option<JoinError> {
+    loop {
+        if let Err(panic) = tasks.join_next().await? {
+            return Some(panic);
+        }
+    }
+}
+
 /// A flag that was left out must lose nothing. `stored` are the rules if no files are given.
-fn check_nothing_is_forgotten(
-    durable: &Durable,
-    stored: Option<&RuleSet>,
-    has_upstream: bool,
-) -> Result<(), String> {
+fn check_nothing_is_forgotten(durable: &Durable, stored: Option<&RuleSet>) -> Result<(), String> {
     let engine = &durable.core.engine;
     let is_lost = |name: &str| {
         stored.is_some_and(|rules| rules.get(name).is_none()) && engine.is_waiting(name)
@@ -216,11 +230,6 @@ fn check_nothing_is_forgotten(
             "rule {} has open instances or windows, and no rules are given; {help}",
             rule.name
         ));
-    }
-    if !has_upstream && durable.has_intent() {
-        return Err(
-            "a write to an upstream store is in doubt; give --upstream again to settle it".into()
-        );
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 pub use layout::{Layout, Row};
 pub use spool::Spool;
 
-use crate::limits::CACHE_BYTES;
+use crate::limits::{CACHE_BYTES, Syntax};
 
 /// A file, or what a simulation has in its place.
 pub type Medium = Arc<dyn StorageBackend>;
@@ -99,6 +99,11 @@ pub fn checkpoint_transaction(database: &Database) -> Result<WriteTransaction> {
     Ok(transaction)
 }
 
+pub fn is_full(error: &std::io::Error) -> bool {
+    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge)
+}
+
 /// Gives a file new content whole or not at all, durably, and for its owner's eyes alone.
 pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
     let draft = path.with_extension("new");
@@ -130,7 +135,9 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(rmp_serde::to_vec_named(value).map_err(std::io::Error::other)?)
 }
 
+/// A record may hold SPARQL, which was accepted under the limits of its time.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes)
+    Syntax::stored()
+        .apply(|| rmp_serde::from_slice(bytes))
         .map_err(|error| DiskError::Damaged(format!("a record cannot be read: {error}")))
 }

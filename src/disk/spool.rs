@@ -5,7 +5,7 @@
 //! at that write would have left, which recovery knows how to open.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use redb::{BackendError, StorageBackend};
@@ -74,13 +74,8 @@ impl Spool {
 }
 
 fn had_room(result: Result<()>) -> Result<bool> {
-    use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
     match result {
-        Err(BackendError::Io(it))
-            if matches!(it.kind(), StorageFull | QuotaExceeded | FileTooLarge) =>
-        {
-            Ok(false)
-        }
+        Err(BackendError::Io(error)) if super::is_full(&error) => Ok(false),
         result => result.map(|()| true),
     }
 }

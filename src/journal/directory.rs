@@ -1,4 +1,4 @@
-//! The data directory: its lock, its format version and its id.
+//! The data directory: its lock, and the manifest that says what it belongs to.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, Medium};
+use crate::limits::Syntax;
+use crate::upstream::StoreLocation;
 
 /// The layout that this version reads and writes. Raising it takes a migration from the last one.
 const FORMAT: u32 = 1;
@@ -41,16 +43,24 @@ pub enum DirectoryError {
     Io(#[from] io::Error),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Manifest {
     format: u32,
+    /// Sets the directory's firings apart from those of any other.
     #[serde(default)]
     id: String,
+    /// The store that the directory's writes go to, once a server has recorded it.
+    pub store: Option<StoreLocation>,
+    /// The largest [`Syntax::scale`] under which rules were accepted.
+    #[serde(default)]
+    syntax_scale: usize,
 }
 
 impl Manifest {
-    pub fn of(id: String) -> Self {
-        Self { format: FORMAT, id }
+    /// The manifest of a directory that this process serves.
+    pub fn of(id: String, store: Option<StoreLocation>) -> Self {
+        Self { format: FORMAT, id, store, syntax_scale: Syntax::configured().scale() }
     }
 
     fn check(&self) -> Result<(), DirectoryError> {
@@ -67,8 +77,7 @@ impl Manifest {
 
 /// A directory that this process alone may use, until it ends.
 pub struct Directory {
-    /// Sets its firings apart from those of any other directory.
-    pub id: String,
+    manifest: Manifest,
     path: PathBuf,
     _lock: File,
 }
@@ -86,13 +95,19 @@ impl Directory {
         path.join(MANIFEST).exists()
     }
 
+    /// The [`Syntax::scale`] that its stored rules may need. [`Self::open`] reports a bad manifest.
+    pub fn syntax_scale(path: &Path) -> usize {
+        let text = fs::read_to_string(path.join(MANIFEST)).unwrap_or_default();
+        toml::from_str::<Manifest>(&text).map_or(0, |manifest| manifest.syntax_scale)
+    }
+
     pub fn open(path: &Path) -> Result<Self, DirectoryError> {
         let lock = lock(path)?;
         let manifest = match fs::read_to_string(path.join(MANIFEST)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 create_files(path)?;
                 disk::replace_file(&path.join(ACCOUNTS), NO_ACCOUNTS)?;
-                let manifest = Manifest::of(uuid::Uuid::new_v4().to_string());
+                let manifest = Manifest::of(uuid::Uuid::new_v4().to_string(), None);
                 manifest.write(path).map(|()| manifest)?
             }
             text => toml::from_str(&text?)?,
@@ -103,18 +118,18 @@ impl Directory {
         };
         match FILES.into_iter().find(is_lost) {
             Some(name) => Err(DirectoryError::Incomplete(name)),
-            None => Ok(Self { id: manifest.id, path: path.to_owned(), _lock: lock }),
+            None => Ok(Self { manifest, path: path.to_owned(), _lock: lock }),
         }
     }
 
     /// Makes a new directory with what `fill` puts into its files, or if that fails with nothing.
     pub fn restore(
         path: &Path,
-        manifest: &Manifest,
+        manifest: Manifest,
         fill: impl FnOnce(&Self) -> disk::Result<()>,
     ) -> Result<(), DirectoryError> {
         manifest.check()?;
-        let directory = Self { id: manifest.id.clone(), path: path.to_owned(), _lock: lock(path)? };
+        let directory = Self { manifest, path: path.to_owned(), _lock: lock(path)? };
         if Self::exists(path) {
             return Err(DirectoryError::NotEmpty);
         }
@@ -123,13 +138,27 @@ impl Directory {
             FILES.into_iter().try_for_each(|name| fs::remove_file(path.join(name)))?;
             return Err(error.into());
         }
-        Ok(manifest.write(path)?)
+        Ok(directory.manifest.write(path)?)
+    }
+
+    pub fn store(&self) -> Option<&StoreLocation> {
+        self.manifest.store.as_ref()
+    }
+
+    /// Records the store and the syntax limits that this process serves it with.
+    pub fn record_settings(&mut self, store: StoreLocation) -> io::Result<()> {
+        let manifest = Manifest::of(self.manifest.id.clone(), Some(store));
+        if manifest != self.manifest {
+            manifest.write(&self.path)?;
+            self.manifest = manifest;
+        }
+        Ok(())
     }
 
     pub fn files(&self) -> io::Result<Files> {
         let [journal, store, state] =
             [JOURNAL, STORE, STATE].map(|name| disk::file(&self.path.join(name)));
-        Ok(Files { id: self.id.clone(), journal: journal?, store: store?, state: state? })
+        Ok(Files { id: self.manifest.id.clone(), journal: journal?, store: store?, state: state? })
     }
 
     pub fn accounts(&self) -> PathBuf {

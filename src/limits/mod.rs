@@ -4,12 +4,14 @@ mod excess;
 mod json;
 pub mod memory;
 mod settings;
+mod syntax;
 
 use std::time::Duration;
 
 pub use excess::{Cap, Excess, take_place};
 pub use json::check_json;
-pub use settings::{Limits, Syntax};
+pub use settings::Limits;
+pub use syntax::Syntax;
 
 /// How deep sets and actions may nest in a rule.
 pub const NESTING: usize = 128;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
 
-use super::{BYTES_PER_EVENT, BYTES_PER_INSTANCE, Cap, memory};
+use super::{BYTES_PER_EVENT, BYTES_PER_INSTANCE, Cap, Syntax, memory};
 use crate::event::parse_std_duration;
 
 #[derive(Clone, Debug, Args, Serialize)]
@@ -111,27 +111,6 @@ pub struct Limits {
     pub syntax: Syntax,
 }
 
-/// The bounds that keep parsers within their stacks. They hold for the whole process, as stacks do.
-#[derive(Clone, Debug, Args, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Syntax {
-    /// Deepest nesting of brackets in SPARQL and JSON
-    #[arg(long, value_name = "N", default_value_t = 128)]
-    pub max_nesting: usize,
-
-    /// Deepest nesting of brackets in Turtle and TriG, and of elements in RDF/XML
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
-    pub max_data_nesting: usize,
-
-    /// Most patterns or operators in one chain of SPARQL
-    #[arg(long, value_name = "N", default_value_t = 2_500)]
-    pub max_sparql_chain: usize,
-
-    /// Most tokens in a query or an operation, outside its blocks of data
-    #[arg(long, value_name = "N", default_value_t = 20_000)]
-    pub max_sparql_tokens: usize,
-}
-
 impl Limits {
     pub fn body(&self) -> Cap {
         Cap { setting: "max-body", most: self.max_body }
@@ -172,30 +151,5 @@ impl Default for Limits {
             Self::from_arg_matches(&matches).expect("every limit has a default")
         };
         DEFAULTS.get_or_init(without_flags).clone()
-    }
-}
-
-static SYNTAX: OnceLock<Syntax> = OnceLock::new();
-
-impl Syntax {
-    /// It must come before anything is parsed.
-    pub fn set(self) {
-        SYNTAX.get_or_init(|| self);
-    }
-
-    pub fn get() -> &'static Self {
-        SYNTAX.get_or_init(|| Limits::default().syntax)
-    }
-
-    /// The stack of every thread that handles SPARQL: three times what the longest chain takes.
-    /// Unoptimised code has far larger frames.
-    pub fn stack_bytes(&self) -> usize {
-        let usual = Limits::default().syntax;
-        let factor = self
-            .max_nesting
-            .div_ceil(usual.max_nesting)
-            .max(self.max_sparql_chain.div_ceil(usual.max_sparql_chain))
-            .max(self.max_sparql_tokens.div_ceil(usual.max_sparql_tokens));
-        factor.max(1).saturating_mul(if cfg!(debug_assertions) { 192 << 20 } else { 16 << 20 })
     }
 }

@@ -17,7 +17,7 @@ use crate::action::{Secrets, signer};
 use crate::cluster::{Shelf, Trouble};
 use crate::commit::{Applied, CommitError, Handle, Input};
 use crate::event::Name;
-use crate::limits::Limits;
+use crate::limits::{Limits, Syntax};
 use crate::outside::AllowList;
 use crate::rules::{Need, Problems, RuleSet, Source, Switches};
 use crate::store::{Operation, Refusal, Store};
@@ -85,7 +85,7 @@ impl Gate {
                 signs.then(|| signer(value)).transpose().map(drop)
             }
         };
-        RuleSet::load_under(sources, switched, &policy)
+        RuleSet::load_under(sources, switched, &old.sources, &policy)
     }
 }
 
@@ -133,9 +133,8 @@ impl Rulebook {
 
     pub fn dataset(&self) -> Result<Arc<Store>, Refusal> {
         let mut graphs = self.edit();
-        let store = graphs
-            .take()
-            .map_or_else(|| graphs::build(&self.rules(), &self.limits).map(Arc::new), Ok)?;
+        let build = || Syntax::stored_turtle().apply(|| graphs::build(&self.rules(), &self.limits));
+        let store = graphs.take().map_or_else(|| build().map(Arc::new), Ok)?;
         Ok(graphs.insert(store).clone())
     }
 
@@ -168,9 +167,9 @@ impl Rulebook {
     pub fn write(&self, operations: &[Operation], wording: &Wording) -> Result<Applied, RuleError> {
         let mut created_graph = false;
         let applied = self.change(|old| {
+            let rewrite = || graphs::rewrite(old, operations.into(), wording, &self.limits);
             let sources;
-            (sources, created_graph) =
-                graphs::rewrite(old, operations.into(), wording, &self.limits)?;
+            (sources, created_graph) = Syntax::stored_turtle().apply(rewrite)?;
             let is_new = sources != old.sources;
             Ok(is_new.then(|| self.gate.load(sources, old.switched.clone(), old)).transpose()?)
         })?;

@@ -10,6 +10,7 @@ use oxttl::TurtleParser;
 use super::node::Node;
 use super::vocabulary::EV;
 use super::{Problem, Problems, Source};
+use crate::limits::Syntax;
 
 /// How SHACL spells a prefix in RDF.
 pub const DECLARE: NamedNodeRef<'_> =
@@ -45,6 +46,8 @@ pub struct Graph<'s> {
     pub sources: &'s [Source],
     /// The prefixes that hold at the end of each source, and those of its `sh:declare`s.
     pub prefixes: Vec<Rc<Prefixes>>,
+    /// The limits that the SPARQL of each source is held to.
+    pub syntax: Vec<&'static Syntax>,
     pub statements: Vec<Statement>,
     by_subject: HashMap<Term, Vec<usize>>,
     first_use: HashMap<Term, usize>,
@@ -55,6 +58,7 @@ impl<'s> Graph<'s> {
         let mut graph = Self {
             sources,
             prefixes: Vec::new(),
+            syntax: vec![Syntax::configured(); sources.len()],
             statements: Vec::new(),
             by_subject: HashMap::new(),
             first_use: HashMap::new(),

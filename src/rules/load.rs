@@ -16,10 +16,19 @@ use super::{
     condition, doubts, effect, lint, loops, pace, stream, uses,
 };
 use crate::event::Name;
-use crate::limits::RULE_CHAIN;
+use crate::limits::{RULE_CHAIN, Syntax};
 
-pub fn load(sources: &[Source], policy: Policy<'_>) -> std::result::Result<RuleSet, Problems> {
-    let graph = Graph::parse(sources)?;
+pub fn load(
+    sources: &[Source],
+    accepted: &[Source],
+    policy: Policy<'_>,
+) -> std::result::Result<RuleSet, Problems> {
+    let mut graph = Graph::parse(sources)?;
+    for (source, syntax) in sources.iter().zip(&mut graph.syntax) {
+        if accepted.iter().any(|old| old.text == source.text) {
+            *syntax = Syntax::stored();
+        }
+    }
     Problems::check(lint::unknown_terms(&graph).chain(lint::intrusions(&graph)))?;
     let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
     let typed: Vec<_> = typed.map(|statement| Node::subject(&graph, statement)).collect();

@@ -45,6 +45,7 @@ pub use table::{RowField, Table};
 pub use vocabulary::EV;
 
 use crate::event::{FrontId, Name};
+use crate::limits::Syntax;
 
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,15 +104,17 @@ pub type Policy<'a> = &'a dyn Fn(&Source, Need<'_>) -> Result<(), String>;
 impl RuleSet {
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
     pub fn load(sources: Vec<Source>) -> Result<Self, Problems> {
-        Self::load_under(sources, Switches::new(), &|_, _| Ok(()))
+        Self::load_under(sources, Switches::new(), &[], &|_, _| Ok(()))
     }
 
+    /// Sources with the text of one that was `accepted` before are not held to lowered syntax limits.
     pub fn load_under(
         sources: Vec<Source>,
         mut switched: Switches,
+        accepted: &[Source],
         policy: Policy<'_>,
     ) -> Result<Self, Problems> {
-        let mut set = load::load(&sources, policy)?;
+        let mut set = Syntax::stored().apply(|| load::load(&sources, accepted, policy))?;
         // A switch is forgotten once its rule is gone, or agrees with it.
         switched.retain(|name, active| {
             set.position(name)
@@ -141,7 +144,8 @@ impl<'de> Deserialize<'de> for RuleSet {
         #[derive(Deserialize)]
         struct Stored(Vec<Source>, Switches, #[serde(default)] Edition);
         let Stored(sources, switched, edition) = Stored::deserialize(deserializer)?;
-        let set = Self::load_under(sources, switched, &|_, _| Ok(())).map_err(de::Error::custom)?;
+        let set = Self::load_under(sources.clone(), switched, &sources, &|_, _| Ok(()))
+            .map_err(de::Error::custom)?;
         Ok(Self { edition, ..set })
     }
 }

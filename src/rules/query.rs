@@ -52,7 +52,8 @@ fn parser(node: Node<'_>) -> Parser {
 /// Parses the literal, between `before` and `after`, with the prefixes of its file.
 pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
     let text = node.text()?;
-    sparql::parse_query(&parser(node), &format!("{before}{text}{after}")).map_err(|error| {
+    let parse = || sparql::parse_query(&parser(node), &format!("{before}{text}{after}"));
+    node.graph.syntax[node.via.source].apply(parse).map_err(|error| {
         match error {
             // Its position counts the wrapping, and would only mislead.
             SyntaxError::At { cause, .. } if !before.is_empty() => {
@@ -79,8 +80,9 @@ pub fn sparql(node: Node<'_>) -> Result<Sparql> {
 }
 
 pub fn update(node: Node<'_>) -> Result<Vec<Step>> {
-    sparql::parse_update(&parser(node), node.text()?, Spelling::Normal)
-        .map_err(|error| malformed(node, error))
+    let text = node.text()?;
+    let parse = || sparql::parse_update(&parser(node), text, Spelling::Normal);
+    node.graph.syntax[node.via.source].apply(parse).map_err(|error| malformed(node, error))
 }
 
 /// The group graph pattern of an ASK query.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use url::Url;
 
+use super::StoreLocation;
 use super::dialect::Kind;
 use super::login::Login;
 
@@ -25,6 +26,10 @@ pub struct Options {
     /// The store's Graph Store endpoint, if it is not in its usual place
     #[arg(long, value_name = "URL", value_parser = url, hide_env_values = true)]
     pub upstream_data: Option<Url>,
+
+    /// Where the data directory's store was before it moved: its URL, or "embedded"
+    #[arg(long, value_name = "STORE", hide_env_values = true)]
+    pub store_moved_from: Option<StoreLocation>,
 
     /// Kind of store, in place of detecting it
     #[arg(long, value_name = "KIND", ignore_case = true)]
@@ -65,7 +70,7 @@ impl Options {
     }
 }
 
-fn url(text: &str) -> Result<Url, &'static str> {
+pub fn url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     match url.ok_or("write a URL such as http://localhost:3030/ds")? {
         url if url.query().is_some() => Err("the URL must have no parameters"),

@@ -12,7 +12,7 @@ use super::dialect::{DefaultGraph, Dialect, Kind};
 use super::{Fault, Options, results};
 
 /// The last segments by which a URL is known to be an endpoint, and not a dataset.
-const ENDPOINTS: [&str; 3] = ["sparql", "query", "sparql-auth"];
+pub const ENDPOINTS: [&str; 3] = ["sparql", "query", "sparql-auth"];
 
 pub struct Site {
     pub dialect: &'static dyn Dialect,

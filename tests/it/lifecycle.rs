@@ -5,7 +5,8 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::harness::{
-    EVERY_QUAD, Receiver, SECRET, Server, assert_has, eventually, exits_with, triplewire,
+    EVERY_QUAD, Kind, Process, Receiver, SECRET, Server, Store, assert_has, eventually, exits_with,
+    triplewire,
 };
 
 const SERVE: [&str; 3] = ["serve", "--listen", "127.0.0.1:0"];
@@ -188,4 +189,105 @@ fn wrong_settings_and_rules_stop_the_start_before_any_data_is_made() {
         exits_with(1, serve().args(["--rules", "r.ttl"]).env("TRIPLEWIRE_SECRET_HOOK", "private!"));
     assert!(output.contains("base64") && !output.contains("private"), "{output}");
     assert!(!folder.path().join("triplewire-data").exists());
+}
+
+/// Stops the server, and gives the refusal of a start with these flags.
+#[track_caller]
+fn refusal(server: &mut Server, flags: &[&str]) -> String {
+    server.kill();
+    let mut command = triplewire(server.folder.path());
+    let log = fs::File::create(server.file("log")).unwrap();
+    let mut process = Process(command.args(SERVE).args(flags).stderr(log).spawn().unwrap());
+    let status = eventually("the refusal", || {
+        assert!(!server.log().contains("listening on"), "it started with {flags:?}");
+        process.0.try_wait().unwrap()
+    });
+    assert_eq!(status.code(), Some(1));
+    server.log()
+}
+
+/// Leaves of the manifest what the first release wrote.
+fn forget_the_store(server: &mut Server) {
+    server.kill();
+    let path = server.file("triplewire-data/triplewire.toml");
+    let text = fs::read_to_string(&path).unwrap();
+    let kept = text.lines().filter(|line| line.starts_with("format") || line.starts_with("id"));
+    fs::write(path, Vec::from_iter(kept).join("\n")).unwrap();
+}
+
+#[test]
+fn a_data_directory_starts_only_with_its_own_store() {
+    let store = Receiver::down();
+    let own = format!("{}/ds", store.url);
+    let other = format!("{}/other", store.url);
+    let named = own.replace("127.0.0.1", "localhost");
+    let mut server = Server::start("", &["--upstream", &own.replace("//", "//ann:s3cret@")]);
+    for flags in [
+        &[][..],
+        &["--upstream", &other.replace("//", "//ann:s3cret@")],
+        &["--upstream-query", &other],
+        &["--upstream", &own, "--upstream-update", &format!("{other}/update")],
+        &["--store-moved-from", &other],
+    ] {
+        let refusal = refusal(&mut server, flags);
+        assert_has(&refusal, &[&format!("--store-moved-from {named}\n")]);
+        assert!(!refusal.contains("s3cret"), "{refusal}");
+    }
+    let manifest = fs::read_to_string(server.file("triplewire-data/triplewire.toml")).unwrap();
+    assert!(!manifest.contains("ann") && !manifest.contains("s3cret"), "{manifest}");
+    server.restart_with(&["--upstream", &own.replace("//", "//bob:changed@")]);
+    let [query, update] = ["sparql/", "update"].map(|endpoint| format!("{named}/{endpoint}"));
+    server.restart_with(&["--upstream-query", &query, "--upstream-update", &update]);
+
+    // The flag may stay in the settings, since it permits no further move.
+    server.restart_with(&["--upstream", &other, "--store-moved-from", &own]);
+    server.restart();
+    assert_has(&refusal(&mut server, &["--store-moved-from", &own]), &["/other"]);
+    assert_has(&refusal(&mut server, &["--upstream", &own]), &["/other"]);
+
+    server.restart_with(&["--store-moved-from", &other]);
+    assert_has(&refusal(&mut server, &["--upstream", &own]), &["--store-moved-from embedded"]);
+    server.restart_with(&["--upstream", &own, "--store-moved-from", "embedded"]);
+}
+
+#[test]
+fn a_restored_directory_starts_only_with_the_store_of_its_backup() {
+    let store = Receiver::down();
+    let mut server = Server::start("", &["--upstream", &store.url]);
+    exits_with(0, triplewire(server.folder.path()).args(["backup", &server.url, "--to", "b"]));
+    exits_with(0, triplewire(server.folder.path()).args(["restore", "b", "--data", "restored"]));
+    let other = format!("{}/other", store.url);
+    for flags in [&["--data", "restored"][..], &["--data", "restored", "--upstream", &other]] {
+        assert_has(&refusal(&mut server, flags), &["it belongs to the store at"]);
+    }
+    server.restart_with(&["--data", "restored", "--upstream", &store.url]);
+}
+
+#[test]
+fn an_embedded_store_is_known_by_its_quads_if_none_is_recorded() {
+    let mut server = Server::start("", &[]);
+    server.update("INSERT DATA { :a :p 1 }");
+    forget_the_store(&mut server);
+    let store = Receiver::down();
+    assert_has(&refusal(&mut server, &["--upstream", &store.url]), &["the embedded store"]);
+    server.restart();
+    server.update("DELETE DATA { :a :p 1 }");
+    forget_the_store(&mut server);
+    server.restart();
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_upstream_store_is_known_by_its_commits_if_none_is_recorded() {
+    let store = Store::start(Kind::Oxigraph);
+    // With rules a write is read, and without any it is passed on.
+    for (n, rules) in [EVERY_QUAD, ""].into_iter().enumerate() {
+        let mut server = store.proxy(rules);
+        server.update(&format!("INSERT DATA {{ :a :p {n} }}"));
+        forget_the_store(&mut server);
+        assert_has(&refusal(&mut server, &[]), &["it belongs to an upstream store"]);
+        server.restart();
+        let other = format!("{}/other", store.url);
+        assert_has(&refusal(&mut server, &["--upstream", &other]), &["it belongs to the store at"]);
+    }
 }

@@ -199,13 +199,9 @@ async fn backup(State(app): Shared) -> Answer {
         let accounts = toml::to_string(&*app.accounts.roster())
             .map_err(|error| Failure::new(Status::INTERNAL_SERVER_ERROR, error))?;
         output.choose(("application/octet-stream".into(), ()));
-        Ok(crate::backup::save(
-            frozen,
-            &app.history.directory,
-            accounts,
-            app.data.proxy.is_some(),
-            output,
-        )?)
+        let upstream = app.data.proxy.as_ref().map(|proxy| &proxy.upstream.options);
+        let store = upstream.map_or(StoreLocation::Embedded, StoreLocation::of);
+        Ok(crate::backup::save(frozen, &app.history.directory, accounts, store, output)?)
     });
     Ok(answer.await?)
 }

@@ -1,0 +1,79 @@
+//! Keeps a data directory with the store that its writes have gone to.
+//!
+//! With a setting left out or mistyped, a server would acknowledge writes that the store never gets.
+
+use crate::commit::Durable;
+use crate::disk::{self, DiskError};
+use crate::store::Target;
+use crate::upstream::{Options, StoreLocation};
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error(
+        "it belongs to {}, and the settings name {}; correct --upstream or --data, or if the \
+         dataset has moved, add --store-moved-from {known}",
+        known.describe(),
+        given.describe()
+    )]
+    Other { known: StoreLocation, given: StoreLocation },
+    #[error("a write to an upstream store is in doubt; give --upstream again to settle it")]
+    InDoubt,
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+}
+
+/// Gives the store that the settings name, if the directory may be used with it.
+///
+/// `store-moved-from` names the old store, and so permits nothing once the new one is recorded.
+pub fn check(
+    recorded: Option<&StoreLocation>,
+    options: &Options,
+    durable: &Durable,
+) -> Result<StoreLocation, StoreError> {
+    let given = StoreLocation::of(options);
+    if given == StoreLocation::Embedded && durable.has_intent() {
+        return Err(StoreError::InDoubt);
+    }
+    let known = match recorded {
+        Some(recorded) => Some(recorded.clone()),
+        None => infer(durable)?,
+    };
+    let Some(known) = known else { return Ok(given) };
+    let has_moved = options.store_moved_from.as_ref().is_some_and(|old| known.admits(old));
+    if has_moved || known.admits(&given) {
+        Ok(given)
+    } else {
+        Err(StoreError::Other { known, given })
+    }
+}
+
+/// Tells the kind of store from what a directory holds, if its manifest does not name one.
+fn infer(durable: &Durable) -> disk::Result<Option<StoreLocation>> {
+    if durable.has_intent() {
+        return Ok(Some(StoreLocation::SomeUpstream));
+    }
+    if durable.store.snapshot()?.quads(&Target::All)?.next().is_some() {
+        return Ok(Some(StoreLocation::Embedded));
+    }
+    let progress = &durable.outbox.progress;
+    // A write that is passed on unread is a commit whose change is not known.
+    let was_passed_on =
+        progress.last_commit > 0 && progress.forgotten_commit == progress.last_commit;
+    let has_upstream = progress.is_followed || was_passed_on || has_quads_elsewhere(durable)?;
+    Ok(has_upstream.then_some(StoreLocation::SomeUpstream))
+}
+
+/// Whether the kept changes leave quads behind, which the empty embedded store does not have.
+fn has_quads_elsewhere(durable: &Durable) -> disk::Result<bool> {
+    let history = durable.outbox.history();
+    let mut next = Some(durable.outbox.progress.forgotten_commit);
+    let mut fewest_quads = 0_usize;
+    while let Some(after) = next {
+        let page = history.changes(after, usize::MAX)?;
+        for change in page.items.iter().map(|patch| &patch.change) {
+            fewest_quads = fewest_quads.saturating_sub(change.removed.len()) + change.added.len();
+        }
+        next = page.next;
+    }
+    Ok(fewest_quads > 0)
+}
