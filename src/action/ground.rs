@@ -59,7 +59,6 @@ impl Select {
 }
 
 /// An update of the dataset itself.
-#[derive(Serialize, Deserialize)]
 pub struct Update {
     pub text: Sparql,
     pub notice: Notice,
@@ -127,20 +126,18 @@ impl Ground for OwnGround {
     fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>> {
         async move {
             let (data, most, timeout) = (self.data.clone(), self.max_rows, select.timeout);
-            let query = select.query(data.commits.clock.now())?;
             let evaluator = self.fetcher(&select.text).evaluator();
             let own = self.queries_of(&select.notice.event.rule);
+            let now = data.commits.clock.now();
             let place = (own.acquire_owned().await, self.queries.clone().acquire_owned().await);
             let rows = spawn_blocking(move || {
-                (data.rows(query, &evaluator, Deadline::after(timeout), most), place).0
+                let _place = place;
+                Ok(data.rows(select.query(now)?, &evaluator, Deadline::after(timeout), most)?)
             });
             let late = |_| {
                 Rejection::passing(format!("the query timed out after {} s", timeout.as_secs_f64()))
             };
-            Ok(tokio::time::timeout(timeout, rows)
-                .await
-                .map_err(late)?
-                .map_err(Rejection::last)??)
+            tokio::time::timeout(timeout, rows).await.map_err(late)?.map_err(Rejection::last)?
         }
         .boxed()
     }

@@ -3,6 +3,7 @@
 //! It compares contents instead of waiting for file events, which are lost on network and
 //! container mounts and when an editor or a link swap replaces the file.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -64,6 +65,11 @@ fn reload(files: Vec<Source>, rulebook: &Rulebook) -> Result<(), RuleError> {
         Some(Source { name, .. }) => Err(RuleError::Invalid(format!(
             "{name} is now empty; to remove its rules on purpose, leave a comment in it"
         ))),
-        None => rulebook.set_files(files).map(drop),
+        None => {
+            // A file that the loader cannot cope with must not end the watch for a better one.
+            let loaded = catch_unwind(AssertUnwindSafe(|| rulebook.set_files(files).map(drop)));
+            let panicked = "loading the files panicked; the log has the cause";
+            loaded.unwrap_or_else(|_| Err(RuleError::Invalid(panicked.into())))
+        }
     }
 }

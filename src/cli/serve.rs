@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
-use tokio::task::block_in_place;
+use tokio::task::{JoinError, JoinSet, block_in_place};
 use tracing::{info, warn};
 
 use super::files::rule_sources;
@@ -131,9 +131,10 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         rules: rulebook.watch(),
     };
     let runner = Runner { reach, directory: history.directory.clone(), limits: limits.clone() };
-    tokio::spawn(Dispatcher::new(runner, acts).serve(errands));
-    let follower = tokio::spawn(rulebook.clone().follow());
-    let watcher = tokio::spawn(reload::watch(settings.rules, rulebook.clone(), files));
+    let mut dispatcher = tokio::spawn(Dispatcher::new(runner, acts).serve(errands));
+    let mut rule_tasks = JoinSet::new();
+    rule_tasks.spawn(rulebook.clone().follow());
+    rule_tasks.spawn(reload::watch(settings.rules, rulebook.clone(), files));
 
     // Recovery must never be refused, so this comes after it.
     memory::set_limit(limits.max_memory);
@@ -160,7 +161,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
             }
         });
     }
-    let duties = front.as_ref().map(|front| {
+    let mut duties = front.as_ref().map_or_else(JoinSet::new, |front| {
         info!("this is front end {} of the cluster {}", front.id, front.cluster.name);
         front.start(node.clone(), ground, format!("{scheme}://{address}"))
     });
@@ -184,20 +185,25 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         closing,
         limits: limits.clone(),
     };
-    let server = tokio::spawn(endpoint::listen(listener, tls, app));
+    let mut server = tokio::spawn(endpoint::listen(listener, tls, app));
 
+    // Without one of these tasks the server would look healthy, and leave work undone until a restart.
     let ended = tokio::select! {
         ended = &mut committer => ended,
+        Err(panic) = &mut dispatcher => Err(panic),
+        Err(panic) = &mut server => Err(panic),
+        Some(panic) = first_panic(&mut rule_tasks) => Err(panic),
+        Some(panic) = first_panic(&mut tables) => Err(panic),
+        Some(panic) = first_panic(&mut duties) => Err(panic),
         () = stop_signal => {
             info!("stopping");
-            watcher.abort();
-            follower.abort();
+            rule_tasks.abort_all();
             tables.abort_all();
             drop(close);
             if tokio::time::timeout(limits.shutdown_timeout, server).await.is_err() {
                 warn!("some requests did not finish in time (shutdown-timeout)");
             }
-            if let Some((front, duties)) = front.zip(duties) {
+            if let Some(front) = front {
                 front::stop(&front, duties, &node, limits.shutdown_timeout).await;
             }
             commits.stop();

@@ -1,6 +1,7 @@
 //! Requests to a front end or a partition, and their answers, over plain NATS and of any length.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -114,7 +115,11 @@ impl Cluster {
             let unknown = || Trouble(format!("its version knows no request {name}"));
             let (cluster, answer) = (self.clone(), answer.ok_or_else(unknown));
             tasks.spawn(async move {
-                let answer = async { answer?.await }.await;
+                // The caller is told of a panic at once, and need not wait for its timeout.
+                let answer = AssertUnwindSafe(async { answer?.await }).catch_unwind().await;
+                let panicked =
+                    |_| Err(Trouble("the request panicked; the log has the cause".into()));
+                let answer = answer.unwrap_or_else(panicked);
                 let answer = answer.map(ByteBuf::from).map_err(|trouble| trouble.0);
                 cluster.send(reply, None, &encode(&answer)?).await
             });

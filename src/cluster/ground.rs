@@ -1,25 +1,46 @@
 //! A worker has no store, so its rules' queries and updates go to a front end.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, watch};
 
 use super::call::{Answering, answering};
 use super::{Cluster, insist};
 use crate::action::{Ground, Rejection, Select, Update};
 use crate::engine::Role;
-use crate::event::Fields;
+use crate::event::{Fields, Name};
 use crate::limits::{LOOK_TIME, ORDER_TIME};
 use crate::outbox::{History, Notice};
-use crate::rules::RuleSet;
+use crate::rules::{RuleSet, Sparql};
 
 const SELECT: &str = "select";
 const UPDATE: &str = "update";
 
+/// A worker's hold on a partition. A later claim has a higher number.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Claim {
+    pub partition: u32,
+    pub number: u64,
+}
+
+/// The fields of an [`Update`], and the claim under which it is sent.
+#[derive(Serialize, Deserialize)]
+struct UpdateCall {
+    text: Sparql,
+    notice: Notice,
+    delivery: u64,
+    chain: Vec<Name>,
+    #[serde(default)]
+    claim: Option<Claim>,
+}
+
 pub struct FarGround {
+    pub claim: Claim,
     pub cluster: Arc<Cluster>,
     pub rules: watch::Receiver<Arc<RuleSet>>,
     /// How long a query waits for its front end.
@@ -60,8 +81,10 @@ impl Ground for FarGround {
 
     fn update(&self, update: Update) -> BoxFuture<'_, Result<(), Rejection>> {
         async move {
-            let call = self.cluster.call(self.front(&update.notice)?, UPDATE, &update, ORDER_TIME);
-            call.await.map_err(Rejection::passing)?
+            let Update { text, notice, delivery, chain } = update;
+            let front = self.front(&notice)?;
+            let call = UpdateCall { text, notice, delivery, chain, claim: Some(self.claim) };
+            self.cluster.call(front, UPDATE, &call, ORDER_TIME).await.map_err(Rejection::passing)?
         }
         .boxed()
     }
@@ -73,22 +96,95 @@ pub struct Host {
     history: History,
     /// Two attempts at one delivery take turns, so that the later sees what the earlier did.
     turns: [Mutex<()>; 251],
+    /// The number of each partition's latest claim that has sent an update.
+    claims: Mutex<HashMap<u32, u64>>,
 }
 
 impl Host {
     pub fn new(ground: Arc<dyn Ground>, history: History) -> Arc<Self> {
-        Arc::new(Self { ground, history, turns: std::array::from_fn(|_| Mutex::new(())) })
+        let turns = std::array::from_fn(|_| Mutex::new(()));
+        Arc::new(Self { ground, history, turns, claims: Mutex::default() })
     }
 
     pub fn answer(self: Arc<Self>, name: &str, request: Vec<u8>) -> Option<Answering> {
         match name {
             SELECT => Some(answering(request, |it| async move { Ok(self.ground.rows(it).await) })),
-            UPDATE => Some(answering(request, |it: Update| async move {
-                let _turn = self.turns[it.delivery as usize % self.turns.len()].lock().await;
-                let is_due = self.history.is_pending(it.delivery)?;
-                Ok(if is_due { self.ground.update(it).await } else { Ok(()) })
-            })),
+            UPDATE => Some(answering(request, |call| async move { self.update(call).await })),
             _ => None,
         }
+    }
+
+    async fn update(&self, call: UpdateCall) -> super::Result<Result<(), Rejection>> {
+        let UpdateCall { text, notice, delivery, chain, claim } = call;
+        let _turn = self.turns[delivery as usize % self.turns.len()].lock().await;
+        // A worker that was paused may send an update that its successor has made a dead letter. That
+        // leaves no receipt here, and so would run after the later ones.
+        if let Some(Claim { partition, number }) = claim {
+            let mut claims = self.claims.lock().await;
+            let latest = claims.entry(partition).or_default();
+            if number < *latest {
+                return Ok(Err(Rejection::passing("another worker has claimed the partition")));
+            }
+            *latest = number;
+        }
+        if !self.history.is_pending(delivery)? {
+            return Ok(Ok(()));
+        }
+        Ok(self.ground.update(Update { text, notice, delivery, chain }).await)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commit::{Core, Order, Record};
+    use crate::disk;
+    use crate::engine::{Occasion, Seat};
+    use crate::event::{Event, FrontId, Time};
+    use crate::limits::Limits;
+    use crate::outbox::Outbox;
+
+    /// Notes the deliveries whose updates reach the dataset.
+    #[derive(Default)]
+    struct Updates(Mutex<Vec<u64>>);
+
+    impl Ground for Updates {
+        fn rows(&self, _: Select) -> BoxFuture<'_, Result<Vec<Fields>, Rejection>> {
+            unreachable!()
+        }
+
+        fn update(&self, update: Update) -> BoxFuture<'_, Result<(), Rejection>> {
+            self.0
+                .lock()
+                .map(move |mut deliveries| deliveries.push(update.delivery))
+                .map(Ok)
+                .boxed()
+        }
+    }
+
+    #[tokio::test]
+    async fn a_worker_that_has_lost_its_partition_updates_nothing() {
+        let database = disk::database_in_memory().unwrap().into();
+        let mut outbox = Outbox::open(database, "test".into(), Limits::default()).unwrap();
+        let seat = Seat { cluster: "test".into(), partitions: 2, role: Role::Front(FrontId::MIN) };
+        let sit = Record::Order(Time::default(), Order::Sit(Some(seat)));
+        outbox.write(|ledger| Core::default().apply(sit, Some(ledger))).unwrap();
+        let updates = Arc::new(Updates::default());
+        let host = Host::new(updates.clone(), outbox.history());
+        for (delivery, partition, number) in [(2, 0, 5), (6, 0, 9), (4, 0, 5), (3, 1, 5), (8, 0, 9)]
+        {
+            let notice = Notice {
+                event: Event::new("R".into(), Time::default(), Fields::default()),
+                iri: "urn:R".into(),
+                declared: [].into(),
+                occasion: Occasion::Fired,
+                part: None,
+            };
+            let text = Sparql { text: String::new(), is_trusted: true };
+            let claim = Some(Claim { partition, number });
+            let call = UpdateCall { text, notice, delivery, chain: Vec::new(), claim };
+            _ = host.update(call).await.unwrap();
+        }
+        assert_eq!(*updates.0.lock().await, [2, 6, 3, 8]);
     }
 }

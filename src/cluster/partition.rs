@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use tracing::{info, warn};
 
 use super::call::answering;
-use super::ground::FarGround;
+use super::ground::{Claim, FarGround};
 use super::inbox::{Entry, Sender, pack};
 use super::log::{self, Line};
 use super::relay::Relay;
@@ -174,6 +174,7 @@ impl Partition {
         std::thread::spawn(move || jobs.into_iter().all(|job| sender.send(job).is_ok()));
         let node = Node { commits: commits.clone(), history: self.replica.outbox.history() };
         let ground = Arc::new(FarGround {
+            claim: Claim { partition: self.number, number: self.claim },
             cluster: cluster.clone(),
             rules: self.rules.subscribe(),
             patience: limits.retry_for,

@@ -62,7 +62,12 @@ impl Committer {
         let now = self.now();
         Ok(Ok(match input {
             Input::Write(work) => {
+                let delivery = work.by.delivery();
                 match self.writer.write(batch, work, now, &mut self.durable.core.tally)? {
+                    // Without a record, a crash would let the update run again, after later ones.
+                    (_, None) if delivery.is_some() => {
+                        Record::Events(now, Arrival { delivery, ..Arrival::default() })
+                    }
                     (applied, None) => return Ok(Err(applied)),
                     (_, Some(commit)) => {
                         commit.log_dead_letters();

@@ -48,7 +48,7 @@ pub struct Arrival {
     /// Their sender and its last number, if it numbers them.
     #[serde(default)]
     pub cursor: Option<(u128, u64)>,
-    /// The delivery whose signal it is.
+    /// The delivery that this record ends: a signal, or an update that changed nothing.
     pub delivery: Option<u64>,
 }
 
@@ -100,11 +100,24 @@ impl Order {
 pub struct Intent {
     pub delta: Delta,
     pub commits: Vec<Commit>,
+    /// The deliveries whose updates changed nothing, and when they ran. That may be due to the commits,
+    /// so they are done only if those take effect.
+    #[serde(default)]
+    pub unchanged: Vec<(u64, Time)>,
     /// Whether it is sent with Triplewire's own credentials, which a restart does not lose.
     pub is_own: bool,
 }
 
 impl Intent {
+    pub fn new(delta: Delta, is_own: bool) -> Self {
+        Self { delta, commits: Vec::new(), unchanged: Vec::new(), is_own }
+    }
+
+    /// Whether its outcome would neither fire anything nor end a delivery.
+    pub fn is_empty(&self) -> bool {
+        self.commits.is_empty() && self.unchanged.is_empty()
+    }
+
     pub fn last_commit(&self) -> Option<u64> {
         self.commits.last().map(|commit| commit.number)
     }

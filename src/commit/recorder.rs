@@ -47,10 +47,9 @@ impl Core {
             }
             Record::Intent(next) => *intent = Some(next),
             Record::Outcome { commit: last } => {
-                let commits = intent.take().into_iter().flat_map(|intent| intent.commits);
-                commits
-                    .filter(|commit| commit.number <= last)
-                    .for_each(|commit| out.commit(commit, engine));
+                if let Some(intent) = intent.take() {
+                    out.conclude(intent, last, engine);
+                }
                 out.ledger.iter_mut().for_each(|ledger| ledger.skip_changes(last));
             }
             Record::Events(time, Arrival { events, ids, cursor, delivery }) => {
@@ -130,6 +129,19 @@ impl<'t> Recorder<'_, 't> {
 
     fn export(&mut self, partition: Option<u32>, events: usize, record: &Record) {
         self.keep(|ledger| ledger.export(partition, events, &encode(record)?));
+    }
+
+    /// Takes the part of an intent that the upstream store has: the commits up to `last`.
+    fn conclude(&mut self, intent: Intent, last: u64, engine: &mut Engine) {
+        let is_whole = intent.last_commit().is_none_or(|number| number <= last);
+        for commit in intent.commits.into_iter().filter(|commit| commit.number <= last) {
+            self.commit(commit, engine);
+        }
+        if is_whole {
+            for (delivery, time) in intent.unchanged {
+                self.keep(|ledger| ledger.fulfil(delivery, time));
+            }
+        }
     }
 
     fn commit(&mut self, commit: Commit, engine: &mut Engine) {

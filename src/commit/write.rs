@@ -38,6 +38,12 @@ pub enum By {
     },
 }
 
+impl By {
+    pub fn delivery(&self) -> Option<u64> {
+        if let Self::Action { delivery, .. } = self { Some(*delivery) } else { None }
+    }
+}
+
 /// A request that changed something, or a backfill.
 #[derive(Serialize, Deserialize)]
 pub struct Commit {

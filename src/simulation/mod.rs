@@ -12,7 +12,7 @@ mod world;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use world::World;
 
@@ -91,4 +91,38 @@ fn a_missing_sync_of_any_file_is_caught() {
     for file in [drive::JOURNAL, drive::STORE, drive::STATE] {
         assert!((0..20).any(|seed| run(seed, Some(file)).is_err()), "file {file}");
     }
+}
+
+/// Posts three events with one key, of which the second panics in its action or its condition.
+fn with_a_panic(more: &str) -> World {
+    let posted = r#":Posted a ev:AtomicEvent ; ev:on ev:External ; ev:partitionBy "?k""#;
+    let mut world = World::new(0, &workload::load(&format!("{posted} ; {more} .")), false);
+    world.outside.state().panics = [false, true].into();
+    world.round();
+    for number in 0..3 {
+        world.call_as(number, workload::Call::Post(0));
+    }
+    world.rest();
+    world
+}
+
+fn numbers(firings: &[Json]) -> Json {
+    firings.iter().map(|firing| firing["data"]["fields"]["n"].clone()).collect()
+}
+
+#[test]
+fn a_delivery_that_panics_is_a_dead_letter_and_its_lane_goes_on() {
+    let world =
+        with_a_panic(r#"ev:takeAction [ a ev:Webhook ; ev:url "http://receiver.invalid/" ]"#);
+    assert_eq!(numbers(&world.outside.state().received), json!([0, 2]));
+    let dead = world.node().history.deliveries(true, 0, 10).unwrap().items;
+    let dead = Vec::from_iter(dead.iter().map(|delivery| delivery.notice.cloud_event("")));
+    assert_eq!(numbers(&dead), json!([1]));
+}
+
+#[test]
+fn a_condition_that_panics_has_failed_and_its_key_goes_on() {
+    let world =
+        with_a_panic(r#"ev:hasCondition [ ev:ask "ASK { FILTER NOT EXISTS { ?k :off true } }" ]"#);
+    assert_eq!(numbers(&verdict::firings(&world)), json!([0, 2]));
 }

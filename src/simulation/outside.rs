@@ -1,5 +1,6 @@
 //! The clocks, a receiver of webhooks and an upstream store, all of which may misbehave.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Poll;
 use std::time::Duration;
@@ -34,6 +35,8 @@ pub struct State {
     late: Vec<(Duration, String)>,
     /// A store that hangs does so for a whole turn of the proxy. One slow query alone is a dead letter.
     pub is_hung: bool,
+    /// A planted bug: whether each of the next webhooks or queries of rules panics.
+    pub panics: VecDeque<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +85,7 @@ impl Outside {
             store,
             late,
             is_hung,
+            panics: VecDeque::new(),
         })))
     }
 
@@ -109,6 +113,8 @@ impl Outside {
 
     /// Takes no time, or where calls go wrong a few seconds.
     pub async fn dawdle(&self) {
+        let panics = self.state().panics.pop_front().unwrap_or(false);
+        assert!(!panics, "a planted bug");
         if self.deed(1.0) != Deed::Pass {
             let time = Duration::from_millis(self.state().random.u64(..5_000));
             self.wait(time).await;

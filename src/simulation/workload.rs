@@ -15,6 +15,9 @@ use crate::upstream::Credentials;
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:x:>\n";
 
 /// Each write fires Marked, and each posted event Posted, with its number.
+///
+/// The second update to level 2 changes nothing. If it ran again after the one to level 3, the count
+/// of changes would show it.
 const RULES: &str = r#"
 :Hook a ev:Webhook ; ev:url "http://receiver.invalid/" .
 :Marked a ev:AtomicEvent ; ev:on ev:Insert ; ev:match ":log :n ?n" .
@@ -25,6 +28,10 @@ const RULES: &str = r#"
   [ a ev:Webhook ; ev:url "http://receiver.invalid/" ; ev:then [ a ev:Signal ; ev:event :Echo ] ],
   [ a ev:SparqlUpdate ; ev:update """DELETE { :total :is ?t } INSERT { :total :is ?u }
       WHERE { OPTIONAL { :total :is ?t } BIND(COALESCE(?t, 0) + 1 AS ?u) }""" ] .
+:Posted ev:takeAction [ a ev:SparqlUpdate ; ev:forEach "SELECT ?level { VALUES ?level { 1 2 2 3 } }" ;
+  ev:update """DELETE { ?k :level ?old ; :changes ?c } INSERT { ?k :level ?level ; :changes ?d }
+      WHERE { OPTIONAL { ?k :level ?old ; :changes ?c } FILTER(COALESCE(?old, 0) != ?level)
+              BIND(COALESCE(?c, 0) + 1 AS ?d) }""" ] .
 :Echo a ev:AtomicEvent ; ev:on ev:External .
 :Answered a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:takeAction :Hook ;
   ev:stages ( [ ev:await :Set ] [ ev:await :Posted ; ev:within 20 ] ) .
@@ -36,10 +43,14 @@ const RULES: &str = r#"
 "#;
 
 pub fn rules() -> Arc<RuleSet> {
+    load(RULES)
+}
+
+pub fn load(rules: &str) -> Arc<RuleSet> {
     let source = Source {
         name: "rules".into(),
         base: "urn:x".into(),
-        text: [PREFIXES, RULES].concat(),
+        text: [PREFIXES, rules].concat(),
         is_file: true,
     };
     RuleSet::load(vec![source]).unwrap_or_else(|problems| panic!("{problems}")).into()

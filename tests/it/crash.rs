@@ -6,9 +6,14 @@ use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
 
-use serde_json::Value as Json;
+use axum::body::Body;
+use serde_json::{Value as Json, json};
+use tokio::sync::watch;
 
-use crate::harness::{EVERY_QUAD, PREFIXES, Receiver, Server, client, eventually, seeds};
+use crate::harness::{
+    Daemon, EVERY_QUAD, JetStream, Kind, PREFIXES, Receiver, Server, Store, client, column,
+    eventually, seeds,
+};
 
 fn rules(receiver: &Receiver) -> String {
     format!(
@@ -173,4 +178,128 @@ fn a_crash_between_the_steps_of_a_checkpoint_repeats_nothing() {
         assert_eq!((server.quads(), server.list("firings?")), before);
         assert_eq!(server.update("CLEAR ALL"), Some(3));
     }
+}
+
+/// An empty document for updates to `LOAD`. The fourth that loads it waits until it is released.
+struct Pause {
+    document: Receiver,
+    release: watch::Sender<bool>,
+}
+
+impl Pause {
+    fn new() -> Self {
+        let (release, released) = watch::channel(false);
+        let document = Receiver::down().up(move |_, earlier| {
+            let mut released = released.clone();
+            let waits = earlier.len() == 3;
+            let body = futures_util::stream::once(async move {
+                released.wait_for(|is_released| *is_released || !waits).await.map(|_| "")
+            });
+            ([("content-type", "text/turtle")], Body::from_stream(body))
+        });
+        Self { document, release }
+    }
+
+    fn rules(&self, update: &str) -> String {
+        format!(
+            r#":Set a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?meter :value ?value" .
+            :Reading a ev:AtomicEvent ; ev:on ev:External ; ev:field "value" ;
+              ev:takeAction [ a ev:SparqlUpdate ; ev:update """LOAD <{}> ; {update}""" ] ."#,
+            self.document.url
+        )
+    }
+
+    /// Posts one reading, and then three together. Returns while the update of the last one waits.
+    fn post_readings(&self, server: &Server) {
+        // The first update is slow, and a slow one is settled before the next starts.
+        server.event("Reading", json!({"value": 15}));
+        self.document.wait_for(1);
+        server.wait_for_deliveries();
+        server.event("Reading", json!([{"value": 15}, {"value": 28}, {"value": 30}]));
+        self.document.wait_for(4);
+    }
+}
+
+const SET_VALUE: &str = "DELETE { :meter :value ?old } INSERT { :meter :value ?value }
+    WHERE { OPTIONAL { :meter :value ?old } }";
+
+/// The second update changes nothing. `crash` comes during the last.
+fn check_that_the_value_only_rises(
+    pause: &Pause,
+    mut server: Server,
+    crash: impl FnOnce(&mut Server),
+) {
+    pause.post_readings(&server);
+    crash(&mut server);
+    pause.release.send_replace(true);
+    server.wait_for_deliveries();
+    let values = eventually("the last value", || {
+        let values = column(&server.firings("Set"), "value");
+        values.as_array()?.contains(&json!(30)).then_some(values)
+    });
+    assert_eq!(values, json!([15, 28, 30]));
+}
+
+#[test]
+fn an_update_that_changed_nothing_does_not_run_again() {
+    let pause = Pause::new();
+    let server = Server::start(&pause.rules(SET_VALUE), &[]);
+    check_that_the_value_only_rises(&pause, server, Server::restart);
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_update_that_changed_nothing_upstream_does_not_run_again() {
+    let store = Store::start(Kind::Oxigraph);
+    store.update("INSERT DATA { :meter :value 15 }");
+    let mut server = store.proxy(&format!(
+        r#":Reading a ev:AtomicEvent ; ev:on ev:External ; ev:field "value" ;
+          ev:takeAction [ a ev:SparqlUpdate ; ev:update """{SET_VALUE}""" ] ."#
+    ));
+    server.event("Reading", json!({"value": 15}));
+    server.wait_for_deliveries();
+    server.kill();
+
+    // The journal ends with the outcome of the run, which is not synced, and so may be torn.
+    let path = server.file("triplewire-data/journal");
+    let mut journal = fs::read(&path).unwrap();
+    journal.truncate(journal.iter().rposition(|byte| *byte != 0).unwrap());
+    fs::write(&path, journal).unwrap();
+    store.update("DELETE DATA { :meter :value 15 } ; INSERT DATA { :meter :value 28 }");
+    let expected = store.dump();
+    server.restart();
+    server.wait_for_deliveries();
+    assert_eq!(store.dump(), expected);
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_update_that_changed_nothing_does_not_run_again_on_the_next_worker() {
+    let pause = Pause::new();
+    let nats = JetStream::start(1);
+    let flags = ["--nats", &nats.urls, "--partitions", "1", "--lease", "2"];
+    let front = Server::start(&pause.rules(SET_VALUE), &flags);
+    let mut worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    check_that_the_value_only_rises(&pause, front, |front| {
+        worker.process.kill();
+        worker = Daemon::worker(&flags);
+        front.wait_for_workers([&worker]);
+    });
+}
+
+#[test]
+fn an_update_that_was_refused_does_not_run_again_after_later_ones() {
+    // It is refused until a high reading has made the graph.
+    let update = format!(
+        "INSERT {{ GRAPH :high {{ :meter :was true }} }} WHERE {{ FILTER(?value > 20) }} ;
+         COPY :high TO :copy ; {SET_VALUE}"
+    );
+    let pause = Pause::new();
+    let mut server = Server::start(&pause.rules(&update), &[]);
+    pause.post_readings(&server);
+    server.restart();
+    server.wait_for_deliveries();
+    assert_eq!(column(&server.firings("Set"), "value"), json!([28, 30]));
+    assert_eq!(server.list("deliveries?state=dead").len(), 2);
 }

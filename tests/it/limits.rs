@@ -7,7 +7,7 @@ use http::Method;
 use serde_json::{Value as Json, json};
 
 use crate::harness::{
-    Receiver, Server, assert_has, column, eventually, exits_with, project, triplewire,
+    Receiver, Server, assert_has, column, eventually, exits_with, project, send, triplewire,
 };
 
 const A: &str = ":A a ev:AtomicEvent ; ev:on ev:External .";
@@ -292,4 +292,81 @@ fn a_write_with_more_firings_than_are_kept_leaves_the_latest_and_tells_of_the_ga
     server.get("/-/stream?rule=A&after=18").expect(410, "");
     server.follow("/-/stream?rule=First&after=4", None);
     server.follow("/-/stream?rule=A&after=19", None);
+}
+
+const NESTED_TURTLE: &str = "[ :p [ :p [ :p [ :p 1 ] ] ] ]";
+
+/// Rules whose SPARQL and Turtle nest this deep in each place where they are stored.
+fn nested_rules(name: &str, depth: usize, receiver: &Receiver) -> String {
+    let deep = format!("{}?n > 0{}", "(".repeat(depth), ")".repeat(depth));
+    format!(
+        r#":{name} a ev:AtomicEvent ; ev:on ev:External ; ev:field "n" ; :note {NESTED_TURTLE} ;
+          ev:hasCondition [ ev:ask "ASK {{ FILTER({deep}) FILTER NOT EXISTS {{ :a :off true }} }}" ] ;
+          ev:takeAction [ a ev:Webhook ; ev:url "{0}/hook" ; ev:where "{deep}" ; ev:then
+            [ a ev:SparqlUpdate ; ev:update "INSERT {{ :{name} :n ?n }} WHERE {{ FILTER({deep}) }}" ],
+            [ a ev:SparqlUpdate ; ev:endpoint "{0}/update" ; ev:update "INSERT {{ :a :n ?n }} WHERE {{ FILTER({deep}) }}" ] ] ."#,
+        receiver.url
+    )
+}
+
+fn check_that_stored_rules_outlive_their_limits(depth: usize, before: &[&str], after: &[&str]) {
+    let receiver = Receiver::down();
+    let usual = ["--rules", "rules.ttl", "--allow-hosts", "127.0.0.1"];
+    let mut server =
+        Server::start(&nested_rules("Filed", depth, &receiver), &[&usual[2..], before].concat());
+    for name in ["Written", "Removed"] {
+        server
+            .put_rules(&format!("urn:{name}"), &nested_rules(name, depth, &receiver))
+            .expect(201, "");
+    }
+    server.event("Removed", json!({"n": 1}));
+    server.wait_for(1, "deliveries?");
+    send(server.request(Method::DELETE, "/-/rules/data?graph=urn:Removed")).expect(204, "");
+    let too_deep = nested_rules("New", depth + 1, &receiver).replace(NESTED_TURTLE, "1");
+
+    // The first start finds the rules in the journal, and the second in the snapshot.
+    server.restart_with(&[&usual, after].concat());
+    server.restart();
+    let receiver = receiver.up(|_, _| ());
+    server.event("Filed", json!({"n": 2}));
+    server.event("Written", json!({"n": 3}));
+    receiver.wait_for(6);
+    server.wait_for_deliveries();
+    assert_eq!(server.list("deliveries?state=dead"), [] as [Json; 0]);
+    assert_eq!(server.quads().len(), 3);
+
+    server.put_rules("urn:simple", A).expect(201, "");
+    server.get("/-/rules/data?graph=urn:Written").expect(200, "Written");
+    server.put_rules("urn:new", &too_deep).expect(422, "limit of");
+    let query = format!("ASK {{ FILTER{}true{} }}", "(".repeat(depth), ")".repeat(depth));
+    server.query(&query, "*/*").expect(400, "limit of");
+}
+
+#[test]
+fn stored_rules_and_their_deliveries_run_under_lowered_syntax_limits() {
+    let lowered =
+        "--max-nesting 5 --max-data-nesting 3 --max-sparql-chain 2 --max-sparql-tokens 30";
+    check_that_stored_rules_outlive_their_limits(20, &[], &Vec::from_iter(lowered.split(' ')));
+}
+
+#[test]
+fn rules_that_needed_a_raised_syntax_limit_run_without_it() {
+    check_that_stored_rules_outlive_their_limits(200, &["--max-nesting", "256"], &[]);
+}
+
+#[test]
+fn the_reply_to_a_stored_action_is_held_to_the_syntax_limits() {
+    let receiver = Receiver::down().up(|_, _| {
+        let body = format!("<s:Body>{}{}</s:Body>", "<a>".repeat(20), "</a>".repeat(20));
+        let envelope = "s:Envelope xmlns:s='http://schemas.xmlsoap.org/soap/envelope/'";
+        ([("content-type", "text/xml")], format!("<{envelope}>{body}</s:Envelope>"))
+    });
+    let rules = format!(
+        r#"{A} :A ev:takeAction [ a ev:Soap ; ev:endpointaddress "{}" ; ev:methodename "Ask" ; ev:answer "a" ; ev:retryFor 0 ] ."#,
+        receiver.url
+    );
+    let server = Server::start(&rules, &["--max-data-nesting", "10"]);
+    server.event("A", json!({}));
+    let dead = server.wait_for(1, "deliveries?state=dead");
+    assert_has(dead[0]["error"].as_str().unwrap(), &["max-data-nesting"]);
 }

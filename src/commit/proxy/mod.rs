@@ -178,7 +178,7 @@ impl Proxy {
         }?;
         let (delta, commit) =
             (intent.delta.clone(), intent.last_commit().unwrap_or(self.last_commit));
-        if !intent.commits.is_empty() {
+        if !intent.is_empty() {
             self.journal(Input::Intent(intent))?;
         }
         let outcome = session.apply(&delta);
@@ -201,11 +201,13 @@ impl Proxy {
             (results.collect::<Vec<_>>(), misses)
         };
         let ((results, misses), delta) = Draft::new(session).settle(run)?;
-        let mut intent =
-            Intent { delta, commits: Vec::new(), is_own: session.credentials == Credentials::Own };
-        let answers = results.into_iter().map(|result| {
+        let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
+        let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result?;
-            intent.commits.extend(commit);
+            match commit {
+                Some(commit) => intent.commits.push(commit),
+                None => intent.unchanged.extend(write.work.by.delivery().map(|id| (id, now))),
+            }
             Ok(applied)
         });
         Ok((answers.collect(), intent, misses))
@@ -221,11 +223,7 @@ impl Proxy {
         let _closed = upstream.curtain.blocking_write();
         let removal = Delta::anchor().inverse();
         let is_own = session.credentials == Credentials::Own;
-        self.journal(Input::Intent(Intent {
-            delta: removal.clone(),
-            commits: Vec::new(),
-            is_own,
-        }))?;
+        self.journal(Input::Intent(Intent::new(removal.clone(), is_own)))?;
         let (result, outcome) = match session.apply(&Delta::anchor()) {
             Outcome::Applied => {
                 let result = work(self);
