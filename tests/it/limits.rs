@@ -1,5 +1,6 @@
 //! Past each limit, the refusal names it, it is counted, and the rest goes on.
 
+use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
@@ -92,13 +93,15 @@ fn nesting_and_length_are_settings() {
         ),
         ("/ds", turtle, &|n| "<urn:a> <urn:p> 1 .".repeat(n), 50, "max-quads"),
     ];
+    let mut refusals = HashMap::<_, u64>::new();
     for (path, media_type, text, most, setting) in cases {
-        let (within, before) = (server.post(path, media_type, text(most)), hits(&server, setting));
+        let within = server.post(path, media_type, text(most));
         assert!(within.status < 300, "{within:?}");
         server
             .post(path, media_type, text(most + 1))
             .expect(if setting == "max-quads" { 413 } else { 400 }, setting);
-        assert_eq!(hits(&server, setting), before + 1);
+        *refusals.entry(setting).or_default() += 1;
+        assert_eq!(hits(&server, setting), refusals[setting]);
     }
     let deep = Server::start("", &["--max-nesting", "400"]);
     deep.query(&format!("ASK {{ FILTER {} }}", nest("(", "1", ")", 390)), "*/*")
