@@ -120,7 +120,7 @@ fn evenness() {
         front.wait_for_workers([&worker]);
         post(&front, (0..count).map(|n| (format!("{start}{n}"), 40)));
         eventually("the instances", || {
-            (front.metric("open_instances{rule=\"Jump\"}") == count).then_some(())
+            (front.try_metric("open_instances{rule=\"Jump\"}")? == count).then_some(())
         });
         let mut shares = [0.0; PARTITIONS];
         for open in front.list("instances?limit=10000") {

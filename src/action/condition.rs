@@ -1,5 +1,6 @@
 //! Answers the engine's questions, with one attempt each.
 
+use super::isolate::isolate;
 use super::wording::Wording;
 use super::{Reach, Result, Runner, news, own_or, remote};
 use crate::engine::{Answer, Occasion, Question, Subject};
@@ -8,7 +9,8 @@ use crate::outbox::Notice;
 
 impl<R: Reach> Runner<R> {
     pub async fn answer(&self, question: &Question) -> Answer {
-        question.answer(self.first_row(question).await.map_err(|rejection| rejection.error))
+        question
+            .answer(isolate(self.first_row(question)).await.map_err(|rejection| rejection.error))
     }
 
     async fn first_row(&self, question: &Question) -> Result<Option<Fields>> {

@@ -8,6 +8,7 @@ mod condition;
 mod dispatch;
 mod forward;
 mod ground;
+mod isolate;
 mod mail;
 mod message;
 mod nats;
@@ -28,6 +29,7 @@ use url::Url;
 pub use dispatch::Dispatcher;
 pub use forward::FORWARD_PATH;
 pub use ground::{Ground, OwnGround, Select, Update};
+use isolate::isolate;
 pub use mail::{Letter, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
 pub use nats::{NatsLogin, NatsServers};
@@ -94,8 +96,10 @@ impl<R: Act> Runner<R> {
                 &rest[..rest.iter().take(size).take_while(|it| !needs_rows(it)).count().max(1)];
             let began = self.reach.now();
             let result = match &action.for_each {
-                Some(for_each) if needs_rows(first) => self.split(action, for_each, first).await,
-                _ => self.attempt(action, together).await,
+                Some(for_each) if needs_rows(first) => {
+                    isolate(self.split(action, for_each, first)).await
+                }
+                _ => isolate(self.attempt(action, together)).await,
             };
             let millis = began.until(self.reach.now()).as_millis() as u64;
             let tried = match &result {
@@ -136,7 +140,13 @@ impl<R: Act> Runner<R> {
                     let is_dead = failure.retry_at.is_none();
                     let failed = together.iter().take(if is_dead { together.len() } else { 1 });
                     fates.extend(failed.map(|it| (it.id, Fate::Failed(failure.clone()))));
-                    if !is_dead {
+                    // These are journaled as they take effect. If a dead letter before one were not
+                    // in the journal by then, a crash would let it run again, and out of order.
+                    let is_journaled = matches!(
+                        action.effect,
+                        Effect::Update { endpoint: None, .. } | Effect::Signal(_)
+                    );
+                    if !is_dead || is_journaled {
                         break;
                     }
                 }

@@ -30,7 +30,15 @@ pub struct Syntax {
     /// Most tokens in a query or an operation, outside its blocks of data
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     pub max_sparql_tokens: usize,
+
+    /// Whether the text is that of stored rules. Those must load whatever their faults.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_stored: bool,
 }
+
+/// The stacks are made for the longest chain, and so hold this many times the nesting that is allowed.
+const SPARE_NESTING: usize = 8;
 
 static CONFIGURED: OnceLock<Syntax> = OnceLock::new();
 static STORED_SCALE: OnceLock<usize> = OnceLock::new();
@@ -70,10 +78,11 @@ impl Syntax {
             let usual = Limits::default().syntax;
             let scale = Self::configured().scale();
             Self {
-                max_nesting: usual.max_nesting.saturating_mul(scale),
+                max_nesting: usual.max_nesting.saturating_mul(scale).saturating_mul(SPARE_NESTING),
                 max_data_nesting: Self::configured().max_data_nesting,
                 max_sparql_chain: usual.max_sparql_chain.saturating_mul(scale),
                 max_sparql_tokens: usual.max_sparql_tokens.saturating_mul(scale),
+                is_stored: true,
             }
         })
     }

@@ -1,6 +1,7 @@
 //! The triples of all rule files, each with the place where it was written.
 
 use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -48,6 +49,8 @@ pub struct Graph<'s> {
     pub prefixes: Vec<Rc<Prefixes>>,
     /// The limits that the SPARQL of each source is held to.
     pub syntax: Vec<&'static Syntax>,
+    /// Faults in the SPARQL of stored sources, which would be errors in new ones.
+    pub tolerated: RefCell<BTreeMap<String, Problem>>,
     pub statements: Vec<Statement>,
     by_subject: HashMap<Term, Vec<usize>>,
     first_use: HashMap<Term, usize>,
@@ -59,6 +62,7 @@ impl<'s> Graph<'s> {
             sources,
             prefixes: Vec::new(),
             syntax: vec![Syntax::configured(); sources.len()],
+            tolerated: RefCell::default(),
             statements: Vec::new(),
             by_subject: HashMap::new(),
             first_use: HashMap::new(),

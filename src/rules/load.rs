@@ -63,6 +63,7 @@ pub fn load(
             .filter_map(|node| Actions::new(names, &|_, _| Ok(())).read_all(vec![*node], "").err()),
     )?;
     warnings.extend(lint::unread_terms(&graph)?);
+    warnings.extend(graph.tolerated.take().into_values().map(Problem::into_warning));
     let mut set = RuleSet {
         rules: loaded.into_values().flatten().map(|(rule, _)| rule).collect(),
         actions: actions.by_id.into_iter().map(|(id, found)| (id, found.action)).collect(),

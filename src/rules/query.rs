@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use oxrdf::NamedNode;
-use spargebra::Query;
 use spargebra::algebra::{Function, GraphPattern};
+use spargebra::{GraphUpdateOperation, Query};
 
 use super::node::{Node, Result};
 use super::shape::Shape;
 use super::vocabulary::{AGGREGATES, EV};
 use super::{Formula, Prefixes, Problem, Sparql};
 use crate::event::Name;
-use crate::sparql::{self, Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, Usage};
+use crate::sparql::{self, Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, Usage, regex};
 
 /// The literal between `before` and `after`, behind the declarations of its file that it uses.
 fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
@@ -53,15 +53,30 @@ fn parser(node: Node<'_>) -> Parser {
 pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
     let text = node.text()?;
     let parse = || sparql::parse_query(&parser(node), &format!("{before}{text}{after}"));
-    node.graph.syntax[node.via.source].apply(parse).map_err(|error| {
-        match error {
+    let mut query =
+        node.graph.syntax[node.via.source].apply(parse).map_err(|error| match error {
             // Its position counts the wrapping, and would only mislead.
             SyntaxError::At { cause, .. } if !before.is_empty() => {
                 malformed(node, format!("SPARQL syntax error: {cause}"))
             }
             error => malformed(node, error),
-        }
-    })
+        })?;
+    check_regexes(node, sparql::pattern_of(&mut query))?;
+    Ok(query)
+}
+
+fn check_regexes(node: Node<'_>, pattern: &mut GraphPattern) -> Result<()> {
+    // Another endpoint may have regular expressions of its own.
+    let is_remote = Node::subject(node.graph, node.via).has("endpoint");
+    let checked = if is_remote { Ok(()) } else { regex::check_calls(Part::Pattern(pattern)) };
+    let Err(error) = checked else { return Ok(()) };
+    let problem = node.problem(error.to_string(), "write it as XPath does; each call of it fails");
+    if !node.graph.syntax[node.via.source].is_stored {
+        return Err(problem);
+    }
+    // A literal may be parsed more than once.
+    node.graph.tolerated.borrow_mut().insert(problem.to_string(), problem);
+    Ok(())
 }
 
 fn malformed(node: Node<'_>, cause: impl Display) -> Problem {
@@ -82,7 +97,17 @@ pub fn sparql(node: Node<'_>) -> Result<Sparql> {
 pub fn update(node: Node<'_>) -> Result<Vec<Step>> {
     let text = node.text()?;
     let parse = || sparql::parse_update(&parser(node), text, Spelling::Normal);
-    node.graph.syntax[node.via.source].apply(parse).map_err(|error| malformed(node, error))
+    let parsed = node.graph.syntax[node.via.source].apply(parse);
+    let mut steps = parsed.map_err(|error| malformed(node, error))?;
+    for step in &mut steps {
+        if let Step::Plain {
+            operation: GraphUpdateOperation::DeleteInsert { pattern, .. }, ..
+        } = step
+        {
+            check_regexes(node, pattern)?;
+        }
+    }
+    Ok(steps)
 }
 
 /// The group graph pattern of an ASK query.

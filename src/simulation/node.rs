@@ -115,8 +115,8 @@ impl Node {
             let (runner, commits) = (self.runner.clone(), self.data.commits.clone());
             self.spawn(async move {
                 match errand {
-                    Errand::Run(run) => commits.settle(runner.deliver(&run).await),
-                    Errand::Ask(question) => commits.answer(runner.ask(&question).await),
+                    Errand::Run(run) => commits.settle(runner.run(&run).await),
+                    Errand::Ask(question) => commits.answer(runner.answer(&question).await),
                 }
             });
         }

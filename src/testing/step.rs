@@ -123,10 +123,8 @@ impl Runner<World<'_>> {
         let (world, now) = (&self.reach, self.reach.now());
         let runs = world.outbox.borrow_mut().start(now)?;
         for run in &runs {
-            let (outcome, name) = (
-                self.deliver(run).now_or_never().ok_or("an action had to wait")?,
-                &run.action.name,
-            );
+            let (outcome, name) =
+                (self.run(run).now_or_never().ok_or("an action had to wait")?, &run.action.name);
             for ((_, fate), delivery) in outcome.fates.iter().zip(&run.deliveries) {
                 if let Fate::Failed(failure) = fate {
                     observed.failures.push(format!("{name}: {}", failure.error));

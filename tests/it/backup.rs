@@ -148,3 +148,22 @@ fn what_each_released_format_stored_opens_whole() {
         assert_eq!([&last("Sorted")["v"], &last("Written")["v"]], [2, 9]);
     }
 }
+
+#[test]
+fn stored_rules_with_faults_in_their_sparql_still_load() {
+    let folder = TempDir::new().unwrap();
+    let archive = project("tests/formats/sparql-1.tar.gz");
+    exits_with(0, Command::new("tar").arg("-xzf").arg(archive).current_dir(&folder));
+    let server = Server::start_in(folder, &[], |command| command);
+    assert!(server.log().contains("the regular expression \"(\" is wrong"), "{}", server.log());
+    server.event("Ping", json!({"n": 7}));
+    server.wait_for_deliveries();
+    assert_eq!(server.rows("SELECT ?n { ?s :n ?n }"), ["7", "7"]);
+
+    // The changelog's step moves the quads of the named graph into the default graph.
+    let dump = server.get("/ds?output=nq").expect(200, "<urn:x-arq:DefaultGraph> .").body;
+    crate::harness::send(server.with_body(http::Method::PUT, "/ds", "application/n-quads", dump))
+        .expect(200, "");
+    assert_eq!(server.rows("SELECT ?o { <urn:a> <urn:p> ?o }"), ["1"]);
+    assert_eq!(server.quads().len(), 3);
+}

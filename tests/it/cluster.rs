@@ -246,7 +246,7 @@ fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
 
     cluster.worker = Daemon::worker(&cluster.flags());
     eventually("all firings", || {
-        (cluster.front.metric("firings_total{rule=\"Ping\"}") == taken).then_some(())
+        (cluster.front.try_metric("firings_total{rule=\"Ping\"}")? == taken).then_some(())
     });
     eventually("the streams to shrink", || {
         cluster

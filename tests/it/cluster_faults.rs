@@ -211,7 +211,9 @@ fn another_partition_s_firings_pass_no_deadline_before_the_events_that_meet_it()
     // The partition with the large event is too full for its payments, while the others take the pings.
     front.restart_with(&[&flags[..], &["--max-partition", "500000"]].concat());
     nats.nodes[0].restart();
-    eventually("some pings", || (front.metric("firings_total{rule=\"Here\"}") > 0).then_some(()));
+    eventually("some pings", || {
+        (front.try_metric("firings_total{rule=\"Here\"}")? > 0).then_some(())
+    });
     std::thread::sleep(Duration::from_secs(2));
     front.restart_with(&flags);
     assert_only_the_first_is_unpaid(&front, &worker);

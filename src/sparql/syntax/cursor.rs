@@ -17,7 +17,7 @@ pub struct Cursor<'t> {
     at: usize,
     /// Where the previous token ends.
     previous_end: usize,
-    limits: Syntax,
+    limits: &'static Syntax,
     depth: usize,
     /// The tokens of this query or operation that were outside blocks of data.
     tokens: usize,
@@ -37,7 +37,7 @@ impl<'t> Cursor<'t> {
             text,
             at: 0,
             previous_end: 0,
-            limits: Syntax::get().clone(),
+            limits: Syntax::get(),
             depth: 0,
             tokens: 0,
             is_in_data: false,
@@ -50,6 +50,12 @@ impl<'t> Cursor<'t> {
 
     pub fn text(&self) -> &'t str {
         self.text
+    }
+
+    /// Whether the text is that of a stored rule. Format 1 may hold two faults that are refused in new
+    /// text: a missing dot in a template, and an aggregate out of its place.
+    pub fn is_stored(&self) -> bool {
+        self.limits.is_stored
     }
 
     pub fn offset(&self) -> usize {

@@ -205,6 +205,13 @@ impl Reader<'_> {
     /// Reads the brackets of an aggregate, and gives the variable that stands for its result.
     fn aggregate(&mut self, mut name: AggregateFunction, start: usize) -> Result<Expression> {
         let Some(mut aggregates) = self.aggregates.take() else {
+            if self.cursor.is_stored() {
+                self.aggregates = Some(Vec::new());
+                self.aggregate(name, start)?;
+                self.aggregates = None;
+                // It has no value.
+                return Ok(Expression::Coalesce(Vec::new()));
+            }
             let cause =
                 "an aggregate may stand only in SELECT, HAVING or ORDER BY, and not in another";
             return Err(self.cursor.error(start, cause));

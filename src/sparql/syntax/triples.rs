@@ -213,7 +213,7 @@ impl Reader<'_> {
         let sees_end = |reader: &Self| reader.cursor.sees("}") || reader.sees_keyword("GRAPH");
         while !sees_end(self) {
             self.triples_of_subject(&mut triples)?;
-            if !self.cursor.take(".")? && !sees_end(self) {
+            if !self.cursor.take(".")? && !sees_end(self) && !self.cursor.is_stored() {
                 return Err(self.cursor.expected("`.`, `;`, `,` or `}` after the triple"));
             }
         }

@@ -100,10 +100,14 @@ impl Server {
     /// The value of a metric, given with its labels and without its prefix. The series must exist.
     #[track_caller]
     pub fn metric(&self, name: &str) -> u64 {
-        let all = self.get("/-/metrics").body;
+        self.try_metric(name).unwrap_or_else(|| panic!("there is no series {name}"))
+    }
+
+    /// The same for a series that may be missing, as a rule's are while a partition has no worker.
+    pub fn try_metric(&self, name: &str) -> Option<u64> {
         let start = format!("triplewire_{name} ");
-        let value = all.lines().find_map(|line| line.strip_prefix(&start));
-        value.unwrap_or_else(|| panic!("there is no series {name} in:\n{all}")).parse().unwrap()
+        let all = self.get("/-/metrics").body;
+        all.lines().find_map(|line| line.strip_prefix(&start)).map(|value| value.parse().unwrap())
     }
 
     /// As `kill -9`.

@@ -1,7 +1,5 @@
 //! Gives each errand of the commit thread a task, and takes its result back.
 
-mod isolate;
-
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -56,7 +54,7 @@ impl Dispatcher {
     }
 
     async fn deliver(self: Arc<Self>, run: Run) {
-        let (outcome, action) = (self.runner.deliver(&run).await, &*run.action.name);
+        let (outcome, action) = (self.runner.run(&run).await, &*run.action.name);
         for ((delivery, fate), Notice { event, .. }) in
             outcome.fates.iter().zip(run.deliveries.iter().map(|it| &it.notice))
         {
@@ -98,7 +96,7 @@ impl Dispatcher {
             Subject::Call(_) | Subject::Query(_, Some(_)) if !self.acts => {
                 question.answer(Err("nothing is sent (no-actions)".into()))
             }
-            _ => self.runner.ask(&question).await,
+            _ => self.runner.answer(&question).await,
         };
         if let (Err(cause), rule) = (&answer.result, &answer.rule)
             && self.may_warn(rule)
