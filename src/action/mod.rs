@@ -239,18 +239,10 @@ impl<R: Act> Runner<R> {
 
     /// The id of the request that has these deliveries.
     fn webhook_id(&self, action: &Action, deliveries: &[Delivery]) -> String {
-        let first = &deliveries[0];
-        let uses_own_ids = first.failure.as_ref().is_none_or(|failure| failure.used_own_ids);
-        let id_of = |delivery: &Delivery| {
-            if uses_own_ids {
-                delivery.webhook_id(&self.directory)
-            } else {
-                delivery.notice.id(&self.directory)
-            }
-        };
+        let id_of = |delivery: &Delivery| delivery.webhook_id(&self.directory);
         match action.batch() {
             Some(_) => format!("batch-{:032x}", digest(deliveries.iter().map(id_of))),
-            None => id_of(first),
+            None => id_of(&deliveries[0]),
         }
     }
 

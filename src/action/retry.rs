@@ -46,15 +46,7 @@ impl Rejection {
         let backoff = BACKOFF.build().nth(attempts.min(32) as usize).unwrap_or_default();
         let retry_at = self.wait.map(|wait| (now + backoff).min(end).max(now + wait));
         let retry_at = retry_at.filter(|at| now < end && *at <= end);
-        let used_own_ids = earlier.is_none_or(|failure| failure.used_own_ids);
-        Failure {
-            attempts: attempts + 1,
-            first_attempt,
-            error: self.error,
-            retry_at,
-            together,
-            used_own_ids,
-        }
+        Failure { attempts: attempts + 1, first_attempt, error: self.error, retry_at, together }
     }
 }
 

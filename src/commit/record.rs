@@ -82,16 +82,17 @@ pub struct EngineSettings {
     /// What each rule may hold.
     #[serde(flatten)]
     pub capacity: Capacity,
-    /// See [`crate::engine::Engine::set_ids_aligned`].
+    /// Whether no two instances, and no two requests of a firing, get the same id. The records of the
+    /// first release lack this, and are replayed with the ids that it gave.
     #[serde(default)]
-    pub aligns_ids: bool,
+    pub has_unique_ids: bool,
 }
 
 impl Order {
     /// `acts` says whether actions run.
     pub fn settings(acts: bool, limits: &Limits) -> [Self; 2] {
         let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
-        [Self::Act(acts), Self::Configure(EngineSettings { capacity, aligns_ids: true })]
+        [Self::Act(acts), Self::Configure(EngineSettings { capacity, has_unique_ids: true })]
     }
 }
 

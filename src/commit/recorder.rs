@@ -201,7 +201,10 @@ impl<'t> Recorder<'_, 't> {
             }
             Order::Configure(settings) => {
                 engine.bound(settings.capacity);
-                engine.set_ids_aligned(settings.aligns_ids);
+                engine.set_ids_aligned(settings.has_unique_ids);
+                if let Some(ledger) = &mut self.ledger {
+                    ledger.progress().shares_webhook_ids = !settings.has_unique_ids;
+                }
             }
             Order::Follow => {
                 self.ledger.iter_mut().for_each(|ledger| ledger.progress().is_followed = true)

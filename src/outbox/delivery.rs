@@ -91,10 +91,6 @@ pub struct Failure {
     pub retry_at: Option<Time>,
     /// How many deliveries its request had, so that the next attempt is the same request.
     pub together: usize,
-    /// Whether the attempts went by [`Delivery::webhook_id`]. A journal may hold failures of requests
-    /// that had their CloudEvent's id, and a retry must have the id that its receiver has seen.
-    #[serde(default)]
-    pub used_own_ids: bool,
 }
 
 /// The first deliveries of a lane, to be tried in order until one fails.

@@ -31,6 +31,7 @@ impl Ledger<'_> {
                 let takes_firing_id =
                     !is_firing_id_taken && action.sends_webhook_id() && action.for_each.is_none();
                 is_firing_id_taken |= takes_firing_id;
+                let has_own_id = !takes_firing_id && !self.progress().shares_webhook_ids;
                 let (action, notice, key) = (Some(id.clone()), notice.clone(), key.clone());
                 self.add(
                     now,
@@ -41,7 +42,7 @@ impl Ledger<'_> {
                         key,
                         lane,
                         is_row: false,
-                        has_own_id: !takes_firing_id,
+                        has_own_id,
                         not_before,
                         failure: None,
                     },
@@ -54,14 +55,8 @@ impl Ledger<'_> {
     /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
     pub fn record_undecided(&mut self, notice: Notice, error: String) -> Result<()> {
         let first_attempt = notice.event.time;
-        let failure = Some(Failure {
-            attempts: 1,
-            first_attempt,
-            error,
-            retry_at: None,
-            together: 1,
-            used_own_ids: true,
-        });
+        let failure =
+            Some(Failure { attempts: 1, first_attempt, error, retry_at: None, together: 1 });
         let (key, not_before) = Default::default();
         self.add(
             first_attempt,

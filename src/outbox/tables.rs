@@ -91,6 +91,10 @@ pub struct Progress {
     pub is_followed: bool,
     /// Whether firings get no deliveries, as under `--no-actions`.
     pub is_mute: bool,
+    /// Whether the requests of a firing all get its id, as in the records that the first release wrote.
+    /// Replaying those must give each waiting delivery the id that its receiver may have seen.
+    #[serde(default = "stored_by_first_release")]
+    pub shares_webhook_ids: bool,
     /// When a delivery last ended. Its retry counts from there.
     pub time: Time,
     /// How many deliveries each action has, pending or dead.
@@ -103,6 +107,10 @@ pub struct Progress {
     pub last_export: u64,
     /// How many events the exports hold.
     pub unrelayed: u64,
+}
+
+fn stored_by_first_release() -> bool {
+    true
 }
 
 impl Progress {

@@ -191,10 +191,9 @@ mod tests {
             for expression in ["*", "/"].map(|operator| parse(&format!("{a} {operator} {b}"))) {
                 let expected = evaluate_closed(expression.clone());
                 let got = evaluate(&expression, Time(0), &Fields::default());
-                assert!(
-                    got == expected || (expected.is_none() && a.starts_with('0')),
-                    "{expression}"
-                );
+                // The library gives up on `0 / 2.5`, and beyond 64 bits.
+                let is_beyond_it = a.starts_with('0') || [a, b].contains(&"9223372036854775807");
+                assert!(got == expected || (expected.is_none() && is_beyond_it), "{expression}");
             }
         }
     }
@@ -206,6 +205,7 @@ mod tests {
             ("ABS(1.1 * (100 / 3))", Some("36.666666666666666666")),
             ("0 / 2.5", Some("0")),
             ("2.5 / 0", None),
+            ("-7 * 9223372036854775807", Some("-64563604257983430649")),
         ] {
             let got = Expr::from(parse(text)).value(Time(0), &Fields::default());
             assert_eq!(got.map(|it| it.text()).as_deref(), value, "{text}");

@@ -1,7 +1,6 @@
 //! Following a server: firings, changes, `tail`, metrics and the log.
 
 use std::collections::HashSet;
-use std::net::TcpListener;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use crate::harness::{
     EVERY_QUAD, Lines, Nginx, Process, Server, apply_patch, assert_has, client, column, exits_with,
-    send, triplewire,
+    free_address, send, triplewire,
 };
 
 #[test]
@@ -67,7 +66,7 @@ fn what_is_no_longer_kept_is_gone_and_never_skipped() {
 
 #[test]
 fn tail_prints_firings_and_goes_on_after_a_restart() {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let address = free_address().to_string();
     let mut server = Server::start(EVERY_QUAD, &[]);
     assert_has(
         &exits_with(1, triplewire(server.folder.path()).args(["tail", &address])),

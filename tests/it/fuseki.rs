@@ -1,12 +1,12 @@
 //! Statuses and media types, against those of Fuseki.
 
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::harness::{Process, Server, eventually, project};
+use crate::harness::{Process, Server, eventually, free_address, project};
 
 #[derive(Deserialize)]
 struct Answers {
@@ -38,7 +38,7 @@ fn the_embedded_endpoint_answers_as_fuseki_but_for_listed_reasons() {
 #[test]
 #[cfg_attr(not(has_fuseki_jar), ignore = "needs FUSEKI_JAR")]
 fn fuseki_itself_answers_as_listed() {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = free_address();
     let mut java = Command::new("java");
     java.args([
         "-jar",

@@ -3,7 +3,7 @@
 mod operator;
 
 use std::fs::{self, File};
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::process::Command;
 
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 pub use operator::Operator;
 
-use super::{Process, Server, client, eventually, triplewire};
+use super::{Process, Server, client, eventually, free_address, triplewire};
 
 /// A process with a folder of its own, which has its log.
 pub struct Daemon {
@@ -103,9 +103,7 @@ impl JetStream {
 
     fn start_with(count: usize, config: &str) -> Self {
         // The nodes must know each other's ports before they start.
-        let free =
-            Vec::from_iter((0..3 * count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
-        let addresses = Vec::from_iter(free.into_iter().map(|it| it.local_addr().unwrap()));
+        let addresses = Vec::from_iter((0..3 * count).map(|_| free_address()));
         let [clients, peers, monitors] = [0, 1, 2].map(|it| &addresses[it * count..][..count]);
         let urls =
             |all: &[_]| Vec::from_iter(all.iter().map(|it| format!("nats://{it}"))).join(",");

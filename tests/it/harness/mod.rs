@@ -9,8 +9,10 @@ mod server;
 mod store;
 
 use std::collections::HashSet;
+use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use oxrdf::dataset::CanonicalizationAlgorithm;
@@ -54,6 +56,20 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
+    }
+}
+
+/// An address for a server that is told its port, or that starts again on it. The next port is free too,
+/// which Virtuoso needs. Both are below the range from which the system gives ports to other sockets.
+pub fn free_address() -> SocketAddr {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    loop {
+        let pair =
+            (std::process::id() % 10 * 1_000 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 10_000;
+        let port = 10_000 + 2 * pair as u16;
+        if [port, port + 1].iter().all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()) {
+            return ([127, 0, 0, 1], port).into();
+        }
     }
 }
 

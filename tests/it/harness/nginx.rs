@@ -1,12 +1,12 @@
 //! A real nginx in front of a server, with no setting for the proxy but `proxy_pass`.
 
 use std::fs;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{Process, eventually};
+use super::{Process, eventually, free_address};
 
 pub struct Nginx {
     pub url: String,
@@ -17,7 +17,7 @@ pub struct Nginx {
 impl Nginx {
     pub fn before(server_url: &str) -> Self {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = free_address();
         let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).concat();
         let settings = format!(

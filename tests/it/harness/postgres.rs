@@ -5,7 +5,6 @@ mod pgbouncer;
 
 use std::ffi::OsStr;
 use std::fs;
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -15,7 +14,7 @@ use tempfile::TempDir;
 pub use certificates::Certificates;
 pub use pgbouncer::PgBouncer;
 
-use super::{eventually, exits_with};
+use super::{eventually, exits_with, free_address};
 
 const VERSION_18: &str = "/opt/triplewire-tests/postgresql-18/bin";
 
@@ -151,7 +150,7 @@ impl Drop for Postgres {
 }
 
 fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    free_address().port()
 }
 
 fn is_root() -> bool {

@@ -12,7 +12,7 @@ use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{Lines, PREFIXES, Process, assert_has, eventually, quad_of, triplewire};
+use super::{Lines, PREFIXES, Process, assert_has, eventually, free_address, quad_of, triplewire};
 
 pub struct Server {
     process: Process,
@@ -276,7 +276,7 @@ fn command(folder: &TempDir, flags: &[String]) -> Command {
     let mut command = triplewire(folder.path());
     command.arg("serve").args(flags);
     if !flags.iter().any(|flag| flag == "--listen") {
-        command.args(["--listen", "127.0.0.1:0"]);
+        command.args(["--listen", &free_address().to_string()]);
     }
     command.stderr(File::create(folder.path().join("log")).unwrap());
     command

@@ -1,7 +1,6 @@
 //! A real store, started by `fuseki-compat/stores.sh`.
 
 use std::collections::HashSet;
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
@@ -11,7 +10,7 @@ use reqwest::blocking::Client;
 use tempfile::TempDir;
 use url::form_urlencoded;
 
-use super::{Answer, PREFIXES, Server, client, exits_with, project, quad_in, send};
+use super::{Answer, PREFIXES, Server, client, exits_with, free_address, project, quad_in, send};
 
 const SCRIPT: &str = "fuseki-compat/stores.sh";
 /// Tests are too short for Java's optimising compiler to pay.
@@ -63,7 +62,8 @@ impl Instance {
         janitor.args(["-c", r#"read -r _; "$0" stop "$1" "$2"; rm -rf "$2""#]);
         janitor.arg(project(SCRIPT)).arg(kind.name()).arg(&folder);
         janitor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        let instance = Self { kind, port: two_ports(), folder, janitor: janitor.spawn().unwrap() };
+        let instance =
+            Self { kind, port: free_address().port(), folder, janitor: janitor.spawn().unwrap() };
         instance.run(variables);
         instance
     }
@@ -237,17 +237,4 @@ impl Drop for Store {
 fn memory_folder() -> PathBuf {
     let folder = Path::new("/dev/shm");
     if folder.is_dir() { folder.into() } else { env!("CARGO_TARGET_TMPDIR").into() }
-}
-
-/// Virtuoso takes the next port too. These are below the range that the system hands out.
-fn two_ports() -> u16 {
-    static TAKEN: Mutex<u16> = Mutex::new(0);
-    let mut taken = TAKEN.lock().unwrap();
-    loop {
-        *taken += 2;
-        let port = 10_000 + (std::process::id() % 40) as u16 * 500 + *taken;
-        if [port, port + 1].iter().all(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()) {
-            return port;
-        }
-    }
 }

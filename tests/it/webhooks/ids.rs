@@ -69,7 +69,7 @@ fn each_request_of_a_firing_has_its_own_id_and_keeps_it_across_a_restart() {
 
 /// `tests/formats/README.md` says what it holds.
 #[test]
-fn deliveries_that_the_first_release_has_tried_keep_their_ids() {
+fn deliveries_that_the_first_release_queued_keep_their_ids() {
     let folder = TempDir::new().unwrap();
     let archive = project("tests/formats/webhooks-1.tar.gz");
     exits_with(0, Command::new("tar").arg("-xzf").arg(archive).current_dir(&folder));
