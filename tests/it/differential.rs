@@ -101,7 +101,7 @@ pub fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSe
 /// Makes up an operation, runs it on the oracle, and tells whether it succeeds.
 pub fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
     let run = |update: &str| {
-        let update = SparqlEvaluator::new().parse_update(&[PREFIXES, update].concat()).unwrap();
+        let update = SparqlEvaluator::new().parse_update(&for_oracle(update)).unwrap();
         update.on_store(oracle).execute().is_ok()
     };
     let (silent, graph, other) =
@@ -195,12 +195,17 @@ fn condition(random: &mut Rng) -> String {
         "JOIN" => first + &second,
         keyword => format!("{{ {first} }} {keyword} {{ {second} }}"),
     };
-    // A long expression makes the pattern too large for the planner, so it gets the plain plan.
-    if random.u8(..4) == 0 {
-        format!("{condition} FILTER({}1)", "1*".repeat(420))
-    } else {
-        condition
-    }
+    if random.u8(..4) == 0 { condition + &long_filter() } else { condition }
+}
+
+/// A filter that is always true, and makes a pattern so large that it is run without the planner.
+fn long_filter() -> String {
+    format!(" FILTER({}1)", "1*".repeat(420))
+}
+
+/// The oracle is spared the long filter, which needs more stack than a test's thread has.
+fn for_oracle(request: &str) -> String {
+    [PREFIXES, &request.replace(&long_filter(), "")].concat()
 }
 
 fn render<S: std::fmt::Display>([graph, subject, predicate, object]: [S; 4]) -> String {
@@ -213,7 +218,7 @@ fn render<S: std::fmt::Display>([graph, subject, predicate, object]: [S; 4]) -> 
 /// The quads that a template gives for the oracle's solutions.
 fn ground(template: [&str; 4], condition: &str, oracle: &Store) -> String {
     let query = SparqlEvaluator::new()
-        .parse_query(&format!("{PREFIXES} SELECT * {{ {condition} }}"))
+        .parse_query(&for_oracle(&format!("SELECT * {{ {condition} }}")))
         .unwrap();
     let QueryResults::Solutions(rows) = query.on_store(oracle).execute().unwrap() else {
         unreachable!()
