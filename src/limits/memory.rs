@@ -118,6 +118,13 @@ pub fn used() -> usize {
     USED.load(Relaxed).max(0) as usize
 }
 
+/// Runs `work`, and tells how many bytes it has taken and not freed.
+pub fn measure<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    let before = OWN.get().0;
+    let result = work();
+    (result, OWN.get().0.wrapping_sub(before).max(0) as usize)
+}
+
 pub fn has_room() -> Result<(), Excess> {
     fits(0)
 }

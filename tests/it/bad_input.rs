@@ -94,6 +94,13 @@ fn deep_or_long_input_is_refused_and_the_server_lives() {
     };
     server.try_update(&operations("same")).expect(204, "");
     server.try_update(&operations("other#")).expect(204, "");
+    let long_path = format!("ASK {{ ?s {}:p {}1 }}", ":p/".repeat(2_000), "1, ".repeat(2_000));
+    server.query(&long_path, "*/*").expect(400, "tokens");
+    let joined =
+        format!("SELECT (COUNT(*) AS ?n) {{ VALUES ?x {{ {} }} }}", "true".repeat(300_000));
+    assert_eq!(server.rows(&joined), ["300000"]);
+    let wide_class = format!("ASK {{ FILTER(REGEX('a', '[{}]')) }}", r"\\d".repeat(500_000));
+    server.query(&wide_class, "*/*").expect(400, "too large");
     let json = format!("{}1{}", r#"{"urn:p":"#.repeat(10_000), "}".repeat(10_000));
     server.post("/ds", "application/ld+json", json).expect(400, "deeper than the limit");
     let entities = String::from_iter(

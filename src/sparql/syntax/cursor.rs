@@ -1,5 +1,6 @@
 //! A position in SPARQL text. It moves token by token, and enforces the limits on the way.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use super::{Result, SyntaxError};
@@ -27,6 +28,15 @@ pub struct Cursor<'t> {
     /// Where the last word starts that began with a keyword and went on. SPARQL needs no space
     /// after a keyword, but an error in that word or right after it means that it was misspelt.
     joined_word: Option<(usize, usize)>,
+    /// Where the last run of name characters ends. Many tokens may lie in one, which is scanned once.
+    name_end: Cell<usize>,
+}
+
+/// What the text so far has cost.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    tokens: usize,
+    bytes: usize,
 }
 
 impl<'t> Cursor<'t> {
@@ -43,6 +53,7 @@ impl<'t> Cursor<'t> {
             is_in_data: false,
             built: 0,
             joined_word: None,
+            name_end: Cell::new(0),
         };
         cursor.skip_space();
         Ok(cursor)
@@ -72,7 +83,10 @@ impl<'t> Cursor<'t> {
 
     /// The prefix, without its colon, if a prefixed name comes next.
     pub fn prefix(&self) -> Option<&'t str> {
-        prefix_at(self.rest())
+        if self.name_end.get() <= self.at {
+            self.name_end.set(self.at + name_length(self.rest()));
+        }
+        prefix_of_length(self.rest(), self.name_end.get() - self.at)
     }
 
     /// Takes a token of this many bytes.
@@ -80,7 +94,23 @@ impl<'t> Cursor<'t> {
         self.at += length;
         self.previous_end = self.at;
         self.skip_space();
-        self.tokens += usize::from(!self.is_in_data);
+        self.count_tokens(1)?;
+        self.build(TOKEN_BYTES)
+    }
+
+    pub fn cost(&self) -> Cost {
+        Cost { tokens: self.tokens, bytes: self.built }
+    }
+
+    /// Counts the text between two costs once more, since what it stands for is copied.
+    pub fn repeat(&mut self, start: Cost, end: Cost) -> Result<()> {
+        // Its first token is counted with the one that asks for the copy.
+        self.count_tokens((end.tokens - start.tokens).saturating_sub(1))?;
+        self.build(end.bytes - start.bytes)
+    }
+
+    fn count_tokens(&mut self, count: usize) -> Result<()> {
+        self.tokens += if self.is_in_data { 0 } else { count };
         let most = self.limits.max_sparql_tokens;
         if self.tokens > most {
             let what = format!(
@@ -88,14 +118,15 @@ impl<'t> Cursor<'t> {
             );
             return Err(Excess::new("max-sparql-tokens", what).into());
         }
-        self.build(TOKEN_BYTES)
+        Ok(())
     }
 
     pub fn advance_over_keyword(&mut self, length: usize) -> Result<()> {
-        let word = word_at(self.rest());
-        let is_in_known_word = self.joined_word.is_some_and(|(_, end)| self.at < end);
-        if word.len() > length && !is_in_known_word {
-            self.joined_word = Some((self.at, self.at + word.len()));
+        if self.joined_word.is_none_or(|(_, end)| end <= self.at) {
+            let word = word_at(self.rest());
+            if word.len() > length {
+                self.joined_word = Some((self.at, self.at + word.len()));
+            }
         }
         self.advance(length)
     }
@@ -181,7 +212,7 @@ impl<'t> Cursor<'t> {
 
     fn wrong_word(&self, start: usize) -> SyntaxError {
         let word = &self.text[start..];
-        match prefix_at(word) {
+        match prefix_of_length(word, name_length(word)) {
             Some(prefix) => {
                 self.error(start, format!("the prefix {}: is not declared", shortened(prefix)))
             }
@@ -194,8 +225,12 @@ impl<'t> Cursor<'t> {
     }
 }
 
-fn prefix_at(text: &str) -> Option<&str> {
-    let end = text.find(|c: char| !is_name_char(c) && c != '.')?;
+fn name_length(text: &str) -> usize {
+    text.find(|c: char| !is_name_char(c) && c != '.').unwrap_or(text.len())
+}
+
+/// The first `end` bytes, if they are the prefix of a name.
+fn prefix_of_length(text: &str, end: usize) -> Option<&str> {
     let prefix = &text[..end];
     let is_sound =
         prefix.is_empty() || (prefix.starts_with(is_name_start) && !prefix.ends_with('.'));

@@ -85,6 +85,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         self.variables.insert(name);
+        self.cursor.build(name.len())?;
         self.cursor.advance(1 + name.len())?;
         Ok(Some(Variable::new_unchecked(name)))
     }

@@ -96,10 +96,12 @@ impl Reader<'_> {
 
     fn properties(&mut self, subject: &TermPattern, triples: &mut Triples) -> Result<()> {
         loop {
+            let before_verb = self.cursor.cost();
             let verb = self.verb(triples.block)?;
+            let after_verb = self.cursor.cost();
             loop {
                 let (object, _) = self.node(triples, "an object")?;
-                self.cursor.build(size(subject) + verb.size())?;
+                self.cursor.build(size(subject))?;
                 match verb.clone() {
                     Verb::Plain(predicate) => {
                         triples.plain.push(triple(subject.clone(), predicate, object));
@@ -109,6 +111,7 @@ impl Reader<'_> {
                 if !self.cursor.take(",")? {
                     break;
                 }
+                self.cursor.repeat(before_verb, after_verb)?;
             }
             let mut has_semicolon = false;
             while self.cursor.take(";")? {
@@ -218,19 +221,6 @@ impl Reader<'_> {
             }
         }
         Ok(triples.plain)
-    }
-}
-
-impl Verb {
-    /// The bytes that a copy takes.
-    fn size(&self) -> usize {
-        match self {
-            Self::Plain(NamedNodePattern::NamedNode(iri)) | Self::Path(Path::NamedNode(iri)) => {
-                iri.as_str().len()
-            }
-            Self::Plain(NamedNodePattern::Variable(variable)) => variable.as_str().len(),
-            Self::Path(path) => path.to_string().len() * size_of::<usize>(),
-        }
     }
 }
 

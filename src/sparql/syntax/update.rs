@@ -106,7 +106,7 @@ impl<'t> Reader<'t> {
     }
 
     fn operation(&mut self, data_labels: &mut HashMap<&'t str, usize>) -> Result<Operation> {
-        self.labels.clear();
+        self.labels = HashMap::new();
         self.start_label_scope();
         if self.keyword("INSERT")? {
             if !self.keyword("DATA")? {
@@ -196,7 +196,7 @@ impl<'t> Reader<'t> {
         let inserts = !deletes || self.keyword("INSERT")?;
         let mut insert = if inserts { self.quads(Block::Template)? } else { Vec::new() };
         // The template's blank nodes are new ones, and have nothing to do with the pattern's.
-        self.labels.clear();
+        self.labels = HashMap::new();
         let mut using = self.dataset("USING")?;
         self.expect_keyword("WHERE")?;
         let mut pattern = self.group()?;

@@ -188,6 +188,8 @@ impl<'a> Collector<'a> {
             }
         };
         let object = self.value(object)?;
+        // A long base or prefix is copied into each IRI.
+        memory::afford(subject.size() + predicate.size() + object.size())?;
         self.quads.push(Quad { graph, subject, predicate, object });
         Ok(self.cap.check(self.quads.len(), "the document has", "quads")?)
     }

@@ -11,13 +11,17 @@ use oxrdf::TermRef;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 
 use super::simple_string;
-use crate::limits::{Excess, REGEX_BYTES, REGEX_CACHE, REGEX_STEPS};
+use crate::limits::{Excess, QUOTED_CHARS, REGEX_BYTES, REGEX_CACHE, REGEX_STEPS, memory};
 use crate::sparql::Part;
 use crate::sparql::guard;
 
-/// The expressions that were last compiled, by their flags and pattern.
-type Cache = HashMap<(String, String), Arc<Regex>>;
 static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Cache {
+    by_flags_and_pattern: HashMap<(String, String), Arc<Regex>>,
+    bytes: usize,
+}
 
 /// A call of `REGEX` or `REPLACE` that fails whatever text it gets.
 #[derive(Debug, thiserror::Error)]
@@ -46,27 +50,34 @@ pub fn compiled(pattern: TermRef<'_>, flags: Option<&TermRef<'_>>) -> Option<Arc
 fn compile(pattern: &str, flags: &str) -> Result<Arc<Regex>, RegexError> {
     let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     let key = (flags.to_owned(), pattern.to_owned());
-    if let Some(known) = cache().get(&key) {
+    if let Some(known) = cache().by_flags_and_pattern.get(&key) {
         return Ok(known.clone());
     }
-    let wrong = |cause: String| RegexError::Pattern { pattern: pattern.into(), cause };
-    let translated = translate::translate(pattern, flags).map_err(wrong)?;
-    let engine = fancy_regex::RegexBuilder::new(&translated)
-        .backtrack_limit(REGEX_STEPS)
-        .delegate_size_limit(REGEX_BYTES)
-        .build()
-        .map_err(|_| wrong("it is too large, or nests too deeply".into()))?;
-    let matches_empty = engine.is_match("").unwrap_or(true);
-    let regex = Arc::new(Regex { engine, is_quoted: flags.contains('q'), matches_empty });
+    let (regex, bytes) = memory::measure(|| Regex::new(pattern, flags));
+    let regex = Arc::new(regex.map_err(|cause| RegexError::Pattern {
+        pattern: pattern.chars().take(QUOTED_CHARS).collect(),
+        cause,
+    })?);
     let mut cache = cache();
-    if cache.len() >= REGEX_CACHE {
-        cache.clear();
+    if cache.by_flags_and_pattern.len() >= REGEX_CACHE || cache.bytes + bytes > REGEX_BYTES {
+        *cache = Cache::default();
     }
-    cache.insert(key, regex.clone());
+    cache.bytes += bytes;
+    cache.by_flags_and_pattern.insert(key, regex.clone());
     Ok(regex)
 }
 
 impl Regex {
+    fn new(pattern: &str, flags: &str) -> Result<Self, String> {
+        let engine = fancy_regex::RegexBuilder::new(&translate::translate(pattern, flags)?)
+            .backtrack_limit(REGEX_STEPS)
+            .delegate_size_limit(REGEX_BYTES)
+            .build()
+            .map_err(|_| "it is too large, or nests too deeply")?;
+        let matches_empty = engine.is_match("").unwrap_or(true);
+        Ok(Self { engine, is_quoted: flags.contains('q'), matches_empty })
+    }
+
     pub fn is_match(&self, text: &str) -> Option<bool> {
         finished(self.engine.is_match(text))
     }

@@ -10,6 +10,9 @@ use super::class;
 use super::replacement::group_number;
 use crate::limits::REGEX_BYTES;
 
+/// The cost of finding a set in Unicode's tables.
+const LOOKUP_COST: usize = 4_096;
+
 type Result<T> = std::result::Result<T, String>;
 
 #[derive(Clone, Copy, Default)]
@@ -52,6 +55,8 @@ struct Translator<'p> {
     open: Vec<OpenGroup>,
     /// How many capturing groups have begun.
     groups: usize,
+    /// The bytes written so far, with the work on sets of characters counted as bytes too.
+    cost: usize,
 }
 
 pub fn translate(pattern: &str, letters: &str) -> Result<String> {
@@ -62,8 +67,14 @@ pub fn translate(pattern: &str, letters: &str) -> Result<String> {
         .try_for_each(|letter| flags.set(letter, true))?;
     let is_quoted = letters.contains('q');
     flags.ignore_space &= !is_quoted;
-    let mut translator =
-        Translator { rest: pattern, flags, is_in_class: false, open: Vec::new(), groups: 0 };
+    let mut translator = Translator {
+        rest: pattern,
+        flags,
+        is_in_class: false,
+        open: Vec::new(),
+        groups: 0,
+        cost: 0,
+    };
     let mut output = String::new();
     let mut can_repeat = false;
     while let Some(c) = translator.next() {
@@ -71,20 +82,24 @@ pub fn translate(pattern: &str, letters: &str) -> Result<String> {
         if is_quantifier && !can_repeat {
             return Err(format!("`{c}` has nothing to repeat"));
         }
-        output += &match c {
-            _ if is_quoted => class::print(&translator.folded(c, c)),
+        let piece = match c {
+            _ if is_quoted => class::print(&translator.folded(c, c)?),
             _ if is_quantifier => translator.quantifier(c)?,
             _ => translator.atom(c)?,
         };
         can_repeat = !is_quantifier && c != '(' && c != '|';
-        if output.len() > REGEX_BYTES {
-            return Err("it is too large".into());
-        }
+        translator.spend(piece.len())?;
+        output += &piece;
     }
     if translator.open.is_empty() { Ok(output) } else { Err("a `(` is not closed".into()) }
 }
 
 impl Translator<'_> {
+    fn spend(&mut self, cost: usize) -> Result<()> {
+        self.cost += cost;
+        if self.cost > REGEX_BYTES { Err("it is too large".into()) } else { Ok(()) }
+    }
+
     fn skip_space(&mut self) {
         if self.flags.ignore_space && !self.is_in_class {
             self.rest = self.rest.trim_start_matches([' ', '\t', '\n', '\r']);
@@ -148,7 +163,7 @@ impl Translator<'_> {
             '.' => r"[^\n\r]".into(),
             '[' => class::print(&self.class()?),
             '\\' => self.escape_outside_class()?,
-            _ => class::print(&self.folded(c, c)),
+            _ => class::print(&self.folded(c, c)?),
         })
     }
 
@@ -193,8 +208,8 @@ impl Translator<'_> {
             return Ok(format!(r"(?:(?({number})(?{case}:\k<{number}>)|))"));
         }
         Ok(class::print(&match self.escape()? {
-            Escape::Character(c) => self.folded(c, c),
-            Escape::Set(set) => set,
+            Escape::Character(c) => self.folded(c, c)?,
+            Escape::Set(set) => self.spend(LOOKUP_COST).map(|()| set)?,
         }))
     }
 
@@ -264,6 +279,7 @@ impl Translator<'_> {
         let mut set = self.class_member()?;
         while !self.rest.starts_with(']') && !self.rest.starts_with("-[") {
             set.union(&self.class_member()?);
+            self.spend(set.ranges().len())?;
         }
         if is_negated {
             set.negate();
@@ -275,14 +291,14 @@ impl Translator<'_> {
     fn class_member(&mut self) -> Result<ClassUnicode> {
         let first = match self.class_character()? {
             Escape::Character(c) => c,
-            Escape::Set(set) => return Ok(set),
+            Escape::Set(set) => return self.spend(LOOKUP_COST).map(|()| set),
         };
         let ends_members = ["-]", "-[", "--["].iter().any(|end| self.rest.starts_with(end));
         if ends_members || !self.take("-") {
-            return Ok(self.folded(first, first));
+            return self.folded(first, first);
         }
         match self.class_character()? {
-            Escape::Character(last) if first <= last => Ok(self.folded(first, last)),
+            Escape::Character(last) if first <= last => self.folded(first, last),
             _ => Err(format!(
                 "the range that starts with {first:?} has no later character as its end"
             )),
@@ -298,11 +314,12 @@ impl Translator<'_> {
     }
 
     /// A range, with its other case if the flag `i` is on.
-    fn folded(&self, first: char, last: char) -> ClassUnicode {
+    fn folded(&mut self, first: char, last: char) -> Result<ClassUnicode> {
         let mut set = class::range(first, last);
         if self.flags.ignore_case {
+            self.spend(set.ranges()[0].len())?;
             set.case_fold_simple();
         }
-        set
+        Ok(set)
     }
 }
