@@ -69,6 +69,10 @@ pub fn rows(
 pub struct View<'a, Q: Quads> {
     quads: &'a Q,
     default_graph: Merge,
+    /// The named graphs, if the request lists them.
+    listed: Option<Vec<Node>>,
+    /// What the alias of the union stands for.
+    union: Merge,
     /// Whether a graph may be named by an [`Alias`]. Rules name graphs as their changes do.
     has_aliases: bool,
     /// The nodes of the aliases, once a named graph has been read.
@@ -84,17 +88,28 @@ enum Merge {
 }
 
 impl<'a, Q: Quads> View<'a, Q> {
-    /// Takes over the default graph of `dataset`: the evaluator would repeat a triple that is in
-    /// two of its graphs.
+    /// Takes over the graphs of `dataset`: the evaluator would repeat a triple that is in two of
+    /// its default graphs, and hide an alias that it does not list.
     pub fn new(quads: &'a Q, unnamed: Unnamed, dataset: &mut QueryDatasetSpecification) -> Self {
         let has_aliases = quads.has_aliases() && matches!(unnamed, Unnamed::DefaultGraph);
-        let mut view =
-            Self { quads, default_graph: Merge::All, has_aliases, aliases: OnceCell::new() };
+        let mut view = Self {
+            quads,
+            default_graph: Merge::All,
+            listed: None,
+            union: Merge::Named,
+            has_aliases,
+            aliases: OnceCell::new(),
+        };
         let reads_all = matches!(unnamed, Unnamed::AllGraphs) && dataset.is_default_dataset();
         if let Some(graphs) = dataset.default_graph_graphs().filter(|_| !reads_all) {
             view.default_graph = view.merge_of(graphs);
         }
-        dataset.set_default_graph(vec![GraphName::DefaultGraph]);
+        if let Some(names) = dataset.available_named_graphs() {
+            view.union = view.merge_of(&Vec::from_iter(names.iter().cloned().map(Into::into)));
+            view.listed =
+                Some(names.iter().map(|name| view.node(Value::new(name.clone()))).collect());
+        }
+        *dataset = QueryDatasetSpecification::new();
         view
     }
 
@@ -124,6 +139,39 @@ impl<'a, Q: Quads> View<'a, Q> {
         let aliases =
             self.has_aliases.then(|| self.aliases.get_or_init(|| Alias::NAMES.map(node)))?;
         aliases.iter().find(|(known, _)| known == graph).map(|(_, alias)| *alias)
+    }
+
+    /// The quads of the default graph, of one named graph, or with `None` of all that are stored.
+    fn quads_in(
+        &self,
+        graph: Option<Option<&Node>>,
+        triple: [Option<Id>; 3],
+    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, Q> {
+        let [subject, predicate, object] = triple;
+        let is_named = graph != Some(None);
+        let named = graph.flatten();
+        let quads = match (named.and_then(|name| self.alias(name)), &self.listed) {
+            _ if !is_named => self.merged(self.default_graph.clone(), triple),
+            (Some(Alias::Default), Some(_)) => self.merged(self.default_graph.clone(), triple),
+            (Some(Alias::Default), None) => {
+                self.merged(Merge::Listed([DEFAULT_GRAPH].into()), triple)
+            }
+            (Some(Alias::Union), _) => self.merged(self.union.clone(), triple),
+            (None, Some(listed)) if named.is_some_and(|name| !listed.contains(name)) => {
+                Box::new(iter::empty())
+            }
+            (None, _) => {
+                let pattern = [named.map(Node::id), subject, predicate, object];
+                Box::new(self.quads.scan(pattern).map(or_stop))
+            }
+        };
+        guard::tick();
+        let asked = named.cloned();
+        quads.map(move |ids| {
+            let [graph, subject, predicate, object] = ids.map(Node::Stored);
+            let graph_name = is_named.then(|| asked.clone().unwrap_or(graph));
+            Ok(InternalQuad { subject, predicate, object, graph_name })
+        })
     }
 
     /// Each triple of the merged graphs once.
@@ -160,6 +208,13 @@ pub enum Node {
     Other(Value),
 }
 
+impl Node {
+    /// No quad has the greatest number, so a term that is not stored matches nothing.
+    fn id(&self) -> Id {
+        if let Self::Stored(id) = self { *id } else { Id::MAX }
+    }
+}
+
 /// The evaluator copies terms for every row that it builds, even where it reads no data.
 impl Clone for Node {
     fn clone(&self) -> Self {
@@ -182,36 +237,27 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
         object: Option<&Node>,
         graph: Option<Option<&Node>>,
     ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, Q> {
-        // No quad has the greatest number, so a term that is not stored matches nothing.
-        let id = |node: Option<&Node>| {
-            node.map(|node| if let Node::Stored(id) = node { *id } else { Id::MAX })
+        let triple = [subject, predicate, object].map(|node| node.map(Node::id));
+        let (one, listed) = match (graph, &self.listed) {
+            (None, Some(listed)) => (None, listed.as_slice()),
+            _ => (Some(self.quads_in(graph, triple)), [].as_slice()),
         };
-        let triple @ [subject, predicate, object] = [subject, predicate, object].map(id);
-        let is_named = graph != Some(None);
-        let named = graph.flatten();
-        let quads = match named.and_then(|name| self.alias(name)) {
-            _ if !is_named => self.merged(self.default_graph.clone(), triple),
-            Some(Alias::Default) => self.merged(Merge::Listed([DEFAULT_GRAPH].into()), triple),
-            Some(Alias::Union) => self.merged(Merge::Named, triple),
-            None => Box::new(self.quads.scan([id(named), subject, predicate, object]).map(or_stop)),
-        };
-        guard::tick();
-        let asked = named.cloned();
-        quads.map(move |ids| {
-            let [graph, subject, predicate, object] = ids.map(Node::Stored);
-            let graph_name = is_named.then(|| asked.clone().unwrap_or(graph));
-            Ok(InternalQuad { subject, predicate, object, graph_name })
-        })
+        let listed = listed.iter().map(|name| self.quads_in(Some(Some(name)), triple));
+        one.into_iter().chain(Vec::from_iter(listed)).flatten()
     }
 
     fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a, Q> {
-        or_stop(self.quads.named_graphs()).map(|graph| Ok(Node::Stored(or_stop(graph))))
+        let stored = self.listed.is_none().then(|| or_stop(self.quads.named_graphs()));
+        let stored = stored.into_iter().flatten().map(|graph| Node::Stored(or_stop(graph)));
+        self.listed.clone().into_iter().flatten().chain(stored).map(Ok)
     }
 
     fn contains_internal_graph_name(&self, graph: &Node) -> Result<bool, Infallible> {
-        let is_stored =
-            matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id)));
-        Ok(is_stored || self.alias(graph).is_some())
+        let is_named = match &self.listed {
+            Some(listed) => listed.contains(graph),
+            None => matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id))),
+        };
+        Ok(is_named || self.alias(graph).is_some())
     }
 
     fn internalize_term(&self, term: Term) -> Result<Node, Infallible> {

@@ -64,6 +64,12 @@ fn jenas_union_graph_is_read_and_never_written() {
         server.rows(&format!("SELECT ?o FROM {UNION} FROM {DEFAULT} {{ ?s ?p ?o }}")).len(),
         4
     );
+    for pattern in [
+        format!("FROM NAMED :h {{ GRAPH {UNION} {{ ?s ?p ?o }} }}"),
+        format!("FROM :h {{ GRAPH {DEFAULT} {{ ?s ?p ?o }} }}"),
+    ] {
+        assert_eq!(server.rows(&format!("SELECT ?o {pattern} ORDER BY ?o")), ["2", "3"]);
+    }
     assert_eq!(server.get("/ds/data?graph=urn:x-arq:UnionGraph&output=nt").body.lines().count(), 3);
 
     for update in [
