@@ -7,6 +7,7 @@ mod exactness;
 mod faults;
 mod framework;
 mod mirror;
+mod regexes;
 mod relay;
 mod rules;
 mod terms;
@@ -49,6 +50,7 @@ on_each_store! {
     iris_beyond_the_rfc_fire: terms::loose_iris,
     rewritten_iris_fire: terms::rewritten,
     expressions_lose_no_data: rules::expressions,
+    regular_expressions_mean_what_they_mean_to_the_store: regexes::compare,
     a_filter_on_iris_is_a_lookup: rules::filtered_lookup,
     spellings_reach_the_store: terms::spellings,
     computed_values_are_stored_as_fired: terms::computed,

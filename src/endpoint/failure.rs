@@ -186,6 +186,7 @@ impl From<QueryError> for Failure {
                 return Excess::new("query-timeout", error).into();
             }
             QueryError::Stopped(Stopped::Cancelled) => Status::SERVICE_UNAVAILABLE,
+            QueryError::Stopped(Stopped::Unsupported(_)) => Status::BAD_REQUEST,
             QueryError::Stopped(Stopped::Fault(_)) => Status::INTERNAL_SERVER_ERROR,
             QueryError::Evaluation(_) => Status::BAD_REQUEST,
         };

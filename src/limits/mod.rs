@@ -18,10 +18,10 @@ pub const NESTING: usize = 128;
 /// How many digits a number may have on each side of its point, and still be computed with.
 pub const NUMBER_DIGITS: usize = 200;
 /// How large a compiled regular expression may be, and all those that are kept for their next use.
-pub const REGEX_BYTES: usize = 16 << 20;
+pub const REGEX_BYTES: usize = 32 << 20;
 /// How many are kept at most, since each grows as it is used.
 pub const REGEX_CACHE: usize = 256;
-/// How often one search may backtrack. Only back-references, looking around and the flag `m` need that.
+/// How often one search may backtrack. Only back-references and looking around need that.
 pub const REGEX_STEPS: usize = 10_000_000;
 /// How many remote contexts one JSON-LD document may have fetched.
 pub const REMOTE_CONTEXTS: usize = 32;

@@ -23,6 +23,9 @@ pub enum Stopped {
     Cancelled,
     #[error("the query could not be evaluated: {0}")]
     Fault(String),
+    /// Only the upstream store knows what the request means.
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 /// When an evaluation must end: after a time limit that has begun to run, or when it is cancelled.

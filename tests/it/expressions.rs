@@ -28,6 +28,13 @@ const CASES: &[(&str, Option<&str>)] = &[
     (r#"REGEX("a\rb", "a.b", "s")"#, Some("true")),
     (r#"REGEX("a\n", "a$")"#, Some("false")),
     (r#"REGEX("a\nb\n", "^b$", "m") && !REGEX("a\n", "^$", "m")"#, Some("true")),
+    (r#"REPLACE("a\nb\n", "[a\n]$", "x", "m")"#, Some("x\nb\n")),
+    (r#"REPLACE("a\nb\n", "\n^|^a", "x", "m")"#, Some("xxb\n")),
+    (r#"REPLACE("a\nb\n", "\n^", "x", "m")"#, Some("axb\n")),
+    (r#"REPLACE("a\nb\n", "b$(?=\n)\\s+|\n^", "x", "m")"#, Some("axx")),
+    (r#"REGEX("a\n\n", "^$", "m") && !REGEX("a\n", "a$\n.", "ms")"#, Some("true")),
+    (r#"REPLACE("a1]_b", "(?u)(?<x>[[:alpha:]])(?P<y>[]\\d]+)", "$2$1")"#, Some("1]a_b")),
+    (r#"REGEX("a", "(?:)*a") && REGEX("a@b.c", "^[\\w.]{1,64}@[\\w.]{1,255}$")"#, Some("true")),
     (r#"REGEX("abc", "^\\w{1,100}()$")"#, Some("true")),
     (r#"REGEX("a", CONCAT("(", ""))"#, None),
     (r#"REPLACE("a", CONCAT("b*", ""), "x")"#, None),
@@ -143,6 +150,17 @@ fn aggregates_and_order_keep_terms_and_digits() {
 }
 
 #[test]
+fn line_anchors_work_on_a_long_text() {
+    let rule = r#":Failed a ev:AtomicEvent ; ev:on ev:Insert ;
+        ev:match "?s :log ?o FILTER(REGEX(?o, '.*ERROR$', 'm'))" ."#;
+    let server = Server::start(rule, &[]);
+    server.update(&format!(r"INSERT DATA {{ :a :log '{}\nan ERROR\n' }}", "x".repeat(1_200_000)));
+    assert_eq!(server.firings("Failed").len(), 1);
+    let query = "SELECT (STRLEN(REPLACE(?o, '^x+$', '', 'm')) AS ?n) { :a :log ?o }";
+    assert_eq!(server.rows(query), ["10"]);
+}
+
+#[test]
 fn a_regular_expression_that_must_fail_is_refused() {
     let server = Server::start("", &[]);
     server.update("INSERT DATA { :a :code 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!' }");
@@ -164,6 +182,8 @@ fn a_regular_expression_that_must_fail_is_refused() {
         replace(&format!("{pattern}, 'x'")).expect(400, cause);
         server.query(&format!("ASK {{ FILTER(REGEX('a', {pattern})) }}"), "*/*").expect(400, cause);
     }
+    let large_parts = String::from_iter((0..100).map(|n| format!(r"(?=\\w{{200}}{n})")));
+    replace(&format!("'{large_parts}a', 'x'")).expect(400, "too large");
     replace("'a', 'x', 'g'").expect(400, "'g' is no flag");
     replace("'b*', 'x'").expect(400, "matches the empty string");
     replace("'a', '$'").expect(400, "write a dollar sign as");

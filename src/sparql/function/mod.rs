@@ -81,12 +81,12 @@ fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
             Some(Literal::new_language_tagged_literal_unchecked(simple_string(text)?, tag).into())
         }
         ("SUBSTR", &[text, start, ref length @ ..]) => substring(text, start, length.first()),
-        ("REGEX", &[text, pattern, ref flags @ ..]) => {
-            flag(regex::compiled(pattern, flags.first())?.is_match(string(text)?.value())?)
+        ("REGEX", &[text, pattern, ref options @ ..]) => {
+            flag(regex::compiled(pattern, options)?.is_match(string(text)?.value())?)
         }
-        ("REPLACE", &[text, pattern, replacement, ref flags @ ..]) => {
+        ("REPLACE", &[text, pattern, replacement, ref options @ ..]) => {
             let text = string(text)?;
-            let regex = regex::compiled(pattern, flags.first())?;
+            let regex = regex::compiled(pattern, options)?;
             Some(like(text, regex.replace(text.value(), simple_string(replacement)?)?))
         }
         ("cast", &[a, Iri(datatype)]) => cast::cast(a, datatype),

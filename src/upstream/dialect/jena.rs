@@ -5,6 +5,7 @@ use oxrdf::{BlankNode, Literal, Term};
 
 use super::{DefaultGraph, Dialect, Form, Profile, loose_iri, numbered, usual_form};
 use crate::event::Value;
+use crate::sparql::regex::Flavor;
 use crate::store::alias;
 use crate::upstream::Fault;
 use crate::upstream::text::{Shape, Terms};
@@ -25,6 +26,7 @@ impl Dialect for Jena {
             is_atomic: true,
             evaluates: true,
             refuses_wrong_regexes: true,
+            regex_flavor: Flavor::Java,
             queries_write: false,
             keeps_empty_graphs: false,
             clears_anything: false,

@@ -12,6 +12,7 @@ use oxrdf::{Literal, Term};
 use super::Fault;
 use super::text::{self, Shape, Terms, VARIABLES};
 use crate::event::{Quad, Value};
+use crate::sparql::regex::Flavor;
 
 /// Ends the name of the column for [`Dialect::exact`].
 pub const EXACT: &str = "__exact";
@@ -54,6 +55,7 @@ pub struct Profile {
     pub evaluates: bool,
     /// Whether it refuses an update with a regular expression that does not compile. Otherwise we do.
     pub refuses_wrong_regexes: bool,
+    pub regex_flavor: Flavor,
     /// Whether a query can write.
     pub queries_write: bool,
     pub keeps_empty_graphs: bool,

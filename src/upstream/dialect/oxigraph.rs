@@ -4,6 +4,7 @@ use oxrdf::Literal;
 
 use super::{DefaultGraph, Dialect, Profile, numbered};
 use crate::event::{Quad, Value};
+use crate::sparql::regex::Flavor;
 use crate::upstream::Fault;
 use crate::upstream::text::{self, Shape, Terms, VARIABLES};
 
@@ -29,6 +30,7 @@ impl Dialect for Oxigraph {
             is_atomic: true,
             evaluates: true,
             refuses_wrong_regexes: false,
+            regex_flavor: Flavor::Rust,
             queries_write: false,
             keeps_empty_graphs: true,
             clears_anything: false,

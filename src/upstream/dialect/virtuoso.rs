@@ -12,6 +12,7 @@ use oxsdatatypes::{Date, DateTime, TimezoneOffset};
 
 use super::{DefaultGraph, Dialect, Form, Profile, usual_form};
 use crate::event::{Quad, Value, json};
+use crate::sparql::regex::Flavor;
 use crate::sparql::{BASE, TYPED_STRING};
 use crate::upstream::Fault;
 use crate::upstream::text::{self, Shape, Terms};
@@ -45,6 +46,7 @@ impl Dialect for Virtuoso {
             is_atomic: false,
             evaluates: false,
             refuses_wrong_regexes: false,
+            regex_flavor: Flavor::Pcre,
             queries_write: true,
             keeps_empty_graphs: false,
             clears_anything: true,

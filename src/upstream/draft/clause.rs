@@ -35,7 +35,7 @@ pub fn is_debatable(pattern: &mut P, usage: &Usage) -> bool {
     found && !usage.functions.iter().any(is_new)
 }
 
-/// A regular expression that is not XPath's, and may be in the store's own syntax.
+/// A regular expression whose meaning only the store knows.
 pub fn foreign_regex(pattern: &mut P) -> Option<String> {
     match regex::check_patterns(Part::Pattern(pattern)) {
         Err(RegexError::Pattern { pattern, .. }) => {

@@ -19,7 +19,7 @@ use super::clause::{
 };
 use super::facts::Question;
 use crate::event::Value;
-use crate::sparql::{self, Part, Usage};
+use crate::sparql::{self, Part, Usage, regex};
 use crate::store::quads::{Item, Purpose};
 use crate::store::{Context, Grounded, Modify, Refusal, Unnamed};
 use crate::upstream::session::Select;
@@ -33,6 +33,8 @@ impl Draft<'_> {
         let usage = Usage::of(Part::Pattern(&mut modify.pattern));
         let magic = self.magic(&modify);
         let foreign = magic.clone().or_else(|| usage.functions.iter().find_map(foreign_function));
+        let flavor = self.session.dialect().profile().regex_flavor;
+        each_expression(&mut modify.pattern, |call| regex::set_flavor(call, flavor));
         let foreign = foreign.or_else(|| foreign_regex(&mut modify.pattern));
         let asked = self.questions.borrow().len();
         let select = |modify: &mut _| self.select(modify, &usage, magic.is_some());

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use regex_syntax::ast::ClassAsciiKind;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
+
+use super::Flavor;
 
 /// XML's `NameStartChar`, and what `NameChar` adds to it.
 const NAME_START: &str = r":A-Z_a-z\xC0-\xD6\xD8-\xF6\xF8-\u02FF\u0370-\u037D\u037F-\u1FFF\u200C\u200D\u2070-\u218F\u2C00-\u2FEF\u3001-\uD7FF\uF900-\uFDCF\uFDF0-\uFFFD\x{10000}-\x{EFFFF}";
@@ -26,11 +29,13 @@ pub fn range(first: char, last: char) -> ClassUnicode {
 }
 
 /// The set of `\d`, `\s`, `\w`, `\i` or `\c`. The capital letters stand for all other characters.
-pub fn of_letter(letter: char) -> Option<ClassUnicode> {
+pub fn of_letter(letter: char, flavor: Flavor) -> Option<ClassUnicode> {
+    let meanings = flavor.meanings();
     let mut set = match letter.to_ascii_lowercase() {
-        'd' => parse(r"\p{Nd}"),
-        's' => parse(r"[ \t\n\r]"),
-        'w' => parse(r"[^\p{P}\p{Z}\p{C}]"),
+        'd' => parse(meanings.digit),
+        's' => parse(meanings.space),
+        'w' => parse(meanings.word),
+        _ if flavor != Flavor::XPath => None,
         'i' => parse(&format!("[{NAME_START}]")),
         'c' => parse(&format!("[{NAME_START}{NAME_REST}]")),
         _ => None,
@@ -51,6 +56,12 @@ pub fn of_property(name: &str) -> Option<ClassUnicode> {
         key => BLOCKS.get(key),
     });
     block.cloned().or_else(|| parse(&format!(r"\p{{{name}}}")))
+}
+
+/// The set of `[:name:]`, which has only ASCII.
+pub fn of_posix_name(name: &str) -> Option<ClassUnicode> {
+    let known = ClassAsciiKind::from_name(name.trim_start_matches('^'));
+    known.and_then(|_| parse(&format!("[[:{name}:]]")))
 }
 
 fn block_key(name: &str) -> String {

@@ -1,25 +1,29 @@
 //! XPath's regular expressions, for `REGEX` and `REPLACE`.
 
 mod class;
+mod flavor;
 mod replacement;
 mod translate;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use oxrdf::TermRef;
+use fancy_regex::{Expr, RegexInput};
+use oxrdf::{Literal, TermRef};
 use spargebra::algebra::{Expression, Function, GraphPattern};
 
+pub use self::flavor::Flavor;
 use super::simple_string;
 use crate::limits::{Excess, QUOTED_CHARS, REGEX_BYTES, REGEX_CACHE, REGEX_STEPS, memory};
 use crate::sparql::Part;
-use crate::sparql::guard;
+use crate::sparql::guard::{self, Stopped};
 
 static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct Cache {
-    by_flags_and_pattern: HashMap<(String, String), Arc<Regex>>,
+    regexes: HashMap<(Flavor, String, String), Arc<Regex>>,
     bytes: usize,
 }
 
@@ -38,55 +42,113 @@ pub struct Regex {
     engine: fancy_regex::Regex,
     /// Whether it has the flag `q`, with which a replacement is plain text too.
     is_quoted: bool,
+    /// Whether it has XPath's `$` of the flag `m`.
+    has_line_ends: bool,
     matches_empty: bool,
 }
 
-/// The expression of a call, unless its operands are wrong.
-pub fn compiled(pattern: TermRef<'_>, flags: Option<&TermRef<'_>>) -> Option<Arc<Regex>> {
-    let flags = flags.map_or(Some(""), |flags| simple_string(*flags))?;
-    compile(simple_string(pattern)?, flags).ok()
+/// Makes a call of `REGEX` or `REPLACE` read its pattern in a store's flavor. That goes into an
+/// operand after the flags, where no request can write one.
+pub fn set_flavor(call: &mut Expression, flavor: Flavor) {
+    let (with_flags, arguments) = match call {
+        Expression::FunctionCall(Function::Regex, arguments) => (3, arguments),
+        Expression::FunctionCall(Function::Replace, arguments) => (4, arguments),
+        _ => return,
+    };
+    arguments.resize(with_flags, Literal::from("").into());
+    arguments.push(Literal::from(flavor.name()).into());
 }
 
-fn compile(pattern: &str, flags: &str) -> Result<Arc<Regex>, RegexError> {
+/// The expression of a call, unless its operands are wrong. `options` are any flags and flavor.
+pub fn compiled(pattern: TermRef<'_>, options: &[TermRef<'_>]) -> Option<Arc<Regex>> {
+    let flags = options.first().map_or(Some(""), |flags| simple_string(*flags))?;
+    let flavor = options.get(1).and_then(|name| Flavor::named(simple_string(*name)?));
+    match compile(simple_string(pattern)?, flags, flavor.unwrap_or(Flavor::XPath)) {
+        // The store might read it, so an update must not go on as if it were an error there.
+        Err(error) if flavor.is_some() => guard::stop(Stopped::Unsupported(error.to_string())),
+        regex => regex.ok(),
+    }
+}
+
+fn compile(pattern: &str, flags: &str, flavor: Flavor) -> Result<Arc<Regex>, RegexError> {
     let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-    let key = (flags.to_owned(), pattern.to_owned());
-    if let Some(known) = cache().by_flags_and_pattern.get(&key) {
+    let key = (flavor, flags.to_owned(), pattern.to_owned());
+    if let Some(known) = cache().regexes.get(&key) {
         return Ok(known.clone());
     }
-    let (regex, bytes) = memory::measure(|| Regex::new(pattern, flags));
+    guard::check_deadline();
+    let (regex, bytes) = memory::measure(|| Regex::new(pattern, flags, flavor));
     let regex = Arc::new(regex.map_err(|cause| RegexError::Pattern {
         pattern: pattern.chars().take(QUOTED_CHARS).collect(),
         cause,
     })?);
     let mut cache = cache();
-    if cache.by_flags_and_pattern.len() >= REGEX_CACHE || cache.bytes + bytes > REGEX_BYTES {
+    if cache.regexes.len() >= REGEX_CACHE || cache.bytes + bytes > REGEX_BYTES {
         *cache = Cache::default();
     }
     cache.bytes += bytes;
-    cache.by_flags_and_pattern.insert(key, regex.clone());
+    cache.regexes.insert(key, regex.clone());
     Ok(regex)
 }
 
+/// The engine compiles the parts of a pattern that backtracks one by one, each up to the limit of
+/// size. This counts the parts that can be much larger than their text, so that they share the limit.
+fn large_parts(pattern: &Expr) -> usize {
+    let (mut backtracks, mut counted_repeats, mut parts) = (false, 0, vec![pattern]);
+    while let Some(part) = parts.pop() {
+        match part {
+            Expr::LookAround(..) | Expr::Backref { .. } => backtracks = true,
+            Expr::Repeat { lo, hi, .. } if *lo > 1 || (2..usize::MAX).contains(hi) => {
+                counted_repeats += 1
+            }
+            _ => {}
+        }
+        parts.extend(part.children_iter());
+    }
+    if backtracks { counted_repeats.max(1) } else { 1 }
+}
+
 impl Regex {
-    fn new(pattern: &str, flags: &str) -> Result<Self, String> {
-        let engine = fancy_regex::RegexBuilder::new(&translate::translate(pattern, flags)?)
+    fn new(pattern: &str, flags: &str, flavor: Flavor) -> Result<Self, String> {
+        let too_large = |_| "it is too large, or nests too deeply";
+        let translated = translate::translate(pattern, flags, flavor)?;
+        let parts = large_parts(&Expr::parse_tree(&translated).map_err(too_large)?.expr);
+        let engine = fancy_regex::RegexBuilder::new(&translated)
             .backtrack_limit(REGEX_STEPS)
-            .delegate_size_limit(REGEX_BYTES)
+            .delegate_size_limit(REGEX_BYTES / parts)
             .build()
-            .map_err(|_| "it is too large, or nests too deeply")?;
-        let matches_empty = engine.is_match("").unwrap_or(true);
-        Ok(Self { engine, is_quoted: flags.contains('q'), matches_empty })
+            .map_err(too_large)?;
+        Ok(Self {
+            matches_empty: engine.is_match("").unwrap_or(true),
+            has_line_ends: flavor == Flavor::XPath
+                && translated.contains(flavor.meanings().line_end),
+            is_quoted: flags.contains('q'),
+            engine,
+        })
+    }
+
+    /// In XPath, a last line end starts no empty line. A character behind the searched range tells
+    /// that to the engine's `$`, which can then do without backtracking.
+    fn haystack<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.has_line_ends && text.ends_with('\n') {
+            format!("{text}\0").into()
+        } else {
+            text.into()
+        }
     }
 
     pub fn is_match(&self, text: &str) -> Option<bool> {
-        finished(self.engine.is_match(text))
+        let haystack = self.haystack(text);
+        finished(self.engine.is_match_input(RegexInput::new(&*haystack).range(0..text.len())))
     }
 
     pub fn replace(&self, text: &str, replacement: &str) -> Option<String> {
         let pieces = self.pieces(replacement).filter(|_| !self.matches_empty)?;
         let mut replaced = String::new();
         let mut copied = 0;
-        for captures in self.engine.captures_iter(text) {
+        let haystack = self.haystack(text);
+        let input = RegexInput::new(&*haystack).range(0..text.len());
+        for captures in self.engine.captures_iter_input(input) {
             let captures = finished(captures)?;
             let whole = captures.get(0)?;
             replaced.push_str(&text[copied..whole.start()]);
@@ -117,8 +179,7 @@ impl Regex {
 fn finished<T>(search: fancy_regex::Result<T>) -> Option<T> {
     guard::check_deadline();
     if search.is_err() && guard::time_left().is_some() {
-        let cause =
-            format!("a regular expression backtracks past the limit of {REGEX_STEPS} steps");
+        let cause = "a regular expression backtracks past the limit".to_owned();
         guard::stop(Excess::new("regex-steps", cause).into());
     }
     search.ok()
@@ -151,18 +212,20 @@ fn each_constant_call(
         let call = match &part {
             Part::Pattern(GraphPattern::Service { .. }) => continue,
             Part::Expression(Expression::FunctionCall(Function::Regex, arguments)) => {
-                Some((&arguments[1], None, arguments.get(2)))
+                Some((&arguments[1], None, &arguments[2..]))
             }
             Part::Expression(Expression::FunctionCall(Function::Replace, arguments)) => {
-                Some((&arguments[1], arguments.get(2), arguments.get(3)))
+                Some((&arguments[1], arguments.get(2), &arguments[3..]))
             }
             _ => None,
         };
-        if let Some((pattern, replacement, flags)) = call
+        if let Some((pattern, replacement, options)) = call
             && let Some(pattern) = constant(pattern)
-            && let Some(flags) = flags.map_or(Some(""), constant)
+            && let Some(flags) = options.first().map_or(Some(""), constant)
         {
-            check(&*compile(pattern, flags)?, pattern, replacement)?;
+            let flavor = options.get(1).and_then(constant).and_then(Flavor::named);
+            let regex = compile(pattern, flags, flavor.unwrap_or(Flavor::XPath))?;
+            check(&regex, pattern, replacement)?;
         }
         parts.extend(part.children());
     }

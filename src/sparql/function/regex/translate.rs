@@ -2,12 +2,13 @@
 //!
 //! Every character and class is written out as a set of code points, so that no flag or escape of
 //! the engine decides what it means. Some forms that XPath lacks are taken as other stores take
-//! them: `\b`, `\A`, `\z`, `\x41`, `\u0041`, any escaped sign, `(?i)`, and looking ahead or behind.
+//! them: `\b`, `\A`, `\z`, `\x41`, `\u0041`, any escaped sign, `(?i)`, named groups, `[[:alpha:]]`,
+//! and looking ahead or behind.
 
 use regex_syntax::hir::ClassUnicode;
 
-use super::class;
 use super::replacement::group_number;
+use super::{Flavor, class};
 use crate::limits::REGEX_BYTES;
 
 /// The cost of finding a set in Unicode's tables.
@@ -50,16 +51,19 @@ enum Escape {
 
 struct Translator<'p> {
     rest: &'p str,
+    flavor: Flavor,
     flags: Flags,
     is_in_class: bool,
     open: Vec<OpenGroup>,
     /// How many capturing groups have begun.
     groups: usize,
+    /// Whether only `(` has come since the start, or since a `|` outside all groups.
+    is_at_start: bool,
     /// The bytes written so far, with the work on sets of characters counted as bytes too.
     cost: usize,
 }
 
-pub fn translate(pattern: &str, letters: &str) -> Result<String> {
+pub fn translate(pattern: &str, letters: &str, flavor: Flavor) -> Result<String> {
     let mut flags = Flags::default();
     letters
         .chars()
@@ -69,6 +73,8 @@ pub fn translate(pattern: &str, letters: &str) -> Result<String> {
     flags.ignore_space &= !is_quoted;
     let mut translator = Translator {
         rest: pattern,
+        flavor,
+        is_at_start: true,
         flags,
         is_in_class: false,
         open: Vec::new(),
@@ -88,7 +94,15 @@ pub fn translate(pattern: &str, letters: &str) -> Result<String> {
             _ => translator.atom(c)?,
         };
         can_repeat = !is_quantifier && c != '(' && c != '|';
+        translator.is_at_start = match c {
+            '|' => translator.open.is_empty(),
+            _ => translator.is_at_start && c == '(',
+        };
         translator.spend(piece.len())?;
+        // The engine cannot repeat an empty group, but it can repeat empty alternatives.
+        if piece == ")" && output.ends_with("(?:") {
+            output += "|";
+        }
         output += &piece;
     }
     if translator.open.is_empty() { Ok(output) } else { Err("a `(` is not closed".into()) }
@@ -98,6 +112,14 @@ impl Translator<'_> {
     fn spend(&mut self, cost: usize) -> Result<()> {
         self.cost += cost;
         if self.cost > REGEX_BYTES { Err("it is too large".into()) } else { Ok(()) }
+    }
+
+    /// Refuses, in a store's flavor, a form that the store may read otherwise than XPath.
+    fn xpath_only(&self, is_disputed: bool, form: &str) -> Result<()> {
+        if is_disputed && self.flavor != Flavor::XPath {
+            return Err(format!("the store has its own meaning for {form}"));
+        }
+        Ok(())
     }
 
     fn skip_space(&mut self) {
@@ -147,6 +169,8 @@ impl Translator<'_> {
     }
 
     fn atom(&mut self, c: char) -> Result<String> {
+        let meanings = self.flavor.meanings();
+        self.xpath_only(c == '#' && self.flags.ignore_space, "`#` with the flag x")?;
         Ok(match c {
             '|' => "|".into(),
             '(' => self.open_group()?,
@@ -154,13 +178,17 @@ impl Translator<'_> {
                 self.flags = self.open.pop().ok_or("a `)` has no `(`")?.outer_flags;
                 ")".into()
             }
-            // A line end at the very end starts no further line.
-            '^' if self.flags.multi_line => r"(?:\A|(?m:^)(?!\z))".into(),
-            '$' if self.flags.multi_line => r"(?:(?=\n)|(?<!\n)\z)".into(),
+            // It needs no backtracking. What it can match after a last line end is empty, and so matches
+            // at the start of the text too.
+            '^' if self.flags.multi_line && self.is_at_start && self.flavor == Flavor::XPath => {
+                "(?m:^)".into()
+            }
+            '^' if self.flags.multi_line => format!("(?:{})", meanings.line_start),
+            '$' if self.flags.multi_line => format!("(?:{})", meanings.line_end),
             '^' => r"(?:\A)".into(),
-            '$' => r"(?:\z)".into(),
+            '$' => format!("(?:{})", meanings.end),
             '.' if self.flags.dot_all => "(?s:.)".into(),
-            '.' => r"[^\n\r]".into(),
+            '.' => meanings.dot.into(),
             '[' => class::print(&self.class()?),
             '\\' => self.escape_outside_class()?,
             _ => class::print(&self.folded(c, c)?),
@@ -169,7 +197,7 @@ impl Translator<'_> {
 
     fn open_group(&mut self) -> Result<String> {
         let mut group = OpenGroup { number: None, outer_flags: self.flags };
-        let start = if !self.take("?") {
+        let start = if !self.take("?") || self.take_group_name() {
             self.groups += 1;
             group.number = Some(self.groups);
             "(".into()
@@ -182,6 +210,8 @@ impl Translator<'_> {
                     ':' => break "(?:".into(),
                     ')' => return Ok(String::new()),
                     '-' => is_on = false,
+                    // Letter case is always Unicode's.
+                    'u' if is_on => {}
                     letter => self
                         .flags
                         .set(letter, is_on)
@@ -193,19 +223,38 @@ impl Translator<'_> {
         Ok(start)
     }
 
+    /// Takes `<name>` or `P<name>`. Such a group is still known only by its number.
+    fn take_group_name(&mut self) -> bool {
+        let Some(name) = ["<", "P<"].iter().find_map(|start| self.rest.strip_prefix(start)) else {
+            return false;
+        };
+        let after = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        after.strip_prefix('>').map(|rest| self.rest = rest).is_some()
+    }
+
     fn escape_outside_class(&mut self) -> Result<String> {
         self.skip_space();
+        self.xpath_only(self.flavor == Flavor::Rust && self.rest.starts_with(['<', '>']), r"`\<`")?;
         if let Some(anchor) = ["b", "B", "A", "z"].into_iter().find(|anchor| self.take(anchor)) {
-            return Ok(format!(r"(?:\{anchor})"));
+            let boundary = self.flavor.meanings().word_boundary;
+            return Ok(match anchor {
+                "b" => format!("(?:{boundary})"),
+                "B" if boundary != r"\b" => format!("(?!{boundary})"),
+                _ => format!(r"(?:\{anchor})"),
+            });
         }
         if let Some((number @ 1.., length)) = group_number(self.rest, self.groups.max(9)) {
             self.rest = &self.rest[length..];
             if number > self.groups || self.open.iter().any(|group| group.number == Some(number)) {
                 return Err(format!("\\{number} comes before the end of its group"));
             }
-            // A group that took no part in the match counts as empty.
             let case = if self.flags.ignore_case { "i" } else { "" };
-            return Ok(format!(r"(?:(?({number})(?{case}:\k<{number}>)|))"));
+            let reference = format!(r"(?{case}:\k<{number}>)");
+            return Ok(match self.flavor {
+                // A group that took no part in the match counts as empty.
+                Flavor::XPath => format!("(?:(?({number}){reference}|))"),
+                _ => reference,
+            });
         }
         Ok(class::print(&match self.escape()? {
             Escape::Character(c) => self.folded(c, c)?,
@@ -229,6 +278,8 @@ impl Translator<'_> {
                 } else {
                     self.next().into_iter().collect()
                 };
+                self.xpath_only(self.flags.ignore_case, r"`\p` with the flag i")?;
+                self.xpath_only(name.len() > 2, "scripts and blocks")?;
                 let set = class::of_property(&name);
                 let mut set = set.ok_or(format!("{name:?} is no Unicode category or block"))?;
                 if letter == 'P' {
@@ -237,7 +288,7 @@ impl Translator<'_> {
                 Escape::Set(set)
             }
             _ if letter.is_alphanumeric() => {
-                Escape::Set(class::of_letter(letter).ok_or_else(unknown)?)
+                Escape::Set(class::of_letter(letter, self.flavor).ok_or_else(unknown)?)
             }
             sign => Escape::Character(sign),
         })
@@ -260,6 +311,7 @@ impl Translator<'_> {
         let mut outer = Vec::new();
         let mut set = self.class_members()?;
         while self.take("-[") {
+            self.xpath_only(true, "a class inside another")?;
             outer.push(std::mem::replace(&mut set, self.class_members()?));
         }
         loop {
@@ -276,11 +328,15 @@ impl Translator<'_> {
 
     fn class_members(&mut self) -> Result<ClassUnicode> {
         let is_negated = self.take("^");
-        let mut set = self.class_member()?;
+        // As in other engines, a `]` at the start is a member.
+        let first = if self.take("]") { class::range(']', ']') } else { self.class_member()? };
+        let mut ranges = first.ranges().to_vec();
         while !self.rest.starts_with(']') && !self.rest.starts_with("-[") {
-            set.union(&self.class_member()?);
-            self.spend(set.ranges().len())?;
+            let member = self.class_member()?;
+            self.spend(size_of_val(member.ranges()))?;
+            ranges.extend(member.ranges());
         }
+        let mut set = ClassUnicode::new(ranges);
         if is_negated {
             set.negate();
         }
@@ -306,11 +362,30 @@ impl Translator<'_> {
     }
 
     fn class_character(&mut self) -> Result<Escape> {
+        let is_operator = ["&&", "--", "~~"].iter().any(|signs| self.rest.starts_with(signs));
+        self.xpath_only(is_operator && self.flavor != Flavor::Pcre, "a doubled sign in a class")?;
+        let is_ignored = self.flags.ignore_space && self.rest.starts_with([' ', '\t', '\n', '#']);
+        self.xpath_only(is_ignored, "a space in a class with the flag x")?;
+        if self.take("[:") {
+            self.xpath_only(self.flavor == Flavor::Java, "`[:name:]`")?;
+            return self.posix_class().map(Escape::Set);
+        }
         match self.next().ok_or("a `[` is not closed")? {
             '\\' => self.escape(),
             bracket @ ('[' | ']') => Err(format!("write `{bracket}` in a class as `\\{bracket}`")),
             c => Ok(Escape::Character(c)),
         }
+    }
+
+    /// Reads what follows `[:`.
+    fn posix_class(&mut self) -> Result<ClassUnicode> {
+        let (name, rest) = self.rest.split_once(":]").ok_or("a `[:` is not closed")?;
+        self.rest = rest;
+        let mut set = class::of_posix_name(name).ok_or("a `[:name:]` has no name such as alpha")?;
+        if self.flags.ignore_case {
+            set.case_fold_simple();
+        }
+        Ok(set)
     }
 
     /// A range, with its other case if the flag `i` is on.
