@@ -66,7 +66,9 @@ pub fn read(content_type: Option<&str>, text: &str) -> Result<Results, ResultsEr
     let essence = content_type.and_then(|content_type| content_type.split(';').next());
     let answer = match essence.and_then(QueryResultsFormat::from_media_type) {
         Some(QueryResultsFormat::Json) => serde_json::from_str(text)?,
-        Some(QueryResultsFormat::Xml) => from_xml(xml::parse(text)?.root_element()),
+        Some(QueryResultsFormat::Xml) => {
+            from_xml(xml::parse(&xml::normalize(text)?)?.root_element())
+        }
         _ => return Err(ResultsError::Format),
     };
     if let Some(holds) = answer.boolean {

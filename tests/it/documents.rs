@@ -118,6 +118,10 @@ fn rdf_xml_is_read_as_xml_says() {
     let cases: &[(&str, &str, &str, &[&str])] = &[
         ("", "", "<e:p>a\rb\r\nc&#13;</e:p>", &[r#""a\nb\nc\r""#]),
         ("", "", "<e:p>a<!-- b -->c<?d e?>f<![CDATA[&\r\n]]></e:p>", &[r#""acf&\n""#]),
+        ("", "", "<e:p>a\r&amp;b&amp;\r</e:p>", &[r#""a\n&b&\n""#]),
+        ("\n <?xml version='1.0'?>", "", "<e:p>a</e:p>", &["\"a\""]),
+        ("<?xml\nversion='1.0'?>", "", "<e:p>b</e:p>", &["\"b\""]),
+        ("<!DOCTYPE r [<!ATTLIST unused a CDATA 'x'>]>", "", "<e:p>a</e:p>", &["\"a\""]),
         ("", "", "<e:p> </e:p><e:q/>", &["\" \"", "\"\""]),
         (entities, "", "<e:q>&b;</e:q>&p;", &["\"x\"", "\"x>A\""]),
         ("", "xml:lang='de-CH'", "<e:p>a</e:p><e:p xml:lang=''>b</e:p>", &["\"a\"@de-ch", "\"b\""]),
@@ -156,6 +160,34 @@ fn rdf_xml_is_read_as_xml_says() {
 }
 
 #[test]
+fn an_entity_is_read_once_where_it_is_declared_and_again_where_it_is_used() {
+    let server = Server::start("", &["--max-data-nesting", "10"]);
+    let document = |value: &str, properties: &str| {
+        let doctype = format!(r#"<!DOCTYPE r [<!ENTITY % x "no"><!ENTITY x "{value}">]>"#);
+        rdf_xml(&doctype, "", properties)
+    };
+    let text = "<e:p>&x;</e:p>";
+    let attribute = "<e:p><rdf:Description rdf:about='urn:o' e:q='&x;'/></e:p>";
+    let markup = "<e:p rdf:parseType='Literal'>&x;</e:p>";
+    let element = format!(r#""<e:q xmlns:e=\"urn:e:\">1</e:q>"{XML_LITERAL}"#);
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("http://e/?a=1&#38;#38;b=2", "<e:p rdf:resource='&x;'/>", &["<http://e/?a=1&b=2>"]),
+        ("x&#38;#38;y&amp;#38;", text, &["\"x&y&#38;\""]),
+        ("&#60;e:q>1&#60;/e:q>", markup, &[&element]),
+        ("a&lt;b'&#34;", attribute, &[r#""a<b'\"""#, "<urn:o>"]),
+        ("a&#13;&#10;b\r\nc&#38;#10;", attribute, &[r#""a  b c\n""#, "<urn:o>"]),
+        ("a&#13;&#10;b\r\nc", text, &[r#""a\r\nb\nc""#]),
+        ("<![CDATA[&x;&#60;]]>]]", "<e:p>&x;><![CDATA[&x;]]></e:p>", &["\"&x;<]]>&x;\""]),
+    ];
+    for (value, properties, expected) in cases {
+        put(&server, RDF_XML, document(value, properties)).expect(200, "");
+        assert_eq!(objects(&server), *expected, "{value}");
+    }
+    let deep = ["<a>".repeat(10), "</a>".repeat(10)].concat();
+    put(&server, RDF_XML, document(&deep, markup)).expect(400, "max-data-nesting");
+}
+
+#[test]
 fn rdf_xml_is_decoded_as_it_is_labelled() {
     let server = Server::start("", &[]);
     let document = |label: &str| {
@@ -175,6 +207,13 @@ fn rdf_xml_is_decoded_as_it_is_labelled() {
         put(&server, media_type, body).expect(200, "");
         assert_eq!(objects(&server), ["\"ü€\""], "{media_type}");
     }
+    for (label, expected) in
+        [("latin1", "\"ü\u{80}\""), ("ISO-8859-9", "\"ü\u{80}\""), ("cp1252", "\"ü€\"")]
+    {
+        put(&server, RDF_XML, [b"\n", &legacy(label)[..]].concat()).expect(200, "");
+        assert_eq!(objects(&server), [expected], "{label}");
+    }
+    put(&server, RDF_XML, document("US-ASCII")).expect(400, "are not US-ASCII");
     put(&server, RDF_XML, legacy("utf-8")).expect(400, "are not UTF-8");
     put(&server, RDF_XML, document("martian")).expect(400, "\"martian\" is not known");
 }
@@ -186,7 +225,17 @@ fn a_wrong_document_is_refused_with_its_cause() {
     let secret = server.file("log");
     let external = format!("<!DOCTYPE r [<!ENTITY x SYSTEM 'file://{}'>]>", secret.display());
     let default = "<!DOCTYPE r [<!ATTLIST rdf:RDF xml:lang CDATA 'en'>]>";
+    let entity = |value: &str, properties: &str| {
+        rdf_xml(&format!("<!DOCTYPE r [\n<!ENTITY x '{value}'>]>"), "", properties)
+    };
     let cases = [
+        (RDF_XML, entity("&#38;", "<e:p>&x;amp;</e:p>"), "line 3, an & starts no reference"),
+        (RDF_XML, entity("&#60;", "<e:p e:q='&x;'/>"), "puts a < into an attribute"),
+        (RDF_XML, entity("<e:p>", "&x;</e:p>"), "starts or ends in an entity"),
+        (RDF_XML, entity("</e:p><e:p>", "<e:p>&x;</e:p>"), "starts or ends in an entity"),
+        (RDF_XML, entity("&x;", "<e:p>&x;</e:p>"), "refer to each other"),
+        (RDF_XML, entity("&#xD800;", "<e:p>&x;</e:p>"), "malformed entity reference"),
+        (RDF_XML, entity("&#10;", "<e:p>&x;</e:p><p/>"), "line 3, in <p>"),
         (RDF_XML, rdf_xml(&external, "", "<e:p>&x;</e:p>"), "unknown entity"),
         (RDF_XML, rdf_xml(default, "", "<e:p>a</e:p>"), "default value"),
         (RDF_XML, rdf_xml("", "", "<e:p>a <e:b/></e:p>"), "line 2, in <e:p>"),
@@ -213,7 +262,9 @@ fn a_wrong_document_is_refused_with_its_cause() {
             "\"urn:a b\" is not an IRI",
         ),
         (JSON_LD, r#"{"urn:p": {"@value": "a", "@language": "en GB"}}"#.into(), "\"en gb\" is not"),
-        (JSON_LD, r#"{"note": 1, "urn:p": {"@id": "urn:a#b#c"}}"#.into(), "<urn:a#b#c>"),
+        (JSON_LD, r#"{"note": 1, "urn:p": {"@id": "urn:a b"}}"#.into(), "\"urn:a b\" is not"),
+        (JSON_LD, r#"{"note": 1, "http://e/a b": 1}"#.into(), "\"http://e/a b\" is not"),
+        (JSON_LD, r#"[{"note": 1}, {"urn:p": 1}"#.into(), "not valid JSON-LD"),
     ];
     for (media_type, body, cause) in cases {
         put(&server, media_type, body).expect(400, cause);
@@ -224,11 +275,39 @@ fn a_wrong_document_is_refused_with_its_cause() {
 #[test]
 fn json_ld_leaves_out_only_the_keys_that_its_context_does_not_map() {
     let server = Server::start("", &[]);
-    put(&server, JSON_LD, r#"{"@id": "urn:a", "urn:p": 1, "note": {"@id": "urn:b", "urn:p": 2}}"#)
-        .expect(200, "");
-    assert_eq!(objects(&server), ["1"]);
-    put(&server, JSON_LD, r#"{"@id": "_:a b", "urn:p": 3}"#).expect(200, "");
-    assert_eq!(objects(&server), ["3"]);
+    let cases: &[(&str, &[&str])] = &[
+        (r#""urn:p": 1, "note": {"@id": "urn:b", "@type": "urn:T", "urn:p": 2}"#, &["1"]),
+        (r#""urn:p": 2, "Note: see": "x", "list": {"@list": [1]}, "_:p": 1"#, &["2"]),
+        (r#""urn:p": 3, "meta": {"urn:p": {"@value": "x", "@language": "en_US"}}"#, &["3"]),
+        (r#""urn:p": 4, "meta": {"@id": 5}, "@reverse": {"k": {"@id": "urn:b"}}"#, &["4"]),
+        (r#""@id": "_:a b", "urn:p": 5"#, &["5"]),
+        (r#""@id": "_:a/b", "urn:p": 6, "k": 2"#, &["6"]),
+        (r#""generated": "today", "@graph": [{"urn:p": 7}]"#, &["7"]),
+        (r#""@context": {"g": "@graph"}, "g": [{"urn:p": 8}], "a": [], "b": null"#, &["8"]),
+        (
+            r#""k": 1, "urn:p": [{"@id": "urn:a#b#c"}, {"@value": "x", "@language": "zh-classical"}]"#,
+            &["\"x\"@zh-classical", "<urn:a#b#c>"],
+        ),
+        // The same key is mapped in one place, and is no property at all in others.
+        (
+            r#""k": 1, "urn:p": {"@context": {"k": "urn:k"}, "@id": "urn:b", "k": 2}"#,
+            &["2", "<urn:b>"],
+        ),
+        (
+            r#""@context": {"p": {"@id": "urn:p", "@container": "@language"}}, "en": 1, "p": {"en": "a"}"#,
+            &["\"a\"@en"],
+        ),
+        (
+            r#""k": 1, "urn:p": {"@type": "@json", "@value": {"k": 2}}"#,
+            &[r#""{\"k\":2}"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON>"#],
+        ),
+    ];
+    for (entries, expected) in cases {
+        put(&server, JSON_LD, format!("{{{entries}}}")).expect(200, "");
+        assert_eq!(objects(&server), *expected, "{entries}");
+    }
+    put(&server, JSON_LD, r#"{"urn:p": 1, "@graph": [{"urn:p": 2}]}"#)
+        .expect(400, "names the graph");
 }
 
 #[test]

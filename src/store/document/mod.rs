@@ -31,10 +31,8 @@ pub enum ParseError {
     At { line: usize, cause: String },
     #[error("it names the graph {0}, and it is written to one graph")]
     NamedGraph(GraphName),
-    #[error(
-        "it has both {term}, which JSON-LD would drop, and the key {key:?}, which its context does not map; correct either"
-    )]
-    WouldBeDropped { term: String, key: String },
+    #[error(transparent)]
+    Json(#[from] std::io::Error),
     #[error(transparent)]
     Excess(#[from] Excess),
 }
@@ -97,7 +95,7 @@ impl<'a> Document<'a> {
             RdfFormat::RdfXml => {
                 let text = xml::decode(self.bytes, self.charset)?;
                 let base = Iri::parse_unchecked(self.base.to_owned());
-                rdf_xml::read(&xml::parse(&text)?, base, &mut quads)?;
+                rdf_xml::read(&xml::parse(&xml::normalize(&text)?)?, base, &mut quads)?;
             }
             RdfFormat::JsonLd { .. } => json_ld::read(self, &mut quads)?,
             _ => turtle::read(self, &mut quads)?,
@@ -124,6 +122,7 @@ impl<'a> Document<'a> {
 
     fn xml_prefixes(&self) -> Result<Vec<(String, String)>, XmlError> {
         let text = xml::decode(self.bytes, self.charset)?;
+        let text = xml::normalize(&text)?;
         let tree = xml::parse(&text)?;
         let root = tree.root_element();
         // XML's default namespace is a matter of its own syntax.

@@ -28,7 +28,9 @@ pub fn canonical(parent: Node<'_, '_>) -> Result<String, Excess> {
         match node.node_type() {
             NodeType::Element => writer.start(node),
             NodeType::Text => writer.escape(node.text().unwrap_or_default(), "&<>\r"),
-            NodeType::Comment => writer.output.extend(["<!--", &lines(node.text()), "-->"]),
+            NodeType::Comment => {
+                writer.output.extend(["<!--", node.text().unwrap_or_default(), "-->"])
+            }
             NodeType::PI | NodeType::Root => {
                 let Some(instruction) = node.pi() else { continue };
                 let space = if instruction.value.is_some() { " " } else { "" };
@@ -36,7 +38,7 @@ pub fn canonical(parent: Node<'_, '_>) -> Result<String, Excess> {
                     "<?",
                     instruction.target,
                     space,
-                    &lines(instruction.value),
+                    instruction.value.unwrap_or_default(),
                     "?>",
                 ]);
             }
@@ -52,11 +54,6 @@ pub fn canonical(parent: Node<'_, '_>) -> Result<String, Excess> {
 pub fn qualified_name<'input>(element: Node<'_, 'input>) -> &'input str {
     let tag = &element.document().input_text()[element.range().start + 1..];
     tag.split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default()
-}
-
-/// The library leaves the line ends of comments and instructions as they were written.
-fn lines(text: Option<&str>) -> String {
-    text.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl<'a, 'input> Writer<'a, 'input> {
