@@ -27,6 +27,10 @@ pub enum EntityError {
     Malformed(xmlparser::Error),
     #[error("an element starts or ends in an entity, and does not do both there")]
     Unbalanced,
+    #[error(
+        "the value of an entity refers to a parameter entity, which only an external DTD may do"
+    )]
+    Parameter,
     #[error("entities refer to each other more than {MAX_DEPTH} deep")]
     Depth,
 }
@@ -57,6 +61,8 @@ pub fn expand(text: &str) -> Result<Option<String>, XmlError> {
 struct Doctype<'a> {
     /// The replacement text of each general entity. An external entity has none.
     entities: HashMap<&'a str, Option<String>>,
+    /// The names of the parameter entities.
+    parameters: HashSet<&'a str>,
     /// The elements that have an attribute with a default value.
     with_defaults: HashSet<&'a str>,
 }
@@ -78,19 +84,33 @@ impl<'a> Doctype<'a> {
             match token {
                 Token::DtdEnd { .. } => return Ok((doctype, end)),
                 Token::EntityDeclaration { name, definition, span } => {
-                    let is_parameter = text[span.start()..name.start()].contains('%');
-                    if !is_parameter && !PREDEFINED.contains(&name.as_str()) {
+                    if doctype.refers_to_parameter(definition) {
+                        let line = text[..end].matches('\n').count() + 1;
+                        return Err(XmlError::Entity { line, cause: EntityError::Parameter });
+                    }
+                    if text[span.start()..name.start()].contains('%') {
+                        doctype.parameters.insert(name.as_str());
+                    } else if !PREDEFINED.contains(&name.as_str()) {
                         let entity = doctype.entities.entry(name.as_str());
                         entity.or_insert_with(|| replacement_text(definition));
                     }
                 }
                 _ => {}
             }
-            if doctype.entities.len().max(doctype.with_defaults.len()) > XML_NAMES {
+            let entities = doctype.entities.len() + doctype.parameters.len();
+            if entities.max(doctype.with_defaults.len()) > XML_NAMES {
                 return Err(XmlError::TooManyNames);
             }
         }
         Err(XmlError::Cut)
+    }
+
+    /// Any other `%` is taken as it is, since IRIs have them.
+    fn refers_to_parameter(&self, definition: EntityDefinition<'_>) -> bool {
+        let EntityDefinition::EntityValue(value) = definition else { return false };
+        let mut references =
+            value.as_str().split('%').skip(1).filter_map(|rest| rest.split_once(';'));
+        references.any(|(name, _)| self.parameters.contains(name))
     }
 }
 

@@ -183,6 +183,7 @@ fn an_entity_is_read_once_where_it_is_declared_and_again_where_it_is_used() {
         put(&server, RDF_XML, document(value, properties)).expect(200, "");
         assert_eq!(objects(&server), *expected, "{value}");
     }
+    put(&server, RDF_XML, document("%x;", text)).expect(400, "a parameter entity");
     let deep = ["<a>".repeat(10), "</a>".repeat(10)].concat();
     put(&server, RDF_XML, document(&deep, markup)).expect(400, "max-data-nesting");
 }
