@@ -81,7 +81,28 @@ fn jenas_union_graph_is_read_and_never_written() {
 #[test]
 fn a_new_graph_is_named_by_the_url_at_which_the_client_reaches_it() {
     let server = Server::start("", &[]);
-    let proxies: [(&[(&str, &str)], &str); 3] = [
+    let proxies: [(&[(&str, &str)], &str); 11] = [
+        (&[("host", "data.example"), ("x-forwarded-host", "")], "http://data.example"),
+        (&[("host", "data.example"), ("forwarded", "host=\"\"")], "http://data.example"),
+        (&[("host", "data.example"), ("x-forwarded-host", "a/b c")], "http://data.example"),
+        (&[("host", "[::1]:3131"), ("x-forwarded-port", "8080")], "http://[::1]:8080"),
+        (&[("host", "data.example:81"), ("x-forwarded-port", "")], "http://data.example:81"),
+        (
+            &[("x-forwarded-host", "data.example"), ("x-forwarded-port", "8443, 80")],
+            "http://data.example:8443",
+        ),
+        (
+            &[("x-forwarded-host", "data.example:8443"), ("x-forwarded-port", "443")],
+            "http://data.example:8443",
+        ),
+        (
+            &[
+                ("host", "data.example"),
+                ("x-forwarded-proto", "https"),
+                ("x-forwarded-port", "443"),
+            ],
+            "https://data.example",
+        ),
         (&[("host", "data.example"), ("x-forwarded-proto", "https")], "https://data.example"),
         (
             &[("x-forwarded-host", "data.example:8443, inner"), ("x-forwarded-prefix", "/rdf/")],
