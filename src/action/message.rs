@@ -32,6 +32,8 @@ pub struct Message {
     pub timeout: Duration,
     /// Whether the body of the reply matters.
     pub wants_reply: bool,
+    /// Whether values are taken from that body, so that none of its characters may be lost.
+    pub needs_exact_text: bool,
     /// Whether a header has a secret, which the reply might repeat.
     pub is_private: bool,
     /// Its `webhook-id`.
@@ -67,7 +69,8 @@ impl<R: Reach> Runner<R> {
             }
             Effect::Soap(call) => {
                 let message = self.message(&action.name, &call.target, &wording, timeout)?;
-                soap::request(Message { id, ..message }, call, &wording)?
+                let needs_exact_text = !action.answers.is_empty();
+                soap::request(Message { id, needs_exact_text, ..message }, call, &wording)?
             }
             _ => return Err(Rejection::last("only a Webhook or a Soap action can be called")),
         };
@@ -162,6 +165,7 @@ impl<R: Reach> Runner<R> {
             body: String::new(),
             timeout,
             wants_reply: true,
+            needs_exact_text: true,
             is_private: target
                 .headers
                 .iter()

@@ -11,6 +11,7 @@ mod ground;
 mod isolate;
 mod mail;
 mod message;
+mod multipart;
 mod nats;
 mod publish;
 mod remote;

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{
     Act, Ground, Letter, Mailer, Message, Publication, Publisher, Reach, Rejection, Reply, Result,
-    Secrets, Select, Update, charset,
+    Secrets, Select, Update, charset, multipart,
 };
 use crate::commit::{Arrival, Handle, Input};
 use crate::event::{Fields, Time};
@@ -85,6 +85,7 @@ impl Reach for Server {
             body,
             timeout,
             wants_reply,
+            needs_exact_text,
             is_private,
             ..
         } = message;
@@ -104,14 +105,18 @@ impl Reach for Server {
             Err(cause) if is_needed => return Err(Rejection::passing(cause)),
             Err(_) => Vec::new(),
         };
-        let body = match charset::decode(response.headers(), &bytes) {
+        let root = multipart::root(response.headers(), &bytes);
+        let (headers, bytes) =
+            root.as_ref().map_or((response.headers(), &bytes), |root| (&root.headers, &root.bytes));
+        let must_decode = is_needed && needs_exact_text;
+        let body = match charset::decode(headers, bytes) {
             Ok(text) => text,
-            Err(XmlError::Excess(excess)) if is_needed => return Err(Rejection::passing(excess)),
+            Err(XmlError::Excess(excess)) if must_decode => return Err(Rejection::passing(excess)),
             // A web page may name its encoding in its own markup, and is only ever quoted.
-            Err(error) if is_needed && !charset::is_html(response.headers()) => {
+            Err(error) if must_decode && !charset::is_html(headers) => {
                 return Err(Rejection::last(format!("the reply cannot be read: {error}")));
             }
-            Err(_) => String::from_utf8_lossy(&bytes).into_owned(),
+            Err(_) => charset::decode_lossy(headers, bytes),
         };
         Ok(Reply {
             status: response.status(),

@@ -14,6 +14,7 @@ use crate::template::{Place, xml};
 
 const ENVELOPE: &str = "http://schemas.xmlsoap.org/soap/envelope/";
 const NIL: (&str, &str) = ("http://www.w3.org/2001/XMLSchema-instance", "nil");
+const ATTACHMENT: (&str, &str) = ("http://www.w3.org/2004/08/xop/include", "Include");
 
 /// A parameter whose expression has no value is left out.
 pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<Message> {
@@ -68,11 +69,26 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
         let cause = document.as_ref().err().map(|error| format!(": {error}")).unwrap_or_default();
         return Err(Rejection::last(format!("the reply is not a SOAP envelope{cause}")));
     }
+    if let Some(answer) =
+        answers.iter().find(|answer| body.is_some_and(|body| is_attached(body, answer)))
+    {
+        return Err(Rejection::last(format!(
+            "the answer {} is an attachment, which is not read",
+            answer.name
+        )));
+    }
     reply::rows(answers, |answer| {
         let elements = body.into_iter().flat_map(|body| named(body, &answer.path));
         let mut values: Vec<_> = elements.map(|element| value(element, answer)).collect();
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     })
+}
+
+/// MTOM leaves only a reference in the envelope, which would read as an empty string.
+fn is_attached(body: Node<'_, '_>, answer: &Answer) -> bool {
+    named(body, &answer.path)
+        .flat_map(|element| element.children())
+        .any(|node| node.has_tag_name(ATTACHMENT))
 }
 
 fn body_of<'a, 'i>(document: &'a Document<'i>) -> Option<Node<'a, 'i>> {

@@ -21,6 +21,21 @@ fn latin1(text: &str) -> Vec<u8> {
     encoding_rs::mem::encode_latin1_lossy(text).into()
 }
 
+fn utf16_without_mark(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+}
+
+const MTOM: &str =
+    r#"multipart/related; type="application/xop+xml"; boundary="uuid:b"; start="<root@x>""#;
+
+/// A body of the type [`MTOM`], in which a binary attachment comes before the envelope.
+fn mtom(envelope: &str) -> Vec<u8> {
+    latin1(&format!(
+        "\r\n--uuid:b\r\nContent-ID: <file@x>\r\n\r\n\u{ff}\0\r\n--uuid:b\r\nContent-ID: <root@x>\r\n\
+         Content-Type: application/xop+xml; charset=ISO-8859-1; type=\"text/xml\"\r\n\r\n{envelope}\r\n--uuid:b--"
+    ))
+}
+
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_service_gets_unqualified_parameters_and_answers_in_its_own_charset() {
@@ -59,6 +74,9 @@ fn a_reply_is_read_in_its_charset() {
         (by_soap, "text/xml", latin1(&[declaration, &soap].concat())),
         (by_soap, "text/xml; charset=\"utf-8\"", [declaration, &soap].concat().into()),
         (by_soap, "text/xml", utf16),
+        (by_soap, "text/xml; charset=utf-16", utf16_without_mark(&soap)),
+        (by_soap, "text/xml; charset=utf-16", soap.clone().into()),
+        (by_soap, MTOM, mtom(&soap)),
         (by_webhook, "application/json; charset=windows-1252", latin1(object)),
         (by_webhook, "application/json; charset=ISO-8859-1", object.into()),
         (by_webhook, "application/json; charset=none", object.into()),
@@ -113,13 +131,25 @@ fn only_an_envelope_without_a_fault_or_an_empty_reply_counts_as_delivered() {
     let xml = [("content-type", "text/xml")];
     let html = [("content-type", "text/html")];
     let later = [("retry-after", "3600")];
+    let utf8 = [("content-type", "text/xml; charset=utf-8")];
+    let utf16 = [("content-type", "text/xml; charset=utf-16")];
+    let related = [("content-type", MTOM)];
+    let unquoted = [("content-type", "Multipart/Related; type=text/xml; boundary=a:b")];
+    let one_part = format!("--a:b\r\nContent-Type: text/xml\r\n\r\n{}\r\n--a:b--", envelope(""));
     let cases = [
         (200, xml, envelope("<done/>").into(), "done"),
         (202, html, Vec::new(), "done"),
         (200, html, latin1("<title>Anmeldung für Gäste</title><form>"), "retried"),
         (200, xml, "<html><body><p>Sign in</p></body></html>".into(), "retried"),
         (200, xml, "<error>no such service</error>".into(), "dead"),
-        (200, xml, latin1(&envelope("<x>ö</x>")), "dead"),
+        (200, xml, latin1(&envelope("<x>ö</x>")), "done"),
+        (200, utf8, latin1(&envelope("<x>ö</x>")), "done"),
+        (200, utf8, latin1(&fault("s:Client.Größe")), "dead"),
+        (200, utf16, utf16_without_mark(&envelope("<done/>")), "done"),
+        (200, related, mtom(&envelope("<done/>")), "done"),
+        (200, unquoted, one_part.into(), "done"),
+        (200, related, mtom(&fault("s:Server")), "retried"),
+        (500, related, mtom(&fault("s:Client")), "dead"),
         (500, xml, fault("\n  s:Server\n").into(), "retried"),
         (500, xml, fault(" Server.Busy ").into(), "retried"),
         (500, xml, fault(" s:Client ").into(), "dead"),
@@ -128,6 +158,28 @@ fn only_an_envelope_without_a_fault_or_an_empty_reply_counts_as_delivered() {
     ];
     let expected = cases.each_ref().map(|(.., expected)| *expected);
     assert_eq!(cases.map(|(status, headers, body, _)| outcome(status, headers, body)), expected);
+}
+
+#[test]
+fn an_answer_that_cannot_be_read_exactly_makes_a_dead_letter() {
+    let reference =
+        r#"<x><Include xmlns="http://www.w3.org/2004/08/xop/include" href="cid:file@x"/></x>"#;
+    let cases = [
+        ("text/xml", latin1(&envelope("<x>ö</x>")), "cannot be read"),
+        (MTOM, mtom(&envelope(reference)), "is an attachment"),
+    ];
+    for (media_type, body, cause) in cases {
+        let service =
+            Receiver::down().up(move |_, _| ([("content-type", media_type)], body.clone()));
+        let rules = format!(
+            ":A a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction
+              [ a ev:Soap ; ev:endpointaddress '{}' ; ev:methodename 'm' ; ev:answer 'x' ] .",
+            service.url
+        );
+        let server = Server::start(&rules, &[]);
+        server.event("A", json!({}));
+        assert_has(&server.wait_for(1, "deliveries?state=dead")[0].to_string(), &[cause]);
+    }
 }
 
 #[test]
