@@ -78,6 +78,9 @@ pub async fn sit(node: &Node, front: Option<&Front>) -> Result<(), CommitError> 
             );
         }
     }
+    if let Some(bytes) = front.and_then(|front| front.cluster.max_event) {
+        node.commits.submit(Input::Order(Order::LimitEvents(Some(bytes))), None).await?;
+    }
     if front.is_some() {
         // On a full disk, the last era goes on.
         let era = Order::Era(uuid::Uuid::new_v4().as_u64_pair().1);

@@ -14,6 +14,7 @@ use super::partition::OWNER;
 use super::relay::Relay;
 use super::{Alarm, Cluster, Result, Shelf, insist};
 use crate::action::Ground;
+use crate::commit::{Input, Order};
 use crate::engine::Role;
 use crate::event::{FrontId, Name, Time, digest};
 use crate::inspect::Node;
@@ -57,6 +58,7 @@ impl Front {
         let (front, own) = (self.clone(), node.clone());
         tasks.spawn(async move {
             insist("reach the cluster", || front.cluster.verify()).await;
+            insist("read the sizes of the streams", || front.update_event_limit(&own)).await;
             let relay = || {
                 Relay::new(front.cluster.clone(), role, own.clone(), front.relayed.clone())
                     .run(None)
@@ -66,6 +68,19 @@ impl Front {
         });
         tasks.spawn(self.clone().beat(node, url));
         tasks
+    }
+
+    /// The streams' `max_bytes` may have been raised since it joined.
+    async fn update_event_limit(&self, node: &Node) -> Result<()> {
+        if !self.cluster.is_bounded().await? {
+            return Ok(());
+        }
+        let limit = self.cluster.event_limit().await?;
+        if node.history.progress.borrow().max_event != limit {
+            // On a full disk, the last limit goes on.
+            _ = node.commits.submit(Input::Order(Order::LimitEvents(limit)), None).await;
+        }
+        Ok(())
     }
 
     /// A time counts as its horizon once the exports that it had by then are relayed.

@@ -106,8 +106,8 @@ pub struct Cluster {
     pub partitions: u32,
     /// The setting `max-partition`.
     pub(super) max_partition_setting: u64,
-    /// The same, or less if the streams' `max_bytes` called for that when it joined.
-    pub(super) max_partition: u64,
+    /// How many bytes an event may have, as far as that was known when it joined.
+    pub max_event: Option<u64>,
     pub(super) client: Client,
     pub(super) jetstream: Context,
 }
@@ -154,13 +154,12 @@ impl Cluster {
 
     fn new(client: Client, options: &Options, limits: &Limits, id: Name, partitions: u32) -> Self {
         let jetstream = ContextBuilder::new().timeout(NATS_TIME).build(client.clone());
-        let (name, max_partition) = (options.cluster.clone(), limits.max_partition);
         Self {
-            name,
+            name: options.cluster.clone(),
             id,
             partitions,
-            max_partition_setting: max_partition,
-            max_partition,
+            max_partition_setting: limits.max_partition,
+            max_event: None,
             client,
             jetstream,
         }
@@ -206,13 +205,18 @@ impl Cluster {
             }
         }
         if charter.stream_bytes.is_some() {
-            cluster.max_partition = cluster.partition_limit(&cluster.info(0).await?);
+            cluster.max_event = cluster.event_limit().await?;
         }
         Ok((cluster, charter))
     }
 
     async fn charter(&self) -> Result<Charter> {
         Charter::of(&self.info("rules").await?)
+    }
+
+    /// Whether it was founded in an account that requires `max_bytes`.
+    pub(super) async fn is_bounded(&self) -> Result<bool> {
+        Ok(self.charter().await?.stream_bytes.is_some())
     }
 
     /// Whether a new cluster has taken its name, as after JetStream has lost its streams.

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -18,8 +18,9 @@ use super::inbox::{Entry, Sender, pack};
 use super::log::{self, Line};
 use super::relay::Relay;
 use super::replica::Replica;
+use super::snapshot::Saved;
 use super::worker::{Outlook, Worker};
-use super::{Cluster, Result, Trouble, snapshot};
+use super::{Alarm, Cluster, Result, Trouble, snapshot};
 use crate::action::{Dispatcher, Runner, Server};
 use crate::commit::{Errand, Handle, Input, Job, Order, Record, Reply};
 use crate::disk::encode;
@@ -33,6 +34,8 @@ use crate::rules::RuleSet;
 pub const OWNER: &str = "owner";
 /// How many messages are read ahead, and applied together.
 const READ_AHEAD: usize = 64;
+/// The pause before a snapshot that takes the place of one that has failed, or has left the stream full.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 struct Partition {
     number: u32,
@@ -45,14 +48,19 @@ struct Partition {
     replies: HashMap<u64, Reply>,
     /// The time of its last tick.
     ticked: Time,
+    /// The bytes in its stream past which events for it wait.
+    limit: u64,
     saved_at: Instant,
+    /// Whether the last snapshot has failed, or has left the stream full.
+    must_save_again: bool,
+    save_alarm: Alarm,
     records: UnboundedSender<(u64, Vec<u8>)>,
     errands: UnboundedSender<Errand>,
     rules: watch::Sender<Arc<RuleSet>>,
     position: watch::Sender<u64>,
     /// They end with it, and it with any of them.
     helpers: JoinSet<Result<()>>,
-    saving: JoinSet<()>,
+    saving: JoinSet<Result<Saved>>,
 }
 
 /// Ends when another worker has claimed the partition, or this one stops.
@@ -127,11 +135,12 @@ impl Partition {
         let mut replica =
             block_in_place(|| Replica::load(cluster.seat(role), snapshot, &worker.limits))?;
         let (stream, mut helpers) = (cluster.stream(number).await?, JoinSet::new());
-        let (end, (sender, mut lines)) =
-            (stream.get_info().await?.state.last_sequence, mpsc::channel(READ_AHEAD));
+        let info = stream.get_info().await?;
+        let limit = cluster.partition_limit(&info);
+        let (sender, mut lines) = mpsc::channel(READ_AHEAD);
         let follow = log::follow(stream, number, replica.position, sender);
         helpers.spawn(follow.map(Ok));
-        catch_up(&mut replica, &mut lines, end).await?;
+        catch_up(&mut replica, &mut lines, info.state.last_sequence).await?;
         let claim = log::append(&cluster, number, &[Entry::Claim]).await?;
         catch_up(&mut replica, &mut lines, claim).await?;
         info!("took partition {number}");
@@ -149,7 +158,10 @@ impl Partition {
             written: 0,
             replies: HashMap::new(),
             ticked: Time::default(),
+            limit,
             saved_at: Instant::now(),
+            must_save_again: false,
+            save_alarm: Alarm::default(),
             records,
             errands,
             helpers,
@@ -157,6 +169,10 @@ impl Partition {
         };
         for order in Order::settings(partition.worker.acts, &partition.worker.limits) {
             partition.write(&Record::Order(Time::default(), order))?;
+        }
+        let max_event = partition.worker.cluster.max_event;
+        if partition.replica.outbox.progress.max_event != max_event {
+            partition.write(&Record::Order(Time::default(), Order::LimitEvents(max_event)))?;
         }
         let jobs = partition.hire(to_run, outlook);
         Ok((partition, lines, jobs))
@@ -260,19 +276,22 @@ impl Partition {
 
     /// Takes a snapshot when the stream is long enough to pay for it, or would soon be full.
     fn save(&mut self) -> Result<()> {
-        if self.saving.try_join_next().is_some() {
+        if let Some(saved) = self.saving.try_join_next() {
+            let what = format!("save a snapshot of partition {}", self.number);
+            let saved = self.save_alarm.watch(what, saved?);
+            self.must_save_again = !matches!(saved, Some(Saved::Trimmed));
             self.saved_at = Instant::now();
         }
         let (Replica { saved_bytes, unsaved_bytes, position, .. }, worker) =
             (&self.replica, &self.worker);
-        let is_tight =
-            *unsaved_bytes > worker.cluster.max_partition.saturating_sub(*saved_bytes) / 2;
+        let is_tight = *unsaved_bytes > self.limit.saturating_sub(*saved_bytes) / 2;
         let pause = if is_tight { BEAT } else { SNAPSHOT_PAUSE };
         let is_due = *unsaved_bytes > worker.limits.max_journal.max(*saved_bytes)
-            || *unsaved_bytes > 0 && self.saved_at.elapsed() > pause;
+            || *unsaved_bytes > 0 && self.saved_at.elapsed() > pause
+            || self.must_save_again && self.saved_at.elapsed() > RETRY_PAUSE;
         if is_due && self.saving.is_empty() {
             let (cluster, position) = (worker.cluster.clone(), *position);
-            let bytes = block_in_place(|| self.replica.snapshot())?;
+            let bytes = block_in_place(|| self.replica.snapshot(self.limit))?;
             self.saving.spawn(snapshot::save(cluster, self.number, position, bytes));
         }
         Ok(())

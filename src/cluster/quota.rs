@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use async_nats::jetstream::ErrorCode;
 use async_nats::jetstream::context::{CreateStreamError, CreateStreamErrorKind};
 use async_nats::jetstream::stream;
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 
 use super::{Cluster, Result};
@@ -13,6 +14,11 @@ use crate::limits::RELAY_BYTES;
 /// Events may fill one part in this many of a stream. The rest is for its worker's records and next
 /// snapshot, without which the stream could never shrink.
 const HEADROOM: u64 = 4;
+/// One event may fill one part in this many of a stream. It may come on top of the others, and the next
+/// snapshot may hold them all once more.
+const EVENT_SHARE: u64 = 2 * HEADROOM;
+/// A snapshot leaves one part in this many of a stream free, for the records that let the state shrink.
+const RESERVE: u64 = 16;
 /// What all streams together reserve in an account without a limit, since its servers have one.
 const BYTES_WITHOUT_LIMIT: u64 = 4 << 30;
 
@@ -59,6 +65,19 @@ impl Cluster {
         let room = positive(stream.config.max_bytes).map_or(u64::MAX, |bytes| bytes / HEADROOM);
         self.max_partition_setting.min(room)
     }
+
+    /// How many bytes an event may have. It must fit every partition's stream.
+    pub(super) async fn event_limit(&self) -> Result<Option<u64>> {
+        let streams = try_join_all((0..self.partitions).map(|number| self.info(number))).await?;
+        let sizes = streams.iter().filter_map(|stream| positive(stream.config.max_bytes));
+        Ok(sizes.min().map(|bytes| bytes / EVENT_SHARE))
+    }
+}
+
+/// How large a snapshot the stream can take now.
+pub fn snapshot_room(stream: &stream::Info) -> u64 {
+    positive(stream.config.max_bytes)
+        .map_or(u64::MAX, |bytes| (bytes - bytes / RESERVE).saturating_sub(stream.state.bytes))
 }
 
 fn positive(limit: i64) -> Option<u64> {

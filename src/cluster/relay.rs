@@ -20,7 +20,7 @@ use crate::outbox::Export;
 
 /// How often it has relayed exports forgotten, and looks at the size of a partition that it sends to.
 const PAUSE: Duration = Duration::from_secs(1);
-/// After how many bytes it looks at that size again, so that it leaves a bounded stream room for a snapshot.
+/// After how many bytes, at most, it looks at that size again, so that it leaves a bounded stream room for a snapshot.
 const UNCHECKED_BYTES: u64 = 1 << 20;
 
 pub struct Relay {
@@ -75,14 +75,16 @@ impl Relay {
                 parcels.entry((to, *era)).or_default().push((*number, &record[..]));
             }
         }
+        let export_bytes = self.node.history.progress.borrow().export_bytes();
+        let unchecked =
+            export_bytes.map_or(UNCHECKED_BYTES, |bytes| UNCHECKED_BYTES.min(bytes as u64));
         let mut sending = Vec::new();
         for ((to, era), records) in parcels {
             let bytes: u64 = records.iter().map(|(_, record)| record.len() as u64).sum();
             let entries = pack(Sender::Relay(self.role, era), records);
-            let sent =
-                self.sent.get(&to).map(|sent| sent + bytes).filter(|sent| *sent < UNCHECKED_BYTES);
+            let sent = self.sent.get(&to).map(|sent| sent + bytes).filter(|sent| *sent < unchecked);
             let is_unchecked = sent.is_none();
-            self.sent.insert(to, sent.unwrap_or(0));
+            self.sent.insert(to, sent.unwrap_or(bytes));
             sending.push(async move {
                 if is_unchecked {
                     insist(&format!("relay to partition {to}"), || has_room(cluster, to)).await;

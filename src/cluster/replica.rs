@@ -98,7 +98,32 @@ impl Replica {
         Ok(())
     }
 
-    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
+    /// The history may take half of what the state leaves of `limit`, so that it never holds events back.
+    pub fn snapshot(&mut self, limit: u64) -> Result<Vec<u8>> {
+        let mut bytes = self.encode()?;
+        if bytes.len() as u64 > limit / 2 && self.trim_history(bytes.len() as u64, limit)? {
+            drop(bytes);
+            bytes = self.encode()?;
+        }
+        (self.saved_bytes, self.unsaved_bytes) = (bytes.len() as u64, 0);
+        Ok(bytes)
+    }
+
+    /// Tells whether there was too much of it.
+    fn trim_history(&mut self, snapshot_bytes: u64, limit: u64) -> Result<bool> {
+        Ok(self.outbox.write(|ledger| {
+            let sizes = ledger.history_sizes()?;
+            let state_bytes = snapshot_bytes.saturating_sub(sizes.total());
+            let room = limit.saturating_sub(state_bytes) / 2;
+            let is_too_much = sizes.total() > room;
+            if is_too_much {
+                ledger.trim_history(&sizes, room)?;
+            }
+            Ok(is_too_much)
+        })?)
+    }
+
+    fn encode(&self) -> Result<Vec<u8>> {
         // It frees the pages that lazy transactions have left behind.
         self.database.begin_write()?.commit()?;
         let (transaction, mut tables) = (self.database.begin_read()?, Vec::new());
@@ -112,8 +137,6 @@ impl Replica {
         }
         let (position, inbox, Core { engine, tally, .. }) =
             (self.position, &self.inbox, &self.core);
-        let bytes = encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })?;
-        (self.saved_bytes, self.unsaved_bytes) = (bytes.len() as u64, 0);
-        Ok(bytes)
+        Ok(encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })?)
     }
 }

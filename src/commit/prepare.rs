@@ -77,6 +77,7 @@ impl Committer {
             }
             Input::Posted(key, groups) => {
                 self.writer.stalled.admit(groups.iter().flat_map(|(_, events)| events))?;
+                self.writer.check_sizes(groups.iter().flat_map(|(_, events)| events))?;
                 let (history, mut arrival) = (self.durable.outbox.history(), Arrival::default());
                 let mut is_new = |id: Option<u128>| -> Result<bool> {
                     let Some(id) = id else { return Ok(true) };
@@ -96,6 +97,7 @@ impl Committer {
                 let Some(&(last, _)) = events.last() else { return Ok(Err(Applied::default())) };
                 let events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
                 self.writer.stalled.admit(&events)?;
+                self.writer.check_sizes(&events)?;
                 *cursor = last;
                 let cursor = Some((sender, last));
                 Record::Events(now, Arrival { events, cursor, ..Arrival::default() })

@@ -75,6 +75,9 @@ pub enum Order {
     Supplied(u128),
     /// JetStream has the exports up to this one.
     Relayed(u64),
+    /// The cluster's streams take events of up to this many bytes from now on, or of any size.
+    /// It decides how exports are cut, which recovery must repeat.
+    LimitEvents(Option<u64>),
 }
 
 #[derive(Serialize, Deserialize)]

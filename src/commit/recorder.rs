@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::record::{Applied, Arrival, Intent, Order, Record};
 use super::{Commit, Errand, Tally};
 use crate::disk::{Result, encode};
@@ -101,7 +103,7 @@ impl Core {
         let mut handed = BTreeMap::<_, Vec<_>>::new();
         engine.hand_over().into_iter().for_each(|(to, it)| handed.entry(to).or_default().push(it));
         for (partition, events) in handed {
-            out.export(Some(partition), events.len(), &Record::Handed(events));
+            out.export_events(partition, events, Record::Handed);
         }
         out.keep(Ledger::file_firings);
         out.result.map(|()| applied)
@@ -110,6 +112,24 @@ impl Core {
 
 fn front_of(engine: &Engine) -> Option<FrontId> {
     engine.seat().and_then(Seat::front)
+}
+
+/// Keeps the order. Each part has at most `most` bytes, or a single event.
+fn split<T: Serialize>(events: Vec<T>, most: usize) -> Result<Vec<Vec<T>>> {
+    let mut parts = Vec::<Vec<T>>::new();
+    let mut part_bytes = 0;
+    for event in events {
+        let bytes = encode(&event)?.len();
+        part_bytes += bytes;
+        match parts.last_mut() {
+            Some(part) if part_bytes <= most => part.push(event),
+            _ => {
+                parts.push(vec![event]);
+                part_bytes = bytes;
+            }
+        }
+    }
+    Ok(parts)
 }
 
 /// Takes what the engine puts out.
@@ -129,6 +149,22 @@ impl<'t> Recorder<'_, 't> {
 
     fn export(&mut self, partition: Option<u32>, events: usize, record: &Record) {
         self.keep(|ledger| ledger.export(partition, events, &encode(record)?));
+    }
+
+    /// A partition takes each record whole, so the events of a large write go to a bounded stream in several.
+    fn export_events<T: Serialize>(
+        &mut self,
+        partition: u32,
+        events: Vec<T>,
+        record: impl Fn(Vec<T>) -> Record,
+    ) {
+        let parts = self.keep(|ledger| match ledger.progress().export_bytes() {
+            Some(most) => split(events, most),
+            None => Ok(vec![events]),
+        });
+        for part in parts.into_iter().flatten() {
+            self.export(Some(partition), part.len(), &record(part));
+        }
     }
 
     /// Takes the part of an intent that the upstream store has: the commits up to `last`.
@@ -160,7 +196,7 @@ impl<'t> Recorder<'_, 't> {
             .for_each(|event| engine.fire(&mut Event { time, ..event }, self));
         match (front_of(engine), detected.undecided) {
             (Some(_), matches) if !matches.is_empty() => {
-                self.export(Some(0), matches.len(), &Record::Undecided(time, matches))
+                self.export_events(0, matches, |part| Record::Undecided(time, part))
             }
             (_, matches) => self.undecided(matches, time, engine),
         }
@@ -216,6 +252,9 @@ impl<'t> Recorder<'_, 't> {
             Order::Era(era) => self.ledger.iter_mut().for_each(|it| it.progress().era = era),
             Order::Supplied(files) => {
                 self.ledger.iter_mut().for_each(|it| it.progress().supplied = Some(files))
+            }
+            Order::LimitEvents(bytes) => {
+                self.ledger.iter_mut().for_each(|ledger| ledger.progress().max_event = bytes)
             }
             Order::Relayed(last) => drop(self.keep(|ledger| ledger.forget_exports(last))),
         }

@@ -7,8 +7,9 @@ use spareval::QueryEvaluator;
 
 use super::stall::Stalled;
 use super::{Applied, Tally};
-use crate::event::{Misses, Name, Time, Trace, Write};
-use crate::limits::Limits;
+use crate::disk::encode;
+use crate::event::{Event, Misses, Name, Time, Trace, Write};
+use crate::limits::{Excess, Limits};
 use crate::outbox::Progress;
 use crate::rules::RuleSet;
 use crate::sparql::guard::{Cancel, Stopped};
@@ -74,6 +75,8 @@ pub struct Writer {
     /// Stops the queries of the write under way, as at shutdown.
     pub cancel: Cancel,
     pub(super) stalled: Stalled,
+    /// See [`Progress::max_event`].
+    pub(super) max_event: Option<u64>,
 }
 
 impl Writer {
@@ -84,12 +87,33 @@ impl Writer {
             limits,
             cancel: Cancel::default(),
             stalled: Stalled::default(),
+            max_event: None,
         }
     }
 
     /// Takes note of what is full.
     pub(super) fn heed(&mut self, progress: &Progress) {
         self.stalled = Stalled::new(&self.triggers.rules, progress, self.limits.max_backlog);
+        self.max_event = progress.max_event;
+    }
+
+    /// Refuses an event that is too large for the streams of the cluster, where it would hold up all later ones.
+    pub(super) fn check_sizes<'e>(
+        &self,
+        events: impl IntoIterator<Item = &'e Event>,
+    ) -> Result<(), Refusal> {
+        let Some(most) = self.max_event else { return Ok(()) };
+        for event in events {
+            let bytes = encode(event)?.len() as u64;
+            if bytes > most {
+                let what = format!(
+                    "an event of {} has {bytes} bytes, and the cluster's streams take events of up to {most}",
+                    event.rule
+                );
+                return Err(Excess::new("max_bytes", what).into());
+            }
+        }
+        Ok(())
     }
 
     /// Gives what to answer, and the commit if there is one.
@@ -148,6 +172,8 @@ impl Writer {
         if self.cancel.is_cancelled() && !detected.undecided.is_empty() {
             return Err(QueryError::from(Stopped::Cancelled).into());
         }
+        self.check_sizes(&detected.events)?;
+        self.check_sizes(detected.undecided.iter().map(|(event, _)| event))?;
         // An action's update takes a delivery out of the backlog.
         if !is_by_action {
             self.stalled.admit(&detected.events)?;

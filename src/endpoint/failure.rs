@@ -212,7 +212,7 @@ impl From<SyntaxError> for Failure {
 impl From<Excess> for Failure {
     fn from(excess: Excess) -> Self {
         let status = match excess.setting {
-            "max-body" | "max-quads" => Status::PAYLOAD_TOO_LARGE,
+            "max-body" | "max-quads" | "max_bytes" => Status::PAYLOAD_TOO_LARGE,
             "max-memory" => Status::INSUFFICIENT_STORAGE,
             "client-timeout" => Status::REQUEST_TIMEOUT,
             "query-timeout" | "max-queries" | "max-waiting-writes" | "max-followers"

@@ -28,6 +28,7 @@ impl Ledger<'_> {
         progress.last_delivery =
             seat.iter().map(Seat::first_number).fold(progress.last_delivery, u64::max);
         progress.seat = seat;
+        progress.max_event = None;
         self.forget_exports(u64::MAX)
     }
 
@@ -53,15 +54,16 @@ impl History {
     /// before any gets more.
     pub fn exports(&self, numbers: RangeInclusive<u64>) -> Result<Vec<Export>> {
         let (mut exports, mut bytes) = (Vec::<Export>::new(), 0);
+        let most = self.progress.borrow().export_bytes().unwrap_or(usize::MAX).min(RELAY_BYTES);
         for entry in self.database.begin_read()?.open_table(EXPORTS)?.range(numbers)? {
             let (number, row) = entry?;
             let (era, partition, _, record) = row.value();
-            if exports.last().is_some_and(|last| last.era != era) {
+            bytes += record.len();
+            if exports.last().is_some_and(|last| last.era != era || bytes > most) {
                 break;
             }
             exports.push(Export { number: number.value(), era, partition, record: record.into() });
-            bytes += record.len();
-            if partition.is_none() || bytes >= RELAY_BYTES {
+            if partition.is_none() {
                 break;
             }
         }

@@ -49,8 +49,15 @@ impl Ledger<'_> {
         if !self.is_too_many(count) {
             return Ok(());
         }
+        self.forget_oldest_firings(count - self.outbox.limits.keep_firings)
+    }
+
+    pub(super) fn forget_oldest_firings(&mut self, count: u64) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
         let (mut last, mut of_rules) = (0, std::mem::take(&mut self.passed));
-        for entry in self.firings.iter()?.take((count - self.outbox.limits.keep_firings) as usize) {
+        for entry in self.firings.iter()?.take(count as usize) {
             let (number, firing) = entry?;
             last = number.value();
             let own = of_rules.entry(firing.value().0.into()).or_default();

@@ -11,6 +11,7 @@ mod queue;
 mod schedule;
 mod tables;
 mod trail;
+mod trim;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -107,6 +107,8 @@ pub struct Progress {
     pub last_export: u64,
     /// How many events the exports hold.
     pub unrelayed: u64,
+    /// How many bytes an event may have, in a cluster whose streams have a `max_bytes`.
+    pub max_event: Option<u64>,
 }
 
 fn stored_by_first_release() -> bool {
@@ -114,6 +116,12 @@ fn stored_by_first_release() -> bool {
 }
 
 impl Progress {
+    /// How many bytes of events go to bounded streams at once, unless a single event has more.
+    /// Many relays may send that much at the same moment.
+    pub fn export_bytes(&self) -> Option<usize> {
+        self.max_event.map(|bytes| (bytes / 4) as usize)
+    }
+
     /// A front end has no deliveries of its own. It keeps those whose updates it has made among the
     /// ids of events, under this.
     pub(super) fn receipt(&self, delivery: u64) -> Option<u128> {

@@ -72,8 +72,12 @@ impl Ledger<'_> {
     pub(super) fn forget_trails(&mut self) -> Result<()> {
         let kept = self.outbox.limits.keep_attempts;
         let spare = self.trails.len()?.saturating_sub(kept);
-        if spare > kept / 100 {
-            let last = self.trails.iter()?.nth(spare as usize - 1).transpose()?;
+        if spare > kept / 100 { self.forget_oldest_trails(spare) } else { Ok(()) }
+    }
+
+    pub(super) fn forget_oldest_trails(&mut self, count: u64) -> Result<()> {
+        if count > 0 {
+            let last = self.trails.iter()?.nth(count as usize - 1).transpose()?;
             let last = last.map(|(key, _)| key.value()).unwrap_or_default();
             self.trails.retain_in(..=last, |_, _| false)?;
             self.progress().forgotten_trail = last.0.max(self.progress().forgotten_trail);

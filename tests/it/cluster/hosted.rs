@@ -4,14 +4,15 @@ use std::fs;
 
 use async_nats::ConnectOptions;
 use async_nats::jetstream::stream;
+use http::StatusCode;
 use nkeys::KeyPair;
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::{PAIR, PING, pings};
 use crate::harness::{
-    Certificates, Daemon, JetStream, Operator, Server, assert_has, eventually, exits_with,
-    triplewire, use_ring,
+    Certificates, Daemon, JetStream, Operator, Receiver, Server, assert_has, eventually,
+    exits_with, triplewire, use_ring,
 };
 
 const PUBLISH: &str = ":Ping ev:takeAction [ a ev:Publish ; ev:subject 'pings' ] .";
@@ -144,6 +145,70 @@ fn a_bounded_stream_holds_events_back_and_loses_none() {
     assert_has(&front.log(), &["the stream's max_bytes"]);
     let worker = Daemon::worker(&flags);
     front.wait_for_workers([&worker]);
+    wait_for_firings(&front, 40);
+}
+
+/// With one partition, its stream gets 2 MiB.
+const SMALL_STREAMS: &str = "max_file: 12MB";
+const INSERTED: &str = ":Inserted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?s ?p ?o' .";
+
+fn wait_for_firings(front: &Server, count: u64) {
     let firings = || front.get("/-/api/status").json()["firings"].as_u64();
-    eventually("all firings", || (firings() == Some(40)).then_some(()));
+    eventually("all firings", || (firings() == Some(count)).then_some(()));
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn a_bounded_stream_forgets_history_and_keeps_deliveries() {
+    let nats = requiring_max_bytes(SMALL_STREAMS);
+    let flags = ["--nats", &nats.urls, "--partitions", "1"];
+    let receiver = Receiver::down().up(|request, _| {
+        if request.path == "/gone" { StatusCode::GONE } else { StatusCode::SERVICE_UNAVAILABLE }
+    });
+    let hook = |path| format!("[ a ev:Webhook ; ev:url '{}/{path}' ]", receiver.url);
+    let rules =
+        format!("{INSERTED} {PING} :Ping ev:takeAction {}, {} .", hook("gone"), hook("busy"));
+    let front = Server::start(&rules, &flags);
+    let mut worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    front.event("Ping", json!({}));
+    front.wait_for(1, "deliveries?state=dead");
+
+    // The events of this one write are larger than the whole stream.
+    let note = "x".repeat(2_000);
+    let triples = String::from_iter((0..1_500).map(|n| format!("<urn:s{n}> <urn:p> '{note}' .")));
+    front.update(&format!("INSERT DATA {{ {triples} }}"));
+    wait_for_firings(&front, 1_501);
+    worker.restart();
+    front.update("INSERT DATA { <urn:last> <urn:p> 1 }");
+    wait_for_firings(&front, 1_502);
+    assert!((2..1_000).contains(&front.firings("Inserted").len()));
+    assert_eq!(
+        [front.list("deliveries?").len(), front.list("deliveries?state=dead").len()],
+        [1, 1]
+    );
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn an_event_that_is_too_large_for_a_bounded_stream_is_refused() {
+    let nats = requiring_max_bytes(SMALL_STREAMS);
+    let flags = ["--nats", &nats.urls, "--partitions", "1"];
+    let mut front = Server::start(&format!("{INSERTED} {PING}"), &flags);
+    let insert = |bytes| format!("INSERT DATA {{ <urn:s> <urn:p> '{}' }}", "x".repeat(bytes));
+    front.try_update(&insert(300_000)).expect(413, "max_bytes");
+    let ping = json!({"text": "x".repeat(300_000)}).to_string();
+    front.post("/-/events/Ping", "application/json", ping).expect(413, "max_bytes");
+    assert!(front.quads().is_empty());
+
+    let worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    for bytes in 250_000..250_010 {
+        front.update(&insert(bytes));
+    }
+    wait_for_firings(&front, 10);
+
+    nats.nodes[0].signal("KILL");
+    front.restart();
+    front.try_update(&insert(300_000)).expect(413, "max_bytes");
 }
