@@ -49,7 +49,14 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
 /// An empty reply is a one-way operation's. Any other must be an envelope without a fault.
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     let text = reply.body.trim();
-    let document = crate::xml::parse(text);
+    let repaired;
+    let document = match crate::xml::parse(text) {
+        Err(_) if answers.is_empty() => {
+            repaired = without_forbidden_characters(text);
+            crate::xml::parse(&repaired)
+        }
+        parsed => parsed,
+    };
     let body = document.as_ref().ok().and_then(body_of);
     if let Some(fault) = body.and_then(|body| child(body, "Fault")) {
         return Err(rejection_of(fault, &reply));
@@ -82,6 +89,12 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
         let mut values: Vec<_> = elements.map(|element| value(element, answer)).collect();
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     })
+}
+
+/// Some services write control characters, or references to them, which XML forbids. This spoils the
+/// text of the elements, and leaves enough to tell an envelope and its fault.
+fn without_forbidden_characters(text: &str) -> String {
+    text.replace("&#", "#").replace(|character: char| character.is_ascii_control(), " ")
 }
 
 /// MTOM leaves only a reference in the envelope, which would read as an empty string.

@@ -145,6 +145,8 @@ fn only_an_envelope_without_a_fault_or_an_empty_reply_counts_as_delivered() {
         (200, xml, latin1(&envelope("<x>ö</x>")), "done"),
         (200, utf8, latin1(&envelope("<x>ö</x>")), "done"),
         (200, utf8, latin1(&fault("s:Client.Größe")), "dead"),
+        (200, xml, envelope("<x>&#x1B;\u{7}</x>").into(), "done"),
+        (200, xml, fault("s:Server.&#x1B;").into(), "retried"),
         (200, utf16, utf16_without_mark(&envelope("<done/>")), "done"),
         (200, related, mtom(&envelope("<done/>")), "done"),
         (200, unquoted, one_part.into(), "done"),
