@@ -14,6 +14,7 @@ use crate::template::{Place, xml};
 
 const ENVELOPE: &str = "http://schemas.xmlsoap.org/soap/envelope/";
 const NIL: (&str, &str) = ("http://www.w3.org/2001/XMLSchema-instance", "nil");
+const ATTACHMENT: (&str, &str) = ("http://www.w3.org/2004/08/xop/include", "Include");
 
 /// A parameter whose expression has no value is left out.
 pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<Message> {
@@ -48,7 +49,14 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
 /// An empty reply is a one-way operation's. Any other must be an envelope without a fault.
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     let text = reply.body.trim();
-    let document = crate::xml::parse(text);
+    let repaired;
+    let document = match crate::xml::parse(text) {
+        Err(_) if answers.is_empty() => {
+            repaired = without_forbidden_characters(text);
+            crate::xml::parse(&repaired)
+        }
+        parsed => parsed,
+    };
     let body = document.as_ref().ok().and_then(body_of);
     if let Some(fault) = body.and_then(|body| child(body, "Fault")) {
         return Err(rejection_of(fault, &reply));
@@ -68,11 +76,32 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
         let cause = document.as_ref().err().map(|error| format!(": {error}")).unwrap_or_default();
         return Err(Rejection::last(format!("the reply is not a SOAP envelope{cause}")));
     }
+    if let Some(answer) =
+        answers.iter().find(|answer| body.is_some_and(|body| is_attached(body, answer)))
+    {
+        return Err(Rejection::last(format!(
+            "the answer {} is an attachment, which is not read",
+            answer.name
+        )));
+    }
     reply::rows(answers, |answer| {
         let elements = body.into_iter().flat_map(|body| named(body, &answer.path));
         let mut values: Vec<_> = elements.map(|element| value(element, answer)).collect();
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     })
+}
+
+/// Some services write control characters, or references to them, which XML forbids. This spoils the
+/// text of the elements, and leaves enough to tell an envelope and its fault.
+fn without_forbidden_characters(text: &str) -> String {
+    text.replace("&#", "#").replace(|character: char| character.is_ascii_control(), " ")
+}
+
+/// MTOM leaves only a reference in the envelope, which would read as an empty string.
+fn is_attached(body: Node<'_, '_>, answer: &Answer) -> bool {
+    named(body, &answer.path)
+        .flat_map(|element| element.children())
+        .any(|node| node.has_tag_name(ATTACHMENT))
 }
 
 fn body_of<'a, 'i>(document: &'a Document<'i>) -> Option<Node<'a, 'i>> {
