@@ -48,7 +48,8 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
 
 /// An empty reply is a one-way operation's. Any other must be an envelope without a fault.
 pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
-    let text = reply.body.trim();
+    let normal = crate::xml::normalize(&reply.body);
+    let text = normal.as_deref().unwrap_or(&reply.body).trim();
     let repaired;
     let document = match crate::xml::parse(text) {
         Err(_) if answers.is_empty() => {

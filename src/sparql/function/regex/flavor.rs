@@ -7,7 +7,7 @@
 pub enum Flavor {
     XPath,
     Java,
-    /// With the options that Virtuoso gives it.
+    /// Virtuoso's.
     Pcre,
     Rust,
 }
@@ -73,7 +73,7 @@ impl Flavor {
                 word: "[[:word:]]",
                 word_boundary: "(?<=[[:word:]])(?![[:word:]])|(?<![[:word:]])(?=[[:word:]])",
                 dot: r"[^\n]",
-                end: r"\z",
+                end: r"(?=\n?\z)",
                 line_start: LINE_START,
                 line_end: "(?m:$)",
             },

@@ -55,6 +55,10 @@ pub fn set_flavor(call: &mut Expression, flavor: Flavor) {
         Expression::FunctionCall(Function::Replace, arguments) => (4, arguments),
         _ => return,
     };
+    // Virtuoso turns a plain text without flags into a LIKE. Its `$` is then the very end, as in Rust.
+    let is_plain = |pattern: &str| !pattern.contains(|c| r"\()[*+?{|.%_".contains(c));
+    let is_like = matches!(&arguments[..], [_, pattern] if constant(pattern).is_some_and(is_plain));
+    let flavor = if flavor == Flavor::Pcre && is_like { Flavor::Rust } else { flavor };
     arguments.resize(with_flags, Literal::from("").into());
     arguments.push(Literal::from(flavor.name()).into());
 }
