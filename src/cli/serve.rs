@@ -132,6 +132,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     };
     let runner = Runner { reach, directory: history.directory.clone(), limits: limits.clone() };
     let mut dispatcher = tokio::spawn(Dispatcher::new(runner, acts).serve(errands));
+    commits.start_dispatch();
     let mut rule_tasks = JoinSet::new();
     rule_tasks.spawn(rulebook.clone().follow());
     rule_tasks.spawn(reload::watch(settings.rules, rulebook.clone(), files));

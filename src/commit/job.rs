@@ -61,6 +61,9 @@ pub enum Job {
     Missed(Tally),
     Inspect(Inspection),
     Freeze(oneshot::Sender<Option<Frozen>>),
+    /// Hand out errands from now on. It comes once the rule files are in force, so that waiting
+    /// deliveries follow the latest definition of their action.
+    Dispatch,
     /// Start no more runs, wait for those under way, take a checkpoint and end.
     Stop,
 }
@@ -132,6 +135,10 @@ impl Handle {
 
     pub fn answer(&self, answer: Answer) {
         self.send(Job::Answered(answer));
+    }
+
+    pub fn start_dispatch(&self) {
+        self.send(Job::Dispatch);
     }
 
     /// An update that is still being evaluated is refused.

@@ -54,6 +54,8 @@ pub struct Committer {
     jobs: Receiver<Job>,
     handle: Handle,
     errands: UnboundedSender<Errand>,
+    /// Whether it has had [`Job::Dispatch`].
+    is_dispatching: bool,
     /// The settings, and the results of errands, that the journal has not taken yet.
     unrecorded: Vec<Record>,
     /// Those who wait for the end of the batch to take a backup.
@@ -69,8 +71,6 @@ pub struct Committer {
 struct Prepared {
     records: Vec<(Record, Option<Reply>)>,
     seen: prepare::Seen,
-    /// Whether the disk had room at its start. If not, writes are not even run.
-    has_room: bool,
     /// Answers without a record. They too rest on the batch's earlier writes, so they wait for it.
     answers: Vec<(Reply, Result<Applied, CommitError>)>,
 }
@@ -107,6 +107,7 @@ impl Committer {
             jobs,
             handle: handle.clone(),
             errands,
+            is_dispatching: false,
             unrecorded: settings.into(),
             backups: Vec::new(),
             intent_since: handle.clock.steady(),
@@ -137,7 +138,7 @@ impl Committer {
         }
         match self.stop_at {
             Some(end) => Ok(end.saturating_sub(self.handle.clock.steady())),
-            None if journaled => self.dispatch(),
+            None if journaled && self.is_dispatching => self.dispatch(),
             None => Ok(NAP),
         }
     }
@@ -182,7 +183,6 @@ impl Committer {
             return Ok(true);
         }
         let start = self.handle.clock.steady();
-        prepared.has_room = self.durable.has_room()?;
         let was_free = self.writer.stalled.example().is_none();
         self.writer.heed(&self.durable.outbox.progress);
         if let Some(why) = self.writer.stalled.example().filter(|_| was_free) {

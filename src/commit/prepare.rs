@@ -23,7 +23,8 @@ impl Committer {
         prepared: &mut Prepared,
     ) -> Result<()> {
         match job {
-            Job::Submit(_, reply, _) if !prepared.has_room => {
+            // On a full disk, writes are not even run.
+            Job::Submit(_, reply, _) if !self.durable.has_room()? => {
                 self.jam(FULL);
                 drop(reply.send(Err(CommitError::Journal(FULL.into()))));
             }
@@ -44,6 +45,7 @@ impl Committer {
             Job::Missed(misses) => self.durable.core.tally.add(misses),
             Job::Freeze(reply) => self.backups.push(reply),
             Job::Inspect(look) => look(&self.durable.core),
+            Job::Dispatch => self.is_dispatching = true,
             Job::Stop => {
                 self.stop_at =
                     Some(self.handle.clock.steady() + self.writer.limits.shutdown_timeout)

@@ -67,6 +67,7 @@ impl Node {
             Writer::new(durable.core.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
         let (committer, commits, errands) =
             Committer::new(durable, writer, Arc::new(outside.clone()), true);
+        commits.start_dispatch();
         let (thread, mut proxy, mut writes) = (Thread(Arc::default(), drive.clone()), None, None);
         if has_upstream {
             let (upstream, (own, handle)) =
