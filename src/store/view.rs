@@ -17,7 +17,7 @@ use super::alias::Alias;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
 use crate::event::{Fields, Value};
-use crate::limits::Cap;
+use crate::limits::{Cap, memory};
 use crate::sparql;
 use crate::sparql::guard::{self, Deadline, Stopped};
 
@@ -268,7 +268,14 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn internalize_expression_term(&self, term: ExpressionTerm) -> Result<Node, Infallible> {
-        self.internalize_term(self.quads.computed(term.into()))
+        let node = self.internalize_term(self.quads.computed(term.into()))?;
+        // The next expression may copy it several times, and double it, before memory is checked again.
+        if let Node::Other(value) = &node
+            && let Err(excess) = memory::afford(8 * value.size())
+        {
+            guard::stop(excess.into());
+        }
+        Ok(node)
     }
 
     fn externalize_term(&self, node: Node) -> Result<Term, Infallible> {
