@@ -150,8 +150,7 @@ fn blank_node(label: &str) -> Result<Term, String> {
 }
 
 fn tagged(text: &str, language: &str) -> Result<Term, String> {
-    lexical::check_language_tag(language).map_err(|error| error.to_string())?;
-    Ok(Literal::new_language_tagged_literal_unchecked(text, language.to_ascii_lowercase()).into())
+    lexical::tagged(text, language).map(Term::from).map_err(|error| error.to_string())
 }
 
 fn iri(text: &str) -> Result<NamedNode, String> {

@@ -4,7 +4,7 @@
 //! `@zh-classical`, and other stores hold them.
 
 use oxiri::Iri;
-use oxrdf::NamedNode;
+use oxrdf::{Literal, NamedNode};
 
 /// The signs that a backslash lets into a local name.
 pub const ESCAPED_IN_NAMES: &str = "_~.-!$&'()*+,;=/?#@%";
@@ -58,6 +58,12 @@ pub fn check_language_tag(tag: &str) -> Result<(), BadTerm> {
     let is_sound = subtags.next().is_some_and(|first| consists_of(first, u8::is_ascii_alphabetic))
         && subtags.all(|subtag| consists_of(subtag, u8::is_ascii_alphanumeric));
     if is_sound { Ok(()) } else { Err(BadTerm::Tag(tag.into())) }
+}
+
+/// A string with a language tag, which is put in lower case.
+pub fn tagged(text: impl Into<String>, tag: &str) -> Result<Literal, BadTerm> {
+    check_language_tag(tag)?;
+    Ok(Literal::new_language_tagged_literal_unchecked(text, tag.to_ascii_lowercase()))
 }
 
 /// `PN_CHARS_BASE`: what starts a prefix. With `_`, it is what starts a name in XML.

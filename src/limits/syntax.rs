@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use clap::Args;
 use serde::Serialize;
 
-use super::Limits;
+use super::{Excess, Limits};
 
 /// The bounds that keep parsers within their stacks. They hold for the whole process, as stacks do.
 #[derive(Clone, Debug, Args, Serialize)]
@@ -105,6 +105,16 @@ impl Syntax {
 
         let _restore = Restore(APPLIED.replace(Some(self)));
         parse()
+    }
+
+    /// Refuses a bracket or an element of a document that opens inside too many others.
+    pub fn check_data_depth(&self, outer: usize) -> Result<(), Excess> {
+        let most = self.max_data_nesting;
+        if outer < most {
+            return Ok(());
+        }
+        let what = format!("the document nests deeper than the limit of {most}");
+        Err(Excess::new("max-data-nesting", what))
     }
 
     /// How many times the default limits the stacks must hold, for these limits and for stored text.

@@ -132,11 +132,7 @@ impl Cell {
             ("bnode", ..) => BlankNode::new(value.trim())
                 .unwrap_or_else(|_| BlankNode::new_from_unique_id(digest([value.trim()])))
                 .into(),
-            ("literal" | "typed-literal", Some(tag), _) => {
-                lexical::check_language_tag(&tag)?;
-                Literal::new_language_tagged_literal_unchecked(value, tag.to_ascii_lowercase())
-                    .into()
-            }
+            ("literal" | "typed-literal", Some(tag), _) => lexical::tagged(value, &tag)?.into(),
             ("literal" | "typed-literal", None, Some(datatype)) => {
                 Literal::new_typed_literal(value, lexical::iri(datatype)?).into()
             }

@@ -59,7 +59,8 @@ fn look_up(filter: &Expression, inner: &mut P) {
     }
 }
 
-fn fresh_variable() -> Variable {
+/// A variable that no text names.
+pub fn fresh_variable() -> Variable {
     Variable::new_unchecked(BlankNode::default().into_string())
 }
 

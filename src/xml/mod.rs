@@ -143,7 +143,7 @@ fn check_bounds(text: &str) -> Result<(), XmlError> {
         match token {
             Token::DtdStart { .. } => return Err(XmlError::Declarations),
             Token::ElementStart { .. } => {
-                check_depth(open.len())?;
+                Syntax::get().check_data_depth(open.len())?;
                 namespaces = open.last().copied().unwrap_or(0);
                 attributes = 0;
             }
@@ -166,13 +166,4 @@ fn check_bounds(text: &str) -> Result<(), XmlError> {
         }
     }
     if open.is_empty() { Ok(()) } else { Err(XmlError::Cut) }
-}
-
-fn check_depth(depth: usize) -> Result<(), Excess> {
-    let most = Syntax::get().max_data_nesting;
-    if depth < most {
-        return Ok(());
-    }
-    let what = format!("the document nests deeper than the limit of {most}");
-    Err(Excess::new("max-data-nesting", what))
 }

@@ -6,6 +6,7 @@ use oxrdf::vocab::xsd;
 use oxrdf::{LiteralRef, Term};
 
 use crate::event::Quad;
+use crate::event::lexical::is_forbidden_in_iri;
 use crate::outbox::Patch;
 
 pub fn head(directory: &str, commit: u64) -> String {
@@ -49,11 +50,10 @@ fn write_term(text: &mut String, term: Term) {
 fn write_iri(text: &mut String, iri: &str) {
     text.push('<');
     for character in iri.chars() {
-        match character {
-            '\0'..=' ' | '<' | '>' | '"' | '{' | '}' | '|' | '^' | '`' | '\\' => {
-                _ = write!(text, "\\u{:04X}", u32::from(character));
-            }
-            _ => text.push(character),
+        if is_forbidden_in_iri(character) {
+            _ = write!(text, "\\u{:04X}", u32::from(character));
+        } else {
+            text.push(character);
         }
     }
     text.push('>');

@@ -2,13 +2,14 @@
 
 use std::mem::{replace, take};
 
-use oxrdf::{BlankNode, Literal, NamedNode, Term, Variable};
+use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use spargebra::algebra::{
     AggregateExpression, AggregateFunction, Expression, Function, GraphPattern, OrderExpression,
 };
 
 use super::{CALL, ERROR, aggregate, is_cast, seal};
 use crate::sparql::Part;
+use crate::sparql::mend::fresh_variable;
 
 pub fn lower(mut part: Part<'_>) {
     // Another endpoint evaluates the inside of a SERVICE, and knows none of our operations.
@@ -37,7 +38,7 @@ fn lower_pattern(pattern: &mut GraphPattern) {
         // The evaluator's own order is not total, and it computes a key anew for each comparison.
         GraphPattern::OrderBy { inner, expression: keys } => {
             for OrderExpression::Asc(key) | OrderExpression::Desc(key) in keys {
-                let variable = Variable::new_unchecked(BlankNode::default().into_string());
+                let variable = fresh_variable();
                 let expression = call("sort key", [replace(key, variable.clone().into())]);
                 **inner = GraphPattern::Extend { inner: take(inner), variable, expression };
             }

@@ -76,9 +76,7 @@ fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
             Some(seal::seal(Literal::new_typed_literal(simple_string(text)?, datatype).into()))
         }
         ("STRLANG", &[text, tag]) => {
-            let tag = simple_string(tag)?.to_ascii_lowercase();
-            lexical::check_language_tag(&tag).ok()?;
-            Some(Literal::new_language_tagged_literal_unchecked(simple_string(text)?, tag).into())
+            lexical::tagged(simple_string(text)?, simple_string(tag)?).ok().map(Term::from)
         }
         ("SUBSTR", &[text, start, ref length @ ..]) => substring(text, start, length.first()),
         ("REGEX", &[text, pattern, ref options @ ..]) => {

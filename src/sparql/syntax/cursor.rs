@@ -225,7 +225,7 @@ impl<'t> Cursor<'t> {
     }
 }
 
-fn name_length(text: &str) -> usize {
+pub fn name_length(text: &str) -> usize {
     text.find(|c: char| !is_name_char(c) && c != '.').unwrap_or(text.len())
 }
 

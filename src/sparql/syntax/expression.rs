@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use spargebra::algebra::{AggregateExpression, AggregateFunction, Expression, Function};
 
 use super::term::{self, Use};
-use super::{Reader, Result, unnamed_variable};
+use super::{Reader, Result};
+use crate::sparql::mend::fresh_variable;
 
 type Binary = fn(Box<Expression>, Box<Expression>) -> Expression;
 
@@ -236,7 +237,7 @@ impl Reader<'_> {
         self.cursor.close(")", "an operator or ")?;
         let known = aggregates.iter().position(|(_, earlier)| *earlier == aggregate);
         let position = known.unwrap_or_else(|| {
-            aggregates.push((unnamed_variable(), aggregate));
+            aggregates.push((fresh_variable(), aggregate));
             aggregates.len() - 1
         });
         let variable = aggregates[position].0.clone();

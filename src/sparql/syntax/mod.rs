@@ -181,8 +181,3 @@ impl<'t> Reader<'t> {
         if self.keyword(keyword)? { Ok(()) } else { Err(self.cursor.expected(keyword)) }
     }
 }
-
-/// A variable for a value that the query computes and does not name.
-fn unnamed_variable() -> Variable {
-    Variable::new_unchecked(oxrdf::BlankNode::default().into_string())
-}

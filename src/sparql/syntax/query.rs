@@ -10,8 +10,9 @@ use spargebra::term::{NamedNodePattern, TriplePattern};
 
 use super::pattern::{and, join};
 use super::triples::Block;
-use super::{Reader, Result, SyntaxError, UPDATE_KEYWORDS, unnamed_variable};
+use super::{Reader, Result, SyntaxError, UPDATE_KEYWORDS};
 use crate::sparql::Part;
+use crate::sparql::mend::fresh_variable;
 use crate::sparql::walk::in_scope;
 
 /// What stands between `SELECT` and the dataset.
@@ -118,7 +119,7 @@ impl Reader<'_> {
                     Column { variable, expression: None, offset }
                 }
                 NamedNodePattern::NamedNode(iri) => {
-                    Column { variable: unnamed_variable(), expression: Some(iri.into()), offset }
+                    Column { variable: fresh_variable(), expression: Some(iri.into()), offset }
                 }
             });
             has_more = self.sees_variable() || self.cursor.sees("<") || self.sees_declared_name();
@@ -260,7 +261,7 @@ impl Reader<'_> {
                 (Expression::Variable(variable), None) => variable,
                 (Expression::Variable(variable), Some(name)) if variable == name => variable,
                 (expression, name) => {
-                    let variable = name.unwrap_or_else(unnamed_variable);
+                    let variable = name.unwrap_or_else(fresh_variable);
                     extend(pattern, variable.clone(), expression);
                     variable
                 }

@@ -4,6 +4,7 @@ use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, Variable};
 use spargebra::term::NamedNodePattern;
 
+use super::cursor::name_length;
 use super::{Reader, Result, escape};
 use crate::event::lexical::{
     self, ESCAPED_IN_NAMES, is_forbidden_in_iri, is_name_char, is_name_start,
@@ -106,8 +107,7 @@ impl Reader<'_> {
     pub(super) fn try_labelled_node(&mut self) -> Result<Option<BlankNode>> {
         let start = self.cursor.offset();
         let Some(rest) = self.cursor.rest().strip_prefix("_:") else { return Ok(None) };
-        let end = rest.find(|c: char| !is_name_char(c) && c != '.').unwrap_or(rest.len());
-        let label = rest[..end].trim_end_matches('.');
+        let label = rest[..name_length(rest)].trim_end_matches('.');
         if !label.starts_with(starts_local_name) {
             return Err(self.cursor.error(start, "a blank node needs a label after `_:`"));
         }

@@ -7,7 +7,7 @@ use oxrdf::Term;
 
 use super::{Collector, Document, ParseError};
 use crate::event::lexical::{self, BadTerm, ESCAPED_IN_NAMES};
-use crate::limits::{Excess, Syntax};
+use crate::limits::Syntax;
 use crate::sparql::{Marks, Spelling, TYPED_STRING, Tokens};
 
 pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), ParseError> {
@@ -36,7 +36,6 @@ pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), Pa
 
 /// Bounds the nesting, and refuses the names, IRIs and strings that the lenient mode would misread.
 fn check_tokens(text: &str) -> Result<(), ParseError> {
-    let most = Syntax::get().max_data_nesting;
     let mut depth = 0_usize;
     let mut tokens = Tokens::new(text);
     while let Some(token) = tokens.next() {
@@ -44,11 +43,10 @@ fn check_tokens(text: &str) -> Result<(), ParseError> {
         let fault =
             |cause: String| ParseError::At { line: text[..start].matches('\n').count() + 1, cause };
         match token.as_bytes() {
-            b"[" | b"(" if depth == most => {
-                let what = format!("the document nests deeper than the limit of {most}");
-                return Err(Excess::new("max-data-nesting", what).into());
+            b"[" | b"(" => {
+                Syntax::get().check_data_depth(depth)?;
+                depth += 1;
             }
-            b"[" | b"(" => depth += 1,
             b"]" | b")" => depth = depth.saturating_sub(1),
             b"<" => return Err(fault(iri_fault(&text[start + 1..]))),
             [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => {}
