@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::event::Time;
+use triplewire_sparql::term::Time;
 
 /// While it is ahead, it loses one second in this many.
 const SLEW: u32 = 100;

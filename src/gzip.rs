@@ -3,8 +3,7 @@
 use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
-
-use crate::limits::{Cap, Excess, memory};
+use triplewire_sparql::limits::{Cap, LimitExceeded, memory};
 
 /// How much is unpacked between two checks of the limits.
 const STEP_BYTES: u64 = 1 << 20;
@@ -14,7 +13,7 @@ pub enum GzipError {
     #[error("it is not whole gzip: {0}")]
     Damaged(#[from] io::Error),
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitExceeded),
 }
 
 pub fn unpack(packed: &[u8], cap: Cap) -> Result<Vec<u8>, GzipError> {
@@ -25,7 +24,7 @@ pub fn unpack(packed: &[u8], cap: Cap) -> Result<Vec<u8>, GzipError> {
             return Err(cap.exceeded("the unpacked body has", "bytes").into());
         }
         // The list may double for the next step.
-        memory::afford(2 * unpacked.len())?;
+        memory::check_available(2 * unpacked.len())?;
     }
     Ok(unpacked)
 }

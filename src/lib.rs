@@ -2,39 +2,31 @@
 //!
 //! The product is the `triplewire` command. `docs/architecture.md` is the map of these modules.
 
-mod accounts;
 mod action;
-mod backup;
 mod cli;
 mod clock;
 mod cluster;
-mod commit;
+mod config;
 mod disk;
-mod endpoint;
-mod engine;
-mod event;
 #[cfg(test)]
 mod fuzz;
 mod gzip;
+mod http;
 mod inspect;
 mod intake;
-mod journal;
-mod limits;
+mod log;
 mod outbox;
 mod outside;
-mod postgres;
-mod replay;
+mod pipeline;
 mod rulebook;
-mod rules;
 #[cfg(test)]
 mod simulation;
-mod sparql;
+mod source;
+mod storage;
 mod store;
-mod template;
 mod testing;
 mod tls;
 mod trigger;
-mod upstream;
 mod xml;
 
 pub use cli::run;

@@ -10,22 +10,14 @@ mod report;
 mod support;
 mod workloads;
 
-/// The engine is no public API, so its source is compiled in.
-#[allow(unused, reason = "the server uses the rest")]
-#[path = "../../src"]
-mod product {
-    pub mod disk;
-    pub mod engine;
-    pub mod event;
-    pub mod limits;
-    pub mod rules;
-    pub mod sparql;
-    pub mod template;
-}
+use mimalloc::MiMalloc;
+use triplewire_sparql::limits::memory::Counting;
 
-use product::{disk, engine, event, limits, rules, sparql, template};
 use report::{Aim, Report};
 use support::proxy::{self, Rates};
+
+#[global_allocator]
+static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
 
 type Part = fn(&mut Report);
 

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use oxrdf::{Literal, NamedNode};
+use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Sink};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_sparql::limits::memory;
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
-use crate::engine::{Engine, Firing, Question, Sink};
-use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value};
-use crate::limits::memory;
 use crate::pulse::{self, EVENTS, PATIENTS, Reading};
 use crate::report::{Aim, Report};
-use crate::rules::{RuleSet, Source};
 use crate::support::{medians, quantile, seconds};
 
 const ROUNDS: usize = 3;
@@ -159,7 +160,7 @@ impl Sink for Count {
         self.0 += 1;
     }
 
-    fn asked(&mut self, _: Question) {}
+    fn asked(&mut self, _: ConditionRequest) {}
 }
 
 impl Misses for Count {

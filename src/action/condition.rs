@@ -1,29 +1,30 @@
 //! Answers the engine's questions, with one attempt each.
 
-use super::isolate::isolate;
-use super::wording::Wording;
-use super::{Reach, Result, Runner, news, own_or, remote};
-use crate::engine::{Answer, Occasion, Question, Subject};
-use crate::event::Fields;
-use crate::outbox::Notice;
+use triplewire_engine::engine::{Answer, ConditionRequest, Occasion, Subject};
+use triplewire_sparql::term::Fields;
 
-impl<R: Reach> Runner<R> {
-    pub async fn answer(&self, question: &Question) -> Answer {
+use super::isolate::isolate;
+use super::wording::TemplateContext;
+use super::{ConditionIo, Result, Runner, news, own_or, remote};
+use crate::outbox::FiringRecord;
+
+impl<R: ConditionIo> Runner<R> {
+    pub async fn answer(&self, question: &ConditionRequest) -> Answer {
         question
             .answer(isolate(self.first_row(question)).await.map_err(|rejection| rejection.error))
     }
 
-    async fn first_row(&self, question: &Question) -> Result<Option<Fields>> {
-        let Question { event, iri, declared, subject, timeout, .. } = question;
+    async fn first_row(&self, question: &ConditionRequest) -> Result<Option<Fields>> {
+        let ConditionRequest { event, iri, declared, subject, timeout, .. } = question;
         let (event, iri, declared) = (event.clone(), iri.clone(), declared.clone());
-        let notice = Notice { event, iri, declared, occasion: Occasion::Fired, part: None };
+        let notice = FiringRecord { event, iri, declared, occasion: Occasion::Fired, part: None };
         let time = |own| own_or(timeout.or(own), self.limits.trigger_timeout);
         match subject {
             Subject::Query(query, None) => {
                 Ok(self.select(query, &notice, time(None), Some(1)).await?.pop())
             }
             Subject::Query(query, Some(endpoint)) => {
-                let wording = Wording::new(&self.directory, &notice);
+                let wording = TemplateContext::new(&self.directory, &notice);
                 let message = self.message(&notice.event.rule, endpoint, &wording, time(None))?;
                 let reply = self.reach.send(remote::query(message, query, &notice)?).await?;
                 Ok(self

@@ -9,13 +9,13 @@ use tokio::sync::Semaphore;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinSet;
 use tracing::{error, warn};
+use triplewire_engine::engine::{ConditionRequest, Subject};
+use triplewire_sparql::term::Name;
 
-use super::{Runner, Server};
-use crate::commit::Errand;
-use crate::engine::{Question, Subject};
-use crate::event::Name;
-use crate::limits::CONDITION_CONCURRENCY;
-use crate::outbox::{Fate, Notice, Run};
+use super::{LiveIo, Runner};
+use crate::config::CONDITION_CONCURRENCY;
+use crate::outbox::{DeliveryBatch, DeliveryResult, FiringRecord};
+use crate::pipeline::Effect;
 
 static ATTEMPTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     let help = "Attempts at deliveries, by whether they were done, will be retried, or are dead";
@@ -24,7 +24,7 @@ static ATTEMPTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
 });
 
 pub struct Dispatcher {
-    runner: Runner<Server>,
+    runner: Runner<LiveIo>,
     /// Whether anything may be sent.
     acts: bool,
     /// When each action or rule last logged a failure that may well repeat.
@@ -32,19 +32,19 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub fn new(runner: Runner<Server>, acts: bool) -> Self {
+    pub fn new(runner: Runner<LiveIo>, acts: bool) -> Self {
         Self { runner, acts, warned: Mutex::default() }
     }
 
     /// Whatever is under way ends with the errands.
-    pub async fn serve(self, mut errands: UnboundedReceiver<Errand>) {
+    pub async fn serve(self, mut effects: UnboundedReceiver<Effect>) {
         let (dispatcher, mut places) = (Arc::new(self), HashMap::<Name, Arc<Semaphore>>::new());
         let mut tasks = JoinSet::new();
-        while let Some(errand) = errands.recv().await {
+        while let Some(effect) = effects.recv().await {
             while tasks.try_join_next().is_some() {}
-            match errand {
-                Errand::Run(run) => tasks.spawn(dispatcher.clone().deliver(run)),
-                Errand::Ask(question) => {
+            match effect {
+                Effect::Run(run) => tasks.spawn(dispatcher.clone().deliver(run)),
+                Effect::Ask(question) => {
                     let own = places.entry(question.event.rule.clone());
                     let own = own.or_insert_with(|| Semaphore::new(CONDITION_CONCURRENCY).into());
                     tasks.spawn(dispatcher.clone().ask(question, own.clone()))
@@ -53,16 +53,16 @@ impl Dispatcher {
         }
     }
 
-    async fn deliver(self: Arc<Self>, run: Run) {
+    async fn deliver(self: Arc<Self>, run: DeliveryBatch) {
         let (outcome, action) = (self.runner.run(&run).await, &*run.action.name);
-        for ((delivery, fate), Notice { event, .. }) in
+        for ((delivery, fate), FiringRecord { event, .. }) in
             outcome.fates.iter().zip(run.deliveries.iter().map(|it| &it.notice))
         {
             let rule = &*event.rule;
             let outcome = match fate {
-                Fate::Split(_) => continue,
-                Fate::Done(_) => "done",
-                Fate::Failed(failure) => match (failure.retry_at, &failure.error) {
+                DeliveryResult::Split(_) => continue,
+                DeliveryResult::Done(_) => "done",
+                DeliveryResult::Failed(failure) => match (failure.retry_at, &failure.error) {
                     (Some(at), cause) => {
                         if self.may_warn(&run.action.id) {
                             warn!(
@@ -90,7 +90,7 @@ impl Dispatcher {
         self.runner.reach.commits.settle(outcome);
     }
 
-    async fn ask(self: Arc<Self>, question: Box<Question>, places: Arc<Semaphore>) {
+    async fn ask(self: Arc<Self>, question: Box<ConditionRequest>, places: Arc<Semaphore>) {
         let _place = places.acquire().await;
         let answer = match question.subject {
             Subject::Call(_) | Subject::Query(_, Some(_)) if !self.acts => {

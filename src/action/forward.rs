@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use http::StatusCode;
 use serde_json::{Value as Json, json};
+use triplewire_engine::rules::{Action, Target};
+use triplewire_sparql::limits::QUOTED_CHARS;
+use triplewire_sparql::term::json::bindings;
 
-use super::wording::Wording;
-use super::{Reach, Rejection, Result, Runner};
-use crate::event::json::bindings;
-use crate::limits::QUOTED_CHARS;
+use super::wording::TemplateContext;
+use super::{ConditionIo, DeliveryError, Result, Runner};
 use crate::outbox::Delivery;
-use crate::rules::{Action, Target};
 
 pub const FORWARD_PATH: &str = "/-/api/forwarded";
 
-impl<R: Reach> Runner<R> {
+impl<R: ConditionIo> Runner<R> {
     pub(super) async fn forward(
         &self,
         action: &Action,
@@ -30,7 +30,7 @@ impl<R: Reach> Runner<R> {
         let Delivery { lane, notice, .. } = &deliveries[0];
         let sender = format!("{}/{lane:032x}", self.directory);
         let body = json!({"sender": sender, "firings": Json::from_iter(firings)});
-        let wording = Wording::new(&self.directory, notice);
+        let wording = TemplateContext::new(&self.directory, notice);
         let mut message = self.message(&action.name, centre, &wording, timeout)?;
         let path = format!("{}{FORWARD_PATH}", message.url.path().trim_end_matches('/'));
         message.url.set_path(&path);
@@ -44,6 +44,6 @@ impl<R: Reach> Runner<R> {
         let error = format!("the centre answered {}: {detail}", reply.status);
         let wait =
             reply.retry_after().or((!reply.status.is_client_error()).then_some(Duration::ZERO));
-        Err(Rejection { error, wait })
+        Err(DeliveryError { error, wait })
     }
 }

@@ -11,24 +11,25 @@ use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
+use triplewire_engine::rules::Sparql;
+use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
+use triplewire_sparql::limits::{Cap, Syntax};
+use triplewire_sparql::term::{Fields, Name, Time};
+use triplewire_sparql::{EVALUATOR, Part, Spelling};
 
-use super::{Rejection, Result};
-use crate::commit::{By, CommitError, Dataset, Setback, Work};
-use crate::event::{Fields, Name, Time};
-use crate::limits::{ALL_RULE_QUERIES, Cap, Excess, Limits, RULE_QUERIES, Syntax};
-use crate::outbox::Notice;
+use super::{DeliveryError, Result};
+use crate::config::{ALL_RULE_QUERIES, Limits, RULE_QUERIES, count_limit_hit};
+use crate::outbox::FiringRecord;
 use crate::outside::{AllowList, Fetcher};
-use crate::rules::Sparql;
-use crate::sparql::guard::{Cancel, Deadline, Stopped};
-use crate::sparql::{self, EVALUATOR, Part, Spelling};
-use crate::store::{self, Load, QueryError, Refusal, Request, Store};
-use crate::upstream::{Credentials, Fault};
+use crate::pipeline::{CommitError, Dataset, Origin, UpstreamWriteError, WriteRequest};
+use crate::store::upstream::{Credentials, UpstreamError};
+use crate::store::{self, Load, QueryError, Request, Store, UpdateError};
 
 /// A rule's query of the dataset.
 #[derive(Serialize, Deserialize)]
 pub struct Select {
     pub text: Sparql,
-    pub notice: Notice,
+    pub notice: FiringRecord,
     pub timeout: Duration,
     /// How many rows are wanted.
     pub most: Option<usize>,
@@ -36,11 +37,12 @@ pub struct Select {
 
 impl Select {
     fn query(&self, now: Time) -> Result<Query> {
-        let mut query = Syntax::stored().apply(|| self.text.query()).map_err(Rejection::last)?;
+        let mut query =
+            Syntax::stored().apply(|| self.text.query()).map_err(DeliveryError::last)?;
         let scope = self.notice.scope();
         let is_select = matches!(query, Query::Select { .. });
-        let pattern = sparql::pattern_of(&mut query);
-        sparql::bind(Part::Pattern(pattern), now, &|name| scope.lookup(name));
+        let pattern = triplewire_sparql::pattern_of(&mut query);
+        triplewire_sparql::bind(Part::Pattern(pattern), now, &|name| scope.lookup(name));
         if is_select && self.most.is_some() {
             let inner = std::mem::take(pattern).into();
             *pattern = GraphPattern::Slice { inner, start: 0, length: self.most };
@@ -51,17 +53,18 @@ impl Select {
     /// For a world that is nothing but a store.
     pub fn rows_in(&self, store: &Store, now: Time, cancel: &Cancel) -> Result<Vec<Fields>> {
         let (snapshot, most) =
-            (store.snapshot().map_err(Rejection::last)?, Limits::default().rows());
+            (store.snapshot().map_err(DeliveryError::last)?, Limits::default().rows());
         let query = self.query(now)?;
         let deadline = Deadline::after(self.timeout).cancelled_by(cancel);
-        store::rows(snapshot.tables(), &EVALUATOR, query, deadline, most).map_err(Rejection::last)
+        store::rows(snapshot.tables(), &EVALUATOR, query, deadline, most)
+            .map_err(DeliveryError::last)
     }
 }
 
 /// An update of the dataset itself.
 pub struct Update {
     pub text: Sparql,
-    pub notice: Notice,
+    pub notice: FiringRecord,
     pub delivery: u64,
     pub chain: Vec<Name>,
 }
@@ -71,12 +74,20 @@ impl Update {
         &self,
         spelling: Spelling,
         load: Load<'_>,
-    ) -> std::result::Result<Request, Refusal> {
+    ) -> std::result::Result<Request, UpdateError> {
         let origin = self.notice.event.rule.clone();
         // The update was accepted before, but a document that it loads is new.
         let load = |source: &_, into: &_| Syntax::configured().apply(|| load(source, into));
-        let parse =
-            || Request::parse(&sparql::parser(), &self.text.text, spelling, None, origin, &load);
+        let parse = || {
+            Request::parse(
+                &triplewire_sparql::parser(),
+                &self.text.text,
+                spelling,
+                None,
+                origin,
+                &load,
+            )
+        };
         let mut request = Syntax::stored().apply(parse)?;
         request.bind(&self.notice.scope());
         Ok(request)
@@ -84,12 +95,12 @@ impl Update {
 }
 
 /// The dataset of this process, or in a worker that of a front end.
-pub trait Ground: Send + Sync {
+pub trait DatasetClient: Send + Sync {
     fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>>;
     fn update(&self, update: Update) -> BoxFuture<'_, Result<()>>;
 }
 
-pub struct OwnGround {
+pub struct LocalDataset {
     data: Arc<Dataset>,
     /// For any host, and for those of the allow-list.
     trusted: Fetcher,
@@ -100,7 +111,7 @@ pub struct OwnGround {
     max_rows: Cap,
 }
 
-impl OwnGround {
+impl LocalDataset {
     pub fn new(data: Arc<Dataset>, allowed: AllowList, limits: &Limits) -> reqwest::Result<Self> {
         Ok(Self {
             data,
@@ -122,7 +133,7 @@ impl OwnGround {
     }
 }
 
-impl Ground for OwnGround {
+impl DatasetClient for LocalDataset {
     fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>> {
         async move {
             let (data, most, timeout) = (self.data.clone(), self.max_rows, select.timeout);
@@ -135,9 +146,12 @@ impl Ground for OwnGround {
                 Ok(data.rows(select.query(now)?, &evaluator, Deadline::after(timeout), most)?)
             });
             let late = |_| {
-                Rejection::passing(format!("the query timed out after {} s", timeout.as_secs_f64()))
+                DeliveryError::passing(format!(
+                    "the query timed out after {} s",
+                    timeout.as_secs_f64()
+                ))
             };
-            tokio::time::timeout(timeout, rows).await.map_err(late)?.map_err(Rejection::last)?
+            tokio::time::timeout(timeout, rows).await.map_err(late)?.map_err(DeliveryError::last)?
         }
         .boxed()
     }
@@ -148,11 +162,11 @@ impl Ground for OwnGround {
             let request =
                 update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
             let Update { delivery, chain, .. } = update;
-            let by = By::Action { delivery, chain, evaluator: fetcher.evaluator().into() };
-            Ok::<_, CommitError>(Work { request, by })
+            let by = Origin::Action { delivery, chain, evaluator: fetcher.evaluator().into() };
+            Ok::<_, CommitError>(WriteRequest { request, by })
         });
         async move {
-            let work = work.await.map_err(Rejection::last)??;
+            let work = work.await.map_err(DeliveryError::last)??;
             Ok(self.data.write(work, Credentials::Own, &[], None).await.map(drop)?)
         }
         .boxed()
@@ -160,26 +174,28 @@ impl Ground for OwnGround {
 }
 
 /// What the store refuses, it would refuse again.
-impl From<CommitError> for Rejection {
+impl From<CommitError> for DeliveryError {
     fn from(error: CommitError) -> Self {
         match &error {
             CommitError::Refused(
-                Refusal::Excess(it) | Refusal::Query(QueryError::Stopped(Stopped::Excess(it))),
+                UpdateError::Limit(it)
+                | UpdateError::Query(QueryError::Stopped(Stopped::Limit(it))),
             )
-            | CommitError::Upstream(Setback::Upstream(Fault::Excess(it))) => {
-                Excess::count(it.setting);
+            | CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Limit(it))) => {
+                count_limit_hit(it.setting);
                 if it.setting == "max-memory" { Self::passing(error) } else { Self::last(error) }
             }
-            CommitError::Refused(Refusal::Query(_) | Refusal::Load { .. } | Refusal::Disk(_)) => {
-                Self::passing(error)
-            }
+            CommitError::Refused(
+                UpdateError::Query(_) | UpdateError::Load { .. } | UpdateError::Disk(_),
+            ) => Self::passing(error),
             CommitError::Refused(_)
-            | CommitError::Upstream(Setback::Upstream(Fault::Inexact(_))) => Self::last(error),
-            CommitError::Upstream(Setback::Upstream(Fault::Refused { status, .. }))
-                if *status == 400 =>
-            {
+            | CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Inexact(_))) => {
                 Self::last(error)
             }
+            CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Refused {
+                status,
+                ..
+            })) if *status == 400 => Self::last(error),
             _ => Self::passing(error),
         }
     }

@@ -8,14 +8,14 @@ use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 
 use futures_util::FutureExt;
+use triplewire_sparql::limits::Syntax;
 
-use super::{Rejection, Result};
-use crate::limits::Syntax;
+use super::{DeliveryError, Result};
 
 /// A panic is a lasting failure, since the same work would panic again. The SPARQL that `work` parses
 /// is that of stored rules.
 pub async fn isolate<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let mut work = pin!(AssertUnwindSafe(work).catch_unwind());
     let ended = poll_fn(|context| Syntax::stored().apply(|| work.as_mut().poll(context))).await;
-    ended.unwrap_or_else(|_| Err(Rejection::last("Triplewire panicked; the log has the cause")))
+    ended.unwrap_or_else(|_| Err(DeliveryError::last("Triplewire panicked; the log has the cause")))
 }

@@ -7,13 +7,13 @@ use lettre::message::header::{self, ContentType};
 use lettre::message::{Mailbox, Mailboxes};
 use lettre::transport::smtp;
 use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
+use triplewire_engine::rules::{Action, Mail};
+use triplewire_engine::template::Place;
+use triplewire_sparql::term::Name;
 use url::Host;
 
-use super::wording::Wording;
-use super::{Rejection, Result};
-use crate::event::Name;
-use crate::rules::{Action, Mail};
-use crate::template::Place;
+use super::wording::TemplateContext;
+use super::{DeliveryError, Result};
 
 /// The replies of RFC 4954 that refuse the login, or ask for one.
 const LOGIN_REFUSALS: [u16; 4] = [530, 534, 535, 538];
@@ -34,7 +34,7 @@ pub struct Options {
     mail_from: Mailbox,
 }
 
-pub struct Letter {
+pub struct Email {
     /// The name of its action.
     pub sender: Name,
     id: String,
@@ -45,18 +45,18 @@ pub struct Letter {
     timeout: Duration,
 }
 
-impl Letter {
+impl Email {
     pub(super) fn write(
         action: &Action,
         mail: &Mail,
-        wording: &Wording<'_>,
+        wording: &TemplateContext<'_>,
         timeout: Duration,
     ) -> Result<Self> {
         let (event, mut to) = (&wording.notice.event, Mailboxes::new());
         for template in &mail.to {
             let text = wording.render("to", template, Place::Address)?;
             let text = text.trim().trim_start_matches("mailto:").trim_end_matches(',');
-            let wrong = |_| Rejection::last(format!("ev:to: {text:?} is not a mail address"));
+            let wrong = |_| DeliveryError::last(format!("ev:to: {text:?} is not a mail address"));
             to.extend(
                 Some(text)
                     .filter(|it| !it.is_empty())
@@ -69,7 +69,7 @@ impl Letter {
             );
         }
         if to.iter().next().is_none() {
-            return Err(Rejection::last("ev:to gives no address"));
+            return Err(DeliveryError::last("ev:to gives no address"));
         }
         let content_type = mail.content_type.as_deref().unwrap_or("text/plain");
         let charset =
@@ -91,7 +91,7 @@ impl Letter {
             id: format!("<{}@triplewire>", wording.id_for(action)),
             to,
             subject: subject.unwrap_or_else(|| Ok(event.rule.to_string()))?,
-            content_type: [content_type, charset].concat().parse().map_err(Rejection::last)?,
+            content_type: [content_type, charset].concat().parse().map_err(DeliveryError::last)?,
             body: body.unwrap_or_else(|| {
                 Ok(format!("{} fired at {}.\n\n{}", event.rule, event.time, fields()))
             })?,
@@ -123,15 +123,18 @@ impl Mailer {
 
     pub(super) async fn send(
         &self,
-        Letter { id, to, subject, content_type, body, timeout, .. }: Letter,
+        Email { id, to, subject, content_type, body, timeout, .. }: Email,
     ) -> Result<()> {
-        let transport = self.transport.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
+        let transport = self.transport.as_ref().ok_or(DeliveryError::passing(Self::NOT_SET))?;
         let head = lettre::Message::builder()
             .from(self.from.clone())
             .mailbox(header::To::from(to))
             .subject(subject);
-        let message =
-            head.message_id(Some(id)).header(content_type).body(body).map_err(Rejection::last)?;
+        let message = head
+            .message_id(Some(id))
+            .header(content_type)
+            .body(body)
+            .map_err(DeliveryError::last)?;
         let attempt = async {
             let Err(error) = transport.send(message).await else { return Ok(()) };
             // The error does not say whether it came before the mail, from the greeting, STARTTLS or the
@@ -139,11 +142,11 @@ impl Mailer {
             let is_final = self.may_blame_the_mail(&error)
                 && transport.test_connection().await.unwrap_or(false);
             let error = format!("SMTP: {error}");
-            Err(if is_final { Rejection::last(error) } else { Rejection::passing(error) })
+            Err(if is_final { DeliveryError::last(error) } else { DeliveryError::passing(error) })
         };
         tokio::time::timeout(timeout, attempt)
             .await
-            .map_err(|_| Rejection::passing("the SMTP server did not answer in time"))?
+            .map_err(|_| DeliveryError::passing("the SMTP server did not answer in time"))?
     }
 
     /// Whether the error would come again for this mail, while other mail gets through.

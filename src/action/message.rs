@@ -7,15 +7,15 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use oxrdf::Literal;
 use serde_json::Value as Json;
 use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHOOK_TIMESTAMP};
+use triplewire_engine::rules::{Action, ActionKind, Target, Webhook};
+use triplewire_engine::template::{self, Place};
+use triplewire_sparql::limits::QUOTED_CHARS;
+use triplewire_sparql::term::{Fields, Name, Value};
 use url::Url;
 
-use super::wording::Wording;
-use super::{Reach, Rejection, Result, Runner, reply, secrets, soap};
-use crate::event::{Fields, Name, Value};
-use crate::limits::QUOTED_CHARS;
-use crate::outbox::Notice;
-use crate::rules::{Action, Effect, Target, Webhook};
-use crate::template::{self, Place};
+use super::wording::TemplateContext;
+use super::{ConditionIo, DeliveryError, Result, Runner, reply, secrets, soap};
+use crate::outbox::FiringRecord;
 
 /// Statuses that blame the payload. Retrying it would block its key for days.
 const FINAL: [u16; 5] = [400, 410, 413, 415, 422];
@@ -50,34 +50,34 @@ pub struct Reply {
     pub is_private: bool,
 }
 
-impl<R: Reach> Runner<R> {
+impl<R: ConditionIo> Runner<R> {
     /// Runs a Webhook or Soap action. Gives its answers, and its reply in words.
     pub(super) async fn call(
         &self,
         action: &Action,
         id: String,
-        notices: &[&Notice],
+        notices: &[&FiringRecord],
         timeout: Duration,
     ) -> Result<(Vec<Fields>, String)> {
-        let wording = Wording::new(&self.directory, notices[0]);
+        let wording = TemplateContext::new(&self.directory, notices[0]);
         let message = match &action.effect {
-            Effect::Webhook(webhook) => {
+            ActionKind::Webhook(webhook) => {
                 let mut message = self.message(&action.name, &webhook.target, &wording, timeout)?;
                 message.id = id;
                 message.wants_reply = !action.answers.is_empty();
                 self.webhook(message, webhook, &wording, notices)?
             }
-            Effect::Soap(call) => {
+            ActionKind::Soap(call) => {
                 let message = self.message(&action.name, &call.target, &wording, timeout)?;
                 let needs_exact_text = !action.answers.is_empty();
                 soap::request(Message { id, needs_exact_text, ..message }, call, &wording)?
             }
-            _ => return Err(Rejection::last("only a Webhook or a Soap action can be called")),
+            _ => return Err(DeliveryError::last("only a Webhook or a Soap action can be called")),
         };
         let reply = self.reach.send(message).await?;
         let receipt = self.reach.hide(reply.describe());
         let answers = match action.effect {
-            Effect::Soap(_) => soap::answers(reply, &action.answers),
+            ActionKind::Soap(_) => soap::answers(reply, &action.answers),
             _ => reply::of_json(&reply.success()?, &action.answers),
         };
         Ok((self.screen(answers)?, receipt))
@@ -89,7 +89,8 @@ impl<R: Reach> Runner<R> {
             let shown = Some(self.reach.hide(value.text())).filter(|text| *text != value.text());
             (name.clone(), shown.map_or(value.clone(), |text| Value::new(Literal::from(text))))
         };
-        let answers = answers.map_err(|it| Rejection { error: self.reach.hide(it.error), ..it })?;
+        let answers =
+            answers.map_err(|it| DeliveryError { error: self.reach.hide(it.error), ..it })?;
         Ok(answers.iter().map(|row| row.iter().map(field).collect()).collect())
     }
 
@@ -97,8 +98,8 @@ impl<R: Reach> Runner<R> {
         &self,
         mut message: Message,
         webhook: &Webhook,
-        wording: &Wording<'_>,
-        notices: &[&Notice],
+        wording: &TemplateContext<'_>,
+        notices: &[&FiringRecord],
     ) -> Result<Message> {
         let usual = match webhook {
             Webhook { body: Some(_), .. } => "application/json",
@@ -117,7 +118,7 @@ impl<R: Reach> Runner<R> {
             }
             _ => wording.cloud_event(),
         };
-        message.method = webhook.method.parse().map_err(Rejection::last)?;
+        message.method = webhook.method.parse().map_err(DeliveryError::last)?;
         message.finish(&content_type, body)
     }
 
@@ -126,16 +127,17 @@ impl<R: Reach> Runner<R> {
         &self,
         sender: &Name,
         target: &Target,
-        wording: &Wording<'_>,
+        wording: &TemplateContext<'_>,
         timeout: Duration,
     ) -> Result<Message> {
         let is_field = target.url.variable().is_some();
         let url =
             wording.render("url", &target.url, if is_field { Place::Text } else { Place::Url })?;
-        let url = Url::parse(&url)
-            .map_err(|error| Rejection::last(format!("ev:url: {url:?} is not a URL: {error}")))?;
+        let url = Url::parse(&url).map_err(|error| {
+            DeliveryError::last(format!("ev:url: {url:?} is not a URL: {error}"))
+        })?;
         // A restart with other settings may cure it, unless the data chose the host.
-        let unusable = |name: &str, help| Rejection {
+        let unusable = |name: &str, help| DeliveryError {
             wait: (!is_field).then_some(Duration::ZERO),
             error: format!("the secret {name:?} is not set up; {help}"),
         };
@@ -152,8 +154,9 @@ impl<R: Reach> Runner<R> {
             let context = template::with_secrets(wording.context(), used.collect::<Result<_>>()?);
             let value = value
                 .render(Place::Header, &context)
-                .map_err(|cause| Rejection::last(format!("ev:header {name}: {cause}")))?;
-            headers.append(HeaderName::try_from(name).map_err(Rejection::last)?, header(&value)?);
+                .map_err(|cause| DeliveryError::last(format!("ev:header {name}: {cause}")))?;
+            headers
+                .append(HeaderName::try_from(name).map_err(DeliveryError::last)?, header(&value)?);
         }
         Ok(Message {
             sender: sender.clone(),
@@ -171,7 +174,7 @@ impl<R: Reach> Runner<R> {
                 .iter()
                 .any(|(_, value)| value.secrets().is_some_and(|names| !names.is_empty())),
             id: wording.id(),
-            time: crate::event::Time::from(SystemTime::now()).0 / 1_000,
+            time: triplewire_sparql::term::Time::from(SystemTime::now()).0 / 1_000,
         })
     }
 }
@@ -187,9 +190,9 @@ impl Message {
         self.headers.insert(HEADER_WEBHOOK_ID, header(&self.id)?);
         self.headers.insert(HEADER_WEBHOOK_TIMESTAMP, self.time.into());
         if let Some(key) = self.key.take() {
-            let signer = secrets::signer(&key).map_err(Rejection::passing)?;
+            let signer = secrets::signer(&key).map_err(DeliveryError::passing)?;
             let signature =
-                signer.sign(&self.id, self.time, body.as_bytes()).map_err(Rejection::last)?;
+                signer.sign(&self.id, self.time, body.as_bytes()).map_err(DeliveryError::last)?;
             self.headers.insert(HEADER_WEBHOOK_SIGNATURE, header(&signature)?);
         }
         Self { body, ..self }.or_header(CONTENT_TYPE, content_type)
@@ -197,7 +200,7 @@ impl Message {
 }
 
 fn header(value: &str) -> Result<HeaderValue> {
-    value.try_into().map_err(Rejection::last)
+    value.try_into().map_err(DeliveryError::last)
 }
 
 impl Reply {
@@ -219,7 +222,7 @@ impl Reply {
         }
         let wait = (!FINAL.contains(&self.status.as_u16()))
             .then(|| self.retry_after().unwrap_or_default());
-        Err(Rejection { error: self.describe(), wait })
+        Err(DeliveryError { error: self.describe(), wait })
     }
 
     fn describe(&self) -> String {

@@ -1,6 +1,6 @@
 //! Runs the deliveries that the outbox hands out, and answers the engine's questions.
 //!
-//! [`Runner`] decides what to do and what came of it. All that it does goes through [`Reach`], which
+//! [`Runner`] decides what to do and what came of it. All that it does goes through [`ConditionIo`], which
 //! is the network in a server, and a store in memory in a rule test.
 
 mod charset;
@@ -25,36 +25,37 @@ mod wording;
 use std::sync::Arc;
 use std::time::Duration;
 
+use triplewire_engine::event::{Event, Trace};
+use triplewire_engine::rules::{Action, ActionKind, ForEach, RuleSet, Sparql};
+use triplewire_engine::template::Place;
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::{Fields, Millis, Name, Time, digest};
 use url::Url;
 
+use crate::config::{Counted, Limits, RUN_TIME};
+use crate::intake::external;
+use crate::outbox::{AttemptEvent, Delivery, DeliveryBatch, DeliveryResult, FiringRecord, Outcome};
+use crate::pipeline::EventBatch;
 pub use dispatch::Dispatcher;
 pub use forward::FORWARD_PATH;
-pub use ground::{Ground, OwnGround, Select, Update};
+pub use ground::{DatasetClient, LocalDataset, Select, Update};
 use isolate::isolate;
-pub use mail::{Letter, Mailer, Options as MailOptions};
+pub use mail::{Email, Mailer, Options as MailOptions};
 pub use message::{Message, Reply};
 pub use nats::{NatsLogin, NatsServers};
 pub use publish::{Publication, Publisher};
-pub use retry::Rejection;
+pub use retry::DeliveryError;
 pub use secrets::{SECRET_PREFIX, Secrets, signer};
-pub use server::{Links, Server};
-use wording::Wording;
+pub use server::{Clients, LiveIo};
+use wording::TemplateContext;
 
-use crate::commit::Arrival;
-use crate::event::{Event, Fields, Millis, Name, Time, Trace, digest};
-use crate::intake::external;
-use crate::limits::{Excess, Limits, RUN_TIME};
-use crate::outbox::{Delivery, Fate, Happening, Notice, Outcome, Run};
-use crate::rules::{Action, Effect, ForEach, RuleSet, Sparql};
-use crate::template::Place;
-
-type Result<T> = std::result::Result<T, Rejection>;
+type Result<T> = std::result::Result<T, DeliveryError>;
 
 /// What follows from an attempt, and what came back, in words.
-type Success = (Fate, String);
+type Success = (DeliveryResult, String);
 
 /// The world, as far as conditions touch it.
-pub trait Reach {
+pub trait ConditionIo {
     fn now(&self) -> Time;
     /// The value of a secret, if it may go to this URL.
     fn secret(
@@ -70,13 +71,13 @@ pub trait Reach {
 }
 
 /// What only actions do to it.
-pub trait Act: Reach {
+pub trait ActionIo: ConditionIo {
     fn rules(&self) -> Arc<RuleSet>;
     async fn update(&self, update: Update) -> Result<()>;
-    async fn signal(&self, signal: Arrival) -> Result<()>;
-    async fn mail(&self, letter: Letter) -> Result<()>;
+    async fn signal(&self, signal: EventBatch) -> Result<()>;
+    async fn mail(&self, letter: Email) -> Result<()>;
     async fn publish(&self, publication: Publication) -> Result<()>;
-    fn log(&self, action: &Action, notice: &Notice, line: &str);
+    fn log(&self, action: &Action, notice: &FiringRecord, line: &str);
 }
 
 pub struct Runner<R> {
@@ -86,8 +87,8 @@ pub struct Runner<R> {
     pub limits: Limits,
 }
 
-impl<R: Act> Runner<R> {
-    pub async fn run(&self, Run { lane, action, deliveries }: &Run) -> Outcome {
+impl<R: ActionIo> Runner<R> {
+    pub async fn run(&self, DeliveryBatch { lane, action, deliveries }: &DeliveryBatch) -> Outcome {
         let (start, mut rest) = (self.reach.now(), &deliveries[..]);
         let (mut fates, mut attempts) = (Vec::new(), Vec::new());
         let needs_rows = |delivery: &Delivery| action.for_each.is_some() && !delivery.is_row;
@@ -104,18 +105,20 @@ impl<R: Act> Runner<R> {
             };
             let millis = began.until(self.reach.now()).as_millis() as u64;
             let tried = match &result {
-                Ok((Fate::Split(rows), _)) => Happening::Split { rows: rows.len() },
-                Ok((_, answer)) | Err(Rejection { error: answer, .. }) => {
-                    Happening::Tried { millis, succeeded: result.is_ok(), answer: answer.clone() }
-                }
+                Ok((DeliveryResult::Split(rows), _)) => AttemptEvent::Split { rows: rows.len() },
+                Ok((_, answer)) | Err(DeliveryError { error: answer, .. }) => AttemptEvent::Tried {
+                    millis,
+                    succeeded: result.is_ok(),
+                    answer: answer.clone(),
+                },
             };
             attempts.extend(together.iter().filter_map(|it| it.entry(began, tried.clone())));
             match result.map(|(fate, _)| fate) {
-                Ok(Fate::Done(answers)) => {
-                    fates.extend(together.iter().map(|it| (it.id, Fate::Done(answers.clone()))))
-                }
+                Ok(DeliveryResult::Done(answers)) => fates.extend(
+                    together.iter().map(|it| (it.id, DeliveryResult::Done(answers.clone()))),
+                ),
                 // The receiver may object to one firing of a batch, so each gets a chance alone.
-                Err(Rejection { wait: None, .. }) if together.len() > 1 => {
+                Err(DeliveryError { wait: None, .. }) if together.len() > 1 => {
                     size = 1;
                     continue;
                 }
@@ -126,9 +129,9 @@ impl<R: Act> Runner<R> {
                 Err(rejection) => {
                     let (rejection, retry_for) = match action.effect {
                         // The centre would take a dead letter for a repeat, once later ones have come.
-                        Effect::Forward(_) => {
+                        ActionKind::Forward(_) => {
                             let wait = Some(rejection.wait.unwrap_or_default());
-                            (Rejection { wait, ..rejection }, Duration::MAX)
+                            (DeliveryError { wait, ..rejection }, Duration::MAX)
                         }
                         _ => (rejection, own_or(action.retry_for, self.limits.retry_for)),
                     };
@@ -140,12 +143,12 @@ impl<R: Act> Runner<R> {
                     );
                     let is_dead = failure.retry_at.is_none();
                     let failed = together.iter().take(if is_dead { together.len() } else { 1 });
-                    fates.extend(failed.map(|it| (it.id, Fate::Failed(failure.clone()))));
+                    fates.extend(failed.map(|it| (it.id, DeliveryResult::Failed(failure.clone()))));
                     // These are journaled as they take effect. If a dead letter before one were not
                     // in the journal by then, a crash would let it run again, and out of order.
                     let is_journaled = matches!(
                         action.effect,
-                        Effect::Update { endpoint: None, .. } | Effect::Signal(_)
+                        ActionKind::Update { endpoint: None, .. } | ActionKind::Signal(_)
                     );
                     if !is_dead || is_journaled {
                         break;
@@ -163,42 +166,42 @@ impl<R: Act> Runner<R> {
     async fn split(&self, action: &Action, rows: &ForEach, whole: &Delivery) -> Result<Success> {
         let timeout = own_or(action.timeout, self.limits.action_timeout);
         let rows = self.select(&rows.select, &whole.notice, timeout, None).await?;
-        Ok((Fate::Split(rows), String::new()))
+        Ok((DeliveryResult::Split(rows), String::new()))
     }
 
     /// Only a batch has several deliveries.
     async fn attempt(&self, action: &Action, deliveries: &[Delivery]) -> Result<Success> {
         let (Delivery { id, notice, .. }, timeout) =
             (&deliveries[0], own_or(action.timeout, self.limits.action_timeout));
-        let wording = Wording::new(&self.directory, notice);
+        let wording = TemplateContext::new(&self.directory, notice);
         let receipt = match &action.effect {
-            Effect::Webhook(_) | Effect::Soap(_) => {
+            ActionKind::Webhook(_) | ActionKind::Soap(_) => {
                 let notices = Vec::from_iter(deliveries.iter().map(|it| &it.notice));
                 let (answers, receipt) = self
                     .call(action, self.webhook_id(action, deliveries), &notices, timeout)
                     .await?;
-                return Ok((Fate::Done(answers), receipt));
+                return Ok((DeliveryResult::Done(answers), receipt));
             }
-            Effect::Update { update, endpoint: Some(endpoint) } => {
+            ActionKind::Update { update, endpoint: Some(endpoint) } => {
                 let mut message = self.message(&action.name, endpoint, &wording, timeout)?;
                 message.id = self.webhook_id(action, deliveries);
                 message.wants_reply = false;
                 self.reach.send(remote::update(message, update, notice)?).await?.success()?;
                 "the endpoint took the update"
             }
-            Effect::Update { update, endpoint: None } => {
+            ActionKind::Update { update, endpoint: None } => {
                 let (text, chain) = (update.clone(), self.chain(&notice.event)?);
                 self.reach
                     .update(Update { text, notice: notice.clone(), delivery: *id, chain })
                     .await?;
                 "the update was committed"
             }
-            Effect::Signal(rule) => {
+            ActionKind::Signal(rule) => {
                 let (rules, cause) = (self.reach.rules(), &notice.event);
                 let fields = external(&rules, rule)
-                    .map_err(Rejection::last)?
+                    .map_err(DeliveryError::last)?
                     .adopt(&cause.fields)
-                    .map_err(Rejection::last)?;
+                    .map_err(DeliveryError::last)?;
                 let trace = Trace { chain: self.chain(cause)?, ..Trace::default() };
                 let event = Event {
                     trace,
@@ -206,27 +209,27 @@ impl<R: Act> Runner<R> {
                     ..Event::new(rule.clone(), cause.time, fields)
                 };
                 self.reach
-                    .signal(Arrival {
+                    .signal(EventBatch {
                         events: vec![event],
                         delivery: Some(*id),
-                        ..Arrival::default()
+                        ..EventBatch::default()
                     })
                     .await?;
                 "the signal was sent"
             }
-            Effect::Mail(mail) => {
-                self.reach.mail(Letter::write(action, mail, &wording, timeout)?).await?;
+            ActionKind::Mail(mail) => {
+                self.reach.mail(Email::write(action, mail, &wording, timeout)?).await?;
                 "the mail server took the message"
             }
-            Effect::Publish(publish) => {
+            ActionKind::Publish(publish) => {
                 self.reach.publish(Publication::write(action, publish, &wording, timeout)?).await?;
                 "JetStream took the message"
             }
-            Effect::Forward(centre) => {
+            ActionKind::Forward(centre) => {
                 self.forward(action, centre, deliveries, timeout).await?;
                 "the centre took the firing"
             }
-            Effect::Log(body) => {
+            ActionKind::Log(body) => {
                 let line = body
                     .as_ref()
                     .map(|body| wording.render("body", body, Place::Line))
@@ -235,7 +238,7 @@ impl<R: Act> Runner<R> {
                 "the line was logged"
             }
         };
-        Ok((Fate::done(), receipt.into()))
+        Ok((DeliveryResult::done(), receipt.into()))
     }
 
     /// The id of the request that has these deliveries.
@@ -259,16 +262,16 @@ impl<R: Act> Runner<R> {
         let (rules, limit) = (rules.join(" → "), self.limits.max_chain);
         let what =
             format!("the {kind} {rules} was stopped at the limit of {limit} updates and signals");
-        Err(Rejection::last(Excess::new("max-chain", what).counted()))
+        Err(DeliveryError::last(LimitExceeded::new("max-chain", what).counted()))
     }
 }
 
-impl<R: Reach> Runner<R> {
+impl<R: ConditionIo> Runner<R> {
     /// Runs a rule's query on the dataset.
     async fn select(
         &self,
         text: &Sparql,
-        notice: &Notice,
+        notice: &FiringRecord,
         timeout: Duration,
         most: Option<usize>,
     ) -> Result<Vec<Fields>> {
@@ -279,7 +282,7 @@ impl<R: Reach> Runner<R> {
 }
 
 /// A row without the fields that its query passed on, which an evaluator may have respelt.
-fn news(mut row: Fields, notice: &Notice) -> Fields {
+fn news(mut row: Fields, notice: &FiringRecord) -> Fields {
     notice.event.fields.iter().for_each(|(name, _)| row.remove(name));
     row
 }

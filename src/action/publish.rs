@@ -6,12 +6,12 @@ use async_nats::HeaderMap;
 use async_nats::header::NATS_MESSAGE_ID;
 use async_nats::jetstream::context::{Context, PublishErrorKind};
 use tokio::sync::OnceCell;
+use triplewire_engine::rules::{Action, Publish};
+use triplewire_engine::template::Place;
+use triplewire_sparql::term::Name;
 
-use super::wording::Wording;
-use super::{NatsServers, Rejection, Result};
-use crate::event::Name;
-use crate::rules::{Action, Publish};
-use crate::template::Place;
+use super::wording::TemplateContext;
+use super::{DeliveryError, NatsServers, Result};
 
 pub struct Publication {
     /// The name of its action.
@@ -26,7 +26,7 @@ impl Publication {
     pub(super) fn write(
         action: &Action,
         publish: &Publish,
-        wording: &Wording<'_>,
+        wording: &TemplateContext<'_>,
         timeout: Duration,
     ) -> Result<Self> {
         let usual = if publish.body.is_some() {
@@ -76,7 +76,9 @@ impl Publisher {
             jetstream.set_timeout(2 * timeout);
             let sent = jetstream.publish_with_headers(subject.clone(), headers, body.into()).await;
             async { sent?.await }.await.map(drop).map_err(|error| match error.kind() {
-                PublishErrorKind::MaxPayloadExceeded => Rejection::last(format!("NATS: {error}")),
+                PublishErrorKind::MaxPayloadExceeded => {
+                    DeliveryError::last(format!("NATS: {error}"))
+                }
                 _ => trouble(format!("{subject}: {error}")),
             })
         };
@@ -86,7 +88,7 @@ impl Publisher {
     }
 
     async fn connect(&self) -> Result<Context> {
-        let servers = self.servers.as_ref().ok_or(Rejection::passing(Self::NOT_SET))?;
+        let servers = self.servers.as_ref().ok_or(DeliveryError::passing(Self::NOT_SET))?;
         servers
             .options
             .clone()
@@ -97,6 +99,6 @@ impl Publisher {
     }
 }
 
-fn trouble(cause: impl std::fmt::Display) -> Rejection {
-    Rejection::passing(format!("NATS: {cause}"))
+fn trouble(cause: impl std::fmt::Display) -> DeliveryError {
+    DeliveryError::passing(format!("NATS: {cause}"))
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::Time;
 
-use crate::event::Time;
 use crate::outbox::Failure;
 
 /// Jitter adds up to as much again, so the waits start near 1 s and level off at 5 to 10 minutes.
@@ -17,13 +17,13 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 
 /// Why one attempt failed.
 #[derive(Serialize, Deserialize)]
-pub struct Rejection {
+pub struct DeliveryError {
     pub error: String,
     /// The least time to wait, or `None` if trying again cannot help.
     pub wait: Option<Duration>,
 }
 
-impl Rejection {
+impl DeliveryError {
     pub fn passing(error: impl ToString) -> Self {
         Self { error: error.to_string(), wait: Some(Duration::ZERO) }
     }
@@ -60,7 +60,7 @@ mod tests {
     fn waits_double_from_a_second_and_end_after_the_retry_time() {
         let (mut failure, mut now, mut waits) = (None, Time(0), Vec::new());
         loop {
-            let next = Rejection::passing(String::new()).after(failure.as_ref(), now, DAYS, 1);
+            let next = DeliveryError::passing(String::new()).after(failure.as_ref(), now, DAYS, 1);
             let Some(at) = next.retry_at else { break };
             waits.push(at.0 - now.0);
             (failure, now) = (Some(next), at);
@@ -74,8 +74,9 @@ mod tests {
 
     #[test]
     fn the_receivers_own_wait_is_honoured() {
-        let retry_at =
-            |wait| Rejection { error: String::new(), wait }.after(None, Time(0), DAYS, 1).retry_at;
+        let retry_at = |wait| {
+            DeliveryError { error: String::new(), wait }.after(None, Time(0), DAYS, 1).retry_at
+        };
         assert_eq!(retry_at(Some(Duration::from_secs(90))), Some(Time(90_000)));
         assert_eq!(retry_at(Some(DAYS * 2)), None);
         assert_eq!(retry_at(None), None);

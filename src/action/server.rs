@@ -6,25 +6,25 @@ use reqwest::Client;
 use reqwest::redirect::Policy;
 use tokio::sync::watch;
 use tracing::info;
+use triplewire_engine::limits::MESSAGE_BYTES;
+use triplewire_engine::rules::{Action, RuleSet};
+use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
 use super::{
-    Act, Ground, Letter, Mailer, Message, Publication, Publisher, Reach, Rejection, Reply, Result,
-    Secrets, Select, Update, charset, multipart,
+    ActionIo, ConditionIo, DatasetClient, DeliveryError, Email, Mailer, Message, Publication,
+    Publisher, Reply, Result, Secrets, Select, Update, charset, multipart,
 };
-use crate::commit::{Arrival, Handle, Input};
-use crate::event::{Fields, Time};
-use crate::limits::MESSAGE_BYTES;
-use crate::outbox::Notice;
+use crate::outbox::FiringRecord;
 use crate::outside::{self, AllowList, NOT_ALLOWED, describe, read_body};
-use crate::rules::{Action, RuleSet};
+use crate::pipeline::{EventBatch, Handle, Proposal};
 use crate::xml::XmlError;
 
 /// How much of a reply that nobody needs is read, so that its connection can be used again.
 const UNWANTED_BYTES: usize = 64 << 10;
 
 /// The ways to other servers.
-pub struct Links {
+pub struct Clients {
     pub secrets: Arc<Secrets>,
     pub mailer: Mailer,
     pub publisher: Publisher,
@@ -34,7 +34,7 @@ pub struct Links {
     guarded: Client,
 }
 
-impl Links {
+impl Clients {
     pub fn new(
         secrets: Arc<Secrets>,
         mailer: Mailer,
@@ -47,14 +47,14 @@ impl Links {
     }
 }
 
-pub struct Server {
-    pub links: Arc<Links>,
-    pub ground: Arc<dyn Ground>,
+pub struct LiveIo {
+    pub links: Arc<Clients>,
+    pub ground: Arc<dyn DatasetClient>,
     pub commits: Handle,
     pub rules: watch::Receiver<Arc<RuleSet>>,
 }
 
-impl Reach for Server {
+impl ConditionIo for LiveIo {
     fn now(&self) -> Time {
         self.commits.clock.now()
     }
@@ -89,20 +89,20 @@ impl Reach for Server {
             is_private,
             ..
         } = message;
-        let Links { allowed, trusted, guarded, .. } = &*self.links;
-        is_guarded.then(|| allowed.check(&url)).transpose().map_err(Rejection::last)?;
+        let Clients { allowed, trusted, guarded, .. } = &*self.links;
+        is_guarded.then(|| allowed.check(&url)).transpose().map_err(DeliveryError::last)?;
         let client = if is_guarded { guarded } else { trusted };
         let request = client.request(method, url).headers(headers).body(body);
         let mut response =
             request.timeout(timeout).send().await.map_err(|error| match describe(error) {
-                cause if cause.ends_with(NOT_ALLOWED) => Rejection::last(cause),
-                cause => Rejection::passing(cause),
+                cause if cause.ends_with(NOT_ALLOWED) => DeliveryError::last(cause),
+                cause => DeliveryError::passing(cause),
             })?;
         let is_needed = wants_reply && response.status().is_success();
         let limit = if wants_reply { MESSAGE_BYTES } else { UNWANTED_BYTES };
         let bytes = match read_body(&mut response, limit).await {
             Ok(bytes) => bytes,
-            Err(cause) if is_needed => return Err(Rejection::passing(cause)),
+            Err(cause) if is_needed => return Err(DeliveryError::passing(cause)),
             Err(_) => Vec::new(),
         };
         let root = multipart::root(response.headers(), &bytes);
@@ -111,10 +111,12 @@ impl Reach for Server {
         let must_decode = is_needed && needs_exact_text;
         let body = match charset::decode(headers, bytes) {
             Ok(text) => text,
-            Err(XmlError::Excess(excess)) if must_decode => return Err(Rejection::passing(excess)),
+            Err(XmlError::Limit(excess)) if must_decode => {
+                return Err(DeliveryError::passing(excess));
+            }
             // A web page may name its encoding in its own markup, and is only ever quoted.
             Err(error) if must_decode && !charset::is_html(headers) => {
-                return Err(Rejection::last(format!("the reply cannot be read: {error}")));
+                return Err(DeliveryError::last(format!("the reply cannot be read: {error}")));
             }
             Err(_) => charset::decode_lossy(headers, bytes),
         };
@@ -127,7 +129,7 @@ impl Reach for Server {
     }
 }
 
-impl Act for Server {
+impl ActionIo for LiveIo {
     fn rules(&self) -> Arc<RuleSet> {
         self.rules.borrow().clone()
     }
@@ -136,15 +138,15 @@ impl Act for Server {
         self.ground.update(update).await
     }
 
-    async fn signal(&self, signal: Arrival) -> Result<()> {
-        Ok(self.commits.submit(Input::Signal(signal), None).await.map(drop)?)
+    async fn signal(&self, signal: EventBatch) -> Result<()> {
+        Ok(self.commits.submit(Proposal::Signal(signal), None).await.map(drop)?)
     }
 
-    async fn mail(&self, letter: Letter) -> Result<()> {
+    async fn mail(&self, letter: Email) -> Result<()> {
         self.links.mailer.send(letter).await
     }
 
-    fn log(&self, action: &Action, notice: &Notice, line: &str) {
+    fn log(&self, action: &Action, notice: &FiringRecord, line: &str) {
         info!(action = &*action.name, rule = &*notice.event.rule, "{}: {line}", action.name);
     }
 

@@ -5,23 +5,23 @@ use std::time::Duration;
 use http::HeaderName;
 use roxmltree::{Document, Node};
 use serde_json::Value as Json;
+use triplewire_engine::rules::{Answer, Soap};
+use triplewire_engine::template::{Place, xml};
+use triplewire_sparql::term::{Fields, json};
 
-use super::wording::Wording;
-use super::{Message, Rejection, Reply, Result, charset, reply};
-use crate::event::{Fields, json};
-use crate::rules::{Answer, Soap};
-use crate::template::{Place, xml};
+use super::wording::TemplateContext;
+use super::{DeliveryError, Message, Reply, Result, charset, reply};
 
 const ENVELOPE: &str = "http://schemas.xmlsoap.org/soap/envelope/";
 const NIL: (&str, &str) = ("http://www.w3.org/2001/XMLSchema-instance", "nil");
 const ATTACHMENT: (&str, &str) = ("http://www.w3.org/2004/08/xop/include", "Include");
 
 /// A parameter whose expression has no value is left out.
-pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<Message> {
+pub fn request(message: Message, soap: &Soap, wording: &TemplateContext<'_>) -> Result<Message> {
     let (event, mut content) = (&wording.notice.event, String::new());
     for (name, formula) in &soap.parameters {
         if let Some(value) = formula.expr.value(event.time, &event.fields) {
-            let text = xml(&value.text()).map_err(Rejection::last)?;
+            let text = xml(&value.text()).map_err(DeliveryError::last)?;
             content += &format!("<{name}>{text}</{name}>");
         }
     }
@@ -29,7 +29,8 @@ pub fn request(message: Message, soap: &Soap, wording: &Wording<'_>) -> Result<M
         soap.body.as_ref().map(|body| wording.render("body", body, Place::Xml)).transpose()?,
     );
     let method = &soap.method;
-    let namespace = xml(soap.namespace.as_deref().unwrap_or_default()).map_err(Rejection::last)?;
+    let namespace =
+        xml(soap.namespace.as_deref().unwrap_or_default()).map_err(DeliveryError::last)?;
     // With a prefix, the namespace does not reach the elements inside.
     let operation = if soap.is_unqualified && !namespace.is_empty() {
         format!("<m:{method} xmlns:m=\"{namespace}\">{content}</m:{method}>")
@@ -66,7 +67,7 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
     if body.is_none() && !text.is_empty() {
         // A login page or a maintenance page stands in front of the service, which has not got the call.
         if is_web_page(&reply) {
-            return Err(Rejection {
+            return Err(DeliveryError {
                 error: format!(
                     "the reply is a web page, and no SOAP envelope{}",
                     reply.quote(text)
@@ -75,12 +76,12 @@ pub fn answers(reply: Reply, answers: &[Answer]) -> Result<Vec<Fields>> {
             });
         }
         let cause = document.as_ref().err().map(|error| format!(": {error}")).unwrap_or_default();
-        return Err(Rejection::last(format!("the reply is not a SOAP envelope{cause}")));
+        return Err(DeliveryError::last(format!("the reply is not a SOAP envelope{cause}")));
     }
     if let Some(answer) =
         answers.iter().find(|answer| body.is_some_and(|body| is_attached(body, answer)))
     {
-        return Err(Rejection::last(format!(
+        return Err(DeliveryError::last(format!(
             "the answer {} is an attachment, which is not read",
             answer.name
         )));
@@ -110,13 +111,13 @@ fn body_of<'a, 'i>(document: &'a Document<'i>) -> Option<Node<'a, 'i>> {
 }
 
 /// A fault may pass if it blames the server, or if the service says when to come back.
-fn rejection_of(fault: Node<'_, '_>, reply: &Reply) -> Rejection {
+fn rejection_of(fault: Node<'_, '_>, reply: &Reply) -> DeliveryError {
     let part = |name| child(fault, name).map(text_of).unwrap_or_default();
     let code = part("faultcode");
     let code = code.trim();
     let blames_server = code.rsplit(':').next().is_some_and(|name| name.starts_with("Server"));
     let explanation = reply.quote(&part("faultstring"));
-    Rejection {
+    DeliveryError {
         error: format!("the service answered with the fault {code:?}{explanation}"),
         wait: reply.retry_after().or(blames_server.then_some(Duration::ZERO)),
     }

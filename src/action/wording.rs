@@ -3,22 +3,22 @@
 use std::sync::OnceLock;
 
 use serde_json::{Value as Json, json};
+use triplewire_engine::rules::Action;
+use triplewire_engine::template::{self, Context, Place, Template};
+use triplewire_sparql::term::json::{plain, plain_value};
+use triplewire_sparql::term::{Fields, Value, digest};
 
-use super::{Rejection, Result};
-use crate::event::json::{plain, plain_value};
-use crate::event::{Fields, Value, digest};
-use crate::outbox::Notice;
-use crate::rules::Action;
-use crate::template::{self, Context, Place, Template};
+use super::{DeliveryError, Result};
+use crate::outbox::FiringRecord;
 
-pub struct Wording<'a> {
+pub struct TemplateContext<'a> {
     directory: &'a str,
-    pub notice: &'a Notice,
+    pub notice: &'a FiringRecord,
     context: OnceLock<Context>,
 }
 
-impl<'a> Wording<'a> {
-    pub fn new(directory: &'a str, notice: &'a Notice) -> Self {
+impl<'a> TemplateContext<'a> {
+    pub fn new(directory: &'a str, notice: &'a FiringRecord) -> Self {
         Self { directory, notice, context: OnceLock::new() }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Wording<'a> {
         }
         template
             .render(place, self.context())
-            .map_err(|cause| Rejection::last(format!("ev:{property}: {cause}")))
+            .map_err(|cause| DeliveryError::last(format!("ev:{property}: {cause}")))
     }
 }
 

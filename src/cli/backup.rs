@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::Outcome;
 use super::files::about;
 use super::remote::{self, Remote};
-use crate::{backup, disk};
+use crate::disk;
+use crate::storage::backup;
 
 #[derive(clap::Args)]
 pub struct Backup {

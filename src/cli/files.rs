@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use triplewire_engine::rules::Source;
 use url::Url;
 use walkdir::WalkDir;
-
-use crate::rules::Source;
 
 /// Says which file an error is about.
 pub fn about(path: &Path) -> impl Fn(io::Error) -> String {

@@ -6,19 +6,19 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::warn;
+use triplewire_engine::engine::Role;
+use triplewire_engine::rules::RuleSet;
 
 use super::settings::Common;
 use crate::action::NatsServers;
 use crate::cluster::{Cluster, Front};
-use crate::commit::{CommitError, Durable, Input, Order};
-use crate::engine::Role;
 use crate::inspect::Node;
-use crate::rules::RuleSet;
+use crate::pipeline::{AdminCommand, CommitError, Proposal, Storage};
 
 /// A flag that was added or left out must lose nothing. `check` tells whether this server's files go with
 /// the rules that it would join.
 pub async fn find(
-    durable: &Durable,
+    durable: &Storage,
     nats: Option<NatsServers>,
     Common { cluster: options, limits, .. }: &Common,
     may_leave: bool,
@@ -70,7 +70,7 @@ pub async fn sit(node: &Node, front: Option<&Front>) -> Result<(), CommitError> 
     let seat = front.map(|front| front.cluster.seat(Role::Front(front.id)));
     let progress = node.history.progress.borrow().clone();
     if progress.seat != seat {
-        node.commits.submit(Input::Order(Order::Sit(seat)), None).await?;
+        node.commits.submit(Proposal::Order(AdminCommand::Sit(seat)), None).await?;
         if progress.unrelayed > 0 {
             warn!(
                 "left the cluster, which may not have got the last {} events",
@@ -79,12 +79,12 @@ pub async fn sit(node: &Node, front: Option<&Front>) -> Result<(), CommitError> 
         }
     }
     if let Some(bytes) = front.and_then(|front| front.cluster.max_event) {
-        node.commits.submit(Input::Order(Order::LimitEvents(Some(bytes))), None).await?;
+        node.commits.submit(Proposal::Order(AdminCommand::LimitEvents(Some(bytes))), None).await?;
     }
     if front.is_some() {
         // On a full disk, the last era goes on.
-        let era = Order::Era(uuid::Uuid::new_v4().as_u64_pair().1);
-        _ = node.commits.submit(Input::Order(era), None).await;
+        let era = AdminCommand::Era(uuid::Uuid::new_v4().as_u64_pair().1);
+        _ = node.commits.submit(Proposal::Order(era), None).await;
     }
     Ok(())
 }
@@ -100,7 +100,7 @@ pub async fn stop<T: 'static>(
     let is_relayed = timeout(patience, front.has_relayed(last)).await.is_ok();
     duties.shutdown().await;
     if is_relayed {
-        _ = node.commits.submit(Input::Order(Order::Relayed(last)), None).await;
+        _ = node.commits.submit(Proposal::Order(AdminCommand::Relayed(last)), None).await;
         front.resign().await;
     } else {
         warn!("some events are not relayed yet, and wait for the next start (shutdown-timeout)");

@@ -26,14 +26,13 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
-
-use settings::{Common, Extra, Settings};
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::limits::Syntax;
 
 use crate::action::Secrets;
-use crate::journal::Directory;
-use crate::limits::Syntax;
 use crate::rulebook::summary;
-use crate::rules::RuleSet;
+use crate::storage::Directory;
+use settings::{Common, Extra, Settings};
 
 /// Triggers for any RDF store: a SPARQL endpoint that turns exact changes into signed webhooks
 #[derive(Parser)]

@@ -5,10 +5,11 @@ use std::io::{self, IsTerminal};
 use tracing::warn;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
+use triplewire_sparql::limits::memory;
 
 use super::Outcome;
 use super::settings::{Common, LogFormat};
-use crate::limits::{ALL_RULE_QUERIES, Limits, memory};
+use crate::config::{ALL_RULE_QUERIES, Limits, system_memory};
 
 /// Sets up the log, TLS and the threads, and runs `work` on them.
 pub fn run(common: &Common, work: impl Future<Output = Outcome>) -> Outcome {
@@ -27,7 +28,7 @@ pub fn run(common: &Common, work: impl Future<Output = Outcome>) -> Outcome {
     let threads =
         limits.max_queries as usize + limits.max_waiting_writes as usize + ALL_RULE_QUERIES + 64;
     let stack = limits.syntax.stack_bytes();
-    let threads = threads.min(memory::address_space() / 6 / stack).max(4);
+    let threads = threads.min(system_memory::address_space() / 6 / stack).max(4);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
         .enable_all()

@@ -11,10 +11,10 @@ use std::time::Duration;
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 use tracing::error;
+use triplewire_engine::rules::Source;
 
 use super::files::rule_sources;
 use crate::rulebook::{RuleError, Rulebook};
-use crate::rules::Source;
 
 const POLL: Duration = Duration::from_millis(500);
 /// How long the files must stay as they are, since a half-saved file would drop instances.

@@ -8,23 +8,23 @@ use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::{JoinError, JoinSet, block_in_place};
 use tracing::{info, warn};
+use triplewire_engine::rules::{ActionKind, RuleSet};
+use triplewire_sparql::limits::memory;
 
 use super::files::rule_sources;
 use super::settings::Settings;
 use super::{Outcome, front, process, reload, store_check};
-use crate::accounts::Accounts;
-use crate::action::{Dispatcher, Mailer, OwnGround, Publisher, Runner, Secrets, Server};
-use crate::commit::{Committer, Dataset, Durable, Proxy, Writer};
+use crate::action::{Dispatcher, LiveIo, LocalDataset, Mailer, Publisher, Runner, Secrets};
 use crate::disk;
-use crate::endpoint::{self, App, Parts};
+use crate::http::accounts::Accounts;
+use crate::http::{self, App, Shards};
 use crate::inspect::Node;
-use crate::journal::Directory;
-use crate::limits::memory;
 use crate::outside::Fetcher;
-use crate::postgres::Databases;
-use crate::rulebook::{Gate, RuleError, Rulebook};
-use crate::rules::{Effect, RuleSet};
-use crate::upstream::Upstream;
+use crate::pipeline::{Committer, Dataset, Proxy, Storage, Writer};
+use crate::rulebook::{RuleError, RulePolicy, Rulebook};
+use crate::source::postgres::Databases;
+use crate::storage::Directory;
+use crate::store::upstream::Upstream;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
     process::run(&settings.common.clone(), run(settings, secrets))
@@ -40,7 +40,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let (links, allowed) = (common.links(secrets.clone())?, common.allowed());
     let mut files = rule_sources(&settings.rules)?;
     let databases = Databases::new(settings.postgres)?;
-    let gate = Gate {
+    let gate = RulePolicy {
         secrets,
         allowed: allowed.clone(),
         databases: databases.names(),
@@ -55,7 +55,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let tls = settings
         .tls_cert
         .zip(settings.tls_key)
-        .map(|(chain, key)| endpoint::tls(&chain, &key))
+        .map(|(chain, key)| http::tls(&chain, &key))
         .transpose()?;
     let upstream = Upstream::new(settings.upstream.clone(), limits.clone())?.map(Arc::new);
     let mut directory = Directory::open(&path).map_err(|error| in_data(&error))?;
@@ -63,7 +63,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
     let listener = TcpListener::bind(&listen)
         .await
         .map_err(|error| format!("cannot listen on {listen}: {error}"))?;
-    let durable = Durable::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
+    let durable = Storage::recover(directory.files().map_err(|error| in_data(&error))?, &limits)
         .map_err(|error| in_data(&error))?;
     let location = store_check::check(directory.store(), &settings.upstream, &durable)
         .map_err(|error| in_data(&error))?;
@@ -83,20 +83,20 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         Err(error) if disk::is_full(&error) && !is_move => {}
         recorded => recorded.map_err(|error| in_data(&error))?,
     }
-    let has = |is_it: fn(&Effect) -> bool| {
+    let has = |is_it: fn(&ActionKind) -> bool| {
         rules.iter().flat_map(|it| it.actions.values()).any(|it| is_it(&it.effect))
     };
-    if !links.mailer.is_set() && has(|it| matches!(it, Effect::Mail(_))) {
+    if !links.mailer.is_set() && has(|it| matches!(it, ActionKind::Mail(_))) {
         warn!("mail will wait, since {}", Mailer::NOT_SET);
     }
-    if !links.publisher.is_set() && has(|it| matches!(it, Effect::Publish(_))) {
+    if !links.publisher.is_set() && has(|it| matches!(it, ActionKind::Publish(_))) {
         warn!("messages will wait, since {}", Publisher::NOT_SET);
     }
 
     let (store, history) = (durable.store.clone(), durable.outbox.history());
     let fetcher = Fetcher::new(Some(allowed.clone()), limits.clone())?;
     let writer = Writer::new(old_rules.clone(), fetcher.evaluator(), limits.clone());
-    let (committer, commits, errands) =
+    let (committer, commits, effects) =
         Committer::new(durable, writer, Arc::new(Instant::now()), acts);
     let proxy = upstream
         .clone()
@@ -123,15 +123,15 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         }
         started => started?,
     }
-    let ground = Arc::new(OwnGround::new(data.clone(), allowed.clone(), &limits)?);
-    let reach = Server {
+    let ground = Arc::new(LocalDataset::new(data.clone(), allowed.clone(), &limits)?);
+    let reach = LiveIo {
         links: links.into(),
         ground: ground.clone(),
         commits: commits.clone(),
         rules: rulebook.watch(),
     };
     let runner = Runner { reach, directory: history.directory.clone(), limits: limits.clone() };
-    let mut dispatcher = tokio::spawn(Dispatcher::new(runner, acts).serve(errands));
+    let mut dispatcher = tokio::spawn(Dispatcher::new(runner, acts).serve(effects));
     commits.start_dispatch();
     let mut rule_tasks = JoinSet::new();
     rule_tasks.spawn(rulebook.clone().follow());
@@ -173,7 +173,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         rulebook,
         accounts,
         history,
-        parts: Parts { own: node.clone(), front: front.clone() },
+        parts: Shards { own: node.clone(), front: front.clone() },
         chronicle: Default::default(),
         allowed_hosts: allowed,
         allowed_origins: settings.allow_origins,
@@ -186,7 +186,7 @@ async fn run(settings: Settings, secrets: Secrets) -> Outcome {
         closing,
         limits: limits.clone(),
     };
-    let mut server = tokio::spawn(endpoint::listen(listener, tls, app));
+    let mut server = tokio::spawn(http::listen(listener, tls, app));
 
     // Without one of these tasks the server would look healthy, and leave work undone until a restart.
     let ended = tokio::select! {
@@ -226,7 +226,7 @@ async fn first_panic<T: 'static>(tasks: &mut JoinSet<T>) -> Option<JoinError> {
 }
 
 /// A flag that was left out must lose nothing. `stored` are the rules if no files are given.
-fn check_nothing_is_forgotten(durable: &Durable, stored: Option<&RuleSet>) -> Result<(), String> {
+fn check_nothing_is_forgotten(durable: &Storage, stored: Option<&RuleSet>) -> Result<(), String> {
     let engine = &durable.core.engine;
     let is_lost = |name: &str| {
         stored.is_some_and(|rules| rules.get(name).is_none()) && engine.is_waiting(name)

@@ -13,16 +13,18 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 use http::HeaderValue;
 use toml::{Table, Value};
 use tracing::level_filters::LevelFilter;
+use triplewire_engine::rules::nearest;
 
 use super::files::read_text;
 use crate::action::{
-    Links, MailOptions, Mailer, NatsLogin, NatsServers, Publisher, SECRET_PREFIX, Secrets,
+    Clients, MailOptions, Mailer, NatsLogin, NatsServers, Publisher, SECRET_PREFIX, Secrets,
 };
-use crate::commit::Feed;
-use crate::limits::Limits;
+use crate::cluster;
+use crate::config::Limits;
 use crate::outside::{AllowList, Allowed};
-use crate::rules::nearest;
-use crate::{cluster, postgres, upstream};
+use crate::pipeline::Feed;
+use crate::source::postgres;
+use crate::store::upstream;
 
 const PREFIX: &str = "TRIPLEWIRE_";
 
@@ -170,9 +172,9 @@ impl Common {
         AllowList(self.allow_hosts.clone().into())
     }
 
-    pub fn links(&self, secrets: Arc<Secrets>) -> Result<Links, Box<dyn Error + Send + Sync>> {
+    pub fn links(&self, secrets: Arc<Secrets>) -> Result<Clients, Box<dyn Error + Send + Sync>> {
         let publisher = Publisher::new(self.publish_nats()?);
-        Ok(Links::new(secrets, Mailer::new(self.mail.clone())?, publisher, self.allowed())?)
+        Ok(Clients::new(secrets, Mailer::new(self.mail.clone())?, publisher, self.allowed())?)
     }
 }
 

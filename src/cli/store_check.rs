@@ -2,10 +2,10 @@
 //!
 //! With a setting left out or mistyped, a server would acknowledge writes that the store never gets.
 
-use crate::commit::Durable;
 use crate::disk::{self, DiskError};
+use crate::pipeline::Storage;
 use crate::store::Target;
-use crate::upstream::{Options, StoreLocation};
+use crate::store::upstream::{Options, StoreLocation};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -28,7 +28,7 @@ pub enum StoreError {
 pub fn check(
     recorded: Option<&StoreLocation>,
     options: &Options,
-    durable: &Durable,
+    durable: &Storage,
 ) -> Result<StoreLocation, StoreError> {
     let given = StoreLocation::of(options);
     if given == StoreLocation::Embedded && durable.has_intent() {
@@ -48,7 +48,7 @@ pub fn check(
 }
 
 /// Tells the kind of store from what a directory holds, if its manifest does not name one.
-fn infer(durable: &Durable) -> disk::Result<Option<StoreLocation>> {
+fn infer(durable: &Storage) -> disk::Result<Option<StoreLocation>> {
     if durable.has_intent() {
         return Ok(Some(StoreLocation::SomeUpstream));
     }
@@ -64,7 +64,7 @@ fn infer(durable: &Durable) -> disk::Result<Option<StoreLocation>> {
 }
 
 /// Whether the kept changes leave quads behind, which the empty embedded store does not have.
-fn has_quads_elsewhere(durable: &Durable) -> disk::Result<bool> {
+fn has_quads_elsewhere(durable: &Storage) -> disk::Result<bool> {
     let history = durable.outbox.history();
     let mut next = Some(durable.outbox.progress.forgotten_commit);
     let mut fewest_quads = 0_usize;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::Outcome;
-use crate::accounts::{AccountError, Accounts, Right};
-use crate::journal::Directory;
+use crate::http::accounts::{AccountError, Accounts, Right};
+use crate::storage::Directory;
 
 #[derive(Args)]
 pub struct Options {

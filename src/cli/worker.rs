@@ -3,13 +3,13 @@
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tracing::{info, warn};
+use triplewire_sparql::limits::memory;
 
 use super::settings::Common;
 use super::{Outcome, process};
 use crate::action::Secrets;
 use crate::cluster::{Cluster, Health, Worker};
-use crate::endpoint;
-use crate::limits::memory;
+use crate::http;
 
 const USUAL_ADDRESS: &str = "127.0.0.1:3132";
 
@@ -22,7 +22,7 @@ pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
         let listener = bind(common.cluster.worker_listen.as_deref()).await?;
         info!("health checks and metrics are at http://{}/-/", listener.local_addr()?);
         let health = watch::Sender::new(Health::default());
-        tokio::spawn(endpoint::monitor(listener, health.subscribe()));
+        tokio::spawn(http::monitor(listener, health.subscribe()));
         let joined = Cluster::join(&servers, &common.cluster, &limits).await;
         let joined = joined.map_err(|trouble| format!("cannot join the cluster: {trouble}"))?;
         let (cluster, stop) = (joined.0.name.clone(), process::stop_signal()?);

@@ -3,8 +3,8 @@
 use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
 
 use super::{Cluster, Result, decode};
+use crate::config::NATS_PIECE_BYTES;
 use crate::disk::encode;
-use crate::limits::NATS_PIECE_BYTES;
 
 pub struct Blob {
     /// The number of the message that lists the pieces.

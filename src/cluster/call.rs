@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, timeout};
+use triplewire_engine::engine::Role;
 
-use super::{Cluster, Result, Trouble, decode};
+use super::{Cluster, ClusterError, Result, decode};
+use crate::config::{NATS_PIECE_BYTES, ORDER_TIME};
 use crate::disk::encode;
-use crate::engine::Role;
-use crate::inspect::{self, Look, Node};
-use crate::limits::{NATS_PIECE_BYTES, ORDER_TIME};
+use crate::inspect::{self, AdminQuery, Node};
 
 /// The encoded answer to an encoded request.
 pub type Answering = BoxFuture<'static, Result<Vec<u8>>>;
@@ -68,7 +68,7 @@ fn address(role: Role) -> String {
 }
 
 impl Cluster {
-    pub async fn look<L: Look>(&self, at: Role, look: &L) -> Result<L::Found> {
+    pub async fn look<L: AdminQuery>(&self, at: Role, look: &L) -> Result<L::Found> {
         self.call(at, L::NAME, look, L::TIME).await
     }
 
@@ -88,11 +88,13 @@ impl Cluster {
             Result::Ok(answers.next().await.and_then(|(_, bytes)| bytes))
         };
         let silent = || match to {
-            Role::Front(id) => Trouble(format!("front end {id} does not answer")),
-            Role::Partition(number) => Trouble(format!("no worker answers for partition {number}")),
+            Role::Front(id) => ClusterError(format!("front end {id} does not answer")),
+            Role::Partition(number) => {
+                ClusterError(format!("no worker answers for partition {number}"))
+            }
         };
         let answer = timeout(time, answer).await.map_err(|_| silent())??.ok_or_else(silent)?;
-        decode(&decode::<std::result::Result<ByteBuf, String>>(&answer)?.map_err(Trouble)?)
+        decode(&decode::<std::result::Result<ByteBuf, String>>(&answer)?.map_err(ClusterError)?)
     }
 
     /// Answers for a node until it is dropped. `more` takes the requests that are no looks.
@@ -112,13 +114,13 @@ impl Cluster {
                 Some(look) => Some(look(node.clone(), request)),
                 None => more(name, request),
             };
-            let unknown = || Trouble(format!("its version knows no request {name}"));
+            let unknown = || ClusterError(format!("its version knows no request {name}"));
             let (cluster, answer) = (self.clone(), answer.ok_or_else(unknown));
             tasks.spawn(async move {
                 // The caller is told of a panic at once, and need not wait for its timeout.
                 let answer = AssertUnwindSafe(async { answer?.await }).catch_unwind().await;
                 let panicked =
-                    |_| Err(Trouble("the request panicked; the log has the cause".into()));
+                    |_| Err(ClusterError("the request panicked; the log has the cause".into()));
                 let answer = answer.unwrap_or_else(panicked);
                 let answer = answer.map(ByteBuf::from).map_err(|trouble| trouble.0);
                 cluster.send(reply, None, &encode(&answer)?).await
@@ -167,7 +169,7 @@ type Answerer = fn(Node, Vec<u8>) -> Answering;
 
 fn look_named(name: &str) -> Option<Answerer> {
     use inspect::*;
-    fn of<L: Look>() -> (&'static str, Answerer) {
+    fn of<L: AdminQuery>() -> (&'static str, Answerer) {
         (L::NAME, |node, request| {
             answering(request, |look: L| async move { Ok(look.at(&node).await?) })
         })

@@ -7,18 +7,19 @@ use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
+use triplewire_engine::engine::Role;
+use triplewire_engine::event::FrontId;
+use triplewire_sparql::term::{Name, Time, digest};
 
 use super::ground::Host;
 use super::members::{FrontState, Members};
 use super::partition::OWNER;
 use super::relay::Relay;
-use super::{Alarm, Cluster, Result, Shelf, insist};
-use crate::action::Ground;
-use crate::commit::{Input, Order};
-use crate::engine::Role;
-use crate::event::{FrontId, Name, Time, digest};
+use super::{Alarm, Cluster, Result, SharedRules, retry_forever};
+use crate::action::DatasetClient;
+use crate::config::{HEARTBEAT, LOOK_TIME, NATS_TIME};
 use crate::inspect::Node;
-use crate::limits::{BEAT, LOOK_TIME, NATS_TIME};
+use crate::pipeline::{AdminCommand, Proposal};
 
 pub struct Front {
     pub id: FrontId,
@@ -33,8 +34,8 @@ impl Front {
         Self { id, cluster: cluster.into(), relayed: Default::default() }
     }
 
-    pub fn shelf(&self) -> Shelf {
-        Shelf { cluster: self.cluster.clone(), front: self.id }
+    pub fn shelf(&self) -> SharedRules {
+        SharedRules { cluster: self.cluster.clone(), front: self.id }
     }
 
     fn member(&self) -> String {
@@ -45,7 +46,7 @@ impl Front {
     pub fn start(
         self: &Arc<Self>,
         node: Node,
-        ground: Arc<dyn Ground>,
+        ground: Arc<dyn DatasetClient>,
         url: String,
     ) -> JoinSet<Result<()>> {
         let (mut tasks, role) = (JoinSet::new(), Role::Front(self.id));
@@ -57,13 +58,13 @@ impl Front {
         );
         let (front, own) = (self.clone(), node.clone());
         tasks.spawn(async move {
-            insist("reach the cluster", || front.cluster.verify()).await;
-            insist("read the sizes of the streams", || front.update_event_limit(&own)).await;
+            retry_forever("reach the cluster", || front.cluster.verify()).await;
+            retry_forever("read the sizes of the streams", || front.update_event_limit(&own)).await;
             let relay = || {
                 Relay::new(front.cluster.clone(), role, own.clone(), front.relayed.clone())
                     .run(None)
             };
-            insist("relay events", relay).await;
+            retry_forever("relay events", relay).await;
             Ok(())
         });
         tasks.spawn(self.clone().beat(node, url));
@@ -78,7 +79,7 @@ impl Front {
         let limit = self.cluster.event_limit().await?;
         if node.history.progress.borrow().max_event != limit {
             // On a full disk, the last limit goes on.
-            _ = node.commits.submit(Input::Order(Order::LimitEvents(limit)), None).await;
+            _ = node.commits.submit(Proposal::Order(AdminCommand::LimitEvents(limit)), None).await;
         }
         Ok(())
     }
@@ -93,7 +94,7 @@ impl Front {
                 next = Some((time, node.history.progress.borrow().last_export));
             }
             if let Some((time, export)) = next
-                && timeout(BEAT, self.has_relayed(export)).await.is_ok()
+                && timeout(HEARTBEAT, self.has_relayed(export)).await.is_ok()
             {
                 (horizon, next) = (time, None);
             }
@@ -104,7 +105,7 @@ impl Front {
                 renewed => renewed,
             };
             alarm.watch("renew the lease", renewed);
-            sleep(BEAT).await;
+            sleep(HEARTBEAT).await;
         }
     }
 

@@ -8,15 +8,15 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, watch};
+use triplewire_engine::engine::Role;
+use triplewire_engine::rules::{RuleSet, Sparql};
+use triplewire_sparql::term::{Fields, Name};
 
 use super::call::{Answering, answering};
-use super::{Cluster, insist};
-use crate::action::{Ground, Rejection, Select, Update};
-use crate::engine::Role;
-use crate::event::{Fields, Name};
-use crate::limits::{LOOK_TIME, ORDER_TIME};
-use crate::outbox::{History, Notice};
-use crate::rules::{RuleSet, Sparql};
+use super::{Cluster, retry_forever};
+use crate::action::{DatasetClient, DeliveryError, Select, Update};
+use crate::config::{LOOK_TIME, ORDER_TIME};
+use crate::outbox::{FiringRecord, OutboxReader};
 
 const SELECT: &str = "select";
 const UPDATE: &str = "update";
@@ -32,14 +32,14 @@ pub struct Claim {
 #[derive(Serialize, Deserialize)]
 struct UpdateCall {
     text: Sparql,
-    notice: Notice,
+    notice: FiringRecord,
     delivery: u64,
     chain: Vec<Name>,
     #[serde(default)]
     claim: Option<Claim>,
 }
 
-pub struct FarGround {
+pub struct RemoteDataset {
     pub claim: Claim,
     pub cluster: Arc<Cluster>,
     pub rules: watch::Receiver<Arc<RuleSet>>,
@@ -47,16 +47,16 @@ pub struct FarGround {
     pub patience: Duration,
 }
 
-impl FarGround {
-    fn front(&self, notice: &Notice) -> Result<Role, Rejection> {
+impl RemoteDataset {
+    fn front(&self, notice: &FiringRecord) -> Result<Role, DeliveryError> {
         let front = notice.event.front().or(self.rules.borrow().edition.main);
-        front.map(Role::Front).ok_or(Rejection::passing("the cluster has no main front end"))
+        front.map(Role::Front).ok_or(DeliveryError::passing("the cluster has no main front end"))
     }
 }
 
-impl Ground for FarGround {
+impl DatasetClient for RemoteDataset {
     /// A condition waits while its store's front end is away, as it does while a single server is.
-    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, Rejection>> {
+    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
         async move {
             let (Select { notice, timeout, .. }, start) = (&select, Instant::now());
             let ask = || async {
@@ -69,22 +69,26 @@ impl Ground for FarGround {
                     self.rules.borrow().get(&notice.event.rule).is_some_and(|it| it.active);
                 match answer {
                     Err(trouble) if !is_wanted || start.elapsed() > self.patience => {
-                        Ok(Err(Rejection::passing(trouble)))
+                        Ok(Err(DeliveryError::passing(trouble)))
                     }
                     answer => answer,
                 }
             };
-            insist(&format!("put a query of {} to the dataset", notice.event.rule), ask).await
+            retry_forever(&format!("put a query of {} to the dataset", notice.event.rule), ask)
+                .await
         }
         .boxed()
     }
 
-    fn update(&self, update: Update) -> BoxFuture<'_, Result<(), Rejection>> {
+    fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
         async move {
             let Update { text, notice, delivery, chain } = update;
             let front = self.front(&notice)?;
             let call = UpdateCall { text, notice, delivery, chain, claim: Some(self.claim) };
-            self.cluster.call(front, UPDATE, &call, ORDER_TIME).await.map_err(Rejection::passing)?
+            self.cluster
+                .call(front, UPDATE, &call, ORDER_TIME)
+                .await
+                .map_err(DeliveryError::passing)?
         }
         .boxed()
     }
@@ -92,8 +96,8 @@ impl Ground for FarGround {
 
 /// A front end's side of it.
 pub struct Host {
-    ground: Arc<dyn Ground>,
-    history: History,
+    ground: Arc<dyn DatasetClient>,
+    history: OutboxReader,
     /// Two attempts at one delivery take turns, so that the later sees what the earlier did.
     turns: [Mutex<()>; 251],
     /// The number of each partition's latest claim that has sent an update.
@@ -101,7 +105,7 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(ground: Arc<dyn Ground>, history: History) -> Arc<Self> {
+    pub fn new(ground: Arc<dyn DatasetClient>, history: OutboxReader) -> Arc<Self> {
         let turns = std::array::from_fn(|_| Mutex::new(()));
         Arc::new(Self { ground, history, turns, claims: Mutex::default() })
     }
@@ -114,7 +118,7 @@ impl Host {
         }
     }
 
-    async fn update(&self, call: UpdateCall) -> super::Result<Result<(), Rejection>> {
+    async fn update(&self, call: UpdateCall) -> super::Result<Result<(), DeliveryError>> {
         let UpdateCall { text, notice, delivery, chain, claim } = call;
         let _turn = self.turns[delivery as usize % self.turns.len()].lock().await;
         // A worker that was paused may send an update that its successor has made a dead letter. That
@@ -123,7 +127,7 @@ impl Host {
             let mut claims = self.claims.lock().await;
             let latest = claims.entry(partition).or_default();
             if number < *latest {
-                return Ok(Err(Rejection::passing("another worker has claimed the partition")));
+                return Ok(Err(DeliveryError::passing("another worker has claimed the partition")));
             }
             *latest = number;
         }
@@ -136,24 +140,26 @@ impl Host {
 
 #[cfg(test)]
 mod tests {
+    use triplewire_engine::engine::{Occasion, PartitionAssignment};
+    use triplewire_engine::event::{Event, FrontId};
+    use triplewire_sparql::term::Time;
+
     use super::*;
-    use crate::commit::{Core, Order, Record};
+    use crate::config::Limits;
     use crate::disk;
-    use crate::engine::{Occasion, Seat};
-    use crate::event::{Event, FrontId, Time};
-    use crate::limits::Limits;
     use crate::outbox::Outbox;
+    use crate::pipeline::{AdminCommand, Record, StateMachine};
 
     /// Notes the deliveries whose updates reach the dataset.
     #[derive(Default)]
     struct Updates(Mutex<Vec<u64>>);
 
-    impl Ground for Updates {
-        fn rows(&self, _: Select) -> BoxFuture<'_, Result<Vec<Fields>, Rejection>> {
+    impl DatasetClient for Updates {
+        fn rows(&self, _: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
             unreachable!()
         }
 
-        fn update(&self, update: Update) -> BoxFuture<'_, Result<(), Rejection>> {
+        fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
             self.0
                 .lock()
                 .map(move |mut deliveries| deliveries.push(update.delivery))
@@ -166,14 +172,18 @@ mod tests {
     async fn a_worker_that_has_lost_its_partition_updates_nothing() {
         let database = disk::database_in_memory().unwrap().into();
         let mut outbox = Outbox::open(database, "test".into(), Limits::default()).unwrap();
-        let seat = Seat { cluster: "test".into(), partitions: 2, role: Role::Front(FrontId::MIN) };
-        let sit = Record::Order(Time::default(), Order::Sit(Some(seat)));
-        outbox.write(|ledger| Core::default().apply(sit, Some(ledger))).unwrap();
+        let seat = PartitionAssignment {
+            cluster: "test".into(),
+            partitions: 2,
+            role: Role::Front(FrontId::MIN),
+        };
+        let sit = Record::Order(Time::default(), AdminCommand::Sit(Some(seat)));
+        outbox.write(|ledger| StateMachine::default().apply(sit, Some(ledger))).unwrap();
         let updates = Arc::new(Updates::default());
         let host = Host::new(updates.clone(), outbox.history());
         for (delivery, partition, number) in [(2, 0, 5), (6, 0, 9), (4, 0, 5), (3, 1, 5), (8, 0, 9)]
         {
-            let notice = Notice {
+            let notice = FiringRecord {
                 event: Event::new("R".into(), Time::default(), Fields::default()),
                 iri: "urn:R".into(),
                 declared: [].into(),

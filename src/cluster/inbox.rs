@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use triplewire_engine::engine::Role;
 
-use crate::engine::Role;
-use crate::limits::NATS_PIECE_BYTES;
+use crate::config::NATS_PIECE_BYTES;
 
 /// What a piece takes besides its bytes, at most.
 const PIECE_HEAD: usize = 64;

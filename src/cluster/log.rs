@@ -9,9 +9,9 @@ use tokio::sync::mpsc::Sender;
 use tokio::time::{sleep, timeout};
 
 use super::inbox::Entry;
-use super::{Alarm, Cluster, Result, Trouble, insist};
+use super::{Alarm, Cluster, ClusterError, Result, retry_forever};
+use crate::config::{HEARTBEAT, NATS_TIME, RELAY_BYTES};
 use crate::disk::encode;
-use crate::limits::{BEAT, NATS_TIME, RELAY_BYTES};
 
 const ENTRY: &str = "entry";
 /// How long one pull waits for messages, and how many it takes.
@@ -27,7 +27,7 @@ pub async fn append(cluster: &Cluster, partition: u32, entries: &[Entry]) -> Res
     let what = format!("write to partition {partition}");
     for entry in entries {
         let bytes = encode(entry)?;
-        last = insist(&what, || cluster.publish(&subject, bytes.clone())).await;
+        last = retry_forever(&what, || cluster.publish(&subject, bytes.clone())).await;
     }
     Ok(last)
 }
@@ -40,7 +40,7 @@ pub async fn follow(stream: Stream<()>, partition: u32, mut last: u64, lines: Se
         if alarm.watch(&what, ended).is_some() {
             return;
         }
-        sleep(BEAT).await;
+        sleep(HEARTBEAT).await;
     }
 }
 
@@ -65,10 +65,10 @@ async fn read(
         let mut messages = pull.max_bytes(RELAY_BYTES / 2).expires(PULL_TIME).messages().await?;
         // A pull that is full ends with an error.
         while let Ok(Some(Ok(message))) = timeout(NATS_TIME, messages.next()).await {
-            let number = message.info().map_err(|it| Trouble(it.to_string()))?.stream_sequence;
+            let number = message.info().map_err(|it| ClusterError(it.to_string()))?.stream_sequence;
             if number != *last + 1 {
                 let is_gone = stream.get_info().await?.state.first_sequence > *last + 1;
-                let lost = Trouble(format!("message {number} came after {last}"));
+                let lost = ClusterError(format!("message {number} came after {last}"));
                 return if is_gone { Ok(()) } else { Err(lost) };
             }
             let bytes = message.subject.ends_with(ENTRY).then(|| message.payload.to_vec());
@@ -77,7 +77,7 @@ async fn read(
             works();
         }
         if *last == before && known_end > before {
-            return Err(Trouble("its consumer is silent".into()));
+            return Err(ClusterError("its consumer is silent".into()));
         } else if *last == before {
             known_end = stream.get_info().await?.state.last_sequence;
         }

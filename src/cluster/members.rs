@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
+use triplewire_engine::event::FrontId;
+use triplewire_sparql::term::{Name, Time, digest};
 
 use super::{Cluster, Result, decode};
 use crate::disk::encode;
-use crate::event::{FrontId, Name, Time, digest};
 
 /// What a front end says of itself.
 #[derive(Clone, Serialize, Deserialize)]

@@ -24,26 +24,25 @@ use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 
+use crate::config::{HEARTBEAT, JOIN_TIME};
 pub use front::Front;
 pub use nats::{Cluster, Options};
-pub use shelf::Shelf;
+pub use shelf::SharedRules;
 pub use worker::{Health, Worker};
-
-use crate::limits::{BEAT, JOIN_TIME};
 
 /// Why something in the cluster could not be done, in words.
 #[derive(Debug)]
-pub struct Trouble(String);
+pub struct ClusterError(String);
 
-type Result<T> = std::result::Result<T, Trouble>;
+type Result<T> = std::result::Result<T, ClusterError>;
 
-impl<E: std::error::Error> From<E> for Trouble {
+impl<E: std::error::Error> From<E> for ClusterError {
     fn from(error: E) -> Self {
         Self(error.to_string())
     }
 }
 
-impl Display for Trouble {
+impl Display for ClusterError {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.fmt(out)
     }
@@ -52,7 +51,7 @@ impl Display for Trouble {
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let help = "have all members the same version and limits?";
     rmp_serde::from_slice(bytes)
-        .map_err(|error| Trouble(format!("a message cannot be read: {error}; {help}")))
+        .map_err(|error| ClusterError(format!("a message cannot be read: {error}; {help}")))
 }
 
 /// Logs a trouble that may well repeat: when it begins, now and then, and when it ends.
@@ -74,19 +73,24 @@ impl Alarm {
 }
 
 /// Tries until it works.
-async fn insist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl FnMut() -> F) -> T {
+async fn retry_forever<T, F: Future<Output = Result<T>>>(
+    what: &str,
+    mut attempt: impl FnMut() -> F,
+) -> T {
     let mut alarm = Alarm::default();
     loop {
         if let Some(done) = alarm.watch(what, attempt().await) {
             return done;
         }
-        tokio::time::sleep(BEAT).await;
+        tokio::time::sleep(HEARTBEAT).await;
     }
 }
 
 /// Tries for as long as a start may take.
-async fn persist<T, F: Future<Output = Result<T>>>(mut attempt: impl FnMut() -> F) -> Result<T> {
-    match tokio::time::timeout(JOIN_TIME, insist("reach JetStream", &mut attempt)).await {
+async fn retry_with_timeout<T, F: Future<Output = Result<T>>>(
+    mut attempt: impl FnMut() -> F,
+) -> Result<T> {
+    match tokio::time::timeout(JOIN_TIME, retry_forever("reach JetStream", &mut attempt)).await {
         Ok(done) => Ok(done),
         Err(_) => attempt().await,
     }

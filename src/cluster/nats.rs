@@ -12,12 +12,12 @@ use futures_util::{StreamExt, TryStreamExt};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
+use triplewire_engine::engine::{PartitionAssignment, Role};
+use triplewire_sparql::term::{Name, parse_std_duration};
 
-use super::{Result, Trouble, persist, quota};
+use super::{ClusterError, Result, quota, retry_with_timeout};
 use crate::action::{NatsLogin, NatsServers};
-use crate::engine::{Role, Seat};
-use crate::event::{Name, parse_std_duration};
-use crate::limits::{BEAT, Limits, NATS_PIECE_BYTES, NATS_TIME};
+use crate::config::{HEARTBEAT, Limits, NATS_PIECE_BYTES, NATS_TIME};
 
 /// What this version keeps in JetStream. Raising it takes a migration from the last one.
 const FORMAT: u32 = 1;
@@ -84,12 +84,12 @@ fn name(text: &str) -> std::result::Result<Name, &'static str> {
 
 fn lease(text: &str) -> std::result::Result<Duration, String> {
     let lease = parse_std_duration(text).map_err(|cause| cause.to_string())?;
-    (lease >= 4 * BEAT).then_some(lease).ok_or("it must be a second or more".into())
+    (lease >= 4 * HEARTBEAT).then_some(lease).ok_or("it must be a second or more".into())
 }
 
 /// What is settled when a cluster is founded. It is the description of the stream of its rules.
 #[derive(Serialize, Deserialize)]
-struct Charter {
+struct ClusterConfig {
     format: u32,
     id: Name,
     partitions: u32,
@@ -119,20 +119,21 @@ impl Cluster {
         options: &Options,
         limits: &Limits,
     ) -> Result<(Self, Duration)> {
-        let (cluster, charter) = persist(|| Self::find(servers, options, limits)).await?;
+        let (cluster, charter) =
+            retry_with_timeout(|| Self::find(servers, options, limits)).await?;
         charter.check_format()?;
-        let Charter { partitions, replicas, lease, .. } = charter;
+        let ClusterConfig { partitions, replicas, lease, .. } = charter;
         let differs = |given: Option<u32>, own| given.is_some_and(|it| it != own);
         if differs(options.partitions, partitions)
             || differs(options.replicas, replicas)
             || options.lease.is_some_and(|it| it != lease)
         {
             let lease = lease.as_secs_f64();
-            return Err(Trouble(format!(
+            return Err(ClusterError(format!(
                 "it was founded with --partitions {partitions} --replicas {replicas} --lease {lease}, which cannot change"
             )));
         } else if cluster.client.server_info().max_payload < 2 * NATS_PIECE_BYTES {
-            return Err(Trouble(format!(
+            return Err(ClusterError(format!(
                 "NATS needs a max_payload of {} or more",
                 2 * NATS_PIECE_BYTES
             )));
@@ -145,7 +146,7 @@ impl Cluster {
         servers: &NatsServers,
         options: &Options,
         limits: &Limits,
-        seat: &Seat,
+        seat: &PartitionAssignment,
     ) -> Result<Self> {
         let client = login(servers).retry_on_initial_connect().connect(&servers.addresses).await?;
         _ = timeout(NATS_TIME, client.flush()).await;
@@ -169,10 +170,10 @@ impl Cluster {
         servers: &NatsServers,
         options: &Options,
         limits: &Limits,
-    ) -> Result<(Self, Charter)> {
+    ) -> Result<(Self, ClusterConfig)> {
         let client = login(servers).connect(&servers.addresses).await?;
         let copies = if client.server_info().cluster.is_some() { 3 } else { 1 };
-        let mut new = Charter {
+        let mut new = ClusterConfig {
             format: FORMAT,
             id: uuid::Uuid::new_v4().to_string().into(),
             partitions: options.partitions.unwrap_or(16),
@@ -189,7 +190,7 @@ impl Cluster {
             }
             found => found?,
         };
-        let charter = Charter::of(rules.cached_info())?;
+        let charter = ClusterConfig::of(rules.cached_info())?;
         let mut cluster =
             Self { id: charter.id.clone(), partitions: charter.partitions, ..cluster };
         // A stream that is missing later on must not come back empty.
@@ -210,8 +211,8 @@ impl Cluster {
         Ok((cluster, charter))
     }
 
-    async fn charter(&self) -> Result<Charter> {
-        Charter::of(&self.info("rules").await?)
+    async fn charter(&self) -> Result<ClusterConfig> {
+        ClusterConfig::of(&self.info("rules").await?)
     }
 
     /// Whether it was founded in an account that requires `max_bytes`.
@@ -227,22 +228,25 @@ impl Cluster {
     /// Whether the streams are still those that it joined.
     pub(super) async fn verify(&self) -> Result<()> {
         match self.charter().await? {
-            Charter { id, .. } if id != self.id => Err(self.replaced()),
+            ClusterConfig { id, .. } if id != self.id => Err(self.replaced()),
             charter => charter.check_format(),
         }
     }
 
-    pub(super) fn replaced(&self) -> Trouble {
+    pub(super) fn replaced(&self) -> ClusterError {
         let help = "restart the workers, and start each front end once with --leave-cluster";
-        Trouble(format!("the cluster {} is no longer the one that was joined; {help}", self.name))
+        ClusterError(format!(
+            "the cluster {} is no longer the one that was joined; {help}",
+            self.name
+        ))
     }
 
-    fn rules_config(&self, charter: &Charter) -> Result<stream::Config> {
+    fn rules_config(&self, charter: &ClusterConfig) -> Result<stream::Config> {
         let description = Some(serde_json::to_string(charter)?);
         Ok(stream::Config { description, ..self.config("rules", charter) })
     }
 
-    fn config(&self, part: impl Display, charter: &Charter) -> stream::Config {
+    fn config(&self, part: impl Display, charter: &ClusterConfig) -> stream::Config {
         stream::Config {
             name: self.stream_name(&part),
             subjects: vec![self.subject(format_args!("{part}.>"))],
@@ -258,8 +262,8 @@ impl Cluster {
         format!("{}-{part}", self.name)
     }
 
-    pub fn seat(&self, role: Role) -> Seat {
-        Seat { cluster: self.id.clone(), partitions: self.partitions, role }
+    pub fn seat(&self, role: Role) -> PartitionAssignment {
+        PartitionAssignment { cluster: self.id.clone(), partitions: self.partitions, role }
     }
 
     /// With the id in it, nothing goes to a new cluster of the same name.
@@ -271,7 +275,7 @@ impl Cluster {
     pub(super) fn check_connection(&self) -> Result<()> {
         match self.client.connection_state() {
             State::Connected => Ok(()),
-            _ => Err(Trouble("NATS cannot be reached; --log debug tells why".into())),
+            _ => Err(ClusterError("NATS cannot be reached; --log debug tells why".into())),
         }
     }
 
@@ -316,17 +320,21 @@ impl Cluster {
     }
 }
 
-impl Charter {
+impl ClusterConfig {
     fn check_format(&self) -> Result<()> {
         let cause =
             format!("it has format {}, and this version reads up to format {FORMAT}", self.format);
-        if self.format > FORMAT { Err(Trouble(cause + "; use a newer version")) } else { Ok(()) }
+        if self.format > FORMAT {
+            Err(ClusterError(cause + "; use a newer version"))
+        } else {
+            Ok(())
+        }
     }
 
     fn of(rules: &stream::Info) -> Result<Self> {
         let stream::Config { name, description, .. } = &rules.config;
         serde_json::from_str(description.as_deref().unwrap_or_default()).map_err(|_| {
-            Trouble(format!("the stream {name} is not Triplewire's; give another --cluster"))
+            ClusterError(format!("the stream {name} is not Triplewire's; give another --cluster"))
         })
     }
 }
@@ -336,7 +344,7 @@ fn login(servers: &NatsServers) -> ConnectOptions {
     servers
         .options
         .clone()
-        .reconnect_delay_callback(|attempt| BEAT * u32::from(attempt > 1))
+        .reconnect_delay_callback(|attempt| HEARTBEAT * u32::from(attempt > 1))
         .ping_interval(NATS_TIME)
         .connection_timeout(NATS_TIME)
 }

@@ -11,24 +11,24 @@ use tokio::sync::watch;
 use tokio::task::{JoinSet, block_in_place};
 use tokio::time::sleep;
 use tracing::{info, warn};
+use triplewire_engine::engine::Role;
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::Time;
 
 use super::call::answering;
-use super::ground::{Claim, FarGround};
+use super::ground::{Claim, RemoteDataset};
 use super::inbox::{Entry, Sender, pack};
 use super::log::{self, Line};
 use super::relay::Relay;
 use super::replica::Replica;
-use super::snapshot::Saved;
-use super::worker::{Outlook, Worker};
-use super::{Alarm, Cluster, Result, Trouble, snapshot};
-use crate::action::{Dispatcher, Runner, Server};
-use crate::commit::{Errand, Handle, Input, Job, Order, Record, Reply};
+use super::snapshot::{self, Saved};
+use super::worker::{ClusterView, Worker};
+use super::{Alarm, Cluster, ClusterError, Result};
+use crate::action::{Dispatcher, LiveIo, Runner};
+use crate::config::{HEARTBEAT, SNAPSHOT_PAUSE};
 use crate::disk::encode;
-use crate::engine::Role;
-use crate::event::Time;
 use crate::inspect::Node;
-use crate::limits::{BEAT, SNAPSHOT_PAUSE};
-use crate::rules::RuleSet;
+use crate::pipeline::{AdminCommand, Effect, Handle, Message, Proposal, Record, Reply};
 
 /// The request for its worker's name and its position.
 pub const OWNER: &str = "owner";
@@ -55,7 +55,7 @@ struct Partition {
     must_save_again: bool,
     save_alarm: Alarm,
     records: UnboundedSender<(u64, Vec<u8>)>,
-    errands: UnboundedSender<Errand>,
+    effects: UnboundedSender<Effect>,
     rules: watch::Sender<Arc<RuleSet>>,
     position: watch::Sender<u64>,
     /// They end with it, and it with any of them.
@@ -67,17 +67,18 @@ struct Partition {
 pub async fn run(
     number: u32,
     worker: Arc<Worker>,
-    mut outlook: watch::Receiver<Outlook>,
+    mut outlook: watch::Receiver<ClusterView>,
 ) -> Result<()> {
     let (mut partition, mut lines, mut jobs) =
         Partition::claim(number, worker, outlook.clone()).await?;
     while partition.replica.inbox.claim == partition.claim {
-        let Outlook { horizon, lease_end, is_stopping } = *outlook.borrow_and_update();
+        let ClusterView { horizon, lease_end, is_stopping } = *outlook.borrow_and_update();
         if Instant::now() >= lease_end || is_stopping && partition.replica.outbox.is_idle() {
             return Ok(());
         }
         let due = if is_stopping { None } else { partition.dispatch(horizon)? };
-        let nap = due.map_or(BEAT, |due| partition.worker.clock.now().until(due).min(BEAT));
+        let nap =
+            due.map_or(HEARTBEAT, |due| partition.worker.clock.now().until(due).min(HEARTBEAT));
         tokio::select! {
             batch = next_lines(&mut lines) => partition.apply(batch?)?,
             Some(job) = jobs.recv() => partition.take(job, horizon)?,
@@ -93,7 +94,7 @@ pub async fn run(
 async fn next_lines(lines: &mut Receiver<Line>) -> Result<Vec<Line>> {
     let mut batch = Vec::new();
     match lines.recv_many(&mut batch, READ_AHEAD).await {
-        0 => Err(Trouble("the messages after its snapshot are gone".into())),
+        0 => Err(ClusterError("the messages after its snapshot are gone".into())),
         _ => Ok(batch),
     }
 }
@@ -128,8 +129,8 @@ impl Partition {
     async fn claim(
         number: u32,
         worker: Arc<Worker>,
-        outlook: watch::Receiver<Outlook>,
-    ) -> Result<(Self, Receiver<Line>, UnboundedReceiver<Job>)> {
+        outlook: watch::Receiver<ClusterView>,
+    ) -> Result<(Self, Receiver<Line>, UnboundedReceiver<Message>)> {
         let (cluster, role) = (worker.cluster.clone(), Role::Partition(number));
         let snapshot = snapshot::latest(&cluster, number).await?;
         let mut replica =
@@ -146,7 +147,7 @@ impl Partition {
         info!("took partition {number}");
         replica.core.questions = replica.core.engine.questions();
 
-        let ((records, to_write), (errands, to_run)) = (unbounded_channel(), unbounded_channel());
+        let ((records, to_write), (effects, to_run)) = (unbounded_channel(), unbounded_channel());
         helpers.spawn(async move { write(&cluster, number, claim, to_write).await });
         let mut partition = Self {
             rules: watch::Sender::new(replica.core.engine.rules().clone()),
@@ -163,16 +164,17 @@ impl Partition {
             must_save_again: false,
             save_alarm: Alarm::default(),
             records,
-            errands,
+            effects,
             helpers,
             saving: JoinSet::new(),
         };
-        for order in Order::settings(partition.worker.acts, &partition.worker.limits) {
+        for order in AdminCommand::settings(partition.worker.acts, &partition.worker.limits) {
             partition.write(&Record::Order(Time::default(), order))?;
         }
         let max_event = partition.worker.cluster.max_event;
         if partition.replica.outbox.progress.max_event != max_event {
-            partition.write(&Record::Order(Time::default(), Order::LimitEvents(max_event)))?;
+            partition
+                .write(&Record::Order(Time::default(), AdminCommand::LimitEvents(max_event)))?;
         }
         let jobs = partition.hire(to_run, outlook);
         Ok((partition, lines, jobs))
@@ -181,23 +183,23 @@ impl Partition {
     /// Starts those who run its errands, relay its exports and answer for it. Gives the jobs that they send.
     fn hire(
         &mut self,
-        errands: UnboundedReceiver<Errand>,
-        outlook: watch::Receiver<Outlook>,
-    ) -> UnboundedReceiver<Job> {
+        effects: UnboundedReceiver<Effect>,
+        outlook: watch::Receiver<ClusterView>,
+    ) -> UnboundedReceiver<Message> {
         let Worker { cluster, name, clock, links, limits, acts, .. } = &*self.worker;
         let ((commits, jobs), (sender, receiver)) =
             (Handle::new(clock.clone(), limits), unbounded_channel());
         std::thread::spawn(move || jobs.into_iter().all(|job| sender.send(job).is_ok()));
         let node = Node { commits: commits.clone(), history: self.replica.outbox.history() };
-        let ground = Arc::new(FarGround {
+        let ground = Arc::new(RemoteDataset {
             claim: Claim { partition: self.number, number: self.claim },
             cluster: cluster.clone(),
             rules: self.rules.subscribe(),
             patience: limits.retry_for,
         });
-        let reach = Server { links: links.clone(), ground, commits, rules: self.rules.subscribe() };
+        let reach = LiveIo { links: links.clone(), ground, commits, rules: self.rules.subscribe() };
         let runner = Runner { reach, directory: cluster.id.clone(), limits: limits.clone() };
-        let dispatcher = Dispatcher::new(runner, *acts).serve(errands);
+        let dispatcher = Dispatcher::new(runner, *acts).serve(effects);
         self.helpers.spawn(dispatcher.map(Ok));
 
         let (role, name, position) =
@@ -218,18 +220,18 @@ impl Partition {
     }
 
     /// Only what the front ends have relayed up to may move the clock, so that is its records' time.
-    fn take(&mut self, job: Job, horizon: Time) -> Result<()> {
+    fn take(&mut self, job: Message, horizon: Time) -> Result<()> {
         let (record, reply) = match job {
-            Job::Settled(outcome) => (Record::Settled(self.worker.clock.now(), outcome), None),
-            Job::Answered(answer) => (Record::Answer(horizon, answer), None),
+            Message::Settled(outcome) => (Record::Settled(self.worker.clock.now(), outcome), None),
+            Message::Answered(answer) => (Record::Answer(horizon, answer), None),
             // Until there is a horizon it has no time, and is tried again.
-            Job::Submit(Input::Signal(signal), reply, _) if horizon > Time::default() => {
+            Message::Submit(Proposal::Signal(signal), reply, _) if horizon > Time::default() => {
                 (Record::Events(horizon, signal), Some(reply))
             }
-            Job::Submit(Input::Order(order), reply, _) => {
+            Message::Submit(Proposal::Order(order), reply, _) => {
                 (Record::Order(horizon, order), Some(reply))
             }
-            Job::Inspect(look) => {
+            Message::Inspect(look) => {
                 block_in_place(|| look(&self.replica.core));
                 return Ok(());
             }
@@ -262,8 +264,8 @@ impl Partition {
         let Replica { core, outbox, .. } = &mut self.replica;
         // Until the claim's settings are in, the outbox may still say that actions run.
         if self.worker.acts || outbox.progress.is_mute {
-            core.errands(outbox, self.worker.clock.now())?
-                .for_each(|it| drop(self.errands.send(it)));
+            core.effects(outbox, self.worker.clock.now())?
+                .for_each(|it| drop(self.effects.send(it)));
         }
         let is_awaited = self.ticked > core.engine.now();
         if !is_awaited && core.engine.next_deadline().is_some_and(|due| due <= horizon) {
@@ -285,7 +287,7 @@ impl Partition {
         let (Replica { saved_bytes, unsaved_bytes, position, .. }, worker) =
             (&self.replica, &self.worker);
         let is_tight = *unsaved_bytes > self.limit.saturating_sub(*saved_bytes) / 2;
-        let pause = if is_tight { BEAT } else { SNAPSHOT_PAUSE };
+        let pause = if is_tight { HEARTBEAT } else { SNAPSHOT_PAUSE };
         let is_due = *unsaved_bytes > worker.limits.max_journal.max(*saved_bytes)
             || *unsaved_bytes > 0 && self.saved_at.elapsed() > pause
             || self.must_save_again && self.saved_at.elapsed() > RETRY_PAUSE;

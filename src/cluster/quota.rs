@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use async_nats::jetstream::ErrorCode;
 use async_nats::jetstream::context::{CreateStreamError, CreateStreamErrorKind};
-use async_nats::jetstream::stream;
+use async_nats::jetstream::{ErrorCode, stream};
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 
 use super::{Cluster, Result};
-use crate::limits::RELAY_BYTES;
+use crate::config::RELAY_BYTES;
 
 /// Events may fill one part in this many of a stream. The rest is for its worker's records and next
 /// snapshot, without which the stream could never shrink.

@@ -8,15 +8,15 @@ use futures_util::future::try_join_all;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout};
+use triplewire_engine::engine::Role;
 
 use super::inbox::{Sender, pack};
-use super::worker::Outlook;
-use super::{Cluster, Result, Trouble, insist, log};
-use crate::commit::{Input, Order};
-use crate::engine::Role;
+use super::worker::ClusterView;
+use super::{Cluster, ClusterError, Result, log, retry_forever};
+use crate::config::count_limit_hit;
 use crate::inspect::Node;
-use crate::limits::Excess;
 use crate::outbox::Export;
+use crate::pipeline::{AdminCommand, Proposal};
 
 /// How often it has relayed exports forgotten, and looks at the size of a partition that it sends to.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -41,7 +41,7 @@ impl Relay {
 
     /// It ends with its node. A partition's events would move another's clock past what the front ends
     /// still have for that, so they wait until the `outlook` has reached their time.
-    pub async fn run(mut self, mut outlook: Option<watch::Receiver<Outlook>>) -> Result<()> {
+    pub async fn run(mut self, mut outlook: Option<watch::Receiver<ClusterView>>) -> Result<()> {
         let mut progress = self.node.history.progress.clone();
         loop {
             let (end, has_kept) = {
@@ -87,7 +87,8 @@ impl Relay {
             self.sent.insert(to, sent.unwrap_or(bytes));
             sending.push(async move {
                 if is_unchecked {
-                    insist(&format!("relay to partition {to}"), || has_room(cluster, to)).await;
+                    retry_forever(&format!("relay to partition {to}"), || has_room(cluster, to))
+                        .await;
                 }
                 log::append(cluster, to, &entries).await
             });
@@ -102,9 +103,9 @@ impl Relay {
         (self.sent, self.round_end) = (BTreeMap::new(), Instant::now() + PAUSE);
         if self.node.history.progress.borrow().unrelayed > 0 {
             let (commits, order) =
-                (self.node.commits.clone(), Order::Relayed(*self.relayed.borrow()));
+                (self.node.commits.clone(), AdminCommand::Relayed(*self.relayed.borrow()));
             // A partition that is behind takes a while over it.
-            tokio::spawn(async move { commits.submit(Input::Order(order), None).await });
+            tokio::spawn(async move { commits.submit(Proposal::Order(order), None).await });
         }
     }
 }
@@ -113,13 +114,13 @@ async fn has_room(cluster: &Cluster, partition: u32) -> Result<()> {
     let info = cluster.info(partition).await?;
     let bytes = info.state.bytes;
     if bytes > cluster.partition_limit(&info) {
-        Excess::count("max-partition");
+        count_limit_hit("max-partition");
         let limit = if bytes > cluster.max_partition_setting {
             "max-partition"
         } else {
             "the stream's max_bytes"
         };
-        return Err(Trouble(format!("its stream holds {bytes} bytes ({limit})")));
+        return Err(ClusterError(format!("its stream holds {bytes} bytes ({limit})")));
     }
     Ok(())
 }

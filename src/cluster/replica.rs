@@ -5,22 +5,22 @@ use std::sync::Arc;
 use redb::backends::InMemoryBackend;
 use redb::{Database, ReadableDatabase};
 use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::{PartitionAssignment, State};
+use triplewire_sparql::term::sharing;
 
 use super::inbox::{Inbox, Sender};
 use super::log::Line;
 use super::{Result, decode};
-use crate::commit::{Applied, Core, Order, Record, Tally};
+use crate::config::Limits;
 use crate::disk::{self, Row, encode};
-use crate::engine::{Seat, State};
-use crate::event::sharing;
-use crate::limits::Limits;
 use crate::outbox::{self, Outbox};
+use crate::pipeline::{AdminCommand, Applied, Record, StateMachine, Statistics};
 
 /// What JetStream stores with a message's bytes, at most.
 const MESSAGE_HEAD: u64 = 160;
 
 pub struct Replica {
-    pub core: Core,
+    pub core: StateMachine,
     pub outbox: Outbox,
     pub inbox: Inbox,
     /// The number of the last message that it has taken.
@@ -42,12 +42,16 @@ struct Snapshot<I, S, T> {
 }
 
 impl Replica {
-    pub fn load(seat: Seat, snapshot: Option<Vec<u8>>, limits: &Limits) -> Result<Self> {
+    pub fn load(
+        seat: PartitionAssignment,
+        snapshot: Option<Vec<u8>>,
+        limits: &Limits,
+    ) -> Result<Self> {
         let database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
         let saved_bytes = snapshot.as_ref().map_or(0, Vec::len) as u64;
-        let (mut core, mut inbox, mut position) = (Core::default(), Inbox::default(), 0);
+        let (mut core, mut inbox, mut position) = (StateMachine::default(), Inbox::default(), 0);
         if let Some(bytes) = snapshot {
-            let snapshot: Snapshot<Inbox, State, Tally> = sharing(|| decode(&bytes))?;
+            let snapshot: Snapshot<Inbox, State, Statistics> = sharing(|| decode(&bytes))?;
             let transaction = database.begin_write()?;
             for layout in outbox::layouts() {
                 let rows = snapshot.tables.iter().find(|(name, _)| name == layout.table_name());
@@ -59,7 +63,7 @@ impl Replica {
         }
         let mut outbox = Outbox::open(database.clone(), seat.cluster.to_string(), limits.clone())?;
         if position == 0 {
-            let first = Record::Order(core.engine.now(), Order::Sit(Some(seat)));
+            let first = Record::Order(core.engine.now(), AdminCommand::Sit(Some(seat)));
             outbox.write(|ledger| core.apply(first, Some(ledger)))?;
             // Events may come before the first worker's settings, and must get the ids that it gave them.
             core.engine.set_ids_aligned(false);
@@ -135,7 +139,7 @@ impl Replica {
             })?;
             tables.push((layout.table_name().to_owned(), rows));
         }
-        let (position, inbox, Core { engine, tally, .. }) =
+        let (position, inbox, StateMachine { engine, tally, .. }) =
             (self.position, &self.inbox, &self.core);
         Ok(encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })?)
     }

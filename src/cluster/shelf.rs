@@ -5,21 +5,21 @@ use std::sync::Arc;
 use async_nats::jetstream::context::PublishErrorKind;
 use async_nats::jetstream::message::PublishMessage;
 use tokio::task::block_in_place;
+use triplewire_engine::event::FrontId;
+use triplewire_engine::rules::RuleSet;
 
 use super::blob::Blob;
-use super::{Cluster, Result, Trouble, decode, persist};
+use super::{Cluster, ClusterError, Result, decode, retry_with_timeout};
 use crate::disk::encode;
-use crate::event::FrontId;
-use crate::rules::RuleSet;
 
 const SAVED: &str = "rules.saved";
 
-pub struct Shelf {
+pub struct SharedRules {
     pub(super) cluster: Arc<Cluster>,
     pub front: FrontId,
 }
 
-impl Shelf {
+impl SharedRules {
     /// The latest rules, if they are newer than this edition.
     pub async fn fetch(&self, known: u64) -> Result<Option<RuleSet>> {
         let stream = self.cluster.stream("rules").await?;
@@ -33,7 +33,7 @@ impl Shelf {
 
     /// The latest rules, of a cluster whose streams may be too new to answer yet.
     pub async fn first(&self) -> Result<Option<RuleSet>> {
-        persist(|| self.fetch(0)).await
+        retry_with_timeout(|| self.fetch(0)).await
     }
 
     /// Gives the new edition's number, or nothing if `base` is no longer the latest.
@@ -45,7 +45,9 @@ impl Shelf {
         let number = match sent.await {
             Ok(stored) => stored.sequence,
             Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => return Ok(None),
-            Err(error) => return Err(Trouble(format!("{error}; the change may yet take effect"))),
+            Err(error) => {
+                return Err(ClusterError(format!("{error}; the change may yet take effect")));
+            }
         };
         // What is left goes with the next edition.
         drop(self.cluster.trim("rules", first).await);

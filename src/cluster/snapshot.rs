@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::blob::Blob;
-use super::{Cluster, Result, Trouble, insist, quota};
+use super::{Cluster, ClusterError, Result, quota, retry_forever};
 
 pub async fn latest(cluster: &Cluster, partition: u32) -> Result<Option<Vec<u8>>> {
     let positions = cluster.list(&partition.to_string(), "snapshot.").await?;
@@ -40,14 +40,15 @@ pub async fn save(
     let size = bytes.len() as u64;
     let room = quota::snapshot_room(&cluster.info(part).await?);
     if size > room {
-        return Err(Trouble(format!(
+        return Err(ClusterError(format!(
             "it has {size} bytes, and the stream's max_bytes leaves room for {room}"
         )));
     }
     let (_, list) = Blob::put_pieces(&cluster, part, &bytes).await?;
     cluster.publish(&format!("{part}.snapshot.{position}"), list).await?;
     drop(bytes);
-    insist(&format!("trim partition {partition}"), || cluster.trim(part, position + 1)).await;
+    retry_forever(&format!("trim partition {partition}"), || cluster.trim(part, position + 1))
+        .await;
     let stream = cluster.info(part).await?;
     let limit = cluster.partition_limit(&stream);
     // JetStream's own share of a snapshot is far less than a hundredth.

@@ -8,19 +8,20 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tracing::warn;
+use triplewire_engine::event::FrontId;
+use triplewire_sparql::term::{Name, Time};
 
 use super::members::{Members, assign};
 use super::{Alarm, Cluster, Result, partition};
-use crate::action::Links;
+use crate::action::Clients;
 use crate::clock::Clock;
-use crate::event::{FrontId, Name, Time};
-use crate::limits::{BEAT, Limits};
+use crate::config::{HEARTBEAT, Limits};
 
 pub struct Worker {
     pub name: Name,
     pub(super) cluster: Arc<Cluster>,
     pub(super) clock: Clock,
-    pub(super) links: Arc<Links>,
+    pub(super) links: Arc<Clients>,
     /// Those of one partition.
     pub(super) limits: Limits,
     /// Whether actions run.
@@ -30,7 +31,7 @@ pub struct Worker {
 
 /// What its partitions need to know of the cluster.
 #[derive(Clone, Copy)]
-pub struct Outlook {
+pub struct ClusterView {
     /// JetStream has every event from before this, of all front ends that are there.
     pub horizon: Time,
     /// From then on, others may take this worker for gone.
@@ -68,7 +69,7 @@ struct Watch {
 impl Worker {
     pub fn new(
         (cluster, lease): (Cluster, Duration),
-        links: Links,
+        links: Clients,
         mut limits: Limits,
         acts: bool,
     ) -> Self {
@@ -89,7 +90,7 @@ impl Worker {
         health: watch::Sender<Health>,
     ) -> Result<()> {
         let (worker, now) = (Arc::new(self), Instant::now());
-        let outlook = watch::Sender::new(Outlook {
+        let outlook = watch::Sender::new(ClusterView {
             horizon: Time::default(),
             lease_end: now,
             is_stopping: false,
@@ -108,7 +109,7 @@ impl Worker {
                 } else if alarm.watch("renew the lease", beat).is_none() {
                     (watch.steady_since, watch.workers) = (Instant::now(), Vec::new());
                 }
-                sleep(BEAT).await;
+                sleep(HEARTBEAT).await;
             }
         };
         tokio::select! {
@@ -132,7 +133,7 @@ impl Worker {
     async fn beat(
         self: &Arc<Self>,
         watch: &mut Watch,
-        outlook: &watch::Sender<Outlook>,
+        outlook: &watch::Sender<ClusterView>,
     ) -> Result<()> {
         let (start, now) = (Instant::now(), self.clock.now());
         let renewed = self.cluster.renew(&self.member(), &()).await;
@@ -169,7 +170,7 @@ impl Worker {
                 watch.tasks.spawn(async move {
                     if let Err(trouble) = partition::run(number, worker, outlook).await {
                         warn!("cannot run partition {number}, and will try again: {trouble}");
-                        sleep(4 * BEAT).await;
+                        sleep(4 * HEARTBEAT).await;
                     }
                 })
             });

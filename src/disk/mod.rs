@@ -12,14 +12,14 @@ use redb::backends::{FileBackend, InMemoryBackend};
 use redb::{BackendError, Database, Durability, StorageBackend, WriteTransaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use triplewire_sparql::limits::Syntax;
 
+use crate::config::CACHE_BYTES;
 pub use layout::{Layout, Row};
 pub use spool::Spool;
 
-use crate::limits::{CACHE_BYTES, Syntax};
-
 /// A file, or what a simulation has in its place.
-pub type Medium = Arc<dyn StorageBackend>;
+pub type Backend = Arc<dyn StorageBackend>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiskError {
@@ -57,13 +57,13 @@ impl From<BackendError> for DiskError {
     }
 }
 
-pub fn file(path: &Path) -> std::io::Result<Medium> {
+pub fn file(path: &Path) -> std::io::Result<Backend> {
     Ok(Arc::new(FileBackend::new(File::options().read(true).write(true).open(path)?)))
 }
 
 /// Opens or creates a database, for a server that has this much memory.
 pub fn database(backend: impl StorageBackend, memory: usize) -> Result<Database> {
-    if is_stillborn(&backend)? {
+    if is_uninitialized(&backend)? {
         backend.set_len(0)?;
     }
     Ok(Database::builder()
@@ -72,7 +72,7 @@ pub fn database(backend: impl StorageBackend, memory: usize) -> Result<Database>
 }
 
 /// Whether a crash came before redb had put its name at the start of a new file, which it then refuses.
-fn is_stillborn(file: &impl StorageBackend) -> Result<bool> {
+fn is_uninitialized(file: &impl StorageBackend) -> Result<bool> {
     const HEADER: usize = 4 << 10;
     let mut bytes =
         vec![0; Some(file.len()?).filter(|length| *length < 2 << 20).unwrap_or(0) as usize];

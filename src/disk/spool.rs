@@ -10,13 +10,13 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use redb::{BackendError, StorageBackend};
 
-use super::Medium;
+use super::Backend;
 
 type Result<T> = std::result::Result<T, BackendError>;
 
 #[derive(Clone, Debug)]
 pub struct Spool {
-    medium: Medium,
+    medium: Backend,
     held: Arc<RwLock<VecDeque<Step>>>,
 }
 
@@ -28,7 +28,7 @@ enum Step {
 }
 
 impl Spool {
-    pub fn new(medium: Medium) -> Self {
+    pub fn new(medium: Backend) -> Self {
         Self { medium, held: Arc::default() }
     }
 

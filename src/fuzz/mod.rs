@@ -8,14 +8,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Kind, RuleSet, Source};
+use triplewire_sparql::limits::Syntax;
+use triplewire_sparql::term::Time;
 
-use crate::commit::{Arrival, Core, Record};
+use crate::config::Limits;
 use crate::disk;
-use crate::event::{Event, Time};
 use crate::intake::{self, Format, external};
-use crate::limits::{Limits, Syntax};
 use crate::outbox::Outbox;
-use crate::rules::{Kind, RuleSet, Source};
+use crate::pipeline::{EventBatch, Record, StateMachine};
 use crate::simulation::{self, seeds};
 use crate::trigger::Triggers;
 
@@ -51,7 +53,7 @@ fn apply(records: impl IntoIterator<Item = Record>) {
     let mut outbox =
         Outbox::open(disk::database_in_memory().unwrap().into(), "a".into(), Limits::default())
             .unwrap();
-    let mut core = Core::default();
+    let mut core = StateMachine::default();
     _ = outbox.write(|ledger| {
         records.into_iter().try_for_each(|it| core.apply(it, Some(ledger)).map(drop))
     });
@@ -72,12 +74,10 @@ fn rules() {
         let Ok(rules) = load(&String::from_utf8_lossy(input)).map(Arc::new) else { return false };
         rules.warnings.iter().for_each(|warning| assert!(!warning.to_string().is_empty()));
         Triggers::new(rules.clone());
-        let event = |rule: &crate::rules::Rule| {
-            let fields = rule
-                .finish
-                .declared
-                .iter()
-                .map(|name| (name.clone(), crate::event::Value::new(oxrdf::Literal::from(50))));
+        let event = |rule: &triplewire_engine::rules::Rule| {
+            let fields = rule.finish.declared.iter().map(|name| {
+                (name.clone(), triplewire_sparql::term::Value::new(oxrdf::Literal::from(50)))
+            });
             Event::new(rule.name.clone(), NOW, fields.collect())
         };
         let atomic =
@@ -85,7 +85,7 @@ fn rules() {
         let post = |time| {
             Record::Events(
                 time,
-                Arrival { events: atomic.clone().map(event).collect(), ..Arrival::default() },
+                EventBatch { events: atomic.clone().map(event).collect(), ..EventBatch::default() },
             )
         };
         apply([Record::Rules(NOW, rules.clone()), post(NOW), post(NOW + 500), post(NOW + 40_000)]);

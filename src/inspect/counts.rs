@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use triplewire_engine::rules::{Rule, RuleSet};
+use triplewire_sparql::term::{Name, Time};
 
-use super::{Look, Node, Result};
-use crate::commit::{Core, RuleTally};
-use crate::event::{Name, Time};
-use crate::rules::{Rule, RuleSet};
+use super::{AdminQuery, Node, Result};
+use crate::pipeline::{RuleStats, StateMachine};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Totals;
@@ -41,13 +41,13 @@ impl Total {
     }
 }
 
-impl Look for Totals {
+impl AdminQuery for Totals {
     const NAME: &str = "totals";
     type Found = Total;
 
     async fn at(self, node: &Node) -> Result<Total> {
-        let of_rules = node.commits.inspect(|Core { engine, tally, .. }| {
-            let sum = |count: fn(&RuleTally) -> u64| tally.0.values().map(count).sum::<u64>();
+        let of_rules = node.commits.inspect(|StateMachine { engine, tally, .. }| {
+            let sum = |count: fn(&RuleStats) -> u64| tally.0.values().map(count).sum::<u64>();
             ([sum(|it| it.firings), sum(|it| it.delivered), sum(|it| it.failed)], engine.fullest())
         });
         let ([firings, delivered, failed], held) = of_rules.await?;
@@ -70,7 +70,7 @@ pub struct States(pub Option<Name>);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct RuleState {
-    pub tally: RuleTally,
+    pub tally: RuleStats,
     /// The open instances in each stage.
     pub stages: Vec<usize>,
     pub held: usize,
@@ -90,12 +90,12 @@ impl RuleState {
     }
 }
 
-impl Look for States {
+impl AdminQuery for States {
     const NAME: &str = "states";
     type Found = Vec<(Name, RuleState)>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
-        let states = node.commits.inspect(move |Core { engine, tally, .. }| {
+        let states = node.commits.inspect(move |StateMachine { engine, tally, .. }| {
             let state = |Rule { name, .. }: &Rule| {
                 let tally = tally.0.get(name).cloned().unwrap_or_default();
                 let state = RuleState {
@@ -103,7 +103,7 @@ impl Look for States {
                     stages: engine.count_open(name),
                     held: engine.held_events(name),
                     windowed: engine.windowed_events(name),
-                    clock: engine.own_clock(name),
+                    clock: engine.event_time(name),
                 };
                 (name.clone(), state)
             };
@@ -120,7 +120,7 @@ impl Look for States {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Losses(pub Arc<RuleSet>);
 
-impl Look for Losses {
+impl AdminQuery for Losses {
     const NAME: &str = "losses";
     type Found = BTreeMap<Name, usize>;
 

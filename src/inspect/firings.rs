@@ -1,11 +1,11 @@
 //! A page of the firings of some rules, or of all.
 
 use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::Name;
 
-use super::{Look, Node, Result};
+use super::{AdminQuery, Node, Result};
 use crate::disk;
-use crate::event::Name;
-use crate::outbox::{Choice, History, Notice, Page};
+use crate::outbox::{Choice, FiringRecord, OutboxReader, Page};
 
 #[derive(Serialize, Deserialize)]
 pub struct Firings {
@@ -16,9 +16,9 @@ pub struct Firings {
     pub limit: usize,
 }
 
-impl Look for Firings {
+impl AdminQuery for Firings {
     const NAME: &str = "Firings";
-    type Found = Page<Notice>;
+    type Found = Page<FiringRecord>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
         node.read(move |history| self.read(history)).await
@@ -26,7 +26,7 @@ impl Look for Firings {
 }
 
 impl Firings {
-    fn read(&self, history: &History) -> disk::Result<Page<Notice>> {
+    fn read(&self, history: &OutboxReader) -> disk::Result<Page<FiringRecord>> {
         if self.rules.is_empty() {
             return history.choose(&self.choice, self.limit);
         }
@@ -51,7 +51,7 @@ impl Firings {
     }
 
     /// The result ends where the first of the two ends, since the items after that are not all known.
-    fn merge(&self, merged: &mut Page<Notice>, page: Page<Notice>) {
+    fn merge(&self, merged: &mut Page<FiringRecord>, page: Page<FiringRecord>) {
         let rank =
             |number: u64| if self.choice.is_newest_first { u64::MAX - number } else { number };
         merged.has_gap |= page.has_gap;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::Open;
+use triplewire_engine::event::Cause;
+use triplewire_sparql::term::{Fields, Name, Time};
 
-use super::{Look, Node, Result};
-use crate::commit::{Core, Input, Order};
-use crate::engine::Open;
-use crate::event::{Cause, Fields, Name, Time};
-use crate::limits::{ORDER_TIME, PAGE_ITEMS, SHOWN_ITEMS};
-use crate::outbox::{Delivery, Notice, Page, Patch, Trail};
+use super::{AdminQuery, Node, Result};
+use crate::config::{ORDER_TIME, PAGE_ITEMS, SHOWN_ITEMS};
+use crate::outbox::{Delivery, DeliveryLog, FiringRecord, Page, Patch};
+use crate::pipeline::{AdminCommand, Proposal, StateMachine};
 use crate::store::Side;
 use crate::trigger::evidence;
 
@@ -21,7 +22,7 @@ macro_rules! reads {
         #[derive(Clone, Serialize, Deserialize)]
         pub struct $name { $(pub $field: $type),* }
 
-        impl Look for $name {
+        impl AdminQuery for $name {
             const NAME: &str = stringify!($name);
             type Found = $found;
 
@@ -33,7 +34,7 @@ macro_rules! reads {
     };
 }
 
-reads!(Firing(number: u64) -> Option<Notice>, |it| it.firing(number));
+reads!(Firing(number: u64) -> Option<FiringRecord>, |it| it.firing(number));
 reads!(
     /// The numbers between which the latest firings lie: the one before them, and their last.
     Latest(count: usize) -> (u64, u64),
@@ -47,7 +48,7 @@ reads!(
     Kept(numbers: Vec<u64>) -> Vec<bool>,
     |it| numbers.iter().map(|number| Ok(it.firing(*number)?.is_some())).collect()
 );
-reads!(Trails(firing: u64, after: u64, limit: usize) -> Page<Trail>, |it| it.trails(firing, after, limit));
+reads!(Trails(firing: u64, after: u64, limit: usize) -> Page<DeliveryLog>, |it| it.trails(firing, after, limit));
 reads!(
     Deliveries(dead: bool, after: u64, limit: usize) -> Page<Delivery>,
     |it| it.deliveries(dead, after, limit)
@@ -76,14 +77,14 @@ pub struct Instance {
     pub causes: Vec<Cause>,
 }
 
-impl Look for Instances {
+impl AdminQuery for Instances {
     const NAME: &str = "instances";
     type Found = Page<Instance>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
         let Self { mut rules, rule, after, limit } = self;
         rules.extend(rule);
-        let page = node.commits.inspect(move |Core { engine, .. }| {
+        let page = node.commits.inspect(move |StateMachine { engine, .. }| {
             let mut oldest = BTreeMap::new();
             let names = engine.rules().rules.iter().map(|rule| &rule.name);
             for name in names.filter(|name| rules.is_empty() || rules.contains(name)) {
@@ -119,7 +120,7 @@ pub enum Shown {
     Kept { origin: Name, size: usize, deleted: Vec<Fields>, inserted: Vec<Fields> },
 }
 
-impl Look for Evidence {
+impl AdminQuery for Evidence {
     const NAME: &str = "evidence";
     type Found = Vec<Option<Shown>>;
 
@@ -152,15 +153,15 @@ impl Look for Evidence {
 
 /// It finds how many instances or deliveries the order concerned.
 #[derive(Serialize, Deserialize)]
-pub struct Obey(pub Order);
+pub struct Obey(pub AdminCommand);
 
-impl Look for Obey {
+impl AdminQuery for Obey {
     const NAME: &str = "obey";
     const TIME: Duration = ORDER_TIME;
     type Found = usize;
 
     async fn at(self, node: &Node) -> Result<usize> {
-        Ok(node.commits.submit(Input::Order(self.0), None).await?.count)
+        Ok(node.commits.submit(Proposal::Order(self.0), None).await?.count)
     }
 }
 
@@ -171,14 +172,14 @@ pub struct DeadLetters {
     pub retry: bool,
 }
 
-impl Look for DeadLetters {
+impl AdminQuery for DeadLetters {
     const NAME: &str = "dead-letters";
     const TIME: Duration = ORDER_TIME;
     type Found = usize;
 
     async fn at(self, node: &Node) -> Result<usize> {
         let last = node.history.progress.borrow().last_delivery;
-        let order = if self.retry { Order::Retry } else { Order::Discard };
+        let order = if self.retry { AdminCommand::Retry } else { AdminCommand::Discard };
         let is_chosen =
             |it: &&Delivery| it.id <= last && (self.action.is_none() || it.action == self.action);
         let (mut next, mut count) = (Some(0), 0);

@@ -9,6 +9,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::config::LOOK_TIME;
+use crate::disk;
+use crate::outbox::OutboxReader;
+use crate::pipeline::{CommitError, Handle};
+use crate::store::UpdateError;
 pub use counts::{Losses, RuleState, States, Total, Totals};
 pub use firings::Firings;
 pub use lists::{
@@ -16,22 +21,16 @@ pub use lists::{
     Trails,
 };
 
-use crate::commit::{CommitError, Handle};
-use crate::disk;
-use crate::limits::LOOK_TIME;
-use crate::outbox::History;
-use crate::store::Refusal;
-
 type Result<T> = std::result::Result<T, CommitError>;
 
 /// A single server, a front end or a partition.
 #[derive(Clone)]
 pub struct Node {
     pub commits: Handle,
-    pub history: History,
+    pub history: OutboxReader,
 }
 
-pub trait Look: Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait AdminQuery: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// What it is called between machines.
     const NAME: &str;
     /// How long another machine gets for it.
@@ -44,10 +43,10 @@ pub trait Look: Serialize + DeserializeOwned + Send + Sync + 'static {
 impl Node {
     async fn read<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&History) -> disk::Result<T> + Send + 'static,
+        read: impl FnOnce(&OutboxReader) -> disk::Result<T> + Send + 'static,
     ) -> Result<T> {
         let history = self.history.clone();
         let found = tokio::task::spawn_blocking(move || read(&history)).await;
-        Ok(found.map_err(|_| CommitError::Stopped)?.map_err(Refusal::from)?)
+        Ok(found.map_err(|_| CommitError::Stopped)?.map_err(UpdateError::from)?)
     }
 }

@@ -3,8 +3,7 @@
 use oxrdf::NamedNode;
 use oxrdf::vocab::xsd;
 use serde_json::{Number, Value as Json};
-
-use crate::event::{dates, json};
+use triplewire_sparql::term::{dates, json};
 
 pub struct Spelling {
     /// Spreadsheets part cells by semicolons where the comma is the decimal sign.

@@ -4,13 +4,13 @@ use std::io::{BufRead, Cursor, Read, Take};
 
 use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
 use oxrdf::NamedNode;
+use triplewire_engine::rules::External;
+use triplewire_sparql::term::{Fields, Name, Value, json};
 
 use super::cell::Spelling;
 use super::numbered::Numbered;
 use super::{NOT_UTF8, Rows, renew};
-use crate::event::{Fields, Name, Value, json};
-use crate::limits::{CSV_TITLE_ROWS, ROW_BYTES};
-use crate::rules::External;
+use crate::config::{CSV_TITLE_ROWS, ROW_BYTES};
 
 /// How much is read ahead to find the header.
 const HEAD_BYTES: u64 = 1 << 20;

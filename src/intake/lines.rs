@@ -2,9 +2,11 @@
 
 use std::io::BufRead;
 
+use triplewire_engine::rules::External;
+use triplewire_sparql::limits::check_json;
+
 use super::{NOT_UTF8, Rows, renew};
-use crate::limits::{ROW_BYTES, check_json};
-use crate::rules::External;
+use crate::config::ROW_BYTES;
 
 pub fn read<'a>(input: impl BufRead + 'a, rule: External) -> Rows<'a> {
     let (mut input, mut bytes, mut line) = (input.take(ROW_BYTES), Vec::new(), 0);

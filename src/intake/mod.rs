@@ -9,12 +9,12 @@ mod posted;
 
 use std::io::{BufRead, Take};
 
+use triplewire_engine::rules::External;
+use triplewire_sparql::term::Fields;
+
+use crate::config::ROW_BYTES;
 pub use external::{EventError, external};
 pub use posted::{Format, Posted, Unreadable};
-
-use crate::event::Fields;
-use crate::limits::ROW_BYTES;
-use crate::rules::External;
 
 /// Events with the numbers of their lines, read one at a time.
 pub type Rows<'a> = Box<dyn Iterator<Item = Result<(u64, Fields), String>> + 'a>;

@@ -3,12 +3,12 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
+use triplewire_engine::rules::External;
+use triplewire_sparql::limits::memory::Budget;
+use triplewire_sparql::limits::{LimitExceeded, check_json};
+use triplewire_sparql::term::Fields;
 
 use super::{Rows, csv, lines};
-use crate::event::Fields;
-use crate::limits::memory::Budget;
-use crate::limits::{Excess, check_json};
-use crate::rules::External;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -27,7 +27,7 @@ pub struct Posted {
 
 pub enum Unreadable {
     Wrong(String),
-    Excess(Excess),
+    Limit(LimitExceeded),
 }
 
 impl From<String> for Unreadable {
@@ -54,7 +54,7 @@ impl Format {
     /// Reads all events of a body, or none if any is wrong.
     pub fn read(self, text: &str, rule: &External) -> Result<Vec<Posted>, Unreadable> {
         let json = || {
-            check_json(text.as_bytes()).map_err(Unreadable::Excess)?;
+            check_json(text.as_bytes()).map_err(Unreadable::Limit)?;
             serde_json::from_str::<Json>(text)
                 .map_err(|error| Unreadable::Wrong(format!("the body is not JSON: {error}")))
         };
@@ -82,7 +82,7 @@ impl Format {
 
 fn all(rows: Rows<'_>) -> Result<Vec<Fields>, Unreadable> {
     let mut budget = Budget::open();
-    rows.map(|row| budget.check().map_err(Unreadable::Excess).and(Ok(row?.1))).collect()
+    rows.map(|row| budget.check().map_err(Unreadable::Limit).and(Ok(row?.1))).collect()
 }
 
 fn cloud_event(event: &Json, rule: &External) -> Result<Posted, Unreadable> {

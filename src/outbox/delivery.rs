@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Action, ActionKind};
+use triplewire_sparql::term::{Fields, Key, Name, Time, Value, digest};
 
-use super::{Entry, Notice, firing_id};
-use crate::event::{Event, Fields, Key, Name, Time, Value, digest};
-use crate::rules::{Action, Effect};
+use super::{Entry, FiringRecord, firing_id};
 
 /// The deliveries that must stay in order: those of one action, rule and key.
-pub type Lane = u128;
+pub type OrderingKey = u128;
 
 /// An action that sends batches has one lane for all. One whose URL is a field has one for each
 /// receiver too, so that a subscriber who is down holds up no other.
-pub fn lane(action: &Action, event: &Event, key: &Key) -> Lane {
+pub fn lane(action: &Action, event: &Event, key: &Key) -> OrderingKey {
     let receiver = match &action.effect {
-        Effect::Webhook(webhook) => {
+        ActionKind::Webhook(webhook) => {
             webhook.target.url.variable().and_then(|name| event.fields.get(name))
         }
         _ => None,
@@ -36,10 +37,10 @@ pub struct Delivery {
     pub id: u64,
     /// The action's id. A match whose trigger query failed has none.
     pub action: Option<Name>,
-    pub notice: Notice,
+    pub notice: FiringRecord,
     /// That of the rule.
     pub key: Key,
-    pub lane: Lane,
+    pub lane: OrderingKey,
     /// Whether it is for one row of the action's `ev:forEach`.
     pub is_row: bool,
     /// Whether its `webhook-id` differs from its firing's id, which only one delivery may use.
@@ -75,7 +76,7 @@ impl Delivery {
     }
 
     /// Rows and later actions of one firing come before the next firing.
-    pub(super) fn place(&self) -> (Lane, u64, u64) {
+    pub(super) fn place(&self) -> (OrderingKey, u64, u64) {
         (self.lane, self.notice.event.number, self.id)
     }
 }
@@ -94,24 +95,24 @@ pub struct Failure {
 }
 
 /// The first deliveries of a lane, to be tried in order until one fails.
-pub struct Run {
-    pub lane: Lane,
+pub struct DeliveryBatch {
+    pub lane: OrderingKey,
     pub action: Arc<Action>,
     pub deliveries: Vec<Delivery>,
 }
 
-/// How a [`Run`] went, by the ids of its deliveries. Those that were not tried are left out.
+/// How a [`DeliveryBatch`] went, by the ids of its deliveries. Those that were not tried are left out.
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
-    pub lane: Lane,
+    pub lane: OrderingKey,
     pub action: Name,
-    pub fates: Vec<(u64, Fate)>,
+    pub fates: Vec<(u64, DeliveryResult)>,
     #[serde(default)]
     pub attempts: Vec<Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Fate {
+pub enum DeliveryResult {
     /// The actions of `ev:then` run once for each of these answers.
     Done(Vec<Fields>),
     /// The rows of `ev:forEach`, each of which takes its place.
@@ -119,7 +120,7 @@ pub enum Fate {
     Failed(Failure),
 }
 
-impl Fate {
+impl DeliveryResult {
     pub fn done() -> Self {
         Self::Done(vec![Fields::default()])
     }

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use redb::{ReadableDatabase, ReadableTable};
+use triplewire_engine::engine::PartitionAssignment;
 
 use super::tables::EXPORTS;
-use super::{History, Ledger};
+use super::{OutboxReader, OutboxTxn};
+use crate::config::RELAY_BYTES;
 use crate::disk::Result;
-use crate::engine::Seat;
-use crate::limits::RELAY_BYTES;
 
 pub struct Export {
     /// Recovery gives it the same one.
@@ -21,12 +21,14 @@ pub struct Export {
     pub record: Vec<u8>,
 }
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     /// Whoever leaves a cluster drops what it had for it.
-    pub fn sit(&mut self, seat: Option<Seat>) -> Result<()> {
+    pub fn sit(&mut self, seat: Option<PartitionAssignment>) -> Result<()> {
         let progress = self.progress();
-        progress.last_delivery =
-            seat.iter().map(Seat::first_number).fold(progress.last_delivery, u64::max);
+        progress.last_delivery = seat
+            .iter()
+            .map(PartitionAssignment::first_number)
+            .fold(progress.last_delivery, u64::max);
         progress.seat = seat;
         progress.max_event = None;
         self.forget_exports(u64::MAX)
@@ -49,7 +51,7 @@ impl Ledger<'_> {
     }
 }
 
-impl History {
+impl OutboxReader {
     /// The first of these that are of one era. They end with one for all partitions, which all must have
     /// before any gets more.
     pub fn exports(&self, numbers: RangeInclusive<u64>) -> Result<Vec<Export>> {

@@ -1,28 +1,28 @@
 //! Keeps the latest firings, and forgets the others.
 
 use redb::{ReadableTable, ReadableTableMetadata};
+use triplewire_engine::engine::{Firing, Occasion};
 
 use super::tables::FORGOTTEN;
-use super::{Ledger, Notice};
+use super::{FiringRecord, OutboxTxn};
 use crate::disk::{Result, encode};
-use crate::engine::{Firing, Occasion};
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     /// Queues a firing's actions, and keeps it once [`Self::file_firings`] is called.
     pub fn record(&mut self, firing: &Firing<'_>) -> Result<()> {
-        let (notice, Firing { rule, event, .. }) = (Notice::from(firing), firing);
+        let (notice, Firing { rule, event, .. }) = (FiringRecord::from(firing), firing);
         let actions = if self.progress().is_mute { &[] } else { firing.actions };
         self.queue(actions, &notice, &event.fields.key(&rule.key), event.time)?;
         if firing.occasion != Occasion::Fired {
             return Ok(());
         }
         self.progress().last_firing = event.number;
-        if let Some(tell) = &event.trace.witness {
+        if let Some(tell) = &event.trace.observer {
             tell(notice.cloud_event(&self.outbox.directory).to_string());
         }
         // Of a very large write, most would be written only to be forgotten.
         if self.is_too_many(self.latest.len() as u64)
-            && let Some(Notice { event, .. }) = self.latest.pop_front()
+            && let Some(FiringRecord { event, .. }) = self.latest.pop_front()
         {
             self.passed.insert(event.rule, event.number);
         }

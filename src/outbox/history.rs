@@ -7,15 +7,16 @@ use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata, Tab
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use triplewire_engine::event::FrontId;
+use triplewire_sparql::term::Name;
 
 use super::tables::*;
-use super::{Delivery, Notice};
+use super::{Delivery, FiringRecord};
+use crate::config::PAGE_BYTES;
 use crate::disk::{Result, decode};
-use crate::event::{FrontId, Name};
-use crate::limits::PAGE_BYTES;
 
 #[derive(Clone)]
-pub struct History {
+pub struct OutboxReader {
     pub(super) database: Arc<Database>,
     /// The id of the data directory.
     pub directory: Name,
@@ -42,13 +43,13 @@ pub struct Page<T> {
     pub has_gap: bool,
 }
 
-impl History {
+impl OutboxReader {
     /// All firings after a number, as far as a page goes.
-    pub fn firings(&self, after: u64) -> Result<Page<Notice>> {
+    pub fn firings(&self, after: u64) -> Result<Page<FiringRecord>> {
         self.choose(&Choice { after, ..Choice::default() }, usize::MAX)
     }
 
-    pub fn choose(&self, choice: &Choice, limit: usize) -> Result<Page<Notice>> {
+    pub fn choose(&self, choice: &Choice, limit: usize) -> Result<Page<FiringRecord>> {
         let Choice { ref rule, commit, after, is_newest_first } = *choice;
         let (first, last) = match is_newest_first {
             true => (0, after.checked_sub(1).unwrap_or(u64::MAX)),
@@ -78,7 +79,7 @@ impl History {
         let read = |number: u64| {
             Ok((number, firings.get(number)?.map(|it| it.value().1.to_vec()).unwrap_or_default()))
         };
-        let is_chosen = |notice: &Notice| {
+        let is_chosen = |notice: &FiringRecord| {
             commit.is_none()
                 || commit == notice.event.trace.write.as_ref().map(|it| (it.front, it.commit))
         };
@@ -86,7 +87,7 @@ impl History {
         Ok(Page { has_gap: forgotten > after, ..page })
     }
 
-    pub fn firing(&self, number: u64) -> Result<Option<Notice>> {
+    pub fn firing(&self, number: u64) -> Result<Option<FiringRecord>> {
         let firings = self.database.begin_read()?.open_table(FIRINGS)?;
         firings.get(number)?.map(|it| decode(it.value().1)).transpose()
     }

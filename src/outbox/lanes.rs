@@ -1,14 +1,14 @@
 //! Puts deliveries into their tables and takes them out, so that the first of each lane has a turn.
 
 use redb::ReadableTable;
+use triplewire_sparql::term::{Name, Time};
 
 use super::schedule::turns_of;
 use super::tables::DEAD;
-use super::{Delivery, Failure, Lane, Ledger};
+use super::{Delivery, Failure, OrderingKey, OutboxTxn};
 use crate::disk::{Result, decode, encode};
-use crate::event::{Name, Time};
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     pub(super) fn put(&mut self, delivery: &Delivery) -> Result<()> {
         let bytes = encode(delivery)?;
         if let Some(action) = &delivery.action {
@@ -71,7 +71,7 @@ impl Ledger<'_> {
     }
 
     /// The due time, the firing and the id of a lane's first delivery.
-    fn first(&self, lane: Lane) -> Result<Option<(i64, u64, u64)>> {
+    fn first(&self, lane: OrderingKey) -> Result<Option<(i64, u64, u64)>> {
         let first =
             self.lanes.range((lane, 0, 0)..=(lane, u64::MAX, u64::MAX))?.next().transpose()?;
         Ok(first.map(|(place, due)| (due.value(), place.value().1, place.value().2)))
@@ -80,7 +80,7 @@ impl Ledger<'_> {
     fn give_turn(
         &mut self,
         action: &Name,
-        lane: Lane,
+        lane: OrderingKey,
         (due, firing, id): (i64, u64, u64),
     ) -> Result<()> {
         self.outbox.schedule.offer(action, Time(due));

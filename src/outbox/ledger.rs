@@ -3,28 +3,28 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use redb::{ReadableTable, Table, WriteTransaction};
+use triplewire_sparql::term::{Name, Time};
 
 use super::tables::*;
-use super::{Lane, Notice, Outbox};
+use super::{FiringRecord, OrderingKey, Outbox};
 use crate::disk::{Result, encode};
-use crate::event::{Name, Time};
 
-pub struct Ledger<'t> {
+pub struct OutboxTxn<'t> {
     pub(super) outbox: &'t mut Outbox,
     pub(super) transaction: &'t WriteTransaction,
     pub(super) firings: Table<'t, u64, (&'static str, &'static [u8])>,
     pub(super) by_rule: Table<'t, (&'static str, u64), ()>,
     pub(super) pending: Table<'t, u64, &'static [u8]>,
-    pub(super) lanes: Table<'t, (Lane, u64, u64), i64>,
-    pub(super) turns: Table<'t, Turn<'static>, Lane>,
+    pub(super) lanes: Table<'t, (OrderingKey, u64, u64), i64>,
+    pub(super) turns: Table<'t, ReadyKey<'static>, OrderingKey>,
     pub(super) trails: Table<'t, (u64, u64, u64), &'static [u8]>,
     /// The firings of the record at hand that are not in the tables yet.
-    pub(super) latest: VecDeque<Notice>,
+    pub(super) latest: VecDeque<FiringRecord>,
     /// The number of each rule's last firing that later ones pushed out of those.
     pub(super) passed: BTreeMap<Name, u64>,
 }
 
-impl<'t> Ledger<'t> {
+impl<'t> OutboxTxn<'t> {
     pub(super) fn open(outbox: &'t mut Outbox, transaction: &'t WriteTransaction) -> Result<Self> {
         Ok(Self {
             outbox,

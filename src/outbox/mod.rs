@@ -18,21 +18,20 @@ use std::sync::Arc;
 
 use redb::{Database, ReadableDatabase, ReadableTable};
 use tokio::sync::watch;
+use triplewire_engine::rules::Action;
+use triplewire_sparql::term::{Name, Time};
 
-pub use delivery::{Delivery, Failure, Fate, Lane, Outcome, Run};
+use crate::config::{Limits, RUN_BYTES, RUN_DELIVERIES};
+use crate::disk::{self, DiskError, Result};
+pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 pub use exports::Export;
-pub use history::{Choice, History, Page};
-pub use ledger::Ledger;
-pub use notice::{Notice, add_stage, cause, firing_id};
+pub use history::{Choice, OutboxReader, Page};
+pub use ledger::OutboxTxn;
+pub use notice::{FiringRecord, add_stage, cause, firing_id};
 use schedule::Schedule;
 use tables::*;
 pub use tables::{Patch, Progress, layouts};
-pub use trail::{Entry, Happening, Trail};
-
-use crate::disk::{self, DiskError, Result};
-use crate::event::{Name, Time};
-use crate::limits::{Limits, RUN_BYTES, RUN_DELIVERIES};
-use crate::rules::Action;
+pub use trail::{AttemptEvent, DeliveryLog, Entry};
 
 pub struct Outbox {
     database: Arc<Database>,
@@ -68,15 +67,15 @@ impl Outbox {
         Ok(outbox)
     }
 
-    pub fn history(&self) -> History {
+    pub fn history(&self) -> OutboxReader {
         let (database, directory) = (self.database.clone(), self.directory.as_str().into());
-        History { database, directory, progress: self.published.subscribe() }
+        OutboxReader { database, directory, progress: self.published.subscribe() }
     }
 
     /// Runs `work` in a transaction that the journal could do again.
-    pub fn write<T>(&mut self, work: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
+    pub fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'_>) -> Result<T>) -> Result<T> {
         let transaction = disk::lazy_transaction(&self.database)?;
-        let mut ledger = Ledger::open(self, &transaction)?;
+        let mut ledger = OutboxTxn::open(self, &transaction)?;
         let result = work(&mut ledger)?;
         ledger.finish()?;
         transaction.commit()?;
@@ -95,14 +94,14 @@ impl Outbox {
     }
 
     /// The runs that are due. A lane gives no other until its [`Outcome`] is settled.
-    pub fn start(&mut self, now: Time) -> Result<Vec<Run>> {
+    pub fn start(&mut self, now: Time) -> Result<Vec<DeliveryBatch>> {
         if self.next_due().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
         let transaction = self.database.begin_read()?;
         let started = self.schedule.start(&transaction.open_table(TURNS)?, now)?;
         let (lanes, pending) = (transaction.open_table(LANES)?, transaction.open_table(PENDING)?);
-        let run = |(id, lane): (Name, Lane)| {
+        let run = |(id, lane): (Name, OrderingKey)| {
             let (action, mut deliveries, mut bytes) = (self.action(&id)?, Vec::new(), 0);
             let mut room = action.batch().unwrap_or(RUN_DELIVERIES);
             for delivery in in_lane(&lanes, &pending, lane)? {
@@ -120,7 +119,7 @@ impl Outbox {
                     break;
                 }
             }
-            Ok(Run { lane, action, deliveries })
+            Ok(DeliveryBatch { lane, action, deliveries })
         };
         started.into_iter().map(run).collect()
     }
@@ -132,9 +131,9 @@ impl Outbox {
 }
 
 fn in_lane<'t>(
-    lanes: &'t impl ReadableTable<(Lane, u64, u64), i64>,
+    lanes: &'t impl ReadableTable<(OrderingKey, u64, u64), i64>,
     pending: &'t impl ReadableTable<u64, &'static [u8]>,
-    lane: Lane,
+    lane: OrderingKey,
 ) -> Result<impl Iterator<Item = Result<Delivery>>> {
     Ok(lanes.range((lane, 0, 0)..=(lane, u64::MAX, u64::MAX))?.map(|entry| {
         let id = entry?.0.value().2;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-
-use crate::engine::{Firing, Occasion};
-use crate::event::{Cause, Event, Fields, Name, Scope, json};
+use triplewire_engine::engine::{Firing, Occasion};
+use triplewire_engine::event::{Cause, Event};
+use triplewire_sparql::term::{Fields, Name, Scope, json};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Notice {
+pub struct FiringRecord {
     pub event: Event,
     /// The IRI of its rule.
     pub iri: Name,
@@ -22,7 +22,7 @@ pub struct Notice {
     pub part: Option<u64>,
 }
 
-impl From<&Firing<'_>> for Notice {
+impl From<&Firing<'_>> for FiringRecord {
     fn from(firing: &Firing<'_>) -> Self {
         let (iri, declared) = (firing.rule.iri.clone(), firing.declared.clone());
         Self { event: firing.event.clone(), iri, occasion: firing.occasion, declared, part: None }
@@ -34,7 +34,7 @@ pub fn firing_id(directory: &str, number: impl Display) -> String {
     format!("{directory}-{number}")
 }
 
-impl Notice {
+impl FiringRecord {
     pub fn id(&self, directory: &str) -> String {
         let part = self.part.map(|part| format!("_{part}"));
         firing_id(directory, self.event.number) + &part.unwrap_or_default()

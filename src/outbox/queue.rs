@@ -3,21 +3,23 @@
 use std::sync::Arc;
 
 use oxrdf::Literal;
+use triplewire_engine::engine::PartitionAssignment;
+use triplewire_engine::rules::Action;
+use triplewire_sparql::term::{Fields, Key, Name, Time, Value};
 
 use super::delivery::lane;
 use super::tables::ACTIONS;
-use super::{Delivery, Failure, Fate, Happening, Lane, Ledger, Notice, Outcome};
+use super::{
+    AttemptEvent, Delivery, DeliveryResult, Failure, FiringRecord, OrderingKey, OutboxTxn, Outcome,
+};
 use crate::disk::{Result, encode};
-use crate::engine::Seat;
-use crate::event::{Fields, Key, Name, Time, Value};
-use crate::rules::Action;
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     /// Queues a delivery for each of these actions whose `ev:where` allows it.
     pub(super) fn queue(
         &mut self,
         actions: &[Name],
-        notice: &Notice,
+        notice: &FiringRecord,
         key: &Key,
         now: Time,
     ) -> Result<()> {
@@ -53,7 +55,7 @@ impl Ledger<'_> {
     }
 
     /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
-    pub fn record_undecided(&mut self, notice: Notice, error: String) -> Result<()> {
+    pub fn record_undecided(&mut self, notice: FiringRecord, error: String) -> Result<()> {
         let first_attempt = notice.event.time;
         let failure =
             Some(Failure { attempts: 1, first_attempt, error, retry_at: None, together: 1 });
@@ -75,16 +77,18 @@ impl Ledger<'_> {
     }
 
     /// Two partitions have no lane in common, since a centre keeps a cursor for each lane.
-    fn lane(&self, action: &Action, notice: &Notice, key: &Key) -> Lane {
-        let partition = self.outbox.progress.seat.as_ref().map_or(0, Seat::first_number);
-        lane(action, &notice.event, key) ^ Lane::from(partition)
+    fn lane(&self, action: &Action, notice: &FiringRecord, key: &Key) -> OrderingKey {
+        let partition =
+            self.outbox.progress.seat.as_ref().map_or(0, PartitionAssignment::first_number);
+        lane(action, &notice.event, key) ^ OrderingKey::from(partition)
     }
 
     fn add(&mut self, now: Time, mut delivery: Delivery) -> Result<()> {
-        self.progress().last_delivery += Seat::stride(self.outbox.progress.seat.as_ref());
+        self.progress().last_delivery +=
+            PartitionAssignment::stride(self.outbox.progress.seat.as_ref());
         delivery.id = self.progress().last_delivery;
         delivery.notice.part = delivery.notice.part.map(|_| delivery.id);
-        self.note(delivery.entry(now, Happening::Queued))?;
+        self.note(delivery.entry(now, AttemptEvent::Queued))?;
         self.put(&delivery)
     }
 
@@ -92,7 +96,7 @@ impl Ledger<'_> {
     pub fn settle(&mut self, outcome: Outcome, now: Time) -> Result<()> {
         let Outcome { lane, action, fates, attempts } = outcome;
         self.note(attempts)?;
-        let has_failed = matches!(fates[..], [(_, Fate::Failed(_))]);
+        let has_failed = matches!(fates[..], [(_, DeliveryResult::Failed(_))]);
         self.outbox.schedule.finish(&action, lane, has_failed, now);
         self.progress().time = now;
         for (id, fate) in fates {
@@ -108,22 +112,22 @@ impl Ledger<'_> {
         if let Some(receipt) = self.outbox.progress.receipt(id) {
             return self.record_event_ids(&[receipt], now);
         }
-        self.take(id)?.map_or(Ok(()), |delivery| self.follow(delivery, Fate::done(), now))
+        self.take(id)?.map_or(Ok(()), |delivery| self.follow(delivery, DeliveryResult::done(), now))
     }
 
-    fn follow(&mut self, delivery: Delivery, fate: Fate, now: Time) -> Result<()> {
+    fn follow(&mut self, delivery: Delivery, fate: DeliveryResult, now: Time) -> Result<()> {
         let action = self.outbox.action(delivery.action.as_deref().unwrap_or_default())?;
-        let sequel = |row: &Fields, names: Vec<Name>| Notice {
+        let sequel = |row: &Fields, names: Vec<Name>| FiringRecord {
             part: Some(0),
             ..delivery.notice.with(row, names)
         };
         match fate {
-            Fate::Done(_) if action.then.is_empty() => Ok(()),
-            Fate::Done(answers) => answers.iter().try_for_each(|row| {
+            DeliveryResult::Done(_) if action.then.is_empty() => Ok(()),
+            DeliveryResult::Done(answers) => answers.iter().try_for_each(|row| {
                 let names = action.answers.iter().map(|answer| answer.name.clone()).collect();
                 self.queue(&action.then, &sequel(row, names), &delivery.key, now)
             }),
-            Fate::Split(rows) => {
+            DeliveryResult::Split(rows) => {
                 let columns: Vec<_> =
                     action.for_each.iter().flat_map(|it| it.columns.clone()).collect();
                 let mut notices = rows
@@ -138,7 +142,7 @@ impl Ledger<'_> {
                     )
                 })
             }
-            Fate::Failed(failure) => {
+            DeliveryResult::Failed(failure) => {
                 if failure.retry_at.is_none() {
                     let error = Fields::from_iter([(
                         "error".into(),
@@ -159,7 +163,7 @@ impl Ledger<'_> {
     /// Makes a delivery due now. A dead letter starts afresh, with its time and its chain.
     pub fn retry(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
         let Some(mut delivery) = self.take(id)? else { return Ok(None) };
-        self.note(delivery.entry(now, Happening::Retried))?;
+        self.note(delivery.entry(now, AttemptEvent::Retried))?;
         delivery.not_before = Time::default();
         match &mut delivery.failure {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
@@ -173,7 +177,7 @@ impl Ledger<'_> {
 
     pub fn discard(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
         let Some(delivery) = self.take(id)? else { return Ok(None) };
-        self.note(delivery.entry(now, Happening::Discarded)).map(|()| Some(delivery))
+        self.note(delivery.entry(now, AttemptEvent::Discarded)).map(|()| Some(delivery))
     }
 
     /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
@@ -191,6 +195,6 @@ impl Ledger<'_> {
     }
 }
 
-fn allows(action: &Action, Notice { event, .. }: &Notice) -> bool {
+fn allows(action: &Action, FiringRecord { event, .. }: &FiringRecord) -> bool {
     action.filter.iter().all(|it| it.expr.test(event.time, &event.fields).is_ok())
 }

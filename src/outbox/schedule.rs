@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashSet};
 
 use redb::ReadableTable;
+use triplewire_sparql::term::{Name, Time};
 
-use super::Lane;
-use super::tables::Turn;
+use super::OrderingKey;
+use super::tables::ReadyKey;
+use crate::config::{ACTION_CONCURRENCY, FAILURES_BEFORE_REST, REST_TIME};
 use crate::disk::Result;
-use crate::event::{Name, Time};
-use crate::limits::{ACTION_CONCURRENCY, FAILURES_BEFORE_REST, REST_TIME};
 
 #[derive(Default)]
 pub struct Schedule(BTreeMap<Name, Queue>);
 
 #[derive(Default)]
 struct Queue {
-    running: HashSet<Lane>,
+    running: HashSet<OrderingKey>,
     /// No lane that waits is due before this.
     due: Option<Time>,
     /// How many runs in a row have failed.
@@ -38,7 +38,7 @@ impl Schedule {
     }
 
     /// A receiver that is down fails for every key, and retrying them all would crowd out writes.
-    pub fn finish(&mut self, action: &Name, lane: Lane, has_failed: bool, now: Time) {
+    pub fn finish(&mut self, action: &Name, lane: OrderingKey, has_failed: bool, now: Time) {
         self.offer(action, Time::default());
         let Some(queue) = self.0.get_mut(action) else { return };
         queue.running.remove(&lane);
@@ -54,9 +54,9 @@ impl Schedule {
     /// Marks as running the lanes that are due, as far as their actions have room. Oldest first.
     pub fn start(
         &mut self,
-        turns: &impl ReadableTable<Turn<'static>, Lane>,
+        turns: &impl ReadableTable<ReadyKey<'static>, OrderingKey>,
         now: Time,
-    ) -> Result<Vec<(Name, Lane)>> {
+    ) -> Result<Vec<(Name, OrderingKey)>> {
         let mut started = Vec::new();
         let is_due = |queue: &Queue| queue.next_due().is_some_and(|due| due <= now);
         for (action, queue) in self.0.iter_mut().filter(|(_, queue)| is_due(queue)) {
@@ -86,6 +86,6 @@ impl Schedule {
     }
 }
 
-pub fn turns_of(action: &str) -> std::ops::RangeInclusive<Turn<'_>> {
+pub fn turns_of(action: &str) -> std::ops::RangeInclusive<ReadyKey<'_>> {
     (action, i64::MIN, 0, 0)..=(action, i64::MAX, u64::MAX, u64::MAX)
 }

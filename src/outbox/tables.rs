@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use redb::{ReadableTable, TableDefinition as Table};
 use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::PartitionAssignment;
+use triplewire_sparql::term::{Name, Time, digest};
 
-use super::Lane;
+use super::OrderingKey;
 use crate::disk::{Layout, Result, decode};
-use crate::engine::Seat;
-use crate::event::{Name, Time, digest};
 use crate::store::Change;
 
 /// The latest firings by number, each with its rule's name and its encoded [`super::Notice`].
@@ -22,11 +22,11 @@ pub const FORGOTTEN: Table<&str, u64> = Table::new("forgotten");
 pub const PENDING: Table<u64, &[u8]> = Table::new("pending");
 pub const DEAD: Table<u64, &[u8]> = Table::new("dead");
 /// The pending deliveries in the order of their lanes: lane, firing and id. Each has when it is due.
-pub const LANES: Table<(Lane, u64, u64), i64> = Table::new("lanes");
-/// The lanes in the order in which they are due, by the [`Turn`]s of their first deliveries.
-pub const TURNS: Table<Turn<'static>, Lane> = Table::new("turns");
+pub const LANES: Table<(OrderingKey, u64, u64), i64> = Table::new("lanes");
+/// The lanes in the order in which they are due, by the [`ReadyKey`]s of their first deliveries.
+pub const TURNS: Table<ReadyKey<'static>, OrderingKey> = Table::new("turns");
 /// Action, due time, firing and id.
-pub type Turn<'a> = (&'a str, i64, u64, u64);
+pub type ReadyKey<'a> = (&'a str, i64, u64, u64);
 /// The latest definition of every action, so that its deliveries outlive its rule.
 pub const ACTIONS: Table<&str, &[u8]> = Table::new("actions");
 /// Encoded [`super::Entry`]s by firing, delivery and age.
@@ -99,7 +99,7 @@ pub struct Progress {
     pub time: Time,
     /// How many deliveries each action has, pending or dead.
     pub backlog: BTreeMap<Name, u64>,
-    pub seat: Option<Seat>,
+    pub seat: Option<PartitionAssignment>,
     /// See [`super::Export::era`].
     pub era: u64,
     /// The digest of the rule files that this front end last gave its cluster.

@@ -2,13 +2,13 @@
 
 use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::Occasion;
+use triplewire_sparql::term::{Name, Time};
 
 use super::tables::{DEAD, PENDING, PROGRESS, TRAILS};
-use super::{Delivery, History, Ledger, Page, Progress};
+use super::{Delivery, OutboxReader, OutboxTxn, Page, Progress};
+use crate::config::PAGE_BYTES;
 use crate::disk::{Result, decode, encode};
-use crate::engine::Occasion;
-use crate::event::{Name, Time};
-use crate::limits::PAGE_BYTES;
 
 /// One thing that happened to one delivery.
 #[derive(Serialize, Deserialize)]
@@ -20,11 +20,11 @@ pub struct Entry {
     pub rule: Name,
     pub occasion: Occasion,
     pub time: Time,
-    pub what: Happening,
+    pub what: AttemptEvent,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Happening {
+pub enum AttemptEvent {
     Queued,
     Tried {
         millis: u64,
@@ -42,7 +42,7 @@ pub enum Happening {
 
 /// All that is known of one delivery.
 #[derive(Serialize, Deserialize)]
-pub struct Trail {
+pub struct DeliveryLog {
     /// Oldest first, and at least one.
     pub entries: Vec<Entry>,
     /// Itself, while it is pending or dead.
@@ -50,7 +50,7 @@ pub struct Trail {
 }
 
 impl Delivery {
-    pub fn entry(&self, time: Time, what: Happening) -> Option<Entry> {
+    pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<Entry> {
         let Self { id, action, notice, .. } = self;
         let (rule, occasion) = (notice.event.rule.clone(), notice.occasion);
         let (anchor, action) = (notice.anchor(), action.clone()?);
@@ -58,7 +58,7 @@ impl Delivery {
     }
 }
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     pub(super) fn note(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
         for entry in entries {
             self.progress().last_entry += 1;
@@ -86,14 +86,14 @@ impl Ledger<'_> {
     }
 }
 
-impl History {
+impl OutboxReader {
     /// Those of one firing, by the ids of their deliveries.
-    pub fn trails(&self, firing: u64, after: u64, limit: usize) -> Result<Page<Trail>> {
+    pub fn trails(&self, firing: u64, after: u64, limit: usize) -> Result<Page<DeliveryLog>> {
         let transaction = self.database.begin_read()?;
         let tables = [transaction.open_table(PENDING)?, transaction.open_table(DEAD)?];
         let has_gap = Progress::read(&transaction.open_table(PROGRESS)?)?.forgotten_trail >= firing;
         let range = (firing, after.saturating_add(1), 0)..=(firing, u64::MAX, u64::MAX);
-        let (mut items, mut size, mut last) = (Vec::<Trail>::new(), 0, after);
+        let (mut items, mut size, mut last) = (Vec::<DeliveryLog>::new(), 0, after);
         for row in transaction.open_table(TRAILS)?.range(range)? {
             let bytes = row?.1;
             let entry: Entry = decode(bytes.value())?;
@@ -105,7 +105,7 @@ impl History {
                 let left = tables[0].get(last)?.or(tables[1].get(last)?);
                 size += left.as_ref().map_or(0, |it| it.value().len());
                 let left = left.map(|it| decode(it.value())).transpose()?;
-                items.push(Trail { entries: Vec::new(), left });
+                items.push(DeliveryLog { entries: Vec::new(), left });
             }
             size += bytes.value().len();
             items.last_mut().into_iter().zip([entry]).for_each(|(it, new)| it.entries.push(new));

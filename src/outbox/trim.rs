@@ -2,7 +2,7 @@
 
 use redb::ReadableTable;
 
-use super::Ledger;
+use super::OutboxTxn;
 use crate::disk::Result;
 
 /// About what the keys and the framing of one firing or attempt take in a snapshot.
@@ -20,7 +20,7 @@ impl HistorySizes {
     }
 }
 
-impl Ledger<'_> {
+impl OutboxTxn<'_> {
     pub fn history_sizes(&self) -> Result<HistorySizes> {
         let firings = self.firings.iter()?.map(|row| {
             let (_, firing) = row?;

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use http::header::{ACCEPT, LINK};
 use oxrdfio::{JsonLdProfileSet, LoadedDocument, RdfFormat};
+use triplewire_sparql::limits::check_json;
 
 use super::{Fetched, Fetcher};
-use crate::limits::{REMOTE_CONTEXTS, check_json};
+use crate::config::REMOTE_CONTEXTS;
 use crate::store::document::ContextLoader;
 
 const JSON_LD: &str = "application/ld+json";

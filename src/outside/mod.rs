@@ -19,17 +19,16 @@ use spareval::{DefaultServiceHandler, QueryEvaluator, QuerySolutionIter};
 use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 use tokio::runtime::Handle;
+use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::{Spelling, guard};
 use url::{Url, form_urlencoded};
 
-pub use allow::{AllowList, Allowed, NOT_ALLOWED};
-use results::Results;
-
-use crate::event::{Quad, Value};
+use crate::config::{Limits, REDIRECTS};
 use crate::gzip;
-use crate::limits::{Limits, REDIRECTS};
-use crate::sparql::{self, Spelling, guard};
 use crate::store::document::{self, Destination, Document};
 use crate::xml;
+pub use allow::{AllowList, Allowed, NOT_ALLOWED};
+use results::Results;
 
 const RDF: &str = "text/turtle, application/n-triples, application/trig, application/n-quads, \
     application/rdf+xml;q=0.9, application/ld+json;q=0.8, */*;q=0.1";
@@ -101,7 +100,7 @@ impl Fetcher {
     }
 
     pub fn evaluator(&self) -> QueryEvaluator {
-        sparql::EVALUATOR.clone().with_default_service_handler(self.clone())
+        triplewire_sparql::EVALUATOR.clone().with_default_service_handler(self.clone())
     }
 
     pub fn load(
@@ -141,7 +140,7 @@ impl Fetcher {
         query: Query,
     ) -> Result<QuerySolutionIter<'static>, Box<dyn Error>> {
         let form = form_urlencoded::Serializer::new(String::new())
-            .append_pair("query", &sparql::print::query(query))
+            .append_pair("query", &triplewire_sparql::print::query(query))
             .finish();
         let Fetched { content_type, body, .. } = self.fetch(endpoint.as_str(), |url| {
             let request =

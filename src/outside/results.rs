@@ -9,9 +9,9 @@ use roxmltree::{NS_XML_URI, Node};
 use serde::Deserialize;
 use sparesults::QueryResultsFormat;
 use spareval::QuerySolution;
+use triplewire_sparql::term::digest;
+use triplewire_sparql::term::lexical::{self, BadTerm};
 
-use crate::event::digest;
-use crate::event::lexical::{self, BadTerm};
 use crate::xml::{self, XmlError};
 
 #[derive(Debug, thiserror::Error)]

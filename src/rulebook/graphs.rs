@@ -8,18 +8,20 @@ use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxrdfio::RdfFormat;
 use oxttl::TurtleSerializer;
+use triplewire_engine::rules::{
+    DECLARE, NAMESPACE, PREFIX, Prefixes, RuleSet, Source, prefixes_of,
+};
+use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::{BASE, Spelling};
 
 use super::RuleError;
-use crate::event::{Quad, Value};
-use crate::limits::Limits;
-use crate::rules::{DECLARE, NAMESPACE, PREFIX, Prefixes, RuleSet, Source, prefixes_of};
-use crate::sparql::{BASE, Spelling};
+use crate::config::Limits;
 use crate::store::document::{Destination, Document};
-use crate::store::{Change, Operation, Refusal, Store, Target};
+use crate::store::{Change, Operation, Store, Target, UpdateError};
 
 /// What a request says beyond its quads.
 #[derive(Default)]
-pub struct Wording {
+pub struct SourceText {
     pub prefixes: Prefixes,
     /// Turtle that replaces one graph. It is kept as it is, so that errors point at its lines.
     pub turtle: Option<String>,
@@ -29,7 +31,7 @@ fn graph_of(source: &Source) -> Option<Value> {
     (!source.base.is_empty()).then(|| Value::new(NamedNode::new_unchecked(&source.base)))
 }
 
-pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
+pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
     let mut operations = Vec::new();
     for source in &rules.sources {
         let graph = graph_of(source);
@@ -39,7 +41,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
         };
         let mut quads = document
             .quads(Destination::Graph(&graph), Spelling::Normal, limits.quads())
-            .map_err(|error| Refusal::Unsupported(format!("{}: {error}", source.name)))?;
+            .map_err(|error| UpdateError::Unsupported(format!("{}: {error}", source.name)))?;
         let known = declared(&quads);
         let new = prefixes_of(std::slice::from_ref(source))
             .into_iter()
@@ -56,7 +58,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, Refusal> {
 pub fn rewrite(
     rules: &RuleSet,
     operations: Vec<Operation>,
-    wording: &Wording,
+    wording: &SourceText,
     limits: &Limits,
 ) -> Result<(Vec<Source>, bool), RuleError> {
     let replaced = operations.iter().find_map(|operation| match operation {
@@ -121,7 +123,7 @@ fn turtle(
     graph: &Option<Value>,
     added: &[Quad],
     given: &Prefixes,
-) -> Result<String, Refusal> {
+) -> Result<String, UpdateError> {
     let mut quads =
         store.snapshot()?.quads(&Target::Graph(graph.clone()))?.collect::<Result<Vec<_>, _>>()?;
     let added: Vec<_> =
@@ -150,7 +152,7 @@ fn turtle(
 }
 
 fn uses(text: &str, prefix: &str) -> bool {
-    crate::sparql::Tokens::new(text)
+    triplewire_sparql::Tokens::new(text)
         .any(|token| token.split_once(':').is_some_and(|(own, _)| own == prefix))
 }
 

@@ -10,17 +10,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 use tracing::{info, warn};
-
-pub use graphs::{Wording, with_draft};
+use triplewire_engine::rules::{Need, Problems, RuleSet, Source, Switches};
+use triplewire_sparql::limits::Syntax;
+use triplewire_sparql::term::Name;
 
 use crate::action::{Secrets, signer};
-use crate::cluster::{Shelf, Trouble};
-use crate::commit::{Applied, CommitError, Handle, Input};
-use crate::event::Name;
-use crate::limits::{Limits, Syntax};
+use crate::cluster::{ClusterError, SharedRules};
+use crate::config::Limits;
 use crate::outside::AllowList;
-use crate::rules::{Need, Problems, RuleSet, Source, Switches};
-use crate::store::{Operation, Refusal, Store};
+use crate::pipeline::{Applied, CommitError, Handle, Proposal};
+use crate::store::{Operation, Store, UpdateError};
+pub use graphs::{SourceText, with_draft};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {
@@ -29,11 +29,11 @@ pub enum RuleError {
     #[error(transparent)]
     Commit(#[from] CommitError),
     #[error("the cluster's rules cannot be reached: {0}")]
-    Cluster(Trouble),
+    Cluster(ClusterError),
 }
 
-impl From<Refusal> for RuleError {
-    fn from(refusal: Refusal) -> Self {
+impl From<UpdateError> for RuleError {
+    fn from(refusal: UpdateError) -> Self {
         Self::Commit(refusal.into())
     }
 }
@@ -46,14 +46,14 @@ impl From<Problems> for RuleError {
 
 /// What the settings let rules use.
 #[derive(Clone)]
-pub struct Gate {
+pub struct RulePolicy {
     pub secrets: Arc<Secrets>,
     pub allowed: AllowList,
     pub databases: Vec<Name>,
     pub runtime: tokio::runtime::Handle,
 }
 
-impl Gate {
+impl RulePolicy {
     /// Takes `old` with other files.
     pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, String> {
         let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
@@ -90,10 +90,10 @@ impl Gate {
 }
 
 pub struct Rulebook {
-    pub gate: Gate,
+    pub gate: RulePolicy,
     commits: Handle,
     limits: Limits,
-    shelf: Option<Shelf>,
+    shelf: Option<SharedRules>,
     current: watch::Sender<Arc<RuleSet>>,
     /// The current rules as a dataset, once that was needed. It is locked while they change.
     graphs: Mutex<Option<Arc<Store>>>,
@@ -106,10 +106,10 @@ type Editing<'a> = MutexGuard<'a, Option<Arc<Store>>>;
 impl Rulebook {
     pub fn new(
         rules: Arc<RuleSet>,
-        gate: Gate,
+        gate: RulePolicy,
         commits: Handle,
         limits: Limits,
-        shelf: Option<Shelf>,
+        shelf: Option<SharedRules>,
     ) -> Self {
         let (graphs, reload_error) = Default::default();
         Self {
@@ -131,7 +131,7 @@ impl Rulebook {
         self.current.subscribe()
     }
 
-    pub fn dataset(&self) -> Result<Arc<Store>, Refusal> {
+    pub fn dataset(&self) -> Result<Arc<Store>, UpdateError> {
         let mut graphs = self.edit();
         let build = || Syntax::stored_turtle().apply(|| graphs::build(&self.rules(), &self.limits));
         let store = graphs.take().map_or_else(|| build().map(Arc::new), Ok)?;
@@ -164,7 +164,11 @@ impl Rulebook {
     }
 
     /// Runs a request on the rules as a dataset.
-    pub fn write(&self, operations: &[Operation], wording: &Wording) -> Result<Applied, RuleError> {
+    pub fn write(
+        &self,
+        operations: &[Operation],
+        wording: &SourceText,
+    ) -> Result<Applied, RuleError> {
         let mut created_graph = false;
         let applied = self.change(|old| {
             let rewrite = || graphs::rewrite(old, operations.into(), wording, &self.limits);
@@ -198,8 +202,10 @@ impl Rulebook {
 
     fn install(&self, graphs: &mut Editing<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
         let (rules, old) = (Arc::new(rules), self.rules());
-        let applied =
-            self.gate.runtime.block_on(self.commits.submit(Input::Rules(rules.clone()), None))?;
+        let applied = self
+            .gate
+            .runtime
+            .block_on(self.commits.submit(Proposal::Rules(rules.clone()), None))?;
         **graphs = None;
         self.current.send_replace(rules.clone());
         let is_news = |text: &String| {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use tokio::task::block_in_place;
+use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_sparql::term::digest;
 
 use super::{Editing, RuleError, Rulebook};
-use crate::commit::{Input, Order};
-use crate::event::digest;
-use crate::limits::BEAT;
-use crate::rules::{RuleSet, Source};
+use crate::config::HEARTBEAT;
+use crate::pipeline::{AdminCommand, Proposal};
 
 /// The same files may lie elsewhere on another machine.
 fn fingerprint(files: &[Source]) -> u128 {
@@ -52,7 +52,7 @@ impl Rulebook {
     /// Without the note, the next start would only give the cluster these files again.
     pub(super) fn note_supplied(&self, files: &[Source]) {
         if self.shelf.is_some() {
-            let order = Input::Order(Order::Supplied(fingerprint(files)));
+            let order = Proposal::Order(AdminCommand::Supplied(fingerprint(files)));
             drop(self.gate.runtime.block_on(self.commits.submit(order, None)));
         }
     }
@@ -64,7 +64,7 @@ impl Rulebook {
             if let Ok(Some(rules)) = shelf.fetch(self.rules().edition.number).await {
                 _ = block_in_place(|| self.adopt(&mut self.edit(), rules));
             }
-            tokio::time::sleep(BEAT).await;
+            tokio::time::sleep(HEARTBEAT).await;
         }
     }
 

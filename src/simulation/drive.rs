@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use fastrand::Rng;
 use redb::{BackendError, StorageBackend};
 
-use crate::journal::Files;
+use crate::storage::Files;
 
 const SECTOR: usize = 512;
 pub const JOURNAL: usize = 0;

@@ -14,9 +14,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Value as Json, json};
 
+use crate::log::journal::Journal;
 use world::World;
-
-use crate::journal::Journal;
 
 const STEPS: usize = 250;
 

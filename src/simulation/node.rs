@@ -7,32 +7,33 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use tokio::sync::mpsc::UnboundedReceiver;
+use triplewire_engine::rules::{Action, RuleSet};
+use triplewire_sparql::term::{Fields, Time};
+use triplewire_sparql::{EVALUATOR, Spelling};
 use url::Url;
 
 use super::drive::Drive;
 use super::outside::Outside;
 use crate::action::{
-    Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Select, Update,
+    ActionIo, ConditionIo, DeliveryError, Email, Message, Publication, Reply, Runner, Select,
+    Update,
 };
-use crate::commit::{
-    Arrival, By, CommitError, Committer, Dataset, Durable, Errand, Feed, Input, Proxy, Queue, Work,
-    Writer,
-};
+use crate::config::Limits;
 use crate::disk::DiskError;
-use crate::event::{Fields, Time};
-use crate::limits::Limits;
-use crate::outbox::{History, Notice};
-use crate::rules::{Action, RuleSet};
-use crate::sparql::{EVALUATOR, Spelling};
-use crate::upstream::{Credentials, Fault, Options, Transport, Upstream};
+use crate::outbox::{FiringRecord, OutboxReader};
+use crate::pipeline::{
+    CommitError, Committer, Dataset, Effect, EventBatch, Feed, Origin, Proposal, Proxy, Queue,
+    Storage, WriteRequest, Writer,
+};
+use crate::store::upstream::{Credentials, Options, Transport, Upstream, UpstreamError};
 
 pub struct Node {
     pub data: Rc<Dataset>,
-    pub history: History,
+    pub history: OutboxReader,
     thread: Thread,
     proxy: Option<(Proxy, Queue)>,
     runner: Rc<Runner<Link>>,
-    errands: UnboundedReceiver<Errand>,
+    effects: UnboundedReceiver<Effect>,
     tasks: Vec<LocalBoxFuture<'static, ()>>,
 }
 
@@ -61,11 +62,11 @@ impl Node {
         limits: &Limits,
         has_upstream: bool,
     ) -> Result<Self, DiskError> {
-        let durable = Durable::recover(drive.files(), limits)?;
+        let durable = Storage::recover(drive.files(), limits)?;
         let (store, history) = (durable.store.clone(), durable.outbox.history());
         let writer =
             Writer::new(durable.core.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
-        let (committer, commits, errands) =
+        let (committer, commits, effects) =
             Committer::new(durable, writer, Arc::new(outside.clone()), true);
         commits.start_dispatch();
         let (thread, mut proxy, mut writes) = (Thread(Arc::default(), drive.clone()), None, None);
@@ -88,7 +89,7 @@ impl Node {
         let reach = Link { data: data.clone(), outside: outside.clone(), rules: rules.clone() };
         let runner =
             Rc::new(Runner { reach, directory: history.directory.clone(), limits: limits.clone() });
-        Ok(Self { data, history, thread, proxy, runner, errands, tasks: Vec::new() })
+        Ok(Self { data, history, thread, proxy, runner, effects, tasks: Vec::new() })
     }
 
     pub fn spawn(&mut self, task: impl Future<Output = ()> + 'static) {
@@ -97,7 +98,7 @@ impl Node {
 
     pub fn is_idle(&self) -> bool {
         self.tasks.is_empty()
-            && self.errands.is_empty()
+            && self.effects.is_empty()
             && self.history.count_deliveries().unwrap().0 == 0
     }
 
@@ -112,12 +113,12 @@ impl Node {
 
     /// Lets clients, actions and conditions go on as far as they can.
     pub fn poll(&mut self) {
-        while let Ok(errand) = self.errands.try_recv() {
+        while let Ok(effect) = self.effects.try_recv() {
             let (runner, commits) = (self.runner.clone(), self.data.commits.clone());
             self.spawn(async move {
-                match errand {
-                    Errand::Run(run) => commits.settle(runner.run(&run).await),
-                    Errand::Ask(question) => commits.answer(runner.answer(&question).await),
+                match effect {
+                    Effect::Run(run) => commits.settle(runner.run(&run).await),
+                    Effect::Ask(question) => commits.answer(runner.answer(&question).await),
                 }
             });
         }
@@ -131,7 +132,7 @@ fn upstream(thread: &Thread, outside: &Outside, limits: &Limits) -> Arc<Upstream
     let transport: Transport = Box::new(move |request| {
         let is_dead = thread.1.platter().is_dead;
         let answer = if is_dead {
-            Err(Fault::Cut("the process is dead".into()))
+            Err(UpstreamError::Cut("the process is dead".into()))
         } else {
             outside.call_store(&request)
         };
@@ -157,7 +158,7 @@ struct Link {
     rules: Arc<RuleSet>,
 }
 
-impl Reach for Link {
+impl ConditionIo for Link {
     fn now(&self) -> Time {
         self.data.commits.clock.now()
     }
@@ -170,44 +171,49 @@ impl Reach for Link {
         text
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
         let now = self.now();
         self.outside.dawdle().await;
         select.rows_in(&self.data.store, now, &Default::default())
     }
 
-    async fn send(&self, message: Message) -> Result<Reply, Rejection> {
+    async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
         self.outside.receive(&message.body).await
     }
 }
 
-impl Act for Link {
+impl ActionIo for Link {
     fn rules(&self) -> Arc<RuleSet> {
         self.rules.clone()
     }
 
-    async fn update(&self, update: Update) -> Result<(), Rejection> {
-        let request =
-            update.request(Spelling::Normal, &|_, _| unreachable!()).map_err(Rejection::last)?;
-        let by = By::Action {
+    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
+        let request = update
+            .request(Spelling::Normal, &|_, _| unreachable!())
+            .map_err(DeliveryError::last)?;
+        let by = Origin::Action {
             delivery: update.delivery,
             chain: update.chain,
             evaluator: EVALUATOR.clone().into(),
         };
-        Ok(self.data.write(Work { request, by }, Credentials::Own, &[], None).await.map(drop)?)
+        Ok(self
+            .data
+            .write(WriteRequest { request, by }, Credentials::Own, &[], None)
+            .await
+            .map(drop)?)
     }
 
-    async fn signal(&self, signal: Arrival) -> Result<(), Rejection> {
-        Ok(self.data.commits.submit(Input::Signal(signal), None).await.map(drop)?)
+    async fn signal(&self, signal: EventBatch) -> Result<(), DeliveryError> {
+        Ok(self.data.commits.submit(Proposal::Signal(signal), None).await.map(drop)?)
     }
 
-    async fn mail(&self, _: Letter) -> Result<(), Rejection> {
-        Err(Rejection::last("there is no mail server"))
+    async fn mail(&self, _: Email) -> Result<(), DeliveryError> {
+        Err(DeliveryError::last("there is no mail server"))
     }
 
-    async fn publish(&self, _: Publication) -> Result<(), Rejection> {
-        Err(Rejection::last("there is no NATS server"))
+    async fn publish(&self, _: Publication) -> Result<(), DeliveryError> {
+        Err(DeliveryError::last("there is no NATS server"))
     }
 
-    fn log(&self, _: &Action, _: &Notice, _: &str) {}
+    fn log(&self, _: &Action, _: &FiringRecord, _: &str) {}
 }

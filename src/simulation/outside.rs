@@ -12,11 +12,11 @@ use hyper::body::Bytes;
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 use serde_json::Value as Json;
+use triplewire_sparql::term::Time;
 
-use crate::action::{Rejection, Reply};
+use crate::action::{DeliveryError, Reply};
 use crate::clock::Source;
-use crate::event::Time;
-use crate::upstream::{Fault, Incoming};
+use crate::store::upstream::{Incoming, UpstreamError};
 
 const HANG: Duration = Duration::from_secs(40);
 
@@ -121,7 +121,7 @@ impl Outside {
         }
     }
 
-    pub async fn receive(&self, body: &str) -> Result<Reply, Rejection> {
+    pub async fn receive(&self, body: &str) -> Result<Reply, DeliveryError> {
         self.dawdle().await;
         let deed = self.deed(1.0);
         if deed == Deed::Late {
@@ -139,13 +139,16 @@ impl Outside {
         let status = match deed {
             Deed::Pass => StatusCode::OK,
             Deed::Refuse => StatusCode::INTERNAL_SERVER_ERROR,
-            _ => return Err(Rejection::passing("no answer came")),
+            _ => return Err(DeliveryError::passing("no answer came")),
         };
         Ok(Reply { status, headers: Default::default(), body: String::new(), is_private: false })
     }
 
     /// Answers as the Oxigraph server does.
-    pub fn call_store(&self, request: &Request<Bytes>) -> Result<Response<Incoming>, Fault> {
+    pub fn call_store(
+        &self,
+        request: &Request<Bytes>,
+    ) -> Result<Response<Incoming>, UpstreamError> {
         let body = str::from_utf8(request.body()).unwrap();
         let is_update = request.uri().path() == "/update";
         let deed = self.deed(if is_update { 1.0 } else { 0.1 });
@@ -172,11 +175,11 @@ impl Outside {
                 (StatusCode::OK, self.query(&form.map_or(body.into(), |(_, query)| query)))
             }
             Deed::Refuse if is_update => (StatusCode::INTERNAL_SERVER_ERROR, Vec::new()),
-            Deed::Refuse => return Err(Fault::Unreachable("it is down".into())),
-            Deed::Cut { .. } | Deed::Late => return Err(Fault::Cut("it was reset".into())),
+            Deed::Refuse => return Err(UpstreamError::Unreachable("it is down".into())),
+            Deed::Cut { .. } | Deed::Late => return Err(UpstreamError::Cut("it was reset".into())),
             Deed::Hang { .. } => {
                 self.sleep(HANG);
-                return Err(Fault::Timeout(HANG));
+                return Err(UpstreamError::Timeout(HANG));
             }
         };
         let body = Full::from(body).map_err(|never| match never {}).boxed();

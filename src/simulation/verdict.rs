@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value as Json, json};
+use triplewire_sparql::term::Time;
 
 use super::workload::Call;
 use super::world::{Told, World};
-use crate::event::Time;
 
 /// The rules whose firings go to the receiver.
 const SENT: [&str; 5] = ["Set", "Posted", "Answered", "Quiet", "Checked"];

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use oxrdf::{Literal, NamedNode};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_sparql::Spelling;
+use triplewire_sparql::term::{Time, Value};
 
-use crate::commit::{By, CommitError, Dataset, Input, Work};
-use crate::event::{Event, Time, Value};
-use crate::rules::{RuleSet, Source};
-use crate::sparql::{self, Spelling};
+use crate::pipeline::{CommitError, Dataset, Origin, Proposal, WriteRequest};
 use crate::store::Request;
-use crate::upstream::Credentials;
+use crate::store::upstream::Credentials;
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:x:>\n";
 
@@ -85,7 +86,7 @@ impl Call {
         let applied = match self {
             Self::Update(text) => {
                 let request = Request::parse(
-                    &sparql::parser(),
+                    &triplewire_sparql::parser(),
                     text,
                     Spelling::Normal,
                     None,
@@ -93,7 +94,7 @@ impl Call {
                     &|_, _| unreachable!(),
                 );
                 data.write(
-                    Work { request: request.unwrap(), by: By::Client },
+                    WriteRequest { request: request.unwrap(), by: Origin::Client },
                     Credentials::NONE,
                     &[],
                     None,
@@ -107,7 +108,7 @@ impl Call {
                 let event =
                     Event::new("Posted".into(), Time::default(), fields.into_iter().collect());
                 data.commits
-                    .submit(Input::Posted(Some(number as u128), vec![(None, vec![event])]), None)
+                    .submit(Proposal::Posted(Some(number as u128), vec![(None, vec![event])]), None)
                     .await
             }
         };

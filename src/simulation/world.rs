@@ -9,17 +9,17 @@ use std::time::Duration;
 use fastrand::Rng;
 use futures_util::FutureExt;
 use serde_json::Value as Json;
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::Time;
 
 use super::drive::Drive;
 use super::node::Node;
 use super::outside::Outside;
 use super::workload::Call;
 use crate::clock::Source;
-use crate::commit::{CommitError, Input, Setback};
-use crate::event::Time;
-use crate::limits::Limits;
-use crate::rules::RuleSet;
-use crate::store::{Refusal, Target};
+use crate::config::Limits;
+use crate::pipeline::{CommitError, Proposal, UpstreamWriteError};
+use crate::store::{Target, UpdateError};
 
 const START: Time = Time(1_767_225_600_000);
 
@@ -124,7 +124,8 @@ impl World {
                 return assert!(self.drive.platter().is_broken(), "recovery failed: {error}");
             }
         };
-        let mut loaded = Box::pin(node.data.commits.submit(Input::Rules(self.rules.clone()), None));
+        let mut loaded =
+            Box::pin(node.data.commits.submit(Proposal::Rules(self.rules.clone()), None));
         (&mut loaded).now_or_never();
         node.commit();
         let is_loaded = loaded.now_or_never().is_some_and(|it| it.is_ok());
@@ -146,10 +147,10 @@ impl World {
             let told = match call.send(number, &data).await {
                 Ok(commit) => Told::Done(commit),
                 Err(_) if drive.platter().is_dead => Told::Nothing,
-                Err(CommitError::Stopped | CommitError::Upstream(Setback::InDoubt(_))) => {
-                    Told::Nothing
-                }
-                Err(CommitError::Refused(Refusal::Disk(error))) => panic!("{error}"),
+                Err(
+                    CommitError::Stopped | CommitError::Upstream(UpstreamWriteError::InDoubt(_)),
+                ) => Told::Nothing,
+                Err(CommitError::Refused(UpdateError::Disk(error))) => panic!("{error}"),
                 Err(_) => Told::NotDone,
             };
             calls.borrow_mut().insert(number, (call, told));

@@ -1,9 +1,9 @@
 //! Jena's names for the default graph, and for the union of the named graphs.
 
 use oxrdf::Term;
+use triplewire_sparql::term::Value;
 
-use super::{Operation, Refusal, Target};
-use crate::event::Value;
+use super::{Operation, Target, UpdateError};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Alias {
@@ -25,17 +25,17 @@ impl Alias {
 }
 
 /// The graph that a write means by a name.
-pub fn written_graph(name: Option<Value>) -> Result<Option<Value>, Refusal> {
+pub fn written_graph(name: Option<Value>) -> Result<Option<Value>, UpdateError> {
     match name.as_ref().and_then(Alias::of) {
         Some(Alias::Default) => Ok(None),
-        Some(Alias::Union) => Err(Refusal::UnionGraph),
+        Some(Alias::Union) => Err(UpdateError::UnionGraph),
         None => Ok(name),
     }
 }
 
 /// The operation with the aliases of its graphs resolved, or nothing if it then does nothing. The
 /// source of a transfer may still be the union, and the quads of a `WHERE` are not known yet.
-pub fn resolve(mut operation: Operation) -> Result<Option<Operation>, Refusal> {
+pub fn resolve(mut operation: Operation) -> Result<Option<Operation>, UpdateError> {
     let rename = |graph: &mut Option<Value>| written_graph(graph.take()).map(|name| *graph = name);
     match &mut operation {
         Operation::Insert(quads) | Operation::Delete(quads) => {

@@ -2,15 +2,15 @@
 
 use spareval::QueryEvaluator;
 use spargebra::Query;
+use triplewire_sparql::guard::{Cancel, Deadline};
+use triplewire_sparql::limits::Cap;
+use triplewire_sparql::term::{Fields, Quad, Time, Value};
 
 use super::execute::{Execution, Touched};
 use super::quads::{self, DEFAULT_GRAPH, Edit, Item, Purpose, Quads};
-use super::view;
-use super::{Change, Context, Operation, QueryError, Refusal};
+use super::{Change, Context, Operation, QueryError, UpdateError, view};
+use crate::config::Limits;
 use crate::disk::Result;
-use crate::event::{Fields, Quad, Time, Value};
-use crate::limits::{Cap, Limits};
-use crate::sparql::guard::{Cancel, Deadline};
 
 /// The state of the store around one request.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +38,7 @@ impl<'e, E: Edit> Batch<'e, E> {
         now: Time,
         limits: &Limits,
         cancel: &Cancel,
-    ) -> Result<Pending<'b, E>, Refusal> {
+    ) -> Result<Pending<'b, E>, UpdateError> {
         let deadline = Deadline::after(limits.query_timeout).cancelled_by(cancel);
         let context = Context { evaluator, now, deadline, room: limits.quads() };
         let mut execution = Execution { editor: self.editor, touched: Touched::default(), context };

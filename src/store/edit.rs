@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 use redb::{ReadableTable, WriteTransaction};
+use triplewire_sparql::term::{Quad, Value};
 
 use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
 use super::tables::{INDEXES, Tables, index_key, lookup_key};
 use crate::disk::{DiskError, Result};
-use crate::event::{Quad, Value};
 
 pub struct Editor<'t> {
     pub(super) tables: Tables<&'t WriteTransaction>,

@@ -4,13 +4,13 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use oxrdf::Term;
 use oxrdf::vocab::rdf;
+use triplewire_sparql::limits::memory;
+use triplewire_sparql::term::Quad;
 
 use super::alias::{self, Alias};
 use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
-use super::{Context, Operation, Refusal, Target};
+use super::{Context, Operation, Target, UpdateError};
 use crate::disk::Result;
-use crate::event::Quad;
-use crate::limits::memory;
 
 /// Whether each item was present before and after, in the order in which they were touched.
 pub type Touched = IndexMap<Item, (bool, bool), RandomState>;
@@ -22,7 +22,7 @@ pub struct Execution<'a, E> {
 }
 
 impl<E: Edit> Execution<'_, E> {
-    pub fn run(&mut self, operation: Operation) -> Result<(), Refusal> {
+    pub fn run(&mut self, operation: Operation) -> Result<(), UpdateError> {
         if !self.has_aliases() {
             return self.run_resolved(operation);
         }
@@ -33,7 +33,7 @@ impl<E: Edit> Execution<'_, E> {
         self.editor.read(Purpose::Request).has_aliases()
     }
 
-    fn run_resolved(&mut self, operation: Operation) -> Result<(), Refusal> {
+    fn run_resolved(&mut self, operation: Operation) -> Result<(), UpdateError> {
         if let Operation::Insert(quads) | Operation::Delete(quads) = &operation {
             self.context.check(quads.len())?;
         }
@@ -48,7 +48,7 @@ impl<E: Edit> Execution<'_, E> {
             Operation::Create { graph, silent } => {
                 let id = self.editor.intern(&graph)?;
                 let created = self.set(Item::Graph(id), true)?;
-                if created || silent { Ok(()) } else { Err(Refusal::GraphExists(graph)) }
+                if created || silent { Ok(()) } else { Err(UpdateError::GraphExists(graph)) }
             }
             Operation::Require(graph) => self.existing(Target::Graph(Some(graph)), false).map(drop),
             Operation::Clear { target, silent } => self
@@ -87,21 +87,21 @@ impl<E: Edit> Execution<'_, E> {
         }
     }
 
-    fn existing(&mut self, target: Target, silent: bool) -> Result<Vec<Id>, Refusal> {
+    fn existing(&mut self, target: Target, silent: bool) -> Result<Vec<Id>, UpdateError> {
         match (self.editor.read(Purpose::Request).graphs_of(&target)?, target) {
             (graphs, Target::Graph(Some(name))) if graphs.is_empty() && !silent => {
-                Err(Refusal::NoSuchGraph(name))
+                Err(UpdateError::NoSuchGraph(name))
             }
             (graphs, _) => Ok(graphs),
         }
     }
 
-    fn quads_of(&mut self, graph: Id) -> Result<Vec<Ids>, Refusal> {
+    fn quads_of(&mut self, graph: Id) -> Result<Vec<Ids>, UpdateError> {
         let quads = self.editor.read(Purpose::Request).scan([Some(graph), None, None, None]);
         quads.zip(1..).map(|(ids, count)| Ok(self.context.check(count).map(|()| ids)??)).collect()
     }
 
-    fn clear(&mut self, graph: Id, drop: bool) -> Result<(), Refusal> {
+    fn clear(&mut self, graph: Id, drop: bool) -> Result<(), UpdateError> {
         for ids in self.quads_of(graph)? {
             self.set(Item::Quad(ids), false)?;
         }
@@ -111,7 +111,7 @@ impl<E: Edit> Execution<'_, E> {
         Ok(())
     }
 
-    fn put(&mut self, quads: &[Quad], present: bool) -> Result<(), Refusal> {
+    fn put(&mut self, quads: &[Quad], present: bool) -> Result<(), UpdateError> {
         let mut known_graph = DEFAULT_GRAPH;
         for quad in quads {
             // No RDF format can hold it, so a dump of the store could not be loaded again.
@@ -119,10 +119,10 @@ impl<E: Edit> Execution<'_, E> {
                 && literal.datatype() == rdf::LANG_STRING
                 && literal.language().is_none()
             {
-                return Err(Refusal::NoLanguage);
+                return Err(UpdateError::NoLanguage);
             }
             let mut kept = quad.terms().into_iter().flatten().filter(|_| present);
-            kept.try_for_each(|term| memory::afford_term(term.size()))?;
+            kept.try_for_each(|term| memory::check_term_size(term.size()))?;
             self.editor.check(quad, present)?;
             let Some(ids) = self.editor.ids(quad, present)? else { continue };
             if present && std::mem::replace(&mut known_graph, ids[0]) != ids[0] {
@@ -133,14 +133,14 @@ impl<E: Edit> Execution<'_, E> {
         Ok(())
     }
 
-    fn add_graph(&mut self, graph: Id) -> Result<(), Refusal> {
+    fn add_graph(&mut self, graph: Id) -> Result<(), UpdateError> {
         if !self.editor.read(Purpose::Change).contains_graph(graph)? {
             self.set(Item::Graph(graph), true)?;
         }
         Ok(())
     }
 
-    fn set(&mut self, item: Item, present: bool) -> Result<bool, Refusal> {
+    fn set(&mut self, item: Item, present: bool) -> Result<bool, UpdateError> {
         let changed = self.editor.set(item, present)?;
         if let Some(item) = changed {
             self.touched.entry(item).or_insert((!present, present)).1 = present;

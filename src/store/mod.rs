@@ -12,6 +12,7 @@ mod modify;
 pub mod quads;
 mod request;
 mod tables;
+pub mod upstream;
 mod view;
 
 use std::time::SystemTime;
@@ -20,21 +21,21 @@ use redb::{Database, ReadTransaction, ReadableDatabase};
 use serde::{Deserialize, Serialize};
 use spareval::{QueryEvaluationError, QueryEvaluator, QueryResults};
 use spargebra::Query;
+use triplewire_sparql::EVALUATOR;
+use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::{Quad, Value};
 
+use crate::config::Limits;
+use crate::disk::{self, DiskError, Result};
 pub use batch::{Batch, Pending, Side};
 pub use edit::Editor;
 pub use modify::{Context, Grounded, Modify};
 pub use quads::{Edit, Quads};
-pub use request::{Load, Operation, Refusal, Request, Target};
+pub use request::{Load, Operation, Request, Target, UpdateError};
+use tables::Tables;
 pub use tables::layouts;
 pub use view::{Unnamed, rows};
-
-use crate::disk::{self, DiskError, Result};
-use crate::event::{Quad, Value};
-use crate::limits::{Excess, Limits};
-use crate::sparql::EVALUATOR;
-use crate::sparql::guard::{Cancel, Deadline, Stopped};
-use tables::Tables;
 
 /// The difference between the store before and after one request.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -67,8 +68,8 @@ pub enum QueryError {
     Evaluation(#[from] QueryEvaluationError),
 }
 
-impl From<Excess> for QueryError {
-    fn from(excess: Excess) -> Self {
+impl From<LimitExceeded> for QueryError {
+    fn from(excess: LimitExceeded) -> Self {
         Self::Stopped(excess.into())
     }
 }
@@ -119,7 +120,11 @@ impl Store {
     }
 
     /// Runs operations that no trigger watches, and gives their net change.
-    pub fn execute(&self, operations: Vec<Operation>, limits: &Limits) -> Result<Change, Refusal> {
+    pub fn execute(
+        &self,
+        operations: Vec<Operation>,
+        limits: &Limits,
+    ) -> Result<Change, UpdateError> {
         self.write(|batch| {
             let now = SystemTime::now().into();
             let mut pending =

@@ -5,13 +5,13 @@ use oxiri::Iri;
 use spareval::{DeleteInsertQuad, QueryEvaluator};
 use spargebra::algebra::{GraphPattern, QueryDataset};
 use spargebra::term::{GroundQuadPattern, QuadPattern};
+use triplewire_sparql::guard::{self, Deadline};
+use triplewire_sparql::limits::{Cap, LimitExceeded};
+use triplewire_sparql::term::{Quad, Scope, Time};
+use triplewire_sparql::{Part, Source};
 
 use super::view::{Unnamed, View};
-use super::{Quads, QueryError, Refusal};
-use crate::event::{Quad, Scope, Time};
-use crate::limits::{Cap, Excess};
-use crate::sparql::guard::{self, Deadline};
-use crate::sparql::{self, Part, Source};
+use super::{Quads, QueryError, UpdateError};
 
 #[derive(Clone)]
 pub struct Modify {
@@ -37,7 +37,7 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn check(&self, items: usize) -> Result<(), Excess> {
+    pub fn check(&self, items: usize) -> Result<(), LimitExceeded> {
         self.room.check(items, "the request touches", "quads")
     }
 }
@@ -55,13 +55,15 @@ impl Modify {
         quads: &impl Quads,
         unnamed: Unnamed,
         context: &Context<'_>,
-    ) -> Result<Grounded, Refusal> {
+    ) -> Result<Grounded, UpdateError> {
         let Self { mut delete, mut insert, using, mut pattern, base, scope, .. } = self;
-        sparql::regex::check_calls(Part::Pattern(&mut pattern))?;
-        sparql::bind(Part::Pattern(&mut pattern), context.now, &|name| scope.lookup(name));
-        sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
+        triplewire_sparql::regex::check_calls(Part::Pattern(&mut pattern))?;
+        triplewire_sparql::bind(Part::Pattern(&mut pattern), context.now, &|name| {
+            scope.lookup(name)
+        });
+        triplewire_sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
         let evaluate = || {
-            let evaluator = sparql::plan(&mut pattern, context.evaluator);
+            let evaluator = triplewire_sparql::plan(&mut pattern, context.evaluator);
             let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
             let view = View::new(quads, unnamed, update.dataset_mut());
             let mut grounded = Grounded::default();

@@ -3,11 +3,11 @@
 use std::iter;
 
 use oxrdf::Term;
+use triplewire_sparql::term::{Quad, Value};
 
 use super::view::Unnamed;
-use super::{Context, Grounded, Modify, Refusal, Target};
+use super::{Context, Grounded, Modify, Target, UpdateError};
 use crate::disk::Result;
-use crate::event::{Quad, Value};
 
 /// The number of a term. Numbers of terms start at 1.
 pub type Id = u64;
@@ -106,12 +106,12 @@ pub trait Edit {
     /// Makes an item present or absent, and gives the item that changed, if one did.
     fn set(&mut self, item: Item, present: bool) -> Result<Option<Item>>;
 
-    fn ground(&mut self, modify: Modify, context: &Context<'_>) -> Result<Grounded, Refusal> {
+    fn ground(&mut self, modify: Modify, context: &Context<'_>) -> Result<Grounded, UpdateError> {
         modify.ground(self.read(Purpose::Request), Unnamed::DefaultGraph, context)
     }
 
     /// Refuses a quad that the store cannot take exactly.
-    fn check(&self, _: &Quad, _inserting: bool) -> Result<(), Refusal> {
+    fn check(&self, _: &Quad, _inserting: bool) -> Result<(), UpdateError> {
         Ok(())
     }
 

@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 
 use oxrdf::{BlankNode, GraphName, NamedNode, Term};
-use spargebra::GraphUpdateOperation;
 use spargebra::algebra::{GraphTarget, QueryDataset};
-use spargebra::term;
+use spargebra::{GraphUpdateOperation, term};
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::{Name, Quad, Scope, Value};
+use triplewire_sparql::{Parser, RegexError, Spelling, Step, SyntaxError};
 
 use super::{Modify, QueryError};
 use crate::disk::DiskError;
-use crate::event::{Name, Quad, Scope, Value};
-use crate::limits::Excess;
-use crate::sparql::{self, Parser, RegexError, Spelling, Step, SyntaxError};
 
 /// Operations that take effect together or not at all.
 #[derive(Clone)]
@@ -57,7 +56,7 @@ pub enum Target {
 
 /// Why a request changed nothing.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum UpdateError {
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
     #[error(transparent)]
@@ -77,7 +76,7 @@ pub enum Refusal {
     #[error("a literal of the datatype rdf:langString must have a language tag")]
     NoLanguage,
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitExceeded),
     /// The upstream store cannot do this, or cannot tell exactly what it would change.
     #[error("{0}")]
     Unsupported(String),
@@ -100,9 +99,9 @@ impl Request {
         using: Option<&QueryDataset>,
         origin: Name,
         load: Load<'_>,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, UpdateError> {
         let mut operations = Vec::new();
-        for step in sparql::parse_update(parser, text, spelling)? {
+        for step in triplewire_sparql::parse_update(parser, text, spelling)? {
             let (operation, base, source) = match step {
                 Step::Plain { operation, base, source } => (operation, base, source),
                 Step::Transfer { from, to, silent, clears_target, drops_source } => {
@@ -131,7 +130,7 @@ impl Request {
                     operations.push(Operation::Delete(quads.collect()));
                 }
                 GraphUpdateOperation::DeleteInsert { using: Some(_), .. } if using.is_some() => {
-                    return Err(Refusal::TwoDatasets);
+                    return Err(UpdateError::TwoDatasets);
                 }
                 GraphUpdateOperation::DeleteInsert { delete, insert, using: own, pattern } => {
                     let source = source.filter(|_| using.is_none());
@@ -156,7 +155,7 @@ impl Request {
                             operations.push(Operation::Insert(quads));
                         }
                         Err(_) if silent => {}
-                        Err(cause) => return Err(Refusal::Load { document: source, cause }),
+                        Err(cause) => return Err(UpdateError::Load { document: source, cause }),
                     }
                 }
                 GraphUpdateOperation::Create { silent, graph } => {

@@ -7,10 +7,10 @@ use redb::{
     Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, TableDefinition, WriteTransaction,
 };
 use sha2::{Digest, Sha256};
+use triplewire_sparql::term::Value;
 
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 use crate::disk::{DiskError, Layout, Result};
-use crate::event::Value;
 
 /// Every quad is in the first three, and a quad of a named graph also in the rest. So whichever
 /// positions a pattern fixes, they are a prefix of one index.

@@ -11,15 +11,14 @@ use spareval::{
     QueryableDataset,
 };
 use spargebra::Query;
+use triplewire_sparql::guard::{self, Deadline, Stopped};
+use triplewire_sparql::limits::{Cap, memory};
+use triplewire_sparql::term::{Fields, Value};
 
 use super::QueryError;
 use super::alias::Alias;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use crate::disk;
-use crate::event::{Fields, Value};
-use crate::limits::{Cap, memory};
-use crate::sparql;
-use crate::sparql::guard::{self, Deadline, Stopped};
 
 /// What a pattern outside `GRAPH` reads when the query has no `FROM`.
 #[derive(Clone, Copy)]
@@ -37,7 +36,8 @@ pub fn query<Q: Quads, T>(
     consume: impl FnOnce(QueryResults<'_>) -> T,
 ) -> Result<T, QueryError> {
     guard::run(deadline, || {
-        let evaluator = sparql::plan(sparql::pattern_of(&mut query), evaluator);
+        let evaluator =
+            triplewire_sparql::plan(triplewire_sparql::pattern_of(&mut query), evaluator);
         let mut prepared = evaluator.prepare(&query);
         let view = View::new(quads, unnamed, prepared.dataset_mut());
         Ok(consume(prepared.execute(view)?))
@@ -197,7 +197,7 @@ impl<'a, Q: Quads> View<'a, Q> {
 
 fn or_stop<T>(result: disk::Result<T>) -> T {
     guard::tick();
-    result.unwrap_or_else(|error| guard::stop(Stopped::Fault(error.to_string())))
+    result.unwrap_or_else(|error| guard::stop(Stopped::Upstream(error.to_string())))
 }
 
 /// A term during evaluation.
@@ -261,17 +261,17 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn internalize_term(&self, term: Term) -> Result<Node, Infallible> {
-        if matches!(&term, Term::NamedNode(iri) if *iri == sparql::DEFAULT_GRAPH) {
+        if matches!(&term, Term::NamedNode(iri) if *iri == triplewire_sparql::DEFAULT_GRAPH) {
             return Ok(Node::Stored(DEFAULT_GRAPH));
         }
-        Ok(self.node(Value::new(sparql::term_behind(term))))
+        Ok(self.node(Value::new(triplewire_sparql::term_behind(term))))
     }
 
     fn internalize_expression_term(&self, term: ExpressionTerm) -> Result<Node, Infallible> {
         let node = self.internalize_term(self.quads.computed(term.into()))?;
         // The next expression may copy it several times, and double it, before memory is checked again.
         if let Node::Other(value) = &node
-            && let Err(excess) = memory::afford(8 * value.size())
+            && let Err(excess) = memory::check_available(8 * value.size())
         {
             guard::stop(excess.into());
         }
@@ -286,6 +286,6 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn externalize_expression_term(&self, node: Node) -> Result<ExpressionTerm, Infallible> {
-        self.externalize_term(node).map(|term| sparql::seal(term).into())
+        self.externalize_term(node).map(|term| triplewire_sparql::seal(term).into())
     }
 }

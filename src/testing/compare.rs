@@ -1,9 +1,9 @@
 //! Compares what fired with what was expected.
 
 use toml::Table;
+use triplewire_engine::event::Event;
 
 use super::terms::Prefixes;
-use crate::event::Event;
 
 /// Whether the events are the expected ones in order. Those of one time may come in any order.
 pub fn agree(mut expected: &[Table], events: &[&Event], prefixes: Prefixes<'_>) -> bool {

@@ -12,17 +12,16 @@ mod world;
 use std::sync::Arc;
 
 use toml::Spanned;
+use triplewire_engine::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of};
 
+use crate::action::ConditionIo;
+use crate::config::Limits;
 use file::Test;
 pub use file::TestFile;
 pub use outside::store_of;
 use report::Watched;
 pub use trial::trial;
 use world::World;
-
-use crate::action::Reach;
-use crate::limits::Limits;
-use crate::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of};
 
 impl TestFile {
     /// Gives each test's name, and the report of its failure. `own` is the test file itself.

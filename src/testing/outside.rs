@@ -8,14 +8,14 @@ use http::{HeaderMap, HeaderValue, StatusCode};
 use oxrdfio::RdfFormat;
 use sparesults::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
+use triplewire_engine::rules::{Prefixes, declarations};
+use triplewire_sparql::guard::Deadline;
+use triplewire_sparql::{Binding, Part, Spelling};
 use url::{Url, form_urlencoded};
 
 use super::file::Test;
-use crate::action::{FORWARD_PATH, Message, Rejection, Reply};
-use crate::limits::Limits;
-use crate::rules::{Prefixes, declarations};
-use crate::sparql::guard::Deadline;
-use crate::sparql::{self, Binding, Part, Spelling};
+use crate::action::{DeliveryError, FORWARD_PATH, Message, Reply};
+use crate::config::Limits;
 use crate::store::document::{Destination, Document};
 use crate::store::{Operation, Store, Unnamed};
 
@@ -46,11 +46,15 @@ impl<'t> Outside<'t> {
         self.test.fails.iter().any(|name| name == action)
     }
 
-    pub fn accept(&self, action: &str) -> Result<(), Rejection> {
-        if self.refuses(action) { Err(Rejection::last("the test makes it fail")) } else { Ok(()) }
+    pub fn accept(&self, action: &str) -> Result<(), DeliveryError> {
+        if self.refuses(action) {
+            Err(DeliveryError::last("the test makes it fail"))
+        } else {
+            Ok(())
+        }
     }
 
-    pub fn reply(&self, message: &Message) -> Result<Reply, Rejection> {
+    pub fn reply(&self, message: &Message) -> Result<Reply, DeliveryError> {
         self.accept(&message.sender)?;
         let is_centre = message.url.path().ends_with(FORWARD_PATH);
         let mut reply = Reply {
@@ -67,7 +71,7 @@ impl<'t> Outside<'t> {
             .find(|(name, _)| is_query && name == "query");
         match (query, self.test.replies.get(&*message.sender)) {
             (Some((_, query)), _) => {
-                reply.body = self.results(&message.url, &query).map_err(Rejection::last)?;
+                reply.body = self.results(&message.url, &query).map_err(DeliveryError::last)?;
                 reply.headers.insert(
                     CONTENT_TYPE,
                     HeaderValue::from_static(QueryResultsFormat::Json.media_type()),
@@ -75,7 +79,7 @@ impl<'t> Outside<'t> {
             }
             (_, Some(toml::Value::String(text))) => reply.body = text.clone(),
             (_, Some(value)) => {
-                reply.body = serde_json::to_string(value).map_err(Rejection::last)?
+                reply.body = serde_json::to_string(value).map_err(DeliveryError::last)?
             }
             _ => {}
         }
@@ -85,10 +89,12 @@ impl<'t> Outside<'t> {
     fn results(&self, endpoint: &Url, query: &str) -> Result<String, Box<dyn Error>> {
         let store =
             self.endpoints.get(endpoint).ok_or(format!("the test has no data for {endpoint}"))?;
-        let mut query = sparql::parse_query(&sparql::parser(), query)?;
-        sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), super::world::START, &|_| {
-            Binding::Free
-        });
+        let mut query = triplewire_sparql::parse_query(&triplewire_sparql::parser(), query)?;
+        triplewire_sparql::bind(
+            Part::Pattern(triplewire_sparql::pattern_of(&mut query)),
+            super::world::START,
+            &|_| Binding::Free,
+        );
         let serializer = QueryResultsSerializer::from_format(QueryResultsFormat::Json);
         let write = |results: QueryResults<'_>| -> Result<Vec<u8>, Box<dyn Error>> {
             let QueryResults::Solutions(rows) = results else {
@@ -107,7 +113,7 @@ impl<'t> Outside<'t> {
         let deadline = Deadline::after(Limits::default().query_timeout);
         Ok(String::from_utf8(store.snapshot()?.query(
             Unnamed::AllGraphs,
-            &sparql::EVALUATOR,
+            &triplewire_sparql::EVALUATOR,
             query,
             deadline,
             write,

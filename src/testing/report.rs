@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Table;
+use triplewire_engine::event::Event;
 
 use super::compare::agree;
 use super::file::Step;
 use super::step::Observed;
 use super::terms::Prefixes;
-use crate::commit::Core;
-use crate::event::Event;
+use crate::pipeline::StateMachine;
 
 /// How many lines a list shows.
 const SHOWN: usize = 20;
@@ -22,7 +22,12 @@ pub struct Watched<'a> {
 }
 
 /// What is wrong with a step. It is empty if nothing is.
-pub fn judge(step: &Step, observed: &Observed, watched: &Watched<'_>, core: &Core) -> String {
+pub fn judge(
+    step: &Step,
+    observed: &Observed,
+    watched: &Watched<'_>,
+    core: &StateMachine,
+) -> String {
     let prefixes = Prefixes(&core.engine.rules().prefixes);
     let mut report = match (&observed.refusal, step.refused) {
         (Some(cause), false) => format!("it was refused: {cause}\n"),
@@ -71,7 +76,7 @@ fn difference(
 
 fn circumstances(
     observed: &Observed,
-    Core { engine, tally, .. }: &Core,
+    StateMachine { engine, tally, .. }: &StateMachine,
     prefixes: Prefixes<'_>,
 ) -> String {
     let fired = observed

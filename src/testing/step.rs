@@ -1,14 +1,15 @@
 //! Runs one step of a test, and all that follows from it.
 
 use futures_util::FutureExt;
+use triplewire_engine::engine::Subject;
+use triplewire_engine::event::Event;
+use triplewire_sparql::term::{Name, Time, parse_duration};
 
 use super::file::Step;
 use super::world::{Fallible, World};
-use crate::action::{Reach, Runner};
-use crate::commit::Record;
-use crate::engine::Subject;
-use crate::event::{Event, Name, Time, parse_duration};
-use crate::outbox::Fate;
+use crate::action::{ConditionIo, Runner};
+use crate::outbox::DeliveryResult;
+use crate::pipeline::Record;
 
 /// What happened during one step.
 #[derive(Default)]
@@ -126,11 +127,11 @@ impl Runner<World<'_>> {
             let (outcome, name) =
                 (self.run(run).now_or_never().ok_or("an action had to wait")?, &run.action.name);
             for ((_, fate), delivery) in outcome.fates.iter().zip(&run.deliveries) {
-                if let Fate::Failed(failure) = fate {
+                if let DeliveryResult::Failed(failure) = fate {
                     observed.failures.push(format!("{name}: {}", failure.error));
                 }
-                if matches!(fate, Fate::Done(_))
-                    || (matches!(fate, Fate::Failed(_)) && world.outside.refuses(name))
+                if matches!(fate, DeliveryResult::Done(_))
+                    || (matches!(fate, DeliveryResult::Failed(_)) && world.outside.refuses(name))
                 {
                     observed
                         .calls

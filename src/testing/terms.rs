@@ -6,8 +6,7 @@ use oxrdf::Term;
 use oxrdf::vocab::xsd;
 use serde_json::Value as Json;
 use toml::{Table, Value as Toml};
-
-use crate::event::{Fields, Value, json};
+use triplewire_sparql::term::{Fields, Value, json};
 
 #[derive(Clone, Copy)]
 pub struct Prefixes<'a>(pub &'a BTreeMap<String, String>);

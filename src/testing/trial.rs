@@ -5,17 +5,18 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use toml::Value as Toml;
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Kind, RuleSet, prefixes_of};
+use triplewire_sparql::guard::{Cancel, Deadline};
+use triplewire_sparql::term::Name;
+use triplewire_sparql::term::json::plain;
 
 use super::file::Test;
 use super::step::Observed;
 use super::world::World;
-use crate::action::Reach;
-use crate::commit::Core;
-use crate::event::json::plain;
-use crate::event::{Event, Name};
-use crate::limits::{Limits, SHOWN_ITEMS};
-use crate::rules::{Kind, RuleSet, prefixes_of};
-use crate::sparql::guard::{Cancel, Deadline};
+use crate::action::ConditionIo;
+use crate::config::{Limits, SHOWN_ITEMS};
+use crate::pipeline::StateMachine;
 
 /// `sample` is a test as JSON, and `draft` the position of a source. It ends at a step that fails.
 pub fn trial(
@@ -69,7 +70,7 @@ fn keep_needed(set: &mut RuleSet, draft: usize) {
     }
 }
 
-fn report(Observed { fired, calls, failures, .. }: &Observed, core: &Core) -> Json {
+fn report(Observed { fired, calls, failures, .. }: &Observed, core: &StateMachine) -> Json {
     let event = |name: &Name, Event { time, fields, .. }: &Event| json!({"name": name, "time": time.to_string(), "fields": plain(fields)});
     let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));

@@ -4,24 +4,27 @@ use std::cell::RefCell;
 use std::error::Error;
 use std::sync::Arc;
 
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Action, External, RuleSet};
+use triplewire_sparql::Spelling;
+use triplewire_sparql::guard::{Cancel, Deadline};
+use triplewire_sparql::limits::{LimitExceeded, memory};
+use triplewire_sparql::term::{Fields, Time, json};
 use url::Url;
 
 use super::file::{Row, Test};
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
 use crate::action::{
-    Act, Letter, Message, Publication, Reach, Rejection, Reply, Runner, Select, Update,
+    ActionIo, ConditionIo, DeliveryError, Email, Message, Publication, Reply, Runner, Select,
+    Update,
 };
-use crate::commit::{Arrival, By, Core, Record, Work, Writer};
+use crate::config::Limits;
 use crate::disk;
-use crate::event::{Event, Fields, Time, json};
 use crate::intake::external;
-use crate::limits::{Excess, Limits, memory};
-use crate::outbox::{Notice, Outbox};
-use crate::rules::{Action, External, RuleSet};
-use crate::sparql::guard::{Cancel, Deadline};
-use crate::sparql::{self, Spelling};
-use crate::store::{Refusal, Request, Store};
+use crate::outbox::{FiringRecord, Outbox};
+use crate::pipeline::{EventBatch, Origin, Record, StateMachine, WriteRequest, Writer};
+use crate::store::{Request, Store, UpdateError};
 use crate::trigger::{RowChange, table_rules};
 
 /// 2026-01-01T00:00:00Z
@@ -35,7 +38,7 @@ pub struct World<'t> {
     /// When the real clock stops it.
     end: Option<Deadline>,
     pub outside: Outside<'t>,
-    pub core: RefCell<Core>,
+    pub core: RefCell<StateMachine>,
     pub outbox: RefCell<Outbox>,
 }
 
@@ -48,7 +51,8 @@ impl<'t> World<'t> {
         cancel: Cancel,
     ) -> Fallible<Runner<Self>> {
         let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, keep_attempts: 0, ..limits };
-        let mut writer = Writer::new(rules.clone(), sparql::EVALUATOR.clone(), limits.clone());
+        let mut writer =
+            Writer::new(rules.clone(), triplewire_sparql::EVALUATOR.clone(), limits.clone());
         writer.cancel = cancel;
         let world = Self {
             end,
@@ -67,12 +71,12 @@ impl<'t> World<'t> {
         Ok(Runner { reach: world, directory: "test".into(), limits })
     }
 
-    pub fn may_go_on(&self) -> Result<(), Excess> {
+    pub fn may_go_on(&self) -> Result<(), LimitExceeded> {
         let Some(end) = &self.end else { return Ok(()) };
         if end.left().is_zero() || self.writer.cancel.is_cancelled() {
             let what =
                 format!("the trial was stopped after {:?}; take a shorter wait", end.allowed);
-            return Err(Excess::new("trigger-timeout", what));
+            return Err(LimitExceeded::new("trigger-timeout", what));
         }
         memory::has_room()
     }
@@ -83,8 +87,8 @@ impl<'t> World<'t> {
             .write(|ledger| self.core.borrow_mut().apply(record, Some(ledger)).map(drop))
     }
 
-    fn write(&self, request: Request, by: By) -> Result<(), Refusal> {
-        let (work, now) = (Work { request, by }, self.now());
+    fn write(&self, request: Request, by: Origin) -> Result<(), UpdateError> {
+        let (work, now) = (WriteRequest { request, by }, self.now());
         let (_, commit) = self.store.write(|batch| {
             self.writer.write(batch, work, now, &mut self.core.borrow_mut().tally)
         })?;
@@ -96,11 +100,11 @@ impl<'t> World<'t> {
         let parser = rules
             .prefixes
             .iter()
-            .fold(sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri));
+            .fold(triplewire_sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri));
         let request =
             Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &no_host);
         Ok(request
-            .and_then(|request| self.write(request, By::Client))
+            .and_then(|request| self.write(request, Origin::Client))
             .map_err(|refusal| refusal.to_string()))
     }
 
@@ -140,7 +144,7 @@ impl<'t> World<'t> {
     }
 
     fn arrive(&self, events: Vec<Event>) -> Result<(), String> {
-        let arrival = Arrival { events, ..Arrival::default() };
+        let arrival = EventBatch { events, ..EventBatch::default() };
         self.apply(Record::Events(self.now(), arrival)).map_err(|error| error.to_string())
     }
 }
@@ -149,7 +153,7 @@ fn no_host<A, B, T>(_: &A, _: &B) -> Result<T, String> {
     Err("a test reaches no host".into())
 }
 
-impl Reach for World<'_> {
+impl ConditionIo for World<'_> {
     fn now(&self) -> Time {
         self.core.borrow().engine.now()
     }
@@ -162,38 +166,39 @@ impl Reach for World<'_> {
         text
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, Rejection> {
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
         select.rows_in(&self.store, self.now(), &self.writer.cancel)
     }
 
-    async fn send(&self, message: Message) -> Result<Reply, Rejection> {
+    async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
         self.outside.reply(&message)
     }
 }
 
-impl Act for World<'_> {
+impl ActionIo for World<'_> {
     fn rules(&self) -> Arc<RuleSet> {
         self.core.borrow().engine.rules().clone()
     }
 
-    async fn update(&self, update: Update) -> Result<(), Rejection> {
-        let request = update.request(Spelling::Normal, &no_host).map_err(Rejection::last)?;
+    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
+        let request = update.request(Spelling::Normal, &no_host).map_err(DeliveryError::last)?;
         let (Update { delivery, chain, .. }, evaluator) =
             (update, self.writer.evaluator.clone().into());
-        self.write(request, By::Action { delivery, chain, evaluator }).map_err(Rejection::last)
+        self.write(request, Origin::Action { delivery, chain, evaluator })
+            .map_err(DeliveryError::last)
     }
 
-    async fn signal(&self, signal: Arrival) -> Result<(), Rejection> {
-        self.apply(Record::Events(self.now(), signal)).map_err(Rejection::last)
+    async fn signal(&self, signal: EventBatch) -> Result<(), DeliveryError> {
+        self.apply(Record::Events(self.now(), signal)).map_err(DeliveryError::last)
     }
 
-    async fn mail(&self, letter: Letter) -> Result<(), Rejection> {
+    async fn mail(&self, letter: Email) -> Result<(), DeliveryError> {
         self.outside.accept(&letter.sender)
     }
 
-    fn log(&self, _: &Action, _: &Notice, _: &str) {}
+    fn log(&self, _: &Action, _: &FiringRecord, _: &str) {}
 
-    async fn publish(&self, publication: Publication) -> Result<(), Rejection> {
+    async fn publish(&self, publication: Publication) -> Result<(), DeliveryError> {
         self.outside.accept(&publication.sender)
     }
 }

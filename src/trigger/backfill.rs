@@ -1,10 +1,11 @@
 //! Fires one trigger for what the store holds, as if a request had just added it.
 
+use triplewire_engine::rules::Kind;
+use triplewire_sparql::limits::Cap;
+
 use super::Triggers;
 use super::index::{Index, constants};
-use crate::limits::Cap;
-use crate::rules::Kind;
-use crate::store::{Change, Edit, Pending, Refusal};
+use crate::store::{Change, Edit, Pending, UpdateError};
 
 impl Triggers {
     /// Gives the rule's trigger alone, and the quads that it might match.
@@ -13,11 +14,11 @@ impl Triggers {
         name: &str,
         store: &mut Pending<'_, impl Edit>,
         most: Cap,
-    ) -> Result<(Self, Change), Refusal> {
+    ) -> Result<(Self, Change), UpdateError> {
         let found =
             self.rules.position(name).map(|position| (position, &self.rules.rules[position]));
         let Some((position, rule)) = found.filter(|(_, rule)| rule.can_backfill()) else {
-            return Err(Refusal::Unsupported(Self::cannot_backfill(name)));
+            return Err(UpdateError::Unsupported(Self::cannot_backfill(name)));
         };
         let mut alone =
             Self { rules: self.rules.clone(), index: Index::new(found), backfilled: None };

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use oxrdf::Literal;
+use triplewire_engine::rules::{Kind, On, Rule};
+use triplewire_sparql::Method;
+use triplewire_sparql::term::{Fields, Quad, Time, Value};
 
 use super::matching::Match;
 use super::property;
-use crate::event::{Fields, Quad, Time, Value};
-use crate::rules::{Kind, On, Rule};
-use crate::sparql::Method;
 use crate::store::{Change, Side};
 
 /// The quads that fit a rule and agree with the fields of one of its firings. What a trigger

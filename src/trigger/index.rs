@@ -10,10 +10,9 @@ use foldhash::{HashMap, HashSet};
 use oxrdf::Term;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
-
-use crate::event::{Quad, Value};
-use crate::rules::{Kind, On, Rule, Slot, Trigger};
-use crate::sparql::{Constants, TYPED_STRING};
+use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
+use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::{Constants, TYPED_STRING};
 
 /// Those positions of a quad that are known. A known graph may be the default one.
 pub type Known = [Option<Option<Value>>; 4];

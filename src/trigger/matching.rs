@@ -1,8 +1,8 @@
 //! One quad against one trigger's `ev:match`.
 
-use crate::event::{Fields, Miss, POSITIONS, Quad, Time, Value};
-use crate::rules::{Kind, On, Rule, Slot, Trigger};
-use crate::sparql::Binding;
+use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
+use triplewire_sparql::Binding;
+use triplewire_sparql::term::{Fields, Miss, POSITIONS, Quad, Time, Value};
 
 /// A quad that fits a trigger's pattern.
 pub struct Match<'a> {
@@ -70,15 +70,5 @@ impl<'a> Match<'a> {
 
     pub fn visible_quad(&self) -> Fields {
         self.trigger.visible(self.quad)
-    }
-}
-
-impl Trigger {
-    /// A quad without the positions that `[]` matches.
-    pub(super) fn visible(&self, quad: &Quad) -> Fields {
-        let mut fields = quad.to_fields();
-        let hidden = POSITIONS.iter().zip(&self.slots).filter(|it| matches!(it.1, Slot::Hidden(_)));
-        hidden.for_each(|(name, _)| fields.remove(name));
-        fields
     }
 }

@@ -17,14 +17,17 @@ use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
 use spargebra::Query;
+use triplewire_engine::event::{Event, Listing, Trace};
+use triplewire_engine::limits::CHANGE_QUADS;
+use triplewire_engine::rules::{Kind, On, RuleSet};
+use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
+use triplewire_sparql::limits::memory::Budget;
+use triplewire_sparql::limits::{Cap, LimitExceeded};
+use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Time, Value};
+use triplewire_sparql::{Binding, EVALUATOR, Part};
 
-use crate::event::{Event, Fields, Key, Listing, Miss, Misses, Quad, Time, Trace, Value};
-use crate::limits::memory::Budget;
-use crate::limits::{CHANGE_QUADS, Cap, Excess, Limits, TRIGGER_QUERY_TIME};
-use crate::rules::{Kind, On, RuleSet};
-use crate::sparql::guard::{Cancel, Deadline, Stopped};
-use crate::sparql::{self, Binding, EVALUATOR, Part};
-use crate::store::{Change, Edit, Pending, QueryError, Refusal, Side};
+use crate::config::{Counted, Limits, TRIGGER_QUERY_TIME};
+use crate::store::{Change, Edit, Pending, QueryError, Side, UpdateError};
 pub use evidence::evidence;
 use index::Index;
 use matching::Match;
@@ -65,7 +68,7 @@ impl Triggers {
     }
 
     /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
-    pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected, Refusal> {
+    pub fn detect(&self, occasion: Occasion<'_, '_, impl Edit>) -> Result<Detected, UpdateError> {
         let change = occasion.change;
         let mut run = Run {
             origin: Value::new(Literal::from(
@@ -138,7 +141,7 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         side: Side,
         quad: &Quad,
         old: Option<&Value>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), UpdateError> {
         let (triggers, origin) = (self.triggers, self.origin.clone());
         for (position, _) in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
@@ -183,9 +186,9 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         self.occasion.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
         let cause = match error {
             QueryError::Stopped(Stopped::Timeout(_)) => {
-                Excess::new("trigger-timeout", error).counted().to_string()
+                LimitExceeded::new("trigger-timeout", error).counted().to_string()
             }
-            QueryError::Stopped(Stopped::Excess(excess)) => excess.counted().to_string(),
+            QueryError::Stopped(Stopped::Limit(excess)) => excess.counted().to_string(),
             error => error.to_string(),
         };
         self.detected.undecided.push((event, cause));
@@ -225,7 +228,11 @@ impl<E: Edit> Run<'_, '_, '_, E> {
         most: Cap,
     ) -> Result<Vec<Fields>, QueryError> {
         let Occasion { limits, time, cancel, .. } = self.occasion;
-        sparql::bind(Part::Pattern(sparql::pattern_of(&mut query)), time, lookup);
+        triplewire_sparql::bind(
+            Part::Pattern(triplewire_sparql::pattern_of(&mut query)),
+            time,
+            lookup,
+        );
         let left = self
             .time_left
             .entry(position)

@@ -1,7 +1,8 @@
 //! A changed row of a table, as events.
 
-use crate::event::{Event, Fields, Miss, Misses, Name, Time, Value, json};
-use crate::rules::{Kind, On, RowField, RuleSet, Table};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Kind, On, RowField, RuleSet, Table};
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value, json};
 
 /// What stands before a column's name, for its value before an update.
 pub const OLD: &str = "old";

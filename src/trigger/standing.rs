@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
+use triplewire_engine::rules::{Kind, On};
+use triplewire_sparql::limits::Cap;
+use triplewire_sparql::term::Fields;
+use triplewire_sparql::{Binding, EVALUATOR, IN_GIVEN_ORDER, Lookup, Method, Standing};
 
 use super::Run;
+use crate::config::STANDING_SEEDS;
 use crate::disk::Result;
-use crate::event::Fields;
-use crate::limits::{Cap, STANDING_SEEDS};
-use crate::rules::{Kind, On};
-use crate::sparql::{Binding, EVALUATOR, IN_GIVEN_ORDER, Lookup, Method, Standing};
 use crate::store::{Edit, QueryError, Side};
 
 pub type Rows = IndexSet<Fields>;

@@ -1,11 +1,11 @@
 //! Tells from a request's text alone whether any trigger could match what it changes.
 
 use spargebra::term::{GraphNamePattern, NamedNodePattern, TermPattern};
+use triplewire_engine::rules::On;
+use triplewire_sparql::term::{Quad, Value};
 
 use super::Triggers;
 use super::index::Known;
-use crate::event::{Quad, Value};
-use crate::rules::On;
 use crate::store::{Operation, Request, Target};
 
 impl Triggers {

@@ -5,10 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use triplewire_sparql::limits::memory;
 use xmlparser::{ElementEnd, EntityDefinition, Token, Tokenizer};
 
 use super::{XmlError, line_ends};
-use crate::limits::{ENTITY_GROWTH, XML_NAMES, memory};
+use crate::config::{ENTITY_GROWTH, XML_NAMES};
 
 /// Entities may stand for this much in any document, however short it is.
 const SMALL_GROWTH: usize = 1 << 16;
@@ -46,7 +47,7 @@ pub fn expand(text: &str) -> Result<Option<String>, XmlError> {
         }
     };
     let (doctype, end) = Doctype::read(text, start.end(), &mut tokens)?;
-    memory::afford(2 * text.len())?;
+    memory::check_available(2 * text.len())?;
     let mut writer = Writer {
         doctype: &doctype,
         output: [&text[..start.start()], &line_ends(&text[start.start()..end])].concat(),
@@ -231,7 +232,7 @@ impl Writer<'_> {
         }
         self.growth_left =
             self.growth_left.checked_sub(replacement.len() + 1).ok_or(XmlError::EntityGrowth)?;
-        memory::afford(self.output.len() + replacement.len())?;
+        memory::check_available(self.output.len() + replacement.len())?;
         self.depth += 1;
         match place {
             Place::Attribute => self.references(replacement, place)?,

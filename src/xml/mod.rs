@@ -6,10 +6,11 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Document, ParsingOptions};
+use triplewire_sparql::limits::{LimitExceeded, Syntax, memory};
 use xmlparser::{ElementEnd, Token, Tokenizer};
 
 use self::entities::EntityError;
-use crate::limits::{ENTITY_GROWTH, Excess, Syntax, XML_NAMES, memory};
+use crate::config::{ENTITY_GROWTH, XML_NAMES};
 
 /// The memory that one token takes in the tree, whose lists may have twice the room that they need.
 const TOKEN_BYTES: usize = 160;
@@ -47,13 +48,13 @@ pub enum XmlError {
     #[error("at line {line}, {cause}")]
     Entity { line: usize, cause: EntityError },
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitExceeded),
 }
 
 /// Decodes by the first of these that is there, as RFC 7303 says: a byte order mark, the `charset`
 /// of the media type, the XML declaration. Without any, the text is UTF-8.
 pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Result<Cow<'a, str>, XmlError> {
-    memory::afford(bytes.len())?;
+    memory::check_available(bytes.len())?;
     let label = charset.map(str::to_owned).or_else(|| declared_encoding(bytes));
     match (Encoding::for_bom(bytes), label) {
         (Some((encoding, mark)), _) => decode_as(encoding, &bytes[mark..]),
@@ -102,11 +103,11 @@ fn declared_encoding(bytes: &[u8]) -> Option<String> {
 pub fn normalize(text: &str) -> Result<Cow<'_, str>, XmlError> {
     let mut text = Cow::Borrowed(text);
     if text.contains('\r') {
-        memory::afford(2 * text.len())?;
+        memory::check_available(2 * text.len())?;
         text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
     if let Some((declaration, rest)) = split_unusual_declaration(&text) {
-        memory::afford(text.len())?;
+        memory::check_available(text.len())?;
         text = (line_ends(declaration) + rest).into();
     }
     Ok(entities::expand(&text)?.map_or(text, Cow::Owned))
@@ -162,7 +163,7 @@ fn check_bounds(text: &str) -> Result<(), XmlError> {
         }
         if !matches!(token, Token::ElementEnd { .. }) {
             tree_bytes += TOKEN_BYTES;
-            memory::afford(tree_bytes)?;
+            memory::check_available(tree_bytes)?;
         }
     }
     if open.is_empty() { Ok(()) } else { Err(XmlError::Cut) }

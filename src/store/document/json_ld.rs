@@ -13,11 +13,11 @@ use std::sync::Arc;
 use json_event_parser::{JsonEvent, SliceJsonParser, WriterJsonSerializer};
 use oxrdf::{BlankNode, Quad, Term, TermRef};
 use oxrdfio::LoadedDocument;
+use triplewire_sparql::TYPED_STRING;
+use triplewire_sparql::limits::{check_json, memory};
+use triplewire_sparql::term::lexical::{check_iri, has_scheme};
 
 use super::{Collector, Document, ParseError, with_lower_case_tag};
-use crate::event::lexical::{check_iri, has_scheme};
-use crate::limits::{check_json, memory};
-use crate::sparql::TYPED_STRING;
 
 /// The memory that the library takes for one probe, as JSON and as a quad.
 const PROBE_BYTES: usize = 512;
@@ -128,7 +128,7 @@ fn unmapped_entries(
     if probes == 0 {
         return Ok(HashSet::new());
     }
-    memory::afford(probes * PROBE_BYTES + 2 * probed.len())?;
+    memory::check_available(probes * PROBE_BYTES + 2 * probed.len())?;
     let unmapped_entry = |quad: Quad| {
         // Below `@reverse`, the probe is the subject.
         [quad.object.as_ref(), quad.subject.as_ref().into()].into_iter().find_map(|term| {
@@ -157,7 +157,7 @@ enum Edit {
 
 /// Copies JSON, and edits the entries that are not part of a context.
 fn rewrite(json: &[u8], mut edit: impl FnMut(&Entry<'_>) -> Edit) -> Result<Vec<u8>, ParseError> {
-    memory::afford(2 * json.len())?;
+    memory::check_available(2 * json.len())?;
     let mut parser = SliceJsonParser::new(json);
     let mut output = WriterJsonSerializer::new(Vec::new());
     let mut number = 0;

@@ -10,14 +10,13 @@ use std::collections::HashMap;
 use oxiri::Iri;
 use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term};
 use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};
+use triplewire_sparql::limits::{Cap, LimitExceeded, check_json, memory};
+use triplewire_sparql::term::lexical::{self, BadTerm};
+use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::{Spelling, TYPED_STRING};
 
-pub use json_ld::ContextLoader;
-
-use crate::event::lexical::{self, BadTerm};
-use crate::event::{Quad, Value};
-use crate::limits::{Cap, Excess, check_json, memory};
-use crate::sparql::{self, Spelling, TYPED_STRING};
 use crate::xml::{self, XmlError};
+pub use json_ld::ContextLoader;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ParseError {
@@ -34,13 +33,13 @@ pub enum ParseError {
     #[error(transparent)]
     Json(#[from] std::io::Error),
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitExceeded),
 }
 
 impl From<XmlError> for ParseError {
     fn from(error: XmlError) -> Self {
         match error {
-            XmlError::Excess(excess) => Self::Excess(excess),
+            XmlError::Limit(excess) => Self::Limit(excess),
             error => Self::Xml(error),
         }
     }
@@ -78,7 +77,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(format: RdfFormat, bytes: &'a [u8]) -> Self {
-        Self { format, bytes, base: sparql::BASE, charset: None, contexts: None }
+        Self { format, bytes, base: triplewire_sparql::BASE, charset: None, contexts: None }
     }
 
     /// Its blank nodes are new ones.
@@ -89,7 +88,7 @@ impl<'a> Document<'a> {
         cap: Cap,
     ) -> Result<Vec<Quad>, ParseError> {
         // One literal may be all of it.
-        memory::afford(2 * self.bytes.len())?;
+        memory::check_available(2 * self.bytes.len())?;
         let mut quads = Collector::new(into, spelling, cap);
         match self.format {
             RdfFormat::RdfXml => {
@@ -188,7 +187,7 @@ impl<'a> Collector<'a> {
         };
         let object = self.value(object)?;
         // A long base or prefix is copied into each IRI.
-        memory::afford(subject.size() + predicate.size() + object.size())?;
+        memory::check_available(subject.size() + predicate.size() + object.size())?;
         self.quads.push(Quad { graph, subject, predicate, object });
         Ok(self.cap.check(self.quads.len(), "the document has", "quads")?)
     }

@@ -8,10 +8,10 @@ use oxiri::Iri;
 use oxrdf::vocab::rdf;
 use oxrdf::{BlankNode, GraphName, Literal, NamedNode, NamedNodeRef, NamedOrBlankNode, Quad, Term};
 use roxmltree::{Attribute, Children, Document, NS_XML_URI, Node};
+use triplewire_sparql::limits::memory;
+use triplewire_sparql::term::lexical::{self, is_name_char, is_name_start};
 
 use super::{Collector, ParseError, xml_literal};
-use crate::event::lexical::{self, is_name_char, is_name_start};
-use crate::limits::memory;
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 /// The names in that namespace that are neither classes nor properties.
@@ -322,7 +322,9 @@ impl<'a> Attributes<'a> {
             }
         }
         // A long namespace is copied into each of them.
-        memory::afford(attributes.properties.iter().map(|(iri, _)| iri.as_str().len()).sum())?;
+        memory::check_available(
+            attributes.properties.iter().map(|(iri, _)| iri.as_str().len()).sum(),
+        )?;
         Ok(attributes)
     }
 

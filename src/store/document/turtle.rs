@@ -4,11 +4,11 @@
 //! fit the grammar. What that mode lets by and the grammar does not is checked here.
 
 use oxrdf::Term;
+use triplewire_sparql::limits::Syntax;
+use triplewire_sparql::term::lexical::{self, BadTerm, ESCAPED_IN_NAMES};
+use triplewire_sparql::{Marks, Spelling, TYPED_STRING, Tokens};
 
 use super::{Collector, Document, ParseError};
-use crate::event::lexical::{self, BadTerm, ESCAPED_IN_NAMES};
-use crate::limits::Syntax;
-use crate::sparql::{Marks, Spelling, TYPED_STRING, Tokens};
 
 pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), ParseError> {
     let bytes = document.utf8();

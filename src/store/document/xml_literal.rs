@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use roxmltree::{Node, NodeType};
-
-use crate::limits::{Excess, memory};
+use triplewire_sparql::limits::{LimitExceeded, memory};
 
 /// An element whose end tag is not written yet.
 struct OpenElement<'a, 'input> {
@@ -21,7 +20,7 @@ struct Writer<'a, 'input> {
     declarations: Vec<(&'a str, &'a str)>,
 }
 
-pub fn canonical(parent: Node<'_, '_>) -> Result<String, Excess> {
+pub fn canonical(parent: Node<'_, '_>) -> Result<String, LimitExceeded> {
     let mut writer = Writer::default();
     for node in parent.descendants().skip(1) {
         writer.close_up_to(node.parent());
@@ -44,7 +43,7 @@ pub fn canonical(parent: Node<'_, '_>) -> Result<String, Excess> {
             }
         }
         // Each element may repeat the declaration of a long namespace.
-        memory::afford(writer.output.len())?;
+        memory::check_available(writer.output.len())?;
     }
     writer.close_up_to(None);
     Ok(writer.output)

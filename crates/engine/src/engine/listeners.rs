@@ -1,0 +1,100 @@
+//! Finds the rules that may take an event, without looking at those that want another constant.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+use triplewire_sparql::term::{Fields, Name, Value};
+use triplewire_sparql::{Demands, Expr};
+
+use crate::limits::INDEXED_CONSTANTS;
+use crate::rules::{Kind, Rule, RuleSet};
+
+/// The positions of the rules that await one rule.
+#[derive(Default)]
+pub struct Listeners {
+    always: Vec<usize>,
+    by_field: HashMap<Name, HashMap<Value, Vec<usize>>>,
+}
+
+impl Listeners {
+    /// One for each rule.
+    pub fn of_all(set: &RuleSet) -> Vec<Self> {
+        let mut demands = vec![Vec::<(usize, Demands<'_>)>::new(); set.rules.len()];
+        for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
+            for (event, filter) in rule.inputs() {
+                let Some(listeners) = set.position(event).map(|at| &mut demands[at]) else {
+                    continue;
+                };
+                let filter = filter.filter(|_| ignores_the_rest(rule));
+                let mut ways = filter.map_or(vec![Vec::new()], Expr::demands);
+                ways.iter_mut().for_each(|way| way.retain(|(_, constant)| is_exact(constant)));
+                match listeners.last_mut().filter(|(last, _)| *last == position) {
+                    Some((_, earlier)) => earlier.extend(ways),
+                    None => listeners.push((position, ways)),
+                }
+            }
+        }
+        demands.iter().map(|listeners| Self::new(listeners)).collect()
+    }
+
+    fn new(listeners: &[(usize, Demands<'_>)]) -> Self {
+        let (mut index, mut variety) = (Self::default(), HashMap::<_, HashSet<_>>::default());
+        for (field, constant) in listeners.iter().flat_map(|(_, ways)| ways).flatten() {
+            variety.entry(*field).or_default().insert(*constant);
+        }
+        for (position, ways) in listeners {
+            let constants = |field| -> Option<Vec<_>> {
+                ways.iter().map(|way| Some(way.iter().find(|it| it.0 == field)?.1)).collect()
+            };
+            let fields = ways[0].iter().map(|(field, _)| (variety[field].len(), *field));
+            let best = fields
+                .filter(|(variety, _)| *variety >= INDEXED_CONSTANTS)
+                .filter_map(|(variety, field)| Some((variety, field, constants(field)?)))
+                .min_by_key(|(variety, ..)| Reverse(*variety));
+            let Some((_, field, constants)) = best else {
+                index.always.push(*position);
+                continue;
+            };
+            let by_constant = index.by_field.entry(field.clone()).or_default();
+            for constant in constants {
+                by_constant.entry(constant.clone()).or_default().push(*position);
+            }
+        }
+        index
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.always.is_empty() && self.by_field.is_empty()
+    }
+
+    /// In the order of their names. `found` is room to work in.
+    #[inline]
+    pub fn of<'a>(&'a self, fields: &Fields, found: &'a mut Vec<usize>) -> &'a [usize] {
+        if self.by_field.is_empty() { &self.always } else { self.search(fields, found) }
+    }
+
+    fn search<'a>(&self, fields: &Fields, found: &'a mut Vec<usize>) -> &'a [usize] {
+        found.clone_from(&self.always);
+        for (field, by_constant) in &self.by_field {
+            match fields.get(field).filter(|value| is_exact(value)) {
+                Some(value) => found.extend(by_constant.get(value).into_iter().flatten()),
+                // It may be a constant in another spelling, or an instance may have the field.
+                None => found.extend(by_constant.values().flatten()),
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+/// Of these, two are equal only if they are the same term.
+fn is_exact(value: &Value) -> bool {
+    value.is_string() || value.integer().is_some() || !value.is_literal()
+}
+
+/// Whether an event that its filters refuse leaves a rule as it was.
+fn ignores_the_rest(rule: &Rule) -> bool {
+    rule.event_time.is_none() && !matches!(&rule.kind, Kind::Complex(it) if it.pattern.contiguous)
+}

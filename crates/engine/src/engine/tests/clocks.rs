@@ -1,0 +1,122 @@
+//! Event time and snapshots, over streams and sequences.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use triplewire_sparql::term::{Fields, Time};
+
+use super::sequences::random_sequence;
+use super::windows::Spec;
+use super::{Firings, engine_of, load, random_events, restored};
+use crate::engine::Engine;
+use crate::event::Event;
+
+const OWN_CLOCK: &str = "ev:timeFrom '?at' ; ev:lateness 3";
+
+fn random_rule(random: &mut Rng) -> String {
+    let kind = match random.bool() {
+        true => Spec::random(random).terms(),
+        false => random_sequence(random, "") + " ; ev:within 6",
+    };
+    let rate_limits = random.choice(["", "", "; ev:throttle 2", "; ev:gather 2"]).unwrap();
+    format!(":R ev:partitionBy '?k' ; {kind} {rate_limits}")
+}
+
+/// Each event comes up to 3 s late, but those of one time keep their order.
+fn delayed(random: &mut Rng, events: &[Event]) -> Vec<Event> {
+    let mut late = Vec::new();
+    for together in events.chunk_by(|a, b| a.time == b.time) {
+        let delay = random.i64(0..3_000);
+        late.extend(
+            together.iter().map(|event| Event { time: event.time + delay, ..event.clone() }),
+        );
+    }
+    late.sort_by_key(|event| event.time);
+    late
+}
+
+#[test]
+fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
+    let mut count = 0;
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let (rule, events) = (random_rule(&mut random), random_events(&mut random, 50));
+        let run = |terms: &str, events: &[Event]| {
+            let (mut engine, mut fired) =
+                (engine_of(load(&format!("{rule} ; {terms} .")).unwrap()), Firings::default());
+            events.iter().for_each(|event| engine.fire(&mut event.clone(), &mut fired));
+            (engine, fired)
+        };
+        let (engine, got) = run(OWN_CLOCK, &delayed(&mut random, &events));
+        let Some((clock, _)) = engine.event_time("R") else { continue };
+        let (mut engine, mut expected) =
+            run("", &events[..events.partition_point(|it| it.time <= clock)]);
+        engine.advance(clock, &mut expected);
+        let [got, expected] = [got, expected]
+            .map(|it| Vec::from_iter(it.0.into_iter().map(|it| (it.time, it.fields))));
+        assert_eq!(got, expected, "seed {seed}: {rule}");
+        count += got.len();
+    }
+    assert!(count > 3_000, "the rules are too tame: {count}");
+}
+
+#[test]
+fn a_snapshot_at_any_point_changes_no_later_firing() {
+    let mut count = 0;
+    for seed in 0..250 {
+        let mut random = Rng::with_seed(seed);
+        let rule =
+            format!("{} ; {} .", random_rule(&mut random), random.choice(["", OWN_CLOCK]).unwrap());
+        let events = random_events(&mut random, 40);
+        let events = delayed(&mut random, &events);
+        let [plain, interrupted] = [false, true].map(|restores| {
+            let (mut engine, mut fired) = (engine_of(load(&rule).unwrap()), Firings::default());
+            for event in &events {
+                engine.fire(&mut event.clone(), &mut fired);
+                engine = if restores { restored(&engine) } else { engine };
+            }
+            engine.advance(Time(200_000), &mut fired);
+            Vec::from_iter(fired.0.iter().map(|it| serde_json::to_string(it).unwrap()))
+        });
+        assert_eq!(interrupted, plain, "seed {seed}: {rule}");
+        count += plain.len();
+    }
+    assert!(count > 1_500, "the rules are too tame: {count}");
+}
+
+#[test]
+fn a_snapshot_changes_nothing_for_keys_that_wait_for_an_answer() {
+    const ASKS: &str = "; ev:hasCondition [ ev:ask 'ASK {}' ]";
+    let mut count = 0;
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let kind = match random.u8(..4) {
+            0 => Spec::random(&mut random).terms(),
+            _ => random_sequence(&mut random, ASKS) + " ; ev:within 6 ; ev:overlappingEvent true",
+        };
+        let [rate_limits, asks, clock] =
+            [["; ev:throttle 2", "; ev:gather 2", ""], [ASKS, "", ""], [OWN_CLOCK, OWN_CLOCK, ""]]
+                .map(|choices| random.choice(choices).unwrap());
+        let rule = format!(":R ev:partitionBy '?k' ; {kind} {rate_limits} {asks} ; {clock} .");
+        let (Ok(rules), events) = (load(&rule).map(Arc::new), random_events(&mut random, 40))
+        else {
+            continue;
+        };
+        let [plain, interrupted] = [false, true].map(|restores| {
+            let (mut engine, mut fired) = (Engine::default(), Firings::default());
+            let mut random = random.clone();
+            engine.replace_rules(rules.clone());
+            for event in &events {
+                engine.fire(&mut event.clone(), &mut fired);
+                engine = if restores { restored(&engine) } else { engine };
+                while let Some(question) = engine.questions().first().filter(|_| random.bool()) {
+                    engine.answer(question.answer(Ok(Some(Fields::default()))), &mut fired);
+                }
+            }
+            Vec::from_iter(fired.0.iter().map(|it| serde_json::to_string(it).unwrap()))
+        });
+        assert_eq!(interrupted, plain, "seed {seed}: {rule}");
+        count += plain.len();
+    }
+    assert!(count > 1_000, "the rules are too tame: {count}");
+}

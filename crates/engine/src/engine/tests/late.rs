@@ -1,0 +1,132 @@
+//! However late the answers to its conditions come, a rule does for each key what it would do if
+//! they came at once.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use oxrdf::Literal;
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value, digest};
+
+use super::sequences::random_sequence;
+use super::stages::random_set;
+use super::windows::Spec;
+use super::{load, restored};
+use crate::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
+use crate::event::Event;
+use crate::rules::{Problems, RuleSet};
+
+#[derive(Default)]
+struct Output {
+    /// The key, and what the rule did for it.
+    done: Vec<(String, String)>,
+    questions: Vec<ConditionRequest>,
+}
+
+fn describe(event: &Event) -> String {
+    let causes = Vec::from_iter(event.causes.iter().map(|cause| &cause.fields));
+    format!("{} {:?} {causes:?}", event.time, event.fields)
+}
+
+impl Sink for Output {
+    fn fired(&mut self, Firing { event, occasion, .. }: Firing<'_>) {
+        let occasion = match occasion {
+            _ if &*event.rule != "R" => return,
+            Occasion::Fired => "fired".into(),
+            Occasion::Completed(stage) => format!("completed {stage}"),
+            Occasion::TimedOut(stage) => format!("timed out in {stage}"),
+        };
+        self.done.push((event.fields.get("k").unwrap().text(), occasion + &describe(event)));
+    }
+
+    fn asked(&mut self, question: ConditionRequest) {
+        self.questions.push(question);
+    }
+}
+
+impl Misses for Output {
+    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
+}
+
+#[test]
+fn late_answers_and_snapshots_change_nothing_for_a_key() {
+    let mut count = 0;
+    for seed in 0..600 {
+        let mut random = Rng::with_seed(seed);
+        let rules =
+            Arc::new(std::iter::repeat_with(|| random_rule(&mut random)).flatten().next().unwrap());
+        let at_once = run(&rules, seed, None);
+        assert_eq!(
+            run(&rules, seed, Some(random)),
+            at_once,
+            "seed {seed}:\n{}",
+            rules.sources[0].text
+        );
+        count += at_once.len();
+    }
+    assert!(count > 3_000, "the rules are too tame");
+}
+
+fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String, String)> {
+    let (mut events, mut engine, mut output) =
+        (Rng::with_seed(seed), Engine::default(), Output::default());
+    engine.replace_rules(rules.clone());
+    for second in 0..100 {
+        engine.advance(Time(second * 1_000), &mut output);
+        for number in 0..if second < 50 { events.u8(..3) } else { 0 } {
+            answer(&mut engine, &mut output, delays.as_mut());
+            let fields = [("k", events.u8(..2)), ("n", number)]
+                .map(|(name, it)| (name.into(), Value::new(Literal::from(u16::from(it)))));
+            engine.fire(
+                &mut Event::new(
+                    ["A", "B"][events.usize(..2)].into(),
+                    engine.now(),
+                    Fields::from_iter(fields),
+                ),
+                &mut output,
+            );
+        }
+        answer(&mut engine, &mut output, delays.as_mut().filter(|_| second < 99));
+        if delays.as_mut().is_some_and(|random| random.u8(..10) == 0) {
+            engine = restored(&engine);
+            output.questions = engine.questions();
+        }
+    }
+    output.done.sort_by(|(a, _), (b, _)| a.cmp(b));
+    output.done
+}
+
+fn answer(engine: &mut Engine, output: &mut Output, mut delays: Option<&mut Rng>) {
+    while delays.as_mut().is_none_or(|random| random.u8(..3) == 0)
+        && let Some(question) = output.questions.pop()
+    {
+        let holds = digest([describe(&question.event)]) % 4 > 0;
+        engine.answer(question.answer(Ok(holds.then(Fields::default))), output);
+    }
+}
+
+fn random_rule(random: &mut Rng) -> Result<RuleSet, Problems> {
+    let maybe = |random: &mut Rng, terms: &[&str]| {
+        String::from_iter(terms.iter().filter(|_| random.bool()).map(|it| format!("{it} ; ")))
+    };
+    let (ask, mut stages) = ("ev:hasCondition [ ev:ask 'ASK {}' ]", String::new());
+    for _ in 0..random.u8(1..4) {
+        let (set, within) = (
+            random_set(random, &["A", "B"], 1),
+            format!("ev:within {} ; ev:onTimeout :Say", random.u8(0..5)),
+        );
+        stages += &format!(
+            "[ ev:await {set} ; {} ] ",
+            maybe(random, &[ask, &within, "ev:takeAction :Say"])
+        );
+    }
+    let terms = maybe(
+        random,
+        &[ask, "ev:overlappingEvent true", "ev:within 7", "ev:throttle 3", "ev:gather 2"],
+    );
+    let rule = match random.u8(..4) {
+        0 => format!("{} ; {ask}", Spec::random(random).terms()),
+        1 => format!("{} ; {terms}", random_sequence(random, &format!("; {ask}"))),
+        _ => format!("a ev:ComplexEvent ; ev:stages ( {stages}) ; {terms}"),
+    };
+    load(&format!(":Say a ev:Log . :R ev:partitionBy '?k' ; {rule} ."))
+}

@@ -1,0 +1,91 @@
+//! Seeded random rules and events, against plain readings of the rule language.
+
+mod clocks;
+mod late;
+mod seats;
+mod select;
+mod sequences;
+mod shortcuts;
+mod stages;
+mod windows;
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use oxrdf::Literal;
+use rmp_serde::{from_slice as decode, to_vec_named as encode};
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
+
+use super::{ConditionRequest, Engine, Firing, Sink, State};
+use crate::event::Event;
+use crate::rules::{Problems, RuleSet, Source};
+
+const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:>\n";
+
+/// Rules that may await the External rules A, B and C.
+fn load(rules: &str) -> Result<RuleSet, Problems> {
+    let externals =
+        ["A", "B", "C"].map(|it| format!(":{it} a ev:AtomicEvent ; ev:on ev:External .\n"));
+    let text = [PREFIXES, &externals.concat(), rules].concat();
+    RuleSet::load(vec![Source {
+        name: "random".into(),
+        base: "urn:rule".into(),
+        text,
+        is_file: true,
+    }])
+}
+
+fn engine_of(rules: RuleSet) -> Engine {
+    let mut engine = Engine::default();
+    engine.replace_rules(Arc::new(rules));
+    engine
+}
+
+fn restored(engine: &Engine) -> Engine {
+    decode::<State>(&encode(engine.state()).unwrap()).unwrap().into()
+}
+
+/// Events at whole and half seconds, with a key `k`, a number `n` of their own, a time `at`, and
+/// mostly a group `g` and a value `v`.
+fn random_events(random: &mut Rng, count: i64) -> Vec<Event> {
+    let (mut time, is_messy) = (Time(0), random.u8(..3) == 0);
+    let event = |n: i64| {
+        time = time + random.choice([0, 0, 500, 1_000, 1_000, 2_000, 7_000]).unwrap();
+        let whole = random.i64(-2..6);
+        let value = match random.u8(..if is_messy { 16 } else { 14 }) {
+            0..10 => Some(Literal::from(whole)),
+            10 | 11 => Some(format!("{whole}.5").parse::<oxsdatatypes::Decimal>().unwrap().into()),
+            12 | 13 => Some((whole as f64 + 0.25).into()),
+            14 => Some("text".into()),
+            _ => None,
+        };
+        let group = random.choice(["a", "a", "b", "b", "c", ""]).filter(|it| !it.is_empty());
+        let fields = [
+            ("k", Some(random.i64(..).rem_euclid(2).into())),
+            ("n", Some(n.into())),
+            ("at", Some(time.0.into())),
+            ("g", group.map(Literal::from)),
+            ("v", value),
+        ];
+        let fields =
+            fields.into_iter().filter_map(|(name, it)| Some((name.into(), Value::new(it?))));
+        Event::new(random.choice(["A", "A", "B", "B", "C"]).unwrap().into(), time, fields.collect())
+    };
+    (0..count).map(event).collect()
+}
+
+/// Keeps the firings of the rule R.
+#[derive(Default)]
+struct Firings(Vec<Event>);
+
+impl Sink for Firings {
+    fn fired(&mut self, Firing { event, .. }: Firing<'_>) {
+        self.0.extend((&*event.rule == "R").then(|| event.clone()));
+    }
+
+    fn asked(&mut self, _: ConditionRequest) {}
+}
+
+impl Misses for Firings {
+    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
+}

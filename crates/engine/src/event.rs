@@ -1,0 +1,114 @@
+//! The events that rules fire, and where each came from.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use triplewire_sparql::term::{Fields, Name, Time};
+
+/// Tells a cluster's front ends apart, each of which has a store and commit numbers of its own.
+pub type FrontId = NonZeroU32;
+
+pub type Causes = SmallVec<[Cause; 1]>;
+
+/// One firing of a rule, as other rules and actions see it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Event {
+    /// Counts up from 1 over all rules. It is 0 until the engine has fired it.
+    #[serde(default)]
+    pub number: u64,
+    pub rule: Name,
+    pub time: Time,
+    pub fields: Fields,
+    #[serde(default)]
+    pub trace: Trace,
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub causes: Causes,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quads: Option<Box<Listing>>,
+}
+
+impl Event {
+    #[inline]
+    pub fn new(rule: Name, time: Time, fields: Fields) -> Self {
+        let (trace, causes) = Default::default();
+        Self { number: 0, rule, time, fields, trace, causes, quads: None }
+    }
+
+    /// Where the last write that led to it was made.
+    pub fn front(&self) -> Option<FrontId> {
+        let own = self.trace.write.as_ref().and_then(|write| write.front);
+        own.or_else(|| self.causes.iter().rev().find_map(|cause| cause.front))
+    }
+}
+
+/// Where an event came from. A rule that it makes fire inherits this.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write: Option<Write>,
+    /// The rules whose updates and signals led here, the earliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<Name>,
+    #[serde(skip)]
+    pub observer: Option<FiringObserver>,
+}
+
+impl Trace {
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.write.is_none() && self.chain.is_empty() && self.observer.is_none()
+    }
+}
+
+/// Is told the CloudEvent of each firing that a posted event causes. Once the last copy is dropped,
+/// no more can come.
+pub type FiringObserver = Arc<dyn Fn(String) + Send + Sync>;
+
+/// The request that an event came from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    pub commit: u64,
+    pub origin: Name,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub front: Option<FrontId>,
+}
+
+/// What a complex event remembers of an event that it took.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    pub number: u64,
+    pub rule: Name,
+    pub time: Time,
+    pub commit: Option<NonZeroU64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub front: Option<FrontId>,
+    /// The stage that took it, from 1.
+    #[serde(default)]
+    pub stage: Option<NonZeroU32>,
+    pub fields: Fields,
+}
+
+impl From<&Event> for Cause {
+    #[inline]
+    fn from(event: &Event) -> Self {
+        Self {
+            number: event.number,
+            rule: event.rule.clone(),
+            time: event.time,
+            commit: event.trace.write.as_ref().and_then(|write| NonZeroU64::new(write.commit)),
+            front: event.trace.write.as_ref().and_then(|write| write.front),
+            stage: None,
+            fields: event.fields.clone(),
+        }
+    }
+}
+
+/// The quads of a Change event, each under the names of [`triplewire_sparql::term::POSITIONS`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub inserted: Vec<Fields>,
+    pub deleted: Vec<Fields>,
+}

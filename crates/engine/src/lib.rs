@@ -1,0 +1,7 @@
+//! The rules of Triplewire, and the engine that runs them. It does no I/O.
+
+pub mod engine;
+pub mod event;
+pub mod limits;
+pub mod rules;
+pub mod template;

@@ -1,0 +1,27 @@
+//! The fixed bounds on rules, templates and the engine.
+
+/// How deep sets and actions may nest in a rule.
+pub const NESTING: usize = 128;
+/// For how many bytes of its events an instance counts once more towards `max-instances`, and an event
+/// towards `max-window`. Their defaults allow twice that for each, which leaves memory for other rules.
+pub const BYTES_PER_INSTANCE: usize = 1 << 10;
+pub const BYTES_PER_EVENT: usize = 2 << 10;
+/// From how many different constants for one field, among the rules that await an event, those rules
+/// are offered only the events that have their constant, and so count no others as misses.
+pub const INDEXED_CONSTANTS: usize = 16;
+/// How many operands one stage may have.
+pub const STAGE_OPERANDS: usize = 1_000;
+/// How long a chain of rules that await each other may be.
+pub const RULE_CHAIN: usize = 1_000;
+/// How many slides a window without `ev:range` fires when the clock jumps. Earlier ones are skipped.
+pub const CATCH_UP_SLIDES: i64 = 100_000;
+/// How many quads one Change firing lists before the rest go to another.
+pub const CHANGE_QUADS: usize = 1_000;
+/// How much may stand inside a template's tags, which bounds the depth of the values that it builds.
+pub const TEMPLATE_CODE_BYTES: usize = 16 << 10;
+/// How many steps a template may take. Each also pays for 64 bytes of what it builds.
+pub const TEMPLATE_STEPS: u64 = 1_000_000;
+/// How much text a template may give, and how long a reply that becomes fields may be.
+pub const MESSAGE_BYTES: usize = 16 << 20;
+/// How many firings a satellite forwards in one request.
+pub const FORWARDED_FIRINGS: usize = 1_000;

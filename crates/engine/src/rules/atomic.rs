@@ -1,0 +1,204 @@
+//! Reads an `ev:AtomicEvent`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use oxrdf::{NamedNode, Term};
+use spargebra::algebra::GraphPattern;
+use spargebra::term::{TermPattern, TriplePattern};
+use triplewire_sparql::term::{Name, POSITIONS, Value, json};
+use triplewire_sparql::{Expr, Standing};
+
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::{External, Kind, On, Policy, Slot, Trigger, query, table};
+
+/// The XSD datatypes, other than the integers, that a field may be declared with.
+const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
+    gYearMonth gMonth gMonthDay gDay duration dayTimeDuration yearMonthDuration anyURI language token \
+    normalizedString hexBinary base64Binary Name NCName NMTOKEN";
+
+const KINDS: &str =
+    "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
+
+/// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
+pub fn read(rule: Node<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
+    let help = format!("add ev:on with {KINDS}");
+    let spellings = rule.all(&["on", "triggertype"]);
+    let first =
+        spellings.first().ok_or_else(|| rule.problem("it does not say what it watches", help))?;
+    let on = watched(*first)?;
+    for other in &spellings {
+        if watched(*other)? != on {
+            let help = "keep one; ev:Change watches both inserts and deletes";
+            return Err(other.problem("ev:on has more than one value", help));
+        }
+    }
+    if let Watched::Store(on) = &on
+        && let Some(name) = rule.one(&["table"])?
+    {
+        return table::read(rule, name, *on, policy);
+    }
+    match on {
+        Watched::Store(on @ (On::Appear | On::Disappear)) => standing(rule, on),
+        Watched::Store(on) => trigger(rule, on),
+        Watched::Posts => external(rule),
+        Watched::Clock => Ok((Kind::Timer, Shape::default())),
+    }
+}
+
+#[derive(PartialEq)]
+enum Watched {
+    Store(On),
+    Posts,
+    Clock,
+}
+
+/// Reads a value of `ev:on` or `ev:triggertype`.
+fn watched(value: Node<'_>) -> Result<Watched> {
+    let (word, help) = match value.via.term() {
+        Some("on") => (value.ev_term(), KINDS),
+        _ => (value.text().ok(), "\"INSERT\", \"DELETE\" or \"UPDATE\""),
+    };
+    match (word.unwrap_or_default().to_lowercase().as_str(), value.ev_term()) {
+        ("insert", _) => Ok(Watched::Store(On::Insert)),
+        ("delete", _) => Ok(Watched::Store(On::Delete)),
+        ("update", _) => Ok(Watched::Store(On::Update)),
+        ("change", Some(_)) => Ok(Watched::Store(On::Change)),
+        ("appear", Some(_)) => Ok(Watched::Store(On::Appear)),
+        ("disappear", Some(_)) => Ok(Watched::Store(On::Disappear)),
+        ("external", Some(_)) => Ok(Watched::Posts),
+        ("timer", Some(_)) => Ok(Watched::Clock),
+        _ => Err(value.wrong("a kind of event", &format!("use {help}"))),
+    }
+}
+
+fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+    let mut trigger = Trigger {
+        on,
+        slots: POSITIONS.map(|name| Slot::Field(name.into())),
+        named_graphs_only: false,
+        filters: Vec::new(),
+        ask: None,
+        select: None,
+        has_old: false,
+    };
+    let pattern = rule.one(&["match"])?;
+    if let Some(pattern) = pattern {
+        trigger.slots[0] = Slot::Any;
+        fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).ok_or_else(
+            || {
+                let help = "keep one, with GRAPH and FILTER if need be; move the rest to ev:ask";
+                pattern.problem("ev:match must be one triple pattern", help)
+            },
+        )?;
+    }
+    let mut fields = Shape::of(trigger.slots.iter().filter_map(|slot| match slot {
+        Slot::Field(name) => Some(name),
+        _ => None,
+    }));
+    if let (On::Update, true, Some(pattern)) = (on, fields.declares("old"), pattern) {
+        let help = "name the new value otherwise; ?old is bound by itself";
+        return Err(pattern.problem("in an Update, ?old is the value that was replaced", help));
+    }
+    trigger.has_old = on == On::Update && !matches!(trigger.slots[3], Slot::Hidden(_));
+    fields = fields.with(&Shape::of(trigger.has_old.then_some("old")));
+    let bound = Shape::of(POSITIONS).with(&Shape::of(["origin"])).with(&fields);
+    for filter in &trigger.filters {
+        query::check_expression(pattern.unwrap_or(rule), filter, &bound, "the match")?;
+    }
+    trigger.ask = rule.get("ask", |ask| query::of_trigger(ask, &bound))?;
+    if on != On::Change {
+        trigger.select = rule.get("select", |select| query::of_trigger(select, &bound))?;
+    }
+    fields = fields.with(&Shape::of(trigger.select.iter().flat_map(query::columns)));
+    Ok((Kind::Trigger(Box::new(trigger)), fields))
+}
+
+/// Takes the slots and filters from an `ev:match`, if it has the right form.
+fn fill(trigger: &mut Trigger, pattern: GraphPattern) -> Option<()> {
+    match pattern {
+        GraphPattern::Filter { expr, inner } => {
+            trigger.filters.push(Expr::from(expr));
+            fill(trigger, *inner)
+        }
+        GraphPattern::Graph { name, inner } if !trigger.named_graphs_only => {
+            trigger.slots[0] = slot(name.into());
+            trigger.named_graphs_only = true;
+            fill(trigger, *inner)
+        }
+        GraphPattern::Bgp { patterns } => {
+            let [TriplePattern { subject, predicate, object }] =
+                <[_; 1]>::try_from(patterns).ok()?;
+            trigger.slots[1..].clone_from_slice(&[subject, predicate.into(), object].map(slot));
+            Some(())
+        }
+        _ => None,
+    }
+}
+
+fn slot(position: TermPattern) -> Slot {
+    match position {
+        TermPattern::NamedNode(iri) => Slot::Term(Value::new(iri)),
+        TermPattern::Literal(literal) => Slot::Term(Value::new(literal)),
+        TermPattern::BlankNode(node) => Slot::Hidden(node.as_str().into()),
+        TermPattern::Variable(variable) if variable.as_str() == "origin" => Slot::Origin,
+        TermPattern::Variable(variable) => Slot::Field(variable.as_str().into()),
+    }
+}
+
+fn standing(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+    let place = rule.one(&["select"])?.ok_or_else(|| {
+        rule.problem("it has no query whose rows to watch", "add ev:select \"SELECT ?x { … }\"")
+    })?;
+    let query = query::of_trigger(place, &Shape::of(["origin"]))?;
+    query::check_repeatable(place, &query::usage(&query))?;
+    let fields = Shape::of(query::columns(&query));
+    Ok((Kind::Standing(on, Box::new(Standing::new(query))), fields))
+}
+
+fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
+    let fields = BTreeMap::from_iter(fields(rule)?.into_iter().map(|(_, field)| field));
+    let shape = Shape::of_declared(fields.keys());
+    Ok((Kind::External(External { fields }), shape))
+}
+
+/// A name, and perhaps a datatype.
+type Field = (Name, Option<NamedNode>);
+
+/// Each `ev:field`, with its declaration.
+pub fn fields<'g>(rule: Node<'g>) -> Result<Vec<(Node<'g>, Field)>> {
+    let mut names = HashSet::new();
+    let read = |declaration: Node<'g>| match field(declaration)? {
+        (name, _) if !names.insert(name.clone()) => {
+            Err(declaration.problem(format!("the field {name} is declared twice"), "keep one"))
+        }
+        field => Ok((declaration, field)),
+    };
+    rule.each("field")?.into_iter().map(read).collect()
+}
+
+pub fn field(declaration: Node<'_>) -> Result<Field> {
+    let name = if declaration.term.is_literal() {
+        Some(declaration)
+    } else {
+        declaration.one(&["name"])?
+    };
+    let name = name.ok_or_else(|| declaration.problem("this field has no name", "add ev:name"))?;
+    Ok((name.variable(name.text()?)?, declaration.get("datatype", datatype)?))
+}
+
+fn datatype(value: Node<'_>) -> Result<NamedNode> {
+    let known =
+        |name| json::integer_range(name).is_some() || DATATYPES.split(' ').any(|own| own == name);
+    match value.term {
+        Term::NamedNode(iri)
+            if iri.as_str().strip_prefix(json::XSD).is_none_or(known)
+                && value.ev_term().is_none_or(|term| term == "IRI") =>
+        {
+            Ok(iri.clone())
+        }
+        _ => {
+            Err(value.wrong("a datatype", "use one such as xsd:integer or xsd:dateTime, or ev:IRI"))
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Reads an `ev:ComplexEvent`, and checks it against the rules that it awaits.
+
+use std::collections::HashSet;
+
+use triplewire_sparql::term::Name;
+
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::stage::{self, Awaited, Places, RuleName};
+use super::{Completion, Complex, Operand, Pattern, Problem, Set, query};
+
+/// A complex event whose variables are not checked yet.
+pub struct Draft<'g> {
+    pub pattern: Pattern,
+    stage_nodes: Vec<Node<'g>>,
+    places: Vec<Vec<Places<'g>>>,
+}
+
+pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+    let stage_nodes = chain(rule)?;
+    let stages =
+        stage_nodes.iter().enumerate().map(|(index, node)| stage::read(*node, index == 0, names));
+    let (stages, places): (Vec<super::Stage>, _) = stages.collect::<Result<_>>()?;
+    let pattern = Pattern {
+        has_aliases: stages.iter().flat_map(|it| &it.operands).any(|it| it.alias.is_some()),
+        stages,
+        within: rule.get("within", Node::duration)?,
+        overlapping: rule.get("overlappingEvent", Node::flag)?.unwrap_or(false),
+        contiguous: rule.get("contiguous", Node::flag)?.unwrap_or(false),
+    };
+    check_sequence(&pattern, &stage_nodes)?;
+    Ok(Draft { pattern, stage_nodes, places })
+}
+
+fn check_sequence(pattern: &Pattern, nodes: &[Node<'_>]) -> Result<()> {
+    let stages = &pattern.stages;
+    if stages[0].optional {
+        let help = "start with a stage that needs an event";
+        return Err(nodes[0].problem("the first stage cannot be ev:optional", help));
+    }
+    for (stage, node) in stages.iter().zip(nodes).skip_while(|(it, _)| !it.repeats && !it.optional)
+    {
+        let is_plain = matches!(stage.operands[..], [Operand { min: 1, max: None, .. }]);
+        if !is_plain || stage.set != Set::Operand(0) || stage.wait_till_end {
+            return Err(node.problem(
+                "from the first ev:repeat or ev:optional on, each stage must await one operand, without bounds or ev:waitTillEnd",
+                "make the set a rule of its own and await that, or await the sequence in another rule",
+            ));
+        }
+    }
+    let last = &stages[stages.len() - 1];
+    let has_end = pattern.contiguous || pattern.within.or(last.within).is_some();
+    if (last.repeats || last.optional) && !has_end {
+        return Err(nodes[stages.len() - 1].problem(
+            "the last stage has ev:repeat or ev:optional, so the rule fires when an instance ends, but nothing ends one",
+            "add ev:contiguous true or ev:within to the rule, or ev:within to the last stage",
+        ));
+    }
+    Ok(())
+}
+
+fn chain(rule: Node<'_>) -> Result<Vec<Node<'_>>> {
+    let mut stages = Vec::new();
+    match rule.one(&["stages", "initialStage"])? {
+        Some(list) if list.via.term() == Some("stages") => {
+            if !list.is_list() {
+                return Err(
+                    list.wrong("an RDF list", "put the stages in parentheses: ( [ … ] [ … ] )")
+                );
+            }
+            stages = list.items()?;
+        }
+        mut next => {
+            let mut seen = HashSet::new();
+            while let Some(stage) = next {
+                if !seen.insert(stage.term) {
+                    let help =
+                        "the last stage has no ev:transition; the rule starts again by itself";
+                    return Err(stage.problem(format!("ev:transition loops back to {stage}"), help));
+                }
+                stages.push(stage);
+                next = stage.one(&["transition"])?;
+            }
+        }
+    }
+    if stages.is_empty() {
+        return Err(rule.problem("it has no stages", "add ev:stages ( [ ev:await :SomeRule ] )"));
+    }
+    Ok(stages)
+}
+
+impl<'g> Draft<'g> {
+    pub fn awaited(&self) -> Vec<Awaited<'g>> {
+        let operands = self.pattern.stages.iter().flat_map(|stage| &stage.operands);
+        let awaited = |(operand, places): (&Operand, &Places<'g>)| Awaited {
+            name: operand.event.clone(),
+            place: places.event,
+            negated: operand.negated,
+        };
+        operands.zip(self.places.iter().flatten()).map(awaited).collect()
+    }
+
+    /// Checks each `ev:where`, has each stage finished, and gives the fields of the last one.
+    pub fn finish(
+        self,
+        key: &[Name],
+        shape_of: impl Fn(&str) -> Shape,
+        mut finish: impl FnMut(Node<'g>, usize, &mut Shape) -> Result<Completion>,
+    ) -> Result<(Complex, Shape)> {
+        let (mut held, mut completions) = (Shape::of(key), Vec::new());
+        for (index, (stage, places)) in self.pattern.stages.iter().zip(&self.places).enumerate() {
+            for operand in stage.operands.iter().filter(|operand| !operand.negated) {
+                held = match &operand.alias {
+                    Some(alias) => held
+                        .with(&shape_of(&operand.event).with(&Shape::of(["count"])).aliased(alias)),
+                    None => held.with(&shape_of(&operand.event)),
+                };
+            }
+            for (operand, places) in stage.operands.iter().zip(places) {
+                if let (Some(filter), Some(place)) = (&operand.filter, places.filter) {
+                    let bound = held.clone().with(&shape_of(&operand.event));
+                    let whose = format!("{} or the instance", operand.event);
+                    query::check_expression(place, filter, &bound, &whose)?;
+                }
+            }
+            completions.push(finish(self.stage_nodes[index], index + 1, &mut held)?);
+        }
+        Ok((Complex { pattern: self.pattern, completions }, held))
+    }
+
+    /// Deadlines that leave a stage no chance, and stages that leave nothing to chance.
+    pub fn warnings(&self) -> Vec<Problem> {
+        let mut warnings = Vec::new();
+        let mut earliest = 0;
+        for (index, (stage, node)) in self.pattern.stages.iter().zip(&self.stage_nodes).enumerate()
+        {
+            if index > 0 && (stage.within == Some(0) || self.pattern.within == Some(0)) {
+                warnings.push(
+                    node.problem("no event can arrive within a deadline of 0", "raise ev:within"),
+                );
+            }
+            // An operand with an alias and no bounds is there to count.
+            if stage.operands.iter().all(|it| it.alias.is_none())
+                && stage.set.is_always_true(&stage.operands)
+            {
+                warnings.push(node.problem(
+                    "this stage is always true, whatever events come",
+                    "check its operators and bounds; to wait, use ev:delay on an action",
+                ));
+            }
+            if node.has("onTimeout") && stage.within.is_none() {
+                warnings.push(node.problem(
+                    "ev:onTimeout never runs, since the stage has no deadline of its own",
+                    "add ev:within to the stage",
+                ));
+            }
+            if node.has("onTimeout") && stage.optional {
+                warnings.push(node.problem(
+                    "ev:onTimeout never runs, since an optional stage's deadline discards nothing",
+                    "remove it, or ev:optional",
+                ));
+            }
+            earliest += stage.within.filter(|_| stage.wait_till_end).unwrap_or(0);
+            if self.pattern.within.is_some_and(|within| within < earliest) {
+                let message =
+                    "the rule's ev:within ends every instance before this stage is judged";
+                warnings.push(
+                    node.problem(message, "raise the rule's ev:within, or lower the stage's"),
+                );
+                break;
+            }
+        }
+        warnings
+    }
+}

@@ -1,0 +1,250 @@
+//! Finds the rules of a graph, reads each after those that it awaits, and collects the problems.
+
+use std::collections::BTreeMap;
+
+use oxrdf::vocab::rdf;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use triplewire_sparql::limits::Syntax;
+use triplewire_sparql::term::Name;
+
+use super::action::Actions;
+use super::graph::Graph;
+use super::names::{CLASSES, Index, is_rule};
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::stage::{Awaited, RuleName};
+use super::{
+    Completion, Kind, On, Policy, Problem, Problems, Rule, RuleSet, Source, atomic, clock, complex,
+    condition, effect, lint, loops, rate_limits, stream, uses, warnings,
+};
+use crate::limits::RULE_CHAIN;
+
+pub fn load(
+    sources: &[Source],
+    accepted: &[Source],
+    policy: Policy<'_>,
+) -> std::result::Result<RuleSet, Problems> {
+    let mut graph = Graph::parse(sources)?;
+    for (source, syntax) in sources.iter().zip(&mut graph.syntax) {
+        if accepted.iter().any(|old| old.text == source.text) {
+            *syntax = Syntax::stored();
+        }
+    }
+    Problems::check(lint::unknown_terms(&graph).chain(lint::intrusions(&graph)))?;
+    let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
+    let typed: Vec<_> = typed.map(|statement| Node::subject(&graph, statement)).collect();
+    let mut index = Index::default();
+    Problems::check(
+        typed.iter().filter(|node| is_rule(**node)).filter_map(|node| index.declare(*node).err()),
+    )?;
+    let names = &|operand| index.name_of_operand(operand);
+    let mut loader = Loader {
+        nodes: &index.nodes,
+        names,
+        actions: Actions::new(names, policy),
+        loaded: BTreeMap::new(),
+        path: Vec::new(),
+        errors: Vec::new(),
+        warnings: Vec::new(),
+    };
+    index.nodes.keys().for_each(|name| _ = loader.load(name));
+    let Loader { actions, loaded, mut errors, mut warnings, .. } = loader;
+    for found in actions.by_id.values() {
+        let owner = |problem: Problem| problem.in_rule(lint::owner(&graph, found.node.via));
+        match uses::check(found) {
+            Ok(doubt) => warnings.extend(doubt.map(owner).map(Problem::into_warning)),
+            Err(problem) => errors.push(owner(problem)),
+        }
+    }
+    Problems::check(errors)?;
+    warnings.extend(warnings::of_forwards(&actions.by_id).into_iter().map(Problem::into_warning));
+    let spare = typed.iter().filter(|node| effect::class(**node).is_some() && !actions.has(**node));
+    Problems::check(
+        spare
+            .filter_map(|node| Actions::new(names, &|_, _| Ok(())).read_all(vec![*node], "").err()),
+    )?;
+    warnings.extend(lint::unread_terms(&graph)?);
+    warnings.extend(graph.tolerated.take().into_values().map(Problem::into_warning));
+    let mut set = RuleSet {
+        rules: loaded.into_values().flatten().map(|(rule, _)| rule).collect(),
+        actions: actions.by_id.into_iter().map(|(id, found)| (id, found.action)).collect(),
+        prefixes: graph.all_prefixes(),
+        ..RuleSet::default()
+    };
+    for (position, path) in loops::find(&set) {
+        let name = &set.rules[position].name;
+        let help =
+            "make sure that it settles, as with ev:where, or FILTER(?origin != \"…\") in a trigger";
+        let doubt =
+            index.nodes[name].problem(format!("it can feed itself in a loop: {path}"), help);
+        warnings.push(doubt.in_rule(Some(name)).into_warning());
+    }
+    set.warnings = warnings;
+    Ok(set)
+}
+
+/// `None` for a rule that is wrong, or awaits one that is.
+type Loaded = BTreeMap<Name, Option<(Rule, Shape)>>;
+
+struct Loader<'a, 'g> {
+    nodes: &'a BTreeMap<Name, Node<'g>>,
+    names: RuleName<'a, 'g>,
+    actions: Actions<'a, 'g>,
+    loaded: Loaded,
+    /// The rules being read, each awaiting the next.
+    path: Vec<Name>,
+    errors: Vec<Problem>,
+    warnings: Vec<Problem>,
+}
+
+impl<'g> Loader<'_, 'g> {
+    /// Reads a rule unless that is done, and tells whether it is sound.
+    fn load(&mut self, name: &Name) -> bool {
+        if !self.loaded.contains_key(name) {
+            self.path.push(name.clone());
+            let rule = self.read(name).unwrap_or_else(|problem| {
+                self.errors.push(problem.in_rule(Some(name)));
+                None
+            });
+            self.path.pop();
+            self.loaded.insert(name.clone(), rule);
+        }
+        self.loaded[name].is_some()
+    }
+
+    fn read(&mut self, name: &Name) -> Result<Option<(Rule, Shape)>> {
+        let node = self.nodes[name];
+        let key_node = node.one(&["partitionBy"])?;
+        let key = key_node.map_or(Ok(Vec::new()), Node::variables)?;
+        let key_node = key_node.unwrap_or(node);
+        let classes = Vec::from_iter(CLASSES.into_iter().filter(|class| node.is_a(class)));
+        let event_time = if classes == ["AtomicEvent"] { None } else { clock::read(node)? };
+        let mut required = Vec::from_iter(key.iter().map(|field| (field, key_node)));
+        required.extend(event_time.iter().map(|(clock, place)| (&clock.field, *place)));
+        let (kind, mut shape) = match classes[..] {
+            ["ComplexEvent"] => {
+                let draft = complex::read(node, self.names)?;
+                if !self.load_operands(node, &draft.awaited(), &required, &key)? {
+                    return Ok(None);
+                }
+                self.complex(name, draft, &key)?
+            }
+            ["Stream"] => {
+                let draft = stream::read(node, self.names)?;
+                if !self.load_operands(node, &draft.awaited(), &required, &key)? {
+                    return Ok(None);
+                }
+                let (stream, shape) =
+                    draft.finish(&key, |name| awaited(&self.loaded, name).1.clone())?;
+                (Kind::Stream(Box::new(stream)), shape)
+            }
+            [one, other, ..] => {
+                let message = format!("it is both an ev:{one} and an ev:{other}");
+                return Err(node.problem(message, "keep one class"));
+            }
+            _ => {
+                let (kind, shape) = atomic::read(node, self.actions.policy)?;
+                key.iter().try_for_each(|field| shape.require(field, "the event", key_node))?;
+                let shape = if kind.on() == Some(On::Change) { Shape::of(&key) } else { shape };
+                (kind, shape)
+            }
+        };
+        let minted =
+            || format!("urn:triplewire:rule:{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
+        let finish = finish(node, name, &mut shape, &mut self.actions)?;
+        let rule = Rule {
+            name: name.clone(),
+            iri: node.iri().map_or_else(minted, str::to_owned).into(),
+            active: node.get("isActive", Node::flag)?.unwrap_or(true),
+            rate_limits: rate_limits::read(node, &kind)?,
+            event_time: event_time.map(|(clock, _)| clock),
+            key,
+            kind,
+            finish,
+            source: node.via.source,
+            wording: node.literals().collect(),
+        };
+        warnings::of_rule(&rule, node).into_iter().for_each(|doubt| self.warn(doubt));
+        Ok(Some((rule, shape)))
+    }
+
+    /// Warns about the rule that is being read.
+    fn warn(&mut self, doubt: Problem) {
+        self.warnings.push(doubt.in_rule(self.path.last().map(|name| &**name)).into_warning());
+    }
+
+    /// Tells whether they are all sound. Each must be able to have the `required` fields.
+    fn load_operands(
+        &mut self,
+        rule: Node<'g>,
+        operands: &[Awaited<'g>],
+        required: &[(&Name, Node<'g>)],
+        key: &[Name],
+    ) -> Result<bool> {
+        let mut sound = true;
+        for Awaited { name, place, .. } in operands {
+            if let Some(start) = self.path.iter().position(|own| own == name) {
+                let cycle = format!("{} awaits {name}", self.path[start..].join(" awaits "));
+                return Err(
+                    place.problem(format!("it is its own operand: {cycle}"), "break the cycle")
+                );
+            }
+            if self.path.len() > RULE_CHAIN {
+                let message =
+                    format!("rules await each other deeper than the limit of {RULE_CHAIN}");
+                return Err(place.problem(message, "make one rule of several stages"));
+            }
+            sound &= self.load(name);
+        }
+        if sound {
+            let loaded =
+                Vec::from_iter(operands.iter().map(|it| (it, awaited(&self.loaded, &it.name))));
+            for (field, place) in required {
+                loaded
+                    .iter()
+                    .try_for_each(|(it, (_, shape))| shape.require(field, &it.name, *place))?;
+            }
+            warnings::of_operands(rule, key, &loaded)?
+                .into_iter()
+                .for_each(|doubt| self.warn(doubt));
+        }
+        Ok(sound)
+    }
+
+    fn complex(
+        &mut self,
+        name: &Name,
+        draft: complex::Draft<'g>,
+        key: &[Name],
+    ) -> Result<(Kind, Shape)> {
+        draft.warnings().into_iter().for_each(|doubt| self.warn(doubt));
+        let end = |stage, number, shape: &mut Shape| {
+            let owner = format!("{name}/{number}");
+            let on_timeout =
+                self.actions.of(stage, "onTimeout", &format!("{owner}/onTimeout"), shape)?;
+            Ok(Completion { on_timeout, ..finish(stage, &owner, shape, &mut self.actions)? })
+        };
+        let (complex, shape) =
+            draft.finish(key, |name| awaited(&self.loaded, name).1.clone(), end)?;
+        Ok((Kind::Complex(complex), shape))
+    }
+}
+
+fn awaited<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {
+    loaded[name].as_ref().expect("operands are loaded first")
+}
+
+/// Reads the conditions and actions of a stage or a rule that is called `owner`.
+fn finish<'g>(
+    node: Node<'g>,
+    owner: &str,
+    shape: &mut Shape,
+    actions: &mut Actions<'_, 'g>,
+) -> Result<Completion> {
+    Ok(Completion {
+        conditions: condition::read(node, owner, shape, actions)?,
+        actions: actions.of(node, "takeAction", owner, shape)?,
+        on_timeout: Vec::new(),
+        declared: shape.declared(),
+    })
+}

@@ -1,0 +1,178 @@
+//! Turns rules written in RDF into a checked model. Nothing later looks at rule triples. No I/O.
+
+mod action;
+mod action_model;
+mod atomic;
+mod clock;
+mod complex;
+mod condition;
+mod effect;
+mod external;
+mod graph;
+mod lint;
+mod load;
+mod loops;
+mod model;
+mod names;
+mod node;
+mod problem;
+mod query;
+mod rate_limits;
+mod select;
+mod set;
+mod shape;
+mod stage;
+mod stream;
+mod stream_model;
+mod table;
+mod target;
+mod uses;
+mod vocabulary;
+mod warnings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use triplewire_sparql::limits::Syntax;
+use triplewire_sparql::term::Name;
+use url::Url;
+
+use crate::event::FrontId;
+pub use action_model::*;
+pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
+pub use model::*;
+pub use problem::{Problem, Problems};
+pub use set::Set;
+pub use stream_model::*;
+pub use table::{RowField, Table};
+pub use vocabulary::EV;
+
+/// One Turtle document of rules.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    /// The IRI that its relative IRIs are resolved against.
+    pub base: String,
+    pub text: String,
+    /// Whether it is the operator's own, and not a graph that was written over HTTP.
+    pub is_file: bool,
+}
+
+/// Rules that have passed every check.
+#[derive(Debug, Default)]
+pub struct RuleSet {
+    pub sources: Vec<Source>,
+    /// In the order of their names.
+    pub rules: Vec<Rule>,
+    /// By [`Action::id`].
+    pub actions: BTreeMap<Name, Arc<Action>>,
+    /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
+    pub switched: Switches,
+    /// The prefixes of all sources. A later source wins.
+    pub prefixes: BTreeMap<String, String>,
+    pub warnings: Vec<Problem>,
+    pub edition: Edition,
+}
+
+/// What a cluster knows of its rules.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Edition {
+    /// It rises with each change, and is 0 outside a cluster.
+    pub number: u64,
+    /// Whose store is the dataset of a firing that no write led to.
+    pub main: Option<FrontId>,
+}
+
+pub type Switches = BTreeMap<Name, bool>;
+
+/// What a rule asks of the server that runs it.
+pub enum Need<'a> {
+    Host(&'a Url),
+    Database(&'a str),
+    /// The URL that it goes to is not known if a field gives it.
+    Secret {
+        name: &'a str,
+        signs: bool,
+        url: Option<&'a Url>,
+    },
+}
+
+/// Says what to do if a source may not have what it needs.
+pub type Policy<'a> = &'a dyn Fn(&Source, Need<'_>) -> Result<(), String>;
+
+impl RuleSet {
+    /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
+    pub fn load(sources: Vec<Source>) -> Result<Self, Problems> {
+        Self::load_under(sources, Switches::new(), &[], &|_, _| Ok(()))
+    }
+
+    /// Sources with the text of one that was `accepted` before are not held to lowered syntax limits.
+    pub fn load_under(
+        sources: Vec<Source>,
+        mut switched: Switches,
+        accepted: &[Source],
+        policy: Policy<'_>,
+    ) -> Result<Self, Problems> {
+        let mut set = Syntax::stored().apply(|| load::load(&sources, accepted, policy))?;
+        // A switch is forgotten once its rule is gone, or agrees with it.
+        switched.retain(|name, active| {
+            set.position(name)
+                .is_some_and(|at| std::mem::replace(&mut set.rules[at].active, *active) != *active)
+        });
+        Ok(Self { sources, switched, ..set })
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.rules.binary_search_by(|rule| (*rule.name).cmp(name)).ok()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Rule> {
+        self.position(name).map(|position| &self.rules[position])
+    }
+}
+
+/// On disk a rule set is its sources, so the model is free to change between versions.
+impl Serialize for RuleSet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.sources, &self.switched, self.edition).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for RuleSet {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored(Vec<Source>, Switches, #[serde(default)] Edition);
+        let Stored(sources, switched, edition) = Stored::deserialize(deserializer)?;
+        let set = Self::load_under(sources.clone(), switched, &sources, &|_, _| Ok(()))
+            .map_err(de::Error::custom)?;
+        Ok(Self { edition, ..set })
+    }
+}
+
+/// The prefixes of some sources, as far as they can be parsed. A later source wins.
+pub fn prefixes_of(sources: &[Source]) -> BTreeMap<String, String> {
+    graph::Graph::parse(sources).map(|graph| graph.all_prefixes()).unwrap_or_default()
+}
+
+/// Prefixes as one line of Turtle.
+pub fn declarations(prefixes: &BTreeMap<String, String>) -> String {
+    prefixes.iter().map(|(name, iri)| format!("@prefix {name}: <{iri}> . ")).collect()
+}
+
+/// What to add to a message about a name that is not among `candidates`.
+pub fn hint<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(word, candidates).map(|like| format!("; did you mean {like}?")).unwrap_or_default()
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .min()
+        .filter(|(distance, _)| *distance <= word.len().div_ceil(3))
+        .map(|(_, candidate)| candidate)
+}

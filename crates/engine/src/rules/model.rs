@@ -1,0 +1,298 @@
+//! The checked model. The short and the long form of a rule both become this.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use oxrdf::NamedNode;
+use spargebra::Query;
+use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value};
+use triplewire_sparql::{Expr, Standing};
+
+use super::{Set, Sparql, Stream, Table, Target};
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: Name,
+    /// The CloudEvents type of its firings.
+    pub iri: Name,
+    pub active: bool,
+    /// The fields of `ev:partitionBy`, sorted.
+    pub key: Vec<Name>,
+    pub kind: Kind,
+    pub rate_limits: RateLimits,
+    pub event_time: Option<EventTime>,
+    /// What happens when it is about to fire.
+    pub finish: Completion,
+    /// The position of the source that declares it.
+    pub source: usize,
+    /// Its properties that have literals, as they were written, for people to read.
+    pub wording: Vec<(Name, Name)>,
+}
+
+impl Rule {
+    /// The names of the rules whose events it takes.
+    pub fn operands(&self) -> Vec<&Name> {
+        self.inputs().into_iter().map(|(event, _)| event).collect()
+    }
+
+    /// The same, each with its `ev:where`.
+    pub fn inputs(&self) -> Vec<(&Name, Option<&Expr>)> {
+        match &self.kind {
+            Kind::Complex(complex) => {
+                let operands = complex.pattern.stages.iter().flat_map(|stage| &stage.operands);
+                operands.map(|it| (&it.event, it.filter.as_ref())).collect()
+            }
+            Kind::Stream(stream) => {
+                stream.inputs.iter().map(|it| (&it.event, it.filter.as_ref())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it fires as soon as it matches, with no condition and no pace.
+    #[inline]
+    pub fn is_unconditional(&self) -> bool {
+        let RateLimits { start, recurrences, throttle, gather, .. } = self.rate_limits;
+        self.finish.conditions.is_empty()
+            && matches!((start, recurrences, throttle, gather), (None, None, None, None))
+    }
+
+    /// Whether any of its conditions has to wait for an answer.
+    pub fn asks(&self) -> bool {
+        self.completions().flat_map(|it| &it.conditions).any(|it| it.inquiry.is_some())
+    }
+
+    /// Those of its stages, and its own.
+    pub fn completions(&self) -> impl Iterator<Item = &Completion> {
+        let stages = if let Kind::Complex(it) = &self.kind { &it.completions[..] } else { &[] };
+        stages.iter().chain([&self.finish])
+    }
+
+    /// Whether it can fire for what the store holds.
+    pub fn can_backfill(&self) -> bool {
+        let on = self.kind.on().filter(|_| self.active);
+        matches!(on, Some(On::Insert | On::Change | On::Appear))
+    }
+}
+
+/// A clock that follows a field of the rule's events.
+#[derive(Debug)]
+pub struct EventTime {
+    pub field: Name,
+    pub lateness: Millis,
+    pub max_ahead: Millis,
+}
+
+/// The end of a stage, or of a whole rule.
+#[derive(Debug)]
+pub struct Completion {
+    pub conditions: Vec<Condition>,
+    /// Ids of the actions that run if the conditions hold.
+    pub actions: Vec<Name>,
+    /// Ids of the actions that run if a stage's deadline discards the instance.
+    pub on_timeout: Vec<Name>,
+    /// The fields that an event can have by then.
+    pub declared: Arc<[Name]>,
+}
+
+/// When and how often a rule may fire.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RateLimits {
+    pub start: Option<Time>,
+    pub recurrences: Option<u64>,
+    pub period: Option<Millis>,
+    pub throttle: Option<Millis>,
+    pub gather: Option<Millis>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Trigger(Box<Trigger>),
+    /// Appear or Disappear.
+    Standing(On, Box<Standing>),
+    Table(Box<Table>),
+    External(External),
+    Timer,
+    Complex(Complex),
+    Stream(Box<Stream>),
+}
+
+impl Kind {
+    /// What the API calls it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Trigger(trigger) => format!("{:?}", trigger.on),
+            Self::Standing(on, _) => format!("{on:?}"),
+            Self::Stream(_) => "Stream".into(),
+            Self::Table(_) => "Table".into(),
+            Self::External(_) => "External".into(),
+            Self::Timer => "Timer".into(),
+            Self::Complex(_) => "Complex".into(),
+        }
+    }
+
+    /// What it watches the store for, if it does.
+    pub fn on(&self) -> Option<On> {
+        match self {
+            Self::Trigger(trigger) => Some(trigger.on),
+            Self::Standing(on, _) => Some(*on),
+            _ => None,
+        }
+    }
+}
+
+/// An atomic event that watches the store.
+#[derive(Debug)]
+pub struct Trigger {
+    pub on: On,
+    /// Graph, subject, predicate and object.
+    pub slots: [Slot; 4],
+    /// Whether the match is inside `GRAPH`, which never names the default graph.
+    pub named_graphs_only: bool,
+    pub filters: Vec<Expr>,
+    pub ask: Option<Query>,
+    pub select: Option<Query>,
+    /// Whether it is an Update whose events may have `?old`.
+    pub has_old: bool,
+}
+
+impl Trigger {
+    /// The fields of a quad, without the positions that `[]` matches.
+    pub fn visible(&self, quad: &Quad) -> Fields {
+        let mut fields = quad.to_fields();
+        let hidden = POSITIONS.iter().zip(&self.slots).filter(|it| matches!(it.1, Slot::Hidden(_)));
+        hidden.for_each(|(name, _)| fields.remove(name));
+        fields
+    }
+
+    /// The position of the quad that a variable is bound to.
+    pub fn position_of(&self, variable: &str) -> Option<usize> {
+        let is_it = |slot: &Slot| matches!(slot, Slot::Field(name) if **name == *variable);
+        let field = self.slots.iter().position(is_it);
+        field.or_else(|| POSITIONS.iter().position(|name| *name == variable))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum On {
+    Insert,
+    Delete,
+    Update,
+    Change,
+    Appear,
+    Disappear,
+}
+
+/// One position of an `ev:match`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Slot {
+    /// The graph of a match that has no `GRAPH`.
+    Any,
+    Term(Value),
+    Field(Name),
+    /// A blank node, by its label. Its value is never passed on.
+    Hidden(Name),
+    /// `?origin`, which is bound beforehand.
+    Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct External {
+    /// The declared fields and their datatypes. With none declared, any field is kept.
+    pub fields: BTreeMap<Name, Option<NamedNode>>,
+}
+
+#[derive(Debug)]
+pub struct Complex {
+    pub pattern: Pattern,
+    /// One for each stage.
+    pub completions: Vec<Completion>,
+}
+
+/// What a complex event matches. While this, its key and its conditions stay equal, its instances stay open.
+#[derive(Debug, PartialEq)]
+pub struct Pattern {
+    pub stages: Vec<Stage>,
+    pub within: Option<Millis>,
+    pub overlapping: bool,
+    pub contiguous: bool,
+    /// Whether any operand has one.
+    pub has_aliases: bool,
+}
+
+/// An instance *is at* the stage after the last one that it completed. That is past the end while the
+/// last stage repeats.
+impl Pattern {
+    /// The stage whose deadline ends an instance: the next required one, else the last.
+    pub fn closing(&self, at: usize) -> usize {
+        let last = self.stages.len() - 1;
+        (at..last).find(|stage| !self.stages[*stage].optional).unwrap_or(last)
+    }
+
+    /// The stages that may take an instance's next event.
+    pub fn takers(&self, at: usize) -> RangeInclusive<usize> {
+        at - usize::from(at > 0 && self.stages[at - 1].repeats)..=self.closing(at)
+    }
+
+    /// Whether an instance fires when it ends.
+    pub fn is_enough(&self, at: usize) -> bool {
+        self.stages[at..].iter().all(|stage| stage.optional)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Stage {
+    /// The leaves of `set`. An instance has one count for each.
+    pub operands: Vec<Operand>,
+    pub set: Set,
+    pub within: Option<Millis>,
+    pub wait_till_end: bool,
+    pub repeats: bool,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operand {
+    /// The name of the rule whose events it takes.
+    pub event: Name,
+    pub filter: Option<Expr>,
+    pub alias: Option<Name>,
+    pub min: u64,
+    pub max: Option<u64>,
+    /// Whether it is under a Not, and so adds no fields.
+    pub negated: bool,
+}
+
+/// Something that must hold before a stage completes or a rule fires.
+#[derive(Debug, PartialEq)]
+pub struct Condition {
+    /// What the engine cannot answer itself. It comes first.
+    pub inquiry: Option<ConditionQuery>,
+    pub filter: Option<Expr>,
+    /// The result of an inquiry that fails.
+    pub on_error: bool,
+}
+
+#[derive(Debug)]
+pub struct ConditionQuery {
+    pub source: ConditionSource,
+    pub timeout: Option<Millis>,
+    /// The fields that an event can have by then.
+    pub declared: Arc<[Name]>,
+}
+
+/// The fields follow from other rules, whose changes do not count as this one's.
+impl PartialEq for ConditionQuery {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum ConditionSource {
+    /// An ASK or a SELECT, on the dataset or at another endpoint.
+    Query(Sparql, Option<Target>),
+    /// The id of an action.
+    Call(Name),
+}

@@ -1,0 +1,235 @@
+//! Reads typed values from the rule graph, and points at them when they are wrong.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt;
+
+use oxrdf::vocab::rdf;
+use oxrdf::{NamedNodeRef, Term, Variable};
+use triplewire_sparql::term::{Millis, Name, parse_duration};
+
+use super::graph::{Graph, Statement};
+use super::vocabulary::EV;
+use super::{Problem, Source};
+
+pub type Result<T> = std::result::Result<T, Problem>;
+
+/// A term of the rule graph, with the statement through which it was reached.
+#[derive(Clone, Copy)]
+pub struct Node<'g> {
+    pub graph: &'g Graph<'g>,
+    pub via: &'g Statement,
+    pub term: &'g Term,
+}
+
+impl<'g> Node<'g> {
+    pub fn subject(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+        Self { graph, via, term: &via.subject }
+    }
+
+    pub fn object(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+        Self { graph, via, term: &via.object }
+    }
+
+    /// The values of a property, under any of its spellings.
+    pub fn all(self, spellings: &[&str]) -> Vec<Self> {
+        let statements = self.graph.about(self.term);
+        let statements =
+            statements.filter(|it| it.term().is_some_and(|term| spellings.contains(&term)));
+        statements.inspect(|it| it.read.set(true)).map(|it| Self::object(self.graph, it)).collect()
+    }
+
+    pub fn one(self, spellings: &[&str]) -> Result<Option<Self>> {
+        let values = self.all(spellings);
+        match values.iter().find(|value| value.term != values[0].term) {
+            Some(second) => {
+                let message = format!("ev:{} has more than one value", spellings.join(" or ev:"));
+                Err(second.problem(message, "keep one of them"))
+            }
+            None => Ok(values.first().copied()),
+        }
+    }
+
+    /// The values of a property, with the items of a list in its place.
+    pub fn each(self, property: &str) -> Result<Vec<Self>> {
+        let lists = self.all(&[property]).into_iter().map(Self::items);
+        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Where the statement through which it was reached comes from.
+    pub fn source(self) -> &'g Source {
+        &self.graph.sources[self.via.source]
+    }
+
+    /// Reads the one value of a property, if there is one.
+    pub fn get<T>(self, property: &str, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
+        self.one(&[property])?.map(read).transpose()
+    }
+
+    /// Each of its literals, after the name of its property in the event ontology.
+    pub fn literals(self) -> impl Iterator<Item = (Name, Name)> {
+        self.graph.about(self.term).filter_map(|statement| match &statement.object {
+            Term::Literal(literal) => Some((statement.term()?.into(), literal.value().into())),
+            _ => None,
+        })
+    }
+
+    pub fn has(self, property: &str) -> bool {
+        self.graph.about(self.term).any(|statement| statement.term() == Some(property))
+    }
+
+    pub fn is_a(self, class: &str) -> bool {
+        self.values(rdf::TYPE).any(|own| own.ev_term() == Some(class))
+    }
+
+    pub fn values(self, predicate: NamedNodeRef<'static>) -> impl Iterator<Item = Self> {
+        let statements = self.graph.about(self.term).filter(move |it| it.predicate == predicate);
+        statements.map(move |statement| Self::object(self.graph, statement))
+    }
+
+    pub fn is_list(self) -> bool {
+        self.iri() == Some(rdf::NIL.as_str()) || self.values(rdf::FIRST).next().is_some()
+    }
+
+    /// The items of an RDF list, or else this node alone.
+    pub fn items(self) -> Result<Vec<Self>> {
+        if !self.is_list() {
+            return Ok(vec![self]);
+        }
+        let (mut items, mut seen, mut cell) = (Vec::new(), HashSet::new(), self);
+        while cell.iri() != Some(rdf::NIL.as_str()) {
+            let parts: Vec<_> = cell.values(rdf::FIRST).chain(cell.values(rdf::REST)).collect();
+            let (&[first, rest], true) = (&parts[..], seen.insert(cell.term)) else {
+                return Err(self.problem("this RDF list is broken", "write it as ( a b c )"));
+            };
+            items.push(first);
+            cell = rest;
+        }
+        Ok(items)
+    }
+
+    pub fn iri(self) -> Option<&'g str> {
+        match self.term {
+            Term::NamedNode(iri) => Some(iri.as_str()),
+            _ => None,
+        }
+    }
+
+    pub fn ev_term(self) -> Option<&'g str> {
+        self.iri()?.strip_prefix(EV).filter(|term| !term.is_empty())
+    }
+
+    pub fn local_name(self) -> Option<&'g str> {
+        self.iri()?.rsplit(['#', '/', ':']).next().filter(|name| !name.is_empty())
+    }
+
+    pub fn text(self) -> Result<&'g str> {
+        match self.term {
+            Term::Literal(literal) => Ok(literal.value()),
+            _ => Err(self.wrong("a string", "put the value in quotes")),
+        }
+    }
+
+    pub fn duration(self) -> Result<Millis> {
+        let text = self
+            .text()
+            .map_err(|_| self.wrong("a duration", "write it as \"PT10S\", or in seconds"))?;
+        parse_duration(text).map_err(|cause| match cause.split_once("; ") {
+            Some((message, help)) => self.problem(message, help),
+            None => self.problem(cause, "write it as \"PT10S\" or \"P30D\", or in seconds"),
+        })
+    }
+
+    pub fn positive_duration(self) -> Result<Millis> {
+        let duration = Some(self.duration()?).filter(|millis| *millis > 0);
+        duration.ok_or_else(|| self.wrong("more than 0", "raise it, or remove it"))
+    }
+
+    pub fn flag(self) -> Result<bool> {
+        match self.text() {
+            Ok("true" | "1") => Ok(true),
+            Ok("false" | "0") => Ok(false),
+            _ => Err(self.wrong("a flag", "write true or false")),
+        }
+    }
+
+    pub fn count(self) -> Result<u64> {
+        let count = self.text().ok().and_then(|text| text.parse::<u32>().ok());
+        count.map(u64::from).ok_or_else(|| self.wrong("a count", "write a whole number, 0 or more"))
+    }
+
+    pub fn positive_count(self) -> Result<u64> {
+        let count = Some(self.count()?).filter(|count| *count > 0);
+        count.ok_or_else(|| self.wrong("more than 0", "raise it, or remove it"))
+    }
+
+    /// The names in a text such as `"?a ?b"`, sorted.
+    pub fn variables(self) -> Result<Vec<Name>> {
+        let names = self.text()?.split_whitespace().map(|word| self.variable(word));
+        Ok(Vec::from_iter(names.collect::<Result<BTreeSet<_>>>()?))
+    }
+
+    /// `word`, which is all or part of this value, as a variable's name.
+    pub fn variable(self, word: &str) -> Result<Name> {
+        match Variable::new(word.strip_prefix(['?', '$']).unwrap_or(word)) {
+            Ok(variable) => Ok(variable.as_str().into()),
+            Err(_) => Err(self.problem(
+                format!("{word:?} cannot be the name of a variable"),
+                "use letters, digits and _, and put spaces between several variables",
+            )),
+        }
+    }
+
+    pub fn wrong(self, expected: &str, help: &str) -> Problem {
+        let property = self.via.term().unwrap_or("value");
+        self.problem(format!("ev:{property} must be {expected}, not {self}"), help)
+    }
+
+    /// An error that points at this node, or at the property that has it.
+    pub fn problem(self, message: impl Into<String>, help: impl Into<String>) -> Problem {
+        let source = self.source();
+        let before = source.text[..self.via.offset].trim_end();
+        let line = before.rfind('\n').map_or(0, |end| end + 1);
+        let last = |word: &str| {
+            let ends_word =
+                |at: &usize| !before[at + word.len()..].starts_with(char::is_alphanumeric);
+            let start = before.rmatch_indices(word).map(|(at, _)| at).find(ends_word)?;
+            let prefix = before[..start].trim_end_matches(char::is_alphanumeric);
+            Some(prefix.len()..start + word.len())
+        };
+        let by_name = || last(&format!(":{}", self.local_name()?));
+        let by_property = || last(&format!(":{}", self.via.term()?));
+        let whole_line = before.len() - before[line..].trim_start().len()..before.len();
+        let span = by_name().or_else(by_property).unwrap_or(whole_line);
+        Problem::new(source, span, message.into(), help.into())
+    }
+
+    /// An error that points at the property through which this node was reached.
+    pub fn problem_with_property(
+        self,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Problem {
+        let property = Term::from(self.via.predicate.clone());
+        Node { term: &property, ..self }.problem(message, help)
+    }
+}
+
+/// The node as its file would write it.
+impl fmt::Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.term {
+            Term::NamedNode(iri) => {
+                let prefixes = self.via.prefixes.iter();
+                let forms = prefixes
+                    .filter_map(|(name, start)| Some((iri.as_str().strip_prefix(start)?, name)));
+                match forms.min_by_key(|(local, _)| local.len()) {
+                    Some((local, prefix)) => write!(f, "{prefix}:{local}"),
+                    None => iri.fmt(f),
+                }
+            }
+            Term::BlankNode(_) if self.is_list() => f.write_str("( … )"),
+            Term::BlankNode(_) => f.write_str("[ … ]"),
+            Term::Literal(literal) => write!(f, "{:?}", literal.value()),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Reads what one stage waits for, in the short form or the ontology's long form.
+
+use triplewire_sparql::term::Name;
+
+use super::node::{Node, Result};
+use super::set::{Operator, Set};
+use super::{Operand, Stage, query};
+use crate::limits::{NESTING, STAGE_OPERANDS};
+
+/// Gives the name of the rule that a node is, or says that it is none.
+pub type RuleName<'a, 'g> = &'a dyn Fn(Node<'g>) -> Result<Name>;
+
+/// A rule that another takes events from, and where that is said.
+#[derive(Clone)]
+pub struct Awaited<'g> {
+    pub name: Name,
+    pub place: Node<'g>,
+    pub negated: bool,
+}
+
+/// Where an operand was written, for the checks that need the other rules.
+#[derive(Clone, Copy)]
+pub struct Places<'g> {
+    pub event: Node<'g>,
+    pub filter: Option<Node<'g>>,
+}
+
+/// Gives the stage, and the places of its operands.
+pub fn read<'g>(
+    node: Node<'g>,
+    is_first: bool,
+    names: RuleName<'_, 'g>,
+) -> Result<(Stage, Vec<Places<'g>>)> {
+    let awaited = node.one(&["await", "initialEventSet"])?.ok_or_else(|| {
+        node.problem(
+            format!("the stage {node} awaits nothing"),
+            "write a stage as [ ev:await :SomeRule ]",
+        )
+    })?;
+    let tree = Reader { names, nodes: 0 }.tree(awaited, 0, false)?;
+    let mut leaves = Vec::new();
+    let set = tree.into_set(&mut leaves);
+    let (operands, places): (Vec<_>, _) = leaves.into_iter().unzip();
+
+    let timing = match node.one(&["timeRestriction"])? {
+        Some(long) if node.has("within") => {
+            return Err(
+                long.problem("the stage has two deadlines", "keep ev:within or ev:timeRestriction")
+            );
+        }
+        Some(long) if !long.has("timeDuration") => {
+            return Err(
+                long.problem("ev:timeRestriction has no duration", "write [ ev:timeDuration 10 ]")
+            );
+        }
+        long => long,
+    };
+    let within = timing.map_or_else(
+        || node.get("within", Node::duration),
+        |long| long.get("timeDuration", Node::duration),
+    )?;
+    let mut wait_till_end = false;
+    for owner in [Some(node), timing].into_iter().flatten() {
+        wait_till_end |= owner.get("waitTillEnd", Node::flag)? == Some(true);
+    }
+
+    if set.is_unsatisfiable(&operands) {
+        let help =
+            "operands with the same event and ev:where share a count; make their bounds agree";
+        return Err(awaited.problem("no counts of events can satisfy this stage", help));
+    }
+    if set.holds(&operands, &vec![0; operands.len()]) {
+        if is_first {
+            let help = "start with a stage that needs an event, and put the absence after it";
+            return Err(awaited.problem("the first stage is true before any event", help));
+        }
+        wait_till_end = true;
+    }
+    if wait_till_end && within.is_none() {
+        return Err(awaited.problem(
+            "this stage waits till the end, but has no deadline",
+            "add ev:within to the stage",
+        ));
+    }
+    let flag = |term| Ok(node.get(term, Node::flag)?.unwrap_or(false));
+    let (repeats, optional) = (flag("repeat")?, flag("optional")?);
+    Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, places))
+}
+
+enum Tree<'g> {
+    Leaf(Box<Operand>, Places<'g>),
+    Of(Operator, Vec<Tree<'g>>),
+}
+
+impl<'g> Tree<'g> {
+    /// RDF gives members no order, so they get one that does not depend on how they were written.
+    fn of(operator: Operator, mut members: Vec<Self>) -> Self {
+        if members.len() == 1 && operator != Operator::Not {
+            return members.remove(0);
+        }
+        members.sort_by_cached_key(Self::sort_key);
+        Self::Of(operator, members)
+    }
+
+    /// Stored instances count their operands in this order, so it must stay as it is.
+    fn sort_key(&self) -> String {
+        match self {
+            Self::Leaf(operand, _) => {
+                let Operand { event, filter, alias, min, max, .. } = &**operand;
+                let filter = filter.as_ref().map(|filter| filter.0.to_string());
+                format!("{event} {alias:?} {min} {max:?} {filter:?}")
+            }
+            Self::Of(operator, members) => {
+                format!("{operator:?}({})", members.iter().map(Self::sort_key).collect::<String>())
+            }
+        }
+    }
+
+    fn into_set(self, leaves: &mut Vec<(Operand, Places<'g>)>) -> Set {
+        match self {
+            Self::Leaf(operand, places) => {
+                leaves.push((*operand, places));
+                Set::Operand(leaves.len() - 1)
+            }
+            Self::Of(operator, members) => Set::Of(
+                operator,
+                members.into_iter().map(|member| member.into_set(leaves)).collect(),
+            ),
+        }
+    }
+}
+
+struct Reader<'a, 'g> {
+    names: RuleName<'a, 'g>,
+    nodes: usize,
+}
+
+impl<'g> Reader<'_, 'g> {
+    fn tree(&mut self, node: Node<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
+        let (operator, property) = match node.get("operator", operator)? {
+            Some(operator) => (operator, "operands"),
+            None if node.has("initialOr") => (Operator::Or, "initialOr"),
+            None => return self.operand(node, depth, negated),
+        };
+        let negated = negated || operator == Operator::Not;
+        let members = self.members(node, property, depth)?;
+        let members = members.into_iter().map(|member| self.tree(member, depth + 1, negated));
+        Ok(Tree::of(operator, members.collect::<Result<_>>()?))
+    }
+
+    fn members(&mut self, set: Node<'g>, property: &str, depth: usize) -> Result<Vec<Node<'g>>> {
+        if depth >= NESTING {
+            let message =
+                format!("this set contains itself, or nests deeper than the limit of {NESTING}");
+            return Err(set.problem(message, "check its ev:operands"));
+        }
+        let mut members = Vec::new();
+        for value in set.all(&[property]) {
+            for item in value.items()? {
+                if property == "operands" && item.has("initialOr") && !item.has("operator") {
+                    members.extend(self.members(item, "initialOr", depth + 1)?);
+                } else {
+                    members.push(item);
+                    self.nodes += 1;
+                }
+            }
+        }
+        if self.nodes > STAGE_OPERANDS {
+            let message =
+                format!("the stage has more than the limit of {STAGE_OPERANDS} operands and sets");
+            return Err(set.problem(message, "move some of them into a rule of their own"));
+        }
+        if members.is_empty() {
+            return Err(set.problem("this set has no members", format!("give it ev:{property}")));
+        }
+        Ok(members)
+    }
+
+    fn operand(&mut self, node: Node<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
+        let event = match node.one(&["event"])? {
+            Some(event) => event,
+            None if node.has("operands") || node.is_list() => self.counted(node, depth)?,
+            None => node,
+        };
+        let mut operand = Operand {
+            event: (self.names)(event)?,
+            filter: None,
+            alias: None,
+            min: 1,
+            max: None,
+            negated,
+        };
+        let mut places = Places { event, filter: None };
+        if event.term != node.term {
+            places.filter = node.one(&["where"])?;
+            operand.filter = places.filter.map(query::expression).transpose()?;
+            operand.alias = node.get("as", |alias| alias.variable(alias.text()?))?;
+            operand.min = node.get("minRecurrence", Node::count)?.unwrap_or(1);
+            operand.max = node.get("maxRecurrence", |bound| match bound.count()? {
+                max if max < operand.min => Err(bound.problem(
+                    format!("ev:maxRecurrence {max} is below the minimum of {}", operand.min),
+                    "raise it, or lower ev:minRecurrence, which is 1 unless given",
+                )),
+                max => Ok(max),
+            })?;
+        }
+        Ok(Tree::Leaf(operand.into(), places))
+    }
+
+    /// The event of an `ev:MultiEventSet`.
+    fn counted(&mut self, node: Node<'g>, depth: usize) -> Result<Node<'g>> {
+        if !node.is_a("MultiEventSet") && !node.has("minRecurrence") && !node.has("maxRecurrence") {
+            let help = "write it as [ ev:operator ev:And ; ev:operands :A, :B ]";
+            return Err(node.problem("this set has no ev:operator", help));
+        }
+        match self.members(node, "operands", depth)?[..] {
+            [event] => Ok(event),
+            _ => {
+                Err(node
+                    .problem("bounds count the events of one rule", "keep one ev:operands member"))
+            }
+        }
+    }
+}
+
+fn operator(value: Node<'_>) -> Result<Operator> {
+    match value.ev_term() {
+        Some("And") => Ok(Operator::And),
+        Some("Or") => Ok(Operator::Or),
+        Some("Xor") => Ok(Operator::Xor),
+        Some("Not") => Ok(Operator::Not),
+        _ => Err(value.wrong("an operator", "use ev:And, ev:Or, ev:Xor or ev:Not")),
+    }
+}

@@ -1,0 +1,158 @@
+//! Reads an `ev:Stream`, and checks it against the rules that it takes events from.
+
+use triplewire_sparql::term::Name;
+
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::stage::{Awaited, RuleName};
+use super::{Extent, Select, Slide, Stream, StreamInput, query, select};
+
+/// A stream whose variables are not checked yet.
+pub struct Draft<'g> {
+    rule: Node<'g>,
+    /// Each `ev:from`, with its own node if it is more than a rule's IRI.
+    inputs: Vec<(Awaited<'g>, Option<Node<'g>>)>,
+}
+
+pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+    let mut inputs = Vec::new();
+    for node in rule.each("from")? {
+        if inputs.len() == 2 {
+            let help = "join two in one stream, and that with the third in another";
+            return Err(node.problem("a stream joins at most two ev:from", help));
+        }
+        let event = node.one(&["event"])?;
+        let place = event.unwrap_or(node);
+        inputs
+            .push((Awaited { name: names(place)?, place, negated: false }, event.and(Some(node))));
+    }
+    if inputs.is_empty() {
+        return Err(rule.problem("it takes no events", "add ev:from :SomeRule"));
+    }
+    Ok(Draft { rule, inputs })
+}
+
+impl<'g> Draft<'g> {
+    pub fn awaited(&self) -> Vec<Awaited<'g>> {
+        self.inputs.iter().map(|(awaited, _)| awaited.clone()).collect()
+    }
+
+    /// Gives the stream, and the fields of its firings.
+    pub fn finish(self, key: &[Name], shape_of: impl Fn(&str) -> Shape) -> Result<(Stream, Shape)> {
+        let (rule, mut inputs, mut rows) = (self.rule, Vec::new(), Shape::of(key));
+        let alias = |own: &Option<Node<'_>>| {
+            own.map_or(Ok(None), |own| own.get("as", |alias| alias.variable(alias.text()?)))
+        };
+        let aliases = self.inputs.iter().map(|(_, own)| alias(own)).collect::<Result<Vec<_>>>()?;
+        if let [a, b] = &aliases[..]
+            && (a.is_none() || b.is_none() || a == b)
+        {
+            let help = "write each as [ ev:event :A ; ev:as \"a\" ]";
+            return Err(rule.problem("each side of a join needs an ev:as of its own", help));
+        }
+        for ((awaited, own), alias) in self.inputs.iter().zip(&aliases) {
+            let shape = shape_of(&awaited.name);
+            inputs.push(Side { rule, own: *own, alias, aliases: &aliases }.read(awaited, &shape)?);
+            rows = rows.with(&alias.as_ref().map_or(shape.clone(), |alias| shape.aliased(alias)));
+        }
+        if inputs.iter().all(|input| input.is_passive) {
+            let help = "make only one side of a join passive";
+            return Err(rule.problem("with ev:passive on every ev:from, it never fires", help));
+        }
+        inputs.sort_by(|a, b| a.alias.cmp(&b.alias));
+        let slide = rule.get("slide", |value| slide(value, &inputs))?;
+        let place = rule.one(&["select"])?;
+        let (mut select, fields) = match place {
+            Some(place) => select::read(place, rows, key)?,
+            None => (Select::default(), rows),
+        };
+        if slide.is_none()
+            && (!select.order.is_empty() || select.limit.is_some() || select.offset > 0)
+        {
+            return Err(place.unwrap_or(rule).problem(
+                "ORDER BY, LIMIT and OFFSET need a whole result, which only a slide fires",
+                "add ev:slide, or remove them",
+            ));
+        }
+        if slide.is_some() {
+            select.group_repeats();
+        }
+        Ok((Stream { inputs, slide, select }, fields))
+    }
+}
+
+/// One `ev:from`. The terms of its window are its own, else the rule's.
+struct Side<'a, 'g> {
+    rule: Node<'g>,
+    own: Option<Node<'g>>,
+    alias: &'a Option<Name>,
+    aliases: &'a [Option<Name>],
+}
+
+impl<'g> Side<'_, 'g> {
+    fn read(&self, awaited: &Awaited<'g>, shape: &Shape) -> Result<StreamInput> {
+        let own = |term| self.own.map_or(Ok(None), |own| own.one(&[term]));
+        let either = |term| Ok(own(term)?.or(self.rule.one(&[term])?));
+        let filter = own("where")?.map(|place| {
+            let filter = query::expression(place)?;
+            query::check_expression(place, &filter, shape, &awaited.name).map(|()| filter)
+        });
+        let (distinct, keep) = (either("distinctBy")?, either("keep")?);
+        if let (None, Some(keep)) = (distinct, keep) {
+            return Err(keep.problem("ev:keep has no repeats to choose from", "add ev:distinctBy"));
+        }
+        let distinct_by = distinct.map(|place| self.distinct_by(place, &awaited.name, shape));
+        let shared = extent(self.rule)?;
+        Ok(StreamInput {
+            event: awaited.name.clone(),
+            filter: filter.transpose()?,
+            alias: self.alias.clone(),
+            extent: self.own.map_or(Ok(None), extent)?.or(shared).unwrap_or(Extent::Unbounded),
+            distinct_by: distinct_by.transpose()?.unwrap_or_default(),
+            keeps_last: keep.map_or(Ok(false), keeps_last)?,
+            is_passive: own("passive")?.map_or(Ok(false), Node::flag)?,
+        })
+    }
+
+    /// A name with an alias concerns that side alone.
+    fn distinct_by(&self, place: Node<'_>, event: &str, shape: &Shape) -> Result<Vec<Name>> {
+        let mut fields = Vec::new();
+        for name in place.variables()? {
+            let plain =
+                |alias: &Option<Name>| name.strip_prefix(alias.as_deref()?)?.strip_prefix('_');
+            match plain(self.alias) {
+                _ if shape.declares(&name) => fields.push(name.clone()),
+                Some(plain) => fields.push(plain.into()),
+                None if self.aliases.iter().any(|other| plain(other).is_some()) => {}
+                None => fields.push(name.clone()),
+            }
+        }
+        fields.iter().try_for_each(|field| shape.require(field, event, place)).map(|()| fields)
+    }
+}
+
+fn extent(node: Node<'_>) -> Result<Option<Extent>> {
+    match (node.one(&["range"])?, node.one(&["length"])?) {
+        (Some(_), Some(length)) => {
+            Err(length.problem("the window has two bounds", "keep ev:range or ev:length"))
+        }
+        (Some(range), _) => Ok(Some(Extent::Range(range.positive_duration()?))),
+        (_, length) => length.map(|it| it.positive_count().map(Extent::Length)).transpose(),
+    }
+}
+
+fn keeps_last(value: Node<'_>) -> Result<bool> {
+    match value.ev_term() {
+        Some(term @ ("First" | "Last")) => Ok(term == "Last"),
+        _ => Err(value.wrong("ev:First or ev:Last", "use one of these")),
+    }
+}
+
+/// Beside a range, a whole number is seconds.
+fn slide(value: Node<'_>, inputs: &[StreamInput]) -> Result<Slide> {
+    let has_range = inputs.iter().any(|input| matches!(input.extent, Extent::Range(_)));
+    match value.text().is_ok_and(|text| text.parse::<i128>().is_ok()) {
+        true if !has_range => value.positive_count().map(Slide::Count),
+        _ => value.positive_duration().map(Slide::Time),
+    }
+}

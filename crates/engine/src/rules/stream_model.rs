@@ -1,0 +1,91 @@
+//! The checked model of streams. While it and the key stay equal, the rule's windows are kept.
+
+use triplewire_sparql::Expr;
+use triplewire_sparql::term::{Millis, Name};
+
+#[derive(Debug, PartialEq)]
+pub struct Stream {
+    /// One, or two that are joined, in the order of their aliases.
+    pub inputs: Vec<StreamInput>,
+    pub slide: Option<Slide>,
+    pub select: Select,
+}
+
+/// An `ev:from`, with its window.
+#[derive(Debug, PartialEq)]
+pub struct StreamInput {
+    pub event: Name,
+    pub filter: Option<Expr>,
+    pub alias: Option<Name>,
+    pub extent: Extent,
+    /// The event's fields of `ev:distinctBy`.
+    pub distinct_by: Vec<Name>,
+    pub keeps_last: bool,
+    pub is_passive: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    Range(Millis),
+    Length(u64),
+    Unbounded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Slide {
+    Time(Millis),
+    Count(u64),
+}
+
+/// A SELECT over rows, in the order of its work.
+#[derive(Debug, Default, PartialEq)]
+pub struct Select {
+    /// What happens to each row.
+    pub steps: Vec<Step>,
+    pub grouping: Option<Grouping>,
+    /// Each with whether it is descending.
+    pub order: Vec<(Expr, bool)>,
+    /// Nothing for all that a row has.
+    pub columns: Option<Vec<Name>>,
+    pub distinct: bool,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    Filter(Expr),
+    Bind(Name, Expr),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Grouping {
+    pub by: Vec<Name>,
+    pub aggregates: Vec<Aggregate>,
+    /// What happens to each group's row.
+    pub steps: Vec<Step>,
+    /// Whether those, or the order, depend on the time.
+    pub reads_clock: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Aggregate {
+    pub name: Name,
+    pub function: Function,
+    /// Nothing for `*`.
+    pub argument: Option<Expr>,
+    pub distinct: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Function {
+    Count,
+    Sum,
+    Average,
+    Deviation { of_sample: bool },
+    Median,
+    Least,
+    Greatest,
+    Sample,
+    Concat { separator: String },
+}

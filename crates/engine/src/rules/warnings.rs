@@ -1,0 +1,129 @@
+//! Warnings about rules that are sound, but probably not what was meant.
+
+use std::collections::{BTreeMap, HashSet};
+
+use spargebra::algebra::Function;
+use triplewire_sparql::term::Name;
+use triplewire_sparql::{Method, Standing};
+
+use super::action::Found;
+use super::node::{Node, Result};
+use super::shape::Shape;
+use super::stage::Awaited;
+use super::{
+    ActionKind, ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query,
+};
+
+pub fn of_rule(rule: &Rule, node: Node<'_>) -> Vec<Problem> {
+    let at = |term| node.all(&[term]).first().copied().unwrap_or(node);
+    let mut warnings =
+        Vec::from_iter(of_pace(rule).map(|(message, help)| node.problem(message, help)));
+    match &rule.kind {
+        Kind::Trigger(trigger) if trigger.slots.contains(&Slot::Origin) => {
+            let message = "?origin is pre-bound, so here it matches only the request's origin";
+            warnings.push(at("match").problem(message, "for a field, choose another name"));
+        }
+        Kind::Standing(_, standing) => warnings.extend(of_standing(standing, at("select"))),
+        Kind::Stream(stream) => warnings.extend(of_stream(stream, node)),
+        _ => {}
+    }
+    let mut inquiries = rule.finish.conditions.iter().filter_map(|it| it.inquiry.as_ref());
+    if rule.kind.on() == Some(On::Delete)
+        && inquiries.any(|it| matches!(it.source, ConditionSource::Query(_, None)))
+    {
+        warnings.push(at("hasCondition").problem(
+            "a condition reads the store after the quad was deleted",
+            "to read it as it was before, put ev:ask on the rule itself",
+        ));
+    }
+    warnings
+}
+
+fn of_pace(rule: &Rule) -> Option<(&'static str, &'static str)> {
+    match rule.rate_limits {
+        RateLimits { recurrences: Some(0), .. } => {
+            Some(("with ev:recurrences 0 it never fires", "raise it, or remove it for no limit"))
+        }
+        RateLimits { recurrences: None, period: Some(_), .. }
+            if !matches!(rule.kind, Kind::Timer) =>
+        {
+            Some((
+                "ev:period changes nothing without ev:recurrences",
+                "add that, or use ev:throttle",
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn of_standing(standing: &Standing, place: Node<'_>) -> impl Iterator<Item = Problem> {
+    let cost = match &standing.method {
+        Method::Rerun(cause) => Some(place.problem(
+            format!("the query has {cause}, so it is run again, whole, for each write that fits one of its patterns"),
+            "only joins of triple patterns with FILTER, EXISTS and NOT EXISTS follow the change; this one may give max-trigger-rows rows at most",
+        )),
+        Method::Follow { scan, .. } => scan.as_ref().map(|pattern| place.problem(
+            format!("for some writes the query is run again over all matches of {pattern}, since no shared variable leads there"),
+            "link the triple patterns by variables, and select one of those",
+        )),
+    };
+    let reads_clock = query::usage(&standing.query).functions.contains(&Function::Now);
+    cost.into_iter().chain(reads_clock.then(|| {
+        place.problem(
+            "NOW() is the time of each write, and no row appears or disappears just because time passes",
+            "for that, use an ev:Timer with an ev:forEach, or a stage's ev:within",
+        )
+    }))
+}
+
+fn of_stream(stream: &Stream, node: Node<'_>) -> Option<Problem> {
+    let is_endless =
+        stream.inputs.iter().any(|it| it.extent == Extent::Unbounded && it.distinct_by.is_empty());
+    (stream.inputs.len() > 1 && is_endless).then(|| {
+        node.problem(
+            "a side of this join has no bound, so it keeps every event for ever",
+            "give it ev:range, ev:length or ev:distinctBy",
+        )
+    })
+}
+
+/// Order holds within one `ev:Forward`, so a second one to the same centre is likely a slip.
+pub fn of_forwards(actions: &BTreeMap<Name, Found<'_>>) -> Vec<Problem> {
+    let mut centres = HashSet::new();
+    let twins = actions.values().filter(|it| {
+        matches!(&it.action.effect, ActionKind::Forward(centre) if !centres.insert(centre.url.start()))
+    });
+    let message = "another ev:Forward goes to this centre, and their firings may pass each other";
+    twins.map(|it| it.node.problem(message, "give one an IRI, and share it")).collect()
+}
+
+/// Doubts about the rules that a complex event or a stream takes events from.
+pub fn of_operands(
+    node: Node<'_>,
+    key: &[Name],
+    operands: &[(&Awaited<'_>, &(Rule, Shape))],
+) -> Result<Vec<Problem>> {
+    let (mut warnings, is_on) = (Vec::new(), node.get("isActive", Node::flag)? != Some(false));
+    for (awaited, _) in
+        operands.iter().filter(|(it, (rule, _))| is_on && !rule.active && !it.negated)
+    {
+        warnings.push(awaited.place.problem(
+            format!("it awaits {}, which is switched off", awaited.name),
+            "remove that rule's ev:isActive, or switch this one off too",
+        ));
+    }
+    let watches_store = operands.iter().any(|(_, (rule, _))| rule.kind.on().is_some());
+    for field in key.iter().filter(|_| watches_store) {
+        if let Some((Awaited { name, .. }, _)) =
+            operands.iter().find(|(_, (_, shape))| !shape.declares(field))
+        {
+            warnings.push(node.all(&["partitionBy"])[0].problem(
+                format!(
+                    "?{field} of {name} is not declared, and a posted string never equals an IRI"
+                ),
+                format!("declare it with ev:field [ ev:name \"{field}\" ; ev:datatype ev:IRI ]"),
+            ));
+        }
+    }
+    Ok(warnings)
+}

@@ -1,0 +1,41 @@
+//! The error for something that is past a limit.
+
+use std::fmt::Display;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{what} ({setting})")]
+pub struct LimitExceeded {
+    pub setting: &'static str,
+    what: String,
+}
+
+impl LimitExceeded {
+    pub fn new(setting: &'static str, what: impl Display) -> Self {
+        Self { setting, what: what.to_string() }
+    }
+}
+
+/// The most of something that a setting allows.
+#[derive(Clone, Copy)]
+pub struct Cap {
+    pub setting: &'static str,
+    pub most: usize,
+}
+
+impl Cap {
+    /// `who` and `units` are the two ends of a sentence.
+    pub fn check(self, count: usize, who: &str, units: &str) -> Result<(), LimitExceeded> {
+        if count > self.most {
+            return Err(self.exceeded(who, units));
+        }
+        // Whatever is counted is also kept.
+        if count % 1_024 == 1_023 { super::memory::has_room() } else { Ok(()) }
+    }
+
+    pub fn exceeded(self, who: &str, units: &str) -> LimitExceeded {
+        LimitExceeded::new(
+            self.setting,
+            format!("{who} more than the limit of {} {units}", self.most),
+        )
+    }
+}

@@ -1,0 +1,50 @@
+//! RDF terms, and what is made of them: quads, fields, keys, numbers and times.
+
+pub mod dates;
+mod fields;
+pub mod json;
+mod key;
+pub mod lexical;
+mod miss;
+mod number;
+mod quad;
+mod share;
+mod time;
+mod value;
+
+use ecow::EcoString;
+use sha2::{Digest, Sha256};
+
+pub use fields::{Fields, Scope};
+pub use key::Key;
+pub use miss::{Miss, Misses};
+pub use number::{Number, Operator, Width};
+pub use quad::Quad;
+pub use share::sharing;
+pub use time::{Millis, Time, parse_duration, parse_std_duration};
+pub use value::Value;
+
+/// The name of a rule, a field or an action.
+pub type Name = EcoString;
+
+/// `==`, which for names this short spends most of its time on a call.
+#[inline]
+pub fn is_same(a: &str, b: &str) -> bool {
+    let ends = |it: &str| {
+        it.as_bytes().first_chunk::<4>().copied().zip(it.as_bytes().last_chunk::<4>().copied())
+    };
+    a.len() == b.len() && if let 4..=8 = a.len() { ends(a) == ends(b) } else { a == b }
+}
+
+/// A number that stands for a sequence of texts.
+pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u128 {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    u128::from_le_bytes(hash.finalize().as_chunks().0[0])
+}
+
+/// The names of a quad's four positions as fields.
+pub const POSITIONS: [&str; 4] = ["graph", "subj", "pred", "obj"];

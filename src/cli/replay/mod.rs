@@ -1,0 +1,139 @@
+//! `triplewire replay`: opens the recordings, and prints what they make the rules fire.
+
+mod offline;
+mod recording;
+mod run;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{RuleSet, hint};
+use triplewire_sparql::term::{Name, Time, json};
+
+use super::files::{about, read_text};
+use super::{Outcome, load};
+use crate::intake::external;
+use crate::testing::store_of;
+use recording::{Clock, Recording};
+use run::ReplayError;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Rule file, or folder of *.ttl files; repeatable
+    #[arg(long, required = true, value_name = "PATH")]
+    rules: Vec<PathBuf>,
+    /// An External rule, and a CSV or JSON Lines file of its events, or - for standard input; repeatable
+    #[arg(long, required = true, num_args = 1.., value_name = "NAME=FILE", value_parser = event)]
+    event: Vec<(Name, PathBuf)>,
+    /// Field that drives the clock and merges the files: a date and time, or milliseconds since 1970
+    #[arg(long, value_name = "FIELD")]
+    time: Option<String>,
+    /// Print only this rule's firings; repeatable
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Print how often each rule fired instead
+    #[arg(long)]
+    count: bool,
+    /// Stop the clock here, and not at the last event
+    #[arg(long, value_name = "TIME", value_parser = Time::read)]
+    until: Option<Time>,
+    /// Turtle or TriG file that conditions read as the store
+    #[arg(long, value_name = "FILE")]
+    store: Option<PathBuf>,
+}
+
+fn event(text: &str) -> Result<(Name, PathBuf), &'static str> {
+    let (name, file) =
+        text.split_once('=').ok_or("write the rule and its file, as Pulse=pulse.csv")?;
+    Ok((name.into(), file.into()))
+}
+
+pub fn replay(options: Options) -> Outcome {
+    let Some(rules) = load(&options.rules)?.map(Arc::new) else { return Ok(false) };
+    let mut counts = shown(&rules, &options.only)?;
+    let data = options.store.as_deref().map(read_text).transpose()?.unwrap_or_default();
+    let store = store_of(&data, &rules.prefixes).map_err(|error| format!("--store: {error}"))?;
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+    let recordings = open(&options, &rules, &bar)?;
+    let mut out = BufWriter::with_capacity(64 << 10, Beside(bar.clone()));
+    let mut listener = |event: &Event| match counts.get_mut(&event.rule) {
+        Some(count) if options.count => {
+            *count += 1;
+            Ok(())
+        }
+        Some(_) => {
+            let line = json!({"rule": event.rule, "time": event.time.to_string(), "fields": json::plain(&event.fields)});
+            out.write_all(format!("{line}\n").as_bytes())
+        }
+        None => Ok(()),
+    };
+    let notes =
+        run::replay(rules, store, recordings, options.until, &mut listener).and_then(|notes| {
+            options.count.then(|| writeln!(out, "{}", json!(counts))).transpose()?;
+            Ok(out.flush().map(|()| notes)?)
+        });
+    bar.finish_and_clear();
+    match notes {
+        Ok(notes) => notes.iter().for_each(|note| eprintln!("warning: {note}")),
+        Err(ReplayError::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(true)
+}
+
+/// The rules to print, each with a count of 0.
+fn shown(rules: &RuleSet, only: &[String]) -> Result<BTreeMap<Name, u64>, String> {
+    let names = || rules.rules.iter().map(|rule| &rule.name);
+    if let Some(name) = only.iter().find(|name| rules.get(name).is_none()) {
+        return Err(format!("no rule is named {name:?}{}", hint(name, names().map(|it| &**it))));
+    }
+    let is_shown = |name: &&Name| only.is_empty() || only.iter().any(|own| **own == ***name);
+    Ok(names().filter(is_shown).map(|name| (name.clone(), 0)).collect())
+}
+
+fn open(
+    options: &Options,
+    rules: &RuleSet,
+    bar: &ProgressBar,
+) -> Result<Vec<Recording<'static>>, String> {
+    let clock = match &options.time {
+        Some(field) => Clock::Field(field.trim_start_matches('?').into()),
+        None => Clock::Standing(
+            Time::from(SystemTime::now()).min(options.until.unwrap_or(Time(i64::MAX))),
+        ),
+    };
+    let open = |(rule, path): &(Name, PathBuf)| {
+        let fields = external(rules, rule).map_err(|error| error.to_string())?;
+        let input: Box<dyn Read> = if path.as_os_str() == "-" {
+            Box::new(io::stdin())
+        } else {
+            let file = File::open(path).map_err(about(path))?;
+            bar.inc_length(file.metadata().map_err(about(path))?.len());
+            Box::new(file)
+        };
+        let input = BufReader::with_capacity(64 << 10, bar.wrap_read(input));
+        Recording::open(path.display().to_string(), input, (rule.clone(), fields), clock.clone())
+    };
+    options.event.iter().map(open).collect()
+}
+
+/// Standard output, which may share its terminal with the bar.
+struct Beside(ProgressBar);
+
+impl Write for Beside {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stdout().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs recorded events through the engine, with no journal, no outbox and no network.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
+
+use super::offline::Offline;
+use super::recording::Recording;
+use crate::action::Runner;
+use crate::config::Limits;
+use crate::store::Store;
+
+/// Is told each firing.
+pub type Listener<'a> = &'a mut dyn FnMut(&Event) -> io::Result<()>;
+
+struct Replay<'a> {
+    engine: Engine,
+    runner: Runner<Offline>,
+    out: Output<'a>,
+    /// What the user should know, and how often it happened.
+    notes: BTreeMap<String, u64>,
+}
+
+struct Output<'a> {
+    listener: Listener<'a>,
+    result: io::Result<()>,
+    questions: VecDeque<ConditionRequest>,
+    dropped: BTreeMap<(Name, Miss), u64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error("{0}")]
+    Input(String),
+    #[error(transparent)]
+    Output(#[from] io::Error),
+}
+
+/// Runs the recordings, merged by time, up to `until`. The clock starts at the first event.
+/// Conditions read `store`. Gives what the user should know besides the firings.
+pub fn replay(
+    rules: Arc<RuleSet>,
+    store: Store,
+    mut recordings: Vec<Recording<'_>>,
+    until: Option<Time>,
+    listener: Listener<'_>,
+) -> Result<Vec<String>, ReplayError> {
+    let start =
+        recordings.iter().filter_map(Recording::next_time).chain(until).min().unwrap_or_default();
+    let reach = Offline { store, now: start };
+    let mut run = Replay {
+        engine: Engine::starting_at(start),
+        runner: Runner { reach, directory: "replay".into(), limits: Limits::default() },
+        out: Output {
+            listener,
+            result: Ok(()),
+            questions: VecDeque::new(),
+            dropped: BTreeMap::new(),
+        },
+        notes: BTreeMap::new(),
+    };
+    run.engine.replace_rules(rules);
+    let is_wanted = |it: &&mut Recording<'_>| {
+        it.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
+    };
+    while let Some(recording) =
+        recordings.iter_mut().filter(is_wanted).min_by_key(|it| it.next_time())
+        && let Some(event) = recording.take()
+    {
+        run.fire(event, &recording.name)?;
+        recording.read().map_err(ReplayError::Input)?;
+    }
+    if let Some(end) = until {
+        run.advance(end)?;
+        run.engine.advance_own_clocks(end, &mut run.out);
+        run.settle()?;
+    }
+    Ok(recordings.iter().flat_map(Recording::doubts).chain(run.report()).collect())
+}
+
+impl Replay<'_> {
+    fn fire(&mut self, event: Event, file: &str) -> io::Result<()> {
+        if event.time < self.engine.now() {
+            let note = format!("{file}: events that were out of order, and took the clock's time");
+            *self.notes.entry(note).or_default() += 1;
+        }
+        self.advance(event.time)?;
+        self.engine.fire(&mut Event { time: self.engine.now(), ..event }, &mut self.out);
+        self.settle()
+    }
+
+    /// Stops at each deadline, so that its conditions are answered at its time.
+    fn advance(&mut self, to: Time) -> io::Result<()> {
+        while let Some(due) = self.engine.next_deadline().filter(|due| *due <= to) {
+            self.engine.advance(due, &mut self.out);
+            self.settle()?;
+        }
+        self.engine.advance(to, &mut self.out);
+        Ok(())
+    }
+
+    fn settle(&mut self) -> io::Result<()> {
+        self.runner.reach.now = self.engine.now();
+        while let Some(question) = self.out.questions.pop_front() {
+            let answer =
+                self.runner.answer(&question).now_or_never().expect("nothing offline waits");
+            if let Err(cause) = &answer.result {
+                let note = format!("{}: conditions that failed, since {cause}", answer.rule);
+                *self.notes.entry(note).or_default() += 1;
+            }
+            self.engine.answer(answer, &mut self.out);
+        }
+        std::mem::replace(&mut self.out.result, Ok(()))
+    }
+
+    fn report(mut self) -> Vec<String> {
+        for ((rule, why), count) in self.out.dropped {
+            self.notes
+                .insert(format!("{rule}: events dropped, since {}", why.explanation()), count);
+        }
+        for rule in &self.engine.rules().rules {
+            if let Some((_, ahead @ 1..)) = self.engine.event_time(&rule.name) {
+                let note =
+                    format!("{}: events that its clock has not reached (ev:lateness)", rule.name);
+                self.notes.insert(note, ahead as u64);
+            }
+        }
+        self.notes.into_iter().map(|(note, count)| format!("{note}: {count}")).collect()
+    }
+}
+
+impl Sink for Output<'_> {
+    fn fired(&mut self, firing: Firing<'_>) {
+        if firing.occasion == Occasion::Fired && self.result.is_ok() {
+            self.result = (self.listener)(firing.event);
+        }
+    }
+
+    fn asked(&mut self, question: ConditionRequest) {
+        self.questions.push_back(question);
+    }
+}
+
+/// Only those misses count that point to a flaw in the recording.
+impl Misses for Output<'_> {
+    fn missed(&mut self, rule: &Name, why: Miss, _: &Fields) {
+        use Miss::{ExpressionError, Late, NoKey, NoTime, TooEarly};
+        if matches!(why, ExpressionError | NoKey | NoTime | Late | TooEarly) {
+            *self.dropped.entry((rule.clone(), why)).or_default() += 1;
+        }
+    }
+}

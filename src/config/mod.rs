@@ -1,0 +1,123 @@
+//! The settings that are limits, and the server's fixed bounds on size and waiting.
+
+mod limit_hits;
+mod limits;
+pub mod system_memory;
+
+use std::time::Duration;
+
+pub use limit_hits::{Counted, count_limit_hit, try_acquire};
+pub use limits::Limits;
+
+/// How many remote contexts one JSON-LD document may have fetched.
+pub const REMOTE_CONTEXTS: usize = 32;
+/// How many times its own size the entities of an RDF/XML document may stand for.
+pub const ENTITY_GROWTH: usize = 16;
+/// How many entities XML may declare, how many attributes an element may have, and how many namespaces
+/// may be in scope.
+pub const XML_NAMES: usize = 1_000;
+/// One rule's queries for one request share `query-timeout`, and this much more for each of them.
+pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
+/// How many changed quads, or rows, one evaluation of a standing query starts from.
+pub const STANDING_SEEDS: usize = 64;
+/// How many items an array of a reply may have, each of which runs `ev:then`.
+pub const ANSWER_ROWS: usize = 10_000;
+
+/// How many questions one rule's conditions have under way at once, each for a different key.
+pub const CONDITION_CONCURRENCY: usize = 256;
+/// How many queries of conditions and `ev:forEach` run on the dataset at once: of one rule, and of all.
+pub const RULE_QUERIES: usize = 64;
+pub const ALL_RULE_QUERIES: usize = 1_024;
+/// How many of a rule's latest misses are kept for each reason.
+pub const MISS_SAMPLES: usize = 5;
+/// How many quads a firing's timeline shows for each step, and how many items a trial shows in each list.
+pub const SHOWN_ITEMS: usize = 50;
+/// How many rows of a CSV file may come before its header.
+pub const CSV_TITLE_ROWS: usize = 20;
+/// How long one row of CSV or JSON Lines may be.
+pub const ROW_BYTES: u64 = 16 << 20;
+
+/// How many passwords are hashed at once. Each takes 19 MiB and a core.
+pub const PASSWORD_CHECKS: usize = 2;
+/// How many bytes a second a body must keep up, once it has taken `client-timeout`.
+pub const CLIENT_BYTES_PER_SECOND: usize = 1_000;
+/// How long a connection over `max-connections` gets to take its refusal.
+pub const REFUSAL_TIME: Duration = Duration::from_secs(1);
+
+/// How many requests one action has under way at once, each for a different key.
+pub const ACTION_CONCURRENCY: usize = 32;
+/// After this many failures in a row, an action rests for this long between its rounds of retries.
+pub const FAILURES_BEFORE_REST: usize = 256;
+pub const REST_TIME: Duration = Duration::from_millis(250);
+/// How many deliveries of one key are handed out at once, in how many bytes, and for how long.
+/// A crash can repeat those that were under way.
+pub const RUN_DELIVERIES: usize = 64;
+pub const RUN_BYTES: usize = 1 << 20;
+pub const RUN_TIME: Duration = Duration::from_millis(100);
+/// How long a batch goes on taking waiting writes before they are synced together.
+pub const BATCH_TIME: Duration = Duration::from_millis(10);
+/// How many items one page of the API holds at most, and past how many bytes it takes no more.
+pub const PAGE_ITEMS: usize = 10_000;
+pub const PAGE_BYTES: usize = 16 << 20;
+/// How long the rest of a body over the limit is read, so that its sender gets the refusal.
+pub const LINGER_TIME: Duration = Duration::from_secs(10);
+/// How many redirects a `LOAD` or `SERVICE` follows.
+pub const REDIRECTS: usize = 5;
+/// How much memory the page cache of each database file takes, unless `max-memory` is tight.
+pub const CACHE_BYTES: usize = 256 << 20;
+
+/// How many changed rows of a database go to the journal together, and past how many bytes no more do.
+pub const TABLE_BATCH_ROWS: usize = 1_000;
+pub const TABLE_BATCH_BYTES: usize = 1 << 20;
+/// How often an empty queue is looked at, and how often the tables' triggers and columns.
+pub const TABLE_POLL: Duration = Duration::from_millis(100);
+pub const TABLE_CHECK_PAUSE: Duration = Duration::from_secs(5);
+/// How long a database gets for one step, how long the start waits for it, and the pause after a failure.
+pub const DATABASE_TIME: Duration = Duration::from_secs(60);
+pub const DATABASE_START_TIME: Duration = Duration::from_secs(5);
+pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
+/// How long a database's queue stays with a server that has gone silent. Each check of the tables renews that.
+pub const DATABASE_LEASE: Duration = Duration::from_secs(10);
+
+/// How many rounds a draft guesses before it asks the upstream store one question at a time.
+pub const UPSTREAM_GUESSES: usize = 12;
+/// How many questions one query puts to it.
+pub const UPSTREAM_QUESTIONS: usize = 500;
+/// How often a call to it is repeated after a deadlock.
+pub const UPSTREAM_REPEATS: usize = 5;
+/// How many quads of a pattern are fetched before it is clear that all are needed.
+pub const UPSTREAM_SAMPLE_ROWS: usize = 1_000;
+pub const UPSTREAM_PAGE_ROWS: usize = 100_000;
+/// How large one operation sent to it is at most. Virtuoso refuses some thousand quads.
+pub const UPSTREAM_OPERATION_QUADS: usize = 1_000;
+pub const UPSTREAM_OPERATION_BYTES: usize = 1 << 20;
+/// An update gets `upstream-timeout`, and a second more for each of this many bytes.
+pub const UPSTREAM_BYTES_PER_SECOND: usize = 100_000;
+/// How long an unused connection to it is kept. Virtuoso keeps one for ten seconds.
+pub const UPSTREAM_IDLE_TIME: Duration = Duration::from_secs(5);
+/// How much of its error message a client gets.
+pub const UPSTREAM_MESSAGE_CHARS: usize = 2_000;
+/// How long a write whose answer was lost may take to show before it is sent again, and how often
+/// the store is asked.
+pub const DOUBT_TIME: Duration = Duration::from_secs(3);
+pub const DOUBT_POLL: Duration = Duration::from_millis(250);
+/// How long `/-/ready` waits for it.
+pub const READY_TIME: Duration = Duration::from_secs(2);
+
+/// How large the pieces are in which anything goes to NATS. Its `max_payload` must be twice that.
+pub const NATS_PIECE_BYTES: usize = 256 << 10;
+/// How long NATS gets to answer, and a part of the cluster to answer a look or to carry out an order.
+pub const NATS_TIME: Duration = Duration::from_secs(2);
+pub const LOOK_TIME: Duration = Duration::from_secs(5);
+pub const ORDER_TIME: Duration = Duration::from_secs(60);
+/// How long a process that joins a cluster tries to reach it.
+pub const JOIN_TIME: Duration = Duration::from_secs(30);
+/// How often the members of a cluster renew their leases, and look for each other and for new rules.
+pub const HEARTBEAT: Duration = Duration::from_millis(250);
+/// How many connections a worker's monitoring port serves at once, and how long each may last.
+pub const MONITOR_CONNECTIONS: usize = 64;
+pub const MONITOR_TIME: Duration = Duration::from_secs(5);
+/// How many bytes of events a relay has under way at once.
+pub const RELAY_BYTES: usize = 4 << 20;
+/// How long a partition that has changed goes without a snapshot, however short its log is.
+pub const SNAPSHOT_PAUSE: Duration = Duration::from_secs(300);

@@ -1,0 +1,109 @@
+//! Who may do what. A request is identified before its body is read.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use http::header::{AUTHORIZATION, HOST, ORIGIN};
+use http::uri::Authority;
+use http::{HeaderMap, StatusCode};
+use serde::Deserialize;
+
+use super::App;
+use super::failure::{HttpError, Problem, Result};
+use crate::http::accounts::{Caller, Right};
+
+/// What one of Triplewire's own paths asks of its caller.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Need {
+    None,
+    /// Some right, whichever it is.
+    Any,
+    /// The right `write`, or a source's token.
+    Events,
+    #[serde(untagged)]
+    Right(Right),
+}
+
+/// Refuses a write that a browser sends for a page of another origin.
+pub fn check_origin(app: &App, headers: &HeaderMap) -> Result<()> {
+    let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
+    // Any site can point its own name at this server. With users, it has no password for that name.
+    let is_ours = |host: &Authority| address(host).is_some() || has_users(app);
+    let is_own = host(headers).filter(is_ours).is_some_and(|host| {
+        ["http", "https"].iter().any(|scheme| *origin == format!("{scheme}://{host}"))
+    });
+    if is_own || app.allowed_origins.contains(origin) {
+        return Ok(());
+    }
+    let message = format!("a page of the origin {origin:?} may not write here (allow-origins)");
+    Err(HttpError::new(StatusCode::FORBIDDEN, message))
+}
+
+fn has_users(app: &App) -> bool {
+    !app.accounts.roster().users.is_empty()
+}
+
+async fn identify(app: &App, headers: &HeaderMap) -> Result<Caller> {
+    Ok(app
+        .accounts
+        .identify(headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()))
+        .await?)
+}
+
+/// Which right the dataset needs depends on the body, so that is checked later.
+pub async fn dataset(
+    State(app): State<Arc<App>>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    let caller = identify(&app, request.headers()).await?;
+    caller.require_any()?;
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+pub async fn own(
+    State((app, need)): State<(Arc<App>, Need)>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    if need == Need::None {
+        return Ok(next.run(request).await);
+    }
+    let is_local = |address: IpAddr| address.to_canonical().is_loopback();
+    let is_local = is_local(client.ip())
+        && host(request.headers()).and_then(|host| address(&host)).is_some_and(is_local);
+    if !is_local && !has_users(&app) {
+        let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
+        return Err(HttpError::new(StatusCode::FORBIDDEN, message).into());
+    }
+    let caller = identify(&app, request.headers()).await?;
+    match (need, &caller) {
+        (Need::Events, Caller::Source { .. }) => {}
+        (Need::Events, _) => caller.require(Right::Write)?,
+        (Need::Right(right), _) => caller.require(right)?,
+        _ => caller.require_any()?,
+    }
+    if !request.method().is_safe() {
+        check_origin(&app, request.headers())?;
+    }
+    request.extensions_mut().insert(caller);
+    Ok(next.run(request).await)
+}
+
+fn host(headers: &HeaderMap) -> Option<Authority> {
+    headers.get(HOST)?.as_bytes().try_into().ok()
+}
+
+/// The address that a host means whatever DNS says.
+fn address(host: &Authority) -> Option<IpAddr> {
+    match host.host().trim_matches(['[', ']']) {
+        name if name.eq_ignore_ascii_case("localhost") => Some([127, 0, 0, 1].into()),
+        address => address.parse().ok(),
+    }
+}

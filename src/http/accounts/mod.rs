@@ -1,0 +1,196 @@
+//! Users and event sources, with their passwords and tokens as hashes, in one file.
+
+mod check;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
+
+use argon2::Argon2;
+use argon2::password_hash::PasswordHasher;
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tokio::sync::{Semaphore, watch};
+use uuid::Uuid;
+
+use crate::config::PASSWORD_CHECKS;
+use crate::disk;
+pub use check::{Caller, Denial};
+
+const TOKEN_PREFIX: &str = "tws_";
+const SHORTEST_PASSWORD: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Right {
+    /// Query the dataset and follow its changes
+    Read,
+    /// Change the dataset and post events
+    Write,
+    /// Read and change rules, firings, instances and deliveries
+    Rules,
+    /// Manage event sources
+    Sources,
+    /// Manage users
+    Accounts,
+}
+
+impl std::fmt::Display for Right {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        clap::ValueEnum::to_possible_value(self)
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Roster {
+    pub users: BTreeMap<String, User>,
+    pub sources: BTreeMap<String, Source>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct User {
+    /// An Argon2id hash.
+    password: String,
+    pub rights: BTreeSet<Right>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Source {
+    /// A SHA-256 hash. A token is random, so it needs no slow one.
+    token: String,
+    /// The names of the External rules that it may post to.
+    pub events: BTreeSet<String>,
+    pub active: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AccountError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("nobody is named {0:?}")]
+    Missing(String),
+    #[error("the accounts cannot be read or saved: {0}")]
+    Io(#[from] io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, AccountError>;
+
+pub struct Accounts {
+    path: PathBuf,
+    roster: watch::Sender<Arc<Roster>>,
+    /// Held while the roster changes.
+    editing: Mutex<()>,
+    /// Digests of a stored hash with a password that is known to fit it.
+    verified: Mutex<BTreeSet<u128>>,
+    hashing: Semaphore,
+}
+
+impl Accounts {
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let roster = toml::from_str(&fs::read_to_string(&path)?)
+            .map_err(|error| io::Error::other(error.message()))?;
+        let (editing, verified) = Default::default();
+        Ok(Self {
+            path,
+            roster: watch::Sender::new(Arc::new(roster)),
+            editing,
+            verified,
+            hashing: Semaphore::new(PASSWORD_CHECKS),
+        })
+    }
+
+    pub fn roster(&self) -> Arc<Roster> {
+        self.roster.borrow().clone()
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Arc<Roster>> {
+        self.roster.subscribe()
+    }
+
+    /// Saves a change, and only then lets it count. It blocks.
+    pub fn change<T>(&self, edit: impl FnOnce(&mut Roster) -> Result<T>) -> Result<T> {
+        let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut roster = (*self.roster()).clone();
+        let result = edit(&mut roster)?;
+        disk::replace_file(&self.path, &toml::to_string(&roster).map_err(io::Error::other)?)?;
+        self.roster.send_replace(roster.into());
+        Ok(result)
+    }
+}
+
+impl Roster {
+    pub fn add_user(&mut self, name: &str, password: &str, rights: BTreeSet<Right>) -> Result<()> {
+        let mut user = User { password: String::new(), rights };
+        user.set_password(password)?;
+        add(&mut self.users, name, user)
+    }
+
+    /// Gives its token.
+    pub fn add_source(
+        &mut self,
+        name: &str,
+        events: BTreeSet<String>,
+        active: bool,
+    ) -> Result<String> {
+        let mut source = Source { events, active, ..Source::default() };
+        let token = source.new_token();
+        add(&mut self.sources, name, source).map(|()| token)
+    }
+
+    /// Refuses users among whom nobody could change that.
+    pub fn check_keeper(&self) -> Result<()> {
+        match self.users.values().any(|user| user.rights.contains(&Right::Accounts)) {
+            true => Ok(()),
+            false => Err(AccountError::Conflict("some user must have the right accounts".into())),
+        }
+    }
+}
+
+fn add<T>(all: &mut BTreeMap<String, T>, name: &str, entry: T) -> Result<()> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
+    if !is_plain || !name.starts_with(char::is_alphanumeric) || name.len() > 100 {
+        return Err(AccountError::Invalid(format!(
+            "{name:?} is no name; use up to 100 letters, digits and -_.@"
+        )));
+    }
+    match all.insert(name.to_owned(), entry) {
+        Some(_) => Err(AccountError::Conflict(format!("the name {name} is taken"))),
+        None => Ok(()),
+    }
+}
+
+impl User {
+    pub fn set_password(&mut self, password: &str) -> Result<()> {
+        if password.chars().count() < SHORTEST_PASSWORD {
+            return Err(AccountError::Invalid(format!(
+                "a password must have at least {SHORTEST_PASSWORD} characters"
+            )));
+        }
+        self.password = Argon2::default()
+            .hash_password(password.as_bytes())
+            .map_err(|error| io::Error::other(error.to_string()))?
+            .to_string();
+        Ok(())
+    }
+}
+
+impl Source {
+    /// Ends the old one.
+    pub fn new_token(&mut self) -> String {
+        let random = [Uuid::new_v4(), Uuid::new_v4()].map(Uuid::into_bytes);
+        let token = [TOKEN_PREFIX, &BASE64_URL_SAFE_NO_PAD.encode(random.as_flattened())].concat();
+        self.token = token_hash(&token);
+        token
+    }
+}
+
+fn token_hash(token: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(token))
+}

@@ -1,0 +1,77 @@
+//! Reads a request's body, within the limits on its size and on its sender's pace.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use http_body_util::BodyExt;
+use tokio::task::spawn_blocking;
+use tokio::time::{Instant, timeout, timeout_at};
+use triplewire_sparql::limits::{Cap, LimitExceeded, memory};
+
+use super::failure::{HttpError, Result};
+use crate::config::{CLIENT_BYTES_PER_SECOND, LINGER_TIME, Limits};
+use crate::gzip::{self, GzipError};
+
+pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Result<Bytes> {
+    let cap = limits.body();
+    let declared = body.size_hint().exact().map(|size| size.try_into().unwrap_or(usize::MAX));
+    let result = match declared {
+        Some(size) if size > cap.most && awaits_consent => return Err(too_large(cap)),
+        Some(size) if size > cap.most => Err(too_large(cap)),
+        _ => {
+            collect(
+                &mut body,
+                Cap { most: declared.unwrap_or(cap.most), ..cap },
+                limits.client_timeout,
+            )
+            .await
+        }
+    };
+    // Many clients read no answer until they have sent everything, and would see only a reset.
+    if result.is_err() {
+        tokio::spawn(timeout(
+            LINGER_TIME,
+            async move { while let Some(Ok(_)) = body.frame().await {} },
+        ));
+    }
+    result
+}
+
+/// Unpacks a body, or a file of a form, on a thread that may block.
+pub async fn gunzip(packed: Bytes, cap: Cap) -> Result<Bytes> {
+    match spawn_blocking(move || gzip::unpack(&packed, cap)).await? {
+        Ok(unpacked) => Ok(unpacked.into()),
+        Err(GzipError::Limit(excess)) => Err(excess.into()),
+        Err(error) => Err(HttpError::bad_request(format!("the body cannot be read: {error}"))),
+    }
+}
+
+fn too_large(cap: Cap) -> HttpError {
+    cap.exceeded("the body has", "bytes").into()
+}
+
+/// Memory is taken as the bytes come, since a client can declare any size.
+async fn collect(body: &mut Body, cap: Cap, patience: Duration) -> Result<Bytes> {
+    let (mut bytes, start) = (Vec::new(), Instant::now());
+    loop {
+        let earned = Duration::from_secs((bytes.len() / CLIENT_BYTES_PER_SECOND) as u64);
+        let frame = timeout_at(Instant::now().min(start + earned) + patience, body.frame()).await;
+        let Some(frame) =
+            frame.map_err(|_| LimitExceeded::new("client-timeout", "the body came too slowly"))?
+        else {
+            return Ok(bytes.into());
+        };
+        let frame = frame
+            .map_err(|error| HttpError::bad_request(format!("the body cannot be read: {error}")))?;
+        let data = frame.into_data().unwrap_or_default();
+        let size = Some(bytes.len() + data.len())
+            .filter(|size| *size <= cap.most)
+            .ok_or_else(|| too_large(cap))?;
+        if size > bytes.capacity() {
+            let more = cap.most.min(2 * size) - bytes.len();
+            memory::check_available(more)?;
+            bytes.reserve_exact(more);
+        }
+        bytes.extend_from_slice(&data);
+    }
+}

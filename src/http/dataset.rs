@@ -1,0 +1,118 @@
+//! Tells the services of the dataset apart, by path and then by what the request holds.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, State};
+use axum::response::Response;
+use http::Method;
+
+use super::failure::Result;
+use super::forward::Forwarder;
+use super::graphs::Graphs;
+use super::incoming::Incoming;
+use super::{App, access, graph_store, protocol};
+use crate::http::accounts::Right;
+use crate::pipeline::Writes;
+use crate::store::Target;
+use crate::store::upstream::{Credentials, Endpoints};
+
+enum Service {
+    Query,
+    Update,
+    GraphStore(Target),
+}
+
+pub async fn serve(
+    State(app): State<Arc<App>>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Incoming,
+) -> Result<Response> {
+    let forwarder = match &app.data.proxy {
+        Some(Writes { upstream, .. }) => Some(Forwarder {
+            app: &app,
+            upstream,
+            site: upstream.site(&request.credentials()).await?,
+        }),
+        None => None,
+    };
+    let site = forwarder.as_ref().map(|forwarder| forwarder.site);
+    let is_read = request.head.method.is_safe();
+    let service =
+        inside(&app.dataset, site, &request).map_or(Ok(None), |path| service(path, &request))?;
+    match service {
+        None => request.caller.require_any()?,
+        Some(Service::Query) => request.caller.require(Right::Read)?,
+        Some(Service::GraphStore(_)) if is_read => request.caller.require(Right::Read)?,
+        Some(_) => request.caller.require(Right::Write)?,
+    }
+    if !matches!(service, None | Some(Service::Query)) && !is_read {
+        access::check_origin(&app, &request.head.headers)?;
+    }
+    // For Digest, curl first sends its request without the body, and expects to be challenged.
+    if let (Some(store), Some(_), Method::POST, Credentials::Client(None)) =
+        (&forwarder, &service, request.head.method.clone(), request.credentials())
+        && request.body.is_empty()
+    {
+        store.upstream.challenge(store.site).await?;
+    }
+    match (service, &forwarder) {
+        (None, None) => Err(app.not_found()),
+        (None, Some(store)) => store.elsewhere(request, client.ip()).await,
+        (Some(Service::Query), Some(store)) => store.query(request).await,
+        (Some(Service::GraphStore(target)), Some(store)) if is_read => {
+            store.graph(request, &target).await
+        }
+        (Some(Service::Query), None) => protocol::query(app.clone(), Graphs::Data, request).await,
+        (Some(Service::Update), _) => {
+            protocol::update(
+                app.clone(),
+                Graphs::Data,
+                request,
+                site.is_some_and(Endpoints::takes_default_graph),
+            )
+            .await
+        }
+        (Some(Service::GraphStore(target)), _) => {
+            graph_store::serve(app.clone(), Graphs::Data, request, target).await
+        }
+    }
+}
+
+/// The path inside the dataset. An upstream store's own paths lead there too, so that its clients
+/// change only their host and port.
+fn inside<'r>(dataset: &str, site: Option<&Endpoints>, request: &'r Incoming) -> Option<&'r str> {
+    let path = request.head.uri.path().trim_start_matches('/');
+    let below = |root: &str| match path.strip_prefix(root).filter(|_| !root.is_empty())? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    };
+    let is = |endpoint: &str| below(endpoint) == Some("");
+    let [root, query, update, data] = site.map(Endpoints::paths).unwrap_or_default();
+    below(dataset).or_else(|| below(root)).or_else(|| match protocol::is_update(request) {
+        true if is("sparql") || is(update) => Some("update"),
+        _ if is("sparql") || is(query) || (site.is_some() && is("query")) => Some("query"),
+        _ if is(update) => Some(if protocol::is_query(request) { "query" } else { "update" }),
+        _ => (is(data) || (site.is_some() && is(&format!("{data}-auth")))).then_some("data"),
+    })
+}
+
+fn service(path: &str, request: &Incoming) -> Result<Option<Service>> {
+    Ok(Some(match path.splitn(2, '/').collect::<Vec<_>>()[..] {
+        [""] if protocol::is_query(request) => Service::Query,
+        [""] if protocol::is_update(request) => Service::Update,
+        ["sparql" | "query"] | ["sparql" | "query", ""] => Service::Query,
+        ["update"] | ["update", ""] => Service::Update,
+        ["get", ..] if !request.head.method.is_safe() => {
+            return Err(request.wrong_method("GET, HEAD", "on a path that only reads"));
+        }
+        ["upload"] if request.head.method != Method::POST => {
+            return Err(request.wrong_method("POST", "for an upload"));
+        }
+        ["" | "data" | "get" | "upload"] | ["get", ""] => {
+            Service::GraphStore(graph_store::indirect(request)?)
+        }
+        ["data", path] => Service::GraphStore(graph_store::direct(request, path)?),
+        _ => return Ok(None),
+    }))
+}

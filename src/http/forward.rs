@@ -1,0 +1,237 @@
+//! Requests that go on to the upstream store, whose answers stream back unchanged.
+
+use std::net::IpAddr;
+
+use axum::body::{Body, Bytes};
+use axum::response::Response;
+use http::header::{self, CONTENT_TYPE, HeaderName, LOCATION};
+use http::{HeaderMap, HeaderValue, Method, StatusCode as Status};
+use percent_encoding::percent_decode_str;
+use tower_http::timeout::TimeoutBody;
+use url::{Host, Url, form_urlencoded};
+
+use super::failure::{HttpError, Result};
+use super::incoming::{FORM, Incoming};
+use super::{App, access, protocol};
+use crate::http::accounts::{Caller, Right};
+use crate::store::Target;
+use crate::store::upstream::{Endpoints, Upstream, UpstreamError};
+
+/// What concerns one connection, and not the message.
+const OF_THE_CONNECTION: [&str; 9] = [
+    "connection",
+    "keep-alive",
+    "proxy-authorization",
+    "proxy-authenticate",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "expect",
+];
+/// Virtuoso has others that make a query load data.
+const QUERY_PARAMETERS: [&str; 9] = [
+    "default-graph-uri",
+    "named-graph-uri",
+    "format",
+    "output",
+    "results",
+    "timeout",
+    "maxrows",
+    "callback",
+    "debug",
+];
+
+pub struct Forwarder<'a> {
+    pub app: &'a App,
+    pub upstream: &'a Upstream,
+    pub site: &'a Endpoints,
+}
+
+impl Forwarder<'_> {
+    pub async fn query(&self, request: Incoming) -> Result<Response> {
+        self.query_at(&self.site.query, request).await
+    }
+
+    async fn query_at(&self, url: &str, mut request: Incoming) -> Result<Response> {
+        let text = protocol::query_text(&request)?;
+        let vet = || self.upstream.vet(self.site, text);
+        let endpoints = if text.len() > 1 << 16 { tokio::task::block_in_place(vet) } else { vet() };
+        for endpoint in endpoints.map_err(HttpError::bad_request)? {
+            let refusal =
+                |cause| HttpError::bad_request(format!("SERVICE {endpoint} failed: {cause}"));
+            let url = Url::parse(endpoint.as_str()).map_err(|error| refusal(error.to_string()))?;
+            self.app.allowed_hosts.permit(&url).await.map_err(refusal)?;
+        }
+        if !self.site.dialect.profile().takes_forms {
+            let parameters = request.head.uri.query().map(str::to_owned);
+            return self.send(url, parameters, request).await;
+        }
+        let known =
+            QUERY_PARAMETERS.iter().flat_map(|name| request.all(name).map(|value| (*name, value)));
+        let form = encode(known.chain([("query", text)]));
+        if request.head.method != Method::POST {
+            request.body = Bytes::new();
+            return self.send(url, Some(form), request).await;
+        }
+        request.head.headers.insert(CONTENT_TYPE, HeaderValue::from_static(FORM));
+        request.body = form.into();
+        self.send(url, None, request).await
+    }
+
+    pub async fn graph(&self, mut request: Incoming, target: &Target) -> Result<Response> {
+        let name = match target {
+            // To Fuseki this is no relative IRI, but all named graphs.
+            _ if request.one("graph")? == Some("union") => Some("union".into()),
+            Target::Graph(Some(name)) => Some(name.text()),
+            _ => None,
+        };
+        let known = ["output", "format"]
+            .iter()
+            .flat_map(|name| request.all(name).map(|value| (*name, value)));
+        let mut parameters = encode(known.chain(name.as_deref().map(|name| ("graph", name))));
+        if *target == Target::Graph(None) {
+            parameters += if parameters.is_empty() { "default" } else { "&default" };
+        }
+        request.body = Bytes::new();
+        self.send(&self.site.data, Some(parameters).filter(|it| !it.is_empty()), request).await
+    }
+
+    /// Any path outside the dataset. Another name may lead to the same data, so nothing that could
+    /// write passes, except to Fuseki's admin API.
+    pub async fn elsewhere(&self, request: Incoming, client: IpAddr) -> Result<Response> {
+        let refuse = |cause: &str| Err(HttpError::new(Status::FORBIDDEN, cause));
+        let (method, path) = (&request.head.method, request.head.uri.path());
+        let Some((root, dataset)) = self
+            .site
+            .dataset
+            .rsplit_once('/')
+            .filter(|_| self.site.dialect.profile().has_other_paths)
+        else {
+            return Err(self.app.not_found());
+        };
+        let root = if root.ends_with('/') { &self.site.dataset } else { root };
+        let (url, decoded) =
+            (format!("{root}{path}"), percent_decode_str(path).decode_utf8_lossy());
+        let segments: Vec<_> = decoded.split('/').filter(|it| !it.is_empty()).collect();
+        if decoded.contains([';', '\\', '%']) || segments.iter().any(|it| matches!(*it, "." | ".."))
+        {
+            return Err(HttpError::bad_request("the path is not in its plain form"));
+        }
+        request.caller.require(if segments.first() == Some(&"$") {
+            Right::Accounts
+        } else {
+            Right::Read
+        })?;
+        match segments[..] {
+            _ if protocol::is_update(&request) || request.has("request") => {}
+            // Fuseki would take this server for the client, and so any client for a local one.
+            ["$", ..]
+                if matches!(request.caller, Caller::Anybody)
+                    && self.is_local()
+                    && !client.to_canonical().is_loopback() =>
+            {
+                return refuse("the store's admin API answers only a loopback client");
+            }
+            ["$", "datasets", name, ..] if name == dataset && method == Method::DELETE => {
+                return refuse("removing the dataset would delete its quads unseen; send DROP ALL");
+            }
+            ["$", "datasets"]
+                if method == Method::POST && !(request.is(FORM) || request.body.is_empty()) =>
+            {
+                return refuse(
+                    "a dataset's description could load data unseen; send it to the store itself",
+                );
+            }
+            ["$", ..] => {
+                if !method.is_safe() {
+                    access::check_origin(self.app, &request.head.headers)?;
+                }
+                return self.send(&url, request.head.uri.query().map(str::to_owned), request).await;
+            }
+            _ if protocol::is_query(&request)
+                && (method.is_safe() || request.is(FORM) || request.is(protocol::QUERY)) =>
+            {
+                return self.query_at(&url, request).await;
+            }
+            _ if method.is_safe() => {
+                return self.send(&url, request.head.uri.query().map(str::to_owned), request).await;
+            }
+            _ => {}
+        }
+        refuse(&format!(
+            "Triplewire cannot see what this would change; write to /{}, or to the store itself if this is other data",
+            self.app.dataset
+        ))
+    }
+
+    fn is_local(&self) -> bool {
+        match self.upstream.url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+
+    async fn send(
+        &self,
+        url: &str,
+        parameters: Option<String>,
+        request: Incoming,
+    ) -> Result<Response> {
+        let prefix = request.public_url().prefix;
+        let (credentials, mut head) = (request.credentials(), request.head);
+        let is_repeatable = head.method.is_safe() || url == self.site.query;
+        let uri =
+            parameters.map_or_else(|| url.to_owned(), |parameters| format!("{url}?{parameters}"));
+        head.uri = uri.try_into().map_err(HttpError::bad_request)?;
+        head.version = http::Version::HTTP_11;
+        end_to_end(&mut head.headers);
+        [header::HOST, header::CONTENT_LENGTH]
+            .iter()
+            .for_each(|name| drop(head.headers.remove(name)));
+        let mut request = http::Request::from_parts(head, request.body);
+        credentials.attach(&mut request);
+        let answer =
+            self.upstream.forward(request, is_repeatable).await.map_err(|fault| match fault {
+                UpstreamError::Timeout(_) => HttpError::late("query-timeout", fault),
+                fault => fault.into(),
+            })?;
+
+        let (mut head, body) = answer.into_parts();
+        head.version = http::Version::HTTP_11;
+        end_to_end(&mut head.headers);
+        let location = head.headers.get(LOCATION).and_then(|it| {
+            let origin = Url::parse(url).ok()?.origin().ascii_serialization();
+            let target = it.to_str().ok()?;
+            Some(target.strip_prefix(&origin).unwrap_or(target))
+        });
+        if let Some(path) = location
+            .filter(|path| path.starts_with('/') && !path.starts_with("//"))
+            .and_then(|path| (prefix + path).try_into().ok())
+        {
+            head.headers.insert(LOCATION, path);
+        }
+        Ok(Response::from_parts(
+            head,
+            Body::new(TimeoutBody::new(self.app.limits.query_timeout, body)),
+        ))
+    }
+}
+
+fn encode<'a>(parameters: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish()
+}
+
+fn end_to_end(headers: &mut HeaderMap) {
+    let listed = headers.get_all(header::CONNECTION).iter().filter_map(|it| it.to_str().ok());
+    let listed =
+        listed.flat_map(|names| names.split(',')).filter_map(|name| name.trim().parse().ok());
+    // What a request is was judged by its type.
+    let listed: Vec<HeaderName> = listed.filter(|name| name != CONTENT_TYPE).collect();
+    listed
+        .iter()
+        .map(HeaderName::as_str)
+        .chain(OF_THE_CONNECTION)
+        .for_each(|name| drop(headers.remove(name)));
+}

@@ -1,0 +1,135 @@
+//! Computes an answer on a thread of its own, and sends it as it grows.
+//!
+//! The first chunk is held back, so an early error still gets its status. A later one breaks the
+//! connection, so a cut result never passes for a whole one.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::response::{IntoResponse, Response};
+use http::StatusCode;
+use http::header::{CONTENT_TYPE, VARY};
+use tokio::sync::{mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_stream::{Stream, StreamExt};
+use triplewire_sparql::guard::Cancel;
+
+use super::App;
+use super::failure::{HttpError, Result};
+use crate::config::try_acquire;
+
+const CHUNK_BYTES: usize = 64 << 10;
+
+pub struct Output {
+    content_type: String,
+    buffer: Vec<u8>,
+    /// Takes the response, until that has been sent.
+    start: Option<oneshot::Sender<Result<Response>>>,
+    chunks: Option<mpsc::Sender<Vec<u8>>>,
+    /// How long the client may leave a chunk unread.
+    patience: Duration,
+    /// Set if the client leaves before the answer starts. A slow evaluation must be given it.
+    pub cancel: Cancel,
+}
+
+pub async fn stream(
+    app: Arc<App>,
+    produce: impl FnOnce(&App, &mut Output) -> Result<()> + Send + 'static,
+) -> Result<Response> {
+    let place = try_acquire(&app.queries, "max-queries", "queries are running")?;
+    let (start, response) = oneshot::channel();
+    let patience = app.limits.client_timeout;
+    let mut output = Output {
+        content_type: String::new(),
+        buffer: Vec::new(),
+        start: Some(start),
+        chunks: None,
+        patience,
+        cancel: Cancel::default(),
+    };
+    let mut waiting = Waiting(Some(output.cancel.clone()));
+    tokio::task::spawn_blocking(move || {
+        let result = produce(&app, &mut output);
+        drop(place);
+        output.finish(result);
+    });
+    let response = response.await;
+    waiting.0.take();
+    response.map_err(|_| {
+        HttpError::new(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "the query panicked; the log has the cause",
+        )
+    })?
+}
+
+/// Cancels the work if the client leaves before the answer starts. Later, the next chunk fails.
+struct Waiting(Option<Cancel>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.iter().for_each(Cancel::cancel);
+    }
+}
+
+impl Output {
+    /// Takes the media type of a negotiated format, and gives the format.
+    pub fn choose<F>(&mut self, (content_type, format): (String, F)) -> F {
+        self.content_type = content_type;
+        format
+    }
+
+    fn respond(&mut self, body: Result<Body>) {
+        if let Some(start) = self.start.take() {
+            let headers = [(CONTENT_TYPE, self.content_type.as_str()), (VARY, "Accept")];
+            drop(start.send(body.map(|body| (headers, body).into_response())));
+        }
+    }
+
+    /// An empty chunk is the end. A stream that stops without one is an error.
+    fn send(&mut self, chunk: Vec<u8>) -> io::Result<()> {
+        if self.chunks.is_none() {
+            let (chunks, receiver) = mpsc::channel(2);
+            self.chunks = Some(chunks);
+            self.respond(Ok(Body::from_stream(until_the_end(receiver))));
+        }
+        let sent = self.chunks.as_ref().map(|chunks| chunks.send_timeout(chunk, self.patience));
+        match sent.map(|sent| tokio::runtime::Handle::current().block_on(sent)) {
+            Some(Ok(())) => Ok(()),
+            _ => Err(io::Error::other("the client stopped reading")),
+        }
+    }
+
+    fn finish(mut self, result: Result<()>) {
+        let rest = std::mem::take(&mut self.buffer);
+        match result {
+            result if self.start.is_some() => self.respond(result.map(|()| rest.into())),
+            Ok(()) => drop(self.send(rest).and_then(|()| self.send(Vec::new()))),
+            Err(failure) => tracing::warn!("an answer was cut off: {failure}"),
+        }
+    }
+}
+
+fn until_the_end(chunks: mpsc::Receiver<Vec<u8>>) -> impl Stream<Item = io::Result<Vec<u8>>> {
+    let cut = tokio_stream::once(Err(io::ErrorKind::UnexpectedEof.into()));
+    ReceiverStream::new(chunks)
+        .map(Ok)
+        .chain(cut)
+        .take_while(|chunk| !chunk.as_ref().is_ok_and(Vec::is_empty))
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.buffer.len() >= CHUNK_BYTES && !bytes.is_empty() {
+            let chunk = std::mem::take(&mut self.buffer);
+            self.send(chunk)?;
+        }
+        self.buffer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

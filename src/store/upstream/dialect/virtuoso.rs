@@ -1,0 +1,294 @@
+//! OpenLink Virtuoso.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use http::HeaderMap;
+use indexmap::IndexSet;
+use oxrdf::vocab::{rdf, xsd};
+use oxrdf::{BlankNode, Literal, NamedNode, Term};
+use oxsdatatypes::{Date, DateTime, TimezoneOffset};
+use triplewire_sparql::regex::Flavor;
+use triplewire_sparql::term::{Quad, Value, json};
+use triplewire_sparql::{BASE, TYPED_STRING};
+
+use super::{DefaultGraph, Dialect, Form, Profile, usual_form};
+use crate::store::upstream::UpstreamError;
+use crate::store::upstream::text::{self, Shape, Terms};
+
+const NODE: &str = "nodeID://";
+const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
+const SYSTEM_GRAPHS: [&str; 3] =
+    ["http://www.openlinksw.com/schemas/", "http://www.w3.org/ns/ldp#", "http://localuriqaserver/"];
+/// How many digits of a decimal's fraction it shows.
+const FRACTION_DIGITS: usize = 15;
+
+/// The next blank node's number, far above the store's own and those of any earlier run.
+static NEXT_NODE: LazyLock<AtomicU64> = LazyLock::new(|| {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    AtomicU64::new((now.as_micros() as u64) << 8)
+});
+
+pub struct Virtuoso;
+
+impl Dialect for Virtuoso {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "Virtuoso",
+            proof: "ASK { FILTER(isBlank(<nodeID://b1>)) }",
+            unfit: None,
+            update_path: None,
+            data_path: "sparql-graph-crud",
+            has_other_paths: false,
+            queries_at_once: 1,
+            takes_forms: true,
+            is_atomic: false,
+            evaluates: false,
+            refuses_wrong_regexes: false,
+            regex_flavor: Flavor::Pcre,
+            queries_write: true,
+            keeps_empty_graphs: false,
+            clears_anything: true,
+            default_graph: DefaultGraph::Union,
+            magic: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
+        }
+    }
+
+    fn blank_node(&self, label: &str) -> String {
+        format!("<{NODE}{label}>")
+    }
+
+    /// It shows six digits of a double.
+    fn exact(&self, variable: &str) -> Option<String> {
+        (variable == "o").then(|| r#"IF(isNumeric(?o), bif:sprintf("%.17g", ?o), "")"#.into())
+    }
+
+    fn read(&self, shown: Term, exact: Option<Term>) -> Term {
+        match (shown, exact) {
+            (Term::BlankNode(node), _) => {
+                BlankNode::new_unchecked(node.as_str().trim_start_matches(NODE)).into()
+            }
+            (Term::Literal(shown), Some(Term::Literal(exact))) => {
+                let (rounded, exact) = (shown.value(), exact.value());
+                let whole = match shown.datatype() {
+                    xsd::DOUBLE => unrounded::<f64>(rounded, exact),
+                    xsd::FLOAT => unrounded::<f32>(rounded, exact),
+                    _ => None,
+                };
+                whole
+                    .map_or(shown.clone(), |it| Literal::new_typed_literal(it, shown.datatype()))
+                    .into()
+            }
+            (shown, _) => shown,
+        }
+    }
+
+    fn is_cut(&self, headers: &HeaderMap) -> Result<bool, UpstreamError> {
+        match headers.get("x-sql-state").filter(|state| *state != "00000") {
+            Some(state) => {
+                Err(UpstreamError::Unusable(format!("gave only part of an answer ({state:?})")))
+            }
+            None => Ok(headers.contains_key("x-sparql-maxrows")),
+        }
+    }
+
+    /// It loses rows of a `VALUES` that holds literals, and loses rows or hangs on a filter with
+    /// several. So only a single literal is asked for, and otherwise all objects of the subjects.
+    /// A list of one would come back in place of the stored term, so the list has another member.
+    fn quads(&self, shape: Shape, rows: &[Terms<'_>]) -> Result<String, UpstreamError> {
+        if !shape.has_literal {
+            return Ok(format!("{} {}", self.values(shape, rows)?, shape.triple()));
+        }
+        let rest: IndexSet<_> = rows.iter().map(|[g, s, p, _]| [*g, *s, *p, None]).collect();
+        let mut pattern =
+            format!("{} {}", self.values(shape, &Vec::from_iter(rest))?, shape.triple());
+        if let Some(object) = rows[0][3]
+            .filter(|it| is_comparable(&it.term()) && rows.iter().all(|row| row[3] == Some(it)))
+        {
+            let objects = text::list(self, &Vec::from_iter(spellings(object)), ", ")?;
+            pattern += &format!(" FILTER(?o IN ({objects}, <urn:triplewire:nothing>))");
+        }
+        Ok(pattern)
+    }
+
+    fn asks_alone(&self, shape: Shape) -> bool {
+        shape.has_literal && shape.blank[1].is_none()
+    }
+
+    /// Even queries deadlock, when they name terms that are new to it.
+    fn is_passing(&self, message: &str) -> bool {
+        message.starts_with("Virtuoso 40001")
+    }
+
+    fn graphs(&self, rows: Option<(Shape, &[Terms<'_>])>) -> Result<String, UpstreamError> {
+        Ok(match rows {
+            Some((shape, rows)) => {
+                format!("{} FILTER EXISTS {{ GRAPH ?g {{ ?s ?p ?o }} }}", self.values(shape, rows)?)
+            }
+            None => "{ SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } } }".into(),
+        })
+    }
+
+    fn echo(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
+        let rows = terms.iter().enumerate().filter_map(|(i, term)| match &*term.term() {
+            Term::Literal(it) => {
+                Some(format!("({i} {} {})\n", Literal::from(it.value()), it.datatype()))
+            }
+            _ => None,
+        });
+        Ok(format!(
+            "VALUES (?i ?l ?d) {{\n{}}} BIND(STRDT(?l, ?d) AS ?o)",
+            rows.collect::<String>()
+        ))
+    }
+
+    fn form(&self, term: &Term) -> Form {
+        match term {
+            Term::BlankNode(_) => {
+                let number = NEXT_NODE.fetch_add(1, Ordering::Relaxed);
+                Form::Known(BlankNode::new_unchecked(format!("b{number}")).into())
+            }
+            Term::NamedNode(iri) => {
+                match [NODE, BASE].map(|start| iri.as_str().strip_prefix(start)) {
+                    [Some(label), _] => Form::Known(BlankNode::new_unchecked(label).into()),
+                    // It has no base of its own, and keeps a relative IRI as it is.
+                    [_, Some(relative)] => Form::Known(NamedNode::new_unchecked(relative).into()),
+                    _ => Form::AsGiven,
+                }
+            }
+            Term::Literal(literal) => match literal.language().map(str::to_lowercase) {
+                Some(tag) => Form::Known(
+                    Literal::new_language_tagged_literal_unchecked(literal.value(), tag).into(),
+                ),
+                None if self.check(literal).is_err() => Form::AsGiven,
+                None => match literal.value().parse::<i64>() {
+                    // `STRDT` would make a decimal of it, where a write does not.
+                    Ok(long) if i32::try_from(long).is_err() && is_long(literal) => Form::Known(
+                        Literal::new_typed_literal(long.to_string(), literal.datatype()).into(),
+                    ),
+                    _ => usual_form(term),
+                },
+            },
+        }
+    }
+
+    /// It compares numbers and times by value, whatever their datatype.
+    fn twin_key(&self, term: &Term) -> Option<String> {
+        let Term::Literal(literal) = term else { return None };
+        let text = literal.value();
+        let instant = |time: DateTime| match time.timezone_offset() {
+            Some(_) => time.adjust(Some(TimezoneOffset::UTC)).map(|it| it.to_string()),
+            None => Some(time.to_string()),
+        };
+        let number = match literal.datatype() {
+            xsd::DATE_TIME => return instant(text.parse().ok()?),
+            xsd::DATE => return instant(text.parse::<Date>().ok()?.try_into().ok()?),
+            xsd::DOUBLE => text.parse().ok()?,
+            xsd::FLOAT => text.parse::<f32>().ok()?.into(),
+            // A double cannot tell longer numbers apart.
+            _ if is_exact_number(literal) && text.len() > 15 => return Some(text.to_owned()),
+            datatype if is_exact_number(literal) || datatype == xsd::BOOLEAN => {
+                text.parse::<f64>().ok()?
+            }
+            _ => return None,
+        };
+        Some((number + 0.0).to_string())
+    }
+
+    fn graph(&self, name: Option<Value>) -> Result<Option<Value>, String> {
+        let help =
+            "Virtuoso has no default graph to write to; use GRAPH, WITH or default-graph-uri";
+        name.map(Some).ok_or_else(|| help.into())
+    }
+
+    fn is_system_graph(&self, graph: &Term) -> bool {
+        matches!(graph, Term::NamedNode(iri) if SYSTEM_GRAPHS.iter().any(|it| iri.as_str().starts_with(it)))
+    }
+
+    fn check(&self, literal: &Literal) -> Result<(), String> {
+        let (text, datatype) = (literal.value(), literal.datatype());
+        let is_sound = match datatype {
+            xsd::DOUBLE | xsd::FLOAT => text.parse::<f64>().is_ok_and(|it| !it.is_nan()),
+            xsd::DECIMAL => text.parse::<f64>().is_ok_and(f64::is_finite),
+            xsd::BOOLEAN => matches!(text, "true" | "false" | "1" | "0"),
+            xsd::DURATION | xsd::DAY_TIME_DURATION | xsd::YEAR_MONTH_DURATION => false,
+            _ => !is_exact_number(literal) || text.parse::<i64>().is_ok(),
+        };
+        is_sound.then_some(()).ok_or_else(|| format!("Virtuoso cannot store {literal} as it is"))
+    }
+
+    /// A string goes in both its spellings, and a decimal may have more digits than were shown.
+    fn data(&self, verb: &str, quads: &[&Quad]) -> Result<Vec<String>, UpstreamError> {
+        if verb == "INSERT" {
+            return text::data(self, verb, quads);
+        }
+        let spelled = quads.iter().flat_map(|quad| {
+            spellings(&quad.object).map(|object| Quad { object, ..(*quad).clone() })
+        });
+        let mut operations = text::data(self, verb, &Vec::from_iter(&spelled.collect::<Vec<_>>()))?;
+        for Quad { graph, subject, predicate, object } in
+            quads.iter().filter(|it| is_rounded(&it.object.term()))
+        {
+            let (graph, triple) =
+                (text::graph(self, graph)?, text::list(self, [subject, predicate], " ")?);
+            let (quad, shown) =
+                (format!("{graph} {{ {triple} ?o }}"), Literal::from(object.text()));
+            operations.push(format!(
+                "DELETE {{ {quad} }} WHERE {{ {quad} FILTER(isNumeric(?o) && STR(?o) = {shown}) }}"
+            ));
+        }
+        Ok(operations)
+    }
+
+    fn nothing(&self) -> &'static str {
+        "DELETE DATA { GRAPH <urn:triplewire:nothing> { <urn:triplewire:nothing> a 0 } }"
+    }
+}
+
+/// The shortest text of the exact number, if the rounded one is another number.
+fn unrounded<N>(rounded: &str, exact: &str) -> Option<String>
+where
+    N: std::str::FromStr + PartialOrd + std::fmt::Debug,
+{
+    let (rounded, exact) = (rounded.parse::<N>().ok()?, exact.parse::<N>().ok()?);
+    rounded.partial_cmp(&exact)?.is_ne().then(|| format!("{exact:?}"))
+}
+
+/// It keeps a string apart from the same string with `^^xsd:string`. RDF does not.
+fn spellings(term: &Value) -> impl Iterator<Item = Value> + use<> {
+    match &*term.term() {
+        Term::Literal(it) if [xsd::STRING, TYPED_STRING].contains(&it.datatype()) => {
+            [xsd::STRING, TYPED_STRING]
+                .map(|datatype| Value::new(Literal::new_typed_literal(it.value(), datatype)))
+                .to_vec()
+        }
+        _ => vec![term.clone()],
+    }
+    .into_iter()
+}
+
+fn is_exact_number(literal: &Literal) -> bool {
+    let name = literal.datatype().as_str().strip_prefix(XSD).unwrap_or_default().to_lowercase();
+    ["decimal", "integer", "int", "long", "short", "byte"].iter().any(|end| name.ends_with(end))
+}
+
+/// Whether the datatype is an integer type that reaches past 32 bits.
+fn is_long(literal: &Literal) -> bool {
+    let range = literal.datatype().as_str().strip_prefix(json::XSD).and_then(json::integer_range);
+    range.is_some_and(|(least, most)| least < i32::MIN.into() || most > i32::MAX.into())
+}
+
+fn is_rounded(term: &Term) -> bool {
+    matches!(term, Term::Literal(it) if it.datatype() == xsd::DECIMAL
+        && it.value().split_once('.').is_some_and(|(_, fraction)| fraction.len() >= FRACTION_DIGITS - 3))
+}
+
+/// Whether a filter finds the stored term.
+fn is_comparable(term: &Term) -> bool {
+    let Term::Literal(literal) = term else { return true };
+    let datatype = literal.datatype();
+    let is_special = [xsd::TIME, rdf::XML_LITERAL].contains(&datatype)
+        || ["#Geometry", "#wktLiteral"].iter().any(|end| datatype.as_str().ends_with(end));
+    !is_special && !is_rounded(term) && Virtuoso.check(literal).is_ok()
+}

@@ -1,0 +1,162 @@
+//! Terms, quads and patterns as SPARQL. Nothing else puts a term into text for the store.
+
+use indexmap::IndexMap;
+use oxrdf::vocab::{rdf, xsd};
+use oxrdf::{Literal, LiteralRef, Term};
+use triplewire_sparql::TYPED_STRING;
+use triplewire_sparql::term::lexical::is_forbidden_in_iri;
+use triplewire_sparql::term::{Quad, Value};
+
+use super::UpstreamError;
+use super::dialect::Dialect;
+use crate::config::{UPSTREAM_OPERATION_BYTES, UPSTREAM_OPERATION_QUADS};
+
+/// The variables for the positions of a quad.
+pub const VARIABLES: [&str; 4] = ["g", "s", "p", "o"];
+
+/// The terms of a pattern that are not open. Of the default graph there is none.
+pub type Terms<'a> = [Option<&'a Value>; 4];
+
+/// What the patterns of one query have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub in_default_graph: bool,
+    /// For each position that is not open, whether it holds a blank node.
+    pub blank: [Option<bool>; 4],
+    pub has_literal: bool,
+}
+
+impl Shape {
+    pub fn of(terms: Terms<'_>, in_default_graph: bool) -> Self {
+        let has_literal = terms[3].is_some_and(|object| object.is_literal());
+        Self {
+            in_default_graph,
+            has_literal,
+            blank: terms.map(|term| term.map(|it| it.is_blank_node())),
+        }
+    }
+
+    pub fn triple(self) -> &'static str {
+        if self.in_default_graph { "?s ?p ?o" } else { "GRAPH ?g { ?s ?p ?o }" }
+    }
+}
+
+pub fn by_shape<'q>(quads: &[&'q Quad]) -> IndexMap<Shape, Vec<Terms<'q>>> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for quad in quads {
+        groups.entry(Shape::of(quad.terms(), quad.graph.is_none())).or_default().push(quad.terms());
+    }
+    groups
+}
+
+/// A store may hold terms that no SPARQL can spell.
+pub fn term(dialect: &(impl Dialect + ?Sized), term: &Term) -> Result<String, UpstreamError> {
+    let is_sound = |iri: &str| !iri.contains(is_forbidden_in_iri);
+    let is_tag = |tag: &str| tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    match term {
+        Term::NamedNode(iri) if is_sound(iri.as_str()) => Ok(dialect.iri(iri.as_str())),
+        Term::BlankNode(node) if is_sound(node.as_str()) => Ok(dialect.blank_node(node.as_str())),
+        Term::Literal(literal) if literal.datatype() == TYPED_STRING => {
+            Ok(format!("{}^^{}", Literal::from(literal.value()), xsd::STRING))
+        }
+        Term::Literal(literal)
+            if is_sound(literal.datatype().as_str()) && literal.language().is_none_or(is_tag) =>
+        {
+            Ok(match literal.datatype() {
+                xsd::STRING | rdf::LANG_STRING => literal.to_string(),
+                datatype => format!(
+                    "{}^^{}",
+                    LiteralRef::from(literal.value()),
+                    dialect.iri(datatype.as_str())
+                ),
+            })
+        }
+        _ => Err(UpstreamError::Inexact(format!(
+            "the store holds {term}, which SPARQL cannot spell"
+        ))),
+    }
+}
+
+/// `VALUES` for the positions that are not open.
+pub fn values(
+    dialect: &(impl Dialect + ?Sized),
+    names: [&str; 4],
+    rows: &[Terms<'_>],
+) -> Result<String, UpstreamError> {
+    let fixed =
+        names.iter().zip(rows.first().into_iter().flatten()).filter(|(_, term)| term.is_some());
+    let names: String = fixed.map(|(name, _)| format!("?{name} ")).collect();
+    if names.is_empty() {
+        return Ok(String::new());
+    }
+    let rows = rows
+        .iter()
+        .map(|row| Ok(format!("({})\n", list(dialect, row.iter().flatten().copied(), " ")?)));
+    Ok(format!("VALUES ({names}) {{\n{}}}", rows.collect::<Result<String, UpstreamError>>()?))
+}
+
+pub fn list<'a>(
+    dialect: &(impl Dialect + ?Sized),
+    terms: impl IntoIterator<Item = &'a Value>,
+    separator: &str,
+) -> Result<String, UpstreamError> {
+    let terms = terms.into_iter().map(|value| term(dialect, &value.term()));
+    Ok(terms.collect::<Result<Vec<_>, _>>()?.join(separator))
+}
+
+/// `INSERT DATA` or `DELETE DATA`, in operations of a size that every store takes.
+pub fn data(
+    dialect: &(impl Dialect + ?Sized),
+    verb: &str,
+    quads: &[&Quad],
+) -> Result<Vec<String>, UpstreamError> {
+    let mut graphs = IndexMap::<_, Vec<_>>::new();
+    quads.iter().for_each(|quad| graphs.entry(&quad.graph).or_default().push(*quad));
+    let mut operations = Vec::new();
+    for (graph, quads) in graphs {
+        let triples =
+            quads.iter().map(|it| list(dialect, [&it.subject, &it.predicate, &it.object], " "));
+        let triples = triples.collect::<Result<Vec<_>, _>>()?;
+        for triples in pack(&triples, " .\n") {
+            operations.push(match graph {
+                Some(name) => {
+                    format!(
+                        "{verb} DATA {{ GRAPH {} {{ {triples} }} }}",
+                        term(dialect, &name.term())?
+                    )
+                }
+                None => format!("{verb} DATA {{ {triples} }}"),
+            });
+        }
+    }
+    Ok(operations)
+}
+
+/// Joins parts into as few texts as the bounds on an operation allow, where a line is a quad.
+pub fn pack(parts: &[String], separator: &str) -> Vec<String> {
+    let (mut texts, mut lines) = (Vec::<String>::new(), 0);
+    for part in parts {
+        let own_lines = part.lines().count();
+        lines += own_lines;
+        match texts.last_mut() {
+            Some(text)
+                if lines <= UPSTREAM_OPERATION_QUADS
+                    && text.len() + part.len() <= UPSTREAM_OPERATION_BYTES =>
+            {
+                text.extend([separator, part])
+            }
+            _ => {
+                texts.push(part.clone());
+                lines = own_lines;
+            }
+        }
+    }
+    texts
+}
+
+/// A graph as the target of `CLEAR` or `DROP`.
+pub fn graph(dialect: &dyn Dialect, graph: &Option<Value>) -> Result<String, UpstreamError> {
+    graph
+        .as_ref()
+        .map_or(Ok("DEFAULT".into()), |name| Ok(format!("GRAPH {}", term(dialect, &name.term())?)))
+}
