@@ -5,9 +5,10 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use super::Outcome;
-use super::files::about;
 use super::remote::{self, Remote};
+use crate::config::files::FileError;
 use crate::disk;
+use crate::settings::DEFAULT_DATA_DIRECTORY;
 use crate::storage::backup;
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub struct Restore {
     /// A file that `backup` wrote
     file: PathBuf,
     /// The data directory to make
-    #[arg(long, value_name = "DIR", default_value = "./triplewire-data")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA_DIRECTORY)]
     data: PathBuf,
 }
 
@@ -36,7 +37,7 @@ pub fn backup(Backup { server, to }: Backup) -> Outcome {
     let outcome = server.run(async |server| {
         download(&server, &draft).await?;
         let commit = backup::check(BufReader::new(File::open(&draft)?))?;
-        disk::rename(&draft, &to).map_err(about(&to))?;
+        disk::rename(&draft, &to).map_err(FileError::at(&to))?;
         writeln!(io::stdout(), "saved commit {commit} to {}", to.display())?;
         Ok(true)
     });
@@ -49,16 +50,16 @@ async fn download(server: &Remote, path: &Path) -> Outcome {
     if !response.status().is_success() {
         return Err(server.refusal(response).await);
     }
-    let mut file = disk::create_private(path).map_err(about(path))?;
+    let mut file = disk::create_private(path).map_err(FileError::at(path))?;
     while let Some(chunk) = response.chunk().await.map_err(|it| server.unreachable(it))? {
-        file.write_all(&chunk).map_err(about(path))?;
+        file.write_all(&chunk).map_err(FileError::at(path))?;
     }
-    file.sync_all().map_err(about(path))?;
+    file.sync_all().map_err(FileError::at(path))?;
     Ok(true)
 }
 
 pub fn restore(Restore { file, data }: Restore) -> Outcome {
-    let input = BufReader::new(File::open(&file).map_err(about(&file))?);
+    let input = BufReader::new(File::open(&file).map_err(FileError::at(&file))?);
     let commit = backup::restore(input, &data).map_err(|error| {
         format!("cannot restore {} into {}: {error}", file.display(), data.display())
     })?;

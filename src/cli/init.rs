@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Outcome;
-use super::files::about;
+use crate::config::files::FileError;
 
 const FILES: [(&str, &str); 3] = [
     ("triplewire.toml", include_str!("starter/triplewire.toml")),
@@ -20,10 +20,10 @@ pub fn init(folder: &Path) -> Outcome {
         return Err(format!("{path} exists, so nothing was written; name another folder").into());
     }
     let (rules, mut out) = (folder.join("rules"), io::stdout());
-    fs::create_dir_all(&rules).map_err(about(&rules))?;
+    fs::create_dir_all(&rules).map_err(FileError::at(&rules))?;
     for (path, text) in &files {
         let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.map_err(about(path))?;
+        written.map_err(FileError::at(path))?;
         writeln!(out, "wrote {}", path.strip_prefix(".").unwrap_or(path).display())?;
     }
     let place = if folder == "." { "here".into() } else { format!("in {}", folder.display()) };

@@ -1,17 +1,15 @@
-//! The command line, and the reading of files and settings that goes with it.
+//! The `triplewire` command: its arguments, and one module for each subcommand.
 
 mod backup;
 mod examples;
-mod files;
 mod front;
 mod init;
 mod process;
 mod reload;
 mod remote;
 mod replay;
+mod rule_repository;
 mod serve;
-mod settings;
-mod store_check;
 mod tail;
 mod test;
 mod user;
@@ -30,9 +28,10 @@ use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::limits::Syntax;
 
 use crate::action::Secrets;
+use crate::config::files;
 use crate::rulebook::summary;
+use crate::settings::{self, Additions, Common, Invocation, Settings, SettingsError};
 use crate::storage::Directory;
-use settings::{Common, Extra, Settings};
 
 /// Triggers for any RDF store: a SPARQL endpoint that turns exact changes into signed webhooks
 #[derive(Parser)]
@@ -77,29 +76,23 @@ enum Cli {
     Completions { shell: Shell },
 }
 
-/// Whether a command's check passed, or why it could not run.
-type Outcome = Result<bool, Box<dyn Error + Send + Sync>>;
+/// Why a command could not run. It is only ever printed.
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// Whether the rules or tests that a command checked have passed, or why it could not run.
+type Outcome = Result<bool, Failure>;
 
 /// Runs the `triplewire` command with the arguments and the environment of this process.
 pub fn run() -> ExitCode {
     let (command, secrets) = parse().unwrap_or_else(|usage| usage.exit());
-    let thread =
-        std::thread::Builder::new().stack_size(Syntax::get().stack_bytes()).spawn(move || {
-            match command {
-                Cli::Init { folder } => init::init(&folder),
-                Cli::Completions { shell } => completions(shell),
-                Cli::Serve(settings) => serve::serve(*settings, secrets),
-                Cli::Worker(settings) => worker::worker(&settings, secrets),
-                Cli::Replay(options) => replay::replay(options),
-                Cli::Tail(options) => tail::tail(options),
-                Cli::Backup(options) => backup::backup(options),
-                Cli::Restore(options) => backup::restore(options),
-                Cli::User(options) => user::user(options),
-                Cli::Check { paths } => check(&paths),
-                Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
-            }
-        });
-    match thread.map_err(Into::into).and_then(|thread| thread.join().unwrap_or(Ok(false))) {
+    // The main thread's stack is too small for the deepest SPARQL that the limits allow.
+    let thread = std::thread::Builder::new().stack_size(Syntax::get().stack_bytes());
+    let outcome = match thread.spawn(move || execute(command, secrets)) {
+        // A panic has printed its own message.
+        Ok(thread) => thread.join().unwrap_or(Ok(false)),
+        Err(error) => Err(error.into()),
+    };
+    match outcome {
         Ok(true) => return ExitCode::SUCCESS,
         Ok(false) => {}
         Err(error) => eprintln!("error: {error}"),
@@ -107,41 +100,54 @@ pub fn run() -> ExitCode {
     ExitCode::FAILURE
 }
 
+fn execute(command: Cli, secrets: Secrets) -> Outcome {
+    match command {
+        Cli::Init { folder } => init::init(&folder),
+        Cli::Completions { shell } => completions(shell),
+        Cli::Serve(settings) => serve::serve(*settings, secrets),
+        Cli::Worker(settings) => worker::worker(&settings, secrets),
+        Cli::Replay(options) => replay::replay(options),
+        Cli::Tail(options) => tail::tail(options),
+        Cli::Backup(options) => backup::backup(options),
+        Cli::Restore(options) => backup::restore(options),
+        Cli::User(options) => user::user(options),
+        Cli::Check { paths } => check(&paths),
+        Cli::Test { paths, junit } => test::test(&paths, junit.as_deref()),
+    }
+}
+
+/// Parses the command line. For `serve` and `worker` it is parsed again with the settings file.
 fn parse() -> Result<(Cli, Secrets), clap::Error> {
-    let (command, mut extra) = (examples::with_examples(Cli::command()), Extra::default());
-    let mut matches = command.clone().try_get_matches()?;
+    let root = examples::with_examples(Cli::command());
+    let mut matches = root.clone().try_get_matches()?;
+    let mut secrets = Secrets::default();
     if let Some((name @ ("serve" | "worker"), given)) = matches.subcommand()
-        && let Some((serve, own)) =
-            command.find_subcommand("serve").zip(command.find_subcommand(name))
+        && let Some(serve) = root.find_subcommand("serve")
+        && let Some(command) = root.find_subcommand(name)
     {
-        extra = Extra::read(serve, own, given).map_err(usage)?;
-        matches = command.try_get_matches_from(std::env::args_os().chain(extra.flags)).map_err(
-            |error| {
-                let error = error.to_string();
-                let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                usage(format!("in the settings file: {cause}"))
-            },
+        let additions =
+            Additions::read(&Invocation { serve, command, matches: given }).map_err(usage)?;
+        secrets = additions.secrets;
+        matches = root.try_get_matches_from(std::env::args_os().chain(additions.flags)).map_err(
+            |error| usage(format!("in the settings file: {}", SettingsError::Value(error))),
         )?;
     }
     let cli = Cli::from_arg_matches(&matches)?;
+    // Nothing has been parsed yet, so these are the first syntax limits, and they take effect.
     match &cli {
         Cli::Serve(settings) => {
-            settings.common.limits.syntax.clone().set();
-            Syntax::set_stored_scale(Directory::syntax_scale(&settings.data));
+            let stored_scale = Directory::syntax_scale(&settings.dataset.data);
+            _ = settings.common.limits.syntax.install(stored_scale);
             settings.check().map_err(usage)?;
         }
         Cli::Worker(settings) => {
-            settings.limits.syntax.clone().set();
+            _ = settings.limits.syntax.install(0);
             settings.nats().map_err(usage)?.ok_or_else(|| usage("a worker needs --nats"))?;
             settings.publish_nats().map_err(usage)?;
         }
         _ => {}
     }
-    Ok((cli, extra.secrets))
-}
-
-fn set_up_tls() -> Result<(), &'static str> {
-    crate::tls::provider().install_default().map_err(|_| "TLS is set up twice")
+    Ok((cli, secrets))
 }
 
 fn usage(cause: impl Display) -> clap::Error {
@@ -152,18 +158,21 @@ fn completions(shell: Shell) -> Outcome {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "triplewire", &mut script);
-    Ok(io::stdout().write_all(&script).map(|()| true)?)
+    io::stdout().write_all(&script)?;
+    Ok(true)
 }
 
 fn check(paths: &[PathBuf]) -> Outcome {
     let Some(rules) = load(paths)? else { return Ok(false) };
-    rules.warnings.iter().for_each(|warning| eprintln!("{warning}\n"));
+    for warning in &rules.warnings {
+        eprintln!("{warning}\n");
+    }
     writeln!(io::stdout(), "ok: {}", summary(&rules))?;
     Ok(true)
 }
 
-/// Gives nothing for wrong rules, whose problems it prints.
-fn load(paths: &[PathBuf]) -> Result<Option<RuleSet>, String> {
+/// Loads rule files. If the rules are wrong, it prints their problems and returns nothing.
+fn load(paths: &[PathBuf]) -> Result<Option<RuleSet>, Failure> {
     let sources = files::rule_sources(paths)?;
     if sources.is_empty() {
         return Err("found no *.ttl file".into());

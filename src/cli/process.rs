@@ -5,44 +5,41 @@ use std::io::{self, IsTerminal};
 use tracing::warn;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
-use triplewire_sparql::limits::memory;
 
 use super::Outcome;
-use super::settings::{Common, LogFormat};
-use crate::config::{ALL_RULE_QUERIES, Limits, system_memory};
+use crate::config::Limits;
+use crate::service;
+use crate::settings::{Common, LogFormat, ProcessSettings};
 
 /// Sets up the log, TLS and the threads, and runs `work` on them.
 pub fn run(common: &Common, work: impl Future<Output = Outcome>) -> Outcome {
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(common.log);
-    let log = log.with_target(false).log_internal_errors(false);
-    // The NATS client tells of each attempt to connect.
-    let of_nats =
-        if common.log >= LevelFilter::DEBUG { LevelFilter::INFO } else { LevelFilter::OFF };
-    let filter = Targets::new().with_default(common.log).with_target("async_nats", of_nats);
-    match common.log_format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).finish().with(filter).init(),
-        LogFormat::Json => log.json().flatten_event(true).finish().with(filter).init(),
-    }
-    super::set_up_tls()?;
-    let limits = &common.limits;
-    let threads =
-        limits.max_queries as usize + limits.max_waiting_writes as usize + ALL_RULE_QUERIES + 64;
-    let stack = limits.syntax.stack_bytes();
-    let threads = threads.min(system_memory::address_space() / 6 / stack).max(4);
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    let runtime = runtime
-        .enable_all()
-        .thread_stack_size(stack)
-        .on_thread_stop(memory::retire_thread)
-        .max_blocking_threads(threads)
-        .build()?;
+    start_logging(&common.process);
+    service::install_tls_provider();
+    let runtime = service::runtime(&common.limits)?;
     let outcome = runtime.block_on(work);
     // A query that is still running has nothing to save.
     runtime.shutdown_background();
     outcome
 }
 
-/// Opens as many files as the system lets it, and takes a file that may not grow for a full disk.
+fn start_logging(settings: &ProcessSettings) {
+    let log = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_max_level(settings.log)
+        .with_target(false)
+        .log_internal_errors(false);
+    // The NATS client logs every attempt to connect, which is too much except for debugging.
+    let nats_level =
+        if settings.log >= LevelFilter::DEBUG { LevelFilter::INFO } else { LevelFilter::OFF };
+    let filter = Targets::new().with_default(settings.log).with_target("async_nats", nats_level);
+    match settings.log_format {
+        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).finish().with(filter).init(),
+        LogFormat::Json => log.json().flatten_event(true).finish().with(filter).init(),
+    }
+}
+
+/// Raises the limit on open files as far as the system allows, and lowers `max-connections` to fit it.
+/// It also catches SIGXFSZ, so that a file which may not grow is treated as a full disk.
 pub fn prepare(limits: &mut Limits) -> io::Result<()> {
     #[cfg(unix)]
     {
@@ -50,8 +47,9 @@ pub fn prepare(limits: &mut Limits) -> io::Result<()> {
         use tokio::signal::unix::{SignalKind, signal};
         let maximum = getrlimit(Resource::Nofile).maximum;
         _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-        // The rest is for files, for calls to others, and for telling clients of the limit.
-        let room = getrlimit(Resource::Nofile).current.and_then(|it| u32::try_from(it / 2).ok());
+        // The other half is for files, for calls to other servers, and for refusing clients.
+        let room =
+            getrlimit(Resource::Nofile).current.and_then(|files| u32::try_from(files / 2).ok());
         if let Some(room) = room.filter(|room| *room < limits.max_connections) {
             warn!("the limit on open files leaves room for {room} connections (max-connections)");
             limits.max_connections = room;
@@ -64,8 +62,8 @@ pub fn prepare(limits: &mut Limits) -> io::Result<()> {
 #[cfg(unix)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -13,63 +13,83 @@ use tokio::time::sleep;
 use tracing::error;
 use triplewire_engine::rules::Source;
 
-use super::files::rule_sources;
+use crate::config::files::rule_sources;
 use crate::rulebook::{RuleError, Rulebook};
 
-const POLL: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the files must stay as they are, since a half-saved file would drop instances.
-const SETTLE: Duration = Duration::from_millis(200);
+const DEBOUNCE: Duration = Duration::from_millis(200);
 
+/// What one reading of the rule files found. Two readings are compared to detect a change.
+#[derive(PartialEq)]
+enum Reading {
+    Files(Vec<Source>),
+    Unreadable(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+enum ReloadError {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("{0} is now empty; to remove its rules on purpose, leave a comment in it")]
+    Emptied(String),
+    #[error("loading the files panicked; the log has the cause")]
+    Panicked,
+    #[error(transparent)]
+    Rules(#[from] RuleError),
+}
+
+/// Polls the files for ever. `running` are the files whose rules are in force.
 pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<Source>) {
-    let read = || block_in_place(|| rule_sources(&paths));
-    let (mut seen, mut rules) = (Ok(running), rulebook.watch());
+    let read = || match block_in_place(|| rule_sources(&paths)) {
+        Ok(files) => Reading::Files(files),
+        Err(error) => Reading::Unreadable(error.to_string()),
+    };
+    let mut handled = Reading::Files(running);
+    let mut rules = rulebook.watch();
     loop {
-        sleep(POLL).await;
-        let found = read();
-        // A change of the stored rules may be the cure for files that were refused.
-        let may_be_cured =
+        sleep(POLL_INTERVAL).await;
+        let reading = read();
+        // Files that were refused may become valid through a change of the stored rules.
+        let should_retry =
             rules.borrow_and_update().has_changed() && rulebook.reload_error.borrow().is_some();
-        if found == seen && !may_be_cured {
+        if reading == handled && !should_retry {
             continue;
         }
-        sleep(SETTLE).await;
-        if found != read() {
+        sleep(DEBOUNCE).await;
+        if reading != read() {
             continue;
         }
-        match found
-            .clone()
-            .map_err(RuleError::Invalid)
-            .and_then(|files| block_in_place(|| reload(files, &rulebook)))
-        {
+        match block_in_place(|| reload(&reading, &rulebook)) {
             Ok(()) => drop(rulebook.reload_error.send_replace(None)),
-            Err(RuleError::Invalid(problems)) => {
-                error!("the rules were not reloaded, so the old ones keep running:\n{problems}");
-                rulebook.reload_error.send_replace(Some(problems));
-            }
-            Err(error @ RuleError::Cluster(_)) => {
+            // The files are not at fault if the cluster or the journal fails, so they are tried again.
+            Err(error @ ReloadError::Rules(RuleError::Cluster(_))) => {
                 rulebook.reload_error.send_replace(Some(error.to_string()));
                 continue;
             }
-            // If the journal fails, the files are not at fault, so they are tried again.
-            Err(RuleError::Commit(_)) => continue,
+            Err(ReloadError::Rules(RuleError::Commit(_))) => continue,
+            Err(error) => {
+                error!("the rules were not reloaded, so the old ones keep running:\n{error}");
+                rulebook.reload_error.send_replace(Some(error.to_string()));
+            }
         }
-        seen = found;
+        handled = reading;
     }
 }
 
-fn reload(files: Vec<Source>, rulebook: &Rulebook) -> Result<(), RuleError> {
+fn reload(reading: &Reading, rulebook: &Rulebook) -> Result<(), ReloadError> {
+    let files = match reading {
+        Reading::Files(files) => files,
+        Reading::Unreadable(cause) => return Err(ReloadError::Unreadable(cause.clone())),
+    };
     let running = rulebook.rules();
     let had_text =
         |name: &str| running.sources.iter().any(|old| old.name == name && !old.text.is_empty());
-    match files.iter().find(|source| source.text.is_empty() && had_text(&source.name)) {
-        Some(Source { name, .. }) => Err(RuleError::Invalid(format!(
-            "{name} is now empty; to remove its rules on purpose, leave a comment in it"
-        ))),
-        None => {
-            // A file that the loader cannot cope with must not end the watch for a better one.
-            let loaded = catch_unwind(AssertUnwindSafe(|| rulebook.set_files(files).map(drop)));
-            let panicked = "loading the files panicked; the log has the cause";
-            loaded.unwrap_or_else(|_| Err(RuleError::Invalid(panicked.into())))
-        }
+    if let Some(file) = files.iter().find(|file| file.text.is_empty() && had_text(&file.name)) {
+        return Err(ReloadError::Emptied(file.name.clone()));
     }
+    // A file that the loader cannot cope with must not end the watch for a better one.
+    let loaded = catch_unwind(AssertUnwindSafe(|| rulebook.set_files(files)));
+    loaded.map_err(|_| ReloadError::Panicked)??;
+    Ok(())
 }

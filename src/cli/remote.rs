@@ -1,6 +1,5 @@
 //! How a command reaches a running server.
 
-use std::error::Error;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,13 +7,12 @@ use reqwest::{Certificate, Client, RequestBuilder, Response};
 use serde_json::Value as Json;
 use url::Url;
 
-use super::files::about;
+use super::{Failure, Outcome};
+use crate::config::files::FileError;
 use crate::outside::{self, describe};
 
 /// A server with something to send is never silent for this long.
 const SILENCE: Duration = Duration::from_secs(60);
-
-type Failure = Box<dyn Error + Send + Sync>;
 
 #[derive(clap::Args)]
 #[group(id = "remote")]
@@ -42,10 +40,10 @@ pub struct Remote {
 }
 
 impl Options {
-    pub fn run(self, work: impl AsyncFnOnce(Remote) -> super::Outcome) -> super::Outcome {
-        super::set_up_tls()?;
+    pub fn run(self, work: impl AsyncFnOnce(Remote) -> Outcome) -> Outcome {
+        crate::service::install_tls_provider();
         let authorities =
-            self.ca.map(|path| std::fs::read(&path).map_err(about(&path))).transpose()?;
+            self.ca.map(|path| std::fs::read(&path).map_err(FileError::at(&path))).transpose()?;
         let authorities = authorities.map(|pem| Certificate::from_pem_bundle(&pem)).transpose()?;
         let client = outside::client(|builder| {
             authorities

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::Outcome;
-use super::files::{about, find, read_text, rule_sources, source};
+use super::{Failure, Outcome};
+use crate::config::files::{FileError, find, read_text, rule_source, rule_sources};
 use crate::testing::TestFile;
 
 type Results = Vec<(String, Result<(), String>)>;
@@ -21,7 +21,7 @@ pub fn test(paths: &[PathBuf], junit: Option<&Path>) -> Outcome {
         let file = path.display().to_string();
         let mut suite = TestSuite::new(&file);
         for (name, result) in
-            run(&path).unwrap_or_else(|cause| vec![("(the file)".into(), Err(cause))])
+            run(&path).unwrap_or_else(|cause| vec![("(the file)".into(), Err(cause.to_string()))])
         {
             let mut status = TestCaseStatus::success();
             if let Err(failure) = result {
@@ -45,16 +45,16 @@ pub fn test(paths: &[PathBuf], junit: Option<&Path>) -> Outcome {
     }
     writeln!(out, "\n{} passed, {} failed", report.tests - report.failures, report.failures)?;
     if let Some(path) = junit {
-        std::fs::write(path, report.to_string()?).map_err(about(path))?;
+        std::fs::write(path, report.to_string()?).map_err(FileError::at(path))?;
     }
     Ok(report.failures == 0)
 }
 
-fn run(path: &Path) -> Result<Results, String> {
+fn run(path: &Path) -> Result<Results, Failure> {
     let text = read_text(path)?;
     let file = TestFile::parse(&text)?;
     let rule_paths: Vec<_> =
         file.rules.iter().map(|rules| path.parent().unwrap_or(path).join(rules)).collect();
     let sources = rule_sources(&rule_paths)?;
-    Ok(file.run(&sources, &source(path, text)))
+    Ok(file.run(&sources, &rule_source(path, text)))
 }

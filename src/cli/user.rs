@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 
 use super::Outcome;
 use crate::http::accounts::{AccountError, Accounts, Right};
+use crate::settings::DEFAULT_DATA_DIRECTORY;
 use crate::storage::Directory;
 
 #[derive(Args)]
@@ -16,7 +17,7 @@ pub struct Options {
         long,
         global = true,
         value_name = "DIR",
-        default_value = "./triplewire-data",
+        default_value = DEFAULT_DATA_DIRECTORY,
         env = "TRIPLEWIRE_DATA"
     )]
     data: PathBuf,

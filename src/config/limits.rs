@@ -6,9 +6,10 @@ use std::time::Duration;
 use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
 use triplewire_engine::limits::{BYTES_PER_EVENT, BYTES_PER_INSTANCE};
-use triplewire_sparql::limits::{Cap, Syntax};
+use triplewire_sparql::limits::Cap;
 use triplewire_sparql::term::parse_std_duration;
 
+use super::syntax::SyntaxLimits;
 use super::system_memory;
 
 #[derive(Clone, Debug, Args, Serialize)]
@@ -110,7 +111,7 @@ pub struct Limits {
 
     #[command(flatten)]
     #[serde(flatten)]
-    pub syntax: Syntax,
+    pub syntax: SyntaxLimits,
 }
 
 impl Limits {

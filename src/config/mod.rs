@@ -1,7 +1,9 @@
 //! The settings that are limits, and the server's fixed bounds on size and waiting.
 
+pub mod files;
 mod limit_hits;
 mod limits;
+mod syntax;
 pub mod system_memory;
 
 use std::time::Duration;

@@ -14,12 +14,12 @@ use triplewire_engine::rules::{
 use triplewire_sparql::term::{Quad, Value};
 use triplewire_sparql::{BASE, Spelling};
 
-use super::RuleError;
+use super::{InvalidRules, RuleError};
 use crate::config::Limits;
 use crate::store::document::{Destination, Document};
 use crate::store::{Change, Operation, Store, Target, UpdateError};
 
-/// What a request says beyond its quads.
+/// The parts of a request's text that its quads do not keep.
 #[derive(Default)]
 pub struct SourceText {
     pub prefixes: Prefixes,
@@ -42,7 +42,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
         let mut quads = document
             .quads(Destination::Graph(&graph), Spelling::Normal, limits.quads())
             .map_err(|error| UpdateError::Unsupported(format!("{}: {error}", source.name)))?;
-        let known = declared(&quads);
+        let known = declared_prefixes(&quads);
         let new = prefixes_of(std::slice::from_ref(source))
             .into_iter()
             .filter(|(name, _)| !known.contains_key(name));
@@ -54,15 +54,21 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
     store.execute(operations, limits).map(|_| store)
 }
 
-/// Gives the sources after a request, and whether it made a graph.
+/// The sources of the rules after a request.
+pub struct Rewritten {
+    pub sources: Vec<Source>,
+    pub created_graph: bool,
+}
+
+/// Runs a request on the rules as a dataset, and writes each graph that it changed as Turtle.
 pub fn rewrite(
     rules: &RuleSet,
     operations: Vec<Operation>,
-    wording: &SourceText,
+    request_text: &SourceText,
     limits: &Limits,
-) -> Result<(Vec<Source>, bool), RuleError> {
+) -> Result<Rewritten, RuleError> {
     let replaced = operations.iter().find_map(|operation| match operation {
-        Operation::Clear { target: Target::Graph(graph), .. } if wording.turtle.is_some() => {
+        Operation::Clear { target: Target::Graph(graph), .. } if request_text.turtle.is_some() => {
             Some(graph.clone())
         }
         _ => None,
@@ -78,47 +84,48 @@ pub fn rewrite(
     for graph in graphs.collect::<indexmap::IndexSet<_>>() {
         let base = graph.as_ref().map(Value::text).unwrap_or_default();
         if base.to_lowercase().starts_with("file:") {
-            return Err(RuleError::Invalid(format!(
-                "the graph <{base}> stands for a file, and so is read-only"
-            )));
+            return Err(InvalidRules::FileGraph(base).into());
         } else if base.starts_with("_:") {
-            return Err(RuleError::Invalid("a graph of rules must have an IRI".into()));
+            return Err(InvalidRules::BlankGraph.into());
         }
         sources.retain(|source| source.base != base);
-        let text = match &wording.turtle {
+        let text = match &request_text.turtle {
             _ if graph.as_ref().is_some_and(|graph| dropped_graphs.contains(graph)) => continue,
             Some(turtle) if replaced.as_ref() == Some(&graph) => turtle.clone(),
-            _ => turtle(&store, &graph, &added, &wording.prefixes)?,
+            _ => to_turtle(&store, &graph, &added, &request_text.prefixes)?,
         };
-        add(&mut sources, base, text);
+        insert_graph(&mut sources, base, text);
     }
-    Ok((sources, !created_graphs.is_empty()))
+    Ok(Rewritten { sources, created_graph: !created_graphs.is_empty() })
 }
 
-/// Gives the sources with this Turtle in place of a graph, and its position among them.
+/// Returns the sources with `text` in place of the graph `base`, and the position of that graph.
 pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<Source>, usize) {
     let mut sources = rules.sources.clone();
     let position = match sources.iter().position(|source| source.base == base) {
         Some(position) if sources[position].text == text => position,
         old => {
-            old.into_iter().for_each(|position| drop(sources.remove(position)));
-            add(&mut sources, base, text)
+            if let Some(position) = old {
+                sources.remove(position);
+            }
+            insert_graph(&mut sources, base, text)
         }
     };
     (sources, position)
 }
 
-/// Graphs come after the files, in the order of their names.
-fn add(sources: &mut Vec<Source>, base: String, text: String) -> usize {
+/// Inserts a graph, and returns its position. Graphs come after the files, in the order of their names.
+fn insert_graph(sources: &mut Vec<Source>, base: String, text: String) -> usize {
     let position = sources.partition_point(|source| source.is_file || source.base < base);
     let name = if base.is_empty() { "the default graph".into() } else { format!("<{base}>") };
     sources.insert(position, Source { name, base, text, is_file: false });
     position
 }
 
-/// A graph that gains triples gains the request's prefixes. One that it has with another meaning
-/// is added only if a new literal uses it, and the loader then refuses both.
-fn turtle(
+/// Writes a graph as Turtle. A graph that gains triples also gains the request's prefixes. A prefix
+/// that the graph has with another IRI is added only if a new literal uses it, and the loader then
+/// refuses the ambiguity.
+fn to_turtle(
     store: &Store,
     graph: &Option<Value>,
     added: &[Quad],
@@ -128,21 +135,22 @@ fn turtle(
         store.snapshot()?.quads(&Target::Graph(graph.clone()))?.collect::<Result<Vec<_>, _>>()?;
     let added: Vec<_> =
         added.iter().filter(|quad| quad.graph == *graph).map(|quad| &quad.object).collect();
-    let (mut prefixes, literals) = (
-        declared(&quads),
-        HashSet::<_>::from_iter(added.iter().filter(|it| it.is_literal()).map(|it| it.text())),
-    );
+    let literals: HashSet<_> =
+        added.iter().filter(|object| object.is_literal()).map(|literal| literal.text()).collect();
+    let mut prefixes = declared_prefixes(&quads);
     for (name, iri) in given.iter().filter(|_| !added.is_empty()) {
-        let is_used = || literals.iter().any(|text| uses(text, name));
-        if prefixes.get(name).is_none_or(|own| own != iri && is_used()) {
+        let is_used = || literals.iter().any(|text| uses_prefix(text, name));
+        if prefixes.get(name).is_none_or(|known| known != iri && is_used()) {
             quads.extend(declaration(graph, name, iri));
             prefixes.entry(name.clone()).or_insert(iri.clone());
         }
     }
-    let with_prefix =
-        |it: TurtleSerializer, (name, iri)| it.clone().with_prefix(name, iri).unwrap_or(it);
-    let mut serializer =
-        prefixes.into_iter().fold(TurtleSerializer::new(), with_prefix).for_writer(Vec::new());
+    let mut serializer = TurtleSerializer::new();
+    for (name, iri) in prefixes {
+        // A prefix with an invalid IRI is left for the loader to report.
+        serializer = serializer.clone().with_prefix(name, iri).unwrap_or(serializer);
+    }
+    let mut serializer = serializer.for_writer(Vec::new());
     let written = quads
         .iter()
         .filter_map(|quad| quad.clone().into_rdf())
@@ -151,12 +159,12 @@ fn turtle(
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn uses(text: &str, prefix: &str) -> bool {
+fn uses_prefix(text: &str, prefix: &str) -> bool {
     triplewire_sparql::Tokens::new(text)
-        .any(|token| token.split_once(':').is_some_and(|(own, _)| own == prefix))
+        .any(|token| token.split_once(':').is_some_and(|(name, _)| name == prefix))
 }
 
-fn declared(quads: &[Quad]) -> Prefixes {
+fn declared_prefixes(quads: &[Quad]) -> Prefixes {
     let values = |property: oxrdf::NamedNodeRef<'static>| {
         quads.iter().filter(move |quad| *quad.predicate.term() == property.into())
     };

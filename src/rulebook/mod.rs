@@ -1,10 +1,10 @@
 //! The rules that run: those of the files, those that were written over HTTP, and their switches.
 //!
-//! Every change is checked as one whole set, and is then one record of the journal. In a cluster it goes
-//! to the shared shelf first. Its methods block.
+//! Every change is checked as one whole set of rules, and then becomes one record of the log. In a
+//! cluster it goes to the shared repository first. The methods of [`Rulebook`] block.
 
 mod graphs;
-mod shared;
+mod repository;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -15,32 +15,43 @@ use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
 use crate::action::{Secrets, signer};
-use crate::cluster::{ClusterError, SharedRules};
 use crate::config::Limits;
 use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, Handle, Proposal};
 use crate::store::{Operation, Store, UpdateError};
 pub use graphs::{SourceText, with_draft};
+pub use repository::{RepositoryError, RuleRepository};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RuleError {
-    #[error("{0}")]
-    Invalid(String),
+    #[error(transparent)]
+    Invalid(#[from] InvalidRules),
     #[error(transparent)]
     Commit(#[from] CommitError),
     #[error("the cluster's rules cannot be reached: {0}")]
-    Cluster(ClusterError),
+    Cluster(#[from] RepositoryError),
+}
+
+/// Why a change of the rules was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidRules {
+    #[error(transparent)]
+    Problems(Problems),
+    #[error("the graph <{0}> stands for a file, and so is read-only")]
+    FileGraph(String),
+    #[error("a graph of rules must have an IRI")]
+    BlankGraph,
 }
 
 impl From<UpdateError> for RuleError {
-    fn from(refusal: UpdateError) -> Self {
-        Self::Commit(refusal.into())
+    fn from(error: UpdateError) -> Self {
+        Self::Commit(error.into())
     }
 }
 
 impl From<Problems> for RuleError {
     fn from(problems: Problems) -> Self {
-        Self::Invalid(problems.to_string())
+        InvalidRules::Problems(problems).into()
     }
 }
 
@@ -54,16 +65,17 @@ pub struct RulePolicy {
 }
 
 impl RulePolicy {
-    /// Takes `old` with other files.
-    pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, String> {
+    /// Loads `files` together with the stored graphs and the switches of `old`.
+    pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, Problems> {
         let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
         self.load(files.into_iter().chain(stored).collect(), old.switched.clone(), old)
-            .map_err(|problems| problems.to_string())
     }
 
-    /// A stored graph that has not changed passes even if the settings have, for it can be mended
-    /// only while the server runs. Its requests are checked again as they are sent. In a cluster, so does
-    /// a file, which may be another front end's.
+    /// Loads rules, and checks the hosts, databases and secrets that they use.
+    ///
+    /// A stored graph that has not changed passes even if the settings have changed, because it can be
+    /// corrected only while the server runs. Its requests are checked again when they are sent. In a
+    /// cluster an unchanged file passes too, since it may come from another front end.
     pub fn load(
         &self,
         sources: Vec<Source>,
@@ -76,7 +88,7 @@ impl RulePolicy {
             }
             Need::Host(_) if source.is_file => Ok(()),
             Need::Host(url) => self.runtime.block_on(self.allowed.permit(url)),
-            Need::Database(name) if self.databases.iter().any(|own| own == name) => Ok(()),
+            Need::Database(name) if self.databases.iter().any(|known| known == name) => Ok(()),
             Need::Database(name) => {
                 Err(format!("give --postgres {name}=postgres://user@host/database"))
             }
@@ -93,33 +105,34 @@ pub struct Rulebook {
     pub gate: RulePolicy,
     commits: Handle,
     limits: Limits,
-    shelf: Option<SharedRules>,
+    repository: Option<Box<dyn RuleRepository>>,
     current: watch::Sender<Arc<RuleSet>>,
-    /// The current rules as a dataset, once that was needed. It is locked while they change.
+    /// The current rules as a dataset, which is built on first use. Its lock also serialises changes
+    /// of the rules.
     graphs: Mutex<Option<Arc<Store>>>,
-    /// Why the rule files as they are now are not the rules that run.
+    /// Why the rule files, as they are now, are not the rules that run.
     pub reload_error: watch::Sender<Option<String>>,
 }
 
-type Editing<'a> = MutexGuard<'a, Option<Arc<Store>>>;
+/// Proof that the caller alone is changing the rules.
+type EditGuard<'a> = MutexGuard<'a, Option<Arc<Store>>>;
 
 impl Rulebook {
     pub fn new(
         rules: Arc<RuleSet>,
-        gate: RulePolicy,
+        policy: RulePolicy,
         commits: Handle,
         limits: Limits,
-        shelf: Option<SharedRules>,
+        repository: Option<Box<dyn RuleRepository>>,
     ) -> Self {
-        let (graphs, reload_error) = Default::default();
         Self {
-            gate,
+            gate: policy,
             commits,
             limits,
-            shelf,
+            repository,
             current: watch::Sender::new(rules),
-            graphs,
-            reload_error,
+            graphs: Mutex::default(),
+            reload_error: watch::Sender::default(),
         }
     }
 
@@ -131,108 +144,121 @@ impl Rulebook {
         self.current.subscribe()
     }
 
+    /// The current rules as an RDF dataset.
     pub fn dataset(&self) -> Result<Arc<Store>, UpdateError> {
-        let mut graphs = self.edit();
-        let build = || Syntax::stored_turtle().apply(|| graphs::build(&self.rules(), &self.limits));
-        let store = graphs.take().map_or_else(|| build().map(Arc::new), Ok)?;
-        Ok(graphs.insert(store).clone())
+        let mut cached = self.lock();
+        if let Some(store) = &*cached {
+            return Ok(store.clone());
+        }
+        let store = Syntax::stored_turtle().apply(|| graphs::build(&self.rules(), &self.limits))?;
+        Ok(cached.insert(store.into()).clone())
     }
 
-    /// Rules that have not changed can start on a full disk too.
+    /// Puts the first rules in force. Rules that have not changed start on a full disk too.
     pub fn start(&self, rules: RuleSet) -> Result<(), RuleError> {
-        let is_known = rules.sources == self.rules().sources;
-        match self.install(&mut self.edit(), rules) {
-            Err(RuleError::Commit(CommitError::Journal(_))) if is_known => Ok(()),
-            result => result.map(drop),
+        let is_unchanged = rules.sources == self.rules().sources;
+        match self.install(&mut self.lock(), rules) {
+            Err(RuleError::Commit(CommitError::Journal(_))) if is_unchanged => Ok(()),
+            installed => installed.map(drop),
         }
     }
 
-    pub fn set_files(&self, files: Vec<Source>) -> Result<Applied, RuleError> {
-        let make = |old: &RuleSet| {
-            self.gate.with_files(files.clone(), old).map(Some).map_err(RuleError::Invalid)
-        };
-        self.change(make).inspect(|_| self.note_supplied(&files))
+    /// Replaces the rules that come from files.
+    pub fn set_files(&self, files: &[Source]) -> Result<Applied, RuleError> {
+        let applied = self.change(|old| Ok(Some(self.gate.with_files(files.to_vec(), old)?)))?;
+        self.record_published(files);
+        Ok(applied)
     }
 
     /// Overrides a rule's `ev:isActive`.
     pub fn switch(&self, rule: &str, active: bool) -> Result<Applied, RuleError> {
         self.change(|old| {
-            let switched =
-                old.switched.clone().into_iter().chain([(rule.into(), active)]).collect();
-            Ok(Some(self.gate.load(old.sources.clone(), switched, old)?))
+            let mut switches = old.switched.clone();
+            switches.insert(rule.into(), active);
+            Ok(Some(self.gate.load(old.sources.clone(), switches, old)?))
         })
     }
 
     /// Runs a request on the rules as a dataset.
-    pub fn write(
-        &self,
-        operations: &[Operation],
-        wording: &SourceText,
-    ) -> Result<Applied, RuleError> {
+    pub fn write(&self, operations: &[Operation], text: &SourceText) -> Result<Applied, RuleError> {
         let mut created_graph = false;
         let applied = self.change(|old| {
-            let rewrite = || graphs::rewrite(old, operations.into(), wording, &self.limits);
-            let sources;
-            (sources, created_graph) = Syntax::stored_turtle().apply(rewrite)?;
-            let is_new = sources != old.sources;
-            Ok(is_new.then(|| self.gate.load(sources, old.switched.clone(), old)).transpose()?)
+            let rewritten = Syntax::stored_turtle()
+                .apply(|| graphs::rewrite(old, operations.into(), text, &self.limits))?;
+            created_graph = rewritten.created_graph;
+            if rewritten.sources == old.sources {
+                return Ok(None);
+            }
+            Ok(Some(self.gate.load(rewritten.sources, old.switched.clone(), old)?))
         })?;
         Ok(Applied { created_graph, ..applied })
     }
 
-    /// Runs the rules that `make` gives for the latest ones, if it gives any.
+    /// Puts in force the rules that `edit` makes from the latest ones, unless it returns none. If
+    /// another front end changes the rules meanwhile, `edit` is called again.
     fn change(
         &self,
-        mut make: impl FnMut(&RuleSet) -> Result<Option<RuleSet>, RuleError>,
+        mut edit: impl FnMut(&RuleSet) -> Result<Option<RuleSet>, RuleError>,
     ) -> Result<Applied, RuleError> {
-        let mut editing = self.edit();
+        let mut guard = self.lock();
         loop {
-            self.catch_up(&mut editing)?;
+            self.catch_up(&mut guard)?;
             let old = self.rules();
-            let Some(rules) = make(&old)? else { return Ok(Applied::default()) };
-            if let Some(rules) = self.share(rules, &old)? {
-                return self.install(&mut editing, rules);
+            let Some(rules) = edit(&old)? else { return Ok(Applied::default()) };
+            if let Some(rules) = self.publish(rules, &old)? {
+                return self.install(&mut guard, rules);
             }
         }
     }
 
-    fn edit(&self) -> Editing<'_> {
+    fn lock(&self) -> EditGuard<'_> {
         self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn install(&self, graphs: &mut Editing<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
-        let (rules, old) = (Arc::new(rules), self.rules());
-        let applied = self
-            .gate
-            .runtime
-            .block_on(self.commits.submit(Proposal::Rules(rules.clone()), None))?;
-        **graphs = None;
+    fn install(&self, guard: &mut EditGuard<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
+        let old = self.rules();
+        let rules = Arc::new(rules);
+        let committed = self.commits.submit(Proposal::Rules(rules.clone()), None);
+        let applied = self.gate.runtime.block_on(committed)?;
+        **guard = None;
         self.current.send_replace(rules.clone());
-        let is_news = |text: &String| {
-            old.sources == rules.sources || old.warnings.iter().all(|it| it.to_string() != *text)
-        };
-        rules
-            .warnings
-            .iter()
-            .map(ToString::to_string)
-            .filter(is_news)
-            .for_each(|warning| warn!("\n{warning}"));
-        for (rule, count) in &applied.dropped {
-            warn!(%rule, count, "rule {rule} was changed, switched off or removed, which dropped {} or waiting event{}", counted(*count, "open instance"), if *count == 1 { "" } else { "s" });
-        }
-        info!("loaded {}", summary(&rules));
+        log_change(&old, &rules, &applied);
         Ok(applied)
     }
 }
 
-pub fn summary(rules: &RuleSet) -> String {
-    let files = rules.sources.iter().filter(|source| source.is_file).count();
-    let graphs = Some(rules.sources.len() - files).filter(|count| *count > 0);
-    let graphs =
-        graphs.map(|count| format!(" and {}", counted(count, "graph"))).unwrap_or_default();
-    format!("{} from {}{graphs}", counted(rules.rules.len(), "rule"), counted(files, "file"))
+fn log_change(old: &RuleSet, new: &RuleSet, applied: &Applied) {
+    // At a start the sources are the stored ones, and every warning is worth repeating.
+    let is_reload = old.sources != new.sources;
+    for warning in new.warnings.iter().map(ToString::to_string) {
+        if !is_reload || old.warnings.iter().all(|known| known.to_string() != warning) {
+            warn!("\n{warning}");
+        }
+    }
+    for (rule, count) in &applied.dropped {
+        let instances = with_count(*count, "open instance");
+        let events = if *count == 1 { "waiting event" } else { "waiting events" };
+        warn!(
+            %rule,
+            count,
+            "rule {rule} was changed, switched off or removed, which dropped {instances} or {events}"
+        );
+    }
+    info!("loaded {}", summary(new));
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// Says how many rules there are, and from how many files and graphs they come.
+pub fn summary(rules: &RuleSet) -> String {
+    let files = rules.sources.iter().filter(|source| source.is_file).count();
+    let graphs = rules.sources.len() - files;
+    let mut text =
+        format!("{} from {}", with_count(rules.rules.len(), "rule"), with_count(files, "file"));
+    if graphs > 0 {
+        text += &format!(" and {}", with_count(graphs, "graph"));
+    }
+    text
+}
+
+fn with_count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! The one integration-test binary. Every test drives the real `triplewire` command.
+//! The one integration-test binary. Its tests drive the real `triplewire` command, or the library.
 
 mod access;
 mod actions;
@@ -26,6 +26,7 @@ mod fuzz;
 mod grammar;
 mod graph_names;
 mod harness;
+mod library;
 mod lifecycle;
 mod limits;
 mod live_rules;

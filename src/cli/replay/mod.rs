@@ -17,8 +17,8 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{RuleSet, hint};
 use triplewire_sparql::term::{Name, Time, json};
 
-use super::files::{about, read_text};
-use super::{Outcome, load};
+use super::{Failure, Outcome, load};
+use crate::config::files::{FileError, read_text};
 use crate::intake::external;
 use crate::testing::store_of;
 use recording::{Clock, Recording};
@@ -103,7 +103,7 @@ fn open(
     options: &Options,
     rules: &RuleSet,
     bar: &ProgressBar,
-) -> Result<Vec<Recording<'static>>, String> {
+) -> Result<Vec<Recording<'static>>, Failure> {
     let clock = match &options.time {
         Some(field) => Clock::Field(field.trim_start_matches('?').into()),
         None => Clock::Standing(
@@ -111,16 +111,21 @@ fn open(
         ),
     };
     let open = |(rule, path): &(Name, PathBuf)| {
-        let fields = external(rules, rule).map_err(|error| error.to_string())?;
+        let fields = external(rules, rule)?;
         let input: Box<dyn Read> = if path.as_os_str() == "-" {
             Box::new(io::stdin())
         } else {
-            let file = File::open(path).map_err(about(path))?;
-            bar.inc_length(file.metadata().map_err(about(path))?.len());
+            let file = File::open(path).map_err(FileError::at(path))?;
+            bar.inc_length(file.metadata().map_err(FileError::at(path))?.len());
             Box::new(file)
         };
         let input = BufReader::with_capacity(64 << 10, bar.wrap_read(input));
-        Recording::open(path.display().to_string(), input, (rule.clone(), fields), clock.clone())
+        Ok(Recording::open(
+            path.display().to_string(),
+            input,
+            (rule.clone(), fields),
+            clock.clone(),
+        )?)
     };
     options.event.iter().map(open).collect()
 }

@@ -6,35 +6,52 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use clap::Args;
 use serde::Serialize;
 
 use super::LimitExceeded;
 
-/// The bounds that keep parsers within their stacks. They hold for the whole process, as stacks do.
-#[derive(Clone, Debug, Args, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Syntax {
+/// The declaration of one field of [`Syntax`], from which a program makes a setting.
+pub struct SyntaxLimit {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub default: usize,
+    pub set: fn(&mut Syntax, usize),
+}
+
+/// Makes the struct, its defaults and its list of settings from one declaration of each limit.
+macro_rules! declare_limits {
+    ($(#[doc = $help:literal] $field:ident: $name:literal = $default:literal;)*) => {
+        /// The bounds that keep parsers within their stacks. They hold for the whole process.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+        pub struct Syntax {
+            $(#[doc = $help] #[serde(rename = $name)] pub $field: usize,)*
+            /// Whether the text is that of stored rules, which must load whatever their faults.
+            #[serde(skip)]
+            pub is_stored: bool,
+        }
+
+        impl Syntax {
+            pub const DEFAULT: Self = Self { $($field: $default,)* is_stored: false };
+
+            pub const LIMITS: &[SyntaxLimit] = &[$(SyntaxLimit {
+                name: $name,
+                help: $help,
+                default: $default,
+                set: |syntax, value| syntax.$field = value,
+            }),*];
+        }
+    };
+}
+
+declare_limits! {
     /// Deepest nesting of brackets in SPARQL and JSON
-    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.max_nesting)]
-    pub max_nesting: usize,
-
+    max_nesting: "max-nesting" = 128;
     /// Deepest nesting of brackets in Turtle and TriG, and of elements in RDF/XML
-    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.max_data_nesting)]
-    pub max_data_nesting: usize,
-
+    max_data_nesting: "max-data-nesting" = 10_000;
     /// Most patterns or operators in one chain of SPARQL
-    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.max_sparql_chain)]
-    pub max_sparql_chain: usize,
-
+    max_sparql_chain: "max-sparql-chain" = 2_500;
     /// Most tokens in a query or an operation, outside its blocks of data
-    #[arg(long, value_name = "N", default_value_t = Self::DEFAULT.max_sparql_tokens)]
-    pub max_sparql_tokens: usize,
-
-    /// Whether the text is that of stored rules. Those must load whatever their faults.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub is_stored: bool,
+    max_sparql_tokens: "max-sparql-tokens" = 20_000;
 }
 
 /// The stacks are made for the longest chain, and so hold this many times the nesting that is allowed.
@@ -44,28 +61,22 @@ static CONFIGURED: OnceLock<Syntax> = OnceLock::new();
 static STORED_SCALE: OnceLock<usize> = OnceLock::new();
 
 thread_local! {
-    /// It is set only while [`Syntax::apply`] runs.
+    /// The limits that override the configured ones. They are set only while [`Syntax::apply`] runs.
     static APPLIED: Cell<Option<&'static Syntax>> = const { Cell::new(None) };
 }
 
 impl Syntax {
-    pub const DEFAULT: Self = Self {
-        max_nesting: 128,
-        max_data_nesting: 10_000,
-        max_sparql_chain: 2_500,
-        max_sparql_tokens: 20_000,
-        is_stored: false,
-    };
-
-    /// It must come before anything is parsed.
-    pub fn set(self) {
-        CONFIGURED.get_or_init(|| self);
-    }
-
-    /// Makes room on the stacks for text that was stored under limits of this [`Self::scale`]. It must
-    /// come before anything is parsed, and before any thread starts.
-    pub fn set_stored_scale(scale: usize) {
-        STORED_SCALE.get_or_init(|| scale);
+    /// Makes these the limits of the process, with room on the stacks for text that was stored under
+    /// limits of `stored_scale`. It must come before anything is parsed, and before any thread starts.
+    ///
+    /// The first call decides. The result tells whether the limits in force are the ones asked for.
+    #[must_use]
+    pub fn install(&self, stored_scale: usize) -> bool {
+        if CONFIGURED.get().is_none() {
+            STORED_SCALE.get_or_init(|| stored_scale);
+        }
+        let configured = CONFIGURED.get_or_init(|| self.clone());
+        configured == self && configured.scale() >= stored_scale
     }
 
     /// The limits that a parser must keep to now.
@@ -83,13 +94,16 @@ impl Syntax {
     pub fn stored() -> &'static Self {
         static STORED: OnceLock<Syntax> = OnceLock::new();
         STORED.get_or_init(|| {
-            let usual = Self::DEFAULT;
+            let default = Self::DEFAULT;
             let scale = Self::configured().scale();
             Self {
-                max_nesting: usual.max_nesting.saturating_mul(scale).saturating_mul(SPARE_NESTING),
+                max_nesting: default
+                    .max_nesting
+                    .saturating_mul(scale)
+                    .saturating_mul(SPARE_NESTING),
                 max_data_nesting: Self::configured().max_data_nesting,
-                max_sparql_chain: usual.max_sparql_chain.saturating_mul(scale),
-                max_sparql_tokens: usual.max_sparql_tokens.saturating_mul(scale),
+                max_sparql_chain: default.max_sparql_chain.saturating_mul(scale),
+                max_sparql_tokens: default.max_sparql_tokens.saturating_mul(scale),
                 is_stored: true,
             }
         })
@@ -117,21 +131,21 @@ impl Syntax {
 
     /// Refuses a bracket or an element of a document that opens inside too many others.
     pub fn check_data_depth(&self, outer: usize) -> Result<(), LimitExceeded> {
-        let most = self.max_data_nesting;
-        if outer < most {
+        let limit = self.max_data_nesting;
+        if outer < limit {
             return Ok(());
         }
-        let what = format!("the document nests deeper than the limit of {most}");
+        let what = format!("the document nests deeper than the limit of {limit}");
         Err(LimitExceeded::new("max-data-nesting", what))
     }
 
     /// How many times the default limits the stacks must hold, for these limits and for stored text.
     pub fn scale(&self) -> usize {
-        let usual = Self::DEFAULT;
+        let default = Self::DEFAULT;
         let scales = [
-            self.max_nesting.div_ceil(usual.max_nesting),
-            self.max_sparql_chain.div_ceil(usual.max_sparql_chain),
-            self.max_sparql_tokens.div_ceil(usual.max_sparql_tokens),
+            self.max_nesting.div_ceil(default.max_nesting),
+            self.max_sparql_chain.div_ceil(default.max_sparql_chain),
+            self.max_sparql_tokens.div_ceil(default.max_sparql_tokens),
             STORED_SCALE.get().copied().unwrap_or_default(),
         ];
         scales.into_iter().fold(1, usize::max)

@@ -22,21 +22,21 @@ pub enum StoreError {
     Disk(#[from] DiskError),
 }
 
-/// Gives the store that the settings name, if the directory may be used with it.
+/// Returns the store that the settings name, if the directory may be used with it.
 ///
 /// `store-moved-from` names the old store, and so permits nothing once the new one is recorded.
 pub fn check(
     recorded: Option<&StoreLocation>,
     options: &Options,
-    durable: &Storage,
+    storage: &Storage,
 ) -> Result<StoreLocation, StoreError> {
     let given = StoreLocation::of(options);
-    if given == StoreLocation::Embedded && durable.has_intent() {
+    if given == StoreLocation::Embedded && storage.has_intent() {
         return Err(StoreError::InDoubt);
     }
     let known = match recorded {
         Some(recorded) => Some(recorded.clone()),
-        None => infer(durable)?,
+        None => infer(storage)?,
     };
     let Some(known) = known else { return Ok(given) };
     let has_moved = options.store_moved_from.as_ref().is_some_and(|old| known.admits(old));
@@ -48,25 +48,25 @@ pub fn check(
 }
 
 /// Tells the kind of store from what a directory holds, if its manifest does not name one.
-fn infer(durable: &Storage) -> disk::Result<Option<StoreLocation>> {
-    if durable.has_intent() {
+fn infer(storage: &Storage) -> disk::Result<Option<StoreLocation>> {
+    if storage.has_intent() {
         return Ok(Some(StoreLocation::SomeUpstream));
     }
-    if durable.store.snapshot()?.quads(&Target::All)?.next().is_some() {
+    if storage.store.snapshot()?.quads(&Target::All)?.next().is_some() {
         return Ok(Some(StoreLocation::Embedded));
     }
-    let progress = &durable.outbox.progress;
+    let progress = &storage.outbox.progress;
     // A write that is passed on unread is a commit whose change is not known.
     let was_passed_on =
         progress.last_commit > 0 && progress.forgotten_commit == progress.last_commit;
-    let has_upstream = progress.is_followed || was_passed_on || has_quads_elsewhere(durable)?;
+    let has_upstream = progress.is_followed || was_passed_on || has_quads_elsewhere(storage)?;
     Ok(has_upstream.then_some(StoreLocation::SomeUpstream))
 }
 
 /// Whether the kept changes leave quads behind, which the empty embedded store does not have.
-fn has_quads_elsewhere(durable: &Storage) -> disk::Result<bool> {
-    let history = durable.outbox.history();
-    let mut next = Some(durable.outbox.progress.forgotten_commit);
+fn has_quads_elsewhere(storage: &Storage) -> disk::Result<bool> {
+    let history = storage.outbox.history();
+    let mut next = Some(storage.outbox.progress.forgotten_commit);
     let mut fewest_quads = 0_usize;
     while let Some(after) = next {
         let page = history.changes(after, usize::MAX)?;

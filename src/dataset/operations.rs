@@ -1,0 +1,125 @@
+//! The operations of a dataset, as they run on the service's threads.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use spareval::QueryEvaluator;
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::Source;
+use triplewire_sparql::guard::Deadline;
+use triplewire_sparql::limits::memory;
+use triplewire_sparql::term::{Fields, Name, Time, digest};
+use triplewire_sparql::{Binding, Part, bind, parse_query, parser, pattern_of, regex};
+
+use super::{Error, QueryResults, Result};
+use crate::config::{Limits, try_acquire};
+use crate::intake::{Format, external};
+use crate::outbox::OutboxReader;
+use crate::outside::Fetcher;
+use crate::pipeline::{self, Origin, Proposal, WriteRequest};
+use crate::rulebook::Rulebook;
+use crate::service::Service;
+use crate::store::upstream::Credentials;
+use crate::store::{Request, Unnamed};
+
+/// The parts of a service that operations use.
+pub struct Context {
+    pub history: OutboxReader,
+    data: Arc<pipeline::Dataset>,
+    rulebook: Arc<Rulebook>,
+    fetcher: Fetcher,
+    evaluator: QueryEvaluator,
+    query_permits: Arc<Semaphore>,
+    limits: Limits,
+}
+
+impl Context {
+    pub fn new(service: &Service, limits: Limits) -> Self {
+        Self {
+            history: service.node.history.clone(),
+            data: service.data.clone(),
+            rulebook: service.rulebook.clone(),
+            fetcher: service.fetcher.clone(),
+            evaluator: service.fetcher.evaluator(),
+            query_permits: Semaphore::new(limits.max_queries as usize).into(),
+            limits,
+        }
+    }
+
+    /// Runs `work` on a thread that may block.
+    pub async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let context = self.clone();
+        spawn_blocking(move || work(&context)).await?
+    }
+
+    pub async fn update(self: Arc<Self>, sparql: String) -> Result<Option<u64>> {
+        self.check_size(&sparql)?;
+        let permit = self.data.commits.reserve()?;
+        let request = self.blocking(move |context| context.parse_update(&sparql)).await?;
+        let write = WriteRequest { request, by: Origin::Client };
+        Ok(self.data.write(write, Credentials::Own, &[], Some(permit)).await?.commit)
+    }
+
+    pub async fn query(self: Arc<Self>, sparql: String) -> Result<QueryResults> {
+        self.check_size(&sparql)?;
+        let _permit = try_acquire(&self.query_permits, "max-queries", "queries are running")?;
+        self.blocking(move |context| context.evaluate(&sparql)).await
+    }
+
+    pub async fn post(
+        self: Arc<Self>,
+        rule: Name,
+        key: Option<String>,
+        json: String,
+    ) -> Result<usize> {
+        self.check_size(&json)?;
+        let permit = self.data.commits.reserve()?;
+        // The empty part stands for the source, as for an `Idempotency-Key` that no source sent.
+        let id = key.map(|key| digest([&*rule, "", &key]));
+        let events = self.blocking(move |context| context.parse_events(&rule, &json)).await?;
+        let proposal = Proposal::Posted(id, vec![(None, events)]);
+        Ok(self.data.commits.submit(proposal, Some(permit)).await?.count)
+    }
+
+    pub async fn replace_rules(self: Arc<Self>, files: Vec<Source>) -> Result<()> {
+        self.blocking(move |context| Ok(context.rulebook.set_files(&files).map(drop)?)).await
+    }
+
+    fn check_size(&self, text: &str) -> Result<()> {
+        Ok(self.limits.body().check(text.len(), "the request has", "bytes")?)
+    }
+
+    fn parse_update(&self, sparql: &str) -> Result<Request> {
+        let spelling = self.data.spelling();
+        let load = |source: &_, graph: &_| self.fetcher.load(source, graph, spelling);
+        Ok(Request::parse(&parser(), sparql, spelling, None, Name::default(), &load)?)
+    }
+
+    fn evaluate(&self, sparql: &str) -> Result<QueryResults> {
+        let deadline = Deadline::after(self.limits.query_timeout);
+        let mut query = parse_query(&parser(), sparql)?;
+        regex::check_patterns(Part::Pattern(pattern_of(&mut query))).map_err(Error::refused)?;
+        bind(Part::Pattern(pattern_of(&mut query)), SystemTime::now().into(), &|_| Binding::Free);
+        let snapshot = self.data.store.snapshot()?;
+        let collect = QueryResults::collect;
+        snapshot.query(Unnamed::DefaultGraph, &self.evaluator, query, deadline, collect)?
+    }
+
+    fn parse_events(&self, rule: &Name, json: &str) -> Result<Vec<Event>> {
+        let rules = self.rulebook.rules();
+        let groups = Format::Json.read(json, external(&rules, rule)?)?;
+        let rows: Vec<Fields> = groups.into_iter().flat_map(|group| group.events).collect();
+        for (_, value) in rows.iter().flat_map(Fields::iter) {
+            memory::check_term_size(value.size())?;
+        }
+        memory::check_available(rows.len() * 2 * size_of::<Event>())?;
+        // The pipeline gives the events their time.
+        let event = |fields| Event::new(rule.clone(), Time::default(), fields);
+        Ok(rows.into_iter().map(event).collect())
+    }
+}

@@ -1,0 +1,296 @@
+//! The steps from settings to a running service.
+//!
+//! Whatever can refuse the start comes before whatever changes the data directory.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
+use tracing::warn;
+use triplewire_engine::rules::{ActionKind, RuleSet, Source};
+use triplewire_sparql::limits::memory;
+
+use super::{PipelineThread, Service, ServiceError, store_check};
+use crate::action::{
+    Clients, Dispatcher, LiveIo, LocalDataset, Mailer, Publisher, Runner, Secrets,
+};
+use crate::config::Limits;
+use crate::disk;
+use crate::inspect::Node;
+use crate::outside::Fetcher;
+use crate::pipeline::{self, CommitError, Committer, Effect, Feed, Proxy, Storage, Writer};
+use crate::rulebook::{RuleError, RulePolicy, RuleRepository, Rulebook};
+use crate::settings::{Common, DatasetSettings, SettingsError};
+use crate::source::postgres::Databases;
+use crate::storage::Directory;
+use crate::store::upstream::{self, StoreLocation, Upstream};
+
+/// The checked settings of a service, and the clients that they make.
+pub struct Startup {
+    path: PathBuf,
+    /// The rule files, or nothing if none were named. An empty folder gives an empty list.
+    files: Option<Vec<Source>>,
+    policy: RulePolicy,
+    clients: Clients,
+    databases: Databases,
+    fetcher: Fetcher,
+    upstream: Option<Arc<Upstream>>,
+    upstream_options: upstream::Options,
+    change_feed: Feed,
+    runs_actions: bool,
+    limits: Limits,
+}
+
+/// The state of a data directory after recovery, before anything runs.
+pub struct Recovered {
+    pub storage: Storage,
+    /// The store that the settings name, with which the directory may be used.
+    location: StoreLocation,
+}
+
+/// What a service that is a cluster's front end needs to know about its rules.
+pub struct ClusterRole {
+    pub repository: Box<dyn RuleRepository>,
+    /// Whether this front end is to become the main one.
+    pub is_main: bool,
+}
+
+/// Where the first rules of a service come from.
+enum InitialRules {
+    Own(RuleSet),
+    Cluster(ClusterRole),
+}
+
+/// A pipeline that takes writes, and hands out no deliveries yet.
+struct Pipeline {
+    data: Arc<pipeline::Dataset>,
+    node: Node,
+    effects: UnboundedReceiver<Effect>,
+    thread: PipelineThread,
+}
+
+impl Startup {
+    /// Makes the clients that the settings describe. It must be called in a [`super::runtime()`].
+    pub fn new(
+        dataset: DatasetSettings,
+        common: &Common,
+        secrets: Secrets,
+        files: Option<Vec<Source>>,
+    ) -> Result<Self, SettingsError> {
+        let limits = common.limits.clone();
+        let secrets = Arc::new(secrets);
+        let clients = common.links(secrets.clone())?;
+        let databases = Databases::new(dataset.postgres).map_err(SettingsError::unusable)?;
+        let policy = RulePolicy {
+            secrets,
+            allowed: common.allowed(),
+            databases: databases.names(),
+            runtime: tokio::runtime::Handle::current(),
+        };
+        let fetcher = Fetcher::new(Some(common.allowed()), limits.clone())
+            .map_err(SettingsError::unusable)?;
+        let upstream = Upstream::new(dataset.upstream.clone(), limits.clone())
+            .map_err(SettingsError::unusable)?;
+        Ok(Self {
+            path: dataset.data,
+            files,
+            policy,
+            clients,
+            databases,
+            fetcher,
+            upstream: upstream.map(Arc::new),
+            upstream_options: dataset.upstream,
+            change_feed: dataset.change_feed,
+            runs_actions: !common.no_actions,
+            limits,
+        })
+    }
+
+    /// Loads the rule files together with the stored graphs and switches of `stored`.
+    pub fn load_rules(&self, stored: &RuleSet) -> Result<RuleSet, RuleError> {
+        let files = self.files.clone().unwrap_or_default();
+        Ok(block_in_place(|| self.policy.with_files(files, stored))?)
+    }
+
+    /// Checks the rules if the data directory is yet to be made, so that wrong rules make none. In
+    /// a directory that exists, the stored rules may complete the files.
+    pub fn check_rules_of_new_directory(&self) -> Result<(), RuleError> {
+        if !Directory::exists(&self.path) {
+            self.load_rules(&RuleSet::default())?;
+        }
+        Ok(())
+    }
+
+    pub fn recover(&self, directory: &Directory) -> Result<Recovered, ServiceError> {
+        let files = directory.files().map_err(ServiceError::in_directory(&self.path))?;
+        let storage = Storage::recover(files, &self.limits)
+            .map_err(ServiceError::in_directory(&self.path))?;
+        let location = store_check::check(directory.store(), &self.upstream_options, &storage)
+            .map_err(ServiceError::in_directory(&self.path))?;
+        Ok(Recovered { storage, location })
+    }
+
+    /// Starts every part. `before_rules` runs once the pipeline takes commands, and before the
+    /// rules are put in force.
+    pub async fn start(
+        self,
+        directory: &mut Directory,
+        Recovered { storage, location }: Recovered,
+        cluster: Option<ClusterRole>,
+        before_rules: impl AsyncFnOnce(&Node) -> Result<(), CommitError>,
+    ) -> Result<Service, ServiceError> {
+        let stored_rules = storage.core.engine.rules().clone();
+        let initial_rules = match cluster {
+            Some(role) => InitialRules::Cluster(role),
+            None => InitialRules::Own(self.load_own_rules(&storage)?),
+        };
+        self.record_settings(directory, location)?;
+
+        let Pipeline { data, node, effects, thread } = self.start_pipeline(storage)?;
+        before_rules(&node).await.map_err(RuleError::Commit)?;
+        let (rulebook, runs_given_rules) =
+            block_in_place(|| self.start_rules(stored_rules, initial_rules, &node))?;
+
+        let rule_access = LocalDataset::new(data.clone(), self.policy.allowed, &self.limits)
+            .map(Arc::new)
+            .map_err(SettingsError::unusable)?;
+        let io = LiveIo {
+            links: self.clients.into(),
+            ground: rule_access.clone(),
+            commits: node.commits.clone(),
+            rules: rulebook.watch(),
+        };
+        let dispatcher = start_actions(io, effects, &node, &self.limits, self.runs_actions);
+
+        // Recovery must never be refused, so the limit on memory comes after it.
+        memory::set_limit(self.limits.max_memory);
+        let mut inputs = self.databases.watch(rulebook.watch(), &node.commits, &node.history).await;
+        inputs.spawn(rulebook.clone().follow());
+        Ok(Service {
+            data,
+            node,
+            rulebook,
+            fetcher: self.fetcher,
+            rule_access,
+            runs_given_rules,
+            pipeline: thread,
+            dispatcher,
+            inputs,
+        })
+    }
+
+    /// Loads the rules of a service outside a cluster. If no files are named, that may be an
+    /// oversight, so it must not drop any rule's state.
+    fn load_own_rules(&self, storage: &Storage) -> Result<RuleSet, ServiceError> {
+        let engine = &storage.core.engine;
+        let rules = self.load_rules(engine.rules())?;
+        if self.files.is_none() {
+            for rule in &engine.rules().rules {
+                if rules.get(&rule.name).is_none() && engine.is_waiting(&rule.name) {
+                    return Err(ServiceError::RulesOmitted(rule.name.clone()));
+                }
+            }
+        }
+        Ok(rules)
+    }
+
+    fn record_settings(
+        &self,
+        directory: &mut Directory,
+        location: StoreLocation,
+    ) -> Result<(), ServiceError> {
+        let has_moved = directory.store().is_some_and(|recorded| !recorded.admits(&location));
+        match directory.record_settings(location) {
+            // A server must be able to start on a full disk. The next start records its settings.
+            Err(error) if disk::is_full(&error) && !has_moved => Ok(()),
+            recorded => recorded.map_err(ServiceError::in_directory(&self.path)),
+        }
+    }
+
+    fn start_pipeline(&self, storage: Storage) -> Result<Pipeline, ServiceError> {
+        let store = storage.store.clone();
+        let history = storage.outbox.history();
+        let rules = storage.core.engine.rules().clone();
+        let writer = Writer::new(rules, self.fetcher.evaluator(), self.limits.clone());
+        let (committer, commits, effects) =
+            Committer::new(storage, writer, Arc::new(Instant::now()), self.runs_actions);
+        let proxy = (self.upstream.clone())
+            .map(|upstream| Proxy::start(upstream, self.change_feed, &committer))
+            .transpose()
+            .map_err(ServiceError::in_directory(&self.path))?;
+        let thread = PipelineThread {
+            commits: commits.clone(),
+            thread: spawn_blocking(|| committer.run()),
+            directory: self.path.clone(),
+        };
+        let data = Arc::new(pipeline::Dataset { store, proxy, commits: commits.clone() });
+        Ok(Pipeline { data, node: Node { commits, history }, effects, thread })
+    }
+
+    /// Puts the first rules in force, and tells whether they are those of the given files. It blocks.
+    fn start_rules(
+        &self,
+        stored: Arc<RuleSet>,
+        initial: InitialRules,
+        node: &Node,
+    ) -> Result<(Arc<Rulebook>, bool), RuleError> {
+        let open = |repository| {
+            let commits = node.commits.clone();
+            Rulebook::new(stored, self.policy.clone(), commits, self.limits.clone(), repository)
+        };
+        match initial {
+            InitialRules::Own(rules) => {
+                self.warn_of_missing_servers(&rules);
+                let rulebook = open(None);
+                rulebook.start(rules)?;
+                Ok((rulebook.into(), true))
+            }
+            InitialRules::Cluster(ClusterRole { repository, is_main }) => {
+                let rulebook = open(Some(repository));
+                let published = node.history.progress.borrow().supplied;
+                match rulebook.join(self.files.as_deref(), published, is_main) {
+                    Ok(()) => Ok((rulebook.into(), true)),
+                    Err(error @ RuleError::Cluster(_))
+                        if rulebook.rules().edition.number > 0 && !is_main =>
+                    {
+                        warn!("the rule files have changed, and the old rules run while {error}");
+                        Ok((rulebook.into(), false))
+                    }
+                    Err(error) => Err(error),
+                }
+            }
+        }
+    }
+
+    fn warn_of_missing_servers(&self, rules: &RuleSet) {
+        let kinds = || rules.actions.values().map(|action| &action.effect);
+        let Clients { mailer, publisher, .. } = &self.clients;
+        if !mailer.is_set() && kinds().any(|kind| matches!(kind, ActionKind::Mail(_))) {
+            warn!("mail will wait, since {}", Mailer::NOT_SET);
+        }
+        if !publisher.is_set() && kinds().any(|kind| matches!(kind, ActionKind::Publish(_))) {
+            warn!("messages will wait, since {}", Publisher::NOT_SET);
+        }
+    }
+}
+
+/// Starts the task that runs deliveries and conditions. The rules must be in force, so that waiting
+/// deliveries follow the latest definition of their action.
+fn start_actions(
+    io: LiveIo,
+    effects: UnboundedReceiver<Effect>,
+    node: &Node,
+    limits: &Limits,
+    runs_actions: bool,
+) -> JoinHandle<()> {
+    if !runs_actions {
+        warn!("firings are recorded, and no action runs (no-actions)");
+    }
+    let directory = node.history.directory.clone();
+    let runner = Runner { reach: io, directory, limits: limits.clone() };
+    let dispatcher = tokio::spawn(Dispatcher::new(runner, runs_actions).serve(effects));
+    node.commits.start_dispatch();
+    dispatcher
+}
