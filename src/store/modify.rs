@@ -5,7 +5,7 @@ use oxiri::Iri;
 use spareval::{DeleteInsertQuad, QueryEvaluator};
 use spargebra::algebra::{GraphPattern, QueryDataset};
 use spargebra::term::{GroundQuadPattern, QuadPattern};
-use triplewire_sparql::guard::{self, Deadline};
+use triplewire_sparql::guard::{self, Deadline, Guard};
 use triplewire_sparql::limits::{Cap, LimitExceeded};
 use triplewire_sparql::term::{Quad, Scope, Time};
 use triplewire_sparql::{Part, Source};
@@ -62,10 +62,10 @@ impl Modify {
             scope.lookup(name)
         });
         triplewire_sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
-        let evaluate = || {
-            let evaluator = triplewire_sparql::plan(&mut pattern, context.evaluator);
+        let evaluate = |guard: &Guard| {
+            let evaluator = triplewire_sparql::plan(&mut pattern, context.evaluator, guard);
             let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
-            let view = View::new(quads, unnamed, update.dataset_mut());
+            let view = View::new(quads, guard, unnamed, update.dataset_mut());
             let mut grounded = Grounded::default();
             for quad in update.execute(view).map_err(QueryError::from)? {
                 match quad.map_err(QueryError::from)? {

@@ -11,13 +11,13 @@ use spareval::{
     QueryableDataset,
 };
 use spargebra::Query;
-use triplewire_sparql::guard::{self, Deadline, Stopped};
+use triplewire_sparql::guard::{self, Deadline, Guard, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
 use triplewire_sparql::term::{Fields, Value};
 
 use super::QueryError;
 use super::alias::Alias;
-use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
+use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads, Scan};
 use crate::disk;
 
 /// What a pattern outside `GRAPH` reads when the query has no `FROM`.
@@ -35,11 +35,11 @@ pub fn query<Q: Quads, T>(
     deadline: Deadline,
     consume: impl FnOnce(QueryResults<'_>) -> T,
 ) -> Result<T, QueryError> {
-    guard::run(deadline, || {
+    guard::run(deadline, |guard| {
         let evaluator =
-            triplewire_sparql::plan(triplewire_sparql::pattern_of(&mut query), evaluator);
+            triplewire_sparql::plan(triplewire_sparql::pattern_of(&mut query), evaluator, guard);
         let mut prepared = evaluator.prepare(&query);
-        let view = View::new(quads, unnamed, prepared.dataset_mut());
+        let view = View::new(quads, guard, unnamed, prepared.dataset_mut());
         Ok(consume(prepared.execute(view)?))
     })?
 }
@@ -68,6 +68,7 @@ pub fn rows(
 
 pub struct View<'a, Q: Quads> {
     quads: &'a Q,
+    guard: &'a Guard,
     default_graph: Merge,
     /// The named graphs, if the request lists them.
     listed: Option<Vec<Node>>,
@@ -90,10 +91,16 @@ enum Merge {
 impl<'a, Q: Quads> View<'a, Q> {
     /// Takes over the graphs of `dataset`: the evaluator would repeat a triple that is in two of
     /// its default graphs, and hide an alias that it does not list.
-    pub fn new(quads: &'a Q, unnamed: Unnamed, dataset: &mut QueryDatasetSpecification) -> Self {
+    pub fn new(
+        quads: &'a Q,
+        guard: &'a Guard,
+        unnamed: Unnamed,
+        dataset: &mut QueryDatasetSpecification,
+    ) -> Self {
         let has_aliases = quads.has_aliases() && matches!(unnamed, Unnamed::DefaultGraph);
         let mut view = Self {
             quads,
+            guard,
             default_graph: Merge::All,
             listed: None,
             union: Merge::Named,
@@ -120,7 +127,7 @@ impl<'a, Q: Quads> View<'a, Q> {
             match (name.as_ref().and_then(Alias::of).filter(|_| self.has_aliases), name) {
                 (Some(Alias::Union), _) => has_union = true,
                 (Some(Alias::Default), _) | (None, None) => listed.push(DEFAULT_GRAPH),
-                (None, Some(name)) => listed.extend(or_stop(self.quads.id(&name))),
+                (None, Some(name)) => listed.extend(or_stop(self.guard, self.quads.id(&name))),
             }
         }
         match has_union {
@@ -131,7 +138,7 @@ impl<'a, Q: Quads> View<'a, Q> {
     }
 
     fn node(&self, value: Value) -> Node {
-        or_stop(self.quads.id(&value)).map_or(Node::Other(value), Node::Stored)
+        or_stop(self.guard, self.quads.id(&value)).map_or(Node::Other(value), Node::Stored)
     }
 
     fn alias(&self, graph: &Node) -> Option<Alias> {
@@ -162,10 +169,10 @@ impl<'a, Q: Quads> View<'a, Q> {
             }
             (None, _) => {
                 let pattern = [named.map(Node::id), subject, predicate, object];
-                Box::new(self.quads.scan(pattern).map(or_stop))
+                Box::new(read_all(self.guard, self.quads.scan(pattern)))
             }
         };
-        guard::tick();
+        self.guard.tick();
         let asked = named.cloned();
         quads.map(move |ids| {
             let [graph, subject, predicate, object] = ids.map(Node::Stored);
@@ -177,10 +184,13 @@ impl<'a, Q: Quads> View<'a, Q> {
     /// Each triple of the merged graphs once.
     fn merged(&self, merge: Merge, triple: [Option<Id>; 3]) -> Box<dyn Iterator<Item = Ids> + 'a> {
         let quads = self.quads;
+        let guard = self.guard;
         let [subject, predicate, object] = triple;
-        let scan = move |graph| quads.scan([Some(graph), subject, predicate, object]).map(or_stop);
-        let is_in = move |graph: Id, [_, s, p, o]: Ids| or_stop(quads.contains([graph, s, p, o]));
-        let named = iter::once_with(move || quads.union(triple).map(or_stop)).flatten();
+        let scan =
+            move |graph| read_all(guard, quads.scan([Some(graph), subject, predicate, object]));
+        let is_in =
+            move |graph: Id, [_, s, p, o]: Ids| or_stop(guard, quads.contains([graph, s, p, o]));
+        let named = iter::once_with(move || read_all(guard, quads.union(triple))).flatten();
         match merge {
             Merge::Named => Box::new(named),
             Merge::All => Box::new(
@@ -195,8 +205,13 @@ impl<'a, Q: Quads> View<'a, Q> {
     }
 }
 
-fn or_stop<T>(result: disk::Result<T>) -> T {
-    guard::tick();
+fn read_all<'a>(guard: &'a Guard, scan: Scan<'a>) -> impl Iterator<Item = Ids> + 'a {
+    scan.map(move |ids| or_stop(guard, ids))
+}
+
+/// Counts a read as a step of work, and stops the evaluation if the read failed.
+fn or_stop<T>(guard: &Guard, result: disk::Result<T>) -> T {
+    guard.tick();
     result.unwrap_or_else(|error| guard::stop(Stopped::Upstream(error.to_string())))
 }
 
@@ -218,7 +233,7 @@ impl Node {
 /// The evaluator copies terms for every row that it builds, even where it reads no data.
 impl Clone for Node {
     fn clone(&self) -> Self {
-        guard::tick();
+        guard::tick_current();
         match self {
             Self::Stored(id) => Self::Stored(*id),
             Self::Other(value) => Self::Other(value.clone()),
@@ -247,15 +262,19 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
     }
 
     fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a, Q> {
-        let stored = self.listed.is_none().then(|| or_stop(self.quads.named_graphs()));
-        let stored = stored.into_iter().flatten().map(|graph| Node::Stored(or_stop(graph)));
+        let stored = self.listed.is_none().then(|| or_stop(self.guard, self.quads.named_graphs()));
+        let guard = self.guard;
+        let stored =
+            stored.into_iter().flatten().map(move |graph| Node::Stored(or_stop(guard, graph)));
         self.listed.clone().into_iter().flatten().chain(stored).map(Ok)
     }
 
     fn contains_internal_graph_name(&self, graph: &Node) -> Result<bool, Infallible> {
         let is_named = match &self.listed {
             Some(listed) => listed.contains(graph),
-            None => matches!(graph, Node::Stored(id) if or_stop(self.quads.contains_graph(*id))),
+            None => {
+                matches!(graph, Node::Stored(id) if or_stop(self.guard, self.quads.contains_graph(*id)))
+            }
         };
         Ok(is_named || self.alias(graph).is_some())
     }
@@ -280,7 +299,7 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
 
     fn externalize_term(&self, node: Node) -> Result<Term, Infallible> {
         Ok(match node {
-            Node::Stored(id) => or_stop(self.quads.term(id)),
+            Node::Stored(id) => or_stop(self.guard, self.quads.term(id)),
             Node::Other(value) => value.into_term(),
         })
     }

@@ -29,8 +29,8 @@ pub fn evidence(
         Kind::Standing(_, standing) => standing.patterns.iter().enumerate().any(|(at, wanted)| {
             wanted.iter().zip(quad.terms()).all(|(it, term)| it.is_none() || it.as_ref() == term)
                 && match &standing.method {
-                    Method::Follow { leads, .. } => {
-                        leads[at].seed(quad).is_some_and(|it| agrees(&it))
+                    Method::Follow { delta_queries, .. } => {
+                        delta_queries[at].seed(quad).is_some_and(|it| agrees(&it))
                     }
                     Method::Rerun(_) => true,
                 }

@@ -75,13 +75,13 @@ impl<'r, E: Edit> Run<'_, '_, 'r, E> {
                     };
                     let search =
                         searches.entry(position).or_insert_with(|| Search::new(*on, standing));
-                    let Method::Follow { leads, .. } = &standing.method else { continue };
-                    let seeds = match leads[pattern].probe {
+                    let Method::Follow { delta_queries, .. } = &standing.method else { continue };
+                    let seeds = match delta_queries[pattern].probe {
                         Some(_) => &mut search.probes[side as usize],
                         None if side == search.side => &mut search.seeds,
                         None => continue,
                     };
-                    seeds.entry(pattern).or_default().extend(leads[pattern].seed(quad));
+                    seeds.entry(pattern).or_default().extend(delta_queries[pattern].seed(quad));
                 }
             }
         }
@@ -97,21 +97,21 @@ impl<'r, E: Edit> Run<'_, '_, 'r, E> {
     ) -> Result<(), QueryError> {
         let (standing, Ok(rows)) = (search.standing, &mut search.rows) else { return Ok(()) };
         match (&standing.method, phase) {
-            (Method::Follow { leads, .. }, Phase::Probe) => {
-                for (lead, seeds) in &search.probes[side as usize] {
-                    let Some(probe) = &leads[*lead].probe else { continue };
+            (Method::Follow { delta_queries, .. }, Phase::Probe) => {
+                for (pattern, seeds) in &search.probes[side as usize] {
+                    let Some(probe) = &delta_queries[*pattern].probe else { continue };
                     self.look_up(
                         position,
                         standing,
                         probe,
                         seeds,
-                        search.seeds.entry(*lead).or_default(),
+                        search.seeds.entry(*pattern).or_default(),
                     )?;
                 }
             }
-            (Method::Follow { leads, .. }, Phase::Find) => {
-                for (lead, seeds) in &search.seeds {
-                    self.look_up(position, standing, &leads[*lead].rows, seeds, rows)?;
+            (Method::Follow { delta_queries, .. }, Phase::Find) => {
+                for (pattern, seeds) in &search.seeds {
+                    self.look_up(position, standing, &delta_queries[*pattern].rows, seeds, rows)?;
                 }
             }
             (Method::Follow { absent, .. }, Phase::Check) => {

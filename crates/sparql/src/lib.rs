@@ -1,56 +1,45 @@
-//! SPARQL without a store: bounded parsing, pre-binding, expressions and timeouts. No I/O.
+//! SPARQL for Triplewire, without a store and without I/O.
+//!
+//! Oxigraph's `spareval` evaluates queries. This crate has what comes before and around that:
+//!
+//! | Job | Start with |
+//! |---|---|
+//! | RDF terms, quads, the fields of an event, numbers and times | [`term`] |
+//! | Parsing queries and updates within bounds | [`parse_query`], [`parse_update`], [`limits`] |
+//! | Walking the algebra | [`Part`], [`Usage`] |
+//! | Pre-binding variables and the time | [`bind()`], [`fill_templates`] |
+//! | Expressions over the fields of an event | [`Expr`] |
+//! | The total order of `ORDER BY` | [`Ranked`] |
+//! | The rows of a standing query that a change affects | [`Standing`] |
+//! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`plan`], [`guard`] |
+//! | Algebra as text for another endpoint | [`mod@print`] |
+//!
+//! A query is parsed, bound, planned, and then evaluated inside [`guard::run`]. Binding is needed
+//! even if there is nothing to pre-bind, because it also applies the workarounds for the
+//! evaluator. Those are all in the private module `compat`.
 
+mod algebra;
 mod bind;
-mod conjunction;
+mod compat;
+mod delta;
 mod expr;
-mod footprint;
-mod function;
-pub mod guard;
 pub mod limits;
-mod lookup;
-mod measure;
-mod mend;
 mod order;
-mod plan;
-pub mod print;
-mod quick;
-mod scan;
-mod source;
-mod spelling;
-mod standing;
 mod syntax;
-mod templates;
 pub mod term;
-mod walk;
 
-use std::sync::LazyLock;
-
-use spareval::QueryEvaluator;
-
-pub use bind::{Binding, DEFAULT_GRAPH, bind, substitute, table, term_behind};
-pub use expr::{Bindings, Expr};
-pub use footprint::Constants;
-pub use function::is_cast;
-pub use function::regex::{self, RegexError};
-pub use function::seal::seal;
-pub use lookup::Lookup;
+pub use algebra::{Part, Usage, pattern_of};
+pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
+pub use compat::function::is_cast;
+pub use compat::function::regex::{self, RegexError};
+pub use compat::function::seal::seal;
+pub use compat::plan::plan;
+pub use compat::{EVALUATOR, IN_GIVEN_ORDER, guard, print};
+pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing};
+pub use expr::{Bindings, Demands, Expr};
 pub use order::{Ranked, sortable};
-pub use plan::plan;
-pub use quick::Demands;
-pub use scan::{Tokens, may_be_update, mentions, selects_all};
-pub use source::Source;
-pub use spelling::{Marks, Spelling, TYPED_STRING};
-pub use standing::{Method, Standing};
 pub use syntax::{
-    BASE, Parser, Step, SyntaxError, parse_query, parse_query_loosely, parse_update, parser,
-    pattern_of, prefixes,
+    BASE, Parser, Source, Spelling, SpellingMarks, Step, SyntaxError, TYPED_STRING, Tokens,
+    may_be_update, mentions, parse_query, parse_query_loosely, parse_update, parser, prefixes,
+    selects_all,
 };
-pub use templates::fill_templates;
-pub use walk::{Part, Usage};
-
-/// An evaluator that knows the functions that [`bind`] puts into the algebra.
-pub static EVALUATOR: LazyLock<QueryEvaluator> = LazyLock::new(function::evaluator);
-
-/// The same, for patterns that are planned already.
-pub static IN_GIVEN_ORDER: LazyLock<QueryEvaluator> =
-    LazyLock::new(|| EVALUATOR.clone().without_optimizations());

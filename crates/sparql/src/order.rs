@@ -8,7 +8,7 @@ use oxsdatatypes::{DateTime, Decimal, Duration, Time, TimezoneOffset};
 use serde::{Deserialize, Serialize};
 use spareval::ExpressionTerm as E;
 
-use super::function::Numeric;
+use crate::term::numeric::Numeric;
 use crate::term::{Number, Value, Width};
 
 /// A term that compares by what it stands for, so that `1` equals `1.0`.
@@ -16,27 +16,29 @@ use crate::term::{Number, Value, Width};
 #[serde(from = "Value", into = "Value")]
 pub struct Ranked {
     pub value: Value,
-    /// Nothing where it is quickly worked out, and seldom needed.
-    worth: Option<Box<Worth>>,
+    /// The rank is not kept for integers and doubles, which seldom need it.
+    rank: Option<Box<Rank>>,
 }
 
-/// Literals that SPARQL cannot compare go by their kinds.
+/// What a term is sorted by. Literals that SPARQL cannot compare are sorted by their kinds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Worth {
+enum Rank {
     BlankNode,
     Iri,
     /// The nearest double as [`sortable`] gives it, the digits that a double may lack, and what a
     /// large number has beyond both, as a double again.
     Number(i64, Option<Decimal>, i64),
     Boolean(bool),
-    /// In seconds. A time without a zone is in UTC.
+    /// The seconds since the epoch. A time without a zone is in UTC.
     Instant(Decimal),
     TimeOfDay(Decimal),
     Duration(Decimal),
     Text,
 }
 
-/// An integer that sorts as the double does. The same steps lead back.
+/// Turns the bits of a double into an integer that sorts as the double does. The function is its
+/// own inverse.
+#[inline]
 pub fn sortable(bits: i64) -> i64 {
     bits ^ ((bits >> 63) & i64::MAX)
 }
@@ -45,7 +47,7 @@ fn sortable_double(double: f64) -> i64 {
     sortable((double + 0.0).to_bits() as i64)
 }
 
-impl Worth {
+impl Rank {
     fn of_number(number: Number) -> Self {
         let (double, digits) = match number {
             Number::Integer(n) => (n as f64, Some(n.into())),
@@ -99,7 +101,7 @@ impl Worth {
     }
 }
 
-impl From<&Value> for Worth {
+impl From<&Value> for Rank {
     fn from(value: &Value) -> Self {
         match (value.number(), value.shared()) {
             (Some(number), _) => Self::of_number(number),
@@ -115,11 +117,12 @@ impl From<Value> for Ranked {
     #[inline]
     fn from(value: Value) -> Self {
         let is_plain = value.integer().is_some() || value.double().is_some();
-        Self { worth: (!is_plain).then(|| Worth::from(&value).into()), value }
+        Self { rank: (!is_plain).then(|| Rank::from(&value).into()), value }
     }
 }
 
 impl From<Ranked> for Value {
+    #[inline]
     fn from(ranked: Ranked) -> Self {
         ranked.value
     }
@@ -130,7 +133,7 @@ impl Ord for Ranked {
     fn cmp(&self, other: &Self) -> Ordering {
         match self.value.integer().zip(other.value.integer()) {
             Some((a, b)) => a.cmp(&b),
-            None => self.weigh(other),
+            None => self.compare_ranks(other),
         }
     }
 }
@@ -146,31 +149,32 @@ impl Ranked {
             let datatype = datatype.map_or("", NamedNodeRef::as_str);
             format!("{kind}{text}\0{datatype}\0{}", language.unwrap_or_default())
         };
-        match self.worth() {
-            Worth::BlankNode => spelled('0'),
-            Worth::Iri => spelled('1'),
-            Worth::Number(double, digits, rest) => {
+        match self.rank() {
+            Rank::BlankNode => spelled('0'),
+            Rank::Iri => spelled('1'),
+            Rank::Number(double, digits, rest) => {
                 let digits = digits.map_or(0, decimal);
                 format!("2{:016x}{digits:032x}{:016x}", integer(double), integer(rest))
             }
-            Worth::Boolean(flag) => format!("3{flag}"),
-            Worth::Instant(seconds) => format!("4{:032x}", decimal(seconds)),
-            Worth::TimeOfDay(seconds) => format!("5{:032x}", decimal(seconds)),
-            Worth::Duration(seconds) => format!("6{:032x}", decimal(seconds)),
-            Worth::Text => spelled('7'),
+            Rank::Boolean(flag) => format!("3{flag}"),
+            Rank::Instant(seconds) => format!("4{:032x}", decimal(seconds)),
+            Rank::TimeOfDay(seconds) => format!("5{:032x}", decimal(seconds)),
+            Rank::Duration(seconds) => format!("6{:032x}", decimal(seconds)),
+            Rank::Text => spelled('7'),
         }
     }
 
-    fn worth(&self) -> Worth {
-        self.worth.as_deref().copied().unwrap_or_else(|| (&self.value).into())
+    fn rank(&self) -> Rank {
+        self.rank.as_deref().copied().unwrap_or_else(|| (&self.value).into())
     }
 
-    fn weigh(&self, other: &Self) -> Ordering {
+    #[inline]
+    fn compare_ranks(&self, other: &Self) -> Ordering {
         if let Some((a, b)) = self.value.double().zip(other.value.double()) {
             return (a + 0.0).total_cmp(&(b + 0.0));
         }
-        self.worth().cmp(&other.worth()).then_with(|| match self.worth() {
-            Worth::BlankNode | Worth::Iri | Worth::Text => {
+        self.rank().cmp(&other.rank()).then_with(|| match self.rank() {
+            Rank::BlankNode | Rank::Iri | Rank::Text => {
                 spelling(&self.value.term()).cmp(&spelling(&other.value.term()))
             }
             _ => Ordering::Equal,
@@ -183,10 +187,10 @@ fn first_instant(year: i64, month: u8) -> Option<DateTime> {
     format!("{sign}{:04}-{month:02}-01T00:00:00", year.unsigned_abs()).parse().ok()
 }
 
-/// Its text, datatype and language.
+/// The text, datatype and language of a term.
 fn spelling(term: &Term) -> (&str, Option<NamedNodeRef<'_>>, Option<&str>) {
     match term {
-        Term::Literal(it) => (it.value(), Some(it.datatype()), it.language()),
+        Term::Literal(literal) => (literal.value(), Some(literal.datatype()), literal.language()),
         Term::NamedNode(iri) => (iri.as_str(), None, None),
         Term::BlankNode(node) => (node.as_str(), None, None),
     }
@@ -200,6 +204,7 @@ impl PartialOrd for Ranked {
 }
 
 impl PartialEq for Ranked {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }

@@ -6,7 +6,7 @@
 use oxrdf::Term;
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::lexical::{self, BadTerm, ESCAPED_IN_NAMES};
-use triplewire_sparql::{Marks, Spelling, TYPED_STRING, Tokens};
+use triplewire_sparql::{Spelling, SpellingMarks, TYPED_STRING, Tokens};
 
 use super::{Collector, Document, ParseError};
 
@@ -14,7 +14,7 @@ pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), Pa
     let bytes = document.utf8();
     check_tokens(&String::from_utf8_lossy(bytes))?;
     let parser = document.parser().lenient();
-    let mut marks = Marks::default();
+    let mut marks = SpellingMarks::default();
     let text = str::from_utf8(bytes).ok().filter(|_| quads.spelling == Spelling::AsWritten);
     let marked = text.map(|text| marks.mark(text));
     for quad in parser.clone().for_slice(marked.as_ref().map_or(bytes, |text| text.as_bytes())) {

@@ -5,6 +5,7 @@ use std::fmt::Display;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{what} ({setting})")]
 pub struct LimitExceeded {
+    /// The name of the setting that sets the limit.
     pub setting: &'static str,
     what: String,
 }
@@ -23,7 +24,9 @@ pub struct Cap {
 }
 
 impl Cap {
-    /// `who` and `units` are the two ends of a sentence.
+    /// Refuses a count above the cap. The message starts with `who`, as in "the query gave", and
+    /// ends with `units`.
+    #[inline]
     pub fn check(self, count: usize, who: &str, units: &str) -> Result<(), LimitExceeded> {
         if count > self.most {
             return Err(self.exceeded(who, units));

@@ -7,10 +7,13 @@ use super::{LimitExceeded, Syntax, memory};
 /// What a value takes by the time that it is part of an event or a quad.
 const VALUE_BYTES: usize = 400;
 
-/// Leaves any other fault to the parser, which says where it is.
+/// Refuses JSON that nests too deeply or would not fit in memory. A syntax error is left to the
+/// parser, which says where it is.
 pub fn check_json(text: &[u8]) -> Result<(), LimitExceeded> {
-    let (mut parser, most) = (SliceJsonParser::new(text), Syntax::get().max_nesting);
-    let (mut depth, mut values) = (0, 0);
+    let mut parser = SliceJsonParser::new(text);
+    let most = Syntax::get().max_nesting;
+    let mut depth = 0;
+    let mut values = 0;
     while depth <= most {
         match parser.parse_next() {
             Ok(JsonEvent::StartObject | JsonEvent::StartArray) => depth += 1,

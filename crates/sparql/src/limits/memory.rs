@@ -24,9 +24,10 @@ static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 thread_local! {
     /// What this thread has taken less what it has given back, and how much of that is in [`USED`].
     static OWN: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
-    /// How far those two may differ. It spares most allocations a write that all threads share.
+    /// How far the two numbers of [`OWN`] may differ. This spares most allocations a write that all
+    /// threads share.
     static SLACK: Cell<usize> = const { Cell::new(64 << 10) };
-    /// The largest block that it has grown since the last [`Budget`] was opened.
+    /// The largest block that this thread has grown since it last opened a [`Budget`].
     static GROWN: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -59,6 +60,7 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Counting<A> {
     }
 }
 
+#[inline]
 fn count(bytes: isize) {
     let (own, mut reported) = OWN.get();
     let own = own.wrapping_add(bytes);
@@ -69,7 +71,8 @@ fn count(bytes: isize) {
     OWN.set((own, reported));
 }
 
-/// A thread that ends must leave nothing unreported.
+/// Reports what this thread has counted, and reports each later allocation at once. A thread calls
+/// it before it ends.
 pub fn retire_thread() {
     SLACK.set(0);
     count(0);
@@ -79,6 +82,7 @@ pub fn set_limit(bytes: usize) {
     LIMIT.store(bytes, Relaxed);
 }
 
+/// The bytes on the heap of the whole process.
 pub fn used() -> usize {
     USED.load(Relaxed).max(0) as usize
 }
@@ -90,11 +94,13 @@ pub fn measure<T>(work: impl FnOnce() -> T) -> (T, usize) {
     (result, OWN.get().0.wrapping_sub(before).max(0) as usize)
 }
 
+/// Fails if the heap is past its limit.
 pub fn has_room() -> Result<(), LimitExceeded> {
     fits(0)
 }
 
 /// Asks for room before work that cannot be stopped on the way.
+#[inline]
 pub fn check_available(bytes: usize) -> Result<(), LimitExceeded> {
     if bytes < SMALL { Ok(()) } else { fits(bytes.saturating_add(CLAIMED.load(Relaxed))) }
 }
@@ -135,6 +141,7 @@ impl Budget {
 
     /// Fails if memory is short, and the work has had a part in that. A list or a string that has grown
     /// may double again before the next check, on all threads at once, so it claims the room for that.
+    #[inline]
     pub fn check(&mut self) -> Result<(), LimitExceeded> {
         if OWN.get().0.wrapping_sub(self.start) < SMALL as isize {
             return Ok(());

@@ -13,11 +13,11 @@ pub use syntax::Syntax;
 pub const NUMBER_DIGITS: usize = 200;
 /// How large a compiled regular expression may be, and all those that are kept for their next use.
 pub const REGEX_BYTES: usize = 32 << 20;
-/// How many are kept at most, since each grows as it is used.
+/// How many compiled regular expressions are kept at most, since each grows as it is used.
 pub const REGEX_CACHE: usize = 256;
 /// How often one search may backtrack. Only back-references and looking around need that.
 pub const REGEX_STEPS: usize = 10_000_000;
 /// How many triple patterns a standing query may have, and still be worked out from the change.
 pub const STANDING_PATTERNS: usize = 64;
-/// How much of a refusal a dead letter quotes.
+/// How many characters of a text from outside an error message quotes.
 pub const QUOTED_CHARS: usize = 300;

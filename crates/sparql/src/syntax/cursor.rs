@@ -24,7 +24,7 @@ pub struct Cursor<'t> {
     tokens: usize,
     pub is_in_data: bool,
     /// An estimate of the memory that the result takes so far.
-    built: usize,
+    reserved: usize,
     /// Where the last word starts that began with a keyword and went on. SPARQL needs no space
     /// after a keyword, but an error in that word or right after it means that it was misspelt.
     joined_word: Option<(usize, usize)>,
@@ -51,7 +51,7 @@ impl<'t> Cursor<'t> {
             depth: 0,
             tokens: 0,
             is_in_data: false,
-            built: 0,
+            reserved: 0,
             joined_word: None,
             name_end: Cell::new(0),
         };
@@ -89,24 +89,24 @@ impl<'t> Cursor<'t> {
         prefix_of_length(self.rest(), self.name_end.get() - self.at)
     }
 
-    /// Takes a token of this many bytes.
+    /// Consumes a token of this many bytes.
     pub fn advance(&mut self, length: usize) -> Result<()> {
         self.at += length;
         self.previous_end = self.at;
         self.skip_space();
         self.count_tokens(1)?;
-        self.build(TOKEN_BYTES)
+        self.reserve(TOKEN_BYTES)
     }
 
     pub fn cost(&self) -> Cost {
-        Cost { tokens: self.tokens, bytes: self.built }
+        Cost { tokens: self.tokens, bytes: self.reserved }
     }
 
     /// Counts the text between two costs once more, since what it stands for is copied.
     pub fn repeat(&mut self, start: Cost, end: Cost) -> Result<()> {
         // Its first token is counted with the one that asks for the copy.
         self.count_tokens((end.tokens - start.tokens).saturating_sub(1))?;
-        self.build(end.bytes - start.bytes)
+        self.reserve(end.bytes - start.bytes)
     }
 
     fn count_tokens(&mut self, count: usize) -> Result<()> {
@@ -133,9 +133,9 @@ impl<'t> Cursor<'t> {
 
     /// Counts memory that the result takes. There must be room for as much again, since the result
     /// is copied before it is used.
-    pub fn build(&mut self, bytes: usize) -> Result<()> {
-        self.built += bytes;
-        Ok(memory::check_available(self.built)?)
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.reserved += bytes;
+        Ok(memory::check_available(self.reserved)?)
     }
 
     /// Starts to count the tokens of another operation.
@@ -143,8 +143,8 @@ impl<'t> Cursor<'t> {
         self.tokens = 0;
     }
 
-    /// Takes the sign if it comes next.
-    pub fn take(&mut self, sign: &str) -> Result<bool> {
+    /// Consumes the sign if it comes next.
+    pub fn eat(&mut self, sign: &str) -> Result<bool> {
         let is_next = self.sees(sign);
         if is_next {
             self.advance(sign.len())?;
@@ -152,9 +152,9 @@ impl<'t> Cursor<'t> {
         Ok(is_next)
     }
 
-    /// Takes an opening bracket.
+    /// Consumes an opening bracket.
     pub fn open(&mut self, bracket: &str) -> Result<()> {
-        if !self.take(bracket)? {
+        if !self.eat(bracket)? {
             return Err(self.expected(format_args!("`{bracket}`")));
         }
         self.depth += 1;
@@ -166,9 +166,9 @@ impl<'t> Cursor<'t> {
         Ok(())
     }
 
-    /// Takes a closing bracket. `others` lists what else could have come, as in "`,` or ".
+    /// Consumes a closing bracket. `others` lists what else could have come, as in "`,` or ".
     pub fn close(&mut self, bracket: &str, others: &str) -> Result<()> {
-        if !self.take(bracket)? {
+        if !self.eat(bracket)? {
             return Err(self.expected(format_args!("{others}`{bracket}`")));
         }
         self.depth -= 1;
@@ -232,9 +232,9 @@ pub fn name_length(text: &str) -> usize {
 /// The first `end` bytes, if they are the prefix of a name.
 fn prefix_of_length(text: &str, end: usize) -> Option<&str> {
     let prefix = &text[..end];
-    let is_sound =
+    let is_valid =
         prefix.is_empty() || (prefix.starts_with(is_name_start) && !prefix.ends_with('.'));
-    (is_sound && text[end..].starts_with(':')).then_some(prefix)
+    (is_valid && text[end..].starts_with(':')).then_some(prefix)
 }
 
 /// The letters, digits and colons that a text starts with.

@@ -2,7 +2,7 @@
 
 use crate::limits::LimitExceeded;
 
-/// How much of its line an error quotes before the fault.
+/// How much of its line an error quotes before the error.
 const CONTEXT_BYTES: usize = 30;
 
 #[derive(Debug, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Tokens;
+use super::Tokens;
 use crate::term::lexical::is_name_char;
 
 /// The character of the `\uXXXX` or `\UXXXXXXXX` that `text` starts with, and the escape's length.
@@ -24,7 +24,7 @@ pub fn code_point(text: &str) -> Option<(char, usize)> {
     Some((character, 12))
 }
 
-/// The same for any escape that a string may have.
+/// Like [`code_point`], but for any escape that a string may have.
 pub fn in_string(text: &str) -> Option<(char, usize)> {
     let character = match text.as_bytes().get(1)? {
         b't' => '\t',

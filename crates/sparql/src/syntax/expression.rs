@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use spargebra::algebra::{AggregateExpression, AggregateFunction, Expression, Function};
 
-use super::term::{self, Use};
+use super::term::{self, LiteralUse};
 use super::{Reader, Result};
-use crate::mend::fresh_variable;
+use crate::algebra::fresh_variable;
 
 type Binary = fn(Box<Expression>, Box<Expression>) -> Expression;
 
@@ -22,7 +22,7 @@ const COMPARISONS: [(&str, Binary); 6] = [
 
 /// What a keyword that stands before brackets calls.
 enum BuiltIn {
-    /// With how many arguments it may have.
+    /// A function, and how many arguments it may have.
     Function(Function, RangeInclusive<usize>),
     Aggregate(AggregateFunction),
     Bound,
@@ -53,7 +53,7 @@ impl Reader<'_> {
 
     fn operator(&mut self, operators: &[(&str, Binary)]) -> Result<Option<Binary>> {
         for (sign, operator) in operators {
-            if self.cursor.take(sign)? {
+            if self.cursor.eat(sign)? {
                 return Ok(Some(*operator));
             }
         }
@@ -83,11 +83,11 @@ impl Reader<'_> {
     fn unary(&mut self) -> Result<Expression> {
         if term::number(self.cursor.rest()).is_some() {
             self.primary()
-        } else if self.cursor.take("!")? {
+        } else if self.cursor.eat("!")? {
             Ok(Expression::Not(self.primary()?.into()))
-        } else if self.cursor.take("+")? {
+        } else if self.cursor.eat("+")? {
             Ok(Expression::UnaryPlus(self.primary()?.into()))
-        } else if self.cursor.take("-")? {
+        } else if self.cursor.eat("-")? {
             Ok(Expression::UnaryMinus(self.primary()?.into()))
         } else {
             self.primary()
@@ -101,7 +101,7 @@ impl Reader<'_> {
         if let Some(iri) = self.try_iri()? {
             return if self.cursor.sees("(") { self.custom_call(iri) } else { Ok(iri.into()) };
         }
-        if let Some(literal) = self.try_literal(Use::Evaluated)? {
+        if let Some(literal) = self.try_literal(LiteralUse::Evaluated)? {
             return Ok(literal.into());
         }
         self.try_constraint()?.ok_or_else(|| self.missing_expression("an expression"))
@@ -197,7 +197,7 @@ impl Reader<'_> {
         let mut has_more = !self.cursor.sees(")");
         while has_more {
             arguments.push(self.expression()?);
-            has_more = self.cursor.take(",")?;
+            has_more = self.cursor.eat(",")?;
         }
         self.cursor.close(")", "an operator, `,` or ")?;
         Ok(arguments)
@@ -210,7 +210,7 @@ impl Reader<'_> {
                 self.aggregates = Some(Vec::new());
                 self.aggregate(name, start)?;
                 self.aggregates = None;
-                // It has no value.
+                // An empty `COALESCE` has no value.
                 return Ok(Expression::Coalesce(Vec::new()));
             }
             let cause =
@@ -219,15 +219,15 @@ impl Reader<'_> {
         };
         self.cursor.open("(")?;
         let distinct = self.keyword("DISTINCT")?;
-        let aggregate = if name == AggregateFunction::Count && self.cursor.take("*")? {
+        let aggregate = if name == AggregateFunction::Count && self.cursor.eat("*")? {
             AggregateExpression::CountSolutions { distinct }
         } else {
             let expr = self.expression()?;
             if let AggregateFunction::GroupConcat { separator } = &mut name
-                && self.cursor.take(";")?
+                && self.cursor.eat(";")?
             {
                 self.expect_keyword("SEPARATOR")?;
-                if !self.cursor.take("=")? {
+                if !self.cursor.eat("=")? {
                     return Err(self.cursor.expected("`=`"));
                 }
                 *separator = Some(self.string()?);

@@ -1,7 +1,7 @@
 //! SPARQL text to algebra, within bounds.
 //!
 //! This is a recursive descent over the grammar of SPARQL 1.1, with `LATERAL` and `ADJUST`. It
-//! never goes back, so its time is linear, and the place where it stops is the place of the fault.
+//! never goes back, so its time is linear, and the place where it stops is the place of the error.
 
 mod cursor;
 mod error;
@@ -10,7 +10,10 @@ mod expression;
 mod path;
 mod pattern;
 mod query;
+mod source;
+mod spelling;
 mod term;
+mod tokens;
 mod triples;
 mod update;
 
@@ -20,12 +23,16 @@ use indexmap::IndexSet;
 use oxiri::Iri;
 use oxrdf::{NamedNode, Variable};
 use spargebra::Query;
-use spargebra::algebra::{AggregateExpression, GraphPattern};
+use spargebra::algebra::AggregateExpression;
 
-use super::{Spelling, measure};
+use crate::algebra::pattern_of;
+use crate::compat::depth;
 use crate::term::lexical::{self, BadTerm};
 use cursor::Cursor;
 pub use error::SyntaxError;
+pub use source::Source;
+pub use spelling::{Spelling, SpellingMarks, TYPED_STRING};
+pub use tokens::{Tokens, may_be_update, mentions, selects_all};
 pub use update::{Step, UPDATE_KEYWORDS};
 
 /// What relative IRIs are resolved against when a request has no base of its own, as in Fuseki.
@@ -43,6 +50,7 @@ pub struct Parser {
     assumes_prefixes: bool,
 }
 
+/// A parser with the base [`BASE`] and no prefixes.
 pub fn parser() -> Parser {
     Parser {
         base: Iri::parse_unchecked(BASE.into()),
@@ -63,6 +71,7 @@ impl Parser {
         self
     }
 
+    /// Reads calls of the function with this IRI as an aggregate.
     pub fn with_aggregate(mut self, name: NamedNode) -> Self {
         self.aggregates.push(name);
         self
@@ -72,7 +81,7 @@ impl Parser {
 pub fn parse_query(parser: &Parser, text: &str) -> Result<Query> {
     let text = escape::resolve_outside_terms(text);
     let mut query = Reader::new(parser, &text, Spelling::Normal)?.query()?;
-    measure::check(pattern_of(&mut query))?;
+    depth::check(pattern_of(&mut query))?;
     Ok(query)
 }
 
@@ -89,21 +98,13 @@ pub fn parse_update(parser: &Parser, text: &str, spelling: Spelling) -> Result<V
     Reader::new(parser, &escape::resolve_outside_terms(text), spelling)?.update()
 }
 
-/// The prefixes that hold at the end of an update, or else where its first fault is.
+/// The prefixes that an update has declared by its end, or else by its first syntax error.
 pub fn prefixes(update: &str) -> BTreeMap<String, String> {
     let Ok(mut reader) = Reader::new(&parser(), update, Spelling::Normal) else {
         return BTreeMap::new();
     };
     _ = reader.update();
     reader.declared.prefixes
-}
-
-pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {
-    let (Query::Select { pattern, .. }
-    | Query::Ask { pattern, .. }
-    | Query::Construct { pattern, .. }
-    | Query::Describe { pattern, .. }) = query;
-    pattern
 }
 
 /// The state of one parse. Each file of this module adds the methods for its part of the grammar.
@@ -118,7 +119,7 @@ struct Reader<'t> {
     /// The number of the basic graph pattern that is being read, and how many there have been.
     label_scope: usize,
     label_scopes: usize,
-    /// The aggregates of the query that is being read. It is `None` where none may stand.
+    /// The aggregates of the query that is being read, or `None` where no aggregate may stand.
     aggregates: Option<Vec<(Variable, AggregateExpression)>>,
 }
 
@@ -167,7 +168,7 @@ impl<'t> Reader<'t> {
         })
     }
 
-    /// Takes the keyword if it comes next.
+    /// Consumes the keyword if it comes next.
     fn keyword(&mut self, keyword: &str) -> Result<bool> {
         let is_next = self.sees_keyword(keyword);
         if is_next {

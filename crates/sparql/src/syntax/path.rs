@@ -9,7 +9,7 @@ use super::{Reader, Result, term};
 impl Reader<'_> {
     pub(super) fn path(&mut self) -> Result<Path> {
         let mut path = self.path_sequence()?;
-        while self.cursor.take("|")? {
+        while self.cursor.eat("|")? {
             path = Path::Alternative(path.into(), self.path_sequence()?.into());
         }
         Ok(path)
@@ -17,15 +17,15 @@ impl Reader<'_> {
 
     fn path_sequence(&mut self) -> Result<Path> {
         let mut path = self.path_step()?;
-        while self.cursor.take("/")? {
+        while self.cursor.eat("/")? {
             path = Path::Sequence(path.into(), self.path_step()?.into());
         }
         Ok(path)
     }
 
     fn path_step(&mut self) -> Result<Path> {
-        let is_reversed = self.cursor.take("^")?;
-        let mut path = if self.cursor.take("!")? {
+        let is_reversed = self.cursor.eat("^")?;
+        let mut path = if self.cursor.eat("!")? {
             self.negated_set()?
         } else if self.cursor.sees("(") {
             self.cursor.open("(")?;
@@ -36,11 +36,11 @@ impl Reader<'_> {
             self.predicate()?.into()
         };
         // The `?` of `?x` and the `+` of `+1` belong to the object.
-        if self.cursor.take("*")? {
+        if self.cursor.eat("*")? {
             path = Path::ZeroOrMore(path.into());
-        } else if !self.sees_variable() && self.cursor.take("?")? {
+        } else if !self.sees_variable() && self.cursor.eat("?")? {
             path = Path::ZeroOrOne(path.into());
-        } else if term::number(self.cursor.rest()).is_none() && self.cursor.take("+")? {
+        } else if term::number(self.cursor.rest()).is_none() && self.cursor.eat("+")? {
             path = Path::OneOrMore(path.into());
         }
         Ok(if is_reversed { Path::Reverse(path.into()) } else { path })
@@ -49,20 +49,20 @@ impl Reader<'_> {
     fn negated_set(&mut self) -> Result<Path> {
         let mut forward = Vec::new();
         let mut reversed = Vec::new();
-        let mut member = |reader: &mut Self| {
-            let list = if reader.cursor.take("^")? { &mut reversed } else { &mut forward };
+        let mut read_member = |reader: &mut Self| {
+            let list = if reader.cursor.eat("^")? { &mut reversed } else { &mut forward };
             reader.predicate().map(|iri| list.push(iri))
         };
         if self.cursor.sees("(") {
             self.cursor.open("(")?;
             let mut has_more = !self.cursor.sees(")");
             while has_more {
-                member(self)?;
-                has_more = self.cursor.take("|")?;
+                read_member(self)?;
+                has_more = self.cursor.eat("|")?;
             }
             self.cursor.close(")", "`|` or ")?;
         } else {
-            member(self)?;
+            read_member(self)?;
         }
         let backward = |iris| Path::Reverse(Path::NegatedPropertySet(iris).into());
         Ok(match (forward.is_empty(), reversed.is_empty()) {

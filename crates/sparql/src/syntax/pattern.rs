@@ -4,12 +4,10 @@ use oxrdf::Variable;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::GroundTerm;
 
-use super::term::Use;
+use super::term::LiteralUse;
 use super::triples::{Block, Triples};
 use super::{Reader, Result};
-use crate::Part;
-use crate::Usage;
-use crate::walk::in_scope;
+use crate::algebra::{Part, Usage, in_scope};
 
 /// The keywords that start an element of a group.
 const ELEMENTS: [&str; 8] =
@@ -51,7 +49,7 @@ impl Reader<'_> {
         while !self.cursor.sees("}") {
             if self.sees_element() {
                 group = self.element(group)?;
-                self.cursor.take(".")?;
+                self.cursor.eat(".")?;
             } else {
                 group.pattern = join(group.pattern, self.triples_block()?);
             }
@@ -71,7 +69,7 @@ impl Reader<'_> {
                 return Err(self.cursor.expected("`}`"));
             }
             self.triples_of_subject(&mut triples)?;
-            if !self.cursor.take(".")? && !sees_end(self) {
+            if !self.cursor.eat(".")? && !sees_end(self) {
                 return Err(self.cursor.expected("`.`, `;`, `,` or `}` after the triple"));
             }
         }
@@ -199,7 +197,7 @@ impl Reader<'_> {
             Ok(None)
         } else if let Some(iri) = self.try_iri()? {
             Ok(Some(iri.into()))
-        } else if let Some(literal) = self.try_literal(Use::Evaluated)? {
+        } else if let Some(literal) = self.try_literal(LiteralUse::Evaluated)? {
             Ok(Some(literal.into()))
         } else {
             Err(self.cursor.expected("an IRI, a literal or UNDEF"))

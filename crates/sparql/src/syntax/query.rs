@@ -11,16 +11,14 @@ use spargebra::term::{NamedNodePattern, TriplePattern};
 use super::pattern::{and, join};
 use super::triples::Block;
 use super::{Reader, Result, SyntaxError, UPDATE_KEYWORDS};
-use crate::Part;
-use crate::mend::fresh_variable;
-use crate::walk::in_scope;
+use crate::algebra::{Part, fresh_variable, in_scope};
 
 /// What stands between `SELECT` and the dataset.
 #[derive(Default)]
 struct Selection {
     distinct: bool,
     reduced: bool,
-    /// It is empty for `*`, and in a query that is no `SELECT`.
+    /// The list is empty for `*`, and in a query that is not a `SELECT`.
     columns: Vec<Column>,
     /// Where the `*` is.
     star: Option<usize>,
@@ -86,7 +84,7 @@ impl Reader<'_> {
         let reduced = !distinct && self.keyword("REDUCED")?;
         let mut selection = Selection { distinct, reduced, ..Selection::default() };
         let offset = self.cursor.offset();
-        if self.cursor.take("*")? {
+        if self.cursor.eat("*")? {
             return Ok(Selection { star: Some(offset), ..selection });
         }
         while self.sees_variable() || self.cursor.sees("(") {
@@ -111,7 +109,7 @@ impl Reader<'_> {
 
     fn described(&mut self) -> Result<Selection> {
         let mut selection = Selection::default();
-        let mut has_more = !self.cursor.take("*")?;
+        let mut has_more = !self.cursor.eat("*")?;
         while has_more {
             let offset = self.cursor.offset();
             selection.columns.push(match self.variable_or_iri()? {

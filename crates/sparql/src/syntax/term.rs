@@ -5,16 +5,14 @@ use oxrdf::{BlankNode, Literal, NamedNode, Variable};
 use spargebra::term::NamedNodePattern;
 
 use super::cursor::name_length;
-use super::{Reader, Result, escape};
-use crate::Spelling;
-use crate::TYPED_STRING;
+use super::{Reader, Result, Spelling, TYPED_STRING, escape};
 use crate::term::lexical::{
     self, ESCAPED_IN_NAMES, is_forbidden_in_iri, is_name_char, is_name_start,
 };
 
 /// Whether a literal goes to a store as data, or to the evaluator.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Use {
+pub enum LiteralUse {
     Stored,
     Evaluated,
 }
@@ -50,7 +48,7 @@ impl Reader<'_> {
         }
         let iri = lexical::resolve(&self.declared.base, &reference);
         let iri = iri.map_err(|cause| self.cursor.error(start, cause))?;
-        self.cursor.build(iri.as_str().len())?;
+        self.cursor.reserve(iri.as_str().len())?;
         self.cursor.advance(length + 1)?;
         Ok(iri)
     }
@@ -68,7 +66,7 @@ impl Reader<'_> {
         };
         let local = local_name(&self.cursor.rest()[prefix.len() + 1..]);
         iri.extend(local.split('\\'));
-        self.cursor.build(iri.len())?;
+        self.cursor.reserve(iri.len())?;
         self.cursor.advance(prefix.len() + 1 + local.len())?;
         Ok(Some(NamedNode::new_unchecked(iri)))
     }
@@ -87,7 +85,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         self.variables.insert(name);
-        self.cursor.build(name.len())?;
+        self.cursor.reserve(name.len())?;
         self.cursor.advance(1 + name.len())?;
         Ok(Some(Variable::new_unchecked(name)))
     }
@@ -126,7 +124,7 @@ impl Reader<'_> {
         self.label_scope = self.label_scopes;
     }
 
-    pub(super) fn try_literal(&mut self, usage: Use) -> Result<Option<Literal>> {
+    pub(super) fn try_literal(&mut self, usage: LiteralUse) -> Result<Option<Literal>> {
         if self.cursor.sees("\"") || self.cursor.sees("'") {
             let text = self.string()?;
             return self.annotated(text, usage).map(Some);
@@ -144,7 +142,7 @@ impl Reader<'_> {
     }
 
     /// Gives a string the language tag or datatype that follows it.
-    fn annotated(&mut self, text: String, usage: Use) -> Result<Literal> {
+    fn annotated(&mut self, text: String, usage: LiteralUse) -> Result<Literal> {
         let is_as_written = self.spelling == Spelling::AsWritten;
         if let Some(rest) = self.cursor.rest().strip_prefix('@') {
             let tag = language_tag(rest);
@@ -155,11 +153,11 @@ impl Reader<'_> {
             let tag = if is_as_written { tag.to_owned() } else { tag.to_ascii_lowercase() };
             return Ok(Literal::new_language_tagged_literal_unchecked(text, tag));
         }
-        if !self.cursor.take("^^")? {
+        if !self.cursor.eat("^^")? {
             return Ok(text.into());
         }
         let datatype = self.iri()?;
-        if datatype == xsd::STRING && is_as_written && usage == Use::Stored {
+        if datatype == xsd::STRING && is_as_written && usage == LiteralUse::Stored {
             return Ok(Literal::new_typed_literal(text, TYPED_STRING));
         }
         Ok(Literal::new_typed_literal(text, datatype))
@@ -186,7 +184,7 @@ impl Reader<'_> {
             let read = whole.len() - rest.len();
             let (character, length) = match rest.chars().next() {
                 _ if rest.starts_with(quote) => {
-                    self.cursor.build(text.len())?;
+                    self.cursor.reserve(text.len())?;
                     return self.cursor.advance(read + quote.len()).map(|()| text);
                 }
                 Some('\\') => escape::in_string(rest).ok_or_else(|| {

@@ -6,7 +6,7 @@ use spargebra::algebra::{GraphPattern, PropertyPathExpression as Path};
 use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 
 use super::pattern::join;
-use super::term::Use;
+use super::term::LiteralUse;
 use super::{Reader, Result};
 
 /// Where triples stand, which decides what they may have.
@@ -101,20 +101,20 @@ impl Reader<'_> {
             let after_verb = self.cursor.cost();
             loop {
                 let (object, _) = self.node(triples, "an object")?;
-                self.cursor.build(size(subject))?;
+                self.cursor.reserve(size(subject))?;
                 match verb.clone() {
                     Verb::Plain(predicate) => {
                         triples.plain.push(triple(subject.clone(), predicate, object));
                     }
                     Verb::Path(path) => triples.add_path(subject.clone(), path, object),
                 }
-                if !self.cursor.take(",")? {
+                if !self.cursor.eat(",")? {
                     break;
                 }
                 self.cursor.repeat(before_verb, after_verb)?;
             }
             let mut has_semicolon = false;
-            while self.cursor.take(";")? {
+            while self.cursor.eat(";")? {
                 has_semicolon = true;
             }
             if !has_semicolon || !self.sees_verb() {
@@ -144,7 +144,8 @@ impl Reader<'_> {
     fn node(&mut self, triples: &mut Triples, role: &str) -> Result<(TermPattern, bool)> {
         let start = self.cursor.offset();
         let block = triples.block;
-        let usage = if block == Block::Pattern { Use::Evaluated } else { Use::Stored };
+        let usage =
+            if block == Block::Pattern { LiteralUse::Evaluated } else { LiteralUse::Stored };
         let (node, has_triples) = if self.cursor.sees("[") {
             self.anonymous_node(triples)?
         } else if self.cursor.sees("(") {
@@ -200,7 +201,7 @@ impl Reader<'_> {
         while matches!(cell, TermPattern::BlankNode(_)) {
             let (member, _) = self.node(triples, "a member of the list, or `)`")?;
             let rest = next_cell(self);
-            self.cursor.build(2 * size_of::<TriplePattern>())?;
+            self.cursor.reserve(2 * size_of::<TriplePattern>())?;
             triples.plain.push(triple(cell.clone(), rdf::FIRST.into_owned(), member));
             triples.plain.push(triple(cell, rdf::REST.into_owned(), rest.clone()));
             cell = rest;
@@ -216,7 +217,7 @@ impl Reader<'_> {
         let sees_end = |reader: &Self| reader.cursor.sees("}") || reader.sees_keyword("GRAPH");
         while !sees_end(self) {
             self.triples_of_subject(&mut triples)?;
-            if !self.cursor.take(".")? && !sees_end(self) && !self.cursor.is_stored() {
+            if !self.cursor.eat(".")? && !sees_end(self) && !self.cursor.is_stored() {
                 return Err(self.cursor.expected("`.`, `;`, `,` or `}` after the triple"));
             }
         }

@@ -14,11 +14,8 @@ use spargebra::term::{
 
 use super::pattern::join;
 use super::triples::{Block, triple};
-use super::{Reader, Result};
-use crate::Source;
-use crate::Spelling;
-use crate::TYPED_STRING;
-use crate::measure;
+use super::{Reader, Result, Source, Spelling, TYPED_STRING};
+use crate::compat::depth;
 
 pub const UPDATE_KEYWORDS: [&str; 10] =
     ["INSERT", "DELETE", "WITH", "LOAD", "CLEAR", "CREATE", "DROP", "ADD", "COPY", "MOVE"];
@@ -59,11 +56,11 @@ impl<'t> Reader<'t> {
                 let has_pattern = matches!(operation, Operation::DeleteInsert { .. });
                 let source = prologue.as_ref().filter(|_| has_pattern);
                 let source = source.and_then(|prologue| Source::new(prologue, written));
-                self.cursor.build(self.declared.base.len())?;
+                self.cursor.reserve(self.declared.base.len())?;
                 let base = has_pattern.then(|| self.declared.base.clone());
                 steps.push(Step::Plain { operation, base, source });
             }
-            if !self.cursor.take(";")? && !self.cursor.rest().is_empty() {
+            if !self.cursor.eat(";")? && !self.cursor.rest().is_empty() {
                 return Err(self.cursor.expected("`;` or the end of the update"));
             }
             if self.declarations()? {
@@ -183,7 +180,7 @@ impl<'t> Reader<'t> {
     fn delete_where(&mut self) -> Result<Operation> {
         let quads = self.quads(Block::DeleteWhere)?;
         let mut pattern = quads.iter().map(matching).fold(GraphPattern::default(), join);
-        measure::check(&mut pattern)?;
+        depth::check(&mut pattern)?;
         let delete = without_blank_nodes(quads);
         Ok(Operation::DeleteInsert {
             delete,
@@ -203,11 +200,11 @@ impl<'t> Reader<'t> {
         let mut using = self.dataset("USING")?;
         self.expect_keyword("WHERE")?;
         let mut pattern = self.group()?;
-        measure::check(&mut pattern)?;
+        depth::check(&mut pattern)?;
         if let Some(with) = with {
             for quad in delete.iter_mut().chain(&mut insert) {
                 if quad.graph_name == GraphNamePattern::DefaultGraph {
-                    self.cursor.build(with.as_str().len())?;
+                    self.cursor.reserve(with.as_str().len())?;
                     quad.graph_name = with.clone().into();
                 }
             }
@@ -233,7 +230,7 @@ impl<'t> Reader<'t> {
                 self.cursor.open("{")?;
             }
             let triples = self.triples_template(block)?;
-            self.cursor.build(triples.len().saturating_mul(graph.to_string().len()))?;
+            self.cursor.reserve(triples.len().saturating_mul(graph.to_string().len()))?;
             quads.extend(triples.into_iter().map(
                 |TriplePattern { subject, predicate, object }| QuadPattern {
                     subject,
@@ -244,7 +241,7 @@ impl<'t> Reader<'t> {
             ));
             if is_named {
                 self.cursor.close("}", "a triple or ")?;
-                self.cursor.take(".")?;
+                self.cursor.eat(".")?;
             }
         }
         self.cursor.is_in_data = false;

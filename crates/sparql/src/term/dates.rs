@@ -1,6 +1,6 @@
-//! Dates and times as people, spreadsheets and databases spell them, respelt as XML Schema does.
+//! Converts dates and times from the spellings of people, spreadsheets and databases to XML Schema's.
 //!
-//! What is neither is left as it is, for the caller to refuse.
+//! Any other text is left as it is, for the caller to refuse.
 
 use jiff::civil::Date;
 use oxsdatatypes::DateTime;
@@ -25,8 +25,10 @@ pub fn date_time(text: &str) -> Result<String, String> {
         return Ok(text.into());
     };
     let day = date(day.trim_end_matches([' ', ',']))?;
-    let spelt = time_of_day(&time.to_uppercase()).map(|time| format!("{day}T{time}"));
-    Ok(spelt.filter(|it| it.parse::<DateTime>().is_ok()).unwrap_or_else(|| text.into()))
+    let respelled = time_of_day(&time.to_uppercase()).map(|time| format!("{day}T{time}"));
+    Ok(respelled
+        .filter(|respelled| respelled.parse::<DateTime>().is_ok())
+        .unwrap_or_else(|| text.into()))
 }
 
 fn time_of_day(text: &str) -> Option<String> {

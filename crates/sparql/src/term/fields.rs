@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Key, Name, Value, is_same, share};
 
-/// What a field takes beside its text.
+/// The memory that a field takes beside its text.
 const FIELD_BYTES: usize = 128;
 
 /// An event's fields, in the order in which they were first set. There are few, so it is a list.
@@ -18,6 +18,7 @@ const FIELD_BYTES: usize = 128;
 pub struct Fields(EcoVec<(Name, Value)>);
 
 impl Fields {
+    #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         Self(EcoVec::with_capacity(capacity))
     }
@@ -42,9 +43,13 @@ impl Fields {
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.position(name).map(|at| self.0.remove(at));
+        if let Some(at) = self.position(name) {
+            self.0.remove(at);
+        }
     }
 
+    /// Sets each field of `later`, in place of any field of the same name.
+    #[inline]
     pub fn merge(&mut self, later: &Self) {
         if self.0.is_empty() {
             return self.clone_from(later);
@@ -69,23 +74,24 @@ impl Fields {
         self.0.iter().map(|(name, value)| (name, value))
     }
 
-    /// About how much memory they take.
+    /// About how much memory the fields take.
     #[inline]
     pub fn bytes(&self) -> usize {
         self.iter().map(|(_, value)| FIELD_BYTES + value.size()).sum()
     }
 
-    /// In the order of their names, in which equal rows are equal lists.
+    /// The fields in the order of their names, so that equal rows are equal lists.
     pub fn sorted(mut self) -> Self {
         self.0.make_mut().sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         self
     }
 
-    /// Each under the name `alias_name`.
+    /// The same values, each under the name `alias_name`.
     pub fn aliased(&self, alias: &str) -> Self {
         self.iter().map(|(name, value)| ([alias, name].join("_").into(), value.clone())).collect()
     }
 
+    /// The values of the named fields.
     #[inline(always)]
     pub fn key(&self, names: &[Name]) -> Key {
         match names {
@@ -112,6 +118,7 @@ impl Fields {
     }
 
     /// The bound fields of a key.
+    #[inline]
     pub fn of_key(names: &[Name], key: &Key) -> Self {
         let mut fields = Self::with_capacity(names.len());
         fields.merge_key(names, key);

@@ -103,7 +103,8 @@ pub fn term(json: &Json, datatype: Option<&NamedNode>) -> Result<Option<Term>, S
     convert(text, datatype.map_or(own, NamedNode::as_ref)).map(Some)
 }
 
-/// Text without types of its own, as in CSV or XML: what JSON takes for a number or boolean is one.
+/// Reads text that has no types of its own, as in CSV or XML. What JSON would take for a number or
+/// a boolean becomes one.
 pub fn guess(text: &str) -> Json {
     match (text.trim().parse(), text.trim().to_ascii_lowercase().parse()) {
         (Ok(number), _) => Json::Number(number),

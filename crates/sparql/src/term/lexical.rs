@@ -42,7 +42,7 @@ pub fn iri(text: impl Into<String>) -> Result<NamedNode, BadTerm> {
     Ok(NamedNode::new_unchecked(text))
 }
 
-/// An absolute IRI stays as it is, with any `..` in its path.
+/// Resolves a relative IRI. An absolute IRI stays as it is, with any `..` in its path.
 pub fn resolve(base: &Iri<String>, reference: &str) -> Result<NamedNode, BadTerm> {
     if has_scheme(reference) {
         return iri(reference);
@@ -55,9 +55,9 @@ pub fn check_language_tag(tag: &str) -> Result<(), BadTerm> {
     let consists_of = |subtag: &str, is_allowed: fn(&u8) -> bool| {
         !subtag.is_empty() && subtag.as_bytes().iter().all(is_allowed)
     };
-    let is_sound = subtags.next().is_some_and(|first| consists_of(first, u8::is_ascii_alphabetic))
+    let is_valid = subtags.next().is_some_and(|first| consists_of(first, u8::is_ascii_alphabetic))
         && subtags.all(|subtag| consists_of(subtag, u8::is_ascii_alphanumeric));
-    if is_sound { Ok(()) } else { Err(BadTerm::Tag(tag.into())) }
+    if is_valid { Ok(()) } else { Err(BadTerm::Tag(tag.into())) }
 }
 
 /// A string with a language tag, which is put in lower case.

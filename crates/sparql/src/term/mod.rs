@@ -7,6 +7,7 @@ mod key;
 pub mod lexical;
 mod miss;
 mod number;
+pub(crate) mod numeric;
 mod quad;
 mod share;
 mod time;
@@ -27,16 +28,16 @@ pub use value::Value;
 /// The name of a rule, a field or an action.
 pub type Name = EcoString;
 
-/// `==`, which for names this short spends most of its time on a call.
+/// Compares two names without the call to `memcmp`, which would take most of the time of `==`.
 #[inline]
 pub fn is_same(a: &str, b: &str) -> bool {
-    let ends = |it: &str| {
-        it.as_bytes().first_chunk::<4>().copied().zip(it.as_bytes().last_chunk::<4>().copied())
+    let ends = |name: &str| {
+        name.as_bytes().first_chunk::<4>().copied().zip(name.as_bytes().last_chunk::<4>().copied())
     };
     a.len() == b.len() && if let 4..=8 = a.len() { ends(a) == ends(b) } else { a == b }
 }
 
-/// A number that stands for a sequence of texts.
+/// A hash of a sequence of texts that is the same in every run and version.
 pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u128 {
     let mut hash = Sha256::new();
     for part in parts {

@@ -8,7 +8,7 @@ use oxsdatatypes::{Decimal, Double, Float};
 
 use super::json::{XSD, integer_range};
 
-/// A decimal is a whole number of these parts of one.
+/// A decimal is stored as a whole number, of which this many make one.
 const PARTS: u64 = 10_u64.pow(18);
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub enum Number {
     Double(f64),
 }
 
-/// Two numbers meet in the later of their kinds.
+/// The kind of a number. An operation on two numbers promotes both to the later of their kinds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Width {
     Integer,
@@ -57,6 +57,7 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn width(self) -> Width {
         match self {
             Self::Integer(_) => Width::Integer,
@@ -66,6 +67,7 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn double(self) -> f64 {
         match self {
             Self::Integer(n) => n as f64,
@@ -75,6 +77,7 @@ impl Number {
         }
     }
 
+    #[inline]
     fn widen(self, width: Width) -> Self {
         match (self, width) {
             (Self::Integer(n), Width::Decimal) => Self::Decimal(n.into()),
@@ -92,7 +95,7 @@ impl Number {
         Some(Self::Decimal(Decimal::from_be_bytes(parts.to_be_bytes())))
     }
 
-    /// Gives nothing for NaN and the infinities.
+    /// The number as a fraction, or nothing for NaN and the infinities.
     pub fn exact(self) -> Option<RBig> {
         match self {
             Self::Integer(n) => Some(n.into()),
@@ -116,6 +119,7 @@ impl Number {
         })
     }
 
+    #[inline]
     pub fn compare(self, other: Self) -> Option<Ordering> {
         match (self.widen(other.width()), other.widen(self.width())) {
             (Self::Integer(a), Self::Integer(b)) => Some(a.cmp(&b)),
@@ -124,7 +128,9 @@ impl Number {
         }
     }
 
-    /// Gives nothing for an error.
+    /// Computes `self operator other`. It gives nothing for an overflow or a division of decimals
+    /// by zero.
+    #[inline]
     pub fn apply(self, operator: Operator, other: Self) -> Option<Self> {
         use Operator::{Add, Divide, Multiply, Subtract};
         let least = if operator == Divide { Width::Decimal } else { Width::Integer };
@@ -136,11 +142,13 @@ impl Number {
             (Self::Decimal(a), Add, Self::Decimal(b)) => a.checked_add(b).map(Self::Decimal),
             (Self::Decimal(a), Subtract, Self::Decimal(b)) => a.checked_sub(b).map(Self::Decimal),
             (a @ Self::Decimal(_), Multiply, b) => Self::rounded(&(a.exact()? * b.exact()?), width),
-            (a @ Self::Decimal(_), _, b) => {
-                Self::rounded(&(a.exact()? / b.exact().filter(|it| !it.is_zero())?), width)
-            }
+            (a @ Self::Decimal(_), _, b) => Self::rounded(
+                &(a.exact()? / b.exact().filter(|divisor| !divisor.is_zero())?),
+                width,
+            ),
             (a, _, b) => {
-                let (a, b) = (a.double(), b.double());
+                let a = a.double();
+                let b = b.double();
                 let result = match operator {
                     Add => a + b,
                     Subtract => a - b,
@@ -153,6 +161,7 @@ impl Number {
     }
 
     /// A float if `width` says so, and else a double.
+    #[inline]
     pub fn floating(value: f64, width: Width) -> Self {
         if width == Width::Float { Self::Float(value as f32) } else { Self::Double(value) }
     }

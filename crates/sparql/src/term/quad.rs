@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fields, POSITIONS, Value};
 
-/// The graph is `None` for the default graph.
+/// A triple and its graph, which is `None` for the default graph.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Quad {
     #[serde(rename = "g")]
@@ -20,11 +20,12 @@ pub struct Quad {
 
 impl Quad {
     /// The terms in the order of [`POSITIONS`].
+    #[inline]
     pub fn terms(&self) -> [Option<&Value>; 4] {
         [self.graph.as_ref(), Some(&self.subject), Some(&self.predicate), Some(&self.object)]
     }
 
-    /// Its terms under the names of [`POSITIONS`].
+    /// The terms as fields with the names of [`POSITIONS`].
     pub fn to_fields(&self) -> Fields {
         let terms = POSITIONS.iter().zip(self.terms());
         terms.filter_map(|(name, term)| Some(((*name).into(), term?.clone()))).collect()
@@ -33,7 +34,8 @@ impl Quad {
     /// Gives nothing only for a term where RDF forbids it, which no parser or store lets by.
     pub fn into_rdf(self) -> Option<oxrdf::Quad> {
         let node = |value: Value| NamedOrBlankNode::try_from(value.into_term()).ok();
-        let graph = self.graph.map_or(Some(GraphName::DefaultGraph), |it| Some(node(it)?.into()));
+        let graph =
+            self.graph.map_or(Some(GraphName::DefaultGraph), |name| Some(node(name)?.into()));
         let predicate = NamedNode::try_from(self.predicate.into_term()).ok()?;
         Some(oxrdf::Quad::new(node(self.subject)?, predicate, self.object.into_term(), graph?))
     }

@@ -10,44 +10,44 @@ use std::hash::Hash;
 use super::{Name, Value};
 
 #[derive(Default)]
-struct Seen {
+struct Interned {
     values: HashSet<Value>,
     names: HashSet<Name>,
 }
 
 thread_local! {
-    static SEEN: RefCell<Option<Seen>> = const { RefCell::new(None) };
+    static INTERNED: RefCell<Option<Interned>> = const { RefCell::new(None) };
 }
 
-/// It holds for all that `read` deserializes.
+/// Runs `read`, and makes the equal terms and names that it deserializes share their memory.
 pub fn sharing<T>(read: impl FnOnce() -> T) -> T {
     /// Frees the terms even if `read` panics, since the thread may live on in a pool.
     struct Forget;
 
     impl Drop for Forget {
         fn drop(&mut self) {
-            SEEN.take();
+            INTERNED.take();
         }
     }
 
-    SEEN.set(Some(Seen::default()));
+    INTERNED.set(Some(Interned::default()));
     let _forget = Forget;
     read()
 }
 
 pub fn value(value: Value) -> Value {
-    if value.shared().is_none() { value } else { first(value, |seen| &mut seen.values) }
+    if value.shared().is_none() { value } else { intern(value, |interned| &mut interned.values) }
 }
 
 pub fn name(name: Name) -> Name {
-    if name.is_inline() { name } else { first(name, |seen| &mut seen.names) }
+    if name.is_inline() { name } else { intern(name, |interned| &mut interned.names) }
 }
 
-fn first<T: Clone + Eq + Hash>(item: T, kind: fn(&mut Seen) -> &mut HashSet<T>) -> T {
-    SEEN.with_borrow_mut(|seen| {
-        let Some(seen) = seen.as_mut().map(kind) else { return item };
-        seen.get(&item).cloned().unwrap_or_else(|| {
-            seen.insert(item.clone());
+fn intern<T: Clone + Eq + Hash>(item: T, kind: fn(&mut Interned) -> &mut HashSet<T>) -> T {
+    INTERNED.with_borrow_mut(|interned| {
+        let Some(interned) = interned.as_mut().map(kind) else { return item };
+        interned.get(&item).cloned().unwrap_or_else(|| {
+            interned.insert(item.clone());
             item
         })
     })

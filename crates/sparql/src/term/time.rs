@@ -47,11 +47,13 @@ impl Time {
     }
 
     /// The first multiple of `period` since the epoch that is later than this.
+    #[inline]
     pub fn next_multiple(self, period: Millis) -> Self {
         Self((self.0.div_euclid(period) + 1) * period)
     }
 
     /// How long it is from here to `later`, or zero if that has passed.
+    #[inline]
     pub fn until(self, later: Self) -> Duration {
         Duration::from_millis(later.0.saturating_sub(self.0).try_into().unwrap_or(0))
     }
@@ -70,6 +72,7 @@ impl From<SystemTime> for Time {
 impl Add<Millis> for Time {
     type Output = Self;
 
+    #[inline]
     fn add(self, duration: Millis) -> Self {
         Self(self.0.saturating_add(duration))
     }
@@ -78,6 +81,7 @@ impl Add<Millis> for Time {
 impl Sub<Millis> for Time {
     type Output = Self;
 
+    #[inline]
     fn sub(self, duration: Millis) -> Self {
         Self(self.0.saturating_sub(duration))
     }
@@ -86,6 +90,7 @@ impl Sub<Millis> for Time {
 impl Add<Duration> for Time {
     type Output = Self;
 
+    #[inline]
     fn add(self, duration: Duration) -> Self {
         self + Millis::try_from(duration.as_millis()).unwrap_or(Millis::MAX)
     }

@@ -2,6 +2,7 @@
 
 use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, Term};
+use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
 use triplewire_sparql::term::Value;
 
@@ -26,7 +27,6 @@ impl Dialect for Jena {
             is_atomic: true,
             evaluates: true,
             refuses_wrong_regexes: true,
-            regex_flavor: Flavor::Java,
             queries_write: false,
             keeps_empty_graphs: false,
             clears_anything: false,
@@ -37,6 +37,10 @@ impl Dialect for Jena {
             ),
             magic: &["http://jena.apache.org/", "http://jena.hpl.hp.com/", "java:", "urn:x-arq:"],
         }
+    }
+
+    fn regex_flavor(&self, _: &[Expression]) -> Flavor {
+        Flavor::Java
     }
 
     fn blank_node(&self, label: &str) -> String {

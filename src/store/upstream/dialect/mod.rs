@@ -8,6 +8,7 @@ mod virtuoso;
 use http::HeaderMap;
 use oxrdf::vocab::xsd;
 use oxrdf::{Literal, Term};
+use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
 use triplewire_sparql::term::{Quad, Value};
 
@@ -55,7 +56,6 @@ pub struct Profile {
     pub evaluates: bool,
     /// Whether it refuses an update with a regular expression that does not compile. Otherwise we do.
     pub refuses_wrong_regexes: bool,
-    pub regex_flavor: Flavor,
     /// Whether a query can write.
     pub queries_write: bool,
     pub keeps_empty_graphs: bool,
@@ -86,6 +86,9 @@ pub enum Form {
 
 pub trait Dialect: Sync {
     fn profile(&self) -> &'static Profile;
+
+    /// How the store reads the pattern of a call of `REGEX` or `REPLACE` with these arguments.
+    fn regex_flavor(&self, arguments: &[Expression]) -> Flavor;
 
     /// What stands for a blank node in [`Self::values`] and [`Self::data`].
     fn blank_node(&self, label: &str) -> String;

@@ -1,6 +1,7 @@
 //! The Oxigraph server.
 
 use oxrdf::Literal;
+use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
 use triplewire_sparql::term::{Quad, Value};
 
@@ -30,13 +31,16 @@ impl Dialect for Oxigraph {
             is_atomic: true,
             evaluates: true,
             refuses_wrong_regexes: false,
-            regex_flavor: Flavor::Rust,
             queries_write: false,
             keeps_empty_graphs: true,
             clears_anything: false,
             default_graph: DefaultGraph::Own,
             magic: &[],
         }
+    }
+
+    fn regex_flavor(&self, _: &[Expression]) -> Flavor {
+        Flavor::Rust
     }
 
     fn blank_node(&self, label: &str) -> String {

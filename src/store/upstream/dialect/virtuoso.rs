@@ -9,7 +9,8 @@ use indexmap::IndexSet;
 use oxrdf::vocab::{rdf, xsd};
 use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxsdatatypes::{Date, DateTime, TimezoneOffset};
-use triplewire_sparql::regex::Flavor;
+use spargebra::algebra::Expression;
+use triplewire_sparql::regex::{self, Flavor};
 use triplewire_sparql::term::{Quad, Value, json};
 use triplewire_sparql::{BASE, TYPED_STRING};
 
@@ -46,12 +47,21 @@ impl Dialect for Virtuoso {
             is_atomic: false,
             evaluates: false,
             refuses_wrong_regexes: false,
-            regex_flavor: Flavor::Pcre,
             queries_write: true,
             keeps_empty_graphs: false,
             clears_anything: true,
             default_graph: DefaultGraph::Union,
             magic: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
+        }
+    }
+
+    /// Virtuoso turns a `REGEX` of plain text without flags into a `LIKE`. Its `$` is then the very
+    /// end of the text, as in Rust.
+    fn regex_flavor(&self, arguments: &[Expression]) -> Flavor {
+        let is_plain = |pattern: &str| !pattern.contains(|c| r"\()[*+?{|.%_".contains(c));
+        match arguments {
+            [_, pattern] if regex::constant(pattern).is_some_and(is_plain) => Flavor::Rust,
+            _ => Flavor::Pcre,
         }
     }
 

@@ -33,8 +33,14 @@ impl SpeculativeTxn<'_> {
         let usage = Usage::of(Part::Pattern(&mut modify.pattern));
         let magic = self.magic(&modify);
         let foreign = magic.clone().or_else(|| usage.functions.iter().find_map(foreign_function));
-        let flavor = self.session.dialect().profile().regex_flavor;
-        each_expression(&mut modify.pattern, |call| regex::set_flavor(call, flavor));
+        each_expression(&mut modify.pattern, |expression| {
+            if let Expression::FunctionCall(Function::Regex | Function::Replace, arguments) =
+                expression
+            {
+                let flavor = self.session.dialect().regex_flavor(arguments);
+                regex::set_flavor(expression, flavor);
+            }
+        });
         let foreign = foreign.or_else(|| foreign_regex(&mut modify.pattern));
         let asked = self.questions.borrow().len();
         let select = |modify: &mut _| self.select(modify, &usage, magic.is_some());
