@@ -39,6 +39,7 @@ mod cluster;
 mod config;
 mod dataset;
 mod disk;
+mod dispatch;
 #[cfg(test)]
 mod fuzz;
 mod gzip;

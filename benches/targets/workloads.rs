@@ -125,7 +125,7 @@ fn shared_rules() -> String {
 fn engine(names: &str, text: &str) -> Engine {
     let source =
         Source { name: "pulse".into(), base: "urn:pulse".into(), text: text.into(), is_file: true };
-    let (mut set, mut engine) = (RuleSet::load(vec![source]).unwrap(), Engine::default());
+    let (mut set, mut engine) = (RuleSet::load(vec![source], &[]).unwrap(), Engine::default());
     set.rules.retain(|rule| rule.name == "Pulse" || rule.name.starts_with(names));
     engine.replace_rules(Arc::new(set));
     engine

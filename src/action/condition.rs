@@ -1,42 +1,59 @@
-//! Answers the engine's questions, with one attempt each.
+//! Evaluates the conditions that the engine cannot answer itself, with one attempt each.
 
 use triplewire_engine::engine::{Answer, ConditionRequest, Occasion, Subject};
 use triplewire_sparql::term::Fields;
 
+use super::error::Result;
+use super::execute::Attempt;
+use super::io::ConditionIo;
 use super::isolate::isolate;
-use super::wording::TemplateContext;
-use super::{ConditionIo, Result, Runner, news, own_or, remote};
+use super::runner::{Runner, duration_or, new_bindings};
+use super::template_context::TemplateContext;
+use super::{answers, kinds, remote_sparql};
 use crate::outbox::FiringRecord;
 
-impl<R: ConditionIo> Runner<R> {
-    pub async fn answer(&self, question: &ConditionRequest) -> Answer {
-        question
-            .answer(isolate(self.first_row(question)).await.map_err(|rejection| rejection.error))
+impl<Io: ConditionIo> Runner<Io> {
+    pub async fn answer(&self, request: &ConditionRequest) -> Answer {
+        let row = isolate(self.first_row(request)).await;
+        request.answer(row.map_err(|failure| failure.error))
     }
 
-    async fn first_row(&self, question: &ConditionRequest) -> Result<Option<Fields>> {
-        let ConditionRequest { event, iri, declared, subject, timeout, .. } = question;
-        let (event, iri, declared) = (event.clone(), iri.clone(), declared.clone());
-        let notice = FiringRecord { event, iri, declared, occasion: Occasion::Fired, part: None };
-        let time = |own| own_or(timeout.or(own), self.limits.trigger_timeout);
-        match subject {
+    /// The fields that the condition adds, or nothing if it does not hold.
+    async fn first_row(&self, request: &ConditionRequest) -> Result<Option<Fields>> {
+        let firing = FiringRecord {
+            event: request.event.clone(),
+            iri: request.iri.clone(),
+            declared: request.declared.clone(),
+            occasion: Occasion::Fired,
+            part: None,
+        };
+        let timeout = duration_or(request.timeout, self.limits.trigger_timeout);
+        let templates = TemplateContext::new(&self.directory, &firing);
+        match &request.subject {
             Subject::Query(query, None) => {
-                Ok(self.select(query, &notice, time(None), Some(1)).await?.pop())
+                Ok(self.select(query, &firing, timeout, Some(1)).await?.pop())
             }
             Subject::Query(query, Some(endpoint)) => {
-                let wording = TemplateContext::new(&self.directory, &notice);
-                let message = self.message(&notice.event.rule, endpoint, &wording, time(None))?;
-                let reply = self.reach.send(remote::query(message, query, &notice)?).await?;
-                Ok(self
-                    .screen(remote::first_row(reply).map(Vec::from_iter))?
-                    .pop()
-                    .map(|row| news(row, &notice)))
+                let message =
+                    templates.message(&self.reach, &firing.event.rule, endpoint, timeout)?;
+                let reply = self.reach.send(remote_sparql::query(message, query, &firing)?).await?;
+                let rows = remote_sparql::first_row(reply).map(Vec::from_iter);
+                let row = answers::hide_secrets(&self.reach, rows)?.pop();
+                Ok(row.map(|row| new_bindings(row, &firing)))
             }
             Subject::Call(action) => {
-                // Each question has a number of its own, which no firing has.
-                let id = notice.id(&self.directory);
-                let (answers, _) = self.call(action, id, &[&notice], time(action.timeout)).await?;
-                Ok(Some(answers.into_iter().next().unwrap_or_default()))
+                let attempt = Attempt {
+                    io: &self.reach,
+                    action,
+                    firings: vec![&firing],
+                    // Each request has a number of its own, which no firing has.
+                    request_id: templates.id(),
+                    templates,
+                    timeout: duration_or(request.timeout.or(action.timeout), timeout),
+                    limits: &self.limits,
+                };
+                let receipt = kinds::call(&attempt).await?;
+                Ok(Some(receipt.answers.into_iter().next().unwrap_or_default()))
             }
         }
     }

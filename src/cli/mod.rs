@@ -27,7 +27,7 @@ use clap_complete::Shell;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::limits::Syntax;
 
-use crate::action::Secrets;
+use crate::action::{KINDS, Secrets};
 use crate::config::files;
 use crate::rulebook::summary;
 use crate::settings::{self, Additions, Common, Invocation, Settings, SettingsError};
@@ -143,7 +143,7 @@ fn parse() -> Result<(Cli, Secrets), clap::Error> {
         Cli::Worker(settings) => {
             _ = settings.limits.syntax.install(0);
             settings.nats().map_err(usage)?.ok_or_else(|| usage("a worker needs --nats"))?;
-            settings.publish_nats().map_err(usage)?;
+            settings.actions.check().map_err(usage)?;
         }
         _ => {}
     }
@@ -177,7 +177,7 @@ fn load(paths: &[PathBuf]) -> Result<Option<RuleSet>, Failure> {
     if sources.is_empty() {
         return Err("found no *.ttl file".into());
     }
-    Ok(RuleSet::load(sources).map_err(refuse_rules).ok())
+    Ok(RuleSet::load(sources, KINDS).map_err(refuse_rules).ok())
 }
 
 fn refuse_rules(problems: impl Display) -> Outcome {

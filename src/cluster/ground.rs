@@ -171,7 +171,7 @@ mod tests {
     #[tokio::test]
     async fn a_worker_that_has_lost_its_partition_updates_nothing() {
         let database = disk::database_in_memory().unwrap().into();
-        let mut outbox = Outbox::open(database, "test".into(), Limits::default()).unwrap();
+        let mut outbox = Outbox::open(database, "test".into(), &[], Limits::default()).unwrap();
         let seat = PartitionAssignment {
             cluster: "test".into(),
             partitions: 2,

@@ -24,9 +24,10 @@ use super::replica::Replica;
 use super::snapshot::{self, Saved};
 use super::worker::{ClusterView, Worker};
 use super::{Alarm, Cluster, ClusterError, Result};
-use crate::action::{Dispatcher, LiveIo, Runner};
+use crate::action::Runner;
 use crate::config::{HEARTBEAT, SNAPSHOT_PAUSE};
 use crate::disk::encode;
+use crate::dispatch::{Dispatcher, LiveIo};
 use crate::inspect::Node;
 use crate::pipeline::{AdminCommand, Effect, Handle, Message, Proposal, Record, Reply};
 

@@ -11,6 +11,7 @@ use triplewire_sparql::term::sharing;
 use super::inbox::{Inbox, Sender};
 use super::log::Line;
 use super::{Result, decode};
+use crate::action::{KINDS, LoadedRules};
 use crate::config::Limits;
 use crate::disk::{self, Row, encode};
 use crate::outbox::{self, Outbox};
@@ -51,7 +52,8 @@ impl Replica {
         let saved_bytes = snapshot.as_ref().map_or(0, Vec::len) as u64;
         let (mut core, mut inbox, mut position) = (StateMachine::default(), Inbox::default(), 0);
         if let Some(bytes) = snapshot {
-            let snapshot: Snapshot<Inbox, State, Statistics> = sharing(|| decode(&bytes))?;
+            let snapshot: Snapshot<Inbox, State<LoadedRules>, Statistics> =
+                sharing(|| decode(&bytes))?;
             let transaction = database.begin_write()?;
             for layout in outbox::layouts() {
                 let rows = snapshot.tables.iter().find(|(name, _)| name == layout.table_name());
@@ -61,7 +63,8 @@ impl Replica {
             (core.engine, core.tally) = (snapshot.engine.into(), snapshot.tally);
             (inbox, position) = (snapshot.inbox, snapshot.position);
         }
-        let mut outbox = Outbox::open(database.clone(), seat.cluster.to_string(), limits.clone())?;
+        let mut outbox =
+            Outbox::open(database.clone(), seat.cluster.to_string(), KINDS, limits.clone())?;
         if position == 0 {
             let first = Record::Order(core.engine.now(), AdminCommand::Sit(Some(seat)));
             outbox.write(|ledger| core.apply(first, Some(ledger)))?;

@@ -10,6 +10,7 @@ use triplewire_engine::rules::RuleSet;
 
 use super::blob::Blob;
 use super::{Cluster, ClusterError, Result, decode, retry_with_timeout};
+use crate::action::LoadedRules;
 use crate::disk::encode;
 
 const SAVED: &str = "rules.saved";
@@ -26,7 +27,7 @@ impl SharedRules {
         let blob = Blob::find(&stream, &self.cluster.subject(SAVED)).await?;
         let Some(blob) = blob.filter(|blob| blob.number > known) else { return Ok(None) };
         let bytes = blob.read(&stream).await?;
-        let mut rules: RuleSet = block_in_place(|| decode(&bytes))?;
+        let LoadedRules(mut rules) = block_in_place(|| decode(&bytes))?;
         rules.edition.number = blob.number;
         Ok(Some(rules))
     }

@@ -13,6 +13,7 @@ use triplewire_engine::rules::{Kind, RuleSet, Source};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Time;
 
+use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk;
 use crate::intake::{self, Format, external};
@@ -45,14 +46,18 @@ fn fuzz(quick: u64, samples: &[Vec<u8>], take: impl Fn(&[u8]) -> bool + Sync) {
 fn load(text: &str) -> Result<RuleSet, String> {
     let source =
         Source { name: "a".into(), base: "urn:a".into(), text: text.into(), is_file: true };
-    RuleSet::load(vec![source]).map_err(|problems| problems.to_string())
+    RuleSet::load(vec![source], KINDS).map_err(|problems| problems.to_string())
 }
 
 /// Applies records to a new engine and outbox.
 fn apply(records: impl IntoIterator<Item = Record>) {
-    let mut outbox =
-        Outbox::open(disk::database_in_memory().unwrap().into(), "a".into(), Limits::default())
-            .unwrap();
+    let mut outbox = Outbox::open(
+        disk::database_in_memory().unwrap().into(),
+        "a".into(),
+        KINDS,
+        Limits::default(),
+    )
+    .unwrap();
     let mut core = StateMachine::default();
     _ = outbox.write(|ledger| {
         records.into_iter().try_for_each(|it| core.apply(it, Some(ledger)).map(drop))

@@ -118,7 +118,7 @@ impl AdminQuery for States {
 
 /// How much of what waits each rule would lose under these.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Losses(pub Arc<RuleSet>);
+pub struct Losses(#[serde(deserialize_with = "crate::action::deserialize_rules")] pub Arc<RuleSet>);
 
 impl AdminQuery for Losses {
     const NAME: &str = "losses";

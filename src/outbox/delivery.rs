@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{Action, ActionKind};
+use triplewire_engine::rules::Action;
 use triplewire_sparql::term::{Fields, Key, Name, Time, Value, digest};
 
 use super::{Entry, FiringRecord, firing_id};
@@ -15,12 +15,8 @@ pub type OrderingKey = u128;
 /// An action that sends batches has one lane for all. One whose URL is a field has one for each
 /// receiver too, so that a subscriber who is down holds up no other.
 pub fn lane(action: &Action, event: &Event, key: &Key) -> OrderingKey {
-    let receiver = match &action.effect {
-        ActionKind::Webhook(webhook) => {
-            webhook.target.url.variable().and_then(|name| event.fields.get(name))
-        }
-        _ => None,
-    };
+    let receiver =
+        action.properties().receiver_field.as_ref().and_then(|name| event.fields.get(name));
     let values = key
         .iter()
         .map(Option::as_ref)

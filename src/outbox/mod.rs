@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use redb::{Database, ReadableDatabase, ReadableTable};
 use tokio::sync::watch;
-use triplewire_engine::rules::Action;
+use triplewire_engine::rules::{Action, ActionKinds, StoredAction};
 use triplewire_sparql::term::{Name, Time};
 
 use crate::config::{Limits, RUN_BYTES, RUN_DELIVERIES};
@@ -46,7 +46,12 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn open(database: Arc<Database>, directory: String, limits: Limits) -> Result<Self> {
+    pub fn open(
+        database: Arc<Database>,
+        directory: String,
+        kinds: ActionKinds,
+        limits: Limits,
+    ) -> Result<Self> {
         let transaction = disk::lazy_transaction(&database)?;
         drop((transaction.open_table(DEAD)?, transaction.open_table(FORGOTTEN)?));
         drop((transaction.open_table(CHANGES)?, transaction.open_table(EVENT_IDS)?));
@@ -56,7 +61,9 @@ impl Outbox {
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {
             let (id, action) = entry?;
-            actions.insert(id.value().into(), disk::decode(action.value())?);
+            let action = disk::decode::<StoredAction>(action.value())?.restore(kinds);
+            let action = action.map_err(|error| DiskError::Damaged(error.to_string()))?;
+            actions.insert(id.value().into(), Arc::new(action));
         }
         transaction.commit()?;
         let (published, mut schedule) = (Default::default(), Schedule::default());

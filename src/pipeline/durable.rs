@@ -9,6 +9,7 @@ use triplewire_sparql::term::sharing;
 use super::StateMachine;
 use super::record::Record;
 use super::snapshot::{self, Mark};
+use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk::{self, DiskError, Result, Spool};
 use crate::log::journal::Journal;
@@ -50,7 +51,7 @@ impl Storage {
         if store.snapshot()?.commit()? < commit {
             return Err(DiskError::Damaged(format!("the store lacks commit {commit}")));
         }
-        let mut outbox = Outbox::open(state.clone(), files.id, limits.clone())?;
+        let mut outbox = Outbox::open(state.clone(), files.id, KINDS, limits.clone())?;
         let journal = store.write(|batch| {
             outbox.write(|ledger| {
                 let journal = Journal::open(files.journal, last_frame, |frame| {

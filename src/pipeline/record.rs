@@ -21,7 +21,7 @@ pub enum Record {
     /// The clock passed a deadline.
     Tick(Time),
     Answer(Time, Answer),
-    Rules(Time, Arc<RuleSet>),
+    Rules(Time, #[serde(deserialize_with = "crate::action::deserialize_rules")] Arc<RuleSet>),
     Order(Time, AdminCommand),
     Settled(Time, Outcome),
     Intent(Intent),
@@ -51,6 +51,13 @@ pub struct EventBatch {
     pub cursor: Option<(u128, u64)>,
     /// The delivery that this record ends: a signal, or an update that changed nothing.
     pub delivery: Option<u64>,
+}
+
+impl EventBatch {
+    /// The event that an action makes, which ends its delivery.
+    pub fn signal(event: Event, delivery: u64) -> Self {
+        Self { events: vec![event], delivery: Some(delivery), ..Self::default() }
+    }
 }
 
 /// What an operator has asked for.

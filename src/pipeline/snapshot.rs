@@ -8,6 +8,7 @@ use triplewire_engine::engine::State;
 use triplewire_sparql::term::sharing;
 
 use super::StateMachine;
+use crate::action::LoadedRules;
 use crate::disk::{self, DiskError, Layout, Result};
 
 const MARK: TableDefinition<(), &[u8]> = TableDefinition::new("mark");
@@ -58,7 +59,7 @@ pub fn read(database: &Database) -> Result<(Mark, StateMachine)> {
         PIECE_BYTES,
         Pieces { table: transaction.open_table(PIECES)?, bytes: 0 },
     );
-    let state: State = sharing(|| rmp_serde::from_read(pieces))
+    let state: State<LoadedRules> = sharing(|| rmp_serde::from_read(pieces))
         .map_err(|error| DiskError::Damaged(format!("the snapshot cannot be read: {error}")))?;
     Ok((mark, StateMachine { engine: state.into(), intent, ..StateMachine::default() }))
 }

@@ -14,7 +14,7 @@ use triplewire_engine::rules::{Need, Problems, RuleSet, Source, Switches};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
-use crate::action::{Secrets, signer};
+use crate::action::{KINDS, Secrets, signer};
 use crate::config::Limits;
 use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, Handle, Proposal};
@@ -97,7 +97,7 @@ impl RulePolicy {
                 signs.then(|| signer(value)).transpose().map(drop)
             }
         };
-        RuleSet::load_under(sources, switched, &old.sources, &policy)
+        RuleSet::load_under(sources, KINDS, switched, &old.sources, &policy)
     }
 }
 

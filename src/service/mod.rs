@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use tokio::task::{JoinError, JoinHandle, JoinSet};
 
-use crate::action::LocalDataset;
 use crate::disk;
+use crate::dispatch::LocalDataset;
 use crate::inspect::Node;
 use crate::outside::Fetcher;
 use crate::pipeline::{self, Handle};

@@ -9,15 +9,14 @@ use std::time::Instant;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
 use tracing::warn;
-use triplewire_engine::rules::{ActionKind, RuleSet, Source};
+use triplewire_engine::rules::{RuleSet, Source};
 use triplewire_sparql::limits::memory;
 
 use super::{PipelineThread, Service, ServiceError, store_check};
-use crate::action::{
-    Clients, Dispatcher, LiveIo, LocalDataset, Mailer, Publisher, Runner, Secrets,
-};
+use crate::action::{Clients, Runner, Secrets};
 use crate::config::Limits;
 use crate::disk;
+use crate::dispatch::{Dispatcher, LiveIo, LocalDataset};
 use crate::inspect::Node;
 use crate::outside::Fetcher;
 use crate::pipeline::{self, CommitError, Committer, Effect, Feed, Proxy, Storage, Writer};
@@ -242,7 +241,7 @@ impl Startup {
         };
         match initial {
             InitialRules::Own(rules) => {
-                self.warn_of_missing_servers(&rules);
+                self.clients.warn_of_missing_services(&rules);
                 let rulebook = open(None);
                 rulebook.start(rules)?;
                 Ok((rulebook.into(), true))
@@ -261,17 +260,6 @@ impl Startup {
                     Err(error) => Err(error),
                 }
             }
-        }
-    }
-
-    fn warn_of_missing_servers(&self, rules: &RuleSet) {
-        let kinds = || rules.actions.values().map(|action| &action.effect);
-        let Clients { mailer, publisher, .. } = &self.clients;
-        if !mailer.is_set() && kinds().any(|kind| matches!(kind, ActionKind::Mail(_))) {
-            warn!("mail will wait, since {}", Mailer::NOT_SET);
-        }
-        if !publisher.is_set() && kinds().any(|kind| matches!(kind, ActionKind::Publish(_))) {
-            warn!("messages will wait, since {}", Publisher::NOT_SET);
         }
     }
 }

@@ -17,7 +17,7 @@ use clap::{Arg, ArgAction, Args};
 use http::HeaderValue;
 use tracing::level_filters::LevelFilter;
 
-use crate::action::{Clients, MailOptions, Mailer, NatsLogin, NatsServers, Publisher, Secrets};
+use crate::action::{ActionSettings, Clients, NatsServers, Secrets};
 use crate::cluster;
 use crate::config::Limits;
 use crate::outside::{AllowList, Allowed};
@@ -123,7 +123,7 @@ impl Settings {
     pub fn check(&self) -> Result<(), SettingsError> {
         self.dataset.upstream.url().map_err(SettingsError::unusable)?;
         let is_front_end = self.common.nats()?.is_some();
-        self.common.publish_nats()?;
+        self.common.actions.check().map_err(SettingsError::unusable)?;
         let conflict = if self.http.tls_cert.is_some() != self.http.tls_key.is_some() {
             "give tls-cert and tls-key together"
         } else if is_front_end && self.common.no_actions {
@@ -153,27 +153,9 @@ pub struct Common {
     /// Record firings, and run no action
     #[arg(long, value_name = "BOOL")]
     pub no_actions: bool,
-    /// NATS servers of ev:Publish, written as for --nats; unless given, those of the cluster
-    #[arg(long, value_name = "URLS", value_delimiter = ',', hide_env_values = true)]
-    publish_nats: Vec<String>,
-    /// As --nats-creds, for the servers of --publish-nats
-    #[arg(long, value_name = "FILE")]
-    publish_nats_creds: Option<PathBuf>,
-    /// As --nats-nkey, for the servers of --publish-nats
-    #[arg(long, value_name = "FILE")]
-    publish_nats_nkey: Option<PathBuf>,
-    /// As --nats-ca, for the servers of --publish-nats
-    #[arg(long, value_name = "FILE")]
-    publish_nats_ca: Option<PathBuf>,
-    /// As --nats-cert, for the servers of --publish-nats
-    #[arg(long, value_name = "FILE")]
-    publish_nats_cert: Option<PathBuf>,
-    /// As --nats-key, for the servers of --publish-nats
-    #[arg(long, value_name = "FILE")]
-    publish_nats_key: Option<PathBuf>,
 
     #[command(flatten)]
-    mail: MailOptions,
+    pub actions: ActionSettings,
 
     #[command(flatten)]
     pub cluster: cluster::Options,
@@ -188,29 +170,13 @@ impl Common {
             .map_err(SettingsError::unusable)
     }
 
-    /// The cluster's credentials go only to the cluster's servers.
-    pub fn publish_nats(&self) -> Result<Option<NatsServers>, SettingsError> {
-        let login = NatsLogin {
-            creds: self.publish_nats_creds.as_deref(),
-            nkey: self.publish_nats_nkey.as_deref(),
-            ca: self.publish_nats_ca.as_deref(),
-            cert: self.publish_nats_cert.as_deref(),
-            key: self.publish_nats_key.as_deref(),
-        };
-        match NatsServers::new("publish-nats", &self.publish_nats, login) {
-            Ok(None) => self.nats(),
-            own => own.map_err(SettingsError::unusable),
-        }
-    }
-
     pub fn allowed(&self) -> AllowList {
         AllowList(self.allow_hosts.clone().into())
     }
 
     pub fn links(&self, secrets: Arc<Secrets>) -> Result<Clients, SettingsError> {
-        let publisher = Publisher::new(self.publish_nats()?);
-        let mailer = Mailer::new(self.mail.clone()).map_err(SettingsError::unusable)?;
-        Clients::new(secrets, mailer, publisher, self.allowed()).map_err(SettingsError::unusable)
+        let clients = self.actions.clients(secrets, self.allowed(), self.nats()?.as_ref());
+        clients.map_err(SettingsError::unusable)
     }
 }
 

@@ -7,20 +7,18 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use tokio::sync::mpsc::UnboundedReceiver;
-use triplewire_engine::rules::{Action, RuleSet};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Time};
 use triplewire_sparql::{EVALUATOR, Spelling};
 use url::Url;
 
 use super::drive::Drive;
 use super::outside::Outside;
-use crate::action::{
-    ActionIo, ConditionIo, DeliveryError, Email, Message, Publication, Reply, Runner, Select,
-    Update,
-};
+use crate::action::{ActionIo, ConditionIo, DeliveryError, Message, Reply, Runner, Select, Update};
 use crate::config::Limits;
 use crate::disk::DiskError;
-use crate::outbox::{FiringRecord, OutboxReader};
+use crate::outbox::OutboxReader;
 use crate::pipeline::{
     CommitError, Committer, Dataset, Effect, EventBatch, Feed, Origin, Proposal, Proxy, Queue,
     Storage, WriteRequest, Writer,
@@ -203,17 +201,8 @@ impl ActionIo for Link {
             .map(drop)?)
     }
 
-    async fn signal(&self, signal: EventBatch) -> Result<(), DeliveryError> {
+    async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
+        let signal = EventBatch::signal(event, delivery);
         Ok(self.data.commits.submit(Proposal::Signal(signal), None).await.map(drop)?)
     }
-
-    async fn mail(&self, _: Email) -> Result<(), DeliveryError> {
-        Err(DeliveryError::last("there is no mail server"))
-    }
-
-    async fn publish(&self, _: Publication) -> Result<(), DeliveryError> {
-        Err(DeliveryError::last("there is no NATS server"))
-    }
-
-    fn log(&self, _: &Action, _: &FiringRecord, _: &str) {}
 }

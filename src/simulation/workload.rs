@@ -9,6 +9,7 @@ use triplewire_engine::rules::{RuleSet, Source};
 use triplewire_sparql::Spelling;
 use triplewire_sparql::term::{Time, Value};
 
+use crate::action::KINDS;
 use crate::pipeline::{CommitError, Dataset, Origin, Proposal, WriteRequest};
 use crate::store::Request;
 use crate::store::upstream::Credentials;
@@ -54,7 +55,7 @@ pub fn load(rules: &str) -> Arc<RuleSet> {
         text: [PREFIXES, rules].concat(),
         is_file: true,
     };
-    RuleSet::load(vec![source]).unwrap_or_else(|problems| panic!("{problems}")).into()
+    RuleSet::load(vec![source], KINDS).unwrap_or_else(|problems| panic!("{problems}")).into()
 }
 
 #[derive(Clone)]

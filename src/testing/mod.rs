@@ -14,7 +14,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use triplewire_engine::rules::{Problem, RuleSet, Source, declarations, nearest, prefixes_of};
 
-use crate::action::ConditionIo;
+use crate::action::{ConditionIo, KINDS};
 use crate::config::Limits;
 use file::Test;
 pub use file::TestFile;
@@ -54,7 +54,7 @@ fn inline<'a>(
 }
 
 fn run(test: &Test, sources: Vec<Source>) -> Result<(), String> {
-    let rules = match (RuleSet::load(sources), test.invalid.as_deref()) {
+    let rules = match (RuleSet::load(sources, KINDS), test.invalid.as_deref()) {
         (_, Some(_)) if !test.steps.is_empty() => {
             return Err("a test has steps or invalid, not both".into());
         }

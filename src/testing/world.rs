@@ -16,13 +16,12 @@ use super::file::{Row, Test};
 use super::outside::{Outside, store_of};
 use super::terms::Prefixes;
 use crate::action::{
-    ActionIo, ConditionIo, DeliveryError, Email, Message, Publication, Reply, Runner, Select,
-    Update,
+    ActionIo, ConditionIo, DeliveryError, KINDS, Message, Reply, Runner, Select, Update,
 };
 use crate::config::Limits;
 use crate::disk;
 use crate::intake::external;
-use crate::outbox::{FiringRecord, Outbox};
+use crate::outbox::Outbox;
 use crate::pipeline::{EventBatch, Origin, Record, StateMachine, WriteRequest, Writer};
 use crate::store::{Request, Store, UpdateError};
 use crate::trigger::{RowChange, table_rules};
@@ -63,6 +62,7 @@ impl<'t> World<'t> {
             outbox: Outbox::open(
                 disk::database_in_memory()?.into(),
                 "test".into(),
+                KINDS,
                 limits.clone(),
             )?
             .into(),
@@ -188,17 +188,12 @@ impl ActionIo for World<'_> {
             .map_err(DeliveryError::last)
     }
 
-    async fn signal(&self, signal: EventBatch) -> Result<(), DeliveryError> {
-        self.apply(Record::Events(self.now(), signal)).map_err(DeliveryError::last)
+    async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
+        self.apply(Record::Events(self.now(), EventBatch::signal(event, delivery)))
+            .map_err(DeliveryError::last)
     }
 
-    async fn mail(&self, letter: Email) -> Result<(), DeliveryError> {
-        self.outside.accept(&letter.sender)
-    }
-
-    fn log(&self, _: &Action, _: &FiringRecord, _: &str) {}
-
-    async fn publish(&self, publication: Publication) -> Result<(), DeliveryError> {
-        self.outside.accept(&publication.sender)
+    fn pretend_to_send(&self, action: &Action) -> Result<(), DeliveryError> {
+        self.outside.accept(&action.name)
     }
 }

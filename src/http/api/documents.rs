@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use triplewire_engine::rules::{Prefixes, Problem, Problems, RuleSet, Source, prefixes_of};
 
 use super::{Answer, Shared, compute};
+use crate::action::KINDS;
 use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::incoming::Incoming;
@@ -97,7 +98,9 @@ pub async fn try_out(State(app): Shared, request: Result<Incoming>) -> Answer {
         let name = sources[at].name.clone();
         let running = app.rulebook.rules();
         let loaded =
-            RuleSet::load_under(sources, Default::default(), &running.sources, &|_, _| Ok(()));
+            RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| {
+                Ok(())
+            });
         let mut answer = verdict(&loaded, at, &name);
         let steps =
             loaded.map_or(Ok(json!([])), |rules| trial(rules, at, sample, &app.limits, cancel));

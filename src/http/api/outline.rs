@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 use triplewire_engine::rules::{
-    ActionKind, Completion, Condition, ConditionSource, Kind, Operand, Rule, RuleSet, Set,
+    Completion, Condition, ConditionSource, Kind, Operand, Rule, RuleSet, Set,
 };
 use triplewire_sparql::term::Name;
 
@@ -79,22 +79,10 @@ fn actions(rule: &Rule, rules: &RuleSet) -> Map<String, Json> {
         let Some(action) = rules.actions.get(id).filter(|_| !found.contains_key(&**id)) else {
             continue;
         };
-        let (kind, target) = match &action.effect {
-            ActionKind::Webhook(it) => ("Webhook", Some(json!(it.target.url))),
-            ActionKind::Soap(it) => ("Soap", Some(json!(it.target.url))),
-            ActionKind::Update { endpoint, .. } => {
-                ("SparqlUpdate", endpoint.as_ref().map(|it| json!(it.url)))
-            }
-            ActionKind::Mail(it) => ("Mail", it.to.first().map(|to| json!(to))),
-            ActionKind::Signal(rule) => ("Signal", Some(json!(rule))),
-            ActionKind::Forward(centre) => ("Forward", Some(json!(centre.url))),
-            ActionKind::Log(_) => ("Log", None),
-            ActionKind::Publish(it) => ("Publish", Some(json!(it.subject))),
-        };
         let described = json!({
             "name": action.name,
-            "kind": kind,
-            "target": target,
+            "kind": action.definition.class,
+            "target": action.properties().target,
             "where": action.filter.as_ref().map(|it| it.expr.text()),
             "forEach": action.for_each.is_some(),
             "delay": action.delay,

@@ -80,8 +80,8 @@ impl Default for Capacity {
 
 /// All that a snapshot must hold.
 #[derive(Default, Serialize, Deserialize)]
-pub struct State {
-    rules: Arc<RuleSet>,
+pub struct State<Rules = Arc<RuleSet>> {
+    rules: Rules,
     now: Time,
     numbers: u64,
     ids: u64,
@@ -121,8 +121,12 @@ pub struct Engine {
     handed: Vec<(u32, RemoteEvent)>,
 }
 
-impl From<State> for Engine {
-    fn from(mut state: State) -> Self {
+impl<Rules: Into<Arc<RuleSet>>> From<State<Rules>> for Engine {
+    fn from(state: State<Rules>) -> Self {
+        let State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids } = state;
+        let rules = rules.into();
+        let mut state =
+            State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids };
         let mut agenda = Agenda::default();
         for ((position, rule), memory) in (0..).zip(&state.rules.rules).zip(&mut state.memories) {
             memory.restore(rule);
@@ -137,7 +141,7 @@ impl From<State> for Engine {
 
 impl Engine {
     pub fn starting_at(now: Time) -> Self {
-        State { now, ..State::default() }.into()
+        State { now, ..<State>::default() }.into()
     }
 
     pub fn state(&self) -> &State {

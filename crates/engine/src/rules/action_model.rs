@@ -2,68 +2,86 @@
 
 use oxrdf::NamedNode;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
 use spargebra::Query;
 use spargebra::algebra::GraphPattern;
+use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::{Millis, Name};
-use triplewire_sparql::{Expr, SyntaxError};
+use triplewire_sparql::{Expr, Spelling, Step, SyntaxError};
 
-use crate::limits::FORWARDED_FIRINGS;
+use super::{ActionDefinition, ActionKinds, ActionProperties};
 use crate::template::Template;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Action {
-    /// Its IRI, or for a blank node a name made from where it is used.
+pub struct Action<Definition = ActionDefinition> {
+    /// The action's IRI, or for a blank node a name made from where it is used.
     pub id: Name,
-    /// What rule tests and the log call it.
+    /// What rule tests and the log call the action.
     pub name: Name,
-    pub effect: ActionKind,
+    #[serde(rename = "effect")]
+    pub definition: Definition,
     pub filter: Option<Formula>,
     pub for_each: Option<ForEach>,
     pub delay: Option<Millis>,
-    pub answers: Vec<Answer>,
-    /// Ids of actions.
+    pub answers: Vec<AnswerField>,
+    /// The ids of the actions that run once this one has succeeded.
     pub then: Vec<Name>,
+    /// The ids of the actions that run once this one has failed for good.
     pub on_failure: Vec<Name>,
     pub timeout: Option<Millis>,
     pub retry_for: Option<Millis>,
 }
 
 impl Action {
-    /// How many firings go in one request, if they go as an array.
-    pub fn batch(&self) -> Option<usize> {
-        match &self.effect {
-            ActionKind::Webhook(webhook) => webhook.batch,
-            ActionKind::Forward(_) => Some(FORWARDED_FIRINGS),
-            _ => None,
-        }
+    pub fn properties(&self) -> &ActionProperties {
+        &self.definition.properties
     }
 
-    /// Whether its receiver may drop a request whose `webhook-id` it has seen.
+    /// See [`ActionProperties::batch_size`].
+    pub fn batch(&self) -> Option<usize> {
+        self.properties().batch_size
+    }
+
+    /// See [`ActionProperties::sends_webhook_id`].
     pub fn sends_webhook_id(&self) -> bool {
-        matches!(
-            self.effect,
-            ActionKind::Webhook(_)
-                | ActionKind::Soap(_)
-                | ActionKind::Update { endpoint: Some(_), .. }
-        )
+        self.properties().sends_webhook_id
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ActionKind {
-    Webhook(Webhook),
-    Soap(Soap),
-    Update {
-        update: Sparql,
-        endpoint: Option<Target>,
-    },
-    Mail(Mail),
-    /// The name of an External rule.
-    Signal(Name),
-    Log(Option<Template>),
-    Publish(Publish),
-    /// Another Triplewire server.
-    Forward(Target),
+/// What a serialized [`Action`] is read as, until its kind is looked up.
+pub type StoredAction = Action<Map<String, Json>>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RestoreError {
+    #[error("the action {0} is of a kind that this version does not have")]
+    UnknownKind(Name),
+    #[error("the action {id} cannot be read: {cause}")]
+    Malformed { id: Name, cause: serde_json::Error },
+}
+
+impl StoredAction {
+    pub fn restore(self, kinds: ActionKinds) -> Result<Action, RestoreError> {
+        let restored =
+            kinds.iter().find_map(|kind| self.definition.get(kind.stored_name).map(kind.restore));
+        let definition = match restored {
+            Some(Ok(definition)) => definition,
+            Some(Err(cause)) => return Err(RestoreError::Malformed { id: self.id, cause }),
+            None => return Err(RestoreError::UnknownKind(self.id)),
+        };
+        Ok(Action {
+            id: self.id,
+            name: self.name,
+            definition,
+            filter: self.filter,
+            for_each: self.for_each,
+            delay: self.delay,
+            answers: self.answers,
+            then: self.then,
+            on_failure: self.on_failure,
+            timeout: self.timeout,
+            retry_for: self.retry_for,
+        })
+    }
 }
 
 /// Where an HTTP request goes.
@@ -71,49 +89,18 @@ pub enum ActionKind {
 pub struct Target {
     pub url: Template,
     pub headers: Vec<(String, Template)>,
-    /// The name of the secret that signs it, never its value.
+    /// The name of the secret that signs the request, never its value.
     pub secret: Option<String>,
-    /// Whether it comes from a file, and so may reach any host.
+    /// Whether the target comes from a file, and so may be any host.
     pub is_trusted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Webhook {
-    pub target: Target,
-    pub method: String,
-    pub body: Option<Template>,
-    pub content_type: Option<String>,
-    pub batch: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Soap {
-    pub target: Target,
-    pub method: String,
-    pub namespace: Option<String>,
-    pub soap_action: String,
-    pub parameters: Vec<(String, Formula)>,
-    /// XML that follows the parameters.
-    pub body: Option<Template>,
-    /// Whether the elements inside the operation's are in no namespace. It is left out when false,
-    /// since the id of an action may be a digest of its JSON.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_unqualified: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mail {
-    pub to: Vec<Template>,
-    pub subject: Option<Template>,
-    pub body: Option<Template>,
-    pub content_type: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Publish {
-    pub subject: Template,
-    pub body: Option<Template>,
-    pub content_type: Option<String>,
+impl Target {
+    /// Whether the URL or a header depends on the firing.
+    pub fn has_fields(&self) -> bool {
+        let templates = self.headers.iter().map(|(_, value)| value).chain([&self.url]);
+        templates.flat_map(Template::variables).any(|name| name != "secret")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,32 +109,43 @@ pub struct ForEach {
     pub columns: Vec<Name>,
 }
 
-/// A part of a reply that becomes a field.
+/// An `ev:answer`: a part of a reply that becomes a field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct AnswerField {
     pub name: Name,
     /// A JSON pointer, or the name of an XML element.
     pub path: String,
     pub datatype: Option<String>,
 }
 
-impl Answer {
+impl AnswerField {
     pub fn datatype(&self) -> Option<NamedNode> {
         self.datatype.as_ref().map(NamedNode::new_unchecked)
     }
 }
 
-/// A query or an update, after those declarations of its file that it uses.
+/// The text of a query or an update, after those declarations of its file that it uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sparql {
     pub text: String,
-    /// Whether it comes from a file, so that its `SERVICE` and `LOAD` may reach any host.
+    /// Whether the text comes from a file, so that its `SERVICE` and `LOAD` may reach any host.
     pub is_trusted: bool,
 }
 
 impl Sparql {
+    /// Runs a parser on the text. The text was accepted once, so limits that have been lowered since
+    /// do not hold for it.
+    pub fn parse_with<T>(&self, parse: impl FnOnce(&str) -> T) -> T {
+        Syntax::stored().apply(|| parse(&self.text))
+    }
+
     pub fn query(&self) -> Result<Query, SyntaxError> {
-        triplewire_sparql::parse_query(&triplewire_sparql::parser(), &self.text)
+        self.parse_with(|text| triplewire_sparql::parse_query(&triplewire_sparql::parser(), text))
+    }
+
+    pub fn update(&self) -> Result<Vec<Step>, SyntaxError> {
+        let parser = triplewire_sparql::parser();
+        self.parse_with(|text| triplewire_sparql::parse_update(&parser, text, Spelling::Normal))
     }
 }
 
@@ -159,15 +157,18 @@ pub struct Formula {
     pub(super) text: String,
 }
 
-impl TryFrom<String> for Formula {
-    type Error = String;
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is not an expression")]
+pub struct NotAnExpression(String);
 
-    fn try_from(text: String) -> Result<Self, String> {
-        match triplewire_sparql::parse_query(&triplewire_sparql::parser(), &text)
-            .map(super::query::body)
-        {
-            Ok(GraphPattern::Filter { expr, .. }) => Ok(Self { expr: Expr::from(expr), text }),
-            _ => Err(format!("{text} is not an expression")),
+impl TryFrom<String> for Formula {
+    type Error = NotAnExpression;
+
+    fn try_from(text: String) -> Result<Self, NotAnExpression> {
+        let ask = Sparql { text, is_trusted: false };
+        match ask.query().map(super::query::body) {
+            Ok(GraphPattern::Filter { expr, .. }) => Ok(Self { expr: expr.into(), text: ask.text }),
+            _ => Err(NotAnExpression(ask.text)),
         }
     }
 }

@@ -8,7 +8,7 @@ use spargebra::term::{TermPattern, TriplePattern};
 use triplewire_sparql::term::{Name, POSITIONS, Value, json};
 use triplewire_sparql::{Expr, Standing};
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::{External, Kind, On, Policy, Slot, Trigger, query, table};
 
@@ -21,7 +21,7 @@ const KINDS: &str =
     "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
 
 /// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
-pub fn read(rule: Node<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
+pub fn read(rule: RuleNode<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
     let help = format!("add ev:on with {KINDS}");
     let spellings = rule.all(&["on", "triggertype"]);
     let first =
@@ -54,7 +54,7 @@ enum Watched {
 }
 
 /// Reads a value of `ev:on` or `ev:triggertype`.
-fn watched(value: Node<'_>) -> Result<Watched> {
+fn watched(value: RuleNode<'_>) -> Result<Watched> {
     let (word, help) = match value.via.term() {
         Some("on") => (value.ev_term(), KINDS),
         _ => (value.text().ok(), "\"INSERT\", \"DELETE\" or \"UPDATE\""),
@@ -72,7 +72,7 @@ fn watched(value: Node<'_>) -> Result<Watched> {
     }
 }
 
-fn trigger(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+fn trigger(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     let mut trigger = Trigger {
         on,
         slots: POSITIONS.map(|name| Slot::Field(name.into())),
@@ -146,7 +146,7 @@ fn slot(position: TermPattern) -> Slot {
     }
 }
 
-fn standing(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
+fn standing(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     let place = rule.one(&["select"])?.ok_or_else(|| {
         rule.problem("it has no query whose rows to watch", "add ev:select \"SELECT ?x { … }\"")
     })?;
@@ -156,7 +156,7 @@ fn standing(rule: Node<'_>, on: On) -> Result<(Kind, Shape)> {
     Ok((Kind::Standing(on, Box::new(Standing::new(query))), fields))
 }
 
-fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
+fn external(rule: RuleNode<'_>) -> Result<(Kind, Shape)> {
     let fields = BTreeMap::from_iter(fields(rule)?.into_iter().map(|(_, field)| field));
     let shape = Shape::of_declared(fields.keys());
     Ok((Kind::External(External { fields }), shape))
@@ -166,9 +166,9 @@ fn external(rule: Node<'_>) -> Result<(Kind, Shape)> {
 type Field = (Name, Option<NamedNode>);
 
 /// Each `ev:field`, with its declaration.
-pub fn fields<'g>(rule: Node<'g>) -> Result<Vec<(Node<'g>, Field)>> {
+pub fn fields<'g>(rule: RuleNode<'g>) -> Result<Vec<(RuleNode<'g>, Field)>> {
     let mut names = HashSet::new();
-    let read = |declaration: Node<'g>| match field(declaration)? {
+    let read = |declaration: RuleNode<'g>| match field(declaration)? {
         (name, _) if !names.insert(name.clone()) => {
             Err(declaration.problem(format!("the field {name} is declared twice"), "keep one"))
         }
@@ -177,7 +177,7 @@ pub fn fields<'g>(rule: Node<'g>) -> Result<Vec<(Node<'g>, Field)>> {
     rule.each("field")?.into_iter().map(read).collect()
 }
 
-pub fn field(declaration: Node<'_>) -> Result<Field> {
+pub fn field(declaration: RuleNode<'_>) -> Result<Field> {
     let name = if declaration.term.is_literal() {
         Some(declaration)
     } else {
@@ -187,7 +187,7 @@ pub fn field(declaration: Node<'_>) -> Result<Field> {
     Ok((name.variable(name.text()?)?, declaration.get("datatype", datatype)?))
 }
 
-fn datatype(value: Node<'_>) -> Result<NamedNode> {
+fn datatype(value: RuleNode<'_>) -> Result<NamedNode> {
     let known =
         |name| json::integer_range(name).is_some() || DATATYPES.split(' ').any(|own| own == name);
     match value.term {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use triplewire_sparql::term::Name;
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{self, Awaited, Places, RuleName};
 use super::{Completion, Complex, Operand, Pattern, Problem, Set, query};
@@ -12,11 +12,11 @@ use super::{Completion, Complex, Operand, Pattern, Problem, Set, query};
 /// A complex event whose variables are not checked yet.
 pub struct Draft<'g> {
     pub pattern: Pattern,
-    stage_nodes: Vec<Node<'g>>,
+    stage_nodes: Vec<RuleNode<'g>>,
     places: Vec<Vec<Places<'g>>>,
 }
 
-pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
     let stage_nodes = chain(rule)?;
     let stages =
         stage_nodes.iter().enumerate().map(|(index, node)| stage::read(*node, index == 0, names));
@@ -24,15 +24,15 @@ pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
     let pattern = Pattern {
         has_aliases: stages.iter().flat_map(|it| &it.operands).any(|it| it.alias.is_some()),
         stages,
-        within: rule.get("within", Node::duration)?,
-        overlapping: rule.get("overlappingEvent", Node::flag)?.unwrap_or(false),
-        contiguous: rule.get("contiguous", Node::flag)?.unwrap_or(false),
+        within: rule.get("within", RuleNode::duration)?,
+        overlapping: rule.get("overlappingEvent", RuleNode::flag)?.unwrap_or(false),
+        contiguous: rule.get("contiguous", RuleNode::flag)?.unwrap_or(false),
     };
     check_sequence(&pattern, &stage_nodes)?;
     Ok(Draft { pattern, stage_nodes, places })
 }
 
-fn check_sequence(pattern: &Pattern, nodes: &[Node<'_>]) -> Result<()> {
+fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
     let stages = &pattern.stages;
     if stages[0].optional {
         let help = "start with a stage that needs an event";
@@ -59,7 +59,7 @@ fn check_sequence(pattern: &Pattern, nodes: &[Node<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn chain(rule: Node<'_>) -> Result<Vec<Node<'_>>> {
+fn chain(rule: RuleNode<'_>) -> Result<Vec<RuleNode<'_>>> {
     let mut stages = Vec::new();
     match rule.one(&["stages", "initialStage"])? {
         Some(list) if list.via.term() == Some("stages") => {
@@ -105,7 +105,7 @@ impl<'g> Draft<'g> {
         self,
         key: &[Name],
         shape_of: impl Fn(&str) -> Shape,
-        mut finish: impl FnMut(Node<'g>, usize, &mut Shape) -> Result<Completion>,
+        mut finish: impl FnMut(RuleNode<'g>, usize, &mut Shape) -> Result<Completion>,
     ) -> Result<(Complex, Shape)> {
         let (mut held, mut completions) = (Shape::of(key), Vec::new());
         for (index, (stage, places)) in self.pattern.stages.iter().zip(&self.places).enumerate() {

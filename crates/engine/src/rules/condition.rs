@@ -1,150 +1,169 @@
 //! Reads the conditions of a stage or a rule.
 
-use triplewire_sparql::{Part, Usage};
+use triplewire_sparql::Usage;
 
 use super::action::Actions;
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::{ActionKind, Condition, ConditionQuery, ConditionSource, query, target, uses};
+use super::{Condition, ConditionQuery, ConditionSource, query, uses};
+
+/// The terms of an action that make no sense when a condition calls it.
+const NOT_IN_CALLS: [&str; 6] = ["where", "forEach", "delay", "batch", "then", "onFailure"];
 
 /// A condition whose variables are not checked yet.
-struct Draft<'g> {
-    node: Node<'g>,
+struct UncheckedCondition<'g> {
+    node: RuleNode<'g>,
     condition: Condition,
-    /// Where its expression and its query were written.
-    filter: Option<Node<'g>>,
-    query: Option<(Node<'g>, Usage)>,
-    /// The fields that it adds.
+    /// The literal of the condition's expression.
+    filter: Option<RuleNode<'g>>,
+    /// The literal of the condition's query, and how that uses its variables.
+    query: Option<(RuleNode<'g>, Usage)>,
+    /// The names that the action of `ev:call` reads.
+    call_variables: Vec<String>,
+    /// The fields that the condition adds to the event.
     adds: Shape,
 }
 
 /// Gives the conditions in the order in which they are checked, and adds their fields to `shape`.
 pub fn read<'g>(
-    owner: Node<'g>,
+    owner: RuleNode<'g>,
     name: &str,
     shape: &mut Shape,
     actions: &mut Actions<'_, 'g>,
 ) -> Result<Vec<Condition>> {
     let nodes = owner.each("hasCondition")?;
-    let calls =
-        nodes.iter().filter_map(|node| node.one(&["call"]).transpose()).collect::<Result<_>>()?;
-    actions.read_all(calls, &format!("{name}/call"))?;
-    let mut drafts =
-        nodes.into_iter().map(|node| draft(node, actions)).collect::<Result<Vec<_>>>()?;
+    let calls = nodes.iter().filter_map(|node| node.one(&["call"]).transpose());
+    actions.read_all(calls.collect::<Result<_>>()?, &format!("{name}/call"))?;
+    let unchecked = nodes.into_iter().map(|node| UncheckedCondition::read(node, actions));
+    let mut unchecked = unchecked.collect::<Result<Vec<_>>>()?;
     let is_ordered = matches!(owner.all(&["hasCondition"])[..], [list] if list.is_list());
     if !is_ordered {
-        drafts.sort_by_cached_key(Draft::rank);
+        unchecked.sort_by_cached_key(UncheckedCondition::rank);
     }
     let mut conditions = Vec::new();
-    while !drafts.is_empty() {
-        let is_ready = |own: &usize| {
+    while !unchecked.is_empty() {
+        let is_ready = |position: &usize| {
             let is_added_by_another = |name: &String| {
-                let mut others = drafts.iter().enumerate().filter(|(other, _)| other != own);
+                let mut others =
+                    unchecked.iter().enumerate().filter(|(other, _)| other != position);
                 !shape.declares(name) && others.any(|(_, other)| other.adds.declares(name))
             };
-            is_ordered || !drafts[*own].reads().iter().any(is_added_by_another)
+            is_ordered || !unchecked[*position].reads().iter().any(is_added_by_another)
         };
-        let next = drafts.remove((0..drafts.len()).find(is_ready).unwrap_or(0));
+        let next = unchecked.remove((0..unchecked.len()).find(is_ready).unwrap_or(0));
         conditions.push(next.check(shape, actions)?);
     }
     Ok(conditions)
 }
 
-fn draft<'g>(node: Node<'g>, actions: &mut Actions<'_, 'g>) -> Result<Draft<'g>> {
-    let filter = if node.term.is_literal() { Some(node) } else { node.one(&["where"])? };
-    let condition = Condition {
-        inquiry: None,
-        filter: filter.map(query::expression).transpose()?,
-        on_error: false,
-    };
-    let mut draft = Draft { node, condition, filter, query: None, adds: Shape::default() };
-    let source = match node.one(&["ask", "select", "call"])? {
-        None if filter.is_some() => return Ok(draft),
-        None => {
-            let help =
-                "write an expression in quotes, or give it ev:where, ev:ask, ev:select or ev:call";
-            return Err(node.problem(format!("the condition {node} is not defined"), help));
-        }
-        Some(place) if place.via.term() == Some("call") => {
-            let id = actions.read_all(vec![place], "")?.remove(0);
-            let action = &actions.by_id[&id].action;
-            if !matches!(action.effect, ActionKind::Webhook(_) | ActionKind::Soap(_)) {
-                return Err(place.wrong(
-                    "a Webhook or a Soap action",
-                    "to read the store, use ev:ask or ev:select",
+impl<'g> UncheckedCondition<'g> {
+    fn read(node: RuleNode<'g>, actions: &mut Actions<'_, 'g>) -> Result<Self> {
+        let filter = if node.term.is_literal() { Some(node) } else { node.one(&["where"])? };
+        let mut unchecked = Self {
+            node,
+            condition: Condition {
+                inquiry: None,
+                filter: filter.map(query::expression).transpose()?,
+                on_error: false,
+            },
+            filter,
+            query: None,
+            call_variables: Vec::new(),
+            adds: Shape::default(),
+        };
+        let source = match node.one(&["ask", "select", "call"])? {
+            Some(call) if call.via.term() == Some("call") => unchecked.read_call(call, actions)?,
+            Some(literal) => unchecked.read_query(literal, actions)?,
+            None if filter.is_some() => return Ok(unchecked),
+            None => {
+                return Err(node.problem(
+                    format!("the condition {node} is not defined"),
+                    "write an expression in quotes, or give it ev:where, ev:ask, ev:select or ev:call",
                 ));
             }
-            if let Some(term) = ["where", "forEach", "delay", "batch", "then", "onFailure"]
-                .iter()
-                .find(|it| place.has(it))
-            {
-                return Err(place.problem(
-                    format!("an action that a condition calls cannot have ev:{term}"),
-                    "remove it",
-                ));
-            }
-            draft.adds = action.answered();
-            ConditionSource::Call(id)
-        }
-        Some(place) => {
-            let (mut query, endpoint) =
-                (query::query(place)?, target::read(node, "endpoint", actions.policy)?);
-            let usage = query::usage(&query);
-            if endpoint.is_none() {
-                query::check_functions(place, &usage)?;
-                target::permit_services(
-                    place,
-                    triplewire_sparql::pattern_of(&mut query),
-                    actions.policy,
-                )?;
-            }
-            (draft.adds, draft.query) = (Shape::of(query::columns(&query)), Some((place, usage)));
-            ConditionSource::Query(query::sparql(place)?, endpoint)
-        }
-    };
-    let timeout = node.get("timeout", Node::positive_duration)?;
-    draft.condition.inquiry = Some(ConditionQuery { source, timeout, declared: [].into() });
-    draft.condition.on_error = node.get("onError", Node::flag)?.unwrap_or(false);
-    Ok(draft)
-}
+        };
+        let timeout = node.get("timeout", RuleNode::positive_duration)?;
+        unchecked.condition.inquiry = Some(ConditionQuery { source, timeout, declared: [].into() });
+        unchecked.condition.on_error = node.get("onError", RuleNode::flag)?.unwrap_or(false);
+        Ok(unchecked)
+    }
 
-impl<'g> Draft<'g> {
+    fn read_call(
+        &mut self,
+        call: RuleNode<'g>,
+        actions: &mut Actions<'_, 'g>,
+    ) -> Result<ConditionSource> {
+        let id = actions.read_all(vec![call], "")?.remove(0);
+        let found = &actions.by_id[&id];
+        if found.kind.answer_path.is_none() {
+            let callable = actions.kinds.iter().filter(|kind| kind.answer_path.is_some());
+            let classes = Vec::from_iter(callable.map(|kind| kind.class)).join(" or a ");
+            let help = "to read the store, use ev:ask or ev:select";
+            return Err(call.wrong(&format!("a {classes} action"), help));
+        }
+        if let Some(term) = NOT_IN_CALLS.iter().find(|term| call.has(term)) {
+            let message = format!("an action that a condition calls cannot have ev:{term}");
+            return Err(call.problem(message, "remove it"));
+        }
+        self.adds = found.action.answered();
+        self.call_variables = uses::variables(found)?;
+        Ok(ConditionSource::Call(id))
+    }
+
+    fn read_query(
+        &mut self,
+        literal: RuleNode<'g>,
+        actions: &Actions<'_, 'g>,
+    ) -> Result<ConditionSource> {
+        let mut query = query::query(literal)?;
+        let endpoint = actions.reader.target(self.node, "endpoint")?;
+        let usage = query::usage(&query);
+        if endpoint.is_none() {
+            query::check_functions(literal, &usage)?;
+            actions.reader.permit_services(literal, triplewire_sparql::pattern_of(&mut query))?;
+        }
+        self.adds = Shape::of(query::columns(&query));
+        self.query = Some((literal, usage));
+        Ok(ConditionSource::Query(query::sparql(literal)?, endpoint))
+    }
+
     /// RDF gives several values no order, so they get one: the cheapest first, and then by text.
     fn rank(&self) -> (u8, String, Option<String>) {
         let (cost, text) = match self.condition.inquiry.as_ref().map(|inquiry| &inquiry.source) {
             None => (0, String::new()),
-            Some(ConditionSource::Query(query, endpoint)) => {
-                (1 + u8::from(endpoint.is_some()), query.text.clone())
-            }
+            Some(ConditionSource::Query(query, None)) => (1, query.text.clone()),
+            Some(ConditionSource::Query(query, Some(_))) => (2, query.text.clone()),
             Some(ConditionSource::Call(id)) => (3, id.to_string()),
         };
         (cost, text, self.condition.filter.as_ref().map(|filter| filter.0.to_string()))
     }
 
-    /// The variables that it uses, and does not add itself.
+    /// The variables that the condition uses, and does not add itself.
     fn reads(&self) -> Vec<String> {
-        let filter =
-            self.condition.filter.clone().map(|mut it| Usage::of(Part::Expression(&mut it.0)));
+        let filter = self.condition.filter.as_ref().map(query::expression_usage);
         let usages = filter.iter().chain(self.query.iter().map(|(_, usage)| usage));
-        let names = usages.flat_map(|usage| usage.read.union(&usage.matched).cloned());
-        let call = self.node.all(&["call"]).into_iter().flat_map(uses::variables);
-        names.chain(call).filter(|name| !self.adds.declares(name)).collect()
+        let names = usages.flat_map(|usage| usage.read.union(&usage.matched));
+        names
+            .chain(&self.call_variables)
+            .filter(|name| !self.adds.declares(name))
+            .cloned()
+            .collect()
     }
 
     fn check(mut self, shape: &mut Shape, actions: &mut Actions<'_, 'g>) -> Result<Condition> {
-        if let Some((place, usage)) = &self.query {
-            query::check_variables(*place, usage, shape)?;
-            uses::templates(self.node, shape)?;
+        if let Some((literal, usage)) = &self.query {
+            query::check_variables(*literal, usage, shape)?;
+            uses::check_templates(self.node, &["endpoint", "header"], shape)?;
         }
         if let Some(inquiry) = &mut self.condition.inquiry {
             inquiry.declared = shape.declared();
             if let ConditionSource::Call(id) = &inquiry.source {
-                actions.give(id, shape);
+                actions.add_use(id, shape);
             }
         }
         *shape = std::mem::take(shape).with(&self.adds);
-        if let (Some(place), Some(filter)) = (self.filter, &self.condition.filter) {
-            query::check_expression(place, filter, shape, "the event or an earlier condition")?;
+        if let (Some(literal), Some(filter)) = (self.filter, &self.condition.filter) {
+            query::check_expression(literal, filter, shape, "the event or an earlier condition")?;
         }
         Ok(self.condition)
     }

@@ -4,7 +4,26 @@ use oxrdf::{NamedNode, Term};
 use serde_json::Value as Json;
 use triplewire_sparql::term::{Fields, Name, Value, json};
 
-use super::External;
+use super::{External, Kind, RuleSet, hint};
+
+#[derive(Debug, thiserror::Error)]
+#[error("no External rule is named {name:?}{hint}")]
+pub struct UnknownExternal {
+    name: String,
+    hint: String,
+}
+
+impl RuleSet {
+    /// The External rule that an event names.
+    pub fn external(&self, name: &str) -> Result<&External, UnknownExternal> {
+        if let Some(Kind::External(external)) = self.get(name).map(|rule| &rule.kind) {
+            return Ok(external);
+        }
+        let externals = self.rules.iter().filter(|rule| matches!(rule.kind, Kind::External(_)));
+        let hint = hint(name, externals.map(|rule| &*rule.name));
+        Err(UnknownExternal { name: name.into(), hint })
+    }
+}
 
 impl External {
     /// Gives one event's fields for an object and for each item of an array, or none if any is wrong.

@@ -8,7 +8,7 @@ use oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, Triple};
 use oxttl::TurtleParser;
 use triplewire_sparql::limits::Syntax;
 
-use super::node::Node;
+use super::node::RuleNode;
 use super::vocabulary::EV;
 use super::{Problem, Problems, Source};
 
@@ -82,14 +82,14 @@ impl<'s> Graph<'s> {
         let mut found = BTreeMap::new();
         for statement in self.statements.iter().filter(|it| it.predicate == DECLARE) {
             let part = |property| {
-                let value = Node::object(self, statement).values(property).next()?;
+                let value = RuleNode::object(self, statement).values(property).next()?;
                 value.iri().or(value.text().ok())
             };
             let (Some(name), Some(iri)) = (part(PREFIX), part(NAMESPACE)) else { continue };
             if let Some(other) = found.insert((statement.source, name), iri).filter(|it| *it != iri)
             {
                 let message = format!("the prefix {name}: stands for both <{other}> and <{iri}>");
-                return Err(Node::object(self, statement)
+                return Err(RuleNode::object(self, statement)
                     .problem(message, "use another prefix, or another graph"));
             }
         }

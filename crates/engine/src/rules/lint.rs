@@ -4,47 +4,48 @@ use std::collections::HashSet;
 
 use oxrdf::vocab::rdf;
 
+use super::action_kind::kind_of;
 use super::graph::{Graph, Statement};
 use super::names::{CLASSES, is_rule, name_of};
-use super::node::Node;
-use super::{Problem, Problems, effect, vocabulary};
+use super::node::RuleNode;
+use super::{ActionKinds, Problem, Problems, RegisteredKind, vocabulary};
 
-/// Properties that only a rule has.
+/// The properties that only a rule has.
 const OF_RULES: [&str; 6] = ["on", "triggertype", "match", "stages", "initialStage", "from"];
 
-/// Terms that are misspelt.
-pub fn unknown_terms<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
-    graph
-        .statements
-        .iter()
-        .filter_map(|statement| {
-            let value = Node::object(graph, statement);
-            let problem = match statement.term().and_then(vocabulary::objection) {
-                Some((message, help)) => value.problem_with_property(message, help),
-                None => {
-                    let (message, help) = vocabulary::objection(value.ev_term()?)?;
-                    value.problem(message, help)
-                }
-            };
-            Some(problem.in_rule(owner(graph, statement)))
-        })
-        .chain(mistyped_namespace(graph))
+/// Finds the terms that are misspelt.
+pub fn unknown_terms<'g>(
+    graph: &'g Graph<'g>,
+    kinds: ActionKinds,
+) -> impl Iterator<Item = Problem> {
+    let unknown = graph.statements.iter().filter_map(move |statement| {
+        let value = RuleNode::object(graph, statement);
+        let problem = match statement.term().and_then(|term| vocabulary::objection(term, kinds)) {
+            Some((message, help)) => value.problem_with_property(message, help),
+            None => {
+                let (message, help) = vocabulary::objection(value.ev_term()?, kinds)?;
+                value.problem(message, help)
+            }
+        };
+        Some(problem.in_rule(owner(graph, statement)))
+    });
+    unknown.chain(mistyped_namespace(graph))
 }
 
 /// A graph that was written over HTTP may use what a file defines, but not add to it.
-pub fn intrusions<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
-    let has_meaning = |it: &&Statement| {
-        it.term().is_some_and(|term| !vocabulary::is_descriptive(term))
-            || [rdf::FIRST, rdf::REST].contains(&it.predicate.as_ref())
-            || (it.predicate == rdf::TYPE && Node::object(graph, it).ev_term().is_some())
+pub fn additions_to_files<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
+    let has_meaning = move |statement: &&Statement| {
+        statement.term().is_some_and(|term| !vocabulary::is_descriptive(term))
+            || [rdf::FIRST, rdf::REST].contains(&statement.predicate.as_ref())
+            || (statement.predicate == rdf::TYPE
+                && RuleNode::object(graph, statement).ev_term().is_some())
     };
-    let stored = graph.statements.iter().filter(|it| !graph.sources[it.source].is_file);
-    stored.filter(has_meaning).filter_map(move |statement| {
-        let own = graph
-            .about(&statement.subject)
-            .filter(has_meaning)
-            .find(|it| graph.sources[it.source].is_file)?;
-        let (subject, file) = (Node::subject(graph, statement), &graph.sources[own.source].name);
+    let is_in_file = move |statement: &&Statement| graph.sources[statement.source].is_file;
+    let written = graph.statements.iter().filter(move |statement| !is_in_file(statement));
+    written.filter(has_meaning).filter_map(move |statement| {
+        let definition = graph.about(&statement.subject).filter(has_meaning).find(is_in_file)?;
+        let subject = RuleNode::subject(graph, statement);
+        let file = &graph.sources[definition.source].name;
         Some(subject.problem(
             format!("{subject} is defined in the file {file}, and so is read-only"),
             "edit the file, or choose another IRI",
@@ -55,7 +56,7 @@ pub fn intrusions<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
 /// With the namespace misspelt, every rule would pass as another vocabulary's data.
 fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
     graph.statements.iter().find_map(|statement| {
-        let value = Node::object(graph, statement);
+        let value = RuleNode::object(graph, statement);
         let class = value.local_name().filter(|name| CLASSES.contains(name))?;
         let namespace = value.iri()?.strip_suffix(class)?;
         let is_near =
@@ -65,47 +66,80 @@ fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
     })
 }
 
-/// Refuses terms that the loader had no use for. Parts that no rule uses give warnings.
-pub fn unread_terms<'g>(graph: &'g Graph<'g>) -> Result<Vec<Problem>, Problems> {
-    let unread = graph.statements.iter().filter(|statement| !statement.read.get());
-    let unread = unread
-        .filter_map(|it| Some((it, it.term().filter(|term| !vocabulary::is_descriptive(term))?)));
-    let (mut errors, mut warnings, mut reported) = (Vec::new(), Vec::new(), HashSet::new());
-    for (statement, term) in unread {
-        let subject = Node::subject(graph, statement);
-        let is_used = effect::class(subject).is_some()
-            || graph.about(subject.term).any(|other| other.read.get());
-        if is_used {
-            // A name on a stage or set only describes it.
-            if term != "name" {
-                errors.push((statement, format!("ev:{term} has no meaning here"), misplaced(term)));
+/// Refuses the terms that the loader had no use for. Gives warnings about parts that no rule uses.
+pub fn unread_terms<'g>(
+    graph: &'g Graph<'g>,
+    kinds: ActionKinds,
+) -> Result<Vec<Problem>, Problems> {
+    let mut errors = Vec::new();
+    let mut warnings = Vec::new();
+    let mut reported = HashSet::new();
+    let problem_at = |statement: &'g Statement, message: String, help: String| {
+        RuleNode::object(graph, statement)
+            .problem_with_property(message, help)
+            .in_rule(owner(graph, statement))
+    };
+    for statement in graph.statements.iter().filter(|statement| !statement.read.get()) {
+        let Some(term) = statement.term().filter(|term| !vocabulary::is_descriptive(term)) else {
+            continue;
+        };
+        let subject = RuleNode::subject(graph, statement);
+        let is_action = kind_of(subject, kinds).is_some();
+        if is_action || graph.about(subject.term).any(|other| other.read.get()) {
+            // A name on a stage or a set only describes it.
+            if term == "name" {
+                continue;
+            }
+            let message = format!("ev:{term} has no meaning here");
+            let help = where_it_belongs(term, kinds);
+            // Earlier versions passed over some terms of one kind on an action of another, and what
+            // they stored must go on loading.
+            if is_action
+                && graph.syntax[statement.source].is_stored
+                && kinds.iter().any(|kind| has_term(kind, term))
+            {
+                warnings.push(problem_at(statement, message, help).into_warning());
+            } else {
+                errors.push((statement, message, help));
             }
         } else if OF_RULES.iter().any(|property| subject.has(property)) {
             if reported.insert(subject.term) {
+                let message = format!("{subject} looks like a rule, but has no class");
                 let help = "add `a ev:AtomicEvent`, `a ev:ComplexEvent` or `a ev:Stream`";
-                errors.push((
-                    statement,
-                    format!("{subject} looks like a rule, but has no class"),
-                    help,
-                ));
+                errors.push((statement, message, help.into()));
             }
         } else if subject.iri().is_some() && reported.insert(subject.term) {
-            let problem = subject
-                .problem(format!("no rule uses {subject}"), "use it in a rule, or remove it");
-            warnings.push(problem.into_warning());
+            let message = format!("no rule uses {subject}");
+            warnings
+                .push(subject.problem(message, "use it in a rule, or remove it").into_warning());
         }
     }
-    Problems::check(errors.into_iter().map(|(statement, message, help)| {
-        Node::object(graph, statement)
-            .problem_with_property(message, help)
-            .in_rule(owner(graph, statement))
-    }))?;
+    let errors = errors.into_iter();
+    Problems::check(errors.map(|(statement, message, help)| problem_at(statement, message, help)))?;
     Ok(warnings)
 }
 
-/// Where a term belongs.
-fn misplaced(term: &str) -> &'static str {
-    match term {
+fn has_term(kind: &RegisteredKind, term: &str) -> bool {
+    kind.terms().any(|known| known == term) || (term == "answer" && kind.answer_path.is_some())
+}
+
+fn where_it_belongs(term: &str, kinds: ActionKinds) -> String {
+    if let Some(owners) = owners_besides_actions(term) {
+        return owners.into();
+    }
+    let classes = kinds.iter().filter(|kind| has_term(kind, term)).map(|kind| kind.class);
+    match &Vec::from_iter(classes)[..] {
+        [] => "remove it; docs/rule-language.md says where it goes".into(),
+        [class] => format!("it goes on an ev:{class}"),
+        [others @ .., last] => {
+            format!("it goes on an ev:{} or an ev:{last}", others.join(", an ev:"))
+        }
+    }
+}
+
+/// Says where a term belongs, unless it is one that only some kinds of action have.
+fn owners_besides_actions(term: &str) -> Option<&'static str> {
+    Some(match term {
         "match" => "it goes on an Insert, Delete, Update or Change rule without ev:table",
         "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
         "select" => {
@@ -125,8 +159,7 @@ fn misplaced(term: &str) -> &'static str {
             "it goes on an operand: ev:await [ ev:event :A ; … ]"
         }
         "call" | "onError" => "it goes on a condition that has ev:ask, ev:select or ev:call",
-        "answer" => "it goes on an ev:Webhook or an ev:Soap",
-        "qualified" => "it goes on an ev:Soap",
+        "endpoint" => "it goes on a condition that has ev:ask or ev:select, or on an update",
         "forEach" | "delay" | "then" | "onFailure" | "retryFor" => "it goes on an action",
         "within" => "it goes on a stage, or on a complex event",
         "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" | "repeat" | "optional" => {
@@ -139,17 +172,14 @@ fn misplaced(term: &str) -> &'static str {
         "stages" | "initialStage" | "overlappingEvent" | "contiguous" => {
             "it goes on an ev:ComplexEvent"
         }
-        "url" | "method" | "header" | "secret" | "contentType" | "batch" => {
-            "it goes on an ev:Webhook"
-        }
-        _ => "remove it; docs/rule-language.md says where it goes",
-    }
+        _ => return None,
+    })
 }
 
 /// The name of the rule that a statement is part of.
 pub fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g str> {
     let outward = std::iter::successors(Some(statement), |inner| graph.first_use(&inner.subject));
     let mut nodes =
-        outward.take(graph.statements.len()).map(|statement| Node::subject(graph, statement));
+        outward.take(graph.statements.len()).map(|statement| RuleNode::subject(graph, statement));
     name_of(nodes.find(|node| is_rule(*node))?).ok()
 }

@@ -8,19 +8,21 @@ use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
 use super::action::Actions;
+use super::action_kind::kind_of;
 use super::graph::Graph;
 use super::names::{CLASSES, Index, is_rule};
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{Awaited, RuleName};
 use super::{
-    Completion, Kind, On, Policy, Problem, Problems, Rule, RuleSet, Source, atomic, clock, complex,
-    condition, effect, lint, loops, rate_limits, stream, uses, warnings,
+    ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleSet,
+    Source, atomic, clock, complex, condition, lint, loops, rate_limits, stream, uses, warnings,
 };
 use crate::limits::RULE_CHAIN;
 
 pub fn load(
     sources: &[Source],
+    kinds: ActionKinds,
     accepted: &[Source],
     policy: Policy<'_>,
 ) -> std::result::Result<RuleSet, Problems> {
@@ -30,9 +32,9 @@ pub fn load(
             *syntax = Syntax::stored();
         }
     }
-    Problems::check(lint::unknown_terms(&graph).chain(lint::intrusions(&graph)))?;
+    Problems::check(lint::unknown_terms(&graph, kinds).chain(lint::additions_to_files(&graph)))?;
     let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
-    let typed: Vec<_> = typed.map(|statement| Node::subject(&graph, statement)).collect();
+    let typed: Vec<_> = typed.map(|statement| RuleNode::subject(&graph, statement)).collect();
     let mut index = Index::default();
     Problems::check(
         typed.iter().filter(|node| is_rule(**node)).filter_map(|node| index.declare(*node).err()),
@@ -41,7 +43,7 @@ pub fn load(
     let mut loader = Loader {
         nodes: &index.nodes,
         names,
-        actions: Actions::new(names, policy),
+        actions: Actions::new(kinds, ActionReader { names, policy }),
         loaded: BTreeMap::new(),
         path: Vec::new(),
         errors: Vec::new(),
@@ -57,13 +59,19 @@ pub fn load(
         }
     }
     Problems::check(errors)?;
-    warnings.extend(warnings::of_forwards(&actions.by_id).into_iter().map(Problem::into_warning));
-    let spare = typed.iter().filter(|node| effect::class(**node).is_some() && !actions.has(**node));
+    let definitions = actions.by_id.values().map(|found| (&found.action.definition, found.node));
+    let definitions = Vec::from_iter(definitions);
+    for kind in kinds {
+        warnings.extend((kind.warnings)(&definitions).into_iter().map(Problem::into_warning));
+    }
+    // An action that no rule uses must be sound too, but it needs no host and no secret.
+    let unused =
+        typed.iter().filter(|node| kind_of(**node, kinds).is_some() && !actions.has(**node));
+    let reader = ActionReader { names, policy: &|_, _| Ok(()) };
     Problems::check(
-        spare
-            .filter_map(|node| Actions::new(names, &|_, _| Ok(())).read_all(vec![*node], "").err()),
+        unused.filter_map(|node| Actions::new(kinds, reader).read_all(vec![*node], "").err()),
     )?;
-    warnings.extend(lint::unread_terms(&graph)?);
+    warnings.extend(lint::unread_terms(&graph, kinds)?);
     warnings.extend(graph.tolerated.take().into_values().map(Problem::into_warning));
     let mut set = RuleSet {
         rules: loaded.into_values().flatten().map(|(rule, _)| rule).collect(),
@@ -87,7 +95,7 @@ pub fn load(
 type Loaded = BTreeMap<Name, Option<(Rule, Shape)>>;
 
 struct Loader<'a, 'g> {
-    nodes: &'a BTreeMap<Name, Node<'g>>,
+    nodes: &'a BTreeMap<Name, RuleNode<'g>>,
     names: RuleName<'a, 'g>,
     actions: Actions<'a, 'g>,
     loaded: Loaded,
@@ -115,7 +123,7 @@ impl<'g> Loader<'_, 'g> {
     fn read(&mut self, name: &Name) -> Result<Option<(Rule, Shape)>> {
         let node = self.nodes[name];
         let key_node = node.one(&["partitionBy"])?;
-        let key = key_node.map_or(Ok(Vec::new()), Node::variables)?;
+        let key = key_node.map_or(Ok(Vec::new()), RuleNode::variables)?;
         let key_node = key_node.unwrap_or(node);
         let classes = Vec::from_iter(CLASSES.into_iter().filter(|class| node.is_a(class)));
         let event_time = if classes == ["AtomicEvent"] { None } else { clock::read(node)? };
@@ -143,7 +151,7 @@ impl<'g> Loader<'_, 'g> {
                 return Err(node.problem(message, "keep one class"));
             }
             _ => {
-                let (kind, shape) = atomic::read(node, self.actions.policy)?;
+                let (kind, shape) = atomic::read(node, self.actions.reader.policy)?;
                 key.iter().try_for_each(|field| shape.require(field, "the event", key_node))?;
                 let shape = if kind.on() == Some(On::Change) { Shape::of(&key) } else { shape };
                 (kind, shape)
@@ -155,7 +163,7 @@ impl<'g> Loader<'_, 'g> {
         let rule = Rule {
             name: name.clone(),
             iri: node.iri().map_or_else(minted, str::to_owned).into(),
-            active: node.get("isActive", Node::flag)?.unwrap_or(true),
+            active: node.get("isActive", RuleNode::flag)?.unwrap_or(true),
             rate_limits: rate_limits::read(node, &kind)?,
             event_time: event_time.map(|(clock, _)| clock),
             key,
@@ -176,9 +184,9 @@ impl<'g> Loader<'_, 'g> {
     /// Tells whether they are all sound. Each must be able to have the `required` fields.
     fn load_operands(
         &mut self,
-        rule: Node<'g>,
+        rule: RuleNode<'g>,
         operands: &[Awaited<'g>],
-        required: &[(&Name, Node<'g>)],
+        required: &[(&Name, RuleNode<'g>)],
         key: &[Name],
     ) -> Result<bool> {
         let mut sound = true;
@@ -220,8 +228,12 @@ impl<'g> Loader<'_, 'g> {
         draft.warnings().into_iter().for_each(|doubt| self.warn(doubt));
         let end = |stage, number, shape: &mut Shape| {
             let owner = format!("{name}/{number}");
-            let on_timeout =
-                self.actions.of(stage, "onTimeout", &format!("{owner}/onTimeout"), shape)?;
+            let on_timeout = self.actions.read_property(
+                stage,
+                "onTimeout",
+                &format!("{owner}/onTimeout"),
+                shape,
+            )?;
             Ok(Completion { on_timeout, ..finish(stage, &owner, shape, &mut self.actions)? })
         };
         let (complex, shape) =
@@ -236,14 +248,14 @@ fn awaited<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {
 
 /// Reads the conditions and actions of a stage or a rule that is called `owner`.
 fn finish<'g>(
-    node: Node<'g>,
+    node: RuleNode<'g>,
     owner: &str,
     shape: &mut Shape,
     actions: &mut Actions<'_, 'g>,
 ) -> Result<Completion> {
     Ok(Completion {
         conditions: condition::read(node, owner, shape, actions)?,
-        actions: actions.of(node, "takeAction", owner, shape)?,
+        actions: actions.read_property(node, "takeAction", owner, shape)?,
         on_timeout: Vec::new(),
         declared: shape.declared(),
     })

@@ -6,9 +6,9 @@ use oxrdf::{Literal, Term};
 use spargebra::GraphUpdateOperation as Operation;
 use spargebra::term::{GraphNamePattern, QuadPattern, TermPattern};
 use triplewire_sparql::term::{Miss, Name, Time, Value};
-use triplewire_sparql::{Binding, Spelling, Standing, Step};
+use triplewire_sparql::{Binding, Standing, Step};
 
-use super::{ActionKind, Kind, On, Rule, RuleSet, Slot, Trigger, query};
+use super::{Feedback, Kind, On, Rule, RuleSet, Slot, Sparql, Trigger, query};
 
 /// The terms that every quad of a template has, and whether it is added.
 type Written = ([Option<Value>; 4], bool);
@@ -55,10 +55,10 @@ fn fed_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
     while let Some(id) = ids.pop() {
         let Some(action) = set.actions.get(id).filter(|_| seen.insert(id)) else { continue };
         ids.extend(action.then.iter().chain(&action.on_failure));
-        match &action.effect {
-            ActionKind::Signal(event) => fed.extend(set.position(event)),
-            ActionKind::Update { update, endpoint: None } => {
-                let written = written(&update.text);
+        match &action.properties().feedback {
+            Some(Feedback::Event(event)) => fed.extend(set.position(event)),
+            Some(Feedback::Update(update)) => {
+                let written = written(update);
                 let is_fed = |at: &usize| match &set.rules[*at].kind {
                     Kind::Trigger(trigger) => {
                         written.iter().any(|quad| may_match(trigger, quad, &rule.name))
@@ -70,16 +70,14 @@ fn fed_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
                 };
                 fed.extend((0..set.rules.len()).filter(is_fed));
             }
-            _ => {}
+            None => {}
         }
     }
     fed
 }
 
-fn written(update: &str) -> Vec<Written> {
-    let steps =
-        triplewire_sparql::parse_update(&triplewire_sparql::parser(), update, Spelling::Normal)
-            .unwrap_or_default();
+fn written(update: &Sparql) -> Vec<Written> {
+    let steps = update.update().unwrap_or_default();
     let term = |term: TermPattern| {
         Term::try_from(term).ok().filter(|it| !it.is_blank_node()).map(Value::new)
     };

@@ -1,12 +1,12 @@
 //! Turns rules written in RDF into a checked model. Nothing later looks at rule triples. No I/O.
 
 mod action;
+mod action_kind;
 mod action_model;
 mod atomic;
 mod clock;
 mod complex;
 mod condition;
-mod effect;
 mod external;
 mod graph;
 mod lint;
@@ -16,7 +16,7 @@ mod model;
 mod names;
 mod node;
 mod problem;
-mod query;
+pub mod query;
 mod rate_limits;
 mod select;
 mod set;
@@ -26,6 +26,8 @@ mod stream;
 mod stream_model;
 mod table;
 mod target;
+#[cfg(test)]
+pub(crate) mod test_kinds;
 mod uses;
 mod vocabulary;
 mod warnings;
@@ -33,20 +35,26 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use triplewire_sparql::limits::Syntax;
+use serde::{Deserialize, Serialize, Serializer};
 use triplewire_sparql::term::Name;
 use url::Url;
 
 use crate::event::FrontId;
+pub use action_kind::{
+    ActionDefinition, ActionKind, ActionKinds, ActionProperties, ActionReader, AnswerPath,
+    Feedback, RegisteredKind,
+};
 pub use action_model::*;
+pub use external::UnknownExternal;
 pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
+pub use node::RuleNode;
 pub use problem::{Problem, Problems};
 pub use set::Set;
+pub use shape::Shape;
 pub use stream_model::*;
 pub use table::{RowField, Table};
-pub use vocabulary::EV;
+pub use vocabulary::{EV, ontology_terms};
 
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,18 +112,19 @@ pub type Policy<'a> = &'a dyn Fn(&Source, Need<'_>) -> Result<(), String>;
 
 impl RuleSet {
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
-    pub fn load(sources: Vec<Source>) -> Result<Self, Problems> {
-        Self::load_under(sources, Switches::new(), &[], &|_, _| Ok(()))
+    pub fn load(sources: Vec<Source>, kinds: ActionKinds) -> Result<Self, Problems> {
+        Self::load_under(sources, kinds, Switches::new(), &[], &|_, _| Ok(()))
     }
 
     /// Sources with the text of one that was `accepted` before are not held to lowered syntax limits.
     pub fn load_under(
         sources: Vec<Source>,
+        kinds: ActionKinds,
         mut switched: Switches,
         accepted: &[Source],
         policy: Policy<'_>,
     ) -> Result<Self, Problems> {
-        let mut set = Syntax::stored().apply(|| load::load(&sources, accepted, policy))?;
+        let mut set = load::load(&sources, kinds, accepted, policy)?;
         // A switch is forgotten once its rule is gone, or agrees with it.
         switched.retain(|name, active| {
             set.position(name)
@@ -140,14 +149,16 @@ impl Serialize for RuleSet {
     }
 }
 
-impl<'de> Deserialize<'de> for RuleSet {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Stored(Vec<Source>, Switches, #[serde(default)] Edition);
-        let Stored(sources, switched, edition) = Stored::deserialize(deserializer)?;
-        let set = Self::load_under(sources.clone(), switched, &sources, &|_, _| Ok(()))
-            .map_err(de::Error::custom)?;
-        Ok(Self { edition, ..set })
+/// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
+#[derive(Deserialize)]
+pub struct StoredRules(Vec<Source>, Switches, #[serde(default)] Edition);
+
+impl StoredRules {
+    /// The rules were accepted before, so they load whatever the settings now allow.
+    pub fn load(self, kinds: ActionKinds) -> Result<RuleSet, Problems> {
+        let Self(sources, switched, edition) = self;
+        let set = RuleSet::load_under(sources.clone(), kinds, switched, &sources, &|_, _| Ok(()))?;
+        Ok(RuleSet { edition, ..set })
     }
 }
 

@@ -6,16 +6,16 @@ use oxrdf::Term;
 use triplewire_sparql::term::Name;
 
 use super::nearest;
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 
 pub const CLASSES: [&str; 3] = ["AtomicEvent", "ComplexEvent", "Stream"];
 
-pub fn is_rule(node: Node<'_>) -> bool {
+pub fn is_rule(node: RuleNode<'_>) -> bool {
     CLASSES.iter().any(|class| node.is_a(class))
 }
 
-pub fn name_of<'g>(rule: Node<'g>) -> Result<&'g str> {
-    let given = rule.one(&["name", "ceName", "triggername"])?.map(Node::text).transpose()?;
+pub fn name_of<'g>(rule: RuleNode<'g>) -> Result<&'g str> {
+    let given = rule.one(&["name", "ceName", "triggername"])?.map(RuleNode::text).transpose()?;
     let name = given.or(rule.local_name()).filter(|name| !name.trim().is_empty());
     name.ok_or_else(|| rule.problem("this rule has no name", "give it an IRI, or add ev:name"))
 }
@@ -23,12 +23,12 @@ pub fn name_of<'g>(rule: Node<'g>) -> Result<&'g str> {
 /// The rules of a graph, before any is read.
 #[derive(Default)]
 pub struct Index<'g> {
-    pub nodes: BTreeMap<Name, Node<'g>>,
+    pub nodes: BTreeMap<Name, RuleNode<'g>>,
     names: HashMap<&'g Term, Name>,
 }
 
 impl<'g> Index<'g> {
-    pub fn declare(&mut self, node: Node<'g>) -> Result<()> {
+    pub fn declare(&mut self, node: RuleNode<'g>) -> Result<()> {
         let name = Name::from(name_of(node)?);
         let first = *self.nodes.entry(name.clone()).or_insert(node);
         self.names.insert(node.term, name.clone());
@@ -40,7 +40,7 @@ impl<'g> Index<'g> {
         Err(node.problem(format!("two rules are named {name}"), help))
     }
 
-    pub fn name_of_operand(&self, operand: Node<'g>) -> Result<Name> {
+    pub fn name_of_operand(&self, operand: RuleNode<'g>) -> Result<Name> {
         self.names.get(operand.term).cloned().ok_or_else(|| {
             let known = self.nodes.values().filter_map(|rule| rule.local_name());
             let like = operand.local_name().and_then(|name| nearest(name, known));
@@ -49,7 +49,7 @@ impl<'g> Index<'g> {
                 .values()
                 .find(|rule| like.is_some() && rule.local_name() == like)
             {
-                Some(rule) => format!("did you mean {}?", Node { term: rule.term, ..operand }),
+                Some(rule) => format!("did you mean {}?", RuleNode { term: rule.term, ..operand }),
                 None if operand.term.is_blank_node() => {
                     "give it ev:event, or ev:operator and ev:operands".into()
                 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
+use http::HeaderValue;
 use oxrdf::vocab::rdf;
 use oxrdf::{NamedNodeRef, Term, Variable};
 use triplewire_sparql::term::{Millis, Name, parse_duration};
@@ -10,23 +11,24 @@ use triplewire_sparql::term::{Millis, Name, parse_duration};
 use super::graph::{Graph, Statement};
 use super::vocabulary::EV;
 use super::{Problem, Source};
+use crate::template::Template;
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
 /// A term of the rule graph, with the statement through which it was reached.
 #[derive(Clone, Copy)]
-pub struct Node<'g> {
-    pub graph: &'g Graph<'g>,
-    pub via: &'g Statement,
-    pub term: &'g Term,
+pub struct RuleNode<'g> {
+    pub(super) graph: &'g Graph<'g>,
+    pub(super) via: &'g Statement,
+    pub(super) term: &'g Term,
 }
 
-impl<'g> Node<'g> {
-    pub fn subject(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+impl<'g> RuleNode<'g> {
+    pub(super) fn subject(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
         Self { graph, via, term: &via.subject }
     }
 
-    pub fn object(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+    pub(super) fn object(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
         Self { graph, via, term: &via.object }
     }
 
@@ -63,6 +65,14 @@ impl<'g> Node<'g> {
     /// Reads the one value of a property, if there is one.
     pub fn get<T>(self, property: &str, read: impl FnOnce(Self) -> Result<T>) -> Result<Option<T>> {
         self.one(&[property])?.map(read).transpose()
+    }
+
+    /// The one value of a property that must be there. The error shows `example` as its value.
+    pub fn required(self, property: &str, example: &str) -> Result<Self> {
+        self.one(&[property])?.ok_or_else(|| {
+            let help = format!("add ev:{property} {example}");
+            self.problem(format!("{self} has no ev:{property}"), help)
+        })
     }
 
     /// Each of its literals, after the name of its property in the event ontology.
@@ -126,6 +136,26 @@ impl<'g> Node<'g> {
         match self.term {
             Term::Literal(literal) => Ok(literal.value()),
             _ => Err(self.wrong("a string", "put the value in quotes")),
+        }
+    }
+
+    /// Reads a literal, or for any property but `ev:body` an IRI, as a template.
+    pub fn template(self) -> Result<Template> {
+        let property = self.via.term().unwrap_or_default();
+        let text = self.iri().filter(|_| property != "body").map_or_else(|| self.text(), Ok)?;
+        Template::new(text).map_err(|cause| {
+            let message = format!("ev:{property} is not a sound template: {cause}");
+            self.problem(message, "write a field as {{ name }}")
+        })
+    }
+
+    /// Checks that `text`, which is all or part of this value, can be the value of a header.
+    pub fn one_line(self, text: &str) -> Result<String> {
+        match HeaderValue::try_from(text) {
+            Ok(_) => Ok(text.to_owned()),
+            Err(_) => {
+                Err(self.wrong("one line of text", "remove line breaks and control characters"))
+            }
         }
     }
 
@@ -210,12 +240,12 @@ impl<'g> Node<'g> {
         help: impl Into<String>,
     ) -> Problem {
         let property = Term::from(self.via.predicate.clone());
-        Node { term: &property, ..self }.problem(message, help)
+        RuleNode { term: &property, ..self }.problem(message, help)
     }
 }
 
 /// The node as its file would write it.
-impl fmt::Display for Node<'_> {
+impl fmt::Display for RuleNode<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.term {
             Term::NamedNode(iri) => {

@@ -9,13 +9,13 @@ use spargebra::{GraphUpdateOperation, Query};
 use triplewire_sparql::term::Name;
 use triplewire_sparql::{Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, Usage, regex};
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::vocabulary::{AGGREGATES, EV};
 use super::{Formula, Prefixes, Problem, Sparql};
 
 /// The literal between `before` and `after`, behind the declarations of its file that it uses.
-fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
+fn standalone(node: RuleNode<'_>, before: &str, after: &str) -> Result<String> {
     let (text, mut declarations) = (node.text()?, BTreeSet::new());
     for token in Tokens::new(text) {
         let prefix = token.split_once(':').map(|(name, _)| name);
@@ -36,11 +36,11 @@ fn standalone(node: Node<'_>, before: &str, after: &str) -> Result<String> {
     Ok(format!("{prologue}{before}{text}{after}"))
 }
 
-fn parser(node: Node<'_>) -> Parser {
+fn parser(node: RuleNode<'_>) -> Parser {
     let parser = triplewire_sparql::parser()
         .with_base_iri(&node.source().base)
         .unwrap_or_else(|_| triplewire_sparql::parser());
-    let is_of_stream = Node::subject(node.graph, node.via).is_a("Stream");
+    let is_of_stream = RuleNode::subject(node.graph, node.via).is_a("Stream");
     let aggregates =
         AGGREGATES.split(' ').filter(|_| is_of_stream && node.via.term() == Some("select"));
     let parser = aggregates.fold(parser, |parser, name| {
@@ -51,7 +51,7 @@ fn parser(node: Node<'_>) -> Parser {
 }
 
 /// Parses the literal, between `before` and `after`, with the prefixes of its file.
-pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
+pub fn parse(node: RuleNode<'_>, before: &str, after: &str) -> Result<Query> {
     let text = node.text()?;
     let parse = || triplewire_sparql::parse_query(&parser(node), &format!("{before}{text}{after}"));
     let mut query =
@@ -66,9 +66,9 @@ pub fn parse(node: Node<'_>, before: &str, after: &str) -> Result<Query> {
     Ok(query)
 }
 
-fn check_regexes(node: Node<'_>, pattern: &mut GraphPattern) -> Result<()> {
+fn check_regexes(node: RuleNode<'_>, pattern: &mut GraphPattern) -> Result<()> {
     // Another endpoint may have regular expressions of its own.
-    let is_remote = Node::subject(node.graph, node.via).has("endpoint");
+    let is_remote = RuleNode::subject(node.graph, node.via).has("endpoint");
     let checked = if is_remote { Ok(()) } else { regex::check_calls(Part::Pattern(pattern)) };
     let Err(error) = checked else { return Ok(()) };
     let problem = node.problem(error.to_string(), "write it as XPath does; each call of it fails");
@@ -80,7 +80,7 @@ fn check_regexes(node: Node<'_>, pattern: &mut GraphPattern) -> Result<()> {
     Ok(())
 }
 
-fn malformed(node: Node<'_>, cause: impl Display) -> Problem {
+fn malformed(node: RuleNode<'_>, cause: impl Display) -> Problem {
     let property = node.via.term().unwrap_or("hasCondition");
     let help = match property {
         "match" => "write one triple pattern, as in \"?s :p ?o FILTER(?o > 1)\"",
@@ -91,11 +91,11 @@ fn malformed(node: Node<'_>, cause: impl Display) -> Problem {
 }
 
 /// A query or an update that is parsed again when it runs.
-pub fn sparql(node: Node<'_>) -> Result<Sparql> {
+pub fn sparql(node: RuleNode<'_>) -> Result<Sparql> {
     Ok(Sparql { text: standalone(node, "", "")?, is_trusted: node.source().is_file })
 }
 
-pub fn update(node: Node<'_>) -> Result<Vec<Step>> {
+pub fn update(node: RuleNode<'_>) -> Result<Vec<Step>> {
     let text = node.text()?;
     let parse = || triplewire_sparql::parse_update(&parser(node), text, Spelling::Normal);
     let parsed = node.graph.syntax[node.via.source].apply(parse);
@@ -120,7 +120,7 @@ pub fn body(mut query: Query) -> GraphPattern {
 }
 
 /// Reads an `ev:ask`, `ev:select` or `ev:forEach`.
-pub fn query(node: Node<'_>) -> Result<Query> {
+pub fn query(node: RuleNode<'_>) -> Result<Query> {
     match (node.via.term(), parse(node, "", "")?) {
         (Some("ask"), query @ Query::Ask { .. })
         | (Some("select" | "forEach"), query @ Query::Select { .. }) => Ok(query),
@@ -144,8 +144,12 @@ pub fn usage(query: &Query) -> Usage {
     Usage::of(Part::Pattern(triplewire_sparql::pattern_of(&mut query.clone())))
 }
 
+pub fn expression_usage(expr: &Expr) -> Usage {
+    Usage::of(Part::Expression(&mut expr.0.clone()))
+}
+
 /// Checks a pattern in which the variables of `bound` are pre-bound.
-pub fn check_variables(node: Node<'_>, usage: &Usage, bound: &Shape) -> Result<()> {
+pub fn check_variables(node: RuleNode<'_>, usage: &Usage, bound: &Shape) -> Result<()> {
     if let Some(name) = usage.assigned.iter().find(|name| bound.declares(name)) {
         return Err(node.problem(
             format!("?{name} is pre-bound, so AS cannot assign it"),
@@ -157,7 +161,7 @@ pub fn check_variables(node: Node<'_>, usage: &Usage, bound: &Shape) -> Result<(
 }
 
 /// Reads a query of a trigger.
-pub fn of_trigger(node: Node<'_>, bound: &Shape) -> Result<Query> {
+pub fn of_trigger(node: RuleNode<'_>, bound: &Shape) -> Result<Query> {
     let query = query(node)?;
     let usage = usage(&query);
     if usage.service {
@@ -168,12 +172,12 @@ pub fn of_trigger(node: Node<'_>, bound: &Shape) -> Result<Query> {
     check_functions(node, &usage).map(|()| query)
 }
 
-pub fn formula(node: Node<'_>) -> Result<Formula> {
+pub fn formula(node: RuleNode<'_>) -> Result<Formula> {
     Ok(Formula { expr: expression(node)?, text: standalone(node, "ASK { FILTER(", "\n) }")? })
 }
 
 /// Reads an `ev:where`, or another expression over fields.
-pub fn expression(node: Node<'_>) -> Result<Expr> {
+pub fn expression(node: RuleNode<'_>) -> Result<Expr> {
     let GraphPattern::Filter { mut expr, inner } = body(parse(node, "ASK { FILTER(", "\n) }")?)
     else {
         return Err(node.wrong("one expression", "write it as in \"?pulse > 100\""));
@@ -185,7 +189,7 @@ pub fn expression(node: Node<'_>) -> Result<Expr> {
     Ok(Expr::from(expr).written_as(node.text()?))
 }
 
-pub fn check_repeatable(node: Node<'_>, usage: &Usage) -> Result<()> {
+pub fn check_repeatable(node: RuleNode<'_>, usage: &Usage) -> Result<()> {
     let is_random = |function: &&Function| {
         matches!(function, Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode)
     };
@@ -198,8 +202,8 @@ pub fn check_repeatable(node: Node<'_>, usage: &Usage) -> Result<()> {
 }
 
 /// Checks that an expression reads no data, and only variables that `bound` has.
-pub fn check_expression(node: Node<'_>, expr: &Expr, bound: &Shape, whose: &str) -> Result<()> {
-    let usage = Usage::of(Part::Expression(&mut expr.0.clone()));
+pub fn check_expression(node: RuleNode<'_>, expr: &Expr, bound: &Shape, whose: &str) -> Result<()> {
+    let usage = expression_usage(expr);
     if usage.exists {
         let help = "move the EXISTS into the ev:ask of a trigger or a condition";
         return Err(node.problem("this expression cannot read the store", help));
@@ -209,7 +213,7 @@ pub fn check_expression(node: Node<'_>, expr: &Expr, bound: &Shape, whose: &str)
 }
 
 /// An unknown function would make every evaluation fail.
-pub fn check_functions(node: Node<'_>, usage: &Usage) -> Result<()> {
+pub fn check_functions(node: RuleNode<'_>, usage: &Usage) -> Result<()> {
     let is_unknown = |function: &&Function| matches!(function, Function::Custom(iri) if !triplewire_sparql::is_cast(iri.as_ref()));
     usage.functions.iter().find(is_unknown).map_or(Ok(()), |function| {
         let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";

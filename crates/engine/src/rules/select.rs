@@ -11,12 +11,12 @@ use spargebra::algebra::{
 use triplewire_sparql::term::Name;
 use triplewire_sparql::{Expr, Part, Usage};
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::{Aggregate, EV, Function, Grouping, Select, Step, query};
 
 /// Gives the query, and the fields of its results. `rows` are those of the window's rows.
-pub fn read(node: Node<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)> {
+pub fn read(node: RuleNode<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)> {
     let mut query = query::query(node)?;
     let usage = query::usage(&query);
     query::check_repeatable(node, &usage)?;
@@ -86,7 +86,7 @@ impl Select {
 }
 
 struct Reader<'g> {
-    node: Node<'g>,
+    node: RuleNode<'g>,
     key: Shape,
     select: Select,
     /// The variables that are in scope so far.

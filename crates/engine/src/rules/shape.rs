@@ -6,7 +6,7 @@ use std::sync::Arc;
 use triplewire_sparql::term::Name;
 
 use super::nearest;
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Shape {
@@ -56,7 +56,7 @@ impl Shape {
     }
 
     /// Refuses, at `place`, a variable that is not among these fields of `whose`.
-    pub fn require(&self, name: &str, whose: &str, place: Node<'_>) -> Result<()> {
+    pub fn require(&self, name: &str, whose: &str, place: RuleNode<'_>) -> Result<()> {
         if self.declares(name) || self.open.iter().any(|start| name.starts_with(start)) {
             return Ok(());
         }

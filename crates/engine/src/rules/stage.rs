@@ -2,32 +2,32 @@
 
 use triplewire_sparql::term::Name;
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::set::{Operator, Set};
 use super::{Operand, Stage, query};
 use crate::limits::{NESTING, STAGE_OPERANDS};
 
 /// Gives the name of the rule that a node is, or says that it is none.
-pub type RuleName<'a, 'g> = &'a dyn Fn(Node<'g>) -> Result<Name>;
+pub type RuleName<'a, 'g> = &'a dyn Fn(RuleNode<'g>) -> Result<Name>;
 
 /// A rule that another takes events from, and where that is said.
 #[derive(Clone)]
 pub struct Awaited<'g> {
     pub name: Name,
-    pub place: Node<'g>,
+    pub place: RuleNode<'g>,
     pub negated: bool,
 }
 
 /// Where an operand was written, for the checks that need the other rules.
 #[derive(Clone, Copy)]
 pub struct Places<'g> {
-    pub event: Node<'g>,
-    pub filter: Option<Node<'g>>,
+    pub event: RuleNode<'g>,
+    pub filter: Option<RuleNode<'g>>,
 }
 
 /// Gives the stage, and the places of its operands.
 pub fn read<'g>(
-    node: Node<'g>,
+    node: RuleNode<'g>,
     is_first: bool,
     names: RuleName<'_, 'g>,
 ) -> Result<(Stage, Vec<Places<'g>>)> {
@@ -56,12 +56,12 @@ pub fn read<'g>(
         long => long,
     };
     let within = timing.map_or_else(
-        || node.get("within", Node::duration),
-        |long| long.get("timeDuration", Node::duration),
+        || node.get("within", RuleNode::duration),
+        |long| long.get("timeDuration", RuleNode::duration),
     )?;
     let mut wait_till_end = false;
     for owner in [Some(node), timing].into_iter().flatten() {
-        wait_till_end |= owner.get("waitTillEnd", Node::flag)? == Some(true);
+        wait_till_end |= owner.get("waitTillEnd", RuleNode::flag)? == Some(true);
     }
 
     if set.is_unsatisfiable(&operands) {
@@ -82,7 +82,7 @@ pub fn read<'g>(
             "add ev:within to the stage",
         ));
     }
-    let flag = |term| Ok(node.get(term, Node::flag)?.unwrap_or(false));
+    let flag = |term| Ok(node.get(term, RuleNode::flag)?.unwrap_or(false));
     let (repeats, optional) = (flag("repeat")?, flag("optional")?);
     Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, places))
 }
@@ -136,7 +136,7 @@ struct Reader<'a, 'g> {
 }
 
 impl<'g> Reader<'_, 'g> {
-    fn tree(&mut self, node: Node<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
+    fn tree(&mut self, node: RuleNode<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
         let (operator, property) = match node.get("operator", operator)? {
             Some(operator) => (operator, "operands"),
             None if node.has("initialOr") => (Operator::Or, "initialOr"),
@@ -148,7 +148,12 @@ impl<'g> Reader<'_, 'g> {
         Ok(Tree::of(operator, members.collect::<Result<_>>()?))
     }
 
-    fn members(&mut self, set: Node<'g>, property: &str, depth: usize) -> Result<Vec<Node<'g>>> {
+    fn members(
+        &mut self,
+        set: RuleNode<'g>,
+        property: &str,
+        depth: usize,
+    ) -> Result<Vec<RuleNode<'g>>> {
         if depth >= NESTING {
             let message =
                 format!("this set contains itself, or nests deeper than the limit of {NESTING}");
@@ -176,7 +181,7 @@ impl<'g> Reader<'_, 'g> {
         Ok(members)
     }
 
-    fn operand(&mut self, node: Node<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
+    fn operand(&mut self, node: RuleNode<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
         let event = match node.one(&["event"])? {
             Some(event) => event,
             None if node.has("operands") || node.is_list() => self.counted(node, depth)?,
@@ -195,7 +200,7 @@ impl<'g> Reader<'_, 'g> {
             places.filter = node.one(&["where"])?;
             operand.filter = places.filter.map(query::expression).transpose()?;
             operand.alias = node.get("as", |alias| alias.variable(alias.text()?))?;
-            operand.min = node.get("minRecurrence", Node::count)?.unwrap_or(1);
+            operand.min = node.get("minRecurrence", RuleNode::count)?.unwrap_or(1);
             operand.max = node.get("maxRecurrence", |bound| match bound.count()? {
                 max if max < operand.min => Err(bound.problem(
                     format!("ev:maxRecurrence {max} is below the minimum of {}", operand.min),
@@ -208,7 +213,7 @@ impl<'g> Reader<'_, 'g> {
     }
 
     /// The event of an `ev:MultiEventSet`.
-    fn counted(&mut self, node: Node<'g>, depth: usize) -> Result<Node<'g>> {
+    fn counted(&mut self, node: RuleNode<'g>, depth: usize) -> Result<RuleNode<'g>> {
         if !node.is_a("MultiEventSet") && !node.has("minRecurrence") && !node.has("maxRecurrence") {
             let help = "write it as [ ev:operator ev:And ; ev:operands :A, :B ]";
             return Err(node.problem("this set has no ev:operator", help));
@@ -223,7 +228,7 @@ impl<'g> Reader<'_, 'g> {
     }
 }
 
-fn operator(value: Node<'_>) -> Result<Operator> {
+fn operator(value: RuleNode<'_>) -> Result<Operator> {
     match value.ev_term() {
         Some("And") => Ok(Operator::And),
         Some("Or") => Ok(Operator::Or),

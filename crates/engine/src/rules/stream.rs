@@ -2,19 +2,19 @@
 
 use triplewire_sparql::term::Name;
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{Awaited, RuleName};
 use super::{Extent, Select, Slide, Stream, StreamInput, query, select};
 
 /// A stream whose variables are not checked yet.
 pub struct Draft<'g> {
-    rule: Node<'g>,
+    rule: RuleNode<'g>,
     /// Each `ev:from`, with its own node if it is more than a rule's IRI.
-    inputs: Vec<(Awaited<'g>, Option<Node<'g>>)>,
+    inputs: Vec<(Awaited<'g>, Option<RuleNode<'g>>)>,
 }
 
-pub fn read<'g>(rule: Node<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
     let mut inputs = Vec::new();
     for node in rule.each("from")? {
         if inputs.len() == 2 {
@@ -40,7 +40,7 @@ impl<'g> Draft<'g> {
     /// Gives the stream, and the fields of its firings.
     pub fn finish(self, key: &[Name], shape_of: impl Fn(&str) -> Shape) -> Result<(Stream, Shape)> {
         let (rule, mut inputs, mut rows) = (self.rule, Vec::new(), Shape::of(key));
-        let alias = |own: &Option<Node<'_>>| {
+        let alias = |own: &Option<RuleNode<'_>>| {
             own.map_or(Ok(None), |own| own.get("as", |alias| alias.variable(alias.text()?)))
         };
         let aliases = self.inputs.iter().map(|(_, own)| alias(own)).collect::<Result<Vec<_>>>()?;
@@ -83,8 +83,8 @@ impl<'g> Draft<'g> {
 
 /// One `ev:from`. The terms of its window are its own, else the rule's.
 struct Side<'a, 'g> {
-    rule: Node<'g>,
-    own: Option<Node<'g>>,
+    rule: RuleNode<'g>,
+    own: Option<RuleNode<'g>>,
     alias: &'a Option<Name>,
     aliases: &'a [Option<Name>],
 }
@@ -110,12 +110,12 @@ impl<'g> Side<'_, 'g> {
             extent: self.own.map_or(Ok(None), extent)?.or(shared).unwrap_or(Extent::Unbounded),
             distinct_by: distinct_by.transpose()?.unwrap_or_default(),
             keeps_last: keep.map_or(Ok(false), keeps_last)?,
-            is_passive: own("passive")?.map_or(Ok(false), Node::flag)?,
+            is_passive: own("passive")?.map_or(Ok(false), RuleNode::flag)?,
         })
     }
 
     /// A name with an alias concerns that side alone.
-    fn distinct_by(&self, place: Node<'_>, event: &str, shape: &Shape) -> Result<Vec<Name>> {
+    fn distinct_by(&self, place: RuleNode<'_>, event: &str, shape: &Shape) -> Result<Vec<Name>> {
         let mut fields = Vec::new();
         for name in place.variables()? {
             let plain =
@@ -131,7 +131,7 @@ impl<'g> Side<'_, 'g> {
     }
 }
 
-fn extent(node: Node<'_>) -> Result<Option<Extent>> {
+fn extent(node: RuleNode<'_>) -> Result<Option<Extent>> {
     match (node.one(&["range"])?, node.one(&["length"])?) {
         (Some(_), Some(length)) => {
             Err(length.problem("the window has two bounds", "keep ev:range or ev:length"))
@@ -141,7 +141,7 @@ fn extent(node: Node<'_>) -> Result<Option<Extent>> {
     }
 }
 
-fn keeps_last(value: Node<'_>) -> Result<bool> {
+fn keeps_last(value: RuleNode<'_>) -> Result<bool> {
     match value.ev_term() {
         Some(term @ ("First" | "Last")) => Ok(term == "Last"),
         _ => Err(value.wrong("ev:First or ev:Last", "use one of these")),
@@ -149,7 +149,7 @@ fn keeps_last(value: Node<'_>) -> Result<bool> {
 }
 
 /// Beside a range, a whole number is seconds.
-fn slide(value: Node<'_>, inputs: &[StreamInput]) -> Result<Slide> {
+fn slide(value: RuleNode<'_>, inputs: &[StreamInput]) -> Result<Slide> {
     let has_range = inputs.iter().any(|input| matches!(input.extent, Extent::Range(_)));
     match value.text().is_ok_and(|text| text.parse::<i128>().is_ok()) {
         true if !has_range => value.positive_count().map(Slide::Count),

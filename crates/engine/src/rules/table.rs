@@ -4,7 +4,7 @@ use oxrdf::NamedNode;
 use triplewire_sparql::term::Name;
 use triplewire_sparql::{Expr, Part, Usage};
 
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::{Kind, Need, On, Policy, atomic, query};
 
@@ -41,7 +41,12 @@ impl Table {
     }
 }
 
-pub fn read(rule: Node<'_>, name: Node<'_>, on: On, policy: Policy<'_>) -> Result<(Kind, Shape)> {
+pub fn read(
+    rule: RuleNode<'_>,
+    name: RuleNode<'_>,
+    on: On,
+    policy: Policy<'_>,
+) -> Result<(Kind, Shape)> {
     if !matches!(on, On::Insert | On::Delete | On::Update) {
         let message = format!("a table cannot be watched with ev:{on:?}");
         return Err(name.problem(message, "use ev:Insert, ev:Delete or ev:Update"));
@@ -72,7 +77,7 @@ pub fn read(rule: Node<'_>, name: Node<'_>, on: On, policy: Policy<'_>) -> Resul
 }
 
 /// Only the database knows which columns there are.
-fn of_row(node: Node<'_>) -> Result<Expr> {
+fn of_row(node: RuleNode<'_>) -> Result<Expr> {
     let expression = query::expression(node)?;
     query::check_expression(node, &expression, &Shape::any(), "the row").map(|()| expression)
 }

@@ -1,20 +1,15 @@
 //! Warnings about rules that are sound, but probably not what was meant.
 
-use std::collections::{BTreeMap, HashSet};
-
 use spargebra::algebra::Function;
 use triplewire_sparql::term::Name;
 use triplewire_sparql::{Method, Standing};
 
-use super::action::Found;
-use super::node::{Node, Result};
+use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::Awaited;
-use super::{
-    ActionKind, ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query,
-};
+use super::{ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query};
 
-pub fn of_rule(rule: &Rule, node: Node<'_>) -> Vec<Problem> {
+pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
     let at = |term| node.all(&[term]).first().copied().unwrap_or(node);
     let mut warnings =
         Vec::from_iter(of_pace(rule).map(|(message, help)| node.problem(message, help)));
@@ -56,7 +51,7 @@ fn of_pace(rule: &Rule) -> Option<(&'static str, &'static str)> {
     }
 }
 
-fn of_standing(standing: &Standing, place: Node<'_>) -> impl Iterator<Item = Problem> {
+fn of_standing(standing: &Standing, place: RuleNode<'_>) -> impl Iterator<Item = Problem> {
     let cost = match &standing.method {
         Method::Rerun(cause) => Some(place.problem(
             format!("the query has {cause}, so it is run again, whole, for each write that fits one of its patterns"),
@@ -76,7 +71,7 @@ fn of_standing(standing: &Standing, place: Node<'_>) -> impl Iterator<Item = Pro
     }))
 }
 
-fn of_stream(stream: &Stream, node: Node<'_>) -> Option<Problem> {
+fn of_stream(stream: &Stream, node: RuleNode<'_>) -> Option<Problem> {
     let is_endless =
         stream.inputs.iter().any(|it| it.extent == Extent::Unbounded && it.distinct_by.is_empty());
     (stream.inputs.len() > 1 && is_endless).then(|| {
@@ -87,23 +82,13 @@ fn of_stream(stream: &Stream, node: Node<'_>) -> Option<Problem> {
     })
 }
 
-/// Order holds within one `ev:Forward`, so a second one to the same centre is likely a slip.
-pub fn of_forwards(actions: &BTreeMap<Name, Found<'_>>) -> Vec<Problem> {
-    let mut centres = HashSet::new();
-    let twins = actions.values().filter(|it| {
-        matches!(&it.action.effect, ActionKind::Forward(centre) if !centres.insert(centre.url.start()))
-    });
-    let message = "another ev:Forward goes to this centre, and their firings may pass each other";
-    twins.map(|it| it.node.problem(message, "give one an IRI, and share it")).collect()
-}
-
 /// Doubts about the rules that a complex event or a stream takes events from.
 pub fn of_operands(
-    node: Node<'_>,
+    node: RuleNode<'_>,
     key: &[Name],
     operands: &[(&Awaited<'_>, &(Rule, Shape))],
 ) -> Result<Vec<Problem>> {
-    let (mut warnings, is_on) = (Vec::new(), node.get("isActive", Node::flag)? != Some(false));
+    let (mut warnings, is_on) = (Vec::new(), node.get("isActive", RuleNode::flag)? != Some(false));
     for (awaited, _) in
         operands.iter().filter(|(it, (rule, _))| is_on && !rule.active && !it.negated)
     {

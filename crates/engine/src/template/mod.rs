@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 
 use crate::limits::{MESSAGE_BYTES, TEMPLATE_CODE_BYTES, TEMPLATE_STEPS};
 use place::Output;
-pub use place::{Place, is_forbidden_in_xml, is_subject, xml};
+pub use place::{EscapeContext, escape_xml, is_forbidden_in_xml, is_subject};
 
 const SIGNS: [&str; 3] = ["{{", "{%", "{#"];
 
@@ -66,6 +66,10 @@ impl Template {
         JINJA.template_from_str(text).map_err(describe).map(|_| Self(text.to_owned()))
     }
 
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
     /// The text before the first of Jinja's signs.
     pub fn start(&self) -> &str {
         &self.0[..SIGNS.iter().filter_map(|sign| self.0.find(sign)).min().unwrap_or(self.0.len())]
@@ -100,7 +104,7 @@ impl Template {
         calls.map(name).collect()
     }
 
-    pub fn render(&self, place: Place, context: &Context) -> Result<String, String> {
+    pub fn render(&self, place: EscapeContext, context: &Context) -> Result<String, String> {
         if self.is_fixed() {
             return Ok(self.0.clone());
         }
@@ -110,7 +114,7 @@ impl Template {
         match (writer.refusal, result) {
             (Some(cause), _) => Err(cause),
             // The details may quote a secret.
-            (_, Err(error)) if place == Place::Header => Err(error.kind().to_string()),
+            (_, Err(error)) if place == EscapeContext::Header => Err(error.kind().to_string()),
             (_, Err(error)) => Err(describe(error)),
             _ => writer.output.finish(),
         }
@@ -187,7 +191,7 @@ mod tests {
 
     use super::*;
 
-    fn render(place: Place, text: &str, value: Json) -> Result<String, String> {
+    fn render(place: EscapeContext, text: &str, value: Json) -> Result<String, String> {
         Template::new(text)?.render(place, &context(&json!({"x": value})))
     }
 
@@ -195,35 +199,39 @@ mod tests {
     fn a_value_stays_text_wherever_it_lands() {
         let value = "a\"<'&\r\n/../{{ x }}?#é";
         for (place, text, wanted) in [
-            (Place::Url, "/{{ x }}", "/a%22%3C%27%26%0D%0A%2F..%2F%7B%7B%20x%20%7D%7D%3F%23%C3%A9"),
-            (Place::Url, "/{{ x[:3] | urlencode }}/{{ x[7:9] | safe }}", "/a%22%3C/%2F."),
-            (Place::Header, "{{ x | safe }}", "a\"<'&%0D%0A/../{{ x }}?#%C3%A9"),
             (
-                Place::Json,
+                EscapeContext::Url,
+                "/{{ x }}",
+                "/a%22%3C%27%26%0D%0A%2F..%2F%7B%7B%20x%20%7D%7D%3F%23%C3%A9",
+            ),
+            (EscapeContext::Url, "/{{ x[:3] | urlencode }}/{{ x[7:9] | safe }}", "/a%22%3C/%2F."),
+            (EscapeContext::Header, "{{ x | safe }}", "a\"<'&%0D%0A/../{{ x }}?#%C3%A9"),
+            (
+                EscapeContext::Json,
                 r#"["\"{{ x[:7] }}", {{ x[:2] }}, {{ y }}]"#,
                 r#"["\"a\"<'&\r\n", "a\"", null]"#,
             ),
             (
-                Place::Json,
+                EscapeContext::Json,
                 r#"[{{ x[:2] | tojson }}, "{{ [x[0]] }}", {{ true }}]"#,
                 r#"["a\"", "[\"a\"]", true]"#,
             ),
-            (Place::Json, r#"{% set y %}{{ x[:2] }}!{% endset %}"{{ y }}""#, r#""a\"!""#),
-            (Place::Xml, "<a>{{ x[:7] }}</a>", "<a>a&quot;&lt;&#39;&amp;&#13;&#10;</a>"),
-            (Place::Xml, r#"<a b="{{ x[0] | tojson }}"/>"#, r#"<a b="&quot;a&quot;"/>"#),
-            (Place::Json, "[{{ x[:2] | e }}]", r#"["a&quot;"]"#),
+            (EscapeContext::Json, r#"{% set y %}{{ x[:2] }}!{% endset %}"{{ y }}""#, r#""a\"!""#),
+            (EscapeContext::Xml, "<a>{{ x[:7] }}</a>", "<a>a&quot;&lt;&#39;&amp;&#13;&#10;</a>"),
+            (EscapeContext::Xml, r#"<a b="{{ x[0] | tojson }}"/>"#, r#"<a b="&quot;a&quot;"/>"#),
+            (EscapeContext::Json, "[{{ x[:2] | e }}]", r#"["a&quot;"]"#),
             (
-                Place::Rdf,
+                EscapeContext::Rdf,
                 "# 5\" {{ x[5:7] }}\n<u:{{ x[:3] }}> :{{ x[0] }} '{{ x[:4] }}', \"\"\"\"{{ x[5] }}\"\"\", {{ x[:2] }}, {{ 1 }}.",
                 "# 5\" \\r\\n\n<u:a%22%3C> :a 'a\\\"<\\'', \"\"\"\"\\r\"\"\", \"a\\\"\", 1.",
             ),
             (
-                Place::Address,
+                EscapeContext::Address,
                 "{{ x[:3] }} <{{ 'mailto:a%2Bb@c.org?subject=d' }}>",
                 r#""a\"<" <a+b@c.org>"#,
             ),
-            (Place::Line, "{{ x[4:8] }}", "&\\r\\n/"),
-            (Place::Text, "{{ x }}\n", &format!("{value}\n")),
+            (EscapeContext::Line, "{{ x[4:8] }}", "&\\r\\n/"),
+            (EscapeContext::Text, "{{ x }}\n", &format!("{value}\n")),
         ] {
             assert_eq!(render(place, text, value.into()).as_deref(), Ok(wanted), "{text}");
         }
@@ -232,34 +240,34 @@ mod tests {
     #[test]
     fn what_cannot_stay_text_is_refused() {
         for (place, text, value, cause) in [
-            (Place::Url, "/a/{{ x }}/b", json!(".."), "path segment"),
-            (Place::Url, "/a/{{ x }}{{ x }}?q", json!("."), "path segment"),
-            (Place::Url, "/a/{{ x | safe }}", json!("%2e%2E"), "path segment"),
-            (Place::Url, "/a/{{ x }}", json!(""), "path segment"),
-            (Place::Url, "/a/{{ x }}/b", Json::Null, "path segment"),
-            (Place::Address, "{{ x }}", json!("a@b.org, c@d.org"), "one address"),
-            (Place::Xml, "{{ x }}", json!("\u{1}"), "XML cannot hold"),
+            (EscapeContext::Url, "/a/{{ x }}/b", json!(".."), "path segment"),
+            (EscapeContext::Url, "/a/{{ x }}{{ x }}?q", json!("."), "path segment"),
+            (EscapeContext::Url, "/a/{{ x | safe }}", json!("%2e%2E"), "path segment"),
+            (EscapeContext::Url, "/a/{{ x }}", json!(""), "path segment"),
+            (EscapeContext::Url, "/a/{{ x }}/b", Json::Null, "path segment"),
+            (EscapeContext::Address, "{{ x }}", json!("a@b.org, c@d.org"), "one address"),
+            (EscapeContext::Xml, "{{ x }}", json!("\u{1}"), "XML cannot hold"),
             (
-                Place::Text,
+                EscapeContext::Text,
                 "{% for i in range(9999) %}{% for j in range(9999) %}{% endfor %}{{ i }}{% endfor %}",
                 json!(1),
                 "steps",
             ),
-            (Place::Text, "{{ x * 20000000 }}", json!("a"), "bytes"),
-            (Place::Rdf, "?s :{{ x }} ?o", json!("p ?q ; :r"), "part of a name"),
+            (EscapeContext::Text, "{{ x * 20000000 }}", json!("a"), "bytes"),
+            (EscapeContext::Rdf, "?s :{{ x }} ?o", json!("p ?q ; :r"), "part of a name"),
             (
-                Place::Text,
+                EscapeContext::Text,
                 "{% set n = namespace() %}{% set n.n = n %}{{ n }}",
                 json!(1),
                 "namespace",
             ),
             (
-                Place::Text,
+                EscapeContext::Text,
                 &format!("{{{{ 1{} }}}}", "+x".repeat(30_000)),
                 json!(1),
                 "tags hold more",
             ),
-            (Place::Text, "{% include 'other' %}", json!(1), "include"),
+            (EscapeContext::Text, "{% include 'other' %}", json!(1), "include"),
         ] {
             let error = render(place, text, value).unwrap_err();
             assert!(error.contains(cause), "{text}: {error}");

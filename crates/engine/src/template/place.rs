@@ -11,7 +11,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 const NOT_IN_TOKEN: &AsciiSet = &CONTROLS.add(b' ').add(b'.').add(b'*').add(b'>').add(b'%');
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum EscapeContext {
     Url,
     Form,
     Header,
@@ -29,7 +29,7 @@ pub enum Place {
     Text,
 }
 
-impl Place {
+impl EscapeContext {
     pub fn of_media_type(content_type: &str) -> Self {
         let essence = content_type.split(';').next().unwrap_or_default().trim().to_lowercase();
         let is = |endings: &[&str]| endings.iter().any(|ending| essence.ends_with(ending));
@@ -55,7 +55,7 @@ impl Place {
 }
 
 pub struct Output {
-    place: Place,
+    place: EscapeContext,
     text: String,
     /// Whether the text ends inside a JSON string, and there after a backslash.
     in_string: bool,
@@ -68,7 +68,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(place: Place) -> Self {
+    pub fn new(place: EscapeContext) -> Self {
         Self {
             place,
             text: String::new(),
@@ -102,30 +102,30 @@ impl Output {
         let is_json =
             || value.is_safe() && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
         let escaped = match self.place {
-            Place::Url | Place::Form if is_encoded() => text.to_owned(),
-            Place::Url | Place::Form => percent(text),
-            Place::Header => utf8_percent_encode(text, CONTROLS).to_string(),
-            Place::Subject => utf8_percent_encode(text, NOT_IN_TOKEN).to_string(),
-            Place::Json if self.in_string => {
+            EscapeContext::Url | EscapeContext::Form if is_encoded() => text.to_owned(),
+            EscapeContext::Url | EscapeContext::Form => percent(text),
+            EscapeContext::Header => utf8_percent_encode(text, CONTROLS).to_string(),
+            EscapeContext::Subject => utf8_percent_encode(text, NOT_IN_TOKEN).to_string(),
+            EscapeContext::Json if self.in_string => {
                 quoted()[1..].strip_suffix('"').unwrap_or_default().to_owned()
             }
-            Place::Json if value.is_undefined() || value.is_none() => "null".to_owned(),
-            Place::Json if value.as_str().is_some() && !is_json() => quoted(),
-            Place::Xml if !value.is_safe() => xml(text)?,
+            EscapeContext::Json if value.is_undefined() || value.is_none() => "null".to_owned(),
+            EscapeContext::Json if value.as_str().is_some() && !is_json() => quoted(),
+            EscapeContext::Xml if !value.is_safe() => escape_xml(text)?,
             // `tojson` leaves its quotes, which would end an attribute.
-            Place::Xml if !text.contains('<') => text.replace('"', "&quot;"),
-            Place::Rdf => {
+            EscapeContext::Xml if !text.contains('<') => text.replace('"', "&quot;"),
+            EscapeContext::Rdf => {
                 let is_term =
                     value.is_safe() || value.is_number() || value.kind() == ValueKind::Bool;
                 self.held += text.len();
                 self.holes.push(Hole { at: self.text.len(), text: text.to_owned(), is_term });
                 rdf::HOLE.to_owned()
             }
-            Place::Address => address(text, self.in_string)?,
-            Place::Line => text.chars().map(on_one_line).collect(),
-            Place::Json | Place::Xml | Place::Text => text.to_owned(),
+            EscapeContext::Address => address(text, self.in_string)?,
+            EscapeContext::Line => text.chars().map(on_one_line).collect(),
+            EscapeContext::Json | EscapeContext::Xml | EscapeContext::Text => text.to_owned(),
         };
-        self.starts.extend((self.place == Place::Url).then_some(self.text.len()));
+        self.starts.extend((self.place == EscapeContext::Url).then_some(self.text.len()));
         self.text += &escaped;
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Output {
                 return Err(format!("{segment:?} cannot be a path segment"));
             }
         }
-        if self.place == Place::Subject && !is_subject(&self.text) {
+        if self.place == EscapeContext::Subject && !is_subject(&self.text) {
             return Err(format!("{:?} has a token that is empty, or is no plain word", self.text));
         }
         if self.holes.is_empty() { Ok(self.text) } else { rdf::fill(&self.text, &self.holes) }
@@ -161,7 +161,7 @@ pub fn is_forbidden_in_xml(c: char) -> bool {
 }
 
 /// White space is escaped too, since a parser would normalise it in an attribute.
-pub fn xml(text: &str) -> Result<String, String> {
+pub fn escape_xml(text: &str) -> Result<String, String> {
     if text.contains(is_forbidden_in_xml) {
         return Err(format!("XML cannot hold the control character in {text:?}"));
     }

@@ -18,7 +18,7 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
 use super::{ConditionRequest, Engine, Firing, Sink, State};
 use crate::event::Event;
-use crate::rules::{Problems, RuleSet, Source};
+use crate::rules::{Problems, RuleSet, Source, StoredRules, test_kinds};
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:>\n";
 
@@ -27,12 +27,10 @@ fn load(rules: &str) -> Result<RuleSet, Problems> {
     let externals =
         ["A", "B", "C"].map(|it| format!(":{it} a ev:AtomicEvent ; ev:on ev:External .\n"));
     let text = [PREFIXES, &externals.concat(), rules].concat();
-    RuleSet::load(vec![Source {
-        name: "random".into(),
-        base: "urn:rule".into(),
-        text,
-        is_file: true,
-    }])
+    RuleSet::load(
+        vec![Source { name: "random".into(), base: "urn:rule".into(), text, is_file: true }],
+        test_kinds::KINDS,
+    )
 }
 
 fn engine_of(rules: RuleSet) -> Engine {
@@ -42,7 +40,7 @@ fn engine_of(rules: RuleSet) -> Engine {
 }
 
 fn restored(engine: &Engine) -> Engine {
-    decode::<State>(&encode(engine.state()).unwrap()).unwrap().into()
+    decode::<State<StoredRules>>(&encode(engine.state()).unwrap()).unwrap().into()
 }
 
 /// Events at whole and half seconds, with a key `k`, a number `n` of their own, a time `at`, and

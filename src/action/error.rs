@@ -1,4 +1,4 @@
-//! Whether and when a failed delivery is tried again.
+//! Why an attempt failed, and whether and when its delivery is tried again.
 
 use std::time::Duration;
 
@@ -15,6 +15,8 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .without_max_times()
     .with_jitter();
 
+pub type Result<T, E = DeliveryError> = std::result::Result<T, E>;
+
 /// Why one attempt failed.
 #[derive(Serialize, Deserialize)]
 pub struct DeliveryError {
@@ -24,29 +26,47 @@ pub struct DeliveryError {
 }
 
 impl DeliveryError {
-    pub fn passing(error: impl ToString) -> Self {
+    pub fn transient(error: impl ToString) -> Self {
         Self { error: error.to_string(), wait: Some(Duration::ZERO) }
     }
 
-    pub fn last(error: impl ToString) -> Self {
+    pub fn permanent(error: impl ToString) -> Self {
         Self { error: error.to_string(), wait: None }
     }
 
-    /// Adds this attempt to the `earlier` ones. The last one falls at the end of `retry_for`.
-    pub fn after(
+    pub fn passing(error: impl ToString) -> Self {
+        Self::transient(error)
+    }
+
+    pub fn last(error: impl ToString) -> Self {
+        Self::permanent(error)
+    }
+
+    pub fn is_permanent(&self) -> bool {
+        self.wait.is_none()
+    }
+
+    /// Adds this attempt to the `earlier` ones. The last attempt falls at the end of `retry_for`.
+    pub fn into_failure(
         self,
         earlier: Option<&Failure>,
         now: Time,
         retry_for: Duration,
-        together: usize,
+        batch_size: usize,
     ) -> Failure {
         let (attempts, first_attempt) =
-            earlier.map_or((0, now), |it| (it.attempts, it.first_attempt));
+            earlier.map_or((0, now), |failure| (failure.attempts, failure.first_attempt));
         let end = first_attempt + retry_for;
         let backoff = BACKOFF.build().nth(attempts.min(32) as usize).unwrap_or_default();
         let retry_at = self.wait.map(|wait| (now + backoff).min(end).max(now + wait));
         let retry_at = retry_at.filter(|at| now < end && *at <= end);
-        Failure { attempts: attempts + 1, first_attempt, error: self.error, retry_at, together }
+        Failure {
+            attempts: attempts + 1,
+            first_attempt,
+            error: self.error,
+            retry_at,
+            together: batch_size,
+        }
     }
 }
 
@@ -58,16 +78,24 @@ mod tests {
 
     #[test]
     fn waits_double_from_a_second_and_end_after_the_retry_time() {
-        let (mut failure, mut now, mut waits) = (None, Time(0), Vec::new());
+        let mut failure = None;
+        let mut now = Time(0);
+        let mut waits = Vec::new();
         loop {
-            let next = DeliveryError::passing(String::new()).after(failure.as_ref(), now, DAYS, 1);
+            let next = DeliveryError::transient(String::new()).into_failure(
+                failure.as_ref(),
+                now,
+                DAYS,
+                1,
+            );
             let Some(at) = next.retry_at else { break };
             waits.push(at.0 - now.0);
-            (failure, now) = (Some(next), at);
+            failure = Some(next);
+            now = at;
         }
         assert_eq!(now, Time(0) + DAYS);
-        for (wait, least) in waits.iter().zip([750, 1_500, 3_000, 6_000]) {
-            assert!((least..=2 * least).contains(wait), "{waits:?}");
+        for (wait, minimum) in waits.iter().zip([750, 1_500, 3_000, 6_000]) {
+            assert!((minimum..=2 * minimum).contains(wait), "{waits:?}");
         }
         assert!(waits.iter().all(|wait| *wait <= 600_000));
     }
@@ -75,7 +103,9 @@ mod tests {
     #[test]
     fn the_receivers_own_wait_is_honoured() {
         let retry_at = |wait| {
-            DeliveryError { error: String::new(), wait }.after(None, Time(0), DAYS, 1).retry_at
+            DeliveryError { error: String::new(), wait }
+                .into_failure(None, Time(0), DAYS, 1)
+                .retry_at
         };
         assert_eq!(retry_at(Some(Duration::from_secs(90))), Some(Time(90_000)));
         assert_eq!(retry_at(Some(DAYS * 2)), None);

@@ -1,0 +1,91 @@
+//! A server's connections to other services.
+
+use std::any::Any;
+use std::error::Error;
+use std::sync::Arc;
+
+use tracing::warn;
+use triplewire_engine::rules::{ActionKind, RuleSet};
+
+use super::error::Result;
+use super::http::{HttpClient, Message, Reply};
+use super::nats::NatsServers;
+use super::secrets::Secrets;
+use crate::outside::AllowList;
+
+/// Why a client cannot be made from its settings. Each kind has its own error type.
+pub type ClientError = Box<dyn Error + Send + Sync>;
+
+/// The client of a service that one kind of action sends to.
+pub trait Client: Sized + Send + Sync + 'static {
+    /// These become flags, variables and keys of the settings file, for servers and workers.
+    type Settings: clap::Args + Clone;
+
+    /// `cluster` has the NATS servers of the cluster that this process is a part of, if any.
+    fn new(settings: &Self::Settings, cluster: Option<&NatsServers>) -> Result<Self, ClientError>;
+
+    /// Finds a mistake in the settings before anything starts.
+    fn check_settings(_settings: &Self::Settings) -> Result<(), ClientError> {
+        Ok(())
+    }
+
+    /// What to warn of if rules need this client, and the settings do not name its service.
+    fn missing_service(&self) -> Option<String> {
+        None
+    }
+}
+
+/// The client of a kind that needs none.
+impl Client for () {
+    type Settings = ();
+
+    fn new((): &(), _: Option<&NatsServers>) -> Result<Self, ClientError> {
+        Ok(())
+    }
+}
+
+pub struct Clients {
+    pub secrets: Arc<Secrets>,
+    http: HttpClient,
+    of_kinds: Vec<KindClient>,
+}
+
+struct KindClient {
+    class: &'static str,
+    client: Box<dyn Any + Send + Sync>,
+    missing_service: Option<String>,
+}
+
+impl Clients {
+    pub(super) fn new(secrets: Arc<Secrets>, allowed: AllowList) -> reqwest::Result<Self> {
+        Ok(Self { secrets, http: HttpClient::new(allowed)?, of_kinds: Vec::new() })
+    }
+
+    pub(super) fn add<K: ActionKind>(&mut self, client: impl Client) {
+        let missing_service = client.missing_service();
+        self.of_kinds.push(KindClient {
+            class: K::CLASS,
+            client: Box::new(client),
+            missing_service,
+        });
+    }
+
+    pub(super) fn get<C: Client>(&self) -> Option<&C> {
+        self.of_kinds.iter().find_map(|kind| kind.client.downcast_ref())
+    }
+
+    pub async fn send(&self, message: Message) -> Result<Reply> {
+        self.http.send(message).await
+    }
+
+    /// Warns of each service that the rules need, and that the settings do not name.
+    pub fn warn_of_missing_services(&self, rules: &RuleSet) {
+        for kind in &self.of_kinds {
+            if let Some(warning) = &kind.missing_service
+                && rules.actions.values().any(|action| action.definition.class == kind.class)
+            {
+                warn!("{warning}");
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The I/O of a server's conditions and actions: the dataset, the network and the log.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::{Fields, Time};
+use url::Url;
+
+use crate::action::{
+    ActionIo, Clients, ConditionIo, DatasetClient, DeliveryError, Message, Reply, Select, Update,
+};
+use crate::pipeline::{EventBatch, Handle, Proposal};
+
+pub struct LiveIo {
+    pub links: Arc<Clients>,
+    pub ground: Arc<dyn DatasetClient>,
+    pub commits: Handle,
+    pub rules: watch::Receiver<Arc<RuleSet>>,
+}
+
+impl ConditionIo for LiveIo {
+    fn now(&self) -> Time {
+        self.commits.clock.now()
+    }
+
+    fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String> {
+        self.links.secrets.get(name, Some(url), is_trusted).map(str::to_owned)
+    }
+
+    fn hide(&self, text: String) -> String {
+        self.links.secrets.hide(text)
+    }
+
+    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
+        self.ground.rows(select).await
+    }
+
+    async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
+        self.links.send(message).await
+    }
+}
+
+impl ActionIo for LiveIo {
+    fn rules(&self) -> Arc<RuleSet> {
+        self.rules.borrow().clone()
+    }
+
+    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
+        self.ground.update(update).await
+    }
+
+    async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
+        self.commits.submit(Proposal::Signal(EventBatch::signal(event, delivery)), None).await?;
+        Ok(())
+    }
+
+    fn clients(&self) -> Option<&Clients> {
+        Some(&self.links)
+    }
+}
