@@ -1,11 +1,15 @@
 //! The examples of the README and the manual.
 
+mod tutorial;
+
 use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::harness::{PREFIXES, Server, assert_has, exits_with, project, triplewire};
+
+const TUTORIAL: &str = "docs/tutorial.md";
 
 /// The language and the text of each code block.
 pub fn blocks(page: &str) -> Vec<(String, String)> {
@@ -49,9 +53,10 @@ fn each_curl_example_gives_what_is_shown() {
     let flags: Vec<_> =
         serve.strip_prefix("cargo run --release -- serve").unwrap().split_whitespace().collect();
     let mut count = 0;
-    for page in pages() {
-        let (server, blocks) =
-            (Server::start_in(checkout(), &flags, |command| command), blocks(&page));
+    // The tutorial starts a server of its own.
+    for page in pages().into_iter().filter(|page| page != TUTORIAL) {
+        let server = Server::start_in(checkout(), &flags, |command| command);
+        let blocks = blocks(&page);
         for (index, (_, lines)) in
             blocks.iter().enumerate().filter(|(_, (_, text))| text.starts_with("curl"))
         {
