@@ -29,8 +29,8 @@ pub fn credentials(kind: Kind) {
         .unwrap();
     let tls =
         tls.with_no_client_auth().with_single_cert(vec![issued.cert.der().clone()], key).unwrap();
-    let (relay, authority) =
-        (Relay::to(&store, Some(Arc::new(tls))), tempfile::NamedTempFile::new().unwrap());
+    let relay = Relay::to(&store, Some(Arc::new(tls)));
+    let authority = tempfile::NamedTempFile::new().unwrap();
     fs::write(&authority, issued.cert.pem()).unwrap();
     store.proxy_at(&relay.url, RULE, &[]).get("/-/ready").expect(503, "certificate");
 
@@ -52,10 +52,8 @@ pub fn credentials(kind: Kind) {
         };
         let update = |text| post("application/sparql-update", text);
         // Triplewire's own credentials let nobody in, not even for a write that changes nothing.
-        let (order, no_change) = (
-            "INSERT DATA { GRAPH :g { :ann :order 2 } }",
-            "INSERT DATA { GRAPH :g { :ann :wish 1 } }",
-        );
+        let order = "INSERT DATA { GRAPH :g { :ann :order 2 } }";
+        let no_change = "INSERT DATA { GRAPH :g { :ann :wish 1 } }";
         for request in [
             update(ORDER),
             update(order),
@@ -82,7 +80,7 @@ pub fn credentials(kind: Kind) {
                 .map(|call| call.header("authorization"))
                 .collect();
             assert!(
-                !seen.is_empty() && seen.iter().all(|it| *it == Some(expected)),
+                !seen.is_empty() && seen.iter().all(|header| *header == Some(expected)),
                 "{word}: {seen:?}"
             );
         }
@@ -121,10 +119,8 @@ pub fn side_doors(kind: Kind) {
     let form = |name, text: &str| {
         form_urlencoded::Serializer::new(String::new()).append_pair(name, text).finish()
     };
-    let (insert, as_form) = (
-        "INSERT DATA { GRAPH <urn:g> { <urn:a> <urn:p> 1 } }",
-        "application/x-www-form-urlencoded",
-    );
+    let insert = "INSERT DATA { GRAPH <urn:g> { <urn:a> <urn:p> 1 } }";
+    let as_form = "application/x-www-form-urlencoded";
     let mut paths = vec![
         "/shop",
         "/shop/query",

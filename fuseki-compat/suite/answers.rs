@@ -87,12 +87,13 @@ impl Request {
 
 pub fn compare(kind: Kind) {
     let text = std::fs::read_to_string(project("fuseki-compat/requests.toml")).unwrap();
-    let (Requests { requests }, mut wrong) = (toml::from_str(&text).unwrap(), Vec::new());
+    let Requests { requests } = toml::from_str(&text).unwrap();
+    let mut wrong = Vec::new();
     // Each way has a store of its own, which is given the same data again after any difference.
     let stores = [(); 3].map(|()| Store::shared(kind));
     let proxies = [stores[1].proxy(EVERY_QUAD), stores[2].proxy("")];
-    let (hosts, mut mirror) =
-        ([&stores[0].url, &proxies[0].url, &proxies[1].url], Mirror::default());
+    let hosts = [&stores[0].url, &proxies[0].url, &proxies[1].url];
+    let mut mirror = Mirror::default();
     for request in &requests {
         let results: Vec<_> = hosts
             .iter()
@@ -114,7 +115,8 @@ pub fn compare(kind: Kind) {
 
 pub fn python_clients(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, [_, queries, updates, _]) = (store.proxy(EVERY_QUAD), kind.paths());
+    let server = store.proxy(EVERY_QUAD);
+    let [_, queries, updates, _] = kind.paths();
     for [queries, updates] in [[queries, updates], ["/ds/sparql", "/ds/update"]] {
         let mut python = Command::new("python3");
         python.arg(project("fuseki-compat/clients.py")).env("no_proxy", "*");
@@ -124,7 +126,8 @@ pub fn python_clients(kind: Kind) {
 }
 
 pub fn guide(kind: Kind) {
-    let (store, blocks) = (Store::shared(kind), blocks("fuseki-compat/README.md"));
+    let store = Store::shared(kind);
+    let blocks = blocks("fuseki-compat/README.md");
     let serve = blocks[0]
         .1
         .replace("http://localhost:3030/ds", &format!("{}{}", store.url, kind.paths()[0]));

@@ -28,7 +28,7 @@ pub fn counter(kind: Kind) {
     let steps = server
         .firings("Counted")
         .into_iter()
-        .map(|it| ["old", "n"].map(|name| it["data"]["fields"][name].as_u64().unwrap()));
+        .map(|firing| ["old", "n"].map(|name| firing["data"]["fields"][name].as_u64().unwrap()));
     assert_eq!(steps.collect::<Vec<_>>(), (0..800).map(|n| [n, n + 1]).collect::<Vec<_>>());
 }
 
@@ -64,8 +64,8 @@ pub fn sharing(kind: Kind) {
     let relay = Relay::to(&store, None);
     let rank = r#":Ranked a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :a []" ;
         ev:select "SELECT (COUNT(*) AS ?rank) { [] :a [] }" ."#;
-    let (server, mut mirror) =
-        (store.proxy_at(&relay.url, &[EVERY_QUAD, rank].concat(), &[]), Mirror::default());
+    let server = store.proxy_at(&relay.url, &[EVERY_QUAD, rank].concat(), &[]);
+    let mut mirror = Mirror::default();
     let inserts = |predicate: &str| {
         let insert =
             |n| (format!("INSERT DATA {{ GRAPH :g {{ :s{n} :{predicate} {n} }} }}"), "Bearer one");
@@ -77,7 +77,7 @@ pub fn sharing(kind: Kind) {
     let ranks = server
         .firings("Ranked")
         .into_iter()
-        .map(|it| it["data"]["fields"]["rank"].as_u64().unwrap());
+        .map(|firing| firing["data"]["fields"]["rank"].as_u64().unwrap());
     assert_eq!(ranks.collect::<Vec<_>>(), Vec::from_iter(1..=12));
     assert_eq!(mirror.count(&server, &store, "one batch"), [13, 0]);
 
@@ -89,7 +89,9 @@ pub fn sharing(kind: Kind) {
     assert_eq!(mirror.count(&server, &store, "two bad requests"), [11, 0]);
 
     let mut updates = inserts("c");
-    updates.iter_mut().step_by(2).for_each(|update| update.1 = "Bearer two");
+    for update in updates.iter_mut().step_by(2) {
+        update.1 = "Bearer two";
+    }
     assert_eq!(together(&server, &relay, &updates), (vec![204; 12], 2));
     for call in relay.calls().iter().filter(|call| call.is_update()).skip(1) {
         assert_eq!(call.header("authorization") == Some("Bearer two"), call.mentions("s0"));

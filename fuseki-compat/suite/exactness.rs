@@ -46,14 +46,16 @@ fn replace_all(server: &Server, quads: &Dataset) {
 
 pub fn w3c(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, mut mirror, mut count, mut wrong) =
-        (store.proxy(EVERY_QUAD), Mirror::default(), 0, Vec::new());
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
+    let mut count = 0;
+    let mut wrong = Vec::new();
     manifest::visit(&shared("w3c/sparql11/manifest-sparql11-update.ttl"), &mut |name, test| {
         if test.get("type").local_name() != "UpdateEvaluationTest" {
             return;
         }
         let [before, expected] = ["action", "result"]
-            .map(|it| placed(test.get(it).dataset().iter().map(Into::into), kind));
+            .map(|part| placed(test.get(part).dataset().iter().map(Into::into), kind));
         replace_all(&server, &before);
         mirror.check(&server, &store, &name);
         let answer = update(&server, kind, test.get("action").get("request").sparql());
@@ -94,7 +96,8 @@ const ODD_OBJECTS: [&str; 16] = [
 ];
 
 fn odd_operation(random: &mut Rng, graph: &str) -> String {
-    let (subject, object) = (pick(random, &[":a", ":b"]), pick(random, &ODD_OBJECTS));
+    let subject = pick(random, &[":a", ":b"]);
+    let object = pick(random, &ODD_OBJECTS);
     match random.u8(..9) {
         0..3 => format!("INSERT DATA {{ GRAPH {graph} {{ {subject} :q {object} }} }}"),
         3 | 4 => format!("DELETE DATA {{ GRAPH {graph} {{ {subject} :q {object} }} }}"),
@@ -109,14 +112,18 @@ fn odd_operation(random: &mut Rng, graph: &str) -> String {
 
 pub fn random(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, embedded) = (store.proxy(&[EVERY_QUAD, RULES].concat()), Server::start("", &[]));
-    let (mut mirror, mut compared) = (Mirror::default(), 0);
+    let server = store.proxy(&[EVERY_QUAD, RULES].concat());
+    let embedded = Server::start("", &[]);
+    let mut mirror = Mirror::default();
+    let mut compared = 0;
     for seed in seeds(0..2) {
-        let (mut random, oracle) = (Rng::with_seed(seed), oxigraph::store::Store::new().unwrap());
+        let mut random = Rng::with_seed(seed);
+        let oracle = oxigraph::store::Store::new().unwrap();
         server.update("DROP ALL");
         mirror.check(&server, &store, "DROP ALL");
         for round in 0..120 {
-            let (has_odd_terms, is_concurrent) = (round >= 60, round % 6 == 5);
+            let has_odd_terms = round >= 60;
+            let is_concurrent = round % 6 == 5;
             let mut request = || {
                 let operations =
                     (0..random.usize(1..4)).map(|_| match has_odd_terms && random.u8(..3) > 0 {
@@ -130,8 +137,8 @@ pub fn random(kind: Kind) {
             };
             let requests: Vec<_> =
                 (0..if is_concurrent { 6 } else { 1 }).map(|_| request()).collect();
-            let (context, before) =
-                (format!("seed {seed}, round {round}:\n{requests:#?}"), mirror.quads.clone());
+            let context = format!("seed {seed}, round {round}:\n{requests:#?}");
+            let before = mirror.quads.clone();
             let answers: Vec<_> = std::thread::scope(|scope| {
                 let threads: Vec<_> = requests
                     .iter()
@@ -150,9 +157,9 @@ pub fn random(kind: Kind) {
             if is_concurrent {
                 continue;
             }
-            let fired = firings
-                .iter()
-                .map(|it| (it["data"]["rule"].as_str().unwrap().to_owned(), quad_of(it)));
+            let fired = firings.iter().map(|firing| {
+                (firing["data"]["rule"].as_str().unwrap().to_owned(), quad_of(firing))
+            });
             assert_eq!(
                 fired.collect::<HashSet<_>>(),
                 expected_firings(&before, &mirror.quads),
@@ -173,7 +180,9 @@ pub fn random(kind: Kind) {
 
 pub fn schema_org(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, mut mirror, mut totals) = (store.proxy(EVERY_QUAD), Mirror::default(), [0, 0]);
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
+    let mut totals = [0, 0];
     for line in fs::read_to_string(shared("schemaorg/counts.csv")).unwrap().lines().skip(1) {
         let (file, counts) = line.split_once(',').unwrap();
         let text = fs::read_to_string(shared(&format!("schemaorg/{file}"))).unwrap();
@@ -195,7 +204,8 @@ pub fn large(kind: Kind) {
     let store = Store::private(kind, &[("VIRTUOSO_MAX_ROWS", "900")]);
     let neighbours = r#":Linked a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?s :kind :Hub" ;
         ev:select "SELECT (COUNT(*) AS ?n) { ?other :near ?s }" ."#;
-    let (server, mut mirror) = (store.proxy(&[EVERY_QUAD, neighbours].concat()), Mirror::default());
+    let server = store.proxy(&[EVERY_QUAD, neighbours].concat());
+    let mut mirror = Mirror::default();
     let triples: String =
         (0..3_000).map(|n| format!(":s{n} :near :hub ; :size [ :n {n} ] .\n")).collect();
     let steps = [
@@ -233,10 +243,11 @@ pub fn documents(kind: Kind) {
         format!("--b\r\nContent-Disposition: form-data; name=\"{name}\"{rest}\r\n")
     };
     let file = part("file", "; filename=\"a.ttl\"\r\n\r\n<urn:a> <urn:p> 3 .");
-    let (form, turtle, update) =
-        ("multipart/form-data; boundary=b", "text/turtle", "application/sparql-update");
-    let (graph, copy) =
-        ("/ds/data?graph=urn:g", "INSERT { GRAPH <urn:copy> { ?s ?p ?o } } WHERE { ?s ?p ?o }");
+    let form = "multipart/form-data; boundary=b";
+    let turtle = "text/turtle";
+    let update = "application/sparql-update";
+    let graph = "/ds/data?graph=urn:g";
+    let copy = "INSERT { GRAPH <urn:copy> { ?s ?p ?o } } WHERE { ?s ?p ?o }";
     let steps = [
         (Method::PUT, graph, turtle, "<urn:a> <urn:p> 1, 2, [ <urn:q> () ] .", 201, [4, 0]),
         (Method::PUT, graph, turtle, "<urn:a> <urn:p> 1, [ <urn:q> () ] .", 200, [2, 3]),

@@ -18,8 +18,8 @@ const START: &str = "INSERT DATA { GRAPH :g { :counter :n 0 } }";
 pub fn cuts(kind: Kind) {
     let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
-    let (server, mut mirror) =
-        (store.proxy_at(&relay.url, EVERY_QUAD, &["--upstream-timeout", "4"]), Mirror::default());
+    let server = store.proxy_at(&relay.url, EVERY_QUAD, &["--upstream-timeout", "4"]);
+    let mut mirror = Mirror::default();
 
     // In an empty store, Jena is shown a quad of ours first. None may be left.
     relay.spoil_update(0, Deed::DeliverLate);
@@ -73,8 +73,8 @@ pub fn kills(kind: Kind) {
     let rules = r#":Opened a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :opened []" .
         :Closed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :closed []" .
         :InTime a ev:ComplexEvent ; ev:stages ( [ ev:await :Opened ] [ ev:await :Closed ; ev:within 5 ] ) ."#;
-    let (mut server, mut mirror) =
-        (store.proxy_at(&relay.url, &[EVERY_QUAD, rules].concat(), &[]), Mirror::default());
+    let mut server = store.proxy_at(&relay.url, &[EVERY_QUAD, rules].concat(), &[]);
+    let mut mirror = Mirror::default();
     server.update(START);
     mirror.check(&server, &store, START);
     for deed in [
@@ -169,8 +169,8 @@ pub fn lost_credentials(kind: Kind) {
     let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
     let flags = ["--upstream-token", "rules", "--upstream-timeout", "4"];
-    let (mut server, mut mirror) =
-        (store.proxy_at(&relay.url, EVERY_QUAD, &flags), Mirror::default());
+    let mut server = store.proxy_at(&relay.url, EVERY_QUAD, &flags);
+    let mut mirror = Mirror::default();
     for (delivers, counts) in [(false, [0, 0]), (true, [1, 0])] {
         relay.plan(move |call| match (call.is_update(), call.header("authorization")) {
             (true, Some("Bearer client")) => Deed::Hang { delivers },

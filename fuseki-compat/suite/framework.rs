@@ -14,7 +14,8 @@ use crate::harness::{
 };
 
 pub fn takeover(kind: Kind) {
-    let (store, smtp) = (Store::shared(kind), Peer::start(&["smtp"]));
+    let store = Store::shared(kind);
+    let smtp = Peer::start(&["smtp"]);
     let rules = fs::read_to_string(project("rules/takeover.ttl")).unwrap();
     let server =
         store.proxy_at(&store.url, &rules, &["--smtp", &format!("smtp://{}", smtp.address)]);
@@ -46,7 +47,8 @@ pub fn updates_once(kind: Kind) {
           ev:update "WITH :g DELETE { :c :n ?n } INSERT { :c :n ?m } WHERE { :c :n ?n BIND(?n + ?step AS ?m) }" ."#;
     store.update("INSERT DATA { GRAPH :g { :c :n 0 } }");
     let mut server = store.proxy_at(&relay.url, rules, &[]);
-    let (hang, late) = (|delivers| Deed::Hang { delivers }, Deed::Delay(Duration::from_secs(1)));
+    let hang = |delivers| Deed::Hang { delivers };
+    let late = Deed::Delay(Duration::from_secs(1));
     let faults = [
         (Deed::CutBefore, false),
         (Deed::CutAfter, false),

@@ -18,7 +18,8 @@ impl Mirror {
     /// Applies the new firings, checks that they add up to the store's own dump, and gives them.
     #[track_caller]
     pub fn check(&mut self, server: &Server, store: &Store, context: &str) -> Vec<Json> {
-        let (mut firings, mut touched) = (Vec::new(), HashSet::new());
+        let mut firings = Vec::new();
+        let mut touched = HashSet::new();
         loop {
             let after = self.cursor.as_deref().unwrap_or("0");
             let mut page = server.get(&format!("/-/api/firings?limit=10000&after={after}")).json();
@@ -48,7 +49,7 @@ impl Mirror {
     pub fn count(&mut self, server: &Server, store: &Store, context: &str) -> [usize; 2] {
         let firings = self.check(server, store, context);
         ["Added", "Removed"]
-            .map(|rule| firings.iter().filter(|it| it["data"]["rule"] == rule).count())
+            .map(|rule| firings.iter().filter(|firing| firing["data"]["rule"] == rule).count())
     }
 }
 

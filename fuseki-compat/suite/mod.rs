@@ -46,6 +46,7 @@ on_each_store! {
     many_terms_at_once_fire_as_one_would: terms::many,
     earlier_data_can_be_deleted: terms::earlier_data,
     a_refused_term_holds_up_nothing: terms::refused,
+    a_refused_request_keeps_the_value_that_it_replaced: terms::rolled_back,
     published_inputs_store_their_right_values: terms::inputs,
     iris_beyond_the_rfc_fire: terms::loose_iris,
     rewritten_iris_fire: terms::rewritten,

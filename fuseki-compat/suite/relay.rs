@@ -75,10 +75,12 @@ impl Relay {
         let url = format!("{scheme}://{}", listener.local_addr().unwrap());
         let relay =
             Self { url, state: Arc::new(Mutex::new((Box::new(|_| Deed::Pass), Vec::new()))) };
-        let (state, port) = (relay.state.clone(), store.port);
+        let state = relay.state.clone();
+        let port = store.port;
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let (state, tls) = (state.clone(), tls.clone());
+                let state = state.clone();
+                let tls = tls.clone();
                 let decide = move |call: &Call| {
                     let (plan, calls) = &mut *state.lock().unwrap();
                     calls.push(call.clone());
@@ -129,8 +131,8 @@ impl Relay {
 
 /// One request for each connection, so that an answer ends where its connection does.
 fn serve(client: impl Read + Write, port: u16, decide: impl Fn(&Call) -> Deed) -> io::Result<()> {
-    let (mut client, mut call) =
-        (BufReader::new(client), Call { head: String::new(), body: Vec::new() });
+    let mut client = BufReader::new(client);
+    let mut call = Call { head: String::new(), body: Vec::new() };
     while !call.head.ends_with("\r\n\r\n") {
         if client.read_line(&mut call.head)? == 0 {
             return Ok(());

@@ -34,7 +34,9 @@ pub fn before_and_after(kind: Kind) {
         "DROP GRAPH :h",
     ];
     let firings = |server: Server| {
-        updates.iter().for_each(|update| _ = server.update(update));
+        for update in updates.iter() {
+            server.update(update);
+        }
         let firings = server.list("firings?limit=100").into_iter().map(|mut firing| {
             firing["data"]["fields"].as_object_mut().unwrap().remove("address");
             json!([firing["data"]["rule"], firing["data"]["fields"]]).to_string()
@@ -43,7 +45,8 @@ pub fn before_and_after(kind: Kind) {
         firings.sort();
         firings
     };
-    let (store, embedded) = (Store::shared(kind), firings(Server::start(RULES, &[])));
+    let store = Store::shared(kind);
+    let embedded = firings(Server::start(RULES, &[]));
     assert_eq!(firings(store.proxy(RULES)), embedded);
     assert_eq!(embedded.len(), 12, "{embedded:#?}");
 }
@@ -67,7 +70,10 @@ pub fn local(kind: Kind) {
     server
         .update("INSERT DATA { GRAPH :h { :k150 :minimum 151 . :k7 :retired 1 . :s8 :stock 9 } }");
     let fired = ["Appear", "Disappear"].map(|rule| column(&server.firings(rule), "item"));
-    assert_eq!(fired, ["s150", "s7"].map(|it| json!([format!("http://example.org/shop/{it}")])));
+    assert_eq!(
+        fired,
+        ["s150", "s7"].map(|item| json!([format!("http://example.org/shop/{item}")]))
+    );
 }
 
 pub fn failing(kind: Kind) {
@@ -93,7 +99,7 @@ pub fn failing(kind: Kind) {
     let dead: Vec<Json> = server
         .list("deliveries?state=dead")
         .iter()
-        .map(|it| it["event"]["data"]["fields"]["n"].clone())
+        .map(|letter| letter["event"]["data"]["fields"]["n"].clone())
         .collect();
     assert_eq!(
         (server.firings("Vip").len(), dead, store.dump().len()),
@@ -103,7 +109,8 @@ pub fn failing(kind: Kind) {
 
 pub fn own_functions(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
     wait_until_ready(&server);
     let call = match kind {
         Kind::Fuseki | Kind::Jena => "<http://jena.apache.org/ARQ/function#strjoin>('', ?shape)",
@@ -150,7 +157,8 @@ pub fn union_default_graph(kind: Kind) {
 /// An expression that failed here, and not in the store, would delete a value and insert none.
 pub fn expressions(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
     let data = "INSERT DATA { GRAPH :g { :s :label 'Hello'@en-GB, 'Hallo'@de ; :code 'ab' ;
         :due '2020-01-01T00:00:00Z'^^xsd:dateTime } }";
     let replace = |predicate: &str, expression: &str| {
@@ -173,10 +181,10 @@ pub fn expressions(kind: Kind) {
         }
         mirror.check(&server, &store, "expressions");
         let mut objects =
-            Vec::from_iter(mirror.quads.iter().map(|it| it.object.to_string()[..3].to_owned()));
+            Vec::from_iter(mirror.quads.iter().map(|quad| quad.object.to_string()[..3].to_owned()));
         objects.sort();
         assert_eq!(objects, ["\"20", "\"He", "\"ab"]);
-        assert!(mirror.quads.iter().any(|it| it.object.to_string().contains("2020-01-02")));
+        assert!(mirror.quads.iter().any(|quad| quad.object.to_string().contains("2020-01-02")));
     }
     let behind = replace(":code", "REPLACE(?o, '(?<=a)b', 'c')");
     if kind != Kind::Oxigraph {

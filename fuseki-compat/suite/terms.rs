@@ -25,10 +25,13 @@ pub fn stored_forms(kind: Kind) {
             "disk" => Store::shared(kind),
             _ => Store::private(kind, &[("STORAGE", storage)]),
         };
-        let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+        let server = store.proxy(EVERY_QUAD);
+        let mut mirror = Mirror::default();
         for object in [OBJECTS, NOT_ON_VIRTUOSO].iter().flat_map(|list| list.split_whitespace()) {
             let data = format!("DATA {{ GRAPH :g {{ :s :p {object} }} }}");
-            if kind == Kind::Virtuoso && NOT_ON_VIRTUOSO.split_whitespace().any(|it| it == object) {
+            if kind == Kind::Virtuoso
+                && NOT_ON_VIRTUOSO.split_whitespace().any(|refused| refused == object)
+            {
                 server.try_update(&format!("INSERT {data}")).expect(400, "cannot store");
                 continue;
             }
@@ -109,7 +112,8 @@ pub fn spellings(kind: Kind) {
 
 pub fn computed(kind: Kind) {
     let store = Store::shared(kind);
-    let (server, mut mirror) = (store.proxy(EVERY_QUAD), Mirror::default());
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
     let rows: String = (0..300).map(|n| format!("{n} ")).collect();
     let update = format!(
         "INSERT {{ GRAPH :g {{ ?id :at ?now ; :text ?text ; :roll ?roll ; :node ?node }} }} WHERE {{
@@ -139,7 +143,8 @@ pub fn computed(kind: Kind) {
 pub fn many(kind: Kind) {
     let store = Store::shared(kind);
     let rule = r#":Known a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :copy ?o" ; ev:ask "ASK { [] :p ?o }" ."#;
-    let (server, mut mirror) = (store.proxy(&[EVERY_QUAD, rule].concat()), Mirror::default());
+    let server = store.proxy(&[EVERY_QUAD, rule].concat());
+    let mut mirror = Mirror::default();
     let objects = [
         "#",
         "'v#'",
@@ -203,6 +208,21 @@ pub fn refused(kind: Kind) {
         server.update("INSERT DATA { GRAPH :g { [] :p 3 } }");
         mirror.check(&server, &store, &object[..9]);
     }
+}
+
+/// Virtuoso takes `1` and `1.0` for one object, which must not confuse the undoing of a request.
+pub fn rolled_back(kind: Kind) {
+    let store = Store::shared(kind);
+    let server = store.proxy(EVERY_QUAD);
+    let mut mirror = Mirror::default();
+    server.update("INSERT DATA { GRAPH :g { :s :p 1 } }");
+    assert_eq!(mirror.count(&server, &store, "the first value"), [1, 0]);
+    let answer = server.try_update(
+        "DELETE DATA { GRAPH :g { :s :p 1 } } ; INSERT DATA { GRAPH :g { :s :p 1.0 } } ;
+         INSERT DATA { GRAPH :g { :s :q 'x'^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString> } }",
+    );
+    answer.expect(400, "must have a language tag");
+    assert_eq!(mirror.count(&server, &store, "the refused request"), [0, 0]);
 }
 
 /// Each file of `tests/inputs` stores its right value, whether a rule watches or not.

@@ -3,7 +3,7 @@
 use oxrdf::Term;
 use triplewire_sparql::term::Value;
 
-use super::{Operation, Target, UpdateError};
+use super::error::UpdateError;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Alias {
@@ -31,35 +31,4 @@ pub fn written_graph(name: Option<Value>) -> Result<Option<Value>, UpdateError> 
         Some(Alias::Union) => Err(UpdateError::UnionGraph),
         None => Ok(name),
     }
-}
-
-/// The operation with the aliases of its graphs resolved, or nothing if it then does nothing. The
-/// source of a transfer may still be the union, and the quads of a `WHERE` are not known yet.
-pub fn resolve(mut operation: Operation) -> Result<Option<Operation>, UpdateError> {
-    let rename = |graph: &mut Option<Value>| written_graph(graph.take()).map(|name| *graph = name);
-    match &mut operation {
-        Operation::Insert(quads) | Operation::Delete(quads) => {
-            quads.iter_mut().try_for_each(|quad| rename(&mut quad.graph))?;
-        }
-        Operation::Create { graph, .. } | Operation::Require(graph) => {
-            if written_graph(Some(graph.clone()))?.is_none() {
-                return Ok(None);
-            }
-        }
-        Operation::Clear { target: Target::Graph(graph), .. }
-        | Operation::Drop(Target::Graph(graph)) => {
-            rename(graph)?;
-        }
-        Operation::Transfer { from, to, drops_source, .. } => {
-            if *drops_source || from.as_ref().and_then(Alias::of) != Some(Alias::Union) {
-                rename(from)?;
-            }
-            rename(to)?;
-            if from == to {
-                return Ok(None);
-            }
-        }
-        Operation::Modify(_) | Operation::Clear { .. } | Operation::Drop(_) => {}
-    }
-    Ok(Some(operation))
 }

@@ -1,24 +1,20 @@
 //! Runs requests one after another, and works out the net change of each.
 
 use spareval::QueryEvaluator;
-use spargebra::Query;
 use triplewire_sparql::guard::{Cancel, Deadline};
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::term::{Fields, Quad, Time, Value};
+use triplewire_sparql::term::{Quad, Time, Value};
 
-use super::execute::{Execution, Touched};
-use super::quads::{self, DEFAULT_GRAPH, Edit, Item, Purpose, Quads};
-use super::{Change, Context, Operation, QueryError, UpdateError, view};
+use super::change::{Change, Side};
+use super::edit::{Edit, Item, Purpose, Touched};
+use super::error::UpdateError;
+use super::execute::Execution;
+use super::modify::Context;
+use super::quads::{self, Quads};
+use super::request::Operation;
 use crate::config::Limits;
 use crate::disk::Result;
 
-/// The state of the store around one request.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Before,
-    After,
-}
-
+/// The requests of one transaction.
 pub struct Batch<'e, E> {
     editor: &'e mut E,
     /// The number of the last commit.
@@ -40,18 +36,19 @@ impl<'e, E: Edit> Batch<'e, E> {
         cancel: &Cancel,
     ) -> Result<Pending<'b, E>, UpdateError> {
         let deadline = Deadline::after(limits.query_timeout).cancelled_by(cancel);
-        let context = Context { evaluator, now, deadline, room: limits.quads() };
+        let context = Context { evaluator, now, deadline, max_items: limits.quads() };
         let mut execution = Execution { editor: self.editor, touched: Touched::default(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
-        let (touched, side) = (execution.touched, Side::After);
-        let mut pending = Pending { editor: self.editor, commit: &mut self.commit, touched, side };
-        if result.is_err() {
-            pending.show(Side::Before)?;
+        let touched = execution.touched;
+        let mut pending = Pending { editor: self.editor, commit: &mut self.commit, touched };
+        if let Err(error) = result {
+            pending.roll_back()?;
+            return Err(error);
         }
-        result.map(|()| pending)
+        Ok(pending)
     }
 
-    /// Does a journaled change again, unless the store already has it.
+    /// Applies a change from the log again, unless the store already has it.
     pub fn redo(&mut self, commit: u64, change: &Change) -> Result<()> {
         if commit <= self.commit {
             return Ok(());
@@ -76,13 +73,12 @@ impl<'e, E: Edit> Batch<'e, E> {
     }
 }
 
-/// A request that has run, while its triggers look at the store before and after it.
+/// A request that has run, and that is either kept or rolled back once its triggers have read the
+/// store before and after it.
 pub struct Pending<'b, E> {
     editor: &'b mut E,
     commit: &'b mut u64,
     touched: Touched,
-    /// Which state the store holds at the moment.
-    side: Side,
 }
 
 impl<E: Edit> Pending<'_, E> {
@@ -91,70 +87,65 @@ impl<E: Edit> Pending<'_, E> {
         *self.commit + 1
     }
 
+    /// The net change of the request.
     pub fn change(&mut self) -> Result<Change> {
-        let (mut change, editor) = (Change::default(), &mut *self.editor);
-        for (item, (before, after)) in &self.touched {
-            match (item, before, after) {
-                (Item::Quad(ids), true, false) => {
-                    change.removed.push(quads::quad(*ids, |id| editor.value(id))?)
-                }
-                (Item::Quad(ids), false, true) => {
-                    change.added.push(quads::quad(*ids, |id| editor.value(id))?)
-                }
-                (Item::Graph(id), true, false) => change.dropped_graphs.push(editor.value(*id)?),
-                (Item::Graph(id), false, true) => change.created_graphs.push(editor.value(*id)?),
-                _ => {}
-            }
-        }
-        Ok(change)
+        let (removed, dropped_graphs) = terms_of(self.editor, self.touched.removed())?;
+        let (added, created_graphs) = terms_of(self.editor, self.touched.added())?;
+        Ok(Change { removed, added, dropped_graphs, created_graphs })
     }
 
-    /// Puts the store into one of the two states. The cost is that of the request itself.
-    pub fn show(&mut self, side: Side) -> Result<()> {
-        if std::mem::replace(&mut self.side, side) != side {
-            for (item, (before, after)) in
-                self.touched.iter().filter(|(_, (before, after))| before != after)
-            {
-                self.editor.set(*item, if side == Side::Before { *before } else { *after })?;
-            }
-        }
-        Ok(())
+    /// The store as it was before the request, for the queries of rules.
+    pub fn before(&self) -> impl Quads {
+        self.editor.read_before(&self.touched)
     }
 
-    /// The rows of a rule's query over all graphs. A true ASK has one empty row.
-    pub fn rows(
-        &mut self,
-        evaluator: &QueryEvaluator,
-        query: Query,
-        deadline: Deadline,
-        most: Cap,
-    ) -> Result<Vec<Fields>, QueryError> {
-        view::rows(self.editor.read(Purpose::Rule), evaluator, query, deadline, most)
+    /// The store as the request left it, for the queries of rules.
+    pub fn after(&self) -> impl Quads {
+        self.editor.read(Purpose::Rule)
     }
 
     /// The quads in any graph that have these terms, up to one more than `most`.
-    pub fn quads(&mut self, terms: [Option<&Value>; 4], most: usize) -> Result<Vec<Quad>> {
-        let (store, mut pattern) = (self.editor.read(Purpose::Change), [None; 4]);
-        for (position, term) in pattern.iter_mut().zip(terms) {
-            let Some(term) = term else { continue };
-            let Some(id) = store.id(term)? else { return Ok(Vec::new()) };
-            *position = Some(id);
-        }
-        let [graph, subject, predicate, object] = pattern;
-        let default = graph.is_none().then_some([Some(DEFAULT_GRAPH), subject, predicate, object]);
-        let found = default.into_iter().chain([pattern]).flat_map(|pattern| store.scan(pattern));
-        let found = found.take(most.saturating_add(1));
-        found.map(|ids| quads::quad(ids?, |id| store.value(id))).collect()
+    pub fn quads(&self, terms: [Option<&Value>; 4], most: usize) -> Result<Vec<Quad>> {
+        quads::matching(&self.editor.read(Purpose::Change), terms, most)
     }
 
-    pub fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
-        self.editor.keeps_as(constant, stored)
+    /// Leaves the store in one of its two states for good.
+    pub fn show(&mut self, side: Side) -> Result<()> {
+        if side == Side::Before { self.roll_back() } else { Ok(()) }
+    }
+
+    /// Undoes the request.
+    pub fn roll_back(&mut self) -> Result<()> {
+        let touched = std::mem::take(&mut self.touched);
+        // What was added goes first, since a store may take it for the same as a removed quad.
+        for item in touched.added() {
+            self.editor.set(item, false)?;
+        }
+        for item in touched.removed() {
+            self.editor.set(item, true)?;
+        }
+        Ok(())
     }
 
     /// Keeps the request as the next commit.
-    pub fn keep(mut self) -> Result<()> {
-        self.show(Side::After)?;
+    pub fn keep(self) -> Result<()> {
         *self.commit += 1;
         Ok(())
     }
+}
+
+/// The quads and the names of the graphs among some items.
+fn terms_of(
+    editor: &mut impl Edit,
+    items: impl Iterator<Item = Item>,
+) -> Result<(Vec<Quad>, Vec<Value>)> {
+    let mut quads = Vec::new();
+    let mut graphs = Vec::new();
+    for item in items {
+        match item {
+            Item::Quad(ids) => quads.push(quads::quad(ids, |id| editor.value(id))?),
+            Item::Graph(id) => graphs.push(editor.value(id)?),
+        }
+    }
+    Ok((quads, graphs))
 }

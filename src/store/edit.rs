@@ -1,143 +1,101 @@
-//! Changes the tables one quad at a time, and keeps the dictionary free of unused terms.
+//! Changing a store, whether it is embedded or upstream.
 
-use foldhash::HashMap;
-use redb::{ReadableTable, WriteTransaction};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use triplewire_sparql::term::{Quad, Value};
 
-use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
-use super::tables::{INDEXES, Tables, index_key, lookup_key};
-use crate::disk::{DiskError, Result};
+use super::error::UpdateError;
+use super::modify::{Context, Grounded, Modify};
+use super::quads::{Id, Ids, Quads};
+use super::view::Unnamed;
+use crate::disk::Result;
 
-pub struct Editor<'t> {
-    pub(super) tables: Tables<&'t WriteTransaction>,
-    ids: HashMap<Value, Id>,
-    values: HashMap<Id, Value>,
-    /// How the number of uses of each term differs from the one in the tables.
-    uses: HashMap<Id, i64>,
-    next_id: Id,
+/// Something that a store either holds or does not.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Item {
+    Quad(Ids),
+    Graph(Id),
 }
 
-impl<'t> Editor<'t> {
-    pub(super) fn open(transaction: &'t WriteTransaction) -> Result<Self> {
-        let tables = Tables::open(transaction)?;
-        let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
-        Ok(Self {
-            tables,
-            ids: HashMap::default(),
-            values: HashMap::default(),
-            uses: HashMap::default(),
-            next_id,
-        })
+/// Why the store is read, which decides whose credentials apply.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// For a client's `WHERE` or graph operation.
+    Request,
+    /// To learn what a request changes.
+    Change,
+    /// For a rule's query.
+    Rule,
+}
+
+/// A store with changes that nobody else sees yet.
+pub trait Edit {
+    /// The store with all changes so far.
+    fn read(&self, purpose: Purpose) -> impl Quads;
+
+    /// The store as a rule's query would have found it before the latest request, which touched
+    /// these items. This is an overlay, and changes nothing.
+    fn read_before<'a>(&'a self, touched: &'a Touched) -> impl Quads;
+
+    /// The number of a term, which is added if it is new.
+    fn intern(&mut self, value: &Value) -> Result<Id>;
+
+    /// The numbers of a quad to insert or delete. There may be none for a quad that is absent.
+    fn ids(&mut self, quad: &Quad, inserting: bool) -> Result<Option<Ids>>;
+
+    fn value(&mut self, id: Id) -> Result<Value>;
+
+    /// Makes an item present or absent, and gives the item that changed, if one did.
+    fn set(&mut self, item: Item, present: bool) -> Result<Option<Item>>;
+
+    /// Evaluates the `WHERE` of an operation, and gives the quads to delete and to insert.
+    fn ground(&mut self, modify: Modify, context: &Context<'_>) -> Result<Grounded, UpdateError> {
+        modify.ground(&self.read(Purpose::Request), Unnamed::DefaultGraph, context)
     }
 
-    fn set_quad(&mut self, ids: Ids, present: bool) -> Result<bool> {
-        let indexes = if ids[0] == DEFAULT_GRAPH { &INDEXES[..3] } else { &INDEXES[..] };
-        for (index, (_, order)) in self.tables.indexes.iter_mut().zip(indexes) {
-            let key = index_key(ids, *order);
-            let before = if present { index.insert(&key, ())? } else { index.remove(&key)? };
-            if before.is_some() == present {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// The number of a term, if the store has it.
-    fn id(&mut self, value: &Value) -> Result<Option<Id>> {
-        if let Some(id) = self.ids.get(value) {
-            return Ok(Some(*id));
-        }
-        Ok(self.tables.id(value)?.inspect(|id| self.remember(*id, value)))
-    }
-
-    fn remember(&mut self, id: Id, value: &Value) {
-        self.ids.insert(value.clone(), id);
-        self.values.insert(id, value.clone());
-    }
-
-    /// Writes the last commit's number and the counts of uses, and removes unused terms.
-    pub(super) fn finish(mut self, commit: u64) -> Result<()> {
-        self.tables.commit.insert((), commit)?;
-        let mut changed: Vec<_> =
-            self.uses.into_iter().filter(|(_, difference)| *difference != 0).collect();
-        changed.sort_unstable();
-        for (id, difference) in changed {
-            let entry = self
-                .tables
-                .terms
-                .get(id)?
-                .map(|entry| (entry.value().0, entry.value().1.to_owned()));
-            match entry
-                .and_then(|(uses, encoded)| Some((uses.checked_add_signed(difference)?, encoded)))
-            {
-                Some((0, encoded)) => {
-                    self.tables.ids.remove(&*lookup_key(&encoded))?;
-                    self.tables.terms.remove(id)?;
-                }
-                Some((uses, encoded)) => drop(self.tables.terms.insert(id, (uses, &*encoded))?),
-                None => {
-                    return Err(DiskError::Damaged(format!("the uses of term {id} do not add up")));
-                }
-            }
-        }
+    /// Refuses a quad that the store cannot take exactly.
+    fn check(&self, _: &Quad, _inserting: bool) -> Result<(), UpdateError> {
         Ok(())
     }
 }
 
-impl<'t> Edit for Editor<'t> {
-    type Quads = Tables<&'t WriteTransaction>;
+/// The items that one request has changed, in the order of their first changes.
+#[derive(Default)]
+pub struct Touched(IndexMap<Item, Presence, RandomState>);
 
-    fn read(&mut self, _: Purpose) -> &Self::Quads {
-        &self.tables
+/// Whether the store holds an item before and after a request.
+struct Presence {
+    before: bool,
+    after: bool,
+}
+
+impl Touched {
+    /// Records that an item has just become present or absent.
+    pub fn record(&mut self, item: Item, present: bool) {
+        self.0.entry(item).or_insert(Presence { before: !present, after: present }).after = present;
     }
 
-    fn intern(&mut self, value: &Value) -> Result<Id> {
-        if let Some(id) = self.id(value)? {
-            return Ok(id);
-        }
-        let (id, encoded) = (self.next_id, value.encode());
-        self.next_id += 1;
-        self.tables.ids.insert(&*lookup_key(&encoded), id)?;
-        // Most terms are used once. Writing that count now saves writing them again.
-        self.tables.terms.insert(id, (1, &*encoded))?;
-        self.uses.insert(id, -1);
-        self.remember(id, value);
-        Ok(id)
+    /// How many items were touched, with those that are back in their first state.
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
-    fn ids(&mut self, quad: &Quad, inserting: bool) -> Result<Option<Ids>> {
-        let mut ids = [DEFAULT_GRAPH; 4];
-        for (id, value) in ids.iter_mut().zip(quad.terms()) {
-            match value {
-                Some(value) if inserting => *id = self.intern(value)?,
-                Some(value) => match self.id(value)? {
-                    Some(known) => *id = known,
-                    None => return Ok(None),
-                },
-                None => {}
-            }
-        }
-        Ok(Some(ids))
+    /// Whether the store held an item before the request, or nothing if the item is untouched.
+    pub fn was_present(&self, item: Item) -> Option<bool> {
+        self.0.get(&item).map(|presence| presence.before)
     }
 
-    fn value(&mut self, id: Id) -> Result<Value> {
-        if let Some(value) = self.values.get(&id) {
-            return Ok(value.clone());
-        }
-        self.tables.value(id).inspect(|value| drop(self.values.insert(id, value.clone())))
+    /// The items that the store holds now and did not before.
+    pub fn added(&self) -> impl Iterator<Item = Item> {
+        self.items_where(|presence| presence.after && !presence.before)
     }
 
-    fn set(&mut self, item: Item, present: bool) -> Result<Option<Item>> {
-        let (changed, ids) = match &item {
-            Item::Graph(id) if present => {
-                (self.tables.graphs.insert(id, ())?.is_none(), std::slice::from_ref(id))
-            }
-            Item::Graph(id) => (self.tables.graphs.remove(id)?.is_some(), std::slice::from_ref(id)),
-            Item::Quad(ids) => (self.set_quad(*ids, present)?, &ids[..]),
-        };
-        for id in ids.iter().filter(|id| changed && **id != DEFAULT_GRAPH) {
-            *self.uses.entry(*id).or_default() += if present { 1 } else { -1 };
-        }
-        Ok(changed.then_some(item))
+    /// The items that the store held before and does not now.
+    pub fn removed(&self) -> impl Iterator<Item = Item> {
+        self.items_where(|presence| presence.before && !presence.after)
+    }
+
+    fn items_where(&self, is_wanted: fn(&Presence) -> bool) -> impl Iterator<Item = Item> {
+        self.0.iter().filter(move |(_, presence)| is_wanted(presence)).map(|(item, _)| *item)
     }
 }

@@ -1,19 +1,17 @@
-//! Runs the operations of one request, and notes each item that they touch.
+//! Runs the operations of one request, and records each item that they touch.
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
 use oxrdf::Term;
 use oxrdf::vocab::rdf;
 use triplewire_sparql::limits::memory;
-use triplewire_sparql::term::Quad;
+use triplewire_sparql::term::{Quad, Value};
 
-use super::alias::{self, Alias};
-use super::quads::{DEFAULT_GRAPH, Edit, Id, Ids, Item, Purpose, Quads};
-use super::{Context, Operation, Target, UpdateError};
+use super::alias::{Alias, written_graph};
+use super::edit::{Edit, Item, Purpose, Touched};
+use super::error::UpdateError;
+use super::modify::Context;
+use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads, Target};
+use super::request::Operation;
 use crate::disk::Result;
-
-/// Whether each item was present before and after, in the order in which they were touched.
-pub type Touched = IndexMap<Item, (bool, bool), RandomState>;
 
 pub struct Execution<'a, E> {
     pub editor: &'a mut E,
@@ -26,10 +24,10 @@ impl<E: Edit> Execution<'_, E> {
         if !self.has_aliases() {
             return self.run_resolved(operation);
         }
-        alias::resolve(operation)?.map_or(Ok(()), |operation| self.run_resolved(operation))
+        resolve_aliases(operation)?.map_or(Ok(()), |operation| self.run_resolved(operation))
     }
 
-    fn has_aliases(&mut self) -> bool {
+    fn has_aliases(&self) -> bool {
         self.editor.read(Purpose::Request).has_aliases()
     }
 
@@ -38,8 +36,8 @@ impl<E: Edit> Execution<'_, E> {
             self.context.check(quads.len())?;
         }
         match operation {
-            Operation::Insert(quads) => self.put(&quads, true),
-            Operation::Delete(quads) => self.put(&quads, false),
+            Operation::Insert(quads) => self.set_quads(&quads, true),
+            Operation::Delete(quads) => self.set_quads(&quads, false),
             Operation::Modify(modify) => {
                 let grounded = self.editor.ground(*modify, &self.context)?;
                 self.run(Operation::Delete(grounded.deletes.into_iter().collect()))?;
@@ -51,14 +49,18 @@ impl<E: Edit> Execution<'_, E> {
                 if created || silent { Ok(()) } else { Err(UpdateError::GraphExists(graph)) }
             }
             Operation::Require(graph) => self.existing(Target::Graph(Some(graph)), false).map(drop),
-            Operation::Clear { target, silent } => self
-                .existing(target, silent)?
-                .into_iter()
-                .try_for_each(|graph| self.clear(graph, false)),
-            Operation::Drop(target) => self
-                .existing(target, true)?
-                .into_iter()
-                .try_for_each(|graph| self.clear(graph, true)),
+            Operation::Clear { target, silent } => {
+                for graph in self.existing(target, silent)? {
+                    self.clear(graph)?;
+                }
+                Ok(())
+            }
+            Operation::Drop(target) => {
+                for graph in self.existing(target, true)? {
+                    self.drop_graph(graph)?;
+                }
+                Ok(())
+            }
             Operation::Transfer { from, to, silent, clears_target, drops_source } => {
                 let is_union = self.has_aliases() && from.as_ref().and_then(Alias::of).is_some();
                 let sources = if is_union { Target::Named } else { Target::Graph(from) };
@@ -66,63 +68,82 @@ impl<E: Edit> Execution<'_, E> {
                 if sources.is_empty() && !is_union {
                     return Ok(());
                 }
-                let mut quads = Vec::new();
-                for source in &sources {
-                    quads.extend(self.quads_of(*source)?);
-                    self.context.check(quads.len())?;
+                self.copy(&sources, to, clears_target)?;
+                if drops_source {
+                    for source in sources {
+                        self.drop_graph(source)?;
+                    }
                 }
-                let to = to.map_or(Ok(DEFAULT_GRAPH), |name| self.editor.intern(&name))?;
-                self.add_graph(to)?;
-                if clears_target {
-                    self.clear(to, false)?;
-                }
-                for [_, subject, predicate, object] in quads {
-                    self.set(Item::Quad([to, subject, predicate, object]), true)?;
-                }
-                sources
-                    .into_iter()
-                    .filter(|_| drops_source)
-                    .try_for_each(|source| self.clear(source, true))
+                Ok(())
             }
         }
     }
 
-    fn existing(&mut self, target: Target, silent: bool) -> Result<Vec<Id>, UpdateError> {
-        match (self.editor.read(Purpose::Request).graphs_of(&target)?, target) {
-            (graphs, Target::Graph(Some(name))) if graphs.is_empty() && !silent => {
+    /// Puts the triples of some graphs into another graph.
+    fn copy(
+        &mut self,
+        sources: &[Id],
+        to: Option<Value>,
+        clears_target: bool,
+    ) -> Result<(), UpdateError> {
+        let mut quads = Vec::new();
+        for source in sources {
+            quads.extend(self.quads_of(*source)?);
+            self.context.check(quads.len())?;
+        }
+        let to = to.map_or(Ok(DEFAULT_GRAPH), |name| self.editor.intern(&name))?;
+        self.add_graph(to)?;
+        if clears_target {
+            self.clear(to)?;
+        }
+        for [_, subject, predicate, object] in quads {
+            self.set(Item::Quad([to, subject, predicate, object]), true)?;
+        }
+        Ok(())
+    }
+
+    /// The graphs of `target` that exist. Unless `silent`, it is an error if a named one does not.
+    fn existing(&self, target: Target, silent: bool) -> Result<Vec<Id>, UpdateError> {
+        let graphs = self.editor.read(Purpose::Request).graphs_of(&target)?;
+        match target {
+            Target::Graph(Some(name)) if graphs.is_empty() && !silent => {
                 Err(UpdateError::NoSuchGraph(name))
             }
-            (graphs, _) => Ok(graphs),
+            _ => Ok(graphs),
         }
     }
 
-    fn quads_of(&mut self, graph: Id) -> Result<Vec<Ids>, UpdateError> {
-        let quads = self.editor.read(Purpose::Request).scan([Some(graph), None, None, None]);
-        quads.zip(1..).map(|(ids, count)| Ok(self.context.check(count).map(|()| ids)??)).collect()
+    fn quads_of(&self, graph: Id) -> Result<Vec<Ids>, UpdateError> {
+        let store = self.editor.read(Purpose::Request);
+        let mut quads = Vec::new();
+        for ids in store.scan([Some(graph), None, None, None]) {
+            self.context.check(quads.len() + 1)?;
+            quads.push(ids?);
+        }
+        Ok(quads)
     }
 
-    fn clear(&mut self, graph: Id, drop: bool) -> Result<(), UpdateError> {
+    fn clear(&mut self, graph: Id) -> Result<(), UpdateError> {
         for ids in self.quads_of(graph)? {
             self.set(Item::Quad(ids), false)?;
         }
-        if drop && graph != DEFAULT_GRAPH {
+        Ok(())
+    }
+
+    fn drop_graph(&mut self, graph: Id) -> Result<(), UpdateError> {
+        self.clear(graph)?;
+        if graph != DEFAULT_GRAPH {
             self.set(Item::Graph(graph), false)?;
         }
         Ok(())
     }
 
-    fn put(&mut self, quads: &[Quad], present: bool) -> Result<(), UpdateError> {
+    fn set_quads(&mut self, quads: &[Quad], present: bool) -> Result<(), UpdateError> {
         let mut known_graph = DEFAULT_GRAPH;
         for quad in quads {
-            // No RDF format can hold it, so a dump of the store could not be loaded again.
-            if let (true, Some(Term::Literal(literal))) = (present, quad.object.shared())
-                && literal.datatype() == rdf::LANG_STRING
-                && literal.language().is_none()
-            {
-                return Err(UpdateError::NoLanguage);
+            if present {
+                check_insertable(quad)?;
             }
-            let mut kept = quad.terms().into_iter().flatten().filter(|_| present);
-            kept.try_for_each(|term| memory::check_term_size(term.size()))?;
             self.editor.check(quad, present)?;
             let Some(ids) = self.editor.ids(quad, present)? else { continue };
             if present && std::mem::replace(&mut known_graph, ids[0]) != ids[0] {
@@ -140,12 +161,58 @@ impl<E: Edit> Execution<'_, E> {
         Ok(())
     }
 
+    /// Makes an item present or absent, and tells whether that changed the store.
     fn set(&mut self, item: Item, present: bool) -> Result<bool, UpdateError> {
         let changed = self.editor.set(item, present)?;
         if let Some(item) = changed {
-            self.touched.entry(item).or_insert((!present, present)).1 = present;
+            self.touched.record(item, present);
         }
-        self.context.check(self.touched.len())?;
+        self.context.check(self.touched.count())?;
         Ok(changed.is_some())
     }
+}
+
+fn check_insertable(quad: &Quad) -> Result<(), UpdateError> {
+    // No RDF format can hold such a literal, so a dump of the store could not be loaded again.
+    if let Some(Term::Literal(literal)) = quad.object.shared()
+        && literal.datatype() == rdf::LANG_STRING
+        && literal.language().is_none()
+    {
+        return Err(UpdateError::NoLanguage);
+    }
+    for term in quad.terms().into_iter().flatten() {
+        memory::check_term_size(term.size())?;
+    }
+    Ok(())
+}
+
+/// The operation with the aliases of its graphs resolved, or nothing if it then does nothing. The
+/// source of a transfer may still be the union, and the quads of a `WHERE` are not known yet.
+fn resolve_aliases(mut operation: Operation) -> Result<Option<Operation>, UpdateError> {
+    let rename = |graph: &mut Option<Value>| written_graph(graph.take()).map(|name| *graph = name);
+    match &mut operation {
+        Operation::Insert(quads) | Operation::Delete(quads) => {
+            quads.iter_mut().try_for_each(|quad| rename(&mut quad.graph))?;
+        }
+        Operation::Create { graph, .. } | Operation::Require(graph) => {
+            if written_graph(Some(graph.clone()))?.is_none() {
+                return Ok(None);
+            }
+        }
+        Operation::Clear { target: Target::Graph(graph), .. }
+        | Operation::Drop(Target::Graph(graph)) => {
+            rename(graph)?;
+        }
+        Operation::Transfer { from, to, drops_source, .. } => {
+            if *drops_source || from.as_ref().and_then(Alias::of) != Some(Alias::Union) {
+                rename(from)?;
+            }
+            rename(to)?;
+            if from == to {
+                return Ok(None);
+            }
+        }
+        Operation::Modify(_) | Operation::Clear { .. } | Operation::Drop(_) => {}
+    }
+    Ok(Some(operation))
 }

@@ -10,8 +10,9 @@ use triplewire_sparql::limits::{Cap, LimitExceeded};
 use triplewire_sparql::term::{Quad, Scope, Time};
 use triplewire_sparql::{Part, Source};
 
+use super::error::{QueryError, UpdateError};
+use super::quads::Quads;
 use super::view::{Unnamed, View};
-use super::{Quads, QueryError, UpdateError};
 
 #[derive(Clone)]
 pub struct Modify {
@@ -32,13 +33,14 @@ pub struct Context<'a> {
     pub evaluator: &'a QueryEvaluator,
     pub now: Time,
     pub deadline: Deadline,
-    /// How many items it may touch.
-    pub room: Cap,
+    /// How many quads and graphs the request may touch.
+    pub max_items: Cap,
 }
 
 impl Context<'_> {
+    /// Refuses a request that touches too many items.
     pub fn check(&self, items: usize) -> Result<(), LimitExceeded> {
-        self.room.check(items, "the request touches", "quads")
+        self.max_items.check(items, "the request touches", "quads")
     }
 }
 
@@ -50,9 +52,10 @@ pub struct Grounded {
 }
 
 impl Modify {
+    /// Evaluates the pattern on a store, and fills the templates with each solution.
     pub fn ground(
         self,
-        quads: &impl Quads,
+        quads: &dyn Quads,
         unnamed: Unnamed,
         context: &Context<'_>,
     ) -> Result<Grounded, UpdateError> {

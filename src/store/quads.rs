@@ -1,42 +1,44 @@
-//! What a request and its triggers need of a store, whether embedded or upstream.
+//! Reading a store, whether it is embedded or upstream.
 
 use std::iter;
 
 use oxrdf::Term;
+use spargebra::algebra::GraphTarget;
 use triplewire_sparql::term::{Quad, Value};
 
-use super::view::Unnamed;
-use super::{Context, Grounded, Modify, Target, UpdateError};
 use crate::disk::Result;
 
 /// The number of a term. Numbers of terms start at 1.
 pub type Id = u64;
 pub const DEFAULT_GRAPH: Id = 0;
 
-/// Graph, subject, predicate, object.
+/// The numbers of a quad's graph, subject, predicate and object.
 pub type Ids = [Id; 4];
-/// The same positions, where an open graph means every named graph.
+/// The positions of [`Ids`], of which some are open. An open graph means every named graph.
 pub type Pattern = [Option<Id>; 4];
 pub type Scan<'a, T = Ids> = Box<dyn Iterator<Item = Result<T>> + 'a>;
 
-/// Something that the store holds or does not.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Item {
-    Quad(Ids),
-    Graph(Id),
+/// The graphs that an operation applies to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// One graph, which is the default graph if it has no name.
+    Graph(Option<Value>),
+    Named,
+    All,
 }
 
-/// Why the store is read, which decides whose rights apply.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Purpose {
-    /// For a client's `WHERE` or graph operation.
-    Request,
-    /// To learn what a request changes.
-    Change,
-    /// For a rule's query.
-    Rule,
+impl From<GraphTarget> for Target {
+    fn from(target: GraphTarget) -> Self {
+        match target {
+            GraphTarget::NamedNode(name) => Self::Graph(Some(Value::new(name))),
+            GraphTarget::DefaultGraph => Self::Graph(None),
+            GraphTarget::NamedGraphs => Self::Named,
+            GraphTarget::AllGraphs => Self::All,
+        }
+    }
 }
 
+/// One state of a store, with its terms numbered.
 pub trait Quads {
     /// The number of a term, unless it is known to be in no quad.
     fn id(&self, value: &Value) -> Result<Option<Id>>;
@@ -70,9 +72,14 @@ pub trait Quads {
         false
     }
 
-    /// The spelling of a value that an expression has computed.
+    /// A value that an expression has computed, in the spelling of the store's own evaluator.
     fn computed(&self, term: Term) -> Term {
         term
+    }
+
+    /// Whether the store would keep a rule's constant as the term `stored`.
+    fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
+        constant == stored
     }
 
     /// Those graphs of `target` that exist.
@@ -89,38 +96,64 @@ pub trait Quads {
     }
 }
 
-/// A store with changes that nobody else sees yet.
-pub trait Edit {
-    type Quads: Quads;
-
-    fn read(&mut self, purpose: Purpose) -> &Self::Quads;
-
-    /// The number of a term, which is added if it is new.
-    fn intern(&mut self, value: &Value) -> Result<Id>;
-
-    /// The numbers of a quad to insert or delete. There may be none for a quad that is absent.
-    fn ids(&mut self, quad: &Quad, inserting: bool) -> Result<Option<Ids>>;
-
-    fn value(&mut self, id: Id) -> Result<Value>;
-
-    /// Makes an item present or absent, and gives the item that changed, if one did.
-    fn set(&mut self, item: Item, present: bool) -> Result<Option<Item>>;
-
-    fn ground(&mut self, modify: Modify, context: &Context<'_>) -> Result<Grounded, UpdateError> {
-        modify.ground(self.read(Purpose::Request), Unnamed::DefaultGraph, context)
+impl<Q: Quads> Quads for &Q {
+    fn id(&self, value: &Value) -> Result<Option<Id>> {
+        (**self).id(value)
     }
 
-    /// Refuses a quad that the store cannot take exactly.
-    fn check(&self, _: &Quad, _inserting: bool) -> Result<(), UpdateError> {
-        Ok(())
+    fn value(&self, id: Id) -> Result<Value> {
+        (**self).value(id)
     }
 
-    /// Whether the store would keep a rule's constant as the term `stored`.
+    fn term(&self, id: Id) -> Result<Term> {
+        (**self).term(id)
+    }
+
+    fn scan(&self, pattern: Pattern) -> Scan<'_> {
+        (**self).scan(pattern)
+    }
+
+    fn contains(&self, ids: Ids) -> Result<bool> {
+        (**self).contains(ids)
+    }
+
+    fn contains_graph(&self, graph: Id) -> Result<bool> {
+        (**self).contains_graph(graph)
+    }
+
+    fn named_graphs(&self) -> Result<Scan<'_, Id>> {
+        (**self).named_graphs()
+    }
+
+    fn has_aliases(&self) -> bool {
+        (**self).has_aliases()
+    }
+
+    fn computed(&self, term: Term) -> Term {
+        (**self).computed(term)
+    }
+
     fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
-        constant == stored
+        (**self).keeps_as(constant, stored)
     }
 }
 
+/// The quads in any graph that have these terms, up to one more than `most`.
+pub fn matching(store: &dyn Quads, terms: [Option<&Value>; 4], most: usize) -> Result<Vec<Quad>> {
+    let mut pattern = [None; 4];
+    for (position, term) in pattern.iter_mut().zip(terms) {
+        let Some(term) = term else { continue };
+        let Some(id) = store.id(term)? else { return Ok(Vec::new()) };
+        *position = Some(id);
+    }
+    let [graph, subject, predicate, object] = pattern;
+    let default = graph.is_none().then_some([Some(DEFAULT_GRAPH), subject, predicate, object]);
+    let found = default.into_iter().chain([pattern]).flat_map(|pattern| store.scan(pattern));
+    let found = found.take(most.saturating_add(1));
+    found.map(|ids| quad(ids?, |id| store.value(id))).collect()
+}
+
+/// The quad with these numbers, where `value` gives the term of a number.
 pub fn quad(
     [graph, subject, predicate, object]: Ids,
     mut value: impl FnMut(Id) -> Result<Value>,

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use oxrdf::{BlankNode, GraphName, NamedNode, Term};
-use spargebra::algebra::{GraphTarget, QueryDataset};
+use spargebra::algebra::QueryDataset;
 use spargebra::{GraphUpdateOperation, term};
-use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::{Name, Quad, Scope, Value};
-use triplewire_sparql::{Parser, RegexError, Spelling, Step, SyntaxError};
+use triplewire_sparql::{Parser, Spelling, Step};
 
-use super::{Modify, QueryError};
-use crate::disk::DiskError;
+use super::error::UpdateError;
+use super::modify::Modify;
+use super::quads::Target;
 
 /// Operations that take effect together or not at all.
 #[derive(Clone)]
@@ -37,6 +37,7 @@ pub enum Operation {
     Require(Value),
     /// Dropping a graph that does not exist succeeds, as in Fuseki.
     Drop(Target),
+    /// `ADD`, `COPY` or `MOVE`.
     Transfer {
         from: Option<Value>,
         to: Option<Value>,
@@ -44,47 +45,6 @@ pub enum Operation {
         clears_target: bool,
         drops_source: bool,
     },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Target {
-    /// One graph, which is the default graph if it has no name.
-    Graph(Option<Value>),
-    Named,
-    All,
-}
-
-/// Why a request changed nothing.
-#[derive(Debug, thiserror::Error)]
-pub enum UpdateError {
-    #[error(transparent)]
-    Syntax(#[from] SyntaxError),
-    #[error(transparent)]
-    Regex(#[from] RegexError),
-    #[error(
-        "the update has USING or WITH, so using-graph-uri and using-named-graph-uri are not allowed"
-    )]
-    TwoDatasets,
-    #[error("LOAD {document} failed: {cause}")]
-    Load { document: NamedNode, cause: String },
-    #[error("the graph {0} does not exist")]
-    NoSuchGraph(Value),
-    #[error("the graph {0} already exists")]
-    GraphExists(Value),
-    #[error("urn:x-arq:UnionGraph cannot be written")]
-    UnionGraph,
-    #[error("a literal of the datatype rdf:langString must have a language tag")]
-    NoLanguage,
-    #[error(transparent)]
-    Limit(#[from] LimitExceeded),
-    /// The upstream store cannot do this, or cannot tell exactly what it would change.
-    #[error("{0}")]
-    Unsupported(String),
-    #[error(transparent)]
-    Query(#[from] QueryError),
-    /// Not the request's fault, and the end of its batch.
-    #[error(transparent)]
-    Disk(#[from] DiskError),
 }
 
 /// Fetches the document of a `LOAD`, with its default graph put into the given one.
@@ -105,10 +65,9 @@ impl Request {
             let (operation, base, source) = match step {
                 Step::Plain { operation, base, source } => (operation, base, source),
                 Step::Transfer { from, to, silent, clears_target, drops_source } => {
-                    let (from, to) = (graph(from), graph(to));
                     operations.push(Operation::Transfer {
-                        from,
-                        to,
+                        from: graph(from),
+                        to: graph(to),
                         silent,
                         clears_target,
                         drops_source,
@@ -149,9 +108,9 @@ impl Request {
                     let destination = graph(destination);
                     match load(&source, &destination) {
                         Ok(quads) => {
-                            operations.extend(
-                                destination.map(|graph| Operation::Create { graph, silent: true }),
-                            );
+                            if let Some(graph) = destination {
+                                operations.push(Operation::Create { graph, silent: true });
+                            }
                             operations.push(Operation::Insert(quads));
                         }
                         Err(_) if silent => {}
@@ -176,19 +135,9 @@ impl Request {
     pub fn bind(&mut self, scope: &Scope) {
         for operation in &mut self.operations {
             if let Operation::Modify(modify) = operation {
-                (modify.scope, modify.source) = (scope.clone(), None);
+                modify.scope = scope.clone();
+                modify.source = None;
             }
-        }
-    }
-}
-
-impl From<GraphTarget> for Target {
-    fn from(target: GraphTarget) -> Self {
-        match target {
-            GraphTarget::NamedNode(name) => Self::Graph(Some(Value::new(name))),
-            GraphTarget::DefaultGraph => Self::Graph(None),
-            GraphTarget::NamedGraphs => Self::Named,
-            GraphTarget::AllGraphs => Self::All,
         }
     }
 }

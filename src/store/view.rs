@@ -1,10 +1,11 @@
-//! A store as the SPARQL evaluator reads them. A view is used only inside [`guard::run`].
+//! A store as the SPARQL evaluator reads it. A view is used only inside [`guard::run`].
 
 use std::cell::OnceCell;
 use std::convert::Infallible;
 use std::iter;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use oxrdf::{GraphName, NamedNode, Term};
 use spareval::{
     ExpressionTerm, InternalQuad, QueryDatasetSpecification, QueryEvaluator, QueryResults,
@@ -15,8 +16,8 @@ use triplewire_sparql::guard::{self, Deadline, Guard, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
 use triplewire_sparql::term::{Fields, Value};
 
-use super::QueryError;
 use super::alias::Alias;
+use super::error::QueryError;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads, Scan};
 use crate::disk;
 
@@ -27,8 +28,9 @@ pub enum Unnamed {
     AllGraphs,
 }
 
-pub fn query<Q: Quads, T>(
-    quads: &Q,
+/// Evaluates a bound query. The results are computed while `consume` reads them.
+pub fn query<T>(
+    quads: &dyn Quads,
     unnamed: Unnamed,
     evaluator: &QueryEvaluator,
     mut query: Query,
@@ -46,7 +48,7 @@ pub fn query<Q: Quads, T>(
 
 /// The rows of a rule's query over all graphs. A true ASK has one empty row.
 pub fn rows(
-    quads: &impl Quads,
+    quads: &dyn Quads,
     evaluator: &QueryEvaluator,
     query: Query,
     deadline: Deadline,
@@ -66,18 +68,35 @@ pub fn rows(
     self::query(quads, Unnamed::AllGraphs, evaluator, query, deadline, read)?
 }
 
-pub struct View<'a, Q: Quads> {
-    quads: &'a Q,
+pub struct View<'a> {
+    quads: &'a dyn Quads,
     guard: &'a Guard,
     default_graph: Merge,
     /// The named graphs, if the request lists them.
-    listed: Option<Vec<Node>>,
+    listed: Option<ListedGraphs>,
     /// What the alias of the union stands for.
     union: Merge,
     /// Whether a graph may be named by an [`Alias`]. Rules name graphs as their changes do.
     has_aliases: bool,
     /// The nodes of the aliases, once a named graph has been read.
     aliases: OnceCell<[(Node, Alias); 3]>,
+}
+
+/// The graphs of `FROM NAMED` or `USING NAMED`.
+struct ListedGraphs {
+    /// In the request's order, and with its repeats.
+    names: Vec<Node>,
+    set: HashSet<Node>,
+}
+
+impl ListedGraphs {
+    fn new(names: Vec<Node>) -> Self {
+        Self { set: names.iter().cloned().collect(), names }
+    }
+
+    fn contains(&self, graph: &Node) -> bool {
+        self.set.contains(graph)
+    }
 }
 
 /// Graphs that are read as one.
@@ -88,11 +107,11 @@ enum Merge {
     All,
 }
 
-impl<'a, Q: Quads> View<'a, Q> {
-    /// Takes over the graphs of `dataset`: the evaluator would repeat a triple that is in two of
-    /// its default graphs, and hide an alias that it does not list.
+impl<'a> View<'a> {
+    /// Takes the choice of graphs out of `dataset`, because the evaluator would repeat a triple that
+    /// is in two of its default graphs, and hide an alias that it does not list.
     pub fn new(
-        quads: &'a Q,
+        quads: &'a dyn Quads,
         guard: &'a Guard,
         unnamed: Unnamed,
         dataset: &mut QueryDatasetSpecification,
@@ -113,8 +132,8 @@ impl<'a, Q: Quads> View<'a, Q> {
         }
         if let Some(names) = dataset.available_named_graphs() {
             view.union = view.merge_of(&Vec::from_iter(names.iter().cloned().map(Into::into)));
-            view.listed =
-                Some(names.iter().map(|name| view.node(Value::new(name.clone()))).collect());
+            let nodes = names.iter().map(|name| view.node(Value::new(name.clone())));
+            view.listed = Some(ListedGraphs::new(nodes.collect()));
         }
         *dataset = QueryDatasetSpecification::new();
         view
@@ -148,12 +167,13 @@ impl<'a, Q: Quads> View<'a, Q> {
         aliases.iter().find(|(known, _)| known == graph).map(|(_, alias)| *alias)
     }
 
-    /// The quads of the default graph, of one named graph, or with `None` of all that are stored.
+    /// The quads that fit `triple`. With `Some(None)` they are those of the default graph, and with
+    /// `None` those of all stored named graphs.
     fn quads_in(
         &self,
         graph: Option<Option<&Node>>,
         triple: [Option<Id>; 3],
-    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, Q> {
+    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a> {
         let [subject, predicate, object] = triple;
         let is_named = graph != Some(None);
         let named = graph.flatten();
@@ -241,7 +261,7 @@ impl Clone for Node {
     }
 }
 
-impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
+impl<'a> QueryableDataset<'a> for View<'a> {
     type InternalTerm = Node;
     type Error = Infallible;
 
@@ -251,22 +271,23 @@ impl<'a, Q: Quads + 'a> QueryableDataset<'a> for View<'a, Q> {
         predicate: Option<&Node>,
         object: Option<&Node>,
         graph: Option<Option<&Node>>,
-    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a, Q> {
+    ) -> impl Iterator<Item = Result<InternalQuad<Node>, Infallible>> + use<'a> {
         let triple = [subject, predicate, object].map(|node| node.map(Node::id));
         let (one, listed) = match (graph, &self.listed) {
-            (None, Some(listed)) => (None, listed.as_slice()),
+            (None, Some(listed)) => (None, listed.names.as_slice()),
             _ => (Some(self.quads_in(graph, triple)), [].as_slice()),
         };
         let listed = listed.iter().map(|name| self.quads_in(Some(Some(name)), triple));
         one.into_iter().chain(Vec::from_iter(listed)).flatten()
     }
 
-    fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a, Q> {
+    fn internal_named_graphs(&self) -> impl Iterator<Item = Result<Node, Infallible>> + use<'a> {
         let stored = self.listed.is_none().then(|| or_stop(self.guard, self.quads.named_graphs()));
         let guard = self.guard;
         let stored =
             stored.into_iter().flatten().map(move |graph| Node::Stored(or_stop(guard, graph)));
-        self.listed.clone().into_iter().flatten().chain(stored).map(Ok)
+        let listed = self.listed.as_ref().map(|listed| listed.names.clone());
+        listed.into_iter().flatten().chain(stored).map(Ok)
     }
 
     fn contains_internal_graph_name(&self, graph: &Node) -> Result<bool, Infallible> {

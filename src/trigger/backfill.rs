@@ -4,11 +4,12 @@ use triplewire_engine::rules::Kind;
 use triplewire_sparql::limits::Cap;
 
 use super::Triggers;
-use super::index::{Index, constants};
+use super::index::{TriggerIndex, constants};
 use crate::store::{Change, Edit, Pending, UpdateError};
 
 impl Triggers {
-    /// Gives the rule's trigger alone, and the quads that it might match.
+    /// Gives triggers with only the named rule, and as a change the stored quads that it might
+    /// match.
     pub fn backfill(
         &self,
         name: &str,
@@ -20,20 +21,20 @@ impl Triggers {
         let Some((position, rule)) = found.filter(|(_, rule)| rule.can_backfill()) else {
             return Err(UpdateError::Unsupported(Self::cannot_backfill(name)));
         };
-        let mut alone =
-            Self { rules: self.rules.clone(), index: Index::new(found), backfilled: None };
+        let mut only_this =
+            Self { rules: self.rules.clone(), index: TriggerIndex::new(found), backfilled: None };
         let Kind::Trigger(trigger) = &rule.kind else {
-            alone.backfilled = Some(position);
-            return Ok((alone, Change::default()));
+            only_this.backfilled = Some(position);
+            return Ok((only_this, Change::default()));
         };
         let terms = constants(trigger);
-        // A store may keep a literal in another spelling, which matching knows of.
+        // A store may keep a literal in another spelling, so literals are left to the matching.
         let added = store.quads(
-            terms.each_ref().map(|term| term.as_ref().filter(|it| !it.is_literal())),
+            terms.each_ref().map(|term| term.as_ref().filter(|term| !term.is_literal())),
             most.most,
         )?;
         most.check(added.len(), "the rule could match", "quads")?;
-        Ok((alone, Change { added, ..Change::default() }))
+        Ok((only_this, Change { added, ..Change::default() }))
     }
 
     pub fn cannot_backfill(name: &str) -> String {

@@ -7,8 +7,7 @@ use triplewire_engine::rules::{Kind, On, Rule};
 use triplewire_sparql::Method;
 use triplewire_sparql::term::{Fields, Quad, Time, Value};
 
-use super::matching::Match;
-use super::property;
+use super::matching::{Match, property};
 use crate::store::{Change, Side};
 
 /// The quads that fit a rule and agree with the fields of one of its firings. What a trigger
@@ -19,18 +18,22 @@ pub fn evidence(
     (change, origin, time): (&Change, &str, Time),
     most: usize,
 ) -> Vec<(Side, Fields)> {
-    let (origin, on) = (Value::new(Literal::from(origin)), rule.kind.on());
+    let origin = Value::new(Literal::from(origin));
+    let on = rule.kind.on();
     // Other firings have every field of their match.
     let may_lack = matches!(on, Some(On::Change | On::Appear | On::Disappear));
     let agrees = |own: &Fields| {
-        own.iter().all(|(name, value)| fields.get(name).map_or(may_lack, |it| it == value))
+        own.iter().all(|(name, value)| fields.get(name).map_or(may_lack, |fired| fired == value))
     };
     let fits = |quad: &Quad| match &rule.kind {
         Kind::Standing(_, standing) => standing.patterns.iter().enumerate().any(|(at, wanted)| {
-            wanted.iter().zip(quad.terms()).all(|(it, term)| it.is_none() || it.as_ref() == term)
+            wanted
+                .iter()
+                .zip(quad.terms())
+                .all(|(constant, term)| constant.is_none() || constant.as_ref() == term)
                 && match &standing.method {
                     Method::Follow { delta_queries, .. } => {
-                        delta_queries[at].seed(quad).is_some_and(|it| agrees(&it))
+                        delta_queries[at].seed(quad).is_some_and(|seed| agrees(&seed))
                     }
                     Method::Rerun(_) => true,
                 }

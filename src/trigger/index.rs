@@ -14,36 +14,36 @@ use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
 use triplewire_sparql::term::{Quad, Value};
 use triplewire_sparql::{Constants, TYPED_STRING};
 
-/// Those positions of a quad that are known. A known graph may be the default one.
-pub type Known = [Option<Option<Value>>; 4];
+/// The positions of a quad, as far as they are known. A known graph may be the default graph.
+pub type PartialQuad = [Option<Option<Value>>; 4];
 
 /// The position of a rule, and which of its patterns is meant.
-type Found = (usize, usize);
+type PatternRef = (usize, usize);
 
-/// The patterns of all standing queries are filed under Appear.
+/// The patterns of all standing queries are filed under [`On::Appear`], also those of Disappear
+/// rules.
 #[derive(Default)]
-pub struct Index {
+pub struct TriggerIndex {
     /// For each kind, the combinations of positions that some trigger fixes. There are 16 at most.
     masks: HashMap<On, BTreeSet<[bool; 4]>>,
     /// Patterns, by the hash of their kind and constants. Matching rules out collisions.
-    rules: HashMap<u64, Vec<Found>>,
+    rules: HashMap<u64, Vec<PatternRef>>,
     /// The hashes of every rule's kind, its positions, and each subset of its constants.
     parts: HashSet<u64>,
     hasher: RandomState,
 }
 
-impl Index {
-    /// Takes rules with their positions.
+impl TriggerIndex {
+    /// Indexes the active ones among some rules, which come with their positions in the rule set.
     pub fn new<'r>(rules: impl IntoIterator<Item = (usize, &'r Rule)>) -> Self {
         let mut index = Self::default();
         for (position, rule) in rules.into_iter().filter(|(_, rule)| rule.active) {
             match &rule.kind {
                 Kind::Trigger(trigger) => index.add(trigger.on, &constants(trigger), (position, 0)),
                 Kind::Standing(_, standing) => {
-                    let patterns = standing.patterns.iter().enumerate();
-                    patterns.for_each(|(at, constants)| {
-                        index.add(On::Appear, constants, (position, at))
-                    });
+                    for (at, constants) in standing.patterns.iter().enumerate() {
+                        index.add(On::Appear, constants, (position, at));
+                    }
                 }
                 _ => {}
             }
@@ -51,26 +51,26 @@ impl Index {
         index
     }
 
-    fn add(&mut self, on: On, constants: &Constants, found: Found) {
+    fn add(&mut self, on: On, constants: &Constants, found: PatternRef) {
         let mask = constants.each_ref().map(Option::is_some);
-        let likenesses = constants.each_ref().map(|term| term.as_ref().map(Likeness::of));
+        let keys = constants.each_ref().map(|term| term.as_ref().map(MatchKey::of));
         self.masks.entry(on).or_default().insert(mask);
-        self.rules.entry(self.hasher.hash_one((on, &likenesses))).or_default().push(found);
+        self.rules.entry(self.hasher.hash_one((on, &keys))).or_default().push(found);
         for subset in 0..16 {
-            let part: [_; 4] =
-                from_fn(|at| likenesses[at].as_ref().filter(|_| subset >> at & 1 == 1));
+            let part: [_; 4] = from_fn(|at| keys[at].as_ref().filter(|_| subset >> at & 1 == 1));
             self.parts.insert(self.hasher.hash_one((on, mask, part)));
         }
     }
 
+    /// Whether any rule of this kind is active.
     pub fn watches(&self, on: On) -> bool {
         self.masks.contains_key(&on)
     }
 
-    /// In the order of the rules' names.
-    pub fn candidates(&self, on: On, quad: &Quad) -> Vec<Found> {
+    /// The patterns whose constants the quad may have, in the order of the rules' names.
+    pub fn candidates(&self, on: On, quad: &Quad) -> Vec<PatternRef> {
         let Some(masks) = self.masks.get(&on) else { return Vec::new() };
-        let terms = quad.terms().map(|term| term.map(Likeness::of));
+        let terms = quad.terms().map(|term| term.map(MatchKey::of));
         let lists = masks.iter().filter_map(|mask| {
             let constants: [_; 4] = from_fn(|at| terms[at].as_ref().filter(|_| mask[at]));
             self.rules.get(&self.hasher.hash_one((on, constants)))
@@ -82,8 +82,8 @@ impl Index {
     }
 
     /// Whether some trigger's constants agree with what is known of a quad.
-    pub fn may_match(&self, on: On, quad: &Known) -> bool {
-        let terms = quad.each_ref().map(|term| term.as_ref()?.as_ref().map(Likeness::of));
+    pub fn may_match(&self, on: On, quad: &PartialQuad) -> bool {
+        let terms = quad.each_ref().map(|term| term.as_ref()?.as_ref().map(MatchKey::of));
         let mut masks = self.masks.get(&on).into_iter().flatten();
         masks.any(|mask| {
             let part: [_; 4] = from_fn(|at| terms[at].as_ref().filter(|_| mask[at]));
@@ -93,21 +93,23 @@ impl Index {
     }
 }
 
-/// What stays the same of a term however an upstream store spells it.
+/// The part of a term that stays the same however an upstream store spells it.
 #[derive(Hash)]
-enum Likeness<'a> {
+enum MatchKey<'a> {
     Text(Cow<'a, str>),
     Number(u32),
     Other,
 }
 
-impl<'a> Likeness<'a> {
+impl<'a> MatchKey<'a> {
     fn of(value: &'a Value) -> Self {
         match value.shared() {
             Some(Term::NamedNode(iri)) => Self::Text(iri.as_str().into()),
             Some(Term::BlankNode(_)) => Self::Other,
-            Some(Term::Literal(it)) if it.language().is_some() || it.datatype() == TYPED_STRING => {
-                Self::Text(it.value().into())
+            Some(Term::Literal(literal))
+                if literal.language().is_some() || literal.datatype() == TYPED_STRING =>
+            {
+                Self::Text(literal.value().into())
             }
             _ if let Some(text) = value.string() => Self::Text(text),
             _ => match &*value.text() {
@@ -121,6 +123,7 @@ impl<'a> Likeness<'a> {
     }
 }
 
+/// The terms that a quad must have to match a trigger.
 pub fn constants(trigger: &Trigger) -> Constants {
     let mut constants = trigger.slots.each_ref().map(|slot| match slot {
         Slot::Term(term) => Some(term.clone()),

@@ -13,6 +13,8 @@ pub struct Match<'a> {
 }
 
 impl<'a> Match<'a> {
+    /// `old` is the value that an update replaced. `keeps_as` tells whether the store would keep a
+    /// constant as a given term.
     pub fn new(
         rule: &'a Rule,
         quad: &'a Quad,
@@ -28,7 +30,7 @@ impl<'a> Match<'a> {
             Slot::Term(wanted) => term.is_some_and(|term| keeps_as(wanted, term)),
             Slot::Origin => term == Some(origin),
             Slot::Field(_) | Slot::Hidden(_) => {
-                positions().all(|(other, its)| other != slot || its == term)
+                positions().all(|(other, other_term)| other != slot || other_term == term)
             }
         });
         if !fits || (trigger.named_graphs_only && quad.graph.is_none()) {
@@ -40,12 +42,15 @@ impl<'a> Match<'a> {
                 fields.set(name.clone(), term.clone());
             }
         }
-        if let (true, Some(old)) = (trigger.has_old, old) {
+        if trigger.has_old
+            && let Some(old) = old
+        {
             fields.set("old".into(), old.clone());
         }
         Some(Self { trigger, fields, quad, origin })
     }
 
+    /// Passes if all filters of the trigger are true.
     pub fn filter(&self, now: Time) -> Result<(), Miss> {
         self.trigger
             .filters
@@ -68,7 +73,13 @@ impl<'a> Match<'a> {
         }
     }
 
+    /// The quad as fields, without the positions that the trigger hides.
     pub fn visible_quad(&self) -> Fields {
         self.trigger.visible(self.quad)
     }
+}
+
+/// The graph, subject and predicate of a quad, which an update leaves as they are.
+pub fn property(quad: &Quad) -> (&Option<Value>, &Value, &Value) {
+    (&quad.graph, &quad.subject, &quad.predicate)
 }

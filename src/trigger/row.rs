@@ -4,7 +4,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Kind, On, RowField, RuleSet, Table};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value, json};
 
-/// What stands before a column's name, for its value before an update.
+/// The prefix of a column's name that stands for its value before an update.
 pub const OLD: &str = "old";
 
 /// An insert has no old row, and a delete no new one. A `NULL` is an unbound field.
@@ -24,13 +24,14 @@ pub fn table_rules(set: &RuleSet) -> impl Iterator<Item = (&Name, &Table)> {
 }
 
 impl RowChange {
+    /// The events of those rules that the change of this row fires.
     pub fn events(
         &self,
         rules: &[(&Name, &Table)],
         now: Time,
         misses: &mut dyn Misses,
     ) -> Vec<Event> {
-        let Some((on, row)) = self.seen() else { return Vec::new() };
+        let Some((on, row)) = self.kind_and_row() else { return Vec::new() };
         let mut events = Vec::new();
         for (rule, table) in rules.iter().filter(|(_, table)| table.on == on) {
             match self.test(table, &row, now) {
@@ -41,19 +42,20 @@ impl RowChange {
         events
     }
 
-    /// What happened, and the row as rules see it. An update to the same values is no change.
-    fn seen(&self) -> Option<(On, Fields)> {
+    /// The kind of the change, and the row as rules see it. An update to the same values is no
+    /// change.
+    fn kind_and_row(&self) -> Option<(On, Fields)> {
         match (&self.old, &self.new) {
             (None, None) => None,
             (None, Some(new)) => Some((On::Insert, new.clone())),
             (Some(old), None) => Some((On::Delete, old.clone())),
             (Some(old), Some(new)) => {
                 let mut row = new.clone();
-                let olds = old.aliased(OLD);
-                let olds = olds
-                    .iter()
-                    .filter(|(name, _)| new.get(name).is_none() && !self.taken.contains(name));
-                olds.for_each(|(name, value)| row.set(name.clone(), value.clone()));
+                for (name, value) in old.aliased(OLD).iter() {
+                    if new.get(name).is_none() && !self.taken.contains(name) {
+                        row.set(name.clone(), value.clone());
+                    }
+                }
                 let mut columns = old.iter().chain(new.iter());
                 columns.any(|(name, _)| self.changes(name)).then_some((On::Update, row))
             }
@@ -66,18 +68,19 @@ impl RowChange {
     }
 
     fn test(&self, table: &Table, row: &Fields, now: Time) -> Result<(), Miss> {
-        if !table.columns.is_empty() && !table.columns.iter().any(|it| self.changes(it)) {
+        if !table.columns.is_empty() && !table.columns.iter().any(|column| self.changes(column)) {
             return Err(Miss::FilterFalse);
         }
-        table.filter.iter().try_for_each(|it| it.test(now, row))
+        table.filter.iter().try_for_each(|filter| filter.test(now, row))
     }
 }
 
 /// A field whose expression or conversion fails is unbound, as with SPARQL's `BIND`.
 fn fields(table: &Table, row: &Fields, now: Time) -> Fields {
     let field = |RowField { name, value, datatype }: &RowField| {
-        let value =
-            value.as_ref().map_or_else(|| row.get(name).cloned(), |it| it.value(now, row))?;
+        let value = value
+            .as_ref()
+            .map_or_else(|| row.get(name).cloned(), |expression| expression.value(now, row))?;
         let value = match datatype {
             Some(datatype) => Value::new(json::cast(value.into_term(), datatype).ok()?),
             None => value,

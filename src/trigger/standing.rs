@@ -3,204 +3,154 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
+use spareval::QueryEvaluator;
+use spargebra::Query;
 use triplewire_engine::rules::{Kind, On};
 use triplewire_sparql::limits::Cap;
-use triplewire_sparql::term::Fields;
+use triplewire_sparql::term::{Fields, Value};
 use triplewire_sparql::{Binding, EVALUATOR, IN_GIVEN_ORDER, Lookup, Method, Standing};
 
-use super::Run;
+use super::Triggers;
+use super::queries::RuleQueries;
 use crate::config::STANDING_SEEDS;
-use crate::disk::Result;
-use crate::store::{Edit, QueryError, Side};
+use crate::store::{Change, QueryError, Side};
 
 pub type Rows = IndexSet<Fields>;
 
-/// One rule's way from the changed quads to its rows.
-pub struct Search<'r> {
-    standing: &'r Standing,
+/// The rows that the lookups of each delta query start from, by the position of its pattern.
+type Seeds = BTreeMap<usize, Rows>;
+
+/// A standing query that some changed quads fit.
+pub struct Affected<'r> {
+    pub standing: &'r Standing,
     /// The state whose result has the rows that fire.
     pub side: Side,
-    /// What each lead's probe starts from, in the state before and in the state after.
-    probes: [BTreeMap<usize, Rows>; 2],
-    /// What each lead's lookup of rows starts from.
-    seeds: BTreeMap<usize, Rows>,
-    pub rows: Result<Rows, QueryError>,
+    /// The seeds of the probes for `EXISTS`, in the state before and in the state after.
+    probe_seeds: [Seeds; 2],
+    /// The seeds of the lookups of rows.
+    row_seeds: Seeds,
 }
 
-#[derive(Clone, Copy)]
-enum Phase {
-    Probe,
-    /// Finds the rows that may be new.
-    Find,
-    /// Drops those that the other state has too.
-    Check,
+/// The standing queries that a change affects, by the positions of their rules.
+pub fn affected<'r>(triggers: &'r Triggers, change: &Change) -> BTreeMap<usize, Affected<'r>> {
+    let mut all = BTreeMap::new();
+    if !triggers.index.watches(On::Appear) {
+        return all;
+    }
+    for (quads, side) in [(&change.removed, Side::Before), (&change.added, Side::After)] {
+        for quad in quads {
+            for (position, pattern) in triggers.index.candidates(On::Appear, quad) {
+                let Kind::Standing(on, standing) = &triggers.rules.rules[position].kind else {
+                    continue;
+                };
+                let affected = all.entry(position).or_insert_with(|| Affected {
+                    standing,
+                    side: if *on == On::Appear { Side::After } else { Side::Before },
+                    probe_seeds: Default::default(),
+                    row_seeds: Seeds::new(),
+                });
+                let Method::Follow { delta_queries, .. } = &standing.method else { continue };
+                let seeds = match delta_queries[pattern].probe {
+                    Some(_) => &mut affected.probe_seeds[side as usize],
+                    None if side == affected.side => &mut affected.row_seeds,
+                    None => continue,
+                };
+                seeds.entry(pattern).or_default().extend(delta_queries[pattern].seed(quad));
+            }
+        }
+    }
+    all
 }
 
-/// All rules take each step together, since a change of sides costs as much as the request.
-const STEPS: [(Phase, Side); 6] = [
-    (Phase::Probe, Side::Before),
-    (Phase::Probe, Side::After),
-    (Phase::Find, Side::After),
-    (Phase::Check, Side::Before),
-    (Phase::Find, Side::Before),
-    (Phase::Check, Side::After),
-];
+/// One rule's standing query, on the two states of one request.
+pub struct StandingQuery<'a, 'q> {
+    /// The position of the rule.
+    pub rule: usize,
+    pub standing: &'a Standing,
+    /// The value of `?origin`.
+    pub origin: &'a Value,
+    pub queries: &'a mut RuleQueries<'q>,
+}
 
-impl<'r, E: Edit> Run<'_, '_, 'r, E> {
-    /// Gives the finished search of each rule that the change concerns, by the rule's position.
-    pub(super) fn search(&mut self) -> Result<BTreeMap<usize, Search<'r>>> {
-        let mut searches = self.concerned();
-        for (phase, side) in STEPS {
-            for (position, search) in searches.iter_mut().filter(|(_, it)| it.needs(phase, side)) {
-                self.occasion.store.show(side)?;
-                if let Err(error) = self.step(*position, search, phase, side) {
-                    search.rows = Err(error);
+impl StandingQuery<'_, '_> {
+    /// The rows that the result has on the side of `affected`, and lacks on the other side.
+    pub fn difference(&mut self, affected: Affected<'_>) -> Result<Rows, QueryError> {
+        let Affected { side, probe_seeds, mut row_seeds, .. } = affected;
+        let Method::Follow { delta_queries, absent, .. } = &self.standing.method else {
+            return self.difference_of_results(side);
+        };
+        for probed_side in [Side::Before, Side::After] {
+            for (&pattern, seeds) in &probe_seeds[probed_side as usize] {
+                if let Some(probe) = &delta_queries[pattern].probe {
+                    self.look_up(probed_side, probe, seeds, row_seeds.entry(pattern).or_default())?;
                 }
             }
         }
-        Ok(searches)
+        let mut candidates = Rows::new();
+        for (&pattern, seeds) in &row_seeds {
+            self.look_up(side, &delta_queries[pattern].rows, seeds, &mut candidates)?;
+        }
+        let mut rows = Rows::new();
+        self.look_up(side.opposite(), absent, &candidates, &mut rows)?;
+        Ok(rows)
     }
 
-    fn concerned(&self) -> BTreeMap<usize, Search<'r>> {
-        let (triggers, change, mut searches) =
-            (self.triggers, self.occasion.change, BTreeMap::new());
-        if !triggers.index.watches(On::Appear) {
-            return searches;
+    fn difference_of_results(&mut self, side: Side) -> Result<Rows, QueryError> {
+        let most = self.queries.limits.rows();
+        let mut rows = self.result(side, most)?;
+        if !rows.is_empty() {
+            let others = self.result(side.opposite(), most)?;
+            rows.retain(|row| !others.contains(row));
         }
-        for (quads, side) in [(&change.removed, Side::Before), (&change.added, Side::After)] {
-            for quad in quads {
-                for (position, pattern) in triggers.index.candidates(On::Appear, quad) {
-                    let Kind::Standing(on, standing) = &triggers.rules.rules[position].kind else {
-                        continue;
-                    };
-                    let search =
-                        searches.entry(position).or_insert_with(|| Search::new(*on, standing));
-                    let Method::Follow { delta_queries, .. } = &standing.method else { continue };
-                    let seeds = match delta_queries[pattern].probe {
-                        Some(_) => &mut search.probes[side as usize],
-                        None if side == search.side => &mut search.seeds,
-                        None => continue,
-                    };
-                    seeds.entry(pattern).or_default().extend(delta_queries[pattern].seed(quad));
-                }
-            }
-        }
-        searches
+        Ok(rows)
     }
 
-    fn step(
-        &mut self,
-        position: usize,
-        search: &mut Search<'_>,
-        phase: Phase,
-        side: Side,
-    ) -> Result<(), QueryError> {
-        let (standing, Ok(rows)) = (search.standing, &mut search.rows) else { return Ok(()) };
-        match (&standing.method, phase) {
-            (Method::Follow { delta_queries, .. }, Phase::Probe) => {
-                for (pattern, seeds) in &search.probes[side as usize] {
-                    let Some(probe) = &delta_queries[*pattern].probe else { continue };
-                    self.look_up(
-                        position,
-                        standing,
-                        probe,
-                        seeds,
-                        search.seeds.entry(*pattern).or_default(),
-                    )?;
-                }
-            }
-            (Method::Follow { delta_queries, .. }, Phase::Find) => {
-                for (pattern, seeds) in &search.seeds {
-                    self.look_up(position, standing, &delta_queries[*pattern].rows, seeds, rows)?;
-                }
-            }
-            (Method::Follow { absent, .. }, Phase::Check) => {
-                self.look_up(position, standing, absent, &std::mem::take(rows), rows)?
-            }
-            (Method::Rerun(_), Phase::Check) => {
-                let others = self.result(position, standing, self.occasion.limits.rows())?;
-                rows.retain(|row| !others.contains(row));
-            }
-            (Method::Rerun(_), _) => {
-                *rows = self.result(position, standing, self.occasion.limits.rows())?
-            }
-        }
-        Ok(())
+    /// The whole result in one state of the store.
+    pub fn result(&mut self, side: Side, most: Cap) -> Result<Rows, QueryError> {
+        self.evaluate(side, &EVALUATOR, self.standing.query.clone(), most).map(Rows::from_iter)
     }
 
+    /// Adds to `found` the rows that a lookup gives for the seeds. Seeds that are best looked up in
+    /// the same order share their queries.
     fn look_up(
         &mut self,
-        position: usize,
-        standing: &Standing,
+        side: Side,
         lookup: &Lookup,
         seeds: &Rows,
         found: &mut Rows,
     ) -> Result<(), QueryError> {
-        let (most, origin) = (self.occasion.limits.quads(), self.origin_alone());
+        let most = self.queries.limits.quads();
+        let most_solutions = Cap { most: most.most.max(Lookup::MOST_COUNTED), ..most };
         let mut solve = |pattern| {
-            self.evaluate(
-                position,
-                &IN_GIVEN_ORDER,
-                standing.ask(pattern),
-                &origin,
-                Cap { most: most.most.max(Lookup::MOST_COUNTED), ..most },
-            )
+            self.evaluate(side, &IN_GIVEN_ORDER, self.standing.ask(pattern), most_solutions)
         };
-        let mut orders = IndexMap::<_, Vec<_>>::new();
+        let mut seeds_by_order = IndexMap::<_, Vec<_>>::new();
         for seed in seeds {
-            orders
-                .entry(lookup.order(seed, |it| solve(it).map(|rows| rows.len()))?)
-                .or_default()
-                .push(seed);
+            let order = lookup.order(seed, |sample| solve(sample).map(|rows| rows.len()))?;
+            seeds_by_order.entry(order).or_default().push(seed);
         }
-        let chunks = orders
-            .iter()
-            .flat_map(|(order, seeds)| seeds.chunks(STANDING_SEEDS).map(move |it| (order, it)));
-        for (order, seeds) in chunks {
-            found.extend(
-                solve(lookup.pattern(order, seeds))?.iter().map(|solution| lookup.row(solution)),
-            );
-            most.check(found.len(), "the change bears on", "rows")?;
+        for (order, seeds) in &seeds_by_order {
+            for chunk in seeds.chunks(STANDING_SEEDS) {
+                let solutions = solve(lookup.pattern(order, chunk))?;
+                found.extend(solutions.iter().map(|solution| lookup.row(solution)));
+                most.check(found.len(), "the change bears on", "rows")?;
+            }
         }
         Ok(())
     }
 
-    /// The whole result, in the state that the store shows.
-    pub(super) fn result(
+    fn evaluate(
         &mut self,
-        position: usize,
-        standing: &Standing,
+        side: Side,
+        evaluator: &QueryEvaluator,
+        query: Query,
         most: Cap,
-    ) -> Result<Rows, QueryError> {
-        let origin = self.origin_alone();
-        self.evaluate(position, &EVALUATOR, standing.query.clone(), &origin, most)
-            .map(Rows::from_iter)
-    }
-
-    fn origin_alone(&self) -> impl Fn(&str) -> Binding + use<E> {
-        let origin = self.origin.clone();
-        move |name| if name == "origin" { Binding::Bound(origin.clone()) } else { Binding::Free }
-    }
-}
-
-impl<'r> Search<'r> {
-    fn new(on: On, standing: &'r Standing) -> Self {
-        let side = if on == On::Appear { Side::After } else { Side::Before };
-        Self {
-            standing,
-            side,
-            probes: Default::default(),
-            seeds: BTreeMap::new(),
-            rows: Ok(Rows::new()),
-        }
-    }
-
-    fn needs(&self, phase: Phase, side: Side) -> bool {
-        let is_rerun = matches!(self.standing.method, Method::Rerun(_));
-        self.rows.as_ref().is_ok_and(|rows| match phase {
-            Phase::Probe => !self.probes[side as usize].is_empty(),
-            Phase::Find => side == self.side && (is_rerun || !self.seeds.is_empty()),
-            Phase::Check => side != self.side && !rows.is_empty(),
-        })
+    ) -> Result<Vec<Fields>, QueryError> {
+        let origin = self.origin;
+        let lookup = |name: &str| match name {
+            "origin" => Binding::Bound(origin.clone()),
+            _ => Binding::Free,
+        };
+        self.queries.evaluate(self.rule, side, evaluator, query, &lookup, most)
     }
 }

@@ -5,65 +5,77 @@ use triplewire_engine::rules::On;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Triggers;
-use super::index::Known;
+use super::index::PartialQuad;
 use crate::store::{Operation, Request, Target};
 
 impl Triggers {
-    /// It may say yes in vain, but never no.
+    /// Whether a trigger may match something that the request changes. A `true` may be in vain, but
+    /// a `false` is certain.
     pub fn watch(&self, request: &Request) -> bool {
         request.operations.iter().any(|operation| match operation {
-            Operation::Insert(quads) => quads.iter().any(|quad| self.watch_added(&known(quad))),
-            Operation::Delete(quads) => quads.iter().any(|quad| self.watch_removed(known(quad))),
+            Operation::Insert(quads) => {
+                quads.iter().any(|quad| self.may_match_added(&partial_quad(quad)))
+            }
+            Operation::Delete(quads) => {
+                quads.iter().any(|quad| self.may_match_removed(partial_quad(quad)))
+            }
             Operation::Modify(modify) => {
-                let mut inserts = modify.insert.iter().map(|it| {
-                    template(&it.graph_name, it.subject.clone(), &it.predicate, it.object.clone())
-                });
-                let mut deletes = modify.delete.iter().map(|it| {
+                let mut inserts = modify.insert.iter().map(|quad| {
                     template(
-                        &it.graph_name,
-                        it.subject.clone().into(),
-                        &it.predicate,
-                        it.object.clone().into(),
+                        &quad.graph_name,
+                        quad.subject.clone(),
+                        &quad.predicate,
+                        quad.object.clone(),
                     )
                 });
-                inserts.any(|quad| self.watch_added(&quad))
-                    || deletes.any(|quad| self.watch_removed(quad))
+                let mut deletes = modify.delete.iter().map(|quad| {
+                    template(
+                        &quad.graph_name,
+                        quad.subject.clone().into(),
+                        &quad.predicate,
+                        quad.object.clone().into(),
+                    )
+                });
+                inserts.any(|quad| self.may_match_added(&quad))
+                    || deletes.any(|quad| self.may_match_removed(quad))
             }
             Operation::Clear { target, .. } | Operation::Drop(target) => {
                 let graph =
                     if let Target::Graph(graph) = target { Some(graph.clone()) } else { None };
-                self.watch_removed([graph, None, None, None])
+                self.may_match_removed([graph, None, None, None])
             }
             Operation::Transfer { .. } => true,
             Operation::Create { .. } | Operation::Require(_) => false,
         })
     }
 
-    fn watch_added(&self, quad: &Known) -> bool {
+    fn may_match_added(&self, quad: &PartialQuad) -> bool {
         [On::Insert, On::Update, On::Appear, On::Change]
             .iter()
             .any(|on| self.index.may_match(*on, quad))
     }
 
     /// An Update rule's object is the new value, so any old one concerns it.
-    fn watch_removed(&self, mut quad: Known) -> bool {
-        [On::Delete, On::Appear, On::Change].iter().any(|on| self.index.may_match(*on, &quad)) || {
-            quad[3] = None;
-            self.index.may_match(On::Update, &quad)
+    fn may_match_removed(&self, mut quad: PartialQuad) -> bool {
+        if [On::Delete, On::Appear, On::Change].iter().any(|on| self.index.may_match(*on, &quad)) {
+            return true;
         }
+        quad[3] = None;
+        self.index.may_match(On::Update, &quad)
     }
 }
 
-fn known(quad: &Quad) -> Known {
+fn partial_quad(quad: &Quad) -> PartialQuad {
     quad.terms().map(|term| Some(term.cloned()))
 }
 
+/// What is known of the quads that a template gives.
 fn template(
     graph: &GraphNamePattern,
     subject: TermPattern,
     predicate: &NamedNodePattern,
     object: TermPattern,
-) -> Known {
+) -> PartialQuad {
     let term =
         |term: TermPattern| oxrdf::Term::try_from(term).ok().map(|term| Some(Value::new(term)));
     let graph = match graph {

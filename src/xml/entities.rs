@@ -48,14 +48,14 @@ pub fn expand(text: &str) -> Result<Option<String>, XmlError> {
     };
     let (doctype, end) = Doctype::read(text, start.end(), &mut tokens)?;
     memory::check_available(2 * text.len())?;
-    let mut writer = Writer {
+    let mut expander = Expander {
         doctype: &doctype,
         output: [&text[..start.start()], &line_ends(&text[start.start()..end])].concat(),
         growth_left: text.len().saturating_mul(ENTITY_GROWTH).max(SMALL_GROWTH),
         depth: 0,
     };
-    writer.content(text, end, tokens)?;
-    Ok(Some(writer.output))
+    expander.content(text, end, tokens)?;
+    Ok(Some(expander.output))
 }
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl<'a> Doctype<'a> {
                 return Err(XmlError::TooManyNames);
             }
         }
-        Err(XmlError::Cut)
+        Err(XmlError::Truncated)
     }
 
     /// Any other `%` is taken as it is, since IRIs have them.
@@ -131,7 +131,7 @@ fn replacement_text(definition: EntityDefinition<'_>) -> Option<String> {
                 text.push(character);
                 text.push_str(rest);
             }
-            // It is refused where the entity is used.
+            // A wrong reference is refused where the entity is used.
             None => text.extend(["&#", piece]),
         }
     }
@@ -143,13 +143,14 @@ fn character(number: &str) -> Option<char> {
     char::from_u32(u32::from_str_radix(digits, radix).ok()?)
 }
 
+/// Where in the document a reference stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Position {
     Text,
     Attribute,
 }
 
-struct Writer<'a> {
+struct Expander<'a> {
     doctype: &'a Doctype<'a>,
     output: String,
     /// How many more bytes references may stand for.
@@ -158,7 +159,7 @@ struct Writer<'a> {
     depth: usize,
 }
 
-impl Writer<'_> {
+impl Expander<'_> {
     /// Copies `source` from the offset `copied` on, where `tokens` start.
     fn content(
         &mut self,
@@ -170,7 +171,7 @@ impl Writer<'_> {
         for token in tokens {
             let token = match token {
                 Err(error) if self.depth > 0 => {
-                    return Err(self.fault(EntityError::Malformed(error)));
+                    return Err(self.error(EntityError::Malformed(error)));
                 }
                 token => token?,
             };
@@ -181,9 +182,9 @@ impl Writer<'_> {
             self.output.push_str(&source[copied..span.start()]);
             copied = span.end();
             match token {
-                Token::Attribute { .. } => self.references(&span, Place::Attribute)?,
-                Token::Text { .. } => self.references(&span, Place::Text)?,
-                Token::Cdata { text, .. } => self.characters(&text, Place::Text),
+                Token::Attribute { .. } => self.references(&span, Position::Attribute)?,
+                Token::Text { .. } => self.references(&span, Position::Text)?,
+                Token::Cdata { text, .. } => self.characters(&text, Position::Text),
                 _ => self.output.push_str(&span),
             }
             match token {
@@ -201,42 +202,42 @@ impl Writer<'_> {
             }
         }
         if open != 0 && self.depth > 0 {
-            return Err(self.fault(EntityError::Unbalanced));
+            return Err(self.error(EntityError::Unbalanced));
         }
         self.output.push_str(&source[copied..]);
         Ok(())
     }
 
     /// Writes text that may have references. The tree builder resolves or refuses the undeclared ones.
-    fn references(&mut self, text: &str, place: Place) -> Result<(), XmlError> {
+    fn references(&mut self, text: &str, position: Position) -> Result<(), XmlError> {
         let mut pieces = text.split('&');
-        self.characters(pieces.next().unwrap_or_default(), place);
+        self.characters(pieces.next().unwrap_or_default(), position);
         for piece in pieces {
             let (name, rest) =
-                piece.split_once(';').ok_or_else(|| self.fault(EntityError::Ampersand))?;
+                piece.split_once(';').ok_or_else(|| self.error(EntityError::Ampersand))?;
             match self.doctype.entities.get(name) {
-                Some(Some(replacement)) => self.entity(replacement, place)?,
+                Some(Some(replacement)) => self.entity(replacement, position)?,
                 _ => self.output.extend(["&", name, ";"]),
             }
-            self.characters(rest, place);
+            self.characters(rest, position);
         }
         Ok(())
     }
 
-    fn entity(&mut self, replacement: &str, place: Place) -> Result<(), XmlError> {
+    fn entity(&mut self, replacement: &str, position: Position) -> Result<(), XmlError> {
         if self.depth == MAX_DEPTH {
-            return Err(self.fault(EntityError::Depth));
+            return Err(self.error(EntityError::Depth));
         }
-        if place == Place::Attribute && replacement.contains('<') {
-            return Err(self.fault(EntityError::MarkupInAttribute));
+        if position == Position::Attribute && replacement.contains('<') {
+            return Err(self.error(EntityError::MarkupInAttribute));
         }
         self.growth_left =
             self.growth_left.checked_sub(replacement.len() + 1).ok_or(XmlError::EntityGrowth)?;
         memory::check_available(self.output.len() + replacement.len())?;
         self.depth += 1;
-        match place {
-            Place::Attribute => self.references(replacement, place)?,
-            Place::Text => {
+        match position {
+            Position::Attribute => self.references(replacement, position)?,
+            Position::Text => {
                 let tokens = Tokenizer::from_fragment(replacement, 0..replacement.len());
                 self.content(replacement, 0, tokens)?;
             }
@@ -245,16 +246,16 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Writes characters so that the tree builder reads them as XML means them in this place.
-    fn characters(&mut self, text: &str, place: Place) {
+    /// Writes characters so that the tree builder reads them as XML means them in this position.
+    fn characters(&mut self, text: &str, position: Position) {
         for character in text.chars() {
-            match (character, place) {
+            match (character, position) {
                 ('\n', _) if self.depth == 0 => self.output.push('\n'),
-                ('\t' | '\n' | '\r', Place::Attribute) => self.output.push(' '),
-                ('\n', Place::Text) => self.output.push_str("&#10;"),
-                ('\r', Place::Text) => self.output.push_str("&#13;"),
-                ('"', Place::Attribute) => self.output.push_str("&#34;"),
-                ('\'', Place::Attribute) => self.output.push_str("&#39;"),
+                ('\t' | '\n' | '\r', Position::Attribute) => self.output.push(' '),
+                ('\n', Position::Text) => self.output.push_str("&#10;"),
+                ('\r', Position::Text) => self.output.push_str("&#13;"),
+                ('"', Position::Attribute) => self.output.push_str("&#34;"),
+                ('\'', Position::Attribute) => self.output.push_str("&#39;"),
                 ('&', _) => self.output.push_str("&amp;"),
                 ('<', _) => self.output.push_str("&lt;"),
                 ('>', _) => self.output.push_str("&gt;"),
@@ -263,7 +264,7 @@ impl Writer<'_> {
         }
     }
 
-    fn fault(&self, cause: EntityError) -> XmlError {
+    fn error(&self, cause: EntityError) -> XmlError {
         XmlError::Entity { line: self.output.matches('\n').count() + 1, cause }
     }
 }

@@ -32,7 +32,7 @@ pub enum XmlError {
     #[error(transparent)]
     Tree(#[from] roxmltree::Error),
     #[error("the XML ends before its root element does")]
-    Cut,
+    Truncated,
     #[error("its entities expand past the limit of {ENTITY_GROWTH} times its size")]
     EntityGrowth,
     #[error(
@@ -158,7 +158,9 @@ fn check_bounds(text: &str) -> Result<(), XmlError> {
                 tree_bytes += if prefix == "xmlns" { 2 * namespaces } else { 0 };
             }
             Token::ElementEnd { end: ElementEnd::Open, .. } => open.push(namespaces),
-            Token::ElementEnd { end: ElementEnd::Close(..), .. } => drop(open.pop()),
+            Token::ElementEnd { end: ElementEnd::Close(..), .. } => {
+                open.pop();
+            }
             _ => {}
         }
         if !matches!(token, Token::ElementEnd { .. }) {
@@ -166,5 +168,5 @@ fn check_bounds(text: &str) -> Result<(), XmlError> {
             memory::check_available(tree_bytes)?;
         }
     }
-    if open.is_empty() { Ok(()) } else { Err(XmlError::Cut) }
+    if open.is_empty() { Ok(()) } else { Err(XmlError::Truncated) }
 }

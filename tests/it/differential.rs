@@ -20,13 +20,16 @@ pub const RULES: &str = r#"
 
 #[test]
 fn random_updates_change_and_fire_what_oxigraph_changes() {
-    let (mut refused, mut rules_seen) = (0, HashSet::new());
+    let mut refused = 0;
+    let mut rules_seen = HashSet::new();
     for seed in seeds(0..8) {
         let mut server = Server::start(&[EVERY_QUAD, RULES].concat(), &[]);
-        let (mut random, mut oracle, mut cursor) =
-            (Rng::with_seed(seed), Store::new().unwrap(), "0".to_owned());
+        let mut random = Rng::with_seed(seed);
+        let mut oracle = Store::new().unwrap();
+        let mut cursor = "0".to_owned();
         for round in 0..100 {
-            let (before, attempt) = (quads(&oracle), copy(&oracle));
+            let before = quads(&oracle);
+            let attempt = copy(&oracle);
             let operations: Vec<_> =
                 (0..random.usize(1..5)).map(|_| operation(&mut random, &attempt)).collect();
             let update =
@@ -75,7 +78,8 @@ fn random_updates_change_and_fire_what_oxigraph_changes() {
 }
 
 pub fn expected_firings(before: &HashSet<Quad>, after: &HashSet<Quad>) -> HashSet<(String, Quad)> {
-    let (added, removed) = (after - before, before - after);
+    let added = after - before;
+    let removed = before - after;
     let holds = |quad: &Quad, store: &HashSet<Quad>| {
         let has_q = |other: &Quad| {
             other.predicate == iri(":q") && quad.object == other.subject.clone().into()
@@ -104,8 +108,9 @@ pub fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
         let update = SparqlEvaluator::new().parse_update(&for_oracle(update)).unwrap();
         update.on_store(oracle).execute().is_ok()
     };
-    let (silent, graph, other) =
-        (pick(random, &["", "SILENT"]), pick(random, &GRAPHS), pick(random, &GRAPHS));
+    let silent = pick(random, &["", "SILENT"]);
+    let graph = pick(random, &GRAPHS);
+    let other = pick(random, &GRAPHS);
     let name = |graph: &str| {
         if graph.is_empty() { "DEFAULT".to_owned() } else { format!("GRAPH {graph}") }
     };
@@ -123,9 +128,11 @@ pub fn operation(random: &mut Rng, oracle: &Store) -> (String, bool) {
         ),
         12..16 => {
             // Oxigraph interleaves deletes and inserts, so it gets its own solutions as data.
-            let (delete, insert, condition) = (pattern(random), pattern(random), condition(random));
-            let (deletes, inserts) =
-                (ground(delete, &condition, oracle), ground(insert, &condition, oracle));
+            let delete = pattern(random);
+            let insert = pattern(random);
+            let condition = condition(random);
+            let deletes = ground(delete, &condition, oracle);
+            let inserts = ground(insert, &condition, oracle);
             let text = format!(
                 "DELETE {{ {} }} INSERT {{ {} }} WHERE {{ {condition} }}",
                 render(delete),
@@ -187,8 +194,8 @@ fn pattern(random: &mut Rng) -> [&'static str; 4] {
 }
 
 fn condition(random: &mut Rng) -> String {
-    let (first, second) =
-        (render([pick(random, &["", ":h", "?g"]), "?s", "?p", "?o"]), render(pattern(random)));
+    let first = render([pick(random, &["", ":h", "?g"]), "?s", "?p", "?o"]);
+    let second = render(pattern(random));
     let condition = match pick(random, &["", "", "JOIN", "UNION", "OPTIONAL", "FILTER NOT EXISTS"])
     {
         "" => first,
@@ -229,7 +236,7 @@ fn ground(template: [&str; 4], condition: &str, oracle: &Store) -> String {
                 Some(variable) => row.get(variable).map(ToString::to_string),
                 None => Some(term.to_owned()),
             });
-        Some(render([graph?, subject.filter(|it| !it.starts_with('"'))?, predicate?, object?]))
+        Some(render([graph?, subject.filter(|term| !term.starts_with('"'))?, predicate?, object?]))
     });
     quads.collect()
 }
@@ -245,6 +252,8 @@ fn quads(store: &Store) -> HashSet<Quad> {
 fn copy(store: &Store) -> Store {
     let copy = Store::new().unwrap();
     copy.extend(quads(store)).unwrap();
-    store.named_graphs().for_each(|graph| copy.insert_named_graph(&graph.unwrap()).unwrap());
+    for graph in store.named_graphs() {
+        copy.insert_named_graph(&graph.unwrap()).unwrap();
+    }
     copy
 }

@@ -29,9 +29,11 @@ pub fn compare(seed: u64, graphs: &[&str], start: impl FnOnce(&str) -> Server) -
             format!(":{on}{number} a ev:AtomicEvent ; ev:on ev:{on} ; ev:select \"{query}\" .\n")
         })
     });
-    let (server, oracle) = (start(&String::from_iter(rules)), Store::new().unwrap());
-    let (mut before, mut expected, mut updates) =
-        (results(&oracle, &queries), BTreeSet::new(), BTreeMap::new());
+    let server = start(&String::from_iter(rules));
+    let oracle = Store::new().unwrap();
+    let mut before = results(&oracle, &queries);
+    let mut expected = BTreeSet::new();
+    let mut updates = BTreeMap::new();
     for _ in 0..30 {
         let update = random_update(&mut random, graphs);
         let commit = server.update(&update);
@@ -50,13 +52,13 @@ pub fn compare(seed: u64, graphs: &[&str], start: impl FnOnce(&str) -> Server) -
     }
     let firings = server.list("firings?limit=1000");
     let got = BTreeSet::from_iter(firings.iter().map(|firing| {
-        let (data, text) =
-            (&firing["data"], |it: &serde_json::Value| it.as_str().unwrap().to_owned());
+        let data = &firing["data"];
+        let text = |json: &serde_json::Value| json.as_str().unwrap().to_owned();
         let row = data["bindings"]
             .as_object()
             .unwrap()
             .iter()
-            .map(|(name, it)| (name.clone(), text(&it["value"])));
+            .map(|(name, binding)| (name.clone(), text(&binding["value"])));
         (data["commit"].as_u64(), text(&data["rule"]), row.collect::<Row>())
     }));
     if let Some(wrong @ (commit, rule, _)) = got.symmetric_difference(&expected).next() {
@@ -152,7 +154,8 @@ fn random_update(random: &mut Rng, graphs: &[&str]) -> String {
     let quads = |random: &mut Rng, count| {
         let nodes = [":n0", ":n1", ":n2", ":n3"];
         String::from_iter((0..count).map(|_| {
-            let (subject, predicate) = (one(random, &nodes), one(random, &[":p", ":q", ":size"]));
+            let subject = one(random, &nodes);
+            let predicate = one(random, &[":p", ":q", ":size"]);
             let object = one(random, if predicate == ":size" { &["0", "1", "2"] } else { &nodes });
             match one(random, graphs) {
                 "" => format!("{subject} {predicate} {object} . "),

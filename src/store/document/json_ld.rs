@@ -28,22 +28,22 @@ pub type ContextLoader =
 
 pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), ParseError> {
     check_json(document.utf8())?;
-    let mut suspects = Suspects::default();
+    let mut signs = UnmappedKeySigns::default();
     let mut outcome = Ok(());
     for quad in parse(document, document.utf8()) {
         if let Ok(quad) = &quad {
-            suspects.observe(quad);
+            signs.observe(quad);
         }
-        // A fault does not count if it turns out to lie below an unmapped key.
+        // An error does not count if it turns out to lie below an unmapped key.
         outcome = outcome.and_then(|()| add(quad?, quads));
     }
-    let unmapped = unmapped_entries(document, &suspects)?;
+    let unmapped = unmapped_entries(document, &signs)?;
     if unmapped.is_empty() {
         return outcome;
     }
     *quads = Collector::new(quads.into, quads.spelling, quads.cap);
     let mapped = rewrite(document.utf8(), |entry| {
-        if unmapped.contains(&entry.number) { Edit::Remove } else { Edit::Keep }
+        if unmapped.contains(&entry.number) { EntryEdit::Remove } else { EntryEdit::Keep }
     })?;
     parse(document, &mapped).try_for_each(|quad| add(quad?, quads))
 }
@@ -84,14 +84,14 @@ fn needs_mapping(key: &str) -> bool {
 
 /// The signs of unmapped keys in the quads of a document.
 #[derive(Default)]
-struct Suspects {
+struct UnmappedKeySigns {
     /// The keys that came out as predicates. Another context may map the same key elsewhere.
     keys: HashSet<String>,
     /// Any key beside the outermost `@graph` makes that a blank node's graph, even a key with no value.
     has_blank_graph: bool,
 }
 
-impl Suspects {
+impl UnmappedKeySigns {
     fn observe(&mut self, quad: &Quad) {
         if needs_mapping(quad.predicate.as_str()) {
             self.keys.insert(quad.predicate.as_str().to_owned());
@@ -107,23 +107,23 @@ impl Suspects {
 
 /// The numbers of the entries whose keys are not mapped where they stand.
 ///
-/// Only the library knows which context is active at a key. So each suspect key is repeated with a
+/// Only the library knows which context is active at a key. So each key in question is repeated with a
 /// numbered blank node as its value, and the quad of that probe shows what the key expands to.
 fn unmapped_entries(
     document: &Document<'_>,
-    suspects: &Suspects,
+    signs: &UnmappedKeySigns,
 ) -> Result<HashSet<usize>, ParseError> {
-    if suspects.keys.is_empty() && !suspects.has_blank_graph {
+    if signs.keys.is_empty() && !signs.has_blank_graph {
         return Ok(HashSet::new());
     }
     let prefix = BlankNode::default().into_string();
     let mut probes = 0;
     let probed = rewrite(document.utf8(), |entry| {
-        if !suspects.include(entry) {
-            return Edit::Keep;
+        if !signs.include(entry) {
+            return EntryEdit::Keep;
         }
         probes += 1;
-        Edit::Probe(format!("_:{prefix}{} {}", entry.number, entry.key))
+        EntryEdit::Probe(format!("_:{prefix}{} {}", entry.number, entry.key))
     })?;
     if probes == 0 {
         return Ok(HashSet::new());
@@ -142,13 +142,13 @@ fn unmapped_entries(
 
 /// A key of a JSON object, with its value.
 struct Entry<'a> {
-    /// Its place among all entries of the document.
+    /// The entry's position among all entries of the document.
     number: usize,
     key: &'a str,
     is_outermost: bool,
 }
 
-enum Edit {
+enum EntryEdit {
     Keep,
     Remove,
     /// Puts another entry before it, with the same key and a node of this identifier as its value.
@@ -156,14 +156,17 @@ enum Edit {
 }
 
 /// Copies JSON, and edits the entries that are not part of a context.
-fn rewrite(json: &[u8], mut edit: impl FnMut(&Entry<'_>) -> Edit) -> Result<Vec<u8>, ParseError> {
+fn rewrite(
+    json: &[u8],
+    mut edit: impl FnMut(&Entry<'_>) -> EntryEdit,
+) -> Result<Vec<u8>, ParseError> {
     memory::check_available(2 * json.len())?;
     let mut parser = SliceJsonParser::new(json);
     let mut output = WriterJsonSerializer::new(Vec::new());
     let mut number = 0;
     let mut depth = 0;
     // While a value is copied or removed as a whole: the depth of its key, and which of the two.
-    let mut whole: Option<(usize, Edit)> = None;
+    let mut whole: Option<(usize, EntryEdit)> = None;
     loop {
         let event = parser.parse_next().map_err(std::io::Error::from)?;
         match event {
@@ -176,10 +179,10 @@ fn rewrite(json: &[u8], mut edit: impl FnMut(&Entry<'_>) -> Edit) -> Result<Vec<
         let is_key = matches!(event, JsonEvent::ObjectKey(_));
         if let (JsonEvent::ObjectKey(key), None) = (&event, &whole) {
             match edit(&Entry { number, key, is_outermost: depth == 1 }) {
-                Edit::Keep if key == "@context" => whole = Some((depth, Edit::Keep)),
-                Edit::Keep => {}
-                Edit::Remove => whole = Some((depth, Edit::Remove)),
-                Edit::Probe(id) => {
+                EntryEdit::Keep if key == "@context" => whole = Some((depth, EntryEdit::Keep)),
+                EntryEdit::Keep => {}
+                EntryEdit::Remove => whole = Some((depth, EntryEdit::Remove)),
+                EntryEdit::Probe(id) => {
                     output.serialize_event(event.clone())?;
                     output.serialize_event(JsonEvent::StartObject)?;
                     output.serialize_event(JsonEvent::ObjectKey("@id".into()))?;
@@ -188,7 +191,7 @@ fn rewrite(json: &[u8], mut edit: impl FnMut(&Entry<'_>) -> Edit) -> Result<Vec<
                 }
             }
         }
-        if !matches!(whole, Some((_, Edit::Remove))) {
+        if !matches!(whole, Some((_, EntryEdit::Remove))) {
             output.serialize_event(event)?;
         }
         whole.take_if(|(key_depth, _)| !is_key && *key_depth == depth);

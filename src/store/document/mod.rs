@@ -39,7 +39,7 @@ pub enum ParseError {
 impl From<XmlError> for ParseError {
     fn from(error: XmlError) -> Self {
         match error {
-            XmlError::Limit(excess) => Self::Limit(excess),
+            XmlError::Limit(exceeded) => Self::Limit(exceeded),
             error => Self::Xml(error),
         }
     }
@@ -67,9 +67,9 @@ pub fn format(media_type: Option<&str>, file_name: Option<&str>) -> Option<RdfFo
 pub struct Document<'a> {
     pub format: RdfFormat,
     pub bytes: &'a [u8],
-    /// What its relative IRIs are resolved against.
+    /// The IRI that relative IRIs are resolved against.
     pub base: &'a str,
-    /// The `charset` of its media type. Only RDF/XML may be in another than UTF-8.
+    /// The `charset` of the media type. Only RDF/XML may have another encoding than UTF-8.
     pub charset: Option<&'a str>,
     /// Fetches the remote contexts of JSON-LD.
     pub contexts: Option<ContextLoader>,
@@ -80,14 +80,14 @@ impl<'a> Document<'a> {
         Self { format, bytes, base: triplewire_sparql::BASE, charset: None, contexts: None }
     }
 
-    /// Its blank nodes are new ones.
+    /// Reads the document, and gives its blank nodes new labels.
     pub fn quads(
         &self,
         into: Destination<'_>,
         spelling: Spelling,
         cap: Cap,
     ) -> Result<Vec<Quad>, ParseError> {
-        // One literal may be all of it.
+        // One literal may be all of the document.
         memory::check_available(2 * self.bytes.len())?;
         let mut quads = Collector::new(into, spelling, cap);
         match self.format {
@@ -102,7 +102,7 @@ impl<'a> Document<'a> {
         Ok(quads.quads)
     }
 
-    /// The prefixes that it declares, as far as it can be parsed.
+    /// The prefixes that the document declares, as far as it can be parsed.
     pub fn prefixes(&self) -> Vec<(String, String)> {
         match self.format {
             RdfFormat::RdfXml => return self.xml_prefixes().unwrap_or_default(),
@@ -114,7 +114,7 @@ impl<'a> Document<'a> {
         // JSON-LD forgets its prefixes at the end of the object that has them.
         quads.next();
         let mut found = Vec::from_iter(quads.prefixes().map(owned));
-        quads.by_ref().take_while(Result::is_ok).for_each(drop);
+        while let Some(Ok(_)) = quads.next() {}
         found.extend(quads.prefixes().map(owned));
         found
     }
@@ -138,7 +138,7 @@ impl<'a> Document<'a> {
         parser.clone().with_base_iri(without_fragment).unwrap_or(parser)
     }
 
-    /// Its bytes without a byte order mark.
+    /// The bytes without a byte order mark.
     fn utf8(&self) -> &'a [u8] {
         self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.bytes)
     }
@@ -157,8 +157,14 @@ struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     fn new(into: Destination<'a>, spelling: Spelling, cap: Cap) -> Self {
-        let (predicates, blank_nodes) = Default::default();
-        Self { into, spelling, cap, quads: Vec::new(), predicates, blank_nodes }
+        Self {
+            into,
+            spelling,
+            cap,
+            quads: Vec::new(),
+            predicates: HashMap::new(),
+            blank_nodes: HashMap::new(),
+        }
     }
 
     fn add(&mut self, quad: oxrdf::Quad) -> Result<(), ParseError> {

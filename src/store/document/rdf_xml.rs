@@ -33,9 +33,9 @@ const UNQUALIFIED_NAMES: [&str; 5] = ["ID", "about", "resource", "parseType", "t
 type Result<T> = std::result::Result<T, ParseError>;
 
 pub fn read(tree: &Document<'_>, base: Iri<String>, quads: &mut Collector<'_>) -> Result<()> {
-    let mut reader = Reader { quads, ids: HashSet::new(), open: Vec::new() };
+    let mut reader = TreeReader { quads, ids: HashSet::new(), open: Vec::new() };
     let root = tree.root_element();
-    let scope = Scope { base: base.into(), language: None };
+    let scope = XmlScope { base: base.into(), language: None };
     if rdf_name(root) != Some("RDF") {
         reader.node(root, &scope)?;
         return reader.finish();
@@ -50,12 +50,12 @@ pub fn read(tree: &Document<'_>, base: Iri<String>, quads: &mut Collector<'_>) -
 
 /// What `xml:base` and `xml:lang` say of an element.
 #[derive(Clone)]
-struct Scope<'a> {
+struct XmlScope<'a> {
     base: Rc<Iri<String>>,
     language: Option<&'a str>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> XmlScope<'a> {
     fn inside(&self, element: Node<'a, '_>) -> Result<Self> {
         let mut scope = self.clone();
         if let Some(base) = element.attribute((NS_XML_URI, "base")) {
@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
     }
 
     fn resolve(&self, element: Node<'_, '_>, reference: &str) -> Result<NamedNode> {
-        lexical::resolve(&self.base, reference).map_err(|cause| fault(element, cause))
+        lexical::resolve(&self.base, reference).map_err(|cause| error_at(element, cause))
     }
 
     fn literal(&self, text: &str) -> Literal {
@@ -82,13 +82,13 @@ impl<'a> Scope<'a> {
 /// An element whose children are the properties of a subject.
 struct Description<'a, 'input> {
     subject: NamedOrBlankNode,
-    scope: Scope<'a>,
+    scope: XmlScope<'a>,
     children: Children<'a, 'input>,
-    /// How many of them were `rdf:li`.
+    /// How many of the children so far were `rdf:li`.
     items: usize,
 }
 
-struct Reader<'a, 'input, 'q, 'd> {
+struct TreeReader<'a, 'input, 'q, 'd> {
     quads: &'q mut Collector<'d>,
     /// The IRIs that `rdf:ID` has given.
     ids: HashSet<NamedNode>,
@@ -96,7 +96,7 @@ struct Reader<'a, 'input, 'q, 'd> {
     open: Vec<Description<'a, 'input>>,
 }
 
-impl<'a, 'input> Reader<'a, 'input, '_, '_> {
+impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
     /// Reads the properties of all open descriptions.
     fn finish(&mut self) -> Result<()> {
         while let Some(description) = self.open.last_mut() {
@@ -118,7 +118,11 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
     }
 
     /// Reads a node element, but for its children, and gives its subject.
-    fn node(&mut self, element: Node<'a, 'input>, outer: &Scope<'a>) -> Result<NamedOrBlankNode> {
+    fn node(
+        &mut self,
+        element: Node<'a, 'input>,
+        outer: &XmlScope<'a>,
+    ) -> Result<NamedOrBlankNode> {
         let scope = outer.inside(element)?;
         let class = element_iri(element, "li")?;
         let attributes = Attributes::of(element, &["ID", "nodeID", "about"])?;
@@ -129,7 +133,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
                 (None, None, Some(about)) => scope.resolve(element, about)?.into(),
                 (None, None, None) => NamedOrBlankNode::from(BlankNode::default()),
                 _ => {
-                    return Err(fault(
+                    return Err(error_at(
                         element,
                         "it has more than one of rdf:ID, rdf:nodeID and rdf:about",
                     ));
@@ -148,7 +152,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         &mut self,
         element: Node<'a, 'input>,
         subject: NamedOrBlankNode,
-        scope: Scope<'a>,
+        scope: XmlScope<'a>,
     ) -> Result<()> {
         elements(element).map(drop)?;
         self.open.push(Description { subject, scope, children: element.children(), items: 0 });
@@ -160,7 +164,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         element: Node<'a, 'input>,
         subject: NamedOrBlankNode,
         predicate: NamedNode,
-        scope: Scope<'a>,
+        scope: XmlScope<'a>,
     ) -> Result<()> {
         let attributes =
             Attributes::of(element, &["ID", "parseType", "datatype", "resource", "nodeID"])?;
@@ -180,14 +184,14 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         &mut self,
         element: Node<'a, 'input>,
         attributes: &Attributes<'a>,
-        scope: &Scope<'a>,
+        scope: &XmlScope<'a>,
     ) -> Result<Term> {
         let names_node = attributes.get("resource").or(attributes.get("nodeID")).is_some()
             || !attributes.properties.is_empty();
         let datatype = attributes.get("datatype");
         let parse_type = attributes.get("parseType");
         if usize::from(names_node) + datatype.iter().chain(&parse_type).count() > 1 {
-            return Err(fault(element, "its attributes give it two different kinds of object"));
+            return Err(error_at(element, "its attributes give it two different kinds of object"));
         }
         match parse_type {
             Some("Resource") => {
@@ -205,7 +209,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         if element.first_element_child().is_some() {
             return match Vec::from_iter(elements(element)?)[..] {
                 [only] if !names_node && datatype.is_none() => Ok(self.node(only, scope)?.into()),
-                _ => Err(fault(element, "it has more than one object")),
+                _ => Err(error_at(element, "it has more than one object")),
             };
         }
         if names_node {
@@ -227,19 +231,19 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         &mut self,
         element: Node<'a, 'input>,
         attributes: &Attributes<'a>,
-        scope: &Scope<'a>,
+        scope: &XmlScope<'a>,
     ) -> Result<NamedOrBlankNode> {
         let object = match (attributes.get("resource"), attributes.get("nodeID")) {
             (Some(resource), None) => scope.resolve(element, resource)?.into(),
             (None, Some(label)) => BlankNode::new_unchecked(name(element, label)?).into(),
             (None, None) => NamedOrBlankNode::from(BlankNode::default()),
-            _ => return Err(fault(element, "it has both rdf:resource and rdf:nodeID")),
+            _ => return Err(error_at(element, "it has both rdf:resource and rdf:nodeID")),
         };
         self.add_attributes(element, &object, attributes, scope)?;
         Ok(object)
     }
 
-    fn collection(&mut self, element: Node<'a, 'input>, scope: &Scope<'a>) -> Result<Term> {
+    fn collection(&mut self, element: Node<'a, 'input>, scope: &XmlScope<'a>) -> Result<Term> {
         let mut list = NamedOrBlankNode::from(rdf::NIL.into_owned());
         for member in elements(element)?.rev() {
             let cell = NamedOrBlankNode::from(BlankNode::default());
@@ -251,10 +255,10 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         Ok(list.into())
     }
 
-    fn id(&mut self, element: Node<'_, '_>, id: &str, scope: &Scope<'_>) -> Result<NamedNode> {
+    fn id(&mut self, element: Node<'_, '_>, id: &str, scope: &XmlScope<'_>) -> Result<NamedNode> {
         let iri = scope.resolve(element, &format!("#{}", name(element, id)?))?;
         if !self.ids.insert(iri.clone()) {
-            return Err(fault(element, format!("the rdf:ID {id:?} is used twice")));
+            return Err(error_at(element, format!("the rdf:ID {id:?} is used twice")));
         }
         Ok(iri)
     }
@@ -264,7 +268,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
         element: Node<'_, '_>,
         subject: &NamedOrBlankNode,
         attributes: &Attributes<'_>,
-        scope: &Scope<'_>,
+        scope: &XmlScope<'_>,
     ) -> Result<()> {
         for (predicate, value) in &attributes.properties {
             let is_class = *predicate == rdf::TYPE;
@@ -287,7 +291,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
     ) -> Result<()> {
         let quad = Quad::new(subject.clone(), predicate, object, GraphName::DefaultGraph);
         self.quads.add(quad).map_err(|error| match error {
-            ParseError::Term(cause) => fault(element, cause),
+            ParseError::Term(cause) => error_at(element, cause),
             other => other,
         })
     }
@@ -295,7 +299,7 @@ impl<'a, 'input> Reader<'a, 'input, '_, '_> {
 
 /// The attributes of an element, without those of XML itself.
 struct Attributes<'a> {
-    /// Those of RDF's syntax, by their local names.
+    /// The attributes of RDF's syntax, by their local names.
     syntax: Vec<(&'a str, &'a str)>,
     properties: Vec<(NamedNode, &'a str)>,
 }
@@ -309,7 +313,7 @@ impl<'a> Attributes<'a> {
             let namespace =
                 attribute.namespace().or(UNQUALIFIED_NAMES.contains(&local).then_some(RDF));
             let Some(namespace) = namespace else {
-                return Err(fault(element, format!("its attribute {local} has no namespace")));
+                return Err(error_at(element, format!("its attribute {local} has no namespace")));
             };
             let is_syntax = SYNTAX_NAMES.contains(&local) || ["li", "Description"].contains(&local);
             if namespace != RDF || !is_syntax {
@@ -318,7 +322,10 @@ impl<'a> Attributes<'a> {
             } else if allowed.contains(&local) {
                 attributes.syntax.push((local, attribute.value()));
             } else {
-                return Err(fault(element, format!("it may not have the attribute rdf:{local}")));
+                return Err(error_at(
+                    element,
+                    format!("it may not have the attribute rdf:{local}"),
+                ));
             }
         }
         // A long namespace is copied into each of them.
@@ -347,7 +354,7 @@ fn elements<'a, 'input>(
     if let Some(text) = texts.find(|text| !text.trim_ascii().is_empty()) {
         let start: String = text.trim_ascii().chars().take(30).collect();
         let help = "markup in a literal needs rdf:parseType=\"Literal\"";
-        return Err(fault(parent, format!("it may not have the text {start:?} here; {help}")));
+        return Err(error_at(parent, format!("it may not have the text {start:?} here; {help}")));
     }
     Ok(parent.children().filter(Node::is_element))
 }
@@ -360,10 +367,10 @@ fn rdf_name<'a>(element: Node<'a, '_>) -> Option<&'a str> {
 /// The class or property that an element names. `forbidden` is a name that only the other kind may have.
 fn element_iri(element: Node<'_, '_>, forbidden: &str) -> Result<NamedNode> {
     if rdf_name(element).is_some_and(|name| name == forbidden || SYNTAX_NAMES.contains(&name)) {
-        return Err(fault(element, "it may not stand here"));
+        return Err(error_at(element, "it may not stand here"));
     }
     let name = element.tag_name();
-    let namespace = name.namespace().ok_or_else(|| fault(element, "it has no namespace"))?;
+    let namespace = name.namespace().ok_or_else(|| error_at(element, "it has no namespace"))?;
     Ok(NamedNode::new_unchecked([namespace, name.name()].concat()))
 }
 
@@ -371,10 +378,14 @@ fn element_iri(element: Node<'_, '_>, forbidden: &str) -> Result<NamedNode> {
 fn name<'v>(element: Node<'_, '_>, value: &'v str) -> Result<&'v str> {
     let is_name = value.starts_with(|c| is_name_start(c) || c == '_')
         && value.chars().all(|c| is_name_char(c) || c == '.');
-    if is_name { Ok(value) } else { Err(fault(element, format!("{value:?} is not an XML name"))) }
+    if is_name {
+        Ok(value)
+    } else {
+        Err(error_at(element, format!("{value:?} is not an XML name")))
+    }
 }
 
-fn fault(element: Node<'_, '_>, cause: impl Display) -> ParseError {
+fn error_at(element: Node<'_, '_>, cause: impl Display) -> ParseError {
     let line = element.document().text_pos_at(element.range().start).row as usize;
     let cause = format!("in <{}>: {cause}", xml_literal::qualified_name(element));
     ParseError::At { line, cause }

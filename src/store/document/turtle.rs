@@ -40,7 +40,7 @@ fn check_tokens(text: &str) -> Result<(), ParseError> {
     let mut tokens = Tokens::new(text);
     while let Some(token) = tokens.next() {
         let start = tokens.offset() - token.len();
-        let fault =
+        let error_at =
             |cause: String| ParseError::At { line: text[..start].matches('\n').count() + 1, cause };
         match token.as_bytes() {
             b"[" | b"(" => {
@@ -48,10 +48,10 @@ fn check_tokens(text: &str) -> Result<(), ParseError> {
                 depth += 1;
             }
             b"]" | b")" => depth = depth.saturating_sub(1),
-            b"<" => return Err(fault(iri_fault(&text[start + 1..]))),
+            b"<" => return Err(error_at(why_not_an_iri(&text[start + 1..]))),
             [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => {}
             [b'"' | b'\'', ..] if token.contains(['\n', '\r']) => {
-                return Err(fault("a string lacks its closing quote".into()));
+                return Err(error_at("a string lacks its closing quote".into()));
             }
             [b'"' | b'\'' | b'<', ..] => {}
             _ if token
@@ -59,7 +59,7 @@ fn check_tokens(text: &str) -> Result<(), ParseError> {
                 .skip(1)
                 .any(|rest| !rest.starts_with(|c| ESCAPED_IN_NAMES.contains(c))) =>
             {
-                return Err(fault(format!(
+                return Err(error_at(format!(
                     "a backslash in a name may stand only before one of {ESCAPED_IN_NAMES}"
                 )));
             }
@@ -70,7 +70,7 @@ fn check_tokens(text: &str) -> Result<(), ParseError> {
 }
 
 /// Why the text after a `<` is no IRI.
-fn iri_fault(rest: &str) -> String {
+fn why_not_an_iri(rest: &str) -> String {
     let end = rest.find(|c| c != '\\' && lexical::is_forbidden_in_iri(c)).unwrap_or(rest.len());
     let start: String = rest[..end].chars().take(100).collect();
     match rest[end..].chars().next() {

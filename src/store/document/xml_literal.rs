@@ -13,7 +13,7 @@ struct OpenElement<'a, 'input> {
 }
 
 #[derive(Default)]
-struct Writer<'a, 'input> {
+struct CanonicalWriter<'a, 'input> {
     output: String,
     open: Vec<OpenElement<'a, 'input>>,
     /// The prefixes that the open elements declare, with their namespaces, the innermost last.
@@ -21,7 +21,7 @@ struct Writer<'a, 'input> {
 }
 
 pub fn canonical(parent: Node<'_, '_>) -> Result<String, LimitExceeded> {
-    let mut writer = Writer::default();
+    let mut writer = CanonicalWriter::default();
     for node in parent.descendants().skip(1) {
         writer.close_up_to(node.parent());
         match node.node_type() {
@@ -55,7 +55,7 @@ pub fn qualified_name<'input>(element: Node<'_, 'input>) -> &'input str {
     tag.split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default()
 }
 
-impl<'a, 'input> Writer<'a, 'input> {
+impl<'a, 'input> CanonicalWriter<'a, 'input> {
     fn start(&mut self, element: Node<'a, 'input>) {
         let name = qualified_name(element);
         let own_prefix = name.split_once(':').map_or("", |(prefix, _)| prefix);
@@ -82,7 +82,9 @@ impl<'a, 'input> Writer<'a, 'input> {
                 self.attribute(&["xmlns", colon, prefix].concat(), namespace);
             }
         }
-        attributes.into_values().for_each(|(name, value)| self.attribute(name, value));
+        for (name, value) in attributes.into_values() {
+            self.attribute(name, value);
+        }
         self.output.push('>');
     }
 

@@ -6,16 +6,19 @@ use spargebra::term::GraphNamePattern;
 use triplewire_sparql::term::Value;
 use triplewire_sparql::{Part, regex};
 
-use super::Endpoints;
+use super::endpoints::Endpoints;
 use crate::store::{Operation, Request, Target, UpdateError};
 
 impl Endpoints {
-    /// `default` is Virtuoso's `default-graph-uri`. An update writes to the first of them.
+    /// Gives a request the graphs and the `SILENT`s that the store would apply. `default` holds
+    /// Virtuoso's `default-graph-uri`s, of which an update writes to the first.
     pub fn adapt(&self, request: &mut Request, default: &[NamedNode]) -> Result<(), UpdateError> {
-        let (profile, given) = (self.dialect.profile(), default.first().cloned().map(Value::new));
+        let profile = self.dialect.profile();
+        let given = default.first().cloned().map(Value::new);
         let rename = |graph: &mut Option<Value>| {
             let name = graph.take().or_else(|| given.clone());
-            self.dialect.graph(name).map(|name| *graph = name).map_err(UpdateError::Unsupported)
+            *graph = self.dialect.graph(name)?;
+            Ok::<_, UpdateError>(())
         };
         for operation in &mut request.operations {
             match operation {
@@ -27,7 +30,8 @@ impl Endpoints {
                         regex::check_patterns(Part::Pattern(&mut modify.pattern))?;
                     }
                     let deletes = modify.delete.iter_mut().map(|quad| &mut quad.graph_name);
-                    for name in deletes.chain(modify.insert.iter_mut().map(|it| &mut it.graph_name))
+                    for name in
+                        deletes.chain(modify.insert.iter_mut().map(|quad| &mut quad.graph_name))
                     {
                         let mut graph = match name {
                             GraphNamePattern::Variable(_) => continue,
@@ -47,22 +51,23 @@ impl Endpoints {
                 }
                 Operation::Create { silent, .. } => *silent |= !profile.keeps_empty_graphs,
                 Operation::Clear { target, silent } => {
-                    *silent |= profile.clears_anything;
+                    *silent |= profile.clears_missing_graphs;
                     if let Target::Graph(graph) = target {
                         rename(graph)?;
                     }
                 }
                 Operation::Drop(Target::Graph(graph)) => rename(graph)?,
                 Operation::Transfer { from, to, .. } => {
-                    [from, to].into_iter().try_for_each(rename)?
+                    rename(from)?;
+                    rename(to)?;
                 }
                 Operation::Drop(_) | Operation::Require(_) => {}
             }
         }
         // Two names may have turned out to be one graph.
-        request
-            .operations
-            .retain(|it| !matches!(it, Operation::Transfer { from, to, .. } if from == to));
+        request.operations.retain(
+            |operation| !matches!(operation, Operation::Transfer { from, to, .. } if from == to),
+        );
         Ok(())
     }
 }

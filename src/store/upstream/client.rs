@@ -1,4 +1,4 @@
-//! HTTP to the store. It adds no header of its own, so that forwarded requests stay as they were.
+//! HTTP to the store. This adds no header of its own, so that forwarded requests stay as they were.
 
 use std::error::Error;
 use std::path::Path;
@@ -20,11 +20,11 @@ use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
 use tokio::time::timeout;
 
-use super::UpstreamError;
+use super::error::{SetupError, UpstreamError};
 use super::login::Login;
 use crate::config::{UPSTREAM_IDLE_TIME, UPSTREAM_MESSAGE_CHARS};
 
-/// As whom the store is called.
+/// On whose behalf the store is called.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Credentials {
     /// A client, by its `Authorization` header if it has one.
@@ -36,6 +36,7 @@ pub enum Credentials {
 impl Credentials {
     pub const NONE: Self = Self::Client(None);
 
+    /// Makes a request carry these credentials, and no others.
     pub fn attach<B>(&self, request: &mut Request<B>) {
         request.headers_mut().remove(AUTHORIZATION);
         if let Self::Client(Some(header)) = self {
@@ -59,28 +60,29 @@ pub struct Client {
 }
 
 /// TLS that trusts the system's authorities, and those of a PEM file.
-pub fn trusting(authorities: Option<&Path>) -> Result<ClientConfig, String> {
+fn tls_config(authorities: Option<&Path>) -> Result<ClientConfig, SetupError> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     if let Some(path) = authorities {
         let found = CertificateDer::pem_file_iter(path)
             .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            .map_err(|cause| SetupError::UnreadableCertificates { path: path.into(), cause })?;
         if let (0, _) = roots.add_parsable_certificates(found) {
-            return Err(format!("{} holds no PEM certificate", path.display()));
+            return Err(SetupError::NoCertificate(path.into()));
         }
     }
 
-    let provider = CryptoProvider::get_default().ok_or("TLS is not set up")?.clone();
+    let provider = CryptoProvider::get_default().ok_or(SetupError::NoTlsProvider)?.clone();
     let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    Ok(tls.map_err(|error| error.to_string())?.with_root_certificates(roots).with_no_client_auth())
+    Ok(tls?.with_root_certificates(roots).with_no_client_auth())
 }
 
-pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
+/// The transport over TCP. `authorities` is a PEM file of further certificates to trust.
+pub fn network(authorities: Option<&Path>) -> Result<Transport, SetupError> {
     let mut tcp = HttpConnector::new();
     tcp.set_nodelay(true);
     tcp.enforce_http(false);
-    let connector = HttpsConnectorBuilder::new().with_tls_config(trusting(authorities)?);
+    let connector = HttpsConnectorBuilder::new().with_tls_config(tls_config(authorities)?);
     let http = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(UPSTREAM_IDLE_TIME)
@@ -88,10 +90,13 @@ pub fn network(authorities: Option<&Path>) -> Result<Transport, String> {
     Ok(Box::new(move |request| {
         let answer = http.request(request.map(Full::new));
         Box::pin(async {
-            answer.await.map(|it| it.map(BoxBody::new)).map_err(|error| match error.is_connect() {
-                true => UpstreamError::Unreachable(cause(&error)),
-                false => UpstreamError::Cut(cause(&error)),
-            })
+            match answer.await {
+                Ok(answer) => Ok(answer.map(BoxBody::new)),
+                Err(error) if error.is_connect() => {
+                    Err(UpstreamError::Unreachable(root_cause(&error)))
+                }
+                Err(error) => Err(UpstreamError::Cut(root_cause(&error))),
+            }
         })
     }))
 }
@@ -115,25 +120,30 @@ impl Client {
         request: &Request<Bytes>,
     ) -> Result<Response<Incoming>, UpstreamError> {
         let mut request = request.clone();
-        self.login.iter().for_each(|_| Credentials::Own.attach(&mut request));
+        if self.login.is_some() {
+            Credentials::Own.attach(&mut request);
+        }
         self.read(&request).await
     }
 
+    /// Sends a request once, or twice if the store first has to name its scheme of authentication.
     pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Incoming>, UpstreamError> {
         let is_own = request.extensions().get() == Some(&Credentials::Own);
         let Some(login) = self.login.as_ref().filter(|_| is_own) else {
             return (self.transport)(request).await;
         };
         let attempt = async || {
-            let (mut request, header) =
-                (request.clone(), login.header(request.method(), request.uri()));
+            let header = login.header(request.method(), request.uri());
+            let mut request = request.clone();
             let was_sent = header.is_some();
-            request.headers_mut().extend(header.map(|header| (AUTHORIZATION, header)));
+            if let Some(header) = header {
+                request.headers_mut().insert(AUTHORIZATION, header);
+            }
             Ok::<_, UpstreamError>(((self.transport)(request).await?, was_sent))
         };
         let (mut answer, was_sent) = attempt().await?;
-        // The scheme is learnt while the store is found, so a write comes here again only after a 401.
-        if login.learn(&answer, was_sent) {
+        // The scheme is learnt while the store is detected, so a write comes here again only after a 401.
+        if login.learn_scheme(&answer, was_sent) {
             (answer, _) = attempt().await?;
         }
         match answer.status() {
@@ -147,17 +157,18 @@ impl Client {
     }
 }
 
-pub async fn within<T>(
+pub async fn with_timeout<T>(
     time: Duration,
     call: impl Future<Output = Result<T, UpstreamError>>,
 ) -> Result<T, UpstreamError> {
     timeout(time, call).await.unwrap_or(Err(UpstreamError::Timeout(time)))
 }
 
-/// The whole of an answer that is a success.
-pub async fn success(answer: Response<Incoming>) -> Result<Response<Bytes>, UpstreamError> {
+/// Reads the whole of an answer, and turns any status but a success into an error.
+pub async fn successful_body(answer: Response<Incoming>) -> Result<Response<Bytes>, UpstreamError> {
     let (head, body) = answer.into_parts();
-    let body = body.collect().await.map_err(|error| UpstreamError::Cut(cause(&error)))?.to_bytes();
+    let body =
+        body.collect().await.map_err(|error| UpstreamError::Cut(root_cause(&error)))?.to_bytes();
     match head.status {
         status if status.is_success() => Ok(Response::from_parts(head, body)),
         // A gateway cannot tell what the store behind it did.
@@ -175,7 +186,7 @@ pub async fn success(answer: Response<Incoming>) -> Result<Response<Bytes>, Upst
     }
 }
 
-fn cause(error: &(dyn Error + 'static)) -> String {
+fn root_cause(error: &(dyn Error + 'static)) -> String {
     let causes = std::iter::successors(Some(error), |error| (*error).source());
     causes.last().map(ToString::to_string).unwrap_or_default()
 }

@@ -8,14 +8,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::Options;
-use super::options::url;
-use super::site::ENDPOINTS;
-
+/// The last segments by which a URL is known to be an endpoint, and not a dataset.
+pub const ENDPOINTS: [&str; 3] = ["sparql", "query", "sparql-auth"];
 /// All but the unreserved characters of RFC 3986.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// It has no credentials. As text it is `embedded`, `upstream`, or its URLs parted by a comma.
+/// A store, without any credentials. As text it is `embedded`, `upstream`, or its URLs with a comma
+/// between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum StoreLocation {
@@ -23,23 +22,33 @@ pub enum StoreLocation {
     Upstream {
         /// The URL that the usual endpoints are inside.
         dataset: String,
-        /// The same for the update endpoint, if that is elsewhere.
+        /// The URL that the update endpoint is inside, if that is another.
         update: Option<String>,
     },
     /// An upstream store whose URL was not recorded.
     SomeUpstream,
 }
 
-impl StoreLocation {
-    /// The Graph Store endpoint is only read from, and so is no part of it.
-    pub fn of(options: &Options) -> Self {
-        match options.upstream.as_ref().or(options.upstream_query.as_ref()) {
-            Some(query) => Self::upstream(query, options.upstream_update.as_ref()),
-            None => Self::Embedded,
-        }
-    }
+/// Why a text is not the URL of a store.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum UrlError {
+    #[error("write a URL such as http://localhost:3030/ds")]
+    NotHttp,
+    #[error("the URL must have no parameters")]
+    HasParameters,
+}
 
-    fn upstream(query: &Url, update: Option<&Url>) -> Self {
+pub fn parse_url(text: &str) -> Result<Url, UrlError> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    match url {
+        None => Err(UrlError::NotHttp),
+        Some(url) if url.query().is_some() => Err(UrlError::HasParameters),
+        Some(url) => Ok(url),
+    }
+}
+
+impl StoreLocation {
+    pub(super) fn upstream(query: &Url, update: Option<&Url>) -> Self {
         let dataset = dataset_of(query);
         let update = update.map(dataset_of).filter(|update| *update != dataset);
         Self::Upstream { dataset, update }
@@ -50,7 +59,7 @@ impl StoreLocation {
         self == other || matches!((self, other), (Self::SomeUpstream, Self::Upstream { .. }))
     }
 
-    /// What a message calls it.
+    /// The store as a message names it.
     pub fn describe(&self) -> String {
         match self {
             Self::Embedded => "the embedded store".into(),
@@ -93,7 +102,7 @@ impl fmt::Display for StoreLocation {
 }
 
 impl FromStr for StoreLocation {
-    type Err = &'static str;
+    type Err = UrlError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         // A password or a path may have commas too.
@@ -102,15 +111,15 @@ impl FromStr for StoreLocation {
             ("embedded", _) => Self::Embedded,
             ("upstream", _) => Self::SomeUpstream,
             (_, Some(comma)) => {
-                Self::upstream(&url(&text[..comma])?, Some(&url(&text[comma + 1..])?))
+                Self::upstream(&parse_url(&text[..comma])?, Some(&parse_url(&text[comma + 1..])?))
             }
-            (_, None) => Self::upstream(&url(text)?, None),
+            (_, None) => Self::upstream(&parse_url(text)?, None),
         })
     }
 }
 
 impl TryFrom<String> for StoreLocation {
-    type Error = &'static str;
+    type Error = UrlError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()

@@ -5,10 +5,8 @@ use std::sync::Mutex;
 use http::header::WWW_AUTHENTICATE;
 use http::{HeaderValue, Method, Response, StatusCode, Uri};
 use http_auth::{PasswordClient, PasswordParams};
-use percent_encoding::percent_decode_str;
-use url::Url;
 
-use super::Options;
+use super::error::SetupError;
 
 pub enum Login {
     Token(HeaderValue),
@@ -22,28 +20,22 @@ pub enum Login {
 }
 
 impl Login {
-    pub fn new(options: &Options, url: &Url) -> Result<Option<Self>, &'static str> {
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let in_url = Some(url.username()).filter(|user| !user.is_empty()).map(decode);
-        let user = options.upstream_user.clone().or(in_url);
-        let password = options.upstream_password.clone().or(url.password().map(decode));
-        match (user, password, &options.upstream_token) {
-            (None, None, None) => Ok(None),
-            (Some(user), Some(password), None) => {
-                Ok(Some(Self::Password { user, password, scheme: Box::default() }))
-            }
-            (None, None, Some(token)) => HeaderValue::try_from(format!("Bearer {}", token.trim()))
-                .map(|header| Some(Self::Token(header)))
-                .map_err(|_| "upstream-token holds characters that no header may"),
-            _ => Err("give upstream-user with upstream-password, or else upstream-token"),
-        }
+    pub fn token(token: &str) -> Result<Self, SetupError> {
+        let header = HeaderValue::try_from(format!("Bearer {}", token.trim()));
+        header.map(Self::Token).map_err(|_| SetupError::Token)
     }
 
+    pub fn password(user: String, password: String) -> Self {
+        Self::Password { user, password, scheme: Box::default() }
+    }
+
+    /// The `Authorization` header for a request, unless the scheme is not known yet.
     pub fn header(&self, method: &Method, uri: &Uri) -> Option<HeaderValue> {
         match self {
             Self::Token(header) => Some(header.clone()),
             Self::Password { user, password, scheme } => {
-                let (method, uri) = (method.as_str(), uri.path_and_query()?.as_str());
+                let method = method.as_str();
+                let uri = uri.path_and_query()?.as_str();
                 let params = PasswordParams { username: user, password, uri, method, body: None };
                 scheme.lock().ok()?.as_mut()?.respond(&params).ok()?.try_into().ok()
             }
@@ -51,7 +43,7 @@ impl Login {
     }
 
     /// Learns the scheme from an answer, and tells whether to send the request again.
-    pub fn learn<B>(&self, answer: &Response<B>, was_sent: bool) -> bool {
+    pub fn learn_scheme<B>(&self, answer: &Response<B>, was_sent: bool) -> bool {
         let Self::Password { scheme, .. } = self else { return false };
         if was_sent && answer.status() != StatusCode::UNAUTHORIZED {
             return false;
@@ -62,6 +54,8 @@ impl Login {
         });
         // A store that lets everybody in may still show more to a user.
         let chosen = offered.build().or_else(|_| PasswordClient::try_from("Basic realm=\"\""));
-        scheme.lock().map(|mut scheme| *scheme = chosen.ok()).is_ok()
+        let Ok(mut scheme) = scheme.lock() else { return false };
+        *scheme = chosen.ok();
+        true
     }
 }

@@ -1,23 +1,25 @@
 //! Another server's store, behind the same interface as the embedded one.
 //!
-//! Requests run on a [`SpeculativeTxn`], which asks the store for what they read and keeps what they change.
-//! The store is then sent the net result, as plain data that can be sent again without harm.
+//! A batch of requests runs in a [`SpeculativeTxn`], which fetches what they read and keeps what
+//! they change. The store is then sent the net change as a [`Delta`]: plain data, which can be sent
+//! again without harm. A request that no trigger can match skips all that, and goes to the store
+//! as a [`PassThroughUpdate`]. The differences between stores are in `dialect/`.
 
 mod adapt;
 mod client;
 mod delta;
 mod dialect;
-mod draft;
-mod fault;
+mod endpoints;
+mod error;
 mod location;
 mod login;
 mod options;
-mod queries;
+mod pass_through;
+mod query_check;
 mod results;
 mod session;
-mod site;
-mod text;
-mod unwatched;
+mod speculative;
+mod writer;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,28 +39,30 @@ use url::Url;
 
 use crate::clock::Source;
 use crate::config::{Limits, READY_TIME};
-use crate::store::quads::Purpose;
-use crate::store::{self, Edit, QueryError};
-use client::{Client, success, within};
+use crate::store::edit::{Edit, Purpose};
+use crate::store::{self, QueryError};
+use client::{Client, successful_body, with_timeout};
 pub use client::{Credentials, Incoming, Transport};
-pub use delta::{Delta, Outcome};
-pub use draft::SpeculativeTxn;
-pub use fault::UpstreamError;
+pub use delta::Delta;
+pub use endpoints::Endpoints;
+pub use error::UpstreamError;
+use error::{NotReady, SetupError};
 pub use location::StoreLocation;
-use login::Login;
 pub use options::Options;
+pub use pass_through::PassThroughUpdate;
 pub use session::Session;
-pub use site::Endpoints;
-pub use unwatched::PassThroughUpdate;
+pub use speculative::SpeculativeTxn;
+pub use writer::Outcome;
 
+/// The connection to an upstream store, shared by all its readers and its one writer.
 pub struct Upstream {
     pub url: Url,
     pub options: Options,
     client: Client,
-    site: OnceCell<Endpoints>,
+    endpoints: OnceCell<Endpoints>,
     /// Whether the store may or may not have taken the last write.
     pub is_in_doubt: AtomicBool,
-    /// Keeps readers out while an empty store holds a quad of ours.
+    /// Keeps readers out while an empty store holds our probe quad. See [`Delta::anchor`].
     pub curtain: RwLock<()>,
     limits: Limits,
     runtime: Handle,
@@ -67,45 +71,56 @@ pub struct Upstream {
 
 impl Upstream {
     /// Gives nothing if the settings name no store. The store need not be running yet.
-    pub fn new(options: Options, limits: Limits) -> Result<Option<Self>, String> {
+    pub fn new(options: Options, limits: Limits) -> Result<Option<Self>, SetupError> {
         let Some(url) = options.url()?.cloned() else { return Ok(None) };
         let transport = client::network(options.upstream_ca.as_deref())?;
         Self::over(transport, Arc::new(Instant::now()), url, options, limits).map(Some)
     }
 
+    /// Reaches the store through `transport`, which a simulation may supply.
     pub fn over(
         transport: Transport,
         time: Arc<dyn Source>,
         url: Url,
         options: Options,
         limits: Limits,
-    ) -> Result<Self, String> {
-        let client = Client { transport, login: Login::new(&options, &url)? };
-        let (site, is_in_doubt, curtain) = Default::default();
-        let runtime = Handle::current();
-        Ok(Self { url, options, client, site, is_in_doubt, curtain, limits, runtime, time })
+    ) -> Result<Self, SetupError> {
+        let client = Client { transport, login: options.login(&url)? };
+        Ok(Self {
+            url,
+            options,
+            client,
+            endpoints: OnceCell::new(),
+            is_in_doubt: AtomicBool::new(false),
+            curtain: RwLock::new(()),
+            limits,
+            runtime: Handle::current(),
+            time,
+        })
     }
 
-    /// The first call that reaches the store looks around in it.
+    /// The store's endpoints and dialect. The first call that reaches the store detects them.
     pub async fn site(&self, credentials: &Credentials) -> Result<&Endpoints, UpstreamError> {
         let find = async || {
-            let site = Endpoints::find(&self.client, &self.options, &self.url, credentials).await?;
-            let (name, Endpoints { query, update, .. }) = (site.dialect.profile().name, &site);
+            let endpoints =
+                Endpoints::find(&self.client, &self.options, &self.url, credentials).await?;
+            let name = endpoints.dialect.profile().name;
+            let Endpoints { query, update, .. } = &endpoints;
             info!("the upstream store is {name}, with queries at {query} and updates at {update}");
-            Ok(site)
+            Ok(endpoints)
         };
-        within(self.limits.upstream_timeout, self.site.get_or_try_init(find)).await
+        with_timeout(self.limits.upstream_timeout, self.endpoints.get_or_try_init(find)).await
     }
 
     /// The store's URL without its credentials.
     pub fn address(&self) -> String {
-        site::address(&self.url)
+        endpoints::address(&self.url)
     }
 
-    /// Blocks, as the session's methods do.
+    /// Starts to work on behalf of one client. This blocks, as the methods of the session do.
     pub fn session(&self, credentials: Credentials) -> Result<Session<'_>, UpstreamError> {
-        let site = self.runtime.block_on(self.site(&credentials))?;
-        Ok(Session { upstream: self, site, credentials })
+        let endpoints = self.runtime.block_on(self.site(&credentials))?;
+        Ok(Session { upstream: self, endpoints, credentials })
     }
 
     /// The rows of a rule's query, as the store holds them now. It blocks.
@@ -116,59 +131,71 @@ impl Upstream {
         deadline: Deadline,
         most: Cap,
     ) -> Result<Result<Vec<Fields>, QueryError>, UpstreamError> {
-        let (session, _open) = (self.session(Credentials::Own)?, self.curtain.blocking_read());
-        let run = |draft: &mut SpeculativeTxn<'_>| {
-            store::rows(draft.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
+        let session = self.session(Credentials::Own)?;
+        let _reading = self.curtain.blocking_read();
+        let run = |txn: &mut SpeculativeTxn<'_>| {
+            store::rows(&txn.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
         };
         SpeculativeTxn::new(&session).settle(run).map(|(rows, _)| rows)
     }
 
-    /// Sends on a client's request that changes nothing in the dataset.
+    /// Sends on a client's request that changes nothing in the dataset. If `repeatable`, it is sent
+    /// again when the connection breaks.
     pub async fn forward(
         &self,
         request: Request<Bytes>,
         repeatable: bool,
     ) -> Result<Response<Incoming>, UpstreamError> {
         let call = async {
-            let _open = self.curtain.read().await;
+            let _reading = self.curtain.read().await;
             if repeatable {
                 self.client.read(&request).await
             } else {
                 self.client.send(request).await
             }
         };
-        within(self.limits.query_timeout, call).await
+        with_timeout(self.limits.query_timeout, call).await
     }
 
-    /// Gives the store's refusal of a writer without credentials, if it has one.
-    pub async fn challenge(&self, site: &Endpoints) -> Result<(), UpstreamError> {
-        let request =
-            site::post(&site.update, "update", site.dialect.nothing(), true, &Credentials::NONE)?;
-        let answer = within(self.limits.upstream_timeout, async {
-            success(self.client.read(&request).await?).await
+    /// Fails with the store's own refusal if it does not let a client without credentials write.
+    pub async fn challenge(&self, endpoints: &Endpoints) -> Result<(), UpstreamError> {
+        let request = endpoints::post(
+            &endpoints.update,
+            "update",
+            endpoints.dialect.no_op_update(),
+            true,
+            &Credentials::NONE,
+        )?;
+        let answer = with_timeout(self.limits.upstream_timeout, async {
+            successful_body(self.client.read(&request).await?).await
         });
-        answer.await.err().filter(UpstreamError::is_denial).map_or(Ok(()), Err)
+        match answer.await {
+            Err(error) if error.is_denial() => Err(error),
+            _ => Ok(()),
+        }
     }
 
-    /// Tells why a write would not get through now.
+    /// [`Self::readiness`], with the cause as a message.
     pub async fn check(&self) -> Result<(), String> {
+        self.readiness().await.map_err(|cause| cause.to_string())
+    }
+
+    /// Tells whether a write would get through now.
+    pub async fn readiness(&self) -> Result<(), NotReady> {
         let ask = async {
-            let request = site::post(
+            let request = endpoints::post(
                 &self.site(&Credentials::NONE).await?.query,
                 "query",
                 "ASK {}",
                 true,
                 &Credentials::NONE,
             )?;
-            success(self.client.read_for_rules(&request).await?).await
+            successful_body(self.client.read_for_rules(&request).await?).await
         };
-        match within(READY_TIME.min(self.limits.upstream_timeout), ask).await {
+        match with_timeout(READY_TIME.min(self.limits.upstream_timeout), ask).await {
             // The store is there, and waits for a client's credentials.
-            Err(fault) if !fault.is_denial() => Err(fault.to_string()),
-            _ if self.is_in_doubt.load(Ordering::Relaxed) => {
-                Err("writes are held until the upstream store tells what became of the last one"
-                    .into())
-            }
+            Err(error) if !error.is_denial() => Err(error.into()),
+            _ if self.is_in_doubt.load(Ordering::Relaxed) => Err(NotReady::InDoubt),
             _ => Ok(()),
         }
     }

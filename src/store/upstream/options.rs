@@ -2,29 +2,31 @@
 
 use std::path::PathBuf;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::StoreLocation;
-use super::dialect::Kind;
+use super::dialect::StoreKind;
+use super::error::SetupError;
+use super::location::{StoreLocation, parse_url};
 use super::login::Login;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Upstream store")]
 pub struct Options {
     /// Store to stand in front of: a Fuseki dataset, an Oxigraph server or Virtuoso's /sparql
-    #[arg(long, value_name = "URL", value_parser = url, hide_env_values = true)]
+    #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
     pub upstream: Option<Url>,
 
     /// The store's query endpoint, in place of --upstream
-    #[arg(long, value_name = "URL", value_parser = url, hide_env_values = true)]
+    #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
     pub upstream_query: Option<Url>,
 
     /// The store's update endpoint, if it is not in its usual place
-    #[arg(long, value_name = "URL", value_parser = url, hide_env_values = true)]
+    #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
     pub upstream_update: Option<Url>,
 
     /// The store's Graph Store endpoint, if it is not in its usual place
-    #[arg(long, value_name = "URL", value_parser = url, hide_env_values = true)]
+    #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
     pub upstream_data: Option<Url>,
 
     /// Where the data directory's store was before it moved: its URL, or "embedded"
@@ -33,7 +35,7 @@ pub struct Options {
 
     /// Kind of store, in place of detecting it
     #[arg(long, value_name = "KIND", ignore_case = true)]
-    pub upstream_kind: Option<Kind>,
+    pub upstream_kind: Option<StoreKind>,
 
     /// User as whom rules read the store, by Basic or Digest
     #[arg(long, value_name = "NAME")]
@@ -57,23 +59,40 @@ pub struct Options {
 }
 
 impl Options {
-    /// The store's URL, if there is one, or why the settings do not fit together.
-    pub fn url(&self) -> Result<Option<&Url>, &'static str> {
+    /// The store's URL, if there is one. It fails if the settings do not fit together.
+    pub fn url(&self) -> Result<Option<&Url>, SetupError> {
         match (&self.upstream, &self.upstream_query) {
-            (Some(_), Some(_)) => Err("give upstream or upstream-query, not both"),
-            (Some(url), None) | (None, Some(url)) => Login::new(self, url).map(|_| Some(url)),
+            (Some(_), Some(_)) => Err(SetupError::TwoUrls),
+            (Some(url), None) | (None, Some(url)) => self.login(url).map(|_| Some(url)),
             (None, None) if self.upstream_update.is_some() || self.upstream_data.is_some() => {
-                Err("give upstream or upstream-query as well")
+                Err(SetupError::NoUrl)
             }
             (None, None) => Ok(None),
         }
     }
+
+    /// Triplewire's own credentials, from the settings or else from the store's URL.
+    pub(super) fn login(&self, url: &Url) -> Result<Option<Login>, SetupError> {
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let user_in_url = Some(url.username()).filter(|user| !user.is_empty()).map(decode);
+        let user = self.upstream_user.clone().or(user_in_url);
+        let password = self.upstream_password.clone().or(url.password().map(decode));
+        match (user, password, &self.upstream_token) {
+            (None, None, None) => Ok(None),
+            (Some(user), Some(password), None) => Ok(Some(Login::password(user, password))),
+            (None, None, Some(token)) => Login::token(token).map(Some),
+            _ => Err(SetupError::Credentials),
+        }
+    }
 }
 
-pub fn url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    match url.ok_or("write a URL such as http://localhost:3030/ds")? {
-        url if url.query().is_some() => Err("the URL must have no parameters"),
-        url => Ok(url),
+impl StoreLocation {
+    /// The store that the settings name. Its Graph Store endpoint is only read from, and so is no
+    /// part of its location.
+    pub fn of(options: &Options) -> Self {
+        match options.upstream.as_ref().or(options.upstream_query.as_ref()) {
+            Some(query) => Self::upstream(query, options.upstream_update.as_ref()),
+            None => Self::Embedded,
+        }
     }
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use triplewire_sparql::TYPED_STRING;
 
-use super::UpstreamError;
+use super::error::UpstreamError;
 
 #[derive(Deserialize)]
 struct Ask {
@@ -31,7 +31,7 @@ struct Solutions {
 #[derive(Deserialize)]
 pub struct Cell {
     r#type: String,
-    /// An object for a quoted triple.
+    /// The value is an object for a quoted triple, and otherwise a string.
     value: serde_json::Value,
     #[serde(rename = "xml:lang")]
     language: Option<String>,

@@ -1,4 +1,4 @@
-//! Queries and updates on behalf of one client. Those that are not `async` block.
+//! Queries and updates on behalf of one client. The methods that are not `async` block.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -8,13 +8,13 @@ use oxrdf::Term;
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::Value;
 
-use super::client::{Credentials, success, within};
-use super::dialect::{Dialect, EXACT};
-use super::{Endpoints, Upstream, UpstreamError, results, site, text};
+use super::client::{Credentials, successful_body, with_timeout};
+use super::dialect::{Dialect, EXACT, text};
+use super::{Endpoints, Upstream, UpstreamError, endpoints, results};
 use crate::config::{Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS, UPSTREAM_REPEATS};
-use crate::store::quads::Purpose;
+use crate::store::edit::Purpose;
 
-/// What a row takes by the time that a draft has it.
+/// The memory that a row takes once a speculative transaction has cached it.
 const ROW_BYTES: usize = 1_000;
 
 pub type Row = Vec<Option<Value>>;
@@ -22,25 +22,33 @@ pub type Row = Vec<Option<Value>>;
 #[derive(Clone)]
 pub struct Session<'u> {
     pub(super) upstream: &'u Upstream,
-    pub(super) site: &'u Endpoints,
+    pub(super) endpoints: &'u Endpoints,
     pub credentials: Credentials,
 }
 
+/// A `SELECT` without its `LIMIT` and `OFFSET`.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Select {
+pub struct SelectQuery {
     pub prologue: String,
     pub variables: Vec<String>,
     /// All that follows the variables, up to `LIMIT`.
     pub pattern: String,
 }
 
-pub struct Table {
+pub struct ResultPage {
     pub rows: Vec<Row>,
     /// Whether there may be more rows.
-    pub is_cut: bool,
+    pub is_truncated: bool,
 }
 
-impl Select {
+/// Why updates were not all taken.
+pub struct SendError {
+    pub cause: UpstreamError,
+    /// Whether the store is certain to be as it was.
+    pub is_untouched: bool,
+}
+
+impl SelectQuery {
     pub fn new(variables: &[&str], pattern: &str) -> Self {
         let variables = variables.iter().map(|name| name.to_string()).collect();
         Self { variables, pattern: format!("WHERE {{ {pattern} }}"), ..Self::default() }
@@ -49,7 +57,7 @@ impl Select {
 
 impl Session<'_> {
     pub fn dialect(&self) -> &'static dyn Dialect {
-        self.site.dialect
+        self.endpoints.dialect
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -64,7 +72,7 @@ impl Session<'_> {
     }
 
     /// Runs calls side by side.
-    pub(super) fn together<F: Future>(&self, calls: impl Iterator<Item = F>) -> Vec<F::Output> {
+    pub(super) fn concurrently<F: Future>(&self, calls: impl Iterator<Item = F>) -> Vec<F::Output> {
         self.upstream.runtime.block_on(join_all(calls))
     }
 
@@ -78,7 +86,7 @@ impl Session<'_> {
     pub(super) fn select_all(
         &self,
         purpose: Purpose,
-        select: &Select,
+        select: &SelectQuery,
     ) -> Result<Vec<Row>, UpstreamError> {
         self.upstream.runtime.block_on(async {
             let counted =
@@ -107,14 +115,16 @@ impl Session<'_> {
         })
     }
 
+    /// One page of the rows of a query, with each term exactly as the store keeps it.
     pub(super) async fn select(
         &self,
         purpose: Purpose,
-        select: &Select,
+        select: &SelectQuery,
         limit: usize,
         offset: usize,
-    ) -> Result<Table, UpstreamError> {
-        let (Select { prologue, variables, pattern }, dialect) = (select, self.dialect());
+    ) -> Result<ResultPage, UpstreamError> {
+        let SelectQuery { prologue, variables, pattern } = select;
+        let dialect = self.dialect();
         let columns = variables.iter().map(|name| match dialect.exact(name) {
             Some(expression) => format!("?{name} ({expression} AS ?{name}{EXACT}) "),
             None => format!("?{name} "),
@@ -126,14 +136,17 @@ impl Session<'_> {
         let exact_names: Vec<_> = variables.iter().map(|name| format!("{name}{EXACT}")).collect();
         let rows = results::solutions(answer.body())?.into_iter().map(|mut cells| {
             let terms = variables.iter().zip(&exact_names).map(|(name, exact)| {
-                let (shown, exact) =
-                    (cells.remove(name)?.into(), cells.remove(exact).map(Term::from));
+                let shown = cells.remove(name)?.into();
+                let exact = cells.remove(exact).map(Term::from);
                 Some(Value::new(dialect.read(shown, exact)))
             });
             terms.collect()
         });
         let rows: Vec<Row> = rows.collect();
-        Ok(Table { is_cut: dialect.is_cut(answer.headers())? || rows.len() >= limit, rows })
+        Ok(ResultPage {
+            is_truncated: dialect.is_truncated(answer.headers())? || rows.len() >= limit,
+            rows,
+        })
     }
 
     async fn query(
@@ -141,9 +154,11 @@ impl Session<'_> {
         purpose: Purpose,
         text: &str,
     ) -> Result<http::Response<hyper::body::Bytes>, UpstreamError> {
-        let (client, as_form) = (&self.upstream.client, self.dialect().profile().takes_forms);
+        let client = &self.upstream.client;
+        let as_form = self.dialect().profile().takes_forms;
         let text = self.dialect().declarations(text) + text;
-        let request = site::post(&self.site.query, "query", &text, as_form, &self.credentials)?;
+        let request =
+            endpoints::post(&self.endpoints.query, "query", &text, as_form, &self.credentials)?;
         let time = match purpose {
             Purpose::Request => self.limits().query_timeout,
             Purpose::Change => self.limits().upstream_timeout,
@@ -154,17 +169,17 @@ impl Session<'_> {
                 Purpose::Request => client.read(&request).await,
                 _ => client.read_for_rules(&request).await,
             };
-            let answer = success(answer?).await?;
-            self.dialect().is_cut(answer.headers()).map(|_| answer)
+            let answer = successful_body(answer?).await?;
+            self.dialect().is_truncated(answer.headers()).map(|_| answer)
         };
-        within(time, self.retry_with_timeout(call)).await
+        with_timeout(time, self.retry_transient(call)).await
     }
 
-    /// Makes updates of operations: one, if that makes them one transaction. With no operations,
-    /// the update still asks whether the client may write.
+    /// Joins operations into updates: into one, if the store makes that one transaction. With no
+    /// operations, the update still asks whether the client may write.
     pub(super) fn join(&self, prologue: &str, operations: &[String]) -> Vec<String> {
         match operations {
-            [] => vec![self.dialect().nothing().to_owned()],
+            [] => vec![self.dialect().no_op_update().to_owned()],
             _ if self.dialect().profile().is_atomic => {
                 vec![format!("{prologue}\n{}", operations.join("\n;\n"))]
             }
@@ -172,42 +187,45 @@ impl Session<'_> {
         }
     }
 
-    /// Sends updates in order. An error tells whether the store is surely untouched.
-    pub(super) fn send(&self, updates: &[String]) -> Result<(), (UpstreamError, bool)> {
+    /// Sends updates in order, up to the first that fails.
+    pub(super) fn send(&self, updates: &[String]) -> Result<(), SendError> {
         let is_atomic = self.dialect().profile().is_atomic;
-        updates.iter().enumerate().try_for_each(|(number, update)| {
-            self.update(update).map_err(|fault| {
-                let is_untouched = match &fault {
-                    UpstreamError::Refused { status, .. } => {
-                        status.is_client_error() && (is_atomic || *status == 401)
-                    }
-                    fault => matches!(fault, UpstreamError::Unreachable(_)),
-                };
-                (fault, is_untouched && number == 0)
-            })
-        })
+        for (number, update) in updates.iter().enumerate() {
+            let Err(cause) = self.update(update) else { continue };
+            let had_no_effect = match &cause {
+                UpstreamError::Refused { status, .. } => {
+                    status.is_client_error() && (is_atomic || *status == 401)
+                }
+                cause => matches!(cause, UpstreamError::Unreachable(_)),
+            };
+            return Err(SendError { cause, is_untouched: had_no_effect && number == 0 });
+        }
+        Ok(())
     }
 
-    /// An update whose answer is lost is not sent again.
+    /// Sends one update. If its answer is lost, it is not sent again.
     fn update(&self, text: &str) -> Result<(), UpstreamError> {
         let as_form = self.dialect().profile().takes_forms;
         let text = self.dialect().declarations(text) + text;
-        let request = site::post(&self.site.update, "update", &text, as_form, &self.credentials)?;
+        let request =
+            endpoints::post(&self.endpoints.update, "update", &text, as_form, &self.credentials)?;
         let time = self.limits().upstream_timeout
             + Duration::from_secs((text.len() / UPSTREAM_BYTES_PER_SECOND) as u64);
-        let call =
-            async || success(self.upstream.client.send(request.clone()).await?).await.map(drop);
-        self.upstream.runtime.block_on(within(time, self.retry_with_timeout(call)))
+        let call = async || {
+            successful_body(self.upstream.client.send(request.clone()).await?).await.map(drop)
+        };
+        self.upstream.runtime.block_on(with_timeout(time, self.retry_transient(call)))
     }
 
-    async fn retry_with_timeout<T>(
+    /// Repeats a call at once while the store reports a conflict that passes, such as a deadlock.
+    async fn retry_transient<T>(
         &self,
         call: impl AsyncFn() -> Result<T, UpstreamError>,
     ) -> Result<T, UpstreamError> {
         for _ in 0..UPSTREAM_REPEATS {
             match call().await {
                 Err(UpstreamError::Refused { message, .. })
-                    if self.dialect().is_passing(&message) => {}
+                    if self.dialect().is_transient(&message) => {}
                 result => return result,
             }
         }

@@ -6,10 +6,10 @@ use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
 use triplewire_sparql::term::Value;
 
-use super::{DefaultGraph, Dialect, Form, Profile, loose_iri, numbered, usual_form};
-use crate::store::alias;
-use crate::store::upstream::UpstreamError;
-use crate::store::upstream::text::{Shape, Terms};
+use super::text::{Shape, TermRow};
+use super::{DefaultGraph, Dialect, Profile, StoredForm, default_form, loose_iri, numbered};
+use crate::store::upstream::error::UpstreamError;
+use crate::store::{UpdateError, alias};
 
 pub struct Jena;
 
@@ -17,25 +17,30 @@ impl Dialect for Jena {
     fn profile(&self) -> &'static Profile {
         &Profile {
             name: "Jena",
-            proof: "ASK { FILTER(isBlank(<_:a>)) }",
-            unfit: None,
+            detection_query: "ASK { FILTER(isBlank(<_:a>)) }",
+            unsupported_mode: None,
             update_path: Some("update"),
             data_path: "data",
             has_other_paths: true,
             queries_at_once: 4,
             takes_forms: false,
             is_atomic: true,
-            evaluates: true,
+            has_exact_results: true,
             refuses_wrong_regexes: true,
-            queries_write: false,
+            queries_can_write: false,
             keeps_empty_graphs: false,
-            clears_anything: false,
+            clears_missing_graphs: false,
             default_graph: DefaultGraph::OwnOrUnion(
                 "{ SELECT * { GRAPH ?g { ?s ?p ?x } \
                      FILTER NOT EXISTS { GRAPH <urn:x-arq:DefaultGraph> { ?s ?p ?x } } } LIMIT 1 } \
                  BIND(EXISTS { ?s ?p ?x } AS ?o)",
             ),
-            magic: &["http://jena.apache.org/", "http://jena.hpl.hp.com/", "java:", "urn:x-arq:"],
+            extension_iris: &[
+                "http://jena.apache.org/",
+                "http://jena.hpl.hp.com/",
+                "java:",
+                "urn:x-arq:",
+            ],
         }
     }
 
@@ -55,7 +60,7 @@ impl Dialect for Jena {
         loose_iri::declarations(text)
     }
 
-    /// The labels in its results hold for one answer only.
+    /// The labels of blank nodes in Jena's results hold for one answer only.
     fn exact(&self, variable: &str) -> Option<String> {
         Some(format!("IF(isBlank(?{variable}), STR(IRI(?{variable})), 1/0)"))
     }
@@ -69,14 +74,14 @@ impl Dialect for Jena {
         }
     }
 
-    fn quads(&self, shape: Shape, rows: &[Terms<'_>]) -> Result<String, UpstreamError> {
+    fn quads(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError> {
         let graph = if shape.in_default_graph { "<urn:x-arq:DefaultGraph>" } else { "?g" };
         Ok(format!("{} GRAPH {graph} {{ ?s ?p ?o }}", self.values(shape, rows)?))
     }
 
     /// TDB turns every term of a solution into its stored form when the solution passes through a
     /// triple pattern. So each term is joined with one quad, whichever comes first.
-    fn echo(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
+    fn stored_forms(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
         let values = numbered(self, terms)?;
         let through = |quad| format!("{{ {{ SELECT * {{ {quad} }} LIMIT 1 }} {values} {quad} }}");
         Ok(["GRAPH <urn:x-arq:DefaultGraph> { ?s ?p ?x }", "GRAPH ?g { ?s ?p ?x }"]
@@ -84,11 +89,12 @@ impl Dialect for Jena {
             .join(" UNION "))
     }
 
-    fn form(&self, term: &Term) -> Form {
-        if is_rewritten(term) { Form::Unknown } else { usual_form(term) }
+    fn form(&self, term: &Term) -> StoredForm {
+        if is_rewritten(term) { StoredForm::Unknown } else { default_form(term) }
     }
 
-    /// It keeps the case of language tags, which rules lose. So they also stand for the usual case.
+    /// Jena keeps the case of language tags, which rules lose. So a rule's tag also stands for the
+    /// tag in its usual case.
     fn variant(&self, term: &Term) -> Option<Term> {
         let Term::Literal(literal) = term else { return None };
         let subtags =
@@ -102,14 +108,16 @@ impl Dialect for Jena {
         (usual != *literal).then(|| usual.into())
     }
 
-    fn graph(&self, name: Option<Value>) -> Result<Option<Value>, String> {
-        alias::written_graph(name).map_err(|refusal| refusal.to_string())
+    fn graph(&self, name: Option<Value>) -> Result<Option<Value>, UpdateError> {
+        alias::written_graph(name)
     }
 
     fn computed(&self, term: Term) -> Term {
         match term {
-            Term::Literal(it) if it.datatype() == xsd::DECIMAL && !it.value().contains('.') => {
-                Literal::new_typed_literal(format!("{}.0", it.value()), xsd::DECIMAL).into()
+            Term::Literal(literal)
+                if literal.datatype() == xsd::DECIMAL && !literal.value().contains('.') =>
+            {
+                Literal::new_typed_literal(format!("{}.0", literal.value()), xsd::DECIMAL).into()
             }
             term => term,
         }
@@ -120,7 +128,7 @@ impl Dialect for Jena {
     }
 }
 
-/// Its SPARQL parser resolves every IRI, which changes these.
+/// Whether Jena's SPARQL parser, which resolves every IRI, would change a term.
 fn is_rewritten(term: &Term) -> bool {
     let Term::NamedNode(iri) = term else { return false };
     let Some((scheme, rest)) = iri.as_str().split_once(':') else { return true };

@@ -1,7 +1,7 @@
 //! Spells for Jena an IRI that fits SPARQL's grammar and not RFC 3987.
 //!
 //! Jena 4 stores such an IRI from Turtle, but refuses it between angle brackets in SPARQL. It does not
-//! check what a prefixed name comes to. So the IRI is written as a sound start, and a local name.
+//! check what a prefixed name comes to. So the IRI is written as a valid start, and a local name.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ use triplewire_sparql::term::lexical::{self, ESCAPED_IN_NAMES, is_name_char};
 /// Starts each of our prefixes, whose name goes on with its IRI in Base64. No client can guess it.
 static MARK: LazyLock<String> = LazyLock::new(|| format!("iri{}", uuid::Uuid::new_v4().simple()));
 
-/// Gives nothing for a sound IRI, and for one with a character that no local name can have.
+/// Gives nothing for a valid IRI, and for one with a character that no local name can have.
 pub fn prefixed_name(iri: &str) -> Option<String> {
     if Iri::parse(iri).is_ok() {
         return None;

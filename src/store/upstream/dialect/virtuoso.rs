@@ -14,15 +14,15 @@ use triplewire_sparql::regex::{self, Flavor};
 use triplewire_sparql::term::{Quad, Value, json};
 use triplewire_sparql::{BASE, TYPED_STRING};
 
-use super::{DefaultGraph, Dialect, Form, Profile, usual_form};
-use crate::store::upstream::UpstreamError;
-use crate::store::upstream::text::{self, Shape, Terms};
+use super::text::{self, Shape, TermRow};
+use super::{DefaultGraph, Dialect, Profile, StoredForm, Verb, default_form};
+use crate::store::UpdateError;
+use crate::store::upstream::error::UpstreamError;
 
 const NODE: &str = "nodeID://";
-const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 const SYSTEM_GRAPHS: [&str; 3] =
     ["http://www.openlinksw.com/schemas/", "http://www.w3.org/ns/ldp#", "http://localuriqaserver/"];
-/// How many digits of a decimal's fraction it shows.
+/// How many digits of a decimal's fraction Virtuoso shows.
 const FRACTION_DIGITS: usize = 15;
 
 /// The next blank node's number, far above the store's own and those of any earlier run.
@@ -37,21 +37,21 @@ impl Dialect for Virtuoso {
     fn profile(&self) -> &'static Profile {
         &Profile {
             name: "Virtuoso",
-            proof: "ASK { FILTER(isBlank(<nodeID://b1>)) }",
-            unfit: None,
+            detection_query: "ASK { FILTER(isBlank(<nodeID://b1>)) }",
+            unsupported_mode: None,
             update_path: None,
             data_path: "sparql-graph-crud",
             has_other_paths: false,
             queries_at_once: 1,
             takes_forms: true,
             is_atomic: false,
-            evaluates: false,
+            has_exact_results: false,
             refuses_wrong_regexes: false,
-            queries_write: true,
+            queries_can_write: true,
             keeps_empty_graphs: false,
-            clears_anything: true,
+            clears_missing_graphs: true,
             default_graph: DefaultGraph::Union,
-            magic: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
+            extension_iris: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
         }
     }
 
@@ -69,7 +69,7 @@ impl Dialect for Virtuoso {
         format!("<{NODE}{label}>")
     }
 
-    /// It shows six digits of a double.
+    /// Virtuoso shows six digits of a double.
     fn exact(&self, variable: &str) -> Option<String> {
         (variable == "o").then(|| r#"IF(isNumeric(?o), bif:sprintf("%.17g", ?o), "")"#.into())
     }
@@ -80,21 +80,24 @@ impl Dialect for Virtuoso {
                 BlankNode::new_unchecked(node.as_str().trim_start_matches(NODE)).into()
             }
             (Term::Literal(shown), Some(Term::Literal(exact))) => {
-                let (rounded, exact) = (shown.value(), exact.value());
+                let rounded = shown.value();
+                let exact = exact.value();
                 let whole = match shown.datatype() {
                     xsd::DOUBLE => unrounded::<f64>(rounded, exact),
                     xsd::FLOAT => unrounded::<f32>(rounded, exact),
                     _ => None,
                 };
                 whole
-                    .map_or(shown.clone(), |it| Literal::new_typed_literal(it, shown.datatype()))
+                    .map_or(shown.clone(), |text| {
+                        Literal::new_typed_literal(text, shown.datatype())
+                    })
                     .into()
             }
             (shown, _) => shown,
         }
     }
 
-    fn is_cut(&self, headers: &HeaderMap) -> Result<bool, UpstreamError> {
+    fn is_truncated(&self, headers: &HeaderMap) -> Result<bool, UpstreamError> {
         match headers.get("x-sql-state").filter(|state| *state != "00000") {
             Some(state) => {
                 Err(UpstreamError::Unusable(format!("gave only part of an answer ({state:?})")))
@@ -103,35 +106,35 @@ impl Dialect for Virtuoso {
         }
     }
 
-    /// It loses rows of a `VALUES` that holds literals, and loses rows or hangs on a filter with
+    /// Virtuoso loses rows of a `VALUES` that holds literals, and loses rows or hangs on a filter with
     /// several. So only a single literal is asked for, and otherwise all objects of the subjects.
     /// A list of one would come back in place of the stored term, so the list has another member.
-    fn quads(&self, shape: Shape, rows: &[Terms<'_>]) -> Result<String, UpstreamError> {
+    fn quads(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError> {
         if !shape.has_literal {
             return Ok(format!("{} {}", self.values(shape, rows)?, shape.triple()));
         }
         let rest: IndexSet<_> = rows.iter().map(|[g, s, p, _]| [*g, *s, *p, None]).collect();
         let mut pattern =
             format!("{} {}", self.values(shape, &Vec::from_iter(rest))?, shape.triple());
-        if let Some(object) = rows[0][3]
-            .filter(|it| is_comparable(&it.term()) && rows.iter().all(|row| row[3] == Some(it)))
-        {
-            let objects = text::list(self, &Vec::from_iter(spellings(object)), ", ")?;
+        if let Some(object) = rows[0][3].filter(|object| {
+            is_comparable(&object.term()) && rows.iter().all(|row| row[3] == Some(object))
+        }) {
+            let objects = text::list(self, &spellings(object), ", ")?;
             pattern += &format!(" FILTER(?o IN ({objects}, <urn:triplewire:nothing>))");
         }
         Ok(pattern)
     }
 
-    fn asks_alone(&self, shape: Shape) -> bool {
+    fn needs_own_query(&self, shape: Shape) -> bool {
         shape.has_literal && shape.blank[1].is_none()
     }
 
-    /// Even queries deadlock, when they name terms that are new to it.
-    fn is_passing(&self, message: &str) -> bool {
+    /// Even queries deadlock, when they name terms that are new to the store.
+    fn is_transient(&self, message: &str) -> bool {
         message.starts_with("Virtuoso 40001")
     }
 
-    fn graphs(&self, rows: Option<(Shape, &[Terms<'_>])>) -> Result<String, UpstreamError> {
+    fn graphs(&self, rows: Option<(Shape, &[TermRow<'_>])>) -> Result<String, UpstreamError> {
         Ok(match rows {
             Some((shape, rows)) => {
                 format!("{} FILTER EXISTS {{ GRAPH ?g {{ ?s ?p ?o }} }}", self.values(shape, rows)?)
@@ -140,10 +143,10 @@ impl Dialect for Virtuoso {
         })
     }
 
-    fn echo(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
+    fn stored_forms(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
         let rows = terms.iter().enumerate().filter_map(|(i, term)| match &*term.term() {
-            Term::Literal(it) => {
-                Some(format!("({i} {} {})\n", Literal::from(it.value()), it.datatype()))
+            Term::Literal(literal) => {
+                Some(format!("({i} {} {})\n", Literal::from(literal.value()), literal.datatype()))
             }
             _ => None,
         });
@@ -153,42 +156,46 @@ impl Dialect for Virtuoso {
         ))
     }
 
-    fn form(&self, term: &Term) -> Form {
+    fn form(&self, term: &Term) -> StoredForm {
         match term {
             Term::BlankNode(_) => {
                 let number = NEXT_NODE.fetch_add(1, Ordering::Relaxed);
-                Form::Known(BlankNode::new_unchecked(format!("b{number}")).into())
+                StoredForm::Known(BlankNode::new_unchecked(format!("b{number}")).into())
             }
             Term::NamedNode(iri) => {
                 match [NODE, BASE].map(|start| iri.as_str().strip_prefix(start)) {
-                    [Some(label), _] => Form::Known(BlankNode::new_unchecked(label).into()),
-                    // It has no base of its own, and keeps a relative IRI as it is.
-                    [_, Some(relative)] => Form::Known(NamedNode::new_unchecked(relative).into()),
-                    _ => Form::AsGiven,
+                    [Some(label), _] => StoredForm::Known(BlankNode::new_unchecked(label).into()),
+                    // Virtuoso has no base of its own, and keeps a relative IRI as it is.
+                    [_, Some(relative)] => {
+                        StoredForm::Known(NamedNode::new_unchecked(relative).into())
+                    }
+                    _ => StoredForm::AsGiven,
                 }
             }
             Term::Literal(literal) => match literal.language().map(str::to_lowercase) {
-                Some(tag) => Form::Known(
+                Some(tag) => StoredForm::Known(
                     Literal::new_language_tagged_literal_unchecked(literal.value(), tag).into(),
                 ),
-                None if self.check(literal).is_err() => Form::AsGiven,
+                None if self.check(literal).is_err() => StoredForm::AsGiven,
                 None => match literal.value().parse::<i64>() {
                     // `STRDT` would make a decimal of it, where a write does not.
-                    Ok(long) if i32::try_from(long).is_err() && is_long(literal) => Form::Known(
-                        Literal::new_typed_literal(long.to_string(), literal.datatype()).into(),
-                    ),
-                    _ => usual_form(term),
+                    Ok(long) if i32::try_from(long).is_err() && is_long(literal) => {
+                        StoredForm::Known(
+                            Literal::new_typed_literal(long.to_string(), literal.datatype()).into(),
+                        )
+                    }
+                    _ => default_form(term),
                 },
             },
         }
     }
 
-    /// It compares numbers and times by value, whatever their datatype.
-    fn twin_key(&self, term: &Term) -> Option<String> {
+    /// Virtuoso compares numbers and times by value, whatever their datatype.
+    fn value_key(&self, term: &Term) -> Option<String> {
         let Term::Literal(literal) = term else { return None };
         let text = literal.value();
         let instant = |time: DateTime| match time.timezone_offset() {
-            Some(_) => time.adjust(Some(TimezoneOffset::UTC)).map(|it| it.to_string()),
+            Some(_) => time.adjust(Some(TimezoneOffset::UTC)).map(|utc| utc.to_string()),
             None => Some(time.to_string()),
         };
         let number = match literal.datatype() {
@@ -206,44 +213,48 @@ impl Dialect for Virtuoso {
         Some((number + 0.0).to_string())
     }
 
-    fn graph(&self, name: Option<Value>) -> Result<Option<Value>, String> {
+    fn graph(&self, name: Option<Value>) -> Result<Option<Value>, UpdateError> {
         let help =
             "Virtuoso has no default graph to write to; use GRAPH, WITH or default-graph-uri";
-        name.map(Some).ok_or_else(|| help.into())
+        name.map(Some).ok_or_else(|| UpdateError::Unsupported(help.into()))
     }
 
     fn is_system_graph(&self, graph: &Term) -> bool {
-        matches!(graph, Term::NamedNode(iri) if SYSTEM_GRAPHS.iter().any(|it| iri.as_str().starts_with(it)))
+        matches!(graph, Term::NamedNode(iri) if SYSTEM_GRAPHS.iter().any(|start| iri.as_str().starts_with(start)))
     }
 
-    fn check(&self, literal: &Literal) -> Result<(), String> {
-        let (text, datatype) = (literal.value(), literal.datatype());
-        let is_sound = match datatype {
-            xsd::DOUBLE | xsd::FLOAT => text.parse::<f64>().is_ok_and(|it| !it.is_nan()),
+    fn check(&self, literal: &Literal) -> Result<(), UpdateError> {
+        let text = literal.value();
+        let datatype = literal.datatype();
+        let is_valid = match datatype {
+            xsd::DOUBLE | xsd::FLOAT => text.parse::<f64>().is_ok_and(|number| !number.is_nan()),
             xsd::DECIMAL => text.parse::<f64>().is_ok_and(f64::is_finite),
             xsd::BOOLEAN => matches!(text, "true" | "false" | "1" | "0"),
             xsd::DURATION | xsd::DAY_TIME_DURATION | xsd::YEAR_MONTH_DURATION => false,
             _ => !is_exact_number(literal) || text.parse::<i64>().is_ok(),
         };
-        is_sound.then_some(()).ok_or_else(|| format!("Virtuoso cannot store {literal} as it is"))
+        if is_valid {
+            return Ok(());
+        }
+        Err(UpdateError::Unsupported(format!("Virtuoso cannot store {literal} as it is")))
     }
 
     /// A string goes in both its spellings, and a decimal may have more digits than were shown.
-    fn data(&self, verb: &str, quads: &[&Quad]) -> Result<Vec<String>, UpstreamError> {
-        if verb == "INSERT" {
+    fn data(&self, verb: Verb, quads: &[&Quad]) -> Result<Vec<String>, UpstreamError> {
+        if verb == Verb::Insert {
             return text::data(self, verb, quads);
         }
         let spelled = quads.iter().flat_map(|quad| {
-            spellings(&quad.object).map(|object| Quad { object, ..(*quad).clone() })
+            spellings(&quad.object).into_iter().map(|object| Quad { object, ..(*quad).clone() })
         });
         let mut operations = text::data(self, verb, &Vec::from_iter(&spelled.collect::<Vec<_>>()))?;
         for Quad { graph, subject, predicate, object } in
-            quads.iter().filter(|it| is_rounded(&it.object.term()))
+            quads.iter().filter(|quad| is_rounded(&quad.object.term()))
         {
-            let (graph, triple) =
-                (text::graph(self, graph)?, text::list(self, [subject, predicate], " ")?);
-            let (quad, shown) =
-                (format!("{graph} {{ {triple} ?o }}"), Literal::from(object.text()));
+            let graph = text::graph(self, graph)?;
+            let triple = text::list(self, [subject, predicate], " ")?;
+            let quad = format!("{graph} {{ {triple} ?o }}");
+            let shown = Literal::from(object.text());
             operations.push(format!(
                 "DELETE {{ {quad} }} WHERE {{ {quad} FILTER(isNumeric(?o) && STR(?o) = {shown}) }}"
             ));
@@ -251,7 +262,7 @@ impl Dialect for Virtuoso {
         Ok(operations)
     }
 
-    fn nothing(&self) -> &'static str {
+    fn no_op_update(&self) -> &'static str {
         "DELETE DATA { GRAPH <urn:triplewire:nothing> { <urn:triplewire:nothing> a 0 } }"
     }
 }
@@ -261,25 +272,27 @@ fn unrounded<N>(rounded: &str, exact: &str) -> Option<String>
 where
     N: std::str::FromStr + PartialOrd + std::fmt::Debug,
 {
-    let (rounded, exact) = (rounded.parse::<N>().ok()?, exact.parse::<N>().ok()?);
+    let rounded = rounded.parse::<N>().ok()?;
+    let exact = exact.parse::<N>().ok()?;
     rounded.partial_cmp(&exact)?.is_ne().then(|| format!("{exact:?}"))
 }
 
-/// It keeps a string apart from the same string with `^^xsd:string`. RDF does not.
-fn spellings(term: &Value) -> impl Iterator<Item = Value> + use<> {
+/// Virtuoso keeps a string apart from the same string with `^^xsd:string`. RDF does not.
+fn spellings(term: &Value) -> Vec<Value> {
+    let datatypes = [xsd::STRING, TYPED_STRING];
     match &*term.term() {
-        Term::Literal(it) if [xsd::STRING, TYPED_STRING].contains(&it.datatype()) => {
-            [xsd::STRING, TYPED_STRING]
-                .map(|datatype| Value::new(Literal::new_typed_literal(it.value(), datatype)))
-                .to_vec()
+        Term::Literal(literal) if datatypes.contains(&literal.datatype()) => {
+            let spelled =
+                |datatype| Value::new(Literal::new_typed_literal(literal.value(), datatype));
+            datatypes.map(spelled).into()
         }
         _ => vec![term.clone()],
     }
-    .into_iter()
 }
 
 fn is_exact_number(literal: &Literal) -> bool {
-    let name = literal.datatype().as_str().strip_prefix(XSD).unwrap_or_default().to_lowercase();
+    let name =
+        literal.datatype().as_str().strip_prefix(json::XSD).unwrap_or_default().to_lowercase();
     ["decimal", "integer", "int", "long", "short", "byte"].iter().any(|end| name.ends_with(end))
 }
 
@@ -290,8 +303,8 @@ fn is_long(literal: &Literal) -> bool {
 }
 
 fn is_rounded(term: &Term) -> bool {
-    matches!(term, Term::Literal(it) if it.datatype() == xsd::DECIMAL
-        && it.value().split_once('.').is_some_and(|(_, fraction)| fraction.len() >= FRACTION_DIGITS - 3))
+    matches!(term, Term::Literal(literal) if literal.datatype() == xsd::DECIMAL
+        && literal.value().split_once('.').is_some_and(|(_, fraction)| fraction.len() >= FRACTION_DIGITS - 3))
 }
 
 /// Whether a filter finds the stored term.

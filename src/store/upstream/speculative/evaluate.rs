@@ -16,23 +16,44 @@ use triplewire_sparql::{Part, Usage, regex};
 use uuid::Builder;
 
 use super::SpeculativeTxn;
+use super::cache::ReadRequest;
 use super::clause::{
-    RANDOM, Reads, each_expression, foreign_function, foreign_regex, is_debatable,
+    Footprint, RANDOM, each_expression, may_differ_between_stores, store_only_function,
+    store_only_regex,
 };
-use super::facts::Question;
-use crate::store::quads::{Item, Purpose};
-use crate::store::upstream::session::Select;
-use crate::store::{Context, Grounded, Modify, Unnamed, UpdateError};
+use crate::store::edit::{Edit, Item, Purpose};
+use crate::store::modify::{Context, Grounded, Modify};
+use crate::store::upstream::session::SelectQuery;
+use crate::store::{Unnamed, UpdateError};
+
+/// Why the store cannot evaluate a clause.
+#[derive(Debug, thiserror::Error)]
+enum CannotDelegate {
+    #[error("its answer would not be exact")]
+    Inexact,
+    #[error("SERVICE is Triplewire's to call")]
+    Service,
+    #[error("it has not seen the earlier operations yet; send them as a request of their own")]
+    UnsentChanges,
+    #[error(
+        "the update has \\u escapes, declarations after its first operation, or using-graph-uri"
+    )]
+    NoSourceText,
+    #[error("the update has both WITH and GRAPH")]
+    WithAndGraph,
+}
 
 impl SpeculativeTxn<'_> {
-    pub(super) fn solve(
+    /// Gives the quads that an operation deletes and inserts, whoever evaluates its `WHERE`.
+    pub(super) fn ground_anywhere(
         &self,
         mut modify: Modify,
         context: &Context<'_>,
     ) -> Result<Grounded, UpdateError> {
         let usage = Usage::of(Part::Pattern(&mut modify.pattern));
-        let magic = self.magic(&modify);
-        let foreign = magic.clone().or_else(|| usage.functions.iter().find_map(foreign_function));
+        let extension = self.extension_iri(&modify);
+        let store_only =
+            extension.clone().or_else(|| usage.functions.iter().find_map(store_only_function));
         each_expression(&mut modify.pattern, |expression| {
             if let Expression::FunctionCall(Function::Regex | Function::Replace, arguments) =
                 expression
@@ -41,46 +62,55 @@ impl SpeculativeTxn<'_> {
                 regex::set_flavor(expression, flavor);
             }
         });
-        let foreign = foreign.or_else(|| foreign_regex(&mut modify.pattern));
-        let asked = self.questions.borrow().len();
-        let select = |modify: &mut _| self.select(modify, &usage, magic.is_some());
-        if foreign.is_none()
-            && !(is_debatable(&mut modify.pattern, &usage) && select(&mut modify).is_ok())
+        let store_only = store_only.or_else(|| store_only_regex(&mut modify.pattern));
+        let deferred_before = self.deferred.borrow().len();
+        let select = |modify: &mut _| self.select(modify, &usage, extension.is_some());
+        if store_only.is_none()
+            && !(may_differ_between_stores(&mut modify.pattern, &usage)
+                && select(&mut modify).is_ok())
         {
-            self.round.went_wide.set(false);
-            let own = self.solve_here(modify.clone(), &usage, context);
-            if !self.round.went_wide.get() || !self.is_guessing || select(&mut modify).is_err() {
-                return own;
+            self.round.read_large_pattern.set(false);
+            let grounded = self.ground_locally(modify.clone(), &usage, context);
+            if !self.round.read_large_pattern.get()
+                || !self.defers_reads
+                || select(&mut modify).is_err()
+            {
+                return grounded;
             }
         }
         let select = select(&mut modify).map_err(|cause| {
-            let foreign = foreign.unwrap_or_default();
+            let store_only = store_only.unwrap_or_default();
             UpdateError::Unsupported(format!(
-                "only the upstream store can evaluate {foreign}, but {cause}"
+                "only the upstream store can evaluate {store_only}, but {cause}"
             ))
         })?;
-        self.questions.borrow_mut().truncate(asked);
+        // The reads that the local attempt deferred are no longer needed.
+        self.deferred.borrow_mut().truncate(deferred_before);
         let variables = select.variables.iter().map(Variable::new_unchecked).collect();
-        let question = Question::Solutions(self.round.clauses, select.into());
-        if !self.facts.borrow().solutions.contains_key(&question) {
-            self.ask(Purpose::Request, question.clone());
+        let read = ReadRequest::Solutions(self.round.clauses, select.into());
+        if !self.cache.borrow().solutions.contains_key(&read) {
+            self.request_read(Purpose::Request, read.clone());
         }
         let pattern = triplewire_sparql::table(
             variables,
-            self.facts.borrow().solutions.get(&question).map_or(&[], Vec::as_slice),
+            self.cache.borrow().solutions.get(&read).map_or(&[], Vec::as_slice),
         );
-        Modify { pattern, using: None, ..modify }.ground(self, Unnamed::DefaultGraph, context)
+        Modify { pattern, using: None, ..modify }.ground(
+            &self.read(Purpose::Request),
+            Unnamed::DefaultGraph,
+            context,
+        )
     }
 
-    fn solve_here(
+    fn ground_locally(
         &self,
         mut modify: Modify,
         usage: &Usage,
         context: &Context<'_>,
     ) -> Result<Grounded, UpdateError> {
-        let is_union = || self.facts.borrow().is_union;
+        let is_union = || self.cache.borrow().is_union;
         if modify.using.is_none() && is_union().is_none() {
-            self.ask(Purpose::Request, Question::Union);
+            self.request_read(Purpose::Request, ReadRequest::Union);
         }
         let unnamed =
             if is_union() == Some(true) { Unnamed::AllGraphs } else { Unnamed::DefaultGraph };
@@ -89,16 +119,20 @@ impl SpeculativeTxn<'_> {
                 && literal.language().is_some()
             {
                 let id = self.stored(&Value::new(literal.clone()));
-                if let Term::Literal(stored) = &*self.facts.borrow().terms.value(id).term() {
+                if let Term::Literal(stored) = &*self.cache.borrow().terms.value(id).term() {
                     *literal = stored.clone();
                 }
             }
         });
         if usage.functions.iter().any(|function| RANDOM.contains(function)) {
             let evaluator = &self.repeatable(&mut modify.pattern, context.evaluator);
-            return modify.ground(self, unnamed, &Context { evaluator, ..context.clone() });
+            return modify.ground(
+                &self.read(Purpose::Request),
+                unnamed,
+                &Context { evaluator, ..context.clone() },
+            );
         }
-        modify.ground(self, unnamed, context)
+        modify.ground(&self.read(Purpose::Request), unnamed, context)
     }
 
     /// Replaces the random functions by ones that give this clause the same values in every round.
@@ -115,7 +149,8 @@ impl SpeculativeTxn<'_> {
             Sha256::new().chain_update(self.seed).chain_update(self.round.clauses.to_le_bytes());
         let calls = Arc::new(AtomicU64::new(0));
         RANDOM.into_iter().fold(evaluator.clone(), |evaluator, function| {
-            let (seed, calls) = (seed.clone(), calls.clone());
+            let seed = seed.clone();
+            let calls = calls.clone();
             evaluator.with_custom_function(name(&function), move |_| {
                 let hash = seed
                     .clone()
@@ -134,14 +169,16 @@ impl SpeculativeTxn<'_> {
     }
 
     /// An IRI in the clause that means more to the store than data.
-    fn magic(&self, modify: &Modify) -> Option<String> {
-        let starts = self.session.dialect().profile().magic;
+    fn extension_iri(&self, modify: &Modify) -> Option<String> {
+        let starts = self.session.dialect().profile().extension_iris;
         let using = modify.using.as_ref().map(ToString::to_string).unwrap_or_default();
         let text = (!starts.is_empty()).then(|| format!("{using} {}", modify.pattern))?;
-        let is_magic = |token: &&str| {
-            token.strip_prefix('<').is_some_and(|iri| starts.iter().any(|it| iri.starts_with(it)))
+        let is_extension = |token: &&str| {
+            token
+                .strip_prefix('<')
+                .is_some_and(|iri| starts.iter().any(|start| iri.starts_with(start)))
         };
-        triplewire_sparql::Tokens::new(&text).find(is_magic).map(str::to_owned)
+        triplewire_sparql::Tokens::new(&text).find(is_extension).map(str::to_owned)
     }
 
     /// The clause as a query for the store, or why it cannot be one.
@@ -149,41 +186,39 @@ impl SpeculativeTxn<'_> {
         &self,
         modify: &mut Modify,
         usage: &Usage,
-        has_magic: bool,
-    ) -> Result<Select, &'static str> {
-        let reads = Reads::of(&mut modify.pattern);
-        let facts = self.facts.borrow();
+        has_extension: bool,
+    ) -> Result<SelectQuery, CannotDelegate> {
+        let footprint = Footprint::of(&mut modify.pattern);
+        let cache = self.cache.borrow();
         let matters = |(item, _): &(Item, bool)| match item {
             Item::Quad(ids) => {
-                has_magic
-                    || reads.anything
-                    || reads.predicates.contains(&*facts.terms.value(ids[2]).term())
+                has_extension
+                    || footprint.anything
+                    || footprint.predicates.contains(&*cache.terms.value(ids[2]).term())
             }
-            Item::Graph(_) => reads.anything,
+            Item::Graph(_) => footprint.anything,
         };
-        let source = match &modify.source {
-            _ if !facts.dialect.profile().evaluates => Err("its answer would not be exact"),
-            _ if usage.service => Err("SERVICE is Triplewire's to call"),
-            _ if self.changes().iter().any(matters) => {
-                Err("it has not seen the earlier operations yet; send them as a request of their own")
-            }
-            source => source.as_ref().ok_or(
-                "the update has \\u escapes, declarations after its first operation, or using-graph-uri",
-            ),
-        }?;
-        let dataset = match &modify.using {
-            Some(QueryDataset { named: None, .. }) if reads.graphs => {
-                Err("the update has both WITH and GRAPH")
-            }
-            using => Ok(using.as_ref().map(ToString::to_string).unwrap_or_default()),
-        }?;
+        if !cache.dialect.profile().has_exact_results {
+            return Err(CannotDelegate::Inexact);
+        }
+        if usage.service {
+            return Err(CannotDelegate::Service);
+        }
+        if self.changes().iter().any(matters) {
+            return Err(CannotDelegate::UnsentChanges);
+        }
+        let source = modify.source.as_ref().ok_or(CannotDelegate::NoSourceText)?;
+        if footprint.graphs && matches!(modify.using, Some(QueryDataset { named: None, .. })) {
+            return Err(CannotDelegate::WithAndGraph);
+        }
+        let dataset = modify.using.as_ref().map(ToString::to_string).unwrap_or_default();
         let mut variables = Vec::new();
         modify
             .pattern
             .on_in_scope_variable(|variable| variables.push(variable.as_str().to_owned()));
         variables.sort();
         variables.dedup();
-        Ok(Select {
+        Ok(SelectQuery {
             prologue: format!("BASE <{}> {}", triplewire_sparql::BASE, source.prologue),
             variables,
             pattern: format!("{dataset} WHERE {}", source.pattern()),

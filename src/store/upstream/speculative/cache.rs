@@ -1,4 +1,4 @@
-//! What the store has said about itself so far.
+//! What the store has answered so far in one speculative transaction.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -6,100 +6,110 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use triplewire_sparql::term::Value;
 
-use super::index::Index;
-use super::terms::Terms;
+use super::dictionary::Dictionary;
+use super::index::QuadIndex;
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern};
 use crate::store::upstream::dialect::{DefaultGraph, Dialect};
-use crate::store::upstream::session::{Row, Select};
+use crate::store::upstream::error::UpstreamError;
+use crate::store::upstream::session::{Row, SelectQuery};
 
+/// Something to read from the store.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Question {
-    /// How would this term be stored?
-    Form(Value),
+pub enum ReadRequest {
+    /// The form in which the store would keep this term.
+    StoredForm(Value),
+    /// All quads of a pattern.
     Quads(Pattern),
+    /// Whether a graph exists.
     Graph(Id),
+    /// The names of all graphs.
     AllGraphs,
-    /// Do patterns outside `GRAPH` read all graphs?
+    /// Whether patterns outside `GRAPH` read all graphs.
     Union,
-    /// The solutions of a `WHERE`. Its number keeps two equal ones apart, for they may be random.
-    Solutions(usize, Box<Select>),
+    /// The solutions of a `WHERE`. The number keeps two equal clauses apart, since they may be
+    /// random.
+    Solutions(usize, Box<SelectQuery>),
 }
 
 /// In `quads` and `covered`, the value tells whether the client itself was shown it. What only
 /// Triplewire's own credentials showed must not reach a client's `WHERE`.
-pub struct Facts {
+pub struct ReadCache {
     pub dialect: &'static dyn Dialect,
-    pub terms: Terms,
-    /// Every quad that the store has shown or a request has inserted.
-    pub index: Index,
+    pub terms: Dictionary,
+    /// Every quad that the store has shown, or that a request has changed.
+    pub index: QuadIndex,
+    /// The quads that the store has shown.
     pub quads: HashMap<Ids, bool>,
     /// The patterns whose quads are all known.
     pub covered: HashMap<Pattern, bool>,
-    /// The patterns with more quads than are fetched unasked.
-    pub wide: HashSet<Pattern>,
+    /// The patterns with so many quads that the first answer was only a sample.
+    pub large_patterns: HashSet<Pattern>,
+    /// Whether each graph exists.
     pub graphs: IndexMap<Id, bool>,
     pub has_all_graphs: bool,
+    /// The answer to [`ReadRequest::Union`].
     pub is_union: Option<bool>,
-    pub solutions: HashMap<Question, Vec<Row>>,
-    /// Why the store gave no answer to a question of a rule.
-    pub failures: HashMap<Question, String>,
-    /// How long the questions of rules may still hold up all writes.
+    pub solutions: HashMap<ReadRequest, Vec<Row>>,
+    /// Why each failed read of a rule failed.
+    pub failures: HashMap<ReadRequest, UpstreamError>,
+    /// How long the reads of rules may still hold up all writes.
     pub time_for_rules: Duration,
+    /// When a read of a rule first failed, in steady time.
     pub rules_failing_since: Option<Duration>,
 }
 
-impl Facts {
+impl ReadCache {
     pub fn new(dialect: &'static dyn Dialect, time_for_rules: Duration) -> Self {
         let is_union = match dialect.profile().default_graph {
             DefaultGraph::Own => Some(false),
             DefaultGraph::OwnOrUnion(_) => None,
             DefaultGraph::Union => Some(true),
         };
-        let (index, quads, covered, wide, graphs, solutions, failures) = Default::default();
-        let terms = Terms::new(dialect);
         Self {
             dialect,
-            terms,
-            index,
-            quads,
-            covered,
-            wide,
-            graphs,
+            terms: Dictionary::new(dialect),
+            index: QuadIndex::default(),
+            quads: HashMap::new(),
+            covered: HashMap::new(),
+            large_patterns: HashSet::new(),
+            graphs: IndexMap::new(),
             has_all_graphs: false,
             is_union,
-            solutions,
-            failures,
+            solutions: HashMap::new(),
+            failures: HashMap::new(),
             rules_failing_since: None,
             time_for_rules,
         }
     }
 
+    /// Whether the store has shown a quad. With `as_client`, it must have shown it to the client.
     pub fn has(&self, ids: Ids, as_client: bool) -> bool {
         self.quads.get(&ids).is_some_and(|by_client| *by_client || !as_client)
     }
 
+    /// Whether a graph exists, if that is known.
     pub fn graph_exists(&self, graph: Id) -> Option<bool> {
-        let is_absent = self.has_all_graphs || self.terms.is_unborn(graph);
+        let is_absent = self.has_all_graphs || self.terms.is_new_blank_node(graph);
         self.graphs.get(&graph).copied().or(is_absent.then_some(false))
     }
 
-    /// Whether the store has no quad of this pattern that is not known.
+    /// Whether all quads that the store has for a pattern are cached.
     pub fn covers(&self, pattern: Pattern, as_client: bool) -> bool {
         let is_in_default_graph = pattern[0] == Some(DEFAULT_GRAPH);
-        let mut wider = (0..16)
+        let mut generalizations = (0..16)
             .filter(|open| !is_in_default_graph || open & 1 == 0)
             .map(|open| std::array::from_fn(|at| pattern[at].filter(|_| open >> at & 1 == 0)));
-        self.is_void(pattern)
-            || wider.any(|it: Pattern| {
-                self.covered.get(&it).is_some_and(|by_client| *by_client || !as_client)
+        self.matches_nothing(pattern)
+            || generalizations.any(|wider: Pattern| {
+                self.covered.get(&wider).is_some_and(|by_client| *by_client || !as_client)
             })
     }
 
     /// Whether no quad of the store can fit.
-    fn is_void(&self, pattern: Pattern) -> bool {
+    fn matches_nothing(&self, pattern: Pattern) -> bool {
         let [graph, subject, predicate, _] = pattern.map(|id| id.map(|id| self.terms.value(id)));
         let has_default_graph = self.dialect.profile().default_graph != DefaultGraph::Union;
-        pattern.iter().flatten().any(|id| self.terms.is_unborn(*id))
+        pattern.iter().flatten().any(|id| self.terms.is_new_blank_node(*id))
             || [graph, subject].iter().flatten().any(|term| term.is_literal())
             || predicate.is_some_and(|term| !term.is_named_node())
             || (pattern[0] == Some(DEFAULT_GRAPH) && !has_default_graph)

@@ -9,9 +9,9 @@ use crate::store::quads::{Id, Ids, Pattern};
 const ORDERS: [[usize; 4]; 4] = [[0, 1, 2, 3], [1, 2, 3, 0], [2, 3, 1, 0], [3, 1, 2, 0]];
 
 #[derive(Default)]
-pub struct Index([BTreeSet<Ids>; 4]);
+pub struct QuadIndex([BTreeSet<Ids>; 4]);
 
-impl Index {
+impl QuadIndex {
     pub fn insert(&mut self, ids: Ids) {
         for (keys, order) in self.0.iter_mut().zip(ORDERS) {
             if !keys.insert(order.map(|at| ids[at])) {
@@ -34,11 +34,13 @@ impl Index {
             after.map_or(Bound::Included(first), |ids| Bound::Excluded(order.map(|at| ids[at])));
         let quads = keys.range((first, Bound::Included(last))).map(|key| {
             let mut ids = Ids::default();
-            order.iter().zip(key).for_each(|(at, id)| ids[*at] = *id);
+            for (at, id) in order.iter().zip(key) {
+                ids[*at] = *id;
+            }
             ids
         });
         quads.into_iter().find(|ids| {
-            pattern.iter().zip(ids).all(|(wanted, id)| wanted.is_none_or(|it| it == *id))
+            pattern.iter().zip(ids).all(|(wanted, id)| wanted.is_none_or(|wanted| wanted == *id))
         })
     }
 }

@@ -7,15 +7,18 @@ use oxrdf::NamedNode;
 use triplewire_sparql::term::{Quad, Value};
 use triplewire_sparql::{Part, Tokens, Usage};
 
-use super::dialect::{Dialect, Form};
-use super::draft::SpeculativeTxn;
-use super::{Outcome, Session, Upstream, UpstreamError, text};
-use crate::store::quads::Purpose;
-use crate::store::{Edit, Modify, Operation, Quads, Request, Target};
+use super::dialect::{Dialect, StoredForm, Verb, text};
+use super::session::{SendError, Session};
+use super::speculative::SpeculativeTxn;
+use super::{Outcome, Upstream, UpstreamError};
+use crate::store::edit::Purpose;
+use crate::store::modify::Modify;
+use crate::store::{Edit, Operation, Quads, Request, Target};
 
 /// A request as the store's own operations.
 pub struct PassThroughUpdate {
-    /// Only scripts with the same one can share an update.
+    /// The client's `BASE` and `PREFIX` declarations. Only requests with the same ones can share an
+    /// update.
     pub prologue: Option<Arc<str>>,
     operations: Vec<String>,
 }
@@ -27,15 +30,18 @@ impl PassThroughUpdate {
 }
 
 impl Upstream {
-    /// Gives nothing for a request that only a draft gets right.
+    /// The request as it can go to the store unread, or nothing if only a speculative transaction
+    /// gets it right.
     pub fn script(&self, request: &Request) -> Option<PassThroughUpdate> {
-        let dialect = self.site.get()?.dialect;
-        let (profile, mut prologue, mut operations) = (dialect.profile(), None, Vec::new());
+        let dialect = self.endpoints.get()?.dialect;
+        let profile = dialect.profile();
+        let mut prologue = None;
+        let mut operations = Vec::new();
         let silently = |silent: bool| if silent { "SILENT " } else { "" };
         let target = |target: &Target| match target {
             Target::Graph(Some(name)) if !dialect.can_name(&name.term()) => None,
             Target::Graph(graph) => {
-                text::graph(dialect, &graph.as_ref().map(|it| own(it, dialect))).ok()
+                text::graph(dialect, &graph.as_ref().map(|name| stored_form(name, dialect))).ok()
             }
             // Virtuoso does nothing for these.
             Target::Named => profile.is_atomic.then(|| "NAMED".into()),
@@ -43,10 +49,10 @@ impl Upstream {
         };
         for operation in &request.operations {
             match operation {
-                Operation::Insert(quads) => operations.extend(data("INSERT", quads, dialect)?),
-                Operation::Delete(quads) => operations.extend(data("DELETE", quads, dialect)?),
+                Operation::Insert(quads) => operations.extend(data(Verb::Insert, quads, dialect)?),
+                Operation::Delete(quads) => operations.extend(data(Verb::Delete, quads, dialect)?),
                 Operation::Modify(modify) => {
-                    let source = modify.source.as_ref().filter(|_| profile.evaluates)?;
+                    let source = modify.source.as_ref().filter(|_| profile.has_exact_results)?;
                     if Usage::of(Part::Pattern(&mut modify.pattern.clone())).service
                         || !can_name_templates(modify, dialect)
                     {
@@ -75,28 +81,38 @@ impl Upstream {
     }
 }
 
-/// The form that a store is known to give a term.
-fn own(term: &Value, dialect: &dyn Dialect) -> Value {
-    if let Form::Known(own) = dialect.form(&term.term()) { Value::new(own) } else { term.clone() }
+/// A term in the form that the store is known to give it, or else as it is.
+fn stored_form(term: &Value, dialect: &dyn Dialect) -> Value {
+    if let StoredForm::Known(stored_form) = dialect.form(&term.term()) {
+        Value::new(stored_form)
+    } else {
+        term.clone()
+    }
 }
 
-/// The triggers were checked against the IRIs as they are written.
+/// Whether the store reads the IRIs of the templates as they are written, which is how they were
+/// checked against the triggers.
 fn can_name_templates(Modify { delete, insert, .. }: &Modify, dialect: &dyn Dialect) -> bool {
     let quads =
         delete.iter().map(ToString::to_string).chain(insert.iter().map(ToString::to_string));
     let text = quads.collect::<Vec<_>>().join(" ");
-    let mut iris = Tokens::new(&text).filter_map(|it| it.strip_prefix('<')?.strip_suffix('>'));
+    let mut iris =
+        Tokens::new(&text).filter_map(|token| token.strip_prefix('<')?.strip_suffix('>'));
     iris.all(|iri| dialect.can_name(&NamedNode::new_unchecked(iri).into()))
 }
 
-fn data(verb: &str, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>> {
+fn data(verb: Verb, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>> {
     let mut nodes = HashMap::new();
     if !quads.iter().flat_map(Quad::terms).flatten().all(|term| dialect.can_name(&term.term())) {
         return None;
     }
-    let mut term = |term: &Value| match term.is_blank_node() {
-        true => nodes.entry(term.clone()).or_insert_with(|| own(term, dialect)).clone(),
-        false => own(term, dialect),
+    let mut term = |term: &Value| {
+        // A dialect may make a new label at each call, so each blank node keeps its first.
+        if term.is_blank_node() {
+            nodes.entry(term.clone()).or_insert_with(|| stored_form(term, dialect)).clone()
+        } else {
+            stored_form(term, dialect)
+        }
     };
     let quads = quads.iter().map(|quad| Quad {
         graph: quad.graph.as_ref().map(&mut term),
@@ -108,32 +124,35 @@ fn data(verb: &str, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>
 }
 
 impl Session<'_> {
-    /// Sends scripts once, together.
-    pub fn pass(&self, scripts: &[&PassThroughUpdate]) -> Outcome {
-        let prologue = scripts.iter().find_map(|script| script.prologue.as_ref());
+    /// Sends requests together, and only once.
+    pub fn pass(&self, updates: &[&PassThroughUpdate]) -> Outcome {
+        let prologue = updates.iter().find_map(|update| update.prologue.as_ref());
         let prologue = prologue
-            .map(|it| format!("BASE <{}> {it}", triplewire_sparql::BASE))
+            .map(|declarations| format!("BASE <{}> {declarations}", triplewire_sparql::BASE))
             .unwrap_or_default();
-        let operations: Vec<_> = scripts.iter().flat_map(|it| &it.operations).cloned().collect();
+        let operations: Vec<_> =
+            updates.iter().flat_map(|update| &update.operations).cloned().collect();
         match self.send(&self.join(&prologue, &operations)) {
             Ok(()) => Outcome::Applied,
-            Err((fault, false)) if fault.is_outage() => Outcome::InDoubt(fault),
-            Err((fault, _)) => Outcome::NotApplied(fault),
+            Err(SendError { cause, is_untouched: false }) if cause.is_outage() => {
+                Outcome::InDoubt(cause)
+            }
+            Err(SendError { cause, .. }) => Outcome::NotApplied(cause),
         }
     }
 
+    /// Those of some graphs that the store has.
     pub fn existing_graphs<'g>(
         &self,
         graphs: &[&'g Value],
     ) -> Result<HashSet<&'g Value>, UpstreamError> {
-        let exists = |draft: &SpeculativeTxn<'_>, graph: &Value| {
-            draft
-                .graphs_of(&Target::Graph(Some(graph.clone())))
-                .is_ok_and(|found| !found.is_empty())
-        };
-        let run = |draft: &mut SpeculativeTxn<'_>| {
-            let draft = draft.read(Purpose::Change);
-            graphs.iter().copied().filter(|graph| exists(draft, graph)).collect()
+        let run = |txn: &mut SpeculativeTxn<'_>| {
+            let store = txn.read(Purpose::Change);
+            let exists = |graph: &&Value| {
+                let found = store.graphs_of(&Target::Graph(Some((*graph).clone())));
+                found.is_ok_and(|found| !found.is_empty())
+            };
+            graphs.iter().copied().filter(exists).collect()
         };
         SpeculativeTxn::new(self).settle(run).map(|(existing, _)| existing)
     }

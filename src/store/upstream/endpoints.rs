@@ -1,4 +1,4 @@
-//! Finds out where the store's endpoints are, and which kind of store it is.
+//! Detects where the store's endpoints are, and which kind of store it is.
 
 use clap::ValueEnum;
 use http::Request;
@@ -7,19 +7,21 @@ use http::request::Builder;
 use hyper::body::Bytes;
 use url::{Position, Url, form_urlencoded};
 
-use super::client::{Client, Credentials, success};
-use super::dialect::{DefaultGraph, Dialect, Kind};
-use super::{Options, UpstreamError, results};
+use super::client::{Client, Credentials, successful_body};
+use super::dialect::{DefaultGraph, Dialect, StoreKind};
+use super::error::UpstreamError;
+use super::location::ENDPOINTS;
+use super::options::Options;
+use super::results;
 
-/// The last segments by which a URL is known to be an endpoint, and not a dataset.
-pub const ENDPOINTS: [&str; 3] = ["sparql", "query", "sparql-auth"];
-
+/// The URLs of a store's endpoints, and its dialect.
 pub struct Endpoints {
     pub dialect: &'static dyn Dialect,
-    /// What the endpoints are inside, without a slash at its end.
+    /// The URL that the endpoints are inside, without a slash at its end.
     pub dataset: String,
     pub query: String,
     pub update: String,
+    /// The endpoint of the Graph Store Protocol.
     pub data: String,
 }
 
@@ -35,6 +37,7 @@ impl Endpoints {
         self.dialect.profile().default_graph == DefaultGraph::Union
     }
 
+    /// Asks the store at the URL `given` for whatever the settings leave open.
     pub async fn find(
         client: &Client,
         options: &Options,
@@ -43,7 +46,7 @@ impl Endpoints {
     ) -> Result<Self, UpstreamError> {
         let ask = async |url: &str, query: &str| {
             let request = post(url, "query", query, true, credentials)?;
-            results::boolean(success(client.read_for_rules(&request).await?).await?.body())
+            results::boolean(successful_body(client.read_for_rules(&request).await?).await?.body())
         };
         let url = address(given);
         let parent = url.rsplit_once('/').filter(|(_, last)| ENDPOINTS.contains(last));
@@ -51,35 +54,36 @@ impl Endpoints {
         let mut query = url.clone();
         if parent.is_none() && options.upstream_query.is_none() {
             for candidate in ENDPOINTS[..2].iter().map(|name| format!("{url}/{name}")) {
-                if unless_out_of_reach(ask(&candidate, "ASK {}").await)? {
+                if refusal_as_false(ask(&candidate, "ASK {}").await)? {
                     query = candidate;
                     break;
                 }
             }
         }
-        if let Err(fault) = ask(&query, "ASK {}").await {
-            unless_out_of_reach(Err(fault.clone()))?;
-            return Err(UpstreamError::Unusable(format!("cannot be queried at {query}: {fault}")));
+        if let Err(error) = ask(&query, "ASK {}").await {
+            refusal_as_false(Err(error.clone()))?;
+            return Err(UpstreamError::Unusable(format!("cannot be queried at {query}: {error}")));
         }
 
-        let mut dialect = options.upstream_kind.map(Kind::dialect);
-        for candidate in Kind::value_variants().iter().map(|kind| kind.dialect()) {
+        let mut dialect = options.upstream_kind.map(StoreKind::dialect);
+        for candidate in StoreKind::value_variants().iter().map(|kind| kind.dialect()) {
             if dialect.is_none()
-                && unless_out_of_reach(ask(&query, candidate.profile().proof).await)?
+                && refusal_as_false(ask(&query, candidate.profile().detection_query).await)?
             {
                 dialect = Some(candidate);
             }
         }
         let unknown = "is not recognised as Jena, Virtuoso or Oxigraph (upstream-kind)";
         let dialect = dialect.ok_or_else(|| UpstreamError::Unusable(unknown.into()))?;
-        if let Some((sign, cause)) = dialect.profile().unfit {
+        if let Some((word, cause)) = dialect.profile().unsupported_mode {
             let request = request(
                 Request::get(&query).header(ACCEPT, "text/turtle"),
                 String::new(),
                 credentials,
             )?;
-            let description = success(client.read_for_rules(&request).await?).await;
-            if description.is_ok_and(|it| String::from_utf8_lossy(it.body()).contains(sign)) {
+            let description = successful_body(client.read_for_rules(&request).await?).await;
+            if description.is_ok_and(|answer| String::from_utf8_lossy(answer.body()).contains(word))
+            {
                 return Err(UpstreamError::Unusable(cause.into()));
             }
         }
@@ -105,15 +109,16 @@ pub fn address(url: &Url) -> String {
     )
 }
 
-/// Takes a store's refusal of a question for a no.
-fn unless_out_of_reach(answer: Result<bool, UpstreamError>) -> Result<bool, UpstreamError> {
+/// Takes the store's refusal of an ASK for `false`, unless the store is out of reach or wants
+/// credentials.
+fn refusal_as_false(answer: Result<bool, UpstreamError>) -> Result<bool, UpstreamError> {
     match answer {
-        Err(fault) if fault.is_outage() || fault.is_denial() => Err(fault),
+        Err(error) if error.is_outage() || error.is_denial() => Err(error),
         answer => Ok(answer.unwrap_or(false)),
     }
 }
 
-/// A query or an update, which `name` says.
+/// The request for a query or an update. `name` is "query" or "update".
 pub fn post(
     url: &str,
     name: &str,

@@ -9,7 +9,7 @@ use triplewire_sparql::{Part, RegexError, Usage, regex};
 
 pub const RANDOM: [Function; 3] = [Function::Rand, Function::Uuid, Function::StrUuid];
 
-/// Visits all but those that another endpoint evaluates.
+/// Visits every expression but those inside a `SERVICE`.
 pub fn each_expression(pattern: &mut P, mut visit: impl FnMut(&mut Expression)) {
     let mut parts = vec![Part::Pattern(pattern)];
     while let Some(mut part) = parts.pop() {
@@ -24,18 +24,19 @@ pub fn each_expression(pattern: &mut P, mut visit: impl FnMut(&mut Expression)) 
 
 /// Whether a store may compute more than the standard asks, or with other digits. A clause that makes
 /// new values stays with Triplewire all the same.
-pub fn is_debatable(pattern: &mut P, usage: &Usage) -> bool {
+pub fn may_differ_between_stores(pattern: &mut P, usage: &Usage) -> bool {
     let mut found = !usage.functions.is_empty();
     each_expression(pattern, |expression| match expression {
         Expression::Literal(literal) => found |= literal.language().is_some(),
         other => found |= matches!(other, Expression::Divide(..)),
     });
-    let is_new = |it| RANDOM.contains(it) || matches!(it, Function::Now | Function::BNode);
+    let is_new =
+        |function| RANDOM.contains(function) || matches!(function, Function::Now | Function::BNode);
     found && !usage.functions.iter().any(is_new)
 }
 
 /// A regular expression whose meaning only the store knows.
-pub fn foreign_regex(pattern: &mut P) -> Option<String> {
+pub fn store_only_regex(pattern: &mut P) -> Option<String> {
     match regex::check_patterns(Part::Pattern(pattern)) {
         Err(RegexError::Pattern { pattern, .. }) => {
             Some(format!("the regular expression {pattern:?}"))
@@ -45,45 +46,48 @@ pub fn foreign_regex(pattern: &mut P) -> Option<String> {
 }
 
 /// The evaluator's only functions with an IRI are the casts.
-pub fn foreign_function(function: &Function) -> Option<String> {
+pub fn store_only_function(function: &Function) -> Option<String> {
     let Function::Custom(iri) = function else { return None };
     (!triplewire_sparql::is_cast(iri.as_ref())).then(|| iri.to_string())
 }
 
 /// What a pattern's solutions depend on.
 #[derive(Default)]
-pub struct Reads {
+pub struct Footprint {
     pub predicates: HashSet<Term>,
+    /// Whether a quad with any predicate can change the solutions.
     pub anything: bool,
+    /// Whether the pattern has a `GRAPH`.
     pub graphs: bool,
 }
 
-impl Reads {
+impl Footprint {
     pub fn of(pattern: &mut P) -> Self {
-        let (mut reads, mut parts) = (Self::default(), vec![Part::Pattern(pattern)]);
+        let mut footprint = Self::default();
+        let mut parts = vec![Part::Pattern(pattern)];
         while let Some(part) = parts.pop() {
             match &part {
                 Part::Pattern(P::Bgp { patterns }) => {
                     for triple in patterns {
                         match &triple.predicate {
                             NamedNodePattern::NamedNode(iri) => {
-                                _ = reads.predicates.insert(iri.clone().into())
+                                footprint.predicates.insert(iri.clone().into());
                             }
-                            NamedNodePattern::Variable(_) => reads.anything = true,
+                            NamedNodePattern::Variable(_) => footprint.anything = true,
                         }
                     }
                 }
-                Part::Pattern(P::Path { .. }) => reads.anything = true,
+                Part::Pattern(P::Path { .. }) => footprint.anything = true,
                 Part::Pattern(P::Graph { inner, .. }) => {
-                    // It may have solutions merely because a graph exists.
-                    reads.anything |=
+                    // The pattern may have solutions merely because a graph exists.
+                    footprint.anything |=
                         !matches!(&**inner, P::Bgp { patterns } if !patterns.is_empty());
-                    reads.graphs = true;
+                    footprint.graphs = true;
                 }
                 _ => {}
             }
             parts.extend(part.children());
         }
-        reads
+        footprint
     }
 }

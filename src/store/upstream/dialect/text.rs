@@ -1,5 +1,7 @@
 //! Terms, quads and patterns as SPARQL. Nothing else puts a term into text for the store.
 
+use std::fmt;
+
 use indexmap::IndexMap;
 use oxrdf::vocab::{rdf, xsd};
 use oxrdf::{Literal, LiteralRef, Term};
@@ -7,15 +9,31 @@ use triplewire_sparql::TYPED_STRING;
 use triplewire_sparql::term::lexical::is_forbidden_in_iri;
 use triplewire_sparql::term::{Quad, Value};
 
-use super::UpstreamError;
-use super::dialect::Dialect;
+use super::Dialect;
 use crate::config::{UPSTREAM_OPERATION_BYTES, UPSTREAM_OPERATION_QUADS};
+use crate::store::upstream::error::UpstreamError;
 
 /// The variables for the positions of a quad.
 pub const VARIABLES: [&str; 4] = ["g", "s", "p", "o"];
 
-/// The terms of a pattern that are not open. Of the default graph there is none.
-pub type Terms<'a> = [Option<&'a Value>; 4];
+/// The terms that a pattern fixes. There is none for an open position, or for the default graph.
+pub type TermRow<'a> = [Option<&'a Value>; 4];
+
+/// What an operation does with its quads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Insert,
+    Delete,
+}
+
+impl fmt::Display for Verb {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Insert => "INSERT",
+            Self::Delete => "DELETE",
+        })
+    }
+}
 
 /// What the patterns of one query have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,21 +45,22 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(terms: Terms<'_>, in_default_graph: bool) -> Self {
+    pub fn of(terms: TermRow<'_>, in_default_graph: bool) -> Self {
         let has_literal = terms[3].is_some_and(|object| object.is_literal());
         Self {
             in_default_graph,
             has_literal,
-            blank: terms.map(|term| term.map(|it| it.is_blank_node())),
+            blank: terms.map(|term| term.map(|term| term.is_blank_node())),
         }
     }
 
+    /// The pattern that binds the variables to a quad of this shape.
     pub fn triple(self) -> &'static str {
         if self.in_default_graph { "?s ?p ?o" } else { "GRAPH ?g { ?s ?p ?o }" }
     }
 }
 
-pub fn by_shape<'q>(quads: &[&'q Quad]) -> IndexMap<Shape, Vec<Terms<'q>>> {
+pub fn by_shape<'q>(quads: &[&'q Quad]) -> IndexMap<Shape, Vec<TermRow<'q>>> {
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for quad in quads {
         groups.entry(Shape::of(quad.terms(), quad.graph.is_none())).or_default().push(quad.terms());
@@ -49,18 +68,18 @@ pub fn by_shape<'q>(quads: &[&'q Quad]) -> IndexMap<Shape, Vec<Terms<'q>>> {
     groups
 }
 
-/// A store may hold terms that no SPARQL can spell.
+/// A term as SPARQL. It can fail, because a store may hold terms that no SPARQL can spell.
 pub fn term(dialect: &(impl Dialect + ?Sized), term: &Term) -> Result<String, UpstreamError> {
-    let is_sound = |iri: &str| !iri.contains(is_forbidden_in_iri);
+    let is_valid = |iri: &str| !iri.contains(is_forbidden_in_iri);
     let is_tag = |tag: &str| tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     match term {
-        Term::NamedNode(iri) if is_sound(iri.as_str()) => Ok(dialect.iri(iri.as_str())),
-        Term::BlankNode(node) if is_sound(node.as_str()) => Ok(dialect.blank_node(node.as_str())),
+        Term::NamedNode(iri) if is_valid(iri.as_str()) => Ok(dialect.iri(iri.as_str())),
+        Term::BlankNode(node) if is_valid(node.as_str()) => Ok(dialect.blank_node(node.as_str())),
         Term::Literal(literal) if literal.datatype() == TYPED_STRING => {
             Ok(format!("{}^^{}", Literal::from(literal.value()), xsd::STRING))
         }
         Term::Literal(literal)
-            if is_sound(literal.datatype().as_str()) && literal.language().is_none_or(is_tag) =>
+            if is_valid(literal.datatype().as_str()) && literal.language().is_none_or(is_tag) =>
         {
             Ok(match literal.datatype() {
                 xsd::STRING | rdf::LANG_STRING => literal.to_string(),
@@ -81,7 +100,7 @@ pub fn term(dialect: &(impl Dialect + ?Sized), term: &Term) -> Result<String, Up
 pub fn values(
     dialect: &(impl Dialect + ?Sized),
     names: [&str; 4],
-    rows: &[Terms<'_>],
+    rows: &[TermRow<'_>],
 ) -> Result<String, UpstreamError> {
     let fixed =
         names.iter().zip(rows.first().into_iter().flatten()).filter(|(_, term)| term.is_some());
@@ -107,15 +126,18 @@ pub fn list<'a>(
 /// `INSERT DATA` or `DELETE DATA`, in operations of a size that every store takes.
 pub fn data(
     dialect: &(impl Dialect + ?Sized),
-    verb: &str,
+    verb: Verb,
     quads: &[&Quad],
 ) -> Result<Vec<String>, UpstreamError> {
     let mut graphs = IndexMap::<_, Vec<_>>::new();
-    quads.iter().for_each(|quad| graphs.entry(&quad.graph).or_default().push(*quad));
+    for quad in quads.iter() {
+        graphs.entry(&quad.graph).or_default().push(*quad);
+    }
     let mut operations = Vec::new();
     for (graph, quads) in graphs {
-        let triples =
-            quads.iter().map(|it| list(dialect, [&it.subject, &it.predicate, &it.object], " "));
+        let triples = quads
+            .iter()
+            .map(|quad| list(dialect, [&quad.subject, &quad.predicate, &quad.object], " "));
         let triples = triples.collect::<Result<Vec<_>, _>>()?;
         for triples in pack(&triples, " .\n") {
             operations.push(match graph {
@@ -134,7 +156,8 @@ pub fn data(
 
 /// Joins parts into as few texts as the bounds on an operation allow, where a line is a quad.
 pub fn pack(parts: &[String], separator: &str) -> Vec<String> {
-    let (mut texts, mut lines) = (Vec::<String>::new(), 0);
+    let mut texts = Vec::<String>::new();
+    let mut lines = 0;
     for part in parts {
         let own_lines = part.lines().count();
         lines += own_lines;

@@ -9,11 +9,12 @@ use redb::{
 use sha2::{Digest, Sha256};
 use triplewire_sparql::term::Value;
 
-use super::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 use crate::disk::{DiskError, Layout, Result};
+use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
-/// Every quad is in the first three, and a quad of a named graph also in the rest. So whichever
-/// positions a pattern fixes, they are a prefix of one index.
+/// The name of each index, and the order of a quad's positions in its keys. Every quad is in the
+/// first three, and a quad of a named graph also in the rest. So whichever positions a pattern
+/// fixes, they are a prefix of one index.
 pub const INDEXES: [(&str, [usize; 4]); 6] = [
     ("gspo", [0, 1, 2, 3]),
     ("gpos", [0, 2, 3, 1]),
@@ -27,8 +28,12 @@ const IDS: TableDefinition<&[u8], Id> = TableDefinition::new("ids");
 const TERMS: TableDefinition<Id, (u64, &str)> = TableDefinition::new("terms");
 const GRAPHS: TableDefinition<Id, ()> = TableDefinition::new("graphs");
 const COMMIT: TableDefinition<(), u64> = TableDefinition::new("commit");
-type Index = TableDefinition<'static, &'static [u8; 32], ()>;
 
+/// The four numbers of a quad in the order of an index, each big-endian.
+pub type IndexKey = [u8; 32];
+type Index = TableDefinition<'static, &'static IndexKey, ()>;
+
+/// All tables, for a backup to copy.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
     let mut all: Vec<Box<dyn Layout>> =
         vec![Box::new(IDS), Box::new(TERMS), Box::new(GRAPHS), Box::new(COMMIT)];
@@ -36,7 +41,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
     all
 }
 
-/// A transaction of either kind.
+/// A transaction that reads or one that writes.
 pub trait Access {
     type Table<K: Key + 'static, V: redb::Value + 'static>: ReadableTable<K, V>;
 
@@ -74,7 +79,7 @@ pub struct Tables<A: Access> {
     /// From a number to how often the term is used, and its encoded form.
     pub terms: A::Table<Id, (u64, &'static str)>,
     pub graphs: A::Table<Id, ()>,
-    pub indexes: Vec<A::Table<&'static [u8; 32], ()>>,
+    pub indexes: Vec<A::Table<&'static IndexKey, ()>>,
     /// The number of the last commit.
     pub commit: A::Table<(), u64>,
 }
@@ -95,6 +100,14 @@ impl<A: Access> Tables<A> {
 
     pub fn commit(&self) -> Result<u64> {
         Ok(self.commit.get(())?.map_or(0, |commit| commit.value()))
+    }
+
+    /// The quads of a range, in the order of their keys.
+    pub fn range(&self, IndexRange { index, first, last }: IndexRange) -> Scan<'_> {
+        match self.indexes[index].range(&first..=&last) {
+            Ok(entries) => Box::new(entries.map(move |entry| Ok(ids_of(entry?.0.value(), index)))),
+            Err(error) => Box::new(iter::once(Err(error.into()))),
+        }
     }
 }
 
@@ -117,7 +130,7 @@ impl<A: Access> Quads for Tables<A> {
     }
 
     fn contains(&self, ids: Ids) -> Result<bool> {
-        Ok(self.indexes[0].get(&index_key(ids, INDEXES[0].1))?.is_some())
+        Ok(self.indexes[0].get(&index_key(ids, 0))?.is_some())
     }
 
     fn contains_graph(&self, graph: Id) -> Result<bool> {
@@ -129,32 +142,53 @@ impl<A: Access> Quads for Tables<A> {
     }
 
     fn scan(&self, pattern: Pattern) -> Scan<'_> {
+        self.range(IndexRange::of(pattern))
+    }
+}
+
+/// The quads between two keys of one index, with both ends.
+#[derive(Clone, Copy)]
+pub struct IndexRange {
+    /// The position of the index in [`INDEXES`].
+    pub index: usize,
+    pub first: IndexKey,
+    pub last: IndexKey,
+}
+
+impl IndexRange {
+    /// The range that holds exactly the quads that fit a pattern.
+    pub fn of(pattern: Pattern) -> Self {
         let fixed = pattern.iter().flatten().count();
         let fits = |order: &[usize; 4]| {
             (order[0] == 0) == pattern[0].is_some()
                 && order[..fixed].iter().all(|at| pattern[*at].is_some())
         };
         let index = INDEXES.iter().position(|(_, order)| fits(order)).expect("one index fits");
-        let order = INDEXES[index].1;
         let [first, last] =
-            [Id::MIN, Id::MAX].map(|open| index_key(pattern.map(|id| id.unwrap_or(open)), order));
-        match self.indexes[index].range(&first..=&last) {
-            Ok(range) => Box::new(range.map(move |entry| {
-                let mut ids = Ids::default();
-                for (at, bytes) in order.iter().zip(entry?.0.value().as_chunks().0) {
-                    ids[*at] = Id::from_be_bytes(*bytes);
-                }
-                Ok(ids)
-            })),
-            Err(error) => Box::new(iter::once(Err(error.into()))),
-        }
+            [Id::MIN, Id::MAX].map(|open| index_key(pattern.map(|id| id.unwrap_or(open)), index));
+        Self { index, first, last }
     }
 }
 
-pub fn index_key(ids: Ids, order: [usize; 4]) -> [u8; 32] {
+/// How many of the [`INDEXES`] hold a quad. They are the first ones.
+pub fn indexes_of(ids: Ids) -> usize {
+    if ids[0] == DEFAULT_GRAPH { 3 } else { INDEXES.len() }
+}
+
+/// The key of a quad in the index at this position of [`INDEXES`].
+pub fn index_key(ids: Ids, index: usize) -> IndexKey {
     let mut key = [0; 32];
-    key.copy_from_slice(order.map(|at| ids[at].to_be_bytes()).as_flattened());
+    key.copy_from_slice(INDEXES[index].1.map(|at| ids[at].to_be_bytes()).as_flattened());
     key
+}
+
+/// The inverse of [`index_key`].
+pub fn ids_of(key: &IndexKey, index: usize) -> Ids {
+    let mut ids = Ids::default();
+    for (at, bytes) in INDEXES[index].1.iter().zip(key.as_chunks().0) {
+        ids[*at] = Id::from_be_bytes(*bytes);
+    }
+    ids
 }
 
 /// A long term is looked up by its hash, which keeps the dictionary's tree shallow.

@@ -9,34 +9,41 @@ use triplewire_sparql::TYPED_STRING;
 use triplewire_sparql::term::Value;
 
 use crate::store::quads::Id;
-use crate::store::upstream::dialect::{Dialect, Form};
+use crate::store::upstream::dialect::{Dialect, StoredForm};
 
-pub struct Terms {
+pub struct Dictionary {
     dialect: &'static dyn Dialect,
     /// A term's number is its position.
     values: IndexSet<Value>,
     /// The stored form of each term for which that is known.
     forms: HashMap<Value, Id>,
     /// Blank nodes that the store does not have yet.
-    unborn: HashSet<Id>,
-    twins: HashMap<String, Vec<Id>>,
+    new_blank_nodes: HashSet<Id>,
+    /// The numbers of the terms with each [`Dialect::value_key`].
+    equal_values: HashMap<String, Vec<Id>>,
     /// Whether the store has shown a string only with `^^xsd:string`.
     typed: HashMap<Id, bool>,
 }
 
-impl Terms {
+impl Dictionary {
     pub fn new(dialect: &'static dyn Dialect) -> Self {
         let values = IndexSet::from([Value::new(triplewire_sparql::DEFAULT_GRAPH)]);
-        let (forms, unborn, twins, typed) = Default::default();
-        Self { dialect, values, forms, unborn, twins, typed }
+        Self {
+            dialect,
+            values,
+            forms: HashMap::new(),
+            new_blank_nodes: HashSet::new(),
+            equal_values: HashMap::new(),
+            typed: HashMap::new(),
+        }
     }
 
     pub fn value(&self, id: Id) -> &Value {
         &self.values[id as usize]
     }
 
-    /// Takes a term that the store has shown.
-    pub fn learn(&mut self, shown: &Value) -> Id {
+    /// Records a term that the store has shown, and gives its number.
+    pub fn record(&mut self, shown: &Value) -> Id {
         let value = untyped(shown);
         let id = self.number(&value);
         if value.is_string() {
@@ -46,46 +53,54 @@ impl Terms {
         id
     }
 
-    /// Takes the store's answer on how it would keep `given`.
-    pub fn learn_form(&mut self, given: &Value, echo: &Value) {
+    /// Records the store's answer on how it would keep `given`.
+    pub fn record_form(&mut self, given: &Value, answer: &Value) {
         // Virtuoso leaves out the datatype of XML.
-        let id = match (&*given.term(), &*untyped(echo).term()) {
-            (Term::Literal(given), Term::Literal(echo)) if echo.datatype() == xsd::STRING => {
-                self.learn(&Value::new(Literal::new_typed_literal(echo.value(), given.datatype())))
+        let id = match (&*given.term(), &*untyped(answer).term()) {
+            (Term::Literal(given), Term::Literal(answer)) if answer.datatype() == xsd::STRING => {
+                self.record(&Value::new(Literal::new_typed_literal(
+                    answer.value(),
+                    given.datatype(),
+                )))
             }
-            _ => self.learn(echo),
+            _ => self.record(answer),
         };
         self.forms.insert(given.clone(), id);
     }
 
-    /// The number of a term's stored form. If the store must be asked, the error holds a guess.
-    pub fn id(&mut self, given: &Value) -> Result<Id, Id> {
+    /// The number of a term's stored form, or nothing if the store must be asked for that form.
+    pub fn stored_id(&mut self, given: &Value) -> Option<Id> {
         let given = untyped(given);
         if let Some(id) = self.forms.get(&given) {
-            return Ok(*id);
+            return Some(*id);
         }
         let stored = match self.dialect.form(&given.term()) {
-            Form::AsGiven => given.clone(),
-            Form::Known(term) => Value::new(term),
-            Form::Unknown => return Err(self.number(&given)),
+            StoredForm::AsGiven => given.clone(),
+            StoredForm::Known(term) => Value::new(term),
+            StoredForm::Unknown => return None,
         };
         let id = self.number(&stored);
         if given.is_blank_node() {
-            self.unborn.insert(id);
+            self.new_blank_nodes.insert(id);
         }
         self.forms.extend([(given, id), (stored, id)]);
-        Ok(id)
+        Some(id)
     }
 
-    pub fn is_unborn(&self, id: Id) -> bool {
-        self.unborn.contains(&id)
+    /// The number of a term as it is given, for as long as its stored form is not known.
+    pub fn guess_id(&mut self, given: &Value) -> Id {
+        self.number(&untyped(given))
+    }
+
+    pub fn is_new_blank_node(&self, id: Id) -> bool {
+        self.new_blank_nodes.contains(&id)
     }
 
     /// The objects that the store takes for the same as this one.
-    pub fn twins(&self, id: Id) -> &[Id] {
+    pub fn equal_values(&self, id: Id) -> &[Id] {
         self.dialect
-            .twin_key(&self.value(id).term())
-            .and_then(|key| self.twins.get(&key))
+            .value_key(&self.value(id).term())
+            .and_then(|key| self.equal_values.get(&key))
             .map_or(&[], Vec::as_slice)
     }
 
@@ -101,8 +116,8 @@ impl Terms {
 
     fn number(&mut self, value: &Value) -> Id {
         let (position, is_new) = self.values.insert_full(value.clone());
-        if let Some(key) = is_new.then(|| self.dialect.twin_key(&value.term())).flatten() {
-            self.twins.entry(key).or_default().push(position as Id);
+        if is_new && let Some(key) = self.dialect.value_key(&value.term()) {
+            self.equal_values.entry(key).or_default().push(position as Id);
         }
         position as Id
     }

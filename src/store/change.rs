@@ -1,0 +1,43 @@
+//! The net change of a request.
+
+use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::{Quad, Value};
+
+/// One of the two states of the store around a request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Side {
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Before => Self::After,
+            Self::After => Self::Before,
+        }
+    }
+}
+
+/// The difference between the store before and after one request.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<Quad>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added: Vec<Quad>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dropped_graphs: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created_graphs: Vec<Value>,
+}
+
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty()
+            && self.added.is_empty()
+            && self.dropped_graphs.is_empty()
+            && self.created_graphs.is_empty()
+    }
+}

@@ -1,0 +1,135 @@
+//! The embedded store: a dictionary of terms and six indexes of quads, in redb.
+
+mod editor;
+mod overlay;
+mod tables;
+
+use std::time::SystemTime;
+
+use redb::{Database, ReadTransaction, ReadableDatabase};
+use spareval::{QueryEvaluator, QueryResults};
+use spargebra::Query;
+use triplewire_sparql::EVALUATOR;
+use triplewire_sparql::guard::{Cancel, Deadline};
+use triplewire_sparql::term::{Quad, Value};
+
+use super::batch::Batch;
+use super::change::Change;
+use super::error::{QueryError, UpdateError};
+use super::quads::{self, Quads, Target};
+use super::request::Operation;
+use super::view::{self, Unnamed};
+use crate::config::Limits;
+use crate::disk::{self, DiskError, Result};
+pub use editor::Editor;
+use tables::Tables;
+pub use tables::layouts;
+
+pub struct Store {
+    database: Database,
+}
+
+impl Store {
+    pub fn in_memory() -> Result<Self> {
+        Self::open(disk::database_in_memory()?)
+    }
+
+    pub fn open(database: Database) -> Result<Self> {
+        let store = Self { database };
+        let transaction = disk::lazy_transaction(&store.database)?;
+        Tables::open(&transaction)?;
+        transaction.commit()?;
+        Ok(store)
+    }
+
+    /// The store as the last finished [`Self::write`] left it.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot(Tables::open(self.database.begin_read()?)?))
+    }
+
+    /// A transaction that reads all tables at the last commit, for a backup.
+    pub fn freeze(&self) -> Result<ReadTransaction> {
+        Ok(self.database.begin_read()?)
+    }
+
+    /// Runs requests in one transaction. Readers see them once `work` has returned `Ok`.
+    pub fn write<T, E: From<DiskError>>(
+        &self,
+        work: impl FnOnce(&mut Batch<'_, Editor<'_>>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let transaction = disk::lazy_transaction(&self.database)?;
+        let mut editor = Editor::open(&transaction)?;
+        let before = editor.tables.commit()?;
+        let mut batch = Batch::new(&mut editor, before);
+        let result = work(&mut batch)?;
+        let after = batch.commit;
+        if after != before {
+            editor.finish(after)?;
+            transaction.commit().map_err(DiskError::from)?;
+        }
+        Ok(result)
+    }
+
+    /// Runs operations that no trigger watches, and gives their net change.
+    pub fn execute(
+        &self,
+        operations: Vec<Operation>,
+        limits: &Limits,
+    ) -> Result<Change, UpdateError> {
+        self.write(|batch| {
+            let now = SystemTime::now().into();
+            let mut pending =
+                batch.execute(operations, &EVALUATOR, now, limits, &Cancel::default())?;
+            let change = pending.change()?;
+            pending.keep()?;
+            Ok(change)
+        })
+    }
+
+    /// Makes every finished write durable without the journal.
+    pub fn checkpoint(&self) -> Result<()> {
+        Ok(disk::checkpoint_transaction(&self.database)?.commit()?)
+    }
+}
+
+/// The store at one commit. Later writes do not change it.
+pub struct Snapshot(Tables<ReadTransaction>);
+
+impl Snapshot {
+    /// The number of the last commit that the snapshot holds.
+    pub fn commit(&self) -> Result<u64> {
+        self.0.commit()
+    }
+
+    /// Evaluates a client's query. The results are computed while `consume` reads them.
+    pub fn query<T>(
+        &self,
+        unnamed: Unnamed,
+        evaluator: &QueryEvaluator,
+        query: Query,
+        deadline: Deadline,
+        consume: impl FnOnce(QueryResults<'_>) -> T,
+    ) -> Result<T, QueryError> {
+        view::query(&self.0, unnamed, evaluator, query, deadline, consume)
+    }
+
+    pub fn tables(&self) -> &impl Quads {
+        &self.0
+    }
+
+    pub fn contains_graph(&self, graph: &Value) -> Result<bool> {
+        self.0.id(graph)?.map_or(Ok(false), |id| self.0.contains_graph(id))
+    }
+
+    /// The quads of some graphs, one graph after another.
+    pub fn quads(&self, target: &Target) -> Result<impl Iterator<Item = Result<Quad>>> {
+        let graphs = self.0.graphs_of(target)?.into_iter();
+        let quads = graphs.flat_map(|graph| self.0.scan([Some(graph), None, None, None]));
+        Ok(quads.map(|ids| quads::quad(ids?, |id| self.0.value(id))))
+    }
+
+    /// Each triple of the named graphs once, with one of the graphs that have it.
+    pub fn union(&self) -> impl Iterator<Item = Result<Quad>> {
+        self.0.union([None; 3]).map(|ids| quads::quad(ids?, |id| self.0.value(id)))
+    }
+}

@@ -1,0 +1,58 @@
+//! How a query or an update fails.
+
+use oxrdf::NamedNode;
+use spareval::QueryEvaluationError;
+use triplewire_sparql::guard::Stopped;
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::Value;
+use triplewire_sparql::{RegexError, SyntaxError};
+
+use crate::disk::DiskError;
+
+/// Why a query gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+    #[error(transparent)]
+    Evaluation(#[from] QueryEvaluationError),
+}
+
+impl From<LimitExceeded> for QueryError {
+    fn from(excess: LimitExceeded) -> Self {
+        Self::Stopped(excess.into())
+    }
+}
+
+/// Why a request changed nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum UpdateError {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error(transparent)]
+    Regex(#[from] RegexError),
+    #[error(
+        "the update has USING or WITH, so using-graph-uri and using-named-graph-uri are not allowed"
+    )]
+    TwoDatasets,
+    #[error("LOAD {document} failed: {cause}")]
+    Load { document: NamedNode, cause: String },
+    #[error("the graph {0} does not exist")]
+    NoSuchGraph(Value),
+    #[error("the graph {0} already exists")]
+    GraphExists(Value),
+    #[error("urn:x-arq:UnionGraph cannot be written")]
+    UnionGraph,
+    #[error("a literal of the datatype rdf:langString must have a language tag")]
+    NoLanguage,
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
+    /// The upstream store cannot do this, or cannot tell exactly what it would change.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// The request is not to blame for this error, which ends its whole batch.
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+}

@@ -1,0 +1,285 @@
+//! Offers each changed quad of a request to the triggers, and collects their events.
+
+use std::collections::{BTreeMap, HashMap};
+
+use indexmap::IndexMap;
+use oxrdf::Literal;
+use serde::{Deserialize, Serialize};
+use spargebra::Query;
+use triplewire_engine::event::{Event, Listing, Trace};
+use triplewire_engine::limits::CHANGE_QUADS;
+use triplewire_engine::rules::{Kind, On};
+use triplewire_sparql::EVALUATOR;
+use triplewire_sparql::guard::{Cancel, Stopped};
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::memory::Budget;
+use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Time, Value};
+
+use super::Triggers;
+use super::matching::{Match, property};
+use super::queries::RuleQueries;
+use super::standing::{self, Rows, StandingQuery};
+use crate::config::{Counted, Limits};
+use crate::store::{Change, Edit, Pending, QueryError, Side, UpdateError};
+
+/// What the triggers made of one request.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detected {
+    pub events: Vec<Event>,
+    /// Matches whose query failed, with the cause. They become dead letters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undecided: Vec<(Event, String)>,
+}
+
+/// One request, as its triggers see it.
+pub struct Occasion<'a, 'b, E> {
+    pub change: &'a Change,
+    pub store: &'a mut Pending<'b, E>,
+    pub trace: Trace,
+    pub time: Time,
+    pub limits: &'a Limits,
+    pub cancel: &'a Cancel,
+    pub misses: &'a mut dyn Misses,
+}
+
+impl Triggers {
+    /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
+    pub fn detect(&self, request: Occasion<'_, '_, impl Edit>) -> Result<Detected, UpdateError> {
+        let Occasion { change, store, trace, time, limits, cancel, misses } = request;
+        let before = store.before();
+        let after = store.after();
+        let origin = trace.write.as_ref().map_or("", |write| &write.origin);
+        let detector = Detector {
+            triggers: self,
+            queries: RuleQueries {
+                before: &before,
+                after: &after,
+                time,
+                limits,
+                cancel,
+                time_left: HashMap::new(),
+            },
+            origin: Value::new(Literal::from(origin)),
+            trace,
+            misses,
+            detected: Detected::default(),
+            listings: BTreeMap::new(),
+            budget: Budget::open(),
+        };
+        detector.run(change)
+    }
+}
+
+/// The state of [`Triggers::detect`]. It knows each rule by its position in the rule set.
+struct Detector<'a> {
+    triggers: &'a Triggers,
+    queries: RuleQueries<'a>,
+    /// The value of `?origin`.
+    origin: Value,
+    trace: Trace,
+    misses: &'a mut dyn Misses,
+    detected: Detected,
+    /// The quads of each Change rule and key, in pieces of at most [`CHANGE_QUADS`].
+    listings: BTreeMap<usize, IndexMap<Key, Vec<Listing>>>,
+    budget: Budget,
+}
+
+/// What a trigger's `ev:ask` and `ev:select` say of a match.
+enum Verdict {
+    /// It fires once for each row. Without `ev:select` there is one empty row.
+    Fires(Vec<Fields>),
+    Misses(Miss),
+}
+
+impl Detector<'_> {
+    fn run(mut self, change: &Change) -> Result<Detected, UpdateError> {
+        for on in [On::Delete, On::Change] {
+            for quad in &change.removed {
+                self.match_quad(on, Side::Before, quad, None)?;
+            }
+        }
+        let delete_events = self.detected.events.len();
+        if self.triggers.index.watches(On::Update) {
+            self.match_updates(change)?;
+        }
+        for on in [On::Insert, On::Change] {
+            for quad in &change.added {
+                self.match_quad(on, Side::After, quad, None)?;
+            }
+        }
+        let (disappeared, appeared): (Vec<_>, Vec<_>) = standing::affected(self.triggers, change)
+            .into_iter()
+            .partition(|(_, affected)| affected.side == Side::Before);
+        let later_events = self.detected.events.split_off(delete_events);
+        self.match_standing_queries(disappeared);
+        self.detected.events.extend(later_events);
+        self.match_standing_queries(appeared);
+        self.backfill_standing_query();
+        self.emit_listings();
+        Ok(self.detected)
+    }
+
+    /// An update is an added quad whose subject has also lost a value of the same property.
+    fn match_updates(&mut self, change: &Change) -> Result<(), UpdateError> {
+        // There is an old value only if exactly one was lost.
+        let mut old_values = HashMap::new();
+        for quad in &change.removed {
+            old_values
+                .entry(property(quad))
+                .and_modify(|old| *old = None)
+                .or_insert(Some(&quad.object));
+        }
+        for quad in &change.added {
+            if let Some(old) = old_values.get(&property(quad)) {
+                self.match_quad(On::Update, Side::After, quad, *old)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries a quad on the triggers of one kind. `side` is the state of the store that has the quad.
+    fn match_quad(
+        &mut self,
+        on: On,
+        side: Side,
+        quad: &Quad,
+        old: Option<&Value>,
+    ) -> Result<(), UpdateError> {
+        let triggers = self.triggers;
+        let origin = self.origin.clone();
+        for (position, _) in triggers.index.candidates(on, quad) {
+            let rule = &triggers.rules.rules[position];
+            let keeps_as = |constant: &_, stored: &_| self.queries.after.keeps_as(constant, stored);
+            let Some(found) = Match::new(rule, quad, old, &origin, keeps_as) else { continue };
+            if let Err(why) = found.filter(self.queries.time) {
+                self.misses.missed(&rule.name, why, &found.fields);
+                continue;
+            }
+            match self.verdict(position, side, &found) {
+                Ok(Verdict::Fires(_)) if on == On::Change => self.list(position, side, &found),
+                Ok(Verdict::Fires(rows)) => {
+                    for row in rows {
+                        let mut event = self.event(position, found.fields.clone());
+                        event.fields.merge(&row);
+                        self.detected.events.push(event);
+                    }
+                }
+                Ok(Verdict::Misses(why)) => self.misses.missed(&rule.name, why, &found.fields),
+                Err(error) => self.record_failure(position, found.fields, error),
+            }
+            self.budget.check()?;
+        }
+        Ok(())
+    }
+
+    fn verdict(
+        &mut self,
+        position: usize,
+        side: Side,
+        found: &Match<'_>,
+    ) -> Result<Verdict, QueryError> {
+        let most = self.queries.limits.rows();
+        let lookup = |name: &str| found.lookup(name);
+        let mut evaluate = |query: &Query| {
+            self.queries.evaluate(position, side, &EVALUATOR, query.clone(), &lookup, most)
+        };
+        if let Some(ask) = &found.trigger.ask
+            && evaluate(ask)?.is_empty()
+        {
+            return Ok(Verdict::Misses(Miss::AskFalse));
+        }
+        let rows = match &found.trigger.select {
+            Some(select) => evaluate(select)?,
+            None => vec![Fields::default()],
+        };
+        Ok(if rows.is_empty() { Verdict::Misses(Miss::NoRows) } else { Verdict::Fires(rows) })
+    }
+
+    fn match_standing_queries(&mut self, queries: Vec<(usize, standing::Affected<'_>)>) {
+        for (position, affected) in queries {
+            let mut query = StandingQuery {
+                rule: position,
+                standing: affected.standing,
+                origin: &self.origin,
+                queries: &mut self.queries,
+            };
+            let rows = query.difference(affected);
+            self.emit_rows(position, rows);
+        }
+    }
+
+    fn backfill_standing_query(&mut self) {
+        if let Some(position) = self.triggers.backfilled
+            && let Kind::Standing(_, standing) = &self.triggers.rules.rules[position].kind
+        {
+            let most = self.queries.limits.quads();
+            let mut query = StandingQuery {
+                rule: position,
+                standing,
+                origin: &self.origin,
+                queries: &mut self.queries,
+            };
+            let rows = query.result(Side::After, most);
+            self.emit_rows(position, rows);
+        }
+    }
+
+    fn emit_rows(&mut self, position: usize, rows: Result<Rows, QueryError>) {
+        match rows {
+            Ok(rows) => {
+                for row in rows {
+                    self.detected.events.push(self.event(position, row));
+                }
+            }
+            Err(error) => self.record_failure(position, Fields::default(), error),
+        }
+    }
+
+    /// Keeps a match whose query failed, to become a dead letter.
+    fn record_failure(&mut self, position: usize, fields: Fields, error: QueryError) {
+        let event = self.event(position, fields);
+        self.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
+        let cause = match error {
+            QueryError::Stopped(Stopped::Timeout(_)) => {
+                LimitExceeded::new("trigger-timeout", error).counted().to_string()
+            }
+            QueryError::Stopped(Stopped::Limit(exceeded)) => exceeded.counted().to_string(),
+            error => error.to_string(),
+        };
+        self.detected.undecided.push((event, cause));
+    }
+
+    /// Adds a quad to those that a Change rule fires with.
+    fn list(&mut self, position: usize, side: Side, found: &Match<'_>) {
+        let key = found.fields.key(&self.triggers.rules.rules[position].key);
+        let pieces = self.listings.entry(position).or_default().entry(key).or_default();
+        let has_room =
+            |piece: &mut Listing| piece.deleted.len() + piece.inserted.len() < CHANGE_QUADS;
+        let mut piece = pieces.pop_if(has_room).unwrap_or_default();
+        match side {
+            Side::Before => piece.deleted.push(found.visible_quad()),
+            Side::After => piece.inserted.push(found.visible_quad()),
+        }
+        pieces.push(piece);
+    }
+
+    fn emit_listings(&mut self) {
+        for (position, keys) in std::mem::take(&mut self.listings) {
+            for (key, pieces) in keys {
+                let fields = Fields::of_key(&self.triggers.rules.rules[position].key, &key);
+                let event = self.event(position, fields);
+                for piece in pieces {
+                    self.detected
+                        .events
+                        .push(Event { quads: Some(Box::new(piece)), ..event.clone() });
+                }
+            }
+        }
+    }
+
+    fn event(&self, position: usize, fields: Fields) -> Event {
+        let name = self.triggers.rules.rules[position].name.clone();
+        Event { trace: self.trace.clone(), ..Event::new(name, self.queries.time, fields) }
+    }
+}
