@@ -6,33 +6,35 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::warn;
-use triplewire_engine::engine::Role;
 use triplewire_engine::rules::RuleSet;
 
 use super::settings::Common;
 use crate::action::NatsServers;
 use crate::cluster::{Cluster, Front};
 use crate::inspect::Node;
-use crate::pipeline::{AdminCommand, CommitError, Proposal, Storage};
+use crate::pipeline::{CommitError, Storage};
 
-/// A flag that was added or left out must lose nothing. `check` tells whether this server's files go with
+/// Joins the cluster, if the server is to be a front end. A flag that was added or left out must lose
+/// nothing, so some starts are refused. `check` tells whether this server's files go with
 /// the rules that it would join.
 pub async fn find(
-    durable: &Storage,
+    storage: &Storage,
     nats: Option<NatsServers>,
     Common { cluster: options, limits, .. }: &Common,
     may_leave: bool,
     check: Option<impl Fn(&RuleSet) -> Result<RuleSet, String>>,
 ) -> Result<Option<Arc<Front>>, String> {
-    let (engine, history) = (&durable.core.engine, durable.outbox.history());
-    let failed = |trouble| format!("cannot join the cluster: {trouble}");
+    let engine = &storage.core.engine;
+    let history = storage.outbox.history();
+    let failed = |error| format!("cannot join the cluster: {error}");
     let servers = match (nats, engine.seat()) {
         (None, Some(_)) if !may_leave => {
             return Err("the data directory is a cluster's front end; give --nats again, or --leave-cluster".into());
         }
         (None, _) => return Ok(None),
-        (Some(servers), Some(seat)) => {
-            let cluster = Cluster::rejoin(&servers, options, limits, seat).await.map_err(failed)?;
+        (Some(servers), Some(assignment)) => {
+            let cluster =
+                Cluster::rejoin(&servers, options, limits, assignment).await.map_err(failed)?;
             return Ok(Some(Front::new(cluster, &history.directory).into()));
         }
         (Some(servers), None) => servers,
@@ -46,10 +48,8 @@ pub async fn find(
     } else if history.count_deliveries().map_err(|error| error.to_string())? != (0, 0) {
         return Err("deliveries or dead letters wait here; let them end, or discard them, before you give --nats".into());
     }
-    let front = Front::new(
-        Cluster::join(&servers, options, limits).await.map_err(failed)?.0,
-        &history.directory,
-    );
+    let (cluster, _) = Cluster::join(&servers, options, limits).await.map_err(failed)?;
+    let front = Front::new(cluster, &history.directory);
     let shared = front.shelf().first().await.map_err(failed)?;
     let joined = shared.as_ref().unwrap_or(engine.rules());
     if let Some(Err(problems)) = check.map(|check| check(joined)) {
@@ -67,41 +67,21 @@ pub async fn find(
 
 /// Makes the engine a front end's, or a single server's.
 pub async fn sit(node: &Node, front: Option<&Front>) -> Result<(), CommitError> {
-    let seat = front.map(|front| front.cluster.seat(Role::Front(front.id)));
-    let progress = node.history.progress.borrow().clone();
-    if progress.seat != seat {
-        node.commits.submit(Proposal::Order(AdminCommand::Sit(seat)), None).await?;
-        if progress.unrelayed > 0 {
-            warn!(
-                "left the cluster, which may not have got the last {} events",
-                progress.unrelayed
-            );
-        }
-    }
-    if let Some(bytes) = front.and_then(|front| front.cluster.max_event) {
-        node.commits.submit(Proposal::Order(AdminCommand::LimitEvents(Some(bytes))), None).await?;
-    }
-    if front.is_some() {
-        // On a full disk, the last era goes on.
-        let era = AdminCommand::Era(uuid::Uuid::new_v4().as_u64_pair().1);
-        _ = node.commits.submit(Proposal::Order(era), None).await;
-    }
-    Ok(())
+    Front::assign(front, node).await
 }
 
-/// Relays what is left, if that is quick.
+/// Ends the front end's tasks, once the events that are left are relayed or the time is up.
 pub async fn stop<T: 'static>(
     front: &Front,
-    mut duties: JoinSet<T>,
+    mut tasks: JoinSet<T>,
     node: &Node,
-    patience: Duration,
+    time_allowed: Duration,
 ) {
     let last = node.history.progress.borrow().last_export;
-    let is_relayed = timeout(patience, front.has_relayed(last)).await.is_ok();
-    duties.shutdown().await;
+    let is_relayed = timeout(time_allowed, front.has_relayed(last)).await.is_ok();
+    tasks.shutdown().await;
     if is_relayed {
-        _ = node.commits.submit(Proposal::Order(AdminCommand::Relayed(last)), None).await;
-        front.resign().await;
+        front.resign(node, last).await;
     } else {
         warn!("some events are not relayed yet, and wait for the next start (shutdown-timeout)");
     }

@@ -1,5 +1,8 @@
 //! `triplewire worker`: runs partitions of a cluster until it is told to stop.
 
+use std::sync::Arc;
+
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tracing::{info, warn};
@@ -7,15 +10,17 @@ use triplewire_sparql::limits::memory;
 
 use super::settings::Common;
 use super::{Outcome, process};
-use crate::action::Secrets;
-use crate::cluster::{Cluster, Health, Worker};
+use crate::action::{Clients, Runner, Secrets};
+use crate::cluster::{Cluster, Effects, Health, Worker};
+use crate::dispatch::{Dispatcher, LiveIo};
 use crate::http;
 
 const USUAL_ADDRESS: &str = "127.0.0.1:3132";
 
 pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
     process::run(common, async {
-        let (mut limits, links) = (common.limits.clone(), common.links(secrets.into())?);
+        let mut limits = common.limits.clone();
+        let clients = Arc::new(common.links(secrets.into())?);
         process::prepare(&mut limits)?;
         memory::set_limit(limits.max_memory);
         let servers = common.nats()?.ok_or("give --nats")?;
@@ -24,17 +29,30 @@ pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
         let health = watch::Sender::new(Health::default());
         tokio::spawn(http::monitor(listener, health.subscribe()));
         let joined = Cluster::join(&servers, &common.cluster, &limits).await;
-        let joined = joined.map_err(|trouble| format!("cannot join the cluster: {trouble}"))?;
-        let (cluster, stop) = (joined.0.name.clone(), process::stop_signal()?);
-        let worker = Worker::new(joined, links, limits, !common.no_actions);
-        info!("this is worker {} of the cluster {cluster}", worker.name);
+        let (cluster, lease) =
+            joined.map_err(|error| format!("cannot join the cluster: {error}"))?;
+        let cluster_name = cluster.name.clone();
+        let stop = process::stop_signal()?;
+        let machine = sysinfo::System::host_name().unwrap_or_default();
+        let actions_enabled = !common.no_actions;
+        let runner =
+            Box::new(move |effects| run_effects(effects, clients.clone(), actions_enabled).boxed());
+        let worker = Worker::new(cluster, lease, &machine, runner, limits, actions_enabled);
+        info!("this is worker {} of the cluster {cluster_name}", worker.name());
         if common.no_actions {
             warn!("firings are recorded, and no action runs (no-actions)");
         }
-        worker.run(stop, health).await.map_err(|trouble| trouble.to_string())?;
+        worker.run(stop, health).await.map_err(|error| error.to_string())?;
         info!("stopped");
         Ok(true)
     })
+}
+
+async fn run_effects(partition: Effects, clients: Arc<Clients>, actions_enabled: bool) {
+    let Effects { effects, commits, dataset, rules, source, limits } = partition;
+    let io = LiveIo { links: clients, ground: dataset, commits, rules };
+    let runner = Runner { reach: io, directory: source, limits };
+    Dispatcher::new(runner, actions_enabled).serve(effects).await;
 }
 
 /// Only an address that was given must be free, so that several workers start on one machine.

@@ -1,41 +1,44 @@
-//! Bytes of any length in a stream: pieces, and then a message that lists them and so makes them count.
+//! Bytes of any length in a stream: their pieces, and then a message that lists those and so makes
+//! them count.
 
-use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
-
+use super::pieces::cut;
+use super::streams::StreamId;
 use super::{Cluster, Result, decode};
-use crate::config::NATS_PIECE_BYTES;
 use crate::disk::encode;
 
 pub struct Blob {
+    stream: StreamId,
     /// The number of the message that lists the pieces.
     pub number: u64,
-    list: Vec<u8>,
+    /// The numbers of the pieces' messages.
+    pub pieces: Vec<u64>,
 }
 
 impl Blob {
-    /// Gives the first piece's number, and the list.
-    pub async fn put_pieces(cluster: &Cluster, part: &str, bytes: &[u8]) -> Result<(u64, Vec<u8>)> {
-        let (subject, mut numbers) = (format!("{part}.piece"), Vec::new());
-        for piece in bytes.chunks(NATS_PIECE_BYTES) {
-            numbers.push(cluster.publish(&subject, piece.into()).await?);
+    /// Stores the pieces. Returns the first one's number, and the encoded list.
+    pub async fn put_pieces(
+        cluster: &Cluster,
+        stream: StreamId,
+        bytes: &[u8],
+    ) -> Result<(u64, Vec<u8>)> {
+        let mut numbers = Vec::new();
+        // The list gives the order, so only the pieces' bytes are stored.
+        for piece in cut(0, bytes) {
+            numbers.push(cluster.publish(stream, "piece", piece.bytes).await?);
         }
         Ok((numbers.first().copied().unwrap_or(0), encode(&numbers)?))
     }
 
-    /// The last one under a subject.
-    pub async fn find(stream: &Stream<()>, subject: &str) -> Result<Option<Self>> {
-        match stream.get_last_raw_message_by_subject(subject).await {
-            Err(error) if error.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
-            found => {
-                Ok(found.map(|it| Some(Self { number: it.sequence, list: it.payload.into() }))?)
-            }
-        }
+    /// The last blob whose list has this subject.
+    pub async fn find(cluster: &Cluster, stream: StreamId, subject: &str) -> Result<Option<Self>> {
+        let Some(list) = cluster.last_message(stream, subject).await? else { return Ok(None) };
+        Ok(Some(Self { stream, number: list.number, pieces: decode(&list.payload)? }))
     }
 
-    pub async fn read(&self, stream: &Stream<()>) -> Result<Vec<u8>> {
+    pub async fn read(&self, cluster: &Cluster) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        for number in decode::<Vec<u64>>(&self.list)? {
-            bytes.extend(&stream.get_raw_message(number).await?.payload);
+        for number in &self.pieces {
+            bytes.extend(cluster.message(self.stream, *number).await?.payload);
         }
         Ok(bytes)
     }

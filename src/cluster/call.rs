@@ -3,73 +3,100 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_nats::{Message, Subject, Subscriber};
 use futures_util::future::BoxFuture;
+use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use tokio::task::{JoinSet, spawn_blocking};
-use tokio::time::{Instant, timeout};
 use triplewire_engine::engine::Role;
 
+use super::broker::PlainMessage;
+use super::pieces::{Assembler, Piece, cut};
+use super::runtime::{Runtime, Task, blocking};
 use super::{Cluster, ClusterError, Result, decode};
-use crate::config::{NATS_PIECE_BYTES, ORDER_TIME};
+use crate::config::ORDER_TIME;
 use crate::disk::encode;
 use crate::inspect::{self, AdminQuery, Node};
 
 /// The encoded answer to an encoded request.
 pub type Answering = BoxFuture<'static, Result<Vec<u8>>>;
 
-#[derive(Serialize, Deserialize)]
-struct Piece {
-    /// That of the whole, since two workers may answer while a partition changes hands.
-    id: u128,
-    offset: usize,
-    length: usize,
-    bytes: ByteBuf,
+/// The calls that are not an [`AdminQuery`], which has a name of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Call {
+    /// Asks a partition for the name of its worker, and for its position in its stream.
+    Owner,
+    /// Runs a rule's query on a front end's dataset.
+    Select,
+    /// Runs an action's update on a front end's dataset.
+    Update,
 }
 
-/// Puts pieces together again. What has lost a piece never arrives.
+impl Call {
+    /// The last token of the call's subject.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Owner => "owner",
+            Self::Select => "select",
+            Self::Update => "update",
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        [Self::Owner, Self::Select, Self::Update].into_iter().find(|call| call.name() == name)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Answer {
+    #[serde(rename = "Ok")]
+    Encoded(ByteBuf),
+    #[serde(rename = "Err")]
+    Failed(String),
+}
+
+/// Joins the pieces that come to a subject. A message that has lost a piece never arrives.
 struct Listener {
-    messages: Subscriber,
-    unfinished: HashMap<u128, (Instant, Vec<u8>)>,
+    messages: BoxStream<'static, PlainMessage>,
+    runtime: Runtime,
+    /// The unfinished messages by their random numbers, each with the time of its first piece. There may
+    /// be several, since two workers may answer while a partition changes hands.
+    unfinished: HashMap<u64, (Instant, Assembler)>,
+}
+
+enum Received {
+    Whole(PlainMessage),
+    /// A message of the NATS server itself, which says that nobody listens.
+    Status,
 }
 
 impl Listener {
-    /// Gives the last message of the next whole, and its bytes. The server's own messages have none.
-    async fn next(&mut self) -> Option<(Message, Option<Vec<u8>>)> {
+    async fn next(&mut self) -> Option<Received> {
         loop {
             let message = self.messages.next().await?;
-            let Ok(Piece { id, offset, length, bytes }) = decode(&message.payload) else {
-                return Some((message, None));
+            let Ok(piece) = decode::<Piece>(&message.payload) else {
+                return Some(Received::Status);
             };
-            self.unfinished.retain(|_, (since, _)| since.elapsed() < ORDER_TIME);
-            let (since, mut whole) =
-                self.unfinished.remove(&id).unwrap_or((Instant::now(), Vec::new()));
-            if whole.len() == offset {
-                whole.extend_from_slice(&bytes);
-                if whole.len() == length {
-                    return Some((message, Some(whole)));
-                }
-                self.unfinished.insert(id, (since, whole));
+            let now = self.runtime.now();
+            self.unfinished.retain(|_, (start, _)| now < *start + ORDER_TIME);
+            let number = piece.number;
+            let (_, assembler) =
+                self.unfinished.entry(number).or_insert((now, Assembler::default()));
+            if let Some(payload) = assembler.push(piece) {
+                self.unfinished.remove(&number);
+                return Some(Received::Whole(PlainMessage { payload, ..message }));
             }
         }
     }
 }
 
-fn address(role: Role) -> String {
-    match role {
-        Role::Front(id) => format!("call.front.{id}"),
-        Role::Partition(number) => format!("call.partition.{number}"),
-    }
-}
-
 impl Cluster {
-    pub async fn look<L: AdminQuery>(&self, at: Role, look: &L) -> Result<L::Found> {
-        self.call(at, L::NAME, look, L::TIME).await
+    /// Puts an admin query to a front end or a partition.
+    pub async fn look<Q: AdminQuery>(&self, at: Role, query: &Q) -> Result<Q::Found> {
+        self.call(at, Q::NAME, query, Q::TIME).await
     }
 
     pub(super) async fn call<T: DeserializeOwned>(
@@ -77,72 +104,78 @@ impl Cluster {
         to: Role,
         name: &str,
         request: &(impl Serialize + Sync),
-        time: Duration,
+        timeout: Duration,
     ) -> Result<T> {
-        self.check_connection()?;
-        let answer = async {
-            let inbox = self.client.new_inbox();
+        let inbox = self.connected()?.new_inbox();
+        let exchange = async {
             let mut answers = self.listen(inbox.clone()).await?;
-            let subject = self.subject(format_args!("{}.{name}", address(to)));
-            self.send(subject.into(), Some(&inbox), &encode(request)?).await?;
-            Result::Ok(answers.next().await.and_then(|(_, bytes)| bytes))
+            self.send(self.call_subject(to, name), Some(inbox), &encode(request)?).await?;
+            Ok::<_, ClusterError>(answers.next().await)
         };
-        let silent = || match to {
-            Role::Front(id) => ClusterError(format!("front end {id} does not answer")),
-            Role::Partition(number) => {
-                ClusterError(format!("no worker answers for partition {number}"))
-            }
+        let received = self.runtime.timeout(timeout, exchange).await.transpose()?.flatten();
+        let Some(Received::Whole(message)) = received else {
+            return Err(match to {
+                Role::Front(id) => ClusterError::SilentFront(id),
+                Role::Partition(number) => ClusterError::SilentPartition(number),
+            });
         };
-        let answer = timeout(time, answer).await.map_err(|_| silent())??.ok_or_else(silent)?;
-        decode(&decode::<std::result::Result<ByteBuf, String>>(&answer)?.map_err(ClusterError)?)
+        match decode(&message.payload)? {
+            Answer::Encoded(bytes) => decode(&bytes),
+            Answer::Failed(cause) => Err(ClusterError::Remote(cause)),
+        }
     }
 
-    /// Answers for a node until it is dropped. `more` takes the requests that are no looks.
-    pub(super) async fn answer(
+    /// Answers the admin queries for a node, and the other calls through `answer_call`, until it is dropped.
+    pub(super) async fn serve(
         self: Arc<Self>,
         role: Role,
         node: Node,
-        more: impl Fn(&str, Vec<u8>) -> Option<Answering>,
+        answer_call: impl Fn(Call, Vec<u8>) -> Option<Answering>,
     ) -> Result<()> {
-        let mut requests = self.listen(self.subject(address(role) + ".*")).await?;
-        let mut tasks = JoinSet::new();
-        while let Some((Message { subject, reply, .. }, request)) = requests.next().await {
-            while tasks.try_join_next().is_some() {}
-            let Some((reply, request)) = reply.zip(request) else { continue };
-            let name = subject.rsplit('.').next().unwrap_or_default();
-            let answer = match look_named(name) {
-                Some(look) => Some(look(node.clone(), request)),
-                None => more(name, request),
+        let mut requests = self.listen(self.call_subject(role, "*")).await?;
+        let mut tasks = Vec::<Task<Result<()>>>::new();
+        while let Some(received) = requests.next().await {
+            tasks.retain_mut(|task| task.try_join().is_none());
+            let Received::Whole(PlainMessage { subject, reply: Some(reply), payload }) = received
+            else {
+                continue;
             };
-            let unknown = || ClusterError(format!("its version knows no request {name}"));
-            let (cluster, answer) = (self.clone(), answer.ok_or_else(unknown));
-            tasks.spawn(async move {
-                // The caller is told of a panic at once, and need not wait for its timeout.
-                let answer = AssertUnwindSafe(async { answer?.await }).catch_unwind().await;
-                let panicked =
-                    |_| Err(ClusterError("the request panicked; the log has the cause".into()));
-                let answer = answer.unwrap_or_else(panicked);
-                let answer = answer.map(ByteBuf::from).map_err(|trouble| trouble.0);
-                cluster.send(reply, None, &encode(&answer)?).await
-            });
+            let name = subject.rsplit('.').next().unwrap_or_default();
+            let answering = match Call::named(name) {
+                Some(call) => answer_call(call, payload),
+                None => admin_query_named(name).map(|answer| answer(node.clone(), payload)),
+            };
+            let answering = answering.ok_or_else(|| ClusterError::UnknownCall(name.into()));
+            tasks.push(self.runtime.start(self.clone().reply(reply, answering)));
         }
         Ok(())
     }
 
-    async fn listen(&self, subject: String) -> Result<Listener> {
-        Ok(Listener { messages: self.client.subscribe(subject).await?, unfinished: HashMap::new() })
+    async fn reply(self: Arc<Self>, subject: String, answering: Result<Answering>) -> Result<()> {
+        // The caller is told of a panic at once, and need not wait for its timeout.
+        let result = AssertUnwindSafe(async { answering?.await }).catch_unwind().await;
+        let answer = match result.unwrap_or(Err(ClusterError::CallPanicked)) {
+            Ok(bytes) => Answer::Encoded(bytes.into()),
+            Err(error) => Answer::Failed(error.to_string()),
+        };
+        self.send(subject, None, &encode(&answer)?).await
     }
 
-    async fn send(&self, subject: Subject, reply: Option<&str>, whole: &[u8]) -> Result<()> {
-        let (id, length) = (uuid::Uuid::new_v4().as_u128(), whole.len());
-        for (offset, bytes) in (0..).step_by(NATS_PIECE_BYTES).zip(whole.chunks(NATS_PIECE_BYTES)) {
-            let piece = encode(&Piece { id, offset, length, bytes: ByteBuf::from(bytes) })?.into();
-            match reply.map(str::to_owned) {
-                Some(reply) => {
-                    self.client.publish_with_reply(subject.clone(), reply, piece).await?
-                }
-                None => self.client.publish(subject.clone(), piece).await?,
-            }
+    fn call_subject(&self, role: Role, name: &str) -> String {
+        match role {
+            Role::Front(id) => self.subject(format_args!("call.front.{id}.{name}")),
+            Role::Partition(number) => self.subject(format_args!("call.partition.{number}.{name}")),
+        }
+    }
+
+    async fn listen(&self, subject: String) -> Result<Listener> {
+        let messages = self.broker.subscribe(subject).await?;
+        Ok(Listener { messages, runtime: self.runtime.clone(), unfinished: HashMap::new() })
+    }
+
+    async fn send(&self, subject: String, reply: Option<String>, whole: &[u8]) -> Result<()> {
+        for piece in cut(self.runtime.random(), whole) {
+            self.broker.send(subject.clone(), reply.clone(), encode(&piece)?).await?;
         }
         Ok(())
     }
@@ -158,8 +191,8 @@ pub fn answering<
     work: impl FnOnce(R) -> F + Send + 'static,
 ) -> Answering {
     async move {
-        // It may hold rules, which take a while to load.
-        let request = spawn_blocking(move || decode(&request)).await??;
+        // The request may hold rules, which take a while to load.
+        let request = blocking(|| decode(&request))?;
         Ok(encode(&work(request).await?)?)
     }
     .boxed()
@@ -167,11 +200,11 @@ pub fn answering<
 
 type Answerer = fn(Node, Vec<u8>) -> Answering;
 
-fn look_named(name: &str) -> Option<Answerer> {
+fn admin_query_named(name: &str) -> Option<Answerer> {
     use inspect::*;
-    fn of<L: AdminQuery>() -> (&'static str, Answerer) {
-        (L::NAME, |node, request| {
-            answering(request, |look: L| async move { Ok(look.at(&node).await?) })
+    fn of<Q: AdminQuery>() -> (&'static str, Answerer) {
+        (Q::NAME, |node, request| {
+            answering(request, |query: Q| async move { Ok(query.at(&node).await?) })
         })
     }
     let all = [

@@ -7,66 +7,99 @@ use serde::{Deserialize, Serialize};
 use triplewire_engine::event::FrontId;
 use triplewire_sparql::term::{Name, Time, digest};
 
+use super::streams::StreamId;
 use super::{Cluster, Result, decode};
 use crate::disk::encode;
 
-/// What a front end says of itself.
+const WORKER: &str = "worker.";
+const FRONT: &str = "front.";
+
+pub enum Member<'n> {
+    Worker(&'n str),
+    Front(FrontId),
+}
+
+impl Member<'_> {
+    /// The subject of the member's lease, within the stream of the members.
+    fn subject(&self) -> String {
+        match self {
+            Self::Worker(name) => format!("{WORKER}{name}"),
+            Self::Front(id) => format!("{FRONT}{id}"),
+        }
+    }
+}
+
+/// What a front end says of itself in its lease.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FrontState {
+    #[serde(rename = "url")]
     pub url: String,
-    /// JetStream has all its events from before this.
-    pub horizon: Time,
-    /// How many events it holds that JetStream may not have.
+    /// JetStream has all the front end's events from before this time.
+    #[serde(rename = "horizon")]
+    pub low_watermark: Time,
+    /// How many events the front end holds that JetStream may not have.
+    #[serde(rename = "unrelayed")]
     pub unrelayed: u64,
 }
 
 pub struct Members {
-    /// In the order of their names.
+    /// The workers in the order of their names.
     pub workers: Vec<Name>,
     pub fronts: BTreeMap<FrontId, FrontState>,
 }
 
 impl Cluster {
-    /// `member` is `worker.` and a name, or `front.` and an id.
-    pub(super) async fn renew(&self, member: &str, state: &impl Serialize) -> Result<()> {
-        self.publish(&format!("members.{member}"), encode(state)?).await.map(drop)
+    pub(super) async fn renew(&self, member: Member<'_>, state: &impl Serialize) -> Result<()> {
+        self.publish(StreamId::Members, &member.subject(), encode(state)?).await.map(drop)
     }
 
-    pub(super) async fn resign(&self, member: &str) -> Result<()> {
-        let subject = self.subject(format_args!("members.{member}"));
-        let last = self.stream("members").await?.get_last_raw_message_by_subject(&subject).await?;
-        self.delete("members", last.sequence).await
+    pub(super) async fn resign(&self, member: Member<'_>) -> Result<()> {
+        match self.last_message(StreamId::Members, &member.subject()).await? {
+            Some(lease) => self.delete(StreamId::Members, lease.number).await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn members(&self) -> Result<Members> {
-        let (names, stream) = (self.list("members", "").await?, &self.stream("members").await?);
-        let of_kind = |kind| names.iter().filter_map(move |name| name.strip_prefix(kind));
-        let mut workers = Vec::from_iter(of_kind("worker.").map(Name::from));
+        let mut workers = Vec::new();
+        let mut ids = Vec::new();
+        for subject in self.list(StreamId::Members, "").await? {
+            workers.extend(subject.strip_prefix(WORKER).map(Name::from));
+            ids.extend(subject.strip_prefix(FRONT).and_then(|id| id.parse::<FrontId>().ok()));
+        }
         workers.sort();
-        let ids = Vec::from_iter(of_kind("front.").flat_map(str::parse::<FrontId>));
-        let fronts = ids.into_iter().map(|id| async move {
-            let subject = self.subject(format_args!("members.front.{id}"));
-            let message = stream.get_last_raw_message_by_subject(&subject).await?;
-            Result::Ok((id, decode(&message.payload)?))
+        let leases = ids.iter().map(|id| async {
+            self.last_message(StreamId::Members, &Member::Front(*id).subject()).await
         });
-        Ok(Members { workers, fronts: try_join_all(fronts).await?.into_iter().collect() })
+        let leases = try_join_all(Vec::from_iter(leases)).await?;
+        let mut fronts = BTreeMap::new();
+        for (id, lease) in ids.iter().zip(leases) {
+            // The lease may have run out since it was listed.
+            if let Some(lease) = lease {
+                fronts.insert(*id, decode(&lease.payload)?);
+            }
+        }
+        Ok(Members { workers, fronts })
     }
 }
 
-/// The worker of each partition. Their loads differ by one at most, and each partition goes to the
-/// worker with room that it likes best, so most stay where they are when a worker comes or goes.
+/// The worker of each partition, by rendezvous hashing with bounded loads.
+///
+/// The loads differ by one at most, and most partitions stay where they are when a worker comes or goes.
 pub fn assign(partitions: u32, workers: &[Name]) -> Vec<&Name> {
-    let mut wishes = Vec::from_iter((0..partitions as usize).flat_map(|partition| {
-        let liking =
-            move |name: &Name| digest([name.as_bytes(), &(partition as u32).to_le_bytes()]);
-        workers.iter().enumerate().map(move |(worker, name)| (liking(name), partition, worker))
-    }));
-    wishes.sort_unstable();
-    let (mut owners, mut loads) = (BTreeMap::new(), vec![0; workers.len()]);
-    let even = (partitions as usize).checked_div(workers.len()).unwrap_or(0);
-    for most in [even, even + 1] {
-        for &(_, partition, worker) in &wishes {
-            if loads[worker] < most && !owners.contains_key(&partition) {
+    let mut ranking = Vec::new();
+    for partition in 0..partitions {
+        for (worker, name) in workers.iter().enumerate() {
+            ranking.push((digest([name.as_bytes(), &partition.to_le_bytes()]), partition, worker));
+        }
+    }
+    ranking.sort_unstable();
+    let mut owners = BTreeMap::new();
+    let mut loads = vec![0; workers.len()];
+    let even_load = (partitions as usize).checked_div(workers.len()).unwrap_or(0);
+    for max_load in [even_load, even_load + 1] {
+        for &(_, partition, worker) in &ranking {
+            if loads[worker] < max_load && !owners.contains_key(&partition) {
                 owners.insert(partition, &workers[worker]);
                 loads[worker] += 1;
             }
@@ -81,12 +114,13 @@ mod tests {
 
     #[test]
     fn loads_are_even_and_a_new_worker_moves_few_partitions() {
-        let names = Vec::from_iter((0..9).map(|it| Name::from(format!("w{it}"))));
+        let names = Vec::from_iter((0..9).map(|index| Name::from(format!("w{index}"))));
         assert!(assign(64, &[]).is_empty());
         for count in 4..names.len() {
-            let (before, after) = (assign(64, &names[..count]), assign(64, &names[..=count]));
+            let before = assign(64, &names[..count]);
+            let after = assign(64, &names[..=count]);
             for name in &names[..count] {
-                let load = before.iter().filter(|it| **it == name).count();
+                let load = before.iter().filter(|owner| **owner == name).count();
                 assert!(before.len() == 64 && [0, 1].contains(&(load - 64 / count)));
             }
             let moved = before.iter().zip(&after).filter(|(old, new)| old != new).count();

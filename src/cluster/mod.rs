@@ -1,97 +1,42 @@
 //! Many machines on NATS JetStream. `docs/cluster.md` says what holds.
 //!
-//! Each partition's stream is its journal: whoever reads it gets the same state. Front ends and other
-//! partitions relay events into it, and the worker that has claimed it adds the rest.
+//! Each partition's stream is its log: whoever reads it gets the same state. Front ends and other
+//! partitions relay events into it, and the worker that has claimed it appends the rest.
+//!
+//! Only `nats` and `join` use the NATS client. The protocol reaches the network through a `Broker`, and
+//! tasks and time through a `Runtime`, so that the simulation can run it.
 
 mod blob;
+pub mod broker;
 mod call;
+mod dataset;
+mod entries;
+mod error;
 mod front;
-mod ground;
 mod inbox;
+mod join;
 mod log;
 mod members;
 mod nats;
+mod options;
 mod partition;
+mod pieces;
 mod quota;
 mod relay;
 mod replica;
-mod shelf;
+mod retry;
+pub mod runtime;
+mod shared_rules;
 mod snapshot;
+pub mod streams;
+mod view;
 mod worker;
 
-use std::fmt::Display;
-use std::time::Instant;
-
-use serde::de::DeserializeOwned;
-
-use crate::config::{HEARTBEAT, JOIN_TIME};
+pub use error::ClusterError;
+use error::{Result, decode};
 pub use front::Front;
-pub use nats::{Cluster, Options};
-pub use shelf::SharedRules;
+pub use options::Options;
+pub use partition::Effects;
+pub use shared_rules::SharedRules;
+pub use streams::Cluster;
 pub use worker::{Health, Worker};
-
-/// Why something in the cluster could not be done, in words.
-#[derive(Debug)]
-pub struct ClusterError(String);
-
-type Result<T> = std::result::Result<T, ClusterError>;
-
-impl<E: std::error::Error> From<E> for ClusterError {
-    fn from(error: E) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl Display for ClusterError {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(out)
-    }
-}
-
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let help = "have all members the same version and limits?";
-    rmp_serde::from_slice(bytes)
-        .map_err(|error| ClusterError(format!("a message cannot be read: {error}; {help}")))
-}
-
-/// Logs a trouble that may well repeat: when it begins, now and then, and when it ends.
-#[derive(Default)]
-struct Alarm(Option<Instant>);
-
-impl Alarm {
-    fn watch<T>(&mut self, what: impl Display, result: Result<T>) -> Option<T> {
-        match &result {
-            Err(trouble) if self.0.is_none_or(|last| last.elapsed() > JOIN_TIME) => {
-                self.0 = Some(Instant::now());
-                tracing::warn!("cannot {what}, and will go on trying: {trouble}");
-            }
-            Ok(_) if self.0.take().is_some() => tracing::info!("can {what} again"),
-            _ => {}
-        }
-        result.ok()
-    }
-}
-
-/// Tries until it works.
-async fn retry_forever<T, F: Future<Output = Result<T>>>(
-    what: &str,
-    mut attempt: impl FnMut() -> F,
-) -> T {
-    let mut alarm = Alarm::default();
-    loop {
-        if let Some(done) = alarm.watch(what, attempt().await) {
-            return done;
-        }
-        tokio::time::sleep(HEARTBEAT).await;
-    }
-}
-
-/// Tries for as long as a start may take.
-async fn retry_with_timeout<T, F: Future<Output = Result<T>>>(
-    mut attempt: impl FnMut() -> F,
-) -> Result<T> {
-    match tokio::time::timeout(JOIN_TIME, retry_forever("reach JetStream", &mut attempt)).await {
-        Ok(done) => Ok(done),
-        Err(_) => attempt().await,
-    }
-}

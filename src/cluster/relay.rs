@@ -2,25 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use tokio::sync::watch;
-use tokio::task::spawn_blocking;
-use tokio::time::{Instant, timeout};
 use triplewire_engine::engine::Role;
 
 use super::inbox::{Sender, pack};
-use super::worker::ClusterView;
-use super::{Cluster, ClusterError, Result, log, retry_forever};
+use super::runtime::blocking;
+use super::streams::StreamId;
+use super::view::ClusterView;
+use super::{Cluster, ClusterError, Result, entries};
 use crate::config::count_limit_hit;
 use crate::inspect::Node;
+use crate::log::AdminCommand;
 use crate::outbox::Export;
-use crate::pipeline::{AdminCommand, Proposal};
+use crate::pipeline::Proposal;
 
-/// How often it has relayed exports forgotten, and looks at the size of a partition that it sends to.
-const PAUSE: Duration = Duration::from_secs(1);
-/// After how many bytes, at most, it looks at that size again, so that it leaves a bounded stream room for a snapshot.
+/// How long a round lasts. In each round the relay has the relayed exports forgotten, and checks the size
+/// of every partition that it sends to.
+const ROUND: Duration = Duration::from_secs(1);
+/// After how many bytes, at most, it checks that size again, so that it leaves a bounded stream room for a
+/// snapshot.
 const UNCHECKED_BYTES: u64 = 1 << 20;
 
 pub struct Relay {
@@ -29,98 +33,109 @@ pub struct Relay {
     node: Node,
     /// The number of the last export that JetStream has.
     relayed: watch::Sender<u64>,
-    /// How many bytes it has sent to each partition since it saw room there in this round, and when that ends.
-    sent: BTreeMap<u32, u64>,
+    /// How many bytes have gone to each partition since room was seen there in this round.
+    unchecked_bytes: BTreeMap<u32, u64>,
     round_end: Instant,
 }
 
 impl Relay {
     pub fn new(cluster: Arc<Cluster>, role: Role, node: Node, relayed: watch::Sender<u64>) -> Self {
-        Self { cluster, role, node, relayed, sent: BTreeMap::new(), round_end: Instant::now() }
+        let round_end = cluster.runtime.now();
+        Self { cluster, role, node, relayed, unchecked_bytes: BTreeMap::new(), round_end }
     }
 
-    /// It ends with its node. A partition's events would move another's clock past what the front ends
-    /// still have for that, so they wait until the `outlook` has reached their time.
-    pub async fn run(mut self, mut outlook: Option<watch::Receiver<ClusterView>>) -> Result<()> {
+    /// Ends with its node.
+    ///
+    /// A partition's events would move another partition's clock past what the front ends still have for
+    /// that one. So a partition's relay has a `view`, and waits until its low watermark has reached them.
+    pub async fn run(mut self, mut view: Option<watch::Receiver<ClusterView>>) -> Result<()> {
         let mut progress = self.node.history.progress.clone();
         loop {
-            let (end, has_kept) = {
+            let (end, has_events) = {
                 let progress = progress.borrow();
                 (progress.last_export, progress.unrelayed > 0)
             };
-            if let Some(outlook) = outlook.as_mut().filter(|_| has_kept) {
-                let time = self.node.commits.inspect(|core| core.engine.now()).await?;
-                outlook.wait_for(|it| it.horizon >= time).await?;
+            if has_events && let Some(view) = &mut view {
+                let time = self.node.commits.inspect(|machine| machine.engine.now()).await?;
+                let is_reached =
+                    |view: &ClusterView| view.low_watermark.unwrap_or_default() >= time;
+                if view.wait_for(is_reached).await.is_err() {
+                    return Ok(());
+                }
             }
-            self.end_round();
+            self.end_round_if_due();
             while *self.relayed.borrow() < end {
-                let (history, first) = (self.node.history.clone(), *self.relayed.borrow() + 1);
-                let exports = spawn_blocking(move || history.exports(first..=end)).await??;
+                let first = *self.relayed.borrow() + 1;
+                let exports = blocking(|| self.node.history.exports(first..=end))?;
                 self.send(&exports).await?;
-                self.relayed.send_replace(exports.last().map_or(end, |it| it.number));
-                self.end_round();
+                self.relayed.send_replace(exports.last().map_or(end, |export| export.number));
+                self.end_round_if_due();
             }
-            let more = progress.wait_for(|it| it.last_export > end);
-            if let Ok(Err(_)) = timeout(if has_kept { PAUSE } else { Duration::MAX }, more).await {
+            let more = async { progress.wait_for(|now| now.last_export > end).await.is_ok() };
+            let is_running = if has_events {
+                self.cluster.runtime.timeout(ROUND, more).await.unwrap_or(true)
+            } else {
+                more.await
+            };
+            if !is_running {
                 return Ok(());
             }
         }
     }
 
-    /// To all their partitions at once.
+    /// Sends the exports to all their partitions at once.
     async fn send(&mut self, exports: &[Export]) -> Result<()> {
-        let (cluster, mut parcels) = (&*self.cluster, BTreeMap::<_, Vec<_>>::new());
+        let cluster = &*self.cluster;
+        let mut batches = BTreeMap::<_, Vec<_>>::new();
         for Export { number, era, partition, record } in exports {
-            for to in partition.map_or(0..cluster.partitions, |it| it..it + 1) {
-                parcels.entry((to, *era)).or_default().push((*number, &record[..]));
+            for to in partition.map_or(0..cluster.partitions, |only| only..only + 1) {
+                batches.entry((to, *era)).or_default().push((*number, &record[..]));
             }
         }
         let export_bytes = self.node.history.progress.borrow().export_bytes();
-        let unchecked =
+        let max_unchecked =
             export_bytes.map_or(UNCHECKED_BYTES, |bytes| UNCHECKED_BYTES.min(bytes as u64));
         let mut sending = Vec::new();
-        for ((to, era), records) in parcels {
+        for ((to, epoch), records) in batches {
             let bytes: u64 = records.iter().map(|(_, record)| record.len() as u64).sum();
-            let entries = pack(Sender::Relay(self.role, era), records);
-            let sent = self.sent.get(&to).map(|sent| sent + bytes).filter(|sent| *sent < unchecked);
-            let is_unchecked = sent.is_none();
-            self.sent.insert(to, sent.unwrap_or(bytes));
+            let entries = pack(Sender::Relay(self.role, epoch), records);
+            let unchecked = self.unchecked_bytes.get(&to).map(|earlier| earlier + bytes);
+            let unchecked = unchecked.filter(|total| *total < max_unchecked);
+            self.unchecked_bytes.insert(to, unchecked.unwrap_or(bytes));
             sending.push(async move {
-                if is_unchecked {
-                    retry_forever(&format!("relay to partition {to}"), || has_room(cluster, to))
-                        .await;
+                if unchecked.is_none() {
+                    let what = format!("relay to partition {to}");
+                    cluster.runtime.retry_forever(&what, || check_room(cluster, to)).await;
                 }
-                log::append(cluster, to, &entries).await
+                entries::publish(cluster, to, &entries).await
             });
         }
         try_join_all(sending).await.map(drop)
     }
 
-    fn end_round(&mut self) {
-        if Instant::now() < self.round_end {
+    fn end_round_if_due(&mut self) {
+        let runtime = &self.cluster.runtime;
+        if runtime.now() < self.round_end {
             return;
         }
-        (self.sent, self.round_end) = (BTreeMap::new(), Instant::now() + PAUSE);
+        self.unchecked_bytes.clear();
+        self.round_end = runtime.now() + ROUND;
         if self.node.history.progress.borrow().unrelayed > 0 {
-            let (commits, order) =
-                (self.node.commits.clone(), AdminCommand::Relayed(*self.relayed.borrow()));
-            // A partition that is behind takes a while over it.
-            tokio::spawn(async move { commits.submit(Proposal::Order(order), None).await });
+            let commits = self.node.commits.clone();
+            let forget = Proposal::Order(AdminCommand::ExportsRelayed(*self.relayed.borrow()));
+            // A partition that is behind takes a while to commit this, and the relay need not wait.
+            runtime.spawn(async move { drop(commits.submit(forget, None).await) }.boxed());
         }
     }
 }
 
-async fn has_room(cluster: &Cluster, partition: u32) -> Result<()> {
-    let info = cluster.info(partition).await?;
-    let bytes = info.state.bytes;
-    if bytes > cluster.partition_limit(&info) {
-        count_limit_hit("max-partition");
-        let limit = if bytes > cluster.max_partition_setting {
-            "max-partition"
-        } else {
-            "the stream's max_bytes"
-        };
-        return Err(ClusterError(format!("its stream holds {bytes} bytes ({limit})")));
+async fn check_room(cluster: &Cluster, partition: u32) -> Result<()> {
+    let info = cluster.info(StreamId::Partition(partition)).await?;
+    if info.bytes <= cluster.partition_limit(&info) {
+        return Ok(());
     }
-    Ok(())
+    count_limit_hit("max-partition");
+    let limit =
+        if info.bytes > cluster.max_partition { "max-partition" } else { "the stream's max_bytes" };
+    Err(ClusterError::PartitionFull { bytes: info.bytes, limit })
 }

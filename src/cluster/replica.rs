@@ -1,35 +1,30 @@
-//! A partition's state in a worker's memory, which follows from a snapshot and the stream after it.
+//! A partition's state in a worker's memory, to the bytes of a snapshot and back.
 
 use std::sync::Arc;
 
 use redb::backends::InMemoryBackend;
 use redb::{Database, ReadableDatabase};
 use serde::{Deserialize, Serialize};
-use triplewire_engine::engine::{PartitionAssignment, State};
+use triplewire_engine::engine::{self, PartitionAssignment};
 use triplewire_sparql::term::sharing;
 
-use super::inbox::{Inbox, Sender};
-use super::log::Line;
+use super::inbox::Inbox;
 use super::{Result, decode};
 use crate::action::{KINDS, LoadedRules};
 use crate::config::Limits;
 use crate::disk::{self, Row, encode};
+use crate::log::{AdminCommand, Record};
 use crate::outbox::{self, Outbox};
-use crate::pipeline::{AdminCommand, Applied, Record, StateMachine, Statistics};
+use crate::pipeline::{State, StateMachine, Statistics};
 
-/// What JetStream stores with a message's bytes, at most.
-const MESSAGE_HEAD: u64 = 160;
-
+/// What a snapshot holds.
 pub struct Replica {
-    pub core: StateMachine,
-    pub outbox: Outbox,
+    pub state: State,
     pub inbox: Inbox,
-    /// The number of the last message that it has taken.
+    /// The number of the last message that the state and the inbox have taken.
     pub position: u64,
-    /// The size of the last snapshot, and that of the entries since.
-    pub saved_bytes: u64,
-    pub unsaved_bytes: u64,
-    database: Arc<Database>,
+    /// The database of the outbox.
+    pub database: Arc<Database>,
 }
 
 /// It is written from references, and read into values.
@@ -44,106 +39,93 @@ struct Snapshot<I, S, T> {
 
 impl Replica {
     pub fn load(
-        seat: PartitionAssignment,
+        assignment: PartitionAssignment,
         snapshot: Option<Vec<u8>>,
         limits: &Limits,
     ) -> Result<Self> {
         let database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
-        let saved_bytes = snapshot.as_ref().map_or(0, Vec::len) as u64;
-        let (mut core, mut inbox, mut position) = (StateMachine::default(), Inbox::default(), 0);
+        let mut machine = StateMachine::default();
+        let mut inbox = Inbox::default();
+        let mut position = 0;
         if let Some(bytes) = snapshot {
-            let snapshot: Snapshot<Inbox, State<LoadedRules>, Statistics> =
+            let snapshot: Snapshot<Inbox, engine::State<LoadedRules>, Statistics> =
                 sharing(|| decode(&bytes))?;
-            let transaction = database.begin_write()?;
-            for layout in outbox::layouts() {
-                let rows = snapshot.tables.iter().find(|(name, _)| name == layout.table_name());
-                layout.load(&transaction, rows.map_or(&[], |(_, rows)| rows))?;
-            }
-            transaction.commit()?;
-            (core.engine, core.tally) = (snapshot.engine.into(), snapshot.tally);
-            (inbox, position) = (snapshot.inbox, snapshot.position);
+            load_tables(&database, &snapshot.tables)?;
+            machine.engine = snapshot.engine.into();
+            machine.tally = snapshot.tally;
+            inbox = snapshot.inbox;
+            position = snapshot.position;
         }
-        let mut outbox =
-            Outbox::open(database.clone(), seat.cluster.to_string(), KINDS, limits.clone())?;
+        let id = assignment.cluster.to_string();
+        let mut outbox = Outbox::open(database.clone(), id, KINDS, limits.clone())?;
         if position == 0 {
-            let first = Record::Order(core.engine.now(), AdminCommand::Sit(Some(seat)));
-            outbox.write(|ledger| core.apply(first, Some(ledger)))?;
+            let command = AdminCommand::SetPartition(Some(assignment));
+            let first = Record::Admin(machine.engine.now(), command);
+            outbox.write(|txn| machine.apply(first, Some(txn)))?;
             // Events may come before the first worker's settings, and must get the ids that it gave them.
-            core.engine.set_ids_aligned(false);
+            machine.engine.set_ids_aligned(false);
         }
-        Ok(Self { core, outbox, inbox, position, saved_bytes, unsaved_bytes: 0, database })
+        Ok(Self { state: State { machine, outbox }, inbox, position, database })
     }
+}
 
-    /// Tells `done` what each record did.
-    pub fn apply(
-        &mut self,
-        lines: Vec<Line>,
-        mut done: impl FnMut(Sender, u64, Applied),
-    ) -> Result<()> {
-        let Self { core, outbox, inbox, position, unsaved_bytes, .. } = self;
-        let mut records = Vec::new();
-        for (message, bytes) in lines {
-            *position = message;
-            let Some(bytes) = bytes else { continue };
-            *unsaved_bytes += bytes.len() as u64 + MESSAGE_HEAD;
-            for (sender, number, record) in inbox.take(message, decode(&bytes)?) {
-                records.push((sender, number, decode(&record)?));
-            }
+fn load_tables(database: &Database, tables: &[(String, Vec<Row>)]) -> disk::Result<()> {
+    let transaction = database.begin_write()?;
+    for layout in outbox::layouts() {
+        let rows = tables.iter().find(|(name, _)| name == layout.table_name());
+        layout.load(&transaction, rows.map_or(&[], |(_, rows)| rows))?;
+    }
+    Ok(transaction.commit()?)
+}
+
+/// The history may take half of what the state leaves of `limit`, so that it never holds events back.
+pub fn snapshot(
+    state: &mut State,
+    inbox: &Inbox,
+    position: u64,
+    database: &Database,
+    limit: u64,
+) -> disk::Result<Vec<u8>> {
+    let mut bytes = encode_snapshot(&state.machine, inbox, position, database)?;
+    if bytes.len() as u64 > limit / 2 && trim_history(&mut state.outbox, bytes.len() as u64, limit)?
+    {
+        drop(bytes);
+        bytes = encode_snapshot(&state.machine, inbox, position, database)?;
+    }
+    Ok(bytes)
+}
+
+/// Returns whether there was too much history.
+fn trim_history(outbox: &mut Outbox, snapshot_bytes: u64, limit: u64) -> disk::Result<bool> {
+    outbox.write(|txn| {
+        let sizes = txn.history_sizes()?;
+        let state_bytes = snapshot_bytes.saturating_sub(sizes.total());
+        let room = limit.saturating_sub(state_bytes) / 2;
+        let is_too_much = sizes.total() > room;
+        if is_too_much {
+            txn.trim_history(&sizes, room)?;
         }
-        let mut results = Vec::new();
-        outbox.write(|ledger| {
-            for (sender, number, record) in records {
-                // Every front end relays each edition, ahead of its own next events.
-                let known = core.engine.rules().edition.number;
-                if !matches!(&record, Record::Rules(_, it) if it.edition.number <= known) {
-                    results.push((sender, number, core.apply(record, Some(ledger))?));
-                }
-            }
+        Ok(is_too_much)
+    })
+}
+
+fn encode_snapshot(
+    StateMachine { engine, tally, .. }: &StateMachine,
+    inbox: &Inbox,
+    position: u64,
+    database: &Database,
+) -> disk::Result<Vec<u8>> {
+    // A durable commit frees the pages that lazy transactions have left behind.
+    database.begin_write()?.commit()?;
+    let transaction = database.begin_read()?;
+    let mut tables = Vec::new();
+    for layout in outbox::layouts() {
+        let mut rows = Vec::new();
+        layout.dump(&transaction, &mut |row| {
+            rows.push(row);
             Ok(())
         })?;
-        results.into_iter().for_each(|(sender, number, applied)| done(sender, number, applied));
-        Ok(())
+        tables.push((layout.table_name().to_owned(), rows));
     }
-
-    /// The history may take half of what the state leaves of `limit`, so that it never holds events back.
-    pub fn snapshot(&mut self, limit: u64) -> Result<Vec<u8>> {
-        let mut bytes = self.encode()?;
-        if bytes.len() as u64 > limit / 2 && self.trim_history(bytes.len() as u64, limit)? {
-            drop(bytes);
-            bytes = self.encode()?;
-        }
-        (self.saved_bytes, self.unsaved_bytes) = (bytes.len() as u64, 0);
-        Ok(bytes)
-    }
-
-    /// Tells whether there was too much of it.
-    fn trim_history(&mut self, snapshot_bytes: u64, limit: u64) -> Result<bool> {
-        Ok(self.outbox.write(|ledger| {
-            let sizes = ledger.history_sizes()?;
-            let state_bytes = snapshot_bytes.saturating_sub(sizes.total());
-            let room = limit.saturating_sub(state_bytes) / 2;
-            let is_too_much = sizes.total() > room;
-            if is_too_much {
-                ledger.trim_history(&sizes, room)?;
-            }
-            Ok(is_too_much)
-        })?)
-    }
-
-    fn encode(&self) -> Result<Vec<u8>> {
-        // It frees the pages that lazy transactions have left behind.
-        self.database.begin_write()?.commit()?;
-        let (transaction, mut tables) = (self.database.begin_read()?, Vec::new());
-        for layout in outbox::layouts() {
-            let mut rows = Vec::new();
-            layout.dump(&transaction, &mut |row| {
-                rows.push(row);
-                Ok(())
-            })?;
-            tables.push((layout.table_name().to_owned(), rows));
-        }
-        let (position, inbox, StateMachine { engine, tally, .. }) =
-            (self.position, &self.inbox, &self.core);
-        Ok(encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })?)
-    }
+    encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })
 }

@@ -1,50 +1,43 @@
-//! A worker keeps its lease, and runs the partitions that fall to it among the members.
+//! A worker keeps its lease, and runs the partitions that are assigned to it among the members.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
-use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::{sleep, timeout};
 use tracing::warn;
 use triplewire_engine::event::FrontId;
 use triplewire_sparql::term::{Name, Time};
 
-use super::members::{Members, assign};
-use super::{Alarm, Cluster, Result, partition};
-use crate::action::Clients;
+use super::members::{FrontState, Member, Members, assign};
+use super::partition::{self, EffectRunner, Host};
+use super::retry::FailureLog;
+use super::runtime::Task;
+use super::view::ClusterView;
+use super::{Cluster, ClusterError, Result};
 use crate::clock::Clock;
 use crate::config::{HEARTBEAT, Limits};
 
 pub struct Worker {
-    pub name: Name,
-    pub(super) cluster: Arc<Cluster>,
-    pub(super) clock: Clock,
-    pub(super) links: Arc<Clients>,
-    /// Those of one partition.
-    pub(super) limits: Limits,
-    /// Whether actions run.
-    pub(super) acts: bool,
+    host: Arc<Host>,
     lease: Duration,
-}
-
-/// What its partitions need to know of the cluster.
-#[derive(Clone, Copy)]
-pub struct ClusterView {
-    /// JetStream has every event from before this, of all front ends that are there.
-    pub horizon: Time,
-    /// From then on, others may take this worker for gone.
-    pub lease_end: Instant,
-    pub is_stopping: bool,
+    view: watch::Sender<ClusterView>,
+    /// Since when every heartbeat has succeeded.
+    healthy_since: Instant,
+    /// The low watermark of each front end that deadlines wait for.
+    low_watermarks: BTreeMap<FrontId, Time>,
+    /// The workers that the last heartbeat saw, and this worker's partitions among them.
+    workers: Vec<Name>,
+    assigned: Vec<u32>,
+    running: BTreeMap<u32, Task<()>>,
 }
 
 /// What a worker tells its monitor.
 #[derive(Clone, Copy, Default)]
 pub struct Health {
-    /// Nothing before the first lease, and once the worker is stopping.
+    /// It is `None` before the first lease, and once the worker is stopping.
     lease_end: Option<Instant>,
-    /// How many partitions it runs, or is catching up with.
+    /// How many partitions the worker runs, or is catching up with.
     pub partitions: usize,
 }
 
@@ -54,127 +47,148 @@ impl Health {
     }
 }
 
-/// What it remembers from one beat to the next.
-struct Watch {
-    /// Since when every beat has worked.
-    steady_since: Instant,
-    horizons: BTreeMap<FrontId, Time>,
-    workers: Vec<Name>,
-    /// The partitions that fall to it among those.
-    share: Vec<u32>,
-    running: HashMap<u32, AbortHandle>,
-    tasks: JoinSet<()>,
-}
-
 impl Worker {
     pub fn new(
-        (cluster, lease): (Cluster, Duration),
-        links: Clients,
+        cluster: Cluster,
+        lease: Duration,
+        machine_name: &str,
+        run_effects: EffectRunner,
         mut limits: Limits,
-        acts: bool,
+        actions_enabled: bool,
     ) -> Self {
-        let host = sysinfo::System::host_name().unwrap_or_default();
-        let host = host.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let name = format!("{host}-{:08x}", uuid::Uuid::new_v4().as_fields().0).into();
+        let machine_name = machine_name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let worker_name = format!("{machine_name}-{:08x}", cluster.runtime.random() as u32).into();
         for kept in [&mut limits.keep_firings, &mut limits.keep_attempts] {
             *kept = kept.div_ceil(cluster.partitions.into());
         }
-        let clock = Clock::new(Arc::new(Instant::now()), Time::default());
-        Self { name, cluster: cluster.into(), clock, links: links.into(), limits, acts, lease }
+        let now = cluster.runtime.now();
+        let clock = Clock::new(cluster.runtime.clock(), Time::default());
+        let cluster = cluster.into();
+        let view = ClusterView { low_watermark: None, lease_end: now, is_stopping: false };
+        Self {
+            host: Host { worker_name, cluster, clock, run_effects, limits, actions_enabled }.into(),
+            lease,
+            view: watch::Sender::new(view),
+            healthy_since: now,
+            low_watermarks: BTreeMap::new(),
+            workers: Vec::new(),
+            assigned: Vec::new(),
+            running: BTreeMap::new(),
+        }
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.host.worker_name
     }
 
     /// Works until `stop`, lets the deliveries under way end, and gives its partitions up.
     pub async fn run(
-        self,
+        mut self,
         stop: impl Future<Output = ()>,
         health: watch::Sender<Health>,
     ) -> Result<()> {
-        let (worker, now) = (Arc::new(self), Instant::now());
-        let outlook = watch::Sender::new(ClusterView {
-            horizon: Time::default(),
-            lease_end: now,
-            is_stopping: false,
-        });
-        let (horizons, workers, share, running, tasks) = Default::default();
-        let mut watch = Watch { steady_since: now, horizons, workers, share, running, tasks };
-        let beats = async {
-            let mut alarm = Alarm::default();
-            loop {
-                let beat = worker.beat(&mut watch, &outlook).await;
-                let lease_end = Some(outlook.borrow().lease_end);
-                let partitions = watch.running.values().filter(|task| !task.is_finished()).count();
-                health.send_replace(Health { lease_end, partitions });
-                if beat.is_err() && worker.cluster.is_replaced().await {
-                    return worker.cluster.replaced();
-                } else if alarm.watch("renew the lease", beat).is_none() {
-                    (watch.steady_since, watch.workers) = (Instant::now(), Vec::new());
-                }
-                sleep(HEARTBEAT).await;
+        tokio::select! {
+            biased;
+            () = stop => {}
+            error = self.send_heartbeats(&health) => return Err(error),
+        }
+        self.view.send_modify(|view| view.is_stopping = true);
+        health.send_modify(|health| health.lease_end = None);
+        let Host { cluster, limits, worker_name, .. } = &*self.host;
+        let running = std::mem::take(&mut self.running);
+        let all_ended = async {
+            for task in running.into_values() {
+                _ = task.await;
             }
         };
-        tokio::select! {
-            trouble = beats => return Err(trouble),
-            () = stop => outlook.send_modify(|it| it.is_stopping = true),
-        }
-        health.send_modify(|health| health.lease_end = None);
-        _ = timeout(worker.limits.shutdown_timeout, async {
-            while watch.tasks.join_next().await.is_some() {}
-        })
-        .await;
-        watch.tasks.shutdown().await;
-        _ = worker.cluster.resign(&worker.member()).await;
+        cluster.runtime.timeout(limits.shutdown_timeout, all_ended).await;
+        _ = cluster.resign(Member::Worker(worker_name)).await;
         Ok(())
     }
 
-    fn member(&self) -> String {
-        format!("worker.{}", self.name)
+    /// Ends only if the cluster has been replaced.
+    async fn send_heartbeats(&mut self, health: &watch::Sender<Health>) -> ClusterError {
+        let cluster = self.host.cluster.clone();
+        let mut failures = FailureLog::default();
+        loop {
+            let result = self.heartbeat().await;
+            self.forget_ended_partitions();
+            let lease_end = Some(self.view.borrow().lease_end);
+            health.send_replace(Health { lease_end, partitions: self.running.len() });
+            if result.is_err() {
+                if cluster.is_replaced().await {
+                    return ClusterError::Replaced(cluster.name.clone());
+                }
+                self.healthy_since = cluster.runtime.now();
+                self.workers.clear();
+            }
+            failures.report("renew the lease", &result);
+            cluster.runtime.sleep(HEARTBEAT).await;
+        }
     }
 
-    async fn beat(
-        self: &Arc<Self>,
-        watch: &mut Watch,
-        outlook: &watch::Sender<ClusterView>,
-    ) -> Result<()> {
-        let (start, now) = (Instant::now(), self.clock.now());
-        let renewed = self.cluster.renew(&self.member(), &()).await;
-        if outlook.borrow().lease_end <= Instant::now() && !watch.running.is_empty() {
-            warn!("the lease has run out, so this worker drops its partitions");
-            watch.tasks.shutdown().await;
-            watch.running.clear();
-            (watch.steady_since, watch.workers) = (start, Vec::new());
+    async fn heartbeat(&mut self) -> Result<()> {
+        let cluster = self.host.cluster.clone();
+        let start = cluster.runtime.now();
+        let now = self.host.clock.now();
+        let renewed = cluster.renew(Member::Worker(&self.host.worker_name), &()).await;
+        if self.view.borrow().lease_end <= cluster.runtime.now() {
+            if !self.running.is_empty() {
+                warn!("the lease has run out, so this worker drops its partitions");
+            }
+            self.running.clear();
+            self.healthy_since = start;
+            self.workers.clear();
         }
         renewed?;
-        outlook.send_modify(|it| it.lease_end = start + self.lease);
-        let Members { workers, fronts } = self.cluster.members().await?;
-        // After a start, or trouble with NATS, a front end gets a whole lease to show up.
-        let is_steady = watch.steady_since.elapsed() > self.lease;
-        if is_steady {
-            watch.horizons.clear();
-        }
-        watch.horizons.extend(fronts.iter().map(|(id, front)| (*id, front.horizon)));
-        let horizon = watch.horizons.values().min().copied().or(is_steady.then_some(now));
-        outlook.send_modify(|it| it.horizon = horizon.unwrap_or_default().min(now));
-        // The others may be a beat behind, so it acts on what it has seen twice.
-        if workers != watch.workers {
-            let owners = (0..).zip(assign(self.cluster.partitions, &workers));
-            watch.share =
-                owners.filter(|(_, it)| **it == self.name).map(|(number, _)| number).collect();
-            watch.workers = workers;
-            return Ok(());
-        }
-        while watch.tasks.try_join_next().is_some() {}
-        watch.running.retain(|_, task| !task.is_finished());
-        for &number in &watch.share {
-            let (worker, outlook) = (self.clone(), outlook.subscribe());
-            watch.running.entry(number).or_insert_with(|| {
-                watch.tasks.spawn(async move {
-                    if let Err(trouble) = partition::run(number, worker, outlook).await {
-                        warn!("cannot run partition {number}, and will try again: {trouble}");
-                        sleep(4 * HEARTBEAT).await;
-                    }
-                })
-            });
+        self.view.send_modify(|view| view.lease_end = start + self.lease);
+        let Members { workers, fronts } = cluster.members().await?;
+        self.update_low_watermark(&fronts, now);
+        // The other workers may be a heartbeat behind, so this one acts on what it has seen twice.
+        if workers == self.workers {
+            self.start_assigned_partitions();
+        } else {
+            let owners = (0..).zip(assign(cluster.partitions, &workers));
+            let own = owners.filter(|(_, owner)| *owner == self.name());
+            self.assigned = own.map(|(number, _)| number).collect();
+            self.workers = workers;
         }
         Ok(())
+    }
+
+    /// `now` is a time before the front ends were listed.
+    fn update_low_watermark(&mut self, fronts: &BTreeMap<FrontId, FrontState>, now: Time) {
+        // After a start, or trouble with NATS, a front end gets a whole lease to show up.
+        let has_waited = self.host.cluster.runtime.since(self.healthy_since) > self.lease;
+        if has_waited {
+            self.low_watermarks.clear();
+        }
+        self.low_watermarks.extend(fronts.iter().map(|(id, front)| (*id, front.low_watermark)));
+        let earliest = self.low_watermarks.values().min().copied().or(has_waited.then_some(now));
+        // A front end that has relayed nothing yet reports the time 0.
+        let low_watermark = earliest.filter(|time| *time > Time::default());
+        self.view.send_modify(|view| view.low_watermark = low_watermark.map(|time| time.min(now)));
+    }
+
+    fn forget_ended_partitions(&mut self) {
+        self.running.retain(|_, task| task.try_join().is_none());
+    }
+
+    fn start_assigned_partitions(&mut self) {
+        self.forget_ended_partitions();
+        for &number in &self.assigned {
+            if self.running.contains_key(&number) {
+                continue;
+            }
+            let host = self.host.clone();
+            let view = self.view.subscribe();
+            let task = self.host.cluster.runtime.start(async move {
+                if let Err(error) = partition::run(number, host.clone(), view).await {
+                    warn!("cannot run partition {number}, and will try again: {error}");
+                    host.cluster.runtime.sleep(4 * HEARTBEAT).await;
+                }
+            });
+            self.running.insert(number, task);
+        }
     }
 }

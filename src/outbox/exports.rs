@@ -23,7 +23,7 @@ pub struct Export {
 
 impl OutboxTxn<'_> {
     /// Whoever leaves a cluster drops what it had for it.
-    pub fn sit(&mut self, seat: Option<PartitionAssignment>) -> Result<()> {
+    pub fn set_partition(&mut self, seat: Option<PartitionAssignment>) -> Result<()> {
         let progress = self.progress();
         progress.last_delivery = seat
             .iter()
@@ -32,6 +32,22 @@ impl OutboxTxn<'_> {
         progress.seat = seat;
         progress.max_event = None;
         self.forget_exports(u64::MAX)
+    }
+
+    pub fn set_producer_epoch(&mut self, epoch: u64) {
+        self.progress().era = epoch;
+    }
+
+    pub fn set_published_files(&mut self, digest: u128) {
+        self.progress().supplied = Some(digest);
+    }
+
+    pub fn set_max_event_bytes(&mut self, bytes: Option<u64>) {
+        self.progress().max_event = bytes;
+    }
+
+    pub fn max_export_bytes(&self) -> Option<usize> {
+        self.outbox.progress.export_bytes()
     }
 
     pub fn export(&mut self, partition: Option<u32>, events: usize, record: &[u8]) -> Result<()> {

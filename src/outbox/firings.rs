@@ -8,8 +8,8 @@ use super::{FiringRecord, OutboxTxn};
 use crate::disk::{Result, encode};
 
 impl OutboxTxn<'_> {
-    /// Queues a firing's actions, and keeps it once [`Self::file_firings`] is called.
-    pub fn record(&mut self, firing: &Firing<'_>) -> Result<()> {
+    /// Queues a firing's actions, and keeps it once [`Self::flush_firings`] is called.
+    pub fn record_firing(&mut self, firing: &Firing<'_>) -> Result<()> {
         let (notice, Firing { rule, event, .. }) = (FiringRecord::from(firing), firing);
         let actions = if self.progress().is_mute { &[] } else { firing.actions };
         self.queue(actions, &notice, &event.fields.key(&rule.key), event.time)?;
@@ -30,7 +30,7 @@ impl OutboxTxn<'_> {
         Ok(())
     }
 
-    pub fn file_firings(&mut self) -> Result<()> {
+    pub fn flush_firings(&mut self) -> Result<()> {
         for notice in self.latest.drain(..) {
             let (rule, number) = (&*notice.event.rule, notice.event.number);
             self.firings.insert(number, (rule, &*encode(&notice)?))?;

@@ -40,8 +40,30 @@ impl<'t> OutboxTxn<'t> {
         })
     }
 
-    pub fn progress(&mut self) -> &mut Progress {
+    pub(super) fn progress(&mut self) -> &mut Progress {
         &mut self.outbox.progress
+    }
+
+    /// The last frame of the log that the tables have seen.
+    pub fn log_frame(&self) -> u64 {
+        self.outbox.progress.frame
+    }
+
+    pub fn set_log_position(&mut self, frame: u64, bytes: u64) {
+        self.progress().frame = frame;
+        self.progress().journal_bytes = bytes;
+    }
+
+    pub fn set_actions_enabled(&mut self, enabled: bool) {
+        self.progress().is_mute = !enabled;
+    }
+
+    pub fn set_unique_webhook_ids(&mut self, are_unique: bool) {
+        self.progress().shares_webhook_ids = !are_unique;
+    }
+
+    pub fn enable_change_feed(&mut self) {
+        self.progress().is_followed = true;
     }
 
     /// Keeps a commit's change. Commits before it that never came here are gaps in the feed.
@@ -69,7 +91,7 @@ impl<'t> OutboxTxn<'t> {
     }
 
     /// Goes on from this number after a restore. What an upstream store did meanwhile is unknown.
-    pub fn resume(&mut self, number: u64, has_upstream: bool) {
+    pub fn resume_after_restore(&mut self, number: u64, has_upstream: bool) {
         if has_upstream {
             self.skip_changes(number);
         }
@@ -100,7 +122,7 @@ impl<'t> OutboxTxn<'t> {
         Ok(())
     }
 
-    pub fn move_cursor(&mut self, (sender, number): (u128, u64)) -> Result<()> {
+    pub fn move_cursor(&mut self, sender: u128, number: u64) -> Result<()> {
         Ok(self.transaction.open_table(CURSORS)?.insert(sender, number).map(drop)?)
     }
 

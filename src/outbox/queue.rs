@@ -108,7 +108,7 @@ impl OutboxTxn<'_> {
     }
 
     /// Ends a delivery in the very record that holds its update or signal, so that it happens once.
-    pub fn fulfil(&mut self, id: u64, now: Time) -> Result<()> {
+    pub fn complete(&mut self, id: u64, now: Time) -> Result<()> {
         if let Some(receipt) = self.outbox.progress.receipt(id) {
             return self.record_event_ids(&[receipt], now);
         }
@@ -181,7 +181,7 @@ impl OutboxTxn<'_> {
     }
 
     /// Makes waiting deliveries follow this definition. A change may be the cure, so they go now.
-    pub fn define(&mut self, action: &Arc<Action>) -> Result<()> {
+    pub fn define_action(&mut self, action: &Arc<Action>) -> Result<()> {
         if self.outbox.actions.get(&action.id) != Some(action) {
             self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;
             self.outbox.actions.insert(action.id.clone(), action.clone());

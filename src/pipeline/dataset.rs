@@ -28,20 +28,24 @@ impl Dataset {
         if self.proxy.is_some() { Spelling::AsWritten } else { Spelling::Normal }
     }
 
-    /// `default` is Virtuoso's `default-graph-uri`.
+    /// `default_graphs` is Virtuoso's `default-graph-uri`.
     pub async fn write(
         &self,
-        mut work: WriteRequest,
+        mut write: WriteRequest,
         credentials: Credentials,
-        default: &[NamedNode],
-        place: Option<Permit>,
+        default_graphs: &[NamedNode],
+        permit: Option<Permit>,
     ) -> Result<Applied, CommitError> {
         let Some(proxy) = &self.proxy else {
-            return self.commits.submit(Proposal::Write(work), place).await;
+            return self.commits.submit(Proposal::Write(write), permit).await;
         };
-        let site = proxy.upstream.site(&credentials).await.map_err(UpstreamWriteError::from)?;
-        site.adapt(&mut work.request, if site.takes_default_graph() { default } else { &[] })?;
-        proxy.submit(work, credentials, place).await
+        let endpoints =
+            proxy.upstream.site(&credentials).await.map_err(UpstreamWriteError::from)?;
+        endpoints.adapt(
+            &mut write.request,
+            if endpoints.takes_default_graph() { default_graphs } else { &[] },
+        )?;
+        proxy.submit(write, credentials, permit).await
     }
 
     /// The rows of a rule's query over all graphs, after every write that has been answered. It blocks.
@@ -50,28 +54,16 @@ impl Dataset {
         query: Query,
         evaluator: &QueryEvaluator,
         deadline: Deadline,
-        most: Cap,
+        limit: Cap,
     ) -> Result<Vec<Fields>, CommitError> {
-        let read = |store: &Store| {
-            Ok::<_, UpdateError>(store::rows(
-                store.snapshot()?.tables(),
-                evaluator,
-                query.clone(),
-                deadline.clone(),
-                most,
-            ))
+        let read = |store: &Store| -> Result<_, UpdateError> {
+            let snapshot = store.snapshot()?;
+            Ok(store::rows(snapshot.tables(), evaluator, query.clone(), deadline.clone(), limit)?)
         };
-        let rows = match self
-            .proxy
-            .as_ref()
-            .map(|proxy| proxy.upstream.rows(&query, evaluator, deadline.clone(), most))
-        {
-            None => read(&self.store)?,
-            Some(Err(UpstreamError::Empty)) => {
-                read(&Store::in_memory().map_err(UpdateError::from)?)?
-            }
-            Some(rows) => rows.map_err(UpstreamWriteError::from)?,
-        };
-        Ok(rows.map_err(UpdateError::from)?)
+        let Some(proxy) = &self.proxy else { return Ok(read(&self.store)?) };
+        match proxy.upstream.rows(&query, evaluator, deadline.clone(), limit) {
+            Err(UpstreamError::Empty) => Ok(read(&Store::in_memory().map_err(UpdateError::from)?)?),
+            answer => Ok(answer.map_err(UpstreamWriteError::from)?.map_err(UpdateError::from)?),
+        }
     }
 }

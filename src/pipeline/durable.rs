@@ -2,31 +2,28 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Duration;
 
-use redb::{Database, ReadTransaction, ReadableDatabase};
+use redb::{ReadTransaction, ReadableDatabase};
 use triplewire_sparql::term::sharing;
 
-use super::StateMachine;
-use super::record::Record;
 use super::snapshot::{self, Mark};
+use super::{Checkpoint, JournalLog, State, StateMachine};
 use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk::{self, DiskError, Result, Spool};
 use crate::log::journal::Journal;
+use crate::log::{Log, Record};
 use crate::outbox::Outbox;
 use crate::storage::Files;
 use crate::store::Store;
 
+/// A recovered data directory, before a driver takes it over.
 pub struct Storage {
     pub store: Arc<Store>,
     pub core: StateMachine,
     pub outbox: Outbox,
-    pub journal: Journal,
-    /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
-    state: Arc<Database>,
-    /// The files of the two databases.
-    spools: [Spool; 2],
-    snapshot_bytes: u64,
+    pub(super) log: JournalLog,
 }
 
 /// Both databases at one commit, with all that the journal held.
@@ -53,25 +50,25 @@ impl Storage {
         }
         let mut outbox = Outbox::open(state.clone(), files.id, KINDS, limits.clone())?;
         let journal = store.write(|batch| {
-            outbox.write(|ledger| {
+            outbox.write(|txn| {
                 let journal = Journal::open(files.journal, last_frame, |frame| {
                     // The outbox may be ahead of the snapshot.
                     last_frame += 1;
-                    let is_new = last_frame > ledger.progress().frame;
+                    let is_new = last_frame > txn.log_frame();
                     for record in sharing(|| disk::decode::<Vec<Record>>(frame))? {
                         match &record {
                             Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
-                            Record::Outcome { commit }
+                            Record::IntentResolved { commit }
                             | Record::Restored { number: commit, .. } => {
                                 batch.commit = batch.commit.max(*commit)
                             }
                             _ => {}
                         }
-                        core.apply(record, is_new.then_some(&mut *ledger))?;
+                        core.apply(record, is_new.then_some(&mut *txn))?;
                     }
                     Ok(())
                 })?;
-                ledger.progress().frame = journal.last();
+                txn.set_log_position(journal.last(), journal.bytes());
                 Ok(journal)
             })
         })?;
@@ -81,46 +78,39 @@ impl Storage {
                 "the store has commit {commit}, and the journal ends at {known}"
             )));
         }
-        (core.tally, core.questions) = (Default::default(), core.engine.questions());
-        let mut durable = Self { store, core, outbox, journal, state, spools, snapshot_bytes: 0 };
-        durable.checkpoint()?;
-        Ok(durable)
+        core.tally = Default::default();
+        core.repeat_condition_requests();
+        let mut log = JournalLog {
+            journal,
+            store: store.clone(),
+            state,
+            spools,
+            snapshot_bytes: 0,
+            max_bytes: limits.max_journal,
+            committed: Vec::new(),
+            appended: 0,
+        };
+        log.checkpoint(&core)?;
+        Ok(Self { store, core, outbox, log })
     }
 
     pub fn has_intent(&self) -> bool {
         self.core.intent.is_some()
     }
+}
 
-    /// Whether the disk has taken all that the databases gave it.
-    pub fn has_room(&self) -> Result<bool> {
-        Ok(self.spools[0].drain()? && self.spools[1].drain()?)
+impl Checkpoint for JournalLog {
+    /// A checkpoint is due when the journal is long enough to pay for a snapshot.
+    fn checkpoint_if_due(&mut self, state: &mut State) -> Result<Option<Duration>> {
+        if self.journal.bytes() > self.max_bytes.max(self.snapshot_bytes) {
+            self.checkpoint(&state.machine)?;
+        }
+        Ok(None)
     }
 
-    /// Whether the journal is long enough to pay for a snapshot.
-    pub fn needs_checkpoint(&self, limits: &Limits) -> bool {
-        self.journal.bytes() > limits.max_journal.max(self.snapshot_bytes)
-    }
-
-    /// A crash or a full disk between any two of these steps leaves what recovery needs. Tells whether
-    /// there was room for all of them.
-    pub fn checkpoint(&mut self) -> Result<bool> {
-        if !self.has_room()? {
-            return Ok(false);
-        }
-        self.store.checkpoint()?;
-        if !self.has_room()? {
-            return Ok(false);
-        }
-        self.snapshot_bytes = snapshot::write(&self.state, &self.mark()?, &self.core)?;
-        if !self.has_room()? {
-            return Ok(false);
-        }
-        Ok(self.journal.clear().map(|()| true)?)
-    }
-
-    /// Gives nothing on a full disk.
-    pub fn freeze(&mut self) -> Result<Option<BackupSnapshot>> {
-        if !self.checkpoint()? {
+    /// There is no backup on a full disk.
+    fn backup(&mut self, state: &mut State) -> Result<Option<BackupSnapshot>> {
+        if !self.checkpoint(&state.machine)? {
             return Ok(None);
         }
         Ok(Some(BackupSnapshot {
@@ -128,6 +118,25 @@ impl Storage {
             state: self.state.begin_read()?,
             mark: self.mark()?,
         }))
+    }
+}
+
+impl JournalLog {
+    /// A crash or a full disk between any two of these steps leaves what recovery needs. Tells whether
+    /// there was room for all of them.
+    pub(super) fn checkpoint(&mut self, machine: &StateMachine) -> Result<bool> {
+        if !self.has_room()? {
+            return Ok(false);
+        }
+        self.store.checkpoint()?;
+        if !self.has_room()? {
+            return Ok(false);
+        }
+        self.snapshot_bytes = snapshot::write(&self.state, &self.mark()?, machine)?;
+        if !self.has_room()? {
+            return Ok(false);
+        }
+        Ok(self.journal.clear().map(|()| true)?)
     }
 
     fn mark(&self) -> Result<Mark> {

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
@@ -42,7 +41,7 @@ struct Thread(Arc<Mutex<Option<Committer>>>, Drive);
 impl Thread {
     fn turn(&self) {
         let mut committer = self.0.lock().unwrap();
-        if let Some(Err(error)) = committer.as_mut().map(|it| it.turn(Duration::ZERO)) {
+        if let Some(Err(error)) = committer.as_mut().map(|it| it.step()) {
             assert!(self.1.platter().is_broken(), "the commit thread ended: {error}");
             self.1.platter().is_dead = true;
         }
@@ -105,7 +104,7 @@ impl Node {
     }
 
     pub fn write_upstream(&mut self) {
-        self.proxy.iter_mut().for_each(|(proxy, queue)| proxy.turn(queue.waiting()));
+        self.proxy.iter_mut().for_each(|(proxy, queue)| proxy.step(queue.waiting()));
         self.runner.reach.outside.state().is_hung = false;
     }
 

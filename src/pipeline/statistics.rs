@@ -1,7 +1,7 @@
 //! What each rule has done since the start, and why it has not fired.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -14,16 +14,18 @@ use crate::outbox::{AttemptEvent, Entry};
 /// How long a rule at its limit waits before it says so again.
 const ALARM_PAUSE: Duration = Duration::from_secs(10);
 
+/// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Statistics(pub HashMap<Name, RuleStats>);
+#[serde(transparent)]
+pub struct Statistics(pub HashMap<Name, RuleStats>, #[serde(skip)] Time);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RuleStats {
     pub firings: u64,
     pub misses: BTreeMap<Miss, Missed>,
-    /// The last failure of one of its queries or calls, or the last limit that it reached.
+    /// The last failure of one of the rule's queries or calls, or the last limit that it reached.
     pub error: Option<(Time, String)>,
-    /// Attempts at its actions.
+    /// How many attempts at the rule's actions succeeded, and how many failed.
     pub delivered: u64,
     pub failed: u64,
     pub delivery_error: Option<(Time, String)>,
@@ -32,7 +34,7 @@ pub struct RuleStats {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Missed {
     pub count: u64,
-    /// The latest, oldest first.
+    /// The latest misses, oldest first.
     pub samples: VecDeque<(Time, Fields)>,
 }
 
@@ -53,8 +55,9 @@ impl RuleStats {
         self.firings += more.firings;
         self.delivered += more.delivered;
         self.failed += more.failed;
-        let later =
-            |own: Option<(Time, String)>, other| own.into_iter().chain(other).max_by_key(|it| it.0);
+        let later = |own: Option<(Time, String)>, other| {
+            own.into_iter().chain(other).max_by_key(|(time, _)| *time)
+        };
         self.error = later(self.error.take(), more.error);
         self.delivery_error = later(self.delivery_error.take(), more.delivery_error);
         for (why, Missed { count, samples }) in more.misses {
@@ -66,7 +69,9 @@ impl RuleStats {
     }
 
     pub fn without_samples(mut self) -> Self {
-        self.misses.values_mut().for_each(|missed| missed.samples.clear());
+        for missed in self.misses.values_mut() {
+            missed.samples.clear();
+        }
         self
     }
 
@@ -83,36 +88,49 @@ impl Statistics {
         self.0.entry(rule.clone()).or_default()
     }
 
-    pub fn tried(&mut self, Entry { rule, time, what, .. }: &Entry) {
-        let tally = self.of(rule);
+    /// Dates the misses that follow with this time.
+    pub fn at(&mut self, now: Time) -> &mut Self {
+        self.1 = now;
+        self
+    }
+
+    pub fn count_attempt(&mut self, Entry { rule, time, what, .. }: &Entry) {
+        let stats = self.of(rule);
         match what {
-            AttemptEvent::Tried { succeeded: true, .. } => tally.delivered += 1,
+            AttemptEvent::Tried { succeeded: true, .. } => stats.delivered += 1,
             AttemptEvent::Tried { answer, .. } => {
-                tally.failed += 1;
-                tally.delivery_error = Some((*time, answer.clone()));
+                stats.failed += 1;
+                stats.delivery_error = Some((*time, answer.clone()));
             }
             _ => {}
         }
     }
 
-    pub fn add(&mut self, more: Self) {
-        more.0.into_iter().for_each(|(rule, tally)| self.of(&rule).add(tally));
+    /// Adds what another thread has just counted, and dates its misses with `now`.
+    pub fn merge(&mut self, more: Self, now: Time) {
+        for (rule, mut stats) in more.0 {
+            for (time, _) in stats.misses.values_mut().flat_map(|missed| &mut missed.samples) {
+                *time = now;
+            }
+            self.of(&rule).add(stats);
+        }
     }
 }
 
 impl Misses for Statistics {
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
-        let (tally, now) = (self.of(rule), Time::from(SystemTime::now()));
-        tally.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
+        let now = self.1;
+        let stats = self.of(rule);
+        stats.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
         let Some(setting) = why.setting() else { return };
         count_limit_hit(setting);
-        if tally.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
-            let excess = LimitExceeded::new(
+        if stats.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
+            let exceeded = LimitExceeded::new(
                 setting,
                 format!("events are dropped, since {}", why.explanation()),
             );
-            tracing::error!(%rule, "rule {rule}: {excess}");
-            tally.error = Some((now, excess.to_string()));
+            tracing::error!(%rule, "rule {rule}: {exceeded}");
+            stats.error = Some((now, exceeded.to_string()));
         }
     }
 }

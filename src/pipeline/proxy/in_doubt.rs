@@ -10,17 +10,17 @@ use tracing::{info, warn};
 
 use super::{Proxy, UpstreamWriteError};
 use crate::config::{DOUBT_POLL, DOUBT_TIME};
+use crate::log::Intent;
 use crate::pipeline::Proposal;
-use crate::pipeline::record::Intent;
 use crate::store::upstream::{Credentials, Delta, Outcome, Session, UpstreamError};
 
 pub struct InDoubtWrite {
     delta: Delta,
     /// The number of the last commit if the write took effect.
     commit: u64,
-    /// A client's are never put on disk, so a restart loses them.
+    /// A client's credentials are never put on disk, so a restart loses them.
     credentials: Option<Credentials>,
-    /// In steady time.
+    /// When the write was last sent, in steady time.
     since: Duration,
 }
 
@@ -39,98 +39,98 @@ impl InDoubtWrite {
         Self {
             delta: intent.delta.clone(),
             commit,
-            credentials: intent.is_own.then_some(Credentials::Own),
+            credentials: intent.has_own_credentials.then_some(Credentials::Own),
             since,
         }
     }
 }
 
 impl Proxy {
-    pub(super) fn conclude(
+    pub(super) fn record_outcome(
         &mut self,
         write: InDoubtWrite,
         outcome: Outcome,
     ) -> Result<(), UpstreamWriteError> {
         let (commit, result) = match outcome {
             Outcome::Applied => (write.commit, Ok(())),
-            Outcome::NotApplied(fault) => (self.last_commit, Err(fault.into())),
-            Outcome::InDoubt(fault) => return self.suspect(write, fault),
+            Outcome::NotApplied(cause) => (self.last_commit, Err(cause.into())),
+            Outcome::InDoubt(cause) => return self.enter_doubt(write, cause),
         };
         if (self.has_intent || commit > self.last_commit)
-            && let Err(setback) = self.journal(Proposal::Outcome { commit })
+            && let Err(error) = self.log(Proposal::ResolveIntent { commit })
         {
             return self
-                .suspect(write, UpstreamError::Unusable(format!("answered, but {setback}")));
+                .enter_doubt(write, UpstreamError::Unusable(format!("answered, but {error}")));
         }
         self.last_commit = commit;
-        self.hold(None);
+        self.set_in_doubt(None);
         result
     }
 
-    fn suspect(
+    fn enter_doubt(
         &mut self,
         write: InDoubtWrite,
-        fault: UpstreamError,
+        cause: UpstreamError,
     ) -> Result<(), UpstreamWriteError> {
-        warn!("writes are held until the outcome of the last one is known: {fault}");
-        self.hold(Some(InDoubtWrite { since: self.commits.clock.steady(), ..write }));
-        Err(UpstreamWriteError::InDoubt(fault))
+        warn!("writes are held until the outcome of the last one is known: {cause}");
+        self.set_in_doubt(Some(InDoubtWrite { since: self.commits.clock.steady(), ..write }));
+        Err(UpstreamWriteError::InDoubt(cause))
     }
 
-    pub(super) fn hold(&mut self, doubt: Option<InDoubtWrite>) {
-        self.upstream.is_in_doubt.store(doubt.is_some(), Ordering::Relaxed);
-        self.doubt = doubt;
+    pub(super) fn set_in_doubt(&mut self, in_doubt: Option<InDoubtWrite>) {
+        self.upstream.is_in_doubt.store(in_doubt.is_some(), Ordering::Relaxed);
+        self.in_doubt = in_doubt;
     }
 
-    /// Ends the doubt, if there is one. `waiting` are the credentials of a client that waits.
+    /// Resolves the write that is in doubt, if there is one. `waiting` are the credentials of a client that waits.
     pub(super) fn resolve(&mut self, waiting: &Credentials) -> Result<(), UpstreamWriteError> {
-        let Some(mut doubt) = self.doubt.take() else { return Ok(()) };
-        let outcome = match self.find_out(&mut doubt, waiting) {
-            Ok(Outcome::InDoubt(fault)) | Err(fault) => {
-                self.doubt = Some(doubt);
-                return Err(fault.into());
+        let Some(mut in_doubt) = self.in_doubt.take() else { return Ok(()) };
+        let outcome = match self.probe_outcome(&mut in_doubt, waiting) {
+            Ok(Outcome::InDoubt(cause)) | Err(cause) => {
+                self.in_doubt = Some(in_doubt);
+                return Err(cause.into());
             }
             Ok(outcome) => outcome,
         };
-        match self.conclude(doubt, outcome) {
+        match self.record_outcome(in_doubt, outcome) {
             Ok(()) => info!("the write in doubt took effect; writes go on"),
-            Err(UpstreamWriteError::InDoubt(fault)) => return Err(fault.into()),
+            Err(UpstreamWriteError::InDoubt(cause)) => return Err(cause.into()),
             Err(cause) => info!("the write in doubt took no effect, since {cause}; writes go on"),
         }
         Ok(())
     }
 
-    fn find_out(
+    fn probe_outcome(
         &self,
-        doubt: &mut InDoubtWrite,
+        in_doubt: &mut InDoubtWrite,
         waiting: &Credentials,
     ) -> Result<Outcome, UpstreamError> {
         let reader =
-            self.upstream.session(doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
+            self.upstream.session(in_doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
         let clock = &self.commits.clock;
         let shows_within = |time| loop {
-            match reader.shows(&doubt.delta)? {
-                false if clock.since(doubt.since) < time => clock.source.sleep(DOUBT_POLL),
+            match reader.shows(&in_doubt.delta)? {
+                false if clock.since(in_doubt.since) < time => clock.source.sleep(DOUBT_POLL),
                 shows => return Ok::<_, UpstreamError>(shows),
             }
         };
         if shows_within(DOUBT_TIME)? {
             return Ok(Outcome::Applied);
         }
-        // Nobody's rights but its own client's may make a write happen.
+        // A write may only happen with the rights of the client that sent it.
         let writer =
-            self.upstream.session(doubt.credentials.clone().unwrap_or(Credentials::NONE))?;
-        match writer.send_again(&doubt.delta) {
-            Err(denial) if denial.is_denial() && doubt.credentials.is_none() => {
+            self.upstream.session(in_doubt.credentials.clone().unwrap_or(Credentials::NONE))?;
+        match writer.send_again(&in_doubt.delta) {
+            Err(denial) if denial.is_denial() && in_doubt.credentials.is_none() => {
                 if shows_within(self.writer.limits.upstream_timeout)? {
                     return Ok(Outcome::Applied);
                 }
-                reader.check(&doubt.delta, Err(denial))
+                reader.check(&in_doubt.delta, Err(denial))
             }
             sent => {
                 // This copy too may still be on its way.
-                doubt.since = clock.steady();
-                writer.check(&doubt.delta, sent)
+                in_doubt.since = clock.steady();
+                writer.check(&in_doubt.delta, sent)
             }
         }
     }

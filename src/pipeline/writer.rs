@@ -1,21 +1,19 @@
-//! The one write path: a request becomes a net change and the events of its triggers.
+//! Executes a write request, which gives a net change and the events of its triggers.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use spareval::QueryEvaluator;
-use triplewire_engine::event::{Event, Trace, Write};
+use triplewire_engine::event::{Trace, Write};
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::{Cancel, Stopped};
-use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::{Misses, Name, Time};
 
-use super::stall::Backpressure;
+use super::admission::{Admission, Pressure};
 use super::{Applied, Statistics};
 use crate::config::Limits;
-use crate::disk::encode;
+use crate::log::Commit;
 use crate::outbox::Progress;
-use crate::store::{Batch, Change, Edit, QueryError, Request, Side, UpdateError};
+use crate::store::{Batch, Edit, QueryError, Request, Side, UpdateError};
 use crate::trigger::{Detected, Occasion, Triggers};
 
 /// A request, and on whose behalf it runs.
@@ -34,7 +32,7 @@ pub enum Origin {
         chain: Vec<Name>,
         evaluator: Arc<QueryEvaluator>,
     },
-    /// No write, but one rule's events for what the store holds.
+    /// Changes nothing, and makes one rule's events for the quads that the store holds.
     Backfill {
         rule: Name,
         is_dry: bool,
@@ -47,28 +45,16 @@ impl Origin {
     }
 }
 
-/// A request that changed something, or a backfill.
-#[derive(Serialize, Deserialize)]
-pub struct Commit {
-    pub number: u64,
-    pub time: Time,
-    pub origin: Name,
-    pub change: Change,
-    pub detected: Detected,
-    /// The delivery whose update it is.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub delivery: Option<u64>,
-}
-
-impl Commit {
-    pub fn log_dead_letters(&self) {
-        if let undecided @ [(event, cause), ..] = &self.detected.undecided[..] {
-            let (count, rule) = (undecided.len(), &event.rule);
-            tracing::error!(%rule, "new dead letters: {count}; first, a query of {rule} failed: {cause}");
-        }
+/// Logs the matches of a commit that became dead letters, since their triggers' queries failed.
+pub(super) fn log_dead_letters(commit: &Commit) {
+    if let undecided @ [(event, cause), ..] = &commit.detected.undecided[..] {
+        let count = undecided.len();
+        let rule = &event.rule;
+        tracing::error!(%rule, "new dead letters: {count}; first, a query of {rule} failed: {cause}");
     }
 }
 
+/// Executes write requests, on the embedded store or speculatively on an upstream one.
 #[derive(Clone)]
 pub struct Writer {
     pub triggers: Arc<Triggers>,
@@ -76,9 +62,7 @@ pub struct Writer {
     pub limits: Limits,
     /// Stops the queries of the write under way, as at shutdown.
     pub cancel: Cancel,
-    pub(super) stalled: Backpressure,
-    /// See [`Progress::max_event`].
-    pub(super) max_event: Option<u64>,
+    pub(super) admission: Admission,
 }
 
 impl Writer {
@@ -88,37 +72,16 @@ impl Writer {
             evaluator,
             limits,
             cancel: Cancel::default(),
-            stalled: Backpressure::default(),
-            max_event: None,
+            admission: Admission::default(),
         }
     }
 
-    /// Takes note of what is full.
-    pub(super) fn refresh_backpressure(&mut self, progress: &Progress) {
-        self.stalled = Backpressure::new(&self.triggers.rules, progress, self.limits.max_backlog);
-        self.max_event = progress.max_event;
+    /// Works out which events must be refused, given the present backlogs.
+    pub(super) fn refresh_admission(&mut self, progress: &Progress) {
+        self.admission = Admission::new(&self.triggers.rules, progress, self.limits.max_backlog);
     }
 
-    /// Refuses an event that is too large for the streams of the cluster, where it would hold up all later ones.
-    pub(super) fn check_sizes<'e>(
-        &self,
-        events: impl IntoIterator<Item = &'e Event>,
-    ) -> Result<(), UpdateError> {
-        let Some(most) = self.max_event else { return Ok(()) };
-        for event in events {
-            let bytes = encode(event)?.len() as u64;
-            if bytes > most {
-                let what = format!(
-                    "an event of {} has {bytes} bytes, and the cluster's streams take events of up to {most}",
-                    event.rule
-                );
-                return Err(LimitExceeded::new("max_bytes", what).into());
-            }
-        }
-        Ok(())
-    }
-
-    /// Gives what to answer, and the commit if there is one.
+    /// Executes one request. Returns what to answer, and the commit if there is one.
     pub fn write(
         &self,
         batch: &mut Batch<'_, impl Edit>,
@@ -132,7 +95,8 @@ impl Writer {
             _ => (Vec::new(), &self.evaluator),
         };
         let mut pending = batch.execute(operations, evaluator, time, &self.limits, &self.cancel)?;
-        let (number, change) = (pending.commit_number(), pending.change()?);
+        let number = pending.commit_number();
+        let change = pending.change()?;
         let backfill = match &by {
             Origin::Backfill { rule, .. } => {
                 Some(self.triggers.backfill(rule, &mut pending, self.limits.quads())?)
@@ -140,10 +104,12 @@ impl Writer {
             _ if change.is_empty() => return Ok(Default::default()),
             _ => None,
         };
-        let (triggers, shown) =
-            backfill.as_ref().map_or((&*self.triggers, &change), |(own, held)| (own, held));
-        let (is_dry, mut uncounted) =
-            (matches!(by, Origin::Backfill { is_dry: true, .. }), Statistics::default());
+        let (triggers, shown) = match &backfill {
+            Some((triggers, stored_quads)) => (triggers, stored_quads),
+            None => (&*self.triggers, &change),
+        };
+        let is_dry = matches!(by, Origin::Backfill { is_dry: true, .. });
+        let mut uncounted = Statistics::default();
         let detected = triggers.detect(Occasion {
             change: shown,
             store: &mut pending,
@@ -157,10 +123,14 @@ impl Writer {
             cancel: &self.cancel,
             misses: if is_dry { &mut uncounted } else { misses },
         });
-        let detected = detected.and_then(|it| self.admit(it, delivery.is_some()));
-        let detected = detected.or_else(|refusal| {
-            pending.show(Side::Before).map_err(UpdateError::from).and(Err(refusal))
-        })?;
+        let pressure = if delivery.is_some() { Pressure::Exempt } else { Pressure::Adds };
+        let detected = match detected.and_then(|detected| self.admit(detected, pressure)) {
+            Ok(detected) => detected,
+            Err(refusal) => {
+                pending.show(Side::Before)?;
+                return Err(refusal);
+            }
+        };
         if is_dry {
             return Ok((Applied { count: detected.events.len(), ..Applied::default() }, None));
         }
@@ -169,17 +139,14 @@ impl Writer {
         Ok(((&commit).into(), Some(commit)))
     }
 
-    fn admit(&self, detected: Detected, is_by_action: bool) -> Result<Detected, UpdateError> {
+    fn admit(&self, detected: Detected, pressure: Pressure) -> Result<Detected, UpdateError> {
         // A query that was cut short by a shutdown is no reason for a dead letter.
         if self.cancel.is_cancelled() && !detected.undecided.is_empty() {
             return Err(QueryError::from(Stopped::Cancelled).into());
         }
-        self.check_sizes(&detected.events)?;
-        self.check_sizes(detected.undecided.iter().map(|(event, _)| event))?;
-        // An action's update takes a delivery out of the backlog.
-        if !is_by_action {
-            self.stalled.admit(&detected.events)?;
-        }
+        self.admission
+            .admit(detected.undecided.iter().map(|(event, _)| event), Pressure::Exempt)?;
+        self.admission.admit(&detected.events, pressure)?;
         Ok(detected)
     }
 }

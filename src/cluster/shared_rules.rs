@@ -1,0 +1,54 @@
+//! The rules that a cluster's front ends share. The version of the rules is the number of their message.
+
+use std::sync::Arc;
+
+use triplewire_engine::event::FrontId;
+use triplewire_engine::rules::RuleSet;
+
+use super::blob::Blob;
+use super::runtime::blocking;
+use super::streams::StreamId;
+use super::{Cluster, ClusterError, Result, decode};
+use crate::action::LoadedRules;
+use crate::disk::encode;
+
+const SUBJECT: &str = "saved";
+
+pub struct SharedRules {
+    pub(super) cluster: Arc<Cluster>,
+    pub front: FrontId,
+}
+
+impl SharedRules {
+    /// The latest rules, if they are newer than this version.
+    pub async fn fetch(&self, known_version: u64) -> Result<Option<RuleSet>> {
+        let blob = Blob::find(&self.cluster, StreamId::Rules, SUBJECT).await?;
+        let Some(blob) = blob.filter(|blob| blob.number > known_version) else { return Ok(None) };
+        let bytes = blob.read(&self.cluster).await?;
+        let LoadedRules(mut rules) = blocking(|| decode(&bytes))?;
+        rules.edition.number = blob.number;
+        Ok(Some(rules))
+    }
+
+    /// The latest rules, of a cluster whose streams may be too new to answer yet.
+    pub async fn first(&self) -> Result<Option<RuleSet>> {
+        self.cluster.runtime.retry_with_timeout(|| self.fetch(0)).await
+    }
+
+    /// Replaces the rules by compare-and-set. Returns the new version, or `None` if `base_version` is
+    /// no longer the latest.
+    pub async fn put(&self, rules: &RuleSet, base_version: u64) -> Result<Option<u64>> {
+        let cluster = &self.cluster;
+        let (first_piece, list) =
+            Blob::put_pieces(cluster, StreamId::Rules, &encode(rules)?).await?;
+        let subject = cluster.subject_in(StreamId::Rules, SUBJECT);
+        let version = match cluster.connected()?.publish(subject, list, Some(base_version)).await {
+            Ok(number) => number,
+            Err(ClusterError::Conflict) => return Ok(None),
+            Err(error) => return Err(ClusterError::InDoubt(error.into())),
+        };
+        // What this fails to remove goes with the next version.
+        drop(cluster.trim(StreamId::Rules, first_piece).await);
+        Ok(Some(version))
+    }
+}

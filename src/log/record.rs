@@ -1,0 +1,191 @@
+//! The records of the log.
+//!
+//! They are stored as MessagePack with names. Every stored name is spelled out here, so that renaming
+//! a variant or a field does not change the format.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::{Answer, Capacity, PartitionAssignment, RemoteEvent};
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::{Name, Time};
+
+use crate::config::Limits;
+use crate::outbox::Outcome;
+use crate::store::Change;
+use crate::store::upstream::Delta;
+use crate::trigger::Detected;
+
+#[derive(Serialize, Deserialize)]
+pub enum Record {
+    #[serde(rename = "Write")]
+    Write(Commit),
+    #[serde(rename = "Events")]
+    Events(Time, EventBatch),
+    /// The clock has passed a deadline.
+    #[serde(rename = "Tick")]
+    Tick(Time),
+    /// The answer to a condition.
+    #[serde(rename = "Answer")]
+    Answer(Time, Answer),
+    #[serde(rename = "Rules")]
+    Rules(Time, #[serde(deserialize_with = "crate::action::deserialize_rules")] Arc<RuleSet>),
+    #[serde(rename = "Order")]
+    Admin(Time, AdminCommand),
+    /// A batch of deliveries has been attempted.
+    #[serde(rename = "Settled")]
+    Settled(Time, Outcome),
+    #[serde(rename = "Intent")]
+    Intent(Intent),
+    /// The upstream store has the commits of the open intent up to this one, and none after it.
+    #[serde(rename = "Outcome")]
+    IntentResolved {
+        #[serde(rename = "commit")]
+        commit: u64,
+    },
+    /// Commits, firings and deliveries go on from this number, past any that came after the backup.
+    #[serde(rename = "Restored")]
+    Restored {
+        #[serde(rename = "number")]
+        number: u64,
+        #[serde(rename = "has_upstream")]
+        has_upstream: bool,
+    },
+    /// Events that a front end or another partition has sent to this partition.
+    #[serde(rename = "Handed")]
+    RemoteEvents(Vec<RemoteEvent>),
+    /// Matches whose trigger queries failed on a front end, each with the cause.
+    #[serde(rename = "Undecided")]
+    Undecided(Time, Vec<(Event, String)>),
+}
+
+/// A request that changed something, or a backfill.
+#[derive(Serialize, Deserialize)]
+pub struct Commit {
+    #[serde(rename = "number")]
+    pub number: u64,
+    #[serde(rename = "time")]
+    pub time: Time,
+    #[serde(rename = "origin")]
+    pub origin: Name,
+    #[serde(rename = "change")]
+    pub change: Change,
+    #[serde(rename = "detected")]
+    pub detected: Detected,
+    /// The delivery whose update this commit is.
+    #[serde(rename = "delivery", default, skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<u64>,
+}
+
+/// Events that were posted, forwarded or read from a table, or that a signal makes.
+#[derive(Default, Serialize, Deserialize)]
+pub struct EventBatch {
+    #[serde(rename = "events")]
+    pub events: Vec<Event>,
+    /// The digests of the events' ids, by which a repeat is recognised.
+    #[serde(rename = "ids")]
+    pub ids: Vec<u128>,
+    /// The sender and its last number, if the sender numbers its events.
+    #[serde(rename = "cursor", default)]
+    pub cursor: Option<(u128, u64)>,
+    /// The delivery that this record completes: a signal, or an update that changed nothing.
+    #[serde(rename = "delivery")]
+    pub delivery: Option<u64>,
+}
+
+impl EventBatch {
+    /// The event that an action makes, which completes its delivery.
+    pub fn signal(event: Event, delivery: u64) -> Self {
+        Self { events: vec![event], delivery: Some(delivery), ..Self::default() }
+    }
+}
+
+/// A request of an operator, or a change of configuration that replay must see at the same point.
+#[derive(Serialize, Deserialize)]
+pub enum AdminCommand {
+    /// Discards the instance with this id.
+    #[serde(rename = "Abort")]
+    Abort(u64),
+    /// Makes the deliveries with these ids due now.
+    #[serde(rename = "Retry")]
+    Retry(Vec<u64>),
+    #[serde(rename = "Discard")]
+    Discard(Vec<u64>),
+    #[serde(rename = "Act")]
+    SetActionsEnabled(bool),
+    #[serde(rename = "Bound")]
+    Configure(EngineSettings),
+    /// Turns the change feed on, so that the net change of every write is worked out.
+    #[serde(rename = "Follow")]
+    Follow,
+    /// Makes the engine a front end or a partition of a cluster, or a single server again.
+    #[serde(rename = "Sit")]
+    SetPartition(Option<PartitionAssignment>),
+    /// Gives later exports this producer epoch.
+    #[serde(rename = "Era")]
+    SetProducerEpoch(u64),
+    /// The rule files with this digest have been published to the cluster.
+    #[serde(rename = "Supplied")]
+    Supplied(u128),
+    /// JetStream has the exports up to this number.
+    #[serde(rename = "Relayed")]
+    ExportsRelayed(u64),
+    /// The cluster's streams take events of up to this many bytes, or of any size.
+    /// The limit decides how exports are split, which recovery must repeat.
+    #[serde(rename = "LimitEvents")]
+    SetMaxEventBytes(Option<u64>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EngineSettings {
+    /// What each rule may hold.
+    #[serde(flatten)]
+    pub capacity: Capacity,
+    /// Whether no two instances, and no two requests of a firing, get the same id. The records of the
+    /// first release lack this field, and are replayed with the ids that it gave.
+    #[serde(rename = "has_unique_ids", default)]
+    pub has_unique_ids: bool,
+}
+
+impl AdminCommand {
+    /// The commands that put the settings of a process into the log when it starts.
+    pub fn settings(actions_enabled: bool, limits: &Limits) -> [Self; 2] {
+        let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
+        [
+            Self::SetActionsEnabled(actions_enabled),
+            Self::Configure(EngineSettings { capacity, has_unique_ids: true }),
+        ]
+    }
+}
+
+/// What is about to be sent to the upstream store, and what fires if it gets there.
+#[derive(Serialize, Deserialize)]
+pub struct Intent {
+    #[serde(rename = "delta")]
+    pub delta: Delta,
+    #[serde(rename = "commits")]
+    pub commits: Vec<Commit>,
+    /// The deliveries whose updates changed nothing, and when they ran. That may be due to the commits,
+    /// so they are done only if the commits take effect.
+    #[serde(rename = "unchanged", default)]
+    pub unchanged: Vec<(u64, Time)>,
+    /// Whether the write is sent with Triplewire's own credentials, which a restart does not lose.
+    #[serde(rename = "is_own")]
+    pub has_own_credentials: bool,
+}
+
+impl Intent {
+    pub fn new(delta: Delta, has_own_credentials: bool) -> Self {
+        Self { delta, commits: Vec::new(), unchanged: Vec::new(), has_own_credentials }
+    }
+
+    /// Whether resolving the intent would neither fire anything nor complete a delivery.
+    pub fn is_empty(&self) -> bool {
+        self.commits.is_empty() && self.unchanged.is_empty()
+    }
+
+    pub fn last_commit(&self) -> Option<u64> {
+        self.commits.last().map(|commit| commit.number)
+    }
+}

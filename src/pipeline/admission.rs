@@ -1,0 +1,142 @@
+//! Decides whether events may enter the log, before their request is acknowledged.
+//!
+//! It refuses the events that would add to a full backlog or to full memory, and no others.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Kind, Rule, RuleSet};
+use triplewire_sparql::limits::{LimitExceeded, memory};
+use triplewire_sparql::term::Name;
+
+use crate::disk::encode;
+use crate::outbox::Progress;
+use crate::store::UpdateError;
+
+/// What is refused during one batch.
+#[derive(Clone, Default)]
+pub struct Admission {
+    /// Each rule whose events meet backpressure, with the reason.
+    refusals: Arc<HashMap<Name, LimitExceeded>>,
+    /// How many bytes an event may have, in a cluster whose streams are bounded.
+    max_event_bytes: Option<u64>,
+}
+
+/// Whether events are subject to backpressure.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pressure {
+    Adds,
+    /// The events come from an action's update, which takes a delivery out of the backlog, or they
+    /// become dead letters without firing.
+    Exempt,
+}
+
+impl Admission {
+    pub fn new(rules: &RuleSet, progress: &Progress, max_backlog: u64) -> Self {
+        let mut refusals = Refusals { rules, by_rule: HashMap::new() };
+        for (id, _) in progress.backlog.iter().filter(|(_, count)| **count >= max_backlog) {
+            let Some(action) = rules.actions.get(id) else { continue };
+            let users = rules.rules.iter().filter(|rule| leads_to_action(rules, rule, id));
+            let cause = format!("the action {}, whose backlog is full", action.name);
+            refusals.add(users.map(|rule| &rule.name).collect(), "max-backlog", &cause);
+        }
+        if progress.unrelayed >= max_backlog {
+            let all = Vec::from_iter(rules.rules.iter().map(|rule| &rule.name));
+            refusals.add(all, "max-backlog", "the cluster, for which too many events wait here");
+        }
+        if memory::has_room().is_err() {
+            for rule in rules.rules.iter().filter(|rule| rule.active) {
+                let cause = format!("more state in {}, while memory is full", rule.name);
+                refusals.add(sources_of_state(rule), "max-memory", &cause);
+            }
+        }
+        Self { refusals: refusals.by_rule.into(), max_event_bytes: progress.max_event }
+    }
+
+    /// The one check that the events of every write, post and numbered batch go through.
+    pub fn admit<'e>(
+        &self,
+        events: impl IntoIterator<Item = &'e Event>,
+        pressure: Pressure,
+    ) -> Result<(), UpdateError> {
+        let mut refusal = None;
+        for event in events {
+            self.check_size(event)?;
+            if pressure == Pressure::Adds {
+                refusal = refusal.or_else(|| self.refusals.get(&event.rule));
+            }
+        }
+        refusal.map_or(Ok(()), |refusal| Err(refusal.clone().into()))
+    }
+
+    /// One of the reasons for backpressure, if there is any.
+    pub fn any_refusal(&self) -> Option<&LimitExceeded> {
+        self.refusals.values().next()
+    }
+
+    /// An event that is too large for the streams of the cluster would hold up all later events.
+    fn check_size(&self, event: &Event) -> Result<(), UpdateError> {
+        let Some(limit) = self.max_event_bytes else { return Ok(()) };
+        let bytes = encode(event)?.len() as u64;
+        if bytes > limit {
+            let what = format!(
+                "an event of {} has {bytes} bytes, and the cluster's streams take events of up to {limit}",
+                event.rule
+            );
+            return Err(LimitExceeded::new("max_bytes", what).into());
+        }
+        Ok(())
+    }
+}
+
+struct Refusals<'r> {
+    rules: &'r RuleSet,
+    by_rule: HashMap<Name, LimitExceeded>,
+}
+
+impl<'r> Refusals<'r> {
+    /// Refuses the events of the named rules, and of all rules that feed them.
+    fn add(&mut self, mut names: Vec<&'r Name>, setting: &'static str, cause: &str) {
+        while let Some(name) = names.pop() {
+            if let Some(rule) = self.rules.get(name)
+                && rule.active
+                && !self.by_rule.contains_key(name)
+            {
+                let what = format!("this would fire {name}, which leads to {cause}");
+                self.by_rule.insert(name.clone(), LimitExceeded::new(setting, what));
+                names.extend(rule.operands());
+            }
+        }
+    }
+}
+
+/// The rules whose events can make this rule hold more. The events of later stages only move instances on.
+fn sources_of_state(rule: &Rule) -> Vec<&Name> {
+    let is_rate_limited = rule.rate_limits.gather.is_some() || rule.rate_limits.throttle.is_some();
+    match &rule.kind {
+        _ if is_rate_limited || rule.asks() || rule.event_time.is_some() => vec![&rule.name],
+        Kind::Complex(complex) => {
+            let stages = &complex.pattern.stages[complex.pattern.takers(0)];
+            stages.iter().flat_map(|stage| &stage.operands).map(|operand| &operand.event).collect()
+        }
+        _ => rule.operands(),
+    }
+}
+
+/// Whether the rule has this action, or an action that this one follows.
+fn leads_to_action(rules: &RuleSet, rule: &Rule, action: &Name) -> bool {
+    let mut unvisited = Vec::new();
+    for completion in rule.completions() {
+        unvisited.extend(completion.actions.iter().chain(&completion.on_timeout));
+    }
+    let mut visited = HashSet::new();
+    while let Some(id) = unvisited.pop() {
+        if let Some(found) = rules.actions.get(id)
+            && visited.insert(id)
+        {
+            unvisited.extend(found.then.iter().chain(&found.on_failure));
+        }
+    }
+    visited.contains(action)
+}

@@ -1,0 +1,201 @@
+//! Turns the proposals of one batch into records, within the store's transaction.
+
+use std::collections::{HashMap, HashSet};
+
+use tokio::sync::oneshot;
+use triplewire_engine::event::Event;
+use triplewire_sparql::term::Time;
+
+use super::admission::Pressure;
+use super::handle::Reply;
+use super::writer::log_dead_letters;
+use super::{Applied, CommitError, Proposal, State, WriteRequest, Writer};
+use crate::disk::Result;
+use crate::log::{AppendError, EventBatch, Record};
+use crate::outbox::OutboxReader;
+use crate::store::{self, Editor, UpdateError};
+use crate::trigger::Triggers;
+
+pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
+
+#[derive(Default)]
+pub struct Batch {
+    pub records: Vec<Record>,
+    /// Who waits for each of the records.
+    pub replies: Vec<Option<Reply>>,
+    /// Who waits only for the end of the batch.
+    pub barriers: Vec<oneshot::Sender<()>>,
+    /// Answers without a record. They too rest on the batch's earlier writes, so they wait for it.
+    answers: Vec<(Reply, Result<Applied, CommitError>)>,
+    /// The event ids and the senders' cursors of this batch, which the outbox does not have yet.
+    event_ids: HashSet<u128>,
+    cursors: HashMap<u128, u64>,
+}
+
+/// What the driver lends to the execution of one proposal.
+pub struct Context<'d, 'b, 't> {
+    pub writer: &'d mut Writer,
+    pub state: &'d mut State,
+    pub txn: Option<&'d mut StoreTxn<'b, 't>>,
+    pub now: Time,
+    /// The time for a record that need not move the clock past deadlines that wait.
+    pub watermark: Option<Time>,
+}
+
+/// What a proposal comes to, unless it is refused.
+enum Executed {
+    Append(Record),
+    /// The proposal changes nothing, and this is its answer.
+    Unchanged(Applied),
+    /// This driver cannot take the proposal, since it has no store or no low watermark yet.
+    Unavailable,
+}
+
+impl Batch {
+    pub fn push(&mut self, record: Record, reply: Option<Reply>) {
+        self.records.push(record);
+        self.replies.push(reply);
+    }
+
+    pub fn submit(
+        &mut self,
+        proposal: Proposal,
+        reply: Reply,
+        context: Context<'_, '_, '_>,
+    ) -> Result<()> {
+        match self.execute(proposal, context) {
+            Ok(Executed::Append(record)) => self.push(record, Some(reply)),
+            Ok(Executed::Unchanged(applied)) => self.answers.push((reply, Ok(applied))),
+            Ok(Executed::Unavailable) => self.answers.push((reply, Err(CommitError::Stopped))),
+            Err(UpdateError::Disk(error)) => return Err(error),
+            Err(refusal) => self.answers.push((reply, Err(refusal.into()))),
+        }
+        Ok(())
+    }
+
+    /// Refuses every proposal. Returns the records that nobody would propose again.
+    pub fn refuse(&mut self, cause: &AppendError) -> Vec<Record> {
+        let mut unlogged = Vec::new();
+        for (record, reply) in self.records.drain(..).zip(self.replies.drain(..)) {
+            match reply {
+                Some(reply) => drop(reply.send(Err(cause.into()))),
+                None if matches!(record, Record::Tick(_)) => {}
+                None => unlogged.push(record),
+            }
+        }
+        for (_, answer) in &mut self.answers {
+            *answer = Err(cause.into());
+        }
+        unlogged
+    }
+
+    /// Answers those who wait for the batch without a record of their own.
+    pub fn answer(self) {
+        for (reply, answer) in self.answers {
+            drop(reply.send(answer));
+        }
+        for barrier in self.barriers {
+            _ = barrier.send(());
+        }
+    }
+
+    fn execute(
+        &mut self,
+        proposal: Proposal,
+        Context { writer, state, txn, now, watermark }: Context<'_, '_, '_>,
+    ) -> Result<Executed, UpdateError> {
+        let record = match proposal {
+            Proposal::Write(request) => {
+                let Some(txn) = txn else { return Ok(Executed::Unavailable) };
+                return write(request, writer, state, txn, now);
+            }
+            Proposal::Posted(id, groups) => {
+                let events = groups.iter().flat_map(|(_, events)| events);
+                writer.admission.admit(events, Pressure::Adds)?;
+                Record::Events(now, self.skip_known_ids(id, groups, &state.outbox.history())?)
+            }
+            Proposal::Numbered(sender, mut events) => {
+                let stored = state.outbox.history().cursor(sender)?;
+                let cursor = self.cursors.entry(sender).or_insert(stored);
+                events.retain(|(number, _)| number > cursor);
+                let Some(&(last, _)) = events.last() else {
+                    return Ok(Executed::Unchanged(Applied::default()));
+                };
+                let events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
+                writer.admission.admit(&events, Pressure::Adds)?;
+                *cursor = last;
+                let cursor = Some((sender, last));
+                Record::Events(now, EventBatch { events, cursor, ..EventBatch::default() })
+            }
+            Proposal::Signal(signal) => {
+                let Some(time) = watermark else { return Ok(Executed::Unavailable) };
+                Record::Events(time, signal)
+            }
+            Proposal::Rules(rules) => {
+                writer.triggers = Triggers::new(rules.clone()).into();
+                Record::Rules(watermark.unwrap_or_default(), rules)
+            }
+            Proposal::Order(command) => Record::Admin(watermark.unwrap_or_default(), command),
+            Proposal::Intent(intent) => Record::Intent(intent),
+            Proposal::ResolveIntent { commit: last } => {
+                let Some(txn) = txn else { return Ok(Executed::Unavailable) };
+                let commits = state.machine.intent.iter().flat_map(|intent| &intent.commits);
+                for commit in commits.filter(|commit| commit.number <= last) {
+                    log_dead_letters(commit);
+                }
+                txn.commit = last;
+                Record::IntentResolved { commit: last }
+            }
+        };
+        Ok(Executed::Append(record))
+    }
+
+    /// Leaves out the whole request, or single groups, if their ids have come before.
+    fn skip_known_ids(
+        &mut self,
+        request_id: Option<u128>,
+        groups: Vec<(Option<u128>, Vec<Event>)>,
+        outbox: &OutboxReader,
+    ) -> Result<EventBatch> {
+        let mut ids = Vec::new();
+        let mut is_new = |id: Option<u128>| -> Result<bool> {
+            let Some(id) = id else { return Ok(true) };
+            let is_new = !outbox.has_event_id(id)? && self.event_ids.insert(id);
+            if is_new {
+                ids.push(id);
+            }
+            Ok(is_new)
+        };
+        let mut events = Vec::new();
+        if is_new(request_id)? {
+            for (id, group) in groups {
+                if is_new(id)? {
+                    events.extend(group);
+                }
+            }
+        }
+        Ok(EventBatch { events, ids, ..EventBatch::default() })
+    }
+}
+
+fn write(
+    request: WriteRequest,
+    writer: &Writer,
+    state: &mut State,
+    txn: &mut StoreTxn<'_, '_>,
+    now: Time,
+) -> Result<Executed, UpdateError> {
+    let delivery = request.by.delivery();
+    let misses = state.machine.tally.at(now);
+    Ok(match writer.write(txn, request, now, misses)? {
+        (_, Some(commit)) => {
+            log_dead_letters(&commit);
+            Executed::Append(Record::Write(commit))
+        }
+        // Without a record, a crash would let the update run again, after later ones.
+        (_, None) if delivery.is_some() => {
+            Executed::Append(Record::Events(now, EventBatch { delivery, ..EventBatch::default() }))
+        }
+        (applied, None) => Executed::Unchanged(applied),
+    })
+}

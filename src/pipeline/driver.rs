@@ -1,0 +1,377 @@
+//! The driver, which takes all waiting messages as one batch.
+//!
+//! It executes the batch in one store transaction, appends its records to the log, applies what the log
+//! has committed, and only then replies. It has no thread of its own: a server calls [`Driver::run`], and
+//! a worker or a simulation calls [`Driver::step`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::{oneshot, watch};
+use tracing::{error, info, warn};
+use triplewire_sparql::term::Time;
+
+use super::batch::{Batch, Context, StoreTxn};
+use super::handle::{Message, Reply};
+use super::{
+    BackupSnapshot, CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer,
+};
+use crate::clock::{Clock, Source};
+use crate::config::BATCH_TIME;
+use crate::disk::Result;
+use crate::log::{AdminCommand, AppendError, Durability, Log, Record};
+use crate::store::Store;
+use crate::trigger::Triggers;
+
+/// The longest time between two steps, so that a jump of the wall clock is noticed.
+const MAX_WAIT: Duration = Duration::from_secs(1);
+
+/// A log that can be shortened, by saving the state that follows from it.
+pub trait Checkpoint: Log {
+    /// Is called after every batch. Returns how soon it wants to be called again, if it does.
+    fn checkpoint_if_due(&mut self, state: &mut State) -> Result<Option<Duration>>;
+
+    /// A consistent view of all tables, or `None` if there can be none now.
+    fn backup(&mut self, _state: &mut State) -> Result<Option<BackupSnapshot>> {
+        Ok(None)
+    }
+}
+
+pub struct Driver<L> {
+    pub log: L,
+    pub state: State,
+    /// A partition of a cluster has no store.
+    store: Option<Arc<Store>>,
+    pub(super) writer: Writer,
+    /// The triggers of the last rules that are in the log, for the thread that writes upstream.
+    pub(super) triggers: watch::Sender<Arc<Triggers>>,
+    pub(super) handle: Handle,
+    messages: Receiver<Message>,
+    /// A message that has left the channel, and starts the next batch.
+    next_message: Option<Message>,
+    effects: UnboundedSender<Effect>,
+    actions_enabled: bool,
+    /// Whether [`Message::StartDispatch`] has come.
+    is_dispatching: bool,
+    /// The settings, and the results of effects, that the log has not taken yet.
+    unlogged: Vec<Record>,
+    /// Who waits for each record that is appended and not yet committed, by the record's number.
+    replies: BTreeMap<u64, Reply>,
+    /// Who waits for the end of the batch to take a backup.
+    backups: Vec<oneshot::Sender<Option<BackupSnapshot>>>,
+    /// The time of the last tick that was appended.
+    last_tick: Time,
+    /// When the open intent was made or recovered, in steady time.
+    intent_since: Duration,
+    /// When to end even if deliveries are still under way, in steady time. It is set by a stop.
+    stop_at: Option<Duration>,
+}
+
+impl Driver<JournalLog> {
+    /// The driver of a recovered data directory, its handle, and the effects that it hands out.
+    pub fn new(
+        storage: Storage,
+        writer: Writer,
+        time: Arc<dyn Source>,
+        actions_enabled: bool,
+    ) -> (Self, Handle, UnboundedReceiver<Effect>) {
+        let Storage { store, core, outbox, log } = storage;
+        let clock = Clock::new(time, core.engine.now().max(outbox.progress.time));
+        let state = State { machine: core, outbox };
+        Self::over(log, state, Some(store), writer, clock, actions_enabled)
+    }
+
+    /// Works until it is stopped. After an error, only recovery can tell what is on disk.
+    pub fn run(mut self) -> Result<()> {
+        let mut wait = Duration::ZERO;
+        while !self.is_stopped() {
+            if self.next_message.is_none() {
+                self.next_message = self.messages.recv_timeout(wait).ok();
+            }
+            wait = self.step()?;
+        }
+        self.log.checkpoint(&self.state.machine).map(drop)
+    }
+}
+
+impl<L: Checkpoint> Driver<L> {
+    /// `state` must follow from all the records that have been taken from `log`.
+    pub fn over(
+        log: L,
+        state: State,
+        store: Option<Arc<Store>>,
+        mut writer: Writer,
+        clock: Clock,
+        actions_enabled: bool,
+    ) -> (Self, Handle, UnboundedReceiver<Effect>) {
+        let (effects, effects_to_run) = unbounded_channel();
+        let (handle, messages) = Handle::new(clock, &writer.limits);
+        writer.cancel = handle.cancel.clone();
+        let settings = AdminCommand::settings(actions_enabled, &writer.limits);
+        let mut driver = Self {
+            log,
+            state,
+            store,
+            triggers: watch::Sender::new(writer.triggers.clone()),
+            writer,
+            handle: handle.clone(),
+            messages,
+            next_message: None,
+            effects,
+            actions_enabled,
+            is_dispatching: false,
+            unlogged: Vec::new(),
+            replies: BTreeMap::new(),
+            backups: Vec::new(),
+            last_tick: Time::default(),
+            intent_since: handle.clock.steady(),
+            stop_at: None,
+        };
+        for command in settings {
+            driver.configure(command);
+        }
+        (driver, handle, effects_to_run)
+    }
+
+    /// Logs a setting ahead of everything else, even the deadlines that were missed.
+    pub fn configure(&mut self, command: AdminCommand) {
+        self.unlogged.push(Record::Admin(self.state.machine.engine.now(), command));
+    }
+
+    /// Handles one batch, and whatever is due. It never waits for a message.
+    ///
+    /// Returns how long it is until the next step, unless a message or a record comes first.
+    pub fn step(&mut self) -> Result<Duration> {
+        let mut batch = Batch::default();
+        let is_accepted = self.propose(&mut batch)?;
+        self.apply_committed()?;
+        batch.answer();
+        let checkpoint_wait = self.log.checkpoint_if_due(&mut self.state)?;
+        while let Some(reply) = self.backups.pop() {
+            drop(reply.send(self.log.backup(&mut self.state)?));
+        }
+        let wait = match self.stop_at {
+            Some(end) => end.saturating_sub(self.handle.clock.steady()),
+            None if is_accepted && self.is_dispatching => self.dispatch()?,
+            None => MAX_WAIT,
+        };
+        if self.next_message.is_some() {
+            return Ok(Duration::ZERO);
+        }
+        Ok(wait.min(checkpoint_wait.unwrap_or(MAX_WAIT)))
+    }
+
+    /// Whether a stop has come, and the deliveries under way have ended or are given up.
+    pub fn is_stopped(&self) -> bool {
+        self.stop_at
+            .is_some_and(|end| self.state.outbox.is_idle() || self.handle.clock.steady() >= end)
+    }
+
+    /// Executes the waiting messages and appends their records. Returns whether the log took them.
+    fn propose(&mut self, batch: &mut Batch) -> Result<bool> {
+        for record in self.unlogged.drain(..) {
+            batch.push(record, None);
+        }
+        let first = self.next_message.take().or_else(|| self.messages.try_recv().ok());
+        // An intent's time is earlier than this one, and may be earlier than the deadline.
+        let is_intent = matches!(first, Some(Message::Submit(Proposal::Intent(_), ..)));
+        let tick = self.due_tick().filter(|_| !is_intent);
+        if let Some(time) = tick {
+            batch.push(Record::Tick(time), None);
+        }
+        if first.is_none() && batch.records.is_empty() {
+            return Ok(true);
+        }
+        if self.store.is_some() {
+            self.refresh_admission();
+        }
+        match self.execute_and_append(first, None, batch, self.handle.clock.steady()) {
+            Ok(()) => {
+                self.last_tick = tick.unwrap_or(self.last_tick);
+                self.triggers.send_replace(self.writer.triggers.clone());
+                Ok(true)
+            }
+            Err(AppendError::Fatal(error)) => Err(error),
+            // The store's transaction has been dropped.
+            Err(refusal) => {
+                self.report_full(&refusal);
+                self.writer.triggers = self.triggers.borrow().clone();
+                self.unlogged = batch.refuse(&refusal);
+                Ok(false)
+            }
+        }
+    }
+
+    fn refresh_admission(&mut self) {
+        let was_open = self.writer.admission.any_refusal().is_none();
+        self.writer.refresh_admission(&self.state.outbox.progress);
+        if was_open && let Some(refusal) = self.writer.admission.any_refusal() {
+            error!("some writes and events are refused from now on, as in: {refusal}");
+        }
+    }
+
+    /// Opens the store's transaction only when a message needs it, and commits it after the append.
+    fn execute_and_append(
+        &mut self,
+        mut next: Option<Message>,
+        mut txn: Option<&mut StoreTxn<'_, '_>>,
+        batch: &mut Batch,
+        start: Duration,
+    ) -> Result<(), AppendError> {
+        while let Some(message) = next {
+            if txn.is_none()
+                && matches!(&message, Message::Submit(proposal, ..) if proposal.changes_store())
+                && let Some(store) = self.store.clone()
+            {
+                return store
+                    .write(|txn| self.execute_and_append(Some(message), Some(txn), batch, start));
+            }
+            self.handle_message(message, txn.as_deref_mut(), batch)?;
+            next = self.messages.try_recv().ok();
+            if self.handle.clock.since(start) >= BATCH_TIME {
+                self.next_message = next.take();
+            }
+        }
+        self.append(batch)
+    }
+
+    fn handle_message(
+        &mut self,
+        message: Message,
+        txn: Option<&mut StoreTxn<'_, '_>>,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let now = self.handle.clock.now();
+        match message {
+            Message::Submit(_, reply, _) if !self.log.has_room()? => {
+                self.report_full(&AppendError::Full);
+                drop(reply.send(Err(CommitError::from(&AppendError::Full))));
+            }
+            Message::Submit(proposal, reply, _permit) => {
+                if let Proposal::Intent(_) = proposal {
+                    self.intent_since = self.handle.clock.steady();
+                }
+                let watermark = self.watermark(now);
+                let Self { writer, state, .. } = self;
+                batch.submit(proposal, reply, Context { writer, state, txn, now, watermark })?;
+            }
+            Message::Settled(outcome) => batch.push(Record::Settled(now, outcome), None),
+            Message::Answered(answer) => {
+                batch.push(Record::Answer(self.watermark(now).unwrap_or_default(), answer), None);
+            }
+            Message::Statistics(statistics) => self.state.machine.tally.merge(statistics, now),
+            Message::Barrier(reply) => batch.barriers.push(reply),
+            Message::Backup(reply) => self.backups.push(reply),
+            Message::Inspect(inspect) => inspect(&self.state.machine),
+            Message::StartDispatch => self.is_dispatching = true,
+            Message::Stop => {
+                let timeout = self.writer.limits.shutdown_timeout;
+                self.stop_at.get_or_insert(self.handle.clock.steady() + timeout);
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, batch: &mut Batch) -> Result<(), AppendError> {
+        if batch.records.is_empty() {
+            return Ok(());
+        }
+        let must_sync = batch.records.iter().any(|record| self.must_sync(record));
+        let durability = if must_sync { Durability::Synced } else { Durability::Lazy };
+        let first_number = self.log.append(&mut batch.records, durability)?;
+        for (number, reply) in (first_number..).zip(batch.replies.drain(..)) {
+            if let Some(reply) = reply {
+                self.replies.insert(number, reply);
+            }
+        }
+        if std::mem::take(&mut self.state.machine.is_journal_full) {
+            info!("{} can be written again", self.log);
+        }
+        Ok(())
+    }
+
+    /// Losing an outcome only repeats a delivery, unless other deliveries got their ids from it.
+    fn must_sync(&self, record: &Record) -> bool {
+        match record {
+            Record::Settled(_, outcome) => {
+                !self.state.outbox.action(&outcome.action).is_ok_and(|action| {
+                    action.for_each.is_none()
+                        && action.then.is_empty()
+                        && action.on_failure.is_empty()
+                })
+            }
+            Record::Admin(_, AdminCommand::ExportsRelayed(_)) => false,
+            _ => true,
+        }
+    }
+
+    fn report_full(&mut self, cause: &AppendError) {
+        if !std::mem::replace(&mut self.state.machine.is_journal_full, true) {
+            error!(
+                "writes are refused, and deadlines and deliveries wait, until {} can be written: {cause}",
+                self.log
+            );
+        }
+    }
+
+    fn apply_committed(&mut self) -> Result<()> {
+        let now = self.handle.clock.now();
+        for (own_number, applied) in self.state.apply_committed(&mut self.log, now)? {
+            if let Some(reply) = own_number.and_then(|number| self.replies.remove(&number)) {
+                // A client that has gone away needs no answer.
+                drop(reply.send(Ok(applied)));
+                continue;
+            }
+            for (rule, count) in &applied.dropped {
+                warn!(%rule, count, "a change of rule {rule} dropped open instances or waiting events in {}: {count}", self.log);
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands out the effects that are due. Returns how long it is until more is due.
+    fn dispatch(&mut self) -> Result<Duration> {
+        let now = self.handle.clock.now();
+        let mut next_delivery = None;
+        // Until this driver's settings are committed, the outbox may still say that actions run.
+        if self.actions_enabled || self.state.outbox.progress.is_mute {
+            for effect in self.state.take_effects(now)? {
+                drop(self.effects.send(effect));
+            }
+            next_delivery = self.state.outbox.next_due();
+        }
+        // A deadline that waits for the log is no reason to step, since the log's news will be.
+        let deadline = self.next_deadline().filter(|due| *due > now || self.due_tick().is_some());
+        let due = deadline.into_iter().chain(next_delivery);
+        Ok(due.map(|due| now.until(due)).fold(MAX_WAIT, Duration::min))
+    }
+
+    /// The time of the tick to append now, if a deadline has passed and no tick is on its way.
+    fn due_tick(&self) -> Option<Time> {
+        let deadline = self.next_deadline()?;
+        let is_on_its_way = self.last_tick > self.state.machine.engine.now();
+        self.watermark(self.handle.clock.now()).filter(|time| deadline <= *time && !is_on_its_way)
+    }
+
+    fn next_deadline(&self) -> Option<Time> {
+        self.state.machine.engine.next_deadline().filter(|_| !self.awaits_intent())
+    }
+
+    /// The time up to which a record may move the engine's clock without overtaking an earlier event.
+    fn watermark(&self, now: Time) -> Option<Time> {
+        if self.awaits_intent() {
+            Some(self.state.machine.engine.now())
+        } else {
+            self.log.low_watermark(now)
+        }
+    }
+
+    /// The write of an open intent may have met a deadline, so deadlines wait for it, for a while.
+    fn awaits_intent(&self) -> bool {
+        self.state.machine.intent.is_some()
+            && self.handle.clock.since(self.intent_since) < self.writer.limits.upstream_timeout
+    }
+}

@@ -1,0 +1,382 @@
+//! What each record does to the engine and the outbox.
+//!
+//! A running server, a worker, recovery and rule tests all go through [`StateMachine::apply`], so they
+//! cannot differ.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use triplewire_engine::engine::{
+    ConditionRequest, Engine, Firing, Occasion, PartitionAssignment, Sink,
+};
+use triplewire_engine::event::{Event, FrontId};
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
+
+use super::Statistics;
+use crate::disk::{Result, encode};
+use crate::log::{AdminCommand, Commit, Committed, EventBatch, Intent, Log, Record};
+use crate::outbox::{DeliveryBatch, FiringRecord, Outbox, OutboxTxn, Patch};
+
+/// All that follows from a log, apart from the store.
+pub struct State {
+    pub machine: StateMachine,
+    pub outbox: Outbox,
+}
+
+/// The part of the state that is not in the outbox's tables.
+#[derive(Default)]
+pub struct StateMachine {
+    pub engine: Engine,
+    /// A write to the upstream store whose outcome is not recorded yet.
+    pub intent: Option<Intent>,
+    pub tally: Statistics,
+    /// The engine's condition requests that have not been handed out yet.
+    pub questions: Vec<ConditionRequest>,
+    /// Whether the log refused the last record.
+    pub is_journal_full: bool,
+}
+
+/// Work that the driver hands out, and whose result it needs.
+pub enum Effect {
+    Run(DeliveryBatch),
+    Ask(Box<ConditionRequest>),
+}
+
+/// What a record did, for whoever waits for it.
+#[derive(Default)]
+pub struct Applied {
+    /// The commit number of a write that changed something.
+    pub commit: Option<u64>,
+    pub created_graph: bool,
+    /// How many events, instances or deliveries the record concerned.
+    pub count: usize,
+    /// How many open instances each changed rule lost.
+    pub dropped: BTreeMap<Name, usize>,
+}
+
+impl From<&Commit> for Applied {
+    fn from(commit: &Commit) -> Self {
+        Self {
+            commit: Some(commit.number),
+            created_graph: !commit.change.created_graphs.is_empty(),
+            count: commit.detected.events.len(),
+            dropped: BTreeMap::new(),
+        }
+    }
+}
+
+impl State {
+    /// Applies what the log has committed, in one transaction of the outbox. `now` only dates the misses.
+    ///
+    /// Returns what each record did, with its [`Committed::own_number`].
+    pub fn apply_committed(
+        &mut self,
+        log: &mut impl Log,
+        now: Time,
+    ) -> Result<Vec<(Option<u64>, Applied)>> {
+        let committed = log.take_committed();
+        if committed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let position = log.position();
+        self.machine.tally.at(now);
+        self.outbox.write(|txn| {
+            txn.set_log_position(position.frame, position.bytes);
+            let mut results = Vec::with_capacity(committed.len());
+            for Committed { record, own_number } in committed {
+                results.push((own_number, self.machine.apply(record, Some(txn))?));
+            }
+            Ok(results)
+        })
+    }
+
+    /// The condition requests that have not been handed out yet, and the deliveries that are due.
+    pub fn take_effects(&mut self, now: Time) -> Result<impl Iterator<Item = Effect>> {
+        let deliveries = self.outbox.start(now)?.into_iter().map(Effect::Run);
+        let conditions = self.machine.questions.drain(..).map(Box::new).map(Effect::Ask);
+        Ok(conditions.chain(deliveries))
+    }
+}
+
+impl StateMachine {
+    /// Makes every unanswered condition request due again, as after a replay.
+    pub fn repeat_condition_requests(&mut self) {
+        self.questions = self.engine.questions();
+    }
+
+    /// `txn` is `None` if the outbox has seen the record before.
+    pub fn apply(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
+        let Self { engine, intent, tally: statistics, questions, .. } = self;
+        let mut output = Output { txn, statistics, questions, result: Ok(()) };
+        let mut applied = Applied::default();
+        match record {
+            Record::Write(commit) => {
+                applied = Applied::from(&commit);
+                output.apply_commit(commit, engine);
+            }
+            Record::Intent(next) => *intent = Some(next),
+            Record::IntentResolved { commit: last } => {
+                if let Some(intent) = intent.take() {
+                    output.resolve_intent(intent, last, engine);
+                }
+                output.update(|txn| txn.skip_changes(last));
+            }
+            Record::Events(time, batch) => {
+                applied.count = batch.events.len();
+                output.apply_events(batch, time, engine);
+            }
+            Record::Restored { number, has_upstream } => {
+                // The store has moved on, and must not be sent an old write.
+                *intent = None;
+                engine.skip_numbers(number);
+                output.update(|txn| txn.resume_after_restore(number, has_upstream));
+            }
+            Record::Tick(time) => engine.advance_skipping_ticks(time, &mut output),
+            Record::Answer(time, answer) => {
+                engine.advance_skipping_ticks(time, &mut output);
+                if let Err(error) = &answer.result {
+                    output.statistics.of(&answer.rule).error = Some((time, error.clone()));
+                }
+                engine.answer(answer, &mut output);
+            }
+            Record::Rules(time, rules) => {
+                engine.advance_skipping_ticks(time, &mut output);
+                if front_id(engine).is_some() {
+                    output.export(None, 0, &Record::Rules(engine.now(), rules.clone()));
+                }
+                for action in rules.actions.values() {
+                    output.write(|txn| txn.define_action(action));
+                }
+                output.statistics.0.retain(|name, _| rules.get(name).is_some());
+                applied.dropped = engine.replace_rules(rules);
+            }
+            Record::Admin(time, command) => {
+                applied.count = output.apply_admin(command, time, engine);
+            }
+            Record::Settled(time, outcome) => {
+                for attempt in &outcome.attempts {
+                    output.statistics.count_attempt(attempt);
+                }
+                output.write(|txn| txn.settle(outcome, time));
+            }
+            Record::RemoteEvents(events) => {
+                for event in events {
+                    engine.receive(event, &mut output);
+                }
+            }
+            Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
+        }
+        let mut by_partition = BTreeMap::<_, Vec<_>>::new();
+        for (partition, event) in engine.hand_over() {
+            by_partition.entry(partition).or_default().push(event);
+        }
+        for (partition, events) in by_partition {
+            output.export_events(partition, events, Record::RemoteEvents);
+        }
+        output.write(OutboxTxn::flush_firings);
+        output.result.map(|()| applied)
+    }
+}
+
+fn front_id(engine: &Engine) -> Option<FrontId> {
+    engine.seat().and_then(PartitionAssignment::front)
+}
+
+/// Splits events, in their order, into parts of at most `max_bytes` or of a single event.
+fn split<T: Serialize>(events: Vec<T>, max_bytes: usize) -> Result<Vec<Vec<T>>> {
+    let mut parts = Vec::<Vec<T>>::new();
+    let mut part_bytes = 0;
+    for event in events {
+        let bytes = encode(&event)?.len();
+        part_bytes += bytes;
+        match parts.last_mut() {
+            Some(part) if part_bytes <= max_bytes => part.push(event),
+            _ => {
+                parts.push(vec![event]);
+                part_bytes = bytes;
+            }
+        }
+    }
+    Ok(parts)
+}
+
+/// Takes what the engine puts out while one record is applied.
+struct Output<'a, 't> {
+    txn: Option<&'a mut OutboxTxn<'t>>,
+    statistics: &'a mut Statistics,
+    questions: &'a mut Vec<ConditionRequest>,
+    /// The engine's sink cannot fail, so the first error is kept here until the record ends.
+    result: Result<()>,
+}
+
+impl<'t> Output<'_, 't> {
+    /// Writes to the outbox, unless it has seen the record before or an earlier write has failed.
+    fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'t>) -> Result<T>) -> Option<T> {
+        let txn = self.txn.as_mut().filter(|_| self.result.is_ok())?;
+        work(txn).map_err(|error| self.result = Err(error)).ok()
+    }
+
+    /// As [`Self::write`], for a change that cannot fail.
+    fn update(&mut self, change: impl FnOnce(&mut OutboxTxn<'t>)) {
+        if let Some(txn) = &mut self.txn {
+            change(txn);
+        }
+    }
+
+    fn export(&mut self, partition: Option<u32>, event_count: usize, record: &Record) {
+        self.write(|txn| txn.export(partition, event_count, &encode(record)?));
+    }
+
+    /// A partition takes each record whole, so the events of a large write go to a bounded stream in
+    /// several records.
+    fn export_events<T: Serialize>(
+        &mut self,
+        partition: u32,
+        events: Vec<T>,
+        record: impl Fn(Vec<T>) -> Record,
+    ) {
+        let parts = self.write(|txn| match txn.max_export_bytes() {
+            Some(max_bytes) => split(events, max_bytes),
+            None => Ok(vec![events]),
+        });
+        for part in parts.into_iter().flatten() {
+            self.export(Some(partition), part.len(), &record(part));
+        }
+    }
+
+    fn apply_events(&mut self, batch: EventBatch, time: Time, engine: &mut Engine) {
+        let EventBatch { events, ids, cursor, delivery } = batch;
+        engine.advance_skipping_ticks(time, self);
+        let time = engine.now();
+        self.write(|txn| txn.record_event_ids(&ids, time));
+        if let Some((sender, number)) = cursor {
+            self.write(|txn| txn.move_cursor(sender, number));
+        }
+        if let Some(delivery) = delivery {
+            self.write(|txn| txn.complete(delivery, time));
+        }
+        for event in events {
+            engine.fire(&mut Event { time, ..event }, self);
+        }
+    }
+
+    /// Applies the part of an intent that the upstream store has: the commits up to `last`.
+    fn resolve_intent(&mut self, intent: Intent, last: u64, engine: &mut Engine) {
+        let is_whole = intent.last_commit().is_none_or(|number| number <= last);
+        for commit in intent.commits.into_iter().filter(|commit| commit.number <= last) {
+            self.apply_commit(commit, engine);
+        }
+        if is_whole {
+            for (delivery, time) in intent.unchanged {
+                self.write(|txn| txn.complete(delivery, time));
+            }
+        }
+    }
+
+    fn apply_commit(&mut self, commit: Commit, engine: &mut Engine) {
+        let Commit { number, time, origin, change, mut detected, delivery } = commit;
+        let front = front_id(engine);
+        let undecided = detected.undecided.iter_mut().map(|(event, _)| event);
+        for event in detected.events.iter_mut().chain(undecided) {
+            if let Some(write) = &mut event.trace.write {
+                write.front = front;
+            }
+        }
+        // The clock may have moved on while an upstream store was busy.
+        let time = time.max(engine.now());
+        engine.advance_skipping_ticks(time, self);
+        self.write(|txn| txn.record_change(&Patch { commit: number, time, origin, change }));
+        if let Some(delivery) = delivery {
+            self.write(|txn| txn.complete(delivery, time));
+        }
+        for event in detected.events {
+            engine.fire(&mut Event { time, ..event }, self);
+        }
+        if front.is_none() {
+            self.record_undecided(detected.undecided, time, engine);
+        } else if !detected.undecided.is_empty() {
+            self.export_events(0, detected.undecided, |part| Record::Undecided(time, part));
+        }
+    }
+
+    fn record_undecided(&mut self, matches: Vec<(Event, String)>, time: Time, engine: &mut Engine) {
+        for (event, error) in matches {
+            let event = Event { number: engine.next_number(), ..event };
+            let Some(rule) = engine.rules().get(&event.rule) else { continue };
+            self.statistics.of(&rule.name).error = Some((time, error.clone()));
+            let firing = FiringRecord {
+                event,
+                iri: rule.iri.clone(),
+                occasion: Occasion::Fired,
+                declared: [].into(),
+                part: None,
+            };
+            self.write(|txn| txn.record_undecided(firing, error));
+        }
+    }
+
+    /// Returns how many instances or deliveries the command found.
+    fn apply_admin(&mut self, command: AdminCommand, time: Time, engine: &mut Engine) -> usize {
+        let mut found = 0;
+        match command {
+            AdminCommand::Abort(id) => {
+                engine.advance_skipping_ticks(time, self);
+                found = engine.abort(id, self).into();
+            }
+            AdminCommand::Retry(ids) => {
+                for id in ids {
+                    let retried = self.write(|txn| txn.retry(id, time)).flatten();
+                    found += usize::from(retried.is_some_and(|retried| retried.action.is_some()));
+                }
+            }
+            AdminCommand::Discard(ids) => {
+                for id in ids {
+                    let discarded = self.write(|txn| txn.discard(id, time)).flatten();
+                    found += usize::from(discarded.is_some());
+                }
+            }
+            AdminCommand::SetActionsEnabled(enabled) => {
+                self.update(|txn| txn.set_actions_enabled(enabled));
+            }
+            AdminCommand::Configure(settings) => {
+                engine.bound(settings.capacity);
+                engine.set_ids_aligned(settings.has_unique_ids);
+                self.update(|txn| txn.set_unique_webhook_ids(settings.has_unique_ids));
+            }
+            AdminCommand::Follow => self.update(OutboxTxn::enable_change_feed),
+            AdminCommand::SetPartition(assignment) => {
+                engine.sit(assignment.clone());
+                self.write(|txn| txn.set_partition(assignment));
+            }
+            AdminCommand::SetProducerEpoch(epoch) => {
+                self.update(|txn| txn.set_producer_epoch(epoch));
+            }
+            AdminCommand::Supplied(digest) => self.update(|txn| txn.set_published_files(digest)),
+            AdminCommand::SetMaxEventBytes(bytes) => {
+                self.update(|txn| txn.set_max_event_bytes(bytes));
+            }
+            AdminCommand::ExportsRelayed(last) => {
+                self.write(|txn| txn.forget_exports(last));
+            }
+        }
+        found
+    }
+}
+
+impl Sink for Output<'_, '_> {
+    fn fired(&mut self, firing: Firing<'_>) {
+        let is_rule = firing.occasion == Occasion::Fired;
+        self.statistics.of(&firing.rule.name).firings += u64::from(is_rule);
+        self.write(|txn| txn.record_firing(&firing));
+    }
+
+    fn asked(&mut self, request: ConditionRequest) {
+        self.questions.push(request);
+    }
+}
+
+impl Misses for Output<'_, '_> {
+    fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
+        self.statistics.missed(rule, why, fields);
+    }
+}
