@@ -208,19 +208,19 @@ fn admin_query_named(name: &str) -> Option<Answerer> {
         })
     }
     let all = [
-        of::<Totals>(),
-        of::<States>(),
-        of::<Losses>(),
-        of::<Firings>(),
-        of::<Firing>(),
-        of::<Latest>(),
-        of::<Kept>(),
-        of::<Trails>(),
-        of::<Deliveries>(),
-        of::<Instances>(),
-        of::<Evidence>(),
-        of::<Obey>(),
-        of::<DeadLetters>(),
+        of::<GetTotals>(),
+        of::<GetRuleCounts>(),
+        of::<CountLosses>(),
+        of::<ListFirings>(),
+        of::<GetFiring>(),
+        of::<GetLatestFirings>(),
+        of::<CheckFiringsKept>(),
+        of::<ListDeliveryLogs>(),
+        of::<ListDeliveries>(),
+        of::<ListInstances>(),
+        of::<GetEvidence>(),
+        of::<RunCommand>(),
+        of::<ResolveDeadLetters>(),
     ];
     all.into_iter().find(|(own, _)| *own == name).map(|(_, answerer)| answerer)
 }

@@ -11,7 +11,7 @@ use triplewire_sparql::term::{Name, Time};
 
 use super::failure::Result;
 use crate::cluster::Front;
-use crate::inspect::{AdminQuery, Instance, Node, RuleState, States, Total, Totals};
+use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Instance, Node, RuleCounts, Totals};
 use crate::outbox::{Delivery, FiringRecord, Page};
 
 pub struct Shards {
@@ -127,14 +127,14 @@ impl Shards {
         Ok((found, is_whole))
     }
 
-    pub async fn total(&self) -> Result<(Total, bool)> {
-        let (totals, is_whole) = self.survey(Totals).await?;
-        Ok((totals.into_iter().fold(Total::default(), Total::add), is_whole))
+    pub async fn total(&self) -> Result<(Totals, bool)> {
+        let (totals, is_whole) = self.survey(GetTotals).await?;
+        Ok((totals.into_iter().fold(Totals::default(), Totals::merge), is_whole))
     }
 
-    pub async fn states(&self, only: Option<Name>) -> Result<(BTreeMap<Name, RuleState>, bool)> {
-        let (found, is_whole) = self.survey(States(only)).await?;
-        let mut states = BTreeMap::<_, RuleState>::new();
+    pub async fn states(&self, only: Option<Name>) -> Result<(BTreeMap<Name, RuleCounts>, bool)> {
+        let (found, is_whole) = self.survey(GetRuleCounts(only)).await?;
+        let mut states = BTreeMap::<_, RuleCounts>::new();
         found
             .into_iter()
             .flatten()

@@ -1,4 +1,4 @@
-//! Figures, which add up over the parts of a cluster.
+//! Counts of firings, instances and deliveries, which add up over the members of a cluster.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,121 +10,150 @@ use triplewire_sparql::term::{Name, Time};
 use super::{AdminQuery, Node, Result};
 use crate::pipeline::{RuleStats, StateMachine};
 
+/// Asks for the sums over all rules and actions.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Totals;
+pub struct GetTotals;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Total {
+pub struct Totals {
     pub firings: u64,
     pub delivered: u64,
     pub failed: u64,
     pub pending: u64,
     pub dead: u64,
     pub kept_firings: u64,
-    /// The most instances and events of any rule, and the most deliveries of any action.
-    pub fullest: [u64; 3],
-    pub is_mute: bool,
+    /// The most open instances that one rule has.
+    pub most_instances: u64,
+    /// The most events that one rule holds.
+    pub most_events: u64,
+    /// The most pending deliveries that one action has.
+    pub longest_backlog: u64,
+    pub actions_disabled: bool,
 }
 
-impl Total {
-    pub fn add(self, more: Self) -> Self {
+impl Totals {
+    pub fn merge(self, other: Self) -> Self {
         Self {
-            firings: self.firings + more.firings,
-            delivered: self.delivered + more.delivered,
-            failed: self.failed + more.failed,
-            pending: self.pending + more.pending,
-            dead: self.dead + more.dead,
-            kept_firings: self.kept_firings + more.kept_firings,
-            fullest: std::array::from_fn(|at| self.fullest[at].max(more.fullest[at])),
-            is_mute: self.is_mute || more.is_mute,
+            firings: self.firings + other.firings,
+            delivered: self.delivered + other.delivered,
+            failed: self.failed + other.failed,
+            pending: self.pending + other.pending,
+            dead: self.dead + other.dead,
+            kept_firings: self.kept_firings + other.kept_firings,
+            most_instances: self.most_instances.max(other.most_instances),
+            most_events: self.most_events.max(other.most_events),
+            longest_backlog: self.longest_backlog.max(other.longest_backlog),
+            actions_disabled: self.actions_disabled || other.actions_disabled,
         }
     }
 }
 
-impl AdminQuery for Totals {
-    const NAME: &str = "totals";
-    type Found = Total;
+impl AdminQuery for GetTotals {
+    const NAME: &str = "get-totals";
+    type Found = Totals;
 
-    async fn at(self, node: &Node) -> Result<Total> {
+    async fn at(self, node: &Node) -> Result<Totals> {
         let of_rules = node.commits.inspect(|StateMachine { engine, tally, .. }| {
             let sum = |count: fn(&RuleStats) -> u64| tally.0.values().map(count).sum::<u64>();
-            ([sum(|it| it.firings), sum(|it| it.delivered), sum(|it| it.failed)], engine.fullest())
+            let fullest = engine.fullest();
+            Totals {
+                firings: sum(|stats| stats.firings),
+                delivered: sum(|stats| stats.delivered),
+                failed: sum(|stats| stats.failed),
+                most_instances: fullest.instances as u64,
+                most_events: fullest.events as u64,
+                ..Totals::default()
+            }
         });
-        let ([firings, delivered, failed], held) = of_rules.await?;
+        let of_rules = of_rules.await?;
         node.read(move |history| {
-            let ((pending, dead), kept_firings) =
-                (history.count_deliveries()?, history.count_firings()?);
+            let (pending, dead) = history.count_deliveries()?;
+            let kept_firings = history.count_firings()?;
             let progress = history.progress.borrow();
-            let backlog = progress.backlog.values().copied().max().unwrap_or(0);
-            let (fullest, is_mute) =
-                ([held.instances as u64, held.events as u64, backlog], progress.is_mute);
-            Ok(Total { firings, delivered, failed, pending, dead, kept_firings, fullest, is_mute })
+            Ok(Totals {
+                pending,
+                dead,
+                kept_firings,
+                longest_backlog: progress.backlog.values().copied().max().unwrap_or(0),
+                actions_disabled: progress.is_mute,
+                ..of_rules
+            })
         })
         .await
     }
 }
 
-/// The state of all rules, or that of one with the samples of its misses.
+/// Asks for the counts of all rules, or for those of the named rule with the samples of its misses.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct States(pub Option<Name>);
+pub struct GetRuleCounts(pub Option<Name>);
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct RuleState {
-    pub tally: RuleStats,
-    /// The open instances in each stage.
+pub struct RuleCounts {
+    pub stats: RuleStats,
+    /// The number of open instances in each stage.
     pub stages: Vec<usize>,
+    /// The number of events that wait for the answer to a condition.
     pub held: usize,
+    /// The number of events in the rule's windows.
     pub windowed: usize,
-    /// Its own clock, and how many events wait for it.
+    /// The rule's event time, and the number of events that wait for that time to reach them.
     pub clock: Option<(Time, usize)>,
 }
 
-impl RuleState {
-    pub fn add(&mut self, more: Self) {
-        self.tally.add(more.tally);
-        self.stages.resize(self.stages.len().max(more.stages.len()), 0);
-        self.stages.iter_mut().zip(more.stages).for_each(|(own, more)| *own += more);
-        self.held += more.held;
-        self.windowed += more.windowed;
-        self.clock = self.clock.or(more.clock);
+impl RuleCounts {
+    pub fn open_instances(&self) -> usize {
+        self.stages.iter().sum()
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.stats.add(other.stats);
+        self.stages.resize(self.stages.len().max(other.stages.len()), 0);
+        for (sum, count) in self.stages.iter_mut().zip(other.stages) {
+            *sum += count;
+        }
+        self.held += other.held;
+        self.windowed += other.windowed;
+        self.clock = self.clock.or(other.clock);
     }
 }
 
-impl AdminQuery for States {
-    const NAME: &str = "states";
-    type Found = Vec<(Name, RuleState)>;
+impl AdminQuery for GetRuleCounts {
+    const NAME: &str = "get-rule-counts";
+    type Found = Vec<(Name, RuleCounts)>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
-        let states = node.commits.inspect(move |StateMachine { engine, tally, .. }| {
-            let state = |Rule { name, .. }: &Rule| {
-                let tally = tally.0.get(name).cloned().unwrap_or_default();
-                let state = RuleState {
-                    tally: if self.0.is_some() { tally } else { tally.without_samples() },
+        let counts = node.commits.inspect(move |StateMachine { engine, tally, .. }| {
+            let count = |Rule { name, .. }: &Rule| {
+                let stats = tally.0.get(name).cloned().unwrap_or_default();
+                let counts = RuleCounts {
+                    stats: if self.0.is_some() { stats } else { stats.without_samples() },
                     stages: engine.count_open(name),
                     held: engine.held_events(name),
                     windowed: engine.windowed_events(name),
                     clock: engine.event_time(name),
                 };
-                (name.clone(), state)
+                (name.clone(), counts)
             };
             match &self.0 {
-                Some(name) => Vec::from_iter(engine.rules().get(name).map(state)),
-                None => engine.rules().rules.iter().map(state).collect(),
+                Some(name) => Vec::from_iter(engine.rules().get(name).map(count)),
+                None => engine.rules().rules.iter().map(count).collect(),
             }
         });
-        states.await
+        counts.await
     }
 }
 
-/// How much of what waits each rule would lose under these.
+/// Asks how many open instances and waiting events each rule would lose if these rules were loaded.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Losses(#[serde(deserialize_with = "crate::action::deserialize_rules")] pub Arc<RuleSet>);
+pub struct CountLosses(
+    #[serde(deserialize_with = "crate::action::deserialize_rules")] pub Arc<RuleSet>,
+);
 
-impl AdminQuery for Losses {
-    const NAME: &str = "losses";
+impl AdminQuery for CountLosses {
+    const NAME: &str = "count-losses";
     type Found = BTreeMap<Name, usize>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
-        node.commits.inspect(move |core| core.engine.losses(&self.0)).await
+        node.commits.inspect(move |state| state.engine.losses(&self.0)).await
     }
 }

@@ -1,4 +1,4 @@
-//! A page of the firings of some rules, or of all.
+//! Reads the firings that the outbox keeps.
 
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::Name;
@@ -7,17 +7,72 @@ use super::{AdminQuery, Node, Result};
 use crate::disk;
 use crate::outbox::{Choice, FiringRecord, OutboxReader, Page};
 
+/// Asks for the firing with this number.
 #[derive(Serialize, Deserialize)]
-pub struct Firings {
+pub struct GetFiring(pub u64);
+
+impl AdminQuery for GetFiring {
+    const NAME: &str = "get-firing";
+    type Found = Option<FiringRecord>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        node.read(move |history| history.firing(self.0)).await
+    }
+}
+
+/// Asks which of the firings with these numbers are still kept.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckFiringsKept(pub Vec<u64>);
+
+impl AdminQuery for CheckFiringsKept {
+    const NAME: &str = "check-firings-kept";
+    type Found = Vec<bool>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        node.read(move |history| {
+            self.0.iter().map(|number| Ok(history.firing(*number)?.is_some())).collect()
+        })
+        .await
+    }
+}
+
+/// Asks between which numbers the latest `count` firings lie.
+#[derive(Serialize, Deserialize)]
+pub struct GetLatestFirings {
+    pub count: usize,
+}
+
+/// The firings whose numbers are greater than `after`, and at most `last`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct FiringRange {
+    pub after: u64,
+    pub last: u64,
+}
+
+impl AdminQuery for GetLatestFirings {
+    const NAME: &str = "get-latest-firings";
+    type Found = FiringRange;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        node.read(move |history| {
+            let last = history.progress.borrow().last_firing;
+            Ok(FiringRange { after: history.before_latest(self.count)?, last })
+        })
+        .await
+    }
+}
+
+/// Asks for a page of firings.
+#[derive(Serialize, Deserialize)]
+pub struct ListFirings {
     pub choice: Choice,
-    /// If there are any, the choice is made for each of these rules.
-    #[serde(default)]
+    /// The rules whose firings are listed. An empty list stands for all rules.
     pub rules: Vec<Name>,
     pub limit: usize,
 }
 
-impl AdminQuery for Firings {
-    const NAME: &str = "Firings";
+impl AdminQuery for ListFirings {
+    const NAME: &str = "list-firings";
     type Found = Page<FiringRecord>;
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
@@ -25,7 +80,7 @@ impl AdminQuery for Firings {
     }
 }
 
-impl Firings {
+impl ListFirings {
     fn read(&self, history: &OutboxReader) -> disk::Result<Page<FiringRecord>> {
         if self.rules.is_empty() {
             return history.choose(&self.choice, self.limit);
@@ -42,7 +97,7 @@ impl Firings {
             choice.rule = Some(rule.clone());
             let mut page = history.choose(&choice, self.limit)?;
             if !choice.is_newest_first {
-                page.items.retain(|notice| notice.event.number <= last);
+                page.items.retain(|firing| firing.event.number <= last);
                 page.next = page.next.map(|next| next.min(last.max(choice.after)));
             }
             self.merge(&mut merged, page);
@@ -50,20 +105,20 @@ impl Firings {
         Ok(merged)
     }
 
-    /// The result ends where the first of the two ends, since the items after that are not all known.
+    /// The merged page ends where the shorter page ends, since the firings after that are not all known.
     fn merge(&self, merged: &mut Page<FiringRecord>, page: Page<FiringRecord>) {
         let rank =
             |number: u64| if self.choice.is_newest_first { u64::MAX - number } else { number };
         merged.has_gap |= page.has_gap;
         merged.next = merged.next.into_iter().chain(page.next).min_by_key(|next| rank(*next));
         merged.items.extend(page.items);
-        merged.items.sort_by_key(|notice| rank(notice.event.number));
+        merged.items.sort_by_key(|firing| rank(firing.event.number));
         if let Some(next) = merged.next {
-            merged.items.retain(|notice| rank(notice.event.number) <= rank(next));
+            merged.items.retain(|firing| rank(firing.event.number) <= rank(next));
         }
         if merged.items.len() > self.limit {
             merged.items.truncate(self.limit);
-            merged.next = merged.items.last().map(|notice| notice.event.number);
+            merged.next = merged.items.last().map(|firing| firing.event.number);
         }
     }
 }

@@ -1,8 +1,14 @@
-//! What the API wants of one engine and its outbox, in a form that can also go to another machine.
+//! The queries and commands that the API puts to one engine and its outbox.
+//!
+//! Each one is a type that can be serialised, so a front end can also send it to another member of its
+//! cluster.
 
+mod commands;
 mod counts;
+mod deliveries;
+mod evidence;
 mod firings;
-mod lists;
+mod instances;
 
 use std::time::Duration;
 
@@ -14,33 +20,37 @@ use crate::disk;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{CommitError, Handle};
 use crate::store::UpdateError;
-pub use counts::{Losses, RuleState, States, Total, Totals};
-pub use firings::Firings;
-pub use lists::{
-    DeadLetters, Deliveries, Evidence, Firing, Instance, Instances, Kept, Latest, Obey, Shown,
-    Trails,
-};
+pub use commands::{Resolution, ResolveDeadLetters, RunCommand};
+pub use counts::{CountLosses, GetRuleCounts, GetTotals, RuleCounts, Totals};
+pub use deliveries::{ListDeliveries, ListDeliveryLogs};
+pub use evidence::{Evidence, GetEvidence};
+pub use firings::{CheckFiringsKept, FiringRange, GetFiring, GetLatestFirings, ListFirings};
+pub use instances::{Instance, ListInstances};
 
 type Result<T> = std::result::Result<T, CommitError>;
 
-/// A single server, a front end or a partition.
+/// The engine and the outbox of a single server, of a front end or of a partition.
 #[derive(Clone)]
 pub struct Node {
     pub commits: Handle,
     pub history: OutboxReader,
 }
 
+/// A request that a [`Node`] answers, in this process or in another.
 pub trait AdminQuery: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// What it is called between machines.
+    /// The name of the call between the members of a cluster. It is one token of a NATS subject.
     const NAME: &str;
-    /// How long another machine gets for it.
+    /// How long another member gets to answer the call.
     const TIME: Duration = LOOK_TIME;
+    /// The answer.
     type Found: Serialize + DeserializeOwned + Send;
 
+    /// Answers the request from a node of this process.
     fn at(self, node: &Node) -> impl Future<Output = Result<Self::Found>> + Send;
 }
 
 impl Node {
+    /// Reads the outbox on a thread that may block.
     async fn read<T: Send + 'static>(
         &self,
         read: impl FnOnce(&OutboxReader) -> disk::Result<T> + Send + 'static,

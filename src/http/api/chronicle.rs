@@ -15,7 +15,7 @@ use triplewire_sparql::term::{Fields, Name, Quad, Value};
 
 use crate::http::App;
 use crate::http::failure::Result;
-use crate::inspect::{Firings, Instance, Instances, Latest};
+use crate::inspect::{FiringRange, GetLatestFirings, Instance, ListFirings, ListInstances};
 use crate::outbox::{Choice, FiringRecord};
 use crate::store::{Operation, Store};
 
@@ -45,9 +45,8 @@ impl HistoryGraph {
         };
         let (parts, rules, runtime) = (&app.parts, app.rulebook.rules(), Handle::current());
         let (source, limit) = (parts.source(), app.limits.max_history.div_ceil(parts.count()));
-        let open = runtime.block_on(parts.all(|_| Instances {
+        let open = runtime.block_on(parts.all(|_| ListInstances {
             rules: Vec::new(),
-            rule: None,
             after: 0,
             limit,
         }))?;
@@ -57,7 +56,8 @@ impl HistoryGraph {
         let mut added: Vec<_> = instances.difference(&shown.instances).cloned().collect();
         let mut budget = Budget::open();
         for (part, firings) in (0..).zip(&mut shown.firings) {
-            let (oldest, end) = runtime.block_on(parts.one(part, Latest { count: limit }))?;
+            let FiringRange { after: oldest, last: end } =
+                runtime.block_on(parts.one(part, GetLatestFirings { count: limit }))?;
             let mut next = Some(oldest.max(firings.back().map_or(0, |(last, _)| *last)));
             while let Some((_, quads)) = firings.pop_front_if(|(number, _)| *number <= oldest) {
                 removed.extend(quads);
@@ -65,7 +65,7 @@ impl HistoryGraph {
             while let Some(after) = next.filter(|after| *after < end) {
                 let choice = Choice { after, ..Choice::default() };
                 let page = runtime
-                    .block_on(parts.one(part, Firings { choice, rules: Vec::new(), limit }))?;
+                    .block_on(parts.one(part, ListFirings { choice, rules: Vec::new(), limit }))?;
                 for notice in page.items {
                     let quads = firing(&notice, source, &rules);
                     added.extend(quads.clone());

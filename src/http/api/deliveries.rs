@@ -10,7 +10,7 @@ use super::{Answer, Segment, Shared, page};
 use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::incoming::Incoming;
-use crate::inspect::{DeadLetters, Deliveries, Obey};
+use crate::inspect::{ListDeliveries, Resolution, ResolveDeadLetters, RunCommand};
 use crate::outbox::{Delivery, firing_id};
 use crate::pipeline::AdminCommand;
 
@@ -30,8 +30,10 @@ pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
             "event": delivery.notice.cloud_event(directory),
         })
     };
-    let page =
-        app.parts.list((after, limit), false, |after| Deliveries { dead, after, limit }).await?;
+    let page = app
+        .parts
+        .list((after, limit), false, |after| ListDeliveries { dead, after, limit })
+        .await?;
     Ok(page::respond(page, |delivery| describe(app.parts.source(), delivery)))
 }
 
@@ -44,7 +46,7 @@ pub async fn discard(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
 }
 
 pub async fn order_one(app: &App, id: u64, order: AdminCommand, what: &str) -> Answer {
-    match app.parts.one(id, Obey(order)).await? {
+    match app.parts.one(id, RunCommand(order)).await? {
         0 => Err(HttpError::new(Status::NOT_FOUND, format!("no {what} has the id {id}")).into()),
         _ => Ok(Status::NO_CONTENT.into_response()),
     }
@@ -54,7 +56,8 @@ pub async fn order_one(app: &App, id: u64, order: AdminCommand, what: &str) -> A
 pub async fn order_dead(State(app): Shared, request: Result<Incoming>, retry: bool) -> Answer {
     let request = request?;
     request.allow_only(&["action"])?;
-    let order = DeadLetters { action: request.one("action")?.map(Into::into), retry };
+    let resolution = if retry { Resolution::Retry } else { Resolution::Discard };
+    let order = ResolveDeadLetters { action: request.one("action")?.map(Into::into), resolution };
     let count: usize = app.parts.all(|_| order.clone()).await?.into_iter().sum();
     Ok(Json(json!({"count": count})).into_response())
 }

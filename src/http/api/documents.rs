@@ -15,7 +15,7 @@ use crate::action::KINDS;
 use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::incoming::Incoming;
-use crate::inspect::Losses;
+use crate::inspect::CountLosses;
 use crate::rulebook::with_draft;
 use crate::testing::trial;
 
@@ -75,7 +75,7 @@ pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
         if let Ok(new) = loaded {
             let removed = old.rules.iter().map(|it| &*it.name).filter(|it| new.get(it).is_none());
             answer["removes"] = removed.collect();
-            let (look, mut drops) = (Losses(new.into()), BTreeMap::<_, usize>::new());
+            let (look, mut drops) = (CountLosses(new.into()), BTreeMap::<_, usize>::new());
             let losses = app.rulebook.gate.runtime.block_on(app.parts.all(|_| look.clone()))?;
             losses
                 .into_iter()

@@ -20,7 +20,7 @@ use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::incoming::Incoming;
 use crate::http::parts::{Cursor, Merged};
-use crate::inspect::{Firings, Latest};
+use crate::inspect::{GetLatestFirings, ListFirings};
 use crate::outbox::{Choice, FiringRecord, Page, firing_id};
 use crate::pipeline::{AdminCommand, Proposal};
 
@@ -50,7 +50,7 @@ async fn choose(
     after: Cursor,
     limit: usize,
 ) -> Result<Merged<FiringRecord>> {
-    let look = |after| Firings {
+    let look = |after| ListFirings {
         choice: Choice { after, ..choice.clone() },
         rules: rules.to_vec(),
         limit,
@@ -62,8 +62,9 @@ async fn choose(
 pub async fn stream(State(app): Shared, request: Result<Incoming>) -> Answer {
     let request = request?;
     request.allow_only(&["rule", "after"])?;
-    let latest = app.parts.all(|_| Latest { count: 0 }).await?;
-    let (source, last) = (app.parts.source(), Cursor(latest.iter().map(|it| it.1).collect()));
+    let latest = app.parts.all(|_| GetLatestFirings { count: 0 }).await?;
+    let (source, last) =
+        (app.parts.source(), Cursor(latest.iter().map(|range| range.last).collect()));
     let cursor =
         request.header("last-event-id").filter(|id| !id.is_empty()).or(request.one("after")?);
     let after = cursor.map(|id| match id.rsplit_once('-') {

@@ -9,7 +9,7 @@ use super::rules::no_such_rule;
 use crate::http::App;
 use crate::http::failure::Result;
 use crate::http::incoming::Incoming;
-use crate::inspect::Firings;
+use crate::inspect::ListFirings;
 use crate::outbox::Choice;
 
 /// The rules that a request names, each once. A misspelt name is refused, since it would match nothing.
@@ -31,7 +31,7 @@ fn is_running(app: &App, name: &str) -> bool {
 
 /// The firings of a rule outlive it.
 async fn has_fired(app: &App, name: &Name) -> Result<bool> {
-    let look = |_| Firings { choice: Choice::default(), rules: vec![name.clone()], limit: 1 };
+    let look = |_| ListFirings { choice: Choice::default(), rules: vec![name.clone()], limit: 1 };
     let pages = app.parts.all(look).await?;
     Ok(pages.iter().any(|page| page.has_gap || !page.items.is_empty()))
 }

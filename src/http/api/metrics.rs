@@ -17,7 +17,7 @@ use triplewire_sparql::term::Name;
 
 use super::{Answer, Shared};
 use crate::http::App;
-use crate::inspect::{RuleState, Total};
+use crate::inspect::{RuleCounts, Totals};
 
 static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let (help, buckets) =
@@ -75,11 +75,11 @@ impl Scrape {
         self.0.register(Box::new(gauges))
     }
 
-    fn add_rules(&self, states: &BTreeMap<Name, RuleState>) -> prometheus::Result<()> {
-        type Figure = fn(&RuleState) -> usize;
+    fn add_rules(&self, states: &BTreeMap<Name, RuleCounts>) -> prometheus::Result<()> {
+        type Figure = fn(&RuleCounts) -> usize;
         let figures: [(_, _, Figure); _] = [
-            ("firings_total", "Firings", |it| it.tally.firings as usize),
-            ("open_instances", "Open instances", |it| it.stages.iter().sum()),
+            ("firings_total", "Firings", |it| it.stats.firings as usize),
+            ("open_instances", "Open instances", |it| it.open_instances()),
             ("held_events", "Events that wait for a condition", |it| it.held),
             ("window_events", "Events in a stream's windows", |it| it.windowed),
             ("events_ahead", "Events that wait for a rule's own clock", |it| {
@@ -91,7 +91,7 @@ impl Scrape {
             self.add(name, help, ["rule"], values)?;
         }
         let misses = states.iter().flat_map(|(rule, state)| {
-            state.tally.misses.iter().map(|(why, it)| ([rule.to_string(), why.name()], it.count))
+            state.stats.misses.iter().map(|(why, it)| ([rule.to_string(), why.name()], it.count))
         });
         self.add("misses_total", "Events that did not make a rule fire", ["rule", "reason"], misses)
     }
@@ -151,8 +151,7 @@ pub async fn show(State(app): Shared) -> Answer {
 }
 
 /// How much of each limit is in use.
-pub fn usage(app: &App, total: &Total) -> [(&'static str, u64); 11] {
-    let [instances, events, backlog] = total.fullest;
+pub fn usage(app: &App, total: &Totals) -> [(&'static str, u64); 11] {
     let (progress, limits) = (app.history.progress.borrow().clone(), &app.limits);
     let taken = |most: u32, free: usize| u64::from(most) - free as u64;
     [
@@ -161,9 +160,9 @@ pub fn usage(app: &App, total: &Total) -> [(&'static str, u64); 11] {
         ("max-waiting-writes", taken(limits.max_waiting_writes, app.data.commits.free_places())),
         ("max-queries", taken(limits.max_queries, app.queries.available_permits())),
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
-        ("max-instances", instances),
-        ("max-window", events),
-        ("max-backlog", backlog.max(progress.unrelayed)),
+        ("max-instances", total.most_instances),
+        ("max-window", total.most_events),
+        ("max-backlog", total.longest_backlog.max(progress.unrelayed)),
         ("max-journal", progress.journal_bytes),
         ("keep-changes", progress.change_bytes),
         ("keep-firings", total.kept_firings),

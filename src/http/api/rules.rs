@@ -16,7 +16,7 @@ use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::graphs::report;
 use crate::http::incoming::Incoming;
-use crate::inspect::{Instances, RuleState};
+use crate::inspect::{ListInstances, RuleCounts};
 use crate::outbox::cause;
 use crate::pipeline::{AdminCommand, Origin, RuleStats, WriteRequest};
 use crate::store::Request;
@@ -72,7 +72,7 @@ pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer 
     request.allow_only(&["rule", "after", "limit"])?;
     let (after, limit) = page::range(&app.parts, &request)?;
     let rules = filter::rules(&app, &request).await?;
-    let look = |after| Instances { rules: rules.clone(), rule: None, after, limit };
+    let look = |after| ListInstances { rules: rules.clone(), after, limit };
     Ok(page::respond(app.parts.list((after, limit), false, look).await?, |open| {
         json!({
             "id": open.id,
@@ -104,7 +104,7 @@ pub fn no_such_rule(name: &str, rules: &RuleSet) -> HttpError {
 async fn one(app: &App, name: String) -> Result<Value> {
     let (mut states, _) = app.parts.states(Some(name.as_str().into())).await?;
     let own = states.remove(&*name).unwrap_or_default();
-    let mut samples = Vec::from_iter(own.tally.samples());
+    let mut samples = Vec::from_iter(own.stats.samples());
     samples.sort_by_key(|(time, ..)| *time);
     let sample = |(time, why, fields): (Time, Miss, _)| json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)});
     known(app, &name, |rule, rules| {
@@ -115,9 +115,9 @@ async fn one(app: &App, name: String) -> Result<Value> {
     })
 }
 
-fn state(rule: &Rule, rules: &RuleSet, state: &RuleState) -> Value {
-    let RuleState { tally, stages, held, windowed, clock } = state;
-    let RuleStats { firings, misses, error, delivered, failed, delivery_error } = tally;
+fn state(rule: &Rule, rules: &RuleSet, state: &RuleCounts) -> Value {
+    let RuleCounts { stats, stages, held, windowed, clock } = state;
+    let RuleStats { firings, misses, error, delivered, failed, delivery_error } = stats;
     let dated = |(time, error): &(Time, String)| json!({"time": time.to_string(), "error": error});
     json!({
         "name": rule.name,

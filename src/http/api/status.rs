@@ -48,7 +48,7 @@ pub async fn status(State(app): Shared) -> Answer {
         "failed": total.failed,
         "pending": total.pending,
         "dead": total.dead,
-        "actions": !total.is_mute,
+        "actions": !total.actions_disabled,
         "diskFull": is_journal_full,
         "store": store,
         "limits": Value::from_iter(limits),

@@ -16,19 +16,19 @@ use crate::config::try_acquire;
 use crate::http::App;
 use crate::http::failure::{HttpError, Result};
 use crate::http::incoming::Incoming;
-use crate::inspect::{Evidence, Firing, Kept, Shown, Trails};
+use crate::inspect::{CheckFiringsKept, Evidence, GetEvidence, GetFiring, ListDeliveryLogs};
 use crate::outbox::{AttemptEvent, DeliveryLog, Entry, add_stage, cause, firing_id};
 
 pub async fn firing(State(app): Shared, Segment(id): Segment) -> Answer {
     let (number, source) = (number_in(&app, &id)?, app.parts.source());
     let _place = try_acquire(&app.queries, "max-queries", "queries are running")?;
-    let notice = app.parts.one(number, Firing { number }).await?.ok_or_else(|| {
+    let notice = app.parts.one(number, GetFiring(number)).await?.ok_or_else(|| {
         let message = format!("no firing has the id {id}, or it is no longer kept (keep-firings)");
         HttpError::new(Status::NOT_FOUND, message)
     })?;
     let causes = &notice.event.causes;
     let numbers = Vec::from_iter(causes.iter().map(|cause| cause.number));
-    let kept = app.parts.all(|_| Kept { numbers: numbers.clone() }).await?;
+    let kept = app.parts.all(|_| CheckFiringsKept(numbers.clone())).await?;
     let mut changes = changes(&app, &[&causes[..], &[(&notice.event).into()]].concat()).await?;
     let change = changes.pop();
     let steps = causes.iter().zip(changes).enumerate().map(|(at, (own, change))| {
@@ -49,7 +49,7 @@ async fn changes(app: &App, firings: &[Cause]) -> Result<Vec<Value>> {
     let mut changes = vec![Value::Null; firings.len()];
     for front in BTreeSet::from_iter(firings.iter().map(|it| it.front)) {
         let places = Vec::from_iter((0..firings.len()).filter(|at| firings[*at].front == front));
-        let look = Evidence(places.iter().map(|at| firings[*at].clone()).collect());
+        let look = GetEvidence(places.iter().map(|at| firings[*at].clone()).collect());
         let found = match app.parts.at_front(front, look).await {
             // The rest can be told while that front end is away.
             Err(_) if front != app.parts.front_id() => continue,
@@ -60,9 +60,9 @@ async fn changes(app: &App, firings: &[Cause]) -> Result<Vec<Value>> {
                 (firings[at].commit, |it: &[Fields]| Value::from_iter(it.iter().map(bindings)));
             changes[at] = match shown {
                 None => Value::Null,
-                Some(Shown::Backfill) => json!({"commit": commit, "state": "backfill"}),
-                Some(Shown::Forgotten) => json!({"commit": commit, "state": "forgotten"}),
-                Some(Shown::Kept { origin, size, deleted, inserted }) => json!({
+                Some(Evidence::Backfill) => json!({"commit": commit, "state": "backfill"}),
+                Some(Evidence::Forgotten) => json!({"commit": commit, "state": "forgotten"}),
+                Some(Evidence::Kept { origin, size, deleted, inserted }) => json!({
                     "commit": commit,
                     "state": "kept",
                     "origin": origin,
@@ -86,7 +86,7 @@ pub async fn deliveries(
     let (firing, limit) = (number_in(&app, &id)?, page::limit(&request)?);
     let after = request.one("after")?.map_or(Ok(0), str::parse);
     let after = after.map_err(|_| HttpError::bad_request("after must be a page's next"))?;
-    let page = app.parts.one(firing, Trails { firing, after, limit }).await?;
+    let page = app.parts.one(firing, ListDeliveryLogs { firing, after, limit }).await?;
     let (items, next) =
         (Value::from_iter(page.items.into_iter().map(trail)), page.next.map(|it| it.to_string()));
     Ok(Json(json!({"items": items, "next": next, "isWhole": !page.has_gap})).into_response())

@@ -1,0 +1,43 @@
+//! Lists deliveries, and the logs of their attempts.
+
+use serde::{Deserialize, Serialize};
+
+use super::{AdminQuery, Node, Result};
+use crate::outbox::{Delivery, DeliveryLog, Page};
+
+/// Asks for a page of pending deliveries or of dead letters, oldest first.
+#[derive(Serialize, Deserialize)]
+pub struct ListDeliveries {
+    pub dead: bool,
+    /// The page starts after the delivery with this id.
+    pub after: u64,
+    pub limit: usize,
+}
+
+impl AdminQuery for ListDeliveries {
+    const NAME: &str = "list-deliveries";
+    type Found = Page<Delivery>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        node.read(move |history| history.deliveries(self.dead, self.after, self.limit)).await
+    }
+}
+
+/// Asks for a page of the logs of one firing's deliveries.
+#[derive(Serialize, Deserialize)]
+pub struct ListDeliveryLogs {
+    /// The number of the firing.
+    pub firing: u64,
+    /// The page starts after the delivery with this id.
+    pub after: u64,
+    pub limit: usize,
+}
+
+impl AdminQuery for ListDeliveryLogs {
+    const NAME: &str = "list-delivery-logs";
+    type Found = Page<DeliveryLog>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        node.read(move |history| history.trails(self.firing, self.after, self.limit)).await
+    }
+}

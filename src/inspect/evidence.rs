@@ -1,0 +1,82 @@
+//! Finds the changed quads that made a rule fire.
+
+use serde::{Deserialize, Serialize};
+use triplewire_engine::event::Cause;
+use triplewire_engine::rules::Rule;
+use triplewire_sparql::term::{Fields, Name};
+
+use super::{AdminQuery, Node, Result};
+use crate::config::SHOWN_ITEMS;
+use crate::outbox::Patch;
+use crate::store::Side;
+use crate::trigger::evidence;
+
+/// Asks for the evidence of each of these firings. A firing has none unless its rule watches the store.
+#[derive(Serialize, Deserialize)]
+pub struct GetEvidence(pub Vec<Cause>);
+
+/// What is known of the commit behind a firing.
+#[derive(Serialize, Deserialize)]
+pub enum Evidence {
+    /// The commit was a backfill, which changes no quad.
+    Backfill,
+    /// The commit's change is no longer kept.
+    Forgotten,
+    Kept {
+        origin: Name,
+        /// How many quads the commit changed in all.
+        size: usize,
+        /// The first of the deleted quads that fit the firing.
+        deleted: Vec<Fields>,
+        /// The first of the inserted quads that fit the firing.
+        inserted: Vec<Fields>,
+    },
+}
+
+impl AdminQuery for GetEvidence {
+    const NAME: &str = "get-evidence";
+    type Found = Vec<Option<Evidence>>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        let rules = node.commits.inspect(|state| state.engine.rules().clone()).await?;
+        node.read(move |history| {
+            // Neighbouring firings often come from one commit, whose change is then read once.
+            let mut patch: Option<Patch> = None;
+            let mut found = Vec::new();
+            for firing in &self.0 {
+                let rule = rules.get(&firing.rule).filter(|rule| rule.kind.on().is_some());
+                let Some((rule, commit)) = rule.zip(firing.commit) else {
+                    found.push(None);
+                    continue;
+                };
+                if patch.as_ref().is_none_or(|patch| patch.commit != commit.get()) {
+                    patch = history.change(commit.get())?;
+                }
+                found.push(Some(match &patch {
+                    Some(patch) => Evidence::in_patch(patch, rule, &firing.fields),
+                    None if commit.get() > history.progress.borrow().forgotten_commit => {
+                        Evidence::Backfill
+                    }
+                    None => Evidence::Forgotten,
+                }));
+            }
+            Ok(found)
+        })
+        .await
+    }
+}
+
+impl Evidence {
+    fn in_patch(Patch { change, origin, time, .. }: &Patch, rule: &Rule, fields: &Fields) -> Self {
+        let quads = evidence(rule, fields, (change, origin, *time), SHOWN_ITEMS);
+        let on_side = |wanted: Side| {
+            quads.iter().filter(|(side, _)| *side == wanted).map(|(_, quad)| quad.clone()).collect()
+        };
+        Self::Kept {
+            origin: origin.clone(),
+            size: change.removed.len() + change.added.len(),
+            deleted: on_side(Side::Before),
+            inserted: on_side(Side::After),
+        }
+    }
+}
