@@ -9,6 +9,7 @@ import email.policy
 import json
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 from wsgiref.simple_server import make_server
 
@@ -180,7 +181,7 @@ def post(url):
 
 
 def check(url):
-    """Checks the metrics, the OpenAPI document, and each list against that document."""
+    """Checks the metrics, the OpenAPI document, and the API's answers against that document."""
     from jsonschema import Draft202012Validator
     from openapi_spec_validator import validate
     from prometheus_client.parser import text_string_to_metric_families
@@ -195,15 +196,71 @@ def check(url):
     )
     document = json.load(urlopen(f"{url}/-/api/openapi.json"))
     validate(document)
-    for schema in document["components"]["schemas"].values():
-        schema["additionalProperties"] = False
-    for name in ["rules", "firings", "instances", "deliveries", "sources"]:
-        answer = json.load(urlopen(f"{url}/-/api/{name}"))
-        response = document["components"]["responses"][name.title()]
+
+    def check_answer(route, body=None, **parameters):
+        operation = document["paths"][f"/-/api/{route}"]["post" if body else "get"]
+        content = operation["responses"]["200"]["content"]
+        request = Request(
+            f"{url}/-/api/{route.format(**parameters)}",
+            body and json.dumps(body).encode(),
+            {"content-type": "application/json"},
+        )
+        answer = json.load(urlopen(request))
         Draft202012Validator(
-            document | response["content"]["application/json"]["schema"]
+            closed(document | content["application/json"]["schema"])
         ).validate(answer)
-        assert answer["items"], name
+        assert answer.get("items", True), route
+        return answer
+
+    for route in [
+        "server",
+        "status",
+        "documents",
+        "instances",
+        "deliveries",
+        "sources",
+    ]:
+        check_answer(route)
+    for rule in check_answer("rules")["items"]:
+        check_answer("rules/{name}", name=quote(rule["name"]))
+    for firing in check_answer("firings")["items"]:
+        assert check_answer("firings/{id}", id=firing["id"])["change"]
+        check_answer("firings/{id}/deliveries", id=firing["id"])
+    draft = {
+        "graph": "urn:draft",
+        "turtle": """PREFIX ev: <http://EventFramework/Schema/>
+            <urn:E> a ev:AtomicEvent ; ev:on ev:External ; ev:hasCondition "?n > 1" ;
+              ev:takeAction [ a ev:Log ] .
+            <urn:P> a ev:ComplexEvent ; ev:stages ( [ ev:await <urn:E> ] [ ev:await <urn:E> ] ) .""",
+        "sample": {"steps": [{"event": "E", "fields": {"n": n}} for n in [1, 2]]},
+    }
+    assert check_answer("drafts/try", draft)["steps"][1]["open"]["items"]
+    assert check_answer("drafts/check", draft | {"turtle": "wrong"})["problems"]
+
+
+def closed(schema):
+    """The same JSON schema, but one that refuses any member that it does not describe.
+
+    A part of `allOf` must stay open, so a named object is closed where it is referred to.
+    """
+
+    def close(node, is_part=False):
+        if isinstance(node, list):
+            return [close(item, is_part) for item in node]
+        if not isinstance(node, dict):
+            return node
+        parts = {
+            key: close(value, key in ["allOf", "oneOf"])
+            if key != "schemas"
+            else {name: close(named, True) for name, named in value.items()}
+            for key, value in node.items()
+        }
+        is_object = {"$ref", "properties", "allOf", "oneOf"} & node.keys()
+        return parts | (
+            {"unevaluatedProperties": False} if is_object and not is_part else {}
+        )
+
+    return close(schema)
 
 
 if __name__ == "__main__":

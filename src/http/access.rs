@@ -1,4 +1,4 @@
-//! Who may do what. A request is identified before its body is read.
+//! Decides who may do what. A request is identified before its body is read.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
@@ -9,29 +9,40 @@ use axum::response::Response;
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
 use http::uri::Authority;
 use http::{HeaderMap, StatusCode};
-use serde::Deserialize;
 
 use super::App;
-use super::failure::{HttpError, Problem, Result};
-use crate::http::accounts::{Caller, Right};
+use super::accounts::{Caller, Right};
+use super::error::{HttpError, Problem, Result};
 
-/// What one of Triplewire's own paths asks of its caller.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Need {
-    None,
+/// What an operation under `/-/` requires of its caller.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Requirement {
+    /// Anybody may call it, from any host.
+    Nothing,
     /// Some right, whichever it is.
-    Any,
+    AnyRight,
     /// The right `write`, or a source's token.
-    Events,
-    #[serde(untagged)]
+    PostEvents,
     Right(Right),
+}
+
+impl Requirement {
+    /// The operation's `x-right` in the OpenAPI document.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nothing => "none",
+            Self::AnyRight => "any",
+            Self::PostEvents => "events",
+            Self::Right(right) => right.name(),
+        }
+    }
 }
 
 /// Refuses a write that a browser sends for a page of another origin.
 pub fn check_origin(app: &App, headers: &HeaderMap) -> Result<()> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
-    // Any site can point its own name at this server. With users, it has no password for that name.
+    // Any site can point its own name at this server. Once there are users that is harmless,
+    // since the browser has no password for that name.
     let is_ours = |host: &Authority| address(host).is_some() || has_users(app);
     let is_own = host(headers).filter(is_ours).is_some_and(|host| {
         ["http", "https"].iter().any(|scheme| *origin == format!("{scheme}://{host}"))
@@ -48,13 +59,11 @@ fn has_users(app: &App) -> bool {
 }
 
 async fn identify(app: &App, headers: &HeaderMap) -> Result<Caller> {
-    Ok(app
-        .accounts
-        .identify(headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()))
-        .await?)
+    let authorization = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    Ok(app.accounts.identify(authorization).await?)
 }
 
-/// Which right the dataset needs depends on the body, so that is checked later.
+/// Identifies a caller of the dataset. The right that it needs depends on the body, and is checked later.
 pub async fn dataset(
     State(app): State<Arc<App>>,
     mut request: Request,
@@ -66,27 +75,28 @@ pub async fn dataset(
     Ok(next.run(request).await)
 }
 
-pub async fn own(
-    State((app, need)): State<(Arc<App>, Need)>,
+/// Lets a request under `/-/` pass only if its caller meets the requirement.
+pub async fn api(
+    State((app, requirement)): State<(Arc<App>, Requirement)>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    if need == Need::None {
+    if requirement == Requirement::Nothing {
         return Ok(next.run(request).await);
     }
-    let is_local = |address: IpAddr| address.to_canonical().is_loopback();
-    let is_local = is_local(client.ip())
-        && host(request.headers()).and_then(|host| address(&host)).is_some_and(is_local);
+    let is_loopback = |address: IpAddr| address.to_canonical().is_loopback();
+    let is_local = is_loopback(client.ip())
+        && host(request.headers()).and_then(|host| address(&host)).is_some_and(is_loopback);
     if !is_local && !has_users(&app) {
         let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
         return Err(HttpError::new(StatusCode::FORBIDDEN, message).into());
     }
     let caller = identify(&app, request.headers()).await?;
-    match (need, &caller) {
-        (Need::Events, Caller::Source { .. }) => {}
-        (Need::Events, _) => caller.require(Right::Write)?,
-        (Need::Right(right), _) => caller.require(right)?,
+    match (requirement, &caller) {
+        (Requirement::PostEvents, Caller::Source { .. }) => {}
+        (Requirement::PostEvents, _) => caller.require(Right::Write)?,
+        (Requirement::Right(right), _) => caller.require(right)?,
         _ => caller.require_any()?,
     }
     if !request.method().is_safe() {
@@ -100,7 +110,7 @@ fn host(headers: &HeaderMap) -> Option<Authority> {
     headers.get(HOST)?.as_bytes().try_into().ok()
 }
 
-/// The address that a host means whatever DNS says.
+/// The IP address that a host name stands for without DNS, if there is one.
 fn address(host: &Authority) -> Option<IpAddr> {
     match host.host().trim_matches(['[', ']']) {
         name if name.eq_ignore_ascii_case("localhost") => Some([127, 0, 0, 1].into()),

@@ -8,31 +8,26 @@ use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout, timeout_at};
 use triplewire_sparql::limits::{Cap, LimitExceeded, memory};
 
-use super::failure::{HttpError, Result};
+use super::error::{HttpError, Result};
 use crate::config::{CLIENT_BYTES_PER_SECOND, LINGER_TIME, Limits};
 use crate::gzip::{self, GzipError};
 
-pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Result<Bytes> {
+/// `expects_continue` says that the client sends the body only once the server asks for it.
+pub async fn read(mut body: Body, limits: &Limits, expects_continue: bool) -> Result<Bytes> {
     let cap = limits.body();
     let declared = body.size_hint().exact().map(|size| size.try_into().unwrap_or(usize::MAX));
     let result = match declared {
-        Some(size) if size > cap.most && awaits_consent => return Err(too_large(cap)),
+        Some(size) if size > cap.most && expects_continue => return Err(too_large(cap)),
         Some(size) if size > cap.most => Err(too_large(cap)),
         _ => {
-            collect(
-                &mut body,
-                Cap { most: declared.unwrap_or(cap.most), ..cap },
-                limits.client_timeout,
-            )
-            .await
+            let cap = Cap { most: declared.unwrap_or(cap.most), ..cap };
+            collect(&mut body, cap, limits.client_timeout).await
         }
     };
     // Many clients read no answer until they have sent everything, and would see only a reset.
     if result.is_err() {
-        tokio::spawn(timeout(
-            LINGER_TIME,
-            async move { while let Some(Ok(_)) = body.frame().await {} },
-        ));
+        let discard_rest = async move { while let Some(Ok(_)) = body.frame().await {} };
+        tokio::spawn(timeout(LINGER_TIME, discard_rest));
     }
     result
 }
@@ -41,7 +36,7 @@ pub async fn read(mut body: Body, limits: &Limits, awaits_consent: bool) -> Resu
 pub async fn gunzip(packed: Bytes, cap: Cap) -> Result<Bytes> {
     match spawn_blocking(move || gzip::unpack(&packed, cap)).await? {
         Ok(unpacked) => Ok(unpacked.into()),
-        Err(GzipError::Limit(excess)) => Err(excess.into()),
+        Err(GzipError::Limit(exceeded)) => Err(exceeded.into()),
         Err(error) => Err(HttpError::bad_request(format!("the body cannot be read: {error}"))),
     }
 }
@@ -51,11 +46,14 @@ fn too_large(cap: Cap) -> HttpError {
 }
 
 /// Memory is taken as the bytes come, since a client can declare any size.
-async fn collect(body: &mut Body, cap: Cap, patience: Duration) -> Result<Bytes> {
-    let (mut bytes, start) = (Vec::new(), Instant::now());
+async fn collect(body: &mut Body, cap: Cap, client_timeout: Duration) -> Result<Bytes> {
+    let start = Instant::now();
+    let mut bytes = Vec::new();
     loop {
+        // The bytes that have come earn time, so a client that trickles runs out of it.
         let earned = Duration::from_secs((bytes.len() / CLIENT_BYTES_PER_SECOND) as u64);
-        let frame = timeout_at(Instant::now().min(start + earned) + patience, body.frame()).await;
+        let frame =
+            timeout_at(Instant::now().min(start + earned) + client_timeout, body.frame()).await;
         let Some(frame) =
             frame.map_err(|_| LimitExceeded::new("client-timeout", "the body came too slowly"))?
         else {
@@ -64,9 +62,10 @@ async fn collect(body: &mut Body, cap: Cap, patience: Duration) -> Result<Bytes>
         let frame = frame
             .map_err(|error| HttpError::bad_request(format!("the body cannot be read: {error}")))?;
         let data = frame.into_data().unwrap_or_default();
-        let size = Some(bytes.len() + data.len())
-            .filter(|size| *size <= cap.most)
-            .ok_or_else(|| too_large(cap))?;
+        let size = bytes.len() + data.len();
+        if size > cap.most {
+            return Err(too_large(cap));
+        }
         if size > bytes.capacity() {
             let more = cap.most.min(2 * size) - bytes.len();
             memory::check_available(more)?;

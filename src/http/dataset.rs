@@ -7,12 +7,13 @@ use axum::extract::{ConnectInfo, State};
 use axum::response::Response;
 use http::Method;
 
-use super::failure::Result;
+use super::accounts::Right;
+use super::error::Result;
 use super::forward::Forwarder;
 use super::graphs::Graphs;
-use super::incoming::Incoming;
+use super::protocol::QueryTarget;
+use super::request::HttpRequest;
 use super::{App, access, graph_store, protocol};
-use crate::http::accounts::Right;
 use crate::pipeline::Writes;
 use crate::store::Target;
 use crate::store::upstream::{Credentials, Endpoints};
@@ -26,20 +27,22 @@ enum Service {
 pub async fn serve(
     State(app): State<Arc<App>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
-    request: Incoming,
+    request: HttpRequest,
 ) -> Result<Response> {
     let forwarder = match &app.data.proxy {
         Some(Writes { upstream, .. }) => Some(Forwarder {
             app: &app,
             upstream,
-            site: upstream.site(&request.credentials()).await?,
+            endpoints: upstream.site(&request.credentials()).await?,
         }),
         None => None,
     };
-    let site = forwarder.as_ref().map(|forwarder| forwarder.site);
+    let endpoints = forwarder.as_ref().map(|forwarder| forwarder.endpoints);
     let is_read = request.head.method.is_safe();
-    let service =
-        inside(&app.dataset, site, &request).map_or(Ok(None), |path| service(path, &request))?;
+    let service = match path_in_dataset(&app.dataset, endpoints, &request) {
+        Some(path) => service(path, &request)?,
+        None => None,
+    };
     match service {
         None => request.caller.require_any()?,
         Some(Service::Query) => request.caller.require(Right::Read)?,
@@ -50,28 +53,27 @@ pub async fn serve(
         access::check_origin(&app, &request.head.headers)?;
     }
     // For Digest, curl first sends its request without the body, and expects to be challenged.
-    if let (Some(store), Some(_), Method::POST, Credentials::Client(None)) =
-        (&forwarder, &service, request.head.method.clone(), request.credentials())
+    if let Some(forwarder) = &forwarder
+        && service.is_some()
+        && request.head.method == Method::POST
+        && matches!(request.credentials(), Credentials::Client(None))
         && request.body.is_empty()
     {
-        store.upstream.challenge(store.site).await?;
+        forwarder.upstream.challenge(forwarder.endpoints).await?;
     }
     match (service, &forwarder) {
         (None, None) => Err(app.not_found()),
-        (None, Some(store)) => store.elsewhere(request, client.ip()).await,
-        (Some(Service::Query), Some(store)) => store.query(request).await,
-        (Some(Service::GraphStore(target)), Some(store)) if is_read => {
-            store.graph(request, &target).await
+        (None, Some(forwarder)) => forwarder.other_path(request, client.ip()).await,
+        (Some(Service::Query), Some(forwarder)) => forwarder.query(request).await,
+        (Some(Service::GraphStore(target)), Some(forwarder)) if is_read => {
+            forwarder.graph(request, &target).await
         }
-        (Some(Service::Query), None) => protocol::query(app.clone(), Graphs::Data, request).await,
+        (Some(Service::Query), None) => {
+            protocol::query(app.clone(), QueryTarget::Graphs(Graphs::Data), request).await
+        }
         (Some(Service::Update), _) => {
-            protocol::update(
-                app.clone(),
-                Graphs::Data,
-                request,
-                site.is_some_and(Endpoints::takes_default_graph),
-            )
-            .await
+            let takes_default_graph = endpoints.is_some_and(Endpoints::takes_default_graph);
+            protocol::update(app.clone(), Graphs::Data, request, takes_default_graph).await
         }
         (Some(Service::GraphStore(target)), _) => {
             graph_store::serve(app.clone(), Graphs::Data, request, target).await
@@ -81,26 +83,31 @@ pub async fn serve(
 
 /// The path inside the dataset. An upstream store's own paths lead there too, so that its clients
 /// change only their host and port.
-fn inside<'r>(dataset: &str, site: Option<&Endpoints>, request: &'r Incoming) -> Option<&'r str> {
+fn path_in_dataset<'r>(
+    dataset: &str,
+    endpoints: Option<&Endpoints>,
+    request: &'r HttpRequest,
+) -> Option<&'r str> {
     let path = request.head.uri.path().trim_start_matches('/');
     let below = |root: &str| match path.strip_prefix(root).filter(|_| !root.is_empty())? {
         "" => Some(""),
         rest => rest.strip_prefix('/'),
     };
     let is = |endpoint: &str| below(endpoint) == Some("");
-    let [root, query, update, data] = site.map(Endpoints::paths).unwrap_or_default();
-    below(dataset).or_else(|| below(root)).or_else(|| match protocol::is_update(request) {
+    let [root, query, update, data] = endpoints.map(Endpoints::paths).unwrap_or_default();
+    below(dataset).or_else(|| below(root)).or_else(|| match request.is_update() {
         true if is("sparql") || is(update) => Some("update"),
-        _ if is("sparql") || is(query) || (site.is_some() && is("query")) => Some("query"),
-        _ if is(update) => Some(if protocol::is_query(request) { "query" } else { "update" }),
-        _ => (is(data) || (site.is_some() && is(&format!("{data}-auth")))).then_some("data"),
+        _ if is("sparql") || is(query) || (endpoints.is_some() && is("query")) => Some("query"),
+        _ if is(update) => Some(if request.is_query() { "query" } else { "update" }),
+        _ => (is(data) || (endpoints.is_some() && is(&format!("{data}-auth")))).then_some("data"),
     })
 }
 
-fn service(path: &str, request: &Incoming) -> Result<Option<Service>> {
+/// The service at a path inside the dataset, if there is one.
+fn service(path: &str, request: &HttpRequest) -> Result<Option<Service>> {
     Ok(Some(match path.splitn(2, '/').collect::<Vec<_>>()[..] {
-        [""] if protocol::is_query(request) => Service::Query,
-        [""] if protocol::is_update(request) => Service::Update,
+        [""] if request.is_query() => Service::Query,
+        [""] if request.is_update() => Service::Update,
         ["sparql" | "query"] | ["sparql" | "query", ""] => Service::Query,
         ["update"] | ["update", ""] => Service::Update,
         ["get", ..] if !request.head.method.is_safe() => {

@@ -1,24 +1,25 @@
-//! Requests that go on to the upstream store, whose answers stream back unchanged.
+//! Forwards requests to the upstream store, whose answers stream back unchanged.
 
 use std::net::IpAddr;
 
 use axum::body::{Body, Bytes};
 use axum::response::Response;
 use http::header::{self, CONTENT_TYPE, HeaderName, LOCATION};
-use http::{HeaderMap, HeaderValue, Method, StatusCode as Status};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use percent_encoding::percent_decode_str;
+use tokio::task::block_in_place;
 use tower_http::timeout::TimeoutBody;
 use url::{Host, Url, form_urlencoded};
 
-use super::failure::{HttpError, Result};
-use super::incoming::{FORM, Incoming};
+use super::accounts::{Caller, Right};
+use super::error::{HttpError, Result};
+use super::request::{FORM, HttpRequest, SPARQL_QUERY};
 use super::{App, access, protocol};
-use crate::http::accounts::{Caller, Right};
 use crate::store::Target;
 use crate::store::upstream::{Endpoints, Upstream, UpstreamError};
 
-/// What concerns one connection, and not the message.
-const OF_THE_CONNECTION: [&str; 9] = [
+/// The headers that concern one connection, and not the message.
+const HOP_BY_HOP_HEADERS: [&str; 9] = [
     "connection",
     "keep-alive",
     "proxy-authorization",
@@ -29,7 +30,7 @@ const OF_THE_CONNECTION: [&str; 9] = [
     "upgrade",
     "expect",
 ];
-/// Virtuoso has others that make a query load data.
+/// The parameters of a query that are passed on. Virtuoso has others, which make a query load data.
 const QUERY_PARAMETERS: [&str; 9] = [
     "default-graph-uri",
     "named-graph-uri",
@@ -41,29 +42,31 @@ const QUERY_PARAMETERS: [&str; 9] = [
     "callback",
     "debug",
 ];
+/// Checking a query of more bytes than this takes too long for an async task.
+const LONG_QUERY_BYTES: usize = 1 << 16;
 
 pub struct Forwarder<'a> {
     pub app: &'a App,
     pub upstream: &'a Upstream,
-    pub site: &'a Endpoints,
+    pub endpoints: &'a Endpoints,
 }
 
 impl Forwarder<'_> {
-    pub async fn query(&self, request: Incoming) -> Result<Response> {
-        self.query_at(&self.site.query, request).await
+    pub async fn query(&self, request: HttpRequest) -> Result<Response> {
+        self.query_at(&self.endpoints.query, request).await
     }
 
-    async fn query_at(&self, url: &str, mut request: Incoming) -> Result<Response> {
+    async fn query_at(&self, url: &str, mut request: HttpRequest) -> Result<Response> {
         let text = protocol::query_text(&request)?;
-        let vet = || self.upstream.vet(self.site, text);
-        let endpoints = if text.len() > 1 << 16 { tokio::task::block_in_place(vet) } else { vet() };
-        for endpoint in endpoints.map_err(HttpError::bad_request)? {
-            let refusal =
+        let vet = || self.upstream.vet(self.endpoints, text);
+        let services = if text.len() > LONG_QUERY_BYTES { block_in_place(vet) } else { vet() };
+        for endpoint in services.map_err(HttpError::bad_request)? {
+            let refuse =
                 |cause| HttpError::bad_request(format!("SERVICE {endpoint} failed: {cause}"));
-            let url = Url::parse(endpoint.as_str()).map_err(|error| refusal(error.to_string()))?;
-            self.app.allowed_hosts.permit(&url).await.map_err(refusal)?;
+            let url = Url::parse(endpoint.as_str()).map_err(|error| refuse(error.to_string()))?;
+            self.app.allowed_hosts.permit(&url).await.map_err(refuse)?;
         }
-        if !self.site.dialect.profile().takes_forms {
+        if !self.endpoints.dialect.profile().takes_forms {
             let parameters = request.head.uri.query().map(str::to_owned);
             return self.send(url, parameters, request).await;
         }
@@ -79,7 +82,7 @@ impl Forwarder<'_> {
         self.send(url, None, request).await
     }
 
-    pub async fn graph(&self, mut request: Incoming, target: &Target) -> Result<Response> {
+    pub async fn graph(&self, mut request: HttpRequest, target: &Target) -> Result<Response> {
         let name = match target {
             // To Fuseki this is no relative IRI, but all named graphs.
             _ if request.one("graph")? == Some("union") => Some("union".into()),
@@ -94,41 +97,41 @@ impl Forwarder<'_> {
             parameters += if parameters.is_empty() { "default" } else { "&default" };
         }
         request.body = Bytes::new();
-        self.send(&self.site.data, Some(parameters).filter(|it| !it.is_empty()), request).await
+        self.send(&self.endpoints.data, Some(parameters).filter(|text| !text.is_empty()), request)
+            .await
     }
 
-    /// Any path outside the dataset. Another name may lead to the same data, so nothing that could
+    /// Forwards a path outside the dataset. Another name may lead to the same data, so nothing that could
     /// write passes, except to Fuseki's admin API.
-    pub async fn elsewhere(&self, request: Incoming, client: IpAddr) -> Result<Response> {
-        let refuse = |cause: &str| Err(HttpError::new(Status::FORBIDDEN, cause));
-        let (method, path) = (&request.head.method, request.head.uri.path());
+    pub async fn other_path(&self, request: HttpRequest, client: IpAddr) -> Result<Response> {
+        let refuse = |cause: &str| Err(HttpError::new(StatusCode::FORBIDDEN, cause));
+        let method = &request.head.method;
+        let path = request.head.uri.path();
         let Some((root, dataset)) = self
-            .site
+            .endpoints
             .dataset
             .rsplit_once('/')
-            .filter(|_| self.site.dialect.profile().has_other_paths)
+            .filter(|_| self.endpoints.dialect.profile().has_other_paths)
         else {
             return Err(self.app.not_found());
         };
-        let root = if root.ends_with('/') { &self.site.dataset } else { root };
-        let (url, decoded) =
-            (format!("{root}{path}"), percent_decode_str(path).decode_utf8_lossy());
-        let segments: Vec<_> = decoded.split('/').filter(|it| !it.is_empty()).collect();
-        if decoded.contains([';', '\\', '%']) || segments.iter().any(|it| matches!(*it, "." | ".."))
+        let root = if root.ends_with('/') { &self.endpoints.dataset } else { root };
+        let url = format!("{root}{path}");
+        let decoded = percent_decode_str(path).decode_utf8_lossy();
+        let segments: Vec<_> = decoded.split('/').filter(|segment| !segment.is_empty()).collect();
+        if decoded.contains([';', '\\', '%'])
+            || segments.iter().any(|segment| matches!(*segment, "." | ".."))
         {
             return Err(HttpError::bad_request("the path is not in its plain form"));
         }
-        request.caller.require(if segments.first() == Some(&"$") {
-            Right::Accounts
-        } else {
-            Right::Read
-        })?;
+        let is_admin_api = segments.first() == Some(&"$");
+        request.caller.require(if is_admin_api { Right::Accounts } else { Right::Read })?;
         match segments[..] {
-            _ if protocol::is_update(&request) || request.has("request") => {}
+            _ if request.is_update() || request.has("request") => {}
             // Fuseki would take this server for the client, and so any client for a local one.
             ["$", ..]
                 if matches!(request.caller, Caller::Anybody)
-                    && self.is_local()
+                    && self.is_upstream_local()
                     && !client.to_canonical().is_loopback() =>
             {
                 return refuse("the store's admin API answers only a loopback client");
@@ -149,8 +152,8 @@ impl Forwarder<'_> {
                 }
                 return self.send(&url, request.head.uri.query().map(str::to_owned), request).await;
             }
-            _ if protocol::is_query(&request)
-                && (method.is_safe() || request.is(FORM) || request.is(protocol::QUERY)) =>
+            _ if request.is_query()
+                && (method.is_safe() || request.is(FORM) || request.is(SPARQL_QUERY)) =>
             {
                 return self.query_at(&url, request).await;
             }
@@ -165,7 +168,7 @@ impl Forwarder<'_> {
         ))
     }
 
-    fn is_local(&self) -> bool {
+    fn is_upstream_local(&self) -> bool {
         match self.upstream.url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -177,33 +180,34 @@ impl Forwarder<'_> {
         &self,
         url: &str,
         parameters: Option<String>,
-        request: Incoming,
+        request: HttpRequest,
     ) -> Result<Response> {
         let prefix = request.public_url().prefix;
-        let (credentials, mut head) = (request.credentials(), request.head);
-        let is_repeatable = head.method.is_safe() || url == self.site.query;
+        let credentials = request.credentials();
+        let mut head = request.head;
+        let is_repeatable = head.method.is_safe() || url == self.endpoints.query;
         let uri =
             parameters.map_or_else(|| url.to_owned(), |parameters| format!("{url}?{parameters}"));
         head.uri = uri.try_into().map_err(HttpError::bad_request)?;
         head.version = http::Version::HTTP_11;
-        end_to_end(&mut head.headers);
-        [header::HOST, header::CONTENT_LENGTH]
-            .iter()
-            .for_each(|name| drop(head.headers.remove(name)));
+        remove_hop_by_hop_headers(&mut head.headers);
+        head.headers.remove(header::HOST);
+        head.headers.remove(header::CONTENT_LENGTH);
         let mut request = http::Request::from_parts(head, request.body);
         credentials.attach(&mut request);
         let answer =
-            self.upstream.forward(request, is_repeatable).await.map_err(|fault| match fault {
-                UpstreamError::Timeout(_) => HttpError::late("query-timeout", fault),
-                fault => fault.into(),
+            self.upstream.forward(request, is_repeatable).await.map_err(|error| match error {
+                UpstreamError::Timeout(_) => HttpError::upstream_timeout("query-timeout", error),
+                error => error.into(),
             })?;
 
         let (mut head, body) = answer.into_parts();
         head.version = http::Version::HTTP_11;
-        end_to_end(&mut head.headers);
-        let location = head.headers.get(LOCATION).and_then(|it| {
+        remove_hop_by_hop_headers(&mut head.headers);
+        // A redirect to the store itself must lead the client back through this server.
+        let location = head.headers.get(LOCATION).and_then(|value| {
             let origin = Url::parse(url).ok()?.origin().ascii_serialization();
-            let target = it.to_str().ok()?;
+            let target = value.to_str().ok()?;
             Some(target.strip_prefix(&origin).unwrap_or(target))
         });
         if let Some(path) = location
@@ -223,15 +227,13 @@ fn encode<'a>(parameters: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish()
 }
 
-fn end_to_end(headers: &mut HeaderMap) {
-    let listed = headers.get_all(header::CONNECTION).iter().filter_map(|it| it.to_str().ok());
+fn remove_hop_by_hop_headers(headers: &mut HeaderMap) {
+    let listed = headers.get_all(header::CONNECTION).iter().filter_map(|value| value.to_str().ok());
     let listed =
         listed.flat_map(|names| names.split(',')).filter_map(|name| name.trim().parse().ok());
-    // What a request is was judged by its type.
+    // The request was judged by its `Content-Type`, so the store must see that header too.
     let listed: Vec<HeaderName> = listed.filter(|name| name != CONTENT_TYPE).collect();
-    listed
-        .iter()
-        .map(HeaderName::as_str)
-        .chain(OF_THE_CONNECTION)
-        .for_each(|name| drop(headers.remove(name)));
+    for name in listed.iter().map(HeaderName::as_str).chain(HOP_BY_HOP_HEADERS) {
+        headers.remove(name);
+    }
 }

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
 use http::header::LOCATION;
-use http::{Method, StatusCode as Status};
+use http::{Method, StatusCode};
 use oxiri::Iri;
-use serde_json::json;
+use serde::Serialize;
 use triplewire_sparql::term::{Value, lexical};
 
 use super::App;
-use super::failure::{HttpError, Result};
-use super::graphs::{Graphs, report};
-use super::incoming::{FORM, Incoming};
+use super::error::{HttpError, Result};
+use super::graphs::{Graphs, WriteError, write_headers};
 use super::negotiate::{DATASET, GRAPH};
 use super::public_url::PublicUrl;
+use super::request::{FORM, HttpRequest};
 use super::serialize::DocumentWriter;
 use super::stream::stream;
 use super::upload::Upload;
@@ -23,11 +23,22 @@ use crate::store::alias::Alias;
 use crate::store::document::{Destination, Document, ParseError};
 use crate::store::{Operation, Request, Target, UpdateError};
 
+/// The answer to an upload, in Fuseki's words.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct UploadCounts {
+    count: usize,
+    /// How many of the statements named no graph.
+    triple_count: usize,
+    quad_count: usize,
+}
+
 /// The graph that the parameters name, or else the whole dataset.
-pub fn indirect(request: &Incoming) -> Result<Target> {
-    let is_virtuosos =
+pub fn indirect(request: &HttpRequest) -> Result<Target> {
+    let is_virtuoso_request =
         request.head.uri.path().contains("/sparql-graph-crud") && request.has("graph-uri");
-    match (request.one(if is_virtuosos { "graph-uri" } else { "graph" })?, request.has("default")) {
+    let parameter = if is_virtuoso_request { "graph-uri" } else { "graph" };
+    match (request.one(parameter)?, request.has("default")) {
         (Some(_), true) => Err(HttpError::bad_request("give either graph or default, not both")),
         (Some("default"), _) | (None, true) => Ok(Target::Graph(None)),
         (Some(""), _) => Err(HttpError::bad_request("the parameter graph is empty")),
@@ -41,7 +52,7 @@ pub fn indirect(request: &Incoming) -> Result<Target> {
 }
 
 /// The graph whose name is the request's own URL. A POST to the folder itself makes a new one.
-pub fn direct(request: &Incoming, path: &str) -> Result<Target> {
+pub fn direct(request: &HttpRequest, path: &str) -> Result<Target> {
     match (path, indirect(request)?) {
         ("", Target::All) if request.head.method == Method::POST => {
             graph(request, &uuid::Uuid::new_v4().to_string())
@@ -52,13 +63,14 @@ pub fn direct(request: &Incoming, path: &str) -> Result<Target> {
     }
 }
 
-fn graph(request: &Incoming, name: &str) -> Result<Target> {
+/// The graph with this name, which is resolved against the request's own URL.
+fn graph(request: &HttpRequest, name: &str) -> Result<Target> {
     let PublicUrl { origin, prefix } = request.public_url();
     let own_url = lexical::iri(format!("{origin}{prefix}{}", request.head.uri.path()));
-    let iri = match lexical::has_scheme(name) {
-        true => lexical::iri(name),
-        false => own_url
-            .and_then(|base| lexical::resolve(&Iri::parse_unchecked(base.into_string()), name)),
+    let iri = if lexical::has_scheme(name) {
+        lexical::iri(name)
+    } else {
+        own_url.and_then(|base| lexical::resolve(&Iri::parse_unchecked(base.into_string()), name))
     };
     let iri = iri.map_err(|error| HttpError::bad_request(format!("the graph name {error}")))?;
     Ok(Target::Graph(Some(Value::new(iri))))
@@ -67,7 +79,7 @@ fn graph(request: &Incoming, name: &str) -> Result<Target> {
 pub async fn serve(
     app: Arc<App>,
     graphs: Graphs,
-    request: Incoming,
+    request: HttpRequest,
     target: Target,
 ) -> Result<Response> {
     match request.head.method {
@@ -81,7 +93,12 @@ pub async fn serve(
     }
 }
 
-async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -> Result<Response> {
+async fn get(
+    app: Arc<App>,
+    graphs: Graphs,
+    request: HttpRequest,
+    target: Target,
+) -> Result<Response> {
     stream(app, move |app, output| {
         let (store, _) = graphs.store(app)?;
         let snapshot = store.snapshot()?;
@@ -90,10 +107,7 @@ async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -
             (Some(Alias::Default), _) => Box::new(snapshot.quads(&Target::Graph(None))?),
             (Some(Alias::Union), _) => Box::new(snapshot.union()),
             (None, Some(name)) if !snapshot.contains_graph(name)? => {
-                return Err(HttpError::new(
-                    Status::NOT_FOUND,
-                    UpdateError::NoSuchGraph(name.clone()),
-                ));
+                return Err(HttpError::not_found(UpdateError::NoSuchGraph(name.clone())));
             }
             (None, _) => Box::new(snapshot.quads(&target)?),
         };
@@ -102,7 +116,9 @@ async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -
         for quad in quads {
             let mut quad = quad?;
             quad.graph = quad.graph.filter(|_| target == Target::All);
-            quad.into_rdf().map(|quad| document.add(quad.as_ref())).transpose()?;
+            if let Some(quad) = quad.into_rdf() {
+                document.add(quad.as_ref())?;
+            }
         }
         Ok(document.finish()?)
     })
@@ -112,30 +128,30 @@ async fn get(app: Arc<App>, graphs: Graphs, request: Incoming, target: Target) -
 async fn delete(
     app: Arc<App>,
     graphs: Graphs,
-    request: Incoming,
+    request: HttpRequest,
     target: Target,
 ) -> Result<Response> {
     let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let operations =
         name.map(Operation::Require).into_iter().chain([Operation::Drop(target)]).collect();
-    match graphs
-        .write(app, request, |_, request| {
-            Ok((Request { operations, origin: request.origin() }, ()))
-        })
-        .await?
-        .0
-    {
-        Err(CommitError::Refused(missing @ UpdateError::NoSuchGraph(_))) => {
-            Err(HttpError::new(Status::NOT_FOUND, missing))
+    let written = graphs.write(app, request, |_, request| {
+        Ok((Request { operations, origin: request.origin() }, ()))
+    });
+    match written.await {
+        Ok((applied, ())) => {
+            Ok((StatusCode::NO_CONTENT, write_headers(&applied), ()).into_response())
         }
-        applied => Ok((Status::NO_CONTENT, report(&applied?), ()).into_response()),
+        Err(WriteError::Commit(CommitError::Refused(missing @ UpdateError::NoSuchGraph(_)))) => {
+            Err(HttpError::not_found(missing))
+        }
+        Err(error) => Err(error.into()),
     }
 }
 
 async fn upload(
     app: Arc<App>,
     graphs: Graphs,
-    request: Incoming,
+    request: HttpRequest,
     target: Target,
 ) -> Result<Response> {
     let Upload { files, graph: field } = Upload::read(&request, &app.limits).await?;
@@ -166,7 +182,7 @@ async fn upload(
             };
             let parsed = document.quads(destination, graphs.spelling(app), app.limits.quads());
             quads.extend(parsed.map_err(|error| match error {
-                ParseError::Limit(excess) => excess.into(),
+                ParseError::Limit(exceeded) => exceeded.into(),
                 error => HttpError::bad_request(format!(
                     "the body is not valid {}: {error}",
                     file.format
@@ -175,18 +191,20 @@ async fn upload(
         }
         let named =
             quads.iter().filter(|quad| target == Target::All && quad.graph.is_some()).count();
-        let counts =
-            json!({"count": quads.len(), "tripleCount": quads.len() - named, "quadCount": named});
+        let counts = UploadCounts {
+            count: quads.len(),
+            triple_count: quads.len() - named,
+            quad_count: named,
+        };
         operations.push(Operation::Insert(quads));
         Ok((Request { operations, origin: request.origin() }, counts))
     });
     let (applied, counts) = written.await?;
-    let applied = applied?;
     let created = name.filter(|_| applied.created_graph);
-    let status = if created.is_some() { Status::CREATED } else { Status::OK };
+    let status = if created.is_some() { StatusCode::CREATED } else { StatusCode::OK };
     let location = created
         .map(|name| name.text())
         .filter(|name| name.is_ascii())
         .map(|name| [(LOCATION, name)]);
-    Ok((status, location, report(&applied), axum::Json(counts)).into_response())
+    Ok((status, location, write_headers(&applied), axum::Json(counts)).into_response())
 }

@@ -1,4 +1,4 @@
-//! The three datasets that the two protocols serve.
+//! The two datasets that both protocols read and write: the user's data, and the rules.
 
 use std::sync::Arc;
 
@@ -8,121 +8,158 @@ use oxrdfio::RdfFormat;
 use triplewire_sparql::Spelling;
 
 use super::App;
-use super::failure::{HttpError, Result};
-use super::incoming::Incoming;
-use super::protocol::{self, UPDATE};
+use super::error::{HttpError, Result};
+use super::request::HttpRequest;
 use super::upload::{File, Upload};
 use crate::pipeline::{Applied, CommitError, Origin, WriteRequest};
 use crate::rulebook::{RuleError, SourceText};
 use crate::store::{Request, Store, Unnamed};
 
+/// The size up to which an update is parsed on the task that read it.
 const LIGHT_UPDATE_BYTES: usize = 2 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Graphs {
     Data,
     Rules,
-    History,
+}
+
+/// Why a write did not take effect.
+pub enum WriteError {
+    /// The request was refused before it reached the store.
+    Request(HttpError),
+    Commit(CommitError),
+}
+
+impl From<HttpError> for WriteError {
+    fn from(error: HttpError) -> Self {
+        Self::Request(error)
+    }
+}
+
+impl From<WriteError> for HttpError {
+    fn from(error: WriteError) -> Self {
+        match error {
+            WriteError::Request(error) => error,
+            WriteError::Commit(error) => error.into(),
+        }
+    }
 }
 
 impl Graphs {
-    /// The store to read here, and what a pattern outside `GRAPH` reads in it. It blocks.
+    /// The store to read, and what a pattern outside `GRAPH` reads in it. It blocks.
     pub fn store(self, app: &App) -> Result<(Arc<Store>, Unnamed)> {
         Ok(match self {
             Self::Data => (app.data.store.clone(), Unnamed::DefaultGraph),
             Self::Rules => (app.rulebook.dataset()?, Unnamed::AllGraphs),
-            Self::History => (app.chronicle.update(app)?, Unnamed::DefaultGraph),
         })
     }
 
     pub fn spelling(self, app: &App) -> Spelling {
-        if self == Self::Data { app.data.spelling() } else { Spelling::Normal }
+        match self {
+            Self::Data => app.data.spelling(),
+            Self::Rules => Spelling::Normal,
+        }
     }
 
-    /// Commits the operations that `build` makes of a request. `T` is for the answer.
+    /// Commits the operations that `build` makes of a request. The `T` that `build` gives with them is
+    /// passed on, for the response.
     pub async fn write<T: Send + 'static>(
         self,
         app: Arc<App>,
-        incoming: Incoming,
-        build: impl FnOnce(&App, &Incoming) -> Result<(Request, T)> + Send + 'static,
-    ) -> Result<(Result<Applied, CommitError>, T)> {
-        if self == Self::Rules {
-            return write_rules(app, incoming, build).await;
+        request: HttpRequest,
+        build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
+    ) -> Result<(Applied, T), WriteError> {
+        match self {
+            Self::Data => write_data(app, request, build).await,
+            Self::Rules => write_rules(app, request, build).await,
         }
-        let (credentials, default) = (incoming.credentials(), incoming.graphs("default-graph-uri"));
-        let default = if app.data.proxy.is_some() { default? } else { Vec::new() };
-        let ((request, extra), place) = if is_light(&incoming) {
-            let place = app.data.commits.reserve()?;
-            (build(&app, &incoming)?, place)
-        } else {
-            app.prepare(move |app| build(app, &incoming)).await?
-        };
-        Ok((
-            app.data
-                .write(
-                    WriteRequest { request, by: Origin::Client },
-                    credentials,
-                    &default,
-                    Some(place),
-                )
-                .await,
-            extra,
-        ))
     }
 }
 
-/// Whether it is an update that takes less time to parse than to hand to another thread.
-/// `LOAD` waits for the network, and a regular expression may take long to compile.
-fn is_light(incoming: &Incoming) -> bool {
-    let is_light = |text: &str| {
-        text.len() <= LIGHT_UPDATE_BYTES
-            && !["load", "regex", "replace"]
-                .iter()
-                .any(|word| triplewire_sparql::mentions(text, word))
+async fn write_data<T: Send + 'static>(
+    app: Arc<App>,
+    request: HttpRequest,
+    build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
+) -> Result<(Applied, T), WriteError> {
+    let credentials = request.credentials();
+    let default_graphs =
+        if app.data.proxy.is_some() { request.graphs("default-graph-uri")? } else { Vec::new() };
+    let ((operations, extra), permit) = if is_light(&request) {
+        let permit = app.data.commits.reserve().map_err(HttpError::from)?;
+        (build(&app, &request)?, permit)
+    } else {
+        app.prepare(move |app| build(app, &request)).await?
     };
-    incoming.body.len() <= 3 * LIGHT_UPDATE_BYTES
-        && protocol::is_update(incoming)
-        && incoming.sparql("update", UPDATE).is_ok_and(is_light)
+    let write = WriteRequest { request: operations, by: Origin::Client };
+    let applied = app.data.write(write, credentials, &default_graphs, Some(permit)).await;
+    Ok((applied.map_err(WriteError::Commit)?, extra))
+}
+
+/// Whether the request is an update that takes less time to parse than to hand to another thread.
+/// `LOAD` waits for the network, and a regular expression may take long to compile.
+fn is_light(request: &HttpRequest) -> bool {
+    let is_light = |text: &str| {
+        let mentions = |word: &&str| triplewire_sparql::mentions(text, word);
+        text.len() <= LIGHT_UPDATE_BYTES && !["load", "regex", "replace"].iter().any(mentions)
+    };
+    request.body.len() <= 3 * LIGHT_UPDATE_BYTES
+        && request.is_update()
+        && request.update_text().is_ok_and(is_light)
 }
 
 async fn write_rules<T: Send + 'static>(
     app: Arc<App>,
-    incoming: Incoming,
-    build: impl FnOnce(&App, &Incoming) -> Result<(Request, T)> + Send + 'static,
-) -> Result<(Result<Applied, CommitError>, T)> {
-    let files = Upload::read(&incoming, &app.limits).await.unwrap_or_default().files;
+    request: HttpRequest,
+    build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
+) -> Result<(Applied, T), WriteError> {
+    let files = Upload::read(&request, &app.limits).await.unwrap_or_default().files;
     let written = app.prepare(move |app| {
-        let mut wording = SourceText::default();
-        wording.prefixes.extend(
-            incoming.sparql("update", UPDATE).map(triplewire_sparql::prefixes).unwrap_or_default(),
-        );
-        wording.prefixes.extend(files.iter().flat_map(|file| file.document().prefixes()));
-        if let ([File { format: RdfFormat::Turtle, bytes: text, .. }], &Method::PUT) =
-            (&files[..], &incoming.head.method)
-        {
-            wording.turtle = str::from_utf8(text)
-                .ok()
-                .map(|text| text.trim_start_matches('\u{feff}').to_owned());
-        }
+        let source = source_text(&request, &files);
         // A document that does not parse is a set of rules that is wrong.
-        let (request, extra) = build(app, &incoming).map_err(|failure| match failure.status {
+        let (update, extra) = build(app, &request).map_err(|error| match error.status {
             StatusCode::BAD_REQUEST if !files.is_empty() => {
-                HttpError { status: StatusCode::UNPROCESSABLE_ENTITY, ..failure }
+                HttpError { status: StatusCode::UNPROCESSABLE_ENTITY, ..error }
             }
-            _ => failure,
+            _ => error,
         })?;
-        match app.rulebook.write(&request.operations, &wording) {
-            Ok(applied) => Ok((Ok(applied), extra)),
-            Err(RuleError::Commit(error)) => Ok((Err(error), extra)),
-            Err(invalid) => Err(invalid.into()),
-        }
+        Ok((app.rulebook.write(&update.operations, &source), extra))
     });
-    Ok(written.await?.0)
+    let ((outcome, extra), _permit) = written.await?;
+    match outcome {
+        Ok(applied) => Ok((applied, extra)),
+        Err(RuleError::Commit(error)) => Err(WriteError::Commit(error)),
+        Err(invalid) => Err(WriteError::Request(invalid.into())),
+    }
 }
 
-/// The commit's number, or how many open instances a change of rules dropped.
-pub fn report(applied: &Applied) -> AppendHeaders<Vec<(&'static str, u64)>> {
-    let dropped = Some(applied.dropped.values().sum::<usize>() as u64).filter(|count| *count > 0);
-    let headers = [("triplewire-commit", applied.commit), ("triplewire-dropped", dropped)];
-    AppendHeaders(headers.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+/// What the rules keep of how a request was written: its prefixes, and the text of a whole document.
+fn source_text(request: &HttpRequest, files: &[File]) -> SourceText {
+    let mut source = SourceText::default();
+    if let Ok(update) = request.update_text() {
+        source.prefixes.extend(triplewire_sparql::prefixes(update));
+    }
+    source.prefixes.extend(files.iter().flat_map(|file| file.document().prefixes()));
+    if let [File { format: RdfFormat::Turtle, bytes, .. }] = files
+        && request.head.method == Method::PUT
+        && let Ok(text) = str::from_utf8(bytes)
+    {
+        source.turtle = Some(text.trim_start_matches('\u{feff}').to_owned());
+    }
+    source
+}
+
+pub type WriteHeaders = AppendHeaders<Vec<(&'static str, u64)>>;
+
+/// The headers with the commit's number, and with how many open instances a change of rules dropped.
+pub fn write_headers(applied: &Applied) -> WriteHeaders {
+    let mut headers = Vec::new();
+    if let Some(commit) = applied.commit {
+        headers.push(("triplewire-commit", commit));
+    }
+    let dropped: usize = applied.dropped.values().sum();
+    if dropped > 0 {
+        headers.push(("triplewire-dropped", dropped as u64));
+    }
+    AppendHeaders(headers)
 }

@@ -5,27 +5,29 @@ pub mod accounts;
 mod api;
 mod body;
 mod dataset;
-mod failure;
+mod error;
 mod forward;
 mod graph_store;
 mod graphs;
-mod incoming;
+mod history;
 mod listen;
 mod monitor;
 mod negotiate;
-mod parts;
 mod protocol;
 mod public_url;
+mod request;
 mod serialize;
+mod shards;
 mod socket;
 mod stream;
+mod tls;
 mod upload;
 
 use std::sync::Arc;
 
 use axum::routing::any;
 use axum::{Router, middleware};
-use http::{HeaderValue, StatusCode};
+use http::HeaderValue;
 use spareval::QueryEvaluator;
 use tokio::sync::{Semaphore, watch};
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
@@ -36,12 +38,14 @@ use crate::outside::{AllowList, Fetcher};
 use crate::pipeline::{Dataset, Permit};
 use crate::rulebook::Rulebook;
 use accounts::Accounts;
-pub use api::HistoryGraph;
-use failure::{HttpError, Result};
-pub use listen::{listen, tls};
+use error::{HttpError, Result};
+pub use history::HistoryGraph;
+pub use listen::listen;
 pub use monitor::monitor;
-pub use parts::Shards;
+pub use shards::Shards;
+pub use tls::tls;
 
+/// What all requests share.
 pub struct App {
     /// The name of the dataset.
     pub dataset: String,
@@ -55,7 +59,7 @@ pub struct App {
     pub allowed_origins: Vec<HeaderValue>,
     pub fetcher: Fetcher,
     pub evaluator: QueryEvaluator,
-    /// Places for connections, for queries that run, and for clients that follow a feed.
+    /// Permits for connections, for queries that run, and for clients that follow a feed.
     pub connections: Arc<Semaphore>,
     pub queries: Arc<Semaphore>,
     pub followers: Arc<Semaphore>,
@@ -67,8 +71,9 @@ pub struct App {
 }
 
 fn router(app: &Arc<App>) -> Router {
-    let cors = CorsLayer::new().allow_origin(app.allowed_origins.clone()).expose_headers(Any);
-    let cors = cors
+    let cors = CorsLayer::new()
+        .allow_origin(app.allowed_origins.clone())
+        .expose_headers(Any)
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request());
     let dataset =
@@ -78,14 +83,16 @@ fn router(app: &Arc<App>) -> Router {
 }
 
 impl App {
-    /// Builds something to commit on a thread that may block, once it has a place in the queue.
+    /// Takes a permit to wait for the commit thread, and builds what to commit on a thread that may block.
     async fn prepare<T: Send + 'static>(
         self: &Arc<Self>,
         build: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<(T, Permit)> {
-        let (place, app) = (self.data.commits.reserve()?, self.clone());
-        let (built, place) = tokio::task::spawn_blocking(move || (build(&app), place)).await?;
-        Ok((built?, place))
+        let permit = self.data.commits.reserve()?;
+        let app = self.clone();
+        // The thread holds the permit, so that it still counts if the client leaves.
+        let (built, permit) = tokio::task::spawn_blocking(move || (build(&app), permit)).await?;
+        Ok((built?, permit))
     }
 
     fn not_found(&self) -> HttpError {
@@ -93,6 +100,6 @@ impl App {
             "nothing is at this path; the dataset is at /{}, and the console at /-/ui",
             self.dataset
         );
-        HttpError::new(StatusCode::NOT_FOUND, message)
+        HttpError::not_found(message)
     }
 }

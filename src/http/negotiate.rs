@@ -9,66 +9,80 @@ use mediatype::{MediaTypeList, ReadParams};
 use oxrdfio::{JsonLdProfileSet, RdfFormat as Rdf};
 use sparesults::QueryResultsFormat as Results;
 
-use super::failure::{HttpError, Result};
-use super::incoming::Incoming;
+use super::error::{HttpError, Result};
+use super::request::HttpRequest;
 
-/// A media type, the short names that parameters give it, and its format.
-type Offer<F> = (&'static str, &'static [&'static str], F);
+/// One format that an answer can have.
+struct Offer<F> {
+    media_type: &'static str,
+    /// What the parameters `output` and `format` may call it.
+    short_names: &'static [&'static str],
+    format: F,
+}
+
+const fn offer<F>(
+    media_type: &'static str,
+    short_names: &'static [&'static str],
+    format: F,
+) -> Offer<F> {
+    Offer { media_type, short_names, format }
+}
 
 const JSON_LD: Rdf = Rdf::JsonLd { profile: JsonLdProfileSet::empty() };
 
-/// The formats of one kind of answer, of which `*/*` gets the first, and Fuseki's default.
-pub struct Menu<F: 'static> {
+/// The formats of one kind of answer. `*/*` gets the first one.
+pub struct Formats<F: 'static> {
     offers: &'static [Offer<F>],
-    /// For a client that sends no `Accept`, or one with only the formats of other kinds of answer.
+    /// The index of Fuseki's default, for a client that sends no `Accept`, or one that has only the formats
+    /// of other kinds of answer.
     default: usize,
 }
 
-pub const TABLE: Menu<Results> = Menu { offers: RESULTS, default: 1 };
-pub const CONSTRUCTED: Menu<Rdf> = Menu { offers: TRIPLES, default: 0 };
-pub const GRAPH: Menu<Rdf> = Menu { offers: TRIPLES, default: 2 };
-pub const DATASET: Menu<Rdf> = Menu { offers: QUADS, default: 1 };
+pub const TABLE: Formats<Results> = Formats { offers: RESULTS, default: 1 };
+pub const CONSTRUCTED: Formats<Rdf> = Formats { offers: TRIPLES, default: 0 };
+pub const GRAPH: Formats<Rdf> = Formats { offers: TRIPLES, default: 2 };
+pub const DATASET: Formats<Rdf> = Formats { offers: QUADS, default: 1 };
 
 const RESULTS: &[Offer<Results>] = &[
-    ("application/sparql-results+json", &["json"], Results::Json),
-    ("application/sparql-results+xml", &["xml", "sparql"], Results::Xml),
-    ("text/csv", &["csv"], Results::Csv),
-    ("text/tab-separated-values", &["tsv"], Results::Tsv),
-    ("application/json", &[], Results::Json),
-    ("application/xml", &[], Results::Xml),
-    ("text/plain", &["text"], Results::Tsv),
+    offer("application/sparql-results+json", &["json"], Results::Json),
+    offer("application/sparql-results+xml", &["xml", "sparql"], Results::Xml),
+    offer("text/csv", &["csv"], Results::Csv),
+    offer("text/tab-separated-values", &["tsv"], Results::Tsv),
+    offer("application/json", &[], Results::Json),
+    offer("application/xml", &[], Results::Xml),
+    offer("text/plain", &["text"], Results::Tsv),
 ];
 const TRIPLES: &[Offer<Rdf>] = &[
-    ("text/turtle", &["ttl", "turtle", "text"], Rdf::Turtle),
-    ("application/n-triples", &["nt", "ntriples", "n-triples"], Rdf::NTriples),
-    ("application/rdf+xml", &["xml", "rdf+xml", "rdfxml"], Rdf::RdfXml),
-    ("application/ld+json", &["json", "jsonld", "json-ld"], JSON_LD),
-    ("application/trig", &["trig"], Rdf::TriG),
-    ("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
-    ("application/x-turtle", &[], Rdf::Turtle),
-    ("text/n3", &["n3"], Rdf::Turtle),
-    ("application/json", &[], JSON_LD),
-    ("application/xml", &[], Rdf::RdfXml),
-    ("text/plain", &[], Rdf::NTriples),
+    offer("text/turtle", &["ttl", "turtle", "text"], Rdf::Turtle),
+    offer("application/n-triples", &["nt", "ntriples", "n-triples"], Rdf::NTriples),
+    offer("application/rdf+xml", &["xml", "rdf+xml", "rdfxml"], Rdf::RdfXml),
+    offer("application/ld+json", &["json", "jsonld", "json-ld"], JSON_LD),
+    offer("application/trig", &["trig"], Rdf::TriG),
+    offer("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
+    offer("application/x-turtle", &[], Rdf::Turtle),
+    offer("text/n3", &["n3"], Rdf::Turtle),
+    offer("application/json", &[], JSON_LD),
+    offer("application/xml", &[], Rdf::RdfXml),
+    offer("text/plain", &[], Rdf::NTriples),
 ];
 const QUADS: &[Offer<Rdf>] = &[
-    ("application/trig", &["trig"], Rdf::TriG),
-    ("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
-    ("application/ld+json", &["json", "jsonld", "json-ld"], JSON_LD),
-    ("text/trig", &[], Rdf::TriG),
-    ("application/json", &[], JSON_LD),
+    offer("application/trig", &["trig"], Rdf::TriG),
+    offer("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
+    offer("application/ld+json", &["json", "jsonld", "json-ld"], JSON_LD),
+    offer("text/trig", &[], Rdf::TriG),
+    offer("application/json", &[], JSON_LD),
 ];
 
-/// Gives the `Content-Type` and the format.
-pub fn negotiate<F: Copy>(request: &Incoming, menu: &Menu<F>) -> Result<(String, F)> {
-    let Menu { offers, default } = *menu;
+/// Chooses one of the formats, and gives it with its `Content-Type`.
+pub fn negotiate<F: Copy>(request: &HttpRequest, formats: &Formats<F>) -> Result<(String, F)> {
+    let Formats { offers, default } = *formats;
     let values = request.head.headers.get_all(ACCEPT).iter();
     let accept = Vec::from_iter(values.filter_map(|value| value.to_str().ok())).join(",");
     let offer = named(request, offers).or_else(|| best(&accept, offers));
-    let Some(&(media_type, _, format)) =
+    let Some(&Offer { media_type, format, .. }) =
         offer.or_else(|| takes_default(&accept).then_some(&offers[default]))
     else {
-        let offered = Vec::from_iter(offers.iter().map(|offer| offer.0)).join(", ");
+        let offered = Vec::from_iter(offers.iter().map(|offer| offer.media_type)).join(", ");
         let message = format!("Accept names no format for this result; use one of {offered}");
         return Err(HttpError::new(StatusCode::NOT_ACCEPTABLE, message));
     };
@@ -76,14 +90,16 @@ pub fn negotiate<F: Copy>(request: &Incoming, menu: &Menu<F>) -> Result<(String,
     Ok(([media_type, charset].concat(), format))
 }
 
-fn named<'a, F>(request: &Incoming, offers: &'a [Offer<F>]) -> Option<&'a Offer<F>> {
+/// The offer that a parameter names.
+fn named<'a, F>(request: &HttpRequest, offers: &'a [Offer<F>]) -> Option<&'a Offer<F>> {
     request.all("output").chain(request.all("format")).find_map(|name| {
         // A `+` that was not escaped has become a space.
         let name = name.replace(' ', "+");
-        offers.iter().find(|(own, short, _)| *own == name || short.contains(&&*name))
+        offers.iter().find(|offer| offer.media_type == name || offer.short_names.contains(&&*name))
     })
 }
 
+/// Whether a client that accepts none of the formats gets the default in place of a refusal.
 /// Many clients send one `Accept` with every query, whatever its form.
 fn takes_default(accept: &str) -> bool {
     accept.is_empty()
@@ -101,9 +117,11 @@ fn best<'a, F>(accept: &str, offers: &'a [Offer<F>]) -> Option<&'a Offer<F>> {
     let ranges: Vec<_> = ranges.collect();
 
     let weighed = offers.iter().filter_map(|offer| {
-        let forms = [offer.0, &format!("{}/*", offer.0.split('/').next()?), "*/*"];
-        let (vagueness, position) = (0..3)
-            .find_map(|form| Some((form, ranges.iter().position(|(it, _)| it == forms[form])?)))?;
+        let forms =
+            [offer.media_type, &format!("{}/*", offer.media_type.split('/').next()?), "*/*"];
+        let (vagueness, position) = (0..3).find_map(|form| {
+            Some((form, ranges.iter().position(|(range, _)| range == forms[form])?))
+        })?;
         let weight = ranges[position].1;
         (weight > 0).then_some(((Reverse(weight), vagueness, position), offer))
     });
@@ -125,7 +143,7 @@ mod tests {
             ("text/csv;q=0.5, application/json;charset=utf-8", Some("application/json")),
             ("image/png", None),
         ] {
-            assert_eq!(best(accept, RESULTS).map(|offer| offer.0), wanted, "{accept}");
+            assert_eq!(best(accept, RESULTS).map(|offer| offer.media_type), wanted, "{accept}");
         }
     }
 }

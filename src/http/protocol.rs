@@ -1,85 +1,93 @@
 //! The SPARQL 1.1 Protocol: queries and updates.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use axum::response::{Html, IntoResponse, Response};
 use http::{Method, StatusCode};
+use spareval::QueryResults;
 use spargebra::Query;
 use triplewire_sparql::guard::Deadline;
 use triplewire_sparql::term::parse_std_duration;
-use triplewire_sparql::{Binding, Part};
+use triplewire_sparql::{Binding, Part, pattern_of};
 
-use super::failure::{HttpError, Result};
-use super::graphs::{Graphs, report};
-use super::incoming::{FORM, Incoming};
+use super::error::{HttpError, Result};
+use super::graphs::{Graphs, write_headers};
+use super::request::{FORM, HttpRequest, SPARQL_QUERY};
 use super::stream::stream;
 use super::{App, serialize};
 use crate::store::Request;
 
-pub const QUERY: &str = "application/sparql-query";
-pub const UPDATE: &str = "application/sparql-update";
-
-pub fn is_query(request: &Incoming) -> bool {
-    request.has("query") || request.is(QUERY)
+/// The dataset that a query reads.
+#[derive(Clone, Copy)]
+pub enum QueryTarget {
+    Graphs(Graphs),
+    /// The latest firings and the open instances.
+    History,
 }
 
-pub fn is_update(request: &Incoming) -> bool {
-    request.has("update") || request.is(UPDATE)
-}
-
-pub fn query_text(request: &Incoming) -> Result<&str> {
+pub fn query_text(request: &HttpRequest) -> Result<&str> {
     if !matches!(request.head.method, Method::GET | Method::HEAD | Method::POST) {
         return Err(request.wrong_method("GET, HEAD, POST", "for a query"));
     }
-    if is_update(request) && (request.has("update") || request.has("query")) {
+    if request.is_update() && (request.has("update") || request.has("query")) {
         return Err(HttpError::bad_request(
             "this takes a query alone; post the update to the update endpoint",
         ));
     }
-    request.sparql("query", QUERY)
+    request.sparql("query", SPARQL_QUERY)
 }
 
-pub async fn query(app: Arc<App>, graphs: Graphs, request: Incoming) -> Result<Response> {
+pub async fn query(app: Arc<App>, target: QueryTarget, request: HttpRequest) -> Result<Response> {
     stream(app, move |app, output| {
         let text = query_text(&request)?;
-        let asked = request.one("timeout")?.filter(|text| !matches!(*text, "" | "0"));
-        let asked = asked
-            .map(parse_std_duration)
-            .transpose()
-            .map_err(|cause| HttpError::bad_request(format!("timeout: {cause}")))?;
-        let deadline = Deadline::after(
-            asked.map_or(app.limits.query_timeout, |asked| asked.min(app.limits.query_timeout)),
-        )
-        .cancelled_by(&output.cancel);
-        let mut query = triplewire_sparql::parse_query(&triplewire_sparql::parser(), text)?;
-        let pattern = Part::Pattern(triplewire_sparql::pattern_of(&mut query));
-        triplewire_sparql::regex::check_patterns(pattern).map_err(HttpError::bad_request)?;
-        if let Some(given) = request.dataset("default-graph-uri", "named-graph-uri")? {
-            let (Query::Select { dataset, .. }
-            | Query::Ask { dataset, .. }
-            | Query::Construct { dataset, .. }
-            | Query::Describe { dataset, .. }) = &mut query;
-            *dataset = Some(given);
+        let timeout = timeout(&request, app.limits.query_timeout)?;
+        let deadline = Deadline::after(timeout).cancelled_by(&output.cancel);
+        let query = parse_query(text, &request)?;
+        let write = |results: QueryResults<'_>| serialize::results(results, &request, output);
+        match target {
+            QueryTarget::Graphs(graphs) => {
+                let (store, unnamed) = graphs.store(app)?;
+                store.snapshot()?.query(unnamed, &app.evaluator, query, deadline, write)?
+            }
+            QueryTarget::History => app.chronicle.query(app, query, deadline, write),
         }
-        triplewire_sparql::bind(
-            Part::Pattern(triplewire_sparql::pattern_of(&mut query)),
-            SystemTime::now().into(),
-            &|_| Binding::Free,
-        );
-        let (store, unnamed) = graphs.store(app)?;
-        store.snapshot()?.query(unnamed, &app.evaluator, query, deadline, |results| {
-            serialize::results(results, &request, output)
-        })?
     })
     .await
 }
 
-/// `takes_default_graph` says whether the store is one that heeds `default-graph-uri`.
+/// How long a query may take. The parameter `timeout` can only shorten the `longest` time.
+fn timeout(request: &HttpRequest, longest: Duration) -> Result<Duration> {
+    match request.one("timeout")? {
+        None | Some("" | "0") => Ok(longest),
+        Some(text) => parse_std_duration(text)
+            .map(|asked| asked.min(longest))
+            .map_err(|cause| HttpError::bad_request(format!("timeout: {cause}"))),
+    }
+}
+
+/// Parses a query, and makes it ready to evaluate over the graphs that the request names.
+fn parse_query(text: &str, request: &HttpRequest) -> Result<Query> {
+    let mut query = triplewire_sparql::parse_query(&triplewire_sparql::parser(), text)?;
+    triplewire_sparql::regex::check_patterns(Part::Pattern(pattern_of(&mut query)))
+        .map_err(HttpError::bad_request)?;
+    if let Some(given) = request.dataset("default-graph-uri", "named-graph-uri")? {
+        let (Query::Select { dataset, .. }
+        | Query::Ask { dataset, .. }
+        | Query::Construct { dataset, .. }
+        | Query::Describe { dataset, .. }) = &mut query;
+        *dataset = Some(given);
+    }
+    let now = SystemTime::now().into();
+    triplewire_sparql::bind(Part::Pattern(pattern_of(&mut query)), now, &|_| Binding::Free);
+    Ok(query)
+}
+
+/// `takes_default_graph` says whether the store honours `default-graph-uri` in an update.
 pub async fn update(
     app: Arc<App>,
     graphs: Graphs,
-    request: Incoming,
+    request: HttpRequest,
     takes_default_graph: bool,
 ) -> Result<Response> {
     if request.head.method != Method::POST {
@@ -103,26 +111,20 @@ pub async fn update(
     let is_form = request.is(FORM);
     let written = graphs.write(app, request, move |app, request| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;
-        let (parser, text) = (triplewire_sparql::parser(), request.sparql("update", UPDATE)?);
-        let load = |source: &_, into: &_| app.fetcher.load(source, into, graphs.spelling(app));
-        Ok((
-            Request::parse(
-                &parser,
-                text,
-                graphs.spelling(app),
-                using.as_ref(),
-                request.origin(),
-                &load,
-            )?,
-            (),
-        ))
+        let text = request.update_text()?;
+        let parser = triplewire_sparql::parser();
+        let spelling = graphs.spelling(app);
+        let load = |source: &_, into: &_| app.fetcher.load(source, into, spelling);
+        let update =
+            Request::parse(&parser, text, spelling, using.as_ref(), request.origin(), &load)?;
+        Ok((update, ()))
     });
-    let applied = written.await?.0?;
-    let commit = report(&applied);
+    let (applied, ()) = written.await?;
+    let headers = write_headers(&applied);
     Ok(if is_form {
-        (commit, Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n"))
-            .into_response()
+        let page = Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n");
+        (headers, page).into_response()
     } else {
-        (StatusCode::NO_CONTENT, commit, ()).into_response()
+        (StatusCode::NO_CONTENT, headers, ()).into_response()
     })
 }

@@ -8,20 +8,24 @@ use sparesults::{QueryResultsFormat, QueryResultsSerializer};
 use spareval::QueryResults;
 use triplewire_engine::template::is_forbidden_in_xml;
 
-use super::failure::Result;
-use super::incoming::Incoming;
-use super::negotiate::{CONSTRUCTED, Menu, TABLE, negotiate};
+use super::error::Result;
+use super::negotiate::{CONSTRUCTED, Formats, TABLE, negotiate};
+use super::request::HttpRequest;
 use super::stream::Output;
 
-pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Output) -> Result<()> {
+pub fn results(
+    results: QueryResults<'_>,
+    request: &HttpRequest,
+    output: &mut Output,
+) -> Result<()> {
     match results {
         QueryResults::Boolean(answer) => {
-            let format = output.choose(negotiate(request, &TABLE)?);
+            let format = choose_format(request, &TABLE, output)?;
             QueryResultsSerializer::from_format(format)
                 .serialize_boolean_to_writer(output, answer)?;
         }
         QueryResults::Solutions(rows) => {
-            let format = output.choose(negotiate(request, &TABLE)?);
+            let format = choose_format(request, &TABLE, output)?;
             let is_xml = format == QueryResultsFormat::Xml;
             let serializer = QueryResultsSerializer::from_format(format);
             let mut serializer = serializer.serialize_solutions_to_writer(
@@ -48,6 +52,18 @@ pub fn results(results: QueryResults<'_>, request: &Incoming, output: &mut Outpu
     Ok(())
 }
 
+/// Negotiates the format of the answer, and sets its `Content-Type`.
+fn choose_format<F: Copy>(
+    request: &HttpRequest,
+    formats: &Formats<F>,
+    output: &mut Output,
+) -> Result<F> {
+    let (content_type, format) = negotiate(request, formats)?;
+    output.set_content_type(content_type);
+    Ok(format)
+}
+
+/// Writes quads in the RDF format that the client asks for.
 pub struct DocumentWriter<'a> {
     format: RdfFormat,
     serializer: WriterQuadSerializer<Escaping<'a>>,
@@ -55,11 +71,11 @@ pub struct DocumentWriter<'a> {
 
 impl<'a> DocumentWriter<'a> {
     pub fn start(
-        request: &Incoming,
-        menu: &Menu<RdfFormat>,
+        request: &HttpRequest,
+        formats: &Formats<RdfFormat>,
         output: &'a mut Output,
     ) -> Result<Self> {
-        let format = output.choose(negotiate(request, menu)?);
+        let format = choose_format(request, formats, output)?;
         let output = Escaping { output, is_xml: format == RdfFormat::RdfXml };
         Ok(Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) })
     }
@@ -67,6 +83,7 @@ impl<'a> DocumentWriter<'a> {
     pub fn add(&mut self, quad: QuadRef<'_>) -> io::Result<()> {
         if self.format == RdfFormat::RdfXml {
             fits_xml(quad.object)?;
+            // The end of the predicate must be an XML name.
             let mut tail = quad
                 .predicate
                 .as_str()
@@ -88,8 +105,8 @@ impl<'a> DocumentWriter<'a> {
     }
 }
 
-/// The library writes a carriage return into XML as it is, where a reader would take it for a line
-/// feed. It writes none of its own, so each one is part of a literal.
+/// Escapes carriage returns in XML. The serialiser writes them as they are, and a reader would take
+/// them for line feeds. It adds none of its own, so each one is part of a literal.
 struct Escaping<'a> {
     output: &'a mut Output,
     is_xml: bool,

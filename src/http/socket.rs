@@ -11,17 +11,18 @@ use axum::body::Body;
 use http_body_util::BodyExt;
 use tokio::net::TcpStream;
 
-/// Pinned, it reads and writes as its stream does.
+/// A pinned socket reads and writes as its stream does.
 pub struct Socket {
     stream: TcpStream,
-    cut: Cut,
+    cut: CutFlag,
 }
 
 /// Whether an answer on a socket was cut off.
 #[derive(Clone, Default)]
-pub struct Cut(Arc<AtomicBool>);
+pub struct CutFlag(Arc<AtomicBool>);
 
-impl Cut {
+impl CutFlag {
+    /// Sets the flag if the body ends in an error.
     pub fn watch(self, body: Body) -> Body {
         Body::new(body.map_err(move |error| {
             self.0.store(true, Ordering::Relaxed);
@@ -31,7 +32,7 @@ impl Cut {
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream, cut: Cut) -> Self {
+    pub fn new(stream: TcpStream, cut: CutFlag) -> Self {
         Self { stream, cut }
     }
 }

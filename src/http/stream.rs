@@ -9,76 +9,85 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
-use http::StatusCode;
 use http::header::{CONTENT_TYPE, VARY};
+use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
 use triplewire_sparql::guard::Cancel;
 
 use super::App;
-use super::failure::{HttpError, Result};
+use super::error::{HttpError, Result};
 use crate::config::try_acquire;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// The body of a response, as the thread that computes it writes it.
 pub struct Output {
     content_type: String,
     buffer: Vec<u8>,
-    /// Takes the response, until that has been sent.
+    /// Where the response goes. It is `None` once the response has started.
     start: Option<oneshot::Sender<Result<Response>>>,
     chunks: Option<mpsc::Sender<Vec<u8>>>,
     /// How long the client may leave a chunk unread.
-    patience: Duration,
+    client_timeout: Duration,
     /// Set if the client leaves before the answer starts. A slow evaluation must be given it.
     pub cancel: Cancel,
 }
 
+/// Answers with what `produce` writes. That counts as a query against `max-queries`.
 pub async fn stream(
     app: Arc<App>,
     produce: impl FnOnce(&App, &mut Output) -> Result<()> + Send + 'static,
 ) -> Result<Response> {
-    let place = try_acquire(&app.queries, "max-queries", "queries are running")?;
+    let permit = try_acquire(&app.queries, "max-queries", "queries are running")?;
     let (start, response) = oneshot::channel();
-    let patience = app.limits.client_timeout;
     let mut output = Output {
         content_type: String::new(),
         buffer: Vec::new(),
         start: Some(start),
         chunks: None,
-        patience,
+        client_timeout: app.limits.client_timeout,
         cancel: Cancel::default(),
     };
-    let mut waiting = Waiting(Some(output.cancel.clone()));
+    let mut cancel_on_drop = CancelOnDrop(Some(output.cancel.clone()));
     tokio::task::spawn_blocking(move || {
         let result = produce(&app, &mut output);
-        drop(place);
+        drop(permit);
         output.finish(result);
     });
     let response = response.await;
-    waiting.0.take();
-    response.map_err(|_| {
-        HttpError::new(
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "the query panicked; the log has the cause",
-        )
-    })?
+    cancel_on_drop.0.take();
+    response.map_err(|_| HttpError::internal("the query panicked; the log has the cause"))?
+}
+
+/// Answers with JSON that takes a while to compute, and so counts as a query.
+pub async fn stream_json<T: Serialize>(
+    app: Arc<App>,
+    compute: impl FnOnce(&App, &Cancel) -> Result<T> + Send + 'static,
+) -> Result<Response> {
+    stream(app, |app, output| {
+        output.set_content_type("application/json");
+        let value = compute(app, &output.cancel)?;
+        Ok(serde_json::to_writer(output, &value)?)
+    })
+    .await
 }
 
 /// Cancels the work if the client leaves before the answer starts. Later, the next chunk fails.
-struct Waiting(Option<Cancel>);
+struct CancelOnDrop(Option<Cancel>);
 
-impl Drop for Waiting {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.0.iter().for_each(Cancel::cancel);
+        if let Some(cancel) = &self.0 {
+            cancel.cancel();
+        }
     }
 }
 
 impl Output {
-    /// Takes the media type of a negotiated format, and gives the format.
-    pub fn choose<F>(&mut self, (content_type, format): (String, F)) -> F {
-        self.content_type = content_type;
-        format
+    pub fn set_content_type(&mut self, content_type: impl Into<String>) {
+        self.content_type = content_type.into();
     }
 
     fn respond(&mut self, body: Result<Body>) {
@@ -88,14 +97,15 @@ impl Output {
         }
     }
 
-    /// An empty chunk is the end. A stream that stops without one is an error.
+    /// Sends a chunk. An empty one ends the body, and a body that stops without one was cut off.
     fn send(&mut self, chunk: Vec<u8>) -> io::Result<()> {
         if self.chunks.is_none() {
             let (chunks, receiver) = mpsc::channel(2);
             self.chunks = Some(chunks);
             self.respond(Ok(Body::from_stream(until_the_end(receiver))));
         }
-        let sent = self.chunks.as_ref().map(|chunks| chunks.send_timeout(chunk, self.patience));
+        let sent =
+            self.chunks.as_ref().map(|chunks| chunks.send_timeout(chunk, self.client_timeout));
         match sent.map(|sent| tokio::runtime::Handle::current().block_on(sent)) {
             Some(Ok(())) => Ok(()),
             _ => Err(io::Error::other("the client stopped reading")),
@@ -107,7 +117,7 @@ impl Output {
         match result {
             result if self.start.is_some() => self.respond(result.map(|()| rest.into())),
             Ok(()) => drop(self.send(rest).and_then(|()| self.send(Vec::new()))),
-            Err(failure) => tracing::warn!("an answer was cut off: {failure}"),
+            Err(error) => tracing::warn!("an answer was cut off: {error}"),
         }
     }
 }

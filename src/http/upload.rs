@@ -3,13 +3,13 @@
 use std::convert::Infallible;
 
 use axum::body::Bytes;
-use http::StatusCode as Status;
+use http::StatusCode;
 use http::header::CONTENT_TYPE;
 use oxrdfio::RdfFormat;
 
 use super::body;
-use super::failure::{HttpError, Result};
-use super::incoming::Incoming;
+use super::error::{HttpError, Result};
+use super::request::HttpRequest;
 use crate::config::Limits;
 use crate::outside::charset;
 use crate::store::document::{self, Document};
@@ -37,7 +37,7 @@ pub struct Upload {
 }
 
 impl Upload {
-    pub async fn read(request: &Incoming, limits: &Limits) -> Result<Self> {
+    pub async fn read(request: &HttpRequest, limits: &Limits) -> Result<Self> {
         if !request.is("multipart/form-data") {
             let format = upload_format(request.media_type.as_deref(), None);
             let format = format.ok_or_else(|| request.wrong_media_type(FORMATS))?;
@@ -62,20 +62,20 @@ impl Upload {
                 continue;
             }
             let unpacked_name = part.file_name().and_then(|name| name.strip_suffix(".gz"));
-            let is_packed = unpacked_name.is_some();
+            let is_gzipped = unpacked_name.is_some();
             let media_type = part.content_type().map(|media_type| media_type.essence_str());
             let format = upload_format(media_type, unpacked_name.or(part.file_name()));
             let charset = part.content_type().and_then(|media_type| charset(media_type.as_ref()));
             let name = part.file_name().or(part.name()).unwrap_or_default();
             let unknown = || {
                 HttpError::new(
-                    Status::UNSUPPORTED_MEDIA_TYPE,
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
                     format!("the part {name:?} has no known format; give it {FORMATS}"),
                 )
             };
             let format = format.ok_or_else(unknown)?;
             let mut bytes = part.bytes().await.map_err(broken)?;
-            if is_packed {
+            if is_gzipped {
                 bytes = body::gunzip(bytes, limits.body()).await?;
             }
             size += bytes.len();

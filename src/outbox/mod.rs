@@ -27,7 +27,7 @@ pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey
 pub use exports::Export;
 pub use history::{Choice, OutboxReader, Page};
 pub use ledger::OutboxTxn;
-pub use notice::{FiringRecord, add_stage, cause, firing_id};
+pub use notice::{FiringRecord, firing_id};
 use schedule::Schedule;
 use tables::*;
 pub use tables::{Patch, Progress, layouts};

@@ -170,7 +170,7 @@ fn every_route_answers_exactly_those_with_its_right() {
             }
         }
     }
-    // The router is made from the document, and anything else under /-/ is unknown.
+    // The router and the document are made from one list, and anything else under /-/ is unknown.
     let document = as_admin(&server, Method::GET, "openapi.json", Json::Null).json();
     let paths = document["paths"].as_object().unwrap().iter();
     let described = paths.flat_map(|(path, item)| {

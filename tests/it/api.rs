@@ -54,6 +54,30 @@ fn wrong_events_are_refused_whole_as_problems() {
 }
 
 #[test]
+fn an_unknown_parameter_is_refused_with_those_that_the_document_lists() {
+    let server = Server::start(READINGS, &[]);
+    let document = server.get("/-/api/openapi.json").json();
+    let mut checked = 0;
+    for (path, item) in document["paths"].as_object().unwrap() {
+        let is_own =
+            path.starts_with("/-/") && !path.contains("/sparql") && path != "/-/rules/data";
+        for (method, operation) in item.as_object().unwrap().iter().filter(|_| is_own) {
+            let parameters = operation["parameters"].as_array().into_iter().flatten();
+            let in_query = parameters.filter(|parameter| parameter["in"] == "query");
+            let names =
+                Vec::from_iter(in_query.map(|parameter| parameter["name"].as_str().unwrap()));
+            if !names.is_empty() {
+                let target = path.replace("{name}", "Reading").replace("{id}", "1") + "?wrong=1";
+                let request = server.request(method.to_uppercase().parse().unwrap(), &target);
+                send(request).expect(400, &format!("; use {}\"", names.join(", ")));
+                checked += 1;
+            }
+        }
+    }
+    assert_eq!(checked, 11);
+}
+
+#[test]
 fn an_absence_fires_on_the_real_clock() {
     let rules = ":Ping a ev:AtomicEvent ; ev:on ev:External .
         :Silent a ev:ComplexEvent ; ev:stages ( [ ev:await :Ping ] [ ev:await [ ev:operator ev:Not ; ev:operands :Ping ] ; ev:within 0.2 ] ) .";

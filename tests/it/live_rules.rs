@@ -224,6 +224,72 @@ fn the_history_shows_firings_their_causes_and_open_instances() {
     server.post("/-/history/sparql", "application/sparql-update", "DROP ALL").expect(415, "");
 }
 
+/// Opens an instance of `Pair` for each key below `count`.
+fn open_pairs(count: u64, flags: &[&str]) -> Server {
+    let rules = r#":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
+        :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
+    let server = Server::start(rules, flags);
+    server.event("A", (0..count).map(|k| json!({"k": k})).collect());
+    server
+}
+
+#[test]
+fn a_query_of_the_history_keeps_no_memory() {
+    let server = open_pairs(4_000, &[]);
+    let heap = || server.metric(r#"limit_used{setting="max-memory"}"#);
+    let count =
+        |pattern| rows(&server, "history", &format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}"));
+    // This reads the firings into the database's own cache.
+    assert_eq!(server.list("firings?limit=10000").len(), 4_000);
+    let before = heap();
+    assert_eq!(count("?i a ev:Instance ; ev:field [ ev:name 'k' ]"), ["4000"]);
+    assert_eq!(count("?s ?p ?o"), ["108000"]);
+    let kept = heap().saturating_sub(before);
+    assert!(kept < 4 << 20, "the queries left {kept} bytes behind");
+}
+
+#[test]
+fn a_join_of_the_history_does_not_read_everything_for_each_row() {
+    // Reading everything for each row would take 18 million reads, and so pass the query's timeout.
+    let server = open_pairs(3_000, &[]);
+    for pattern in [
+        "?f a ev:Firing FILTER EXISTS { ?cause prov:alternateOf ?f }",
+        "?f a ev:Firing ; ev:field/ev:value ?k . ?i ev:field/ev:value ?k ; ev:stage 2",
+        "?i a ev:Instance FILTER NOT EXISTS { ?other ev:deadline ?time }",
+        "?i a ev:Instance ; prov:wasDerivedFrom/prov:alternateOf [ a ev:Firing ]",
+    ] {
+        let query = format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}");
+        assert_eq!(rows(&server, "history", &query), ["3000"], "{pattern}");
+    }
+}
+
+#[test]
+fn an_iri_finds_only_what_the_history_lists() {
+    let server = open_pairs(5, &["--max-history", "3"]);
+    let source = server.list("firings?")[0]["source"].as_str().unwrap().to_owned();
+    let key_of = |resource: String| {
+        let query = format!("SELECT ?k {{ <{source}:{resource}> ev:field [ ev:value ?k ] }}");
+        rows(&server, "history", &query)
+    };
+    let listed = |class| {
+        let query = format!("SELECT ?k {{ [] a {class} ; ev:field [ ev:value ?k ] }} ORDER BY ?k");
+        rows(&server, "history", &query)
+    };
+    assert_eq!(listed("ev:Firing"), ["2", "3", "4"]);
+    assert_eq!(
+        Vec::from_iter((0..=6).flat_map(|n| key_of(format!("firing:{n}")))),
+        ["2", "3", "4"]
+    );
+    assert_eq!(listed("ev:Instance"), ["0", "1", "2"]);
+    let instances = server.list("instances?");
+    let found = instances.iter().flat_map(|open| key_of(format!("instance:{}", open["id"])));
+    assert_eq!(Vec::from_iter(found), ["0", "1", "2"]);
+    assert_eq!(key_of(format!("instance:{}:cause:1", instances[0]["id"])), ["0"]);
+    for unknown in ["firing:05", "firing:5:cause:1", "firing:5:field:0", "instance:0", "firing"] {
+        assert!(key_of(unknown.into()).is_empty(), "{unknown}");
+    }
+}
+
 #[test]
 fn check_warns_of_what_is_sound_but_doubtful() {
     let folder = TempDir::new().unwrap();

@@ -1,11 +1,11 @@
-//! Users and event sources, with their passwords and tokens as hashes, in one file.
+//! Keeps the users and the event sources, with their passwords and tokens as hashes, in one file.
 
-mod check;
+mod caller;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use argon2::Argon2;
 use argon2::password_hash::PasswordHasher;
@@ -14,16 +14,20 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::sync::{Semaphore, watch};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::config::PASSWORD_CHECKS;
 use crate::disk;
-pub use check::{Caller, Denial};
+pub use caller::{AccessError, Caller};
 
 const TOKEN_PREFIX: &str = "tws_";
 const SHORTEST_PASSWORD: usize = 8;
+const LONGEST_NAME: usize = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Right {
     /// Query the dataset and follow its changes
@@ -38,13 +42,29 @@ pub enum Right {
     Accounts,
 }
 
-impl std::fmt::Display for Right {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        clap::ValueEnum::to_possible_value(self)
-            .map_or(Ok(()), |value| f.write_str(value.get_name()))
+impl Right {
+    pub const ALL: [Self; 5] =
+        [Self::Read, Self::Write, Self::Rules, Self::Sources, Self::Accounts];
+
+    /// The word for the right in messages and in the OpenAPI document.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Rules => "rules",
+            Self::Sources => "sources",
+            Self::Accounts => "accounts",
+        }
     }
 }
 
+impl fmt::Display for Right {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+/// All users and sources, as the file holds them.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Roster {
@@ -54,14 +74,14 @@ pub struct Roster {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct User {
-    /// An Argon2id hash.
+    /// The Argon2id hash of the password.
     password: String,
     pub rights: BTreeSet<Right>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Source {
-    /// A SHA-256 hash. A token is random, so it needs no slow one.
+    /// The SHA-256 hash of its token. A token is random, so it needs no slow hash.
     token: String,
     /// The names of the External rules that it may post to.
     pub events: BTreeSet<String>,
@@ -87,8 +107,10 @@ pub struct Accounts {
     roster: watch::Sender<Arc<Roster>>,
     /// Held while the roster changes.
     editing: Mutex<()>,
-    /// Digests of a stored hash with a password that is known to fit it.
+    /// A digest of each name, stored hash and password that have been found to fit, which spares later
+    /// requests the slow hash.
     verified: Mutex<BTreeSet<u128>>,
+    /// Limits how many passwords are hashed at once.
     hashing: Semaphore,
 }
 
@@ -96,12 +118,11 @@ impl Accounts {
     pub fn open(path: PathBuf) -> Result<Self> {
         let roster = toml::from_str(&fs::read_to_string(&path)?)
             .map_err(|error| io::Error::other(error.message()))?;
-        let (editing, verified) = Default::default();
         Ok(Self {
             path,
             roster: watch::Sender::new(Arc::new(roster)),
-            editing,
-            verified,
+            editing: Mutex::default(),
+            verified: Mutex::default(),
             hashing: Semaphore::new(PASSWORD_CHECKS),
         })
     }
@@ -114,7 +135,7 @@ impl Accounts {
         self.roster.subscribe()
     }
 
-    /// Saves a change, and only then lets it count. It blocks.
+    /// Edits the roster. The edit takes effect only once it is saved. It blocks.
     pub fn change<T>(&self, edit: impl FnOnce(&mut Roster) -> Result<T>) -> Result<T> {
         let _editing = self.editing.lock().unwrap_or_else(PoisonError::into_inner);
         let mut roster = (*self.roster()).clone();
@@ -132,7 +153,7 @@ impl Roster {
         add(&mut self.users, name, user)
     }
 
-    /// Gives its token.
+    /// Adds a source, and gives its token.
     pub fn add_source(
         &mut self,
         name: &str,
@@ -144,20 +165,21 @@ impl Roster {
         add(&mut self.sources, name, source).map(|()| token)
     }
 
-    /// Refuses users among whom nobody could change that.
+    /// Refuses a roster in which no user could manage the users.
     pub fn check_keeper(&self) -> Result<()> {
-        match self.users.values().any(|user| user.rights.contains(&Right::Accounts)) {
-            true => Ok(()),
-            false => Err(AccountError::Conflict("some user must have the right accounts".into())),
+        if self.users.values().any(|user| user.rights.contains(&Right::Accounts)) {
+            Ok(())
+        } else {
+            Err(AccountError::Conflict("some user must have the right accounts".into()))
         }
     }
 }
 
 fn add<T>(all: &mut BTreeMap<String, T>, name: &str, entry: T) -> Result<()> {
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c));
-    if !is_plain || !name.starts_with(char::is_alphanumeric) || name.len() > 100 {
+    if !is_plain || !name.starts_with(char::is_alphanumeric) || name.len() > LONGEST_NAME {
         return Err(AccountError::Invalid(format!(
-            "{name:?} is no name; use up to 100 letters, digits and -_.@"
+            "{name:?} is no name; use up to {LONGEST_NAME} letters, digits and -_.@"
         )));
     }
     match all.insert(name.to_owned(), entry) {
@@ -182,7 +204,7 @@ impl User {
 }
 
 impl Source {
-    /// Ends the old one.
+    /// Replaces the token, and gives the new one.
     pub fn new_token(&mut self) -> String {
         let random = [Uuid::new_v4(), Uuid::new_v4()].map(Uuid::into_bytes);
         let token = [TOKEN_PREFIX, &BASE64_URL_SAFE_NO_PAD.encode(random.as_flattened())].concat();

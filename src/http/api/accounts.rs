@@ -1,141 +1,219 @@
-//! Users and event sources.
+//! Manages users and event sources.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::response::IntoResponse;
-use http::StatusCode as Status;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use http::StatusCode;
+use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
+use utoipa::ToSchema;
 
-use super::{Answer, Segment, Shared};
+use super::extract::{ApiResult, AppState, JsonBody, Segment};
 use crate::http::App;
-use crate::http::accounts::{self, AccountError, Right, Roster, Source, User};
-use crate::http::failure::Result;
-use crate::http::incoming::Incoming;
+use crate::http::accounts::{self, AccountError, Right, Roster};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NewUser {
+#[derive(Serialize, ToSchema)]
+pub struct User {
     name: String,
+    rights: BTreeSet<Right>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Users {
+    items: Vec<User>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewUser {
+    name: String,
+    #[schema(min_length = 8, write_only)]
     password: String,
     rights: BTreeSet<Right>,
 }
 
-#[derive(Deserialize)]
+/// What is left out stays as it is
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct UserChange {
+pub struct UserChange {
+    #[schema(min_length = 8, write_only)]
     password: Option<String>,
     rights: Option<BTreeSet<Right>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NewSource {
+#[derive(Serialize, ToSchema)]
+pub struct Source {
     name: String,
+    /// Names of External rules
     events: BTreeSet<String>,
+    active: bool,
+    /// Only in the answer to the request that made the token
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, read_only)]
+    token: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Sources {
+    items: Vec<Source>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewSource {
+    name: String,
+    /// Names of External rules
+    events: BTreeSet<String>,
+    /// True unless it is given
     active: Option<bool>,
 }
 
-#[derive(Deserialize)]
+/// What is left out stays as it is
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct SourceChange {
+pub struct SourceChange {
+    /// Names of External rules
     events: Option<BTreeSet<String>>,
     active: Option<bool>,
 }
 
-fn user((name, user): (&String, &User)) -> Value {
-    json!({"name": name, "rights": user.rights})
+impl User {
+    fn new(name: &str, user: &accounts::User) -> Self {
+        Self { name: name.into(), rights: user.rights.clone() }
+    }
 }
 
-fn source((name, source): (&String, &Source)) -> Value {
-    json!({"name": name, "events": source.events, "active": source.active})
+impl Source {
+    fn new(name: &str, source: &accounts::Source, token: Option<String>) -> Self {
+        Self { name: name.into(), events: source.events.clone(), active: source.active, token }
+    }
 }
 
-fn with_token(roster: &Roster, name: &String, token: String) -> Value {
-    let mut body = source((name, &roster.sources[name]));
-    body["token"] = token.into();
-    body
+/// The users
+#[utoipa::path(get, path = "/-/api/users", operation_id = "listUsers",
+    responses((status = 200, description = "All users", body = Users)))]
+pub async fn list_users(State(app): AppState) -> Json<Users> {
+    let roster = app.accounts.roster();
+    Json(Users { items: roster.users.iter().map(|(name, user)| User::new(name, user)).collect() })
 }
 
-pub async fn users(State(app): Shared) -> Json<Value> {
-    Json(json!({"items": Value::from_iter(app.accounts.roster().users.iter().map(user))}))
+/// Add a user
+#[utoipa::path(post, path = "/-/api/users", operation_id = "addUser", request_body = NewUser,
+    responses((status = 201, description = "The user", body = User)))]
+pub async fn add_user(
+    State(app): AppState,
+    JsonBody(new): JsonBody<NewUser>,
+) -> ApiResult<(StatusCode, Json<User>)> {
+    let user = edit_roster(app, move |roster| {
+        roster.add_user(&new.name, &new.password, new.rights)?;
+        roster.check_keeper()?;
+        Ok(User::new(&new.name, &roster.users[&new.name]))
+    });
+    Ok((StatusCode::CREATED, Json(user.await?)))
 }
 
-pub async fn add_user(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let NewUser { name, password, rights } = request?.json()?;
-    change(app, Status::CREATED, move |roster| {
-        roster.add_user(&name, &password, rights)?;
-        roster.check_keeper().map(|()| user((&name, &roster.users[&name])))
-    })
-    .await
-}
-
+/// Change a user's password or rights
+#[utoipa::path(patch, path = "/-/api/users/{name}", operation_id = "changeUser",
+    params(("name" = String, Path)), request_body = UserChange,
+    responses((status = 200, description = "The user", body = User)))]
 pub async fn change_user(
-    State(app): Shared,
+    State(app): AppState,
     Segment(name): Segment,
-    request: Result<Incoming>,
-) -> Answer {
-    let UserChange { password, rights } = request?.json()?;
-    change(app, Status::OK, move |roster| {
-        let found = find(&mut roster.users, &name)?;
-        password.iter().try_for_each(|password| found.set_password(password))?;
-        found.rights = rights.unwrap_or(found.rights.clone());
-        roster.check_keeper().map(|()| user((&name, &roster.users[&name])))
-    })
-    .await
+    JsonBody(change): JsonBody<UserChange>,
+) -> ApiResult<Json<User>> {
+    let user = edit_roster(app, move |roster| {
+        let user = find(&mut roster.users, &name)?;
+        if let Some(password) = change.password {
+            user.set_password(&password)?;
+        }
+        if let Some(rights) = change.rights {
+            user.rights = rights;
+        }
+        roster.check_keeper()?;
+        Ok(User::new(&name, &roster.users[&name]))
+    });
+    Ok(Json(user.await?))
 }
 
-pub async fn remove_user(State(app): Shared, Segment(name): Segment) -> Answer {
-    change(app, Status::NO_CONTENT, move |roster| {
+/// Remove a user. 409 if nobody would be left to manage users.
+#[utoipa::path(delete, path = "/-/api/users/{name}", operation_id = "removeUser",
+    params(("name" = String, Path)), responses((status = 204, description = "Done")))]
+pub async fn remove_user(State(app): AppState, Segment(name): Segment) -> ApiResult<StatusCode> {
+    edit_roster(app, move |roster| {
         roster.users.remove(&name).ok_or(AccountError::Missing(name))?;
-        roster.check_keeper().map(|()| Value::Null)
+        roster.check_keeper()?;
+        Ok(StatusCode::NO_CONTENT)
     })
     .await
 }
 
-pub async fn sources(State(app): Shared) -> Json<Value> {
-    Json(json!({"items": Value::from_iter(app.accounts.roster().sources.iter().map(source))}))
+/// The event sources
+#[utoipa::path(get, path = "/-/api/sources", operation_id = "listSources",
+    responses((status = 200, description = "All sources", body = Sources)))]
+pub async fn list_sources(State(app): AppState) -> Json<Sources> {
+    let roster = app.accounts.roster();
+    let items = roster.sources.iter().map(|(name, source)| Source::new(name, source, None));
+    Json(Sources { items: items.collect() })
 }
 
-pub async fn add_source(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let NewSource { name, events, active } = request?.json()?;
-    change(app, Status::CREATED, move |roster| {
-        let token = roster.add_source(&name, events, active.unwrap_or(true))?;
-        Ok(with_token(roster, &name, token))
-    })
-    .await
+/// Register a source. Its token is shown this once.
+#[utoipa::path(post, path = "/-/api/sources", operation_id = "addSource", request_body = NewSource,
+    responses((status = 201, description = "The source", body = Source)))]
+pub async fn add_source(
+    State(app): AppState,
+    JsonBody(new): JsonBody<NewSource>,
+) -> ApiResult<(StatusCode, Json<Source>)> {
+    let source = edit_roster(app, move |roster| {
+        let token = roster.add_source(&new.name, new.events, new.active.unwrap_or(true))?;
+        Ok(Source::new(&new.name, &roster.sources[&new.name], Some(token)))
+    });
+    Ok((StatusCode::CREATED, Json(source.await?)))
 }
 
+/// Change a source's events, or switch it on or off
+#[utoipa::path(patch, path = "/-/api/sources/{name}", operation_id = "changeSource",
+    params(("name" = String, Path)), request_body = SourceChange,
+    responses((status = 200, description = "The source", body = Source)))]
 pub async fn change_source(
-    State(app): Shared,
+    State(app): AppState,
     Segment(name): Segment,
-    request: Result<Incoming>,
-) -> Answer {
-    let SourceChange { events, active } = request?.json()?;
-    change(app, Status::OK, move |roster| {
-        let found = find(&mut roster.sources, &name)?;
-        (found.events, found.active) =
-            (events.unwrap_or(found.events.clone()), active.unwrap_or(found.active));
-        Ok(source((&name, found)))
-    })
-    .await
+    JsonBody(change): JsonBody<SourceChange>,
+) -> ApiResult<Json<Source>> {
+    let source = edit_roster(app, move |roster| {
+        let source = find(&mut roster.sources, &name)?;
+        if let Some(events) = change.events {
+            source.events = events;
+        }
+        if let Some(active) = change.active {
+            source.active = active;
+        }
+        Ok(Source::new(&name, source, None))
+    });
+    Ok(Json(source.await?))
 }
 
-pub async fn renew_token(State(app): Shared, Segment(name): Segment) -> Answer {
-    change(app, Status::OK, move |roster| {
-        let token = find(&mut roster.sources, &name)?.new_token();
-        Ok(with_token(roster, &name, token))
-    })
-    .await
+/// Replace a source's token
+#[utoipa::path(post, path = "/-/api/sources/{name}/token", operation_id = "renewToken",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "The source", body = Source)))]
+pub async fn renew_token(State(app): AppState, Segment(name): Segment) -> ApiResult<Json<Source>> {
+    let source = edit_roster(app, move |roster| {
+        let source = find(&mut roster.sources, &name)?;
+        let token = source.new_token();
+        Ok(Source::new(&name, source, Some(token)))
+    });
+    Ok(Json(source.await?))
 }
 
-pub async fn remove_source(State(app): Shared, Segment(name): Segment) -> Answer {
-    change(app, Status::NO_CONTENT, move |roster| {
-        roster.sources.remove(&name).map(|_| Value::Null).ok_or(AccountError::Missing(name))
+/// Remove a source
+#[utoipa::path(delete, path = "/-/api/sources/{name}", operation_id = "removeSource",
+    params(("name" = String, Path)), responses((status = 204, description = "Done")))]
+pub async fn remove_source(State(app): AppState, Segment(name): Segment) -> ApiResult<StatusCode> {
+    edit_roster(app, move |roster| {
+        roster.sources.remove(&name).ok_or(AccountError::Missing(name))?;
+        Ok(StatusCode::NO_CONTENT)
     })
     .await
 }
@@ -144,11 +222,10 @@ fn find<'a, T>(all: &'a mut BTreeMap<String, T>, name: &str) -> accounts::Result
     all.get_mut(name).ok_or_else(|| AccountError::Missing(name.into()))
 }
 
-async fn change(
+/// Edits and saves the roster on a thread that may block, since hashing a password is slow.
+async fn edit_roster<T: Send + 'static>(
     app: Arc<App>,
-    status: Status,
-    edit: impl FnOnce(&mut Roster) -> accounts::Result<Value> + Send + 'static,
-) -> Answer {
-    let body = spawn_blocking(move || app.accounts.change(edit)).await??;
-    Ok(if body.is_null() { status.into_response() } else { (status, Json(body)).into_response() })
+    edit: impl FnOnce(&mut Roster) -> accounts::Result<T> + Send + 'static,
+) -> ApiResult<T> {
+    Ok(spawn_blocking(move || app.accounts.change(edit)).await??)
 }

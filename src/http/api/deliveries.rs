@@ -1,63 +1,164 @@
-//! Deliveries that wait, and dead letters.
+//! Lists, retries and discards pending deliveries and dead letters.
 
 use axum::Json;
 use axum::extract::State;
-use axum::response::IntoResponse;
-use http::StatusCode as Status;
-use serde_json::json;
+use http::StatusCode;
+use serde::Serialize;
+use utoipa::{IntoParams, ToSchema};
 
-use super::{Answer, Segment, Shared, page};
+use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
+use super::page::{self, Page};
+use super::types::{Firing, Timestamp};
 use crate::http::App;
-use crate::http::failure::{HttpError, Result};
-use crate::http::incoming::Incoming;
+use crate::http::error::{HttpError, Result};
+use crate::http::request::HttpRequest;
+use crate::http::shards::{Cursor, Order, Shards};
 use crate::inspect::{ListDeliveries, Resolution, ResolveDeadLetters, RunCommand};
-use crate::outbox::{Delivery, firing_id};
+use crate::outbox::{self, firing_id};
 use crate::pipeline::AdminCommand;
 
-pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let request = request?;
-    request.allow_only(&["state", "after", "limit"])?;
-    let dead = request.either("state", ["pending", "dead"])? == Some("dead");
-    let (after, limit) = page::range(&app.parts, &request)?;
-    let describe = |directory: &str, delivery: Delivery| {
-        json!({
-            "id": delivery.id,
-            "action": delivery.action,
-            "attempts": delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
-            "nextAttempt": delivery.next_attempt().map(|time| time.to_string()),
-            "error": delivery.failure.map(|failure| failure.error),
-            "firing": firing_id(directory, delivery.notice.anchor()),
-            "event": delivery.notice.cloud_event(directory),
-        })
-    };
-    let page = app
-        .parts
-        .list((after, limit), false, |after| ListDeliveries { dead, after, limit })
-        .await?;
-    Ok(page::respond(page, |delivery| describe(app.parts.source(), delivery)))
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    id: u64,
+    /// Null for a match whose trigger query failed
+    #[schema(required)]
+    action: Option<String>,
+    attempts: u32,
+    #[schema(required)]
+    next_attempt: Option<Timestamp>,
+    #[schema(required)]
+    error: Option<String>,
+    /// The id of the firing that has its log
+    firing: String,
+    event: Firing,
 }
 
-pub async fn retry(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    order_one(&app, id, AdminCommand::Retry(vec![id]), "delivery of an action").await
-}
-
-pub async fn discard(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    order_one(&app, id, AdminCommand::Discard(vec![id]), "delivery").await
-}
-
-pub async fn order_one(app: &App, id: u64, order: AdminCommand, what: &str) -> Answer {
-    match app.parts.one(id, RunCommand(order)).await? {
-        0 => Err(HttpError::new(Status::NOT_FOUND, format!("no {what} has the id {id}")).into()),
-        _ => Ok(Status::NO_CONTENT.into_response()),
+impl Delivery {
+    fn new(delivery: outbox::Delivery, source: &str) -> Self {
+        Self {
+            id: delivery.id,
+            action: delivery.action.as_deref().map(str::to_owned),
+            attempts: delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
+            next_attempt: delivery.next_attempt().map(Timestamp),
+            firing: firing_id(source, delivery.notice.anchor()),
+            event: Firing::new(&delivery.notice, source),
+            error: delivery.failure.map(|failure| failure.error),
+        }
     }
 }
 
-/// Retries the dead letters, or else discards them.
-pub async fn order_dead(State(app): Shared, request: Result<Incoming>, retry: bool) -> Answer {
-    let request = request?;
-    request.allow_only(&["action"])?;
-    let resolution = if retry { Resolution::Retry } else { Resolution::Discard };
-    let order = ResolveDeadLetters { action: request.one("action")?.map(Into::into), resolution };
-    let count: usize = app.parts.all(|_| order.clone()).await?.into_iter().sum();
-    Ok(Json(json!({"count": count})).into_response())
+#[derive(Clone, Copy, PartialEq, ToSchema)]
+#[schema(rename_all = "lowercase")]
+enum Queue {
+    Pending,
+    Dead,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListParameters {
+    #[param(inline, required = false)]
+    state: Queue,
+    /// A page's `next` or `end`, or outside a cluster an item's id
+    #[param(value_type = Option<String>)]
+    after: Cursor,
+    #[param(required = false, minimum = 1, default = 100)]
+    limit: usize,
+}
+
+impl Parameters for ListParameters {
+    fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
+        let state =
+            request.either("state", [("pending", Queue::Pending), ("dead", Queue::Dead)])?;
+        Ok(Self {
+            state: state.unwrap_or(Queue::Pending),
+            after: page::after(request, shards)?,
+            limit: page::limit(request)?,
+        })
+    }
+}
+
+/// Pending deliveries or dead letters, oldest first
+#[utoipa::path(get, path = "/-/api/deliveries", operation_id = "listDeliveries",
+    params(ListParameters),
+    responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
+pub async fn list(
+    State(app): AppState,
+    Params(parameters): Params<ListParameters>,
+) -> ApiResult<Json<Page<Delivery>>> {
+    let ListParameters { state, after, limit } = parameters;
+    let query = |after| ListDeliveries { dead: state == Queue::Dead, after, limit };
+    let page = app.parts.list(after, limit, Order::Oldest, query).await?;
+    Ok(Json(Page::new(page, |delivery| Delivery::new(delivery, app.parts.source()))))
+}
+
+/// Try a delivery or a dead letter now
+#[utoipa::path(post, path = "/-/api/deliveries/{id}/retry", operation_id = "retryDelivery",
+    params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
+pub async fn retry(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
+    match app.parts.ask(id, RunCommand(AdminCommand::Retry(vec![id]))).await? {
+        0 => Err(HttpError::not_found(format!("no delivery of an action has the id {id}")).into()),
+        _ => Ok(StatusCode::NO_CONTENT),
+    }
+}
+
+/// Discard a delivery or a dead letter
+#[utoipa::path(delete, path = "/-/api/deliveries/{id}", operation_id = "discardDelivery",
+    params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
+pub async fn discard(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
+    match app.parts.ask(id, RunCommand(AdminCommand::Discard(vec![id]))).await? {
+        0 => Err(HttpError::not_found(format!("no delivery has the id {id}")).into()),
+        _ => Ok(StatusCode::NO_CONTENT),
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DeadLetterParameters {
+    /// Only the dead letters of this action
+    action: Option<String>,
+}
+
+impl Parameters for DeadLetterParameters {
+    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
+        Ok(Self { action: request.one("action")?.map(str::to_owned) })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DeadLetterCount {
+    count: usize,
+}
+
+/// Try all dead letters again
+#[utoipa::path(post, path = "/-/api/deliveries/dead/retry", operation_id = "retryDeadLetters",
+    params(DeadLetterParameters),
+    responses((status = 200, description = "How many it concerned", body = DeadLetterCount)))]
+pub async fn retry_dead(
+    State(app): AppState,
+    Params(parameters): Params<DeadLetterParameters>,
+) -> ApiResult<Json<DeadLetterCount>> {
+    resolve(&app, parameters, Resolution::Retry).await
+}
+
+/// Discard all dead letters
+#[utoipa::path(delete, path = "/-/api/deliveries/dead", operation_id = "discardDeadLetters",
+    params(DeadLetterParameters),
+    responses((status = 200, description = "How many it concerned", body = DeadLetterCount)))]
+pub async fn discard_dead(
+    State(app): AppState,
+    Params(parameters): Params<DeadLetterParameters>,
+) -> ApiResult<Json<DeadLetterCount>> {
+    resolve(&app, parameters, Resolution::Discard).await
+}
+
+async fn resolve(
+    app: &App,
+    parameters: DeadLetterParameters,
+    resolution: Resolution,
+) -> ApiResult<Json<DeadLetterCount>> {
+    let command = ResolveDeadLetters { action: parameters.action.map(Into::into), resolution };
+    let counts = app.parts.ask_all(|_| command.clone()).await?;
+    Ok(Json(DeadLetterCount { count: counts.into_iter().sum() }))
 }

@@ -1,143 +1,95 @@
-//! The rules as they were written, and drafts that might take their place.
+//! Lists the documents that the rules were written in.
 
-use std::collections::BTreeMap;
 use std::iter::once;
 
 use axum::extract::State;
-use http::StatusCode as Status;
-use oxrdf::NamedNode;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use triplewire_engine::rules::{Prefixes, Problem, Problems, RuleSet, Source, prefixes_of};
+use axum::response::Response;
+use serde::Serialize;
+use triplewire_engine::rules::{Prefixes, Source, prefixes_of};
+use utoipa::{IntoParams, ToSchema};
 
-use super::{Answer, Shared, compute};
-use crate::action::KINDS;
-use crate::http::App;
-use crate::http::failure::{HttpError, Result};
-use crate::http::incoming::Incoming;
-use crate::inspect::CountLosses;
-use crate::rulebook::with_draft;
-use crate::testing::trial;
+use super::extract::{ApiResult, AppState, Parameters, Params};
+use crate::http::error::Result;
+use crate::http::request::HttpRequest;
+use crate::http::shards::Shards;
+use crate::http::stream::stream_json;
 
-const DEFAULT: &str = "default";
+/// What the parameter `graph` calls the default graph.
+pub const DEFAULT_GRAPH: &str = "default";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Draft {
+#[derive(Serialize, ToSchema)]
+struct Documents {
+    items: Vec<Document>,
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
+    prefixes: Prefixes,
+}
+
+/// A file or a graph of rules
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Document {
     graph: String,
-    turtle: String,
-    sample: Option<Value>,
+    name: String,
+    is_file: bool,
+    /// Only if the request names the graph
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    turtle: Option<String>,
 }
 
-/// As the parameter `graph` has it.
-pub fn graph_of(source: &Source) -> &str {
-    if source.base.is_empty() { DEFAULT } else { &source.base }
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListParameters {
+    /// An IRI, or `default`
+    graph: Option<String>,
 }
 
-pub async fn list(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let request = request?;
-    request.allow_only(&["graph"])?;
-    compute(app, move |app, _| {
-        let (only, rules) = (request.one("graph")?, app.rulebook.rules());
-        let sources = rules.sources.iter().filter(|it| only.is_none_or(|own| own == graph_of(it)));
-        let items = sources.clone().map(|source| {
-            let mut item =
-                json!({"graph": graph_of(source), "name": source.name, "isFile": source.is_file});
-            if only.is_some() {
-                item["turtle"] = (*source.text).into();
-            }
-            item
+impl Parameters for ListParameters {
+    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
+        Ok(Self { graph: request.one("graph")?.map(str::to_owned) })
+    }
+}
+
+/// The files and graphs of rules, or one of them with its Turtle as it was written
+#[utoipa::path(get, path = "/-/api/documents", operation_id = "listDocuments",
+    params(ListParameters),
+    responses((status = 200, description = "Files and graphs of rules", body = Documents)))]
+pub async fn list(
+    State(app): AppState,
+    Params(parameters): Params<ListParameters>,
+) -> ApiResult<Response> {
+    let response = stream_json(app, move |app, _| {
+        let wanted = parameters.graph.as_deref();
+        let rules = app.rulebook.rules();
+        let sources = rules
+            .sources
+            .iter()
+            .filter(|source| wanted.is_none_or(|graph| graph == graph_of(source)));
+        let items = sources.clone().map(|source| Document {
+            graph: graph_of(source).into(),
+            name: source.name.clone(),
+            is_file: source.is_file,
+            turtle: wanted.map(|_| source.text.clone()),
         });
-        Ok(json!({"items": Value::from_iter(items), "prefixes": prefixes(sources)}))
-    })
-    .await
+        Ok(Documents { items: items.collect(), prefixes: merge_prefixes(sources) })
+    });
+    Ok(response.await?)
 }
 
-/// A name means what the first document says, and files come first. Its other meanings get numbers.
-fn prefixes<'s>(sources: impl Iterator<Item = &'s Source>) -> Prefixes {
-    let mut all = Prefixes::new();
-    for (name, iri) in sources.flat_map(|it| prefixes_of(std::slice::from_ref(it))) {
+/// The name of a document's graph, as the parameter `graph` takes it.
+pub fn graph_of(source: &Source) -> &str {
+    if source.base.is_empty() { DEFAULT_GRAPH } else { &source.base }
+}
+
+/// A prefix means what the first document says, and files come first. Its other meanings get numbers.
+fn merge_prefixes<'s>(sources: impl Iterator<Item = &'s Source>) -> Prefixes {
+    let mut merged = Prefixes::new();
+    for (name, iri) in sources.flat_map(|source| prefixes_of(std::slice::from_ref(source))) {
         let stem = if name.is_empty() { "ns" } else { &name };
         let mut names = once(name.clone()).chain((2..).map(|number| format!("{stem}{number}")));
-        let name = names.find(|name| all.get(name).is_none_or(|own| *own == iri));
-        all.extend(name.map(|name| (name, iri)));
-    }
-    all
-}
-
-pub async fn check(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let draft: Draft = request?.json()?;
-    compute(app, move |app, _| {
-        let (old, (sources, at)) = (app.rulebook.rules(), draft.sources(app)?);
-        let name = sources[at].name.clone();
-        let loaded = app.rulebook.gate.load(sources, old.switched.clone(), &old);
-        let mut answer = verdict(&loaded, at, &name);
-        if let Ok(new) = loaded {
-            let removed = old.rules.iter().map(|it| &*it.name).filter(|it| new.get(it).is_none());
-            answer["removes"] = removed.collect();
-            let (look, mut drops) = (CountLosses(new.into()), BTreeMap::<_, usize>::new());
-            let losses = app.rulebook.gate.runtime.block_on(app.parts.all(|_| look.clone()))?;
-            losses
-                .into_iter()
-                .flatten()
-                .for_each(|(rule, it)| *drops.entry(rule).or_default() += it);
-            answer["drops"] = json!(drops);
+        if let Some(free) = names.find(|name| merged.get(name).is_none_or(|known| *known == iri)) {
+            merged.insert(free, iri);
         }
-        Ok(answer)
-    })
-    .await
-}
-
-/// A trial reaches no host, so it needs no host to be allowed, and no secret.
-pub async fn try_out(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let mut draft: Draft = request?.json()?;
-    let sample =
-        draft.sample.take().ok_or_else(|| HttpError::bad_request("the body has no sample"))?;
-    compute(app, move |app, cancel| {
-        let (sources, at) = draft.sources(app)?;
-        let name = sources[at].name.clone();
-        let running = app.rulebook.rules();
-        let loaded =
-            RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| {
-                Ok(())
-            });
-        let mut answer = verdict(&loaded, at, &name);
-        let steps =
-            loaded.map_or(Ok(json!([])), |rules| trial(rules, at, sample, &app.limits, cancel));
-        answer["steps"] =
-            steps.map_err(|cause| HttpError::new(Status::UNPROCESSABLE_ENTITY, cause))?;
-        Ok(answer)
-    })
-    .await
-}
-
-impl Draft {
-    fn sources(self, app: &App) -> Result<(Vec<Source>, usize)> {
-        let Self { graph, turtle, .. } = self;
-        let base = match NamedNode::new(&graph) {
-            _ if graph == DEFAULT => String::new(),
-            Ok(iri) => iri.into_string(),
-            Err(error) => {
-                return Err(HttpError::bad_request(format!(
-                    "the graph {graph:?} is not an IRI: {error}"
-                )));
-            }
-        };
-        Ok(with_draft(&app.rulebook.rules(), base, turtle.trim_start_matches('\u{feff}').into()))
     }
-}
-
-/// Other documents' warnings are left out. Their errors are not, since only the draft can cause them.
-fn verdict(loaded: &Result<RuleSet, Problems>, draft: usize, name: &str) -> Value {
-    let problems = loaded.as_ref().map_or_else(|problems| &problems.0, |set| &set.warnings);
-    let problems = problems.iter().map(Problem::to_json);
-    let problems = problems.filter(|it| loaded.is_err() || it["document"] == name);
-    let rules = loaded.iter().flat_map(|set| &set.rules).filter(|rule| rule.source == draft);
-    json!({
-        "valid": loaded.is_ok(),
-        "document": name,
-        "problems": Value::from_iter(problems),
-        "inactive": Vec::from_iter(rules.clone().filter(|it| !it.active).map(|it| &it.name)),
-        "rules": Vec::from_iter(rules.map(|rule| &rule.name)),
-    })
+    merged
 }

@@ -1,74 +1,150 @@
-//! Posted events.
+//! Takes the events that clients post to External rules.
 
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use http::StatusCode as Status;
-use http::header::CONTENT_TYPE;
-use serde_json::json;
+use http::StatusCode;
+use percent_encoding::percent_decode_str;
+use serde::Serialize;
+use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use triplewire_engine::event::{Event, FiringObserver, Trace};
 use triplewire_engine::rules::External;
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::{Fields, Name, Time, digest};
+use utoipa::openapi::RefOr;
+use utoipa::openapi::schema::{ObjectBuilder, Schema, SchemaType, Type};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 
-use super::{Answer, Segment, Shared};
+use super::extract::{ApiRequest, ApiResult, AppState, Parameters, Segment};
+use super::types::Firing;
 use crate::http::accounts::Right;
-use crate::http::failure::{HttpError, Result};
-use crate::http::incoming::Incoming;
+use crate::http::error::{HttpError, Result};
+use crate::http::request::HttpRequest;
+use crate::http::shards::Shards;
 use crate::intake::{Format, Posted, Unreadable, external};
 use crate::pipeline::Proposal;
 
-pub async fn post(State(app): Shared, Segment(rule): Segment, request: Result<Incoming>) -> Answer {
-    let request = request?;
-    request.caller.may_post(&rule)?;
-    request.allow_only(&["wait"])?;
-    let waits = request.either("wait", ["true", "false"])? == Some("true");
-    waits.then(|| request.caller.require(Right::Rules)).transpose()?;
-    if waits && app.parts.front.is_some() {
-        let message = "a cluster cannot wait, since its workers fire later; follow /-/stream";
-        return Err(HttpError::bad_request(message).into());
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PostParameters {
+    /// Answer with the firings. Needs `rules`.
+    #[param(required = false)]
+    wait: bool,
+}
+
+impl Parameters for PostParameters {
+    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
+        Ok(Self { wait: request.flag("wait")? })
     }
-    let (tell, mut told) = mpsc::unbounded_channel();
-    let observer = waits.then(|| Arc::new(move |firing| drop(tell.send(firing))) as FiringObserver);
+}
+
+/// The schema of a JSON body: one event, or an array of events. Their members are the rule's fields.
+struct JsonEvents;
+
+impl PartialSchema for JsonEvents {
+    fn schema() -> RefOr<Schema> {
+        ObjectBuilder::new().schema_type(SchemaType::from_iter([Type::Object, Type::Array])).into()
+    }
+}
+
+impl ToSchema for JsonEvents {}
+
+#[derive(Serialize, ToSchema)]
+pub struct Accepted {
+    accepted: usize,
+    /// How many of the events had come before, if any
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    repeated: Option<usize>,
+}
+
+impl Accepted {
+    /// `new` counts those of the `accepted` events that had not come before.
+    pub fn new(accepted: usize, new: usize) -> Self {
+        Self { accepted, repeated: (new < accepted).then(|| accepted - new) }
+    }
+}
+
+impl IntoResponse for Accepted {
+    fn into_response(self) -> Response {
+        (StatusCode::ACCEPTED, Json(self)).into_response()
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Fired {
+    #[schema(value_type = Vec<Firing>)]
+    fired: Vec<Box<RawValue>>,
+}
+
+/// Fire an External rule for all events of the body, or for none
+#[utoipa::path(post, path = "/-/events/{name}", operation_id = "postEvents",
+    params(
+        ("name" = String, Path),
+        PostParameters,
+        ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "A repeat does not fire"),
+    ),
+    request_body(content(
+        (JsonEvents = "application/json"),
+        ("application/x-ndjson"),
+        ("text/csv"),
+        ("application/cloudevents+json"),
+        ("application/cloudevents-batch+json"),
+    )),
+    responses(
+        (status = 200, description = "The firings that the events caused", body = Fired),
+        (status = 202, description = "The events are on disk", body = Accepted),
+    ))]
+pub async fn post(
+    State(app): AppState,
+    Segment(rule): Segment,
+    ApiRequest(request): ApiRequest,
+) -> ApiResult<Response> {
+    request.caller.may_post(&rule)?;
+    let PostParameters { wait } = PostParameters::read(&request, &app.parts)?;
+    if wait {
+        request.caller.require(Right::Rules)?;
+        if app.parts.front.is_some() {
+            let message = "a cluster cannot wait, since its workers fire later; follow /-/stream";
+            return Err(HttpError::bad_request(message).into());
+        }
+    }
+    let (sender, mut firings) = mpsc::unbounded_channel();
+    let observer =
+        wait.then(|| Arc::new(move |firing| drop(sender.send(firing))) as FiringObserver);
     let prepared = app.prepare(move |app| {
         let posted = read(&request, external(&app.rulebook.rules(), &rule)?)?;
         let events = || posted.iter().flat_map(|group| &group.events);
-        events()
-            .flat_map(Fields::iter)
-            .try_for_each(|(_, it)| memory::check_term_size(it.size()))?;
+        for (_, value) in events().flat_map(Fields::iter) {
+            memory::check_term_size(value.size())?;
+        }
         let count = events().count();
         memory::check_available(count * 2 * size_of::<Event>())?;
-        Ok((input(posted, rule.into(), &request, observer), count))
+        Ok((proposal(posted, rule.into(), &request, observer), count))
     });
-    let ((input, count), place) = prepared.await?;
-    let new = app.data.commits.submit(input, Some(place)).await?.count;
-    if !waits {
-        return Ok(accepted(count, new));
+    let ((proposal, count), permit) = prepared.await?;
+    let new = app.data.commits.submit(proposal, Some(permit)).await?.count;
+    if !wait {
+        return Ok(Accepted::new(count, new).into_response());
     }
-    let (end, mut fired) = (Instant::now() + app.limits.action_timeout, Vec::new());
-    while let Ok(Some(firing)) = timeout_at(end, told.recv()).await {
-        fired.push(firing);
+    let deadline = Instant::now() + app.limits.action_timeout;
+    let mut fired = Vec::new();
+    while let Ok(Some(firing)) = timeout_at(deadline, firings.recv()).await {
+        fired.push(RawValue::from_string(firing)?);
     }
-    // The last of them is told before its batch ends, and must be in the lists by now.
+    // The observer gets the last firing before its batch ends. Waiting for that end puts the firing
+    // into the lists before the client has its answer.
     app.data.commits.inspect(|_| ()).await?;
-    Ok(([(CONTENT_TYPE, "application/json")], format!("{{\"fired\":[{}]}}", fired.join(",")))
-        .into_response())
+    Ok(Json(Fired { fired }).into_response())
 }
 
-pub fn accepted(count: usize, new: usize) -> Response {
-    let mut body = json!({"accepted": count});
-    if new < count {
-        body["repeated"] = (count - new).into();
-    }
-    (Status::ACCEPTED, Json(body)).into_response()
-}
-
-fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
-    let (media_type, text) = (request.media_type.as_deref(), request.text()?);
+fn read(request: &HttpRequest, rule: &External) -> Result<Vec<Posted>> {
+    let media_type = request.media_type.as_deref();
+    let text = request.text()?;
     let is_binary = request.head.headers.keys().any(|name| name.as_str().starts_with("ce-"));
     let posted = match media_type.and_then(Format::of) {
         Some(format @ (Format::CloudEvent | Format::CloudEvents)) => format.read(text, rule),
@@ -76,9 +152,8 @@ fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
             let attribute = |name: &str| request.header(&format!("ce-{name}"));
             Posted::cloud_event(attribute, media_type, Some(text), rule).map(|mut posted| {
                 // A header is percent-encoded, and the same event may come again as JSON.
-                let decode = |text: String| {
-                    percent_encoding::percent_decode_str(&text).decode_utf8_lossy().into_owned()
-                };
+                let decode =
+                    |text: String| percent_decode_str(&text).decode_utf8_lossy().into_owned();
                 posted.id = posted.id.map(|id| id.map(decode));
                 vec![posted]
             })
@@ -87,16 +162,16 @@ fn read(request: &Incoming, rule: &External) -> Result<Vec<Posted>> {
         None => return Err(request.wrong_media_type(Format::NAMES)),
     };
     posted.map_err(|unreadable| match unreadable {
-        Unreadable::Limit(excess) => excess.into(),
+        Unreadable::Limit(exceeded) => exceeded.into(),
         Unreadable::Wrong(cause) => HttpError::bad_request(cause),
     })
 }
 
 /// An id counts for one rule and one source, so that no source can make another's event a repeat.
-fn input(
+fn proposal(
     posted: Vec<Posted>,
     rule: Name,
-    request: &Incoming,
+    request: &HttpRequest,
     observer: Option<FiringObserver>,
 ) -> Proposal {
     let poster = request.caller.source();
@@ -108,10 +183,8 @@ fn input(
         ..Event::new(rule.clone(), Time::default(), fields)
     };
     let group = |Posted { id, events }| {
-        (
-            id.map(|[source, id]| digest([&*rule, poster, &source, &id])),
-            events.into_iter().map(event).collect(),
-        )
+        let id = id.map(|[source, id]| digest([&*rule, poster, &source, &id]));
+        (id, events.into_iter().map(event).collect())
     };
     Proposal::Posted(key, posted.into_iter().map(group).collect())
 }

@@ -1,6 +1,7 @@
-//! The firings of satellites, as External events.
+//! Takes the firings of satellites as events of External rules.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use axum::extract::State;
 use oxrdf::Literal;
@@ -11,69 +12,85 @@ use triplewire_engine::rules::External;
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::json::Binding;
 use triplewire_sparql::term::{Fields, Name, Time, Value, digest};
+use utoipa::ToSchema;
 
-use super::events::accepted;
-use super::{Answer, Shared};
-use crate::http::failure::{HttpError, Result};
-use crate::http::incoming::Incoming;
+use super::events::Accepted;
+use super::extract::{ApiRequest, ApiResult, AppState};
+use super::types::Row;
+use crate::http::error::{HttpError, Result};
 use crate::intake::external;
 use crate::pipeline::Proposal;
 
 /// The field that gets the time of the firing, in a rule that declares it.
 const FIRED_AT: &str = "firedAt";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = ForwardedBatch)]
 struct Batch {
+    /// Whose numbers these are
     sender: String,
     firings: Vec<Forwarded>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 struct Forwarded {
+    /// One that is not above the sender's last is a repeat
     number: u64,
+    #[schema(value_type = String)]
     rule: Name,
     time: String,
+    #[schema(value_type = Row)]
     bindings: BTreeMap<Name, Binding>,
 }
 
-pub async fn post(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let request = request?;
+/// Fire External rules for all new firings of a satellite, or for none
+#[utoipa::path(post, path = "/-/api/forwarded", operation_id = "postForwarded", request_body = Batch,
+    responses((status = 202, description = "The events are on disk", body = Accepted)))]
+pub async fn post(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiResult<Accepted> {
     let prepared = app.prepare(move |app| {
-        let (Batch { sender, firings }, rules) = (request.json()?, app.rulebook.rules());
-        let (mut events, mut last) = (Vec::new(), 0);
+        let Batch { sender, firings } = request.json()?;
+        let rules = app.rulebook.rules();
         memory::check_available(firings.len() * 2 * size_of::<Event>())?;
+        let mut events = Vec::new();
+        let mut last = 0;
         for firing in firings {
-            let (number, rule) = (firing.number, firing.rule.clone());
-            if number <= std::mem::replace(&mut last, number) {
+            if firing.number <= last {
                 return Err(HttpError::bad_request(
                     "the firings' numbers must rise, from 1 or more",
                 ));
             }
-            request.caller.may_post(&rule)?;
-            let wrong = |cause| HttpError::bad_request(format!("{rule} {number}: {cause}"));
-            let fields = firing.fields(external(&rules, &rule)?).map_err(wrong)?;
-            events.push((number, Event::new(rule, Time::default(), fields)));
+            last = firing.number;
+            request.caller.may_post(&firing.rule)?;
+            let rule = external(&rules, &firing.rule)?;
+            events.push((firing.number, firing.into_event(rule)?));
         }
-        // No source can make another's event a repeat.
+        // The source is part of the sender's id, so that no source can make another's event a repeat.
         let sender = digest(["satellite", request.caller.source(), &sender]);
         Ok((events.len(), Proposal::Numbered(sender, events)))
     });
-    let ((count, input), place) = prepared.await?;
-    Ok(accepted(count, app.data.commits.submit(input, Some(place)).await?.count))
+    let ((count, proposal), permit) = prepared.await?;
+    let new = app.data.commits.submit(proposal, Some(permit)).await?.count;
+    Ok(Accepted::new(count, new))
 }
 
 impl Forwarded {
-    fn fields(self, rule: &External) -> Result<Fields, String> {
-        let fields = self.bindings.into_iter().map(|(name, binding)| {
-            let term = binding.term().map_err(|cause| format!("field {name:?}: {cause}"))?;
+    fn into_event(self, external: &External) -> Result<Event> {
+        let Self { number, rule, time, bindings } = self;
+        let wrong =
+            |cause: &dyn Display| HttpError::bad_request(format!("{rule} {number}: {cause}"));
+        let fields = bindings.into_iter().map(|(name, binding)| {
+            let term =
+                binding.term().map_err(|cause| wrong(&format!("field {name:?}: {cause}")))?;
             Ok((name, Value::new(term)))
         });
-        let mut fields: Fields = fields.collect::<Result<_, String>>()?;
-        if rule.fields.contains_key(FIRED_AT) && fields.get(FIRED_AT).is_none() {
-            let time = Time::of_date(&self.time).ok_or(format!("{:?} is no time", self.time))?;
+        let mut fields: Fields = fields.collect::<Result<_>>()?;
+        if external.fields.contains_key(FIRED_AT) && fields.get(FIRED_AT).is_none() {
+            let time =
+                Time::of_date(&time).ok_or_else(|| wrong(&format!("{time:?} is no time")))?;
             let time = Literal::new_typed_literal(time.to_string(), xsd::DATE_TIME);
             fields.set(FIRED_AT.into(), Value::new(time));
         }
-        rule.adopt(&fields)
+        let fields = external.adopt(&fields).map_err(|cause| wrong(&cause))?;
+        Ok(Event::new(rule, Time::default(), fields))
     }
 }

@@ -1,96 +1,324 @@
-//! How a rule is built, for a diagram.
+//! Describes how a rule is built, so that the console can draw it.
 
-use serde_json::{Map, Value as Json, json};
-use triplewire_engine::rules::{
-    Completion, Condition, ConditionSource, Kind, Operand, Rule, RuleSet, Set,
-};
+use indexmap::IndexMap;
+use serde::Serialize;
+use triplewire_engine::rules::{self as model, ConditionSource, Kind, On, RuleSet};
+use triplewire_sparql::Expr;
 use triplewire_sparql::term::Name;
+use utoipa::ToSchema;
 
 use super::documents::graph_of;
 
-pub fn outline(rule: &Rule, rules: &RuleSet) -> Json {
-    let (mut stages, mut from) = (Vec::new(), Vec::new());
-    match &rule.kind {
-        Kind::Complex(complex) => {
-            for (stage, end) in complex.pattern.stages.iter().zip(&complex.completions) {
-                stages.push(json!({
-                    "set": set(&stage.set, &stage.operands),
-                    "within": stage.within,
-                    "waitsTillEnd": stage.wait_till_end,
-                    "repeats": stage.repeats,
-                    "optional": stage.optional,
-                    "finish": finish(end),
-                }));
+/// How a rule is built. Durations are in milliseconds.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    /// The graph that declares the rule
+    graph: String,
+    terms: Terms,
+    stages: Vec<Stage>,
+    /// A stream's inputs
+    from: Vec<Operand>,
+    finish: Finish,
+    /// The kind and the terms of each rule that it awaits
+    inputs: IndexMap<String, AwaitedRule>,
+    /// The rule's own actions, and all that can follow them, by id
+    actions: IndexMap<String, Action>,
+    awaited_by: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub enum RuleKind {
+    Insert,
+    Delete,
+    Update,
+    Change,
+    Appear,
+    Disappear,
+    Table,
+    External,
+    Timer,
+    Complex,
+    Stream,
+}
+
+/// Each property that has a literal, and that literal
+#[derive(Serialize, ToSchema)]
+struct Terms(Vec<(String, String)>);
+
+#[derive(Serialize, ToSchema)]
+struct AwaitedRule {
+    kind: RuleKind,
+    terms: Terms,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Stage {
+    set: EventSet,
+    #[schema(required)]
+    within: Option<i64>,
+    waits_till_end: bool,
+    repeats: bool,
+    optional: bool,
+    finish: Finish,
+}
+
+/// One awaited event, or an operator over members
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum EventSet {
+    Operand(Operand),
+    Group {
+        operator: Operator,
+        #[schema(no_recursion)]
+        members: Vec<EventSet>,
+    },
+}
+
+#[derive(Serialize, ToSchema)]
+enum Operator {
+    And,
+    Or,
+    Xor,
+    Not,
+}
+
+/// An event that a stage awaits, or that a stream takes
+#[derive(Serialize, ToSchema)]
+struct Operand {
+    event: String,
+    #[serde(rename = "where")]
+    #[schema(required)]
+    filter: Option<String>,
+    #[schema(required)]
+    alias: Option<String>,
+    /// How many of the events a stage needs
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    min: Option<u64>,
+    /// How many of the events a stage allows, or null for any number
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<u64>)]
+    max: Option<UpperBound>,
+}
+
+#[derive(Serialize)]
+struct UpperBound(Option<u64>);
+
+/// What follows when a stage or a rule is complete
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Finish {
+    conditions: Vec<Condition>,
+    /// The ids of the actions
+    actions: Vec<String>,
+    on_timeout: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Condition {
+    #[schema(required)]
+    query: Option<String>,
+    /// The id of the action that is called
+    #[schema(required)]
+    call: Option<String>,
+    #[serde(rename = "where")]
+    #[schema(required)]
+    filter: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Action {
+    name: String,
+    /// The action's class in the ontology
+    kind: String,
+    /// The URL, address, subject or rule that it goes to
+    #[schema(required)]
+    target: Option<String>,
+    #[serde(rename = "where")]
+    #[schema(required)]
+    filter: Option<String>,
+    for_each: bool,
+    #[schema(required)]
+    delay: Option<i64>,
+    then: Vec<String>,
+    on_failure: Vec<String>,
+}
+
+impl Outline {
+    pub fn new(rule: &model::Rule, rules: &RuleSet) -> Self {
+        let stages = match &rule.kind {
+            Kind::Complex(complex) => {
+                complex.pattern.stages.iter().zip(&complex.completions).map(Stage::new).collect()
             }
-        }
-        Kind::Stream(stream) => from.extend(stream.inputs.iter().map(|input| {
-            let filter = input.filter.as_ref().map(|it| it.text());
-            json!({"event": input.event, "where": filter, "alias": input.alias})
-        })),
-        _ => {}
-    }
-    let inputs = rule.operands().into_iter().filter_map(|name| rules.get(name));
-    let inputs = inputs.map(|it| (&*it.name, json!({"kind": it.kind.name(), "terms": it.wording})));
-    let takers = rules.rules.iter().filter(|other| other.operands().contains(&&rule.name));
-    json!({
-        "graph": graph_of(&rules.sources[rule.source]),
-        "terms": rule.wording,
-        "stages": stages,
-        "from": from,
-        "finish": finish(&rule.finish),
-        "inputs": Json::from_iter(inputs),
-        "actions": actions(rule, rules),
-        "awaitedBy": Vec::from_iter(takers.map(|it| &it.name)),
-    })
-}
-
-fn set(own: &Set, operands: &[Operand]) -> Json {
-    match own {
-        Set::Operand(at) => {
-            let Operand { event, filter, alias, min, max, .. } = &operands[*at];
-            let filter = filter.as_ref().map(|it| it.text());
-            json!({"event": event, "where": filter, "alias": alias, "min": min, "max": max})
-        }
-        Set::Of(operator, members) => {
-            let members = Json::from_iter(members.iter().map(|it| set(it, operands)));
-            json!({"operator": format!("{operator:?}"), "members": members})
+            _ => Vec::new(),
+        };
+        let from = match &rule.kind {
+            Kind::Stream(stream) => {
+                let inputs = stream.inputs.iter();
+                inputs
+                    .map(|input| Operand::new(&input.event, &input.filter, &input.alias))
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        let awaited = rule.operands().into_iter().filter_map(|name| rules.get(name));
+        let inputs = awaited.map(|input| {
+            let kind = RuleKind::from(&input.kind);
+            (input.name.to_string(), AwaitedRule { kind, terms: Terms::of(input) })
+        });
+        let awaiting = rules.rules.iter().filter(|other| other.operands().contains(&&rule.name));
+        Self {
+            graph: graph_of(&rules.sources[rule.source]).into(),
+            terms: Terms::of(rule),
+            stages,
+            from,
+            finish: Finish::from(&rule.finish),
+            inputs: inputs.collect(),
+            actions: reachable_actions(rule, rules),
+            awaited_by: awaiting.map(|other| other.name.to_string()).collect(),
         }
     }
 }
 
-fn finish(Completion { conditions, actions, on_timeout, .. }: &Completion) -> Json {
-    let condition = |Condition { inquiry, filter, .. }: &Condition| {
-        let (query, call) = match inquiry.as_ref().map(|it| &it.source) {
-            Some(ConditionSource::Query(query, _)) => (Some(&query.text), None),
-            Some(ConditionSource::Call(action)) => (None, Some(action)),
+impl From<&Kind> for RuleKind {
+    fn from(kind: &Kind) -> Self {
+        let on = |on: On| match on {
+            On::Insert => Self::Insert,
+            On::Delete => Self::Delete,
+            On::Update => Self::Update,
+            On::Change => Self::Change,
+            On::Appear => Self::Appear,
+            On::Disappear => Self::Disappear,
+        };
+        match kind {
+            Kind::Trigger(trigger) => on(trigger.on),
+            Kind::Standing(change, _) => on(*change),
+            Kind::Table(_) => Self::Table,
+            Kind::External(_) => Self::External,
+            Kind::Timer => Self::Timer,
+            Kind::Complex(_) => Self::Complex,
+            Kind::Stream(_) => Self::Stream,
+        }
+    }
+}
+
+impl Terms {
+    fn of(rule: &model::Rule) -> Self {
+        let terms = rule.wording.iter();
+        Self(terms.map(|(property, text)| (property.to_string(), text.to_string())).collect())
+    }
+}
+
+impl Stage {
+    fn new((stage, completion): (&model::Stage, &model::Completion)) -> Self {
+        Self {
+            set: EventSet::new(&stage.set, &stage.operands),
+            within: stage.within,
+            waits_till_end: stage.wait_till_end,
+            repeats: stage.repeats,
+            optional: stage.optional,
+            finish: Finish::from(completion),
+        }
+    }
+}
+
+impl EventSet {
+    fn new(set: &model::Set, operands: &[model::Operand]) -> Self {
+        match set {
+            model::Set::Operand(index) => {
+                let model::Operand { event, filter, alias, min, max, .. } = &operands[*index];
+                Self::Operand(Operand {
+                    min: Some(*min),
+                    max: Some(UpperBound(*max)),
+                    ..Operand::new(event, filter, alias)
+                })
+            }
+            model::Set::Of(operator, members) => Self::Group {
+                operator: match operator {
+                    model::Operator::And => Operator::And,
+                    model::Operator::Or => Operator::Or,
+                    model::Operator::Xor => Operator::Xor,
+                    model::Operator::Not => Operator::Not,
+                },
+                members: members.iter().map(|member| Self::new(member, operands)).collect(),
+            },
+        }
+    }
+}
+
+impl Operand {
+    fn new(event: &str, filter: &Option<Expr>, alias: &Option<Name>) -> Self {
+        Self {
+            event: event.into(),
+            filter: filter.as_ref().map(text_of),
+            alias: alias.as_deref().map(str::to_owned),
+            min: None,
+            max: None,
+        }
+    }
+}
+
+impl From<&model::Completion> for Finish {
+    fn from(completion: &model::Completion) -> Self {
+        Self {
+            conditions: completion.conditions.iter().map(Condition::from).collect(),
+            actions: strings(&completion.actions),
+            on_timeout: strings(&completion.on_timeout),
+        }
+    }
+}
+
+impl From<&model::Condition> for Condition {
+    fn from(condition: &model::Condition) -> Self {
+        let (query, call) = match condition.inquiry.as_ref().map(|inquiry| &inquiry.source) {
+            Some(ConditionSource::Query(query, _)) => (Some(query.text.clone()), None),
+            Some(ConditionSource::Call(action)) => (None, Some(action.to_string())),
             None => (None, None),
         };
-        json!({"query": query, "call": call, "where": filter.as_ref().map(|it| it.text())})
-    };
-    let conditions = Json::from_iter(conditions.iter().map(condition));
-    json!({"conditions": conditions, "actions": actions, "onTimeout": on_timeout})
+        Self { query, call, filter: condition.filter.as_ref().map(text_of) }
+    }
 }
 
-/// Its own, and all that can follow them, by their ids.
-fn actions(rule: &Rule, rules: &RuleSet) -> Map<String, Json> {
-    let own = rule.completions().flat_map(|it| it.actions.iter().chain(&it.on_timeout));
-    let (mut left, mut found): (Vec<&Name>, _) = (own.collect(), Map::new());
-    while let Some(id) = left.pop() {
-        let Some(action) = rules.actions.get(id).filter(|_| !found.contains_key(&**id)) else {
-            continue;
-        };
-        let described = json!({
-            "name": action.name,
-            "kind": action.definition.class,
-            "target": action.properties().target,
-            "where": action.filter.as_ref().map(|it| it.expr.text()),
-            "forEach": action.for_each.is_some(),
-            "delay": action.delay,
-            "then": action.then,
-            "onFailure": action.on_failure,
-        });
-        found.insert(id.to_string(), described);
-        left.extend(action.then.iter().chain(&action.on_failure));
+impl From<&model::Action> for Action {
+    fn from(action: &model::Action) -> Self {
+        Self {
+            name: action.name.to_string(),
+            kind: action.definition.class.into(),
+            target: action.properties().target.clone(),
+            filter: action.filter.as_ref().map(|filter| text_of(&filter.expr)),
+            for_each: action.for_each.is_some(),
+            delay: action.delay,
+            then: strings(&action.then),
+            on_failure: strings(&action.on_failure),
+        }
+    }
+}
+
+/// A rule's own actions, and all that can follow them, by their ids.
+fn reachable_actions(rule: &model::Rule, rules: &RuleSet) -> IndexMap<String, Action> {
+    let mut pending: Vec<&Name> = rule
+        .completions()
+        .flat_map(|completion| completion.actions.iter().chain(&completion.on_timeout))
+        .collect();
+    let mut found = IndexMap::new();
+    while let Some(id) = pending.pop() {
+        if let Some(action) = rules.actions.get(id)
+            && !found.contains_key(id.as_str())
+        {
+            found.insert(id.to_string(), Action::from(&**action));
+            pending.extend(action.then.iter().chain(&action.on_failure));
+        }
     }
     found
+}
+
+fn text_of(expression: &Expr) -> String {
+    expression.text().to_string()
+}
+
+fn strings(names: &[Name]) -> Vec<String> {
+    names.iter().map(Name::to_string).collect()
 }

@@ -1,37 +1,51 @@
 //! Lists that come a page at a time.
 
-use axum::Json;
-use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::config::PAGE_ITEMS;
-use crate::http::failure::{HttpError, Result};
-use crate::http::incoming::Incoming;
-use crate::http::parts::{Cursor, Merged, Shards};
+use crate::http::error::{HttpError, Result};
+use crate::http::request::HttpRequest;
+use crate::http::shards::{Cursor, MergedPage, Shards};
 
-/// Where to start, and how many items to give.
-pub fn range(parts: &Shards, request: &Incoming) -> Result<(Cursor, usize)> {
+const DEFAULT_LIMIT: usize = 100;
+
+/// A page of a list
+#[derive(Serialize, ToSchema)]
+pub struct Page<T> {
+    items: Vec<T>,
+    /// The `after` of the next page, or null on the last one
+    #[schema(required)]
+    next: Option<String>,
+    /// Where to go on, also once more has come
+    end: String,
+}
+
+impl<T> Page<T> {
+    pub fn new<S>(page: MergedPage<S>, convert: impl FnMut(S) -> T) -> Self {
+        let end = page.end.to_string();
+        let next = page.has_more.then(|| end.clone());
+        Self { items: page.items.into_iter().map(convert).collect(), next, end }
+    }
+}
+
+/// Reads the parameter `after`, which says where a page starts.
+pub fn after(request: &HttpRequest, shards: &Shards) -> Result<Cursor> {
     // A firing's id ends in its number, so a poller can go on from the last item that it saw.
-    let after = request.one("after")?.and_then(|cursor| cursor.rsplit('-').next());
-    let after = parts.cursor(after.unwrap_or("0")).ok_or_else(|| {
-        HttpError::bad_request(match parts.count() {
+    let text = request.one("after")?.and_then(|cursor| cursor.rsplit('-').next());
+    shards.cursor(text.unwrap_or("0")).ok_or_else(|| {
+        HttpError::bad_request(match shards.count() {
             1 => "after must be a page's next, or a firing's id",
             _ => "in a cluster, after must be a page's next or its end",
         })
-    })?;
-    Ok((after, limit(request)?))
+    })
 }
 
-pub fn limit(request: &Incoming) -> Result<usize> {
-    let limit = request.one("limit")?.map_or(Some(100), |it| it.parse().ok().filter(|it| *it > 0));
-    let limit: usize =
-        limit.ok_or_else(|| HttpError::bad_request("limit must be a whole number, 1 or more"))?;
-    Ok(limit.min(PAGE_ITEMS))
-}
-
-pub fn respond<T>(page: Merged<T>, item: impl Fn(T) -> Value) -> Response {
-    let end = page.end.to_string();
-    let mut body = json!({"items": [], "next": page.has_more.then_some(&end), "end": end});
-    body["items"] = page.items.into_iter().map(item).collect();
-    Json(body).into_response()
+/// Reads the parameter `limit`, which says how many items a page may have.
+pub fn limit(request: &HttpRequest) -> Result<usize> {
+    match request.one("limit")?.map(str::parse::<usize>) {
+        None => Ok(DEFAULT_LIMIT),
+        Some(Ok(limit @ 1..)) => Ok(limit.min(PAGE_ITEMS)),
+        Some(_) => Err(HttpError::bad_request("limit must be a whole number, 1 or more")),
+    }
 }

@@ -9,14 +9,20 @@ use triplewire_sparql::term::lexical::is_forbidden_in_iri;
 
 use crate::outbox::Patch;
 
-pub fn head(directory: &str, commit: u64) -> String {
+/// The header of a patch that ends at this commit.
+pub fn header(directory: &str, commit: u64) -> String {
     format!("H id <urn:triplewire:{directory}:commit:{commit}> .\n")
 }
 
+/// The net change of one commit.
 pub fn transaction(Patch { change, .. }: &Patch) -> String {
     let mut text = "TX .\n".to_owned();
-    change.removed.iter().for_each(|quad| write_row(&mut text, 'D', quad));
-    change.added.iter().for_each(|quad| write_row(&mut text, 'A', quad));
+    for quad in &change.removed {
+        write_row(&mut text, 'D', quad);
+    }
+    for quad in &change.added {
+        write_row(&mut text, 'A', quad);
+    }
     text + "TC .\n"
 }
 
@@ -46,7 +52,7 @@ fn write_term(text: &mut String, term: Term) {
     }
 }
 
-/// An upstream store may hold IRIs and labels with characters that would end them.
+/// An upstream store may hold IRIs and labels with characters that would end the term, so those are escaped.
 fn write_iri(text: &mut String, iri: &str) {
     text.push('<');
     for character in iri.chars() {

@@ -1,140 +1,261 @@
-//! The state of the rules, their switches, backfill, and open instances.
+//! Shows the state of the rules, switches them on and off, and starts backfills.
+
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::response::IntoResponse;
-use http::StatusCode as Status;
-use serde_json::{Value, json};
-use triplewire_engine::rules::{Problem, Rule, RuleSet, hint};
-use triplewire_sparql::term::json::plain;
-use triplewire_sparql::term::{Miss, Time};
+use http::StatusCode;
+use indexmap::IndexMap;
+use serde::Serialize;
+use triplewire_engine::rules::{self as model, Problem, RuleSet};
+use triplewire_sparql::term::{Name, Time};
+use utoipa::{IntoParams, ToSchema};
 
-use super::deliveries::order_one;
-use super::outline::outline;
-use super::{Answer, Segment, Shared, filter, page};
+use super::extract::{ApiRequest, ApiResult, AppState, Parameters, Segment};
+use super::filter::no_such_rule;
+use super::outline::{Outline, RuleKind};
+use super::types::{Fields, Timestamp};
 use crate::http::App;
-use crate::http::failure::{HttpError, Result};
-use crate::http::graphs::report;
-use crate::http::incoming::Incoming;
-use crate::inspect::{ListInstances, RuleCounts};
-use crate::outbox::cause;
-use crate::pipeline::{AdminCommand, Origin, RuleStats, WriteRequest};
+use crate::http::error::{HttpError, Result};
+use crate::http::graphs::{WriteHeaders, write_headers};
+use crate::http::request::HttpRequest;
+use crate::http::shards::Shards;
+use crate::inspect::RuleCounts;
+use crate::pipeline::{Origin, WriteRequest};
 use crate::store::Request;
 use crate::store::upstream::Credentials;
 use crate::trigger::Triggers;
 
-pub async fn list(State(app): Shared) -> Answer {
-    let (rules, (mut states, is_whole)) = (app.rulebook.rules(), app.parts.states(None).await?);
-    let items = rules
-        .rules
-        .iter()
-        .map(|it| state(it, &rules, &states.remove(&it.name).unwrap_or_default()));
-    Ok(Json(json!({
-        "items": Value::from_iter(items),
-        "isWhole": is_whole,
-        "warnings": Vec::from_iter(rules.warnings.iter().map(Problem::summary)),
-        "reloadError": *app.rulebook.reload_error.borrow(),
-    }))
-    .into_response())
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Rules {
+    items: Vec<Rule>,
+    /// False while the counts lack a partition of the cluster
+    is_whole: bool,
+    warnings: Vec<String>,
+    /// Why the last reload of the rule files failed
+    #[schema(required)]
+    reload_error: Option<String>,
 }
 
-pub async fn get(State(app): Shared, Segment(name): Segment) -> Answer {
-    Ok(Json(one(&app, name).await?).into_response())
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Rule {
+    name: String,
+    /// The rule's IRI
+    #[serde(rename = "type")]
+    iri: String,
+    kind: RuleKind,
+    active: bool,
+    /// Whether `active` overrides the rule's ev:isActive
+    switched: bool,
+    /// Firings since the server started
+    firings: u64,
+    /// Attempts at the rule's actions that succeeded, since the server started
+    delivered: u64,
+    /// Attempts that failed
+    failed: u64,
+    /// Events that wait for a condition
+    held_events: usize,
+    /// Events that a stream's windows stand for
+    window_events: usize,
+    #[schema(required)]
+    clock: Option<RuleClock>,
+    #[schema(required)]
+    last_error: Option<DatedError>,
+    #[schema(required)]
+    last_delivery_error: Option<DatedError>,
+    open_instances: usize,
+    instances_by_stage: Vec<usize>,
+    /// Counts by reason
+    misses: IndexMap<String, u64>,
 }
 
-pub async fn switch(State(app): Shared, Segment(name): Segment, active: bool) -> Answer {
-    let rule = known(&app, &name, |rule, _| rule.name.clone())?;
-    let (applied, _) = app.prepare(move |app| Ok(app.rulebook.switch(&rule, active)?)).await?;
-    Ok((report(&applied), Json(one(&app, name).await?)).into_response())
+/// The clock of ev:timeFrom, and how many events wait for it
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct RuleClock {
+    time: Timestamp,
+    events_ahead: usize,
 }
 
-pub async fn backfill(
-    State(app): Shared,
-    Segment(name): Segment,
-    request: Result<Incoming>,
-) -> Answer {
-    let request = request?;
-    request.allow_only(&["dry-run"])?;
-    let is_dry = request.either("dry-run", ["true", "false"])? == Some("true");
-    let rule = known(&app, &name, |rule, _| rule.can_backfill().then(|| rule.name.clone()))?
-        .ok_or_else(|| HttpError::new(Status::CONFLICT, Triggers::cannot_backfill(&name)))?;
-    let work = WriteRequest {
-        request: Request { operations: Vec::new(), origin: request.origin() },
-        by: Origin::Backfill { rule, is_dry },
-    };
-    let applied =
-        app.data.write(work, Credentials::Own, &[], Some(app.data.commits.reserve()?)).await?;
-    Ok((report(&applied), Json(json!({"count": applied.count, "dryRun": is_dry}))).into_response())
+#[derive(Serialize, ToSchema)]
+struct DatedError {
+    time: Timestamp,
+    error: String,
 }
 
-pub async fn instances(State(app): Shared, request: Result<Incoming>) -> Answer {
-    let request = request?;
-    request.allow_only(&["rule", "after", "limit"])?;
-    let (after, limit) = page::range(&app.parts, &request)?;
-    let rules = filter::rules(&app, &request).await?;
-    let look = |after| ListInstances { rules: rules.clone(), after, limit };
-    Ok(page::respond(app.parts.list((after, limit), false, look).await?, |open| {
-        json!({
-            "id": open.id,
-            "rule": open.rule,
-            "stage": open.stage,
-            "checking": open.is_checking,
-            "deadline": open.deadline.map(|time| time.to_string()),
-            "fields": plain(&open.fields),
-            "causes": Value::from_iter(open.causes.iter().map(cause)),
-        })
-    }))
+#[derive(Serialize, ToSchema)]
+pub struct RuleDetail {
+    #[serde(flatten)]
+    rule: Rule,
+    /// The latest misses for each reason, oldest first
+    samples: Vec<Miss>,
+    outline: Outline,
 }
 
-pub async fn abort(State(app): Shared, Segment(id): Segment<u64>) -> Answer {
-    order_one(&app, id, AdminCommand::Abort(id), "open instance").await
+/// An event that did not make a rule fire
+#[derive(Serialize, ToSchema)]
+struct Miss {
+    time: Timestamp,
+    reason: String,
+    explanation: String,
+    fields: Fields,
 }
 
-fn known<T>(app: &App, name: &str, read: impl FnOnce(&Rule, &RuleSet) -> T) -> Result<T> {
+impl Rule {
+    fn new(rule: &model::Rule, rules: &RuleSet, counts: &RuleCounts) -> Self {
+        let stats = &counts.stats;
+        let dated = |(time, error): &(Time, String)| DatedError {
+            time: Timestamp(*time),
+            error: error.clone(),
+        };
+        let clock = |(time, events_ahead)| RuleClock { time: Timestamp(time), events_ahead };
+        let misses =
+            stats.misses.iter().map(|(why, missed)| (why.name().to_string(), missed.count));
+        Self {
+            name: rule.name.to_string(),
+            iri: rule.iri.to_string(),
+            kind: RuleKind::from(&rule.kind),
+            active: rule.active,
+            switched: rules.switched.contains_key(&rule.name),
+            firings: stats.firings,
+            delivered: stats.delivered,
+            failed: stats.failed,
+            held_events: counts.held,
+            window_events: counts.windowed,
+            clock: counts.clock.map(clock),
+            last_error: stats.error.as_ref().map(dated),
+            last_delivery_error: stats.delivery_error.as_ref().map(dated),
+            open_instances: counts.open_instances(),
+            instances_by_stage: counts.stages.clone(),
+            misses: misses.collect(),
+        }
+    }
+}
+
+impl RuleDetail {
+    async fn read(app: &App, name: &str) -> Result<Self> {
+        let mut survey = app.parts.rule_counts(Some(name.into())).await?;
+        let counts = survey.value.remove(name).unwrap_or_default();
+        let samples = counts.stats.samples().map(|(time, why, fields)| Miss {
+            time: Timestamp(time),
+            reason: why.name().to_string(),
+            explanation: why.explanation().into(),
+            fields: Fields::from(fields),
+        });
+        let mut samples = Vec::from_iter(samples);
+        samples.sort_by_key(|sample| sample.time.0);
+        let rules = app.rulebook.rules();
+        let rule = find(&rules, name)?;
+        let outline = Outline::new(rule, &rules);
+        Ok(Self { rule: Rule::new(rule, &rules, &counts), samples, outline })
+    }
+}
+
+/// The state of every rule
+#[utoipa::path(get, path = "/-/api/rules", operation_id = "listRules",
+    responses((status = 200, description = "All rules", body = Rules)))]
+pub async fn list(State(app): AppState) -> ApiResult<Json<Rules>> {
     let rules = app.rulebook.rules();
-    rules.get(name).map(|rule| read(rule, &rules)).ok_or_else(|| no_such_rule(name, &rules))
+    let mut survey = app.parts.rule_counts(None).await?;
+    let items = rules.rules.iter().map(|rule| {
+        let counts = survey.value.remove(&rule.name).unwrap_or_default();
+        Rule::new(rule, &rules, &counts)
+    });
+    Ok(Json(Rules {
+        items: items.collect(),
+        is_whole: survey.is_whole,
+        warnings: rules.warnings.iter().map(Problem::summary).collect(),
+        reload_error: app.rulebook.reload_error.borrow().clone(),
+    }))
 }
 
-pub fn no_such_rule(name: &str, rules: &RuleSet) -> HttpError {
-    let hint = hint(name, rules.rules.iter().map(|rule| &*rule.name));
-    HttpError::new(Status::NOT_FOUND, format!("no rule is named {name:?}{hint}"))
+/// The state of a rule, with its outline and samples of why it did not fire
+#[utoipa::path(get, path = "/-/api/rules/{name}", operation_id = "getRule",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "The rule", body = RuleDetail)))]
+pub async fn get(State(app): AppState, Segment(name): Segment) -> ApiResult<Json<RuleDetail>> {
+    Ok(Json(RuleDetail::read(&app, &name).await?))
 }
 
-/// A rule's state, with samples of its misses, and its outline.
-async fn one(app: &App, name: String) -> Result<Value> {
-    let (mut states, _) = app.parts.states(Some(name.as_str().into())).await?;
-    let own = states.remove(&*name).unwrap_or_default();
-    let mut samples = Vec::from_iter(own.stats.samples());
-    samples.sort_by_key(|(time, ..)| *time);
-    let sample = |(time, why, fields): (Time, Miss, _)| json!({"time": time.to_string(), "reason": why.name(), "explanation": why.explanation(), "fields": plain(fields)});
-    known(app, &name, |rule, rules| {
-        let mut state = state(rule, rules, &own);
-        state["samples"] = samples.into_iter().map(sample).collect();
-        state["outline"] = outline(rule, rules);
-        state
-    })
+/// Switch a rule on
+#[utoipa::path(post, path = "/-/api/rules/{name}/activate", operation_id = "activateRule",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "The rule", body = RuleDetail)))]
+pub async fn activate(
+    State(app): AppState,
+    Segment(name): Segment,
+) -> ApiResult<(WriteHeaders, Json<RuleDetail>)> {
+    set_active(app, &name, true).await
 }
 
-fn state(rule: &Rule, rules: &RuleSet, state: &RuleCounts) -> Value {
-    let RuleCounts { stats, stages, held, windowed, clock } = state;
-    let RuleStats { firings, misses, error, delivered, failed, delivery_error } = stats;
-    let dated = |(time, error): &(Time, String)| json!({"time": time.to_string(), "error": error});
-    json!({
-        "name": rule.name,
-        "type": rule.iri,
-        "kind": rule.kind.name(),
-        "active": rule.active,
-        "switched": rules.switched.contains_key(&rule.name),
-        "firings": firings,
-        "delivered": delivered,
-        "failed": failed,
-        "heldEvents": held,
-        "windowEvents": windowed,
-        "clock": clock.map(|(time, ahead)| json!({"time": time.to_string(), "eventsAhead": ahead})),
-        "lastError": error.as_ref().map(dated),
-        "lastDeliveryError": delivery_error.as_ref().map(dated),
-        "openInstances": stages.iter().sum::<usize>(),
-        "instancesByStage": stages,
-        "misses": Value::from_iter(misses.iter().map(|(why, missed)| (why.name(), missed.count))),
-    })
+/// Switch a rule off, and drop its open instances
+#[utoipa::path(post, path = "/-/api/rules/{name}/deactivate", operation_id = "deactivateRule",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "The rule", body = RuleDetail)))]
+pub async fn deactivate(
+    State(app): AppState,
+    Segment(name): Segment,
+) -> ApiResult<(WriteHeaders, Json<RuleDetail>)> {
+    set_active(app, &name, false).await
+}
+
+async fn set_active(
+    app: Arc<App>,
+    name: &str,
+    active: bool,
+) -> ApiResult<(WriteHeaders, Json<RuleDetail>)> {
+    let rule: Name = find(&app.rulebook.rules(), name)?.name.clone();
+    let (applied, _) = app.prepare(move |app| Ok(app.rulebook.switch(&rule, active)?)).await?;
+    Ok((write_headers(&applied), Json(RuleDetail::read(&app, name).await?)))
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct BackfillParameters {
+    /// Only count
+    #[param(rename = "dry-run", required = false)]
+    dry_run: bool,
+}
+
+impl Parameters for BackfillParameters {
+    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
+        Ok(Self { dry_run: request.flag("dry-run")? })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Backfill {
+    /// The number of events, before conditions and limits on firing
+    count: usize,
+    dry_run: bool,
+}
+
+/// Fire an Insert, Change or Appear rule for what the store holds
+#[utoipa::path(post, path = "/-/api/rules/{name}/backfill", operation_id = "backfillRule",
+    params(("name" = String, Path), BackfillParameters),
+    responses((status = 200, description = "How many it concerned", body = Backfill)))]
+pub async fn backfill(
+    State(app): AppState,
+    Segment(name): Segment,
+    ApiRequest(request): ApiRequest,
+) -> ApiResult<(WriteHeaders, Json<Backfill>)> {
+    let BackfillParameters { dry_run } = BackfillParameters::read(&request, &app.parts)?;
+    if !find(&app.rulebook.rules(), &name)?.can_backfill() {
+        let message = Triggers::cannot_backfill(&name);
+        return Err(HttpError::new(StatusCode::CONFLICT, message).into());
+    }
+    let write = WriteRequest {
+        request: Request { operations: Vec::new(), origin: request.origin() },
+        by: Origin::Backfill { rule: name.into(), is_dry: dry_run },
+    };
+    let permit = app.data.commits.reserve()?;
+    let applied = app.data.write(write, Credentials::Own, &[], Some(permit)).await?;
+    Ok((write_headers(&applied), Json(Backfill { count: applied.count, dry_run })))
+}
+
+fn find<'r>(rules: &'r RuleSet, name: &str) -> Result<&'r model::Rule> {
+    rules.get(name).ok_or_else(|| no_such_rule(name, rules))
 }

@@ -50,7 +50,7 @@ pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
 pub use node::RuleNode;
 pub use problem::{Problem, Problems};
-pub use set::Set;
+pub use set::{Operator, Set};
 pub use shape::Shape;
 pub use stream_model::*;
 pub use table::{RowField, Table};

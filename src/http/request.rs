@@ -1,4 +1,4 @@
-//! A request read whole: its parameters, its media type and its body.
+//! A request that has been read whole: its parameters, its media type and its body.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use axum::extract::Request;
 use http::header::{ALLOW, AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE, EXPECT};
 use http::request::Parts;
-use http::{HeaderMap, HeaderValue, Method, StatusCode as Status};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use mediatype::MediaType;
 use oxrdf::NamedNode;
 use oxrdfio::RdfFormat;
@@ -17,20 +17,22 @@ use triplewire_sparql::limits::{check_json, memory};
 use triplewire_sparql::term::{Name, lexical};
 use url::form_urlencoded;
 
-use super::failure::{HttpError, Result};
+use super::accounts::Caller;
+use super::error::{HttpError, Result};
 use super::public_url::PublicUrl;
 use super::{App, body};
-use crate::http::accounts::Caller;
 use crate::outside::charset;
 use crate::store::upstream::Credentials;
 
 pub const FORM: &str = "application/x-www-form-urlencoded";
+pub const SPARQL_QUERY: &str = "application/sparql-query";
+pub const SPARQL_UPDATE: &str = "application/sparql-update";
 
-pub struct Incoming {
+pub struct HttpRequest {
     pub head: Parts,
-    /// Those of the URL, then those of a posted form.
+    /// The parameters of the URL, and then those of a posted form.
     parameters: Vec<(String, String)>,
-    /// In lower case, and without parameters.
+    /// The media type of the body, in lower case and without parameters.
     pub media_type: Option<String>,
     pub charset: Option<String>,
     pub body: Bytes,
@@ -38,15 +40,15 @@ pub struct Incoming {
     scheme: &'static str,
 }
 
-impl axum::extract::FromRequest<Arc<App>> for Incoming {
+impl axum::extract::FromRequest<Arc<App>> for HttpRequest {
     type Rejection = HttpError;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
         let (mut head, body) = request.into_parts();
-        let is_packed = is_gzip(&head.headers)?;
+        let is_gzipped = is_gzip(&head.headers)?;
         // A store behind this server gets the body unpacked.
         head.headers.remove(CONTENT_ENCODING);
-        // A store behind this server might go by the other one.
+        // A store behind this server might go by another `Content-Type` than the one read here.
         if head.headers.get_all(CONTENT_TYPE).iter().count() > 1 {
             return Err(HttpError::bad_request("the request has more than one Content-Type"));
         }
@@ -55,7 +57,7 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
         let media_type = content_type.as_deref().map(essence).transpose()?;
         let charset = content_type.as_deref().and_then(charset);
         let mut body = body::read(body, &app.limits, head.headers.contains_key(EXPECT)).await?;
-        if is_packed && !body.is_empty() {
+        if is_gzipped && !body.is_empty() {
             body = body::gunzip(body, app.limits.body()).await?;
         }
         let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
@@ -68,7 +70,8 @@ impl axum::extract::FromRequest<Arc<App>> for Incoming {
     }
 }
 
-impl Incoming {
+impl HttpRequest {
+    /// Every value of a parameter.
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.parameters.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
     }
@@ -77,6 +80,11 @@ impl Incoming {
         self.all(name).next().is_some()
     }
 
+    pub fn has_parameters(&self) -> bool {
+        !self.parameters.is_empty()
+    }
+
+    /// The value of a parameter that may be given once at most.
     pub fn one<'a>(&'a self, name: &'a str) -> Result<Option<&'a str>> {
         match self.all(name).collect::<Vec<_>>()[..] {
             [_, _, ..] => {
@@ -86,14 +94,22 @@ impl Incoming {
         }
     }
 
-    /// A parameter that has one of two values.
-    pub fn either<'a>(&'a self, name: &'a str, [a, b]: [&str; 2]) -> Result<Option<&'a str>> {
+    /// What a parameter that takes one of two words stands for.
+    pub fn either<T>(&self, name: &str, choices: [(&str, T); 2]) -> Result<Option<T>> {
+        let [(first_word, first), (second_word, second)] = choices;
         match self.one(name)? {
-            Some(other) if other != a && other != b => {
-                Err(HttpError::bad_request(format!("{name} must be {a} or {b}, not {other:?}")))
-            }
-            value => Ok(value),
+            None => Ok(None),
+            Some(word) if word == first_word => Ok(Some(first)),
+            Some(word) if word == second_word => Ok(Some(second)),
+            Some(other) => Err(HttpError::bad_request(format!(
+                "{name} must be {first_word} or {second_word}, not {other:?}"
+            ))),
         }
+    }
+
+    /// A parameter that is `true` or `false`, and false if it is missing.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        Ok(self.either(name, [("true", true), ("false", false)])?.unwrap_or(false))
     }
 
     /// Refuses any parameter but these, since a misspelt one would be ignored in silence.
@@ -107,6 +123,15 @@ impl Incoming {
         }
     }
 
+    pub fn is_query(&self) -> bool {
+        self.has("query") || self.is(SPARQL_QUERY)
+    }
+
+    pub fn is_update(&self) -> bool {
+        self.has("update") || self.is(SPARQL_UPDATE)
+    }
+
+    /// Whether the body has this media type.
     pub fn is(&self, media_type: &str) -> bool {
         self.media_type.as_deref() == Some(media_type)
     }
@@ -114,15 +139,15 @@ impl Incoming {
     pub fn wrong_media_type(&self, wanted: &str) -> HttpError {
         let given = self.media_type.as_deref().unwrap_or("missing");
         HttpError::new(
-            Status::UNSUPPORTED_MEDIA_TYPE,
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
             format!("the Content-Type is {given}; use {wanted}"),
         )
     }
 
-    pub fn wrong_method(&self, allowed: &'static str, place: &str) -> HttpError {
-        let message = format!("{} is not allowed {place}; use {allowed}", self.head.method);
+    pub fn wrong_method(&self, allowed: &'static str, context: &str) -> HttpError {
+        let message = format!("{} is not allowed {context}; use {allowed}", self.head.method);
         let headers = vec![(ALLOW, HeaderValue::from_static(allowed))];
-        HttpError { headers, ..HttpError::new(Status::METHOD_NOT_ALLOWED, message) }
+        HttpError { headers, ..HttpError::new(StatusCode::METHOD_NOT_ALLOWED, message) }
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
@@ -130,7 +155,8 @@ impl Incoming {
             return Err(self.wrong_media_type("application/json"));
         }
         check_json(self.text()?.as_bytes())?;
-        // The parser's message quotes a value of the wrong type, which may be a password.
+        // The parser's message quotes a value of the wrong type, which may be a password. Only the
+        // message tells that error from the others in the data.
         serde_json::from_str(self.text()?).map_err(|error| match error.to_string() {
             cause if cause.starts_with("invalid type") => HttpError::bad_request(format!(
                 "the value that ends at line {} column {} has the wrong type",
@@ -148,7 +174,7 @@ impl Incoming {
     pub fn text(&self) -> Result<&str> {
         let text = str::from_utf8(&self.body)
             .map_err(|error| HttpError::bad_request(format!("the body is not UTF-8: {error}")))?;
-        Ok(without_mark(text))
+        Ok(without_byte_order_mark(text))
     }
 
     /// A query or update, as the parameter `name` or as a body of `media_type`.
@@ -158,7 +184,7 @@ impl Incoming {
             Some(_) if self.is(media_type) => {
                 Err(HttpError::bad_request(format!("the {name} is both a parameter and the body")))
             }
-            Some(text) => Ok(without_mark(text)),
+            Some(text) => Ok(without_byte_order_mark(text)),
             None if self.is(media_type) => self.text(),
             None if is_post && !self.is(FORM) => {
                 Err(self.wrong_media_type(&format!("{media_type} or {FORM}")))
@@ -169,6 +195,11 @@ impl Incoming {
         }
     }
 
+    pub fn update_text(&self) -> Result<&str> {
+        self.sparql("update", SPARQL_UPDATE)
+    }
+
+    /// The IRIs that a parameter gives.
     pub fn graphs(&self, name: &str) -> Result<Vec<NamedNode>> {
         let iri = |text: &str| {
             lexical::iri(text).map_err(|error| HttpError::bad_request(format!("{name} {error}")))
@@ -179,7 +210,8 @@ impl Incoming {
 
     /// The dataset that the protocol's two parameters give, if any.
     pub fn dataset(&self, default: &str, named: &str) -> Result<Option<QueryDataset>> {
-        let (default, named) = (self.graphs(default)?, self.graphs(named)?);
+        let default = self.graphs(default)?;
+        let named = self.graphs(named)?;
         Ok((!default.is_empty() || !named.is_empty())
             .then_some(QueryDataset { default, named: Some(named) }))
     }
@@ -201,7 +233,7 @@ impl Incoming {
     }
 }
 
-fn without_mark(text: &str) -> &str {
+fn without_byte_order_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
@@ -213,16 +245,17 @@ fn is_gzip(headers: &HeaderMap) -> Result<bool> {
         [] => Ok(false),
         [only] if is(only, "gzip") || is(only, "x-gzip") => Ok(true),
         _ => Err(HttpError::new(
-            Status::UNSUPPORTED_MEDIA_TYPE,
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
             "send the body with the Content-Encoding gzip, or with none",
         )),
     }
 }
 
+/// The media type in a `Content-Type`. A charset that cannot be read is refused.
 fn essence(content_type: &str) -> Result<String> {
     let unsupported = |cause| {
         HttpError::new(
-            Status::UNSUPPORTED_MEDIA_TYPE,
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
             format!("the Content-Type {content_type:?} {cause}"),
         )
     };
@@ -236,6 +269,7 @@ fn essence(content_type: &str) -> Result<String> {
     Ok(essence)
 }
 
+/// The parameters in a query string or a form.
 fn decode(encoded: &[u8]) -> Result<Vec<(String, String)>> {
     memory::check_available(
         2 * encoded.len() + 64 * encoded.iter().filter(|byte| **byte == b'&').count(),

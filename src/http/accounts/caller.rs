@@ -15,7 +15,7 @@ use super::{Accounts, Right, Roster, TOKEN_PREFIX, token_hash};
 
 #[derive(Clone)]
 pub enum Caller {
-    /// There are no users.
+    /// Any client, while there are no users.
     Anybody,
     User {
         name: String,
@@ -28,51 +28,53 @@ pub enum Caller {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Denial {
+pub enum AccessError {
     #[error("{0}")]
-    Unknown(&'static str),
+    Unauthenticated(&'static str),
     #[error("{0}")]
     Forbidden(String),
 }
 
 impl Caller {
-    pub fn require(&self, right: Right) -> Result<(), Denial> {
+    pub fn require(&self, right: Right) -> Result<(), AccessError> {
         match self {
             Self::Anybody => Ok(()),
             Self::User { rights, .. } if rights.contains(&right) => Ok(()),
-            Self::User { .. } => Err(Denial::Forbidden(format!("this needs the right {right}"))),
-            Self::Source { .. } => Err(Denial::Forbidden(format!(
+            Self::User { .. } => {
+                Err(AccessError::Forbidden(format!("this needs the right {right}")))
+            }
+            Self::Source { .. } => Err(AccessError::Forbidden(format!(
                 "this needs the right {right}, and a source may only post its events"
             ))),
         }
     }
 
-    pub fn require_any(&self) -> Result<(), Denial> {
+    pub fn require_any(&self) -> Result<(), AccessError> {
         match self {
             Self::User { rights, .. } if !rights.is_empty() => Ok(()),
             _ => self.require(Right::Read),
         }
     }
 
-    pub fn may_post(&self, event: &str) -> Result<(), Denial> {
+    pub fn may_post(&self, event: &str) -> Result<(), AccessError> {
         match self {
             Self::Source { events, .. } if events.contains(event) => Ok(()),
-            Self::Source { name, .. } => {
-                Err(Denial::Forbidden(format!("the source {name} is not registered for {event}")))
-            }
+            Self::Source { name, .. } => Err(AccessError::Forbidden(format!(
+                "the source {name} is not registered for {event}"
+            ))),
             _ => self.require(Right::Write),
         }
     }
 
-    /// The name of the source that it is, or else nothing.
+    /// The name of the source if the caller is one, and else the empty string.
     pub fn source(&self) -> &str {
         if let Self::Source { name, .. } = self { name } else { "" }
     }
 }
 
 impl Accounts {
-    /// Takes the request's `Authorization` header.
-    pub async fn identify(&self, authorization: Option<&str>) -> Result<Caller, Denial> {
+    /// Finds the caller that an `Authorization` header stands for.
+    pub async fn identify(&self, authorization: Option<&str>) -> Result<Caller, AccessError> {
         let roster = self.roster();
         let (scheme, value) =
             authorization.and_then(|header| header.split_once(' ')).unwrap_or_default();
@@ -82,8 +84,10 @@ impl Accounts {
             ("basic", encoded) => self
                 .user(&roster, encoded)
                 .await
-                .ok_or(Denial::Unknown("the name or the password is wrong")),
-            _ => Err(Denial::Unknown("give a user's name and password, or a source's token")),
+                .ok_or(AccessError::Unauthenticated("the name or the password is wrong")),
+            _ => Err(AccessError::Unauthenticated(
+                "give a user's name and password, or a source's token",
+            )),
         }
     }
 
@@ -93,16 +97,16 @@ impl Accounts {
         // An unknown name takes as long as a known one, so that time does not tell them apart.
         let user = roster.users.get(name);
         let hash = &user.or(roster.users.values().next())?.password;
-        let (proof, verified) = (digest([name, hash, password]), || {
-            self.verified.lock().unwrap_or_else(PoisonError::into_inner)
-        });
+        let proof = digest([name, hash, password]);
+        let verified = || self.verified.lock().unwrap_or_else(PoisonError::into_inner);
         if !verified().contains(&proof) {
-            let _place = self.hashing.acquire().await;
+            let _permit = self.hashing.acquire().await;
             let fits = || {
                 Argon2::default()
                     .verify_password(password.as_bytes(), &PasswordHash::new(hash).ok()?)
                     .ok()
             };
+            // Another request may have verified the same password while this one waited.
             if !verified().contains(&proof) {
                 block_in_place(fits).and(user)?;
                 verified().insert(proof);
@@ -112,13 +116,15 @@ impl Accounts {
     }
 }
 
-fn source(roster: &Roster, token: &str) -> Result<Caller, Denial> {
+fn source(roster: &Roster, token: &str) -> Result<Caller, AccessError> {
     let hash = token_hash(token);
     match roster.sources.iter().find(|(_, source)| source.token == hash) {
         Some((name, source)) if source.active => {
             Ok(Caller::Source { name: name.clone(), events: source.events.clone() })
         }
-        Some((name, _)) => Err(Denial::Forbidden(format!("the source {name} is switched off"))),
-        None => Err(Denial::Unknown("no source has this token")),
+        Some((name, _)) => {
+            Err(AccessError::Forbidden(format!("the source {name} is switched off")))
+        }
+        None => Err(AccessError::Unauthenticated("no source has this token")),
     }
 }

@@ -1,0 +1,93 @@
+//! Lists and aborts open instances.
+
+use axum::Json;
+use axum::extract::State;
+use http::StatusCode;
+use serde::Serialize;
+use utoipa::{IntoParams, ToSchema};
+
+use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
+use super::filter::RuleFilter;
+use super::page::{self, Page};
+use super::types::{Cause, Fields, Timestamp};
+use crate::http::error::{HttpError, Result};
+use crate::http::request::HttpRequest;
+use crate::http::shards::{Cursor, Order, Shards};
+use crate::inspect::{self, ListInstances, RunCommand};
+use crate::pipeline::AdminCommand;
+
+#[derive(Serialize, ToSchema)]
+pub struct Instance {
+    id: u64,
+    rule: String,
+    #[schema(minimum = 1)]
+    stage: usize,
+    /// Whether its stage is complete, and waits for a condition
+    checking: bool,
+    #[schema(required)]
+    deadline: Option<Timestamp>,
+    fields: Fields,
+    causes: Vec<Cause>,
+}
+
+impl From<inspect::Instance> for Instance {
+    fn from(instance: inspect::Instance) -> Self {
+        Self {
+            id: instance.id,
+            rule: instance.rule.to_string(),
+            stage: instance.stage,
+            checking: instance.is_checking,
+            deadline: instance.deadline.map(Timestamp),
+            fields: Fields::from(&instance.fields),
+            causes: instance.causes.iter().map(Cause::from).collect(),
+        }
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ListParameters {
+    /// Only the instances of these rules. 404 for a name that no rule has, and that has never fired.
+    #[param(value_type = Option<Vec<String>>)]
+    rule: RuleFilter,
+    /// A page's `next` or `end`, or outside a cluster an item's id
+    #[param(value_type = Option<String>)]
+    after: Cursor,
+    #[param(required = false, minimum = 1, default = 100)]
+    limit: usize,
+}
+
+impl Parameters for ListParameters {
+    fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
+        Ok(Self {
+            rule: RuleFilter::of(request),
+            after: page::after(request, shards)?,
+            limit: page::limit(request)?,
+        })
+    }
+}
+
+/// The open instances, oldest first
+#[utoipa::path(get, path = "/-/api/instances", operation_id = "listInstances",
+    params(ListParameters),
+    responses((status = 200, description = "A page of instances", body = Page<Instance>)))]
+pub async fn list(
+    State(app): AppState,
+    Params(parameters): Params<ListParameters>,
+) -> ApiResult<Json<Page<Instance>>> {
+    let ListParameters { rule, after, limit } = parameters;
+    let rules = rule.check(&app).await?;
+    let query = |after| ListInstances { rules: rules.clone(), after, limit };
+    let page = app.parts.list(after, limit, Order::Oldest, query).await?;
+    Ok(Json(Page::new(page, Instance::from)))
+}
+
+/// Abort an instance
+#[utoipa::path(delete, path = "/-/api/instances/{id}", operation_id = "abortInstance",
+    params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
+pub async fn abort(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
+    match app.parts.ask(id, RunCommand(AdminCommand::Abort(id))).await? {
+        0 => Err(HttpError::not_found(format!("no open instance has the id {id}")).into()),
+        _ => Ok(StatusCode::NO_CONTENT),
+    }
+}

@@ -1,0 +1,278 @@
+//! Turns every error into a status and a message that names the cause.
+
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use http::{HeaderName, HeaderValue, StatusCode};
+use serde::Serialize;
+use spareval::QueryEvaluationError;
+use triplewire_sparql::SyntaxError;
+use triplewire_sparql::guard::Stopped;
+use triplewire_sparql::limits::LimitExceeded;
+use utoipa::ToSchema;
+
+use super::accounts::{AccessError, AccountError};
+use crate::cluster::ClusterError;
+use crate::config::Counted;
+use crate::disk::DiskError;
+use crate::intake::EventError;
+use crate::pipeline::{CommitError, UpstreamWriteError};
+use crate::rulebook::RuleError;
+use crate::store::upstream::UpstreamError;
+use crate::store::{QueryError, UpdateError};
+
+pub type Result<T, E = HttpError> = std::result::Result<T, E>;
+
+/// An error that is answered in plain text, as SPARQL clients expect.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct HttpError {
+    pub status: StatusCode,
+    pub message: String,
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+}
+
+impl HttpError {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self { status, message: message.to_string(), headers: Vec::new() }
+    }
+
+    /// The upstream store has not answered in the time that this setting allows.
+    pub fn upstream_timeout(setting: &'static str, error: UpstreamError) -> Self {
+        Self::new(StatusCode::GATEWAY_TIMEOUT, LimitExceeded::new(setting, error).counted())
+    }
+
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn not_found(message: impl ToString) -> Self {
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub fn internal(cause: impl ToString) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause)
+    }
+
+    fn respond(self, content_type: &'static str, body: String) -> Response {
+        if self.status == StatusCode::INTERNAL_SERVER_ERROR {
+            tracing::error!("{}", self.message);
+        }
+        let retry =
+            (self.status == StatusCode::SERVICE_UNAVAILABLE).then_some([(RETRY_AFTER, "1")]);
+        (self.status, [(CONTENT_TYPE, content_type)], retry, AppendHeaders(self.headers), body)
+            .into_response()
+    }
+}
+
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        let body = format!("{}\n", self.message);
+        self.respond("text/plain; charset=utf-8", body)
+    }
+}
+
+/// An error that is answered as RFC 9457 says. All errors under `/-/` are.
+pub struct Problem(HttpError);
+
+impl<E: Into<HttpError>> From<E> for Problem {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+/// An error, as RFC 9457 says
+#[derive(Serialize, ToSchema)]
+pub struct ProblemDetails<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    /// The name of the status
+    #[schema(required)]
+    title: Option<&'a str>,
+    status: u16,
+    /// The cause
+    detail: &'a str,
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let HttpError { status, message, .. } = &self.0;
+        let details = ProblemDetails {
+            kind: "about:blank",
+            title: status.canonical_reason(),
+            status: status.as_u16(),
+            detail: message,
+        };
+        let body = serde_json::to_string(&details).expect("strings and numbers always serialise");
+        self.0.respond("application/problem+json", body)
+    }
+}
+
+impl From<CommitError> for HttpError {
+    fn from(error: CommitError) -> Self {
+        let status = match error {
+            CommitError::Refused(error) => return error.into(),
+            CommitError::Upstream(UpstreamWriteError::Upstream(error)) => return error.into(),
+            CommitError::Upstream(UpstreamWriteError::InDoubt(UpstreamError::Timeout(_))) => {
+                StatusCode::GATEWAY_TIMEOUT
+            }
+            CommitError::Upstream(UpstreamWriteError::InDoubt(_)) => StatusCode::BAD_GATEWAY,
+            CommitError::Stopped => StatusCode::SERVICE_UNAVAILABLE,
+            CommitError::Journal(_) | CommitError::Upstream(UpstreamWriteError::Journal(_)) => {
+                StatusCode::INSUFFICIENT_STORAGE
+            }
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<EventError> for HttpError {
+    fn from(error: EventError) -> Self {
+        Self::not_found(error)
+    }
+}
+
+impl From<RuleError> for HttpError {
+    fn from(error: RuleError) -> Self {
+        match error {
+            RuleError::Invalid(reasons) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, reasons),
+            RuleError::Commit(error) => error.into(),
+            RuleError::Cluster(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
+        }
+    }
+}
+
+impl From<ClusterError> for HttpError {
+    fn from(error: ClusterError) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("the cluster is not whole: {error}"))
+    }
+}
+
+impl From<AccessError> for HttpError {
+    fn from(error: AccessError) -> Self {
+        let challenge = HeaderValue::from_static("Basic realm=\"Triplewire\", charset=\"UTF-8\"");
+        match error {
+            AccessError::Unauthenticated(_) => Self {
+                headers: vec![(WWW_AUTHENTICATE, challenge)],
+                ..Self::new(StatusCode::UNAUTHORIZED, error)
+            },
+            AccessError::Forbidden(_) => Self::new(StatusCode::FORBIDDEN, error),
+        }
+    }
+}
+
+impl From<AccountError> for HttpError {
+    fn from(error: AccountError) -> Self {
+        let status = match error {
+            AccountError::Invalid(_) => StatusCode::BAD_REQUEST,
+            AccountError::Conflict(_) => StatusCode::CONFLICT,
+            AccountError::Missing(_) => StatusCode::NOT_FOUND,
+            AccountError::Io(_) => StatusCode::INSUFFICIENT_STORAGE,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<UpstreamError> for HttpError {
+    fn from(error: UpstreamError) -> Self {
+        let status = match error {
+            UpstreamError::Refused { status, headers, message } => {
+                let relayed = headers
+                    .iter()
+                    .filter(|(name, _)| [WWW_AUTHENTICATE, RETRY_AFTER].contains(name));
+                let headers = relayed.map(|(name, value)| (name.clone(), value.clone())).collect();
+                return Self { status, message, headers };
+            }
+            UpstreamError::Timeout(_) => return Self::upstream_timeout("upstream-timeout", error),
+            UpstreamError::Inexact(_) => StatusCode::BAD_REQUEST,
+            UpstreamError::Limit(exceeded) => return exceeded.into(),
+            UpstreamError::Unreachable(_)
+            | UpstreamError::Cut(_)
+            | UpstreamError::Unusable(_)
+            | UpstreamError::Empty => StatusCode::BAD_GATEWAY,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<UpdateError> for HttpError {
+    fn from(error: UpdateError) -> Self {
+        match error {
+            UpdateError::Query(error) => error.into(),
+            UpdateError::Disk(error) => error.into(),
+            UpdateError::Syntax(error) => error.into(),
+            UpdateError::Limit(exceeded) => exceeded.into(),
+            _ => Self::bad_request(error),
+        }
+    }
+}
+
+impl From<QueryError> for HttpError {
+    fn from(error: QueryError) -> Self {
+        let status = match error {
+            QueryError::Stopped(Stopped::Limit(exceeded)) => return exceeded.into(),
+            QueryError::Stopped(Stopped::Timeout(_)) => {
+                return LimitExceeded::new("query-timeout", error).into();
+            }
+            QueryError::Stopped(Stopped::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
+            QueryError::Stopped(Stopped::Unsupported(_)) => StatusCode::BAD_REQUEST,
+            QueryError::Stopped(Stopped::Upstream(_)) => StatusCode::INTERNAL_SERVER_ERROR,
+            QueryError::Evaluation(_) => StatusCode::BAD_REQUEST,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<QueryEvaluationError> for HttpError {
+    fn from(error: QueryEvaluationError) -> Self {
+        QueryError::from(error).into()
+    }
+}
+
+impl From<SyntaxError> for HttpError {
+    fn from(error: SyntaxError) -> Self {
+        if let SyntaxError::Limit(exceeded) = error {
+            exceeded.into()
+        } else {
+            Self::bad_request(error)
+        }
+    }
+}
+
+impl From<LimitExceeded> for HttpError {
+    fn from(exceeded: LimitExceeded) -> Self {
+        Self::new(status_of_limit(exceeded.setting), exceeded.counted())
+    }
+}
+
+/// The status of a request that is refused at the limit of a setting.
+fn status_of_limit(setting: &str) -> StatusCode {
+    match setting {
+        "max-body" | "max-quads" | "max_bytes" => StatusCode::PAYLOAD_TOO_LARGE,
+        "max-memory" => StatusCode::INSUFFICIENT_STORAGE,
+        "client-timeout" => StatusCode::REQUEST_TIMEOUT,
+        // The server is busy or full, so the same request may pass later.
+        "query-timeout" | "max-queries" | "max-waiting-writes" | "max-followers"
+        | "max-connections" | "max-backlog" | "max-instances" | "max-window" => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
+        _ => StatusCode::BAD_REQUEST,
+    }
+}
+
+macro_rules! internal {
+    ($($error:ty),*) => {$(
+        impl From<$error> for HttpError {
+            fn from(error: $error) -> Self {
+                Self::internal(error)
+            }
+        }
+    )*};
+}
+internal!(DiskError, tokio::task::JoinError, serde_json::Error, prometheus::Error);
+
+/// Writing a result fails if its format cannot hold it, or if nobody reads it any more.
+impl From<std::io::Error> for HttpError {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(StatusCode::NOT_ACCEPTABLE, format!("the result cannot be written: {error}"))
+    }
+}
