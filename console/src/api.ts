@@ -1,5 +1,7 @@
 // Calls to the server. The browser adds the name and password that it asked for.
 
+import type { ProblemDetails } from "./schema";
+
 export type Query = Record<string, string | number | null | undefined>;
 
 /** A path with each value escaped. */
@@ -24,7 +26,7 @@ export async function request(target: string, init: RequestInit = {}): Promise<R
   if (response.ok) return response;
   const text = await response.text();
   const isProblem = response.headers.get("content-type") === "application/problem+json";
-  const cause = isProblem ? (JSON.parse(text) as { detail: string }).detail : text.trim();
+  const cause = isProblem ? (JSON.parse(text) as ProblemDetails).detail : text.trim();
   const help = response.status === 401 ? ". Reload the page to log in again." : "";
   throw new Error((cause || `The server answered ${response.status}.`) + help);
 }

@@ -4,7 +4,7 @@ import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { get } from "./api";
 import { useLoad } from "./load";
-import type { Documents, Right, Server } from "./model";
+import type { Documents, Right, Server } from "./schema";
 import { ClusterPage } from "./pages/cluster";
 import { Deliveries } from "./pages/deliveries";
 import { DocumentList } from "./pages/documents";
@@ -13,9 +13,9 @@ import { FiringPage } from "./pages/firing";
 import { Firings } from "./pages/firings";
 import { Overview } from "./pages/overview";
 import { RulePage } from "./pages/rule";
-import { Sources } from "./pages/sources";
+import { SourcesPage } from "./pages/sources";
 import { Sparql } from "./pages/sparql";
-import { Users } from "./pages/users";
+import { UsersPage } from "./pages/users";
 import { Empty, Heading, Show } from "./parts/states";
 import { SessionContext, useRoute, type Route, type Session } from "./session";
 import "./styles/index.css";
@@ -47,8 +47,8 @@ const PAGES: Record<string, Entry> = {
   },
   sparql: { title: "SPARQL", rights: ["read", "write", "rules"], view: () => <Sparql /> },
   cluster: { title: "Cluster", rights: ["rules"], view: () => <ClusterPage /> },
-  sources: { title: "Sources", rights: ["sources"], view: () => <Sources /> },
-  users: { title: "Users", rights: ["accounts"], view: () => <Users /> },
+  sources: { title: "Sources", rights: ["sources"], view: () => <SourcesPage /> },
+  users: { title: "Users", rights: ["accounts"], view: () => <UsersPage /> },
 };
 
 async function loadSession(): Promise<Omit<Session, "reload">> {

@@ -2,7 +2,7 @@
 
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Server } from "./model";
+import type { Server } from "./schema";
 
 export type Session = Server & { prefixes: Record<string, string>; reload: () => void };
 

@@ -13,6 +13,7 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 const PROGRAM = resolve(process.env.CARGO_TARGET_DIR ?? "../target", "debug/triplewire");
 
 export const PASSWORD = "correct horse";
+export const AUTHORIZATION = `Basic ${btoa(`admin:${PASSWORD}`)}`;
 export const PREFIXES =
   "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <http://example.org/shop/>\n";
 
@@ -27,9 +28,9 @@ type Server = {
   addWorker: () => Promise<string>;
 };
 type Receiver = { url: string; status: number; answer: string; bodies: string[] };
-type Fixtures = { isCluster: boolean; server: Server; receiver: Receiver; errors: string[] };
 
-export const test = base.extend<Fixtures>({
+/** For a test that needs no browser. */
+export const serverTest = base.extend<{ isCluster: boolean; server: Server }>({
   isCluster: [false, { option: true }],
 
   server: async ({ browserName, isCluster }, use) => {
@@ -56,7 +57,7 @@ export const test = base.extend<Fixtures>({
     const serve = ["serve", "--listen", "127.0.0.1:0", ...flags];
     const url = await start(PROGRAM, serve, /console is at (.*)\/-\/ui\n/);
     const send: Server["send"] = async (method, path, type, body) => {
-      const headers = { "content-type": type, authorization: `Basic ${btoa(`admin:${PASSWORD}`)}` };
+      const headers = { "content-type": type, authorization: AUTHORIZATION };
       const response = await fetch(url + path, { method, headers, body });
       expect(response.ok, await response.text()).toBe(true);
     };
@@ -74,7 +75,9 @@ export const test = base.extend<Fixtures>({
     await Promise.all(ends);
     rmSync(cwd, { recursive: true });
   },
+});
 
+export const test = serverTest.extend<{ receiver: Receiver; errors: string[] }>({
   receiver: async ({ browserName }, use) => {
     const receiver: Receiver = { url: "", status: 200, answer: "", bodies: [] };
     const listener = createServer((request, response) => {

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { get } from "../api";
 import { counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Cluster, Partition } from "../model";
+import type { Cluster, Partition } from "../schema";
 import { Badge, Empty, Heading, Notice, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 import { Time } from "../parts/values";

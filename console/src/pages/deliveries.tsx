@@ -4,7 +4,8 @@ import type { VNode } from "preact";
 import { call, get, path } from "../api";
 import { actionName, counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Delivery, Page, Status } from "../model";
+import type { Page } from "../model";
+import type { DeadLetterCount, Delivery, Status } from "../schema";
 import { Act } from "../parts/acts";
 import { Empty, Heading, Show } from "../parts/states";
 import { Table, usePages } from "../parts/table";
@@ -17,7 +18,7 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
   const { pending = 0, dead = 0 } = status.data ?? {};
   const reload = (): void => [loaded, status].forEach((it) => it.reload());
   const all = (method: string, target: string, done: string) => async () => {
-    const { count } = await call<{ count: number }>(method, target);
+    const { count } = await call<DeadLetterCount>(method, target);
     reload();
     const note = " One whose rule's query failed has no action, and can only be discarded.";
     return `${counted(count, "dead letter")} ${done}.${method === "POST" && count < dead ? note : ""}`;

@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { get, path, withQuery } from "../api";
 import { counted } from "../format";
 import { useLoad } from "../load";
-import type { Documents, Rules } from "../model";
+import type { Documents, Rules } from "../schema";
 import { Badge, Empty, Heading, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { actionName, counted, duration } from "../format";
-import type { Action, EventSet, Finish, Operand, RuleDetail, Stage, Terms } from "../model";
+import type { Action, EventSet, Finish, Operand, RuleDetail, Stage, Terms } from "../schema";
 import type { Arrow, Box, Drawing } from "../parts/diagram";
 import { RuleLink } from "../parts/values";
 

@@ -6,7 +6,8 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { call, get, path, request, withQuery } from "../api";
 import { counted, sentence } from "../format";
 import { useKept, useLoad } from "../load";
-import type { Document, Documents, Example, Problem, Sample, Verdict } from "../model";
+import type { Example, Sample } from "../model";
+import type { Document, Documents, RuleProblem, Verdict } from "../schema";
 import { Act, ask, Form, Input } from "../parts/acts";
 import { Code, goTo } from "../parts/code";
 import { Empty, Heading, Notice, Show } from "../parts/states";
@@ -224,7 +225,7 @@ function useCheck(draft: Text): { verdict?: Verdict; error?: string } {
   return { verdict: last.current, error };
 }
 
-function Problems({ verdict, show }: { verdict: Verdict; show: (it: Problem) => void }): VNode {
+function Problems({ verdict, show }: { verdict: Verdict; show: (it: RuleProblem) => void }): VNode {
   const { valid, problems, rules, document } = verdict;
   return (
     <>

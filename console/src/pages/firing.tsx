@@ -4,13 +4,21 @@ import type { VNode } from "preact";
 import { get, path } from "../api";
 import { actionName, counted, number, roughly, sentence } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Cause, Change, Quads, Timeline, Trail, Trails } from "../model";
+import type { Quads } from "../model";
+import type {
+  Change,
+  DeliveryLog,
+  DeliveryLogs,
+  LogLine,
+  Timeline,
+  TimelineCause,
+} from "../schema";
 import { Badge, Heading, Show, type Children, type Tone } from "../parts/states";
 import { usePages } from "../parts/table";
 import { FieldList, QuadList, RuleLink, Text, Time } from "../parts/values";
 import { DeliveryActs } from "./deliveries";
 
-const STATES: Record<Trail["state"], [Tone, string]> = {
+const STATES: Record<DeliveryLog["state"], [Tone, string]> = {
   done: ["good", "Delivered"],
   split: ["plain", "For each row"],
   pending: ["warn", "Pending"],
@@ -76,7 +84,7 @@ function Story({ event, causes, change }: Timeline): VNode {
   );
 }
 
-function Step({ cause, after }: { cause: Cause; after?: string }): VNode {
+function Step({ cause, after }: { cause: TimelineCause; after?: string }): VNode {
   const { id, isKept, rule, time, stage, fields, change } = cause;
   return (
     <>
@@ -95,8 +103,10 @@ function Step({ cause, after }: { cause: Cause; after?: string }): VNode {
 /** A Change rule has `listed` its own quads, which may be those of several commits. */
 function Write(props: { change: Change; time: string; after?: string; listed?: Quads }): VNode {
   const { change, time, after, listed } = props;
-  const { commit, state, size = 0, origin } = change;
-  const { inserted = [], deleted = [] } = listed ?? change;
+  const { commit, state } = change;
+  const kept = change.state === "kept" ? change : undefined;
+  const { size = 0, origin } = kept ?? {};
+  const { inserted = [], deleted = [] } = listed ?? kept ?? {};
   const shown = inserted.length + deleted.length;
   const titles = {
     kept: `changed ${counted(size, "quad")}`,
@@ -126,7 +136,7 @@ function Write(props: { change: Change; time: string; after?: string; listed?: Q
 /** The actions of an instance's stages are filed under the firing that started it. */
 function Deliveries(props: { id: string; rule?: string; isOfStages?: boolean }): VNode {
   const { id, rule, isOfStages } = props;
-  const { loaded, pager } = usePages<Trails>(path`firings/${id}/deliveries`, {}, LIVE);
+  const { loaded, pager } = usePages<DeliveryLogs>(path`firings/${id}/deliveries`, {}, LIVE);
   const { items = [], isWhole = true } = loaded.data ?? {};
   const trails = items.filter(
     (it) => !isOfStages || (it.rule === rule && it.stage && !it.timedOut),
@@ -154,7 +164,7 @@ function Deliveries(props: { id: string; rule?: string; isOfStages?: boolean }):
   );
 }
 
-function Delivery({ trail, reload }: { trail: Trail; reload: () => void }): VNode {
+function Delivery({ trail, reload }: { trail: DeliveryLog; reload: () => void }): VNode {
   const { id, action, rule, stage, timedOut, state, nextAttempt, log } = trail;
   const [tone, label] = STATES[state];
   return (
@@ -173,17 +183,9 @@ function Delivery({ trail, reload }: { trail: Trail; reload: () => void }): VNod
       <ol class="attempts">
         {log
           .filter(({ what }) => what !== "queued")
-          .map(({ time, what, millis, answer, rows }) => (
-            <li class={what === "failed" ? "alarm" : undefined}>
-              <Time time={time} />{" "}
-              {answer ? (
-                <Text text={sentence(answer)} most={400} />
-              ) : rows === undefined ? (
-                `${sentence(what)} by request`
-              ) : (
-                `Its query found ${counted(rows, "row")}`
-              )}{" "}
-              {millis !== undefined && <span class="muted">({number(millis)} ms)</span>}
+          .map((line) => (
+            <li class={line.what === "failed" ? "alarm" : undefined}>
+              <Time time={line.time} /> <Outcome line={line} />
             </li>
           ))}
         {state === "pending" && (
@@ -200,4 +202,21 @@ function Delivery({ trail, reload }: { trail: Trail; reload: () => void }): VNod
       </ol>
     </>
   );
+}
+
+function Outcome({ line }: { line: LogLine }): VNode {
+  switch (line.what) {
+    case "succeeded":
+    case "failed":
+      return (
+        <>
+          <Text text={sentence(line.answer || line.what)} most={400} />{" "}
+          <span class="muted">({number(line.millis)} ms)</span>
+        </>
+      );
+    case "split":
+      return <>Its query found {counted(line.rows, "row")}</>;
+    default:
+      return <>{sentence(line.what)} by request</>;
+  }
 }

@@ -5,10 +5,12 @@ import { useRef } from "preact/hooks";
 import { get } from "../api";
 import { counted, number, sentence } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Status, Total } from "../model";
+import type { Status } from "../schema";
 import { Badge, Heading, Notice, Show } from "../parts/states";
 import { useSession } from "../session";
 import { RuleList } from "./rule-list";
+
+type Total = "commit" | "firings" | "delivered" | "failed";
 
 /** How many readings a chart has, and how many the figure beside it spans. */
 const [READINGS, SPAN] = [60, 4];

@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { get } from "../api";
 import { counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Rule, Rules } from "../model";
+import type { Rule, Rules } from "../schema";
 import { Badge, Empty, Notice, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 import { RuleLink, Text, Time } from "../parts/values";

@@ -4,14 +4,14 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, get, path } from "../api";
 import { useLoad } from "../load";
-import type { Rules, Source } from "../model";
+import type { Rules, Source, Sources } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
 import { Badge, Empty, Heading, Notice, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 import { useSession } from "../session";
 
-export function Sources(): VNode {
-  const loaded = useLoad(() => get<{ items: Source[] }>("sources"), []);
+export function SourcesPage(): VNode {
+  const loaded = useLoad(() => get<Sources>("sources"), []);
   const [chosen, choose] = useState<Source>();
   const [fresh, setFresh] = useState<Source>();
   const [round, setRound] = useState(0);

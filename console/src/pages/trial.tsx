@@ -5,7 +5,8 @@ import { useState } from "preact/hooks";
 import { call, explain } from "../api";
 import { number, roughly, sentence } from "../format";
 import { useKept } from "../load";
-import type { Noted, Sample, Some, Step, StepResult, Verdict } from "../model";
+import type { Sample, Step } from "../model";
+import type { Fields, TrialStep, Verdict } from "../schema";
 import { Form, Input } from "../parts/acts";
 import { Code } from "../parts/code";
 import { Badge, Notice, Section, type Tone } from "../parts/states";
@@ -35,7 +36,7 @@ function parse(text: string, what: string): object {
   }
 }
 
-type Tried = Verdict & { steps: StepResult[] };
+type Tried = Verdict & { steps: TrialStep[] };
 type Props = { graph: string; turtle: string; name: string; start?: Sample };
 
 export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): VNode {
@@ -142,12 +143,12 @@ function StepForm(props: { step: Typed; place: number; set: (step?: Typed) => vo
   );
 }
 
-function Result({ result }: { result: StepResult }): VNode {
+function Result({ result }: { result: TrialStep }): VNode {
   const { error, fired, calls, failures, misses, open } = result;
   const at = (time: string): string =>
     Date.parse(time) > START ? `after ${roughly(Date.parse(time) - START)}` : "at the start";
   const list = <T,>(
-    all: Some<T>,
+    all: { items: T[]; more: number },
     tone: Tone,
     verb: string,
     line: (it: T) => ComponentChildren,
@@ -161,7 +162,7 @@ function Result({ result }: { result: StepResult }): VNode {
       {all.more > 0 && <li class="muted">and {number(all.more)} more</li>}
     </>
   );
-  const noted = ({ name, fields }: Noted, note: string): VNode => (
+  const noted = ({ name, fields }: { name: string; fields: Fields }, note: string): VNode => (
     <>
       <b>{name}</b> {note} <FieldList fields={fields} />
     </>

@@ -4,7 +4,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, get, path } from "../api";
 import { useLoad } from "../load";
-import { RIGHTS, type Right, type User } from "../model";
+import { RIGHTS } from "../model";
+import type { Right, User, Users } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
 import { Empty, Heading, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
@@ -12,9 +13,9 @@ import { useSession } from "../session";
 
 const ALL = Object.keys(RIGHTS) as Right[];
 
-export function Users(): VNode {
+export function UsersPage(): VNode {
   const session = useSession();
-  const loaded = useLoad(() => get<{ items: User[] }>("users"), []);
+  const loaded = useLoad(() => get<Users>("users"), []);
   const [chosen, choose] = useState<User>();
   const [round, setRound] = useState(0);
   const done = (): void => {

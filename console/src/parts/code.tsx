@@ -9,7 +9,7 @@ import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import type { RefObject, VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Problem } from "../model";
+import type { RuleProblem } from "../schema";
 
 const long = (quotes: string, end: RegExp): Record<string, object[]> => ({
   [quotes]: [
@@ -47,7 +47,7 @@ type Props = {
   set?: (text: string) => void;
   hint?: string;
   isLarge?: boolean;
-  problems?: Problem[];
+  problems?: RuleProblem[];
   view?: RefObject<EditorView | null>;
 };
 
@@ -94,14 +94,14 @@ export function Code(props: Props): VNode {
   return <div ref={parent} class={isLarge ? "code large" : "code"} />;
 }
 
-export function goTo(view: EditorView, problem: Problem): void {
+export function goTo(view: EditorView, problem: RuleProblem): void {
   const { from, to } = range(view.state.doc, problem);
   view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
   view.focus();
 }
 
 /** The server counts characters, and the editor counts their UTF-16 units. */
-function range(text: Text, { line, column, endColumn }: Problem): { from: number; to: number } {
+function range(text: Text, { line, column, endColumn }: RuleProblem): { from: number; to: number } {
   const own = text.line(Math.min(line, text.lines));
   const at = (count: number): number =>
     own.from +

@@ -4,7 +4,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { path } from "../api";
 import { counted, moment, prefixed } from "../format";
-import type { Fields, Quads, Row, Term } from "../model";
+import type { Quads } from "../model";
+import type { Fields, Row, Term } from "../schema";
 import { useSession } from "../session";
 
 /** A long one is cut until it is asked for. */

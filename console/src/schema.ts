@@ -1,0 +1,769 @@
+// Generated from /-/api/openapi.json by `npm run types`. Do not edit.
+
+export type paths = Record<string, never>;
+export type webhooks = Record<string, never>;
+export interface components {
+  schemas: {
+    Accepted: {
+      accepted: number;
+      /** @description How many of the events had come before, if any */
+      repeated?: number;
+    };
+    Action: {
+      name: string;
+      /** @description The action's class in the ontology */
+      kind: string;
+      /** @description The URL, address, subject or rule that it goes to */
+      target: string | null;
+      where: string | null;
+      forEach: boolean;
+      /** Format: int64 */
+      delay: number | null;
+      then: string[];
+      onFailure: string[];
+    };
+    AwaitedRule: {
+      kind: components["schemas"]["RuleKind"];
+      terms: components["schemas"]["Terms"];
+    };
+    Backfill: {
+      /** @description The number of events, before conditions and limits on firing */
+      count: number;
+      dryRun: boolean;
+    };
+    /** @description An event that a complex event took */
+    Cause: {
+      rule: string;
+      time: components["schemas"]["Timestamp"];
+      /** Format: int64 */
+      commit?: number;
+      /**
+       * Format: int32
+       * @description In a cluster, the front end whose commit it is
+       */
+      frontEnd?: number;
+      fields: components["schemas"]["Fields"];
+    };
+    /** @description The commit behind a rule that watches the store, and those of its quads that fit the firing */
+    Change: (
+      | {
+          origin: string;
+          /** @description How many quads the commit changed in all */
+          size: number;
+          deleted: components["schemas"]["Row"][];
+          inserted: components["schemas"]["Row"][];
+          /** @enum {string} */
+          state: "kept";
+        }
+      | {
+          /** @enum {string} */
+          state: "forgotten";
+        }
+      | {
+          /** @enum {string} */
+          state: "backfill";
+        }
+    ) & {
+      /** Format: int64 */
+      commit: number;
+    };
+    CloudEvent: {
+      /** @enum {string} */
+      specversion: "1.0";
+      id: string;
+      source: string;
+      /** @description The rule's IRI */
+      type: string;
+      time: components["schemas"]["Timestamp"];
+      /** @enum {string} */
+      datacontenttype: "application/json";
+      data: components["schemas"]["FiringData"];
+    };
+    Cluster: {
+      name: string;
+      id: string;
+      /**
+       * Format: int32
+       * @description The id of the front end that answers
+       */
+      frontEnd: number;
+      frontEnds: components["schemas"]["FrontEnd"][];
+      workers: string[];
+      partitions: components["schemas"]["Partition"][];
+    };
+    Condition: {
+      query: string | null;
+      /** @description The id of the action that is called */
+      call: string | null;
+      where: string | null;
+    };
+    DatedError: {
+      time: components["schemas"]["Timestamp"];
+      error: string;
+    };
+    DeadLetterCount: {
+      count: number;
+    };
+    Delivery: {
+      /** Format: int64 */
+      id: number;
+      /** @description Null for a match whose trigger query failed */
+      action: string | null;
+      /** Format: int32 */
+      attempts: number;
+      nextAttempt: components["schemas"]["Timestamp"] | null;
+      error: string | null;
+      /** @description The id of the firing that has its log */
+      firing: string;
+      event: components["schemas"]["Firing"];
+    };
+    DeliveryLog: {
+      /**
+       * Format: int64
+       * @description The delivery's id
+       */
+      id: number;
+      action: string;
+      rule: string;
+      state: components["schemas"]["DeliveryState"];
+      nextAttempt: components["schemas"]["Timestamp"] | null;
+      log: components["schemas"]["LogLine"][];
+      /** @description The stage whose action it is */
+      stage?: number;
+      timedOut?: boolean;
+    };
+    DeliveryLogs: {
+      items: components["schemas"]["DeliveryLog"][];
+      next: string | null;
+      /** @description False if lines may be past keep-attempts */
+      isWhole: boolean;
+    };
+    /** @enum {string} */
+    DeliveryState: "pending" | "dead" | "done" | "split" | "discarded";
+    /** @description A file or a graph of rules */
+    Document: {
+      graph: string;
+      name: string;
+      isFile: boolean;
+      /** @description Only if the request names the graph */
+      turtle?: string;
+    };
+    Documents: {
+      items: components["schemas"]["Document"][];
+      prefixes: {
+        [key: string]: string;
+      };
+    };
+    Draft: {
+      /** @description The graph that it would replace: an IRI, or `default` */
+      graph: string;
+      turtle: string;
+      /** @description For a trial: a rule test's data, steps, replies, fails and endpoints */
+      sample?: Record<string, unknown> | null;
+    };
+    /** @description One awaited event, or an operator over members */
+    EventSet:
+      | components["schemas"]["Operand"]
+      | {
+          operator: components["schemas"]["Operator"];
+          members: components["schemas"]["EventSet"][];
+        };
+    /** @description The first `items` of a list, and how many `more` it has */
+    Excerpt_String: {
+      items: string[];
+      /** Format: int64 */
+      more: number;
+    };
+    /** @description The first `items` of a list, and how many `more` it has */
+    Excerpt_TrialEvent: {
+      items: {
+        name: string;
+        time: components["schemas"]["Timestamp"];
+        fields: components["schemas"]["Fields"];
+      }[];
+      /** Format: int64 */
+      more: number;
+    };
+    /** @description The first `items` of a list, and how many `more` it has */
+    Excerpt_TrialInstance: {
+      items: {
+        name: string;
+        stage: number;
+        deadline: components["schemas"]["Timestamp"] | null;
+        fields: components["schemas"]["Fields"];
+      }[];
+      /** Format: int64 */
+      more: number;
+    };
+    /** @description The first `items` of a list, and how many `more` it has */
+    Excerpt_TrialMiss: {
+      items: {
+        name: string;
+        explanation: string;
+        fields: components["schemas"]["Fields"];
+      }[];
+      /** Format: int64 */
+      more: number;
+    };
+    /** @description A number or a boolean where JSON holds it exactly, or else its text */
+    FieldValue: string | number | boolean;
+    /** @description An event's fields as plain JSON */
+    Fields: {
+      [key: string]: components["schemas"]["FieldValue"];
+    };
+    /** @description What follows when a stage or a rule is complete */
+    Finish: {
+      conditions: components["schemas"]["Condition"][];
+      /** @description The ids of the actions */
+      actions: string[];
+      onTimeout: string[];
+    };
+    Fired: {
+      fired: components["schemas"]["Firing"][];
+    };
+    /** @description A firing, as the CloudEvent that a webhook gets */
+    Firing: components["schemas"]["CloudEvent"];
+    FiringData: {
+      rule: string;
+      fields: components["schemas"]["Fields"];
+      bindings: components["schemas"]["Row"];
+      causes: components["schemas"]["Cause"][];
+      stage?: number;
+      timedOut?: boolean;
+      /** @description The firing's id, in a run for a row or after another action */
+      firing?: string;
+      /** Format: int64 */
+      commit?: number;
+      /**
+       * Format: int32
+       * @description In a cluster, the front end whose commit it is
+       */
+      frontEnd?: number;
+      origin?: string;
+      inserted?: components["schemas"]["Row"][];
+      deleted?: components["schemas"]["Row"][];
+    };
+    Forwarded: {
+      /**
+       * Format: int64
+       * @description One that is not above the sender's last is a repeat
+       */
+      number: number;
+      rule: string;
+      time: string;
+      bindings: components["schemas"]["Row"];
+    };
+    ForwardedBatch: {
+      /** @description Whose numbers these are */
+      sender: string;
+      firings: components["schemas"]["Forwarded"][];
+    };
+    FrontEnd: {
+      /** Format: int32 */
+      id: number;
+      url: string;
+      isMain: boolean;
+      /** @description JetStream has the front end's events up to this time */
+      relayedUntil: string | null;
+      /**
+       * Format: int64
+       * @description Events that the front end still keeps
+       */
+      unrelayed: number;
+    };
+    Instance: {
+      /** Format: int64 */
+      id: number;
+      rule: string;
+      stage: number;
+      /** @description Whether its stage is complete, and waits for a condition */
+      checking: boolean;
+      deadline: components["schemas"]["Timestamp"] | null;
+      fields: components["schemas"]["Fields"];
+      causes: components["schemas"]["Cause"][];
+    };
+    JsonEvents: Record<string, unknown> | unknown[];
+    LimitUse: {
+      /** Format: int64 */
+      used: number;
+      /** Format: int64 */
+      limit: number;
+    };
+    LogLine: (
+      | {
+          /** @enum {string} */
+          what: "queued";
+        }
+      | {
+          /** Format: int64 */
+          millis: number;
+          answer: string;
+          /** @enum {string} */
+          what: "succeeded";
+        }
+      | {
+          /** Format: int64 */
+          millis: number;
+          answer: string;
+          /** @enum {string} */
+          what: "failed";
+        }
+      | {
+          /** @description How many deliveries `ev:forEach` split it into */
+          rows: number;
+          /** @enum {string} */
+          what: "split";
+        }
+      | {
+          /** @enum {string} */
+          what: "retried";
+        }
+      | {
+          /** @enum {string} */
+          what: "discarded";
+        }
+    ) & {
+      time: components["schemas"]["Timestamp"];
+    };
+    /** @description An event that did not make a rule fire */
+    Miss: {
+      time: components["schemas"]["Timestamp"];
+      reason: string;
+      explanation: string;
+      fields: components["schemas"]["Fields"];
+    };
+    NewSource: {
+      name: string;
+      /** @description Names of External rules */
+      events: string[];
+      /** @description True unless it is given */
+      active?: boolean | null;
+    };
+    NewUser: {
+      name: string;
+      password: string;
+      rights: components["schemas"]["Right"][];
+    };
+    /** @description An event that a stage awaits, or that a stream takes */
+    Operand: {
+      event: string;
+      where: string | null;
+      alias: string | null;
+      /**
+       * Format: int64
+       * @description How many of the events a stage needs
+       */
+      min?: number;
+      /**
+       * Format: int64
+       * @description How many of the events a stage allows, or null for any number
+       */
+      max?: number | null;
+    };
+    /** @enum {string} */
+    Operator: "And" | "Or" | "Xor" | "Not";
+    /** @description How a rule is built. Durations are in milliseconds. */
+    Outline: {
+      /** @description The graph that declares the rule */
+      graph: string;
+      terms: components["schemas"]["Terms"];
+      stages: components["schemas"]["Stage"][];
+      /** @description A stream's inputs */
+      from: components["schemas"]["Operand"][];
+      finish: components["schemas"]["Finish"];
+      /** @description The kind and the terms of each rule that it awaits */
+      inputs: {
+        [key: string]: components["schemas"]["AwaitedRule"];
+      };
+      /** @description The rule's own actions, and all that can follow them, by id */
+      actions: {
+        [key: string]: components["schemas"]["Action"];
+      };
+      awaitedBy: string[];
+    };
+    /** @description A page of a list */
+    Page_Delivery: {
+      items: {
+        /** Format: int64 */
+        id: number;
+        /** @description Null for a match whose trigger query failed */
+        action: string | null;
+        /** Format: int32 */
+        attempts: number;
+        nextAttempt: components["schemas"]["Timestamp"] | null;
+        error: string | null;
+        /** @description The id of the firing that has its log */
+        firing: string;
+        event: components["schemas"]["Firing"];
+      }[];
+      /** @description The `after` of the next page, or null on the last one */
+      next: string | null;
+      /** @description Where to go on, also once more has come */
+      end: string;
+    };
+    /** @description A page of a list */
+    Page_Firing: {
+      items: components["schemas"]["CloudEvent"][];
+      /** @description The `after` of the next page, or null on the last one */
+      next: string | null;
+      /** @description Where to go on, also once more has come */
+      end: string;
+    };
+    /** @description A page of a list */
+    Page_Instance: {
+      items: {
+        /** Format: int64 */
+        id: number;
+        rule: string;
+        stage: number;
+        /** @description Whether its stage is complete, and waits for a condition */
+        checking: boolean;
+        deadline: components["schemas"]["Timestamp"] | null;
+        fields: components["schemas"]["Fields"];
+        causes: components["schemas"]["Cause"][];
+      }[];
+      /** @description The `after` of the next page, or null on the last one */
+      next: string | null;
+      /** @description Where to go on, also once more has come */
+      end: string;
+    };
+    Partition: {
+      /** Format: int32 */
+      number: number;
+      worker: string | null;
+      /**
+       * Format: int64
+       * @description Messages that its worker has yet to take
+       */
+      behind: number | null;
+      /**
+       * Format: int64
+       * @description The size of its stream
+       */
+      bytes: number | null;
+    };
+    /** @description An error, as RFC 9457 says */
+    ProblemDetails: {
+      type: string;
+      /** @description The name of the status */
+      title: string | null;
+      /** Format: int32 */
+      status: number;
+      /** @description The cause */
+      detail: string;
+    };
+    /** @enum {string} */
+    Right: "read" | "write" | "rules" | "sources" | "accounts";
+    /** @description Fields as a row of SPARQL's JSON results */
+    Row: {
+      [key: string]: components["schemas"]["Term"];
+    };
+    Rule: {
+      name: string;
+      /** @description The rule's IRI */
+      type: string;
+      kind: components["schemas"]["RuleKind"];
+      active: boolean;
+      /** @description Whether `active` overrides the rule's ev:isActive */
+      switched: boolean;
+      /**
+       * Format: int64
+       * @description Firings since the server started
+       */
+      firings: number;
+      /**
+       * Format: int64
+       * @description Attempts at the rule's actions that succeeded, since the server started
+       */
+      delivered: number;
+      /**
+       * Format: int64
+       * @description Attempts that failed
+       */
+      failed: number;
+      /** @description Events that wait for a condition */
+      heldEvents: number;
+      /** @description Events that a stream's windows stand for */
+      windowEvents: number;
+      clock: components["schemas"]["RuleClock"] | null;
+      lastError: components["schemas"]["DatedError"] | null;
+      lastDeliveryError: components["schemas"]["DatedError"] | null;
+      openInstances: number;
+      instancesByStage: number[];
+      /** @description Counts by reason */
+      misses: {
+        [key: string]: number;
+      };
+    };
+    /** @description The clock of ev:timeFrom, and how many events wait for it */
+    RuleClock: {
+      time: components["schemas"]["Timestamp"];
+      eventsAhead: number;
+    };
+    RuleDetail: components["schemas"]["Rule"] & {
+      /** @description The latest misses for each reason, oldest first */
+      samples: components["schemas"]["Miss"][];
+      outline: components["schemas"]["Outline"];
+    };
+    /** @enum {string} */
+    RuleKind:
+      | "Insert"
+      | "Delete"
+      | "Update"
+      | "Change"
+      | "Appear"
+      | "Disappear"
+      | "Table"
+      | "External"
+      | "Timer"
+      | "Complex"
+      | "Stream";
+    /** @description An error or a warning, and where in a document it is */
+    RuleProblem: {
+      /** @enum {string} */
+      severity: "error" | "warning";
+      message: string;
+      help: string;
+      rule: string | null;
+      document: string;
+      line: number;
+      /** @description In characters */
+      column: number;
+      endColumn: number;
+    };
+    Rules: {
+      items: components["schemas"]["Rule"][];
+      /** @description False while the counts lack a partition of the cluster */
+      isWhole: boolean;
+      warnings: string[];
+      /** @description Why the last reload of the rule files failed */
+      reloadError: string | null;
+    };
+    Server: {
+      version: string;
+      dataset: string;
+      /**
+       * Format: int32
+       * @description The server's id in its cluster
+       */
+      frontEnd: number | null;
+      /** @description Null while there are no users */
+      user: string | null;
+      rights: components["schemas"]["Right"][];
+    };
+    Source: {
+      name: string;
+      /** @description Names of External rules */
+      events: string[];
+      active: boolean;
+      /** @description Only in the answer to the request that made the token */
+      readonly token?: string;
+    };
+    /** @description What is left out stays as it is */
+    SourceChange: {
+      /** @description Names of External rules */
+      events?: string[] | null;
+      active?: boolean | null;
+    };
+    Sources: {
+      items: components["schemas"]["Source"][];
+    };
+    Stage: {
+      set: components["schemas"]["EventSet"];
+      /** Format: int64 */
+      within: number | null;
+      waitsTillEnd: boolean;
+      repeats: boolean;
+      optional: boolean;
+      finish: components["schemas"]["Finish"];
+    };
+    Status: {
+      time: components["schemas"]["Timestamp"];
+      /**
+       * Format: int64
+       * @description The number of the last commit
+       */
+      commit: number;
+      /** @description False while the sums lack a partition of the cluster */
+      isWhole: boolean;
+      /**
+       * Format: int64
+       * @description The sum over all rules, as are `delivered` and `failed`
+       */
+      firings: number;
+      /** Format: int64 */
+      delivered: number;
+      /** Format: int64 */
+      failed: number;
+      /** Format: int64 */
+      pending: number;
+      /** Format: int64 */
+      dead: number;
+      /** @description False under no-actions */
+      actions: boolean;
+      diskFull: boolean;
+      store: components["schemas"]["StoreHealth"];
+      /** @description By the name of the setting */
+      limits: {
+        [key: string]: components["schemas"]["LimitUse"];
+      };
+    };
+    StoreHealth: {
+      /** @description The address of the upstream store, or null for the embedded one */
+      upstream: string | null;
+      error: string | null;
+    };
+    /** @description An RDF term, as in SPARQL's JSON results */
+    Term: {
+      /** @description `uri`, `bnode` or `literal` */
+      type: string;
+      value: string;
+      datatype?: string;
+      "xml:lang"?: string;
+    };
+    /** @description Each property that has a literal, and that literal */
+    Terms: [string, string][];
+    Timeline: {
+      event: components["schemas"]["Firing"];
+      causes: components["schemas"]["TimelineCause"][];
+      change: components["schemas"]["Change"] | null;
+    };
+    TimelineCause: components["schemas"]["Cause"] & {
+      /** @description The id of the firing that the cause was */
+      id: string;
+      /** @description Whether that firing is still kept */
+      isKept: boolean;
+      /**
+       * Format: int32
+       * @description The stage that took it
+       */
+      stage: number | null;
+      change: components["schemas"]["Change"] | null;
+    };
+    /**
+     * Format: date-time
+     * @description A time in UTC, to the millisecond
+     */
+    Timestamp: string;
+    /** @description What one step did */
+    TrialStep: {
+      fired: components["schemas"]["Excerpt_TrialEvent"];
+      calls: components["schemas"]["Excerpt_TrialEvent"];
+      failures: components["schemas"]["Excerpt_String"];
+      misses: components["schemas"]["Excerpt_TrialMiss"];
+      open: components["schemas"]["Excerpt_TrialInstance"];
+      time: components["schemas"]["Timestamp"];
+      error: string | null;
+    };
+    User: {
+      name: string;
+      rights: components["schemas"]["Right"][];
+    };
+    /** @description What is left out stays as it is */
+    UserChange: {
+      password?: string | null;
+      rights?: components["schemas"]["Right"][] | null;
+    };
+    Users: {
+      items: components["schemas"]["User"][];
+    };
+    /** @description What is wrong with a draft, and what a trial of it did */
+    Verdict: {
+      valid: boolean;
+      /** @description What the problems call the draft */
+      document: string;
+      problems: components["schemas"]["RuleProblem"][];
+      /** @description Those of the draft's rules that are switched off */
+      inactive: string[];
+      /** @description The names of the draft's rules */
+      rules: string[];
+      /** @description The rules that saving the draft would remove */
+      removes?: string[];
+      /** @description How many open instances and waiting events each rule would lose by that */
+      drops?: {
+        [key: string]: number;
+      };
+      /** @description What each step of a trial did */
+      steps?: components["schemas"]["TrialStep"][];
+    };
+  };
+  responses: never;
+  parameters: never;
+  requestBodies: never;
+  headers: never;
+  pathItems: never;
+}
+export type Accepted = components["schemas"]["Accepted"];
+export type Action = components["schemas"]["Action"];
+export type AwaitedRule = components["schemas"]["AwaitedRule"];
+export type Backfill = components["schemas"]["Backfill"];
+export type Cause = components["schemas"]["Cause"];
+export type Change = components["schemas"]["Change"];
+export type CloudEvent = components["schemas"]["CloudEvent"];
+export type Cluster = components["schemas"]["Cluster"];
+export type Condition = components["schemas"]["Condition"];
+export type DatedError = components["schemas"]["DatedError"];
+export type DeadLetterCount = components["schemas"]["DeadLetterCount"];
+export type Delivery = components["schemas"]["Delivery"];
+export type DeliveryLog = components["schemas"]["DeliveryLog"];
+export type DeliveryLogs = components["schemas"]["DeliveryLogs"];
+export type DeliveryState = components["schemas"]["DeliveryState"];
+export type Document = components["schemas"]["Document"];
+export type Documents = components["schemas"]["Documents"];
+export type Draft = components["schemas"]["Draft"];
+export type EventSet = components["schemas"]["EventSet"];
+export type ExcerptString = components["schemas"]["Excerpt_String"];
+export type ExcerptTrialEvent = components["schemas"]["Excerpt_TrialEvent"];
+export type ExcerptTrialInstance = components["schemas"]["Excerpt_TrialInstance"];
+export type ExcerptTrialMiss = components["schemas"]["Excerpt_TrialMiss"];
+export type FieldValue = components["schemas"]["FieldValue"];
+export type Fields = components["schemas"]["Fields"];
+export type Finish = components["schemas"]["Finish"];
+export type Fired = components["schemas"]["Fired"];
+export type Firing = components["schemas"]["Firing"];
+export type FiringData = components["schemas"]["FiringData"];
+export type Forwarded = components["schemas"]["Forwarded"];
+export type ForwardedBatch = components["schemas"]["ForwardedBatch"];
+export type FrontEnd = components["schemas"]["FrontEnd"];
+export type Instance = components["schemas"]["Instance"];
+export type JsonEvents = components["schemas"]["JsonEvents"];
+export type LimitUse = components["schemas"]["LimitUse"];
+export type LogLine = components["schemas"]["LogLine"];
+export type Miss = components["schemas"]["Miss"];
+export type NewSource = components["schemas"]["NewSource"];
+export type NewUser = components["schemas"]["NewUser"];
+export type Operand = components["schemas"]["Operand"];
+export type Operator = components["schemas"]["Operator"];
+export type Outline = components["schemas"]["Outline"];
+export type PageDelivery = components["schemas"]["Page_Delivery"];
+export type PageFiring = components["schemas"]["Page_Firing"];
+export type PageInstance = components["schemas"]["Page_Instance"];
+export type Partition = components["schemas"]["Partition"];
+export type ProblemDetails = components["schemas"]["ProblemDetails"];
+export type Right = components["schemas"]["Right"];
+export type Row = components["schemas"]["Row"];
+export type Rule = components["schemas"]["Rule"];
+export type RuleClock = components["schemas"]["RuleClock"];
+export type RuleDetail = components["schemas"]["RuleDetail"];
+export type RuleKind = components["schemas"]["RuleKind"];
+export type RuleProblem = components["schemas"]["RuleProblem"];
+export type Rules = components["schemas"]["Rules"];
+export type Server = components["schemas"]["Server"];
+export type Source = components["schemas"]["Source"];
+export type SourceChange = components["schemas"]["SourceChange"];
+export type Sources = components["schemas"]["Sources"];
+export type Stage = components["schemas"]["Stage"];
+export type Status = components["schemas"]["Status"];
+export type StoreHealth = components["schemas"]["StoreHealth"];
+export type Term = components["schemas"]["Term"];
+export type Terms = components["schemas"]["Terms"];
+export type Timeline = components["schemas"]["Timeline"];
+export type TimelineCause = components["schemas"]["TimelineCause"];
+export type Timestamp = components["schemas"]["Timestamp"];
+export type TrialStep = components["schemas"]["TrialStep"];
+export type User = components["schemas"]["User"];
+export type UserChange = components["schemas"]["UserChange"];
+export type Users = components["schemas"]["Users"];
+export type Verdict = components["schemas"]["Verdict"];
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;
