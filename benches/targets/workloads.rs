@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use oxrdf::{Literal, NamedNode};
-use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Sink};
+use triplewire_engine::engine::{Engine, Firing, Sink};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{RuleSet, Source};
 use triplewire_sparql::limits::memory;
@@ -145,7 +145,7 @@ fn bytes_per_instance(key: impl Fn(&str) -> Value) -> f64 {
     let bytes = memory::used() - before;
     (0..EVENTS).step_by(1_000).for_each(|n| send(EVENTS, n, 41));
     assert_eq!(
-        (count.0 - EVENTS - 1_000, engine.open("Collapse").count()),
+        (count.0 - EVENTS - 1_000, engine.highest_usage().instances),
         (1_000, EVENTS - 1_000)
     );
     bytes as f64 / EVENTS as f64
@@ -159,8 +159,6 @@ impl Sink for Count {
     fn fired(&mut self, _: Firing<'_>) {
         self.0 += 1;
     }
-
-    fn asked(&mut self, _: ConditionRequest) {}
 }
 
 impl Misses for Count {

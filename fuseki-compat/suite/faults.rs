@@ -189,7 +189,7 @@ pub fn lost_credentials(kind: Kind) {
         wait_until_ready(&server);
         assert_eq!(mirror.count(&server, &store, "after a restart"), counts);
     }
-    let files = ["journal", "state.redb"]
+    let files = ["journal", "journal.2", "state.redb", "engine.redb"]
         .map(|name| std::fs::read(server.file("triplewire-data").join(name)).unwrap());
     assert!(!String::from_utf8_lossy(&files.concat()).contains("Bearer"));
 }

@@ -24,10 +24,10 @@ pub async fn find(
     may_leave: bool,
     check: Option<impl Fn(&RuleSet) -> Result<RuleSet, String>>,
 ) -> Result<Option<Arc<Front>>, String> {
-    let engine = &storage.core.engine;
+    let engine = &storage.machine.engine;
     let history = storage.outbox.history();
     let failed = |error| format!("cannot join the cluster: {error}");
-    let servers = match (nats, engine.seat()) {
+    let servers = match (nats, engine.partition()) {
         (None, Some(_)) if !may_leave => {
             return Err("the data directory is a cluster's front end; give --nats again, or --leave-cluster".into());
         }
@@ -39,7 +39,7 @@ pub async fn find(
         }
         (Some(servers), None) => servers,
     };
-    if let Some(rule) = engine.rules().rules.iter().find(|rule| engine.is_waiting(&rule.name)) {
+    if let Some(rule) = engine.rules().rules.iter().find(|rule| engine.has_state(&rule.name)) {
         let help = "let them end, or switch the rule off, before you give --nats";
         return Err(format!(
             "rule {} has open instances or windows, which cannot move to a cluster; {help}",

@@ -1,10 +1,12 @@
 //! Bytes of any length in a stream: their pieces, and then a message that lists those and so makes
 //! them count.
 
-use super::pieces::cut;
+use std::io::{Read, Write};
+
 use super::streams::StreamId;
 use super::{Cluster, Result, decode};
-use crate::disk::encode;
+use crate::config::NATS_PIECE_BYTES;
+use crate::disk::{DiskError, encode};
 
 pub struct Blob {
     stream: StreamId,
@@ -19,12 +21,22 @@ impl Blob {
     pub async fn put_pieces(
         cluster: &Cluster,
         stream: StreamId,
-        bytes: &[u8],
+        mut bytes: impl Read,
     ) -> Result<(u64, Vec<u8>)> {
         let mut numbers = Vec::new();
         // The list gives the order, so only the pieces' bytes are stored.
-        for piece in cut(0, bytes) {
-            numbers.push(cluster.publish(stream, "piece", piece.bytes).await?);
+        loop {
+            let mut piece = Vec::new();
+            if bytes
+                .by_ref()
+                .take(NATS_PIECE_BYTES as u64)
+                .read_to_end(&mut piece)
+                .map_err(DiskError::from)?
+                == 0
+            {
+                break;
+            }
+            numbers.push(cluster.publish(stream, "piece", piece).await?);
         }
         Ok((numbers.first().copied().unwrap_or(0), encode(&numbers)?))
     }
@@ -35,11 +47,11 @@ impl Blob {
         Ok(Some(Self { stream, number: list.number, pieces: decode(&list.payload)? }))
     }
 
-    pub async fn read(&self, cluster: &Cluster) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+    pub async fn read_into(&self, cluster: &Cluster, mut out: impl Write) -> Result<()> {
         for number in &self.pieces {
-            bytes.extend(cluster.message(self.stream, *number).await?.payload);
+            let piece = cluster.message(self.stream, *number).await?.payload;
+            out.write_all(&piece).map_err(DiskError::from)?;
         }
-        Ok(bytes)
+        Ok(())
     }
 }

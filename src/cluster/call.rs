@@ -209,6 +209,7 @@ fn admin_query_named(name: &str) -> Option<Answerer> {
     }
     let all = [
         of::<GetTotals>(),
+        of::<GetUsage>(),
         of::<GetRuleCounts>(),
         of::<CountLosses>(),
         of::<ListFirings>(),

@@ -73,20 +73,25 @@ impl Front {
         self.tasks(node, dataset, url).into_iter().collect()
     }
 
-    /// Answering calls, relaying events, and keeping the lease.
+    /// Answering calls, relaying events, following what the rules hold, and keeping the lease.
     pub fn tasks(
         self: &Arc<Self>,
         node: Node,
         dataset: Arc<dyn DatasetClient>,
         url: String,
-    ) -> [BoxFuture<'static, Result<()>>; 3] {
+    ) -> [BoxFuture<'static, Result<()>>; 4] {
         let host = DatasetHost::new(dataset, node.history.clone());
         let answer = move |call, request| host.clone().answer(call, request);
         [
             self.cluster.clone().serve(Role::Front(self.id), node.clone(), answer).boxed(),
             self.clone().relay(node.clone()).boxed(),
+            self.clone().follow_usage(node.clone()).boxed(),
             self.clone().send_heartbeats(node, url).boxed(),
         ]
+    }
+
+    async fn follow_usage(self: Arc<Self>, node: Node) -> Result<()> {
+        super::usage::follow(&self.cluster, &node.commits).await
     }
 
     async fn relay(self: Arc<Self>, node: Node) -> Result<()> {

@@ -110,11 +110,11 @@ impl Cluster {
         }
         let rules = rules.map_err(ClusterError::nats)?;
         let info = rules.cached_info();
-        let config =
+        let mut config =
             ClusterConfig::read(info.config.name.clone(), info.config.description.as_deref())?;
         let mut cluster = Self { id: config.id.clone(), partitions: config.partitions, ..cluster };
         // A stream that is missing later on must not come back empty.
-        if info.state.last_sequence == 0 && config.format == FORMAT {
+        if info.state.last_sequence == 0 && config.format <= FORMAT {
             let members = stream::Config {
                 max_age: config.lease,
                 max_messages_per_subject: 1,
@@ -125,6 +125,13 @@ impl Cluster {
             for stream in partitions.chain([members]) {
                 jetstream.get_or_create_stream(stream).await.map_err(ClusterError::nats)?;
             }
+        }
+        // From now on older versions refuse to join. Each partition migrates when a worker takes it.
+        if config.format < FORMAT {
+            config.format = FORMAT;
+            let description = cluster.rules_config(&config)?.description;
+            let migrated = stream::Config { description, ..info.config.clone() };
+            jetstream.update_stream(migrated).await.map_err(ClusterError::nats)?;
         }
         if config.stream_bytes.is_some() {
             cluster.max_event_bytes = cluster.event_limit().await?;

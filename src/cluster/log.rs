@@ -20,7 +20,7 @@ use super::snapshot::{self, Snapshots};
 use super::streams::StreamId;
 use super::{Cluster, ClusterError, Result, decode, entries};
 use crate::clock::Clock;
-use crate::config::{HEARTBEAT, Limits};
+use crate::config::Limits;
 use crate::disk::{self, encode};
 use crate::log::{AppendError, Committed, Durability, Log, Position, Record};
 use crate::pipeline::{Checkpoint, State};
@@ -70,10 +70,12 @@ impl PartitionLog {
         clock: &Clock,
     ) -> Result<(Self, State)> {
         let snapshot = snapshot::latest(&cluster, partition).await?;
-        let saved_bytes = snapshot.as_ref().map_or(0, Vec::len) as u64;
+        let saved_bytes =
+            snapshot.as_ref().map_or(Ok(0), |file| file.len()).map_err(disk::DiskError::from)?;
+        let state_file = cluster.runtime.temporary_file()?;
         let assignment = cluster.assignment(Role::Partition(partition));
-        let Replica { mut state, inbox, position, database } =
-            blocking(|| Replica::load(assignment, snapshot, limits))?;
+        let Replica { mut state, inbox, position, databases } =
+            blocking(|| Replica::load(assignment, snapshot, state_file, limits))?;
         let info = cluster.info(StreamId::Partition(partition)).await?;
         let (sender, incoming) = mpsc::channel(READ_AHEAD);
         let follower = cluster.runtime.start({
@@ -83,7 +85,7 @@ impl PartitionLog {
         let snapshots = Snapshots::new(
             cluster.clone(),
             partition,
-            database,
+            databases,
             saved_bytes,
             cluster.partition_limit(&info),
             limits.max_journal,
@@ -215,8 +217,7 @@ impl Log for PartitionLog {
 
 impl Checkpoint for PartitionLog {
     fn checkpoint_if_due(&mut self, state: &mut State) -> disk::Result<Option<Duration>> {
-        self.snapshots.save_if_due(state, &self.inbox, self.position)?;
-        Ok(Some(HEARTBEAT))
+        self.snapshots.save_if_due(state, &self.inbox, self.position).map(Some)
     }
 }
 

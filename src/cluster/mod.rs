@@ -29,6 +29,7 @@ pub mod runtime;
 mod shared_rules;
 mod snapshot;
 pub mod streams;
+mod usage;
 mod view;
 mod worker;
 

@@ -63,7 +63,6 @@ pub async fn run(
     let (mut log, mut state) = PartitionLog::replay(cluster.clone(), number, limits, clock).await?;
     let fencing_token = log.claim(&mut state, clock).await?;
     info!("took partition {number}");
-    state.machine.repeat_condition_requests();
 
     let rules = watch::Sender::new(state.machine.engine.rules().clone());
     let position = watch::Sender::new(log.position().frame);

@@ -1,75 +1,138 @@
-//! A partition's state in a worker's memory, to the bytes of a snapshot and back.
+//! A partition's state on a worker, to a snapshot and back.
+//!
+//! The engine's keyed state is in a temporary file, and the outbox is in memory. A snapshot is an archive of
+//! the tables of both, which passes through a temporary file too.
 
+use std::io::{BufReader, Read};
 use std::sync::Arc;
 
 use redb::backends::InMemoryBackend;
-use redb::{Database, ReadableDatabase};
+use redb::{Database, ReadTransaction, ReadableDatabase};
 use serde::{Deserialize, Serialize};
-use triplewire_engine::engine::{self, PartitionAssignment};
+use serde_bytes::ByteBuf;
+use triplewire_engine::engine::PartitionAssignment;
+use triplewire_engine::engine::format1::{self, Capacity};
 use triplewire_sparql::term::sharing;
 
 use super::inbox::Inbox;
 use super::{Result, decode};
 use crate::action::{KINDS, LoadedRules};
 use crate::config::Limits;
-use crate::disk::{self, Row, encode};
+use crate::disk::{self, Backend, Cursor, Row, Spool, encode};
 use crate::log::{AdminCommand, Record};
 use crate::outbox::{self, Outbox};
 use crate::pipeline::{State, StateMachine, Statistics};
+use crate::storage::{ArchiveReader, ArchiveWriter, KeyedStore};
 
-/// What a snapshot holds.
+const TITLE: &[u8] = b"Triplewire partition\n";
+
 pub struct Replica {
     pub state: State,
     pub inbox: Inbox,
     /// The number of the last message that the state and the inbox have taken.
     pub position: u64,
-    /// The database of the outbox.
-    pub database: Arc<Database>,
+    pub databases: Databases,
 }
 
-/// It is written from references, and read into values.
-#[derive(Serialize, Deserialize)]
-struct Snapshot<I, S, T> {
+pub struct Databases {
+    outbox: Arc<Database>,
+    keyed: Arc<KeyedStore>,
+}
+
+/// What a snapshot has beside its tables. The names of its fields are stored.
+#[derive(Default, Serialize, Deserialize)]
+struct Head<I = Inbox, S = Statistics> {
     position: u64,
     inbox: I,
-    engine: S,
-    tally: T,
+    statistics: S,
+}
+
+/// A snapshot of format 1, which is one value.
+#[derive(Deserialize)]
+struct Format1Snapshot {
+    position: u64,
+    inbox: Inbox,
+    engine: format1::Snapshot<LoadedRules>,
+    tally: Statistics,
     tables: Vec<(String, Vec<Row>)>,
 }
 
 impl Replica {
+    /// `state_file` must be empty.
     pub fn load(
         assignment: PartitionAssignment,
-        snapshot: Option<Vec<u8>>,
+        snapshot: Option<Backend>,
+        state_file: Backend,
         limits: &Limits,
     ) -> Result<Self> {
-        let database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
-        let mut machine = StateMachine::default();
-        let mut inbox = Inbox::default();
-        let mut position = 0;
-        if let Some(bytes) = snapshot {
-            let snapshot: Snapshot<Inbox, engine::State<LoadedRules>, Statistics> =
-                sharing(|| decode(&bytes))?;
-            load_tables(&database, &snapshot.tables)?;
-            machine.engine = snapshot.engine.into();
-            machine.tally = snapshot.tally;
-            inbox = snapshot.inbox;
-            position = snapshot.position;
-        }
+        // One worker may hold all partitions.
+        let memory = limits.max_memory / assignment.partitions as usize;
+        let cache_bytes = limits.state_cache_bytes() / assignment.partitions as usize;
+        let spool = Spool::new(state_file);
+        let outbox_database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
+        let keyed_database = disk::database(spool.clone(), memory)?;
+        let (head, format1_engine) = match snapshot {
+            Some(file) => load_tables(file, &outbox_database, &keyed_database)?,
+            None => (Head::default(), None),
+        };
+        let keyed = Arc::new(KeyedStore::open(keyed_database, spool)?);
+        let mut machine = match format1_engine {
+            Some(engine) => StateMachine::import(engine, &keyed, cache_bytes)?,
+            None => StateMachine::open(&keyed, cache_bytes)?,
+        };
+        machine.tally = head.statistics;
         let id = assignment.cluster.to_string();
-        let mut outbox = Outbox::open(database.clone(), id, KINDS, limits.clone())?;
-        if position == 0 {
-            let command = AdminCommand::SetPartition(Some(assignment));
-            let first = Record::Admin(machine.engine.now(), command);
+        let mut outbox = Outbox::open(outbox_database.clone(), id, KINDS, limits.clone())?;
+        if head.position == 0 {
+            let first =
+                Record::Admin(machine.engine.now(), AdminCommand::SetPartition(Some(assignment)));
             outbox.write(|txn| machine.apply(first, Some(txn)))?;
             // Events may come before the first worker's settings, and must get the ids that it gave them.
-            machine.engine.set_ids_aligned(false);
+            machine.engine.replay_format1(Capacity::UNBOUNDED, false);
         }
-        Ok(Self { state: State { machine, outbox }, inbox, position, database })
+        let databases = Databases { outbox: outbox_database, keyed };
+        Ok(Self {
+            state: State { machine, outbox },
+            inbox: head.inbox,
+            position: head.position,
+            databases,
+        })
     }
 }
 
-fn load_tables(database: &Database, tables: &[(String, Vec<Row>)]) -> disk::Result<()> {
+/// Gives the engine's state too if the snapshot is of format 1, which does not have that in tables.
+fn load_tables(
+    file: Backend,
+    outbox: &Database,
+    keyed: &Database,
+) -> Result<(Head, Option<format1::Snapshot<LoadedRules>>)> {
+    let stream = || BufReader::new(Cursor::new(file.clone()));
+    let Some(mut archive) =
+        ArchiveReader::open(stream(), TITLE, "snapshot").map_err(disk::DiskError::from)?
+    else {
+        let mut bytes = Vec::new();
+        stream().read_to_end(&mut bytes).map_err(disk::DiskError::from)?;
+        let Format1Snapshot { position, inbox, engine, tally, tables } =
+            sharing(|| decode(&bytes))?;
+        load_format1_tables(outbox, &tables)?;
+        return Ok((Head { position, inbox, statistics: tally }, Some(engine)));
+    };
+    let load = || -> disk::Result<Head> {
+        let head: ByteBuf = archive.head()?;
+        let outbox_txn = outbox.begin_write()?;
+        let keyed_txn = keyed.begin_write()?;
+        archive.load_tables(
+            &[(&outbox_txn, &outbox::layouts()), (&keyed_txn, &KeyedStore::layouts())],
+            || Ok(()),
+        )?;
+        outbox_txn.commit()?;
+        keyed_txn.commit()?;
+        disk::decode(&head)
+    };
+    Ok((load()?, None))
+}
+
+fn load_format1_tables(database: &Database, tables: &[(String, Vec<Row>)]) -> disk::Result<()> {
     let transaction = database.begin_write()?;
     for layout in outbox::layouts() {
         let rows = tables.iter().find(|(name, _)| name == layout.table_name());
@@ -78,54 +141,52 @@ fn load_tables(database: &Database, tables: &[(String, Vec<Row>)]) -> disk::Resu
     Ok(transaction.commit()?)
 }
 
-/// The history may take half of what the state leaves of `limit`, so that it never holds events back.
-pub fn snapshot(
-    state: &mut State,
-    inbox: &Inbox,
-    position: u64,
-    database: &Database,
-    limit: u64,
-) -> disk::Result<Vec<u8>> {
-    let mut bytes = encode_snapshot(&state.machine, inbox, position, database)?;
-    if bytes.len() as u64 > limit / 2 && trim_history(&mut state.outbox, bytes.len() as u64, limit)?
-    {
-        drop(bytes);
-        bytes = encode_snapshot(&state.machine, inbox, position, database)?;
-    }
-    Ok(bytes)
+/// A partition at one position, which can be written while the partition goes on.
+pub struct Frozen {
+    head: ByteBuf,
+    outbox: ReadTransaction,
+    keyed: ReadTransaction,
 }
 
-/// Returns whether there was too much history.
-fn trim_history(outbox: &mut Outbox, snapshot_bytes: u64, limit: u64) -> disk::Result<bool> {
+impl Databases {
+    /// Saves about `quota` bytes of the state that has changed. Gives nothing if more is left.
+    pub fn freeze(
+        &self,
+        machine: &mut StateMachine,
+        inbox: &Inbox,
+        position: u64,
+        quota: usize,
+    ) -> disk::Result<Option<Frozen>> {
+        if !machine.save(&self.keyed, quota)? {
+            return Ok(None);
+        }
+        self.keyed.start_checkpoint()?;
+        self.keyed.flush()?;
+        // A durable commit frees the pages that lazy transactions have left behind.
+        self.outbox.begin_write()?.commit()?;
+        Ok(Some(Frozen {
+            head: encode(&Head { position, inbox, statistics: &machine.tally })?.into(),
+            outbox: self.outbox.begin_read()?,
+            keyed: self.keyed.view()?,
+        }))
+    }
+}
+
+impl Frozen {
+    pub fn write(self, file: Backend) -> disk::Result<()> {
+        let mut archive = ArchiveWriter::create(Cursor::new(file), TITLE, &self.head)?;
+        archive.add_tables(&self.outbox, &outbox::layouts())?;
+        archive.add_tables(&self.keyed, &KeyedStore::layouts())?;
+        archive.finish()
+    }
+}
+
+/// The history may take half of what the state leaves of `limit`, so that it never holds events back.
+pub fn trim_history(outbox: &mut Outbox, snapshot_bytes: u64, limit: u64) -> disk::Result<()> {
     outbox.write(|txn| {
         let sizes = txn.history_sizes()?;
         let state_bytes = snapshot_bytes.saturating_sub(sizes.total());
         let room = limit.saturating_sub(state_bytes) / 2;
-        let is_too_much = sizes.total() > room;
-        if is_too_much {
-            txn.trim_history(&sizes, room)?;
-        }
-        Ok(is_too_much)
+        if sizes.total() > room { txn.trim_history(&sizes, room) } else { Ok(()) }
     })
-}
-
-fn encode_snapshot(
-    StateMachine { engine, tally, .. }: &StateMachine,
-    inbox: &Inbox,
-    position: u64,
-    database: &Database,
-) -> disk::Result<Vec<u8>> {
-    // A durable commit frees the pages that lazy transactions have left behind.
-    database.begin_write()?.commit()?;
-    let transaction = database.begin_read()?;
-    let mut tables = Vec::new();
-    for layout in outbox::layouts() {
-        let mut rows = Vec::new();
-        layout.dump(&transaction, &mut |row| {
-            rows.push(row);
-            Ok(())
-        })?;
-        tables.push((layout.table_name().to_owned(), rows));
-    }
-    encode(&Snapshot { position, inbox, engine: engine.state(), tally, tables })
 }

@@ -1,4 +1,4 @@
-//! Tasks, timers and random numbers: Tokio's in a server, and seeded ones in the simulation.
+//! Tasks, timers, random numbers and temporary files: Tokio's in a server, and seeded ones in the simulation.
 //!
 //! The protocol uses no other source of them, and its `select!`s are `biased`, so that a simulated run
 //! repeats from its seed.
@@ -11,10 +11,12 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::{AbortHandle, BoxFuture, abortable};
 use tokio::runtime::{Handle, RuntimeFlavor};
-use tokio::sync::oneshot::{self, error::TryRecvError};
+use tokio::sync::oneshot;
+use tokio::sync::oneshot::error::TryRecvError;
 
 use super::{ClusterError, Result};
 use crate::clock::Source;
+use crate::disk::{self, Backend};
 
 pub trait Executor: Send + Sync {
     fn spawn(&self, task: BoxFuture<'static, ()>);
@@ -22,6 +24,8 @@ pub trait Executor: Send + Sync {
     fn now(&self) -> Instant;
     fn clock(&self) -> Arc<dyn Source>;
     fn random(&self) -> u64;
+    /// An empty file that goes with its last user.
+    fn temporary_file(&self) -> disk::Result<Backend>;
 }
 
 struct Tokio;
@@ -46,6 +50,10 @@ impl Executor for Tokio {
     fn random(&self) -> u64 {
         let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
         high ^ low
+    }
+
+    fn temporary_file(&self) -> disk::Result<Backend> {
+        Ok(disk::temporary_file()?)
     }
 }
 

@@ -24,7 +24,8 @@ impl SharedRules {
     pub async fn fetch(&self, known_version: u64) -> Result<Option<RuleSet>> {
         let blob = Blob::find(&self.cluster, StreamId::Rules, SUBJECT).await?;
         let Some(blob) = blob.filter(|blob| blob.number > known_version) else { return Ok(None) };
-        let bytes = blob.read(&self.cluster).await?;
+        let mut bytes = Vec::new();
+        blob.read_into(&self.cluster, &mut bytes).await?;
         let LoadedRules(mut rules) = blocking(|| decode(&bytes))?;
         rules.edition.number = blob.number;
         Ok(Some(rules))
@@ -40,7 +41,7 @@ impl SharedRules {
     pub async fn put(&self, rules: &RuleSet, base_version: u64) -> Result<Option<u64>> {
         let cluster = &self.cluster;
         let (first_piece, list) =
-            Blob::put_pieces(cluster, StreamId::Rules, &encode(rules)?).await?;
+            Blob::put_pieces(cluster, StreamId::Rules, &*encode(rules)?).await?;
         let subject = cluster.subject_in(StreamId::Rules, SUBJECT);
         let version = match cluster.connected()?.publish(subject, list, Some(base_version)).await {
             Ok(number) => number,

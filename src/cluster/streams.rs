@@ -14,7 +14,7 @@ use super::runtime::Runtime;
 use super::{ClusterError, Result};
 
 /// The version of what is kept in JetStream. Raising it takes a migration from the last one.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 /// How many messages are being deleted at once.
 const DELETIONS: usize = 32;
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
-use triplewire_engine::limits::{BYTES_PER_EVENT, BYTES_PER_INSTANCE};
 use triplewire_sparql::limits::Cap;
 use triplewire_sparql::term::parse_std_duration;
 
@@ -53,17 +52,17 @@ pub struct Limits {
     /// Most firings, and most open instances, that /-/history/sparql shows
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub max_history: usize,
-    /// Most open instances of one rule; unless given, one for each 2 KiB of max-memory
+    /// Most open instances of one rule, past which a request that would open more is refused; unless given, any number
     #[arg(long, value_name = "N")]
     pub max_instances: Option<usize>,
-    /// Most events that one rule holds in windows, behind conditions or for its own clock; unless given, one for each 4 KiB
+    /// Most events that one rule keeps in windows, behind conditions or for its watermark, past which a request that would add more is refused; unless given, any number
     #[arg(long, value_name = "N")]
     pub max_window: Option<usize>,
     /// Most waiting deliveries and dead letters of one action, past which writes that feed it are refused
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     pub max_backlog: u64,
-    /// How long the journal grows before a snapshot, unless the last snapshot was larger
-    #[arg(long, value_name = "BYTES", default_value_t = 8 << 20)]
+    /// How long the journal grows before a checkpoint
+    #[arg(long, value_name = "BYTES", default_value_t = 2 << 20)]
     pub max_journal: u64,
     /// Size of a partition's stream in a cluster, past which events for it wait where they are
     #[arg(long, value_name = "BYTES", default_value_t = 1 << 30)]
@@ -127,18 +126,14 @@ impl Limits {
         Cap { setting: "max-trigger-rows", most: self.max_trigger_rows }
     }
 
-    pub fn max_instances(&self) -> usize {
-        self.max_instances.unwrap_or(self.max_memory / 2 / BYTES_PER_INSTANCE)
-    }
-
-    pub fn max_window(&self) -> usize {
-        self.max_window.unwrap_or(self.max_memory / 2 / BYTES_PER_EVENT)
+    /// The share of the memory that caches the state of rules.
+    pub fn state_cache_bytes(&self) -> usize {
+        self.max_memory / 4
     }
 
     /// Each setting with its value. A duration is in seconds.
     pub fn values(&self) -> Vec<(String, u64)> {
-        let (max_instances, max_window) = (Some(self.max_instances()), Some(self.max_window()));
-        let all = serde_json::json!(Self { max_instances, max_window, ..self.clone() });
+        let all = serde_json::json!(self);
         let value = |(name, it): (&String, &serde_json::Value)| {
             Some((name.clone(), it.as_u64().or(it["secs"].as_u64())?))
         };

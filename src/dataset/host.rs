@@ -115,7 +115,7 @@ async fn start_service(
         Err(error) => return Err(ServiceError::in_directory(&path)(error).into()),
     };
     let recovered = startup.recover(directory)?;
-    if recovered.storage.core.engine.seat().is_some() {
+    if recovered.storage.machine.engine.partition().is_some() {
         let cause =
             "it is a cluster's front end; run `triplewire serve --leave-cluster` on it first";
         return Err(ServiceError::in_directory(&path)(cause).into());

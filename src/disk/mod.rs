@@ -1,5 +1,6 @@
 //! What the durable parts share: opening a database, encoding a record, and their errors.
 
+mod cursor;
 mod layout;
 mod spool;
 
@@ -12,9 +13,11 @@ use redb::backends::{FileBackend, InMemoryBackend};
 use redb::{BackendError, Database, Durability, StorageBackend, WriteTransaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use triplewire_engine::state::StateError;
 use triplewire_sparql::limits::Syntax;
 
 use crate::config::CACHE_BYTES;
+pub use cursor::Cursor;
 pub use layout::{Layout, Row};
 pub use spool::Spool;
 
@@ -51,6 +54,15 @@ from_redb!(
 
 pub type Result<T, E = DiskError> = std::result::Result<T, E>;
 
+impl From<StateError> for DiskError {
+    fn from(error: StateError) -> Self {
+        match error {
+            StateError::Io(error) => Self::Io(error),
+            damage @ StateError::Damaged(_) => Self::Damaged(damage.to_string()),
+        }
+    }
+}
+
 impl From<BackendError> for DiskError {
     fn from(error: BackendError) -> Self {
         Self::Io(error.into())
@@ -59,6 +71,11 @@ impl From<BackendError> for DiskError {
 
 pub fn file(path: &Path) -> std::io::Result<Backend> {
     Ok(Arc::new(FileBackend::new(File::options().read(true).write(true).open(path)?)))
+}
+
+/// A file without a name, which is gone when the process ends.
+pub fn temporary_file() -> std::io::Result<Backend> {
+    Ok(Arc::new(FileBackend::new(tempfile::tempfile()?)))
 }
 
 /// Opens or creates a database, for a server that has this much memory.
@@ -104,13 +121,13 @@ pub fn is_full(error: &std::io::Error) -> bool {
     matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge)
 }
 
-/// Gives a file new content whole or not at all, durably, and for its owner's eyes alone.
+/// Gives a file new content whole or not at all, durably, and readable only by its owner.
 pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
-    let draft = path.with_extension("new");
-    let mut file = create_private(&draft)?;
+    let temporary = path.with_extension("new");
+    let mut file = create_private(&temporary)?;
     file.write_all(text.as_bytes())?;
     file.sync_all()?;
-    rename(&draft, path)
+    rename(&temporary, path)
 }
 
 pub fn create_private(path: &Path) -> std::io::Result<File> {
@@ -120,8 +137,8 @@ pub fn create_private(path: &Path) -> std::io::Result<File> {
     options.write(true).create(true).truncate(true).open(path)
 }
 
-pub fn rename(draft: &Path, path: &Path) -> std::io::Result<()> {
-    std::fs::rename(draft, path)?;
+pub fn rename(from: &Path, path: &Path) -> std::io::Result<()> {
+    std::fs::rename(from, path)?;
     // New entries are durable once the directories that list them are.
     #[cfg(unix)]
     for directory in path.canonicalize()?.ancestors().skip(1).take(2) {

@@ -112,6 +112,7 @@ impl From<CommitError> for HttpError {
         let status = match error {
             CommitError::Refused(error) => return error.into(),
             CommitError::Upstream(UpstreamWriteError::Upstream(error)) => return error.into(),
+            CommitError::Upstream(UpstreamWriteError::Limit(exceeded)) => return exceeded.into(),
             CommitError::Upstream(UpstreamWriteError::InDoubt(UpstreamError::Timeout(_))) => {
                 StatusCode::GATEWAY_TIMEOUT
             }

@@ -8,14 +8,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::{join_all, try_join_all};
-use triplewire_engine::engine::Role;
+use triplewire_engine::engine::{OpenInstance, Role};
 use triplewire_engine::event::FrontId;
 use triplewire_sparql::term::{Name, Time};
 use utoipa::ToSchema;
 
 use super::error::Result;
 use crate::cluster::Front;
-use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Instance, Node, RuleCounts, Totals};
+use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Node, RuleCounts, Totals};
 use crate::outbox::{Delivery, FiringRecord, Page};
 
 pub struct Shards {
@@ -94,7 +94,7 @@ impl Listed for Delivery {
     }
 }
 
-impl Listed for Instance {
+impl Listed for OpenInstance {
     fn time(&self) -> Time {
         self.causes.first().map(|cause| cause.time).unwrap_or_default()
     }

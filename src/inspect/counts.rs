@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use triplewire_engine::engine::Usage;
 use triplewire_engine::rules::{Rule, RuleSet};
 use triplewire_sparql::term::{Name, Time};
 
@@ -55,13 +56,13 @@ impl AdminQuery for GetTotals {
     async fn at(self, node: &Node) -> Result<Totals> {
         let of_rules = node.commits.inspect(|StateMachine { engine, tally, .. }| {
             let sum = |count: fn(&RuleStats) -> u64| tally.0.values().map(count).sum::<u64>();
-            let fullest = engine.fullest();
+            let highest = engine.highest_usage();
             Totals {
                 firings: sum(|stats| stats.firings),
                 delivered: sum(|stats| stats.delivered),
                 failed: sum(|stats| stats.failed),
-                most_instances: fullest.instances as u64,
-                most_events: fullest.events as u64,
+                most_instances: highest.instances as u64,
+                most_events: highest.events as u64,
                 ..Totals::default()
             }
         });
@@ -130,7 +131,7 @@ impl AdminQuery for GetRuleCounts {
                     stages: engine.count_open(name),
                     held: engine.held_events(name),
                     windowed: engine.windowed_events(name),
-                    clock: engine.event_time(name),
+                    clock: engine.watermark(name),
                 };
                 (name.clone(), counts)
             };
@@ -155,5 +156,21 @@ impl AdminQuery for CountLosses {
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
         node.commits.inspect(move |state| state.engine.losses(&self.0)).await
+    }
+}
+
+/// What each rule holds of what `max-instances` and `max-window` count.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GetUsage;
+
+impl AdminQuery for GetUsage {
+    const NAME: &str = "get-usage";
+    type Found = Vec<(Name, Usage)>;
+
+    async fn at(self, node: &Node) -> Result<Self::Found> {
+        let usage = |machine: &mut StateMachine| {
+            machine.engine.usage().map(|(rule, usage)| (rule.clone(), usage)).collect()
+        };
+        node.commits.inspect(usage).await
     }
 }

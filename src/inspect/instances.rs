@@ -1,15 +1,16 @@
 //! Lists the open instances of complex events.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use triplewire_engine::engine::Open;
-use triplewire_engine::event::Cause;
-use triplewire_sparql::term::{Fields, Name, Time};
+use triplewire_engine::engine::OpenInstance;
+use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
+use crate::config::PAGE_BYTES;
 use crate::outbox::Page;
-use crate::pipeline::StateMachine;
+
+const READ_TOGETHER: usize = 128;
 
 /// Asks for a page of open instances, oldest first.
 #[derive(Serialize, Deserialize)]
@@ -21,45 +22,34 @@ pub struct ListInstances {
     pub limit: usize,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Instance {
-    pub id: u64,
-    pub rule: Name,
-    pub stage: usize,
-    /// Whether the stage is complete, and the instance waits for the answer to a condition.
-    pub is_checking: bool,
-    pub deadline: Option<Time>,
-    pub fields: Fields,
-    pub causes: Vec<Cause>,
-}
-
 impl AdminQuery for ListInstances {
     const NAME: &str = "list-instances";
-    type Found = Page<Instance>;
+    type Found = Page<OpenInstance>;
 
+    /// It reads a few at a time, so that no write waits for a whole page.
     async fn at(self, node: &Node) -> Result<Self::Found> {
-        let Self { rules, after, limit } = self;
-        let page = node.commits.inspect(move |StateMachine { engine, .. }| {
-            let mut oldest = BTreeMap::new();
-            let names = engine.rules().rules.iter().map(|rule| &rule.name);
-            for name in names.filter(|name| rules.is_empty() || rules.contains(name)) {
-                for open in engine.open(name).filter(|open| open.id > after) {
-                    oldest.insert(open.id, (name, open));
-                    if oldest.len() > limit + 1 {
-                        oldest.pop_last();
-                    }
-                }
-            }
-            let next =
-                oldest.keys().take(limit).next_back().copied().filter(|_| oldest.len() > limit);
-            let items = oldest.into_values().take(limit).map(|(rule, open)| {
-                let Open { id, stage, is_checking, deadline, .. } = open;
-                let (rule, fields, causes) =
-                    (rule.clone(), open.fields.clone(), open.causes.into());
-                Instance { id, rule, stage, is_checking, deadline, fields, causes }
+        let rules: Arc<[Name]> = self.rules.into();
+        let mut items = Vec::<OpenInstance>::new();
+        let mut bytes = 0;
+        loop {
+            let after = items.last().map_or(self.after, |last| last.id);
+            let is_full = items.len() >= self.limit || bytes > PAGE_BYTES;
+            // A full page only looks whether another follows.
+            let count = if is_full { 1 } else { (self.limit - items.len()).min(READ_TOGETHER) };
+            let rules = rules.clone();
+            let read = node.commits.inspect(move |machine| {
+                machine.engine.open_instances(
+                    |rule| rules.is_empty() || rules.contains(rule),
+                    after,
+                    count,
+                )
             });
-            Page { items: items.collect(), next, has_gap: false }
-        });
-        page.await
+            let more = read.await?;
+            if is_full || more.is_empty() {
+                return Ok(Page { items, next: more.first().map(|_| after), has_gap: false });
+            }
+            bytes += more.iter().map(|instance| instance.fields.bytes()).sum::<usize>();
+            items.extend(more);
+        }
     }
 }

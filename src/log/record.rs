@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use triplewire_engine::engine::{Answer, Capacity, PartitionAssignment, RemoteEvent};
+use triplewire_engine::engine::format1::Capacity;
+use triplewire_engine::engine::{Answer, PartitionAssignment, RemoteEvent};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Name, Time};
 
-use crate::config::Limits;
 use crate::outbox::Outcome;
 use crate::store::Change;
 use crate::store::upstream::Delta;
@@ -95,7 +95,7 @@ pub struct EventBatch {
 }
 
 impl EventBatch {
-    /// The event that an action makes, which completes its delivery.
+    /// The event that an action makes, which ends its delivery.
     pub fn signal(event: Event, delivery: u64) -> Self {
         Self { events: vec![event], delivery: Some(delivery), ..Self::default() }
     }
@@ -114,8 +114,12 @@ pub enum AdminCommand {
     Discard(Vec<u64>),
     #[serde(rename = "Act")]
     SetActionsEnabled(bool),
+    /// The records after this one were written in format 1, under these settings. It is only read.
     #[serde(rename = "Bound")]
-    Configure(EngineSettings),
+    UseFormat1(Format1Settings),
+    /// A process writes this when it starts.
+    #[serde(rename = "UseFormat2")]
+    UseFormat2,
     /// Turns the change feed on, so that the net change of every write is worked out.
     #[serde(rename = "Follow")]
     Follow,
@@ -138,25 +142,14 @@ pub enum AdminCommand {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct EngineSettings {
-    /// What each rule may hold.
+pub struct Format1Settings {
+    /// What each rule could hold.
     #[serde(flatten)]
     pub capacity: Capacity,
     /// Whether no two instances, and no two requests of a firing, get the same id. The records of the
     /// first release lack this field, and are replayed with the ids that it gave.
     #[serde(rename = "has_unique_ids", default)]
     pub has_unique_ids: bool,
-}
-
-impl AdminCommand {
-    /// The commands that put the settings of a process into the log when it starts.
-    pub fn settings(actions_enabled: bool, limits: &Limits) -> [Self; 2] {
-        let capacity = Capacity { instances: limits.max_instances(), events: limits.max_window() };
-        [
-            Self::SetActionsEnabled(actions_enabled),
-            Self::Configure(EngineSettings { capacity, has_unique_ids: true }),
-        ]
-    }
 }
 
 /// What is about to be sent to the upstream store, and what fires if it gets there.

@@ -85,7 +85,7 @@ impl OutboxTxn<'_> {
 
     fn add(&mut self, now: Time, mut delivery: Delivery) -> Result<()> {
         self.progress().last_delivery +=
-            PartitionAssignment::stride(self.outbox.progress.seat.as_ref());
+            self.outbox.progress.seat.as_ref().map_or(1, PartitionAssignment::stride);
         delivery.id = self.progress().last_delivery;
         delivery.notice.part = delivery.notice.part.map(|_| delivery.id);
         self.note(delivery.entry(now, AttemptEvent::Queued))?;

@@ -1,15 +1,17 @@
 //! Decides whether events may enter the log, before their request is acknowledged.
 //!
-//! It refuses the events that would add to a full backlog or to full memory, and no others.
+//! It refuses the events that would add to a full backlog, or in a cluster to a full rule, and no others.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Kind, Rule, RuleSet};
-use triplewire_sparql::limits::{LimitExceeded, memory};
+use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::Name;
 
+use super::Handle;
+use super::capacity::Gauge;
 use crate::disk::encode;
 use crate::outbox::Progress;
 use crate::store::UpdateError;
@@ -33,7 +35,7 @@ pub enum Pressure {
 }
 
 impl Admission {
-    pub fn new(rules: &RuleSet, progress: &Progress, max_backlog: u64) -> Self {
+    pub fn new(rules: &RuleSet, progress: &Progress, handle: &Handle, max_backlog: u64) -> Self {
         let mut refusals = Refusals { rules, by_rule: HashMap::new() };
         for (id, _) in progress.backlog.iter().filter(|(_, count)| **count >= max_backlog) {
             let Some(action) = rules.actions.get(id) else { continue };
@@ -45,10 +47,15 @@ impl Admission {
             let all = Vec::from_iter(rules.rules.iter().map(|rule| &rule.name));
             refusals.add(all, "max-backlog", "the cluster, for which too many events wait here");
         }
-        if memory::has_room().is_err() {
-            for rule in rules.rules.iter().filter(|rule| rule.active) {
-                let cause = format!("more state in {}, while memory is full", rule.name);
-                refusals.add(sources_of_state(rule), "max-memory", &cause);
+        for (name, usage) in handle.cluster_usage.borrow().iter() {
+            let Some(rule) = rules.get(name) else { continue };
+            for Gauge { setting, units, limit, used } in handle.capacity.gauges(*usage) {
+                if used >= limit {
+                    let cause = format!(
+                        "the rule {name}, which has {used} {units}, and the limit is {limit}"
+                    );
+                    refusals.add(sources_of_state(rule), setting, &cause);
+                }
             }
         }
         Self { refusals: refusals.by_rule.into(), max_event_bytes: progress.max_event }
@@ -113,9 +120,8 @@ impl<'r> Refusals<'r> {
 
 /// The rules whose events can make this rule hold more. The events of later stages only move instances on.
 fn sources_of_state(rule: &Rule) -> Vec<&Name> {
-    let is_rate_limited = rule.rate_limits.gather.is_some() || rule.rate_limits.throttle.is_some();
     match &rule.kind {
-        _ if is_rate_limited || rule.asks() || rule.event_time.is_some() => vec![&rule.name],
+        _ if rule.asks() || rule.event_time.is_some() => vec![&rule.name],
         Kind::Complex(complex) => {
             let stages = &complex.pattern.stages[complex.pattern.takers(0)];
             stages.iter().flat_map(|stage| &stage.operands).map(|operand| &operand.event).collect()

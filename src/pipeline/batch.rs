@@ -2,14 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
 use tokio::sync::oneshot;
 use triplewire_engine::event::Event;
-use triplewire_sparql::term::Time;
+use triplewire_sparql::term::{Misses, Time};
 
 use super::admission::Pressure;
+use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
 use super::writer::log_dead_letters;
-use super::{Applied, CommitError, Proposal, State, WriteRequest, Writer};
+use super::{Applied, CommitError, Proposal, State, StateMachine, WriteRequest, Writer};
 use crate::disk::Result;
 use crate::log::{AppendError, EventBatch, Record};
 use crate::outbox::OutboxReader;
@@ -30,6 +32,7 @@ pub struct Batch {
     /// The event ids and the senders' cursors of this batch, which the outbox does not have yet.
     event_ids: HashSet<u128>,
     cursors: HashMap<u128, u64>,
+    fork: Fork,
 }
 
 /// What the driver lends to the execution of one proposal.
@@ -104,15 +107,27 @@ impl Batch {
         proposal: Proposal,
         Context { writer, state, txn, now, watermark }: Context<'_, '_, '_>,
     ) -> Result<Executed, UpdateError> {
+        let StateMachine { engine, intent, tally, .. } = &mut state.machine;
+        let capacity = Capacity::new(&writer.limits);
+        let trial = Trial {
+            capacity,
+            fork: &mut self.fork,
+            engine,
+            intent: intent.as_ref(),
+            records: &self.records,
+        };
         let record = match proposal {
             Proposal::Write(request) => {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
-                return write(request, writer, state, txn, now);
+                return write(request, writer, txn, now, tally.at(now), trial);
             }
             Proposal::Posted(id, groups) => {
                 let events = groups.iter().flat_map(|(_, events)| events);
                 writer.admission.admit(events, Pressure::Adds)?;
-                Record::Events(now, self.skip_known_ids(id, groups, &state.outbox.history())?)
+                let posted = skip_known_ids(id, groups, &self.event_ids, &state.outbox.history())?;
+                trial.check_events(now, &posted.events)?;
+                self.event_ids.extend(&posted.ids);
+                Record::Events(now, posted)
             }
             Proposal::Numbered(sender, mut events) => {
                 let stored = state.outbox.history().cursor(sender)?;
@@ -123,6 +138,7 @@ impl Batch {
                 };
                 let events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
                 writer.admission.admit(&events, Pressure::Adds)?;
+                trial.check_events(now, &events)?;
                 *cursor = last;
                 let cursor = Some((sender, last));
                 Record::Events(now, EventBatch { events, cursor, ..EventBatch::default() })
@@ -136,10 +152,13 @@ impl Batch {
                 Record::Rules(watermark.unwrap_or_default(), rules)
             }
             Proposal::Order(command) => Record::Admin(watermark.unwrap_or_default(), command),
-            Proposal::Intent(intent) => Record::Intent(intent),
+            Proposal::Intent(intent) => {
+                trial.check_commits(&intent.commits)?;
+                Record::Intent(intent)
+            }
             Proposal::ResolveIntent { commit: last } => {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
-                let commits = state.machine.intent.iter().flat_map(|intent| &intent.commits);
+                let commits = intent.iter().flat_map(|intent| &intent.commits);
                 for commit in commits.filter(|commit| commit.number <= last) {
                     log_dead_letters(commit);
                 }
@@ -149,45 +168,41 @@ impl Batch {
         };
         Ok(Executed::Append(record))
     }
+}
 
-    /// Leaves out the whole request, or single groups, if their ids have come before.
-    fn skip_known_ids(
-        &mut self,
-        request_id: Option<u128>,
-        groups: Vec<(Option<u128>, Vec<Event>)>,
-        outbox: &OutboxReader,
-    ) -> Result<EventBatch> {
-        let mut ids = Vec::new();
-        let mut is_new = |id: Option<u128>| -> Result<bool> {
-            let Some(id) = id else { return Ok(true) };
-            let is_new = !outbox.has_event_id(id)? && self.event_ids.insert(id);
-            if is_new {
-                ids.push(id);
-            }
-            Ok(is_new)
-        };
-        let mut events = Vec::new();
-        if is_new(request_id)? {
-            for (id, group) in groups {
-                if is_new(id)? {
-                    events.extend(group);
-                }
+/// Leaves out the whole request, or single groups, if their ids have come before.
+fn skip_known_ids(
+    request_id: Option<u128>,
+    groups: Vec<(Option<u128>, Vec<Event>)>,
+    in_batch: &HashSet<u128>,
+    outbox: &OutboxReader,
+) -> Result<EventBatch> {
+    let mut ids = IndexSet::new();
+    let mut is_new = |id: Option<u128>| -> Result<bool> {
+        let Some(id) = id else { return Ok(true) };
+        Ok(!in_batch.contains(&id) && !outbox.has_event_id(id)? && ids.insert(id))
+    };
+    let mut events = Vec::new();
+    if is_new(request_id)? {
+        for (id, group) in groups {
+            if is_new(id)? {
+                events.extend(group);
             }
         }
-        Ok(EventBatch { events, ids, ..EventBatch::default() })
     }
+    Ok(EventBatch { events, ids: ids.into_iter().collect(), ..EventBatch::default() })
 }
 
 fn write(
     request: WriteRequest,
     writer: &Writer,
-    state: &mut State,
     txn: &mut StoreTxn<'_, '_>,
     now: Time,
+    misses: &mut dyn Misses,
+    trial: Trial<'_>,
 ) -> Result<Executed, UpdateError> {
     let delivery = request.by.delivery();
-    let misses = state.machine.tally.at(now);
-    Ok(match writer.write(txn, request, now, misses)? {
+    Ok(match writer.write_on_trial(txn, request, now, misses, Some(trial))? {
         (_, Some(commit)) => {
             log_dead_letters(&commit);
             Executed::Append(Record::Write(commit))

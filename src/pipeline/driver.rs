@@ -12,17 +12,17 @@ use std::time::Duration;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{oneshot, watch};
 use tracing::{error, info, warn};
+use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::Time;
 
 use super::batch::{Batch, Context, StoreTxn};
 use super::handle::{Message, Reply};
-use super::{
-    BackupSnapshot, CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer,
-};
+use super::{CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer};
 use crate::clock::{Clock, Source};
 use crate::config::BATCH_TIME;
 use crate::disk::Result;
 use crate::log::{AdminCommand, AppendError, Durability, Log, Record};
+use crate::storage::backup::BackupSnapshot;
 use crate::store::Store;
 use crate::trigger::Triggers;
 
@@ -72,20 +72,23 @@ pub struct Driver<L> {
 
 impl Driver<JournalLog> {
     /// The driver of a recovered data directory, its handle, and the effects that it hands out.
+    /// It takes a checkpoint, which completes the migration of an older format.
     pub fn new(
         storage: Storage,
         writer: Writer,
         time: Arc<dyn Source>,
         actions_enabled: bool,
-    ) -> (Self, Handle, UnboundedReceiver<Effect>) {
-        let Storage { store, core, outbox, log } = storage;
-        let clock = Clock::new(time, core.engine.now().max(outbox.progress.time));
-        let state = State { machine: core, outbox };
-        Self::over(log, state, Some(store), writer, clock, actions_enabled)
+    ) -> Result<(Self, Handle, UnboundedReceiver<Effect>)> {
+        let Storage { store, mut machine, outbox, mut log } = storage;
+        log.checkpoint(&mut machine)?;
+        let clock = Clock::new(time, machine.engine.now().max(outbox.progress.time));
+        let state = State { machine, outbox };
+        Ok(Self::over(log, state, Some(store), writer, clock, actions_enabled))
     }
 
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
     pub fn run(mut self) -> Result<()> {
+        self.log.keyed.start_thread()?;
         let mut wait = Duration::ZERO;
         while !self.is_stopped() {
             if self.next_message.is_none() {
@@ -93,7 +96,7 @@ impl Driver<JournalLog> {
             }
             wait = self.step()?;
         }
-        self.log.checkpoint(&self.state.machine).map(drop)
+        self.log.checkpoint(&mut self.state.machine)
     }
 }
 
@@ -110,7 +113,7 @@ impl<L: Checkpoint> Driver<L> {
         let (effects, effects_to_run) = unbounded_channel();
         let (handle, messages) = Handle::new(clock, &writer.limits);
         writer.cancel = handle.cancel.clone();
-        let settings = AdminCommand::settings(actions_enabled, &writer.limits);
+        let settings = [AdminCommand::SetActionsEnabled(actions_enabled), AdminCommand::UseFormat2];
         let mut driver = Self {
             log,
             state,
@@ -145,6 +148,10 @@ impl<L: Checkpoint> Driver<L> {
     ///
     /// Returns how long it is until the next step, unless a message or a record comes first.
     pub fn step(&mut self) -> Result<Duration> {
+        catch_state_error(|| self.run_step())?
+    }
+
+    fn run_step(&mut self) -> Result<Duration> {
         let mut batch = Batch::default();
         let is_accepted = self.propose(&mut batch)?;
         self.apply_committed()?;
@@ -207,7 +214,7 @@ impl<L: Checkpoint> Driver<L> {
 
     fn refresh_admission(&mut self) {
         let was_open = self.writer.admission.any_refusal().is_none();
-        self.writer.refresh_admission(&self.state.outbox.progress);
+        self.writer.refresh_admission(&self.state.outbox.progress, &self.handle);
         if was_open && let Some(refusal) = self.writer.admission.any_refusal() {
             error!("some writes and events are refused from now on, as in: {refusal}");
         }
@@ -265,7 +272,7 @@ impl<L: Checkpoint> Driver<L> {
             Message::Statistics(statistics) => self.state.machine.tally.merge(statistics, now),
             Message::Barrier(reply) => batch.barriers.push(reply),
             Message::Backup(reply) => self.backups.push(reply),
-            Message::Inspect(inspect) => inspect(&self.state.machine),
+            Message::Inspect(inspect) => inspect(&mut self.state.machine),
             Message::StartDispatch => self.is_dispatching = true,
             Message::Stop => {
                 let timeout = self.writer.limits.shutdown_timeout;

@@ -1,20 +1,24 @@
 //! How the rest of the server sends messages to a driver.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot};
-use triplewire_engine::engine::Answer;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot, watch};
+use triplewire_engine::engine::{Answer, Usage};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::Name;
 
-use super::{Applied, BackupSnapshot, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
+use super::capacity::Capacity;
+use super::{Applied, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
 use crate::log::{AdminCommand, AppendError, EventBatch, Intent};
 use crate::outbox::Outcome;
+use crate::storage::backup::BackupSnapshot;
 use crate::store::UpdateError;
 
 /// Something to put into the log. The driver makes a record of it, or refuses it.
@@ -66,7 +70,7 @@ pub(super) enum Message {
     Answered(Answer),
     Statistics(Statistics),
     Barrier(oneshot::Sender<()>),
-    Inspect(Box<dyn FnOnce(&StateMachine) + Send>),
+    Inspect(Box<dyn FnOnce(&mut StateMachine) + Send>),
     Backup(oneshot::Sender<Option<BackupSnapshot>>),
     StartDispatch,
     Stop,
@@ -83,14 +87,24 @@ pub struct Handle {
     permits: Arc<Semaphore>,
     pub(super) cancel: Cancel,
     pub clock: Clock,
+    pub capacity: Capacity,
+    /// On a front end with a limited capacity, what each rule holds in all partitions.
+    pub cluster_usage: watch::Sender<BTreeMap<Name, Usage>>,
 }
 
 impl Handle {
     pub(super) fn new(clock: Clock, limits: &Limits) -> (Self, Receiver<Message>) {
         let (messages, receiver) = channel();
         let permits = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
-        let handle =
-            Self { messages, sent: Arc::default(), permits, cancel: Cancel::default(), clock };
+        let handle = Self {
+            messages,
+            sent: Arc::default(),
+            permits,
+            cancel: Cancel::default(),
+            clock,
+            capacity: Capacity::new(limits),
+            cluster_usage: watch::Sender::default(),
+        };
         (handle, receiver)
     }
 
@@ -118,10 +132,10 @@ impl Handle {
         self.request(Message::Barrier).await
     }
 
-    /// Runs `read` on the driver's state, between two messages.
+    /// Runs `read` on the driver's state, between two messages. It may change nothing but what is cached.
     pub async fn inspect<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&StateMachine) -> T + Send + 'static,
+        read: impl FnOnce(&mut StateMachine) -> T + Send + 'static,
     ) -> Result<T, CommitError> {
         self.request(|reply| Message::Inspect(Box::new(|machine| drop(reply.send(read(machine))))))
             .await

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use redb::Database;
 
+use super::checkpoint::Checkpoints;
 use crate::disk::{self, DiskError, Result, Spool};
 use crate::log::journal::{self, Journal};
 use crate::log::{AppendError, Committed, Durability, Log, Position, Record};
+use crate::storage::KeyedStore;
 use crate::store::Store;
 
 pub struct JournalLog {
     pub(super) journal: Journal,
     pub(super) store: Arc<Store>,
-    /// Holds the snapshot beside the outbox's tables, so that one commit makes both durable.
-    pub(super) state: Arc<Database>,
-    /// The files of the two databases.
-    pub(super) spools: [Spool; 2],
-    pub(super) snapshot_bytes: u64,
-    /// The setting `max-journal`.
-    pub(super) max_bytes: u64,
+    pub(super) outbox_database: Arc<Database>,
+    pub(super) keyed: Arc<KeyedStore>,
+    /// The files of the three databases.
+    pub(super) spools: [Spool; 3],
+    pub(super) checkpoints: Checkpoints,
     pub(super) committed: Vec<Committed>,
     /// How many records this process has appended.
     pub(super) appended: u64,
@@ -28,7 +28,7 @@ pub struct JournalLog {
 impl Log for JournalLog {
     /// The journal takes nothing more until the disk has taken all that the databases gave it.
     fn has_room(&self) -> Result<bool> {
-        Ok(self.spools[0].drain()? && self.spools[1].drain()?)
+        Ok(self.spools[0].drain()? && self.spools[1].drain()? && self.spools[2].drain()?)
     }
 
     fn append(

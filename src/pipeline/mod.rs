@@ -5,13 +5,15 @@
 
 mod admission;
 mod batch;
+mod capacity;
+mod checkpoint;
 mod dataset;
 mod driver;
-mod durable;
 mod handle;
 mod journal_log;
 mod proxy;
-pub mod snapshot;
+mod recovery;
+mod saved_state;
 mod state_machine;
 mod statistics;
 mod writer;
@@ -19,12 +21,13 @@ mod writer;
 pub use crate::log::{AdminCommand, EventBatch, Record};
 pub use dataset::Dataset;
 pub use driver::{Checkpoint, Driver};
-pub use durable::{BackupSnapshot, Storage};
 pub use handle::{CommitError, Handle, Permit, Proposal};
 pub use journal_log::JournalLog;
 #[cfg(test)]
 pub use proxy::Queue;
 pub use proxy::{Feed, Proxy, UpstreamWriteError, Writes};
+pub use recovery::Storage;
+pub use saved_state::SAVE_STEP_BYTES;
 pub use state_machine::{Applied, Effect, State, StateMachine};
 pub use statistics::{RuleStats, Statistics};
 pub use writer::{Origin, WriteRequest, Writer};

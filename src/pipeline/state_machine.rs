@@ -10,6 +10,7 @@ use triplewire_engine::engine::{
     ConditionRequest, Engine, Firing, Occasion, PartitionAssignment, Sink,
 };
 use triplewire_engine::event::{Event, FrontId};
+use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::Statistics;
@@ -30,8 +31,8 @@ pub struct StateMachine {
     /// A write to the upstream store whose outcome is not recorded yet.
     pub intent: Option<Intent>,
     pub tally: Statistics,
-    /// The engine's condition requests that have not been handed out yet.
-    pub questions: Vec<ConditionRequest>,
+    /// Whether the rules have changed since [`Self::save`] last wrote them.
+    pub has_unsaved_rules: bool,
     /// Whether the log refused the last record.
     pub is_journal_full: bool,
 }
@@ -93,21 +94,21 @@ impl State {
     /// The condition requests that have not been handed out yet, and the deliveries that are due.
     pub fn take_effects(&mut self, now: Time) -> Result<impl Iterator<Item = Effect>> {
         let deliveries = self.outbox.start(now)?.into_iter().map(Effect::Run);
-        let conditions = self.machine.questions.drain(..).map(Box::new).map(Effect::Ask);
+        let conditions =
+            self.machine.engine.take_requests().into_iter().map(Box::new).map(Effect::Ask);
         Ok(conditions.chain(deliveries))
     }
 }
 
 impl StateMachine {
-    /// Makes every unanswered condition request due again, as after a replay.
-    pub fn repeat_condition_requests(&mut self) {
-        self.questions = self.engine.questions();
-    }
-
     /// `txn` is `None` if the outbox has seen the record before.
     pub fn apply(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
-        let Self { engine, intent, tally: statistics, questions, .. } = self;
-        let mut output = Output { txn, statistics, questions, result: Ok(()) };
+        catch_state_error(|| self.apply_record(record, txn))?
+    }
+
+    fn apply_record(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
+        let Self { engine, intent, tally: statistics, has_unsaved_rules, .. } = self;
+        let mut output = Output { txn, statistics, result: Ok(()) };
         let mut applied = Applied::default();
         match record {
             Record::Write(commit) => {
@@ -149,6 +150,7 @@ impl StateMachine {
                 }
                 output.statistics.0.retain(|name, _| rules.get(name).is_some());
                 applied.dropped = engine.replace_rules(rules);
+                *has_unsaved_rules = true;
             }
             Record::Admin(time, command) => {
                 applied.count = output.apply_admin(command, time, engine);
@@ -167,7 +169,7 @@ impl StateMachine {
             Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
         }
         let mut by_partition = BTreeMap::<_, Vec<_>>::new();
-        for (partition, event) in engine.hand_over() {
+        for (partition, event) in engine.take_remote_events() {
             by_partition.entry(partition).or_default().push(event);
         }
         for (partition, events) in by_partition {
@@ -179,7 +181,7 @@ impl StateMachine {
 }
 
 fn front_id(engine: &Engine) -> Option<FrontId> {
-    engine.seat().and_then(PartitionAssignment::front)
+    engine.partition().and_then(PartitionAssignment::front)
 }
 
 /// Splits events, in their order, into parts of at most `max_bytes` or of a single event.
@@ -204,7 +206,6 @@ fn split<T: Serialize>(events: Vec<T>, max_bytes: usize) -> Result<Vec<Vec<T>>> 
 struct Output<'a, 't> {
     txn: Option<&'a mut OutboxTxn<'t>>,
     statistics: &'a mut Statistics,
-    questions: &'a mut Vec<ConditionRequest>,
     /// The engine's sink cannot fail, so the first error is kept here until the record ends.
     result: Result<()>,
 }
@@ -321,7 +322,7 @@ impl<'t> Output<'_, 't> {
         match command {
             AdminCommand::Abort(id) => {
                 engine.advance_skipping_ticks(time, self);
-                found = engine.abort(id, self).into();
+                found = engine.abort(engine.recorded_id(id), self).into();
             }
             AdminCommand::Retry(ids) => {
                 for id in ids {
@@ -338,14 +339,17 @@ impl<'t> Output<'_, 't> {
             AdminCommand::SetActionsEnabled(enabled) => {
                 self.update(|txn| txn.set_actions_enabled(enabled));
             }
-            AdminCommand::Configure(settings) => {
-                engine.bound(settings.capacity);
-                engine.set_ids_aligned(settings.has_unique_ids);
+            AdminCommand::UseFormat2 => {
+                engine.end_format1();
+                self.update(|txn| txn.set_unique_webhook_ids(true));
+            }
+            AdminCommand::UseFormat1(settings) => {
+                engine.replay_format1(settings.capacity, settings.has_unique_ids);
                 self.update(|txn| txn.set_unique_webhook_ids(settings.has_unique_ids));
             }
             AdminCommand::Follow => self.update(OutboxTxn::enable_change_feed),
             AdminCommand::SetPartition(assignment) => {
-                engine.sit(assignment.clone());
+                engine.assign(assignment.clone());
                 self.write(|txn| txn.set_partition(assignment));
             }
             AdminCommand::SetProducerEpoch(epoch) => {
@@ -368,10 +372,6 @@ impl Sink for Output<'_, '_> {
         let is_rule = firing.occasion == Occasion::Fired;
         self.statistics.of(&firing.rule.name).firings += u64::from(is_rule);
         self.write(|txn| txn.record_firing(&firing));
-    }
-
-    fn asked(&mut self, request: ConditionRequest) {
-        self.questions.push(request);
     }
 }
 

@@ -1,18 +1,14 @@
 //! What each rule has done since the start, and why it has not fired.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::time::Duration;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-use triplewire_sparql::limits::LimitExceeded;
+use serde::de::value::{Error, StrDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
-use crate::config::{MISS_SAMPLES, count_limit_hit};
+use crate::config::MISS_SAMPLES;
 use crate::outbox::{AttemptEvent, Entry};
-
-/// How long a rule at its limit waits before it says so again.
-const ALARM_PAUSE: Duration = Duration::from_secs(10);
 
 /// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]
@@ -22,8 +18,9 @@ pub struct Statistics(pub HashMap<Name, RuleStats>, #[serde(skip)] Time);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RuleStats {
     pub firings: u64,
+    #[serde(deserialize_with = "known_misses")]
     pub misses: BTreeMap<Miss, Missed>,
-    /// The last failure of one of the rule's queries or calls, or the last limit that it reached.
+    /// The last failure of one of the rule's queries or calls.
     pub error: Option<(Time, String)>,
     /// How many attempts at the rule's actions succeeded, and how many failed.
     pub delivered: u64,
@@ -36,6 +33,15 @@ pub struct Missed {
     pub count: u64,
     /// The latest misses, oldest first.
     pub samples: VecDeque<(Time, Fields)>,
+}
+
+/// A partition's snapshot of format 1 may count reasons that no longer exist.
+fn known_misses<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<Miss, Missed>, D::Error> {
+    let known = |name: &str| Miss::deserialize(StrDeserializer::<Error>::new(name)).ok();
+    let all = BTreeMap::<String, Missed>::deserialize(deserializer)?;
+    Ok(all.into_iter().filter_map(|(name, missed)| Some((known(&name)?, missed))).collect())
 }
 
 impl Missed {
@@ -122,15 +128,5 @@ impl Misses for Statistics {
         let now = self.1;
         let stats = self.of(rule);
         stats.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
-        let Some(setting) = why.setting() else { return };
-        count_limit_hit(setting);
-        if stats.error.as_ref().is_none_or(|(then, _)| then.until(now) > ALARM_PAUSE) {
-            let exceeded = LimitExceeded::new(
-                setting,
-                format!("events are dropped, since {}", why.explanation()),
-            );
-            tracing::error!(%rule, "rule {rule}: {exceeded}");
-            stats.error = Some((now, exceeded.to_string()));
-        }
     }
 }

@@ -9,7 +9,8 @@ use triplewire_sparql::guard::{Cancel, Stopped};
 use triplewire_sparql::term::{Misses, Name, Time};
 
 use super::admission::{Admission, Pressure};
-use super::{Applied, Statistics};
+use super::capacity::Trial;
+use super::{Applied, Handle, Statistics};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
@@ -77,17 +78,30 @@ impl Writer {
     }
 
     /// Works out which events must be refused, given the present backlogs.
-    pub(super) fn refresh_admission(&mut self, progress: &Progress) {
-        self.admission = Admission::new(&self.triggers.rules, progress, self.limits.max_backlog);
+    pub(super) fn refresh_admission(&mut self, progress: &Progress, handle: &Handle) {
+        self.admission =
+            Admission::new(&self.triggers.rules, progress, handle, self.limits.max_backlog);
     }
 
     /// Executes one request. Returns what to answer, and the commit if there is one.
     pub fn write(
         &self,
         batch: &mut Batch<'_, impl Edit>,
+        request: WriteRequest,
+        time: Time,
+        misses: &mut dyn Misses,
+    ) -> Result<(Applied, Option<Commit>), UpdateError> {
+        self.write_on_trial(batch, request, time, misses, None)
+    }
+
+    /// The same, but the request is undone and refused if its events fail the trial.
+    pub(super) fn write_on_trial(
+        &self,
+        batch: &mut Batch<'_, impl Edit>,
         WriteRequest { request: Request { operations, origin }, by }: WriteRequest,
         time: Time,
         misses: &mut dyn Misses,
+        trial: Option<Trial<'_>>,
     ) -> Result<(Applied, Option<Commit>), UpdateError> {
         let delivery = by.delivery();
         let (chain, evaluator) = match &by {
@@ -124,7 +138,13 @@ impl Writer {
             misses: if is_dry { &mut uncounted } else { misses },
         });
         let pressure = if delivery.is_some() { Pressure::Exempt } else { Pressure::Adds };
-        let detected = match detected.and_then(|detected| self.admit(detected, pressure)) {
+        let trial = trial.filter(|_| pressure == Pressure::Adds && !is_dry);
+        let admitted =
+            detected.and_then(|detected| self.admit(detected, pressure)).and_then(|detected| {
+                trial.map_or(Ok(()), |trial| trial.check_events(time, &detected.events))?;
+                Ok(detected)
+            });
+        let detected = match admitted {
             Ok(detected) => detected,
             Err(refusal) => {
                 pending.show(Side::Before)?;

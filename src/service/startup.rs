@@ -140,7 +140,7 @@ impl Startup {
         cluster: Option<ClusterRole>,
         before_rules: impl AsyncFnOnce(&Node) -> Result<(), CommitError>,
     ) -> Result<Service, ServiceError> {
-        let stored_rules = storage.core.engine.rules().clone();
+        let stored_rules = storage.machine.engine.rules().clone();
         let initial_rules = match cluster {
             Some(role) => InitialRules::Cluster(role),
             None => InitialRules::Own(self.load_own_rules(&storage)?),
@@ -183,11 +183,11 @@ impl Startup {
     /// Loads the rules of a service outside a cluster. If no files are named, that may be an
     /// oversight, so it must not drop any rule's state.
     fn load_own_rules(&self, storage: &Storage) -> Result<RuleSet, ServiceError> {
-        let engine = &storage.core.engine;
+        let engine = &storage.machine.engine;
         let rules = self.load_rules(engine.rules())?;
         if self.files.is_none() {
             for rule in &engine.rules().rules {
-                if rules.get(&rule.name).is_none() && engine.is_waiting(&rule.name) {
+                if rules.get(&rule.name).is_none() && engine.has_state(&rule.name) {
                     return Err(ServiceError::RulesOmitted(rule.name.clone()));
                 }
             }
@@ -203,7 +203,7 @@ impl Startup {
         let has_moved = directory.store().is_some_and(|recorded| !recorded.admits(&location));
         match directory.record_settings(location) {
             // A server must be able to start on a full disk. The next start records its settings.
-            Err(error) if disk::is_full(&error) && !has_moved => Ok(()),
+            Err(error) if disk::is_full(&error) && !has_moved && !directory.is_outdated() => Ok(()),
             recorded => recorded.map_err(ServiceError::in_directory(&self.path)),
         }
     }
@@ -211,10 +211,11 @@ impl Startup {
     fn start_pipeline(&self, storage: Storage) -> Result<Pipeline, ServiceError> {
         let store = storage.store.clone();
         let history = storage.outbox.history();
-        let rules = storage.core.engine.rules().clone();
+        let rules = storage.machine.engine.rules().clone();
         let writer = Writer::new(rules, self.fetcher.evaluator(), self.limits.clone());
         let (committer, commits, effects) =
-            Committer::new(storage, writer, Arc::new(Instant::now()), self.runs_actions);
+            Committer::new(storage, writer, Arc::new(Instant::now()), self.runs_actions)
+                .map_err(ServiceError::in_directory(&self.path))?;
         let proxy = (self.upstream.clone())
             .map(|upstream| Proxy::start(upstream, self.change_feed, &committer))
             .transpose()

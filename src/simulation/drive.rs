@@ -6,12 +6,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use fastrand::Rng;
 use redb::{BackendError, StorageBackend};
 
+use crate::disk::Backend;
 use crate::storage::Files;
 
 const SECTOR: usize = 512;
 pub const JOURNAL: usize = 0;
 pub const STORE: usize = 1;
-pub const STATE: usize = 2;
+pub const OUTBOX: usize = 2;
+pub const ENGINE: usize = 3;
+pub const SECOND_JOURNAL: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Drive(Arc<Mutex<Platter>>);
@@ -19,7 +22,7 @@ pub struct Drive(Arc<Mutex<Platter>>);
 #[derive(Debug)]
 pub struct Platter {
     random: Rng,
-    files: [Content; 3],
+    files: [Content; 5],
     /// How many more changes it takes before the process dies.
     pub fuse: Option<u32>,
     /// Nothing that a dead process does has any effect.
@@ -92,13 +95,24 @@ impl Drive {
     }
 
     pub fn files(&self) -> Files {
-        let [journal, store, state] =
-            [JOURNAL, STORE, STATE].map(|index| Arc::new(File(self.clone(), index)));
-        Files { id: "simulated".into(), journal, store, state }
+        let open = |index| -> Backend { Arc::new(File(self.clone(), index)) };
+        Files {
+            id: "simulated".into(),
+            journal: [open(JOURNAL), open(SECOND_JOURNAL)],
+            store: open(STORE),
+            outbox: open(OUTBOX),
+            engine: open(ENGINE),
+        }
     }
 }
 
 impl Platter {
+    /// Gives a file content that has been synced.
+    pub fn install(&mut self, index: usize, bytes: &[u8]) {
+        self.files[index] =
+            Content { cached: bytes.into(), durable: bytes.into(), unsynced: Vec::new() };
+    }
+
     /// Readies it for the next process.
     pub fn revive(&mut self, loses_power: bool) {
         self.is_dead = false;

@@ -3,6 +3,7 @@
 //! A run is a function of its seed. `SEEDS=17..18 cargo test simulation` repeats one.
 
 mod drive;
+mod migration;
 mod node;
 mod outside;
 mod verdict;
@@ -87,7 +88,8 @@ fn a_run_repeats_from_its_seed() {
 
 #[test]
 fn a_missing_sync_of_any_file_is_caught() {
-    for file in [drive::JOURNAL, drive::STORE, drive::STATE] {
+    for file in [drive::JOURNAL, drive::SECOND_JOURNAL, drive::STORE, drive::OUTBOX, drive::ENGINE]
+    {
         assert!((0..20).any(|seed| run(seed, Some(file)).is_err()), "file {file}");
     }
 }

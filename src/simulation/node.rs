@@ -62,9 +62,9 @@ impl Node {
         let durable = Storage::recover(drive.files(), limits)?;
         let (store, history) = (durable.store.clone(), durable.outbox.history());
         let writer =
-            Writer::new(durable.core.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
+            Writer::new(durable.machine.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
         let (committer, commits, effects) =
-            Committer::new(durable, writer, Arc::new(outside.clone()), true);
+            Committer::new(durable, writer, Arc::new(outside.clone()), true)?;
         commits.start_dispatch();
         let (thread, mut proxy, mut writes) = (Thread(Arc::default(), drive.clone()), None, None);
         if has_upstream {

@@ -51,8 +51,8 @@ impl World {
     pub fn new(seed: u64, rules: &Arc<RuleSet>, has_upstream: bool) -> Self {
         let (mut random, mut limits) = (Rng::with_seed(seed), Limits::default());
         limits.max_journal = random.choice([1, 4_000, 20_000, 1 << 20]).unwrap();
-        // Small caches make the databases write and read between checkpoints too.
-        limits.max_memory = random.choice([2 << 20, 1 << 30]).unwrap();
+        // Small caches make the engine and the databases write and read between checkpoints too.
+        limits.max_memory = random.choice([8 << 10, 2 << 20, 1 << 30]).unwrap();
         let (drive, outside) = (Drive::new(random.fork()), Outside::new(random.fork(), START));
         let (node, calls, listed, seen, lives) = Default::default();
         Self {

@@ -11,15 +11,17 @@ use crate::disk::{self, Backend};
 use crate::store::upstream::StoreLocation;
 
 /// The layout that this version reads and writes. Raising it takes a migration from the last one.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MANIFEST: &str = "triplewire.toml";
 const JOURNAL: &str = "journal";
+const SECOND_JOURNAL: &str = "journal.2";
 const STORE: &str = "store.redb";
-const STATE: &str = "state.redb";
+const OUTBOX: &str = "state.redb";
+const ENGINE: &str = "engine.redb";
 const ACCOUNTS: &str = "accounts.toml";
 /// An empty file is a damaged one, and must not open the server to everybody.
 const NO_ACCOUNTS: &str = "[users]\n";
-const FILES: [&str; 4] = [JOURNAL, STORE, STATE, ACCOUNTS];
+const FILES: [&str; 6] = [JOURNAL, SECOND_JOURNAL, STORE, OUTBOX, ENGINE, ACCOUNTS];
 
 #[derive(Debug, thiserror::Error)]
 pub enum DirectoryError {
@@ -85,9 +87,11 @@ pub struct Directory {
 /// What recovery needs of a directory.
 pub struct Files {
     pub id: String,
-    pub journal: Backend,
+    /// The two segments of the journal.
+    pub journal: [Backend; 2],
     pub store: Backend,
-    pub state: Backend,
+    pub outbox: Backend,
+    pub engine: Backend,
 }
 
 impl Directory {
@@ -113,8 +117,16 @@ impl Directory {
             text => toml::from_str(&text?)?,
         };
         manifest.check()?;
+        if manifest.format == 1 {
+            // Writing the new manifest makes their entries durable. An older version ignores them.
+            for name in [SECOND_JOURNAL, ENGINE] {
+                File::options().create(true).append(true).open(path.join(name))?;
+            }
+        }
         let is_lost = |name: &&str| {
-            fs::metadata(path.join(name)).ok().is_none_or(|it| *name == ACCOUNTS && it.len() == 0)
+            fs::metadata(path.join(name))
+                .ok()
+                .is_none_or(|file| *name == ACCOUNTS && file.len() == 0)
         };
         match FILES.into_iter().find(is_lost) {
             Some(name) => Err(DirectoryError::Incomplete(name)),
@@ -145,7 +157,12 @@ impl Directory {
         self.manifest.store.as_ref()
     }
 
-    /// Records the store and the syntax limits that this process serves it with.
+    /// Whether its manifest has yet to be given the current format, before anything is written in that.
+    pub fn is_outdated(&self) -> bool {
+        self.manifest.format < FORMAT
+    }
+
+    /// Records the format, the store and the syntax limits that this process serves it with.
     pub fn record_settings(&mut self, store: StoreLocation) -> io::Result<()> {
         let manifest = Manifest::of(self.manifest.id.clone(), Some(store));
         if manifest != self.manifest {
@@ -156,9 +173,14 @@ impl Directory {
     }
 
     pub fn files(&self) -> io::Result<Files> {
-        let [journal, store, state] =
-            [JOURNAL, STORE, STATE].map(|name| disk::file(&self.path.join(name)));
-        Ok(Files { id: self.manifest.id.clone(), journal: journal?, store: store?, state: state? })
+        let open = |name| disk::file(&self.path.join(name));
+        Ok(Files {
+            id: self.manifest.id.clone(),
+            journal: [open(JOURNAL)?, open(SECOND_JOURNAL)?],
+            store: open(STORE)?,
+            outbox: open(OUTBOX)?,
+            engine: open(ENGINE)?,
+        })
     }
 
     pub fn accounts(&self) -> PathBuf {

@@ -79,7 +79,9 @@ fn run(test: &Test, sources: Vec<Source>) -> Result<(), String> {
         .map_err(|error| error.to_string())?;
     for (step, number) in test.steps.iter().zip(1..) {
         let report = match runner.step(step) {
-            Ok(observed) => report::judge(step, &observed, &watched, &runner.reach.core.borrow()),
+            Ok(observed) => {
+                report::judge(step, &observed, &watched, &mut runner.reach.core.borrow_mut())
+            }
             Err(error) => error.to_string(),
         };
         if !report.is_empty() {

@@ -1,6 +1,6 @@
 //! Judges one step, and says why it failed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use toml::Table;
 use triplewire_engine::event::Event;
@@ -26,9 +26,10 @@ pub fn judge(
     step: &Step,
     observed: &Observed,
     watched: &Watched<'_>,
-    core: &StateMachine,
+    core: &mut StateMachine,
 ) -> String {
-    let prefixes = Prefixes(&core.engine.rules().prefixes);
+    let rules = core.engine.rules().clone();
+    let prefixes = Prefixes(&rules.prefixes);
     let mut report = match (&observed.refusal, step.refused) {
         (Some(cause), false) => format!("it was refused: {cause}\n"),
         (None, true) => "it was expected to be refused, and was accepted\n".to_owned(),
@@ -76,13 +77,15 @@ fn difference(
 
 fn circumstances(
     observed: &Observed,
-    StateMachine { engine, tally, .. }: &StateMachine,
+    StateMachine { engine, tally, .. }: &mut StateMachine,
     prefixes: Prefixes<'_>,
 ) -> String {
     let fired = observed
         .fired
         .iter()
         .map(|event| format!("{} {}", event.rule, prefixes.show(&event.fields)));
+    let mut open = engine.open_instances(|_| true, 0, usize::MAX);
+    open.sort_by(|own, other| own.rule.cmp(&other.rule));
     let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, tally.0.get(rule)?)));
     let misses = misses.flat_map(|(rule, tally)| {
@@ -90,18 +93,13 @@ fn circumstances(
             format!("{rule} {}: {}", prefixes.show(fields), why.explanation())
         })
     });
-    let open = rules().flat_map(|rule| {
-        BTreeMap::from_iter(engine.open(rule).map(|open| (open.id, open))).into_values().map(
-            move |open| {
-                let until =
-                    open.deadline.map(|deadline| format!(" until {deadline}")).unwrap_or_default();
-                format!(
-                    "{} {} waits in stage {}{until}",
-                    rule,
-                    prefixes.show(open.fields),
-                    open.stage
-                )
-            },
+    let open = open.iter().map(|open| {
+        let until = open.deadline.map(|deadline| format!(" until {deadline}")).unwrap_or_default();
+        format!(
+            "{} {} waits in stage {}{until}",
+            open.rule,
+            prefixes.show(&open.fields),
+            open.stage
         )
     });
     list("fired in this step", fired)

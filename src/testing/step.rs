@@ -102,7 +102,7 @@ impl Runner<World<'_>> {
 
     /// Tells whether there was anything to do, as does the next.
     fn answer_all(&self, observed: &mut Observed) -> Fallible<bool> {
-        let questions = std::mem::take(&mut self.reach.core.borrow_mut().questions);
+        let questions = self.reach.core.borrow_mut().engine.take_requests();
         for question in &questions {
             let answer = self.answer(question).now_or_never().ok_or("a condition had to wait")?;
             if let Subject::Call(action) = &question.subject {

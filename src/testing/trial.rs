@@ -42,7 +42,8 @@ pub fn trial(
     for step in &test.steps {
         let result = runner.step(step);
         let empty = Observed::default();
-        let mut report = report(result.as_ref().unwrap_or(&empty), &runner.reach.core.borrow());
+        let mut report =
+            report(result.as_ref().unwrap_or(&empty), &mut runner.reach.core.borrow_mut());
         report["time"] = runner.reach.now().to_string().into();
         report["error"] =
             result.as_ref().map_or_else(|it| it.to_string().into(), |it| json!(it.refusal));
@@ -70,7 +71,8 @@ fn keep_needed(set: &mut RuleSet, draft: usize) {
     }
 }
 
-fn report(Observed { fired, calls, failures, .. }: &Observed, core: &StateMachine) -> Json {
+fn report(Observed { fired, calls, failures, .. }: &Observed, core: &mut StateMachine) -> Json {
+    let open = core.engine.open_instances(|_| true, 0, usize::MAX);
     let event = |name: &Name, Event { time, fields, .. }: &Event| json!({"name": name, "time": time.to_string(), "fields": plain(fields)});
     let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));
@@ -81,11 +83,9 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, core: &StateMachin
         })
     });
     let misses = Vec::from_iter(misses.take(SHOWN_ITEMS));
-    let open = rules().flat_map(|rule| {
-        core.engine.open(rule).map(move |open| {
-            let deadline = open.deadline.map(|time| time.to_string());
-            json!({"name": rule, "stage": open.stage, "deadline": deadline, "fields": plain(open.fields)})
-        })
+    let open = open.iter().map(|open| {
+        let deadline = open.deadline.map(|time| time.to_string());
+        json!({"name": open.rule, "stage": open.stage, "deadline": deadline, "fields": plain(&open.fields)})
     });
     json!({
         "fired": some(fired.iter().map(|it| event(&it.rule, it))),

@@ -1,14 +1,16 @@
 //! `backup` and `restore`, and a data directory of each format that was ever released.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 use std::{fs, thread};
 
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::harness::{
-    EVERY_QUAD, Receiver, Server, assert_has, eventually, exits_with, project, triplewire,
+    EVERY_QUAD, Process, Receiver, Server, assert_has, eventually, exits_with, project, triplewire,
 };
 
 const PAIR: &str = ":A a ev:AtomicEvent ; ev:on ev:External . :Pair a ev:ComplexEvent ; ev:stages ( [ ev:await :A ] [ ev:await :A ] ) .";
@@ -105,7 +107,7 @@ fn a_wrong_backup_or_place_is_refused_and_nothing_is_left_of_the_attempt() {
 /// `tests/formats/README.md` says what they hold.
 #[test]
 fn what_each_released_format_stored_opens_whole() {
-    for name in ["triplewire-data", "restored"] {
+    for (name, kills) in [("triplewire-data", 0), ("restored", 0), ("triplewire-data", 12)] {
         let folder = TempDir::new().unwrap();
         exits_with(
             0,
@@ -123,6 +125,26 @@ fn what_each_released_format_stored_opens_whole() {
             format!("{rules} :Hook {} .", receiver.action()),
         )
         .unwrap();
+        // Each of these starts is killed a little later in the migration. The simulation cuts it off at each write.
+        for attempt in 0..kills {
+            let mut command = triplewire(folder.path());
+            command
+                .args(["serve", "--listen", "127.0.0.1:0", "--rules", "rules.ttl"])
+                .stderr(Stdio::piped());
+            let mut process = Process(command.spawn().unwrap());
+            let mut log =
+                BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
+            if !log
+                .find(|line| line.contains("migrating") || line.contains("listening"))
+                .unwrap()
+                .contains("migrating")
+            {
+                assert!(attempt > 0, "nothing was migrated");
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(attempt * 2));
+            process.kill();
+        }
         let server = Server::start_in(folder, &["--rules", "rules.ttl", "--data", name], |it| it);
         let stored = fs::read_to_string(server.file("quads.nq")).unwrap();
         let mut quads = Vec::from_iter(server.quads().iter().map(|it| format!("{it} .")));

@@ -357,6 +357,22 @@ fn a_copy_of_a_front_end_makes_no_new_event_a_repeat() {
     }
 }
 
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn a_front_end_refuses_what_feeds_a_full_rule_and_no_partition_drops_an_event() {
+    let rules = r#":Ping a ev:AtomicEvent ; ev:on ev:External . :Pong a ev:AtomicEvent ; ev:on ev:External .
+        :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :Ping ] [ ev:await :Pong ] ) ."#;
+    let cluster = Cluster::start(rules, &["--max-instances", "3"]);
+    let front = &cluster.front;
+    front.event("Ping", pings(0..10));
+    let ping = || front.post("/-/events/Ping", "application/json", pings(0..1).to_string());
+    eventually("a refusal", || Some(ping()).filter(|answer| answer.status != 202))
+        .expect(503, "and the limit is 3 (max-instances)");
+    front.event("Pong", pings(0..10));
+    front.wait_for(10, "firings?rule=Pair");
+    eventually("room", || (ping().status == 202).then_some(()));
+}
+
 /// `tests/formats/README.md` says what it holds.
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
@@ -369,8 +385,19 @@ fn what_each_released_format_of_a_cluster_stored_opens_whole() {
         exits_with(0, Command::new("tar").arg("-xzf").arg(archive).arg(part).current_dir(place));
     }
     nats.nodes[0].restart();
-    let flags = ["--nats", &nats.urls];
-    let (worker, front) = (Daemon::worker(&flags), Server::start_in(folder, &flags, |it| it));
+    // Workers take a snapshot in the new format at once. These are killed before it, during it and after it.
+    let flags = ["--nats", &nats.urls, "--max-journal", "1"];
+    for line in ["this is worker", "took partition"] {
+        let mut worker = Daemon::worker(&flags);
+        worker.wait_for(line);
+        worker.process.kill();
+    }
+    let mut worker = Daemon::worker(&flags);
+    let front = Server::start_in(folder, &flags, |it| it);
+    front.wait_for_workers([&worker]);
+    front.wait_for(10, "instances?");
+    worker.process.kill();
+    let worker = Daemon::worker(&flags);
     front.wait_for_workers([&worker]);
     front.wait_for(10, "instances?");
     assert_eq!(front.list("deliveries?state=dead").len(), 2);

@@ -161,8 +161,9 @@ fn deadlines_missed_while_down_pass_in_order_at_their_own_times() {
 
 #[test]
 fn a_crash_between_the_steps_of_a_checkpoint_repeats_nothing() {
-    // After the first step only the store is new, and after the second only the journal is old.
-    for still_old in [&["state.redb", "journal"][..], &["journal"]] {
+    // A checkpoint syncs the store, the outbox and the engine's state, and then empties the journal.
+    let files = ["state.redb", "engine.redb", "journal"];
+    for still_old in [&files[..], &files[1..], &files[2..]] {
         let mut server = Server::start(EVERY_QUAD, &[]);
         server.update("INSERT DATA { :a :p 1, 2 }");
         server.update("DELETE DATA { :a :p 1 }");

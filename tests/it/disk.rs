@@ -60,12 +60,16 @@ fn damage_in_the_middle_of_the_journal_is_reported_and_left_as_it_is() {
 
 #[test]
 fn a_database_that_was_emptied_is_not_taken_for_a_new_one() {
-    for file in ["store.redb", "state.redb"] {
+    for (file, cause) in [
+        ("store.redb", "commit 1"),
+        ("state.redb", "commit 1"),
+        ("engine.redb", "the state of the rules"),
+    ] {
         let mut server = Server::start(EVERY_QUAD, &[]);
         server.update("INSERT DATA { :a :p 1 }");
         server.terminate();
         fs::write(server.file("triplewire-data").join(file), "").unwrap();
-        assert_has(&refusal(&server), &["damaged", "commit 1"]);
+        assert_has(&refusal(&server), &["damaged", cause]);
     }
 }
 
@@ -79,7 +83,7 @@ fn an_emptied_list_of_accounts_does_not_open_the_server() {
 
 #[test]
 fn overwritten_pages_are_reported_as_damage() {
-    for file in ["store.redb", "state.redb"] {
+    for file in ["store.redb", "state.redb", "engine.redb"] {
         let mut server = Server::start(EVERY_QUAD, &[]);
         server.terminate();
         let path = server.file("triplewire-data").join(file);

@@ -109,10 +109,12 @@ fn a_data_directory_that_is_held_newer_or_incomplete_is_refused() {
 
     let manifest = server.file("triplewire-data/triplewire.toml");
     let text = fs::read_to_string(&manifest).unwrap();
-    fs::write(&manifest, text.replace("format = 1", "format = 2")).unwrap();
-    assert_has(&refusal(&server), &["format 2", "newer version"]);
+    fs::write(&manifest, text.replace("format = 2", "format = 3")).unwrap();
+    assert_has(&refusal(&server), &["format 3", "newer version"]);
     fs::write(&manifest, text).unwrap();
-    for name in ["triplewire.toml", "journal", "store.redb", "state.redb"] {
+    for name in
+        ["triplewire.toml", "journal", "journal.2", "store.redb", "state.redb", "engine.redb"]
+    {
         let (file, aside) = (server.file("triplewire-data").join(name), server.file("aside"));
         fs::rename(&file, &aside).unwrap();
         assert_has(&refusal(&server), &[&format!("{name} is missing")]);

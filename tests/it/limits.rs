@@ -34,8 +34,10 @@ fn rest_of(mut socket: TcpStream) -> String {
 
 #[test]
 fn every_limit_has_a_metric() {
-    let (server, help) =
-        (Server::start("", &[]), exits_with(0, triplewire(&project("")).args(["serve", "--help"])));
+    let (server, help) = (
+        Server::start("", &["--max-instances", "1", "--max-window", "1"]),
+        exits_with(0, triplewire(&project("")).args(["serve", "--help"])),
+    );
     let settings = Vec::from_iter(help.split_once("Limits:").unwrap().1.split("      --").skip(1));
     assert!(settings.len() > 25);
     for setting in settings.iter().map(|it| it.split(' ').next().unwrap()) {
@@ -134,42 +136,6 @@ fn work_that_would_exhaust_the_memory_is_stopped() {
     assert_eq!(server.rows("SELECT ?o { ?s ?p ?o }"), ["1"]);
 }
 
-const PAIRS: &str = r#":B a ev:AtomicEvent ; ev:on ev:External .
-    :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
-
-fn large(keys: std::ops::Range<u64>) -> Json {
-    keys.map(|k| json!({"k": k, "text": format!("{k}{}", "x".repeat(20_000))})).collect()
-}
-
-#[test]
-fn a_rule_with_large_events_is_full_before_the_memory_is() {
-    let window = r#":Day a ev:Stream ; ev:from :A ; ev:range "P1D" ; ev:select "SELECT (COUNT(*) AS ?n) {}" ."#;
-    let flags = ["--max-instances", "200", "--max-window", "200"];
-    let server = Server::start(&[A, PAIRS, window].concat(), &flags);
-    server.event("A", large(0..30));
-    assert_eq!([hits(&server, "max-instances"), hits(&server, "max-window")], [20, 10]);
-    server.event("B", keys(0..10));
-    assert_eq!(server.metric("limit_used{setting=\"max-instances\"}"), 0);
-}
-
-#[test]
-fn full_memory_refuses_only_what_would_add_to_it_and_a_restart_takes_no_more() {
-    let flags = ["--max-memory", "60000000", "--max-instances", "1000000"];
-    let mut server = Server::start(&[A, PAIRS].concat(), &flags);
-    let post = |first: u64| {
-        server.post("/-/events/A", "application/json", large(first..first + 10).to_string())
-    };
-    let refusal = (0..10_000).step_by(10).map(post).find(|it| it.status != 202).unwrap();
-    refusal.expect(507, "more state in Pairs, while memory is full (max-memory)");
-    assert_has(&server.log(), &["ERROR some writes and events are refused"]);
-    server.event("B", keys([0]));
-    server.update("INSERT DATA { :a :p 1 }");
-    assert_eq!(server.firings("Pairs").len(), 1);
-    server.restart();
-    assert!(server.metric("open_instances{rule=\"Pairs\"}") > 2_000);
-    assert!(server.metric("limit_used{setting=\"max-memory\"}") < 65_000_000);
-}
-
 #[test]
 fn a_term_that_would_be_too_large_to_read_is_refused() {
     let (server, text) = (Server::start(A, &["--max-memory", "64000000"]), "x".repeat(1_000_001));
@@ -212,51 +178,6 @@ fn slow_clients_lose_their_connections() {
     });
     assert_eq!(hits(&server, "client-timeout"), 2, "an idle connection is no slow client");
     drop(deaf);
-}
-
-#[test]
-fn a_full_rule_says_so_and_the_others_go_on() {
-    let rules = r#"
-        :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :A ] ) .
-        :Day a ev:Stream ; ev:from :A ; ev:range "P1D" ; ev:select "SELECT (COUNT(*) AS ?n) {}" .
-        :Median a ev:Stream ; ev:from :A ; ev:select "SELECT (ev:median(?k) AS ?n) {}" .
-        :Sorted a ev:Stream ; ev:from :A ; ev:timeFrom "?k" ; ev:lateness 1 .
-        :Last a ev:Stream ; ev:from :A ; ev:length 4 ; ev:select "SELECT (COUNT(*) AS ?n) {}" .
-        :Total a ev:Stream ; ev:from :A ; ev:select "SELECT (COUNT(*) AS ?n) {}" ."#;
-    let mut server =
-        Server::start(&[A, rules].concat(), &["--max-instances", "3", "--max-window", "4"]);
-    server.event("A", keys(0..10));
-    for (rule, reason, count, setting) in [
-        ("Pairs", "tooManyInstances", 7, "max-instances"),
-        ("Day", "tooManyEvents", 6, "max-window"),
-        ("Median", "tooManyEvents", 6, "max-window"),
-        ("Sorted", "tooManyEvents", 6, "max-window"),
-    ] {
-        let state = server.get(&format!("/-/api/rules/{rule}")).json();
-        assert_eq!(state["misses"][reason], count, "{rule}");
-        assert_has(&state["lastError"].to_string(), &[setting]);
-        assert_has(&server.log(), &[&format!("ERROR rule {rule}: events are dropped")]);
-    }
-    assert_eq!(["Last", "Total"].map(|rule| server.firings(rule).len()), [10; 2]);
-    // Recovery goes by the limit that held then.
-    server.restart_with(&["--rules", "rules.ttl"]);
-    server.event("A", keys([2, 3, 5_000]));
-    assert_eq!(["Pairs", "Day", "Sorted"].map(|rule| server.firings(rule).len()), [1, 7, 6]);
-}
-
-#[test]
-fn events_behind_a_slow_condition_are_bounded_too() {
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/", silent.local_addr().unwrap());
-    let rule = format!(
-        r#":Slow a ev:Stream ; ev:from :A ; ev:hasCondition [ ev:call [ a ev:Webhook ; ev:url "{url}" ] ; ev:onError true ] ."#
-    );
-    let server = Server::start(&[A, &rule].concat(), &["--max-window", "4"]);
-    server.event("A", keys(0..10));
-    assert_eq!(server.get("/-/api/rules/Slow").json()["misses"]["tooManyEvents"], 6);
-    drop(silent);
-    server.wait_for(4, "firings?rule=Slow");
-    assert_eq!(server.metric("limit_used{setting=\"max-window\"}"), 0);
 }
 
 #[test]

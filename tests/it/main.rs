@@ -39,6 +39,7 @@ mod rule_tools;
 mod satellites;
 mod schemaorg;
 mod standing;
+mod state;
 mod streams;
 mod tables;
 mod timelines;

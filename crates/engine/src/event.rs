@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triplewire_sparql::term::{Fields, Name, Time};
 
+use crate::state::{Pages, Stored, Upkeep, plain};
+
 /// Tells a cluster's front ends apart, each of which has a store and commit numbers of its own.
 pub type FrontId = NonZeroU32;
 
@@ -42,6 +44,15 @@ impl Event {
         own.or_else(|| self.causes.iter().rev().find_map(|cause| cause.front))
     }
 }
+
+impl Stored for Event {
+    /// An observer cannot be written, so an event that has one stays in memory.
+    fn upkeep(&mut self, upkeep: Upkeep, _: Pages<'_>) -> bool {
+        !matches!(upkeep, Upkeep::Evict { .. }) || self.trace.observer.is_none()
+    }
+}
+
+plain!(Listing);
 
 /// Where an event came from. A rule that it makes fire inherits this.
 #[derive(Clone, Default, Serialize, Deserialize)]

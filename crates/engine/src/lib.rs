@@ -4,4 +4,5 @@ pub mod engine;
 pub mod event;
 pub mod limits;
 pub mod rules;
+pub mod state;
 pub mod template;

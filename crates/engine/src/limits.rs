@@ -2,10 +2,8 @@
 
 /// How deep sets and actions may nest in a rule.
 pub const NESTING: usize = 128;
-/// For how many bytes of its events an instance counts once more towards `max-instances`, and an event
-/// towards `max-window`. Their defaults allow twice that for each, which leaves memory for other rules.
-pub const BYTES_PER_INSTANCE: usize = 1 << 10;
-pub const BYTES_PER_EVENT: usize = 2 << 10;
+/// How many requests of one rule's conditions are handed out and not answered yet. The rest wait in the state.
+pub const OPEN_REQUESTS: usize = 1_024;
 /// From how many different constants for one field, among the rules that await an event, those rules
 /// are offered only the events that have their constant, and so count no others as misses.
 pub const INDEXED_CONSTANTS: usize = 16;

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
+use triplewire_engine::engine::{Engine, Firing, Occasion, Sink};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
@@ -30,7 +30,6 @@ struct Replay<'a> {
 struct Output<'a> {
     listener: Listener<'a>,
     result: io::Result<()>,
-    questions: VecDeque<ConditionRequest>,
     dropped: BTreeMap<(Name, Miss), u64>,
 }
 
@@ -57,12 +56,7 @@ pub fn replay(
     let mut run = Replay {
         engine: Engine::starting_at(start),
         runner: Runner { reach, directory: "replay".into(), limits: Limits::default() },
-        out: Output {
-            listener,
-            result: Ok(()),
-            questions: VecDeque::new(),
-            dropped: BTreeMap::new(),
-        },
+        out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
         notes: BTreeMap::new(),
     };
     run.engine.replace_rules(rules);
@@ -78,7 +72,7 @@ pub fn replay(
     }
     if let Some(end) = until {
         run.advance(end)?;
-        run.engine.advance_own_clocks(end, &mut run.out);
+        run.engine.advance_watermarks(end, &mut run.out);
         run.settle()?;
     }
     Ok(recordings.iter().flat_map(Recording::doubts).chain(run.report()).collect())
@@ -107,7 +101,8 @@ impl Replay<'_> {
 
     fn settle(&mut self) -> io::Result<()> {
         self.runner.reach.now = self.engine.now();
-        while let Some(question) = self.out.questions.pop_front() {
+        let mut requests = VecDeque::from(self.engine.take_requests());
+        while let Some(question) = requests.pop_front() {
             let answer =
                 self.runner.answer(&question).now_or_never().expect("nothing offline waits");
             if let Err(cause) = &answer.result {
@@ -115,6 +110,7 @@ impl Replay<'_> {
                 *self.notes.entry(note).or_default() += 1;
             }
             self.engine.answer(answer, &mut self.out);
+            requests.extend(self.engine.take_requests());
         }
         std::mem::replace(&mut self.out.result, Ok(()))
     }
@@ -125,7 +121,7 @@ impl Replay<'_> {
                 .insert(format!("{rule}: events dropped, since {}", why.explanation()), count);
         }
         for rule in &self.engine.rules().rules {
-            if let Some((_, ahead @ 1..)) = self.engine.event_time(&rule.name) {
+            if let Some((_, ahead @ 1..)) = self.engine.watermark(&rule.name) {
                 let note =
                     format!("{}: events that its clock has not reached (ev:lateness)", rule.name);
                 self.notes.insert(note, ahead as u64);
@@ -140,10 +136,6 @@ impl Sink for Output<'_> {
         if firing.occasion == Occasion::Fired && self.result.is_ok() {
             self.result = (self.listener)(firing.event);
         }
-    }
-
-    fn asked(&mut self, question: ConditionRequest) {
-        self.questions.push_back(question);
     }
 }
 

@@ -4,6 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use http::StatusCode;
 use serde::Serialize;
+use triplewire_engine::engine::OpenInstance;
 use utoipa::{IntoParams, ToSchema};
 
 use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
@@ -13,7 +14,7 @@ use super::types::{Cause, Fields, Timestamp};
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
-use crate::inspect::{self, ListInstances, RunCommand};
+use crate::inspect::{ListInstances, RunCommand};
 use crate::pipeline::AdminCommand;
 
 #[derive(Serialize, ToSchema)]
@@ -30,8 +31,8 @@ pub struct Instance {
     causes: Vec<Cause>,
 }
 
-impl From<inspect::Instance> for Instance {
-    fn from(instance: inspect::Instance) -> Self {
+impl From<OpenInstance> for Instance {
+    fn from(instance: OpenInstance) -> Self {
         Self {
             id: instance.id,
             rule: instance.rule.to_string(),

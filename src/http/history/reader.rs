@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::{iter, mem};
 
 use tokio::runtime::Handle;
+use triplewire_engine::engine::OpenInstance;
 use triplewire_sparql::guard::{self, Guard, Stopped};
 
 use super::record::Record;
@@ -16,8 +17,7 @@ use super::term::RecordId;
 use crate::http::error::HttpError;
 use crate::http::shards::Shards;
 use crate::inspect::{
-    AdminQuery, FiringRange, GetFiring, GetLatestFirings, GetRuleCounts, Instance, ListFirings,
-    ListInstances,
+    AdminQuery, FiringRange, GetFiring, GetLatestFirings, GetRuleCounts, ListFirings, ListInstances,
 };
 use crate::outbox::{Choice, Page};
 
@@ -100,7 +100,7 @@ impl<'a> RecordReader<'a> {
         instances.map(|instance| self.remember(instance.into()))
     }
 
-    fn instances_of(&self, shard: usize) -> impl Iterator<Item = Instance> {
+    fn instances_of(&self, shard: usize) -> impl Iterator<Item = OpenInstance> {
         let query = |after| ListInstances { rules: Vec::new(), after, limit: PAGE_RECORDS };
         let listed = &self.bounds[shard].listed_instance;
         let instances = self.items(shard, 0, query).take(self.share);

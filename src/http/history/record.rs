@@ -3,12 +3,12 @@
 use std::iter::once;
 
 use oxrdf::{Literal, NamedNode};
+use triplewire_engine::engine::OpenInstance;
 use triplewire_engine::event::{Cause, Write};
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Name, Time, Value};
 
 use super::term::{Class, HistoryTerm, Namespace, Property, RecordId, Resource};
-use crate::inspect::Instance;
 use crate::outbox::FiringRecord;
 
 /// What the history shows of a firing or of an open instance.
@@ -89,8 +89,8 @@ impl From<FiringRecord> for Record {
     }
 }
 
-impl From<Instance> for Record {
-    fn from(instance: Instance) -> Self {
+impl From<OpenInstance> for Record {
+    fn from(instance: OpenInstance) -> Self {
         Self {
             id: RecordId::Instance(instance.id),
             rule: instance.rule,

@@ -28,6 +28,11 @@ impl<'a> Frame<'a> {
         is_header.then(|| u64::from_le_bytes(header.as_chunks().0[0]))
     }
 
+    /// The number of the frame that has this header, if it is a header.
+    pub fn number(header: &[u8; HEADER]) -> Option<u64> {
+        Self::length(header).map(|_| u64::from_le_bytes(header.as_chunks().0[1]))
+    }
+
     /// The frame that `bytes` starts with, if it is whole.
     pub fn read(bytes: &'a [u8]) -> Option<Self> {
         let (header, rest) = bytes.split_first_chunk::<HEADER>()?;

@@ -1,23 +1,21 @@
-//! The commit point: an append-only file of checksummed frames. It does not know what they hold.
+//! The commit point: checksummed frames, appended to a file. It does not know what they hold.
+//!
+//! It has two segments. A checkpoint moves appends to the other one, and empties the first when it is done.
 
 mod frame;
+mod segment;
 
 use std::io;
 
 use crate::disk::{Backend, DiskError, Result};
 pub use frame::Frame;
-use frame::HEADER;
-
-/// How many zeros are written ahead of small frames. A sync that grows the file takes twice as long.
-const RUNWAY: usize = 128 << 10;
+use segment::Segment;
 
 pub struct Journal {
-    file: Backend,
-    length: u64,
-    /// Up to where zeros have been written ahead.
-    runway: u64,
-    synced: u64,
-    /// The number of the last frame, which may be in a snapshot by now.
+    segments: [Segment; 2],
+    /// The segment that frames are appended to.
+    active: usize,
+    /// The number of the last frame, which may be in a checkpoint by now.
     last: u64,
 }
 
@@ -31,67 +29,48 @@ pub enum AppendError {
 impl Journal {
     /// Hands the payload of each frame after the one numbered `after` to `replay`.
     pub fn open(
-        file: Backend,
+        files: [Backend; 2],
         after: u64,
         mut replay: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<Self> {
-        let (length, mut end, mut last) = (file.len()?, 0, after);
-        let read = |start: u64, size: u64| {
-            let mut bytes = vec![0; size.min(length - start) as usize];
-            file.read(start, &mut bytes).map(|()| bytes)
-        };
-        while let Some(size) = read(end, HEADER as u64)?.first_chunk().and_then(Frame::length)
-            && let Some(frame) = Frame::read(&read(end, size.saturating_add(HEADER as u64))?)
-        {
-            if frame.number > last + 1 {
-                return Err(DiskError::Damaged(format!("the journal lacks entry {}", last + 1)));
-            } else if frame.number > last {
-                replay(frame.payload)?;
-                last = frame.number;
-            }
-            end += frame.size() as u64;
-        }
-        // A crash may tear whatever was not synced. It cannot tear what a later frame vouches for.
-        let rest = read(end, length)?;
-        let torn = rest.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
-        let mut later = (0..torn).filter_map(|start| Frame::read(&rest[start..]));
-        if later.any(|frame| frame.synced > end) {
-            return Err(DiskError::Damaged(format!(
-                "the journal fails its checksum at byte {end}"
-            )));
+        let mut segments = files.map(Segment::new);
+        let active = usize::from(segments[0].first_number()? < segments[1].first_number()?);
+        let mut last = after;
+        let mut torn = 0;
+        for index in [1 - active, active] {
+            torn += segments[index].read(|frame| {
+                if frame.number > last + 1 {
+                    return Err(DiskError::Damaged(format!(
+                        "the journal lacks entry {}",
+                        last + 1
+                    )));
+                }
+                if frame.number > last {
+                    replay(frame.payload)?;
+                    last = frame.number;
+                }
+                Ok(())
+            })?;
         }
         if torn > 0 {
             tracing::warn!(
                 "the last {torn} bytes of the journal were not written whole, and are cut off"
             );
         }
-        let mut journal = Self { file, length: 0, runway: 0, synced: 0, last };
-        journal.cut(end)?;
-        Ok(journal)
+        for segment in &mut segments {
+            segment.truncate(segment.length)?;
+        }
+        Ok(Self { segments, active, last })
     }
 
     /// Adds a frame. With `sync`, it and all before it are on disk when this returns.
     pub fn append(&mut self, payload: &[u8], sync: bool) -> Result<(), AppendError> {
-        let frame = Frame { number: self.last + 1, synced: self.synced, payload };
-        let header = frame.header();
-        let written = self.file.write(self.length, &header);
-        if let Err(error) =
-            written.and_then(|()| self.file.write(self.length + header.len() as u64, payload))
-        {
-            self.cut(self.length).map_err(AppendError::InDoubt)?;
-            return Err(AppendError::Undone(error.into()));
-        }
-        self.length += frame.size() as u64;
-        self.last = frame.number;
-        if self.length > self.runway && frame.size() < RUNWAY / 8 {
-            // Without room for them, the next frames are only slower.
-            drop(self.file.write(self.length, &vec![0; RUNWAY]));
-            self.runway = self.length + RUNWAY as u64;
-        }
+        let segment = &mut self.segments[self.active];
+        segment.append(self.last + 1, payload)?;
+        self.last += 1;
         if sync {
             // After a failed sync the system may drop the pages and report the next one as good.
-            self.file.sync_data().map_err(|error| AppendError::InDoubt(error.into()))?;
-            self.synced = self.length;
+            segment.sync().map_err(AppendError::InDoubt)?;
         }
         Ok(())
     }
@@ -101,18 +80,28 @@ impl Journal {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.length
+        self.segments.iter().map(|segment| segment.length).sum()
     }
 
-    /// Forgets all frames, once a snapshot holds their effect.
-    pub fn clear(&mut self) -> io::Result<()> {
-        self.cut(0)
+    /// Syncs the frames so far, and appends later ones to the other segment if that is empty.
+    pub fn rotate(&mut self) -> io::Result<()> {
+        self.segments[self.active].sync()?;
+        if self.segments[1 - self.active].length == 0 {
+            self.active = 1 - self.active;
+        }
+        Ok(())
     }
 
-    fn cut(&mut self, length: u64) -> io::Result<()> {
-        self.file.set_len(length)?;
-        self.file.sync_data()?;
-        (self.length, self.runway, self.synced) = (length, length, length);
+    /// Empties each segment whose frames a checkpoint at this frame holds.
+    pub fn trim(&mut self, checkpoint: u64) -> io::Result<()> {
+        for segment in &mut self.segments {
+            if segment.length > 0 && segment.last <= checkpoint {
+                segment.truncate(0)?;
+            }
+        }
+        if self.bytes() == 0 {
+            self.active = 0;
+        }
         Ok(())
     }
 }
@@ -123,10 +112,13 @@ mod tests {
 
     use super::*;
 
+    fn with_empty_second(first: &tempfile::NamedTempFile) -> [Backend; 2] {
+        [crate::disk::file(first.path()).unwrap(), crate::disk::temporary_file().unwrap()]
+    }
+
     fn written(frames: &[(&str, bool)]) -> Vec<u8> {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut journal =
-            Journal::open(crate::disk::file(file.path()).unwrap(), 0, |_| Ok(())).unwrap();
+        let mut journal = Journal::open(with_empty_second(&file), 0, |_| Ok(())).unwrap();
         for (payload, sync) in frames {
             assert!(journal.append(payload.as_bytes(), *sync).is_ok());
         }
@@ -138,14 +130,10 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(file.path(), bytes).unwrap();
         assert!(
-            Journal::open(crate::disk::file(file.path()).unwrap(), after, |_| Ok(()))?
-                .append(b"+", false)
-                .is_ok()
+            Journal::open(with_empty_second(&file), after, |_| Ok(()))?.append(b"+", false).is_ok()
         );
         let mut replayed = Vec::new();
-        Journal::open(crate::disk::file(file.path()).unwrap(), after, |payload| {
-            Ok(replayed.write_all(payload)?)
-        })?;
+        Journal::open(with_empty_second(&file), after, |payload| Ok(replayed.write_all(payload)?))?;
         Ok(String::from_utf8(replayed).unwrap())
     }
 
@@ -176,5 +164,23 @@ mod tests {
         let bytes = written(&[("a", true), ("b", true)]);
         assert_eq!(reopened(&bytes, 1).unwrap(), "b+");
         assert!(reopened(&bytes[33..], 0).unwrap_err().to_string().contains("lacks entry 1"));
+    }
+
+    #[test]
+    fn the_segments_take_turns_and_are_read_in_order() {
+        let files = [(); 2].map(|()| crate::disk::temporary_file().unwrap());
+        let mut journal = Journal::open(files.clone(), 0, |_| Ok(())).unwrap();
+        for letter in b'a'..b'h' {
+            let checkpoint = journal.last();
+            journal.rotate().unwrap();
+            assert!(journal.append(&[letter], true).is_ok());
+            let mut replayed = Vec::new();
+            let after = checkpoint.saturating_sub(1);
+            Journal::open(files.clone(), after, |payload| Ok(replayed.write_all(payload)?))
+                .unwrap();
+            assert_eq!(replayed, Vec::from_iter((letter - 1).max(b'a')..=letter));
+            journal.trim(checkpoint).unwrap();
+            assert_eq!(journal.bytes(), 33);
+        }
     }
 }

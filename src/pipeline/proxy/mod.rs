@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use tokio::sync::watch;
+use triplewire_sparql::limits::LimitExceeded;
 
 use super::{
     Applied, CommitError, Driver, Handle, JournalLog, Origin, Proposal, Statistics, Writer,
@@ -65,6 +66,19 @@ pub enum UpstreamWriteError {
     InDoubt(UpstreamError),
     #[error("{0}")]
     Journal(String),
+    /// The events of the batch would take a rule past a limit. Nothing was sent.
+    #[error(transparent)]
+    Limit(LimitExceeded),
+}
+
+impl UpstreamWriteError {
+    fn may_be_due_to_one_request(&self) -> bool {
+        match self {
+            Self::Upstream(cause) => !cause.is_outage(),
+            Self::Limit(_) => true,
+            Self::InDoubt(_) | Self::Journal(_) => false,
+        }
+    }
 }
 
 impl Proxy {
@@ -124,7 +138,7 @@ impl Proxy {
     /// Executes and answers these writes. With none, it tries to resolve the write that is in doubt.
     pub fn step(&mut self, waiting: Vec<Waiting>) {
         self.writer.triggers = self.triggers.borrow().clone();
-        self.writer.refresh_admission(&self.history.progress.borrow());
+        self.writer.refresh_admission(&self.history.progress.borrow(), &self.commits);
         let is_followed = self.feed == Feed::On
             || (self.feed == Feed::Auto && self.history.progress.borrow().is_followed);
         let mut batches = IndexMap::<_, Vec<_>>::new();
@@ -172,9 +186,7 @@ impl Proxy {
                     }
                 }
             }
-            Err(UpstreamWriteError::Upstream(cause))
-                if is_shared && !is_held && !cause.is_outage() =>
-            {
+            Err(error) if is_shared && !is_held && error.may_be_due_to_one_request() => {
                 let second_half = batch.split_off(batch.len() / 2);
                 self.commit(batch);
                 self.commit(second_half);
@@ -304,7 +316,12 @@ impl Proxy {
 
     fn log(&mut self, proposal: Proposal) -> Result<(), UpstreamWriteError> {
         let is_intent = matches!(proposal, Proposal::Intent(_));
-        (self.submit)(proposal).map_err(|error| UpstreamWriteError::Journal(error.to_string()))?;
+        (self.submit)(proposal).map_err(|error| match error {
+            CommitError::Refused(UpdateError::Limit(exceeded)) => {
+                UpstreamWriteError::Limit(exceeded)
+            }
+            error => UpstreamWriteError::Journal(error.to_string()),
+        })?;
         self.has_intent = is_intent;
         Ok(())
     }

@@ -9,15 +9,15 @@ use triplewire_sparql::Binding;
 use triplewire_sparql::term::{Fields, Miss, Name, Time, Value};
 
 use crate::event::{Cause, Causes, Event};
-use crate::limits::BYTES_PER_INSTANCE;
 use crate::rules::{Operand, Pattern, Stage};
 
 /// An instance remembers its first cause, and this many of the latest.
 const LATEST_CAUSES: usize = 15;
 
+/// The names of its fields are stored.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Instance {
-    /// Counts up, so the older instance has the lower one.
+    /// Ids count up, so the older instance has the lower one.
     pub id: u64,
     /// How many events each operand of its stage has taken, up to the last that has any.
     pub counts: SmallVec<[u64; 2]>,
@@ -34,19 +34,25 @@ pub struct Instance {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliased: Vec<(Name, Name)>,
     pub causes: Causes,
-    /// That of its latest event, for a stage that a deadline completes.
+    /// The chain of its latest event, for a stage that a deadline completes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Name>,
-    /// For how many more instances it counts, by its size when it last began to wait.
+    /// The stage in which it is counted, once it is open.
     #[serde(default)]
-    pub bulk: usize,
+    pub counted_in: Option<usize>,
+    /// For how many more instances format 1 counted it, by its size. Only a replay of that format sets it.
+    #[serde(default, rename = "bulk")]
+    pub format1_bulk: usize,
 }
 
 /// The stage that takes an event, and the positions of those of its operands that do.
-pub struct Takers(pub usize, SmallVec<[usize; 2]>);
+pub struct OperandMatch {
+    pub stage: usize,
+    positions: SmallVec<[usize; 2]>,
+}
 
-impl Takers {
-    /// Those of the latest stage that can take the event from an instance, or why none can.
+impl OperandMatch {
+    /// The operands of the latest stage that can take the event from an instance, or why none can.
     #[inline(always)]
     pub fn find(
         pattern: &Pattern,
@@ -57,22 +63,33 @@ impl Takers {
     ) -> Result<Self, Miss> {
         let lookup =
             |name: &str| Binding::from(event.fields.get(name).or_else(|| fields.get(name)));
-        let (mut why, mut takers) = (Miss::NotAwaited, SmallVec::new());
+        let mut why = Miss::NotAwaited;
+        let mut positions = SmallVec::new();
         for index in pattern.takers(at).rev() {
             let stage = &pattern.stages[index];
-            if stage.optional && index >= at && stage.within.is_some_and(|it| since + it <= now) {
+            if stage.optional
+                && index >= at
+                && stage.within.is_some_and(|within| since + within <= now)
+            {
                 continue;
             }
-            let awaiting =
-                stage.operands.iter().enumerate().filter(|(_, it)| it.event == event.rule);
+            let awaiting = stage
+                .operands
+                .iter()
+                .enumerate()
+                .filter(|(_, operand)| operand.event == event.rule);
             for (position, operand) in awaiting {
-                match operand.filter.as_ref().map_or(Ok(()), |it| it.test(event.time, &lookup)) {
-                    Ok(()) => takers.push(position),
+                match operand
+                    .filter
+                    .as_ref()
+                    .map_or(Ok(()), |filter| filter.test(event.time, &lookup))
+                {
+                    Ok(()) => positions.push(position),
                     Err(miss) => why = miss,
                 }
             }
-            if !takers.is_empty() {
-                return Ok(Self(index, takers));
+            if !positions.is_empty() {
+                return Ok(Self { stage: index, positions });
             }
         }
         Err(why)
@@ -86,7 +103,12 @@ pub fn open_counts(pattern: &Pattern, at: usize, fields: &mut Fields) {
         return;
     }
     for stage in &pattern.stages[at..=pattern.closing(at)] {
-        for alias in stage.operands.iter().filter(|it| !it.negated).flat_map(|it| &it.alias) {
+        for alias in stage
+            .operands
+            .iter()
+            .filter(|operand| !operand.negated)
+            .flat_map(|operand| &operand.alias)
+        {
             let name = eco_format!("{alias}_count");
             if fields.get(&name).is_none() {
                 fields.set(name, 0.into());
@@ -96,18 +118,15 @@ pub fn open_counts(pattern: &Pattern, at: usize, fields: &mut Fields) {
 }
 
 impl Instance {
-    /// Whether it has nothing but its one cause, its fields and its times.
+    /// Whether it has nothing but its deadlines and one cause, whose fields and time are its own.
+    #[inline]
     pub fn is_new(&self) -> bool {
-        (self.causes.len(), self.repeats, self.bulk) == (1, 1, 0)
+        matches!(&self.causes[..], [cause] if cause.time == self.since && cause.fields == self.fields)
+            && self.repeats == 1
+            && self.format1_bulk == 0
             && self.counts.iter().all(|count| *count == 0)
             && self.aliased.is_empty()
             && self.chain.is_empty()
-    }
-
-    /// Its fields mostly share their terms with its causes.
-    pub fn weigh(&mut self) {
-        let causes = self.causes.iter().map(|cause| cause.fields.bytes()).sum();
-        self.bulk = self.fields.bytes().max(causes) / BYTES_PER_INSTANCE;
     }
 
     pub fn enter(&mut self, pattern: &Pattern, at: usize, now: Time) {
@@ -121,18 +140,21 @@ impl Instance {
         self.stage_deadline.into_iter().chain(self.rule_deadline).min()
     }
 
-    pub fn take(
+    /// Takes an event, while it is at the stage `at`.
+    pub fn record(
         &mut self,
         pattern: &Pattern,
         at: usize,
         key: &[Name],
-        takers: &Takers,
+        operands: &OperandMatch,
         event: &Event,
     ) {
-        let (stage, is_repeat) = (&pattern.stages[takers.0], takers.0 < at);
+        let is_repeat = operands.stage < at;
         self.repeats = if is_repeat { self.repeats + 1 } else { 1 };
-        takers.1.iter().for_each(|it| self.count(stage, *it, is_repeat, key, event));
-        self.remember(takers.0, event);
+        for position in &operands.positions {
+            self.count(&pattern.stages[operands.stage], *position, is_repeat, key, event);
+        }
+        self.remember(operands.stage, event);
     }
 
     fn count(

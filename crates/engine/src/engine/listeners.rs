@@ -17,7 +17,7 @@ pub struct Listeners {
 }
 
 impl Listeners {
-    /// One for each rule.
+    /// The listeners of each rule, in the order of the rules.
     pub fn of_all(set: &RuleSet) -> Vec<Self> {
         let mut demands = vec![Vec::<(usize, Demands<'_>)>::new(); set.rules.len()];
         for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
@@ -38,13 +38,14 @@ impl Listeners {
     }
 
     fn new(listeners: &[(usize, Demands<'_>)]) -> Self {
-        let (mut index, mut variety) = (Self::default(), HashMap::<_, HashSet<_>>::default());
+        let mut index = Self::default();
+        let mut variety = HashMap::<_, HashSet<_>>::default();
         for (field, constant) in listeners.iter().flat_map(|(_, ways)| ways).flatten() {
             variety.entry(*field).or_default().insert(*constant);
         }
         for (position, ways) in listeners {
             let constants = |field| -> Option<Vec<_>> {
-                ways.iter().map(|way| Some(way.iter().find(|it| it.0 == field)?.1)).collect()
+                ways.iter().map(|way| Some(way.iter().find(|(own, _)| *own == field)?.1)).collect()
             };
             let fields = ways[0].iter().map(|(field, _)| (variety[field].len(), *field));
             let best = fields
@@ -68,7 +69,7 @@ impl Listeners {
         self.always.is_empty() && self.by_field.is_empty()
     }
 
-    /// In the order of their names. `found` is room to work in.
+    /// The listeners that may take an event with these fields, in the order of their names. `found` is a buffer.
     #[inline]
     pub fn of<'a>(&'a self, fields: &Fields, found: &'a mut Vec<usize>) -> &'a [usize] {
         if self.by_field.is_empty() { &self.always } else { self.search(fields, found) }
@@ -89,12 +90,13 @@ impl Listeners {
     }
 }
 
-/// Of these, two are equal only if they are the same term.
+/// Whether a value equals another only if both are the same term.
 fn is_exact(value: &Value) -> bool {
     value.is_string() || value.integer().is_some() || !value.is_literal()
 }
 
 /// Whether an event that its filters refuse leaves a rule as it was.
 fn ignores_the_rest(rule: &Rule) -> bool {
-    rule.event_time.is_none() && !matches!(&rule.kind, Kind::Complex(it) if it.pattern.contiguous)
+    rule.event_time.is_none()
+        && !matches!(&rule.kind, Kind::Complex(complex) if complex.pattern.contiguous)
 }

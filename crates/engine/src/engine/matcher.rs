@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 use triplewire_sparql::term::{Fields, Miss};
 
 use super::Occasion;
-use super::agenda::Due;
-use super::instance::{Instance, Takers, open_counts};
-use super::memory::{Candidate, Task};
-use super::turn::Turn;
-use super::waiting::Slot;
+use super::conditions::{Candidate, Task};
+use super::instance::{Instance, OperandMatch, open_counts};
+use super::key_context::KeyContext;
+use super::open_instances::Place;
+use super::timers::Deadline;
 use crate::event::{Event, Trace};
 use crate::rules::{Complex, Kind, Pattern};
+use crate::state::Slot;
 
 /// What an event does to an instance.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,30 +27,22 @@ enum Verdict {
     Interruption,
 }
 
-impl Turn<'_, '_> {
+/// What an event has done to the instances that its key had.
+struct Offered {
+    /// Whether any took it, or why none did.
+    outcome: Result<(), Miss>,
+    may_start: bool,
+}
+
+impl KeyContext<'_, '_> {
     /// Offers an event to the instances of its key, and lets it start one if it may.
     #[inline(never)]
-    pub fn deliver(&mut self, Complex { pattern, .. }: &Complex, event: &Event) {
-        let waiting = &self.memory.waiting;
-        // An open instance keeps another from starting. With overlap, only in the first stage.
-        let blocking = if pattern.overlapping { 1 } else { usize::MAX };
-        let (mut may_start, mut found) = (true, SmallVec::<[Slot; 8]>::new());
-        for at in waiting.stages() {
-            let mut slots = waiting.slots(at, self.key).peekable();
-            may_start &= at >= blocking || slots.peek().is_none();
-            if slots.peek().is_some() && (pattern.contiguous || awaits(pattern, at, event)) {
-                slots.for_each(|slot| found.push(slot));
-            }
-        }
-        found.sort_unstable_by_key(|slot| waiting.get(*slot).id());
-        let mut outcome = Err(Miss::NotAwaited);
-        for slot in &found {
-            let at = self.memory.waiting.stage(*slot);
-            let verdict = self.offer(pattern, event, at, *slot);
-            may_start |= matches!(verdict, Ok(Verdict::SettledFalse | Verdict::Interruption))
-                && at < blocking;
-            outcome = outcome.or(verdict.map(drop));
-        }
+    pub fn match_event(&mut self, pattern: &Pattern, event: &Event) {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let Offered { mut outcome, may_start } = match instances.find(self.key, pages) {
+            Some(row) => self.offer_to_all(pattern, event, row),
+            None => Offered { outcome: Err(Miss::NotAwaited), may_start: true },
+        };
         if may_start {
             let started = self.start(pattern, event);
             outcome = if started == Err(Miss::NotAwaited) { outcome } else { outcome.or(started) };
@@ -59,43 +52,82 @@ impl Turn<'_, '_> {
         }
     }
 
+    /// Visits the instances oldest first, and each once, even if it moves to a later stage.
+    #[inline]
+    fn offer_to_all(&mut self, pattern: &Pattern, event: &Event, row: Slot) -> Offered {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        // An open instance keeps another from starting. With overlap, only in the first stage.
+        let blocking = if pattern.overlapping { 1 } else { usize::MAX };
+        let mut offered = Offered { outcome: Err(Miss::NotAwaited), may_start: true };
+        // The next instance to visit in each stage that awaits the event.
+        let mut next = SmallVec::<[Place; 4]>::new();
+        let mut from = 0;
+        while from < instances.counts().len()
+            && let Some(&(place @ (stage, _), _)) = instances.first_from(row, (from, 0), pages)
+        {
+            offered.may_start &= stage >= blocking;
+            if pattern.contiguous || awaits(pattern, stage, event) {
+                next.push(place);
+            }
+            from = stage + 1;
+        }
+        while let Some(oldest) = (0..next.len()).min_by_key(|index| next[*index].1) {
+            let place @ (stage, id) = next.swap_remove(oldest);
+            let following = self.state.instances.first_from(row, (stage, id + 1), pages);
+            next.extend(following.map(|(place, _)| *place).filter(|(own, _)| *own == stage));
+            let verdict = self.offer(pattern, event, row, place);
+            let has_ended = matches!(verdict, Ok(Verdict::SettledFalse | Verdict::Interruption));
+            offered.may_start |= has_ended && stage < blocking;
+            offered.outcome = offered.outcome.or(verdict.map(drop));
+        }
+        self.state.instances.remove_if_empty(row, pages);
+        offered
+    }
+
+    #[inline]
     fn offer(
         &mut self,
         pattern: &Pattern,
         event: &Event,
-        at: usize,
-        slot: Slot,
+        row: Slot,
+        place: Place,
     ) -> Result<Verdict, Miss> {
-        let waiting = &mut self.memory.waiting;
-        let verdict = match Takers::find(pattern, at, waiting.get(slot).standing(), event, self.now)
-        {
-            Err(_) if pattern.contiguous => Verdict::Interruption,
-            Err(why) => return Err(why),
-            Ok(takers) => {
-                let instance = waiting.get_mut(slot);
-                instance.take(pattern, at, &self.rule.key, &takers, event);
-                judge(pattern, at, takers.0, instance)
-            }
-        };
-        if verdict != Verdict::Open {
-            let instance = self.unpark(slot);
-            self.follow(verdict, pattern, at, instance, event);
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let (at, id) = place;
+        let stored = instances.get(row, place, pages).ok_or(Miss::NotAwaited)?;
+        let operands =
+            match OperandMatch::find(pattern, at, stored.since_and_fields(), event, self.now) {
+                Err(why) if !pattern.contiguous => return Err(why),
+                operands => operands.ok(),
+            };
+        let mut instance = instances.unpark(row, place, pages).ok_or(Miss::NotAwaited)?;
+        let verdict = operands.map_or(Verdict::Interruption, |operands| {
+            instance.record(pattern, at, &self.rule.key, &operands, event);
+            judge(pattern, at, operands.stage, &instance)
+        });
+        if verdict == Verdict::Open {
+            instances.park(self.key, at, instance, pages);
+            return Ok(verdict);
         }
+        if let Some(deadline) = instance.deadline() {
+            self.cancel_timer(deadline, id);
+        }
+        self.follow(verdict, pattern, at, instance, event);
         Ok(verdict)
     }
 
     fn start(&mut self, pattern: &Pattern, event: &Event) -> Result<(), Miss> {
         let mut fields = Fields::default();
         open_counts(pattern, 0, &mut fields);
-        let takers = Takers::find(pattern, 0, (self.now, &fields), event, self.now)?;
-        if self.memory.waiting.weight() >= self.step.capacity.instances {
-            self.missed(Miss::TooManyInstances, &event.fields);
+        let operands = OperandMatch::find(pattern, 0, (self.now, &fields), event, self.now)?;
+        if self.format1_dropped_instance() {
             return Ok(());
         }
-        let (id, rule_deadline) = (self.next_id(), pattern.within.map(|it| self.now + it));
-        let mut instance = Instance { id, fields, rule_deadline, ..Instance::default() };
+        let rule_deadline = pattern.within.map(|within| self.now + within);
+        let mut instance =
+            Instance { id: self.next_id(), fields, rule_deadline, ..Instance::default() };
         instance.enter(pattern, 0, self.now);
-        instance.take(pattern, 0, &self.rule.key, &takers, event);
+        instance.record(pattern, 0, &self.rule.key, &operands, event);
         instance.fields.merge_key(&self.rule.key, self.key);
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
         Ok(())
@@ -111,59 +143,78 @@ impl Turn<'_, '_> {
     ) {
         match verdict {
             Verdict::Open => self.park(at, instance),
-            Verdict::Complete(stage) => self.complete(Some(stage), instance, event.trace.clone()),
+            Verdict::Complete(stage) => self.complete_stage(stage, instance, event.trace.clone()),
             Verdict::Repeat => {
                 instance.enter(pattern, at, self.now);
                 self.park(at, instance);
             }
-            Verdict::SettledFalse => self.missed(Miss::SettledFalse, &instance.fields),
+            Verdict::SettledFalse => self.discard(&instance, Miss::SettledFalse),
             Verdict::Interruption if pattern.is_enough(at) => {
-                self.complete(None, instance, event.trace.clone())
+                self.complete_rule(instance, event.trace.clone())
             }
-            Verdict::Interruption => self.missed(Miss::Interrupted, &instance.fields),
+            Verdict::Interruption => self.discard(&instance, Miss::Interrupted),
         }
     }
 
-    /// Passes an instance's deadline. A stage's own is judged before the rule's.
-    pub fn expire(&mut self, slot: Slot) {
+    /// Passes the deadline of the instance with this id, if it is still in this stage.
+    pub fn expire(&mut self, at: usize, id: u64) {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let Some(row) = instances.find(self.key, pages) else { return };
         // An event that waited in the key's backlog may have repeated a stage, and moved the deadline.
-        let is_due = self.memory.waiting.get(slot).deadline().is_some_and(|due| due <= self.now);
-        let (Kind::Complex(Complex { pattern, completions }), true) = (&self.rule.kind, is_due)
-        else {
-            return;
-        };
-        let (at, mut instance) =
-            (self.memory.waiting.stage(slot), self.memory.waiting.remove(slot));
+        let deadline = instances.get(row, (at, id), pages).and_then(|stored| stored.deadline());
+        if deadline.is_some_and(|due| due <= self.now)
+            && let Kind::Complex(complex) = &self.rule.kind
+            && let Some(instance) = instances.unpark(row, (at, id), pages)
+        {
+            instances.remove_if_empty(row, pages);
+            self.time_out(complex, at, instance);
+        }
+    }
+
+    /// A stage's own deadline is judged before the rule's.
+    fn time_out(
+        &mut self,
+        Complex { pattern, completions }: &Complex,
+        at: usize,
+        mut instance: Instance,
+    ) {
         let trace = Trace { chain: instance.chain.clone(), ..Trace::default() };
         if pattern.is_enough(at) {
-            return self.complete(None, instance, trace);
+            return self.complete_rule(instance, trace);
         }
-        let (stage, is_own) = (pattern.closing(at), instance.stage_deadline == instance.deadline());
+        let stage = pattern.closing(at);
         let awaited = &pattern.stages[stage];
-        if is_own && awaited.set.holds(&awaited.operands, &instance.counts) {
-            return self.complete(Some(stage), instance, trace);
+        let is_stage_deadline = instance.stage_deadline == instance.deadline();
+        if is_stage_deadline && awaited.set.holds(&awaited.operands, &instance.counts) {
+            return self.complete_stage(stage, instance, trace);
         }
-        self.missed(Miss::Deadline, &instance.fields);
-        if is_own && self.refusal().is_none() {
+        self.discard(&instance, Miss::Deadline);
+        if is_stage_deadline && self.why_inactive().is_none() {
             let mut event = self.event_of(&mut instance, trace);
             self.emit(&mut event, Occasion::TimedOut(stage + 1), &completions[stage]);
         }
     }
 
-    /// Completes a stage, or with none the whole rule.
-    fn complete(&mut self, stage: Option<usize>, mut instance: Instance, trace: Trace) {
+    fn complete_stage(&mut self, stage: usize, mut instance: Instance, trace: Trace) {
+        let Kind::Complex(complex) = &self.rule.kind else { return };
         let event = self.event_of(&mut instance, trace);
-        match (stage, &self.rule.kind) {
-            (Some(stage), Kind::Complex(it))
-                if it.completions[stage].conditions.is_empty() && !self.is_held() =>
-            {
-                self.advance(stage, instance, event)
-            }
-            _ => {
-                let stage = stage.map(|stage| (stage, instance.into()));
-                self.run(Task::Check(Candidate { event, stage, passed: 0 }))
-            }
+        if complex.completions[stage].conditions.is_empty() && !self.is_held() {
+            return self.leave_stage(stage, instance, event);
         }
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        instances.enter(self.key, stage, &mut instance, pages);
+        self.run(Task::Check(Candidate {
+            event,
+            stage: Some((stage, instance.into())),
+            passed: 0,
+        }));
+    }
+
+    /// Ends an instance whose remaining stages are all optional.
+    fn complete_rule(&mut self, mut instance: Instance, trace: Trace) {
+        self.close(&instance);
+        let event = self.event_of(&mut instance, trace);
+        self.run(Task::Check(Candidate { event, stage: None, passed: 0 }));
     }
 
     fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
@@ -172,58 +223,64 @@ impl Turn<'_, '_> {
     }
 
     /// Goes on from a stage whose conditions have held.
-    pub fn advance(&mut self, stage: usize, mut instance: Instance, mut event: Event) {
+    pub fn leave_stage(&mut self, stage: usize, mut instance: Instance, mut event: Event) {
         let Kind::Complex(Complex { pattern, completions }) = &self.rule.kind else { return };
         self.emit(&mut event, Occasion::Completed(stage + 1), &completions[stage]);
         if stage + 1 == pattern.stages.len() && !pattern.stages[stage].repeats {
+            self.close(&instance);
             return self.propose(&mut event);
         }
-        (instance.fields, instance.causes) = (event.fields, event.causes);
+        instance.fields = event.fields;
+        instance.causes = event.causes;
         instance.enter(pattern, stage + 1, self.now);
         self.park(stage + 1, instance);
     }
 
-    /// Discards the instance that is in `stage`, wherever it waits.
-    pub fn abort(&mut self, stage: usize, id: u64) {
-        if let Some(slot) = self.memory.waiting.find(stage, self.key, id) {
-            let instance = self.unpark(slot);
-            return self.missed(Miss::Aborted, &instance.fields);
-        }
-        let is_it =
-            |candidate: &Candidate| candidate.stage.as_ref().is_some_and(|(_, it)| it.id == id);
-        match self.memory.holds.get_mut(self.key) {
-            Some(hold) if is_it(&hold.candidate) => self.resume(Err(Miss::Aborted)),
-            Some(hold) => {
-                let aborted = hold
-                    .backlog
-                    .extract_if(.., |_, task| matches!(task, Task::Check(it) if is_it(it)));
-                self.memory.weight -= aborted.count();
+    /// Discards an instance of this key, wherever it waits.
+    pub fn abort(&mut self, id: u64) {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        if let Some(row) = instances.find(self.key, pages)
+            && let Some(place) = instances.place_of(row, id, pages)
+            && let Some(instance) = instances.unpark(row, place, pages)
+        {
+            instances.remove_if_empty(row, pages);
+            if let Some(deadline) = instance.deadline() {
+                self.cancel_timer(deadline, id);
             }
-            None => {}
+            self.discard(&instance, Miss::Aborted);
+        } else {
+            self.abort_candidate(id);
         }
     }
 
-    fn park(&mut self, stage: usize, instance: Instance) {
-        let (due, id) = (instance.deadline(), instance.id);
-        let slot = self.memory.waiting.insert(stage, self.key, instance);
-        due.into_iter().for_each(|due| self.enter_deadline(due, id, Due::Instance(slot)));
+    fn park(&mut self, stage: usize, mut instance: Instance) {
+        instance.format1_bulk = self.format1_bulk(&instance);
+        if let Some(deadline) = instance.deadline() {
+            self.set_timer(deadline, instance.id, Deadline::Stage(stage));
+        }
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        instances.park(self.key, stage, instance, pages);
     }
 
-    fn unpark(&mut self, slot: Slot) -> Instance {
-        let instance = self.memory.waiting.remove(slot);
-        let place = instance.deadline().map(|due| (due, self.position as u32, instance.id));
-        place.into_iter().for_each(|place| self.agenda().cancel(place, slot));
-        instance
+    fn discard(&mut self, instance: &Instance, why: Miss) {
+        self.close(instance);
+        self.missed(why, &instance.fields);
+    }
+
+    pub fn close(&mut self, instance: &Instance) {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        instances.close(instance, pages);
     }
 }
 
 /// Whether an instance at this stage awaits events of this one's rule.
+#[inline]
 fn awaits(pattern: &Pattern, at: usize, event: &Event) -> bool {
     let mut stages = pattern.stages[pattern.takers(at)].iter();
-    stages.any(|stage| stage.operands.iter().any(|it| it.event == event.rule))
+    stages.any(|stage| stage.operands.iter().any(|operand| operand.event == event.rule))
 }
 
-/// What it means that the stage `taker` has taken an event.
+/// What it means for an instance at the stage `at` that the stage `taker` has taken an event.
 fn judge(pattern: &Pattern, at: usize, taker: usize, instance: &Instance) -> Verdict {
     let stage = &pattern.stages[taker];
     if taker < at {

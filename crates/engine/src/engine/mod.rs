@@ -1,55 +1,59 @@
 //! The staged engine, as a pure state machine.
 //!
-//! Events, time and answers go in. Firings and questions come out. It has no clock, socket, thread or
-//! random number, so the same input gives the same firings with the same numbers.
+//! Events, time and answers go in. Firings and the requests of conditions come out. It has no clock, socket,
+//! thread or random number, so the same input gives the same firings with the same numbers. Its state is
+//! in a [`StateStore`], and memory is a cache of that.
 
-mod agenda;
-mod ids;
+mod checkpoint;
+mod conditions;
+mod context;
+mod event_time;
+pub mod format1;
+mod inspect;
 mod instance;
+mod key_context;
 mod listeners;
 mod matcher;
-mod memory;
-mod parked;
-mod question;
+mod open_instances;
+mod partition;
 mod rate_limits;
-mod seat;
-mod step;
+mod reload;
+mod request;
+mod rule_state;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod turn;
-mod waiting;
+mod timers;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Key, Misses, Name, Time, is_same};
 
 use crate::event::Event;
-use crate::rules::{Kind, Rule, RuleSet};
-use agenda::Agenda;
+use crate::rules::{Rule, RuleSet};
+use crate::state::{MemoryStore, Pager};
+use conditions::Task;
+use context::{EngineContext, Shared};
+pub use inspect::{OpenInstance, Usage};
+use key_context::KeyContext;
 use listeners::Listeners;
-pub use memory::Open;
-use memory::{Memory, Task};
-pub use question::{Answer, ConditionRequest, Subject};
-pub use seat::{PartitionAssignment, RemoteEvent, Role};
-use step::{Queue, Step};
-use turn::Turn;
+pub use partition::{PartitionAssignment, RemoteEvent, Role};
+pub use request::{Answer, ConditionRequest, Subject};
+use rule_state::RuleState;
 
 /// A rule that fired, or a stage that has actions to run.
 pub struct Firing<'a> {
     pub rule: &'a Rule,
     pub event: &'a Event,
     pub occasion: Occasion,
-    /// Ids of the actions to run.
+    /// The ids of the actions to run.
     pub actions: &'a [Name],
     /// The fields that the event could have had.
     pub declared: &'a Arc<[Name]>,
 }
 
-/// Stages count from 1.
+/// Why actions run. Stages count from 1. The names of the variants are stored.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Occasion {
     Fired,
@@ -60,191 +64,79 @@ pub enum Occasion {
 /// Takes what the engine puts out.
 pub trait Sink: Misses {
     fn fired(&mut self, firing: Firing<'_>);
-    /// The key waits until [`Engine::answer`] is called.
-    fn asked(&mut self, question: ConditionRequest);
 }
 
-/// What each rule may hold. It decides what fires, so it is part of the state.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Capacity {
-    pub instances: usize,
-    /// In windows, behind conditions, and ahead of its own clock.
-    pub events: usize,
-}
-
-impl Default for Capacity {
-    fn default() -> Self {
-        Self { instances: usize::MAX, events: usize::MAX }
-    }
-}
-
-/// All that a snapshot must hold.
-#[derive(Default, Serialize, Deserialize)]
-pub struct State<Rules = Arc<RuleSet>> {
-    rules: Rules,
-    now: Time,
-    numbers: u64,
-    ids: u64,
-    capacity: Capacity,
-    /// One for each rule, in their order.
-    memories: Vec<Memory>,
-    /// Nothing unless it is a part of a cluster.
-    #[serde(default)]
-    seat: Option<PartitionAssignment>,
-    /// See [`Engine::set_ids_aligned`]. A snapshot that does not say so may have such ids.
-    #[serde(default = "yes")]
-    has_unaligned_ids: bool,
-}
-
-fn yes() -> bool {
-    true
-}
-
-impl State {
-    /// What a rule has become, unless that has its keys in other partitions.
-    fn successor<'r>(&self, old: &Rule, rules: &'r RuleSet) -> Option<&'r Rule> {
-        let stays = |new: &&Rule| seat::spans_keys(old) == seat::spans_keys(new);
-        rules.get(&old.name).filter(|new| self.seat.is_none() || stays(new))
-    }
-}
-
-#[derive(Default)]
+/// If its store can fail, use it within [`crate::state::catch_state_error`].
 pub struct Engine {
-    state: State,
-    /// One for each rule.
-    listeners: Vec<Listeners>,
-    agenda: Agenda,
+    rules: Arc<RuleSet>,
+    /// The rules that await each rule, in the order of `rules`.
+    listeners: Arc<[Listeners]>,
+    /// The state of each rule, in the same order.
+    states: Vec<RuleState>,
+    shared: Shared,
+    pager: Pager,
     /// The position of the last event's rule, which is likely that of the next.
-    latest: usize,
-    /// Room to work in, kept so that an event needs no memory of its own.
-    spare: (Queue, Vec<usize>),
-    handed: Vec<(u32, RemoteEvent)>,
+    latest_position: usize,
+    /// A buffer for the listeners of one event, so that an event allocates nothing.
+    found: Vec<usize>,
 }
 
-impl<Rules: Into<Arc<RuleSet>>> From<State<Rules>> for Engine {
-    fn from(state: State<Rules>) -> Self {
-        let State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids } = state;
-        let rules = rules.into();
-        let mut state =
-            State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids };
-        let mut agenda = Agenda::default();
-        for ((position, rule), memory) in (0..).zip(&state.rules.rules).zip(&mut state.memories) {
-            memory.restore(rule);
-            let mut own = Agenda::default();
-            let its = if rule.event_time.is_some() { &mut own } else { &mut agenda };
-            memory.deadlines().for_each(|(time, id, due)| its.insert((time, position, id), due));
-            memory.timeline.agenda = own;
-        }
-        Self { listeners: Listeners::of_all(&state.rules), state, agenda, ..Self::default() }
+impl Default for Engine {
+    /// An engine without rules that keeps all its state in memory.
+    fn default() -> Self {
+        Self::open(Arc::default(), Arc::new(MemoryStore::default()), usize::MAX)
     }
 }
 
 impl Engine {
-    pub fn starting_at(now: Time) -> Self {
-        State { now, ..<State>::default() }.into()
-    }
-
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
     pub fn rules(&self) -> &Arc<RuleSet> {
-        &self.state.rules
+        &self.rules
     }
 
     pub fn now(&self) -> Time {
-        self.state.now
+        self.shared.header.now
     }
 
+    #[inline]
     pub fn next_deadline(&self) -> Option<Time> {
-        self.agenda.next_time()
+        self.shared.schedule.next_time()
     }
 
     /// Takes the next number of the firings' sequence, for something that is recorded beside them.
     pub fn next_number(&mut self) -> u64 {
-        self.state.numbers += PartitionAssignment::stride(self.seat());
-        self.state.numbers
+        self.shared.header.next_number()
     }
 
     pub fn skip_numbers(&mut self, last: u64) {
-        self.state.numbers = self.state.numbers.max(last);
-    }
-
-    /// What a rule holds beyond the new capacity stays.
-    pub fn bound(&mut self, capacity: Capacity) {
-        self.state.capacity = capacity;
-    }
-
-    /// The most instances, and the most events, that any rule holds.
-    pub fn fullest(&self) -> Capacity {
-        let most =
-            |count: fn(&Memory) -> usize| self.state.memories.iter().map(count).max().unwrap_or(0);
-        Capacity { instances: most(|it| it.waiting.weight()), events: most(Memory::events) }
-    }
-
-    /// How much of what waits each rule would lose under other rules, if any.
-    pub fn losses(&self, rules: &RuleSet) -> BTreeMap<Name, usize> {
-        let own = self.state.rules.rules.iter().zip(&self.state.memories);
-        let losses =
-            own.map(|(old, it)| (old.name.clone(), it.loss(old, self.state.successor(old, rules))));
-        losses.filter(|(_, lost)| *lost > 0).collect()
-    }
-
-    /// Changes to other rules, and gives the [`Self::losses`].
-    pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
-        let (dropped, mut state) = (self.losses(&rules), std::mem::take(&mut self.state));
-        let mut memories: Vec<_> = rules.rules.iter().map(|_| Memory::default()).collect();
-        for (old, mut memory) in state.rules.rules.iter().zip(std::mem::take(&mut state.memories)) {
-            memory.adapt(old, state.successor(old, &rules));
-            if let Some(position) = rules.position(&old.name) {
-                memories[position] = memory;
-            }
-        }
-        for (rule, memory) in rules.rules.iter().zip(&mut memories) {
-            if let (Kind::Timer, true, None) = (&rule.kind, rule.active, memory.tick)
-                && state.seat.as_ref().is_none_or(|seat| seat.owns(rule, &Key::Empty))
-            {
-                let is_new = state
-                    .rules
-                    .get(&rule.name)
-                    .is_none_or(|old| old.rate_limits.start != rule.rate_limits.start);
-                memory.tick = rule
-                    .rate_limits
-                    .start
-                    .filter(|it| is_new && *it == state.now)
-                    .or(rule.rate_limits.tick_after(state.now));
-            }
-        }
-        *self = Self { handed: self.hand_over(), ..State { rules, memories, ..state }.into() };
-        dropped
+        self.shared.header.last_number = self.shared.header.last_number.max(last);
     }
 
     /// Moves the clock forward. Each deadline on the way passes at its own time.
     #[inline]
     pub fn advance(&mut self, to: Time, sink: &mut dyn Sink) {
         while let Some(due) = self.next_deadline().filter(|due| *due <= to) {
-            self.state.now = self.state.now.max(due);
+            self.shared.header.now = self.now().max(due);
             self.step(to, sink, |_, _, _| {});
         }
-        self.state.now = self.state.now.max(to);
+        self.shared.header.now = self.now().max(to);
     }
 
-    /// Moves the clocks that rules have of their own, as if no earlier event could come any more.
-    pub fn advance_own_clocks(&mut self, to: Time, sink: &mut dyn Sink) {
-        for position in 0..self.state.memories.len() {
-            if self.state.memories[position].timeline.clock.is_some() {
-                self.turn(position, Key::Empty, sink, |turn| turn.move_clock(to));
+    /// Moves the watermarks of the rules with `ev:timeFrom`, as if no earlier event could come any more.
+    pub fn advance_watermarks(&mut self, to: Time, sink: &mut dyn Sink) {
+        for position in 0..self.states.len() {
+            if self.states[position].reorder.watermark.is_some() {
+                self.step_for_key(position, Key::Empty, sink, |context| {
+                    context.advance_watermark(to)
+                });
             }
         }
     }
 
     /// As [`Self::advance`] after a time in which nobody called, so a timer has only its last tick.
     pub fn advance_skipping_ticks(&mut self, to: Time, sink: &mut dyn Sink) {
-        let State { rules, memories, .. } = &mut self.state;
-        self.agenda.postpone_ticks(to, |position| {
-            let last = rules.rules[position].rate_limits.tick_until(to);
-            last.inspect(|_| memories[position].tick = last)
-        });
+        for position in self.shared.schedule.due_before(to) {
+            self.postpone_tick(position, to);
+        }
         self.advance(to, sink);
     }
 
@@ -252,162 +144,78 @@ impl Engine {
     pub fn fire(&mut self, event: &mut Event, sink: &mut dyn Sink) {
         self.advance(event.time, sink);
         match self.active_position(&event.rule) {
-            Some(position) if self.state.seat.is_some() => self.route(position, event),
-            Some(position) => self.take(position, event, sink),
+            Some(position) if self.shared.header.partition.is_some() => self.route(position, event),
+            Some(position) => self.evaluate(position, event, sink),
             None => {}
         }
     }
 
     #[inline(always)]
     fn active_position(&mut self, name: &str) -> Option<usize> {
-        let rules = &self.state.rules;
-        if rules.rules.get(self.latest).is_none_or(|rule| !is_same(&rule.name, name)) {
-            self.latest = rules.position(name).unwrap_or(usize::MAX);
+        let rules = &self.rules;
+        if rules.rules.get(self.latest_position).is_none_or(|rule| !is_same(&rule.name, name)) {
+            self.latest_position = rules.position(name).unwrap_or(usize::MAX);
         }
-        rules.rules.get(self.latest)?.active.then_some(self.latest)
+        rules.rules.get(self.latest_position)?.active.then_some(self.latest_position)
     }
 
+    /// Puts an atomic event through its own rule's conditions and rate limits.
     #[inline(always)]
-    fn take(&mut self, position: usize, event: &mut Event, sink: &mut dyn Sink) {
-        let rule = &self.state.rules.rules[position];
+    fn evaluate(&mut self, position: usize, event: &mut Event, sink: &mut dyn Sink) {
+        let rule = &self.rules.rules[position];
         if rule.is_unconditional() {
-            return self.step(self.now(), sink, |step, memories, found| {
-                step.fire(position, event);
-                step.spread(memories, position, event, found);
+            return self.step(self.now(), sink, |context, states, found| {
+                context.fire(position, event);
+                context.deliver(states, position, event, found);
             });
         }
         let key = event.fields.key(&rule.key);
-        self.turn(position, key, sink, |turn| turn.run(Task::Deliver(event.clone())));
+        self.step_for_key(position, key, sink, |context| context.run(Task::Deliver(event.clone())));
     }
 
     /// An answer that nobody waits for any more changes nothing.
-    pub fn answer(&mut self, Answer { rule, key, question, result }: Answer, sink: &mut dyn Sink) {
-        let Some(position) = self.state.rules.position(&rule) else { return };
-        self.turn(position, key, sink, |turn| {
-            let hold = turn.memory.holds.get(turn.key);
-            if let Some(hold) = hold.filter(|hold| hold.question == question) {
-                turn.resume(hold.verdict(turn.rule, result));
-            }
-        });
+    pub fn answer(&mut self, answer: Answer, sink: &mut dyn Sink) {
+        if let Some(position) = self.rules.position(&answer.rule) {
+            self.step_for_key(position, answer.key, sink, |context| {
+                context.handle_answer(answer.request, answer.result)
+            });
+        }
     }
 
-    /// Tells whether the instance was open.
+    /// Discards an instance, and tells whether it was open.
     pub fn abort(&mut self, id: u64, sink: &mut dyn Sink) -> bool {
-        let mut open = self
-            .state
-            .memories
-            .iter()
-            .enumerate()
-            .flat_map(|(at, it)| it.open().map(move |open| (at, open)));
-        let found =
-            open.find(|(_, open)| open.id == id).map(|(at, open)| (at, open.key, open.stage));
-        drop(open);
-        let Some((position, key, stage)) = found else { return false };
-        self.turn(position, key, sink, |turn| turn.abort(stage - 1, id));
+        let found = self.states.iter_mut().enumerate().find_map(|(position, state)| {
+            let (instances, pages) = state.instances.open(&self.pager);
+            Some((position, instances.key_of(id, pages)?))
+        });
+        let Some((position, key)) = found else { return false };
+        self.step_for_key(position, key, sink, |context| context.abort(id));
         true
     }
 
     /// Does `work` for a rule and key, and then everything that follows from it.
-    fn turn(
+    fn step_for_key(
         &mut self,
         position: usize,
         key: Key,
         sink: &mut dyn Sink,
-        work: impl FnOnce(&mut Turn<'_, '_>),
+        work: impl FnOnce(&mut KeyContext<'_, '_>),
     ) {
-        self.step(self.now(), sink, |step, memories, _| {
-            work(&mut step.turn(memories, position, &key))
+        self.step(self.now(), sink, |context, states, _| {
+            work(&mut context.for_key(states, position, &key))
         });
     }
 
     #[inline]
     fn step(
         &mut self,
-        horizon: Time,
+        target_time: Time,
         sink: &mut dyn Sink,
-        work: impl FnOnce(&mut Step<'_>, &mut [Memory], &mut Vec<usize>),
+        work: impl FnOnce(&mut EngineContext<'_>, &mut [RuleState], &mut Vec<usize>),
     ) {
-        let Self { state, listeners, agenda, spare: (queue, found), handed, .. } = self;
-        let State { rules, now, numbers, ids, capacity, memories, seat, has_unaligned_ids } = state;
-        let (now, capacity, seat) = (*now, *capacity, seat.as_ref());
-        let mut step = Step {
-            rules,
-            listeners,
-            now,
-            horizon,
-            capacity,
-            numbers,
-            ids,
-            has_unaligned_ids: *has_unaligned_ids,
-            agenda,
-            queue,
-            sink,
-            seat,
-            handed,
-        };
-        work(&mut step, memories, found);
-        step.finish(memories, found);
-    }
-
-    /// The questions that have no answer yet, oldest first.
-    pub fn questions(&self) -> Vec<ConditionRequest> {
-        let State { rules, memories, .. } = &self.state;
-        let holds = rules
-            .rules
-            .iter()
-            .zip(memories)
-            .flat_map(|(rule, it)| it.holds.iter().map(move |hold| (rule, hold)));
-        let mut questions: Vec<_> =
-            holds.filter_map(|(rule, (key, hold))| hold.question(rules, rule, key)).collect();
-        questions.sort_by_key(|question| question.event.number);
-        questions
-    }
-
-    /// The open instances of a rule, in no order.
-    pub fn open(&self, rule: &str) -> impl Iterator<Item = Open<'_>> + use<'_> {
-        let (open, last) =
-            (self.memory(rule).into_iter().flat_map(Memory::open), self.stages(rule));
-        open.map(move |open| Open { stage: open.stage.min(last), ..open })
-    }
-
-    /// How many open instances a rule has in each of its stages. It does not visit those that wait.
-    pub fn count_open(&self, rule: &str) -> Vec<usize> {
-        let mut counts = vec![0; self.stages(rule)];
-        for (stage, count) in self.memory(rule).into_iter().flat_map(Memory::counts) {
-            counts.iter_mut().take(stage + 1).last().into_iter().for_each(|it| *it += count);
-        }
-        counts
-    }
-
-    fn stages(&self, rule: &str) -> usize {
-        match self.rules().get(rule).map(|rule| &rule.kind) {
-            Some(Kind::Complex(complex)) => complex.completions.len(),
-            _ => 0,
-        }
-    }
-
-    /// Whether a rule would lose anything if it were removed.
-    pub fn is_waiting(&self, rule: &str) -> bool {
-        self.memory(rule).is_some_and(|memory| memory.len() > 0)
-    }
-
-    /// How many events a stream's windows stand for.
-    pub fn windowed_events(&self, rule: &str) -> usize {
-        self.memory(rule).map_or(0, Memory::windowed)
-    }
-
-    /// A rule's own clock, and how many events wait for it.
-    pub fn event_time(&self, rule: &str) -> Option<(Time, usize)> {
-        let timeline = &self.memory(rule)?.timeline;
-        Some((timeline.clock?, timeline.ahead.len()))
-    }
-
-    /// How many of a rule's events wait for a condition.
-    pub fn held_events(&self, rule: &str) -> usize {
-        self.memory(rule).map_or(0, Memory::held)
-    }
-
-    fn memory(&self, rule: &str) -> Option<&Memory> {
-        self.state.memories.get(self.state.rules.position(rule)?)
+        let Self { rules, listeners, states, shared, pager, found, .. } = self;
+        let mut context = EngineContext { rules, listeners, pager, shared, target_time, sink };
+        work(&mut context, states, found);
+        context.finish(states, found);
     }
 }

@@ -1,13 +1,38 @@
 //! When a rule may fire: its start, its recurrences, gathering, throttling, and a timer's ticks.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Time};
 
-use super::memory::{Deadline, Gathering, Task};
-use super::turn::Turn;
+use super::conditions::Task;
+use super::key_context::KeyContext;
+use super::timers::Deadline;
 use crate::event::{Event, Listing};
 use crate::limits::CHANGE_QUADS;
 use crate::rules::{Kind, RateLimits};
+use crate::state::{Pages, Stored, Tree, Upkeep};
+
+/// The firings of one key that `ev:gather` makes into one.
+#[derive(Serialize, Deserialize)]
+pub struct Gathering {
+    pub until: Time,
+    pub id: u64,
+    pub latest: Event,
+    /// The quads of all its Change events, in order.
+    pub listings: Tree<usize, Listing>,
+}
+
+impl Gathering {
+    pub fn deadline(&self) -> (Time, u64) {
+        (self.until, self.id)
+    }
+}
+
+impl Stored for Gathering {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.listings.upkeep(upkeep, pages)
+    }
+}
 
 impl RateLimits {
     /// How many whole periods lie between the start and a time.
@@ -30,108 +55,129 @@ impl RateLimits {
     }
 }
 
-impl Turn<'_, '_> {
+impl KeyContext<'_, '_> {
     /// Why the rule takes no events now, if it does not.
     #[inline]
-    pub fn refusal(&self) -> Option<Miss> {
-        let rate_limits = &self.rule.rate_limits;
-        if rate_limits.start.is_some_and(|start| self.now < start) {
+    pub fn why_inactive(&self) -> Option<Miss> {
+        let limits = &self.rule.rate_limits;
+        if limits.start.is_some_and(|start| self.now < start) {
             return Some(Miss::NotStarted);
         }
-        rate_limits.recurrences.filter(|most| self.recurrences().1 >= *most).map(|_| Miss::UsedUp)
+        limits.recurrences.filter(|most| self.recurrences().1 >= *most).map(|_| Miss::UsedUp)
     }
 
-    /// A timer's period is that of its ticks, and restarts no count. A key that catches up counts
-    /// in the latest period.
+    /// The current period, and how often the rule has fired in it. A timer's period is that of its ticks, and
+    /// restarts no count. A key that catches up counts in the latest period.
     fn recurrences(&self) -> (i64, u64) {
-        let period = if let Kind::Timer = self.rule.kind {
-            0
-        } else {
-            self.rule.rate_limits.periods(self.now)
+        let period = match self.rule.kind {
+            Kind::Timer => 0,
+            _ => self.rule.rate_limits.periods(self.now),
         };
-        Some(self.memory.recurrences).filter(|(own, _)| *own >= period).unwrap_or((period, 0))
+        Some(self.state.recurrences).filter(|(own, _)| *own >= period).unwrap_or((period, 0))
     }
 
     /// Takes a firing whose conditions have held.
-    pub fn admit(&mut self, mut event: Event) {
+    pub fn apply_rate_limits(&mut self, mut event: Event) {
         let Some(gather) = self.rule.rate_limits.gather else { return self.fire(vec![event]) };
         event.trace.observer = None;
-        let listings = Vec::from_iter(event.quads.take().map(|quads| *quads));
-        if let Some(gathering) = self.memory.gathered.get_mut(self.key) {
-            gathering.listings.extend(listings);
+        let listing = event.quads.take().map(|quads| *quads);
+        let (gathered, pages) = self.state.gathered.open(self.engine.pager);
+        if let Some(slot) = gathered.find(self.key, pages) {
+            let gathering = gathered.edit(slot, pages);
+            if let Some(listing) = listing {
+                gathering.listings.insert(gathering.listings.len(), listing, pages);
+            }
             let earlier = std::mem::replace(&mut gathering.latest, event);
             return self.missed(Miss::Gathered, &earlier.fields);
         }
-        let (until, id) = (self.now + gather, self.next_id());
-        self.memory
-            .gathered
-            .insert(self.key.clone(), Gathering { until, id, latest: event, listings });
-        self.schedule(until, id, Deadline::Gather);
+        let until = self.now + gather;
+        let id = self.next_id();
+        let listings = Tree::from_entries(listing.into_iter().enumerate(), pages);
+        self.state.gathered.insert(
+            self.key,
+            Gathering { until, id, latest: event, listings },
+            pages,
+        );
+        self.set_timer(until, id, Deadline::Gather);
     }
 
-    pub fn release(&mut self, id: u64) {
-        if self.memory.gathered.get(self.key).is_some_and(|gathering| gathering.id == id)
-            && let Some(Gathering { latest, listings, .. }) = self.memory.gathered.remove(self.key)
-        {
-            let event = Event { time: self.now, ..latest };
-            let piece = |quads| Event { quads: Some(Box::new(quads)), ..event.clone() };
-            let pieces: Vec<_> = net(&listings).into_iter().map(piece).collect();
-            self.fire(if listings.is_empty() { vec![event] } else { pieces });
+    pub fn release_gathered(&mut self, id: u64) {
+        let (gathered, pages) = self.state.gathered.open(self.engine.pager);
+        let Some(slot) =
+            gathered.find(self.key, pages).filter(|slot| gathered.read(*slot).id == id)
+        else {
+            return;
+        };
+        let Gathering { latest, mut listings, .. } = gathered.remove(slot, pages);
+        let event = Event { time: self.now, ..latest };
+        if listings.is_empty() {
+            return self.fire(vec![event]);
         }
+        let net = net_change(std::iter::from_fn(|| {
+            listings.pop_first(pages).map(|(_, listing)| listing)
+        }));
+        let piece = |quads| Event { quads: Some(Box::new(quads)), ..event.clone() };
+        self.fire(net.into_iter().map(piece).collect());
     }
 
     /// Fires once, though perhaps in several pieces.
     fn fire(&mut self, pieces: Vec<Event>) {
-        let is_throttled = self.memory.throttled.contains_key(self.key);
-        if let Some(why) = self.refusal().or(is_throttled.then_some(Miss::Throttled)) {
-            return pieces.iter().for_each(|piece| self.missed(why, &piece.fields));
+        let (throttled, pages) = self.state.throttled.open(self.engine.pager);
+        let is_throttled = throttled.find(self.key, pages).is_some();
+        if let Some(why) = self.why_inactive().or(is_throttled.then_some(Miss::Throttled)) {
+            for piece in pieces {
+                self.missed(why, &piece.fields);
+            }
+            return;
         }
         if let Some(throttle) = self.rule.rate_limits.throttle {
-            let (until, id) = (self.now + throttle, self.next_id());
-            self.memory.throttled.insert(self.key.clone(), (until, id));
-            self.schedule(until, id, Deadline::Throttle);
+            let until = self.now + throttle;
+            let id = self.next_id();
+            self.state.throttled.insert(self.key, (until, id), pages);
+            self.set_timer(until, id, Deadline::Throttle);
         }
         let (period, count) = self.recurrences();
-        self.memory.recurrences =
+        self.state.recurrences =
             (period, count + u64::from(self.rule.rate_limits.recurrences.is_some()));
         for mut event in pieces {
-            self.step.fire(self.position, &mut event);
-            self.step.pass_on(self.position, &event);
+            self.engine.fire(self.position, &mut event);
+            self.engine.enqueue(self.position, &event);
         }
     }
 
     pub fn unthrottle(&mut self, id: u64) {
-        if self.memory.throttled.get(self.key).is_some_and(|(_, own)| *own == id) {
-            self.memory.throttled.remove(self.key);
+        let (throttled, pages) = self.state.throttled.open(self.engine.pager);
+        if let Some(slot) =
+            throttled.find(self.key, pages).filter(|slot| throttled.read(*slot).1 == id)
+        {
+            throttled.remove(slot, pages);
         }
     }
 
     pub fn tick(&mut self) {
-        if self.memory.tick != Some(self.now) {
+        if self.state.tick != Some(self.now) {
+            return;
+        }
+        if self.why_inactive().is_some() {
+            self.state.tick = None;
             return;
         }
         // While a condition held the timer up, one tick stands for all that it missed.
-        let is_used_up = self.refusal().is_some();
-        self.memory.tick = self.rule.rate_limits.tick_after(self.step.now).filter(|_| !is_used_up);
-        self.memory.tick.into_iter().for_each(|next| self.schedule(next, 0, Deadline::Tick));
-        if !is_used_up {
-            self.run(Task::Deliver(Event::new(
-                self.rule.name.clone(),
-                self.now,
-                Fields::default(),
-            )));
+        self.state.tick = self.rule.rate_limits.tick_after(self.engine.now());
+        if let Some(next) = self.state.tick {
+            self.set_timer(next, 0, Deadline::Tick);
         }
+        self.run(Task::Deliver(Event::new(self.rule.name.clone(), self.now, Fields::default())));
     }
 }
 
 /// The sum of some changes, in pieces of bounded size. Quads with a hidden position may differ
 /// though they look alike, so those cancel nothing.
-fn net(listings: &[Listing]) -> Vec<Listing> {
+fn net_change(listings: impl Iterator<Item = Listing>) -> Vec<Listing> {
     let mut quads = IndexMap::<_, i64>::new();
     for Listing { deleted, inserted } in listings {
-        for (quad, step) in
-            deleted.iter().map(|it| (it, -1)).chain(inserted.iter().map(|it| (it, 1)))
-        {
+        let deleted = deleted.into_iter().map(|quad| (quad, -1));
+        for (quad, step) in deleted.chain(inserted.into_iter().map(|quad| (quad, 1))) {
             let is_whole = ["subj", "pred", "obj"].iter().all(|name| quad.get(name).is_some());
             *quads.entry((quad, if is_whole { 0 } else { step })).or_default() += step;
         }
@@ -140,7 +186,7 @@ fn net(listings: &[Listing]) -> Vec<Listing> {
     for (count, ((quad, _), sum)) in quads.into_iter().filter(|(_, sum)| *sum != 0).enumerate() {
         pieces.resize_with(count / CHANGE_QUADS + 1, Listing::default);
         let Listing { inserted, deleted } = &mut pieces[count / CHANGE_QUADS];
-        if sum > 0 { inserted } else { deleted }.push(quad.clone());
+        if sum > 0 { inserted } else { deleted }.push(quad);
     }
     pieces
 }

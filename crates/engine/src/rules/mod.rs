@@ -150,7 +150,7 @@ impl Serialize for RuleSet {
 }
 
 /// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct StoredRules(Vec<Source>, Switches, #[serde(default)] Edition);
 
 impl StoredRules {

@@ -1,5 +1,6 @@
 //! The values of some fields, by which events are told apart.
 
+use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Value;
 use super::value::hash_apart;
 
-/// Every event makes one for each rule that hears it, so the usual lengths need no list.
+/// Every event makes one for each rule that awaits it, so the usual lengths need no list.
 #[derive(Clone, Default, Eq)]
 pub enum Key {
     #[default]
@@ -51,6 +52,20 @@ impl PartialEq for Key {
             (Self::Many(own), Self::Many(other)) => own == other,
             _ => false,
         }
+    }
+}
+
+impl Ord for Key {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.deref().cmp(other)
+    }
+}
+
+impl PartialOrd for Key {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

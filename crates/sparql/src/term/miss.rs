@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fields, Name};
 
+/// The names of the variants are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Miss {
     FilterFalse,
@@ -29,15 +30,36 @@ pub enum Miss {
     Throttled,
     Gathered,
     Aborted,
-    TooManyInstances,
-    TooManyEvents,
 }
 
 impl Miss {
     /// What the API and the metrics call it.
-    pub fn name(self) -> String {
-        let name = format!("{self:?}");
-        name[..1].to_lowercase() + &name[1..]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FilterFalse => "filterFalse",
+            Self::ExpressionError => "expressionError",
+            Self::AskFalse => "askFalse",
+            Self::NoRows => "noRows",
+            Self::QueryFailed => "queryFailed",
+            Self::NoKey => "noKey",
+            Self::NoTime => "noTime",
+            Self::Late => "late",
+            Self::TooEarly => "tooEarly",
+            Self::Repeated => "repeated",
+            Self::NoResult => "noResult",
+            Self::SlidesSkipped => "slidesSkipped",
+            Self::NotAwaited => "notAwaited",
+            Self::SettledFalse => "settledFalse",
+            Self::Interrupted => "interrupted",
+            Self::Deadline => "deadline",
+            Self::ConditionFalse => "conditionFalse",
+            Self::ConditionFailed => "conditionFailed",
+            Self::NotStarted => "notStarted",
+            Self::UsedUp => "usedUp",
+            Self::Throttled => "throttled",
+            Self::Gathered => "gathered",
+            Self::Aborted => "aborted",
+        }
     }
 
     pub fn explanation(self) -> &'static str {
@@ -65,17 +87,6 @@ impl Miss {
             Self::Throttled => "it came within ev:throttle of the last firing",
             Self::Gathered => "a later firing took its place in ev:gather",
             Self::Aborted => "the instance was aborted",
-            Self::TooManyInstances => "the rule has as many open instances as it may",
-            Self::TooManyEvents => "the rule holds as many events as it may",
-        }
-    }
-
-    /// The setting of the limit that it is about, if it is about one.
-    pub fn setting(self) -> Option<&'static str> {
-        match self {
-            Self::TooManyInstances => Some("max-instances"),
-            Self::TooManyEvents => Some("max-window"),
-            _ => None,
         }
     }
 }

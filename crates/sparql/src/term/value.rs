@@ -1,6 +1,7 @@
 //! RDF terms that are cheap to copy and to compare, and their stored form.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -32,6 +33,16 @@ enum Form {
 }
 
 impl Form {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Integer(_) => 0,
+            Self::Double(_) => 1,
+            Self::Decimal(_) => 2,
+            Self::String(_) => 3,
+            Self::Shared(_) => 4,
+        }
+    }
+
     #[inline]
     fn of_number(number: Number) -> Option<Self> {
         match number {
@@ -224,6 +235,40 @@ impl From<u64> for Value {
     }
 }
 
+/// A cheap order for the keys of maps, which means nothing to users; [`crate::Ranked`] has that of SPARQL.
+/// Stored trees are in this order, so a change to it, or to which terms have which form, needs a migration.
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.0, &other.0) {
+            (Form::Integer(own), Form::Integer(other)) => own.cmp(other),
+            (Form::Double(own), Form::Double(other)) => own.cmp(other),
+            (Form::Decimal(own), Form::Decimal(other)) => own.cmp(other),
+            (Form::String(own), Form::String(other)) => own.swap_bytes().cmp(&other.swap_bytes()),
+            (Form::Shared(own), Form::Shared(other)) => parts(own).cmp(&parts(other)),
+            (own, other) => own.rank().cmp(&other.rank()),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The kind of a term, its text, its datatype and its language.
+fn parts(term: &Term) -> (u8, &str, &str, Option<&str>) {
+    match term {
+        Term::NamedNode(iri) => (0, iri.as_str(), "", None),
+        Term::BlankNode(node) => (1, node.as_str(), "", None),
+        Term::Literal(literal) => {
+            (2, literal.value(), literal.datatype().as_str(), literal.language())
+        }
+    }
+}
+
 impl Hash for Value {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -273,6 +318,19 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+
+    #[test]
+    fn values_keep_the_order_that_stored_trees_have() {
+        let xsd = "^http://www.w3.org/2001/XMLSchema#";
+        let numbers = ["integer -1", "integer 2", "double 1.5", "decimal -0.5", "decimal 0.5"];
+        let others = ["\"ab", "\"b", "<urn:a", "<urn:b", "_a", "@de a", "@en a", "\"a longer text"];
+        let encoded = numbers
+            .map(|number| format!("{xsd}{number}"))
+            .into_iter()
+            .chain(others.map(String::from));
+        let values = Vec::from_iter(encoded.map(|text| Value::decode(&text).unwrap()));
+        assert!(values.is_sorted_by(|earlier, later| earlier < later), "{values:?}");
+    }
 
     #[test]
     fn a_value_is_its_term_in_any_spelling() {

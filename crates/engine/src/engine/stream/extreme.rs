@@ -1,83 +1,97 @@
 //! The least or greatest of values that come and go.
 
-use std::collections::{BTreeSet, VecDeque};
-
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::Ranked;
 use triplewire_sparql::term::{Number, Value};
 
-use super::{RowId, Turnover};
+use super::RowId;
+use super::plan::EvictionOrder;
+use crate::state::{Pages, Stored, Tree, Upkeep};
 
 #[derive(Serialize, Deserialize)]
 pub struct Extreme {
-    is_greatest: bool,
-    rivals: Rivals,
+    pub(super) is_greatest: bool,
+    pub(super) candidates: Candidates,
 }
 
-/// The values that may yet be the best.
+/// The values that may yet be the extreme.
 #[derive(Serialize, Deserialize)]
-enum Rivals {
-    /// Where none leaves, the best.
+pub enum Candidates {
+    /// Where no row leaves, the extreme itself.
     One(Option<Ranked>),
-    /// Where the oldest leaves first, those that no later one beats. The best is the oldest.
-    Queue(VecDeque<(Ranked, RowId)>),
-    All(BTreeSet<(Ranked, RowId)>),
+    /// Where the oldest row leaves first, the values that no later one beats. The extreme is the oldest.
+    Queue(Tree<RowId, Ranked>),
+    All(Tree<(Ranked, RowId), ()>),
 }
 
 impl Extreme {
-    pub fn new(is_greatest: bool, turnover: Turnover) -> Self {
-        let rivals = match turnover {
-            Turnover::Never => Rivals::One(None),
-            Turnover::InOrder => Rivals::Queue(VecDeque::new()),
-            Turnover::Any => Rivals::All(BTreeSet::new()),
+    #[inline]
+    pub(super) fn new(is_greatest: bool, order: EvictionOrder) -> Self {
+        let candidates = match order {
+            EvictionOrder::Never => Candidates::One(None),
+            EvictionOrder::OldestFirst => Candidates::Queue(Tree::default()),
+            EvictionOrder::Any => Candidates::All(Tree::default()),
         };
-        Self { is_greatest, rivals }
+        Self { is_greatest, candidates }
     }
 
     #[inline]
-    pub fn take(&mut self, id: RowId, value: Value, is_added: bool) {
-        if let Rivals::One(Some(best)) = &mut self.rivals
-            && let Some((new, old)) = value.integer().zip(best.value.integer())
+    pub fn update(&mut self, id: RowId, value: Value, is_added: bool, pages: Pages<'_>) {
+        if let Candidates::One(Some(extreme)) = &mut self.candidates
+            && let Some((new, old)) = value.integer().zip(extreme.value.integer())
         {
-            *best = Value::from(Number::Integer(if self.is_greatest {
-                new.max(old)
-            } else {
-                new.min(old)
-            }))
-            .into();
+            let integer = if self.is_greatest { new.max(old) } else { new.min(old) };
+            *extreme = Value::from(Number::Integer(integer)).into();
         } else {
-            self.rank(id, value, is_added);
+            self.update_candidates(id, value, is_added, pages);
         }
     }
 
-    fn rank(&mut self, id: RowId, value: Value, is_added: bool) {
+    fn update_candidates(&mut self, id: RowId, value: Value, is_added: bool, pages: Pages<'_>) {
         let beats =
             |new: &Ranked, old: &Ranked| if self.is_greatest { new >= old } else { new <= old };
-        match (&mut self.rivals, is_added) {
-            (Rivals::One(best), _) => {
+        match (&mut self.candidates, is_added) {
+            (Candidates::One(extreme), _) => {
                 let new = Ranked::from(value);
-                if best.as_ref().is_none_or(|old| beats(&new, old)) {
-                    *best = Some(new);
+                if extreme.as_ref().is_none_or(|old| beats(&new, old)) {
+                    *extreme = Some(new);
                 }
             }
-            (Rivals::Queue(queue), true) => {
+            (Candidates::Queue(queue), true) => {
                 let new = Ranked::from(value);
-                while queue.pop_back_if(|(old, _)| beats(&new, old)).is_some() {}
-                queue.push_back((new, id));
+                while queue.last(pages).is_some_and(|(_, old)| beats(&new, old)) {
+                    queue.pop_last(pages);
+                }
+                queue.insert(id, new, pages);
             }
-            (Rivals::Queue(queue), false) => drop(queue.pop_front_if(|(_, own)| *own == id)),
-            (Rivals::All(all), true) => drop(all.insert((value.into(), id))),
-            (Rivals::All(all), false) => drop(all.remove(&(value.into(), id))),
+            (Candidates::Queue(queue), false) => {
+                if queue.first(pages).is_some_and(|(oldest, _)| *oldest == id) {
+                    queue.pop_first(pages);
+                }
+            }
+            (Candidates::All(all), true) => _ = all.insert((value.into(), id), (), pages),
+            (Candidates::All(all), false) => _ = all.remove(&(value.into(), id), pages),
         }
     }
 
-    pub fn value(&self) -> Option<Value> {
-        let best = match &self.rivals {
-            Rivals::One(best) => best.as_ref()?,
-            Rivals::Queue(queue) => &queue.front()?.0,
-            Rivals::All(all) if self.is_greatest => &all.last()?.0,
-            Rivals::All(all) => &all.first()?.0,
+    pub fn value(&mut self, pages: Pages<'_>) -> Option<Value> {
+        let extreme = match &mut self.candidates {
+            Candidates::One(extreme) => extreme.as_ref()?,
+            Candidates::Queue(queue) => &queue.first(pages)?.1,
+            Candidates::All(all) => {
+                &if self.is_greatest { all.last(pages) } else { all.first(pages) }?.0.0
+            }
         };
-        Some(best.value.clone())
+        Some(extreme.value.clone())
+    }
+}
+
+impl Stored for Extreme {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        match &mut self.candidates {
+            Candidates::One(_) => true,
+            Candidates::Queue(queue) => queue.upkeep(upkeep, pages),
+            Candidates::All(all) => all.upkeep(upkeep, pages),
+        }
     }
 }

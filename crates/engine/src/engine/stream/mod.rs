@@ -1,260 +1,269 @@
 //! Runs the windows of one stream, and fires their results.
 
-mod entries;
+mod accumulator;
+mod distinct_list;
 mod extreme;
-mod firsts;
+pub mod format1;
 mod median;
+mod plan;
+mod result;
 mod row;
 mod side;
 mod sum;
-mod table;
-mod tally;
 mod window;
 
-use std::borrow::Cow;
-
+use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Key, Miss, Name, Time};
 
-use super::memory::{Deadline, Memory};
-use super::turn::Turn;
+use super::key_context::KeyContext;
+use super::timers::Deadline;
 use crate::event::{Event, Trace};
 use crate::limits::CATCH_UP_SLIDES;
-use crate::rules::{Extent, Kind, Slide, Stream, StreamInput};
+use crate::rules::{Kind, Stream, StreamInput};
+use crate::state::{KeyedTable, Pages, Queue, Slot, Stored, Upkeep};
+use plan::EvictionOrder;
 use row::Row;
-pub use window::Window;
+use window::Window;
 
 /// The numbers of a row's events: the left one's, and the right one's or 0.
 type RowId = (u64, u64);
 
 /// The fields of the firings of one arrival or slide.
-type Results = Vec<Fields>;
+type Results = Queue<Fields>;
+
+/// What the filter of each input says of an event.
+type Admissions = [Result<(), Miss>; 2];
+
+/// The windows of one stream.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Windows {
+    by_key: KeyedTable<Window>,
+    /// The sums of [`Window::events`] and of [`Window::kept`].
+    events: usize,
+    kept: usize,
+    #[serde(skip)]
+    results: Results,
+}
 
 /// A stream, for one key at one time.
-struct Context<'a> {
+struct WindowContext<'a> {
     stream: &'a Stream,
-    turnover: Turnover,
-    /// The fields of `key`.
+    eviction_order: EvictionOrder,
+    /// The names of the fields of `key`.
     names: &'a [Name],
     key: &'a Key,
     now: Time,
+    pages: Pages<'a>,
 }
 
-/// In what order rows leave a window. The stricter it is, the less an aggregate must remember.
-#[derive(Clone, Copy, PartialEq)]
-enum Turnover {
-    Never,
-    InOrder,
-    Any,
-}
-
-impl Stream {
-    fn period(&self) -> Option<i64> {
-        if let Some(Slide::Time(period)) = self.slide { Some(period) } else { None }
-    }
-
-    /// Whether an event's repeats stay in the window, hidden while the event stands for them.
-    fn hides_repeats(&self, input: &StreamInput) -> bool {
-        self.period().is_some() && input.extent != Extent::Unbounded
-    }
-
-    /// Whether a row matters after its arrival.
-    fn keeps_rows(&self) -> bool {
-        self.slide.is_some() || self.select.grouping.is_some()
-    }
-
-    /// Whether an event's result depends on no other.
-    fn is_filter(&self) -> bool {
-        matches!(&self.inputs[..], [one] if one.distinct_by.is_empty()) && !self.keeps_rows()
-    }
-
-    /// Whether it aggregates batches, whose rows all leave at once.
-    fn is_batched(&self, input: &StreamInput) -> bool {
-        matches!((input.extent, self.slide), (Extent::Length(a), Some(Slide::Count(b))) if a == b)
-            && self.select.grouping.is_some()
-    }
-
+impl WindowContext<'_> {
+    /// Whether the events of an input will be needed again: to be joined, or to leave.
     #[inline]
-    fn is_plain_batch(&self) -> bool {
-        let is_plain = |it: &StreamInput| it.distinct_by.is_empty() && !it.is_passive;
-        matches!(&self.inputs[..], [one] if self.is_batched(one) && is_plain(one))
-    }
-
-    #[inline]
-    fn turnover(&self) -> Turnover {
-        let is_lasting = |it: &StreamInput| it.extent == Extent::Unbounded && !it.keeps_last;
-        match &self.inputs[..] {
-            all if all.iter().all(is_lasting) => Turnover::Never,
-            [one] if one.distinct_by.is_empty() && self.is_batched(one) => Turnover::Never,
-            [one] if one.distinct_by.is_empty() => Turnover::InOrder,
-            [one] if !one.keeps_last && !self.hides_repeats(one) => Turnover::InOrder,
-            _ => Turnover::Any,
-        }
-    }
-}
-
-impl StreamInput {
-    #[inline]
-    fn test(&self, Event { time, fields, .. }: &Event) -> Result<(), Miss> {
-        self.filter.as_ref().map_or(Ok(()), |it| it.test(*time, fields))
-    }
-
-    /// An event's fields under the names that the query knows.
-    #[inline(always)]
-    fn rename<'f>(&self, fields: &'f Fields) -> Cow<'f, Fields> {
-        match &self.alias {
-            Some(alias) => Cow::Owned(fields.aliased(alias)),
-            None => Cow::Borrowed(fields),
-        }
-    }
-}
-
-impl<'a> Context<'a> {
-    #[inline]
-    fn new(stream: &'a Stream, names: &'a [Name], key: &'a Key, now: Time) -> Self {
-        Self { stream, turnover: stream.turnover(), names, key, now }
-    }
-
-    /// Whether the events of an inlet will be needed again: to be joined, or to leave.
     fn keeps_events(&self, input: &StreamInput) -> bool {
         let matter = self.stream.keeps_rows() || !input.distinct_by.is_empty();
-        self.stream.inputs.len() > 1 || (self.turnover != Turnover::Never && matter)
+        self.stream.inputs.len() > 1 || (self.eviction_order != EvictionOrder::Never && matter)
     }
 }
 
-impl<'a> Turn<'_, 'a> {
+impl Windows {
+    pub fn events(&self) -> usize {
+        self.events
+    }
+
     #[inline]
-    pub fn arrive(&mut self, stream: &'a Stream, event: &Event) {
-        let test = |it: &StreamInput| {
-            if it.event == event.rule { it.test(event) } else { Err(Miss::NotAwaited) }
+    pub fn kept(&self) -> usize {
+        self.kept
+    }
+
+    /// Does `work` on a window, and keeps the sums right.
+    #[inline(always)]
+    fn edit<T>(
+        &mut self,
+        slot: Slot,
+        pages: Pages<'_>,
+        work: impl FnOnce(&mut Window, &mut Results) -> T,
+    ) -> T {
+        let window = self.by_key.edit(slot, pages);
+        self.events -= window.events();
+        self.kept -= window.kept();
+        let result = work(window, &mut self.results);
+        self.events += window.events();
+        self.kept += window.kept();
+        result
+    }
+
+    /// An idle key takes no room. The one window of a stream without a key stays, to be used again.
+    #[inline]
+    fn remove_if_blank(&mut self, slot: Slot, key: &Key, pages: Pages<'_>) {
+        if !key.is_empty() && self.by_key.read(slot).is_blank() {
+            let mut window = self.by_key.remove(slot, pages);
+            self.events -= window.events();
+            self.kept -= window.kept();
+            window.upkeep(Upkeep::Delete, pages);
+        }
+    }
+}
+
+impl Stored for Windows {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.by_key.upkeep(upkeep, pages)
+    }
+}
+
+impl<'k, 'a> KeyContext<'k, 'a> {
+    #[inline]
+    pub fn add_to_stream(&mut self, stream: &'a Stream, event: &Event) {
+        let admit = |input: &StreamInput| {
+            if input.event == event.rule { input.test(event) } else { Err(Miss::NotAwaited) }
         };
-        let tests = match &stream.inputs[..] {
-            [left, right] => [test(left), test(right)],
+        let admissions = match &stream.inputs[..] {
+            [left, right] => [admit(left), admit(right)],
             inputs => [inputs[0].test(event), Err(Miss::NotAwaited)],
         };
-        match tests {
+        match admissions {
             [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] => {
                 self.missed(why, &event.fields)
             }
+            _ if stream.is_filter() => self.project(stream, event),
             _ if stream.is_plain_batch() => self.add_to_batch(stream, event),
-            _ => self.take_in(stream, tests, event),
+            _ => self.add_to_window(stream, admissions, event),
         }
     }
 
-    /// What [`Self::take_in`] comes to for a window that keeps no event and has no deadline.
+    #[inline(always)]
+    fn window_context(
+        &self,
+        stream: &'a Stream,
+        eviction_order: EvictionOrder,
+    ) -> WindowContext<'k> {
+        let pages = self.state.windows.pages(self.engine.pager);
+        WindowContext {
+            stream,
+            eviction_order,
+            names: &self.rule.key,
+            key: self.key,
+            now: self.now,
+            pages,
+        }
+    }
+
+    /// Fires the result of a stream that needs no window.
+    #[inline(never)]
+    fn project(&mut self, stream: &'a Stream, event: &Event) {
+        let context = self.window_context(stream, EvictionOrder::Never);
+        let mut row =
+            Row { id: (0, 0), time: event.time, fields: stream.inputs[0].rename(&event.fields) };
+        if row.enters(&context) {
+            self.propose_result(row.project(&context), &event.trace, Some(event));
+        } else {
+            self.missed(Miss::NoResult, &event.fields);
+        }
+    }
+
+    /// What [`Self::add_to_window`] comes to for a window that keeps no event and has no deadline.
     #[inline(never)]
     fn add_to_batch(&mut self, stream: &'a Stream, event: &Event) {
-        let (names, key, now) = (&self.rule.key, self.key, self.now);
-        let cx = Context { stream, turnover: Turnover::Never, names, key, now };
-        let has_room = self.room() > 0;
-        let Memory { windows, weight, results, .. } = self.memory;
-        let Some(window) = windows.get_mut(key).filter(|_| has_room) else {
-            return self.take_in(stream, [Ok(()), Err(Miss::NotAwaited)], event);
+        let context = self.window_context(stream, EvictionOrder::Never);
+        let is_format1 = self.engine.shared.header.format1.is_some();
+        let windows = &mut *self.state.windows;
+        let Some(slot) = windows.by_key.find(self.key, context.pages).filter(|_| !is_format1)
+        else {
+            return self.add_to_window(stream, [Ok(()), Err(Miss::NotAwaited)], event);
         };
-        let (before, after) = window.add_to_batch(&cx, event, results);
-        *weight = *weight - before + after;
-        if !key.is_empty() && window.is_blank() {
-            *weight -= after;
-            windows.remove(key);
-        }
-        if !results.is_empty() {
-            self.offer_results(&event.trace, None);
+        windows.edit(slot, context.pages, |window, results| {
+            window.add_to_batch(&context, event, results)
+        });
+        windows.remove_if_blank(slot, self.key, context.pages);
+        if !windows.results.is_empty() {
+            self.propose_results(&event.trace, None);
         }
     }
 
-    /// `tests` has what each inlet's filter says.
     #[inline(never)]
-    fn take_in(&mut self, stream: &'a Stream, tests: [Result<(), Miss>; 2], event: &Event) {
-        let taken = if stream.is_filter() {
-            let cx = Context::new(stream, &self.rule.key, self.key, self.now);
-            let mut row = Row {
-                id: (0, 0),
-                time: event.time,
-                fields: stream.inputs[0].rename(&event.fields),
-            };
-            row.enters(&cx)
-                .then(|| self.memory.results.push(row.project(&cx)))
-                .ok_or(Miss::NoResult)
-        } else {
-            self.in_window(stream, |it, cx, room, results| {
-                it.arrive(cx, tests, event, room, results)
-            })
+    fn add_to_window(&mut self, stream: &'a Stream, admissions: Admissions, event: &Event) {
+        let context = self.window_context(stream, stream.eviction_order());
+        let format1_room = self.format1_room();
+        let windows = &mut *self.state.windows;
+        let slot = match windows.by_key.find(self.key, context.pages) {
+            Some(slot) => slot,
+            None => windows.by_key.insert(self.key, Window::default(), context.pages),
         };
-        match taken {
-            Ok(()) => self.offer_results(&event.trace, stream.slide.is_none().then_some(event)),
+        let added = windows.edit(slot, context.pages, |window, results| {
+            let kept_before = window.kept();
+            let admissions = window.make_room(&context, admissions, event)?;
+            if format1_room.is_some_and(|room| window.kept() as i128 - kept_before as i128 >= room)
+            {
+                return Ok(());
+            }
+            window.add(&context, admissions, event, results)
+        });
+        self.schedule_window(slot, &context);
+        match added {
+            Ok(()) => self.propose_results(&event.trace, stream.slide.is_none().then_some(event)),
             Err(why) => self.missed(why, &event.fields),
         }
     }
 
     /// Passes a window's deadline: a slide, or the time by which its events are gone.
     pub fn slide(&mut self, id: u64) {
-        let is_due = |window: &Window| window.due == Some((self.now, id));
-        let (Kind::Stream(stream), Some(true)) =
-            (&self.rule.kind, self.memory.windows.get(self.key).map(|it| is_due(it)))
+        let Kind::Stream(stream) = &self.rule.kind else { return };
+        let mut context = self.window_context(stream, stream.eviction_order());
+        let target_time = self.target_time();
+        let windows = &mut *self.state.windows;
+        let slot = windows.by_key.find(self.key, context.pages);
+        let Some(slot) = slot.filter(|slot| windows.by_key.read(*slot).due == Some((self.now, id)))
         else {
             return;
         };
-        let (horizon, mut skips) = (self.horizon(), false);
-        let chain = self.in_window(stream, |window, cx, _, results| {
-            window.pass(cx, results);
-            if let Some(period) = stream.period().filter(|_| window.is_timeless(stream)) {
-                let earliest = horizon - period.saturating_mul(CATCH_UP_SLIDES);
-                skips = earliest.next_multiple(period) > cx.now + period;
-                cx.now = if skips { earliest } else { cx.now };
-            }
-            window.chain.clone()
+        let (chain, is_timeless) = windows.edit(slot, context.pages, |window, results| {
+            window.pass_deadline(&context, results);
+            (window.chain.clone(), window.is_timeless(&context))
         });
-        if skips {
-            self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, self.key));
+        if let Some(period) = stream.period().filter(|_| is_timeless) {
+            let earliest = target_time - period.saturating_mul(CATCH_UP_SLIDES);
+            if earliest.next_multiple(period) > context.now + period {
+                context.now = earliest;
+                self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, self.key));
+            }
         }
-        self.offer_results(&Trace { chain, ..Trace::default() }, None);
+        self.schedule_window(slot, &context);
+        self.propose_results(&Trace { chain, ..Trace::default() }, None);
     }
 
-    /// Does `work` on the key's window, and tells it how much that may weigh. A window that remembers
-    /// nothing is then dropped, so an idle key takes no memory.
+    /// Gives a window that has just been edited its next deadline, or removes it if it remembers nothing.
     #[inline]
-    fn in_window<T>(
-        &mut self,
-        stream: &'a Stream,
-        work: impl FnOnce(&mut Window, &mut Context<'_>, usize, &mut Results) -> T,
-    ) -> T {
-        let mut cx = Context::new(stream, &self.rule.key, self.key, self.now);
-        let (most, all) = (self.step.capacity.events, self.memory.events());
-        let Memory { windows, weight, results, .. } = self.memory;
-        let window = match windows.get_mut(self.key) {
-            Some(window) => window,
-            None => windows.entry(self.key.clone()).or_default(),
-        };
-        let before = window.weight();
-        let result = work(window, &mut cx, most.saturating_sub(all - before), results);
-        *weight = *weight - before + window.weight();
+    fn schedule_window(&mut self, slot: Slot, context: &WindowContext<'_>) {
+        let window = self.state.windows.by_key.read(slot);
         if window.due.is_some() {
-            return result;
+            return;
         }
-        match window.next_deadline(&cx) {
+        match window.next_deadline(context) {
             Some(due) => {
-                let id = self.step.next_window_id();
+                let id = self.engine.shared.header.next_window_id();
                 window.due = Some((due, id));
-                self.schedule(due, id, Deadline::Window);
+                self.set_timer(due, id, Deadline::Window);
             }
-            None if !self.key.is_empty() && window.is_blank() => {
-                *weight -= window.weight();
-                windows.remove(self.key);
-            }
-            None => {}
+            None => self.state.windows.remove_if_blank(slot, self.key, context.pages),
         }
-        result
     }
 
     #[inline]
-    fn offer_results(&mut self, trace: &Trace, cause: Option<&Event>) {
-        self.memory.results.reverse();
-        while let Some(fields) = self.memory.results.pop() {
-            let mut event = Event::new(self.rule.name.clone(), self.now, fields);
-            if !trace.is_blank() {
-                event.trace.clone_from(trace);
-            }
-            cause.into_iter().for_each(|cause| event.causes.push(cause.into()));
-            self.propose(&mut event);
+    fn propose_results(&mut self, trace: &Trace, cause: Option<&Event>) {
+        let pages = self.state.windows.pages(self.engine.pager);
+        while let Some(fields) = self.state.windows.results.pop(pages) {
+            self.propose_result(fields, trace, cause);
         }
+    }
+
+    #[inline]
+    fn propose_result(&mut self, fields: Fields, trace: &Trace, cause: Option<&Event>) {
+        let mut event = Event::new(self.rule.name.clone(), self.now, fields);
+        if !trace.is_blank() {
+            event.trace.clone_from(trace);
+        }
+        if let Some(cause) = cause {
+            event.causes.push(cause.into());
+        }
+        self.propose(&mut event);
     }
 }

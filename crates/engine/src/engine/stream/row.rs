@@ -8,18 +8,18 @@ use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Time, Value};
 use triplewire_sparql::{Expr, Ranked};
 
-use super::{Context, RowId};
+use super::{RowId, WindowContext};
 use crate::rules::Step;
 
 pub struct Row<'f> {
     pub id: RowId,
-    /// That of its latest event.
+    /// The time of its latest event.
     pub time: Time,
     pub fields: Cow<'f, Fields>,
 }
 
-/// Where a line stands: by `ORDER BY`, then by age.
-pub type Place = (Vec<Rank>, RowId);
+/// Where a line of the result stands: by `ORDER BY`, then by age.
+pub type SortKey = (Vec<Rank>, RowId);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Rank {
@@ -28,14 +28,14 @@ pub enum Rank {
 }
 
 impl Row<'_> {
-    /// Takes it through the steps for each row. Tells whether every `FILTER` is true.
+    /// Applies the steps of the query that each row goes through, and tells whether every `FILTER` is true.
     #[inline]
-    pub fn enters(&mut self, cx: &Context<'_>) -> bool {
+    pub(super) fn enters(&mut self, context: &WindowContext<'_>) -> bool {
         // Without an alias, its fields have the key already.
-        if cx.stream.inputs[0].alias.is_some() {
-            self.fields.to_mut().merge_key(cx.names, cx.key);
+        if context.stream.inputs[0].alias.is_some() {
+            self.fields.to_mut().merge_key(context.names, context.key);
         }
-        self.passes(&cx.stream.select.steps)
+        self.passes(&context.stream.select.steps)
     }
 
     #[inline(always)]
@@ -45,12 +45,12 @@ impl Row<'_> {
 
     #[inline]
     pub fn passes(&mut self, steps: &[Step]) -> bool {
-        steps.iter().all(|step| self.take(step))
+        steps.iter().all(|step| self.apply(step))
     }
 
-    fn take(&mut self, step: &Step) -> bool {
+    fn apply(&mut self, step: &Step) -> bool {
         match step {
-            Step::Filter(it) => it.test(self.time, &*self.fields).is_ok(),
+            Step::Filter(filter) => filter.test(self.time, &*self.fields).is_ok(),
             Step::Bind(name, expression) => {
                 match self.value(expression) {
                     Some(value) => self.fields.to_mut().set(name.clone(), value),
@@ -61,19 +61,24 @@ impl Row<'_> {
         }
     }
 
-    pub fn place(&self, cx: &Context<'_>) -> Place {
+    pub(super) fn sort_key(&self, context: &WindowContext<'_>) -> SortKey {
         let rank = |(by, is_descending): &(Expr, bool)| match self.value(by).map(Ranked::from) {
             value if *is_descending => Rank::Descending(Reverse(value)),
             value => Rank::Ascending(value),
         };
-        (cx.stream.select.order.iter().map(rank).collect(), self.id)
+        (context.stream.select.order.iter().map(rank).collect(), self.id)
     }
 
-    /// Takes out the key, and then the columns.
+    /// The fields of its result: the key, and then the columns.
     #[inline]
-    pub fn project(&mut self, cx: &Context<'_>) -> Fields {
-        let Some(columns) = &cx.stream.select.columns else { return take(self.fields.to_mut()) };
-        let names = cx.names.iter().chain(columns.iter().filter(|it| !cx.names.contains(it)));
+    pub(super) fn project(&mut self, context: &WindowContext<'_>) -> Fields {
+        let Some(columns) = &context.stream.select.columns else {
+            return take(self.fields.to_mut());
+        };
+        let names = context
+            .names
+            .iter()
+            .chain(columns.iter().filter(|column| !context.names.contains(column)));
         names.filter_map(|name| Some((name.clone(), self.fields.get(name)?.clone()))).collect()
     }
 }

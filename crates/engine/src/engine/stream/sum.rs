@@ -4,16 +4,17 @@ use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Number, Width};
 
-use super::tally::step;
+use super::accumulator::step;
 
 const WIDTHS: [Width; 4] = [Width::Integer, Width::Decimal, Width::Float, Width::Double];
-const UNCOUNTABLE: [f64; 3] = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+const NON_FINITE: [f64; 3] = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 
 #[derive(Serialize, Deserialize)]
 pub struct Sum {
-    /// How many numbers it has of each of [`WIDTHS`], and of each of [`UNCOUNTABLE`].
+    /// How many numbers it has of each of [`WIDTHS`], and of each of [`NON_FINITE`].
     widths: [u64; 4],
-    uncountable: [u64; 3],
+    #[serde(rename = "uncountable")]
+    non_finite: [u64; 3],
     total: Fraction,
     squares: Option<Fraction>,
 }
@@ -28,28 +29,34 @@ struct Fraction {
 
 impl Sum {
     pub fn new(has_squares: bool) -> Self {
-        let (widths, uncountable, total) = Default::default();
-        Self { widths, uncountable, total, squares: has_squares.then(Fraction::default) }
+        Self {
+            widths: [0; 4],
+            non_finite: [0; 3],
+            total: Fraction::default(),
+            squares: has_squares.then(Fraction::default),
+        }
     }
 
     #[inline]
-    pub fn take(&mut self, number: Number, is_added: bool) {
+    pub fn update(&mut self, number: Number, is_added: bool) {
         step(&mut self.widths[number.width() as usize], is_added);
         match (number, &self.squares) {
             (Number::Integer(n), None) => {
                 self.total.whole += i128::from(n) * if is_added { 1 } else { -1 }
             }
-            _ => self.take_exactly(number, is_added),
+            _ => self.update_exactly(number, is_added),
         }
     }
 
-    fn take_exactly(&mut self, number: Number, is_added: bool) {
+    fn update_exactly(&mut self, number: Number, is_added: bool) {
         let Some(exact) = number.exact() else {
-            let kind = UNCOUNTABLE.iter().position(|it| *it == number.double());
-            return step(&mut self.uncountable[kind.unwrap_or(2)], is_added);
+            let kind = NON_FINITE.iter().position(|special| *special == number.double());
+            return step(&mut self.non_finite[kind.unwrap_or(2)], is_added);
         };
-        self.squares.iter_mut().for_each(|squares| squares.take(exact.sqr(), is_added));
-        self.total.take(exact, is_added);
+        if let Some(squares) = &mut self.squares {
+            squares.update(exact.sqr(), is_added);
+        }
+        self.total.update(exact, is_added);
     }
 
     pub fn total(&self) -> Option<Number> {
@@ -75,10 +82,10 @@ impl Sum {
 
     pub fn deviation(&self, of_sample: bool) -> Option<Number> {
         let count = self.count();
-        let freedom = count.checked_sub(of_sample.into()).filter(|it| *it > 0)?;
+        let freedom = count.checked_sub(of_sample.into()).filter(|freedom| *freedom > 0)?;
         let spread = self.squares.as_ref()?.exact() - self.total.exact().sqr() / RBig::from(count);
         let variance = (spread / RBig::from(freedom)).to_f64().value();
-        Some(Number::Double(if self.uncountable == [0; 3] { variance.sqrt() } else { f64::NAN }))
+        Some(Number::Double(if self.non_finite == [0; 3] { variance.sqrt() } else { f64::NAN }))
     }
 
     fn count(&self) -> u64 {
@@ -89,16 +96,16 @@ impl Sum {
     fn rounded(&self, exact: &RBig, least: Width) -> Option<Number> {
         let widths = WIDTHS.into_iter().zip(self.widths).filter(|(_, count)| *count > 0);
         let width = widths.map(|(width, _)| width).fold(least, Width::max);
-        let others = UNCOUNTABLE.into_iter().zip(self.uncountable).filter(|(_, count)| *count > 0);
-        match others.map(|(number, _)| number).reduce(|a, b| a + b) {
-            Some(uncountable) => Some(Number::floating(uncountable, width)),
+        let others = NON_FINITE.into_iter().zip(self.non_finite).filter(|(_, count)| *count > 0);
+        match others.map(|(number, _)| number).reduce(|sum, number| sum + number) {
+            Some(non_finite) => Some(Number::floating(non_finite, width)),
             None => Number::rounded(exact, width),
         }
     }
 }
 
 impl Fraction {
-    fn take(&mut self, amount: RBig, is_added: bool) {
+    fn update(&mut self, amount: RBig, is_added: bool) {
         self.rest += if is_added { amount } else { -amount };
     }
 

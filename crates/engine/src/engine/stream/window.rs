@@ -5,119 +5,137 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Name, Time};
 
-use super::entries::Entry;
+use super::result::{Move, ResultTable};
 use super::row::Row;
-use super::side::Side;
-use super::table::{Move, Table};
-use super::{Context, Results};
+use super::side::{Entry, Side};
+use super::{Admissions, Results, WindowContext};
 use crate::event::Event;
 use crate::rules::{Extent, Slide, Stream, StreamInput};
+use crate::state::{Pages, Stored, Upkeep};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Window {
     /// Its next deadline, and the id of that.
     pub due: Option<(Time, u64)>,
-    /// That of its latest event, for the slides.
+    /// The chain of its latest event, which the firings of a slide inherit.
     pub chain: Vec<Name>,
-    /// One for each inlet.
-    sides: [Side; 2],
+    /// One side for each input.
+    pub(super) sides: [Side; 2],
     /// The number of the latest event.
-    arrivals: u64,
-    /// How many events have entered since the last slide of a count.
-    since_slide: u64,
-    table: Table,
+    pub(super) arrivals: u64,
+    /// How many events have entered since the last slide by count.
+    pub(super) since_slide: u64,
+    pub(super) table: ResultTable,
+}
+
+/// An event of one side, as a part of rows.
+#[derive(Clone, Copy)]
+struct Member<'f> {
+    number: u64,
+    time: Time,
+    fields: &'f Fields,
 }
 
 impl Window {
     /// How many events it stands for.
-    pub fn size(&self) -> u64 {
-        let size = |it: &Side| it.size.max(it.entries.len().max(it.seen.len()) as u64);
-        self.sides.iter().map(size).sum()
+    #[inline]
+    pub fn events(&self) -> usize {
+        self.sides.iter().map(|side| side.size.max(side.kept())).sum()
     }
 
     /// How many events, values, groups or rows it keeps, whichever is most.
     #[inline]
-    pub fn weight(&self) -> usize {
-        self.table.weight().max(self.sides.iter().map(Side::weight).sum())
+    pub fn kept(&self) -> usize {
+        self.table.kept().max(self.sides.iter().map(Side::kept).sum())
     }
 
+    #[inline]
     pub(super) fn is_blank(&self) -> bool {
-        self.since_slide == 0 && self.sides.iter().all(|it| it.size == 0 && it.seen.is_empty())
+        self.since_slide == 0
+            && self.sides.iter().all(|side| side.size == 0 && side.identities == 0)
     }
 
     /// Whether time alone takes nothing out of it.
-    pub(super) fn is_timeless(&self, stream: &Stream) -> bool {
-        self.end(stream).is_none()
+    pub(super) fn is_timeless(&mut self, context: &WindowContext<'_>) -> bool {
+        self.end(context).is_none()
     }
 
-    /// Adds the results that the event fires. `room` is the most that the window may weigh.
-    pub(super) fn arrive(
+    /// Lets out what has expired, and what an event displaces. Tells which sides the event then enters.
+    /// Both sides make room first, so an event that joins itself meets nothing that it displaces.
+    #[inline]
+    pub(super) fn make_room(
         &mut self,
-        cx: &Context<'_>,
-        tests: [Result<(), Miss>; 2],
+        context: &WindowContext<'_>,
+        mut admissions: Admissions,
         event: &Event,
-        room: usize,
+    ) -> Result<Admissions, Miss> {
+        if context.stream.period().is_none() {
+            self.expire(context, context.now + 1);
+        }
+        for (side, admission) in admissions.iter_mut().enumerate() {
+            if admission.is_ok() {
+                *admission = self.make_room_in(context, side, event);
+            }
+        }
+        match admissions {
+            [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] => Err(why),
+            _ => Ok(admissions),
+        }
+    }
+
+    /// Adds an event for which it has made room, and the results that the event fires.
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        context: &WindowContext<'_>,
+        admissions: Admissions,
+        event: &Event,
         results: &mut Results,
     ) -> Result<(), Miss> {
-        let inputs = &cx.stream.inputs;
-        if cx.stream.period().is_none() {
-            self.expire(cx, cx.now + 1);
-        }
-        // Both sides make room first, so an event that joins itself meets nothing that it displaces.
-        let mut entering = tests;
-        for (side, entering) in entering.iter_mut().enumerate().filter(|(_, it)| it.is_ok()) {
-            *entering = self.make_room(cx, side, event);
-        }
-        if let [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] = entering {
-            return Err(why);
-        }
-        if self.weight() >= room {
-            return Err(Miss::TooManyEvents);
-        }
-        self.admit(event);
+        let inputs = &context.stream.inputs;
+        self.note_arrival(event);
         // A passive side goes first.
-        let first = usize::from(inputs.get(1).is_some_and(|it| it.is_passive));
+        let first = usize::from(inputs.get(1).is_some_and(|input| input.is_passive));
         let mut is_passive = true;
         for side in [first, 1 - first] {
-            if entering[side].is_ok() {
-                self.enter(cx, side, event);
+            if admissions[side].is_ok() {
+                self.enter(context, side, event);
                 is_passive = inputs[side].is_passive;
             }
         }
-        match cx.stream.slide {
+        match context.stream.slide {
             _ if is_passive => {}
             None => {
-                self.table.fresh(cx, results);
+                self.table.emit_latest(context, results);
                 return if results.is_empty() { Err(Miss::NoResult) } else { Ok(()) };
             }
             Some(Slide::Time(_)) => {}
-            Some(Slide::Count(count)) => self.count(cx, count, results),
+            Some(Slide::Count(count)) => self.count_towards_slide(context, count, results),
         }
         Ok(())
     }
 
-    /// As [`Self::arrive`] with room to spare, in a plain batch. Gives its weights before and after.
+    /// What [`Self::make_room`] and [`Self::add`] come to in a plain batch.
     #[inline]
     pub(super) fn add_to_batch(
         &mut self,
-        cx: &Context<'_>,
+        context: &WindowContext<'_>,
         event: &Event,
         results: &mut Results,
-    ) -> (usize, usize) {
-        let (before, fields) = (self.table.weight(), cx.stream.inputs[0].rename(&event.fields));
-        self.admit(event);
+    ) {
+        self.note_arrival(event);
         self.sides[0].size += 1;
+        let fields = context.stream.inputs[0].rename(&event.fields);
         let mut row =
             Row { id: (self.arrivals, 0), time: event.time, fields: Cow::Borrowed(&fields) };
-        self.table.take(cx, &mut row, Move::In { is_passive: false });
-        if let Some(Slide::Count(count)) = cx.stream.slide {
-            self.count(cx, count, results);
+        self.table.update(context, &mut row, Move::In { is_passive: false });
+        if let Some(Slide::Count(count)) = context.stream.slide {
+            self.count_towards_slide(context, count, results);
         }
-        (before, self.table.weight())
     }
 
     #[inline]
-    fn admit(&mut self, event: &Event) {
+    fn note_arrival(&mut self, event: &Event) {
         self.arrivals += 1;
         if self.chain != event.trace.chain {
             self.chain.clone_from(&event.trace.chain);
@@ -125,182 +143,231 @@ impl Window {
     }
 
     /// Adds the results that its deadline fires.
-    pub(super) fn pass(&mut self, cx: &Context<'_>, results: &mut Results) {
+    pub(super) fn pass_deadline(&mut self, context: &WindowContext<'_>, results: &mut Results) {
         self.due = None;
-        if cx.stream.period().is_some() {
-            self.expire(cx, cx.now);
-            self.whole(cx, results);
+        if context.stream.period().is_some() {
+            self.expire(context, context.now);
+            self.emit_all(context, results);
         }
-        self.expire(cx, cx.now + cx.stream.period().unwrap_or(1));
+        self.expire(context, context.now + context.stream.period().unwrap_or(1));
     }
 
-    pub(super) fn next_deadline(&self, cx: &Context<'_>) -> Option<Time> {
-        let end = self.end(cx.stream);
-        let Some(period) = cx.stream.period() else { return end };
-        (end.is_some() || self.has_rows(cx.stream)).then(|| cx.now.next_multiple(period))
+    pub(super) fn next_deadline(&mut self, context: &WindowContext<'_>) -> Option<Time> {
+        let end = self.end(context);
+        let Some(period) = context.stream.period() else { return end };
+        (end.is_some() || self.has_rows(context.stream)).then(|| context.now.next_multiple(period))
     }
 
     /// When its last event that has a range leaves.
     #[inline]
-    fn end(&self, stream: &Stream) -> Option<Time> {
-        let end = |(input, side): (&StreamInput, &Side)| match input.extent {
-            Extent::Range(range) => Some(side.entries.newest()? + range),
-            _ => None,
-        };
-        let end = |side| end((stream.inputs.get(side)?, &self.sides[side]));
-        end(0).max(end(1))
+    fn end(&mut self, context: &WindowContext<'_>) -> Option<Time> {
+        let ends = context.stream.inputs.iter().zip(&mut self.sides).filter_map(|(input, side)| {
+            let Extent::Range(range) = input.extent else { return None };
+            Some(side.entries.last(context.pages)?.1.entered + range)
+        });
+        ends.max()
     }
 
     fn has_rows(&self, stream: &Stream) -> bool {
         self.sides[..stream.inputs.len()].iter().all(|side| side.size > 0)
     }
 
-    fn whole(&mut self, cx: &Context<'_>, results: &mut Results) {
-        if self.has_rows(cx.stream) {
-            self.table.whole(cx, results);
+    fn emit_all(&mut self, context: &WindowContext<'_>, results: &mut Results) {
+        if self.has_rows(context.stream) {
+            self.table.emit_all(context, results);
         }
     }
 
     #[inline]
-    fn count(&mut self, cx: &Context<'_>, slide: u64, results: &mut Results) {
+    fn count_towards_slide(
+        &mut self,
+        context: &WindowContext<'_>,
+        slide: u64,
+        results: &mut Results,
+    ) {
         self.since_slide += 1;
         if self.since_slide < slide {
             return;
         }
         self.since_slide = 0;
-        self.whole(cx, results);
+        self.emit_all(context, results);
         if let [StreamInput { extent: Extent::Length(length), distinct_by, .. }] =
-            &cx.stream.inputs[..]
+            &context.stream.inputs[..]
             && *length <= slide
             && distinct_by.is_empty()
         {
             self.sides[0].size = 0;
-            self.sides[0].entries.clear();
-            self.table.clear(cx);
+            self.sides[0].entries.clear(context.pages);
+            self.table.clear(context);
         }
     }
 
     /// Keeps the events that a range of [time − range, time) holds.
     #[inline]
-    fn expire(&mut self, cx: &Context<'_>, time: Time) {
-        let inputs = &cx.stream.inputs;
+    fn expire(&mut self, context: &WindowContext<'_>, time: Time) {
+        let inputs = &context.stream.inputs;
         for (side, input) in inputs.iter().enumerate() {
             while let Extent::Range(range) = input.extent
-                && let Some((oldest, entered)) = self.sides[side].entries.oldest()
+                && let Some((oldest, entered)) = self.sides[side].oldest(context.pages)
                 && entered + range < time
             {
-                let are_ranges = || inputs.iter().all(|it| matches!(it.extent, Extent::Range(_)));
-                if self.end(cx.stream).is_some_and(|end| end < time) && are_ranges() {
-                    return (self.sides, self.table) = Default::default();
+                let are_ranges =
+                    || inputs.iter().all(|input| matches!(input.extent, Extent::Range(_)));
+                if self.end(context).is_some_and(|end| end < time) && are_ranges() {
+                    return self.clear(context.pages);
                 }
-                self.leave(cx, side, oldest);
+                self.leave(context, side, oldest);
             }
         }
     }
 
-    /// Lets out what an event displaces, or says why the event stays out.
+    #[cold]
+    fn clear(&mut self, pages: Pages<'_>) {
+        self.upkeep(Upkeep::Delete, pages);
+        self.sides = Default::default();
+        self.table = ResultTable::default();
+    }
+
+    /// Lets out what an event displaces from one side, or says why the event stays out.
     #[inline]
-    fn make_room(&mut self, cx: &Context<'_>, side: usize, event: &Event) -> Result<(), Miss> {
-        let input = &cx.stream.inputs[side];
-        if !input.distinct_by.is_empty() && !cx.stream.hides_repeats(input) {
-            match self.sides[side].twin(&event.fields.key(&input.distinct_by)) {
-                Some(twin) if input.keeps_last => self.leave(cx, side, twin),
+    fn make_room_in(
+        &mut self,
+        context: &WindowContext<'_>,
+        side: usize,
+        event: &Event,
+    ) -> Result<(), Miss> {
+        let input = &context.stream.inputs[side];
+        if !input.distinct_by.is_empty() && !context.stream.hides_duplicates(input) {
+            match self.sides[side].latest_with(&event.fields.key(&input.distinct_by), context.pages)
+            {
+                Some(duplicate) if input.keeps_last => self.leave(context, side, duplicate),
                 Some(_) => return Err(Miss::Repeated),
                 None => {}
             }
         }
-        let entries = &self.sides[side].entries;
-        if input.extent == Extent::Length(entries.len() as u64)
-            && let Some((oldest, _)) = entries.oldest()
+        if input.extent == Extent::Length(self.sides[side].entries.len() as u64)
+            && let Some((oldest, _)) = self.sides[side].oldest(context.pages)
         {
-            self.leave(cx, side, oldest);
+            self.leave(context, side, oldest);
         }
         Ok(())
     }
 
     #[inline]
-    fn enter(&mut self, cx: &Context<'_>, side: usize, event: &Event) {
-        let (input, number) = (&cx.stream.inputs[side], self.arrivals);
-        let (time, fields) = (event.time, input.rename(&event.fields));
-        let is_hidden = !input.distinct_by.is_empty() && self.meet_twin(cx, side, event);
+    fn enter(&mut self, context: &WindowContext<'_>, side: usize, event: &Event) {
+        let input = &context.stream.inputs[side];
+        let fields = input.rename(&event.fields);
+        let is_hidden = !input.distinct_by.is_empty() && self.note_identity(context, side, event);
         if !is_hidden {
-            self.move_rows(
-                cx,
-                side,
-                (number, time),
-                &fields,
-                Move::In { is_passive: input.is_passive },
-            );
+            let member = Member { number: self.arrivals, time: event.time, fields: &fields };
+            self.move_rows(context, side, member, Move::In { is_passive: input.is_passive });
         }
-        if cx.keeps_events(input) {
-            let (fields, identity) = (fields.into_owned(), event.fields.key(&input.distinct_by));
-            let entry = Entry { entered: cx.now, time, fields, identity, is_hidden };
-            self.sides[side].entries.push(number, entry);
-        } else if !cx.stream.keeps_rows() {
+        if context.keeps_events(input) {
+            let entry = Entry {
+                entered: context.now,
+                time: event.time,
+                fields: fields.into_owned(),
+                identity: event.fields.key(&input.distinct_by),
+                is_hidden,
+            };
+            self.sides[side].entries.insert(self.arrivals, entry, context.pages);
+        } else if !context.stream.keeps_rows() {
             self.sides[side].size = 0;
         }
     }
 
-    /// Notes the latest event's values of `ev:distinctBy`. Tells whether another stands for it.
-    fn meet_twin(&mut self, cx: &Context<'_>, side: usize, event: &Event) -> bool {
-        let input = &cx.stream.inputs[side];
+    /// Notes the latest event's values of `ev:distinctBy`, and tells whether another event stands for it.
+    fn note_identity(&mut self, context: &WindowContext<'_>, side: usize, event: &Event) -> bool {
+        let input = &context.stream.inputs[side];
         let identity = event.fields.key(&input.distinct_by);
-        let twin = self.sides[side].twin(&identity);
-        twin.into_iter().filter(|_| input.keeps_last).for_each(|it| self.hide(cx, side, it, true));
-        self.sides[side].seen.entry(identity).or_default().push_back(self.arrivals);
-        twin.is_some() && !input.keeps_last
-    }
-
-    fn leave(&mut self, cx: &Context<'_>, side: usize, number: u64) {
-        let Some(entry) = &self.sides[side].entries.remove(number) else { return };
-        let next = self.sides[side].forget(&entry.identity);
-        if !entry.is_hidden {
-            self.move_rows(cx, side, (number, entry.time), &entry.fields, Move::Out);
-            next.into_iter().for_each(|next| self.hide(cx, side, next, false));
+        match self.sides[side].add_identity(identity, self.arrivals, context.pages) {
+            Some(duplicate) if input.keeps_last => {
+                self.set_hidden(context, side, duplicate, true);
+                false
+            }
+            duplicate => duplicate.is_some(),
         }
     }
 
-    fn hide(&mut self, cx: &Context<'_>, side: usize, number: u64, is_hidden: bool) {
-        let Some(entry) = self.sides[side].entries.get_mut(number) else { return };
+    fn leave(&mut self, context: &WindowContext<'_>, side: usize, number: u64) {
+        let Some(entry) = &self.sides[side].entries.remove(&number, context.pages) else { return };
+        let has_identity = !entry.identity.is_empty();
+        let next =
+            has_identity.then(|| self.sides[side].remove_identity(&entry.identity, context.pages));
+        if !entry.is_hidden {
+            self.move_rows(
+                context,
+                side,
+                Member { number, time: entry.time, fields: &entry.fields },
+                Move::Out,
+            );
+            if let Some(next) = next.flatten() {
+                self.set_hidden(context, side, next, false);
+            }
+        }
+    }
+
+    fn set_hidden(
+        &mut self,
+        context: &WindowContext<'_>,
+        side: usize,
+        number: u64,
+        is_hidden: bool,
+    ) {
+        let Some(entry) = self.sides[side].entries.get_mut(&number, context.pages) else { return };
         entry.is_hidden = is_hidden;
-        let (time, fields) = (entry.time, entry.fields.clone());
-        let way = if is_hidden { Move::Out } else { Move::In { is_passive: false } };
-        self.move_rows(cx, side, (number, time), &fields, way);
+        let member = Member { number, time: entry.time, fields: &entry.fields.clone() };
+        let direction = if is_hidden { Move::Out } else { Move::In { is_passive: false } };
+        self.move_rows(context, side, member, direction);
     }
 
     /// A row is made anew when it leaves, so that a join need not store its pairs.
     #[inline(always)]
     fn move_rows(
         &mut self,
-        cx: &Context<'_>,
+        context: &WindowContext<'_>,
         side: usize,
-        own: (u64, Time),
-        fields: &Fields,
-        way: Move,
+        member: Member<'_>,
+        direction: Move,
     ) {
         let size = &mut self.sides[side].size;
-        *size = if way == Move::Out { *size - 1 } else { *size + 1 };
-        if !cx.stream.keeps_rows() && way != (Move::In { is_passive: false }) {
+        *size = if direction == Move::Out { *size - 1 } else { *size + 1 };
+        if !context.stream.keeps_rows() && direction != (Move::In { is_passive: false }) {
             return;
         }
-        if cx.stream.inputs.len() > 1 {
-            return self.move_pairs(cx, side, (own.0, own.1, fields), way);
+        if context.stream.inputs.len() > 1 {
+            return self.move_pairs(context, side, member, direction);
         }
-        self.table.take(
-            cx,
-            &mut Row { id: (own.0, 0), time: own.1, fields: Cow::Borrowed(fields) },
-            way,
-        );
+        let mut row =
+            Row { id: (member.number, 0), time: member.time, fields: Cow::Borrowed(member.fields) };
+        self.table.update(context, &mut row, direction);
     }
 
-    fn move_pairs(&mut self, cx: &Context<'_>, side: usize, own: (u64, Time, &Fields), way: Move) {
-        for (number, other) in self.sides[1 - side].shown() {
-            let other = (number, other.time, &other.fields);
+    fn move_pairs(
+        &mut self,
+        context: &WindowContext<'_>,
+        side: usize,
+        own: Member<'_>,
+        direction: Move,
+    ) {
+        self.sides[1 - side].entries.for_each(context.pages, |number, entry| {
+            if entry.is_hidden {
+                return;
+            }
+            let other = Member { number: *number, time: entry.time, fields: &entry.fields };
             let (left, right) = if side == 0 { (own, other) } else { (other, own) };
-            let time = if left.0 > right.0 { left.1 } else { right.1 };
-            let mut row = Row { id: (left.0, right.0), time, fields: Cow::Borrowed(left.2) };
-            row.fields.to_mut().merge(right.2);
-            self.table.take(cx, &mut row, way);
-        }
+            let time = if left.number > right.number { left.time } else { right.time };
+            let mut row =
+                Row { id: (left.number, right.number), time, fields: Cow::Borrowed(left.fields) };
+            row.fields.to_mut().merge(right.fields);
+            self.table.update(context, &mut row, direction);
+        });
+    }
+}
+
+impl Stored for Window {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        let [left, right] = &mut self.sides;
+        left.upkeep(upkeep, pages) & right.upkeep(upkeep, pages) & self.table.upkeep(upkeep, pages)
     }
 }

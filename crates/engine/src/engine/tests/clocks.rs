@@ -1,5 +1,6 @@
-//! Event time and snapshots, over streams and sequences.
+//! Event time and restarts, over streams and sequences.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -7,7 +8,7 @@ use triplewire_sparql::term::{Fields, Time};
 
 use super::sequences::random_sequence;
 use super::windows::Spec;
-use super::{Firings, engine_of, load, random_events, restored};
+use super::{Firings, engine_of, load, random_events, reopened};
 use crate::engine::Engine;
 use crate::event::Event;
 
@@ -48,7 +49,7 @@ fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
             (engine, fired)
         };
         let (engine, got) = run(OWN_CLOCK, &delayed(&mut random, &events));
-        let Some((clock, _)) = engine.event_time("R") else { continue };
+        let Some((clock, _)) = engine.watermark("R") else { continue };
         let (mut engine, mut expected) =
             run("", &events[..events.partition_point(|it| it.time <= clock)]);
         engine.advance(clock, &mut expected);
@@ -61,7 +62,7 @@ fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
 }
 
 #[test]
-fn a_snapshot_at_any_point_changes_no_later_firing() {
+fn a_restart_at_any_point_changes_no_later_firing() {
     let mut count = 0;
     for seed in 0..250 {
         let mut random = Rng::with_seed(seed);
@@ -73,7 +74,7 @@ fn a_snapshot_at_any_point_changes_no_later_firing() {
             let (mut engine, mut fired) = (engine_of(load(&rule).unwrap()), Firings::default());
             for event in &events {
                 engine.fire(&mut event.clone(), &mut fired);
-                engine = if restores { restored(&engine) } else { engine };
+                engine = if restores { reopened(engine) } else { engine };
             }
             engine.advance(Time(200_000), &mut fired);
             Vec::from_iter(fired.0.iter().map(|it| serde_json::to_string(it).unwrap()))
@@ -85,7 +86,7 @@ fn a_snapshot_at_any_point_changes_no_later_firing() {
 }
 
 #[test]
-fn a_snapshot_changes_nothing_for_keys_that_wait_for_an_answer() {
+fn a_restart_changes_nothing_for_keys_that_wait_for_an_answer() {
     const ASKS: &str = "; ev:hasCondition [ ev:ask 'ASK {}' ]";
     let mut count = 0;
     for seed in 0..400 {
@@ -105,12 +106,25 @@ fn a_snapshot_changes_nothing_for_keys_that_wait_for_an_answer() {
         let [plain, interrupted] = [false, true].map(|restores| {
             let (mut engine, mut fired) = (Engine::default(), Firings::default());
             let mut random = random.clone();
+            let mut requests = BTreeMap::new();
             engine.replace_rules(rules.clone());
             for event in &events {
                 engine.fire(&mut event.clone(), &mut fired);
-                engine = if restores { restored(&engine) } else { engine };
-                while let Some(question) = engine.questions().first().filter(|_| random.bool()) {
-                    engine.answer(question.answer(Ok(Some(Fields::default()))), &mut fired);
+                engine = if restores { reopened(engine) } else { engine };
+                // A restart hands out the open requests again.
+                let take = |engine: &mut Engine| {
+                    engine
+                        .take_requests()
+                        .into_iter()
+                        .map(|request| (request.event.number, request))
+                };
+                requests.extend(take(&mut engine));
+                while !requests.is_empty()
+                    && random.bool()
+                    && let Some((_, request)) = requests.pop_first()
+                {
+                    engine.answer(request.answer(Ok(Some(Fields::default()))), &mut fired);
+                    requests.extend(take(&mut engine));
                 }
             }
             Vec::from_iter(fired.0.iter().map(|it| serde_json::to_string(it).unwrap()))

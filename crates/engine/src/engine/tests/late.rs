@@ -10,7 +10,7 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value, digest};
 use super::sequences::random_sequence;
 use super::stages::random_set;
 use super::windows::Spec;
-use super::{load, restored};
+use super::{load, reopened};
 use crate::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
 use crate::event::Event;
 use crate::rules::{Problems, RuleSet};
@@ -19,7 +19,7 @@ use crate::rules::{Problems, RuleSet};
 struct Output {
     /// The key, and what the rule did for it.
     done: Vec<(String, String)>,
-    questions: Vec<ConditionRequest>,
+    requests: Vec<ConditionRequest>,
 }
 
 fn describe(event: &Event) -> String {
@@ -37,10 +37,6 @@ impl Sink for Output {
         };
         self.done.push((event.fields.get("k").unwrap().text(), occasion + &describe(event)));
     }
-
-    fn asked(&mut self, question: ConditionRequest) {
-        self.questions.push(question);
-    }
 }
 
 impl Misses for Output {
@@ -48,7 +44,7 @@ impl Misses for Output {
 }
 
 #[test]
-fn late_answers_and_snapshots_change_nothing_for_a_key() {
+fn late_answers_and_restarts_change_nothing_for_a_key() {
     let mut count = 0;
     for seed in 0..600 {
         let mut random = Rng::with_seed(seed);
@@ -87,8 +83,8 @@ fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String,
         }
         answer(&mut engine, &mut output, delays.as_mut().filter(|_| second < 99));
         if delays.as_mut().is_some_and(|random| random.u8(..10) == 0) {
-            engine = restored(&engine);
-            output.questions = engine.questions();
+            engine = reopened(engine);
+            output.requests.clear();
         }
     }
     output.done.sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -96,11 +92,11 @@ fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String,
 }
 
 fn answer(engine: &mut Engine, output: &mut Output, mut delays: Option<&mut Rng>) {
-    while delays.as_mut().is_none_or(|random| random.u8(..3) == 0)
-        && let Some(question) = output.questions.pop()
-    {
-        let holds = digest([describe(&question.event)]) % 4 > 0;
-        engine.answer(question.answer(Ok(holds.then(Fields::default))), output);
+    while delays.as_mut().is_none_or(|random| random.u8(..3) == 0) {
+        output.requests.extend(engine.take_requests());
+        let Some(request) = output.requests.pop() else { return };
+        let holds = digest([describe(&request.event)]) % 4 > 0;
+        engine.answer(request.answer(Ok(holds.then(Fields::default))), output);
     }
 }
 

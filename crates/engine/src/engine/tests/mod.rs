@@ -1,8 +1,10 @@
 //! Seeded random rules and events, against plain readings of the rule language.
 
+mod cache;
 mod clocks;
+mod format1;
 mod late;
-mod seats;
+mod partitions;
 mod select;
 mod sequences;
 mod shortcuts;
@@ -13,12 +15,11 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use oxrdf::Literal;
-use rmp_serde::{from_slice as decode, to_vec_named as encode};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
-use super::{ConditionRequest, Engine, Firing, Sink, State};
+use super::{Engine, Firing, Sink};
 use crate::event::Event;
-use crate::rules::{Problems, RuleSet, Source, StoredRules, test_kinds};
+use crate::rules::{Problems, RuleSet, Source, test_kinds};
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:>\n";
 
@@ -39,8 +40,10 @@ fn engine_of(rules: RuleSet) -> Engine {
     engine
 }
 
-fn restored(engine: &Engine) -> Engine {
-    decode::<State<StoredRules>>(&encode(engine.state()).unwrap()).unwrap().into()
+/// The engine as a restart finds it, with a cache so small that it evicts all the time.
+fn reopened(mut engine: Engine) -> Engine {
+    assert!(engine.save(usize::MAX));
+    Engine::open(engine.rules.clone(), engine.pager.store(), 6_000)
 }
 
 /// Events at whole and half seconds, with a key `k`, a number `n` of their own, a time `at`, and
@@ -80,8 +83,6 @@ impl Sink for Firings {
     fn fired(&mut self, Firing { event, .. }: Firing<'_>) {
         self.0.extend((&*event.rule == "R").then(|| event.clone()));
     }
-
-    fn asked(&mut self, _: ConditionRequest) {}
 }
 
 impl Misses for Firings {

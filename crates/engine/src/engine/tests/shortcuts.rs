@@ -7,7 +7,7 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Value};
 
 use super::select::describe;
 use super::{engine_of, load, random_events};
-use crate::engine::{ConditionRequest, Firing, Sink};
+use crate::engine::{Firing, Sink};
 use crate::event::{Cause, Event};
 use crate::limits::INDEXED_CONSTANTS;
 
@@ -103,8 +103,6 @@ impl Sink for Log {
         let causes = Vec::from_iter(causes.iter().map(|Cause { number, .. }| number));
         self.firings.push(format!("{number} {rule} {time} {} {causes:?}", describe(fields)));
     }
-
-    fn asked(&mut self, _: ConditionRequest) {}
 }
 
 impl Misses for Log {

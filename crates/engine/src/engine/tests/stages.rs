@@ -7,8 +7,8 @@ use fastrand::Rng;
 use oxrdf::Literal;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
-use super::{load, restored};
-use crate::engine::{ConditionRequest, Engine, Firing, Sink};
+use super::{load, reopened};
+use crate::engine::{Engine, Firing, Sink};
 use crate::event::Event;
 use crate::rules::{Kind, Pattern, Problems, RuleSet};
 
@@ -40,7 +40,7 @@ fn the_engine_fires_as_the_plain_model_does_across_snapshots() {
             engine.fire(&mut Event::new(rule.clone(), time, fields), &mut fired);
             model.post(rule, time, key);
             if random.u8(..20) == 0 {
-                engine = restored(&engine);
+                engine = reopened(engine);
             }
         }
         assert_eq!(fired.0, model.fired, "seed {seed}:\n{}", rules.sources[0].text);
@@ -56,8 +56,6 @@ impl Sink for Recorded {
     fn fired(&mut self, Firing { event, .. }: Firing<'_>) {
         self.0.push((event.rule.clone(), event.time, event.fields.get("k").unwrap().text()));
     }
-
-    fn asked(&mut self, _: ConditionRequest) {}
 }
 
 impl Misses for Recorded {

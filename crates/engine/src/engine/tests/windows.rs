@@ -1,13 +1,16 @@
 //! Random streams, against a model that keeps every event and works each window out from scratch.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use triplewire_sparql::term::{Fields, Time};
 
 use super::select::{Select, describe};
-use super::{Firings, engine_of, load, random_events, restored};
+use super::{Firings, engine_of, load, random_events, reopened};
+use crate::engine::Engine;
 use crate::event::Event;
+use crate::state::MemoryStore;
 
 pub struct Spec {
     sides: Vec<Side>,
@@ -56,12 +59,12 @@ fn each_window_gives_what_its_select_gives_from_scratch() {
             assert_eq!(got, expected, "seed {seed}, event {index}: {rule}");
             count += got.len();
             if random.u8(..25) == 0 {
-                engine = restored(&engine);
+                engine = reopened(engine);
             }
         }
-        if spec.sides.iter().all(|side| side.range.is_some()) {
+        if spec.always_empties() {
             engine.advance(engine.now() + 10_000, &mut Firings::default());
-            assert!(engine.memory("R").unwrap().windows.is_empty(), "seed {seed}: idle keys stay");
+            assert!(!engine.has_state("R"), "seed {seed}: idle keys stay");
         }
     }
     assert!(count > 5_000, "the rules are too tame: {count}");
@@ -73,7 +76,9 @@ fn an_unbounded_aggregate_takes_constant_memory_and_a_sum_does_not_drift() {
         "SELECT (SUM(?v) AS ?sum) (MAX(?v) AS ?max) (SAMPLE(?v) AS ?one) (ev:stddev(?v) AS ?sd) {}";
     let run = |extent: &str, values: &mut dyn Iterator<Item = f64>| {
         let rule = format!(":R a ev:Stream ; ev:from :A ; ev:select '{select}' ; {extent} .");
-        let (mut engine, mut fired) = (engine_of(load(&rule).unwrap()), Firings::default());
+        let store = Arc::new(MemoryStore::default());
+        let mut engine = Engine::open(load(&rule).unwrap().into(), store.clone(), usize::MAX);
+        let mut fired = Firings::default();
         for value in values.map(|it| triplewire_sparql::term::Value::new(oxrdf::Literal::from(it)))
         {
             engine.fire(
@@ -81,7 +86,8 @@ fn an_unbounded_aggregate_takes_constant_memory_and_a_sum_does_not_drift() {
                 &mut fired,
             );
         }
-        (rmp_serde::to_vec_named(engine.state()).unwrap().len(), fired.0.pop().unwrap().fields)
+        engine.save(usize::MAX);
+        (store.bytes(), fired.0.pop().unwrap().fields)
     };
     let [few, many] = [10, 10_000].map(|count| run("", &mut (0..count).rev().map(f64::from)).0);
     assert!(many < few + 50, "{few} and {many} bytes");
@@ -93,6 +99,11 @@ fn an_unbounded_aggregate_takes_constant_memory_and_a_sum_does_not_drift() {
 }
 
 impl Spec {
+    /// Whether time alone empties its windows.
+    pub fn always_empties(&self) -> bool {
+        self.sides.iter().all(|side| side.range.is_some())
+    }
+
     pub fn random(random: &mut Rng) -> Self {
         let aliases: &[_] = if random.u8(..3) == 0 { &[Some("l"), Some("r")] } else { &[None] };
         let passive = random.usize(..6);

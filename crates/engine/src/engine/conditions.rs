@@ -1,0 +1,302 @@
+//! Checks conditions. While one waits for an answer its key is held, and the key's later work waits in order.
+
+use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::{Fields, Key, Miss, Time};
+
+use super::instance::Instance;
+use super::key_context::KeyContext;
+use super::timers::Deadline;
+use crate::event::Event;
+use crate::rules::{Completion, Condition, Kind, Rule};
+use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep};
+
+/// The held keys of one rule.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Conditions {
+    by_key: KeyedTable<PendingCondition>,
+    keys_by_request: Tree<u64, Key>,
+    /// How many events and instances wait for a condition, their own or an earlier one's.
+    held: usize,
+    /// The number of the last request that was handed out since the engine was opened.
+    #[serde(skip)]
+    pub last_handed_out: u64,
+    /// How many of those have no answer yet.
+    #[serde(skip)]
+    pub open_requests: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PendingCondition {
+    /// The number of the request whose answer the key waits for.
+    pub request: u64,
+    pub candidate: Candidate,
+    pub backlog: Backlog,
+}
+
+/// What a key has yet to do, in order: by time, by [`Task::rank`], and by age.
+pub type Backlog = Tree<BacklogKey, Task>;
+pub type BacklogKey = (Time, u8, u64);
+
+/// The names of the variants are stored.
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Check(Candidate),
+    /// A deadline, with the id of what has it.
+    Pass(u64, Deadline),
+    Deliver(Event),
+}
+
+/// A stage that completes, or a rule that fires, if its conditions hold.
+#[derive(Serialize, Deserialize)]
+pub struct Candidate {
+    pub event: Event,
+    /// The stage, and the instance, whose fields and causes are in `event` meanwhile.
+    pub stage: Option<(usize, Box<Instance>)>,
+    /// How many of the conditions have held.
+    pub passed: usize,
+}
+
+impl Task {
+    pub fn rank(&self) -> u8 {
+        match self {
+            Self::Check(_) => 0,
+            Self::Pass(..) => 1,
+            Self::Deliver(_) => 2,
+        }
+    }
+
+    /// How many events or instances it holds.
+    fn held(&self) -> usize {
+        usize::from(!matches!(self, Self::Pass(..)))
+    }
+}
+
+impl Candidate {
+    pub fn is_instance(&self, id: u64) -> bool {
+        self.stage.as_ref().is_some_and(|(_, instance)| instance.id == id)
+    }
+
+    fn completion<'r>(&self, rule: &'r Rule) -> &'r Completion {
+        match (&self.stage, &rule.kind) {
+            (Some((stage, _)), Kind::Complex(complex)) => &complex.completions[*stage],
+            _ => &rule.finish,
+        }
+    }
+
+    pub fn next_condition<'r>(&self, rule: &'r Rule) -> Option<&'r Condition> {
+        self.completion(rule).conditions.get(self.passed)
+    }
+
+    /// Tests the expression of its next condition, and moves past that condition.
+    fn pass(&mut self, rule: &Rule) -> Result<(), Miss> {
+        let filter = self.next_condition(rule).and_then(|condition| condition.filter.as_ref());
+        self.passed += 1;
+        match filter.map_or(Ok(()), |filter| filter.test(self.event.time, &self.event.fields)) {
+            Err(Miss::FilterFalse) => Err(Miss::ConditionFalse),
+            result => result,
+        }
+    }
+}
+
+impl PendingCondition {
+    /// Finds an instance that waits for its turn. Those are at the start of the backlog.
+    pub fn find_in_backlog<T>(
+        &self,
+        id: u64,
+        pages: Pages<'_>,
+        mut read: impl FnMut(&BacklogKey, &Candidate) -> T,
+    ) -> Option<T> {
+        let mut found = None;
+        self.backlog.scan(pages, |key, task| match task {
+            Task::Check(candidate) if candidate.is_instance(id) => {
+                found = Some(read(key, candidate));
+                std::ops::ControlFlow::Break(())
+            }
+            _ => std::ops::ControlFlow::Continue(()),
+        });
+        found
+    }
+}
+
+impl Conditions {
+    #[inline]
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    pub fn get(&mut self, key: &Key, pages: Pages<'_>) -> Option<&PendingCondition> {
+        let slot = self.by_key.find(key, pages)?;
+        Some(self.by_key.read(slot))
+    }
+
+    /// The number and the key of the first request after this one.
+    pub fn request_after(&mut self, request: u64, pages: Pages<'_>) -> Option<(u64, Key)> {
+        self.keys_by_request.first_from(&(request + 1), pages).cloned()
+    }
+
+    pub fn hold(
+        &mut self,
+        key: &Key,
+        request: u64,
+        candidate: Candidate,
+        pages: Pages<'_>,
+    ) -> Slot {
+        self.held += 1;
+        self.keys_by_request.insert(request, key.clone(), pages);
+        self.by_key.insert(
+            key,
+            PendingCondition { request, candidate, backlog: Backlog::default() },
+            pages,
+        )
+    }
+
+    pub fn defer(&mut self, slot: Slot, place: BacklogKey, task: Task, pages: Pages<'_>) {
+        self.held += task.held();
+        self.by_key.edit(slot, pages).backlog.insert(place, task, pages);
+    }
+
+    /// The tasks of the backlog still count as held.
+    fn release(&mut self, slot: Slot, pages: Pages<'_>) -> PendingCondition {
+        let pending = self.by_key.remove(slot, pages);
+        self.held -= 1;
+        self.keys_by_request.remove(&pending.request, pages);
+        self.open_requests -= usize::from(pending.request <= self.last_handed_out);
+        pending
+    }
+}
+
+impl KeyContext<'_, '_> {
+    #[inline]
+    pub fn is_held(&mut self) -> bool {
+        !self.state.conditions.by_key.is_empty() && self.held_slot().is_some()
+    }
+
+    #[inline(never)]
+    fn held_slot(&mut self) -> Option<Slot> {
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        conditions.by_key.find(self.key, pages)
+    }
+
+    /// Adds a task to the backlog of the key, which must be held.
+    pub fn defer(&mut self, task: Task) {
+        let Some(slot) = self.held_slot() else { return };
+        let age = if let Task::Pass(id, _) = task { id } else { self.next_id() };
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        conditions.defer(slot, (self.now, task.rank(), age), task, pages);
+    }
+
+    /// Checks conditions until one fails, or needs an answer from outside.
+    pub fn check(&mut self, mut candidate: Candidate) {
+        while let Some(condition) = candidate.next_condition(self.rule) {
+            if condition.inquiry.is_some() {
+                let request = self.engine.shared.header.next_number();
+                let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+                conditions.hold(self.key, request, candidate, pages);
+                self.engine.shared.requesting.insert(self.position);
+                return;
+            }
+            if let Err(why) = candidate.pass(self.rule) {
+                return self.reject(candidate, why);
+            }
+        }
+        match candidate.stage {
+            Some((stage, instance)) => self.leave_stage(stage, *instance, candidate.event),
+            None => self.apply_rate_limits(candidate.event),
+        }
+    }
+
+    fn reject(&mut self, candidate: Candidate, why: Miss) {
+        if let Some((_, instance)) = &candidate.stage {
+            self.close(instance);
+        }
+        self.missed(why, &candidate.event.fields);
+    }
+
+    pub fn handle_answer(&mut self, request: u64, result: Result<Option<Fields>, String>) {
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        let Some(pending) =
+            conditions.get(self.key, pages).filter(|pending| pending.request == request)
+        else {
+            return;
+        };
+        let holds_on_error =
+            pending.candidate.next_condition(self.rule).is_some_and(|next| next.on_error);
+        self.resume(match result {
+            Ok(row) => row.ok_or(Miss::ConditionFalse),
+            Err(_) if holds_on_error => Ok(Fields::default()),
+            Err(_) => Err(Miss::ConditionFailed),
+        });
+    }
+
+    /// Discards an instance whose stage is complete, and waits for a condition.
+    pub fn abort_candidate(&mut self, id: u64) {
+        let Some(slot) = self.held_slot() else { return };
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        let pending = conditions.by_key.edit(slot, pages);
+        if pending.candidate.is_instance(id) {
+            return self.resume(Err(Miss::Aborted));
+        }
+        if let Some(place) = pending.find_in_backlog(id, pages, |place, _| *place)
+            && let Some(Task::Check(candidate)) = pending.backlog.remove(&place, pages)
+        {
+            conditions.held -= 1;
+            self.reject(candidate, Miss::Aborted);
+        }
+    }
+
+    /// Takes the outcome that the key waits for, and catches up until the key is held again.
+    fn resume(&mut self, outcome: Result<Fields, Miss>) {
+        let Some(slot) = self.held_slot() else { return };
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        let PendingCondition { mut candidate, backlog, .. } = conditions.release(slot, pages);
+        self.now = candidate.event.time;
+        self.backlog = Some(backlog);
+        let passed = outcome.and_then(|row| {
+            candidate.event.fields.merge(&row);
+            candidate.event.fields.merge_key(&self.rule.key, self.key);
+            candidate.pass(self.rule)
+        });
+        match passed {
+            Ok(()) => self.check(candidate),
+            Err(why) => self.reject(candidate, why),
+        }
+        while !self.is_held()
+            && let Some(((time, ..), task)) =
+                self.backlog.as_mut().and_then(|rest| rest.pop_first(pages))
+        {
+            self.state.conditions.held -= task.held();
+            self.now = time;
+            self.run(task);
+        }
+        if let (Some(slot), Some(rest)) = (self.held_slot(), self.backlog.take()) {
+            let backlog = &mut self.state.conditions.by_key.edit(slot, pages).backlog;
+            let mut newer = std::mem::replace(backlog, rest);
+            while let Some((place, task)) = newer.pop_first(pages) {
+                backlog.insert(place, task, pages);
+            }
+        }
+    }
+}
+
+impl Stored for Conditions {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.keys_by_request.upkeep(upkeep, pages) & self.by_key.upkeep(upkeep, pages)
+    }
+}
+
+impl Stored for PendingCondition {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.candidate.event.upkeep(upkeep, pages) & self.backlog.upkeep(upkeep, pages)
+    }
+}
+
+impl Stored for Task {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        match self {
+            Self::Check(Candidate { event, .. }) | Self::Deliver(event) => {
+                event.upkeep(upkeep, pages)
+            }
+            Self::Pass(..) => true,
+        }
+    }
+}

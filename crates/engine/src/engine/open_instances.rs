@@ -1,0 +1,201 @@
+//! The open instances of one complex event.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use triplewire_sparql::term::{Fields, Key, Time};
+
+use super::instance::Instance;
+use crate::event::Cause;
+use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep, plain};
+
+const NEVER: Time = Time(i64::MAX);
+
+/// A stage, and the id of an instance that waits in it.
+pub type Place = (usize, u64);
+
+/// An instance is open from when it first waits, for an event or for a condition, until it is closed. While
+/// it waits for a condition it is not here but in that condition's candidate, and is only counted and indexed.
+#[derive(Default, Serialize, Deserialize)]
+pub struct OpenInstances {
+    /// The instances that wait for events. An event visits only the stages that await its type.
+    by_key: KeyedTable<Tree<Place, StoredInstance>>,
+    /// How many instances `by_key` has.
+    waiting: usize,
+    /// The sum of their [`Instance::format1_bulk`].
+    pub format1_bulk: usize,
+    keys_by_id: Tree<u64, Key>,
+    /// How many instances are open in each stage.
+    counts: Vec<usize>,
+}
+
+impl OpenInstances {
+    pub fn len(&self) -> usize {
+        self.keys_by_id.len()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.waiting
+    }
+
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
+    }
+
+    pub fn key_of(&mut self, id: u64, pages: Pages<'_>) -> Option<Key> {
+        self.keys_by_id.get(&id, pages).cloned()
+    }
+
+    /// The id and the key of the oldest instance after this one.
+    pub fn next_after(&mut self, id: u64, pages: Pages<'_>) -> Option<(u64, Key)> {
+        self.keys_by_id.first_from(&id.checked_add(1)?, pages).cloned()
+    }
+
+    /// The row of a key's waiting instances, if it has any.
+    #[inline(always)]
+    pub fn find(&mut self, key: &Key, pages: Pages<'_>) -> Option<Slot> {
+        self.by_key.find(key, pages)
+    }
+
+    /// The first instance of a row, by stage and id, from this place on.
+    #[inline]
+    pub fn first_from(
+        &mut self,
+        row: Slot,
+        place: Place,
+        pages: Pages<'_>,
+    ) -> Option<&(Place, StoredInstance)> {
+        self.by_key.read(row).first_from(&place, pages)
+    }
+
+    #[inline]
+    pub fn get(&mut self, row: Slot, place: Place, pages: Pages<'_>) -> Option<&StoredInstance> {
+        self.by_key.read(row).get(&place, pages)
+    }
+
+    /// Where an instance of a row waits.
+    pub fn place_of(&mut self, row: Slot, id: u64, pages: Pages<'_>) -> Option<Place> {
+        (0..self.counts.len())
+            .map(|stage| (stage, id))
+            .find(|place| self.get(row, *place, pages).is_some())
+    }
+
+    /// Counts an instance in a stage, and opens it if it is not open yet.
+    #[inline]
+    pub fn enter(&mut self, key: &Key, stage: usize, instance: &mut Instance, pages: Pages<'_>) {
+        match instance.counted_in.replace(stage) {
+            Some(earlier) => self.counts[earlier] -= 1,
+            None => drop(self.keys_by_id.insert(instance.id, key.clone(), pages)),
+        }
+        if stage >= self.counts.len() {
+            self.counts.resize(stage + 1, 0);
+        }
+        self.counts[stage] += 1;
+    }
+
+    /// Ends an instance that is not waiting for events.
+    #[inline]
+    pub fn close(&mut self, instance: &Instance, pages: Pages<'_>) {
+        if let Some(stage) = instance.counted_in {
+            self.counts[stage] -= 1;
+            self.keys_by_id.remove(&instance.id, pages);
+        }
+    }
+
+    /// Makes an instance wait for events.
+    pub fn park(&mut self, key: &Key, stage: usize, mut instance: Instance, pages: Pages<'_>) {
+        self.enter(key, stage, &mut instance, pages);
+        self.format1_bulk += instance.format1_bulk;
+        let row = self
+            .find(key, pages)
+            .unwrap_or_else(|| self.by_key.insert(key, Tree::default(), pages));
+        self.by_key.edit(row, pages).insert((stage, instance.id), instance.into(), pages);
+        self.waiting += 1;
+    }
+
+    /// The instance stays open, and its row stays until [`Self::remove_if_empty`].
+    pub fn unpark(&mut self, row: Slot, place: Place, pages: Pages<'_>) -> Option<Instance> {
+        let instance = self.by_key.edit(row, pages).remove(&place, pages)?.into_instance(place);
+        self.waiting -= 1;
+        self.format1_bulk -= instance.format1_bulk;
+        Some(instance)
+    }
+
+    #[inline]
+    pub fn remove_if_empty(&mut self, row: Slot, pages: Pages<'_>) {
+        if self.by_key.read(row).is_empty() {
+            self.by_key.remove(row, pages);
+        }
+    }
+}
+
+impl Stored for OpenInstances {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.keys_by_id.upkeep(upkeep, pages) & self.by_key.upkeep(upkeep, pages)
+    }
+}
+
+/// An instance while it waits for events. The names of the variants are stored.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum StoredInstance {
+    /// Most have taken one event and nothing since, and so have that event's fields and time. They need only
+    /// the deadline of their stage, that of their rule, and the event.
+    New(Time, Time, Cause),
+    Whole(Box<Instance>),
+}
+
+plain!(StoredInstance);
+
+impl From<Instance> for StoredInstance {
+    #[inline]
+    fn from(mut instance: Instance) -> Self {
+        if !instance.is_new() {
+            return Self::Whole(instance.into());
+        }
+        let stage_deadline = instance.stage_deadline.unwrap_or(NEVER);
+        let rule_deadline = instance.rule_deadline.unwrap_or(NEVER);
+        Self::New(stage_deadline, rule_deadline, instance.causes.remove(0))
+    }
+}
+
+impl StoredInstance {
+    #[inline]
+    pub fn into_instance(self, (stage, id): Place) -> Instance {
+        match self {
+            Self::Whole(instance) => *instance,
+            Self::New(stage_deadline, rule_deadline, cause) => Instance {
+                id,
+                since: cause.time,
+                stage_deadline: unless_never(stage_deadline),
+                rule_deadline: unless_never(rule_deadline),
+                fields: cause.fields.clone(),
+                causes: SmallVec::from_buf([cause]),
+                repeats: 1,
+                counted_in: Some(stage),
+                ..Instance::default()
+            },
+        }
+    }
+
+    /// When it entered its stage, and its fields.
+    #[inline]
+    pub fn since_and_fields(&self) -> (Time, &Fields) {
+        match self {
+            Self::New(_, _, cause) => (cause.time, &cause.fields),
+            Self::Whole(instance) => (instance.since, &instance.fields),
+        }
+    }
+
+    #[inline]
+    pub fn deadline(&self) -> Option<Time> {
+        match self {
+            Self::New(stage_deadline, rule_deadline, _) => {
+                unless_never(*stage_deadline.min(rule_deadline))
+            }
+            Self::Whole(instance) => instance.deadline(),
+        }
+    }
+}
+
+fn unless_never(time: Time) -> Option<Time> {
+    (time != NEVER).then_some(time)
+}

@@ -1,0 +1,169 @@
+//! The deadlines of each rule, and the order in which those of all rules pass.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::{Key, Time};
+
+use super::Engine;
+use super::conditions::Task;
+use super::key_context::KeyContext;
+use crate::state::{Pages, Stored, Tree, Upkeep, plain};
+
+/// What a timer ends. The names of the variants are stored.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Deadline {
+    /// The wait of an instance in this stage.
+    Stage(usize),
+    Gather,
+    Throttle,
+    Tick,
+    Window,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Timer(Deadline, Key);
+
+plain!(Timer);
+
+/// One rule's timers, by time and then by the id of what has the deadline. A tick has the id 0.
+///
+/// A timer may outlive what it was set for, so whatever it wakes checks the id.
+#[derive(Default, Serialize, Deserialize)]
+pub struct TimerQueue {
+    timers: Tree<(Time, u64), Timer>,
+    next_time: Option<Time>,
+}
+
+impl TimerQueue {
+    #[inline]
+    pub fn next_time(&self) -> Option<Time> {
+        self.next_time
+    }
+
+    #[inline]
+    pub fn insert(&mut self, time: Time, id: u64, deadline: Deadline, key: Key, pages: Pages<'_>) {
+        self.timers.insert((time, id), Timer(deadline, key), pages);
+        self.next_time = Some(self.next_time.map_or(time, |next| next.min(time)));
+    }
+
+    /// Tells whether the timer was there.
+    #[inline]
+    pub fn cancel(&mut self, time: Time, id: u64, pages: Pages<'_>) -> bool {
+        let was_there = self.timers.remove(&(time, id), pages).is_some();
+        if self.next_time == Some(time) {
+            self.find_next_time(pages);
+        }
+        was_there
+    }
+
+    fn pop(&mut self, pages: Pages<'_>) -> Option<((Time, u64), Timer)> {
+        let timer = self.timers.pop_first(pages);
+        self.find_next_time(pages);
+        timer
+    }
+
+    fn find_next_time(&mut self, pages: Pages<'_>) {
+        self.next_time = self.timers.first(pages).map(|((time, _), _)| *time);
+    }
+}
+
+impl Stored for TimerQueue {
+    fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
+        self.timers.upkeep(upkeep, pages)
+    }
+}
+
+/// The next deadline of each rule that follows the engine's clock, with the rule's position.
+#[derive(Default)]
+pub struct Schedule {
+    rules: BTreeSet<(Time, usize)>,
+    first: Option<(Time, usize)>,
+}
+
+impl Schedule {
+    #[inline]
+    pub fn next_time(&self) -> Option<Time> {
+        self.first.map(|(time, _)| time)
+    }
+
+    /// The first rule whose deadline has come.
+    #[inline]
+    pub fn due_at(&self, now: Time) -> Option<usize> {
+        self.first.filter(|(time, _)| *time <= now).map(|(_, position)| position)
+    }
+
+    pub fn due_before(&self, time: Time) -> Vec<usize> {
+        self.rules.range(..(time, 0)).map(|(_, position)| *position).collect()
+    }
+
+    pub fn reschedule(&mut self, position: usize, from: Option<Time>, to: Option<Time>) {
+        if let Some(from) = from {
+            self.rules.remove(&(from, position));
+        }
+        if let Some(to) = to {
+            self.rules.insert((to, position));
+        }
+        self.first = self.rules.first().copied();
+    }
+}
+
+impl KeyContext<'_, '_> {
+    /// A key that is catching up takes a deadline that the clock has passed into its backlog.
+    #[inline]
+    pub fn set_timer(&mut self, time: Time, id: u64, deadline: Deadline) {
+        let clock = self.state.reorder.watermark.unwrap_or(self.engine.now());
+        if let Some(backlog) = self.backlog.as_mut().filter(|_| time <= clock) {
+            let task = Task::Pass(id, deadline);
+            backlog.insert(
+                (time, task.rank(), id),
+                task,
+                self.state.conditions.pages(self.engine.pager),
+            );
+        } else {
+            let key = self.key.clone();
+            self.change_timers(|timers, pages| timers.insert(time, id, deadline, key, pages));
+        }
+    }
+
+    #[inline]
+    pub fn cancel_timer(&mut self, time: Time, id: u64) {
+        self.change_timers(|timers, pages| timers.cancel(time, id, pages));
+    }
+
+    /// Passes the rule's next deadline, whatever its key.
+    pub fn pass_next_timer(&mut self) {
+        if let Some(((time, id), Timer(deadline, key))) = self.change_timers(TimerQueue::pop) {
+            self.for_key(&key, time).run(Task::Pass(id, deadline));
+        }
+    }
+
+    #[inline]
+    fn change_timers<T>(&mut self, change: impl FnOnce(&mut TimerQueue, Pages<'_>) -> T) -> T {
+        let (timers, pages) = self.state.timers.open(self.engine.pager);
+        let before = timers.next_time;
+        let result = change(timers, pages);
+        if timers.next_time != before && self.rule.event_time.is_none() {
+            self.engine.shared.schedule.reschedule(self.position, before, timers.next_time);
+        }
+        result
+    }
+}
+
+impl Engine {
+    /// Moves a timer rule's next tick to its last one up to a time.
+    pub(super) fn postpone_tick(&mut self, position: usize, until: Time) {
+        let state = &mut self.states[position];
+        let Some(next) = state.tick.filter(|next| *next < until) else { return };
+        let Some(last) = self.rules.rules[position].rate_limits.tick_until(until) else { return };
+        let (timers, pages) = state.timers.open(&self.pager);
+        let before = timers.next_time;
+        // A tick that waits behind a condition has no timer.
+        if timers.cancel(next, 0, pages) {
+            timers.insert(last, 0, Deadline::Tick, Key::Empty, pages);
+            self.shared.schedule.reschedule(position, before, timers.next_time);
+            state.tick = Some(last);
+            state.is_changed = true;
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Refuses a request that would take a rule past `max-instances` or `max-window`.
+//!
+//! Only the engine can tell what events lead to, so where one of these limits is set, each request is first
+//! tried on a fork of the engine.
+
+use triplewire_engine::engine::{Engine, Firing, Sink, Usage};
+use triplewire_engine::event::Event;
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
+
+use crate::config::Limits;
+use crate::log::{AdminCommand, Commit, Intent, Record};
+
+/// The settings `max-instances` and `max-window`.
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    instances: Option<usize>,
+    events: Option<usize>,
+}
+
+/// One of those limits, for one rule.
+pub struct Gauge {
+    pub setting: &'static str,
+    pub units: &'static str,
+    pub limit: usize,
+    pub used: usize,
+}
+
+impl Capacity {
+    pub fn new(limits: &Limits) -> Self {
+        Self { instances: limits.max_instances, events: limits.max_window }
+    }
+
+    pub fn is_limited(self) -> bool {
+        self.instances.is_some() || self.events.is_some()
+    }
+
+    /// The limits that are set, with what a rule uses of each.
+    pub fn gauges(self, usage: Usage) -> impl Iterator<Item = Gauge> {
+        let gauge = |setting, units, limit: Option<usize>, used| {
+            Some(Gauge { setting, units, limit: limit?, used })
+        };
+        let instances = gauge("max-instances", "open instances", self.instances, usage.instances);
+        instances.into_iter().chain(gauge("max-window", "events", self.events, usage.events))
+    }
+}
+
+/// The fork of one batch.
+#[derive(Default)]
+pub struct Fork {
+    engine: Option<Engine>,
+    /// How many of the batch's records it has taken.
+    records: usize,
+}
+
+/// Tries the events of one proposal, which become the batch's next record if they pass.
+pub struct Trial<'a> {
+    pub capacity: Capacity,
+    pub fork: &'a mut Fork,
+    pub engine: &'a mut Engine,
+    /// The write that is on its way to the upstream store, which is taken to succeed.
+    pub intent: Option<&'a Intent>,
+    /// The records of the batch so far.
+    pub records: &'a [Record],
+}
+
+impl Trial<'_> {
+    pub fn check_events(self, time: Time, events: &[Event]) -> Result<(), LimitExceeded> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        let capacity = self.capacity;
+        self.run(|fork| fire_within(capacity, fork, time, events))
+    }
+
+    /// An action's update is never refused, since its firing was acknowledged.
+    pub fn check_commits(self, commits: &[Commit]) -> Result<(), LimitExceeded> {
+        let capacity = self.capacity;
+        self.run(|fork| {
+            commits.iter().try_for_each(|commit| match commit.delivery {
+                Some(_) => {
+                    fire(fork, commit.time, &commit.detected.events);
+                    Ok(())
+                }
+                None => fire_within(capacity, fork, commit.time, &commit.detected.events),
+            })
+        })
+    }
+
+    fn run(
+        self,
+        check: impl FnOnce(&mut Engine) -> Result<(), LimitExceeded>,
+    ) -> Result<(), LimitExceeded> {
+        // A front end holds no state, and goes by what its partitions report.
+        if !self.capacity.is_limited() || self.engine.partition().is_some() {
+            return Ok(());
+        }
+        let Fork { engine, records } = std::mem::take(self.fork);
+        let mut fork = engine.unwrap_or_else(|| {
+            let mut fork = self.engine.fork();
+            for commit in self.intent.iter().flat_map(|intent| &intent.commits) {
+                fire(&mut fork, commit.time, &commit.detected.events);
+            }
+            fork
+        });
+        for record in &self.records[records..] {
+            apply(&mut fork, record);
+        }
+        // A fork that has taken a refused request is dropped.
+        check(&mut fork)?;
+        *self.fork = Fork { engine: Some(fork), records: self.records.len() + 1 };
+        Ok(())
+    }
+}
+
+/// A rule that is past a limit already, as after that was lowered, may still take what adds nothing to it.
+fn fire_within(
+    capacity: Capacity,
+    fork: &mut Engine,
+    time: Time,
+    events: &[Event],
+) -> Result<(), LimitExceeded> {
+    fork.advance_skipping_ticks(time, &mut Discard);
+    let before = Vec::from_iter(fork.usage().map(|(_, usage)| usage));
+    fire(fork, time, events);
+    for ((rule, after), before) in fork.usage().zip(before) {
+        for (Gauge { setting, units, limit, used }, before) in
+            capacity.gauges(after).zip(capacity.gauges(before))
+        {
+            if used > limit.max(before.used) {
+                let what = format!(
+                    "this would give the rule {rule} {used} {units}, and the limit is {limit}"
+                );
+                return Err(LimitExceeded::new(setting, what));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn fire(fork: &mut Engine, time: Time, events: &[Event]) {
+    fork.advance_skipping_ticks(time, &mut Discard);
+    for event in events {
+        fork.fire(&mut Event { time: fork.now(), ..event.clone() }, &mut Discard);
+    }
+}
+
+/// Does to the fork what the record will do to the engine.
+fn apply(fork: &mut Engine, record: &Record) {
+    match record {
+        Record::Write(commit) => fire(fork, commit.time, &commit.detected.events),
+        Record::Events(time, batch) => fire(fork, *time, &batch.events),
+        Record::Tick(time) => fire(fork, *time, &[]),
+        Record::Answer(time, answer) => {
+            fire(fork, *time, &[]);
+            fork.answer(answer.clone(), &mut Discard);
+        }
+        Record::Rules(time, rules) => {
+            fire(fork, *time, &[]);
+            fork.replace_rules(rules.clone());
+        }
+        Record::Admin(_, AdminCommand::Abort(id)) => _ = fork.abort(*id, &mut Discard),
+        Record::Intent(intent) => {
+            for commit in &intent.commits {
+                fire(fork, commit.time, &commit.detected.events);
+            }
+        }
+        _ => {}
+    }
+}
+
+struct Discard;
+
+impl Sink for Discard {
+    fn fired(&mut self, _: Firing<'_>) {}
+}
+
+impl Misses for Discard {
+    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
+}

@@ -1,0 +1,136 @@
+//! Recovers a data directory from its last checkpoint and the journal after it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use redb::Database;
+use triplewire_sparql::term::sharing;
+
+use super::checkpoint::{Checkpoints, MARK};
+use super::saved_state::read_row;
+use super::{JournalLog, StateMachine};
+use crate::action::KINDS;
+use crate::config::Limits;
+use crate::disk::{self, Backend, DiskError, Result, Spool};
+use crate::log::Record;
+use crate::log::journal::Journal;
+use crate::outbox::Outbox;
+use crate::storage::{Files, KeyedStore, Mark, format1};
+use crate::store::Store;
+
+/// A recovered data directory, before a driver takes it over. The directory is still of the format that it had.
+pub struct Storage {
+    pub store: Arc<Store>,
+    pub machine: StateMachine,
+    pub outbox: Outbox,
+    pub(super) log: JournalLog,
+}
+
+impl Storage {
+    pub fn recover(files: Files, limits: &Limits) -> Result<Self> {
+        // redb panics at a page that is not one of its own.
+        let panicked = |_| Err(DiskError::Damaged("a page of a database cannot be read".into()));
+        catch_unwind(AssertUnwindSafe(|| Self::load(files, limits))).unwrap_or_else(panicked)
+    }
+
+    fn load(files: Files, limits: &Limits) -> Result<Self> {
+        let spools = [files.store, files.outbox, files.engine].map(Spool::new);
+        let open = |index: usize| disk::database(spools[index].clone(), limits.max_memory);
+        let store = Arc::new(Store::open(open(0)?)?);
+        let outbox_database = Arc::new(open(1)?);
+        let keyed = Arc::new(KeyedStore::open(open(2)?, spools[2].clone())?);
+        let checkpoint = read_checkpoint(&keyed, &outbox_database, limits)?;
+        let mut outbox = Outbox::open(outbox_database.clone(), files.id, KINDS, limits.clone())?;
+        let outbox_frame = outbox.write(|txn| Ok(txn.log_frame()))?;
+        // A new directory takes a checkpoint before its first record, unless the disk is full.
+        if checkpoint.is_none() && outbox_frame > 0 && files.journal[0].len()? == 0 {
+            return Err(DiskError::Damaged("the state of the rules is missing".into()));
+        }
+        let (mark, mut machine) = match checkpoint {
+            Some(checkpoint) => checkpoint,
+            None => (Mark::default(), StateMachine::open(&keyed, limits.state_cache_bytes())?),
+        };
+        if store.snapshot()?.commit()? < mark.commit {
+            return Err(DiskError::Damaged(format!("the store lacks commit {}", mark.commit)));
+        }
+        if outbox_frame < mark.frame {
+            return Err(DiskError::Damaged(format!(
+                "the firings and deliveries end before the checkpoint at commit {}",
+                mark.commit
+            )));
+        }
+        let journal = replay(files.journal, mark, &store, &mut outbox, &mut machine)?;
+        let commit = store.snapshot()?.commit()?;
+        let known = outbox.progress.last_commit;
+        if known < commit {
+            return Err(DiskError::Damaged(format!(
+                "the store has commit {commit}, and the journal ends at {known}"
+            )));
+        }
+        machine.tally = Default::default();
+        let log = JournalLog {
+            journal,
+            store: store.clone(),
+            outbox_database,
+            keyed,
+            spools,
+            checkpoints: Checkpoints::new(limits.max_journal),
+            committed: Vec::new(),
+            appended: 0,
+        };
+        Ok(Self { store, machine, outbox, log })
+    }
+
+    pub fn has_intent(&self) -> bool {
+        self.machine.intent.is_some()
+    }
+}
+
+fn read_checkpoint(
+    keyed: &Arc<KeyedStore>,
+    outbox_database: &Database,
+    limits: &Limits,
+) -> Result<Option<(Mark, StateMachine)>> {
+    if let Some(mark) = read_row(keyed, MARK)? {
+        return Ok(Some((mark, StateMachine::open(keyed, limits.state_cache_bytes())?)));
+    }
+    let Some(format1::Checkpoint { mark, engine, intent }) = format1::read(outbox_database)? else {
+        return Ok(None);
+    };
+    tracing::info!("migrating the data directory from format 1");
+    let machine = StateMachine::import(engine, keyed, limits.state_cache_bytes())?;
+    Ok(Some((mark, StateMachine { intent, ..machine })))
+}
+
+/// Applies the frames after the checkpoint. The store and the outbox may be ahead of it, and skip what they have.
+fn replay(
+    files: [Backend; 2],
+    mark: Mark,
+    store: &Store,
+    outbox: &mut Outbox,
+    machine: &mut StateMachine,
+) -> Result<Journal> {
+    let mut frame_number = mark.frame;
+    store.write(|batch| {
+        outbox.write(|txn| {
+            let journal = Journal::open(files, mark.frame, |frame| {
+                frame_number += 1;
+                let is_new_to_outbox = frame_number > txn.log_frame();
+                for record in sharing(|| disk::decode::<Vec<Record>>(frame))? {
+                    match &record {
+                        Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
+                        Record::IntentResolved { commit }
+                        | Record::Restored { number: commit, .. } => {
+                            batch.commit = batch.commit.max(*commit)
+                        }
+                        _ => {}
+                    }
+                    machine.apply(record, is_new_to_outbox.then_some(&mut *txn))?;
+                }
+                Ok(())
+            })?;
+            txn.set_log_position(journal.last(), journal.bytes());
+            Ok(journal)
+        })
+    })
+}

@@ -1,0 +1,60 @@
+//! A state machine in a keyed store: the engine's own rows, and beside them the rules and the open intent.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use triplewire_engine::engine::Engine;
+use triplewire_engine::engine::format1::Snapshot;
+use triplewire_engine::state::{StateStore, catch_state_error};
+
+use super::StateMachine;
+use crate::action::LoadedRules;
+use crate::disk::{self, Result};
+use crate::storage::KeyedStore;
+
+// The keys of the engine's rows start with a zero byte.
+const RULES: &str = "rules";
+const INTENT: &str = "intent";
+
+/// How many bytes of state one step of a checkpoint saves, unless writes change it faster than that.
+pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 256 << 10 };
+
+pub fn read_row<T: DeserializeOwned>(store: &KeyedStore, key: &str) -> Result<Option<T>> {
+    store.get(key.as_bytes())?.map(|bytes| disk::decode(&bytes)).transpose()
+}
+
+pub fn write_row(store: &KeyedStore, key: &str, value: &impl Serialize) -> Result<()> {
+    Ok(store.set(key.into(), Some(disk::encode(value)?))?)
+}
+
+impl StateMachine {
+    /// An empty store gives a machine without rules.
+    pub fn open(store: &Arc<KeyedStore>, cache_bytes: usize) -> Result<Self> {
+        let rules = read_row::<LoadedRules>(store, RULES)?.map(Arc::from).unwrap_or_default();
+        let engine = catch_state_error(|| Engine::open(rules, store.clone(), cache_bytes))?;
+        Ok(Self { engine, intent: read_row(store, INTENT)?.flatten(), ..Self::default() })
+    }
+
+    /// Moves a snapshot of format 1 into an empty store.
+    pub fn import(
+        mut snapshot: Snapshot<LoadedRules>,
+        store: &Arc<KeyedStore>,
+        cache_bytes: usize,
+    ) -> Result<Self> {
+        let rules = Arc::new(std::mem::take(&mut snapshot.rules.0));
+        let engine = catch_state_error(|| snapshot.import(rules, store.clone(), cache_bytes))?;
+        Ok(Self { engine, has_unsaved_rules: true, ..Self::default() })
+    }
+
+    /// Writes about `quota` bytes of what has changed, and tells whether the store then has the whole state.
+    pub fn save(&mut self, store: &KeyedStore, quota: usize) -> Result<bool> {
+        if !catch_state_error(|| self.engine.save(quota))? {
+            return Ok(false);
+        }
+        if std::mem::take(&mut self.has_unsaved_rules) {
+            write_row(store, RULES, self.engine.rules())?;
+        }
+        write_row(store, INTENT, &self.intent).map(|()| true)
+    }
+}
