@@ -103,10 +103,10 @@ fn main() {
         server.post(events, "text/csv", format!("k\n{rows}")).expect(202, "");
     }
     let open = server.metric("open_instances{rule=\"Pair\"}");
-    server.get("/-/api/rules/Pair").expect(200, "max-instances");
+    assert_eq!(open, 400_000);
     server.update("INSERT DATA { :a :p 'last' }").unwrap();
     println!(
-        "\nThen 400,000 keys filled a rule with its {open} instances. The server had {:.0} MB at most.",
+        "\nThen {open} keys each opened an instance. The server had {:.0} MB at most.",
         peak_megabytes(&server)
     );
 }

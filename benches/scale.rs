@@ -22,12 +22,8 @@ fn main() {
     println!(
         "| Case | 100,000 | 1,000,000 | Ratio of time | Ratio of memory |\n|---|---|---|---|---|"
     );
-    let cases = [
-        quads,
-        instances,
-        |size| backlog(size, 10_000, &[]),
-        |size| backlog(size, 100, &SMALL_CACHES),
-    ];
+    let cases =
+        [quads, |size| backlog(size, 10_000, &[]), |size| backlog(size, 100, &SMALL_CACHES)];
     for case in cases {
         let mut rounds = [(); 3].map(|()| case(100_000));
         rounds.sort_by(|a, b| a[0].1.total_cmp(&b[0].1));
@@ -66,17 +62,6 @@ fn post_keys(server: &mut Server, size: usize, at_once: usize) {
         let rows = String::from_iter((first..first + at_once).map(|n| format!("key{n}\n")));
         server.post("/-/events/A", "text/csv", format!("k\n{rows}")).expect(202, "");
     }
-}
-
-fn instances(size: usize) -> Figures {
-    let rule = r#":Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :A ; ev:within "P30D" ] ) ."#;
-    let mut server = Server::start(&[KEYED, rule].concat(), &[]);
-    let open = measure("Opening instances, 10,000 a request", &mut server, |it| {
-        post_keys(it, size, 10_000)
-    });
-    let restart = measure("Start with them after `kill -9`", &mut server, Server::restart);
-    assert_eq!(server.metric("open_instances{rule=\"Pair\"}"), size as u64);
-    vec![open, restart]
 }
 
 fn backlog(size: usize, at_once: usize, flags: &[&str]) -> Figures {
