@@ -3,7 +3,7 @@
 use http::Method;
 use serde_json::json;
 
-use crate::harness::{Daemon, EVERY_QUAD, JetStream, Server, eventually, send};
+use crate::harness::{Daemon, EVERY_QUAD, JetStream, PREFIXES, Server, eventually, send};
 
 const JSON: &str = "application/json";
 const READINGS: &str = r#"
@@ -169,5 +169,34 @@ fn an_abort_in_a_cluster_hits_its_own_instance_after_timed_windows() {
         let path = format!("/-/api/instances/{}", instance["id"]);
         send(front.request(Method::DELETE, &path)).expect(204, "");
         assert_eq!(front.list("instances?"), open);
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn the_history_of_a_cluster_finds_each_iri_in_its_own_partition() {
+    let rules = r#":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
+        :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
+    let nats = JetStream::start(1);
+    let flags = ["--nats", &nats.urls, "--partitions", "4"];
+    let front = Server::start(rules, &flags);
+    let ask = |pattern: &str| {
+        let query = format!("{PREFIXES} ASK {{ {pattern} }}");
+        front.post("/-/history/sparql", "application/sparql-query", query)
+    };
+    // The evaluator would take an error inside EXISTS for an answer.
+    ask("FILTER NOT EXISTS { ?s a ev:Instance }").expect(503, "the cluster is not whole");
+    let worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    front.event("A", (0..12).map(|k| json!({"k": k})).collect());
+    let instances = front.wait_for(12, "instances?");
+    for firing in front.wait_for(12, "firings?") {
+        let source = firing["source"].as_str().unwrap();
+        let (_, number) = firing["id"].as_str().unwrap().rsplit_once('-').unwrap();
+        let key = &firing["data"]["fields"]["k"];
+        let id = &instances.iter().find(|open| open["fields"]["k"] == *key).unwrap()["id"];
+        for resource in [format!("firing:{number}"), format!("instance:{id}")] {
+            ask(&format!("<{source}:{resource}> ev:field [ ev:value {key} ]")).expect(200, "true");
+        }
     }
 }

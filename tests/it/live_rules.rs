@@ -239,8 +239,9 @@ fn a_query_of_the_history_keeps_no_memory() {
     let heap = || server.metric(r#"limit_used{setting="max-memory"}"#);
     let count =
         |pattern| rows(&server, "history", &format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}"));
-    // This reads the firings into the database's own cache.
+    // The lists fill the database's own cache, which the queries would fill otherwise.
     assert_eq!(server.list("firings?limit=10000").len(), 4_000);
+    assert_eq!(server.list("instances?limit=10000").len(), 4_000);
     let before = heap();
     assert_eq!(count("?i a ev:Instance ; ev:field [ ev:name 'k' ]"), ["4000"]);
     assert_eq!(count("?s ?p ?o"), ["108000"]);

@@ -166,7 +166,7 @@ impl Roster {
     }
 
     /// Refuses a roster in which no user could manage the users.
-    pub fn check_keeper(&self) -> Result<()> {
+    pub fn check_has_administrator(&self) -> Result<()> {
         if self.users.values().any(|user| user.rights.contains(&Right::Accounts)) {
             Ok(())
         } else {

@@ -108,7 +108,7 @@ pub async fn add_user(
 ) -> ApiResult<(StatusCode, Json<User>)> {
     let user = edit_roster(app, move |roster| {
         roster.add_user(&new.name, &new.password, new.rights)?;
-        roster.check_keeper()?;
+        roster.check_has_administrator()?;
         Ok(User::new(&new.name, &roster.users[&new.name]))
     });
     Ok((StatusCode::CREATED, Json(user.await?)))
@@ -131,7 +131,7 @@ pub async fn change_user(
         if let Some(rights) = change.rights {
             user.rights = rights;
         }
-        roster.check_keeper()?;
+        roster.check_has_administrator()?;
         Ok(User::new(&name, &roster.users[&name]))
     });
     Ok(Json(user.await?))
@@ -143,7 +143,7 @@ pub async fn change_user(
 pub async fn remove_user(State(app): AppState, Segment(name): Segment) -> ApiResult<StatusCode> {
     edit_roster(app, move |roster| {
         roster.users.remove(&name).ok_or(AccountError::Missing(name))?;
-        roster.check_keeper()?;
+        roster.check_has_administrator()?;
         Ok(StatusCode::NO_CONTENT)
     })
     .await
