@@ -25,8 +25,10 @@ impl Spelling {
             None => json::guess(&self.number(text)?),
             Some(xsd::STRING) => cell.into(),
             Some(xsd::BOOLEAN) => text.to_lowercase().into(),
-            Some(xsd::DATE) => dates::date(text)?.into(),
-            Some(xsd::DATE_TIME | xsd::DATE_TIME_STAMP) => dates::date_time(text)?.into(),
+            Some(xsd::DATE) => dates::date(text).map_err(|error| error.to_string())?.into(),
+            Some(xsd::DATE_TIME | xsd::DATE_TIME_STAMP) => {
+                dates::date_time(text).map_err(|error| error.to_string())?.into()
+            }
             Some(_) => self.number(text)?.into(),
         })
     }

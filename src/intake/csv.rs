@@ -83,10 +83,9 @@ impl<R: BufRead> Sheet<R> {
         let fields =
             self.columns.iter().zip(&self.row).zip(1..).filter_map(|((column, cell), number)| {
                 let (name, datatype) = column.as_ref().filter(|_| is_filled(cell))?;
-                let term = self
-                    .spelling
-                    .read(cell, datatype.as_ref())
-                    .and_then(|it| json::term(&it, datatype.as_ref()));
+                let term = self.spelling.read(cell, datatype.as_ref()).and_then(|it| {
+                    json::term(&it, datatype.as_ref()).map_err(|error| error.to_string())
+                });
                 let term = term.map_err(|cause| {
                     format!("line {line}, column {number}: field {name:?}: {cause}")
                 });

@@ -32,6 +32,7 @@ impl Runner<World<'_>> {
         world.core.borrow_mut().tally = Default::default();
         let wait = step.wait.as_ref().map(|wait| {
             parse_duration(&wait.as_str().map_or_else(|| wait.to_string(), str::to_owned))
+                .map_err(|error| error.to_string())
         });
         self.pass_time(world.now() + wait.transpose()?.unwrap_or(0), &mut observed)?;
         let accepted = match step {

@@ -62,7 +62,7 @@ impl External {
     fn convert<'v, V: 'v>(
         &self,
         given: impl Iterator<Item = (&'v str, &'v V)>,
-        term: impl Fn(&V, Option<&NamedNode>) -> Result<Option<Term>, String>,
+        term: impl Fn(&V, Option<&NamedNode>) -> Result<Option<Term>, json::ValueError>,
     ) -> Result<Fields, String> {
         let fields = given.filter_map(|(name, value)| {
             let (name, datatype) = self.field(name)?;

@@ -163,9 +163,9 @@ impl<'g> RuleNode<'g> {
         let text = self
             .text()
             .map_err(|_| self.wrong("a duration", "write it as \"PT10S\", or in seconds"))?;
-        parse_duration(text).map_err(|cause| match cause.split_once("; ") {
-            Some((message, help)) => self.problem(message, help),
-            None => self.problem(cause, "write it as \"PT10S\" or \"P30D\", or in seconds"),
+        parse_duration(text).map_err(|error| {
+            let help = error.help().unwrap_or("write it as \"PT10S\" or \"P30D\", or in seconds");
+            self.problem(error.0.to_string(), help)
         })
     }
 

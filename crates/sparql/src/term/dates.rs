@@ -8,18 +8,21 @@ use oxsdatatypes::DateTime;
 /// The spellings in which nobody puts the month first.
 const DATES: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
 
-pub fn date(text: &str) -> Result<String, String> {
+/// A date such as `1/2/2026`, which is read differently in different countries.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0:?} may have the day or the month first; write it as 2026-01-31")]
+pub struct AmbiguousDate(String);
+
+pub fn date(text: &str) -> Result<String, AmbiguousDate> {
     let read = |format| Date::strptime(format, text).ok().filter(|date| date.year() > 999);
     match DATES.into_iter().find_map(read) {
         Some(date) => Ok(date.to_string()),
-        None if text.contains('/') => {
-            Err(format!("{text:?} may have the day or the month first; write it as 2026-01-31"))
-        }
+        None if text.contains('/') => Err(AmbiguousDate(text.into())),
         None => Ok(text.into()),
     }
 }
 
-pub fn date_time(text: &str) -> Result<String, String> {
+pub fn date_time(text: &str) -> Result<String, AmbiguousDate> {
     let start = text.find(':').and_then(|colon| text[..colon].rfind([' ', 'T']));
     let Some((day, time)) = start.map(|at| (&text[..at], &text[at + 1..])) else {
         return Ok(text.into());

@@ -6,11 +6,31 @@ use oxsdatatypes as xs;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value as Json, json};
 
-use super::{Fields, Value, lexical};
+use super::lexical::{self, BadTerm};
+use super::{Fields, Value};
 
 /// The datatype that turns a posted string into an IRI.
 pub const IRI: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("http://EventFramework/Schema/IRI");
 pub const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
+
+/// Why a value does not give a term.
+#[derive(Debug, thiserror::Error)]
+pub enum ValueError {
+    #[error("a field holds one value, not an array")]
+    Array,
+    #[error(r#"an object must be {{"@id": …}}, or {{"@value": …}} with "@type" or "@language""#)]
+    Object,
+    #[error("{0:?} is not uri, bnode or literal")]
+    TermType(String),
+    #[error("{0:?} is not a blank node label")]
+    BlankNodeLabel(String),
+    #[error("{node} is a blank node, not a {datatype}")]
+    BlankNodeCast { node: BlankNode, datatype: NamedNode },
+    #[error("{text:?} is not an xsd:{datatype}")]
+    LexicalForm { text: String, datatype: String },
+    #[error(transparent)]
+    Term(#[from] BadTerm),
+}
 
 /// Fields as plain JSON.
 pub fn plain(fields: &Fields) -> Json {
@@ -70,7 +90,7 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn term(self) -> Result<Term, String> {
+    pub fn term(self) -> Result<Term, ValueError> {
         match (&*self.r#type, self.datatype, self.language) {
             ("uri", ..) => iri(&self.value).map(Term::from),
             ("bnode", ..) => blank_node(&self.value),
@@ -79,20 +99,20 @@ impl Binding {
                 Ok(Literal::new_typed_literal(self.value, iri(&datatype)?).into())
             }
             ("literal", ..) => Ok(Literal::from(self.value).into()),
-            (other, ..) => Err(format!("{other:?} is not uri, bnode or literal")),
+            (other, ..) => Err(ValueError::TermType(other.into())),
         }
     }
 }
 
 /// The term that a posted value stands for, converted to `datatype` if one is declared.
-pub fn term(json: &Json, datatype: Option<&NamedNode>) -> Result<Option<Term>, String> {
+pub fn term(json: &Json, datatype: Option<&NamedNode>) -> Result<Option<Term>, ValueError> {
     let (text, own): (&str, NamedNodeRef<'_>) = match json {
         Json::Null => return Ok(None),
         Json::Bool(flag) => (if *flag { "true" } else { "false" }, xsd::BOOLEAN),
         Json::Number(n) if n.as_str().contains(['.', 'e', 'E']) => (n.as_str(), xsd::DOUBLE),
         Json::Number(n) => (n.as_str(), xsd::INTEGER),
         Json::String(text) => (text, xsd::STRING),
-        Json::Array(_) => return Err("a field holds one value, not an array".into()),
+        Json::Array(_) => return Err(ValueError::Array),
         Json::Object(object) => {
             return match (json_ld(object)?, datatype) {
                 (Some(term), Some(datatype)) => cast(term, datatype).map(Some),
@@ -114,16 +134,18 @@ pub fn guess(text: &str) -> Json {
 }
 
 /// A term as a value of another datatype.
-pub fn cast(term: Term, datatype: &NamedNode) -> Result<Term, String> {
+pub fn cast(term: Term, datatype: &NamedNode) -> Result<Term, ValueError> {
     match term {
         Term::Literal(literal) => convert(literal.value(), datatype.as_ref()),
         Term::NamedNode(iri) => convert(iri.as_str(), datatype.as_ref()),
         node if *datatype == IRI => Ok(node),
-        node => Err(format!("{node} is a blank node, not a {datatype}")),
+        Term::BlankNode(node) => {
+            Err(ValueError::BlankNodeCast { node, datatype: datatype.clone() })
+        }
     }
 }
 
-fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, String> {
+fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, ValueError> {
     let text = |key| object.get(key).and_then(Json::as_str);
     let value = object.get("@value").filter(|value| !value.is_object());
     match (object.len(), text("@id"), value, text("@type"), text("@language")) {
@@ -137,32 +159,30 @@ fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, String> {
             None => term(value, Some(&iri(datatype)?)),
         },
         (2, _, Some(Json::String(value)), _, Some(language)) => tagged(value, language).map(Some),
-        _ => {
-            Err(r#"an object must be {"@id": …}, or {"@value": …} with "@type" or "@language""#
-                .into())
-        }
+        _ => Err(ValueError::Object),
     }
 }
 
-fn blank_node(label: &str) -> Result<Term, String> {
-    let wrong = |_| format!("{:?} is not a blank node label", format!("_:{label}"));
+fn blank_node(label: &str) -> Result<Term, ValueError> {
+    let wrong = |_| ValueError::BlankNodeLabel(format!("_:{label}"));
     BlankNode::new(label).map(Term::from).map_err(wrong)
 }
 
-fn tagged(text: &str, language: &str) -> Result<Term, String> {
-    lexical::tagged(text, language).map(Term::from).map_err(|error| error.to_string())
+fn tagged(text: &str, language: &str) -> Result<Term, ValueError> {
+    Ok(lexical::tagged(text, language)?.into())
 }
 
-fn iri(text: &str) -> Result<NamedNode, String> {
-    lexical::iri(text).map_err(|error| error.to_string())
+fn iri(text: &str) -> Result<NamedNode, ValueError> {
+    Ok(lexical::iri(text)?)
 }
 
-fn convert(text: &str, datatype: NamedNodeRef<'_>) -> Result<Term, String> {
+fn convert(text: &str, datatype: NamedNodeRef<'_>) -> Result<Term, ValueError> {
     if datatype == IRI {
         return iri(text).map(Term::from);
     }
     let lexical = match datatype.as_str().strip_prefix(XSD) {
-        Some(name) => lexical_form(text, name).ok_or(format!("{text:?} is not an xsd:{name}"))?,
+        Some(name) => lexical_form(text, name)
+            .ok_or_else(|| ValueError::LexicalForm { text: text.into(), datatype: name.into() })?,
         None => text.to_owned(),
     };
     Ok(Literal::new_typed_literal(lexical, datatype).into())

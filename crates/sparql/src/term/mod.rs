@@ -1,6 +1,7 @@
 //! RDF terms, and what is made of them: quads, fields, keys, numbers and times.
 
 pub mod dates;
+mod duration;
 mod fields;
 pub mod json;
 mod key;
@@ -16,13 +17,14 @@ mod value;
 use ecow::EcoString;
 use sha2::{Digest, Sha256};
 
+pub use duration::{DurationError, DurationProblem, Millis, parse_duration, parse_std_duration};
 pub use fields::{Fields, Scope};
 pub use key::Key;
 pub use miss::{Miss, Misses};
 pub use number::{Number, Operator, Width};
 pub use quad::Quad;
 pub use share::sharing;
-pub use time::{Millis, Time, parse_duration, parse_std_duration};
+pub use time::{Time, TimeError};
 pub use value::Value;
 
 /// The name of a rule, a field or an action.

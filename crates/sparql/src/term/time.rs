@@ -1,4 +1,4 @@
-//! Instants and durations, in milliseconds.
+//! Instants, in milliseconds.
 
 use std::fmt;
 use std::ops::{Add, Sub};
@@ -7,20 +7,24 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use jiff::Timestamp;
 use oxrdf::Literal;
 use oxrdf::vocab::xsd;
-use oxsdatatypes::{Date, DateTime, DayTimeDuration, Decimal, Double, Integer, TimezoneOffset};
+use oxsdatatypes::{Date, DateTime, TimezoneOffset};
 use serde::{Deserialize, Serialize};
 
-use super::dates;
-
-/// A duration in milliseconds.
-pub type Millis = i64;
-
-/// The longest duration. It keeps every deadline a date that RFC 3339 can write.
-const THOUSAND_YEARS: Millis = 1_000 * 366 * 24 * 3_600_000;
+use super::Millis;
+use super::dates::{self, AmbiguousDate};
 
 /// Milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(pub i64);
+
+/// Why a text is not a time.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum TimeError {
+    #[error("{0:?} is no time; write 2026-01-31T10:00:00Z, or milliseconds since 1970")]
+    Unknown(String),
+    #[error(transparent)]
+    Ambiguous(#[from] AmbiguousDate),
+}
 
 impl Time {
     /// Reads an `xsd:dateTime` or an `xsd:date`. Without a zone it is in UTC, so that it means the same
@@ -33,7 +37,7 @@ impl Time {
     }
 
     /// Reads a date in any usual spelling, or milliseconds since the epoch.
-    pub fn read(text: &str) -> Result<Self, String> {
+    pub fn read(text: &str) -> Result<Self, TimeError> {
         let time = match text.parse::<f64>() {
             Ok(millis) => Some(Self(millis.floor() as i64))
                 .filter(|time| millis.is_finite() && Timestamp::from_millisecond(time.0).is_ok()),
@@ -41,9 +45,7 @@ impl Time {
             Err(_) if text.contains(':') => Self::of_date(&dates::date_time(text)?),
             Err(_) => Self::of_date(&dates::date(text)?),
         };
-        time.ok_or_else(|| {
-            format!("{text:?} is no time; write 2026-01-31T10:00:00Z, or milliseconds since 1970")
-        })
+        time.ok_or_else(|| TimeError::Unknown(text.into()))
     }
 
     /// The first multiple of `period` since the epoch that is later than this.
@@ -100,63 +102,5 @@ impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX);
         write!(f, "{time:.3}")
-    }
-}
-
-/// Reads an `xsd:dayTimeDuration` or a number of seconds. Part of a millisecond counts as one.
-pub fn parse_duration(text: &str) -> Result<Millis, String> {
-    let number = || text.parse().ok().or_else(|| text.parse::<Double>().ok()?.try_into().ok());
-    let seconds: Option<Decimal> = match text.parse::<DayTimeDuration>() {
-        Ok(duration) => Some(duration.as_seconds()),
-        Err(_) if text.parse::<oxsdatatypes::Duration>().is_ok() => {
-            return Err(format!(
-                "\"{text}\" counts months or years, which vary in length; use days, as in \"P30D\""
-            ));
-        }
-        Err(_) => number(),
-    };
-    let seconds = seconds.ok_or_else(|| {
-        format!(
-            "\"{text}\" is not a duration; write seconds, or a form such as \"PT10S\" or \"P30D\""
-        )
-    })?;
-    if seconds.is_negative() {
-        return Err(format!("the duration \"{text}\" is negative"));
-    }
-    seconds
-        .checked_mul(1_000)
-        .and_then(|millis| Integer::try_from(millis.checked_ceil()?).ok())
-        .map(Millis::from)
-        .filter(|millis| *millis <= THOUSAND_YEARS)
-        .ok_or_else(|| format!("the duration \"{text}\" is longer than 1,000 years"))
-}
-
-pub fn parse_std_duration(text: &str) -> Result<Duration, String> {
-    parse_duration(text).map(|millis| Duration::from_millis(millis.unsigned_abs()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn durations_are_iso_or_seconds() {
-        for (text, millis) in [
-            ("P30D", 2_592_000_000),
-            ("PT9.999S", 9_999),
-            ("0.1", 100),
-            ("1e1", 10_000),
-            ("0.0001", 1),
-        ] {
-            assert_eq!(parse_duration(text), Ok(millis), "{text}");
-        }
-        for (text, cause) in [
-            ("P1M", "months"),
-            ("-1", "negative"),
-            ("10s", "not a duration"),
-            ("1e15", "1,000 years"),
-        ] {
-            assert!(parse_duration(text).unwrap_err().contains(cause), "{text}");
-        }
     }
 }
