@@ -216,7 +216,11 @@ impl Log for PartitionLog {
 }
 
 impl Checkpoint for PartitionLog {
-    fn checkpoint_if_due(&mut self, state: &mut State) -> disk::Result<Option<Duration>> {
+    fn checkpoint_if_due(
+        &mut self,
+        state: &mut State,
+        _now: Duration,
+    ) -> disk::Result<Option<Duration>> {
         self.snapshots.save_if_due(state, &self.inbox, self.position).map(Some)
     }
 }

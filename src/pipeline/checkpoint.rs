@@ -32,6 +32,8 @@ pub struct Checkpoints {
     phase: Phase,
     /// The journal's last frame at the end of the last batch.
     seen_frame: u64,
+    /// When that last changed, in steady time.
+    grown_at: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -46,14 +48,18 @@ enum Phase {
 
 impl Checkpoints {
     pub fn new(max_journal: u64) -> Self {
-        Self { max_journal, phase: Phase::Idle, seen_frame: 0 }
+        Self { max_journal, phase: Phase::Idle, seen_frame: 0, grown_at: Duration::ZERO }
     }
 }
 
 impl Checkpoint for JournalLog {
-    fn checkpoint_if_due(&mut self, state: &mut State) -> Result<Option<Duration>> {
+    fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>> {
         let frame = self.journal.last();
-        let is_quiet = std::mem::replace(&mut self.checkpoints.seen_frame, frame) == frame;
+        let has_grown = std::mem::replace(&mut self.checkpoints.seen_frame, frame) != frame;
+        if has_grown {
+            self.checkpoints.grown_at = now;
+        }
+        let is_quiet = now >= self.checkpoints.grown_at + QUIET_TIME;
         let is_worth_it = self.journal.bytes() > self.checkpoints.max_journal / QUIET_SHARE;
         let is_due =
             self.journal.bytes() > self.checkpoints.max_journal || (is_quiet && is_worth_it);
@@ -66,7 +72,7 @@ impl Checkpoint for JournalLog {
             phase if !self.has_room()? => (phase, None),
             Phase::Saving { quota } if !state.machine.save(&self.keyed, quota)? => {
                 // Writes go on changing the state, so the steps grow until they outrun those.
-                let quota = if is_quiet { quota } else { quota.saturating_mul(2) };
+                let quota = if has_grown { quota.saturating_mul(2) } else { quota };
                 (Phase::Saving { quota }, Some(Duration::ZERO))
             }
             saving @ Phase::Saving { .. } => {

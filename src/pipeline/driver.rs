@@ -31,8 +31,8 @@ const MAX_WAIT: Duration = Duration::from_secs(1);
 
 /// A log that can be shortened, by saving the state that follows from it.
 pub trait Checkpoint: Log {
-    /// Is called after every batch. Returns how soon it wants to be called again, if it does.
-    fn checkpoint_if_due(&mut self, state: &mut State) -> Result<Option<Duration>>;
+    /// Is called after every batch, with the steady time. Returns how soon it wants to be called again, if it does.
+    fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>>;
 
     /// A consistent view of all tables, or `None` if there can be none now.
     fn backup(&mut self, _state: &mut State) -> Result<Option<BackupSnapshot>> {
@@ -156,7 +156,8 @@ impl<L: Checkpoint> Driver<L> {
         let is_accepted = self.propose(&mut batch)?;
         self.apply_committed()?;
         batch.answer();
-        let checkpoint_wait = self.log.checkpoint_if_due(&mut self.state)?;
+        let checkpoint_wait =
+            self.log.checkpoint_if_due(&mut self.state, self.handle.clock.steady())?;
         while let Some(reply) = self.backups.pop() {
             drop(reply.send(self.log.backup(&mut self.state)?));
         }
