@@ -36,7 +36,7 @@ fn main() {
     let cases: [(&str, fn(u64)); 3] = [
         ("instances", |size| instances(size, |n| format!("key{n}"))),
         ("scattered", |size| {
-            instances(size, |n| format!("{:016x}", n.wrapping_mul(0x9E37_79B9_7F4A_7C15)))
+            instances(size, |n| format!("k{:016x}", n.wrapping_mul(0x9E37_79B9_7F4A_7C15)))
         }),
         ("window", window),
     ];
@@ -134,9 +134,12 @@ fn fill(server: &Server, size: u64, key: Spelling) {
     );
 }
 
-/// The first start replays what the journal holds, and the later ones nothing.
+/// The first start replays what the journal holds. A server at rest has emptied that by a checkpoint.
 fn recover(server: &mut Server) {
-    let starts = [(); 4].map(|()| seconds(|| server.restart()) * 1e3);
+    let starts = [0, 5, 0, 0].map(|rest| {
+        thread::sleep(Duration::from_secs(rest));
+        seconds(|| server.restart()) * 1e3
+    });
     println!(
         "  start after kill -9: {:.0} ms at once, {:.0} ms at rest",
         starts[0],

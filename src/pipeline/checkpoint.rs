@@ -23,60 +23,67 @@ pub const MARK: &str = "mark";
 const QUIET_TIME: Duration = Duration::from_millis(200);
 /// That is worth it once the journal has one part in this many of `max-journal`.
 const QUIET_SHARE: u64 = 32;
-/// How often to look whether the background commit is done.
+/// How often to look whether the background thread has caught up.
 const POLL_TIME: Duration = Duration::from_millis(20);
 
 pub struct Checkpoints {
     /// The setting `max-journal`.
     max_journal: u64,
     phase: Phase,
-    /// The journal's last frame at the end of the last batch.
-    seen_frame: u64,
-    /// When that last changed, in steady time.
+    /// The length of the journal after the last batch.
+    seen_bytes: u64,
+    /// When the journal last grew, in steady time.
     grown_at: Duration,
 }
 
 #[derive(Clone, Copy)]
 enum Phase {
     Idle,
-    /// The next step saves this many bytes.
-    Saving {
-        quota: usize,
-    },
+    Saving,
     Committing(Mark),
 }
 
 impl Checkpoints {
     pub fn new(max_journal: u64) -> Self {
-        Self { max_journal, phase: Phase::Idle, seen_frame: 0, grown_at: Duration::ZERO }
+        Self { max_journal, phase: Phase::Idle, seen_bytes: 0, grown_at: Duration::ZERO }
+    }
+
+    /// How many bytes of state the next step saves, given how much the journal has grown since the last.
+    /// Writes go on changing the state, so a step must outrun them. The longer the journal gets, the harder it tries.
+    fn quota(&self, journal_bytes: u64, growth: u64) -> usize {
+        let doublings = journal_bytes.saturating_sub(self.max_journal).saturating_mul(4)
+            / self.max_journal.max(1);
+        let catching_up = growth.saturating_mul(1 << doublings.min(32));
+        SAVE_STEP_BYTES.saturating_add(catching_up.try_into().unwrap_or(usize::MAX))
     }
 }
 
 impl Checkpoint for JournalLog {
     fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>> {
-        let frame = self.journal.last();
-        let has_grown = std::mem::replace(&mut self.checkpoints.seen_frame, frame) != frame;
-        if has_grown {
-            self.checkpoints.grown_at = now;
+        let checkpoints = &mut self.checkpoints;
+        let bytes = self.journal.bytes();
+        let growth = bytes.saturating_sub(std::mem::replace(&mut checkpoints.seen_bytes, bytes));
+        if growth > 0 {
+            checkpoints.grown_at = now;
         }
-        let is_quiet = now >= self.checkpoints.grown_at + QUIET_TIME;
-        let is_worth_it = self.journal.bytes() > self.checkpoints.max_journal / QUIET_SHARE;
-        let is_due =
-            self.journal.bytes() > self.checkpoints.max_journal || (is_quiet && is_worth_it);
-        let phase = self.checkpoints.phase;
+        let is_worth_it = bytes > checkpoints.max_journal / QUIET_SHARE;
+        let is_due = bytes > checkpoints.max_journal
+            || (is_worth_it && now >= checkpoints.grown_at + QUIET_TIME);
+        let quota = checkpoints.quota(bytes, growth);
+        let phase = checkpoints.phase;
         let (phase, wait) = match phase {
-            Phase::Idle if is_due => {
-                (Phase::Saving { quota: SAVE_STEP_BYTES }, Some(Duration::ZERO))
-            }
+            Phase::Idle if is_due => (Phase::Saving, Some(Duration::ZERO)),
             Phase::Idle => (Phase::Idle, is_worth_it.then_some(QUIET_TIME)),
             phase if !self.has_room()? => (phase, None),
-            Phase::Saving { quota } if !state.machine.save(&self.keyed, quota)? => {
-                // Writes go on changing the state, so the steps grow until they outrun those.
-                let quota = if has_grown { quota.saturating_mul(2) } else { quota };
-                (Phase::Saving { quota }, Some(Duration::ZERO))
+            // Without writes there is no hurry, and the next write must not find the driver waiting for the disk.
+            Phase::Saving if growth == 0 && self.keyed.is_busy() => {
+                (Phase::Saving, Some(POLL_TIME))
             }
-            saving @ Phase::Saving { .. } => {
-                (self.start_commit()?.map_or(saving, Phase::Committing), Some(POLL_TIME))
+            Phase::Saving if !state.machine.save(&self.keyed, quota)? => {
+                (Phase::Saving, Some(Duration::ZERO))
+            }
+            Phase::Saving => {
+                (self.start_commit()?.map_or(Phase::Saving, Phase::Committing), Some(POLL_TIME))
             }
             Phase::Committing(mark) if self.finish_commit(mark)? => (Phase::Idle, Some(QUIET_TIME)),
             committing => (committing, Some(POLL_TIME)),
@@ -138,6 +145,7 @@ impl JournalLog {
         let is_durable = self.keyed.poll_checkpoint()?;
         if is_durable {
             self.journal.trim(mark.frame)?;
+            self.checkpoints.seen_bytes = self.journal.bytes();
         }
         Ok(is_durable)
     }

@@ -72,15 +72,17 @@ pub struct Driver<L> {
 
 impl Driver<JournalLog> {
     /// The driver of a recovered data directory, its handle, and the effects that it hands out.
-    /// It takes a checkpoint, which completes the migration of an older format.
+    /// This completes the migration of an older format.
     pub fn new(
         storage: Storage,
         writer: Writer,
         time: Arc<dyn Source>,
         actions_enabled: bool,
     ) -> Result<(Self, Handle, UnboundedReceiver<Effect>)> {
-        let Storage { store, mut machine, outbox, mut log } = storage;
-        log.checkpoint(&mut machine)?;
+        let Storage { store, mut machine, outbox, mut log, needs_checkpoint } = storage;
+        if needs_checkpoint {
+            log.checkpoint(&mut machine)?;
+        }
         let clock = Clock::new(time, machine.engine.now().max(outbox.progress.time));
         let state = State { machine, outbox };
         Ok(Self::over(log, state, Some(store), writer, clock, actions_enabled))

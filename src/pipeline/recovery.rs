@@ -24,6 +24,8 @@ pub struct Storage {
     pub machine: StateMachine,
     pub outbox: Outbox,
     pub(super) log: JournalLog,
+    /// Whether a checkpoint must come before the next record.
+    pub(super) needs_checkpoint: bool,
 }
 
 impl Storage {
@@ -39,6 +41,7 @@ impl Storage {
         let store = Arc::new(Store::open(open(0)?)?);
         let outbox_database = Arc::new(open(1)?);
         let keyed = Arc::new(KeyedStore::open(open(2)?, spools[2].clone())?);
+        let is_new_or_outdated = read_row::<Mark>(&keyed, MARK)?.is_none();
         let checkpoint = read_checkpoint(&keyed, &outbox_database, limits)?;
         let mut outbox = Outbox::open(outbox_database.clone(), files.id, KINDS, limits.clone())?;
         let outbox_frame = outbox.write(|txn| Ok(txn.log_frame()))?;
@@ -68,6 +71,8 @@ impl Storage {
             )));
         }
         machine.tally = Default::default();
+        // An outbox that has seen frames which the crash has lost would skip the new ones with their numbers.
+        let needs_checkpoint = is_new_or_outdated || outbox_frame > journal.last();
         let log = JournalLog {
             journal,
             store: store.clone(),
@@ -78,7 +83,7 @@ impl Storage {
             committed: Vec::new(),
             appended: 0,
         };
-        Ok(Self { store, machine, outbox, log })
+        Ok(Self { store, machine, outbox, log, needs_checkpoint })
     }
 
     pub fn has_intent(&self) -> bool {
@@ -92,6 +97,7 @@ fn read_checkpoint(
     limits: &Limits,
 ) -> Result<Option<(Mark, StateMachine)>> {
     if let Some(mark) = read_row(keyed, MARK)? {
+        format1::delete(outbox_database)?;
         return Ok(Some((mark, StateMachine::open(keyed, limits.state_cache_bytes())?)));
     }
     let Some(format1::Checkpoint { mark, engine, intent }) = format1::read(outbox_database)? else {

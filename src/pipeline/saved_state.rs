@@ -17,8 +17,8 @@ use crate::storage::KeyedStore;
 const RULES: &str = "rules";
 const INTENT: &str = "intent";
 
-/// How many bytes of state one step of a checkpoint saves, unless writes change it faster than that.
-pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 256 << 10 };
+/// How many bytes of state one step of a checkpoint saves at least.
+pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 128 << 10 };
 
 pub fn read_row<T: DeserializeOwned>(store: &KeyedStore, key: &str) -> Result<Option<T>> {
     store.get(key.as_bytes())?.map(|bytes| disk::decode(&bytes)).transpose()

@@ -25,10 +25,10 @@ const GARBAGE: TableDefinition<&[u8], ()> = TableDefinition::new("keyed_state_ga
 const BETWEEN_CHECKPOINTS: TableDefinition<(), ()> = TableDefinition::new("between_checkpoints");
 
 /// A batch is full at this size. With scattered keys each row changes a page, so this bounds one commit.
-const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 512 << 10 };
+const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 256 << 10 };
 /// What a row counts for beside its bytes.
 const ROW_OVERHEAD: usize = 100;
-const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 16 };
+const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 32 };
 /// How many rows of garbage each commit deletes.
 const GARBAGE_ROWS: usize = if cfg!(test) { 3 } else { 2_000 };
 
@@ -123,6 +123,11 @@ impl KeyedStore {
         drop(buffers);
         self.shared.changed.notify_all();
         Ok(is_committed && self.has_room()?)
+    }
+
+    /// Whether the thread is so far behind that more changes would soon have to wait for it.
+    pub fn is_busy(&self) -> bool {
+        self.thread.get().is_some() && self.shared.buffers().queued.len() > QUEUED_BATCHES / 2
     }
 
     /// Waits until all queued batches are committed.

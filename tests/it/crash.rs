@@ -172,7 +172,7 @@ fn a_crash_between_the_steps_of_a_checkpoint_repeats_nothing() {
         let paths = still_old.iter().map(|name| server.file("triplewire-data").join(name));
         let files: Vec<_> = paths.map(|path| (fs::read(&path).unwrap(), path)).collect();
         server.restart();
-        server.kill();
+        server.terminate();
         files.iter().for_each(|(bytes, path)| fs::write(path, bytes).unwrap());
 
         server.restart();

@@ -16,7 +16,7 @@ pub const PAGE_BYTES: usize = if cfg!(test) { 1 << 10 } else { 64 << 10 };
 /// A value in memory takes up to about this many times its bytes in the store.
 const EXPANSION: usize = 4;
 /// The most that one eviction frees, which bounds its pause.
-const EVICTION_BYTES: usize = 2 << 20;
+const EVICTION_BYTES: usize = 512 << 10;
 /// How often the trees of one long operation evict. It is prime, so that trees that take turns all do.
 const TRIM_PERIOD: u32 = 61;
 /// Past this length, the rest of a key is replaced by a digest.
