@@ -8,6 +8,7 @@ use super::Engine;
 use super::context::{Header, Shared, make_room};
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
+use super::timers::Schedule;
 use crate::rules::RuleSet;
 use crate::state::{MemoryStore, Pager, StateStore, Stored, Upkeep, plain};
 
@@ -51,11 +52,11 @@ impl Engine {
     /// Works out what is kept by the positions of the rules.
     pub(super) fn index_rules(&mut self) {
         let Shared { schedule, requesting, .. } = &mut self.shared;
-        *schedule = Default::default();
+        *schedule = Schedule::new(self.states.len());
         requesting.clear();
         for (position, (rule, state)) in self.rules.rules.iter().zip(&self.states).enumerate() {
             if rule.event_time.is_none() {
-                schedule.reschedule(position, None, state.timers.next_time());
+                schedule.set(position, state.timers.next_time());
             }
             if state.conditions.held() > 0 {
                 requesting.insert(position);

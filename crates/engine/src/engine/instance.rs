@@ -6,7 +6,7 @@ use ecow::eco_format;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triplewire_sparql::Binding;
-use triplewire_sparql::term::{Fields, Miss, Name, Time, Value};
+use triplewire_sparql::term::{Fields, Miss, Name, Time, Value, is_same};
 
 use crate::event::{Cause, Causes, Event};
 use crate::rules::{Operand, Pattern, Stage};
@@ -77,7 +77,7 @@ impl OperandMatch {
                 .operands
                 .iter()
                 .enumerate()
-                .filter(|(_, operand)| operand.event == event.rule);
+                .filter(|(_, operand)| is_same(&operand.event, &event.rule));
             for (position, operand) in awaiting {
                 match operand
                     .filter

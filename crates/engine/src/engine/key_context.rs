@@ -58,7 +58,7 @@ impl<'a> KeyContext<'_, 'a> {
     }
 
     /// Takes another rule's event, which is copied only if it has to wait.
-    #[inline]
+    #[inline(always)]
     pub fn handle_event(&mut self, event: &Event) {
         if self.key.iter().any(Option::is_none) {
             self.missed(Miss::NoKey, &event.fields);

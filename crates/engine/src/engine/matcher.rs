@@ -3,13 +3,13 @@
 use std::mem::take;
 
 use smallvec::SmallVec;
-use triplewire_sparql::term::{Fields, Miss};
+use triplewire_sparql::term::{Fields, Miss, Time, is_same};
 
 use super::Occasion;
 use super::conditions::{Candidate, Task};
 use super::instance::{Instance, OperandMatch, open_counts};
 use super::key_context::KeyContext;
-use super::open_instances::Place;
+use super::open_instances::{Place, StoredInstance};
 use super::timers::Deadline;
 use crate::event::{Event, Trace};
 use crate::rules::{Complex, Kind, Pattern};
@@ -34,15 +34,42 @@ struct Offered {
     may_start: bool,
 }
 
+impl Offered {
+    /// Notes what the event did to the key's only instance.
+    #[inline(always)]
+    fn note(&mut self, pattern: &Pattern, stage: usize, verdict: Result<Verdict, Miss>) {
+        self.may_start = !is_blocking(pattern, stage) || has_failed(verdict);
+        self.outcome = verdict.map(drop);
+    }
+}
+
 impl KeyContext<'_, '_> {
     /// Offers an event to the instances of its key, and lets it start one if it may.
     #[inline(never)]
     pub fn match_event(&mut self, pattern: &Pattern, event: &Event) {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
-        let Offered { mut outcome, may_start } = match instances.find(self.key, pages) {
-            Some(row) => self.offer_to_all(pattern, event, row),
-            None => Offered { outcome: Err(Miss::NotAwaited), may_start: true },
-        };
+        let mut offered = Offered { outcome: Err(Miss::NotAwaited), may_start: true };
+        if let Some(row) = instances.find(self.key, pages) {
+            // Most keys have one instance, which leaves most events alone.
+            match instances.only(row) {
+                Some((place, stored)) => {
+                    match judge_operands(pattern, place.0, stored, event, self.now) {
+                        Err(why) => offered.note(pattern, place.0, Err(why)),
+                        Ok(operands) => {
+                            let place = *place;
+                            offered.note(
+                                pattern,
+                                place.0,
+                                self.take_event(pattern, event, row, place, operands),
+                            );
+                            self.state.instances.remove_if_empty(row, pages);
+                        }
+                    }
+                }
+                None => self.offer_to_all(pattern, event, row, &mut offered),
+            }
+        }
+        let Offered { mut outcome, may_start } = offered;
         if may_start {
             let started = self.start(pattern, event);
             outcome = if started == Err(Miss::NotAwaited) { outcome } else { outcome.or(started) };
@@ -53,53 +80,49 @@ impl KeyContext<'_, '_> {
     }
 
     /// Visits the instances oldest first, and each once, even if it moves to a later stage.
-    #[inline]
-    fn offer_to_all(&mut self, pattern: &Pattern, event: &Event, row: Slot) -> Offered {
+    #[inline(never)]
+    fn offer_to_all(&mut self, pattern: &Pattern, event: &Event, row: Slot, offered: &mut Offered) {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
-        // An open instance keeps another from starting. With overlap, only in the first stage.
-        let blocking = if pattern.overlapping { 1 } else { usize::MAX };
-        let mut offered = Offered { outcome: Err(Miss::NotAwaited), may_start: true };
         // The next instance to visit in each stage that awaits the event.
         let mut next = SmallVec::<[Place; 4]>::new();
+        let mut blocks_a_start = false;
         let mut from = 0;
         while from < instances.counts().len()
             && let Some(&(place @ (stage, _), _)) = instances.first_from(row, (from, 0), pages)
         {
-            offered.may_start &= stage >= blocking;
+            blocks_a_start |= is_blocking(pattern, stage);
             if pattern.contiguous || awaits(pattern, stage, event) {
                 next.push(place);
             }
             from = stage + 1;
         }
+        let mut has_freed_a_start = false;
         while let Some(oldest) = (0..next.len()).min_by_key(|index| next[*index].1) {
             let place @ (stage, id) = next.swap_remove(oldest);
             let following = self.state.instances.first_from(row, (stage, id + 1), pages);
             next.extend(following.map(|(place, _)| *place).filter(|(own, _)| *own == stage));
-            let verdict = self.offer(pattern, event, row, place);
-            let has_ended = matches!(verdict, Ok(Verdict::SettledFalse | Verdict::Interruption));
-            offered.may_start |= has_ended && stage < blocking;
+            let Some(stored) = self.state.instances.get(row, place, pages) else { continue };
+            let verdict = judge_operands(pattern, stage, stored, event, self.now)
+                .and_then(|operands| self.take_event(pattern, event, row, place, operands));
+            has_freed_a_start |= is_blocking(pattern, stage) && has_failed(verdict);
             offered.outcome = offered.outcome.or(verdict.map(drop));
         }
+        offered.may_start = !blocks_a_start || has_freed_a_start;
         self.state.instances.remove_if_empty(row, pages);
-        offered
     }
 
-    #[inline]
-    fn offer(
+    /// Without operands, the event interrupts the instance.
+    #[inline(never)]
+    fn take_event(
         &mut self,
         pattern: &Pattern,
         event: &Event,
         row: Slot,
         place: Place,
+        operands: Option<OperandMatch>,
     ) -> Result<Verdict, Miss> {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         let (at, id) = place;
-        let stored = instances.get(row, place, pages).ok_or(Miss::NotAwaited)?;
-        let operands =
-            match OperandMatch::find(pattern, at, stored.since_and_fields(), event, self.now) {
-                Err(why) if !pattern.contiguous => return Err(why),
-                operands => operands.ok(),
-            };
         let mut instance = instances.unpark(row, place, pages).ok_or(Miss::NotAwaited)?;
         let verdict = operands.map_or(Verdict::Interruption, |operands| {
             instance.record(pattern, at, &self.rule.key, &operands, event);
@@ -116,23 +139,36 @@ impl KeyContext<'_, '_> {
         Ok(verdict)
     }
 
+    #[inline(always)]
     fn start(&mut self, pattern: &Pattern, event: &Event) -> Result<(), Miss> {
         let mut fields = Fields::default();
         open_counts(pattern, 0, &mut fields);
         let operands = OperandMatch::find(pattern, 0, (self.now, &fields), event, self.now)?;
+        self.open_instance(pattern, event, &operands, fields);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn open_instance(
+        &mut self,
+        pattern: &Pattern,
+        event: &Event,
+        operands: &OperandMatch,
+        fields: Fields,
+    ) {
         if self.format1_dropped_instance() {
-            return Ok(());
+            return;
         }
         let rule_deadline = pattern.within.map(|within| self.now + within);
         let mut instance =
             Instance { id: self.next_id(), fields, rule_deadline, ..Instance::default() };
         instance.enter(pattern, 0, self.now);
-        instance.record(pattern, 0, &self.rule.key, &operands, event);
+        instance.record(pattern, 0, &self.rule.key, operands, event);
         instance.fields.merge_key(&self.rule.key, self.key);
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
-        Ok(())
     }
 
+    #[inline(always)]
     fn follow(
         &mut self,
         verdict: Verdict,
@@ -217,6 +253,7 @@ impl KeyContext<'_, '_> {
         self.run(Task::Check(Candidate { event, stage: None, passed: 0 }));
     }
 
+    #[inline(always)]
     fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
         let event = Event::new(self.rule.name.clone(), self.now, take(&mut instance.fields));
         Event { trace, causes: take(&mut instance.causes), ..event }
@@ -253,6 +290,7 @@ impl KeyContext<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn park(&mut self, stage: usize, mut instance: Instance) {
         instance.format1_bulk = self.format1_bulk(&instance);
         if let Some(deadline) = instance.deadline() {
@@ -273,11 +311,38 @@ impl KeyContext<'_, '_> {
     }
 }
 
+/// An open instance keeps another from starting. With overlap, it does so only in the first stage.
+#[inline]
+fn is_blocking(pattern: &Pattern, stage: usize) -> bool {
+    stage == 0 || !pattern.overlapping
+}
+
+/// Whether the event has ended the instance without being a part of it, and so may start another.
+#[inline]
+fn has_failed(verdict: Result<Verdict, Miss>) -> bool {
+    matches!(verdict, Ok(Verdict::SettledFalse | Verdict::Interruption))
+}
+
+/// The operands that take an event, nothing if it interrupts the instance, or why it leaves the instance alone.
+#[inline(always)]
+fn judge_operands(
+    pattern: &Pattern,
+    at: usize,
+    stored: &StoredInstance,
+    event: &Event,
+    now: Time,
+) -> Result<Option<OperandMatch>, Miss> {
+    match OperandMatch::find(pattern, at, stored.since_and_fields(), event, now) {
+        Err(why) if !pattern.contiguous => Err(why),
+        operands => Ok(operands.ok()),
+    }
+}
+
 /// Whether an instance at this stage awaits events of this one's rule.
 #[inline]
 fn awaits(pattern: &Pattern, at: usize, event: &Event) -> bool {
     let mut stages = pattern.stages[pattern.takers(at)].iter();
-    stages.any(|stage| stage.operands.iter().any(|operand| operand.event == event.rule))
+    stages.any(|stage| stage.operands.iter().any(|operand| is_same(&operand.event, &event.rule)))
 }
 
 /// What it means for an instance at the stage `at` that the stage `taker` has taken an event.

@@ -56,6 +56,12 @@ impl OpenInstances {
         self.by_key.find(key, pages)
     }
 
+    /// The instance of a row that has only one.
+    #[inline(always)]
+    pub fn only(&mut self, row: Slot) -> Option<&(Place, StoredInstance)> {
+        self.by_key.read(row).only()
+    }
+
     /// The first instance of a row, by stage and id, from this place on.
     #[inline]
     pub fn first_from(
@@ -102,6 +108,7 @@ impl OpenInstances {
     }
 
     /// Makes an instance wait for events.
+    #[inline(always)]
     pub fn park(&mut self, key: &Key, stage: usize, mut instance: Instance, pages: Pages<'_>) {
         self.enter(key, stage, &mut instance, pages);
         self.format1_bulk += instance.format1_bulk;
@@ -113,6 +120,7 @@ impl OpenInstances {
     }
 
     /// The instance stays open, and its row stays until [`Self::remove_if_empty`].
+    #[inline(always)]
     pub fn unpark(&mut self, row: Slot, place: Place, pages: Pages<'_>) -> Option<Instance> {
         let instance = self.by_key.edit(row, pages).remove(&place, pages)?.into_instance(place);
         self.waiting -= 1;

@@ -1,8 +1,7 @@
 //! The deadlines of each rule, and the order in which those of all rules pass.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use triplewire_sparql::term::{Key, Time};
 
 use super::Engine;
@@ -74,37 +73,62 @@ impl Stored for TimerQueue {
     }
 }
 
-/// The next deadline of each rule that follows the engine's clock, with the rule's position.
-#[derive(Default)]
+/// The next deadline of each rule that follows the engine's clock.
+///
+/// It is a tournament tree. Node 1 is the root, each node has the earlier of its two children, and each rule
+/// has a leaf with its deadline and its position. So a change costs the logarithm of the number of rules.
 pub struct Schedule {
-    rules: BTreeSet<(Time, usize)>,
-    first: Option<(Time, usize)>,
+    nodes: Vec<(Time, usize)>,
+    root: (Time, usize),
+}
+
+const NO_DEADLINE: (Time, usize) = (Time(i64::MAX), usize::MAX);
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self::new(0)
+    }
 }
 
 impl Schedule {
+    pub fn new(rules: usize) -> Self {
+        Self { nodes: vec![NO_DEADLINE; 2 * rules.next_power_of_two()], root: NO_DEADLINE }
+    }
+
     #[inline]
     pub fn next_time(&self) -> Option<Time> {
-        self.first.map(|(time, _)| time)
+        (self.root.1 != NO_DEADLINE.1).then_some(self.root.0)
     }
 
-    /// The first rule whose deadline has come.
+    /// The position of the first rule whose deadline has come.
     #[inline]
     pub fn due_at(&self, now: Time) -> Option<usize> {
-        self.first.filter(|(time, _)| *time <= now).map(|(_, position)| position)
+        self.next_time().filter(|time| *time <= now).map(|_| self.root.1)
     }
 
+    /// The positions of the rules that have a deadline before a time.
     pub fn due_before(&self, time: Time) -> Vec<usize> {
-        self.rules.range(..(time, 0)).map(|(_, position)| *position).collect()
+        let mut positions = Vec::new();
+        let mut unvisited = SmallVec::<[usize; 16]>::from_slice(&[1]);
+        while let Some(node) = unvisited.pop() {
+            match self.nodes[node] {
+                (earliest, _) if earliest >= time => {}
+                (_, position) if node >= self.nodes.len() / 2 => positions.push(position),
+                _ => unvisited.extend([2 * node, 2 * node + 1]),
+            }
+        }
+        positions
     }
 
-    pub fn reschedule(&mut self, position: usize, from: Option<Time>, to: Option<Time>) {
-        if let Some(from) = from {
-            self.rules.remove(&(from, position));
+    #[inline]
+    pub fn set(&mut self, position: usize, deadline: Option<Time>) {
+        let mut node = self.nodes.len() / 2 + position;
+        self.nodes[node] = deadline.map_or(NO_DEADLINE, |time| (time, position));
+        while node > 1 {
+            node /= 2;
+            self.nodes[node] = self.nodes[2 * node].min(self.nodes[2 * node + 1]);
         }
-        if let Some(to) = to {
-            self.rules.insert((to, position));
-        }
-        self.first = self.rules.first().copied();
+        self.root = self.nodes[1];
     }
 }
 
@@ -144,7 +168,7 @@ impl KeyContext<'_, '_> {
         let before = timers.next_time;
         let result = change(timers, pages);
         if timers.next_time != before && self.rule.event_time.is_none() {
-            self.engine.shared.schedule.reschedule(self.position, before, timers.next_time);
+            self.engine.shared.schedule.set(self.position, timers.next_time);
         }
         result
     }
@@ -157,11 +181,10 @@ impl Engine {
         let Some(next) = state.tick.filter(|next| *next < until) else { return };
         let Some(last) = self.rules.rules[position].rate_limits.tick_until(until) else { return };
         let (timers, pages) = state.timers.open(&self.pager);
-        let before = timers.next_time;
         // A tick that waits behind a condition has no timer.
         if timers.cancel(next, 0, pages) {
             timers.insert(last, 0, Deadline::Tick, Key::Empty, pages);
-            self.shared.schedule.reschedule(position, before, timers.next_time);
+            self.shared.schedule.set(position, timers.next_time);
             state.tick = Some(last);
             state.is_changed = true;
         }

@@ -137,6 +137,7 @@ impl<T: Stored> KeyedTable<T> {
 }
 
 impl<T: Stored> Cache<T> {
+    #[inline]
     fn add(
         &mut self,
         key: &Key,

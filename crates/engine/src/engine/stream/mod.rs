@@ -13,7 +13,7 @@ mod sum;
 mod window;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Fields, Key, Miss, Name, Time};
+use triplewire_sparql::term::{Fields, Key, Miss, Name, Time, is_same};
 
 use super::key_context::KeyContext;
 use super::timers::Deadline;
@@ -114,7 +114,11 @@ impl<'k, 'a> KeyContext<'k, 'a> {
     #[inline]
     pub fn add_to_stream(&mut self, stream: &'a Stream, event: &Event) {
         let admit = |input: &StreamInput| {
-            if input.event == event.rule { input.test(event) } else { Err(Miss::NotAwaited) }
+            if is_same(&input.event, &event.rule) {
+                input.test(event)
+            } else {
+                Err(Miss::NotAwaited)
+            }
         };
         let admissions = match &stream.inputs[..] {
             [left, right] => [admit(left), admit(right)],

@@ -39,6 +39,15 @@ impl<K, V> Tree<K, V> {
         self.len
     }
 
+    /// The entry of a tree that has exactly one. Such a tree has no pages.
+    #[inline(always)]
+    pub fn only(&self) -> Option<&(K, V)> {
+        match &self.root {
+            Node::Leaf(entries) if self.len == 1 => entries.front(),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
