@@ -46,7 +46,7 @@ pub struct RemoteDataset {
 impl RemoteDataset {
     fn front(&self, firing: &FiringRecord) -> Result<Role, DeliveryError> {
         let front = firing.event.front().or(self.rules.borrow().edition.main);
-        front.map(Role::Front).ok_or(DeliveryError::passing("the cluster has no main front end"))
+        front.map(Role::Front).ok_or(DeliveryError::transient("the cluster has no main front end"))
     }
 
     /// The outer error is the cluster's, and the inner one is the front end's answer.
@@ -72,7 +72,7 @@ impl DatasetClient for RemoteDataset {
             };
             let what = format!("put a query of {rule} to the dataset");
             let answer = runtime.retry_while(&what, || self.try_select(&select), |_| is_wanted());
-            answer.await.map_err(DeliveryError::passing)?
+            answer.await.map_err(DeliveryError::transient)?
         }
         .boxed()
     }
@@ -83,7 +83,7 @@ impl DatasetClient for RemoteDataset {
             let front = self.front(&firing)?;
             let call = UpdateCall { text, firing, delivery, chain, claim: self.claim };
             let answer = self.cluster.call(front, Call::Update.name(), &call, ORDER_TIME);
-            answer.await.map_err(DeliveryError::passing)?
+            answer.await.map_err(DeliveryError::transient)?
         }
         .boxed()
     }
@@ -124,7 +124,7 @@ impl DatasetHost {
         // A worker that was paused may send an update that its successor has made a dead letter. That
         // leaves no receipt here, and so would run after the later ones.
         if !self.is_latest(claim).await {
-            return Ok(Err(DeliveryError::passing("another worker has claimed the partition")));
+            return Ok(Err(DeliveryError::transient("another worker has claimed the partition")));
         }
         if !self.outbox.is_pending(delivery)? {
             return Ok(Ok(()));

@@ -35,8 +35,11 @@ pub struct Front {
 impl Front {
     /// `directory` is the id of the data directory.
     pub fn new(cluster: Cluster, directory: &str) -> Self {
-        let id = FrontId::new(digest([directory]) as u32).unwrap_or(FrontId::MIN);
-        Self { id, cluster: cluster.into(), relayed: Default::default() }
+        Self { id: Self::id_of(directory), cluster: cluster.into(), relayed: Default::default() }
+    }
+
+    pub fn id_of(directory: &str) -> FrontId {
+        FrontId::new(digest([directory]) as u32).unwrap_or(FrontId::MIN)
     }
 
     pub fn shelf(&self) -> SharedRules {

@@ -36,6 +36,8 @@ mod worker;
 pub use error::ClusterError;
 use error::{Result, decode};
 pub use front::Front;
+#[cfg(test)]
+pub use log::PartitionLog;
 pub use options::Options;
 pub use partition::Effects;
 pub use shared_rules::SharedRules;

@@ -22,13 +22,25 @@ pub struct SharedRules {
 impl SharedRules {
     /// The latest rules, if they are newer than this version.
     pub async fn fetch(&self, known_version: u64) -> Result<Option<RuleSet>> {
-        let blob = Blob::find(&self.cluster, StreamId::Rules, SUBJECT).await?;
-        let Some(blob) = blob.filter(|blob| blob.number > known_version) else { return Ok(None) };
-        let mut bytes = Vec::new();
-        blob.read_into(&self.cluster, &mut bytes).await?;
-        let LoadedRules(mut rules) = blocking(|| decode(&bytes))?;
-        rules.edition.number = blob.number;
-        Ok(Some(rules))
+        let find = || Blob::find(&self.cluster, StreamId::Rules, SUBJECT);
+        let mut latest = find().await?;
+        while let Some(blob) = latest.filter(|blob| blob.number > known_version) {
+            let mut bytes = Vec::new();
+            let error = match blob.read_into(&self.cluster, &mut bytes).await {
+                Ok(()) => {
+                    let LoadedRules(mut rules) = blocking(|| decode(&bytes))?;
+                    rules.edition.number = blob.number;
+                    return Ok(Some(rules));
+                }
+                Err(error) => error,
+            };
+            // Another front end may have replaced the rules meanwhile, and removed these pieces.
+            latest = find().await?;
+            if latest.as_ref().is_none_or(|newer| newer.number <= blob.number) {
+                return Err(error);
+            }
+        }
+        Ok(None)
     }
 
     /// The latest rules, of a cluster whose streams may be too new to answer yet.

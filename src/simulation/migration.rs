@@ -7,7 +7,7 @@ use std::time::Instant;
 use fastrand::Rng;
 use triplewire_sparql::EVALUATOR;
 
-use super::drive::{self, Drive};
+use super::disk::{self, Disk};
 use crate::config::Limits;
 use crate::disk::Result;
 use crate::pipeline::{Driver, Storage, Writer};
@@ -15,7 +15,7 @@ use crate::pipeline::{Driver, Storage, Writer};
 /// The files of the released fixture that `tests/formats/README.md` describes.
 fn released_files() -> [(usize, Vec<u8>); 3] {
     let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1.tar.gz");
-    [(drive::JOURNAL, "journal"), (drive::STORE, "store.redb"), (drive::OUTBOX, "state.redb")].map(
+    [(disk::JOURNAL, "journal"), (disk::STORE, "store.redb"), (disk::OUTBOX, "state.redb")].map(
         |(index, name)| {
             let output = Command::new("tar")
                 .args(["-xzOf", archive, &format!("triplewire-data/{name}")])
@@ -28,10 +28,10 @@ fn released_files() -> [(usize, Vec<u8>); 3] {
 }
 
 /// Starts a server as far as its first checkpoint, and describes what it holds.
-fn start(drive: &Drive) -> Result<String> {
+fn start(disk: &Disk) -> Result<String> {
     // The cache is so small that the import writes rows before the checkpoint.
     let limits = Limits { max_memory: 4_000, ..Limits::default() };
-    let storage = Storage::recover(drive.files(), &limits)?;
+    let storage = Storage::recover(disk.files(), &limits)?;
     let commit = storage.store.snapshot()?.commit()?;
     let writer = Writer::new(Arc::default(), EVALUATOR.clone(), limits);
     let (mut driver, ..) = Driver::new(storage, writer, Arc::new(Instant::now()), false)?;
@@ -51,20 +51,20 @@ fn start(drive: &Drive) -> Result<String> {
 fn a_migration_that_is_cut_off_anywhere_is_whole_after_the_next_start() {
     let files = released_files();
     let released = |seed| {
-        let drive = Drive::new(Rng::with_seed(seed));
+        let disk = Disk::new(Rng::with_seed(seed));
         for (index, bytes) in &files {
-            drive.platter().install(*index, bytes);
+            disk.state().install(*index, bytes);
         }
-        drive
+        disk
     };
     let expected = start(&released(0)).unwrap();
     for steps in 0.. {
-        let drive = released(steps.into());
-        drive.platter().fuse = Some(steps);
-        let was_cut_off = start(&drive).is_err() || drive.platter().is_dead;
-        drive.platter().fuse = None;
-        drive.platter().revive(steps % 2 == 0);
-        assert_eq!(start(&drive).unwrap(), expected, "cut off after {steps} steps");
+        let disk = released(steps.into());
+        disk.state().writes_until_death = Some(steps);
+        let was_cut_off = start(&disk).is_err() || disk.state().is_dead;
+        disk.state().writes_until_death = None;
+        disk.state().revive(steps % 2 == 0);
+        assert_eq!(start(&disk).unwrap(), expected, "cut off after {steps} steps");
         if !was_cut_off {
             return assert!(steps > 20, "only {steps} steps");
         }

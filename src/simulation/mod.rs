@@ -1,8 +1,12 @@
 //! The real journal, store, engine, outbox and proxy, over a faulty disk, clock and network.
 //!
-//! A run is a function of its seed. `SEEDS=17..18 cargo test simulation` repeats one.
+//! A run is a function of its seed. `SEEDS=17..18 cargo test simulation` repeats one. The tests here run
+//! a single server, and those of `cluster` run front ends and workers.
 
-mod drive;
+mod checks;
+mod cluster;
+mod disk;
+mod io;
 mod migration;
 mod node;
 mod outside;
@@ -14,42 +18,57 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Value as Json, json};
+use triplewire_sparql::term::Time;
 
 use crate::log::journal::Journal;
 use world::World;
 
 const STEPS: usize = 250;
+/// 2026-01-01T00:00:00Z
+const START: Time = Time(1_767_225_600_000);
 
-/// `SEEDS`, or else a share that is quick.
+/// The seeds that the variable `SEEDS` names, or else the first `quick` ones.
 pub fn seeds(quick: u64) -> Range<u64> {
-    let given = std::env::var("SEEDS").ok();
-    let ends = given.as_ref().map(|it| it.split_once("..").expect("write SEEDS as 0..100"));
-    ends.map_or(0..quick, |(first, end)| first.parse().unwrap()..end.parse().unwrap())
+    let Ok(given) = std::env::var("SEEDS") else { return 0..quick };
+    let (first, end) = given.split_once("..").expect("write SEEDS as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
-/// Gives the firings and the number of starts, or what went wrong. Odd seeds have an upstream store.
-fn run(seed: u64, forgotten_sync: Option<usize>) -> Result<(Vec<Json>, usize), String> {
+/// The message of the assertion that a run has failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Failure(String);
+
+fn catch_failure<T>(seed: u64, run: impl FnOnce() -> T) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let _inside = runtime.enter();
-    // The jitter of retries comes from there.
+    // The jitter of retries comes from this thread's generator.
     fastrand::seed(seed);
-    let result = catch_unwind(AssertUnwindSafe(|| {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|cause| match cause.downcast::<String>() {
+        Ok(text) => Failure(*text),
+        Err(cause) => Failure(cause.downcast_ref::<&str>().unwrap_or(&"it panicked").to_string()),
+    })
+}
+
+/// Returns the firings and the number of starts. Odd seeds have an upstream store.
+fn run(seed: u64, unsynced_file: Option<usize>) -> Result<(Vec<Json>, usize), Failure> {
+    catch_failure(seed, || {
         let rules = workload::rules();
         let mut world = World::new(seed, &rules, seed % 2 == 1);
-        world.drive.platter().forgotten = forgotten_sync;
-        world.suffer(STEPS);
+        world.disk.state().unsynced_file = unsynced_file;
+        world.run_with_faults(STEPS);
         world.rest();
-        verdict::judge(&world, World::new(0, &rules, false));
+        verdict::check(&world, World::new(0, &rules, false));
         (verdict::firings(&world), world.lives)
-    }));
-    result.map_err(|cause| cause.downcast::<String>().map_or("it panicked".into(), |text| *text))
+    })
 }
 
 /// The journal of a run without faults on each kind of store. The first frame has the rules.
 pub fn frames() -> Vec<Vec<u8>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-    let (_inside, mut frames, mut random) =
-        (runtime.enter(), Vec::new(), fastrand::Rng::with_seed(0));
+    let _inside = runtime.enter();
+    let mut frames = Vec::new();
+    let mut random = fastrand::Rng::with_seed(0);
     for has_upstream in [false, true] {
         let mut world = World::new(0, &workload::rules(), has_upstream);
         world.limits.max_journal = u64::MAX;
@@ -58,7 +77,7 @@ pub fn frames() -> Vec<Vec<u8>> {
             world.call_as(number, workload::Call::random(&mut random, number));
         }
         world.rest();
-        Journal::open(world.drive.files().journal, 0, |frame| {
+        Journal::open(world.disk.files().journal, 0, |frame| {
             frames.push(frame.to_vec());
             Ok(())
         })
@@ -69,10 +88,12 @@ pub fn frames() -> Vec<Vec<u8>> {
 
 #[test]
 fn nothing_is_lost_or_invented_whatever_fails() {
-    let (mut firings, mut starts) = (0, 0);
+    let mut firings = 0;
+    let mut starts = 0;
     for seed in seeds(40) {
         let (own, lives) = run(seed, None).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
-        (firings, starts) = (firings + own.len(), starts + lives);
+        firings += own.len();
+        starts += lives;
     }
     let runs = seeds(40).count();
     println!("{runs} runs, {starts} starts, {firings} firings");
@@ -88,8 +109,7 @@ fn a_run_repeats_from_its_seed() {
 
 #[test]
 fn a_missing_sync_of_any_file_is_caught() {
-    for file in [drive::JOURNAL, drive::SECOND_JOURNAL, drive::STORE, drive::OUTBOX, drive::ENGINE]
-    {
+    for file in [disk::JOURNAL, disk::SECOND_JOURNAL, disk::STORE, disk::OUTBOX, disk::ENGINE] {
         assert!((0..20).any(|seed| run(seed, Some(file)).is_err()), "file {file}");
     }
 }
@@ -97,7 +117,8 @@ fn a_missing_sync_of_any_file_is_caught() {
 /// Posts three events with one key, of which the second panics in its action or its condition.
 fn with_a_panic(more: &str) -> World {
     let posted = r#":Posted a ev:AtomicEvent ; ev:on ev:External ; ev:partitionBy "?k""#;
-    let mut world = World::new(0, &workload::load(&format!("{posted} ; {more} .")), false);
+    let rules = workload::load(&format!("{posted} ; {more} .")).into();
+    let mut world = World::new(0, &rules, false);
     world.outside.state().panics = [false, true].into();
     world.round();
     for number in 0..3 {

@@ -1,92 +1,96 @@
-//! One life of a server: the real commit thread, proxy and runner, taking turns on one thread.
+//! One life of a server: the real driver, proxy and runner, taking turns on one thread.
 
-use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use tokio::sync::mpsc::UnboundedReceiver;
-use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
-use triplewire_sparql::term::{Fields, Time};
-use triplewire_sparql::{EVALUATOR, Spelling};
-use url::Url;
+use triplewire_sparql::EVALUATOR;
 
-use super::drive::Drive;
+use super::disk::Disk;
+use super::io::{SimulatedDataset, SimulatedIo, run_effect};
 use super::outside::Outside;
-use crate::action::{ActionIo, ConditionIo, DeliveryError, Message, Reply, Runner, Select, Update};
+use crate::action::Runner;
 use crate::config::Limits;
 use crate::disk::DiskError;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{
-    CommitError, Committer, Dataset, Effect, EventBatch, Feed, Origin, Proposal, Proxy, Queue,
-    Storage, WriteRequest, Writer,
+    CommitError, Dataset, Driver, Effect, Feed, JournalLog, Proxy, Queue, Storage, Writer,
 };
-use crate::store::upstream::{Credentials, Options, Transport, Upstream, UpstreamError};
+use crate::store::upstream::{Options, Transport, Upstream, UpstreamError};
 
 pub struct Node {
-    pub data: Rc<Dataset>,
+    pub data: Arc<Dataset>,
     pub history: OutboxReader,
-    thread: Thread,
+    driver: SharedDriver,
     proxy: Option<(Proxy, Queue)>,
-    runner: Rc<Runner<Link>>,
+    runner: Arc<Runner<SimulatedIo>>,
     effects: UnboundedReceiver<Effect>,
     tasks: Vec<LocalBoxFuture<'static, ()>>,
 }
 
-/// The commit thread, until it ends.
+/// The driver, until its process dies. The proxy steps it too, while it waits for it or for the store.
 #[derive(Clone)]
-struct Thread(Arc<Mutex<Option<Committer>>>, Drive);
+struct SharedDriver {
+    driver: Arc<Mutex<Option<Driver<JournalLog>>>>,
+    disk: Disk,
+}
 
-impl Thread {
-    fn turn(&self) {
-        let mut committer = self.0.lock().unwrap();
-        if let Some(Err(error)) = committer.as_mut().map(|it| it.step()) {
-            assert!(self.1.platter().is_broken(), "the commit thread ended: {error}");
-            self.1.platter().is_dead = true;
+impl SharedDriver {
+    fn step(&self) {
+        let mut driver = self.driver.lock().unwrap();
+        if let Some(Err(error)) = driver.as_mut().map(Driver::step) {
+            assert!(self.disk.state().is_broken(), "the driver ended: {error}");
+            self.disk.state().is_dead = true;
         }
-        if self.1.platter().is_dead {
-            *committer = None;
+        if self.disk.state().is_dead {
+            *driver = None;
         }
     }
 }
 
 impl Node {
     pub fn start(
-        drive: &Drive,
+        disk: &Disk,
         outside: &Outside,
         rules: &Arc<RuleSet>,
         limits: &Limits,
         has_upstream: bool,
     ) -> Result<Self, DiskError> {
-        let durable = Storage::recover(drive.files(), limits)?;
-        let (store, history) = (durable.store.clone(), durable.outbox.history());
+        let storage = Storage::recover(disk.files(), limits)?;
+        let store = storage.store.clone();
+        let history = storage.outbox.history();
         let writer =
-            Writer::new(durable.machine.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
-        let (committer, commits, effects) =
-            Committer::new(durable, writer, Arc::new(outside.clone()), true)?;
+            Writer::new(storage.machine.engine.rules().clone(), EVALUATOR.clone(), limits.clone());
+        let (driver, commits, effects) =
+            Driver::new(storage, writer, Arc::new(outside.clone()), true)?;
         commits.start_dispatch();
-        let (thread, mut proxy, mut writes) = (Thread(Arc::default(), drive.clone()), None, None);
+        let shared = SharedDriver { driver: Arc::default(), disk: disk.clone() };
+        let mut proxy = None;
+        let mut writes = None;
         if has_upstream {
-            let (upstream, (own, handle)) =
-                (upstream(&thread, outside, limits), (thread.clone(), commits.clone()));
-            let record = Box::new(move |input| {
-                let mut answer = Box::pin(handle.submit(input, None));
+            let upstream = upstream(&shared, outside, limits);
+            let shared = shared.clone();
+            let commits = commits.clone();
+            let submit = Box::new(move |proposal| {
+                let mut answer = Box::pin(commits.submit(proposal, None));
                 (&mut answer).now_or_never().unwrap_or_else(|| {
-                    own.turn();
+                    shared.step();
                     answer.now_or_never().unwrap_or(Err(CommitError::Stopped))
                 })
             });
             let (sender, queue) = Queue::new(upstream.clone());
-            (proxy, writes) =
-                (Some((Proxy::new(upstream, Feed::On, &committer, record)?, queue)), Some(sender));
+            proxy = Some((Proxy::new(upstream, Feed::On, &driver, submit)?, queue));
+            writes = Some(sender);
         }
-        *thread.0.lock().unwrap() = Some(committer);
-        let data = Rc::new(Dataset { store, proxy: writes, commits });
-        let reach = Link { data: data.clone(), outside: outside.clone(), rules: rules.clone() };
-        let runner =
-            Rc::new(Runner { reach, directory: history.directory.clone(), limits: limits.clone() });
-        Ok(Self { data, history, thread, proxy, runner, effects, tasks: Vec::new() })
+        *shared.driver.lock().unwrap() = Some(driver);
+        let data = Arc::new(Dataset { store, proxy: writes, commits: commits.clone() });
+        let dataset = Arc::new(SimulatedDataset { data: data.clone(), outside: outside.clone() });
+        let io = SimulatedIo { dataset, commits, outside: outside.clone(), rules: rules.clone() };
+        let directory = history.directory.clone();
+        let runner = Arc::new(Runner { reach: io, directory, limits: limits.clone() });
+        Ok(Self { data, history, driver: shared, proxy, runner, effects, tasks: Vec::new() })
     }
 
     pub fn spawn(&mut self, task: impl Future<Output = ()> + 'static) {
@@ -100,40 +104,38 @@ impl Node {
     }
 
     pub fn commit(&self) {
-        self.thread.turn();
+        self.driver.step();
     }
 
     pub fn write_upstream(&mut self) {
-        self.proxy.iter_mut().for_each(|(proxy, queue)| proxy.step(queue.waiting()));
+        if let Some((proxy, queue)) = &mut self.proxy {
+            proxy.step(queue.waiting());
+        }
         self.runner.reach.outside.state().is_hung = false;
     }
 
     /// Lets clients, actions and conditions go on as far as they can.
     pub fn poll(&mut self) {
         while let Ok(effect) = self.effects.try_recv() {
-            let (runner, commits) = (self.runner.clone(), self.data.commits.clone());
-            self.spawn(async move {
-                match effect {
-                    Effect::Run(run) => commits.settle(runner.run(&run).await),
-                    Effect::Ask(question) => commits.answer(runner.answer(&question).await),
-                }
-            });
+            self.spawn(run_effect(self.runner.clone(), effect));
         }
         self.tasks.retain_mut(|task| task.now_or_never().is_none());
     }
 }
 
-/// The commit thread goes on while the store is being called.
-fn upstream(thread: &Thread, outside: &Outside, limits: &Limits) -> Arc<Upstream> {
-    let (thread, time, outside) = (thread.clone(), Arc::new(outside.clone()), outside.clone());
+/// The driver goes on while the store is being called.
+fn upstream(driver: &SharedDriver, outside: &Outside, limits: &Limits) -> Arc<Upstream> {
+    let driver = driver.clone();
+    let time = Arc::new(outside.clone());
+    let outside = outside.clone();
     let transport: Transport = Box::new(move |request| {
-        let is_dead = thread.1.platter().is_dead;
+        let is_dead = driver.disk.state().is_dead;
         let answer = if is_dead {
             Err(UpstreamError::Cut("the process is dead".into()))
         } else {
             outside.call_store(&request)
         };
-        thread.turn();
+        driver.step();
         Box::pin(async { answer })
     });
     let kind = clap::ValueEnum::from_str("oxigraph", true).unwrap();
@@ -147,61 +149,4 @@ fn upstream(thread: &Thread, outside: &Outside, limits: &Limits) -> Arc<Upstream
     )
     .unwrap()
     .into()
-}
-
-struct Link {
-    data: Rc<Dataset>,
-    outside: Outside,
-    rules: Arc<RuleSet>,
-}
-
-impl ConditionIo for Link {
-    fn now(&self) -> Time {
-        self.data.commits.clock.now()
-    }
-
-    fn secret(&self, name: &str, _: &Url, _: bool) -> Result<String, String> {
-        Err(format!("{name} is not set"))
-    }
-
-    fn hide(&self, text: String) -> String {
-        text
-    }
-
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
-        let now = self.now();
-        self.outside.dawdle().await;
-        select.rows_in(&self.data.store, now, &Default::default())
-    }
-
-    async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
-        self.outside.receive(&message.body).await
-    }
-}
-
-impl ActionIo for Link {
-    fn rules(&self) -> Arc<RuleSet> {
-        self.rules.clone()
-    }
-
-    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
-        let request = update
-            .request(Spelling::Normal, &|_, _| unreachable!())
-            .map_err(DeliveryError::last)?;
-        let by = Origin::Action {
-            delivery: update.delivery,
-            chain: update.chain,
-            evaluator: EVALUATOR.clone().into(),
-        };
-        Ok(self
-            .data
-            .write(WriteRequest { request, by }, Credentials::Own, &[], None)
-            .await
-            .map(drop)?)
-    }
-
-    async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
-        let signal = EventBatch::signal(event, delivery);
-        Ok(self.data.commits.submit(Proposal::Signal(signal), None).await.map(drop)?)
-    }
 }

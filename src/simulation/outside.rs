@@ -1,8 +1,8 @@
 //! The clocks, a receiver of webhooks and an upstream store, all of which may misbehave.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::task::Poll;
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -18,8 +18,6 @@ use crate::action::{DeliveryError, Reply};
 use crate::clock::Source;
 use crate::store::upstream::{Incoming, UpstreamError};
 
-const HANG: Duration = Duration::from_secs(40);
-
 #[derive(Clone)]
 pub struct Outside(Arc<Mutex<State>>);
 
@@ -27,20 +25,26 @@ pub struct State {
     random: Rng,
     pub wall: Time,
     steady: Duration,
+    /// The tasks that wait, by the steady time at which they go on.
+    timers: BTreeMap<Duration, Vec<Waker>>,
     /// The share of calls that go wrong.
     pub unreliability: f64,
+    /// How long a call that hangs takes to fail.
+    pub hang_time: Duration,
+    /// The body of each webhook that has arrived.
     pub received: Vec<Json>,
     pub store: oxigraph::store::Store,
     /// Updates that the network still holds, with when they reach the store.
     late: Vec<(Duration, String)>,
-    /// A store that hangs does so for a whole turn of the proxy. One slow query alone is a dead letter.
+    /// A store that hangs does so for a whole step of the proxy. One slow query alone is a dead letter.
     pub is_hung: bool,
     /// A planted bug: whether each of the next webhooks or queries of rules panics.
     pub panics: VecDeque<bool>,
 }
 
+/// What becomes of one call.
 #[derive(Clone, Copy, PartialEq)]
-enum Deed {
+enum Fate {
     Pass,
     Refuse,
     /// The call takes effect or not, and no answer comes.
@@ -63,83 +67,115 @@ impl Source for Outside {
         self.state().steady
     }
 
+    /// Lets the time pass at once, and wakes the tasks whose timers have run out.
     fn sleep(&self, time: Duration) {
         let state = &mut *self.state();
-        (state.wall, state.steady) = (state.wall + time, state.steady + time);
+        state.steady += time;
+        // The wall clock has whole milliseconds, and must not fall behind by the fractions.
+        let passed_millis = state.steady.as_millis() - (state.steady - time).as_millis();
+        state.wall = state.wall + passed_millis as i64;
         for (_, update) in state.late.extract_if(.., |(at, _)| *at <= state.steady) {
             state.store.update(&update).unwrap();
+        }
+        while let Some(timer) = state.timers.first_entry()
+            && *timer.key() <= state.steady
+        {
+            for waker in timer.remove() {
+                waker.wake();
+            }
         }
     }
 }
 
 impl Outside {
     pub fn new(random: Rng, wall: Time) -> Self {
-        let (steady, unreliability, received, late, is_hung) = Default::default();
-        let store = oxigraph::store::Store::new().unwrap();
         Self(Arc::new(Mutex::new(State {
             random,
             wall,
-            steady,
-            unreliability,
-            received,
-            store,
-            late,
-            is_hung,
+            steady: Duration::ZERO,
+            timers: BTreeMap::new(),
+            unreliability: 0.0,
+            hang_time: Duration::from_secs(40),
+            received: Vec::new(),
+            store: oxigraph::store::Store::new().unwrap(),
+            late: Vec::new(),
+            is_hung: false,
             panics: VecDeque::new(),
         })))
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap()
+        self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
-    fn deed(&self, share: f64) -> Deed {
+    fn draw_fate(&self, share: f64) -> Fate {
         let State { random, unreliability, .. } = &mut *self.state();
         let arrives = random.bool();
         let bad = random.choice([
-            Deed::Refuse,
-            Deed::Cut { arrives },
-            Deed::Hang { arrives },
-            Deed::Late,
+            Fate::Refuse,
+            Fate::Cut { arrives },
+            Fate::Hang { arrives },
+            Fate::Late,
         ]);
-        bad.filter(|_| random.f64() < share * *unreliability).unwrap_or(Deed::Pass)
+        bad.filter(|_| random.f64() < share * *unreliability).unwrap_or(Fate::Pass)
     }
 
-    async fn wait(&self, time: Duration) {
+    /// Ends when this much time has passed, counted from the call.
+    pub fn wait(&self, time: Duration) -> impl Future<Output = ()> + use<> {
+        let outside = self.clone();
         let end = self.steady() + time;
-        std::future::poll_fn(|_| if self.steady() < end { Poll::Pending } else { Poll::Ready(()) })
-            .await;
+        let mut has_timer = false;
+        std::future::poll_fn(move |context| {
+            let mut state = outside.state();
+            if state.steady >= end {
+                return Poll::Ready(());
+            }
+            if !std::mem::replace(&mut has_timer, true) {
+                state.timers.entry(end).or_default().push(context.waker().clone());
+            }
+            Poll::Pending
+        })
     }
 
-    /// Takes no time, or where calls go wrong a few seconds.
-    pub async fn dawdle(&self) {
+    /// The steady time at which the next [`Self::wait`] ends.
+    pub fn next_timer(&self) -> Option<Duration> {
+        self.state().timers.keys().next().copied()
+    }
+
+    fn hang_time(&self) -> Duration {
+        self.state().hang_time
+    }
+
+    /// Takes no time, or where calls go wrong a fraction of the hang time.
+    pub async fn delay(&self) {
         let panics = self.state().panics.pop_front().unwrap_or(false);
         assert!(!panics, "a planted bug");
-        if self.deed(1.0) != Deed::Pass {
-            let time = Duration::from_millis(self.state().random.u64(..5_000));
+        if self.draw_fate(1.0) != Fate::Pass {
+            let max_millis = self.hang_time().as_millis() as u64 / 8;
+            let time = Duration::from_millis(self.state().random.u64(..max_millis));
             self.wait(time).await;
         }
     }
 
     pub async fn receive(&self, body: &str) -> Result<Reply, DeliveryError> {
-        self.dawdle().await;
-        let deed = self.deed(1.0);
-        if deed == Deed::Late {
-            self.wait(HANG).await;
+        self.delay().await;
+        let fate = self.draw_fate(1.0);
+        if fate == Fate::Late {
+            self.wait(self.hang_time()).await;
         }
         if matches!(
-            deed,
-            Deed::Pass | Deed::Late | Deed::Cut { arrives: true } | Deed::Hang { arrives: true }
+            fate,
+            Fate::Pass | Fate::Late | Fate::Cut { arrives: true } | Fate::Hang { arrives: true }
         ) {
             self.state().received.push(serde_json::from_str(body).unwrap());
         }
-        if let Deed::Hang { .. } = deed {
-            self.wait(HANG).await;
+        if let Fate::Hang { .. } = fate {
+            self.wait(self.hang_time()).await;
         }
-        let status = match deed {
-            Deed::Pass => StatusCode::OK,
-            Deed::Refuse => StatusCode::INTERNAL_SERVER_ERROR,
-            _ => return Err(DeliveryError::passing("no answer came")),
+        let status = match fate {
+            Fate::Pass => StatusCode::OK,
+            Fate::Refuse => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => return Err(DeliveryError::transient("no answer came")),
         };
         Ok(Reply { status, headers: Default::default(), body: String::new(), is_private: false })
     }
@@ -151,35 +187,35 @@ impl Outside {
     ) -> Result<Response<Incoming>, UpstreamError> {
         let body = str::from_utf8(request.body()).unwrap();
         let is_update = request.uri().path() == "/update";
-        let deed = self.deed(if is_update { 1.0 } else { 0.1 });
-        let deed = if self.state().is_hung { Deed::Hang { arrives: false } } else { deed };
-        self.state().is_hung = matches!(deed, Deed::Hang { .. });
+        let fate = self.draw_fate(if is_update { 1.0 } else { 0.1 });
+        let fate = if self.state().is_hung { Fate::Hang { arrives: false } } else { fate };
+        self.state().is_hung = matches!(fate, Fate::Hang { .. });
         let steady = self.steady();
-        match deed {
-            Deed::Pass | Deed::Cut { arrives: true } | Deed::Hang { arrives: true }
+        match fate {
+            Fate::Pass | Fate::Cut { arrives: true } | Fate::Hang { arrives: true }
                 if is_update =>
             {
                 self.state().store.update(body).unwrap()
             }
             // The manual states that one which comes later than the doubt lasts is not seen.
-            Deed::Late if is_update => {
+            Fate::Late if is_update => {
                 self.state().late.push((steady + Duration::from_secs(2), body.into()))
             }
             _ => {}
         }
-        let (status, body) = match deed {
-            Deed::Pass if is_update || body.is_empty() => (StatusCode::NO_CONTENT, Vec::new()),
-            Deed::Pass => {
+        let (status, body) = match fate {
+            Fate::Pass if is_update || body.is_empty() => (StatusCode::NO_CONTENT, Vec::new()),
+            Fate::Pass => {
                 let form =
                     url::form_urlencoded::parse(body.as_bytes()).find(|(name, _)| name == "query");
                 (StatusCode::OK, self.query(&form.map_or(body.into(), |(_, query)| query)))
             }
-            Deed::Refuse if is_update => (StatusCode::INTERNAL_SERVER_ERROR, Vec::new()),
-            Deed::Refuse => return Err(UpstreamError::Unreachable("it is down".into())),
-            Deed::Cut { .. } | Deed::Late => return Err(UpstreamError::Cut("it was reset".into())),
-            Deed::Hang { .. } => {
-                self.sleep(HANG);
-                return Err(UpstreamError::Timeout(HANG));
+            Fate::Refuse if is_update => (StatusCode::INTERNAL_SERVER_ERROR, Vec::new()),
+            Fate::Refuse => return Err(UpstreamError::Unreachable("it is down".into())),
+            Fate::Cut { .. } | Fate::Late => return Err(UpstreamError::Cut("it was reset".into())),
+            Fate::Hang { .. } => {
+                self.sleep(self.hang_time());
+                return Err(UpstreamError::Timeout(self.hang_time()));
             }
         };
         let body = Full::from(body).map_err(|never| match never {}).boxed();
@@ -187,10 +223,8 @@ impl Outside {
     }
 
     fn query(&self, query: &str) -> Vec<u8> {
-        let (store, json) = (
-            self.state().store.clone(),
-            QueryResultsSerializer::from_format(QueryResultsFormat::Json),
-        );
+        let store = self.state().store.clone();
+        let json = QueryResultsSerializer::from_format(QueryResultsFormat::Json);
         match SparqlEvaluator::new()
             .parse_query(query)
             .expect(query)
@@ -202,7 +236,9 @@ impl Outside {
                 let mut table = json
                     .serialize_solutions_to_writer(Vec::new(), rows.variables().to_vec())
                     .unwrap();
-                rows.for_each(|row| table.serialize(&row.unwrap()).unwrap());
+                for row in rows {
+                    table.serialize(&row.unwrap()).unwrap();
+                }
                 table.finish().unwrap()
             }
             other => json

@@ -1,5 +1,6 @@
 //! The rules of a run, and what its clients send.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -45,17 +46,17 @@ const RULES: &str = r#"
 "#;
 
 pub fn rules() -> Arc<RuleSet> {
-    load(RULES)
+    load(RULES).into()
 }
 
-pub fn load(rules: &str) -> Arc<RuleSet> {
+pub fn load(rules: &str) -> RuleSet {
     let source = Source {
         name: "rules".into(),
         base: "urn:x".into(),
         text: [PREFIXES, rules].concat(),
         is_file: true,
     };
-    RuleSet::load(vec![source], KINDS).unwrap_or_else(|problems| panic!("{problems}")).into()
+    RuleSet::load(vec![source], KINDS).unwrap_or_else(|problems| panic!("{problems}"))
 }
 
 #[derive(Clone)]
@@ -67,7 +68,8 @@ pub enum Call {
 
 impl Call {
     pub fn random(random: &mut Rng, number: usize) -> Self {
-        let (key, value) = (random.u8(..3), random.u8(..5));
+        let key = random.u8(..3);
+        let value = random.u8(..5);
         let change = match random.u8(..12) {
             0..4 => return Self::Post(key),
             4 => format!("INSERT DATA {{ :k{key} :flag true }}"),
@@ -79,10 +81,21 @@ impl Call {
             ),
             _ => format!("DELETE WHERE {{ :k{key} :v ?v }} ; INSERT DATA {{ :k{key} :v {value} }}"),
         };
+        Self::update(number, &change)
+    }
+
+    /// An update that makes the change, and leaves its number in the store as a mark.
+    pub fn update(number: usize, change: &str) -> Self {
         Self::Update(format!("{PREFIXES} INSERT DATA {{ :log :n {number} }} ; {change}"))
     }
 
-    /// Gives the number of the commit, if it makes one.
+    /// Whether the quads hold the mark of the update with this number.
+    pub fn is_marked(number: usize, quads: &BTreeSet<String>) -> bool {
+        let mark = format!("<urn:x:log> <urn:x:n> \"{number}\"");
+        quads.iter().any(|quad| quad.starts_with(&mark))
+    }
+
+    /// Returns the number of the commit, if it makes one.
     pub async fn send(&self, number: usize, data: &Dataset) -> Result<Option<u64>, CommitError> {
         let applied = match self {
             Self::Update(text) => {

@@ -10,22 +10,21 @@ use fastrand::Rng;
 use futures_util::FutureExt;
 use serde_json::Value as Json;
 use triplewire_engine::rules::RuleSet;
-use triplewire_sparql::term::Time;
 
-use super::drive::Drive;
+use super::START;
+use super::checks::stored_quads;
+use super::disk::Disk;
 use super::node::Node;
 use super::outside::Outside;
 use super::workload::Call;
 use crate::clock::Source;
 use crate::config::Limits;
 use crate::pipeline::{CommitError, Proposal, UpstreamWriteError};
-use crate::store::{Target, UpdateError};
-
-const START: Time = Time(1_767_225_600_000);
+use crate::store::UpdateError;
 
 /// What a client was told.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Told {
+pub enum Response {
     Nothing,
     Done(Option<u64>),
     NotDone,
@@ -33,48 +32,48 @@ pub enum Told {
 
 pub struct World {
     random: Rng,
-    pub drive: Drive,
+    pub disk: Disk,
     pub outside: Outside,
     rules: Arc<RuleSet>,
     pub limits: Limits,
     has_upstream: bool,
     node: Option<Node>,
-    pub calls: Rc<RefCell<BTreeMap<usize, (Call, Told)>>>,
+    pub calls: Rc<RefCell<BTreeMap<usize, (Call, Response)>>>,
     /// Every firing that the server has ever listed, by its number.
     pub listed: BTreeMap<u64, Json>,
-    /// The last of them that this life of the server has listed.
+    /// The last firing that this life of the server has listed.
     seen: u64,
+    /// How often the server has started.
     pub lives: usize,
 }
 
 impl World {
     pub fn new(seed: u64, rules: &Arc<RuleSet>, has_upstream: bool) -> Self {
-        let (mut random, mut limits) = (Rng::with_seed(seed), Limits::default());
+        let mut random = Rng::with_seed(seed);
+        let mut limits = Limits::default();
         limits.max_journal = random.choice([1, 4_000, 20_000, 1 << 20]).unwrap();
         // Small caches make the engine and the databases write and read between checkpoints too.
         limits.max_memory = random.choice([8 << 10, 2 << 20, 1 << 30]).unwrap();
-        let (drive, outside) = (Drive::new(random.fork()), Outside::new(random.fork(), START));
-        let (node, calls, listed, seen, lives) = Default::default();
         Self {
+            disk: Disk::new(random.fork()),
+            outside: Outside::new(random.fork(), START),
             random,
-            drive,
-            outside,
             rules: rules.clone(),
             limits,
             has_upstream,
-            node,
-            calls,
-            listed,
-            seen,
-            lives,
+            node: None,
+            calls: Rc::default(),
+            listed: BTreeMap::new(),
+            seen: 0,
+            lives: 0,
         }
     }
 
-    pub fn suffer(&mut self, steps: usize) {
+    pub fn run_with_faults(&mut self, steps: usize) {
         self.outside.state().unreliability = self.random.choice([0.0, 0.1, 0.4]).unwrap();
         for _ in 0..steps {
             if self.random.u8(..8) == 0 {
-                self.strike();
+                self.inject_fault();
             }
             let number = self.calls.borrow().len();
             match (self.random.u8(..10), &mut self.node) {
@@ -92,28 +91,30 @@ impl World {
         }
     }
 
-    fn strike(&mut self) {
-        let (mut platter, random) = (self.drive.platter(), &mut self.random);
+    fn inject_fault(&mut self) {
+        let mut disk_state = self.disk.state();
+        let random = &mut self.random;
         match random.u8(..12) {
-            0 => platter.is_dead = true,
-            1 | 2 => platter.fuse = Some(random.u32(..5)),
-            3 | 4 => platter.fuse = Some(random.u32(..150)),
-            5 => platter.fails_to_sync = true,
-            6 => platter.is_full = true,
+            0 => disk_state.is_dead = true,
+            1 | 2 => disk_state.writes_until_death = Some(random.u32(..5)),
+            3 | 4 => disk_state.writes_until_death = Some(random.u32(..150)),
+            5 => disk_state.fails_to_sync = true,
+            6 => disk_state.is_full = true,
             7 => {
                 let mut outside = self.outside.state();
                 outside.wall = outside.wall
                     + random.i64(-3_600_000..3_600_000) / random.choice([1, 1_000]).unwrap();
             }
-            _ => platter.is_full = false,
+            _ => disk_state.is_full = false,
         }
     }
 
     fn start(&mut self) {
-        self.drive.platter().revive(self.random.bool());
-        (self.seen, self.lives) = (0, self.lives + 1);
+        self.disk.state().revive(self.random.bool());
+        self.seen = 0;
+        self.lives += 1;
         let node = match Node::start(
-            &self.drive,
+            &self.disk,
             &self.outside,
             &self.rules,
             &self.limits,
@@ -121,39 +122,41 @@ impl World {
         ) {
             Ok(node) => node,
             Err(error) => {
-                return assert!(self.drive.platter().is_broken(), "recovery failed: {error}");
+                return assert!(self.disk.state().is_broken(), "recovery failed: {error}");
             }
         };
         let mut loaded =
             Box::pin(node.data.commits.submit(Proposal::Rules(self.rules.clone()), None));
         (&mut loaded).now_or_never();
         node.commit();
-        let is_loaded = loaded.now_or_never().is_some_and(|it| it.is_ok());
+        let is_loaded = loaded.now_or_never().is_some_and(|answer| answer.is_ok());
         // As `serve` does, it starts on a full disk only with the rules that it has.
-        self.drive.platter().is_dead |= !is_loaded && self.listed.is_empty();
+        self.disk.state().is_dead |= !is_loaded && self.listed.is_empty();
         self.node = Some(node);
     }
 
     pub fn call_as(&mut self, number: usize, call: Call) {
-        self.calls.borrow_mut().insert(number, (call, Told::Nothing));
+        self.calls.borrow_mut().insert(number, (call, Response::Nothing));
         self.send(number);
     }
 
     fn send(&mut self, number: usize) {
         let Some(node) = &mut self.node else { return };
-        let (data, calls, drive) = (node.data.clone(), self.calls.clone(), self.drive.clone());
+        let data = node.data.clone();
+        let calls = self.calls.clone();
+        let disk = self.disk.clone();
         node.spawn(async move {
             let call = calls.borrow()[&number].0.clone();
-            let told = match call.send(number, &data).await {
-                Ok(commit) => Told::Done(commit),
-                Err(_) if drive.platter().is_dead => Told::Nothing,
+            let response = match call.send(number, &data).await {
+                Ok(commit) => Response::Done(commit),
+                Err(_) if disk.state().is_dead => Response::Nothing,
                 Err(
                     CommitError::Stopped | CommitError::Upstream(UpstreamWriteError::InDoubt(_)),
-                ) => Told::Nothing,
+                ) => Response::Nothing,
                 Err(CommitError::Refused(UpdateError::Disk(error))) => panic!("{error}"),
-                Err(_) => Told::NotDone,
+                Err(_) => Response::NotDone,
             };
-            calls.borrow_mut().insert(number, (call, told));
+            calls.borrow_mut().insert(number, (call, response));
         });
         node.poll();
     }
@@ -162,8 +165,8 @@ impl World {
     fn observe(&mut self) {
         let Some(node) = &mut self.node else { return };
         let firings = node.history.firings(self.seen);
-        if self.drive.platter().is_broken() {
-            self.drive.platter().is_dead = true;
+        if self.disk.state().is_broken() {
+            self.disk.state().is_dead = true;
             node.commit();
             self.node = None;
             return self.outside.sleep(Duration::from_millis(self.random.u64(..3_000)));
@@ -194,14 +197,16 @@ impl World {
 
     /// Ends the faults, lets clients post again what was not accepted, and waits until nothing is left to do.
     pub fn rest(&mut self) {
-        let mut platter = self.drive.platter();
-        (platter.fuse, platter.is_full, platter.fails_to_sync) = (None, false, false);
-        drop(platter);
+        let mut disk_state = self.disk.state();
+        disk_state.writes_until_death = None;
+        disk_state.is_full = false;
+        disk_state.fails_to_sync = false;
+        drop(disk_state);
         self.outside.state().unreliability = 0.0;
         self.settle();
         let calls = self.calls.borrow().clone();
         for (number, call) in calls {
-            if let (Call::Post(_), Told::Nothing | Told::NotDone) = call {
+            if let (Call::Post(_), Response::Nothing | Response::NotDone) = call {
                 self.send(number);
             }
         }
@@ -235,11 +240,6 @@ impl World {
                 .map(|quad| quad.unwrap().to_string())
                 .collect();
         }
-        let snapshot = self.node().data.store.snapshot().unwrap();
-        snapshot
-            .quads(&Target::All)
-            .unwrap()
-            .map(|quad| quad.unwrap().into_rdf().unwrap().to_string())
-            .collect()
+        stored_quads(&self.node().data.store)
     }
 }

@@ -17,14 +17,14 @@ pub const ENGINE: usize = 3;
 pub const SECOND_JOURNAL: usize = 4;
 
 #[derive(Clone, Debug)]
-pub struct Drive(Arc<Mutex<Platter>>);
+pub struct Disk(Arc<Mutex<DiskState>>);
 
 #[derive(Debug)]
-pub struct Platter {
+pub struct DiskState {
     random: Rng,
     files: [Content; 5],
-    /// How many more changes it takes before the process dies.
-    pub fuse: Option<u32>,
+    /// How many more changes the disk takes before the process dies.
+    pub writes_until_death: Option<u32>,
     /// Nothing that a dead process does has any effect.
     pub is_dead: bool,
     pub is_full: bool,
@@ -32,7 +32,7 @@ pub struct Platter {
     /// After a failed sync, what was not synced is lost as in a power cut.
     has_failed: bool,
     /// A planted bug: this file is never synced.
-    pub forgotten: Option<usize>,
+    pub unsynced_file: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -74,23 +74,21 @@ impl Step {
     }
 }
 
-impl Drive {
+impl Disk {
     pub fn new(random: Rng) -> Self {
-        let (files, fuse, is_dead, is_full, fails_to_sync, has_failed, forgotten) =
-            Default::default();
-        Self(Arc::new(Mutex::new(Platter {
+        Self(Arc::new(Mutex::new(DiskState {
             random,
-            files,
-            fuse,
-            is_dead,
-            is_full,
-            fails_to_sync,
-            has_failed,
-            forgotten,
+            files: Default::default(),
+            writes_until_death: None,
+            is_dead: false,
+            is_full: false,
+            fails_to_sync: false,
+            has_failed: false,
+            unsynced_file: None,
         })))
     }
 
-    pub fn platter(&self) -> MutexGuard<'_, Platter> {
+    pub fn state(&self) -> MutexGuard<'_, DiskState> {
         self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
@@ -106,14 +104,14 @@ impl Drive {
     }
 }
 
-impl Platter {
+impl DiskState {
     /// Gives a file content that has been synced.
     pub fn install(&mut self, index: usize, bytes: &[u8]) {
         self.files[index] =
             Content { cached: bytes.into(), durable: bytes.into(), unsynced: Vec::new() };
     }
 
-    /// Readies it for the next process.
+    /// Readies the disk for the next process.
     pub fn revive(&mut self, loses_power: bool) {
         self.is_dead = false;
         if !std::mem::take(&mut self.has_failed) && !loses_power {
@@ -122,14 +120,16 @@ impl Platter {
         for file in &mut self.files {
             let kept = self.random.choice([0.0, 0.5, 0.9, 0.99]).unwrap();
             let sectors = file.unsynced.drain(..).flat_map(Step::sectors);
-            sectors.filter(|_| self.random.f64() < kept).for_each(|it| it.apply(&mut file.durable));
+            for sector in sectors.filter(|_| self.random.f64() < kept) {
+                sector.apply(&mut file.durable);
+            }
             file.cached.clone_from(&file.durable);
         }
     }
 
-    fn burn(&mut self) -> io::Result<()> {
-        self.is_dead |= self.fuse == Some(0);
-        self.fuse = self.fuse.and_then(|left| left.checked_sub(1));
+    fn count_write(&mut self) -> io::Result<()> {
+        self.is_dead |= self.writes_until_death == Some(0);
+        self.writes_until_death = self.writes_until_death.and_then(|left| left.checked_sub(1));
         if self.is_dead { Err(io::Error::other("the process is dead")) } else { Ok(()) }
     }
 
@@ -138,27 +138,34 @@ impl Platter {
         let shrinks =
             matches!(step, Step::Resize(length) if length <= self.files[index].cached.len());
         let has_room = shrinks || !self.is_full || self.random.bool();
-        let result =
-            self.burn().and(if has_room { Ok(()) } else { Err(ErrorKind::StorageFull.into()) });
+        let result = self.count_write().and(if has_room {
+            Ok(())
+        } else {
+            Err(ErrorKind::StorageFull.into())
+        });
         let mut steps = if result.is_ok() { vec![step] } else { step.sectors() };
         if result.is_err() {
             steps.truncate(if was_dead { 0 } else { self.random.usize(..steps.len()) });
         }
         let file = &mut self.files[index];
-        steps.iter().for_each(|step| step.apply(&mut file.cached));
+        for step in &steps {
+            step.apply(&mut file.cached);
+        }
         file.unsynced.extend(steps);
         result
     }
 
     fn sync(&mut self, index: usize) -> io::Result<()> {
-        self.burn()?;
+        self.count_write()?;
         if std::mem::take(&mut self.fails_to_sync) {
             self.has_failed = true;
             return Err(io::Error::other("the sync failed"));
         }
-        if self.forgotten != Some(index) {
+        if self.unsynced_file != Some(index) {
             let file = &mut self.files[index];
-            file.unsynced.drain(..).for_each(|step| step.apply(&mut file.durable));
+            for step in file.unsynced.drain(..) {
+                step.apply(&mut file.durable);
+            }
         }
         Ok(())
     }
@@ -170,29 +177,29 @@ impl Platter {
 }
 
 #[derive(Debug)]
-struct File(Drive, usize);
+struct File(Disk, usize);
 
 impl StorageBackend for File {
     fn len(&self) -> Result<u64, BackendError> {
-        Ok(self.0.platter().files[self.1].cached.len() as u64)
+        Ok(self.0.state().files[self.1].cached.len() as u64)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        let platter = self.0.platter();
-        let bytes = platter.files[self.1].cached.get(offset as usize..offset as usize + out.len());
+        let state = self.0.state();
+        let bytes = state.files[self.1].cached.get(offset as usize..offset as usize + out.len());
         out.copy_from_slice(bytes.ok_or(io::Error::from(ErrorKind::UnexpectedEof))?);
         Ok(())
     }
 
     fn set_len(&self, length: u64) -> Result<(), BackendError> {
-        Ok(self.0.platter().change(self.1, Step::Resize(length as usize))?)
+        Ok(self.0.state().change(self.1, Step::Resize(length as usize))?)
     }
 
     fn sync_data(&self) -> Result<(), BackendError> {
-        Ok(self.0.platter().sync(self.1)?)
+        Ok(self.0.state().sync(self.1)?)
     }
 
     fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), BackendError> {
-        Ok(self.0.platter().change(self.1, Step::Write(offset as usize, bytes.into()))?)
+        Ok(self.0.state().change(self.1, Step::Write(offset as usize, bytes.into()))?)
     }
 }
