@@ -43,6 +43,7 @@ mod dispatch;
 #[cfg(test)]
 mod fuzz;
 mod gzip;
+mod history;
 mod http;
 mod inspect;
 mod intake;

@@ -77,7 +77,7 @@ pub async fn stop<T: 'static>(
     node: &Node,
     time_allowed: Duration,
 ) {
-    let last = node.history.progress.borrow().last_export;
+    let last = node.history.progress.borrow().cluster.last_export;
     let is_relayed = timeout(time_allowed, front.has_relayed(last)).await.is_ok();
     tasks.shutdown().await;
     if is_relayed {

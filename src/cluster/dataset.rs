@@ -16,7 +16,8 @@ use super::call::{Answering, Call, answering};
 use super::{Cluster, Result};
 use crate::action::{DatasetClient, DeliveryError, Select, Update};
 use crate::config::{LOOK_TIME, ORDER_TIME};
-use crate::outbox::{FiringRecord, OutboxReader};
+use crate::history::FiringRecord;
+use crate::outbox::OutboxReader;
 
 /// A worker's ownership of a partition. A later claim has a higher fencing token.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -50,9 +50,9 @@ impl Front {
     pub async fn assign(front: Option<&Self>, node: &Node) -> Result<(), CommitError> {
         let assignment = front.map(|front| front.cluster.assignment(Role::Front(front.id)));
         let progress = node.history.progress.borrow().clone();
-        if progress.seat != assignment {
+        if progress.cluster.assignment != assignment {
             submit(node, AdminCommand::SetPartition(assignment)).await?;
-            let unrelayed = progress.unrelayed;
+            let unrelayed = progress.cluster.unrelayed;
             if unrelayed > 0 {
                 warn!("left the cluster, which may not have got the last {unrelayed} events");
             }
@@ -115,7 +115,7 @@ impl Front {
             return Ok(());
         }
         let limit = self.cluster.event_limit().await?;
-        if node.history.progress.borrow().max_event != limit {
+        if node.history.progress.borrow().cluster.max_event_bytes != limit {
             // On a full disk, the last limit goes on.
             _ = submit(node, AdminCommand::SetMaxEventBytes(limit)).await;
         }
@@ -133,7 +133,7 @@ impl Front {
                 let time = node.commits.clock.now();
                 // A driver that has stopped takes no more events that a deadline could wait for.
                 _ = node.commits.barrier().await;
-                candidate = Some((time, node.history.progress.borrow().last_export));
+                candidate = Some((time, node.history.progress.borrow().cluster.last_export));
             }
             if let Some((time, export)) = candidate
                 && cluster.runtime.timeout(HEARTBEAT, self.has_relayed(export)).await.is_some()
@@ -141,7 +141,7 @@ impl Front {
                 low_watermark = time;
                 candidate = None;
             }
-            let unrelayed = node.history.progress.borrow().unrelayed;
+            let unrelayed = node.history.progress.borrow().cluster.unrelayed;
             let state = FrontState { url: url.clone(), low_watermark, unrelayed };
             let mut renewed = cluster.renew(Member::Front(self.id), &state).await;
             if renewed.is_err() && cluster.is_replaced().await {

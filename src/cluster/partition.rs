@@ -69,7 +69,7 @@ pub async fn run(
     let writer = Writer::new(Arc::default(), EVALUATOR.clone(), limits.clone());
     let (mut driver, commits, effects) =
         Driver::over(log, state, None, writer, clock.clone(), host.actions_enabled);
-    if driver.state.outbox.progress.max_event != cluster.max_event_bytes {
+    if driver.state.outbox.progress.cluster.max_event_bytes != cluster.max_event_bytes {
         driver.configure(AdminCommand::SetMaxEventBytes(cluster.max_event_bytes));
     }
     commits.start_dispatch();

@@ -53,7 +53,7 @@ impl Relay {
         loop {
             let (end, has_events) = {
                 let progress = progress.borrow();
-                (progress.last_export, progress.unrelayed > 0)
+                (progress.cluster.last_export, progress.cluster.unrelayed > 0)
             };
             if has_events && let Some(view) = &mut view {
                 let time = self.node.commits.inspect(|machine| machine.engine.now()).await?;
@@ -71,7 +71,8 @@ impl Relay {
                 self.relayed.send_replace(exports.last().map_or(end, |export| export.number));
                 self.end_round_if_due();
             }
-            let more = async { progress.wait_for(|now| now.last_export > end).await.is_ok() };
+            let more =
+                async { progress.wait_for(|later| later.cluster.last_export > end).await.is_ok() };
             let is_running = if has_events {
                 self.cluster.runtime.timeout(ROUND, more).await.unwrap_or(true)
             } else {
@@ -87,12 +88,12 @@ impl Relay {
     async fn send(&mut self, exports: &[Export]) -> Result<()> {
         let cluster = &*self.cluster;
         let mut batches = BTreeMap::<_, Vec<_>>::new();
-        for Export { number, era, partition, record } in exports {
+        for Export { number, producer_epoch, partition, record } in exports {
             for to in partition.map_or(0..cluster.partitions, |only| only..only + 1) {
-                batches.entry((to, *era)).or_default().push((*number, &record[..]));
+                batches.entry((to, *producer_epoch)).or_default().push((*number, &record[..]));
             }
         }
-        let export_bytes = self.node.history.progress.borrow().export_bytes();
+        let export_bytes = self.node.history.progress.borrow().cluster.max_export_bytes();
         let max_unchecked =
             export_bytes.map_or(UNCHECKED_BYTES, |bytes| UNCHECKED_BYTES.min(bytes as u64));
         let mut sending = Vec::new();
@@ -120,7 +121,7 @@ impl Relay {
         }
         self.unchecked_bytes.clear();
         self.round_end = runtime.now() + ROUND;
-        if self.node.history.progress.borrow().unrelayed > 0 {
+        if self.node.history.progress.borrow().cluster.unrelayed > 0 {
             let commits = self.node.commits.clone();
             let forget = Proposal::Order(AdminCommand::ExportsRelayed(*self.relayed.borrow()));
             // A partition that is behind takes a while to commit this, and the relay need not wait.

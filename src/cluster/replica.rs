@@ -184,9 +184,9 @@ impl Frozen {
 /// The history may take half of what the state leaves of `limit`, so that it never holds events back.
 pub fn trim_history(outbox: &mut Outbox, snapshot_bytes: u64, limit: u64) -> disk::Result<()> {
     outbox.write(|txn| {
-        let sizes = txn.history_sizes()?;
+        let sizes = txn.history.sizes()?;
         let state_bytes = snapshot_bytes.saturating_sub(sizes.total());
         let room = limit.saturating_sub(state_bytes) / 2;
-        if sizes.total() > room { txn.trim_history(&sizes, room) } else { Ok(()) }
+        if sizes.total() > room { txn.history.trim(&sizes, room) } else { Ok(()) }
     })
 }

@@ -47,9 +47,9 @@ impl Firings {
         let position = client.call(move |context| async move {
             let progress = context.history.progress.borrow();
             match start {
-                Start::Now => Ok(progress.last_firing),
-                Start::Oldest => Ok(progress.forgotten_firing),
-                Start::After(after) if after <= progress.last_firing => Ok(after),
+                Start::Now => Ok(progress.retention.last_firing),
+                Start::Oldest => Ok(progress.retention.forgotten_firing),
+                Start::After(after) if after <= progress.retention.last_firing => Ok(after),
                 Start::After(after) => Err(Error::FiringsUnavailable { after }),
             }
         })?;
@@ -99,7 +99,7 @@ async fn next_page(
 ) -> Result<VecDeque<Firing>> {
     let mut progress = context.history.progress.clone();
     let has_fired =
-        async { progress.wait_for(|latest| latest.last_firing > after).await.map(drop) };
+        async { progress.wait_for(|latest| latest.retention.last_firing > after).await.map(drop) };
     let waited = match deadline {
         Some(deadline) => timeout_at(deadline, has_fired).await,
         None => Ok(has_fired.await),

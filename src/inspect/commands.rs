@@ -47,7 +47,7 @@ impl AdminQuery for ResolveDeadLetters {
     type Found = usize;
 
     async fn at(self, node: &Node) -> Result<usize> {
-        let last = node.history.progress.borrow().last_delivery;
+        let last = node.history.progress.borrow().offsets.last_delivery;
         let is_chosen = |delivery: &&Delivery| {
             delivery.id <= last && (self.action.is_none() || delivery.action == self.action)
         };

@@ -76,7 +76,7 @@ impl AdminQuery for GetTotals {
                 dead,
                 kept_firings,
                 longest_backlog: progress.backlog.values().copied().max().unwrap_or(0),
-                actions_disabled: progress.is_mute,
+                actions_disabled: progress.actions_disabled,
                 ..of_rules
             })
         })

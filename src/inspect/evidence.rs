@@ -54,7 +54,7 @@ impl AdminQuery for GetEvidence {
                 }
                 found.push(Some(match &patch {
                     Some(patch) => Evidence::in_patch(patch, rule, &firing.fields),
-                    None if commit.get() > history.progress.borrow().forgotten_commit => {
+                    None if commit.get() > history.progress.borrow().retention.forgotten_commit => {
                         Evidence::Backfill
                     }
                     None => Evidence::Forgotten,

@@ -55,7 +55,7 @@ impl AdminQuery for GetLatestFirings {
 
     async fn at(self, node: &Node) -> Result<Self::Found> {
         node.read(move |history| {
-            let last = history.progress.borrow().last_firing;
+            let last = history.progress.borrow().retention.last_firing;
             Ok(FiringRange { after: history.before_latest(self.count)?, last })
         })
         .await
@@ -87,7 +87,7 @@ impl ListFirings {
         }
         // The rules are read one after another. A firing that comes meanwhile is left for the next page,
         // or it could move the cursor past one of a rule that was read before.
-        let last = history.progress.borrow().last_firing;
+        let last = history.progress.borrow().retention.last_firing;
         let mut choice = self.choice.clone();
         if choice.is_newest_first && choice.after == 0 {
             choice.after = last + 1;

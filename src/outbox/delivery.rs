@@ -7,21 +7,21 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::Action;
 use triplewire_sparql::term::{Fields, Key, Name, Time, Value, digest};
 
-use super::{Entry, FiringRecord, firing_id};
+use crate::history::{AttemptEvent, Entry, FiringRecord, firing_id};
 
 /// The deliveries that must stay in order: those of one action, rule and key.
 pub type OrderingKey = u128;
 
-/// An action that sends batches has one lane for all. One whose URL is a field has one for each
-/// receiver too, so that a subscriber who is down holds up no other.
-pub fn lane(action: &Action, event: &Event, key: &Key) -> OrderingKey {
+/// An action that sends batches has one ordering key for all its deliveries. An action whose URL is a
+/// field has one for each receiver too, so that a subscriber who is down holds up no other.
+pub fn ordering_key(action: &Action, event: &Event, key: &Key) -> OrderingKey {
     let receiver =
         action.properties().receiver_field.as_ref().and_then(|name| event.fields.get(name));
     let values = key
         .iter()
         .map(Option::as_ref)
         .chain([receiver])
-        .map(|it| it.map(Value::encode).unwrap_or_default());
+        .map(|value| value.map(Value::encode).unwrap_or_default());
     let own =
         [event.rule.to_string()].into_iter().chain(values).filter(|_| action.batch().is_none());
     digest(own.chain([action.id.to_string()]))
@@ -29,26 +29,34 @@ pub fn lane(action: &Action, event: &Event, key: &Key) -> OrderingKey {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Delivery {
-    /// Counts up from 1. Recovery gives it the same one.
+    /// The ids count up from 1. Recovery gives a delivery the same id.
+    #[serde(rename = "id")]
     pub id: u64,
     /// The action's id. A match whose trigger query failed has none.
+    #[serde(rename = "action")]
     pub action: Option<Name>,
+    #[serde(rename = "notice")]
     pub notice: FiringRecord,
-    /// That of the rule.
+    /// The firing's key under its rule's `ev:partitionBy`.
+    #[serde(rename = "key")]
     pub key: Key,
+    #[serde(rename = "lane")]
     pub lane: OrderingKey,
-    /// Whether it is for one row of the action's `ev:forEach`.
+    /// Whether the delivery is for one row of the action's `ev:forEach`.
+    #[serde(rename = "is_row")]
     pub is_row: bool,
     /// Whether its `webhook-id` differs from its firing's id, which only one delivery may use.
-    #[serde(default)]
+    #[serde(rename = "has_own_id", default)]
     pub has_own_id: bool,
     /// The end of the action's `ev:delay`.
+    #[serde(rename = "not_before")]
     pub not_before: Time,
+    #[serde(rename = "failure")]
     pub failure: Option<Failure>,
 }
 
 impl Delivery {
-    /// No other delivery has it, and it is the same on every attempt.
+    /// No other delivery has this id, and it is the same on every attempt.
     pub fn webhook_id(&self, directory: &str) -> String {
         if self.has_own_id {
             format!("{}_{}", firing_id(directory, self.notice.event.number), self.id)
@@ -66,31 +74,44 @@ impl Delivery {
         self.failure.as_ref().is_some_and(|failure| failure.retry_at.is_none())
     }
 
-    /// Nothing if it goes as soon as its turn comes, or never.
+    /// Returns `None` if the delivery goes as soon as it is first for its key, or never.
     pub fn next_attempt(&self) -> Option<Time> {
         Some(self.due()).filter(|due| *due > Time::default() && !self.is_dead())
     }
 
-    /// Rows and later actions of one firing come before the next firing.
-    pub(super) fn place(&self) -> (OrderingKey, u64, u64) {
-        (self.lane, self.notice.event.number, self.id)
+    /// An entry for the delivery's log. A match whose trigger query failed has no log.
+    pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<Entry> {
+        Some(Entry {
+            anchor: self.notice.anchor(),
+            delivery: self.id,
+            action: self.action.clone()?,
+            rule: self.notice.event.rule.clone(),
+            occasion: self.notice.occasion,
+            time,
+            what,
+        })
     }
 }
 
 /// The failed attempts so far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
+    #[serde(rename = "attempts")]
     pub attempts: u32,
+    #[serde(rename = "first_attempt")]
     pub first_attempt: Time,
-    /// The cause of the last one.
+    /// Why the last attempt failed.
+    #[serde(rename = "error")]
     pub error: String,
-    /// With none, the delivery is a dead letter.
+    /// Without this time, the delivery is a dead letter.
+    #[serde(rename = "retry_at")]
     pub retry_at: Option<Time>,
-    /// How many deliveries its request had, so that the next attempt is the same request.
+    /// How many deliveries the failed request had, so that the next attempt is the same request.
+    #[serde(rename = "together")]
     pub together: usize,
 }
 
-/// The first deliveries of a lane, to be tried in order until one fails.
+/// The first deliveries of an ordering key, to be tried in order until one fails.
 pub struct DeliveryBatch {
     pub lane: OrderingKey,
     pub action: Arc<Action>,
@@ -100,19 +121,25 @@ pub struct DeliveryBatch {
 /// How a [`DeliveryBatch`] went, by the ids of its deliveries. Those that were not tried are left out.
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
+    #[serde(rename = "lane")]
     pub lane: OrderingKey,
+    #[serde(rename = "action")]
     pub action: Name,
+    #[serde(rename = "fates")]
     pub fates: Vec<(u64, DeliveryResult)>,
-    #[serde(default)]
+    #[serde(rename = "attempts", default)]
     pub attempts: Vec<Entry>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum DeliveryResult {
     /// The actions of `ev:then` run once for each of these answers.
+    #[serde(rename = "Done")]
     Done(Vec<Fields>),
-    /// The rows of `ev:forEach`, each of which takes its place.
+    /// The rows of `ev:forEach`, whose deliveries take this delivery's place.
+    #[serde(rename = "Split")]
     Split(Vec<Fields>),
+    #[serde(rename = "Failed")]
     Failed(Failure),
 }
 

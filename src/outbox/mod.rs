@@ -1,17 +1,18 @@
-//! Keeps recent firings and changes, and each delivery until its action has run. It sends nothing.
+//! Keeps each delivery until its action has run, and says which deliveries go next. It sends nothing.
+//!
+//! Its database also has the history, the ids by which repeated events are recognised, and a cluster's
+//! exports, so that one transaction applies a batch of records to all of them.
 
+mod dedup;
 mod delivery;
 mod exports;
-mod firings;
-mod history;
-mod lanes;
-mod ledger;
-mod notice;
+mod ordering;
+mod progress;
 mod queue;
+mod reader;
 mod schedule;
 mod tables;
-mod trail;
-mod trim;
+mod txn;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,15 +24,17 @@ use triplewire_sparql::term::{Name, Time};
 
 use crate::config::{Limits, RUN_BYTES, RUN_DELIVERIES};
 use crate::disk::{self, DiskError, Result};
+pub use crate::history::{AttemptEvent, Choice, Entry, FiringRecord, Page, Patch, firing_id};
+use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
 pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
+use exports::ClusterState;
 pub use exports::Export;
-pub use history::{Choice, OutboxReader, Page};
-pub use ledger::OutboxTxn;
-pub use notice::{FiringRecord, firing_id};
+pub use progress::Progress;
+pub use reader::{DeliveryLog, OutboxReader};
 use schedule::Schedule;
+pub use tables::layouts;
 use tables::*;
-pub use tables::{Patch, Progress, layouts};
-pub use trail::{AttemptEvent, DeliveryLog, Entry};
+pub use txn::OutboxTxn;
 
 pub struct Outbox {
     database: Arc<Database>,
@@ -53,11 +56,17 @@ impl Outbox {
         limits: Limits,
     ) -> Result<Self> {
         let transaction = disk::lazy_transaction(&database)?;
-        drop((transaction.open_table(DEAD)?, transaction.open_table(FORGOTTEN)?));
-        drop((transaction.open_table(CHANGES)?, transaction.open_table(EVENT_IDS)?));
-        drop((transaction.open_table(CURSORS)?, transaction.open_table(EXPORTS)?));
-        drop(transaction.open_table(EVENT_IDS_BY_TIME)?);
-        let progress = Progress::read(&transaction.open_table(PROGRESS)?)?;
+        // A reader cannot open a table that has never been written.
+        HistoryTxn::create_tables(&transaction)?;
+        transaction.open_table(DEAD)?;
+        transaction.open_table(EVENT_IDS)?;
+        transaction.open_table(EVENT_IDS_BY_TIME)?;
+        transaction.open_table(CURSORS)?;
+        transaction.open_table(EXPORTS)?;
+        let progress: Progress = match transaction.open_table(PROGRESS)?.get(())? {
+            Some(row) => disk::decode(row.value())?,
+            None => Progress::default(),
+        };
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {
             let (id, action) = entry?;
@@ -66,8 +75,11 @@ impl Outbox {
             actions.insert(id.value().into(), Arc::new(action));
         }
         transaction.commit()?;
-        let (published, mut schedule) = (Default::default(), Schedule::default());
-        progress.backlog.keys().for_each(|action| schedule.offer(action, Time::default()));
+        let mut schedule = Schedule::default();
+        for action in progress.backlog.keys() {
+            schedule.offer(action, Time::default());
+        }
+        let published = watch::Sender::default();
         let mut outbox =
             Self { database, directory, limits, progress, published, actions, schedule };
         outbox.write(|_| Ok(()))?;
@@ -75,76 +87,85 @@ impl Outbox {
     }
 
     pub fn history(&self) -> OutboxReader {
-        let (database, directory) = (self.database.clone(), self.directory.as_str().into());
-        OutboxReader { database, directory, progress: self.published.subscribe() }
+        OutboxReader {
+            database: self.database.clone(),
+            history: HistoryReader::new(self.database.clone()),
+            directory: self.directory.as_str().into(),
+            progress: self.published.subscribe(),
+        }
     }
 
-    /// Runs `work` in a transaction that the journal could do again.
+    /// Runs `work` in a transaction that a crash may undo, since the log can repeat it.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'_>) -> Result<T>) -> Result<T> {
         let transaction = disk::lazy_transaction(&self.database)?;
-        let mut ledger = OutboxTxn::open(self, &transaction)?;
-        let result = work(&mut ledger)?;
-        ledger.finish()?;
+        let mut txn = OutboxTxn::open(self, &transaction)?;
+        let result = work(&mut txn)?;
+        txn.finish()?;
         transaction.commit()?;
         self.published.send_replace(self.progress.clone());
         Ok(result)
     }
 
     pub fn action(&self, id: &str) -> Result<Arc<Action>> {
-        let lost = || DiskError::Damaged(format!("the action {id} is not stored"));
-        self.actions.get(id).cloned().ok_or_else(lost)
+        let missing = || DiskError::Damaged(format!("the action {id} is not stored"));
+        self.actions.get(id).cloned().ok_or_else(missing)
     }
 
     /// When [`Self::start`] will next have something to give, unless an outcome comes first.
     pub fn next_due(&self) -> Option<Time> {
-        self.schedule.next_due().filter(|_| !self.progress.is_mute)
+        self.schedule.next_due().filter(|_| !self.progress.actions_disabled)
     }
 
-    /// The runs that are due. A lane gives no other until its [`Outcome`] is settled.
+    /// The batches that are due. An ordering key gets no other batch until its [`Outcome`] is settled.
     pub fn start(&mut self, now: Time) -> Result<Vec<DeliveryBatch>> {
         if self.next_due().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
         let transaction = self.database.begin_read()?;
-        let started = self.schedule.start(&transaction.open_table(TURNS)?, now)?;
-        let (lanes, pending) = (transaction.open_table(LANES)?, transaction.open_table(PENDING)?);
-        let run = |(id, lane): (Name, OrderingKey)| {
-            let (action, mut deliveries, mut bytes) = (self.action(&id)?, Vec::new(), 0);
-            let mut room = action.batch().unwrap_or(RUN_DELIVERIES);
-            for delivery in in_lane(&lanes, &pending, lane)? {
-                let delivery = delivery?;
-                bytes += pending.get(delivery.id)?.map_or(0, |entry| entry.value().len());
-                if deliveries.len() >= room || delivery.not_before > now {
-                    break;
-                }
-                // A delivery that has failed before will likely fail again, and block the rest.
-                if let Some(failure) = &delivery.failure {
-                    room = room.min(deliveries.len() + failure.together);
-                }
-                deliveries.push(delivery);
-                if bytes > RUN_BYTES {
-                    break;
-                }
-            }
-            Ok(DeliveryBatch { lane, action, deliveries })
-        };
-        started.into_iter().map(run).collect()
+        let started = self.schedule.start(&transaction.open_table(READY)?, now)?;
+        let ordered = transaction.open_table(ORDERED)?;
+        let pending = transaction.open_table(PENDING)?;
+        let mut batches = Vec::new();
+        for (action, key) in started {
+            batches.push(read_batch(&ordered, &pending, self.action(&action)?, key, now)?);
+        }
+        Ok(batches)
     }
 
-    /// Whether every run has been settled.
+    /// Whether every batch that was started has been settled.
     pub fn is_idle(&self) -> bool {
         self.schedule.is_idle()
     }
 }
 
-fn in_lane<'t>(
-    lanes: &'t impl ReadableTable<(OrderingKey, u64, u64), i64>,
-    pending: &'t impl ReadableTable<u64, &'static [u8]>,
-    lane: OrderingKey,
-) -> Result<impl Iterator<Item = Result<Delivery>>> {
-    Ok(lanes.range((lane, 0, 0)..=(lane, u64::MAX, u64::MAX))?.map(|entry| {
-        let id = entry?.0.value().2;
-        let lost = || DiskError::Damaged(format!("delivery {id} is not stored"));
-        disk::decode(pending.get(id)?.ok_or_else(lost)?.value())
-    }))
+/// The first deliveries of an ordering key that are due, as many as go together.
+fn read_batch(
+    ordered: &impl ReadableTable<OrderedKey, i64>,
+    pending: &impl ReadableTable<u64, &'static [u8]>,
+    action: Arc<Action>,
+    key: OrderingKey,
+    now: Time,
+) -> Result<DeliveryBatch> {
+    let mut deliveries = Vec::new();
+    let mut bytes = 0;
+    let mut max_deliveries = action.batch().unwrap_or(RUN_DELIVERIES);
+    for row in ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))? {
+        if deliveries.len() >= max_deliveries || bytes > RUN_BYTES {
+            break;
+        }
+        let (_, _, id) = row?.0.value();
+        let missing = || DiskError::Damaged(format!("delivery {id} is not stored"));
+        let stored = pending.get(id)?.ok_or_else(missing)?;
+        let delivery: Delivery = disk::decode(stored.value())?;
+        if delivery.not_before > now {
+            break;
+        }
+        // A delivery that has failed before will likely fail again, and block the rest.
+        if let Some(failure) = &delivery.failure {
+            max_deliveries = max_deliveries.min(deliveries.len() + failure.together);
+        }
+        bytes += stored.value().len();
+        deliveries.push(delivery);
+    }
+    Ok(DeliveryBatch { lane: key, action, deliveries })
 }

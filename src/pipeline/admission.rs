@@ -43,7 +43,7 @@ impl Admission {
             let cause = format!("the action {}, whose backlog is full", action.name);
             refusals.add(users.map(|rule| &rule.name).collect(), "max-backlog", &cause);
         }
-        if progress.unrelayed >= max_backlog {
+        if progress.cluster.unrelayed >= max_backlog {
             let all = Vec::from_iter(rules.rules.iter().map(|rule| &rule.name));
             refusals.add(all, "max-backlog", "the cluster, for which too many events wait here");
         }
@@ -58,7 +58,10 @@ impl Admission {
                 }
             }
         }
-        Self { refusals: refusals.by_rule.into(), max_event_bytes: progress.max_event }
+        Self {
+            refusals: refusals.by_rule.into(),
+            max_event_bytes: progress.cluster.max_event_bytes,
+        }
     }
 
     /// The one check that the events of every write, post and numbered batch go through.

@@ -83,7 +83,7 @@ impl Driver<JournalLog> {
         if needs_checkpoint {
             log.checkpoint(&mut machine)?;
         }
-        let clock = Clock::new(time, machine.engine.now().max(outbox.progress.time));
+        let clock = Clock::new(time, machine.engine.now().max(outbox.progress.last_settled));
         let state = State { machine, outbox };
         Ok(Self::over(log, state, Some(store), writer, clock, actions_enabled))
     }
@@ -347,7 +347,7 @@ impl<L: Checkpoint> Driver<L> {
         let now = self.handle.clock.now();
         let mut next_delivery = None;
         // Until this driver's settings are committed, the outbox may still say that actions run.
-        if self.actions_enabled || self.state.outbox.progress.is_mute {
+        if self.actions_enabled || self.state.outbox.progress.actions_disabled {
             for effect in self.state.take_effects(now)? {
                 drop(self.effects.send(effect));
             }

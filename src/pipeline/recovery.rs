@@ -64,7 +64,7 @@ impl Storage {
         }
         let journal = replay(files.journal, mark, &store, &mut outbox, &mut machine)?;
         let commit = store.snapshot()?.commit()?;
-        let known = outbox.progress.last_commit;
+        let known = outbox.progress.retention.last_commit;
         if known < commit {
             return Err(DiskError::Damaged(format!(
                 "the store has commit {commit}, and the journal ends at {known}"

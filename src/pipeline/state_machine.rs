@@ -15,8 +15,9 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::Statistics;
 use crate::disk::{Result, encode};
+use crate::history::{FiringRecord, Patch};
 use crate::log::{AdminCommand, Commit, Committed, EventBatch, Intent, Log, Record};
-use crate::outbox::{DeliveryBatch, FiringRecord, Outbox, OutboxTxn, Patch};
+use crate::outbox::{DeliveryBatch, Outbox, OutboxTxn};
 
 /// All that follows from a log, apart from the store.
 pub struct State {
@@ -120,7 +121,7 @@ impl StateMachine {
                 if let Some(intent) = intent.take() {
                     output.resolve_intent(intent, last, engine);
                 }
-                output.update(|txn| txn.skip_changes(last));
+                output.update(|txn| txn.history.skip_changes(last));
             }
             Record::Events(time, batch) => {
                 applied.count = batch.events.len();
@@ -175,7 +176,7 @@ impl StateMachine {
         for (partition, events) in by_partition {
             output.export_events(partition, events, Record::RemoteEvents);
         }
-        output.write(OutboxTxn::flush_firings);
+        output.write(|txn| txn.history.flush_firings());
         output.result.map(|()| applied)
     }
 }
@@ -286,7 +287,9 @@ impl<'t> Output<'_, 't> {
         // The clock may have moved on while an upstream store was busy.
         let time = time.max(engine.now());
         engine.advance_skipping_ticks(time, self);
-        self.write(|txn| txn.record_change(&Patch { commit: number, time, origin, change }));
+        self.write(|txn| {
+            txn.history.record_change(&Patch { commit: number, time, origin, change })
+        });
         if let Some(delivery) = delivery {
             self.write(|txn| txn.complete(delivery, time));
         }
@@ -347,7 +350,7 @@ impl<'t> Output<'_, 't> {
                 engine.replay_format1(settings.capacity, settings.has_unique_ids);
                 self.update(|txn| txn.set_unique_webhook_ids(settings.has_unique_ids));
             }
-            AdminCommand::Follow => self.update(OutboxTxn::enable_change_feed),
+            AdminCommand::Follow => self.update(|txn| txn.history.enable_change_feed()),
             AdminCommand::SetPartition(assignment) => {
                 engine.assign(assignment.clone());
                 self.write(|txn| txn.set_partition(assignment));

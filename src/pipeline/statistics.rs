@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use crate::config::MISS_SAMPLES;
-use crate::outbox::{AttemptEvent, Entry};
+use crate::history::{AttemptEvent, Entry};
 
 /// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]

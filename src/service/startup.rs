@@ -249,7 +249,7 @@ impl Startup {
             }
             InitialRules::Cluster(ClusterRole { repository, is_main }) => {
                 let rulebook = open(Some(repository));
-                let published = node.history.progress.borrow().supplied;
+                let published = node.history.progress.borrow().cluster.published_files;
                 match rulebook.join(self.files.as_deref(), published, is_main) {
                     Ok(()) => Ok((rulebook.into(), true)),
                     Err(error @ RuleError::Cluster(_))

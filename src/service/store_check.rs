@@ -57,16 +57,17 @@ fn infer(storage: &Storage) -> disk::Result<Option<StoreLocation>> {
     }
     let progress = &storage.outbox.progress;
     // A write that is passed on unread is a commit whose change is not known.
-    let was_passed_on =
-        progress.last_commit > 0 && progress.forgotten_commit == progress.last_commit;
-    let has_upstream = progress.is_followed || was_passed_on || has_quads_elsewhere(storage)?;
+    let was_passed_on = progress.retention.last_commit > 0
+        && progress.retention.forgotten_commit == progress.retention.last_commit;
+    let has_upstream =
+        progress.retention.is_followed || was_passed_on || has_quads_elsewhere(storage)?;
     Ok(has_upstream.then_some(StoreLocation::SomeUpstream))
 }
 
 /// Whether the kept changes leave quads behind, which the empty embedded store does not have.
 fn has_quads_elsewhere(storage: &Storage) -> disk::Result<bool> {
     let history = storage.outbox.history();
-    let mut next = Some(storage.outbox.progress.forgotten_commit);
+    let mut next = Some(storage.outbox.progress.retention.forgotten_commit);
     let mut fewest_quads = 0_usize;
     while let Some(after) = next {
         let page = history.changes(after, usize::MAX)?;

@@ -60,7 +60,7 @@ impl Runner<World<'_>> {
         };
         observed.refusal = accepted.err();
         self.pass_time(world.now(), &mut observed)?;
-        let dead = history.deliveries(true, before.last_delivery, usize::MAX)?.items;
+        let dead = history.deliveries(true, before.offsets.last_delivery, usize::MAX)?.items;
         if let Some((notice, Some(failure))) =
             dead.into_iter().find(|it| it.action.is_none()).map(|it| (it.notice, it.failure))
         {
@@ -68,7 +68,7 @@ impl Runner<World<'_>> {
                 format!("a query of rule {} failed: {}", notice.event.rule, failure.error).into()
             );
         }
-        let mut next = Some(before.last_firing);
+        let mut next = Some(before.retention.last_firing);
         while let Some(after) = next {
             let page = history.firings(after)?;
             observed.fired.extend(page.items.into_iter().map(|notice| notice.event));

@@ -46,22 +46,22 @@ impl Parameters for ChangeParameters {
         content(("application/rdf-patch"), ("text/event-stream")))))]
 pub async fn list(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiResult<Response> {
     let parameters = ChangeParameters::read(&request, &app.parts)?;
-    if app.data.proxy.is_some() && !app.history.progress.borrow().is_followed {
+    if app.data.proxy.is_some() && !app.history.progress.borrow().retention.is_followed {
         app.data.commits.submit(Proposal::Order(AdminCommand::Follow), None).await?;
     }
     let progress = app.history.progress.borrow().clone();
-    let last = progress.last_commit;
+    let last = progress.retention.last_commit;
     let after = parameters.after.map(|text| commit_in(&text, last)).transpose()?;
     let is_live =
         request.header("accept").is_some_and(|accept| accept.contains("text/event-stream"));
     let start = after.unwrap_or(if is_live { last } else { 0 });
-    if start < progress.forgotten_commit {
-        let kept = progress.forgotten_commit;
+    if start < progress.retention.forgotten_commit {
+        let kept = progress.retention.forgotten_commit;
         let message =
             format!("only the changes after commit {kept} are kept (keep-changes, change-feed)");
         return Err(feed::gone(message).into());
     }
-    if progress.undone.iter().any(|commits| commits.contains(&start)) {
+    if progress.retention.undone.iter().any(|commits| commits.contains(&start)) {
         return Err(feed::gone(format!("commit {start} was undone by a restore")).into());
     }
     if is_live {

@@ -126,9 +126,13 @@ pub async fn show(State(app): AppState) -> ApiResult<Response> {
     if app.parts.front.is_some() {
         scrape.add_one("cluster_whole", "Whether every partition has a worker", counts.is_whole)?;
         let help = "Events that this front end keeps until JetStream has them";
-        scrape.add_one("unrelayed_events", help, progress.unrelayed)?;
+        scrape.add_one("unrelayed_events", help, progress.cluster.unrelayed)?;
     }
-    scrape.add_one("commits_total", "The number of the last commit", progress.last_commit)?;
+    scrape.add_one(
+        "commits_total",
+        "The number of the last commit",
+        progress.retention.last_commit,
+    )?;
     scrape.add_one("pending_deliveries", "Deliveries that wait or run", totals.pending)?;
     scrape.add_one("dead_letters", "Dead letters", totals.dead)?;
     let help = "Whether a write to the upstream store awaits its outcome";
@@ -158,9 +162,9 @@ pub fn usage(app: &App, totals: &Totals) -> [(&'static str, u64); 11] {
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
         ("max-instances", totals.most_instances),
         ("max-window", totals.most_events),
-        ("max-backlog", totals.longest_backlog.max(progress.unrelayed)),
-        ("max-journal", progress.journal_bytes),
-        ("keep-changes", progress.change_bytes),
+        ("max-backlog", totals.longest_backlog.max(progress.cluster.unrelayed)),
+        ("max-journal", progress.offsets.log_bytes),
+        ("keep-changes", progress.retention.change_bytes),
         ("keep-firings", totals.kept_firings),
     ]
 }

@@ -99,7 +99,7 @@ pub async fn status(State(app): AppState) -> ApiResult<Json<Status>> {
         let &(_, used) = usage.iter().find(|(name, _)| *name == setting)?;
         Some((setting, LimitUse { used, limit }))
     });
-    let commit = app.history.progress.borrow().last_commit;
+    let commit = app.history.progress.borrow().retention.last_commit;
     Ok(Json(Status {
         time: Timestamp(SystemTime::now().into()),
         commit,

@@ -140,7 +140,7 @@ impl Proxy {
         self.writer.triggers = self.triggers.borrow().clone();
         self.writer.refresh_admission(&self.history.progress.borrow(), &self.commits);
         let is_followed = self.feed == Feed::On
-            || (self.feed == Feed::Auto && self.history.progress.borrow().is_followed);
+            || (self.feed == Feed::Auto && self.history.progress.borrow().retention.is_followed);
         let mut batches = IndexMap::<_, Vec<_>>::new();
         for mut write in waiting {
             // This is decided only now, since the rules may have changed while the write waited.

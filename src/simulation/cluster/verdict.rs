@@ -42,8 +42,9 @@ pub fn check(world: &World) -> Summary {
     world.run_until(has_all_webhooks);
     let mut replayed = Replayed::default();
     let is_at_rest = world.run_until(|world| {
-        let is_relayed = (0..world.front_count)
-            .all(|index| world.front(index).unwrap().node.history.progress.borrow().unrelayed == 0);
+        let is_relayed = (0..world.front_count).all(|index| {
+            world.front(index).unwrap().node.history.progress.borrow().cluster.unrelayed == 0
+        });
         if !is_relayed || total(world) < count_posts(world) {
             return false;
         }
@@ -145,7 +146,7 @@ fn replay(world: &World) -> Replayed {
             replayed.dead_letters += dead;
             replayed.open_instances += engine.count_open("Paired").iter().sum::<usize>();
             replayed.is_busy |= pending > 0
-                || state.outbox.progress.unrelayed > 0
+                || state.outbox.progress.cluster.unrelayed > 0
                 || engine.next_deadline().is_some()
                 || engine.held_events("Checked") > 0;
         }

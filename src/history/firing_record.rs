@@ -11,21 +11,30 @@ use triplewire_sparql::term::{Fields, Name, Scope, json};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FiringRecord {
+    #[serde(rename = "event")]
     pub event: Event,
-    /// The IRI of its rule.
+    /// The IRI of the rule that fired.
+    #[serde(rename = "iri")]
     pub iri: Name,
+    #[serde(rename = "occasion")]
     pub occasion: Occasion,
     /// The fields that the event could have had.
+    #[serde(rename = "declared")]
     pub declared: Arc<[Name]>,
     /// Sets the run of an action for a row, or after another action, apart from its firing.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "part", default, skip_serializing_if = "Option::is_none")]
     pub part: Option<u64>,
 }
 
 impl From<&Firing<'_>> for FiringRecord {
     fn from(firing: &Firing<'_>) -> Self {
-        let (iri, declared) = (firing.rule.iri.clone(), firing.declared.clone());
-        Self { event: firing.event.clone(), iri, occasion: firing.occasion, declared, part: None }
+        Self {
+            event: firing.event.clone(),
+            iri: firing.rule.iri.clone(),
+            occasion: firing.occasion,
+            declared: firing.declared.clone(),
+            part: None,
+        }
     }
 }
 
@@ -40,8 +49,8 @@ impl FiringRecord {
         firing_id(directory, self.event.number) + &part.unwrap_or_default()
     }
 
-    /// The firing that its deliveries are filed under. A stage has none of its own, so it takes the one
-    /// that started its instance.
+    /// The number of the firing that the deliveries are filed under. A stage is no firing itself, so it
+    /// takes the firing that started its instance.
     pub fn anchor(&self) -> u64 {
         let first = self.event.causes.first().filter(|_| self.occasion != Occasion::Fired);
         first.map_or(self.event.number, |cause| cause.number)
@@ -51,7 +60,7 @@ impl FiringRecord {
         Scope { fields: self.event.fields.clone(), declared: self.declared.clone() }
     }
 
-    /// The same with more fields. `names` are those that `row` could have had.
+    /// The same firing with more fields. `names` are those that `row` could have had.
     pub fn with(&self, row: &Fields, names: impl IntoIterator<Item = Name>) -> Self {
         let mut wider =
             Self { declared: self.declared.iter().cloned().chain(names).collect(), ..self.clone() };
@@ -65,7 +74,7 @@ impl FiringRecord {
             "rule": event.rule,
             "fields": json::plain(&event.fields),
             "bindings": json::bindings(&event.fields),
-            "causes": Json::from_iter(event.causes.iter().map(cause)),
+            "causes": Json::from_iter(event.causes.iter().map(cause_json)),
         });
         add_stage(self.occasion, &mut data);
         if self.part.is_some() {
@@ -73,7 +82,9 @@ impl FiringRecord {
         }
         if let Some(write) = &event.trace.write {
             data["commit"] = write.commit.into();
-            write.front.iter().for_each(|front| data["frontEnd"] = front.get().into());
+            if let Some(front) = write.front {
+                data["frontEnd"] = front.get().into();
+            }
             data["origin"] = (*write.origin).into();
         }
         if let Some(quads) = &event.quads {
@@ -94,22 +105,25 @@ impl FiringRecord {
     }
 }
 
-pub fn add_stage(occasion: Occasion, data: &mut Json) {
+fn add_stage(occasion: Occasion, data: &mut Json) {
     match occasion {
         Occasion::Fired => {}
         Occasion::Completed(stage) => data["stage"] = stage.into(),
         Occasion::TimedOut(stage) => {
-            (data["stage"], data["timedOut"]) = (stage.into(), true.into())
+            data["stage"] = stage.into();
+            data["timedOut"] = true.into();
         }
     }
 }
 
-pub fn cause(cause: &Cause) -> Json {
+fn cause_json(cause: &Cause) -> Json {
     let mut json = json!({"rule": cause.rule, "time": cause.time.to_string()});
     if let Some(commit) = cause.commit {
         json["commit"] = commit.get().into();
     }
-    cause.front.iter().for_each(|front| json["frontEnd"] = front.get().into());
+    if let Some(front) = cause.front {
+        json["frontEnd"] = front.get().into();
+    }
     json["fields"] = json::plain(&cause.fields);
     json
 }

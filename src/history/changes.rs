@@ -1,0 +1,84 @@
+//! The net changes of the latest commits, which make up the change feed.
+
+use redb::{ReadableDatabase, ReadableTable};
+use serde::{Deserialize, Serialize};
+use triplewire_sparql::term::{Name, Time};
+
+use super::tables::CHANGES;
+use super::{HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
+use crate::disk::{Result, decode, encode};
+use crate::store::Change;
+
+/// The net change of one commit.
+#[derive(Serialize, Deserialize)]
+pub struct Patch {
+    #[serde(rename = "commit")]
+    pub commit: u64,
+    #[serde(rename = "time")]
+    pub time: Time,
+    #[serde(rename = "origin")]
+    pub origin: Name,
+    #[serde(rename = "change")]
+    pub change: Change,
+}
+
+impl HistoryTxn<'_> {
+    pub fn enable_change_feed(&mut self) {
+        self.retention.is_followed = true;
+    }
+
+    /// Keeps a commit's change. Earlier commits that were never recorded are gaps in the feed.
+    pub fn record_change(&mut self, patch: &Patch) -> Result<()> {
+        self.skip_changes(patch.commit - 1);
+        self.retention.last_commit = patch.commit;
+        if patch.change.added.is_empty() && patch.change.removed.is_empty() {
+            return Ok(());
+        }
+        let bytes = encode(patch)?;
+        if bytes.len() as u64 > self.keep_change_bytes {
+            self.retention.forgotten_commit = patch.commit;
+        } else {
+            self.transaction.open_table(CHANGES)?.insert(patch.commit, &*bytes)?;
+            self.retention.change_bytes += bytes.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// Notes that the commits up to this one have happened, and that their changes are unknown.
+    pub fn skip_changes(&mut self, commit: u64) {
+        if commit > self.retention.last_commit {
+            self.retention.last_commit = commit;
+            self.retention.forgotten_commit = commit;
+        }
+    }
+
+    pub(super) fn forget_changes(&mut self) -> Result<()> {
+        let retention = &mut self.retention;
+        if !is_past_limit(retention.change_bytes, self.keep_change_bytes) {
+            return Ok(());
+        }
+        let mut changes = self.transaction.open_table(CHANGES)?;
+        while retention.change_bytes > self.keep_change_bytes
+            && let Some((commit, bytes)) = changes.pop_first()?
+        {
+            retention.change_bytes -= bytes.value().len() as u64;
+            retention.forgotten_commit = retention.forgotten_commit.max(commit.value());
+        }
+        Ok(())
+    }
+}
+
+impl HistoryReader {
+    /// Returns `None` for a commit that changed no quad, or whose change is no longer kept.
+    pub fn change(&self, commit: u64) -> Result<Option<Patch>> {
+        let changes = self.database.begin_read()?.open_table(CHANGES)?;
+        changes.get(commit)?.map(|row| decode(row.value())).transpose()
+    }
+
+    /// The changes after a commit, oldest first.
+    pub fn changes(&self, after: u64, limit: usize) -> Result<Page<Patch>> {
+        let transaction = self.database.begin_read()?;
+        let has_gap = Retention::read(&transaction)?.forgotten_commit > after;
+        Ok(Page { has_gap, ..Page::of_table(&transaction, CHANGES, after, limit)? })
+    }
+}

@@ -1,0 +1,111 @@
+//! Keeps the latest firings, changes and delivery attempts, for clients and operators to read.
+//!
+//! Nothing that fires or is delivered depends on the history, so its oldest part may be forgotten. Its
+//! tables are in the outbox's database, and are written in the outbox's transactions.
+
+mod attempts;
+mod changes;
+mod firing_record;
+mod firings;
+mod page;
+mod retention;
+mod tables;
+mod trim;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use redb::{Database, Table, WriteTransaction};
+use triplewire_sparql::term::Name;
+
+use crate::config::Limits;
+use crate::disk::Result;
+pub use attempts::{AttemptEvent, Entry, attempts_of};
+pub use changes::Patch;
+pub use firing_record::{FiringRecord, firing_id};
+pub use firings::Choice;
+pub use page::Page;
+pub use retention::Retention;
+use tables::{ATTEMPTS, CHANGES, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
+pub use tables::{PROGRESS, layouts};
+
+/// Reads the history a page at a time, while it is being written.
+#[derive(Clone)]
+pub struct HistoryReader {
+    database: Arc<Database>,
+}
+
+impl HistoryReader {
+    pub fn new(database: Arc<Database>) -> Self {
+        Self { database }
+    }
+}
+
+/// Changes the history within one transaction.
+pub struct HistoryTxn<'t> {
+    transaction: &'t WriteTransaction,
+    retention: Retention,
+    /// The settings `keep-firings`, `keep-changes` and `keep-attempts`.
+    keep_firings: u64,
+    keep_change_bytes: u64,
+    keep_attempts: u64,
+    firings: Table<'t, u64, (&'static str, &'static [u8])>,
+    firings_by_rule: Table<'t, (&'static str, u64), ()>,
+    attempts: Table<'t, (u64, u64, u64), &'static [u8]>,
+    /// The firings of the record at hand that are not in the tables yet.
+    unwritten: VecDeque<FiringRecord>,
+    /// The number of each rule's last firing that later firings pushed out of `unwritten`.
+    skipped: BTreeMap<Name, u64>,
+}
+
+impl<'t> HistoryTxn<'t> {
+    /// Creates the tables that [`Self::open`] does not, so that readers find them.
+    pub fn create_tables(transaction: &WriteTransaction) -> Result<()> {
+        transaction.open_table(FORGOTTEN_FIRINGS)?;
+        transaction.open_table(CHANGES)?;
+        Ok(())
+    }
+
+    pub fn open(
+        transaction: &'t WriteTransaction,
+        retention: Retention,
+        limits: &Limits,
+    ) -> Result<Self> {
+        Ok(Self {
+            transaction,
+            retention,
+            keep_firings: limits.keep_firings,
+            keep_change_bytes: limits.keep_changes,
+            keep_attempts: limits.keep_attempts,
+            firings: transaction.open_table(FIRINGS)?,
+            firings_by_rule: transaction.open_table(FIRINGS_BY_RULE)?,
+            attempts: transaction.open_table(ATTEMPTS)?,
+            unwritten: VecDeque::new(),
+            skipped: BTreeMap::new(),
+        })
+    }
+
+    /// Goes on from this number after a restore. What an upstream store did meanwhile is unknown.
+    pub fn resume_after_restore(&mut self, number: u64, has_upstream: bool) {
+        if has_upstream {
+            self.skip_changes(number);
+        }
+        self.retention.undone.push(self.retention.last_commit + 1..number);
+        self.retention.last_commit = number;
+        self.retention.last_firing = number;
+    }
+
+    /// Forgets what is past the limits. Returns what the caller must store in [`PROGRESS`].
+    pub fn finish(mut self) -> Result<Retention> {
+        self.forget_firings()?;
+        self.forget_attempts()?;
+        self.forget_changes()?;
+        Ok(self.retention)
+    }
+}
+
+/// Whether it is time to forget. Forgetting a hundredth at a time spares most writes the pages at the
+/// old end of a table.
+fn is_past_limit(amount: u64, limit: u64) -> bool {
+    amount.saturating_sub(limit) > limit / 100
+}

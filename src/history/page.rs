@@ -1,0 +1,58 @@
+//! One part of a list that is ordered by numbers.
+
+use redb::{ReadTransaction, ReadableTable, TableDefinition};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::config::PAGE_BYTES;
+use crate::disk::{Result, decode};
+
+#[derive(Serialize, Deserialize)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The number to go on after, if there is more.
+    pub next: Option<u64>,
+    /// Whether some of what was asked for is no longer kept.
+    pub has_gap: bool,
+}
+
+impl<T: DeserializeOwned> Page<T> {
+    /// The rows of a table after this number.
+    pub fn of_table(
+        transaction: &ReadTransaction,
+        table: TableDefinition<u64, &[u8]>,
+        after: u64,
+        limit: usize,
+    ) -> Result<Self> {
+        let table = transaction.open_table(table)?;
+        let rows = table.range(after.saturating_add(1)..)?.map(|row| {
+            let (number, bytes) = row?;
+            Ok((number.value(), bytes.value().to_vec()))
+        });
+        Self::of_rows(rows, |_| true, limit)
+    }
+
+    /// Decodes numbered rows until `limit` of them are chosen, or a page's bytes are read.
+    pub(super) fn of_rows(
+        rows: impl Iterator<Item = Result<(u64, Vec<u8>)>>,
+        is_chosen: impl Fn(&T) -> bool,
+        limit: usize,
+    ) -> Result<Self> {
+        let mut items = Vec::new();
+        let mut bytes_read = 0;
+        let mut last = 0;
+        for row in rows {
+            if items.len() >= limit || bytes_read >= PAGE_BYTES {
+                return Ok(Self { items, next: Some(last), has_gap: false });
+            }
+            let (number, bytes) = row?;
+            let item = decode(&bytes)?;
+            if is_chosen(&item) {
+                items.push(item);
+            }
+            bytes_read += bytes.len();
+            last = number;
+        }
+        Ok(Self { items, next: None, has_gap: false })
+    }
+}

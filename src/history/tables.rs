@@ -1,0 +1,28 @@
+//! The history's tables.
+
+use redb::TableDefinition as Table;
+
+use crate::disk::Layout;
+
+/// The latest firings by number, each with its rule's name and its encoded `FiringRecord`.
+pub const FIRINGS: Table<u64, (&str, &[u8])> = Table::new("firings");
+pub const FIRINGS_BY_RULE: Table<(&str, u64), ()> = Table::new("firings_by_rule");
+/// The number of each rule's last firing that is no longer kept.
+pub const FORGOTTEN_FIRINGS: Table<&str, u64> = Table::new("forgotten");
+/// The encoded entries of the deliveries' logs, by firing, delivery and age.
+pub const ATTEMPTS: Table<(u64, u64, u64), &[u8]> = Table::new("trails");
+/// The latest encoded `Patch`es by commit.
+pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
+/// One row, in which the fields of `Retention` stand beside those of the outbox.
+pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
+
+pub fn layouts() -> Vec<Box<dyn Layout>> {
+    vec![
+        Box::new(FIRINGS),
+        Box::new(FIRINGS_BY_RULE),
+        Box::new(FORGOTTEN_FIRINGS),
+        Box::new(ATTEMPTS),
+        Box::new(CHANGES),
+        Box::new(PROGRESS),
+    ]
+}

@@ -1,0 +1,79 @@
+//! One transaction on the outbox and the history.
+
+use redb::{Table, WriteTransaction};
+use triplewire_engine::engine::{Firing, Occasion};
+
+use super::tables::{ORDERED, OrderedKey, PENDING, READY, ReadyKey};
+use super::{OrderingKey, Outbox};
+use crate::disk::{Result, encode};
+use crate::history::{FiringRecord, HistoryTxn, PROGRESS};
+
+pub struct OutboxTxn<'t> {
+    pub history: HistoryTxn<'t>,
+    pub(super) outbox: &'t mut Outbox,
+    pub(super) transaction: &'t WriteTransaction,
+    pub(super) pending: Table<'t, u64, &'static [u8]>,
+    pub(super) ordered: Table<'t, OrderedKey, i64>,
+    pub(super) ready: Table<'t, ReadyKey<'static>, OrderingKey>,
+}
+
+impl<'t> OutboxTxn<'t> {
+    pub(super) fn open(outbox: &'t mut Outbox, transaction: &'t WriteTransaction) -> Result<Self> {
+        let retention = outbox.progress.retention.clone();
+        Ok(Self {
+            history: HistoryTxn::open(transaction, retention, &outbox.limits)?,
+            outbox,
+            transaction,
+            pending: transaction.open_table(PENDING)?,
+            ordered: transaction.open_table(ORDERED)?,
+            ready: transaction.open_table(READY)?,
+        })
+    }
+
+    /// The last frame of the log that the tables have seen.
+    pub fn log_frame(&self) -> u64 {
+        self.outbox.progress.offsets.frame
+    }
+
+    pub fn set_log_position(&mut self, frame: u64, bytes: u64) {
+        self.outbox.progress.offsets.frame = frame;
+        self.outbox.progress.offsets.log_bytes = bytes;
+    }
+
+    pub fn set_actions_enabled(&mut self, enabled: bool) {
+        self.outbox.progress.actions_disabled = !enabled;
+    }
+
+    pub fn set_unique_webhook_ids(&mut self, are_unique: bool) {
+        self.outbox.progress.shares_webhook_ids = !are_unique;
+    }
+
+    /// Queues the actions of a firing or a stage, and adds a firing to the history.
+    pub fn record_firing(&mut self, firing: &Firing<'_>) -> Result<()> {
+        let Firing { rule, event, .. } = firing;
+        let record = FiringRecord::from(firing);
+        if !self.outbox.progress.actions_disabled {
+            self.queue(firing.actions, &record, &event.fields.key(&rule.key), event.time)?;
+        }
+        if firing.occasion == Occasion::Fired {
+            if let Some(observer) = &event.trace.observer {
+                observer(record.cloud_event(&self.outbox.directory).to_string());
+            }
+            self.history.record_firing(record);
+        }
+        Ok(())
+    }
+
+    /// Commits, firings and deliveries go on from this number after a restore.
+    pub fn resume_after_restore(&mut self, number: u64, has_upstream: bool) {
+        self.history.resume_after_restore(number, has_upstream);
+        self.outbox.progress.offsets.last_delivery = number;
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        let progress = &mut self.outbox.progress;
+        progress.retention = self.history.finish()?;
+        self.transaction.open_table(PROGRESS)?.insert((), &*encode(progress)?)?;
+        Ok(())
+    }
+}
