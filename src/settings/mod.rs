@@ -8,6 +8,8 @@
 mod error;
 mod library;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;
