@@ -11,13 +11,13 @@ mod support;
 mod workloads;
 
 use mimalloc::MiMalloc;
-use triplewire_sparql::limits::memory::Counting;
+use triplewire::CountingAllocator;
 
 use report::{Aim, Report};
 use support::proxy::{self, Rates};
 
 #[global_allocator]
-static ALLOCATOR: Counting<MiMalloc> = Counting(MiMalloc);
+static ALLOCATOR: CountingAllocator<MiMalloc> = CountingAllocator(MiMalloc);
 
 type Part = fn(&mut Report);
 
