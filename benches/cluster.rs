@@ -51,7 +51,7 @@ fn workload() -> impl Iterator<Item = (String, u64)> {
 fn cost<const N: usize>(groups: [&[u32]; N], work: impl FnOnce()) -> [f64; N] {
     let ticks = |pid: &u32| {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-        stat.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().unwrap()).sum::<f64>()
+        stat.split(' ').skip(13).take(2).map(|field| field.parse::<f64>().unwrap()).sum::<f64>()
     };
     let read = || groups.map(|group| group.iter().map(ticks).sum::<f64>());
     let before = read();
@@ -75,9 +75,11 @@ fn costs() {
             finish(&single, &receiver);
         });
 
-        let (nats, receiver) = (JetStream::start(3), Receiver::accepting());
+        let nats = JetStream::start(3);
+        let receiver = Receiver::accepting();
         let flags = ["--nats", &nats.urls];
-        let (front, worker) = (Server::start(&rules(&receiver), &flags), Daemon::worker(&flags));
+        let front = Server::start(&rules(&receiver), &flags);
+        let worker = Daemon::worker(&flags);
         let nodes = Vec::from_iter(nats.nodes.iter().map(|node| node.process.0.id()));
         front.wait_for_workers([&worker]);
         let [fronts, workers, jetstream] =
@@ -87,10 +89,14 @@ fn costs() {
             });
         drop(worker);
 
-        nats.nodes.iter().for_each(|node| node.signal("STOP"));
+        for node in &nats.nodes {
+            node.signal("STOP");
+        }
         post(&front, workload());
         let [relay] = cost([&[front.pid()]], || {
-            nats.nodes.iter().for_each(|node| node.signal("CONT"));
+            for node in &nats.nodes {
+                node.signal("CONT");
+            }
             eventually("the relay", || {
                 std::thread::sleep(Duration::from_millis(500));
                 (front.metric("unrelayed_events") == 0).then_some(())
@@ -114,9 +120,11 @@ fn costs() {
 fn evenness() {
     println!("\n| Keys | Fullest partition, times the mean | Emptiest |\n|---|--:|--:|");
     for (count, start) in [(KEYS, ""), (KEYS, "http://example.org/patient/"), (1_000, "p")] {
-        let (nats, receiver) = (JetStream::start(1), Receiver::accepting());
+        let nats = JetStream::start(1);
+        let receiver = Receiver::accepting();
         let flags = ["--nats", &nats.urls];
-        let (front, worker) = (Server::start(&rules(&receiver), &flags), Daemon::worker(&flags));
+        let front = Server::start(&rules(&receiver), &flags);
+        let worker = Daemon::worker(&flags);
         front.wait_for_workers([&worker]);
         post(&front, (0..count).map(|n| (format!("{start}{n}"), 40)));
         eventually("the instances", || {
@@ -127,23 +135,29 @@ fn evenness() {
             shares[open["id"].as_u64().unwrap() as usize % PARTITIONS] +=
                 PARTITIONS as f64 / count as f64;
         }
-        let (most, least) = (quantile(&shares, 0.99), quantile(&shares, 0.0));
+        let most = quantile(&shares, 0.99);
+        let least = quantile(&shares, 0.0);
         println!("| `{start}0` to `{start}{}` | {most:.2} | {least:.2} |", count - 1);
     }
 }
 
 /// The time until 200 new keys, and so all partitions, have fired.
 fn probe(front: &Server, receiver: &Receiver) -> f64 {
-    let (round, start) = (fastrand::u64(..), receiver.received().len());
+    let round = fastrand::u64(..);
+    let start = receiver.received().len();
     let patients = || (0..200).map(|n| format!("{round}-{n}"));
     let begin = Instant::now();
     for pulse in [40, 160] {
-        front.event("Pulse", patients().map(|it| json!({"patient": it, "pulse": pulse})).collect());
+        front.event(
+            "Pulse",
+            patients().map(|patient| json!({"patient": patient, "pulse": pulse})).collect(),
+        );
     }
     eventually("the probe", || {
         let received = receiver.received();
-        let own = received[start..].iter().filter(|it| it.body.contains(&round.to_string()));
-        (HashSet::<_>::from_iter(own.map(|it| &it.headers["webhook-id"])).len() == 200)
+        let own =
+            received[start..].iter().filter(|request| request.body.contains(&round.to_string()));
+        (HashSet::<_>::from_iter(own.map(|request| &request.headers["webhook-id"])).len() == 200)
             .then_some(())
     });
     begin.elapsed().as_secs_f64()
@@ -151,7 +165,8 @@ fn probe(front: &Server, receiver: &Receiver) -> f64 {
 
 fn failover() {
     let rounds = Vec::from_iter((0..5).map(|round| {
-        let (mut nats, receiver) = (JetStream::start(3), Receiver::accepting());
+        let mut nats = JetStream::start(3);
+        let receiver = Receiver::accepting();
         let urls = nats.urls.clone();
         let flags = ["--nats", &urls];
         let front = Server::start(&rules(&receiver), &flags);
@@ -166,7 +181,8 @@ fn failover() {
             workers[0].signal("TERM");
             workers.remove(0).wait_for("stopped");
         };
-        let (calm, stopped) = (after(&mut |_| {}), after(&mut |workers| stop(workers)));
+        let calm = after(&mut |_| {});
+        let stopped = after(&mut |workers| stop(workers));
         after(&mut |workers| workers.push(Daemon::worker(&flags)));
         let killed = after(&mut |workers| drop(workers.remove(0)));
         [calm, stopped, killed, after(&mut |_| drop(nats.nodes.remove(round % 3)))]

@@ -39,7 +39,8 @@ fn replacements(name: &str, [aged, fresh]: [Client; 2], count: usize) {
         client.update(&update).await;
         start.elapsed().as_secs_f64() * 1_000.0 / LAST as f64
     };
-    let (mut late, mut early) = (0.0, 0.0);
+    let mut late = 0.0;
+    let mut early = 0.0;
     on_one_thread(async {
         for n in 0..count {
             replace(&aged, n).await;

@@ -97,8 +97,8 @@ fn standing() {
     let shops = shops.map(|(rules, quads)| Shop::new(rules, quads));
     println!("| Update | Rules | 100,000 quads | 1,000,000 quads | Ratio |\n|---|---|---|---|---|");
     for (orders, name) in [(1, "1 order"), (100, "100 orders")] {
-        let (mut times, mut random) =
-            (shops.each_ref().map(|_| Vec::new()), fastrand::Rng::with_seed(1));
+        let mut times = shops.each_ref().map(|_| Vec::new());
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..UPDATES {
             for (shop, times) in shops.iter().zip(&mut times) {
                 times.push(shop.pay_and_refund(orders, &mut random));
@@ -106,7 +106,8 @@ fn standing() {
         }
         let times = times.map(|times| quantile(&times, 0.5));
         for (rules, times) in ["none", "both"].into_iter().zip(times.chunks(2)) {
-            let (small, large) = (times[0], times[1]);
+            let small = times[0];
+            let large = times[1];
             println!("| {name} | {rules} | {small:.2} ms | {large:.2} ms | {:.2} |", large / small);
         }
     }
@@ -128,7 +129,8 @@ struct Shop {
 
 impl Shop {
     fn new(rules: &str, quads: usize) -> Self {
-        let (server, orders) = (Server::start(rules, &[]), quads / 4);
+        let server = Server::start(rules, &[]);
+        let orders = quads / 4;
         let order = |n| {
             format!(
                 ":o{n} :customer :c{n} ; :total {} . :c{n} :level :Gold ; :name 'c{n}' .\n",
@@ -148,7 +150,8 @@ impl Shop {
 
     /// Gives the milliseconds for each of the two updates.
     fn pay_and_refund(&self, orders: usize, random: &mut fastrand::Rng) -> f64 {
-        let (step, start) = (self.orders / orders, random.usize(..self.orders / orders));
+        let step = self.orders / orders;
+        let start = random.usize(..self.orders / orders);
         let data =
             String::from_iter((0..orders).map(|n| format!(":o{} :paid true .", start + n * step)));
         let start = Instant::now();

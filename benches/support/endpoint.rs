@@ -8,7 +8,7 @@ use super::{client, rate};
 /// Fires for every write of [`Client::insert`].
 pub const TRIGGER: &str = r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :n ?n" ."#;
 
-/// It belongs to the runtime on which it first makes a call.
+/// A client belongs to the runtime on which it first makes a call.
 pub struct Client {
     http: reqwest::Client,
     /// For queries, updates and the Graph Store Protocol.
@@ -55,14 +55,18 @@ impl Client {
     async fn post(&self, url: &str, media_type: &str, body: String) -> String {
         let request = self.http.post(url).header("content-type", media_type);
         let answer = request.header("accept", "text/csv").body(body).send().await.unwrap();
-        let (status, body) = (answer.status(), answer.text().await.unwrap());
+        let status = answer.status();
+        let body = answer.text().await.unwrap();
         assert!(status.is_success(), "{url} answered {status}: {body}");
         body
     }
 
     /// Each of 16 clients inserts one new triple after another. Gives how many a second, and in all.
     pub fn insert_for(self, round: usize, time: Duration) -> (f64, usize) {
-        let insert = async |own, n| (self.insert(&format!("s{round}-{own}-{n}"), n).await, true).1;
+        let insert = async |client, n| {
+            self.insert(&format!("s{round}-{client}-{n}"), n).await;
+            true
+        };
         let (rate, count, _) = rate(16, time, insert);
         (rate, count)
     }

@@ -27,18 +27,18 @@ pub fn on_one_thread<T>(work: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }
 
-/// Lets each client make one call after another. A call gets its client's number and its own, and
-/// tells whether it succeeded. Gives the successes a second, their number, and that of the failures.
+/// Lets each client make one call after another. A call gets its client's number and its own number, and
+/// tells whether it succeeded. Returns the successes a second, and the numbers of successes and of failures.
 pub fn rate(
     clients: usize,
     time: Duration,
     call: impl AsyncFn(usize, usize) -> bool,
 ) -> (f64, usize, usize) {
     let start = Instant::now();
-    let run = async |own| {
+    let run = async |client| {
         let mut results = Vec::new();
         while start.elapsed() < time {
-            results.push(call(own, results.len()).await);
+            results.push(call(client, results.len()).await);
         }
         results
     };
@@ -56,7 +56,9 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
 /// The median of each figure of a round, within which the sides take turns.
 pub fn medians<const N: usize>(rounds: usize, round: impl FnMut(usize) -> [f64; N]) -> [f64; N] {
     let rounds = Vec::from_iter((0..rounds).map(round));
-    std::array::from_fn(|at| quantile(&Vec::from_iter(rounds.iter().map(|it| it[at])), 0.5))
+    std::array::from_fn(|at| {
+        quantile(&Vec::from_iter(rounds.iter().map(|figures| figures[at])), 0.5)
+    })
 }
 
 /// Fuseki where there is one, and else its engine behind our own endpoint.

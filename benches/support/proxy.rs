@@ -28,11 +28,12 @@ pub fn compare(kind: Kind) -> Rates {
     let store = Store::start(kind);
     let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
     assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
-    let (server, relay) = (store.proxy(TRIGGER), relay(&store.url));
+    let server = store.proxy(TRIGGER);
+    let relay = relay(&store.url);
     let [_, queries, updates, _] = kind.paths();
     let read = |host: &String, clients, time| {
-        let request = |own, count| {
-            let n = (own * 37 + count) % SUBJECTS;
+        let request = |client, count| {
+            let n = (client * 37 + count) % SUBJECTS;
             (format!("SELECT ?name {{ GRAPH :g {{ :s{n} :name ?name }} }}"), format!("\"n{n}\""))
         };
         let (rate, _, failures) =
@@ -40,11 +41,16 @@ pub fn compare(kind: Kind) -> Rates {
         assert_eq!(failures, 0, "reads from {host}");
         rate
     };
-    let (mut round, mut written, mut watched) = (0, 0, 0);
+    let mut round = 0;
+    let mut written = 0;
+    let mut watched = 0;
     let mut write = |host: &String, clients, time| {
         round += 1;
-        let request = |own, n| {
-            (format!("INSERT DATA {{ GRAPH :g {{ :w{round}-{own}-{n} :n {n} }} }}"), String::new())
+        let request = |client, n| {
+            (
+                format!("INSERT DATA {{ GRAPH :g {{ :w{round}-{client}-{n} :n {n} }} }}"),
+                String::new(),
+            )
         };
         let (rate, count, failures) =
             send(&format!("{host}{updates}"), "update", clients, time, request);
@@ -61,10 +67,12 @@ pub fn compare(kind: Kind) -> Rates {
         write(host, 4, WARM_UP_TIME);
     }
     let reads = [1, 16].map(|clients| {
-        medians(ROUNDS, |_| [hosts[0], hosts[1], &relay].map(|it| read(it, clients, ROUND_TIME)))
+        medians(ROUNDS, |_| {
+            [hosts[0], hosts[1], &relay].map(|host| read(host, clients, ROUND_TIME))
+        })
     });
-    let writes =
-        [1, 16].map(|clients| medians(ROUNDS, |_| hosts.map(|it| write(it, clients, ROUND_TIME))));
+    let writes = [1, 16]
+        .map(|clients| medians(ROUNDS, |_| hosts.map(|host| write(host, clients, ROUND_TIME))));
     let firings = &server.get("/-/api/rules/Counted").json()["firings"];
     assert_eq!(*firings, watched, "one firing for each write");
     assert_eq!(on_one_thread(Client::of_store(&store).count("GRAPH :g { ?s :n ?o }")), written);
@@ -80,8 +88,8 @@ fn send(
     request: impl Fn(usize, usize) -> (String, String),
 ) -> (f64, usize, usize) {
     let http = client();
-    let call = async |own, count| {
-        let (text, expected) = request(own, count);
+    let call = async |client, count| {
+        let (text, expected) = request(client, count);
         let mut form = form_urlencoded::Serializer::new(String::new());
         let form = form.append_pair(name, &[PREFIXES, &text].concat()).finish();
         let request = http.post(url).header("accept", "application/sparql-results+json");
@@ -94,13 +102,14 @@ fn send(
 
 /// The least that any proxy does: it copies bytes, and reads none of them. Gives its URL.
 fn relay(url: &str) -> String {
-    let (listener, store) = (TcpListener::bind("127.0.0.1:0").unwrap(), url.replace("http://", ""));
-    let own = format!("http://{}", listener.local_addr().unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let store = url.replace("http://", "");
+    let relay_url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let store = TcpStream::connect(&store).unwrap();
             for ends in [[&client, &store], [&store, &client]] {
-                let [mut from, mut to] = ends.map(|it| it.try_clone().unwrap());
+                let [mut from, mut to] = ends.map(|end| end.try_clone().unwrap());
                 to.set_nodelay(true).unwrap();
                 thread::spawn(move || {
                     (io::copy(&mut from, &mut to), to.shutdown(std::net::Shutdown::Write))
@@ -108,5 +117,5 @@ fn relay(url: &str) -> String {
             }
         }
     });
-    own
+    relay_url
 }

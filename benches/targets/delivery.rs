@@ -35,8 +35,10 @@ fn runtime() -> Runtime {
 }
 
 pub fn delay(report: &mut Report) {
-    let (receiver, bare) = (Receiver::accepting(), runtime());
-    let (server, relay) = (server(&receiver), bare.block_on(relay(&receiver)));
+    let receiver = Receiver::accepting();
+    let bare = runtime();
+    let server = server(&receiver);
+    let relay = bare.block_on(relay(&receiver));
     let last_number = |it: &Received| it.body.split(' ').nth_back(1).unwrap().parse().unwrap();
     let [own, least] = medians(5, |round| {
         let own = percentile(Client::of_server(&server), WRITES, round, &receiver, number_in);
@@ -50,7 +52,9 @@ pub fn delay(report: &mut Report) {
 
 /// The least that a server could do: it syncs each request's body, and sends that on. Gives its URL.
 async fn relay(receiver: &Receiver) -> String {
-    let (folder, http, url) = (scratch(), client(), receiver.url.clone());
+    let folder = scratch();
+    let http = client();
+    let url = receiver.url.clone();
     let mut file = File::create(folder.path().join("file")).unwrap();
     // A sync that grows a file takes longer.
     for _ in 0..2_000 {
@@ -78,8 +82,11 @@ fn percentile(
     receiver: &Receiver,
     number: fn(&Received) -> usize,
 ) -> f64 {
-    let (runtime, client, start) = (runtime(), Arc::new(client), Instant::now());
-    let (mut sent, mut calls) = (Vec::new(), JoinSet::new());
+    let runtime = runtime();
+    let client = Arc::new(client);
+    let start = Instant::now();
+    let mut sent = Vec::new();
+    let mut calls = JoinSet::new();
     for n in 0..WRITES {
         if calls.len() >= most {
             runtime.block_on(calls.join_next()).transpose().unwrap();
@@ -93,8 +100,9 @@ fn percentile(
         );
     }
     runtime.block_on(calls.join_all());
-    let mut arrivals =
-        Vec::from_iter(receiver.wait_for(WRITES).iter().map(|it| (number(it), it.at)));
+    let mut arrivals = Vec::from_iter(
+        receiver.wait_for(WRITES).iter().map(|request| (number(request), request.at)),
+    );
     receiver.received().clear();
     arrivals.sort_unstable();
     assert!(arrivals.iter().map(|(n, _)| *n).eq(0..WRITES), "one webhook for each write");
@@ -121,7 +129,9 @@ pub fn backlog(report: &mut Report) {
     server.wait_for_deliveries();
     let received = receiver.received();
     assert_eq!(received.len(), written, "one webhook for each write");
-    received.iter().step_by(100).for_each(|it| _ = it.verified());
+    for request in received.iter().step_by(100) {
+        request.verified();
+    }
     let figures = [
         format!("{rate:.0} writes a second; backlog {early}, then {late}"),
         format!("{unhooked:.0} with no webhook"),

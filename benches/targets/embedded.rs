@@ -13,13 +13,20 @@ const ROUND_TIME: Duration = Duration::from_secs(2);
 const SUBJECTS: usize = 200_000;
 
 /// A server whose every write must fire once.
-struct Watched(Server, usize);
+struct Watched {
+    server: Server,
+    writes: usize,
+}
 
 impl Watched {
+    fn start(rules: &str) -> Self {
+        Self { server: Server::start(rules, &[]), writes: 0 }
+    }
+
     fn round(&mut self, round: usize) -> f64 {
-        let (rate, count) = Client::of_server(&self.0).insert_for(round, ROUND_TIME);
-        self.1 += count;
-        assert_eq!(self.0.get("/-/api/rules/Counted").json()["firings"], self.1);
+        let (rate, count) = Client::of_server(&self.server).insert_for(round, ROUND_TIME);
+        self.writes += count;
+        assert_eq!(self.server.get("/-/api/rules/Counted").json()["firings"], self.writes);
         rate
     }
 }
@@ -32,15 +39,14 @@ pub fn triggers(report: &mut Report) {
         ),
     };
     let others = Vec::from_iter((0..10_000).map(other)).join("\n");
-    let mut servers =
-        [&*others, ""].map(|more| Watched(Server::start(&[TRIGGER, more].concat(), &[]), 0));
-    let [many, one] = medians(ROUNDS, |round| servers.each_mut().map(|it| it.round(round)));
+    let mut servers = [&*others, ""].map(|more| Watched::start(&[TRIGGER, more].concat()));
+    let [many, one] = medians(ROUNDS, |round| servers.each_mut().map(|server| server.round(round)));
     let what = "Writes beside 10,000 triggers that do not match, 16 clients: a second";
     report.rates(what, many, "with one trigger", one, Aim::AtLeast(0.9));
 }
 
 pub fn writes(report: &mut Report) {
-    let mut server = Watched(Server::start(TRIGGER, &[]), 0);
+    let mut server = Watched::start(TRIGGER);
     let mut stores = [Kind::Oxigraph, tdb2()].map(|kind| (Store::start(kind), 0));
     let mut round_of = |at: usize, round, time| {
         let (rate, count) = Client::of_store(&stores[at].0).insert_for(round, time);
@@ -59,7 +65,8 @@ pub fn writes(report: &mut Report) {
 
 /// Five triples for each subject.
 fn people() -> String {
-    let (mut random, mut text) = (fastrand::Rng::with_seed(1), String::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = String::new();
     let iri = |name: &str| format!("<http://example.org/shop/{name}>");
     for n in 0..SUBJECTS {
         let age = format!("\"{}\"^^<http://www.w3.org/2001/XMLSchema#integer>", random.u8(..100));
@@ -95,7 +102,8 @@ fn queries(round: usize) -> Vec<String> {
 }
 
 pub fn bulk(report: &mut Report) {
-    let (triples, mut loaded) = (people(), None);
+    let triples = people();
+    let mut loaded = None;
     let load = |client: Client, parameters| {
         let triples = triples.clone();
         on_one_thread(async {
@@ -130,7 +138,8 @@ pub fn bulk(report: &mut Report) {
         let queries = queries(round);
         let [own, peer] = [Client::of_server(&server), Client::of_store(&store)].map(|client| {
             on_one_thread(async {
-                let (start, mut answers) = (Instant::now(), Vec::new());
+                let start = Instant::now();
+                let mut answers = Vec::new();
                 for query in &queries {
                     answers.push(client.query(query).await);
                 }

@@ -32,12 +32,16 @@ const PARTS: [(&str, Part); 7] = [
 ];
 
 fn main() {
-    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let names = PARTS.map(|(name, _)| name);
-    assert!(named.iter().all(|it| names.contains(&&**it)), "the parts are {}", names.join(", "));
+    assert!(
+        named.iter().all(|name| names.contains(&name.as_str())),
+        "the parts are {}",
+        names.join(", ")
+    );
     let mut report = Report::start();
     for (name, measure) in PARTS {
-        if named.is_empty() || named.iter().any(|it| it == name) {
+        if named.is_empty() || named.iter().any(|given| given == name) {
             measure(&mut report);
         }
     }

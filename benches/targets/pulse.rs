@@ -33,27 +33,27 @@ fn count<T>(results: impl Iterator<Item = T>) -> usize {
 }
 
 pub fn high(readings: &[Reading]) -> usize {
-    count(readings.iter().filter(|it| it.pulse > 150))
+    count(readings.iter().filter(|reading| reading.pulse > 150))
 }
 
 pub fn batch_max(readings: &[Reading]) -> usize {
-    count(readings.chunks_exact(5).map(|batch| batch.iter().map(|it| it.pulse).max()))
+    count(readings.chunks_exact(5).map(|batch| batch.iter().map(|reading| reading.pulse).max()))
 }
 
 pub fn collapse(readings: &[Reading]) -> usize {
     let mut deadlines = HashMap::<&str, i64>::default();
-    count(readings.iter().filter(|it| {
-        if (45..=150).contains(&it.pulse) {
+    count(readings.iter().filter(|reading| {
+        if (45..=150).contains(&reading.pulse) {
             return false;
         }
-        let deadline = deadlines.entry(&it.patient).or_default();
-        let is_open = it.t < *deadline;
-        match (is_open, it.pulse > 150) {
-            (false, true) => *deadline = it.t + 10_000,
+        let deadline = deadlines.entry(&reading.patient).or_default();
+        let is_open = reading.t < *deadline;
+        match (is_open, reading.pulse > 150) {
+            (false, true) => *deadline = reading.t + 10_000,
             (true, false) => *deadline = 0,
             _ => {}
         }
-        is_open && it.pulse < 45
+        is_open && reading.pulse < 45
     }))
 }
 
@@ -75,18 +75,20 @@ pub fn stays_high(readings: &[Reading]) -> usize {
 
 pub fn average(readings: &[Reading]) -> usize {
     let mut windows = HashMap::<&str, (VecDeque<(i64, i64)>, i64)>::default();
-    count(readings.iter().map(|it| {
-        let (window, sum) = windows.entry(&it.patient).or_default();
-        while let Some((_, pulse)) = window.pop_front_if(|(t, _)| *t + 10_000 <= it.t) {
+    count(readings.iter().map(|reading| {
+        let (window, sum) = windows.entry(&reading.patient).or_default();
+        while let Some((_, pulse)) = window.pop_front_if(|(t, _)| *t + 10_000 <= reading.t) {
             *sum -= pulse;
         }
-        window.push_back((it.t, it.pulse));
-        *sum += it.pulse;
+        window.push_back((reading.t, reading.pulse));
+        *sum += reading.pulse;
         *sum as f64 / window.len() as f64
     }))
 }
 
 pub fn thousand_rules(readings: &[Reading]) -> usize {
     let watched = HashSet::from_iter((0..PATIENTS).map(|n| format!("p{n}")));
-    count(readings.iter().filter(|it| it.pulse > 150 && watched.contains(&it.patient)))
+    count(
+        readings.iter().filter(|reading| reading.pulse > 150 && watched.contains(&reading.patient)),
+    )
 }

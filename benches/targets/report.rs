@@ -19,7 +19,8 @@ impl Report {
     pub fn start() -> Self {
         let mut system = System::new().unwrap();
         system.refresh_cpu_all();
-        let (cores, name) = (system.cpus().len(), system.cpus()[0].brand().trim());
+        let cores = system.cpus().len();
+        let name = system.cpus()[0].brand().trim();
         println!(
             "Machine: {cores} cores of {name}; {:.0} synced appends a second.\n",
             syncs_per_second()
@@ -37,12 +38,14 @@ impl Report {
     /// `figures` are our own and those of the other side. Without a peer, there is no result.
     pub fn row(&mut self, what: &str, figures: [String; 2], result: Option<f64>, aim: Aim) {
         let (target, is_met) = match aim {
-            Aim::AtLeast(least) => (format!("≥ {least}"), result.map(|it| it >= least)),
-            Aim::AtMost(most) => (format!("≤ {most}"), result.map(|it| it <= most)),
+            Aim::AtLeast(least) => (format!("≥ {least}"), result.map(|ratio| ratio >= least)),
+            Aim::AtMost(most) => (format!("≤ {most}"), result.map(|ratio| ratio <= most)),
         };
         let verdict = is_met.map_or("no peer", |is_met| if is_met { "met" } else { "**missed**" });
-        let result = result.map(|it| format!("**{it:.0$}**", if it < 100.0 { 2 } else { 0 }));
-        let ([own, other], result) = (figures, result.unwrap_or_default());
+        let result =
+            result.map(|ratio| format!("**{ratio:.0$}**", if ratio < 100.0 { 2 } else { 0 }));
+        let result = result.unwrap_or_default();
+        let [own, other] = figures;
         println!("| {what} | {own} | {other} | {result} | {target} | {verdict} |");
     }
 }
@@ -51,5 +54,10 @@ fn syncs_per_second() -> f64 {
     let folder = scratch();
     let mut file = File::create(folder.path().join("file")).unwrap();
     let mut append = || file.write_all(&[0; 400]).and_then(|()| file.sync_data()).unwrap();
-    2_000.0 / seconds(|| (0..2_000).for_each(|_| append()))
+    2_000.0
+        / seconds(|| {
+            for _ in 0..2_000 {
+                append();
+            }
+        })
 }

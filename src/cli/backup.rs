@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use super::Outcome;
 use super::remote::{self, Remote};
+use super::{Failure, Outcome};
 use crate::config::files::FileError;
 use crate::disk;
 use crate::settings::DEFAULT_DATA_DIRECTORY;
@@ -33,29 +33,29 @@ pub fn backup(Backup { server, to }: Backup) -> Outcome {
     if to.is_dir() {
         return Err(format!("{} is a directory; --to takes a file", to.display()).into());
     }
-    let draft = to.with_added_extension("part");
+    let partial = to.with_added_extension("part");
     let outcome = server.run(async |server| {
-        download(&server, &draft).await?;
-        let commit = backup::check(BufReader::new(File::open(&draft)?))?;
-        disk::rename(&draft, &to).map_err(FileError::at(&to))?;
+        download(&server, &partial).await?;
+        let commit = backup::check(BufReader::new(File::open(&partial)?))?;
+        disk::rename(&partial, &to).map_err(FileError::at(&to))?;
         writeln!(io::stdout(), "saved commit {commit} to {}", to.display())?;
         Ok(true)
     });
-    outcome.inspect_err(|_| _ = fs::remove_file(&draft))
+    outcome.inspect_err(|_| _ = fs::remove_file(&partial))
 }
 
-async fn download(server: &Remote, path: &Path) -> Outcome {
+async fn download(server: &Remote, path: &Path) -> Result<(), Failure> {
     let mut response =
-        server.get("/-/api/backup").send().await.map_err(|it| server.unreachable(it))?;
+        server.get("/-/api/backup").send().await.map_err(|error| server.unreachable(error))?;
     if !response.status().is_success() {
         return Err(server.refusal(response).await);
     }
     let mut file = disk::create_private(path).map_err(FileError::at(path))?;
-    while let Some(chunk) = response.chunk().await.map_err(|it| server.unreachable(it))? {
+    while let Some(chunk) = response.chunk().await.map_err(|error| server.unreachable(error))? {
         file.write_all(&chunk).map_err(FileError::at(path))?;
     }
     file.sync_all().map_err(FileError::at(path))?;
-    Ok(true)
+    Ok(())
 }
 
 pub fn restore(Restore { file, data }: Restore) -> Outcome {

@@ -2,7 +2,7 @@
 
 use clap::Command;
 
-/// Each with its command, what it does, and its arguments.
+/// Each example has the subcommand whose help shows it, its purpose, and its arguments.
 const EXAMPLES: [(&str, &str, &str); 22] = [
     ("", "Write a first rule, its test and a settings file", "init"),
     ("", "Test the rule", "test rules"),
@@ -46,13 +46,14 @@ const EXAMPLES: [(&str, &str, &str); 22] = [
 
 pub fn with_examples(command: Command) -> Command {
     let text = |name: &str| {
-        let own = EXAMPLES.iter().filter(|(command, ..)| *command == name);
-        let lines = own.map(|(_, what, line)| format!("\n  # {what}\n  triplewire {line}"));
+        let examples = EXAMPLES.iter().filter(|(command, ..)| *command == name);
+        let lines =
+            examples.map(|(_, purpose, line)| format!("\n  # {purpose}\n  triplewire {line}"));
         format!("Examples:{}", String::from_iter(lines))
     };
-    command.after_help(text("")).mut_subcommands(|it| {
-        let examples = text(it.get_name());
-        it.after_help(examples)
+    command.after_help(text("")).mut_subcommands(|subcommand| {
+        let examples = text(subcommand.get_name());
+        subcommand.after_help(examples)
     })
 }
 
@@ -67,11 +68,11 @@ mod tests {
     fn each_command_has_examples_that_it_takes() {
         for (_, _, line) in EXAMPLES {
             let words =
-                ["triplewire"].into_iter().chain(line.split(' ')).take_while(|it| *it != ">");
+                ["triplewire"].into_iter().chain(line.split(' ')).take_while(|word| *word != ">");
             Cli::command().try_get_matches_from(words).expect(line);
         }
         for command in Cli::command().get_subcommands().map(Command::get_name) {
-            assert!(EXAMPLES.iter().any(|(own, ..)| *own == command), "{command}");
+            assert!(EXAMPLES.iter().any(|(name, ..)| *name == command), "{command}");
         }
     }
 }

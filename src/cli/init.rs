@@ -19,17 +19,18 @@ pub fn init(folder: &Path) -> Outcome {
         let path = path.display();
         return Err(format!("{path} exists, so nothing was written; name another folder").into());
     }
-    let (rules, mut out) = (folder.join("rules"), io::stdout());
+    let mut out = io::stdout();
+    let rules = folder.join("rules");
     fs::create_dir_all(&rules).map_err(FileError::at(&rules))?;
     for (path, text) in &files {
         let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
         written.map_err(FileError::at(path))?;
         writeln!(out, "wrote {}", path.strip_prefix(".").unwrap_or(path).display())?;
     }
-    let place = if folder == "." { "here".into() } else { format!("in {}", folder.display()) };
+    let location = if folder == "." { "here".into() } else { format!("in {}", folder.display()) };
     writeln!(
         out,
-        "\nNext, {place}:\n  triplewire test rules\n  triplewire serve --config triplewire.toml"
+        "\nNext, {location}:\n  triplewire test rules\n  triplewire serve --config triplewire.toml"
     )?;
     Ok(true)
 }

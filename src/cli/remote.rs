@@ -12,13 +12,13 @@ use crate::config::files::FileError;
 use crate::outside::{self, describe};
 
 /// A server with something to send is never silent for this long.
-const SILENCE: Duration = Duration::from_secs(60);
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 #[group(id = "remote")]
 pub struct Options {
     /// The server
-    #[arg(default_value = "http://127.0.0.1:3131", value_parser = url)]
+    #[arg(default_value = "http://127.0.0.1:3131", value_parser = parse_url)]
     url: Url,
     /// Log in as this user. The password is asked for, or read from standard input
     #[arg(long, value_name = "NAME")]
@@ -28,7 +28,7 @@ pub struct Options {
     ca: Option<PathBuf>,
 }
 
-fn url(text: &str) -> Result<Url, url::ParseError> {
+fn parse_url(text: &str) -> Result<Url, url::ParseError> {
     let scheme = if text.contains("://") { "" } else { "http://" };
     Url::parse(&[scheme, text].concat())?.join("/")
 }
@@ -42,19 +42,24 @@ pub struct Remote {
 impl Options {
     pub fn run(self, work: impl AsyncFnOnce(Remote) -> Outcome) -> Outcome {
         crate::service::install_tls_provider();
-        let authorities =
-            self.ca.map(|path| std::fs::read(&path).map_err(FileError::at(&path))).transpose()?;
-        let authorities = authorities.map(|pem| Certificate::from_pem_bundle(&pem)).transpose()?;
+        let authorities = match &self.ca {
+            Some(path) => {
+                let pem = std::fs::read(path).map_err(FileError::at(path))?;
+                Some(Certificate::from_pem_bundle(&pem)?)
+            }
+            None => None,
+        };
         let client = outside::client(|builder| {
-            authorities
-                .iter()
-                .cloned()
-                .fold(builder.read_timeout(SILENCE), |it, all| it.tls_certs_only(all))
+            let builder = builder.read_timeout(READ_TIMEOUT);
+            match &authorities {
+                Some(authorities) => builder.tls_certs_only(authorities.clone()),
+                None => builder,
+            }
         })?;
-        let login = self
-            .user
-            .map(|name| super::user::password().map(|password| (name, password)))
-            .transpose()?;
+        let login = match self.user {
+            Some(name) => Some((name, super::user::password()?)),
+            None => None,
+        };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(work(Remote { url: self.url, client, login }))
     }
@@ -68,14 +73,17 @@ impl Remote {
     pub fn get(&self, path: &str) -> RequestBuilder {
         let mut url = self.url.clone();
         url.set_path(path);
-        self.login
-            .iter()
-            .fold(self.client.get(url), |it, (name, password)| it.basic_auth(name, Some(password)))
+        let request = self.client.get(url);
+        match &self.login {
+            Some((name, password)) => request.basic_auth(name, Some(password)),
+            None => request,
+        }
     }
 
     pub async fn refusal(&self, response: Response) -> Failure {
-        let (status, problem) = (response.status(), response.text().await.unwrap_or_default());
-        let problem: Json = serde_json::from_str(&problem).unwrap_or_default();
+        let status = response.status();
+        let body = response.text().await.unwrap_or_default();
+        let problem: Json = serde_json::from_str(&body).unwrap_or_default();
         let detail = problem["detail"].as_str().unwrap_or("is it Triplewire?");
         format!("{} answered {status}: {detail}", self.name()).into()
     }

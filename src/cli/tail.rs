@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::Outcome;
 use super::remote::{self, Remote};
 
-const PAUSE: Duration = Duration::from_secs(1);
+const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,16 +29,21 @@ pub fn tail(Options { server, rule, after }: Options) -> Outcome {
 }
 
 async fn follow(mut server: Remote, rules: Vec<String>, mut after: Option<String>) -> Outcome {
-    rules.iter().for_each(|rule| _ = server.url.query_pairs_mut().append_pair("rule", rule));
+    for rule in &rules {
+        server.url.query_pairs_mut().append_pair("rule", rule);
+    }
     let mut was_connected = false;
     loop {
-        let request =
-            after.iter().fold(server.get("/-/stream"), |it, id| it.header("last-event-id", id));
+        let mut request = server.get("/-/stream");
+        if let Some(id) = &after {
+            request = request.header("last-event-id", id);
+        }
         match request.send().await {
             Ok(response) if response.status().is_success() => {
                 let start =
                     response.headers().get("triplewire-after").and_then(|id| id.to_str().ok());
-                (after, was_connected) = (start.map(str::to_owned), true);
+                after = start.map(str::to_owned);
+                was_connected = true;
                 eprintln!("following the firings of {}", server.name());
                 let mut events = response.bytes_stream().eventsource();
                 while let Some(Ok(event)) = events.next().await {
@@ -56,11 +61,11 @@ async fn follow(mut server: Remote, rules: Vec<String>, mut after: Option<String
             Err(error) if !was_connected => return Err(server.unreachable(error)),
             _ => {}
         }
-        tokio::time::sleep(PAUSE).await;
+        tokio::time::sleep(RECONNECT_DELAY).await;
     }
 }
 
-/// A program gets the whole CloudEvent, and a person its gist.
+/// Prints the whole CloudEvent into a pipe, and its time, rule and fields on a terminal.
 fn print(cloud_event: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
     if !out.is_terminal() {

@@ -22,11 +22,11 @@ pub struct Options {
     )]
     data: PathBuf,
     #[command(subcommand)]
-    verb: Verb,
+    command: Command,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// Add a user. The password is asked for, or read from standard input
     Add {
         name: String,
@@ -41,8 +41,8 @@ enum Verb {
     List,
 }
 
-pub fn user(Options { data, verb }: Options) -> Outcome {
-    if !matches!(verb, Verb::Add { .. }) && !Directory::exists(&data) {
+pub fn user(Options { data, command }: Options) -> Outcome {
+    if !matches!(command, Command::Add { .. }) && !Directory::exists(&data) {
         return Err(format!("{} is no data directory", data.display()).into());
     }
     let help = "while a server runs, /-/api/users manages its users";
@@ -50,31 +50,28 @@ pub fn user(Options { data, verb }: Options) -> Outcome {
         format!("cannot use the data directory {}: {error}\n{help}", data.display())
     })?;
     let accounts = Accounts::open(directory.accounts())?;
-    match verb {
-        Verb::Add { name, rights } => accounts
-            .change(|roster| roster.add_user(&name, &password()?, rights.into_iter().collect()))?,
-        Verb::Password { name } => accounts.change(|roster| {
-            roster
-                .users
-                .get_mut(&name)
-                .ok_or(AccountError::Missing(name.clone()))?
-                .set_password(&password()?)
+    match command {
+        Command::Add { name, rights } => accounts.change(|roster| {
+            let rights = rights.into_iter().collect();
+            roster.add_user(&name, &password()?, rights)
         })?,
-        Verb::Remove { name } => accounts.change(|roster| {
+        Command::Password { name } => accounts.change(|roster| {
+            let user = roster.users.get_mut(&name).ok_or(AccountError::Missing(name.clone()))?;
+            user.set_password(&password()?)
+        })?,
+        Command::Remove { name } => accounts.change(|roster| {
             roster.users.remove(&name).map(drop).ok_or(AccountError::Missing(name))
         })?,
-        Verb::List => {}
+        Command::List => {}
     }
     for (name, user) in &accounts.roster().users {
-        writeln!(
-            io::stdout(),
-            "{name}\t{}",
-            Vec::from_iter(user.rights.iter().map(Right::to_string)).join(",")
-        )?;
+        let rights: Vec<_> = user.rights.iter().map(Right::to_string).collect();
+        writeln!(io::stdout(), "{name}\t{}", rights.join(","))?;
     }
     Ok(true)
 }
 
+/// Asks for a password on a terminal, or else reads a line of standard input.
 pub fn password() -> io::Result<String> {
     if io::stdin().is_terminal() {
         return rpassword::prompt_password("Password: ");

@@ -29,7 +29,8 @@ impl Counted for LimitExceeded {
     }
 }
 
-/// Takes one of the permits that a setting allows, or refuses at once.
+/// Takes one of the permits that a setting allows, or refuses at once. `what` completes the sentence
+/// "too many …".
 pub fn try_acquire(
     permits: &Arc<Semaphore>,
     setting: &'static str,

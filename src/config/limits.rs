@@ -131,11 +131,11 @@ impl Limits {
         self.max_memory / 4
     }
 
-    /// Each setting with its value. A duration is in seconds.
+    /// The name and the value of each limit that is set, for the metrics. A duration is in seconds.
     pub fn values(&self) -> Vec<(String, u64)> {
         let all = serde_json::json!(self);
-        let value = |(name, it): (&String, &serde_json::Value)| {
-            Some((name.clone(), it.as_u64().or(it["secs"].as_u64())?))
+        let value = |(name, value): (&String, &serde_json::Value)| {
+            Some((name.clone(), value.as_u64().or(value["secs"].as_u64())?))
         };
         all.as_object().into_iter().flatten().filter_map(value).collect()
     }

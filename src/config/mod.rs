@@ -1,4 +1,4 @@
-//! The settings that are limits, and the server's fixed bounds on size and waiting.
+//! The limits that are settings, the fixed bounds on sizes and times, and the reading of named files.
 
 pub mod files;
 mod limit_hits;
@@ -25,7 +25,7 @@ pub const STANDING_SEEDS: usize = 64;
 /// How many items an array of a reply may have, each of which runs `ev:then`.
 pub const ANSWER_ROWS: usize = 10_000;
 
-/// How many questions one rule's conditions have under way at once, each for a different key.
+/// How many of one rule's conditions are evaluated at once, each for a different key.
 pub const CONDITION_CONCURRENCY: usize = 256;
 /// How many queries of conditions and `ev:forEach` run on the dataset at once: of one rule, and of all.
 pub const RULE_QUERIES: usize = 64;
@@ -48,11 +48,11 @@ pub const REFUSAL_TIME: Duration = Duration::from_secs(1);
 
 /// How many requests one action has under way at once, each for a different key.
 pub const ACTION_CONCURRENCY: usize = 32;
-/// After this many failures in a row, an action rests for this long between its rounds of retries.
+/// After this many failures in a row, an action pauses for `REST_TIME` between its rounds of retries.
 pub const FAILURES_BEFORE_REST: usize = 256;
 pub const REST_TIME: Duration = Duration::from_millis(250);
-/// How many deliveries of one key are handed out at once, in how many bytes, and for how long.
-/// A crash can repeat those that were under way.
+/// The most deliveries, bytes and time of one batch of a key's deliveries. A crash can repeat the
+/// batch that was under way.
 pub const RUN_DELIVERIES: usize = 64;
 pub const RUN_BYTES: usize = 1 << 20;
 pub const RUN_TIME: Duration = Duration::from_millis(100);
@@ -71,7 +71,7 @@ pub const CACHE_BYTES: usize = 256 << 20;
 /// How many changed rows of a database go to the journal together, and past how many bytes no more do.
 pub const TABLE_BATCH_ROWS: usize = 1_000;
 pub const TABLE_BATCH_BYTES: usize = 1 << 20;
-/// How often an empty queue is looked at, and how often the tables' triggers and columns.
+/// How often an empty queue is polled, and how often the tables' triggers and columns are checked.
 pub const TABLE_POLL: Duration = Duration::from_millis(100);
 pub const TABLE_CHECK_PAUSE: Duration = Duration::from_secs(5);
 /// How long a database gets for one step, how long the start waits for it, and the pause after a failure.
@@ -81,34 +81,35 @@ pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
 /// How long a database's queue stays with a server that has gone silent. Each check of the tables renews that.
 pub const DATABASE_LEASE: Duration = Duration::from_secs(10);
 
-/// How many rounds a draft guesses before it asks the upstream store one question at a time.
+/// How many speculative rounds a batch gets before its lookups go to the upstream store one by one.
 pub const UPSTREAM_GUESSES: usize = 12;
-/// How many questions one query puts to it.
+/// How many lookups one query to the upstream store holds.
 pub const UPSTREAM_QUESTIONS: usize = 500;
-/// How often a call to it is repeated after a deadlock.
+/// How often a call to the upstream store is repeated after a deadlock.
 pub const UPSTREAM_REPEATS: usize = 5;
 /// How many quads of a pattern are fetched before it is clear that all are needed.
 pub const UPSTREAM_SAMPLE_ROWS: usize = 1_000;
 pub const UPSTREAM_PAGE_ROWS: usize = 100_000;
-/// How large one operation sent to it is at most. Virtuoso refuses some thousand quads.
+/// How large one operation sent to the upstream store is at most. Virtuoso refuses some thousand quads.
 pub const UPSTREAM_OPERATION_QUADS: usize = 1_000;
 pub const UPSTREAM_OPERATION_BYTES: usize = 1 << 20;
 /// An update gets `upstream-timeout`, and a second more for each of this many bytes.
 pub const UPSTREAM_BYTES_PER_SECOND: usize = 100_000;
-/// How long an unused connection to it is kept. Virtuoso keeps one for ten seconds.
+/// How long an unused connection to the upstream store is kept. Virtuoso keeps one for ten seconds.
 pub const UPSTREAM_IDLE_TIME: Duration = Duration::from_secs(5);
-/// How much of its error message a client gets.
+/// How much of the upstream store's error message a client gets.
 pub const UPSTREAM_MESSAGE_CHARS: usize = 2_000;
 /// How long a write whose answer was lost may take to show before it is sent again, and how often
 /// the store is asked.
 pub const DOUBT_TIME: Duration = Duration::from_secs(3);
 pub const DOUBT_POLL: Duration = Duration::from_millis(250);
-/// How long `/-/ready` waits for it.
+/// How long `/-/ready` waits for the upstream store.
 pub const READY_TIME: Duration = Duration::from_secs(2);
 
 /// How large the pieces are in which anything goes to NATS. Its `max_payload` must be twice that.
 pub const NATS_PIECE_BYTES: usize = 256 << 10;
-/// How long NATS gets to answer, and a part of the cluster to answer a look or to carry out an order.
+/// The timeouts for a reply from NATS, for an admin query of a cluster's member, and for an admin
+/// command to one.
 pub const NATS_TIME: Duration = Duration::from_secs(2);
 pub const LOOK_TIME: Duration = Duration::from_secs(5);
 pub const ORDER_TIME: Duration = Duration::from_secs(60);
