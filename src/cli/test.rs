@@ -7,24 +7,24 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Failure, Outcome};
 use crate::config::files::{FileError, find, read_text, rule_source, rule_sources};
-use crate::testing::TestFile;
-
-type Results = Vec<(String, Result<(), String>)>;
+use crate::rule_tests::{TestFile, TestResult};
 
 pub fn test(paths: &[PathBuf], junit: Option<&Path>) -> Outcome {
     let files = find(paths, ".test.toml")?;
     if files.is_empty() {
         return Err("found no *.test.toml file".into());
     }
-    let (mut report, mut out) = (Report::new("triplewire"), io::stdout().lock());
+    let mut report = Report::new("triplewire");
+    let mut out = io::stdout().lock();
     for path in files {
         let file = path.display().to_string();
         let mut suite = TestSuite::new(&file);
-        for (name, result) in
-            run(&path).unwrap_or_else(|cause| vec![("(the file)".into(), Err(cause.to_string()))])
-        {
+        let results = run(&path).unwrap_or_else(|cause| {
+            vec![TestResult { name: "(the file)".into(), failure: Some(cause.to_string()) }]
+        });
+        for TestResult { name, failure } in results {
             let mut status = TestCaseStatus::success();
-            if let Err(failure) = result {
+            if let Some(failure) = failure {
                 writeln!(
                     out,
                     "FAIL {file}: {name}\n\n    {}\n",
@@ -50,7 +50,7 @@ pub fn test(paths: &[PathBuf], junit: Option<&Path>) -> Outcome {
     Ok(report.failures == 0)
 }
 
-fn run(path: &Path) -> Result<Results, Failure> {
+fn run(path: &Path) -> Result<Vec<TestResult>, Failure> {
     let text = read_text(path)?;
     let file = TestFile::parse(&text)?;
     let rule_paths: Vec<_> =

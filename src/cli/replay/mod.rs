@@ -20,7 +20,7 @@ use triplewire_sparql::term::{Name, Time, json};
 use super::{Failure, Outcome, load};
 use crate::config::files::{FileError, read_text};
 use crate::intake::external;
-use crate::testing::store_of;
+use crate::rule_tests::store_of;
 use recording::{Clock, Recording};
 use run::ReplayError;
 
@@ -30,7 +30,7 @@ pub struct Options {
     #[arg(long, required = true, value_name = "PATH")]
     rules: Vec<PathBuf>,
     /// An External rule, and a CSV or JSON Lines file of its events, or - for standard input; repeatable
-    #[arg(long, required = true, num_args = 1.., value_name = "NAME=FILE", value_parser = event)]
+    #[arg(long, required = true, num_args = 1.., value_name = "NAME=FILE", value_parser = parse_event)]
     event: Vec<(Name, PathBuf)>,
     /// Field that drives the clock and merges the files: a date and time, or milliseconds since 1970
     #[arg(long, value_name = "FIELD")]
@@ -49,7 +49,7 @@ pub struct Options {
     store: Option<PathBuf>,
 }
 
-fn event(text: &str) -> Result<(Name, PathBuf), &'static str> {
+fn parse_event(text: &str) -> Result<(Name, PathBuf), &'static str> {
     let (name, file) =
         text.split_once('=').ok_or("write the rule and its file, as Pulse=pulse.csv")?;
     Ok((name.into(), file.into()))
@@ -57,32 +57,40 @@ fn event(text: &str) -> Result<(Name, PathBuf), &'static str> {
 
 pub fn replay(options: Options) -> Outcome {
     let Some(rules) = load(&options.rules)?.map(Arc::new) else { return Ok(false) };
-    let mut counts = shown(&rules, &options.only)?;
+    let mut counts = selected_rules(&rules, &options.only)?;
     let data = options.store.as_deref().map(read_text).transpose()?.unwrap_or_default();
     let store = store_of(&data, &rules.prefixes).map_err(|error| format!("--store: {error}"))?;
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
     let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
     let recordings = open(&options, &rules, &bar)?;
-    let mut out = BufWriter::with_capacity(64 << 10, Beside(bar.clone()));
+    let mut out = BufWriter::with_capacity(64 << 10, ProgressAwareStdout(bar.clone()));
     let mut listener = |event: &Event| match counts.get_mut(&event.rule) {
         Some(count) if options.count => {
             *count += 1;
             Ok(())
         }
         Some(_) => {
-            let line = json!({"rule": event.rule, "time": event.time.to_string(), "fields": json::plain(&event.fields)});
+            let time = event.time.to_string();
+            let line =
+                json!({"rule": event.rule, "time": time, "fields": json::plain(&event.fields)});
             out.write_all(format!("{line}\n").as_bytes())
         }
         None => Ok(()),
     };
-    let notes =
-        run::replay(rules, store, recordings, options.until, &mut listener).and_then(|notes| {
-            options.count.then(|| writeln!(out, "{}", json!(counts))).transpose()?;
-            Ok(out.flush().map(|()| notes)?)
+    let warnings =
+        run::replay(rules, store, recordings, options.until, &mut listener).and_then(|warnings| {
+            if options.count {
+                writeln!(out, "{}", json!(counts))?;
+            }
+            Ok(out.flush().map(|()| warnings)?)
         });
     bar.finish_and_clear();
-    match notes {
-        Ok(notes) => notes.iter().for_each(|note| eprintln!("warning: {note}")),
+    match warnings {
+        Ok(warnings) => {
+            for warning in warnings {
+                eprintln!("warning: {warning}");
+            }
+        }
         Err(ReplayError::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {}
         Err(error) => return Err(error.into()),
     }
@@ -90,13 +98,15 @@ pub fn replay(options: Options) -> Outcome {
 }
 
 /// The rules to print, each with a count of 0.
-fn shown(rules: &RuleSet, only: &[String]) -> Result<BTreeMap<Name, u64>, String> {
+fn selected_rules(rules: &RuleSet, only: &[String]) -> Result<BTreeMap<Name, u64>, Failure> {
     let names = || rules.rules.iter().map(|rule| &rule.name);
     if let Some(name) = only.iter().find(|name| rules.get(name).is_none()) {
-        return Err(format!("no rule is named {name:?}{}", hint(name, names().map(|it| &**it))));
+        return Err(
+            format!("no rule is named {name:?}{}", hint(name, names().map(Name::as_str))).into()
+        );
     }
-    let is_shown = |name: &&Name| only.is_empty() || only.iter().any(|own| **own == ***name);
-    Ok(names().filter(is_shown).map(|name| (name.clone(), 0)).collect())
+    let is_selected = |name: &&Name| only.is_empty() || only.iter().any(|given| **given == ***name);
+    Ok(names().filter(is_selected).map(|name| (name.clone(), 0)).collect())
 }
 
 fn open(
@@ -106,12 +116,12 @@ fn open(
 ) -> Result<Vec<Recording<'static>>, Failure> {
     let clock = match &options.time {
         Some(field) => Clock::Field(field.trim_start_matches('?').into()),
-        None => Clock::Standing(
-            Time::from(SystemTime::now()).min(options.until.unwrap_or(Time(i64::MAX))),
-        ),
+        None => {
+            Clock::Fixed(Time::from(SystemTime::now()).min(options.until.unwrap_or(Time(i64::MAX))))
+        }
     };
     let open = |(rule, path): &(Name, PathBuf)| {
-        let fields = external(rules, rule)?;
+        let declaration = external(rules, rule)?;
         let input: Box<dyn Read> = if path.as_os_str() == "-" {
             Box::new(io::stdin())
         } else {
@@ -123,17 +133,18 @@ fn open(
         Ok(Recording::open(
             path.display().to_string(),
             input,
-            (rule.clone(), fields),
+            rule.clone(),
+            declaration,
             clock.clone(),
         )?)
     };
     options.event.iter().map(open).collect()
 }
 
-/// Standard output, which may share its terminal with the bar.
-struct Beside(ProgressBar);
+/// Standard output, which hides the progress bar while it writes, since both may share a terminal.
+struct ProgressAwareStdout(ProgressBar);
 
-impl Write for Beside {
+impl Write for ProgressAwareStdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.suspend(|| io::stdout().write_all(bytes)).map(|()| bytes.len())
     }

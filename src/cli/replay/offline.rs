@@ -1,4 +1,4 @@
-//! The world of a replay: conditions may read a store, and nothing else can be reached.
+//! The I/O of a replay: conditions may read a store, and nothing else can be reached.
 
 use triplewire_sparql::term::{Fields, Time};
 use url::Url;

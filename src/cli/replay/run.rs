@@ -11,20 +11,20 @@ use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::offline::Offline;
-use super::recording::Recording;
+use super::recording::{Recording, RecordingError};
 use crate::action::Runner;
 use crate::config::Limits;
 use crate::store::Store;
 
-/// Is told each firing.
+/// A function that is called for each firing.
 pub type Listener<'a> = &'a mut dyn FnMut(&Event) -> io::Result<()>;
 
 struct Replay<'a> {
     engine: Engine,
     runner: Runner<Offline>,
     out: Output<'a>,
-    /// What the user should know, and how often it happened.
-    notes: BTreeMap<String, u64>,
+    /// Each warning, and how often its cause occurred.
+    warnings: BTreeMap<String, u64>,
 }
 
 struct Output<'a> {
@@ -35,14 +35,14 @@ struct Output<'a> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
-    #[error("{0}")]
-    Input(String),
+    #[error(transparent)]
+    Input(#[from] RecordingError),
     #[error(transparent)]
     Output(#[from] io::Error),
 }
 
 /// Runs the recordings, merged by time, up to `until`. The clock starts at the first event.
-/// Conditions read `store`. Gives what the user should know besides the firings.
+/// Conditions read `store`. Returns the warnings for the user.
 pub fn replay(
     rules: Arc<RuleSet>,
     store: Store,
@@ -57,57 +57,58 @@ pub fn replay(
         engine: Engine::starting_at(start),
         runner: Runner { reach, directory: "replay".into(), limits: Limits::default() },
         out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
-        notes: BTreeMap::new(),
+        warnings: BTreeMap::new(),
     };
     run.engine.replace_rules(rules);
-    let is_wanted = |it: &&mut Recording<'_>| {
-        it.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
+    let is_wanted = |recording: &&mut Recording<'_>| {
+        recording.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
     };
     while let Some(recording) =
-        recordings.iter_mut().filter(is_wanted).min_by_key(|it| it.next_time())
-        && let Some(event) = recording.take()
+        recordings.iter_mut().filter(is_wanted).min_by_key(|recording| recording.next_time())
+        && let Some(event) = recording.take_next()
     {
         run.fire(event, &recording.name)?;
-        recording.read().map_err(ReplayError::Input)?;
+        recording.read_next()?;
     }
     if let Some(end) = until {
         run.advance(end)?;
         run.engine.advance_watermarks(end, &mut run.out);
-        run.settle()?;
+        run.answer_conditions()?;
     }
-    Ok(recordings.iter().flat_map(Recording::doubts).chain(run.report()).collect())
+    Ok(recordings.iter().flat_map(Recording::warnings).chain(run.report()).collect())
 }
 
 impl Replay<'_> {
     fn fire(&mut self, event: Event, file: &str) -> io::Result<()> {
         if event.time < self.engine.now() {
-            let note = format!("{file}: events that were out of order, and took the clock's time");
-            *self.notes.entry(note).or_default() += 1;
+            let warning =
+                format!("{file}: events that were out of order, and took the clock's time");
+            *self.warnings.entry(warning).or_default() += 1;
         }
         self.advance(event.time)?;
         self.engine.fire(&mut Event { time: self.engine.now(), ..event }, &mut self.out);
-        self.settle()
+        self.answer_conditions()
     }
 
     /// Stops at each deadline, so that its conditions are answered at its time.
     fn advance(&mut self, to: Time) -> io::Result<()> {
         while let Some(due) = self.engine.next_deadline().filter(|due| *due <= to) {
             self.engine.advance(due, &mut self.out);
-            self.settle()?;
+            self.answer_conditions()?;
         }
         self.engine.advance(to, &mut self.out);
         Ok(())
     }
 
-    fn settle(&mut self) -> io::Result<()> {
+    fn answer_conditions(&mut self) -> io::Result<()> {
         self.runner.reach.now = self.engine.now();
         let mut requests = VecDeque::from(self.engine.take_requests());
         while let Some(question) = requests.pop_front() {
             let answer =
                 self.runner.answer(&question).now_or_never().expect("nothing offline waits");
             if let Err(cause) = &answer.result {
-                let note = format!("{}: conditions that failed, since {cause}", answer.rule);
-                *self.notes.entry(note).or_default() += 1;
+                let warning = format!("{}: conditions that failed, since {cause}", answer.rule);
+                *self.warnings.entry(warning).or_default() += 1;
             }
             self.engine.answer(answer, &mut self.out);
             requests.extend(self.engine.take_requests());
@@ -117,17 +118,17 @@ impl Replay<'_> {
 
     fn report(mut self) -> Vec<String> {
         for ((rule, why), count) in self.out.dropped {
-            self.notes
+            self.warnings
                 .insert(format!("{rule}: events dropped, since {}", why.explanation()), count);
         }
         for rule in &self.engine.rules().rules {
             if let Some((_, ahead @ 1..)) = self.engine.watermark(&rule.name) {
-                let note =
+                let warning =
                     format!("{}: events that its clock has not reached (ev:lateness)", rule.name);
-                self.notes.insert(note, ahead as u64);
+                self.warnings.insert(warning, ahead as u64);
             }
         }
-        self.notes.into_iter().map(|(note, count)| format!("{note}: {count}")).collect()
+        self.warnings.into_iter().map(|(warning, count)| format!("{warning}: {count}")).collect()
     }
 }
 

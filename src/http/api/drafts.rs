@@ -19,8 +19,8 @@ use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::stream::stream_json;
 use crate::inspect::CountLosses;
+use crate::rule_tests::trial;
 use crate::rulebook::with_draft;
-use crate::testing::trial;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

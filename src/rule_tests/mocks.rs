@@ -1,9 +1,9 @@
-//! What a rule test has in place of other servers.
+//! The mocks that answer for other servers in a rule test.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use http::header::CONTENT_TYPE;
+use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, StatusCode};
 use oxrdfio::RdfFormat;
 use sparesults::{QueryResultsFormat, QueryResultsSerializer};
@@ -13,33 +13,36 @@ use triplewire_sparql::guard::Deadline;
 use triplewire_sparql::{Binding, Part, Spelling};
 use url::{Url, form_urlencoded};
 
+use super::error::Result;
 use super::file::Test;
 use crate::action::{DeliveryError, FORWARD_PATH, Message, Reply};
 use crate::config::Limits;
 use crate::store::document::{Destination, Document};
 use crate::store::{Operation, Store, Unnamed};
 
-pub struct Outside<'t> {
+pub struct MockServers<'t> {
     test: &'t Test,
     endpoints: BTreeMap<Url, Store>,
 }
 
-/// A store in memory that holds some TriG.
-pub fn store_of(trig: &str, prefixes: &Prefixes) -> Result<Store, Box<dyn Error>> {
+/// Makes a store in memory that holds the quads of a TriG document.
+pub fn store_of(trig: &str, prefixes: &Prefixes) -> Result<Store> {
     let text = declarations(prefixes) + trig;
     let document = Document::new(RdfFormat::TriG, text.as_bytes());
-    let quads = document.quads(Destination::Dataset, Spelling::Normal, Limits::default().quads());
-    let (quads, store) =
-        (quads.map_err(|error| format!("data is not valid TriG: {error}"))?, Store::in_memory()?);
-    store.execute(vec![Operation::Insert(quads)], &Limits::default())?;
+    let limits = Limits::default();
+    let quads = document.quads(Destination::Dataset, Spelling::Normal, limits.quads())?;
+    let store = Store::in_memory()?;
+    store.execute(vec![Operation::Insert(quads)], &limits)?;
     Ok(store)
 }
 
-impl<'t> Outside<'t> {
-    pub fn new(test: &'t Test, prefixes: &Prefixes) -> Result<Self, Box<dyn Error>> {
-        let endpoints =
-            test.endpoints.iter().map(|(url, trig)| Ok((url.parse()?, store_of(trig, prefixes)?)));
-        Ok(Self { test, endpoints: endpoints.collect::<Result<_, Box<dyn Error>>>()? })
+impl<'t> MockServers<'t> {
+    pub fn new(test: &'t Test, prefixes: &Prefixes) -> Result<Self> {
+        let mut endpoints = BTreeMap::new();
+        for (url, trig) in &test.endpoints {
+            endpoints.insert(url.parse()?, store_of(trig, prefixes)?);
+        }
+        Ok(Self { test, endpoints })
     }
 
     pub fn refuses(&self, action: &str) -> bool {
@@ -56,17 +59,15 @@ impl<'t> Outside<'t> {
 
     pub fn reply(&self, message: &Message) -> Result<Reply, DeliveryError> {
         self.accept(&message.sender)?;
-        let is_centre = message.url.path().ends_with(FORWARD_PATH);
+        let is_forward = message.url.path().ends_with(FORWARD_PATH);
         let mut reply = Reply {
-            status: if is_centre { StatusCode::ACCEPTED } else { StatusCode::OK },
+            status: if is_forward { StatusCode::ACCEPTED } else { StatusCode::OK },
             headers: HeaderMap::new(),
             body: String::new(),
             is_private: false,
         };
-        let is_query = message
-            .headers
-            .get(http::header::ACCEPT)
-            .is_some_and(|it| it == crate::outside::RESULTS);
+        let is_query =
+            message.headers.get(ACCEPT).is_some_and(|accept| accept == crate::outside::RESULTS);
         let query = form_urlencoded::parse(message.body.as_bytes())
             .find(|(name, _)| is_query && name == "query");
         match (query, self.test.replies.get(&*message.sender)) {
@@ -92,7 +93,7 @@ impl<'t> Outside<'t> {
         let mut query = triplewire_sparql::parse_query(&triplewire_sparql::parser(), query)?;
         triplewire_sparql::bind(
             Part::Pattern(triplewire_sparql::pattern_of(&mut query)),
-            super::world::START,
+            super::sandbox::START,
             &|_| Binding::Free,
         );
         let serializer = QueryResultsSerializer::from_format(QueryResultsFormat::Json);

@@ -1,7 +1,6 @@
 //! A store and an outbox in memory, and a virtual clock, driven as the server drives them.
 
 use std::cell::RefCell;
-use std::error::Error;
 use std::sync::Arc;
 
 use triplewire_engine::event::Event;
@@ -12,9 +11,10 @@ use triplewire_sparql::limits::{LimitExceeded, memory};
 use triplewire_sparql::term::{Fields, Time, json};
 use url::Url;
 
+use super::error::{Result, TestError};
 use super::file::{Row, Test};
-use super::outside::{Outside, store_of};
-use super::terms::Prefixes;
+use super::mocks::{MockServers, store_of};
+use super::notation::Notation;
 use crate::action::{
     ActionIo, ConditionIo, DeliveryError, KINDS, Message, Reply, Runner, Select, Update,
 };
@@ -29,35 +29,33 @@ use crate::trigger::{RowChange, table_rules};
 /// 2026-01-01T00:00:00Z
 pub const START: Time = Time(1_767_225_600_000);
 
-pub type Fallible<T> = Result<T, Box<dyn Error>>;
-
-pub struct World<'t> {
+pub struct Sandbox<'t> {
     store: Store,
     writer: Writer,
-    /// When the real clock stops it.
+    /// When a trial must stop, by the real clock. A test has no such limit.
     end: Option<Deadline>,
-    pub outside: Outside<'t>,
+    pub mocks: MockServers<'t>,
     pub core: RefCell<StateMachine>,
     pub outbox: RefCell<Outbox>,
 }
 
-impl<'t> World<'t> {
+impl<'t> Sandbox<'t> {
     pub fn start(
         rules: Arc<RuleSet>,
         test: &'t Test,
         limits: Limits,
         end: Option<Deadline>,
         cancel: Cancel,
-    ) -> Fallible<Runner<Self>> {
+    ) -> Result<Runner<Self>> {
         let limits = Limits { keep_firings: u64::MAX, keep_changes: 0, keep_attempts: 0, ..limits };
         let mut writer =
             Writer::new(rules.clone(), triplewire_sparql::EVALUATOR.clone(), limits.clone());
         writer.cancel = cancel;
-        let world = Self {
+        let sandbox = Self {
             end,
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
             writer,
-            outside: Outside::new(test, &rules.prefixes)?,
+            mocks: MockServers::new(test, &rules.prefixes)?,
             core: RefCell::default(),
             outbox: Outbox::open(
                 disk::database_in_memory()?.into(),
@@ -67,11 +65,11 @@ impl<'t> World<'t> {
             )?
             .into(),
         };
-        world.apply(Record::Rules(START, rules))?;
-        Ok(Runner { reach: world, directory: "test".into(), limits })
+        sandbox.apply(Record::Rules(START, rules))?;
+        Ok(Runner { reach: sandbox, directory: "test".into(), limits })
     }
 
-    pub fn may_go_on(&self) -> Result<(), LimitExceeded> {
+    pub fn check_limits(&self) -> Result<(), LimitExceeded> {
         let Some(end) = &self.end else { return Ok(()) };
         if end.left().is_zero() || self.writer.cancel.is_cancelled() {
             let what =
@@ -84,68 +82,78 @@ impl<'t> World<'t> {
     pub fn apply(&self, record: Record) -> disk::Result<()> {
         self.outbox
             .borrow_mut()
-            .write(|ledger| self.core.borrow_mut().apply(record, Some(ledger)).map(drop))
+            .write(|transaction| self.core.borrow_mut().apply(record, Some(transaction)).map(drop))
     }
 
     fn write(&self, request: Request, by: Origin) -> Result<(), UpdateError> {
-        let (work, now) = (WriteRequest { request, by }, self.now());
+        let write = WriteRequest { request, by };
+        let now = self.now();
         let (_, commit) = self.store.write(|batch| {
-            self.writer.write(batch, work, now, &mut self.core.borrow_mut().tally)
+            self.writer.write(batch, write, now, &mut self.core.borrow_mut().tally)
         })?;
-        Ok(commit.map_or(Ok(()), |commit| self.apply(Record::Write(commit)))?)
+        if let Some(commit) = commit {
+            self.apply(Record::Write(commit))?;
+        }
+        Ok(())
     }
 
-    pub fn client_update(&self, text: &str, origin: &str) -> Fallible<Result<(), String>> {
+    pub fn client_update(&self, text: &str, origin: &str) -> Result<()> {
         let rules = self.rules();
         let parser = rules
             .prefixes
             .iter()
             .fold(triplewire_sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri));
         let request =
-            Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &no_host);
-        Ok(request
-            .and_then(|request| self.write(request, Origin::Client))
-            .map_err(|refusal| refusal.to_string()))
+            Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &no_host)?;
+        Ok(self.write(request, Origin::Client)?)
     }
 
-    pub fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<(), String> {
+    pub fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<()> {
         let rules = self.rules();
-        let rule = external(&rules, name).map_err(|error| error.to_string())?;
-        let is_iri = |field: &str| matches!(rule.fields.get(field), Some(Some(datatype)) if *datatype == json::IRI);
-        let posted = fields.map_or_else(
+        let rule = external(&rules, name)?;
+        let is_iri = |field: &str| {
+            let datatype = rule.fields.get(field).and_then(Option::as_ref);
+            datatype.is_some_and(|datatype| *datatype == json::IRI)
+        };
+        let json_fields = fields.map_or_else(
             || serde_json::json!({}),
-            |fields| Prefixes(&rules.prefixes).posted(fields, &is_iri),
+            |fields| Notation(&rules.prefixes).to_json(fields, &is_iri),
         );
         let events = rule
-            .read_all(&posted)?
+            .read_all(&json_fields)
+            .map_err(TestError::Value)?
             .into_iter()
             .map(|fields| Event::new(name.into(), self.now(), fields));
-        self.arrive(events.collect())
+        self.submit_events(events.collect())
     }
 
-    pub fn change_row(&self, Row { table, database, old, new }: &Row) -> Result<(), String> {
+    pub fn change_row(&self, Row { table, database, old, new }: &Row) -> Result<()> {
         let rules = self.rules();
-        let watchers = Vec::from_iter(table_rules(&rules).filter(|(_, it)| {
-            it.name == **table && database.as_deref().is_none_or(|name| it.database == name)
+        let watchers = Vec::from_iter(table_rules(&rules).filter(|(_, watched)| {
+            watched.name == **table
+                && database.as_deref().is_none_or(|name| watched.database == name)
         }));
         if watchers.is_empty() {
-            return Err(format!("no active rule watches the table {table}"));
+            return Err(TestError::UnwatchedTable(table.clone()));
         }
         if old.is_none() && new.is_none() {
-            return Err("a row has old, new or both".into());
+            return Err(TestError::Malformed("a row has old, new or both"));
         }
-        let [old, new] = [old, new].map(|row| {
-            let posted = row.as_ref().map(|it| Prefixes(&rules.prefixes).posted(it, &|_| false));
-            posted.map(|it| External { fields: Default::default() }.read(&it)).transpose()
-        });
-        let (change, now) = (RowChange { old: old?, new: new?, taken: Vec::new() }, self.now());
+        let read = |row: &toml::Value| {
+            let columns = Notation(&rules.prefixes).to_json(row, &|_| false);
+            External { fields: Default::default() }.read(&columns).map_err(TestError::Value)
+        };
+        let old = old.as_ref().map(read).transpose()?;
+        let new = new.as_ref().map(read).transpose()?;
+        let change = RowChange { old, new, taken: Vec::new() };
+        let now = self.now();
         let events = change.events(&watchers, now, &mut self.core.borrow_mut().tally);
-        self.arrive(events)
+        self.submit_events(events)
     }
 
-    fn arrive(&self, events: Vec<Event>) -> Result<(), String> {
-        let arrival = EventBatch { events, ..EventBatch::default() };
-        self.apply(Record::Events(self.now(), arrival)).map_err(|error| error.to_string())
+    fn submit_events(&self, events: Vec<Event>) -> Result<()> {
+        let batch = EventBatch { events, ..EventBatch::default() };
+        Ok(self.apply(Record::Events(self.now(), batch))?)
     }
 }
 
@@ -153,7 +161,7 @@ fn no_host<A, B, T>(_: &A, _: &B) -> Result<T, String> {
     Err("a test reaches no host".into())
 }
 
-impl ConditionIo for World<'_> {
+impl ConditionIo for Sandbox<'_> {
     fn now(&self) -> Time {
         self.core.borrow().engine.now()
     }
@@ -171,19 +179,19 @@ impl ConditionIo for World<'_> {
     }
 
     async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
-        self.outside.reply(&message)
+        self.mocks.reply(&message)
     }
 }
 
-impl ActionIo for World<'_> {
+impl ActionIo for Sandbox<'_> {
     fn rules(&self) -> Arc<RuleSet> {
         self.core.borrow().engine.rules().clone()
     }
 
     async fn update(&self, update: Update) -> Result<(), DeliveryError> {
         let request = update.request(Spelling::Normal, &no_host).map_err(DeliveryError::last)?;
-        let (Update { delivery, chain, .. }, evaluator) =
-            (update, self.writer.evaluator.clone().into());
+        let Update { delivery, chain, .. } = update;
+        let evaluator = self.writer.evaluator.clone().into();
         self.write(request, Origin::Action { delivery, chain, evaluator })
             .map_err(DeliveryError::last)
     }
@@ -194,6 +202,6 @@ impl ActionIo for World<'_> {
     }
 
     fn pretend_to_send(&self, action: &Action) -> Result<(), DeliveryError> {
-        self.outside.accept(&action.name)
+        self.mocks.accept(&action.name)
     }
 }

@@ -1,4 +1,4 @@
-//! Runs a draft through the steps of a test, and tells what happened in place of judging it.
+//! Runs a draft through the steps of a test, and reports what happened without checking it.
 
 use std::sync::Arc;
 
@@ -11,33 +11,33 @@ use triplewire_sparql::guard::{Cancel, Deadline};
 use triplewire_sparql::term::Name;
 use triplewire_sparql::term::json::plain;
 
+use super::error::{Result, TestError};
 use super::file::Test;
+use super::sandbox::Sandbox;
 use super::step::Observed;
-use super::world::World;
 use crate::action::ConditionIo;
 use crate::config::{Limits, SHOWN_ITEMS};
 use crate::pipeline::StateMachine;
 
-/// `sample` is a test as JSON, and `draft` the position of a source. It ends at a step that fails.
+/// Tries the source of `rules` at the position `draft`. `sample` is a test as JSON. The trial ends at
+/// the first step that fails.
 pub fn trial(
     mut rules: RuleSet,
     draft: usize,
     sample: Json,
     limits: &Limits,
     cancel: &Cancel,
-) -> Result<Json, String> {
+) -> Result<Json> {
     let Some(Toml::Table(mut sample)) = to_toml(sample) else {
-        return Err("the sample must be an object".into());
+        return Err(TestError::Malformed("the sample must be an object"));
     };
     sample.insert("name".into(), "".into());
-    let test =
-        Test::deserialize(sample).map_err(|error| format!("the sample is wrong: {error}"))?;
-    keep_needed(&mut rules, draft);
+    let test = Test::deserialize(sample).map_err(TestError::Sample)?;
+    activate_needed_rules(&mut rules, draft);
     rules.prefixes.extend(prefixes_of(&rules.sources[draft..=draft]));
     let limits = Limits { query_timeout: limits.trigger_timeout, ..limits.clone() };
     let end = Some(Deadline::after(limits.trigger_timeout));
-    let runner = World::start(Arc::new(rules), &test, limits, end, cancel.clone())
-        .map_err(|error| error.to_string())?;
+    let runner = Sandbox::start(Arc::new(rules), &test, limits, end, cancel.clone())?;
     let mut steps = Vec::new();
     for step in &test.steps {
         let result = runner.step(step);
@@ -45,8 +45,9 @@ pub fn trial(
         let mut report =
             report(result.as_ref().unwrap_or(&empty), &mut runner.reach.core.borrow_mut());
         report["time"] = runner.reach.now().to_string().into();
-        report["error"] =
-            result.as_ref().map_or_else(|it| it.to_string().into(), |it| json!(it.refusal));
+        report["error"] = result
+            .as_ref()
+            .map_or_else(|error| error.to_string().into(), |observed| json!(observed.refusal));
         steps.push(report);
         if result.is_err() {
             break;
@@ -56,8 +57,10 @@ pub fn trial(
 }
 
 /// Switches on the draft's rules, those that they await, and those that can be posted to, and no other.
-fn keep_needed(set: &mut RuleSet, draft: usize) {
-    set.rules.iter_mut().for_each(|rule| rule.active &= rule.source == draft);
+fn activate_needed_rules(set: &mut RuleSet, draft: usize) {
+    for rule in &mut set.rules {
+        rule.active &= rule.source == draft;
+    }
     let is_needed = |at: &usize| {
         let rule = &set.rules[*at];
         rule.active || (rule.source != draft && matches!(rule.kind, Kind::External(_)))
@@ -73,10 +76,14 @@ fn keep_needed(set: &mut RuleSet, draft: usize) {
 
 fn report(Observed { fired, calls, failures, .. }: &Observed, core: &mut StateMachine) -> Json {
     let open = core.engine.open_instances(|_| true, 0, usize::MAX);
-    let event = |name: &Name, Event { time, fields, .. }: &Event| json!({"name": name, "time": time.to_string(), "fields": plain(fields)});
+    let event = |name: &Name, event: &Event| {
+        let time = event.time.to_string();
+        json!({"name": name, "time": time, "fields": plain(&event.fields)})
+    };
     let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));
-    let missed = misses.clone().flat_map(|(_, it)| it.misses.values()).map(|it| it.count);
+    let missed =
+        misses.clone().flat_map(|(_, stats)| stats.misses.values()).map(|missed| missed.count);
     let misses = misses.flat_map(|(rule, tally)| {
         tally.samples().map(move |(_, why, fields)| {
             json!({"name": rule, "explanation": why.explanation(), "fields": plain(fields)})
@@ -88,15 +95,16 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, core: &mut StateMa
         json!({"name": open.rule, "stage": open.stage, "deadline": deadline, "fields": plain(&open.fields)})
     });
     json!({
-        "fired": some(fired.iter().map(|it| event(&it.rule, it))),
-        "calls": some(calls.iter().map(|(action, it)| event(action, it))),
-        "failures": some(failures.iter().map(|it| json!(it))),
+        "fired": excerpt(fired.iter().map(|firing| event(&firing.rule, firing))),
+        "calls": excerpt(calls.iter().map(|(action, call)| event(action, call))),
+        "failures": excerpt(failures.iter().map(|cause| json!(cause))),
         "misses": {"more": missed.sum::<u64>() - misses.len() as u64, "items": misses},
-        "open": some(open),
+        "open": excerpt(open),
     })
 }
 
-fn some(mut all: impl Iterator<Item = Json>) -> Json {
+/// The first items of a list, and how many more there are.
+fn excerpt(mut all: impl Iterator<Item = Json>) -> Json {
     json!({"items": Json::from_iter(all.by_ref().take(SHOWN_ITEMS)), "more": all.count()})
 }
 
@@ -111,7 +119,7 @@ fn to_toml(json: Json) -> Option<Toml> {
         Json::String(text) => text.into(),
         Json::Array(items) => Toml::Array(items.into_iter().filter_map(to_toml).collect()),
         Json::Object(members) => Toml::Table(
-            members.into_iter().filter_map(|(key, it)| Some((key, to_toml(it)?))).collect(),
+            members.into_iter().filter_map(|(key, value)| Some((key, to_toml(value)?))).collect(),
         ),
     })
 }

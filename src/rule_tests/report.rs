@@ -1,35 +1,27 @@
-//! Judges one step, and says why it failed.
-
-use std::collections::BTreeSet;
+//! Checks one step against its expectations, and says why it failed.
 
 use toml::Table;
 use triplewire_engine::event::Event;
 
-use super::compare::agree;
+use super::compare::are_as_expected;
 use super::file::Step;
+use super::notation::Notation;
 use super::step::Observed;
-use super::terms::Prefixes;
+use super::watched::Watched;
 use crate::pipeline::StateMachine;
 
 /// How many lines a list shows.
 const SHOWN: usize = 20;
 
-/// The names of the rules and actions that a test names anywhere.
-#[derive(Default)]
-pub struct Watched<'a> {
-    pub rules: BTreeSet<&'a str>,
-    pub actions: BTreeSet<&'a str>,
-}
-
-/// What is wrong with a step. It is empty if nothing is.
-pub fn judge(
+/// Returns the report of what is wrong with a step, which is empty if nothing is.
+pub fn check_step(
     step: &Step,
     observed: &Observed,
     watched: &Watched<'_>,
     core: &mut StateMachine,
 ) -> String {
     let rules = core.engine.rules().clone();
-    let prefixes = Prefixes(&rules.prefixes);
+    let notation = Notation(&rules.prefixes);
     let mut report = match (&observed.refusal, step.refused) {
         (Some(cause), false) => format!("it was refused: {cause}\n"),
         (None, true) => "it was expected to be refused, and was accepted\n".to_owned(),
@@ -41,20 +33,20 @@ pub fn judge(
             &format!("fires.{name}"),
             step.fires.get(*name),
             events.collect(),
-            prefixes,
+            notation,
         );
     }
     for name in &watched.actions {
-        let calls = observed.calls.iter().filter(|(own, _)| **own == **name);
+        let calls = observed.calls.iter().filter(|(action, _)| **action == **name);
         report += &difference(
             &format!("calls.{name}"),
             step.calls.get(*name),
-            calls.map(|(_, it)| it).collect(),
-            prefixes,
+            calls.map(|(_, event)| event).collect(),
+            notation,
         );
     }
     if !report.is_empty() {
-        report += &circumstances(observed, core, prefixes);
+        report += &diagnostics(observed, core, notation);
     }
     report
 }
@@ -63,34 +55,35 @@ fn difference(
     what: &str,
     expected: Option<&Vec<Table>>,
     events: Vec<&Event>,
-    prefixes: Prefixes<'_>,
+    notation: Notation<'_>,
 ) -> String {
     let expected = expected.map_or(&[][..], Vec::as_slice);
-    if agree(expected, &events, prefixes) {
+    if are_as_expected(expected, &events, notation) {
         return String::new();
     }
     let wanted = expected.iter().map(|fields| toml::Value::Table(fields.clone()).to_string());
     let got =
-        events.iter().map(|event| format!("{} at {}", prefixes.show(&event.fields), event.time));
+        events.iter().map(|event| format!("{} at {}", notation.show(&event.fields), event.time));
     list(&format!("{what} expected"), wanted) + &list(&format!("{what} got"), got)
 }
 
-fn circumstances(
+/// Lists what fired, what did not and why, and what still waits.
+fn diagnostics(
     observed: &Observed,
     StateMachine { engine, tally, .. }: &mut StateMachine,
-    prefixes: Prefixes<'_>,
+    notation: Notation<'_>,
 ) -> String {
     let fired = observed
         .fired
         .iter()
-        .map(|event| format!("{} {}", event.rule, prefixes.show(&event.fields)));
+        .map(|event| format!("{} {}", event.rule, notation.show(&event.fields)));
     let mut open = engine.open_instances(|_| true, 0, usize::MAX);
-    open.sort_by(|own, other| own.rule.cmp(&other.rule));
+    open.sort_by(|left, right| left.rule.cmp(&right.rule));
     let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, tally.0.get(rule)?)));
     let misses = misses.flat_map(|(rule, tally)| {
         tally.samples().map(move |(_, why, fields)| {
-            format!("{rule} {}: {}", prefixes.show(fields), why.explanation())
+            format!("{rule} {}: {}", notation.show(fields), why.explanation())
         })
     });
     let open = open.iter().map(|open| {
@@ -98,14 +91,14 @@ fn circumstances(
         format!(
             "{} {} waits in stage {}{until}",
             open.rule,
-            prefixes.show(&open.fields),
+            notation.show(&open.fields),
             open.stage
         )
     });
     list("fired in this step", fired)
         + &list("did not fire", misses)
         + &String::from_iter(
-            observed.failures.iter().take(SHOWN).map(|it| format!("failed: {it}\n")),
+            observed.failures.iter().take(SHOWN).map(|cause| format!("failed: {cause}\n")),
         )
         + &list("open instances", open)
 }

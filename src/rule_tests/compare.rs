@@ -3,15 +3,15 @@
 use toml::Table;
 use triplewire_engine::event::Event;
 
-use super::terms::Prefixes;
+use super::notation::Notation;
 
-/// Whether the events are the expected ones in order. Those of one time may come in any order.
-pub fn agree(mut expected: &[Table], events: &[&Event], prefixes: Prefixes<'_>) -> bool {
+/// Whether the events are the expected ones, in order. Events of the same time may come in any order.
+pub fn are_as_expected(mut expected: &[Table], events: &[&Event], notation: Notation<'_>) -> bool {
     expected.len() == events.len()
         && events.chunk_by(|a, b| a.time == b.time).all(|events| {
             let expected = expected.split_off(..events.len()).unwrap_or_default();
             let fits = |wanted: usize, event: usize| {
-                prefixes.matches(&expected[wanted], &events[event].fields)
+                notation.matches(&expected[wanted], &events[event].fields)
             };
             let mut partners = vec![None; events.len()];
             (0..events.len())
@@ -19,7 +19,8 @@ pub fn agree(mut expected: &[Table], events: &[&Event], prefixes: Prefixes<'_>) 
         })
 }
 
-/// Finds an event for an expectation. A vague one that took it earlier moves on to another.
+/// Finds an event for an expectation, by an augmenting path of a bipartite matching: an expectation
+/// that has taken the event earlier may move on to another one.
 fn pair(
     wanted: usize,
     fits: &dyn Fn(usize, usize) -> bool,
@@ -34,5 +35,7 @@ fn pair(
                 && partners[*event].is_some_and(|other| pair(other, fits, partners, tried))
         })
     });
-    found.map(|event| partners[event] = Some(wanted)).is_some()
+    let Some(event) = found else { return false };
+    partners[event] = Some(wanted);
+    true
 }

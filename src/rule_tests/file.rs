@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::{Spanned, Table, Value};
 
+use super::error::{Result, TestError};
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TestFile {
-    /// Relative to the file.
+    /// The rule files and folders, relative to the test file.
     #[serde(default)]
     pub rules: Vec<PathBuf>,
     pub(super) turtle: Option<Spanned<String>>,
@@ -70,10 +72,10 @@ pub struct Row {
 }
 
 impl TestFile {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let file: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+    pub fn parse(text: &str) -> Result<Self> {
+        let file: Self = toml::from_str(text)?;
         if file.tests.is_empty() {
-            return Err("the file has no [[test]]".into());
+            return Err(TestError::Malformed("the file has no [[test]]"));
         }
         Ok(file)
     }

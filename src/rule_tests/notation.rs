@@ -1,4 +1,4 @@
-//! Between the values of a test file and RDF terms, with the rules' prefixes.
+//! Converts between the values of a test file and RDF terms.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,11 @@ use serde_json::Value as Json;
 use toml::{Table, Value as Toml};
 use triplewire_sparql::term::{Fields, Value, json};
 
+/// The way a test file writes terms, which depends on the rules' prefixes.
 #[derive(Clone, Copy)]
-pub struct Prefixes<'a>(pub &'a BTreeMap<String, String>);
+pub struct Notation<'a>(pub &'a BTreeMap<String, String>);
 
-impl Prefixes<'_> {
+impl Notation<'_> {
     fn expand(self, text: &str) -> Option<String> {
         let (prefix, local) = text.split_once(':')?;
         Some(format!("{}{local}", self.0.get(prefix)?))
@@ -29,7 +30,7 @@ impl Prefixes<'_> {
             (Toml::Datetime(time), Some(value)) => value.text() == time.to_string(),
             (Toml::Boolean(flag), Some(value)) => json::plain_value(value) == *flag,
             (Toml::Integer(whole), Some(value)) => match value.text().parse::<i64>() {
-                Ok(own) => number(value).is_some() && own == *whole,
+                Ok(actual) => number(value).is_some() && actual == *whole,
                 Err(_) => is_near(*whole as f64, value),
             },
             (Toml::Float(real), Some(value)) => is_near(*real, value),
@@ -37,17 +38,17 @@ impl Prefixes<'_> {
     }
 
     /// The JSON that a step posts. Prefixed names are expanded where an IRI is meant.
-    pub fn posted(self, value: &Toml, is_iri: &dyn Fn(&str) -> bool) -> Json {
+    pub fn to_json(self, value: &Toml, is_iri: &dyn Fn(&str) -> bool) -> Json {
         match value {
             Toml::Table(table) => Json::from_iter(table.iter().map(|(key, value)| {
                 let name = value.as_str().filter(|_| key == "@id" || key == "@type" || is_iri(key));
                 (
                     key.clone(),
                     name.and_then(|name| self.expand(name))
-                        .map_or_else(|| self.posted(value, is_iri), Json::from),
+                        .map_or_else(|| self.to_json(value, is_iri), Json::from),
                 )
             })),
-            Toml::Array(items) => items.iter().map(|item| self.posted(item, is_iri)).collect(),
+            Toml::Array(items) => items.iter().map(|item| self.to_json(item, is_iri)).collect(),
             Toml::String(text) => text.as_str().into(),
             Toml::Integer(whole) => (*whole).into(),
             Toml::Float(real) if real.is_finite() => (*real).into(),
@@ -56,7 +57,7 @@ impl Prefixes<'_> {
         }
     }
 
-    /// Fields as a test would expect them.
+    /// Writes fields as a test would expect them.
     pub fn show(self, fields: &Fields) -> String {
         let shown = fields.iter().map(|(name, value)| {
             let text = value.text();
@@ -83,5 +84,5 @@ fn number(value: &Value) -> Option<f64> {
 }
 
 fn is_near(expected: f64, value: &Value) -> bool {
-    number(value).is_some_and(|own| own == expected || (own - expected).abs() <= 1e-9)
+    number(value).is_some_and(|actual| actual == expected || (actual - expected).abs() <= 1e-9)
 }

@@ -1,0 +1,144 @@
+//! Runs one step of a test, and all that follows from it.
+
+use futures_util::FutureExt;
+use triplewire_engine::engine::Subject;
+use triplewire_engine::event::Event;
+use triplewire_sparql::term::{Name, Time, parse_duration};
+
+use super::error::{Result, TestError};
+use super::file::Step;
+use super::sandbox::Sandbox;
+use crate::action::{ConditionIo, Runner};
+use crate::outbox::DeliveryResult;
+use crate::pipeline::Record;
+
+/// What happened during one step.
+#[derive(Default)]
+pub struct Observed {
+    pub fired: Vec<Event>,
+    /// The name of each action that ran, and the event that it ran for.
+    pub calls: Vec<(Name, Event)>,
+    /// The actions and conditions that failed, and why.
+    pub failures: Vec<String>,
+    /// Why the update or the event was refused, if it was.
+    pub refusal: Option<String>,
+}
+
+impl Runner<Sandbox<'_>> {
+    /// Runs a step. An error is a fault of the test, or of a trigger's query.
+    pub fn step(&self, step: &Step) -> Result<Observed> {
+        let sandbox = &self.reach;
+        let history = sandbox.outbox.borrow().history();
+        let before = sandbox.outbox.borrow().progress.clone();
+        let mut observed = Observed::default();
+        sandbox.core.borrow_mut().tally = Default::default();
+
+        let wait = step.wait.as_ref().map(|wait| {
+            parse_duration(&wait.as_str().map_or_else(|| wait.to_string(), str::to_owned))
+        });
+        let wait = wait.transpose().map_err(|error| TestError::Value(error.to_string()))?;
+        self.advance_to(sandbox.now() + wait.unwrap_or(0), &mut observed)?;
+        observed.refusal = self.submit(step)?.map(|refusal| refusal.to_string());
+        self.advance_to(sandbox.now(), &mut observed)?;
+
+        // A dead letter without an action is a match whose trigger query failed.
+        for letter in history.deliveries(true, before.last_delivery, usize::MAX)?.items {
+            if let (None, Some(failure)) = (letter.action, letter.failure) {
+                let rule = letter.notice.event.rule;
+                return Err(TestError::TriggerQuery { rule, cause: failure.error });
+            }
+        }
+        let mut next = Some(before.last_firing);
+        while let Some(after) = next {
+            let page = history.firings(after)?;
+            observed.fired.extend(page.items.into_iter().map(|firing| firing.event));
+            next = page.next;
+        }
+        Ok(observed)
+    }
+
+    /// Submits the step's update, event or row. Returns the refusal of an update or an event, which a
+    /// step may expect.
+    fn submit(&self, step: &Step) -> Result<Option<TestError>> {
+        let sandbox = &self.reach;
+        match step {
+            Step { update: Some(update), event: None, fields: None, row: None, .. } => {
+                Ok(sandbox.client_update(update, step.origin.as_deref().unwrap_or_default()).err())
+            }
+            Step { event: Some(rule), update: None, origin: None, row: None, .. } => {
+                Ok(sandbox.post(rule, step.fields.as_ref()).err())
+            }
+            Step {
+                update: None, origin: None, event: None, fields: None, refused: false, ..
+            } => {
+                if let Some(row) = &step.row {
+                    sandbox.change_row(row)?;
+                }
+                Ok(None)
+            }
+            _ => Err(TestError::Malformed(
+                "a step has update (with origin), event (with fields), row, or only a wait",
+            )),
+        }
+    }
+
+    /// Conditions and actions take no time, so all that is due is done before the clock moves on.
+    fn advance_to(&self, end: Time, observed: &mut Observed) -> Result<()> {
+        let sandbox = &self.reach;
+        loop {
+            sandbox.check_limits()?;
+            if self.answer_conditions(observed)? || self.run_deliveries(observed)? {
+                continue;
+            }
+            let deadline = sandbox.core.borrow().engine.next_deadline();
+            let delivery = sandbox.outbox.borrow().next_due();
+            let due = deadline.into_iter().chain(delivery).min().filter(|due| *due <= end);
+            sandbox.apply(Record::Tick(due.unwrap_or(end)))?;
+            if due.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Answers the conditions that wait, and tells whether there were any.
+    fn answer_conditions(&self, observed: &mut Observed) -> Result<bool> {
+        let questions = self.reach.core.borrow_mut().engine.take_requests();
+        for question in &questions {
+            let answer =
+                self.answer(question).now_or_never().ok_or(TestError::Blocked("a condition"))?;
+            if let Subject::Call(action) = &question.subject {
+                observed.calls.push((action.name.clone(), question.event.clone()));
+            }
+            if let Err(cause) = &answer.result {
+                observed.failures.push(format!("a condition of {}: {cause}", answer.rule));
+            }
+            self.reach.apply(Record::Answer(self.reach.now(), answer))?;
+        }
+        Ok(!questions.is_empty())
+    }
+
+    /// Runs the deliveries that are due, and tells whether there were any.
+    fn run_deliveries(&self, observed: &mut Observed) -> Result<bool> {
+        let sandbox = &self.reach;
+        let now = sandbox.now();
+        let runs = sandbox.outbox.borrow_mut().start(now)?;
+        for run in &runs {
+            let name = &run.action.name;
+            let outcome = self.run(run).now_or_never().ok_or(TestError::Blocked("an action"))?;
+            for ((_, result), delivery) in outcome.fates.iter().zip(&run.deliveries) {
+                if let DeliveryResult::Failed(failure) = result {
+                    observed.failures.push(format!("{name}: {}", failure.error));
+                }
+                if matches!(result, DeliveryResult::Done(_))
+                    || (matches!(result, DeliveryResult::Failed(_)) && sandbox.mocks.refuses(name))
+                {
+                    observed
+                        .calls
+                        .push((name.clone(), Event { time: now, ..delivery.notice.event.clone() }));
+                }
+            }
+            sandbox.apply(Record::Settled(now, outcome))?;
+        }
+        Ok(!runs.is_empty())
+    }
+}
