@@ -26,6 +26,7 @@ mod fuzz;
 mod grammar;
 mod graph_names;
 mod harness;
+mod layers;
 mod library;
 mod lifecycle;
 mod limits;
