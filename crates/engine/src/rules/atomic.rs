@@ -20,7 +20,8 @@ const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeSt
 const KINDS: &str =
     "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
 
-/// Gives the rule, and the fields that it can match. Those of a Change reach only its key.
+/// Gives the kind of the rule, and the fields that it can match. The events of a Change rule keep only
+/// those of its key.
 pub fn read(rule: RuleNode<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
     let help = format!("add ev:on with {KINDS}");
     let spellings = rule.all(&["on", "triggertype"]);
@@ -85,12 +86,10 @@ fn trigger(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     let pattern = rule.one(&["match"])?;
     if let Some(pattern) = pattern {
         trigger.slots[0] = Slot::Any;
-        fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).ok_or_else(
-            || {
-                let help = "keep one, with GRAPH and FILTER if need be; move the rest to ev:ask";
-                pattern.problem("ev:match must be one triple pattern", help)
-            },
-        )?;
+        if fill(&mut trigger, query::body(query::parse(pattern, "ASK { ", "\n}")?)).is_none() {
+            let help = "keep one, with GRAPH and FILTER if need be; move the rest to ev:ask";
+            return Err(pattern.problem("ev:match must be one triple pattern", help));
+        }
     }
     let mut fields = Shape::of(trigger.slots.iter().filter_map(|slot| match slot {
         Slot::Field(name) => Some(name),
@@ -147,11 +146,11 @@ fn slot(position: TermPattern) -> Slot {
 }
 
 fn standing(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
-    let place = rule.one(&["select"])?.ok_or_else(|| {
+    let literal = rule.one(&["select"])?.ok_or_else(|| {
         rule.problem("it has no query whose rows to watch", "add ev:select \"SELECT ?x { … }\"")
     })?;
-    let query = query::of_trigger(place, &Shape::of(["origin"]))?;
-    query::check_repeatable(place, &query::usage(&query))?;
+    let query = query::of_trigger(literal, &Shape::of(["origin"]))?;
+    query::check_repeatable(literal, &query::usage(&query))?;
     let fields = Shape::of(query::columns(&query));
     Ok((Kind::Standing(on, Box::new(Standing::new(query))), fields))
 }
@@ -162,7 +161,7 @@ fn external(rule: RuleNode<'_>) -> Result<(Kind, Shape)> {
     Ok((Kind::External(External { fields }), shape))
 }
 
-/// A name, and perhaps a datatype.
+/// The name of a field, and its datatype if it declares one.
 type Field = (Name, Option<NamedNode>);
 
 /// Each `ev:field`, with its declaration.
@@ -188,8 +187,9 @@ pub fn field(declaration: RuleNode<'_>) -> Result<Field> {
 }
 
 fn datatype(value: RuleNode<'_>) -> Result<NamedNode> {
-    let known =
-        |name| json::integer_range(name).is_some() || DATATYPES.split(' ').any(|own| own == name);
+    let known = |name| {
+        json::integer_range(name).is_some() || DATATYPES.split(' ').any(|known| known == name)
+    };
     match value.term {
         Term::NamedNode(iri)
             if iri.as_str().strip_prefix(json::XSD).is_none_or(known)

@@ -6,30 +6,33 @@ use triplewire_sparql::term::Name;
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::stage::{self, Awaited, Places, RuleName};
+use super::stage::{self, OperandNodes, OperandRef, RuleName};
 use super::{Completion, Complex, Operand, Pattern, Problem, Set, query};
 
 /// A complex event whose variables are not checked yet.
-pub struct Draft<'g> {
+pub struct UncheckedComplex<'g> {
     pub pattern: Pattern,
     stage_nodes: Vec<RuleNode<'g>>,
-    places: Vec<Vec<Places<'g>>>,
+    operand_nodes: Vec<Vec<OperandNodes<'g>>>,
 }
 
-pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
-    let stage_nodes = chain(rule)?;
+pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<UncheckedComplex<'g>> {
+    let stage_nodes = read_stage_nodes(rule)?;
     let stages =
         stage_nodes.iter().enumerate().map(|(index, node)| stage::read(*node, index == 0, names));
-    let (stages, places): (Vec<super::Stage>, _) = stages.collect::<Result<_>>()?;
+    let (stages, operand_nodes): (Vec<super::Stage>, _) = stages.collect::<Result<_>>()?;
     let pattern = Pattern {
-        has_aliases: stages.iter().flat_map(|it| &it.operands).any(|it| it.alias.is_some()),
+        has_aliases: stages
+            .iter()
+            .flat_map(|stage| &stage.operands)
+            .any(|operand| operand.alias.is_some()),
         stages,
         within: rule.get("within", RuleNode::duration)?,
         overlapping: rule.get("overlappingEvent", RuleNode::flag)?.unwrap_or(false),
         contiguous: rule.get("contiguous", RuleNode::flag)?.unwrap_or(false),
     };
     check_sequence(&pattern, &stage_nodes)?;
-    Ok(Draft { pattern, stage_nodes, places })
+    Ok(UncheckedComplex { pattern, stage_nodes, operand_nodes })
 }
 
 fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
@@ -38,7 +41,8 @@ fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
         let help = "start with a stage that needs an event";
         return Err(nodes[0].problem("the first stage cannot be ev:optional", help));
     }
-    for (stage, node) in stages.iter().zip(nodes).skip_while(|(it, _)| !it.repeats && !it.optional)
+    for (stage, node) in
+        stages.iter().zip(nodes).skip_while(|(stage, _)| !stage.repeats && !stage.optional)
     {
         let is_plain = matches!(stage.operands[..], [Operand { min: 1, max: None, .. }]);
         if !is_plain || stage.set != Set::Operand(0) || stage.wait_till_end {
@@ -59,7 +63,7 @@ fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn chain(rule: RuleNode<'_>) -> Result<Vec<RuleNode<'_>>> {
+fn read_stage_nodes(rule: RuleNode<'_>) -> Result<Vec<RuleNode<'_>>> {
     let mut stages = Vec::new();
     match rule.one(&["stages", "initialStage"])? {
         Some(list) if list.via.term() == Some("stages") => {
@@ -89,46 +93,50 @@ fn chain(rule: RuleNode<'_>) -> Result<Vec<RuleNode<'_>>> {
     Ok(stages)
 }
 
-impl<'g> Draft<'g> {
-    pub fn awaited(&self) -> Vec<Awaited<'g>> {
+impl<'g> UncheckedComplex<'g> {
+    pub fn awaited(&self) -> Vec<OperandRef<'g>> {
         let operands = self.pattern.stages.iter().flat_map(|stage| &stage.operands);
-        let awaited = |(operand, places): (&Operand, &Places<'g>)| Awaited {
+        let awaited = |(operand, operand_nodes): (&Operand, &OperandNodes<'g>)| OperandRef {
             name: operand.event.clone(),
-            place: places.event,
+            node: operand_nodes.event,
             negated: operand.negated,
         };
-        operands.zip(self.places.iter().flatten()).map(awaited).collect()
+        operands.zip(self.operand_nodes.iter().flatten()).map(awaited).collect()
     }
 
-    /// Checks each `ev:where`, has each stage finished, and gives the fields of the last one.
+    /// Checks each `ev:where`, reads the completion of each stage with `finish`, and gives the fields that
+    /// an instance has after the last stage.
     pub fn finish(
         self,
         key: &[Name],
         shape_of: impl Fn(&str) -> Shape,
         mut finish: impl FnMut(RuleNode<'g>, usize, &mut Shape) -> Result<Completion>,
     ) -> Result<(Complex, Shape)> {
-        let (mut held, mut completions) = (Shape::of(key), Vec::new());
-        for (index, (stage, places)) in self.pattern.stages.iter().zip(&self.places).enumerate() {
+        let mut instance_fields = Shape::of(key);
+        let mut completions = Vec::new();
+        for (index, (stage, operand_nodes)) in
+            self.pattern.stages.iter().zip(&self.operand_nodes).enumerate()
+        {
             for operand in stage.operands.iter().filter(|operand| !operand.negated) {
-                held = match &operand.alias {
-                    Some(alias) => held
+                instance_fields = match &operand.alias {
+                    Some(alias) => instance_fields
                         .with(&shape_of(&operand.event).with(&Shape::of(["count"])).aliased(alias)),
-                    None => held.with(&shape_of(&operand.event)),
+                    None => instance_fields.with(&shape_of(&operand.event)),
                 };
             }
-            for (operand, places) in stage.operands.iter().zip(places) {
-                if let (Some(filter), Some(place)) = (&operand.filter, places.filter) {
-                    let bound = held.clone().with(&shape_of(&operand.event));
+            for (operand, operand_nodes) in stage.operands.iter().zip(operand_nodes) {
+                if let (Some(filter), Some(literal)) = (&operand.filter, operand_nodes.filter) {
+                    let bound = instance_fields.clone().with(&shape_of(&operand.event));
                     let whose = format!("{} or the instance", operand.event);
-                    query::check_expression(place, filter, &bound, &whose)?;
+                    query::check_expression(literal, filter, &bound, &whose)?;
                 }
             }
-            completions.push(finish(self.stage_nodes[index], index + 1, &mut held)?);
+            completions.push(finish(self.stage_nodes[index], index + 1, &mut instance_fields)?);
         }
-        Ok((Complex { pattern: self.pattern, completions }, held))
+        Ok((Complex { pattern: self.pattern, completions }, instance_fields))
     }
 
-    /// Deadlines that leave a stage no chance, and stages that leave nothing to chance.
+    /// Warns of deadlines that no event can meet, and of stages that are always true.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = Vec::new();
         let mut earliest = 0;
@@ -140,7 +148,7 @@ impl<'g> Draft<'g> {
                 );
             }
             // An operand with an alias and no bounds is there to count.
-            if stage.operands.iter().all(|it| it.alias.is_none())
+            if stage.operands.iter().all(|operand| operand.alias.is_none())
                 && stage.set.is_always_true(&stage.operands)
             {
                 warnings.push(node.problem(

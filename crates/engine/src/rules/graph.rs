@@ -29,9 +29,9 @@ pub struct Statement {
     pub source: usize,
     /// The end of the line on which the parser completed the triple.
     pub offset: usize,
-    /// The prefixes that held there.
+    /// The prefixes that were in force on that line.
     pub prefixes: Rc<Prefixes>,
-    /// Whether the loader gave it a meaning. An `ev:` triple without one is reported.
+    /// Whether the loader has given the triple a meaning. An `ev:` triple without one is reported.
     pub read: Cell<bool>,
 }
 
@@ -80,13 +80,14 @@ impl<'s> Graph<'s> {
 
     fn declarations(&self) -> Result<Vec<(usize, String, String)>, Problem> {
         let mut found = BTreeMap::new();
-        for statement in self.statements.iter().filter(|it| it.predicate == DECLARE) {
+        for statement in self.statements.iter().filter(|statement| statement.predicate == DECLARE) {
             let part = |property| {
                 let value = RuleNode::object(self, statement).values(property).next()?;
                 value.iri().or(value.text().ok())
             };
             let (Some(name), Some(iri)) = (part(PREFIX), part(NAMESPACE)) else { continue };
-            if let Some(other) = found.insert((statement.source, name), iri).filter(|it| *it != iri)
+            if let Some(other) =
+                found.insert((statement.source, name), iri).filter(|other| *other != iri)
             {
                 let message = format!("the prefix {name}: stands for both <{other}> and <{iri}>");
                 return Err(RuleNode::object(self, statement)
@@ -104,7 +105,8 @@ impl<'s> Graph<'s> {
         let source = &self.sources[index];
         let parser = TurtleParser::new().with_base_iri(&source.base).unwrap_or_default();
         let mut parser = parser.low_level();
-        let (mut offset, mut prefixes) = (0, Rc::<Prefixes>::default());
+        let mut offset = 0;
+        let mut prefixes = Rc::<Prefixes>::default();
         for line in source.text.split_inclusive('\n').map(Some).chain([None]) {
             match line {
                 Some(line) => parser.extend_from_slice(line.as_bytes()),
@@ -137,15 +139,15 @@ impl<'s> Graph<'s> {
                 if seen.insert([subject.clone(), predicate.clone().into(), object.clone()]) {
                     self.by_subject.entry(subject.clone()).or_default().push(self.statements.len());
                     self.first_use.entry(object.clone()).or_insert(self.statements.len());
-                    let (prefixes, read) = (prefixes.clone(), Cell::new(false));
+
                     self.statements.push(Statement {
                         subject,
                         predicate,
                         object,
                         source: index,
                         offset,
-                        prefixes,
-                        read,
+                        prefixes: prefixes.clone(),
+                        read: Cell::new(false),
                     });
                 }
             }

@@ -10,13 +10,14 @@ use triplewire_sparql::term::Name;
 use super::action::Actions;
 use super::action_kind::kind_of;
 use super::graph::Graph;
-use super::names::{CLASSES, Index, is_rule};
+use super::names::{CLASSES, RuleIndex, is_rule};
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::stage::{Awaited, RuleName};
+use super::stage::{OperandRef, RuleName};
 use super::{
     ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleSet,
-    Source, atomic, clock, complex, condition, lint, loops, rate_limits, stream, uses, warnings,
+    Source, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses,
+    warnings,
 };
 use crate::limits::RULE_CHAIN;
 
@@ -35,7 +36,7 @@ pub fn load(
     Problems::check(lint::unknown_terms(&graph, kinds).chain(lint::additions_to_files(&graph)))?;
     let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
     let typed: Vec<_> = typed.map(|statement| RuleNode::subject(&graph, statement)).collect();
-    let mut index = Index::default();
+    let mut index = RuleIndex::default();
     Problems::check(
         typed.iter().filter(|node| is_rule(**node)).filter_map(|node| index.declare(*node).err()),
     )?;
@@ -49,12 +50,14 @@ pub fn load(
         errors: Vec::new(),
         warnings: Vec::new(),
     };
-    index.nodes.keys().for_each(|name| _ = loader.load(name));
+    for name in index.nodes.keys() {
+        loader.load(name);
+    }
     let Loader { actions, loaded, mut errors, mut warnings, .. } = loader;
     for found in actions.by_id.values() {
         let owner = |problem: Problem| problem.in_rule(lint::owner(&graph, found.node.via));
         match uses::check(found) {
-            Ok(doubt) => warnings.extend(doubt.map(owner).map(Problem::into_warning)),
+            Ok(warning) => warnings.extend(warning.map(owner).map(Problem::into_warning)),
             Err(problem) => errors.push(owner(problem)),
         }
     }
@@ -83,15 +86,15 @@ pub fn load(
         let name = &set.rules[position].name;
         let help =
             "make sure that it settles, as with ev:where, or FILTER(?origin != \"…\") in a trigger";
-        let doubt =
+        let warning =
             index.nodes[name].problem(format!("it can feed itself in a loop: {path}"), help);
-        warnings.push(doubt.in_rule(Some(name)).into_warning());
+        warnings.push(warning.in_rule(Some(name)).into_warning());
     }
     set.warnings = warnings;
     Ok(set)
 }
 
-/// `None` for a rule that is wrong, or awaits one that is.
+/// Each rule with the fields of its events, or `None` if it is wrong or awaits a rule that is.
 type Loaded = BTreeMap<Name, Option<(Rule, Shape)>>;
 
 struct Loader<'a, 'g> {
@@ -126,24 +129,24 @@ impl<'g> Loader<'_, 'g> {
         let key = key_node.map_or(Ok(Vec::new()), RuleNode::variables)?;
         let key_node = key_node.unwrap_or(node);
         let classes = Vec::from_iter(CLASSES.into_iter().filter(|class| node.is_a(class)));
-        let event_time = if classes == ["AtomicEvent"] { None } else { clock::read(node)? };
+        let event_time = if classes == ["AtomicEvent"] { None } else { event_time::read(node)? };
         let mut required = Vec::from_iter(key.iter().map(|field| (field, key_node)));
-        required.extend(event_time.iter().map(|(clock, place)| (&clock.field, *place)));
+        required.extend(event_time.iter().map(|(time, literal)| (&time.field, *literal)));
         let (kind, mut shape) = match classes[..] {
             ["ComplexEvent"] => {
-                let draft = complex::read(node, self.names)?;
-                if !self.load_operands(node, &draft.awaited(), &required, &key)? {
+                let unchecked = complex::read(node, self.names)?;
+                if !self.load_operands(node, &unchecked.awaited(), &required, &key)? {
                     return Ok(None);
                 }
-                self.complex(name, draft, &key)?
+                self.finish_complex(name, unchecked, &key)?
             }
             ["Stream"] => {
-                let draft = stream::read(node, self.names)?;
-                if !self.load_operands(node, &draft.awaited(), &required, &key)? {
+                let unchecked = stream::read(node, self.names)?;
+                if !self.load_operands(node, &unchecked.awaited(), &required, &key)? {
                     return Ok(None);
                 }
                 let (stream, shape) =
-                    draft.finish(&key, |name| awaited(&self.loaded, name).1.clone())?;
+                    unchecked.finish(&key, |name| loaded_rule(&self.loaded, name).1.clone())?;
                 (Kind::Stream(Box::new(stream)), shape)
             }
             [one, other, ..] => {
@@ -152,80 +155,85 @@ impl<'g> Loader<'_, 'g> {
             }
             _ => {
                 let (kind, shape) = atomic::read(node, self.actions.reader.policy)?;
-                key.iter().try_for_each(|field| shape.require(field, "the event", key_node))?;
+                for field in &key {
+                    shape.require(field, "the event", key_node)?;
+                }
                 let shape = if kind.on() == Some(On::Change) { Shape::of(&key) } else { shape };
                 (kind, shape)
             }
         };
-        let minted =
+        let generated_iri =
             || format!("urn:triplewire:rule:{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
-        let finish = finish(node, name, &mut shape, &mut self.actions)?;
+        let finish = read_completion(node, name, &mut shape, &mut self.actions)?;
         let rule = Rule {
             name: name.clone(),
-            iri: node.iri().map_or_else(minted, str::to_owned).into(),
+            iri: node.iri().map_or_else(generated_iri, str::to_owned).into(),
             active: node.get("isActive", RuleNode::flag)?.unwrap_or(true),
             rate_limits: rate_limits::read(node, &kind)?,
-            event_time: event_time.map(|(clock, _)| clock),
+            event_time: event_time.map(|(time, _)| time),
             key,
             kind,
             finish,
             source: node.via.source,
             wording: node.literals().collect(),
         };
-        warnings::of_rule(&rule, node).into_iter().for_each(|doubt| self.warn(doubt));
+        self.warn(warnings::of_rule(&rule, node));
         Ok(Some((rule, shape)))
     }
 
     /// Warns about the rule that is being read.
-    fn warn(&mut self, doubt: Problem) {
-        self.warnings.push(doubt.in_rule(self.path.last().map(|name| &**name)).into_warning());
+    fn warn(&mut self, problems: Vec<Problem>) {
+        let rule = self.path.last().map(|name| &**name);
+        self.warnings
+            .extend(problems.into_iter().map(|problem| problem.in_rule(rule).into_warning()));
     }
 
-    /// Tells whether they are all sound. Each must be able to have the `required` fields.
+    /// Loads the rules that a rule awaits, and tells whether they are all sound. Each must be able to have the `required` fields.
     fn load_operands(
         &mut self,
         rule: RuleNode<'g>,
-        operands: &[Awaited<'g>],
+        operands: &[OperandRef<'g>],
         required: &[(&Name, RuleNode<'g>)],
         key: &[Name],
     ) -> Result<bool> {
         let mut sound = true;
-        for Awaited { name, place, .. } in operands {
-            if let Some(start) = self.path.iter().position(|own| own == name) {
+        for OperandRef { name, node, .. } in operands {
+            if let Some(start) = self.path.iter().position(|outer| outer == name) {
                 let cycle = format!("{} awaits {name}", self.path[start..].join(" awaits "));
                 return Err(
-                    place.problem(format!("it is its own operand: {cycle}"), "break the cycle")
+                    node.problem(format!("it is its own operand: {cycle}"), "break the cycle")
                 );
             }
             if self.path.len() > RULE_CHAIN {
                 let message =
                     format!("rules await each other deeper than the limit of {RULE_CHAIN}");
-                return Err(place.problem(message, "make one rule of several stages"));
+                return Err(node.problem(message, "make one rule of several stages"));
             }
             sound &= self.load(name);
         }
-        if sound {
-            let loaded =
-                Vec::from_iter(operands.iter().map(|it| (it, awaited(&self.loaded, &it.name))));
-            for (field, place) in required {
-                loaded
-                    .iter()
-                    .try_for_each(|(it, (_, shape))| shape.require(field, &it.name, *place))?;
-            }
-            warnings::of_operands(rule, key, &loaded)?
-                .into_iter()
-                .for_each(|doubt| self.warn(doubt));
+        if !sound {
+            return Ok(false);
         }
-        Ok(sound)
+        let loaded =
+            operands.iter().map(|operand| (operand, loaded_rule(&self.loaded, &operand.name)));
+        let loaded = Vec::from_iter(loaded);
+        for (field, literal) in required {
+            for (operand, (_, shape)) in &loaded {
+                shape.require(field, &operand.name, *literal)?;
+            }
+        }
+        let warnings = warnings::of_operands(rule, key, &loaded)?;
+        self.warn(warnings);
+        Ok(true)
     }
 
-    fn complex(
+    fn finish_complex(
         &mut self,
         name: &Name,
-        draft: complex::Draft<'g>,
+        unchecked: complex::UncheckedComplex<'g>,
         key: &[Name],
     ) -> Result<(Kind, Shape)> {
-        draft.warnings().into_iter().for_each(|doubt| self.warn(doubt));
+        self.warn(unchecked.warnings());
         let end = |stage, number, shape: &mut Shape| {
             let owner = format!("{name}/{number}");
             let on_timeout = self.actions.read_property(
@@ -234,20 +242,23 @@ impl<'g> Loader<'_, 'g> {
                 &format!("{owner}/onTimeout"),
                 shape,
             )?;
-            Ok(Completion { on_timeout, ..finish(stage, &owner, shape, &mut self.actions)? })
+            Ok(Completion {
+                on_timeout,
+                ..read_completion(stage, &owner, shape, &mut self.actions)?
+            })
         };
         let (complex, shape) =
-            draft.finish(key, |name| awaited(&self.loaded, name).1.clone(), end)?;
+            unchecked.finish(key, |name| loaded_rule(&self.loaded, name).1.clone(), end)?;
         Ok((Kind::Complex(complex), shape))
     }
 }
 
-fn awaited<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {
+fn loaded_rule<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {
     loaded[name].as_ref().expect("operands are loaded first")
 }
 
 /// Reads the conditions and actions of a stage or a rule that is called `owner`.
-fn finish<'g>(
+fn read_completion<'g>(
     node: RuleNode<'g>,
     owner: &str,
     shape: &mut Shape,

@@ -1,166 +1,181 @@
-//! Finds rules that can feed themselves through their updates and signals.
+//! Finds rules that can make themselves fire through their updates and signals.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use oxrdf::{Literal, Term};
 use spargebra::GraphUpdateOperation as Operation;
-use spargebra::term::{GraphNamePattern, QuadPattern, TermPattern};
+use spargebra::term::{GraphNamePattern, NamedNodePattern, TermPattern};
 use triplewire_sparql::term::{Miss, Name, Time, Value};
 use triplewire_sparql::{Binding, Standing, Step};
 
 use super::{Feedback, Kind, On, Rule, RuleSet, Slot, Sparql, Trigger, query};
 
-/// The terms that every quad of a template has, and whether it is added.
-type Written = ([Option<Value>; 4], bool);
+/// What is known of the quads that one template of an update adds or removes.
+struct WrittenQuad {
+    /// The graph, subject, predicate and object, where the template has a constant.
+    terms: [Option<Value>; 4],
+    is_added: bool,
+}
 
-/// Gives each such rule's position, with the names along its shortest loop.
+/// Gives the position of each rule that is on a loop, with the names along its shortest one.
 pub fn find(set: &RuleSet) -> Vec<(usize, String)> {
-    let mut edges: Vec<_> = set.rules.iter().map(|rule| fed_by(rule, set)).collect();
-    let feeders: Vec<_> = (0..edges.len()).filter(|at| !edges[*at].is_empty()).collect();
+    let mut edges = Vec::from_iter(set.rules.iter().map(|rule| triggered_by(rule, set)));
+    let starts = Vec::from_iter((0..edges.len()).filter(|position| !edges[*position].is_empty()));
     for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
-        let operands = rule.operands().into_iter().filter_map(|name| set.position(name));
-        operands.for_each(|at| _ = edges[at].insert(position));
+        for operand in rule.operands().into_iter().filter_map(|name| set.position(name)) {
+            edges[operand].insert(position);
+        }
     }
     let describe = |path: Vec<usize>| {
-        path.iter().map(|at| &*set.rules[*at].name).collect::<Vec<_>>().join(" → ")
+        Vec::from_iter(path.iter().map(|position| &*set.rules[*position].name)).join(" → ")
     };
-    feeders
-        .into_iter()
-        .filter_map(|start| Some((start, describe(shortest_loop(start, &edges)?))))
-        .collect()
+    let with_loop = |start| Some((start, describe(shortest_loop(start, &edges)?)));
+    starts.into_iter().filter_map(with_loop).collect()
 }
 
 fn shortest_loop(start: usize, edges: &[BTreeSet<usize>]) -> Option<Vec<usize>> {
-    let (mut paths, mut seen) = (VecDeque::from([vec![start]]), BTreeSet::new());
+    let mut paths = VecDeque::from([vec![start]]);
+    let mut seen = BTreeSet::new();
     while let Some(path) = paths.pop_front() {
-        let next = &edges[*path.last()?];
-        if next.contains(&start) {
+        let successors = &edges[*path.last()?];
+        if successors.contains(&start) {
             return Some([path, vec![start]].concat());
         }
-        paths.extend(
-            next.iter().filter(|at| seen.insert(**at)).map(|at| [&path[..], &[*at]].concat()),
-        );
+        for successor in successors {
+            if seen.insert(*successor) {
+                paths.push_back([&path[..], &[*successor]].concat());
+            }
+        }
     }
     None
 }
 
 /// The positions of the rules that a rule's actions can make fire.
-fn fed_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
-    let stages =
-        if let Kind::Complex(complex) = &rule.kind { &complex.completions[..] } else { &[] };
-    let completions = stages.iter().chain([&rule.finish]).filter(|_| rule.active);
-    let mut ids: Vec<_> =
-        completions.flat_map(|it| it.actions.iter().chain(&it.on_timeout)).collect();
-    let (mut fed, mut seen) = (BTreeSet::new(), BTreeSet::new());
+fn triggered_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
+    let mut triggered = BTreeSet::new();
+    if !rule.active {
+        return triggered;
+    }
+    let ids = rule.completions().flat_map(|end| end.actions.iter().chain(&end.on_timeout));
+    let mut ids = Vec::from_iter(ids);
+    let mut seen = BTreeSet::new();
     while let Some(id) = ids.pop() {
         let Some(action) = set.actions.get(id).filter(|_| seen.insert(id)) else { continue };
         ids.extend(action.then.iter().chain(&action.on_failure));
         match &action.properties().feedback {
-            Some(Feedback::Event(event)) => fed.extend(set.position(event)),
+            Some(Feedback::Event(event)) => triggered.extend(set.position(event)),
             Some(Feedback::Update(update)) => {
-                let written = written(update);
-                let is_fed = |at: &usize| match &set.rules[*at].kind {
-                    Kind::Trigger(trigger) => {
-                        written.iter().any(|quad| may_match(trigger, quad, &rule.name))
-                    }
-                    Kind::Standing(_, standing) => {
-                        written.iter().any(|quad| may_change(standing, quad))
-                    }
-                    _ => false,
-                };
-                fed.extend((0..set.rules.len()).filter(is_fed));
+                let quads = written_quads(update);
+                triggered.extend((0..set.rules.len()).filter(|position| {
+                    quads.iter().any(|quad| quad.may_trigger(&set.rules[*position], &rule.name))
+                }));
             }
             None => {}
         }
     }
-    fed
+    triggered
 }
 
-fn written(update: &Sparql) -> Vec<Written> {
-    let steps = update.update().unwrap_or_default();
-    let term = |term: TermPattern| {
-        Term::try_from(term).ok().filter(|it| !it.is_blank_node()).map(Value::new)
-    };
-    let quad = |graph: GraphNamePattern, subject, predicate, object, is_added| {
-        let graph =
-            if let GraphNamePattern::NamedNode(iri) = graph { Some(Value::new(iri)) } else { None };
-        ([graph, term(subject), term(predicate), term(object)], is_added)
-    };
-    let mut written = Vec::new();
-    for step in steps {
-        match step {
-            Step::Plain { operation: Operation::DeleteInsert { delete, insert, .. }, .. } => {
-                written.extend(delete.into_iter().map(|it| {
-                    quad(
-                        it.graph_name,
-                        it.subject.into(),
-                        it.predicate.into(),
-                        it.object.into(),
+fn written_quads(update: &Sparql) -> Vec<WrittenQuad> {
+    let any_quad = |is_added| WrittenQuad { terms: Default::default(), is_added };
+    let mut quads = Vec::new();
+    for step in update.update().unwrap_or_default() {
+        let Step::Plain { operation, .. } = step else {
+            quads.extend([true, false].map(any_quad));
+            continue;
+        };
+        match operation {
+            Operation::DeleteInsert { delete, insert, .. } => {
+                quads.extend(delete.into_iter().map(|quad| {
+                    WrittenQuad::new(
+                        quad.graph_name,
+                        quad.subject,
+                        quad.predicate,
+                        quad.object,
                         false,
                     )
                 }));
-                written.extend(insert.into_iter().map(|it: QuadPattern| {
-                    quad(it.graph_name, it.subject, it.predicate.into(), it.object, true)
-                }));
-            }
-            Step::Plain { operation: Operation::InsertData { data }, .. } => {
-                written.extend(data.into_iter().map(|it| {
-                    quad(
-                        it.graph_name.into(),
-                        Term::from(it.subject).into(),
-                        it.predicate.into(),
-                        it.object.into(),
+                quads.extend(insert.into_iter().map(|quad| {
+                    WrittenQuad::new(
+                        quad.graph_name,
+                        quad.subject,
+                        quad.predicate,
+                        quad.object,
                         true,
                     )
                 }));
             }
-            Step::Plain { operation: Operation::DeleteData { data }, .. } => {
-                written.extend(data.into_iter().map(|it| {
-                    quad(
-                        it.graph_name.into(),
-                        it.subject.into(),
-                        it.predicate.into(),
-                        Term::from(it.object).into(),
-                        false,
-                    )
-                }));
-            }
-            Step::Plain { operation: Operation::Create { .. }, .. } => {}
-            Step::Plain { operation: Operation::Clear { .. } | Operation::Drop { .. }, .. } => {
-                written.push((Default::default(), false))
-            }
-            _ => written.extend([true, false].map(|is_added| (Default::default(), is_added))),
+            Operation::InsertData { data } => quads.extend(data.into_iter().map(|quad| {
+                let subject = Term::from(quad.subject);
+                WrittenQuad::new(quad.graph_name, subject, quad.predicate, quad.object, true)
+            })),
+            Operation::DeleteData { data } => quads.extend(data.into_iter().map(|quad| {
+                let object = Term::from(quad.object);
+                WrittenQuad::new(quad.graph_name, quad.subject, quad.predicate, object, false)
+            })),
+            Operation::Create { .. } => {}
+            Operation::Clear { .. } | Operation::Drop { .. } => quads.push(any_quad(false)),
+            Operation::Load { .. } => quads.extend([true, false].map(any_quad)),
         }
     }
-    written
+    quads
 }
 
-/// A trigger whose query reads `?origin` is taken to guard against the loop.
-fn may_match(trigger: &Trigger, (terms, is_added): &Written, origin: &Name) -> bool {
-    let is_watched = trigger.on == On::Change || (trigger.on == On::Delete) != *is_added;
-    let fits = |(slot, term): (&Slot, &Option<Value>)| !matches!((slot, term), (Slot::Term(a), Some(b)) if a != b);
-    let lookup = |name: &str| match trigger.position_of(name) {
-        Some(position) => terms[position].as_ref().into(),
-        None if name == "origin" => Binding::Bound(Value::new(Literal::from(&**origin))),
-        None => Binding::Missing,
-    };
-    is_watched
-        && trigger.slots.iter().zip(terms).all(fits)
-        && trigger
-            .filters
-            .iter()
-            .all(|it| it.test(Time::default(), &lookup) != Err(Miss::FilterFalse))
-        && !trigger
-            .ask
-            .iter()
-            .chain(&trigger.select)
-            .any(|it| query::usage(it).read.contains("origin"))
-}
+impl WrittenQuad {
+    fn new(
+        graph: impl Into<GraphNamePattern>,
+        subject: impl Into<TermPattern>,
+        predicate: impl Into<NamedNodePattern>,
+        object: impl Into<TermPattern>,
+        is_added: bool,
+    ) -> Self {
+        let graph = match graph.into() {
+            GraphNamePattern::NamedNode(iri) => Some(Value::new(iri)),
+            _ => None,
+        };
+        let constant = |pattern: TermPattern| {
+            Term::try_from(pattern).ok().filter(|term| !term.is_blank_node()).map(Value::new)
+        };
+        let predicate = constant(TermPattern::from(predicate.into()));
+        Self {
+            terms: [graph, constant(subject.into()), predicate, constant(object.into())],
+            is_added,
+        }
+    }
 
-fn may_change(standing: &Standing, (terms, _): &Written) -> bool {
-    let fits = |(own, written): (&Option<Value>, &Option<Value>)| {
-        own.is_none() || written.is_none() || own == written
-    };
-    standing.patterns.iter().any(|pattern| pattern.iter().zip(terms).all(fits))
-        && !query::usage(&standing.query).read.contains("origin")
+    /// A rule whose query reads `?origin` is taken to guard against the loop.
+    fn may_trigger(&self, rule: &Rule, origin: &Name) -> bool {
+        match &rule.kind {
+            Kind::Trigger(trigger) => self.may_match(trigger, origin),
+            Kind::Standing(_, standing) => self.may_change(standing),
+            _ => false,
+        }
+    }
+
+    fn may_match(&self, trigger: &Trigger, origin: &Name) -> bool {
+        let is_watched = trigger.on == On::Change || (trigger.on == On::Delete) != self.is_added;
+        let fits = trigger.slots.iter().zip(&self.terms).all(|pair| match pair {
+            (Slot::Term(wanted), Some(written)) => wanted == written,
+            _ => true,
+        });
+        let lookup = |name: &str| match trigger.position_of(name) {
+            Some(position) => self.terms[position].as_ref().into(),
+            None if name == "origin" => Binding::Bound(Value::new(Literal::from(&**origin))),
+            None => Binding::Missing,
+        };
+        let mut filters = trigger.filters.iter();
+        let mut queries = trigger.ask.iter().chain(&trigger.select);
+        is_watched
+            && fits
+            && filters.all(|filter| filter.test(Time::default(), &lookup) != Err(Miss::FilterFalse))
+            && !queries.any(|query| query::usage(query).read.contains("origin"))
+    }
+
+    fn may_change(&self, standing: &Standing) -> bool {
+        let fits = |(wanted, written): (&Option<Value>, &Option<Value>)| {
+            wanted.is_none() || written.is_none() || wanted == written
+        };
+        standing.patterns.iter().any(|pattern| pattern.iter().zip(&self.terms).all(fits))
+            && !query::usage(&standing.query).read.contains("origin")
+    }
 }

@@ -1,12 +1,13 @@
-//! Turns rules written in RDF into a checked model. Nothing later looks at rule triples. No I/O.
+//! Turns rules written in RDF into a checked model. Nothing later looks at rule triples.
 
 mod action;
 mod action_kind;
 mod action_model;
 mod atomic;
-mod clock;
+
 mod complex;
 mod condition;
+mod event_time;
 mod external;
 mod graph;
 mod lint;
@@ -45,7 +46,7 @@ pub use action_kind::{
     Feedback, RegisteredKind,
 };
 pub use action_model::*;
-pub use external::UnknownExternal;
+pub use external::{InvalidEvent, UnknownExternal};
 pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
 pub use node::RuleNode;
@@ -59,12 +60,12 @@ pub use vocabulary::{EV, ontology_terms};
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// What messages call it.
+    /// What messages call the document.
     pub name: String,
     /// The IRI that its relative IRIs are resolved against.
     pub base: String,
     pub text: String,
-    /// Whether it is the operator's own, and not a graph that was written over HTTP.
+    /// Whether the document is a file of the operator's, and not a graph that was written over HTTP.
     pub is_file: bool,
 }
 
@@ -72,9 +73,9 @@ pub struct Source {
 #[derive(Debug, Default)]
 pub struct RuleSet {
     pub sources: Vec<Source>,
-    /// In the order of their names.
+    /// The rules, in the order of their names.
     pub rules: Vec<Rule>,
-    /// By [`Action::id`].
+    /// The actions, by [`Action::id`].
     pub actions: BTreeMap<Name, Arc<Action>>,
     /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
     pub switched: Switches,
@@ -87,9 +88,9 @@ pub struct RuleSet {
 /// What a cluster knows of its rules.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Edition {
-    /// It rises with each change, and is 0 outside a cluster.
+    /// The number rises with each change, and is 0 outside a cluster.
     pub number: u64,
-    /// Whose store is the dataset of a firing that no write led to.
+    /// The front end whose store is the dataset of a firing that no write led to.
     pub main: Option<FrontId>,
 }
 
@@ -99,7 +100,7 @@ pub type Switches = BTreeMap<Name, bool>;
 pub enum Need<'a> {
     Host(&'a Url),
     Database(&'a str),
-    /// The URL that it goes to is not known if a field gives it.
+    /// The URL that the secret goes to is not known if a field gives it.
     Secret {
         name: &'a str,
         signs: bool,
@@ -126,10 +127,12 @@ impl RuleSet {
     ) -> Result<Self, Problems> {
         let mut set = load::load(&sources, kinds, accepted, policy)?;
         // A switch is forgotten once its rule is gone, or agrees with it.
-        switched.retain(|name, active| {
-            set.position(name)
-                .is_some_and(|at| std::mem::replace(&mut set.rules[at].active, *active) != *active)
-        });
+        switched.retain(|name, active| set.get(name).is_some_and(|rule| rule.active != *active));
+        for rule in &mut set.rules {
+            if let Some(active) = switched.get(&rule.name) {
+                rule.active = *active;
+            }
+        }
         Ok(Self { sources, switched, ..set })
     }
 

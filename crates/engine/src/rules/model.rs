@@ -22,7 +22,7 @@ pub struct Rule {
     pub kind: Kind,
     pub rate_limits: RateLimits,
     pub event_time: Option<EventTime>,
-    /// What happens when it is about to fire.
+    /// What happens when the rule is about to fire.
     pub finish: Completion,
     /// The position of the source that declares it.
     pub source: usize,
@@ -36,21 +36,21 @@ impl Rule {
         self.inputs().into_iter().map(|(event, _)| event).collect()
     }
 
-    /// The same, each with its `ev:where`.
+    /// The names of the rules whose events it takes, each with its `ev:where`.
     pub fn inputs(&self) -> Vec<(&Name, Option<&Expr>)> {
         match &self.kind {
             Kind::Complex(complex) => {
                 let operands = complex.pattern.stages.iter().flat_map(|stage| &stage.operands);
-                operands.map(|it| (&it.event, it.filter.as_ref())).collect()
+                operands.map(|operand| (&operand.event, operand.filter.as_ref())).collect()
             }
             Kind::Stream(stream) => {
-                stream.inputs.iter().map(|it| (&it.event, it.filter.as_ref())).collect()
+                stream.inputs.iter().map(|input| (&input.event, input.filter.as_ref())).collect()
             }
             _ => Vec::new(),
         }
     }
 
-    /// Whether it fires as soon as it matches, with no condition and no pace.
+    /// Whether it fires as soon as it matches, with no condition and no rate limit.
     #[inline]
     pub fn is_unconditional(&self) -> bool {
         let RateLimits { start, recurrences, throttle, gather, .. } = self.rate_limits;
@@ -60,12 +60,16 @@ impl Rule {
 
     /// Whether any of its conditions has to wait for an answer.
     pub fn asks(&self) -> bool {
-        self.completions().flat_map(|it| &it.conditions).any(|it| it.inquiry.is_some())
+        let mut conditions = self.completions().flat_map(|completion| &completion.conditions);
+        conditions.any(|condition| condition.inquiry.is_some())
     }
 
-    /// Those of its stages, and its own.
+    /// The completions of the stages, and then that of the whole rule.
     pub fn completions(&self) -> impl Iterator<Item = &Completion> {
-        let stages = if let Kind::Complex(it) = &self.kind { &it.completions[..] } else { &[] };
+        let stages = match &self.kind {
+            Kind::Complex(complex) => &complex.completions[..],
+            _ => &[],
+        };
         stages.iter().chain([&self.finish])
     }
 
@@ -92,7 +96,7 @@ pub struct Completion {
     pub actions: Vec<Name>,
     /// Ids of the actions that run if a stage's deadline discards the instance.
     pub on_timeout: Vec<Name>,
-    /// The fields that an event can have by then.
+    /// The fields that an event can have at this point.
     pub declared: Arc<[Name]>,
 }
 
@@ -109,7 +113,7 @@ pub struct RateLimits {
 #[derive(Debug)]
 pub enum Kind {
     Trigger(Box<Trigger>),
-    /// Appear or Disappear.
+    /// A standing query, whose rows appear or disappear.
     Standing(On, Box<Standing>),
     Table(Box<Table>),
     External(External),
@@ -119,16 +123,16 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// What the API calls it.
-    pub fn name(&self) -> String {
+    /// What the API calls the kind.
+    pub fn name(&self) -> &'static str {
         match self {
-            Self::Trigger(trigger) => format!("{:?}", trigger.on),
-            Self::Standing(on, _) => format!("{on:?}"),
-            Self::Stream(_) => "Stream".into(),
-            Self::Table(_) => "Table".into(),
-            Self::External(_) => "External".into(),
-            Self::Timer => "Timer".into(),
-            Self::Complex(_) => "Complex".into(),
+            Self::Trigger(trigger) => trigger.on.name(),
+            Self::Standing(on, _) => on.name(),
+            Self::Stream(_) => "Stream",
+            Self::Table(_) => "Table",
+            Self::External(_) => "External",
+            Self::Timer => "Timer",
+            Self::Complex(_) => "Complex",
         }
     }
 
@@ -161,15 +165,18 @@ impl Trigger {
     /// The fields of a quad, without the positions that `[]` matches.
     pub fn visible(&self, quad: &Quad) -> Fields {
         let mut fields = quad.to_fields();
-        let hidden = POSITIONS.iter().zip(&self.slots).filter(|it| matches!(it.1, Slot::Hidden(_)));
-        hidden.for_each(|(name, _)| fields.remove(name));
+        for (name, slot) in POSITIONS.iter().zip(&self.slots) {
+            if let Slot::Hidden(_) = slot {
+                fields.remove(name);
+            }
+        }
         fields
     }
 
     /// The position of the quad that a variable is bound to.
     pub fn position_of(&self, variable: &str) -> Option<usize> {
-        let is_it = |slot: &Slot| matches!(slot, Slot::Field(name) if **name == *variable);
-        let field = self.slots.iter().position(is_it);
+        let binds_variable = |slot: &Slot| matches!(slot, Slot::Field(name) if **name == *variable);
+        let field = self.slots.iter().position(binds_variable);
         field.or_else(|| POSITIONS.iter().position(|name| *name == variable))
     }
 }
@@ -182,6 +189,21 @@ pub enum On {
     Change,
     Appear,
     Disappear,
+}
+
+impl On {
+    /// The local name of the value of `ev:on`. The API shows it, and the names of a database's triggers
+    /// are digests of it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Insert => "Insert",
+            Self::Delete => "Delete",
+            Self::Update => "Update",
+            Self::Change => "Change",
+            Self::Appear => "Appear",
+            Self::Disappear => "Disappear",
+        }
+    }
 }
 
 /// One position of an `ev:match`.
@@ -206,7 +228,7 @@ pub struct External {
 #[derive(Debug)]
 pub struct Complex {
     pub pattern: Pattern,
-    /// One for each stage.
+    /// One completion for each stage.
     pub completions: Vec<Completion>,
 }
 
@@ -217,7 +239,7 @@ pub struct Pattern {
     pub within: Option<Millis>,
     pub overlapping: bool,
     pub contiguous: bool,
-    /// Whether any operand has one.
+    /// Whether any operand has an alias.
     pub has_aliases: bool,
 }
 
@@ -260,17 +282,17 @@ pub struct Operand {
     pub alias: Option<Name>,
     pub min: u64,
     pub max: Option<u64>,
-    /// Whether it is under a Not, and so adds no fields.
+    /// Whether the operand is under a Not, and so adds no fields.
     pub negated: bool,
 }
 
 /// Something that must hold before a stage completes or a rule fires.
 #[derive(Debug, PartialEq)]
 pub struct Condition {
-    /// What the engine cannot answer itself. It comes first.
+    /// The query or call that the engine cannot answer itself. It comes before the filter.
     pub inquiry: Option<ConditionQuery>,
     pub filter: Option<Expr>,
-    /// The result of an inquiry that fails.
+    /// Whether the condition holds if its query or call fails.
     pub on_error: bool,
 }
 
@@ -278,11 +300,11 @@ pub struct Condition {
 pub struct ConditionQuery {
     pub source: ConditionSource,
     pub timeout: Option<Millis>,
-    /// The fields that an event can have by then.
+    /// The fields that an event can have at this point.
     pub declared: Arc<[Name]>,
 }
 
-/// The fields follow from other rules, whose changes do not count as this one's.
+/// The declared fields follow from other rules, whose changes must not count as a change of this one.
 impl PartialEq for ConditionQuery {
     fn eq(&self, other: &Self) -> bool {
         self.source == other.source

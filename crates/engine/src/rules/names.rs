@@ -22,12 +22,12 @@ pub fn name_of<'g>(rule: RuleNode<'g>) -> Result<&'g str> {
 
 /// The rules of a graph, before any is read.
 #[derive(Default)]
-pub struct Index<'g> {
+pub struct RuleIndex<'g> {
     pub nodes: BTreeMap<Name, RuleNode<'g>>,
     names: HashMap<&'g Term, Name>,
 }
 
-impl<'g> Index<'g> {
+impl<'g> RuleIndex<'g> {
     pub fn declare(&mut self, node: RuleNode<'g>) -> Result<()> {
         let name = Name::from(name_of(node)?);
         let first = *self.nodes.entry(name.clone()).or_insert(node);
@@ -44,11 +44,8 @@ impl<'g> Index<'g> {
         self.names.get(operand.term).cloned().ok_or_else(|| {
             let known = self.nodes.values().filter_map(|rule| rule.local_name());
             let like = operand.local_name().and_then(|name| nearest(name, known));
-            let help = match self
-                .nodes
-                .values()
-                .find(|rule| like.is_some() && rule.local_name() == like)
-            {
+            let meant = self.nodes.values().find(|rule| like.is_some() && rule.local_name() == like);
+let help = match meant {
                 Some(rule) => format!("did you mean {}?", RuleNode { term: rule.term, ..operand }),
                 None if operand.term.is_blank_node() => {
                     "give it ev:event, or ev:operator and ev:operands".into()

@@ -32,12 +32,13 @@ impl<'g> RuleNode<'g> {
         Self { graph, via, term: &via.object }
     }
 
-    /// The values of a property, under any of its spellings.
+    /// The values of a property, under any of its spellings. Their statements then count as read.
     pub fn all(self, spellings: &[&str]) -> Vec<Self> {
         let statements = self.graph.about(self.term);
-        let statements =
-            statements.filter(|it| it.term().is_some_and(|term| spellings.contains(&term)));
-        statements.inspect(|it| it.read.set(true)).map(|it| Self::object(self.graph, it)).collect()
+        let statements = statements
+            .filter(|statement| statement.term().is_some_and(|term| spellings.contains(&term)));
+        let read = statements.inspect(|statement| statement.read.set(true));
+        read.map(|statement| Self::object(self.graph, statement)).collect()
     }
 
     pub fn one(self, spellings: &[&str]) -> Result<Option<Self>> {
@@ -57,7 +58,7 @@ impl<'g> RuleNode<'g> {
         Ok(lists.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Where the statement through which it was reached comes from.
+    /// The document of the statement through which the node was reached.
     pub fn source(self) -> &'g Source {
         &self.graph.sources[self.via.source]
     }
@@ -75,7 +76,7 @@ impl<'g> RuleNode<'g> {
         })
     }
 
-    /// Each of its literals, after the name of its property in the event ontology.
+    /// Each literal of the node, after the name of its property in the event ontology.
     pub fn literals(self) -> impl Iterator<Item = (Name, Name)> {
         self.graph.about(self.term).filter_map(|statement| match &statement.object {
             Term::Literal(literal) => Some((statement.term()?.into(), literal.value().into())),
@@ -88,11 +89,12 @@ impl<'g> RuleNode<'g> {
     }
 
     pub fn is_a(self, class: &str) -> bool {
-        self.values(rdf::TYPE).any(|own| own.ev_term() == Some(class))
+        self.values(rdf::TYPE).any(|value| value.ev_term() == Some(class))
     }
 
     pub fn values(self, predicate: NamedNodeRef<'static>) -> impl Iterator<Item = Self> {
-        let statements = self.graph.about(self.term).filter(move |it| it.predicate == predicate);
+        let statements =
+            self.graph.about(self.term).filter(move |statement| statement.predicate == predicate);
         statements.map(move |statement| Self::object(self.graph, statement))
     }
 
@@ -105,7 +107,9 @@ impl<'g> RuleNode<'g> {
         if !self.is_list() {
             return Ok(vec![self]);
         }
-        let (mut items, mut seen, mut cell) = (Vec::new(), HashSet::new(), self);
+        let mut items = Vec::new();
+        let mut seen = HashSet::new();
+        let mut cell = self;
         while cell.iri() != Some(rdf::NIL.as_str()) {
             let parts: Vec<_> = cell.values(rdf::FIRST).chain(cell.values(rdf::REST)).collect();
             let (&[first, rest], true) = (&parts[..], seen.insert(cell.term)) else {
@@ -221,8 +225,8 @@ impl<'g> RuleNode<'g> {
         let line = before.rfind('\n').map_or(0, |end| end + 1);
         let last = |word: &str| {
             let ends_word =
-                |at: &usize| !before[at + word.len()..].starts_with(char::is_alphanumeric);
-            let start = before.rmatch_indices(word).map(|(at, _)| at).find(ends_word)?;
+                |offset: &usize| !before[offset + word.len()..].starts_with(char::is_alphanumeric);
+            let start = before.rmatch_indices(word).map(|(offset, _)| offset).find(ends_word)?;
             let prefix = before[..start].trim_end_matches(char::is_alphanumeric);
             Some(prefix.len()..start + word.len())
         };
@@ -246,20 +250,20 @@ impl<'g> RuleNode<'g> {
 
 /// The node as its file would write it.
 impl fmt::Display for RuleNode<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.term {
             Term::NamedNode(iri) => {
                 let prefixes = self.via.prefixes.iter();
                 let forms = prefixes
                     .filter_map(|(name, start)| Some((iri.as_str().strip_prefix(start)?, name)));
                 match forms.min_by_key(|(local, _)| local.len()) {
-                    Some((local, prefix)) => write!(f, "{prefix}:{local}"),
-                    None => iri.fmt(f),
+                    Some((local, prefix)) => write!(formatter, "{prefix}:{local}"),
+                    None => iri.fmt(formatter),
                 }
             }
-            Term::BlankNode(_) if self.is_list() => f.write_str("( … )"),
-            Term::BlankNode(_) => f.write_str("[ … ]"),
-            Term::Literal(literal) => write!(f, "{:?}", literal.value()),
+            Term::BlankNode(_) if self.is_list() => formatter.write_str("( … )"),
+            Term::BlankNode(_) => formatter.write_str("[ … ]"),
+            Term::Literal(literal) => write!(formatter, "{:?}", literal.value()),
         }
     }
 }

@@ -46,7 +46,7 @@ impl Problem {
         }))
     }
 
-    /// Names the rule that it was found in, unless it has one.
+    /// Names the rule that the problem was found in, unless it names one already.
     pub(super) fn in_rule(mut self, rule: Option<&str>) -> Self {
         self.0.rule = self.0.rule.take().or(rule.map(str::to_owned));
         self
@@ -59,11 +59,12 @@ impl Problem {
 
     /// Keeps the line's text out of messages and logs.
     pub(super) fn without_excerpt(mut self) -> Self {
-        (self.0.line, self.0.span) = ("(not shown)".into(), 0..0);
+        self.0.line = "(not shown)".into();
+        self.0.span = 0..0;
         self
     }
 
-    /// For an editor. Lines and columns count from 1, and columns count characters.
+    /// The problem as an editor needs it. Lines and columns count from 1, and columns count characters.
     pub fn to_json(&self) -> serde_json::Value {
         let Details { warning, message, help, rule, file, line_number, line, span } = &*self.0;
         let column = |byte: usize| line[..byte].chars().count() + 1;
@@ -93,7 +94,7 @@ impl Problem {
 }
 
 impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { warning, help, file, line_number, line, span, .. } = &*self.0;
         let snippet = Snippet::source(line)
             .path(file)
@@ -102,7 +103,7 @@ impl fmt::Display for Problem {
         let level = if *warning { Level::WARNING } else { Level::ERROR };
         let report =
             level.primary_title(self.title()).element(snippet).element(Level::HELP.message(help));
-        f.write_str(&Renderer::plain().render(&[report]))
+        formatter.write_str(&Renderer::plain().render(&[report]))
     }
 }
 
@@ -111,7 +112,7 @@ impl fmt::Display for Problem {
 pub struct Problems(pub Vec<Problem>);
 
 impl Problems {
-    /// Passes if there are none. Looks no further than the ones that will be shown.
+    /// Passes if there are no problems. It looks no further than those that will be shown.
     pub(super) fn check(problems: impl IntoIterator<Item = Problem>) -> Result<(), Self> {
         let problems: Vec<_> = problems.into_iter().take(SHOWN + 1).collect();
         if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
@@ -119,11 +120,11 @@ impl Problems {
 }
 
 impl fmt::Display for Problems {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut shown: Vec<_> = self.0.iter().take(SHOWN).map(Problem::to_string).collect();
         if self.0.len() > SHOWN {
             shown.push(format!("only the first {SHOWN} errors are shown"));
         }
-        f.write_str(&shown.join("\n\n"))
+        formatter.write_str(&shown.join("\n\n"))
     }
 }

@@ -1,4 +1,4 @@
-//! The SPARQL inside a rule's literals.
+//! Parses and checks the SPARQL inside a rule's literals.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -16,13 +16,15 @@ use super::{Formula, Prefixes, Problem, Sparql};
 
 /// The literal between `before` and `after`, behind the declarations of its file that it uses.
 fn standalone(node: RuleNode<'_>, before: &str, after: &str) -> Result<String> {
-    let (text, mut declarations) = (node.text()?, BTreeSet::new());
+    let text = node.text()?;
+    let mut declarations = BTreeSet::new();
     for token in Tokens::new(text) {
         let prefix = token.split_once(':').map(|(name, _)| name);
         let is_relative = token.starts_with('<') && token.ends_with('>') && prefix.is_none();
-        if is_relative || ["iri", "uri", "base"].contains(&&*token.to_lowercase()) {
-            let base = &node.source().base;
-            declarations.extend((!base.is_empty()).then(|| format!("BASE <{base}> ")));
+        let needs_base = is_relative || ["iri", "uri", "base"].contains(&&*token.to_lowercase());
+        let base = &node.source().base;
+        if needs_base && !base.is_empty() {
+            declarations.insert(format!("BASE <{base}> "));
         }
     }
     let prefixes: Prefixes = node.graph.prefixes[node.via.source]

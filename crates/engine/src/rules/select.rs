@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use oxrdf::Variable;
 use spargebra::Query;
 use spargebra::algebra::{
-    AggregateExpression, AggregateFunction, Expression, Function as Call, GraphPattern as P,
+    AggregateExpression, AggregateFunction, Expression, Function as Call, GraphPattern,
     OrderExpression,
 };
 use triplewire_sparql::term::Name;
@@ -15,7 +15,7 @@ use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::{Aggregate, EV, Function, Grouping, Select, Step, query};
 
-/// Gives the query, and the fields of its results. `rows` are those of the window's rows.
+/// Gives the query, and the fields of its results. `rows` are the fields of the window's rows.
 pub fn read(node: RuleNode<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Shape)> {
     let mut query = query::query(node)?;
     let usage = query::usage(&query);
@@ -23,7 +23,7 @@ pub fn read(node: RuleNode<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Sh
     let Query::Select { pattern, dataset: None, .. } = &mut query else {
         return Err(node.problem("a stream reads no graphs", "remove FROM"));
     };
-    let mut reader = Reader {
+    let mut reader = SelectReader {
         node,
         key: Shape::of(key),
         select: Select::default(),
@@ -31,18 +31,18 @@ pub fn read(node: RuleNode<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Sh
         unnamed: HashMap::new(),
     };
     reader.pattern(std::mem::take(pattern))?;
-    let Reader { mut select, known, .. } = reader;
+    let SelectReader { mut select, known, .. } = reader;
     if let Some(Grouping { steps, reads_clock, .. }) = &mut select.grouping {
-        let later = steps.iter().map(|(Step::Filter(it) | Step::Bind(_, it))| it);
-        *reads_clock = later.chain(select.order.iter().map(|(it, _)| it)).any(|it| {
-            Usage::of(Part::Expression(&mut it.0.clone())).functions.contains(&Call::Now)
-        });
+        let later = steps.iter().map(|(Step::Filter(expr) | Step::Bind(_, expr))| expr);
+        *reads_clock = later
+            .chain(select.order.iter().map(|(expr, _)| expr))
+            .any(|expr| query::expression_usage(expr).functions.contains(&Call::Now));
     }
     select.name_aggregates();
     select.columns =
         select.columns.filter(|_| !triplewire_sparql::selects_all(node.text().unwrap_or_default()));
     let fields = select.columns.as_ref().map_or(known, Shape::of);
-    select.spare_projection();
+    select.drop_needless_projection();
     Ok((select, fields.with(&Shape::of(key))))
 }
 
@@ -56,17 +56,19 @@ impl Select {
         };
         let names: Option<Vec<_>> = steps.iter().zip(&*aggregates).map(name).collect();
         let are_unread =
-            self.order.iter().all(|(by, _)| by.field().is_some_and(|it| !it.contains(' ')));
+            self.order.iter().all(|(by, _)| by.field().is_some_and(|name| !name.contains(' ')));
         if let Some(names) = names.filter(|_| steps.len() == aggregates.len() && are_unread) {
-            aggregates.iter_mut().zip(names).for_each(|(aggregate, name)| aggregate.name = name);
+            for (aggregate, name) in aggregates.iter_mut().zip(names) {
+                aggregate.name = name;
+            }
             steps.clear();
         }
     }
 
     /// Where the columns are just what a group's row has, that row is the result.
-    fn spare_projection(&mut self) {
+    fn drop_needless_projection(&mut self) {
         if let Some(Grouping { by, aggregates, steps, .. }) = &self.grouping {
-            let names = by.iter().chain(aggregates.iter().map(|it| &it.name));
+            let names = by.iter().chain(aggregates.iter().map(|aggregate| &aggregate.name));
             self.columns.take_if(|columns| steps.is_empty() && columns.iter().eq(names));
         }
     }
@@ -77,15 +79,19 @@ impl Select {
         else {
             return;
         };
-        let is_column = |it: &Expr| it.field().is_some_and(|name| by.contains(name));
-        if self.order.iter().all(|(it, _)| is_column(it)) {
-            let (aggregates, steps) = Default::default();
-            self.grouping = Some(Grouping { by, aggregates, steps, reads_clock: false });
+        let is_column = |expr: &Expr| expr.field().is_some_and(|name| by.contains(name));
+        if self.order.iter().all(|(expr, _)| is_column(expr)) {
+            self.grouping = Some(Grouping {
+                by,
+                aggregates: Vec::new(),
+                steps: Vec::new(),
+                reads_clock: false,
+            });
         }
     }
 }
 
-struct Reader<'g> {
+struct SelectReader<'g> {
     node: RuleNode<'g>,
     key: Shape,
     select: Select,
@@ -95,33 +101,37 @@ struct Reader<'g> {
     unnamed: HashMap<Variable, Variable>,
 }
 
-impl Reader<'_> {
+impl SelectReader<'_> {
     /// Reads from the inside out, which is the order of the work.
-    fn pattern(&mut self, pattern: P) -> Result<()> {
+    fn pattern(&mut self, pattern: GraphPattern) -> Result<()> {
         match pattern {
-            P::Bgp { patterns } if patterns.is_empty() => {}
-            P::Filter { inner, expr } => {
+            GraphPattern::Bgp { patterns } if patterns.is_empty() => {}
+            GraphPattern::Filter { inner, expr } => {
                 self.inner(*inner)?;
                 let step = Step::Filter(self.expression(expr)?);
                 self.steps().push(step);
             }
-            P::Extend { inner, variable, expression } => {
+            GraphPattern::Extend { inner, variable, expression } => {
                 self.inner(*inner)?;
                 let expression = self.expression(expression)?;
                 let step = Step::Bind(self.assign(variable)?, expression);
                 self.steps().push(step);
             }
-            P::Group { inner, variables, aggregates } => {
+            GraphPattern::Group { inner, variables, aggregates } => {
                 self.inner(*inner)?;
-                let by: Vec<_> =
-                    variables.iter().map(|it| self.column(it)).collect::<Result<_>>()?;
-                let aggregates = aggregates.into_iter().map(|(name, it)| self.aggregate(name, it));
+                let by: Vec<_> = variables
+                    .iter()
+                    .map(|variable| self.column(variable))
+                    .collect::<Result<_>>()?;
+                let aggregates =
+                    aggregates.into_iter().map(|(name, aggregate)| self.aggregate(name, aggregate));
                 let aggregates = aggregates.collect::<Result<_>>()?;
-                self.known = Shape::of(by.iter().filter(|it| !it.contains(' '))).with(&self.key);
+                self.known =
+                    Shape::of(by.iter().filter(|name| !name.contains(' '))).with(&self.key);
                 let steps = Vec::new();
                 self.select.grouping = Some(Grouping { by, aggregates, steps, reads_clock: false });
             }
-            P::OrderBy { inner, expression } => {
+            GraphPattern::OrderBy { inner, expression } => {
                 self.inner(*inner)?;
                 for order in expression {
                     let is_descending = matches!(order, OrderExpression::Desc(_));
@@ -130,31 +140,34 @@ impl Reader<'_> {
                     self.select.order.push((by, is_descending));
                 }
             }
-            P::Project { inner, variables } => {
+            GraphPattern::Project { inner, variables } => {
                 self.inner(*inner)?;
-                let columns = variables.iter().map(|it| self.column(it)).collect::<Result<_>>()?;
+                let columns = variables
+                    .iter()
+                    .map(|variable| self.column(variable))
+                    .collect::<Result<_>>()?;
                 self.select.columns = Some(columns);
             }
-            P::Distinct { inner } | P::Reduced { inner } => {
+            GraphPattern::Distinct { inner } | GraphPattern::Reduced { inner } => {
                 self.select.distinct = true;
                 self.pattern(*inner)?;
             }
-            P::Slice { inner, start, length } => {
+            GraphPattern::Slice { inner, start, length } => {
                 (self.select.offset, self.select.limit) = (start, length);
                 self.pattern(*inner)?;
             }
-            _ => return Err(self.foreign()),
+            _ => return Err(self.reads_store()),
         }
         Ok(())
     }
 
     /// Reads a pattern that is not a whole query.
-    fn inner(&mut self, pattern: P) -> Result<()> {
+    fn inner(&mut self, pattern: GraphPattern) -> Result<()> {
         self.pattern(pattern)?;
-        if self.select.columns.is_some() { Err(self.foreign()) } else { Ok(()) }
+        if self.select.columns.is_some() { Err(self.reads_store()) } else { Ok(()) }
     }
 
-    fn foreign(&self) -> super::Problem {
+    fn reads_store(&self) -> super::Problem {
         self.node.problem(
             "a stream's ev:select reads its window and no triples, so its { } holds only FILTER and BIND",
             "to read the store, add an ev:hasCondition; to keep a SELECT of the store up to date, use ev:Appear",
@@ -168,7 +181,7 @@ impl Reader<'_> {
 
     fn column(&self, variable: &Variable) -> Result<Name> {
         match self.unnamed.get(variable) {
-            Some(own) => Ok(own.as_str().into()),
+            Some(renamed) => Ok(renamed.as_str().into()),
             None => self.require(variable.as_str()).map(|()| variable.as_str().into()),
         }
     }
@@ -188,8 +201,8 @@ impl Reader<'_> {
         let name = variable.as_str();
         if !self.node.text()?.contains(name) {
             // No query can name a variable with a space in it.
-            let own = Variable::new_unchecked(format!("unnamed {}", self.unnamed.len()));
-            return Ok(self.unnamed.entry(variable).or_insert(own).as_str().into());
+            let renamed = Variable::new_unchecked(format!("unnamed {}", self.unnamed.len()));
+            return Ok(self.unnamed.entry(variable).or_insert(renamed).as_str().into());
         }
         if self.known.declares(name) {
             let message = format!("?{name} is a field already, so AS cannot assign it");
@@ -203,11 +216,11 @@ impl Reader<'_> {
         let mut parts = vec![Part::Expression(&mut expression)];
         while let Some(mut part) = parts.pop() {
             match &mut part {
-                Part::Expression(Expression::Variable(it) | Expression::Bound(it)) => {
-                    *it = Variable::new_unchecked(&*self.column(it)?)
+                Part::Expression(Expression::Variable(variable) | Expression::Bound(variable)) => {
+                    *variable = Variable::new_unchecked(&*self.column(variable)?)
                 }
                 Part::Expression(_) => {}
-                Part::Pattern(_) => return Err(self.foreign()),
+                Part::Pattern(_) => return Err(self.reads_store()),
             }
             parts.extend(part.children());
         }

@@ -1,5 +1,7 @@
 //! The logic of a stage: And, Or, Xor and Not over counted operands.
 
+use std::collections::BTreeSet;
+
 use super::Operand;
 
 #[derive(Debug, PartialEq)]
@@ -15,6 +17,18 @@ pub enum Operator {
     Or,
     Xor,
     Not,
+}
+
+impl Operator {
+    /// The local name of the value of `ev:operator`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::And => "And",
+            Self::Or => "Or",
+            Self::Xor => "Xor",
+            Self::Not => "Not",
+        }
+    }
 }
 
 /// How many assignments the search for satisfying counts tries before it gives up.
@@ -54,7 +68,8 @@ impl Set {
             Self::Operand(index) => return leaf(*index),
             Self::Of(operator, members) => (operator, members),
         };
-        let (mut least, mut most) = (0, 0);
+        let mut least = 0;
+        let mut most = 0;
         for truth in members.iter().map(|member| member.truth(leaf)) {
             least += usize::from(truth == Some(true));
             most += usize::from(truth != Some(false));
@@ -83,14 +98,16 @@ impl Set {
     }
 
     fn is_never(&self, wanted: bool, operands: &[Operand]) -> bool {
-        let alike = |a: &Operand, b: &Operand| a.event == b.event && a.filter == b.filter;
-        let first_alike = |own| operands.iter().take_while(|other| !alike(own, other)).count();
+        let alike =
+            |one: &Operand, other: &Operand| one.event == other.event && one.filter == other.filter;
+        let first_alike =
+            |operand| operands.iter().take_while(|other| !alike(operand, other)).count();
         let groups: Vec<usize> = operands.iter().map(first_alike).collect();
-        !self.search(wanted, operands, &groups, &mut vec![None; operands.len()], &mut {
-            SEARCH_STEPS
-        })
+        let mut steps = SEARCH_STEPS;
+        !self.search(wanted, operands, &groups, &mut vec![None; operands.len()], &mut steps)
     }
 
+    /// Whether some counts give the set the `wanted` truth. It says yes if it runs out of `steps`.
     fn search(
         &self,
         wanted: bool,
@@ -106,14 +123,13 @@ impl Set {
         let (Some(group), Some(left)) = (open, steps.checked_sub(1)) else { return true };
         *steps = left;
         // An operand's truth changes only at its minimum and just above its maximum.
-        let members = operands.iter().zip(groups).filter(|(_, own)| **own == group);
+        let members = operands.iter().zip(groups).filter(|(_, its_group)| **its_group == group);
         let edges =
             members.flat_map(|(operand, _)| [operand.min, operand.max.map_or(0, |max| max + 1)]);
-        let found =
-            edges.chain([0]).collect::<std::collections::BTreeSet<_>>().into_iter().any(|count| {
-                counts[group] = Some(count);
-                self.search(wanted, operands, groups, counts, steps)
-            });
+        let found = edges.chain([0]).collect::<BTreeSet<_>>().into_iter().any(|count| {
+            counts[group] = Some(count);
+            self.search(wanted, operands, groups, counts, steps)
+        });
         counts[group] = None;
         found
     }

@@ -11,7 +11,7 @@ use super::node::{Result, RuleNode};
 #[derive(Clone, Default, PartialEq)]
 pub struct Shape {
     names: BTreeSet<String>,
-    /// Any name that starts with one of these. An External rule without `ev:field` has `""`.
+    /// An event can also have any field that starts with one of these. An External rule without `ev:field` has `""`.
     open: BTreeSet<String>,
 }
 
@@ -27,7 +27,8 @@ impl Shape {
 
     /// A rule that declares no field can have any.
     pub fn of_declared<'n>(names: impl IntoIterator<Item = &'n Name>) -> Self {
-        Some(Self::of(names)).filter(|it| !it.names.is_empty()).unwrap_or_else(Self::any)
+        let declared = Self::of(names);
+        if declared.names.is_empty() { Self::any() } else { declared }
     }
 
     pub fn with(mut self, other: &Self) -> Self {
@@ -55,8 +56,8 @@ impl Shape {
         self.names.contains(name)
     }
 
-    /// Refuses, at `place`, a variable that is not among these fields of `whose`.
-    pub fn require(&self, name: &str, whose: &str, place: RuleNode<'_>) -> Result<()> {
+    /// Refuses, at `node`, a variable that is not among these fields of `whose`.
+    pub fn require(&self, name: &str, whose: &str, node: RuleNode<'_>) -> Result<()> {
         if self.declares(name) || self.open.iter().any(|start| name.starts_with(start)) {
             return Ok(());
         }
@@ -66,6 +67,6 @@ impl Shape {
             None if self.names.is_empty() => format!("give {whose} that field, or do not use it"),
             None => format!("use one of ?{}", names().collect::<Vec<_>>().join(", ?")),
         };
-        Err(place.problem(format!("nothing in {whose} can bind ?{name}"), help))
+        Err(node.problem(format!("nothing in {whose} can bind ?{name}"), help))
     }
 }

@@ -7,40 +7,40 @@ use super::set::{Operator, Set};
 use super::{Operand, Stage, query};
 use crate::limits::{NESTING, STAGE_OPERANDS};
 
-/// Gives the name of the rule that a node is, or says that it is none.
+/// Gives the name of the rule that a node is, or an error if the node is no rule.
 pub type RuleName<'a, 'g> = &'a dyn Fn(RuleNode<'g>) -> Result<Name>;
 
 /// A rule that another takes events from, and where that is said.
 #[derive(Clone)]
-pub struct Awaited<'g> {
+pub struct OperandRef<'g> {
     pub name: Name,
-    pub place: RuleNode<'g>,
+    pub node: RuleNode<'g>,
     pub negated: bool,
 }
 
 /// Where an operand was written, for the checks that need the other rules.
 #[derive(Clone, Copy)]
-pub struct Places<'g> {
+pub struct OperandNodes<'g> {
     pub event: RuleNode<'g>,
     pub filter: Option<RuleNode<'g>>,
 }
 
-/// Gives the stage, and the places of its operands.
+/// Gives the stage, and the nodes of its operands.
 pub fn read<'g>(
     node: RuleNode<'g>,
     is_first: bool,
     names: RuleName<'_, 'g>,
-) -> Result<(Stage, Vec<Places<'g>>)> {
+) -> Result<(Stage, Vec<OperandNodes<'g>>)> {
     let awaited = node.one(&["await", "initialEventSet"])?.ok_or_else(|| {
         node.problem(
             format!("the stage {node} awaits nothing"),
             "write a stage as [ ev:await :SomeRule ]",
         )
     })?;
-    let tree = Reader { names, nodes: 0 }.tree(awaited, 0, false)?;
+    let tree = SetReader { names, nodes: 0 }.tree(awaited, 0, false)?;
     let mut leaves = Vec::new();
     let set = tree.into_set(&mut leaves);
-    let (operands, places): (Vec<_>, _) = leaves.into_iter().unzip();
+    let (operands, operand_nodes): (Vec<_>, _) = leaves.into_iter().unzip();
 
     let timing = match node.one(&["timeRestriction"])? {
         Some(long) if node.has("within") => {
@@ -84,11 +84,11 @@ pub fn read<'g>(
     }
     let flag = |term| Ok(node.get(term, RuleNode::flag)?.unwrap_or(false));
     let (repeats, optional) = (flag("repeat")?, flag("optional")?);
-    Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, places))
+    Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, operand_nodes))
 }
 
 enum Tree<'g> {
-    Leaf(Box<Operand>, Places<'g>),
+    Leaf(Box<Operand>, OperandNodes<'g>),
     Of(Operator, Vec<Tree<'g>>),
 }
 
@@ -111,15 +111,19 @@ impl<'g> Tree<'g> {
                 format!("{event} {alias:?} {min} {max:?} {filter:?}")
             }
             Self::Of(operator, members) => {
-                format!("{operator:?}({})", members.iter().map(Self::sort_key).collect::<String>())
+                format!(
+                    "{}({})",
+                    operator.name(),
+                    members.iter().map(Self::sort_key).collect::<String>()
+                )
             }
         }
     }
 
-    fn into_set(self, leaves: &mut Vec<(Operand, Places<'g>)>) -> Set {
+    fn into_set(self, leaves: &mut Vec<(Operand, OperandNodes<'g>)>) -> Set {
         match self {
-            Self::Leaf(operand, places) => {
-                leaves.push((*operand, places));
+            Self::Leaf(operand, operand_nodes) => {
+                leaves.push((*operand, operand_nodes));
                 Set::Operand(leaves.len() - 1)
             }
             Self::Of(operator, members) => Set::Of(
@@ -130,12 +134,12 @@ impl<'g> Tree<'g> {
     }
 }
 
-struct Reader<'a, 'g> {
+struct SetReader<'a, 'g> {
     names: RuleName<'a, 'g>,
     nodes: usize,
 }
 
-impl<'g> Reader<'_, 'g> {
+impl<'g> SetReader<'_, 'g> {
     fn tree(&mut self, node: RuleNode<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
         let (operator, property) = match node.get("operator", operator)? {
             Some(operator) => (operator, "operands"),
@@ -195,10 +199,10 @@ impl<'g> Reader<'_, 'g> {
             max: None,
             negated,
         };
-        let mut places = Places { event, filter: None };
+        let mut operand_nodes = OperandNodes { event, filter: None };
         if event.term != node.term {
-            places.filter = node.one(&["where"])?;
-            operand.filter = places.filter.map(query::expression).transpose()?;
+            operand_nodes.filter = node.one(&["where"])?;
+            operand.filter = operand_nodes.filter.map(query::expression).transpose()?;
             operand.alias = node.get("as", |alias| alias.variable(alias.text()?))?;
             operand.min = node.get("minRecurrence", RuleNode::count)?.unwrap_or(1);
             operand.max = node.get("maxRecurrence", |bound| match bound.count()? {
@@ -209,7 +213,7 @@ impl<'g> Reader<'_, 'g> {
                 max => Ok(max),
             })?;
         }
-        Ok(Tree::Leaf(operand.into(), places))
+        Ok(Tree::Leaf(operand.into(), operand_nodes))
     }
 
     /// The event of an `ev:MultiEventSet`.

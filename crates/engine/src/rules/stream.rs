@@ -4,17 +4,17 @@ use triplewire_sparql::term::Name;
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::stage::{Awaited, RuleName};
+use super::stage::{OperandRef, RuleName};
 use super::{Extent, Select, Slide, Stream, StreamInput, query, select};
 
 /// A stream whose variables are not checked yet.
-pub struct Draft<'g> {
+pub struct UncheckedStream<'g> {
     rule: RuleNode<'g>,
     /// Each `ev:from`, with its own node if it is more than a rule's IRI.
-    inputs: Vec<(Awaited<'g>, Option<RuleNode<'g>>)>,
+    inputs: Vec<(OperandRef<'g>, Option<RuleNode<'g>>)>,
 }
 
-pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>> {
+pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<UncheckedStream<'g>> {
     let mut inputs = Vec::new();
     for node in rule.each("from")? {
         if inputs.len() == 2 {
@@ -22,54 +22,65 @@ pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Draft<'g>
             return Err(node.problem("a stream joins at most two ev:from", help));
         }
         let event = node.one(&["event"])?;
-        let place = event.unwrap_or(node);
-        inputs
-            .push((Awaited { name: names(place)?, place, negated: false }, event.and(Some(node))));
+        let awaited = event.unwrap_or(node);
+        let operand = OperandRef { name: names(awaited)?, node: awaited, negated: false };
+        inputs.push((operand, event.and(Some(node))));
     }
     if inputs.is_empty() {
         return Err(rule.problem("it takes no events", "add ev:from :SomeRule"));
     }
-    Ok(Draft { rule, inputs })
+    Ok(UncheckedStream { rule, inputs })
 }
 
-impl<'g> Draft<'g> {
-    pub fn awaited(&self) -> Vec<Awaited<'g>> {
+impl<'g> UncheckedStream<'g> {
+    pub fn awaited(&self) -> Vec<OperandRef<'g>> {
         self.inputs.iter().map(|(awaited, _)| awaited.clone()).collect()
     }
 
     /// Gives the stream, and the fields of its firings.
     pub fn finish(self, key: &[Name], shape_of: impl Fn(&str) -> Shape) -> Result<(Stream, Shape)> {
-        let (rule, mut inputs, mut rows) = (self.rule, Vec::new(), Shape::of(key));
-        let alias = |own: &Option<RuleNode<'_>>| {
-            own.map_or(Ok(None), |own| own.get("as", |alias| alias.variable(alias.text()?)))
+        let rule = self.rule;
+        let mut inputs = Vec::new();
+        let mut rows = Shape::of(key);
+        let alias = |side_node: &Option<RuleNode<'_>>| {
+            side_node.map_or(Ok(None), |side_node| {
+                side_node.get("as", |alias| alias.variable(alias.text()?))
+            })
         };
-        let aliases = self.inputs.iter().map(|(_, own)| alias(own)).collect::<Result<Vec<_>>>()?;
-        if let [a, b] = &aliases[..]
-            && (a.is_none() || b.is_none() || a == b)
+        let aliases = self
+            .inputs
+            .iter()
+            .map(|(_, side_node)| alias(side_node))
+            .collect::<Result<Vec<_>>>()?;
+        if let [left, right] = &aliases[..]
+            && (left.is_none() || right.is_none() || left == right)
         {
             let help = "write each as [ ev:event :A ; ev:as \"a\" ]";
             return Err(rule.problem("each side of a join needs an ev:as of its own", help));
         }
-        for ((awaited, own), alias) in self.inputs.iter().zip(&aliases) {
+        for ((awaited, side_node), alias) in self.inputs.iter().zip(&aliases) {
             let shape = shape_of(&awaited.name);
-            inputs.push(Side { rule, own: *own, alias, aliases: &aliases }.read(awaited, &shape)?);
+            inputs.push(
+                Side { rule, side_node: *side_node, alias, aliases: &aliases }
+                    .read(awaited, &shape)?,
+            );
             rows = rows.with(&alias.as_ref().map_or(shape.clone(), |alias| shape.aliased(alias)));
         }
         if inputs.iter().all(|input| input.is_passive) {
             let help = "make only one side of a join passive";
             return Err(rule.problem("with ev:passive on every ev:from, it never fires", help));
         }
-        inputs.sort_by(|a, b| a.alias.cmp(&b.alias));
+        inputs.sort_by(|left, right| left.alias.cmp(&right.alias));
         let slide = rule.get("slide", |value| slide(value, &inputs))?;
-        let place = rule.one(&["select"])?;
-        let (mut select, fields) = match place {
-            Some(place) => select::read(place, rows, key)?,
+        let literal = rule.one(&["select"])?;
+        let (mut select, fields) = match literal {
+            Some(literal) => select::read(literal, rows, key)?,
             None => (Select::default(), rows),
         };
         if slide.is_none()
             && (!select.order.is_empty() || select.limit.is_some() || select.offset > 0)
         {
-            return Err(place.unwrap_or(rule).problem(
+            return Err(literal.unwrap_or(rule).problem(
                 "ORDER BY, LIMIT and OFFSET need a whole result, which only a slide fires",
                 "add ev:slide, or remove them",
             ));
@@ -82,42 +93,47 @@ impl<'g> Draft<'g> {
 }
 
 /// One `ev:from`. The terms of its window are its own, else the rule's.
-struct Side<'a, 'g> {
+struct Side<'left, 'g> {
     rule: RuleNode<'g>,
-    own: Option<RuleNode<'g>>,
-    alias: &'a Option<Name>,
-    aliases: &'a [Option<Name>],
+    side_node: Option<RuleNode<'g>>,
+    alias: &'left Option<Name>,
+    aliases: &'left [Option<Name>],
 }
 
 impl<'g> Side<'_, 'g> {
-    fn read(&self, awaited: &Awaited<'g>, shape: &Shape) -> Result<StreamInput> {
-        let own = |term| self.own.map_or(Ok(None), |own| own.one(&[term]));
-        let either = |term| Ok(own(term)?.or(self.rule.one(&[term])?));
-        let filter = own("where")?.map(|place| {
-            let filter = query::expression(place)?;
-            query::check_expression(place, &filter, shape, &awaited.name).map(|()| filter)
+    fn read(&self, awaited: &OperandRef<'g>, shape: &Shape) -> Result<StreamInput> {
+        let of_side = |term| self.side_node.map_or(Ok(None), |side_node| side_node.one(&[term]));
+        let either = |term| Ok(of_side(term)?.or(self.rule.one(&[term])?));
+        let filter = of_side("where")?.map(|literal| {
+            let filter = query::expression(literal)?;
+            query::check_expression(literal, &filter, shape, &awaited.name).map(|()| filter)
         });
-        let (distinct, keep) = (either("distinctBy")?, either("keep")?);
+        let distinct = either("distinctBy")?;
+        let keep = either("keep")?;
         if let (None, Some(keep)) = (distinct, keep) {
             return Err(keep.problem("ev:keep has no repeats to choose from", "add ev:distinctBy"));
         }
-        let distinct_by = distinct.map(|place| self.distinct_by(place, &awaited.name, shape));
+        let distinct_by = distinct.map(|literal| self.distinct_by(literal, &awaited.name, shape));
         let shared = extent(self.rule)?;
         Ok(StreamInput {
             event: awaited.name.clone(),
             filter: filter.transpose()?,
             alias: self.alias.clone(),
-            extent: self.own.map_or(Ok(None), extent)?.or(shared).unwrap_or(Extent::Unbounded),
+            extent: self
+                .side_node
+                .map_or(Ok(None), extent)?
+                .or(shared)
+                .unwrap_or(Extent::Unbounded),
             distinct_by: distinct_by.transpose()?.unwrap_or_default(),
             keeps_last: keep.map_or(Ok(false), keeps_last)?,
-            is_passive: own("passive")?.map_or(Ok(false), RuleNode::flag)?,
+            is_passive: of_side("passive")?.map_or(Ok(false), RuleNode::flag)?,
         })
     }
 
     /// A name with an alias concerns that side alone.
-    fn distinct_by(&self, place: RuleNode<'_>, event: &str, shape: &Shape) -> Result<Vec<Name>> {
+    fn distinct_by(&self, literal: RuleNode<'_>, event: &str, shape: &Shape) -> Result<Vec<Name>> {
         let mut fields = Vec::new();
-        for name in place.variables()? {
+        for name in literal.variables()? {
             let plain =
                 |alias: &Option<Name>| name.strip_prefix(alias.as_deref()?)?.strip_prefix('_');
             match plain(self.alias) {
@@ -127,7 +143,10 @@ impl<'g> Side<'_, 'g> {
                 None => fields.push(name.clone()),
             }
         }
-        fields.iter().try_for_each(|field| shape.require(field, event, place)).map(|()| fields)
+        for field in &fields {
+            shape.require(field, event, literal)?;
+        }
+        Ok(fields)
     }
 }
 
@@ -137,7 +156,7 @@ fn extent(node: RuleNode<'_>) -> Result<Option<Extent>> {
             Err(length.problem("the window has two bounds", "keep ev:range or ev:length"))
         }
         (Some(range), _) => Ok(Some(Extent::Range(range.positive_duration()?))),
-        (_, length) => length.map(|it| it.positive_count().map(Extent::Length)).transpose(),
+        (_, length) => length.map(|length| length.positive_count().map(Extent::Length)).transpose(),
     }
 }
 
@@ -151,8 +170,10 @@ fn keeps_last(value: RuleNode<'_>) -> Result<bool> {
 /// Beside a range, a whole number is seconds.
 fn slide(value: RuleNode<'_>, inputs: &[StreamInput]) -> Result<Slide> {
     let has_range = inputs.iter().any(|input| matches!(input.extent, Extent::Range(_)));
-    match value.text().is_ok_and(|text| text.parse::<i128>().is_ok()) {
-        true if !has_range => value.positive_count().map(Slide::Count),
-        _ => value.positive_duration().map(Slide::Time),
+    let is_whole_number = value.text().is_ok_and(|text| text.parse::<i128>().is_ok());
+    if is_whole_number && !has_range {
+        value.positive_count().map(Slide::Count)
+    } else {
+        value.positive_duration().map(Slide::Time)
     }
 }

@@ -1,11 +1,11 @@
-//! The checked model of streams. While it and the key stay equal, the rule's windows are kept.
+//! The checked model of streams. While a stream's model and its key stay equal, the rule's windows are kept.
 
 use triplewire_sparql::Expr;
 use triplewire_sparql::term::{Millis, Name};
 
 #[derive(Debug, PartialEq)]
 pub struct Stream {
-    /// One, or two that are joined, in the order of their aliases.
+    /// One input, or two that are joined, in the order of their aliases.
     pub inputs: Vec<StreamInput>,
     pub slide: Option<Slide>,
     pub select: Select,
@@ -43,9 +43,9 @@ pub struct Select {
     /// What happens to each row.
     pub steps: Vec<Step>,
     pub grouping: Option<Grouping>,
-    /// Each with whether it is descending.
+    /// The expressions of `ORDER BY`, each with whether it is descending.
     pub order: Vec<(Expr, bool)>,
-    /// Nothing for all that a row has.
+    /// The selected fields, or nothing for all that a row has.
     pub columns: Option<Vec<Name>>,
     pub distinct: bool,
     pub offset: usize,
@@ -64,7 +64,7 @@ pub struct Grouping {
     pub aggregates: Vec<Aggregate>,
     /// What happens to each group's row.
     pub steps: Vec<Step>,
-    /// Whether those, or the order, depend on the time.
+    /// Whether those steps, or the order, depend on the time.
     pub reads_clock: bool,
 }
 
@@ -72,7 +72,7 @@ pub struct Grouping {
 pub struct Aggregate {
     pub name: Name,
     pub function: Function,
-    /// Nothing for `*`.
+    /// The argument, or nothing for `*`.
     pub argument: Option<Expr>,
     pub distinct: bool,
 }

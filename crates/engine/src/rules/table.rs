@@ -1,8 +1,8 @@
 //! Reads an atomic event that watches a table of a database.
 
 use oxrdf::NamedNode;
+use triplewire_sparql::Expr;
 use triplewire_sparql::term::Name;
-use triplewire_sparql::{Expr, Part, Usage};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
@@ -10,11 +10,11 @@ use super::{Kind, Need, On, Policy, atomic, query};
 
 #[derive(Debug)]
 pub struct Table {
-    /// Insert, Delete or Update.
+    /// The operation that is watched: Insert, Delete or Update.
     pub on: On,
-    /// The name that the settings give it.
+    /// The name that the settings give the database.
     pub database: Name,
-    /// As SQL would write it.
+    /// The table's name, as SQL would write it.
     pub name: Name,
     /// If there are any, an update counts only when it changes one of them.
     pub columns: Vec<Name>,
@@ -26,17 +26,18 @@ pub struct Table {
 #[derive(Debug)]
 pub struct RowField {
     pub name: Name,
-    /// Without it, the field is the column of its name.
+    /// Without an expression, the field is the column of its name.
     pub value: Option<Expr>,
     pub datatype: Option<NamedNode>,
 }
 
 impl Table {
-    /// The names that it expects a row to have.
+    /// The names that the rule expects a row to have.
     pub fn reads(&self) -> Vec<String> {
-        let expressions = self.fields.iter().flat_map(|it| &it.value).chain(&self.filter);
-        let read = expressions.flat_map(|it| Usage::of(Part::Expression(&mut it.0.clone())).read);
-        let plain = self.fields.iter().filter(|it| it.value.is_none()).map(|it| &it.name);
+        let expressions = self.fields.iter().flat_map(|field| &field.value).chain(&self.filter);
+        let read = expressions.flat_map(|expr| query::expression_usage(expr).read);
+        let plain =
+            self.fields.iter().filter(|field| field.value.is_none()).map(|field| &field.name);
         plain.chain(&self.columns).map(Name::to_string).chain(read).collect()
     }
 }
@@ -48,7 +49,7 @@ pub fn read(
     policy: Policy<'_>,
 ) -> Result<(Kind, Shape)> {
     if !matches!(on, On::Insert | On::Delete | On::Update) {
-        let message = format!("a table cannot be watched with ev:{on:?}");
+        let message = format!("a table cannot be watched with ev:{}", on.name());
         return Err(name.problem(message, "use ev:Insert, ev:Delete or ev:Update"));
     }
     let database = rule.one(&["database"])?.ok_or_else(|| {
@@ -64,12 +65,15 @@ pub fn read(
     for (node, (name, datatype)) in atomic::fields(rule)? {
         fields.push(RowField { name, value: node.get("value", of_row)?, datatype });
     }
-    let shape = Shape::of_declared(fields.iter().map(|it| &it.name));
+    let shape = Shape::of_declared(fields.iter().map(|field| &field.name));
     let table = Table {
         on,
         database: database.text()?.into(),
         name: name.text()?.into(),
-        columns: columns.iter().map(|it| it.text().map(Name::from)).collect::<Result<_>>()?,
+        columns: columns
+            .iter()
+            .map(|column| column.text().map(Name::from))
+            .collect::<Result<_>>()?,
         filter: rule.get("where", of_row)?,
         fields,
     };

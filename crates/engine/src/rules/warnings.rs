@@ -6,27 +6,28 @@ use triplewire_sparql::{Method, Standing};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::stage::Awaited;
+use super::stage::OperandRef;
 use super::{ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query};
 
 pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
-    let at = |term| node.all(&[term]).first().copied().unwrap_or(node);
+    let value_of = |term| node.all(&[term]).first().copied().unwrap_or(node);
     let mut warnings =
-        Vec::from_iter(of_pace(rule).map(|(message, help)| node.problem(message, help)));
+        Vec::from_iter(of_rate_limits(rule).map(|(message, help)| node.problem(message, help)));
     match &rule.kind {
         Kind::Trigger(trigger) if trigger.slots.contains(&Slot::Origin) => {
             let message = "?origin is pre-bound, so here it matches only the request's origin";
-            warnings.push(at("match").problem(message, "for a field, choose another name"));
+            warnings.push(value_of("match").problem(message, "for a field, choose another name"));
         }
-        Kind::Standing(_, standing) => warnings.extend(of_standing(standing, at("select"))),
+        Kind::Standing(_, standing) => warnings.extend(of_standing(standing, value_of("select"))),
         Kind::Stream(stream) => warnings.extend(of_stream(stream, node)),
         _ => {}
     }
-    let mut inquiries = rule.finish.conditions.iter().filter_map(|it| it.inquiry.as_ref());
+    let mut queries =
+        rule.finish.conditions.iter().filter_map(|condition| condition.inquiry.as_ref());
     if rule.kind.on() == Some(On::Delete)
-        && inquiries.any(|it| matches!(it.source, ConditionSource::Query(_, None)))
+        && queries.any(|query| matches!(query.source, ConditionSource::Query(_, None)))
     {
-        warnings.push(at("hasCondition").problem(
+        warnings.push(value_of("hasCondition").problem(
             "a condition reads the store after the quad was deleted",
             "to read it as it was before, put ev:ask on the rule itself",
         ));
@@ -34,7 +35,7 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
     warnings
 }
 
-fn of_pace(rule: &Rule) -> Option<(&'static str, &'static str)> {
+fn of_rate_limits(rule: &Rule) -> Option<(&'static str, &'static str)> {
     match rule.rate_limits {
         RateLimits { recurrences: Some(0), .. } => {
             Some(("with ev:recurrences 0 it never fires", "raise it, or remove it for no limit"))
@@ -51,20 +52,20 @@ fn of_pace(rule: &Rule) -> Option<(&'static str, &'static str)> {
     }
 }
 
-fn of_standing(standing: &Standing, place: RuleNode<'_>) -> impl Iterator<Item = Problem> {
+fn of_standing(standing: &Standing, literal: RuleNode<'_>) -> impl Iterator<Item = Problem> {
     let cost = match &standing.method {
-        Method::Rerun(cause) => Some(place.problem(
+        Method::Rerun(cause) => Some(literal.problem(
             format!("the query has {cause}, so it is run again, whole, for each write that fits one of its patterns"),
             "only joins of triple patterns with FILTER, EXISTS and NOT EXISTS follow the change; this one may give max-trigger-rows rows at most",
         )),
-        Method::Follow { scan, .. } => scan.as_ref().map(|pattern| place.problem(
+        Method::Follow { scan, .. } => scan.as_ref().map(|pattern| literal.problem(
             format!("for some writes the query is run again over all matches of {pattern}, since no shared variable leads there"),
             "link the triple patterns by variables, and select one of those",
         )),
     };
     let reads_clock = query::usage(&standing.query).functions.contains(&Function::Now);
     cost.into_iter().chain(reads_clock.then(|| {
-        place.problem(
+        literal.problem(
             "NOW() is the time of each write, and no row appears or disappears just because time passes",
             "for that, use an ev:Timer with an ev:forEach, or a stage's ev:within",
         )
@@ -72,8 +73,10 @@ fn of_standing(standing: &Standing, place: RuleNode<'_>) -> impl Iterator<Item =
 }
 
 fn of_stream(stream: &Stream, node: RuleNode<'_>) -> Option<Problem> {
-    let is_endless =
-        stream.inputs.iter().any(|it| it.extent == Extent::Unbounded && it.distinct_by.is_empty());
+    let is_endless = stream
+        .inputs
+        .iter()
+        .any(|input| input.extent == Extent::Unbounded && input.distinct_by.is_empty());
     (stream.inputs.len() > 1 && is_endless).then(|| {
         node.problem(
             "a side of this join has no bound, so it keeps every event for ever",
@@ -82,24 +85,25 @@ fn of_stream(stream: &Stream, node: RuleNode<'_>) -> Option<Problem> {
     })
 }
 
-/// Doubts about the rules that a complex event or a stream takes events from.
+/// Warnings about the rules that a complex event or a stream takes events from.
 pub fn of_operands(
     node: RuleNode<'_>,
     key: &[Name],
-    operands: &[(&Awaited<'_>, &(Rule, Shape))],
+    operands: &[(&OperandRef<'_>, &(Rule, Shape))],
 ) -> Result<Vec<Problem>> {
-    let (mut warnings, is_on) = (Vec::new(), node.get("isActive", RuleNode::flag)? != Some(false));
+    let mut warnings = Vec::new();
+    let is_on = node.get("isActive", RuleNode::flag)? != Some(false);
     for (awaited, _) in
-        operands.iter().filter(|(it, (rule, _))| is_on && !rule.active && !it.negated)
+        operands.iter().filter(|(operand, (rule, _))| is_on && !rule.active && !operand.negated)
     {
-        warnings.push(awaited.place.problem(
+        warnings.push(awaited.node.problem(
             format!("it awaits {}, which is switched off", awaited.name),
             "remove that rule's ev:isActive, or switch this one off too",
         ));
     }
     let watches_store = operands.iter().any(|(_, (rule, _))| rule.kind.on().is_some());
     for field in key.iter().filter(|_| watches_store) {
-        if let Some((Awaited { name, .. }, _)) =
+        if let Some((OperandRef { name, .. }, _)) =
             operands.iter().find(|(_, (_, shape))| !shape.declares(field))
         {
             warnings.push(node.all(&["partitionBy"])[0].problem(

@@ -1,6 +1,7 @@
-//! Jinja templates, whose values are escaped for the place where they land. No I/O.
+//! Jinja templates, whose values are escaped for the kind of text that they become part of.
 
-mod place;
+mod error;
+mod escape;
 mod rdf;
 
 use std::cell::Cell;
@@ -15,13 +16,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::limits::{MESSAGE_BYTES, TEMPLATE_CODE_BYTES, TEMPLATE_STEPS};
-use place::Output;
-pub use place::{EscapeContext, escape_xml, is_forbidden_in_xml, is_subject};
+pub use error::TemplateError;
+use escape::Output;
+pub use escape::{EscapeContext, escape_xml, is_forbidden_in_xml, is_subject};
 
-const SIGNS: [&str; 3] = ["{{", "{%", "{#"];
+const TAG_OPENERS: [&str; 3] = ["{{", "{%", "{#"];
 
 thread_local! {
-    /// The value whose text is being written, by which the output tells it from the template's own.
+    /// The value whose text is being written. Jinja passes both values and the template's own text to one
+    /// writer, and this is how the writer tells them apart.
     static WRITING: Cell<Option<Context>> = const { Cell::new(None) };
 }
 
@@ -32,9 +35,9 @@ static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
         SyntaxConfig::builder().keep_trailing_newline(true).build().unwrap_or_default(),
     );
     jinja.remove_global("debug");
-    // It lets a value contain itself, which printing would follow until the stack ends.
+    // `namespace` lets a value contain itself, which printing would follow until the stack ends.
     jinja.remove_global("namespace");
-    jinja.add_filter("urlencode", |text: String| Context::from_safe_string(place::percent(&text)));
+    jinja.add_filter("urlencode", |text: String| Context::from_safe_string(escape::percent(&text)));
     jinja.set_formatter(|output, state, value| {
         let text = match value.as_str() {
             Some(text) => text.to_owned(),
@@ -53,46 +56,48 @@ static JINJA: LazyLock<Environment<'static>> = LazyLock::new(|| {
 pub struct Template(String);
 
 impl Template {
-    pub fn new(text: &str) -> Result<Self, String> {
-        let tags = SIGNS[..2]
-            .iter()
-            .zip(["}}", "%}"])
-            .flat_map(|(open, close)| text.split(close).filter_map(move |it| it.split_once(open)));
+    pub fn new(text: &str) -> Result<Self, TemplateError> {
+        let tags = TAG_OPENERS[..2].iter().zip(["}}", "%}"]).flat_map(|(open, close)| {
+            text.split(close).filter_map(move |part| part.split_once(open))
+        });
         if tags.map(|(_, code)| code.len()).sum::<usize>() > TEMPLATE_CODE_BYTES {
-            return Err(format!(
-                "its tags hold more than the limit of {TEMPLATE_CODE_BYTES} bytes"
-            ));
+            return Err(TemplateError::TooMuchCode);
         }
-        JINJA.template_from_str(text).map_err(describe).map(|_| Self(text.to_owned()))
+        JINJA.template_from_str(text)?;
+        Ok(Self(text.to_owned()))
     }
 
     pub fn text(&self) -> &str {
         &self.0
     }
 
-    /// The text before the first of Jinja's signs.
+    /// The text before the first tag.
     pub fn start(&self) -> &str {
-        &self.0[..SIGNS.iter().filter_map(|sign| self.0.find(sign)).min().unwrap_or(self.0.len())]
+        let first_tag = TAG_OPENERS.iter().filter_map(|opener| self.0.find(opener)).min();
+        &self.0[..first_tag.unwrap_or(self.0.len())]
     }
 
     pub fn is_fixed(&self) -> bool {
         self.start() == self.0
     }
 
-    /// Its variable, if it is one and nothing else.
+    /// The name of the variable, if the template is one variable and nothing else.
     pub fn variable(&self) -> Option<&str> {
         let name = self.0.trim().strip_prefix("{{")?.strip_suffix("}}")?.trim();
-        name.chars().all(|c| c.is_alphanumeric() || c == '_').then_some(name)
+        name.chars()
+            .all(|character| character.is_alphanumeric() || character == '_')
+            .then_some(name)
     }
 
-    /// The names that it reads from its context.
+    /// The names that the template reads from its context.
     pub fn variables(&self) -> BTreeSet<String> {
-        let names = JINJA.template_from_str(&self.0).map(|it| it.undeclared_variables(false));
-        let is_own = |name: &String| JINJA.globals().all(|(global, _)| global != name);
-        names.unwrap_or_default().into_iter().filter(is_own).collect()
+        let names =
+            JINJA.template_from_str(&self.0).map(|parsed| parsed.undeclared_variables(false));
+        let is_from_context = |name: &String| JINJA.globals().all(|(global, _)| global != name);
+        names.unwrap_or_default().into_iter().filter(is_from_context).collect()
     }
 
-    /// The names in its calls of `secret`, or nothing if one of them is not written out.
+    /// The names in the calls of `secret`, or nothing if one of them is not written out.
     pub fn secrets(&self) -> Option<Vec<&str>> {
         let tags = self.0[self.start().len()..].split("secret").skip(1);
         let calls = tags.filter_map(|rest| rest.trim_start().strip_prefix('('));
@@ -104,18 +109,24 @@ impl Template {
         calls.map(name).collect()
     }
 
-    pub fn render(&self, place: EscapeContext, context: &Context) -> Result<String, String> {
+    pub fn render(
+        &self,
+        escape: EscapeContext,
+        context: &Context,
+    ) -> Result<String, TemplateError> {
         if self.is_fixed() {
             return Ok(self.0.clone());
         }
-        let mut writer = Writer { output: Output::new(place), refusal: None };
-        let template = JINJA.template_from_str(&self.0).map_err(describe)?;
+        let mut writer = Writer { output: Output::new(escape), error: None };
+        let template = JINJA.template_from_str(&self.0)?;
         let result = template.render_captured_to(context.clone(), &mut writer).map(drop);
-        match (writer.refusal, result) {
-            (Some(cause), _) => Err(cause),
+        match (writer.error, result) {
+            (Some(error), _) => Err(error),
             // The details may quote a secret.
-            (_, Err(error)) if place == EscapeContext::Header => Err(error.kind().to_string()),
-            (_, Err(error)) => Err(describe(error)),
+            (_, Err(error)) if escape == EscapeContext::Header => {
+                Err(TemplateError::Jinja { kind: error.kind(), detail: None })
+            }
+            (_, Err(error)) => Err(error.into()),
             _ => writer.output.finish(),
         }
     }
@@ -123,7 +134,7 @@ impl Template {
 
 struct Writer {
     output: Output,
-    refusal: Option<String>,
+    error: Option<TemplateError>,
 }
 
 impl io::Write for Writer {
@@ -131,13 +142,13 @@ impl io::Write for Writer {
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
         let text = String::from_utf8_lossy(bytes);
         match WRITING.take() {
-            Some(value) => self.refusal = self.output.value(&value, &text).err(),
-            None => self.output.fixed(&text),
+            Some(value) => self.error = self.output.push_value(&value, &text).err(),
+            None => self.output.push_fixed(&text),
         }
         if self.output.len() > MESSAGE_BYTES {
-            self.refusal = Some(format!("it gives more than the limit of {MESSAGE_BYTES} bytes"));
+            self.error = Some(TemplateError::TooMuchOutput);
         }
-        self.refusal.as_ref().map_or(Ok(()), |_| Err(io::ErrorKind::InvalidData.into()))
+        self.error.as_ref().map_or(Ok(()), |_| Err(io::ErrorKind::InvalidData.into()))
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -146,16 +157,6 @@ impl io::Write for Writer {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-fn describe(error: minijinja::Error) -> String {
-    match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => {
-            format!("it takes more than the limit of {TEMPLATE_STEPS} steps")
-        }
-        (kind, Some(detail)) => format!("{kind}: {detail}"),
-        (kind, None) => kind.to_string(),
     }
 }
 
@@ -177,7 +178,7 @@ pub fn context(json: &Json) -> Context {
 /// A context in which `secret` gives these values, and no others.
 pub fn with_secrets(context: &Context, secrets: Vec<(String, String)>) -> Context {
     let secret = Context::from_function(move |name: &str| {
-        let found = secrets.iter().find(|(own, _)| own == name);
+        let found = secrets.iter().find(|(known, _)| known == name);
         found
             .map(|(_, value)| value.clone())
             .ok_or(minijinja::Error::from(ErrorKind::UndefinedError))
@@ -191,14 +192,14 @@ mod tests {
 
     use super::*;
 
-    fn render(place: EscapeContext, text: &str, value: Json) -> Result<String, String> {
-        Template::new(text)?.render(place, &context(&json!({"x": value})))
+    fn render(escape: EscapeContext, text: &str, value: Json) -> Result<String, TemplateError> {
+        Template::new(text)?.render(escape, &context(&json!({"x": value})))
     }
 
     #[test]
     fn a_value_stays_text_wherever_it_lands() {
         let value = "a\"<'&\r\n/../{{ x }}?#é";
-        for (place, text, wanted) in [
+        for (escape, text, wanted) in [
             (
                 EscapeContext::Url,
                 "/{{ x }}",
@@ -233,13 +234,13 @@ mod tests {
             (EscapeContext::Line, "{{ x[4:8] }}", "&\\r\\n/"),
             (EscapeContext::Text, "{{ x }}\n", &format!("{value}\n")),
         ] {
-            assert_eq!(render(place, text, value.into()).as_deref(), Ok(wanted), "{text}");
+            assert_eq!(render(escape, text, value.into()).as_deref(), Ok(wanted), "{text}");
         }
     }
 
     #[test]
     fn what_cannot_stay_text_is_refused() {
-        for (place, text, value, cause) in [
+        for (escape, text, value, cause) in [
             (EscapeContext::Url, "/a/{{ x }}/b", json!(".."), "path segment"),
             (EscapeContext::Url, "/a/{{ x }}{{ x }}?q", json!("."), "path segment"),
             (EscapeContext::Url, "/a/{{ x | safe }}", json!("%2e%2E"), "path segment"),
@@ -269,7 +270,7 @@ mod tests {
             ),
             (EscapeContext::Text, "{% include 'other' %}", json!(1), "include"),
         ] {
-            let error = render(place, text, value).unwrap_err();
+            let error = render(escape, text, value).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
         }
     }

@@ -1,9 +1,11 @@
-//! Values in Turtle and SPARQL, where a value's place is known only once the text around it is.
+//! Values in Turtle and SPARQL, where the way to escape a value depends on the token that it is in.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use triplewire_sparql::Tokens;
 
-/// What the text has in place of each value until then.
+use super::TemplateError;
+
+/// What the text has in place of each value until it is complete, and can be split into tokens.
 pub const HOLE: &str = "x";
 
 const NOT_IN_IRIS: &AsciiSet = &CONTROLS
@@ -21,23 +23,26 @@ const NOT_IN_IRIS: &AsciiSet = &CONTROLS
 pub struct Hole {
     pub at: usize,
     pub text: String,
-    /// Whether its text is a term as it stands, as that of a number is.
+    /// Whether the text is a term as it stands, as a number is.
     pub is_term: bool,
 }
 
-pub fn fill(text: &str, holes: &[Hole]) -> Result<String, String> {
-    let (mut tokens, mut token, mut filled, mut done) =
-        (Tokens::new(text), (0, ""), String::new(), 0);
+pub fn fill(text: &str, holes: &[Hole]) -> Result<String, TemplateError> {
+    let mut tokens = Tokens::new(text);
+    let mut start = 0;
+    let mut token = "";
+    let mut filled = String::new();
+    let mut done = 0;
     for hole in holes {
-        while token.0 + token.1.len() <= hole.at {
-            token = tokens
+        while start + token.len() <= hole.at {
+            (start, token) = tokens
                 .next()
                 .map_or((text.len(), " "), |next| (tokens.offset() - next.len(), next));
         }
-        let (start, token) = token;
-        let is_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+
+        let is_name = |character: char| character.is_alphanumeric() || "_-".contains(character);
         let value = match token.chars().next() {
-            // No token has it, so it is in a comment.
+            // No token has the hole, so it is in a comment.
             _ if start > hole.at => escape(&hole.text),
             Some('"' | '\'') => escape(&hole.text),
             Some('<') => in_iri(&hole.text),
@@ -46,12 +51,7 @@ pub fn fill(text: &str, holes: &[Hole]) -> Result<String, String> {
             _ if hole.text.chars().all(is_name) && token[..hole.at - start].contains(':') => {
                 hole.text.clone()
             }
-            _ => {
-                return Err(format!(
-                    "{:?} cannot be part of a name; put it in quotes, or in <…>",
-                    hole.text
-                ));
-            }
+            _ => return Err(TemplateError::RdfName(hole.text.clone())),
         };
         filled.extend([&text[done..hole.at], &value]);
         done = hole.at + HOLE.len();
@@ -60,12 +60,19 @@ pub fn fill(text: &str, holes: &[Hole]) -> Result<String, String> {
 }
 
 fn escape(text: &str) -> String {
-    let signs = [("\\", "\\\\"), ("\"", "\\\""), ("'", "\\'"), ("\n", "\\n"), ("\r", "\\r")];
-    signs.iter().fold(text.to_owned(), |text, (sign, escaped)| text.replace(sign, escaped))
+    let escapes = [("\\", "\\\\"), ("\"", "\\\""), ("'", "\\'"), ("\n", "\\n"), ("\r", "\\r")];
+    escapes.iter().fold(text.to_owned(), |text, (special, escaped)| text.replace(special, escaped))
 }
 
 /// An IRI keeps its letters beyond ASCII.
 fn in_iri(text: &str) -> String {
-    let encode = |c: char| utf8_percent_encode(&c.to_string(), NOT_IN_IRIS).to_string();
-    text.chars().map(|c| if c.is_ascii() { encode(c) } else { c.to_string() }).collect()
+    let encode =
+        |character: char| utf8_percent_encode(&character.to_string(), NOT_IN_IRIS).to_string();
+    text.chars()
+        .map(
+            |character| {
+                if character.is_ascii() { encode(character) } else { character.to_string() }
+            },
+        )
+        .collect()
 }

@@ -7,14 +7,14 @@ use super::node::{Result, RuleNode};
 
 const ONE_DAY: Millis = 24 * 3_600_000;
 
-/// Gives the clock, and where its field is named.
+/// Gives the rule's event time, and the literal that names its field.
 pub fn read(rule: RuleNode<'_>) -> Result<Option<(EventTime, RuleNode<'_>)>> {
-    rule.get("timeFrom", |place| {
-        let clock = EventTime {
-            field: place.variable(place.text()?.trim())?,
+    rule.get("timeFrom", |literal| {
+        let event_time = EventTime {
+            field: literal.variable(literal.text()?.trim())?,
             lateness: rule.get("lateness", RuleNode::duration)?.unwrap_or(0),
             max_ahead: rule.get("maxAhead", RuleNode::duration)?.unwrap_or(ONE_DAY),
         };
-        Ok((clock, place))
+        Ok((event_time, literal))
     })
 }
