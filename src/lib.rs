@@ -33,6 +33,7 @@
 //! modules.
 
 mod action;
+mod causes;
 mod cli;
 mod clock;
 mod cluster;
@@ -46,7 +47,7 @@ mod gzip;
 mod history;
 mod http;
 mod inspect;
-mod intake;
+
 mod log;
 mod outbox;
 mod outside;

@@ -1,7 +1,8 @@
-//! TLS for connections to services that often have a private certificate: PostgreSQL and NATS.
+//! TLS for connections that may have a private certificate: to an upstream store, PostgreSQL and NATS.
 //!
 //! The web's rules refuse the certificates that `openssl req -x509` and `openssl x509 -req` make, which
-//! those services' manuals recommend. The verifier here takes them if the operator's file vouches for them.
+//! the manuals of PostgreSQL and NATS recommend. [`client_config`] takes them if the operator's file
+//! vouches for them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -50,14 +51,27 @@ pub fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
+/// TLS by the web's rules, which trusts the authorities of the system and those of a PEM file.
+pub fn https_config(authorities: Option<&Path>) -> Result<ClientConfig, TlsError> {
+    let mut roots = system_roots();
+    if let Some(path) = authorities {
+        let (added, _) = roots.add_parsable_certificates(read_certificates(path)?);
+        if added == 0 {
+            return Err(TlsError::NoCertificate(path.into()));
+        }
+    }
+    let builder = ClientConfig::builder_with_provider(provider().into());
+    Ok(builder
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth())
+}
+
 pub fn client_config(options: ClientOptions<'_>) -> Result<ClientConfig, TlsError> {
     let provider = provider();
     let given = options.authorities.map(read_certificates).transpose()?.unwrap_or_default();
-    let mut roots = RootCertStore::empty();
+    let mut roots = if options.trusts_system { system_roots() } else { RootCertStore::empty() };
     roots.add_parsable_certificates(given.clone());
-    if options.trusts_system {
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    }
     let verifier = Verifier {
         roots,
         given: given.iter().flat_map(|der| Certificate::from_der(der)).collect(),
@@ -75,6 +89,12 @@ pub fn client_config(options: ClientOptions<'_>) -> Result<ClientConfig, TlsErro
     // `with_client_auth_cert` would refuse a certificate of version 1, which is the server's to judge.
     let identity = SingleCertAndKey::from(CertifiedKey::new(read_certificates(chain)?, key));
     Ok(builder.with_client_cert_resolver(Arc::new(identity)))
+}
+
+fn system_roots() -> RootCertStore {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots
 }
 
 fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, TlsError> {

@@ -8,7 +8,7 @@ use tracing::warn;
 use triplewire_engine::rules::{ActionKind, RuleSet};
 
 use super::error::Result;
-use super::http::{HttpClient, Message, Reply};
+use super::http::{HttpSender, Message, Reply};
 use super::nats::NatsServers;
 use super::secrets::Secrets;
 use crate::outside::AllowList;
@@ -46,7 +46,7 @@ impl Client for () {
 
 pub struct Clients {
     pub secrets: Arc<Secrets>,
-    http: HttpClient,
+    http: HttpSender,
     of_kinds: Vec<KindClient>,
 }
 
@@ -58,7 +58,7 @@ struct KindClient {
 
 impl Clients {
     pub(super) fn new(secrets: Arc<Secrets>, allowed: AllowList) -> reqwest::Result<Self> {
-        Ok(Self { secrets, http: HttpClient::new(allowed)?, of_kinds: Vec::new() })
+        Ok(Self { secrets, http: HttpSender::new(allowed)?, of_kinds: Vec::new() })
     }
 
     pub(super) fn add<K: ActionKind>(&mut self, client: impl Client) {

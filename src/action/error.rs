@@ -34,14 +34,6 @@ impl DeliveryError {
         Self { error: error.to_string(), wait: None }
     }
 
-    pub fn passing(error: impl ToString) -> Self {
-        Self::transient(error)
-    }
-
-    pub fn last(error: impl ToString) -> Self {
-        Self::permanent(error)
-    }
-
     pub fn is_permanent(&self) -> bool {
         self.wait.is_none()
     }

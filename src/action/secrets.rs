@@ -9,13 +9,28 @@ pub const SECRET_PREFIX: &str = "TRIPLEWIRE_SECRET_";
 /// A shorter value would be found in replies by chance.
 const SHORTEST_HIDDEN: usize = 6;
 
+/// Why a secret cannot be used. The messages follow a sentence that names it.
+#[derive(Debug, thiserror::Error)]
+pub enum SecretError {
+    #[error("set {variable}, or {name} under [secrets] in the settings file")]
+    Unset { name: String, variable: String },
+    #[error(
+        "a rule that was written over HTTP may use only a secret whose setting lists its hosts"
+    )]
+    NoHosts,
+    #[error("its setting does not list the host {0}")]
+    UnlistedHost(String),
+    #[error("its value must be whsec_ and a base64 key, as from `openssl rand -base64 32`")]
+    NotASigningKey,
+}
+
 #[derive(Default)]
 pub struct Secrets(HashMap<String, Secret>);
 
 #[derive(Default)]
 struct Secret {
     value: Option<String>,
-    /// Where it may go. With none, it goes wherever a rule file sends it.
+    /// The hosts that the secret may go to. With none, it goes wherever a rule file sends it.
     hosts: Vec<String>,
 }
 
@@ -28,21 +43,27 @@ impl Secrets {
         self.0.entry(variable(name)).or_default().hosts.push(host.to_lowercase());
     }
 
-    /// The value of a secret that is to go to a URL, or what to do to have it.
-    pub fn get(&self, name: &str, url: Option<&Url>, is_trusted: bool) -> Result<&str, String> {
+    /// The value of a secret that is to go to a URL. The URL is not known yet if a field gives it.
+    pub fn get(
+        &self,
+        name: &str,
+        url: Option<&Url>,
+        is_trusted: bool,
+    ) -> Result<&str, SecretError> {
         let variable = variable(name);
         let Some(Secret { value: Some(value), hosts }) = self.0.get(&variable) else {
-            return Err(format!("set {variable}, or {name} under [secrets] in the settings file"));
+            return Err(SecretError::Unset { name: name.into(), variable });
         };
-        let host = url.and_then(Url::host_str);
+        if hosts.is_empty() {
+            return if is_trusted { Ok(value) } else { Err(SecretError::NoHosts) };
+        }
+        let Some(host) = url.and_then(Url::host_str) else { return Ok(value) };
         let with_port =
-            url.and_then(|url| Some(format!("{}:{}", host?, url.port_or_known_default()?)));
-        let is_listed = host.is_none()
-            || hosts.iter().any(|own| Some(&**own) == host || Some(own) == with_port.as_ref());
-        match (hosts.is_empty(), is_trusted, is_listed) {
-            (true, true, _) | (false, _, true) => Ok(value),
-            (true, false, _) => Err("a rule that was written over HTTP may use only a secret whose setting lists its hosts".into()),
-            (false, _, false) => Err(format!("its setting does not list the host {}", host.unwrap_or_default())),
+            url.and_then(Url::port_or_known_default).map(|port| format!("{host}:{port}"));
+        if hosts.iter().any(|listed| listed == host || Some(listed) == with_port.as_ref()) {
+            Ok(value)
+        } else {
+            Err(SecretError::UnlistedHost(host.into()))
         }
     }
 
@@ -57,13 +78,19 @@ impl Secrets {
     }
 }
 
-pub fn signer(value: &str) -> Result<Signer, String> {
-    let help = "its value must be whsec_ and a base64 key, as from `openssl rand -base64 32`";
-    Signer::new(value).ok().filter(|_| !matches!(value, "" | "whsec_")).ok_or_else(|| help.into())
+pub fn signer(value: &str) -> Result<Signer, SecretError> {
+    if matches!(value, "" | "whsec_") {
+        return Err(SecretError::NotASigningKey);
+    }
+    Signer::new(value).map_err(|_| SecretError::NotASigningKey)
 }
 
 fn variable(name: &str) -> String {
-    [SECRET_PREFIX, &name.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_")].concat()
+    [
+        SECRET_PREFIX,
+        &name.to_uppercase().replace(|character: char| !character.is_alphanumeric(), "_"),
+    ]
+    .concat()
 }
 
 #[cfg(test)]

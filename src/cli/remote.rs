@@ -9,7 +9,7 @@ use url::Url;
 
 use super::{Failure, Outcome};
 use crate::config::files::FileError;
-use crate::outside::{self, describe};
+use crate::outside::{self, RequestError};
 
 /// A server with something to send is never silent for this long.
 const READ_TIMEOUT: Duration = Duration::from_secs(60);
@@ -89,6 +89,6 @@ impl Remote {
     }
 
     pub fn unreachable(&self, error: reqwest::Error) -> Failure {
-        format!("cannot reach {}: {}", self.name(), describe(error)).into()
+        format!("cannot reach {}: {}", self.name(), RequestError::from(error)).into()
     }
 }

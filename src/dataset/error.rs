@@ -4,17 +4,18 @@ use std::io;
 use std::path::PathBuf;
 
 use tokio::task::JoinError;
+use triplewire_engine::rules::UnknownExternal;
 use triplewire_sparql::SyntaxError;
 use triplewire_sparql::guard::Stopped;
 use triplewire_sparql::limits::LimitExceeded;
 
 use crate::config::files::FileError;
 use crate::disk::DiskError;
-use crate::intake::{EventError, Unreadable};
 use crate::pipeline::CommitError;
 use crate::rulebook::RuleError;
 use crate::service::ServiceError;
 use crate::settings::SettingsError;
+use crate::source::posted::ReadError;
 use crate::store::{QueryError, UpdateError};
 
 /// The result of the library's operations.
@@ -104,7 +105,7 @@ macro_rules! convert {
 
 convert! {
     error: SettingsError => Self::Settings(error.to_string());
-    error: EventError => Self::UnknownEvent(error.to_string());
+    error: UnknownExternal => Self::UnknownEvent(error.to_string());
     error: DiskError => Self::Storage(error.into());
     error: LimitExceeded => Self::Limit { setting: error.setting, message: error.to_string() };
     error: FileError => {
@@ -154,8 +155,8 @@ convert! {
         SyntaxError::Limit(error) => error.into(),
         _ => Self::Syntax(error.to_string()),
     };
-    error: Unreadable => match error {
-        Unreadable::Limit(error) => error.into(),
-        Unreadable::Wrong(cause) => Self::Refused(cause),
+    error: ReadError => match error {
+        ReadError::Limit(error) => error.into(),
+        error => Self::Refused(error.to_string()),
     };
 }

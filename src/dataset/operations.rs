@@ -6,21 +6,21 @@ use std::time::SystemTime;
 use spareval::QueryEvaluator;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
-use triplewire_engine::event::Event;
+use triplewire_engine::event::Trace;
 use triplewire_engine::rules::Source;
 use triplewire_sparql::guard::Deadline;
-use triplewire_sparql::limits::memory;
-use triplewire_sparql::term::{Fields, Name, Time, digest};
+
+use triplewire_sparql::term::Name;
 use triplewire_sparql::{Binding, Part, bind, parse_query, parser, pattern_of, regex};
 
 use super::{Error, QueryResults, Result};
 use crate::config::{Limits, try_acquire};
-use crate::intake::{Format, external};
 use crate::outbox::OutboxReader;
 use crate::outside::Fetcher;
-use crate::pipeline::{self, Origin, Proposal, WriteRequest};
+use crate::pipeline::{self, Origin, WriteRequest};
 use crate::rulebook::Rulebook;
 use crate::service::Service;
+use crate::source::posted::{Format, Submission};
 use crate::store::upstream::Credentials;
 use crate::store::{Request, Unnamed};
 
@@ -79,10 +79,14 @@ impl Context {
     ) -> Result<usize> {
         self.check_size(&json)?;
         let permit = self.data.commits.reserve()?;
-        // The empty part stands for the source, as for an `Idempotency-Key` that no source sent.
-        let id = key.map(|key| digest([&*rule, "", &key]));
-        let events = self.blocking(move |context| context.parse_events(&rule, &json)).await?;
-        let proposal = Proposal::Posted(id, vec![(None, events)]);
+        let prepare = move |context: &Self| {
+            let groups = Format::Json.read(&json, context.rulebook.rules().external(&rule)?)?;
+            let idempotency_key = key.as_deref().map(str::as_bytes);
+            let submission =
+                Submission { rule, account: "", idempotency_key, trace: Trace::default() };
+            Ok(submission.into_proposal(groups)?)
+        };
+        let (proposal, _) = self.blocking(prepare).await?;
         Ok(self.data.commits.submit(proposal, Some(permit)).await?.count)
     }
 
@@ -108,18 +112,5 @@ impl Context {
         let snapshot = self.data.store.snapshot()?;
         let collect = QueryResults::collect;
         snapshot.query(Unnamed::DefaultGraph, &self.evaluator, query, deadline, collect)?
-    }
-
-    fn parse_events(&self, rule: &Name, json: &str) -> Result<Vec<Event>> {
-        let rules = self.rulebook.rules();
-        let groups = Format::Json.read(json, external(&rules, rule)?)?;
-        let rows: Vec<Fields> = groups.into_iter().flat_map(|group| group.events).collect();
-        for (_, value) in rows.iter().flat_map(Fields::iter) {
-            memory::check_term_size(value.size())?;
-        }
-        memory::check_available(rows.len() * 2 * size_of::<Event>())?;
-        // The pipeline gives the events their time.
-        let event = |fields| Event::new(rule.clone(), Time::default(), fields);
-        Ok(rows.into_iter().map(event).collect())
     }
 }

@@ -14,7 +14,6 @@ use redb::{BackendError, Database, Durability, StorageBackend, WriteTransaction}
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use triplewire_engine::state::StateError;
-use triplewire_sparql::limits::Syntax;
 
 use crate::config::CACHE_BYTES;
 pub use cursor::Cursor;
@@ -152,9 +151,7 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(rmp_serde::to_vec_named(value).map_err(std::io::Error::other)?)
 }
 
-/// A record may hold SPARQL, which was accepted under the limits of its time.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    Syntax::stored()
-        .apply(|| rmp_serde::from_slice(bytes))
+    rmp_serde::from_slice(bytes)
         .map_err(|error| DiskError::Damaged(format!("a record cannot be read: {error}")))
 }

@@ -26,7 +26,8 @@ impl ConditionIo for LiveIo {
     }
 
     fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String> {
-        self.links.secrets.get(name, Some(url), is_trusted).map(str::to_owned)
+        let value = self.links.secrets.get(name, Some(url), is_trusted);
+        value.map(str::to_owned).map_err(|error| error.to_string())
     }
 
     fn hide(&self, text: String) -> String {

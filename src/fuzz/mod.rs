@@ -16,10 +16,10 @@ use triplewire_sparql::term::Time;
 use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk;
-use crate::intake::{self, Format, external};
 use crate::outbox::Outbox;
 use crate::pipeline::{EventBatch, Record, StateMachine};
 use crate::simulation::{self, seeds};
+use crate::source::posted::{self, Format};
 use crate::trigger::Triggers;
 
 const NOW: Time = Time(1_767_225_600_000);
@@ -121,9 +121,9 @@ fn events() {
     ];
     fuzz(4_000, &samples.map(Vec::from), |input| {
         let (text, mut is_taken) = (String::from_utf8_lossy(input), false);
-        for rule in ["Any", "Typed"].map(|name| external(&rules, name).unwrap()) {
+        for rule in ["Any", "Typed"].map(|name| rules.external(name).unwrap()) {
             let rows =
-                intake::rows(input, rule.clone()).into_iter().flatten().map_while(Result::ok);
+                posted::rows(input, rule.clone()).into_iter().flatten().map_while(Result::ok);
             rows.for_each(|(_, fields)| {
                 fields.iter().for_each(|(_, value)| _ = Time::read(&value.text()))
             });

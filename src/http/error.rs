@@ -5,6 +5,7 @@ use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderName, HeaderValue, StatusCode};
 use serde::Serialize;
 use spareval::QueryEvaluationError;
+use triplewire_engine::rules::UnknownExternal;
 use triplewire_sparql::SyntaxError;
 use triplewire_sparql::guard::Stopped;
 use triplewire_sparql::limits::LimitExceeded;
@@ -14,7 +15,6 @@ use super::accounts::{AccessError, AccountError};
 use crate::cluster::ClusterError;
 use crate::config::Counted;
 use crate::disk::DiskError;
-use crate::intake::EventError;
 use crate::pipeline::{CommitError, UpstreamWriteError};
 use crate::rulebook::RuleError;
 use crate::store::upstream::UpstreamError;
@@ -126,8 +126,8 @@ impl From<CommitError> for HttpError {
     }
 }
 
-impl From<EventError> for HttpError {
-    fn from(error: EventError) -> Self {
+impl From<UnknownExternal> for HttpError {
+    fn from(error: UnknownExternal) -> Self {
         Self::not_found(error)
     }
 }

@@ -64,7 +64,7 @@ impl Forwarder<'_> {
             let refuse =
                 |cause| HttpError::bad_request(format!("SERVICE {endpoint} failed: {cause}"));
             let url = Url::parse(endpoint.as_str()).map_err(|error| refuse(error.to_string()))?;
-            self.app.allowed_hosts.permit(&url).await.map_err(refuse)?;
+            self.app.allowed_hosts.permit(&url).await.map_err(|error| refuse(error.to_string()))?;
         }
         if !self.endpoints.dialect.profile().takes_forms {
             let parameters = request.head.uri.query().map(str::to_owned);

@@ -1,15 +1,22 @@
 //! The hosts that clients, and the rules that they write, may make this server call.
 
-use std::net::IpAddr;
+use std::error::Error;
+use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
-use reqwest::ClientBuilder;
+
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
-pub const NOT_ALLOWED: &str = "is not on the allow-list (allow-hosts)";
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NotAllowed {
+    #[error("only http and https URLs are allowed")]
+    Scheme,
+    #[error("the host {0} is not on the allow-list (allow-hosts)")]
+    Host(String),
+}
 
 #[derive(Clone, Debug)]
 pub enum Allowed {
@@ -22,8 +29,8 @@ impl FromStr for Allowed {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim();
-        match (text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)), Host::parse(text))
-        {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        match (network, Host::parse(text)) {
             (Ok(network), _) => Ok(Self::Network(network)),
             (_, Ok(Host::Domain(name))) if !name.contains('*') => Ok(Self::Name(name)),
             _ => {
@@ -38,44 +45,54 @@ pub struct AllowList(pub Arc<[Allowed]>);
 
 impl AllowList {
     /// Refuses what can be refused before name resolution, which checks the rest.
-    pub fn check(&self, url: &Url) -> Result<(), String> {
+    pub fn check(&self, url: &Url) -> Result<(), NotAllowed> {
         let has_networks = self.0.iter().any(|allowed| matches!(allowed, Allowed::Network(_)));
         let may_be_allowed = match url.host().filter(|_| matches!(url.scheme(), "http" | "https")) {
             Some(Host::Domain(name)) => self.has_name(name) || has_networks,
             Some(Host::Ipv4(address)) => self.has_address(address.into()),
             Some(Host::Ipv6(address)) => self.has_address(address.into()),
-            None => return Err("only http and https URLs are allowed".into()),
+            None => return Err(NotAllowed::Scheme),
         };
-        if may_be_allowed { Ok(()) } else { Err(refusal(url.host_str().unwrap_or_default())) }
-    }
-
-    /// Makes a client keep to the list. A proxy would resolve the name itself, past the check.
-    pub fn guard(&self, builder: ClientBuilder) -> ClientBuilder {
-        builder.no_proxy().dns_resolver(Arc::new(self.clone()))
+        if may_be_allowed {
+            Ok(())
+        } else {
+            Err(NotAllowed::Host(url.host_str().unwrap_or_default().into()))
+        }
     }
 
     /// Checks a URL that is not called now, or that another server calls.
-    pub async fn permit(&self, url: &Url) -> Result<(), String> {
+    pub async fn permit(&self, url: &Url) -> Result<(), NotAllowed> {
         self.check(url)?;
-        if let Some(name) =
-            url.domain().filter(|name| !self.has_name(name)).and_then(|name| name.parse().ok())
-        {
-            drop(
-                self.resolve(name)
-                    .await
-                    .map_err(|_| refusal(url.host_str().unwrap_or_default()))?,
-            );
+        if let Some(name) = url.domain().filter(|name| !self.has_name(name)) {
+            self.allowed_addresses(name).await.map_err(|_| NotAllowed::Host(name.into()))?;
         }
         Ok(())
     }
 
+    /// Resolves a name, and keeps the addresses that may be called.
+    async fn allowed_addresses(
+        &self,
+        name: &str,
+    ) -> Result<Vec<SocketAddr>, Box<dyn Error + Send + Sync>> {
+        let is_listed = self.has_name(name);
+        let found = tokio::net::lookup_host((name, 0)).await?;
+        let allowed =
+            Vec::from_iter(found.filter(|address| is_listed || self.has_address(address.ip())));
+        if allowed.is_empty() {
+            return Err(NotAllowed::Host(name.into()).into());
+        }
+        Ok(allowed)
+    }
+
     fn has_name(&self, name: &str) -> bool {
-        self.0.iter().any(|allowed| matches!(allowed, Allowed::Name(own) if own == name))
+        self.0.iter().any(|allowed| matches!(allowed, Allowed::Name(listed) if listed == name))
     }
 
     fn has_address(&self, address: IpAddr) -> bool {
         let address = address.to_canonical();
-        self.0.iter().any(|it| matches!(it, Allowed::Network(own) if own.contains(&address)))
+        self.0.iter().any(
+            |allowed| matches!(allowed, Allowed::Network(network) if network.contains(&address)),
+        )
     }
 }
 
@@ -84,18 +101,8 @@ impl Resolve for AllowList {
     fn resolve(&self, name: Name) -> Resolving {
         let list = self.clone();
         Box::pin(async move {
-            let (name, is_listed) = (name.as_str(), list.has_name(name.as_str()));
-            let found = tokio::net::lookup_host((name, 0)).await?;
-            let allowed: Vec<_> =
-                found.filter(|it| is_listed || list.has_address(it.ip())).collect();
-            if allowed.is_empty() {
-                return Err(refusal(name).into());
-            }
-            Ok(Box::new(allowed.into_iter()) as Addrs)
+            let addresses = list.allowed_addresses(name.as_str()).await?;
+            Ok(Box::new(addresses.into_iter()) as Addrs)
         })
     }
-}
-
-fn refusal(host: &str) -> String {
-    format!("the host {host} {NOT_ALLOWED}")
 }

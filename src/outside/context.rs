@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use http::header::{ACCEPT, LINK};
+use http::header::LINK;
 use oxrdfio::{JsonLdProfileSet, LoadedDocument, RdfFormat};
 use triplewire_sparql::limits::check_json;
 
-use super::{Fetched, Fetcher};
+use super::fetcher::{Fetched, Fetcher};
 use crate::config::REMOTE_CONTEXTS;
 use crate::store::document::ContextLoader;
 
@@ -39,10 +39,10 @@ impl Fetcher {
 
     fn context(&self, url: &str) -> Result<Fetched> {
         let accept = format!("{JSON_LD}, application/json;q=0.9, */*;q=0.1");
-        let get = |url: &str| self.fetch(url, |url| self.client.get(url).header(ACCEPT, &accept));
-        let mut context = get(url)?;
+
+        let mut context = self.get(url, &accept)?;
         if let Some(alternate) = context.json_ld_alternate() {
-            context = get(context.url.join(alternate)?.as_str())?;
+            context = self.get(context.url.join(alternate)?.as_str(), &accept)?;
         }
         check_json(&context.body)?;
         Ok(context)

@@ -3,6 +3,7 @@
 //! The usual parser refuses IRIs and tags that only fit the grammar, and misreads XML's line ends.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use oxrdf::{BlankNode, Literal, Term, Variable};
 use roxmltree::{NS_XML_URI, Node};
@@ -13,6 +14,9 @@ use triplewire_sparql::term::digest;
 use triplewire_sparql::term::lexical::{self, BadTerm};
 
 use crate::xml::{self, XmlError};
+
+/// The `Accept` header of a query.
+pub const RESULTS: &str = "application/sparql-results+json, application/sparql-results+xml;q=0.9";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ResultsError {
@@ -35,7 +39,7 @@ pub enum Results {
 
 /// Both formats in the shape of the JSON one.
 #[derive(Deserialize)]
-struct Answer {
+struct ResultsDocument {
     #[serde(default)]
     head: Head,
     boolean: Option<bool>,
@@ -64,28 +68,28 @@ struct Cell {
 
 pub fn read(content_type: Option<&str>, text: &str) -> Result<Results, ResultsError> {
     let essence = content_type.and_then(|content_type| content_type.split(';').next());
-    let answer = match essence.and_then(QueryResultsFormat::from_media_type) {
+    let document = match essence.and_then(QueryResultsFormat::from_media_type) {
         Some(QueryResultsFormat::Json) => serde_json::from_str(text)?,
         Some(QueryResultsFormat::Xml) => {
             from_xml(xml::parse(&xml::normalize(text)?)?.root_element())
         }
         _ => return Err(ResultsError::Format),
     };
-    if let Some(holds) = answer.boolean {
+    if let Some(holds) = document.boolean {
         return Ok(Results::Boolean(holds));
     }
-    let variables = Vec::from_iter(answer.head.vars.iter().map(Variable::new_unchecked));
-    let columns = std::sync::Arc::<[Variable]>::from(variables.clone());
+    let variables = Vec::from_iter(document.head.vars.iter().map(Variable::new_unchecked));
+    let columns = Arc::<[Variable]>::from(variables.clone());
     let solution = |mut row: HashMap<String, Cell>| {
         let cells =
-            answer.head.vars.iter().map(|name| row.remove(name).map(Cell::term).transpose());
+            document.head.vars.iter().map(|name| row.remove(name).map(Cell::term).transpose());
         Ok(QuerySolution::from((columns.clone(), cells.collect::<Result<Vec<_>, ResultsError>>()?)))
     };
-    let rows = answer.results.ok_or(ResultsError::Format)?.bindings.into_iter().map(solution);
+    let rows = document.results.ok_or(ResultsError::Format)?.bindings.into_iter().map(solution);
     Ok(Results::Solutions(variables, rows.collect::<Result<_, ResultsError>>()?))
 }
 
-fn from_xml(root: Node<'_, '_>) -> Answer {
+fn from_xml(root: Node<'_, '_>) -> ResultsDocument {
     let cell = |binding: Node<'_, '_>| {
         let term = binding.first_element_child()?;
         let cell = Cell {
@@ -98,7 +102,7 @@ fn from_xml(root: Node<'_, '_>) -> Answer {
     };
     let row = |result| children(result, "binding").filter_map(cell).collect();
     let variables = children(root, "head").flat_map(|head| children(head, "variable"));
-    Answer {
+    ResultsDocument {
         head: Head {
             vars: variables
                 .filter_map(|variable| variable.attribute("name"))

@@ -51,7 +51,7 @@ impl<'t> MockServers<'t> {
 
     pub fn accept(&self, action: &str) -> Result<(), DeliveryError> {
         if self.refuses(action) {
-            Err(DeliveryError::last("the test makes it fail"))
+            Err(DeliveryError::permanent("the test makes it fail"))
         } else {
             Ok(())
         }
@@ -72,7 +72,8 @@ impl<'t> MockServers<'t> {
             .find(|(name, _)| is_query && name == "query");
         match (query, self.test.replies.get(&*message.sender)) {
             (Some((_, query)), _) => {
-                reply.body = self.results(&message.url, &query).map_err(DeliveryError::last)?;
+                reply.body =
+                    self.results(&message.url, &query).map_err(DeliveryError::permanent)?;
                 reply.headers.insert(
                     CONTENT_TYPE,
                     HeaderValue::from_static(QueryResultsFormat::Json.media_type()),
@@ -80,7 +81,7 @@ impl<'t> MockServers<'t> {
             }
             (_, Some(toml::Value::String(text))) => reply.body = text.clone(),
             (_, Some(value)) => {
-                reply.body = serde_json::to_string(value).map_err(DeliveryError::last)?
+                reply.body = serde_json::to_string(value).map_err(DeliveryError::permanent)?
             }
             _ => {}
         }

@@ -20,7 +20,6 @@ use crate::action::{
 };
 use crate::config::Limits;
 use crate::disk;
-use crate::intake::external;
 use crate::outbox::Outbox;
 use crate::pipeline::{EventBatch, Origin, Record, StateMachine, WriteRequest, Writer};
 use crate::store::{Request, Store, UpdateError};
@@ -110,7 +109,7 @@ impl<'t> Sandbox<'t> {
 
     pub fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<()> {
         let rules = self.rules();
-        let rule = external(&rules, name)?;
+        let rule = rules.external(name)?;
         let is_iri = |field: &str| {
             let datatype = rule.fields.get(field).and_then(Option::as_ref);
             datatype.is_some_and(|datatype| *datatype == json::IRI)
@@ -193,12 +192,12 @@ impl ActionIo for Sandbox<'_> {
         let Update { delivery, chain, .. } = update;
         let evaluator = self.writer.evaluator.clone().into();
         self.write(request, Origin::Action { delivery, chain, evaluator })
-            .map_err(DeliveryError::last)
+            .map_err(DeliveryError::permanent)
     }
 
     async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
         self.apply(Record::Events(self.now(), EventBatch::signal(event, delivery)))
-            .map_err(DeliveryError::last)
+            .map_err(DeliveryError::permanent)
     }
 
     fn pretend_to_send(&self, action: &Action) -> Result<(), DeliveryError> {

@@ -87,14 +87,17 @@ impl RulePolicy {
                 Ok(())
             }
             Need::Host(_) if source.is_file => Ok(()),
-            Need::Host(url) => self.runtime.block_on(self.allowed.permit(url)),
+            Need::Host(url) => {
+                self.runtime.block_on(self.allowed.permit(url)).map_err(|error| error.to_string())
+            }
             Need::Database(name) if self.databases.iter().any(|known| known == name) => Ok(()),
             Need::Database(name) => {
                 Err(format!("give --postgres {name}=postgres://user@host/database"))
             }
             Need::Secret { name, signs, url } => {
-                let value = self.secrets.get(name, url, source.is_file)?;
-                signs.then(|| signer(value)).transpose().map(drop)
+                let value = self.secrets.get(name, url, source.is_file);
+                let usable = value.and_then(|value| signs.then(|| signer(value)).transpose());
+                usable.map(drop).map_err(|error| error.to_string())
             }
         };
         RuleSet::load_under(sources, KINDS, switched, &old.sources, &policy)

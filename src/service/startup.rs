@@ -22,7 +22,7 @@ use crate::outside::Fetcher;
 use crate::pipeline::{self, CommitError, Committer, Effect, Feed, Proxy, Storage, Writer};
 use crate::rulebook::{RuleError, RulePolicy, RuleRepository, Rulebook};
 use crate::settings::{Common, DatasetSettings, SettingsError};
-use crate::source::postgres::Databases;
+use crate::source::{SourceContext, Sources};
 use crate::storage::Directory;
 use crate::store::upstream::{self, StoreLocation, Upstream};
 
@@ -33,7 +33,7 @@ pub struct Startup {
     files: Option<Vec<Source>>,
     policy: RulePolicy,
     clients: Clients,
-    databases: Databases,
+    sources: Sources,
     fetcher: Fetcher,
     upstream: Option<Arc<Upstream>>,
     upstream_options: upstream::Options,
@@ -81,11 +81,11 @@ impl Startup {
         let limits = common.limits.clone();
         let secrets = Arc::new(secrets);
         let clients = common.links(secrets.clone())?;
-        let databases = Databases::new(dataset.postgres).map_err(SettingsError::unusable)?;
+        let sources = Sources::new(dataset.sources).map_err(SettingsError::unusable)?;
         let policy = RulePolicy {
             secrets,
             allowed: common.allowed(),
-            databases: databases.names(),
+            databases: sources.databases(),
             runtime: tokio::runtime::Handle::current(),
         };
         let fetcher = Fetcher::new(Some(common.allowed()), limits.clone())
@@ -97,7 +97,7 @@ impl Startup {
             files,
             policy,
             clients,
-            databases,
+            sources,
             fetcher,
             upstream: upstream.map(Arc::new),
             upstream_options: dataset.upstream,
@@ -165,7 +165,12 @@ impl Startup {
 
         // Recovery must never be refused, so the limit on memory comes after it.
         memory::set_limit(self.limits.max_memory);
-        let mut inputs = self.databases.watch(rulebook.watch(), &node.commits, &node.history).await;
+        let context = SourceContext {
+            rules: rulebook.watch(),
+            commits: node.commits.clone(),
+            history: node.history.clone(),
+        };
+        let mut inputs = self.sources.start(&context).await;
         inputs.spawn(rulebook.clone().follow());
         Ok(Service {
             data,

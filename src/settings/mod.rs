@@ -24,7 +24,7 @@ use crate::cluster;
 use crate::config::Limits;
 use crate::outside::{AllowList, Allowed};
 use crate::pipeline::Feed;
-use crate::source::postgres;
+use crate::source::SourceSettings;
 use crate::store::upstream;
 pub use error::SettingsError;
 pub use sources::{Additions, Invocation};
@@ -87,7 +87,7 @@ pub struct DatasetSettings {
     pub change_feed: Feed,
 
     #[command(flatten)]
-    pub postgres: postgres::Options,
+    pub sources: SourceSettings,
 
     #[command(flatten)]
     pub upstream: upstream::Options,

@@ -1,11 +1,11 @@
 //! The HTTP requests of actions and conditions, and their replies.
 
 mod charset;
-mod client;
 mod message;
 mod multipart;
 mod reply;
+mod sender;
 
-pub use client::HttpClient;
 pub use message::Message;
 pub use reply::Reply;
+pub use sender::HttpSender;

@@ -19,7 +19,6 @@ use triplewire_sparql::term::{Name, Time, json};
 
 use super::{Failure, Outcome, load};
 use crate::config::files::{FileError, read_text};
-use crate::intake::external;
 use crate::rule_tests::store_of;
 use recording::{Clock, Recording};
 use run::ReplayError;
@@ -121,7 +120,7 @@ fn open(
         }
     };
     let open = |(rule, path): &(Name, PathBuf)| {
-        let declaration = external(rules, rule)?;
+        let declaration = rules.external(rule)?;
         let input: Box<dyn Read> = if path.as_os_str() == "-" {
             Box::new(io::stdin())
         } else {

@@ -31,6 +31,6 @@ impl ConditionIo for Offline {
     }
 
     async fn send(&self, _: Message) -> Result<Reply, DeliveryError> {
-        Err(DeliveryError::last(OFFLINE))
+        Err(DeliveryError::permanent(OFFLINE))
     }
 }

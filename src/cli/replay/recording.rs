@@ -6,7 +6,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{External, hint};
 use triplewire_sparql::term::{Fields, Name, Time};
 
-use crate::intake::{self, Rows};
+use crate::source::posted::{self, Rows};
 
 pub struct Recording<'a> {
     /// The name of the file in messages.
@@ -55,8 +55,8 @@ impl<'a> Recording<'a> {
             drops_time_field = !declaration.fields.contains_key(field);
             declaration.fields.entry(field.clone()).or_default();
         }
-        let rows = intake::rows(input, declaration)
-            .map_err(|cause| RecordingError { file: name.clone(), cause })?;
+        let rows = posted::rows(input, declaration)
+            .map_err(|cause| RecordingError { file: name.clone(), cause: cause.to_string() })?;
         let mut recording =
             Self { name, rule, rows, clock, drops_time_field, next: None, unseen_fields };
         recording.read_next().map(|()| recording)
@@ -78,7 +78,7 @@ impl<'a> Recording<'a> {
 
     pub(super) fn read_next(&mut self) -> Result<(), RecordingError> {
         let event = self.rows.next().map(|row| {
-            let (line, mut fields) = row?;
+            let (line, mut fields) = row.map_err(|error| error.to_string())?;
             let time = self.time(&mut fields).map_err(|cause| format!("line {line}: {cause}"))?;
             self.unseen_fields.retain(|name| fields.get(name).is_none());
             Ok(Event::new(self.rule.clone(), time, fields))

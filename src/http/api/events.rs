@@ -11,10 +11,9 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
-use triplewire_engine::event::{Event, FiringObserver, Trace};
+use triplewire_engine::event::{FiringObserver, Trace};
 use triplewire_engine::rules::External;
-use triplewire_sparql::limits::memory;
-use triplewire_sparql::term::{Fields, Name, Time, digest};
+
 use utoipa::openapi::RefOr;
 use utoipa::openapi::schema::{ObjectBuilder, Schema, SchemaType, Type};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
@@ -25,8 +24,7 @@ use crate::http::accounts::Right;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
-use crate::intake::{Format, Posted, Unreadable, external};
-use crate::pipeline::Proposal;
+use crate::source::posted::{Format, Posted, ReadError, Submission};
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -117,14 +115,15 @@ pub async fn post(
     let observer =
         wait.then(|| Arc::new(move |firing| drop(sender.send(firing))) as FiringObserver);
     let prepared = app.prepare(move |app| {
-        let posted = read(&request, external(&app.rulebook.rules(), &rule)?)?;
-        let events = || posted.iter().flat_map(|group| &group.events);
-        for (_, value) in events().flat_map(Fields::iter) {
-            memory::check_term_size(value.size())?;
-        }
-        let count = events().count();
-        memory::check_available(count * 2 * size_of::<Event>())?;
-        Ok((proposal(posted, rule.into(), &request, observer), count))
+        let posted = read(&request, app.rulebook.rules().external(&rule)?)?;
+        let key = request.head.headers.get("idempotency-key").filter(|key| !key.is_empty());
+        let submission = Submission {
+            rule: rule.into(),
+            account: request.caller.source(),
+            idempotency_key: key.map(|key| key.as_bytes()),
+            trace: Trace { observer, ..Trace::default() },
+        };
+        Ok(submission.into_proposal(posted)?)
     });
     let ((proposal, count), permit) = prepared.await?;
     let new = app.data.commits.submit(proposal, Some(permit)).await?.count;
@@ -162,29 +161,7 @@ fn read(request: &HttpRequest, rule: &External) -> Result<Vec<Posted>> {
         None => return Err(request.wrong_media_type(Format::NAMES)),
     };
     posted.map_err(|unreadable| match unreadable {
-        Unreadable::Limit(exceeded) => exceeded.into(),
-        Unreadable::Wrong(cause) => HttpError::bad_request(cause),
+        ReadError::Limit(exceeded) => exceeded.into(),
+        error => HttpError::bad_request(error.to_string()),
     })
-}
-
-/// An id counts for one rule and one source, so that no source can make another's event a repeat.
-fn proposal(
-    posted: Vec<Posted>,
-    rule: Name,
-    request: &HttpRequest,
-    observer: Option<FiringObserver>,
-) -> Proposal {
-    let poster = request.caller.source();
-    let key = request.head.headers.get("idempotency-key").filter(|key| !key.is_empty());
-    let key = key.map(|key| digest([rule.as_bytes(), poster.as_bytes(), key.as_bytes()]));
-    let trace = Trace { observer, ..Trace::default() };
-    let event = |fields| Event {
-        trace: trace.clone(),
-        ..Event::new(rule.clone(), Time::default(), fields)
-    };
-    let group = |Posted { id, events }| {
-        let id = id.map(|[source, id]| digest([&*rule, poster, &source, &id]));
-        (id, events.into_iter().map(event).collect())
-    };
-    Proposal::Posted(key, posted.into_iter().map(group).collect())
 }

@@ -8,6 +8,7 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::error::describe;
 use crate::tls::{self, ClientOptions, TlsError};
 
 /// No message repeats the URL, which can hold a password.
@@ -19,7 +20,7 @@ pub enum UrlError {
     NoAuthority,
     #[error("give sslcert and sslkey together")]
     HalfAnIdentity,
-    #[error(transparent)]
+    #[error("{}", describe(.0))]
     Config(#[from] tokio_postgres::Error),
     #[error(transparent)]
     Tls(#[from] TlsError),

@@ -3,7 +3,7 @@
 use tokio_postgres::types::{Oid, Type};
 use triplewire_sparql::limits::memory;
 
-use super::Result;
+use super::error::Result;
 use super::schema::Txn;
 use crate::config::{TABLE_BATCH_BYTES, TABLE_BATCH_ROWS};
 
@@ -11,12 +11,12 @@ const BYTES: &str =
     "coalesce(octet_length(old_row), 0)::bigint + coalesce(octet_length(new_row), 0)";
 
 /// Rows stay in the same batch until that is finished.
-pub struct Batch {
+pub struct QueueBatch {
     pub number: u64,
-    pub rows: Vec<Queued>,
+    pub rows: Vec<QueuedRow>,
 }
 
-pub struct Queued {
+pub struct QueuedRow {
     pub watch: String,
     pub table: Oid,
     /// The old row and the new, as JSON.
@@ -25,7 +25,7 @@ pub struct Queued {
 
 impl Txn<'_> {
     /// The unfinished batch, or else a new one. Its number is above `last` even if the database has lost count.
-    pub async fn take(&self, last: u64) -> Result<Option<Batch>> {
+    pub async fn next_batch(&self, last: u64) -> Result<Option<QueueBatch>> {
         let schema = self.schema;
         let claim = format!(
             "UPDATE {schema}.batch SET number = greatest(number, $1) + 1, ids = ARRAY(
@@ -50,15 +50,15 @@ impl Txn<'_> {
             "SELECT watch, relation::oid, old_row, new_row FROM {schema}.queue WHERE id = ANY($1) ORDER BY id"
         );
         let rows = self.transaction.query_typed(&read, &[(&ids, Type::INT8_ARRAY)]).await?;
-        let rows = rows.into_iter().map(|row| Queued {
+        let rows = rows.into_iter().map(|row| QueuedRow {
             watch: row.get(0),
             table: row.get(1),
             versions: [row.get(2), row.get(3)],
         });
-        Ok(Some(Batch { number: number as u64, rows: rows.collect() }))
+        Ok(Some(QueueBatch { number: number as u64, rows: rows.collect() }))
     }
 
-    pub async fn finish(&self, batch: u64) -> Result<()> {
+    pub async fn finish_batch(&self, batch: u64) -> Result<()> {
         let sql = "WITH gone AS (DELETE FROM {schema}.queue
               WHERE id = ANY((SELECT ids FROM {schema}.batch WHERE number = $1)::bigint[]))
             UPDATE {schema}.batch SET ids = '{}' WHERE number = $1";

@@ -6,8 +6,8 @@
 use tokio_postgres::types::Type;
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
-use super::Result;
 use super::connect::{Connection, Connector};
+use super::error::{DatabaseError, Result};
 use crate::config::{DATABASE_LEASE, DATABASE_TIME};
 
 /// A change of triggers must not keep the table's users waiting, and a batch must outlive a crash.
@@ -66,15 +66,15 @@ impl Schema {
         let state = txn.transaction.query_typed_one(&txn.sql(STATE), &[]).await?;
         let has_queue: bool = state.get(0);
         let has_lease: bool = state.get(1);
-        if let Some(obstacle) = state.get::<_, Option<&str>>(2) {
-            return Err(obstacle.into());
+        if let Some(reason) = state.get(2) {
+            return Err(DatabaseError::Unsuitable(reason));
         }
         if !has_queue {
             txn.execute(include_str!("queue.sql")).await?;
         }
         if !has_lease {
             txn.execute(include_str!("support.sql")).await?;
-            for watch in txn.watches().await?.keys() {
+            for watch in txn.installed_triggers().await?.keys() {
                 txn.define_function(watch).await?;
             }
         }
@@ -105,7 +105,7 @@ impl Schema {
         &self.connection.client
     }
 
-    /// It writes nothing, so an idle database can be asked often.
+    /// Whether any row waits. This writes nothing, so an idle database can be asked often.
     pub async fn has_rows(&self) -> Result<bool> {
         let sql = format!(
             "SELECT min(id) IS NOT NULL OR EXISTS (SELECT FROM {0}.batch WHERE ids <> '{{}}') FROM {0}.queue",
@@ -115,7 +115,7 @@ impl Schema {
     }
 
     /// The schemas of other data directories.
-    pub async fn neighbours(&self) -> Result<Vec<String>> {
+    pub async fn other_schemas(&self) -> Result<Vec<String>> {
         let sql = "SELECT nspname::text FROM pg_namespace
             WHERE nspname ~ '^triplewire_[0-9a-f]{16}$' AND nspname::text <> $1";
         let rows = self.client().query_typed(sql, &[(&self.name, Type::TEXT)]).await?;
@@ -146,10 +146,7 @@ impl Txn<'_> {
             (&is_starting as _, Type::BOOL),
         ];
         if self.transaction.execute_typed(&sql, &parameters).await? == 0 {
-            let cause = format!(
-                "a server with a copy of this data directory is reading it, or one stopped less than {seconds} s ago"
-            );
-            return Err(cause.into());
+            return Err(DatabaseError::LeaseHeld);
         }
         Ok(())
     }

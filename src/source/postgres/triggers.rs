@@ -5,27 +5,27 @@ use std::collections::HashMap;
 use tokio_postgres::types::{Oid, Type};
 use triplewire_engine::rules::On;
 
-use super::Result;
 use super::columns::Columns;
+use super::error::{DatabaseError, Result};
 use super::schema::Txn;
 
-pub struct Found {
+pub struct FoundTable {
     pub oid: Oid,
-    /// In a form that is safe in SQL.
+    /// The name, in a form that is safe in SQL.
     name: String,
 }
 
 /// The trigger of a watch.
 #[derive(Clone, Copy)]
-pub struct Placed {
-    /// Nothing if it has been dropped.
+pub struct InstalledTrigger {
+    /// The table that has the trigger, or nothing if the trigger has been dropped.
     pub table: Option<Oid>,
     pub is_disabled: bool,
 }
 
 impl Txn<'_> {
-    /// Each watch that was set up.
-    pub async fn watches(&self) -> Result<HashMap<String, Placed>> {
+    /// The trigger of each watch that was set up.
+    pub async fn installed_triggers(&self) -> Result<HashMap<String, InstalledTrigger>> {
         let sql = "SELECT proname::text, min(tgrelid) FILTER (WHERE tgparentid = 0),
               coalesce(bool_or(tgenabled IN ('D', 'R')), false)
             FROM pg_proc own LEFT JOIN pg_trigger ON tgfoid = own.oid
@@ -33,22 +33,26 @@ impl Txn<'_> {
             GROUP BY proname";
         let rows = self.transaction.query_typed(&self.sql(sql), &[]).await?.into_iter();
         Ok(rows
-            .map(|row| (row.get(0), Placed { table: row.get(1), is_disabled: row.get(2) }))
+            .map(|row| {
+                (row.get(0), InstalledTrigger { table: row.get(1), is_disabled: row.get(2) })
+            })
             .collect())
     }
 
-    /// The table, or why it must not be watched.
-    pub async fn find(&self, table: &str) -> Result<std::result::Result<Found, String>> {
+    /// Finds a table, unless it must not be watched.
+    pub async fn find_table(&self, table: &str) -> Result<FoundTable> {
         let sql = include_str!("find.sql");
         let Some(row) = self.transaction.query_typed_opt(sql, &[(&table, Type::TEXT)]).await?
         else {
-            return Ok(Err("there is no such table".into()));
+            return Err(DatabaseError::NoTable);
         };
-        let obstacle: Option<String> = row.get(2);
-        Ok(obstacle.map_or(Ok(Found { oid: row.get(0), name: row.get(1) }), Err))
+        match row.get(2) {
+            Some(reason) => Err(DatabaseError::Unsuitable(reason)),
+            None => Ok(FoundTable { oid: row.get(0), name: row.get(1) }),
+        }
     }
 
-    /// It has none if the table is gone.
+    /// A table that is gone has no columns.
     pub async fn columns(&self, table: Oid) -> Result<Columns> {
         let sql = "WITH RECURSIVE columns (name, type) AS (
               SELECT attname::text, atttypid FROM pg_attribute
@@ -66,13 +70,14 @@ impl Txn<'_> {
 
     /// Puts the triggers of a watch on a table, in place of any that it has. Triggers run in the order
     /// of their names, and these must see a row before another changes it again.
-    pub async fn watch(&self, watch: &str, on: On, table: &Found) -> Result<()> {
+    pub async fn watch(&self, watch: &str, on: On, table: &FoundTable) -> Result<()> {
         self.unwatch(watch).await?;
         self.define_function(watch).await?;
         let function = format!("{}.{watch}", self.schema);
         let table = &table.name;
+        let operation = on.name();
         let mut sql = format!(
-            "CREATE TRIGGER \"!{watch}\" AFTER {on:?} ON {table} FOR EACH ROW EXECUTE FUNCTION {function}();"
+            "CREATE TRIGGER \"!{watch}\" AFTER {operation} ON {table} FOR EACH ROW EXECUTE FUNCTION {function}();"
         );
         if on == On::Delete {
             sql += &format!(

@@ -1,184 +1,187 @@
-//! Keeps one database's triggers in step with the rules, and moves its queue into the journal.
+//! Keeps one database's triggers in step with the rules, and moves its queue into the log.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use backon::{ConstantBuilder, RetryableWithContext};
 use prometheus::{IntGaugeVec, register_int_gauge_vec};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::oneshot;
 use tokio::task::block_in_place;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 use triplewire_engine::rules::{RuleSet, Table};
 use triplewire_sparql::term::{Name, digest};
 
 use super::columns::Columns;
-use super::queue::Batch;
+use super::connect::Connector;
+use super::error::{DatabaseError, Result};
+use super::queue::QueueBatch;
 use super::schema::Schema;
-use super::triggers::Placed;
-use super::{Database, Result, describe};
+use super::triggers::InstalledTrigger;
 use crate::config::{DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL};
-use crate::outbox::OutboxReader;
-use crate::pipeline::{Handle, Proposal, Statistics};
+use crate::pipeline::{Proposal, Statistics};
+use crate::source::event_source::SourceContext;
 use crate::trigger::table_rules;
 
-static READING: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+static DATABASE_UP: LazyLock<IntGaugeVec> = LazyLock::new(|| {
     let help = "Whether the changes of a database are being read";
     register_int_gauge_vec!("triplewire_database_up", help, &["database"])
-        .expect("its name is its own")
+        .expect("no other metric has this name")
 });
 
 /// A *watch* is one operation on one table. These are the rules of each, by its name in the database.
 type Watches<'r> = BTreeMap<String, Vec<(&'r Name, &'r Table)>>;
 
+/// The message for each rule that cannot fire.
+type RuleErrors = HashMap<Name, String>;
+
 pub struct Watcher {
-    pub database: Database,
+    database: Name,
+    connector: Connector,
+    context: SourceContext,
     /// Sets this process apart from one with a copy of its data directory.
-    pub lease_holder: String,
-    pub rules: watch::Receiver<Arc<RuleSet>>,
-    pub commits: Handle,
-    pub history: OutboxReader,
-    /// It is dropped once the triggers are in place, or that has failed.
-    pub starting: Option<oneshot::Sender<Infallible>>,
-    /// What was last logged of each rule that is in trouble.
-    pub troubles: HashMap<Name, String>,
+    lease_holder: String,
+    /// This is dropped once the triggers are in place, or once that has failed.
+    starting: Option<oneshot::Sender<Infallible>>,
+    logged_errors: RuleErrors,
 }
 
 impl Watcher {
-    pub async fn run(mut self) {
-        loop {
-            let Err(error) = self.follow().await;
-            let (name, rules) = (self.database.name.clone(), self.rules.borrow().clone());
-            READING.with_label_values(&[&*name]).set(0);
-            let cause = format!("the database {name} is not being read: {}", describe(&*error));
-            let rules = self.watches(&rules).into_values().flatten();
-            self.report(rules.map(|(rule, _)| (rule.clone(), cause.clone())).collect());
-            self.starting = None;
-            sleep(DATABASE_PAUSE).await;
+    pub fn new(
+        database: Name,
+        connector: Connector,
+        context: SourceContext,
+        starting: oneshot::Sender<Infallible>,
+    ) -> Self {
+        Self {
+            database,
+            connector,
+            context,
+            lease_holder: uuid::Uuid::new_v4().to_string(),
+            starting: Some(starting),
+            logged_errors: RuleErrors::new(),
         }
     }
 
-    /// Sets its schema, its triggers and its cursor apart from those of any other server or database.
+    /// Connects again after each failure, and never ends.
+    pub async fn run(self) {
+        let attempt = |mut watcher: Self| async move {
+            let Err(error) = watcher.follow().await;
+            watcher.report_outage(&error);
+            (watcher, Err::<Infallible, _>(error))
+        };
+        let pauses = ConstantBuilder::new().with_delay(DATABASE_PAUSE).without_max_times();
+        _ = attempt.retry(pauses).context(self).await;
+    }
+
+    /// Sets the schema, the triggers and the cursor apart from those of any other server or database.
     fn id(&self) -> u128 {
-        digest(["postgres", &self.history.directory, &self.database.name])
+        digest(["postgres", &self.context.history.directory, &self.database])
     }
 
     fn watches<'r>(&self, rules: &'r RuleSet) -> Watches<'r> {
-        let (mut watches, id) = (Watches::new(), self.id());
-        for (rule, table) in table_rules(rules).filter(|it| it.1.database == self.database.name) {
-            let name = name_of(digest([format!("{id} {:?} {}", table.on, table.name)]));
+        let id = self.id();
+        let mut watches = Watches::new();
+        for (rule, table) in table_rules(rules).filter(|(_, table)| table.database == self.database)
+        {
+            let name = sql_name(digest([format!("{id} {} {}", table.on.name(), table.name)]));
             watches.entry(name).or_default().push((rule, table));
         }
         watches
     }
 
+    /// Reads the database over one connection, until something fails.
     async fn follow(&mut self) -> Result<Infallible> {
-        let name = self.database.name.clone();
-        let schema_name = name_of(self.id());
-        let is_starting = self.starting.is_some();
-        let opening =
-            Schema::open(&self.database.connector, &schema_name, &self.lease_holder, is_starting);
-        let mut schema = in_time(opening).await?;
-        if is_starting {
-            info!("the changes of the database {name} wait in its schema {schema_name}");
-            for other in in_time(schema.neighbours()).await? {
-                warn!(
-                    "the database {name} also has {other}; if its server is gone for good, run DROP SCHEMA {other} CASCADE"
-                );
-            }
-        }
+        let mut schema = self.open_schema().await?;
         loop {
-            let (rules, end) =
-                (self.rules.borrow_and_update().clone(), Instant::now() + TABLE_CHECK_PAUSE);
+            let rules = self.context.rules.borrow_and_update().clone();
+            let next_check = Instant::now() + TABLE_CHECK_PAUSE;
             let watches = self.watches(&rules);
-            let troubles = in_time(self.align(&mut schema, &watches)).await?;
+            // The errors are reported after the first batch, which shows that the database can be read.
+            let mut unreported =
+                Some(with_timeout(self.sync_triggers(&mut schema, &watches)).await?);
             self.starting = None;
-            let mut troubles = Some(troubles);
-            while !self.rules.has_changed()? && (troubles.is_some() || Instant::now() < end) {
-                let was_empty = !in_time(self.forward(&mut schema, &watches)).await?;
-                READING.with_label_values(&[&*name]).set(1);
-                troubles.take().into_iter().for_each(|it| self.report(it));
-                if was_empty {
-                    _ = timeout(TABLE_POLL, self.rules.clone().changed()).await;
+            while !self.context.rules.has_changed()?
+                && (unreported.is_some() || Instant::now() < next_check)
+            {
+                let had_batch = with_timeout(self.submit_batch(&mut schema, &watches)).await?;
+                DATABASE_UP.with_label_values(&[&*self.database]).set(1);
+                if let Some(errors) = unreported.take() {
+                    self.report(errors);
+                }
+                if !had_batch {
+                    _ = timeout(TABLE_POLL, self.context.rules.clone().changed()).await;
                 }
             }
         }
     }
 
-    /// Gives the trouble of each rule that has any. One table's does not hold up the others.
-    async fn align(
+    async fn open_schema(&self) -> Result<Schema> {
+        let database = &self.database;
+        let name = sql_name(self.id());
+        let is_starting = self.starting.is_some();
+        let schema =
+            with_timeout(Schema::open(&self.connector, &name, &self.lease_holder, is_starting))
+                .await?;
+        if is_starting {
+            info!("the changes of the database {database} wait in its schema {name}");
+            for other in with_timeout(schema.other_schemas()).await? {
+                warn!(
+                    "the database {database} also has {other}; if its server is gone for good, run DROP SCHEMA {other} CASCADE"
+                );
+            }
+        }
+        Ok(schema)
+    }
+
+    /// Installs and drops triggers as the rules require. An error with one table does not hold up the others.
+    async fn sync_triggers(
         &self,
         schema: &mut Schema,
         watches: &Watches<'_>,
-    ) -> Result<HashMap<Name, String>> {
+    ) -> Result<RuleErrors> {
         let txn = schema.begin().await?;
-        let mut present = txn.watches().await?;
+        let mut to_drop = txn.installed_triggers().await?;
         txn.update_grants().await?;
         txn.name_relations().await?;
         txn.commit().await?;
-        let mut troubles = HashMap::new();
+        let mut errors = RuleErrors::new();
         for (watch, rules) in watches {
-            let table = rules[0].1;
-            let columns = self.place(schema, watch, table, &mut present).await;
-            let columns =
-                columns.map_err(|it| format!("{} is not watched: {}", table.name, describe(&*it)));
+            let (_, watched) = rules[0];
+            let columns = install(schema, watch, watched, &mut to_drop).await;
             for (rule, table) in rules {
-                let checked =
-                    columns.as_ref().map_err(String::clone).and_then(|it| it.check(table));
-                troubles.extend(checked.err().map(|cause| ((*rule).clone(), cause)));
+                let error = match &columns {
+                    Ok(columns) => columns.check(table).err().map(|error| error.to_string()),
+                    Err(error) => Some(format!("{} is not watched: {error}", watched.name)),
+                };
+                if let Some(error) = error {
+                    errors.insert((*rule).clone(), error);
+                }
             }
         }
-        for watch in present.keys() {
-            if let Err(error) = unwatch(schema, watch).await {
-                warn!("the trigger {watch} cannot be dropped yet: {}", describe(&*error));
+        for watch in to_drop.keys() {
+            if let Err(error) = uninstall(schema, watch).await {
+                warn!("the trigger {watch} cannot be dropped yet: {error}");
             }
         }
-        Ok(troubles)
+        Ok(errors)
     }
 
-    /// Takes the watch out of `present`, unless its trigger must go.
-    async fn place(
-        &self,
-        schema: &mut Schema,
-        watch: &str,
-        table: &Table,
-        present: &mut HashMap<String, Placed>,
-    ) -> Result<Columns> {
-        let placed = present.remove(watch);
-        let txn = schema.begin().await?;
-        let found = txn.find(&table.name).await?;
-        let found = found.inspect_err(|_| present.extend(placed.map(|it| (watch.into(), it))))?;
-        let columns = txn.columns(found.oid).await?;
-        if let Some(placed) = placed.filter(|placed| placed.table == Some(found.oid)) {
-            txn.commit().await?;
-            return if placed.is_disabled {
-                Err("its trigger is disabled".into())
-            } else {
-                Ok(columns)
-            };
-        }
-        txn.watch(watch, table.on, &found).await?;
-        txn.commit().await?;
-        let Table { on, name, database, .. } = table;
-        let what = format!("each {on:?} of {name} in the database {database}");
-        match placed {
-            None => info!("watching {what}"),
-            _ => warn!("watching {what} again; changes since it lost its trigger are missed"),
-        }
-        Ok(columns)
-    }
-
-    /// Tells whether there was a batch. One that the journal has already is only finished.
-    async fn forward(&self, schema: &mut Schema, watches: &Watches<'_>) -> Result<bool> {
+    /// Tells whether there was a batch. One that the log has already is only removed from the queue.
+    async fn submit_batch(&self, schema: &mut Schema, watches: &Watches<'_>) -> Result<bool> {
+        let SourceContext { rules, commits, history } = &self.context;
         if !schema.has_rows().await? {
             return Ok(false);
         }
-        let last = self.history.cursor(self.id())?;
+        let last = history.cursor(self.id())?;
         let txn = schema.begin().await?;
-        let Some(Batch { number, rows }) = txn.take(last).await? else { return Ok(false) };
+        let Some(QueueBatch { number, rows }) = txn.next_batch(last).await? else {
+            return Ok(false);
+        };
         // These rows may be for a rule that has just come.
-        if self.rules.has_changed()? {
+        if rules.has_changed()? {
             return Ok(true);
         }
         let (rows, unwatched): (Vec<_>, Vec<_>) =
@@ -192,10 +195,11 @@ impl Watcher {
                 entry.insert(txn.columns(row.table).await?);
             }
         }
-        // The database must keep which rows the batch has before the journal gets its number.
+        // The database must keep which rows the batch has before the log gets its number.
         txn.commit().await?;
-        let (mut events, mut misses, now) =
-            (Vec::new(), Statistics::default(), self.commits.clock.now());
+        let now = commits.clock.now();
+        let mut events = Vec::new();
+        let mut misses = Statistics::default();
         block_in_place(|| {
             for row in &rows {
                 let change = tables[&row.table].change(&row.versions)?;
@@ -204,41 +208,88 @@ impl Watcher {
             }
             Ok::<_, serde_json::Error>(())
         })?;
-        self.commits.submit(Proposal::Numbered(self.id(), events), None).await?;
-        self.commits.note(misses);
+        commits.submit(Proposal::Numbered(self.id(), events), None).await?;
+        commits.note(misses);
         let txn = schema.begin().await?;
-        txn.finish(number).await?;
+        txn.finish_batch(number).await?;
         txn.commit().await?;
         Ok(true)
     }
 
-    /// Makes each trouble its rule's last error, and logs those that come or go.
-    fn report(&mut self, troubles: HashMap<Name, String>) {
-        let (mut tally, now) = (Statistics::default(), self.commits.clock.now());
-        for (rule, cause) in &troubles {
-            tally.of(rule).error = Some((now, cause.clone()));
-            if self.troubles.get(rule) != Some(cause) {
-                warn!(%rule, "rule {rule}: {cause}");
+    fn report_outage(&mut self, error: &DatabaseError) {
+        DATABASE_UP.with_label_values(&[&*self.database]).set(0);
+        let message = format!("the database {} is not being read: {error}", self.database);
+        let rules = self.context.rules.borrow().clone();
+        let affected = self.watches(&rules).into_values().flatten();
+        self.report(affected.map(|(rule, _)| (rule.clone(), message.clone())).collect());
+        self.starting = None;
+    }
+
+    /// Makes each error its rule's last one, and logs those that come or go.
+    fn report(&mut self, errors: RuleErrors) {
+        let now = self.context.commits.clock.now();
+        let mut statistics = Statistics::default();
+        for (rule, error) in &errors {
+            statistics.of(rule).error = Some((now, error.clone()));
+            if self.logged_errors.get(rule) != Some(error) {
+                warn!(%rule, "rule {rule}: {error}");
             }
         }
-        for rule in self.troubles.keys().filter(|rule| !troubles.contains_key(*rule)) {
+        for rule in self.logged_errors.keys().filter(|rule| !errors.contains_key(*rule)) {
             info!(%rule, "rule {rule} has no more trouble with its table");
         }
-        self.commits.note(tally);
-        self.troubles = troubles;
+        self.context.commits.note(statistics);
+        self.logged_errors = errors;
     }
 }
 
-async fn unwatch(schema: &mut Schema, watch: &str) -> Result<()> {
+/// Makes sure that a watch has its trigger. It takes the watch out of `to_drop`, unless the table is gone
+/// or must no longer be watched.
+async fn install(
+    schema: &mut Schema,
+    watch: &str,
+    table: &Table,
+    to_drop: &mut HashMap<String, InstalledTrigger>,
+) -> Result<Columns> {
+    let installed = to_drop.remove(watch);
+    let txn = schema.begin().await?;
+    let found = txn.find_table(&table.name).await;
+    if let (Err(DatabaseError::NoTable | DatabaseError::Unsuitable(_)), Some(installed)) =
+        (&found, installed)
+    {
+        to_drop.insert(watch.into(), installed);
+    }
+    let found = found?;
+    let columns = txn.columns(found.oid).await?;
+    if let Some(installed) = installed.filter(|installed| installed.table == Some(found.oid)) {
+        txn.commit().await?;
+        return if installed.is_disabled {
+            Err(DatabaseError::TriggerDisabled)
+        } else {
+            Ok(columns)
+        };
+    }
+    txn.watch(watch, table.on, &found).await?;
+    txn.commit().await?;
+    let Table { on, name, database, .. } = table;
+    let what = format!("each {} of {name} in the database {database}", on.name());
+    match installed {
+        None => info!("watching {what}"),
+        Some(_) => warn!("watching {what} again; changes since it lost its trigger are missed"),
+    }
+    Ok(columns)
+}
+
+async fn uninstall(schema: &mut Schema, watch: &str) -> Result<()> {
     let txn = schema.begin().await?;
     txn.unwatch(watch).await?;
     txn.commit().await
 }
 
-fn name_of(id: u128) -> String {
+fn sql_name(id: u128) -> String {
     format!("triplewire_{:016x}", id as u64)
 }
 
-async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    timeout(DATABASE_TIME, work).await.map_err(|_| format!("no answer in {DATABASE_TIME:?}"))?
+async fn with_timeout<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout(DATABASE_TIME, work).await.map_err(|_| DatabaseError::Timeout)?
 }

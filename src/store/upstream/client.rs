@@ -1,6 +1,5 @@
 //! HTTP to the store. This adds no header of its own, so that forwarded requests stay as they were.
 
-use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,15 +13,13 @@ use hyper_rustls::HttpsConnectorBuilder;
 use hyper_util::client::legacy;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use rustls::crypto::CryptoProvider;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
 use tokio::time::timeout;
 
 use super::error::{SetupError, UpstreamError};
 use super::login::Login;
+use crate::causes::root_cause;
 use crate::config::{UPSTREAM_IDLE_TIME, UPSTREAM_MESSAGE_CHARS};
+use crate::tls;
 
 /// On whose behalf the store is called.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -59,30 +56,12 @@ pub struct Client {
     pub login: Option<Login>,
 }
 
-/// TLS that trusts the system's authorities, and those of a PEM file.
-fn tls_config(authorities: Option<&Path>) -> Result<ClientConfig, SetupError> {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    if let Some(path) = authorities {
-        let found = CertificateDer::pem_file_iter(path)
-            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(|cause| SetupError::UnreadableCertificates { path: path.into(), cause })?;
-        if let (0, _) = roots.add_parsable_certificates(found) {
-            return Err(SetupError::NoCertificate(path.into()));
-        }
-    }
-
-    let provider = CryptoProvider::get_default().ok_or(SetupError::NoTlsProvider)?.clone();
-    let tls = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    Ok(tls?.with_root_certificates(roots).with_no_client_auth())
-}
-
 /// The transport over TCP. `authorities` is a PEM file of further certificates to trust.
 pub fn network(authorities: Option<&Path>) -> Result<Transport, SetupError> {
     let mut tcp = HttpConnector::new();
     tcp.set_nodelay(true);
     tcp.enforce_http(false);
-    let connector = HttpsConnectorBuilder::new().with_tls_config(tls_config(authorities)?);
+    let connector = HttpsConnectorBuilder::new().with_tls_config(tls::https_config(authorities)?);
     let http = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(UPSTREAM_IDLE_TIME)
@@ -184,9 +163,4 @@ pub async fn successful_body(answer: Response<Incoming>) -> Result<Response<Byte
             Err(UpstreamError::Refused { status, headers: head.headers.into(), message })
         }
     }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |error| (*error).source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }

@@ -1,11 +1,12 @@
 //! How setting up the connection to the store fails, and how a call to it does.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use http::{HeaderMap, StatusCode};
-use rustls::pki_types::pem;
+
 use triplewire_sparql::limits::LimitExceeded;
+
+use crate::tls::TlsError;
 
 /// Why the settings give no usable store.
 #[derive(Debug, thiserror::Error)]
@@ -18,14 +19,8 @@ pub enum SetupError {
     Credentials,
     #[error("upstream-token holds characters that no header may")]
     Token,
-    #[error("cannot read {}: {cause}", .path.display())]
-    UnreadableCertificates { path: PathBuf, cause: pem::Error },
-    #[error("{} holds no PEM certificate", .0.display())]
-    NoCertificate(PathBuf),
-    #[error("TLS is not set up")]
-    NoTlsProvider,
     #[error(transparent)]
-    Tls(#[from] rustls::Error),
+    Tls(#[from] TlsError),
 }
 
 /// Why a write would not get through now.

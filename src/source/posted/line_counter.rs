@@ -3,14 +3,14 @@
 use std::io::{self, BufRead, Read};
 
 /// Hands over one line at a time, so it knows how far its reader has come.
-pub struct Numbered<R> {
+pub struct LineCounter<R> {
     input: R,
     line: u64,
     last_byte: u8,
     first_line: Option<u64>,
 }
 
-impl<R> Numbered<R> {
+impl<R> LineCounter<R> {
     pub fn new(input: R) -> Self {
         Self { input, line: 0, last_byte: b'\n', first_line: None }
     }
@@ -21,7 +21,7 @@ impl<R> Numbered<R> {
     }
 }
 
-impl<R: BufRead> Read for Numbered<R> {
+impl<R: BufRead> Read for LineCounter<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let line = self.input.fill_buf()?.split_inclusive(is_break).next();

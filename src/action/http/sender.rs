@@ -1,48 +1,43 @@
 //! Sends a request over the network, and reads its reply as text.
 
 use http::HeaderMap;
-use reqwest::Client;
-use reqwest::redirect::Policy;
+
 use triplewire_engine::limits::MESSAGE_BYTES;
 
 use super::{Message, Reply, charset, multipart};
 use crate::action::error::{DeliveryError, Result};
-use crate::outside::{self, AllowList, NOT_ALLOWED, describe, read_body};
+use crate::outside::{AllowList, HttpClient, Redirects, RequestError, read_body};
 use crate::xml::XmlError;
 
 /// How much of a reply that nobody needs is read, so that its connection can be used again.
 const UNWANTED_BYTES: usize = 64 << 10;
 
-pub struct HttpClient {
-    allowed: AllowList,
+pub struct HttpSender {
     /// The client for any host.
-    trusted: Client,
+    trusted: HttpClient,
     /// The client for the hosts of the allow-list.
-    guarded: Client,
+    guarded: HttpClient,
 }
 
-impl HttpClient {
+impl HttpSender {
     pub fn new(allowed: AllowList) -> reqwest::Result<Self> {
-        let trusted = outside::client(|builder| builder.redirect(Policy::none()))?;
-        let guarded = outside::client(|builder| allowed.guard(builder.redirect(Policy::none())))?;
-        Ok(Self { allowed, trusted, guarded })
+        Ok(Self {
+            trusted: HttpClient::new(None, Redirects::Return)?,
+            guarded: HttpClient::new(Some(allowed), Redirects::Return)?,
+        })
     }
 
     pub async fn send(&self, message: Message) -> Result<Reply> {
-        let client = if message.is_guarded {
-            self.allowed.check(&message.url).map_err(DeliveryError::permanent)?;
-            &self.guarded
-        } else {
-            &self.trusted
-        };
+        let client = if message.is_guarded { &self.guarded } else { &self.trusted };
         let request = client
             .request(message.method, message.url)
+            .map_err(DeliveryError::permanent)?
             .headers(message.headers)
             .body(message.body)
             .timeout(message.timeout);
-        let mut response = request.send().await.map_err(|error| match describe(error) {
-            cause if cause.ends_with(NOT_ALLOWED) => DeliveryError::permanent(cause),
-            cause => DeliveryError::transient(cause),
+        let mut response = request.send().await.map_err(|error| match error.into() {
+            RequestError::NotAllowed(refusal) => DeliveryError::permanent(refusal),
+            error => DeliveryError::transient(error),
         })?;
         let is_needed = message.wants_reply && response.status().is_success();
         let limit = if message.wants_reply { MESSAGE_BYTES } else { UNWANTED_BYTES };

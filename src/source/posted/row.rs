@@ -1,0 +1,18 @@
+//! What the readers of CSV and of JSON Lines share.
+
+use std::io::Take;
+
+use triplewire_sparql::term::Fields;
+
+use super::ReadError;
+use crate::config::ROW_BYTES;
+
+/// Events with the numbers of their lines, read one at a time.
+pub type Rows<'a> = Box<dyn Iterator<Item = Result<(u64, Fields), ReadError>> + 'a>;
+
+/// Refuses a row that has used up its bytes, and gives the next row its own.
+pub fn end_row<R>(input: &mut Take<R>, line: u64) -> Result<(), ReadError> {
+    let is_used_up = input.limit() == 0;
+    input.set_limit(ROW_BYTES);
+    if is_used_up { Err(ReadError::RowTooLong.at_line(line)) } else { Ok(()) }
+}
