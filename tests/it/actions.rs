@@ -13,7 +13,8 @@ const A: &str = r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field "x", "k" .
 
 #[test]
 fn a_field_stays_text_in_a_url_a_header_json_xml_and_a_query() {
-    let (receiver, other) = (Receiver::accepting(), Server::start("", &[]));
+    let receiver = Receiver::accepting();
+    let other = Server::start("", &[]);
     let rules = format!(
         r#"{A} :A ev:takeAction :Json, :Xml, :Own, :Other .
         :Json a ev:Webhook ; ev:url "{0}/json/{{{{ x }}}}/end?q={{{{ x }}}}" ; ev:header "X-Note: {{{{ x }}}}" ;
@@ -26,9 +27,8 @@ fn a_field_stays_text_in_a_url_a_header_json_xml_and_a_query() {
     let server = Server::start(&rules, &[]);
     server.event("A", json!({"x": NASTY}));
     server.wait_for_deliveries();
-    let (mut sent, decode) = (receiver.wait_for(2), |text: &str| {
-        percent_decode_str(text).decode_utf8().unwrap().into_owned()
-    });
+    let mut sent = receiver.wait_for(2);
+    let decode = |text: &str| percent_decode_str(text).decode_utf8().unwrap().into_owned();
     sent.sort_by_key(|request| request.path.clone());
     let parts: Vec<_> = sent[0].path.split(['/', '?', '=']).map(decode).collect();
     assert_eq!(parts, ["", "json", NASTY, "end", "q", NASTY]);
@@ -59,7 +59,8 @@ fn a_field_stays_text_in_a_url_a_header_json_xml_and_a_query() {
 
 #[test]
 fn a_url_from_the_data_needs_the_allow_list_and_holds_up_no_other() {
-    let (receiver, down) = (Receiver::accepting(), Receiver::down());
+    let receiver = Receiver::accepting();
+    let down = Receiver::down();
     let rules = format!(r#"{A} :A ev:takeAction [ a ev:Webhook ; ev:url "{{{{ x }}}}" ] ."#);
     let server = Server::start(&rules, &[]);
     server.event("A", json!({"x": receiver.url}));
@@ -143,7 +144,7 @@ fn rows_have_ids_of_their_own_that_survive_a_kill() {
     server.update("INSERT DATA { :s :p 1, 2 }");
     server.event("A", json!({}));
     let ids = Vec::from_iter(
-        server.wait_for(2, "deliveries?").iter().map(|it| it["event"]["id"].clone()),
+        server.wait_for(2, "deliveries?").iter().map(|delivery| delivery["event"]["id"].clone()),
     );
     server.update("DROP ALL");
     server.restart();
@@ -185,7 +186,8 @@ fn updates_and_signals_happen_once_across_kills() {
         :Count a ev:SparqlUpdate ; ev:then [ a ev:Signal ; ev:event :B ] ;
           ev:update "DELETE {{ :c :n ?n }} INSERT {{ :c :n ?m }} WHERE {{ :c :n ?n BIND(?n + 1 AS ?m) }}" ."#
     );
-    let (mut server, mut cut_short) = (Server::start(&rules, &[]), 0);
+    let mut server = Server::start(&rules, &[]);
+    let mut cut_short = 0;
     server.update("INSERT DATA { :c :n 0 }");
     for round in 1..=8 {
         server.event("A", (0..100).map(|n| json!({"k": n % 3})).collect());
@@ -234,7 +236,7 @@ fn dead_letters_are_retried_or_discarded_and_a_delay_outlasts_a_restart() {
     server.api(Method::POST, "deliveries/dead/retry", Json::Null).expect(200, r#""count":1"#);
     assert_eq!(receiver.wait_for(5)[4].verified(), dead[1]["event"]);
     let delayed = eventually("the delayed one alone", || {
-        Some(server.list("deliveries?")).filter(|it| it.len() == 1)
+        Some(server.list("deliveries?")).filter(|deliveries| deliveries.len() == 1)
     });
     assert!(
         delayed[0]["nextAttempt"].as_str() > delayed[0]["event"]["time"].as_str()
@@ -248,7 +250,8 @@ fn dead_letters_are_retried_or_discarded_and_a_delay_outlasts_a_restart() {
 
 #[test]
 fn without_actions_firings_are_recorded_and_never_sent() {
-    let (receiver, folder) = (Receiver::accepting(), TempDir::new().unwrap());
+    let receiver = Receiver::accepting();
+    let folder = TempDir::new().unwrap();
     let rules = format!(
         "{PREFIXES} {A} :A ev:takeAction [ {} ], [ a ev:SparqlUpdate ; ev:update 'INSERT {{ :s :p ?x }} WHERE {{}}' ] .",
         receiver.action()

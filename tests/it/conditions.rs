@@ -15,7 +15,8 @@ use crate::harness::{Receiver, Server, assert_has, column, eventually};
 fn service() -> (Receiver, watch::Sender<bool>) {
     let (open, gate) = watch::channel(false);
     let receiver = Receiver::down().up(move |request, _| {
-        let (mut gate, is_slow) = (gate.clone(), request.path == "/slow");
+        let mut gate = gate.clone();
+        let is_slow = request.path == "/slow";
         Body::from_stream(futures_util::stream::once(async move {
             gate.wait_for(|is_open| *is_open || !is_slow).await.map(|_| r#"{"score": 7}"#)
         }))
@@ -64,7 +65,7 @@ fn a_slow_condition_holds_only_its_key_whose_events_and_deadlines_keep_their_ord
             .as_array()
             .unwrap()
             .iter()
-            .any(|it| it["reason"] == "conditionFalse" && it["fields"]["n"] == 9)
+            .any(|miss| miss["reason"] == "conditionFalse" && miss["fields"]["n"] == 9)
     );
 }
 
@@ -155,9 +156,9 @@ fn after_downtime_one_tick_stands_for_all_and_limits_on_firing_still_hold() {
     server.kill();
     std::thread::sleep(Duration::from_secs(1));
     server.restart();
-    ["deactivate", "activate"].iter().for_each(|verb| {
+    for verb in ["deactivate", "activate"] {
         _ = server.api(Method::POST, &format!("rules/Once/{verb}"), Json::Null).expect(200, "")
-    });
+    }
     server.event("A", json!({}));
     let millis = |firing: &Json| {
         firing["time"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond()

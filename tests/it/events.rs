@@ -124,7 +124,9 @@ fn a_repeat_is_accepted_and_does_not_fire_even_after_a_kill() {
     };
     keyed(&server, "a", json!([])).expect(400, "");
     std::thread::scope(|scope| {
-        (0..8).for_each(|_| drop(scope.spawn(|| keyed(&server, "a", json!(1)).expect(202, ""))))
+        for _ in 0..8 {
+            scope.spawn(|| keyed(&server, "a", json!(1)).expect(202, ""));
+        }
     });
     assert_eq!(batch(&server, &[2, 3, 2]), json!({"accepted": 3, "repeated": 1}));
     for _ in 0..2 {
@@ -135,7 +137,7 @@ fn a_repeat_is_accepted_and_does_not_fire_even_after_a_kill() {
     let binary = server.with_body(Method::POST, "/-/events/Any", "application/json", r#"{"n": 5}"#);
     let binary = [("specversion", "1.0"), ("type", "t"), ("source", "urn:s")]
         .iter()
-        .fold(binary, |it, (name, value)| it.header(format!("ce-{name}"), *value));
+        .fold(binary, |request, (name, value)| request.header(format!("ce-{name}"), *value));
     send(binary.try_clone().unwrap().header("ce-id", "4")).expect(202, "repeated");
     send(binary.header("ce-id", "5")).expect(202, "");
     assert_eq!(column(&server.firings("Any"), "n"), json!([1, 2, 3, 4, 5]));

@@ -20,7 +20,8 @@ fn documents() -> Receiver {
 
 #[test]
 fn nothing_is_reached_by_default() {
-    let (server, outside) = (Server::start("", &[]), documents());
+    let server = Server::start("", &[]);
+    let outside = documents();
     let file = server.file("data.ttl");
     std::fs::write(&file, "<a> <p> 1 .").unwrap();
     server
@@ -36,8 +37,8 @@ fn nothing_is_reached_by_default() {
 
 #[test]
 fn a_load_from_an_allowed_host_fires() {
-    let (server, outside) =
-        (Server::start(EVERY_QUAD, &["--allow-hosts", "localhost"]), documents());
+    let server = Server::start(EVERY_QUAD, &["--allow-hosts", "localhost"]);
+    let outside = documents();
     let url = outside.url.replace("127.0.0.1", "localhost");
     let commit = server.update(&format!("LOAD <{url}/moved> INTO GRAPH :g"));
     assert_eq!(server.fired_quads("Added", commit)[1].subject.to_string(), format!("<{url}/a>"));
@@ -65,8 +66,8 @@ fn a_name_is_judged_by_its_addresses() {
 
 #[test]
 fn a_service_joins_another_endpoint_in_queries_and_updates() {
-    let (server, other) =
-        (Server::start("", &["--allow-hosts", "127.0.0.1"]), Server::start("", &[]));
+    let server = Server::start("", &["--allow-hosts", "127.0.0.1"]);
+    let other = Server::start("", &[]);
     server.update("INSERT DATA { :a :p 1 }");
     other.update("INSERT DATA { :a :q 2 . :b :q 3 }");
     let join = format!("{{ ?s :p ?x SERVICE <{}/ds> {{ ?s :q ?y }} }}", other.url);

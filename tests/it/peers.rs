@@ -28,7 +28,8 @@ fn a_field_stays_text_in_a_mail_and_adds_no_recipient() {
         "mailto:c@example.org",
     ];
     server.event("A", to.iter().map(|to| json!({"to": to, "x": NASTY})).collect());
-    let (html, plain) = (smtp.got.json(), smtp.got.json());
+    let html = smtp.got.json();
+    let plain = smtp.got.json();
     assert_eq!(
         (&html["to"], &plain["to"]),
         (&json!(["c@example.org"]), &json!(["desk@example.org", "c@example.org"]))

@@ -26,7 +26,8 @@ struct Nats {
 impl Nats {
     /// The port -1 is any free one.
     fn start(port: &str) -> Self {
-        let (folder, mut command) = (TempDir::new().unwrap(), Command::new("nats-server"));
+        let folder = TempDir::new().unwrap();
+        let mut command = Command::new("nats-server");
         std::fs::write(folder.path().join("config"), CONFIG).unwrap();
         command
             .args(["--port", port, "--config", "config"])
@@ -66,7 +67,8 @@ fn message(lines: &Lines) -> (String, String, Json) {
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_field_stays_one_token_and_a_refused_message_is_a_dead_letter() {
     let nats = Nats::start("-1");
-    let (lines, url) = (nats.open_stream(), format!("nats://ann:p%40ss@127.0.0.1:{}", nats.port));
+    let lines = nats.open_stream();
+    let url = format!("nats://ann:p%40ss@127.0.0.1:{}", nats.port);
     let server = Server::start(RULES, &["--publish-nats", &url]);
     server.event("A", json!({"area": "orders", "id": "a.* >\r\n", "note": NASTY}));
     let (subject, headers, body) = message(&lines);

@@ -10,7 +10,9 @@ use crate::harness::{PREFIXES, assert_has, exits_with, project, triplewire};
 #[track_caller]
 fn run(status: i32, arguments: &[&str], files: &[(&str, &str)]) -> (String, TempDir) {
     let folder = TempDir::new().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     (exits_with(status, triplewire(folder.path()).args(arguments)), folder)
 }
 

@@ -25,7 +25,10 @@ pub fn satellite(centre: &Server, pattern: &str) -> Server {
 /// The rule and the exact fields of each firing.
 fn story(server: &Server) -> Vec<(Json, Json)> {
     let firings = server.list("firings?limit=10000");
-    firings.iter().map(|it| (it["data"]["rule"].clone(), it["data"]["bindings"].clone())).collect()
+    firings
+        .iter()
+        .map(|firing| (firing["data"]["rule"].clone(), firing["data"]["bindings"].clone()))
+        .collect()
 }
 
 /// The first delivery, once its failure has this text.
@@ -61,7 +64,8 @@ fn terms_arrive_as_they_are() {
 #[test]
 fn firings_of_all_rules_keep_their_order_and_count_once_whoever_is_killed() {
     let mut centre = Server::start(CENTRE, &["--keep-event-ids", "0.001"]);
-    let (mut satellite, mut random) = (satellite(&centre, "?s :n ?o"), fastrand::Rng::with_seed(1));
+    let mut satellite = satellite(&centre, "?s :n ?o");
+    let mut random = fastrand::Rng::with_seed(1);
     for round in 0..12 {
         let values = Vec::from_iter((0..150).map(|n| (round * 150 + n).to_string())).join(", ");
         satellite.update(&format!("INSERT DATA {{ :a :n {values} }}"));

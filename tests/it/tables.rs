@@ -46,7 +46,7 @@ fn story(database: &Postgres, server: &Server) -> Json {
     let count = format!("SELECT count(*) FROM {}.queue", schema(database));
     eventually("the queue to empty", || (database.sql(&count) == "0").then_some(()));
     let firings = server.list("firings?limit=10000");
-    firings.iter().map(|it| json!([it["data"]["rule"], it["data"]["fields"]])).collect()
+    firings.iter().map(|firing| json!([firing["data"]["rule"], firing["data"]["fields"]])).collect()
 }
 
 fn wait_for_error(server: &Server, rule: &str, text: &str) {
@@ -92,8 +92,8 @@ fn a_transaction_that_began_first_and_commits_last_still_fires() {
     let (database, server) = start(ITEMS, &rules_on("items"));
     let slow = database.psql().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut slow = Process(slow.unwrap());
-    let (mut input, output) =
-        (slow.0.stdin.take().unwrap(), Lines::of(slow.0.stdout.take().unwrap()));
+    let mut input = slow.0.stdin.take().unwrap();
+    let output = Lines::of(slow.0.stdout.take().unwrap());
     writeln!(input, "BEGIN; INSERT INTO items VALUES (1) RETURNING id;").unwrap();
     output.next();
     database.sql("INSERT INTO items VALUES (2)");
@@ -131,7 +131,8 @@ fn columns_become_typed_fields_whatever_the_writer_s_settings() {
         (&format!("$text${NASTY}$text$::text"), NASTY, ""),
     ];
     let values = cases.iter().enumerate().map(|(n, (sql, ..))| format!("{sql} AS c{n}"));
-    let (select, table) = (Vec::from_iter(values).join(", "), r#""A b"."it's; {watch} $$""#);
+    let select = Vec::from_iter(values).join(", ");
+    let table = r#""A b"."it's; {watch} $$""#;
     let schema = format!(
         r#"CREATE SCHEMA "A b"; GRANT USAGE ON SCHEMA "A b" TO watcher; CREATE DOMAIN day AS date;
         CREATE DOMAIN birthday AS day; CREATE TABLE {table} AS SELECT {select} LIMIT 0"#
@@ -144,7 +145,7 @@ fn columns_become_typed_fields_whatever_the_writer_s_settings() {
     let row = &server.wait_for(1, "firings?rule=Insert")[0]["data"]["bindings"];
     for (n, (sql, value, datatype)) in cases.iter().enumerate() {
         let binding = &row[format!("c{n}")];
-        let own = binding["datatype"].as_str().and_then(|it| it.rsplit('#').next());
+        let own = binding["datatype"].as_str().and_then(|iri| iri.rsplit('#').next());
         assert_eq!((&binding["value"], own.unwrap_or("")), (&json!(value), *datatype), "{sql}");
     }
 }
@@ -260,8 +261,12 @@ fn what_cannot_be_watched_exactly_is_said_and_fails_no_writer() {
         format!(":{name} a ev:AtomicEvent ; ev:on ev:Delete ; ev:database 'shop' ; ev:table '{name}' .\n")
     });
     let (database, server) = start(&tables, &rules.concat());
-    cases.iter().for_each(|(_, sql, _)| drop(database.sql(sql)));
-    cases.iter().for_each(|(rule, _, cause)| wait_for_error(&server, rule, cause));
+    for (_, sql, _) in &cases {
+        database.sql(sql);
+    }
+    for (rule, _, cause) in &cases {
+        wait_for_error(&server, rule, cause);
+    }
 
     let setting = database.setting();
     let mut copy = Server::start(&rules.concat(), &["--postgres", &setting]);

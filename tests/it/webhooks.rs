@@ -47,7 +47,8 @@ fn a_firing_arrives_as_a_signed_cloud_event_with_its_causes() {
     send(sale.header("triplewire-origin", "till")).expect(204, "");
 
     let webhook = &receiver.wait_for(1)[0];
-    let (event, hat) = (webhook.verified(), "http://example.org/shop/hat");
+    let event = webhook.verified();
+    let hat = "http://example.org/shop/hat";
     let directory = event["source"].as_str().unwrap().strip_prefix("urn:triplewire:").unwrap();
     let expected = json!({
         "specversion": "1.0", "id": format!("{directory}-4"), "source": event["source"],
@@ -93,7 +94,7 @@ fn a_webhook_may_have_its_own_method_headers_and_body() {
 fn a_failing_key_keeps_its_order_and_holds_back_no_other() {
     // The first is refused until the other key has come through, and at least once.
     let receiver = Receiver::down().up(|webhook, earlier| {
-        let has_come = |wanted| earlier.iter().any(|it| n(it) == wanted);
+        let has_come = |wanted| earlier.iter().any(|request| n(request) == wanted);
         let fails = n(webhook) == 1 && !(has_come(1) && has_come(9));
         (
             if fails { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK },
@@ -154,7 +155,8 @@ fn a_redirect_is_not_followed_and_retries_end_in_a_dead_letter() {
 
 #[test]
 fn a_silent_receiver_times_out_and_holds_back_no_other_action() {
-    let (silent, receiver) = (TcpListener::bind("127.0.0.1:0").unwrap(), Receiver::accepting());
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let receiver = Receiver::accepting();
     let stuck = format!(
         r#":Counted ev:takeAction [ a ev:Webhook ; ev:url "http://{}/?token=private" ; ev:timeout 0.3 ; ev:retryFor 0 ] ."#,
         silent.local_addr().unwrap()
@@ -168,10 +170,8 @@ fn a_silent_receiver_times_out_and_holds_back_no_other_action() {
 
 #[test]
 fn waiting_deliveries_follow_a_corrected_url() {
-    let (wrong, right) = (
-        Receiver::down().up(|_, _| (StatusCode::NOT_FOUND, [("retry-after", "3600")])),
-        Receiver::accepting(),
-    );
+    let wrong = Receiver::down().up(|_, _| (StatusCode::NOT_FOUND, [("retry-after", "3600")]));
+    let right = Receiver::accepting();
     let inline = |actions: &str| {
         format!(
             r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?key :n ?n" ; ev:takeAction {actions} ."#
