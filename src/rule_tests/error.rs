@@ -1,11 +1,10 @@
 //! Why a rule test, or a trial of a draft, failed.
 
-use triplewire_engine::rules::Problems;
+use triplewire_engine::rules::{InvalidEvent, Problems, UnknownExternal};
 use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::{Name, Time};
 
 use crate::disk::DiskError;
-use crate::intake::EventError;
 use crate::store::UpdateError;
 use crate::store::document::ParseError;
 
@@ -20,13 +19,15 @@ pub enum TestError {
     /// The test breaks a rule of the file format.
     #[error("{0}")]
     Malformed(&'static str),
-    /// A duration or an event's field cannot be read.
+    /// A duration cannot be read.
     #[error("{0}")]
     Value(String),
     #[error("no {kind} is named {name}{hint}")]
     UnknownName { kind: &'static str, name: String, hint: String },
     #[error(transparent)]
-    UnknownEvent(#[from] EventError),
+    UnknownEvent(#[from] UnknownExternal),
+    #[error(transparent)]
+    InvalidEvent(#[from] InvalidEvent),
     #[error("no active rule watches the table {0}")]
     UnwatchedTable(String),
     #[error("data is not valid TriG: {0}")]

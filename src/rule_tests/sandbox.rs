@@ -120,7 +120,7 @@ impl<'t> Sandbox<'t> {
         );
         let events = rule
             .read_all(&json_fields)
-            .map_err(TestError::Value)?
+?
             .into_iter()
             .map(|fields| Event::new(name.into(), self.now(), fields));
         self.submit_events(events.collect())
@@ -140,7 +140,7 @@ impl<'t> Sandbox<'t> {
         }
         let read = |row: &toml::Value| {
             let columns = Notation(&rules.prefixes).to_json(row, &|_| false);
-            External { fields: Default::default() }.read(&columns).map_err(TestError::Value)
+            External { fields: Default::default() }.read(&columns)
         };
         let old = old.as_ref().map(read).transpose()?;
         let new = new.as_ref().map(read).transpose()?;
@@ -188,7 +188,7 @@ impl ActionIo for Sandbox<'_> {
     }
 
     async fn update(&self, update: Update) -> Result<(), DeliveryError> {
-        let request = update.request(Spelling::Normal, &no_host).map_err(DeliveryError::last)?;
+        let request = update.request(Spelling::Normal, &no_host).map_err(DeliveryError::permanent)?;
         let Update { delivery, chain, .. } = update;
         let evaluator = self.writer.evaluator.clone().into();
         self.write(request, Origin::Action { delivery, chain, evaluator })

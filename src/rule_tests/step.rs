@@ -42,13 +42,13 @@ impl Runner<Sandbox<'_>> {
         self.advance_to(sandbox.now(), &mut observed)?;
 
         // A dead letter without an action is a match whose trigger query failed.
-        for letter in history.deliveries(true, before.last_delivery, usize::MAX)?.items {
+        for letter in history.deliveries(true, before.offsets.last_delivery, usize::MAX)?.items {
             if let (None, Some(failure)) = (letter.action, letter.failure) {
                 let rule = letter.notice.event.rule;
                 return Err(TestError::TriggerQuery { rule, cause: failure.error });
             }
         }
-        let mut next = Some(before.last_firing);
+        let mut next = Some(before.retention.last_firing);
         while let Some(after) = next {
             let page = history.firings(after)?;
             observed.fired.extend(page.items.into_iter().map(|firing| firing.event));

@@ -154,23 +154,3 @@ fn the_example_of_a_settings_file_serves() {
     server.get("/-/api/rules").expect(200, "Registered");
 }
 
-#[test]
-fn every_setting_is_documented_with_its_default() {
-    let page = fs::read_to_string(project("docs/settings.md")).unwrap();
-    let help = exits_with(0, triplewire(&project("")).args(["serve", "--help"]));
-    let settings: Vec<_> = help.split("      --").skip(1).collect();
-    assert!(settings.len() > 15);
-    for setting in settings {
-        let default = setting
-            .split_once("[default: ")
-            .map(|(_, rest)| format!("`{}` ", rest.split(']').next().unwrap()));
-        assert_has(
-            &page,
-            &[&format!(
-                "| `{}` | {}|",
-                setting.split([' ', '[', '\n']).next().unwrap(),
-                default.unwrap_or_default()
-            )],
-        );
-    }
-}

@@ -11,13 +11,13 @@ use crate::harness::project;
 
 /// Every top-level module. A module may import only those that come before it.
 const ORDER: &[&str] = &[
+    "causes",
     "gzip",
     "clock",
     "tls",
     "config",
     "xml",
     "disk",
-    "intake",
     "store",
     "trigger",
     "outside",
