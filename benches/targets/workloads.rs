@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use oxrdf::{Literal, NamedNode};
 use triplewire_engine::engine::{Engine, Firing, Sink};
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
@@ -123,8 +123,12 @@ fn shared_rules() -> String {
 
 /// It has only `Pulse`, and the rules whose names start so.
 fn engine(names: &str, text: &str) -> Engine {
-    let source =
-        Source { name: "pulse".into(), base: "urn:pulse".into(), text: text.into(), is_file: true };
+    let source = RuleDocument {
+        name: "pulse".into(),
+        base: "urn:pulse".into(),
+        text: text.into(),
+        is_file: true,
+    };
     let (mut set, mut engine) = (RuleSet::load(vec![source], &[]).unwrap(), Engine::default());
     set.rules.retain(|rule| rule.name == "Pulse" || rule.name.starts_with(names));
     engine.replace_rules(Arc::new(set));

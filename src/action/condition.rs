@@ -34,16 +34,15 @@ impl<Io: ConditionIo> Runner<Io> {
                 Ok(self.select(query, &firing, timeout, Some(1)).await?.pop())
             }
             Subject::Query(query, Some(endpoint)) => {
-                let message =
-                    templates.message(&self.reach, &firing.event.rule, endpoint, timeout)?;
-                let reply = self.reach.send(remote_sparql::query(message, query, &firing)?).await?;
+                let message = templates.message(&self.io, &firing.event.rule, endpoint, timeout)?;
+                let reply = self.io.send(remote_sparql::query(message, query, &firing)?).await?;
                 let rows = remote_sparql::first_row(reply).map(Vec::from_iter);
-                let row = answers::hide_secrets(&self.reach, rows)?.pop();
+                let row = answers::hide_secrets(&self.io, rows)?.pop();
                 Ok(row.map(|row| new_bindings(row, &firing)))
             }
             Subject::Call(action) => {
                 let attempt = Attempt {
-                    io: &self.reach,
+                    io: &self.io,
                     action,
                     firings: vec![&firing],
                     // Each request has a number of its own, which no firing has.

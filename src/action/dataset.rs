@@ -19,32 +19,32 @@ use crate::store::{self, Load, Request, Store, UpdateError};
 
 /// The dataset of this process, or in a worker that of a front end.
 pub trait DatasetClient: Send + Sync {
-    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>>>;
-    fn update(&self, update: Update) -> BoxFuture<'_, Result<()>>;
+    fn rows(&self, select: DatasetQuery) -> BoxFuture<'_, Result<Vec<Fields>>>;
+    fn update(&self, update: DatasetUpdate) -> BoxFuture<'_, Result<()>>;
 }
 
 /// A rule's query of the dataset.
 #[derive(Serialize, Deserialize)]
-pub struct Select {
+pub struct DatasetQuery {
     pub text: Sparql,
     /// The firing whose fields are bound in the query.
-    pub notice: FiringRecord,
+    pub firing: FiringRecord,
     pub timeout: Duration,
     /// How many rows are wanted.
-    pub most: Option<usize>,
+    pub max_rows: Option<usize>,
 }
 
-impl Select {
+impl DatasetQuery {
     /// The query, with the firing's fields and the time bound in it.
     pub fn bound_query(&self, now: Time) -> Result<Query> {
         let mut query = self.text.query().map_err(DeliveryError::permanent)?;
-        let scope = self.notice.scope();
+        let scope = self.firing.scope();
         let is_select = matches!(query, Query::Select { .. });
         let pattern = triplewire_sparql::pattern_of(&mut query);
         triplewire_sparql::bind(Part::Pattern(pattern), now, &|name| scope.lookup(name));
-        if is_select && self.most.is_some() {
+        if is_select && self.max_rows.is_some() {
             let inner = std::mem::take(pattern).into();
-            *pattern = GraphPattern::Slice { inner, start: 0, length: self.most };
+            *pattern = GraphPattern::Slice { inner, start: 0, length: self.max_rows };
         }
         Ok(query)
     }
@@ -60,25 +60,25 @@ impl Select {
 }
 
 /// An action's update of the dataset.
-pub struct Update {
+pub struct DatasetUpdate {
     pub text: Sparql,
     /// The firing whose fields are bound in the update.
-    pub notice: FiringRecord,
+    pub firing: FiringRecord,
     /// The id of the delivery that the update ends.
     pub delivery: u64,
     /// The rules that have led to the update, the earliest first.
     pub chain: Vec<Name>,
 }
 
-impl Update {
+impl DatasetUpdate {
     pub fn request(&self, spelling: Spelling, load: Load<'_>) -> Result<Request, UpdateError> {
-        let origin = self.notice.event.rule.clone();
+        let origin = self.firing.event.rule.clone();
         // The update was accepted before, but a document that it loads is new.
         let load = |source: &_, into: &_| Syntax::configured().apply(|| load(source, into));
         let mut request = self.text.parse_with(|text| {
             Request::parse(&triplewire_sparql::parser(), text, spelling, None, origin, &load)
         })?;
-        request.bind(&self.notice.scope());
+        request.bind(&self.firing.scope());
         Ok(request)
     }
 }

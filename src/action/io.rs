@@ -8,7 +8,7 @@ use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
 use super::clients::Clients;
-use super::dataset::{Select, Update};
+use super::dataset::{DatasetQuery, DatasetUpdate};
 use super::error::Result;
 use super::http::{Message, Reply};
 
@@ -19,7 +19,7 @@ pub trait ConditionIo {
     fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String>;
     /// Takes the secrets out of what another server has said.
     fn hide(&self, text: String) -> String;
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>>;
+    async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>>;
     async fn send(&self, message: Message) -> Result<Reply>;
 }
 
@@ -27,7 +27,7 @@ pub trait ConditionIo {
 pub trait ActionIo: ConditionIo {
     fn rules(&self) -> Arc<RuleSet>;
     /// Commits the update, and ends its delivery in the same record.
-    async fn update(&self, update: Update) -> Result<()>;
+    async fn update(&self, update: DatasetUpdate) -> Result<()>;
     /// Commits the event, and ends the delivery that made it in the same record.
     async fn signal(&self, event: Event, delivery: u64) -> Result<()>;
 

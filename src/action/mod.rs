@@ -25,7 +25,7 @@ mod template_context;
 mod tests;
 
 pub use clients::Clients;
-pub use dataset::{DatasetClient, Select, Update};
+pub use dataset::{DatasetClient, DatasetQuery, DatasetUpdate};
 pub use error::DeliveryError;
 pub use http::{Message, Reply};
 pub use io::{ActionIo, ConditionIo};

@@ -5,20 +5,20 @@ use std::time::Duration;
 use triplewire_engine::rules::{Action, Sparql};
 use triplewire_sparql::term::{Fields, Millis, Name, digest};
 
-use super::dataset::Select;
+use super::dataset::DatasetQuery;
 use super::error::{DeliveryError, Result};
 use super::execute::{Attempt, Receipt};
 use super::io::{ActionIo, ConditionIo};
 use super::isolate::isolate;
 use super::kinds;
 use super::template_context::TemplateContext;
-use crate::config::{Limits, RUN_TIME};
+use crate::config::{BATCH_DELIVERY_TIME, Limits};
 use crate::outbox::{
     AttemptEvent, Delivery, DeliveryBatch, DeliveryResult, Failure, FiringRecord, Outcome,
 };
 
 pub struct Runner<Io> {
-    pub reach: Io,
+    pub io: Io,
     /// The id of the data directory.
     pub directory: Name,
     pub limits: Limits,
@@ -35,16 +35,16 @@ impl<Io: ActionIo> Runner<Io> {
     /// The deliveries that the outcome does not name go on waiting.
     pub async fn run(&self, batch: &DeliveryBatch) -> Outcome {
         let action = &*batch.action;
-        let start = self.reach.now();
+        let start = self.io.now();
         let mut results = Vec::new();
         let mut attempts = Vec::new();
         let mut group_size = action.batch().unwrap_or(1);
         let mut rest = &batch.deliveries[..];
         while !rest.is_empty() {
             let group = next_group(action, rest, group_size);
-            let began = self.reach.now();
+            let began = self.io.now();
             let result = isolate(self.attempt(action, group)).await;
-            let event = attempt_event(&result, began.until(self.reach.now()));
+            let event = attempt_event(&result, began.until(self.io.now()));
             attempts
                 .extend(group.iter().filter_map(|delivery| delivery.entry(began, event.clone())));
             match result {
@@ -79,11 +79,11 @@ impl<Io: ActionIo> Runner<Io> {
                 }
             }
             rest = &rest[group.len()..];
-            if action.batch().is_none() && start.until(self.reach.now()) > RUN_TIME {
+            if action.batch().is_none() && start.until(self.io.now()) > BATCH_DELIVERY_TIME {
                 break;
             }
         }
-        Outcome { lane: batch.lane, action: action.id.clone(), fates: results, attempts }
+        Outcome { ordering_key: batch.ordering_key, action: action.id.clone(), results, attempts }
     }
 
     async fn attempt(&self, action: &Action, group: &[Delivery]) -> Result<Success> {
@@ -92,14 +92,14 @@ impl<Io: ActionIo> Runner<Io> {
         if let Some(for_each) = &action.for_each
             && !first.is_row
         {
-            let rows = self.select(&for_each.select, &first.notice, timeout, None).await?;
+            let rows = self.select(&for_each.select, &first.firing, timeout, None).await?;
             return Ok(Success::Split(rows));
         }
         let attempt = Attempt {
-            io: &self.reach,
+            io: &self.io,
             action,
-            firings: group.iter().map(|delivery| &delivery.notice).collect(),
-            templates: TemplateContext::new(&self.directory, &first.notice),
+            firings: group.iter().map(|delivery| &delivery.firing).collect(),
+            templates: TemplateContext::new(&self.directory, &first.firing),
             request_id: self.request_id(action, group),
             timeout,
             limits: &self.limits,
@@ -122,7 +122,7 @@ impl<Io: ActionIo> Runner<Io> {
         } else {
             duration_or(action.retry_for, self.limits.retry_for)
         };
-        error.into_failure(group[0].failure.as_ref(), self.reach.now(), retry_for, group.len())
+        error.into_failure(group[0].failure.as_ref(), self.io.now(), retry_for, group.len())
     }
 }
 
@@ -136,8 +136,8 @@ impl<Io: ConditionIo> Runner<Io> {
         max_rows: Option<usize>,
     ) -> Result<Vec<Fields>> {
         let select =
-            Select { text: query.clone(), notice: firing.clone(), timeout, most: max_rows };
-        let rows = self.reach.rows(select).await?;
+            DatasetQuery { text: query.clone(), firing: firing.clone(), timeout, max_rows };
+        let rows = self.io.rows(select).await?;
         Ok(rows.into_iter().map(|row| new_bindings(row, firing)).collect())
     }
 }

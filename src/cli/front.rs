@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use tracing::warn;
 use triplewire_engine::rules::RuleSet;
 
-use super::settings::Common;
+use super::settings::SharedSettings;
 use crate::action::NatsServers;
 use crate::cluster::{Cluster, Front};
 use crate::inspect::Node;
@@ -20,7 +20,7 @@ use crate::pipeline::{CommitError, Storage};
 pub async fn find(
     storage: &Storage,
     nats: Option<NatsServers>,
-    Common { cluster: options, limits, .. }: &Common,
+    SharedSettings { cluster: options, limits, .. }: &SharedSettings,
     may_leave: bool,
     check: Option<impl Fn(&RuleSet) -> Result<RuleSet, String>>,
 ) -> Result<Option<Arc<Front>>, String> {
@@ -50,7 +50,7 @@ pub async fn find(
     }
     let (cluster, _) = Cluster::join(&servers, options, limits).await.map_err(failed)?;
     let front = Front::new(cluster, &history.directory);
-    let shared = front.shelf().first().await.map_err(failed)?;
+    let shared = front.shared_rules().first().await.map_err(failed)?;
     let joined = shared.as_ref().unwrap_or(engine.rules());
     if let Some(Err(problems)) = check.map(|check| check(joined)) {
         return Err(problems.replacen("error: ", "", 1));

@@ -30,7 +30,7 @@ use triplewire_sparql::limits::Syntax;
 use crate::action::{KINDS, Secrets};
 use crate::config::files;
 use crate::rulebook::summary;
-use crate::settings::{self, Additions, Common, Invocation, Settings, SettingsError};
+use crate::settings::{self, Additions, Invocation, Settings, SettingsError, SharedSettings};
 use crate::storage::Directory;
 
 /// Triggers for any RDF store: a SPARQL endpoint that turns exact changes into signed webhooks
@@ -46,7 +46,7 @@ enum Cli {
     /// Run the SPARQL endpoint and its rules
     Serve(Box<Settings>),
     /// Run a share of a cluster's rules, and deliver their firings
-    Worker(Box<Common>),
+    Worker(Box<SharedSettings>),
     /// Validate rules exactly as `serve` would, except that no secret need be set
     Check {
         /// Rule files, or folders of *.ttl files, which are checked as one set

@@ -9,10 +9,10 @@ use tracing_subscriber::prelude::*;
 use super::Outcome;
 use crate::config::Limits;
 use crate::service;
-use crate::settings::{Common, LogFormat, ProcessSettings};
+use crate::settings::{LogFormat, ProcessSettings, SharedSettings};
 
 /// Sets up the log, TLS and the threads, and runs `work` on them.
-pub fn run(common: &Common, work: impl Future<Output = Outcome>) -> Outcome {
+pub fn run(common: &SharedSettings, work: impl Future<Output = Outcome>) -> Outcome {
     start_logging(&common.process);
     service::install_tls_provider();
     let runtime = service::runtime(&common.limits)?;

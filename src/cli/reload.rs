@@ -11,7 +11,7 @@ use std::time::Duration;
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 use tracing::error;
-use triplewire_engine::rules::Source;
+use triplewire_engine::rules::RuleDocument;
 
 use crate::config::files::rule_sources;
 use crate::rulebook::{RuleError, Rulebook};
@@ -23,7 +23,7 @@ const DEBOUNCE: Duration = Duration::from_millis(200);
 /// What one reading of the rule files found. Two readings are compared to detect a change.
 #[derive(PartialEq)]
 enum Reading {
-    Files(Vec<Source>),
+    Files(Vec<RuleDocument>),
     Unreadable(String),
 }
 
@@ -40,7 +40,7 @@ enum ReloadError {
 }
 
 /// Polls the files for ever. `running` are the files whose rules are in force.
-pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<Source>) {
+pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<RuleDocument>) {
     let read = || match block_in_place(|| rule_sources(&paths)) {
         Ok(files) => Reading::Files(files),
         Err(error) => Reading::Unreadable(error.to_string()),

@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tracing::{info, warn};
-use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 
 use super::{Failure, Outcome, front, process, reload};
 use crate::action::Secrets;
@@ -21,7 +21,7 @@ use crate::http::{self, App, Shards};
 use crate::inspect::Node;
 use crate::rulebook::RuleError;
 use crate::service::{ClusterRole, Service, ServiceError, Startup, first_panic};
-use crate::settings::{Common, HttpSettings, Settings};
+use crate::settings::{HttpSettings, Settings, SharedSettings};
 use crate::storage::Directory;
 
 pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
@@ -46,9 +46,9 @@ struct Server {
     data_path: PathBuf,
     rule_paths: Vec<PathBuf>,
     /// The rule files as they were read at the start.
-    files: Vec<Source>,
+    files: Vec<RuleDocument>,
     http: HttpSettings,
-    common: Common,
+    common: SharedSettings,
 }
 
 impl Server {
@@ -83,7 +83,7 @@ impl Server {
         let may_leave = front_end.leave_cluster;
         let front = front::find(&recovered.storage, nats, &common, may_leave, check_files).await?;
         let role = front.as_ref().map(|front| ClusterRole {
-            repository: Box::new(front.shelf()),
+            repository: Box::new(front.shared_rules()),
             is_main: front_end.main_front_end,
         });
         let assign_role = async |node: &Node| front::sit(node, front.as_deref()).await;
@@ -167,7 +167,7 @@ impl Server {
         }
         if let Some(upstream) = upstream {
             tokio::spawn(async move {
-                if let Err(cause) = upstream.check().await {
+                if let Err(cause) = upstream.readiness().await {
                     warn!("not ready in front of {}: {cause}", upstream.address());
                 }
             });
@@ -187,7 +187,7 @@ fn app(
     front: Option<Arc<Front>>,
     accounts: Accounts,
     http: HttpSettings,
-    common: &Common,
+    common: &SharedSettings,
     scheme: &'static str,
     closing: watch::Receiver<()>,
 ) -> App {
@@ -198,8 +198,7 @@ fn app(
         rulebook: service.rulebook.clone(),
         accounts,
         history: service.node.history.clone(),
-        parts: Shards { own: service.node.clone(), front },
-        chronicle: Default::default(),
+        shards: Shards { own: service.node.clone(), front },
         allowed_hosts: common.allowed(),
         allowed_origins: http.allow_origins,
         evaluator: service.fetcher.evaluator(),

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tracing::{info, warn};
 use triplewire_sparql::limits::memory;
 
-use super::settings::Common;
+use super::settings::SharedSettings;
 use super::{Outcome, process};
 use crate::action::{Clients, Runner, Secrets};
 use crate::cluster::{Cluster, Effects, Health, Worker};
@@ -17,10 +17,10 @@ use crate::http;
 
 const USUAL_ADDRESS: &str = "127.0.0.1:3132";
 
-pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
+pub fn worker(common: &SharedSettings, secrets: Secrets) -> Outcome {
     process::run(common, async {
         let mut limits = common.limits.clone();
-        let clients = Arc::new(common.links(secrets.into())?);
+        let clients = Arc::new(common.clients(secrets.into())?);
         process::prepare(&mut limits)?;
         memory::set_limit(limits.max_memory);
         let servers = common.nats()?.ok_or("give --nats")?;
@@ -50,8 +50,8 @@ pub fn worker(common: &Common, secrets: Secrets) -> Outcome {
 
 async fn run_effects(partition: Effects, clients: Arc<Clients>, actions_enabled: bool) {
     let Effects { effects, commits, dataset, rules, source, limits } = partition;
-    let io = LiveIo { links: clients, ground: dataset, commits, rules };
-    let runner = Runner { reach: io, directory: source, limits };
+    let io = LiveIo { clients: clients, dataset: dataset, commits, rules };
+    let runner = Runner { io: io, directory: source, limits };
     Dispatcher::new(runner, actions_enabled).serve(effects).await;
 }
 

@@ -17,7 +17,7 @@ use super::broker::PlainMessage;
 use super::pieces::{Assembler, Piece, cut};
 use super::runtime::{Runtime, Task, blocking};
 use super::{Cluster, ClusterError, Result, decode};
-use crate::config::ORDER_TIME;
+use crate::config::ADMIN_COMMAND_TIMEOUT;
 use crate::disk::encode;
 use crate::inspect::{self, AdminQuery, Node};
 
@@ -81,7 +81,7 @@ impl Listener {
                 return Some(Received::Status);
             };
             let now = self.runtime.now();
-            self.unfinished.retain(|_, (start, _)| now < *start + ORDER_TIME);
+            self.unfinished.retain(|_, (start, _)| now < *start + ADMIN_COMMAND_TIMEOUT);
             let number = piece.number;
             let (_, assembler) =
                 self.unfinished.entry(number).or_insert((now, Assembler::default()));
@@ -95,7 +95,7 @@ impl Listener {
 
 impl Cluster {
     /// Puts an admin query to a front end or a partition.
-    pub async fn look<Q: AdminQuery>(&self, at: Role, query: &Q) -> Result<Q::Found> {
+    pub async fn ask<Q: AdminQuery>(&self, at: Role, query: &Q) -> Result<Q::Output> {
         self.call(at, Q::NAME, query, Q::TIME).await
     }
 

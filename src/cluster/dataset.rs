@@ -14,8 +14,8 @@ use triplewire_sparql::term::{Fields, Name};
 
 use super::call::{Answering, Call, answering};
 use super::{Cluster, Result};
-use crate::action::{DatasetClient, DeliveryError, Select, Update};
-use crate::config::{LOOK_TIME, ORDER_TIME};
+use crate::action::{DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError};
+use crate::config::{ADMIN_COMMAND_TIMEOUT, ADMIN_QUERY_TIMEOUT};
 use crate::history::FiringRecord;
 use crate::outbox::OutboxReader;
 
@@ -26,7 +26,7 @@ pub struct Claim {
     pub fencing_token: u64,
 }
 
-/// The fields of an [`Update`], and the claim under which it is sent.
+/// The fields of an [`DatasetUpdate`], and the claim under which it is sent.
 #[derive(Serialize, Deserialize)]
 struct UpdateCall {
     text: Sparql,
@@ -46,14 +46,17 @@ pub struct RemoteDataset {
 
 impl RemoteDataset {
     fn front(&self, firing: &FiringRecord) -> Result<Role, DeliveryError> {
-        let front = firing.event.front().or(self.rules.borrow().edition.main);
+        let front = firing.event.front().or(self.rules.borrow().version.main);
         front.map(Role::Front).ok_or(DeliveryError::transient("the cluster has no main front end"))
     }
 
     /// The outer error is the cluster's, and the inner one is the front end's answer.
-    async fn try_select(&self, select: &Select) -> Result<Result<Vec<Fields>, DeliveryError>> {
-        let timeout = select.timeout + LOOK_TIME;
-        match self.front(&select.notice) {
+    async fn try_select(
+        &self,
+        select: &DatasetQuery,
+    ) -> Result<Result<Vec<Fields>, DeliveryError>> {
+        let timeout = select.timeout + ADMIN_QUERY_TIMEOUT;
+        match self.front(&select.firing) {
             Ok(front) => self.cluster.call(front, Call::Select.name(), select, timeout).await,
             Err(error) => Ok(Err(error)),
         }
@@ -62,11 +65,11 @@ impl RemoteDataset {
 
 impl DatasetClient for RemoteDataset {
     /// A condition waits while its store's front end is away, as it does while a single server is.
-    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
+    fn rows(&self, select: DatasetQuery) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
         async move {
             let runtime = &self.cluster.runtime;
             let start = runtime.now();
-            let rule = &select.notice.event.rule;
+            let rule = &select.firing.event.rule;
             let is_wanted = || {
                 self.rules.borrow().get(rule).is_some_and(|rule| rule.active)
                     && runtime.since(start) <= self.retry_for
@@ -78,12 +81,13 @@ impl DatasetClient for RemoteDataset {
         .boxed()
     }
 
-    fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
+    fn update(&self, update: DatasetUpdate) -> BoxFuture<'_, Result<(), DeliveryError>> {
         async move {
-            let Update { text, notice: firing, delivery, chain } = update;
+            let DatasetUpdate { text, firing, delivery, chain } = update;
             let front = self.front(&firing)?;
             let call = UpdateCall { text, firing, delivery, chain, claim: self.claim };
-            let answer = self.cluster.call(front, Call::Update.name(), &call, ORDER_TIME);
+            let answer =
+                self.cluster.call(front, Call::Update.name(), &call, ADMIN_COMMAND_TIMEOUT);
             answer.await.map_err(DeliveryError::transient)?
         }
         .boxed()
@@ -130,7 +134,7 @@ impl DatasetHost {
         if !self.outbox.is_pending(delivery)? {
             return Ok(Ok(()));
         }
-        Ok(self.dataset.update(Update { text, notice: firing, delivery, chain }).await)
+        Ok(self.dataset.update(DatasetUpdate { text, firing, delivery, chain }).await)
     }
 
     async fn is_latest(&self, claim: Claim) -> bool {
@@ -158,11 +162,11 @@ mod tests {
     struct Updates(Mutex<Vec<u64>>);
 
     impl DatasetClient for Updates {
-        fn rows(&self, _: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
+        fn rows(&self, _: DatasetQuery) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
             unreachable!()
         }
 
-        fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
+        fn update(&self, update: DatasetUpdate) -> BoxFuture<'_, Result<(), DeliveryError>> {
             self.0
                 .lock()
                 .map(move |mut deliveries| deliveries.push(update.delivery))

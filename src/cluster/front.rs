@@ -20,7 +20,7 @@ use super::retry::FailureLog;
 use super::streams::StreamId;
 use super::{Cluster, ClusterError, Result, SharedRules};
 use crate::action::DatasetClient;
-use crate::config::{HEARTBEAT, LOOK_TIME, NATS_TIME};
+use crate::config::{ADMIN_QUERY_TIMEOUT, HEARTBEAT, NATS_TIME};
 use crate::inspect::Node;
 use crate::log::AdminCommand;
 use crate::pipeline::{CommitError, Proposal};
@@ -42,7 +42,7 @@ impl Front {
         FrontId::new(digest([directory]) as u32).unwrap_or(FrontId::MIN)
     }
 
-    pub fn shelf(&self) -> SharedRules {
+    pub fn shared_rules(&self) -> SharedRules {
         SharedRules { cluster: self.cluster.clone(), front: self.id }
     }
 
@@ -190,7 +190,12 @@ impl Front {
     }
 
     async fn survey_partition(&self, number: u32) -> Json {
-        let owner = self.cluster.call(Role::Partition(number), Call::Owner.name(), &(), LOOK_TIME);
+        let owner = self.cluster.call(
+            Role::Partition(number),
+            Call::Owner.name(),
+            &(),
+            ADMIN_QUERY_TIMEOUT,
+        );
         let owner: Option<(Name, u64)> = owner.await.ok();
         let (worker, position) = owner.unzip();
         let info = self.cluster.info(StreamId::Partition(number)).await.ok();
@@ -201,5 +206,5 @@ impl Front {
 }
 
 async fn submit(node: &Node, command: AdminCommand) -> Result<(), CommitError> {
-    node.commits.submit(Proposal::Order(command), None).await.map(drop)
+    node.commits.submit(Proposal::Admin(command), None).await.map(drop)
 }

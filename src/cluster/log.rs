@@ -97,7 +97,7 @@ impl PartitionLog {
             _follower: follower,
             inbox,
             position,
-            rules_version: state.machine.engine.rules().edition.number,
+            rules_version: state.machine.engine.rules().version.number,
             committed: Vec::new(),
             owner: None,
             low_watermark: None,
@@ -156,10 +156,10 @@ impl PartitionLog {
             let record = decode(&bytes)?;
             // Every front end relays each version of the rules, ahead of its own next events.
             if let Record::Rules(_, rules) = &record {
-                if rules.edition.number <= self.rules_version {
+                if rules.version.number <= self.rules_version {
                     continue;
                 }
-                self.rules_version = rules.edition.number;
+                self.rules_version = rules.version.number;
             }
             let own_number = (Some(sender) == own_sender).then_some(number);
             self.committed.push(Committed { record, own_number });

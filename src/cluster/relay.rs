@@ -123,7 +123,7 @@ impl Relay {
         self.round_end = runtime.now() + ROUND;
         if self.node.history.progress.borrow().cluster.unrelayed > 0 {
             let commits = self.node.commits.clone();
-            let forget = Proposal::Order(AdminCommand::ExportsRelayed(*self.relayed.borrow()));
+            let forget = Proposal::Admin(AdminCommand::ExportsRelayed(*self.relayed.borrow()));
             // A partition that is behind takes a while to commit this, and the relay need not wait.
             runtime.spawn(async move { drop(commits.submit(forget, None).await) }.boxed());
         }

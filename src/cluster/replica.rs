@@ -53,7 +53,8 @@ struct Format1Snapshot {
     position: u64,
     inbox: Inbox,
     engine: format1::Snapshot<LoadedRules>,
-    tally: Statistics,
+    #[serde(rename = "tally")]
+    statistics: Statistics,
     tables: Vec<(String, Vec<Row>)>,
 }
 
@@ -80,7 +81,7 @@ impl Replica {
             Some(engine) => StateMachine::import(engine, &keyed, cache_bytes)?,
             None => StateMachine::open(&keyed, cache_bytes)?,
         };
-        machine.tally = head.statistics;
+        machine.statistics = head.statistics;
         let id = assignment.cluster.to_string();
         let mut outbox = Outbox::open(outbox_database.clone(), id, KINDS, limits.clone())?;
         if head.position == 0 {
@@ -112,10 +113,10 @@ fn load_tables(
     else {
         let mut bytes = Vec::new();
         stream().read_to_end(&mut bytes).map_err(disk::DiskError::from)?;
-        let Format1Snapshot { position, inbox, engine, tally, tables } =
+        let Format1Snapshot { position, inbox, engine, statistics, tables } =
             sharing(|| decode(&bytes))?;
         load_format1_tables(outbox, &tables)?;
-        return Ok((Head { position, inbox, statistics: tally }, Some(engine)));
+        return Ok((Head { position, inbox, statistics }, Some(engine)));
     };
     let load = || -> disk::Result<Head> {
         let head: ByteBuf = archive.head()?;
@@ -165,7 +166,7 @@ impl Databases {
         // A durable commit frees the pages that lazy transactions have left behind.
         self.outbox.begin_write()?.commit()?;
         Ok(Some(Frozen {
-            head: encode(&Head { position, inbox, statistics: &machine.tally })?.into(),
+            head: encode(&Head { position, inbox, statistics: &machine.statistics })?.into(),
             outbox: self.outbox.begin_read()?,
             keyed: self.keyed.view()?,
         }))

@@ -29,7 +29,7 @@ impl SharedRules {
             let error = match blob.read_into(&self.cluster, &mut bytes).await {
                 Ok(()) => {
                     let LoadedRules(mut rules) = blocking(|| decode(&bytes))?;
-                    rules.edition.number = blob.number;
+                    rules.version.number = blob.number;
                     return Ok(Some(rules));
                 }
                 Err(error) => error,

@@ -19,7 +19,7 @@ pub async fn follow(cluster: &Cluster, commits: &Handle) -> ! {
     let mut reports = vec![Vec::new(); cluster.partitions as usize];
     loop {
         let calls =
-            (0..cluster.partitions).map(|number| cluster.look(Role::Partition(number), &GetUsage));
+            (0..cluster.partitions).map(|number| cluster.ask(Role::Partition(number), &GetUsage));
         for (report, answer) in reports.iter_mut().zip(join_all(calls).await) {
             if let Ok(answer) = answer {
                 *report = answer;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use triplewire_engine::rules::Source;
+use triplewire_engine::rules::RuleDocument;
 use url::Url;
 use walkdir::WalkDir;
 
@@ -64,14 +64,14 @@ pub fn find(paths: &[PathBuf], suffix: &str) -> Result<Vec<PathBuf>, FileError> 
 }
 
 /// Reads the named rule files, and the `*.ttl` files in the named folders.
-pub fn rule_sources(paths: &[PathBuf]) -> Result<Vec<Source>, FileError> {
+pub fn rule_sources(paths: &[PathBuf]) -> Result<Vec<RuleDocument>, FileError> {
     find(paths, ".ttl")?.iter().map(|path| Ok(rule_source(path, read_text(path)?))).collect()
 }
 
 /// Makes a source of rules whose base IRI is the URL of the file.
-pub fn rule_source(path: &Path, text: String) -> Source {
+pub fn rule_source(path: &Path, text: String) -> RuleDocument {
     let base = std::path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok());
-    Source {
+    RuleDocument {
         name: path.display().to_string(),
         base: base.map(String::from).unwrap_or_default(),
         text,

@@ -53,9 +53,9 @@ pub const FAILURES_BEFORE_REST: usize = 256;
 pub const REST_TIME: Duration = Duration::from_millis(250);
 /// The most deliveries, bytes and time of one batch of a key's deliveries. A crash can repeat the
 /// batch that was under way.
-pub const RUN_DELIVERIES: usize = 64;
-pub const RUN_BYTES: usize = 1 << 20;
-pub const RUN_TIME: Duration = Duration::from_millis(100);
+pub const BATCH_DELIVERIES: usize = 64;
+pub const BATCH_DELIVERY_BYTES: usize = 1 << 20;
+pub const BATCH_DELIVERY_TIME: Duration = Duration::from_millis(100);
 /// How long a batch goes on taking waiting writes before they are synced together.
 pub const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.
@@ -82,9 +82,9 @@ pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
 pub const DATABASE_LEASE: Duration = Duration::from_secs(10);
 
 /// How many speculative rounds a batch gets before its lookups go to the upstream store one by one.
-pub const UPSTREAM_GUESSES: usize = 12;
+pub const UPSTREAM_SPECULATIVE_ROUNDS: usize = 12;
 /// How many lookups one query to the upstream store holds.
-pub const UPSTREAM_QUESTIONS: usize = 500;
+pub const UPSTREAM_READS_PER_QUERY: usize = 500;
 /// How often a call to the upstream store is repeated after a deadlock.
 pub const UPSTREAM_REPEATS: usize = 5;
 /// How many quads of a pattern are fetched before it is clear that all are needed.
@@ -111,8 +111,8 @@ pub const NATS_PIECE_BYTES: usize = 256 << 10;
 /// The timeouts for a reply from NATS, for an admin query of a cluster's member, and for an admin
 /// command to one.
 pub const NATS_TIME: Duration = Duration::from_secs(2);
-pub const LOOK_TIME: Duration = Duration::from_secs(5);
-pub const ORDER_TIME: Duration = Duration::from_secs(60);
+pub const ADMIN_QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+pub const ADMIN_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a process that joins a cluster tries to reach it.
 pub const JOIN_TIME: Duration = Duration::from_secs(30);
 /// How often the members of a cluster renew their leases, and look for each other and for new rules.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use triplewire_engine::rules::Source;
+use triplewire_engine::rules::RuleDocument;
 
 use super::{Dataset, Error, Host, Result};
 use crate::action::Secrets;
@@ -19,7 +19,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 /// They are trusted as the server's rule files are, so they may call any host and use any secret.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<RuleDocument>,
 }
 
 impl Rules {
@@ -33,7 +33,8 @@ impl Rules {
     /// against `file:///` followed by that name.
     pub fn from_turtle(name: &str, turtle: impl Into<String>) -> Self {
         let base = format!("file:///{}", utf8_percent_encode(name, ESCAPED));
-        let source = Source { name: name.to_owned(), base, text: turtle.into(), is_file: true };
+        let source =
+            RuleDocument { name: name.to_owned(), base, text: turtle.into(), is_file: true };
         Self { sources: vec![source] }
     }
 

@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
-use triplewire_engine::rules::Source;
+use triplewire_engine::rules::RuleDocument;
 use triplewire_sparql::limits::memory;
 
 use super::operations::Context;
@@ -29,7 +29,11 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn start(settings: Settings, secrets: Secrets, files: Option<Vec<Source>>) -> Result<Self> {
+    pub fn start(
+        settings: Settings,
+        secrets: Secrets,
+        files: Option<Vec<RuleDocument>>,
+    ) -> Result<Self> {
         let (started, client) = mpsc::channel();
         let (stop, stopped) = oneshot::channel();
         let thread = thread::Builder::new()
@@ -64,7 +68,7 @@ fn join(thread: JoinHandle<Result<()>>) -> Result<()> {
 fn run(
     settings: Settings,
     secrets: Secrets,
-    files: Option<Vec<Source>>,
+    files: Option<Vec<RuleDocument>>,
     started: &mpsc::Sender<Client>,
     stopped: oneshot::Receiver<()>,
 ) -> Result<()> {
@@ -103,7 +107,7 @@ fn without_memory_limit(limit: usize, start: impl FnOnce() -> Result<Service>) -
 async fn start_service(
     settings: Settings,
     secrets: Secrets,
-    files: Option<Vec<Source>>,
+    files: Option<Vec<RuleDocument>>,
     directory: &mut Option<Directory>,
 ) -> Result<Service> {
     let path = settings.dataset.data.clone();

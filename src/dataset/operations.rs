@@ -7,7 +7,7 @@ use spareval::QueryEvaluator;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use triplewire_engine::event::Trace;
-use triplewire_engine::rules::Source;
+use triplewire_engine::rules::RuleDocument;
 use triplewire_sparql::guard::Deadline;
 
 use triplewire_sparql::term::Name;
@@ -27,7 +27,7 @@ use crate::store::{Request, Unnamed};
 /// The parts of a service that operations use.
 pub struct Context {
     pub history: OutboxReader,
-    data: Arc<pipeline::Dataset>,
+    data: Arc<pipeline::StoreHandle>,
     rulebook: Arc<Rulebook>,
     fetcher: Fetcher,
     evaluator: QueryEvaluator,
@@ -90,7 +90,7 @@ impl Context {
         Ok(self.data.commits.submit(proposal, Some(permit)).await?.count)
     }
 
-    pub async fn replace_rules(self: Arc<Self>, files: Vec<Source>) -> Result<()> {
+    pub async fn replace_rules(self: Arc<Self>, files: Vec<RuleDocument>) -> Result<()> {
         self.blocking(move |context| Ok(context.rulebook.set_files(&files).map(drop)?)).await
     }
 

@@ -9,13 +9,14 @@ use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
 use crate::action::{
-    ActionIo, Clients, ConditionIo, DatasetClient, DeliveryError, Message, Reply, Select, Update,
+    ActionIo, Clients, ConditionIo, DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError,
+    Message, Reply,
 };
 use crate::pipeline::{EventBatch, Handle, Proposal};
 
 pub struct LiveIo {
-    pub links: Arc<Clients>,
-    pub ground: Arc<dyn DatasetClient>,
+    pub clients: Arc<Clients>,
+    pub dataset: Arc<dyn DatasetClient>,
     pub commits: Handle,
     pub rules: watch::Receiver<Arc<RuleSet>>,
 }
@@ -26,20 +27,20 @@ impl ConditionIo for LiveIo {
     }
 
     fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String> {
-        let value = self.links.secrets.get(name, Some(url), is_trusted);
+        let value = self.clients.secrets.get(name, Some(url), is_trusted);
         value.map(str::to_owned).map_err(|error| error.to_string())
     }
 
     fn hide(&self, text: String) -> String {
-        self.links.secrets.hide(text)
+        self.clients.secrets.hide(text)
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
-        self.ground.rows(select).await
+    async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>, DeliveryError> {
+        self.dataset.rows(select).await
     }
 
     async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
-        self.links.send(message).await
+        self.clients.send(message).await
     }
 }
 
@@ -48,8 +49,8 @@ impl ActionIo for LiveIo {
         self.rules.borrow().clone()
     }
 
-    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
-        self.ground.update(update).await
+    async fn update(&self, update: DatasetUpdate) -> Result<(), DeliveryError> {
+        self.dataset.update(update).await
     }
 
     async fn signal(&self, event: Event, delivery: u64) -> Result<(), DeliveryError> {
@@ -58,6 +59,6 @@ impl ActionIo for LiveIo {
     }
 
     fn clients(&self) -> Option<&Clients> {
-        Some(&self.links)
+        Some(&self.clients)
     }
 }

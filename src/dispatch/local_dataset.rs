@@ -12,15 +12,15 @@ use triplewire_sparql::guard::{Deadline, Stopped};
 use triplewire_sparql::limits::Cap;
 use triplewire_sparql::term::{Fields, Name};
 
-use crate::action::{DatasetClient, DeliveryError, Select, Update};
+use crate::action::{DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError};
 use crate::config::{ALL_RULE_QUERIES, Limits, RULE_QUERIES, count_limit_hit};
 use crate::outside::{AllowList, Fetcher};
-use crate::pipeline::{CommitError, Dataset, Origin, UpstreamWriteError, WriteRequest};
+use crate::pipeline::{CommitError, Origin, StoreHandle, UpstreamWriteError, WriteRequest};
 use crate::store::upstream::{Credentials, UpstreamError};
 use crate::store::{QueryError, UpdateError};
 
 pub struct LocalDataset {
-    dataset: Arc<Dataset>,
+    dataset: Arc<StoreHandle>,
     /// The fetcher for any host.
     trusted: Fetcher,
     /// The fetcher for the hosts of the allow-list.
@@ -33,7 +33,7 @@ pub struct LocalDataset {
 
 impl LocalDataset {
     pub fn new(
-        dataset: Arc<Dataset>,
+        dataset: Arc<StoreHandle>,
         allowed: AllowList,
         limits: &Limits,
     ) -> reqwest::Result<Self> {
@@ -58,14 +58,14 @@ impl LocalDataset {
 }
 
 impl DatasetClient for LocalDataset {
-    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
+    fn rows(&self, select: DatasetQuery) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
         async move {
             let dataset = self.dataset.clone();
             let max_rows = self.max_rows;
             let timeout = select.timeout;
             let evaluator = self.fetcher(&select.text).evaluator();
             let now = dataset.commits.clock.now();
-            let rule_permit = self.permits_of(&select.notice.event.rule).acquire_owned().await;
+            let rule_permit = self.permits_of(&select.firing.event.rule).acquire_owned().await;
             let permit = self.permits.clone().acquire_owned().await;
             let rows = spawn_blocking(move || {
                 let _permits = (rule_permit, permit);
@@ -81,13 +81,13 @@ impl DatasetClient for LocalDataset {
         .boxed()
     }
 
-    fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
+    fn update(&self, update: DatasetUpdate) -> BoxFuture<'_, Result<(), DeliveryError>> {
         let fetcher = self.fetcher(&update.text).clone();
         let spelling = self.dataset.spelling();
         let parsed = spawn_blocking(move || {
             let request =
                 update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
-            let Update { delivery, chain, .. } = update;
+            let DatasetUpdate { delivery, chain, .. } = update;
             let by = Origin::Action { delivery, chain, evaluator: fetcher.evaluator().into() };
             Ok::<_, CommitError>(WriteRequest { request, by })
         });

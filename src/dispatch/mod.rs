@@ -63,8 +63,8 @@ impl Dispatcher {
     async fn deliver(self: Arc<Self>, batch: DeliveryBatch) {
         let outcome = self.runner.run(&batch).await;
         let action = &*batch.action.name;
-        for ((delivery, result), attempted) in outcome.fates.iter().zip(&batch.deliveries) {
-            let rule = &*attempted.notice.event.rule;
+        for ((delivery, result), attempted) in outcome.results.iter().zip(&batch.deliveries) {
+            let rule = &*attempted.firing.event.rule;
             let label = match result {
                 DeliveryResult::Split(_) => continue,
                 DeliveryResult::Done(_) => "done",
@@ -89,7 +89,7 @@ impl Dispatcher {
             };
             ATTEMPTS.with_label_values(&[action, label]).inc();
         }
-        self.runner.reach.commits.settle(outcome);
+        self.runner.io.commits.settle(outcome);
     }
 
     async fn answer(self: Arc<Self>, request: Box<ConditionRequest>, permits: Arc<Semaphore>) {
@@ -106,7 +106,7 @@ impl Dispatcher {
         {
             warn!(%rule, "a condition of {rule} failed: {cause}");
         }
-        self.runner.reach.commits.answer(answer);
+        self.runner.io.commits.answer(answer);
     }
 
     /// A receiver that is down fails for every key, so each name gets one line a second.

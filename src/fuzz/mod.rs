@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{Kind, RuleSet, Source};
+use triplewire_engine::rules::{Kind, RuleDocument, RuleSet};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Time;
 
@@ -45,7 +45,7 @@ fn fuzz(quick: u64, samples: &[Vec<u8>], take: impl Fn(&[u8]) -> bool + Sync) {
 
 fn load(text: &str) -> Result<RuleSet, String> {
     let source =
-        Source { name: "a".into(), base: "urn:a".into(), text: text.into(), is_file: true };
+        RuleDocument { name: "a".into(), base: "urn:a".into(), text: text.into(), is_file: true };
     RuleSet::load(vec![source], KINDS).map_err(|problems| problems.to_string())
 }
 
@@ -58,10 +58,9 @@ fn apply(records: impl IntoIterator<Item = Record>) {
         Limits::default(),
     )
     .unwrap();
-    let mut core = StateMachine::default();
-    _ = outbox.write(|ledger| {
-        records.into_iter().try_for_each(|it| core.apply(it, Some(ledger)).map(drop))
-    });
+    let mut machine = StateMachine::default();
+    _ = outbox
+        .write(|txn| records.into_iter().try_for_each(|it| machine.apply(it, Some(txn)).map(drop)));
 }
 
 #[test]
@@ -80,7 +79,7 @@ fn rules() {
         rules.warnings.iter().for_each(|warning| assert!(!warning.to_string().is_empty()));
         Triggers::new(rules.clone());
         let event = |rule: &triplewire_engine::rules::Rule| {
-            let fields = rule.finish.declared.iter().map(|name| {
+            let fields = rule.completion.declared.iter().map(|name| {
                 (name.clone(), triplewire_sparql::term::Value::new(oxrdf::Literal::from(50)))
             });
             Event::new(rule.name.clone(), NOW, fields.collect())

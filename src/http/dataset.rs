@@ -33,7 +33,7 @@ pub async fn serve(
         Some(Writes { upstream, .. }) => Some(Forwarder {
             app: &app,
             upstream,
-            endpoints: upstream.site(&request.credentials()).await?,
+            endpoints: upstream.endpoints(&request.credentials()).await?,
         }),
         None => None,
     };

@@ -187,7 +187,7 @@ impl From<UpstreamError> for HttpError {
             UpstreamError::Inexact(_) => StatusCode::BAD_REQUEST,
             UpstreamError::Limit(exceeded) => return exceeded.into(),
             UpstreamError::Unreachable(_)
-            | UpstreamError::Cut(_)
+            | UpstreamError::Interrupted(_)
             | UpstreamError::Unusable(_)
             | UpstreamError::Empty => StatusCode::BAD_GATEWAY,
         };

@@ -58,7 +58,7 @@ impl Forwarder<'_> {
 
     async fn query_at(&self, url: &str, mut request: HttpRequest) -> Result<Response> {
         let text = protocol::query_text(&request)?;
-        let vet = || self.upstream.vet(self.endpoints, text);
+        let vet = || self.upstream.check_query(self.endpoints, text);
         let services = if text.len() > LONG_QUERY_BYTES { block_in_place(vet) } else { vet() };
         for endpoint in services.map_err(HttpError::bad_request)? {
             let refuse =

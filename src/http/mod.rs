@@ -35,11 +35,10 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use crate::config::Limits;
 use crate::outbox::OutboxReader;
 use crate::outside::{AllowList, Fetcher};
-use crate::pipeline::{Dataset, Permit};
+use crate::pipeline::{Permit, StoreHandle};
 use crate::rulebook::Rulebook;
 use accounts::Accounts;
 use error::{HttpError, Result};
-pub use history::HistoryGraph;
 pub use listen::listen;
 pub use monitor::monitor;
 pub use shards::Shards;
@@ -49,12 +48,11 @@ pub use tls::tls;
 pub struct App {
     /// The name of the dataset.
     pub dataset: String,
-    pub data: Arc<Dataset>,
+    pub data: Arc<StoreHandle>,
     pub rulebook: Arc<Rulebook>,
     pub accounts: Accounts,
     pub history: OutboxReader,
-    pub parts: Shards,
-    pub chronicle: HistoryGraph,
+    pub shards: Shards,
     pub allowed_hosts: AllowList,
     pub allowed_origins: Vec<HeaderValue>,
     pub fetcher: Fetcher,

@@ -50,7 +50,7 @@ pub async fn query(app: Arc<App>, target: QueryTarget, request: HttpRequest) -> 
                 let (store, unnamed) = graphs.store(app)?;
                 store.snapshot()?.query(unnamed, &app.evaluator, query, deadline, write)?
             }
-            QueryTarget::History => app.chronicle.query(app, query, deadline, write),
+            QueryTarget::History => super::history::query(app, query, deadline, write),
         }
     })
     .await

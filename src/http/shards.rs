@@ -86,7 +86,7 @@ impl Listed for FiringRecord {
 
 impl Listed for Delivery {
     fn time(&self) -> Time {
-        self.notice.event.time
+        self.firing.event.time
     }
 
     fn number(&self) -> u64 {
@@ -127,11 +127,11 @@ impl Shards {
     }
 
     /// Asks the shard with this number, or the one that has the firing, instance or delivery with it.
-    pub async fn ask<Q: AdminQuery>(&self, number: u64, query: Q) -> Result<Q::Found> {
+    pub async fn ask<Q: AdminQuery>(&self, number: u64, query: Q) -> Result<Q::Output> {
         match &self.front {
             Some(front) => {
                 let partition = Role::Partition((number % self.count() as u64) as u32);
-                Ok(front.cluster.look(partition, &query).await?)
+                Ok(front.cluster.ask(partition, &query).await?)
             }
             None => Ok(query.at(&self.own).await?),
         }
@@ -141,7 +141,7 @@ impl Shards {
     pub async fn ask_all<Q: AdminQuery>(
         &self,
         query_for: impl Fn(usize) -> Q,
-    ) -> Result<Vec<Q::Found>> {
+    ) -> Result<Vec<Q::Output>> {
         let calls = (0..self.count()).map(|shard| self.ask(shard as u64, query_for(shard)));
         let calls = Vec::from_iter(calls);
         try_join_all(calls).await
@@ -152,21 +152,21 @@ impl Shards {
         &self,
         id: Option<FrontId>,
         query: Q,
-    ) -> Result<Q::Found> {
+    ) -> Result<Q::Output> {
         match self.front.as_ref().zip(id).filter(|(own, id)| own.id != *id) {
-            Some((own, id)) => Ok(own.cluster.look(Role::Front(id), &query).await?),
+            Some((own, id)) => Ok(own.cluster.ask(Role::Front(id), &query).await?),
             None => Ok(query.at(&self.own).await?),
         }
     }
 
     /// Collects the answers of this server, and of the other members of its cluster that answer.
-    async fn survey<Q: AdminQuery + Clone>(&self, query: Q) -> Result<Survey<Vec<Q::Found>>> {
+    async fn survey<Q: AdminQuery + Clone>(&self, query: Q) -> Result<Survey<Vec<Q::Output>>> {
         let mut value = vec![query.clone().at(&self.own).await?];
         let Some(front) = &self.front else { return Ok(Survey { value, is_whole: true }) };
         let other_fronts = front.others().await.unwrap_or_default();
         let partitions = (0..front.cluster.partitions).map(Role::Partition);
         let roles = partitions.chain(other_fronts.into_iter().map(Role::Front));
-        let calls = Vec::from_iter(roles.map(|role| front.cluster.look(role, &query)));
+        let calls = Vec::from_iter(roles.map(|role| front.cluster.ask(role, &query)));
         let answers = join_all(calls).await;
         let is_whole = answers[..self.count()].iter().all(|answer| answer.is_ok());
         value.extend(answers.into_iter().flatten());
@@ -192,7 +192,7 @@ impl Shards {
     }
 
     /// Merges a page of each shard. `query_after` makes the query for one number of the cursor.
-    pub async fn list<T: Listed, Q: AdminQuery<Found = Page<T>>>(
+    pub async fn list<T: Listed, Q: AdminQuery<Output = Page<T>>>(
         &self,
         after: Cursor,
         limit: usize,

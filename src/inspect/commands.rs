@@ -7,7 +7,7 @@ use triplewire_sparql::term::Name;
 
 use super::deliveries::ListDeliveries;
 use super::{AdminQuery, Node, Result};
-use crate::config::{ORDER_TIME, PAGE_ITEMS};
+use crate::config::{ADMIN_COMMAND_TIMEOUT, PAGE_ITEMS};
 use crate::outbox::Delivery;
 use crate::pipeline::{AdminCommand, Proposal};
 
@@ -17,11 +17,11 @@ pub struct RunCommand(pub AdminCommand);
 
 impl AdminQuery for RunCommand {
     const NAME: &str = "run-command";
-    const TIME: Duration = ORDER_TIME;
-    type Found = usize;
+    const TIME: Duration = ADMIN_COMMAND_TIMEOUT;
+    type Output = usize;
 
     async fn at(self, node: &Node) -> Result<usize> {
-        Ok(node.commits.submit(Proposal::Order(self.0), None).await?.count)
+        Ok(node.commits.submit(Proposal::Admin(self.0), None).await?.count)
     }
 }
 
@@ -43,8 +43,8 @@ pub struct ResolveDeadLetters {
 
 impl AdminQuery for ResolveDeadLetters {
     const NAME: &str = "resolve-dead-letters";
-    const TIME: Duration = ORDER_TIME;
-    type Found = usize;
+    const TIME: Duration = ADMIN_COMMAND_TIMEOUT;
+    type Output = usize;
 
     async fn at(self, node: &Node) -> Result<usize> {
         let last = node.history.progress.borrow().offsets.last_delivery;

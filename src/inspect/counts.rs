@@ -51,11 +51,11 @@ impl Totals {
 
 impl AdminQuery for GetTotals {
     const NAME: &str = "get-totals";
-    type Found = Totals;
+    type Output = Totals;
 
     async fn at(self, node: &Node) -> Result<Totals> {
-        let of_rules = node.commits.inspect(|StateMachine { engine, tally, .. }| {
-            let sum = |count: fn(&RuleStats) -> u64| tally.0.values().map(count).sum::<u64>();
+        let of_rules = node.commits.inspect(|StateMachine { engine, statistics, .. }| {
+            let sum = |count: fn(&RuleStats) -> u64| statistics.0.values().map(count).sum::<u64>();
             let highest = engine.highest_usage();
             Totals {
                 firings: sum(|stats| stats.firings),
@@ -120,12 +120,12 @@ impl RuleCounts {
 
 impl AdminQuery for GetRuleCounts {
     const NAME: &str = "get-rule-counts";
-    type Found = Vec<(Name, RuleCounts)>;
+    type Output = Vec<(Name, RuleCounts)>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
-        let counts = node.commits.inspect(move |StateMachine { engine, tally, .. }| {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
+        let counts = node.commits.inspect(move |StateMachine { engine, statistics, .. }| {
             let count = |Rule { name, .. }: &Rule| {
-                let stats = tally.0.get(name).cloned().unwrap_or_default();
+                let stats = statistics.0.get(name).cloned().unwrap_or_default();
                 let counts = RuleCounts {
                     stats: if self.0.is_some() { stats } else { stats.without_samples() },
                     stages: engine.count_open(name),
@@ -152,9 +152,9 @@ pub struct CountLosses(
 
 impl AdminQuery for CountLosses {
     const NAME: &str = "count-losses";
-    type Found = BTreeMap<Name, usize>;
+    type Output = BTreeMap<Name, usize>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.commits.inspect(move |state| state.engine.losses(&self.0)).await
     }
 }
@@ -165,9 +165,9 @@ pub struct GetUsage;
 
 impl AdminQuery for GetUsage {
     const NAME: &str = "get-usage";
-    type Found = Vec<(Name, Usage)>;
+    type Output = Vec<(Name, Usage)>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         let usage = |machine: &mut StateMachine| {
             machine.engine.usage().map(|(rule, usage)| (rule.clone(), usage)).collect()
         };

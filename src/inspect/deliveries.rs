@@ -16,9 +16,9 @@ pub struct ListDeliveries {
 
 impl AdminQuery for ListDeliveries {
     const NAME: &str = "list-deliveries";
-    type Found = Page<Delivery>;
+    type Output = Page<Delivery>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| history.deliveries(self.dead, self.after, self.limit)).await
     }
 }
@@ -35,9 +35,9 @@ pub struct ListDeliveryLogs {
 
 impl AdminQuery for ListDeliveryLogs {
     const NAME: &str = "list-delivery-logs";
-    type Found = Page<DeliveryLog>;
+    type Output = Page<DeliveryLog>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
-        node.read(move |history| history.trails(self.firing, self.after, self.limit)).await
+    async fn at(self, node: &Node) -> Result<Self::Output> {
+        node.read(move |history| history.delivery_logs(self.firing, self.after, self.limit)).await
     }
 }

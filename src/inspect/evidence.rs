@@ -35,9 +35,9 @@ pub enum Evidence {
 
 impl AdminQuery for GetEvidence {
     const NAME: &str = "get-evidence";
-    type Found = Vec<Option<Evidence>>;
+    type Output = Vec<Option<Evidence>>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         let rules = node.commits.inspect(|state| state.engine.rules().clone()).await?;
         node.read(move |history| {
             // Neighbouring firings often come from one commit, whose change is then read once.

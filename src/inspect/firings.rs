@@ -13,9 +13,9 @@ pub struct GetFiring(pub u64);
 
 impl AdminQuery for GetFiring {
     const NAME: &str = "get-firing";
-    type Found = Option<FiringRecord>;
+    type Output = Option<FiringRecord>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| history.firing(self.0)).await
     }
 }
@@ -26,9 +26,9 @@ pub struct CheckFiringsKept(pub Vec<u64>);
 
 impl AdminQuery for CheckFiringsKept {
     const NAME: &str = "check-firings-kept";
-    type Found = Vec<bool>;
+    type Output = Vec<bool>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| {
             self.0.iter().map(|number| Ok(history.firing(*number)?.is_some())).collect()
         })
@@ -51,9 +51,9 @@ pub struct FiringRange {
 
 impl AdminQuery for GetLatestFirings {
     const NAME: &str = "get-latest-firings";
-    type Found = FiringRange;
+    type Output = FiringRange;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| {
             let last = history.progress.borrow().retention.last_firing;
             Ok(FiringRange { after: history.before_latest(self.count)?, last })
@@ -73,9 +73,9 @@ pub struct ListFirings {
 
 impl AdminQuery for ListFirings {
     const NAME: &str = "list-firings";
-    type Found = Page<FiringRecord>;
+    type Output = Page<FiringRecord>;
 
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| self.read(history)).await
     }
 }

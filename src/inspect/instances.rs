@@ -24,10 +24,10 @@ pub struct ListInstances {
 
 impl AdminQuery for ListInstances {
     const NAME: &str = "list-instances";
-    type Found = Page<OpenInstance>;
+    type Output = Page<OpenInstance>;
 
     /// It reads a few at a time, so that no write waits for a whole page.
-    async fn at(self, node: &Node) -> Result<Self::Found> {
+    async fn at(self, node: &Node) -> Result<Self::Output> {
         let rules: Arc<[Name]> = self.rules.into();
         let mut items = Vec::<OpenInstance>::new();
         let mut bytes = 0;

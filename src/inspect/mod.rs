@@ -15,7 +15,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::config::LOOK_TIME;
+use crate::config::ADMIN_QUERY_TIMEOUT;
 use crate::disk;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{CommitError, Handle};
@@ -41,12 +41,12 @@ pub trait AdminQuery: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// The name of the call between the members of a cluster. It is one token of a NATS subject.
     const NAME: &str;
     /// How long another member gets to answer the call.
-    const TIME: Duration = LOOK_TIME;
+    const TIME: Duration = ADMIN_QUERY_TIMEOUT;
     /// The answer.
-    type Found: Serialize + DeserializeOwned + Send;
+    type Output: Serialize + DeserializeOwned + Send;
 
     /// Answers the request from a node of this process.
-    fn at(self, node: &Node) -> impl Future<Output = Result<Self::Found>> + Send;
+    fn at(self, node: &Node) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
 impl Node {

@@ -122,7 +122,7 @@ pub enum AdminCommand {
     UseFormat2,
     /// Turns the change feed on, so that the net change of every write is worked out.
     #[serde(rename = "Follow")]
-    Follow,
+    EnableChangeFeed,
     /// Makes the engine a front end or a partition of a cluster, or a single server again.
     #[serde(rename = "Sit")]
     SetPartition(Option<PartitionAssignment>),
@@ -131,7 +131,7 @@ pub enum AdminCommand {
     SetProducerEpoch(u64),
     /// The rule files with this digest have been published to the cluster.
     #[serde(rename = "Supplied")]
-    Supplied(u128),
+    RuleFilesPublished(u128),
     /// JetStream has the exports up to this number.
     #[serde(rename = "Relayed")]
     ExportsRelayed(u64),

@@ -36,12 +36,12 @@ pub struct Delivery {
     #[serde(rename = "action")]
     pub action: Option<Name>,
     #[serde(rename = "notice")]
-    pub notice: FiringRecord,
+    pub firing: FiringRecord,
     /// The firing's key under its rule's `ev:partitionBy`.
     #[serde(rename = "key")]
     pub key: Key,
     #[serde(rename = "lane")]
-    pub lane: OrderingKey,
+    pub ordering_key: OrderingKey,
     /// Whether the delivery is for one row of the action's `ev:forEach`.
     #[serde(rename = "is_row")]
     pub is_row: bool,
@@ -59,9 +59,9 @@ impl Delivery {
     /// No other delivery has this id, and it is the same on every attempt.
     pub fn webhook_id(&self, directory: &str) -> String {
         if self.has_own_id {
-            format!("{}_{}", firing_id(directory, self.notice.event.number), self.id)
+            format!("{}_{}", firing_id(directory, self.firing.event.number), self.id)
         } else {
-            self.notice.id(directory)
+            self.firing.id(directory)
         }
     }
 
@@ -82,11 +82,11 @@ impl Delivery {
     /// An entry for the delivery's log. A match whose trigger query failed has no log.
     pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<Entry> {
         Some(Entry {
-            anchor: self.notice.anchor(),
+            anchor: self.firing.anchor(),
             delivery: self.id,
             action: self.action.clone()?,
-            rule: self.notice.event.rule.clone(),
-            occasion: self.notice.occasion,
+            rule: self.firing.event.rule.clone(),
+            occasion: self.firing.occasion,
             time,
             what,
         })
@@ -113,7 +113,7 @@ pub struct Failure {
 
 /// The first deliveries of an ordering key, to be tried in order until one fails.
 pub struct DeliveryBatch {
-    pub lane: OrderingKey,
+    pub ordering_key: OrderingKey,
     pub action: Arc<Action>,
     pub deliveries: Vec<Delivery>,
 }
@@ -122,11 +122,11 @@ pub struct DeliveryBatch {
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     #[serde(rename = "lane")]
-    pub lane: OrderingKey,
+    pub ordering_key: OrderingKey,
     #[serde(rename = "action")]
     pub action: Name,
     #[serde(rename = "fates")]
-    pub fates: Vec<(u64, DeliveryResult)>,
+    pub results: Vec<(u64, DeliveryResult)>,
     #[serde(rename = "attempts", default)]
     pub attempts: Vec<Entry>,
 }

@@ -22,7 +22,7 @@ use tokio::sync::watch;
 use triplewire_engine::rules::{Action, ActionKinds, StoredAction};
 use triplewire_sparql::term::{Name, Time};
 
-use crate::config::{Limits, RUN_BYTES, RUN_DELIVERIES};
+use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, Limits};
 use crate::disk::{self, DiskError, Result};
 pub use crate::history::{AttemptEvent, Choice, Entry, FiringRecord, Page, Patch, firing_id};
 use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
@@ -148,9 +148,9 @@ fn read_batch(
 ) -> Result<DeliveryBatch> {
     let mut deliveries = Vec::new();
     let mut bytes = 0;
-    let mut max_deliveries = action.batch().unwrap_or(RUN_DELIVERIES);
+    let mut max_deliveries = action.batch().unwrap_or(BATCH_DELIVERIES);
     for row in ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))? {
-        if deliveries.len() >= max_deliveries || bytes > RUN_BYTES {
+        if deliveries.len() >= max_deliveries || bytes > BATCH_DELIVERY_BYTES {
             break;
         }
         let (_, _, id) = row?.0.value();
@@ -167,5 +167,5 @@ fn read_batch(
         bytes += stored.value().len();
         deliveries.push(delivery);
     }
-    Ok(DeliveryBatch { lane: key, action, deliveries })
+    Ok(DeliveryBatch { ordering_key: key, action, deliveries })
 }

@@ -19,7 +19,7 @@ struct Rank {
 
 impl Rank {
     fn of(delivery: &Delivery) -> Self {
-        Self { due: delivery.due().0, firing: delivery.notice.event.number, id: delivery.id }
+        Self { due: delivery.due().0, firing: delivery.firing.event.number, id: delivery.id }
     }
 }
 
@@ -35,17 +35,17 @@ impl OutboxTxn<'_> {
             return Ok(());
         };
         let rank = Rank::of(delivery);
-        let first = self.first_of(delivery.lane)?;
+        let first = self.first_of(delivery.ordering_key)?;
         self.pending.insert(rank.id, &*bytes)?;
         // The rows and the later actions of one firing come before the next firing.
-        self.ordered.insert((delivery.lane, rank.firing, rank.id), rank.due)?;
+        self.ordered.insert((delivery.ordering_key, rank.firing, rank.id), rank.due)?;
         if let Some(first) = first {
             if (first.firing, first.id) < (rank.firing, rank.id) {
                 return Ok(());
             }
             self.unmark_ready(action, first)?;
         }
-        self.mark_ready(action, delivery.lane, rank)
+        self.mark_ready(action, delivery.ordering_key, rank)
     }
 
     /// Takes a delivery out, whether it is pending or dead.
@@ -69,11 +69,11 @@ impl OutboxTxn<'_> {
         if let Some(delivery @ Delivery { action: Some(action), .. }) = &removed {
             let rank = Rank::of(delivery);
             self.shrink_backlog(action);
-            self.ordered.remove((delivery.lane, rank.firing, id))?;
+            self.ordered.remove((delivery.ordering_key, rank.firing, id))?;
             if self.unmark_ready(action, rank)?
-                && let Some(next) = self.first_of(delivery.lane)?
+                && let Some(next) = self.first_of(delivery.ordering_key)?
             {
-                self.mark_ready(action, delivery.lane, next)?;
+                self.mark_ready(action, delivery.ordering_key, next)?;
             }
         }
         Ok(removed)

@@ -34,9 +34,9 @@ impl OutboxTxn<'_> {
             let delivery = Delivery {
                 id: 0,
                 action: Some(id.clone()),
-                notice: firing.clone(),
+                firing: firing.clone(),
                 key: key.clone(),
-                lane: self.ordering_key(&action, firing, key),
+                ordering_key: self.ordering_key(&action, firing, key),
                 is_row: false,
                 has_own_id: !takes_firing_id && !self.outbox.progress.shares_webhook_ids,
                 not_before: action.delay.map_or(Time::default(), |delay| now + delay),
@@ -55,9 +55,9 @@ impl OutboxTxn<'_> {
         let delivery = Delivery {
             id: 0,
             action: None,
-            notice: firing,
+            firing,
             key: Key::default(),
-            lane: 0,
+            ordering_key: 0,
             is_row: false,
             has_own_id: false,
             not_before: Time::default(),
@@ -78,7 +78,7 @@ impl OutboxTxn<'_> {
         let progress = &mut self.outbox.progress;
         progress.offsets.last_delivery += progress.cluster.id_stride();
         delivery.id = progress.offsets.last_delivery;
-        if let Some(part) = &mut delivery.notice.part {
+        if let Some(part) = &mut delivery.firing.part {
             *part = delivery.id;
         }
         self.history.record_attempts(delivery.entry(now, AttemptEvent::Queued))?;
@@ -87,7 +87,7 @@ impl OutboxTxn<'_> {
 
     /// Applies the outcome of a batch, which lets the next batch of its ordering key start.
     pub fn settle(&mut self, outcome: Outcome, now: Time) -> Result<()> {
-        let Outcome { lane: key, action, fates: results, attempts } = outcome;
+        let Outcome { ordering_key: key, action, results, attempts } = outcome;
         self.history.record_attempts(attempts)?;
         let has_failed = matches!(results[..], [(_, DeliveryResult::Failed(_))]);
         self.outbox.schedule.finish(&action, key, has_failed, now);
@@ -122,7 +122,7 @@ impl OutboxTxn<'_> {
         // The new delivery's id takes the place of the 0.
         let with_row = |row: &Fields, names: Vec<Name>| FiringRecord {
             part: Some(0),
-            ..delivery.notice.with(row, names)
+            ..delivery.firing.with(row, names)
         };
         match result {
             DeliveryResult::Done(_) if action.then.is_empty() => {}
@@ -139,8 +139,8 @@ impl OutboxTxn<'_> {
                     let firing = with_row(row, columns.clone());
                     if allows(&action, &firing) {
                         let for_row = Delivery {
-                            lane: self.ordering_key(&action, &firing, &delivery.key),
-                            notice: firing,
+                            ordering_key: self.ordering_key(&action, &firing, &delivery.key),
+                            firing,
                             is_row: true,
                             failure: None,
                             ..delivery.clone()
@@ -171,7 +171,7 @@ impl OutboxTxn<'_> {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
             Some(_) if delivery.action.is_some() => {
                 delivery.failure = None;
-                delivery.notice.event.trace.chain.clear();
+                delivery.firing.event.trace.chain.clear();
             }
             _ => {}
         }

@@ -63,7 +63,12 @@ impl OutboxReader {
     }
 
     /// The logs of one firing's deliveries, in the order of the deliveries' ids.
-    pub fn trails(&self, firing: u64, after: u64, limit: usize) -> Result<Page<DeliveryLog>> {
+    pub fn delivery_logs(
+        &self,
+        firing: u64,
+        after: u64,
+        limit: usize,
+    ) -> Result<Page<DeliveryLog>> {
         let transaction = self.database.begin_read()?;
         let pending = transaction.open_table(PENDING)?;
         let dead = transaction.open_table(DEAD)?;

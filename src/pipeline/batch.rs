@@ -107,7 +107,7 @@ impl Batch {
         proposal: Proposal,
         Context { writer, state, txn, now, watermark }: Context<'_, '_, '_>,
     ) -> Result<Executed, UpdateError> {
-        let StateMachine { engine, intent, tally, .. } = &mut state.machine;
+        let StateMachine { engine, intent, statistics, .. } = &mut state.machine;
         let capacity = Capacity::new(&writer.limits);
         let trial = Trial {
             capacity,
@@ -119,7 +119,7 @@ impl Batch {
         let record = match proposal {
             Proposal::Write(request) => {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
-                return write(request, writer, txn, now, tally.at(now), trial);
+                return write(request, writer, txn, now, statistics.at(now), trial);
             }
             Proposal::Posted(id, groups) => {
                 let events = groups.iter().flat_map(|(_, events)| events);
@@ -151,7 +151,7 @@ impl Batch {
                 writer.triggers = Triggers::new(rules.clone()).into();
                 Record::Rules(watermark.unwrap_or_default(), rules)
             }
-            Proposal::Order(command) => Record::Admin(watermark.unwrap_or_default(), command),
+            Proposal::Admin(command) => Record::Admin(watermark.unwrap_or_default(), command),
             Proposal::Intent(intent) => {
                 trial.check_commits(&intent.commits)?;
                 Record::Intent(intent)

@@ -272,7 +272,7 @@ impl<L: Checkpoint> Driver<L> {
             Message::Answered(answer) => {
                 batch.push(Record::Answer(self.watermark(now).unwrap_or_default(), answer), None);
             }
-            Message::Statistics(statistics) => self.state.machine.tally.merge(statistics, now),
+            Message::Statistics(statistics) => self.state.machine.statistics.merge(statistics, now),
             Message::Barrier(reply) => batch.barriers.push(reply),
             Message::Backup(reply) => self.backups.push(reply),
             Message::Inspect(inspect) => inspect(&mut self.state.machine),

@@ -30,7 +30,7 @@ pub enum Proposal {
     Numbered(u128, Vec<(u64, Event)>),
     Signal(EventBatch),
     Rules(Arc<RuleSet>),
-    Order(AdminCommand),
+    Admin(AdminCommand),
     Intent(Intent),
     /// The upstream store has the commits of the open intent up to this one.
     ResolveIntent {
@@ -114,7 +114,7 @@ impl Handle {
     }
 
     /// How many more writes may wait.
-    pub fn free_places(&self) -> usize {
+    pub fn available_permits(&self) -> usize {
         self.permits.available_permits()
     }
 

@@ -7,7 +7,6 @@ mod admission;
 mod batch;
 mod capacity;
 mod checkpoint;
-mod dataset;
 mod driver;
 mod handle;
 mod journal_log;
@@ -16,10 +15,10 @@ mod recovery;
 mod saved_state;
 mod state_machine;
 mod statistics;
+mod store_handle;
 mod writer;
 
 pub use crate::log::{AdminCommand, EventBatch, Record};
-pub use dataset::Dataset;
 pub use driver::{Checkpoint, Driver};
 pub use handle::{CommitError, Handle, Permit, Proposal};
 pub use journal_log::JournalLog;
@@ -30,7 +29,8 @@ pub use recovery::Storage;
 pub use saved_state::SAVE_STEP_BYTES;
 pub use state_machine::{Applied, Effect, State, StateMachine};
 pub use statistics::{RuleStats, Statistics};
+pub use store_handle::StoreHandle;
 pub use writer::{Origin, WriteRequest, Writer};
 
 /// The driver of a single server or a front end.
-pub type Committer = Driver<JournalLog>;
+pub type JournalDriver = Driver<JournalLog>;

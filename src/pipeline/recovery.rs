@@ -70,7 +70,7 @@ impl Storage {
                 "the store has commit {commit}, and the journal ends at {known}"
             )));
         }
-        machine.tally = Default::default();
+        machine.statistics = Default::default();
         // An outbox that has seen frames which the crash has lost would skip the new ones with their numbers.
         let needs_checkpoint = is_new_or_outdated || outbox_frame > journal.last();
         let log = JournalLog {

@@ -31,7 +31,7 @@ pub struct StateMachine {
     pub engine: Engine,
     /// A write to the upstream store whose outcome is not recorded yet.
     pub intent: Option<Intent>,
-    pub tally: Statistics,
+    pub statistics: Statistics,
     /// Whether the rules have changed since [`Self::save`] last wrote them.
     pub has_unsaved_rules: bool,
     /// Whether the log refused the last record.
@@ -81,7 +81,7 @@ impl State {
             return Ok(Vec::new());
         }
         let position = log.position();
-        self.machine.tally.at(now);
+        self.machine.statistics.at(now);
         self.outbox.write(|txn| {
             txn.set_log_position(position.frame, position.bytes);
             let mut results = Vec::with_capacity(committed.len());
@@ -108,7 +108,7 @@ impl StateMachine {
     }
 
     fn apply_record(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
-        let Self { engine, intent, tally: statistics, has_unsaved_rules, .. } = self;
+        let Self { engine, intent, statistics, has_unsaved_rules, .. } = self;
         let mut output = Output { txn, statistics, result: Ok(()) };
         let mut applied = Applied::default();
         match record {
@@ -350,7 +350,7 @@ impl<'t> Output<'_, 't> {
                 engine.replay_format1(settings.capacity, settings.has_unique_ids);
                 self.update(|txn| txn.set_unique_webhook_ids(settings.has_unique_ids));
             }
-            AdminCommand::Follow => self.update(|txn| txn.history.enable_change_feed()),
+            AdminCommand::EnableChangeFeed => self.update(|txn| txn.history.enable_change_feed()),
             AdminCommand::SetPartition(assignment) => {
                 engine.assign(assignment.clone());
                 self.write(|txn| txn.set_partition(assignment));
@@ -358,7 +358,9 @@ impl<'t> Output<'_, 't> {
             AdminCommand::SetProducerEpoch(epoch) => {
                 self.update(|txn| txn.set_producer_epoch(epoch));
             }
-            AdminCommand::Supplied(digest) => self.update(|txn| txn.set_published_files(digest)),
+            AdminCommand::RuleFilesPublished(digest) => {
+                self.update(|txn| txn.set_published_files(digest))
+            }
             AdminCommand::SetMaxEventBytes(bytes) => {
                 self.update(|txn| txn.set_max_event_bytes(bytes));
             }

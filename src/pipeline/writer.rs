@@ -14,8 +14,8 @@ use super::{Applied, Handle, Statistics};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
-use crate::store::{Batch, Edit, QueryError, Request, Side, UpdateError};
-use crate::trigger::{Detected, Occasion, Triggers};
+use crate::store::{Batch, Edit, QueryError, Request, UpdateError};
+use crate::trigger::{Detected, TriggerInput, Triggers};
 
 /// A request, and on whose behalf it runs.
 #[derive(Clone)]
@@ -124,7 +124,7 @@ impl Writer {
         };
         let is_dry = matches!(by, Origin::Backfill { is_dry: true, .. });
         let mut uncounted = Statistics::default();
-        let detected = triggers.detect(Occasion {
+        let detected = triggers.detect(TriggerInput {
             change: shown,
             store: &mut pending,
             trace: Trace {
@@ -147,7 +147,7 @@ impl Writer {
         let detected = match admitted {
             Ok(detected) => detected,
             Err(refusal) => {
-                pending.show(Side::Before)?;
+                pending.roll_back()?;
                 return Err(refusal);
             }
         };

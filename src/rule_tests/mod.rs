@@ -14,7 +14,7 @@ mod watched;
 use std::sync::Arc;
 
 use toml::Spanned;
-use triplewire_engine::rules::{RuleSet, Source, declarations, prefixes_of};
+use triplewire_engine::rules::{RuleDocument, RuleSet, declarations, prefixes_of};
 
 use crate::action::{ConditionIo, KINDS};
 use crate::config::Limits;
@@ -34,7 +34,7 @@ pub struct TestResult {
 
 impl TestFile {
     /// Runs each test on `rule_files` and its inline rules. `test_file` is this file's own text.
-    pub fn run(&self, rule_files: &[Source], test_file: &Source) -> Vec<TestResult> {
+    pub fn run(&self, rule_files: &[RuleDocument], test_file: &RuleDocument) -> Vec<TestResult> {
         let prefixes = declarations(&prefixes_of(rule_files));
         let results = self.tests.iter().map(|test| {
             let inline = inline_rules(&prefixes, test_file, self.turtle.iter().chain(&test.turtle));
@@ -49,9 +49,9 @@ impl TestFile {
 /// the lines that it has in the test file, so that errors point there.
 fn inline_rules<'a>(
     prefixes: &str,
-    test_file: &Source,
+    test_file: &RuleDocument,
     pieces: impl Iterator<Item = &'a Spanned<String>>,
-) -> Source {
+) -> RuleDocument {
     let mut text = prefixes.to_owned();
     for piece in pieces {
         let lines = |text: &str| text.matches('\n').count();
@@ -61,10 +61,10 @@ fn inline_rules<'a>(
         text += &"\n".repeat(first_line.saturating_sub(lines(&text)).max(separator));
         text += piece.get_ref();
     }
-    Source { text, ..test_file.clone() }
+    RuleDocument { text, ..test_file.clone() }
 }
 
-fn run(test: &Test, sources: Vec<Source>) -> Result<()> {
+fn run(test: &Test, sources: Vec<RuleDocument>) -> Result<()> {
     let loaded = RuleSet::load(sources, KINDS);
     let Some(expected) = test.invalid.clone() else {
         return run_steps(test, loaded.map_err(TestError::Rules)?.into());
@@ -83,11 +83,11 @@ fn run(test: &Test, sources: Vec<Source>) -> Result<()> {
 fn run_steps(test: &Test, rules: Arc<RuleSet>) -> Result<()> {
     let watched = Watched::of(test, &rules)?;
     let runner = Sandbox::start(rules, test, Limits::default(), None, Default::default())?;
-    let sandbox = &runner.reach;
+    let sandbox = &runner.io;
     for (step, number) in test.steps.iter().zip(1..) {
         let report = match runner.step(step) {
             Ok(observed) => {
-                report::check_step(step, &observed, &watched, &mut sandbox.core.borrow_mut())
+                report::check_step(step, &observed, &watched, &mut sandbox.machine.borrow_mut())
             }
             Err(error) => error.to_string(),
         };

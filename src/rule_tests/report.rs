@@ -18,9 +18,9 @@ pub fn check_step(
     step: &Step,
     observed: &Observed,
     watched: &Watched<'_>,
-    core: &mut StateMachine,
+    machine: &mut StateMachine,
 ) -> String {
-    let rules = core.engine.rules().clone();
+    let rules = machine.engine.rules().clone();
     let notation = Notation(&rules.prefixes);
     let mut report = match (&observed.refusal, step.refused) {
         (Some(cause), false) => format!("it was refused: {cause}\n"),
@@ -46,7 +46,7 @@ pub fn check_step(
         );
     }
     if !report.is_empty() {
-        report += &diagnostics(observed, core, notation);
+        report += &diagnostics(observed, machine, notation);
     }
     report
 }
@@ -70,7 +70,7 @@ fn difference(
 /// Lists what fired, what did not and why, and what still waits.
 fn diagnostics(
     observed: &Observed,
-    StateMachine { engine, tally, .. }: &mut StateMachine,
+    StateMachine { engine, statistics, .. }: &mut StateMachine,
     notation: Notation<'_>,
 ) -> String {
     let fired = observed
@@ -80,9 +80,9 @@ fn diagnostics(
     let mut open = engine.open_instances(|_| true, 0, usize::MAX);
     open.sort_by(|left, right| left.rule.cmp(&right.rule));
     let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, tally.0.get(rule)?)));
-    let misses = misses.flat_map(|(rule, tally)| {
-        tally.samples().map(move |(_, why, fields)| {
+    let misses = rules().filter_map(|rule| Some((rule, statistics.0.get(rule)?)));
+    let misses = misses.flat_map(|(rule, statistics)| {
+        statistics.samples().map(move |(_, why, fields)| {
             format!("{rule} {}: {}", notation.show(fields), why.explanation())
         })
     });

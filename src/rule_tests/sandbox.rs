@@ -16,7 +16,8 @@ use super::file::{Row, Test};
 use super::mocks::{MockServers, store_of};
 use super::notation::Notation;
 use crate::action::{
-    ActionIo, ConditionIo, DeliveryError, KINDS, Message, Reply, Runner, Select, Update,
+    ActionIo, ConditionIo, DatasetQuery, DatasetUpdate, DeliveryError, KINDS, Message, Reply,
+    Runner,
 };
 use crate::config::Limits;
 use crate::disk;
@@ -34,7 +35,7 @@ pub struct Sandbox<'t> {
     /// When a trial must stop, by the real clock. A test has no such limit.
     end: Option<Deadline>,
     pub mocks: MockServers<'t>,
-    pub core: RefCell<StateMachine>,
+    pub machine: RefCell<StateMachine>,
     pub outbox: RefCell<Outbox>,
 }
 
@@ -55,7 +56,7 @@ impl<'t> Sandbox<'t> {
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
             writer,
             mocks: MockServers::new(test, &rules.prefixes)?,
-            core: RefCell::default(),
+            machine: RefCell::default(),
             outbox: Outbox::open(
                 disk::database_in_memory()?.into(),
                 "test".into(),
@@ -65,7 +66,7 @@ impl<'t> Sandbox<'t> {
             .into(),
         };
         sandbox.apply(Record::Rules(START, rules))?;
-        Ok(Runner { reach: sandbox, directory: "test".into(), limits })
+        Ok(Runner { io: sandbox, directory: "test".into(), limits })
     }
 
     pub fn check_limits(&self) -> Result<(), LimitExceeded> {
@@ -79,16 +80,16 @@ impl<'t> Sandbox<'t> {
     }
 
     pub fn apply(&self, record: Record) -> disk::Result<()> {
-        self.outbox
-            .borrow_mut()
-            .write(|transaction| self.core.borrow_mut().apply(record, Some(transaction)).map(drop))
+        self.outbox.borrow_mut().write(|transaction| {
+            self.machine.borrow_mut().apply(record, Some(transaction)).map(drop)
+        })
     }
 
     fn write(&self, request: Request, by: Origin) -> Result<(), UpdateError> {
         let write = WriteRequest { request, by };
         let now = self.now();
         let (_, commit) = self.store.write(|batch| {
-            self.writer.write(batch, write, now, &mut self.core.borrow_mut().tally)
+            self.writer.write(batch, write, now, &mut self.machine.borrow_mut().statistics)
         })?;
         if let Some(commit) = commit {
             self.apply(Record::Write(commit))?;
@@ -119,8 +120,7 @@ impl<'t> Sandbox<'t> {
             |fields| Notation(&rules.prefixes).to_json(fields, &is_iri),
         );
         let events = rule
-            .read_all(&json_fields)
-?
+            .read_all(&json_fields)?
             .into_iter()
             .map(|fields| Event::new(name.into(), self.now(), fields));
         self.submit_events(events.collect())
@@ -146,7 +146,7 @@ impl<'t> Sandbox<'t> {
         let new = new.as_ref().map(read).transpose()?;
         let change = RowChange { old, new, taken: Vec::new() };
         let now = self.now();
-        let events = change.events(&watchers, now, &mut self.core.borrow_mut().tally);
+        let events = change.events(&watchers, now, &mut self.machine.borrow_mut().statistics);
         self.submit_events(events)
     }
 
@@ -162,7 +162,7 @@ fn no_host<A, B, T>(_: &A, _: &B) -> Result<T, String> {
 
 impl ConditionIo for Sandbox<'_> {
     fn now(&self) -> Time {
-        self.core.borrow().engine.now()
+        self.machine.borrow().engine.now()
     }
 
     fn secret(&self, _: &str, _: &Url, _: bool) -> Result<String, String> {
@@ -173,7 +173,7 @@ impl ConditionIo for Sandbox<'_> {
         text
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
+    async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>, DeliveryError> {
         select.rows_in(&self.store, self.now(), &self.writer.cancel)
     }
 
@@ -184,12 +184,13 @@ impl ConditionIo for Sandbox<'_> {
 
 impl ActionIo for Sandbox<'_> {
     fn rules(&self) -> Arc<RuleSet> {
-        self.core.borrow().engine.rules().clone()
+        self.machine.borrow().engine.rules().clone()
     }
 
-    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
-        let request = update.request(Spelling::Normal, &no_host).map_err(DeliveryError::permanent)?;
-        let Update { delivery, chain, .. } = update;
+    async fn update(&self, update: DatasetUpdate) -> Result<(), DeliveryError> {
+        let request =
+            update.request(Spelling::Normal, &no_host).map_err(DeliveryError::permanent)?;
+        let DatasetUpdate { delivery, chain, .. } = update;
         let evaluator = self.writer.evaluator.clone().into();
         self.write(request, Origin::Action { delivery, chain, evaluator })
             .map_err(DeliveryError::permanent)

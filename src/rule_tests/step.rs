@@ -27,11 +27,11 @@ pub struct Observed {
 impl Runner<Sandbox<'_>> {
     /// Runs a step. An error is a fault of the test, or of a trigger's query.
     pub fn step(&self, step: &Step) -> Result<Observed> {
-        let sandbox = &self.reach;
+        let sandbox = &self.io;
         let history = sandbox.outbox.borrow().history();
         let before = sandbox.outbox.borrow().progress.clone();
         let mut observed = Observed::default();
-        sandbox.core.borrow_mut().tally = Default::default();
+        sandbox.machine.borrow_mut().statistics = Default::default();
 
         let wait = step.wait.as_ref().map(|wait| {
             parse_duration(&wait.as_str().map_or_else(|| wait.to_string(), str::to_owned))
@@ -44,7 +44,7 @@ impl Runner<Sandbox<'_>> {
         // A dead letter without an action is a match whose trigger query failed.
         for letter in history.deliveries(true, before.offsets.last_delivery, usize::MAX)?.items {
             if let (None, Some(failure)) = (letter.action, letter.failure) {
-                let rule = letter.notice.event.rule;
+                let rule = letter.firing.event.rule;
                 return Err(TestError::TriggerQuery { rule, cause: failure.error });
             }
         }
@@ -60,7 +60,7 @@ impl Runner<Sandbox<'_>> {
     /// Submits the step's update, event or row. Returns the refusal of an update or an event, which a
     /// step may expect.
     fn submit(&self, step: &Step) -> Result<Option<TestError>> {
-        let sandbox = &self.reach;
+        let sandbox = &self.io;
         match step {
             Step { update: Some(update), event: None, fields: None, row: None, .. } => {
                 Ok(sandbox.client_update(update, step.origin.as_deref().unwrap_or_default()).err())
@@ -84,13 +84,13 @@ impl Runner<Sandbox<'_>> {
 
     /// Conditions and actions take no time, so all that is due is done before the clock moves on.
     fn advance_to(&self, end: Time, observed: &mut Observed) -> Result<()> {
-        let sandbox = &self.reach;
+        let sandbox = &self.io;
         loop {
             sandbox.check_limits()?;
             if self.answer_conditions(observed)? || self.run_deliveries(observed)? {
                 continue;
             }
-            let deadline = sandbox.core.borrow().engine.next_deadline();
+            let deadline = sandbox.machine.borrow().engine.next_deadline();
             let delivery = sandbox.outbox.borrow().next_due();
             let due = deadline.into_iter().chain(delivery).min().filter(|due| *due <= end);
             sandbox.apply(Record::Tick(due.unwrap_or(end)))?;
@@ -102,30 +102,30 @@ impl Runner<Sandbox<'_>> {
 
     /// Answers the conditions that wait, and tells whether there were any.
     fn answer_conditions(&self, observed: &mut Observed) -> Result<bool> {
-        let questions = self.reach.core.borrow_mut().engine.take_requests();
-        for question in &questions {
+        let requests = self.io.machine.borrow_mut().engine.take_requests();
+        for request in &requests {
             let answer =
-                self.answer(question).now_or_never().ok_or(TestError::Blocked("a condition"))?;
-            if let Subject::Call(action) = &question.subject {
-                observed.calls.push((action.name.clone(), question.event.clone()));
+                self.answer(request).now_or_never().ok_or(TestError::Blocked("a condition"))?;
+            if let Subject::Call(action) = &request.subject {
+                observed.calls.push((action.name.clone(), request.event.clone()));
             }
             if let Err(cause) = &answer.result {
                 observed.failures.push(format!("a condition of {}: {cause}", answer.rule));
             }
-            self.reach.apply(Record::Answer(self.reach.now(), answer))?;
+            self.io.apply(Record::Answer(self.io.now(), answer))?;
         }
-        Ok(!questions.is_empty())
+        Ok(!requests.is_empty())
     }
 
     /// Runs the deliveries that are due, and tells whether there were any.
     fn run_deliveries(&self, observed: &mut Observed) -> Result<bool> {
-        let sandbox = &self.reach;
+        let sandbox = &self.io;
         let now = sandbox.now();
         let runs = sandbox.outbox.borrow_mut().start(now)?;
         for run in &runs {
             let name = &run.action.name;
             let outcome = self.run(run).now_or_never().ok_or(TestError::Blocked("an action"))?;
-            for ((_, result), delivery) in outcome.fates.iter().zip(&run.deliveries) {
+            for ((_, result), delivery) in outcome.results.iter().zip(&run.deliveries) {
                 if let DeliveryResult::Failed(failure) = result {
                     observed.failures.push(format!("{name}: {}", failure.error));
                 }
@@ -134,7 +134,7 @@ impl Runner<Sandbox<'_>> {
                 {
                     observed
                         .calls
-                        .push((name.clone(), Event { time: now, ..delivery.notice.event.clone() }));
+                        .push((name.clone(), Event { time: now, ..delivery.firing.event.clone() }));
                 }
             }
             sandbox.apply(Record::Settled(now, outcome))?;

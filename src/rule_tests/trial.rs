@@ -43,8 +43,8 @@ pub fn trial(
         let result = runner.step(step);
         let empty = Observed::default();
         let mut report =
-            report(result.as_ref().unwrap_or(&empty), &mut runner.reach.core.borrow_mut());
-        report["time"] = runner.reach.now().to_string().into();
+            report(result.as_ref().unwrap_or(&empty), &mut runner.io.machine.borrow_mut());
+        report["time"] = runner.io.now().to_string().into();
         report["error"] = result
             .as_ref()
             .map_or_else(|error| error.to_string().into(), |observed| json!(observed.refusal));
@@ -74,18 +74,18 @@ fn activate_needed_rules(set: &mut RuleSet, draft: usize) {
     }
 }
 
-fn report(Observed { fired, calls, failures, .. }: &Observed, core: &mut StateMachine) -> Json {
-    let open = core.engine.open_instances(|_| true, 0, usize::MAX);
+fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut StateMachine) -> Json {
+    let open = machine.engine.open_instances(|_| true, 0, usize::MAX);
     let event = |name: &Name, event: &Event| {
         let time = event.time.to_string();
         json!({"name": name, "time": time, "fields": plain(&event.fields)})
     };
-    let rules = || core.engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, core.tally.0.get(rule)?)));
+    let rules = || machine.engine.rules().rules.iter().map(|rule| &rule.name);
+    let misses = rules().filter_map(|rule| Some((rule, machine.statistics.0.get(rule)?)));
     let missed =
         misses.clone().flat_map(|(_, stats)| stats.misses.values()).map(|missed| missed.count);
-    let misses = misses.flat_map(|(rule, tally)| {
-        tally.samples().map(move |(_, why, fields)| {
+    let misses = misses.flat_map(|(rule, statistics)| {
+        statistics.samples().map(move |(_, why, fields)| {
             json!({"name": rule, "explanation": why.explanation(), "fields": plain(fields)})
         })
     });

@@ -9,7 +9,7 @@ use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxrdfio::RdfFormat;
 use oxttl::TurtleSerializer;
 use triplewire_engine::rules::{
-    DECLARE, NAMESPACE, PREFIX, Prefixes, RuleSet, Source, prefixes_of,
+    DECLARE, NAMESPACE, PREFIX, Prefixes, RuleDocument, RuleSet, prefixes_of,
 };
 use triplewire_sparql::term::{Quad, Value};
 use triplewire_sparql::{BASE, Spelling};
@@ -27,7 +27,7 @@ pub struct SourceText {
     pub turtle: Option<String>,
 }
 
-fn graph_of(source: &Source) -> Option<Value> {
+fn graph_of(source: &RuleDocument) -> Option<Value> {
     (!source.base.is_empty()).then(|| Value::new(NamedNode::new_unchecked(&source.base)))
 }
 
@@ -56,7 +56,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
 
 /// The sources of the rules after a request.
 pub struct Rewritten {
-    pub sources: Vec<Source>,
+    pub sources: Vec<RuleDocument>,
     pub created_graph: bool,
 }
 
@@ -100,7 +100,7 @@ pub fn rewrite(
 }
 
 /// Returns the sources with `text` in place of the graph `base`, and the position of that graph.
-pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<Source>, usize) {
+pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<RuleDocument>, usize) {
     let mut sources = rules.sources.clone();
     let position = match sources.iter().position(|source| source.base == base) {
         Some(position) if sources[position].text == text => position,
@@ -115,10 +115,10 @@ pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<Source>, 
 }
 
 /// Inserts a graph, and returns its position. Graphs come after the files, in the order of their names.
-fn insert_graph(sources: &mut Vec<Source>, base: String, text: String) -> usize {
+fn insert_graph(sources: &mut Vec<RuleDocument>, base: String, text: String) -> usize {
     let position = sources.partition_point(|source| source.is_file || source.base < base);
     let name = if base.is_empty() { "the default graph".into() } else { format!("<{base}>") };
-    sources.insert(position, Source { name, base, text, is_file: false });
+    sources.insert(position, RuleDocument { name, base, text, is_file: false });
     position
 }
 

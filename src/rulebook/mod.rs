@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 use tracing::{info, warn};
-use triplewire_engine::rules::{Need, Problems, RuleSet, Source, Switches};
+use triplewire_engine::rules::{Need, Problems, RuleDocument, RuleSet, Switches};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
@@ -66,7 +66,7 @@ pub struct RulePolicy {
 
 impl RulePolicy {
     /// Loads `files` together with the stored graphs and the switches of `old`.
-    pub fn with_files(&self, files: Vec<Source>, old: &RuleSet) -> Result<RuleSet, Problems> {
+    pub fn with_files(&self, files: Vec<RuleDocument>, old: &RuleSet) -> Result<RuleSet, Problems> {
         let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
         self.load(files.into_iter().chain(stored).collect(), old.switched.clone(), old)
     }
@@ -78,12 +78,12 @@ impl RulePolicy {
     /// cluster an unchanged file passes too, since it may come from another front end.
     pub fn load(
         &self,
-        sources: Vec<Source>,
+        sources: Vec<RuleDocument>,
         switched: Switches,
         old: &RuleSet,
     ) -> Result<RuleSet, Problems> {
-        let policy = |source: &Source, need: Need<'_>| match need {
-            _ if (!source.is_file || old.edition.number > 0) && old.sources.contains(source) => {
+        let policy = |source: &RuleDocument, need: Need<'_>| match need {
+            _ if (!source.is_file || old.version.number > 0) && old.sources.contains(source) => {
                 Ok(())
             }
             Need::Host(_) if source.is_file => Ok(()),
@@ -105,7 +105,7 @@ impl RulePolicy {
 }
 
 pub struct Rulebook {
-    pub gate: RulePolicy,
+    pub policy: RulePolicy,
     commits: Handle,
     limits: Limits,
     repository: Option<Box<dyn RuleRepository>>,
@@ -129,7 +129,7 @@ impl Rulebook {
         repository: Option<Box<dyn RuleRepository>>,
     ) -> Self {
         Self {
-            gate: policy,
+            policy: policy,
             commits,
             limits,
             repository,
@@ -167,8 +167,8 @@ impl Rulebook {
     }
 
     /// Replaces the rules that come from files.
-    pub fn set_files(&self, files: &[Source]) -> Result<Applied, RuleError> {
-        let applied = self.change(|old| Ok(Some(self.gate.with_files(files.to_vec(), old)?)))?;
+    pub fn set_files(&self, files: &[RuleDocument]) -> Result<Applied, RuleError> {
+        let applied = self.change(|old| Ok(Some(self.policy.with_files(files.to_vec(), old)?)))?;
         self.record_published(files);
         Ok(applied)
     }
@@ -178,7 +178,7 @@ impl Rulebook {
         self.change(|old| {
             let mut switches = old.switched.clone();
             switches.insert(rule.into(), active);
-            Ok(Some(self.gate.load(old.sources.clone(), switches, old)?))
+            Ok(Some(self.policy.load(old.sources.clone(), switches, old)?))
         })
     }
 
@@ -192,7 +192,7 @@ impl Rulebook {
             if rewritten.sources == old.sources {
                 return Ok(None);
             }
-            Ok(Some(self.gate.load(rewritten.sources, old.switched.clone(), old)?))
+            Ok(Some(self.policy.load(rewritten.sources, old.switched.clone(), old)?))
         })?;
         Ok(Applied { created_graph, ..applied })
     }
@@ -222,7 +222,7 @@ impl Rulebook {
         let old = self.rules();
         let rules = Arc::new(rules);
         let committed = self.commits.submit(Proposal::Rules(rules.clone()), None);
-        let applied = self.gate.runtime.block_on(committed)?;
+        let applied = self.policy.runtime.block_on(committed)?;
         **guard = None;
         self.current.send_replace(rules.clone());
         log_change(&old, &rules, &applied);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use tokio::task::block_in_place;
 use triplewire_engine::event::FrontId;
-use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::term::digest;
 
 use super::{EditGuard, RuleError, Rulebook};
@@ -43,11 +43,11 @@ impl RepositoryError {
 }
 
 /// Only the texts count, because the same files may have other paths on another machine.
-fn fingerprint(files: &[Source]) -> u128 {
+fn fingerprint(files: &[RuleDocument]) -> u128 {
     digest(files.iter().map(|file| &file.text))
 }
 
-fn files_of(rules: &RuleSet) -> Vec<Source> {
+fn files_of(rules: &RuleSet) -> Vec<RuleDocument> {
     rules.sources.iter().filter(|source| source.is_file).cloned().collect()
 }
 
@@ -57,23 +57,23 @@ impl Rulebook {
     /// `is_main` makes it the main front end.
     pub fn join(
         &self,
-        files: Option<&[Source]>,
+        files: Option<&[RuleDocument]>,
         published: Option<u128>,
         is_main: bool,
     ) -> Result<(), RuleError> {
-        let is_new = self.rules().edition.number == 0;
+        let is_new = self.rules().version.number == 0;
         let files = files.filter(|files| is_new || Some(fingerprint(files)) != published);
         let main = self.repository.as_deref().filter(|_| is_main).map(RuleRepository::front_end);
         let is_up_to_date = |rules: &RuleSet| {
-            rules.edition.number > 0
+            rules.version.number > 0
                 && files.is_none_or(|files| fingerprint(files) == fingerprint(&files_of(rules)))
-                && main.is_none_or(|main| rules.edition.main == Some(main))
+                && main.is_none_or(|main| rules.version.main == Some(main))
         };
         if !is_up_to_date(&self.rules()) {
             self.change(|old| {
-                let files = files.map_or_else(|| files_of(old), <[Source]>::to_vec);
-                let mut rules = self.gate.with_files(files, old)?;
-                rules.edition.main = main;
+                let files = files.map_or_else(|| files_of(old), <[RuleDocument]>::to_vec);
+                let mut rules = self.policy.with_files(files, old)?;
+                rules.version.main = main;
                 Ok((!is_up_to_date(old)).then_some(rules))
             })?;
         }
@@ -85,10 +85,10 @@ impl Rulebook {
 
     /// Records that the cluster has got these files. If the record is lost, the next start only
     /// publishes them again, so a failure is ignored.
-    pub(super) fn record_published(&self, files: &[Source]) {
+    pub(super) fn record_published(&self, files: &[RuleDocument]) {
         if self.repository.is_some() {
-            let command = Proposal::Order(AdminCommand::Supplied(fingerprint(files)));
-            drop(self.gate.runtime.block_on(self.commits.submit(command, None)));
+            let command = Proposal::Admin(AdminCommand::RuleFilesPublished(fingerprint(files)));
+            drop(self.policy.runtime.block_on(self.commits.submit(command, None)));
         }
     }
 
@@ -97,7 +97,7 @@ impl Rulebook {
         let Some(repository) = &self.repository else { return };
         loop {
             // A cluster that cannot be reached is already reported when the lease is renewed.
-            if let Ok(Some(rules)) = repository.newer_than(self.rules().edition.number).await {
+            if let Ok(Some(rules)) = repository.newer_than(self.rules().version.number).await {
                 _ = block_in_place(|| self.adopt(&mut self.lock(), rules));
             }
             tokio::time::sleep(HEARTBEAT).await;
@@ -111,14 +111,14 @@ impl Rulebook {
 
     pub(super) fn catch_up(&self, guard: &mut EditGuard<'_>) -> Result<(), RuleError> {
         let Some(repository) = &self.repository else { return Ok(()) };
-        match self.gate.runtime.block_on(repository.newer_than(self.rules().edition.number))? {
+        match self.policy.runtime.block_on(repository.newer_than(self.rules().version.number))? {
             Some(rules) => self.adopt(guard, rules),
             None => Ok(()),
         }
     }
 
     fn adopt(&self, guard: &mut EditGuard<'_>, rules: RuleSet) -> Result<(), RuleError> {
-        if rules.edition.number > self.rules().edition.number {
+        if rules.version.number > self.rules().version.number {
             self.install(guard, rules)?;
         }
         Ok(())
@@ -132,11 +132,11 @@ impl Rulebook {
         old: &RuleSet,
     ) -> Result<Option<RuleSet>, RuleError> {
         let Some(repository) = &self.repository else { return Ok(Some(rules)) };
-        rules.edition.main =
-            rules.edition.main.or(old.edition.main).or(Some(repository.front_end()));
-        let stored = repository.compare_and_set(old.edition.number, &rules);
-        let Some(version) = self.gate.runtime.block_on(stored)? else { return Ok(None) };
-        rules.edition.number = version;
+        rules.version.main =
+            rules.version.main.or(old.version.main).or(Some(repository.front_end()));
+        let stored = repository.compare_and_set(old.version.number, &rules);
+        let Some(version) = self.policy.runtime.block_on(stored)? else { return Ok(None) };
+        rules.version.number = version;
         Ok(Some(rules))
     }
 }

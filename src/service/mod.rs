@@ -24,7 +24,7 @@ pub use runtime::{install_tls_provider, runtime};
 pub use startup::{ClusterRole, Startup};
 
 pub struct Service {
-    pub data: Arc<pipeline::Dataset>,
+    pub data: Arc<pipeline::StoreHandle>,
     pub node: Node,
     pub rulebook: Arc<Rulebook>,
     /// Runs the `LOAD` and `SERVICE` clauses of clients, within the allow-list.

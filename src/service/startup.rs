@@ -9,7 +9,7 @@ use std::time::Instant;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
 use tracing::warn;
-use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::limits::memory;
 
 use super::{PipelineThread, Service, ServiceError, store_check};
@@ -19,9 +19,9 @@ use crate::disk;
 use crate::dispatch::{Dispatcher, LiveIo, LocalDataset};
 use crate::inspect::Node;
 use crate::outside::Fetcher;
-use crate::pipeline::{self, CommitError, Committer, Effect, Feed, Proxy, Storage, Writer};
+use crate::pipeline::{self, CommitError, Effect, Feed, JournalDriver, Proxy, Storage, Writer};
 use crate::rulebook::{RuleError, RulePolicy, RuleRepository, Rulebook};
-use crate::settings::{Common, DatasetSettings, SettingsError};
+use crate::settings::{DatasetSettings, SettingsError, SharedSettings};
 use crate::source::{SourceContext, Sources};
 use crate::storage::Directory;
 use crate::store::upstream::{self, StoreLocation, Upstream};
@@ -30,7 +30,7 @@ use crate::store::upstream::{self, StoreLocation, Upstream};
 pub struct Startup {
     path: PathBuf,
     /// The rule files, or nothing if none were named. An empty folder gives an empty list.
-    files: Option<Vec<Source>>,
+    files: Option<Vec<RuleDocument>>,
     policy: RulePolicy,
     clients: Clients,
     sources: Sources,
@@ -64,7 +64,7 @@ enum InitialRules {
 
 /// A pipeline that takes writes, and hands out no deliveries yet.
 struct Pipeline {
-    data: Arc<pipeline::Dataset>,
+    data: Arc<pipeline::StoreHandle>,
     node: Node,
     effects: UnboundedReceiver<Effect>,
     thread: PipelineThread,
@@ -74,13 +74,13 @@ impl Startup {
     /// Makes the clients that the settings describe. It must be called in a [`super::runtime()`].
     pub fn new(
         dataset: DatasetSettings,
-        common: &Common,
+        common: &SharedSettings,
         secrets: Secrets,
-        files: Option<Vec<Source>>,
+        files: Option<Vec<RuleDocument>>,
     ) -> Result<Self, SettingsError> {
         let limits = common.limits.clone();
         let secrets = Arc::new(secrets);
-        let clients = common.links(secrets.clone())?;
+        let clients = common.clients(secrets.clone())?;
         let sources = Sources::new(dataset.sources).map_err(SettingsError::unusable)?;
         let policy = RulePolicy {
             secrets,
@@ -156,8 +156,8 @@ impl Startup {
             .map(Arc::new)
             .map_err(SettingsError::unusable)?;
         let io = LiveIo {
-            links: self.clients.into(),
-            ground: rule_access.clone(),
+            clients: self.clients.into(),
+            dataset: rule_access.clone(),
             commits: node.commits.clone(),
             rules: rulebook.watch(),
         };
@@ -218,19 +218,19 @@ impl Startup {
         let history = storage.outbox.history();
         let rules = storage.machine.engine.rules().clone();
         let writer = Writer::new(rules, self.fetcher.evaluator(), self.limits.clone());
-        let (committer, commits, effects) =
-            Committer::new(storage, writer, Arc::new(Instant::now()), self.runs_actions)
+        let (driver, commits, effects) =
+            JournalDriver::new(storage, writer, Arc::new(Instant::now()), self.runs_actions)
                 .map_err(ServiceError::in_directory(&self.path))?;
         let proxy = (self.upstream.clone())
-            .map(|upstream| Proxy::start(upstream, self.change_feed, &committer))
+            .map(|upstream| Proxy::start(upstream, self.change_feed, &driver))
             .transpose()
             .map_err(ServiceError::in_directory(&self.path))?;
         let thread = PipelineThread {
             commits: commits.clone(),
-            thread: spawn_blocking(|| committer.run()),
+            thread: spawn_blocking(|| driver.run()),
             directory: self.path.clone(),
         };
-        let data = Arc::new(pipeline::Dataset { store, proxy, commits: commits.clone() });
+        let data = Arc::new(pipeline::StoreHandle { store, proxy, commits: commits.clone() });
         Ok(Pipeline { data, node: Node { commits, history }, effects, thread })
     }
 
@@ -258,7 +258,7 @@ impl Startup {
                 match rulebook.join(self.files.as_deref(), published, is_main) {
                     Ok(()) => Ok((rulebook.into(), true)),
                     Err(error @ RuleError::Cluster(_))
-                        if rulebook.rules().edition.number > 0 && !is_main =>
+                        if rulebook.rules().version.number > 0 && !is_main =>
                     {
                         warn!("the rule files have changed, and the old rules run while {error}");
                         Ok((rulebook.into(), false))
@@ -283,7 +283,7 @@ fn start_actions(
         warn!("firings are recorded, and no action runs (no-actions)");
     }
     let directory = node.history.directory.clone();
-    let runner = Runner { reach: io, directory, limits: limits.clone() };
+    let runner = Runner { io: io, directory, limits: limits.clone() };
     let dispatcher = tokio::spawn(Dispatcher::new(runner, runs_actions).serve(effects));
     node.commits.start_dispatch();
     dispatcher

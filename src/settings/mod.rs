@@ -46,7 +46,7 @@ pub struct Settings {
     pub front_end: FrontEndSettings,
 
     #[command(flatten, next_help_heading = None::<&str>)]
-    pub common: Common,
+    pub common: SharedSettings,
 }
 
 #[derive(Args)]
@@ -144,7 +144,7 @@ impl Settings {
 /// The settings of a worker, which a server has too.
 #[derive(Clone, Args)]
 #[command(mut_args = with_variable)]
-pub struct Common {
+pub struct SharedSettings {
     #[command(flatten)]
     pub process: ProcessSettings,
 
@@ -166,7 +166,7 @@ pub struct Common {
     pub limits: Limits,
 }
 
-impl Common {
+impl SharedSettings {
     pub fn nats(&self) -> Result<Option<NatsServers>, SettingsError> {
         NatsServers::new("nats", &self.cluster.nats, self.cluster.login())
             .map_err(SettingsError::unusable)
@@ -176,7 +176,7 @@ impl Common {
         AllowList(self.allow_hosts.clone().into())
     }
 
-    pub fn links(&self, secrets: Arc<Secrets>) -> Result<Clients, SettingsError> {
+    pub fn clients(&self, secrets: Arc<Secrets>) -> Result<Clients, SettingsError> {
         let clients = self.actions.clients(secrets, self.allowed(), self.nats()?.as_ref());
         clients.map_err(SettingsError::unusable)
     }

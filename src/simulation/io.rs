@@ -12,20 +12,21 @@ use url::Url;
 
 use super::outside::Outside;
 use crate::action::{
-    ActionIo, ConditionIo, DatasetClient, DeliveryError, Message, Reply, Runner, Select, Update,
+    ActionIo, ConditionIo, DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError, Message,
+    Reply, Runner,
 };
 use crate::log::EventBatch;
-use crate::pipeline::{Dataset, Effect, Handle, Origin, Proposal, WriteRequest};
+use crate::pipeline::{Effect, Handle, Origin, Proposal, StoreHandle, WriteRequest};
 use crate::store::upstream::Credentials;
 
 /// A server's own dataset, without the threads that a real server queries it on.
 pub struct SimulatedDataset {
-    pub data: Arc<Dataset>,
+    pub data: Arc<StoreHandle>,
     pub outside: Outside,
 }
 
 impl DatasetClient for SimulatedDataset {
-    fn rows(&self, select: Select) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
+    fn rows(&self, select: DatasetQuery) -> BoxFuture<'_, Result<Vec<Fields>, DeliveryError>> {
         async move {
             let now = self.data.commits.clock.now();
             self.outside.delay().await;
@@ -34,7 +35,7 @@ impl DatasetClient for SimulatedDataset {
         .boxed()
     }
 
-    fn update(&self, update: Update) -> BoxFuture<'_, Result<(), DeliveryError>> {
+    fn update(&self, update: DatasetUpdate) -> BoxFuture<'_, Result<(), DeliveryError>> {
         async move {
             let request = update
                 .request(Spelling::Normal, &|_, _| unreachable!())
@@ -60,7 +61,7 @@ pub struct SimulatedIo {
 
 /// Runs an effect, and reports its result to the driver.
 pub async fn run_effect(runner: Arc<Runner<SimulatedIo>>, effect: Effect) {
-    let commits = &runner.reach.commits;
+    let commits = &runner.io.commits;
     match effect {
         Effect::Run(batch) => commits.settle(runner.run(&batch).await),
         Effect::Ask(request) => commits.answer(runner.answer(&request).await),
@@ -80,7 +81,7 @@ impl ConditionIo for SimulatedIo {
         text
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
+    async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>, DeliveryError> {
         self.dataset.rows(select).await
     }
 
@@ -94,7 +95,7 @@ impl ActionIo for SimulatedIo {
         self.rules.clone()
     }
 
-    async fn update(&self, update: Update) -> Result<(), DeliveryError> {
+    async fn update(&self, update: DatasetUpdate) -> Result<(), DeliveryError> {
         self.dataset.update(update).await
     }
 

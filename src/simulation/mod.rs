@@ -138,7 +138,7 @@ fn a_delivery_that_panics_is_a_dead_letter_and_its_lane_goes_on() {
         with_a_panic(r#"ev:takeAction [ a ev:Webhook ; ev:url "http://receiver.invalid/" ]"#);
     assert_eq!(numbers(&world.outside.state().received), json!([0, 2]));
     let dead = world.node().history.deliveries(true, 0, 10).unwrap().items;
-    let dead = Vec::from_iter(dead.iter().map(|delivery| delivery.notice.cloud_event("")));
+    let dead = Vec::from_iter(dead.iter().map(|delivery| delivery.firing.cloud_event("")));
     assert_eq!(numbers(&dead), json!([1]));
 }
 

@@ -16,12 +16,12 @@ use crate::config::Limits;
 use crate::disk::DiskError;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{
-    CommitError, Dataset, Driver, Effect, Feed, JournalLog, Proxy, Queue, Storage, Writer,
+    CommitError, Driver, Effect, Feed, JournalLog, Proxy, Queue, Storage, StoreHandle, Writer,
 };
 use crate::store::upstream::{Options, Transport, Upstream, UpstreamError};
 
 pub struct Node {
-    pub data: Arc<Dataset>,
+    pub data: Arc<StoreHandle>,
     pub history: OutboxReader,
     driver: SharedDriver,
     proxy: Option<(Proxy, Queue)>,
@@ -85,11 +85,11 @@ impl Node {
             writes = Some(sender);
         }
         *shared.driver.lock().unwrap() = Some(driver);
-        let data = Arc::new(Dataset { store, proxy: writes, commits: commits.clone() });
+        let data = Arc::new(StoreHandle { store, proxy: writes, commits: commits.clone() });
         let dataset = Arc::new(SimulatedDataset { data: data.clone(), outside: outside.clone() });
         let io = SimulatedIo { dataset, commits, outside: outside.clone(), rules: rules.clone() };
         let directory = history.directory.clone();
-        let runner = Arc::new(Runner { reach: io, directory, limits: limits.clone() });
+        let runner = Arc::new(Runner { io: io, directory, limits: limits.clone() });
         Ok(Self { data, history, driver: shared, proxy, runner, effects, tasks: Vec::new() })
     }
 
@@ -111,7 +111,7 @@ impl Node {
         if let Some((proxy, queue)) = &mut self.proxy {
             proxy.step(queue.waiting());
         }
-        self.runner.reach.outside.state().is_hung = false;
+        self.runner.io.outside.state().is_hung = false;
     }
 
     /// Lets clients, actions and conditions go on as far as they can.
@@ -131,7 +131,7 @@ fn upstream(driver: &SharedDriver, outside: &Outside, limits: &Limits) -> Arc<Up
     let transport: Transport = Box::new(move |request| {
         let is_dead = driver.disk.state().is_dead;
         let answer = if is_dead {
-            Err(UpstreamError::Cut("the process is dead".into()))
+            Err(UpstreamError::Interrupted("the process is dead".into()))
         } else {
             outside.call_store(&request)
         };

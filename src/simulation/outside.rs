@@ -212,7 +212,9 @@ impl Outside {
             }
             Fate::Refuse if is_update => (StatusCode::INTERNAL_SERVER_ERROR, Vec::new()),
             Fate::Refuse => return Err(UpstreamError::Unreachable("it is down".into())),
-            Fate::Cut { .. } | Fate::Late => return Err(UpstreamError::Cut("it was reset".into())),
+            Fate::Cut { .. } | Fate::Late => {
+                return Err(UpstreamError::Interrupted("it was reset".into()));
+            }
             Fate::Hang { .. } => {
                 self.sleep(self.hang_time());
                 return Err(UpstreamError::Timeout(self.hang_time()));

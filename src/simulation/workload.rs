@@ -6,12 +6,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 use oxrdf::{Literal, NamedNode};
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{RuleSet, Source};
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::Spelling;
 use triplewire_sparql::term::{Time, Value};
 
 use crate::action::KINDS;
-use crate::pipeline::{CommitError, Dataset, Origin, Proposal, WriteRequest};
+use crate::pipeline::{CommitError, Origin, Proposal, StoreHandle, WriteRequest};
 use crate::store::Request;
 use crate::store::upstream::Credentials;
 
@@ -50,7 +50,7 @@ pub fn rules() -> Arc<RuleSet> {
 }
 
 pub fn load(rules: &str) -> RuleSet {
-    let source = Source {
+    let source = RuleDocument {
         name: "rules".into(),
         base: "urn:x".into(),
         text: [PREFIXES, rules].concat(),
@@ -96,7 +96,11 @@ impl Call {
     }
 
     /// Returns the number of the commit, if it makes one.
-    pub async fn send(&self, number: usize, data: &Dataset) -> Result<Option<u64>, CommitError> {
+    pub async fn send(
+        &self,
+        number: usize,
+        data: &StoreHandle,
+    ) -> Result<Option<u64>, CommitError> {
         let applied = match self {
             Self::Update(text) => {
                 let request = Request::parse(

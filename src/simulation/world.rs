@@ -171,9 +171,9 @@ impl World {
             self.node = None;
             return self.outside.sleep(Duration::from_millis(self.random.u64(..3_000)));
         }
-        for notice in firings.unwrap().items {
-            let firing = notice.cloud_event(&node.history.directory);
-            self.seen = notice.event.number;
+        for record in firings.unwrap().items {
+            let firing = record.cloud_event(&node.history.directory);
+            self.seen = record.event.number;
             assert_eq!(
                 *self.listed.entry(self.seen).or_insert_with(|| firing.clone()),
                 firing,

@@ -4,7 +4,7 @@ use spareval::QueryEvaluator;
 use triplewire_sparql::guard::{Cancel, Deadline};
 use triplewire_sparql::term::{Quad, Time, Value};
 
-use super::change::{Change, Side};
+use super::change::Change;
 use super::edit::{Edit, Item, Purpose, Touched};
 use super::error::UpdateError;
 use super::execute::Execution;
@@ -107,11 +107,6 @@ impl<E: Edit> Pending<'_, E> {
     /// The quads in any graph that have these terms, up to one more than `most`.
     pub fn quads(&self, terms: [Option<&Value>; 4], most: usize) -> Result<Vec<Quad>> {
         quads::matching(&self.editor.read(Purpose::Change), terms, most)
-    }
-
-    /// Leaves the store in one of its two states for good.
-    pub fn show(&mut self, side: Side) -> Result<()> {
-        if side == Side::Before { self.roll_back() } else { Ok(()) }
     }
 
     /// Undoes the request.

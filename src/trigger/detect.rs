@@ -33,7 +33,7 @@ pub struct Detected {
 }
 
 /// One request, as its triggers see it.
-pub struct Occasion<'a, 'b, E> {
+pub struct TriggerInput<'a, 'b, E> {
     pub change: &'a Change,
     pub store: &'a mut Pending<'b, E>,
     pub trace: Trace,
@@ -45,8 +45,11 @@ pub struct Occasion<'a, 'b, E> {
 
 impl Triggers {
     /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
-    pub fn detect(&self, request: Occasion<'_, '_, impl Edit>) -> Result<Detected, UpdateError> {
-        let Occasion { change, store, trace, time, limits, cancel, misses } = request;
+    pub fn detect(
+        &self,
+        request: TriggerInput<'_, '_, impl Edit>,
+    ) -> Result<Detected, UpdateError> {
+        let TriggerInput { change, store, trace, time, limits, cancel, misses } = request;
         let before = store.before();
         let after = store.after();
         let origin = trace.write.as_ref().map_or("", |write| &write.origin);

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use triplewire_engine::rules::RuleSet;
 
-pub use detect::{Detected, Occasion};
+pub use detect::{Detected, TriggerInput};
 pub use evidence::evidence;
 use index::TriggerIndex;
 pub use row::{OLD, RowChange, table_rules};

@@ -11,7 +11,7 @@ use crate::store::{Operation, Request, Target};
 impl Triggers {
     /// Whether a trigger may match something that the request changes. A `true` may be in vain, but
     /// a `false` is certain.
-    pub fn watch(&self, request: &Request) -> bool {
+    pub fn may_match(&self, request: &Request) -> bool {
         request.operations.iter().any(|operation| match operation {
             Operation::Insert(quads) => {
                 quads.iter().any(|quad| self.may_match_added(&partial_quad(quad)))

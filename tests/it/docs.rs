@@ -153,4 +153,3 @@ fn the_example_of_a_settings_file_serves() {
     assert!(server.file("data/journal").exists());
     server.get("/-/api/rules").expect(200, "Registered");
 }
-

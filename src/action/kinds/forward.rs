@@ -107,7 +107,7 @@ impl Forward {
         deliveries: &[Delivery],
     ) -> Result<Message> {
         let firings = deliveries.iter().map(|delivery| {
-            let event = &delivery.notice.event;
+            let event = &delivery.firing.event;
             json!({
                 "number": delivery.id,
                 "rule": event.rule,
@@ -115,7 +115,7 @@ impl Forward {
                 "bindings": bindings(&event.fields),
             })
         });
-        let sender = format!("{}/{:032x}", attempt.templates.directory, deliveries[0].lane);
+        let sender = format!("{}/{:032x}", attempt.templates.directory, deliveries[0].ordering_key);
         let body = json!({"sender": sender, "firings": Json::from_iter(firings)});
         let mut message = attempt.message(&self.centre)?;
         message.id = attempt.templates.id();

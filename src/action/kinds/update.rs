@@ -8,7 +8,7 @@ use triplewire_engine::rules::{
 };
 use triplewire_sparql::{Part, Step, Tokens, Usage};
 
-use crate::action::dataset::Update;
+use crate::action::dataset::DatasetUpdate;
 use crate::action::error::Result;
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::io::ActionIo;
@@ -116,9 +116,9 @@ impl Execute for SparqlUpdate {
             attempt.io.send(message).await?.check_status()?;
             return Ok(Receipt::new("the endpoint took the update"));
         }
-        let update = Update {
+        let update = DatasetUpdate {
             text: self.update.clone(),
-            notice: attempt.firing().clone(),
+            firing: attempt.firing().clone(),
             delivery: deliveries[0].id,
             chain: attempt.chain()?,
         };

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use oxrdf::vocab::rdfs;
 use triplewire_engine::rules::{
-    EV, Edition, Problems, RuleSet, Source, StoredAction, Switches, ontology_terms,
+    EV, Problems, RuleDocument, RuleSet, RulesVersion, StoredAction, Switches, ontology_terms,
 };
 
 use super::{KINDS, LoadedRules};
@@ -18,8 +18,8 @@ const STORED_RULE_SET: &str = "939184a46e616d65a972756c65732e74746ca462617365b36
 const RULE: &str = "@prefix ev: <http://EventFramework/Schema/> . \
     <A> a ev:AtomicEvent ; ev:on ev:External ; ev:takeAction";
 
-fn source(base: &str, text: &str) -> Source {
-    Source { name: "rules.ttl".into(), base: base.into(), text: text.into(), is_file: true }
+fn source(base: &str, text: &str) -> RuleDocument {
+    RuleDocument { name: "rules.ttl".into(), base: base.into(), text: text.into(), is_file: true }
 }
 
 fn every_kind() -> RuleSet {
@@ -65,7 +65,7 @@ fn a_stored_action_of_an_unknown_kind_is_refused_by_name() {
 #[test]
 fn a_rule_set_keeps_its_stored_form() {
     let mut rules = load("[ a ev:Log ]", [("A".into(), false)].into()).unwrap();
-    rules.edition = Edition { number: 7, main: NonZeroU32::new(2) };
+    rules.version = RulesVersion { number: 7, main: NonZeroU32::new(2) };
     assert_eq!(hex(&encode(&rules).unwrap()), STORED_RULE_SET);
     let LoadedRules(restored) = decode(&bytes(STORED_RULE_SET)).unwrap();
     assert_eq!(hex(&encode(&restored).unwrap()), STORED_RULE_SET);

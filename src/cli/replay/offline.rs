@@ -3,7 +3,7 @@
 use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
-use crate::action::{ConditionIo, DeliveryError, Message, Reply, Select};
+use crate::action::{ConditionIo, DatasetQuery, DeliveryError, Message, Reply};
 use crate::store::Store;
 
 const OFFLINE: &str = "a replay reaches no other server";
@@ -26,7 +26,7 @@ impl ConditionIo for Offline {
         text
     }
 
-    async fn rows(&self, select: Select) -> Result<Vec<Fields>, DeliveryError> {
+    async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>, DeliveryError> {
         select.rows_in(&self.store, self.now(), &Default::default())
     }
 

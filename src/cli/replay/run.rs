@@ -52,10 +52,10 @@ pub fn replay(
 ) -> Result<Vec<String>, ReplayError> {
     let start =
         recordings.iter().filter_map(Recording::next_time).chain(until).min().unwrap_or_default();
-    let reach = Offline { store, now: start };
+    let io = Offline { store, now: start };
     let mut run = Replay {
         engine: Engine::starting_at(start),
-        runner: Runner { reach, directory: "replay".into(), limits: Limits::default() },
+        runner: Runner { io, directory: "replay".into(), limits: Limits::default() },
         out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
         warnings: BTreeMap::new(),
     };
@@ -101,11 +101,11 @@ impl Replay<'_> {
     }
 
     fn answer_conditions(&mut self) -> io::Result<()> {
-        self.runner.reach.now = self.engine.now();
+        self.runner.io.now = self.engine.now();
         let mut requests = VecDeque::from(self.engine.take_requests());
-        while let Some(question) = requests.pop_front() {
+        while let Some(request) = requests.pop_front() {
             let answer =
-                self.runner.answer(&question).now_or_never().expect("nothing offline waits");
+                self.runner.answer(&request).now_or_never().expect("nothing offline waits");
             if let Err(cause) = &answer.result {
                 let warning = format!("{}: conditions that failed, since {cause}", answer.rule);
                 *self.warnings.entry(warning).or_default() += 1;

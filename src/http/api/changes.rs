@@ -45,9 +45,9 @@ impl Parameters for ChangeParameters {
     responses((status = 200, description = "RDF Patch, a transaction for each commit",
         content(("application/rdf-patch"), ("text/event-stream")))))]
 pub async fn list(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiResult<Response> {
-    let parameters = ChangeParameters::read(&request, &app.parts)?;
+    let parameters = ChangeParameters::read(&request, &app.shards)?;
     if app.data.proxy.is_some() && !app.history.progress.borrow().retention.is_followed {
-        app.data.commits.submit(Proposal::Order(AdminCommand::Follow), None).await?;
+        app.data.commits.submit(Proposal::Admin(AdminCommand::EnableChangeFeed), None).await?;
     }
     let progress = app.history.progress.borrow().clone();
     let last = progress.retention.last_commit;

@@ -41,8 +41,8 @@ impl Delivery {
             action: delivery.action.as_deref().map(str::to_owned),
             attempts: delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
             next_attempt: delivery.next_attempt().map(Timestamp),
-            firing: firing_id(source, delivery.notice.anchor()),
-            event: Firing::new(&delivery.notice, source),
+            firing: firing_id(source, delivery.firing.anchor()),
+            event: Firing::new(&delivery.firing, source),
             error: delivery.failure.map(|failure| failure.error),
         }
     }
@@ -89,15 +89,15 @@ pub async fn list(
 ) -> ApiResult<Json<Page<Delivery>>> {
     let ListParameters { state, after, limit } = parameters;
     let query = |after| ListDeliveries { dead: state == Queue::Dead, after, limit };
-    let page = app.parts.list(after, limit, Order::Oldest, query).await?;
-    Ok(Json(Page::new(page, |delivery| Delivery::new(delivery, app.parts.source()))))
+    let page = app.shards.list(after, limit, Order::Oldest, query).await?;
+    Ok(Json(Page::new(page, |delivery| Delivery::new(delivery, app.shards.source()))))
 }
 
 /// Try a delivery or a dead letter now
 #[utoipa::path(post, path = "/-/api/deliveries/{id}/retry", operation_id = "retryDelivery",
     params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
 pub async fn retry(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
-    match app.parts.ask(id, RunCommand(AdminCommand::Retry(vec![id]))).await? {
+    match app.shards.ask(id, RunCommand(AdminCommand::Retry(vec![id]))).await? {
         0 => Err(HttpError::not_found(format!("no delivery of an action has the id {id}")).into()),
         _ => Ok(StatusCode::NO_CONTENT),
     }
@@ -107,7 +107,7 @@ pub async fn retry(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult
 #[utoipa::path(delete, path = "/-/api/deliveries/{id}", operation_id = "discardDelivery",
     params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
 pub async fn discard(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
-    match app.parts.ask(id, RunCommand(AdminCommand::Discard(vec![id]))).await? {
+    match app.shards.ask(id, RunCommand(AdminCommand::Discard(vec![id]))).await? {
         0 => Err(HttpError::not_found(format!("no delivery has the id {id}")).into()),
         _ => Ok(StatusCode::NO_CONTENT),
     }
@@ -159,6 +159,6 @@ async fn resolve(
     resolution: Resolution,
 ) -> ApiResult<Json<DeadLetterCount>> {
     let command = ResolveDeadLetters { action: parameters.action.map(Into::into), resolution };
-    let counts = app.parts.ask_all(|_| command.clone()).await?;
+    let counts = app.shards.ask_all(|_| command.clone()).await?;
     Ok(Json(DeadLetterCount { count: counts.into_iter().sum() }))
 }

@@ -5,7 +5,7 @@ use std::iter::once;
 use axum::extract::State;
 use axum::response::Response;
 use serde::Serialize;
-use triplewire_engine::rules::{Prefixes, Source, prefixes_of};
+use triplewire_engine::rules::{Prefixes, RuleDocument, prefixes_of};
 use utoipa::{IntoParams, ToSchema};
 
 use super::extract::{ApiResult, AppState, Parameters, Params};
@@ -77,12 +77,12 @@ pub async fn list(
 }
 
 /// The name of a document's graph, as the parameter `graph` takes it.
-pub fn graph_of(source: &Source) -> &str {
+pub fn graph_of(source: &RuleDocument) -> &str {
     if source.base.is_empty() { DEFAULT_GRAPH } else { &source.base }
 }
 
 /// A prefix means what the first document says, and files come first. Its other meanings get numbers.
-fn merge_prefixes<'s>(sources: impl Iterator<Item = &'s Source>) -> Prefixes {
+fn merge_prefixes<'s>(sources: impl Iterator<Item = &'s RuleDocument>) -> Prefixes {
     let mut merged = Prefixes::new();
     for (name, iri) in sources.flat_map(|source| prefixes_of(std::slice::from_ref(source))) {
         let stem = if name.is_empty() { "ns" } else { &name };

@@ -8,7 +8,7 @@ use http::StatusCode;
 use oxrdf::NamedNode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use triplewire_engine::rules::{Problems, RuleSet, Source};
+use triplewire_engine::rules::{Problems, RuleDocument, RuleSet};
 use utoipa::ToSchema;
 
 use super::documents::DEFAULT_GRAPH;
@@ -140,7 +140,7 @@ pub async fn check(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> Ap
         let old = app.rulebook.rules();
         let (sources, index) = draft.into_sources(app)?;
         let name = sources[index].name.clone();
-        let loaded = app.rulebook.gate.load(sources, old.switched.clone(), &old);
+        let loaded = app.rulebook.policy.load(sources, old.switched.clone(), &old);
         let mut verdict = Verdict::new(&loaded, index, name)?;
         if let Ok(new) = loaded {
             let removed = old.rules.iter().filter(|rule| new.get(&rule.name).is_none());
@@ -185,7 +185,7 @@ pub async fn try_out(
 fn count_losses(app: &App, rules: RuleSet) -> Result<BTreeMap<String, usize>> {
     let query = CountLosses(rules.into());
     let by_shard =
-        tokio::runtime::Handle::current().block_on(app.parts.ask_all(|_| query.clone()))?;
+        tokio::runtime::Handle::current().block_on(app.shards.ask_all(|_| query.clone()))?;
     let mut losses = BTreeMap::new();
     for (rule, count) in by_shard.into_iter().flatten() {
         *losses.entry(rule.to_string()).or_default() += count;
@@ -195,7 +195,7 @@ fn count_losses(app: &App, rules: RuleSet) -> Result<BTreeMap<String, usize>> {
 
 impl Draft {
     /// The documents of the running rules with the draft among them, and the draft's index.
-    fn into_sources(self, app: &App) -> Result<(Vec<Source>, usize)> {
+    fn into_sources(self, app: &App) -> Result<(Vec<RuleDocument>, usize)> {
         let Self { graph, turtle, .. } = self;
         let base = match NamedNode::new(&graph) {
             _ if graph == DEFAULT_GRAPH => String::new(),

@@ -103,10 +103,10 @@ pub async fn post(
     ApiRequest(request): ApiRequest,
 ) -> ApiResult<Response> {
     request.caller.may_post(&rule)?;
-    let PostParameters { wait } = PostParameters::read(&request, &app.parts)?;
+    let PostParameters { wait } = PostParameters::read(&request, &app.shards)?;
     if wait {
         request.caller.require(Right::Rules)?;
-        if app.parts.front.is_some() {
+        if app.shards.front.is_some() {
             let message = "a cluster cannot wait, since its workers fire later; follow /-/stream";
             return Err(HttpError::bad_request(message).into());
         }

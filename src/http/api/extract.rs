@@ -75,6 +75,6 @@ impl<T: Parameters> FromRequest<Arc<App>> for Params<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &Arc<App>) -> ApiResult<Self> {
-        Ok(Self(T::read(&HttpRequest::from_request(request, app).await?, &app.parts)?))
+        Ok(Self(T::read(&HttpRequest::from_request(request, app).await?, &app.shards)?))
     }
 }

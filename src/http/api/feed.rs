@@ -69,14 +69,14 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
             for event in page.items {
                 sender.send(event).await.ok()?;
             }
-            match &app.parts.front {
+            match &app.shards.front {
                 _ if page.has_more => {}
                 Some(_) => tokio::time::sleep(HEARTBEAT).await,
                 None => progress.changed().await.ok()?,
             }
             page = match read(app.clone(), page.end.clone()).await {
                 // A partition may be on its way to another worker.
-                Err(_) if app.parts.front.is_some() => {
+                Err(_) if app.shards.front.is_some() => {
                     MergedPage { items: Vec::new(), has_more: false, ..page }
                 }
                 next => next.ok()?,

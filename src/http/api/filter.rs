@@ -45,6 +45,6 @@ fn is_loaded(app: &App, name: &str) -> bool {
 /// Whether a rule with this name has ever fired. Its firings stay in the list when it is removed.
 async fn has_fired(app: &App, name: &Name) -> Result<bool> {
     let query = |_| ListFirings { choice: Choice::default(), rules: vec![name.clone()], limit: 1 };
-    let pages = app.parts.ask_all(query).await?;
+    let pages = app.shards.ask_all(query).await?;
     Ok(pages.iter().any(|page| page.has_gap || !page.items.is_empty()))
 }

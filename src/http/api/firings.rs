@@ -62,13 +62,13 @@ pub async fn list(
 ) -> ApiResult<Json<Page<Firing>>> {
     let ListParameters { rule, commit, order, after, limit } = parameters;
     let choice = Choice {
-        commit: commit.map(|number| (app.parts.front_id(), number)),
+        commit: commit.map(|number| (app.shards.front_id(), number)),
         is_newest_first: order == Order::Newest,
         ..Choice::default()
     };
     let rules = rule.check(&app).await?;
     let page = read_page(&app, choice, &rules, after, limit).await?;
-    Ok(Json(Page::new(page, |record| Firing::new(&record, app.parts.source()))))
+    Ok(Json(Page::new(page, |record| Firing::new(&record, app.shards.source()))))
 }
 
 #[derive(IntoParams)]
@@ -98,11 +98,11 @@ pub async fn stream(
     State(app): AppState,
     Params(parameters): Params<StreamParameters>,
 ) -> ApiResult<Response> {
-    let latest = app.parts.ask_all(|_| GetLatestFirings { count: 0 }).await?;
+    let latest = app.shards.ask_all(|_| GetLatestFirings { count: 0 }).await?;
     let last = Cursor(latest.iter().map(|range| range.last).collect());
-    let after = parameters.after.map(|id| cursor_in(&id, &app.parts, &last)).transpose()?;
+    let after = parameters.after.map(|id| cursor_in(&id, &app.shards, &last)).transpose()?;
     let rules: Arc<[Name]> = parameters.rule.check(&app).await?.into();
-    let start = firing_id(app.parts.source(), after.as_ref().unwrap_or(&last));
+    let start = firing_id(app.shards.source(), after.as_ref().unwrap_or(&last));
     let first_id = after.is_none().then(|| start.clone());
     let read = move |app, cursor| read_events(app, rules.clone(), cursor);
     let events = feed::follow(app, after.unwrap_or(last), first_id, read).await?;
@@ -128,7 +128,7 @@ async fn read_events(
 ) -> Result<MergedPage<Event>> {
     let MergedPage { items, end, has_more, has_gap } =
         read_page(&app, Choice::default(), &rules, cursor.clone(), CHUNK_ITEMS).await?;
-    let source = app.parts.source();
+    let source = app.shards.source();
     let mut events = Vec::new();
     for record in items {
         cursor.advance_to(record.event.number);
@@ -151,5 +151,5 @@ async fn read_page(
         rules: rules.to_vec(),
         limit,
     };
-    app.parts.list(after, limit, order, query).await
+    app.shards.list(after, limit, order, query).await
 }

@@ -42,7 +42,7 @@ pub async fn healthy() -> &'static str {
 pub async fn ready(State(app): AppState) -> ApiResult<&'static str> {
     // The server answers only between recovery and shutdown, so only an upstream can make it unready.
     if let Some(proxy) = &app.data.proxy
-        && let Err(cause) = proxy.upstream.check().await
+        && let Err(cause) = proxy.upstream.readiness().await
     {
         return Err(HttpError::new(StatusCode::SERVICE_UNAVAILABLE, cause).into());
     }

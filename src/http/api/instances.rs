@@ -79,7 +79,7 @@ pub async fn list(
     let ListParameters { rule, after, limit } = parameters;
     let rules = rule.check(&app).await?;
     let query = |after| ListInstances { rules: rules.clone(), after, limit };
-    let page = app.parts.list(after, limit, Order::Oldest, query).await?;
+    let page = app.shards.list(after, limit, Order::Oldest, query).await?;
     Ok(Json(Page::new(page, Instance::from)))
 }
 
@@ -87,7 +87,7 @@ pub async fn list(
 #[utoipa::path(delete, path = "/-/api/instances/{id}", operation_id = "abortInstance",
     params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
 pub async fn abort(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
-    match app.parts.ask(id, RunCommand(AdminCommand::Abort(id))).await? {
+    match app.shards.ask(id, RunCommand(AdminCommand::Abort(id))).await? {
         0 => Err(HttpError::not_found(format!("no open instance has the id {id}")).into()),
         _ => Ok(StatusCode::NO_CONTENT),
     }

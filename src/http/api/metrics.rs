@@ -112,7 +112,7 @@ impl Scrape {
 pub async fn show(State(app): AppState) -> ApiResult<Response> {
     let flags = app.data.commits.inspect(|state| (state.intent.is_some(), state.is_journal_full));
     let (has_intent, is_journal_full) = flags.await?;
-    let (counts, totals) = tokio::try_join!(app.parts.rule_counts(None), app.parts.totals())?;
+    let (counts, totals) = tokio::try_join!(app.shards.rule_counts(None), app.shards.totals())?;
     let totals = totals.value;
     let scrape = Scrape(Registry::new());
     // A sum that lacks a partition would look like a counter that has started again.
@@ -123,7 +123,7 @@ pub async fn show(State(app): AppState) -> ApiResult<Response> {
     let active = rules.rules.iter().map(|rule| ([rule.name.to_string()], rule.active.into()));
     scrape.add("rule_active", "Whether a rule is active", ["rule"], active)?;
     let progress = app.history.progress.borrow().clone();
-    if app.parts.front.is_some() {
+    if app.shards.front.is_some() {
         scrape.add_one("cluster_whole", "Whether every partition has a worker", counts.is_whole)?;
         let help = "Events that this front end keeps until JetStream has them";
         scrape.add_one("unrelayed_events", help, progress.cluster.unrelayed)?;
@@ -157,7 +157,10 @@ pub fn usage(app: &App, totals: &Totals) -> [(&'static str, u64); 11] {
     [
         ("max-memory", memory::used() as u64),
         ("max-connections", taken(limits.max_connections, app.connections.available_permits())),
-        ("max-waiting-writes", taken(limits.max_waiting_writes, app.data.commits.free_places())),
+        (
+            "max-waiting-writes",
+            taken(limits.max_waiting_writes, app.data.commits.available_permits()),
+        ),
         ("max-queries", taken(limits.max_queries, app.queries.available_permits())),
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
         ("max-instances", totals.most_instances),

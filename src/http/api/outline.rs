@@ -175,7 +175,7 @@ impl Outline {
             terms: Terms::of(rule),
             stages,
             from,
-            finish: Finish::from(&rule.finish),
+            finish: Finish::from(&rule.completion),
             inputs: inputs.collect(),
             actions: reachable_actions(rule, rules),
             awaited_by: awaiting.map(|other| other.name.to_string()).collect(),
@@ -207,7 +207,7 @@ impl From<&Kind> for RuleKind {
 
 impl Terms {
     fn of(rule: &model::Rule) -> Self {
-        let terms = rule.wording.iter();
+        let terms = rule.literals.iter();
         Self(terms.map(|(property, text)| (property.to_string(), text.to_string())).collect())
     }
 }
@@ -273,7 +273,7 @@ impl From<&model::Completion> for Finish {
 
 impl From<&model::Condition> for Condition {
     fn from(condition: &model::Condition) -> Self {
-        let (query, call) = match condition.inquiry.as_ref().map(|inquiry| &inquiry.source) {
+        let (query, call) = match condition.query.as_ref().map(|query| &query.source) {
             Some(ConditionSource::Query(query, _)) => (Some(query.text.clone()), None),
             Some(ConditionSource::Call(action)) => (None, Some(action.to_string())),
             None => (None, None),

@@ -136,7 +136,7 @@ impl Rule {
 
 impl RuleDetail {
     async fn read(app: &App, name: &str) -> Result<Self> {
-        let mut survey = app.parts.rule_counts(Some(name.into())).await?;
+        let mut survey = app.shards.rule_counts(Some(name.into())).await?;
         let counts = survey.value.remove(name).unwrap_or_default();
         let samples = counts.stats.samples().map(|(time, why, fields)| Miss {
             time: Timestamp(time),
@@ -158,7 +158,7 @@ impl RuleDetail {
     responses((status = 200, description = "All rules", body = Rules)))]
 pub async fn list(State(app): AppState) -> ApiResult<Json<Rules>> {
     let rules = app.rulebook.rules();
-    let mut survey = app.parts.rule_counts(None).await?;
+    let mut survey = app.shards.rule_counts(None).await?;
     let items = rules.rules.iter().map(|rule| {
         let counts = survey.value.remove(&rule.name).unwrap_or_default();
         Rule::new(rule, &rules, &counts)
@@ -242,7 +242,7 @@ pub async fn backfill(
     Segment(name): Segment,
     ApiRequest(request): ApiRequest,
 ) -> ApiResult<(WriteHeaders, Json<Backfill>)> {
-    let BackfillParameters { dry_run } = BackfillParameters::read(&request, &app.parts)?;
+    let BackfillParameters { dry_run } = BackfillParameters::read(&request, &app.shards)?;
     if !find(&app.rulebook.rules(), &name)?.can_backfill() {
         let message = Triggers::cannot_backfill(&name);
         return Err(HttpError::new(StatusCode::CONFLICT, message).into());

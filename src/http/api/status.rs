@@ -37,7 +37,7 @@ pub async fn server(State(app): AppState, Extension(caller): Extension<Caller>) 
     Json(Server {
         version: env!("CARGO_PKG_VERSION"),
         dataset: app.dataset.clone(),
-        front_end: app.parts.front_id().map(FrontId::get),
+        front_end: app.shards.front_id().map(FrontId::get),
         user: if let Caller::User { name, .. } = caller { Some(name) } else { None },
         rights,
     })
@@ -87,12 +87,18 @@ pub async fn status(State(app): AppState) -> ApiResult<Json<Status>> {
     let store = match &app.data.proxy {
         Some(proxy) => StoreHealth {
             upstream: Some(proxy.upstream.address()),
-            error: proxy.upstream.check().await.err().map(|cause| cause.to_string()),
+            error: proxy
+                .upstream
+                .readiness()
+                .await
+                .err()
+                .map(|cause| cause.to_string())
+                .map(|cause| cause.to_string()),
         },
         None => StoreHealth::default(),
     };
     let disk_full = app.data.commits.inspect(|state| state.is_journal_full).await?;
-    let survey = app.parts.totals().await?;
+    let survey = app.shards.totals().await?;
     let totals = survey.value;
     let usage = metrics::usage(&app, &totals);
     let limits = app.limits.values().into_iter().filter_map(|(setting, limit)| {
@@ -159,9 +165,9 @@ struct Partition {
 #[utoipa::path(get, path = "/-/api/cluster", operation_id = "getCluster",
     responses((status = 200, description = "The cluster, as this front end sees it", body = Cluster)))]
 pub async fn cluster(State(app): AppState) -> ApiResult<Json<Cluster>> {
-    let Some(front) = &app.parts.front else {
+    let Some(front) = &app.shards.front else {
         return Err(HttpError::not_found("this server is in no cluster (nats)").into());
     };
-    let survey = front.survey(app.rulebook.rules().edition.main).await?;
+    let survey = front.survey(app.rulebook.rules().version.main).await?;
     Ok(Json(Cluster::deserialize(survey)?))
 }

@@ -88,16 +88,16 @@ impl From<Evidence> for ChangedQuads {
     params(("id" = String, Path)),
     responses((status = 200, description = "A firing and what led to it", body = Timeline)))]
 pub async fn get(State(app): AppState, Segment(id): Segment) -> ApiResult<Json<Timeline>> {
-    let source = app.parts.source();
+    let source = app.shards.source();
     let number = firing_number(&id, source)?;
     let _permit = try_acquire(&app.queries, "max-queries", "queries are running")?;
-    let Some(record) = app.parts.ask(number, GetFiring(number)).await? else {
+    let Some(record) = app.shards.ask(number, GetFiring(number)).await? else {
         let message = format!("no firing has the id {id}, or it is no longer kept (keep-firings)");
         return Err(HttpError::not_found(message).into());
     };
     let causes = &record.event.causes;
     let check = CheckFiringsKept(causes.iter().map(|cause| cause.number).collect());
-    let kept_by_shard = app.parts.ask_all(|_| check.clone()).await?;
+    let kept_by_shard = app.shards.ask_all(|_| check.clone()).await?;
     let mut firings = causes.to_vec();
     firings.push((&record.event).into());
     let mut changes = changes_behind(&app, &firings).await?;
@@ -120,9 +120,9 @@ async fn changes_behind(app: &App, firings: &[event::Cause]) -> Result<Vec<Optio
         let indexes = (0..firings.len()).filter(|index| firings[*index].front == front);
         let indexes = Vec::from_iter(indexes);
         let query = GetEvidence(indexes.iter().map(|index| firings[*index].clone()).collect());
-        let found = match app.parts.ask_front(front, query).await {
+        let found = match app.shards.ask_front(front, query).await {
             // The rest of the timeline can be shown while that front end is away.
-            Err(_) if front != app.parts.front_id() => continue,
+            Err(_) if front != app.shards.front_id() => continue,
             found => found?,
         };
         for (index, evidence) in indexes.into_iter().zip(found) {
@@ -279,8 +279,8 @@ pub async fn deliveries(
     Params(parameters): Params<LogParameters>,
 ) -> ApiResult<Json<DeliveryLogs>> {
     let LogParameters { after, limit } = parameters;
-    let firing = firing_number(&id, app.parts.source())?;
-    let page = app.parts.ask(firing, ListDeliveryLogs { firing, after, limit }).await?;
+    let firing = firing_number(&id, app.shards.source())?;
+    let page = app.shards.ask(firing, ListDeliveryLogs { firing, after, limit }).await?;
     Ok(Json(DeliveryLogs {
         items: page.items.into_iter().map(DeliveryLog::from).collect(),
         next: page.next.map(|id| id.to_string()),

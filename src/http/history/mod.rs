@@ -35,31 +35,24 @@ use reader::RecordReader;
 use record::{Pattern, Record, Triple, Vocabulary};
 use term::{Class, HistoryTerm, Namespace, Property, RecordId};
 
-/// Answers the queries of `/-/history/sparql`.
-#[derive(Default)]
-pub struct HistoryGraph;
-
-impl HistoryGraph {
-    /// Evaluates a query, and hands its results to `consume`. It blocks.
-    pub(super) fn query(
-        &self,
-        app: &App,
-        mut query: Query,
-        deadline: Deadline,
-        consume: impl FnOnce(QueryResults<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let shard_error = Cell::new(None);
-        let outcome = guard::run(deadline, |guard| {
-            let reader = RecordReader::new(&app.parts, app.limits.max_history, guard, &shard_error);
-            let dataset = HistoryDataset::new(app, guard, reader);
-            let pattern = triplewire_sparql::pattern_of(&mut query);
-            let evaluator = triplewire_sparql::plan(pattern, &app.evaluator, guard);
-            consume(evaluator.prepare(&query).execute(&dataset)?)
-        });
-        match shard_error.take() {
-            Some(error) => Err(error),
-            None => outcome.map_err(QueryError::from)?,
-        }
+/// Evaluates a query, and hands its results to `consume`. It blocks.
+pub(super) fn query(
+    app: &App,
+    mut query: Query,
+    deadline: Deadline,
+    consume: impl FnOnce(QueryResults<'_>) -> Result<()>,
+) -> Result<()> {
+    let shard_error = Cell::new(None);
+    let outcome = guard::run(deadline, |guard| {
+        let reader = RecordReader::new(&app.shards, app.limits.max_history, guard, &shard_error);
+        let dataset = HistoryDataset::new(app, guard, reader);
+        let pattern = triplewire_sparql::pattern_of(&mut query);
+        let evaluator = triplewire_sparql::plan(pattern, &app.evaluator, guard);
+        consume(evaluator.prepare(&query).execute(&dataset)?)
+    });
+    match shard_error.take() {
+        Some(error) => Err(error),
+        None => outcome.map_err(QueryError::from)?,
     }
 }
 
@@ -93,7 +86,7 @@ impl<'a> HistoryDataset<'a> {
             guard,
             reader,
             rules: app.rulebook.rules(),
-            namespace: Namespace::new(app.parts.source()),
+            namespace: Namespace::new(app.shards.source()),
             indexes: RefCell::default(),
             hasher: RandomState::new(),
         }

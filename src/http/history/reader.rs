@@ -147,7 +147,7 @@ impl<'a> RecordReader<'a> {
     }
 
     /// The items of one shard's list after a number. A page is read when the one before it is used up.
-    fn items<T, Q: AdminQuery<Found = Page<T>>>(
+    fn items<T, Q: AdminQuery<Output = Page<T>>>(
         &self,
         shard: usize,
         after: u64,
@@ -164,7 +164,7 @@ impl<'a> RecordReader<'a> {
 
     /// A shard that does not answer stops the evaluation, since the evaluator would drop an error
     /// inside `EXISTS`, and give a wrong answer.
-    fn ask<Q: AdminQuery>(&self, shard: usize, query: Q) -> Q::Found {
+    fn ask<Q: AdminQuery>(&self, shard: usize, query: Q) -> Q::Output {
         self.guard.tick();
         self.runtime.block_on(self.shards.ask(shard as u64, query)).unwrap_or_else(|error| {
             self.error.set(Some(error));

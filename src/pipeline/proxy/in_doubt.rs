@@ -12,7 +12,7 @@ use super::{Proxy, UpstreamWriteError};
 use crate::config::{DOUBT_POLL, DOUBT_TIME};
 use crate::log::Intent;
 use crate::pipeline::Proposal;
-use crate::store::upstream::{Credentials, Delta, Outcome, Session, UpstreamError};
+use crate::store::upstream::{Credentials, Delta, Session, UpstreamError, WriteOutcome};
 
 pub struct InDoubtWrite {
     delta: Delta,
@@ -49,12 +49,12 @@ impl Proxy {
     pub(super) fn record_outcome(
         &mut self,
         write: InDoubtWrite,
-        outcome: Outcome,
+        outcome: WriteOutcome,
     ) -> Result<(), UpstreamWriteError> {
         let (commit, result) = match outcome {
-            Outcome::Applied => (write.commit, Ok(())),
-            Outcome::NotApplied(cause) => (self.last_commit, Err(cause.into())),
-            Outcome::InDoubt(cause) => return self.enter_doubt(write, cause),
+            WriteOutcome::Applied => (write.commit, Ok(())),
+            WriteOutcome::NotApplied(cause) => (self.last_commit, Err(cause.into())),
+            WriteOutcome::InDoubt(cause) => return self.enter_doubt(write, cause),
         };
         if (self.has_intent || commit > self.last_commit)
             && let Err(error) = self.log(Proposal::ResolveIntent { commit })
@@ -86,7 +86,7 @@ impl Proxy {
     pub(super) fn resolve(&mut self, waiting: &Credentials) -> Result<(), UpstreamWriteError> {
         let Some(mut in_doubt) = self.in_doubt.take() else { return Ok(()) };
         let outcome = match self.probe_outcome(&mut in_doubt, waiting) {
-            Ok(Outcome::InDoubt(cause)) | Err(cause) => {
+            Ok(WriteOutcome::InDoubt(cause)) | Err(cause) => {
                 self.in_doubt = Some(in_doubt);
                 return Err(cause.into());
             }
@@ -104,7 +104,7 @@ impl Proxy {
         &self,
         in_doubt: &mut InDoubtWrite,
         waiting: &Credentials,
-    ) -> Result<Outcome, UpstreamError> {
+    ) -> Result<WriteOutcome, UpstreamError> {
         let reader =
             self.upstream.session(in_doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
         let clock = &self.commits.clock;
@@ -115,7 +115,7 @@ impl Proxy {
             }
         };
         if shows_within(DOUBT_TIME)? {
-            return Ok(Outcome::Applied);
+            return Ok(WriteOutcome::Applied);
         }
         // A write may only happen with the rights of the client that sent it.
         let writer =
@@ -123,7 +123,7 @@ impl Proxy {
         match writer.send_again(&in_doubt.delta) {
             Err(denial) if denial.is_denial() && in_doubt.credentials.is_none() => {
                 if shows_within(self.writer.limits.upstream_timeout)? {
-                    return Ok(Outcome::Applied);
+                    return Ok(WriteOutcome::Applied);
                 }
                 reader.check(&in_doubt.delta, Err(denial))
             }

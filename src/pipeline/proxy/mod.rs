@@ -21,7 +21,7 @@ use crate::disk;
 use crate::log::Intent;
 use crate::outbox::OutboxReader;
 use crate::store::upstream::{
-    Credentials, Delta, Outcome, Session, SpeculativeTxn, Upstream, UpstreamError,
+    Credentials, Delta, Session, SpeculativeTxn, Upstream, UpstreamError, WriteOutcome,
 };
 use crate::store::{Batch, Operation, UpdateError};
 use crate::trigger::Triggers;
@@ -146,9 +146,9 @@ impl Proxy {
             // This is decided only now, since the rules may have changed while the write waited.
             if !is_followed
                 && matches!(write.update.by, Origin::Client)
-                && !self.writer.triggers.watch(&write.update.request)
+                && !self.writer.triggers.may_match(&write.update.request)
             {
-                write.script = self.upstream.script(&write.update.request);
+                write.script = self.upstream.pass_through_update(&write.update.request);
             }
             let prologue = write.script.as_ref().map(|script| script.prologue.clone());
             batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
@@ -236,7 +236,7 @@ impl Proxy {
                 .map(|write| self.writer.write(&mut store, write.update.clone(), now, &mut misses));
             (results.collect::<Vec<_>>(), misses)
         };
-        let ((results, misses), delta) = SpeculativeTxn::new(session).settle(run)?;
+        let ((results, misses), delta) = SpeculativeTxn::new(session).run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result?;
@@ -256,15 +256,15 @@ impl Proxy {
         task: impl FnOnce(&Self) -> T,
     ) -> Result<T, UpstreamWriteError> {
         let upstream = self.upstream.clone();
-        let _read_barrier = upstream.curtain.blocking_write();
-        let removal = Delta::anchor().inverse();
+        let _read_barrier = upstream.read_barrier.blocking_write();
+        let removal = Delta::probe_quad().inverse();
         let has_own_credentials = session.credentials == Credentials::Own;
         self.log(Proposal::Intent(Intent::new(removal.clone(), has_own_credentials)))?;
-        let (result, outcome) = match session.apply(&Delta::anchor()) {
-            Outcome::Applied => {
+        let (result, outcome) = match session.apply(&Delta::probe_quad()) {
+            WriteOutcome::Applied => {
                 let result = task(self);
                 match session.apply(&removal) {
-                    Outcome::NotApplied(cause) => (None, Outcome::InDoubt(cause)),
+                    WriteOutcome::NotApplied(cause) => (None, WriteOutcome::InDoubt(cause)),
                     outcome => (Some(result), outcome),
                 }
             }
@@ -309,7 +309,7 @@ impl Proxy {
             })
         });
         let answers = answers.collect();
-        let outcome = session.pass(&scripts);
+        let outcome = session.pass_through(&scripts);
         self.record_outcome(InDoubtWrite::new(Delta::default(), commit, session), outcome)
             .map(|()| answers)
     }

@@ -17,7 +17,7 @@ use crate::cluster::streams::{ClusterConfig, FORMAT, StreamId};
 use crate::cluster::{Cluster, Effects, Front, Worker};
 use crate::config::{HEARTBEAT, Limits};
 use crate::inspect::Node;
-use crate::pipeline::{Dataset, Driver, JournalLog, Proposal, Storage, Writer};
+use crate::pipeline::{Driver, JournalLog, Proposal, Storage, StoreHandle, Writer};
 use crate::simulation::disk::Disk;
 use crate::simulation::io::{SimulatedDataset, SimulatedIo, run_effect};
 use crate::simulation::outside::Outside;
@@ -55,7 +55,7 @@ pub const QUIET_MILLIS: i64 = 2_000;
 /// The rules as the first front end, which is the main one, publishes them.
 static SHARED_RULES: LazyLock<Arc<RuleSet>> = LazyLock::new(|| {
     let mut rules = workload::load(RULES);
-    rules.edition.main = Some(Front::id_of(&directory_id(0)));
+    rules.version.main = Some(Front::id_of(&directory_id(0)));
     rules.into()
 });
 
@@ -74,7 +74,7 @@ pub struct Setup {
 
 /// A front end that takes requests.
 pub struct ReadyFront {
-    pub data: Arc<Dataset>,
+    pub data: Arc<StoreHandle>,
     pub node: Node,
 }
 
@@ -128,7 +128,7 @@ impl Setup {
         let store = storage.store.clone();
         let history = storage.outbox.history();
         let rules = storage.machine.engine.rules().clone();
-        let has_rules = rules.edition.number > 0;
+        let has_rules = rules.version.number > 0;
         let writer = Writer::new(rules, EVALUATOR.clone(), self.limits.clone());
         let (driver, commits, _) = Driver::new(storage, writer, runtime.clock(), true)
             .expect("the first checkpoint failed");
@@ -137,7 +137,7 @@ impl Setup {
         runtime.spawn(drive(driver, node.clone(), runtime.clone()).boxed());
 
         let front = Arc::new(Front::new(cluster, &directory_id(index)));
-        let data = Arc::new(Dataset { store, proxy: None, commits });
+        let data = Arc::new(StoreHandle { store, proxy: None, commits });
         let dataset = SimulatedDataset { data: data.clone(), outside: self.outside.clone() };
         let ready = Arc::new(OnceLock::new());
         let result = ready.clone();
@@ -191,7 +191,7 @@ async fn drive(mut driver: Driver<JournalLog>, node: Node, runtime: Runtime) {
 
 /// Publishes the rules, unless another front end has. Returns them as the cluster has them.
 async fn share_rules(front: &Front) -> RuleSet {
-    let shared = front.shelf();
+    let shared = front.shared_rules();
     loop {
         match shared.fetch(0).await {
             Ok(Some(rules)) => return rules,
@@ -205,7 +205,7 @@ async fn share_rules(front: &Front) -> RuleSet {
 async fn run_effects(partition: Effects, outside: Outside, runtime: Runtime) {
     let Effects { mut effects, commits, dataset, source, limits, .. } = partition;
     let io = SimulatedIo { dataset, commits, outside, rules: SHARED_RULES.clone() };
-    let runner = Arc::new(Runner { reach: io, directory: source, limits });
+    let runner = Arc::new(Runner { io: io, directory: source, limits });
     let mut tasks = Vec::new();
     while let Some(effect) = effects.recv().await {
         tasks.push(runtime.start(run_effect(runner.clone(), effect)));

@@ -74,7 +74,7 @@ pub fn network(authorities: Option<&Path>) -> Result<Transport, SetupError> {
                 Err(error) if error.is_connect() => {
                     Err(UpstreamError::Unreachable(root_cause(&error)))
                 }
-                Err(error) => Err(UpstreamError::Cut(root_cause(&error))),
+                Err(error) => Err(UpstreamError::Interrupted(root_cause(&error))),
             }
         })
     }))
@@ -88,7 +88,7 @@ impl Client {
     ) -> Result<Response<Incoming>, UpstreamError> {
         match self.send(request.clone()).await {
             // The store may have closed an idle connection just as it was taken.
-            Err(UpstreamError::Cut(_)) => self.send(request.clone()).await,
+            Err(UpstreamError::Interrupted(_)) => self.send(request.clone()).await,
             answer => answer,
         }
     }
@@ -146,13 +146,16 @@ pub async fn with_timeout<T>(
 /// Reads the whole of an answer, and turns any status but a success into an error.
 pub async fn successful_body(answer: Response<Incoming>) -> Result<Response<Bytes>, UpstreamError> {
     let (head, body) = answer.into_parts();
-    let body =
-        body.collect().await.map_err(|error| UpstreamError::Cut(root_cause(&error)))?.to_bytes();
+    let body = body
+        .collect()
+        .await
+        .map_err(|error| UpstreamError::Interrupted(root_cause(&error)))?
+        .to_bytes();
     match head.status {
         status if status.is_success() => Ok(Response::from_parts(head, body)),
         // A gateway cannot tell what the store behind it did.
         status @ (Status::BAD_GATEWAY | Status::SERVICE_UNAVAILABLE | Status::GATEWAY_TIMEOUT) => {
-            Err(UpstreamError::Cut(format!("it answered {status}")))
+            Err(UpstreamError::Interrupted(format!("it answered {status}")))
         }
         status if status.is_redirection() => Err(UpstreamError::Unusable(format!(
             "answered {status}; give the URL that it redirects to"

@@ -20,7 +20,7 @@ pub struct Delta {
 impl Delta {
     /// Adds the probe quad, for an empty store that must hold something. See
     /// [`UpstreamError::Empty`](super::UpstreamError::Empty).
-    pub fn anchor() -> Self {
+    pub fn probe_quad() -> Self {
         let term = Value::new(PROBE);
         let quad =
             Quad { graph: None, subject: term.clone(), predicate: term.clone(), object: term };

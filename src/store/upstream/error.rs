@@ -40,7 +40,7 @@ pub enum UpstreamError {
     Unreachable(String),
     /// The request may have reached the store, but no whole answer came.
     #[error("the connection to the upstream store failed: {0}")]
-    Cut(String),
+    Interrupted(String),
     #[error("the upstream store did not answer within {} s", .0.as_secs())]
     Timeout(Duration),
     /// The store's own answer, which the client gets as it is.
@@ -62,7 +62,7 @@ pub enum UpstreamError {
 impl UpstreamError {
     /// Whether the store was out of reach, whatever was asked of it.
     pub fn is_outage(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Cut(_) | Self::Timeout(_))
+        matches!(self, Self::Unreachable(_) | Self::Interrupted(_) | Self::Timeout(_))
     }
 
     /// Whether the cause may lie in what was sent, so that it would come again and again.
@@ -77,7 +77,7 @@ impl UpstreamError {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Refused { status, .. } => status.is_server_error(),
-            error => matches!(error, Self::Unreachable(_) | Self::Cut(_)),
+            error => matches!(error, Self::Unreachable(_) | Self::Interrupted(_)),
         }
     }
 

@@ -52,7 +52,7 @@ pub use options::Options;
 pub use pass_through::PassThroughUpdate;
 pub use session::Session;
 pub use speculative::SpeculativeTxn;
-pub use writer::Outcome;
+pub use writer::WriteOutcome;
 
 /// The connection to an upstream store, shared by all its readers and its one writer.
 pub struct Upstream {
@@ -62,8 +62,8 @@ pub struct Upstream {
     endpoints: OnceCell<Endpoints>,
     /// Whether the store may or may not have taken the last write.
     pub is_in_doubt: AtomicBool,
-    /// Keeps readers out while an empty store holds our probe quad. See [`Delta::anchor`].
-    pub curtain: RwLock<()>,
+    /// Keeps readers out while an empty store holds our probe quad. See [`Delta::probe_quad`].
+    pub read_barrier: RwLock<()>,
     limits: Limits,
     runtime: Handle,
     time: Arc<dyn Source>,
@@ -92,7 +92,7 @@ impl Upstream {
             client,
             endpoints: OnceCell::new(),
             is_in_doubt: AtomicBool::new(false),
-            curtain: RwLock::new(()),
+            read_barrier: RwLock::new(()),
             limits,
             runtime: Handle::current(),
             time,
@@ -100,7 +100,7 @@ impl Upstream {
     }
 
     /// The store's endpoints and dialect. The first call that reaches the store detects them.
-    pub async fn site(&self, credentials: &Credentials) -> Result<&Endpoints, UpstreamError> {
+    pub async fn endpoints(&self, credentials: &Credentials) -> Result<&Endpoints, UpstreamError> {
         let find = async || {
             let endpoints =
                 Endpoints::find(&self.client, &self.options, &self.url, credentials).await?;
@@ -119,7 +119,7 @@ impl Upstream {
 
     /// Starts to work on behalf of one client. This blocks, as the methods of the session do.
     pub fn session(&self, credentials: Credentials) -> Result<Session<'_>, UpstreamError> {
-        let endpoints = self.runtime.block_on(self.site(&credentials))?;
+        let endpoints = self.runtime.block_on(self.endpoints(&credentials))?;
         Ok(Session { upstream: self, endpoints, credentials })
     }
 
@@ -132,11 +132,11 @@ impl Upstream {
         most: Cap,
     ) -> Result<Result<Vec<Fields>, QueryError>, UpstreamError> {
         let session = self.session(Credentials::Own)?;
-        let _reading = self.curtain.blocking_read();
+        let _reading = self.read_barrier.blocking_read();
         let run = |txn: &mut SpeculativeTxn<'_>| {
             store::rows(&txn.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
         };
-        SpeculativeTxn::new(&session).settle(run).map(|(rows, _)| rows)
+        SpeculativeTxn::new(&session).run(run).map(|(rows, _)| rows)
     }
 
     /// Sends on a client's request that changes nothing in the dataset. If `repeatable`, it is sent
@@ -147,7 +147,7 @@ impl Upstream {
         repeatable: bool,
     ) -> Result<Response<Incoming>, UpstreamError> {
         let call = async {
-            let _reading = self.curtain.read().await;
+            let _reading = self.read_barrier.read().await;
             if repeatable {
                 self.client.read(&request).await
             } else {
@@ -175,16 +175,11 @@ impl Upstream {
         }
     }
 
-    /// [`Self::readiness`], with the cause as a message.
-    pub async fn check(&self) -> Result<(), String> {
-        self.readiness().await.map_err(|cause| cause.to_string())
-    }
-
     /// Tells whether a write would get through now.
     pub async fn readiness(&self) -> Result<(), NotReady> {
         let ask = async {
             let request = endpoints::post(
-                &self.site(&Credentials::NONE).await?.query,
+                &self.endpoints(&Credentials::NONE).await?.query,
                 "query",
                 "ASK {}",
                 true,

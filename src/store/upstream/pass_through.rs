@@ -10,7 +10,7 @@ use triplewire_sparql::{Part, Tokens, Usage};
 use super::dialect::{Dialect, StoredForm, Verb, text};
 use super::session::{SendError, Session};
 use super::speculative::SpeculativeTxn;
-use super::{Outcome, Upstream, UpstreamError};
+use super::{Upstream, UpstreamError, WriteOutcome};
 use crate::store::edit::Purpose;
 use crate::store::modify::Modify;
 use crate::store::{Edit, Operation, Quads, Request, Target};
@@ -32,7 +32,7 @@ impl PassThroughUpdate {
 impl Upstream {
     /// The request as it can go to the store unread, or nothing if only a speculative transaction
     /// gets it right.
-    pub fn script(&self, request: &Request) -> Option<PassThroughUpdate> {
+    pub fn pass_through_update(&self, request: &Request) -> Option<PassThroughUpdate> {
         let dialect = self.endpoints.get()?.dialect;
         let profile = dialect.profile();
         let mut prologue = None;
@@ -125,7 +125,7 @@ fn data(verb: Verb, quads: &[Quad], dialect: &dyn Dialect) -> Option<Vec<String>
 
 impl Session<'_> {
     /// Sends requests together, and only once.
-    pub fn pass(&self, updates: &[&PassThroughUpdate]) -> Outcome {
+    pub fn pass_through(&self, updates: &[&PassThroughUpdate]) -> WriteOutcome {
         let prologue = updates.iter().find_map(|update| update.prologue.as_ref());
         let prologue = prologue
             .map(|declarations| format!("BASE <{}> {declarations}", triplewire_sparql::BASE))
@@ -133,11 +133,11 @@ impl Session<'_> {
         let operations: Vec<_> =
             updates.iter().flat_map(|update| &update.operations).cloned().collect();
         match self.send(&self.join(&prologue, &operations)) {
-            Ok(()) => Outcome::Applied,
+            Ok(()) => WriteOutcome::Applied,
             Err(SendError { cause, is_untouched: false }) if cause.is_outage() => {
-                Outcome::InDoubt(cause)
+                WriteOutcome::InDoubt(cause)
             }
-            Err(SendError { cause, .. }) => Outcome::NotApplied(cause),
+            Err(SendError { cause, .. }) => WriteOutcome::NotApplied(cause),
         }
     }
 
@@ -154,6 +154,6 @@ impl Session<'_> {
             };
             graphs.iter().copied().filter(exists).collect()
         };
-        SpeculativeTxn::new(self).settle(run).map(|(existing, _)| existing)
+        SpeculativeTxn::new(self).run(run).map(|(existing, _)| existing)
     }
 }

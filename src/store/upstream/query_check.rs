@@ -34,7 +34,11 @@ pub enum QueryRefusal {
 
 impl Upstream {
     /// Gives the endpoints that the query calls by `SERVICE`, or why it is not forwarded.
-    pub fn vet(&self, endpoints: &Endpoints, text: &str) -> Result<Vec<NamedNode>, QueryRefusal> {
+    pub fn check_query(
+        &self,
+        endpoints: &Endpoints,
+        text: &str,
+    ) -> Result<Vec<NamedNode>, QueryRefusal> {
         let can_write = endpoints.dialect.profile().queries_can_write
             && !self.options.upstream_query_is_read_only;
         // The store may resolve escapes before it reads the query, and so find more in it.

@@ -12,7 +12,7 @@ use super::speculative::SpeculativeTxn;
 use crate::store::edit::{Edit, Item};
 
 /// What became of a write.
-pub enum Outcome {
+pub enum WriteOutcome {
     Applied,
     /// The store is as it was.
     NotApplied(UpstreamError),
@@ -22,16 +22,16 @@ pub enum Outcome {
 
 impl Session<'_> {
     /// Sends a delta for the first time.
-    pub fn apply(&self, delta: &Delta) -> Outcome {
+    pub fn apply(&self, delta: &Delta) -> WriteOutcome {
         let updates = match self.updates(delta) {
             Ok(updates) => updates,
-            Err(error) => return Outcome::NotApplied(error),
+            Err(error) => return WriteOutcome::NotApplied(error),
         };
         let sent = match self.send(&updates) {
-            Err(SendError { cause, is_untouched: true }) => return Outcome::NotApplied(cause),
+            Err(SendError { cause, is_untouched: true }) => return WriteOutcome::NotApplied(cause),
             sent => sent.map_err(|error| error.cause),
         };
-        self.check(delta, sent).unwrap_or_else(Outcome::InDoubt)
+        self.check(delta, sent).unwrap_or_else(WriteOutcome::InDoubt)
     }
 
     /// Sends a delta of which the store may have some or all. Only [`Self::check`] tells the outcome.
@@ -52,9 +52,9 @@ impl Session<'_> {
         &self,
         delta: &Delta,
         sent: Result<(), UpstreamError>,
-    ) -> Result<Outcome, UpstreamError> {
+    ) -> Result<WriteOutcome, UpstreamError> {
         let refusal = match sent {
-            Ok(()) if self.dialect().profile().is_atomic => return Ok(Outcome::Applied),
+            Ok(()) if self.dialect().profile().is_atomic => return Ok(WriteOutcome::Applied),
             Err(error) if error.is_outage() => return Err(error),
             sent => sent.err(),
         };
@@ -62,7 +62,7 @@ impl Session<'_> {
         let remainder = self.remainder(delta, was_taken)?;
         let error = match (remainder.quads().next(), refusal) {
             (None, Some(error)) if delta.quads().next().is_none() => error,
-            (None, _) => return Ok(Outcome::Applied),
+            (None, _) => return Ok(WriteOutcome::Applied),
             (Some(_), Some(error)) => error,
             (Some((quad, is_added)), None) => {
                 let verb = if is_added { "keep" } else { "delete" };
@@ -78,7 +78,7 @@ impl Session<'_> {
         if undo.quads().next().is_some() {
             self.send_again(&undo)?;
         }
-        Ok(Outcome::NotApplied(error))
+        Ok(WriteOutcome::NotApplied(error))
     }
 
     /// The quads of a delta that the store does not show. The store refuses to be asked about some
@@ -118,7 +118,7 @@ impl Session<'_> {
                 }
             }
         };
-        txn.settle(run).map(|((), remainder)| remainder)
+        txn.run(run).map(|((), remainder)| remainder)
     }
 
     /// A delta as the texts of the updates to send, in order.

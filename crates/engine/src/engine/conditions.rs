@@ -79,7 +79,7 @@ impl Candidate {
     fn completion<'r>(&self, rule: &'r Rule) -> &'r Completion {
         match (&self.stage, &rule.kind) {
             (Some((stage, _)), Kind::Complex(complex)) => &complex.completions[*stage],
-            _ => &rule.finish,
+            _ => &rule.completion,
         }
     }
 
@@ -188,7 +188,7 @@ impl KeyContext<'_, '_> {
     /// Checks conditions until one fails, or needs an answer from outside.
     pub fn check(&mut self, mut candidate: Candidate) {
         while let Some(condition) = candidate.next_condition(self.rule) {
-            if condition.inquiry.is_some() {
+            if condition.query.is_some() {
                 let request = self.engine.shared.header.next_number();
                 let (conditions, pages) = self.state.conditions.open(self.engine.pager);
                 conditions.hold(self.key, request, candidate, pages);

@@ -118,8 +118,8 @@ impl<'a> EngineContext<'a> {
             rule,
             event,
             occasion: Occasion::Fired,
-            actions: &rule.finish.actions,
-            declared: &rule.finish.declared,
+            actions: &rule.completion.actions,
+            declared: &rule.completion.declared,
         });
     }
 

@@ -137,7 +137,7 @@ impl Engine {
         let mut awaiting =
             SmallVec::<[u32; 4]>::from_iter(listeners.iter().copied().map(partition_for));
         // Only actions need the firings of a key in one place.
-        let firing = awaiting.first().filter(|_| rules[position].finish.actions.is_empty());
+        let firing = awaiting.first().filter(|_| rules[position].completion.actions.is_empty());
         let firing = firing.copied().unwrap_or_else(|| partition_for(position));
         send(firing, Route::Fire);
         awaiting.sort_unstable();

@@ -43,7 +43,7 @@ pub struct Answer {
 
 impl ConditionRequest {
     fn new(pending: &PendingCondition, rules: &RuleSet, rule: &Rule, key: &Key) -> Option<Self> {
-        let query = pending.candidate.next_condition(rule)?.inquiry.as_ref()?;
+        let query = pending.candidate.next_condition(rule)?.query.as_ref()?;
         let subject = match &query.source {
             ConditionSource::Query(query, endpoint) => {
                 Subject::Query(query.clone(), endpoint.clone())

@@ -62,7 +62,7 @@ impl<'g> UncheckedCondition<'g> {
         let mut unchecked = Self {
             node,
             condition: Condition {
-                inquiry: None,
+                query: None,
                 filter: filter.map(query::expression).transpose()?,
                 on_error: false,
             },
@@ -83,7 +83,7 @@ impl<'g> UncheckedCondition<'g> {
             }
         };
         let timeout = node.get("timeout", RuleNode::positive_duration)?;
-        unchecked.condition.inquiry = Some(ConditionQuery { source, timeout, declared: [].into() });
+        unchecked.condition.query = Some(ConditionQuery { source, timeout, declared: [].into() });
         unchecked.condition.on_error = node.get("onError", RuleNode::flag)?.unwrap_or(false);
         Ok(unchecked)
     }
@@ -129,7 +129,7 @@ impl<'g> UncheckedCondition<'g> {
 
     /// RDF gives several values no order, so they get one: the cheapest first, and then by text.
     fn rank(&self) -> (u8, String, Option<String>) {
-        let (cost, text) = match self.condition.inquiry.as_ref().map(|inquiry| &inquiry.source) {
+        let (cost, text) = match self.condition.query.as_ref().map(|query| &query.source) {
             None => (0, String::new()),
             Some(ConditionSource::Query(query, None)) => (1, query.text.clone()),
             Some(ConditionSource::Query(query, Some(_))) => (2, query.text.clone()),
@@ -155,9 +155,9 @@ impl<'g> UncheckedCondition<'g> {
             query::check_variables(*literal, usage, shape)?;
             uses::check_templates(self.node, &["endpoint", "header"], shape)?;
         }
-        if let Some(inquiry) = &mut self.condition.inquiry {
-            inquiry.declared = shape.declared();
-            if let ConditionSource::Call(id) = &inquiry.source {
+        if let Some(query) = &mut self.condition.query {
+            query.declared = shape.declared();
+            if let ConditionSource::Call(id) = &query.source {
                 actions.add_use(id, shape);
             }
         }

@@ -10,7 +10,7 @@ use triplewire_sparql::limits::Syntax;
 
 use super::node::RuleNode;
 use super::vocabulary::EV;
-use super::{Problem, Problems, Source};
+use super::{Problem, Problems, RuleDocument};
 
 /// How SHACL spells a prefix in RDF.
 pub const DECLARE: NamedNodeRef<'_> =
@@ -43,7 +43,7 @@ impl Statement {
 }
 
 pub struct Graph<'s> {
-    pub sources: &'s [Source],
+    pub sources: &'s [RuleDocument],
     /// The prefixes that hold at the end of each source, and those of its `sh:declare`s.
     pub prefixes: Vec<Rc<Prefixes>>,
     /// The limits that the SPARQL of each source is held to.
@@ -56,7 +56,7 @@ pub struct Graph<'s> {
 }
 
 impl<'s> Graph<'s> {
-    pub fn parse(sources: &'s [Source]) -> Result<Self, Problems> {
+    pub fn parse(sources: &'s [RuleDocument]) -> Result<Self, Problems> {
         let mut graph = Self {
             sources,
             prefixes: Vec::new(),

@@ -15,16 +15,16 @@ use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{OperandRef, RuleName};
 use super::{
-    ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleSet,
-    Source, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses,
+    ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleDocument,
+    RuleSet, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses,
     warnings,
 };
 use crate::limits::RULE_CHAIN;
 
 pub fn load(
-    sources: &[Source],
+    sources: &[RuleDocument],
     kinds: ActionKinds,
-    accepted: &[Source],
+    accepted: &[RuleDocument],
     policy: Policy<'_>,
 ) -> std::result::Result<RuleSet, Problems> {
     let mut graph = Graph::parse(sources)?;
@@ -164,7 +164,7 @@ impl<'g> Loader<'_, 'g> {
         };
         let generated_iri =
             || format!("urn:triplewire:rule:{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
-        let finish = read_completion(node, name, &mut shape, &mut self.actions)?;
+        let completion = read_completion(node, name, &mut shape, &mut self.actions)?;
         let rule = Rule {
             name: name.clone(),
             iri: node.iri().map_or_else(generated_iri, str::to_owned).into(),
@@ -173,9 +173,9 @@ impl<'g> Loader<'_, 'g> {
             event_time: event_time.map(|(time, _)| time),
             key,
             kind,
-            finish,
+            completion,
             source: node.via.source,
-            wording: node.literals().collect(),
+            literals: node.literals().collect(),
         };
         self.warn(warnings::of_rule(&rule, node));
         Ok(Some((rule, shape)))

@@ -59,7 +59,7 @@ pub use vocabulary::{EV, ontology_terms};
 
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Source {
+pub struct RuleDocument {
     /// What messages call the document.
     pub name: String,
     /// The IRI that its relative IRIs are resolved against.
@@ -72,7 +72,7 @@ pub struct Source {
 /// Rules that have passed every check.
 #[derive(Debug, Default)]
 pub struct RuleSet {
-    pub sources: Vec<Source>,
+    pub sources: Vec<RuleDocument>,
     /// The rules, in the order of their names.
     pub rules: Vec<Rule>,
     /// The actions, by [`Action::id`].
@@ -82,12 +82,12 @@ pub struct RuleSet {
     /// The prefixes of all sources. A later source wins.
     pub prefixes: BTreeMap<String, String>,
     pub warnings: Vec<Problem>,
-    pub edition: Edition,
+    pub version: RulesVersion,
 }
 
 /// What a cluster knows of its rules.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Edition {
+pub struct RulesVersion {
     /// The number rises with each change, and is 0 outside a cluster.
     pub number: u64,
     /// The front end whose store is the dataset of a firing that no write led to.
@@ -109,20 +109,20 @@ pub enum Need<'a> {
 }
 
 /// Says what to do if a source may not have what it needs.
-pub type Policy<'a> = &'a dyn Fn(&Source, Need<'_>) -> Result<(), String>;
+pub type Policy<'a> = &'a dyn Fn(&RuleDocument, Need<'_>) -> Result<(), String>;
 
 impl RuleSet {
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
-    pub fn load(sources: Vec<Source>, kinds: ActionKinds) -> Result<Self, Problems> {
+    pub fn load(sources: Vec<RuleDocument>, kinds: ActionKinds) -> Result<Self, Problems> {
         Self::load_under(sources, kinds, Switches::new(), &[], &|_, _| Ok(()))
     }
 
     /// Sources with the text of one that was `accepted` before are not held to lowered syntax limits.
     pub fn load_under(
-        sources: Vec<Source>,
+        sources: Vec<RuleDocument>,
         kinds: ActionKinds,
         mut switched: Switches,
-        accepted: &[Source],
+        accepted: &[RuleDocument],
         policy: Policy<'_>,
     ) -> Result<Self, Problems> {
         let mut set = load::load(&sources, kinds, accepted, policy)?;
@@ -148,25 +148,25 @@ impl RuleSet {
 /// On disk a rule set is its sources, so the model is free to change between versions.
 impl Serialize for RuleSet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.sources, &self.switched, self.edition).serialize(serializer)
+        (&self.sources, &self.switched, self.version).serialize(serializer)
     }
 }
 
 /// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
 #[derive(Clone, Deserialize)]
-pub struct StoredRules(Vec<Source>, Switches, #[serde(default)] Edition);
+pub struct StoredRules(Vec<RuleDocument>, Switches, #[serde(default)] RulesVersion);
 
 impl StoredRules {
     /// The rules were accepted before, so they load whatever the settings now allow.
     pub fn load(self, kinds: ActionKinds) -> Result<RuleSet, Problems> {
-        let Self(sources, switched, edition) = self;
+        let Self(sources, switched, version) = self;
         let set = RuleSet::load_under(sources.clone(), kinds, switched, &sources, &|_, _| Ok(()))?;
-        Ok(RuleSet { edition, ..set })
+        Ok(RuleSet { version, ..set })
     }
 }
 
 /// The prefixes of some sources, as far as they can be parsed. A later source wins.
-pub fn prefixes_of(sources: &[Source]) -> BTreeMap<String, String> {
+pub fn prefixes_of(sources: &[RuleDocument]) -> BTreeMap<String, String> {
     graph::Graph::parse(sources).map(|graph| graph.all_prefixes()).unwrap_or_default()
 }
 

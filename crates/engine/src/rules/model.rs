@@ -23,11 +23,11 @@ pub struct Rule {
     pub rate_limits: RateLimits,
     pub event_time: Option<EventTime>,
     /// What happens when the rule is about to fire.
-    pub finish: Completion,
+    pub completion: Completion,
     /// The position of the source that declares it.
     pub source: usize,
     /// Its properties that have literals, as they were written, for people to read.
-    pub wording: Vec<(Name, Name)>,
+    pub literals: Vec<(Name, Name)>,
 }
 
 impl Rule {
@@ -54,14 +54,14 @@ impl Rule {
     #[inline]
     pub fn is_unconditional(&self) -> bool {
         let RateLimits { start, recurrences, throttle, gather, .. } = self.rate_limits;
-        self.finish.conditions.is_empty()
+        self.completion.conditions.is_empty()
             && matches!((start, recurrences, throttle, gather), (None, None, None, None))
     }
 
     /// Whether any of its conditions has to wait for an answer.
     pub fn asks(&self) -> bool {
         let mut conditions = self.completions().flat_map(|completion| &completion.conditions);
-        conditions.any(|condition| condition.inquiry.is_some())
+        conditions.any(|condition| condition.query.is_some())
     }
 
     /// The completions of the stages, and then that of the whole rule.
@@ -70,7 +70,7 @@ impl Rule {
             Kind::Complex(complex) => &complex.completions[..],
             _ => &[],
         };
-        stages.iter().chain([&self.finish])
+        stages.iter().chain([&self.completion])
     }
 
     /// Whether it can fire for what the store holds.
@@ -290,7 +290,7 @@ pub struct Operand {
 #[derive(Debug, PartialEq)]
 pub struct Condition {
     /// The query or call that the engine cannot answer itself. It comes before the filter.
-    pub inquiry: Option<ConditionQuery>,
+    pub query: Option<ConditionQuery>,
     pub filter: Option<Expr>,
     /// Whether the condition holds if its query or call fails.
     pub on_error: bool,

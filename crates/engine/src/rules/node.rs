@@ -10,7 +10,7 @@ use triplewire_sparql::term::{Millis, Name, parse_duration};
 
 use super::graph::{Graph, Statement};
 use super::vocabulary::EV;
-use super::{Problem, Source};
+use super::{Problem, RuleDocument};
 use crate::template::Template;
 
 pub type Result<T> = std::result::Result<T, Problem>;
@@ -59,7 +59,7 @@ impl<'g> RuleNode<'g> {
     }
 
     /// The document of the statement through which the node was reached.
-    pub fn source(self) -> &'g Source {
+    pub fn source(self) -> &'g RuleDocument {
         &self.graph.sources[self.via.source]
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::Source;
+use super::RuleDocument;
 
 /// How many problems a refusal shows. The rest are usually the same mistake again.
 const SHOWN: usize = 20;
@@ -28,7 +28,12 @@ struct Details {
 
 impl Problem {
     /// An error at a range of bytes in `source`.
-    pub(super) fn new(source: &Source, span: Range<usize>, message: String, help: String) -> Self {
+    pub(super) fn new(
+        source: &RuleDocument,
+        span: Range<usize>,
+        message: String,
+        help: String,
+    ) -> Self {
         let text = &source.text;
         let (before, after) = text.split_at(text.floor_char_boundary(span.start));
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);

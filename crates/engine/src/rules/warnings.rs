@@ -23,7 +23,7 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
         _ => {}
     }
     let mut queries =
-        rule.finish.conditions.iter().filter_map(|condition| condition.inquiry.as_ref());
+        rule.completion.conditions.iter().filter_map(|condition| condition.query.as_ref());
     if rule.kind.on() == Some(On::Delete)
         && queries.any(|query| matches!(query.source, ConditionSource::Query(_, None)))
     {

@@ -110,14 +110,17 @@ impl Value {
         if let Form::Shared(term) = &self.0 { Some(term) } else { None }
     }
 
+    #[inline]
     pub fn is_literal(&self) -> bool {
         self.shared().is_none_or(Term::is_literal)
     }
 
+    #[inline]
     pub fn is_blank_node(&self) -> bool {
         self.shared().is_some_and(Term::is_blank_node)
     }
 
+    #[inline]
     pub fn is_named_node(&self) -> bool {
         self.shared().is_some_and(Term::is_named_node)
     }

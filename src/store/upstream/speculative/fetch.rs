@@ -8,7 +8,7 @@ use oxrdf::Literal;
 use triplewire_sparql::term::Value;
 
 use super::cache::{ReadCache, ReadRequest};
-use crate::config::{TRIGGER_QUERY_TIME, UPSTREAM_QUESTIONS, UPSTREAM_SAMPLE_ROWS};
+use crate::config::{TRIGGER_QUERY_TIME, UPSTREAM_READS_PER_QUERY, UPSTREAM_SAMPLE_ROWS};
 use crate::store::edit::Purpose;
 use crate::store::quads::{DEFAULT_GRAPH, Id, Pattern};
 use crate::store::upstream::delta::is_probe;
@@ -92,7 +92,7 @@ impl ReadCache {
         groups.sort_by_key(|key, _| key.purpose != Purpose::Rule);
         let mut batches = Vec::new();
         for (key, reads) in groups {
-            for chunk in reads.chunks(UPSTREAM_QUESTIONS) {
+            for chunk in reads.chunks(UPSTREAM_READS_PER_QUERY) {
                 batches.push(ReadBatch { purpose: key.purpose, reads: chunk.to_vec() });
             }
         }

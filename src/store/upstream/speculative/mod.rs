@@ -26,7 +26,7 @@ use uuid::Uuid;
 use super::delta::Delta;
 use super::error::UpstreamError;
 use super::session::Session;
-use crate::config::UPSTREAM_GUESSES;
+use crate::config::UPSTREAM_SPECULATIVE_ROUNDS;
 use crate::disk;
 use crate::store::UpdateError;
 use crate::store::edit::{Edit, Item, Purpose, Touched};
@@ -84,15 +84,15 @@ impl<'s> SpeculativeTxn<'s> {
     }
 
     /// Repeats `run` until all that it reads is cached. Gives its last result, and its net change.
-    pub fn settle<T>(
+    pub fn run<T>(
         mut self,
         mut run: impl FnMut(&mut Self) -> T,
     ) -> Result<(T, Delta), UpstreamError> {
         let mut time_spent = Duration::ZERO;
         for number in 0.. {
             // A long chain, as in a path, is quicker to follow one read at a time.
-            self.defers_reads =
-                number < UPSTREAM_GUESSES && time_spent < self.session.limits().query_timeout;
+            self.defers_reads = number < UPSTREAM_SPECULATIVE_ROUNDS
+                && time_spent < self.session.limits().query_timeout;
             self.round = Round::default();
             let start = Instant::now();
             let result = run(&mut self);

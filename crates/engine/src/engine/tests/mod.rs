@@ -19,7 +19,7 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
 use super::{Engine, Firing, Sink};
 use crate::event::Event;
-use crate::rules::{Problems, RuleSet, Source, test_kinds};
+use crate::rules::{Problems, RuleDocument, RuleSet, test_kinds};
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:>\n";
 
@@ -29,7 +29,7 @@ fn load(rules: &str) -> Result<RuleSet, Problems> {
         ["A", "B", "C"].map(|it| format!(":{it} a ev:AtomicEvent ; ev:on ev:External .\n"));
     let text = [PREFIXES, &externals.concat(), rules].concat();
     RuleSet::load(
-        vec![Source { name: "random".into(), base: "urn:rule".into(), text, is_file: true }],
+        vec![RuleDocument { name: "random".into(), base: "urn:rule".into(), text, is_file: true }],
         test_kinds::KINDS,
     )
 }

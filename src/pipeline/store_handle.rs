@@ -16,14 +16,14 @@ use super::{
 use crate::store::upstream::{Credentials, UpstreamError};
 use crate::store::{self, Store, UpdateError};
 
-pub struct Dataset {
+pub struct StoreHandle {
     pub store: Arc<Store>,
     /// Set if the quads are in an upstream store, and not in `store`.
     pub proxy: Option<Writes>,
     pub commits: Handle,
 }
 
-impl Dataset {
+impl StoreHandle {
     pub fn spelling(&self) -> Spelling {
         if self.proxy.is_some() { Spelling::AsWritten } else { Spelling::Normal }
     }
@@ -40,7 +40,7 @@ impl Dataset {
             return self.commits.submit(Proposal::Write(write), permit).await;
         };
         let endpoints =
-            proxy.upstream.site(&credentials).await.map_err(UpstreamWriteError::from)?;
+            proxy.upstream.endpoints(&credentials).await.map_err(UpstreamWriteError::from)?;
         endpoints.adapt(
             &mut write.request,
             if endpoints.takes_default_graph() { default_graphs } else { &[] },
