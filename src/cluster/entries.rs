@@ -7,7 +7,7 @@ use super::broker::StoredMessage;
 use super::inbox::Entry;
 use super::retry::FailureLog;
 use super::streams::StreamId;
-use super::{Cluster, ClusterError, Result};
+use super::{Cluster, ClusterError, Result, snapshot};
 use crate::config::HEARTBEAT;
 use crate::disk::encode;
 
@@ -58,6 +58,13 @@ struct Follower<'c> {
 }
 
 impl Follower<'_> {
+    /// Whether the next message may be gone for good. A trim that was cut short leaves holes after the
+    /// stream's first message, so only the snapshots tell for sure.
+    async fn is_trimmed(&self) -> Result<bool> {
+        Ok(self.cluster.info(self.stream).await?.first > self.last + 1
+            || snapshot::latest_position(self.cluster, self.stream).await? > Some(self.last))
+    }
+
     /// Reads with one consumer. At any doubt it fails, so that a new consumer takes that one's place.
     async fn read(&mut self) -> Result<()> {
         let mut consumer = self.cluster.consumer(self.stream, self.last + 1).await?;
@@ -68,9 +75,8 @@ impl Follower<'_> {
             while let Some(message) = messages.next().await {
                 let number = message.number;
                 if number != self.last + 1 {
-                    let is_trimmed = self.cluster.info(self.stream).await?.first > self.last + 1;
                     let gap = ClusterError::Gap { number, last: self.last };
-                    return if is_trimmed { Ok(()) } else { Err(gap) };
+                    return if self.is_trimmed().await? { Ok(()) } else { Err(gap) };
                 }
                 if self.output.send(message).await.is_err() {
                     return Ok(());

@@ -134,13 +134,16 @@ impl Snapshots {
     }
 }
 
+/// The number of the last message that a snapshot stands for.
+pub async fn latest_position(cluster: &Cluster, stream: StreamId) -> Result<Option<u64>> {
+    let positions = cluster.list(stream, "snapshot.").await?;
+    Ok(positions.iter().flat_map(|text| text.parse()).max())
+}
+
 /// Downloads the latest snapshot into a temporary file.
 pub async fn latest(cluster: &Cluster, partition: u32) -> Result<Option<Backend>> {
     let stream = StreamId::Partition(partition);
-    let positions = cluster.list(stream, "snapshot.").await?;
-    let Some(position) = positions.iter().flat_map(|text| text.parse::<u64>()).max() else {
-        return Ok(None);
-    };
+    let Some(position) = latest_position(cluster, stream).await? else { return Ok(None) };
     let Some(blob) = Blob::find(cluster, stream, &format!("snapshot.{position}")).await? else {
         return Ok(None);
     };

@@ -10,7 +10,16 @@ mod scheduler;
 mod verdict;
 mod world;
 
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use triplewire_sparql::term::Time;
+
 use super::{catch_failure, seeds};
+use crate::clock::Clock;
+use crate::cluster::{ClusterError, PartitionLog};
 use verdict::Summary;
 use world::World;
 
@@ -28,21 +37,26 @@ fn run(seed: u64) -> Summary {
     result.unwrap_or_else(|cause| panic!("seed {seed}: {cause}"))
 }
 
+fn run_on_all_cores(seeds: Range<u64>) -> Vec<Summary> {
+    let seeds = Mutex::new(seeds);
+    let next_seed = || seeds.lock().unwrap().next();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        let work = || Vec::from_iter(std::iter::from_fn(next_seed).map(run));
+        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(work)));
+        threads.into_iter().flat_map(|thread| thread.join().expect("a run has failed")).collect()
+    })
+}
+
 #[test]
 fn every_acknowledged_event_fires_once_whatever_fails() {
-    let mut runs = 0;
-    let mut firings = 0;
-    let mut claims = 0;
-    let mut snapshots = 0;
-    let mut lost_leases = 0;
-    for seed in seeds(QUICK_SEEDS) {
-        let summary = run(seed);
-        runs += 1;
-        firings += summary.firings.len();
-        claims += summary.claims;
-        snapshots += summary.snapshots;
-        lost_leases += summary.lost_leases;
-    }
+    let summaries = run_on_all_cores(seeds(QUICK_SEEDS));
+    let sum = |count: fn(&Summary) -> usize| summaries.iter().map(count).sum::<usize>();
+    let runs = summaries.len();
+    let firings = sum(|summary| summary.firings);
+    let claims = sum(|summary| summary.claims);
+    let snapshots = sum(|summary| summary.snapshots);
+    let lost_leases = sum(|summary| summary.lost_leases);
     println!(
         "{runs} runs, {firings} firings, {claims} claims, {snapshots} snapshots, {lost_leases} lost leases"
     );
@@ -56,4 +70,34 @@ fn a_run_repeats_from_its_seed() {
     for seed in 0..3 {
         assert_eq!(run(seed), run(seed), "seed {seed}");
     }
+}
+
+#[test]
+fn a_reader_that_meets_the_hole_of_an_unfinished_trim_starts_again() {
+    let world = World::new(0);
+    let process = world.scheduler.process(0);
+    let cluster = Arc::new(world.setup.cluster(&process, &world.network.connect()));
+    let limits = world.setup.limits.clone();
+    let mut reader = process.runtime().start(async move {
+        let clock = Clock::new(cluster.runtime.clock(), Time::default());
+        let (mut log, _state) = PartitionLog::replay(cluster, 0, &limits, &clock).await.unwrap();
+        loop {
+            if let Err(error) = log.receive().await {
+                return error;
+            }
+        }
+    });
+    world.scheduler.run_for(Duration::from_secs(3));
+    {
+        let jetstream = &mut world.network.state().jetstream;
+        let prefix = jetstream.stream("triplewire-0").prefix.clone();
+        for subject in ["piece", "piece", "snapshot.2"] {
+            jetstream
+                .publish(format!("{prefix}{subject}"), Vec::new(), None, Duration::ZERO)
+                .unwrap();
+        }
+        jetstream.stream("triplewire-0").messages.remove(&2);
+    }
+    world.scheduler.run_for(Duration::from_secs(10));
+    assert!(matches!(reader.try_join(), Some(Ok(ClusterError::Trimmed))));
 }

@@ -57,7 +57,7 @@ impl Network {
     }
 
     pub fn connect(&self) -> Connection {
-        Connection { network: self.clone(), outage: Arc::default() }
+        Connection { network: self.clone(), outage: Arc::default(), stall: Arc::default() }
     }
 
     fn is_faulty(&self) -> bool {
@@ -97,6 +97,8 @@ impl Network {
 pub struct Connection {
     network: Network,
     outage: Arc<Mutex<Outage>>,
+    /// See [`Self::stall_at_next_entry`].
+    stall: Arc<Mutex<Option<Duration>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -110,6 +112,12 @@ struct Outage {
 impl Connection {
     pub fn cut(&self, time: Duration, is_noticed: bool) {
         *lock(&self.outage) = Outage { end: self.network.scheduler.now() + time, is_noticed };
+    }
+
+    /// The next write to a partition sticks in the connection for this long, and then arrives. Nothing
+    /// else gets through meanwhile. So an owner's record often comes after another worker's claim.
+    pub fn stall_at_next_entry(&self, time: Duration) {
+        *lock(&self.stall) = Some(time);
     }
 
     fn outage(&self) -> Option<Outage> {
@@ -153,7 +161,14 @@ impl Broker for Connection {
         expected_last: Option<u64>,
     ) -> Response<'_, u64> {
         let scheduler = self.network.scheduler.clone();
-        self.request(move |server| server.publish(subject, payload, expected_last, scheduler.now()))
+        let stall = if subject.ends_with(".entry") { lock(&self.stall).take() } else { None };
+        let publish = move |server: &mut JetStream| {
+            server.publish(subject, payload, expected_last, scheduler.now())
+        };
+        let Some(time) = stall else { return self.request(publish) };
+        self.cut(time, false);
+        self.network.deliver(time, |server| drop(publish(server)));
+        self.network.runtime.sleep(NATS_TIME).map(|()| Err(ClusterError::nats("timed out"))).boxed()
     }
 
     fn info(&self, stream: String) -> Response<'_, StreamInfo> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde_json::Value as Json;
-use triplewire_sparql::term::Time;
+use triplewire_sparql::term::{Time, digest};
 
 use super::members::{CLUSTER_ID, QUIET_MILLIS};
 use super::scheduler::lock;
@@ -16,11 +16,13 @@ use crate::simulation::checks::{check_webhooks, number, rule, stored_quads};
 use crate::simulation::workload::Call;
 
 const RULES_OF_A_POST: [&str; 5] = ["Posted", "Echo", "Paired", "Quiet", "Checked"];
-const RULES_WITH_WEBHOOKS: [&str; 5] = ["Marked", "Posted", "Paired", "Quiet", "Checked"];
+const WEBHOOKS_OF_A_POST: [&str; 4] = ["Posted", "Paired", "Quiet", "Checked"];
 
 #[derive(Debug, PartialEq)]
 pub struct Summary {
-    pub firings: Vec<Json>,
+    pub firings: usize,
+    /// The digest of all firings, with their ids and times.
+    digest: u128,
     pub claims: usize,
     pub snapshots: usize,
     pub lost_leases: usize,
@@ -68,7 +70,8 @@ pub fn check(world: &World) -> Summary {
 
     let jetstream = &world.network.state().jetstream;
     Summary {
-        firings,
+        firings: firings.len(),
+        digest: digest(firings.iter().map(Json::to_string)),
         claims: world.claims.load(Ordering::Relaxed),
         snapshots: jetstream.snapshots,
         lost_leases: jetstream.lost_leases,
@@ -107,10 +110,12 @@ fn due_firings(world: &World) -> BTreeSet<(usize, &'static str)> {
 }
 
 fn has_all_webhooks(world: &World) -> bool {
-    let due = due_firings(world);
     let received = &world.setup.outside.state().received;
     let received = BTreeSet::from_iter(received.iter().map(|body| (number(body), rule(body))));
-    due.iter().all(|due| received.contains(due) || !RULES_WITH_WEBHOOKS.contains(&due.1))
+    lock(&world.requests).iter().all(|(&number, request)| match request.call {
+        Call::Post(_) => WEBHOOKS_OF_A_POST.iter().all(|&rule| received.contains(&(number, rule))),
+        Call::Update(_) => !request.is_acknowledged || received.contains(&(number, "Marked")),
+    })
 }
 
 fn count_posts(world: &World) -> usize {

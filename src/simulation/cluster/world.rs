@@ -110,7 +110,7 @@ impl World {
             }
             // Many faults strike while the request is still on its way through the cluster.
             self.scheduler.run_for(Duration::from_millis(self.random.u64(..40)));
-            if self.random.u8(..4) == 0 {
+            if self.random.u8(..3) == 0 {
                 self.inject_fault();
             }
             self.scheduler.run_for(Duration::from_millis(self.random.u64(..700)));
@@ -215,7 +215,7 @@ impl World {
         // About two faults in three outlast the lease.
         let duration = self.setup.lease.mul_f64(3.0 * self.random.f64());
         let victim = self.random.usize(self.first_victim..self.machines.len());
-        let kind = self.random.u8(..10);
+        let kind = self.random.u8(..14);
         if kind == 0 {
             for life in self.machines[self.first_victim..].iter().flat_map(|machine| &machine.life)
             {
@@ -228,6 +228,7 @@ impl World {
         match kind {
             1..4 => life.process.pause(duration),
             4..6 => life.connection.cut(duration, self.random.bool()),
+            10.. => life.connection.stall_at_next_entry(duration + self.setup.lease),
             _ => {
                 if let Some(disk) = &machine.disk {
                     disk.state().is_dead = true;
