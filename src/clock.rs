@@ -8,9 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use triplewire_sparql::term::Time;
 
-/// While it is ahead, it loses one second in this many.
+/// While the clock is ahead of the system's, it loses one second in this many.
 const SLEW: u32 = 100;
-/// How far ahead it is when that is worth a warning.
+/// How far ahead the clock is when that is worth a warning.
 const NOTABLE: Duration = Duration::from_secs(5);
 
 /// The system's clocks, or a simulation's.
@@ -56,7 +56,8 @@ impl Clock {
 
     pub fn now(&self) -> Time {
         let mut anchor = self.anchor.lock().unwrap_or_else(PoisonError::into_inner);
-        let (wall, steady) = (self.source.wall(), self.source.steady());
+        let wall = self.source.wall();
+        let steady = self.source.steady();
         let passed = steady - anchor.at;
         let own = anchor.time + (passed - passed / SLEW);
         if own <= wall {

@@ -45,7 +45,8 @@ const PIECES: [&str; 36] = [
 pub fn mangle(random: &mut Rng, sample: &[u8], other: &[u8]) -> Vec<u8> {
     let mut bytes = sample.to_vec();
     for _ in 0..random.choice([1, 1, 1, 2, 4]).unwrap() {
-        let (own, borrowed) = (stretch(random, &bytes), &other[stretch(random, other)]);
+        let own = stretch(random, &bytes);
+        let borrowed = &other[stretch(random, other)];
         let new = match random.u8(..8) {
             0 => Vec::new(),
             1 => vec![random.u8(..)],
@@ -69,6 +70,6 @@ fn stretch(random: &mut Rng, bytes: &[u8]) -> std::ops::Range<usize> {
         _ => u8::is_ascii_graphic,
     };
     let at = bytes[at..].iter().position(belongs).map_or(at, |more| at + more);
-    let before = bytes[..at].iter().rev().take_while(|it| belongs(it)).count();
-    at - before..at + bytes[at..].iter().take_while(|it| belongs(it)).count()
+    let before = bytes[..at].iter().rev().take_while(|byte| belongs(byte)).count();
+    at - before..at + bytes[at..].iter().take_while(|byte| belongs(byte)).count()
 }

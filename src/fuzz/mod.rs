@@ -59,15 +59,16 @@ fn apply(records: impl IntoIterator<Item = Record>) {
     )
     .unwrap();
     let mut machine = StateMachine::default();
-    _ = outbox
-        .write(|txn| records.into_iter().try_for_each(|it| machine.apply(it, Some(txn)).map(drop)));
+    _ = outbox.write(|txn| {
+        records.into_iter().try_for_each(|record| machine.apply(record, Some(txn)).map(drop))
+    });
 }
 
 #[test]
 fn rules() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules")).unwrap();
     let mut paths = Vec::from_iter(
-        files.map(|it| it.unwrap().path()).filter(|it| it.extension().unwrap() == "ttl"),
+        files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "ttl"),
     );
     paths.sort();
     let uncommented = |path| {
@@ -76,7 +77,9 @@ fn rules() {
     };
     fuzz(1_500, &Vec::from_iter(paths.into_iter().map(uncommented)), |input| {
         let Ok(rules) = load(&String::from_utf8_lossy(input)).map(Arc::new) else { return false };
-        rules.warnings.iter().for_each(|warning| assert!(!warning.to_string().is_empty()));
+        for warning in &rules.warnings {
+            assert!(!warning.to_string().is_empty());
+        }
         Triggers::new(rules.clone());
         let event = |rule: &triplewire_engine::rules::Rule| {
             let fields = rule.completion.declared.iter().map(|name| {
@@ -84,8 +87,10 @@ fn rules() {
             });
             Event::new(rule.name.clone(), NOW, fields.collect())
         };
-        let atomic =
-            rules.rules.iter().filter(|it| !matches!(it.kind, Kind::Complex(_) | Kind::Stream(_)));
+        let atomic = rules
+            .rules
+            .iter()
+            .filter(|rule| !matches!(rule.kind, Kind::Complex(_) | Kind::Stream(_)));
         let post = |time| {
             Record::Events(
                 time,
@@ -119,13 +124,16 @@ fn events() {
         r#"{"specversion": "1.0", "id": "1", "source": "s", "type": "t", "datacontenttype": "text/csv", "data_base64": "ZAox"}"#,
     ];
     fuzz(4_000, &samples.map(Vec::from), |input| {
-        let (text, mut is_taken) = (String::from_utf8_lossy(input), false);
+        let text = String::from_utf8_lossy(input);
+        let mut is_taken = false;
         for rule in ["Any", "Typed"].map(|name| rules.external(name).unwrap()) {
             let rows =
                 posted::rows(input, rule.clone()).into_iter().flatten().map_while(Result::ok);
-            rows.for_each(|(_, fields)| {
-                fields.iter().for_each(|(_, value)| _ = Time::read(&value.text()))
-            });
+            for (_, fields) in rows {
+                for (_, value) in fields.iter() {
+                    _ = Time::read(&value.text());
+                }
+            }
             for format in [
                 Format::Json,
                 Format::JsonLines,
@@ -146,6 +154,8 @@ fn records() {
     let frames = simulation::frames();
     let rules = || disk::decode::<Vec<Record>>(&frames[0]).unwrap();
     fuzz(2_000, &frames, |input| {
-        disk::decode::<Vec<Record>>(input).map(|it| apply(rules().into_iter().chain(it))).is_ok()
+        disk::decode::<Vec<Record>>(input)
+            .map(|records| apply(rules().into_iter().chain(records)))
+            .is_ok()
     });
 }

@@ -33,9 +33,10 @@ impl Cluster {
         let flags =
             [&["--nats", &nats.urls, "--partitions", "4", "--allow-hosts", "127.0.0.1"], more]
                 .concat();
-        let (front, worker) = (Server::start(rules, &flags), Daemon::worker(&flags));
+        let front = Server::start(rules, &flags);
+        let worker = Daemon::worker(&flags);
         front.wait_for_workers([&worker]);
-        Self { front, worker, flags: flags.iter().map(|it| it.to_string()).collect(), nats }
+        Self { front, worker, flags: flags.iter().map(|flag| flag.to_string()).collect(), nats }
     }
 
     fn flags(&self) -> Vec<&str> {
@@ -66,8 +67,8 @@ fn the_example_of_a_cluster_fires() {
     let nats = JetStream::start(1);
     let lines = blocks("docs/cluster.md").remove(0).1.replace("nats://localhost:4222", &nats.urls);
     let flags = Vec::from_iter(lines.lines().map(|line| Vec::from_iter(line.split(' ').skip(2))));
-    let (front, worker) =
-        (Server::start_in(checkout(), &flags[0], |it| it), Daemon::worker(&flags[1]));
+    let front = Server::start_in(checkout(), &flags[0], |command| command);
+    let worker = Daemon::worker(&flags[1]);
     front.wait_for_workers([&worker]);
     front.update("INSERT DATA { :a a :Customer ; :email 'a@example.org' } ");
     front.update("DELETE DATA { :a :email 'a@example.org' }");
@@ -81,22 +82,26 @@ fn the_api_shows_and_changes_all_partitions() {
         .up(|_, earlier| if earlier.len() < 20 { StatusCode::GONE } else { StatusCode::OK });
     let cluster =
         Cluster::start(&format!("{PING} {PAIR} ; ev:takeAction [ {} ] .", receiver.action()), &[]);
-    let (front, other) = (&cluster.front, cluster.second_front());
+    let front = &cluster.front;
+    let other = cluster.second_front();
     let stream = other.follow("/-/stream?rule=Pair", None);
     stream.event();
     front.event("Ping", pings(0..30));
     other.event("Ping", pings(0..20));
 
     let dead = other.wait_for(20, "deliveries?state=dead&limit=3");
-    let (open, fired) =
-        (other.wait_for(10, "instances?limit=3"), front.list("firings?rule=Pair&limit=7"));
-    let ids = |items: &[Json]| BTreeSet::from_iter(items.iter().map(|it| it["id"].to_string()));
+    let open = other.wait_for(10, "instances?limit=3");
+    let fired = front.list("firings?rule=Pair&limit=7");
+    let ids = |items: &[Json]| BTreeSet::from_iter(items.iter().map(|item| item["id"].to_string()));
     assert_eq!((ids(&fired).len(), ids(&open).len()), (20, 10));
     assert_eq!(ids(&front.list("firings?rule=Pair&limit=7&order=newest")), ids(&fired));
-    assert_eq!(BTreeSet::from_iter(dead.iter().map(|it| it["id"].as_u64().unwrap() % 4)).len(), 4);
+    assert_eq!(
+        BTreeSet::from_iter(dead.iter().map(|letter| letter["id"].as_u64().unwrap() % 4)).len(),
+        4
+    );
     let streamed = Vec::from_iter((0..20).map(|_| stream.event()));
     let data = |events: &[(String, String)]| {
-        Vec::from_iter(events.iter().map(|it| it.1.parse::<Json>().unwrap()))
+        Vec::from_iter(events.iter().map(|event| event.1.parse::<Json>().unwrap()))
     };
     assert_eq!(ids(&data(&streamed)), ids(&fired));
     let resumed = front.follow("/-/stream?rule=Pair", Some(&streamed[11].0));
@@ -150,7 +155,7 @@ fn one_write_of_a_rule_reaches_all_and_none_is_lost_to_another() {
     std::thread::scope(|scope| {
         for (at, front) in fronts.into_iter().enumerate() {
             scope.spawn(move || {
-                for name in (0..5).map(|it| format!("R{at}{it}")) {
+                for name in (0..5).map(|index| format!("R{at}{index}")) {
                     front
                         .put_rules(
                             &format!("urn:{name}"),
@@ -190,7 +195,8 @@ fn rules_read_and_update_the_store_that_was_written_and_else_the_main_one() {
         :Tick a ev:AtomicEvent ; ev:on ev:Timer ; ev:period 1 ; ev:recurrences 1 ;
           ev:takeAction [ a ev:SparqlUpdate ; ev:update "INSERT { :clock :seen [] } WHERE {}" ] ."#;
     let cluster = Cluster::start(rules, &[]);
-    let (main, other) = (&cluster.front, cluster.second_front());
+    let main = &cluster.front;
+    let other = cluster.second_front();
     main.update("INSERT DATA { :a a :Customer . :o1 :by :a . :o2 :by :b }");
     other.update("INSERT DATA { :b a :Customer . :o3 :by :a . :o4 :by :b }");
     main.wait_for(2, "firings?rule=Known");
@@ -231,7 +237,8 @@ fn rules_events_and_snapshots_may_be_larger_than_a_nats_message() {
 fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
     let limits = ["--keep-firings", "4", "--max-partition", "200000", "--max-backlog", "60"];
     let mut cluster = Cluster::start(PING, &limits);
-    let (ping, mut taken) = (json!({"text": "x".repeat(10_000)}).to_string(), 0);
+    let ping = json!({"text": "x".repeat(10_000)}).to_string();
+    let mut taken = 0;
     let post = |front: &Server| front.post("/-/events/Ping", "application/json", &ping);
     cluster.worker.signal("TERM");
     cluster.worker.wait_for("stopped");
@@ -253,7 +260,7 @@ fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
             .front
             .wait_for_workers([&cluster.worker])
             .iter()
-            .all(|it| it["bytes"].as_u64() < Some(100_000))
+            .all(|partition| partition["bytes"].as_u64() < Some(100_000))
             .then_some(())
     });
     eventually("room", || (post(&cluster.front).status == 202).then_some(()));
@@ -266,7 +273,9 @@ fn a_centre_gets_every_firing_that_the_partitions_forward() {
     let rules =
         format!("{PING} {PAIR} ; ev:takeAction [ a ev:Forward ; ev:url \"{}\" ] .", centre.url);
     let cluster = Cluster::start(&rules, &[]);
-    (0..2).for_each(|_| cluster.front.event("Ping", pings(0..50)));
+    for _ in 0..2 {
+        cluster.front.event("Ping", pings(0..50));
+    }
     centre.wait_for(50, "firings?");
 }
 
@@ -344,7 +353,8 @@ fn a_front_end_gives_the_cluster_its_files_only_when_they_have_changed() {
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_copy_of_a_front_end_makes_no_new_event_a_repeat() {
     let cluster = Cluster::start(PING, &[]);
-    let (front, folder) = (&cluster.front, TempDir::new().unwrap());
+    let front = &cluster.front;
+    let folder = TempDir::new().unwrap();
     exits_with(0, triplewire(folder.path()).args(["backup", &front.url, "--to", "backup"]));
     exits_with(
         0,
@@ -377,7 +387,8 @@ fn a_front_end_refuses_what_feeds_a_full_rule_and_no_partition_drops_an_event() 
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn what_each_released_format_of_a_cluster_stored_opens_whole() {
-    let (mut nats, folder) = (JetStream::start(1), TempDir::new().unwrap());
+    let mut nats = JetStream::start(1);
+    let folder = TempDir::new().unwrap();
     nats.nodes[0].process.kill();
     for (place, part) in [(nats.nodes[0].folder(), "jetstream"), (folder.path(), "triplewire-data")]
     {
@@ -393,7 +404,7 @@ fn what_each_released_format_of_a_cluster_stored_opens_whole() {
         worker.process.kill();
     }
     let mut worker = Daemon::worker(&flags);
-    let front = Server::start_in(folder, &flags, |it| it);
+    let front = Server::start_in(folder, &flags, |command| command);
     front.wait_for_workers([&worker]);
     front.wait_for(10, "instances?");
     worker.process.kill();
@@ -404,6 +415,8 @@ fn what_each_released_format_of_a_cluster_stored_opens_whole() {
     front.event("Ping", pings(2..12));
     let pairs = front.wait_for(12, "firings?rule=Pair");
     assert!(
-        pairs.iter().all(|it| it["data"]["causes"][0]["fields"]["k"] == it["data"]["fields"]["k"])
+        pairs
+            .iter()
+            .all(|pair| pair["data"]["causes"][0]["fields"]["k"] == pair["data"]["fields"]["k"])
     );
 }

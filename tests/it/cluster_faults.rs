@@ -35,9 +35,10 @@ fn delivered(receiver: &Receiver) -> BTreeMap<String, Vec<Json>> {
             assert_eq!(earlier, firing);
             continue;
         }
-        let (rule, fields) = (data["rule"].as_str().unwrap(), &data["fields"]);
+        let rule = data["rule"].as_str().unwrap();
+        let fields = &data["fields"];
         let key = &fields[if ["Group", "Tally"].contains(&rule) { "g" } else { "k" }];
-        let causes = data["causes"].as_array().unwrap().iter().map(|it| it["fields"].clone());
+        let causes = data["causes"].as_array().unwrap().iter().map(|cause| cause["fields"].clone());
         let causes = Json::from_iter(causes.filter(|_| rule != "Tally"));
         lanes.entry(format!("{rule} {key}")).or_default().push(json!([fields, causes]));
     }
@@ -72,17 +73,21 @@ impl Write {
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_random_workload_fires_as_in_one_process_while_workers_and_nats_nodes_fail() {
-    seeds(0..1).for_each(run);
+    for seed in seeds(0..1) {
+        run(seed);
+    }
 }
 
 fn run(seed: u64) {
-    let (mut random, mut nats) = (fastrand::Rng::with_seed(seed), JetStream::start(3));
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut nats = JetStream::start(3);
     let urls = nats.urls.clone();
     let flags = ["--nats", &urls, "--partitions", "6", "--lease", "4", "--max-journal", "20000"];
-    let (expected, got) = (Receiver::accepting(), Receiver::accepting());
+    let expected = Receiver::accepting();
+    let got = Receiver::accepting();
     let rules = |receiver: &Receiver| format!("{RULES} :Hook {} .", receiver.action());
-    let (single, front) =
-        (Server::start(&rules(&expected), &[]), Server::start(&rules(&got), &flags));
+    let single = Server::start(&rules(&expected), &[]);
+    let front = Server::start(&rules(&got), &flags);
     let mut workers = Vec::from_iter((0..3).map(|_| Daemon::worker(&flags)));
     let victims = [random.usize(..3), random.usize(..3)];
     let mut load = || {
@@ -115,7 +120,7 @@ fn run(seed: u64) {
     load();
 
     // Each node replays its own log when it comes back, and leads some streams later on.
-    for node in (0..3).map(|it| (it + victims[1]) % 3) {
+    for node in (0..3).map(|offset| (offset + victims[1]) % 3) {
         nats.nodes[node].process.kill();
         load();
         front.wait_for_workers(&workers);
@@ -129,7 +134,8 @@ fn run(seed: u64) {
 
     eventually("the deadlines", || single.list("instances?rule=Late").is_empty().then_some(()));
     single.wait_for_deliveries();
-    let (expected, all) = (delivered(&expected), single.list("firings?limit=10000").len());
+    let expected = delivered(&expected);
+    let all = single.list("firings?limit=10000").len();
     let count = |lanes: &BTreeMap<_, Vec<_>>| lanes.values().map(Vec::len).sum::<usize>();
     eventually("all deliveries", || (count(&delivered(&got)) >= count(&expected)).then_some(()));
     let status = eventually("the cluster to come to rest", || {
@@ -185,13 +191,16 @@ fn a_new_worker_s_deadlines_wait_for_a_front_end_that_is_not_back_yet() {
     let mut nats = JetStream::start(1);
     let urls = nats.urls.clone();
     let flags = ["--nats", &urls, "--partitions", "2", "--lease", "8"];
-    let (mut front, worker) = (Server::start(UNPAID, &flags), Daemon::worker(&flags));
+    let mut front = Server::start(UNPAID, &flags);
+    let worker = Daemon::worker(&flags);
     front.wait_for_workers([&worker]);
     pay_in_an_outage(&mut nats, &front, || drop(worker));
     front.kill();
     nats.nodes[0].restart();
     let worker = Daemon::worker(&flags);
-    (0..2).for_each(|it| worker.wait_for(&format!("took partition {it}")));
+    for number in 0..2 {
+        worker.wait_for(&format!("took partition {number}"));
+    }
     front.restart();
     assert_only_the_first_is_unpaid(&front, &worker);
 }
@@ -202,7 +211,8 @@ fn another_partition_s_firings_pass_no_deadline_before_the_events_that_meet_it()
     let mut nats = JetStream::start(1);
     let urls = nats.urls.clone();
     let flags = ["--nats", &urls, "--partitions", "4", "--lease", "60"];
-    let (mut front, worker) = (Server::start(UNPAID, &flags), Daemon::worker(&flags));
+    let mut front = Server::start(UNPAID, &flags);
+    let worker = Daemon::worker(&flags);
     front.wait_for_workers([&worker]);
     front.event("Paid", json!({"id": -1, "text": "x".repeat(1 << 20)}));
     eventually("the relay", || (front.metric("unrelayed_events") == 0).then_some(()));

@@ -104,9 +104,11 @@ impl JetStream {
     fn start_with(count: usize, config: &str) -> Self {
         // The nodes must know each other's ports before they start.
         let addresses = Vec::from_iter((0..3 * count).map(|_| free_address()));
-        let [clients, peers, monitors] = [0, 1, 2].map(|it| &addresses[it * count..][..count]);
-        let urls =
-            |all: &[_]| Vec::from_iter(all.iter().map(|it| format!("nats://{it}"))).join(",");
+        let [clients, peers, monitors] =
+            [0, 1, 2].map(|group| &addresses[group * count..][..count]);
+        let urls = |all: &[_]| {
+            Vec::from_iter(all.iter().map(|address| format!("nats://{address}"))).join(",")
+        };
         let node = |at: usize| {
             let mut command = Command::new("nats-server");
             command.args([
@@ -157,11 +159,12 @@ impl Server {
     /// Waits until these workers, and no others, run all partitions. Gives the partitions.
     #[track_caller]
     pub fn wait_for_workers<'w>(&self, workers: impl IntoIterator<Item = &'w Daemon>) -> Vec<Json> {
-        let mut names = Vec::from_iter(workers.into_iter().map(|it| Json::from(it.name())));
+        let mut names = Vec::from_iter(workers.into_iter().map(|worker| Json::from(worker.name())));
         names.sort_by_key(Json::to_string);
         eventually("the workers to share the partitions", || {
             let partitions = self.get("/-/api/cluster").json()["partitions"].as_array()?.clone();
-            let mut owners = Vec::from_iter(partitions.iter().map(|it| it["worker"].clone()));
+            let mut owners =
+                Vec::from_iter(partitions.iter().map(|partition| partition["worker"].clone()));
             owners.sort_by_key(Json::to_string);
             let loads = Vec::from_iter(owners.chunk_by(|a, b| a == b).map(<[_]>::len));
             owners.dedup();
