@@ -30,10 +30,13 @@ const PAIR: &str = r#":Pair a ev:ComplexEvent ; ev:partitionBy "?k" ;
 /// The text of a key.
 type Spelling = fn(u64) -> String;
 
+/// Runs at one size.
+type Case = fn(u64);
+
 fn main() {
     let size = std::env::var("STATE_SIZE").map_or(10_000_000, |size| size.parse().unwrap());
     let named = Vec::from_iter(std::env::args().skip(1).filter(|name| !name.starts_with('-')));
-    let cases: [(&str, fn(u64)); 3] = [
+    let cases: [(&str, Case); 3] = [
         ("instances", |size| instances(size, |n| format!("key{n}"))),
         ("scattered", |size| {
             instances(size, |n| format!("k{:016x}", n.wrapping_mul(0x9E37_79B9_7F4A_7C15)))

@@ -10,7 +10,7 @@ use super::isolate::isolate;
 use super::runner::{Runner, duration_or, new_bindings};
 use super::template_context::TemplateContext;
 use super::{answers, kinds, remote_sparql};
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 
 impl<Io: ConditionIo> Runner<Io> {
     pub async fn answer(&self, request: &ConditionRequest) -> Answer {

@@ -14,7 +14,7 @@ use triplewire_sparql::{EVALUATOR, Part, Spelling};
 
 use super::error::{DeliveryError, Result};
 use crate::config::Limits;
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 use crate::store::{self, Load, Request, Store, UpdateError};
 
 /// The dataset of this process, or in a worker that of a front end.

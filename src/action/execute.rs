@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use triplewire_engine::rules::{Action, ActionKind, Target};
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::{Fields, Name};
 
 use super::clients::Client;
@@ -12,7 +12,8 @@ use super::http::Message;
 use super::io::{ActionIo, ConditionIo};
 use super::template_context::TemplateContext;
 use crate::config::{Counted, Limits};
-use crate::outbox::{Delivery, FiringRecord};
+use crate::history::FiringRecord;
+use crate::outbox::Delivery;
 
 pub trait Execute: ActionKind {
     /// The kind's own client, or `()` if HTTP and the dataset are all that it needs.
@@ -86,7 +87,9 @@ impl<Io: ConditionIo> Attempt<'_, Io> {
         };
         let message =
             format!("the {rules} was stopped at the limit of {limit} updates and signals");
-        Err(DeliveryError::permanent(LimitExceeded::new("max-chain", message).counted()))
+        Err(DeliveryError::permanent(
+            LimitExceeded::new(LimitKind::TooComplex, "max-chain", message).counted(),
+        ))
     }
 }
 

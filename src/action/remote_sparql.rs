@@ -11,7 +11,7 @@ use url::form_urlencoded;
 
 use super::error::{DeliveryError, Result};
 use super::http::{Message, Reply};
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 use crate::outside::RESULTS;
 use crate::outside::results::{self, Results};
 

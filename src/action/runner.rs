@@ -13,9 +13,8 @@ use super::isolate::isolate;
 use super::kinds;
 use super::template_context::TemplateContext;
 use crate::config::{BATCH_DELIVERY_TIME, Limits};
-use crate::outbox::{
-    AttemptEvent, Delivery, DeliveryBatch, DeliveryResult, Failure, FiringRecord, Outcome,
-};
+use crate::history::{AttemptEvent, FiringRecord};
+use crate::outbox::{Delivery, DeliveryBatch, DeliveryResult, Failure, Outcome};
 
 pub struct Runner<Io> {
     pub io: Io,

@@ -14,7 +14,7 @@ use url::Url;
 use super::error::{DeliveryError, Result};
 use super::http::Message;
 use super::io::ConditionIo;
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 
 pub struct TemplateContext<'a> {
     /// The id of the data directory.

@@ -50,8 +50,8 @@ pub fn worker(common: &SharedSettings, secrets: Secrets) -> Outcome {
 
 async fn run_effects(partition: Effects, clients: Arc<Clients>, actions_enabled: bool) {
     let Effects { effects, commits, dataset, rules, source, limits } = partition;
-    let io = LiveIo { clients: clients, dataset: dataset, commits, rules };
-    let runner = Runner { io: io, directory: source, limits };
+    let io = LiveIo { clients, dataset, commits, rules };
+    let runner = Runner { io, directory: source, limits };
     Dispatcher::new(runner, actions_enabled).serve(effects).await;
 }
 

@@ -154,8 +154,9 @@ mod tests {
     use super::*;
     use crate::config::Limits;
     use crate::disk;
+    use crate::log::{AdminCommand, Record};
     use crate::outbox::Outbox;
-    use crate::pipeline::{AdminCommand, Record, StateMachine};
+    use crate::pipeline::StateMachine;
 
     /// Notes the deliveries whose updates reach the dataset.
     #[derive(Default)]

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use prometheus::{IntCounterVec, register_int_counter_vec};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 
 static HITS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     let help = "How often something was refused or stopped at a limit";
@@ -36,8 +36,7 @@ pub fn try_acquire(
     setting: &'static str,
     what: &str,
 ) -> Result<OwnedSemaphorePermit, LimitExceeded> {
-    permits
-        .clone()
-        .try_acquire_owned()
-        .map_err(|_| LimitExceeded::new(setting, format!("too many {what}; try again")))
+    permits.clone().try_acquire_owned().map_err(|_| {
+        LimitExceeded::new(LimitKind::Busy, setting, format!("too many {what}; try again"))
+    })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
-use triplewire_sparql::limits::Cap;
+use triplewire_sparql::limits::{Cap, LimitKind};
 use triplewire_sparql::term::parse_std_duration;
 
 use super::syntax::SyntaxLimits;
@@ -115,15 +115,19 @@ pub struct Limits {
 
 impl Limits {
     pub fn body(&self) -> Cap {
-        Cap { setting: "max-body", most: self.max_body }
+        Cap { setting: "max-body", kind: LimitKind::TooLarge, most: self.max_body }
     }
 
     pub fn quads(&self) -> Cap {
-        Cap { setting: "max-quads", most: self.max_quads }
+        Cap { setting: "max-quads", kind: LimitKind::TooLarge, most: self.max_quads }
     }
 
     pub fn rows(&self) -> Cap {
-        Cap { setting: "max-trigger-rows", most: self.max_trigger_rows }
+        Cap {
+            setting: "max-trigger-rows",
+            kind: LimitKind::TooComplex,
+            most: self.max_trigger_rows,
+        }
     }
 
     /// The share of the memory that caches the state of rules.

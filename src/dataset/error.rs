@@ -7,7 +7,7 @@ use tokio::task::JoinError;
 use triplewire_engine::rules::UnknownExternal;
 use triplewire_sparql::SyntaxError;
 use triplewire_sparql::guard::Stopped;
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 
 use crate::config::files::FileError;
 use crate::disk::DiskError;
@@ -146,7 +146,7 @@ convert! {
     };
     error: QueryError => match error {
         QueryError::Stopped(Stopped::Limit(error)) => error.into(),
-        QueryError::Stopped(Stopped::Timeout(_)) => LimitExceeded::new("query-timeout", error).into(),
+        QueryError::Stopped(Stopped::Timeout(_)) => LimitExceeded::new(LimitKind::Busy, "query-timeout", error).into(),
         QueryError::Stopped(Stopped::Cancelled) => Self::Closed,
         QueryError::Stopped(Stopped::Upstream(_)) => Self::Internal(error.to_string()),
         _ => Self::refused(error),

@@ -12,7 +12,7 @@ use triplewire_sparql::term::{Name, Time};
 use super::host::Client;
 use super::operations::Context;
 use super::{Error, Result};
-use crate::outbox::{Choice, FiringRecord};
+use crate::history::{FiringFilter, FiringRecord};
 
 /// How many firings are read from the history at once.
 const PAGE_FIRINGS: usize = 500;
@@ -107,7 +107,7 @@ async fn next_page(
     let Ok(waited) = waited else { return Ok(VecDeque::new()) };
     waited.map_err(|_| Error::Closed)?;
 
-    let choice = Choice { after, ..Choice::default() };
+    let choice = FiringFilter { after, ..FiringFilter::default() };
     let read = move |context: &Context| Ok(context.history.choose(&choice, PAGE_FIRINGS)?);
     let page = context.blocking(read).await?;
     if page.has_gap || page.items.is_empty() {

@@ -12,7 +12,8 @@ use crate::action::{
     ActionIo, Clients, ConditionIo, DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError,
     Message, Reply,
 };
-use crate::pipeline::{EventBatch, Handle, Proposal};
+use crate::log::EventBatch;
+use crate::pipeline::{Handle, Proposal};
 
 pub struct LiveIo {
     pub clients: Arc<Clients>,

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use triplewire_engine::rules::Sparql;
 use triplewire_sparql::guard::{Deadline, Stopped};
-use triplewire_sparql::limits::Cap;
+use triplewire_sparql::limits::{Cap, LimitKind};
 use triplewire_sparql::term::{Fields, Name};
 
 use crate::action::{DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError};
@@ -111,7 +111,7 @@ impl From<CommitError> for DeliveryError {
             | CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Limit(exceeded))) =>
             {
                 count_limit_hit(exceeded.setting);
-                exceeded.setting == "max-memory"
+                exceeded.kind == LimitKind::OutOfMemory
             }
             CommitError::Refused(refusal) => matches!(
                 refusal,

@@ -11,7 +11,7 @@ use crate::disk::{Result, decode, encode};
 
 /// One thing that happened to one delivery.
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct AttemptEntry {
     /// The firing that the entry is filed under. See [`super::FiringRecord::anchor`].
     #[serde(rename = "anchor")]
     pub anchor: u64,
@@ -56,7 +56,10 @@ pub enum AttemptEvent {
 }
 
 impl HistoryTxn<'_> {
-    pub fn record_attempts(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+    pub fn record_attempts(
+        &mut self,
+        entries: impl IntoIterator<Item = AttemptEntry>,
+    ) -> Result<()> {
         for entry in entries {
             self.retention.last_entry += 1;
             let key = (entry.anchor, entry.delivery, self.retention.last_entry);
@@ -92,7 +95,7 @@ pub fn attempts_of(
     transaction: &ReadTransaction,
     firing: u64,
     after_delivery: u64,
-    mut visit: impl FnMut(Entry, usize) -> Result<bool>,
+    mut visit: impl FnMut(AttemptEntry, usize) -> Result<bool>,
 ) -> Result<()> {
     let keys = (firing, after_delivery.saturating_add(1), 0)..=(firing, u64::MAX, u64::MAX);
     for row in transaction.open_table(ATTEMPTS)?.range(keys)? {

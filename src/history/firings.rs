@@ -13,7 +13,7 @@ use crate::disk::{Result, decode, encode};
 
 /// Which firings to read.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Choice {
+pub struct FiringFilter {
     pub rule: Option<Name>,
     /// Only the firings for which this was the last write that led to them.
     pub commit: Option<(Option<FrontId>, u64)>,
@@ -79,11 +79,11 @@ impl HistoryTxn<'_> {
 impl HistoryReader {
     /// All firings after a number, as far as a page goes.
     pub fn firings(&self, after: u64) -> Result<Page<FiringRecord>> {
-        self.choose(&Choice { after, ..Choice::default() }, usize::MAX)
+        self.choose(&FiringFilter { after, ..FiringFilter::default() }, usize::MAX)
     }
 
-    pub fn choose(&self, choice: &Choice, limit: usize) -> Result<Page<FiringRecord>> {
-        let Choice { ref rule, commit, after, is_newest_first } = *choice;
+    pub fn choose(&self, choice: &FiringFilter, limit: usize) -> Result<Page<FiringRecord>> {
+        let FiringFilter { ref rule, commit, after, is_newest_first } = *choice;
         let (first, last) = if is_newest_first {
             (0, after.checked_sub(1).unwrap_or(u64::MAX))
         } else {

@@ -20,10 +20,10 @@ use triplewire_sparql::term::Name;
 
 use crate::config::Limits;
 use crate::disk::Result;
-pub use attempts::{AttemptEvent, Entry, attempts_of};
+pub use attempts::{AttemptEntry, AttemptEvent, attempts_of};
 pub use changes::Patch;
 pub use firing_record::{FiringRecord, firing_id};
-pub use firings::Choice;
+pub use firings::FiringFilter;
 pub use page::Page;
 pub use retention::Retention;
 use tables::{ATTEMPTS, CHANGES, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};

@@ -6,7 +6,7 @@ use axum::body::{Body, Bytes, HttpBody};
 use http_body_util::BodyExt;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout, timeout_at};
-use triplewire_sparql::limits::{Cap, LimitExceeded, memory};
+use triplewire_sparql::limits::{Cap, LimitExceeded, LimitKind, memory};
 
 use super::error::{HttpError, Result};
 use crate::config::{CLIENT_BYTES_PER_SECOND, LINGER_TIME, Limits};
@@ -54,8 +54,9 @@ async fn collect(body: &mut Body, cap: Cap, client_timeout: Duration) -> Result<
         let earned = Duration::from_secs((bytes.len() / CLIENT_BYTES_PER_SECOND) as u64);
         let frame =
             timeout_at(Instant::now().min(start + earned) + client_timeout, body.frame()).await;
-        let Some(frame) =
-            frame.map_err(|_| LimitExceeded::new("client-timeout", "the body came too slowly"))?
+        let Some(frame) = frame.map_err(|_| {
+            LimitExceeded::new(LimitKind::SlowClient, "client-timeout", "the body came too slowly")
+        })?
         else {
             return Ok(bytes.into());
         };

@@ -8,7 +8,7 @@ use spareval::QueryEvaluationError;
 use triplewire_engine::rules::UnknownExternal;
 use triplewire_sparql::SyntaxError;
 use triplewire_sparql::guard::Stopped;
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use utoipa::ToSchema;
 
 use super::accounts::{AccessError, AccountError};
@@ -38,7 +38,10 @@ impl HttpError {
 
     /// The upstream store has not answered in the time that this setting allows.
     pub fn upstream_timeout(setting: &'static str, error: UpstreamError) -> Self {
-        Self::new(StatusCode::GATEWAY_TIMEOUT, LimitExceeded::new(setting, error).counted())
+        Self::new(
+            StatusCode::GATEWAY_TIMEOUT,
+            LimitExceeded::new(LimitKind::Busy, setting, error).counted(),
+        )
     }
 
     pub fn bad_request(message: impl ToString) -> Self {
@@ -212,7 +215,7 @@ impl From<QueryError> for HttpError {
         let status = match error {
             QueryError::Stopped(Stopped::Limit(exceeded)) => return exceeded.into(),
             QueryError::Stopped(Stopped::Timeout(_)) => {
-                return LimitExceeded::new("query-timeout", error).into();
+                return LimitExceeded::new(LimitKind::Busy, "query-timeout", error).into();
             }
             QueryError::Stopped(Stopped::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
             QueryError::Stopped(Stopped::Unsupported(_)) => StatusCode::BAD_REQUEST,
@@ -241,22 +244,14 @@ impl From<SyntaxError> for HttpError {
 
 impl From<LimitExceeded> for HttpError {
     fn from(exceeded: LimitExceeded) -> Self {
-        Self::new(status_of_limit(exceeded.setting), exceeded.counted())
-    }
-}
-
-/// The status of a request that is refused at the limit of a setting.
-fn status_of_limit(setting: &str) -> StatusCode {
-    match setting {
-        "max-body" | "max-quads" | "max_bytes" => StatusCode::PAYLOAD_TOO_LARGE,
-        "max-memory" => StatusCode::INSUFFICIENT_STORAGE,
-        "client-timeout" => StatusCode::REQUEST_TIMEOUT,
-        // The server is busy or full, so the same request may pass later.
-        "query-timeout" | "max-queries" | "max-waiting-writes" | "max-followers"
-        | "max-connections" | "max-backlog" | "max-instances" | "max-window" => {
-            StatusCode::SERVICE_UNAVAILABLE
-        }
-        _ => StatusCode::BAD_REQUEST,
+        let status = match exceeded.kind {
+            LimitKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            LimitKind::TooComplex => StatusCode::BAD_REQUEST,
+            LimitKind::OutOfMemory => StatusCode::INSUFFICIENT_STORAGE,
+            LimitKind::SlowClient => StatusCode::REQUEST_TIMEOUT,
+            LimitKind::Busy => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self::new(status, exceeded.counted())
     }
 }
 

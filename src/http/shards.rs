@@ -15,8 +15,9 @@ use utoipa::ToSchema;
 
 use super::error::Result;
 use crate::cluster::Front;
+use crate::history::{FiringRecord, Page};
 use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Node, RuleCounts, Totals};
-use crate::outbox::{Delivery, FiringRecord, Page};
+use crate::outbox::Delivery;
 
 pub struct Shards {
     /// This server's own engine and outbox.

@@ -8,8 +8,9 @@ use triplewire_sparql::term::Name;
 use super::deliveries::ListDeliveries;
 use super::{AdminQuery, Node, Result};
 use crate::config::{ADMIN_COMMAND_TIMEOUT, PAGE_ITEMS};
+use crate::log::AdminCommand;
 use crate::outbox::Delivery;
-use crate::pipeline::{AdminCommand, Proposal};
+use crate::pipeline::Proposal;
 
 /// Commits a command. The answer is the number of instances or deliveries that it concerned.
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{AdminQuery, Node, Result};
-use crate::outbox::{Delivery, DeliveryLog, Page};
+use crate::history::Page;
+use crate::outbox::{Delivery, DeliveryLog};
 
 /// Asks for a page of pending deliveries or of dead letters, oldest first.
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use triplewire_sparql::term::{Fields, Name};
 
 use super::{AdminQuery, Node, Result};
 use crate::config::SHOWN_ITEMS;
-use crate::outbox::Patch;
+use crate::history::Patch;
 use crate::store::Side;
 use crate::trigger::evidence;
 

@@ -5,7 +5,8 @@ use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
 use crate::disk;
-use crate::outbox::{Choice, FiringRecord, OutboxReader, Page};
+use crate::history::{FiringFilter, FiringRecord, Page};
+use crate::outbox::OutboxReader;
 
 /// Asks for the firing with this number.
 #[derive(Serialize, Deserialize)]
@@ -65,7 +66,7 @@ impl AdminQuery for GetLatestFirings {
 /// Asks for a page of firings.
 #[derive(Serialize, Deserialize)]
 pub struct ListFirings {
-    pub choice: Choice,
+    pub choice: FiringFilter,
     /// The rules whose firings are listed. An empty list stands for all rules.
     pub rules: Vec<Name>,
     pub limit: usize,

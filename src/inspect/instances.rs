@@ -8,7 +8,7 @@ use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
 use crate::config::PAGE_BYTES;
-use crate::outbox::Page;
+use crate::history::Page;
 
 const READ_TOGETHER: usize = 128;
 

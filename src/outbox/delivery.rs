@@ -7,7 +7,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::Action;
 use triplewire_sparql::term::{Fields, Key, Name, Time, Value, digest};
 
-use crate::history::{AttemptEvent, Entry, FiringRecord, firing_id};
+use crate::history::{AttemptEntry, AttemptEvent, FiringRecord, firing_id};
 
 /// The deliveries that must stay in order: those of one action, rule and key.
 pub type OrderingKey = u128;
@@ -80,8 +80,8 @@ impl Delivery {
     }
 
     /// An entry for the delivery's log. A match whose trigger query failed has no log.
-    pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<Entry> {
-        Some(Entry {
+    pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<AttemptEntry> {
+        Some(AttemptEntry {
             anchor: self.firing.anchor(),
             delivery: self.id,
             action: self.action.clone()?,
@@ -128,7 +128,7 @@ pub struct Outcome {
     #[serde(rename = "fates")]
     pub results: Vec<(u64, DeliveryResult)>,
     #[serde(rename = "attempts", default)]
-    pub attempts: Vec<Entry>,
+    pub attempts: Vec<AttemptEntry>,
 }
 
 #[derive(Serialize, Deserialize)]

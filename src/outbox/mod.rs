@@ -24,7 +24,6 @@ use triplewire_sparql::term::{Name, Time};
 
 use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, Limits};
 use crate::disk::{self, DiskError, Result};
-pub use crate::history::{AttemptEvent, Choice, Entry, FiringRecord, Page, Patch, firing_id};
 use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
 pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 use exports::ClusterState;

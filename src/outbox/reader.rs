@@ -12,7 +12,7 @@ use super::tables::{DEAD, PENDING};
 use super::{Delivery, Progress};
 use crate::config::PAGE_BYTES;
 use crate::disk::{Result, decode};
-use crate::history::{Entry, HistoryReader, Page, Retention, attempts_of};
+use crate::history::{AttemptEntry, HistoryReader, Page, Retention, attempts_of};
 
 /// It also reads the history, which is in the same database.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl Deref for OutboxReader {
 #[derive(Serialize, Deserialize)]
 pub struct DeliveryLog {
     /// There is at least one entry, and the oldest comes first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<AttemptEntry>,
     /// The delivery itself, while it is pending or dead.
     pub left: Option<Delivery>,
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Kind, Rule, RuleSet};
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::Name;
 
 use super::Handle;
@@ -94,7 +94,7 @@ impl Admission {
                 "an event of {} has {bytes} bytes, and the cluster's streams take events of up to {limit}",
                 event.rule
             );
-            return Err(LimitExceeded::new("max_bytes", what).into());
+            return Err(LimitExceeded::new(LimitKind::TooLarge, "max_bytes", what).into());
         }
         Ok(())
     }
@@ -114,7 +114,8 @@ impl<'r> Refusals<'r> {
                 && !self.by_rule.contains_key(name)
             {
                 let what = format!("this would fire {name}, which leads to {cause}");
-                self.by_rule.insert(name.clone(), LimitExceeded::new(setting, what));
+                self.by_rule
+                    .insert(name.clone(), LimitExceeded::new(LimitKind::Busy, setting, what));
                 names.extend(rule.operands());
             }
         }

@@ -5,7 +5,7 @@
 
 use triplewire_engine::engine::{Engine, Firing, Sink, Usage};
 use triplewire_engine::event::Event;
-use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use crate::config::Limits;
@@ -131,7 +131,7 @@ fn fire_within(
                 let what = format!(
                     "this would give the rule {rule} {used} {units}, and the limit is {limit}"
                 );
-                return Err(LimitExceeded::new(setting, what));
+                return Err(LimitExceeded::new(LimitKind::Busy, setting, what));
             }
         }
     }

@@ -18,7 +18,6 @@ mod statistics;
 mod store_handle;
 mod writer;
 
-pub use crate::log::{AdminCommand, EventBatch, Record};
 pub use driver::{Checkpoint, Driver};
 pub use handle::{CommitError, Handle, Permit, Proposal};
 pub use journal_log::JournalLog;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use crate::config::MISS_SAMPLES;
-use crate::history::{AttemptEvent, Entry};
+use crate::history::{AttemptEntry, AttemptEvent};
 
 /// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Statistics {
         self
     }
 
-    pub fn count_attempt(&mut self, Entry { rule, time, what, .. }: &Entry) {
+    pub fn count_attempt(&mut self, AttemptEntry { rule, time, what, .. }: &AttemptEntry) {
         let stats = self.of(rule);
         match what {
             AttemptEvent::Tried { succeeded: true, .. } => stats.delivered += 1,

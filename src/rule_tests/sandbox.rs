@@ -7,7 +7,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Action, External, RuleSet};
 use triplewire_sparql::Spelling;
 use triplewire_sparql::guard::{Cancel, Deadline};
-use triplewire_sparql::limits::{LimitExceeded, memory};
+use triplewire_sparql::limits::{LimitExceeded, LimitKind, memory};
 use triplewire_sparql::term::{Fields, Time, json};
 use url::Url;
 
@@ -21,8 +21,9 @@ use crate::action::{
 };
 use crate::config::Limits;
 use crate::disk;
+use crate::log::{EventBatch, Record};
 use crate::outbox::Outbox;
-use crate::pipeline::{EventBatch, Origin, Record, StateMachine, WriteRequest, Writer};
+use crate::pipeline::{Origin, StateMachine, WriteRequest, Writer};
 use crate::store::{Request, Store, UpdateError};
 use crate::trigger::{RowChange, table_rules};
 
@@ -74,7 +75,7 @@ impl<'t> Sandbox<'t> {
         if end.left().is_zero() || self.writer.cancel.is_cancelled() {
             let what =
                 format!("the trial was stopped after {:?}; take a shorter wait", end.allowed);
-            return Err(LimitExceeded::new("trigger-timeout", what));
+            return Err(LimitExceeded::new(LimitKind::Busy, "trigger-timeout", what));
         }
         memory::has_room()
     }

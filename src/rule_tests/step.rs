@@ -9,8 +9,8 @@ use super::error::{Result, TestError};
 use super::file::Step;
 use super::sandbox::Sandbox;
 use crate::action::{ConditionIo, Runner};
+use crate::log::Record;
 use crate::outbox::DeliveryResult;
-use crate::pipeline::Record;
 
 /// What happened during one step.
 #[derive(Default)]

@@ -129,7 +129,7 @@ impl Rulebook {
         repository: Option<Box<dyn RuleRepository>>,
     ) -> Self {
         Self {
-            policy: policy,
+            policy,
             commits,
             limits,
             repository,

@@ -13,7 +13,8 @@ use triplewire_sparql::term::digest;
 
 use super::{EditGuard, RuleError, Rulebook};
 use crate::config::HEARTBEAT;
-use crate::pipeline::{AdminCommand, Proposal};
+use crate::log::AdminCommand;
+use crate::pipeline::Proposal;
 
 /// The versioned rules that the front ends of a cluster share.
 pub trait RuleRepository: Send + Sync {

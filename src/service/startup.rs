@@ -283,7 +283,7 @@ fn start_actions(
         warn!("firings are recorded, and no action runs (no-actions)");
     }
     let directory = node.history.directory.clone();
-    let runner = Runner { io: io, directory, limits: limits.clone() };
+    let runner = Runner { io, directory, limits: limits.clone() };
     let dispatcher = tokio::spawn(Dispatcher::new(runner, runs_actions).serve(effects));
     node.commits.start_dispatch();
     dispatcher

@@ -89,7 +89,7 @@ impl Node {
         let dataset = Arc::new(SimulatedDataset { data: data.clone(), outside: outside.clone() });
         let io = SimulatedIo { dataset, commits, outside: outside.clone(), rules: rules.clone() };
         let directory = history.directory.clone();
-        let runner = Arc::new(Runner { io: io, directory, limits: limits.clone() });
+        let runner = Arc::new(Runner { io, directory, limits: limits.clone() });
         Ok(Self { data, history, driver: shared, proxy, runner, effects, tasks: Vec::new() })
     }
 

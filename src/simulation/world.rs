@@ -50,10 +50,12 @@ pub struct World {
 impl World {
     pub fn new(seed: u64, rules: &Arc<RuleSet>, has_upstream: bool) -> Self {
         let mut random = Rng::with_seed(seed);
-        let mut limits = Limits::default();
-        limits.max_journal = random.choice([1, 4_000, 20_000, 1 << 20]).unwrap();
-        // Small caches make the engine and the databases write and read between checkpoints too.
-        limits.max_memory = random.choice([8 << 10, 2 << 20, 1 << 30]).unwrap();
+        let limits = Limits {
+            max_journal: random.choice([1, 4_000, 20_000, 1 << 20]).unwrap(),
+            // Small caches make the engine and the databases write and read between checkpoints too.
+            max_memory: random.choice([8 << 10, 2 << 20, 1 << 30]).unwrap(),
+            ..Limits::default()
+        };
         Self {
             disk: Disk::new(random.fork()),
             outside: Outside::new(random.fork(), START),

@@ -32,6 +32,8 @@ const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 32 };
 /// How many rows of garbage each commit deletes.
 const GARBAGE_ROWS: usize = if cfg!(test) { 3 } else { 2_000 };
 
+type Rows = ReadOnlyTable<&'static [u8], &'static [u8]>;
+
 pub struct KeyedStore {
     shared: Arc<Shared>,
     thread: OnceLock<JoinHandle<()>>,
@@ -49,7 +51,7 @@ struct Buffers {
     open: Batch,
     /// The oldest is first, and stays until it can be read from `table`.
     queued: VecDeque<Arc<Batch>>,
-    table: ReadOnlyTable<&'static [u8], &'static [u8]>,
+    table: Rows,
     has_garbage: bool,
     is_at_checkpoint: bool,
     /// Whether the thread leaves the garbage alone, since somebody may want a view of the checkpoint.
@@ -268,11 +270,7 @@ impl Shared {
     }
 
     /// Gives the table as it is afterwards, and whether garbage is left.
-    fn commit(
-        &self,
-        batch: &Batch,
-        syncs: bool,
-    ) -> Result<(ReadOnlyTable<&'static [u8], &'static [u8]>, bool)> {
+    fn commit(&self, batch: &Batch, syncs: bool) -> Result<(Rows, bool)> {
         self.file.drain()?;
         let transaction = match batch.is_checkpoint {
             true => disk::checkpoint_transaction(&self.database)?,

@@ -11,8 +11,8 @@ use triplewire_engine::limits::CHANGE_QUADS;
 use triplewire_engine::rules::{Kind, On};
 use triplewire_sparql::EVALUATOR;
 use triplewire_sparql::guard::{Cancel, Stopped};
-use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::limits::memory::Budget;
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Time, Value};
 
 use super::Triggers;
@@ -245,7 +245,7 @@ impl Detector<'_> {
         self.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
         let cause = match error {
             QueryError::Stopped(Stopped::Timeout(_)) => {
-                LimitExceeded::new("trigger-timeout", error).counted().to_string()
+                LimitExceeded::new(LimitKind::Busy, "trigger-timeout", error).counted().to_string()
             }
             QueryError::Stopped(Stopped::Limit(exceeded)) => exceeded.counted().to_string(),
             error => error.to_string(),

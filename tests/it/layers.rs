@@ -21,6 +21,7 @@ const ORDER: &[&str] = &[
     "store",
     "trigger",
     "outside",
+    "history",
     "outbox",
     "action",
     "log",

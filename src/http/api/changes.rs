@@ -15,12 +15,14 @@ use utoipa::IntoParams;
 use super::extract::{ApiRequest, ApiResult, AppState, Parameters};
 use super::feed::{self, CHUNK_ITEMS};
 use super::patch;
+use crate::history::Page;
 use crate::http::App;
 use crate::http::error::Result;
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage, Shards};
-use crate::outbox::{OutboxReader, Page};
-use crate::pipeline::{AdminCommand, Proposal};
+use crate::log::AdminCommand;
+use crate::outbox::OutboxReader;
+use crate::pipeline::Proposal;
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]

@@ -9,13 +9,14 @@ use utoipa::{IntoParams, ToSchema};
 use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
 use super::page::{self, Page};
 use super::types::{Firing, Timestamp};
+use crate::history::firing_id;
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
 use crate::inspect::{ListDeliveries, Resolution, ResolveDeadLetters, RunCommand};
-use crate::outbox::{self, firing_id};
-use crate::pipeline::AdminCommand;
+use crate::log::AdminCommand;
+use crate::outbox;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -6,11 +6,11 @@ use tokio::task::block_in_place;
 use triplewire_engine::rules::{RuleSet, hint};
 use triplewire_sparql::term::Name;
 
+use crate::history::FiringFilter;
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::inspect::ListFirings;
-use crate::outbox::Choice;
 
 /// The names that a request gives in `rule`, each once.
 pub struct RuleFilter(BTreeSet<Name>);
@@ -44,7 +44,8 @@ fn is_loaded(app: &App, name: &str) -> bool {
 
 /// Whether a rule with this name has ever fired. Its firings stay in the list when it is removed.
 async fn has_fired(app: &App, name: &Name) -> Result<bool> {
-    let query = |_| ListFirings { choice: Choice::default(), rules: vec![name.clone()], limit: 1 };
+    let query =
+        |_| ListFirings { choice: FiringFilter::default(), rules: vec![name.clone()], limit: 1 };
     let pages = app.shards.ask_all(query).await?;
     Ok(pages.iter().any(|page| page.has_gap || !page.items.is_empty()))
 }

@@ -14,12 +14,12 @@ use super::feed::{self, CHUNK_ITEMS};
 use super::filter::RuleFilter;
 use super::page::{self, Page};
 use super::types::Firing;
+use crate::history::{FiringFilter, FiringRecord, firing_id};
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage, Order, Shards};
 use crate::inspect::{GetLatestFirings, ListFirings};
-use crate::outbox::{Choice, FiringRecord, firing_id};
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -61,10 +61,10 @@ pub async fn list(
     Params(parameters): Params<ListParameters>,
 ) -> ApiResult<Json<Page<Firing>>> {
     let ListParameters { rule, commit, order, after, limit } = parameters;
-    let choice = Choice {
+    let choice = FiringFilter {
         commit: commit.map(|number| (app.shards.front_id(), number)),
         is_newest_first: order == Order::Newest,
-        ..Choice::default()
+        ..FiringFilter::default()
     };
     let rules = rule.check(&app).await?;
     let page = read_page(&app, choice, &rules, after, limit).await?;
@@ -127,7 +127,7 @@ async fn read_events(
     mut cursor: Cursor,
 ) -> Result<MergedPage<Event>> {
     let MergedPage { items, end, has_more, has_gap } =
-        read_page(&app, Choice::default(), &rules, cursor.clone(), CHUNK_ITEMS).await?;
+        read_page(&app, FiringFilter::default(), &rules, cursor.clone(), CHUNK_ITEMS).await?;
     let source = app.shards.source();
     let mut events = Vec::new();
     for record in items {
@@ -140,14 +140,14 @@ async fn read_events(
 
 async fn read_page(
     app: &App,
-    choice: Choice,
+    choice: FiringFilter,
     rules: &[Name],
     after: Cursor,
     limit: usize,
 ) -> Result<MergedPage<FiringRecord>> {
     let order = if choice.is_newest_first { Order::Newest } else { Order::Oldest };
     let query = |after| ListFirings {
-        choice: Choice { after, ..choice.clone() },
+        choice: FiringFilter { after, ..choice.clone() },
         rules: rules.to_vec(),
         limit,
     };

@@ -15,7 +15,7 @@ use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
 use crate::inspect::{ListInstances, RunCommand};
-use crate::pipeline::AdminCommand;
+use crate::log::AdminCommand;
 
 #[derive(Serialize, ToSchema)]
 pub struct Instance {

@@ -7,7 +7,7 @@ use oxrdf::{LiteralRef, Term};
 use triplewire_sparql::term::Quad;
 use triplewire_sparql::term::lexical::is_forbidden_in_iri;
 
-use crate::outbox::Patch;
+use crate::history::Patch;
 
 /// The header of a patch that ends at this commit.
 pub fn header(directory: &str, commit: u64) -> String {

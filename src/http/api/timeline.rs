@@ -14,12 +14,13 @@ use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
 use super::page;
 use super::types::{Cause, Firing, Row, Timestamp};
 use crate::config::try_acquire;
+use crate::history::{AttemptEntry, AttemptEvent, firing_id};
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
 use crate::inspect::{CheckFiringsKept, Evidence, GetEvidence, GetFiring, ListDeliveryLogs};
-use crate::outbox::{self, AttemptEvent, Entry, firing_id};
+use crate::outbox;
 
 #[derive(Serialize, ToSchema)]
 pub struct Timeline {
@@ -215,7 +216,7 @@ impl From<outbox::DeliveryLog> for DeliveryLog {
             }
             None => DeliveryState::Done,
         };
-        let Entry { delivery, action, rule, occasion, .. } = &entries[0];
+        let AttemptEntry { delivery, action, rule, occasion, .. } = &entries[0];
         Self {
             id: *delivery,
             action: action.to_string(),
@@ -232,8 +233,8 @@ impl From<outbox::DeliveryLog> for DeliveryLog {
     }
 }
 
-impl From<&Entry> for LogLine {
-    fn from(entry: &Entry) -> Self {
+impl From<&AttemptEntry> for LogLine {
+    fn from(entry: &AttemptEntry) -> Self {
         let event = match entry.what.clone() {
             AttemptEvent::Queued => LogEvent::Queued,
             AttemptEvent::Tried { millis, succeeded: true, answer } => {

@@ -9,7 +9,7 @@ use triplewire_engine::event;
 use triplewire_sparql::term::{self, Time, json};
 use utoipa::ToSchema;
 
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 
 /// A time in UTC, to the millisecond
 #[derive(ToSchema)]

@@ -14,12 +14,12 @@ use triplewire_sparql::guard::{self, Guard, Stopped};
 
 use super::record::Record;
 use super::term::RecordId;
+use crate::history::{FiringFilter, Page};
 use crate::http::error::HttpError;
 use crate::http::shards::Shards;
 use crate::inspect::{
     AdminQuery, FiringRange, GetFiring, GetLatestFirings, GetRuleCounts, ListFirings, ListInstances,
 };
-use crate::outbox::{Choice, Page};
 
 /// How many firings or instances are read at once.
 const PAGE_RECORDS: usize = 256;
@@ -85,7 +85,7 @@ impl<'a> RecordReader<'a> {
         let firings = (0..self.bounds.len()).flat_map(move |shard| {
             let range = self.firing_range(shard);
             let query = |after| ListFirings {
-                choice: Choice { after, ..Choice::default() },
+                choice: FiringFilter { after, ..FiringFilter::default() },
                 rules: Vec::new(),
                 limit: PAGE_RECORDS,
             };

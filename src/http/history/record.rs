@@ -9,7 +9,7 @@ use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Name, Time, Value};
 
 use super::term::{Class, HistoryTerm, Namespace, Property, RecordId, Resource};
-use crate::outbox::FiringRecord;
+use crate::history::FiringRecord;
 
 /// What the history shows of a firing or of an open instance.
 pub struct Record {

@@ -205,7 +205,7 @@ async fn share_rules(front: &Front) -> RuleSet {
 async fn run_effects(partition: Effects, outside: Outside, runtime: Runtime) {
     let Effects { mut effects, commits, dataset, source, limits, .. } = partition;
     let io = SimulatedIo { dataset, commits, outside, rules: SHARED_RULES.clone() };
-    let runner = Arc::new(Runner { io: io, directory: source, limits });
+    let runner = Arc::new(Runner { io, directory: source, limits });
     let mut tasks = Vec::new();
     while let Some(effect) = effects.recv().await {
         tasks.push(runtime.start(run_effect(runner.clone(), effect)));

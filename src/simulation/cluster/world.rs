@@ -71,10 +71,12 @@ impl World {
         let mut random = Rng::with_seed(seed);
         let outside = Outside::new(random.fork(), START);
         outside.state().hang_time = Duration::from_secs(4);
-        let mut limits = Limits::default();
-        limits.max_journal = random.choice([3_000, 20_000, 1 << 20]).unwrap();
-        // A small cache makes the engines write and read their state between snapshots too.
-        limits.max_memory = random.choice([32 << 10, 1 << 30]).unwrap();
+        let limits = Limits {
+            max_journal: random.choice([3_000, 20_000, 1 << 20]).unwrap(),
+            // A small cache makes the engines write and read their state between snapshots too.
+            max_memory: random.choice([32 << 10, 1 << 30]).unwrap(),
+            ..Limits::default()
+        };
         let lease = Duration::from_millis(random.u64(1_000..=3_000));
         let setup =
             Setup { partitions: random.u32(2..=3), lease, limits, outside: outside.clone() };

@@ -3,7 +3,7 @@
 use spargebra::algebra::GraphPattern;
 
 use crate::algebra::Part;
-use crate::limits::{LimitExceeded, Syntax};
+use crate::limits::{LimitExceeded, LimitKind, Syntax};
 
 /// Refuses a pattern that is deeper than `max-sparql-chain`.
 pub fn check(pattern: &mut GraphPattern) -> Result<(), LimitExceeded> {
@@ -21,7 +21,7 @@ fn check_depth(part: Part<'_>, outer: usize, most: usize) -> Result<(), LimitExc
         let what = format!(
             "the SPARQL chains more than the limit of {most} patterns or operators; use VALUES"
         );
-        return Err(LimitExceeded::new("max-sparql-chain", what));
+        return Err(LimitExceeded::new(LimitKind::TooComplex, "max-sparql-chain", what));
     }
     part.children().into_iter().try_for_each(|child| check_depth(child, depth, most))
 }

@@ -7,12 +7,27 @@ use std::fmt::Display;
 pub struct LimitExceeded {
     /// The name of the setting that sets the limit.
     pub setting: &'static str,
+    pub kind: LimitKind,
     what: String,
 }
 
+/// What is wrong with work that is past a limit, which decides how it is answered and whether it is tried again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LimitKind {
+    /// It has too many bytes or quads.
+    TooLarge,
+    /// It nests too deeply, has too many parts, or would take too many steps.
+    TooComplex,
+    OutOfMemory,
+    /// The client sent it too slowly.
+    SlowClient,
+    /// The server is busy or full, so the same work may pass later.
+    Busy,
+}
+
 impl LimitExceeded {
-    pub fn new(setting: &'static str, what: impl Display) -> Self {
-        Self { setting, what: what.to_string() }
+    pub fn new(kind: LimitKind, setting: &'static str, what: impl Display) -> Self {
+        Self { setting, kind, what: what.to_string() }
     }
 }
 
@@ -20,6 +35,7 @@ impl LimitExceeded {
 #[derive(Clone, Copy)]
 pub struct Cap {
     pub setting: &'static str,
+    pub kind: LimitKind,
     pub most: usize,
 }
 
@@ -37,6 +53,7 @@ impl Cap {
 
     pub fn exceeded(self, who: &str, units: &str) -> LimitExceeded {
         LimitExceeded::new(
+            self.kind,
             self.setting,
             format!("{who} more than the limit of {} {units}", self.most),
         )

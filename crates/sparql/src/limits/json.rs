@@ -2,7 +2,7 @@
 
 use json_event_parser::{JsonEvent, SliceJsonParser};
 
-use super::{LimitExceeded, Syntax, memory};
+use super::{LimitExceeded, LimitKind, Syntax, memory};
 
 /// What a value takes by the time that it is part of an event or a quad.
 const VALUE_BYTES: usize = 400;
@@ -26,6 +26,7 @@ pub fn check_json(text: &[u8]) -> Result<(), LimitExceeded> {
         memory::check_available(values * VALUE_BYTES + 2 * text.len())?;
     }
     Err(LimitExceeded::new(
+        LimitKind::TooComplex,
         "max-nesting",
         format!("the JSON nests deeper than the limit of {most}"),
     ))

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicIsize, AtomicUsize};
 
-use super::LimitExceeded;
+use super::{LimitExceeded, LimitKind};
 
 /// Work that takes less than this is never stopped, so the server answers while a large request fails.
 const SMALL: usize = 1 << 20;
@@ -110,7 +110,7 @@ pub fn check_term_size(bytes: usize) -> Result<(), LimitExceeded> {
     let most = LIMIT.load(Relaxed) / LARGEST_TERMS;
     if bytes > most {
         let what = format!("a term has {bytes} bytes, and the server's memory allows for {most}");
-        return Err(LimitExceeded::new("max-memory", what));
+        return Err(LimitExceeded::new(LimitKind::OutOfMemory, "max-memory", what));
     }
     check_available(4 * bytes)
 }
@@ -121,6 +121,7 @@ fn fits(bytes: usize) -> Result<(), LimitExceeded> {
         return Ok(());
     }
     Err(LimitExceeded::new(
+        LimitKind::OutOfMemory,
         "max-memory",
         format!("this would take the server past its limit of {limit} bytes of memory"),
     ))

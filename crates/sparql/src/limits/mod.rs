@@ -5,7 +5,7 @@ mod json;
 pub mod memory;
 mod syntax;
 
-pub use exceeded::{Cap, LimitExceeded};
+pub use exceeded::{Cap, LimitExceeded, LimitKind};
 pub use json::check_json;
 pub use syntax::Syntax;
 

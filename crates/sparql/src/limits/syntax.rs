@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use super::LimitExceeded;
+use super::{LimitExceeded, LimitKind};
 
 /// The declaration of one field of [`Syntax`], from which a program makes a setting.
 pub struct SyntaxLimit {
@@ -136,7 +136,7 @@ impl Syntax {
             return Ok(());
         }
         let what = format!("the document nests deeper than the limit of {limit}");
-        Err(LimitExceeded::new("max-data-nesting", what))
+        Err(LimitExceeded::new(LimitKind::TooComplex, "max-data-nesting", what))
     }
 
     /// How many times the default limits the stacks must hold, for these limits and for stored text.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Display;
 
 use super::{Result, SyntaxError};
-use crate::limits::{LimitExceeded, Syntax, memory};
+use crate::limits::{LimitExceeded, LimitKind, Syntax, memory};
 use crate::term::lexical::{is_name_char, is_name_start};
 
 /// The memory that the algebra and the quads made from it take for each token, at most.
@@ -116,7 +116,7 @@ impl<'t> Cursor<'t> {
             let what = format!(
                 "the SPARQL has more than the limit of {most} tokens outside blocks of data; put long lists into VALUES"
             );
-            return Err(LimitExceeded::new("max-sparql-tokens", what).into());
+            return Err(LimitExceeded::new(LimitKind::TooComplex, "max-sparql-tokens", what).into());
         }
         Ok(())
     }
@@ -161,7 +161,7 @@ impl<'t> Cursor<'t> {
         let most = self.limits.max_nesting;
         if self.depth > most {
             let what = format!("the SPARQL nests brackets deeper than the limit of {most}");
-            return Err(LimitExceeded::new("max-nesting", what).into());
+            return Err(LimitExceeded::new(LimitKind::TooComplex, "max-nesting", what).into());
         }
         Ok(())
     }

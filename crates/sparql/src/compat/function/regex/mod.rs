@@ -18,7 +18,7 @@ pub use self::flavor::Flavor;
 use super::simple_string;
 use crate::algebra::Part;
 use crate::compat::guard::{self, Stopped};
-use crate::limits::{LimitExceeded, REGEX_BYTES, REGEX_STEPS};
+use crate::limits::{LimitExceeded, LimitKind, REGEX_BYTES, REGEX_STEPS};
 
 /// A call of `REGEX` or `REPLACE` that fails whatever text it gets.
 #[derive(Debug, thiserror::Error)]
@@ -156,7 +156,7 @@ fn search_result<T>(search: fancy_regex::Result<T>) -> Option<T> {
     guard::check_current_deadline();
     if search.is_err() && guard::time_left().is_some() {
         let cause = "a regular expression backtracks past the limit".to_owned();
-        guard::stop(LimitExceeded::new("regex-steps", cause).into());
+        guard::stop(LimitExceeded::new(LimitKind::TooComplex, "regex-steps", cause).into());
     }
     search.ok()
 }
