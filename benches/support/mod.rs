@@ -73,9 +73,7 @@ pub fn scratch() -> TempDir {
 
 /// The most memory that a server has had, in megabytes. It needs Linux.
 pub fn peak_megabytes(server: &harness::Server) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.pid())).unwrap();
-    let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1_000.0
+    server.peak_memory() as f64 / 1e6
 }
 
 pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {

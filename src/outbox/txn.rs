@@ -57,7 +57,7 @@ impl<'t> OutboxTxn<'t> {
         }
         if firing.occasion == Occasion::Fired {
             if let Some(observer) = &event.trace.observer {
-                observer(record.cloud_event(&self.outbox.directory).to_string());
+                observer.fired(record.cloud_event(&self.outbox.directory).to_string());
             }
             self.history.record_firing(record);
         }

@@ -113,7 +113,8 @@ impl Trial<'_> {
     }
 }
 
-/// A rule that is past a limit already, as after that was lowered, may still take what adds nothing to it.
+/// Refuses events for what they add themselves. They may also release events that were acknowledged before,
+/// which can take a rule past a limit. A rule that is past one may still take what adds nothing to it.
 fn fire_within(
     capacity: Capacity,
     fork: &mut Engine,
@@ -121,21 +122,47 @@ fn fire_within(
     events: &[Event],
 ) -> Result<(), LimitExceeded> {
     fork.advance_skipping_ticks(time, &mut Discard);
-    let before = Vec::from_iter(fork.usage().map(|(_, usage)| usage));
+    let before = usages(fork);
+    let waiting_before = Vec::from_iter(fork.waiting_events());
+    let alone = fork.can_wait().then(|| {
+        let mut fork = fork.fork_without_waiting();
+        fire(&mut fork, time, events);
+        usages(&fork)
+    });
     fire(fork, time, events);
-    for ((rule, after), before) in fork.usage().zip(before) {
-        for (Gauge { setting, units, limit, used }, before) in
-            capacity.gauges(after).zip(capacity.gauges(before))
+    for (position, ((rule, after), waiting)) in fork.usage().zip(fork.waiting_events()).enumerate()
+    {
+        let before = before[position];
+        let alone = alone.as_ref().map_or(after, |alone| alone[position]);
+        let mut expected = Usage {
+            instances: expected_count(before.instances, alone.instances, after.instances),
+            events: expected_count(before.events, alone.events, after.events),
+        };
+        if waiting > waiting_before[position] && after.events > before.events {
+            expected.events = expected.events.max(after.events);
+        }
+        if let Some(Gauge { setting, units, limit, used }) =
+            capacity.gauges(expected).find(|gauge| gauge.used > gauge.limit)
         {
-            if used > limit.max(before.used) {
-                let what = format!(
-                    "this would give the rule {rule} {used} {units}, and the limit is {limit}"
-                );
-                return Err(LimitExceeded::new(LimitKind::Busy, setting, what));
-            }
+            let what =
+                format!("this would give the rule {rule} {used} {units}, and the limit is {limit}");
+            return Err(LimitExceeded::new(LimitKind::Busy, setting, what));
         }
     }
     Ok(())
+}
+
+/// The count that a request is held to, or 0 if it adds nothing. `alone` is the count once its own events have
+/// stopped waiting. `after` is the count right after it, when the events that it released may have made room.
+fn expected_count(before: usize, alone: usize, after: usize) -> usize {
+    match alone.saturating_sub(before) {
+        0 => 0,
+        added => before.min(after) + added,
+    }
+}
+
+fn usages(engine: &Engine) -> Vec<Usage> {
+    engine.usage().map(|(_, usage)| usage).collect()
 }
 
 fn fire(fork: &mut Engine, time: Time, events: &[Event]) {

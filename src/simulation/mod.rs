@@ -16,6 +16,8 @@ mod world;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::thread;
 
 use serde_json::{Value as Json, json};
 use triplewire_sparql::term::Time;
@@ -32,6 +34,17 @@ pub fn seeds(quick: u64) -> Range<u64> {
     let Ok(given) = std::env::var("SEEDS") else { return 0..quick };
     let (first, end) = given.split_once("..").expect("write SEEDS as 0..100");
     first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn run_on_all_cores<T: Send>(seeds: Range<u64>, run: fn(u64) -> T) -> Vec<T> {
+    let seeds = Mutex::new(seeds);
+    let next_seed = || seeds.lock().unwrap().next();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        let work = || Vec::from_iter(std::iter::from_fn(next_seed).map(run));
+        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(work)));
+        threads.into_iter().flat_map(|thread| thread.join().expect("a run has failed")).collect()
+    })
 }
 
 /// The message of the assertion that a run has failed.
@@ -88,14 +101,14 @@ pub fn frames() -> Vec<Vec<u8>> {
 
 #[test]
 fn nothing_is_lost_or_invented_whatever_fails() {
-    let mut firings = 0;
-    let mut starts = 0;
-    for seed in seeds(40) {
-        let (own, lives) = run(seed, None).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
-        firings += own.len();
-        starts += lives;
-    }
-    let runs = seeds(40).count();
+    let counts = run_on_all_cores(seeds(40), |seed| {
+        let (firings, starts) =
+            run(seed, None).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
+        (firings.len(), starts)
+    });
+    let runs = counts.len();
+    let firings: usize = counts.iter().map(|(firings, _)| firings).sum();
+    let starts: usize = counts.iter().map(|(_, starts)| starts).sum();
     println!("{runs} runs, {starts} starts, {firings} firings");
     assert!(runs < 40 || (firings > 40 * runs && starts > 5 * runs), "the runs are too tame");
 }

@@ -117,6 +117,87 @@ fn requests_at_the_same_time_fill_a_rule_exactly() {
     assert_eq!((accepted, open(&server, "Pairs")), (20, 20));
 }
 
+#[test]
+fn a_request_is_not_refused_for_the_earlier_events_that_it_releases() {
+    let rules =
+        PAIRS.replace("ev:partitionBy", "ev:timeFrom '?at' ; ev:lateness 10 ; ev:partitionBy");
+    let server = Server::start(&rules, &["--max-instances", "3"]);
+    let at = |k: u64, seconds: u64| json!({"k": k, "at": 1_700_000_000_000 + seconds * 1_000});
+    // Three of these are still ahead of the watermark.
+    for k in 0..6 {
+        server.event("A", at(k, 4 * k));
+    }
+    post(&server, "A", at(6, 21)).expect(503, "the rule Pairs 4 open instances");
+    server.event("B", Json::from_iter((0..6).map(|k| at(k, 31))));
+    assert_eq!(open(&server, "Pairs"), 6);
+    // This one releases the events that complete them all, so there is room for it.
+    server.event("A", at(6, 50));
+    assert_eq!(column(&server.firings("Pairs"), "k"), json!([0, 1, 2, 3, 4, 5]));
+}
+
+#[test]
+fn max_instances_holds_for_events_that_first_wait() {
+    for waits in [r#"ev:hasCondition [ ev:ask "ASK {}" ]"#, "ev:gather 'PT0.05S'"] {
+        let rules = format!("{PAIRS} :A ev:field 'k' ; ev:partitionBy '?k' ; {waits} .");
+        let server = Server::start(&rules, &["--max-instances", "3"]);
+        post(&server, "A", keys(0..4)).expect(503, "the rule Pairs 4 open instances");
+        server.event("A", keys(0..3));
+        eventually("the instances", || (open(&server, "Pairs") == 3).then_some(()));
+        post(&server, "A", keys([3])).expect(503, "max-instances");
+        server.event("B", keys([0]));
+        server.event("A", keys([3]));
+    }
+}
+
+#[test]
+fn an_event_whose_client_has_stopped_waiting_leaves_the_memory() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", silent.local_addr().unwrap());
+    let rules = format!(
+        r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:hasCondition [ ev:call [ a ev:Webhook ; ev:url "{url}" ] ] ."#
+    );
+    let server =
+        Server::start(&rules, &[&SMALL_MEMORY[..], &["--action-timeout", "PT0.1S"]].concat());
+    for _ in 0..30 {
+        let events = Json::from_iter((0..25).map(|_| json!({"text": "x".repeat(100_000)})));
+        post(&server, "A?wait=true", events).expect(200, "");
+    }
+    assert!(server.metric("held_events{rule=\"A\"}") > 600);
+    assert!(server.metric("limit_used{setting=\"max-memory\"}") < 48_000_000);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn one_event_that_goes_through_all_of_the_state_takes_little_memory() {
+    let sequence = "ev:stages ( [ ev:await :A ] [ ev:await :B ] [ ev:await :B ] )";
+    for (terms, limit) in [
+        (format!("a ev:ComplexEvent ; ev:overlappingEvent true ; {sequence}"), None),
+        (format!("a ev:ComplexEvent ; ev:overlappingEvent true ; {sequence}"), Some("100000")),
+        (
+            format!(
+                "a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:timeFrom '?k' ; ev:lateness 100 ; {sequence}"
+            ),
+            None,
+        ),
+    ] {
+        let rules = format!(
+            ":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External . :R {terms} ."
+        );
+        let limit = limit.into_iter().flat_map(|limit| ["--max-instances", limit]);
+        let server = Server::start(&rules, &Vec::from_iter(SMALL_MEMORY.into_iter().chain(limit)));
+        for first in (0..1_200).step_by(10) {
+            let event = |k| json!({"k": k, "text": format!("{k}{}", "x".repeat(100_000))});
+            server.event("A", (first..first + 10).map(event).collect());
+        }
+        let before = server.peak_memory();
+        server.event("B", keys([1_000_000]));
+        assert_eq!(open(&server, "R"), 1_200, "{terms}");
+        // The instances have 120 MB.
+        let growth = server.peak_memory() - before;
+        assert!(growth < 48_000_000, "{growth} bytes for {terms}");
+    }
+}
+
 const ADDRESSES: &str = r#":Added a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?k :address ?v" .
     :Removed a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?k :address ?v" .
     :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :Added ] [ ev:await :Removed ] ) ."#;

@@ -38,6 +38,13 @@ impl Event {
         Self { number: 0, rule, time, fields, trace, causes, quads: None }
     }
 
+    /// About how much memory its fields, its causes and its quads take.
+    pub(crate) fn bytes(&self) -> usize {
+        let causes = self.causes.iter().map(|cause| &cause.fields);
+        let quads = self.quads.iter().flat_map(|quads| quads.inserted.iter().chain(&quads.deleted));
+        causes.chain(quads).chain([&self.fields]).map(Fields::bytes).sum()
+    }
+
     /// Where the last write that led to it was made.
     pub fn front(&self) -> Option<FrontId> {
         let own = self.trace.write.as_ref().and_then(|write| write.front);
@@ -46,9 +53,10 @@ impl Event {
 }
 
 impl Stored for Event {
-    /// An observer cannot be written, so an event that has one stays in memory.
+    /// An observer cannot be written, so an event stays in memory while its observer waits.
     fn upkeep(&mut self, upkeep: Upkeep, _: Pages<'_>) -> bool {
-        !matches!(upkeep, Upkeep::Evict { .. }) || self.trace.observer.is_none()
+        let is_awaited = self.trace.observer.as_ref().is_some_and(|observer| observer.is_waiting());
+        !(is_awaited && matches!(upkeep, Upkeep::Evict { .. }))
     }
 }
 
@@ -64,7 +72,7 @@ pub struct Trace {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Name>,
     #[serde(skip)]
-    pub observer: Option<FiringObserver>,
+    pub observer: Option<Arc<dyn FiringObserver>>,
 }
 
 impl Trace {
@@ -74,9 +82,13 @@ impl Trace {
     }
 }
 
-/// Is told the CloudEvent of each firing that a posted event causes. Once the last copy is dropped,
-/// no more can come.
-pub type FiringObserver = Arc<dyn Fn(String) + Send + Sync>;
+/// Is told of each firing that a posted event causes. Once it is dropped, no more can come.
+pub trait FiringObserver: Send + Sync {
+    fn fired(&self, cloud_event: String);
+
+    /// Whether anybody still wants to be told.
+    fn is_waiting(&self) -> bool;
+}
 
 /// The request that an event came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]

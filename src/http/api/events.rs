@@ -112,8 +112,7 @@ pub async fn post(
         }
     }
     let (sender, mut firings) = mpsc::unbounded_channel();
-    let observer =
-        wait.then(|| Arc::new(move |firing| drop(sender.send(firing))) as FiringObserver);
+    let observer = wait.then(|| Arc::new(WaitingClient(sender)) as Arc<dyn FiringObserver>);
     let prepared = app.prepare(move |app| {
         let posted = read(&request, app.rulebook.rules().external(&rule)?)?;
         let key = request.head.headers.get("idempotency-key").filter(|key| !key.is_empty());
@@ -139,6 +138,18 @@ pub async fn post(
     // into the lists before the client has its answer.
     app.data.commits.inspect(|_| ()).await?;
     Ok(Json(Fired { fired }).into_response())
+}
+
+struct WaitingClient(mpsc::UnboundedSender<String>);
+
+impl FiringObserver for WaitingClient {
+    fn fired(&self, cloud_event: String) {
+        _ = self.0.send(cloud_event);
+    }
+
+    fn is_waiting(&self) -> bool {
+        !self.0.is_closed()
+    }
 }
 
 fn read(request: &HttpRequest, rule: &External) -> Result<Vec<Posted>> {

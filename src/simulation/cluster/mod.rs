@@ -10,14 +10,12 @@ mod scheduler;
 mod verdict;
 mod world;
 
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
-use std::thread;
+use std::sync::Arc;
 use std::time::Duration;
 
 use triplewire_sparql::term::Time;
 
-use super::{catch_failure, seeds};
+use super::{catch_failure, run_on_all_cores, seeds};
 use crate::clock::Clock;
 use crate::cluster::{ClusterError, PartitionLog};
 use verdict::Summary;
@@ -37,20 +35,9 @@ fn run(seed: u64) -> Summary {
     result.unwrap_or_else(|cause| panic!("seed {seed}: {cause}"))
 }
 
-fn run_on_all_cores(seeds: Range<u64>) -> Vec<Summary> {
-    let seeds = Mutex::new(seeds);
-    let next_seed = || seeds.lock().unwrap().next();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        let work = || Vec::from_iter(std::iter::from_fn(next_seed).map(run));
-        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(work)));
-        threads.into_iter().flat_map(|thread| thread.join().expect("a run has failed")).collect()
-    })
-}
-
 #[test]
 fn every_acknowledged_event_fires_once_whatever_fails() {
-    let summaries = run_on_all_cores(seeds(QUICK_SEEDS));
+    let summaries = run_on_all_cores(seeds(QUICK_SEEDS), run);
     let sum = |count: fn(&Summary) -> usize| summaries.iter().map(count).sum::<usize>();
     let runs = summaries.len();
     let firings = sum(|summary| summary.firings);

@@ -97,6 +97,13 @@ impl Server {
         self.process.0.id()
     }
 
+    /// The most memory that the process has had, in bytes. It needs Linux.
+    pub fn peak_memory(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap() * 1_024
+    }
+
     /// The value of a metric, given with its labels and without its prefix. The series must exist.
     #[track_caller]
     pub fn metric(&self, name: &str) -> u64 {

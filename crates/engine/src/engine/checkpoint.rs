@@ -10,7 +10,7 @@ use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::timers::Schedule;
 use crate::rules::RuleSet;
-use crate::state::{MemoryStore, Pager, StateStore, Stored, Upkeep, plain};
+use crate::state::{Overlay, Pager, StateStore, Stored, Upkeep, plain};
 
 /// The name of the header's row. No rule can have it.
 const HEADER: &str = "";
@@ -87,15 +87,26 @@ impl Engine {
         }
         self.shared.header.last_page = self.pager.last_number.get();
         pages.write(pages.named_key(HEADER), pages.encode(&mut self.shared.header));
+        self.pager.note_measured();
         true
     }
 
-    /// A copy on which to try events out. It reads this engine's store and keeps its own changes in memory,
+    /// A copy on which to try events out. It reads this engine's store and keeps its own changes apart,
     /// so it must be dropped before this engine is used again.
     pub fn fork(&mut self) -> Self {
+        let space = self.pager.next_number();
         self.save(usize::MAX);
-        let pager = Pager::new(Arc::new(MemoryStore::over(self.pager.store())), usize::MAX);
+        let store = Arc::new(Overlay::new(self.pager.store(), space));
+        let pager = Pager::new(store, self.pager.capacity() / 4);
         Self::open_with_listeners(self.rules.clone(), self.listeners.clone(), pager)
+    }
+
+    /// A fork that shows what new events will lead to in the end, apart from the events that wait already.
+    /// In it, conditions that need an answer hold, and nothing waits for a watermark or is gathered.
+    pub fn fork_without_waiting(&mut self) -> Self {
+        let mut fork = self.fork();
+        fork.shared.skips_waiting = true;
+        fork
     }
 
     /// An estimate of the memory that the cached state takes, and the most that it should.

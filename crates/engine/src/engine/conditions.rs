@@ -17,6 +17,8 @@ pub struct Conditions {
     keys_by_request: Tree<u64, Key>,
     /// How many events and instances wait for a condition, their own or an earlier one's.
     held: usize,
+    /// What format 1 counted: the held keys and all that is in their backlogs, unless a key is catching up on it.
+    pub format1_weight: usize,
     /// The number of the last request that was handed out since the engine was opened.
     #[serde(skip)]
     pub last_handed_out: u64,
@@ -142,6 +144,7 @@ impl Conditions {
         pages: Pages<'_>,
     ) -> Slot {
         self.held += 1;
+        self.format1_weight += 1;
         self.keys_by_request.insert(request, key.clone(), pages);
         self.by_key.insert(
             key,
@@ -152,13 +155,15 @@ impl Conditions {
 
     pub fn defer(&mut self, slot: Slot, place: BacklogKey, task: Task, pages: Pages<'_>) {
         self.held += task.held();
-        self.by_key.edit(slot, pages).backlog.insert(place, task, pages);
+        let replaced = self.by_key.edit(slot, pages).backlog.insert(place, task, pages);
+        self.format1_weight += usize::from(replaced.is_none());
     }
 
     /// The tasks of the backlog still count as held.
     fn release(&mut self, slot: Slot, pages: Pages<'_>) -> PendingCondition {
         let pending = self.by_key.remove(slot, pages);
         self.held -= 1;
+        self.format1_weight -= 1 + pending.backlog.len();
         self.keys_by_request.remove(&pending.request, pages);
         self.open_requests -= usize::from(pending.request <= self.last_handed_out);
         pending
@@ -174,7 +179,7 @@ impl KeyContext<'_, '_> {
     #[inline(never)]
     fn held_slot(&mut self) -> Option<Slot> {
         let (conditions, pages) = self.state.conditions.open(self.engine.pager);
-        conditions.by_key.find(self.key, pages)
+        conditions.by_key.find(self.key, pages).filter(|_| !self.engine.shared.skips_waiting)
     }
 
     /// Adds a task to the backlog of the key, which must be held.
@@ -188,6 +193,10 @@ impl KeyContext<'_, '_> {
     /// Checks conditions until one fails, or needs an answer from outside.
     pub fn check(&mut self, mut candidate: Candidate) {
         while let Some(condition) = candidate.next_condition(self.rule) {
+            if condition.query.is_some() && self.engine.shared.skips_waiting {
+                candidate.passed += 1;
+                continue;
+            }
             if condition.query.is_some() {
                 let request = self.engine.shared.header.next_number();
                 let (conditions, pages) = self.state.conditions.open(self.engine.pager);
@@ -240,6 +249,7 @@ impl KeyContext<'_, '_> {
             && let Some(Task::Check(candidate)) = pending.backlog.remove(&place, pages)
         {
             conditions.held -= 1;
+            conditions.format1_weight -= 1;
             self.reject(candidate, Miss::Aborted);
         }
     }
@@ -269,6 +279,7 @@ impl KeyContext<'_, '_> {
             self.run(task);
         }
         if let (Some(slot), Some(rest)) = (self.held_slot(), self.backlog.take()) {
+            self.state.conditions.format1_weight += rest.len();
             let backlog = &mut self.state.conditions.by_key.edit(slot, pages).backlog;
             let mut newer = std::mem::replace(backlog, rest);
             while let Some((place, task)) = newer.pop_first(pages) {

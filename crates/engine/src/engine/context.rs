@@ -13,7 +13,7 @@ use super::timers::Schedule;
 use super::{Firing, Occasion, PartitionAssignment, RemoteEvent, Sink};
 use crate::event::Event;
 use crate::rules::RuleSet;
-use crate::state::{Pager, Pages, Queue, Stored, Upkeep};
+use crate::state::{Pager, Pages, Queue, Queued, Stored, Upkeep};
 
 /// The stored state that belongs to no rule.
 #[derive(Default, Serialize, Deserialize)]
@@ -64,6 +64,8 @@ pub struct Shared {
     pub requesting: BTreeSet<usize>,
     /// The events for other partitions, each with the number of its partition.
     pub remote: Vec<(u32, RemoteEvent)>,
+    /// See [`super::Engine::fork_without_waiting`].
+    pub skips_waiting: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,6 +78,12 @@ pub struct FiredEvent {
 impl Stored for FiredEvent {
     fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
         self.event.upkeep(upkeep, pages)
+    }
+}
+
+impl Queued for FiredEvent {
+    fn bytes(&self) -> usize {
+        self.event.bytes()
     }
 }
 

@@ -45,6 +45,11 @@ impl KeyContext<'_, '_> {
             }
             Some(time) => time,
         };
+        if self.engine.shared.skips_waiting {
+            self.advance_watermark(time - event_time.lateness);
+            let now = self.state.reorder.watermark.unwrap_or(time);
+            return self.for_key(self.key, now).run(Task::Deliver(Event { time, ..event }));
+        }
         let place = (time, self.next_id());
         let pages = self.state.reorder.pages(self.engine.pager);
         self.state.reorder.events.insert(place, Event { time, ..event }, pages);
@@ -53,7 +58,7 @@ impl KeyContext<'_, '_> {
         if let Some(event) = self.state.reorder.events.get_mut(&place, pages) {
             event.trace.observer = None;
         }
-        if self.format1_dropped_event(self.state.kept_events().saturating_sub(1)) {
+        if self.format1_room().is_some_and(|room| room < 0) {
             self.state.reorder.events.remove(&place, pages);
         }
     }
@@ -65,7 +70,8 @@ impl KeyContext<'_, '_> {
         let pages = self.state.reorder.pages(self.engine.pager);
         loop {
             let next_event = self.state.reorder.events.first(pages).map(|((time, _), _)| *time);
-            let next_event = next_event.filter(|time| *time <= watermark);
+            let next_event =
+                next_event.filter(|time| *time <= watermark && !self.engine.shared.skips_waiting);
             if self
                 .state
                 .timers

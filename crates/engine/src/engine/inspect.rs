@@ -118,6 +118,19 @@ impl Engine {
         })
     }
 
+    /// How many of each rule's [`Usage::events`] wait for a condition or for a watermark.
+    pub fn waiting_events(&self) -> impl Iterator<Item = usize> {
+        self.states.iter().map(|state| state.conditions.held() + state.reorder.len())
+    }
+
+    /// Whether any rule makes events wait: for a condition, for its watermark, or to be gathered.
+    pub fn can_wait(&self) -> bool {
+        let waits = |rule: &Rule| {
+            rule.asks() || rule.event_time.is_some() || rule.rate_limits.gather.is_some()
+        };
+        self.rules.rules.iter().any(waits)
+    }
+
     /// The most instances, and the most events, that any rule holds.
     pub fn highest_usage(&self) -> Usage {
         self.usage().fold(Usage::default(), |most, (_, own)| Usage {

@@ -1,8 +1,7 @@
 //! When a rule may fire: its start, its recurrences, gathering, throttling, and a timer's ticks.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Fields, Miss, Time};
+use triplewire_sparql::term::{Fields, Miss, Time, digest};
 
 use super::conditions::Task;
 use super::key_context::KeyContext;
@@ -78,7 +77,8 @@ impl KeyContext<'_, '_> {
 
     /// Takes a firing whose conditions have held.
     pub fn apply_rate_limits(&mut self, mut event: Event) {
-        let Some(gather) = self.rule.rate_limits.gather else { return self.fire(vec![event]) };
+        let gather = self.rule.rate_limits.gather.filter(|_| !self.engine.shared.skips_waiting);
+        let Some(gather) = gather else { return self.fire([event]) };
         event.trace.observer = None;
         let listing = event.quads.take().map(|quads| *quads);
         let (gathered, pages) = self.state.gathered.open(self.engine.pager);
@@ -108,20 +108,17 @@ impl KeyContext<'_, '_> {
         else {
             return;
         };
-        let Gathering { latest, mut listings, .. } = gathered.remove(slot, pages);
+        let Gathering { latest, listings, .. } = gathered.remove(slot, pages);
         let event = Event { time: self.now, ..latest };
         if listings.is_empty() {
-            return self.fire(vec![event]);
+            return self.fire([event]);
         }
-        let net = net_change(std::iter::from_fn(|| {
-            listings.pop_first(pages).map(|(_, listing)| listing)
-        }));
         let piece = |quads| Event { quads: Some(Box::new(quads)), ..event.clone() };
-        self.fire(net.into_iter().map(piece).collect());
+        self.fire(net_change(listings, pages).map(piece));
     }
 
     /// Fires once, though perhaps in several pieces.
-    fn fire(&mut self, pieces: Vec<Event>) {
+    fn fire(&mut self, pieces: impl IntoIterator<Item = Event>) {
         let (throttled, pages) = self.state.throttled.open(self.engine.pager);
         let is_throttled = throttled.find(self.key, pages).is_some();
         if let Some(why) = self.why_inactive().or(is_throttled.then_some(Miss::Throttled)) {
@@ -171,22 +168,44 @@ impl KeyContext<'_, '_> {
     }
 }
 
-/// The sum of some changes, in pieces of bounded size. Quads with a hidden position may differ
-/// though they look alike, so those cancel nothing.
-fn net_change(listings: impl Iterator<Item = Listing>) -> Vec<Listing> {
-    let mut quads = IndexMap::<_, i64>::new();
-    for Listing { deleted, inserted } in listings {
+/// The sum of some changes, in at least one piece of bounded size. Quads with a hidden position may differ
+/// though they look alike, so those cancel nothing. Taking all pieces deletes the pages that it uses.
+fn net_change(
+    mut listings: Tree<usize, Listing>,
+    pages: Pages<'_>,
+) -> impl Iterator<Item = Listing> {
+    let mut sums = Tree::<u128, i64>::default();
+    // Each quad with its key in `sums`, in the order in which they first came.
+    let mut quads = Tree::<usize, (u128, Fields)>::default();
+    while let Some((_, Listing { deleted, inserted })) = listings.pop_first(pages) {
         let deleted = deleted.into_iter().map(|quad| (quad, -1));
         for (quad, step) in deleted.chain(inserted.into_iter().map(|quad| (quad, 1))) {
             let is_whole = ["subj", "pred", "obj"].iter().all(|name| quad.get(name).is_some());
-            *quads.entry((quad, if is_whole { 0 } else { step })).or_default() += step;
+            let side: i64 = if is_whole { 0 } else { step };
+            let key = digest([&quad.digest().to_le_bytes()[..], &side.to_le_bytes()]);
+            match sums.get_mut(&key, pages) {
+                Some(sum) => *sum += step,
+                None => {
+                    sums.insert(key, step, pages);
+                    quads.insert(quads.len(), (key, quad), pages);
+                }
+            }
         }
     }
-    let mut pieces = vec![Listing::default()];
-    for (count, ((quad, _), sum)) in quads.into_iter().filter(|(_, sum)| *sum != 0).enumerate() {
-        pieces.resize_with(count / CHANGE_QUADS + 1, Listing::default);
-        let Listing { inserted, deleted } = &mut pieces[count / CHANGE_QUADS];
-        if sum > 0 { inserted } else { deleted }.push(quad);
-    }
-    pieces
+    let mut is_first = true;
+    std::iter::from_fn(move || {
+        let mut piece = Listing::default();
+        let mut count = 0;
+        while count < CHANGE_QUADS
+            && let Some((_, (key, quad))) = quads.pop_first(pages)
+        {
+            match sums.remove(&key, pages).unwrap_or(0) {
+                0 => continue,
+                1.. => piece.inserted.push(quad),
+                _ => piece.deleted.push(quad),
+            }
+            count += 1;
+        }
+        (std::mem::take(&mut is_first) || count > 0).then_some(piece)
+    })
 }

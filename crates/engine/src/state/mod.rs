@@ -5,6 +5,7 @@
 //! read when they are needed, and written when they are evicted or saved. What is cached never changes what
 //! the engine does.
 
+mod overlay;
 mod pager;
 mod queue;
 mod space;
@@ -14,9 +15,10 @@ mod table;
 mod tests;
 mod tree;
 
+pub(crate) use overlay::Overlay;
 pub(crate) use pager::{Pager, Pages, Stored, Upkeep, plain};
 pub use pager::{StateError, catch_state_error};
-pub(crate) use queue::Queue;
+pub(crate) use queue::{Queue, Queued};
 pub(crate) use space::Space;
 pub use store::{MemoryStore, StateStore};
 pub(crate) use table::{KeyedTable, Slot};

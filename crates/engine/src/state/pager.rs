@@ -90,7 +90,7 @@ macro_rules! plain {
 }
 pub(crate) use plain;
 
-plain!((), u64, Key, Value, Ranked, Fields, (Time, u64));
+plain!((), u64, i64, Key, Value, Ranked, Fields, (Time, u64), (u128, Fields));
 
 pub struct Pager {
     store: Arc<dyn StateStore>,
@@ -107,6 +107,8 @@ pub struct Pager {
     /// How many bytes [`Upkeep::SaveSome`] may still write.
     quota: Cell<usize>,
     trims: Cell<u32>,
+    /// How many bytes were read since all that had changed was last measured. See [`Self::must_measure`].
+    unmeasured: Cell<usize>,
     /// The last number of a space or a page.
     pub last_number: Cell<u64>,
 }
@@ -122,6 +124,7 @@ impl Pager {
             cutoff: Cell::new(0),
             quota: Cell::new(0),
             trims: Cell::new(0),
+            unmeasured: Cell::new(0),
             last_number: Cell::new(0),
         }
     }
@@ -156,13 +159,29 @@ impl Pager {
     /// If the cache is full, has `evict` go over the state, for ever more recent parts of it.
     #[inline]
     pub fn make_room(&self, evict: impl FnMut(Upkeep)) {
-        if self.cached.get() > self.threshold.get() {
+        if self.cached.get() > self.threshold.get() || self.must_measure() {
             self.evict_oldest(evict);
         }
     }
 
+    /// A new row or page counts for a fixed size until it is written, which measures it. One event may move any
+    /// amount of what is read into new ones, so those are written before they can fill the memory.
+    #[inline]
+    fn must_measure(&self) -> bool {
+        self.unmeasured.get() > self.capacity
+    }
+
+    /// All that had changed has been written.
+    pub fn note_measured(&self) {
+        self.unmeasured.set(0);
+    }
+
     #[cold]
     fn evict_oldest(&self, mut evict: impl FnMut(Upkeep)) {
+        if self.must_measure() {
+            evict(Upkeep::Save);
+            self.note_measured();
+        }
         let now = self.clock.get();
         let span = self.capacity as u64;
         // A table resumes its sweep for as long as the cutoff stays, so that moves only in steps.
@@ -221,11 +240,17 @@ impl Pages<'_> {
     #[inline]
     pub(super) fn must_trim(self) -> bool {
         let pager = self.pager;
-        if pager.cached.get().saturating_sub(2 * pager.slack()) <= pager.threshold.get() {
+        if pager.cached.get().saturating_sub(2 * pager.slack()) <= pager.threshold.get()
+            && !pager.must_measure()
+        {
             return false;
         }
         pager.trims.update(|trims| (trims + 1) % TRIM_PERIOD);
         pager.trims.get() == 0
+    }
+
+    pub(super) fn must_measure(self) -> bool {
+        self.pager.must_measure()
     }
 
     pub(super) fn may_write(self, upkeep: Upkeep) -> bool {
@@ -260,8 +285,10 @@ impl Pages<'_> {
     /// Gives the value, and the bytes that it counts for in the cache.
     pub fn read<T: DeserializeOwned>(self, key: &[u8]) -> Option<(T, usize)> {
         let bytes = self.pager.store.get(key).unwrap_or_else(|error| fail(error))?;
+        let weight = bytes.len() * EXPANSION;
+        self.pager.unmeasured.update(|unmeasured| unmeasured.saturating_add(weight));
         match rmp_serde::from_slice(&bytes) {
-            Ok(value) => Some((value, bytes.len() * EXPANSION)),
+            Ok(value) => Some((value, weight)),
             Err(error) => fail(StateError::Damaged(error.to_string())),
         }
     }

@@ -80,6 +80,11 @@ impl Fields {
         self.iter().map(|(_, value)| FIELD_BYTES + value.size()).sum()
     }
 
+    /// Equal lists of fields have equal digests, and others never do.
+    pub fn digest(&self) -> u128 {
+        super::digest(self.iter().flat_map(|(name, value)| [name.to_string(), value.encode()]))
+    }
+
     /// The fields in the order of their names, so that equal rows are equal lists.
     pub fn sorted(mut self) -> Self {
         self.0.make_mut().sort_unstable_by(|(a, _), (b, _)| a.cmp(b));

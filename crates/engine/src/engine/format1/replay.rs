@@ -122,15 +122,14 @@ impl KeyContext<'_, '_> {
             .is_some_and(|most| instances.waiting() + instances.format1_bulk >= most.instances)
     }
 
-    /// `kept` is how many events the rule keeps beside the one in question.
-    pub fn format1_dropped_event(&self, kept: usize) -> bool {
-        self.format1_capacity().is_some_and(|most| kept >= most.events)
-    }
-
     /// By how many events the rule was short of full, or below 0 past it.
     #[inline]
     pub fn format1_room(&self) -> Option<i128> {
-        self.format1_capacity().map(|most| most.events as i128 - self.state.kept_events() as i128)
+        let most = self.format1_capacity()?.events;
+        let state = &*self.state;
+        let weight =
+            state.windows.format1_weight + state.conditions.format1_weight + state.reorder.len();
+        Some(most as i128 - weight as i128)
     }
 
     #[inline]

@@ -84,13 +84,30 @@ impl Windows {
             window::Window { due, chain, sides, arrivals, since_slide, table: table.import(pages) };
         self.events += window.events();
         self.kept += window.kept();
+        self.format1_weight += window.format1_weight();
         self.by_key.insert(key, window, pages);
+    }
+}
+
+impl window::Window {
+    /// What counted towards the capacity of its rule.
+    pub(super) fn format1_weight(&self) -> usize {
+        let events = self.sides.iter().map(|side| side.kept() + side.format1_bulk).sum();
+        self.table.kept().max(events)
+    }
+}
+
+impl Entry {
+    /// An event counted once more for each 2 KiB of its fields.
+    pub(super) fn format1_bulk(&self) -> usize {
+        self.fields.bytes() >> 11
     }
 }
 
 impl Side {
     fn import(self, pages: Pages<'_>) -> side::Side {
         side::Side {
+            format1_bulk: self.entries.values().map(Entry::format1_bulk).sum(),
             entries: Tree::from_entries(self.entries, pages),
             identities: self.seen.len(),
             by_identity: pairs(self.seen, pages),

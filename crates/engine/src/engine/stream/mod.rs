@@ -41,6 +41,8 @@ pub struct Windows {
     /// The sums of [`Window::events`] and of [`Window::kept`].
     events: usize,
     kept: usize,
+    /// The sum of [`Window::format1_weight`]. It is right only during a replay of format 1.
+    pub format1_weight: usize,
     #[serde(skip)]
     results: Results,
 }
@@ -54,6 +56,8 @@ struct WindowContext<'a> {
     key: &'a Key,
     now: Time,
     pages: Pages<'a>,
+    /// Whether a record of format 1 is being replayed.
+    is_format1: bool,
 }
 
 impl WindowContext<'_> {
@@ -80,26 +84,35 @@ impl Windows {
     fn edit<T>(
         &mut self,
         slot: Slot,
-        pages: Pages<'_>,
+        context: &WindowContext<'_>,
         work: impl FnOnce(&mut Window, &mut Results) -> T,
     ) -> T {
-        let window = self.by_key.edit(slot, pages);
+        let window = self.by_key.edit(slot, context.pages);
         self.events -= window.events();
         self.kept -= window.kept();
+        if context.is_format1 {
+            self.format1_weight -= window.format1_weight();
+        }
         let result = work(window, &mut self.results);
         self.events += window.events();
         self.kept += window.kept();
+        if context.is_format1 {
+            self.format1_weight += window.format1_weight();
+        }
         result
     }
 
     /// An idle key takes no room. The one window of a stream without a key stays, to be used again.
     #[inline]
-    fn remove_if_blank(&mut self, slot: Slot, key: &Key, pages: Pages<'_>) {
-        if !key.is_empty() && self.by_key.read(slot).is_blank() {
-            let mut window = self.by_key.remove(slot, pages);
+    fn remove_if_blank(&mut self, slot: Slot, context: &WindowContext<'_>) {
+        if !context.key.is_empty() && self.by_key.read(slot).is_blank() {
+            let mut window = self.by_key.remove(slot, context.pages);
             self.events -= window.events();
             self.kept -= window.kept();
-            window.upkeep(Upkeep::Delete, pages);
+            if context.is_format1 {
+                self.format1_weight -= window.format1_weight();
+            }
+            window.upkeep(Upkeep::Delete, context.pages);
         }
     }
 }
@@ -148,6 +161,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
             key: self.key,
             now: self.now,
             pages,
+            is_format1: self.engine.shared.header.format1.is_some(),
         }
     }
 
@@ -168,16 +182,15 @@ impl<'k, 'a> KeyContext<'k, 'a> {
     #[inline(never)]
     fn add_to_batch(&mut self, stream: &'a Stream, event: &Event) {
         let context = self.window_context(stream, EvictionOrder::Never);
-        let is_format1 = self.engine.shared.header.format1.is_some();
         let windows = &mut *self.state.windows;
-        let Some(slot) = windows.by_key.find(self.key, context.pages).filter(|_| !is_format1)
+        let Some(slot) =
+            windows.by_key.find(self.key, context.pages).filter(|_| !context.is_format1)
         else {
             return self.add_to_window(stream, [Ok(()), Err(Miss::NotAwaited)], event);
         };
-        windows.edit(slot, context.pages, |window, results| {
-            window.add_to_batch(&context, event, results)
-        });
-        windows.remove_if_blank(slot, self.key, context.pages);
+        windows
+            .edit(slot, &context, |window, results| window.add_to_batch(&context, event, results));
+        windows.remove_if_blank(slot, &context);
         if !windows.results.is_empty() {
             self.propose_results(&event.trace, None);
         }
@@ -192,11 +205,11 @@ impl<'k, 'a> KeyContext<'k, 'a> {
             Some(slot) => slot,
             None => windows.by_key.insert(self.key, Window::default(), context.pages),
         };
-        let added = windows.edit(slot, context.pages, |window, results| {
-            let kept_before = window.kept();
+        let added = windows.edit(slot, &context, |window, results| {
+            // The room of the rule, and what this window takes of it already.
+            let most_weight = format1_room.map(|room| room + window.format1_weight() as i128);
             let admissions = window.make_room(&context, admissions, event)?;
-            if format1_room.is_some_and(|room| window.kept() as i128 - kept_before as i128 >= room)
-            {
+            if most_weight.is_some_and(|most| window.format1_weight() as i128 >= most) {
                 return Ok(());
             }
             window.add(&context, admissions, event, results)
@@ -219,7 +232,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         else {
             return;
         };
-        let (chain, is_timeless) = windows.edit(slot, context.pages, |window, results| {
+        let (chain, is_timeless) = windows.edit(slot, &context, |window, results| {
             window.pass_deadline(&context, results);
             (window.chain.clone(), window.is_timeless(&context))
         });
@@ -247,7 +260,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
                 window.due = Some((due, id));
                 self.set_timer(due, id, Deadline::Window);
             }
-            None => self.state.windows.remove_if_blank(slot, self.key, context.pages),
+            None => self.state.windows.remove_if_blank(slot, context),
         }
     }
 

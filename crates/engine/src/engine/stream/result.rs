@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triplewire_sparql::term::{Fields, Key};
@@ -222,10 +221,13 @@ impl ResultTable {
         self.refresh_stale_lines(context);
         let select = &context.stream.select;
         let end = select.limit.map_or(usize::MAX, |limit| limit.saturating_add(select.offset));
-        let mut seen = HashSet::default();
+        let mut seen = Tree::<u128, ()>::default();
+        let mut is_new = |line: &Fields| {
+            seen.insert(line.clone().sorted().digest(), (), context.pages).is_none()
+        };
         let mut count = 0;
         self.lines.scan(context.pages, |_, line| {
-            if count < end && (!select.distinct || seen.insert(line.clone().sorted())) {
+            if count < end && (!select.distinct || is_new(line)) {
                 if count >= select.offset {
                     results.push(line.clone(), context.pages);
                 }
@@ -233,6 +235,7 @@ impl ResultTable {
             }
             if count < end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        seen.clear(context.pages);
     }
 
     fn refresh_stale_lines(&mut self, context: &WindowContext<'_>) {

@@ -32,6 +32,13 @@ pub struct Side {
     pub identities: usize,
     /// How many events make rows, whether they are kept or not.
     pub size: usize,
+    /// For how many more events the large ones counted in format 1. It is right only during a replay of that format.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub format1_bulk: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Side {

@@ -197,6 +197,7 @@ impl Window {
             && distinct_by.is_empty()
         {
             self.sides[0].size = 0;
+            self.sides[0].format1_bulk = 0;
             self.sides[0].entries.clear(context.pages);
             self.table.clear(context);
         }
@@ -270,6 +271,9 @@ impl Window {
                 identity: event.fields.key(&input.distinct_by),
                 is_hidden,
             };
+            if context.is_format1 {
+                self.sides[side].format1_bulk += entry.format1_bulk();
+            }
             self.sides[side].entries.insert(self.arrivals, entry, context.pages);
         } else if !context.stream.keeps_rows() {
             self.sides[side].size = 0;
@@ -291,6 +295,9 @@ impl Window {
 
     fn leave(&mut self, context: &WindowContext<'_>, side: usize, number: u64) {
         let Some(entry) = &self.sides[side].entries.remove(&number, context.pages) else { return };
+        if context.is_format1 {
+            self.sides[side].format1_bulk -= entry.format1_bulk();
+        }
         let has_identity = !entry.identity.is_empty();
         let next =
             has_identity.then(|| self.sides[side].remove_identity(&entry.identity, context.pages));

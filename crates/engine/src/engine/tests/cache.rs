@@ -157,7 +157,7 @@ fn a_fork_changes_nothing_in_its_engine() {
     let rules = load(
         ":R a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) .",
     );
-    let (mut engine, _) = engine_with_cache(rules.unwrap().into(), 0);
+    let (mut engine, store) = engine_with_cache(rules.unwrap().into(), 0);
     let mut fired = Firings::default();
     for key in 0..20 {
         engine.fire(&mut event_with_key("A", key), &mut fired);
@@ -167,7 +167,13 @@ fn a_fork_changes_nothing_in_its_engine() {
             engine.fire(&mut event_with_key("B", key), fired);
         }
     };
-    complete_all(&mut engine.fork(), &mut fired);
+    let mut fork = engine.fork();
+    let keys = store.keys();
+    complete_all(&mut fork, &mut fired);
+    complete_all(&mut fork, &mut fired);
+    assert!(store.keys() > keys, "its changes must outgrow the memory");
+    drop(fork);
+    assert_eq!(store.keys(), keys);
     assert_eq!((fired.0.len(), engine.count_open("R")), (20, vec![0, 20]));
     complete_all(&mut engine, &mut fired);
     assert_eq!((fired.0.len(), engine.count_open("R")), (40, vec![0, 0]));

@@ -175,14 +175,22 @@ impl<K: TreeKey, V: Stored> Tree<K, V> {
     #[inline(always)]
     fn trim(&mut self, pages: Pages<'_>) {
         if self.root.is_branch() && pages.must_trim() {
-            self.upkeep(Upkeep::Evict { unused_since: u64::MAX }, pages);
+            self.evict_own_pages(pages);
         }
+    }
+
+    #[cold]
+    fn evict_own_pages(&mut self, pages: Pages<'_>) {
+        if pages.must_measure() {
+            self.upkeep(Upkeep::Save, pages);
+        }
+        self.upkeep(Upkeep::Evict { unused_since: u64::MAX }, pages);
     }
 }
 
 impl<K: TreeKey, V: Stored> Stored for Tree<K, V> {
     fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
-        if upkeep == Upkeep::Spill && !self.root.is_branch() && self.len > 1 {
+        if upkeep == Upkeep::Spill && self.root.can_split() {
             self.root.push_down(pages);
             return true;
         }

@@ -74,6 +74,11 @@ impl<K: TreeKey, V: Stored> Node<K, V> {
         matches!(self, Self::Branch(_))
     }
 
+    /// Whether it has enough for two nodes. Branches keep two children each, or the tree would get too deep.
+    pub fn can_split(&self) -> bool {
+        self.len() >= if self.is_branch() { 4 } else { 2 }
+    }
+
     /// A leaf keeps its memory, for the next entries.
     pub fn clear(&mut self) {
         match self {

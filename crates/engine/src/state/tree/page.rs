@@ -164,7 +164,7 @@ impl<K: TreeKey, V: Stored> Child<K, V> {
             return Progress::Done;
         };
         let encoded = pages.encode(&mut cached.node);
-        if self.is_leaf && encoded.len() > PAGE_BYTES && cached.node.len() > 1 {
+        if encoded.len() > PAGE_BYTES && cached.node.can_split() {
             return Progress::Split(cached.node.split(false, pages));
         }
         let bytes = pages.write(pages.page_key(self.page), encoded);
