@@ -11,7 +11,7 @@ use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::Name;
 
 use super::Handle;
-use super::capacity::Gauge;
+use super::capacity::{Gauge, MAX_INSTANCES};
 use crate::disk::encode;
 use crate::outbox::Progress;
 use crate::store::UpdateError;
@@ -54,7 +54,7 @@ impl Admission {
                     let cause = format!(
                         "the rule {name}, which has {used} {units}, and the limit is {limit}"
                     );
-                    refusals.add(sources_of_state(rule), setting, &cause);
+                    refusals.add(sources_of_state(rule, setting), setting, &cause);
                 }
             }
         }
@@ -122,14 +122,15 @@ impl<'r> Refusals<'r> {
     }
 }
 
-/// The rules whose events can make this rule hold more. The events of later stages only move instances on.
-fn sources_of_state(rule: &Rule) -> Vec<&Name> {
+/// The rules whose events can add to what a setting counts of this rule. The events of later stages only move
+/// instances on.
+fn sources_of_state<'r>(rule: &'r Rule, setting: &str) -> Vec<&'r Name> {
     match &rule.kind {
-        _ if rule.asks() || rule.event_time.is_some() => vec![&rule.name],
-        Kind::Complex(complex) => {
+        Kind::Complex(complex) if setting == MAX_INSTANCES => {
             let stages = &complex.pattern.stages[complex.pattern.takers(0)];
             stages.iter().flat_map(|stage| &stage.operands).map(|operand| &operand.event).collect()
         }
+        _ if rule.asks() || rule.event_time.is_some() => vec![&rule.name],
         _ => rule.operands(),
     }
 }

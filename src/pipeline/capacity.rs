@@ -11,6 +11,8 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 use crate::config::Limits;
 use crate::log::{AdminCommand, Commit, Intent, Record};
 
+pub const MAX_INSTANCES: &str = "max-instances";
+
 /// The settings `max-instances` and `max-window`.
 #[derive(Clone, Copy)]
 pub struct Capacity {
@@ -40,7 +42,7 @@ impl Capacity {
         let gauge = |setting, units, limit: Option<usize>, used| {
             Some(Gauge { setting, units, limit: limit?, used })
         };
-        let instances = gauge("max-instances", "open instances", self.instances, usage.instances);
+        let instances = gauge(MAX_INSTANCES, "open instances", self.instances, usage.instances);
         instances.into_iter().chain(gauge("max-window", "events", self.events, usage.events))
     }
 }

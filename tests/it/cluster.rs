@@ -370,17 +370,21 @@ fn a_copy_of_a_front_end_makes_no_new_event_a_repeat() {
 #[test]
 #[cfg_attr(not(has_stores), ignore = "needs STORES")]
 fn a_front_end_refuses_what_feeds_a_full_rule_and_no_partition_drops_an_event() {
-    let rules = r#":Ping a ev:AtomicEvent ; ev:on ev:External . :Pong a ev:AtomicEvent ; ev:on ev:External .
-        :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :Ping ] [ ev:await :Pong ] ) ."#;
-    let cluster = Cluster::start(rules, &["--max-instances", "3"]);
-    let front = &cluster.front;
-    front.event("Ping", pings(0..10));
-    let ping = || front.post("/-/events/Ping", "application/json", pings(0..1).to_string());
-    eventually("a refusal", || Some(ping()).filter(|answer| answer.status != 202))
-        .expect(503, "and the limit is 3 (max-instances)");
-    front.event("Pong", pings(0..10));
-    front.wait_for(10, "firings?rule=Pair");
-    eventually("room", || (ping().status == 202).then_some(()));
+    for waits in ["", "ev:hasCondition [ ev:ask 'ASK {}' ] ;"] {
+        let rules = format!(
+            r#":Ping a ev:AtomicEvent ; ev:on ev:External . :Pong a ev:AtomicEvent ; ev:on ev:External .
+            :Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; {waits} ev:stages ( [ ev:await :Ping ] [ ev:await :Pong ] ) ."#
+        );
+        let cluster = Cluster::start(&rules, &["--max-instances", "3"]);
+        let front = &cluster.front;
+        front.event("Ping", pings(0..10));
+        let ping = || front.post("/-/events/Ping", "application/json", pings(0..1).to_string());
+        eventually("a refusal", || Some(ping()).filter(|answer| answer.status != 202))
+            .expect(503, "and the limit is 3 (max-instances)");
+        front.event("Pong", pings(0..10));
+        front.wait_for(10, "firings?rule=Pair");
+        eventually("room", || (ping().status == 202).then_some(()));
+    }
 }
 
 /// `tests/formats/README.md` says what it holds.
