@@ -193,8 +193,8 @@ fn one_event_that_goes_through_all_of_the_state_takes_little_memory() {
         server.event("B", keys([1_000_000]));
         assert_eq!(open(&server, "R"), 1_200, "{terms}");
         // The instances have 120 MB.
-        let growth = server.peak_memory() - before;
-        assert!(growth < 48_000_000, "{growth} bytes for {terms}");
+        let after = server.peak_memory();
+        assert!(after < before + 48_000_000, "from {before} to {after} bytes for {terms}");
     }
 }
 
