@@ -2,10 +2,12 @@
 //!
 //! `docs/performance.md` has the method and the figures.
 
+mod support;
+
 use std::thread;
 use std::time::Instant;
 
-use tempfile::TempDir;
+use support::{medians, scratch};
 use triplewire::{Dataset, Rules, Start};
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <http://example.org/>";
@@ -16,19 +18,15 @@ const ROUNDS: usize = 3;
 fn main() {
     println!("| Threads | With a rule | Without | Ratio |\n|---|---|---|---|");
     for threads in [1, 16] {
-        let rounds = [(); ROUNDS].map(|()| [rate(threads, Some(RULE)), rate(threads, None)]);
-        let [with_rule, without] = [0, 1].map(|side| {
-            let mut rates = rounds.map(|round| round[side]);
-            rates.sort_by(f64::total_cmp);
-            rates[ROUNDS / 2]
-        });
+        let [with_rule, without] =
+            medians(ROUNDS, |_| [rate(threads, Some(RULE)), rate(threads, None)]);
         println!("| {threads} | {with_rule:.0} | {without:.0} | {:.2} |", with_rule / without);
     }
 }
 
 /// Updates a second, until the program has read the last firing.
 fn rate(threads: usize, rule: Option<&str>) -> f64 {
-    let directory = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let directory = scratch();
     let rules = Rules::from_turtle("rules.ttl", format!("{PREFIXES} {}", rule.unwrap_or("")));
     let dataset = &Dataset::builder(&directory).rules(rules).open().unwrap();
     let firings = dataset.firings(Start::Now).unwrap();

@@ -72,10 +72,9 @@ impl PartitionLog {
         let snapshot = snapshot::latest(&cluster, partition).await?;
         let saved_bytes =
             snapshot.as_ref().map_or(Ok(0), |file| file.len()).map_err(disk::DiskError::from)?;
-        let state_file = cluster.runtime.temporary_file()?;
         let assignment = cluster.assignment(Role::Partition(partition));
         let Replica { mut state, inbox, position, databases } =
-            blocking(|| Replica::load(assignment, snapshot, state_file, limits))?;
+            blocking(|| Replica::load(assignment, snapshot, &cluster.runtime, limits))?;
         let info = cluster.info(StreamId::Partition(partition)).await?;
         let (sender, incoming) = mpsc::channel(READ_AHEAD);
         let follower = cluster.runtime.start({

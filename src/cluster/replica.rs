@@ -1,12 +1,11 @@
 //! A partition's state on a worker, to a snapshot and back.
 //!
-//! The engine's keyed state is in a temporary file, and the outbox is in memory. A snapshot is an archive of
-//! the tables of both, which passes through a temporary file too.
+//! The engine's keyed state and the outbox are each in a temporary file. A snapshot is an archive of the
+//! tables of both, which passes through a temporary file too.
 
 use std::io::{BufReader, Read};
 use std::sync::Arc;
 
-use redb::backends::InMemoryBackend;
 use redb::{Database, ReadTransaction, ReadableDatabase};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -15,6 +14,7 @@ use triplewire_engine::engine::format1::{self, Capacity};
 use triplewire_sparql::term::sharing;
 
 use super::inbox::Inbox;
+use super::runtime::Runtime;
 use super::{Result, decode};
 use crate::action::{KINDS, LoadedRules};
 use crate::config::Limits;
@@ -59,18 +59,18 @@ struct Format1Snapshot {
 }
 
 impl Replica {
-    /// `state_file` must be empty.
     pub fn load(
         assignment: PartitionAssignment,
         snapshot: Option<Backend>,
-        state_file: Backend,
+        runtime: &Runtime,
         limits: &Limits,
     ) -> Result<Self> {
         // One worker may hold all partitions.
         let memory = limits.max_memory / assignment.partitions as usize;
         let cache_bytes = limits.state_cache_bytes() / assignment.partitions as usize;
-        let spool = Spool::new(state_file);
-        let outbox_database = Arc::new(disk::database(InMemoryBackend::new(), limits.max_memory)?);
+        let spool = Spool::new(runtime.temporary_file()?);
+        let outbox_file = Spool::new(runtime.temporary_file()?);
+        let outbox_database = Arc::new(disk::database(outbox_file, memory)?);
         let keyed_database = disk::database(spool.clone(), memory)?;
         let (head, format1_engine) = match snapshot {
             Some(file) => load_tables(file, &outbox_database, &keyed_database)?,

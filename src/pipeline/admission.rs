@@ -1,17 +1,16 @@
 //! Decides whether events may enter the log, before their request is acknowledged.
 //!
-//! It refuses the events that would add to a full backlog, or in a cluster to a full rule, and no others.
+//! It refuses the events that would add to a full backlog, or to a rule that is reported full, and no others.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{Kind, Rule, RuleSet};
+use triplewire_engine::rules::{Rule, RuleSet};
 use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::term::Name;
 
 use super::Handle;
-use super::capacity::{Gauge, MAX_INSTANCES};
 use crate::disk::encode;
 use crate::outbox::Progress;
 use crate::store::UpdateError;
@@ -25,6 +24,14 @@ pub struct Admission {
     max_event_bytes: Option<u64>,
 }
 
+/// A limit that a rule has reached, where this driver's engine does not hold that rule's state.
+pub struct RuleLimit {
+    /// The rules whose events could add to what the limit counts.
+    pub sources: Vec<Name>,
+    pub setting: &'static str,
+    pub cause: String,
+}
+
 /// Whether events are subject to backpressure.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pressure {
@@ -36,6 +43,7 @@ pub enum Pressure {
 
 impl Admission {
     pub fn new(rules: &RuleSet, progress: &Progress, handle: &Handle, max_backlog: u64) -> Self {
+        let reached_limits = handle.reached_limits.borrow();
         let mut refusals = Refusals { rules, by_rule: HashMap::new() };
         for (id, _) in progress.backlog.iter().filter(|(_, count)| **count >= max_backlog) {
             let Some(action) = rules.actions.get(id) else { continue };
@@ -47,16 +55,8 @@ impl Admission {
             let all = Vec::from_iter(rules.rules.iter().map(|rule| &rule.name));
             refusals.add(all, "max-backlog", "the cluster, for which too many events wait here");
         }
-        for (name, usage) in handle.cluster_usage.borrow().iter() {
-            let Some(rule) = rules.get(name) else { continue };
-            for Gauge { setting, units, limit, used } in handle.capacity.gauges(*usage) {
-                if used >= limit {
-                    let cause = format!(
-                        "the rule {name}, which has {used} {units}, and the limit is {limit}"
-                    );
-                    refusals.add(sources_of_state(rule, setting), setting, &cause);
-                }
-            }
+        for RuleLimit { sources, setting, cause } in reached_limits.iter() {
+            refusals.add(sources.iter().collect(), setting, cause);
         }
         Self {
             refusals: refusals.by_rule.into(),
@@ -119,19 +119,6 @@ impl<'r> Refusals<'r> {
                 names.extend(rule.operands());
             }
         }
-    }
-}
-
-/// The rules whose events can add to what a setting counts of this rule. The events of later stages only move
-/// instances on.
-fn sources_of_state<'r>(rule: &'r Rule, setting: &str) -> Vec<&'r Name> {
-    match &rule.kind {
-        Kind::Complex(complex) if setting == MAX_INSTANCES => {
-            let stages = &complex.pattern.stages[complex.pattern.takers(0)];
-            stages.iter().flat_map(|stage| &stage.operands).map(|operand| &operand.event).collect()
-        }
-        _ if rule.asks() || rule.event_time.is_some() => vec![&rule.name],
-        _ => rule.operands(),
     }
 }
 

@@ -100,8 +100,8 @@ impl Trial<'_> {
         let Fork { engine, records } = std::mem::take(self.fork);
         let mut fork = engine.unwrap_or_else(|| {
             let mut fork = self.engine.fork();
-            for commit in self.intent.iter().flat_map(|intent| &intent.commits) {
-                fire(&mut fork, commit.time, &commit.detected.events);
+            if let Some(intent) = self.intent {
+                apply_intent(&mut fork, intent);
             }
             fork
         });
@@ -189,12 +189,20 @@ fn apply(fork: &mut Engine, record: &Record) {
             fork.replace_rules(rules.clone());
         }
         Record::Admin(_, AdminCommand::Abort(id)) => _ = fork.abort(*id, &mut Discard),
-        Record::Intent(intent) => {
-            for commit in &intent.commits {
-                fire(fork, commit.time, &commit.detected.events);
-            }
-        }
-        _ => {}
+        Record::Intent(intent) => apply_intent(fork, intent),
+        // These add nothing to what a rule holds, or never follow a proposal that is tried.
+        Record::Admin(..)
+        | Record::Settled(..)
+        | Record::IntentResolved { .. }
+        | Record::Restored { .. }
+        | Record::RemoteEvents(_)
+        | Record::Undecided(..) => {}
+    }
+}
+
+fn apply_intent(fork: &mut Engine, intent: &Intent) {
+    for commit in &intent.commits {
+        fire(fork, commit.time, &commit.detected.events);
     }
 }
 

@@ -23,8 +23,10 @@ pub const MARK: &str = "mark";
 const QUIET_TIME: Duration = Duration::from_millis(200);
 /// That is worth it once the journal has one part in this many of `max-journal`.
 const QUIET_SHARE: u64 = 32;
+/// Looking for a row on disk takes a recovery about as long as this many bytes of the journal, and so counts for them.
+const LOOKUP_BYTES: u64 = 128;
 /// How often to look whether the background thread has caught up.
-const POLL_TIME: Duration = Duration::from_millis(20);
+pub(super) const POLL_TIME: Duration = Duration::from_millis(2);
 
 pub struct Checkpoints {
     /// The setting `max-journal`.
@@ -48,13 +50,12 @@ impl Checkpoints {
         Self { max_journal, phase: Phase::Idle, seen_bytes: 0, grown_at: Duration::ZERO }
     }
 
-    /// How many bytes of state the next step saves, given how much the journal has grown since the last.
-    /// Writes go on changing the state, so a step must outrun them. The longer the journal gets, the harder it tries.
-    fn quota(&self, journal_bytes: u64, growth: u64) -> usize {
+    /// How many bytes of state to save for the growth of the journal since the last step. Writes go on changing
+    /// the state, so the steps must outrun them. The longer the journal gets, the harder they try.
+    fn quota_for(&self, growth: u64, journal_bytes: u64) -> usize {
         let doublings = journal_bytes.saturating_sub(self.max_journal).saturating_mul(4)
             / self.max_journal.max(1);
-        let catching_up = growth.saturating_mul(1 << doublings.min(32));
-        SAVE_STEP_BYTES.saturating_add(catching_up.try_into().unwrap_or(usize::MAX))
+        growth.saturating_mul(1 << doublings.min(32)).try_into().unwrap_or(usize::MAX)
     }
 }
 
@@ -66,19 +67,18 @@ impl Checkpoint for JournalLog {
         if growth > 0 {
             checkpoints.grown_at = now;
         }
+        let bytes = bytes + (self.keyed.lookups() * LOOKUP_BYTES).min(2 * bytes);
         let is_worth_it = bytes > checkpoints.max_journal / QUIET_SHARE;
         let is_due = bytes > checkpoints.max_journal
             || (is_worth_it && now >= checkpoints.grown_at + QUIET_TIME);
-        let quota = checkpoints.quota(bytes, growth);
+        let own_quota = if self.keyed.is_behind() { 0 } else { SAVE_STEP_BYTES };
+        let quota = checkpoints.quota_for(growth, bytes).saturating_add(own_quota);
         let phase = checkpoints.phase;
         let (phase, wait) = match phase {
             Phase::Idle if is_due => (Phase::Saving, Some(Duration::ZERO)),
             Phase::Idle => (Phase::Idle, is_worth_it.then_some(QUIET_TIME)),
             phase if !self.has_room()? => (phase, None),
-            // Without writes there is no hurry, and the next write must not find the driver waiting for the disk.
-            Phase::Saving if growth == 0 && self.keyed.is_busy() => {
-                (Phase::Saving, Some(POLL_TIME))
-            }
+            Phase::Saving if quota == 0 => (Phase::Saving, Some(POLL_TIME)),
             Phase::Saving if !state.machine.save(&self.keyed, quota)? => {
                 (Phase::Saving, Some(Duration::ZERO))
             }
@@ -90,6 +90,10 @@ impl Checkpoint for JournalLog {
         };
         self.checkpoints.phase = phase;
         Ok(wait)
+    }
+
+    fn is_behind(&self) -> bool {
+        self.keyed.is_behind()
     }
 
     /// There is no backup on a full disk.

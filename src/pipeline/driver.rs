@@ -16,8 +16,9 @@ use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::Time;
 
 use super::batch::{Batch, Context, StoreTxn};
+use super::checkpoint::POLL_TIME;
 use super::handle::{Message, Reply};
-use super::{CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer};
+use super::{Applied, CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer};
 use crate::clock::{Clock, Source};
 use crate::config::BATCH_TIME;
 use crate::disk::Result;
@@ -29,10 +30,19 @@ use crate::trigger::Triggers;
 /// The longest time between two steps, so that a jump of the wall clock is noticed.
 const MAX_WAIT: Duration = Duration::from_secs(1);
 
+/// While the saving of state is behind, the answer to a request with more events than this waits. That slows down
+/// those who cause the work, before the driver would have to wait and so hold up everybody.
+const FEW_EVENTS: usize = 16;
+
 /// A log that can be shortened, by saving the state that follows from it.
 pub trait Checkpoint: Log {
     /// Is called after every batch, with the steady time. Returns how soon it wants to be called again, if it does.
     fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>>;
+
+    /// Whether the state changes faster than it is saved.
+    fn is_behind(&self) -> bool {
+        false
+    }
 
     /// A consistent view of all tables, or `None` if there can be none now.
     fn backup(&mut self, _state: &mut State) -> Result<Option<BackupSnapshot>> {
@@ -60,6 +70,8 @@ pub struct Driver<L> {
     unlogged: Vec<Record>,
     /// Who waits for each record that is appended and not yet committed, by the record's number.
     replies: BTreeMap<u64, Reply>,
+    /// The answers that wait for the saving of state. See [`FEW_EVENTS`].
+    delayed_replies: Vec<(Reply, Applied)>,
     /// Who waits for the end of the batch to take a backup.
     backups: Vec<oneshot::Sender<Option<BackupSnapshot>>>,
     /// The time of the last tick that was appended.
@@ -130,6 +142,7 @@ impl<L: Checkpoint> Driver<L> {
             is_dispatching: false,
             unlogged: Vec::new(),
             replies: BTreeMap::new(),
+            delayed_replies: Vec::new(),
             backups: Vec::new(),
             last_tick: Time::default(),
             intent_since: handle.clock.steady(),
@@ -171,6 +184,7 @@ impl<L: Checkpoint> Driver<L> {
         if self.next_message.is_some() {
             return Ok(Duration::ZERO);
         }
+        let wait = if self.delayed_replies.is_empty() { wait } else { wait.min(POLL_TIME) };
         Ok(wait.min(checkpoint_wait.unwrap_or(MAX_WAIT)))
     }
 
@@ -331,13 +345,18 @@ impl<L: Checkpoint> Driver<L> {
         let now = self.handle.clock.now();
         for (own_number, applied) in self.state.apply_committed(&mut self.log, now)? {
             if let Some(reply) = own_number.and_then(|number| self.replies.remove(&number)) {
-                // A client that has gone away needs no answer.
-                drop(reply.send(Ok(applied)));
+                self.delayed_replies.push((reply, applied));
                 continue;
             }
             for (rule, count) in &applied.dropped {
                 warn!(%rule, count, "a change of rule {rule} dropped open instances or waiting events in {}: {count}", self.log);
             }
+        }
+        let is_behind = self.log.is_behind() && self.stop_at.is_none();
+        let is_due = |(_, applied): &mut (_, Applied)| !is_behind || applied.count <= FEW_EVENTS;
+        for (reply, applied) in self.delayed_replies.extract_if(.., is_due) {
+            // A client that has gone away needs no answer.
+            drop(reply.send(Ok(applied)));
         }
         Ok(())
     }

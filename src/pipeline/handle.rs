@@ -1,19 +1,17 @@
 //! How the rest of the server sends messages to a driver.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot, watch};
-use triplewire_engine::engine::{Answer, Usage};
+use triplewire_engine::engine::Answer;
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::Name;
 
 use super::capacity::Capacity;
-use super::{Applied, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
+use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
 use crate::log::{AdminCommand, AppendError, EventBatch, Intent};
@@ -88,8 +86,8 @@ pub struct Handle {
     pub(super) cancel: Cancel,
     pub clock: Clock,
     pub capacity: Capacity,
-    /// On a front end with a limited capacity, what each rule holds in all partitions.
-    pub cluster_usage: watch::Sender<BTreeMap<Name, Usage>>,
+    /// Whoever holds the state of rules in this driver's place reports here which of them are full.
+    pub reached_limits: watch::Sender<Vec<RuleLimit>>,
 }
 
 impl Handle {
@@ -103,7 +101,7 @@ impl Handle {
             cancel: Cancel::default(),
             clock,
             capacity: Capacity::new(limits),
-            cluster_usage: watch::Sender::default(),
+            reached_limits: watch::Sender::default(),
         };
         (handle, receiver)
     }

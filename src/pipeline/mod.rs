@@ -8,6 +8,7 @@ mod batch;
 mod capacity;
 mod checkpoint;
 mod driver;
+mod exports;
 mod handle;
 mod journal_log;
 mod proxy;
@@ -18,6 +19,8 @@ mod statistics;
 mod store_handle;
 mod writer;
 
+pub use admission::RuleLimit;
+pub use capacity::{Gauge, MAX_INSTANCES};
 pub use driver::{Checkpoint, Driver};
 pub use handle::{CommitError, Handle, Permit, Proposal};
 pub use journal_log::JournalLog;

@@ -5,16 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use triplewire_engine::engine::{
-    ConditionRequest, Engine, Firing, Occasion, PartitionAssignment, Sink,
-};
-use triplewire_engine::event::{Event, FrontId};
+use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
+use triplewire_engine::event::Event;
 use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::Statistics;
-use crate::disk::{Result, encode};
+use crate::disk::Result;
 use crate::history::{FiringRecord, Patch};
 use crate::log::{AdminCommand, Commit, Committed, EventBatch, Intent, Log, Record};
 use crate::outbox::{DeliveryBatch, Outbox, OutboxTxn};
@@ -143,9 +140,7 @@ impl StateMachine {
             }
             Record::Rules(time, rules) => {
                 engine.advance_skipping_ticks(time, &mut output);
-                if front_id(engine).is_some() {
-                    output.export(None, 0, &Record::Rules(engine.now(), rules.clone()));
-                }
+                output.export_rules(&rules, engine);
                 for action in rules.actions.values() {
                     output.write(|txn| txn.define_action(action));
                 }
@@ -169,42 +164,14 @@ impl StateMachine {
             }
             Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
         }
-        let mut by_partition = BTreeMap::<_, Vec<_>>::new();
-        for (partition, event) in engine.take_remote_events() {
-            by_partition.entry(partition).or_default().push(event);
-        }
-        for (partition, events) in by_partition {
-            output.export_events(partition, events, Record::RemoteEvents);
-        }
+        output.export_remote_events(engine);
         output.write(|txn| txn.history.flush_firings());
         output.result.map(|()| applied)
     }
 }
 
-fn front_id(engine: &Engine) -> Option<FrontId> {
-    engine.partition().and_then(PartitionAssignment::front)
-}
-
-/// Splits events, in their order, into parts of at most `max_bytes` or of a single event.
-fn split<T: Serialize>(events: Vec<T>, max_bytes: usize) -> Result<Vec<Vec<T>>> {
-    let mut parts = Vec::<Vec<T>>::new();
-    let mut part_bytes = 0;
-    for event in events {
-        let bytes = encode(&event)?.len();
-        part_bytes += bytes;
-        match parts.last_mut() {
-            Some(part) if part_bytes <= max_bytes => part.push(event),
-            _ => {
-                parts.push(vec![event]);
-                part_bytes = bytes;
-            }
-        }
-    }
-    Ok(parts)
-}
-
 /// Takes what the engine puts out while one record is applied.
-struct Output<'a, 't> {
+pub(super) struct Output<'a, 't> {
     txn: Option<&'a mut OutboxTxn<'t>>,
     statistics: &'a mut Statistics,
     /// The engine's sink cannot fail, so the first error is kept here until the record ends.
@@ -213,7 +180,7 @@ struct Output<'a, 't> {
 
 impl<'t> Output<'_, 't> {
     /// Writes to the outbox, unless it has seen the record before or an earlier write has failed.
-    fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'t>) -> Result<T>) -> Option<T> {
+    pub fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'t>) -> Result<T>) -> Option<T> {
         let txn = self.txn.as_mut().filter(|_| self.result.is_ok())?;
         work(txn).map_err(|error| self.result = Err(error)).ok()
     }
@@ -222,27 +189,6 @@ impl<'t> Output<'_, 't> {
     fn update(&mut self, change: impl FnOnce(&mut OutboxTxn<'t>)) {
         if let Some(txn) = &mut self.txn {
             change(txn);
-        }
-    }
-
-    fn export(&mut self, partition: Option<u32>, event_count: usize, record: &Record) {
-        self.write(|txn| txn.export(partition, event_count, &encode(record)?));
-    }
-
-    /// A partition takes each record whole, so the events of a large write go to a bounded stream in
-    /// several records.
-    fn export_events<T: Serialize>(
-        &mut self,
-        partition: u32,
-        events: Vec<T>,
-        record: impl Fn(Vec<T>) -> Record,
-    ) {
-        let parts = self.write(|txn| match txn.max_export_bytes() {
-            Some(max_bytes) => split(events, max_bytes),
-            None => Ok(vec![events]),
-        });
-        for part in parts.into_iter().flatten() {
-            self.export(Some(partition), part.len(), &record(part));
         }
     }
 
@@ -277,13 +223,7 @@ impl<'t> Output<'_, 't> {
 
     fn apply_commit(&mut self, commit: Commit, engine: &mut Engine) {
         let Commit { number, time, origin, change, mut detected, delivery } = commit;
-        let front = front_id(engine);
-        let undecided = detected.undecided.iter_mut().map(|(event, _)| event);
-        for event in detected.events.iter_mut().chain(undecided) {
-            if let Some(write) = &mut event.trace.write {
-                write.front = front;
-            }
-        }
+        self.export_detected(&mut detected, time, engine);
         // The clock may have moved on while an upstream store was busy.
         let time = time.max(engine.now());
         engine.advance_skipping_ticks(time, self);
@@ -296,11 +236,7 @@ impl<'t> Output<'_, 't> {
         for event in detected.events {
             engine.fire(&mut Event { time, ..event }, self);
         }
-        if front.is_none() {
-            self.record_undecided(detected.undecided, time, engine);
-        } else if !detected.undecided.is_empty() {
-            self.export_events(0, detected.undecided, |part| Record::Undecided(time, part));
-        }
+        self.record_undecided(detected.undecided, time, engine);
     }
 
     fn record_undecided(&mut self, matches: Vec<(Event, String)>, time: Time, engine: &mut Engine) {

@@ -2,7 +2,7 @@
 //!
 //! Changes gather in a batch in memory. A full batch joins a queue, and a thread commits it without making it
 //! durable. A checkpoint is a batch whose commit is durable, so a crash falls back to the last checkpoint. The
-//! driver waits only if the queue is full, and then for one batch.
+//! driver slows its largest clients down while the queue is long, and waits only if it is full.
 
 use std::collections::VecDeque;
 use std::io;
@@ -25,10 +25,12 @@ const GARBAGE: TableDefinition<&[u8], ()> = TableDefinition::new("keyed_state_ga
 const BETWEEN_CHECKPOINTS: TableDefinition<(), ()> = TableDefinition::new("between_checkpoints");
 
 /// A batch is full at this size. With scattered keys each row changes a page, so this bounds one commit.
-const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 256 << 10 };
+const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 128 << 10 };
 /// What a row counts for beside its bytes.
 const ROW_OVERHEAD: usize = 100;
-const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 32 };
+const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 64 };
+/// With more batches in the queue, the thread is behind.
+const FEW_BATCHES: usize = 1;
 /// How many rows of garbage each commit deletes.
 const GARBAGE_ROWS: usize = if cfg!(test) { 3 } else { 2_000 };
 
@@ -52,6 +54,8 @@ struct Buffers {
     /// The oldest is first, and stays until it can be read from `table`.
     queued: VecDeque<Arc<Batch>>,
     table: Rows,
+    /// How many lookups have gone to `table` since the last checkpoint was started.
+    lookups: u64,
     has_garbage: bool,
     is_at_checkpoint: bool,
     /// Whether the thread leaves the garbage alone, since somebody may want a view of the checkpoint.
@@ -89,6 +93,7 @@ impl KeyedStore {
             open: Batch::default(),
             queued: VecDeque::new(),
             table: database.begin_read()?.open_table(ROWS)?,
+            lookups: 0,
             has_garbage,
             is_at_checkpoint: true,
             is_gc_paused: false,
@@ -110,6 +115,7 @@ impl KeyedStore {
     pub fn start_checkpoint(&self) -> io::Result<()> {
         let mut buffers = self.shared.buffers();
         buffers.open.is_checkpoint = true;
+        buffers.lookups = 0;
         self.queue_open_batch(buffers)
     }
 
@@ -127,9 +133,14 @@ impl KeyedStore {
         Ok(is_committed && self.has_room()?)
     }
 
-    /// Whether the thread is so far behind that more changes would soon have to wait for it.
-    pub fn is_busy(&self) -> bool {
-        self.thread.get().is_some() && self.shared.buffers().queued.len() > QUEUED_BATCHES / 2
+    /// Whether changes have come faster than the thread writes them.
+    pub fn is_behind(&self) -> bool {
+        self.thread.get().is_some() && self.shared.buffers().queued.len() > FEW_BATCHES
+    }
+
+    /// How many rows were looked for on disk since the last checkpoint. A recovery would look for them again.
+    pub fn lookups(&self) -> u64 {
+        self.shared.buffers().lookups
     }
 
     /// Waits until all queued batches are committed.
@@ -176,16 +187,16 @@ impl KeyedStore {
 
 impl StateStore for KeyedStore {
     fn get(&self, key: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        let buffers = self.shared.buffers();
+        let mut buffers = self.shared.buffers();
         let queued = buffers.queued.iter().rev().map(Arc::as_ref);
-        match [&buffers.open].into_iter().chain(queued).find_map(|batch| batch.rows.get(key)) {
-            Some(value) => Ok(value.clone()),
-            None => Ok(buffers
-                .table
-                .get(key)
-                .map_err(io::Error::other)?
-                .map(|value| value.value().to_vec())),
+        if let Some(value) =
+            [&buffers.open].into_iter().chain(queued).find_map(|batch| batch.rows.get(key))
+        {
+            return Ok(value.clone());
         }
+        buffers.lookups += 1;
+        let value = buffers.table.get(key).map_err(io::Error::other)?;
+        Ok(value.map(|value| value.value().to_vec()))
     }
 
     fn set(&self, key: Vec<u8>, value: Option<Vec<u8>>) -> io::Result<()> {
