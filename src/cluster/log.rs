@@ -139,6 +139,7 @@ impl PartitionLog {
         while self.position < end {
             self.receive().await?;
             blocking(|| state.apply_committed(self, clock.now()))?;
+            self.snapshots.databases.check_room()?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 //! The engine's keyed state and the outbox are each in a temporary file. A snapshot is an archive of the
 //! tables of both, which passes through a temporary file too.
 
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 
 use redb::{Database, ReadTransaction, ReadableDatabase};
@@ -37,6 +37,7 @@ pub struct Replica {
 pub struct Databases {
     outbox: Arc<Database>,
     keyed: Arc<KeyedStore>,
+    files: [Spool; 2],
 }
 
 /// What a snapshot has beside its tables. The names of its fields are stored.
@@ -70,13 +71,13 @@ impl Replica {
         let cache_bytes = limits.state_cache_bytes() / assignment.partitions as usize;
         let spool = Spool::new(runtime.temporary_file()?);
         let outbox_file = Spool::new(runtime.temporary_file()?);
-        let outbox_database = Arc::new(disk::database(outbox_file, memory)?);
+        let outbox_database = Arc::new(disk::database(outbox_file.clone(), memory)?);
         let keyed_database = disk::database(spool.clone(), memory)?;
         let (head, format1_engine) = match snapshot {
             Some(file) => load_tables(file, &outbox_database, &keyed_database)?,
             None => (Head::default(), None),
         };
-        let keyed = Arc::new(KeyedStore::open(keyed_database, spool)?);
+        let keyed = Arc::new(KeyedStore::open(keyed_database, spool.clone())?);
         let mut machine = match format1_engine {
             Some(engine) => StateMachine::import(engine, &keyed, cache_bytes)?,
             None => StateMachine::open(&keyed, cache_bytes)?,
@@ -91,7 +92,7 @@ impl Replica {
             // Events may come before the first worker's settings, and must get the ids that it gave them.
             machine.engine.replay_format1(Capacity::UNBOUNDED, false);
         }
-        let databases = Databases { outbox: outbox_database, keyed };
+        let databases = Databases { outbox: outbox_database, keyed, files: [outbox_file, spool] };
         Ok(Self {
             state: State { machine, outbox },
             inbox: head.inbox,
@@ -150,6 +151,18 @@ pub struct Frozen {
 }
 
 impl Databases {
+    /// Fails if the disk has no room for what was written. The partition must then be given up, since its
+    /// writes would pile up in memory. Nothing is lost, because the stream has it all.
+    pub fn check_room(&self) -> disk::Result<()> {
+        for file in &self.files {
+            if !file.drain()? {
+                let cause = "the temporary directory is full (TMPDIR)";
+                return Err(io::Error::new(io::ErrorKind::StorageFull, cause).into());
+            }
+        }
+        Ok(())
+    }
+
     /// Saves about `quota` bytes of the state that has changed. Gives nothing if more is left.
     pub fn freeze(
         &self,

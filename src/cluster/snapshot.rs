@@ -27,7 +27,7 @@ const POLL_TIME: Duration = Duration::from_millis(50);
 pub struct Snapshots {
     cluster: Arc<Cluster>,
     partition: u32,
-    databases: Databases,
+    pub databases: Databases,
     /// The bytes in the stream past which events for the partition wait.
     stream_limit: u64,
     /// The setting `max-journal`.
@@ -80,6 +80,7 @@ impl Snapshots {
         inbox: &Inbox,
         position: u64,
     ) -> disk::Result<Duration> {
+        self.databases.check_room()?;
         if let Some(saved) = self.saving.as_mut().and_then(Task::try_join) {
             self.saving = None;
             self.note_outcome(saved.flatten(), state)?;

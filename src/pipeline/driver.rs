@@ -30,9 +30,9 @@ use crate::trigger::Triggers;
 /// The longest time between two steps, so that a jump of the wall clock is noticed.
 const MAX_WAIT: Duration = Duration::from_secs(1);
 
-/// While the saving of state is behind, the answer to a request with more events than this waits. That slows down
-/// those who cause the work, before the driver would have to wait and so hold up everybody.
-const FEW_EVENTS: usize = 16;
+/// While the saving of state is behind, an answer waits up to this long for each event of its request. That slows
+/// down those who bring the most work, before the driver would have to wait and so hold up everybody.
+const DELAY_PER_EVENT: Duration = Duration::from_micros(100);
 
 /// A log that can be shortened, by saving the state that follows from it.
 pub trait Checkpoint: Log {
@@ -70,8 +70,8 @@ pub struct Driver<L> {
     unlogged: Vec<Record>,
     /// Who waits for each record that is appended and not yet committed, by the record's number.
     replies: BTreeMap<u64, Reply>,
-    /// The answers that wait for the saving of state. See [`FEW_EVENTS`].
-    delayed_replies: Vec<(Reply, Applied)>,
+    /// The answers that wait for the saving of state. Each goes at the latest at its steady time.
+    delayed_replies: Vec<(Reply, Applied, Duration)>,
     /// Who waits for the end of the batch to take a backup.
     backups: Vec<oneshot::Sender<Option<BackupSnapshot>>>,
     /// The time of the last tick that was appended.
@@ -343,9 +343,11 @@ impl<L: Checkpoint> Driver<L> {
 
     fn apply_committed(&mut self) -> Result<()> {
         let now = self.handle.clock.now();
+        let steady = self.handle.clock.steady();
         for (own_number, applied) in self.state.apply_committed(&mut self.log, now)? {
             if let Some(reply) = own_number.and_then(|number| self.replies.remove(&number)) {
-                self.delayed_replies.push((reply, applied));
+                let delay = DELAY_PER_EVENT.saturating_mul(applied.count as u32);
+                self.delayed_replies.push((reply, applied, steady + delay));
                 continue;
             }
             for (rule, count) in &applied.dropped {
@@ -353,8 +355,9 @@ impl<L: Checkpoint> Driver<L> {
             }
         }
         let is_behind = self.log.is_behind() && self.stop_at.is_none();
-        let is_due = |(_, applied): &mut (_, Applied)| !is_behind || applied.count <= FEW_EVENTS;
-        for (reply, applied) in self.delayed_replies.extract_if(.., is_due) {
+        let is_due =
+            |(.., latest): &mut (_, _, Duration)| !is_behind || *latest < steady + POLL_TIME;
+        for (reply, applied, _) in self.delayed_replies.extract_if(.., is_due) {
             // A client that has gone away needs no answer.
             drop(reply.send(Ok(applied)));
         }

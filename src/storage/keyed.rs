@@ -28,7 +28,7 @@ const BETWEEN_CHECKPOINTS: TableDefinition<(), ()> = TableDefinition::new("betwe
 const BATCH_BYTES: usize = if cfg!(test) { 1 << 10 } else { 128 << 10 };
 /// What a row counts for beside its bytes.
 const ROW_OVERHEAD: usize = 100;
-const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 64 };
+const QUEUED_BATCHES: usize = if cfg!(test) { 2 } else { 32 };
 /// With more batches in the queue, the thread is behind.
 const FEW_BATCHES: usize = 1;
 /// How many rows of garbage each commit deletes.
