@@ -131,7 +131,7 @@ fn engine(names: &str, text: &str) -> Engine {
     };
     let (mut set, mut engine) = (RuleSet::load(vec![source], &[]).unwrap(), Engine::default());
     set.rules.retain(|rule| rule.name == "Pulse" || rule.name.starts_with(names));
-    engine.replace_rules(Arc::new(set));
+    engine.replace_rules(Arc::new(set), &mut triplewire_engine::engine::Discard);
     engine
 }
 

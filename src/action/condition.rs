@@ -1,9 +1,9 @@
-//! Evaluates the conditions that the engine cannot answer itself, with one attempt each.
+//! Evaluates the conditions that the engine cannot answer itself. Each call makes one attempt.
 
 use triplewire_engine::engine::{Answer, ConditionRequest, Occasion, Subject};
 use triplewire_sparql::term::Fields;
 
-use super::error::Result;
+use super::error::{FailureKind, Result};
 use super::execute::Attempt;
 use super::io::ConditionIo;
 use super::isolate::isolate;
@@ -15,7 +15,13 @@ use crate::history::FiringRecord;
 impl<Io: ConditionIo> Runner<Io> {
     pub async fn answer(&self, request: &ConditionRequest) -> Answer {
         let row = isolate(self.first_row(request)).await;
-        request.answer(row.map_err(|failure| failure.error))
+        let is_missing =
+            row.as_ref().is_err_and(|failure| match (&request.subject, failure.kind) {
+                (Subject::Query(..), _) | (_, FailureKind::Unreadable) => true,
+                (_, FailureKind::Refusal) => false,
+                _ => !failure.is_permanent(),
+            });
+        Answer { is_missing, ..request.answer(row.map_err(|failure| failure.error)) }
     }
 
     /// The fields that the condition adds, or nothing if it does not hold.
@@ -48,6 +54,7 @@ impl<Io: ConditionIo> Runner<Io> {
                     // Each request has a number of its own, which no firing has.
                     request_id: templates.id(),
                     templates,
+                    ordering_key: 0,
                     timeout: duration_or(request.timeout.or(action.timeout), timeout),
                     limits: &self.limits,
                 };

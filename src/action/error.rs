@@ -23,15 +23,38 @@ pub struct DeliveryError {
     pub error: String,
     /// The least time to wait, or `None` if trying again cannot help.
     pub wait: Option<Duration>,
+    #[serde(default)]
+    pub kind: FailureKind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum FailureKind {
+    /// The receiver has understood the request, and said no. For a condition, that is an answer.
+    Refusal,
+    /// A reply came, but it cannot be read. For a condition, that is no answer.
+    Unreadable,
+    /// The settings name no server to send to. No time limit runs until they do.
+    Unconfigured,
+    #[default]
+    Other,
 }
 
 impl DeliveryError {
     pub fn transient(error: impl ToString) -> Self {
-        Self { error: error.to_string(), wait: Some(Duration::ZERO) }
+        Self { error: error.to_string(), wait: Some(Duration::ZERO), kind: FailureKind::Other }
     }
 
     pub fn permanent(error: impl ToString) -> Self {
-        Self { error: error.to_string(), wait: None }
+        Self { error: error.to_string(), wait: None, kind: FailureKind::Other }
+    }
+
+    /// It is tried again after `wait`, or never.
+    pub fn with_wait(error: impl ToString, wait: Option<Duration>) -> Self {
+        Self { wait, ..Self::transient(error) }
+    }
+
+    pub fn of_kind(self, kind: FailureKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub fn is_permanent(&self) -> bool {
@@ -48,6 +71,8 @@ impl DeliveryError {
     ) -> Failure {
         let (attempts, first_attempt) =
             earlier.map_or((0, now), |failure| (failure.attempts, failure.first_attempt));
+        let first_attempt =
+            if self.kind == FailureKind::Unconfigured { now } else { first_attempt };
         let end = first_attempt + retry_for;
         let backoff = BACKOFF.build().nth(attempts.min(32) as usize).unwrap_or_default();
         let retry_at = self.wait.map(|wait| (now + backoff).min(end).max(now + wait));
@@ -58,6 +83,7 @@ impl DeliveryError {
             error: self.error,
             retry_at,
             together: batch_size,
+            holds_key: false,
         }
     }
 }
@@ -94,11 +120,8 @@ mod tests {
 
     #[test]
     fn the_receivers_own_wait_is_honoured() {
-        let retry_at = |wait| {
-            DeliveryError { error: String::new(), wait }
-                .into_failure(None, Time(0), DAYS, 1)
-                .retry_at
-        };
+        let retry_at =
+            |wait| DeliveryError::with_wait("", wait).into_failure(None, Time(0), DAYS, 1).retry_at;
         assert_eq!(retry_at(Some(Duration::from_secs(90))), Some(Time(90_000)));
         assert_eq!(retry_at(Some(DAYS * 2)), None);
         assert_eq!(retry_at(None), None);

@@ -13,7 +13,7 @@ use super::io::{ActionIo, ConditionIo};
 use super::template_context::TemplateContext;
 use crate::config::{Counted, Limits};
 use crate::history::FiringRecord;
-use crate::outbox::Delivery;
+use crate::outbox::{Delivery, OrderingKey};
 
 pub trait Execute: ActionKind {
     /// The kind's own client, or `()` if HTTP and the dataset are all that it needs.
@@ -56,6 +56,7 @@ pub struct Attempt<'a, Io> {
     pub templates: TemplateContext<'a>,
     /// The `webhook-id`, which is the same on every attempt.
     pub request_id: String,
+    pub ordering_key: OrderingKey,
     pub timeout: Duration,
     pub limits: &'a Limits,
 }

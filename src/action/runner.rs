@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use triplewire_engine::engine::Occasion;
+use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Action, Sparql};
 use triplewire_sparql::term::{Fields, Millis, Name, digest};
 
@@ -12,9 +14,9 @@ use super::io::{ActionIo, ConditionIo};
 use super::isolate::isolate;
 use super::kinds;
 use super::template_context::TemplateContext;
-use crate::config::{BATCH_DELIVERY_TIME, Limits};
+use crate::config::{BATCH_DELIVERY_TIME, CAUGHT_UP_PERIOD, Limits};
 use crate::history::{AttemptEvent, FiringRecord};
-use crate::outbox::{Delivery, DeliveryBatch, DeliveryResult, Failure, Outcome};
+use crate::outbox::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 
 pub struct Runner<Io> {
     pub io: Io,
@@ -72,7 +74,7 @@ impl<Io: ActionIo> Runner<Io> {
                     }
                     // The next attempt would be in the log as it takes effect. If this dead letter were
                     // not there by then, a crash would let it run again, and out of order.
-                    if action.properties().feedback.is_some() {
+                    if failure.holds_key || action.properties().feedback.is_some() {
                         break;
                     }
                 }
@@ -100,10 +102,35 @@ impl<Io: ActionIo> Runner<Io> {
             firings: group.iter().map(|delivery| &delivery.firing).collect(),
             templates: TemplateContext::new(&self.directory, &first.firing),
             request_id: self.request_id(action, group),
+            ordering_key: first.ordering_key,
             timeout,
             limits: &self.limits,
         };
         kinds::execute(&attempt, group).await.map(Success::Delivered)
+    }
+
+    /// Runs an action with no deliveries, which tells its receiver that none wait. The next report makes up for a
+    /// failure.
+    pub async fn report_caught_up(&self, action: &Action, ordering_key: OrderingKey) {
+        let event = Event::new(action.name.clone(), self.io.now(), Fields::default());
+        let nothing = FiringRecord {
+            event,
+            iri: Name::new(),
+            occasion: Occasion::Fired,
+            declared: [].into(),
+            part: None,
+        };
+        let attempt = Attempt {
+            io: &self.io,
+            action,
+            firings: vec![&nothing],
+            templates: TemplateContext::new(&self.directory, &nothing),
+            request_id: String::new(),
+            ordering_key,
+            timeout: CAUGHT_UP_PERIOD,
+            limits: &self.limits,
+        };
+        _ = isolate(kinds::execute(&attempt, &[])).await;
     }
 
     fn request_id(&self, action: &Action, group: &[Delivery]) -> String {
@@ -121,7 +148,10 @@ impl<Io: ActionIo> Runner<Io> {
         } else {
             duration_or(action.retry_for, self.limits.retry_for)
         };
-        error.into_failure(group[0].failure.as_ref(), self.io.now(), retry_for, group.len())
+        let may_hold_key = !error.is_permanent() && action.retry_for.is_none();
+        let failure =
+            error.into_failure(group[0].failure.as_ref(), self.io.now(), retry_for, group.len());
+        Failure { holds_key: may_hold_key && failure.retry_at.is_none(), ..failure }
     }
 }
 

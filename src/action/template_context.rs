@@ -96,10 +96,10 @@ impl<'a> TemplateContext<'a> {
             DeliveryError::permanent(format!("ev:url: {url:?} is not a URL: {error}"))
         })?;
         let secret = |name: &str| {
-            io.secret(name, &url, target.is_trusted).map_err(|help| DeliveryError {
-                error: format!("the secret {name:?} is not set up; {help}"),
+            io.secret(name, &url, target.is_trusted).map_err(|help| {
                 // A restart with other settings may cure this, unless the data chose the host.
-                wait: (!is_url_a_field).then_some(Duration::ZERO),
+                let wait = (!is_url_a_field).then_some(Duration::ZERO);
+                DeliveryError::with_wait(format!("the secret {name:?} is not set up; {help}"), wait)
             })
         };
         let mut message = Message {

@@ -6,7 +6,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::task::block_in_place;
 use tokio::time::sleep;
@@ -14,11 +14,15 @@ use tracing::error;
 use triplewire_engine::rules::RuleDocument;
 
 use crate::config::files::rule_sources;
-use crate::rulebook::{RuleError, Rulebook};
+use crate::rulebook::{InvalidRules, RuleError, Rulebook};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// How long the files must stay as they are, since a half-saved file would drop instances.
+/// How long the files must stay as they are, so that a file is not read while it is being saved.
 const DEBOUNCE: Duration = Duration::from_millis(200);
+/// The same if a file is gone or has lost its end, as during a checkout. Its rules would miss what happens meanwhile.
+const REMOVAL_DEBOUNCE: Duration = Duration::from_secs(2);
+/// How often files are tried again that would take away a rule which holds state.
+const STATE_POLL: Duration = Duration::from_secs(5);
 
 /// What one reading of the rule files found. Two readings are compared to detect a change.
 #[derive(PartialEq)]
@@ -27,40 +31,64 @@ enum Reading {
     Unreadable(String),
 }
 
+impl Reading {
+    /// Whether a file of the running rules is gone, or is only the start of what it was.
+    fn lacks_text_of(&self, running: &[RuleDocument]) -> bool {
+        let Self::Files(files) = self else { return false };
+        running.iter().filter(|old| old.is_file).any(|old| {
+            let text =
+                files.iter().find(|file| file.name == old.name).map_or("", |file| &file.text);
+            text.len() < old.text.len() && old.text.starts_with(text)
+        })
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 enum ReloadError {
     #[error("{0}")]
     Unreadable(String),
-    #[error("{0} is now empty; to remove its rules on purpose, leave a comment in it")]
-    Emptied(String),
     #[error("loading the files panicked; the log has the cause")]
     Panicked,
     #[error(transparent)]
     Rules(#[from] RuleError),
 }
 
-/// Polls the files for ever. `running` are the files whose rules are in force.
-pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<RuleDocument>) {
+/// Polls the files for ever. `running` are the files whose rules are in force, if they are those of any.
+pub async fn watch(
+    paths: Vec<PathBuf>,
+    rulebook: Arc<Rulebook>,
+    running: Option<Vec<RuleDocument>>,
+) {
     let read = || match block_in_place(|| rule_sources(&paths)) {
         Ok(files) => Reading::Files(files),
         Err(error) => Reading::Unreadable(error.to_string()),
     };
-    let mut handled = Reading::Files(running);
+    let mut handled = running.map(Reading::Files);
     let mut rules = rulebook.watch();
+    let mut retry_at = None;
     loop {
         sleep(POLL_INTERVAL).await;
         let reading = read();
+        let is_new = handled.as_ref() != Some(&reading);
         // Files that were refused may become valid through a change of the stored rules.
         let should_retry =
             rules.borrow_and_update().has_changed() && rulebook.reload_error.borrow().is_some();
-        if reading == handled && !should_retry {
+        let should_retry = should_retry || retry_at.is_some_and(|time| Instant::now() >= time);
+        if !is_new && !should_retry {
             continue;
         }
-        sleep(DEBOUNCE).await;
+        let is_cut = is_new && reading.lacks_text_of(&rulebook.rules().sources);
+        sleep(if is_cut { REMOVAL_DEBOUNCE } else { DEBOUNCE }).await;
         if reading != read() {
             continue;
         }
-        match block_in_place(|| reload(&reading, &rulebook)) {
+        let result = block_in_place(|| reload(&reading, &rulebook));
+        let holds_state = matches!(
+            result,
+            Err(ReloadError::Rules(RuleError::Invalid(InvalidRules::HoldsState(_))))
+        );
+        retry_at = holds_state.then(|| Instant::now() + STATE_POLL);
+        match result {
             Ok(()) => drop(rulebook.reload_error.send_replace(None)),
             // The files are not at fault if the cluster or the journal fails, so they are tried again.
             Err(error @ ReloadError::Rules(RuleError::Cluster(_))) => {
@@ -69,11 +97,13 @@ pub async fn watch(paths: Vec<PathBuf>, rulebook: Arc<Rulebook>, running: Vec<Ru
             }
             Err(ReloadError::Rules(RuleError::Commit(_))) => continue,
             Err(error) => {
-                error!("the rules were not reloaded, so the old ones keep running:\n{error}");
-                rulebook.reload_error.send_replace(Some(error.to_string()));
+                let known = rulebook.reload_error.send_replace(Some(error.to_string()));
+                if is_new || known != Some(error.to_string()) {
+                    error!("the rules were not reloaded, so the old ones keep running:\n{error}");
+                }
             }
         }
-        handled = reading;
+        handled = Some(reading);
     }
 }
 
@@ -82,12 +112,6 @@ fn reload(reading: &Reading, rulebook: &Rulebook) -> Result<(), ReloadError> {
         Reading::Files(files) => files,
         Reading::Unreadable(cause) => return Err(ReloadError::Unreadable(cause.clone())),
     };
-    let running = rulebook.rules();
-    let had_text =
-        |name: &str| running.sources.iter().any(|old| old.name == name && !old.text.is_empty());
-    if let Some(file) = files.iter().find(|file| file.text.is_empty() && had_text(&file.name)) {
-        return Err(ReloadError::Emptied(file.name.clone()));
-    }
     // A file that the loader cannot cope with must not end the watch for a better one.
     let loaded = catch_unwind(AssertUnwindSafe(|| rulebook.set_files(files)));
     loaded.map_err(|_| ReloadError::Panicked)??;

@@ -110,7 +110,7 @@ impl Server {
         self.announce(scheme, address);
         let Self { mut service, front, accounts, listener, tls, http, common, .. } = self;
 
-        let running_files = if service.runs_given_rules { self.files } else { Vec::new() };
+        let running_files = service.runs_given_rules.then_some(self.files);
         let mut reloader =
             tokio::spawn(reload::watch(self.rule_paths, service.rulebook.clone(), running_files));
         let mut cluster_tasks = front.as_ref().map_or_else(JoinSet::new, |front| {

@@ -212,6 +212,7 @@ fn admin_query_named(name: &str) -> Option<Answerer> {
         of::<GetUsage>(),
         of::<GetRuleCounts>(),
         of::<CountLosses>(),
+        of::<ListTakenAway>(),
         of::<ListFirings>(),
         of::<GetFiring>(),
         of::<GetLatestFirings>(),

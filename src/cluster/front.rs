@@ -130,7 +130,8 @@ impl Front {
         let mut failures = FailureLog::default();
         loop {
             if candidate.is_none() {
-                let time = node.commits.clock.now();
+                let now = node.commits.clock.now();
+                let time = node.commits.arrivals.earliest().unwrap_or(now).min(now);
                 // A driver that has stopped takes no more events that a deadline could wait for.
                 _ = node.commits.barrier().await;
                 candidate = Some((time, node.history.progress.borrow().cluster.last_export));

@@ -1,9 +1,13 @@
 //! The rules that a cluster's front ends share. The version of the rules is the number of their message.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use futures_util::future::try_join_all;
+use triplewire_engine::engine::Role;
 use triplewire_engine::event::FrontId;
 use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::Name;
 
 use super::blob::Blob;
 use super::runtime::blocking;
@@ -11,6 +15,7 @@ use super::streams::StreamId;
 use super::{Cluster, ClusterError, Result, decode};
 use crate::action::LoadedRules;
 use crate::disk::encode;
+use crate::inspect::ListTakenAway;
 
 const SUBJECT: &str = "saved";
 
@@ -20,6 +25,15 @@ pub struct SharedRules {
 }
 
 impl SharedRules {
+    /// The rules whose state any partition would drop, if these rules came from files.
+    pub async fn ask_taken_away(&self, rules: Arc<RuleSet>) -> Result<Vec<Name>> {
+        let query = ListTakenAway(rules);
+        let calls = (0..self.cluster.partitions)
+            .map(|number| self.cluster.ask(Role::Partition(number), &query));
+        let names = BTreeSet::from_iter(try_join_all(calls).await?.into_iter().flatten());
+        Ok(names.into_iter().collect())
+    }
+
     /// The latest rules, if they are newer than this version.
     pub async fn fetch(&self, known_version: u64) -> Result<Option<RuleSet>> {
         let find = || Blob::find(&self.cluster, StreamId::Rules, SUBJECT);

@@ -62,7 +62,7 @@ impl Worker {
             *kept = kept.div_ceil(cluster.partitions.into());
         }
         let now = cluster.runtime.now();
-        let clock = Clock::new(cluster.runtime.clock(), Time::default());
+        let clock = Clock::new(cluster.runtime.clock(), Time::default(), 0);
         let cluster = cluster.into();
         let view = ClusterView { low_watermark: None, lease_end: now, is_stopping: false };
         Self {

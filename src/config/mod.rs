@@ -20,6 +20,8 @@ pub const ENTITY_GROWTH: usize = 16;
 pub const XML_NAMES: usize = 1_000;
 /// One rule's queries for one request share `query-timeout`, and this much more for each of them.
 pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
+/// How many matches of a pattern are counted at most, to find the smallest of a join.
+pub const MOST_SAMPLED_QUADS: usize = 100_000;
 /// How many changed quads, or rows, one evaluation of a standing query starts from.
 pub const STANDING_SEEDS: usize = 64;
 /// How many items an array of a reply may have, each of which runs `ev:then`.
@@ -58,6 +60,11 @@ pub const BATCH_DELIVERY_BYTES: usize = 1 << 20;
 pub const BATCH_DELIVERY_TIME: Duration = Duration::from_millis(100);
 /// How long a batch goes on taking waiting writes before they are synced together.
 pub const BATCH_TIME: Duration = Duration::from_millis(10);
+/// How many firings, and how many bytes of changes, the history keeps past its limits for live followers.
+pub const FOLLOWED_FIRINGS: u64 = 10_000_000;
+pub const FOLLOWED_CHANGE_BYTES: u64 = 4 << 30;
+/// How often a satellite or a watched database says that it has nothing more to send.
+pub const CAUGHT_UP_PERIOD: Duration = Duration::from_secs(2);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.
 pub const PAGE_ITEMS: usize = 10_000;
 pub const PAGE_BYTES: usize = 16 << 20;

@@ -134,6 +134,7 @@ convert! {
     error: CommitError => match error {
         CommitError::Refused(error) => error.into(),
         CommitError::Journal(_) => Self::WritesSuspended(error.to_string()),
+        CommitError::HoldsState(_) => Self::Rules(error.to_string()),
         CommitError::Stopped => Self::Closed,
         CommitError::Upstream(_) => Self::Storage(error.into()),
     };

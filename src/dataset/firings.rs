@@ -12,7 +12,7 @@ use triplewire_sparql::term::{Name, Time};
 use super::host::Client;
 use super::operations::Context;
 use super::{Error, Result};
-use crate::history::{FiringFilter, FiringRecord};
+use crate::history::{FiringFilter, FiringRecord, Followers};
 
 /// How many firings are read from the history at once.
 const PAGE_FIRINGS: usize = 500;
@@ -33,9 +33,12 @@ pub enum Start {
 /// when the dataset is closed.
 ///
 /// Firings are read from disk, so a slow follower holds nothing up. One that falls behind by more
-/// than `keep-firings` gets [`Error::FiringsUnavailable`]. The iterator ends after any error.
+/// than `keep-firings`, and then reads nothing for `client-timeout`, gets [`Error::FiringsUnavailable`]. The iterator ends after any error.
 pub struct Firings {
     client: Client,
+    /// Its id among the followers, for which the history keeps firings.
+    id: u64,
+    followers: Followers,
     /// The number of the last firing that was read from the history.
     position: u64,
     buffer: VecDeque<Firing>,
@@ -44,16 +47,19 @@ pub struct Firings {
 
 impl Firings {
     pub(super) fn new(client: Client, start: Start) -> Result<Self> {
-        let position = client.call(move |context| async move {
+        let id = Followers::new_id();
+        let (position, followers) = client.call(move |context| async move {
             let progress = context.history.progress.borrow();
-            match start {
+            let position = match start {
                 Start::Now => Ok(progress.retention.last_firing),
                 Start::Oldest => Ok(progress.retention.forgotten_firing),
                 Start::After(after) if after <= progress.retention.last_firing => Ok(after),
                 Start::After(after) => Err(Error::FiringsUnavailable { after }),
-            }
+            }?;
+            context.history.firing_followers.set(id, position);
+            Ok((position, context.history.firing_followers.clone()))
         })?;
-        Ok(Self { client, position, buffer: VecDeque::new(), has_ended: false })
+        Ok(Self { client, id, followers, position, buffer: VecDeque::new(), has_ended: false })
     }
 
     /// Returns the next firing, or `None` if there is none within `timeout`. With a timeout of zero
@@ -64,8 +70,15 @@ impl Firings {
             let deadline = Instant::now().checked_add(timeout);
             self.buffer = self.client.call(move |context| next_page(context, after, deadline))?;
             self.position = self.buffer.back().map_or(after, Firing::number);
+            self.followers.set(self.id, self.position);
         }
         Ok(self.buffer.pop_front())
+    }
+}
+
+impl Drop for Firings {
+    fn drop(&mut self) {
+        self.followers.remove(self.id);
     }
 }
 

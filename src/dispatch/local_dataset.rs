@@ -64,7 +64,7 @@ impl DatasetClient for LocalDataset {
             let max_rows = self.max_rows;
             let timeout = select.timeout;
             let evaluator = self.fetcher(&select.text).evaluator();
-            let now = dataset.commits.clock.now();
+            let now = dataset.commits.clock.wall_time();
             let rule_permit = self.permits_of(&select.firing.event.rule).acquire_owned().await;
             let permit = self.permits.clone().acquire_owned().await;
             let rows = spawn_blocking(move || {
@@ -106,16 +106,22 @@ impl From<CommitError> for DeliveryError {
         let is_transient = match &error {
             CommitError::Refused(
                 UpdateError::Limit(exceeded)
-                | UpdateError::Query(QueryError::Stopped(Stopped::Limit(exceeded))),
+                | UpdateError::Query(QueryError::Stopped(Stopped::Limit(exceeded)))
+                | UpdateError::RuleQuery {
+                    cause: QueryError::Stopped(Stopped::Limit(exceeded)), ..
+                },
             )
             | CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Limit(exceeded))) =>
             {
                 count_limit_hit(exceeded.setting);
-                exceeded.kind == LimitKind::OutOfMemory
+                matches!(exceeded.kind, LimitKind::OutOfMemory | LimitKind::Busy)
             }
             CommitError::Refused(refusal) => matches!(
                 refusal,
-                UpdateError::Query(_) | UpdateError::Load { .. } | UpdateError::Disk(_)
+                UpdateError::Query(_)
+                    | UpdateError::RuleQuery { .. }
+                    | UpdateError::Load { .. }
+                    | UpdateError::Disk(_)
             ),
             CommitError::Upstream(UpstreamWriteError::Upstream(error)) => match error {
                 UpstreamError::Inexact(_) => false,

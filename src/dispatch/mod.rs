@@ -50,6 +50,12 @@ impl Dispatcher {
             while tasks.try_join_next().is_some() {}
             match effect {
                 Effect::Run(batch) => tasks.spawn(dispatcher.clone().deliver(batch)),
+                Effect::ReportCaughtUp(action, key) => {
+                    let dispatcher = dispatcher.clone();
+                    tasks.spawn(
+                        async move { dispatcher.runner.report_caught_up(&action, key).await },
+                    )
+                }
                 Effect::Ask(request) => {
                     let permits = permits_by_rule
                         .entry(request.event.rule.clone())
@@ -104,7 +110,8 @@ impl Dispatcher {
         if let Err(cause) = &answer.result
             && self.may_warn(rule)
         {
-            warn!(%rule, "a condition of {rule} failed: {cause}");
+            let outcome = if answer.is_missing { "got no answer" } else { "failed" };
+            warn!(%rule, "a condition of {rule} {outcome}: {cause}");
         }
         self.runner.io.commits.answer(answer);
     }

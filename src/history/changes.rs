@@ -6,6 +6,7 @@ use triplewire_sparql::term::{Name, Time};
 
 use super::tables::CHANGES;
 use super::{HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
+use crate::config::FOLLOWED_CHANGE_BYTES;
 use crate::disk::{Result, decode, encode};
 use crate::store::Change;
 
@@ -35,7 +36,7 @@ impl HistoryTxn<'_> {
             return Ok(());
         }
         let bytes = encode(patch)?;
-        if bytes.len() as u64 > self.keep_change_bytes {
+        if bytes.len() as u64 > self.keep_change_bytes && self.reader.change_followers.is_empty() {
             self.retention.forgotten_commit = patch.commit;
         } else {
             self.transaction.open_table(CHANGES)?.insert(patch.commit, &*bytes)?;
@@ -58,7 +59,11 @@ impl HistoryTxn<'_> {
             return Ok(());
         }
         let mut changes = self.transaction.open_table(CHANGES)?;
+        let read = self.reader.change_followers.release(retention.last_commit, self.client_timeout);
+        let most_followed = self.keep_change_bytes.saturating_add(FOLLOWED_CHANGE_BYTES);
         while retention.change_bytes > self.keep_change_bytes
+            && (retention.change_bytes > most_followed
+                || changes.first()?.is_some_and(|(commit, _)| commit.value() <= read))
             && let Some((commit, bytes)) = changes.pop_first()?
         {
             retention.change_bytes -= bytes.value().len() as u64;

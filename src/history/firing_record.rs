@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use triplewire_engine::engine::{Firing, Occasion};
 use triplewire_engine::event::{Cause, Event};
+use triplewire_engine::rules::Rule;
 use triplewire_sparql::term::{Fields, Name, Scope, json};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,6 +45,17 @@ pub fn firing_id(directory: &str, number: impl Display) -> String {
 }
 
 impl FiringRecord {
+    /// An event of this rule that runs no action.
+    pub fn of_event(rule: &Rule, event: Event) -> Self {
+        Self {
+            event,
+            iri: rule.iri.clone(),
+            occasion: Occasion::Fired,
+            declared: [].into(),
+            part: None,
+        }
+    }
+
     pub fn id(&self, directory: &str) -> String {
         let part = self.part.map(|part| format!("_{part}"));
         firing_id(directory, self.event.number) + &part.unwrap_or_default()

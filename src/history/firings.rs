@@ -9,6 +9,7 @@ use triplewire_sparql::term::Name;
 
 use super::tables::{FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 use super::{FiringRecord, HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
+use crate::config::FOLLOWED_FIRINGS;
 use crate::disk::{Result, decode, encode};
 
 /// Which firings to read.
@@ -24,15 +25,18 @@ pub struct FiringFilter {
 
 impl HistoryTxn<'_> {
     /// The firing is in the tables once [`Self::flush_firings`] has been called.
-    pub fn record_firing(&mut self, firing: FiringRecord) {
+    pub fn record_firing(&mut self, firing: FiringRecord) -> Result<()> {
         self.retention.last_firing = firing.event.number;
-        // Most firings of a very large write would be written only to be forgotten.
-        if is_past_limit(self.unwritten.len() as u64, self.keep_firings)
-            && let Some(FiringRecord { event, .. }) = self.unwritten.pop_front()
-        {
-            self.skipped.insert(event.rule, event.number);
+        if is_past_limit(self.unwritten.len() as u64, self.keep_firings) {
+            // Without a follower, most firings of a very large write would be written only to be forgotten.
+            if !self.reader.firing_followers.is_empty() {
+                self.flush_firings()?;
+            } else if let Some(FiringRecord { event, .. }) = self.unwritten.pop_front() {
+                self.skipped.insert(event.rule, event.number);
+            }
         }
         self.unwritten.push_back(firing);
+        Ok(())
     }
 
     pub fn flush_firings(&mut self) -> Result<()> {
@@ -48,9 +52,22 @@ impl HistoryTxn<'_> {
     pub(super) fn forget_firings(&mut self) -> Result<()> {
         let count = self.firings.len()?;
         if is_past_limit(count, self.keep_firings) {
-            self.forget_oldest_firings(count - self.keep_firings)?;
+            let excess = count - self.keep_firings;
+            let read =
+                if self.skipped.is_empty() { self.count_read_firings(excess)? } else { excess };
+            self.forget_oldest_firings(read.max(excess.saturating_sub(FOLLOWED_FIRINGS)))?;
         }
         Ok(())
+    }
+
+    /// How many of the oldest firings, up to `most`, every follower has read.
+    fn count_read_firings(&self, most: u64) -> Result<u64> {
+        let followers = &self.reader.firing_followers;
+        if followers.is_empty() {
+            return Ok(most);
+        }
+        let last = followers.release(self.retention.last_firing, self.client_timeout);
+        Ok(self.firings.range(..=last)?.take(most as usize).count() as u64)
     }
 
     pub(super) fn forget_oldest_firings(&mut self, count: u64) -> Result<()> {

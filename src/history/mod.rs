@@ -7,6 +7,7 @@ mod attempts;
 mod changes;
 mod firing_record;
 mod firings;
+mod followers;
 mod page;
 mod retention;
 mod tables;
@@ -14,6 +15,7 @@ mod trim;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use redb::{Database, Table, WriteTransaction};
 use triplewire_sparql::term::Name;
@@ -24,6 +26,7 @@ pub use attempts::{AttemptEntry, AttemptEvent, attempts_of};
 pub use changes::Patch;
 pub use firing_record::{FiringRecord, firing_id};
 pub use firings::FiringFilter;
+pub use followers::Followers;
 pub use page::Page;
 pub use retention::Retention;
 use tables::{ATTEMPTS, CHANGES, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
@@ -33,11 +36,17 @@ pub use tables::{PROGRESS, layouts};
 #[derive(Clone)]
 pub struct HistoryReader {
     database: Arc<Database>,
+    pub firing_followers: Followers,
+    pub change_followers: Followers,
 }
 
 impl HistoryReader {
     pub fn new(database: Arc<Database>) -> Self {
-        Self { database }
+        Self {
+            database,
+            firing_followers: Followers::default(),
+            change_followers: Followers::default(),
+        }
     }
 }
 
@@ -49,6 +58,9 @@ pub struct HistoryTxn<'t> {
     keep_firings: u64,
     keep_change_bytes: u64,
     keep_attempts: u64,
+    /// Has the followers, each of which may take `client-timeout` to read on.
+    reader: HistoryReader,
+    client_timeout: Duration,
     firings: Table<'t, u64, (&'static str, &'static [u8])>,
     firings_by_rule: Table<'t, (&'static str, u64), ()>,
     attempts: Table<'t, (u64, u64, u64), &'static [u8]>,
@@ -70,6 +82,7 @@ impl<'t> HistoryTxn<'t> {
         transaction: &'t WriteTransaction,
         retention: Retention,
         limits: &Limits,
+        reader: &HistoryReader,
     ) -> Result<Self> {
         Ok(Self {
             transaction,
@@ -77,6 +90,8 @@ impl<'t> HistoryTxn<'t> {
             keep_firings: limits.keep_firings,
             keep_change_bytes: limits.keep_changes,
             keep_attempts: limits.keep_attempts,
+            reader: reader.clone(),
+            client_timeout: limits.client_timeout,
             firings: transaction.open_table(FIRINGS)?,
             firings_by_rule: transaction.open_table(FIRINGS_BY_RULE)?,
             attempts: transaction.open_table(ATTEMPTS)?,

@@ -120,6 +120,7 @@ impl From<CommitError> for HttpError {
                 StatusCode::GATEWAY_TIMEOUT
             }
             CommitError::Upstream(UpstreamWriteError::InDoubt(_)) => StatusCode::BAD_GATEWAY,
+            CommitError::HoldsState(_) => StatusCode::CONFLICT,
             CommitError::Stopped => StatusCode::SERVICE_UNAVAILABLE,
             CommitError::Journal(_) | CommitError::Upstream(UpstreamWriteError::Journal(_)) => {
                 StatusCode::INSUFFICIENT_STORAGE
@@ -202,6 +203,17 @@ impl From<UpdateError> for HttpError {
     fn from(error: UpdateError) -> Self {
         match error {
             UpdateError::Query(error) => error.into(),
+            UpdateError::RuleQuery { rule, cause } => match cause {
+                QueryError::Stopped(Stopped::Limit(exceeded)) => exceeded
+                    .with_effect(format!(
+                        "a query of the rule {rule} failed, so nothing was changed"
+                    ))
+                    .into(),
+                cause => Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    UpdateError::RuleQuery { rule, cause },
+                ),
+            },
             UpdateError::Disk(error) => error.into(),
             UpdateError::Syntax(error) => error.into(),
             UpdateError::Limit(exceeded) => exceeded.into(),

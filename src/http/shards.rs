@@ -16,8 +16,9 @@ use utoipa::ToSchema;
 use super::error::Result;
 use crate::cluster::Front;
 use crate::history::{FiringRecord, Page};
-use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Node, RuleCounts, Totals};
-use crate::outbox::Delivery;
+use crate::inspect::{AdminQuery, GetRuleCounts, GetTotals, Node, Totals};
+use crate::outbox::ListedDelivery;
+use crate::pipeline::RuleCounts;
 
 pub struct Shards {
     /// This server's own engine and outbox.
@@ -85,13 +86,13 @@ impl Listed for FiringRecord {
     }
 }
 
-impl Listed for Delivery {
+impl Listed for ListedDelivery {
     fn time(&self) -> Time {
-        self.firing.event.time
+        self.delivery.firing.event.time
     }
 
     fn number(&self) -> u64 {
-        self.id
+        self.delivery.id
     }
 }
 

@@ -56,7 +56,13 @@ impl AdminQuery for ResolveDeadLetters {
         let mut count = 0;
         while let Some(after) = next.filter(|after| *after < last) {
             let page = ListDeliveries { dead: true, after, limit: PAGE_ITEMS }.at(node).await?;
-            let ids = page.items.iter().filter(is_chosen).map(|delivery| delivery.id).collect();
+            let ids = page
+                .items
+                .iter()
+                .map(|listed| &listed.delivery)
+                .filter(is_chosen)
+                .map(|delivery| delivery.id)
+                .collect();
             let command = match self.resolution {
                 Resolution::Retry => AdminCommand::Retry(ids),
                 Resolution::Discard => AdminCommand::Discard(ids),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Usage;
-use triplewire_engine::rules::{Rule, RuleSet};
-use triplewire_sparql::term::{Name, Time};
+use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
-use crate::pipeline::{RuleStats, StateMachine};
+use crate::pipeline::{RuleCounts, RuleStats, StateMachine};
 
 /// Asks for the sums over all rules and actions.
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,19 +54,18 @@ impl AdminQuery for GetTotals {
     type Output = Totals;
 
     async fn at(self, node: &Node) -> Result<Totals> {
-        let of_rules = node.commits.inspect(|StateMachine { engine, statistics, .. }| {
-            let sum = |count: fn(&RuleStats) -> u64| statistics.0.values().map(count).sum::<u64>();
-            let highest = engine.highest_usage();
-            Totals {
-                firings: sum(|stats| stats.firings),
-                delivered: sum(|stats| stats.delivered),
-                failed: sum(|stats| stats.failed),
-                most_instances: highest.instances as u64,
-                most_events: highest.events as u64,
-                ..Totals::default()
-            }
-        });
-        let of_rules = of_rules.await?;
+        let counts = node.commits.counts(None).await?;
+        let sum = |count: fn(&RuleStats) -> u64| {
+            counts.rules.iter().map(|(_, own)| count(&own.stats)).sum()
+        };
+        let of_rules = Totals {
+            firings: sum(|stats| stats.firings),
+            delivered: sum(|stats| stats.delivered),
+            failed: sum(|stats| stats.failed),
+            most_instances: counts.highest.instances as u64,
+            most_events: counts.highest.events as u64,
+            ..Totals::default()
+        };
         node.read(move |history| {
             let (pending, dead) = history.count_deliveries()?;
             let kept_firings = history.count_firings()?;
@@ -88,59 +87,34 @@ impl AdminQuery for GetTotals {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GetRuleCounts(pub Option<Name>);
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct RuleCounts {
-    pub stats: RuleStats,
-    /// The number of open instances in each stage.
-    pub stages: Vec<usize>,
-    /// The number of events that wait for the answer to a condition.
-    pub held: usize,
-    /// The number of events in the rule's windows.
-    pub windowed: usize,
-    /// The rule's event time, and the number of events that wait for that time to reach them.
-    pub clock: Option<(Time, usize)>,
-}
-
-impl RuleCounts {
-    pub fn open_instances(&self) -> usize {
-        self.stages.iter().sum()
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.stats.add(other.stats);
-        self.stages.resize(self.stages.len().max(other.stages.len()), 0);
-        for (sum, count) in self.stages.iter_mut().zip(other.stages) {
-            *sum += count;
-        }
-        self.held += other.held;
-        self.windowed += other.windowed;
-        self.clock = self.clock.or(other.clock);
-    }
-}
-
 impl AdminQuery for GetRuleCounts {
     const NAME: &str = "get-rule-counts";
     type Output = Vec<(Name, RuleCounts)>;
 
     async fn at(self, node: &Node) -> Result<Self::Output> {
-        let counts = node.commits.inspect(move |StateMachine { engine, statistics, .. }| {
-            let count = |Rule { name, .. }: &Rule| {
-                let stats = statistics.0.get(name).cloned().unwrap_or_default();
-                let counts = RuleCounts {
-                    stats: if self.0.is_some() { stats } else { stats.without_samples() },
-                    stages: engine.count_open(name),
-                    held: engine.held_events(name),
-                    windowed: engine.windowed_events(name),
-                    clock: engine.watermark(name),
-                };
-                (name.clone(), counts)
-            };
-            match &self.0 {
-                Some(name) => Vec::from_iter(engine.rules().get(name).map(count)),
-                None => engine.rules().rules.iter().map(count).collect(),
-            }
-        });
-        counts.await
+        let counts = node.commits.counts(self.0.clone()).await?;
+        let chosen =
+            counts.rules.iter().filter(|(name, _)| self.0.as_ref().is_none_or(|own| own == name));
+        let mut chosen = Vec::from_iter(chosen.cloned());
+        for (_, counts) in chosen.iter_mut().filter(|_| self.0.is_none()) {
+            counts.stats.drop_samples();
+        }
+        Ok(chosen)
+    }
+}
+
+/// Asks which rules would lose their state if the files had these rules.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ListTakenAway(
+    #[serde(deserialize_with = "crate::action::deserialize_rules")] pub Arc<RuleSet>,
+);
+
+impl AdminQuery for ListTakenAway {
+    const NAME: &str = "list-taken-away";
+    type Output = Vec<Name>;
+
+    async fn at(self, node: &Node) -> Result<Self::Output> {
+        node.commits.inspect(move |state| state.engine.taken_away(&self.0)).await
     }
 }
 

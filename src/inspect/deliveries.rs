@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AdminQuery, Node, Result};
 use crate::history::Page;
-use crate::outbox::{Delivery, DeliveryLog};
+use crate::outbox::{DeliveryLog, ListedDelivery};
 
 /// Asks for a page of pending deliveries or of dead letters, oldest first.
 #[derive(Serialize, Deserialize)]
@@ -17,10 +17,10 @@ pub struct ListDeliveries {
 
 impl AdminQuery for ListDeliveries {
     const NAME: &str = "list-deliveries";
-    type Output = Page<Delivery>;
+    type Output = Page<ListedDelivery>;
 
     async fn at(self, node: &Node) -> Result<Self::Output> {
-        node.read(move |history| history.deliveries(self.dead, self.after, self.limit)).await
+        node.read(move |history| history.list_deliveries(self.dead, self.after, self.limit)).await
     }
 }
 

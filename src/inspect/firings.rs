@@ -70,6 +70,8 @@ pub struct ListFirings {
     /// The rules whose firings are listed. An empty list stands for all rules.
     pub rules: Vec<Name>,
     pub limit: usize,
+    /// The id of a live follower, for which the later firings are kept.
+    pub follower: Option<u64>,
 }
 
 impl AdminQuery for ListFirings {
@@ -77,11 +79,22 @@ impl AdminQuery for ListFirings {
     type Output = Page<FiringRecord>;
 
     async fn at(self, node: &Node) -> Result<Self::Output> {
-        node.read(move |history| self.read(history)).await
+        node.read(move |history| self.read_for_follower(history)).await
     }
 }
 
 impl ListFirings {
+    fn read_for_follower(&self, history: &OutboxReader) -> disk::Result<Page<FiringRecord>> {
+        let Some(follower) = self.follower else { return self.read(history) };
+        history.firing_followers.set(follower, self.choice.after);
+        let last = history.progress.borrow().retention.last_firing;
+        let page = self.read(history)?;
+        if page.items.is_empty() && page.next.is_none() {
+            history.firing_followers.set(follower, last);
+        }
+        Ok(page)
+    }
+
     fn read(&self, history: &OutboxReader) -> disk::Result<Page<FiringRecord>> {
         if self.rules.is_empty() {
             return history.choose(&self.choice, self.limit);

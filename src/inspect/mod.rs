@@ -21,7 +21,7 @@ use crate::outbox::OutboxReader;
 use crate::pipeline::{CommitError, Handle};
 use crate::store::UpdateError;
 pub use commands::{Resolution, ResolveDeadLetters, RunCommand};
-pub use counts::{CountLosses, GetRuleCounts, GetTotals, GetUsage, RuleCounts, Totals};
+pub use counts::{CountLosses, GetRuleCounts, GetTotals, GetUsage, ListTakenAway, Totals};
 pub use deliveries::{ListDeliveries, ListDeliveryLogs};
 pub use evidence::{Evidence, GetEvidence};
 pub use firings::{CheckFiringsKept, FiringRange, GetFiring, GetLatestFirings, ListFirings};

@@ -10,7 +10,7 @@ use std::fmt::Display;
 use triplewire_sparql::term::Time;
 
 use crate::disk::{DiskError, Result};
-pub use record::{AdminCommand, Commit, EventBatch, Intent, Record};
+pub use record::{AdminCommand, Commit, EventBatch, Intent, Readmitted, Record, sender_id};
 
 /// An ordered sequence of records. Whoever applies them in that order gets the same state.
 ///

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::format1::Capacity;
 use triplewire_engine::engine::{Answer, PartitionAssignment, RemoteEvent};
-use triplewire_engine::event::Event;
+use triplewire_engine::event::{Event, SenderId};
 use triplewire_engine::rules::RuleSet;
-use triplewire_sparql::term::{Name, Time};
+use triplewire_sparql::term::{Millis, Name, Time};
 
 use crate::outbox::Outcome;
 use crate::store::Change;
@@ -55,7 +55,14 @@ pub enum Record {
     /// Events that a front end or another partition has sent to this partition.
     #[serde(rename = "Handed")]
     RemoteEvents(Vec<RemoteEvent>),
-    /// Matches whose trigger queries failed on a front end, each with the cause.
+    /// A satellite or a database has nothing more to send.
+    #[serde(rename = "CaughtUp")]
+    CaughtUp(Time, SenderId),
+    /// Dead letters that are retried by giving their events to their rules again, and the ids of other deliveries
+    /// that are retried with them.
+    #[serde(rename = "Readmit")]
+    Readmit(Time, Vec<Readmitted>, Vec<u64>),
+    /// Matches whose trigger queries failed on a front end, each with the cause. It is only read.
     #[serde(rename = "Undecided")]
     Undecided(Time, Vec<(Event, String)>),
 }
@@ -101,6 +108,22 @@ impl EventBatch {
     }
 }
 
+/// An event that a rule had set aside. Recovery cannot read it from the outbox, which may be further ahead.
+#[derive(Serialize, Deserialize)]
+pub struct Readmitted {
+    #[serde(rename = "delivery")]
+    pub delivery: u64,
+    #[serde(rename = "rule")]
+    pub rule: Name,
+    #[serde(rename = "event")]
+    pub event: Event,
+}
+
+/// The id by which the engine knows a sender that numbers its events.
+pub fn sender_id(sender: u128) -> SenderId {
+    SenderId::new(sender as u32).unwrap_or(SenderId::MAX)
+}
+
 /// A request of an operator, or a change of configuration that replay must see at the same point.
 #[derive(Serialize, Deserialize)]
 pub enum AdminCommand {
@@ -120,7 +143,13 @@ pub enum AdminCommand {
     /// A process writes this when it starts.
     #[serde(rename = "UseFormat2")]
     UseFormat2,
-    /// Turns the change feed on, so that the net change of every write is worked out.
+    /// A process has started at this time.
+    #[serde(rename = "Started")]
+    Started(Time),
+    /// The wall clock has been set, and is this far ahead of the times of the records.
+    #[serde(rename = "ClockOffset")]
+    SetClockOffset(Millis),
+    /// Turns the change feed on, so that a write whose net change cannot be worked out is refused.
     #[serde(rename = "Follow")]
     EnableChangeFeed,
     /// Makes the engine a front end or a partition of a cluster, or a single server again.

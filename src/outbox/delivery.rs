@@ -12,9 +12,20 @@ use crate::history::{AttemptEntry, AttemptEvent, FiringRecord, firing_id};
 /// The deliveries that must stay in order: those of one action, rule and key.
 pub type OrderingKey = u128;
 
+/// The ordering key of all updates of the server's own dataset, whatever their actions.
+pub const OWN_UPDATES: OrderingKey = OrderingKey::MAX;
+
+/// The one ordering key of an action that sends batches.
+pub fn batch_key(action: &Action) -> OrderingKey {
+    digest([action.id.to_string()])
+}
+
 /// An action that sends batches has one ordering key for all its deliveries. An action whose URL is a
 /// field has one for each receiver too, so that a subscriber who is down holds up no other.
 pub fn ordering_key(action: &Action, event: &Event, key: &Key) -> OrderingKey {
+    if action.batch().is_some() {
+        return batch_key(action);
+    }
     let receiver =
         action.properties().receiver_field.as_ref().and_then(|name| event.fields.get(name));
     let values = key
@@ -22,9 +33,7 @@ pub fn ordering_key(action: &Action, event: &Event, key: &Key) -> OrderingKey {
         .map(Option::as_ref)
         .chain([receiver])
         .map(|value| value.map(Value::encode).unwrap_or_default());
-    let own =
-        [event.rule.to_string()].into_iter().chain(values).filter(|_| action.batch().is_none());
-    digest(own.chain([action.id.to_string()]))
+    digest([event.rule.to_string()].into_iter().chain(values).chain([action.id.to_string()]))
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,7 +41,7 @@ pub struct Delivery {
     /// The ids count up from 1. Recovery gives a delivery the same id.
     #[serde(rename = "id")]
     pub id: u64,
-    /// The action's id. A match whose trigger query failed has none.
+    /// The action's id. An event that was set aside has none, nor has a match whose query failed in format 1.
     #[serde(rename = "action")]
     pub action: Option<Name>,
     #[serde(rename = "notice")]
@@ -42,6 +51,12 @@ pub struct Delivery {
     pub key: Key,
     #[serde(rename = "lane")]
     pub ordering_key: OrderingKey,
+    /// Where it stands among the deliveries of that key, if not where its firing does.
+    #[serde(rename = "position", default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<u64>,
+    /// The rule that could not take the event of `firing` at that event's time.
+    #[serde(rename = "set_aside_by", default, skip_serializing_if = "Option::is_none")]
+    pub set_aside_by: Option<Name>,
     /// Whether the delivery is for one row of the action's `ev:forEach`.
     #[serde(rename = "is_row")]
     pub is_row: bool,
@@ -74,12 +89,17 @@ impl Delivery {
         self.failure.as_ref().is_some_and(|failure| failure.retry_at.is_none())
     }
 
+    /// Whether the later deliveries of its ordering key wait for it.
+    pub fn is_in_order(&self) -> bool {
+        self.failure.as_ref().is_none_or(|failure| failure.retry_at.is_some() || failure.holds_key)
+    }
+
     /// Returns `None` if the delivery goes as soon as it is first for its key, or never.
     pub fn next_attempt(&self) -> Option<Time> {
         Some(self.due()).filter(|due| *due > Time::default() && !self.is_dead())
     }
 
-    /// An entry for the delivery's log. A match whose trigger query failed has no log.
+    /// An entry for the delivery's log. One without an action has no log.
     pub fn entry(&self, time: Time, what: AttemptEvent) -> Option<AttemptEntry> {
         Some(AttemptEntry {
             anchor: self.firing.anchor(),
@@ -109,6 +129,9 @@ pub struct Failure {
     /// How many deliveries the failed request had, so that the next attempt is the same request.
     #[serde(rename = "together")]
     pub together: usize,
+    /// Whether it is a dead letter that has only run out of time, and so must not be overtaken.
+    #[serde(rename = "holds_key", default)]
+    pub holds_key: bool,
 }
 
 /// The first deliveries of an ordering key, to be tried in order until one fails.

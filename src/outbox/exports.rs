@@ -58,6 +58,10 @@ impl ClusterState {
         self.max_event_bytes.map(|bytes| (bytes / 4) as usize)
     }
 
+    pub(super) fn is_front_end(&self) -> bool {
+        self.assignment.as_ref().is_some_and(|own| own.front().is_some())
+    }
+
     /// The distance between the ids of two deliveries, so that no two partitions give the same id.
     pub(super) fn id_stride(&self) -> u64 {
         self.assignment.as_ref().map_or(1, PartitionAssignment::stride)

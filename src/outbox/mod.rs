@@ -22,14 +22,14 @@ use tokio::sync::watch;
 use triplewire_engine::rules::{Action, ActionKinds, StoredAction};
 use triplewire_sparql::term::{Name, Time};
 
-use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, Limits};
+use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, CAUGHT_UP_PERIOD, Limits};
 use crate::disk::{self, DiskError, Result};
 use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
 pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 use exports::ClusterState;
 pub use exports::Export;
 pub use progress::Progress;
-pub use reader::{DeliveryLog, OutboxReader};
+pub use reader::{DeliveryLog, ListedDelivery, OutboxReader};
 use schedule::Schedule;
 pub use tables::layouts;
 use tables::*;
@@ -45,6 +45,9 @@ pub struct Outbox {
     published: watch::Sender<Progress>,
     actions: HashMap<Name, Arc<Action>>,
     schedule: Schedule,
+    reader: HistoryReader,
+    /// When [`Self::caught_up`] last looked, and the id of the last delivery then.
+    last_report: (Time, u64),
 }
 
 impl Outbox {
@@ -79,8 +82,17 @@ impl Outbox {
             schedule.offer(action, Time::default());
         }
         let published = watch::Sender::default();
-        let mut outbox =
-            Self { database, directory, limits, progress, published, actions, schedule };
+        let mut outbox = Self {
+            reader: HistoryReader::new(database.clone()),
+            database,
+            directory,
+            limits,
+            progress,
+            published,
+            actions,
+            schedule,
+            last_report: (Time::default(), 0),
+        };
         outbox.write(|_| Ok(()))?;
         Ok(outbox)
     }
@@ -88,7 +100,7 @@ impl Outbox {
     pub fn history(&self) -> OutboxReader {
         OutboxReader {
             database: self.database.clone(),
-            history: HistoryReader::new(self.database.clone()),
+            history: self.reader.clone(),
             directory: self.directory.as_str().into(),
             progress: self.published.subscribe(),
         }
@@ -131,6 +143,35 @@ impl Outbox {
         Ok(batches)
     }
 
+    /// Every so often, those actions that report to their receivers and have sent all that they had the last time,
+    /// each with its ordering key.
+    pub fn caught_up<'a>(
+        &mut self,
+        actions: impl Iterator<Item = &'a Arc<Action>>,
+        now: Time,
+    ) -> Result<Vec<(Arc<Action>, OrderingKey)>> {
+        let (time, last_id) = self.last_report;
+        if now < time + CAUGHT_UP_PERIOD
+            || self.progress.actions_disabled
+            || self.progress.cluster.is_front_end()
+        {
+            return Ok(Vec::new());
+        }
+        self.last_report = (now, self.progress.offsets.last_delivery);
+        let mut caught_up = Vec::new();
+        for action in actions.filter(|action| action.properties().reports_when_caught_up) {
+            let key =
+                delivery::batch_key(action) ^ OrderingKey::from(self.progress.cluster.first_id());
+            let ordered = self.database.begin_read()?.open_table(ORDERED)?;
+            let oldest =
+                ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))?.next().transpose()?;
+            if oldest.is_none_or(|(place, _)| last_id > 0 && place.value().2 > last_id) {
+                caught_up.push((action.clone(), key));
+            }
+        }
+        Ok(caught_up)
+    }
+
     /// Whether every batch that was started has been settled.
     pub fn is_idle(&self) -> bool {
         self.schedule.is_idle()
@@ -152,11 +193,15 @@ fn read_batch(
         if deliveries.len() >= max_deliveries || bytes > BATCH_DELIVERY_BYTES {
             break;
         }
-        let (_, _, id) = row?.0.value();
+        let (place, due) = row?;
+        if due.value() == NEVER_DUE {
+            break;
+        }
+        let (_, _, id) = place.value();
         let missing = || DiskError::Damaged(format!("delivery {id} is not stored"));
         let stored = pending.get(id)?.ok_or_else(missing)?;
         let delivery: Delivery = disk::decode(stored.value())?;
-        if delivery.not_before > now {
+        if delivery.not_before > now || delivery.action.as_ref() != Some(&action.id) {
             break;
         }
         // A delivery that has failed before will likely fail again, and block the rest.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Name, Time};
+use triplewire_sparql::term::{Millis, Name, Time};
 
 use super::ClusterState;
 use crate::history::Retention;
@@ -28,6 +28,9 @@ pub struct Progress {
     /// When a delivery last ended. Its retry counts from there, so the clock must not go back before it.
     #[serde(rename = "time")]
     pub last_settled: Time,
+    /// How far the wall clock is ahead of the times of the deliveries.
+    #[serde(rename = "clock_offset")]
+    pub clock_offset: Millis,
     /// How many deliveries each action has, pending or dead.
     #[serde(rename = "backlog")]
     pub backlog: BTreeMap<Name, u64>,
@@ -45,6 +48,9 @@ pub struct Offsets {
     pub log_bytes: u64,
     #[serde(rename = "last_delivery")]
     pub last_delivery: u64,
+    /// The latest time at which an update of the server's own dataset was queued.
+    #[serde(rename = "latest_update")]
+    pub latest_update: Time,
 }
 
 fn stored_by_first_release() -> bool {

@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use oxrdf::Literal;
-use triplewire_engine::rules::Action;
+use triplewire_engine::rules::{Action, Feedback};
 use triplewire_sparql::term::{Fields, Key, Name, Time, Value};
 
-use super::delivery::ordering_key;
+use super::delivery::{OWN_UPDATES, ordering_key};
 use super::tables::ACTIONS;
 use super::{Delivery, DeliveryResult, Failure, OrderingKey, OutboxTxn, Outcome};
 use crate::disk::{Result, encode};
 use crate::history::{AttemptEvent, FiringRecord};
 
 impl OutboxTxn<'_> {
-    /// Queues a delivery for each of these actions whose `ev:where` allows it.
+    /// Queues a delivery for each of these actions whose `ev:where` allows it. A delay counts from `since`.
     pub(super) fn queue(
         &mut self,
         actions: &[Name],
         firing: &FiringRecord,
         key: &Key,
+        since: Time,
         now: Time,
     ) -> Result<()> {
         let mut is_firing_id_taken = false;
@@ -31,15 +32,24 @@ impl OutboxTxn<'_> {
             let takes_firing_id =
                 !is_firing_id_taken && action.sends_webhook_id() && action.for_each.is_none();
             is_firing_id_taken |= takes_firing_id;
+            let not_before = action.delay.map_or(Time::default(), |delay| since + delay);
+            let (ordering_key, position) = match action.properties().feedback {
+                Some(Feedback::Update(_)) => {
+                    (OWN_UPDATES, Some(self.update_position(not_before, now)?))
+                }
+                _ => (self.ordering_key(&action, firing, key), None),
+            };
             let delivery = Delivery {
                 id: 0,
                 action: Some(id.clone()),
                 firing: firing.clone(),
                 key: key.clone(),
-                ordering_key: self.ordering_key(&action, firing, key),
+                ordering_key,
+                position,
+                set_aside_by: None,
                 is_row: false,
                 has_own_id: !takes_firing_id && !self.outbox.progress.shares_webhook_ids,
-                not_before: action.delay.map_or(Time::default(), |delay| now + delay),
+                not_before,
                 failure: None,
             };
             self.add(delivery, now)?;
@@ -49,15 +59,42 @@ impl OutboxTxn<'_> {
 
     /// Keeps, as a dead letter, what might have been a firing had its trigger's query not failed.
     pub fn record_undecided(&mut self, firing: FiringRecord, error: String) -> Result<()> {
+        self.add_dead_letter(None, firing, error)
+    }
+
+    /// Keeps, as a dead letter, an event that a rule could not take.
+    pub fn record_set_aside(
+        &mut self,
+        rule: Name,
+        firing: FiringRecord,
+        error: String,
+    ) -> Result<()> {
+        self.add_dead_letter(Some(rule), firing, error)
+    }
+
+    fn add_dead_letter(
+        &mut self,
+        set_aside_by: Option<Name>,
+        firing: FiringRecord,
+        error: String,
+    ) -> Result<()> {
         let time = firing.event.time;
-        let failure =
-            Failure { attempts: 1, first_attempt: time, error, retry_at: None, together: 1 };
+        let failure = Failure {
+            attempts: 1,
+            first_attempt: time,
+            error,
+            retry_at: None,
+            together: 1,
+            holds_key: false,
+        };
         let delivery = Delivery {
             id: 0,
             action: None,
             firing,
             key: Key::default(),
             ordering_key: 0,
+            position: None,
+            set_aside_by,
             is_row: false,
             has_own_id: false,
             not_before: Time::default(),
@@ -81,8 +118,12 @@ impl OutboxTxn<'_> {
         if let Some(part) = &mut delivery.firing.part {
             *part = delivery.id;
         }
-        self.history.record_attempts(delivery.entry(now, AttemptEvent::Queued))?;
+        self.log(&delivery, AttemptEvent::Queued, now)?;
         self.insert(&delivery)
+    }
+
+    fn log(&mut self, delivery: &Delivery, what: AttemptEvent, now: Time) -> Result<()> {
+        self.history.record_attempts(delivery.entry(now + self.outbox.progress.clock_offset, what))
     }
 
     /// Applies the outcome of a batch, which lets the next batch of its ordering key start.
@@ -129,7 +170,7 @@ impl OutboxTxn<'_> {
             DeliveryResult::Done(answers) => {
                 for row in &answers {
                     let names = action.answers.iter().map(|answer| answer.name.clone()).collect();
-                    self.queue(&action.then, &with_row(row, names), &delivery.key, now)?;
+                    self.queue(&action.then, &with_row(row, names), &delivery.key, now, now)?;
                 }
             }
             DeliveryResult::Split(rows) => {
@@ -139,7 +180,10 @@ impl OutboxTxn<'_> {
                     let firing = with_row(row, columns.clone());
                     if allows(&action, &firing) {
                         let for_row = Delivery {
-                            ordering_key: self.ordering_key(&action, &firing, &delivery.key),
+                            ordering_key: match delivery.position {
+                                Some(_) => delivery.ordering_key,
+                                None => self.ordering_key(&action, &firing, &delivery.key),
+                            },
                             firing,
                             is_row: true,
                             failure: None,
@@ -154,7 +198,7 @@ impl OutboxTxn<'_> {
                     let error = Value::new(Literal::from(&*failure.error));
                     let firing =
                         with_row(&Fields::from_iter([("error".into(), error)]), Vec::new());
-                    self.queue(&action.on_failure, &firing, &delivery.key, now)?;
+                    self.queue(&action.on_failure, &firing, &delivery.key, now, now)?;
                 }
                 self.insert(&Delivery { failure: Some(failure), ..delivery })?;
             }
@@ -165,8 +209,10 @@ impl OutboxTxn<'_> {
     /// Makes a delivery due now. A dead letter starts afresh, with a new retry time and an empty chain.
     pub fn retry(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
         let Some(mut delivery) = self.remove(id)? else { return Ok(None) };
-        self.history.record_attempts(delivery.entry(now, AttemptEvent::Retried))?;
-        delivery.not_before = Time::default();
+        self.log(&delivery, AttemptEvent::Retried, now)?;
+        if std::mem::take(&mut delivery.not_before) > now && delivery.position.is_some() {
+            delivery.position = Some(self.update_position(now, now)?);
+        }
         match &mut delivery.failure {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
             Some(_) if delivery.action.is_some() => {
@@ -181,7 +227,7 @@ impl OutboxTxn<'_> {
 
     pub fn discard(&mut self, id: u64, now: Time) -> Result<Option<Delivery>> {
         let Some(delivery) = self.remove(id)? else { return Ok(None) };
-        self.history.record_attempts(delivery.entry(now, AttemptEvent::Discarded))?;
+        self.log(&delivery, AttemptEvent::Discarded, now)?;
         Ok(Some(delivery))
     }
 

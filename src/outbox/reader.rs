@@ -6,9 +6,9 @@ use std::sync::Arc;
 use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use triplewire_sparql::term::Name;
+use triplewire_sparql::term::{Name, Time};
 
-use super::tables::{DEAD, PENDING};
+use super::tables::{DEAD, NEVER_DUE, ORDERED, PENDING};
 use super::{Delivery, Progress};
 use crate::config::PAGE_BYTES;
 use crate::disk::{Result, decode};
@@ -32,6 +32,15 @@ impl Deref for OutboxReader {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct ListedDelivery {
+    pub delivery: Delivery,
+    /// By the wall clock.
+    pub next_attempt: Option<Time>,
+    /// The id of the dead letter that must be retried or discarded before this delivery can go.
+    pub waits_behind: Option<u64>,
+}
+
 /// All that is known of one delivery.
 #[derive(Serialize, Deserialize)]
 pub struct DeliveryLog {
@@ -46,6 +55,39 @@ impl OutboxReader {
     pub fn deliveries(&self, dead: bool, after: u64, limit: usize) -> Result<Page<Delivery>> {
         let table = if dead { DEAD } else { PENDING };
         Page::of_table(&self.database.begin_read()?, table, after, limit)
+    }
+
+    /// The same, each with what it waits for.
+    pub fn list_deliveries(
+        &self,
+        dead: bool,
+        after: u64,
+        limit: usize,
+    ) -> Result<Page<ListedDelivery>> {
+        let Page { items, next, has_gap } = self.deliveries(dead, after, limit)?;
+        let ordered = self.database.begin_read()?.open_table(ORDERED)?;
+        let offset = self.progress.borrow().clock_offset;
+        let describe = |delivery: Delivery| {
+            let key = delivery.ordering_key;
+            let first =
+                ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))?.next().transpose()?;
+            let blocker = first.filter(|(_, due)| !dead && due.value() == NEVER_DUE);
+            Ok(ListedDelivery {
+                waits_behind: blocker.map(|(place, _)| place.value().2),
+                next_attempt: delivery.next_attempt().map(|time| time + offset),
+                delivery,
+            })
+        };
+        Ok(Page { items: items.into_iter().map(describe).collect::<Result<_>>()?, next, has_gap })
+    }
+
+    pub fn dead_letter(&self, id: u64) -> Result<Option<Delivery>> {
+        self.database
+            .begin_read()?
+            .open_table(DEAD)?
+            .get(id)?
+            .map(|row| decode(row.value()))
+            .transpose()
     }
 
     /// How many deliveries are pending, and how many are dead.

@@ -11,11 +11,13 @@ pub const PENDING: Table<u64, &[u8]> = Table::new("pending");
 pub const DEAD: Table<u64, &[u8]> = Table::new("dead");
 /// The pending deliveries in the order in which those of one key must run, each with its due time.
 pub const ORDERED: Table<OrderedKey, i64> = Table::new("lanes");
-/// The ordering key, the firing and the id of a delivery.
+/// The due time there of a dead letter for which the later deliveries wait.
+pub const NEVER_DUE: i64 = i64::MAX;
+/// The ordering key, the position and the id of a delivery.
 pub type OrderedKey = (OrderingKey, u64, u64);
 /// The ordering keys in the order in which their first deliveries are due.
 pub const READY: Table<ReadyKey<'static>, OrderingKey> = Table::new("turns");
-/// The action, the due time, the firing and the id of a delivery.
+/// The action, the due time, the position and the id of a delivery.
 pub type ReadyKey<'a> = (&'a str, i64, u64, u64);
 /// The latest definition of every action, so that its deliveries outlive its rule.
 pub const ACTIONS: Table<&str, &[u8]> = Table::new("actions");

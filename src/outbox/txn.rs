@@ -3,6 +3,8 @@
 use redb::{Table, WriteTransaction};
 use triplewire_engine::engine::{Firing, Occasion};
 
+use triplewire_sparql::term::Millis;
+
 use super::tables::{ORDERED, OrderedKey, PENDING, READY, ReadyKey};
 use super::{OrderingKey, Outbox};
 use crate::disk::{Result, encode};
@@ -21,7 +23,7 @@ impl<'t> OutboxTxn<'t> {
     pub(super) fn open(outbox: &'t mut Outbox, transaction: &'t WriteTransaction) -> Result<Self> {
         let retention = outbox.progress.retention.clone();
         Ok(Self {
-            history: HistoryTxn::open(transaction, retention, &outbox.limits)?,
+            history: HistoryTxn::open(transaction, retention, &outbox.limits, &outbox.reader)?,
             outbox,
             transaction,
             pending: transaction.open_table(PENDING)?,
@@ -44,6 +46,10 @@ impl<'t> OutboxTxn<'t> {
         self.outbox.progress.actions_disabled = !enabled;
     }
 
+    pub fn set_clock_offset(&mut self, offset: Millis) {
+        self.outbox.progress.clock_offset = offset;
+    }
+
     pub fn set_unique_webhook_ids(&mut self, are_unique: bool) {
         self.outbox.progress.shares_webhook_ids = !are_unique;
     }
@@ -53,13 +59,14 @@ impl<'t> OutboxTxn<'t> {
         let Firing { rule, event, .. } = firing;
         let record = FiringRecord::from(firing);
         if !self.outbox.progress.actions_disabled {
-            self.queue(firing.actions, &record, &event.fields.key(&rule.key), event.time)?;
+            let since = event.time - self.outbox.progress.clock_offset;
+            self.queue(firing.actions, &record, &event.fields.key(&rule.key), since, firing.now)?;
         }
         if firing.occasion == Occasion::Fired {
             if let Some(observer) = &event.trace.observer {
                 observer.fired(record.cloud_event(&self.outbox.directory).to_string());
             }
-            self.history.record_firing(record);
+            self.history.record_firing(record)?;
         }
         Ok(())
     }

@@ -36,8 +36,7 @@ pub struct RuleLimit {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pressure {
     Adds,
-    /// The events come from an action's update, which takes a delivery out of the backlog, or they
-    /// become dead letters without firing.
+    /// The events come from an action's update, which takes a delivery out of the backlog.
     Exempt,
 }
 

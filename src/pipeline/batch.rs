@@ -10,11 +10,12 @@ use triplewire_sparql::term::{Misses, Time};
 use super::admission::Pressure;
 use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
-use super::writer::log_dead_letters;
-use super::{Applied, CommitError, Proposal, State, StateMachine, WriteRequest, Writer};
+use super::{
+    Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer,
+};
 use crate::disk::Result;
-use crate::log::{AppendError, EventBatch, Record};
-use crate::outbox::OutboxReader;
+use crate::log::{AdminCommand, AppendError, EventBatch, Readmitted, Record, sender_id};
+use crate::outbox::{Delivery, OutboxReader};
 use crate::store::{self, Editor, UpdateError};
 use crate::trigger::Triggers;
 
@@ -40,16 +41,18 @@ pub struct Context<'d, 'b, 't> {
     pub writer: &'d mut Writer,
     pub state: &'d mut State,
     pub txn: Option<&'d mut StoreTxn<'b, 't>>,
-    pub now: Time,
+    /// When the proposal was submitted, which is the time of its events.
+    pub arrived: Time,
     /// The time for a record that need not move the clock past deadlines that wait.
     pub watermark: Option<Time>,
 }
 
-/// What a proposal comes to, unless it is refused.
+/// What a proposal comes to, unless its request fails.
 enum Executed {
     Append(Record),
     /// The proposal changes nothing, and this is its answer.
     Unchanged(Applied),
+    Refused(CommitError),
     /// This driver cannot take the proposal, since it has no store or no low watermark yet.
     Unavailable,
 }
@@ -69,6 +72,7 @@ impl Batch {
         match self.execute(proposal, context) {
             Ok(Executed::Append(record)) => self.push(record, Some(reply)),
             Ok(Executed::Unchanged(applied)) => self.answers.push((reply, Ok(applied))),
+            Ok(Executed::Refused(refusal)) => self.answers.push((reply, Err(refusal))),
             Ok(Executed::Unavailable) => self.answers.push((reply, Err(CommitError::Stopped))),
             Err(UpdateError::Disk(error)) => return Err(error),
             Err(refusal) => self.answers.push((reply, Err(refusal.into()))),
@@ -105,7 +109,7 @@ impl Batch {
     fn execute(
         &mut self,
         proposal: Proposal,
-        Context { writer, state, txn, now, watermark }: Context<'_, '_, '_>,
+        Context { writer, state, txn, arrived, watermark }: Context<'_, '_, '_>,
     ) -> Result<Executed, UpdateError> {
         let StateMachine { engine, intent, statistics, .. } = &mut state.machine;
         let capacity = Capacity::new(&writer.limits);
@@ -119,15 +123,17 @@ impl Batch {
         let record = match proposal {
             Proposal::Write(request) => {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
-                return write(request, writer, txn, now, statistics.at(now), trial);
+                let wall_time = arrived + trial.engine.clock_offset();
+                let written = write(request, writer, txn, arrived, statistics.at(wall_time), trial);
+                return written.inspect_err(|refusal| statistics.note_refusal(refusal, wall_time));
             }
             Proposal::Posted(id, groups) => {
                 let events = groups.iter().flat_map(|(_, events)| events);
                 writer.admission.admit(events, Pressure::Adds)?;
                 let posted = skip_known_ids(id, groups, &self.event_ids, &state.outbox.history())?;
-                trial.check_events(now, &posted.events)?;
+                trial.check_events(arrived, &posted.events)?;
                 self.event_ids.extend(&posted.ids);
-                Record::Events(now, posted)
+                Record::Events(arrived, posted)
             }
             Proposal::Numbered(sender, mut events) => {
                 let stored = state.outbox.history().cursor(sender)?;
@@ -138,18 +144,32 @@ impl Batch {
                 };
                 let events = Vec::from_iter(events.into_iter().map(|(_, event)| event));
                 writer.admission.admit(&events, Pressure::Adds)?;
-                trial.check_events(now, &events)?;
+                trial.check_events(arrived, &events)?;
                 *cursor = last;
                 let cursor = Some((sender, last));
-                Record::Events(now, EventBatch { events, cursor, ..EventBatch::default() })
+                Record::Events(arrived, EventBatch { events, cursor, ..EventBatch::default() })
             }
             Proposal::Signal(signal) => {
                 let Some(time) = watermark else { return Ok(Executed::Unavailable) };
                 Record::Events(time, signal)
             }
-            Proposal::Rules(rules) => {
+            Proposal::CaughtUp(sender) => match watermark {
+                Some(time) if trial.engine.awaits_sender(sender_id(sender)) => {
+                    Record::CaughtUp(time, sender_id(sender))
+                }
+                _ => return Ok(Executed::Unchanged(Applied::default())),
+            },
+            Proposal::FileRules(rules)
+                if let Err(refusal) = HoldsState::check(&trial.engine.taken_away(&rules)) =>
+            {
+                return Ok(Executed::Refused(refusal.into()));
+            }
+            Proposal::Rules(rules) | Proposal::FileRules(rules) => {
                 writer.triggers = Triggers::new(rules.clone()).into();
                 Record::Rules(watermark.unwrap_or_default(), rules)
+            }
+            Proposal::Admin(AdminCommand::Retry(ids)) => {
+                retry(ids, state, watermark.unwrap_or_default())?
             }
             Proposal::Admin(command) => Record::Admin(watermark.unwrap_or_default(), command),
             Proposal::Intent(intent) => {
@@ -158,16 +178,31 @@ impl Batch {
             }
             Proposal::ResolveIntent { commit: last } => {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
-                let commits = intent.iter().flat_map(|intent| &intent.commits);
-                for commit in commits.filter(|commit| commit.number <= last) {
-                    log_dead_letters(commit);
-                }
                 txn.commit = last;
                 Record::IntentResolved { commit: last }
             }
         };
         Ok(Executed::Append(record))
     }
+}
+
+/// An event that a rule has set aside goes into the record itself, if that rule is there to take it.
+fn retry(ids: Vec<u64>, state: &mut State, time: Time) -> Result<Record> {
+    let StateMachine { engine, readmitting, .. } = &mut state.machine;
+    let outbox = state.outbox.history();
+    let mut events = Vec::new();
+    for &id in &ids {
+        if let Some(Delivery { set_aside_by: Some(rule), firing, .. }) = outbox.dead_letter(id)?
+            && engine.rules().get(&rule).is_some_and(|rule| rule.active)
+            && readmitting.insert(id)
+        {
+            events.push(Readmitted { delivery: id, rule, event: firing.event });
+        }
+    }
+    Ok(match events.is_empty() {
+        true => Record::Admin(time, AdminCommand::Retry(ids)),
+        false => Record::Readmit(time, events, ids),
+    })
 }
 
 /// Leaves out the whole request, or single groups, if their ids have come before.
@@ -203,10 +238,7 @@ fn write(
 ) -> Result<Executed, UpdateError> {
     let delivery = request.by.delivery();
     Ok(match writer.write_on_trial(txn, request, now, misses, Some(trial))? {
-        (_, Some(commit)) => {
-            log_dead_letters(&commit);
-            Executed::Append(Record::Write(commit))
-        }
+        (_, Some(commit)) => Executed::Append(Record::Write(commit)),
         // Without a record, a crash would let the update run again, after later ones.
         (_, None) if delivery.is_some() => {
             Executed::Append(Record::Events(now, EventBatch { delivery, ..EventBatch::default() }))

@@ -3,13 +3,13 @@
 //! Only the engine can tell what events lead to, so where one of these limits is set, each request is first
 //! tried on a fork of the engine.
 
-use triplewire_engine::engine::{Engine, Firing, Sink, Usage};
+use triplewire_engine::engine::{Discard, Engine, Usage};
 use triplewire_engine::event::Event;
 use triplewire_sparql::limits::{LimitExceeded, LimitKind};
-use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
+use triplewire_sparql::term::Time;
 
 use crate::config::Limits;
-use crate::log::{AdminCommand, Commit, Intent, Record};
+use crate::log::{AdminCommand, Commit, Intent, Readmitted, Record};
 
 pub const MAX_INSTANCES: &str = "max-instances";
 
@@ -169,9 +169,11 @@ fn usages(engine: &Engine) -> Vec<Usage> {
 
 fn fire(fork: &mut Engine, time: Time, events: &[Event]) {
     fork.advance_skipping_ticks(time, &mut Discard);
-    for event in events {
-        fork.fire(&mut Event { time: fork.now(), ..event.clone() }, &mut Discard);
-    }
+    fork.in_request(&mut Discard, |fork, sink| {
+        for event in events {
+            fork.fire(&mut Event { time: fork.wall_time(), ..event.clone() }, sink);
+        }
+    });
 }
 
 /// Does to the fork what the record will do to the engine.
@@ -179,16 +181,22 @@ fn apply(fork: &mut Engine, record: &Record) {
     match record {
         Record::Write(commit) => fire(fork, commit.time, &commit.detected.events),
         Record::Events(time, batch) => fire(fork, *time, &batch.events),
-        Record::Tick(time) => fire(fork, *time, &[]),
+        Record::Tick(time) | Record::CaughtUp(time, _) => fire(fork, *time, &[]),
         Record::Answer(time, answer) => {
             fire(fork, *time, &[]);
             fork.answer(answer.clone(), &mut Discard);
         }
         Record::Rules(time, rules) => {
             fire(fork, *time, &[]);
-            fork.replace_rules(rules.clone());
+            fork.replace_rules(rules.clone(), &mut Discard);
         }
         Record::Admin(_, AdminCommand::Abort(id)) => _ = fork.abort(*id, &mut Discard),
+        Record::Readmit(time, events, _) => {
+            fire(fork, *time, &[]);
+            for Readmitted { rule, event, .. } in events {
+                fork.readmit(rule, event.clone(), &mut Discard);
+            }
+        }
         Record::Intent(intent) => apply_intent(fork, intent),
         // These add nothing to what a rule holds, or never follow a proposal that is tried.
         Record::Admin(..)
@@ -204,14 +212,4 @@ fn apply_intent(fork: &mut Engine, intent: &Intent) {
     for commit in &intent.commits {
         fire(fork, commit.time, &commit.detected.events);
     }
-}
-
-struct Discard;
-
-impl Sink for Discard {
-    fn fired(&mut self, _: Firing<'_>) {}
-}
-
-impl Misses for Discard {
-    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
 }

@@ -4,7 +4,7 @@
 //! has committed, and only then replies. It has no thread of its own: a server calls [`Driver::run`], and
 //! a worker or a simulation calls [`Driver::step`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
@@ -13,11 +13,12 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{oneshot, watch};
 use tracing::{error, info, warn};
 use triplewire_engine::state::catch_state_error;
-use triplewire_sparql::term::Time;
+use triplewire_sparql::term::{Millis, Time};
 
 use super::batch::{Batch, Context, StoreTxn};
 use super::checkpoint::POLL_TIME;
-use super::handle::{Message, Reply};
+use super::handle::{Message, Reply, Stamped};
+use super::unanswered::Unanswered;
 use super::{Applied, CommitError, Effect, Handle, JournalLog, Proposal, State, Storage, Writer};
 use crate::clock::{Clock, Source};
 use crate::config::BATCH_TIME;
@@ -59,9 +60,16 @@ pub struct Driver<L> {
     /// The triggers of the last rules that are in the log, for the thread that writes upstream.
     pub(super) triggers: watch::Sender<Arc<Triggers>>,
     pub(super) handle: Handle,
-    messages: Receiver<Message>,
+    messages: Receiver<Stamped>,
     /// A message that has left the channel, and starts the next batch.
-    next_message: Option<Message>,
+    next_message: Option<Stamped>,
+    /// The events that wait for an earlier write to the upstream store.
+    pub(super) held: VecDeque<Stamped>,
+    unanswered: Unanswered,
+    /// The offset of the wall clock that the log was last given.
+    clock_offset: Millis,
+    /// When the counts may next be published, in steady time.
+    publish_counts_at: Duration,
     effects: UnboundedSender<Effect>,
     actions_enabled: bool,
     /// Whether [`Message::StartDispatch`] has come.
@@ -75,9 +83,9 @@ pub struct Driver<L> {
     /// Who waits for the end of the batch to take a backup.
     backups: Vec<oneshot::Sender<Option<BackupSnapshot>>>,
     /// The time of the last tick that was appended.
-    last_tick: Time,
+    pub(super) last_tick: Time,
     /// When the open intent was made or recovered, in steady time.
-    intent_since: Duration,
+    pub(super) intent_since: Duration,
     /// When to end even if deliveries are still under way, in steady time. It is set by a stop.
     stop_at: Option<Duration>,
 }
@@ -95,7 +103,10 @@ impl Driver<JournalLog> {
         if needs_checkpoint {
             log.checkpoint(&mut machine)?;
         }
-        let clock = Clock::new(time, machine.engine.now().max(outbox.progress.last_settled));
+        let engine = &machine.engine;
+        // The members of a cluster compare their clocks, and a front end has no deadlines to keep.
+        let offset = if engine.partition().is_some() { 0 } else { engine.clock_offset() };
+        let clock = Clock::new(time, engine.now().max(outbox.progress.last_settled), offset);
         let state = State { machine, outbox };
         Ok(Self::over(log, state, Some(store), writer, clock, actions_enabled))
     }
@@ -127,7 +138,12 @@ impl<L: Checkpoint> Driver<L> {
         let (effects, effects_to_run) = unbounded_channel();
         let (handle, messages) = Handle::new(clock, &writer.limits);
         writer.cancel = handle.cancel.clone();
-        let settings = [AdminCommand::SetActionsEnabled(actions_enabled), AdminCommand::UseFormat2];
+        let clock_offset = state.machine.engine.clock_offset();
+        let settings = [
+            AdminCommand::SetActionsEnabled(actions_enabled),
+            AdminCommand::UseFormat2,
+            AdminCommand::Started(handle.clock.now()),
+        ];
         let mut driver = Self {
             log,
             state,
@@ -137,6 +153,10 @@ impl<L: Checkpoint> Driver<L> {
             handle: handle.clone(),
             messages,
             next_message: None,
+            held: VecDeque::new(),
+            unanswered: Unanswered::default(),
+            clock_offset,
+            publish_counts_at: Duration::ZERO,
             effects,
             actions_enabled,
             is_dispatching: false,
@@ -181,9 +201,11 @@ impl<L: Checkpoint> Driver<L> {
             None if is_accepted && self.is_dispatching => self.dispatch()?,
             None => MAX_WAIT,
         };
+        self.next_message = self.next_message.take().or_else(|| self.messages.try_recv().ok());
         if self.next_message.is_some() {
             return Ok(Duration::ZERO);
         }
+        let wait = if self.held.is_empty() { wait } else { wait.min(BATCH_TIME) };
         let wait = if self.delayed_replies.is_empty() { wait } else { wait.min(POLL_TIME) };
         Ok(wait.min(checkpoint_wait.unwrap_or(MAX_WAIT)))
     }
@@ -196,13 +218,16 @@ impl<L: Checkpoint> Driver<L> {
 
     /// Executes the waiting messages and appends their records. Returns whether the log took them.
     fn propose(&mut self, batch: &mut Batch) -> Result<bool> {
+        let offset = self.handle.clock.offset();
+        if std::mem::replace(&mut self.clock_offset, offset) != offset {
+            self.configure(AdminCommand::SetClockOffset(offset));
+        }
         for record in self.unlogged.drain(..) {
             batch.push(record, None);
         }
-        let first = self.next_message.take().or_else(|| self.messages.try_recv().ok());
-        // An intent's time is earlier than this one, and may be earlier than the deadline.
-        let is_intent = matches!(first, Some(Message::Submit(Proposal::Intent(_), ..)));
-        let tick = self.due_tick().filter(|_| !is_intent);
+        let now = self.handle.clock.now();
+        let first = self.take_message();
+        let tick = self.due_tick(first.as_ref().map_or(now, |first| first.arrived));
         if let Some(time) = tick {
             batch.push(Record::Tick(time), None);
         }
@@ -211,6 +236,9 @@ impl<L: Checkpoint> Driver<L> {
         }
         if self.store.is_some() {
             self.refresh_admission();
+            if self.handle.clock.steady() >= self.publish_counts_at {
+                self.publish_counts_at = self.handle.publish_counts(&self.state.machine);
+            }
         }
         match self.execute_and_append(first, None, batch, self.handle.clock.steady()) {
             Ok(()) => {
@@ -224,6 +252,7 @@ impl<L: Checkpoint> Driver<L> {
                 self.report_full(&refusal);
                 self.writer.triggers = self.triggers.borrow().clone();
                 self.unlogged = batch.refuse(&refusal);
+                self.state.machine.readmitting.clear();
                 Ok(false)
             }
         }
@@ -231,7 +260,7 @@ impl<L: Checkpoint> Driver<L> {
 
     fn refresh_admission(&mut self) {
         let was_open = self.writer.admission.any_refusal().is_none();
-        self.writer.refresh_admission(&self.state.outbox.progress, &self.handle);
+        self.writer.refresh(&self.state.outbox.progress, &self.handle);
         if was_open && let Some(refusal) = self.writer.admission.any_refusal() {
             error!("some writes and events are refused from now on, as in: {refusal}");
         }
@@ -240,35 +269,53 @@ impl<L: Checkpoint> Driver<L> {
     /// Opens the store's transaction only when a message needs it, and commits it after the append.
     fn execute_and_append(
         &mut self,
-        mut next: Option<Message>,
+        mut next: Option<Stamped>,
         mut txn: Option<&mut StoreTxn<'_, '_>>,
         batch: &mut Batch,
         start: Duration,
     ) -> Result<(), AppendError> {
-        while let Some(message) = next {
+        while let Some(stamped) = next {
             if txn.is_none()
-                && matches!(&message, Message::Submit(proposal, ..) if proposal.changes_store())
+                && matches!(&stamped.message, Message::Submit(proposal, ..) if proposal.changes_store())
                 && let Some(store) = self.store.clone()
             {
                 return store
-                    .write(|txn| self.execute_and_append(Some(message), Some(txn), batch, start));
+                    .write(|txn| self.execute_and_append(Some(stamped), Some(txn), batch, start));
             }
-            self.handle_message(message, txn.as_deref_mut(), batch)?;
-            next = self.messages.try_recv().ok();
+            self.handle_message(stamped, txn.as_deref_mut(), batch)?;
             if self.handle.clock.since(start) >= BATCH_TIME {
+                break;
+            }
+            next = self.take_message();
+            if let Some(Stamped { message: Message::Submit(proposal, ..), .. }) = &next
+                && proposal.starts_a_batch()
+            {
                 self.next_message = next.take();
             }
         }
         self.append(batch)
     }
 
+    /// The next message to handle. Events that would overtake a write are held until that is done.
+    fn take_message(&mut self) -> Option<Stamped> {
+        if self.held.front().is_some_and(|held| !self.would_overtake(held)) {
+            return self.held.pop_front();
+        }
+        loop {
+            let stamped = self.next_message.take().or_else(|| self.messages.try_recv().ok())?;
+            if !self.must_hold(&stamped) {
+                return Some(stamped);
+            }
+            self.held.push_back(stamped);
+        }
+    }
+
     fn handle_message(
         &mut self,
-        message: Message,
+        Stamped { arrived, message }: Stamped,
         txn: Option<&mut StoreTxn<'_, '_>>,
         batch: &mut Batch,
     ) -> Result<()> {
-        let now = self.handle.clock.now();
         match message {
             Message::Submit(_, reply, _) if !self.log.has_room()? => {
                 self.report_full(&AppendError::Full);
@@ -278,15 +325,31 @@ impl<L: Checkpoint> Driver<L> {
                 if let Proposal::Intent(_) = proposal {
                     self.intent_since = self.handle.clock.steady();
                 }
-                let watermark = self.watermark(now);
+                let watermark = self.watermark(arrived);
                 let Self { writer, state, .. } = self;
-                batch.submit(proposal, reply, Context { writer, state, txn, now, watermark })?;
+                batch.submit(
+                    proposal,
+                    reply,
+                    Context { writer, state, txn, arrived, watermark },
+                )?;
             }
-            Message::Settled(outcome) => batch.push(Record::Settled(now, outcome), None),
+            Message::Settled(outcome) => batch.push(Record::Settled(arrived, outcome), None),
+            Message::Answered(answer)
+                if self.state.machine.engine.request_again(&answer).is_some() =>
+            {
+                self.state.machine.statistics.note_answer(&answer, arrived + self.clock_offset);
+                self.unanswered.add(answer, self.handle.clock.steady());
+            }
             Message::Answered(answer) => {
-                batch.push(Record::Answer(self.watermark(now).unwrap_or_default(), answer), None);
+                self.unanswered.forget(answer.request);
+                batch.push(
+                    Record::Answer(self.watermark(arrived).unwrap_or_default(), answer),
+                    None,
+                );
             }
-            Message::Statistics(statistics) => self.state.machine.statistics.merge(statistics, now),
+            Message::Statistics(statistics) => {
+                self.state.machine.statistics.merge(statistics, arrived + self.clock_offset)
+            }
             Message::Barrier(reply) => batch.barriers.push(reply),
             Message::Backup(reply) => self.backups.push(reply),
             Message::Inspect(inspect) => inspect(&mut self.state.machine),
@@ -342,7 +405,7 @@ impl<L: Checkpoint> Driver<L> {
     }
 
     fn apply_committed(&mut self) -> Result<()> {
-        let now = self.handle.clock.now();
+        let now = self.handle.clock.wall_time();
         let steady = self.handle.clock.steady();
         for (own_number, applied) in self.state.apply_committed(&mut self.log, now)? {
             if let Some(reply) = own_number.and_then(|number| self.replies.remove(&number)) {
@@ -367,6 +430,7 @@ impl<L: Checkpoint> Driver<L> {
     /// Hands out the effects that are due. Returns how long it is until more is due.
     fn dispatch(&mut self) -> Result<Duration> {
         let now = self.handle.clock.now();
+        let steady = self.handle.clock.steady();
         let mut next_delivery = None;
         // Until this driver's settings are committed, the outbox may still say that actions run.
         if self.actions_enabled || self.state.outbox.progress.actions_disabled {
@@ -375,35 +439,20 @@ impl<L: Checkpoint> Driver<L> {
             }
             next_delivery = self.state.outbox.next_due();
         }
-        // A deadline that waits for the log is no reason to step, since the log's news will be.
-        let deadline = self.next_deadline().filter(|due| *due > now || self.due_tick().is_some());
-        let due = deadline.into_iter().chain(next_delivery);
-        Ok(due.map(|due| now.until(due)).fold(MAX_WAIT, Duration::min))
-    }
-
-    /// The time of the tick to append now, if a deadline has passed and no tick is on its way.
-    fn due_tick(&self) -> Option<Time> {
-        let deadline = self.next_deadline()?;
-        let is_on_its_way = self.last_tick > self.state.machine.engine.now();
-        self.watermark(self.handle.clock.now()).filter(|time| deadline <= *time && !is_on_its_way)
-    }
-
-    fn next_deadline(&self) -> Option<Time> {
-        self.state.machine.engine.next_deadline().filter(|_| !self.awaits_intent())
-    }
-
-    /// The time up to which a record may move the engine's clock without overtaking an earlier event.
-    fn watermark(&self, now: Time) -> Option<Time> {
-        if self.awaits_intent() {
-            Some(self.state.machine.engine.now())
-        } else {
-            self.log.low_watermark(now)
+        while let Some(answer) = self.unanswered.pop_due(steady) {
+            match self.state.machine.engine.request_again(&answer) {
+                Some(request) => drop(self.effects.send(Effect::Ask(request.into()))),
+                None => self.handle.answer(answer),
+            }
         }
-    }
-
-    /// The write of an open intent may have met a deadline, so deadlines wait for it, for a while.
-    fn awaits_intent(&self) -> bool {
-        self.state.machine.intent.is_some()
-            && self.handle.clock.since(self.intent_since) < self.writer.limits.upstream_timeout
+        // A deadline that waits for the log is no reason to step, since the log's news will be.
+        let deadline = match self.state.machine.engine.next_deadline() {
+            Some(due) if due > now || self.due_tick(now).is_some() => Some(due),
+            Some(_) => self.earliest_write().map(|_| now + BATCH_TIME),
+            None => None,
+        };
+        let waits = deadline.into_iter().chain(next_delivery).map(|due| now.until(due));
+        let next_retry = self.unanswered.next_due().map(|due| due.saturating_sub(steady));
+        Ok(waits.chain(next_retry).fold(MAX_WAIT, Duration::min))
     }
 }

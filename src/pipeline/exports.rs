@@ -13,19 +13,28 @@ use triplewire_sparql::term::Time;
 
 use super::state_machine::Output;
 use crate::disk::{Result, encode};
-use crate::log::Record;
+use crate::log::{AdminCommand, Record};
 use crate::trigger::Detected;
 
 impl Output<'_, '_> {
     /// A front end sends new rules to all partitions, ahead of its next events.
     pub fn export_rules(&mut self, rules: &Arc<RuleSet>, engine: &Engine) {
+        // A partition that has had no worker yet cannot tell the format of its records.
+        if !engine.is_replaying_format1() {
+            self.export_to_all(Record::Admin(engine.now(), AdminCommand::UseFormat2), engine);
+        }
+        self.export_to_all(Record::Rules(engine.now(), rules.clone()), engine);
+    }
+
+    /// Only a front end has anything for all partitions.
+    pub fn export_to_all(&mut self, record: Record, engine: &Engine) {
         if front_id(engine).is_some() {
-            self.export(None, 0, &Record::Rules(engine.now(), rules.clone()));
+            self.export(None, 0, &record);
         }
     }
 
     /// A front end puts its id on the events of its own commits. It keeps no dead letters, so the matches
-    /// whose queries failed go to the first partition.
+    /// whose queries failed in format 1 go to the first partition.
     pub fn export_detected(&mut self, detected: &mut Detected, time: Time, engine: &Engine) {
         let Some(front) = front_id(engine) else { return };
         let time = time.max(engine.now());

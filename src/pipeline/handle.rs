@@ -9,8 +9,11 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::{Name, Time};
 
+use super::arrivals::Arrivals;
 use super::capacity::Capacity;
+use super::counts::Counts;
 use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
@@ -27,7 +30,11 @@ pub enum Proposal {
     /// A sender's events in the order of their numbers. Those up to the sender's cursor are skipped.
     Numbered(u128, Vec<(u64, Event)>),
     Signal(EventBatch),
+    /// A sender that numbers its events has nothing more to send.
+    CaughtUp(u128),
     Rules(Arc<RuleSet>),
+    /// Rules that follow from the files, and so are refused if they take away a rule that holds state.
+    FileRules(Arc<RuleSet>),
     Admin(AdminCommand),
     Intent(Intent),
     /// The upstream store has the commits of the open intent up to this one.
@@ -37,6 +44,11 @@ pub enum Proposal {
 }
 
 impl Proposal {
+    /// Whether it is judged by the state as all earlier messages have left it.
+    pub(super) fn starts_a_batch(&self) -> bool {
+        matches!(self, Self::FileRules(_) | Self::Admin(AdminCommand::Retry(_)))
+    }
+
     pub(super) fn changes_store(&self) -> bool {
         matches!(self, Self::Write(_) | Self::ResolveIntent { .. })
     }
@@ -48,10 +60,27 @@ pub enum CommitError {
     Refused(#[from] UpdateError),
     #[error(transparent)]
     Upstream(#[from] UpstreamWriteError),
+    #[error(transparent)]
+    HoldsState(#[from] HoldsState),
     #[error("the journal cannot be written, so nothing was changed: {0}")]
     Journal(String),
     #[error("the server is stopping, and cannot tell whether the request took effect")]
     Stopped,
+}
+
+/// The rules whose state a change of the files would drop.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the rule files would take away {0}, or a rule whose events are still awaited there, and so drop open \
+     instances, windows or waiting events; to do that on purpose, first give {0} ev:isActive false, or \
+     POST /-/api/rules/NAME/deactivate"
+)]
+pub struct HoldsState(String);
+
+impl HoldsState {
+    pub fn check(rules: &[Name]) -> Result<(), Self> {
+        if rules.is_empty() { Ok(()) } else { Err(Self(rules.join(", "))) }
+    }
 }
 
 impl From<&AppendError> for CommitError {
@@ -61,6 +90,12 @@ impl From<&AppendError> for CommitError {
 }
 
 pub(super) type Reply = oneshot::Sender<Result<Applied, CommitError>>;
+
+/// A message, and when it was sent.
+pub(super) struct Stamped {
+    pub arrived: Time,
+    pub message: Message,
+}
 
 pub(super) enum Message {
     Submit(Proposal, Reply, Option<Permit>),
@@ -79,19 +114,21 @@ pub type Permit = OwnedSemaphorePermit;
 
 #[derive(Clone)]
 pub struct Handle {
-    messages: Sender<Message>,
+    messages: Sender<Stamped>,
     /// Wakes a task that steps the driver, which cannot block on the channel.
     sent: Arc<Notify>,
     permits: Arc<Semaphore>,
     pub(super) cancel: Cancel,
     pub clock: Clock,
+    pub arrivals: Arrivals,
     pub capacity: Capacity,
+    pub(super) published_counts: watch::Sender<Arc<Counts>>,
     /// Whoever holds the state of rules in this driver's place reports here which of them are full.
     pub reached_limits: watch::Sender<Vec<RuleLimit>>,
 }
 
 impl Handle {
-    pub(super) fn new(clock: Clock, limits: &Limits) -> (Self, Receiver<Message>) {
+    pub(super) fn new(clock: Clock, limits: &Limits) -> (Self, Receiver<Stamped>) {
         let (messages, receiver) = channel();
         let permits = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
         let handle = Self {
@@ -100,7 +137,9 @@ impl Handle {
             permits,
             cancel: Cancel::default(),
             clock,
+            arrivals: Arrivals::default(),
             capacity: Capacity::new(limits),
+            published_counts: watch::Sender::default(),
             reached_limits: watch::Sender::default(),
         };
         (handle, receiver)
@@ -188,7 +227,7 @@ impl Handle {
 
     /// If the driver has ended, the message is dropped, and so is any reply that it holds.
     fn send(&self, message: Message) {
-        drop(self.messages.send(message));
+        drop(self.messages.send(Stamped { arrived: self.clock.now(), message }));
         self.sent.notify_one();
     }
 }

@@ -4,9 +4,12 @@
 //! Everything else sends it messages through a [`Handle`].
 
 mod admission;
+mod arrivals;
 mod batch;
 mod capacity;
 mod checkpoint;
+mod counts;
+mod deadlines;
 mod driver;
 mod exports;
 mod handle;
@@ -17,12 +20,14 @@ mod saved_state;
 mod state_machine;
 mod statistics;
 mod store_handle;
+mod unanswered;
 mod writer;
 
 pub use admission::RuleLimit;
 pub use capacity::{Gauge, MAX_INSTANCES};
+pub use counts::RuleCounts;
 pub use driver::{Checkpoint, Driver};
-pub use handle::{CommitError, Handle, Permit, Proposal};
+pub use handle::{CommitError, Handle, HoldsState, Permit, Proposal};
 pub use journal_log::JournalLog;
 #[cfg(test)]
 pub use proxy::Queue;

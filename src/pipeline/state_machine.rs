@@ -3,18 +3,22 @@
 //! A running server, a worker, recovery and rule tests all go through [`StateMachine::apply`], so they
 //! cannot differ.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
-use triplewire_engine::event::Event;
+use triplewire_engine::event::{Event, SenderId};
+use triplewire_engine::rules::{Action, Rule};
 use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::Statistics;
 use crate::disk::Result;
 use crate::history::{FiringRecord, Patch};
-use crate::log::{AdminCommand, Commit, Committed, EventBatch, Intent, Log, Record};
-use crate::outbox::{DeliveryBatch, Outbox, OutboxTxn};
+use crate::log::{
+    AdminCommand, Commit, Committed, EventBatch, Intent, Log, Readmitted, Record, sender_id,
+};
+use crate::outbox::{DeliveryBatch, OrderingKey, Outbox, OutboxTxn};
 
 /// All that follows from a log, apart from the store.
 pub struct State {
@@ -33,12 +37,16 @@ pub struct StateMachine {
     pub has_unsaved_rules: bool,
     /// Whether the log refused the last record.
     pub is_journal_full: bool,
+    /// The dead letters whose events are in a record that has not been applied yet.
+    pub readmitting: HashSet<u64>,
 }
 
 /// Work that the driver hands out, and whose result it needs.
 pub enum Effect {
     Run(DeliveryBatch),
     Ask(Box<ConditionRequest>),
+    /// Tells the receiver of an action that nothing waits for it under this ordering key. It has no result.
+    ReportCaughtUp(Arc<Action>, OrderingKey),
 }
 
 /// What a record did, for whoever waits for it.
@@ -49,6 +57,8 @@ pub struct Applied {
     pub created_graph: bool,
     /// How many events, instances or deliveries the record concerned.
     pub count: usize,
+    /// How often a rule has set an event aside as a dead letter.
+    pub set_aside: usize,
     /// How many open instances each changed rule lost.
     pub dropped: BTreeMap<Name, usize>,
 }
@@ -59,7 +69,7 @@ impl From<&Commit> for Applied {
             commit: Some(commit.number),
             created_graph: !commit.change.created_graphs.is_empty(),
             count: commit.detected.events.len(),
-            dropped: BTreeMap::new(),
+            ..Self::default()
         }
     }
 }
@@ -94,7 +104,11 @@ impl State {
         let deliveries = self.outbox.start(now)?.into_iter().map(Effect::Run);
         let conditions =
             self.machine.engine.take_requests().into_iter().map(Box::new).map(Effect::Ask);
-        Ok(conditions.chain(deliveries))
+        let engine = &self.machine.engine;
+        let caught_up = self.outbox.caught_up(engine.rules().actions.values(), now)?;
+        let reports =
+            caught_up.into_iter().map(|(action, key)| Effect::ReportCaughtUp(action, key));
+        Ok(conditions.chain(deliveries).chain(reports))
     }
 }
 
@@ -105,8 +119,8 @@ impl StateMachine {
     }
 
     fn apply_record(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
-        let Self { engine, intent, statistics, has_unsaved_rules, .. } = self;
-        let mut output = Output { txn, statistics, result: Ok(()) };
+        let Self { engine, intent, statistics, has_unsaved_rules, readmitting, .. } = self;
+        let mut output = Output { txn, statistics, set_aside: 0, result: Ok(()) };
         let mut applied = Applied::default();
         match record {
             Record::Write(commit) => {
@@ -133,9 +147,7 @@ impl StateMachine {
             Record::Tick(time) => engine.advance_skipping_ticks(time, &mut output),
             Record::Answer(time, answer) => {
                 engine.advance_skipping_ticks(time, &mut output);
-                if let Err(error) = &answer.result {
-                    output.statistics.of(&answer.rule).error = Some((time, error.clone()));
-                }
+                output.statistics.note_answer(&answer, engine.wall_time());
                 engine.answer(answer, &mut output);
             }
             Record::Rules(time, rules) => {
@@ -145,28 +157,46 @@ impl StateMachine {
                     output.write(|txn| txn.define_action(action));
                 }
                 output.statistics.0.retain(|name, _| rules.get(name).is_some());
-                applied.dropped = engine.replace_rules(rules);
+                applied.dropped = engine.replace_rules(rules, &mut output);
                 *has_unsaved_rules = true;
             }
             Record::Admin(time, command) => {
                 applied.count = output.apply_admin(command, time, engine);
             }
-            Record::Settled(time, outcome) => {
-                for attempt in &outcome.attempts {
+            Record::Settled(time, mut outcome) => {
+                for attempt in &mut outcome.attempts {
+                    attempt.time = attempt.time + engine.clock_offset();
                     output.statistics.count_attempt(attempt);
                 }
                 output.write(|txn| txn.settle(outcome, time));
             }
-            Record::RemoteEvents(events) => {
+            Record::RemoteEvents(events) => engine.in_request(&mut output, |engine, output| {
                 for event in events {
-                    engine.receive(event, &mut output);
+                    engine.receive(event, output);
                 }
+            }),
+            Record::CaughtUp(time, sender) => {
+                engine.advance_skipping_ticks(time, &mut output);
+                output.export_to_all(Record::CaughtUp(engine.now(), sender), engine);
+                engine.note_caught_up(sender);
+            }
+            Record::Readmit(time, events, ids) => {
+                applied.count =
+                    events.len() + output.apply_admin(AdminCommand::Retry(ids), time, engine);
+                engine.advance_skipping_ticks(time, &mut output);
+                engine.in_request(&mut output, |engine, output| {
+                    for Readmitted { delivery, rule, event } in events {
+                        readmitting.remove(&delivery);
+                        output.write(|txn| txn.discard(delivery, time));
+                        engine.readmit(&rule, event, output);
+                    }
+                });
             }
             Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
         }
         output.export_remote_events(engine);
         output.write(|txn| txn.history.flush_firings());
-        output.result.map(|()| applied)
+        output.result.map(|()| Applied { set_aside: output.set_aside, ..applied })
     }
 }
 
@@ -174,6 +204,7 @@ impl StateMachine {
 pub(super) struct Output<'a, 't> {
     txn: Option<&'a mut OutboxTxn<'t>>,
     statistics: &'a mut Statistics,
+    set_aside: usize,
     /// The engine's sink cannot fail, so the first error is kept here until the record ends.
     result: Result<()>,
 }
@@ -203,9 +234,19 @@ impl<'t> Output<'_, 't> {
         if let Some(delivery) = delivery {
             self.write(|txn| txn.complete(delivery, time));
         }
-        for event in events {
-            engine.fire(&mut Event { time, ..event }, self);
-        }
+        self.fire(events, cursor.map(|(sender, _)| sender_id(sender)), engine);
+    }
+
+    /// Gives the events of one request the present time, and fires them.
+    fn fire(&mut self, events: Vec<Event>, sender: Option<SenderId>, engine: &mut Engine) {
+        let time = engine.wall_time();
+        engine.in_request(self, |engine, output| {
+            for mut event in events {
+                event.time = time;
+                event.trace.sender = sender;
+                engine.fire(&mut event, output);
+            }
+        });
     }
 
     /// Applies the part of an intent that the upstream store has: the commits up to `last`.
@@ -228,14 +269,17 @@ impl<'t> Output<'_, 't> {
         let time = time.max(engine.now());
         engine.advance_skipping_ticks(time, self);
         self.write(|txn| {
-            txn.history.record_change(&Patch { commit: number, time, origin, change })
+            txn.history.record_change(&Patch {
+                commit: number,
+                time: engine.wall_time(),
+                origin,
+                change,
+            })
         });
         if let Some(delivery) = delivery {
             self.write(|txn| txn.complete(delivery, time));
         }
-        for event in detected.events {
-            engine.fire(&mut Event { time, ..event }, self);
-        }
+        self.fire(detected.events, None, engine);
         self.record_undecided(detected.undecided, time, engine);
     }
 
@@ -244,14 +288,7 @@ impl<'t> Output<'_, 't> {
             let event = Event { number: engine.next_number(), ..event };
             let Some(rule) = engine.rules().get(&event.rule) else { continue };
             self.statistics.of(&rule.name).error = Some((time, error.clone()));
-            let firing = FiringRecord {
-                event,
-                iri: rule.iri.clone(),
-                occasion: Occasion::Fired,
-                declared: [].into(),
-                part: None,
-            };
-            self.write(|txn| txn.record_undecided(firing, error));
+            self.write(|txn| txn.record_undecided(FiringRecord::of_event(rule, event), error));
         }
     }
 
@@ -286,6 +323,11 @@ impl<'t> Output<'_, 't> {
                 engine.replay_format1(settings.capacity, settings.has_unique_ids);
                 self.update(|txn| txn.set_unique_webhook_ids(settings.has_unique_ids));
             }
+            AdminCommand::Started(time) => engine.note_start(time),
+            AdminCommand::SetClockOffset(offset) => {
+                engine.set_clock_offset(offset);
+                self.update(|txn| txn.set_clock_offset(offset));
+            }
             AdminCommand::EnableChangeFeed => self.update(|txn| txn.history.enable_change_feed()),
             AdminCommand::SetPartition(assignment) => {
                 engine.assign(assignment.clone());
@@ -313,6 +355,14 @@ impl Sink for Output<'_, '_> {
         let is_rule = firing.occasion == Occasion::Fired;
         self.statistics.of(&firing.rule.name).firings += u64::from(is_rule);
         self.write(|txn| txn.record_firing(&firing));
+    }
+
+    fn set_aside(&mut self, rule: &Name, why: Miss, source: &Rule, event: Event) {
+        self.set_aside += 1;
+        let cause = format!("{rule} did not take the event, since {}", why.explanation());
+        self.write(|txn| {
+            txn.record_set_aside(rule.clone(), FiringRecord::of_event(source, event), cause)
+        });
     }
 }
 

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 use foldhash::HashMap;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
+use triplewire_engine::engine::Answer;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use crate::config::MISS_SAMPLES;
 use crate::history::{AttemptEntry, AttemptEvent};
+use crate::store::UpdateError;
 
 /// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]
@@ -74,11 +76,10 @@ impl RuleStats {
         }
     }
 
-    pub fn without_samples(mut self) -> Self {
+    pub fn drop_samples(&mut self) {
         for missed in self.misses.values_mut() {
             missed.samples.clear();
         }
-        self
     }
 
     /// The latest misses, by their reasons.
@@ -109,6 +110,19 @@ impl Statistics {
                 stats.delivery_error = Some((*time, answer.clone()));
             }
             _ => {}
+        }
+    }
+
+    pub fn note_answer(&mut self, answer: &Answer, time: Time) {
+        if let Err(error) = &answer.result {
+            self.of(&answer.rule).error = Some((time, error.clone()));
+        }
+    }
+
+    /// Makes a refusal the last error of the rule that has caused it, if one has.
+    pub fn note_refusal(&mut self, refusal: &UpdateError, time: Time) {
+        if let UpdateError::RuleQuery { rule, .. } = refusal {
+            self.of(rule).error = Some((time, refusal.to_string()));
         }
     }
 

@@ -39,13 +39,14 @@ impl StoreHandle {
         let Some(proxy) = &self.proxy else {
             return self.commits.submit(Proposal::Write(write), permit).await;
         };
+        let arrival = self.commits.arrivals.add(&self.commits.clock);
         let endpoints =
             proxy.upstream.endpoints(&credentials).await.map_err(UpstreamWriteError::from)?;
         endpoints.adapt(
             &mut write.request,
             if endpoints.takes_default_graph() { default_graphs } else { &[] },
         )?;
-        proxy.submit(write, credentials, permit).await
+        proxy.submit(write, credentials, arrival, permit).await
     }
 
     /// The rows of a rule's query over all graphs, after every write that has been answered. It blocks.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use spareval::QueryEvaluator;
 use triplewire_engine::event::{Trace, Write};
 use triplewire_engine::rules::RuleSet;
-use triplewire_sparql::guard::{Cancel, Stopped};
-use triplewire_sparql::term::{Misses, Name, Time};
+use triplewire_sparql::guard::Cancel;
+use triplewire_sparql::term::{Millis, Misses, Name, Time};
 
 use super::admission::{Admission, Pressure};
 use super::capacity::Trial;
@@ -14,8 +14,8 @@ use super::{Applied, Handle, Statistics};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
-use crate::store::{Batch, Edit, QueryError, Request, UpdateError};
-use crate::trigger::{Detected, TriggerInput, Triggers};
+use crate::store::{Batch, Edit, Request, UpdateError};
+use crate::trigger::{TriggerInput, Triggers};
 
 /// A request, and on whose behalf it runs.
 #[derive(Clone)]
@@ -46,15 +46,6 @@ impl Origin {
     }
 }
 
-/// Logs the matches of a commit that became dead letters, since their triggers' queries failed.
-pub(super) fn log_dead_letters(commit: &Commit) {
-    if let undecided @ [(event, cause), ..] = &commit.detected.undecided[..] {
-        let count = undecided.len();
-        let rule = &event.rule;
-        tracing::error!(%rule, "new dead letters: {count}; first, a query of {rule} failed: {cause}");
-    }
-}
-
 /// Executes write requests, on the embedded store or speculatively on an upstream one.
 #[derive(Clone)]
 pub struct Writer {
@@ -64,6 +55,8 @@ pub struct Writer {
     /// Stops the queries of the write under way, as at shutdown.
     pub cancel: Cancel,
     pub(super) admission: Admission,
+    /// How far the time of `NOW()` is ahead of the time of a commit.
+    clock_offset: Millis,
 }
 
 impl Writer {
@@ -74,11 +67,13 @@ impl Writer {
             limits,
             cancel: Cancel::default(),
             admission: Admission::default(),
+            clock_offset: 0,
         }
     }
 
-    /// Works out which events must be refused, given the present backlogs.
-    pub(super) fn refresh_admission(&mut self, progress: &Progress, handle: &Handle) {
+    /// Prepares for a batch: works out which events must be refused, given the present backlogs.
+    pub(super) fn refresh(&mut self, progress: &Progress, handle: &Handle) {
+        self.clock_offset = handle.clock.offset();
         self.admission =
             Admission::new(&self.triggers.rules, progress, handle, self.limits.max_backlog);
     }
@@ -108,7 +103,9 @@ impl Writer {
             Origin::Action { chain, evaluator, .. } => (chain.clone(), &**evaluator),
             _ => (Vec::new(), &self.evaluator),
         };
-        let mut pending = batch.execute(operations, evaluator, time, &self.limits, &self.cancel)?;
+        let wall_time = time + self.clock_offset;
+        let mut pending =
+            batch.execute(operations, evaluator, wall_time, &self.limits, &self.cancel)?;
         let number = pending.commit_number();
         let change = pending.change()?;
         let backfill = match &by {
@@ -130,20 +127,20 @@ impl Writer {
             trace: Trace {
                 write: Some(Write { commit: number, origin: origin.clone(), front: None }),
                 chain,
-                observer: None,
+                ..Trace::default()
             },
-            time,
+            time: wall_time,
             limits: &self.limits,
             cancel: &self.cancel,
             misses: if is_dry { &mut uncounted } else { misses },
         });
         let pressure = if delivery.is_some() { Pressure::Exempt } else { Pressure::Adds };
         let trial = trial.filter(|_| pressure == Pressure::Adds && !is_dry);
-        let admitted =
-            detected.and_then(|detected| self.admit(detected, pressure)).and_then(|detected| {
-                trial.map_or(Ok(()), |trial| trial.check_events(time, &detected.events))?;
-                Ok(detected)
-            });
+        let admitted = detected.and_then(|detected| {
+            self.admission.admit(&detected.events, pressure)?;
+            trial.map_or(Ok(()), |trial| trial.check_events(time, &detected.events))?;
+            Ok(detected)
+        });
         let detected = match admitted {
             Ok(detected) => detected,
             Err(refusal) => {
@@ -157,16 +154,5 @@ impl Writer {
         pending.keep()?;
         let commit = Commit { number, time, origin, change, detected, delivery };
         Ok(((&commit).into(), Some(commit)))
-    }
-
-    fn admit(&self, detected: Detected, pressure: Pressure) -> Result<Detected, UpdateError> {
-        // A query that was cut short by a shutdown is no reason for a dead letter.
-        if self.cancel.is_cancelled() && !detected.undecided.is_empty() {
-            return Err(QueryError::from(Stopped::Cancelled).into());
-        }
-        self.admission
-            .admit(detected.undecided.iter().map(|(event, _)| event), Pressure::Exempt)?;
-        self.admission.admit(&detected.events, pressure)?;
-        Ok(detected)
     }
 }

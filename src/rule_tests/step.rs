@@ -112,7 +112,10 @@ impl Runner<Sandbox<'_>> {
             if let Err(cause) = &answer.result {
                 observed.failures.push(format!("a condition of {}: {cause}", answer.rule));
             }
-            self.io.apply(Record::Answer(self.io.now(), answer))?;
+            // A mock would fail in the same way again, so the key waits until the test ends.
+            if self.io.machine.borrow_mut().engine.request_again(&answer).is_none() {
+                self.io.apply(Record::Answer(self.io.now(), answer))?;
+            }
         }
         Ok(!requests.is_empty())
     }

@@ -17,7 +17,7 @@ use triplewire_sparql::term::Name;
 use crate::action::{KINDS, Secrets, signer};
 use crate::config::Limits;
 use crate::outside::AllowList;
-use crate::pipeline::{Applied, CommitError, Handle, Proposal};
+use crate::pipeline::{Applied, CommitError, Handle, HoldsState, Proposal};
 use crate::store::{Operation, Store, UpdateError};
 pub use graphs::{SourceText, with_draft};
 pub use repository::{RepositoryError, RuleRepository};
@@ -39,6 +39,10 @@ pub enum InvalidRules {
     Problems(Problems),
     #[error("the graph <{0}> stands for a file, and so is read-only")]
     FileGraph(String),
+    #[error("{0} is now empty; to remove its rules on purpose, leave a comment in it")]
+    EmptiedFile(String),
+    #[error(transparent)]
+    HoldsState(#[from] HoldsState),
     #[error("a graph of rules must have an IRI")]
     BlankGraph,
 }
@@ -117,6 +121,9 @@ pub struct Rulebook {
     pub reload_error: watch::Sender<Option<String>>,
 }
 
+/// Makes the proposal for new rules.
+type Propose = fn(Arc<RuleSet>) -> Proposal;
+
 /// Proof that the caller alone is changing the rules.
 type EditGuard<'a> = MutexGuard<'a, Option<Arc<Store>>>;
 
@@ -160,22 +167,29 @@ impl Rulebook {
     /// Puts the first rules in force. Rules that have not changed start on a full disk too.
     pub fn start(&self, rules: RuleSet) -> Result<(), RuleError> {
         let is_unchanged = rules.sources == self.rules().sources;
-        match self.install(&mut self.lock(), rules) {
+        match self.install(&mut self.lock(), rules, Proposal::Rules) {
             Err(RuleError::Commit(CommitError::Journal(_))) if is_unchanged => Ok(()),
             installed => installed.map(drop),
         }
     }
 
-    /// Replaces the rules that come from files.
+    /// Replaces the rules that come from files, unless that would take away a rule that holds state.
     pub fn set_files(&self, files: &[RuleDocument]) -> Result<Applied, RuleError> {
-        let applied = self.change(|old| Ok(Some(self.policy.with_files(files.to_vec(), old)?)))?;
+        let applied =
+            self.change(Proposal::FileRules, |old| self.load_files(files, old).map(Some))?;
         self.record_published(files);
         Ok(applied)
     }
 
+    fn load_files(&self, files: &[RuleDocument], old: &RuleSet) -> Result<RuleSet, RuleError> {
+        check_none_emptied(files, old)?;
+        let rules = self.policy.with_files(files.to_vec(), old)?;
+        self.check_cluster_keeps_state(old, rules)
+    }
+
     /// Overrides a rule's `ev:isActive`.
     pub fn switch(&self, rule: &str, active: bool) -> Result<Applied, RuleError> {
-        self.change(|old| {
+        self.change(Proposal::Rules, |old| {
             let mut switches = old.switched.clone();
             switches.insert(rule.into(), active);
             Ok(Some(self.policy.load(old.sources.clone(), switches, old)?))
@@ -185,7 +199,7 @@ impl Rulebook {
     /// Runs a request on the rules as a dataset.
     pub fn write(&self, operations: &[Operation], text: &SourceText) -> Result<Applied, RuleError> {
         let mut created_graph = false;
-        let applied = self.change(|old| {
+        let applied = self.change(Proposal::Rules, |old| {
             let rewritten = Syntax::stored_turtle()
                 .apply(|| graphs::rewrite(old, operations.into(), text, &self.limits))?;
             created_graph = rewritten.created_graph;
@@ -201,6 +215,7 @@ impl Rulebook {
     /// another front end changes the rules meanwhile, `edit` is called again.
     fn change(
         &self,
+        propose: Propose,
         mut edit: impl FnMut(&RuleSet) -> Result<Option<RuleSet>, RuleError>,
     ) -> Result<Applied, RuleError> {
         let mut guard = self.lock();
@@ -209,7 +224,7 @@ impl Rulebook {
             let old = self.rules();
             let Some(rules) = edit(&old)? else { return Ok(Applied::default()) };
             if let Some(rules) = self.publish(rules, &old)? {
-                return self.install(&mut guard, rules);
+                return self.install(&mut guard, rules, propose);
             }
         }
     }
@@ -218,16 +233,45 @@ impl Rulebook {
         self.graphs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn install(&self, guard: &mut EditGuard<'_>, rules: RuleSet) -> Result<Applied, RuleError> {
+    fn install(
+        &self,
+        guard: &mut EditGuard<'_>,
+        rules: RuleSet,
+        propose: Propose,
+    ) -> Result<Applied, RuleError> {
         let old = self.rules();
         let rules = Arc::new(rules);
-        let committed = self.commits.submit(Proposal::Rules(rules.clone()), None);
-        let applied = self.policy.runtime.block_on(committed)?;
+        let committed = self.commits.submit(propose(rules.clone()), None);
+        let applied = self.policy.runtime.block_on(committed).map_err(|error| match error {
+            CommitError::HoldsState(refusal) => RuleError::Invalid(refusal.into()),
+            error => error.into(),
+        })?;
         **guard = None;
         self.current.send_replace(rules.clone());
         log_change(&old, &rules, &applied);
         Ok(applied)
     }
+}
+
+/// An editor or a checkout empties a file before it writes it.
+pub fn check_none_emptied(files: &[RuleDocument], old: &RuleSet) -> Result<(), InvalidRules> {
+    let had_text =
+        |name: &str| old.sources.iter().any(|old| old.name == name && !old.text.is_empty());
+    match files.iter().find(|file| file.text.is_empty() && had_text(&file.name)) {
+        Some(file) => Err(InvalidRules::EmptiedFile(file.name.clone())),
+        None => Ok(()),
+    }
+}
+
+/// The loader warns of rules that await one with `ev:isActive false`. These are the warnings for one that an
+/// operator has switched off.
+pub fn switch_warnings(rules: &RuleSet) -> Vec<String> {
+    let affected = rules.affected_by_inactive().into_iter();
+    let warnings = affected.filter(|(name, _)| rules.switched.contains_key(*name)).map(|(name, others)| {
+        let others = Vec::from_iter(others.into_iter().cloned()).join(", ");
+        format!("{name} is switched off, so its events no longer reach {others}, where their absence always holds")
+    });
+    warnings.collect()
 }
 
 fn log_change(old: &RuleSet, new: &RuleSet, applied: &Applied) {
@@ -236,6 +280,11 @@ fn log_change(old: &RuleSet, new: &RuleSet, applied: &Applied) {
     for warning in new.warnings.iter().map(ToString::to_string) {
         if !is_reload || old.warnings.iter().all(|known| known.to_string() != warning) {
             warn!("\n{warning}");
+        }
+    }
+    if old.switched != new.switched || !is_reload {
+        for warning in switch_warnings(new) {
+            warn!("{warning}");
         }
     }
     for (rule, count) in &applied.dropped {

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use tokio::task::block_in_place;
 use triplewire_engine::event::FrontId;
-use triplewire_engine::rules::{RuleDocument, RuleSet};
-use triplewire_sparql::term::digest;
+use triplewire_engine::rules::{Kind, Rule, RuleDocument, RuleSet, StoredRules};
+use triplewire_sparql::term::{Name, digest};
 
-use super::{EditGuard, RuleError, Rulebook};
+use super::{EditGuard, InvalidRules, RuleError, Rulebook};
 use crate::config::HEARTBEAT;
 use crate::log::AdminCommand;
-use crate::pipeline::Proposal;
+use crate::pipeline::{HoldsState, Proposal};
 
 /// The versioned rules that the front ends of a cluster share.
 pub trait RuleRepository: Send + Sync {
@@ -23,6 +23,9 @@ pub trait RuleRepository: Send + Sync {
 
     /// Returns the latest rules, if their version is higher than this one.
     fn newer_than(&self, version: u64) -> BoxFuture<'_, Result<Option<RuleSet>, RepositoryError>>;
+
+    /// The rules whose state the partitions would drop, if these rules came from files.
+    fn taken_away(&self, rules: Arc<RuleSet>) -> BoxFuture<'_, Result<Vec<Name>, RepositoryError>>;
 
     /// Stores the rules if `expected` is still the latest version, and then returns their version.
     fn compare_and_set<'a>(
@@ -71,9 +74,8 @@ impl Rulebook {
                 && main.is_none_or(|main| rules.version.main == Some(main))
         };
         if !is_up_to_date(&self.rules()) {
-            self.change(|old| {
-                let files = files.map_or_else(|| files_of(old), <[RuleDocument]>::to_vec);
-                let mut rules = self.policy.with_files(files, old)?;
+            self.change(Proposal::Rules, |old| {
+                let mut rules = self.load_files(files.unwrap_or(&files_of(old)), old)?;
                 rules.version.main = main;
                 Ok((!is_up_to_date(old)).then_some(rules))
             })?;
@@ -82,6 +84,30 @@ impl Rulebook {
             self.record_published(files);
         }
         Ok(())
+    }
+
+    /// Refuses rules from files that would drop state in a partition. The partitions are asked only if a rule is gone
+    /// or awaits other events, so that all else can be changed while one has no worker.
+    pub(super) fn check_cluster_keeps_state(
+        &self,
+        old: &RuleSet,
+        rules: RuleSet,
+    ) -> Result<RuleSet, RuleError> {
+        let may_lose = |old: &Rule| match rules.get(&old.name) {
+            Some(new) => matches!(old.kind, Kind::Complex(_)) && !old.has_same_sources_as(new),
+            None => old.active && old.can_hold_state(),
+        };
+        let Some(repository) = self
+            .repository
+            .as_ref()
+            .filter(|_| old.version.number > 0 && old.rules.iter().any(may_lose))
+        else {
+            return Ok(rules);
+        };
+        let copy = StoredRules::from(&rules).load(rules.kinds)?;
+        let taken = self.policy.runtime.block_on(repository.taken_away(copy.into()))?;
+        HoldsState::check(&taken).map_err(InvalidRules::from)?;
+        Ok(rules)
     }
 
     /// Records that the cluster has got these files. If the record is lost, the next start only
@@ -120,7 +146,7 @@ impl Rulebook {
 
     fn adopt(&self, guard: &mut EditGuard<'_>, rules: RuleSet) -> Result<(), RuleError> {
         if rules.version.number > self.rules().version.number {
-            self.install(guard, rules)?;
+            self.install(guard, rules, Proposal::Rules)?;
         }
         Ok(())
     }

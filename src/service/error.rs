@@ -18,8 +18,8 @@ pub enum ServiceError {
     #[error("cannot use the data directory {}: {cause}", path.display())]
     Directory { path: PathBuf, cause: Box<dyn Error + Send + Sync> },
     #[error(
-        "rule {0} has open instances or windows, and no rules are given; give --rules again, or an \
-         empty folder to drop them"
+        "rule {0} has open instances or windows, and no rules are given; give --rules again, and \
+         deactivate the rule before you remove it"
     )]
     RulesOmitted(Name),
     #[error(transparent)]

@@ -31,7 +31,7 @@ pub struct Service {
     pub fetcher: Fetcher,
     /// The dataset as conditions and actions reach it.
     pub rule_access: Arc<LocalDataset>,
-    /// False if the cluster could not be given the rule files, so that its older rules run.
+    /// False if the rule files could not be put in force, so that the older rules run.
     pub runs_given_rules: bool,
     pipeline: PipelineThread,
     dispatcher: JoinHandle<()>,

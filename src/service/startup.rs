@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
-use tracing::warn;
+use tracing::{error, warn};
 use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::limits::memory;
 
@@ -19,8 +19,12 @@ use crate::disk;
 use crate::dispatch::{Dispatcher, LiveIo, LocalDataset};
 use crate::inspect::Node;
 use crate::outside::Fetcher;
-use crate::pipeline::{self, CommitError, Effect, Feed, JournalDriver, Proxy, Storage, Writer};
-use crate::rulebook::{RuleError, RulePolicy, RuleRepository, Rulebook};
+use crate::pipeline::{
+    self, CommitError, Effect, Feed, HoldsState, JournalDriver, Proxy, Storage, Writer,
+};
+use crate::rulebook::{
+    InvalidRules, RuleError, RulePolicy, RuleRepository, Rulebook, check_none_emptied,
+};
 use crate::settings::{DatasetSettings, SettingsError, SharedSettings};
 use crate::source::{SourceContext, Sources};
 use crate::storage::Directory;
@@ -59,6 +63,8 @@ pub struct ClusterRole {
 /// Where the first rules of a service come from.
 enum InitialRules {
     Own(RuleSet),
+    /// The rules that ran last go on, since the files were refused.
+    Stored(InvalidRules),
     Cluster(ClusterRole),
 }
 
@@ -143,7 +149,7 @@ impl Startup {
         let stored_rules = storage.machine.engine.rules().clone();
         let initial_rules = match cluster {
             Some(role) => InitialRules::Cluster(role),
-            None => InitialRules::Own(self.load_own_rules(&storage)?),
+            None => self.load_own_rules(&storage)?,
         };
         self.record_settings(directory, location)?;
 
@@ -185,19 +191,22 @@ impl Startup {
         })
     }
 
-    /// Loads the rules of a service outside a cluster. If no files are named, that may be an
-    /// oversight, so it must not drop any rule's state.
-    fn load_own_rules(&self, storage: &Storage) -> Result<RuleSet, ServiceError> {
+    /// Loads the rules of a service outside a cluster. Files that are missing or empty, and a `--rules` that is left
+    /// out, may be an oversight, so they must not drop any rule's state.
+    fn load_own_rules(&self, storage: &Storage) -> Result<InitialRules, ServiceError> {
         let engine = &storage.machine.engine;
-        let rules = self.load_rules(engine.rules())?;
-        if self.files.is_none() {
-            for rule in &engine.rules().rules {
-                if rules.get(&rule.name).is_none() && engine.has_state(&rule.name) {
-                    return Err(ServiceError::RulesOmitted(rule.name.clone()));
-                }
-            }
+        if let Err(refusal) =
+            check_none_emptied(self.files.as_deref().unwrap_or_default(), engine.rules())
+        {
+            return Ok(InitialRules::Stored(refusal));
         }
-        Ok(rules)
+        let rules = self.load_rules(engine.rules())?;
+        let taken_away = engine.taken_away(&rules);
+        match (HoldsState::check(&taken_away), &self.files) {
+            (Ok(()), _) => Ok(InitialRules::Own(rules)),
+            (Err(refusal), Some(_)) => Ok(InitialRules::Stored(refusal.into())),
+            (Err(_), None) => Err(ServiceError::RulesOmitted(taken_away[0].clone())),
+        }
     }
 
     fn record_settings(
@@ -252,6 +261,7 @@ impl Startup {
                 rulebook.start(rules)?;
                 Ok((rulebook.into(), true))
             }
+            InitialRules::Stored(refusal) => Ok((run_old_rules(open(None), &refusal), false)),
             InitialRules::Cluster(ClusterRole { repository, is_main }) => {
                 let rulebook = open(Some(repository));
                 let published = node.history.progress.borrow().cluster.published_files;
@@ -263,11 +273,20 @@ impl Startup {
                         warn!("the rule files have changed, and the old rules run while {error}");
                         Ok((rulebook.into(), false))
                     }
+                    Err(RuleError::Invalid(
+                        refusal @ (InvalidRules::HoldsState(_) | InvalidRules::EmptiedFile(_)),
+                    )) => Ok((run_old_rules(rulebook, &refusal), false)),
                     Err(error) => Err(error),
                 }
             }
         }
     }
+}
+
+fn run_old_rules(rulebook: Rulebook, refusal: &InvalidRules) -> Arc<Rulebook> {
+    error!("the rule files were not loaded, so the old rules keep running: {refusal}");
+    rulebook.reload_error.send_replace(Some(refusal.to_string()));
+    rulebook.into()
 }
 
 /// Starts the task that runs deliveries and conditions. The rules must be in force, so that waiting

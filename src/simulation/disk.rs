@@ -1,5 +1,6 @@
 //! A disk that loses and tears what was not synced, fills up, fails to sync, and stops at any write.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -7,6 +8,7 @@ use fastrand::Rng;
 use redb::{BackendError, StorageBackend};
 
 use crate::disk::Backend;
+use crate::log::journal::frame::{Frame, HEADER};
 use crate::storage::Files;
 
 const SECTOR: usize = 512;
@@ -33,6 +35,8 @@ pub struct DiskState {
     has_failed: bool,
     /// A planted bug: this file is never synced.
     pub unsynced_file: Option<usize>,
+    /// The payload that was last written for each frame of the journal, also of those that are trimmed by now.
+    pub frames: BTreeMap<u64, Vec<u8>>,
 }
 
 #[derive(Debug, Default)]
@@ -85,6 +89,7 @@ impl Disk {
             fails_to_sync: false,
             has_failed: false,
             unsynced_file: None,
+            frames: BTreeMap::new(),
         })))
     }
 
@@ -200,6 +205,18 @@ impl StorageBackend for File {
     }
 
     fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), BackendError> {
-        Ok(self.0.state().change(self.1, Step::Write(offset as usize, bytes.into()))?)
+        let state = &mut *self.0.state();
+        let written = state.change(self.1, Step::Write(offset as usize, bytes.into()));
+        // A payload is written right after its header.
+        let from_header = (offset as usize)
+            .checked_sub(HEADER)
+            .and_then(|start| state.files[self.1].cached.get(start..));
+        if [JOURNAL, SECOND_JOURNAL].contains(&self.1)
+            && let Some(frame) =
+                from_header.and_then(Frame::read).filter(|frame| frame.payload == bytes)
+        {
+            state.frames.insert(frame.number, bytes.into());
+        }
+        Ok(written?)
     }
 }

@@ -30,6 +30,9 @@ impl DatasetClient for SimulatedDataset {
         async move {
             let now = self.data.commits.clock.now();
             self.outside.delay().await;
+            if self.outside.is_store_away() {
+                return Err(DeliveryError::transient("the store is away"));
+            }
             select.rows_in(&self.data.store, now, &Default::default())
         }
         .boxed()
@@ -65,6 +68,7 @@ pub async fn run_effect(runner: Arc<Runner<SimulatedIo>>, effect: Effect) {
     match effect {
         Effect::Run(batch) => commits.settle(runner.run(&batch).await),
         Effect::Ask(request) => commits.answer(runner.answer(&request).await),
+        Effect::ReportCaughtUp(action, key) => runner.report_caught_up(&action, key).await,
     }
 }
 

@@ -10,6 +10,7 @@ mod io;
 mod migration;
 mod node;
 mod outside;
+mod script;
 mod verdict;
 mod workload;
 mod world;
@@ -18,10 +19,12 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 use triplewire_sparql::term::Time;
 
+use crate::clock::Source;
 use crate::log::journal::Journal;
 use world::World;
 
@@ -63,8 +66,8 @@ fn catch_failure<T>(seed: u64, run: impl FnOnce() -> T) -> Result<T, Failure> {
     })
 }
 
-/// Returns the firings and the number of starts. Odd seeds have an upstream store.
-fn run(seed: u64, unsynced_file: Option<usize>) -> Result<(Vec<Json>, usize), Failure> {
+/// Returns the firings, and the numbers of starts and of retried dead letters. Odd seeds have an upstream store.
+fn run(seed: u64, unsynced_file: Option<usize>) -> Result<(Vec<Json>, usize, usize), Failure> {
     catch_failure(seed, || {
         let rules = workload::rules();
         let mut world = World::new(seed, &rules, seed % 2 == 1);
@@ -72,7 +75,7 @@ fn run(seed: u64, unsynced_file: Option<usize>) -> Result<(Vec<Json>, usize), Fa
         world.run_with_faults(STEPS);
         world.rest();
         verdict::check(&world, World::new(0, &rules, false));
-        (verdict::firings(&world), world.lives)
+        (verdict::firings(&world), world.lives, world.retried)
     })
 }
 
@@ -102,15 +105,18 @@ pub fn frames() -> Vec<Vec<u8>> {
 #[test]
 fn nothing_is_lost_or_invented_whatever_fails() {
     let counts = run_on_all_cores(seeds(40), |seed| {
-        let (firings, starts) =
+        let (firings, starts, retried) =
             run(seed, None).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
-        (firings.len(), starts)
+        [firings.len(), starts, retried]
     });
     let runs = counts.len();
-    let firings: usize = counts.iter().map(|(firings, _)| firings).sum();
-    let starts: usize = counts.iter().map(|(_, starts)| starts).sum();
-    println!("{runs} runs, {starts} starts, {firings} firings");
-    assert!(runs < 40 || (firings > 40 * runs && starts > 5 * runs), "the runs are too tame");
+    let [firings, starts, retried] =
+        [0, 1, 2].map(|column| counts.iter().map(|run| run[column]).sum::<usize>());
+    println!("{runs} runs, {starts} starts, {firings} firings, {retried} dead letters retried");
+    assert!(
+        runs < 40 || (firings > 40 * runs && starts > 5 * runs && retried > runs),
+        "the runs are too tame"
+    );
 }
 
 #[test]
@@ -137,7 +143,7 @@ fn with_a_panic(more: &str) -> World {
     for number in 0..3 {
         world.call_as(number, workload::Call::Post(0));
     }
-    world.rest();
+    world.settle();
     world
 }
 
@@ -156,8 +162,51 @@ fn a_delivery_that_panics_is_a_dead_letter_and_its_lane_goes_on() {
 }
 
 #[test]
-fn a_condition_that_panics_has_failed_and_its_key_goes_on() {
+fn a_condition_that_panics_is_asked_again() {
     let world =
         with_a_panic(r#"ev:hasCondition [ ev:ask "ASK { FILTER NOT EXISTS { ?k :off true } }" ]"#);
-    assert_eq!(numbers(&verdict::firings(&world)), json!([0, 2]));
+    assert_eq!(numbers(&verdict::firings(&world)), json!([0, 1, 2]));
+}
+
+#[test]
+fn a_wall_clock_that_is_set_passes_no_deadline_and_dates_what_follows() {
+    const YEAR: i64 = 365 * 86_400_000;
+    let rules = r#":Posted a ev:AtomicEvent ; ev:on ev:External .
+        :Stamped a ev:AtomicEvent ; ev:on ev:Insert ; ev:match ":a :at ?at" .
+        :Daily a ev:AtomicEvent ; ev:on ev:Timer ; ev:period "P1D" .
+        :Overdue a ev:ComplexEvent ; ev:partitionBy "?k" ;
+          ev:stages ( [ ev:await :Posted ] [ ev:await [ ev:operator ev:Not ; ev:operands :Posted ] ; ev:within 60 ] ) ."#;
+    let rules = workload::load(rules).into();
+    let mut world = World::new(0, &rules, false);
+    world.round();
+    world.call_as(0, workload::Call::Post(0));
+    let stamp = |number| {
+        workload::Call::update(number, "INSERT { :a :at ?now } WHERE { BIND(NOW() AS ?now) }")
+    };
+    for (number, jump, seconds) in [(1, YEAR, 2), (2, -YEAR, 57), (3, 86_300_000, 1), (4, 0, 41)] {
+        world.round();
+        let wall = world.outside.wall();
+        world.outside.state().wall = wall + jump;
+        world.call_as(number, stamp(number));
+        world.round();
+        world.outside.sleep(Duration::from_secs(seconds));
+    }
+    world.round();
+    let firings = verdict::firings(&world);
+    let times = firings.iter().map(|firing| {
+        let time = Time::read(firing["time"].as_str().unwrap()).unwrap();
+        let now = firing["data"]["fields"]["at"].as_str().map(|now| Time::read(now).unwrap());
+        assert!(now.is_none_or(|now| now == time), "{firing}");
+        (checks::rule(firing), time.0 - START.0)
+    });
+    let expected = [
+        ("Posted", 0),
+        ("Stamped", YEAR),
+        ("Stamped", 2_000),
+        ("Stamped", 86_359_000),
+        ("Overdue", 86_360_000),
+        ("Stamped", 86_360_000),
+        ("Daily", 86_400_000),
+    ];
+    assert_eq!(Vec::from_iter(times), expected);
 }

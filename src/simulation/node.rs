@@ -16,9 +16,13 @@ use crate::config::Limits;
 use crate::disk::DiskError;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{
-    CommitError, Driver, Effect, Feed, JournalLog, Proxy, Queue, Storage, StoreHandle, Writer,
+    Applied, CommitError, Driver, Effect, Feed, Handle, JournalLog, Proposal, Proxy, Queue,
+    Storage, StoreHandle, Writer,
 };
 use crate::store::upstream::{Options, Transport, Upstream, UpstreamError};
+
+/// More batches than can be waiting ahead of a proposal.
+const MOST_STEPS: usize = 50;
 
 pub struct Node {
     pub data: Arc<StoreHandle>,
@@ -48,6 +52,17 @@ impl SharedDriver {
             *driver = None;
         }
     }
+
+    /// Steps the driver until it has answered a proposal, unless it holds that back or has died.
+    fn submit(&self, commits: &Handle, proposal: Proposal) -> Option<Result<Applied, CommitError>> {
+        let mut answer = Box::pin(commits.submit(proposal, None));
+        (0..MOST_STEPS).find_map(|step| {
+            if step > 0 {
+                self.step();
+            }
+            (&mut answer).now_or_never()
+        })
+    }
 }
 
 impl Node {
@@ -74,11 +89,7 @@ impl Node {
             let shared = shared.clone();
             let commits = commits.clone();
             let submit = Box::new(move |proposal| {
-                let mut answer = Box::pin(commits.submit(proposal, None));
-                (&mut answer).now_or_never().unwrap_or_else(|| {
-                    shared.step();
-                    answer.now_or_never().unwrap_or(Err(CommitError::Stopped))
-                })
+                shared.submit(&commits, proposal).unwrap_or(Err(CommitError::Stopped))
             });
             let (sender, queue) = Queue::new(upstream.clone());
             proxy = Some((Proxy::new(upstream, Feed::On, &driver, submit)?, queue));
@@ -101,6 +112,19 @@ impl Node {
         self.tasks.is_empty()
             && self.effects.is_empty()
             && self.history.count_deliveries().unwrap().0 == 0
+            && !self.waits_for_answers()
+    }
+
+    pub fn waits_for_answers(&self) -> bool {
+        let driver = self.driver.driver.lock().unwrap();
+        let mut engines = driver.iter().map(|driver| &driver.state.machine.engine);
+        engines.any(|engine| {
+            engine.rules().rules.iter().any(|rule| engine.held_events(&rule.name) > 0)
+        })
+    }
+
+    pub fn submit_now(&self, proposal: Proposal) -> Option<Result<Applied, CommitError>> {
+        self.driver.submit(&self.data.commits, proposal)
     }
 
     pub fn commit(&self) {

@@ -36,8 +36,12 @@ pub struct State {
     pub store: oxigraph::store::Store,
     /// Updates that the network still holds, with when they reach the store.
     late: Vec<(Duration, String)>,
-    /// A store that hangs does so for a whole step of the proxy. One slow query alone is a dead letter.
+    /// A store that hangs does so for a whole step of the proxy.
     pub is_hung: bool,
+    /// Whether it then still answers `ASK {}`, so that its queries are merely too slow.
+    answers_pings: bool,
+    /// Until when the queries of conditions fail, in steady time.
+    pub store_away_until: Duration,
     /// A planted bug: whether each of the next webhooks or queries of rules panics.
     pub panics: VecDeque<bool>,
 }
@@ -56,6 +60,22 @@ enum Fate {
     },
     /// The caller has given up when it takes effect.
     Late,
+}
+
+impl State {
+    /// The fate of a call to the store, given that which it would have if the store did not hang already.
+    fn hang(&mut self, fate: Fate, is_ping: bool) -> Fate {
+        match fate {
+            _ if self.is_hung && self.answers_pings && is_ping => return Fate::Pass,
+            _ if self.is_hung => return Fate::Hang { arrives: false },
+            Fate::Hang { arrives } => {
+                self.is_hung = true;
+                self.answers_pings = arrives;
+            }
+            _ => {}
+        }
+        fate
+    }
 }
 
 impl Source for Outside {
@@ -100,6 +120,8 @@ impl Outside {
             store: oxigraph::store::Store::new().unwrap(),
             late: Vec::new(),
             is_hung: false,
+            answers_pings: false,
+            store_away_until: Duration::ZERO,
             panics: VecDeque::new(),
         })))
     }
@@ -140,6 +162,11 @@ impl Outside {
     /// The steady time at which the next [`Self::wait`] ends.
     pub fn next_timer(&self) -> Option<Duration> {
         self.state().timers.keys().next().copied()
+    }
+
+    pub fn is_store_away(&self) -> bool {
+        let state = self.state();
+        state.steady < state.store_away_until
     }
 
     fn hang_time(&self) -> Duration {
@@ -188,8 +215,7 @@ impl Outside {
         let body = str::from_utf8(request.body()).unwrap();
         let is_update = request.uri().path() == "/update";
         let fate = self.draw_fate(if is_update { 1.0 } else { 0.1 });
-        let fate = if self.state().is_hung { Fate::Hang { arrives: false } } else { fate };
-        self.state().is_hung = matches!(fate, Fate::Hang { .. });
+        let fate = self.state().hang(fate, body.contains("ASK"));
         let steady = self.steady();
         match fate {
             Fate::Pass | Fate::Cut { arrives: true } | Fate::Hang { arrives: true }

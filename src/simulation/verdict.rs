@@ -10,7 +10,11 @@ use super::workload::Call;
 use super::world::{Response, World};
 
 /// The rules whose firings go to the receiver.
-const SENT: [&str; 5] = ["Set", "Posted", "Answered", "Quiet", "Checked"];
+const SENT: [&str; 6] = ["Set", "Posted", "Answered", "Quiet", "Checked", "Silent"];
+
+/// A signal has the time at which its action ran. A firing that has waited for a condition is dated by the wall
+/// clock as that is set when the answer comes, but its causes have their own times.
+const UNTIMED: [&str; 3] = ["Echo", "Checked", "Confirmed"];
 
 pub fn firings(world: &World) -> Vec<Json> {
     let history = &world.node().history;
@@ -22,7 +26,7 @@ fn key(firing: &Json) -> (&str, &str) {
     (rule(firing), firing["data"]["fields"]["k"].as_str().unwrap_or_default())
 }
 
-/// `plain` is a new world, in which the calls that took effect are made again without faults.
+/// `plain` is a new world, in which the calls and edits that took effect are made again without faults.
 pub fn check(world: &World, mut plain: World) {
     let firings = self::firings(world);
     let quads = world.quads();
@@ -54,12 +58,20 @@ pub fn check(world: &World, mut plain: World) {
     check_deliveries(world, &firings);
     check_change_feed(world, &quads);
 
+    let bare = |predicate: &str| {
+        let with = quads.iter().filter(|quad| quad.contains(predicate));
+        BTreeSet::from_iter(with.filter_map(|quad| quad.split(' ').next()))
+    };
+    assert_eq!(
+        bare(":isBare>"),
+        &bare(":v>") - &bare(":flag>"),
+        "updates have overtaken each other"
+    );
+
     plain.outside.state().wall = Time::default();
     plain.round();
-    for mark in &marks {
-        plain.outside.state().wall = Time::read(mark["time"].as_str().unwrap()).unwrap();
-        plain.call_as(number(mark), calls[&number(mark)].0.clone());
-        plain.round();
+    for (time, input) in world.script() {
+        plain.repeat(time, input, &calls);
     }
     plain.rest();
     assert_eq!(quads, plain.quads(), "the store is not that of a run without faults");
@@ -100,7 +112,7 @@ fn comparable(firings: &[Json]) -> HashMap<(&str, &str), Vec<Json>> {
         let causes = Json::from_iter(
             causes.map(|cause| json!([cause["rule"], cause["time"], cause["fields"]])),
         );
-        let time = Some(&firing["time"]).filter(|_| rule(firing) != "Echo");
+        let time = Some(&firing["time"]).filter(|_| !UNTIMED.contains(&rule(firing)));
         all.entry(key(firing)).or_default().push(json!([time, firing["data"]["fields"], causes]));
     }
     all

@@ -1,7 +1,7 @@
 //! The rules of a run, and what its clients send.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use fastrand::Rng;
 use oxrdf::{Literal, NamedNode};
@@ -10,6 +10,7 @@ use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::Spelling;
 use triplewire_sparql::term::{Time, Value};
 
+use super::START;
 use crate::action::KINDS;
 use crate::pipeline::{CommitError, Origin, Proposal, StoreHandle, WriteRequest};
 use crate::store::Request;
@@ -27,7 +28,7 @@ const RULES: &str = r#"
 :Set a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?k :v ?v" ; ev:partitionBy "?k" ; ev:takeAction :Hook .
 :Unset a ev:AtomicEvent ; ev:on ev:Delete ; ev:match "?k :v ?v" ; ev:ask "ASK { ?k :flag true }" .
 :Bare a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT * { ?k :v ?v FILTER NOT EXISTS { ?k :flag true } }" .
-:Posted a ev:AtomicEvent ; ev:on ev:External ; ev:field "k", "n" ; ev:partitionBy "?k" ; ev:takeAction
+:Posted a ev:AtomicEvent ; ev:on ev:External ; ev:field "k", "n", "at" ; ev:partitionBy "?k" ; ev:takeAction
   [ a ev:Webhook ; ev:url "http://receiver.invalid/" ; ev:then [ a ev:Signal ; ev:event :Echo ] ],
   [ a ev:SparqlUpdate ; ev:update """DELETE { :total :is ?t } INSERT { :total :is ?u }
       WHERE { OPTIONAL { :total :is ?t } BIND(COALESCE(?t, 0) + 1 AS ?u) }""" ] .
@@ -36,17 +37,78 @@ const RULES: &str = r#"
       WHERE { OPTIONAL { ?k :level ?old ; :changes ?c } FILTER(COALESCE(?old, 0) != ?level)
               BIND(COALESCE(?c, 0) + 1 AS ?d) }""" ] .
 :Echo a ev:AtomicEvent ; ev:on ev:External .
-:Answered a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:takeAction :Hook ;
-  ev:stages ( [ ev:await :Set ] [ ev:await :Posted ; ev:within 20 ] ) .
-:Quiet a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
-  ev:stages ( [ ev:await :Set ] [ ev:await [ ev:operator ev:Not ; ev:operands :Set ] ; ev:within 2 ] ) .
-:Sum a ev:Stream ; ev:from :Set ; ev:range 4 ; ev:slide 2 ; ev:select "SELECT (SUM(?v) AS ?sum) {}" .
-:Checked a ev:Stream ; ev:from :Set ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
-  ev:hasCondition [ ev:ask "ASK { FILTER(?v > 1) }" ] .
+:Priced a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?k :v 4" ; ev:select "SELECT ?v { ?k :v ?v }" .
+:Bare ev:takeAction [ a ev:SparqlUpdate ; ev:update "INSERT { ?k :isBare true } WHERE {}" ] .
+:Covered a ev:AtomicEvent ; ev:on ev:Disappear ; ev:select "SELECT * { ?k :v ?v FILTER NOT EXISTS { ?k :flag true } }" ;
+  ev:takeAction [ a ev:SparqlUpdate ; ev:update "DELETE { ?k :isBare true } WHERE {}" ] .
+:Readings a ev:Stream ; ev:from :Posted ; ev:partitionBy "?k" ; ev:timeFrom "?at" ; ev:lateness 1 ; ev:idleAfter 3 ;
+  ev:range 2 ; ev:slide 2 ; ev:select "SELECT (SUM(?n) AS ?sum) {}" .
+:Silent a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:timeFrom "?at" ; ev:idleAfter 3 ; ev:takeAction :Hook ;
+  ev:stages ( [ ev:await :Posted ] [ ev:await [ ev:operator ev:Not ; ev:operands :Posted ] ; ev:within 3 ] ) .
 "#;
 
+/// How far the clock of each key's sender is ahead, in milliseconds.
+const SKEWS: [i64; 3] = [0, 7_200_000, -10_800_000];
+
+/// One of the forms that the rules take as they are edited.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Version {
+    /// Whether deadlines and windows are longer, and rules have a further stage or condition.
+    is_longer: bool,
+    has_quiet: bool,
+    pub has_conditions: bool,
+}
+
+impl Version {
+    pub fn random(random: &mut Rng) -> Self {
+        Self {
+            is_longer: random.bool(),
+            has_quiet: random.u8(..4) > 0,
+            has_conditions: random.u8(..4) > 0,
+        }
+    }
+
+    pub fn rules(self) -> Arc<RuleSet> {
+        static LOADED: LazyLock<Mutex<HashMap<Version, Arc<RuleSet>>>> =
+            LazyLock::new(Mutex::default);
+        LOADED.lock().unwrap().entry(self).or_insert_with(|| load(&self.text()).into()).clone()
+    }
+
+    fn text(self) -> String {
+        let (seconds, stage, condition) = if self.is_longer {
+            (6, "[ ev:await :Set ; ev:within 5 ]", r#", "?v != 3""#)
+        } else {
+            (4, "", "")
+        };
+        let ask = r#"[ ev:ask "ASK { FILTER(?v > 1) }" ]"#;
+        let mut text = format!(
+            r#"{RULES}
+:Answered a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:takeAction :Hook ;
+  ev:stages ( [ ev:await :Set ] [ ev:await :Posted ; ev:within 2{seconds} ] {stage} ) .
+:Sum a ev:Stream ; ev:from :Set ; ev:range {seconds} ; ev:slide 2 ; ev:select "SELECT (SUM(?v) AS ?sum) {{}}" .
+"#
+        );
+        if self.has_quiet {
+            text += r#":Quiet a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
+  ev:stages ( [ ev:await :Set ] [ ev:await [ ev:operator ev:Not ; ev:operands :Set ] ; ev:within 2 ] ) .
+"#;
+        }
+        if self.has_conditions {
+            text += &format!(
+                r#":Checked a ev:Stream ; ev:from :Set ; ev:partitionBy "?k" ; ev:takeAction :Hook ;
+  ev:hasCondition {ask} {condition} .
+:Confirmed a ev:ComplexEvent ; ev:partitionBy "?k" ;
+  ev:stages ( [ ev:await :Set ; ev:hasCondition {ask} ] [ ev:await :Posted ; ev:within {seconds} ] {stage} ) .
+"#
+            );
+        }
+        text
+    }
+}
+
+/// The rules that a run starts with.
 pub fn rules() -> Arc<RuleSet> {
-    load(RULES).into()
+    Version { is_longer: false, has_quiet: true, has_conditions: true }.rules()
 }
 
 pub fn load(rules: &str) -> RuleSet {
@@ -120,9 +182,16 @@ impl Call {
                 .await
             }
             Self::Post(key) => {
+                // Every seventh event is some seconds late.
+                let delay = if number % 7 == 3 { 5_000 } else { 0 };
+                let at =
+                    START + SKEWS[usize::from(*key) % SKEWS.len()] + number as i64 * 500 - delay;
                 let key = Value::new(NamedNode::new_unchecked(format!("urn:x:k{key}")));
-                let fields =
-                    [("k".into(), key), ("n".into(), Value::new(Literal::from(number as u64)))];
+                let fields = [
+                    ("k".into(), key),
+                    ("n".into(), Value::new(Literal::from(number as u64))),
+                    ("at".into(), Value::new(Literal::from(at.0))),
+                ];
                 let event =
                     Event::new("Posted".into(), Time::default(), fields.into_iter().collect());
                 data.commits

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use futures_util::FutureExt;
 use serde_json::Value as Json;
 use triplewire_engine::rules::RuleSet;
 
@@ -16,11 +15,15 @@ use super::checks::stored_quads;
 use super::disk::Disk;
 use super::node::Node;
 use super::outside::Outside;
-use super::workload::Call;
+use super::script::{self, Input};
+use super::workload::{Call, Version};
 use crate::clock::Source;
 use crate::config::Limits;
+use crate::log::{AdminCommand, EventBatch};
+use crate::outbox::Delivery;
 use crate::pipeline::{CommitError, Proposal, UpstreamWriteError};
 use crate::store::UpdateError;
+use triplewire_sparql::term::Time;
 
 /// What a client was told.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +37,7 @@ pub struct World {
     random: Rng,
     pub disk: Disk,
     pub outside: Outside,
+    /// What the rule files have.
     rules: Arc<RuleSet>,
     pub limits: Limits,
     has_upstream: bool,
@@ -45,6 +49,8 @@ pub struct World {
     seen: u64,
     /// How often the server has started.
     pub lives: usize,
+    /// How many dead letters have been retried.
+    pub retried: usize,
 }
 
 impl World {
@@ -54,6 +60,7 @@ impl World {
             max_journal: random.choice([1, 4_000, 20_000, 1 << 20]).unwrap(),
             // Small caches make the engine and the databases write and read between checkpoints too.
             max_memory: random.choice([8 << 10, 2 << 20, 1 << 30]).unwrap(),
+            retry_for: Duration::from_secs(random.choice([2, 1 << 20]).unwrap()),
             ..Limits::default()
         };
         Self {
@@ -68,6 +75,7 @@ impl World {
             listed: BTreeMap::new(),
             seen: 0,
             lives: 0,
+            retried: 0,
         }
     }
 
@@ -80,6 +88,7 @@ impl World {
             let number = self.calls.borrow().len();
             match (self.random.u8(..10), &mut self.node) {
                 (_, None) => self.start(),
+                (0, _) if self.random.u8(..6) == 0 => self.edit_rules(),
                 (0..2, _) => {
                     let call = Call::random(&mut self.random, number);
                     self.call_as(number, call);
@@ -93,10 +102,31 @@ impl World {
         }
     }
 
+    /// Changes the files, or has an operator remove a rule whose state does not depend on the answers of conditions.
+    fn edit_rules(&mut self) {
+        let version = Version::random(&mut self.random);
+        self.rules = version.rules();
+        let is_explicit = version.has_conditions && self.random.bool();
+        let propose = if is_explicit { Proposal::Rules } else { Proposal::FileRules };
+        let proposal = propose(self.rules.clone());
+        let Some(node) = &mut self.node else { return };
+        let commits = node.data.commits.clone();
+        node.spawn(async move {
+            if let Ok(applied) = commits.submit(proposal, None).await {
+                assert!(
+                    is_explicit || applied.dropped.is_empty(),
+                    "files have dropped {:?}",
+                    applied.dropped
+                );
+            }
+        });
+        node.poll();
+    }
+
     fn inject_fault(&mut self) {
         let mut disk_state = self.disk.state();
         let random = &mut self.random;
-        match random.u8(..12) {
+        match random.u8(..15) {
             0 => disk_state.is_dead = true,
             1 | 2 => disk_state.writes_until_death = Some(random.u32(..5)),
             3 | 4 => disk_state.writes_until_death = Some(random.u32(..150)),
@@ -107,6 +137,12 @@ impl World {
                 outside.wall = outside.wall
                     + random.i64(-3_600_000..3_600_000) / random.choice([1, 1_000]).unwrap();
             }
+            8 => {
+                let until = self.outside.steady() + Duration::from_secs(random.u64(..15));
+                self.outside.state().store_away_until = until;
+            }
+            // From the next start on, the query of a trigger fails, or no longer does.
+            9 => self.limits.max_trigger_rows = random.usize(..2),
             _ => disk_state.is_full = false,
         }
     }
@@ -127,11 +163,8 @@ impl World {
                 return assert!(self.disk.state().is_broken(), "recovery failed: {error}");
             }
         };
-        let mut loaded =
-            Box::pin(node.data.commits.submit(Proposal::Rules(self.rules.clone()), None));
-        (&mut loaded).now_or_never();
-        node.commit();
-        let is_loaded = loaded.now_or_never().is_some_and(|answer| answer.is_ok());
+        let loaded = node.submit_now(Proposal::FileRules(self.rules.clone()));
+        let is_loaded = matches!(loaded, Some(Ok(_) | Err(CommitError::HoldsState(_))));
         // As `serve` does, it starts on a full disk only with the rules that it has.
         self.disk.state().is_dead |= !is_loaded && self.listed.is_empty();
         self.node = Some(node);
@@ -197,7 +230,8 @@ impl World {
         self.observe();
     }
 
-    /// Ends the faults, lets clients post again what was not accepted, and waits until nothing is left to do.
+    /// Ends the faults, lets clients post again what was not accepted, retries all dead letters, and waits until
+    /// nothing is left to do.
     pub fn rest(&mut self) {
         let mut disk_state = self.disk.state();
         disk_state.writes_until_death = None;
@@ -213,12 +247,49 @@ impl World {
             }
         }
         self.settle();
+        self.retry_dead_letters(|_| true);
+        self.settle();
     }
 
-    fn settle(&mut self) {
+    fn retry_dead_letters(&mut self, is_chosen: fn(&Delivery) -> bool) {
+        let Some(node) = &self.node else { return };
+        let dead = node.history.deliveries(true, 0, usize::MAX).unwrap().items;
+        let ids = Vec::from_iter(dead.into_iter().filter(is_chosen).map(|delivery| delivery.id));
+        if !ids.is_empty() {
+            self.retried += ids.len();
+            node.submit_now(Proposal::Admin(AdminCommand::Retry(ids)));
+        }
+    }
+
+    /// What this run was given.
+    pub fn script(&self) -> Vec<(Time, Input)> {
+        let last = self.node().history.progress.borrow().offsets.frame;
+        script::read(&Vec::from_iter(
+            self.disk.state().frames.range(..=last).map(|(_, frame)| frame.clone()),
+        ))
+    }
+
+    /// Lets the time pass until an input of another run, and then gives it to this one.
+    pub fn repeat(&mut self, time: Time, input: Input, calls: &BTreeMap<usize, (Call, Response)>) {
+        self.outside.sleep(self.outside.wall().until(time));
+        // A record without events moves the engine's clock.
+        self.node().submit_now(Proposal::Signal(EventBatch::default()));
+        match input {
+            Input::Call(number) => self.call_as(number, calls[&number].0.clone()),
+            Input::Rules(rules) => drop(self.node().submit_now(Proposal::Rules(rules))),
+            Input::Clock(command) => drop(self.node().submit_now(Proposal::Admin(command))),
+        }
+        self.round();
+        while self.node().waits_for_answers() {
+            self.round();
+        }
+    }
+
+    pub fn settle(&mut self) {
         let mut idle = 0;
         for _ in 0..1_000 {
             self.round();
+            self.retry_dead_letters(|delivery| delivery.is_in_order());
             idle = if self.node.as_ref().is_some_and(Node::is_idle) { idle + 1 } else { 0 };
             if idle == 3 {
                 return;

@@ -44,13 +44,17 @@ pub enum InvalidFiring {
 }
 
 /// The numbers count for one sender of one account, so that no account can make the firings of another
-/// look like repeats.
+/// look like repeats. A request without firings says that the satellite has none waiting.
 pub fn proposal(
     firings: impl ExactSizeIterator<Item = ForwardedFiring>,
     rules: &RuleSet,
     account: &str,
     sender: &str,
 ) -> Result<Proposal, ForwardError> {
+    let sender = digest(["satellite", account, sender]);
+    if firings.len() == 0 {
+        return Ok(Proposal::CaughtUp(sender));
+    }
     check_room_for(firings.len())?;
     let mut events = Vec::new();
     let mut previous = 0;
@@ -64,7 +68,7 @@ pub fn proposal(
             Err(cause) => return Err(ForwardError::Invalid { rule, number, cause }),
         }
     }
-    Ok(Proposal::Numbered(digest(["satellite", account, sender]), events))
+    Ok(Proposal::Numbered(sender, events))
 }
 
 fn read_fields(

@@ -4,7 +4,7 @@ use oxrdf::NamedNode;
 use spareval::QueryEvaluationError;
 use triplewire_sparql::guard::Stopped;
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::Value;
+use triplewire_sparql::term::{Name, Value};
 use triplewire_sparql::{RegexError, SyntaxError};
 
 use crate::disk::DiskError;
@@ -52,6 +52,9 @@ pub enum UpdateError {
     Unsupported(String),
     #[error(transparent)]
     Query(#[from] QueryError),
+    /// Nobody can tell what the request would fire.
+    #[error("a query of the rule {rule} failed, so nothing was changed: {cause}")]
+    RuleQuery { rule: Name, cause: QueryError },
     /// The request is not to blame for this error, which ends its whole batch.
     #[error(transparent)]
     Disk(#[from] DiskError),

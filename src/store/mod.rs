@@ -12,6 +12,8 @@ mod edit;
 mod embedded;
 mod error;
 mod execute;
+#[cfg(test)]
+mod join_order_tests;
 mod modify;
 mod quads;
 mod request;

@@ -23,6 +23,8 @@ pub struct Modify {
     pub base: Option<Iri<String>>,
     /// The client's own text, if that says all of the above to another store.
     pub source: Option<Source>,
+    /// Whether an upstream store evaluates the pattern whenever it can, and not only where it may differ.
+    pub prefers_store: bool,
     /// What a rule has pre-bound.
     pub scope: Scope,
 }
@@ -66,9 +68,10 @@ impl Modify {
         });
         triplewire_sparql::fill_templates(&mut delete, &mut insert, &mut pattern, &scope);
         let evaluate = |guard: &Guard| {
-            let evaluator = triplewire_sparql::plan(&mut pattern, context.evaluator, guard);
-            let mut update = evaluator.prepare_delete_insert(delete, insert, base, using, &pattern);
-            let view = View::new(quads, guard, unnamed, update.dataset_mut());
+            let view = View::new(quads, guard, unnamed, using);
+            let evaluator =
+                triplewire_sparql::plan(&mut pattern, true, context.evaluator, &view, guard);
+            let update = evaluator.prepare_delete_insert(delete, insert, base, None, &pattern);
             let mut grounded = Grounded::default();
             for quad in update.execute(view).map_err(QueryError::from)? {
                 match quad.map_err(QueryError::from)? {

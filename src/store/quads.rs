@@ -6,6 +6,7 @@ use oxrdf::Term;
 use spargebra::algebra::GraphTarget;
 use triplewire_sparql::term::{Quad, Value};
 
+use crate::config::MOST_SAMPLED_QUADS;
 use crate::disk::Result;
 
 /// The number of a term. Numbers of terms start at 1.
@@ -51,6 +52,15 @@ pub trait Quads {
 
     /// The quads that fit a pattern. With no graph given, the copies of a triple follow each other.
     fn scan(&self, pattern: Pattern) -> Scan<'_>;
+
+    /// As [`Self::scan`], for an estimate. It is right only for the first [`Self::most_sampled`] quads.
+    fn sample(&self, pattern: Pattern) -> Scan<'_> {
+        self.scan(pattern)
+    }
+
+    fn most_sampled(&self) -> usize {
+        MOST_SAMPLED_QUADS
+    }
 
     fn contains(&self, ids: Ids) -> Result<bool>;
 
@@ -111,6 +121,14 @@ impl<Q: Quads> Quads for &Q {
 
     fn scan(&self, pattern: Pattern) -> Scan<'_> {
         (**self).scan(pattern)
+    }
+
+    fn sample(&self, pattern: Pattern) -> Scan<'_> {
+        (**self).sample(pattern)
+    }
+
+    fn most_sampled(&self) -> usize {
+        (**self).most_sampled()
     }
 
     fn contains(&self, ids: Ids) -> Result<bool> {

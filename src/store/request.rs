@@ -95,6 +95,7 @@ impl Request {
                     let source = source.filter(|_| using.is_none());
                     let using = own.or(using.cloned());
                     operations.push(Operation::Modify(Box::new(Modify {
+                        prefers_store: false,
                         delete,
                         insert,
                         using,

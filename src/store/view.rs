@@ -12,9 +12,11 @@ use spareval::{
     QueryableDataset,
 };
 use spargebra::Query;
+use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::{self, Deadline, Guard, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
 use triplewire_sparql::term::{Fields, Value};
+use triplewire_sparql::{SampledGraph, Sampler};
 
 use super::alias::Alias;
 use super::error::QueryError;
@@ -38,10 +40,12 @@ pub fn query<T>(
     consume: impl FnOnce(QueryResults<'_>) -> T,
 ) -> Result<T, QueryError> {
     guard::run(deadline, |guard| {
-        let evaluator =
-            triplewire_sparql::plan(triplewire_sparql::pattern_of(&mut query), evaluator, guard);
+        let view = View::new(quads, guard, unnamed, query.dataset().cloned());
+        let needs_all = !matches!(query, Query::Ask { .. });
+        let pattern = triplewire_sparql::pattern_of(&mut query);
+        let evaluator = triplewire_sparql::plan(pattern, needs_all, evaluator, &view, guard);
         let mut prepared = evaluator.prepare(&query);
-        let view = View::new(quads, guard, unnamed, prepared.dataset_mut());
+        *prepared.dataset_mut() = QueryDatasetSpecification::new();
         Ok(consume(prepared.execute(view)?))
     })?
 }
@@ -108,14 +112,15 @@ enum Merge {
 }
 
 impl<'a> View<'a> {
-    /// Takes the choice of graphs out of `dataset`, because the evaluator would repeat a triple that
+    /// The view makes the choice of graphs, and the evaluator must be given none. It would repeat a triple that
     /// is in two of its default graphs, and hide an alias that it does not list.
     pub fn new(
         quads: &'a dyn Quads,
         guard: &'a Guard,
         unnamed: Unnamed,
-        dataset: &mut QueryDatasetSpecification,
+        dataset: Option<QueryDataset>,
     ) -> Self {
+        let dataset = dataset.map_or_else(QueryDatasetSpecification::new, Into::into);
         let has_aliases = quads.has_aliases() && matches!(unnamed, Unnamed::DefaultGraph);
         let mut view = Self {
             quads,
@@ -135,7 +140,6 @@ impl<'a> View<'a> {
             let nodes = names.iter().map(|name| view.node(Value::new(name.clone())));
             view.listed = Some(ListedGraphs::new(nodes.collect()));
         }
-        *dataset = QueryDatasetSpecification::new();
         view
     }
 
@@ -222,6 +226,41 @@ impl<'a> View<'a> {
                     .filter(move |ids| !graphs[..index].iter().any(|earlier| is_in(*earlier, *ids)))
             })),
         }
+    }
+}
+
+impl Sampler for View<'_> {
+    type Id = Id;
+
+    fn id(&self, term: Term) -> Id {
+        let Ok(node) = self.internalize_term(term);
+        node.id()
+    }
+
+    fn matches(
+        &self,
+        graph: SampledGraph<Id>,
+        triple: [Option<Id>; 3],
+    ) -> Box<dyn Iterator<Item = [Id; 3]> + '_> {
+        let graphs = match (graph, &self.default_graph) {
+            (SampledGraph::Named(id), _) if self.alias(&Node::Stored(id)).is_none() => {
+                vec![Some(id)]
+            }
+            (SampledGraph::Unnamed, Merge::Listed(graphs)) => {
+                graphs.iter().copied().map(Some).collect()
+            }
+            (SampledGraph::AnyNamed, _) | (SampledGraph::Unnamed, Merge::Named) => vec![None],
+            _ => vec![Some(DEFAULT_GRAPH), None],
+        };
+        let [subject, predicate, object] = triple;
+        let sample = move |graph| {
+            read_all(self.guard, self.quads.sample([graph, subject, predicate, object]))
+        };
+        Box::new(graphs.into_iter().flat_map(sample).map(|[_, s, p, o]| [s, p, o]))
+    }
+
+    fn most_counted(&self) -> usize {
+        self.quads.most_sampled()
     }
 }
 

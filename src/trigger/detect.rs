@@ -19,7 +19,7 @@ use super::Triggers;
 use super::matching::{Match, property};
 use super::queries::RuleQueries;
 use super::standing::{self, Rows, StandingQuery};
-use crate::config::{Counted, Limits};
+use crate::config::Limits;
 use crate::store::{Change, Edit, Pending, QueryError, Side, UpdateError};
 
 /// What the triggers made of one request.
@@ -27,7 +27,7 @@ use crate::store::{Change, Edit, Pending, QueryError, Side, UpdateError};
 #[serde(default)]
 pub struct Detected {
     pub events: Vec<Event>,
-    /// Matches whose query failed, with the cause. They become dead letters.
+    /// Matches whose query failed, with the cause. Only the records of format 1 have any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<(Event, String)>,
 }
@@ -115,10 +115,10 @@ impl Detector<'_> {
             .into_iter()
             .partition(|(_, affected)| affected.side == Side::Before);
         let later_events = self.detected.events.split_off(delete_events);
-        self.match_standing_queries(disappeared);
+        self.match_standing_queries(disappeared)?;
         self.detected.events.extend(later_events);
-        self.match_standing_queries(appeared);
-        self.backfill_standing_query();
+        self.match_standing_queries(appeared)?;
+        self.backfill_standing_query()?;
         self.emit_listings();
         Ok(self.detected)
     }
@@ -169,7 +169,7 @@ impl Detector<'_> {
                     }
                 }
                 Ok(Verdict::Misses(why)) => self.misses.missed(&rule.name, why, &found.fields),
-                Err(error) => self.record_failure(position, found.fields, error),
+                Err(cause) => return Err(self.refusal(position, &found.fields, cause)),
             }
             self.budget.check()?;
         }
@@ -199,7 +199,10 @@ impl Detector<'_> {
         Ok(if rows.is_empty() { Verdict::Misses(Miss::NoRows) } else { Verdict::Fires(rows) })
     }
 
-    fn match_standing_queries(&mut self, queries: Vec<(usize, standing::Affected<'_>)>) {
+    fn match_standing_queries(
+        &mut self,
+        queries: Vec<(usize, standing::Affected<'_>)>,
+    ) -> Result<(), UpdateError> {
         for (position, affected) in queries {
             let mut query = StandingQuery {
                 rule: position,
@@ -208,11 +211,12 @@ impl Detector<'_> {
                 queries: &mut self.queries,
             };
             let rows = query.difference(affected);
-            self.emit_rows(position, rows);
+            self.emit_rows(position, rows)?;
         }
+        Ok(())
     }
 
-    fn backfill_standing_query(&mut self) {
+    fn backfill_standing_query(&mut self) -> Result<(), UpdateError> {
         if let Some(position) = self.triggers.backfilled
             && let Kind::Standing(_, standing) = &self.triggers.rules.rules[position].kind
         {
@@ -224,33 +228,33 @@ impl Detector<'_> {
                 queries: &mut self.queries,
             };
             let rows = query.result(Side::After, most);
-            self.emit_rows(position, rows);
+            self.emit_rows(position, rows)?;
         }
+        Ok(())
     }
 
-    fn emit_rows(&mut self, position: usize, rows: Result<Rows, QueryError>) {
-        match rows {
-            Ok(rows) => {
-                for row in rows {
-                    self.detected.events.push(self.event(position, row));
-                }
-            }
-            Err(error) => self.record_failure(position, Fields::default(), error),
+    fn emit_rows(
+        &mut self,
+        position: usize,
+        rows: Result<Rows, QueryError>,
+    ) -> Result<(), UpdateError> {
+        for row in rows.map_err(|cause| self.refusal(position, &Fields::default(), cause))? {
+            self.detected.events.push(self.event(position, row));
         }
+        Ok(())
     }
 
-    /// Keeps a match whose query failed, to become a dead letter.
-    fn record_failure(&mut self, position: usize, fields: Fields, error: QueryError) {
-        let event = self.event(position, fields);
-        self.misses.missed(&event.rule, Miss::QueryFailed, &event.fields);
-        let cause = match error {
+    /// A write is refused if nobody can tell what it fires. Its query could not be run later, on the same data.
+    fn refusal(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
+        let rule = self.triggers.rules.rules[position].name.clone();
+        self.misses.missed(&rule, Miss::QueryFailed, fields);
+        let cause = match cause {
             QueryError::Stopped(Stopped::Timeout(_)) => {
-                LimitExceeded::new(LimitKind::Busy, "trigger-timeout", error).counted().to_string()
+                LimitExceeded::new(LimitKind::Busy, "trigger-timeout", cause).into()
             }
-            QueryError::Stopped(Stopped::Limit(exceeded)) => exceeded.counted().to_string(),
-            error => error.to_string(),
+            cause => cause,
         };
-        self.detected.undecided.push((event, cause));
+        UpdateError::RuleQuery { rule, cause }
     }
 
     /// Adds a quad to those that a Change rule fires with.

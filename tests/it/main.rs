@@ -18,6 +18,7 @@ mod docs;
 mod documents;
 mod drafts;
 mod events;
+mod everyday;
 mod expressions;
 mod feeds;
 mod first_steps;

@@ -20,11 +20,11 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
   const all = (method: string, target: string, done: string) => async () => {
     const { count } = await call<DeadLetterCount>(method, target);
     reload();
-    const note = " One whose rule's query failed has no action, and can only be discarded.";
+    const note = " One whose rule's query failed can only be discarded.";
     return `${counted(count, "dead letter")} ${done}.${method === "POST" && count < dead ? note : ""}`;
   };
   const empty = isDead
-    ? "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out."
+    ? "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out. So does an event that is too late for a rule."
     : "Nothing waits. A delivery stays here until its action has run.";
   return (
     <>
@@ -90,17 +90,28 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
             <FieldList fields={data.fields} />
           </>
         ),
-        Action: ({ action }) =>
-          action ? <span class="name">{actionName(action)}</span> : "None: the rule's query failed",
+        Action: ({ action, setAsideBy }) => {
+          if (action) return <span class="name">{actionName(action)}</span>;
+          return setAsideBy ? `None: ${setAsideBy} set it aside` : "None: the rule's query failed";
+        },
         "#Attempts": ({ attempts }) => number(attempts),
-        Outcome: ({ error, nextAttempt }) => (
+        Outcome: ({ error, nextAttempt, holdsLater, waitsBehind }) => (
           <>
             {error && (
               <p class="alarm">
                 <Text text={error} />
               </p>
             )}
-            {!error && !nextAttempt && <p class="muted">Under way, or behind others of its key</p>}
+            {holdsLater && <p>Later deliveries of its key wait until you retry or discard it.</p>}
+            {waitsBehind !== null && (
+              <p>
+                Waits behind a <a href="#/deliveries/dead">dead letter</a> of its key, until you
+                retry or discard that.
+              </p>
+            )}
+            {!error && !nextAttempt && waitsBehind === null && (
+              <p class="muted">Under way, or behind others of its key</p>
+            )}
             {nextAttempt && (
               <p>
                 Next at <Time time={nextAttempt} />
@@ -108,13 +119,15 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
             )}
           </>
         ),
-        _Tools: ({ id, action }) => <DeliveryActs id={id} isLost={!action} reload={reload} />,
+        _Tools: ({ id, action, setAsideBy }) => (
+          <DeliveryActs id={id} isLost={!action && !setAsideBy} reload={reload} />
+        ),
       }}
     />
   );
 }
 
-/** One that `isLost` has no action to try. */
+/** One that `isLost` has nothing to try again. */
 export function DeliveryActs(props: { id: number; isLost?: boolean; reload: () => void }): VNode {
   const { id, isLost, reload } = props;
   const order = (method: string, target: string, done: string) => async () => {

@@ -68,9 +68,11 @@ function nextStep({ name, kind, active }: RuleDetail): VNode | string {
 function Switches({ rule, reload }: Props): VNode {
   const { name, active, kind } = rule;
   const turn = async (): Promise<string> => {
-    await call("POST", path`rules/${name}/${active ? "deactivate" : "activate"}`);
+    const verb = active ? "deactivate" : "activate";
+    const { affects } = await call<RuleDetail>("POST", path`rules/${name}/${verb}`);
     reload();
-    return `${name} is ${active ? "inactive" : "active"}.`;
+    const effect = affects.length ? ` Its events no longer reach ${affects.join(", ")}.` : "";
+    return `${name} is ${active ? "inactive" : "active"}.${effect}`;
   };
   const backfill = async (): Promise<string | undefined> => {
     const run = (query: string): Promise<{ count: number }> =>
@@ -83,7 +85,7 @@ function Switches({ rule, reload }: Props): VNode {
     reload();
     return `${name} was given ${counted(done.count, "match", "matches")}.`;
   };
-  const waiting = rule.openInstances + rule.windowEvents + rule.heldEvents;
+  const waiting = rule.openInstances + rule.windowEvents + rule.heldEvents + rule.gatheredFirings;
   const loss = `That drops ${counted(waiting, "open instance or waiting event", "open instances or waiting events")}.`;
   return (
     <div class="tools">
@@ -108,12 +110,25 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
     `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")} since the start`,
     rule.windowEvents > 0 && `${counted(rule.windowEvents, "event")} in windows`,
     rule.heldEvents > 0 && `${counted(rule.heldEvents, "event")} behind a condition`,
+    rule.outdatedInstances > 0 &&
+      `${counted(rule.outdatedInstances, "instance")} of an earlier version`,
     rule.switched && "switched against its ev:isActive",
   ];
   const { lastError: own, lastDeliveryError: other } = rule;
   return (
     <>
       <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
+      {rule.affects.length > 0 && (
+        <Notice tone="warn">
+          It is inactive, so its events do not reach {rule.affects.join(", ")}.
+        </Notice>
+      )}
+      {rule.awaitsInactive.length > 0 && (
+        <Notice tone="warn">
+          It gets no events of {rule.awaitsInactive.join(", ")}, which must be activated first. Until
+          then, their absence always holds.
+        </Notice>
+      )}
       {own && (
         <Notice tone="warn">
           Last error, at <Time time={own.time} />: <Text text={own.error} most={400} />

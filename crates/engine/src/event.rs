@@ -12,6 +12,9 @@ use crate::state::{Pages, Stored, Upkeep, plain};
 /// Tells a cluster's front ends apart, each of which has a store and commit numbers of its own.
 pub type FrontId = NonZeroU32;
 
+/// Tells apart the satellites and databases that send events.
+pub type SenderId = NonZeroU32;
+
 pub type Causes = SmallVec<[Cause; 1]>;
 
 /// One firing of a rule, as other rules and actions see it.
@@ -71,6 +74,9 @@ pub struct Trace {
     /// The rules whose updates and signals led here, the earliest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Name>,
+    /// The satellite or the database that the event came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<SenderId>,
     #[serde(skip)]
     pub observer: Option<Arc<dyn FiringObserver>>,
 }
@@ -78,7 +84,10 @@ pub struct Trace {
 impl Trace {
     #[inline]
     pub fn is_blank(&self) -> bool {
-        self.write.is_none() && self.chain.is_empty() && self.observer.is_none()
+        self.write.is_none()
+            && self.chain.is_empty()
+            && self.sender.is_none()
+            && self.observer.is_none()
     }
 }
 

@@ -13,6 +13,12 @@ pub const STAGE_OPERANDS: usize = 1_000;
 pub const RULE_CHAIN: usize = 1_000;
 /// How many slides a window without `ev:range` fires when the clock jumps. Earlier ones are skipped.
 pub const CATCH_UP_SLIDES: i64 = 100_000;
+/// After how many milliseconds without an event a key's clock runs on, unless its rule has `ev:idleAfter`.
+pub const DEFAULT_IDLE_TIME: i64 = 30_000;
+/// How many milliseconds a key's clock is remembered once it has nothing to wait for.
+pub const KEY_CLOCK_LIFE: i64 = 24 * 3_600_000;
+/// After how many milliseconds without a word a satellite or a database no longer keeps a rule from being idle.
+pub const SENDER_SILENCE: i64 = 7 * 24 * 3_600_000;
 /// How many quads one Change firing lists before the rest go to another.
 pub const CHANGE_QUADS: usize = 1_000;
 /// How much may stand inside a template's tags, which bounds the depth of the values that it builds.

@@ -11,7 +11,8 @@
 //! | Expressions over the fields of an event | [`Expr`] |
 //! | The total order of `ORDER BY` | [`Ranked`] |
 //! | The rows of a standing query that a change affects | [`Standing`] |
-//! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`plan`], [`guard`] |
+//! | The order of joins | [`plan()`] |
+//! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`guard`] |
 //! | Algebra as text for another endpoint | [`mod@print`] |
 //!
 //! A query is parsed, bound, planned, and then evaluated inside [`guard::run`]. Binding is needed
@@ -25,6 +26,7 @@ mod delta;
 mod expr;
 pub mod limits;
 mod order;
+mod plan;
 mod syntax;
 pub mod term;
 
@@ -33,11 +35,11 @@ pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, 
 pub use compat::function::is_cast;
 pub use compat::function::regex::{self, RegexError};
 pub use compat::function::seal::seal;
-pub use compat::plan::plan;
 pub use compat::{EVALUATOR, IN_GIVEN_ORDER, guard, print};
 pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing};
-pub use expr::{Bindings, Demands, Expr};
+pub use expr::{Bindings, Demands, Expr, Range, RangeFilter};
 pub use order::{Ranked, sortable};
+pub use plan::{NoSamples, SEEDED_FUNCTION, SampledGraph, Sampler, plan};
 pub use syntax::{
     BASE, Parser, Source, Spelling, SpellingMarks, Step, SyntaxError, TYPED_STRING, Tokens,
     may_be_update, mentions, parse_query, parse_query_loosely, parse_update, parser, prefixes,

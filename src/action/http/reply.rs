@@ -7,10 +7,12 @@ use http::{HeaderMap, StatusCode};
 use triplewire_sparql::limits::QUOTED_CHARS;
 
 use super::charset;
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 
 /// The statuses that blame the payload. Retrying it would block its key for days.
 const PERMANENT_STATUSES: [u16; 5] = [400, 410, 413, 415, 422];
+/// The client errors that say nothing about the request itself: it needs a login, came too slowly or too often.
+const UNDECIDED_STATUSES: [u16; 5] = [401, 407, 408, 425, 429];
 
 pub struct Reply {
     pub status: StatusCode,
@@ -37,11 +39,12 @@ impl Reply {
         if self.status.is_success() {
             return Ok(());
         }
-        if PERMANENT_STATUSES.contains(&self.status.as_u16()) {
-            return Err(DeliveryError::permanent(self.describe()));
-        }
-        let wait = Some(self.retry_after().unwrap_or_default());
-        Err(DeliveryError { error: self.describe(), wait })
+        let status = self.status.as_u16();
+        let wait =
+            (!PERMANENT_STATUSES.contains(&status)).then(|| self.retry_after().unwrap_or_default());
+        let is_refusal = self.status.is_client_error() && !UNDECIDED_STATUSES.contains(&status);
+        let kind = if is_refusal { FailureKind::Refusal } else { FailureKind::Other };
+        Err(DeliveryError::with_wait(self.describe(), wait).of_kind(kind))
     }
 
     pub fn describe(&self) -> String {

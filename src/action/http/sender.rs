@@ -5,7 +5,7 @@ use http::HeaderMap;
 use triplewire_engine::limits::MESSAGE_BYTES;
 
 use super::{Message, Reply, charset, multipart};
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::outside::{AllowList, HttpClient, Redirects, RequestError, read_body};
 use crate::xml::XmlError;
 
@@ -66,7 +66,8 @@ fn decode(headers: &HeaderMap, bytes: &[u8], must_be_exact: bool) -> Result<Stri
         Err(XmlError::Limit(exceeded)) if must_be_exact => Err(DeliveryError::transient(exceeded)),
         // A web page may name its encoding in its own markup, and is only ever quoted.
         Err(error) if must_be_exact && !charset::is_html(headers) => {
-            Err(DeliveryError::permanent(format!("the reply cannot be read: {error}")))
+            Err(DeliveryError::permanent(format!("the reply cannot be read: {error}"))
+                .of_kind(FailureKind::Unreadable))
         }
         Err(_) => Ok(charset::decode_lossy(headers, bytes)),
     }

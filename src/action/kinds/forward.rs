@@ -56,6 +56,7 @@ impl ActionKind for Forward {
             batch_size: Some(FORWARDED_FIRINGS),
             // The centre would take a retried dead letter for a repeat, once later firings have come.
             never_gives_up: true,
+            reports_when_caught_up: true,
             ..ActionProperties::default()
         }
     }
@@ -91,12 +92,12 @@ impl Execute for Forward {
         let problem = serde_json::from_str::<Json>(&reply.body).unwrap_or_default();
         let detail = problem["detail"].as_str().unwrap_or("is that a Triplewire server?");
         let detail = String::from_iter(attempt.io.hide(detail.into()).chars().take(QUOTED_CHARS));
-        Err(DeliveryError {
-            error: format!("the centre answered {}: {detail}", reply.status),
-            wait: reply
-                .retry_after()
-                .or((!reply.status.is_client_error()).then_some(Duration::ZERO)),
-        })
+        let wait =
+            reply.retry_after().or((!reply.status.is_client_error()).then_some(Duration::ZERO));
+        Err(DeliveryError::with_wait(
+            format!("the centre answered {}: {detail}", reply.status),
+            wait,
+        ))
     }
 }
 
@@ -115,7 +116,7 @@ impl Forward {
                 "bindings": bindings(&event.fields),
             })
         });
-        let sender = format!("{}/{:032x}", attempt.templates.directory, deliveries[0].ordering_key);
+        let sender = format!("{}/{:032x}", attempt.templates.directory, attempt.ordering_key);
         let body = json!({"sender": sender, "firings": Json::from_iter(firings)});
         let mut message = attempt.message(&self.centre)?;
         message.id = attempt.templates.id();

@@ -15,7 +15,7 @@ use url::Host;
 
 use crate::action::clients::{Client, ClientError};
 use crate::action::content_type::read_content_type;
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::io::ActionIo;
 use crate::action::nats::NatsServers;
@@ -182,8 +182,9 @@ impl Client for Mailer {
 
 impl Mailer {
     async fn send(&self, email: Email, timeout: Duration) -> Result<()> {
-        let transport =
-            self.transport.as_ref().ok_or_else(|| DeliveryError::transient(NO_SERVER))?;
+        let transport = self.transport.as_ref().ok_or_else(|| {
+            DeliveryError::transient(NO_SERVER).of_kind(FailureKind::Unconfigured)
+        })?;
         let message = lettre::Message::builder()
             .from(self.from.clone())
             .mailbox(header::To::from(email.to))

@@ -14,7 +14,7 @@ use triplewire_engine::template::{EscapeContext, Template, is_subject};
 
 use crate::action::clients::{Client, ClientError};
 use crate::action::content_type::read_content_type;
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::io::ActionIo;
 use crate::action::nats::{NatsLogin, NatsServers, NatsSettingError};
@@ -176,7 +176,9 @@ impl Publisher {
     }
 
     async fn connect(&self) -> Result<Context> {
-        let servers = self.servers.as_ref().ok_or_else(|| DeliveryError::transient(NO_SERVER))?;
+        let servers = self.servers.as_ref().ok_or_else(|| {
+            DeliveryError::transient(NO_SERVER).of_kind(FailureKind::Unconfigured)
+        })?;
         let client =
             servers.options.clone().connect(&servers.addresses).await.map_err(transient)?;
         Ok(async_nats::jetstream::new(client))

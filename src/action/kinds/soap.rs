@@ -14,7 +14,7 @@ use triplewire_engine::template::{EscapeContext, Template, escape_xml};
 use triplewire_sparql::term::{Fields, json};
 
 use crate::action::answers;
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::http::{Message, Reply};
 use crate::action::io::{ActionIo, ConditionIo};
@@ -175,16 +175,14 @@ fn read_answers(reply: &Reply, fields: &[AnswerField]) -> Result<Vec<Fields>> {
     if body.is_none() && !text.is_empty() {
         // A login page or a maintenance page stands in front of the service, which has not got the call.
         if is_web_page(reply) {
-            return Err(DeliveryError {
-                error: format!(
-                    "the reply is a web page, and no SOAP envelope{}",
-                    reply.quote(text)
-                ),
-                wait: Some(reply.retry_after().unwrap_or_default()),
-            });
+            return Err(DeliveryError::with_wait(
+                format!("the reply is a web page, and no SOAP envelope{}", reply.quote(text)),
+                Some(reply.retry_after().unwrap_or_default()),
+            ));
         }
         let cause = document.as_ref().err().map(|error| format!(": {error}")).unwrap_or_default();
-        return Err(DeliveryError::permanent(format!("the reply is not a SOAP envelope{cause}")));
+        return Err(DeliveryError::permanent(format!("the reply is not a SOAP envelope{cause}"))
+            .of_kind(FailureKind::Unreadable));
     }
     if let Some(body) = body
         && let Some(field) = fields.iter().find(|field| is_attached(body, field))
@@ -223,10 +221,10 @@ fn fault_error(fault: Node<'_, '_>, reply: &Reply) -> DeliveryError {
     let code = code.trim();
     let blames_server = code.rsplit(':').next().is_some_and(|name| name.starts_with("Server"));
     let explanation = reply.quote(&part("faultstring"));
-    DeliveryError {
-        error: format!("the service answered with the fault {code:?}{explanation}"),
-        wait: reply.retry_after().or(blames_server.then_some(Duration::ZERO)),
-    }
+    DeliveryError::with_wait(
+        format!("the service answered with the fault {code:?}{explanation}"),
+        reply.retry_after().or(blames_server.then_some(Duration::ZERO)),
+    )
 }
 
 fn is_web_page(reply: &Reply) -> bool {

@@ -11,7 +11,7 @@ use triplewire_sparql::term::{Fields, Name};
 
 use crate::action::answers;
 use crate::action::content_type::read_content_type;
-use crate::action::error::{DeliveryError, Result};
+use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::http::Message;
 use crate::action::io::{ActionIo, ConditionIo};
@@ -124,8 +124,10 @@ impl Webhook {
 fn read_answers(body: &str, fields: &[AnswerField]) -> Result<Vec<Fields>> {
     let reply = match body.trim() {
         body if body.is_empty() || fields.is_empty() => Json::Null,
-        body => serde_json::from_str(body)
-            .map_err(|error| DeliveryError::permanent(format!("the reply is not JSON: {error}")))?,
+        body => serde_json::from_str(body).map_err(|error| {
+            DeliveryError::permanent(format!("the reply is not JSON: {error}"))
+                .of_kind(FailureKind::Unreadable)
+        })?,
     };
     answers::rows(fields, |field| reply.pointer(&field.path).cloned().unwrap_or_default())
 }

@@ -75,7 +75,7 @@ fn a_rule_set_keeps_its_stored_form() {
 #[test]
 fn a_term_of_another_kind_is_refused_unless_the_rule_was_stored_with_it() {
     let action = "[ a ev:Log ; ev:update 'CLEAR ALL' ]";
-    let refusal = load(action, Switches::new()).unwrap_err().to_string();
+    let refusal = load(action, Switches::new()).err().unwrap().to_string();
     assert!(refusal.contains("it goes on an ev:SparqlUpdate"), "{refusal}");
 
     let sources = [source("http://example.org/", &format!("{RULE} {action} ."))];

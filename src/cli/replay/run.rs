@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use triplewire_engine::engine::{Engine, Firing, Occasion, Sink};
+use triplewire_engine::engine::{Answer, Engine, Firing, Occasion, Sink};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
@@ -59,7 +59,7 @@ pub fn replay(
         out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
         warnings: BTreeMap::new(),
     };
-    run.engine.replace_rules(rules);
+    run.engine.replace_rules(rules, &mut run.out);
     let is_wanted = |recording: &&mut Recording<'_>| {
         recording.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
     };
@@ -110,7 +110,8 @@ impl Replay<'_> {
                 let warning = format!("{}: conditions that failed, since {cause}", answer.rule);
                 *self.warnings.entry(warning).or_default() += 1;
             }
-            self.engine.answer(answer, &mut self.out);
+            // Asking again would get no answer either.
+            self.engine.answer(Answer { is_missing: false, ..answer }, &mut self.out);
             requests.extend(self.engine.take_requests());
         }
         std::mem::replace(&mut self.out.result, Ok(()))

@@ -102,7 +102,8 @@ fn whole_patch(history: OutboxReader, start: u64, last: u64) -> Body {
     Body::from_stream(stream::iter([Ok(header)]).chain(pages))
 }
 
-async fn read_events(app: Arc<App>, mut end: Cursor) -> Result<MergedPage<Event>> {
+async fn read_events(app: Arc<App>, mut end: Cursor, follower: u64) -> Result<MergedPage<Event>> {
+    app.history.change_followers.set(follower, end.0[0]);
     let read = spawn_blocking(move || {
         let Page { items, next, has_gap } = app.history.changes(end.0[0], CHUNK_ITEMS)?;
         let mut events = Vec::new();

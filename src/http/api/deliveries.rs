@@ -16,13 +16,13 @@ use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
 use crate::inspect::{ListDeliveries, Resolution, ResolveDeadLetters, RunCommand};
 use crate::log::AdminCommand;
-use crate::outbox;
+use crate::outbox::ListedDelivery;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     id: u64,
-    /// Null for a match whose trigger query failed
+    /// Null for an event that a rule has set aside
     #[schema(required)]
     action: Option<String>,
     attempts: u32,
@@ -30,18 +30,32 @@ pub struct Delivery {
     next_attempt: Option<Timestamp>,
     #[schema(required)]
     error: Option<String>,
+    /// The rule with ev:timeFrom that could not take the event. A retry gives it the event again.
+    #[schema(required)]
+    set_aside_by: Option<String>,
+    /// Whether later deliveries wait until this dead letter is retried or discarded
+    holds_later: bool,
+    /// The id of the dead letter that this delivery waits for
+    #[schema(required)]
+    waits_behind: Option<u64>,
     /// The id of the firing that has its log
     firing: String,
     event: Firing,
 }
 
 impl Delivery {
-    fn new(delivery: outbox::Delivery, source: &str) -> Self {
+    fn new(
+        ListedDelivery { delivery, next_attempt, waits_behind }: ListedDelivery,
+        source: &str,
+    ) -> Self {
         Self {
             id: delivery.id,
             action: delivery.action.as_deref().map(str::to_owned),
             attempts: delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
-            next_attempt: delivery.next_attempt().map(Timestamp),
+            next_attempt: next_attempt.map(Timestamp),
+            set_aside_by: delivery.set_aside_by.as_deref().map(str::to_owned),
+            holds_later: delivery.is_dead() && delivery.is_in_order(),
+            waits_behind,
             firing: firing_id(source, delivery.firing.anchor()),
             event: Firing::new(&delivery.firing, source),
             error: delivery.failure.map(|failure| failure.error),
@@ -99,7 +113,10 @@ pub async fn list(
     params(("id" = u64, Path)), responses((status = 204, description = "Done")))]
 pub async fn retry(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
     match app.shards.ask(id, RunCommand(AdminCommand::Retry(vec![id]))).await? {
-        0 => Err(HttpError::not_found(format!("no delivery of an action has the id {id}")).into()),
+        0 => {
+            Err(HttpError::not_found(format!("no delivery that can be retried has the id {id}"))
+                .into())
+        }
         _ => Ok(StatusCode::NO_CONTENT),
     }
 }

@@ -24,6 +24,7 @@ use crate::http::accounts::Right;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
+use crate::pipeline::Applied;
 use crate::source::posted::{Format, Posted, ReadError, Submission};
 
 #[derive(IntoParams)]
@@ -58,12 +59,16 @@ pub struct Accepted {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     repeated: Option<usize>,
+    /// How many became dead letters of a rule with ev:timeFrom, as late, too early or without a time, if any
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    late: Option<usize>,
 }
 
 impl Accepted {
-    /// `new` counts those of the `accepted` events that had not come before.
-    pub fn new(accepted: usize, new: usize) -> Self {
-        Self { accepted, repeated: (new < accepted).then(|| accepted - new) }
+    pub fn new(accepted: usize, applied: &Applied) -> Self {
+        let repeated = Some(accepted - applied.count).filter(|count| *count > 0);
+        Self { accepted, repeated, late: Some(applied.set_aside).filter(|count| *count > 0) }
     }
 }
 
@@ -77,6 +82,10 @@ impl IntoResponse for Accepted {
 struct Fired {
     #[schema(value_type = Vec<Firing>)]
     fired: Vec<Box<RawValue>>,
+    /// As without `wait`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    late: Option<usize>,
 }
 
 /// Fire an External rule for all events of the body, or for none
@@ -125,9 +134,9 @@ pub async fn post(
         Ok(submission.into_proposal(posted)?)
     });
     let ((proposal, count), permit) = prepared.await?;
-    let new = app.data.commits.submit(proposal, Some(permit)).await?.count;
+    let accepted = Accepted::new(count, &app.data.commits.submit(proposal, Some(permit)).await?);
     if !wait {
-        return Ok(Accepted::new(count, new).into_response());
+        return Ok(accepted.into_response());
     }
     let deadline = Instant::now() + app.limits.action_timeout;
     let mut fired = Vec::new();
@@ -137,7 +146,7 @@ pub async fn post(
     // The observer gets the last firing before its batch ends. Waiting for that end puts the firing
     // into the lists before the client has its answer.
     app.data.commits.inspect(|_| ()).await?;
-    Ok(Json(Fired { fired }).into_response())
+    Ok(Json(Fired { fired, late: accepted.late }).into_response())
 }
 
 struct WaitingClient(mpsc::UnboundedSender<String>);

@@ -11,10 +11,12 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::config::{HEARTBEAT, try_acquire};
+use crate::history::Followers;
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage};
+use crate::outbox::OutboxReader;
 
 /// How many items are read for a follower at once.
 pub const CHUNK_ITEMS: usize = 500;
@@ -41,7 +43,21 @@ pub fn gone(message: impl ToString) -> HttpError {
     HttpError::new(StatusCode::GONE, message)
 }
 
-/// Sends what `read` finds after a cursor, and then whatever comes. `first_id` is for a client that
+/// Stops the history from keeping anything for a follower that has gone. The partitions of a cluster notice that
+/// by themselves, after `client-timeout`.
+struct Follower {
+    id: u64,
+    history: OutboxReader,
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.history.firing_followers.remove(self.id);
+        self.history.change_followers.remove(self.id);
+    }
+}
+
+/// Sends what `read` finds after a cursor for the follower with an id, and then whatever comes. `first_id` is for a client that
 /// has no id yet to resume from.
 ///
 /// The stream ends at a gap, and when rights may have changed. The client then connects again, and gets
@@ -50,13 +66,15 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
     app: Arc<App>,
     after: Cursor,
     first_id: Option<String>,
-    read: impl Fn(Arc<App>, Cursor) -> F + Send + 'static,
+    read: impl Fn(Arc<App>, Cursor, u64) -> F + Send + 'static,
 ) -> Result<Response> {
     let permit = try_acquire(&app.followers, "max-followers", "clients follow the feeds")?;
     let mut progress = app.history.progress.clone();
     let mut closing = app.closing.clone();
     let mut roster = app.accounts.watch();
-    let mut page = read(app.clone(), after).await?;
+    let follower = Follower { id: Followers::new_id(), history: app.history.clone() };
+    let id = follower.id;
+    let mut page = read(app.clone(), after, id).await?;
     if page.has_gap {
         return Err(gone("some of what came after that id is no longer kept (keep-firings)"));
     }
@@ -74,7 +92,7 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
                 Some(_) => tokio::time::sleep(HEARTBEAT).await,
                 None => progress.changed().await.ok()?,
             }
-            page = match read(app.clone(), page.end.clone()).await {
+            page = match read(app.clone(), page.end.clone(), id).await {
                 // A partition may be on its way to another worker.
                 Err(_) if app.shards.front.is_some() => {
                     MergedPage { items: Vec::new(), has_more: false, ..page }
@@ -91,7 +109,7 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
             _ = roster.changed() => {}
             () = client.closed() => {}
         }
-        drop(permit);
+        drop((permit, follower));
     });
     let events = ReceiverStream::new(receiver).map(Ok::<_, Infallible>);
     // nginx would hold the events back until its buffer is full.

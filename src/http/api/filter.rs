@@ -44,8 +44,12 @@ fn is_loaded(app: &App, name: &str) -> bool {
 
 /// Whether a rule with this name has ever fired. Its firings stay in the list when it is removed.
 async fn has_fired(app: &App, name: &Name) -> Result<bool> {
-    let query =
-        |_| ListFirings { choice: FiringFilter::default(), rules: vec![name.clone()], limit: 1 };
+    let query = |_| ListFirings {
+        choice: FiringFilter::default(),
+        rules: vec![name.clone()],
+        limit: 1,
+        follower: None,
+    };
     let pages = app.shards.ask_all(query).await?;
     Ok(pages.iter().any(|page| page.has_gap || !page.items.is_empty()))
 }

@@ -67,7 +67,7 @@ pub async fn list(
         ..FiringFilter::default()
     };
     let rules = rule.check(&app).await?;
-    let page = read_page(&app, choice, &rules, after, limit).await?;
+    let page = read_page(&app, choice, &rules, after, limit, None).await?;
     Ok(Json(Page::new(page, |record| Firing::new(&record, app.shards.source()))))
 }
 
@@ -104,7 +104,7 @@ pub async fn stream(
     let rules: Arc<[Name]> = parameters.rule.check(&app).await?.into();
     let start = firing_id(app.shards.source(), after.as_ref().unwrap_or(&last));
     let first_id = after.is_none().then(|| start.clone());
-    let read = move |app, cursor| read_events(app, rules.clone(), cursor);
+    let read = move |app, cursor, follower| read_events(app, rules.clone(), cursor, follower);
     let events = feed::follow(app, after.unwrap_or(last), first_id, read).await?;
     Ok(([("triplewire-after", start)], events).into_response())
 }
@@ -125,9 +125,17 @@ async fn read_events(
     app: Arc<App>,
     rules: Arc<[Name]>,
     mut cursor: Cursor,
+    follower: u64,
 ) -> Result<MergedPage<Event>> {
-    let MergedPage { items, end, has_more, has_gap } =
-        read_page(&app, FiringFilter::default(), &rules, cursor.clone(), CHUNK_ITEMS).await?;
+    let MergedPage { items, end, has_more, has_gap } = read_page(
+        &app,
+        FiringFilter::default(),
+        &rules,
+        cursor.clone(),
+        CHUNK_ITEMS,
+        Some(follower),
+    )
+    .await?;
     let source = app.shards.source();
     let mut events = Vec::new();
     for record in items {
@@ -144,12 +152,14 @@ async fn read_page(
     rules: &[Name],
     after: Cursor,
     limit: usize,
+    follower: Option<u64>,
 ) -> Result<MergedPage<FiringRecord>> {
     let order = if choice.is_newest_first { Order::Newest } else { Order::Oldest };
     let query = |after| ListFirings {
         choice: FiringFilter { after, ..choice.clone() },
         rules: rules.to_vec(),
         limit,
+        follower,
     };
     app.shards.list(after, limit, order, query).await
 }

@@ -50,8 +50,7 @@ pub async fn post(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiR
         Ok((count, satellite::proposal(firings, &rules, request.caller.source(), &sender)?))
     });
     let ((count, proposal), permit) = prepared.await?;
-    let new = app.data.commits.submit(proposal, Some(permit)).await?.count;
-    Ok(Accepted::new(count, new))
+    Ok(Accepted::new(count, &app.data.commits.submit(proposal, Some(permit)).await?))
 }
 
 impl From<ForwardError> for HttpError {

@@ -17,7 +17,8 @@ use triplewire_sparql::term::Name;
 
 use super::extract::{ApiResult, AppState};
 use crate::http::App;
-use crate::inspect::{RuleCounts, Totals};
+use crate::inspect::Totals;
+use crate::pipeline::RuleCounts;
 
 static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     register_histogram_vec!(
@@ -87,6 +88,7 @@ impl Scrape {
         let figures: [(_, _, Figure); _] = [
             ("firings_total", "Firings", |counts| counts.stats.firings as usize),
             ("open_instances", "Open instances", RuleCounts::open_instances),
+            ("gathered_firings", "Firings that ev:gather holds back", |counts| counts.gathered),
             ("held_events", "Events that wait for a condition", |counts| counts.held),
             ("window_events", "Events in a stream's windows", |counts| counts.windowed),
             ("events_ahead", "Events that wait for a rule's own clock", |counts| {
@@ -110,10 +112,14 @@ impl Scrape {
 #[utoipa::path(get, path = "/-/metrics", operation_id = "metrics",
     responses((status = 200, description = "Plain text", body = String)))]
 pub async fn show(State(app): AppState) -> ApiResult<Response> {
-    let flags = app.data.commits.inspect(|state| (state.intent.is_some(), state.is_journal_full));
-    let (has_intent, is_journal_full) = flags.await?;
-    let (counts, totals) = tokio::try_join!(app.shards.rule_counts(None), app.shards.totals())?;
-    let totals = totals.value;
+    let (own, counts, totals) = tokio::join!(
+        app.data.commits.counts(None),
+        app.shards.rule_counts(None),
+        app.shards.totals()
+    );
+    let own = own?;
+    let counts = counts?;
+    let totals = totals?.value;
     let scrape = Scrape(Registry::new());
     // A sum that lacks a partition would look like a counter that has started again.
     if counts.is_whole {
@@ -136,9 +142,9 @@ pub async fn show(State(app): AppState) -> ApiResult<Response> {
     scrape.add_one("pending_deliveries", "Deliveries that wait or run", totals.pending)?;
     scrape.add_one("dead_letters", "Dead letters", totals.dead)?;
     let help = "Whether a write to the upstream store awaits its outcome";
-    scrape.add_one("upstream_write_open", help, has_intent)?;
+    scrape.add_one("upstream_write_open", help, own.has_intent)?;
     let help = "Whether writes are refused because the journal cannot be written";
-    scrape.add_one("disk_full", help, is_journal_full)?;
+    scrape.add_one("disk_full", help, own.is_journal_full)?;
     let help = "Whether the last reload of the rule files failed";
     scrape.add_one("rule_files_broken", help, app.rulebook.reload_error.borrow().is_some())?;
     let used = usage(&app, &totals).map(|(name, used)| ([name.into()], used));

@@ -1,5 +1,6 @@
 //! Shows the state of the rules, switches them on and off, and starts backfills.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use axum::Json;
@@ -20,8 +21,8 @@ use crate::http::error::{HttpError, Result};
 use crate::http::graphs::{WriteHeaders, write_headers};
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
-use crate::inspect::RuleCounts;
-use crate::pipeline::{Origin, WriteRequest};
+use crate::pipeline::{Origin, RuleCounts, WriteRequest};
+use crate::rulebook::switch_warnings;
 use crate::store::Request;
 use crate::store::upstream::Credentials;
 use crate::trigger::Triggers;
@@ -49,6 +50,10 @@ pub struct Rule {
     active: bool,
     /// Whether `active` overrides the rule's ev:isActive
     switched: bool,
+    /// The active rules that miss its events, directly or through others, because it is switched off
+    affects: Vec<String>,
+    /// The rules that are switched off, and whose events it misses. An absence of those always holds.
+    awaits_inactive: Vec<String>,
     /// Firings since the server started
     firings: u64,
     /// Attempts at the rule's actions that succeeded, since the server started
@@ -59,6 +64,8 @@ pub struct Rule {
     held_events: usize,
     /// Events that a stream's windows stand for
     window_events: usize,
+    /// Firings that ev:gather holds back
+    gathered_firings: usize,
     #[schema(required)]
     clock: Option<RuleClock>,
     #[schema(required)]
@@ -66,12 +73,14 @@ pub struct Rule {
     #[schema(required)]
     last_delivery_error: Option<DatedError>,
     open_instances: usize,
+    /// Those of them that an earlier version of the rule has started, and that finish under it
+    outdated_instances: usize,
     instances_by_stage: Vec<usize>,
     /// Counts by reason
     misses: IndexMap<String, u64>,
 }
 
-/// The clock of ev:timeFrom, and how many events wait for it
+/// With ev:timeFrom, the clock of the key that is furthest ahead, and how many events wait for their keys
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct RuleClock {
@@ -103,8 +112,16 @@ struct Miss {
     fields: Fields,
 }
 
+/// See [`RuleSet::affected_by_inactive`].
+type Affected<'r> = BTreeMap<&'r Name, BTreeSet<&'r Name>>;
+
 impl Rule {
-    fn new(rule: &model::Rule, rules: &RuleSet, counts: &RuleCounts) -> Self {
+    fn new(
+        rule: &model::Rule,
+        rules: &RuleSet,
+        affected: &Affected<'_>,
+        counts: &RuleCounts,
+    ) -> Self {
         let stats = &counts.stats;
         let dated = |(time, error): &(Time, String)| DatedError {
             time: Timestamp(*time),
@@ -119,11 +136,22 @@ impl Rule {
             kind: RuleKind::from(&rule.kind),
             active: rule.active,
             switched: rules.switched.contains_key(&rule.name),
+            affects: affected
+                .get(&rule.name)
+                .into_iter()
+                .flatten()
+                .map(ToString::to_string)
+                .collect(),
+            awaits_inactive: (affected.iter().filter(|(_, others)| others.contains(&rule.name)))
+                .map(|(inactive, _)| inactive.to_string())
+                .collect(),
             firings: stats.firings,
             delivered: stats.delivered,
             failed: stats.failed,
             held_events: counts.held,
             window_events: counts.windowed,
+            gathered_firings: counts.gathered,
+            outdated_instances: counts.outdated,
             clock: counts.clock.map(clock),
             last_error: stats.error.as_ref().map(dated),
             last_delivery_error: stats.delivery_error.as_ref().map(dated),
@@ -149,7 +177,11 @@ impl RuleDetail {
         let rules = app.rulebook.rules();
         let rule = find(&rules, name)?;
         let outline = Outline::new(rule, &rules);
-        Ok(Self { rule: Rule::new(rule, &rules, &counts), samples, outline })
+        Ok(Self {
+            rule: Rule::new(rule, &rules, &rules.affected_by_inactive(), &counts),
+            samples,
+            outline,
+        })
     }
 }
 
@@ -159,14 +191,20 @@ impl RuleDetail {
 pub async fn list(State(app): AppState) -> ApiResult<Json<Rules>> {
     let rules = app.rulebook.rules();
     let mut survey = app.shards.rule_counts(None).await?;
+    let affected = rules.affected_by_inactive();
     let items = rules.rules.iter().map(|rule| {
         let counts = survey.value.remove(&rule.name).unwrap_or_default();
-        Rule::new(rule, &rules, &counts)
+        Rule::new(rule, &rules, &affected, &counts)
     });
     Ok(Json(Rules {
         items: items.collect(),
         is_whole: survey.is_whole,
-        warnings: rules.warnings.iter().map(Problem::summary).collect(),
+        warnings: rules
+            .warnings
+            .iter()
+            .map(Problem::summary)
+            .chain(switch_warnings(&rules))
+            .collect(),
         reload_error: app.rulebook.reload_error.borrow().clone(),
     }))
 }

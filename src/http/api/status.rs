@@ -87,18 +87,13 @@ pub async fn status(State(app): AppState) -> ApiResult<Json<Status>> {
     let store = match &app.data.proxy {
         Some(proxy) => StoreHealth {
             upstream: Some(proxy.upstream.address()),
-            error: proxy
-                .upstream
-                .readiness()
-                .await
-                .err()
-                .map(|cause| cause.to_string())
-                .map(|cause| cause.to_string()),
+            error: proxy.upstream.readiness().await.err().map(|cause| cause.to_string()),
         },
         None => StoreHealth::default(),
     };
-    let disk_full = app.data.commits.inspect(|state| state.is_journal_full).await?;
-    let survey = app.shards.totals().await?;
+    let (own, survey) = tokio::join!(app.data.commits.counts(None), app.shards.totals());
+    let disk_full = own?.is_journal_full;
+    let survey = survey?;
     let totals = survey.value;
     let usage = metrics::usage(&app, &totals);
     let limits = app.limits.values().into_iter().filter_map(|(setting, limit)| {

@@ -85,6 +85,7 @@ impl<'a> RecordReader<'a> {
         let firings = (0..self.bounds.len()).flat_map(move |shard| {
             let range = self.firing_range(shard);
             let query = |after| ListFirings {
+                follower: None,
                 choice: FiringFilter { after, ..FiringFilter::default() },
                 rules: Vec::new(),
                 limit: PAGE_RECORDS,

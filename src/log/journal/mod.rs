@@ -2,7 +2,7 @@
 //!
 //! It has two segments. A checkpoint moves appends to the other one, and empties the first when it is done.
 
-mod frame;
+pub mod frame;
 mod segment;
 
 use std::io;

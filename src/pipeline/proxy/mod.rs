@@ -46,9 +46,11 @@ pub struct Proxy {
 /// When to work out the change of a write that no trigger can match, for the change feed.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Feed {
-    /// From the first time that anybody asks for the feed
+    /// Always, but until anybody asks for the feed, a write whose change cannot be worked out is passed on
     Auto,
+    /// Always
     On,
+    /// Never
     Off,
 }
 
@@ -79,6 +81,11 @@ impl UpstreamWriteError {
             Self::InDoubt(_) | Self::Journal(_) => false,
         }
     }
+}
+
+/// Whether a request has failed where the store alone might have run it.
+fn is_beyond_us(error: &UpdateError) -> bool {
+    matches!(error, UpdateError::Unsupported(_) | UpdateError::Limit(_) | UpdateError::Query(_))
 }
 
 impl Proxy {
@@ -138,7 +145,7 @@ impl Proxy {
     /// Executes and answers these writes. With none, it tries to resolve the write that is in doubt.
     pub fn step(&mut self, waiting: Vec<Waiting>) {
         self.writer.triggers = self.triggers.borrow().clone();
-        self.writer.refresh_admission(&self.history.progress.borrow(), &self.commits);
+        self.writer.refresh(&self.history.progress.borrow(), &self.commits);
         let is_followed = self.feed == Feed::On
             || (self.feed == Feed::Auto && self.history.progress.borrow().retention.is_followed);
         let mut batches = IndexMap::<_, Vec<_>>::new();
@@ -148,7 +155,15 @@ impl Proxy {
                 && matches!(write.update.by, Origin::Client)
                 && !self.writer.triggers.may_match(&write.update.request)
             {
-                write.script = self.upstream.pass_through_update(&write.update.request);
+                write.may_pass_through = true;
+                for operation in &mut write.update.request.operations {
+                    if let Operation::Modify(modify) = operation {
+                        modify.prefers_store = true;
+                    }
+                }
+                if self.feed == Feed::Off || self.writer.limits.keep_changes == 0 {
+                    write.script = self.upstream.pass_through_update(&write.update.request);
+                }
             }
             let prologue = write.script.as_ref().map(|script| script.prologue.clone());
             batches.entry((write.credentials.clone(), prologue)).or_default().push(write);
@@ -177,11 +192,16 @@ impl Proxy {
         }
         let is_shared = batch.len() > 1;
         let is_held = held.is_err();
-        match held.and_then(|()| self.attempt(&batch)) {
+        match held.and_then(|()| self.attempt(&mut batch)) {
             Ok(answers) => {
                 for (write, answer) in batch.into_iter().zip(answers) {
                     match answer {
                         Err(UpdateError::Unsupported(_)) if is_shared => self.commit(vec![write]),
+                        Err(error)
+                            if is_shared && write.may_pass_through && is_beyond_us(&error) =>
+                        {
+                            self.commit(vec![write])
+                        }
                         answer => write.answer(answer.map_err(CommitError::from)),
                     }
                 }
@@ -199,18 +219,31 @@ impl Proxy {
         }
     }
 
-    fn attempt(&mut self, batch: &[Waiting]) -> Result<Vec<Answer>, UpstreamWriteError> {
+    fn attempt(&mut self, batch: &mut [Waiting]) -> Result<Vec<Answer>, UpstreamWriteError> {
         let upstream = self.upstream.clone();
         let session = upstream.session(batch[0].credentials.clone())?;
         if batch[0].script.is_some() {
             return self.pass_through(&session, batch);
         }
-        let (answers, intent, misses) = match self.speculate(&session, batch) {
+        let speculated = match self.speculate(&session, batch) {
             Err(UpstreamError::Empty) => {
                 self.with_probe_quad(&session, |proxy| proxy.speculate(&session, batch))?
             }
             result => result,
-        }?;
+        };
+        let has_failed = match &speculated {
+            Ok((answers, ..)) => answers[0].as_ref().is_err_and(is_beyond_us),
+            Err(cause) => !cause.is_outage(),
+        };
+        if let [write] = batch
+            && write.may_pass_through
+            && has_failed
+            && let Some(script) = upstream.pass_through_update(&write.update.request)
+        {
+            write.script = Some(script);
+            return self.pass_through(&session, batch);
+        }
+        let (answers, intent, misses) = speculated?;
         let delta = intent.delta.clone();
         let commit = intent.last_commit().unwrap_or(self.last_commit);
         if !intent.is_empty() {
@@ -227,22 +260,25 @@ impl Proxy {
         session: &Session<'_>,
         batch: &[Waiting],
     ) -> Result<(Vec<Answer>, Intent, Statistics), UpstreamError> {
-        let now = self.commits.clock.now();
         let run = |txn: &mut SpeculativeTxn<'_>| {
             let mut store = Batch::new(txn, self.last_commit);
             let mut misses = Statistics::default();
-            let results = batch
-                .iter()
-                .map(|write| self.writer.write(&mut store, write.update.clone(), now, &mut misses));
+            let results = batch.iter().map(|write| {
+                self.writer.write(&mut store, write.update.clone(), write.arrival.time, &mut misses)
+            });
             (results.collect::<Vec<_>>(), misses)
         };
-        let ((results, misses), delta) = SpeculativeTxn::new(session).run(run)?;
+        let ((results, mut misses), delta) = SpeculativeTxn::new(session).run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
-            let (applied, commit) = result?;
+            let (applied, commit) = result.inspect_err(|refusal| {
+                misses.note_refusal(refusal, self.commits.clock.wall_time())
+            })?;
             match commit {
                 Some(commit) => intent.commits.push(commit),
-                None => intent.unchanged.extend(write.update.by.delivery().map(|id| (id, now))),
+                None => intent
+                    .unchanged
+                    .extend(write.update.by.delivery().map(|id| (id, write.arrival.time))),
             }
             Ok(applied)
         });

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use crate::config::{BATCH_TIME, DOUBT_POLL};
+use crate::pipeline::arrivals::Arrival;
 use crate::pipeline::handle::{Permit, Reply};
 use crate::pipeline::{Applied, CommitError, WriteRequest};
 use crate::store::upstream::{Credentials, PassThroughUpdate, Upstream};
@@ -14,7 +15,10 @@ use crate::store::upstream::{Credentials, PassThroughUpdate, Upstream};
 pub struct Waiting {
     pub update: WriteRequest,
     pub credentials: Credentials,
-    /// Set if no trigger can match the request.
+    pub arrival: Arrival,
+    /// Whether no trigger can match the request, and no follower needs its change.
+    pub may_pass_through: bool,
+    /// Set if the request is passed on as it is.
     pub script: Option<PassThroughUpdate>,
     reply: Reply,
     _permit: Option<Permit>,
@@ -39,12 +43,15 @@ impl Writes {
         &self,
         update: WriteRequest,
         credentials: Credentials,
+        arrival: Arrival,
         permit: Option<Permit>,
     ) -> Result<Applied, CommitError> {
         let (reply, answer) = oneshot::channel();
         drop(self.queue.send(Waiting {
             update,
             credentials,
+            arrival,
+            may_pass_through: false,
             script: None,
             reply,
             _permit: permit,

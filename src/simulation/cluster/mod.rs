@@ -66,7 +66,7 @@ fn a_reader_that_meets_the_hole_of_an_unfinished_trim_starts_again() {
     let cluster = Arc::new(world.setup.cluster(&process, &world.network.connect()));
     let limits = world.setup.limits.clone();
     let mut reader = process.runtime().start(async move {
-        let clock = Clock::new(cluster.runtime.clock(), Time::default());
+        let clock = Clock::new(cluster.runtime.clock(), Time::default(), 0);
         let (mut log, _state) = PartitionLog::replay(cluster, 0, &limits, &clock).await.unwrap();
         loop {
             if let Err(error) = log.receive().await {

@@ -134,7 +134,7 @@ fn replay(world: &World) -> Replayed {
     let cluster = Arc::new(world.setup.cluster(&process, &world.network.connect()));
     let limits = world.setup.limits.clone();
     let mut task = process.runtime().start(async move {
-        let clock = Clock::new(cluster.runtime.clock(), Time::default());
+        let clock = Clock::new(cluster.runtime.clock(), Time::default(), 0);
         let mut replayed = Replayed::default();
         for partition in 0..cluster.partitions {
             // The partition's worker may trim the stream meanwhile.

@@ -20,7 +20,9 @@ use super::error::{DatabaseError, Result};
 use super::queue::QueueBatch;
 use super::schema::Schema;
 use super::triggers::InstalledTrigger;
-use crate::config::{DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL};
+use crate::config::{
+    CAUGHT_UP_PERIOD, DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL,
+};
 use crate::pipeline::{Proposal, Statistics};
 use crate::source::event_source::SourceContext;
 use crate::trigger::table_rules;
@@ -103,6 +105,7 @@ impl Watcher {
             let mut unreported =
                 Some(with_timeout(self.sync_triggers(&mut schema, &watches)).await?);
             self.starting = None;
+            let mut caught_up_at = Instant::now();
             while !self.context.rules.has_changed()?
                 && (unreported.is_some() || Instant::now() < next_check)
             {
@@ -112,6 +115,10 @@ impl Watcher {
                     self.report(errors);
                 }
                 if !had_batch {
+                    if caught_up_at.elapsed() > CAUGHT_UP_PERIOD {
+                        caught_up_at = Instant::now();
+                        self.context.commits.submit(Proposal::CaughtUp(self.id()), None).await?;
+                    }
                     _ = timeout(TABLE_POLL, self.context.rules.clone().changed()).await;
                 }
             }
@@ -197,7 +204,7 @@ impl Watcher {
         }
         // The database must keep which rows the batch has before the log gets its number.
         txn.commit().await?;
-        let now = commits.clock.now();
+        let now = commits.clock.wall_time();
         let mut events = Vec::new();
         let mut misses = Statistics::default();
         block_in_place(|| {
@@ -227,7 +234,7 @@ impl Watcher {
 
     /// Makes each error its rule's last one, and logs those that come or go.
     fn report(&mut self, errors: RuleErrors) {
-        let now = self.context.commits.clock.now();
+        let now = self.context.commits.clock.wall_time();
         let mut statistics = Statistics::default();
         for (rule, error) in &errors {
             statistics.of(rule).error = Some((now, error.clone()));

@@ -9,6 +9,7 @@ use super::context::{Header, Shared, make_room};
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::timers::Schedule;
+use super::versions::{AllRetired, read_retired};
 use crate::rules::RuleSet;
 use crate::state::{Overlay, Pager, StateStore, Stored, Upkeep, plain};
 
@@ -21,11 +22,18 @@ impl Engine {
     /// Reads one row for each rule, however much the rules hold. The store does not have the rules, which must
     /// be those that the engine had when it was saved. An empty store gives an engine without state.
     pub fn open(rules: Arc<RuleSet>, store: Arc<dyn StateStore>, cache_bytes: usize) -> Self {
-        let listeners = Listeners::of_all(&rules).into();
-        Self::open_with_listeners(rules, listeners, Pager::new(store, cache_bytes))
+        let pager = Pager::new(store, cache_bytes);
+        let retired = read_retired(&rules, pager.pages(0));
+        let listeners = Listeners::of_all(&rules, &retired).into();
+        Self::open_with(rules, listeners, retired, pager)
     }
 
-    fn open_with_listeners(rules: Arc<RuleSet>, listeners: Arc<[Listeners]>, pager: Pager) -> Self {
+    fn open_with(
+        rules: Arc<RuleSet>,
+        listeners: Arc<[Listeners]>,
+        retired: AllRetired,
+        pager: Pager,
+    ) -> Self {
         let pages = pager.pages(0);
         let header: Header = pages.read(&pages.named_key(HEADER)).unwrap_or_default().0;
         pager.last_number.set(header.last_page);
@@ -36,8 +44,17 @@ impl Engine {
             });
         let states = states.collect();
         let shared = Shared { header, ..Shared::default() };
-        let mut engine =
-            Self { rules, listeners, states, shared, pager, latest_position: 0, found: Vec::new() };
+        let mut engine = Self {
+            rules,
+            listeners,
+            retired,
+            has_unsaved_versions: false,
+            states,
+            shared,
+            pager,
+            latest_position: 0,
+            found: Vec::new(),
+        };
         engine.index_rules();
         engine
     }
@@ -51,13 +68,12 @@ impl Engine {
 
     /// Works out what is kept by the positions of the rules.
     pub(super) fn index_rules(&mut self) {
-        let Shared { schedule, requesting, .. } = &mut self.shared;
+        let Shared { header, schedule, requesting, .. } = &mut self.shared;
         *schedule = Schedule::new(self.states.len());
         requesting.clear();
-        for (position, (rule, state)) in self.rules.rules.iter().zip(&self.states).enumerate() {
-            if rule.event_time.is_none() {
-                schedule.set(position, state.timers.next_time());
-            }
+        for (position, state) in self.states.iter_mut().enumerate() {
+            state.has_retired = !self.retired[position].is_empty();
+            schedule.set(position, state.next_deadline(header));
             if state.conditions.held() > 0 {
                 requesting.insert(position);
             }
@@ -85,6 +101,9 @@ impl Engine {
                 pages.write(pages.named_key(&rule.name), pages.encode(state));
             }
         }
+        if std::mem::take(&mut self.has_unsaved_versions) {
+            self.write_retired();
+        }
         self.shared.header.last_page = self.pager.last_number.get();
         pages.write(pages.named_key(HEADER), pages.encode(&mut self.shared.header));
         self.pager.note_measured();
@@ -98,7 +117,7 @@ impl Engine {
         self.save(usize::MAX);
         let store = Arc::new(Overlay::new(self.pager.store(), space));
         let pager = Pager::new(store, self.pager.capacity() / 4);
-        Self::open_with_listeners(self.rules.clone(), self.listeners.clone(), pager)
+        Self::open_with(self.rules.clone(), self.listeners.clone(), self.retired.clone(), pager)
     }
 
     /// A fork that shows what new events will lead to in the end, apart from the events that wait already.

@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Key, Miss, Time};
 
+use super::Answer;
 use super::instance::Instance;
 use super::key_context::KeyContext;
+use super::request::Question;
 use super::timers::Deadline;
+use super::versions::Version;
 use crate::event::Event;
 use crate::rules::{Completion, Condition, Kind, Rule};
 use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep};
@@ -31,6 +34,8 @@ pub struct Conditions {
 pub struct PendingCondition {
     /// The number of the request whose answer the key waits for.
     pub request: u64,
+    /// The key's time when it was held, from which it catches up.
+    pub since: Time,
     pub candidate: Candidate,
     pub backlog: Backlog,
 }
@@ -56,6 +61,19 @@ pub struct Candidate {
     pub stage: Option<(usize, Box<Instance>)>,
     /// How many of the conditions have held.
     pub passed: usize,
+    /// The version of the rule whose conditions those are.
+    #[serde(default)]
+    pub version: Version,
+}
+
+/// What becomes of the condition that a key waits for.
+enum Outcome {
+    /// Its query or call has added these fields.
+    Answered(Fields),
+    Fails(Miss),
+    AskAgain,
+    /// The candidate is checked from the start, under the current version.
+    StartOver,
 }
 
 impl Task {
@@ -68,7 +86,7 @@ impl Task {
     }
 
     /// How many events or instances it holds.
-    fn held(&self) -> usize {
+    pub fn held(&self) -> usize {
         usize::from(!matches!(self, Self::Pass(..)))
     }
 }
@@ -101,8 +119,21 @@ impl Candidate {
 }
 
 impl PendingCondition {
+    /// Finds an instance that waits for this condition, or behind it.
+    pub fn find_instance<T>(
+        &self,
+        id: u64,
+        pages: Pages<'_>,
+        read: impl Fn(&Candidate) -> T,
+    ) -> Option<T> {
+        if self.candidate.is_instance(id) {
+            return Some(read(&self.candidate));
+        }
+        self.find_in_backlog(id, pages, |_, candidate| read(candidate))
+    }
+
     /// Finds an instance that waits for its turn. Those are at the start of the backlog.
-    pub fn find_in_backlog<T>(
+    fn find_in_backlog<T>(
         &self,
         id: u64,
         pages: Pages<'_>,
@@ -140,6 +171,7 @@ impl Conditions {
         &mut self,
         key: &Key,
         request: u64,
+        since: Time,
         candidate: Candidate,
         pages: Pages<'_>,
     ) -> Slot {
@@ -148,7 +180,7 @@ impl Conditions {
         self.keys_by_request.insert(request, key.clone(), pages);
         self.by_key.insert(
             key,
-            PendingCondition { request, candidate, backlog: Backlog::default() },
+            PendingCondition { request, since, candidate, backlog: Backlog::default() },
             pages,
         )
     }
@@ -191,7 +223,11 @@ impl KeyContext<'_, '_> {
     }
 
     /// Checks conditions until one fails, or needs an answer from outside.
-    pub fn check(&mut self, mut candidate: Candidate) {
+    pub fn check(&mut self, candidate: Candidate) {
+        self.under(candidate.version, |context| context.check_conditions(candidate));
+    }
+
+    fn check_conditions(&mut self, mut candidate: Candidate) {
         while let Some(condition) = candidate.next_condition(self.rule) {
             if condition.query.is_some() && self.engine.shared.skips_waiting {
                 candidate.passed += 1;
@@ -200,7 +236,7 @@ impl KeyContext<'_, '_> {
             if condition.query.is_some() {
                 let request = self.engine.shared.header.next_number();
                 let (conditions, pages) = self.state.conditions.open(self.engine.pager);
-                conditions.hold(self.key, request, candidate, pages);
+                conditions.hold(self.key, request, self.now, candidate, pages);
                 self.engine.shared.requesting.insert(self.position);
                 return;
             }
@@ -221,19 +257,22 @@ impl KeyContext<'_, '_> {
         self.missed(why, &candidate.event.fields);
     }
 
-    pub fn handle_answer(&mut self, request: u64, result: Result<Option<Fields>, String>) {
+    pub fn handle_answer(&mut self, answer: Answer) {
         let (conditions, pages) = self.state.conditions.open(self.engine.pager);
-        let Some(pending) =
-            conditions.get(self.key, pages).filter(|pending| pending.request == request)
-        else {
+        let pending =
+            conditions.get(self.key, pages).filter(|pending| pending.request == answer.request);
+        let retired = &self.engine.retired[self.position];
+        let Some(question) = pending.and_then(|pending| {
+            Question::of(&pending.candidate, self.engine.rules, self.position, retired)
+        }) else {
             return;
         };
-        let holds_on_error =
-            pending.candidate.next_condition(self.rule).is_some_and(|next| next.on_error);
-        self.resume(match result {
-            Ok(row) => row.ok_or(Miss::ConditionFalse),
-            Err(_) if holds_on_error => Ok(Fields::default()),
-            Err(_) => Err(Miss::ConditionFailed),
+        self.resume(match (answer.result, question.condition.on_error) {
+            (Ok(row), _) => row.map_or(Outcome::Fails(Miss::ConditionFalse), Outcome::Answered),
+            (Err(_), Some(true)) => Outcome::Answered(Fields::default()),
+            (Err(_), None) if answer.is_missing && question.is_withdrawn => Outcome::StartOver,
+            (Err(_), None) if answer.is_missing => Outcome::AskAgain,
+            (Err(_), _) => Outcome::Fails(Miss::ConditionFailed),
         });
     }
 
@@ -243,7 +282,7 @@ impl KeyContext<'_, '_> {
         let (conditions, pages) = self.state.conditions.open(self.engine.pager);
         let pending = conditions.by_key.edit(slot, pages);
         if pending.candidate.is_instance(id) {
-            return self.resume(Err(Miss::Aborted));
+            return self.resume(Outcome::Fails(Miss::Aborted));
         }
         if let Some(place) = pending.find_in_backlog(id, pages, |place, _| *place)
             && let Some(Task::Check(candidate)) = pending.backlog.remove(&place, pages)
@@ -255,28 +294,27 @@ impl KeyContext<'_, '_> {
     }
 
     /// Takes the outcome that the key waits for, and catches up until the key is held again.
-    fn resume(&mut self, outcome: Result<Fields, Miss>) {
+    fn resume(&mut self, outcome: Outcome) {
         let Some(slot) = self.held_slot() else { return };
         let (conditions, pages) = self.state.conditions.open(self.engine.pager);
-        let PendingCondition { mut candidate, backlog, .. } = conditions.release(slot, pages);
-        self.now = candidate.event.time;
+        let PendingCondition { since, candidate, backlog, .. } = conditions.release(slot, pages);
+        self.now = since;
         self.backlog = Some(backlog);
-        let passed = outcome.and_then(|row| {
-            candidate.event.fields.merge(&row);
-            candidate.event.fields.merge_key(&self.rule.key, self.key);
-            candidate.pass(self.rule)
-        });
-        match passed {
-            Ok(()) => self.check(candidate),
-            Err(why) => self.reject(candidate, why),
-        }
+        self.conclude(candidate, outcome);
         while !self.is_held()
-            && let Some(((time, ..), task)) =
+            && let Some(((time, _, age), task)) =
                 self.backlog.as_mut().and_then(|rest| rest.pop_first(pages))
         {
             self.state.conditions.held -= task.held();
             self.now = time;
-            self.run(task);
+            let version = match task {
+                Task::Pass(..) if self.current_rule().event_time.is_none() => {
+                    self.version_at_time(time)
+                }
+                Task::Deliver(_) => self.version_at_id(age),
+                _ => self.state.version,
+            };
+            self.under(version, |context| context.run(task));
         }
         if let (Some(slot), Some(rest)) = (self.held_slot(), self.backlog.take()) {
             self.state.conditions.format1_weight += rest.len();
@@ -285,6 +323,32 @@ impl KeyContext<'_, '_> {
             while let Some((place, task)) = newer.pop_first(pages) {
                 backlog.insert(place, task, pages);
             }
+        }
+    }
+
+    fn conclude(&mut self, mut candidate: Candidate, outcome: Outcome) {
+        let rule = self.rule_of(candidate.version).1;
+        let passed = match outcome {
+            Outcome::Answered(row) => {
+                candidate.event.fields.merge(&row);
+                candidate.event.fields.merge_key(&rule.key, self.key);
+                candidate.pass(rule)
+            }
+            Outcome::Fails(why) => Err(why),
+            Outcome::AskAgain => Ok(()),
+            Outcome::StartOver => {
+                if let Some((_, instance)) = &mut candidate.stage {
+                    self.state.instances.count_retired(instance.version, -1);
+                    instance.version = self.state.version;
+                }
+                candidate.version = self.state.version;
+                candidate.passed = 0;
+                Ok(())
+            }
+        };
+        match passed {
+            Ok(()) => self.check(candidate),
+            Err(why) => self.reject(candidate, why),
         }
     }
 }

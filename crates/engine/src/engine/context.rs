@@ -3,22 +3,29 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Key, Time};
+use triplewire_sparql::term::{Key, Millis, Time};
 
+use super::event_time::RequestKeys;
 use super::format1::Replay;
 use super::key_context::KeyContext;
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::timers::Schedule;
+use super::versions::Retired;
 use super::{Firing, Occasion, PartitionAssignment, RemoteEvent, Sink};
 use crate::event::Event;
-use crate::rules::RuleSet;
+use crate::rules::{Rule, RuleSet};
 use crate::state::{Pager, Pages, Queue, Queued, Stored, Upkeep};
 
 /// The stored state that belongs to no rule.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Header {
     pub now: Time,
+    /// How far the wall clock is ahead of `now`.
+    pub clock_offset: Millis,
+    /// When the server last started, and how long it has been down in all.
+    pub started_at: Time,
+    pub downtime: Millis,
     /// The last number of a firing, or of a condition's request.
     pub last_number: u64,
     /// The last id of an instance, or of anything else that waits.
@@ -32,6 +39,16 @@ pub struct Header {
 }
 
 impl Header {
+    #[inline]
+    pub fn wall_time(&self, time: Time) -> Time {
+        time + self.clock_offset
+    }
+
+    /// A time that stands still while the server is down.
+    pub fn uptime(&self) -> Time {
+        self.now.max(self.started_at) - self.downtime
+    }
+
     /// See [`PartitionAssignment::first_number`].
     #[inline]
     pub fn stride(&self) -> u64 {
@@ -64,6 +81,8 @@ pub struct Shared {
     pub requesting: BTreeSet<usize>,
     /// The events for other partitions, each with the number of its partition.
     pub remote: Vec<(u32, RemoteEvent)>,
+    /// See [`super::Engine::in_request`].
+    pub request: Option<RequestKeys>,
     /// See [`super::Engine::fork_without_waiting`].
     pub skips_waiting: bool,
 }
@@ -91,6 +110,7 @@ impl Queued for FiredEvent {
 pub struct EngineContext<'a> {
     pub rules: &'a RuleSet,
     pub listeners: &'a [Listeners],
+    pub retired: &'a [Vec<Retired>],
     pub pager: &'a Pager,
     pub shared: &'a mut Shared,
     /// The time that the clock is on its way to.
@@ -114,13 +134,21 @@ impl<'a> EngineContext<'a> {
         let state = &mut states[position];
         state.is_changed = true;
         let rule = &self.rules.rules[position];
-        KeyContext { position, rule, key, state, now: self.now(), engine: self, backlog: None }
+        KeyContext {
+            position,
+            rule,
+            version: state.version,
+            key,
+            state,
+            now: self.now(),
+            engine: self,
+            backlog: None,
+        }
     }
 
     /// Numbers a rule's event, and puts it out.
     #[inline]
-    pub fn fire(&mut self, position: usize, event: &mut Event) {
-        let rule = &self.rules.rules[position];
+    pub fn fire(&mut self, rule: &Rule, event: &mut Event) {
         event.number = self.shared.header.next_number();
         self.sink.fired(Firing {
             rule,
@@ -128,6 +156,7 @@ impl<'a> EngineContext<'a> {
             occasion: Occasion::Fired,
             actions: &rule.completion.actions,
             declared: &rule.completion.declared,
+            now: self.shared.header.now,
         });
     }
 
@@ -155,7 +184,21 @@ impl<'a> EngineContext<'a> {
         }
         for position in self.listeners[from].of(&event.fields, found) {
             let key = event.fields.key(&self.rules.rules[*position].key);
-            self.for_key(states, *position, &key).handle_event(event);
+            self.deliver_to_key(states, *position, &key, event);
+        }
+    }
+
+    #[inline(always)]
+    pub fn deliver_to_key(
+        &mut self,
+        states: &mut [RuleState],
+        position: usize,
+        key: &Key,
+        event: &Event,
+    ) {
+        self.for_key(states, position, key).handle_event(event);
+        if states[position].has_retired {
+            self.deliver_to_old_keys(states, position, event);
         }
     }
 
@@ -173,7 +216,7 @@ impl<'a> EngineContext<'a> {
 
     fn do_next(&mut self, states: &mut [RuleState], found: &mut Vec<usize>) {
         if let Some(position) = self.shared.schedule.due_at(self.now()) {
-            self.for_key(states, position, &Key::Empty).pass_next_timer();
+            self.for_key(states, position, &Key::Empty).pass_next_deadline();
         } else if let Some(FiredEvent { position, event }) =
             self.shared.fired.pop(self.pager.pages(0))
         {

@@ -10,6 +10,7 @@ use super::Engine;
 use super::conditions::Candidate;
 use super::context::make_room;
 use super::rule_state::RuleState;
+use super::versions::Retired;
 use crate::event::Cause;
 use crate::rules::{Kind, Rule};
 
@@ -69,14 +70,18 @@ impl Engine {
         let state = &mut self.states[position];
         let (instances, pages) = state.instances.open(&self.pager);
         if let Some(row) = instances.find(key, pages)
-            && let Some(place @ (stage, _)) = instances.place_of(row, id, pages)
+            && let Some(place) = instances.place_of(row, id, pages)
         {
             let instance = instances.get(row, place, pages)?.clone().into_instance(place);
+            let version =
+                self.retired[position].iter().find(|old| old.span.version == place.version());
+            let offset =
+                if rule.event_time.is_none() { self.shared.header.clock_offset } else { 0 };
             return Some(OpenInstance {
                 id,
                 rule: rule.name.clone(),
-                stage: (stage + 1).min(stage_count(rule)),
-                deadline: instance.deadline(),
+                stage: (place.stage() + 1).min(stage_count(version.map_or(rule, Retired::rule))),
+                deadline: instance.deadline().map(|deadline| deadline + offset),
                 fields: instance.fields,
                 causes: instance.causes.into_vec(),
                 is_checking: false,
@@ -92,19 +97,16 @@ impl Engine {
             is_checking: true,
         };
         let (conditions, pages) = state.conditions.open(&self.pager);
-        let pending = conditions.get(key, pages)?;
-        if pending.candidate.is_instance(id) {
-            return Some(describe(&pending.candidate));
-        }
-        pending.find_in_backlog(id, pages, |_, candidate| describe(candidate))
+        conditions.get(key, pages)?.find_instance(id, pages, describe)
     }
 
     /// How many open instances a rule has in each of its stages.
     pub fn count_open(&self, rule: &str) -> Vec<usize> {
         let mut counts = vec![0; self.rules.get(rule).map_or(0, stage_count)];
         let stored = self.state(rule).map_or(&[][..], |state| state.instances.counts());
-        for (stage, count) in stored.iter().enumerate() {
-            // An instance is past the last stage while that repeats.
+        for (stage, count) in stored.iter().enumerate().filter(|(_, count)| **count > 0) {
+            // An instance is past the last stage while that repeats, or if an earlier version had more stages.
+            counts.resize(counts.len().max(1), 0);
             let stage = stage.min(counts.len() - 1);
             counts[stage] += count;
         }
@@ -120,7 +122,7 @@ impl Engine {
 
     /// How many of each rule's [`Usage::events`] wait for a condition or for a watermark.
     pub fn waiting_events(&self) -> impl Iterator<Item = usize> {
-        self.states.iter().map(|state| state.conditions.held() + state.reorder.len())
+        self.states.iter().map(|state| state.conditions.held() + state.clocks.events())
     }
 
     /// Whether any rule makes events wait: for a condition, for its watermark, or to be gathered.
@@ -149,10 +151,21 @@ impl Engine {
         self.state(rule).map_or(0, |state| state.windows.events())
     }
 
-    /// The watermark of a rule with `ev:timeFrom`, and how many events wait for it.
+    /// The highest watermark of a rule with `ev:timeFrom`, and how many events wait for their keys' watermarks.
     pub fn watermark(&self, rule: &str) -> Option<(Time, usize)> {
-        let reorder = &self.state(rule)?.reorder;
-        Some((reorder.watermark?, reorder.len()))
+        let clocks = &self.state(rule)?.clocks;
+        Some((clocks.highest?, clocks.events()))
+    }
+
+    /// How many keys of a rule have a firing that `ev:gather` holds back.
+    pub fn gathered_firings(&self, rule: &str) -> usize {
+        self.state(rule).map_or(0, |state| state.gathered.len())
+    }
+
+    /// How many of a rule's open instances were started by an earlier version of it.
+    pub fn outdated_instances(&self, rule: &str) -> usize {
+        self.state(rule)
+            .map_or(0, |state| state.instances.len() - state.instances_of(state.version))
     }
 
     /// How many of a rule's events wait for a condition.

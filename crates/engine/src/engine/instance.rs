@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use triplewire_sparql::Binding;
 use triplewire_sparql::term::{Fields, Miss, Name, Time, Value, is_same};
 
+use super::versions::Version;
 use crate::event::{Cause, Causes, Event};
 use crate::rules::{Operand, Pattern, Stage};
 
@@ -19,6 +20,9 @@ const LATEST_CAUSES: usize = 15;
 pub struct Instance {
     /// Ids count up, so the older instance has the lower one.
     pub id: u64,
+    /// The version of the rule that started it.
+    #[serde(default)]
+    pub version: Version,
     /// How many events each operand of its stage has taken, up to the last that has any.
     pub counts: SmallVec<[u64; 2]>,
     /// How many events the last stage that it completed has taken, if that repeats.

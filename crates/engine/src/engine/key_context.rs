@@ -1,11 +1,13 @@
 //! The work of one rule for one key.
 
-use triplewire_sparql::term::{Fields, Key, Miss, Name, Time};
+use triplewire_sparql::term::{Fields, Key, Millis, Miss, Name, Time};
 
 use super::conditions::{Backlog, Candidate, Task};
 use super::context::EngineContext;
+use super::instance::Instance;
 use super::rule_state::RuleState;
 use super::timers::Deadline;
+use super::versions::Version;
 use super::{Firing, Occasion};
 use crate::event::Event;
 use crate::rules::{Completion, Kind, Rule};
@@ -13,7 +15,9 @@ use crate::rules::{Completion, Kind, Rule};
 pub struct KeyContext<'k, 'a> {
     /// The position of the rule.
     pub position: usize,
+    /// The version of the rule that the work at hand belongs to, and its number.
     pub rule: &'a Rule,
+    pub version: Version,
     pub key: &'k Key,
     pub state: &'k mut RuleState,
     pub engine: &'k mut EngineContext<'a>,
@@ -26,10 +30,11 @@ pub struct KeyContext<'k, 'a> {
 impl<'a> KeyContext<'_, 'a> {
     /// The same rule's context for another key and time.
     pub fn for_key<'k>(&'k mut self, key: &'k Key, now: Time) -> KeyContext<'k, 'a> {
-        let Self { position, rule, .. } = *self;
+        let Self { position, rule, version, .. } = *self;
         KeyContext {
             position,
             rule,
+            version,
             key,
             state: self.state,
             engine: self.engine,
@@ -62,7 +67,7 @@ impl<'a> KeyContext<'_, 'a> {
     pub fn handle_event(&mut self, event: &Event) {
         if self.key.iter().any(Option::is_none) {
             self.missed(Miss::NoKey, &event.fields);
-        } else if let Some(event_time) = &self.rule.event_time {
+        } else if let Some(event_time) = &self.current_rule().event_time {
             self.reorder(event_time, event.clone());
         } else if self.is_held() || self.engine.shared.header.format1.is_some() {
             self.run(Task::Deliver(event.clone()));
@@ -75,6 +80,7 @@ impl<'a> KeyContext<'_, 'a> {
     fn process(&mut self, event: &Event) {
         match (self.why_inactive(), &self.rule.kind) {
             (Some(why), _) => self.missed(why, &event.fields),
+            _ if self.state.has_retired => self.process_for_all_versions(event),
             (None, Kind::Complex(complex)) => self.match_event(&complex.pattern, event),
             (None, Kind::Stream(stream)) => self.add_to_stream(stream, event),
             (None, _) => self.propose_copy(event),
@@ -89,17 +95,35 @@ impl<'a> KeyContext<'_, 'a> {
     /// Fires an event, once the rule's conditions and its rate limits allow.
     #[inline]
     pub fn propose(&mut self, event: &mut Event) {
-        if self.rule.is_unconditional() && !self.is_held() {
-            self.engine.fire(self.position, event);
+        if self.rule.is_unconditional() && self.version == self.state.version && !self.is_held() {
+            self.engine.fire(self.rule, event);
             self.engine.enqueue(self.position, event);
         } else {
-            self.run(Task::Check(Candidate { event: event.clone(), stage: None, passed: 0 }));
+            self.submit(event.clone(), None);
         }
     }
 
+    /// Puts a stage that is complete, or else the rule's firing, through its conditions.
+    pub fn submit(&mut self, event: Event, stage: Option<(usize, Box<Instance>)>) {
+        self.run(Task::Check(Candidate { event, stage, passed: 0, version: self.version }));
+    }
+
+    /// How far the times of the rule's events are ahead of [`Self::now`].
+    #[inline]
+    pub fn clock_offset(&self) -> Millis {
+        let offset = self.engine.shared.header.clock_offset;
+        if offset != 0 && self.current_rule().event_time.is_none() { offset } else { 0 }
+    }
+
+    /// The time of an event that the rule fires now.
+    #[inline]
+    pub fn event_time(&self) -> Time {
+        self.now + self.clock_offset()
+    }
+
     /// The time that the rule's clock is on its way to.
-    pub fn target_time(&self) -> Time {
-        self.state.reorder.watermark.unwrap_or(self.engine.target_time)
+    pub fn target_time(&mut self) -> Time {
+        self.watermark().unwrap_or(self.engine.target_time)
     }
 
     /// Runs the actions of a stage, if it has any.
@@ -111,7 +135,15 @@ impl<'a> KeyContext<'_, 'a> {
         if !actions.is_empty() {
             event.number = self.engine.shared.header.next_number();
             let declared = &completion.declared;
-            self.engine.sink.fired(Firing { rule: self.rule, event, occasion, actions, declared });
+            let now = self.engine.now();
+            self.engine.sink.fired(Firing {
+                rule: self.rule,
+                event,
+                occasion,
+                actions,
+                declared,
+                now,
+            });
         }
     }
 

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use triplewire_sparql::term::{Fields, Name, Value};
 use triplewire_sparql::{Demands, Expr};
 
+use super::versions::Retired;
 use crate::limits::INDEXED_CONSTANTS;
 use crate::rules::{Kind, Rule, RuleSet};
 
@@ -18,14 +19,21 @@ pub struct Listeners {
 
 impl Listeners {
     /// The listeners of each rule, in the order of the rules.
-    pub fn of_all(set: &RuleSet) -> Vec<Self> {
+    pub fn of_all(set: &RuleSet, retired: &[Vec<Retired>]) -> Vec<Self> {
         let mut demands = vec![Vec::<(usize, Demands<'_>)>::new(); set.rules.len()];
         for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
-            for (event, filter) in rule.inputs() {
+            let versions = retired.get(position).into_iter().flatten().map(Retired::rule);
+            let inputs = versions.chain([rule]).flat_map(|version| {
+                let is_selective = ignores_the_rest(version) && rule.event_time.is_none();
+                version
+                    .inputs()
+                    .into_iter()
+                    .map(move |(event, filter)| (event, filter.filter(|_| is_selective)))
+            });
+            for (event, filter) in inputs {
                 let Some(listeners) = set.position(event).map(|at| &mut demands[at]) else {
                     continue;
                 };
-                let filter = filter.filter(|_| ignores_the_rest(rule));
                 let mut ways = filter.map_or(vec![Vec::new()], Expr::demands);
                 ways.iter_mut().for_each(|way| way.retain(|(_, constant)| is_exact(constant)));
                 match listeners.last_mut().filter(|(last, _)| *last == position) {
@@ -35,6 +43,16 @@ impl Listeners {
             }
         }
         demands.iter().map(|listeners| Self::new(listeners)).collect()
+    }
+
+    /// Whether a rule of the set is offered all events of the rules that it awaits, whatever their fields.
+    pub fn offer_all_to(rule: &Rule, set: &RuleSet) -> bool {
+        let all = Self::of_all(set, &[]);
+        let is_offered_all = |name: &&Name| {
+            let positions = set.position(name).zip(set.position(&rule.name));
+            positions.is_some_and(|(from, own)| all[from].always.contains(&own))
+        };
+        rule.operands().iter().all(is_offered_all)
     }
 
     fn new(listeners: &[(usize, Demands<'_>)]) -> Self {

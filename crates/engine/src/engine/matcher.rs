@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use triplewire_sparql::term::{Fields, Miss, Time, is_same};
 
 use super::Occasion;
-use super::conditions::{Candidate, Task};
 use super::instance::{Instance, OperandMatch, open_counts};
 use super::key_context::KeyContext;
 use super::open_instances::{Place, StoredInstance};
 use super::timers::Deadline;
+use super::versions::Version;
 use crate::event::{Event, Trace};
 use crate::rules::{Complex, Kind, Pattern};
 use crate::state::Slot;
@@ -28,47 +28,59 @@ enum Verdict {
 }
 
 /// What an event has done to the instances that its key had.
-struct Offered {
+pub struct Offered {
     /// Whether any took it, or why none did.
-    outcome: Result<(), Miss>,
-    may_start: bool,
+    pub outcome: Result<(), Miss>,
+    pub may_start: bool,
 }
 
-impl Offered {
-    /// Notes what the event did to the key's only instance.
-    #[inline(always)]
-    fn note(&mut self, pattern: &Pattern, stage: usize, verdict: Result<Verdict, Miss>) {
-        self.may_start = !is_blocking(pattern, stage) || has_failed(verdict);
-        self.outcome = verdict.map(drop);
+impl Default for Offered {
+    #[inline]
+    fn default() -> Self {
+        Self { outcome: Err(Miss::NotAwaited), may_start: true }
     }
+}
+
+/// The instances of one stage that are yet to be visited.
+struct Visit {
+    next: Place,
+    /// The ids of the later ones, the oldest last, unless all are visited.
+    found: Option<Vec<u64>>,
 }
 
 impl KeyContext<'_, '_> {
     /// Offers an event to the instances of its key, and lets it start one if it may.
     #[inline(never)]
     pub fn match_event(&mut self, pattern: &Pattern, event: &Event) {
+        let offered = self.offer(pattern, event);
+        self.start_if_allowed(pattern, event, offered);
+    }
+
+    /// Offers an event to those instances of its key that are of the version at hand.
+    #[inline(always)]
+    pub fn offer(&mut self, pattern: &Pattern, event: &Event) -> Offered {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
-        let mut offered = Offered { outcome: Err(Miss::NotAwaited), may_start: true };
-        if let Some(row) = instances.find(self.key, pages) {
-            // Most keys have one instance, which leaves most events alone.
-            match instances.only(row) {
-                Some((place, stored)) => {
-                    match judge_operands(pattern, place.0, stored, event, self.now) {
-                        Err(why) => offered.note(pattern, place.0, Err(why)),
-                        Ok(operands) => {
-                            let place = *place;
-                            offered.note(
-                                pattern,
-                                place.0,
-                                self.take_event(pattern, event, row, place, operands),
-                            );
-                            self.state.instances.remove_if_empty(row, pages);
-                        }
+        let Some(row) = instances.find(self.key, pages) else { return Offered::default() };
+        // Most keys have one instance, which leaves most events alone.
+        let (place, verdict) = match instances.only(row) {
+            Some(&(place, ref stored)) if place.version() == self.version => {
+                match judge_operands(pattern, place.stage(), stored, event, self.now) {
+                    Err(why) => (place, Err(why)),
+                    Ok(operands) => {
+                        let verdict = self.take_event(pattern, event, row, place, operands);
+                        self.state.instances.remove_if_empty(row, pages);
+                        (place, verdict)
                     }
                 }
-                None => self.offer_to_all(pattern, event, row, &mut offered),
             }
-        }
+            _ => return self.offer_to_all(pattern, event, row),
+        };
+        let may_start = !is_blocking(pattern, place.stage()) || has_failed(verdict);
+        Offered { outcome: verdict.map(drop), may_start }
+    }
+
+    #[inline(always)]
+    pub fn start_if_allowed(&mut self, pattern: &Pattern, event: &Event, offered: Offered) {
         let Offered { mut outcome, may_start } = offered;
         if may_start {
             let started = self.start(pattern, event);
@@ -81,34 +93,54 @@ impl KeyContext<'_, '_> {
 
     /// Visits the instances oldest first, and each once, even if it moves to a later stage.
     #[inline(never)]
-    fn offer_to_all(&mut self, pattern: &Pattern, event: &Event, row: Slot, offered: &mut Offered) {
-        let (instances, pages) = self.state.instances.open(self.engine.pager);
-        // The next instance to visit in each stage that awaits the event.
-        let mut next = SmallVec::<[Place; 4]>::new();
+    fn offer_to_all(&mut self, pattern: &Pattern, event: &Event, row: Slot) -> Offered {
+        let pages = self.state.instances.pages(self.engine.pager);
+        let mut outcome = Err(Miss::NotAwaited);
+        let mut visits = SmallVec::<[Visit; 2]>::new();
         let mut blocks_a_start = false;
-        let mut from = 0;
-        while from < instances.counts().len()
-            && let Some(&(place @ (stage, _), _)) = instances.first_from(row, (from, 0), pages)
+        let mut from = Place::new(self.version, 0, 0);
+        while let Some(&(first, _)) = self.state.instances.first_from(row, from, pages)
+            && first.version() == self.version
         {
+            let stage = first.stage();
+            from = Place::new(self.version, stage + 1, 0);
             blocks_a_start |= is_blocking(pattern, stage);
-            if pattern.contiguous || awaits(pattern, stage, event) {
-                next.push(place);
+            if !pattern.contiguous && !awaits(pattern, stage, event) {
+                continue;
             }
-            from = stage + 1;
+            let Some(mut found) = self.search_instances(pattern, row, stage, event) else {
+                visits.push(Visit { next: first, found: None });
+                continue;
+            };
+            found.reverse();
+            match found.pop() {
+                Some(id) => visits.push(Visit { next: first.with_id(id), found: Some(found) }),
+                None => outcome = Err(Miss::FilterFalse),
+            }
         }
         let mut has_freed_a_start = false;
-        while let Some(oldest) = (0..next.len()).min_by_key(|index| next[*index].1) {
-            let place @ (stage, id) = next.swap_remove(oldest);
-            let following = self.state.instances.first_from(row, (stage, id + 1), pages);
-            next.extend(following.map(|(place, _)| *place).filter(|(own, _)| *own == stage));
+        while let Some(oldest) = (0..visits.len()).min_by_key(|index| visits[*index].next.id()) {
+            let place = visits[oldest].next;
+            let following = match &mut visits[oldest].found {
+                Some(found) => found.pop().map(|id| place.with_id(id)),
+                None => {
+                    (self.state.instances.first_from(row, place.with_id(place.id() + 1), pages))
+                        .map(|(later, _)| *later)
+                        .filter(|later| later.with_id(0) == place.with_id(0))
+                }
+            };
+            match following {
+                Some(next) => visits[oldest].next = next,
+                None => drop(visits.swap_remove(oldest)),
+            }
             let Some(stored) = self.state.instances.get(row, place, pages) else { continue };
-            let verdict = judge_operands(pattern, stage, stored, event, self.now)
+            let verdict = judge_operands(pattern, place.stage(), stored, event, self.now)
                 .and_then(|operands| self.take_event(pattern, event, row, place, operands));
-            has_freed_a_start |= is_blocking(pattern, stage) && has_failed(verdict);
-            offered.outcome = offered.outcome.or(verdict.map(drop));
+            has_freed_a_start |= is_blocking(pattern, place.stage()) && has_failed(verdict);
+            outcome = outcome.or(verdict.map(drop));
         }
-        offered.may_start = !blocks_a_start || has_freed_a_start;
         self.state.instances.remove_if_empty(row, pages);
+        Offered { outcome, may_start: !blocks_a_start || has_freed_a_start }
     }
 
     /// Without operands, the event interrupts the instance.
@@ -121,19 +153,18 @@ impl KeyContext<'_, '_> {
         place: Place,
         operands: Option<OperandMatch>,
     ) -> Result<Verdict, Miss> {
-        let (instances, pages) = self.state.instances.open(self.engine.pager);
-        let (at, id) = place;
-        let mut instance = instances.unpark(row, place, pages).ok_or(Miss::NotAwaited)?;
+        let at = place.stage();
+        let mut instance = self.unpark(row, place).ok_or(Miss::NotAwaited)?;
         let verdict = operands.map_or(Verdict::Interruption, |operands| {
             instance.record(pattern, at, &self.rule.key, &operands, event);
             judge(pattern, at, operands.stage, &instance)
         });
         if verdict == Verdict::Open {
-            instances.park(self.key, at, instance, pages);
+            self.park_without_timer(at, instance);
             return Ok(verdict);
         }
         if let Some(deadline) = instance.deadline() {
-            self.cancel_timer(deadline, id);
+            self.cancel_timer(deadline, place.id());
         }
         self.follow(verdict, pattern, at, instance, event);
         Ok(verdict)
@@ -160,8 +191,13 @@ impl KeyContext<'_, '_> {
             return;
         }
         let rule_deadline = pattern.within.map(|within| self.now + within);
-        let mut instance =
-            Instance { id: self.next_id(), fields, rule_deadline, ..Instance::default() };
+        let mut instance = Instance {
+            id: self.next_id(),
+            version: self.version,
+            fields,
+            rule_deadline,
+            ..Instance::default()
+        };
         instance.enter(pattern, 0, self.now);
         instance.record(pattern, 0, &self.rule.key, operands, event);
         instance.fields.merge_key(&self.rule.key, self.key);
@@ -196,14 +232,22 @@ impl KeyContext<'_, '_> {
     pub fn expire(&mut self, at: usize, id: u64) {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         let Some(row) = instances.find(self.key, pages) else { return };
+        let place = match self.state.has_retired {
+            true => {
+                self.state.instances.place_of(row, id, pages).filter(|place| place.stage() == at)
+            }
+            false => Some(Place::new(self.state.version, at, id)),
+        };
+        let Some(place) = place else { return };
         // An event that waited in the key's backlog may have repeated a stage, and moved the deadline.
-        let deadline = instances.get(row, (at, id), pages).and_then(|stored| stored.deadline());
+        let deadline =
+            self.state.instances.get(row, place, pages).and_then(|stored| stored.deadline());
         if deadline.is_some_and(|due| due <= self.now)
-            && let Kind::Complex(complex) = &self.rule.kind
-            && let Some(instance) = instances.unpark(row, (at, id), pages)
+            && let Kind::Complex(complex) = &self.rule_of(place.version()).1.kind
+            && let Some(instance) = self.unpark(row, place)
         {
-            instances.remove_if_empty(row, pages);
-            self.time_out(complex, at, instance);
+            self.state.instances.remove_if_empty(row, pages);
+            self.under(place.version(), |context| context.time_out(complex, at, instance));
         }
     }
 
@@ -237,25 +281,23 @@ impl KeyContext<'_, '_> {
         if complex.completions[stage].conditions.is_empty() && !self.is_held() {
             return self.leave_stage(stage, instance, event);
         }
+        self.count_if_new(&instance);
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         instances.enter(self.key, stage, &mut instance, pages);
-        self.run(Task::Check(Candidate {
-            event,
-            stage: Some((stage, instance.into())),
-            passed: 0,
-        }));
+        self.submit(event, Some((stage, instance.into())));
     }
 
     /// Ends an instance whose remaining stages are all optional.
     fn complete_rule(&mut self, mut instance: Instance, trace: Trace) {
         self.close(&instance);
         let event = self.event_of(&mut instance, trace);
-        self.run(Task::Check(Candidate { event, stage: None, passed: 0 }));
+        self.submit(event, None);
     }
 
     #[inline(always)]
     fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
-        let event = Event::new(self.rule.name.clone(), self.now, take(&mut instance.fields));
+        let event =
+            Event::new(self.rule.name.clone(), self.event_time(), take(&mut instance.fields));
         Event { trace, causes: take(&mut instance.causes), ..event }
     }
 
@@ -278,9 +320,9 @@ impl KeyContext<'_, '_> {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         if let Some(row) = instances.find(self.key, pages)
             && let Some(place) = instances.place_of(row, id, pages)
-            && let Some(instance) = instances.unpark(row, place, pages)
+            && let Some(instance) = self.unpark(row, place)
         {
-            instances.remove_if_empty(row, pages);
+            self.state.instances.remove_if_empty(row, pages);
             if let Some(deadline) = instance.deadline() {
                 self.cancel_timer(deadline, id);
             }
@@ -296,8 +338,44 @@ impl KeyContext<'_, '_> {
         if let Some(deadline) = instance.deadline() {
             self.set_timer(deadline, instance.id, Deadline::Stage(stage));
         }
+        self.count_if_new(&instance);
+        self.park_without_timer(stage, instance);
+    }
+
+    #[inline(always)]
+    fn park_without_timer(&mut self, stage: usize, instance: Instance) {
+        let place = Place::new(instance.version, stage, instance.id);
         let (instances, pages) = self.state.instances.open(self.engine.pager);
-        instances.park(self.key, stage, instance, pages);
+        let row = instances.park(self.key, stage, instance, pages);
+        let len = instances.len_of(row);
+        self.index_instance(row, place, len);
+    }
+
+    #[inline(always)]
+    fn unpark(&mut self, row: Slot, place: Place) -> Option<Instance> {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let instance = instances.unpark(row, place, pages)?;
+        let len = instances.len_of(row);
+        self.unindex_instance(place, &instance.fields, len);
+        Some(instance)
+    }
+
+    /// An event that has waited may open an instance under a retired version.
+    #[inline(always)]
+    fn count_if_new(&mut self, instance: &Instance) {
+        if instance.version != self.state.version && instance.counted_in.is_none() {
+            self.state.instances.count_retired(instance.version, 1);
+        }
+    }
+
+    pub fn version_of_instance(&mut self, id: u64) -> Option<Version> {
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let place =
+            instances.find(self.key, pages).and_then(|row| instances.place_of(row, id, pages));
+        let (conditions, pages) = self.state.conditions.open(self.engine.pager);
+        place.map(Place::version).or_else(|| {
+            conditions.get(self.key, pages)?.find_instance(id, pages, |candidate| candidate.version)
+        })
     }
 
     fn discard(&mut self, instance: &Instance, why: Miss) {
@@ -306,6 +384,9 @@ impl KeyContext<'_, '_> {
     }
 
     pub fn close(&mut self, instance: &Instance) {
+        if instance.version != self.state.version && instance.counted_in.is_some() {
+            self.state.instances.count_retired(instance.version, -1);
+        }
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         instances.close(instance, pages);
     }

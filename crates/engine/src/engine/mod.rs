@@ -11,6 +11,7 @@ mod event_time;
 pub mod format1;
 mod inspect;
 mod instance;
+mod instance_index;
 mod key_context;
 mod listeners;
 mod matcher;
@@ -24,11 +25,12 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod versions;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Key, Misses, Name, Time, is_same};
+use triplewire_sparql::term::{Fields, Key, Millis, Miss, Misses, Name, Time, is_same};
 
 use crate::event::Event;
 use crate::rules::{Rule, RuleSet};
@@ -41,6 +43,7 @@ use listeners::Listeners;
 pub use partition::{PartitionAssignment, RemoteEvent, Role};
 pub use request::{Answer, ConditionRequest, Subject};
 use rule_state::RuleState;
+use versions::AllRetired;
 
 /// A rule that fired, or a stage that has actions to run.
 pub struct Firing<'a> {
@@ -51,6 +54,8 @@ pub struct Firing<'a> {
     pub actions: &'a [Name],
     /// The fields that the event could have had.
     pub declared: &'a Arc<[Name]>,
+    /// The engine's clock. The event's own time is that of the wall clock, or of its rule's clock.
+    pub now: Time,
 }
 
 /// Why actions run. Stages count from 1. The names of the variants are stored.
@@ -64,6 +69,20 @@ pub enum Occasion {
 /// Takes what the engine puts out.
 pub trait Sink: Misses {
     fn fired(&mut self, firing: Firing<'_>);
+
+    /// The rule named `rule` could not take an event of `source` at that event's time. See [`Engine::readmit`].
+    fn set_aside(&mut self, _rule: &Name, _why: Miss, _source: &Rule, _event: Event) {}
+}
+
+/// A sink for work whose output does not matter, or that has none.
+pub struct Discard;
+
+impl Sink for Discard {
+    fn fired(&mut self, _: Firing<'_>) {}
+}
+
+impl Misses for Discard {
+    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
 }
 
 /// If its store can fail, use it within [`crate::state::catch_state_error`].
@@ -71,6 +90,9 @@ pub struct Engine {
     rules: Arc<RuleSet>,
     /// The rules that await each rule, in the order of `rules`.
     listeners: Arc<[Listeners]>,
+    retired: AllRetired,
+    /// Whether `retired` has changed since it was saved.
+    has_unsaved_versions: bool,
     /// The state of each rule, in the same order.
     states: Vec<RuleState>,
     shared: Shared,
@@ -93,8 +115,28 @@ impl Engine {
         &self.rules
     }
 
+    /// The engine's clock, by which deadlines pass. It never jumps, and so may differ from the wall clock.
     pub fn now(&self) -> Time {
         self.shared.header.now
+    }
+
+    /// What the wall clock shows now, which is the time of new events.
+    pub fn wall_time(&self) -> Time {
+        self.shared.header.wall_time(self.now())
+    }
+
+    pub fn clock_offset(&self) -> Millis {
+        self.shared.header.clock_offset
+    }
+
+    /// The wall clock has been set, and is now this far ahead of the engine's clock. Deadlines keep the time that
+    /// they have left, and timers go by the new time of day.
+    pub fn set_clock_offset(&mut self, offset: Millis) {
+        if std::mem::replace(&mut self.shared.header.clock_offset, offset) != offset {
+            for position in 0..self.states.len() {
+                self.realign_tick(position);
+            }
+        }
     }
 
     #[inline]
@@ -121,17 +163,6 @@ impl Engine {
         self.shared.header.now = self.now().max(to);
     }
 
-    /// Moves the watermarks of the rules with `ev:timeFrom`, as if no earlier event could come any more.
-    pub fn advance_watermarks(&mut self, to: Time, sink: &mut dyn Sink) {
-        for position in 0..self.states.len() {
-            if self.states[position].reorder.watermark.is_some() {
-                self.step_for_key(position, Key::Empty, sink, |context| {
-                    context.advance_watermark(to)
-                });
-            }
-        }
-    }
-
     /// As [`Self::advance`] after a time in which nobody called, so a timer has only its last tick.
     pub fn advance_skipping_ticks(&mut self, to: Time, sink: &mut dyn Sink) {
         for position in self.shared.schedule.due_before(to) {
@@ -142,7 +173,7 @@ impl Engine {
 
     /// Takes an atomic event at its time, and then everything that follows from it.
     pub fn fire(&mut self, event: &mut Event, sink: &mut dyn Sink) {
-        self.advance(event.time, sink);
+        self.advance(event.time - self.clock_offset(), sink);
         match self.active_position(&event.rule) {
             Some(position) if self.shared.header.partition.is_some() => self.route(position, event),
             Some(position) => self.evaluate(position, event, sink),
@@ -163,9 +194,9 @@ impl Engine {
     #[inline(always)]
     fn evaluate(&mut self, position: usize, event: &mut Event, sink: &mut dyn Sink) {
         let rule = &self.rules.rules[position];
-        if rule.is_unconditional() {
+        if rule.is_unconditional() && !self.states[position].has_retired {
             return self.step(self.now(), sink, |context, states, found| {
-                context.fire(position, event);
+                context.fire(&context.rules.rules[position], event);
                 context.deliver(states, position, event, found);
             });
         }
@@ -176,8 +207,8 @@ impl Engine {
     /// An answer that nobody waits for any more changes nothing.
     pub fn answer(&mut self, answer: Answer, sink: &mut dyn Sink) {
         if let Some(position) = self.rules.position(&answer.rule) {
-            self.step_for_key(position, answer.key, sink, |context| {
-                context.handle_answer(answer.request, answer.result)
+            self.step_for_key(position, answer.key.clone(), sink, |context| {
+                context.handle_answer(answer)
             });
         }
     }
@@ -213,8 +244,9 @@ impl Engine {
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut EngineContext<'_>, &mut [RuleState], &mut Vec<usize>),
     ) {
-        let Self { rules, listeners, states, shared, pager, found, .. } = self;
-        let mut context = EngineContext { rules, listeners, pager, shared, target_time, sink };
+        let Self { rules, listeners, retired, states, shared, pager, found, .. } = self;
+        let mut context =
+            EngineContext { rules, listeners, retired, pager, shared, target_time, sink };
         work(&mut context, states, found);
         context.finish(states, found);
     }

@@ -1,17 +1,48 @@
 //! The open instances of one complex event.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triplewire_sparql::term::{Fields, Key, Time};
 
 use super::instance::Instance;
+use super::versions::Version;
 use crate::event::Cause;
 use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep, plain};
 
 const NEVER: Time = Time(i64::MAX);
 
-/// A stage, and the id of an instance that waits in it.
-pub type Place = (usize, u64);
+/// A version of the rule, a stage of that, and the id of an instance that waits there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place(Version, u32, u64);
+
+impl Place {
+    #[inline]
+    pub fn new(version: Version, stage: usize, id: u64) -> Self {
+        Self(version, stage as u32, id)
+    }
+
+    #[inline]
+    pub fn version(self) -> Version {
+        self.0
+    }
+
+    #[inline]
+    pub fn stage(self) -> usize {
+        self.1 as usize
+    }
+
+    #[inline]
+    pub fn id(self) -> u64 {
+        self.2
+    }
+
+    #[inline]
+    pub fn with_id(self, id: u64) -> Self {
+        Self(self.0, self.1, id)
+    }
+}
 
 /// An instance is open from when it first waits, for an event or for a condition, until it is closed. While
 /// it waits for a condition it is not here but in that condition's candidate, and is only counted and indexed.
@@ -26,6 +57,8 @@ pub struct OpenInstances {
     keys_by_id: Tree<u64, Key>,
     /// How many instances are open in each stage.
     counts: Vec<usize>,
+    /// How many are open under each retired version.
+    retired_counts: BTreeMap<Version, usize>,
 }
 
 impl OpenInstances {
@@ -39,6 +72,31 @@ impl OpenInstances {
 
     pub fn counts(&self) -> &[usize] {
         &self.counts
+    }
+
+    pub fn count_of(&self, version: Version, current: Version) -> usize {
+        match self.retired_counts.get(&version) {
+            _ if version == current => self.len() - self.retired_counts.values().sum::<usize>(),
+            count => count.copied().unwrap_or(0),
+        }
+    }
+
+    pub fn retire_version(&mut self, current: Version) {
+        self.retired_counts.retain(|_, count| *count > 0);
+        self.retired_counts.insert(current, self.count_of(current, current));
+    }
+
+    /// Counts an instance for a retired version, which it has opened under or has left.
+    #[inline]
+    pub fn count_retired(&mut self, version: Version, change: isize) {
+        let count = self.retired_counts.entry(version).or_default();
+        *count = count.wrapping_add_signed(change);
+    }
+
+    /// How many instances a row has.
+    #[inline]
+    pub fn len_of(&mut self, row: Slot) -> usize {
+        self.by_key.read(row).len()
     }
 
     pub fn key_of(&mut self, id: u64, pages: Pages<'_>) -> Option<Key> {
@@ -62,7 +120,7 @@ impl OpenInstances {
         self.by_key.read(row).only()
     }
 
-    /// The first instance of a row, by stage and id, from this place on.
+    /// The first instance of a row, by version, stage and id, from this place on.
     #[inline]
     pub fn first_from(
         &mut self,
@@ -80,9 +138,14 @@ impl OpenInstances {
 
     /// Where an instance of a row waits.
     pub fn place_of(&mut self, row: Slot, id: u64, pages: Pages<'_>) -> Option<Place> {
-        (0..self.counts.len())
-            .map(|stage| (stage, id))
-            .find(|place| self.get(row, *place, pages).is_some())
+        let mut from = Place::new(0, 0, 0);
+        loop {
+            let place = self.first_from(row, from, pages)?.0.with_id(id);
+            if self.get(row, place, pages).is_some() {
+                return Some(place);
+            }
+            from = Place::new(place.version(), place.stage() + 1, 0);
+        }
     }
 
     /// Counts an instance in a stage, and opens it if it is not open yet.
@@ -107,16 +170,24 @@ impl OpenInstances {
         }
     }
 
-    /// Makes an instance wait for events.
+    /// Makes an instance wait for events, and gives its row.
     #[inline(always)]
-    pub fn park(&mut self, key: &Key, stage: usize, mut instance: Instance, pages: Pages<'_>) {
+    pub fn park(
+        &mut self,
+        key: &Key,
+        stage: usize,
+        mut instance: Instance,
+        pages: Pages<'_>,
+    ) -> Slot {
         self.enter(key, stage, &mut instance, pages);
         self.format1_bulk += instance.format1_bulk;
         let row = self
             .find(key, pages)
             .unwrap_or_else(|| self.by_key.insert(key, Tree::default(), pages));
-        self.by_key.edit(row, pages).insert((stage, instance.id), instance.into(), pages);
+        let place = Place::new(instance.version, stage, instance.id);
+        self.by_key.edit(row, pages).insert(place, instance.into(), pages);
         self.waiting += 1;
+        row
     }
 
     /// The instance stays open, and its row stays until [`Self::remove_if_empty`].
@@ -167,18 +238,19 @@ impl From<Instance> for StoredInstance {
 
 impl StoredInstance {
     #[inline]
-    pub fn into_instance(self, (stage, id): Place) -> Instance {
+    pub fn into_instance(self, place: Place) -> Instance {
         match self {
             Self::Whole(instance) => *instance,
             Self::New(stage_deadline, rule_deadline, cause) => Instance {
-                id,
+                id: place.id(),
+                version: place.version(),
                 since: cause.time,
                 stage_deadline: unless_never(stage_deadline),
                 rule_deadline: unless_never(rule_deadline),
                 fields: cause.fields.clone(),
                 causes: SmallVec::from_buf([cause]),
                 repeats: 1,
-                counted_in: Some(stage),
+                counted_in: Some(place.stage()),
                 ..Instance::default()
             },
         }

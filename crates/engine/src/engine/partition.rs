@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use triplewire_sparql::term::{Key, Name, Time};
 
 use super::context::EngineContext;
+use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::{Engine, Sink};
 use crate::event::{Event, FrontId};
-use crate::rules::{Kind, Rule};
+use crate::rules::{Kind, Rule, RuleSet};
 
 /// It is stored in the log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -94,6 +95,16 @@ pub(super) fn spans_keys(rule: &Rule) -> bool {
         || matches!(rule.kind, Kind::Timer)
 }
 
+/// Whether the events that are sent to the keys of `new` include all that an earlier version of that rule awaits.
+/// The senders know only the current rules.
+pub(super) fn routes_alike(old: &Rule, new: &Rule, rules: &RuleSet) -> bool {
+    let is_sent = |name: &&Name| new.operands().contains(name);
+    old.key == new.key
+        && spans_keys(old) == spans_keys(new)
+        && old.operands().iter().all(is_sent)
+        && (old.inputs() == new.inputs() || Listeners::offer_all_to(new, rules))
+}
+
 impl Engine {
     /// Makes it a part of a cluster, or with no assignment the only engine again. All its state is dropped.
     pub fn assign(&mut self, partition: Option<PartitionAssignment>) {
@@ -156,12 +167,12 @@ impl Engine {
         self.advance_skipping_ticks(time, sink);
         let Some(position) = self.active_position(&event.rule) else { return };
         if let Route::Evaluate = route {
-            event.time = self.now();
+            event.time = self.wall_time();
             return self.evaluate(position, &mut event, sink);
         }
         self.step(self.now(), sink, |context, states, found| {
             match route {
-                Route::Fire => context.fire(position, &mut event),
+                Route::Fire => context.fire(&context.rules.rules[position], &mut event),
                 // It is fired elsewhere, under a number that nobody here can know.
                 _ if event.number == 0 => event.number = context.shared.header.next_number(),
                 _ => {}
@@ -206,7 +217,7 @@ impl EngineContext<'_> {
                         others.push(partition);
                     }
                 }
-                _ => self.for_key(states, *position, &key).handle_event(event),
+                _ => self.deliver_to_key(states, *position, &key, event),
             }
         }
         others

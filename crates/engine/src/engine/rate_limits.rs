@@ -58,8 +58,8 @@ impl KeyContext<'_, '_> {
     /// Why the rule takes no events now, if it does not.
     #[inline]
     pub fn why_inactive(&self) -> Option<Miss> {
-        let limits = &self.rule.rate_limits;
-        if limits.start.is_some_and(|start| self.now < start) {
+        let limits = &self.current_rule().rate_limits;
+        if limits.start.is_some_and(|start| self.event_time() < start) {
             return Some(Miss::NotStarted);
         }
         limits.recurrences.filter(|most| self.recurrences().1 >= *most).map(|_| Miss::UsedUp)
@@ -68,16 +68,17 @@ impl KeyContext<'_, '_> {
     /// The current period, and how often the rule has fired in it. A timer's period is that of its ticks, and
     /// restarts no count. A key that catches up counts in the latest period.
     fn recurrences(&self) -> (i64, u64) {
-        let period = match self.rule.kind {
+        let period = match self.current_rule().kind {
             Kind::Timer => 0,
-            _ => self.rule.rate_limits.periods(self.now),
+            _ => self.current_rule().rate_limits.periods(self.event_time()),
         };
         Some(self.state.recurrences).filter(|(own, _)| *own >= period).unwrap_or((period, 0))
     }
 
     /// Takes a firing whose conditions have held.
     pub fn apply_rate_limits(&mut self, mut event: Event) {
-        let gather = self.rule.rate_limits.gather.filter(|_| !self.engine.shared.skips_waiting);
+        let gather =
+            self.current_rule().rate_limits.gather.filter(|_| !self.engine.shared.skips_waiting);
         let Some(gather) = gather else { return self.fire([event]) };
         event.trace.observer = None;
         let listing = event.quads.take().map(|quads| *quads);
@@ -109,7 +110,7 @@ impl KeyContext<'_, '_> {
             return;
         };
         let Gathering { latest, listings, .. } = gathered.remove(slot, pages);
-        let event = Event { time: self.now, ..latest };
+        let event = Event { time: self.event_time(), ..latest };
         if listings.is_empty() {
             return self.fire([event]);
         }
@@ -127,7 +128,7 @@ impl KeyContext<'_, '_> {
             }
             return;
         }
-        if let Some(throttle) = self.rule.rate_limits.throttle {
+        if let Some(throttle) = self.current_rule().rate_limits.throttle {
             let until = self.now + throttle;
             let id = self.next_id();
             self.state.throttled.insert(self.key, (until, id), pages);
@@ -135,9 +136,9 @@ impl KeyContext<'_, '_> {
         }
         let (period, count) = self.recurrences();
         self.state.recurrences =
-            (period, count + u64::from(self.rule.rate_limits.recurrences.is_some()));
+            (period, count + u64::from(self.current_rule().rate_limits.recurrences.is_some()));
         for mut event in pieces {
-            self.engine.fire(self.position, &mut event);
+            self.engine.fire(self.rule, &mut event);
             self.engine.enqueue(self.position, &event);
         }
     }
@@ -160,11 +161,17 @@ impl KeyContext<'_, '_> {
             return;
         }
         // While a condition held the timer up, one tick stands for all that it missed.
-        self.state.tick = self.rule.rate_limits.tick_after(self.engine.now());
+        let offset = self.clock_offset();
+        let next = self.current_rule().rate_limits.tick_after(self.engine.now() + offset);
+        self.state.tick = next.map(|next| next - offset);
         if let Some(next) = self.state.tick {
             self.set_timer(next, 0, Deadline::Tick);
         }
-        self.run(Task::Deliver(Event::new(self.rule.name.clone(), self.now, Fields::default())));
+        self.run(Task::Deliver(Event::new(
+            self.rule.name.clone(),
+            self.event_time(),
+            Fields::default(),
+        )));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Changes the rules, and keeps the state that still fits them.
+//! Changes the rules. What an edited rule holds is kept, and finished under the version that started it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,57 +8,185 @@ use triplewire_sparql::term::{Key, Name};
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::timers::Deadline;
-use super::{Engine, partition};
+use super::versions::{Retired, Span, Version};
+use super::{Engine, Sink, partition};
 use crate::rules::{Kind, Rule, RuleSet};
 use crate::state::Pager;
+
+/// What a rule would lose under other rules.
+#[derive(Default)]
+struct Loss {
+    /// Whether it would be gone or switched off, and so lose all.
+    is_total: bool,
+    /// The versions whose instances would no longer get the events that they await.
+    orphans: Vec<Version>,
+    /// Whether its windows would not fit any more.
+    drops_windows: bool,
+}
 
 impl Engine {
     /// How many instances and events each rule would lose under other rules, if any.
     pub fn losses(&self, rules: &RuleSet) -> BTreeMap<Name, usize> {
-        let losses = self.rules.rules.iter().zip(&self.states).map(|(old, state)| {
-            let lost = match self.successor(old, rules).filter(|new| new.active) {
-                Some(new) if matches_alike(old, new) => 0,
-                Some(_) => state.matching_len(),
-                None => state.len(),
-            };
-            (old.name.clone(), lost)
+        let losses = self.states.iter().enumerate().map(|(position, state)| {
+            let loss = self.loss(position, rules);
+            let windowed = if loss.drops_windows { state.windows.events() } else { 0 };
+            let orphaned: usize =
+                loss.orphans.iter().map(|version| state.instances_of(*version)).sum();
+            let lost = if loss.is_total { state.len() } else { windowed + orphaned };
+            (self.rules.rules[position].name.clone(), lost)
         });
         losses.filter(|(_, lost)| *lost > 0).collect()
     }
 
+    /// The rules that would lose their state because other rules lack them, or lack what their instances await.
+    pub fn taken_away(&self, rules: &RuleSet) -> Vec<Name> {
+        let is_taken = |(position, old): &(usize, &Rule)| match rules.get(&old.name) {
+            None => old.active && self.states[*position].remembers_anything(),
+            Some(_) => !self.loss(*position, rules).orphans.is_empty(),
+        };
+        self.rules
+            .rules
+            .iter()
+            .enumerate()
+            .filter(is_taken)
+            .map(|(_, old)| old.name.clone())
+            .collect()
+    }
+
+    fn loss(&self, position: usize, rules: &RuleSet) -> Loss {
+        let old = &self.rules.rules[position];
+        let state = &self.states[position];
+        let Some(new) = rules.get(&old.name).filter(|new| new.active) else {
+            return Loss { is_total: true, ..Loss::default() };
+        };
+        let is_served = |version: &Rule| {
+            version.operands().iter().all(|name| rules.get(name).is_some())
+                && (self.partition().is_none() || partition::routes_alike(version, new, rules))
+        };
+        let retired = self.retired[position].iter().map(|old| (old.span.version, old.rule()));
+        let orphans = (retired.chain([(state.version, old)]))
+            .filter(|(version, rule)| state.instances_of(*version) > 0 && !is_served(rule));
+        let keeps_windows = match (&old.kind, &new.kind) {
+            (Kind::Stream(from), Kind::Stream(to)) => {
+                old.key == new.key && from.windows_fit(to) && is_served(old)
+            }
+            _ => false,
+        };
+        Loss {
+            is_total: false,
+            orphans: orphans.map(|(version, _)| version).collect(),
+            drops_windows: !keeps_windows,
+        }
+    }
+
     /// Changes to other rules, and gives the [`Self::losses`].
-    pub fn replace_rules(&mut self, rules: Arc<RuleSet>) -> BTreeMap<Name, usize> {
+    pub fn replace_rules(
+        &mut self,
+        rules: Arc<RuleSet>,
+        sink: &mut dyn Sink,
+    ) -> BTreeMap<Name, usize> {
         let losses = self.losses(&rules);
-        let pages = self.pager.pages(0);
         let mut states = Vec::from_iter(rules.rules.iter().map(|_| RuleState::new(&self.pager)));
-        for (old, mut state) in self.rules.rules.iter().zip(std::mem::take(&mut self.states)) {
-            match self.successor(old, &rules) {
-                Some(new) => state.adapt(old, new, &self.pager),
-                None => state.clear(&self.pager),
+        let mut retired = vec![Vec::new(); rules.rules.len()];
+        let is_format1 = self.shared.header.format1.is_some();
+        for position in (0..self.states.len()).filter(|_| !is_format1) {
+            let orphans = self.loss(position, &rules).orphans;
+            self.abort_instances_of(position, &orphans, sink);
+        }
+        let mut kept = Vec::new();
+        let old_rules = self.rules.clone();
+        for (from, old) in old_rules.rules.iter().enumerate() {
+            let Some(to) = rules.position(&old.name) else {
+                self.states[from].clear(&self.pager);
+                let pages = self.pager.pages(0);
+                pages.delete(pages.named_key(&old.name));
+                continue;
+            };
+            let new = &rules.rules[to];
+            if is_format1 {
+                self.adapt_as_in_format1(from, new);
+            } else {
+                retired[to] = self.adapt(from, new, &rules);
+                kept.push((to, old));
             }
-            match rules.position(&old.name) {
-                Some(position) => states[position] = state,
-                None => pages.delete(pages.named_key(&old.name)),
-            }
+            std::mem::swap(&mut states[to], &mut self.states[from]);
         }
         for (rule, state) in rules.rules.iter().zip(&mut states) {
             self.start_ticking(rule, state);
         }
-        self.listeners = Listeners::of_all(&rules).into();
+        self.retired = retired.into();
+        self.listeners = Listeners::of_all(&rules, &self.retired).into();
         self.rules = rules;
         self.states = states;
+        self.has_unsaved_versions = true;
         self.index_rules();
+        for (position, old) in kept {
+            self.reschedule_windows(position, old, sink);
+            let idle_time = |rule: &Rule| rule.event_time.as_ref().map(|own| own.idle_after);
+            if idle_time(old) != idle_time(&self.rules.rules[position]) {
+                self.reset_alarms(position, sink);
+            }
+        }
         losses
     }
 
-    /// What a rule has become, unless its keys are now different ones, or are in other partitions.
-    fn successor<'r>(&self, old: &Rule, rules: &'r RuleSet) -> Option<&'r Rule> {
-        let new = rules.get(&old.name)?;
-        let time_field =
-            |rule: &Rule| rule.event_time.as_ref().map(|event_time| event_time.field.clone());
-        let keys_move =
-            self.partition().is_some() && partition::spans_keys(old) != partition::spans_keys(new);
-        (new.key == old.key && time_field(new) == time_field(old) && !keys_move).then_some(new)
+    fn abort_instances_of(&mut self, position: usize, versions: &[Version], sink: &mut dyn Sink) {
+        let mut after = 0;
+        while versions.iter().any(|version| self.states[position].instances_of(*version) > 0) {
+            let (instances, pages) = self.states[position].instances.open(&self.pager);
+            let Some((id, key)) = instances.next_after(after, pages) else { return };
+            after = id;
+            self.step_for_key(position, key, sink, |context| {
+                if context
+                    .version_of_instance(id)
+                    .is_some_and(|version| versions.contains(&version))
+                {
+                    context.abort(id);
+                }
+            });
+        }
+    }
+
+    /// Fits a rule's state to its new definition, and gives the versions that are retired from now on.
+    fn adapt(&mut self, position: usize, new: &Rule, rules: &RuleSet) -> Vec<Retired> {
+        let loss = self.loss(position, rules);
+        let old = &self.rules.rules[position];
+        let state = &mut self.states[position];
+        let pager = &self.pager;
+        state.adapt_rate_limits(old, new, pager);
+        if old.key != new.key {
+            state.throttled.clear(pager);
+            state.recurrences = (0, 0);
+        }
+        if loss.is_total {
+            if old.active {
+                let recurrences = state.recurrences;
+                state.clear(pager);
+                state.recurrences = recurrences;
+            }
+            return Vec::new();
+        }
+        let mut retired = self.retired[position].clone();
+        let is_edited = !is_same_version(old, new);
+        let has_no_events = is_edited && state.windows.is_blank(pager);
+        if (loss.drops_windows && matches!(old.kind, Kind::Stream(_))) || has_no_events {
+            state.windows.clear(pager);
+            state.is_changed = true;
+        }
+        if is_edited {
+            let header = &self.shared.header;
+            let span = Span { version: state.version, last_id: header.last_id, until: header.now };
+            retired.push(Retired { span, rules: self.rules.clone(), position });
+            state.retire_version();
+        }
+        let newest = retired.last().map(|retired| retired.span.version);
+        retired.retain(|Retired { span, .. }| {
+            state.instances_of(span.version) > 0
+                || state.conditions.held() > 0
+                || state.windows.outdated() > 0
+                || (state.clocks.events() > 0 && Some(span.version) == newest)
+        });
+        retired
     }
 
     fn start_ticking(&self, rule: &Rule, state: &mut RuleState) {
@@ -66,25 +194,22 @@ impl Engine {
         if !is_idle_timer || self.partition().is_some_and(|own| !own.owns(rule, &Key::Empty)) {
             return;
         }
+        let header = &self.shared.header;
+        let now = header.wall_time(header.now);
         let start = rule.rate_limits.start;
         let has_new_start =
             self.rules.get(&rule.name).is_none_or(|old| old.rate_limits.start != start);
-        let starts_now = start.filter(|start| has_new_start && *start == self.now());
-        state.tick = starts_now.or(rule.rate_limits.tick_after(self.now()));
+        let starts_now = start.filter(|start| has_new_start && *start == now);
+        let tick = starts_now.or(rule.rate_limits.tick_after(now));
+        state.tick = tick.map(|tick| tick - header.clock_offset);
         state.set_tick_timer(&self.pager);
     }
 }
 
 impl RuleState {
-    /// Drops what no longer fits once the rule `old` has become `new`.
-    fn adapt(&mut self, old: &Rule, new: &Rule, pager: &Pager) {
+    /// Drops what the limits on firing remember, where those have changed.
+    pub(super) fn adapt_rate_limits(&mut self, old: &Rule, new: &Rule, pager: &Pager) {
         let (old_limits, new_limits) = (old.rate_limits, new.rate_limits);
-        if old.active && !new.active {
-            let watermark = self.reorder.watermark;
-            self.gathered.clear(pager);
-            self.reorder.clear(pager);
-            self.reorder.watermark = watermark;
-        }
         if old_limits.throttle != new_limits.throttle {
             self.throttled.clear(pager);
             self.is_changed = true;
@@ -102,60 +227,29 @@ impl RuleState {
             timers.cancel(tick, 0, pages);
             self.is_changed = true;
         }
-        if old.active && !(new.active && matches_alike(old, new)) {
-            if self.gathered.is_empty() && self.throttled.is_empty() {
-                self.timers.clear(pager);
-            } else {
-                self.restore_held_timers(pager);
-            }
-            self.clear_matching(pager);
-            self.set_tick_timer(pager);
-        }
     }
 
-    fn set_tick_timer(&mut self, pager: &Pager) {
+    pub(super) fn set_tick_timer(&mut self, pager: &Pager) {
         if let Some(tick) = self.tick {
             let (timers, pages) = self.timers.open(pager);
             timers.insert(tick, 0, Deadline::Tick, Key::Empty, pages);
             self.is_changed = true;
         }
     }
-
-    /// Sets the timers of gathering and throttling again for the keys that wait for a condition. Those that
-    /// have passed are in the keys' backlogs, which are about to be dropped.
-    fn restore_held_timers(&mut self, pager: &Pager) {
-        let mut after = 0;
-        while let Some((request, key)) = self.next_held_key(after, pager) {
-            after = request;
-            let (gathered, pages) = self.gathered.open(pager);
-            let gather = gathered.find(&key, pages).map(|slot| gathered.read(slot).deadline());
-            let (throttled, pages) = self.throttled.open(pager);
-            let throttle = throttled.find(&key, pages).map(|slot| *throttled.read(slot));
-            let (timers, pages) = self.timers.open(pager);
-            for (timer, deadline) in [(gather, Deadline::Gather), (throttle, Deadline::Throttle)] {
-                if let Some((time, id)) = timer {
-                    timers.insert(time, id, deadline, key.clone(), pages);
-                }
-            }
-            self.make_room(pager);
-        }
-    }
-
-    fn next_held_key(&mut self, after: u64, pager: &Pager) -> Option<(u64, Key)> {
-        let (conditions, pages) = self.conditions.open(pager);
-        conditions.request_after(after, pages)
-    }
 }
 
-fn matches_alike(old: &Rule, new: &Rule) -> bool {
-    let has_pattern = match (&old.kind, &new.kind) {
+/// Whether two definitions of a rule match the same events under the same conditions.
+pub(super) fn is_same_version(old: &Rule, new: &Rule) -> bool {
+    old.key == new.key
+        && has_same_pattern(old, new)
+        && (old.completions().zip(new.completions()))
+            .all(|(old, new)| old.conditions == new.conditions)
+}
+
+pub(super) fn has_same_pattern(old: &Rule, new: &Rule) -> bool {
+    match (&old.kind, &new.kind) {
         (Kind::Complex(old), Kind::Complex(new)) => old.pattern == new.pattern,
         (Kind::Stream(old), Kind::Stream(new)) => old == new,
         (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
-    };
-    has_pattern
-        && old
-            .completions()
-            .zip(new.completions())
-            .all(|(old, new)| old.conditions == new.conditions)
+    }
 }

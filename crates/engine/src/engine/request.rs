@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Key, Millis, Name};
 
 use super::Engine;
-use super::conditions::PendingCondition;
+use super::conditions::{Candidate, PendingCondition};
 use super::context::make_room;
+use super::reload::has_same_pattern;
+use super::versions::Retired;
 use crate::event::Event;
 use crate::limits::OPEN_REQUESTS;
-use crate::rules::{Action, ConditionSource, Rule, RuleSet, Sparql, Target};
+use crate::rules::{Action, Condition, ConditionSource, Rule, RuleSet, Sparql, Target};
 
 /// A condition that the engine cannot check itself. Its key waits until [`Engine::answer`] is called.
 pub struct ConditionRequest {
@@ -39,11 +41,61 @@ pub struct Answer {
     pub request: u64,
     /// The fields to add if the condition holds, or why nobody can tell.
     pub result: Result<Option<Fields>, String>,
+    /// Whether the error is no answer at all, as opposed to a service's refusal.
+    #[serde(default)]
+    pub is_missing: bool,
+}
+
+/// The condition that a candidate waits for, as it is asked now.
+pub struct Question<'r> {
+    /// An edit may have given the same query another endpoint, timeout or `ev:onError`, which count at once.
+    pub condition: &'r Condition,
+    /// The rules that have the condition.
+    rules: &'r RuleSet,
+    /// Whether the current version has other conditions in its place, by which the candidate could be judged.
+    pub is_withdrawn: bool,
+}
+
+impl<'r> Question<'r> {
+    pub fn of(
+        candidate: &Candidate,
+        rules: &'r RuleSet,
+        position: usize,
+        retired: &'r [Retired],
+    ) -> Option<Self> {
+        let current = &rules.rules[position];
+        let Some(old) = retired.iter().find(|old| old.span.version == candidate.version) else {
+            return Some(Self {
+                condition: candidate.next_condition(current)?,
+                rules,
+                is_withdrawn: false,
+            });
+        };
+        let own = candidate.next_condition(old.rule())?;
+        let mut conditions = current.completions().flat_map(|completion| &completion.conditions);
+        Some(match conditions.find(|condition| condition.asks_the_same(own)) {
+            Some(condition) => Self { condition, rules, is_withdrawn: false },
+            None => {
+                let fits = candidate.stage.is_none() || has_same_pattern(old.rule(), current);
+                Self {
+                    condition: own,
+                    rules: &old.rules,
+                    is_withdrawn: fits && old.rule().key == current.key,
+                }
+            }
+        })
+    }
 }
 
 impl ConditionRequest {
-    fn new(pending: &PendingCondition, rules: &RuleSet, rule: &Rule, key: &Key) -> Option<Self> {
-        let query = pending.candidate.next_condition(rule)?.query.as_ref()?;
+    fn new(
+        pending: &PendingCondition,
+        question: Question<'_>,
+        rule: &Rule,
+        key: &Key,
+    ) -> Option<Self> {
+        let Question { condition, rules, .. } = question;
+        let query = condition.query.as_ref()?;
         let subject = match &query.source {
             ConditionSource::Query(query, endpoint) => {
                 Subject::Query(query.clone(), endpoint.clone())
@@ -68,11 +120,28 @@ impl ConditionRequest {
             key: self.key.clone(),
             request: self.event.number,
             result,
+            is_missing: false,
         }
     }
 }
 
 impl Engine {
+    /// The request to make in place of one whose answer is missing. Gives nothing if [`Engine::answer`] can take
+    /// that outcome, since the rule says what then holds, or nobody waits for the answer any more.
+    pub fn request_again(&mut self, answer: &Answer) -> Option<ConditionRequest> {
+        let position = self.rules.position(&answer.rule).filter(|_| answer.is_missing)?;
+        let (conditions, pages) = self.states[position].conditions.open(&self.pager);
+        let pending = conditions
+            .get(&answer.key, pages)
+            .filter(|pending| pending.request == answer.request)?;
+        let question =
+            Question::of(&pending.candidate, &self.rules, position, &self.retired[position])
+                .filter(|question| {
+                    question.condition.on_error.is_none() && !question.is_withdrawn
+                })?;
+        ConditionRequest::new(pending, question, &self.rules.rules[position], &answer.key)
+    }
+
     /// The requests that it has not handed out since it was opened, oldest first. A rule has up to
     /// [`OPEN_REQUESTS`] without an answer, so call it again after answering.
     pub fn take_requests(&mut self) -> Vec<ConditionRequest> {
@@ -89,11 +158,12 @@ impl Engine {
                 conditions.last_handed_out = number;
                 conditions.open_requests += 1;
                 let pending = conditions.get(&key, pages);
-                requests.extend(
-                    pending.and_then(|pending| {
-                        ConditionRequest::new(pending, &self.rules, rule, &key)
-                    }),
-                );
+                requests.extend(pending.and_then(|pending| {
+                    let retired = &self.retired[position];
+                    let question =
+                        Question::of(&pending.candidate, &self.rules, position, retired)?;
+                    ConditionRequest::new(pending, question, rule, &key)
+                }));
             }
             true
         });

@@ -56,6 +56,17 @@ impl TimerQueue {
         was_there
     }
 
+    /// The time, the id and the key of the timer that comes after this one.
+    pub fn next_after(
+        &mut self,
+        (time, id): (Time, u64),
+        pages: Pages<'_>,
+    ) -> Option<((Time, u64), Key)> {
+        self.timers
+            .first_from(&(time, id + 1), pages)
+            .map(|(timer, Timer(_, key))| (*timer, key.clone()))
+    }
+
     fn pop(&mut self, pages: Pages<'_>) -> Option<((Time, u64), Timer)> {
         let timer = self.timers.pop_first(pages);
         self.find_next_time(pages);
@@ -73,7 +84,7 @@ impl Stored for TimerQueue {
     }
 }
 
-/// The next deadline of each rule that follows the engine's clock.
+/// The next deadline of each rule.
 ///
 /// It is a tournament tree. Node 1 is the root, each node has the earlier of its two children, and each rule
 /// has a leaf with its deadline and its position. So a change costs the logarithm of the number of rules.
@@ -136,14 +147,23 @@ impl KeyContext<'_, '_> {
     /// A key that is catching up takes a deadline that the clock has passed into its backlog.
     #[inline]
     pub fn set_timer(&mut self, time: Time, id: u64, deadline: Deadline) {
-        let clock = self.state.reorder.watermark.unwrap_or(self.engine.now());
+        if self.backlog.is_some() || self.current_rule().event_time.is_some() {
+            return self.set_timer_of_key(time, id, deadline);
+        }
+        let key = self.key.clone();
+        self.change_timers(|timers, pages| timers.insert(time, id, deadline, key, pages));
+    }
+
+    #[inline(never)]
+    fn set_timer_of_key(&mut self, time: Time, id: u64, deadline: Deadline) {
+        let has_own_clock = self.current_rule().event_time.is_some();
+        let clock = self.watermark().filter(|_| has_own_clock).unwrap_or(self.engine.now());
+        let task = Task::Pass(id, deadline);
         if let Some(backlog) = self.backlog.as_mut().filter(|_| time <= clock) {
-            let task = Task::Pass(id, deadline);
-            backlog.insert(
-                (time, task.rank(), id),
-                task,
-                self.state.conditions.pages(self.engine.pager),
-            );
+            let pages = self.state.conditions.pages(self.engine.pager);
+            backlog.insert((time, task.rank(), id), task, pages);
+        } else if has_own_clock {
+            self.wait_for_clock(time, id, task, Some(self.now));
         } else {
             let key = self.key.clone();
             self.change_timers(|timers, pages| timers.insert(time, id, deadline, key, pages));
@@ -152,11 +172,16 @@ impl KeyContext<'_, '_> {
 
     #[inline]
     pub fn cancel_timer(&mut self, time: Time, id: u64) {
-        self.change_timers(|timers, pages| timers.cancel(time, id, pages));
+        if !self.change_timers(|timers, pages| timers.cancel(time, id, pages)) {
+            self.cancel_task((time, Task::Pass(id, Deadline::Tick).rank(), id));
+        }
     }
 
-    /// Passes the rule's next deadline, whatever its key.
-    pub fn pass_next_timer(&mut self) {
+    /// Does what is due next for the rule, whatever its key.
+    pub fn pass_next_deadline(&mut self) {
+        if self.state.timers.next_time().is_none_or(|time| time > self.now) {
+            return self.wake_next_key();
+        }
         if let Some(((time, id), Timer(deadline, key))) = self.change_timers(TimerQueue::pop) {
             self.for_key(&key, time).run(Task::Pass(id, deadline));
         }
@@ -167,26 +192,50 @@ impl KeyContext<'_, '_> {
         let (timers, pages) = self.state.timers.open(self.engine.pager);
         let before = timers.next_time;
         let result = change(timers, pages);
-        if timers.next_time != before && self.rule.event_time.is_none() {
-            self.engine.shared.schedule.set(self.position, timers.next_time);
+        if timers.next_time != before {
+            self.reschedule();
         }
         result
+    }
+
+    #[inline]
+    pub fn reschedule(&mut self) {
+        let shared = &mut *self.engine.shared;
+        shared.schedule.set(self.position, self.state.next_deadline(&shared.header));
     }
 }
 
 impl Engine {
     /// Moves a timer rule's next tick to its last one up to a time.
     pub(super) fn postpone_tick(&mut self, position: usize, until: Time) {
+        if self.states[position].tick.is_some_and(|next| next < until) {
+            let wall_time = self.shared.header.wall_time(until);
+            self.move_tick(position, self.rules.rules[position].rate_limits.tick_until(wall_time));
+        }
+    }
+
+    /// Moves a timer rule's next tick to where it is by the wall clock as that is now set.
+    pub(super) fn realign_tick(&mut self, position: usize) {
+        if self.states[position].tick.is_some() {
+            self.move_tick(
+                position,
+                self.rules.rules[position].rate_limits.tick_after(self.wall_time()),
+            );
+        }
+    }
+
+    fn move_tick(&mut self, position: usize, wall_time: Option<Time>) {
+        let header = &self.shared.header;
         let state = &mut self.states[position];
-        let Some(next) = state.tick.filter(|next| *next < until) else { return };
-        let Some(last) = self.rules.rules[position].rate_limits.tick_until(until) else { return };
+        let (Some(from), Some(wall_time)) = (state.tick, wall_time) else { return };
+        let to = wall_time - header.clock_offset;
         let (timers, pages) = state.timers.open(&self.pager);
         // A tick that waits behind a condition has no timer.
-        if timers.cancel(next, 0, pages) {
-            timers.insert(last, 0, Deadline::Tick, Key::Empty, pages);
-            self.shared.schedule.set(position, timers.next_time);
-            state.tick = Some(last);
+        if timers.cancel(from, 0, pages) {
+            timers.insert(to, 0, Deadline::Tick, Key::Empty, pages);
+            state.tick = Some(to);
             state.is_changed = true;
+            self.shared.schedule.set(position, state.next_deadline(header));
         }
     }
 }

@@ -84,6 +84,8 @@ pub struct ActionProperties {
     pub receiver_field: Option<Name>,
     /// Whether every failure is retried for ever, so that no delivery becomes a dead letter.
     pub never_gives_up: bool,
+    /// Whether it is also run without deliveries, every so often while none wait.
+    pub reports_when_caught_up: bool,
     pub feedback: Option<Feedback>,
 }
 

@@ -64,7 +64,7 @@ impl<'g> UncheckedCondition<'g> {
             condition: Condition {
                 query: None,
                 filter: filter.map(query::expression).transpose()?,
-                on_error: false,
+                on_error: None,
             },
             filter,
             query: None,
@@ -84,7 +84,7 @@ impl<'g> UncheckedCondition<'g> {
         };
         let timeout = node.get("timeout", RuleNode::positive_duration)?;
         unchecked.condition.query = Some(ConditionQuery { source, timeout, declared: [].into() });
-        unchecked.condition.on_error = node.get("onError", RuleNode::flag)?.unwrap_or(false);
+        unchecked.condition.on_error = node.get("onError", RuleNode::flag)?;
         Ok(unchecked)
     }
 

@@ -149,7 +149,7 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
         "range" | "length" | "distinctBy" | "keep" => "it goes on an ev:Stream, or on one ev:from",
         "passive" => "it goes on one side of a join: ev:from [ ev:event :A ; … ]",
         "timeFrom" => "it goes on an ev:ComplexEvent or an ev:Stream",
-        "lateness" | "maxAhead" => "it goes on a rule that has ev:timeFrom",
+        "lateness" | "maxAhead" | "idleAfter" => "it goes on a rule that has ev:timeFrom",
         "median" | "stddev" | "stddevPop" => "it is an aggregate of a stream's ev:select",
         "field" => "it goes on an External rule, or on one that has ev:table",
         "table" | "database" => "it goes on an Insert, Delete or Update rule that has ev:table",

@@ -33,7 +33,7 @@ mod uses;
 mod vocabulary;
 mod warnings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -70,7 +70,7 @@ pub struct RuleDocument {
 }
 
 /// Rules that have passed every check.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct RuleSet {
     pub sources: Vec<RuleDocument>,
     /// The rules, in the order of their names.
@@ -83,6 +83,8 @@ pub struct RuleSet {
     pub prefixes: BTreeMap<String, String>,
     pub warnings: Vec<Problem>,
     pub version: RulesVersion,
+    /// The kinds of action that the rules were loaded with.
+    pub kinds: ActionKinds,
 }
 
 /// What a cluster knows of its rules.
@@ -133,7 +135,7 @@ impl RuleSet {
                 rule.active = *active;
             }
         }
-        Ok(Self { sources, switched, ..set })
+        Ok(Self { sources, switched, kinds, ..set })
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -142,6 +144,29 @@ impl RuleSet {
 
     pub fn get(&self, name: &str) -> Option<&Rule> {
         self.position(name).map(|position| &self.rules[position])
+    }
+
+    /// Each rule that is switched off, with the active rules that await its events, directly or through others.
+    pub fn affected_by_inactive(&self) -> BTreeMap<&Name, BTreeSet<&Name>> {
+        let mut awaited_by = BTreeMap::<_, Vec<_>>::new();
+        for rule in self.rules.iter().filter(|rule| rule.active) {
+            for operand in rule.operands() {
+                awaited_by.entry(operand).or_default().push(&rule.name);
+            }
+        }
+        let mut all = BTreeMap::new();
+        for rule in self.rules.iter().filter(|rule| !rule.active) {
+            let mut affected = BTreeSet::new();
+            let mut unvisited = vec![&rule.name];
+            while let Some(name) = unvisited.pop() {
+                let listeners = awaited_by.get(name).into_iter().flatten().copied();
+                unvisited.extend(listeners.filter(|listener| affected.insert(*listener)));
+            }
+            if !affected.is_empty() {
+                all.insert(&rule.name, affected);
+            }
+        }
+        all
     }
 }
 
@@ -153,8 +178,14 @@ impl Serialize for RuleSet {
 }
 
 /// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StoredRules(Vec<RuleDocument>, Switches, #[serde(default)] RulesVersion);
+
+impl From<&RuleSet> for StoredRules {
+    fn from(rules: &RuleSet) -> Self {
+        Self(rules.sources.clone(), rules.switched.clone(), rules.version)
+    }
+}
 
 impl StoredRules {
     /// The rules were accepted before, so they load whatever the settings now allow.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use oxrdf::NamedNode;
 use spargebra::Query;
 use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value};
-use triplewire_sparql::{Expr, Standing};
+use triplewire_sparql::{Expr, RangeFilter, Standing};
 
 use super::{Set, Sparql, Stream, Table, Target};
 
@@ -58,6 +58,18 @@ impl Rule {
             && matches!((start, recurrences, throttle, gather), (None, None, None, None))
     }
 
+    /// Whether it may remember anything from one event to the next.
+    pub fn can_hold_state(&self) -> bool {
+        matches!(self.kind, Kind::Complex(_) | Kind::Stream(_)) || !self.is_unconditional()
+    }
+
+    /// Whether both take the same events under the same key, with the same limits and the same kind of clock.
+    pub fn has_same_sources_as(&self, other: &Self) -> bool {
+        (&self.key, self.inputs(), self.rate_limits)
+            == (&other.key, other.inputs(), other.rate_limits)
+            && self.event_time.is_some() == other.event_time.is_some()
+    }
+
     /// Whether any of its conditions has to wait for an answer.
     pub fn asks(&self) -> bool {
         let mut conditions = self.completions().flat_map(|completion| &completion.conditions);
@@ -80,12 +92,14 @@ impl Rule {
     }
 }
 
-/// A clock that follows a field of the rule's events.
+/// Gives each key a clock that follows a field of its events.
 #[derive(Debug)]
 pub struct EventTime {
     pub field: Name,
     pub lateness: Millis,
     pub max_ahead: Millis,
+    /// After how long without an event a key's clock runs on by itself, if it does.
+    pub idle_after: Option<Millis>,
 }
 
 /// The end of a stage, or of a whole rule.
@@ -232,7 +246,7 @@ pub struct Complex {
     pub completions: Vec<Completion>,
 }
 
-/// What a complex event matches. While this, its key and its conditions stay equal, its instances stay open.
+/// What a complex event matches. A change of this, of its key or of its conditions makes a new version.
 #[derive(Debug, PartialEq)]
 pub struct Pattern {
     pub stages: Vec<Stage>,
@@ -279,6 +293,8 @@ pub struct Operand {
     /// The name of the rule whose events it takes.
     pub event: Name,
     pub filter: Option<Expr>,
+    /// The same filter, for searching among many instances.
+    pub range_filter: Option<RangeFilter>,
     pub alias: Option<Name>,
     pub min: u64,
     pub max: Option<u64>,
@@ -287,13 +303,33 @@ pub struct Operand {
 }
 
 /// Something that must hold before a stage completes or a rule fires.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Condition {
     /// The query or call that the engine cannot answer itself. It comes before the filter.
     pub query: Option<ConditionQuery>,
     pub filter: Option<Expr>,
-    /// Whether the condition holds if its query or call fails.
-    pub on_error: bool,
+    /// Whether the condition holds if its query or call gets no answer. Without this, it is asked again.
+    pub on_error: Option<bool>,
+}
+
+/// Adding `ev:onError false` is no new version of a rule, as it was none in format 1.
+impl PartialEq for Condition {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.query, &self.filter) == (&other.query, &other.filter)
+            && self.on_error.unwrap_or(false) == other.on_error.unwrap_or(false)
+    }
+}
+
+impl Condition {
+    /// Whether both have the same query or call, wherever they send it.
+    pub fn asks_the_same(&self, other: &Self) -> bool {
+        use ConditionSource::{Call, Query};
+        match self.query.as_ref().zip(other.query.as_ref()).map(|(a, b)| (&a.source, &b.source)) {
+            Some((Query(own, _), Query(other, _))) => own.text == other.text,
+            Some((Call(own), Call(other))) => own == other,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! Reads what one stage waits for, in the short form or the ontology's long form.
 
+use triplewire_sparql::RangeFilter;
 use triplewire_sparql::term::Name;
 
 use super::node::{Result, RuleNode};
@@ -194,6 +195,7 @@ impl<'g> SetReader<'_, 'g> {
         let mut operand = Operand {
             event: (self.names)(event)?,
             filter: None,
+            range_filter: None,
             alias: None,
             min: 1,
             max: None,
@@ -203,6 +205,7 @@ impl<'g> SetReader<'_, 'g> {
         if event.term != node.term {
             operand_nodes.filter = node.one(&["where"])?;
             operand.filter = operand_nodes.filter.map(query::expression).transpose()?;
+            operand.range_filter = operand.filter.as_ref().map(RangeFilter::new);
             operand.alias = node.get("as", |alias| alias.variable(alias.text()?))?;
             operand.min = node.get("minRecurrence", RuleNode::count)?.unwrap_or(1);
             operand.max = node.get("maxRecurrence", |bound| match bound.count()? {

@@ -1,4 +1,4 @@
-//! The checked model of streams. While a stream's model and its key stay equal, the rule's windows are kept.
+//! The checked model of streams. A change of a stream's model or of its key makes a new version of its rule.
 
 use triplewire_sparql::Expr;
 use triplewire_sparql::term::{Millis, Name};

@@ -13,7 +13,7 @@ const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeActio
     initialEventSet event where as minRecurrence maxRecurrence operator operands initialOr within \
     timeRestriction timeDuration waitTillEnd header secret timeout retryFor \
     initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError value \
-    forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead \
+    forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead idleAfter \
     from range length slide distinctBy keep passive table database column";
 
 /// The aggregates that a stream's SELECT has besides those of SPARQL.

@@ -93,11 +93,10 @@ pub fn of_operands(
 ) -> Result<Vec<Problem>> {
     let mut warnings = Vec::new();
     let is_on = node.get("isActive", RuleNode::flag)? != Some(false);
-    for (awaited, _) in
-        operands.iter().filter(|(operand, (rule, _))| is_on && !rule.active && !operand.negated)
-    {
+    for (awaited, _) in operands.iter().filter(|(_, (rule, _))| is_on && !rule.active) {
+        let effect = if awaited.negated { ", so its absence always holds" } else { "" };
         warnings.push(awaited.node.problem(
-            format!("it awaits {}, which is switched off", awaited.name),
+            format!("it awaits {}, which is switched off{effect}", awaited.name),
             "remove that rule's ev:isActive, or switch this one off too",
         ));
     }

@@ -289,12 +289,17 @@ impl Pages<'_> {
         self.pager.unmeasured.update(|unmeasured| unmeasured.saturating_add(weight));
         match rmp_serde::from_slice(&bytes) {
             Ok(value) => Some((value, weight)),
-            Err(error) => fail(StateError::Damaged(error.to_string())),
+            Err(error) => self.damaged(error),
         }
     }
 
+    /// Stops the engine, since something that was read makes no sense.
+    pub fn damaged(self, cause: impl ToString) -> ! {
+        fail(StateError::Damaged(cause.to_string()))
+    }
+
     pub(super) fn read_page<T: DeserializeOwned>(self, page: u64) -> (T, usize) {
-        let missing = || fail(StateError::Damaged(format!("page {page} is missing")));
+        let missing = || self.damaged(format!("page {page} is missing"));
         self.read(&self.page_key(page)).unwrap_or_else(missing)
     }
 

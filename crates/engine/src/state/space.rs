@@ -18,6 +18,10 @@ impl<T: Stored + Default> Space<T> {
         Self { number: pager.next_number(), value: T::default() }
     }
 
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
     #[inline]
     pub fn pages<'p>(&self, pager: &'p Pager) -> Pages<'p> {
         pager.pages(self.number)

@@ -155,6 +155,12 @@ impl Binder<'_> {
             _ => Vec::new(),
         };
         self.children(Part::Pattern(pattern));
+        // Among patterns that look alike, a store takes the first, and an event's own values likely match few quads.
+        if let GraphPattern::Bgp { patterns } = pattern {
+            patterns.sort_by_cached_key(|triple| {
+                !self.binds(&triple.subject) && !self.binds(&triple.object)
+            });
+        }
         let can_match = match pattern {
             GraphPattern::Bgp { patterns } => patterns.iter_mut().all(|triple| {
                 self.term(&mut triple.subject)
@@ -192,6 +198,10 @@ impl Binder<'_> {
         if self.now.is_some() {
             rewrite(pattern);
         }
+    }
+
+    fn binds(&self, term: &TermPattern) -> bool {
+        matches!(term, TermPattern::Variable(variable) if (self.lookup)(variable.as_str()).value().is_some())
     }
 
     /// Binds again those of `variables` that were replaced by their values inside `pattern`.

@@ -47,7 +47,7 @@ pub fn variables_of(atoms: &[Atom]) -> Variables {
 /// The order in which to look atoms up once some variables have values.
 pub fn ordered(atoms: &[Atom], bound: &Variables) -> Vec<Atom> {
     let bound = bound.iter().cloned().map(TermPattern::from).collect();
-    most_bound_first(atoms.to_vec(), bound, |atom| &atom.triple, || {})
+    most_bound_first(atoms.to_vec(), bound, |atom| &atom.triple)
 }
 
 /// The atoms as nested loops, in their order.

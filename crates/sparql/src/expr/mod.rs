@@ -1,6 +1,7 @@
 //! An expression over fields alone: an `ev:where`, or a `FILTER` of an `ev:match`.
 
 mod compiled;
+mod ranges;
 
 use oxrdf::{Dataset, Literal, Term, Variable};
 use spareval::QueryResults;
@@ -13,6 +14,7 @@ use crate::compat::EVALUATOR;
 use crate::term::{Fields, Miss, Name, Time, Value};
 use compiled::CompiledExpr;
 pub use compiled::Demands;
+pub use ranges::{Range, RangeFilter};
 
 /// What the variables of an expression stand for.
 pub trait Bindings {

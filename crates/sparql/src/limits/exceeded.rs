@@ -29,6 +29,11 @@ impl LimitExceeded {
     pub fn new(kind: LimitKind, setting: &'static str, what: impl Display) -> Self {
         Self { setting, kind, what: what.to_string() }
     }
+
+    /// Puts what came of it in front of the message.
+    pub fn with_effect(self, effect: impl Display) -> Self {
+        Self { what: format!("{effect}: {}", self.what), ..self }
+    }
 }
 
 /// The most of something that a setting allows.

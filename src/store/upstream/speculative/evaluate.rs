@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use spareval::QueryEvaluator;
 use spargebra::algebra::{Expression, Function, GraphPattern as P, QueryDataset};
 use triplewire_sparql::term::Value;
-use triplewire_sparql::{Part, Usage, regex};
+use triplewire_sparql::{Part, SEEDED_FUNCTION, Usage, regex};
 use uuid::Builder;
 
 use super::SpeculativeTxn;
@@ -65,10 +65,9 @@ impl SpeculativeTxn<'_> {
         let store_only = store_only.or_else(|| store_only_regex(&mut modify.pattern));
         let deferred_before = self.deferred.borrow().len();
         let select = |modify: &mut _| self.select(modify, &usage, extension.is_some());
-        if store_only.is_none()
-            && !(may_differ_between_stores(&mut modify.pattern, &usage)
-                && select(&mut modify).is_ok())
-        {
+        let prefers_store =
+            modify.prefers_store || may_differ_between_stores(&mut modify.pattern, &usage);
+        if store_only.is_none() && !(prefers_store && select(&mut modify).is_ok()) {
             self.round.read_large_pattern.set(false);
             let grounded = self.ground_locally(modify.clone(), &usage, context);
             if !self.round.read_large_pattern.get()
@@ -137,7 +136,8 @@ impl SpeculativeTxn<'_> {
 
     /// Replaces the random functions by ones that give this clause the same values in every round.
     fn repeatable(&self, pattern: &mut P, evaluator: &QueryEvaluator) -> QueryEvaluator {
-        let name = |function: &Function| NamedNode::new_unchecked(format!("repeatable {function}"));
+        let name =
+            |function: &Function| NamedNode::new_unchecked(format!("{SEEDED_FUNCTION}{function}"));
         each_expression(pattern, |expression| {
             if let Expression::FunctionCall(function, _) = expression
                 && RANDOM.contains(function)

@@ -8,6 +8,7 @@ use triplewire_sparql::term::Value;
 
 use super::SpeculativeTxn;
 use super::cache::ReadRequest;
+use crate::config::UPSTREAM_SAMPLE_ROWS;
 use crate::disk::Result;
 use crate::store::edit::{Item, Purpose, Touched};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
@@ -123,12 +124,6 @@ impl<'t> Reader<'t> {
         if !self.txn.defers_reads {
             self.cover(pattern);
         }
-        let next = move |after| self.txn.cache.borrow().index.next(pattern, after);
-        let is_wanted = move |graph| {
-            pattern[0].is_some() || (graph != DEFAULT_GRAPH && !self.is_system_graph(graph))
-        };
-        let cached = iter::successors(next(None), move |ids| next(Some(*ids)));
-        let cached = cached.filter(move |ids| is_wanted(ids[0]) && self.shows(*ids));
         let request_rest = move || {
             let is_one_quad = pattern.iter().all(Option::is_some);
             if !(is_one_quad && self.is_decided(pattern.map(Option::unwrap_or_default))) {
@@ -136,7 +131,16 @@ impl<'t> Reader<'t> {
             }
             None
         };
-        cached.chain(iter::once_with(request_rest).flatten())
+        self.cached(pattern).chain(iter::once_with(request_rest).flatten())
+    }
+
+    fn cached(self, pattern: Pattern) -> impl Iterator<Item = Ids> {
+        let next = move |after| self.txn.cache.borrow().index.next(pattern, after);
+        let is_wanted = move |graph| {
+            pattern[0].is_some() || (graph != DEFAULT_GRAPH && !self.is_system_graph(graph))
+        };
+        let cached = iter::successors(next(None), move |ids| next(Some(*ids)));
+        cached.filter(move |ids| is_wanted(ids[0]) && self.shows(*ids))
     }
 
     /// The other term that an object in a rule's query also stands for.
@@ -168,6 +172,25 @@ impl Quads for Reader<'_> {
             return Box::new(self.matching(pattern).chain(variants).map(Ok));
         }
         Box::new(self.matching(pattern).map(Ok))
+    }
+
+    /// It never requests more than a first answer. If that was cut off, its quads come round and round.
+    fn sample(&self, pattern: Pattern) -> Scan<'_> {
+        let is_large = || self.txn.cache.borrow().large_patterns.contains(&pattern);
+        let is_covered = || self.txn.cache.borrow().covers(pattern, self.is_for_client());
+        if !is_large() && !is_covered() {
+            self.require(ReadRequest::Quads(pattern));
+        }
+        let reader = *self;
+        if is_large() && !is_covered() {
+            let rounds = (0..self.most_sampled()).flat_map(move |_| reader.cached(pattern));
+            return Box::new(rounds.map(Ok));
+        }
+        Box::new(reader.cached(pattern).map(Ok))
+    }
+
+    fn most_sampled(&self) -> usize {
+        UPSTREAM_SAMPLE_ROWS
     }
 
     fn computed(&self, term: Term) -> Term {

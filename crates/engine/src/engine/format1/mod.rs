@@ -1,6 +1,8 @@
 //! The migration from format 1: reads its snapshot, and replays its records as they were first applied.
 
+mod reload;
 mod replay;
+mod shared_clock;
 mod snapshot;
 
 pub use replay::Capacity;

@@ -92,7 +92,13 @@ impl Engine {
 
     /// The records from now on are of the current format.
     pub fn end_format1(&mut self) {
-        self.shared.header.format1 = None;
+        if self.shared.header.format1.take().is_some() {
+            self.split_shared_clocks();
+        }
+    }
+
+    pub fn is_replaying_format1(&self) -> bool {
+        self.shared.header.format1.is_some()
     }
 
     /// The id that an instance has here, given the one by which the record at hand names it.
@@ -128,7 +134,7 @@ impl KeyContext<'_, '_> {
         let most = self.format1_capacity()?.events;
         let state = &*self.state;
         let weight =
-            state.windows.format1_weight + state.conditions.format1_weight + state.reorder.len();
+            state.windows.format1_weight + state.conditions.format1_weight + state.clocks.events();
         Some(most as i128 - weight as i128)
     }
 

@@ -8,13 +8,14 @@ use triplewire_sparql::term::{Key, Time};
 
 use super::replay::{Capacity, Replay, UnalignedIds};
 use crate::engine::conditions::{BacklogKey, Candidate, Task};
+use crate::engine::event_time::KeyTask;
 use crate::engine::instance::Instance;
 use crate::engine::rule_state::RuleState;
 use crate::engine::stream::format1::Window;
 use crate::engine::timers::Deadline;
 use crate::engine::{Engine, PartitionAssignment, rate_limits};
 use crate::event::{Event, Listing};
-use crate::rules::RuleSet;
+use crate::rules::{Rule, RuleSet};
 use crate::state::{Pager, StateStore, Tree};
 
 /// `R` is the stored form of the rules.
@@ -93,9 +94,10 @@ impl<R> Snapshot<R> {
             header.last_id = ids.align(self.ids);
         }
         header.format1 = Some(Replay { capacity: self.capacity, ids });
-        for (memory, state) in self.memories.into_iter().zip(&mut engine.states) {
+        let states = engine.rules.rules.iter().zip(&mut engine.states);
+        for (memory, (rule, state)) in self.memories.into_iter().zip(states) {
             state.is_changed = true;
-            Importer { state, pager: &engine.pager, ids }.import(memory);
+            Importer { rule, state, pager: &engine.pager, ids }.import(memory);
         }
         engine.index_rules();
         engine
@@ -118,6 +120,7 @@ impl Memory {
 }
 
 struct Importer<'a> {
+    rule: &'a Rule,
     state: &'a mut RuleState,
     pager: &'a Pager,
     ids: Option<UnalignedIds>,
@@ -140,13 +143,7 @@ impl Importer<'_> {
             windows.import(&key, *window, pages);
             self.state.make_room(self.pager);
         }
-        let ahead = memory
-            .timeline
-            .ahead
-            .into_iter()
-            .map(|((time, age), event)| ((time, self.align(age)), event));
-        self.state.reorder.events = Tree::from_entries(ahead, self.state.reorder.pages(self.pager));
-        self.state.reorder.watermark = memory.timeline.clock;
+        self.import_timeline(memory.timeline);
         for (key, hold) in memory.holds {
             self.import_hold(&key, hold);
         }
@@ -190,7 +187,8 @@ impl Importer<'_> {
     fn import_hold(&mut self, key: &Key, Hold { question, mut candidate, backlog }: Hold) {
         self.import_candidate(key, &mut candidate);
         let pages = self.state.conditions.pages(self.pager);
-        let slot = self.state.conditions.hold(key, question, candidate, pages);
+        let slot =
+            self.state.conditions.hold(key, question, candidate.event.time, candidate, pages);
         for ((time, rank, age), mut task) in backlog {
             match &mut task {
                 Task::Check(candidate) => self.import_candidate(key, candidate),
@@ -211,9 +209,22 @@ impl Importer<'_> {
         }
     }
 
-    fn set_timer(&mut self, (time, id): (Time, u64), deadline: Deadline, key: &Key) {
-        let (timers, pages) = self.state.timers.open(self.pager);
-        timers.insert(time, id, deadline, key.clone(), pages);
+    fn import_timeline(&mut self, Timeline { clock, ahead }: Timeline) {
+        let Some(watermark) = clock else { return };
+        let ahead = Vec::from_iter(
+            ahead.into_iter().map(|((time, age), event)| (time, self.align(age), event)),
+        );
+        let (clocks, pages) = self.state.clocks.open(self.pager);
+        let slot = clocks.find_or_insert(&Key::Empty, pages);
+        clocks.raise(slot, watermark, pages);
+        for (time, age, event) in ahead {
+            let task = KeyTask(event.fields.key(&self.rule.key), Task::Deliver(event));
+            clocks.push(slot, time, age, task, pages);
+        }
+    }
+
+    fn set_timer(&mut self, timer: (Time, u64), deadline: Deadline, key: &Key) {
+        self.state.set_format1_timer(self.rule, timer, deadline, key, self.pager);
         self.state.make_room(self.pager);
     }
 

@@ -80,8 +80,15 @@ impl Windows {
     pub fn import(&mut self, key: &Key, old: Window, pages: Pages<'_>) {
         let Window { due, chain, sides, arrivals, since_slide, table } = old;
         let sides = sides.map(|side| side.import(pages));
-        let window =
-            window::Window { due, chain, sides, arrivals, since_slide, table: table.import(pages) };
+        let window = window::Window {
+            version: 0,
+            due,
+            chain,
+            sides,
+            arrivals,
+            since_slide,
+            table: table.import(pages),
+        };
         self.events += window.events();
         self.kept += window.kept();
         self.format1_weight += window.format1_weight();

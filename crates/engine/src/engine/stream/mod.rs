@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod distinct_list;
+mod edit;
 mod extreme;
 pub mod format1;
 mod median;
@@ -13,10 +14,11 @@ mod sum;
 mod window;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Fields, Key, Miss, Name, Time, is_same};
+use triplewire_sparql::term::{Fields, Key, Millis, Miss, Name, Time, is_same};
 
 use super::key_context::KeyContext;
 use super::timers::Deadline;
+use super::versions::Version;
 use crate::event::{Event, Trace};
 use crate::limits::CATCH_UP_SLIDES;
 use crate::rules::{Kind, Stream, StreamInput};
@@ -41,6 +43,8 @@ pub struct Windows {
     /// The sums of [`Window::events`] and of [`Window::kept`].
     events: usize,
     kept: usize,
+    /// How many of the windows are of a retired version.
+    outdated: usize,
     /// The sum of [`Window::format1_weight`]. It is right only during a replay of format 1.
     pub format1_weight: usize,
     #[serde(skip)]
@@ -48,6 +52,7 @@ pub struct Windows {
 }
 
 /// A stream, for one key at one time.
+#[derive(Clone, Copy)]
 struct WindowContext<'a> {
     stream: &'a Stream,
     eviction_order: EvictionOrder,
@@ -55,17 +60,21 @@ struct WindowContext<'a> {
     names: &'a [Name],
     key: &'a Key,
     now: Time,
+    /// How far the wall clock is ahead of `now`.
+    clock_offset: Millis,
+    /// The version that `stream` is, and the rule's current one.
+    version: Version,
+    current_version: Version,
     pages: Pages<'a>,
     /// Whether a record of format 1 is being replayed.
     is_format1: bool,
 }
 
 impl WindowContext<'_> {
-    /// Whether the events of an input will be needed again: to be joined, or to leave.
+    /// The first slide after a time. Slides fall on multiples of the period by the wall clock.
     #[inline]
-    fn keeps_events(&self, input: &StreamInput) -> bool {
-        let matter = self.stream.keeps_rows() || !input.distinct_by.is_empty();
-        self.stream.inputs.len() > 1 || (self.eviction_order != EvictionOrder::Never && matter)
+    fn next_slide(&self, after: Time, period: Millis) -> Time {
+        (after + self.clock_offset).next_multiple(period) - self.clock_offset
     }
 }
 
@@ -109,6 +118,7 @@ impl Windows {
             let mut window = self.by_key.remove(slot, context.pages);
             self.events -= window.events();
             self.kept -= window.kept();
+            self.outdated -= usize::from(window.version != context.current_version);
             if context.is_format1 {
                 self.format1_weight -= window.format1_weight();
             }
@@ -160,6 +170,9 @@ impl<'k, 'a> KeyContext<'k, 'a> {
             names: &self.rule.key,
             key: self.key,
             now: self.now,
+            clock_offset: self.clock_offset(),
+            version: self.version,
+            current_version: self.state.version,
             pages,
             is_format1: self.engine.shared.header.format1.is_some(),
         }
@@ -203,7 +216,11 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         let windows = &mut *self.state.windows;
         let slot = match windows.by_key.find(self.key, context.pages) {
             Some(slot) => slot,
-            None => windows.by_key.insert(self.key, Window::default(), context.pages),
+            None => {
+                windows.outdated += usize::from(self.version != context.current_version);
+                let window = Window { version: self.version, ..Window::default() };
+                windows.by_key.insert(self.key, window, context.pages)
+            }
         };
         let added = windows.edit(slot, &context, |window, results| {
             // The room of the rule, and what this window takes of it already.
@@ -223,6 +240,16 @@ impl<'k, 'a> KeyContext<'k, 'a> {
 
     /// Passes a window's deadline: a slide, or the time by which its events are gone.
     pub fn slide(&mut self, id: u64) {
+        let (windows, pages) = self.state.windows.open(self.engine.pager);
+        let due =
+            windows.by_key.find(self.key, pages).and_then(|slot| windows.by_key.read(slot).due);
+        if due == Some((self.now, id)) {
+            let version = if self.state.has_retired { self.update_window() } else { self.version };
+            self.under(version, |context| context.slide_window(id));
+        }
+    }
+
+    fn slide_window(&mut self, id: u64) {
         let Kind::Stream(stream) = &self.rule.kind else { return };
         let mut context = self.window_context(stream, stream.eviction_order());
         let target_time = self.target_time();
@@ -238,7 +265,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         });
         if let Some(period) = stream.period().filter(|_| is_timeless) {
             let earliest = target_time - period.saturating_mul(CATCH_UP_SLIDES);
-            if earliest.next_multiple(period) > context.now + period {
+            if context.next_slide(earliest, period) > context.now + period {
                 context.now = earliest;
                 self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, self.key));
             }
@@ -274,7 +301,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
 
     #[inline]
     fn propose_result(&mut self, fields: Fields, trace: &Trace, cause: Option<&Event>) {
-        let mut event = Event::new(self.rule.name.clone(), self.now, fields);
+        let mut event = Event::new(self.rule.name.clone(), self.event_time(), fields);
         if !trace.is_blank() {
             event.trace.clone_from(trace);
         }

@@ -34,6 +34,13 @@ impl Stream {
         self.slide.is_some() || self.select.grouping.is_some()
     }
 
+    /// Whether the events of an input will be needed again: to be joined, or to leave.
+    #[inline]
+    pub(super) fn keeps_events(&self, order: EvictionOrder, input: &StreamInput) -> bool {
+        let matter = self.keeps_rows() || !input.distinct_by.is_empty();
+        self.inputs.len() > 1 || (order != EvictionOrder::Never && matter)
+    }
+
     /// Whether an event's result depends on no other event.
     #[inline]
     pub(super) fn is_filter(&self) -> bool {
@@ -42,7 +49,7 @@ impl Stream {
 
     /// Whether it aggregates batches, whose rows all leave at once.
     #[inline]
-    fn is_batched(&self, input: &StreamInput) -> bool {
+    pub(super) fn is_batched(&self, input: &StreamInput) -> bool {
         matches!((input.extent, self.slide), (Extent::Length(length), Some(Slide::Count(slide))) if length == slide)
             && self.select.grouping.is_some()
     }

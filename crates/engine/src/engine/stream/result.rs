@@ -168,6 +168,23 @@ impl ResultTable {
         self.values = 0;
     }
 
+    /// Makes the lines follow a new version of the query, which has the same groups.
+    pub(super) fn restate(&mut self, context: &WindowContext<'_>) {
+        let pages = context.pages;
+        let has_slide = context.stream.slide.is_some();
+        if context.stream.select.grouping.is_some() || !has_slide {
+            self.lines.clear(pages);
+            self.stale.clear(pages);
+        }
+        if has_slide {
+            self.groups.for_each(pages, |key, _| {
+                if !key.is_empty() {
+                    self.stale.insert(key.clone(), (), pages);
+                }
+            });
+        }
+    }
+
     /// Adds the results that the latest arrival is part of.
     #[inline]
     pub(super) fn emit_latest(&mut self, context: &WindowContext<'_>, results: &mut Results) {
@@ -298,7 +315,7 @@ impl Group {
                 fields.set(aggregate.name.clone(), value);
             }
         }
-        Row { id: self.id, time: context.now, fields: Cow::Owned(fields) }
+        Row { id: self.id, time: context.now + context.clock_offset, fields: Cow::Owned(fields) }
     }
 }
 

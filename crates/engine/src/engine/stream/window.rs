@@ -9,12 +9,15 @@ use super::result::{Move, ResultTable};
 use super::row::Row;
 use super::side::{Entry, Side};
 use super::{Admissions, Results, WindowContext};
+use crate::engine::versions::Version;
 use crate::event::Event;
 use crate::rules::{Extent, Slide, Stream, StreamInput};
 use crate::state::{Pages, Stored, Upkeep};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Window {
+    /// The version of the rule that it is made for.
+    pub version: Version,
     /// Its next deadline, and the id of that.
     pub due: Option<(Time, u64)>,
     /// The chain of its latest event, which the firings of a slide inherit.
@@ -99,7 +102,7 @@ impl Window {
         let mut is_passive = true;
         for side in [first, 1 - first] {
             if admissions[side].is_ok() {
-                self.enter(context, side, event);
+                self.enter(context, side, event, inputs[side].is_passive);
                 is_passive = inputs[side].is_passive;
             }
         }
@@ -155,7 +158,8 @@ impl Window {
     pub(super) fn next_deadline(&mut self, context: &WindowContext<'_>) -> Option<Time> {
         let end = self.end(context);
         let Some(period) = context.stream.period() else { return end };
-        (end.is_some() || self.has_rows(context.stream)).then(|| context.now.next_multiple(period))
+        (end.is_some() || self.has_rows(context.stream))
+            .then(|| context.next_slide(context.now, period))
     }
 
     /// When its last event that has a range leaves.
@@ -231,7 +235,7 @@ impl Window {
 
     /// Lets out what an event displaces from one side, or says why the event stays out.
     #[inline]
-    fn make_room_in(
+    pub(super) fn make_room_in(
         &mut self,
         context: &WindowContext<'_>,
         side: usize,
@@ -255,15 +259,21 @@ impl Window {
     }
 
     #[inline]
-    fn enter(&mut self, context: &WindowContext<'_>, side: usize, event: &Event) {
+    pub(super) fn enter(
+        &mut self,
+        context: &WindowContext<'_>,
+        side: usize,
+        event: &Event,
+        is_passive: bool,
+    ) {
         let input = &context.stream.inputs[side];
         let fields = input.rename(&event.fields);
         let is_hidden = !input.distinct_by.is_empty() && self.note_identity(context, side, event);
         if !is_hidden {
             let member = Member { number: self.arrivals, time: event.time, fields: &fields };
-            self.move_rows(context, side, member, Move::In { is_passive: input.is_passive });
+            self.move_rows(context, side, member, Move::In { is_passive });
         }
-        if context.keeps_events(input) {
+        if context.stream.keeps_events(context.eviction_order, input) {
             let entry = Entry {
                 entered: context.now,
                 time: event.time,

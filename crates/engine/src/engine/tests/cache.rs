@@ -37,7 +37,7 @@ pub fn random_rule(random: &mut Rng) -> String {
 fn engine_with_cache(rules: Arc<RuleSet>, cache_bytes: usize) -> (Engine, Arc<MemoryStore>) {
     let store = Arc::new(MemoryStore::default());
     let mut engine = Engine::open(Arc::default(), store.clone(), cache_bytes);
-    engine.replace_rules(rules);
+    engine.replace_rules(rules, &mut crate::engine::Discard);
     (engine, store)
 }
 
@@ -74,17 +74,20 @@ fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
         if random.u8(..50) == 0
             && let Ok(rules) = load(&random_rule(&mut random))
         {
-            seen.push(format!("{:?}", engine.replace_rules(rules.into())));
+            seen.push(format!(
+                "{:?}",
+                engine.replace_rules(rules.into(), &mut crate::engine::Discard)
+            ));
         }
         if random.u8(..5) == 0 {
             engine.save(random.usize(..2_000));
         }
         assert!(engine.cache_bytes().0 <= cache_bytes, "seed {seed}");
     }
-    engine.replace_rules(Arc::default());
+    engine.replace_rules(Arc::default(), &mut crate::engine::Discard);
     engine.save(usize::MAX);
     assert_eq!(engine.cache_bytes().0, 0, "seed {seed}");
-    assert!(store.bytes() < 100, "seed {seed}: {} bytes are left", store.bytes());
+    assert_eq!(store.keys(), 1, "seed {seed}: only the header stays");
     seen.extend(fired.0.iter().map(|event| serde_json::to_string(event).unwrap()));
     seen
 }

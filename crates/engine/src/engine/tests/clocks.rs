@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use triplewire_sparql::term::{Fields, Time};
+use oxrdf::Literal;
+use triplewire_sparql::term::{Fields, Time, Value};
 
 use super::sequences::random_sequence;
 use super::windows::Spec;
@@ -39,7 +40,7 @@ fn delayed(random: &mut Rng, events: &[Event]) -> Vec<Event> {
 #[test]
 fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
     let mut count = 0;
-    for seed in 0..400 {
+    for seed in 0..800 {
         let mut random = Rng::with_seed(seed);
         let (rule, events) = (random_rule(&mut random), random_events(&mut random, 50));
         let run = |terms: &str, events: &[Event]| {
@@ -48,13 +49,22 @@ fn events_within_the_lateness_fire_what_they_would_fire_in_order() {
             events.iter().for_each(|event| engine.fire(&mut event.clone(), &mut fired));
             (engine, fired)
         };
-        let (engine, got) = run(OWN_CLOCK, &delayed(&mut random, &events));
-        let Some((clock, _)) = engine.watermark("R") else { continue };
-        let (mut engine, mut expected) =
-            run("", &events[..events.partition_point(|it| it.time <= clock)]);
-        engine.advance(clock, &mut expected);
-        let [got, expected] = [got, expected]
-            .map(|it| Vec::from_iter(it.0.into_iter().map(|it| (it.time, it.fields))));
+        // One key's clock is far ahead, which changes nothing for the other.
+        let skew = |event: &Event| 7_200_000 * event.fields.get("k").unwrap().integer().unwrap();
+        let mut late = delayed(&mut random, &events);
+        for event in &mut late {
+            let at = event.fields.get("at").unwrap().integer().unwrap() + skew(event);
+            event.fields.set("at".into(), Value::new(Literal::from(at)));
+        }
+        let end = events[events.len() - 1].time + 20_000;
+        let (mut engine, mut got) = run(&format!("{OWN_CLOCK} ; ev:idleAfter false"), &late);
+        engine.advance_watermarks(end, &mut got);
+        let (mut engine, mut expected) = run("", &events);
+        engine.advance(end, &mut expected);
+        let [got, expected] = [got, expected].map(|fired| {
+            let own = fired.0.into_iter().filter(|event| skew(event) == 0);
+            Vec::from_iter(own.map(|event| (event.time, event.fields)))
+        });
         assert_eq!(got, expected, "seed {seed}: {rule}");
         count += got.len();
     }
@@ -107,7 +117,7 @@ fn a_restart_changes_nothing_for_keys_that_wait_for_an_answer() {
             let (mut engine, mut fired) = (Engine::default(), Firings::default());
             let mut random = random.clone();
             let mut requests = BTreeMap::new();
-            engine.replace_rules(rules.clone());
+            engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
             for event in &events {
                 engine.fire(&mut event.clone(), &mut fired);
                 engine = if restores { reopened(engine) } else { engine };

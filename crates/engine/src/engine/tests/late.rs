@@ -65,7 +65,7 @@ fn late_answers_and_restarts_change_nothing_for_a_key() {
 fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String, String)> {
     let (mut events, mut engine, mut output) =
         (Rng::with_seed(seed), Engine::default(), Output::default());
-    engine.replace_rules(rules.clone());
+    engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
     for second in 0..100 {
         engine.advance(Time(second * 1_000), &mut output);
         for number in 0..if second < 50 { events.u8(..3) } else { 0 } {

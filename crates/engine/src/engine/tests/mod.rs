@@ -2,9 +2,11 @@
 
 mod cache;
 mod clocks;
+mod edits;
 mod format1;
 mod late;
 mod partitions;
+mod search;
 mod select;
 mod sequences;
 mod shortcuts;
@@ -36,7 +38,7 @@ fn load(rules: &str) -> Result<RuleSet, Problems> {
 
 fn engine_of(rules: RuleSet) -> Engine {
     let mut engine = Engine::default();
-    engine.replace_rules(Arc::new(rules));
+    engine.replace_rules(Arc::new(rules), &mut crate::engine::Discard);
     engine
 }
 

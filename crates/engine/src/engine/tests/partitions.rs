@@ -45,7 +45,7 @@ fn rules_with_one_key_fire_alike_in_partitions_that_lag() {
         let engine = |role: Option<Role>| {
             let mut engine = Engine::default();
             engine.assign(role.map(assignment));
-            engine.replace_rules(rules.clone());
+            engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
             engine
         };
         let (mut single, mut front) = (engine(None), engine(Some(Role::Front(FrontId::MIN))));
@@ -86,7 +86,7 @@ fn a_timer_ticks_in_one_partition() {
     for role in (0..PARTITIONS).map(Role::Partition).chain([Role::Front(FrontId::MIN)]) {
         let mut engine = Engine::default();
         engine.assign(Some(assignment(role)));
-        engine.replace_rules(rules.clone());
+        engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
         engine.advance(Time(3_000), &mut firings);
     }
     assert_eq!(firings.1.len(), 3);
@@ -117,7 +117,7 @@ fn run_partition(number: u32, aligned_from: usize) -> FiringsByKey {
         [Role::Front(FrontId::MIN), Role::Partition(number)].map(|role| {
             let mut engine = Engine::default();
             engine.assign(Some(assignment(role)));
-            engine.replace_rules(rules.clone());
+            engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
             engine
         });
     if aligned_from > 0 {

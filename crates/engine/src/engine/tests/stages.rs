@@ -24,7 +24,7 @@ fn the_engine_fires_as_the_plain_model_does_across_snapshots() {
             std::iter::repeat_with(|| random_rules(&mut random)).find_map(Result::ok).unwrap();
         let (rules, mut engine, mut fired) =
             (Arc::new(rules), Engine::default(), Recorded::default());
-        engine.replace_rules(rules.clone());
+        engine.replace_rules(rules.clone(), &mut crate::engine::Discard);
         let mut model = Model {
             rules: &rules,
             now: Time(0),

@@ -4,6 +4,7 @@
 
 mod node;
 mod page;
+mod search;
 
 use std::ops::ControlFlow;
 

@@ -49,7 +49,7 @@ impl<K: TreeKey> Seek<'_, K> {
     }
 
     #[inline]
-    fn in_branch<V>(&self, children: &[Child<K, V>]) -> usize {
+    pub fn in_branch<V>(&self, children: &[Child<K, V>]) -> usize {
         let last = children.len() - 1;
         match self {
             Self::First => 0,
