@@ -8,6 +8,8 @@ export interface components {
       accepted: number;
       /** @description How many of the events had come before, if any */
       repeated?: number;
+      /** @description How many became dead letters of a rule with ev:timeFrom, as late, too early or without a time, if any */
+      late?: number;
     };
     Action: {
       name: string;
@@ -107,12 +109,21 @@ export interface components {
     Delivery: {
       /** Format: int64 */
       id: number;
-      /** @description Null for a match whose trigger query failed */
+      /** @description Null for an event that a rule has set aside */
       action: string | null;
       /** Format: int32 */
       attempts: number;
       nextAttempt: components["schemas"]["Timestamp"] | null;
       error: string | null;
+      /** @description The rule with ev:timeFrom that could not take the event. A retry gives it the event again. */
+      setAsideBy: string | null;
+      /** @description Whether later deliveries wait until this dead letter is retried or discarded */
+      holdsLater: boolean;
+      /**
+       * Format: int64
+       * @description The id of the dead letter that this delivery waits for
+       */
+      waitsBehind: number | null;
       /** @description The id of the firing that has its log */
       firing: string;
       event: components["schemas"]["Firing"];
@@ -220,6 +231,8 @@ export interface components {
     };
     Fired: {
       fired: components["schemas"]["Firing"][];
+      /** @description As without `wait` */
+      late?: number;
     };
     /** @description A firing, as the CloudEvent that a webhook gets */
     Firing: components["schemas"]["CloudEvent"];
@@ -386,12 +399,21 @@ export interface components {
       items: {
         /** Format: int64 */
         id: number;
-        /** @description Null for a match whose trigger query failed */
+        /** @description Null for an event that a rule has set aside */
         action: string | null;
         /** Format: int32 */
         attempts: number;
         nextAttempt: components["schemas"]["Timestamp"] | null;
         error: string | null;
+        /** @description The rule with ev:timeFrom that could not take the event. A retry gives it the event again. */
+        setAsideBy: string | null;
+        /** @description Whether later deliveries wait until this dead letter is retried or discarded */
+        holdsLater: boolean;
+        /**
+         * Format: int64
+         * @description The id of the dead letter that this delivery waits for
+         */
+        waitsBehind: number | null;
         /** @description The id of the firing that has its log */
         firing: string;
         event: components["schemas"]["Firing"];
@@ -466,6 +488,10 @@ export interface components {
       active: boolean;
       /** @description Whether `active` overrides the rule's ev:isActive */
       switched: boolean;
+      /** @description The active rules that miss its events, directly or through others, because it is switched off */
+      affects: string[];
+      /** @description The rules that are switched off, and whose events it misses. An absence of those always holds. */
+      awaitsInactive: string[];
       /**
        * Format: int64
        * @description Firings since the server started
@@ -485,17 +511,21 @@ export interface components {
       heldEvents: number;
       /** @description Events that a stream's windows stand for */
       windowEvents: number;
+      /** @description Firings that ev:gather holds back */
+      gatheredFirings: number;
       clock: components["schemas"]["RuleClock"] | null;
       lastError: components["schemas"]["DatedError"] | null;
       lastDeliveryError: components["schemas"]["DatedError"] | null;
       openInstances: number;
+      /** @description Those of them that an earlier version of the rule has started, and that finish under it */
+      outdatedInstances: number;
       instancesByStage: number[];
       /** @description Counts by reason */
       misses: {
         [key: string]: number;
       };
     };
-    /** @description The clock of ev:timeFrom, and how many events wait for it */
+    /** @description With ev:timeFrom, the clock of the key that is furthest ahead, and how many events wait for their keys */
     RuleClock: {
       time: components["schemas"]["Timestamp"];
       eventsAhead: number;

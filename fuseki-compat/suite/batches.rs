@@ -112,7 +112,7 @@ pub fn unwatched(kind: Kind) {
     let relay = Relay::to(&store, None);
     let rules =
         r#":Priced a ev:AtomicEvent ; ev:on ev:Update ; ev:match "GRAPH :shop { ?s :price 5 }" ."#;
-    let server = store.proxy_at(&relay.url, rules, &[]);
+    let server = store.proxy_at(&relay.url, rules, &["--change-feed", "off"]);
     wait_until_ready(&server);
     let updates = [
         (

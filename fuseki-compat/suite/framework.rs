@@ -142,18 +142,21 @@ pub fn other_endpoint(kind: Kind) {
 
 pub fn change_feed(kind: Kind) {
     let store = Store::shared(kind);
-    let mut server = store.proxy("");
-    let unseen = server.update("INSERT DATA { GRAPH :g { :a :p 1 } }").unwrap();
-    server.get("/-/changes?after=0").expect(410, &format!("after commit {unseen}"));
-    let mut mirror: HashSet<_> = store.dump();
+    let mut server = store.proxy_at(&store.url, "", &["--max-quads", "5"]);
+    server.update("INSERT DATA { GRAPH :big { :a :p 1, 2, 3, 4 } }");
+    server.update("INSERT DATA { GRAPH :big { :b :p 1, 2, 3, 4 } }");
+    // Its change cannot be worked out, and nobody has asked for it.
+    let unseen = server.update("DROP GRAPH :big").unwrap();
+    server.update("INSERT DATA { GRAPH :g { :a :p 1 } }");
     server.restart();
     server.update("INSERT DATA { GRAPH :g { :a :p 1, 02, 'x'@en } }");
     server.update("WITH :g DELETE { :a :p 1 } INSERT { :b :p ?o } WHERE { :a :p ?o }");
-    apply_patch(
-        &mut mirror,
-        &server.get(&format!("/-/changes?after={unseen}")).expect(200, "").body,
-    );
+    let mut mirror = HashSet::new();
+    let changes = server.get(&format!("/-/changes?after={unseen}")).expect(200, "");
+    apply_patch(&mut mirror, &changes.body);
     assert_eq!(mirror, store.dump());
+    server.get("/-/changes?after=0").expect(410, &format!("after commit {unseen}"));
+    server.try_update("DROP GRAPH :g").expect(413, "max-quads");
 }
 
 pub fn users(kind: Kind) {

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -15,6 +16,7 @@ pub struct Call {
     /// The request line and the headers.
     head: String,
     body: Vec<u8>,
+    answer_bytes: Arc<AtomicUsize>,
 }
 
 impl Call {
@@ -120,6 +122,11 @@ impl Relay {
         self.state.lock().unwrap().1.clone()
     }
 
+    /// How much the store has sent in answer to the calls.
+    pub fn answer_bytes(&self) -> usize {
+        self.calls().iter().map(|call| call.answer_bytes.load(Ordering::SeqCst)).sum()
+    }
+
     pub fn updates(&self) -> usize {
         self.calls().iter().filter(|call| call.is_update()).count()
     }
@@ -132,7 +139,7 @@ impl Relay {
 /// One request for each connection, so that an answer ends where its connection does.
 fn serve(client: impl Read + Write, port: u16, decide: impl Fn(&Call) -> Deed) -> io::Result<()> {
     let mut client = BufReader::new(client);
-    let mut call = Call { head: String::new(), body: Vec::new() };
+    let mut call = Call { head: String::new(), body: Vec::new(), answer_bytes: Arc::default() };
     while !call.head.ends_with("\r\n\r\n") {
         if client.read_line(&mut call.head)? == 0 {
             return Ok(());
@@ -182,5 +189,6 @@ fn serve(client: impl Read + Write, port: u16, decide: impl Fn(&Call) -> Deed) -
             return client.read_to_end(&mut Vec::new()).map(drop);
         }
     };
+    call.answer_bytes.store(answer.len(), Ordering::SeqCst);
     client.get_mut().write_all(&answer)
 }

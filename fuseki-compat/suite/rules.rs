@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
@@ -92,19 +92,37 @@ pub fn failing(kind: Kind) {
     server.update("INSERT DATA { GRAPH :g { :ann :order 1 } }");
     assert_eq!(server.firings("Vip").len(), 1);
 
-    for (order, deed) in [(2, Deed::Refuse(500)), (3, Deed::Delay(Duration::from_secs(10)))] {
+    for deed in [Deed::Refuse(500), Deed::Delay(Duration::from_secs(10))] {
         spoil(u32::MAX, deed);
-        server.update(&format!("INSERT DATA {{ GRAPH :g {{ :ann :order {order} }} }}"));
+        let refusal = server.try_update("INSERT DATA { GRAPH :g { :ann :order 2 } }");
+        assert!(refusal.status > 500 && refusal.body.contains("Vip"), "{refusal:?}");
     }
-    let dead: Vec<Json> = server
-        .list("deliveries?state=dead")
-        .iter()
-        .map(|letter| letter["event"]["data"]["fields"]["n"].clone())
-        .collect();
-    assert_eq!(
-        (server.firings("Vip").len(), dead, store.dump().len()),
-        (1, vec![json!(2), json!(3)], 4)
-    );
+    assert_eq!((server.metric("dead_letters"), store.dump().len()), (0, 2));
+    relay.plan(|_| Deed::Pass);
+    server.update("INSERT DATA { GRAPH :g { :ann :order 2 } }");
+    assert_eq!(column(&server.firings("Vip"), "n"), json!([1, 2]));
+}
+
+pub fn join_order(kind: Kind) {
+    const CUSTOMERS: usize = 5_000;
+    let store = Store::shared(kind);
+    let relay = Relay::to(&store, None);
+    let rules = r#":Known a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "[] :signup ?e" ;
+        ev:ask "ASK { ?o :status :Active ; :email ?e }" ."#;
+    let server = store.proxy_at(&relay.url, rules, &["--change-feed", "on"]);
+    let customers = (0..CUSTOMERS).map(|n| format!(":c{n} :status :Active ; :email 'e{n}' . "));
+    server.update(&format!("INSERT DATA {{ GRAPH :g {{ {} }} }}", String::from_iter(customers)));
+    // The list of all active customers has over 1,200,000 bytes, and a sample of it a fifth of that.
+    for (update, most_bytes) in [
+        ("INSERT DATA { GRAPH :g { :form :signup 'e7', 'new' } }", 20_000),
+        ("WITH :g INSERT { ?o :seen 1 } WHERE { ?o :status :Active ; :email 'e8' }", 400_000),
+    ] {
+        relay.plan(|_| Deed::Pass);
+        server.update(update);
+        assert!(relay.answer_bytes() < most_bytes, "{} bytes for {update}", relay.answer_bytes());
+    }
+    assert_eq!(column(&server.firings("Known"), "e"), json!(["e7"]));
+    assert_eq!(store.dump().len(), 2 * CUSTOMERS + 3);
 }
 
 pub fn own_functions(kind: Kind) {
@@ -130,6 +148,15 @@ pub fn own_functions(kind: Kind) {
     let answer = server.try_update(&update);
     let expected = if kind == Kind::Virtuoso { (400, [0, 0]) } else { (204, [1, 0]) };
     assert_eq!((answer.status, mirror.count(&server, &store, &update)), expected, "{answer:?}");
+    if matches!(kind, Kind::Fuseki | Kind::Jena) {
+        // To Jena, this property stands for the items of a container.
+        let rdf = "PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>";
+        let unwatched = store.proxy("");
+        unwatched.update(&format!("{rdf} INSERT DATA {{ :bag a rdf:Bag ; rdf:_1 :item }}"));
+        let before = store.dump().len();
+        unwatched.update("INSERT { ?m :inBag 1 } WHERE { :bag <http://www.w3.org/2000/01/rdf-schema#member> ?m }");
+        assert_eq!(store.dump().len(), before + 1);
+    }
 }
 
 pub fn union_default_graph(kind: Kind) {

@@ -33,7 +33,8 @@ pub enum Start {
 /// when the dataset is closed.
 ///
 /// Firings are read from disk, so a slow follower holds nothing up. One that falls behind by more
-/// than `keep-firings`, and then reads nothing for `client-timeout`, gets [`Error::FiringsUnavailable`]. The iterator ends after any error.
+/// than `keep-firings`, and then reads nothing for `client-timeout`, gets
+/// [`Error::FiringsUnavailable`]. The iterator ends after any error.
 pub struct Firings {
     client: Client,
     /// Its id among the followers, for which the history keeps firings.

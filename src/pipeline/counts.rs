@@ -14,8 +14,8 @@ use super::{CommitError, Handle, RuleStats, StateMachine};
 
 /// How long a reader waits for the driver's present counts.
 const PATIENCE: Duration = Duration::from_millis(250);
-/// Publishing takes at most one part in this many of the driver's time.
-const PUBLISHING_SHARE: u32 = 100;
+/// The least time between two publications, for each rule, so that they take little of the driver's time.
+const PAUSE_PER_RULE: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 pub struct Counts {
@@ -100,8 +100,7 @@ impl Handle {
 
     /// Returns the steady time before which it should not be called again.
     pub(super) fn publish_counts(&self, machine: &StateMachine) -> Duration {
-        let start = self.clock.steady();
         self.published_counts.send_replace(machine.counts(None).into());
-        start + self.clock.since(start) * PUBLISHING_SHARE
+        self.clock.steady() + PAUSE_PER_RULE * machine.engine.rules().rules.len() as u32
     }
 }

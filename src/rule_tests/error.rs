@@ -2,7 +2,7 @@
 
 use triplewire_engine::rules::{InvalidEvent, Problems, UnknownExternal};
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::{Name, Time};
+use triplewire_sparql::term::Time;
 
 use crate::disk::DiskError;
 use crate::store::UpdateError;
@@ -43,8 +43,6 @@ pub enum TestError {
     OtherRefusal { expected: String, problems: Problems },
     #[error("step {number}, at {time}: {description}\n{report}")]
     Step { number: usize, time: Time, description: String, report: String },
-    #[error("a query of rule {rule} failed: {cause}")]
-    TriggerQuery { rule: Name, cause: String },
     /// Nothing in a test does real I/O, so this is a bug of a condition or an action.
     #[error("{0} had to wait")]
     Blocked(&'static str),

@@ -41,13 +41,6 @@ impl Runner<Sandbox<'_>> {
         observed.refusal = self.submit(step)?.map(|refusal| refusal.to_string());
         self.advance_to(sandbox.now(), &mut observed)?;
 
-        // A dead letter without an action is a match whose trigger query failed.
-        for letter in history.deliveries(true, before.offsets.last_delivery, usize::MAX)?.items {
-            if let (None, Some(failure)) = (letter.action, letter.failure) {
-                let rule = letter.firing.event.rule;
-                return Err(TestError::TriggerQuery { rule, cause: failure.error });
-            }
-        }
         let mut next = Some(before.retention.last_firing);
         while let Some(after) = next {
             let page = history.firings(after)?;

@@ -125,7 +125,7 @@ fn waiting_gives_what_conditions_let_fire_and_a_timeout_gives_on_error() {
         r#":A a ev:AtomicEvent ; ev:on ev:External ; ev:field [ ev:name "who" ; ev:datatype ev:IRI ], "n" ; ev:partitionBy "?who" ;
           ev:hasCondition [ ev:endpoint "{}/ds" ; ev:select "SELECT ?room {{ ?who :limit ?l BIND((?l - ?n) * 2 AS ?room) }}" ] .
         :Slow a ev:Webhook ; ev:url "{}/slow" ; ev:answer "score" .
-        :Strict a ev:ComplexEvent ; ev:stages ( [ ev:await :A ] ) ; ev:hasCondition [ ev:call :Slow ; ev:timeout 0.2 ] .
+        :Strict a ev:ComplexEvent ; ev:stages ( [ ev:await :A ] ) ; ev:hasCondition [ ev:call :Slow ; ev:timeout 0.2 ; ev:onError false ] .
         :Lenient a ev:ComplexEvent ; ev:stages ( [ ev:await :A ] ) ; ev:hasCondition [ ev:call :Slow ; ev:timeout 0.2 ; ev:onError true ] ."#,
         other.url, service.url
     );

@@ -119,7 +119,7 @@ fn a_check_tells_what_saving_would_cost() {
     server.update("INSERT DATA { :a :total 30 . :b :total 40 }");
     for (turtle, removes, drops) in [
         (rules.replace("Mine", "Ours"), json!([]), json!({})),
-        (rules.replace("P30D", "P31D"), json!([]), json!({"Unpaid": 2})),
+        (rules.replace("P30D", "P31D"), json!([]), json!({})),
         (String::new(), json!(["Paid", "Unpaid"]), json!({"Unpaid": 2})),
     ] {
         let verdict = draft(&server, "check", &turtle, Json::Null);

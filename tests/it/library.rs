@@ -250,9 +250,11 @@ fn a_follower_sees_every_write_of_several_threads_and_ends_at_the_close() {
 #[test]
 fn a_follower_that_has_fallen_behind_is_told() {
     let folder = TempDir::new().unwrap();
-    let dataset = builder(&folder, EVERY_QUAD).set("keep-firings", 2).open().unwrap();
+    let builder = builder(&folder, EVERY_QUAD).set("keep-firings", 2).set("client-timeout", 0.1);
+    let dataset = builder.open().unwrap();
     let mut slow = dataset.firings(Start::Now).unwrap();
     for number in 0..5 {
+        thread::sleep(Duration::from_millis(150));
         update(&dataset, &format!("INSERT DATA {{ :a :p {number} }}")).unwrap();
     }
     assert!(matches!(slow.next(), Some(Err(Error::FiringsUnavailable { after: 0 }))));

@@ -22,7 +22,7 @@ fn post(server: &Server) {
 }
 
 #[test]
-fn a_reload_keeps_instances_unless_the_pattern_changed() {
+fn a_reload_keeps_instances_until_their_rule_is_switched_off() {
     let server = Server::start(&pairs("600", ""), &[]);
     post(&server);
     let log = server.reload(
@@ -33,7 +33,9 @@ fn a_reload_keeps_instances_unless_the_pattern_changed() {
     assert_eq!(server.firings("Pair").len(), 1);
 
     post(&server);
-    assert_has(&server.reload(&pairs("601", "")), &["rule Pair", "dropped 1 open instance"]);
+    let log = server.reload(&pairs("601", "; ev:isActive false"));
+    assert_has(&log, &["rule Pair", "dropped 1 open instance"]);
+    server.reload(&pairs("601", ""));
     post(&server);
     assert_eq!(server.firings("Pair").len(), 1);
 }
@@ -63,6 +65,7 @@ fn a_bad_reload_keeps_the_old_rules_and_says_why() {
 fn recovery_replays_each_event_under_the_rules_of_its_time() {
     let mut server = Server::start(&pairs("600", ""), &[]);
     (0..3).for_each(|_| post(&server));
+    server.reload(&pairs("600", "; ev:isActive false"));
     server.reload(&pairs("601", "; ev:name 'Twins'"));
     (0..3).for_each(|_| post(&server));
     let firings = server.list("firings?");

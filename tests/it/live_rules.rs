@@ -42,7 +42,7 @@ fn open_one(server: &Server) {
 }
 
 #[test]
-fn a_written_rule_is_live_at_once_and_keeps_its_instances_until_it_changes() {
+fn a_written_rule_is_live_at_once_and_keeps_its_instances_until_it_is_removed() {
     let mut server = Server::start(FILE, &[]);
     server.put_rules("urn:g", STORED).expect(201, "");
     open_one(&server);
@@ -81,8 +81,9 @@ fn a_written_rule_is_live_at_once_and_keeps_its_instances_until_it_changes() {
         &server,
         "WITH <urn:g> DELETE { ?s ev:within ?d } INSERT { ?s ev:within 9 } WHERE { ?s ev:within ?d }",
     );
-    assert_eq!(changed.expect(204, "").header("triplewire-dropped"), "1");
-    send(server.request(Method::DELETE, "/-/rules/data?graph=urn:g")).expect(204, "");
+    assert_eq!(changed.expect(204, "").header("triplewire-dropped"), "");
+    let removed = send(server.request(Method::DELETE, "/-/rules/data?graph=urn:g"));
+    assert_eq!(removed.expect(204, "").header("triplewire-dropped"), "1");
     server.get("/-/rules/data?graph=urn:g").expect(404, "");
     assert_eq!(server.list("rules?").len(), 1);
 }

@@ -187,14 +187,14 @@ fn a_standing_query_survives_a_restart_and_can_be_backfilled() {
 }
 
 #[test]
-fn only_a_query_that_is_run_again_has_the_row_limit_and_past_it_is_a_dead_letter() {
+fn only_a_query_that_is_run_again_has_the_row_limit_and_past_it_refuses_the_write() {
     let rerun = r#":Any a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT * { ?item :stock ?n OPTIONAL { ?item :name ?name } }" ."#;
     let server = Server::start(&[SHORT, rerun].concat(), &["--max-trigger-rows", "2"]);
     server.get("/-/api/rules").expect(200, "has OPTIONAL, so it is run again");
-    server.update("INSERT DATA { :a :stock 1 . :b :stock 1 . :c :stock 1 }");
-    server.update("INSERT DATA { :a :colour 1 }");
-    assert_eq!([server.firings("Short").len(), server.firings("Any").len()], [3, 0]);
-    assert!(
-        server.wait_for(1, "deliveries?state=dead")[0].to_string().contains("max-trigger-rows")
-    );
+    let three = "INSERT DATA { :a :stock 1 . :b :stock 1 . :c :stock 1 }";
+    server.try_update(three).expect(400, "the rule Any failed").expect(400, "max-trigger-rows");
+    assert_eq!(server.quads().len(), 0);
+    server.reload(SHORT);
+    server.update(three);
+    assert_eq!(server.firings("Short").len(), 3);
 }

@@ -120,17 +120,19 @@ fn requests_at_the_same_time_fill_a_rule_exactly() {
 #[test]
 fn a_request_is_not_refused_for_the_earlier_events_that_it_releases() {
     let rules =
-        PAIRS.replace("ev:partitionBy", "ev:timeFrom '?at' ; ev:lateness 10 ; ev:partitionBy");
-    let server = Server::start(&rules, &["--max-instances", "3"]);
+        ":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
+        :Pairs a ev:ComplexEvent ; ev:timeFrom '?at' ; ev:lateness 10 ; ev:overlappingEvent true ;
+          ev:stages ( [ ev:await :A ] [ ev:await :B ] ) .";
+    let server = Server::start(rules, &["--max-instances", "3"]);
     let at = |k: u64, seconds: u64| json!({"k": k, "at": 1_700_000_000_000 + seconds * 1_000});
     // Three of these are still ahead of the watermark.
     for k in 0..6 {
         server.event("A", at(k, 4 * k));
     }
     post(&server, "A", at(6, 21)).expect(503, "the rule Pairs 4 open instances");
-    server.event("B", Json::from_iter((0..6).map(|k| at(k, 31))));
+    server.event("B", json!({"at": at(0, 31)["at"]}));
     assert_eq!(open(&server, "Pairs"), 6);
-    // This one releases the events that complete them all, so there is room for it.
+    // This one releases the event that completes them all, so there is room for it.
     server.event("A", at(6, 50));
     assert_eq!(column(&server.firings("Pairs"), "k"), json!([0, 1, 2, 3, 4, 5]));
 }
@@ -175,7 +177,7 @@ fn one_event_that_goes_through_all_of_the_state_takes_little_memory() {
         (format!("a ev:ComplexEvent ; ev:overlappingEvent true ; {sequence}"), Some("100000")),
         (
             format!(
-                "a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:timeFrom '?k' ; ev:lateness 100 ; {sequence}"
+                "a ev:ComplexEvent ; ev:overlappingEvent true ; ev:timeFrom '?k' ; ev:lateness 100 ; {sequence}"
             ),
             None,
         ),

@@ -20,7 +20,8 @@ fn windows_and_waiting_events_survive_a_crash_and_a_stop() {
     server.event("A", json!({"at": 4_000, "v": 4}));
     assert_eq!(server.terminate(), Some(0));
     server.restart();
-    server.event("A", json!([{"at": 14_000, "v": 8}, {"at": 3_999, "v": 16}, {"v": 32}]));
+    server.event("A", json!({"at": 14_000, "v": 8}));
+    server.event("A", json!([{"at": 3_999, "v": 16}, {"v": 32}]));
     assert_eq!(column(&server.firings("Sum"), "sum"), json!([1, 3, 7, 14, 28, 56]));
     assert_eq!(column(&server.firings("Sorted"), "v"), json!([2, 4]));
     let state = server.get("/-/api/rules/Sorted").json();
@@ -33,14 +34,16 @@ fn windows_and_waiting_events_survive_a_crash_and_a_stop() {
 }
 
 #[test]
-fn a_reload_keeps_a_window_until_what_it_matches_changes() {
+fn a_reload_keeps_a_window_until_its_key_changes() {
     let server = Server::start(&rules(3, ""), &[]);
     server.event("A", json!({"v": 1}));
     server.reload(&rules(3, "ev:takeAction [ a ev:Log ]"));
     server.event("A", json!({"v": 2}));
-    assert_has(&server.reload(&rules(4, "")), &["Sum"]);
+    server.reload(&rules(4, ""));
     server.event("A", json!({"v": 4}));
-    assert_eq!(column(&server.firings("Sum"), "sum"), json!([1, 3, 4]));
+    assert_has(&server.reload(&rules(4, "ev:partitionBy '?v'")), &["Sum"]);
+    server.event("A", json!({"v": 4}));
+    assert_eq!(column(&server.firings("Sum"), "sum"), json!([1, 3, 7, 4]));
 }
 
 #[test]

@@ -187,14 +187,12 @@ fn waiting_deliveries_follow_a_corrected_url() {
 }
 
 #[test]
-fn a_trigger_query_that_fails_is_a_dead_letter_and_the_write_stands() {
+fn a_trigger_query_that_fails_refuses_the_whole_write() {
     let rules = r#":Wide a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :p []" ; ev:select "SELECT ?o { ?s :q ?o }" ."#;
     let server = Server::start(rules, &["--max-trigger-rows", "2"]);
-    assert_eq!(server.update("INSERT DATA { :a :p 1 ; :q 1, 2, 3 . :b :p 1 ; :q 4 }"), Some(1));
-    let dead = dead_letters(&server, 1);
-    assert_eq!(dead[0]["event"]["data"]["fields"], json!({"s": "http://example.org/shop/a"}));
-    assert!(dead[0]["error"].as_str().unwrap().contains("limit of 2 rows"));
-    assert_eq!(server.firings("Wide").len(), 1);
+    let refusal = server.try_update("INSERT DATA { :a :p 1 ; :q 1, 2, 3 . :b :p 1 ; :q 4 }");
+    refusal.expect(400, "limit of 2 rows");
+    assert_eq!((server.firings("Wide").len(), server.quads().len()), (0, 0));
 }
 
 #[test]
@@ -203,13 +201,9 @@ fn a_rule_whose_queries_time_out_cannot_hold_up_a_write_for_each_quad() {
           ev:ask "ASK { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?n ?o FILTER(?c + ?f + ?i + ?l + ?o < 0) }" .
         :Quick a ev:AtomicEvent ; ev:on ev:Insert ; ev:ask "ASK { ?subj ?pred ?obj }" ."#;
     let server = Server::start(rules, &["--trigger-timeout", "1", "--query-timeout", "1"]);
-    server.update(&format!(
-        "INSERT DATA {{ {} }}",
-        (0..50).map(|n| format!(":a :p {n} . ")).collect::<String>()
-    ));
-    let dead = dead_letters(&server, 50);
-    assert_eq!(dead[0]["error"], "the query timed out after 1 s (trigger-timeout)");
-    assert_eq!(dead[49]["error"], "the query timed out after 0.01 s (trigger-timeout)");
-    assert_eq!(server.firings("Quick").len(), 50);
-    assert_eq!(server.list("rules")[1]["misses"], json!({"queryFailed": 50}));
+    let quads = String::from_iter((0..50).map(|n| format!(":a :p {n} . ")));
+    let refusal = server.try_update(&format!("INSERT DATA {{ {quads} }}"));
+    refusal.expect(503, "the query timed out after 1 s (trigger-timeout)");
+    assert_eq!(server.firings("Quick").len(), 0);
+    assert_eq!(server.list("rules")[1]["misses"], json!({"queryFailed": 1}));
 }

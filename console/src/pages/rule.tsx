@@ -15,9 +15,6 @@ import { draw } from "./drawing";
 import { LatestFirings } from "./firings";
 import { State } from "./rule-list";
 
-/** The server visits all of a rule's instances to list some, so more than this are listed once. */
-const LIVE_INSTANCES = 20_000;
-
 type Props = { rule: RuleDetail; reload: () => void };
 
 export function RulePage({ name }: { name: string }): VNode {
@@ -125,8 +122,8 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
       )}
       {rule.awaitsInactive.length > 0 && (
         <Notice tone="warn">
-          It gets no events of {rule.awaitsInactive.join(", ")}, which must be activated first. Until
-          then, their absence always holds.
+          It gets no events of {rule.awaitsInactive.join(", ")}, which must be activated first.
+          Until then, their absence always holds.
         </Notice>
       )}
       {own && (
@@ -173,19 +170,15 @@ function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
   );
 }
 
-function Instances({ rule: { name, openInstances }, reload }: Props): VNode {
-  const every = openInstances < LIVE_INSTANCES ? LIVE : undefined;
-  const { loaded, pager } = usePages<Page<Instance>>("instances", { rule: name, limit: 10 }, every);
+function Instances({ rule: { name }, reload }: Props): VNode {
+  const { loaded, pager } = usePages<Page<Instance>>("instances", { rule: name, limit: 10 }, LIVE);
   const abort = async (id: number): Promise<string> => {
     await call("DELETE", path`instances/${id}`);
     [loaded.reload, reload].forEach((it) => it());
     return `Instance ${id} was aborted.`;
   };
   return (
-    <Section
-      title="Open instances"
-      tools={!every && <button onClick={loaded.reload}>Refresh</button>}
-    >
+    <Section title="Open instances">
       <Show loaded={loaded}>
         {({ items }) =>
           items.length ? (

@@ -39,7 +39,7 @@ pub use compat::{EVALUATOR, IN_GIVEN_ORDER, guard, print};
 pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing};
 pub use expr::{Bindings, Demands, Expr, Range, RangeFilter};
 pub use order::{Ranked, sortable};
-pub use plan::{NoSamples, SEEDED_FUNCTION, SampledGraph, Sampler, plan};
+pub use plan::{SEEDED_FUNCTION, SampledGraph, Sampler, plan, plan_without_indexes};
 pub use syntax::{
     BASE, Parser, Source, Spelling, SpellingMarks, Step, SyntaxError, TYPED_STRING, Tokens,
     may_be_update, mentions, parse_query, parse_query_loosely, parse_update, parser, prefixes,

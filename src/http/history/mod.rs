@@ -47,13 +47,7 @@ pub(super) fn query(
         let reader = RecordReader::new(&app.shards, app.limits.max_history, guard, &shard_error);
         let dataset = HistoryDataset::new(app, guard, reader);
         let pattern = triplewire_sparql::pattern_of(&mut query);
-        let evaluator = triplewire_sparql::plan(
-            pattern,
-            true,
-            &app.evaluator,
-            &triplewire_sparql::NoSamples,
-            guard,
-        );
+        let evaluator = triplewire_sparql::plan_without_indexes(pattern, &app.evaluator, guard);
         consume(evaluator.prepare(&query).execute(&dataset)?)
     });
     match shard_error.take() {

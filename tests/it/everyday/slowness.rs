@@ -26,6 +26,7 @@ fn endless() -> String {
 
 fn punctual_payments_count_behind_a_slow_update(server: &Server) {
     server.event("A", keys([1, 2, 3]));
+    sleep(Duration::from_millis(10));
     thread::scope(|scope| {
         let slow = scope.spawn(|| {
             server.try_update(&format!("INSERT {{ :x :paid ?a }} WHERE {{ {} }}", endless()))

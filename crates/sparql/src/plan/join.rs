@@ -199,8 +199,12 @@ impl<S: Sampler> Planner<'_, S> {
         }
         let compare =
             |candidates: &[usize], most| self.smallest(parts, candidates, graph, &known, most);
-        let mut choice =
-            (parts.len() > 1).then(|| compare(&ranked[..anchored], FEW_MATCHES)).flatten();
+        // If the most promising pattern has next to no matches, an upstream store is spared the others.
+        let compare_anchored = || {
+            compare(&ranked[..anchored.min(1)], SAMPLE_ROWS + 1)
+                .or_else(|| compare(&ranked[..anchored], FEW_MATCHES))
+        };
+        let mut choice = (parts.len() > 1).then(compare_anchored).flatten();
         let lookup = parts.lookups.iter().position(|lookup| is_anchored_lookup(lookup, &known));
         let lookup = lookup.or((ranked.is_empty()).then_some(0));
         if let Some(index) = lookup.filter(|_| choice.is_none()) {

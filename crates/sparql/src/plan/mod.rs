@@ -17,8 +17,8 @@ use spargebra::term::{NamedNodePattern, Variable};
 use crate::algebra::{Part, in_scope};
 use crate::compat::guard::Guard;
 use crate::compat::plan::is_too_large_to_optimize;
-use sample::Known;
-pub use sample::{NoSamples, SampledGraph, Sampler};
+use sample::{Known, NoSamples};
+pub use sample::{SampledGraph, Sampler};
 
 /// How the name of a custom function starts that stands for `RAND` or `UUID`.
 pub const SEEDED_FUNCTION: &str = "seeded ";
@@ -38,6 +38,19 @@ pub fn plan<'a>(
     }
     match is_too_large {
         true => Cow::Owned(evaluator.clone().without_optimizations()),
+        false => Cow::Borrowed(evaluator),
+    }
+}
+
+/// For data without indexes, where the evaluator's hash joins beat nested loops. It orders only a pattern that is too
+/// large for the evaluator's planner.
+pub fn plan_without_indexes<'a>(
+    pattern: &mut P,
+    evaluator: &'a QueryEvaluator,
+    guard: &Guard,
+) -> Cow<'a, QueryEvaluator> {
+    match is_too_large_to_optimize(pattern) {
+        true => plan(pattern, true, evaluator, &NoSamples, guard),
         false => Cow::Borrowed(evaluator),
     }
 }
