@@ -27,7 +27,13 @@ type Server = {
   /** Gives its name. */
   addWorker: () => Promise<string>;
 };
-type Receiver = { url: string; status: number; answer: string; bodies: string[] };
+type Receiver = {
+  url: string;
+  status: number;
+  headers?: Record<string, string>;
+  answer: string;
+  bodies: string[];
+};
 
 /** For a test that needs no browser. */
 export const serverTest = base.extend<{ isCluster: boolean; server: Server }>({
@@ -83,7 +89,7 @@ export const test = serverTest.extend<{ receiver: Receiver; errors: string[] }>(
     const listener = createServer((request, response) => {
       void text(request).then((body) => {
         receiver.bodies.push(body);
-        response.writeHead(receiver.status).end(receiver.answer);
+        response.writeHead(receiver.status, receiver.headers).end(receiver.answer);
       });
     }).listen(0, "127.0.0.1");
     await once(listener, "listening");

@@ -81,3 +81,25 @@ test("a user writes a rule, mends it, follows its firing and retries its dead le
   await expect(moments.last()).toContainText(/Delivered.*422.*Retried.*200 OK: "thanks"/);
   expect(receiver.bodies).toEqual([expect.stringContaining("Takeover"), receiver.bodies[0]]);
 });
+
+test("the console says what waits for a dead letter, and what misses an inactive rule", async ({
+  page,
+  server,
+  receiver,
+}) => {
+  Object.assign(receiver, { status: 503, headers: { "retry-after": "1000000" } });
+  await server.rules(`
+    :Paid a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :paid ?sum" ;
+      ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ] .
+    :Takings a ev:Stream ; ev:from :Paid .`);
+  await server.update("INSERT DATA { :a :paid 1, 2 }");
+  await logIn(page, server, "admin", "#/deliveries");
+  const main = page.getByRole("main");
+  await expect(main).toContainText("Waits behind a dead letter of its key");
+  await link(page, "dead letter").click();
+  await expect(main).toContainText("Later deliveries of its key wait until you retry");
+
+  await server.send("POST", "/-/api/rules/Paid/deactivate", "application/json", "");
+  await page.goto(`${server.url}/-/ui#/rules/Takings`);
+  await expect(main).toContainText("It gets no events of Paid");
+});

@@ -57,8 +57,8 @@ impl Drop for Follower {
     }
 }
 
-/// Sends what `read` finds after a cursor for the follower with an id, and then whatever comes. `first_id` is for a client that
-/// has no id yet to resume from.
+/// Sends what `read` finds after a cursor, and then whatever comes. `read` is also given the follower's id.
+/// `first_id` is for a client that has no id yet to resume from.
 ///
 /// The stream ends at a gap, and when rights may have changed. The client then connects again, and gets
 /// the refusal if one is due.
