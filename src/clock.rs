@@ -55,6 +55,8 @@ impl Clock {
     /// `offset` is the one that the last run ended with. The time since then is known only from the wall clock.
     pub fn new(source: Arc<dyn Source>, not_before: Time, offset: Millis) -> Self {
         let (wall, at) = read_both(&*source);
+        // A wall clock that was set back, and is no longer behind, may have been corrected. That is no downtime.
+        let offset = if wall >= not_before { offset.max(0) } else { offset };
         let anchor = Anchor { time: not_before.max(wall - offset), at, offset };
         Self { source, anchor: Arc::new(anchor.into()) }
     }

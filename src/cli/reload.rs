@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 use tracing::error;
-use triplewire_engine::rules::RuleDocument;
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 
 use crate::config::files::rule_sources;
 use crate::rulebook::{InvalidRules, RuleError, Rulebook};
@@ -20,7 +20,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the files must stay as they are, so that a file is not read while it is being saved.
 const DEBOUNCE: Duration = Duration::from_millis(200);
 /// The same if a file is gone or has lost its end, as during a checkout. Its rules would miss what happens meanwhile.
-const REMOVAL_DEBOUNCE: Duration = Duration::from_secs(2);
+pub const REMOVAL_DEBOUNCE: Duration = Duration::from_secs(2);
 /// How often files are tried again that would take away a rule which holds state.
 const STATE_POLL: Duration = Duration::from_secs(5);
 
@@ -31,16 +31,12 @@ enum Reading {
     Unreadable(String),
 }
 
-impl Reading {
-    /// Whether a file of the running rules is gone, or is only the start of what it was.
-    fn lacks_text_of(&self, running: &[RuleDocument]) -> bool {
-        let Self::Files(files) = self else { return false };
-        running.iter().filter(|old| old.is_file).any(|old| {
-            let text =
-                files.iter().find(|file| file.name == old.name).map_or("", |file| &file.text);
-            text.len() < old.text.len() && old.text.starts_with(text)
-        })
-    }
+/// Whether a file of the running rules is gone, or is only the start of what it was.
+pub fn lack_text_of(files: &[RuleDocument], running: &RuleSet) -> bool {
+    running.sources.iter().filter(|old| old.is_file).any(|old| {
+        let text = files.iter().find(|file| file.name == old.name).map_or("", |file| &file.text);
+        text.len() < old.text.len() && old.text.starts_with(text)
+    })
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,7 +73,8 @@ pub async fn watch(
         if !is_new && !should_retry {
             continue;
         }
-        let is_cut = is_new && reading.lacks_text_of(&rulebook.rules().sources);
+        let is_cut = is_new
+            && matches!(&reading, Reading::Files(files) if lack_text_of(files, &rulebook.rules()));
         sleep(if is_cut { REMOVAL_DEBOUNCE } else { DEBOUNCE }).await;
         if reading != read() {
             continue;

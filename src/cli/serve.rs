@@ -58,9 +58,9 @@ impl Server {
         let nats = common.nats()?;
         let data_path = dataset.data.clone();
         let rule_paths = dataset.rules.clone();
-        let files = rule_sources(&rule_paths)?;
+        let mut files = rule_sources(&rule_paths)?;
         let given_files = (!rule_paths.is_empty()).then(|| files.clone());
-        let startup = Startup::new(dataset, &common, secrets, given_files)?;
+        let mut startup = Startup::new(dataset, &common, secrets, given_files)?;
         // The rules of a cluster may complete those of the files.
         if nats.is_none() {
             startup.check_rules_of_new_directory().map_err(ServiceError::Rules)?;
@@ -76,6 +76,12 @@ impl Server {
             .await
             .map_err(|error| format!("cannot listen on {}: {error}", http.listen))?;
         let recovered = startup.recover(directory)?;
+        let stored_rules = recovered.storage.machine.engine.rules();
+        if !rule_paths.is_empty() && reload::lack_text_of(&files, stored_rules) {
+            tokio::time::sleep(reload::REMOVAL_DEBOUNCE).await;
+            files = rule_sources(&rule_paths)?;
+            startup.files = Some(files.clone());
+        }
 
         let check_files = (!rule_paths.is_empty()).then_some(|joined: &RuleSet| {
             startup.load_rules(joined).map_err(|error| error.to_string())

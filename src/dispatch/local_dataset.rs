@@ -114,7 +114,9 @@ impl From<CommitError> for DeliveryError {
             | CommitError::Upstream(UpstreamWriteError::Upstream(UpstreamError::Limit(exceeded))) =>
             {
                 count_limit_hit(exceeded.setting);
-                matches!(exceeded.kind, LimitKind::OutOfMemory | LimitKind::Busy)
+                // The fault of a trigger is not the update's, which waits until that is corrected.
+                matches!(error, CommitError::Refused(UpdateError::RuleQuery { .. }))
+                    || matches!(exceeded.kind, LimitKind::OutOfMemory | LimitKind::Busy)
             }
             CommitError::Refused(refusal) => matches!(
                 refusal,

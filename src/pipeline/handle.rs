@@ -71,9 +71,9 @@ pub enum CommitError {
 /// The rules whose state a change of the files would drop.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the rule files would take away {0}, or a rule whose events are still awaited there, and so drop open \
-     instances, windows or waiting events; to do that on purpose, first give {0} ev:isActive false, or \
-     POST /-/api/rules/NAME/deactivate"
+    "the rule files would take away {0}, or a rule whose events are still awaited there, or add or \
+     remove ev:timeFrom, and so drop open instances, windows or waiting events; to do that on purpose, \
+     first give {0} ev:isActive false, or POST /-/api/rules/NAME/deactivate"
 )]
 pub struct HoldsState(String);
 

@@ -148,7 +148,7 @@ impl StateMachine {
             Record::Answer(time, answer) => {
                 engine.advance_skipping_ticks(time, &mut output);
                 output.statistics.note_answer(&answer, engine.wall_time());
-                engine.answer(answer, &mut output);
+                engine.in_request(&mut output, |engine, output| engine.answer(answer, output));
             }
             Record::Rules(time, rules) => {
                 engine.advance_skipping_ticks(time, &mut output);

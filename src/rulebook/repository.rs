@@ -94,6 +94,7 @@ impl Rulebook {
         rules: RuleSet,
     ) -> Result<RuleSet, RuleError> {
         let may_lose = |old: &Rule| match rules.get(&old.name) {
+            Some(new) if !old.has_same_kind_of_clock_as(new) => true,
             Some(new) => matches!(old.kind, Kind::Complex(_)) && !old.has_same_sources_as(new),
             None => old.active && old.can_hold_state(),
         };

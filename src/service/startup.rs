@@ -34,7 +34,7 @@ use crate::store::upstream::{self, StoreLocation, Upstream};
 pub struct Startup {
     path: PathBuf,
     /// The rule files, or nothing if none were named. An empty folder gives an empty list.
-    files: Option<Vec<RuleDocument>>,
+    pub files: Option<Vec<RuleDocument>>,
     policy: RulePolicy,
     clients: Clients,
     sources: Sources,

@@ -210,3 +210,27 @@ fn a_wall_clock_that_is_set_passes_no_deadline_and_dates_what_follows() {
     ];
     assert_eq!(Vec::from_iter(times), expected);
 }
+
+#[test]
+fn a_wall_clock_that_is_corrected_passes_no_deadline_and_uses_up_no_quota() {
+    const YEAR: i64 = 365 * 86_400_000;
+    let rules = r#":Posted a ev:AtomicEvent ; ev:on ev:External ; ev:recurrences 1 ; ev:period 2 .
+        :Overdue a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages (
+          [ ev:await :Posted ] [ ev:await [ ev:operator ev:Not ; ev:operands :Posted ] ; ev:within "P14D" ] ) ."#;
+    let mut world = World::new(0, &workload::load(rules).into(), false);
+    let steps = [(0, false), (YEAR, false), (-YEAR, false), (-YEAR, true), (YEAR, true)];
+    for (number, (jump, is_down)) in steps.into_iter().enumerate() {
+        if is_down {
+            world.disk.state().is_dead = true;
+            world.round();
+        }
+        let wall = world.outside.wall();
+        world.outside.state().wall = wall + jump;
+        world.round();
+        world.call_as(number, workload::Call::Post(number as u8));
+        world.round();
+        world.outside.sleep(Duration::from_secs(3));
+    }
+    let firings = verdict::firings(&world);
+    assert_eq!(Vec::from_iter(firings.iter().map(checks::rule)), ["Posted"; 5]);
+}

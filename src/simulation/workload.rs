@@ -99,6 +99,8 @@ impl Version {
   ev:hasCondition {ask} {condition} .
 :Confirmed a ev:ComplexEvent ; ev:partitionBy "?k" ;
   ev:stages ( [ ev:await :Set ; ev:hasCondition {ask} ] [ ev:await :Posted ; ev:within {seconds} ] {stage} ) .
+:Unchecked a ev:ComplexEvent ; ev:partitionBy "?k" ;
+  ev:stages ( [ ev:await :Set ] [ ev:await [ ev:operator ev:Not ; ev:operands :Checked ] ; ev:within {seconds} ] ) .
 "#
             );
         }

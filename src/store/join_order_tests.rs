@@ -79,6 +79,8 @@ fn a_join_starts_from_its_smallest_pattern_however_it_is_written() {
         ("?o :email 'e7' FILTER EXISTS { ?other :status :Active ; :vip 2 }", 0),
         ("?o :email 'e7' MINUS { ?o :status :Active }", 0),
         ("?o :status :Active { ?o :email 'e7' } UNION { ?o :email 'e8' }", 2),
+        ("?o :status :Active ; :email ?m FILTER(?m = 'e7')", 1),
+        ("?o :status :Active ; :email ?m FILTER(?m IN ('e7', 'e8', 'e7'))", 2),
         ("?o :status :Active VALUES ?o { :c1 :c2 }", 2),
         ("?o :status :Active ; :city/:in :Land ; :email 'e7'", 1),
     ] {

@@ -1,6 +1,7 @@
 //! Rule files that come and go, rules that are edited, and rules that are switched off.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use http::Method;
 use serde_json::json;
@@ -119,4 +120,48 @@ fn switching_off_an_awaited_rule_names_the_rules_that_it_affects() {
     assert_has(&server.log(), &[warning]);
     server.api(Method::POST, "rules/B/activate", json!(null)).expect(200, "");
     assert_eq!(rule_state(&server, "R")["awaitsInactive"], json!([]));
+}
+
+#[test]
+fn a_file_cannot_put_open_instances_on_another_kind_of_clock() {
+    let rules = pair("[ ev:await :B ]");
+    let server = Server::start(&rules, &[]);
+    server.event("A", keys([1]));
+    let log = server.reload(&format!("{rules} :R ev:timeFrom '?k' ."));
+    assert_has(&log, &["not reloaded", "ev:timeFrom"]);
+    server.event("B", keys([1]));
+    assert_eq!(fired(&server, "R", "k"), json!([1]));
+    eventually("the files to load", || reload_error(&server).is_none().then_some(()));
+}
+
+#[test]
+fn a_longer_throttle_lets_nothing_through_that_was_throttled() {
+    let throttled = |time| format!("{EXTERNALS} :A ev:throttle '{time}' .");
+    let server = Server::start(&throttled("PT1H"), &[]);
+    for (k, time) in [(1, "PT2H"), (2, "PT1S"), (3, "PT1H")] {
+        server.event("A", keys([k]));
+        server.reload(&throttled(time));
+    }
+    assert_eq!(fired(&server, "A", "k"), json!([1, 3]));
+}
+
+#[test]
+fn a_start_waits_for_a_file_that_has_lost_its_end() {
+    let action = ":A ev:takeAction [ a ev:Log ; ev:delay 'P1D' ] .";
+    let whole = [PREFIXES, EXTERNALS, action].concat();
+    let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let file = folder.path().join("shop.ttl");
+    fs::write(&file, &whole).unwrap();
+    let mut server = Server::start_in(folder, &["--rules", "shop.ttl"], |command| command);
+    server.kill();
+    fs::write(&file, [PREFIXES, EXTERNALS].concat()).unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            thread::sleep(Duration::from_secs(1));
+            fs::write(&file, &whole).unwrap();
+        });
+        server.restart();
+        server.event("A", keys([1]));
+    });
+    assert_eq!(server.metric("pending_deliveries"), 1);
 }

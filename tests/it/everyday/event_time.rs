@@ -64,13 +64,10 @@ fn a_quiet_stream_fires_its_last_window_and_a_paused_replay_goes_on() {
     let server = start("ev:range 'PT10S' ; ev:slide 'PT10S' ; ev:idleAfter 1");
     post(&server, "paused", [0, 1]);
     post(&server, "quiet", [now() / 10_000 * 10_000 - 1]);
-    let firings = server.wait_for(2, "firings?rule=Counts");
-    // Live events have overtaken the replay, so it catches up too. Another starts afresh.
-    assert_eq!(column(&firings, "k").as_array().unwrap().len(), 2);
-    post(&server, "replayed", [0, 1]);
-    sleep(Duration::from_millis(2_500));
-    assert_eq!(post(&server, "replayed", [2, 10_000]), json!({"accepted": 2}));
-    assert_eq!(server.firings("Counts")[2]["data"]["fields"], json!({"k": "replayed", "n": 3}));
+    assert_eq!(column(&server.wait_for(1, "firings?rule=Counts"), "k"), json!(["quiet"]));
+    sleep(Duration::from_secs(1));
+    assert_eq!(post(&server, "paused", [2, 10_000]), json!({"accepted": 2}));
+    assert_eq!(server.firings("Counts")[1]["data"]["fields"], json!({"k": "paused", "n": 3}));
 }
 
 #[test]

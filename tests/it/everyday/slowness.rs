@@ -108,3 +108,42 @@ fn an_edit_frees_a_key_whose_condition_can_never_be_answered() {
     server.reload(&rules("ev:ask 'ASK { FILTER(?k > 1) }'"));
     assert_eq!(column(&server.wait_for(2, "firings?rule=A"), "k"), json!([2, 3]));
 }
+
+#[test]
+fn a_rule_that_awaits_an_unanswered_one_neither_misses_it_nor_judges_its_absence() {
+    let service = Receiver::down();
+    let rules = format!(
+        "{EXTERNALS} :B ev:hasCondition [ ev:call [ a ev:Webhook ; ev:url '{}' ] ] .
+        :Done a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:stages ( [ ev:await :A ] [ ev:await :B ; ev:within 3 ] ) .
+        :Overdue a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:stages (
+          [ ev:await :A ] [ ev:await [ ev:operator ev:Not ; ev:operands :B ] ; ev:within 3 ] ) .",
+        service.url
+    );
+    let mut server = Server::start(&rules, &[]);
+    server.event("A", keys(0..20));
+    server.event("B", keys(1..20));
+    sleep(Duration::from_secs(4));
+    server.restart();
+    server.event("B", keys([0]));
+    let _service = service.up(|_, _| StatusCode::OK);
+    server.wait_for(20, "firings?rule=B");
+    assert_eq!(fired(&server, "Done", "k"), json!(Vec::from_iter(1..20)));
+    assert_eq!(fired(&server, "Overdue", "k"), json!([0]));
+}
+
+#[test]
+fn an_update_that_a_trigger_refuses_is_not_overtaken() {
+    let update = |verb| {
+        format!("ev:takeAction [ a ev:SparqlUpdate ; ev:update '{verb} DATA {{ :a :flag 1 }}' ]")
+    };
+    let rules = format!("{EXTERNALS} :A {} . :B {} .", update("INSERT"), update("DELETE"));
+    let wide =
+        ":Wide a ev:AtomicEvent ; ev:on ev:Insert ; ev:select 'SELECT ?n { VALUES ?n { 1 2 } }' .";
+    let server = Server::start(&[&rules, wide].concat(), &["--max-trigger-rows", "1"]);
+    server.event("A", keys([1]));
+    server.event("B", keys([1]));
+    eventually("the refusal", || server.list("deliveries")[0]["error"].as_str().map(drop));
+    server.reload(&rules);
+    server.wait_for_deliveries();
+    assert_eq!((server.metric("commits_total"), server.quads().len()), (2, 0));
+}

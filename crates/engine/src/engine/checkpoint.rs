@@ -8,6 +8,7 @@ use super::Engine;
 use super::context::{Header, Shared, make_room};
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
+use super::slow_inputs::SlowInputs;
 use super::timers::Schedule;
 use super::versions::{AllRetired, read_retired};
 use crate::rules::RuleSet;
@@ -25,12 +26,14 @@ impl Engine {
         let pager = Pager::new(store, cache_bytes);
         let retired = read_retired(&rules, pager.pages(0));
         let listeners = Listeners::of_all(&rules, &retired).into();
-        Self::open_with(rules, listeners, retired, pager)
+        let slow_inputs = SlowInputs::of_all(&rules, &retired).into();
+        Self::open_with(rules, listeners, slow_inputs, retired, pager)
     }
 
     fn open_with(
         rules: Arc<RuleSet>,
         listeners: Arc<[Listeners]>,
+        slow_inputs: Arc<[SlowInputs]>,
         retired: AllRetired,
         pager: Pager,
     ) -> Self {
@@ -47,6 +50,7 @@ impl Engine {
         let mut engine = Self {
             rules,
             listeners,
+            slow_inputs,
             retired,
             has_unsaved_versions: false,
             states,
@@ -73,6 +77,8 @@ impl Engine {
         requesting.clear();
         for (position, state) in self.states.iter_mut().enumerate() {
             state.has_retired = !self.retired[position].is_empty();
+            state.has_slow_inputs =
+                !self.slow_inputs[position].is_empty() || !state.input_queue.is_empty();
             schedule.set(position, state.next_deadline(header));
             if state.conditions.held() > 0 {
                 requesting.insert(position);
@@ -117,7 +123,13 @@ impl Engine {
         self.save(usize::MAX);
         let store = Arc::new(Overlay::new(self.pager.store(), space));
         let pager = Pager::new(store, self.pager.capacity() / 4);
-        Self::open_with(self.rules.clone(), self.listeners.clone(), self.retired.clone(), pager)
+        Self::open_with(
+            self.rules.clone(),
+            self.listeners.clone(),
+            self.slow_inputs.clone(),
+            self.retired.clone(),
+            pager,
+        )
     }
 
     /// A fork that shows what new events will lead to in the end, apart from the events that wait already.

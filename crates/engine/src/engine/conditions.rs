@@ -18,6 +18,8 @@ use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep};
 pub struct Conditions {
     by_key: KeyedTable<PendingCondition>,
     keys_by_request: Tree<u64, Key>,
+    /// The time and the request of each held key.
+    times: Tree<(Time, u64), ()>,
     /// How many events and instances wait for a condition, their own or an earlier one's.
     held: usize,
     /// What format 1 counted: the held keys and all that is in their backlogs, unless a key is catching up on it.
@@ -162,6 +164,14 @@ impl Conditions {
         Some(self.by_key.read(slot))
     }
 
+    /// The time since which a key is held, or the earliest of all keys.
+    pub fn earliest(&mut self, key: Option<&Key>, pages: Pages<'_>) -> Option<Time> {
+        match key {
+            Some(key) if self.held > 0 => self.get(key, pages).map(|pending| pending.since),
+            _ => self.times.first(pages).map(|((since, _), ())| *since),
+        }
+    }
+
     /// The number and the key of the first request after this one.
     pub fn request_after(&mut self, request: u64, pages: Pages<'_>) -> Option<(u64, Key)> {
         self.keys_by_request.first_from(&(request + 1), pages).cloned()
@@ -178,6 +188,7 @@ impl Conditions {
         self.held += 1;
         self.format1_weight += 1;
         self.keys_by_request.insert(request, key.clone(), pages);
+        self.times.insert((since, request), (), pages);
         self.by_key.insert(
             key,
             PendingCondition { request, since, candidate, backlog: Backlog::default() },
@@ -197,6 +208,7 @@ impl Conditions {
         self.held -= 1;
         self.format1_weight -= 1 + pending.backlog.len();
         self.keys_by_request.remove(&pending.request, pages);
+        self.times.remove(&(pending.since, pending.request), pages);
         self.open_requests -= usize::from(pending.request <= self.last_handed_out);
         pending
     }
@@ -298,6 +310,7 @@ impl KeyContext<'_, '_> {
         let Some(slot) = self.held_slot() else { return };
         let (conditions, pages) = self.state.conditions.open(self.engine.pager);
         let PendingCondition { since, candidate, backlog, .. } = conditions.release(slot, pages);
+        self.release_dependents();
         self.now = since;
         self.backlog = Some(backlog);
         self.conclude(candidate, outcome);
@@ -355,7 +368,9 @@ impl KeyContext<'_, '_> {
 
 impl Stored for Conditions {
     fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
-        self.keys_by_request.upkeep(upkeep, pages) & self.by_key.upkeep(upkeep, pages)
+        self.keys_by_request.upkeep(upkeep, pages)
+            & self.times.upkeep(upkeep, pages)
+            & self.by_key.upkeep(upkeep, pages)
     }
 }
 

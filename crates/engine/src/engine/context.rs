@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Key, Millis, Time};
 
-use super::event_time::RequestKeys;
+use super::conditions::Task;
+use super::event_time::{KeyTask, RequestKeys};
 use super::format1::Replay;
 use super::key_context::KeyContext;
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
+use super::slow_inputs::SlowInputs;
 use super::timers::Schedule;
 use super::versions::Retired;
 use super::{Firing, Occasion, PartitionAssignment, RemoteEvent, Sink};
@@ -79,6 +81,8 @@ pub struct Shared {
     pub fired: Queue<FiredEvent>,
     /// The positions of the rules that may have requests to hand out.
     pub requesting: BTreeSet<usize>,
+    /// The keys whose queues may no longer have to wait for slow inputs, each with the position of its rule.
+    pub releasable: BTreeSet<(usize, Key)>,
     /// The events for other partitions, each with the number of its partition.
     pub remote: Vec<(u32, RemoteEvent)>,
     /// See [`super::Engine::in_request`].
@@ -91,6 +95,8 @@ pub struct Shared {
 pub struct FiredEvent {
     /// The position of its rule.
     position: usize,
+    /// By the engine's clock. It has passed if the event has waited for a condition.
+    time: Time,
     event: Event,
 }
 
@@ -110,11 +116,14 @@ impl Queued for FiredEvent {
 pub struct EngineContext<'a> {
     pub rules: &'a RuleSet,
     pub listeners: &'a [Listeners],
+    pub slow_inputs: &'a [SlowInputs],
     pub retired: &'a [Vec<Retired>],
     pub pager: &'a Pager,
     pub shared: &'a mut Shared,
     /// The time that the clock is on its way to.
     pub target_time: Time,
+    /// The [`FiredEvent::time`] of the event that is being delivered.
+    pub fired_at: Time,
     pub sink: &'a mut dyn Sink,
 }
 
@@ -162,11 +171,11 @@ impl<'a> EngineContext<'a> {
 
     /// Puts a fired event in line for the rules that await it.
     #[inline]
-    pub fn enqueue(&mut self, position: usize, event: &Event) {
+    pub fn enqueue(&mut self, position: usize, time: Time, event: &Event) {
         if !self.listeners[position].is_empty() {
             self.shared
                 .fired
-                .push(FiredEvent { position, event: event.clone() }, self.pager.pages(0));
+                .push(FiredEvent { position, time, event: event.clone() }, self.pager.pages(0));
         }
     }
 
@@ -196,18 +205,37 @@ impl<'a> EngineContext<'a> {
         key: &Key,
         event: &Event,
     ) {
-        self.for_key(states, position, key).handle_event(event);
+        self.hand_to_key(states, position, key, event);
         if states[position].has_retired {
             self.deliver_to_old_keys(states, position, event);
         }
     }
 
-    /// Delivers the fired events first in, first out, and passes whatever is due before each of them.
+    #[inline(always)]
+    pub fn hand_to_key(
+        &mut self,
+        states: &mut [RuleState],
+        position: usize,
+        key: &Key,
+        event: &Event,
+    ) {
+        if states[position].has_slow_inputs {
+            let task = KeyTask(key.clone(), Task::Deliver(event.clone()));
+            return self.run_after_inputs(states, position, self.fired_at, task);
+        }
+        self.for_key(states, position, key).handle_event(event);
+    }
+
+    /// Delivers the fired events first in, first out, and passes whatever is due before each of them. What has
+    /// waited for slow inputs comes last.
     #[inline]
     pub fn finish(&mut self, states: &mut [RuleState], found: &mut Vec<usize>) {
         loop {
             make_room(self.pager, states, self.shared);
-            if self.shared.fired.is_empty() && self.shared.schedule.due_at(self.now()).is_none() {
+            if self.shared.fired.is_empty()
+                && self.shared.releasable.is_empty()
+                && self.shared.schedule.due_at(self.now()).is_none()
+            {
                 return;
             }
             self.do_next(states, found);
@@ -216,11 +244,14 @@ impl<'a> EngineContext<'a> {
 
     fn do_next(&mut self, states: &mut [RuleState], found: &mut Vec<usize>) {
         if let Some(position) = self.shared.schedule.due_at(self.now()) {
-            self.for_key(states, position, &Key::Empty).pass_next_deadline();
-        } else if let Some(FiredEvent { position, event }) =
+            self.pass_next_deadline(states, position);
+        } else if let Some(FiredEvent { position, time, event }) =
             self.shared.fired.pop(self.pager.pages(0))
         {
+            self.fired_at = time;
             self.deliver(states, position, &event, found);
+        } else if let Some((position, key)) = self.shared.releasable.pop_first() {
+            self.release_next(states, position, key);
         }
     }
 }

@@ -122,7 +122,7 @@ impl Engine {
 
     /// How many of each rule's [`Usage::events`] wait for a condition or for a watermark.
     pub fn waiting_events(&self) -> impl Iterator<Item = usize> {
-        self.states.iter().map(|state| state.conditions.held() + state.clocks.events())
+        self.states.iter().map(|state| state.held_events() + state.clocks.events())
     }
 
     /// Whether any rule makes events wait: for a condition, for its watermark, or to be gathered.
@@ -170,7 +170,7 @@ impl Engine {
 
     /// How many of a rule's events wait for a condition.
     pub fn held_events(&self, rule: &str) -> usize {
-        self.state(rule).map_or(0, |state| state.conditions.held())
+        self.state(rule).map_or(0, RuleState::held_events)
     }
 
     fn state(&self, rule: &str) -> Option<&RuleState> {

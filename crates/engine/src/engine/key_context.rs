@@ -96,11 +96,18 @@ impl<'a> KeyContext<'_, 'a> {
     #[inline]
     pub fn propose(&mut self, event: &mut Event) {
         if self.rule.is_unconditional() && self.version == self.state.version && !self.is_held() {
-            self.engine.fire(self.rule, event);
-            self.engine.enqueue(self.position, event);
+            self.put_out(event);
         } else {
             self.submit(event.clone(), None);
         }
+    }
+
+    /// Fires an event, and puts it in line for the rules that await it.
+    #[inline]
+    pub fn put_out(&mut self, event: &mut Event) {
+        self.engine.fire(self.rule, event);
+        let time = if self.rule.event_time.is_none() { self.now } else { self.engine.now() };
+        self.engine.enqueue(self.position, time, event);
     }
 
     /// Puts a stage that is complete, or else the rule's firing, through its conditions.

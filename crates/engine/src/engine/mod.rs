@@ -21,6 +21,7 @@ mod rate_limits;
 mod reload;
 mod request;
 mod rule_state;
+mod slow_inputs;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ use listeners::Listeners;
 pub use partition::{PartitionAssignment, RemoteEvent, Role};
 pub use request::{Answer, ConditionRequest, Subject};
 use rule_state::RuleState;
+use slow_inputs::SlowInputs;
 use versions::AllRetired;
 
 /// A rule that fired, or a stage that has actions to run.
@@ -90,6 +92,8 @@ pub struct Engine {
     rules: Arc<RuleSet>,
     /// The rules that await each rule, in the order of `rules`.
     listeners: Arc<[Listeners]>,
+    /// How each rule depends on conditions, in the same order.
+    slow_inputs: Arc<[SlowInputs]>,
     retired: AllRetired,
     /// Whether `retired` has changed since it was saved.
     has_unsaved_versions: bool,
@@ -244,9 +248,20 @@ impl Engine {
         sink: &mut dyn Sink,
         work: impl FnOnce(&mut EngineContext<'_>, &mut [RuleState], &mut Vec<usize>),
     ) {
-        let Self { rules, listeners, retired, states, shared, pager, found, .. } = self;
-        let mut context =
-            EngineContext { rules, listeners, retired, pager, shared, target_time, sink };
+        let Self { rules, listeners, slow_inputs, retired, states, shared, pager, found, .. } =
+            self;
+        let fired_at = shared.header.now;
+        let mut context = EngineContext {
+            rules,
+            listeners,
+            slow_inputs,
+            retired,
+            pager,
+            shared,
+            target_time,
+            fired_at,
+            sink,
+        };
         work(&mut context, states, found);
         context.finish(states, found);
     }

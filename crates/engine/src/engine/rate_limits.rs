@@ -66,13 +66,19 @@ impl KeyContext<'_, '_> {
     }
 
     /// The current period, and how often the rule has fired in it. A timer's period is that of its ticks, and
-    /// restarts no count. A key that catches up counts in the latest period.
+    /// restarts no count. A key that catches up counts in the latest period, unless the wall clock has been set
+    /// back from that.
     fn recurrences(&self) -> (i64, u64) {
-        let period = match self.current_rule().kind {
+        let rule = self.current_rule();
+        let period_of = |time| match rule.kind {
             Kind::Timer => 0,
-            _ => self.current_rule().rate_limits.periods(self.event_time()),
+            _ => rule.rate_limits.periods(time),
         };
-        Some(self.state.recurrences).filter(|(own, _)| *own >= period).unwrap_or((period, 0))
+        let ahead = rule.event_time.as_ref().map_or(0, |own| own.max_ahead);
+        let period = period_of(self.event_time());
+        let latest = period_of(self.engine.shared.header.wall_time(self.engine.now()) + ahead);
+        let counted = period..=latest.max(period);
+        Some(self.state.recurrences).filter(|(own, _)| counted.contains(own)).unwrap_or((period, 0))
     }
 
     /// Takes a firing whose conditions have held.
@@ -138,8 +144,7 @@ impl KeyContext<'_, '_> {
         self.state.recurrences =
             (period, count + u64::from(self.current_rule().rate_limits.recurrences.is_some()));
         for mut event in pieces {
-            self.engine.fire(self.rule, &mut event);
-            self.engine.enqueue(self.position, &event);
+            self.put_out(&mut event);
         }
     }
 

@@ -7,6 +7,7 @@ use triplewire_sparql::term::{Key, Name};
 
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
+use super::slow_inputs::SlowInputs;
 use super::timers::Deadline;
 use super::versions::{Retired, Span, Version};
 use super::{Engine, Sink, partition};
@@ -16,7 +17,7 @@ use crate::state::Pager;
 /// What a rule would lose under other rules.
 #[derive(Default)]
 struct Loss {
-    /// Whether it would be gone or switched off, and so lose all.
+    /// Whether it would be gone, switched off or on another kind of clock, and so lose all.
     is_total: bool,
     /// The versions whose instances would no longer get the events that they await.
     orphans: Vec<Version>,
@@ -38,10 +39,14 @@ impl Engine {
         losses.filter(|(_, lost)| *lost > 0).collect()
     }
 
-    /// The rules that would lose their state because other rules lack them, or lack what their instances await.
+    /// The rules that would lose their state because other rules lack them, lack what their instances await, or
+    /// give them another kind of clock.
     pub fn taken_away(&self, rules: &RuleSet) -> Vec<Name> {
         let is_taken = |(position, old): &(usize, &Rule)| match rules.get(&old.name) {
             None => old.active && self.states[*position].remembers_anything(),
+            Some(new) if new.active && !old.has_same_kind_of_clock_as(new) => {
+                self.states[*position].len() > 0
+            }
             Some(_) => !self.loss(*position, rules).orphans.is_empty(),
         };
         self.rules
@@ -56,7 +61,9 @@ impl Engine {
     fn loss(&self, position: usize, rules: &RuleSet) -> Loss {
         let old = &self.rules.rules[position];
         let state = &self.states[position];
-        let Some(new) = rules.get(&old.name).filter(|new| new.active) else {
+        let Some(new) =
+            rules.get(&old.name).filter(|new| new.active && old.has_same_kind_of_clock_as(new))
+        else {
             return Loss { is_total: true, ..Loss::default() };
         };
         let is_served = |version: &Rule| {
@@ -94,6 +101,8 @@ impl Engine {
             self.abort_instances_of(position, &orphans, sink);
         }
         let mut kept = Vec::new();
+        // A firing that has waited goes to the versions that were in force at its time.
+        let is_anything_held = self.states.iter().any(|state| state.held_events() > 0);
         let old_rules = self.rules.clone();
         for (from, old) in old_rules.rules.iter().enumerate() {
             let Some(to) = rules.position(&old.name) else {
@@ -106,8 +115,8 @@ impl Engine {
             if is_format1 {
                 self.adapt_as_in_format1(from, new);
             } else {
-                retired[to] = self.adapt(from, new, &rules);
-                kept.push((to, old));
+                retired[to] = self.adapt(from, new, &rules, is_anything_held);
+                kept.push((to, old, self.slow_inputs[from].describe(&old_rules)));
             }
             std::mem::swap(&mut states[to], &mut self.states[from]);
         }
@@ -116,11 +125,19 @@ impl Engine {
         }
         self.retired = retired.into();
         self.listeners = Listeners::of_all(&rules, &self.retired).into();
+        self.slow_inputs = SlowInputs::of_all(&rules, &self.retired).into();
         self.rules = rules;
         self.states = states;
         self.has_unsaved_versions = true;
         self.index_rules();
-        for (position, old) in kept {
+        for (position, _, old_inputs) in &kept {
+            let inputs = self.slow_inputs[*position].describe(&self.rules);
+            self.adapt_input_queue(*position, inputs != *old_inputs);
+        }
+        if !self.shared.releasable.is_empty() {
+            self.step(self.now(), sink, |_, _, _| {});
+        }
+        for (position, old, _) in kept {
             self.reschedule_windows(position, old, sink);
             let idle_time = |rule: &Rule| rule.event_time.as_ref().map(|own| own.idle_after);
             if idle_time(old) != idle_time(&self.rules.rules[position]) {
@@ -148,14 +165,23 @@ impl Engine {
     }
 
     /// Fits a rule's state to its new definition, and gives the versions that are retired from now on.
-    fn adapt(&mut self, position: usize, new: &Rule, rules: &RuleSet) -> Vec<Retired> {
+    fn adapt(
+        &mut self,
+        position: usize,
+        new: &Rule,
+        rules: &RuleSet,
+        is_anything_held: bool,
+    ) -> Vec<Retired> {
         let loss = self.loss(position, rules);
         let old = &self.rules.rules[position];
         let state = &mut self.states[position];
         let pager = &self.pager;
         state.adapt_rate_limits(old, new, pager);
-        if old.key != new.key {
+        if old.key != new.key || new.rate_limits.throttle < old.rate_limits.throttle {
             state.throttled.clear(pager);
+            state.is_changed = true;
+        }
+        if old.key != new.key {
             state.recurrences = (0, 0);
         }
         if loss.is_total {
@@ -182,7 +208,8 @@ impl Engine {
         let newest = retired.last().map(|retired| retired.span.version);
         retired.retain(|Retired { span, .. }| {
             state.instances_of(span.version) > 0
-                || state.conditions.held() > 0
+                || state.held_events() > 0
+                || (is_anything_held && state.has_slow_inputs)
                 || state.windows.outdated() > 0
                 || (state.clocks.events() > 0 && Some(span.version) == newest)
         });
@@ -207,13 +234,9 @@ impl Engine {
 }
 
 impl RuleState {
-    /// Drops what the limits on firing remember, where those have changed.
+    /// Drops the count of recurrences and a timer's next tick, where their periods have changed.
     pub(super) fn adapt_rate_limits(&mut self, old: &Rule, new: &Rule, pager: &Pager) {
         let (old_limits, new_limits) = (old.rate_limits, new.rate_limits);
-        if old_limits.throttle != new_limits.throttle {
-            self.throttled.clear(pager);
-            self.is_changed = true;
-        }
         let has_new_periods =
             (old_limits.start, old_limits.period) != (new_limits.start, new_limits.period);
         if has_new_periods {

@@ -9,6 +9,7 @@ use super::event_time::EventClocks;
 use super::instance_index::InstanceIndex;
 use super::open_instances::OpenInstances;
 use super::rate_limits::Gathering;
+use super::slow_inputs::InputQueue;
 use super::stream::Windows;
 use super::timers::TimerQueue;
 use super::versions::Version;
@@ -24,6 +25,7 @@ pub struct RuleState {
     pub instance_indexes: Space<KeyedTable<InstanceIndex>>,
     pub windows: Space<Windows>,
     pub conditions: Space<Conditions>,
+    pub input_queue: Space<InputQueue>,
     pub clocks: Space<EventClocks>,
     pub gathered: Space<KeyedTable<Gathering>>,
     /// Until when each key's firings are throttled, and the id of that deadline.
@@ -37,6 +39,9 @@ pub struct RuleState {
     /// Whether any earlier version is still kept.
     #[serde(skip)]
     pub has_retired: bool,
+    /// Whether its events and deadlines may have to wait in `input_queue`.
+    #[serde(skip)]
+    pub has_slow_inputs: bool,
     /// Whether it may have changed since it was saved.
     #[serde(skip)]
     pub is_changed: bool,
@@ -47,10 +52,12 @@ impl RuleState {
         Self {
             version: 0,
             has_retired: false,
+            has_slow_inputs: false,
             instances: Space::new(pager),
             instance_indexes: Space::new(pager),
             windows: Space::new(pager),
             conditions: Space::new(pager),
+            input_queue: Space::new(pager),
             clocks: Space::new(pager),
             gathered: Space::new(pager),
             throttled: Space::new(pager),
@@ -63,6 +70,7 @@ impl RuleState {
 
     pub fn clear(&mut self, pager: &Pager) {
         self.clear_matching(pager);
+        self.input_queue.clear(pager);
         self.clocks.clear(pager);
         self.gathered.clear(pager);
         self.throttled.clear(pager);
@@ -87,8 +95,14 @@ impl RuleState {
 
     /// How many instances, events and firings it holds.
     pub fn len(&self) -> usize {
-        let matching = self.instances.waiting() + self.windows.events() + self.conditions.held();
+        let matching = self.instances.waiting() + self.windows.events() + self.held_events();
         matching + self.clocks.events() + self.gathered.len()
+    }
+
+    /// How many events and instances wait for a condition, of this rule or of one that it awaits.
+    #[inline]
+    pub fn held_events(&self) -> usize {
+        self.conditions.held() + self.input_queue.events()
     }
 
     /// Whether the rule would fire otherwise if its state were gone.
@@ -118,7 +132,7 @@ impl RuleState {
     /// What counts towards `max-window`.
     #[inline]
     pub fn kept_events(&self) -> usize {
-        self.windows.kept() + self.conditions.held() + self.clocks.events()
+        self.windows.kept() + self.held_events() + self.clocks.events()
     }
 }
 
@@ -129,6 +143,7 @@ impl Stored for RuleState {
             & self.instance_indexes.upkeep(upkeep, pager)
             & self.windows.upkeep(upkeep, pager)
             & self.conditions.upkeep(upkeep, pager)
+            & self.input_queue.upkeep(upkeep, pager)
             & self.clocks.upkeep(upkeep, pager)
             & self.gathered.upkeep(upkeep, pager)
             & self.throttled.upkeep(upkeep, pager)

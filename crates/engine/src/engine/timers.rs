@@ -6,7 +6,10 @@ use triplewire_sparql::term::{Key, Time};
 
 use super::Engine;
 use super::conditions::Task;
+use super::context::EngineContext;
+use super::event_time::KeyTask;
 use super::key_context::KeyContext;
+use super::rule_state::RuleState;
 use crate::state::{Pages, Stored, Tree, Upkeep, plain};
 
 /// What a timer ends. The names of the variants are stored.
@@ -157,10 +160,19 @@ impl KeyContext<'_, '_> {
     #[inline(never)]
     fn set_timer_of_key(&mut self, time: Time, id: u64, deadline: Deadline) {
         let has_own_clock = self.current_rule().event_time.is_some();
-        let clock = self.watermark().filter(|_| has_own_clock).unwrap_or(self.engine.now());
+        let pages = self.state.conditions.pages(self.engine.pager);
+        // The slow inputs are known to be done only up to the last task that has got past them.
+        let has_slow_inputs =
+            self.state.has_slow_inputs && self.engine.shared.header.format1.is_none();
+        let clock = match &mut self.backlog {
+            _ if has_own_clock => self.watermark().unwrap_or(self.engine.now()),
+            Some(backlog) if has_slow_inputs => {
+                backlog.last(pages).map_or(self.now, |((last, ..), _)| *last)
+            }
+            _ => self.engine.now(),
+        };
         let task = Task::Pass(id, deadline);
         if let Some(backlog) = self.backlog.as_mut().filter(|_| time <= clock) {
-            let pages = self.state.conditions.pages(self.engine.pager);
             backlog.insert((time, task.rank(), id), task, pages);
         } else if has_own_clock {
             self.wait_for_clock(time, id, task, Some(self.now));
@@ -174,16 +186,6 @@ impl KeyContext<'_, '_> {
     pub fn cancel_timer(&mut self, time: Time, id: u64) {
         if !self.change_timers(|timers, pages| timers.cancel(time, id, pages)) {
             self.cancel_task((time, Task::Pass(id, Deadline::Tick).rank(), id));
-        }
-    }
-
-    /// Does what is due next for the rule, whatever its key.
-    pub fn pass_next_deadline(&mut self) {
-        if self.state.timers.next_time().is_none_or(|time| time > self.now) {
-            return self.wake_next_key();
-        }
-        if let Some(((time, id), Timer(deadline, key))) = self.change_timers(TimerQueue::pop) {
-            self.for_key(&key, time).run(Task::Pass(id, deadline));
         }
     }
 
@@ -202,6 +204,23 @@ impl KeyContext<'_, '_> {
     pub fn reschedule(&mut self) {
         let shared = &mut *self.engine.shared;
         shared.schedule.set(self.position, self.state.next_deadline(&shared.header));
+    }
+}
+
+impl EngineContext<'_> {
+    /// Does what is due next for a rule, whatever its key.
+    pub fn pass_next_deadline(&mut self, states: &mut [RuleState], position: usize) {
+        if states[position].timers.next_time().is_none_or(|time| time > self.now()) {
+            return self.wake_next_key(states, position);
+        }
+        let mut context = self.for_key(states, position, &Key::Empty);
+        if let Some(((time, id), Timer(deadline, key))) = context.change_timers(TimerQueue::pop) {
+            let task = Task::Pass(id, deadline);
+            match context.state.has_slow_inputs {
+                true => self.run_after_inputs(states, position, time, KeyTask(key, task)),
+                false => context.for_key(&key, time).run(task),
+            }
+        }
     }
 }
 

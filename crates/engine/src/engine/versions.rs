@@ -105,7 +105,7 @@ impl EngineContext<'_> {
         for rule in self.retired[position].iter().map(Retired::rule) {
             let key = event.fields.key(&rule.key);
             if !done.contains(&key) && key.iter().all(Option::is_some) && takes(rule, event) {
-                self.for_key(states, position, &key).handle_event(event);
+                self.hand_to_key(states, position, &key, event);
                 done.push(key);
             }
         }

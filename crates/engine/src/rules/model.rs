@@ -63,11 +63,15 @@ impl Rule {
         matches!(self.kind, Kind::Complex(_) | Kind::Stream(_)) || !self.is_unconditional()
     }
 
+    pub fn has_same_kind_of_clock_as(&self, other: &Self) -> bool {
+        self.event_time.is_some() == other.event_time.is_some()
+    }
+
     /// Whether both take the same events under the same key, with the same limits and the same kind of clock.
     pub fn has_same_sources_as(&self, other: &Self) -> bool {
         (&self.key, self.inputs(), self.rate_limits)
             == (&other.key, other.inputs(), other.rate_limits)
-            && self.event_time.is_some() == other.event_time.is_some()
+            && self.has_same_kind_of_clock_as(other)
     }
 
     /// Whether any of its conditions has to wait for an answer.

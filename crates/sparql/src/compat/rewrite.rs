@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use indexmap::IndexSet;
+use oxrdf::vocab::xsd;
 use oxrdf::{Term, Variable};
 use spargebra::algebra::{Expression, Function, GraphPattern as P, PropertyPathExpression as Path};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
@@ -25,41 +26,45 @@ pub fn rewrite(pattern: &mut P) {
             *pattern = take(left)
         }
         P::Path { .. } => add_zero_length_path(pattern),
-        P::Filter { expr, inner } => push_down_iris(expr, inner),
+        P::Filter { expr, inner } => push_down_constants(expr, inner),
         P::Extend { inner, expression, .. } => blank_nodes_by_row(inner, expression),
         _ => {}
     }
 }
 
-/// Looks up the IRIs that a filter allows for a variable, where the evaluator would scan for them.
-fn push_down_iris(filter: &Expression, inner: &mut P) {
+/// Looks up the IRIs and strings that a filter allows for a variable, where the evaluator would scan for them.
+fn push_down_constants(filter: &Expression, inner: &mut P) {
     use Expression as E;
     let (variable, allowed) = match filter {
         E::And(left, right) => {
-            push_down_iris(left, inner);
-            push_down_iris(right, inner);
+            push_down_constants(left, inner);
+            push_down_constants(right, inner);
             return;
         }
         E::Equal(left, right) | E::SameTerm(left, right) => match (&**left, &**right) {
-            (E::Variable(variable), iri) | (iri, E::Variable(variable)) => {
-                (variable, std::slice::from_ref(iri))
+            (E::Variable(variable), other) | (other, E::Variable(variable)) => {
+                (variable, std::slice::from_ref(other))
             }
             _ => return,
         },
         E::In(left, list) if let E::Variable(variable) = &**left => (variable, &list[..]),
         _ => return,
     };
-    let iris =
-        allowed.iter().map(|member| if let E::NamedNode(iri) = member { Some(iri) } else { None });
+    // Only these are equal to no other term than themselves.
+    let terms = allowed.iter().map(|member| match member {
+        E::NamedNode(iri) => Some(GroundTerm::from(iri.clone())),
+        E::Literal(text) if text.datatype() == xsd::STRING => Some(text.clone().into()),
+        _ => None,
+    });
     let is_plain = match &*inner {
         P::Graph { inner, .. } => matches!(**inner, P::Bgp { .. }),
         other => matches!(other, P::Bgp { .. }),
     };
     if is_plain
-        && let Some(iris) = iris.collect::<Option<IndexSet<_>>>()
+        && let Some(terms) = terms.collect::<Option<IndexSet<_>>>()
         && in_scope(inner).contains(variable)
     {
-        let bindings = iris.into_iter().map(|iri| vec![Some(iri.clone().into())]).collect();
+        let bindings = terms.into_iter().map(|term| vec![Some(term)]).collect();
         let left = Box::new(P::Values { variables: vec![variable.clone()], bindings });
         *inner = P::Lateral { left, right: Box::new(take(inner)) };
     }

@@ -1,10 +1,9 @@
 //! The stored clocks of one rule's keys, and what waits for them.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Key, Millis, Time};
+use triplewire_sparql::term::{Key, Time};
 
 use crate::engine::conditions::{BacklogKey, Task};
 use crate::event::SenderId;
@@ -13,18 +12,14 @@ use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep};
 #[derive(Default, Serialize, Deserialize)]
 pub struct EventClocks {
     by_key: KeyedTable<KeyClock>,
-    /// When to look at each key again. Every key has one alarm.
-    alarms: Tree<(Alarm, Key), ()>,
-    /// The first alarm of each kind.
-    pub(super) next_by_uptime: Option<Time>,
-    pub(super) next_by_progress: Option<Time>,
+    /// The uptime at which to look at each key again. Every key has one alarm.
+    alarms: Tree<(Time, Key), ()>,
+    pub(super) next_alarm: Option<Time>,
     /// How many events wait, and how many events and deadlines.
     events: usize,
     tasks: usize,
     /// The clock of the key that is furthest ahead.
     pub highest: Option<Time>,
-    /// How far the server's clock was ahead of the event that came closest to it. See [`Self::progress`].
-    lag: Option<Millis>,
     /// The satellites and databases that the rule's events come from, each with the uptime at which it last had
     /// nothing more to send.
     pub senders: BTreeMap<SenderId, Time>,
@@ -35,23 +30,16 @@ pub(super) struct KeyClock {
     /// No event before this time is taken any more.
     watermark: Option<Time>,
     tasks: Tree<BacklogKey, KeyTask>,
-    /// The uptime at which the key's latest event came, and how far the watermark was then ahead of the progress.
+    /// The uptime at which the key's latest event came, and where the watermark then stood.
     pub heard_at: Time,
-    pub lead: Millis,
-    pub alarm: Option<Alarm>,
+    pub heard_watermark: Time,
+    pub alarm: Option<Time>,
     /// Whether the key is forgotten at its alarm, since it had nothing to wait for.
     pub is_expiring: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct KeyTask(pub Key, pub Task);
-
-/// The names of the variants are stored.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Alarm {
-    Uptime(Time),
-    Progress(Time),
-}
 
 impl EventClocks {
     #[inline]
@@ -84,7 +72,7 @@ impl EventClocks {
         (clock.watermark, clock.tasks)
     }
 
-    pub(super) fn keys(&self, pages: Pages<'_>) -> Vec<Key> {
+    pub fn keys(&self, pages: Pages<'_>) -> Vec<Key> {
         let mut keys = Vec::new();
         self.alarms.for_each(pages, |(_, key), ()| keys.push(key.clone()));
         keys
@@ -111,47 +99,23 @@ impl EventClocks {
 
     /// Raises a watermark for an event, from which the key's idle time counts.
     pub(super) fn hear(&mut self, slot: Slot, to: Time, uptime: Time, pages: Pages<'_>) {
-        let lead = self.raise(slot, to, pages).0 - self.progress(uptime).0;
+        let watermark = self.raise(slot, to, pages);
         let clock = self.by_key.edit(slot, pages);
         clock.heard_at = uptime;
-        clock.lead = lead;
+        clock.heard_watermark = watermark;
     }
 
-    pub(super) fn note_lag(&mut self, lag: Duration) {
-        let lag = (Time(0) + lag).0;
-        self.lag = Some(self.lag.map_or(lag, |least| least.min(lag)));
-    }
-
-    /// A time that passes as the uptime does. While old events are replayed, it also keeps up with their pace,
-    /// until they reach the server's clock.
-    pub(super) fn progress(&self, uptime: Time) -> Time {
-        uptime - self.lag.unwrap_or(0)
-    }
-
-    /// The uptime at which the first alarm is due.
-    pub(super) fn next_alarm(&self) -> Option<Time> {
-        let by_progress = self.next_by_progress.map(|time| time + self.lag.unwrap_or(0));
-        self.next_by_uptime.into_iter().chain(by_progress).min()
-    }
-
-    /// The key of the first alarm that is due.
+    /// The key of the first alarm, if that is due.
     pub(super) fn due_key(&mut self, uptime: Time, pages: Pages<'_>) -> Option<Key> {
-        let is_due = |next: Option<Time>, now| next.is_some_and(|time| time <= now);
-        let from = match is_due(self.next_by_uptime, uptime) {
-            true => Alarm::Uptime(Time(i64::MIN)),
-            false if is_due(self.next_by_progress, self.progress(uptime)) => {
-                Alarm::Progress(Time(i64::MIN))
-            }
-            false => return None,
-        };
-        self.alarms.first_from(&(from, Key::Empty), pages).map(|((_, key), ())| key.clone())
+        let first = self.alarms.first(pages).filter(|((alarm, _), ())| *alarm <= uptime);
+        first.map(|((_, key), ())| key.clone())
     }
 
     pub(super) fn set_alarm(
         &mut self,
         slot: Slot,
         key: &Key,
-        alarm: Option<Alarm>,
+        alarm: Option<Time>,
         is_expiring: bool,
         pages: Pages<'_>,
     ) {
@@ -163,15 +127,7 @@ impl EventClocks {
         if let Some(new) = alarm {
             self.alarms.insert((new, key.clone()), (), pages);
         }
-        self.next_by_uptime = match self.alarms.first(pages) {
-            Some(((Alarm::Uptime(time), _), ())) => Some(*time),
-            _ => None,
-        };
-        self.next_by_progress =
-            match self.alarms.first_from(&(Alarm::Progress(Time(i64::MIN)), Key::Empty), pages) {
-                Some(((Alarm::Progress(time), _), ())) => Some(*time),
-                _ => None,
-            };
+        self.next_alarm = self.alarms.first(pages).map(|((alarm, _), ())| *alarm);
     }
 
     pub fn push(

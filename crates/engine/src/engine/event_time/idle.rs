@@ -1,15 +1,15 @@
 //! Moves the clock of a key that has gone quiet.
 //!
-//! Once a key has had no event for the rule's idle time, its clock runs on from where it stood, at the pace of
-//! [`EventClocks::progress`]. The watermark is raised only when that makes something due.
-//! Idle time is counted in uptime, which leaves out the server's
-//! downtime, and only as far as the rule's senders are known to have sent everything.
+//! Once a key has had no event for the rule's idle time, its clock runs on from where it stood, at the pace of the
+//! server's. The watermark is raised only when that makes something due. Idle time is counted in uptime, which leaves
+//! out the server's downtime, and only as far as the rule's senders are known to have sent everything.
 
 use triplewire_sparql::term::{Key, Millis, Time};
 
-use super::clocks::{Alarm, EventClocks};
-use crate::engine::context::Header;
+use super::clocks::EventClocks;
+use crate::engine::context::{EngineContext, Header};
 use crate::engine::key_context::KeyContext;
+use crate::engine::rule_state::RuleState;
 use crate::engine::{Engine, Sink};
 use crate::event::SenderId;
 use crate::limits::{DEFAULT_IDLE_TIME, KEY_CLOCK_LIFE, SENDER_SILENCE};
@@ -20,7 +20,7 @@ const ALARM_STEP: Millis = 100;
 impl EventClocks {
     /// The time of the server's clock at which to look at the next key.
     pub fn next_wake(&self, header: &Header) -> Option<Time> {
-        let alarm = self.next_alarm().filter(|alarm| alarm.0 < i64::MAX)?;
+        let alarm = self.next_alarm.filter(|alarm| alarm.0 < i64::MAX)?;
         let uptime = match self.senders.values().min() {
             Some(&caught_up) if caught_up < alarm => alarm.max(caught_up + SENDER_SILENCE),
             _ => alarm,
@@ -98,51 +98,54 @@ impl KeyContext<'_, '_> {
         let (clocks, pages) = self.state.clocks.open(self.engine.pager);
         let Some(slot) = clocks.find(self.key, pages) else { return };
         let clock = clocks.clock(slot);
-        let alarm = Alarm::Uptime(rounded(clock.heard_at + idle));
+        let alarm = rounded(clock.heard_at + idle);
         if clock.is_expiring || clock.alarm.is_none_or(|set| set > alarm) {
             clocks.set_alarm(slot, self.key, Some(alarm), false, pages);
             self.reschedule();
         }
     }
 
-    /// Looks at the key whose alarm is due, whatever this context's key is.
-    pub fn wake_next_key(&mut self) {
-        let (clocks, pages) = self.state.clocks.open(self.engine.pager);
-        let uptime = clocks.quiet_until(self.engine.shared.header.uptime());
-        if let Some(key) = clocks.due_key(uptime, pages) {
-            self.for_key(&key, self.now).wake(&key, uptime);
-        }
-        self.reschedule();
-    }
-
-    fn wake(&mut self, key: &Key, uptime: Time) {
+    /// A key whose inputs wait for a condition is not idle.
+    fn wake(&mut self, uptime: Time, awaits_inputs: bool) {
         let idle = self.idle_time();
         let is_held = self.is_held();
         let (clocks, pages) = self.state.clocks.open(self.engine.pager);
-        let Some(slot) = clocks.find(key, pages) else { return };
+        let Some(slot) = clocks.find(self.key, pages) else { return };
         let next_task = clocks.first(slot, pages);
-        let progress = clocks.progress(uptime);
         let clock = clocks.clock(slot);
         let alarm = match (next_task, idle) {
             (None, _) if clock.is_expiring && !is_held => {
-                clocks.set_alarm(slot, key, None, false, pages);
+                clocks.set_alarm(slot, self.key, None, false, pages);
                 return drop(clocks.remove(slot, pages));
             }
-            (None, _) => Alarm::Uptime(rounded(uptime + KEY_CLOCK_LIFE)),
-            (Some(_), None) => Alarm::Uptime(Time(i64::MAX)),
-            (Some(_), Some(idle)) if uptime < clock.heard_at + idle => {
-                Alarm::Uptime(rounded(clock.heard_at + idle))
-            }
-            (Some((time, ..)), Some(idle)) if progress < time - clock.lead + idle => {
-                Alarm::Progress(rounded(time - clock.lead + idle))
-            }
-            // The alarm stays due, so the key is looked at again after this.
-            (Some(_), Some(idle)) => {
-                let time = progress + clock.lead - idle;
-                return self.advance_watermark(time);
+            (None, _) => rounded(uptime + KEY_CLOCK_LIFE),
+            (Some(_), None) => Time(i64::MAX),
+            (Some(_), Some(idle)) if awaits_inputs => rounded(uptime + idle),
+            (Some((time, ..)), Some(idle)) => {
+                let idle_since = clock.heard_at + idle;
+                let due = idle_since + (time.0 - clock.heard_watermark.0).max(0);
+                if due <= uptime {
+                    // The alarm stays due, so the key is looked at again after this.
+                    let time = clock.heard_watermark + (uptime.0 - idle_since.0);
+                    return self.advance_watermark(time);
+                }
+                rounded(due)
             }
         };
-        clocks.set_alarm(slot, key, Some(alarm), next_task.is_none(), pages);
+        clocks.set_alarm(slot, self.key, Some(alarm), next_task.is_none(), pages);
+    }
+}
+
+impl EngineContext<'_> {
+    /// Looks at the key of a rule whose alarm is due.
+    pub fn wake_next_key(&mut self, states: &mut [RuleState], position: usize) {
+        let (clocks, pages) = states[position].clocks.open(self.pager);
+        let uptime = clocks.quiet_until(self.shared.header.uptime());
+        if let Some(key) = clocks.due_key(uptime, pages) {
+            let awaits_inputs = self.awaits_inputs(states, position, &key, self.now());
+            self.for_key(states, position, &key).wake(uptime, awaits_inputs);
+        }
+        self.for_key(states, position, &Key::Empty).reschedule();
     }
 }
 

@@ -223,7 +223,6 @@ impl KeyContext<'_, '_> {
         let key = self.clock_key();
         let header = &self.engine.shared.header;
         let (clocks, pages) = self.state.clocks.open(self.engine.pager);
-        clocks.note_lag(time.until(header.wall_time(header.now)));
         let slot = clocks.find_or_insert(&key, pages);
         clocks.hear(slot, time - lateness, header.uptime(), pages);
         self.watch_for_idleness();

@@ -26,6 +26,10 @@ impl Engine {
             let (clocks, pages) = state.clocks.open(pager);
             clocks.retain_shared(|task| matches!(task, Task::Pass(..)), pages);
         }
+        if old.rate_limits.throttle != new.rate_limits.throttle {
+            state.throttled.clear(pager);
+            state.is_changed = true;
+        }
         state.adapt_rate_limits(old, new, pager);
         if old.active && !(new.active && is_same_version(old, new)) {
             if state.gathered.is_empty() && state.throttled.is_empty() {

@@ -84,15 +84,24 @@ impl Engine {
     ) {
         let rule = &self.rules.rules[position];
         let (Kind::Stream(from), Kind::Stream(to)) = (&old.kind, &rule.kind) else { return };
-        if from.period() == to.period() || rule.event_time.is_some() {
+        if from.period() == to.period() {
             return;
+        }
+        let (clocks, pages) = self.states[position].clocks.open(&self.pager);
+        for key in clocks.keys(pages) {
+            self.step_for_key(position, key, sink, |context| {
+                if let Some(watermark) = context.watermark().filter(|_| !context.is_held()) {
+                    context.now = watermark;
+                    context.update_window();
+                }
+            });
         }
         let last_id = self.shared.header.last_id;
         let mut next = Some(((Time(i64::MIN), 0), Key::Empty));
         while let Some((timer, key)) = next {
             if timer.1 <= last_id {
                 self.step_for_key(position, key, sink, |context| {
-                    if !context.is_held() {
+                    if !context.is_held() && context.state.input_queue.is_empty() {
                         context.update_window();
                     }
                 });

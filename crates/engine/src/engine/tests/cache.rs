@@ -59,7 +59,9 @@ fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
         let open = engine.open_instances(|_| true, 0, usize::MAX);
         let mut counts = vec![0; engine.count_open("R").len()];
         for instance in &open {
-            counts[instance.stage - 1] += 1;
+            // An earlier version may have had more stages.
+            let stage = instance.stage.min(counts.len());
+            counts[stage - 1] += 1;
             seen.push(format!(
                 "{} {} {:?} {:?}",
                 instance.id, instance.stage, instance.deadline, instance.fields

@@ -1,5 +1,5 @@
 //! However late the answers to its conditions come, a rule does for each key what it would do if
-//! they came at once.
+//! they came at once. So do the rules that await it.
 
 use std::sync::Arc;
 
@@ -13,11 +13,11 @@ use super::windows::Spec;
 use super::{load, reopened};
 use crate::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
 use crate::event::Event;
-use crate::rules::{Problems, RuleSet};
+use crate::rules::RuleSet;
 
 #[derive(Default)]
 struct Output {
-    /// The key, and what the rule did for it.
+    /// The rule and key, and what the rule did for it.
     done: Vec<(String, String)>,
     requests: Vec<ConditionRequest>,
 }
@@ -30,12 +30,13 @@ fn describe(event: &Event) -> String {
 impl Sink for Output {
     fn fired(&mut self, Firing { event, occasion, .. }: Firing<'_>) {
         let occasion = match occasion {
-            _ if &*event.rule != "R" => return,
+            _ if !matches!(&*event.rule, "R" | "S") => return,
             Occasion::Fired => "fired".into(),
             Occasion::Completed(stage) => format!("completed {stage}"),
             Occasion::TimedOut(stage) => format!("timed out in {stage}"),
         };
-        self.done.push((event.fields.get("k").unwrap().text(), occasion + &describe(event)));
+        let key = event.fields.get("k").map(Value::text).unwrap_or_default();
+        self.done.push((format!("{} {key}", event.rule), occasion + &describe(event)));
     }
 }
 
@@ -48,8 +49,8 @@ fn late_answers_and_restarts_change_nothing_for_a_key() {
     let mut count = 0;
     for seed in 0..600 {
         let mut random = Rng::with_seed(seed);
-        let rules =
-            Arc::new(std::iter::repeat_with(|| random_rule(&mut random)).flatten().next().unwrap());
+        let rules = std::iter::repeat_with(|| load(&random_rules(&mut random)));
+        let rules = Arc::new(rules.flatten().next().unwrap());
         let at_once = run(&rules, seed, None);
         assert_eq!(
             run(&rules, seed, Some(random)),
@@ -69,6 +70,9 @@ fn run(rules: &Arc<RuleSet>, seed: u64, mut delays: Option<Rng>) -> Vec<(String,
     for second in 0..100 {
         engine.advance(Time(second * 1_000), &mut output);
         for number in 0..if second < 50 { events.u8(..3) } else { 0 } {
+            // Among firings of one instant, the order is that of the answers.
+            answer(&mut engine, &mut output, delays.as_mut());
+            engine.advance(Time(second * 1_001 + 1 + 100 * i64::from(number)), &mut output);
             answer(&mut engine, &mut output, delays.as_mut());
             let fields = [("k", events.u8(..2)), ("n", number)]
                 .map(|(name, it)| (name.into(), Value::new(Literal::from(u16::from(it)))));
@@ -100,7 +104,20 @@ fn answer(engine: &mut Engine, output: &mut Output, mut delays: Option<&mut Rng>
     }
 }
 
-fn random_rule(random: &mut Rng) -> Result<RuleSet, Problems> {
+/// R awaits A and B, and S awaits R and B. Where A or R has a condition, the later rules must wait for it.
+fn random_rules(random: &mut Rng) -> String {
+    const ASKS: &str = "; ev:hasCondition [ ev:ask 'ASK {}' ]";
+    let first =
+        random.choice(["", ASKS, &format!("{ASKS} ; ev:partitionBy '?k'")]).unwrap().to_owned();
+    let [middle, last] = [(); 2].map(|()| random_terms(random));
+    format!(
+        ":Say a ev:Log . :A ev:description '' {first} . :R ev:partitionBy '?k' ; {middle} .
+        :S ev:partitionBy '?k' ; {} .",
+        last.replace(":A ", ":R ").replace(":A,", ":R,")
+    )
+}
+
+fn random_terms(random: &mut Rng) -> String {
     let maybe = |random: &mut Rng, terms: &[&str]| {
         String::from_iter(terms.iter().filter(|_| random.bool()).map(|it| format!("{it} ; ")))
     };
@@ -119,10 +136,9 @@ fn random_rule(random: &mut Rng) -> Result<RuleSet, Problems> {
         random,
         &[ask, "ev:overlappingEvent true", "ev:within 7", "ev:throttle 3", "ev:gather 2"],
     );
-    let rule = match random.u8(..4) {
+    match random.u8(..4) {
         0 => format!("{} ; {ask}", Spec::random(random).terms()),
         1 => format!("{} ; {terms}", random_sequence(random, &format!("; {ask}"))),
         _ => format!("a ev:ComplexEvent ; ev:stages ( {stages}) ; {terms}"),
-    };
-    load(&format!(":Say a ev:Log . :R ev:partitionBy '?k' ; {rule} ."))
+    }
 }
