@@ -14,7 +14,7 @@ const SENT: [&str; 6] = ["Set", "Posted", "Answered", "Quiet", "Checked", "Silen
 
 /// A signal has the time at which its action ran. A firing that has waited for a condition is dated by the wall
 /// clock as that is set when the answer comes, but its causes have their own times.
-const UNTIMED: [&str; 4] = ["Echo", "Checked", "Confirmed", "Unchecked"];
+const UNTIMED: [&str; 5] = ["Echo", "Checked", "Confirmed", "Even", "NoEven"];
 
 pub fn firings(world: &World) -> Vec<Json> {
     let history = &world.node().history;

@@ -99,8 +99,10 @@ impl Version {
   ev:hasCondition {ask} {condition} .
 :Confirmed a ev:ComplexEvent ; ev:partitionBy "?k" ;
   ev:stages ( [ ev:await :Set ; ev:hasCondition {ask} ] [ ev:await :Posted ; ev:within {seconds} ] {stage} ) .
-:Unchecked a ev:ComplexEvent ; ev:partitionBy "?k" ;
-  ev:stages ( [ ev:await :Set ] [ ev:await [ ev:operator ev:Not ; ev:operands :Checked ] ; ev:within {seconds} ] ) .
+:Even a ev:Stream ; ev:from :Posted ; ev:hasCondition [ ev:ask "ASK {{ FILTER(FLOOR(?n / 2) * 2 = ?n) }}" ] .
+:NoEven a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:overlappingEvent true ; ev:stages (
+  [ ev:await [ ev:event :Posted ; ev:as "first" ] ]
+  [ ev:await [ ev:operator ev:Not ; ev:operands [ ev:event :Even ; ev:where "?n > ?first_n" ] ] ; ev:within {seconds} ] ) .
 "#
             );
         }
