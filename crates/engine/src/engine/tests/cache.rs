@@ -67,7 +67,13 @@ fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
                 instance.id, instance.stage, instance.deadline, instance.fields
             ));
         }
-        assert_eq!(engine.count_open("R"), counts, "seed {seed}");
+        // The stages of different versions cannot be compared.
+        match engine.outdated_instances("R") {
+            0 => assert_eq!(engine.count_open("R"), counts, "seed {seed}"),
+            _ => {
+                assert_eq!(engine.count_open("R").iter().sum::<usize>(), open.len(), "seed {seed}")
+            }
+        }
         assert_eq!(engine.highest_usage().instances, open.len(), "seed {seed}");
         if let Some(instance) = random.choice(&open).filter(|_| random.u8(..8) == 0) {
             assert!(engine.abort(instance.id, &mut fired), "seed {seed}");
