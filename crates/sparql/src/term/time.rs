@@ -1,7 +1,7 @@
 //! Instants, in milliseconds.
 
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Range, Sub};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use jiff::Timestamp;
@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Millis;
 use super::dates::{self, AmbiguousDate};
 
+/// How a spreadsheet numbers the days from 1970 to 2100.
+const SPREADSHEET_DAYS: Range<f64> = 25_569.0..73_051.0;
+
 /// Milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(pub i64);
@@ -22,6 +25,8 @@ pub struct Time(pub i64);
 pub enum TimeError {
     #[error("{0:?} is no time; write 2026-01-31T10:00:00Z, or milliseconds since 1970")]
     Unknown(String),
+    #[error("{0:?} may be a spreadsheet's count of days; write it as 2026-01-31T10:00:00Z")]
+    SpreadsheetDays(String),
     #[error(transparent)]
     Ambiguous(#[from] AmbiguousDate),
 }
@@ -39,6 +44,9 @@ impl Time {
     /// Reads a date in any usual spelling, or milliseconds since the epoch.
     pub fn read(text: &str) -> Result<Self, TimeError> {
         let time = match text.parse::<f64>() {
+            Ok(days) if days.fract() != 0.0 && SPREADSHEET_DAYS.contains(&days) => {
+                return Err(TimeError::SpreadsheetDays(text.into()));
+            }
             Ok(millis) => Some(Self(millis.floor() as i64))
                 .filter(|time| millis.is_finite() && Timestamp::from_millisecond(time.0).is_ok()),
             Err(_) if let Some(time) = Self::of_date(text) => Some(time),
