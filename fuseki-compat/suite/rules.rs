@@ -132,7 +132,7 @@ pub fn own_functions(kind: Kind) {
     wait_until_ready(&server);
     let call = match kind {
         Kind::Fuseki | Kind::Jena => "<http://jena.apache.org/ARQ/function#strjoin>('', ?shape)",
-        Kind::Oxigraph => "<http://www.opengis.net/def/function/geosparql/isEmpty>(?shape)",
+        Kind::Oxigraph | Kind::Rdflib => "<http://www.opengis.net/def/function/geosparql/isEmpty>(?shape)",
         Kind::Virtuoso => "<bif:length>(?shape)",
     };
     let shape = "'POINT(1 2)'^^<http://www.opengis.net/ont/geosparql#wktLiteral>";

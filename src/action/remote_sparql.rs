@@ -1,11 +1,11 @@
 //! Queries and updates for another SPARQL endpoint. Fields go into the algebra, which is then printed.
 
 use http::header::{ACCEPT, CONTENT_TYPE};
-use oxrdf::Term;
+use oxrdf::TermRef;
 use spargebra::GraphUpdateOperation;
 use triplewire_engine::rules::Sparql;
 use triplewire_sparql::term::lexical::check_iri;
-use triplewire_sparql::term::{Fields, Scope};
+use triplewire_sparql::term::{Fields, Scope, nested};
 use triplewire_sparql::{Part, Step, fill_templates, pattern_of, print, substitute};
 use url::form_urlencoded;
 
@@ -53,13 +53,14 @@ fn print_step(step: Step, scope: &Scope) -> String {
 
 /// A term that SPARQL cannot spell is at no other endpoint, so its field counts as missing.
 fn printable_scope(firing: &FiringRecord) -> Scope {
-    let is_printable = |term: &Term| match term {
-        Term::NamedNode(iri) => check_iri(iri.as_str()).is_ok(),
-        Term::BlankNode(_) => false,
-        Term::Literal(literal) => check_iri(literal.datatype().as_str()).is_ok(),
+    let is_printable = |term: TermRef<'_>| match term {
+        TermRef::NamedNode(iri) => check_iri(iri.as_str()).is_ok(),
+        TermRef::Literal(literal) => check_iri(literal.datatype().as_str()).is_ok(),
+        TermRef::BlankNode(_) | TermRef::Triple(_) => false,
     };
     let Scope { fields, declared } = firing.scope();
-    let printable = fields.iter().filter(|(_, value)| is_printable(&value.term()));
+    let printable =
+        fields.iter().filter(|(_, value)| nested::leaves(&value.term()).all(is_printable));
     Scope {
         declared: declared.iter().chain(fields.iter().map(|(name, _)| name)).cloned().collect(),
         fields: printable.map(|(name, value)| (name.clone(), value.clone())).collect(),

@@ -100,16 +100,37 @@ pub const UPSTREAM_PAGE_ROWS: usize = 100_000;
 /// How large one operation sent to the upstream store is at most. Virtuoso refuses some thousand quads.
 pub const UPSTREAM_OPERATION_QUADS: usize = 1_000;
 pub const UPSTREAM_OPERATION_BYTES: usize = 1 << 20;
-/// An update gets `upstream-timeout`, and a second more for each of this many bytes.
+/// An update gets `upstream-timeout`, and a second more for each of this many bytes and of this many quads.
 pub const UPSTREAM_BYTES_PER_SECOND: usize = 100_000;
+pub const UPSTREAM_QUADS_PER_SECOND: usize = 1_000;
+/// An answer with fewer rows is taken as whole. A longer one is counted, if the store may have a cap.
+pub const UPSTREAM_LEAST_ROW_CAP: usize = 50;
+/// How many predicates are remembered as being no functions of the store.
+pub const UPSTREAM_PLAIN_PREDICATES: usize = 100_000;
 /// How long an unused connection to the upstream store is kept. Virtuoso keeps one for ten seconds.
 pub const UPSTREAM_IDLE_TIME: Duration = Duration::from_secs(5);
 /// How much of the upstream store's error message a client gets.
 pub const UPSTREAM_MESSAGE_CHARS: usize = 2_000;
-/// How long a write whose answer was lost may take to show before it is sent again, and how often
-/// the store is asked.
-pub const DOUBT_TIME: Duration = Duration::from_secs(3);
+/// How long after it is sent a small write may still start. A write that has failed its precondition gets twice as
+/// long, up to so many times.
+pub const WRITE_LIFE: Duration = Duration::from_secs(5);
+pub const WRITE_LIFE_DOUBLINGS: u32 = 3;
+/// How long a reading of the store's clock is used.
+pub const STORE_CLOCK_AGE: Duration = Duration::from_secs(120);
+/// How often the store is asked whether it has a write whose answer was lost.
 pub const DOUBT_POLL: Duration = Duration::from_millis(250);
+/// How often, and up to how many quads that rules read, the store is reconciled unless `reconcile-every` is given.
+pub const RECONCILE_PERIOD: Duration = Duration::from_secs(60);
+pub const RECONCILED_QUADS: usize = 1_000_000;
+/// On that schedule, the pause after a scan is at least this many times as long as the scan.
+pub const RECONCILE_PAUSE_FACTOR: u32 = 10;
+/// How many rows a page of a scan repeats of the one before, at least.
+pub const SCAN_OVERLAP_ROWS: usize = 100;
+/// How many parts a scan and the known quads are compared in. Only one part is in memory at a time.
+pub const SCAN_PARTS: usize = 128;
+/// How many quads of a scan are recorded at once, and how many changed properties make one commit at most.
+pub const RECORDED_QUADS: usize = 2_000;
+pub const OUTSIDE_PROPERTIES: usize = 100_000;
 /// How long `/-/ready` waits for the upstream store.
 pub const READY_TIME: Duration = Duration::from_secs(2);
 

@@ -126,7 +126,7 @@ impl From<CommitError> for DeliveryError {
                     | UpdateError::Disk(_)
             ),
             CommitError::Upstream(UpstreamWriteError::Upstream(error)) => match error {
-                UpstreamError::Inexact(_) => false,
+                UpstreamError::Inexact(_) | UpstreamError::ReadOnly(_) => false,
                 UpstreamError::Refused { status, .. } => *status != 400,
                 _ => true,
             },

@@ -13,7 +13,7 @@ use super::forward::Forwarder;
 use super::graphs::Graphs;
 use super::protocol::QueryTarget;
 use super::request::HttpRequest;
-use super::{App, access, graph_store, protocol};
+use super::{App, access, graph_store, protocol, rdf_patch};
 use crate::pipeline::Writes;
 use crate::store::Target;
 use crate::store::upstream::{Credentials, Endpoints};
@@ -21,6 +21,8 @@ use crate::store::upstream::{Credentials, Endpoints};
 enum Service {
     Query,
     Update,
+    Patch,
+    Shacl,
     GraphStore(Target),
 }
 
@@ -45,11 +47,11 @@ pub async fn serve(
     };
     match service {
         None => request.caller.require_any()?,
-        Some(Service::Query) => request.caller.require(Right::Read)?,
+        Some(Service::Query | Service::Shacl) => request.caller.require(Right::Read)?,
         Some(Service::GraphStore(_)) if is_read => request.caller.require(Right::Read)?,
         Some(_) => request.caller.require(Right::Write)?,
     }
-    if !matches!(service, None | Some(Service::Query)) && !is_read {
+    if !matches!(service, None | Some(Service::Query | Service::Shacl)) && !is_read {
         access::check_origin(&app, &request.head.headers)?;
     }
     // For Digest, curl first sends its request without the body, and expects to be challenged.
@@ -62,7 +64,9 @@ pub async fn serve(
         forwarder.upstream.challenge(forwarder.endpoints).await?;
     }
     match (service, &forwarder) {
-        (None, None) => Err(app.not_found()),
+        (None | Some(Service::Shacl), None) => Err(app.not_found()),
+        (Some(Service::Shacl), Some(forwarder)) => forwarder.shacl(request).await,
+        (Some(Service::Patch), _) => rdf_patch::apply(app.clone(), request).await,
         (None, Some(forwarder)) => forwarder.other_path(request, client.ip()).await,
         (Some(Service::Query), Some(forwarder)) => forwarder.query(request).await,
         (Some(Service::GraphStore(target)), Some(forwarder)) if is_read => {
@@ -106,6 +110,9 @@ fn path_in_dataset<'r>(
 /// The service at a path inside the dataset, if there is one.
 fn service(path: &str, request: &HttpRequest) -> Result<Option<Service>> {
     Ok(Some(match path.splitn(2, '/').collect::<Vec<_>>()[..] {
+        ["patch"] => Service::Patch,
+        ["shacl"] => Service::Shacl,
+        [""] if request.is(rdf_patch::MEDIA_TYPE) => Service::Patch,
         [""] if request.is_query() => Service::Query,
         [""] if request.is_update() => Service::Update,
         ["sparql" | "query"] | ["sparql" | "query", ""] => Service::Query,

@@ -189,6 +189,8 @@ impl From<UpstreamError> for HttpError {
             }
             UpstreamError::Timeout(_) => return Self::upstream_timeout("upstream-timeout", error),
             UpstreamError::Inexact(_) => StatusCode::BAD_REQUEST,
+            UpstreamError::Conflict => StatusCode::SERVICE_UNAVAILABLE,
+            UpstreamError::ReadOnly(_) => StatusCode::FORBIDDEN,
             UpstreamError::Limit(exceeded) => return exceeded.into(),
             UpstreamError::Unreachable(_)
             | UpstreamError::Interrupted(_)

@@ -16,7 +16,7 @@ use super::error::{HttpError, Result};
 use super::request::{FORM, HttpRequest, SPARQL_QUERY};
 use super::{App, access, protocol};
 use crate::store::Target;
-use crate::store::upstream::{Endpoints, Upstream, UpstreamError};
+use crate::store::upstream::{Endpoints, Upstream, UpstreamError, with_parameters};
 
 /// The headers that concern one connection, and not the message.
 const HOP_BY_HOP_HEADERS: [&str; 9] = [
@@ -92,12 +92,32 @@ impl Forwarder<'_> {
         let known = ["output", "format"]
             .iter()
             .flat_map(|name| request.all(name).map(|value| (*name, value)));
+        let Some(url) = &self.endpoints.data else {
+            let parameters = encode(known.chain([("query", &*construct(target)?)]));
+            request.body = Bytes::new();
+            return self.send(&self.endpoints.query, Some(parameters), request).await;
+        };
         let mut parameters = encode(known.chain(name.as_deref().map(|name| ("graph", name))));
         if *target == Target::Graph(None) {
             parameters += if parameters.is_empty() { "default" } else { "&default" };
         }
         request.body = Bytes::new();
-        self.send(&self.endpoints.data, Some(parameters).filter(|text| !text.is_empty()), request)
+        self.send(url, Some(parameters), request).await
+    }
+
+    /// Fuseki's validation of a graph against the posted shapes, which changes nothing.
+    pub async fn shacl(&self, request: HttpRequest) -> Result<Response> {
+        if !self.endpoints.dialect.profile().has_other_paths {
+            return Err(self.app.not_found());
+        }
+        if request.is_update() {
+            return Err(HttpError::bad_request("shacl takes shapes, and no update"));
+        }
+        let known = ["graph", "target", "default"]
+            .iter()
+            .flat_map(|name| request.all(name).map(|value| (*name, value)));
+        let url = format!("{}/shacl", self.endpoints.dataset);
+        self.send(&with_parameters(&url, self.upstream.url.query()), Some(encode(known)), request)
             .await
     }
 
@@ -128,6 +148,9 @@ impl Forwarder<'_> {
         request.caller.require(if is_admin_api { Right::Accounts } else { Right::Read })?;
         match segments[..] {
             _ if request.is_update() || request.has("request") => {}
+            ["$", ..] if self.upstream.is_watched() && !method.is_safe() => {
+                return refuse("the store is only watched, so send this to the store itself");
+            }
             // Fuseki would take this server for the client, and so any client for a local one.
             ["$", ..]
                 if matches!(request.caller, Caller::Anybody)
@@ -186,8 +209,7 @@ impl Forwarder<'_> {
         let credentials = request.credentials();
         let mut head = request.head;
         let is_repeatable = head.method.is_safe() || url == self.endpoints.query;
-        let uri =
-            parameters.map_or_else(|| url.to_owned(), |parameters| format!("{url}?{parameters}"));
+        let uri = with_parameters(url, parameters.as_deref());
         head.uri = uri.try_into().map_err(HttpError::bad_request)?;
         head.version = http::Version::HTTP_11;
         remove_hop_by_hop_headers(&mut head.headers);
@@ -221,6 +243,19 @@ impl Forwarder<'_> {
             Body::new(TimeoutBody::new(self.app.limits.query_timeout, body)),
         ))
     }
+}
+
+/// The query that gives a graph, for a store without the Graph Store Protocol.
+fn construct(target: &Target) -> Result<String> {
+    let pattern = match target {
+        Target::Graph(None) => "?s ?p ?o".to_owned(),
+        Target::Graph(Some(name)) => format!("GRAPH {name} {{ ?s ?p ?o }}"),
+        _ => {
+            let cause = "the upstream store has no Graph Store endpoint; ask for one graph, or send a query";
+            return Err(HttpError::new(StatusCode::NOT_IMPLEMENTED, cause));
+        }
+    };
+    Ok(format!("CONSTRUCT {{ ?s ?p ?o }} WHERE {{ {pattern} }}"))
 }
 
 fn encode<'a>(parameters: impl Iterator<Item = (&'a str, &'a str)>) -> String {

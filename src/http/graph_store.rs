@@ -135,7 +135,7 @@ async fn delete(
     let operations =
         name.map(Operation::Require).into_iter().chain([Operation::Drop(target)]).collect();
     let written = graphs.write(app, request, |_, request| {
-        Ok((Request { operations, origin: request.origin() }, ()))
+        Ok((Request { operations, origin: request.origin()? }, ()))
     });
     match written.await {
         Ok((applied, ())) => {
@@ -197,7 +197,7 @@ async fn upload(
             quad_count: named,
         };
         operations.push(Operation::Insert(quads));
-        Ok((Request { operations, origin: request.origin() }, counts))
+        Ok((Request { operations, origin: request.origin()? }, counts))
     });
     let (applied, counts) = written.await?;
     let created = name.filter(|_| applied.created_graph);

@@ -15,6 +15,7 @@ mod monitor;
 mod negotiate;
 mod protocol;
 mod public_url;
+mod rdf_patch;
 mod request;
 mod serialize;
 mod shards;

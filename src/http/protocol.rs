@@ -116,7 +116,7 @@ pub async fn update(
         let spelling = graphs.spelling(app);
         let load = |source: &_, into: &_| app.fetcher.load(source, into, spelling);
         let update =
-            Request::parse(&parser, text, spelling, using.as_ref(), request.origin(), &load)?;
+            Request::parse(&parser, text, spelling, using.as_ref(), request.origin()?, &load)?;
         Ok((update, ()))
     });
     let (applied, ()) = written.await?;

@@ -13,6 +13,7 @@ use oxrdfio::RdfFormat;
 use percent_encoding::percent_decode;
 use serde::de::DeserializeOwned;
 use spargebra::algebra::QueryDataset;
+use triplewire_engine::event::OUTSIDE;
 use triplewire_sparql::limits::{check_json, memory};
 use triplewire_sparql::term::{Name, lexical};
 use url::form_urlencoded;
@@ -227,9 +228,15 @@ impl HttpRequest {
         PublicUrl::of(&self.head.headers, self.scheme)
     }
 
-    pub fn origin(&self) -> Name {
-        let origin = self.head.headers.get("triplewire-origin");
-        origin.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default().into()
+    pub fn origin(&self) -> Result<Name> {
+        let header = self.head.headers.get("triplewire-origin");
+        let origin =
+            header.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default();
+        if origin == OUTSIDE {
+            let cause = "the origin \"outside\" is kept for writes that went past Triplewire; choose another";
+            return Err(HttpError::bad_request(cause));
+        }
+        Ok(origin.into())
     }
 }
 

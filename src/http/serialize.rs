@@ -133,6 +133,7 @@ fn fits_xml(term: TermRef<'_>) -> io::Result<()> {
                 "XML cannot hold the control character in {literal}; ask for another format"
             )))
         }
+        TermRef::Triple(triple) => fits_xml(triple.object.as_ref()),
         _ => Ok(()),
     }
 }

@@ -5,13 +5,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use oxrdf::{BlankNode, Literal, Term, Variable};
+use oxrdf::{BlankNode, Term, Variable};
 use roxmltree::{NS_XML_URI, Node};
 use serde::Deserialize;
 use sparesults::QueryResultsFormat;
 use spareval::QuerySolution;
+use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::digest;
-use triplewire_sparql::term::lexical::{self, BadTerm};
+use triplewire_sparql::term::json::{Binding, BindingValue, ValueError};
 
 use crate::xml::{self, XmlError};
 
@@ -22,14 +23,12 @@ pub const RESULTS: &str = "application/sparql-results+json, application/sparql-r
 pub enum ResultsError {
     #[error("its answer is not SPARQL results in JSON or XML")]
     Format,
-    #[error("its answer has a term of the kind {0:?}, which SPARQL 1.1 does not have")]
-    Kind(String),
     #[error("its answer cannot be read: {0}")]
     Json(#[from] serde_json::Error),
     #[error("its answer cannot be read: {0}")]
     Xml(#[from] XmlError),
     #[error("in its answer, {0}")]
-    Term(#[from] BadTerm),
+    Term(#[from] ValueError),
 }
 
 pub enum Results {
@@ -54,16 +53,7 @@ struct Head {
 
 #[derive(Deserialize)]
 struct Rows {
-    bindings: Vec<HashMap<String, Cell>>,
-}
-
-#[derive(Deserialize)]
-struct Cell {
-    r#type: String,
-    value: String,
-    #[serde(rename = "xml:lang")]
-    language: Option<String>,
-    datatype: Option<String>,
+    bindings: Vec<HashMap<String, Binding>>,
 }
 
 pub fn read(content_type: Option<&str>, text: &str) -> Result<Results, ResultsError> {
@@ -80,9 +70,8 @@ pub fn read(content_type: Option<&str>, text: &str) -> Result<Results, ResultsEr
     }
     let variables = Vec::from_iter(document.head.vars.iter().map(Variable::new_unchecked));
     let columns = Arc::<[Variable]>::from(variables.clone());
-    let solution = |mut row: HashMap<String, Cell>| {
-        let cells =
-            document.head.vars.iter().map(|name| row.remove(name).map(Cell::term).transpose());
+    let solution = |mut row: HashMap<String, Binding>| {
+        let cells = document.head.vars.iter().map(|name| row.remove(name).map(term_of).transpose());
         Ok(QuerySolution::from((columns.clone(), cells.collect::<Result<Vec<_>, ResultsError>>()?)))
     };
     let rows = document.results.ok_or(ResultsError::Format)?.bindings.into_iter().map(solution);
@@ -91,14 +80,7 @@ pub fn read(content_type: Option<&str>, text: &str) -> Result<Results, ResultsEr
 
 fn from_xml(root: Node<'_, '_>) -> ResultsDocument {
     let cell = |binding: Node<'_, '_>| {
-        let term = binding.first_element_child()?;
-        let cell = Cell {
-            r#type: term.tag_name().name().into(),
-            value: text_of(term),
-            language: term.attribute((NS_XML_URI, "lang")).map(String::from),
-            datatype: term.attribute("datatype").map(String::from),
-        };
-        Some((binding.attribute("name")?.to_owned(), cell))
+        Some((binding.attribute("name")?.to_owned(), xml_term(binding, 0)?))
     };
     let row = |result| children(result, "binding").filter_map(cell).collect();
     let variables = children(root, "head").flat_map(|head| children(head, "variable"));
@@ -127,21 +109,34 @@ fn text_of(element: Node<'_, '_>) -> String {
     element.children().filter(Node::is_text).filter_map(|child| child.text()).collect()
 }
 
-impl Cell {
-    fn term(self) -> Result<Term, ResultsError> {
-        let Self { r#type, value, language, datatype } = self;
-        Ok(match (&*r#type, language.filter(|tag| !tag.is_empty()), datatype) {
-            ("uri", ..) => lexical::iri(value.trim())?.into(),
-            // Virtuoso's labels are URLs.
-            ("bnode", ..) => BlankNode::new(value.trim())
-                .unwrap_or_else(|_| BlankNode::new_from_unique_id(digest([value.trim()])))
-                .into(),
-            ("literal" | "typed-literal", Some(tag), _) => lexical::tagged(value, &tag)?.into(),
-            ("literal" | "typed-literal", None, Some(datatype)) => {
-                Literal::new_typed_literal(value, lexical::iri(datatype)?).into()
-            }
-            ("literal", None, None) => Literal::from(value).into(),
-            _ => return Err(ResultsError::Kind(r#type)),
-        })
-    }
+/// The term inside an element, which is inside `depth` triple terms.
+fn xml_term(parent: Node<'_, '_>, depth: usize) -> Option<Binding> {
+    let term = parent.first_element_child()?;
+    let part = |name| {
+        Syntax::get().check_triple_depth(depth + 1).ok()?;
+        xml_term(children(term, name).next()?, depth + 1).map(Box::new)
+    };
+    let value = match (part("subject"), part("predicate"), part("object")) {
+        (Some(subject), Some(predicate), Some(object)) => {
+            BindingValue::Triple { subject, predicate, object }
+        }
+        _ => BindingValue::Text(text_of(term)),
+    };
+    Some(Binding {
+        r#type: term.tag_name().name().into(),
+        value,
+        language: term.attribute((NS_XML_URI, "lang")).map(String::from),
+        direction: term.attribute((xml::ITS, "dir")).map(String::from),
+        datatype: term.attribute("datatype").map(String::from),
+    })
+}
+
+fn term_of(binding: Binding) -> Result<Term, ResultsError> {
+    // Virtuoso's labels are URLs.
+    let node = |label: &str| {
+        let node = BlankNode::new(label)
+            .unwrap_or_else(|_| BlankNode::new_from_unique_id(digest([label])));
+        Ok(node.into())
+    };
+    Ok(binding.term_with(&node)?)
 }

@@ -11,6 +11,8 @@ use http_body_util::{BodyExt, Full};
 use hyper::body::Bytes;
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use oxigraph::sparql::{QueryResults, SparqlEvaluator};
+use oxrdf::Literal;
+use oxsdatatypes::{DateTime, DayTimeDuration};
 use serde_json::Value as Json;
 use triplewire_sparql::term::Time;
 
@@ -95,7 +97,7 @@ impl Source for Outside {
         let passed_millis = state.steady.as_millis() - (state.steady - time).as_millis();
         state.wall = state.wall + passed_millis as i64;
         for (_, update) in state.late.extract_if(.., |(at, _)| *at <= state.steady) {
-            state.store.update(&update).unwrap();
+            drop(run_update(&state.store, &update, store_time(state.steady)));
         }
         while let Some(timer) = state.timers.first_entry()
             && *timer.key() <= state.steady
@@ -105,6 +107,18 @@ impl Source for Outside {
             }
         }
     }
+}
+
+/// The store's own clock as a literal. It is never set, and has nothing to do with ours.
+fn store_time(steady: Duration) -> String {
+    let start: DateTime = "2001-01-01T00:00:00Z".parse().unwrap();
+    let now = start.checked_add_day_time_duration(DayTimeDuration::try_from(steady).unwrap());
+    Literal::from(now.unwrap()).to_string()
+}
+
+fn run_update(store: &oxigraph::store::Store, update: &str, now: String) -> Result<(), String> {
+    let update = SparqlEvaluator::new().parse_update(&update.replace("NOW()", &now)).expect(update);
+    update.on_store(store).execute().map_err(|error| error.to_string())
 }
 
 impl Outside {
@@ -213,23 +227,28 @@ impl Outside {
         request: &Request<Bytes>,
     ) -> Result<Response<Incoming>, UpstreamError> {
         let body = str::from_utf8(request.body()).unwrap();
-        let is_update = request.uri().path() == "/update";
+        let is_update = request.uri().path() == "/update" && !body.is_empty();
         let fate = self.draw_fate(if is_update { 1.0 } else { 0.1 });
         let fate = self.state().hang(fate, body.contains("ASK"));
         let steady = self.steady();
+        let mut failure = None;
         match fate {
             Fate::Pass | Fate::Cut { arrives: true } | Fate::Hang { arrives: true }
                 if is_update =>
             {
-                self.state().store.update(body).unwrap()
+                failure = run_update(&self.state().store, body, store_time(steady)).err();
             }
-            // The manual states that one which comes later than the doubt lasts is not seen.
             Fate::Late if is_update => {
-                self.state().late.push((steady + Duration::from_secs(2), body.into()))
+                let state = &mut *self.state();
+                let delay = Duration::from_secs(1 << state.random.u32(1..10));
+                state.late.push((steady + delay, body.into()))
             }
             _ => {}
         }
         let (status, body) = match fate {
+            Fate::Pass if let Some(cause) = failure => {
+                (StatusCode::INTERNAL_SERVER_ERROR, cause.into())
+            }
             Fate::Pass if is_update || body.is_empty() => (StatusCode::NO_CONTENT, Vec::new()),
             Fate::Pass => {
                 let form =
@@ -253,6 +272,7 @@ impl Outside {
     fn query(&self, query: &str) -> Vec<u8> {
         let store = self.state().store.clone();
         let json = QueryResultsSerializer::from_format(QueryResultsFormat::Json);
+        let query = &query.replace("NOW()", &store_time(self.steady()));
         match SparqlEvaluator::new()
             .parse_query(query)
             .expect(query)

@@ -53,6 +53,9 @@ pub trait Edit {
         modify.ground(&self.read(Purpose::Request), Unnamed::DefaultGraph, context)
     }
 
+    /// Takes these blank nodes for the store's own, with these labels, and not for new ones.
+    fn keep_labels(&mut self, _nodes: &[Value]) {}
+
     /// Refuses a quad that the store cannot take exactly.
     fn check(&self, _: &Quad, _inserting: bool) -> Result<(), UpdateError> {
         Ok(())

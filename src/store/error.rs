@@ -43,7 +43,9 @@ pub enum UpdateError {
     GraphExists(Value),
     #[error("urn:x-arq:UnionGraph cannot be written")]
     UnionGraph,
-    #[error("a literal of the datatype rdf:langString must have a language tag")]
+    #[error(
+        "a literal of the datatype rdf:langString or rdf:dirLangString must have a language tag"
+    )]
     NoLanguage,
     #[error(transparent)]
     Limit(#[from] LimitExceeded),

@@ -1,9 +1,9 @@
 //! Runs the operations of one request, and records each item that they touch.
 
-use oxrdf::Term;
+use oxrdf::TermRef;
 use oxrdf::vocab::rdf;
-use triplewire_sparql::limits::memory;
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::limits::{Syntax, memory};
+use triplewire_sparql::term::{Quad, Value, nested};
 
 use super::alias::{Alias, written_graph};
 use super::edit::{Edit, Item, Purpose, Touched};
@@ -47,6 +47,10 @@ impl<E: Edit> Execution<'_, E> {
                 let id = self.editor.intern(&graph)?;
                 let created = self.set(Item::Graph(id), true)?;
                 if created || silent { Ok(()) } else { Err(UpdateError::GraphExists(graph)) }
+            }
+            Operation::KeepLabels(nodes) => {
+                self.editor.keep_labels(&nodes);
+                Ok(())
             }
             Operation::Require(graph) => self.existing(Target::Graph(Some(graph)), false).map(drop),
             Operation::Clear { target, silent } => {
@@ -173,12 +177,15 @@ impl<E: Edit> Execution<'_, E> {
 }
 
 fn check_insertable(quad: &Quad) -> Result<(), UpdateError> {
-    // No RDF format can hold such a literal, so a dump of the store could not be loaded again.
-    if let Some(Term::Literal(literal)) = quad.object.shared()
-        && literal.datatype() == rdf::LANG_STRING
-        && literal.language().is_none()
-    {
-        return Err(UpdateError::NoLanguage);
+    // With either fault, a dump of the store could not be loaded again.
+    if let Some(object) = quad.object.shared() {
+        Syntax::get().check_triple_depth(nested::triples(object).count())?;
+        if let Some(TermRef::Literal(literal)) = nested::leaves(object).last()
+            && [rdf::LANG_STRING, rdf::DIR_LANG_STRING].contains(&literal.datatype())
+            && literal.language().is_none()
+        {
+            return Err(UpdateError::NoLanguage);
+        }
     }
     for term in quad.terms().into_iter().flatten() {
         memory::check_term_size(term.size())?;
@@ -212,7 +219,10 @@ fn resolve_aliases(mut operation: Operation) -> Result<Option<Operation>, Update
                 return Ok(None);
             }
         }
-        Operation::Modify(_) | Operation::Clear { .. } | Operation::Drop(_) => {}
+        Operation::Modify(_)
+        | Operation::Clear { .. }
+        | Operation::Drop(_)
+        | Operation::KeepLabels(_) => {}
     }
     Ok(Some(operation))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use oxrdf::{BlankNode, GraphName, NamedNode, Term};
 use spargebra::algebra::QueryDataset;
 use spargebra::{GraphUpdateOperation, term};
-use triplewire_sparql::term::{Name, Quad, Scope, Value};
+use triplewire_sparql::term::{Name, Quad, Scope, Value, nested};
 use triplewire_sparql::{Parser, Spelling, Step};
 
 use super::error::UpdateError;
@@ -33,6 +33,8 @@ pub enum Operation {
         target: Target,
         silent: bool,
     },
+    /// Says that these blank nodes of the later operations are the store's own, as in RDF Patch.
+    KeepLabels(Vec<Value>),
     /// Fails unless the graph exists.
     Require(Value),
     /// Dropping a graph that does not exist succeeds, as in Fuseki.
@@ -152,12 +154,13 @@ fn graph(name: term::GraphName) -> Option<Value> {
 
 fn with_new_blank_nodes(data: Vec<term::Quad>) -> Vec<Quad> {
     let mut fresh = HashMap::new();
-    let mut value = |term: Term| match term {
+    let mut relabel = |term: Term| match term {
         Term::BlankNode(label) => {
-            fresh.entry(label).or_insert_with(|| Value::new(BlankNode::default())).clone()
+            fresh.entry(label).or_insert_with(BlankNode::default).clone().into()
         }
-        term => Value::new(term),
+        term => term,
     };
+    let mut value = |term: Term| Value::new(nested::map_leaves(term, &mut relabel));
     let quads = data.into_iter().map(|quad| Quad {
         graph: graph(quad.graph_name),
         subject: value(quad.subject.into()),

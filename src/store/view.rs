@@ -28,6 +28,8 @@ use crate::disk;
 pub enum Unnamed {
     DefaultGraph,
     AllGraphs,
+    /// All but the default graph, as in Jena with `unionDefaultGraph`.
+    NamedGraphs,
 }
 
 /// Evaluates a bound query. The results are computed while `consume` reads them.
@@ -125,13 +127,17 @@ impl<'a> View<'a> {
         let mut view = Self {
             quads,
             guard,
-            default_graph: Merge::All,
+            default_graph: if let Unnamed::NamedGraphs = unnamed {
+                Merge::Named
+            } else {
+                Merge::All
+            },
             listed: None,
             union: Merge::Named,
             has_aliases,
             aliases: OnceCell::new(),
         };
-        let reads_all = matches!(unnamed, Unnamed::AllGraphs) && dataset.is_default_dataset();
+        let reads_all = !matches!(unnamed, Unnamed::DefaultGraph) && dataset.is_default_dataset();
         if let Some(graphs) = dataset.default_graph_graphs().filter(|_| !reads_all) {
             view.default_graph = view.merge_of(graphs);
         }

@@ -105,7 +105,7 @@ impl<'a> MatchKey<'a> {
     fn of(value: &'a Value) -> Self {
         match value.shared() {
             Some(Term::NamedNode(iri)) => Self::Text(iri.as_str().into()),
-            Some(Term::BlankNode(_)) => Self::Other,
+            Some(Term::BlankNode(_) | Term::Triple(_)) => Self::Other,
             Some(Term::Literal(literal))
                 if literal.language().is_some() || literal.datatype() == TYPED_STRING =>
             {

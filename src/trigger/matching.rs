@@ -1,8 +1,10 @@
 //! One quad against one trigger's `ev:match`.
 
+use oxrdf::Term;
+use smallvec::SmallVec;
 use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
 use triplewire_sparql::Binding;
-use triplewire_sparql::term::{Fields, Miss, POSITIONS, Quad, Time, Value};
+use triplewire_sparql::term::{Fields, Miss, POSITIONS, Quad, Time, Value, nested};
 
 /// A quad that fits a trigger's pattern.
 pub struct Match<'a> {
@@ -23,23 +25,25 @@ impl<'a> Match<'a> {
         keeps_as: impl Fn(&Value, &Value) -> bool,
     ) -> Option<Self> {
         let Kind::Trigger(trigger) = &rule.kind else { return None };
-        let terms = quad.terms();
-        let positions = || trigger.slots.iter().zip(terms);
-        let fits = positions().all(|(slot, term)| match slot {
-            Slot::Any => true,
-            Slot::Term(wanted) => term.is_some_and(|term| keeps_as(wanted, term)),
-            Slot::Origin => term == Some(origin),
+        let mut positions = SmallVec::new();
+        for (slot, term) in trigger.slots.iter().zip(quad.terms()) {
+            add_position(&mut positions, slot, term.cloned())?;
+        }
+        let fits = positions.iter().all(|(slot, term)| match slot {
+            Slot::Any | Slot::Triple(_) => true,
+            Slot::Term(wanted) => term.as_ref().is_some_and(|term| keeps_as(wanted, term)),
+            Slot::Origin => term.as_ref() == Some(origin),
             Slot::Field(_) | Slot::Hidden(_) => {
-                positions().all(|(other, other_term)| other != slot || other_term == term)
+                positions.iter().all(|(other, other_term)| other != slot || other_term == term)
             }
         });
         if !fits || (trigger.named_graphs_only && quad.graph.is_none()) {
             return None;
         }
         let mut fields = Fields::default();
-        for position in positions() {
+        for position in positions {
             if let (Slot::Field(name), Some(term)) = position {
-                fields.set(name.clone(), term.clone());
+                fields.set(name.clone(), term);
             }
         }
         if trigger.has_old
@@ -77,6 +81,24 @@ impl<'a> Match<'a> {
     pub fn visible_quad(&self) -> Fields {
         self.trigger.visible(self.quad)
     }
+}
+
+/// Each slot of a pattern, with the term of a quad that it meets.
+type Positions<'a> = SmallVec<[(&'a Slot, Option<Value>); 4]>;
+
+/// Gives nothing if the slot is a triple term, and the term is none.
+fn add_position<'a>(
+    positions: &mut Positions<'a>,
+    slot: &'a Slot,
+    term: Option<Value>,
+) -> Option<()> {
+    let Slot::Triple(slots) = slot else {
+        positions.push((slot, term));
+        return Some(());
+    };
+    let Term::Triple(triple) = term.as_ref()?.shared()? else { return None };
+    let mut parts = slots.iter().zip(nested::parts(triple));
+    parts.try_for_each(|(slot, part)| add_position(positions, slot, Some(Value::new(part))))
 }
 
 /// The graph, subject and predicate of a quad, which an update leaves as they are.

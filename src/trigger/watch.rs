@@ -45,7 +45,7 @@ impl Triggers {
                 self.may_match_removed([graph, None, None, None])
             }
             Operation::Transfer { .. } => true,
-            Operation::Create { .. } | Operation::Require(_) => false,
+            Operation::Create { .. } | Operation::Require(_) | Operation::KeepLabels(_) => false,
         })
     }
 

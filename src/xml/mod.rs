@@ -19,6 +19,9 @@ const DECLARATION_BYTES: usize = 1_024;
 /// The labels of ASCII, which the library reads as Windows-1252, as browsers do.
 const ASCII_LABELS: [&str; 3] = ["us-ascii", "ascii", "ansi_x3.4-1968"];
 
+/// The namespace of `its:dir`, which gives the base direction of a text.
+pub const ITS: &str = "http://www.w3.org/2005/11/its";
+
 #[derive(Debug, thiserror::Error)]
 pub enum XmlError {
     #[error("the encoding {0:?} is not known")]

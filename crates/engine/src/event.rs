@@ -9,6 +9,9 @@ use triplewire_sparql::term::{Fields, Name, Time};
 
 use crate::state::{Pages, Stored, Upkeep, plain};
 
+/// The origin of the changes that were made past Triplewire, and that it has found in the store.
+pub const OUTSIDE: &str = "outside";
+
 /// Tells a cluster's front ends apart, each of which has a store and commit numbers of its own.
 pub type FrontId = NonZeroU32;
 

@@ -30,18 +30,18 @@ mod plan;
 mod syntax;
 pub mod term;
 
-pub use algebra::{Part, Usage, pattern_of};
+pub use algebra::{Part, Usage, leaves, pattern_of};
 pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
 pub use compat::function::is_cast;
 pub use compat::function::regex::{self, RegexError};
 pub use compat::function::seal::seal;
 pub use compat::{EVALUATOR, IN_GIVEN_ORDER, guard, print};
-pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing};
+pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing, footprint};
 pub use expr::{Bindings, Demands, Expr, Range, RangeFilter};
 pub use order::{Ranked, sortable};
 pub use plan::{SEEDED_FUNCTION, SampledGraph, Sampler, plan, plan_without_indexes};
 pub use syntax::{
-    BASE, Parser, Source, Spelling, SpellingMarks, Step, SyntaxError, TYPED_STRING, Tokens,
-    may_be_update, mentions, parse_query, parse_query_loosely, parse_update, parser, prefixes,
-    selects_all,
+    BASE, Parser, PatchRow, Source, Spelling, SpellingMarks, Step, SyntaxError, TYPED_STRING,
+    Tokens, may_be_update, mentions, parse_patch, parse_query, parse_query_loosely, parse_update,
+    parser, prefixes, selects_all,
 };

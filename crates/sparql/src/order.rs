@@ -1,5 +1,6 @@
 //! The order of `ORDER BY`, made total.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use dashu_ratio::RBig;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use spareval::ExpressionTerm as E;
 
 use crate::term::numeric::Numeric;
-use crate::term::{Number, Value, Width};
+use crate::term::{Number, Value, Width, lexical, nested};
 
 /// A term that compares by what it stands for, so that `1` equals `1.0`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,6 +35,7 @@ enum Rank {
     TimeOfDay(Decimal),
     Duration(Decimal),
     Text,
+    Triple,
 }
 
 /// Turns the bits of a double into an integer that sorts as the double does. The function is its
@@ -108,6 +110,7 @@ impl From<&Value> for Rank {
             (_, Some(Term::BlankNode(_))) => Self::BlankNode,
             (_, Some(Term::NamedNode(_))) => Self::Iri,
             (_, Some(Term::Literal(literal))) => Self::of(literal).unwrap_or(Self::Text),
+            (_, Some(Term::Triple(_))) => Self::Triple,
             (_, None) => Self::Text,
         }
     }
@@ -161,6 +164,12 @@ impl Ranked {
             Rank::TimeOfDay(seconds) => format!("5{:032x}", decimal(seconds)),
             Rank::Duration(seconds) => format!("6{:032x}", decimal(seconds)),
             Rank::Text => spelled('7'),
+            Rank::Triple => {
+                let term = self.value.term();
+                let parts = nested::triples(&term).take(1).flat_map(nested::parts);
+                let keys = parts.map(|part| Self::from(Value::new(part)).sort_key());
+                format!("8{}", Vec::from_iter(keys).join("\0"))
+            }
         }
     }
 
@@ -177,6 +186,7 @@ impl Ranked {
             Rank::BlankNode | Rank::Iri | Rank::Text => {
                 spelling(&self.value.term()).cmp(&spelling(&other.value.term()))
             }
+            Rank::Triple => self.sort_key().cmp(&other.sort_key()),
             _ => Ordering::Equal,
         })
     }
@@ -188,11 +198,14 @@ fn first_instant(year: i64, month: u8) -> Option<DateTime> {
 }
 
 /// The text, datatype and language of a term.
-fn spelling(term: &Term) -> (&str, Option<NamedNodeRef<'_>>, Option<&str>) {
+fn spelling(term: &Term) -> (&str, Option<NamedNodeRef<'_>>, Option<Cow<'_, str>>) {
     match term {
-        Term::Literal(literal) => (literal.value(), Some(literal.datatype()), literal.language()),
+        Term::Literal(literal) => {
+            (literal.value(), Some(literal.datatype()), lexical::full_tag(literal.as_ref()))
+        }
         Term::NamedNode(iri) => (iri.as_str(), None, None),
         Term::BlankNode(node) => (node.as_str(), None, None),
+        Term::Triple(_) => ("", None, None),
     }
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use oxrdf::vocab::xsd;
 use oxrdf::{LiteralRef, Term};
-use triplewire_sparql::term::Quad;
 use triplewire_sparql::term::lexical::is_forbidden_in_iri;
+use triplewire_sparql::term::{Quad, nested};
 
 use crate::history::Patch;
 
@@ -48,6 +48,14 @@ fn write_term(text: &mut String, term: Term) {
         Term::Literal(literal) => {
             _ = write!(text, "{}^^", LiteralRef::new_simple_literal(literal.value()));
             write_iri(text, literal.datatype().as_str());
+        }
+        Term::Triple(triple) => {
+            text.push_str("<<(");
+            for part in nested::parts(&triple) {
+                text.push(' ');
+                write_term(text, part.into());
+            }
+            text.push_str(" )>>");
         }
     }
 }

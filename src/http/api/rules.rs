@@ -286,7 +286,7 @@ pub async fn backfill(
         return Err(HttpError::new(StatusCode::CONFLICT, message).into());
     }
     let write = WriteRequest {
-        request: Request { operations: Vec::new(), origin: request.origin() },
+        request: Request { operations: Vec::new(), origin: request.origin()? },
         by: Origin::Backfill { rule: name.into(), is_dry: dry_run },
     };
     let permit = app.data.commits.reserve()?;

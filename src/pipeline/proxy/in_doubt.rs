@@ -1,7 +1,7 @@
 //! Records what became of a write, and holds all others while that is unknown.
 //!
 //! A write whose answer was lost may still be on its way, so finding nothing in the store proves
-//! nothing. After a pause it is therefore sent again, which does no harm if the first one arrived.
+//! nothing until its precondition has expired. Then it is sent again, with a new expiry and the same checks.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use tracing::{info, warn};
 
 use super::{Proxy, UpstreamWriteError};
-use crate::config::{DOUBT_POLL, DOUBT_TIME};
+use crate::config::DOUBT_POLL;
 use crate::log::Intent;
 use crate::pipeline::Proposal;
 use crate::store::upstream::{Credentials, Delta, Session, UpstreamError, WriteOutcome};
@@ -22,6 +22,8 @@ pub struct InDoubtWrite {
     credentials: Option<Credentials>,
     /// When the write was last sent, in steady time.
     since: Duration,
+    /// Whether more than one copy may be on its way, so that finding the change does not mean that none is left.
+    has_copies: bool,
 }
 
 impl InDoubtWrite {
@@ -31,6 +33,7 @@ impl InDoubtWrite {
             commit,
             credentials: Some(session.credentials.clone()),
             since: Duration::ZERO,
+            has_copies: false,
         }
     }
 
@@ -41,6 +44,7 @@ impl InDoubtWrite {
             commit,
             credentials: intent.has_own_credentials.then_some(Credentials::Own),
             since,
+            has_copies: true,
         }
     }
 }
@@ -114,7 +118,11 @@ impl Proxy {
                 shows => return Ok::<_, UpstreamError>(shows),
             }
         };
-        if shows_within(DOUBT_TIME)? {
+        let life = in_doubt.delta.life();
+        if in_doubt.has_copies {
+            clock.source.sleep(life.saturating_sub(clock.since(in_doubt.since)));
+        }
+        if shows_within(life)? {
             return Ok(WriteOutcome::Applied);
         }
         // A write may only happen with the rights of the client that sent it.
@@ -130,6 +138,7 @@ impl Proxy {
             sent => {
                 // This copy too may still be on its way.
                 in_doubt.since = clock.steady();
+                in_doubt.has_copies = sent.as_ref().is_err_and(UpstreamError::is_outage);
                 writer.check(&in_doubt.delta, sent)
             }
         }

@@ -7,6 +7,7 @@
 mod in_doubt;
 mod queue;
 
+use std::mem::take;
 use std::process::exit;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ use crate::disk;
 use crate::log::Intent;
 use crate::outbox::OutboxReader;
 use crate::store::upstream::{
-    Credentials, Delta, Session, SpeculativeTxn, Upstream, UpstreamError, WriteOutcome,
+    Credentials, Delta, Session, Speculated, SpeculativeTxn, Upstream, UpstreamError, WriteOutcome,
 };
 use crate::store::{Batch, Operation, UpdateError};
 use crate::trigger::Triggers;
@@ -41,6 +42,8 @@ pub struct Proxy {
     /// Whether the journal has an intent without its outcome.
     has_intent: bool,
     in_doubt: Option<InDoubtWrite>,
+    /// Requests that another writer has overtaken. They run again with the next batch.
+    overtaken: Vec<Waiting>,
 }
 
 /// When to work out the change of a write that no trigger can match, for the change feed.
@@ -76,6 +79,7 @@ pub enum UpstreamWriteError {
 impl UpstreamWriteError {
     fn may_be_due_to_one_request(&self) -> bool {
         match self {
+            Self::Upstream(UpstreamError::ReadOnly(_)) => false,
             Self::Upstream(cause) => !cause.is_outage(),
             Self::Limit(_) => true,
             Self::InDoubt(_) | Self::Journal(_) => false,
@@ -86,6 +90,10 @@ impl UpstreamWriteError {
 /// Whether a request has failed where the store alone might have run it.
 fn is_beyond_us(error: &UpdateError) -> bool {
     matches!(error, UpdateError::Unsupported(_) | UpdateError::Limit(_) | UpdateError::Query(_))
+}
+
+fn may_succeed_alone(write: &Waiting, error: &UpdateError) -> bool {
+    matches!(error, UpdateError::Unsupported(_)) || (write.may_pass_through && is_beyond_us(error))
 }
 
 impl Proxy {
@@ -103,6 +111,9 @@ impl Proxy {
         let thread = tokio::task::spawn_blocking(move || {
             while let Some(waiting) = queue.next_batch(proxy.in_doubt.is_some()) {
                 proxy.step(waiting);
+                while proxy.has_overtaken() {
+                    proxy.step(queue.waiting());
+                }
             }
         });
         // Without the thread no write would be answered, and only recovery can tell where it stopped.
@@ -134,12 +145,18 @@ impl Proxy {
             last_commit,
             has_intent: intent.is_some(),
             in_doubt: None,
+            overtaken: Vec::new(),
         };
         proxy.set_in_doubt(
             intent
                 .map(|intent| InDoubtWrite::recovered(intent, last_commit, handle.clock.steady())),
         );
         Ok(proxy)
+    }
+
+    /// Whether a request waits for another step.
+    pub fn has_overtaken(&self) -> bool {
+        !self.overtaken.is_empty()
     }
 
     /// Executes and answers these writes. With none, it tries to resolve the write that is in doubt.
@@ -149,7 +166,7 @@ impl Proxy {
         let is_followed = self.feed == Feed::On
             || (self.feed == Feed::Auto && self.history.progress.borrow().retention.is_followed);
         let mut batches = IndexMap::<_, Vec<_>>::new();
-        for mut write in waiting {
+        for mut write in take(&mut self.overtaken).into_iter().chain(waiting) {
             // This is decided only now, since the rules may have changed while the write waited.
             if !is_followed
                 && matches!(write.update.by, Origin::Client)
@@ -196,10 +213,7 @@ impl Proxy {
             Ok(answers) => {
                 for (write, answer) in batch.into_iter().zip(answers) {
                     match answer {
-                        Err(UpdateError::Unsupported(_)) if is_shared => self.commit(vec![write]),
-                        Err(error)
-                            if is_shared && write.may_pass_through && is_beyond_us(&error) =>
-                        {
+                        Err(error) if is_shared && may_succeed_alone(&write, &error) => {
                             self.commit(vec![write])
                         }
                         answer => write.answer(answer.map_err(CommitError::from)),
@@ -211,6 +225,9 @@ impl Proxy {
                 self.commit(batch);
                 self.commit(second_half);
             }
+            Err(UpstreamWriteError::Upstream(UpstreamError::Conflict)) if !is_held => {
+                batch.into_iter().for_each(|write| self.run_again(write));
+            }
             Err(error) => {
                 for write in batch {
                     write.answer(Err(error.clone().into()));
@@ -219,15 +236,40 @@ impl Proxy {
         }
     }
 
+    /// Lets a request that has failed its precondition run again, until `upstream-timeout` has passed.
+    fn run_again(&mut self, mut write: Waiting) {
+        self.upstream.doubt_store_time();
+        let clock = &self.commits.clock;
+        let since = *write.first_conflict.get_or_insert_with(|| clock.steady());
+        if clock.since(since) > self.writer.limits.upstream_timeout {
+            return write.answer(Err(UpstreamWriteError::from(UpstreamError::Conflict).into()));
+        }
+        write.conflicts += 1;
+        self.overtaken.push(write);
+    }
+
     fn attempt(&mut self, batch: &mut [Waiting]) -> Result<Vec<Answer>, UpstreamWriteError> {
         let upstream = self.upstream.clone();
-        let session = upstream.session(batch[0].credentials.clone())?;
-        if batch[0].script.is_some() {
-            return self.pass_through(&session, batch);
+        let credentials = batch[0].credentials.clone();
+        let plain_session = upstream.plain_session(credentials.clone())?;
+        if !batch.iter().all(|write| matches!(write.update.by, Origin::Backfill { .. })) {
+            plain_session.update_url()?;
         }
-        let speculated = match self.speculate(&session, batch) {
-            Err(UpstreamError::Empty) => {
-                self.with_probe_quad(&session, |proxy| proxy.speculate(&session, batch))?
+        if batch[0].script.is_some() {
+            return self.pass_through(&plain_session, batch);
+        }
+        let speculate = |proxy: &Self, has_probe_quads| {
+            let session = upstream.probed_session(credentials.clone(), has_probe_quads)?;
+            proxy.speculate(&session, batch)
+        };
+        let may_probe = !upstream.is_watched();
+        let without_probe_quads = match may_probe && upstream.needs_probe_quads() {
+            true => Err(UpstreamError::Empty),
+            false => speculate(self, false),
+        };
+        let speculated = match without_probe_quads {
+            Err(UpstreamError::Empty) if may_probe => {
+                self.with_probe_quads(&plain_session, |proxy| speculate(proxy, true))?
             }
             result => result,
         };
@@ -241,9 +283,10 @@ impl Proxy {
             && let Some(script) = upstream.pass_through_update(&write.update.request)
         {
             write.script = Some(script);
-            return self.pass_through(&session, batch);
+            return self.pass_through(&plain_session, batch);
         }
         let (answers, intent, misses) = speculated?;
+        let session = upstream.session(credentials)?;
         let delta = intent.delta.clone();
         let commit = intent.last_commit().unwrap_or(self.last_commit);
         if !intent.is_empty() {
@@ -268,7 +311,9 @@ impl Proxy {
             });
             (results.collect::<Vec<_>>(), misses)
         };
-        let ((results, mut misses), delta) = SpeculativeTxn::new(session).run(run)?;
+        let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
+        let Speculated { result: (results, mut misses), delta, .. } =
+            SpeculativeTxn::for_write(session, conflicts)?.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result.inspect_err(|refusal| {
@@ -285,18 +330,18 @@ impl Proxy {
         Ok((answers.collect(), intent, misses))
     }
 
-    /// Runs `task` while the store holds a probe quad, which no client gets to see.
-    fn with_probe_quad<T>(
+    /// Runs `task` while the store holds the probe quads, which no client gets to see.
+    fn with_probe_quads<T>(
         &mut self,
         session: &Session<'_>,
         task: impl FnOnce(&Self) -> T,
     ) -> Result<T, UpstreamWriteError> {
         let upstream = self.upstream.clone();
         let _read_barrier = upstream.read_barrier.blocking_write();
-        let removal = Delta::probe_quad().inverse();
+        let (addition, removal) = Delta::probe_quads(upstream.needs_probe_quads());
         let has_own_credentials = session.credentials == Credentials::Own;
         self.log(Proposal::Intent(Intent::new(removal.clone(), has_own_credentials)))?;
-        let (result, outcome) = match session.apply(&Delta::probe_quad()) {
+        let (result, outcome) = match session.apply(&addition) {
             WriteOutcome::Applied => {
                 let result = task(self);
                 match session.apply(&removal) {

@@ -20,6 +20,9 @@ pub struct Waiting {
     pub may_pass_through: bool,
     /// Set if the request is passed on as it is.
     pub script: Option<PassThroughUpdate>,
+    /// How often another writer has overtaken it, and when that first happened, in steady time.
+    pub conflicts: u32,
+    pub first_conflict: Option<Duration>,
     reply: Reply,
     _permit: Option<Permit>,
 }
@@ -53,6 +56,8 @@ impl Writes {
             arrival,
             may_pass_through: false,
             script: None,
+            conflicts: 0,
+            first_conflict: None,
             reply,
             _permit: permit,
         }));

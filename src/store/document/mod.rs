@@ -12,7 +12,7 @@ use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term};
 use oxrdfio::{RdfFormat, RdfParser, RdfSyntaxError};
 use triplewire_sparql::limits::{Cap, LimitExceeded, check_json, memory};
 use triplewire_sparql::term::lexical::{self, BadTerm};
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::{Quad, Value, nested};
 use triplewire_sparql::{Spelling, TYPED_STRING};
 
 use crate::xml::{self, XmlError};
@@ -206,6 +206,12 @@ impl<'a> Collector<'a> {
                 self.blank_nodes.entry(label).or_insert_with(new_node).clone()
             }
             Term::Literal(literal) => Value::new(self.literal(literal)?),
+            Term::Triple(triple) => {
+                let [subject, predicate, object] = nested::parts(&triple)
+                    .map(|part| self.value(part.into()).map(Value::into_term));
+                let relabelled = nested::triple_term(subject?, predicate?, object?);
+                Value::new(relabelled.expect("each term has kept its kind"))
+            }
         })
     }
 
@@ -222,11 +228,9 @@ impl<'a> Collector<'a> {
 }
 
 fn with_lower_case_tag(literal: Literal) -> Literal {
-    match literal.language().filter(|tag| tag.contains(|c: char| c.is_ascii_uppercase())) {
-        Some(tag) => Literal::new_language_tagged_literal_unchecked(
-            literal.value(),
-            tag.to_ascii_lowercase(),
-        ),
+    let tag = lexical::full_tag(literal.as_ref());
+    match tag.filter(|tag| tag.contains(|c: char| c.is_ascii_uppercase())) {
+        Some(tag) => lexical::with_full_tag(literal.value(), &tag.to_ascii_lowercase()),
         None => literal,
     }
 }

@@ -6,16 +6,22 @@ use std::rc::Rc;
 
 use oxiri::Iri;
 use oxrdf::vocab::rdf;
-use oxrdf::{BlankNode, GraphName, Literal, NamedNode, NamedNodeRef, NamedOrBlankNode, Quad, Term};
+use oxrdf::{
+    BlankNode, GraphName, Literal, NamedNode, NamedNodeRef, NamedOrBlankNode, Quad, Term, Triple,
+};
 use roxmltree::{Attribute, Children, Document, NS_XML_URI, Node};
-use triplewire_sparql::limits::memory;
+use triplewire_sparql::limits::{Syntax, memory};
 use triplewire_sparql::term::lexical::{self, is_name_char, is_name_start};
 
 use super::{Collector, ParseError, xml_literal};
+use crate::xml::ITS;
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
-/// The names in that namespace that are neither classes nor properties.
-const SYNTAX_NAMES: [&str; 10] = [
+/// The names in RDF's namespace that are neither classes nor properties.
+const SYNTAX_NAMES: [&str; 13] = [
+    "version",
+    "annotation",
+    "annotationNodeID",
     "RDF",
     "ID",
     "about",
@@ -33,9 +39,10 @@ const UNQUALIFIED_NAMES: [&str; 5] = ["ID", "about", "resource", "parseType", "t
 type Result<T> = std::result::Result<T, ParseError>;
 
 pub fn read(tree: &Document<'_>, base: Iri<String>, quads: &mut Collector<'_>) -> Result<()> {
-    let mut reader = TreeReader { quads, ids: HashSet::new(), open: Vec::new() };
+    let mut reader =
+        TreeReader { quads, ids: HashSet::new(), open: Vec::new(), quoted: Vec::new() };
     let root = tree.root_element();
-    let scope = XmlScope { base: base.into(), language: None };
+    let scope = XmlScope { base: base.into(), language: None, direction: None, has_version: false };
     if rdf_name(root) != Some("RDF") {
         reader.node(root, &scope)?;
         return reader.finish();
@@ -48,11 +55,14 @@ pub fn read(tree: &Document<'_>, base: Iri<String>, quads: &mut Collector<'_>) -
     Ok(())
 }
 
-/// What `xml:base` and `xml:lang` say of an element.
+/// What `xml:base`, `xml:lang`, `its:dir` and `rdf:version` say of an element.
 #[derive(Clone)]
 struct XmlScope<'a> {
     base: Rc<Iri<String>>,
     language: Option<&'a str>,
+    direction: Option<&'a str>,
+    /// Without `rdf:version`, a direction is ignored.
+    has_version: bool,
 }
 
 impl<'a> XmlScope<'a> {
@@ -64,6 +74,15 @@ impl<'a> XmlScope<'a> {
         if let Some(language) = element.attribute((NS_XML_URI, "lang")) {
             scope.language = Some(language).filter(|tag| !tag.is_empty());
         }
+        match element.attribute((ITS, "dir")) {
+            Some(direction @ ("ltr" | "rtl")) => scope.direction = Some(direction),
+            Some("") => scope.direction = None,
+            Some(other) => {
+                return Err(error_at(element, format!("its:dir is {other:?}, not ltr or rtl")));
+            }
+            None => {}
+        }
+        scope.has_version |= element.has_attribute((RDF, "version"));
         Ok(scope)
     }
 
@@ -72,9 +91,12 @@ impl<'a> XmlScope<'a> {
     }
 
     fn literal(&self, text: &str) -> Literal {
-        match self.language {
-            Some(tag) => Literal::new_language_tagged_literal_unchecked(text, tag),
-            None => text.into(),
+        match (self.language, self.direction.filter(|_| self.has_version)) {
+            (Some(tag), Some(direction)) => {
+                lexical::with_full_tag(text, &format!("{tag}--{direction}"))
+            }
+            (Some(tag), None) => Literal::new_language_tagged_literal_unchecked(text, tag),
+            (None, _) => text.into(),
         }
     }
 }
@@ -94,6 +116,8 @@ struct TreeReader<'a, 'input, 'q, 'd> {
     ids: HashSet<NamedNode>,
     /// The descriptions whose properties are not all read. A list lets them nest without recursion.
     open: Vec<Description<'a, 'input>>,
+    /// The triples so far of each triple term that is being read. They are not asserted.
+    quoted: Vec<Vec<Triple>>,
 }
 
 impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
@@ -166,9 +190,25 @@ impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
         predicate: NamedNode,
         scope: XmlScope<'a>,
     ) -> Result<()> {
-        let attributes =
-            Attributes::of(element, &["ID", "parseType", "datatype", "resource", "nodeID"])?;
+        let allowed =
+            ["ID", "parseType", "datatype", "resource", "nodeID", "annotation", "annotationNodeID"];
+        let attributes = Attributes::of(element, &allowed)?;
         let object = self.object(element, &attributes, &scope)?;
+        let reifier = match (attributes.get("annotation"), attributes.get("annotationNodeID")) {
+            (Some(iri), None) => Some(NamedOrBlankNode::from(scope.resolve(element, iri)?)),
+            (None, Some(label)) => Some(BlankNode::new_unchecked(name(element, label)?).into()),
+            (None, None) => None,
+            _ => {
+                return Err(error_at(
+                    element,
+                    "it has both rdf:annotation and rdf:annotationNodeID",
+                ));
+            }
+        };
+        if let Some(reifier) = reifier {
+            let triple = Triple::new(subject.clone(), predicate.clone(), object.clone());
+            self.add(element, &reifier, rdf::REIFIES, triple.into())?;
+        }
         if let Some(id) = attributes.get("ID") {
             let statement = self.id(element, id, &scope)?.into();
             self.add(element, &statement, rdf::TYPE, rdf::STATEMENT.into())?;
@@ -200,6 +240,7 @@ impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
                 return Ok(node.into());
             }
             Some("Collection") => return self.collection(element, scope),
+            Some("Triple") => return self.triple_term(element, scope),
             Some(_) => {
                 let content = xml_literal::canonical(element)?;
                 return Ok(Literal::new_typed_literal(content, rdf::XML_LITERAL).into());
@@ -241,6 +282,24 @@ impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
         };
         self.add_attributes(element, &object, attributes, scope)?;
         Ok(object)
+    }
+
+    fn triple_term(&mut self, element: Node<'a, 'input>, scope: &XmlScope<'a>) -> Result<Term> {
+        if !scope.has_version {
+            return Err(error_at(element, "a triple term needs rdf:version=\"1.2\""));
+        }
+        let outer = std::mem::take(&mut self.open);
+        self.quoted.push(Vec::new());
+        Syntax::get().check_triple_depth(self.quoted.len())?;
+        for child in elements(element)? {
+            self.node(child, scope)?;
+        }
+        self.finish()?;
+        self.open = outer;
+        match <[Triple; 1]>::try_from(self.quoted.pop().unwrap_or_default()) {
+            Ok([triple]) => Ok(triple.into()),
+            Err(_) => Err(error_at(element, "a triple term must have exactly one triple")),
+        }
     }
 
     fn collection(&mut self, element: Node<'a, 'input>, scope: &XmlScope<'a>) -> Result<Term> {
@@ -289,6 +348,10 @@ impl<'a, 'input> TreeReader<'a, 'input, '_, '_> {
         predicate: NamedNodeRef<'_>,
         object: Term,
     ) -> Result<()> {
+        if let Some(triples) = self.quoted.last_mut() {
+            triples.push(Triple::new(subject.clone(), predicate, object));
+            return Ok(());
+        }
         let quad = Quad::new(subject.clone(), predicate, object, GraphName::DefaultGraph);
         self.quads.add(quad).map_err(|error| match error {
             ParseError::Term(cause) => error_at(element, cause),
@@ -340,8 +403,13 @@ impl<'a> Attributes<'a> {
     }
 }
 
-/// XML keeps for itself all names that start with `xml`.
+/// Whether an attribute is one of the scope, or XML's own. XML keeps all names that start with `xml`.
 fn is_reserved(element: Node<'_, '_>, attribute: &Attribute<'_, '_>) -> bool {
+    if let (Some(RDF), "version") | (Some(ITS), "version" | "dir") =
+        (attribute.namespace(), attribute.name())
+    {
+        return true;
+    }
     let written = &element.document().input_text()[attribute.range_qname()];
     written.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("xml"))
 }

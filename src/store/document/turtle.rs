@@ -22,7 +22,11 @@ pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), Pa
         let unmarked =
             |error| parser.clone().for_slice(bytes).find_map(Result::err).unwrap_or(error);
         let mut quad = quad.map_err(unmarked)?;
-        if let Term::Literal(literal) = &mut quad.object {
+        let mut innermost = &mut quad.object;
+        while let Term::Triple(triple) = innermost {
+            innermost = &mut triple.object;
+        }
+        if let Term::Literal(literal) = innermost {
             // Escapes could spell the datatype that only the marks may give.
             if literal.datatype() == TYPED_STRING {
                 return Err(BadTerm::Character(TYPED_STRING.as_str().into(), ' ').into());
@@ -37,17 +41,23 @@ pub fn read(document: &Document<'_>, quads: &mut Collector<'_>) -> Result<(), Pa
 /// Bounds the nesting, and refuses the names, IRIs and strings that the lenient mode would misread.
 fn check_tokens(text: &str) -> Result<(), ParseError> {
     let mut depth = 0_usize;
+    let mut triple_depth = 0_usize;
     let mut tokens = Tokens::new(text);
     while let Some(token) = tokens.next() {
         let start = tokens.offset() - token.len();
         let error_at =
             |cause: String| ParseError::At { line: text[..start].matches('\n').count() + 1, cause };
         match token.as_bytes() {
-            b"[" | b"(" => {
+            b"[" | b"(" | b"{" => {
                 Syntax::get().check_data_depth(depth)?;
                 depth += 1;
             }
-            b"]" | b")" => depth = depth.saturating_sub(1),
+            b"]" | b")" | b"}" => depth = depth.saturating_sub(1),
+            b"<<" => {
+                triple_depth += 1;
+                Syntax::get().check_triple_depth(triple_depth)?;
+            }
+            b">>" => triple_depth = triple_depth.saturating_sub(1),
             b"<" => return Err(error_at(why_not_an_iri(&text[start + 1..]))),
             [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..] => {}
             [b'"' | b'\'', ..] if token.contains(['\n', '\r']) => {
@@ -74,7 +84,6 @@ fn why_not_an_iri(rest: &str) -> String {
     let end = rest.find(|c| c != '\\' && lexical::is_forbidden_in_iri(c)).unwrap_or(rest.len());
     let start: String = rest[..end].chars().take(100).collect();
     match rest[end..].chars().next() {
-        Some('<') if end == 0 => "there is a quoted triple, which RDF 1.1 does not have".into(),
         Some(forbidden) => {
             format!("the IRI <{start} lacks its `>`, or has the character {forbidden:?}")
         }

@@ -1,8 +1,8 @@
 //! Makes a request mean what it would mean if it were sent to the store itself.
 
 use oxrdf::{NamedNode, Term};
-use spargebra::algebra::QueryDataset;
-use spargebra::term::GraphNamePattern;
+use spargebra::algebra::{GraphPattern, QueryDataset};
+use spargebra::term::{GraphNamePattern, GroundTermPattern, TermPattern};
 use triplewire_sparql::term::Value;
 use triplewire_sparql::{Part, regex};
 
@@ -21,6 +21,10 @@ impl Endpoints {
             Ok::<_, UpdateError>(())
         };
         for operation in &mut request.operations {
+            if !self.dialect.features().has_triple_terms && has_triple_term(operation) {
+                let cause = "the store has no triple terms of RDF 1.2, and would refuse << >> or read it otherwise";
+                return Err(UpdateError::Unsupported(cause.into()));
+            }
             match operation {
                 Operation::Insert(quads) | Operation::Delete(quads) => {
                     quads.iter_mut().try_for_each(|quad| rename(&mut quad.graph))?
@@ -61,7 +65,7 @@ impl Endpoints {
                     rename(from)?;
                     rename(to)?;
                 }
-                Operation::Drop(_) | Operation::Require(_) => {}
+                Operation::Drop(_) | Operation::Require(_) | Operation::KeepLabels(_) => {}
             }
         }
         // Two names may have turned out to be one graph.
@@ -70,4 +74,26 @@ impl Endpoints {
         );
         Ok(())
     }
+}
+
+fn has_triple_term(operation: &mut Operation) -> bool {
+    let modify = match operation {
+        Operation::Insert(quads) | Operation::Delete(quads) => {
+            return quads.iter().any(|quad| quad.object.is_triple());
+        }
+        Operation::Modify(modify) => modify,
+        _ => return false,
+    };
+    let is_triple = |term: &TermPattern| matches!(term, TermPattern::Triple(_));
+    let mut parts = vec![Part::Pattern(&mut modify.pattern)];
+    while let Some(part) = parts.pop() {
+        if let Part::Pattern(GraphPattern::Bgp { patterns }) = &part
+            && patterns.iter().any(|triple| is_triple(&triple.object))
+        {
+            return true;
+        }
+        parts.extend(part.children());
+    }
+    modify.insert.iter().any(|quad| is_triple(&quad.object))
+        || modify.delete.iter().any(|quad| matches!(quad.object, GroundTermPattern::Triple(_)))
 }

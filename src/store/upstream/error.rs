@@ -11,7 +11,7 @@ use crate::tls::TlsError;
 /// Why the settings give no usable store.
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("give upstream or upstream-query, not both")]
+    #[error("give only one of upstream, upstream-query and watch")]
     TwoUrls,
     #[error("give upstream or upstream-query as well")]
     NoUrl,
@@ -52,9 +52,17 @@ pub enum UpstreamError {
     /// The store cannot do this exactly, and nothing was changed.
     #[error("{0}")]
     Inexact(String),
+    /// What a write relied on is no longer so, or the write came too late. Nothing was changed.
+    #[error(
+        "other writers kept changing what the request reads, so nothing was changed; send it again"
+    )]
+    Conflict,
+    /// No update is sent to this store.
+    #[error("the upstream store {0}")]
+    ReadOnly(&'static str),
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
-    /// Jena tells how it stores a literal only while it holds some quad.
+    /// The store must hold the probe quads to tell how it stores a literal, or what its default graph is.
     #[error("the upstream store shows no data, not even what was just written")]
     Empty,
 }

@@ -31,20 +31,11 @@ pub enum StoreLocation {
 
 /// Why a text is not the URL of a store.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum UrlError {
-    #[error("write a URL such as http://localhost:3030/ds")]
-    NotHttp,
-    #[error("the URL must have no parameters")]
-    HasParameters,
-}
+#[error("write a URL such as http://localhost:3030/ds")]
+pub struct UrlError;
 
 pub fn parse_url(text: &str) -> Result<Url, UrlError> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    match url {
-        None => Err(UrlError::NotHttp),
-        Some(url) if url.query().is_some() => Err(UrlError::HasParameters),
-        Some(url) => Ok(url),
-    }
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(UrlError)
 }
 
 impl StoreLocation {
@@ -72,7 +63,7 @@ impl StoreLocation {
     }
 }
 
-/// A URL in its normal spelling, without its credentials and without the name of a usual endpoint.
+/// A URL in its normal spelling, without its credentials, its parameters and the name of a usual endpoint.
 fn dataset_of(url: &Url) -> String {
     let host = match url.host() {
         Some(Host::Ipv4(Ipv4Addr::LOCALHOST) | Host::Ipv6(Ipv6Addr::LOCALHOST)) => "localhost",
@@ -154,6 +145,7 @@ mod tests {
                 "http://a.example/ds,https://bob:pw@b.example/ds/update",
                 "http://a.example/ds,https://b.example/ds",
             ),
+            ("http://store.example:7001/?access-token=secret", "http://store.example:7001"),
             ("embedded", "embedded"),
             ("upstream", "upstream"),
         ] {

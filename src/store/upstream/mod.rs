@@ -1,8 +1,8 @@
 //! Another server's store, behind the same interface as the embedded one.
 //!
 //! A batch of requests runs in a [`SpeculativeTxn`], which fetches what they read and keeps what
-//! they change. The store is then sent the net change as a [`Delta`]: plain data, which can be sent
-//! again without harm. A request that no trigger can match skips all that, and goes to the store
+//! they change. The store is then sent the net change as a [`Delta`]: plain data, behind a check
+//! that what was read is still so. A request that no trigger can match skips all that, and goes to the store
 //! as a [`PassThroughUpdate`]. The differences between stores are in `dialect/`.
 
 mod adapt;
@@ -11,22 +11,29 @@ mod delta;
 mod dialect;
 mod endpoints;
 mod error;
+mod layout;
 mod location;
 mod login;
 mod options;
 mod pass_through;
+mod precondition;
 mod query_check;
 mod results;
+mod scan;
+mod script;
+mod select;
 mod session;
 mod speculative;
 mod writer;
 
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use http::{Request, Response};
 use hyper::body::Bytes;
+use oxrdf::NamedNode;
 use spareval::QueryEvaluator;
 use spargebra::Query;
 use tokio::runtime::Handle;
@@ -44,14 +51,18 @@ use crate::store::{self, QueryError};
 use client::{Client, successful_body, with_timeout};
 pub use client::{Credentials, Incoming, Transport};
 pub use delta::Delta;
-pub use endpoints::Endpoints;
+use dialect::{Dialect, Probe};
+pub use endpoints::{Endpoints, with_parameters};
+use endpoints::{Finder, without_parameters};
 pub use error::UpstreamError;
 use error::{NotReady, SetupError};
 pub use location::StoreLocation;
 pub use options::Options;
 pub use pass_through::PassThroughUpdate;
+use precondition::StoreTime;
+pub use scan::{ScanPattern, Wanted};
 pub use session::Session;
-pub use speculative::SpeculativeTxn;
+pub use speculative::{Observed, Property, Speculated, SpeculativeTxn};
 pub use writer::WriteOutcome;
 
 /// The connection to an upstream store, shared by all its readers and its one writer.
@@ -60,9 +71,15 @@ pub struct Upstream {
     pub options: Options,
     client: Client,
     endpoints: OnceCell<Endpoints>,
+    update_url: OnceCell<String>,
+    /// The dialect of [`Self::endpoints`], with what only the store's data could show.
+    probed: OnceLock<Arc<dyn Dialect>>,
+    /// Predicates that the store has shown to be no functions.
+    plain_predicates: Mutex<HashSet<NamedNode>>,
+    store_time: Mutex<Option<StoreTime>>,
     /// Whether the store may or may not have taken the last write.
     pub is_in_doubt: AtomicBool,
-    /// Keeps readers out while an empty store holds our probe quad. See [`Delta::probe_quad`].
+    /// Keeps readers out while the store holds our probe quads. See [`Delta::probe_quads`].
     pub read_barrier: RwLock<()>,
     limits: Limits,
     runtime: Handle,
@@ -91,6 +108,10 @@ impl Upstream {
             options,
             client,
             endpoints: OnceCell::new(),
+            update_url: OnceCell::new(),
+            probed: OnceLock::new(),
+            plain_predicates: Mutex::default(),
+            store_time: Mutex::default(),
             is_in_doubt: AtomicBool::new(false),
             read_barrier: RwLock::new(()),
             limits,
@@ -102,14 +123,42 @@ impl Upstream {
     /// The store's endpoints and dialect. The first call that reaches the store detects them.
     pub async fn endpoints(&self, credentials: &Credentials) -> Result<&Endpoints, UpstreamError> {
         let find = async || {
-            let endpoints =
-                Endpoints::find(&self.client, &self.options, &self.url, credentials).await?;
+            let endpoints = self.finder(credentials).endpoints().await?;
             let name = endpoints.dialect.profile().name;
-            let Endpoints { query, update, .. } = &endpoints;
-            info!("the upstream store is {name}, with queries at {query} and updates at {update}");
+            info!(
+                "the upstream store is {name}, with queries at {}",
+                without_parameters(&endpoints.query)
+            );
             Ok(endpoints)
         };
         with_timeout(self.limits.upstream_timeout, self.endpoints.get_or_try_init(find)).await
+    }
+
+    /// The store's update endpoint. It is looked for until it is found.
+    pub async fn update_url(&self, credentials: &Credentials) -> Result<&str, UpstreamError> {
+        if self.is_watched() {
+            return Err(UpstreamError::ReadOnly(
+                "is only watched, so write to it directly (watch)",
+            ));
+        }
+        let endpoints = self.endpoints(credentials).await?;
+        let find = async || {
+            let url = self.finder(credentials).update_url(endpoints).await?;
+            info!("the upstream store takes updates at {}", without_parameters(&url));
+            Ok(url)
+        };
+        with_timeout(self.limits.upstream_timeout, self.update_url.get_or_try_init(find))
+            .await
+            .map(String::as_str)
+    }
+
+    fn finder<'a>(&'a self, credentials: &'a Credentials) -> Finder<'a> {
+        Finder { client: &self.client, options: &self.options, given: &self.url, credentials }
+    }
+
+    /// Whether nothing may be written to the store.
+    pub fn is_watched(&self) -> bool {
+        self.options.watch.is_some()
     }
 
     /// The store's URL without its credentials.
@@ -119,8 +168,47 @@ impl Upstream {
 
     /// Starts to work on behalf of one client. This blocks, as the methods of the session do.
     pub fn session(&self, credentials: Credentials) -> Result<Session<'_>, UpstreamError> {
+        self.probed_session(credentials, false)
+    }
+
+    /// A session that only passes updates on. It asks the store nothing, since its client may have no right to read.
+    pub fn plain_session(&self, credentials: Credentials) -> Result<Session<'_>, UpstreamError> {
         let endpoints = self.runtime.block_on(self.endpoints(&credentials))?;
-        Ok(Session { upstream: self, endpoints, credentials })
+        let dialect = self.probed.get().unwrap_or(&endpoints.dialect).clone();
+        Ok(Session { upstream: self, endpoints, dialect, credentials })
+    }
+
+    /// As [`Self::session`]. With `has_probe_quads`, it learns from those what is not known of the store yet.
+    pub fn probed_session(
+        &self,
+        credentials: Credentials,
+        has_probe_quads: bool,
+    ) -> Result<Session<'_>, UpstreamError> {
+        let is_probed = self.probed.get().is_some();
+        let mut session = self.plain_session(credentials)?;
+        if !is_probed {
+            match session.dialect.probe(&session, has_probe_quads)? {
+                Probe::Known(dialect) => {
+                    session.dialect = self.probed.get_or_init(|| dialect).clone()
+                }
+                Probe::Guessed(dialect) => session.dialect = dialect,
+                Probe::Nothing => {}
+            }
+        }
+        Ok(session)
+    }
+
+    /// Whether the store must be shown the probe quads before any write can be worked out.
+    pub fn needs_probe_quads(&self) -> bool {
+        let is_unknown =
+            self.endpoints.get().is_some_and(|found| found.dialect.profile().is_unknown);
+        is_unknown && self.probed.get().is_none()
+    }
+
+    /// Makes the next write read the store's clock again, unless it has just done so.
+    pub fn doubt_store_time(&self) {
+        let mut time = self.store_time.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        time.take_if(|time| self.time.steady() > time.read_at + Duration::from_secs(1));
     }
 
     /// The rows of a rule's query, as the store holds them now. It blocks.
@@ -136,7 +224,7 @@ impl Upstream {
         let run = |txn: &mut SpeculativeTxn<'_>| {
             store::rows(&txn.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
         };
-        SpeculativeTxn::new(&session).run(run).map(|(rows, _)| rows)
+        SpeculativeTxn::new(&session).run(run).map(|speculated| speculated.result)
     }
 
     /// Sends on a client's request that changes nothing in the dataset. If `repeatable`, it is sent
@@ -160,7 +248,7 @@ impl Upstream {
     /// Fails with the store's own refusal if it does not let a client without credentials write.
     pub async fn challenge(&self, endpoints: &Endpoints) -> Result<(), UpstreamError> {
         let request = endpoints::post(
-            &endpoints.update,
+            self.update_url(&Credentials::NONE).await?,
             "update",
             endpoints.dialect.no_op_update(),
             true,
@@ -175,7 +263,7 @@ impl Upstream {
         }
     }
 
-    /// Tells whether a write would get through now.
+    /// Tells whether a write would get through now, or for a watched store a query.
     pub async fn readiness(&self) -> Result<(), NotReady> {
         let ask = async {
             let request = endpoints::post(
@@ -185,7 +273,11 @@ impl Upstream {
                 true,
                 &Credentials::NONE,
             )?;
-            successful_body(self.client.read_for_rules(&request).await?).await
+            successful_body(self.client.read_for_rules(&request).await?).await?;
+            if !self.is_watched() {
+                self.update_url(&Credentials::NONE).await?;
+            }
+            Ok(())
         };
         match with_timeout(READY_TIME.min(self.limits.upstream_timeout), ask).await {
             // The store is there, and waits for a client's credentials.

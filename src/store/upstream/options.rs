@@ -1,8 +1,10 @@
 //! The settings that name an upstream store.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
+use triplewire_sparql::term::parse_std_duration;
 use url::Url;
 
 use super::dialect::StoreKind;
@@ -13,9 +15,17 @@ use super::login::Login;
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Upstream store")]
 pub struct Options {
-    /// Store to stand in front of: a Fuseki dataset, an Oxigraph server or Virtuoso's /sparql
+    /// Store to stand in front of: a Fuseki dataset, an Oxigraph server, or any other store's SPARQL endpoint
     #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
     pub upstream: Option<Url>,
+
+    /// SPARQL endpoint to watch for changes and never write to, in place of --upstream
+    #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
+    pub watch: Option<Url>,
+
+    /// How often to look for writes that went past this server, or 0 for never; unless given, every minute while rules read at most 1,000,000 quads
+    #[arg(long, value_name = "DURATION", value_parser = parse_std_duration)]
+    pub reconcile_every: Option<Duration>,
 
     /// The store's query endpoint, in place of --upstream
     #[arg(long, value_name = "URL", value_parser = parse_url, hide_env_values = true)]
@@ -33,7 +43,7 @@ pub struct Options {
     #[arg(long, value_name = "STORE", hide_env_values = true)]
     pub store_moved_from: Option<StoreLocation>,
 
-    /// Kind of store, in place of detecting it
+    /// Kind that the store must prove to be, or generic to use only standard SPARQL
     #[arg(long, value_name = "KIND", ignore_case = true)]
     pub upstream_kind: Option<StoreKind>,
 
@@ -61,14 +71,18 @@ pub struct Options {
 impl Options {
     /// The store's URL, if there is one. It fails if the settings do not fit together.
     pub fn url(&self) -> Result<Option<&Url>, SetupError> {
-        match (&self.upstream, &self.upstream_query) {
-            (Some(_), Some(_)) => Err(SetupError::TwoUrls),
-            (Some(url), None) | (None, Some(url)) => self.login(url).map(|_| Some(url)),
-            (None, None) if self.upstream_update.is_some() || self.upstream_data.is_some() => {
+        match Vec::from_iter(self.urls())[..] {
+            [url] => self.login(url).map(|_| Some(url)),
+            [] if self.upstream_update.is_some() || self.upstream_data.is_some() => {
                 Err(SetupError::NoUrl)
             }
-            (None, None) => Ok(None),
+            [] => Ok(None),
+            _ => Err(SetupError::TwoUrls),
         }
+    }
+
+    fn urls(&self) -> impl Iterator<Item = &Url> {
+        [&self.upstream, &self.upstream_query, &self.watch].into_iter().flatten()
     }
 
     /// Triplewire's own credentials, from the settings or else from the store's URL.
@@ -90,7 +104,7 @@ impl StoreLocation {
     /// The store that the settings name. Its Graph Store endpoint is only read from, and so is no
     /// part of its location.
     pub fn of(options: &Options) -> Self {
-        match options.upstream.as_ref().or(options.upstream_query.as_ref()) {
+        match options.urls().next() {
             Some(query) => Self::upstream(query, options.upstream_update.as_ref()),
             None => Self::Embedded,
         }

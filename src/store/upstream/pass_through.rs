@@ -8,7 +8,8 @@ use triplewire_sparql::term::{Quad, Value};
 use triplewire_sparql::{Part, Tokens, Usage};
 
 use super::dialect::{Dialect, StoredForm, Verb, text};
-use super::session::{SendError, Session};
+use super::script::SendError;
+use super::session::Session;
 use super::speculative::SpeculativeTxn;
 use super::{Upstream, UpstreamError, WriteOutcome};
 use crate::store::edit::Purpose;
@@ -33,13 +34,17 @@ impl Upstream {
     /// The request as it can go to the store unread, or nothing if only a speculative transaction
     /// gets it right.
     pub fn pass_through_update(&self, request: &Request) -> Option<PassThroughUpdate> {
-        let dialect = self.endpoints.get()?.dialect;
+        let dialect = &*self.endpoints.get()?.dialect;
         let profile = dialect.profile();
+        // What an unknown store makes of a deletion from its default graph is known only from the client's own words.
+        let is_exact =
+            |quads: &[Quad]| !profile.is_unknown || quads.iter().all(|quad| quad.graph.is_some());
         let mut prologue = None;
         let mut operations = Vec::new();
         let silently = |silent: bool| if silent { "SILENT " } else { "" };
         let target = |target: &Target| match target {
             Target::Graph(Some(name)) if !dialect.can_name(&name.term()) => None,
+            Target::Graph(None) if profile.is_unknown => None,
             Target::Graph(graph) => {
                 text::graph(dialect, &graph.as_ref().map(|name| stored_form(name, dialect))).ok()
             }
@@ -50,7 +55,9 @@ impl Upstream {
         for operation in &request.operations {
             match operation {
                 Operation::Insert(quads) => operations.extend(data(Verb::Insert, quads, dialect)?),
-                Operation::Delete(quads) => operations.extend(data(Verb::Delete, quads, dialect)?),
+                Operation::Delete(quads) if is_exact(quads) => {
+                    operations.extend(data(Verb::Delete, quads, dialect)?)
+                }
                 Operation::Modify(modify) => {
                     let source = modify.source.as_ref().filter(|_| profile.has_exact_results)?;
                     if Usage::of(Part::Pattern(&mut modify.pattern.clone())).service
@@ -74,7 +81,9 @@ impl Upstream {
                 Operation::Drop(graphs) => {
                     operations.push(format!("DROP SILENT {}", target(graphs)?))
                 }
-                Operation::Transfer { .. } => return None,
+                Operation::Delete(_) | Operation::Transfer { .. } | Operation::KeepLabels(_) => {
+                    return None;
+                }
             }
         }
         Some(PassThroughUpdate { prologue, operations })
@@ -132,7 +141,7 @@ impl Session<'_> {
             .unwrap_or_default();
         let operations: Vec<_> =
             updates.iter().flat_map(|update| &update.operations).cloned().collect();
-        match self.send(&self.join(&prologue, &operations)) {
+        match self.send(&self.plain_script(prologue, &operations)) {
             Ok(()) => WriteOutcome::Applied,
             Err(SendError { cause, is_untouched: false }) if cause.is_outage() => {
                 WriteOutcome::InDoubt(cause)
@@ -154,6 +163,6 @@ impl Session<'_> {
             };
             graphs.iter().copied().filter(exists).collect()
         };
-        SpeculativeTxn::new(self).run(run).map(|(existing, _)| existing)
+        SpeculativeTxn::new(self).run(run).map(|speculated| speculated.result)
     }
 }

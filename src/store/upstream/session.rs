@@ -1,63 +1,41 @@
 //! Queries and updates on behalf of one client. The methods that are not `async` block.
 
 use std::collections::HashSet;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use oxrdf::Term;
+use http::{Request, Response};
+use hyper::body::Bytes;
+use oxrdf::NamedNode;
+use serde_json::de::SliceRead;
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::Value;
 
 use super::client::{Credentials, successful_body, with_timeout};
-use super::dialect::{Dialect, EXACT, text};
+use super::dialect::{Dialect, text};
+use super::precondition::StoreTime;
+use super::select::{ResultPage, SelectQuery};
 use super::{Endpoints, Upstream, UpstreamError, endpoints, results};
-use crate::config::{Limits, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_PAGE_ROWS, UPSTREAM_REPEATS};
+use crate::config::{
+    Limits, UPSTREAM_LEAST_ROW_CAP, UPSTREAM_PAGE_ROWS, UPSTREAM_PLAIN_PREDICATES, UPSTREAM_REPEATS,
+};
 use crate::store::edit::Purpose;
 
 /// The memory that a row takes once a speculative transaction has cached it.
 const ROW_BYTES: usize = 1_000;
 
-pub type Row = Vec<Option<Value>>;
-
 #[derive(Clone)]
 pub struct Session<'u> {
     pub(super) upstream: &'u Upstream,
     pub(super) endpoints: &'u Endpoints,
+    pub(super) dialect: Arc<dyn Dialect>,
     pub credentials: Credentials,
 }
 
-/// A `SELECT` without its `LIMIT` and `OFFSET`.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct SelectQuery {
-    pub prologue: String,
-    pub variables: Vec<String>,
-    /// All that follows the variables, up to `LIMIT`.
-    pub pattern: String,
-}
-
-pub struct ResultPage {
-    pub rows: Vec<Row>,
-    /// Whether there may be more rows.
-    pub is_truncated: bool,
-}
-
-/// Why updates were not all taken.
-pub struct SendError {
-    pub cause: UpstreamError,
-    /// Whether the store is certain to be as it was.
-    pub is_untouched: bool,
-}
-
-impl SelectQuery {
-    pub fn new(variables: &[&str], pattern: &str) -> Self {
-        let variables = variables.iter().map(|name| name.to_string()).collect();
-        Self { variables, pattern: format!("WHERE {{ {pattern} }}"), ..Self::default() }
-    }
-}
-
 impl Session<'_> {
-    pub fn dialect(&self) -> &'static dyn Dialect {
-        self.endpoints.dialect
+    pub fn dialect(&self) -> &dyn Dialect {
+        &*self.dialect
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -78,8 +56,49 @@ impl Session<'_> {
 
     /// Succeeds if the store can read its data at all.
     pub(super) fn ping(&self) -> Result<(), UpstreamError> {
-        let text = "ASK { GRAPH ?g { <urn:triplewire:nothing> ?p ?o } }";
-        self.upstream.runtime.block_on(self.query(Purpose::Change, text)).map(drop)
+        self.ask("GRAPH ?g { <urn:triplewire:nothing> ?p ?o }").map(drop)
+    }
+
+    /// Whether a pattern has a solution.
+    pub(super) fn ask(&self, pattern: &str) -> Result<bool, UpstreamError> {
+        let text = format!("ASK {{ {pattern} }}");
+        results::boolean(self.upstream.runtime.block_on(self.query(Purpose::Change, &text))?.body())
+    }
+
+    /// Whether the store computes the matches of a predicate, as Jena does for a property function.
+    ///
+    /// Such a function checks whether its arguments are lists, and so refuses one of two patterns that no data
+    /// matches.
+    pub(super) fn computes(&self, predicate: &NamedNode) -> Result<bool, UpstreamError> {
+        let plain =
+            || self.upstream.plain_predicates.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.dialect.profile().has_property_functions || plain().contains(predicate) {
+            return Ok(false);
+        }
+        let name = text::term(self.dialect(), &predicate.clone().into())?;
+        let node = "<urn:triplewire:nothing>";
+        let pattern = format!("{{ ({node}) {name} ({node}) }} UNION {{ {node} {name} {node} }}");
+        let is_computed = match self.ask(&pattern) {
+            Err(error) if error.may_be_caused_by_request() => true,
+            answer => answer?,
+        };
+        if !is_computed && plain().len() < UPSTREAM_PLAIN_PREDICATES {
+            plain().insert(predicate.clone());
+        }
+        Ok(is_computed)
+    }
+
+    /// A reading of the store's clock that is no older than `max_age`.
+    pub(super) fn store_time(&self, max_age: Duration) -> Result<StoreTime, UpstreamError> {
+        let last = || self.upstream.store_time.lock().unwrap_or_else(PoisonError::into_inner);
+        let clock = &self.upstream.time;
+        if let Some(time) = last().filter(|time| clock.steady() <= time.read_at + max_age) {
+            return Ok(time);
+        }
+        let select = SelectQuery::new(&["now"], "BIND(NOW() AS ?now)");
+        let page = self.upstream.runtime.block_on(self.select(Purpose::Change, &select, 1, 0))?;
+        let shown = page.rows.iter().flatten().flatten().find_map(|now| now.text().parse().ok());
+        Ok(*last().insert(StoreTime { shown, read_at: clock.steady() }))
     }
 
     /// All rows of a query whose rows differ from each other, whatever cap the store puts on them.
@@ -87,35 +106,27 @@ impl Session<'_> {
         &self,
         purpose: Purpose,
         select: &SelectQuery,
-    ) -> Result<Vec<Row>, UpstreamError> {
+    ) -> Result<ResultPage, UpstreamError> {
         self.upstream.runtime.block_on(async {
-            let counted =
-                self.query(purpose, &format!("SELECT (COUNT(*) AS ?n) {}", select.pattern)).await?;
-            let cell =
-                results::solutions(counted.body())?.pop().and_then(|mut row| row.remove("n"));
-            let count = cell.and_then(|cell| Value::new(cell).text().parse().ok());
-            let count: usize =
-                count.ok_or_else(|| UpstreamError::Unusable("gave no count".into()))?;
+            let count = self.count(purpose, select).await?;
             self.limits().quads().check(count, "the request reads", "quads")?;
             memory::check_available(count * ROW_BYTES)?;
-            let mut rows = Vec::new();
-            while rows.len() < count {
-                match self.select(purpose, select, UPSTREAM_PAGE_ROWS, rows.len()).await?.rows {
-                    page if page.is_empty() => break,
-                    page => rows.extend(page),
+            let mut all = ResultPage::default();
+            while all.rows.len() < count {
+                let offset = all.rows.len();
+                self.read_page(purpose, select, UPSTREAM_PAGE_ROWS, offset, &mut all).await?;
+                if all.rows.len() == offset {
+                    break;
                 }
             }
             // Sorting for each page would cost far more than checking that the order held.
-            match HashSet::<&Row>::from_iter(&rows).len() {
-                found if found == count => Ok(rows),
-                found => {
-                    Err(UpstreamError::Unusable(format!("counted {count} rows, and gave {found}")))
-                }
-            }
+            let distinct = HashSet::<_>::from_iter(&all.rows).len();
+            let has_moved = distinct != count || all.rows.len() != count;
+            if has_moved { Err(UpstreamError::Conflict) } else { Ok(all) }
         })
     }
 
-    /// One page of the rows of a query, with each term exactly as the store keeps it.
+    /// One page of the rows of a query.
     pub(super) async fn select(
         &self,
         purpose: Purpose,
@@ -123,42 +134,54 @@ impl Session<'_> {
         limit: usize,
         offset: usize,
     ) -> Result<ResultPage, UpstreamError> {
-        let SelectQuery { prologue, variables, pattern } = select;
-        let dialect = self.dialect();
-        let columns = variables.iter().map(|name| match dialect.exact(name) {
-            Some(expression) => format!("?{name} ({expression} AS ?{name}{EXACT}) "),
-            None => format!("?{name} "),
-        });
-        let columns = if variables.is_empty() { "*".to_owned() } else { columns.collect() };
-        let offset = if offset > 0 { format!(" OFFSET {offset}") } else { String::new() };
-        let query = format!("{prologue}\nSELECT {columns} {pattern}\nLIMIT {limit}{offset}");
-        let answer = self.query(purpose, &query).await?;
-        let exact_names: Vec<_> = variables.iter().map(|name| format!("{name}{EXACT}")).collect();
-        let rows = results::solutions(answer.body())?.into_iter().map(|mut cells| {
-            let terms = variables.iter().zip(&exact_names).map(|(name, exact)| {
-                let shown = cells.remove(name)?.into();
-                let exact = cells.remove(exact).map(Term::from);
-                Some(Value::new(dialect.read(shown, exact)))
-            });
-            terms.collect()
-        });
-        let rows: Vec<Row> = rows.collect();
-        Ok(ResultPage {
-            is_truncated: dialect.is_truncated(answer.headers())? || rows.len() >= limit,
-            rows,
-        })
+        let mut page = ResultPage::default();
+        let says_truncated = self.read_page(purpose, select, limit, offset, &mut page).await?;
+        let rows = page.rows.len();
+        let may_be_capped = self.dialect.profile().may_cap_rows && rows >= UPSTREAM_LEAST_ROW_CAP;
+        page.is_truncated = rows >= limit
+            || ((says_truncated || may_be_capped)
+                && self.count(purpose, select).await? > offset + rows);
+        Ok(page)
     }
 
-    async fn query(
+    /// Adds rows to a page, and tells whether the store says that it has cut them off.
+    async fn read_page(
         &self,
         purpose: Purpose,
-        text: &str,
-    ) -> Result<http::Response<hyper::body::Bytes>, UpstreamError> {
+        select: &SelectQuery,
+        limit: usize,
+        offset: usize,
+        page: &mut ResultPage,
+    ) -> Result<bool, UpstreamError> {
+        let answer = self.query(purpose, &select.text(self.dialect(), limit, offset)).await?;
+        let read = select.reader(self.dialect());
+        results::each_solution(SliceRead::new(answer.body()), |solution| {
+            read(solution).map(|(row, checksum)| page.push(row, checksum))
+        })?;
+        self.dialect.is_truncated(answer.headers())
+    }
+
+    async fn count(&self, purpose: Purpose, select: &SelectQuery) -> Result<usize, UpstreamError> {
+        let answer = self.query(purpose, &select.with_columns("(COUNT(*) AS ?row__count)")).await?;
+        let mut count = None;
+        results::each_solution(SliceRead::new(answer.body()), |mut solution| {
+            let cell = solution.remove("row__count").map(results::term).transpose()?;
+            count = cell.and_then(|cell| Value::new(cell).text().parse().ok());
+            Ok(())
+        })?;
+        count.ok_or_else(|| UpstreamError::Unusable("gave no count".into()))
+    }
+
+    pub(super) fn query_request(&self, text: &str) -> Result<Request<Bytes>, UpstreamError> {
+        let as_form = self.dialect.profile().takes_forms;
+        let text = self.dialect.declarations(text) + text;
+        let url = self.endpoints.without_inference(&self.endpoints.query);
+        endpoints::post(&url, "query", &text, as_form, &self.credentials)
+    }
+
+    async fn query(&self, purpose: Purpose, text: &str) -> Result<Response<Bytes>, UpstreamError> {
         let client = &self.upstream.client;
-        let as_form = self.dialect().profile().takes_forms;
-        let text = self.dialect().declarations(text) + text;
-        let request =
-            endpoints::post(&self.endpoints.query, "query", &text, as_form, &self.credentials)?;
+        let request = self.query_request(text)?;
         let time = match purpose {
             Purpose::Request => self.limits().query_timeout,
             Purpose::Change => self.limits().upstream_timeout,
@@ -170,51 +193,28 @@ impl Session<'_> {
                 _ => client.read_for_rules(&request).await,
             };
             let answer = successful_body(answer?).await?;
-            self.dialect().is_truncated(answer.headers()).map(|_| answer)
+            self.dialect.is_truncated(answer.headers()).map(|_| answer)
         };
         with_timeout(time, self.retry_transient(call)).await
     }
 
-    /// Joins operations into updates: into one, if the store makes that one transaction. With no
-    /// operations, the update still asks whether the client may write.
-    pub(super) fn join(&self, prologue: &str, operations: &[String]) -> Vec<String> {
-        match operations {
-            [] => vec![self.dialect().no_op_update().to_owned()],
-            _ if self.dialect().profile().is_atomic => {
-                vec![format!("{prologue}\n{}", operations.join("\n;\n"))]
-            }
-            _ => text::pack(operations, " ;\n"),
-        }
-    }
-
-    /// Sends updates in order, up to the first that fails.
-    pub(super) fn send(&self, updates: &[String]) -> Result<(), SendError> {
-        let is_atomic = self.dialect().profile().is_atomic;
-        for (number, update) in updates.iter().enumerate() {
-            let Err(cause) = self.update(update) else { continue };
-            let had_no_effect = match &cause {
-                UpstreamError::Refused { status, .. } => {
-                    status.is_client_error() && (is_atomic || *status == 401)
-                }
-                cause => matches!(cause, UpstreamError::Unreachable(_)),
-            };
-            return Err(SendError { cause, is_untouched: had_no_effect && number == 0 });
-        }
-        Ok(())
-    }
-
-    /// Sends one update. If its answer is lost, it is not sent again.
-    fn update(&self, text: &str) -> Result<(), UpstreamError> {
-        let as_form = self.dialect().profile().takes_forms;
-        let text = self.dialect().declarations(text) + text;
-        let request =
-            endpoints::post(&self.endpoints.update, "update", &text, as_form, &self.credentials)?;
-        let time = self.limits().upstream_timeout
-            + Duration::from_secs((text.len() / UPSTREAM_BYTES_PER_SECOND) as u64);
+    /// Sends one update, which gets `extra_time` beyond `upstream-timeout`. If its answer is lost, it is not sent
+    /// again.
+    pub(super) fn update(&self, text: &str, extra_time: Duration) -> Result<(), UpstreamError> {
+        let as_form = self.dialect.profile().takes_forms;
+        let text = self.dialect.declarations(text) + text;
+        let url = self.endpoints.without_inference(self.update_url()?);
+        let request = endpoints::post(&url, "update", &text, as_form, &self.credentials)?;
         let call = async || {
             successful_body(self.upstream.client.send(request.clone()).await?).await.map(drop)
         };
+        let time = self.limits().upstream_timeout + extra_time;
         self.upstream.runtime.block_on(with_timeout(time, self.retry_transient(call)))
+    }
+
+    /// The store's update endpoint. It fails if there is none, or if the store is only watched.
+    pub fn update_url(&self) -> Result<&str, UpstreamError> {
+        self.upstream.runtime.block_on(self.upstream.update_url(&self.credentials))
     }
 
     /// Repeats a call at once while the store reports a conflict that passes, such as a deadlock.
@@ -225,7 +225,7 @@ impl Session<'_> {
         for _ in 0..UPSTREAM_REPEATS {
             match call().await {
                 Err(UpstreamError::Refused { message, .. })
-                    if self.dialect().is_transient(&message) => {}
+                    if self.dialect.is_transient(&message) => {}
                 result => return result,
             }
         }

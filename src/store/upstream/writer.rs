@@ -1,13 +1,13 @@
 //! Sends a [`Delta`] to the store, and finds out what became of it.
 
-use std::collections::HashSet;
-
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::Quad;
 
 use super::delta::{Delta, is_probe};
-use super::dialect::{Verb, text};
+use super::dialect::{StoredForm, default_form};
 use super::error::UpstreamError;
-use super::session::{SendError, Session};
+use super::precondition::Precondition;
+use super::script::SendError;
+use super::session::Session;
 use super::speculative::SpeculativeTxn;
 use crate::store::edit::{Edit, Item};
 
@@ -23,11 +23,11 @@ pub enum WriteOutcome {
 impl Session<'_> {
     /// Sends a delta for the first time.
     pub fn apply(&self, delta: &Delta) -> WriteOutcome {
-        let updates = match self.updates(delta) {
-            Ok(updates) => updates,
+        let script = match self.script(delta) {
+            Ok(script) => script,
             Err(error) => return WriteOutcome::NotApplied(error),
         };
-        let sent = match self.send(&updates) {
+        let sent = match self.send(&script) {
             Err(SendError { cause, is_untouched: true }) => return WriteOutcome::NotApplied(cause),
             sent => sent.map_err(|error| error.cause),
         };
@@ -36,7 +36,12 @@ impl Session<'_> {
 
     /// Sends a delta of which the store may have some or all. Only [`Self::check`] tells the outcome.
     pub fn send_again(&self, delta: &Delta) -> Result<(), UpstreamError> {
-        self.send(&self.updates(delta)?).map_err(|error| error.cause)
+        // Its own first part would make it fail its precondition.
+        let is_begun = !self.dialect.profile().is_atomic
+            && self.remainder(&delta.inverse(), true)?.quads().next().is_some();
+        let rest =
+            is_begun.then(|| Delta { precondition: Precondition::default(), ..delta.clone() });
+        self.send(&self.script(rest.as_ref().unwrap_or(delta))?).map_err(|error| error.cause)
     }
 
     /// Whether the store shows all of a delta. The answer is no for a delta that changes no quad of
@@ -46,44 +51,69 @@ impl Session<'_> {
         Ok(can_show && self.remainder(delta, false)?.quads().next().is_none())
     }
 
-    /// Reads a delta back, unless the answer to sending it settles the matter. If only part of it
-    /// happened, that part is undone.
+    /// Reads a delta back, unless the answer to sending it settles the matter. If a store that is not atomic
+    /// has only part of it, that part is undone.
     pub fn check(
         &self,
         delta: &Delta,
         sent: Result<(), UpstreamError>,
     ) -> Result<WriteOutcome, UpstreamError> {
-        let refusal = match sent {
-            Ok(()) if self.dialect().profile().is_atomic => return Ok(WriteOutcome::Applied),
+        let was_taken = sent.is_ok();
+        let error = match sent {
+            Ok(()) => match self.first_unkept(delta)? {
+                Some(error) => error,
+                None => return Ok(WriteOutcome::Applied),
+            },
             Err(error) if error.is_outage() => return Err(error),
-            sent => sent.err(),
+            Err(_) if self.shows(delta)? => return Ok(WriteOutcome::Applied),
+            Err(error) => error,
         };
-        let was_taken = refusal.is_none();
-        let remainder = self.remainder(delta, was_taken)?;
-        let error = match (remainder.quads().next(), refusal) {
-            (None, Some(error)) if delta.quads().next().is_none() => error,
-            (None, _) => return Ok(WriteOutcome::Applied),
-            (Some(_), Some(error)) => error,
-            (Some((quad, is_added)), None) => {
-                let verb = if is_added { "keep" } else { "delete" };
-                let Quad { subject, predicate, object, .. } = quad;
-                let cause = format!(
-                    "the store did not {verb} {subject} {predicate} {object} as it was sent"
-                );
-                tracing::error!("{cause}");
-                UpstreamError::Inexact(cause + ", so the rest of the request was undone")
+        if !self.dialect.profile().is_atomic {
+            let undo = self.remainder(&delta.inverse(), !was_taken)?;
+            if undo.quads().next().is_some() {
+                self.send(&self.script(&undo)?).map_err(|error| error.cause)?;
             }
-        };
-        let undo = self.remainder(&delta.inverse(), !was_taken)?;
-        if undo.quads().next().is_some() {
-            self.send_again(&undo)?;
         }
         Ok(WriteOutcome::NotApplied(error))
+    }
+
+    /// Looks for a quad that the store has taken and not kept. Quads whose terms every store keeps are not
+    /// read back, since another writer may have changed them already.
+    fn first_unkept(&self, delta: &Delta) -> Result<Option<UpstreamError>, UpstreamError> {
+        if !self.dialect.profile().needs_read_back {
+            return Ok(None);
+        }
+        let is_doubtful =
+            |quad: &Quad| !matches!(default_form(&quad.object.term()), StoredForm::AsGiven);
+        let doubtful = delta.quads().filter(|(quad, _)| is_doubtful(quad)).collect();
+        let remainder =
+            self.remainder(&Delta { emptied: delta.emptied.clone(), ..doubtful }, true)?;
+        Ok(remainder.quads().next().map(|(quad, is_added)| {
+            let verb = if is_added { "keep" } else { "delete" };
+            let Quad { subject, predicate, object, .. } = quad;
+            let cause =
+                format!("the store did not {verb} {subject} {predicate} {object} as it was sent");
+            tracing::error!("{cause}");
+            UpstreamError::Inexact(cause + ", so the rest of the request was undone")
+        }))
     }
 
     /// The quads of a delta that the store does not show. The store refuses to be asked about some
     /// terms, as it refuses to write them. `counts_as_shown` decides for such a quad.
     fn remainder(&self, delta: &Delta, counts_as_shown: bool) -> Result<Delta, UpstreamError> {
+        // A store that cannot name a blank node again is judged by the other quads.
+        let can_name = |quad: &Quad| {
+            self.dialect.can_name_blank_nodes()
+                || !quad.terms().iter().flatten().any(|term| term.has_blank_node())
+        };
+        if !delta.quads().all(|(quad, _)| can_name(quad))
+            && delta.quads().any(|(quad, _)| can_name(quad))
+        {
+            return self.remainder(
+                &delta.quads().filter(|(quad, _)| can_name(quad)).collect(),
+                counts_as_shown,
+            );
+        }
         match self.read_back(delta) {
             Err(error) if error.may_be_caused_by_request() => self.ping()?,
             result => return result,
@@ -102,7 +132,8 @@ impl Session<'_> {
     /// The part of a delta that would still change the store.
     fn read_back(&self, delta: &Delta) -> Result<Delta, UpstreamError> {
         let mut txn = SpeculativeTxn::new(self);
-        txn.assume_stored(delta.quads().flat_map(|(quad, _)| quad.terms()).flatten());
+        let terms = delta.quads().flat_map(|(quad, _)| quad.terms()).flatten();
+        txn.assume_stored(terms.filter(|term| !self.dialect.keeps_spelling(&term.term())));
         let run = |txn: &mut SpeculativeTxn<'_>| {
             // Every graph is asked for, so that all are fetched in the same round.
             let mut knows_all = true;
@@ -118,62 +149,6 @@ impl Session<'_> {
                 }
             }
         };
-        txn.run(run).map(|((), remainder)| remainder)
-    }
-
-    /// A delta as the texts of the updates to send, in order.
-    fn updates(&self, Delta { change, emptied }: &Delta) -> Result<Vec<String>, UpstreamError> {
-        let dialect = self.dialect();
-        let cleared = HashSet::<_>::from_iter(emptied);
-        let removed: Vec<_> =
-            change.removed.iter().filter(|quad| !cleared.contains(&quad.graph)).collect();
-        let added: Vec<_> = change.added.iter().collect();
-        let mut terms = removed.iter().chain(&added).flat_map(|quad| quad.terms()).flatten();
-        if let Some(term) = terms.find(|term| !dialect.can_name(&term.term())) {
-            return Err(UpstreamError::Inexact(format!(
-                "the store would read {term} as another term"
-            )));
-        }
-        let on_graphs = |verb: &str, graphs: &[Value]| {
-            let graphs = graphs
-                .iter()
-                .filter(|graph| dialect.profile().keeps_empty_graphs && graph.is_named_node());
-            graphs
-                .map(|graph| {
-                    Ok(format!("{verb} SILENT GRAPH {}", text::term(dialect, &graph.term())?))
-                })
-                .collect::<Result<Vec<_>, UpstreamError>>()
-        };
-        let clear = |graph| Ok(format!("CLEAR SILENT {}", text::graph(dialect, graph)?));
-        let steps = [
-            emptied.iter().map(clear).collect::<Result<_, UpstreamError>>()?,
-            dialect.data(Verb::Delete, &removed)?,
-            on_graphs("DROP", &change.dropped_graphs)?,
-            on_graphs("CREATE", &change.created_graphs)?,
-            dialect.data(Verb::Insert, &added)?,
-        ];
-        // In one transaction, Virtuoso would bring a deleted object back in place of an
-        // inserted one of the same value.
-        let statement_by_value = |quad: &Quad| {
-            Some((
-                quad.subject.clone(),
-                quad.predicate.clone(),
-                dialect.value_key(&quad.object.term())?,
-            ))
-        };
-        let removed_values: HashSet<_> =
-            change.removed.iter().filter_map(statement_by_value).collect();
-        if change
-            .added
-            .iter()
-            .filter_map(statement_by_value)
-            .any(|added| removed_values.contains(&added))
-        {
-            return Ok([&steps[..2], &steps[2..]]
-                .iter()
-                .flat_map(|part| self.join("", &part.concat()))
-                .collect());
-        }
-        Ok(self.join("", &steps.concat()))
+        txn.run(run).map(|speculated| speculated.delta)
     }
 }

@@ -17,7 +17,8 @@ const SCRIPT: &str = "fuseki-compat/stores.sh";
 const QUICK_JVM: (&str, &str) = ("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
 /// Leaves out the graphs that Virtuoso comes with.
 const USERS_GRAPHS: &str = "FILTER(?graph NOT IN (<http://www.openlinksw.com/schemas/virtrdf#>,
-    <http://www.w3.org/ns/ldp#>, <http://localuriqaserver/sparql>))";
+    <http://www.w3.org/ns/ldp#>, <http://localuriqaserver/sparql>,
+    <urn:activitystreams-owl:map>, <urn:core:services:sparql>))";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -26,6 +27,8 @@ pub enum Kind {
     Jena,
     Virtuoso,
     Oxigraph,
+    /// `rdflib-endpoint`, which stands for a store that has no dialect of its own.
+    Rdflib,
 }
 
 impl Kind {
@@ -39,6 +42,7 @@ impl Kind {
             Self::Fuseki | Self::Jena => ["/ds", "/ds/sparql", "/ds/update", "/ds/data"],
             Self::Virtuoso => ["/sparql", "/sparql", "/sparql", "/sparql-graph-crud"],
             Self::Oxigraph => ["", "/query", "/update", "/store"],
+            Self::Rdflib => ["/", "/", "/", "/"],
         }
     }
 }
@@ -154,13 +158,12 @@ impl Store {
         exits_with(0, instance.script("stop").arg(&instance.folder));
     }
 
-    /// Triplewire in front of this store, or of something at `url` that stands for it.
+    /// Triplewire in front of this store, or of something at `url` that stands for it. It reconciles only by request.
     pub fn proxy_at(&self, url: &str, rules: &str, flags: &[&str]) -> Server {
         let upstream = format!("{url}{}", self.kind.paths()[0]);
-        Server::start(
-            rules,
-            &[&["--upstream", &upstream, "--keep-firings", "1000000"], flags].concat(),
-        )
+        let usual =
+            ["--upstream", &upstream, "--keep-firings", "1000000", "--reconcile-every", "0"];
+        Server::start(rules, &[&usual, flags].concat())
     }
 
     pub fn proxy(&self, rules: &str) -> Server {
@@ -199,6 +202,12 @@ impl Store {
                 .unwrap()
                 .clone()
         };
+        if self.kind == Kind::Rdflib {
+            return rows("SELECT * { GRAPH ?graph { ?subj ?pred ?obj } }")
+                .iter()
+                .map(quad_in)
+                .collect();
+        }
         if self.kind != Kind::Virtuoso {
             return rows(
                 "SELECT * { { ?subj ?pred ?obj } UNION { GRAPH ?graph { ?subj ?pred ?obj } } }",

@@ -24,7 +24,7 @@ impl<'a> Node<'a> {
         let subject: NamedOrBlankNodeRef<'_> = match self.term {
             TermRef::NamedNode(iri) => iri.into(),
             TermRef::BlankNode(node) => node.into(),
-            TermRef::Literal(_) => return Vec::new(),
+            TermRef::Literal(_) | TermRef::Triple(_) => return Vec::new(),
         };
         let triples = self
             .graph
@@ -51,6 +51,7 @@ impl<'a> Node<'a> {
             TermRef::NamedNode(iri) => iri.as_str(),
             TermRef::BlankNode(node) => node.as_str(),
             TermRef::Literal(literal) => literal.value(),
+            TermRef::Triple(triple) => panic!("{triple} has no text"),
         }
     }
 
@@ -106,7 +107,10 @@ pub fn visit(path: &Path, visitor: &mut dyn FnMut(String, Node<'_>)) {
     let manifest = instance(&graph, "Manifest").unwrap();
     let folder = path.parent().unwrap().file_name().unwrap().display();
     for included in manifest.list("include") {
-        visit(&included.path(), visitor);
+        // The suites of RDF 1.2 also name those of RDF 1.1, which are not among the test data.
+        if !included.text().contains("/rdf11/rdf-") {
+            visit(&included.path(), visitor);
+        }
     }
     for test in manifest.list("entries") {
         visitor(format!("{folder}/{}", test.local_name()), test);

@@ -1,5 +1,6 @@
-//! The W3C SPARQL 1.1 test suite, over HTTP.
+//! The W3C test suites of SPARQL 1.1, SPARQL 1.2 and RDF 1.2, over HTTP.
 
+mod document;
 mod exchange;
 pub mod manifest;
 mod query;
@@ -17,49 +18,79 @@ type Verdict = Result<(), String>;
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn update() {
-    run("manifest-sparql11-update.ttl", 157);
+    run("sparql11/manifest-sparql11-update.ttl", 157, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn query() {
-    run("manifest-sparql11-query.ttl", 328);
+    run("sparql11/manifest-sparql11-query.ttl", 328, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn result_formats() {
-    run("manifest-sparql11-results.ttl", 10);
+    run("sparql11/manifest-sparql11-results.ttl", 10, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn protocol() {
-    run("protocol/manifest.ttl", 34);
+    run("sparql11/protocol/manifest.ttl", 34, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn graph_store_protocol() {
-    run("graph-store-protocol/manifest.ttl", 13);
+    run("sparql11/graph-store-protocol/manifest.ttl", 13, &[]);
 }
 
-fn run(manifest: &str, tests: usize) {
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn sparql_1_2() {
+    run("sparql12/manifest.ttl", 0, &[]);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn rdf_1_2_lines() {
+    run("rdf12/rdf-n-triples/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-n-quads/manifest.ttl", 0, &[]);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn rdf_1_2_turtle() {
+    run("rdf12/rdf-turtle/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-trig/manifest.ttl", 0, &[]);
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn rdf_1_2_xml() {
+    run("rdf12/rdf-xml/manifest.ttl", 0, &[]);
+}
+
+/// `known` are the tests that fail. `docs/testing.md` gives the reason for each.
+fn run(manifest: &str, tests: usize, known: &[&str]) {
     let server = Server::start(EVERY_QUAD, &[]);
     let (mut count, mut failures) = (0, BTreeMap::new());
-    manifest::visit(&shared(&format!("w3c/sparql11/{manifest}")), &mut |name, test| {
+    manifest::visit(&shared(&format!("w3c/{manifest}")), &mut |name, test| {
         count += 1;
         failures.extend(judge(&server, test).err().map(|cause| (name, cause)));
     });
 
     let report: String =
         failures.iter().map(|(name, cause)| format!("\n{name}: {cause}\n")).collect();
-    assert!(failures.is_empty(), "{report}");
+    assert!(failures.keys().eq(known), "of {count}: {report}");
     assert_eq!(count, tests);
 }
 
 fn judge(server: &Server, test: Node<'_>) -> Verdict {
     let (class, action) = (test.get("type").local_name(), test.get("action"));
+    if class.starts_with("Test") {
+        return document::upload(server, test, class);
+    }
     let data = if class == "ProtocolTest" { test } else { action }.dataset();
     let quads: String = data.iter().map(|quad| format!("{quad} .\n")).collect();
     send(server.with_body(Method::PUT, "/ds", "application/n-quads", quads)).expect(200, "");

@@ -37,7 +37,7 @@ fn kind_of(value: &Value) -> ValueKind {
     match &*value.term() {
         _ if value.number().is_some_and(|number| number.double().is_nan()) => 1,
         Term::NamedNode(_) => 2,
-        Term::BlankNode(_) => 3,
+        Term::BlankNode(_) | Term::Triple(_) => 3,
         Term::Literal(literal) => (digest([literal.datatype().as_str()]) as u64 >> 1).max(4),
     }
 }

@@ -91,15 +91,16 @@ fn trigger(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
             return Err(pattern.problem("ev:match must be one triple pattern", help));
         }
     }
-    let mut fields = Shape::of(trigger.slots.iter().filter_map(|slot| match slot {
-        Slot::Field(name) => Some(name),
-        _ => None,
-    }));
+    let mut fields =
+        Shape::of(trigger.slots.iter().flat_map(Slot::leaves).filter_map(|slot| match slot {
+            Slot::Field(name) => Some(name),
+            _ => None,
+        }));
     if let (On::Update, true, Some(pattern)) = (on, fields.declares("old"), pattern) {
         let help = "name the new value otherwise; ?old is bound by itself";
         return Err(pattern.problem("in an Update, ?old is the value that was replaced", help));
     }
-    trigger.has_old = on == On::Update && !matches!(trigger.slots[3], Slot::Hidden(_));
+    trigger.has_old = on == On::Update && !trigger.slots[3].hides();
     fields = fields.with(&Shape::of(trigger.has_old.then_some("old")));
     let bound = Shape::of(POSITIONS).with(&Shape::of(["origin"])).with(&fields);
     for filter in &trigger.filters {
@@ -140,6 +141,9 @@ fn slot(position: TermPattern) -> Slot {
         TermPattern::NamedNode(iri) => Slot::Term(Value::new(iri)),
         TermPattern::Literal(literal) => Slot::Term(Value::new(literal)),
         TermPattern::BlankNode(node) => Slot::Hidden(node.as_str().into()),
+        TermPattern::Triple(triple) => {
+            Slot::Triple([triple.subject, triple.predicate.into(), triple.object].map(slot).into())
+        }
         TermPattern::Variable(variable) if variable.as_str() == "origin" => Slot::Origin,
         TermPattern::Variable(variable) => Slot::Field(variable.as_str().into()),
     }

@@ -19,6 +19,7 @@ use super::{
     RuleSet, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses,
     warnings,
 };
+use crate::event::OUTSIDE;
 use crate::limits::RULE_CHAIN;
 
 pub fn load(
@@ -82,6 +83,14 @@ pub fn load(
         prefixes: graph.all_prefixes(),
         ..RuleSet::default()
     };
+    if set.get(OUTSIDE).is_some_and(|rule| loops::updates_store(rule, &set)) {
+        let node = index.nodes[OUTSIDE];
+        let cause = "its updates would have the origin of writes that went past Triplewire";
+        let problem = node.problem(cause, "rename the rule").in_rule(Some(OUTSIDE));
+        if !graph.syntax[node.via.source].is_stored {
+            Problems::check([problem])?;
+        }
+    }
     for (position, path) in loops::find(&set) {
         let name = &set.rules[position].name;
         let help =

@@ -50,27 +50,40 @@ fn shortest_loop(start: usize, edges: &[BTreeSet<usize>]) -> Option<Vec<usize>> 
     None
 }
 
+/// Whether some action of a rule is an update of the store.
+pub fn updates_store(rule: &Rule, set: &RuleSet) -> bool {
+    feedback_of(rule, set).iter().any(|feedback| matches!(feedback, Feedback::Update(_)))
+}
+
+/// What the actions of a rule, and those that follow them, give back to the rules.
+fn feedback_of(rule: &Rule, set: &RuleSet) -> Vec<Feedback> {
+    let ids = rule.completions().flat_map(|end| end.actions.iter().chain(&end.on_timeout));
+    let mut ids = Vec::from_iter(ids);
+    let mut seen = BTreeSet::new();
+    let mut feedback = Vec::new();
+    while let Some(id) = ids.pop() {
+        let Some(action) = set.actions.get(id).filter(|_| seen.insert(id)) else { continue };
+        ids.extend(action.then.iter().chain(&action.on_failure));
+        feedback.extend(action.properties().feedback.clone());
+    }
+    feedback
+}
+
 /// The positions of the rules that a rule's actions can make fire.
 fn triggered_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
     let mut triggered = BTreeSet::new();
     if !rule.active {
         return triggered;
     }
-    let ids = rule.completions().flat_map(|end| end.actions.iter().chain(&end.on_timeout));
-    let mut ids = Vec::from_iter(ids);
-    let mut seen = BTreeSet::new();
-    while let Some(id) = ids.pop() {
-        let Some(action) = set.actions.get(id).filter(|_| seen.insert(id)) else { continue };
-        ids.extend(action.then.iter().chain(&action.on_failure));
-        match &action.properties().feedback {
-            Some(Feedback::Event(event)) => triggered.extend(set.position(event)),
-            Some(Feedback::Update(update)) => {
-                let quads = written_quads(update);
+    for feedback in feedback_of(rule, set) {
+        match feedback {
+            Feedback::Event(event) => triggered.extend(set.position(&event)),
+            Feedback::Update(update) => {
+                let quads = written_quads(&update);
                 triggered.extend((0..set.rules.len()).filter(|position| {
                     quads.iter().any(|quad| quad.may_trigger(&set.rules[*position], &rule.name))
                 }));
             }
-            None => {}
         }
     }
     triggered

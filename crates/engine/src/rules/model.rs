@@ -184,7 +184,7 @@ impl Trigger {
     pub fn visible(&self, quad: &Quad) -> Fields {
         let mut fields = quad.to_fields();
         for (name, slot) in POSITIONS.iter().zip(&self.slots) {
-            if let Slot::Hidden(_) = slot {
+            if slot.hides() {
                 fields.remove(name);
             }
         }
@@ -235,6 +235,26 @@ pub enum Slot {
     Hidden(Name),
     /// `?origin`, which is bound beforehand.
     Origin,
+    /// A triple term, with its subject, predicate and object.
+    Triple(Box<[Slot; 3]>),
+}
+
+impl Slot {
+    /// The slots inside a triple term, at any depth, or else the slot itself.
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Triple(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Whether `[]` matches the term or a part of it.
+    pub fn hides(&self) -> bool {
+        match self {
+            Self::Triple(parts) => parts.iter().any(Self::hides),
+            _ => matches!(self, Self::Hidden(_)),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

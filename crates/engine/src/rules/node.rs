@@ -264,6 +264,7 @@ impl fmt::Display for RuleNode<'_> {
             Term::BlankNode(_) if self.is_list() => formatter.write_str("( … )"),
             Term::BlankNode(_) => formatter.write_str("[ … ]"),
             Term::Literal(literal) => write!(formatter, "{:?}", literal.value()),
+            Term::Triple(_) => formatter.write_str("<<( … )>>"),
         }
     }
 }

@@ -14,7 +14,9 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
     let mut warnings =
         Vec::from_iter(of_rate_limits(rule).map(|(message, help)| node.problem(message, help)));
     match &rule.kind {
-        Kind::Trigger(trigger) if trigger.slots.contains(&Slot::Origin) => {
+        Kind::Trigger(trigger)
+            if trigger.slots.iter().flat_map(Slot::leaves).any(|slot| *slot == Slot::Origin) =>
+        {
             let message = "?origin is pre-bound, so here it matches only the request's origin";
             warnings.push(value_of("match").problem(message, "for a field, choose another name"));
         }

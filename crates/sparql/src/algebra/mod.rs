@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use oxrdf::{BlankNode, Variable};
 use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
+use spargebra::term::TermPattern;
 
 pub use usage::Usage;
 
@@ -103,6 +104,13 @@ pub fn in_scope(pattern: &GraphPattern) -> BTreeSet<Variable> {
         variables.insert(variable.clone());
     });
     variables
+}
+
+/// The positions inside a triple term, at any depth, or else the position itself.
+pub fn leaves(position: &TermPattern) -> Vec<TermPattern> {
+    let TermPattern::Triple(triple) = position else { return vec![position.clone()] };
+    [leaves(&triple.subject), vec![triple.predicate.clone().into()], leaves(&triple.object)]
+        .concat()
 }
 
 /// The pattern of a query of any form, with its solution modifiers.

@@ -6,11 +6,12 @@ mod templates;
 
 use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, Variable};
 use spargebra::algebra::{Expression, Function, GraphPattern};
-use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 
 use crate::algebra::{Part, in_scope};
 use crate::compat::function::{self, seal};
 use crate::compat::rewrite::rewrite;
+use crate::term::nested::{self, map_leaves};
 use crate::term::{Scope, Time, Value};
 pub use templates::fill_templates;
 
@@ -53,7 +54,7 @@ pub fn bind(mut part: Part<'_>, now: Time, lookup: &dyn Fn(&str) -> Binding) {
 /// blank node matches nothing, since that endpoint has none of ours.
 pub fn substitute(part: Part<'_>, lookup: &dyn Fn(&str) -> Binding) {
     let lookup = &|name: &str| match lookup(name) {
-        Binding::Bound(value) if value.is_blank_node() => Binding::Missing,
+        Binding::Bound(value) if value.has_blank_node() => Binding::Missing,
         binding => binding,
     };
     Binder { now: None, lookup }.part(part);
@@ -70,29 +71,29 @@ impl Scope {
 }
 
 /// A blank node in a pattern would be a variable, so it travels as an IRI that no parser gives.
-fn blank_node_as_iri(node: &BlankNode) -> NamedNode {
-    NamedNode::new_unchecked(node.to_string())
+fn ground(value: &Value) -> GroundTerm {
+    let term = map_leaves(value.clone().into_term(), &mut |leaf| match leaf {
+        Term::BlankNode(node) => NamedNode::new_unchecked(node.to_string()).into(),
+        leaf => leaf,
+    });
+    term.try_into().expect("no blank node is left")
 }
 
 /// `VALUES` with rows that may hold blank nodes.
 pub fn table(variables: Vec<Variable>, rows: &[Vec<Option<Value>>]) -> GraphPattern {
-    let cell = |value: &Value| match &*value.term() {
-        Term::NamedNode(iri) => GroundTerm::from(iri.clone()),
-        Term::BlankNode(node) => blank_node_as_iri(node).into(),
-        Term::Literal(literal) => literal.clone().into(),
-    };
-    let row = |row: &Vec<Option<Value>>| row.iter().map(|value| value.as_ref().map(cell)).collect();
+    let row =
+        |row: &Vec<Option<Value>>| row.iter().map(|value| value.as_ref().map(ground)).collect();
     GraphPattern::Values { variables, bindings: rows.iter().map(row).collect() }
 }
 
 /// The term that a constant of a bound pattern, or a sealed result, stands for.
 pub fn term_behind(term: Term) -> Term {
-    match &term {
+    map_leaves(term, &mut |leaf| match &leaf {
         Term::NamedNode(iri) if iri.as_str().starts_with("_:") => {
             BlankNode::new_unchecked(&iri.as_str()[2..]).into()
         }
-        _ => seal::unseal(term),
-    }
+        _ => seal::unseal(leaf),
+    })
 }
 
 fn constant(term: &Term) -> Expression {
@@ -100,6 +101,10 @@ fn constant(term: &Term) -> Expression {
         Term::NamedNode(iri) => iri.clone().into(),
         Term::Literal(literal) => literal.clone().into(),
         Term::BlankNode(node) => function::blank_node(node),
+        Term::Triple(triple) => {
+            let parts = nested::parts(triple).map(|part| constant(&part.into()));
+            Expression::FunctionCall(Function::Triple, parts.into())
+        }
     }
 }
 
@@ -162,11 +167,7 @@ impl Binder<'_> {
             });
         }
         let can_match = match pattern {
-            GraphPattern::Bgp { patterns } => patterns.iter_mut().all(|triple| {
-                self.term(&mut triple.subject)
-                    && self.name(&mut triple.predicate)
-                    && self.term(&mut triple.object)
-            }),
+            GraphPattern::Bgp { patterns } => patterns.iter_mut().all(|triple| self.triple(triple)),
             GraphPattern::Path { subject, object, .. } => self.term(subject) && self.term(object),
             GraphPattern::Graph { name, .. } => self.graph(name),
             GraphPattern::Values { variables, bindings } => {
@@ -230,17 +231,22 @@ impl Binder<'_> {
         }
     }
 
+    fn triple(&self, triple: &mut TriplePattern) -> bool {
+        self.term(&mut triple.subject)
+            && self.name(&mut triple.predicate)
+            && self.term(&mut triple.object)
+    }
+
     /// Replaces a bound variable, and tells whether the position can still match.
     fn term(&self, position: &mut TermPattern) -> bool {
-        let TermPattern::Variable(variable) = position else { return true };
+        let variable = match position {
+            TermPattern::Variable(variable) => variable,
+            TermPattern::Triple(triple) => return self.triple(triple),
+            _ => return true,
+        };
         match (self.lookup)(variable.as_str()) {
             Binding::Free => {}
-            Binding::Bound(value) => {
-                *position = match value.into_term() {
-                    Term::BlankNode(node) => blank_node_as_iri(&node).into(),
-                    term => term.into(),
-                }
-            }
+            Binding::Bound(value) => *position = Term::from(ground(&value)).into(),
             Binding::Missing | Binding::DefaultGraph => return false,
         }
         true
@@ -251,7 +257,7 @@ impl Binder<'_> {
         let can_match = self.term(&mut term);
         match term {
             TermPattern::NamedNode(iri) => *position = iri.into(),
-            TermPattern::Literal(_) => return false,
+            TermPattern::Literal(_) | TermPattern::Triple(_) => return false,
             _ => {}
         }
         can_match

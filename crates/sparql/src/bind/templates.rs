@@ -9,6 +9,7 @@ use spargebra::term::{
 };
 
 use super::{Binding, table};
+use crate::algebra::leaves;
 use crate::term::{Scope, Value};
 
 /// Puts the fields into the templates, and drops each quad that cannot have them.
@@ -18,13 +19,15 @@ pub fn fill_templates(
     pattern: &mut GraphPattern,
     scope: &Scope,
 ) {
-    let mut binder = TemplateBinder { scope, blank_nodes: IndexMap::new() };
+    let mut binder = TemplateBinder { scope, table: IndexMap::new() };
     macro_rules! fill {
         ($quads:ident, $end:ident) => {
             $quads.retain_mut(|quad| {
                 let mut can_be_written = true;
                 for (end, is_object) in [(&mut quad.subject, false), (&mut quad.object, true)] {
-                    if let $end::Variable(variable) = &*end {
+                    if let $end::Triple(_) = &*end {
+                        binder.add_to_table(&end.clone().into());
+                    } else if let $end::Variable(variable) = &*end {
                         match binder.fill(variable, is_object) {
                             Fill::Term(term) => *end = GroundTermPattern::from(term).into(),
                             Fill::KeepVariable => {}
@@ -52,8 +55,8 @@ pub fn fill_templates(
     }
     fill!(delete, GroundTermPattern);
     fill!(insert, TermPattern);
-    if !binder.blank_nodes.is_empty() {
-        let (variables, values) = binder.blank_nodes.into_iter().unzip();
+    if !binder.table.is_empty() {
+        let (variables, values) = binder.table.into_iter().unzip();
         let left = table(variables, &[values]).into();
         let right = std::mem::take(pattern).into();
         *pattern = GraphPattern::Join { left, right };
@@ -62,8 +65,9 @@ pub fn fill_templates(
 
 struct TemplateBinder<'a> {
     scope: &'a Scope,
-    /// In a template a blank node would be a new one, so these come from a table in the pattern.
-    blank_nodes: IndexMap<Variable, Option<Value>>,
+    /// In a template a blank node would be a new one, so those come from a table in the pattern. So do
+    /// triple terms, and the fields inside them.
+    table: IndexMap<Variable, Option<Value>>,
 }
 
 /// What becomes of a variable in a template.
@@ -75,6 +79,16 @@ enum Fill {
 }
 
 impl TemplateBinder<'_> {
+    fn add_to_table(&mut self, triple_term: &TermPattern) {
+        for leaf in leaves(triple_term) {
+            if let TermPattern::Variable(variable) = leaf
+                && let Some(value) = self.scope.lookup(variable.as_str()).value()
+            {
+                self.table.insert(variable, Some(value));
+            }
+        }
+    }
+
     fn fill(&mut self, variable: &Variable, may_be_literal: bool) -> Fill {
         let value = match self.scope.lookup(variable.as_str()) {
             Binding::Bound(value) => value,
@@ -85,8 +99,8 @@ impl TemplateBinder<'_> {
             Term::NamedNode(iri) => Fill::Term(iri.clone().into()),
             Term::Literal(literal) if may_be_literal => Fill::Term(literal.clone().into()),
             Term::Literal(_) => Fill::DropQuad,
-            Term::BlankNode(_) => {
-                self.blank_nodes.insert(variable.clone(), Some(value.clone()));
+            Term::BlankNode(_) | Term::Triple(_) => {
+                self.table.insert(variable.clone(), Some(value.clone()));
                 Fill::KeepVariable
             }
         }

@@ -40,6 +40,18 @@ impl Atom {
     }
 }
 
+fn name_blank_nodes(triple: &mut TriplePattern) {
+    for end in [&mut triple.subject, &mut triple.object] {
+        match end {
+            TermPattern::BlankNode(node) => {
+                *end = Variable::new_unchecked(format!("blank {}", node.as_str())).into()
+            }
+            TermPattern::Triple(inner) => name_blank_nodes(inner),
+            _ => {}
+        }
+    }
+}
+
 pub fn variables_of(atoms: &[Atom]) -> Variables {
     atoms.iter().flat_map(Atom::variables).collect()
 }
@@ -117,11 +129,7 @@ impl Conjunction {
     ) -> Result<(), NotIncremental> {
         match pattern {
             P::Bgp { patterns } => self.atoms.extend(patterns.into_iter().map(|mut triple| {
-                for end in [&mut triple.subject, &mut triple.object] {
-                    if let TermPattern::BlankNode(node) = end {
-                        *end = Variable::new_unchecked(format!("blank {}", node.as_str())).into();
-                    }
-                }
+                name_blank_nodes(&mut triple);
                 Atom { graph: graph.clone(), triple }
             })),
             P::Join { left, right } => {

@@ -21,7 +21,7 @@ pub fn footprint(pattern: &mut P) -> Vec<Constants> {
 
 fn collect(part: Part<'_>, mut is_in_graph: bool, patterns: &mut Vec<Constants>) {
     let constant = |term: &TermPattern| {
-        Term::try_from(term.clone()).ok().filter(|term| !term.is_blank_node()).map(Value::new)
+        Term::try_from(term.clone()).ok().map(Value::new).filter(|term| !term.has_blank_node())
     };
     match &part {
         // These have solutions merely because a graph has some quad.

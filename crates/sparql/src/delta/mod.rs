@@ -18,11 +18,10 @@ use spargebra::term::TermPattern;
 
 use crate::algebra::pattern_of;
 use crate::limits::STANDING_PATTERNS;
-use crate::term::{Fields, Quad, Value};
+use crate::term::{Fields, Quad, Value, nested};
 pub use conjunction::NotIncremental;
 use conjunction::{Atom, Conjunction, Variables, ordered, variables_of};
-pub use footprint::Constants;
-use footprint::footprint;
+pub use footprint::{Constants, footprint};
 pub use lookup::Lookup;
 
 /// A SELECT whose result is watched, with the plan for finding the rows that a change affects.
@@ -83,17 +82,32 @@ impl Standing {
 }
 
 impl DeltaQuery {
-    /// The row that the lookups start from, or nothing if a graph variable meets the default graph.
-    /// The lookups check the pattern's constants themselves.
+    /// The row that the lookups start from, or nothing if a graph variable meets the default graph,
+    /// or a triple term another kind of term. The lookups check the pattern's constants themselves.
     pub fn seed(&self, quad: &Quad) -> Option<Fields> {
         let mut seed = Fields::default();
         for (position, term) in self.atom.positions().into_iter().zip(quad.terms()) {
-            if let Some(TermPattern::Variable(variable)) = position {
-                seed.set(variable.as_str().into(), term?.clone());
+            if let Some(position) = position {
+                add_to_seed(&mut seed, position, term)?;
             }
         }
         Some(seed)
     }
+}
+
+fn add_to_seed(seed: &mut Fields, position: TermPattern, term: Option<&Value>) -> Option<()> {
+    match position {
+        TermPattern::Variable(variable) => seed.set(variable.as_str().into(), term?.clone()),
+        TermPattern::Triple(pattern) => {
+            let Term::Triple(triple) = term?.shared()? else { return None };
+            let positions = [pattern.subject, pattern.predicate.into(), pattern.object];
+            for (position, part) in positions.into_iter().zip(nested::parts(triple)) {
+                add_to_seed(seed, position, Some(&Value::new(part)))?;
+            }
+        }
+        _ => {}
+    }
+    Some(())
 }
 
 fn plan_incrementally(mut pattern: P) -> Result<(Vec<Constants>, Method), NotIncremental> {

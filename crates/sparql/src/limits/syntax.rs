@@ -44,7 +44,7 @@ macro_rules! declare_limits {
 }
 
 declare_limits! {
-    /// Deepest nesting of brackets in SPARQL and JSON
+    /// Deepest nesting of brackets in SPARQL and JSON, and of triple terms
     max_nesting: "max-nesting" = 128;
     /// Deepest nesting of brackets in Turtle and TriG, and of elements in RDF/XML
     max_data_nesting: "max-data-nesting" = 10_000;
@@ -137,6 +137,16 @@ impl Syntax {
         }
         let what = format!("the document nests deeper than the limit of {limit}");
         Err(LimitExceeded::new(LimitKind::TooComplex, "max-data-nesting", what))
+    }
+
+    /// Refuses so many triple terms inside each other.
+    pub fn check_triple_depth(&self, depth: usize) -> Result<(), LimitExceeded> {
+        let limit = self.max_nesting;
+        if depth <= limit {
+            return Ok(());
+        }
+        let what = format!("triple terms nest deeper than the limit of {limit}");
+        Err(LimitExceeded::new(LimitKind::TooComplex, "max-nesting", what))
     }
 
     /// How many times the default limits the stacks must hold, for these limits and for stored text.

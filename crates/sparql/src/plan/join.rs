@@ -92,6 +92,8 @@ fn move_inward(outer: &mut P, triples: Vec<Triple>) -> Vec<Triple> {
                 .iter()
                 .all(|names| !names.contains(variable.as_str()))
         }
+        // The variables inside are not looked at, so the pattern stays where it is.
+        TermPattern::Triple(_) => false,
         _ => true,
     };
     // A function such as RAND or BNODE must be called once for each row that it had.

@@ -6,6 +6,7 @@ use oxrdf::{Term, Variable};
 use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 
 use super::Graph;
+use crate::algebra::leaves;
 
 /// How many rows are followed through a query.
 pub const SAMPLE_ROWS: usize = 4;
@@ -71,7 +72,11 @@ pub fn positions(triple: &TriplePattern) -> [TermPattern; 3] {
 }
 
 fn is_open(term: &TermPattern) -> bool {
-    matches!(term, TermPattern::Variable(_) | TermPattern::BlankNode(_))
+    match term {
+        TermPattern::Variable(_) | TermPattern::BlankNode(_) => true,
+        TermPattern::Triple(_) => leaves(term).iter().any(is_open),
+        TermPattern::NamedNode(_) | TermPattern::Literal(_) => false,
+    }
 }
 
 impl<Id: Copy + PartialEq> Known<Id> {
@@ -83,9 +88,14 @@ impl<Id: Copy + PartialEq> Known<Id> {
         self.bound.is_empty()
     }
 
-    /// Whether a variable is bound.
+    /// Whether a variable is bound, or all those of a triple term.
     pub fn binds(&self, term: &TermPattern) -> bool {
-        self.bound.contains(term)
+        match term {
+            TermPattern::Triple(_) => {
+                is_open(term) && leaves(term).iter().all(|leaf| self.fixes(leaf))
+            }
+            _ => self.bound.contains(term),
+        }
     }
 
     /// Whether a position of a pattern has a value, as a constant or as a bound variable.
@@ -97,7 +107,7 @@ impl<Id: Copy + PartialEq> Known<Id> {
         mut self,
         terms: impl IntoIterator<Item = impl Into<TermPattern>>,
     ) -> Self {
-        self.bound.extend(terms.into_iter().map(Into::into).filter(is_open));
+        self.bound.extend(terms.into_iter().flat_map(|term| leaves(&term.into())).filter(is_open));
         self
     }
 

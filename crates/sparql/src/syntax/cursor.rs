@@ -171,8 +171,13 @@ impl<'t> Cursor<'t> {
         if !self.eat(bracket)? {
             return Err(self.expected(format_args!("{others}`{bracket}`")));
         }
-        self.depth -= 1;
+        self.leave();
         Ok(())
+    }
+
+    /// Ends the level that the last [`Self::open`] has started.
+    pub fn leave(&mut self) {
+        self.depth -= 1;
     }
 
     fn skip_space(&mut self) {

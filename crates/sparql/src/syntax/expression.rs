@@ -83,8 +83,12 @@ impl Reader<'_> {
     fn unary(&mut self) -> Result<Expression> {
         if term::number(self.cursor.rest()).is_some() {
             self.primary()
-        } else if self.cursor.eat("!")? {
-            Ok(Expression::Not(self.primary()?.into()))
+        } else if self.cursor.sees("!") {
+            // It is counted as a bracket, since the operand may start with another.
+            self.cursor.open("!")?;
+            let operand = self.unary()?;
+            self.cursor.leave();
+            Ok(Expression::Not(operand.into()))
         } else if self.cursor.eat("+")? {
             Ok(Expression::UnaryPlus(self.primary()?.into()))
         } else if self.cursor.eat("-")? {
@@ -95,6 +99,9 @@ impl Reader<'_> {
     }
 
     fn primary(&mut self) -> Result<Expression> {
+        if self.cursor.sees("<<(") {
+            return self.triple_term_expression();
+        }
         if let Some(variable) = self.try_variable()? {
             return Ok(variable.into());
         }
@@ -281,17 +288,23 @@ fn built_in(name: &str) -> Option<BuiltIn> {
         "DAY" => fixed(F::Day, 1),
         "ENCODE_FOR_URI" => fixed(F::EncodeForUri, 1),
         "FLOOR" => fixed(F::Floor, 1),
+        "HASLANG" => fixed(F::HasLang, 1),
+        "HASLANGDIR" => fixed(F::HasLangDir, 1),
         "HOURS" => fixed(F::Hours, 1),
         "IRI" | "URI" => fixed(F::Iri, 1),
         "ISBLANK" => fixed(F::IsBlank, 1),
         "ISIRI" | "ISURI" => fixed(F::IsIri, 1),
         "ISLITERAL" => fixed(F::IsLiteral, 1),
         "ISNUMERIC" => fixed(F::IsNumeric, 1),
+        "ISTRIPLE" => fixed(F::IsTriple, 1),
         "LANG" => fixed(F::Lang, 1),
+        "LANGDIR" => fixed(F::LangDir, 1),
         "LCASE" => fixed(F::LCase, 1),
         "MD5" => fixed(F::Md5, 1),
         "MINUTES" => fixed(F::Minutes, 1),
         "MONTH" => fixed(F::Month, 1),
+        "OBJECT" => fixed(F::Object, 1),
+        "PREDICATE" => fixed(F::Predicate, 1),
         "ROUND" => fixed(F::Round, 1),
         "SECONDS" => fixed(F::Seconds, 1),
         "SHA1" => fixed(F::Sha1, 1),
@@ -300,6 +313,7 @@ fn built_in(name: &str) -> Option<BuiltIn> {
         "SHA512" => fixed(F::Sha512, 1),
         "STR" => fixed(F::Str, 1),
         "STRLEN" => fixed(F::StrLen, 1),
+        "SUBJECT" => fixed(F::Subject, 1),
         "TIMEZONE" => fixed(F::Timezone, 1),
         "TZ" => fixed(F::Tz, 1),
         "UCASE" => fixed(F::UCase, 1),
@@ -313,6 +327,8 @@ fn built_in(name: &str) -> Option<BuiltIn> {
         "STRENDS" => fixed(F::StrEnds, 2),
         "STRLANG" => fixed(F::StrLang, 2),
         "STRSTARTS" => fixed(F::StrStarts, 2),
+        "STRLANGDIR" => fixed(F::StrLangDir, 3),
+        "TRIPLE" => fixed(F::Triple, 3),
         _ => return None,
     })
 }

@@ -1,12 +1,13 @@
 //! SPARQL text to algebra, within bounds.
 //!
-//! This is a recursive descent over the grammar of SPARQL 1.1, with `LATERAL` and `ADJUST`. It
+//! This is a recursive descent over the grammar of SPARQL 1.2, with `LATERAL` and `ADJUST`. It
 //! never goes back, so its time is linear, and the place where it stops is the place of the error.
 
 mod cursor;
 mod error;
 mod escape;
 mod expression;
+mod patch;
 mod path;
 mod pattern;
 mod query;
@@ -14,6 +15,7 @@ mod source;
 mod spelling;
 mod term;
 mod tokens;
+mod triple_term;
 mod triples;
 mod update;
 
@@ -30,6 +32,7 @@ use crate::compat::depth;
 use crate::term::lexical::{self, BadTerm};
 use cursor::Cursor;
 pub use error::SyntaxError;
+pub use patch::{PatchRow, parse_patch};
 pub use source::Source;
 pub use spelling::{Spelling, SpellingMarks, TYPED_STRING};
 pub use tokens::{Tokens, may_be_update, mentions, selects_all};
@@ -137,7 +140,7 @@ impl<'t> Reader<'t> {
         })
     }
 
-    /// Reads any `BASE` and `PREFIX` declarations.
+    /// Reads any `BASE`, `PREFIX` and `VERSION` declarations.
     fn prologue(&mut self) -> Result<()> {
         loop {
             if self.keyword("BASE")? {
@@ -149,6 +152,11 @@ impl<'t> Reader<'t> {
                 self.cursor.advance(name.len() + 1)?;
                 let iri = self.iri_reference()?.into_string();
                 self.declared.prefixes.insert(name.into(), iri);
+            } else if self.keyword("VERSION")? {
+                if self.cursor.sees("\"\"\"") || self.cursor.sees("'''") {
+                    return Err(self.cursor.expected("a version such as \"1.2\""));
+                }
+                self.string()?;
             } else {
                 return Ok(());
             }

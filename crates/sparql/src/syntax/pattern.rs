@@ -195,6 +195,8 @@ impl Reader<'_> {
     fn value(&mut self) -> Result<Option<GroundTerm>> {
         if self.keyword("UNDEF")? {
             Ok(None)
+        } else if self.cursor.sees("<<(") {
+            self.ground_triple_term().map(Some)
         } else if let Some(iri) = self.try_iri()? {
             Ok(Some(iri.into()))
         } else if let Some(literal) = self.try_literal(LiteralUse::Evaluated)? {

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use oxrdf::{Literal, NamedNodeRef};
 
 use super::Tokens;
-use crate::term::lexical::check_language_tag;
+use crate::term::lexical::{check_full_tag, with_full_tag};
 
 /// The datatype of a string that was written with `^^xsd:string`. No parser gives this IRI.
 pub const TYPED_STRING: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("typed string");
@@ -68,7 +68,7 @@ impl SpellingMarks {
         if let Some(tag) = rest.strip_prefix('@') {
             let tag = tag.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
             let is_lost = tag.contains(|c: char| c.is_ascii_uppercase()) || tag.starts_with(MARK);
-            let is_valid = is_lost && check_language_tag(tag).is_ok();
+            let is_valid = is_lost && check_full_tag(tag).is_ok();
             return is_valid.then(|| (Some(tag.to_owned()), 1 + tag.len()));
         }
         let mut tokens = Tokens::new(rest.strip_prefix("^^")?);
@@ -83,9 +83,7 @@ impl SpellingMarks {
     pub fn restore(&self, literal: &mut Literal) {
         let number = literal.language().and_then(|tag| tag.strip_prefix(MARK)?.parse().ok());
         match number.and_then(|number| self.spellings.get_index(number)) {
-            Some(Some(tag)) => {
-                *literal = Literal::new_language_tagged_literal_unchecked(literal.value(), tag)
-            }
+            Some(Some(tag)) => *literal = with_full_tag(literal.value(), tag),
             Some(None) => *literal = Literal::new_typed_literal(literal.value(), TYPED_STRING),
             None => {}
         }

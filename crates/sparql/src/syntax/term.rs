@@ -38,7 +38,7 @@ impl Reader<'_> {
         match rest.chars().next() {
             Some('>') => {}
             Some('<') if length == 1 => {
-                return Err(self.cursor.error(start, "quoted triples are not SPARQL 1.1"));
+                return Err(self.cursor.error(start, "`<<` cannot stand here"));
             }
             Some(forbidden) => {
                 let cause = format!("the IRI lacks its `>`, or has the character {forbidden:?}");
@@ -146,12 +146,12 @@ impl Reader<'_> {
         let is_as_written = self.spelling == Spelling::AsWritten;
         if let Some(rest) = self.cursor.rest().strip_prefix('@') {
             let tag = language_tag(rest);
-            if tag.is_empty() || rest[tag.len()..].starts_with("--") {
-                return Err(self.cursor.expected("a language tag such as @en-GB"));
+            if lexical::check_full_tag(tag).is_err() || rest[tag.len()..].starts_with("--") {
+                return Err(self.cursor.expected("a language tag such as @en-GB or @ar--rtl"));
             }
             self.cursor.advance(1 + tag.len())?;
             let tag = if is_as_written { tag.to_owned() } else { tag.to_ascii_lowercase() };
-            return Ok(Literal::new_language_tagged_literal_unchecked(text, tag));
+            return Ok(lexical::with_full_tag(text, &tag));
         }
         if !self.cursor.eat("^^")? {
             return Ok(text.into());
@@ -237,7 +237,7 @@ fn local_name(text: &str) -> &str {
     }
 }
 
-/// The longest language tag that `text` starts with.
+/// The longest language tag that `text` starts with, and any base direction after it.
 fn language_tag(text: &str) -> &str {
     let mut end = text.bytes().take_while(u8::is_ascii_alphabetic).count();
     while end > 0
@@ -245,6 +245,9 @@ fn language_tag(text: &str) -> &str {
         && let length @ 1.. = rest.bytes().take_while(u8::is_ascii_alphanumeric).count()
     {
         end += 1 + length;
+    }
+    if let Some(rest) = text[end..].strip_prefix("--") {
+        end += 2 + rest.bytes().take_while(u8::is_ascii_alphabetic).count();
     }
     &text[..end]
 }

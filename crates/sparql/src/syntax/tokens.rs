@@ -2,7 +2,7 @@
 
 use super::UPDATE_KEYWORDS;
 
-/// Splits text into words, strings, IRIs and single signs, leaving out space and comments.
+/// Splits text into words, strings, IRIs, `<<`, `>>` and single signs, leaving out space and comments.
 pub struct Tokens<'a> {
     text: &'a str,
     at: usize,
@@ -29,6 +29,9 @@ impl<'a> Iterator for Tokens<'a> {
         }
         let length = match *rest.as_bytes().first()? {
             b'"' | b'\'' => string_length(rest),
+            // In `?a <<urn:b>`, the first sign is a comparison.
+            b'<' if rest.starts_with("<<") && iri_length(&rest[1..]).is_none() => 2,
+            b'>' if rest.starts_with(">>") => 2,
             b'<' => iri_length(rest).unwrap_or(1),
             first if matches!(first, b'?' | b'$' | b'\\') || is_word(first) => word_length(rest),
             _ => 1,

@@ -8,6 +8,7 @@ use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 use super::pattern::join;
 use super::term::LiteralUse;
 use super::{Reader, Result};
+use crate::algebra::leaves;
 
 /// Where triples stand, which decides what they may have.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,14 +34,14 @@ impl Block {
         }
     }
 
-    fn is_data(self) -> bool {
+    pub fn is_data(self) -> bool {
         matches!(self, Self::InsertData | Self::DeleteData)
     }
 }
 
 /// What has been read of a block of triples.
 pub struct Triples {
-    block: Block,
+    pub block: Block,
     /// The paths so far, joined with the triples between them.
     earlier: GraphPattern,
     /// The triples since the last path.
@@ -80,6 +81,16 @@ enum Verb {
     Path(Path),
 }
 
+impl Verb {
+    fn predicate(&self) -> Option<NamedNodePattern> {
+        match self {
+            Self::Plain(predicate) => Some(predicate.clone()),
+            Self::Path(Path::NamedNode(iri)) => Some(iri.clone().into()),
+            Self::Path(_) => None,
+        }
+    }
+}
+
 impl Reader<'_> {
     /// Reads a subject and all its properties.
     pub(super) fn triples_of_subject(&mut self, triples: &mut Triples) -> Result<()> {
@@ -88,13 +99,22 @@ impl Reader<'_> {
         if triples.block.is_data() && matches!(subject, TermPattern::Literal(_)) {
             return Err(self.cursor.error(start, "a literal cannot be a subject"));
         }
+        if triples.block.is_data() && matches!(subject, TermPattern::Triple(_)) {
+            let cause =
+                "a triple term cannot be a subject; to describe a triple, write << s p o >>";
+            return Err(self.cursor.error(start, cause));
+        }
         if has_triples && !self.sees_verb() {
             return Ok(());
         }
         self.properties(&subject, triples)
     }
 
-    fn properties(&mut self, subject: &TermPattern, triples: &mut Triples) -> Result<()> {
+    pub(super) fn properties(
+        &mut self,
+        subject: &TermPattern,
+        triples: &mut Triples,
+    ) -> Result<()> {
         loop {
             let before_verb = self.cursor.cost();
             let verb = self.verb(triples.block)?;
@@ -102,11 +122,18 @@ impl Reader<'_> {
             loop {
                 let (object, _) = self.node(triples, "an object")?;
                 self.cursor.reserve(size(subject))?;
+                let annotated = self.sees_annotation().then(|| object.clone());
                 match verb.clone() {
                     Verb::Plain(predicate) => {
                         triples.plain.push(triple(subject.clone(), predicate, object));
                     }
                     Verb::Path(path) => triples.add_path(subject.clone(), path, object),
+                }
+                if let Some(object) = annotated {
+                    let predicate = verb.predicate().ok_or_else(|| {
+                        self.cursor.error(self.cursor.offset(), "a path cannot be annotated")
+                    })?;
+                    self.annotations(&triple(subject.clone(), predicate, object), triples)?;
                 }
                 if !self.cursor.eat(",")? {
                     break;
@@ -130,18 +157,26 @@ impl Reader<'_> {
     }
 
     fn verb(&mut self, block: Block) -> Result<Verb> {
-        if self.sees_variable() {
-            self.allow_variable(block)?;
-            return Ok(Verb::Plain(self.variable()?.into()));
-        }
-        if block == Block::Pattern {
+        if block == Block::Pattern && !self.sees_variable() {
             return self.path().map(Verb::Path);
         }
-        Ok(Verb::Plain(self.predicate()?.into()))
+        self.plain_verb(block).map(Verb::Plain)
+    }
+
+    pub(super) fn plain_verb(&mut self, block: Block) -> Result<NamedNodePattern> {
+        if self.sees_variable() {
+            self.allow_variable(block)?;
+            return Ok(self.variable()?.into());
+        }
+        Ok(self.predicate()?.into())
     }
 
     /// Reads a subject or an object, and tells whether it brought triples of its own.
-    fn node(&mut self, triples: &mut Triples, role: &str) -> Result<(TermPattern, bool)> {
+    pub(super) fn node(
+        &mut self,
+        triples: &mut Triples,
+        role: &str,
+    ) -> Result<(TermPattern, bool)> {
         let start = self.cursor.offset();
         let block = triples.block;
         let usage =
@@ -150,6 +185,10 @@ impl Reader<'_> {
             self.anonymous_node(triples)?
         } else if self.cursor.sees("(") {
             self.collection(triples)?
+        } else if self.cursor.sees("<<(") {
+            (self.triple_term(triples)?.into(), false)
+        } else if self.cursor.sees("<<") {
+            (self.reified_triple(triples)?, true)
         } else if self.sees_variable() {
             self.allow_variable(block)?;
             (self.variable()?.into(), false)
@@ -162,13 +201,17 @@ impl Reader<'_> {
         } else {
             return Err(self.cursor.expected(role));
         };
-        let deletes =
-            matches!(block, Block::DeleteData | Block::DeleteTemplate | Block::DeleteWhere);
-        if deletes && matches!(node, TermPattern::BlankNode(_)) {
-            let cause = format!("blank nodes are not allowed in {}", block.name());
-            return Err(self.cursor.error(start, cause));
+        if let TermPattern::BlankNode(_) = node {
+            self.allow_blank_node(block, start)?;
         }
         Ok((node, has_triples))
+    }
+
+    pub(super) fn allow_blank_node(&self, block: Block, start: usize) -> Result<()> {
+        if !matches!(block, Block::DeleteData | Block::DeleteTemplate | Block::DeleteWhere) {
+            return Ok(());
+        }
+        Err(self.cursor.error(start, format!("blank nodes are not allowed in {}", block.name())))
     }
 
     pub(super) fn allow_variable(&self, block: Block) -> Result<()> {
@@ -234,11 +277,12 @@ pub fn triple(
 }
 
 /// The bytes that a copy of a term takes.
-fn size(term: &TermPattern) -> usize {
+pub fn size(term: &TermPattern) -> usize {
     match term {
         TermPattern::NamedNode(iri) => iri.as_str().len(),
         TermPattern::BlankNode(node) => node.as_str().len(),
         TermPattern::Literal(literal) => literal.value().len() + literal.datatype().as_str().len(),
         TermPattern::Variable(variable) => variable.as_str().len(),
+        TermPattern::Triple(_) => leaves(term).iter().map(size).sum(),
     }
 }

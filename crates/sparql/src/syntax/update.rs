@@ -252,12 +252,16 @@ impl<'t> Reader<'t> {
 
 /// The pattern that matches a quad of `DELETE WHERE`. To the evaluator, a typed string is a string.
 fn matching(quad: &QuadPattern) -> GraphPattern {
-    let object = match &quad.object {
-        TermPattern::Literal(literal) if literal.datatype() == TYPED_STRING => {
-            Literal::from(literal.value()).into()
-        }
-        object => object.clone(),
-    };
+    let mut object = quad.object.clone();
+    let mut innermost = &mut object;
+    while let TermPattern::Triple(triple) = innermost {
+        innermost = &mut triple.object;
+    }
+    if let TermPattern::Literal(literal) = innermost
+        && literal.datatype() == TYPED_STRING
+    {
+        *literal = Literal::from(literal.value());
+    }
     let patterns = vec![triple(quad.subject.clone(), quad.predicate.clone(), object)];
     let pattern = GraphPattern::Bgp { patterns };
     let name = match &quad.graph_name {

@@ -1,13 +1,13 @@
 //! Fields to and from JSON.
 
 use oxrdf::vocab::xsd;
-use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term};
+use oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term, TermRef};
 use oxsdatatypes as xs;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value as Json, json};
 
 use super::lexical::{self, BadTerm};
-use super::{Fields, Value};
+use super::{Fields, Value, nested};
 
 /// The datatype that turns a posted string into an IRI.
 pub const IRI: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("http://EventFramework/Schema/IRI");
@@ -20,12 +20,14 @@ pub enum ValueError {
     Array,
     #[error(r#"an object must be {{"@id": …}}, or {{"@value": …}} with "@type" or "@language""#)]
     Object,
-    #[error("{0:?} is not uri, bnode or literal")]
+    #[error("{0:?} is not a uri, a bnode, a literal or a triple")]
     TermType(String),
     #[error("{0:?} is not a blank node label")]
     BlankNodeLabel(String),
     #[error("{node} is a blank node, not a {datatype}")]
     BlankNodeCast { node: BlankNode, datatype: NamedNode },
+    #[error("a triple term is not a {0}")]
+    TripleCast(NamedNode),
     #[error("{text:?} is not an xsd:{datatype}")]
     LexicalForm { text: String, datatype: String },
     #[error(transparent)]
@@ -60,46 +62,84 @@ fn significant_digits(decimal: &str) -> usize {
 
 /// Fields without loss, as a row of SPARQL's JSON results.
 pub fn bindings(fields: &Fields) -> Json {
-    fields.iter().map(|(name, value)| (name.to_string(), binding(&value.term()))).collect()
+    fields
+        .iter()
+        .map(|(name, value)| (name.to_string(), binding(Term::as_ref(&value.term()))))
+        .collect()
 }
 
-fn binding(term: &Term) -> Json {
+fn binding(term: TermRef<'_>) -> Json {
     match term {
-        Term::NamedNode(iri) => json!({"type": "uri", "value": iri.as_str()}),
-        Term::BlankNode(node) => json!({"type": "bnode", "value": node.as_str()}),
-        Term::Literal(literal) => {
+        TermRef::NamedNode(iri) => json!({"type": "uri", "value": iri.as_str()}),
+        TermRef::BlankNode(node) => json!({"type": "bnode", "value": node.as_str()}),
+        TermRef::Literal(literal) => {
             let mut binding = json!({"type": "literal", "value": literal.value()});
             if let Some(language) = literal.language() {
                 binding["xml:lang"] = language.into();
             } else if literal.datatype() != xsd::STRING {
                 binding["datatype"] = literal.datatype().as_str().into();
             }
+            if let Some(direction) = literal.direction() {
+                binding["its:dir"] = direction.to_string().into();
+            }
             binding
+        }
+        TermRef::Triple(triple) => {
+            let [subject, predicate, object] = nested::parts(triple).map(binding);
+            json!({"type": "triple", "value": {"subject": subject, "predicate": predicate, "object": object}})
         }
     }
 }
 
-/// One term of [`bindings`], read back.
+/// One term of SPARQL's JSON results, as [`bindings`] writes it.
 #[derive(Deserialize)]
 pub struct Binding {
-    r#type: String,
-    value: String,
-    datatype: Option<String>,
+    pub r#type: String,
+    pub value: BindingValue,
+    pub datatype: Option<String>,
     #[serde(rename = "xml:lang")]
-    language: Option<String>,
+    pub language: Option<String>,
+    #[serde(rename = "its:dir")]
+    pub direction: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum BindingValue {
+    Text(String),
+    Triple { subject: Box<Binding>, predicate: Box<Binding>, object: Box<Binding> },
 }
 
 impl Binding {
     pub fn term(self) -> Result<Term, ValueError> {
-        match (&*self.r#type, self.datatype, self.language) {
-            ("uri", ..) => iri(&self.value).map(Term::from),
-            ("bnode", ..) => blank_node(&self.value),
-            ("literal", _, Some(language)) => tagged(&self.value, &language),
-            ("literal", Some(datatype), _) => {
-                Ok(Literal::new_typed_literal(self.value, iri(&datatype)?).into())
+        self.term_with(&blank_node)
+    }
+
+    /// `node` gives the blank node of a label.
+    pub fn term_with(
+        self,
+        node: &dyn Fn(&str) -> Result<Term, ValueError>,
+    ) -> Result<Term, ValueError> {
+        let text = match self.value {
+            BindingValue::Text(text) => text,
+            BindingValue::Triple { subject, predicate, object } => {
+                let [subject, predicate, object] =
+                    [subject, predicate, object].map(|part| part.term_with(node));
+                return nested::triple_term(subject?, predicate?, object?)
+                    .ok_or(ValueError::TermType(self.r#type));
             }
-            ("literal", ..) => Ok(Literal::from(self.value).into()),
-            (other, ..) => Err(ValueError::TermType(other.into())),
+        };
+        match (&*self.r#type, self.datatype, self.language.filter(|tag| !tag.is_empty())) {
+            ("uri", ..) => iri(text.trim()).map(Term::from),
+            ("bnode", ..) => node(text.trim()),
+            ("literal" | "typed-literal", _, Some(language)) => {
+                Ok(lexical::directed(text, &language, self.direction.as_deref())?.into())
+            }
+            ("literal" | "typed-literal", Some(datatype), _) => {
+                Ok(Literal::new_typed_literal(text, iri(&datatype)?).into())
+            }
+            ("literal", ..) => Ok(Literal::from(text).into()),
+            _ => Err(ValueError::TermType(self.r#type)),
         }
     }
 }
@@ -138,6 +178,7 @@ pub fn cast(term: Term, datatype: &NamedNode) -> Result<Term, ValueError> {
     match term {
         Term::Literal(literal) => convert(literal.value(), datatype.as_ref()),
         Term::NamedNode(iri) => convert(iri.as_str(), datatype.as_ref()),
+        Term::Triple(_) => Err(ValueError::TripleCast(datatype.clone())),
         node if *datatype == IRI => Ok(node),
         Term::BlankNode(node) => {
             Err(ValueError::BlankNodeCast { node, datatype: datatype.clone() })
@@ -158,7 +199,11 @@ fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, ValueError> {
             Some(name) => term(value, Some(&iri(&format!("{XSD}{name}"))?)),
             None => term(value, Some(&iri(datatype)?)),
         },
-        (2, _, Some(Json::String(value)), _, Some(language)) => tagged(value, language).map(Some),
+        (members, _, Some(Json::String(value)), _, Some(language))
+            if members == 2 + usize::from(text("@direction").is_some()) =>
+        {
+            Ok(Some(lexical::directed(value, language, text("@direction"))?.into()))
+        }
         _ => Err(ValueError::Object),
     }
 }
@@ -166,10 +211,6 @@ fn json_ld(object: &Map<String, Json>) -> Result<Option<Term>, ValueError> {
 fn blank_node(label: &str) -> Result<Term, ValueError> {
     let wrong = |_| ValueError::BlankNodeLabel(format!("_:{label}"));
     BlankNode::new(label).map(Term::from).map_err(wrong)
-}
-
-fn tagged(text: &str, language: &str) -> Result<Term, ValueError> {
-    Ok(lexical::tagged(text, language)?.into())
 }
 
 fn iri(text: &str) -> Result<NamedNode, ValueError> {

@@ -3,8 +3,10 @@
 //! Published data has many that RFC 3987 and BCP 47 forbid, such as `<http://a/b#c#d>` and
 //! `@zh-classical`, and other stores hold them.
 
+use std::borrow::Cow;
+
 use oxiri::Iri;
-use oxrdf::{Literal, NamedNode};
+use oxrdf::{BaseDirection, Literal, LiteralRef, NamedNode};
 
 /// The signs that a backslash lets into a local name.
 pub const ESCAPED_IN_NAMES: &str = "_~.-!$&'()*+,;=/?#@%";
@@ -64,6 +66,47 @@ pub fn check_language_tag(tag: &str) -> Result<(), BadTerm> {
 pub fn tagged(text: impl Into<String>, tag: &str) -> Result<Literal, BadTerm> {
     check_language_tag(tag)?;
     Ok(Literal::new_language_tagged_literal_unchecked(text, tag.to_ascii_lowercase()))
+}
+
+/// As [`tagged`], with a base direction if there is one.
+pub fn directed(
+    text: impl Into<String>,
+    tag: &str,
+    direction: Option<&str>,
+) -> Result<Literal, BadTerm> {
+    let literal = tagged(text, tag)?;
+    let Some(direction) = direction else { return Ok(literal) };
+    let full = format!("{}--{direction}", tag.to_ascii_lowercase());
+    check_full_tag(&full)?;
+    Ok(with_full_tag(literal.value(), &full))
+}
+
+/// The language tag of a literal with any base direction, as they are written after `@`.
+pub fn full_tag(literal: LiteralRef<'_>) -> Option<Cow<'_, str>> {
+    let tag = literal.language()?;
+    Some(literal.direction().map_or(tag.into(), |direction| format!("{tag}--{direction}").into()))
+}
+
+/// The inverse of [`full_tag`]. The tag is neither checked nor put in lower case.
+pub fn with_full_tag(text: impl Into<String>, full: &str) -> Literal {
+    match split_full_tag(full) {
+        (tag, Some(direction)) => {
+            Literal::new_directional_language_tagged_literal_unchecked(text, tag, direction)
+        }
+        (tag, None) => Literal::new_language_tagged_literal_unchecked(text, tag),
+    }
+}
+
+pub fn check_full_tag(full: &str) -> Result<(), BadTerm> {
+    check_language_tag(split_full_tag(full).0)
+}
+
+fn split_full_tag(full: &str) -> (&str, Option<BaseDirection>) {
+    match full.rsplit_once("--") {
+        Some((tag, "ltr")) => (tag, Some(BaseDirection::Ltr)),
+        Some((tag, "rtl")) => (tag, Some(BaseDirection::Rtl)),
+        _ => (full, None),
+    }
 }
 
 /// `PN_CHARS_BASE`: what starts a prefix. With `_`, it is what starts a name in XML.

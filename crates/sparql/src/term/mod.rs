@@ -7,6 +7,7 @@ pub mod json;
 mod key;
 pub mod lexical;
 mod miss;
+pub mod nested;
 mod number;
 pub(crate) mod numeric;
 mod quad;

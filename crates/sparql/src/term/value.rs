@@ -7,11 +7,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use oxrdf::vocab::xsd;
-use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term};
+use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term, TermRef};
 use oxsdatatypes::{Decimal, Double};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::Number;
+use super::{Number, lexical, nested};
 
 /// What fills up a short string. No UTF-8 has it.
 const PADDING: u8 = 0xFF;
@@ -126,6 +126,16 @@ impl Value {
     }
 
     #[inline]
+    pub fn is_triple(&self) -> bool {
+        self.shared().is_some_and(Term::is_triple)
+    }
+
+    /// Whether it is a blank node, or a triple term with one inside.
+    pub fn has_blank_node(&self) -> bool {
+        self.shared().is_some_and(|term| nested::leaves(term).any(|leaf| leaf.is_blank_node()))
+    }
+
+    #[inline]
     pub fn is_string(&self) -> bool {
         matches!(self.0, Form::String(_)) || self.string().is_some()
     }
@@ -168,12 +178,13 @@ impl Value {
         }
     }
 
-    /// The IRI, the lexical form, or `_:` and the blank node's label.
+    /// The IRI, the lexical form, `_:` and the blank node's label, or the triple term as in N-Triples.
     pub fn text(&self) -> String {
         match &*self.term() {
             Term::NamedNode(iri) => iri.as_str().to_owned(),
             Term::BlankNode(node) => node.to_string(),
             Term::Literal(literal) => literal.value().to_owned(),
+            triple @ Term::Triple(_) => triple.to_string(),
         }
     }
 
@@ -182,23 +193,16 @@ impl Value {
     pub fn size(&self) -> usize {
         match self.shared() {
             None => 0,
-            Some(Term::NamedNode(iri)) => iri.as_str().len(),
-            Some(Term::BlankNode(node)) => node.as_str().len(),
-            Some(Term::Literal(literal)) => literal.value().len(),
+            Some(triple @ Term::Triple(_)) => {
+                nested::leaves(triple).map(|leaf| parts(leaf).1.len()).sum()
+            }
+            Some(term) => parts(term.as_ref()).1.len(),
         }
     }
 
     /// The form on disk: a tag, then the parts, the last of which may hold any text.
     pub fn encode(&self) -> String {
-        match &*self.term() {
-            Term::NamedNode(iri) => ["<", iri.as_str()].concat(),
-            Term::BlankNode(node) => ["_", node.as_str()].concat(),
-            Term::Literal(literal) => match literal.language() {
-                Some(language) => ["@", language, " ", literal.value()].concat(),
-                None if literal.datatype() == xsd::STRING => ["\"", literal.value()].concat(),
-                None => ["^", literal.datatype().as_str(), " ", literal.value()].concat(),
-            },
-        }
+        encode(Term::as_ref(&self.term()))
     }
 
     pub fn decode(encoded: &str) -> Option<Self> {
@@ -211,8 +215,15 @@ impl Value {
             ("_", label) => BlankNode::new_unchecked(label).into(),
             ("\"", text) => Literal::new_simple_literal(text).into(),
             ("@", rest) => {
-                let (language, text) = rest.split_once(' ')?;
-                Literal::new_language_tagged_literal_unchecked(text, language).into()
+                let (tag, text) = rest.split_once(' ')?;
+                lexical::with_full_tag(text, tag).into()
+            }
+            ("(", rest) => {
+                let (subject, rest) = split_counted(rest)?;
+                let (predicate, object) = split_counted(rest)?;
+                let [subject, predicate, object] =
+                    [subject, predicate, object].map(Self::decode_term);
+                nested::triple_term(subject?, predicate?, object?)?
             }
             ("^", rest) => {
                 let (datatype, text) = rest.split_once(' ')?;
@@ -221,6 +232,28 @@ impl Value {
             _ => return None,
         })
     }
+}
+
+fn encode(term: TermRef<'_>) -> String {
+    match term {
+        TermRef::NamedNode(iri) => ["<", iri.as_str()].concat(),
+        TermRef::BlankNode(node) => ["_", node.as_str()].concat(),
+        TermRef::Literal(literal) => match lexical::full_tag(literal) {
+            Some(tag) => ["@", &tag, " ", literal.value()].concat(),
+            None if literal.datatype() == xsd::STRING => ["\"", literal.value()].concat(),
+            None => ["^", literal.datatype().as_str(), " ", literal.value()].concat(),
+        },
+        TermRef::Triple(triple) => {
+            let [subject, predicate, object] = nested::parts(triple).map(encode);
+            format!("({} {subject}{} {predicate}{object}", subject.len(), predicate.len())
+        }
+    }
+}
+
+/// Splits a text that starts with a length and a space into the part of that length, and the rest.
+fn split_counted(text: &str) -> Option<(&str, &str)> {
+    let (length, rest) = text.split_once(' ')?;
+    rest.split_at_checked(length.parse().ok()?)
 }
 
 impl From<Number> for Value {
@@ -248,7 +281,7 @@ impl Ord for Value {
             (Form::Double(own), Form::Double(other)) => own.cmp(other),
             (Form::Decimal(own), Form::Decimal(other)) => own.cmp(other),
             (Form::String(own), Form::String(other)) => own.swap_bytes().cmp(&other.swap_bytes()),
-            (Form::Shared(own), Form::Shared(other)) => parts(own).cmp(&parts(other)),
+            (Form::Shared(own), Form::Shared(other)) => compare_terms(own, other),
             (own, other) => own.rank().cmp(&other.rank()),
         }
     }
@@ -261,14 +294,25 @@ impl PartialOrd for Value {
     }
 }
 
-/// The kind of a term, its text, its datatype and its language.
-fn parts(term: &Term) -> (u8, &str, &str, Option<&str>) {
-    match term {
-        Term::NamedNode(iri) => (0, iri.as_str(), "", None),
-        Term::BlankNode(node) => (1, node.as_str(), "", None),
-        Term::Literal(literal) => {
-            (2, literal.value(), literal.datatype().as_str(), literal.language())
+fn compare_terms(own: &Term, other: &Term) -> Ordering {
+    let leaves = |term| nested::leaves(term).map(parts);
+    match own.is_triple() || other.is_triple() {
+        true => {
+            own.is_triple().cmp(&other.is_triple()).then_with(|| leaves(own).cmp(leaves(other)))
         }
+        false => parts(own.as_ref()).cmp(&parts(other.as_ref())),
+    }
+}
+
+/// The kind of a term, its text, its datatype, and its language with any direction.
+fn parts(term: TermRef<'_>) -> (u8, &str, &str, Option<Cow<'_, str>>) {
+    match term {
+        TermRef::NamedNode(iri) => (0, iri.as_str(), "", None),
+        TermRef::BlankNode(node) => (1, node.as_str(), "", None),
+        TermRef::Literal(literal) => {
+            (2, literal.value(), literal.datatype().as_str(), lexical::full_tag(literal))
+        }
+        TermRef::Triple(_) => (3, "", "", None),
     }
 }
 

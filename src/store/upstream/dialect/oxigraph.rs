@@ -1,34 +1,60 @@
 //! The Oxigraph server.
 
-use oxrdf::Literal;
+use oxrdf::{Literal, Term, TermRef};
 use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::{Quad, Value, nested};
 
 use super::text::{self, Shape, TermRow, VARIABLES};
-use super::{DefaultGraph, Dialect, Profile, Verb, numbered};
+use super::{DefaultGraph, Dialect, Features, Profile, Verb, numbered};
 use crate::store::upstream::error::UpstreamError;
 
-const LABELS: [&str; 4] = ["g_label", "s_label", "p_label", "o_label"];
+/// How many rows one chain of `UNION` has. The planner is slow on long ones.
+const UNITED_ROWS: usize = 20;
 
-pub struct Oxigraph;
+pub struct Oxigraph(pub Features);
+
+impl Oxigraph {
+    /// An expression whose value is the stored term. `BNODE` of a label gives the stored node with that label.
+    fn expression(&self, term: TermRef<'_>) -> Result<String, UpstreamError> {
+        Ok(match term {
+            TermRef::BlankNode(node) => format!("BNODE({})", self.blank_node(node.as_str())),
+            TermRef::Triple(triple) => {
+                let [subject, predicate, object] =
+                    nested::parts(triple).map(|part| self.expression(part));
+                format!("TRIPLE({}, {}, {})", subject?, predicate?, object?)
+            }
+            _ => text::term(self, &term.into())?,
+        })
+    }
+
+    /// A group that binds the positions that a row fixes.
+    fn bindings(&self, row: &TermRow<'_>) -> Result<String, UpstreamError> {
+        let fixed =
+            VARIABLES.iter().zip(row).filter_map(|(variable, term)| Some((variable, (*term)?)));
+        let binds = fixed.map(|(variable, term)| {
+            Ok(format!("BIND({} AS ?{variable}) ", self.expression(Term::as_ref(&term.term()))?))
+        });
+        Ok(format!("{{ {}}}", binds.collect::<Result<String, UpstreamError>>()?))
+    }
+}
 
 impl Dialect for Oxigraph {
     fn profile(&self) -> &'static Profile {
         &Profile {
             name: "Oxigraph",
-            detection_query: "ASK { { SELECT (BNODE('a') AS ?a) {} } { SELECT (BNODE('a') AS ?b) {} } \
-                    LATERAL { FILTER(sameTerm(?a, ?b)) } }",
-            unsupported_mode: Some((
-                "UnionDefaultGraph",
-                "runs with --union-default-graph, which hides what its default graph holds",
-            )),
-            update_path: Some("update"),
-            data_path: "store",
             has_other_paths: false,
             queries_at_once: 4,
             takes_forms: false,
+            takes_large_updates: true,
+            takes_datasets: true,
             is_atomic: true,
+            needs_read_back: false,
+            has_stable_labels: true,
+            has_property_functions: false,
+            is_unknown: false,
+            may_cap_rows: false,
+            respells_inside_triple_terms: true,
             has_exact_results: true,
             refuses_wrong_regexes: false,
             queries_can_write: false,
@@ -39,6 +65,10 @@ impl Dialect for Oxigraph {
         }
     }
 
+    fn features(&self) -> Features {
+        self.0
+    }
+
     fn regex_flavor(&self, _: &[Expression]) -> Flavor {
         Flavor::Rust
     }
@@ -47,17 +77,24 @@ impl Dialect for Oxigraph {
         Literal::from(label).to_string()
     }
 
-    /// `BNODE` of a label gives the stored node with that label.
     fn values(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError> {
-        let is_blank = |at: usize| shape.blank[at] == Some(true);
-        let names = std::array::from_fn(|at| if is_blank(at) { LABELS[at] } else { VARIABLES[at] });
-        let nodes = (0..4).filter(|at| is_blank(*at));
-        let nodes = nodes.map(|at| format!(" BIND(BNODE(?{}) AS ?{})", LABELS[at], VARIABLES[at]));
-        Ok(text::values(self, names, rows)? + &nodes.collect::<String>())
+        if shape.has_nested_blank {
+            let groups = rows.iter().map(|row| self.bindings(row));
+            return Ok(groups.collect::<Result<Vec<_>, _>>()?.join(" UNION "));
+        }
+        let labels =
+            VARIABLES.into_iter().zip(shape.variables()).filter(|(own, label)| own != label);
+        let nodes =
+            labels.map(|(variable, label)| format!(" BIND(BNODE(?{label}) AS ?{variable})"));
+        Ok(text::values(self, shape.variables(), rows)? + &nodes.collect::<String>())
     }
 
     fn quads(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError> {
         Ok(format!("{} LATERAL {{ {} }}", self.values(shape, rows)?, shape.triple()))
+    }
+
+    fn needs_own_query(&self, shape: Shape) -> bool {
+        shape.has_nested_blank
     }
 
     fn graphs(&self, rows: Option<(Shape, &[TermRow<'_>])>) -> Result<String, UpstreamError> {
@@ -72,12 +109,14 @@ impl Dialect for Oxigraph {
     fn data(&self, verb: Verb, quads: &[&Quad]) -> Result<Vec<String>, UpstreamError> {
         let (blank, named): (Vec<_>, Vec<_>) = quads
             .iter()
-            .partition(|quad| quad.terms().iter().flatten().any(|term| term.is_blank_node()));
+            .partition(|quad| quad.terms().iter().flatten().any(|term| term.has_blank_node()));
         let mut operations = text::data(self, verb, &named)?;
         for (shape, rows) in text::by_shape(&blank) {
             let template = shape.triple();
-            let values = self.values(shape, &rows)?;
-            operations.push(format!("{verb} {{ {template} }} WHERE {{ {values} }}"));
+            for rows in rows.chunks(if shape.has_nested_blank { UNITED_ROWS } else { rows.len() }) {
+                let values = self.values(shape, rows)?;
+                operations.push(format!("{verb} {{ {template} }} WHERE {{ {values} }}"));
+            }
         }
         Ok(operations)
     }

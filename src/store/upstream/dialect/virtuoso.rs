@@ -10,18 +10,24 @@ use oxrdf::vocab::{rdf, xsd};
 use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxsdatatypes::{Date, DateTime, TimezoneOffset};
 use spargebra::algebra::Expression;
+use triplewire_sparql::BASE;
 use triplewire_sparql::regex::{self, Flavor};
-use triplewire_sparql::term::{Quad, Value, json};
-use triplewire_sparql::{BASE, TYPED_STRING};
+use triplewire_sparql::term::{Quad, Value, digest, json};
 
+use super::check::{self, Check};
 use super::text::{self, Shape, TermRow};
-use super::{DefaultGraph, Dialect, Profile, StoredForm, Verb, default_form};
+use super::{DefaultGraph, Dialect, Profile, StoredForm, Verb, default_form, string_spellings};
 use crate::store::UpdateError;
 use crate::store::upstream::error::UpstreamError;
 
 const NODE: &str = "nodeID://";
-const SYSTEM_GRAPHS: [&str; 3] =
-    ["http://www.openlinksw.com/schemas/", "http://www.w3.org/ns/ldp#", "http://localuriqaserver/"];
+const SYSTEM_GRAPHS: [&str; 5] = [
+    "http://www.openlinksw.com/schemas/",
+    "http://www.w3.org/ns/ldp#",
+    "http://localuriqaserver/",
+    "urn:activitystreams-owl:map",
+    "urn:core:services:sparql",
+];
 /// How many digits of a decimal's fraction Virtuoso shows.
 const FRACTION_DIGITS: usize = 15;
 
@@ -37,14 +43,18 @@ impl Dialect for Virtuoso {
     fn profile(&self) -> &'static Profile {
         &Profile {
             name: "Virtuoso",
-            detection_query: "ASK { FILTER(isBlank(<nodeID://b1>)) }",
-            unsupported_mode: None,
-            update_path: None,
-            data_path: "sparql-graph-crud",
             has_other_paths: false,
             queries_at_once: 1,
             takes_forms: true,
+            takes_large_updates: false,
+            takes_datasets: true,
             is_atomic: false,
+            needs_read_back: true,
+            has_stable_labels: true,
+            has_property_functions: false,
+            is_unknown: false,
+            may_cap_rows: true,
+            respells_inside_triple_terms: false,
             has_exact_results: false,
             refuses_wrong_regexes: false,
             queries_can_write: true,
@@ -53,6 +63,10 @@ impl Dialect for Virtuoso {
             default_graph: DefaultGraph::Union,
             extension_iris: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
         }
+    }
+
+    fn check_way(&self) -> Option<Check> {
+        Some(Check::NumberAsSubject)
     }
 
     /// Virtuoso turns a `REGEX` of plain text without flags into a `LIKE`. Its `$` is then the very
@@ -69,13 +83,21 @@ impl Dialect for Virtuoso {
         format!("<{NODE}{label}>")
     }
 
-    /// Virtuoso shows six digits of a double.
+    /// A label must be a number. Those that are made here lie above [`NEXT_NODE`].
+    fn labelled_node(&self, label: &str) -> BlankNode {
+        let own = label.strip_prefix('b').and_then(|number| number.parse::<u64>().ok());
+        let number =
+            own.filter(|number| *number < 1 << 62).unwrap_or(digest([label]) as u64 >> 4 | 1 << 61);
+        BlankNode::new_unchecked(format!("b{number}"))
+    }
+
+    /// Virtuoso 7.2.5 shows six digits of a double.
     fn exact(&self, variable: &str) -> Option<String> {
         (variable == "o").then(|| r#"IF(isNumeric(?o), bif:sprintf("%.17g", ?o), "")"#.into())
     }
 
-    fn read(&self, shown: Term, exact: Option<Term>) -> Term {
-        match (shown, exact) {
+    fn read(&self, shown: Term, exact: Option<Term>) -> Result<Term, UpstreamError> {
+        Ok(match (shown, exact) {
             (Term::BlankNode(node), _) => {
                 BlankNode::new_unchecked(node.as_str().trim_start_matches(NODE)).into()
             }
@@ -94,7 +116,7 @@ impl Dialect for Virtuoso {
                     .into()
             }
             (shown, _) => shown,
-        }
+        })
     }
 
     fn is_truncated(&self, headers: &HeaderMap) -> Result<bool, UpstreamError> {
@@ -119,7 +141,7 @@ impl Dialect for Virtuoso {
         if let Some(object) = rows[0][3].filter(|object| {
             is_comparable(&object.term()) && rows.iter().all(|row| row[3] == Some(object))
         }) {
-            let objects = text::list(self, &spellings(object), ", ")?;
+            let objects = text::list(self, &self.spellings(object), ", ")?;
             pattern += &format!(" FILTER(?o IN ({objects}, <urn:triplewire:nothing>))");
         }
         Ok(pattern)
@@ -132,15 +154,6 @@ impl Dialect for Virtuoso {
     /// Even queries deadlock, when they name terms that are new to the store.
     fn is_transient(&self, message: &str) -> bool {
         message.starts_with("Virtuoso 40001")
-    }
-
-    fn graphs(&self, rows: Option<(Shape, &[TermRow<'_>])>) -> Result<String, UpstreamError> {
-        Ok(match rows {
-            Some((shape, rows)) => {
-                format!("{} FILTER EXISTS {{ GRAPH ?g {{ ?s ?p ?o }} }}", self.values(shape, rows)?)
-            }
-            None => "{ SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } } }".into(),
-        })
     }
 
     fn stored_forms(&self, terms: &[&Value]) -> Result<String, UpstreamError> {
@@ -172,6 +185,7 @@ impl Dialect for Virtuoso {
                     _ => StoredForm::AsGiven,
                 }
             }
+            Term::Triple(_) => StoredForm::AsGiven,
             Term::Literal(literal) => match literal.language().map(str::to_lowercase) {
                 Some(tag) => StoredForm::Known(
                     Literal::new_language_tagged_literal_unchecked(literal.value(), tag).into(),
@@ -239,17 +253,15 @@ impl Dialect for Virtuoso {
         Err(UpdateError::Unsupported(format!("Virtuoso cannot store {literal} as it is")))
     }
 
-    /// A string goes in both its spellings, and a decimal may have more digits than were shown.
+    fn spellings(&self, object: &Value) -> Vec<Value> {
+        string_spellings(object)
+    }
+
+    /// A decimal may have more digits than were shown.
     fn data(&self, verb: Verb, quads: &[&Quad]) -> Result<Vec<String>, UpstreamError> {
-        if verb == Verb::Insert {
-            return text::data(self, verb, quads);
-        }
-        let spelled = quads.iter().flat_map(|quad| {
-            spellings(&quad.object).into_iter().map(|object| Quad { object, ..(*quad).clone() })
-        });
-        let mut operations = text::data(self, verb, &Vec::from_iter(&spelled.collect::<Vec<_>>()))?;
+        let mut operations = text::data(self, verb, quads)?;
         for Quad { graph, subject, predicate, object } in
-            quads.iter().filter(|quad| is_rounded(&quad.object.term()))
+            quads.iter().filter(|quad| verb == Verb::Delete && is_rounded(&quad.object.term()))
         {
             let graph = text::graph(self, graph)?;
             let triple = text::list(self, [subject, predicate], " ")?;
@@ -263,7 +275,7 @@ impl Dialect for Virtuoso {
     }
 
     fn no_op_update(&self) -> &'static str {
-        "DELETE DATA { GRAPH <urn:triplewire:nothing> { <urn:triplewire:nothing> a 0 } }"
+        check::NO_OP
     }
 }
 
@@ -275,19 +287,6 @@ where
     let rounded = rounded.parse::<N>().ok()?;
     let exact = exact.parse::<N>().ok()?;
     rounded.partial_cmp(&exact)?.is_ne().then(|| format!("{exact:?}"))
-}
-
-/// Virtuoso keeps a string apart from the same string with `^^xsd:string`. RDF does not.
-fn spellings(term: &Value) -> Vec<Value> {
-    let datatypes = [xsd::STRING, TYPED_STRING];
-    match &*term.term() {
-        Term::Literal(literal) if datatypes.contains(&literal.datatype()) => {
-            let spelled =
-                |datatype| Value::new(Literal::new_typed_literal(literal.value(), datatype));
-            datatypes.map(spelled).into()
-        }
-        _ => vec![term.clone()],
-    }
 }
 
 fn is_exact_number(literal: &Literal) -> bool {
@@ -311,7 +310,7 @@ fn is_rounded(term: &Term) -> bool {
 fn is_comparable(term: &Term) -> bool {
     let Term::Literal(literal) = term else { return true };
     let datatype = literal.datatype();
-    let is_special = [xsd::TIME, rdf::XML_LITERAL].contains(&datatype)
+    let is_special = [xsd::TIME, xsd::FLOAT, rdf::XML_LITERAL].contains(&datatype)
         || ["#Geometry", "#wktLiteral"].iter().any(|end| datatype.as_str().ends_with(end));
     !is_special && !is_rounded(term) && Virtuoso.check(literal).is_ok()
 }

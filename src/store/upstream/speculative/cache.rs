@@ -1,17 +1,20 @@
 //! What the store has answered so far in one speculative transaction.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use triplewire_sparql::term::Value;
+use oxrdf::TermRef;
+use triplewire_sparql::term::{Value, nested};
 
 use super::dictionary::Dictionary;
 use super::index::QuadIndex;
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern};
 use crate::store::upstream::dialect::{DefaultGraph, Dialect};
 use crate::store::upstream::error::UpstreamError;
-use crate::store::upstream::session::{Row, SelectQuery};
+use crate::store::upstream::precondition::Precondition;
+use crate::store::upstream::select::{Row, SelectQuery};
 
 /// Something to read from the store.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,7 +37,7 @@ pub enum ReadRequest {
 /// In `quads` and `covered`, the value tells whether the client itself was shown it. What only
 /// Triplewire's own credentials showed must not reach a client's `WHERE`.
 pub struct ReadCache {
-    pub dialect: &'static dyn Dialect,
+    pub dialect: Arc<dyn Dialect>,
     pub terms: Dictionary,
     /// Every quad that the store has shown, or that a request has changed.
     pub index: QuadIndex,
@@ -47,8 +50,13 @@ pub struct ReadCache {
     /// Whether each graph exists.
     pub graphs: IndexMap<Id, bool>,
     pub has_all_graphs: bool,
-    /// The answer to [`ReadRequest::Union`].
+    /// The answer to [`ReadRequest::Union`], if the store's data could tell.
     pub is_union: Option<bool>,
+    pub was_union_asked: bool,
+    /// The whole answers so far, if a write is going to rely on them.
+    pub precondition: Option<Precondition>,
+    /// Whether the store has shown a quoted triple where the evaluator takes no triple term.
+    pub has_quoted_subject: bool,
     pub solutions: HashMap<ReadRequest, Vec<Row>>,
     /// Why each failed read of a rule failed.
     pub failures: HashMap<ReadRequest, UpstreamError>,
@@ -59,15 +67,15 @@ pub struct ReadCache {
 }
 
 impl ReadCache {
-    pub fn new(dialect: &'static dyn Dialect, time_for_rules: Duration) -> Self {
+    pub fn new(dialect: Arc<dyn Dialect>, time_for_rules: Duration) -> Self {
         let is_union = match dialect.profile().default_graph {
             DefaultGraph::Own => Some(false),
             DefaultGraph::OwnOrUnion(_) => None,
-            DefaultGraph::Union => Some(true),
+            DefaultGraph::Union | DefaultGraph::OwnAndUnion => Some(true),
         };
         Self {
+            terms: Dictionary::new(dialect.clone()),
             dialect,
-            terms: Dictionary::new(dialect),
             index: QuadIndex::default(),
             quads: HashMap::new(),
             covered: HashMap::new(),
@@ -75,6 +83,9 @@ impl ReadCache {
             graphs: IndexMap::new(),
             has_all_graphs: false,
             is_union,
+            was_union_asked: false,
+            precondition: None,
+            has_quoted_subject: false,
             solutions: HashMap::new(),
             failures: HashMap::new(),
             rules_failing_since: None,
@@ -107,9 +118,23 @@ impl ReadCache {
 
     /// Whether no quad of the store can fit.
     fn matches_nothing(&self, pattern: Pattern) -> bool {
-        let [graph, subject, predicate, _] = pattern.map(|id| id.map(|id| self.terms.value(id)));
+        let [graph, subject, predicate, object] =
+            pattern.map(|id| id.map(|id| self.terms.value(id)));
         let has_default_graph = self.dialect.profile().default_graph != DefaultGraph::Union;
+        let is_new = |leaf: TermRef<'_>| {
+            leaf.is_blank_node()
+                && self
+                    .terms
+                    .known_id(&Value::new(leaf))
+                    .is_some_and(|id| self.terms.is_new_blank_node(id))
+        };
         pattern.iter().flatten().any(|id| self.terms.is_new_blank_node(*id))
+            || object
+                .filter(|term| term.is_triple())
+                .is_some_and(|term| nested::leaves(&term.term()).any(is_new))
+            || graph.is_some_and(Value::is_triple)
+            || (subject.is_some_and(Value::is_triple)
+                && !self.dialect.features().has_quoted_triples)
             || [graph, subject].iter().flatten().any(|term| term.is_literal())
             || predicate.is_some_and(|term| !term.is_named_node())
             || (pattern[0] == Some(DEFAULT_GRAPH) && !has_default_graph)

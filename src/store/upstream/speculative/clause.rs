@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use oxrdf::Term;
-use spargebra::algebra::{Expression, Function, GraphPattern as P};
+use oxrdf::{NamedNode, Variable};
+use spargebra::algebra::{Expression, Function, GraphPattern as P, PropertyPathExpression as Path};
 use spargebra::term::NamedNodePattern;
 use triplewire_sparql::{Part, RegexError, Usage, regex};
 
@@ -30,9 +30,35 @@ pub fn may_differ_between_stores(pattern: &mut P, usage: &Usage) -> bool {
         Expression::Literal(literal) => found |= literal.language().is_some(),
         other => found |= matches!(other, Expression::Divide(..)),
     });
-    let is_new =
-        |function| RANDOM.contains(function) || matches!(function, Function::Now | Function::BNode);
-    found && !usage.functions.iter().any(is_new)
+    found && !usage.functions.iter().any(makes_new_value)
+}
+
+/// The variables that may get other values each time that a store evaluates the pattern on the same data.
+pub fn volatile_variables(pattern: &mut P) -> HashSet<Variable> {
+    let mut assignments = Vec::new();
+    let mut parts = vec![Part::Pattern(pattern)];
+    while let Some(mut part) = parts.pop() {
+        if let Part::Pattern(P::Extend { variable, expression, .. }) = &mut part {
+            assignments.push((variable.clone(), Usage::of(Part::Expression(expression))));
+        }
+        parts.extend(part.children());
+    }
+    let is_volatile =
+        |function: &Function| makes_new_value(function) || store_only_function(function).is_some();
+    let mut volatile = HashSet::<Variable>::new();
+    // An assignment comes after those that it reads.
+    for (variable, usage) in assignments.into_iter().rev() {
+        if usage.functions.iter().any(is_volatile)
+            || volatile.iter().any(|own| usage.read.contains(own.as_str()))
+        {
+            volatile.insert(variable);
+        }
+    }
+    volatile
+}
+
+pub fn makes_new_value(function: &Function) -> bool {
+    RANDOM.contains(function) || matches!(function, Function::Now | Function::BNode)
 }
 
 /// A regular expression whose meaning only the store knows.
@@ -54,7 +80,7 @@ pub fn store_only_function(function: &Function) -> Option<String> {
 /// What a pattern's solutions depend on.
 #[derive(Default)]
 pub struct Footprint {
-    pub predicates: HashSet<Term>,
+    pub predicates: HashSet<NamedNode>,
     /// Whether a quad with any predicate can change the solutions.
     pub anything: bool,
     /// Whether the pattern has a `GRAPH`.
@@ -71,13 +97,16 @@ impl Footprint {
                     for triple in patterns {
                         match &triple.predicate {
                             NamedNodePattern::NamedNode(iri) => {
-                                footprint.predicates.insert(iri.clone().into());
+                                footprint.predicates.insert(iri.clone());
                             }
                             NamedNodePattern::Variable(_) => footprint.anything = true,
                         }
                     }
                 }
-                Part::Pattern(P::Path { .. }) => footprint.anything = true,
+                Part::Pattern(P::Path { path, .. }) => {
+                    footprint.anything = true;
+                    footprint.add_steps(path);
+                }
                 Part::Pattern(P::Graph { inner, .. }) => {
                     // The pattern may have solutions merely because a graph exists.
                     footprint.anything |=
@@ -89,5 +118,20 @@ impl Footprint {
             parts.extend(part.children());
         }
         footprint
+    }
+
+    fn add_steps(&mut self, path: &Path) {
+        match path {
+            Path::NamedNode(iri) => _ = self.predicates.insert(iri.clone()),
+            Path::Sequence(one, other) | Path::Alternative(one, other) => {
+                self.add_steps(one);
+                self.add_steps(other);
+            }
+            Path::Reverse(inner)
+            | Path::ZeroOrMore(inner)
+            | Path::OneOrMore(inner)
+            | Path::ZeroOrOne(inner) => self.add_steps(inner),
+            Path::NegatedPropertySet(_) => {}
+        }
     }
 }

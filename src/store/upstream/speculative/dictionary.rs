@@ -1,18 +1,19 @@
 //! Numbers for terms in the form in which the store keeps them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use oxrdf::vocab::xsd;
 use oxrdf::{Literal, Term};
 use triplewire_sparql::TYPED_STRING;
-use triplewire_sparql::term::Value;
+use triplewire_sparql::term::{Value, nested};
 
 use crate::store::quads::Id;
-use crate::store::upstream::dialect::{Dialect, StoredForm};
+use crate::store::upstream::dialect::{Dialect, StoredForm, untyped};
 
 pub struct Dictionary {
-    dialect: &'static dyn Dialect,
+    dialect: Arc<dyn Dialect>,
     /// A term's number is its position.
     values: IndexSet<Value>,
     /// The stored form of each term for which that is known.
@@ -26,7 +27,7 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
-    pub fn new(dialect: &'static dyn Dialect) -> Self {
+    pub fn new(dialect: Arc<dyn Dialect>) -> Self {
         let values = IndexSet::from([Value::new(triplewire_sparql::DEFAULT_GRAPH)]);
         Self {
             dialect,
@@ -46,11 +47,26 @@ impl Dictionary {
     pub fn record(&mut self, shown: &Value) -> Id {
         let value = untyped(shown);
         let id = self.number(&value);
+        for leaf in
+            value.shared().filter(|term| term.is_triple()).into_iter().flat_map(nested::leaves)
+        {
+            if leaf.is_blank_node() {
+                self.record(&Value::new(leaf));
+            }
+        }
         if value.is_string() {
             *self.typed.entry(id).or_insert(true) &= value != *shown;
         }
         self.forms.insert(value, id);
         id
+    }
+
+    /// Records that a client's blank node is one that the store may have, under the label that the client gave it.
+    pub fn record_labelled(&mut self, given: &Value) {
+        if let Term::BlankNode(node) = &*given.term() {
+            let id = self.record(&Value::new(self.dialect.labelled_node(node.as_str())));
+            self.forms.insert(given.clone(), id);
+        }
     }
 
     /// Records the store's answer on how it would keep `given`.
@@ -87,6 +103,11 @@ impl Dictionary {
         Some(id)
     }
 
+    /// The number of a term that has been shown, or made from stored forms.
+    pub fn known_id(&self, value: &Value) -> Option<Id> {
+        self.forms.get(value).copied()
+    }
+
     /// The number of a term as it is given, for as long as its stored form is not known.
     pub fn guess_id(&mut self, given: &Value) -> Id {
         self.number(&untyped(given))
@@ -104,10 +125,10 @@ impl Dictionary {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// An object in the spelling to send.
-    pub fn spelled(&self, id: Id, was_written_typed: bool) -> Value {
+    /// An object in the spelling in which the store has shown it.
+    pub fn spelled(&self, id: Id) -> Value {
         match self.value(id) {
-            value if was_written_typed || self.typed.get(&id) == Some(&true) => {
+            value if self.typed.get(&id) == Some(&true) => {
                 Value::new(Literal::new_typed_literal(value.text(), TYPED_STRING))
             }
             value => value.clone(),
@@ -121,12 +142,4 @@ impl Dictionary {
         }
         position as Id
     }
-}
-
-pub fn is_typed_string(value: &Value) -> bool {
-    matches!(value.shared(), Some(Term::Literal(literal)) if literal.datatype() == TYPED_STRING)
-}
-
-fn untyped(value: &Value) -> Value {
-    if is_typed_string(value) { Value::new(Literal::from(value.text())) } else { value.clone() }
 }

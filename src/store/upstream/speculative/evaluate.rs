@@ -18,12 +18,14 @@ use uuid::Builder;
 use super::SpeculativeTxn;
 use super::cache::ReadRequest;
 use super::clause::{
-    Footprint, RANDOM, each_expression, may_differ_between_stores, store_only_function,
-    store_only_regex,
+    Footprint, RANDOM, each_expression, makes_new_value, may_differ_between_stores,
+    store_only_function, store_only_regex, volatile_variables,
 };
 use crate::store::edit::{Edit, Item, Purpose};
 use crate::store::modify::{Context, Grounded, Modify};
-use crate::store::upstream::session::SelectQuery;
+use crate::store::upstream::UpstreamError;
+use crate::store::upstream::dialect::DefaultGraph;
+use crate::store::upstream::select::SelectQuery;
 use crate::store::{Unnamed, UpdateError};
 
 /// Why the store cannot evaluate a clause.
@@ -41,6 +43,10 @@ enum CannotDelegate {
     NoSourceText,
     #[error("the update has both WITH and GRAPH")]
     WithAndGraph,
+    #[error("it may fetch the graphs of WITH and USING from the network; use GRAPH")]
+    Dataset,
+    #[error("another request of its transaction has other declarations")]
+    OtherPrologue,
 }
 
 impl SpeculativeTxn<'_> {
@@ -50,8 +56,14 @@ impl SpeculativeTxn<'_> {
         mut modify: Modify,
         context: &Context<'_>,
     ) -> Result<Grounded, UpdateError> {
+        let profile = self.session.dialect().profile();
+        if self.session.dialect().check_way().is_none() && modify.pattern != P::default() {
+            let cause = "the store cannot make an update depend on what was read before it, so a WHERE could lose the write of another client";
+            return Err(UpdateError::Unsupported(cause.into()));
+        }
         let usage = Usage::of(Part::Pattern(&mut modify.pattern));
-        let extension = self.extension_iri(&modify);
+        let extension =
+            self.extension_iri(&modify).or_else(|| self.computed_predicate(&mut modify.pattern));
         let store_only =
             extension.clone().or_else(|| usage.functions.iter().find_map(store_only_function));
         each_expression(&mut modify.pattern, |expression| {
@@ -64,9 +76,11 @@ impl SpeculativeTxn<'_> {
         });
         let store_only = store_only.or_else(|| store_only_regex(&mut modify.pattern));
         let deferred_before = self.deferred.borrow().len();
+        let unconfirmed_before = self.round.unconfirmed.borrow().len();
         let select = |modify: &mut _| self.select(modify, &usage, extension.is_some());
-        let prefers_store =
-            modify.prefers_store || may_differ_between_stores(&mut modify.pattern, &usage);
+        let prefers_store = may_differ_between_stores(&mut modify.pattern, &usage)
+            || ((modify.prefers_store || profile.is_unknown)
+                && !usage.functions.iter().any(makes_new_value));
         if store_only.is_none() && !(prefers_store && select(&mut modify).is_ok()) {
             self.round.read_large_pattern.set(false);
             let grounded = self.ground_locally(modify.clone(), &usage, context);
@@ -85,6 +99,7 @@ impl SpeculativeTxn<'_> {
         })?;
         // The reads that the local attempt deferred are no longer needed.
         self.deferred.borrow_mut().truncate(deferred_before);
+        self.round.unconfirmed.borrow_mut().truncate(unconfirmed_before);
         let variables = select.variables.iter().map(Variable::new_unchecked).collect();
         let read = ReadRequest::Solutions(self.round.clauses, select.into());
         if !self.cache.borrow().solutions.contains_key(&read) {
@@ -108,11 +123,21 @@ impl SpeculativeTxn<'_> {
         context: &Context<'_>,
     ) -> Result<Grounded, UpdateError> {
         let is_union = || self.cache.borrow().is_union;
+        let was_asked = || self.cache.borrow().was_union_asked;
         if modify.using.is_none() && is_union().is_none() {
-            self.request_read(Purpose::Request, ReadRequest::Union);
+            if !was_asked() {
+                self.request_read(Purpose::Request, ReadRequest::Union);
+            }
+            // Where the data cannot tell, both readings give the same until it changes.
+            if was_asked() && is_union().is_none() && !self.round.items.is_empty() {
+                self.fail(UpstreamError::Empty);
+            }
         }
-        let unnamed =
-            if is_union() == Some(true) { Unnamed::AllGraphs } else { Unnamed::DefaultGraph };
+        let unnamed = match (is_union(), self.session.dialect().profile().default_graph) {
+            (Some(true), DefaultGraph::OwnOrUnion(_)) => Unnamed::NamedGraphs,
+            (Some(true), _) => Unnamed::AllGraphs,
+            _ => Unnamed::DefaultGraph,
+        };
         each_expression(&mut modify.pattern, |expression| {
             if let Expression::Literal(literal) = expression
                 && literal.language().is_some()
@@ -181,6 +206,22 @@ impl SpeculativeTxn<'_> {
         triplewire_sparql::Tokens::new(&text).find(is_extension).map(str::to_owned)
     }
 
+    /// A predicate in the clause whose matches the store computes.
+    fn computed_predicate(&self, pattern: &mut P) -> Option<String> {
+        let is_computed = |predicate: &NamedNode| {
+            self.error.borrow().is_none()
+                && self.session.computes(predicate).unwrap_or_else(|error| {
+                    self.fail(error);
+                    false
+                })
+        };
+        Footprint::of(pattern)
+            .predicates
+            .into_iter()
+            .find(is_computed)
+            .map(|predicate| predicate.to_string())
+    }
+
     /// The clause as a query for the store, or why it cannot be one.
     fn select(
         &self,
@@ -194,7 +235,7 @@ impl SpeculativeTxn<'_> {
             Item::Quad(ids) => {
                 has_extension
                     || footprint.anything
-                    || footprint.predicates.contains(&*cache.terms.value(ids[2]).term())
+                    || matches!(&*cache.terms.value(ids[2]).term(), Term::NamedNode(iri) if footprint.predicates.contains(iri))
             }
             Item::Graph(_) => footprint.anything,
         };
@@ -211,6 +252,15 @@ impl SpeculativeTxn<'_> {
         if footprint.graphs && matches!(modify.using, Some(QueryDataset { named: None, .. })) {
             return Err(CannotDelegate::WithAndGraph);
         }
+        if modify.using.is_some() && !cache.dialect.profile().takes_datasets {
+            return Err(CannotDelegate::Dataset);
+        }
+        // Oxigraph takes declarations only at the start of an update, and the precondition repeats this query.
+        if *self.prologue.borrow_mut().get_or_insert_with(|| source.prologue.clone())
+            != source.prologue
+        {
+            return Err(CannotDelegate::OtherPrologue);
+        }
         let dataset = modify.using.as_ref().map(ToString::to_string).unwrap_or_default();
         let mut variables = Vec::new();
         modify
@@ -218,10 +268,14 @@ impl SpeculativeTxn<'_> {
             .on_in_scope_variable(|variable| variables.push(variable.as_str().to_owned()));
         variables.sort();
         variables.dedup();
+        let volatile = volatile_variables(&mut modify.pattern);
+        let is_checked = |name: &&String| !volatile.contains(&Variable::new_unchecked(*name));
         Ok(SelectQuery {
+            checked: variables.iter().filter(is_checked).cloned().collect(),
             prologue: format!("BASE <{}> {}", triplewire_sparql::BASE, source.prologue),
             variables,
-            pattern: format!("{dataset} WHERE {}", source.pattern()),
+            dataset,
+            pattern: source.pattern().into(),
         })
     }
 }

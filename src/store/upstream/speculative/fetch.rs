@@ -1,5 +1,6 @@
 //! Sends many reads to the store in few queries, and caches the answers.
 
+use std::iter;
 use std::mem::{Discriminant, discriminant};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,8 @@ use crate::store::upstream::delta::is_probe;
 use crate::store::upstream::dialect::DefaultGraph;
 use crate::store::upstream::dialect::text::{Shape, TermRow, VARIABLES};
 use crate::store::upstream::error::UpstreamError;
-use crate::store::upstream::session::{ResultPage, Row, SelectQuery, Session};
+use crate::store::upstream::select::{ResultPage, Row, SelectQuery};
+use crate::store::upstream::session::Session;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
@@ -52,9 +54,12 @@ impl ReadCache {
             let pages =
                 session.concurrently(batches.iter().map(|batch| self.query(session, batch)));
             for (batch, page) in std::iter::zip(batches, pages).rev() {
-                match page.and_then(|page| self.record(session, &batch, page)) {
+                match page.and_then(|(select, page)| self.record(session, &batch, &select, page)) {
                     Ok(follow_ups) => queue.extend(follow_ups),
-                    Err(error) if batch.purpose == Purpose::Rule => {
+                    Err(error)
+                        if batch.purpose == Purpose::Rule
+                            && !matches!(error, UpstreamError::Conflict) =>
+                    {
                         queue.extend(self.retry(session, batch, &error)?);
                     }
                     Err(error) => return Err(error),
@@ -103,12 +108,26 @@ impl ReadCache {
         &self,
         session: &Session<'_>,
         batch: &ReadBatch,
-    ) -> Result<ResultPage, UpstreamError> {
+    ) -> Result<(SelectQuery, ResultPage), UpstreamError> {
         if batch.purpose == Purpose::Rule && self.time_for_rules.is_zero() {
             return Err(UpstreamError::Timeout(session.limits().query_timeout));
         }
-        let select = self.select(&batch.reads)?;
-        session.select(batch.purpose, &select, limit(&batch.reads, session), 0).await
+        let mut select = self.select(&batch.reads)?;
+        if !self.is_relied_on(session, batch) {
+            select.checked.clear();
+        } else if !matches!(batch.reads[0], ReadRequest::Solutions(..)) {
+            select.checked.clone_from(&select.variables);
+        }
+        let page = session.select(batch.purpose, &select, limit(&batch.reads, session), 0).await?;
+        Ok((select, page))
+    }
+
+    /// Whether the answer goes into the precondition. That is checked with the client's credentials, which may not
+    /// show all that a rule's query has seen.
+    fn is_relied_on(&self, session: &Session<'_>, batch: &ReadBatch) -> bool {
+        self.precondition.is_some()
+            && !matches!(batch.reads[0], ReadRequest::StoredForm(_) | ReadRequest::Union)
+            && (batch.purpose != Purpose::Rule || session.reads_as_client(Purpose::Rule))
     }
 
     /// The terms that a read of quads or of a graph fixes.
@@ -126,7 +145,7 @@ impl ReadCache {
     fn select(&self, reads: &[ReadRequest]) -> Result<SelectQuery, UpstreamError> {
         let (shapes, rows): (Vec<_>, Vec<_>) =
             reads.iter().filter_map(|read| self.pattern(read)).unzip();
-        let dialect = self.dialect;
+        let dialect = &*self.dialect;
         Ok(match (&reads[0], dialect.profile().default_graph) {
             (ReadRequest::StoredForm(_), _) => {
                 SelectQuery::new(&["i", "o"], &dialect.stored_forms(&forms(reads))?)
@@ -151,22 +170,30 @@ impl ReadCache {
         &mut self,
         session: &Session<'_>,
         batch: &ReadBatch,
-        page: ResultPage,
+        select: &SelectQuery,
+        mut page: ResultPage,
     ) -> Result<Vec<ReadBatch>, UpstreamError> {
         let ReadBatch { purpose, reads } = batch;
-        let mut rows = page.rows;
         let by_client = session.reads_as_client(*purpose);
         match (&reads[..], page.is_truncated) {
             (_, false) => {}
+            ([ReadRequest::Solutions(..)], _) if page.rows.len() <= session.limits().max_quads => {
+                let cause = format!(
+                    "the store gives only {} of the solutions of the WHERE",
+                    page.rows.len()
+                );
+                return Err(UpstreamError::Inexact(cause));
+            }
             ([ReadRequest::Solutions(..)], _) => {
                 return Err(session.limits().quads().exceeded("the request reads", "rows").into());
             }
             // A few of its quads may do, or the store may evaluate the whole `WHERE` instead.
             ([ReadRequest::Quads(pattern)], _) if self.large_patterns.insert(*pattern) => {
-                self.record_quads(&rows, by_client)?;
+                page.remove_rows(|row| row.iter().flatten().any(is_probe));
+                self.record_quads(&page.rows, by_client)?;
                 return Ok(Vec::new());
             }
-            ([_], _) => rows = session.select_all(*purpose, &self.select(reads)?)?,
+            ([_], _) => page = session.select_all(*purpose, select)?,
             _ => {
                 let halves = reads.chunks(reads.len().div_ceil(2));
                 return Ok(halves
@@ -174,12 +201,23 @@ impl ReadCache {
                     .collect());
             }
         }
-        rows.retain(|row| !row.iter().flatten().any(is_probe));
+        page.remove_rows(|row| row.iter().flatten().any(is_probe));
+        if self.is_relied_on(session, batch)
+            && let Some(precondition) = &mut self.precondition
+        {
+            precondition.add(&*self.dialect, select, &page);
+        }
+        let rows = page.rows;
         match &reads[0] {
             ReadRequest::StoredForm(_) => self.record_forms(&forms(reads), &rows)?,
-            ReadRequest::Quads(_) => self.record_quads(&rows, by_client)?,
+            ReadRequest::Quads(_) => {
+                self.forget_samples(reads);
+                self.record_quads(&rows, by_client)?
+            }
             ReadRequest::Union => {
-                self.is_union = Some(rows.contains(&vec![Some(Value::new(Literal::from(true)))]))
+                self.was_union_asked = true;
+                self.is_union =
+                    rows.first().map(|row| *row == [Some(Value::new(Literal::from(true)))]);
             }
             ReadRequest::Graph(_) | ReadRequest::AllGraphs => {
                 let graphs = rows.iter().flatten().flatten();
@@ -187,9 +225,13 @@ impl ReadCache {
             }
             read @ ReadRequest::Solutions(..) => {
                 // Other terms may be computed, and so not in their stored form.
-                let nodes = rows.iter().flatten().flatten().filter(|term| term.is_blank_node());
+                let nodes = rows.iter().flatten().flatten().filter(|term| term.has_blank_node());
                 for node in nodes {
                     self.terms.record(node);
+                }
+                if self.dialect.features().has_quoted_triples {
+                    self.has_quoted_subject |=
+                        rows.iter().flatten().flatten().any(Value::is_triple);
                 }
                 self.solutions.insert(read.clone(), rows);
             }
@@ -209,6 +251,27 @@ impl ReadCache {
         Ok(Vec::new())
     }
 
+    /// Forgets the quads that only a sample has shown, and that these reads are about to confirm.
+    fn forget_samples(&mut self, reads: &[ReadRequest]) {
+        if self.large_patterns.is_empty() {
+            return;
+        }
+        for read in reads {
+            if let ReadRequest::Quads(pattern) = read {
+                let cached = iter::successors(self.index.next(*pattern, None), |ids| {
+                    self.index.next(*pattern, Some(*ids))
+                });
+                let in_pattern =
+                    cached.filter(|ids| pattern[0].is_some() || ids[0] != DEFAULT_GRAPH);
+                for ids in
+                    Vec::from_iter(in_pattern.filter(|ids| !self.covers(ids.map(Some), false)))
+                {
+                    self.quads.remove(&ids);
+                }
+            }
+        }
+    }
+
     fn record_quads(&mut self, rows: &[Row], by_client: bool) -> Result<(), UpstreamError> {
         for row in rows {
             let ids: Vec<Option<Id>> =
@@ -217,6 +280,7 @@ impl ReadCache {
                 return Err(UpstreamError::Unusable("gave a quad that lacks a term".into()));
             };
             let ids = [graph.unwrap_or(DEFAULT_GRAPH), subject, predicate, object];
+            self.has_quoted_subject |= self.terms.value(subject).is_triple();
             self.index.insert(ids);
             *self.quads.entry(ids).or_default() |= by_client;
         }

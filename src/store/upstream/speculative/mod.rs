@@ -12,27 +12,32 @@ mod dictionary;
 mod evaluate;
 mod fetch;
 mod index;
+mod observed;
 mod reader;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
 use oxrdf::Term;
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::{Quad, Value, nested};
 use uuid::Uuid;
 
 use super::delta::Delta;
+use super::dialect::{DefaultGraph, is_typed_string, unnameable, untyped};
 use super::error::UpstreamError;
+use super::precondition::Precondition;
 use super::session::Session;
-use crate::config::UPSTREAM_SPECULATIVE_ROUNDS;
+use crate::config::{STORE_CLOCK_AGE, UPSTREAM_SPECULATIVE_ROUNDS};
 use crate::disk;
 use crate::store::UpdateError;
 use crate::store::edit::{Edit, Item, Purpose, Touched};
 use crate::store::modify::{Context, Grounded, Modify};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 use cache::{ReadCache, ReadRequest};
+pub use observed::{Observed, Property};
 use reader::{Presence, Reader};
 
 pub struct SpeculativeTxn<'s> {
@@ -47,7 +52,17 @@ pub struct SpeculativeTxn<'s> {
     error: RefCell<Option<UpstreamError>>,
     /// Makes `RAND()` and `UUID()` the same in every round.
     seed: Uuid,
+    /// The declarations of the first `WHERE` that the store was to evaluate.
+    prologue: RefCell<Option<Arc<str>>>,
     round: Round,
+}
+
+/// What the last round of a transaction came to.
+pub struct Speculated<T> {
+    pub result: T,
+    pub delta: Delta,
+    /// What the store has shown on the way.
+    pub observed: Observed,
 }
 
 /// What the requests have done in one round.
@@ -55,8 +70,10 @@ pub struct SpeculativeTxn<'s> {
 struct Round {
     /// Whether each item that the requests changed is present now.
     items: IndexMap<Item, bool>,
-    /// The quads whose object a client wrote with `^^xsd:string`.
-    typed: HashSet<Ids>,
+    /// The objects that must reach the store as a client wrote them, such as a string with `^^xsd:string`.
+    written: HashMap<Ids, Value>,
+    /// The quads that were used, and that only a sample has shown.
+    unconfirmed: RefCell<IndexSet<Ids>>,
     /// How many `WHERE` clauses have run.
     clauses: usize,
     /// Whether the latest `WHERE` needed all quads of a pattern that has many.
@@ -67,13 +84,24 @@ impl<'s> SpeculativeTxn<'s> {
     pub fn new(session: &'s Session<'s>) -> Self {
         Self {
             session,
-            cache: ReadCache::new(session.dialect(), session.limits().query_timeout).into(),
+            cache: ReadCache::new(session.dialect.clone(), session.limits().query_timeout).into(),
             deferred: RefCell::default(),
             defers_reads: true,
             error: RefCell::default(),
             seed: Uuid::new_v4(),
+            prologue: RefCell::default(),
             round: Round::default(),
         }
+    }
+
+    /// A transaction whose delta has a precondition, after this many attempts that failed theirs.
+    pub fn for_write(session: &'s Session<'s>, conflicts: u32) -> Result<Self, UpstreamError> {
+        // Reading the clock now keeps the time between the other reads and the write short.
+        session.store_time(STORE_CLOCK_AGE / 2)?;
+        let mut txn = Self::new(session);
+        txn.cache.get_mut().precondition =
+            Some(Precondition { conflicts, ..Precondition::default() });
+        Ok(txn)
     }
 
     /// Takes terms as being in their stored form, so that the store is not asked for it.
@@ -83,11 +111,11 @@ impl<'s> SpeculativeTxn<'s> {
         }
     }
 
-    /// Repeats `run` until all that it reads is cached. Gives its last result, and its net change.
+    /// Repeats `run` until all that it reads is cached.
     pub fn run<T>(
         mut self,
         mut run: impl FnMut(&mut Self) -> T,
-    ) -> Result<(T, Delta), UpstreamError> {
+    ) -> Result<Speculated<T>, UpstreamError> {
         let mut time_spent = Duration::ZERO;
         for number in 0.. {
             // A long chain, as in a path, is quicker to follow one read at a time.
@@ -97,11 +125,24 @@ impl<'s> SpeculativeTxn<'s> {
             let start = Instant::now();
             let result = run(&mut self);
             time_spent += start.elapsed();
+            if self.deferred.get_mut().is_empty() {
+                let unconfirmed = self.round.unconfirmed.take().into_iter();
+                self.deferred.get_mut().extend(
+                    unconfirmed.map(|ids| (Purpose::Change, ReadRequest::Quads(ids.map(Some)))),
+                );
+            }
             let is_exact = self.deferred.get_mut().is_empty();
             self.fetch();
             match self.error.take() {
                 Some(error) => return Err(error),
-                None if is_exact => return Ok((result, self.delta())),
+                None if is_exact => {
+                    let delta = self.delta()?;
+                    return Ok(Speculated {
+                        result,
+                        delta,
+                        observed: Observed(self.cache.into_inner()),
+                    });
+                }
                 None => {}
             }
         }
@@ -115,6 +156,11 @@ impl<'s> SpeculativeTxn<'s> {
         }
     }
 
+    /// Ends the transaction with this error, unless it has one.
+    fn fail(&self, error: UpstreamError) {
+        self.error.borrow_mut().get_or_insert(error);
+    }
+
     /// Fetches the deferred reads.
     fn fetch(&self) {
         let reads = self.deferred.take();
@@ -126,12 +172,31 @@ impl<'s> SpeculativeTxn<'s> {
 
     /// The number of a term's stored form, or a guess while the store has not told that form.
     fn stored(&self, term: &Value) -> Id {
+        if term.is_triple() {
+            return self.stored_triple_term(term);
+        }
         if let Some(id) = self.cache.borrow_mut().terms.stored_id(term) {
             return id;
         }
         self.request_read(Purpose::Change, ReadRequest::StoredForm(term.clone()));
         let terms = &mut self.cache.borrow_mut().terms;
         terms.stored_id(term).unwrap_or_else(|| terms.guess_id(term))
+    }
+
+    fn stored_triple_term(&self, term: &Value) -> Id {
+        let term = untyped(term);
+        if let Some(id) = self.cache.borrow().terms.known_id(&term) {
+            return id;
+        }
+        let respells = self.session.dialect().profile().respells_inside_triple_terms;
+        let stored = nested::map_leaves(term.into_term(), &mut |leaf| match &leaf {
+            Term::Literal(literal) if !respells && literal.language().is_none() => leaf,
+            _ => {
+                let id = self.stored(&Value::new(leaf));
+                self.cache.borrow().terms.value(id).clone().into_term()
+            }
+        });
+        self.cache.borrow_mut().terms.guess_id(&Value::new(stored))
     }
 
     /// Requests a whole graph, which is cheaper than each of its quads, and tells whether it is cached.
@@ -150,9 +215,15 @@ impl<'s> SpeculativeTxn<'s> {
         self.round.items.iter().map(|(item, present)| (*item, *present)).filter(differs).collect()
     }
 
-    fn delta(&self) -> Delta {
+    fn delta(&self) -> Result<Delta, UpstreamError> {
+        let precondition = self.cache.borrow_mut().precondition.take().unwrap_or_default();
         let cache = self.cache.borrow();
-        let mut delta = Delta::default();
+        let dialect = self.session.dialect();
+        let mut delta = Delta { precondition, ..Delta::default() };
+        // Some stores clear all graphs for `CLEAR DEFAULT` if the default graph shows them.
+        let can_clear = |graph| {
+            graph != DEFAULT_GRAPH || dialect.profile().default_graph != DefaultGraph::OwnAndUnion
+        };
         let value = |id| cache.terms.value(id).clone();
         let graph = |id| (id != DEFAULT_GRAPH).then(|| value(id));
         // How many of the cached quads of each graph are left.
@@ -166,10 +237,19 @@ impl<'s> SpeculativeTxn<'s> {
                 Item::Graph(id) if present => change.created_graphs.push(value(id)),
                 Item::Graph(id) => change.dropped_graphs.push(value(id)),
                 Item::Quad(ids @ [g, s, p, o]) => {
-                    let object = cache.terms.spelled(o, present && self.round.typed.contains(&ids));
+                    let written = self.round.written.get(&ids).filter(|_| present);
+                    let object = written.cloned().unwrap_or_else(|| cache.terms.spelled(o));
                     let quad =
                         Quad { graph: graph(g), subject: value(s), predicate: value(p), object };
                     if present {
+                        let is_stored = |id: &Id| {
+                            value(*id).is_blank_node() && !cache.terms.is_new_blank_node(*id)
+                        };
+                        if !dialect.can_name_blank_nodes()
+                            && let Some(node) = ids.into_iter().find(is_stored)
+                        {
+                            return Err(unnameable(&value(node)));
+                        }
                         change.added.push(quad);
                         continue;
                     }
@@ -177,6 +257,7 @@ impl<'s> SpeculativeTxn<'s> {
                     let left = left.entry(g).or_default();
                     *left -= 1;
                     if *left == 0
+                        && can_clear(g)
                         && !value(g).is_blank_node()
                         && cache.covers([Some(g), None, None, None], false)
                     {
@@ -185,7 +266,27 @@ impl<'s> SpeculativeTxn<'s> {
                 }
             }
         }
-        delta
+        Ok(delta)
+    }
+
+    /// Where the default graph shows the named ones, stores differ on whether deleting from it deletes from them too.
+    /// That makes no difference unless a named graph has the triple.
+    fn check_default_graph(&self, quad: &Quad, inserting: bool) -> Result<(), UpdateError> {
+        let dialect = self.session.dialect();
+        if quad.graph.is_some()
+            || dialect.profile().default_graph != DefaultGraph::OwnAndUnion
+            || (inserting && dialect.shows_default_graph_alone())
+        {
+            return Ok(());
+        }
+        let Quad { subject, predicate, object, .. } = quad;
+        let pattern = quad.terms().map(|term| term.map(|term| self.stored(term)));
+        if Reader::new(self, Purpose::Change).scan(pattern).next().is_none() {
+            return Ok(());
+        }
+        Err(UpdateError::Unsupported(format!(
+            "a named graph has {subject} {predicate} {object}, and this store does not keep that apart from its default graph; name the graph with GRAPH"
+        )))
     }
 }
 
@@ -204,8 +305,11 @@ impl Edit for SpeculativeTxn<'_> {
 
     fn ids(&mut self, quad: &Quad, inserting: bool) -> disk::Result<Option<Ids>> {
         let ids = quad.terms().map(|term| term.map_or(DEFAULT_GRAPH, |term| self.stored(term)));
-        if inserting && dictionary::is_typed_string(&quad.object) {
-            self.round.typed.insert(ids);
+        if inserting
+            && (is_typed_string(&quad.object)
+                || self.session.dialect().keeps_spelling(&quad.object.term()))
+        {
+            self.round.written.insert(ids, quad.object.clone());
         }
         Ok(Some(ids))
     }
@@ -238,7 +342,18 @@ impl Edit for SpeculativeTxn<'_> {
 
     fn ground(&mut self, modify: Modify, context: &Context<'_>) -> Result<Grounded, UpdateError> {
         self.round.clauses += 1;
-        self.ground_anywhere(modify, context)
+        let grounded = self.ground_anywhere(modify, context);
+        if self.cache.get_mut().has_quoted_subject {
+            let cause = "the WHERE reads a quoted triple of RDF-star that may be a subject, which RDF 1.2 does not have";
+            return Err(UpdateError::Unsupported(cause.into()));
+        }
+        grounded
+    }
+
+    fn keep_labels(&mut self, nodes: &[Value]) {
+        for node in nodes {
+            self.cache.get_mut().terms.record_labelled(node);
+        }
     }
 
     fn check(&self, quad: &Quad, inserting: bool) -> Result<(), UpdateError> {
@@ -248,6 +363,7 @@ impl Edit for SpeculativeTxn<'_> {
                 "a variable may not name the default graph".into(),
             ));
         }
+        self.check_default_graph(quad, inserting)?;
         match &*quad.object.term() {
             Term::Literal(literal) if inserting => dialect.check(literal),
             _ => Ok(()),

@@ -45,7 +45,7 @@ impl<'t> Reader<'t> {
         let equal_values = self.txn.cache.borrow().terms.equal_values(ids[3]).to_vec();
         let objects = iter::once(ids[3]).chain(equal_values);
         match objects.map(|object| [ids[0], ids[1], ids[2], object]).find(|ids| self.shows(*ids)) {
-            Some(stored) => Presence::Present(stored),
+            Some(stored) => Presence::Present(self.confirm(stored)),
             None if is_known => Presence::Absent,
             None => Presence::Unknown,
         }
@@ -94,6 +94,21 @@ impl<'t> Reader<'t> {
         self.changed(Item::Quad(ids)).unwrap_or_else(cached)
     }
 
+    /// Makes sure that the precondition covers a quad that is used. A sample of a large pattern is no part of that.
+    fn confirm(self, ids: Ids) -> Ids {
+        let is_from_sample = {
+            let cache = self.txn.cache.borrow();
+            cache.precondition.is_some()
+                && !cache.large_patterns.is_empty()
+                && cache.has(ids, false)
+                && !cache.covers(ids.map(Some), false)
+        };
+        if is_from_sample {
+            self.txn.round.unconfirmed.borrow_mut().insert(ids);
+        }
+        ids
+    }
+
     /// Whether the store need not be asked for a quad.
     fn is_decided(self, ids: Ids) -> bool {
         self.changed(Item::Quad(ids)).is_some() || self.shows(ids)
@@ -131,7 +146,9 @@ impl<'t> Reader<'t> {
             }
             None
         };
-        self.cached(pattern).chain(iter::once_with(request_rest).flatten())
+        self.cached(pattern)
+            .map(move |ids| self.confirm(ids))
+            .chain(iter::once_with(request_rest).flatten())
     }
 
     fn cached(self, pattern: Pattern) -> impl Iterator<Item = Ids> {
@@ -226,7 +243,9 @@ impl Quads for Reader<'_> {
             _ if constant == stored => true,
             (Term::Literal(a), Term::Literal(b)) => match (a.language(), b.language()) {
                 (Some(tag), Some(other)) => {
-                    a.value() == b.value() && tag.eq_ignore_ascii_case(other)
+                    a.value() == b.value()
+                        && tag.eq_ignore_ascii_case(other)
+                        && a.direction() == b.direction()
                 }
                 _ => self.txn.stored(constant) == self.txn.stored(stored),
             },

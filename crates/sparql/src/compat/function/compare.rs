@@ -58,7 +58,15 @@ pub fn effective_boolean_value(term: TermRef<'_>) -> Option<bool> {
 
 /// Values of two known kinds are unequal, where the standard would also allow an error.
 pub fn equals(a: TermRef<'_>, b: TermRef<'_>) -> Option<bool> {
-    let (TermRef::Literal(a), TermRef::Literal(b)) = (a, b) else { return Some(a == b) };
+    let (a, b) = match (a, b) {
+        (TermRef::Literal(a), TermRef::Literal(b)) => (a, b),
+        (TermRef::Triple(a), TermRef::Triple(b))
+            if a.subject == b.subject && a.predicate == b.predicate =>
+        {
+            return equals(a.object.as_ref(), b.object.as_ref());
+        }
+        _ => return Some(a == b),
+    };
     if a.language().is_some() || b.language().is_some() {
         return Some(a.value() == b.value() && have_same_language(a, b));
     }
@@ -88,4 +96,5 @@ fn order_of_values(a: LiteralValue<'_>, b: LiteralValue<'_>) -> Option<Option<Or
 
 fn have_same_language(a: LiteralRef<'_>, b: LiteralRef<'_>) -> bool {
     a.language().unwrap_or_default().eq_ignore_ascii_case(b.language().unwrap_or_default())
+        && a.direction() == b.direction()
 }

@@ -32,6 +32,10 @@ const ERROR: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("an error");
 pub fn evaluator() -> QueryEvaluator {
     let evaluator = QueryEvaluator::new().with_custom_function(CALL.into(), |arguments| {
         let [Term::NamedNode(operation), operands @ ..] = arguments else { return None };
+        if operands.iter().any(Term::is_triple) {
+            let opened = Vec::from_iter(operands.iter().cloned().map(seal::unseal));
+            return call(operation.as_str(), &Vec::from_iter(opened.iter().map(Term::as_ref)));
+        }
         call(operation.as_str(), &Vec::from_iter(operands.iter().map(seal::open)))
     });
     aggregate::register(evaluator)
@@ -70,7 +74,9 @@ fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
         ("STR", &[Iri(iri)]) => Some(Literal::from(iri.as_str()).into()),
         ("STR", &[Lit(literal)]) => Some(Literal::from(literal.value()).into()),
         ("DATATYPE", &[Lit(literal)]) => Some(literal.datatype().into()),
-        ("STRDT", &[text, Iri(datatype)]) if datatype != rdf::LANG_STRING => {
+        ("STRDT", &[text, Iri(datatype)])
+            if ![rdf::LANG_STRING, rdf::DIR_LANG_STRING].contains(&datatype) =>
+        {
             Some(seal::seal(Literal::new_typed_literal(simple_string(text)?, datatype).into()))
         }
         ("STRLANG", &[text, tag]) => {
@@ -132,8 +138,8 @@ fn simple_string(term: TermRef<'_>) -> Option<&str> {
 
 /// A string with the language tag of another.
 fn with_language_of(model: LiteralRef<'_>, text: String) -> Term {
-    match model.language() {
-        Some(tag) => Literal::new_language_tagged_literal_unchecked(text, tag).into(),
+    match lexical::full_tag(model) {
+        Some(tag) => lexical::with_full_tag(text, &tag).into(),
         None => Literal::from(text).into(),
     }
 }

@@ -7,9 +7,14 @@ use oxrdf::vocab::xsd;
 use oxrdf::{Literal, LiteralRef, NamedNode, NamedNodeRef, Term, TermRef};
 
 use crate::term::json::XSD;
+use crate::term::nested::map_leaves;
 
 /// Seals the literals that the evaluator could spell in another way.
 pub fn seal(term: Term) -> Term {
+    map_leaves(term, &mut seal_leaf)
+}
+
+fn seal_leaf(term: Term) -> Term {
     let Term::Literal(literal) = term else { return term };
     let is_kept = match literal.datatype() {
         xsd::STRING => true,
@@ -23,13 +28,13 @@ pub fn seal(term: Term) -> Term {
     Literal::new_typed_literal(literal.destruct().0, datatype).into()
 }
 
-/// The term that was sealed, or else the term itself.
+/// The literal that was sealed, or else the term itself. What is inside a triple term stays sealed.
 pub fn open(term: &Term) -> TermRef<'_> {
     sealed_literal(term).map_or(term.as_ref(), TermRef::from)
 }
 
 pub fn unseal(term: Term) -> Term {
-    sealed_literal(&term).map(Term::from).unwrap_or(term)
+    map_leaves(term, &mut |leaf| sealed_literal(&leaf).map(Term::from).unwrap_or(leaf))
 }
 
 fn sealed_literal(term: &Term) -> Option<LiteralRef<'_>> {

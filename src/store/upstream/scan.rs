@@ -1,0 +1,202 @@
+//! Reads all quads of some patterns, in bounded memory and past any cap on the rows of an answer.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::io::{self, BufReader, Read};
+
+use foldhash::HashSet;
+use http_body_util::BodyExt;
+use hyper::body::{Buf, Bytes};
+use indexmap::IndexMap;
+use serde_json::de::IoRead;
+use triplewire_sparql::term::{Quad, Value};
+
+use super::client::{Incoming, successful_body, with_timeout};
+use super::delta::is_probe;
+use super::dialect::text::{Shape, TermRow, VARIABLES};
+use super::dialect::{DefaultGraph, untyped};
+use super::select::{Row, SelectQuery};
+use super::{Session, UpstreamError, results};
+use crate::causes::root_cause;
+use crate::config::{SCAN_OVERLAP_ROWS, UPSTREAM_READS_PER_QUERY};
+
+/// The `LIMIT` of a query for all rows. Virtuoso takes no `OFFSET` without one.
+const ALL_ROWS: usize = 1_000_000_000;
+
+/// The terms that a quad must have. An open graph is any graph, the default one too.
+pub type ScanPattern = [Option<Value>; 4];
+
+/// Which of the quads that fit the patterns are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    All,
+    /// Those with a blank node, in one answer, since the store's labels may hold for no longer.
+    WithBlankNodes,
+}
+
+impl Session<'_> {
+    /// Whether the store has more than this many quads that fit the patterns.
+    pub fn has_more_than(
+        &self,
+        patterns: &[ScanPattern],
+        count: usize,
+    ) -> Result<bool, UpstreamError> {
+        self.has_row_at(&self.scan_query(patterns, Wanted::All)?, count)
+    }
+
+    /// Gives `take` each quad that fits a pattern and is in the store from the start of the scan to its end. It may
+    /// give a quad twice. Tells whether all came in one answer.
+    pub fn scan(
+        &self,
+        patterns: &[ScanPattern],
+        wanted: Wanted,
+        take: &mut dyn FnMut(Quad) -> Result<(), UpstreamError>,
+    ) -> Result<bool, UpstreamError> {
+        let select = self.scan_query(patterns, wanted)?;
+        let hasher = foldhash::quality::RandomState::default();
+        let mut read_page = |offset, earlier: &HashSet<u64>| {
+            let mut page = Page::default();
+            self.stream(&select, ALL_ROWS, offset, |row| {
+                page.add(hasher.hash_one(&row), earlier);
+                self.quad_of(row)?.map_or(Ok(()), &mut *take)
+            })?;
+            Ok::<_, UpstreamError>(page)
+        };
+        let mut page = read_page(0, &HashSet::default())?;
+        let cap = page.rows;
+        if cap == 0 || !self.has_row_at(&select, cap)? {
+            return Ok(true);
+        }
+        // Writes move the rows. A page that repeats a row of the one before has skipped none.
+        let overlap = (cap / 2).min(SCAN_OVERLAP_ROWS.max(cap / 10));
+        let mut offset = 0;
+        while page.rows == cap {
+            offset += cap - overlap;
+            page = read_page(offset, &HashSet::from_iter(page.last_rows))?;
+            if overlap > 0 && !page.has_earlier_row {
+                return Err(UpstreamError::Conflict);
+            }
+        }
+        Ok(false)
+    }
+
+    fn scan_query(
+        &self,
+        patterns: &[ScanPattern],
+        wanted: Wanted,
+    ) -> Result<SelectQuery, UpstreamError> {
+        let has_default_graph = self.dialect.profile().default_graph != DefaultGraph::Union;
+        let mut by_shape = IndexMap::<_, Vec<TermRow<'_>>>::new();
+        for pattern in patterns {
+            let row = pattern.each_ref().map(Option::as_ref);
+            by_shape.entry(Shape::of(row, false)).or_default().push(row);
+            if has_default_graph && row[0].is_none() {
+                by_shape.entry(Shape::of(row, true)).or_default().push(row);
+            }
+        }
+        let mut branches = Vec::new();
+        for (shape, rows) in by_shape {
+            for rows in rows.chunks(UPSTREAM_READS_PER_QUERY) {
+                branches.push(format!("{{ {} }}", self.dialect.quads(shape, rows)?));
+            }
+        }
+        let mut pattern = branches.join(" UNION ");
+        if wanted == Wanted::WithBlankNodes {
+            pattern += " FILTER(isBlank(?s) || isBlank(?o) || (BOUND(?g) && isBlank(?g)))";
+        }
+        Ok(SelectQuery::new(&VARIABLES, &pattern))
+    }
+
+    fn has_row_at(&self, select: &SelectQuery, offset: usize) -> Result<bool, UpstreamError> {
+        let mut is_found = false;
+        self.stream(select, 1, offset, |_| {
+            is_found = true;
+            Ok(())
+        })?;
+        Ok(is_found)
+    }
+
+    /// Gives nothing for a quad that is not the user's.
+    fn quad_of(&self, row: Row) -> Result<Option<Quad>, UpstreamError> {
+        let Ok([graph, Some(subject), Some(predicate), Some(object)]) = <[_; 4]>::try_from(row)
+        else {
+            return Err(UpstreamError::Unusable("gave a quad that lacks a term".into()));
+        };
+        let is_system =
+            graph.as_ref().is_some_and(|graph| self.dialect.is_system_graph(&graph.term()));
+        let is_users = !is_system && !is_probe(&subject);
+        Ok(is_users.then(|| Quad { graph, subject, predicate, object: untyped(&object) }))
+    }
+
+    /// `query-timeout` limits the wait for the answer to start, and for each further part of it.
+    fn stream(
+        &self,
+        select: &SelectQuery,
+        limit: usize,
+        offset: usize,
+        mut take: impl FnMut(Row) -> Result<(), UpstreamError>,
+    ) -> Result<(), UpstreamError> {
+        let request = self.query_request(&select.text(self.dialect(), limit, offset))?;
+        let start = async {
+            let answer = self.upstream.client.read_for_rules(&request).await?;
+            if answer.status().is_success() { Ok(answer) } else { Err(refusal_in(answer).await) }
+        };
+        let answer =
+            self.upstream.runtime.block_on(with_timeout(self.limits().query_timeout, start))?;
+        self.dialect.is_truncated(answer.headers())?;
+        let body = BodyReader { session: self, body: answer.into_body(), unread: Bytes::new() };
+        let read = select.reader(self.dialect());
+        results::each_solution(IoRead::new(BufReader::new(body)), |solution| {
+            take(read(solution)?.0)
+        })
+    }
+}
+
+async fn refusal_in(answer: http::Response<Incoming>) -> UpstreamError {
+    successful_body(answer).await.expect_err("its status is no success")
+}
+
+/// What is kept of one answer, to tell whether the next follows it without a gap.
+#[derive(Default)]
+struct Page {
+    rows: usize,
+    /// The hashes of its last rows.
+    last_rows: VecDeque<u64>,
+    has_earlier_row: bool,
+}
+
+impl Page {
+    fn add(&mut self, hash: u64, earlier: &HashSet<u64>) {
+        self.rows += 1;
+        self.has_earlier_row |= earlier.contains(&hash);
+        self.last_rows.push_back(hash);
+        if self.last_rows.len() > 100 * SCAN_OVERLAP_ROWS {
+            self.last_rows.pop_front();
+        }
+    }
+}
+
+struct BodyReader<'a> {
+    session: &'a Session<'a>,
+    body: Incoming,
+    unread: Bytes,
+}
+
+impl Read for BodyReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.unread.is_empty() {
+            let next = async {
+                let frame = self.body.frame().await.transpose();
+                frame.map_err(|error| UpstreamError::Interrupted(root_cause(&error)))
+            };
+            let next = with_timeout(self.session.limits().query_timeout, next);
+            match self.session.upstream.runtime.block_on(next).map_err(io::Error::other)? {
+                Some(frame) => self.unread = frame.into_data().unwrap_or_default(),
+                None => return Ok(0),
+            }
+        }
+        let length = buffer.len().min(self.unread.len());
+        self.unread.copy_to_slice(&mut buffer[..length]);
+        Ok(length)
+    }
+}

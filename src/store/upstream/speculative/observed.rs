@@ -1,0 +1,93 @@
+//! Reads and results of a speculative transaction in plain terms, for comparing the store with what was known of it.
+
+use triplewire_sparql::term::{Quad, Value};
+
+use super::SpeculativeTxn;
+use super::cache::ReadCache;
+use super::reader::Reader;
+use crate::store::edit::Purpose;
+use crate::store::quads::{self, DEFAULT_GRAPH, Ids};
+use crate::store::upstream::{Session, UpstreamError};
+
+/// A graph, a subject and a predicate.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Property {
+    pub graph: Option<Value>,
+    pub subject: Value,
+    pub predicate: Value,
+}
+
+impl Property {
+    pub fn of(quad: &Quad) -> Self {
+        Self {
+            graph: quad.graph.clone(),
+            subject: quad.subject.clone(),
+            predicate: quad.predicate.clone(),
+        }
+    }
+
+    /// Its quads as a pattern of [`Observed::patterns`].
+    pub fn pattern(&self) -> [Option<Option<Value>>; 4] {
+        [
+            Some(self.graph.clone()),
+            Some(Some(self.subject.clone())),
+            Some(Some(self.predicate.clone())),
+            None,
+        ]
+    }
+}
+
+/// What the store has shown to a transaction.
+pub struct Observed(pub(super) ReadCache);
+
+impl Observed {
+    /// The quads of the user's graphs.
+    pub fn quads(&self) -> impl Iterator<Item = Quad> {
+        let Self(cache) = self;
+        let is_users =
+            |ids: &&Ids| !cache.dialect.is_system_graph(&cache.terms.value(ids[0]).term());
+        let quads = cache.quads.keys().filter(is_users);
+        quads.filter_map(|ids| quads::quad(*ids, |id| Ok(cache.terms.value(id).clone())).ok())
+    }
+
+    /// The patterns whose quads are all among those. A graph that is open stands for the named graphs, and one that is
+    /// given without a name for the default graph.
+    pub fn patterns(&self) -> impl Iterator<Item = [Option<Option<Value>>; 4]> {
+        let term = |id| (id != DEFAULT_GRAPH).then(|| self.0.terms.value(id).clone());
+        self.0.covered.keys().map(move |pattern| pattern.map(|id| id.map(term)))
+    }
+}
+
+impl Session<'_> {
+    /// All quads of some properties, whose terms the store has shown before.
+    pub fn quads_of(&self, properties: &[Property]) -> Result<Vec<Quad>, UpstreamError> {
+        let patterns = Vec::from_iter(properties.iter().map(Property::pattern));
+        let mut txn = SpeculativeTxn::new(self);
+        txn.assume_stored(patterns.iter().flatten().flatten().flatten());
+        let read = |txn: &mut SpeculativeTxn<'_>| {
+            let id =
+                |term: &Option<Value>| term.as_ref().map_or(DEFAULT_GRAPH, |term| txn.stored(term));
+            for pattern in &patterns {
+                Reader::new(txn, Purpose::Change)
+                    .cover(pattern.each_ref().map(|term| term.as_ref().map(id)));
+            }
+        };
+        Ok(txn.run(read)?.observed.quads().collect())
+    }
+
+    /// For each of a rule's literals, the terms that it stands for in the store.
+    pub fn forms_of(&self, literals: &[Value]) -> Result<Vec<Vec<Value>>, UpstreamError> {
+        let read = |txn: &mut SpeculativeTxn<'_>| {
+            let stored = |term: Value| {
+                let id = txn.stored(&term);
+                txn.cache.borrow().terms.value(id).clone()
+            };
+            let forms = literals.iter().map(|literal| {
+                let variant = self.dialect.variant(&literal.term()).map(Value::new);
+                variant.into_iter().chain([literal.clone()]).map(stored).collect()
+            });
+            forms.collect()
+        };
+        Ok(SpeculativeTxn::new(self).run(read)?.result)
+    }
+}
