@@ -8,6 +8,7 @@ use http::Method;
 use oxrdf::{Dataset, GraphName, NamedNode, Quad};
 
 use super::mirror::Mirror;
+use super::reconcile::reconcile;
 use crate::differential::{RULES, expected_firings, operation, pick};
 use crate::harness::{
     Answer, EVERY_QUAD, Kind, PREFIXES, Receiver, Server, Store, isomorphic, quad_of, seeds, send,
@@ -116,6 +117,7 @@ pub fn random(kind: Kind) {
     let embedded = Server::start("", &[]);
     let mut mirror = Mirror::default();
     let mut compared = 0;
+    reconcile(&server);
     for seed in seeds(0..2) {
         let mut random = Rng::with_seed(seed);
         let oracle = oxigraph::store::Store::new().unwrap();
@@ -155,6 +157,7 @@ pub fn random(kind: Kind) {
             }
             let firings = mirror.check(&server, &store, &context);
             if is_concurrent {
+                assert_eq!(reconcile(&server), [0, 0], "{context}");
                 continue;
             }
             let fired = firings.iter().map(|firing| {

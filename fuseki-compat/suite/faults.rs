@@ -51,7 +51,16 @@ pub fn cuts(kind: Kind) {
     }
 
     let many: String = (0..2_500).map(|n| format!(":s{n} :n {n} . ")).collect();
-    relay.spoil_update(usize::from(kind == Kind::Virtuoso), Deed::CutBefore);
+    // Virtuoso gets the checks, and then the quads, in several parts each.
+    let mut is_cut = false;
+    relay.plan(move |call| {
+        let is_last = call.mentions("s2499") && (kind != Kind::Virtuoso || !call.mentions("COUNT"));
+        if call.is_update() && is_last && !std::mem::replace(&mut is_cut, true) {
+            Deed::CutBefore
+        } else {
+            Deed::Pass
+        }
+    });
     server.try_update(&format!("INSERT DATA {{ GRAPH :g {{ {many} }} }}")).expect(502, "");
     wait_until_ready(&server);
     assert_eq!(mirror.count(&server, &store, "between two parts"), [2_500, 0]);

@@ -1,4 +1,4 @@
-//! Triplewire in front of real stores. Every test here runs once on each.
+//! Triplewire in front of real stores. Most tests here run once on each.
 
 mod access;
 mod answers;
@@ -6,7 +6,11 @@ mod batches;
 mod exactness;
 mod faults;
 mod framework;
+mod generic;
 mod mirror;
+mod other_writers;
+mod patches;
+mod reconcile;
 mod regexes;
 mod relay;
 mod rules;
@@ -77,4 +81,24 @@ on_each_store! {
     an_action_updates_it_as_another_endpoint: framework::other_endpoint,
     the_first_follower_finds_all_changes: framework::change_feed,
     users_reach_the_store_as_triplewire: framework::users,
+    other_writers_lose_no_increment: other_writers::counter,
+    a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,
+    a_late_copy_of_a_write_changes_nothing: other_writers::late_copy,
+    property_functions_match_what_they_match_in_the_store: other_writers::property_functions,
+    a_store_must_prove_its_kind: other_writers::wrong_kind,
+    random_outside_writes_fire_the_difference: reconcile::random,
+    a_scan_never_fires_our_own_writes: reconcile::beside_own_writes,
+    rules_see_outside_writes: reconcile::rules,
+    a_watched_store_is_never_written: reconcile::watching,
+    a_change_feed_can_be_applied: patches::feed,
+}
+
+on_each_store! { rdflib, Rdflib, has_stores, "needs STORES";
+    random_updates_leave_the_same_data: generic::random,
+    other_writers_lose_no_increment: other_writers::counter,
+    a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,
+    a_store_must_prove_its_kind: other_writers::wrong_kind,
+    random_outside_writes_fire_the_difference: reconcile::random,
+    a_watched_store_is_never_written: reconcile::watching,
+    a_change_feed_can_be_applied: patches::feed,
 }

@@ -34,6 +34,12 @@ impl Call {
             || self.header("content-type") == Some("application/sparql-update")
     }
 
+    pub fn wait_for_answer(&self) {
+        eventually("the store's answer", || {
+            (self.answer_bytes.load(Ordering::SeqCst) > 0).then_some(())
+        });
+    }
+
     pub fn mentions(&self, word: &str) -> bool {
         String::from_utf8_lossy(&self.body).contains(word)
     }

@@ -132,7 +132,8 @@ pub fn own_functions(kind: Kind) {
     wait_until_ready(&server);
     let call = match kind {
         Kind::Fuseki | Kind::Jena => "<http://jena.apache.org/ARQ/function#strjoin>('', ?shape)",
-        Kind::Oxigraph | Kind::Rdflib => "<http://www.opengis.net/def/function/geosparql/isEmpty>(?shape)",
+        Kind::Oxigraph => "<http://www.opengis.net/def/function/geosparql/isEmpty>(?shape)",
+        Kind::Rdflib => unreachable!("it has no functions of its own"),
         Kind::Virtuoso => "<bif:length>(?shape)",
     };
     let shape = "'POINT(1 2)'^^<http://www.opengis.net/ont/geosparql#wktLiteral>";
@@ -228,7 +229,17 @@ pub fn expressions(kind: Kind) {
         // This Oxigraph takes quoted triples only in RDF 1.2's syntax.
         let quoted = if kind == Kind::Oxigraph { "<<( :a :b :c )>>" } else { "<< :a :b :c >>" };
         store.update(&format!("INSERT DATA {{ GRAPH :h {{ :s :says {quoted} }} }}"));
-        server.try_update("DELETE WHERE { GRAPH :h { ?s ?p ?o } }").expect(400, "quoted triple");
+        server.update("MOVE :h TO :i ; DELETE WHERE { GRAPH :g { ?s ?p ?o } }");
+        let moved = server.firings("Added").pop().unwrap();
+        assert_eq!(moved["data"]["bindings"]["obj"]["type"], "triple");
+        assert_eq!(Vec::from_iter(store.dump()), [crate::harness::quad_of(&moved)]);
+    }
+    if kind == Kind::Oxigraph {
+        server.update("DROP ALL ; INSERT DATA { GRAPH :g { :s :label 'x'@ar--rtl } }");
+        server.update("MOVE :g TO :h");
+        server.update("INSERT { GRAPH :i { ?s ?p ?o } } WHERE { GRAPH :h { ?s ?p ?o } }");
+        let objects = Vec::from_iter(store.dump().into_iter().map(|quad| quad.object.to_string()));
+        assert_eq!(objects, ["\"x\"@ar--rtl"; 2]);
     }
 }
 

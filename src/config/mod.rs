@@ -126,8 +126,10 @@ pub const RECONCILED_QUADS: usize = 1_000_000;
 pub const RECONCILE_PAUSE_FACTOR: u32 = 10;
 /// How many rows a page of a scan repeats of the one before, at least.
 pub const SCAN_OVERLAP_ROWS: usize = 100;
-/// How many parts a scan and the known quads are compared in. Only one part is in memory at a time.
-pub const SCAN_PARTS: usize = 128;
+/// The first pause after a scheduled scan that has failed. Each further one is twice as long.
+pub const RECONCILE_RETRY: Duration = Duration::from_secs(1);
+/// How far around a blank node two groups of quads are compared.
+pub const BLANK_NODE_ROUNDS: usize = 32;
 /// How many quads of a scan are recorded at once, and how many changed properties make one commit at most.
 pub const RECORDED_QUADS: usize = 2_000;
 pub const OUTSIDE_PROPERTIES: usize = 100_000;

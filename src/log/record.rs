@@ -15,7 +15,7 @@ use triplewire_sparql::term::{Millis, Name, Time};
 use crate::outbox::Outcome;
 use crate::store::Change;
 use crate::store::upstream::Delta;
-use crate::trigger::Detected;
+use crate::trigger::{Detected, Reads};
 
 #[derive(Serialize, Deserialize)]
 pub enum Record {
@@ -44,6 +44,12 @@ pub enum Record {
         #[serde(rename = "commit")]
         commit: u64,
     },
+    /// A change that went past us, as it changes the known quads of the upstream store.
+    #[serde(rename = "Outside")]
+    Outside(Commit),
+    /// A change of the known quads that fires nothing, and perhaps which quads are known from now on.
+    #[serde(rename = "Known")]
+    Known(Change, Option<Arc<Reads>>),
     /// Commits, firings and deliveries go on from this number, past any that came after the backup.
     #[serde(rename = "Restored")]
     Restored {

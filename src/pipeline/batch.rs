@@ -4,19 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use tokio::sync::oneshot;
-use triplewire_engine::event::Event;
+use triplewire_engine::event::{Event, OUTSIDE};
 use triplewire_sparql::term::{Misses, Time};
 
 use super::admission::Pressure;
 use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
+use super::reconcile::Outside;
 use super::{
-    Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer,
+    Applied, CommitError, HoldsState, Origin, Proposal, State, StateMachine, WriteRequest, Writer,
+    known,
 };
 use crate::disk::Result;
 use crate::log::{AdminCommand, AppendError, EventBatch, Readmitted, Record, sender_id};
 use crate::outbox::{Delivery, OutboxReader};
-use crate::store::{self, Editor, UpdateError};
+use crate::store::{self, Editor, Operation, Request, UpdateError};
 use crate::trigger::Triggers;
 
 pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
@@ -109,9 +111,9 @@ impl Batch {
     fn execute(
         &mut self,
         proposal: Proposal,
-        Context { writer, state, txn, arrived, watermark }: Context<'_, '_, '_>,
+        Context { writer, state, mut txn, arrived, watermark }: Context<'_, '_, '_>,
     ) -> Result<Executed, UpdateError> {
-        let StateMachine { engine, intent, statistics, .. } = &mut state.machine;
+        let StateMachine { engine, intent, recorded, statistics, .. } = &mut state.machine;
         let capacity = Capacity::new(&writer.limits);
         let trial = Trial {
             capacity,
@@ -177,11 +179,32 @@ impl Batch {
                 Record::Intent(intent)
             }
             Proposal::ResolveIntent { commit: last } => {
-                let Some(txn) = txn else { return Ok(Executed::Unavailable) };
+                let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
                 txn.commit = last;
                 Record::IntentResolved { commit: last }
             }
+            Proposal::Outside(Outside { change, forms }) => {
+                let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
+                let mut writer = writer.clone();
+                writer.triggers = writer.triggers.within(recorded).into();
+                let operations =
+                    vec![Operation::Delete(change.removed), Operation::Insert(change.added)];
+                let request = Request { operations, origin: OUTSIDE.into() };
+                let request = WriteRequest { request, by: Origin::Client };
+                let misses = statistics.at(arrived + trial.engine.clock_offset());
+                let write = |known: &mut StoreTxn<'_, '_>| {
+                    writer.write_on_trial(known, request, arrived, misses, Some(trial))
+                };
+                match txn.on_known(forms, write)?? {
+                    (_, Some(commit)) => Record::Outside(commit),
+                    (applied, None) => return Ok(Executed::Unchanged(applied)),
+                }
+            }
+            Proposal::Known(change, reads) => Record::Known(change, reads),
         };
+        if let Some(txn) = txn {
+            known::update(txn, &state.machine, &record)?;
+        }
         Ok(Executed::Append(record))
     }
 }

@@ -179,7 +179,9 @@ fn fire(fork: &mut Engine, time: Time, events: &[Event]) {
 /// Does to the fork what the record will do to the engine.
 fn apply(fork: &mut Engine, record: &Record) {
     match record {
-        Record::Write(commit) => fire(fork, commit.time, &commit.detected.events),
+        Record::Write(commit) | Record::Outside(commit) => {
+            fire(fork, commit.time, &commit.detected.events)
+        }
         Record::Events(time, batch) => fire(fork, *time, &batch.events),
         Record::Tick(time) | Record::CaughtUp(time, _) => fire(fork, *time, &[]),
         Record::Answer(time, answer) => {
@@ -202,6 +204,7 @@ fn apply(fork: &mut Engine, record: &Record) {
         Record::Admin(..)
         | Record::Settled(..)
         | Record::IntentResolved { .. }
+        | Record::Known(..)
         | Record::Restored { .. }
         | Record::RemoteEvents(_)
         | Record::Undecided(..) => {}

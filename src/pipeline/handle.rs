@@ -14,13 +14,15 @@ use triplewire_sparql::term::{Name, Time};
 use super::arrivals::Arrivals;
 use super::capacity::Capacity;
 use super::counts::Counts;
+use super::reconcile::Outside;
 use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
 use crate::log::{AdminCommand, AppendError, EventBatch, Intent};
 use crate::outbox::Outcome;
 use crate::storage::backup::BackupSnapshot;
-use crate::store::UpdateError;
+use crate::store::{Change, UpdateError};
+use crate::trigger::Reads;
 
 /// Something to put into the log. The driver makes a record of it, or refuses it.
 pub enum Proposal {
@@ -41,6 +43,9 @@ pub enum Proposal {
     ResolveIntent {
         commit: u64,
     },
+    Outside(Outside),
+    /// As [`Record::Known`](crate::log::Record::Known).
+    Known(Change, Option<Arc<Reads>>),
 }
 
 impl Proposal {
@@ -50,7 +55,10 @@ impl Proposal {
     }
 
     pub(super) fn changes_store(&self) -> bool {
-        matches!(self, Self::Write(_) | Self::ResolveIntent { .. })
+        matches!(
+            self,
+            Self::Write(_) | Self::ResolveIntent { .. } | Self::Outside(_) | Self::Known(..)
+        )
     }
 }
 
@@ -162,6 +170,11 @@ impl Handle {
         permit: Option<Permit>,
     ) -> Result<Applied, CommitError> {
         self.request(|reply| Message::Submit(proposal, reply, permit)).await?
+    }
+
+    /// Submits a proposal, and does not wait for it.
+    pub fn propose(&self, proposal: Proposal) {
+        self.send(Message::Submit(proposal, oneshot::channel().0, None));
     }
 
     /// Waits until the driver has finished the batches of all earlier messages.

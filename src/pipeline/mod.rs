@@ -14,7 +14,9 @@ mod driver;
 mod exports;
 mod handle;
 mod journal_log;
+mod known;
 mod proxy;
+mod reconcile;
 mod recovery;
 mod saved_state;
 mod state_machine;
@@ -32,6 +34,7 @@ pub use journal_log::JournalLog;
 #[cfg(test)]
 pub use proxy::Queue;
 pub use proxy::{Feed, Proxy, UpstreamWriteError, Writes};
+pub use reconcile::{Found, ReconcileError};
 pub use recovery::Storage;
 pub use saved_state::SAVE_STEP_BYTES;
 pub use state_machine::{Applied, Effect, State, StateMachine};

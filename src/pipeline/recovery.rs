@@ -8,12 +8,12 @@ use triplewire_sparql::term::sharing;
 
 use super::checkpoint::{Checkpoints, MARK};
 use super::saved_state::read_row;
-use super::{JournalLog, StateMachine};
+use super::{JournalLog, StateMachine, known};
 use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk::{self, Backend, DiskError, Result, Spool};
-use crate::log::Record;
 use crate::log::journal::Journal;
+use crate::log::{Commit, Record};
 use crate::outbox::Outbox;
 use crate::storage::{Files, KeyedStore, Mark, format1};
 use crate::store::Store;
@@ -126,11 +126,13 @@ fn replay(
                     match &record {
                         Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
                         Record::IntentResolved { commit }
+                        | Record::Outside(Commit { number: commit, .. })
                         | Record::Restored { number: commit, .. } => {
                             batch.commit = batch.commit.max(*commit)
                         }
                         _ => {}
                     }
+                    known::update(batch, machine, &record)?;
                     machine.apply(record, is_new_to_outbox.then_some(&mut *txn))?;
                 }
                 Ok(())

@@ -1,4 +1,5 @@
-//! A state machine in a keyed store: the engine's own rows, and beside them the rules and the open intent.
+//! A state machine in a keyed store: the engine's own rows, and beside them the rules, the open intent and
+//! which of an upstream store's quads are known.
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use crate::storage::KeyedStore;
 // The keys of the engine's rows start with a zero byte.
 const RULES: &str = "rules";
 const INTENT: &str = "intent";
+const RECORDED: &str = "recorded";
 
 /// How many bytes of state one step of a checkpoint saves at least.
 pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 128 << 10 };
@@ -33,7 +35,8 @@ impl StateMachine {
     pub fn open(store: &Arc<KeyedStore>, cache_bytes: usize) -> Result<Self> {
         let rules = read_row::<LoadedRules>(store, RULES)?.map(Arc::from).unwrap_or_default();
         let engine = catch_state_error(|| Engine::open(rules, store.clone(), cache_bytes))?;
-        Ok(Self { engine, intent: read_row(store, INTENT)?.flatten(), ..Self::default() })
+        let recorded = read_row(store, RECORDED)?.unwrap_or_default();
+        Ok(Self { engine, intent: read_row(store, INTENT)?.flatten(), recorded, ..Self::default() })
     }
 
     /// Moves a snapshot of format 1 into an empty store.
@@ -55,6 +58,7 @@ impl StateMachine {
         if std::mem::take(&mut self.has_unsaved_rules) {
             write_row(store, RULES, self.engine.rules())?;
         }
+        write_row(store, RECORDED, &self.recorded)?;
         write_row(store, INTENT, &self.intent).map(|()| true)
     }
 }

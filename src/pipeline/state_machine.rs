@@ -19,6 +19,7 @@ use crate::log::{
     AdminCommand, Commit, Committed, EventBatch, Intent, Log, Readmitted, Record, sender_id,
 };
 use crate::outbox::{DeliveryBatch, OrderingKey, Outbox, OutboxTxn};
+use crate::trigger::{Reads, has_digest};
 
 /// All that follows from a log, apart from the store.
 pub struct State {
@@ -32,6 +33,8 @@ pub struct StateMachine {
     pub engine: Engine,
     /// A write to the upstream store whose outcome is not recorded yet.
     pub intent: Option<Intent>,
+    /// The quads of the upstream store that are known.
+    pub recorded: Arc<Reads>,
     pub statistics: Statistics,
     /// Whether the rules have changed since [`Self::save`] last wrote them.
     pub has_unsaved_rules: bool,
@@ -119,7 +122,8 @@ impl StateMachine {
     }
 
     fn apply_record(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
-        let Self { engine, intent, statistics, has_unsaved_rules, readmitting, .. } = self;
+        let Self { engine, intent, recorded, statistics, has_unsaved_rules, readmitting, .. } =
+            self;
         let mut output = Output { txn, statistics, set_aside: 0, result: Ok(()) };
         let mut applied = Applied::default();
         match record {
@@ -127,6 +131,15 @@ impl StateMachine {
                 applied = Applied::from(&commit);
                 output.apply_commit(commit, engine);
             }
+            Record::Outside(mut commit) => {
+                applied = Applied::from(&commit);
+                // The change feed has no value to give for a digest.
+                commit.change.removed.retain(|quad| !has_digest(quad));
+                commit.change.added.retain(|quad| !has_digest(quad));
+                output.apply_commit(commit, engine);
+            }
+            Record::Known(_, Some(reads)) => *recorded = reads,
+            Record::Known(_, None) => {}
             Record::Intent(next) => *intent = Some(next),
             Record::IntentResolved { commit: last } => {
                 if let Some(intent) = intent.take() {
@@ -141,6 +154,7 @@ impl StateMachine {
             Record::Restored { number, has_upstream } => {
                 // The store has moved on, and must not be sent an old write.
                 *intent = None;
+                *recorded = Arc::default();
                 engine.skip_numbers(number);
                 output.update(|txn| txn.resume_after_restore(number, has_upstream));
             }

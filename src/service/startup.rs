@@ -147,13 +147,18 @@ impl Startup {
         before_rules: impl AsyncFnOnce(&Node) -> Result<(), CommitError>,
     ) -> Result<Service, ServiceError> {
         let stored_rules = storage.machine.engine.rules().clone();
+        // A front end does not know what the others have written.
+        let options = &self.upstream_options;
+        let reconciles = cluster.is_none()
+            || options.reconcile_every.is_some_and(|time| !time.is_zero())
+            || options.watch.is_some();
         let initial_rules = match cluster {
             Some(role) => InitialRules::Cluster(role),
             None => self.load_own_rules(&storage)?,
         };
         self.record_settings(directory, location)?;
 
-        let Pipeline { data, node, effects, thread } = self.start_pipeline(storage)?;
+        let Pipeline { data, node, effects, thread } = self.start_pipeline(storage, reconciles)?;
         before_rules(&node).await.map_err(RuleError::Commit)?;
         let (rulebook, runs_given_rules) =
             block_in_place(|| self.start_rules(stored_rules, initial_rules, &node))?;
@@ -178,6 +183,9 @@ impl Startup {
         };
         let mut inputs = self.sources.start(&context).await;
         inputs.spawn(rulebook.clone().follow());
+        if let Some(reconciler) = data.proxy.as_ref().and_then(|proxy| proxy.reconciler.clone()) {
+            inputs.spawn(reconciler.follow_schedule(rulebook.watch()));
+        }
         Ok(Service {
             data,
             node,
@@ -222,7 +230,7 @@ impl Startup {
         }
     }
 
-    fn start_pipeline(&self, storage: Storage) -> Result<Pipeline, ServiceError> {
+    fn start_pipeline(&self, storage: Storage, reconciles: bool) -> Result<Pipeline, ServiceError> {
         let store = storage.store.clone();
         let history = storage.outbox.history();
         let rules = storage.machine.engine.rules().clone();
@@ -231,7 +239,7 @@ impl Startup {
             JournalDriver::new(storage, writer, Arc::new(Instant::now()), self.runs_actions)
                 .map_err(ServiceError::in_directory(&self.path))?;
         let proxy = (self.upstream.clone())
-            .map(|upstream| Proxy::start(upstream, self.change_feed, &driver))
+            .map(|upstream| Proxy::start(upstream, self.change_feed, reconciles, &driver))
             .transpose()
             .map_err(ServiceError::in_directory(&self.path))?;
         let thread = PipelineThread {

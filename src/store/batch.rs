@@ -16,7 +16,7 @@ use crate::disk::Result;
 
 /// The requests of one transaction.
 pub struct Batch<'e, E> {
-    editor: &'e mut E,
+    pub(super) editor: &'e mut E,
     /// The number of the last commit.
     pub commit: u64,
 }

@@ -34,6 +34,10 @@ pub struct Change {
 }
 
 impl Change {
+    pub fn of(removed: Vec<Quad>, added: Vec<Quad>) -> Self {
+        Self { removed, added, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty()
             && self.added.is_empty()

@@ -6,6 +6,7 @@ mod evidence;
 mod index;
 mod matching;
 mod queries;
+mod reads;
 mod row;
 mod standing;
 mod watch;
@@ -17,6 +18,7 @@ use triplewire_engine::rules::RuleSet;
 pub use detect::{Detected, TriggerInput};
 pub use evidence::evidence;
 use index::TriggerIndex;
+pub use reads::{Reads, has_digest};
 pub use row::{OLD, RowChange, table_rules};
 
 /// The rules in force, with an index of those that watch the store.

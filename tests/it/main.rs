@@ -36,6 +36,7 @@ mod outside;
 mod peers;
 mod protocol;
 mod publish;
+mod rdf_patch;
 mod replay;
 mod rule_tools;
 mod satellites;

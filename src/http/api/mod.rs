@@ -24,6 +24,7 @@ mod outline;
 mod page;
 mod patch;
 mod protocols;
+mod reconcile;
 mod rules;
 mod status;
 mod timeline;
@@ -90,6 +91,7 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(rules::activate),
         routes!(rules::deactivate),
         routes!(rules::backfill),
+        routes!(reconcile::post),
         routes!(instances::list),
         routes!(instances::abort),
         routes!(deliveries::list),

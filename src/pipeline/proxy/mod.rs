@@ -5,6 +5,7 @@
 //! So a slow store holds up writes, and neither deadlines nor deliveries.
 
 mod in_doubt;
+mod outside;
 mod queue;
 
 use std::mem::take;
@@ -12,9 +13,11 @@ use std::process::exit;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
+use tracing::warn;
 use triplewire_sparql::limits::LimitExceeded;
 
+use super::reconcile::Reconciler;
 use super::{
     Applied, CommitError, Driver, Handle, JournalLog, Origin, Proposal, Statistics, Writer,
 };
@@ -22,11 +25,13 @@ use crate::disk;
 use crate::log::Intent;
 use crate::outbox::OutboxReader;
 use crate::store::upstream::{
-    Credentials, Delta, Session, Speculated, SpeculativeTxn, Upstream, UpstreamError, WriteOutcome,
+    Credentials, Delta, Observed, Session, Speculated, SpeculativeTxn, Upstream, UpstreamError,
+    WriteOutcome,
 };
-use crate::store::{Batch, Operation, UpdateError};
-use crate::trigger::Triggers;
+use crate::store::{Batch, Change, Operation, Store, UpdateError};
+use crate::trigger::{Reads, Triggers};
 use in_doubt::InDoubtWrite;
+use outside::Touched;
 use queue::Waiting;
 pub use queue::{Queue, Writes};
 
@@ -44,6 +49,19 @@ pub struct Proxy {
     in_doubt: Option<InDoubtWrite>,
     /// Requests that another writer has overtaken. They run again with the next batch.
     overtaken: Vec<Waiting>,
+    store: Arc<Store>,
+    /// The quads that are known, and so can show an outside change.
+    pub(super) recorded: Arc<Reads>,
+    /// It is there while a scan runs.
+    touched: Option<Touched>,
+}
+
+/// A batch as it would go.
+struct Speculation {
+    answers: Vec<Answer>,
+    intent: Intent,
+    misses: Statistics,
+    observed: Observed,
 }
 
 /// When to work out the change of a write that no trigger can match, for the change feed.
@@ -101,18 +119,42 @@ impl Proxy {
     pub fn start(
         upstream: Arc<Upstream>,
         feed: Feed,
+        reconciles: bool,
         driver: &Driver<JournalLog>,
     ) -> disk::Result<Writes> {
         let runtime = tokio::runtime::Handle::current();
         let commits = driver.handle.clone();
         let submit = Box::new(move |proposal| runtime.block_on(commits.submit(proposal, None)));
         let mut proxy = Self::new(upstream.clone(), feed, driver, submit)?;
-        let (writes, mut queue) = Queue::new(upstream);
+        let is_outdated = !proxy.recorded.is_empty()
+            && (!reconciles || proxy.recorded.store != upstream.address());
+        if is_outdated {
+            proxy.recorded = Arc::default();
+            driver.handle.propose(Proposal::Known(Change::default(), Some(Arc::default())));
+        }
+        let mut must_poll = proxy.in_doubt.is_some();
+        let proxy = Arc::new(Mutex::new(proxy));
+        let (mut writes, mut queue) = Queue::new(upstream.clone());
+        writes.reconciler = reconciles.then(|| {
+            Arc::new(Reconciler {
+                proxy: proxy.clone(),
+                upstream,
+                store: driver.log.store.clone(),
+                triggers: driver.triggers.subscribe(),
+                commits: driver.handle.clone(),
+                turn: Arc::default(),
+            })
+        });
         let thread = tokio::task::spawn_blocking(move || {
-            while let Some(waiting) = queue.next_batch(proxy.in_doubt.is_some()) {
-                proxy.step(waiting);
-                while proxy.has_overtaken() {
-                    proxy.step(queue.waiting());
+            while let Some(mut waiting) = queue.next_batch(must_poll) {
+                loop {
+                    let mut proxy = proxy.blocking_lock();
+                    proxy.step(waiting);
+                    must_poll = proxy.in_doubt.is_some();
+                    if proxy.overtaken.is_empty() {
+                        break;
+                    }
+                    waiting = queue.waiting();
                 }
             }
         });
@@ -146,17 +188,15 @@ impl Proxy {
             has_intent: intent.is_some(),
             in_doubt: None,
             overtaken: Vec::new(),
+            store: log.store.clone(),
+            recorded: state.machine.recorded.clone(),
+            touched: None,
         };
         proxy.set_in_doubt(
             intent
                 .map(|intent| InDoubtWrite::recovered(intent, last_commit, handle.clock.steady())),
         );
         Ok(proxy)
-    }
-
-    /// Whether a request waits for another step.
-    pub fn has_overtaken(&self) -> bool {
-        !self.overtaken.is_empty()
     }
 
     /// Executes and answers these writes. With none, it tries to resolve the write that is in doubt.
@@ -258,23 +298,19 @@ impl Proxy {
         if batch[0].script.is_some() {
             return self.pass_through(&plain_session, batch);
         }
-        let speculate = |proxy: &Self, has_probe_quads| {
-            let session = upstream.probed_session(credentials.clone(), has_probe_quads)?;
-            proxy.speculate(&session, batch)
-        };
-        let may_probe = !upstream.is_watched();
-        let without_probe_quads = match may_probe && upstream.needs_probe_quads() {
-            true => Err(UpstreamError::Empty),
-            false => speculate(self, false),
-        };
-        let speculated = match without_probe_quads {
-            Err(UpstreamError::Empty) if may_probe => {
-                self.with_probe_quads(&plain_session, |proxy| speculate(proxy, true))?
+        let mut speculated = self.speculate_on_any_store(&plain_session, batch)?;
+        if let Ok(Speculation { observed, .. }) = &speculated {
+            let last_commit = self.last_commit;
+            // What cannot be fired now is left to the next reconcile.
+            if let Err(cause) = self.catch_up(observed) {
+                warn!("a write has come across an outside change, which cannot fire yet: {cause}");
             }
-            result => result,
-        };
+            if self.last_commit != last_commit {
+                speculated = self.speculate_on_any_store(&plain_session, batch)?;
+            }
+        }
         let has_failed = match &speculated {
-            Ok((answers, ..)) => answers[0].as_ref().is_err_and(is_beyond_us),
+            Ok(Speculation { answers, .. }) => answers[0].as_ref().is_err_and(is_beyond_us),
             Err(cause) => !cause.is_outage(),
         };
         if let [write] = batch
@@ -285,11 +321,12 @@ impl Proxy {
             write.script = Some(script);
             return self.pass_through(&plain_session, batch);
         }
-        let (answers, intent, misses) = speculated?;
+        let Speculation { answers, intent, misses, .. } = speculated?;
         let session = upstream.session(credentials)?;
         let delta = intent.delta.clone();
         let commit = intent.last_commit().unwrap_or(self.last_commit);
         if !intent.is_empty() {
+            self.note_intent(&intent);
             self.log(Proposal::Intent(intent))?;
         }
         let outcome = session.apply(&delta);
@@ -298,11 +335,35 @@ impl Proxy {
         Ok(answers)
     }
 
+    /// A store that is unknown, or empty, gets the probe quads meanwhile. Only a failure to place them is the outer error.
+    fn speculate_on_any_store(
+        &mut self,
+        plain_session: &Session<'_>,
+        batch: &[Waiting],
+    ) -> Result<Result<Speculation, UpstreamError>, UpstreamWriteError> {
+        let upstream = self.upstream.clone();
+        let speculate = |proxy: &Self, has_probe_quads| {
+            let session =
+                upstream.probed_session(plain_session.credentials.clone(), has_probe_quads)?;
+            proxy.speculate(&session, batch)
+        };
+        if upstream.is_watched() {
+            return Ok(speculate(self, false));
+        }
+        if !upstream.needs_probe_quads() {
+            match speculate(self, false) {
+                Err(UpstreamError::Empty) => {}
+                result => return Ok(result),
+            }
+        }
+        self.with_probe_quads(plain_session, |proxy| speculate(proxy, true))
+    }
+
     fn speculate(
         &self,
         session: &Session<'_>,
         batch: &[Waiting],
-    ) -> Result<(Vec<Answer>, Intent, Statistics), UpstreamError> {
+    ) -> Result<Speculation, UpstreamError> {
         let run = |txn: &mut SpeculativeTxn<'_>| {
             let mut store = Batch::new(txn, self.last_commit);
             let mut misses = Statistics::default();
@@ -312,7 +373,7 @@ impl Proxy {
             (results.collect::<Vec<_>>(), misses)
         };
         let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
-        let Speculated { result: (results, mut misses), delta, .. } =
+        let Speculated { result: (results, mut misses), delta, observed } =
             SpeculativeTxn::for_write(session, conflicts)?.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
@@ -327,7 +388,7 @@ impl Proxy {
             }
             Ok(applied)
         });
-        Ok((answers.collect(), intent, misses))
+        Ok(Speculation { answers: answers.collect(), intent, misses, observed })
     }
 
     /// Runs `task` while the store holds the probe quads, which no client gets to see.

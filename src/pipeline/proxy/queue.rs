@@ -9,6 +9,7 @@ use tokio::sync::oneshot;
 use crate::config::{BATCH_TIME, DOUBT_POLL};
 use crate::pipeline::arrivals::Arrival;
 use crate::pipeline::handle::{Permit, Reply};
+use crate::pipeline::reconcile::Reconciler;
 use crate::pipeline::{Applied, CommitError, WriteRequest};
 use crate::store::upstream::{Credentials, PassThroughUpdate, Upstream};
 
@@ -37,6 +38,8 @@ impl Waiting {
 /// The end of the queue that requests are put into.
 pub struct Writes {
     pub upstream: Arc<Upstream>,
+    /// It is missing on a front end that may not be the store's only one.
+    pub reconciler: Option<Arc<Reconciler>>,
     queue: Sender<Waiting>,
 }
 
@@ -75,7 +78,7 @@ impl Queue {
     pub fn new(upstream: Arc<Upstream>) -> (Writes, Self) {
         let (queue, writes) = mpsc::channel();
         (
-            Writes { upstream, queue },
+            Writes { upstream, reconciler: None, queue },
             Self { writes, last_batch_len: 0, last_batch_start: Instant::now() },
         )
     }

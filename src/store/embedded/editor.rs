@@ -5,7 +5,7 @@ use redb::{ReadableTable, WriteTransaction};
 use triplewire_sparql::term::{Quad, Value};
 
 use super::overlay::Overlay;
-use super::tables::{Tables, index_key, indexes_of, lookup_key};
+use super::tables::{TableSet, Tables, index_key, indexes_of, lookup_key};
 use crate::disk::{DiskError, Result};
 use crate::store::edit::{Edit, Item, Purpose, Touched};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
@@ -18,11 +18,14 @@ pub struct Editor<'t> {
     /// How the number of uses of each term differs from the one in the tables.
     uses: HashMap<Id, i64>,
     next_id: Id,
+    transaction: &'t WriteTransaction,
+    /// The editor of the [known](super::known) quads, once it has been used.
+    known: Option<Box<Self>>,
 }
 
 impl<'t> Editor<'t> {
-    pub(super) fn open(transaction: &'t WriteTransaction) -> Result<Self> {
-        let tables = Tables::open(transaction)?;
+    pub(super) fn open(transaction: &'t WriteTransaction, set: TableSet) -> Result<Self> {
+        let tables = Tables::open(transaction, set)?;
         let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
         Ok(Self {
             tables,
@@ -30,7 +33,21 @@ impl<'t> Editor<'t> {
             values: HashMap::default(),
             uses: HashMap::default(),
             next_id,
+            transaction,
+            known: None,
         })
+    }
+
+    pub(super) fn known(&mut self) -> Result<&mut Self> {
+        let known = self
+            .known
+            .take()
+            .map_or_else(|| Self::open(self.transaction, TableSet::Known).map(Box::new), Ok)?;
+        Ok(self.known.insert(known))
+    }
+
+    pub(super) fn has_known(&self) -> bool {
+        self.known.is_some()
     }
 
     /// Adds a quad to its indexes or removes it, and tells whether that changed them.
@@ -50,7 +67,7 @@ impl<'t> Editor<'t> {
         if let Some(id) = self.ids.get(value) {
             return Ok(Some(*id));
         }
-        Ok(self.tables.id(value)?.inspect(|id| self.remember(*id, value)))
+        Ok(self.tables.exact_id(value)?.inspect(|id| self.remember(*id, value)))
     }
 
     fn remember(&mut self, id: Id, value: &Value) {
@@ -60,6 +77,7 @@ impl<'t> Editor<'t> {
 
     /// Writes the last commit's number and the counts of uses, and removes unused terms.
     pub(super) fn finish(mut self, commit: u64) -> Result<()> {
+        self.known.map_or(Ok(()), |known| known.finish(commit))?;
         self.tables.commit.insert((), commit)?;
         let mut changed: Vec<_> =
             self.uses.into_iter().filter(|(_, difference)| *difference != 0).collect();

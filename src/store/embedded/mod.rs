@@ -1,6 +1,7 @@
 //! The embedded store: a dictionary of terms and six indexes of quads, in redb.
 
 mod editor;
+mod known;
 mod overlay;
 mod tables;
 
@@ -22,8 +23,9 @@ use super::view::{self, Unnamed};
 use crate::config::Limits;
 use crate::disk::{self, DiskError, Result};
 pub use editor::Editor;
-use tables::Tables;
+pub use known::StoredForms;
 pub use tables::layouts;
+use tables::{TableSet, Tables};
 
 pub struct Store {
     database: Database,
@@ -37,14 +39,15 @@ impl Store {
     pub fn open(database: Database) -> Result<Self> {
         let store = Self { database };
         let transaction = disk::lazy_transaction(&store.database)?;
-        Tables::open(&transaction)?;
+        Tables::open(&transaction, TableSet::Own)?;
+        Tables::open(&transaction, TableSet::Known)?;
         transaction.commit()?;
         Ok(store)
     }
 
     /// The store as the last finished [`Self::write`] left it.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot(Tables::open(self.database.begin_read()?)?))
+        Ok(Snapshot(Tables::open(self.database.begin_read()?, TableSet::Own)?))
     }
 
     /// A transaction that reads all tables at the last commit, for a backup.
@@ -58,12 +61,12 @@ impl Store {
         work: impl FnOnce(&mut Batch<'_, Editor<'_>>) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = disk::lazy_transaction(&self.database)?;
-        let mut editor = Editor::open(&transaction)?;
+        let mut editor = Editor::open(&transaction, TableSet::Own)?;
         let before = editor.tables.commit()?;
         let mut batch = Batch::new(&mut editor, before);
         let result = work(&mut batch)?;
         let after = batch.commit;
-        if after != before {
+        if after != before || editor.has_known() {
             editor.finish(after)?;
             transaction.commit().map_err(DiskError::from)?;
         }

@@ -196,6 +196,7 @@ mod tests {
     use crate::disk;
     use crate::store::edit::Edit;
     use crate::store::embedded::Editor;
+    use crate::store::embedded::tables::TableSet;
 
     /// Each position of a quad has one of this many numbers.
     const TERMS: Id = 5;
@@ -234,12 +235,12 @@ mod tests {
             let mut random = Rng::with_seed(seed);
             let database = disk::database_in_memory().unwrap();
             let transaction = disk::lazy_transaction(&database).unwrap();
-            change(&mut Editor::open(&transaction).unwrap(), &mut random, held, 100);
+            change(&mut Editor::open(&transaction, TableSet::Own).unwrap(), &mut random, held, 100);
             transaction.commit().unwrap();
-            let snapshot = Tables::open(database.begin_read().unwrap()).unwrap();
+            let snapshot = Tables::open(database.begin_read().unwrap(), TableSet::Own).unwrap();
 
             let transaction = disk::lazy_transaction(&database).unwrap();
-            let mut editor = Editor::open(&transaction).unwrap();
+            let mut editor = Editor::open(&transaction, TableSet::Own).unwrap();
             let touched = change(&mut editor, &mut random, 700, percent);
             let overlay = Overlay::new(&editor.tables, &touched);
             assert_eq!(all(overlay.named_graphs().unwrap()), all(snapshot.named_graphs().unwrap()));

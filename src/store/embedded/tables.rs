@@ -1,6 +1,7 @@
 //! The layout on disk: a dictionary of terms, the named graphs, and six indexes of quads.
 
 use std::iter;
+use std::sync::{Arc, LazyLock};
 
 use oxrdf::Term;
 use redb::{
@@ -9,6 +10,7 @@ use redb::{
 use sha2::{Digest, Sha256};
 use triplewire_sparql::term::Value;
 
+use super::StoredForms;
 use crate::disk::{DiskError, Layout, Result};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
@@ -24,10 +26,35 @@ pub const INDEXES: [(&str, [usize; 4]); 6] = [
     ("ospg", [3, 1, 2, 0]),
 ];
 
-const IDS: TableDefinition<&[u8], Id> = TableDefinition::new("ids");
-const TERMS: TableDefinition<Id, (u64, &str)> = TableDefinition::new("terms");
-const GRAPHS: TableDefinition<Id, ()> = TableDefinition::new("graphs");
-const COMMIT: TableDefinition<(), u64> = TableDefinition::new("commit");
+/// The tables of the embedded store, or those of the [known](super::known) quads.
+#[derive(Clone, Copy)]
+pub enum TableSet {
+    Own,
+    Known,
+}
+
+/// The names of the tables of one set of quads.
+struct Names {
+    ids: String,
+    terms: String,
+    graphs: String,
+    commit: String,
+    indexes: [String; 6],
+}
+
+static NAMES: LazyLock<[Names; 2]> = LazyLock::new(|| {
+    ["", "known/"].map(|prefix| {
+        let [ids, terms, graphs, commit] =
+            ["ids", "terms", "graphs", "commit"].map(|name| [prefix, name].concat());
+        Names {
+            ids,
+            terms,
+            graphs,
+            commit,
+            indexes: INDEXES.map(|(name, _)| [prefix, name].concat()),
+        }
+    })
+});
 
 /// The four numbers of a quad in the order of an index, each big-endian.
 pub type IndexKey = [u8; 32];
@@ -35,9 +62,14 @@ type Index = TableDefinition<'static, &'static IndexKey, ()>;
 
 /// All tables, for a backup to copy.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
-    let mut all: Vec<Box<dyn Layout>> =
-        vec![Box::new(IDS), Box::new(TERMS), Box::new(GRAPHS), Box::new(COMMIT)];
-    all.extend(INDEXES.map(|(name, _)| Box::new(Index::new(name)) as _));
+    let mut all = Vec::<Box<dyn Layout>>::new();
+    for names in &*NAMES {
+        all.push(Box::new(TableDefinition::<&[u8], Id>::new(&names.ids)));
+        all.push(Box::new(TableDefinition::<Id, (u64, &str)>::new(&names.terms)));
+        all.push(Box::new(TableDefinition::<Id, ()>::new(&names.graphs)));
+        all.push(Box::new(TableDefinition::<(), u64>::new(&names.commit)));
+        all.extend(names.indexes.iter().map(|name| Box::new(Index::new(name)) as _));
+    }
     all
 }
 
@@ -82,20 +114,26 @@ pub struct Tables<A: Access> {
     pub indexes: Vec<A::Table<&'static IndexKey, ()>>,
     /// The number of the last commit.
     pub commit: A::Table<(), u64>,
+    /// It is empty for the embedded store, which keeps a literal as a rule spells it.
+    pub forms: Arc<StoredForms>,
 }
 
 impl<A: Access> Tables<A> {
-    pub fn open(transaction: A) -> Result<Self> {
+    pub fn open(transaction: A, set: TableSet) -> Result<Self> {
+        let names = &NAMES[set as usize];
+        let indexes = names.indexes.iter().map(|name| transaction.table(Index::new(name)));
         Ok(Self {
-            ids: transaction.table(IDS)?,
-            terms: transaction.table(TERMS)?,
-            graphs: transaction.table(GRAPHS)?,
-            indexes: INDEXES
-                .iter()
-                .map(|(name, _)| transaction.table(Index::new(name)))
-                .collect::<Result<_>>()?,
-            commit: transaction.table(COMMIT)?,
+            ids: transaction.table(TableDefinition::new(&names.ids))?,
+            terms: transaction.table(TableDefinition::new(&names.terms))?,
+            graphs: transaction.table(TableDefinition::new(&names.graphs))?,
+            indexes: indexes.collect::<Result<_>>()?,
+            commit: transaction.table(TableDefinition::new(&names.commit))?,
+            forms: Arc::default(),
         })
+    }
+
+    pub fn exact_id(&self, value: &Value) -> Result<Option<Id>> {
+        Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
     }
 
     pub fn commit(&self) -> Result<u64> {
@@ -117,7 +155,12 @@ impl<A: Access> Quads for Tables<A> {
     }
 
     fn id(&self, value: &Value) -> Result<Option<Id>> {
-        Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
+        let forms = self.forms.get(value).into_iter().flatten().chain([value]);
+        forms.filter_map(|form| self.exact_id(form).transpose()).next().transpose()
+    }
+
+    fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
+        constant == stored || self.forms.get(constant).is_some_and(|forms| forms.contains(stored))
     }
 
     fn value(&self, id: Id) -> Result<Value> {

@@ -112,7 +112,8 @@ impl Finder<'_> {
         for url in indexmap::IndexSet::<_>::from_iter(candidates) {
             let request =
                 post(&url, "update", endpoints.dialect.no_op_update(), false, self.credentials)?;
-            match async { successful_body(self.client.read(&request).await?).await }.await {
+            match async { successful_body(self.client.read_for_rules(&request).await?).await }.await
+            {
                 Err(error) if error.is_outage() => return Err(error),
                 Err(error) if !error.is_denial() => {}
                 _ => return Ok(url),
@@ -236,7 +237,7 @@ impl Finder<'_> {
     async fn status(&self, method: Method, url: &str) -> Result<StatusCode, UpstreamError> {
         let request =
             request(Request::builder().method(method).uri(url), String::new(), self.credentials)?;
-        match successful_body(self.client.read(&request).await?).await {
+        match successful_body(self.client.read_for_rules(&request).await?).await {
             Ok(answer) => Ok(answer.status()),
             Err(UpstreamError::Refused { status, .. }) => Ok(status),
             Err(error) => Err(error),

@@ -60,7 +60,7 @@ pub use location::StoreLocation;
 pub use options::Options;
 pub use pass_through::PassThroughUpdate;
 use precondition::StoreTime;
-pub use scan::{ScanPattern, Wanted};
+pub use scan::Wanted;
 pub use session::Session;
 pub use speculative::{Observed, Property, Speculated, SpeculativeTxn};
 pub use writer::WriteOutcome;

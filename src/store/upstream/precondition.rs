@@ -39,12 +39,16 @@ pub struct Assertion {
 impl Precondition {
     /// Asserts that a query still has the answer that it had.
     pub fn add(&mut self, dialect: &dyn Dialect, select: &SelectQuery, answer: &ResultPage) {
-        let number = format!("?rows{}", self.assertions.len());
+        let number = format!("?count{}", self.assertions.len());
         let sum = format!("?sum{}", self.assertions.len());
         let mut columns = format!("(COUNT(*) AS {number})");
         let mut violation = format!("{number} != {}", answer.rows.len());
         if let Some(expected) = answer.checksum().filter(|_| !answer.rows.is_empty()) {
-            columns += &format!(" (SUM({}) AS {sum})", checksum(dialect, &select.checked));
+            columns += &format!(
+                " (SUM({}({})) AS {sum})",
+                xsd::INTEGER,
+                checksum(dialect, &select.checked)
+            );
             violation += &format!(" || {sum} != {expected}");
         }
         if !select.prologue.is_empty() {
@@ -76,7 +80,7 @@ impl Assertion {
     }
 }
 
-/// An expression that gives a number of nine digits for the values of some variables.
+/// An expression that gives a text of ten digits for the values of some variables.
 pub fn checksum(dialect: &dyn Dialect, variables: &[String]) -> String {
     let parts = variables.iter().flat_map(|name| {
         let standard =
@@ -85,7 +89,7 @@ pub fn checksum(dialect: &dyn Dialect, variables: &[String]) -> String {
     });
     let texts = Vec::from_iter(parts.map(|part| format!("COALESCE({part}, \"\")")));
     let hash = format!("MD5(CONCAT({}))", texts.join(", \" \", "));
-    format!("{}(SUBSTR(CONCAT(\"1\", REPLACE({hash}, \"[a-f]\", \"\")), 1, 10))", xsd::INTEGER)
+    format!("SUBSTR(CONCAT(\"1\", REPLACE({hash}, \"[a-f]\", \"\")), 1, 10)")
 }
 
 /// A reading of the store's clock.

@@ -46,21 +46,26 @@ impl Session<'_> {
 
     /// Gives `take` each quad that fits a pattern and is in the store from the start of the scan to its end. It may
     /// give a quad twice. Tells whether all came in one answer.
-    pub fn scan(
+    pub fn scan<E: From<UpstreamError>>(
         &self,
         patterns: &[ScanPattern],
         wanted: Wanted,
-        take: &mut dyn FnMut(Quad) -> Result<(), UpstreamError>,
-    ) -> Result<bool, UpstreamError> {
+        take: &mut dyn FnMut(Quad) -> Result<(), E>,
+    ) -> Result<bool, E> {
         let select = self.scan_query(patterns, wanted)?;
         let hasher = foldhash::quality::RandomState::default();
         let mut read_page = |offset, earlier: &HashSet<u64>| {
             let mut page = Page::default();
-            self.stream(&select, ALL_ROWS, offset, |row| {
+            let mut refusal = None;
+            let streamed = self.stream(&select, ALL_ROWS, offset, |row| {
                 page.add(hasher.hash_one(&row), earlier);
-                self.quad_of(row)?.map_or(Ok(()), &mut *take)
-            })?;
-            Ok::<_, UpstreamError>(page)
+                self.quad_of(row)?.map_or(Ok(()), &mut *take).map_err(|error| {
+                    refusal = Some(error);
+                    UpstreamError::Interrupted("the scan was given up".into())
+                })
+            });
+            streamed.map_err(|error| refusal.unwrap_or(error.into()))?;
+            Ok::<_, E>(page)
         };
         let mut page = read_page(0, &HashSet::default())?;
         let cap = page.rows;
@@ -74,7 +79,10 @@ impl Session<'_> {
             offset += cap - overlap;
             page = read_page(offset, &HashSet::from_iter(page.last_rows))?;
             if overlap > 0 && !page.has_earlier_row {
-                return Err(UpstreamError::Conflict);
+                return Err(UpstreamError::Unusable(
+                    "moved its rows between two pages of a scan".into(),
+                )
+                .into());
             }
         }
         Ok(false)

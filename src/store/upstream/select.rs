@@ -12,7 +12,7 @@ use super::results;
 
 /// Ends the name of the column for [`Dialect::exact`].
 const EXACT: &str = "__exact";
-const CHECKSUM: &str = "row__checksum";
+const CHECKSUM: &str = "row__sum";
 
 pub type Row = Vec<Option<Value>>;
 

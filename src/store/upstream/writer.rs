@@ -1,5 +1,7 @@
 //! Sends a [`Delta`] to the store, and finds out what became of it.
 
+use std::collections::HashSet;
+
 use triplewire_sparql::term::Quad;
 
 use super::delta::{Delta, is_probe};
@@ -8,7 +10,7 @@ use super::error::UpstreamError;
 use super::precondition::Precondition;
 use super::script::SendError;
 use super::session::Session;
-use super::speculative::SpeculativeTxn;
+use super::speculative::{Property, SpeculativeTxn};
 use crate::store::edit::{Edit, Item};
 
 /// What became of a write.
@@ -85,7 +87,12 @@ impl Session<'_> {
         }
         let is_doubtful =
             |quad: &Quad| !matches!(default_form(&quad.object.term()), StoredForm::AsGiven);
-        let doubtful = delta.quads().filter(|(quad, _)| is_doubtful(quad)).collect();
+        // The store may take a value for the same as another of the same property, so each is read back whole.
+        let quads = delta.quads().map(|(quad, _)| quad);
+        let properties =
+            HashSet::<_>::from_iter(quads.filter(|quad| is_doubtful(quad)).map(Property::of));
+        let doubtful =
+            delta.quads().filter(|(quad, _)| properties.contains(&Property::of(quad))).collect();
         let remainder =
             self.remainder(&Delta { emptied: delta.emptied.clone(), ..doubtful }, true)?;
         Ok(remainder.quads().next().map(|(quad, is_added)| {

@@ -129,26 +129,38 @@ pub fn quad_of(firing: &Json) -> Quad {
 
 /// The quad in a row of SPARQL's JSON results, with its terms as they are spelled there.
 pub fn quad_in(row: &Json) -> Quad {
-    let term = |name: &str| {
-        let binding = row.get(name)?;
-        let [kind, value, language, datatype] =
-            ["type", "value", "xml:lang", "datatype"].map(|key| binding[key].as_str());
-        Some(match (kind?, value?, language, datatype) {
-            ("uri", iri, ..) => Term::from(NamedNode::new_unchecked(iri)),
-            ("bnode", label, ..) => BlankNode::new_unchecked(label).into(),
-            (_, text, Some(tag), _) => {
-                Literal::new_language_tagged_literal_unchecked(text, tag).into()
-            }
-            (_, text, _, Some(datatype)) => {
-                Literal::new_typed_literal(text, NamedNode::new_unchecked(datatype)).into()
-            }
-            (_, text, ..) => Literal::from(text).into(),
-        })
-    };
+    let term = |name: &str| row.get(name).map(term_in);
     let node = |name| term(name).map(|term| NamedOrBlankNode::try_from(term).unwrap());
     let predicate = NamedNode::try_from(term("pred").unwrap()).unwrap();
     let graph = node("graph").map_or(GraphName::DefaultGraph, GraphName::from);
     Quad::new(node("subj").unwrap(), predicate, term("obj").unwrap(), graph)
+}
+
+fn term_in(binding: &Json) -> Term {
+    let [kind, value, language, direction, datatype] =
+        ["type", "value", "xml:lang", "its:dir", "datatype"].map(|key| binding[key].as_str());
+    let Some(text) = value else {
+        let [subject, predicate, object] =
+            ["subject", "predicate", "object"].map(|part| term_in(&binding["value"][part]));
+        return oxrdf::Triple::from_terms(subject, predicate, object).unwrap().into();
+    };
+    match (kind.unwrap(), language, direction, datatype) {
+        ("uri", ..) => NamedNode::new_unchecked(text).into(),
+        ("bnode", ..) => BlankNode::new_unchecked(text).into(),
+        (_, Some(tag), Some(direction), _) => {
+            let direction = if direction == "rtl" {
+                oxrdf::BaseDirection::Rtl
+            } else {
+                oxrdf::BaseDirection::Ltr
+            };
+            Literal::new_directional_language_tagged_literal_unchecked(text, tag, direction).into()
+        }
+        (_, Some(tag), ..) => Literal::new_language_tagged_literal_unchecked(text, tag).into(),
+        (.., Some(datatype)) => {
+            Literal::new_typed_literal(text, NamedNode::new_unchecked(datatype)).into()
+        }
+        _ => Literal::from(text).into(),
+    }
 }
 
 /// One field of each firing.

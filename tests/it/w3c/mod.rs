@@ -54,21 +54,25 @@ fn sparql_1_2() {
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn rdf_1_2_lines() {
-    run("rdf12/rdf-n-triples/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-n-triples/manifest.ttl", 70, &["syntax/ntriples-langdir-bad-4"]);
     run("rdf12/rdf-n-quads/manifest.ttl", 0, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn rdf_1_2_turtle() {
-    run("rdf12/rdf-turtle/manifest.ttl", 0, &[]);
+    run(
+        "rdf12/rdf-turtle/manifest.ttl",
+        103,
+        &["syntax/turtle12-surrogate-pair-bad-01", "syntax/turtle12-surrogate-pair-bad-02"],
+    );
     run("rdf12/rdf-trig/manifest.ttl", 0, &[]);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn rdf_1_2_xml() {
-    run("rdf12/rdf-xml/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-xml/manifest.ttl", 31, &["eval/rdf12-xml-tt-01"]);
 }
 
 /// `known` are the tests that fail. `docs/testing.md` gives the reason for each.

@@ -1,10 +1,12 @@
 //! Reads and results of a speculative transaction in plain terms, for comparing the store with what was known of it.
 
+use indexmap::IndexSet;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::SpeculativeTxn;
 use super::cache::ReadCache;
 use super::reader::Reader;
+use crate::config::RECORDED_QUADS;
 use crate::store::edit::Purpose;
 use crate::store::quads::{self, DEFAULT_GRAPH, Ids};
 use crate::store::upstream::{Session, UpstreamError};
@@ -59,9 +61,31 @@ impl Observed {
 }
 
 impl Session<'_> {
-    /// All quads of some properties, whose terms the store has shown before.
-    pub fn quads_of(&self, properties: &[Property]) -> Result<Vec<Quad>, UpstreamError> {
-        let patterns = Vec::from_iter(properties.iter().map(Property::pattern));
+    /// Whether a quad that the store shows twice is the same both times. Some stores label blank nodes anew.
+    pub fn can_compare(&self, quad: &Quad) -> bool {
+        self.dialect.profile().has_stable_labels
+            || !quad.terms().iter().flatten().any(|term| term.has_blank_node())
+    }
+
+    /// All quads of some properties, whose terms the store has shown before, as far as they can be compared.
+    pub fn quads_of(&self, properties: &IndexSet<Property>) -> Result<Vec<Quad>, UpstreamError> {
+        let has_stable_labels = self.dialect.profile().has_stable_labels;
+        let can_ask = |it: &&Property| {
+            has_stable_labels || !it.graph.iter().chain([&it.subject]).any(Value::has_blank_node)
+        };
+        let mut quads = Vec::new();
+        for some in Vec::from_iter(properties.iter().filter(can_ask)).chunks(RECORDED_QUADS) {
+            match self.quads_of_some(some) {
+                Err(UpstreamError::Empty) => {}
+                found => quads.extend(found?),
+            }
+        }
+        quads.retain(|quad| self.can_compare(quad) && properties.contains(&Property::of(quad)));
+        Ok(quads)
+    }
+
+    fn quads_of_some(&self, properties: &[&Property]) -> Result<Vec<Quad>, UpstreamError> {
+        let patterns = Vec::from_iter(properties.iter().map(|property| property.pattern()));
         let mut txn = SpeculativeTxn::new(self);
         txn.assume_stored(patterns.iter().flatten().flatten().flatten());
         let read = |txn: &mut SpeculativeTxn<'_>| {
@@ -88,6 +112,9 @@ impl Session<'_> {
             });
             forms.collect()
         };
-        Ok(SpeculativeTxn::new(self).run(read)?.result)
+        match SpeculativeTxn::new(self).run(read) {
+            Err(UpstreamError::Empty) => Ok(Vec::new()),
+            speculated => Ok(speculated?.result),
+        }
     }
 }

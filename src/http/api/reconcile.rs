@@ -1,0 +1,28 @@
+//! Looks for the writes that went past this server.
+
+use axum::Json;
+use axum::extract::State;
+use http::StatusCode;
+
+use super::extract::{ApiResult, AppState};
+use crate::http::error::HttpError;
+use crate::pipeline::{Found, ReconcileError};
+
+/// Compare the upstream store with what was last known of it, and fire the difference
+#[utoipa::path(post, path = "/-/api/reconcile", operation_id = "reconcile",
+    responses((status = 200, description = "How many quads had changed", body = Found)))]
+pub async fn post(State(app): AppState) -> ApiResult<Json<Found>> {
+    // Nothing gets past the embedded store.
+    let Some(proxy) = &app.data.proxy else { return Ok(Json(Found::default())) };
+    let Some(reconciler) = &proxy.reconciler else {
+        let cause = "a front end would fire the writes of the others again; if it is the store's only one, give it reconcile-every";
+        return Err(HttpError::new(StatusCode::CONFLICT, cause).into());
+    };
+    let found = reconciler.reconcile().await.map_err(|error| match error {
+        ReconcileError::Upstream(error) => HttpError::from(error),
+        ReconcileError::Commit(error) => error.into(),
+        ReconcileError::Limit(exceeded) => exceeded.into(),
+        ReconcileError::Disk(error) => error.into(),
+    })?;
+    Ok(Json(found))
+}

@@ -1,0 +1,178 @@
+//! Compares quads whose blank nodes have other labels in each answer of the store.
+//!
+//! The quads that blank nodes join make a group. A group is known if a known one has the same content. Otherwise all its
+//! quads count as inserted, and those of a known group that is gone count as deleted.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::quality::RandomState;
+use indexmap::{IndexMap, IndexSet};
+use oxrdf::{BlankNode, Term};
+use triplewire_sparql::limits::memory;
+use triplewire_sparql::term::{Quad, Value, nested};
+
+use super::{Found, ReconcileError, Reconciler};
+use crate::config::BLANK_NODE_ROUNDS;
+use crate::store::Change;
+use crate::store::upstream::{Property, Session, UpstreamError, Wanted};
+use crate::trigger::Reads;
+
+impl Reconciler {
+    /// `known` are such quads as they were known when the scan began. Writes wait meanwhile.
+    pub(super) fn compare_by_content(
+        &self,
+        session: &Session<'_>,
+        reads: &Reads,
+        mut known: Vec<Quad>,
+    ) -> Result<Found, ReconcileError> {
+        let mut proxy = self.hold_writes();
+        let touched = proxy.touched()?;
+        let snapshot = self.store.known()?;
+        known.retain(|quad| !touched.contains(&Property::of(quad)));
+        for property in &touched {
+            let quads = snapshot.matching(&property.pattern())?.into_iter();
+            known.extend(quads.filter(|quad| !session.can_compare(quad) && reads.keeps(quad)));
+        }
+        proxy.fire(session, difference(known, self.stored_by_content(session, reads)?))
+    }
+
+    /// The stored quads with blank nodes, as they are kept.
+    pub(super) fn stored_by_content(
+        &self,
+        session: &Session<'_>,
+        reads: &Reads,
+    ) -> Result<Vec<Quad>, ReconcileError> {
+        let mut quads = IndexSet::new();
+        let is_one_answer = self.scan(session, reads, Wanted::WithBlankNodes, |quad| {
+            quads.extend(reads.kept(&quad).filter(|quad| !session.can_compare(quad)));
+            Ok(memory::has_room()?)
+        })?;
+        if !is_one_answer {
+            let cause = "has more quads with blank nodes than fit one answer, and labels them anew in each; raise its cap on rows";
+            return Err(UpstreamError::Unusable(cause.into()).into());
+        }
+        Ok(Vec::from_iter(quads))
+    }
+}
+
+fn difference(known: Vec<Quad>, stored: Vec<Quad>) -> Change {
+    let hasher = RandomState::default();
+    let mut gone = IndexMap::<u64, Vec<Vec<Quad>>>::new();
+    for group in groups(known) {
+        gone.entry(content(&group, &hasher)).or_default().push(group);
+    }
+    let is_new =
+        |group: &Vec<Quad>| gone.get_mut(&content(group, &hasher)).and_then(Vec::pop).is_none();
+    let added = relabelled(groups(stored).into_iter().filter(is_new).flatten().collect());
+    Change::of(gone.into_values().flatten().flatten().collect(), added)
+}
+
+/// Gives the blank nodes labels that no known quad has.
+pub fn relabelled(quads: Vec<Quad>) -> Vec<Quad> {
+    let mut labels = HashMap::<BlankNode, BlankNode>::new();
+    let mut relabel = |node| labels.entry(node).or_default().clone();
+    quads.iter().map(|quad| map_nodes(quad, &mut relabel)).collect()
+}
+
+fn map_nodes(quad: &Quad, map: &mut impl FnMut(BlankNode) -> BlankNode) -> Quad {
+    let mut leaf = |term| if let Term::BlankNode(node) = term { map(node).into() } else { term };
+    let mut value =
+        |term: &Value| Value::new(nested::map_leaves(term.clone().into_term(), &mut leaf));
+    Quad {
+        graph: quad.graph.as_ref().map(&mut value),
+        subject: value(&quad.subject),
+        predicate: quad.predicate.clone(),
+        object: value(&quad.object),
+    }
+}
+
+/// The blank nodes of a quad in order, and the quad without their labels.
+fn split(quad: &Quad) -> (Vec<BlankNode>, Quad) {
+    let mut nodes = Vec::new();
+    let shape = map_nodes(quad, &mut |node| {
+        nodes.push(node);
+        BlankNode::new_from_unique_id(0)
+    });
+    (nodes, shape)
+}
+
+fn groups(quads: Vec<Quad>) -> Vec<Vec<Quad>> {
+    let mut quads_of_node = HashMap::<_, Vec<usize>>::new();
+    for (position, quad) in quads.iter().enumerate() {
+        for node in split(quad).0 {
+            quads_of_node.entry(node).or_default().push(position);
+        }
+    }
+    let mut ungrouped = Vec::from_iter(quads.into_iter().map(Some));
+    let mut groups = Vec::new();
+    for start in 0..ungrouped.len() {
+        let mut group = Vec::new();
+        let mut next = vec![start];
+        while let Some(position) = next.pop() {
+            let Some(quad) = ungrouped[position].take() else { continue };
+            next.extend(
+                split(&quad).0.iter().filter_map(|node| quads_of_node.remove(node)).flatten(),
+            );
+            group.push(quad);
+        }
+        groups.extend((!group.is_empty()).then_some(group));
+    }
+    groups
+}
+
+/// A hash of a group that does not depend on its labels. In each round, a node takes in the hashes of its quads.
+fn content(group: &[Quad], hasher: &RandomState) -> u64 {
+    let quads = Vec::from_iter(
+        group.iter().map(split).map(|(nodes, shape)| (nodes, hasher.hash_one(shape))),
+    );
+    let mut hashes = HashMap::<&BlankNode, u64>::new();
+    for _ in 0..group.len().min(BLANK_NODE_ROUNDS) {
+        let mut next = HashMap::<_, u64>::new();
+        for (nodes, shape) in &quads {
+            let quad =
+                hasher.hash_one((shape, Vec::from_iter(nodes.iter().map(|node| hashes.get(node)))));
+            for (position, node) in nodes.iter().enumerate() {
+                let hash = next.entry(node).or_default();
+                *hash = hash.wrapping_add(hasher.hash_one((quad, position)));
+            }
+        }
+        hashes = next;
+    }
+    hashes.values().fold(0, |sum, hash| sum.wrapping_add(hasher.hash_one(hash)))
+}
+
+#[cfg(test)]
+mod tests {
+    use oxrdfio::{RdfFormat, RdfParser};
+
+    use super::*;
+
+    fn quads(turtle: &str) -> Vec<Quad> {
+        let text = format!("PREFIX : <urn:x:> {turtle}");
+        let parsed =
+            RdfParser::from_format(RdfFormat::Turtle).rename_blank_nodes().for_slice(&text);
+        let quad = |quad: oxrdf::Quad| Quad {
+            graph: None,
+            subject: Value::new(quad.subject),
+            predicate: Value::new(quad.predicate),
+            object: Value::new(quad.object),
+        };
+        parsed.map(Result::unwrap).map(quad).collect()
+    }
+
+    #[test]
+    fn only_groups_with_other_content_differ() {
+        for (known, stored, expected) in [
+            (":a :p [ :q 1 ], [ :q 2 ] .", ":a :p [ :q 2 ], [ :q 1 ] .", [0, 0]),
+            (":a :p [ :q 1 ], [ :q 2 ] .", ":a :p [ :q 1 ], [ :q 3 ] .", [2, 2]),
+            (":a :p [ :q 1 ], [ :q 1 ] .", ":a :p [ :q 1 ] .", [2, 0]),
+            (":a :p (1 2 3) .", ":a :p (1 3 2) .", [7, 7]),
+            ("_:a :p _:a .", "_:a :p _:b .", [1, 1]),
+            (":a :p <<( _:a :q 1 )>> . _:a :r 2 .", ":a :p <<( _:b :q 1 )>> . _:b :r 2 .", [0, 0]),
+        ] {
+            let Change { removed, added, .. } = difference(quads(known), quads(stored));
+            assert_eq!([removed.len(), added.len()], expected, "{known} and {stored}");
+        }
+    }
+}

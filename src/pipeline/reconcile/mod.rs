@@ -1,0 +1,141 @@
+//! Finds the writes that went past us, by comparing the upstream store with the known quads.
+//!
+//! The known quads are those that rules read. Our own writes keep them up to date, so whatever differs has come from
+//! outside. A scan runs beside the writes, and takes the [`Proxy`] only to fire what it has found.
+
+mod blank_nodes;
+mod compare;
+mod record;
+mod schedule;
+
+use std::ops::Add;
+use std::sync::Arc;
+
+use serde::Serialize;
+use tokio::sync::{Mutex, MutexGuard, watch};
+use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::Quad;
+
+use super::{CommitError, Handle, Proposal, Proxy, UpstreamWriteError};
+use crate::disk::DiskError;
+use crate::store::upstream::{Credentials, Session, Upstream, UpstreamError, Wanted};
+use crate::store::{Change, Store, StoredForms};
+use crate::trigger::{Reads, Triggers};
+
+pub struct Reconciler {
+    /// Its lock is fair, so a reconcile gets its turn among the writes.
+    pub(super) proxy: Arc<Mutex<Proxy>>,
+    pub(super) upstream: Arc<Upstream>,
+    pub(super) store: Arc<Store>,
+    pub(super) triggers: watch::Receiver<Arc<Triggers>>,
+    pub(super) commits: Handle,
+    /// Held for a whole reconcile.
+    pub(super) turn: Arc<Mutex<()>>,
+}
+
+/// How many quads had changed.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, utoipa::ToSchema)]
+#[schema(as = Reconciled)]
+pub struct Found {
+    pub inserted: usize,
+    pub deleted: usize,
+}
+
+impl Add for Found {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { inserted: self.inserted + other.inserted, deleted: self.deleted + other.deleted }
+    }
+}
+
+/// A change that went past us, in the terms of the known quads.
+pub struct Outside {
+    pub change: Change,
+    pub forms: Arc<StoredForms>,
+}
+
+/// Why a reconcile has ended early. What it has not fired, the next one finds.
+#[derive(Debug, thiserror::Error)]
+pub enum ReconcileError {
+    #[error(transparent)]
+    Upstream(#[from] UpstreamError),
+    #[error(transparent)]
+    Commit(#[from] CommitError),
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+}
+
+impl From<UpstreamWriteError> for ReconcileError {
+    fn from(error: UpstreamWriteError) -> Self {
+        Self::Commit(error.into())
+    }
+}
+
+impl Reconciler {
+    /// Answers when the changes that it has found are committed. It goes on if its caller goes away.
+    pub async fn reconcile(self: &Arc<Self>) -> Result<Found, ReconcileError> {
+        let turn = self.turn.clone().lock_owned().await;
+        let reconciler = self.clone();
+        let work = tokio::task::spawn_blocking(move || {
+            let found = reconciler.compare_and_record();
+            reconciler.hold_writes().end_scan();
+            drop(turn);
+            found
+        });
+        work.await.map_err(|_| CommitError::Stopped)?
+    }
+
+    fn compare_and_record(&self) -> Result<Found, ReconcileError> {
+        let wanted = Arc::new(self.wanted());
+        let recorded = self.hold_writes().recorded.clone();
+        let session = self.upstream.session(Credentials::Own)?;
+        let found = self.compare(&session, &recorded)?;
+        if wanted == recorded || (wanted.is_empty() && recorded.is_empty()) {
+            return Ok(found);
+        }
+        self.record(&session, &recorded, &wanted)?;
+        // This also forgets the quads that rules no longer read.
+        Ok(if recorded.is_empty() { found } else { found + self.compare(&session, &wanted)? })
+    }
+
+    /// What the rules in force read.
+    fn wanted(&self) -> Reads {
+        self.triggers.borrow().reads(self.upstream.address())
+    }
+
+    fn hold_writes(&self) -> MutexGuard<'_, Proxy> {
+        self.proxy.blocking_lock()
+    }
+
+    /// Gives `take` the stored quads that fit some patterns, and tells whether they all came in one answer.
+    fn scan(
+        &self,
+        session: &Session<'_>,
+        reads: &Reads,
+        wanted: Wanted,
+        mut take: impl FnMut(Quad) -> Result<(), ReconcileError>,
+    ) -> Result<bool, ReconcileError> {
+        if reads.is_empty() {
+            return Ok(true);
+        }
+        session.scan(&reads.widest_patterns(), wanted, &mut |quad| {
+            if self.commits.cancel.is_cancelled() {
+                Err(CommitError::Stopped.into())
+            } else {
+                take(quad)
+            }
+        })
+    }
+
+    /// Changes known quads that no rule reads now, so that no write of ours can touch them.
+    fn remember(&self, change: Change) -> Result<(), ReconcileError> {
+        if !change.is_empty() {
+            let proposal = Proposal::Known(change, None);
+            tokio::runtime::Handle::current().block_on(self.commits.submit(proposal, None))?;
+        }
+        Ok(())
+    }
+}
