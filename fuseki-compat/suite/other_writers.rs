@@ -91,7 +91,7 @@ pub fn property_functions(kind: Kind) {
 
 pub fn wrong_kind(kind: Kind) {
     let store = Store::shared(kind);
-    store.update("INSERT DATA { GRAPH :g { :a :p [] } }");
+    store.update("INSERT DATA { GRAPH :g { :a :p :b } }");
     let other = if kind == Kind::Virtuoso { "fuseki" } else { "virtuoso" };
     let server = store.proxy_at(&store.url, EVERY_QUAD, &["--upstream-kind", other]);
     server.try_update("DELETE WHERE { GRAPH :g { ?s ?p ?o } }").expect(502, "upstream-kind");

@@ -14,11 +14,20 @@ pub fn update(txn: &mut StoreTxn<'_, '_>, machine: &StateMachine, record: &Recor
         Record::Outside(commit) => txn.remember(&commit.change),
         Record::Known(change, _) => txn.remember(change),
         Record::IntentResolved { commit: last } => {
+            let Some(intent) =
+                machine.intent.as_ref().filter(|intent| intent.last_commit() == Some(*last))
+            else {
+                return Ok(());
+            };
+            if machine.recorded.is_empty() {
+                return Ok(());
+            }
+            // The write may have seen their blank nodes under other labels than the known ones.
+            intent.delta.emptied.iter().try_for_each(|graph| txn.forget_blank_nodes(graph))?;
             let kept = |quads: &[Quad]| {
                 quads.iter().filter_map(|quad| machine.recorded.kept(quad)).collect()
             };
-            let commits = machine.intent.iter().flat_map(|intent| &intent.commits);
-            commits.filter(|commit| commit.number <= *last).try_for_each(|commit| {
+            intent.commits.iter().try_for_each(|commit| {
                 let Change { removed, added, .. } = &commit.change;
                 txn.remember(&Change::of(kept(removed), kept(added)))
             })

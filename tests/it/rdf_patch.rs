@@ -8,7 +8,7 @@ use crate::harness::{EVERY_QUAD, Server, column, exits_with, send, triplewire};
 pub const MEDIA_TYPE: &str = "application/rdf-patch";
 
 pub fn feed_after(server: &Server, commit: u64) -> String {
-    let request = server.request(Method::GET, &format!("/-/api/changes?after={commit}"));
+    let request = server.request(Method::GET, &format!("/-/changes?after={commit}"));
     send(request.header("accept", MEDIA_TYPE)).expect(200, "").body
 }
 
@@ -65,7 +65,7 @@ fn nobody_else_has_the_origin_of_outside_writes() {
     send(update.header("triplewire-origin", "outside")).expect(400, "choose another");
     let rule = r#"PREFIX ev: <http://EventFramework/Schema/>
         <urn:x:outside> a ev:AtomicEvent ; ev:on ev:Delete ;
-            ev:action [ a ev:SparqlUpdate ; ev:update "INSERT DATA { <urn:a> <urn:p> 1 }" ] ."#;
+            ev:takeAction [ a ev:SparqlUpdate ; ev:update "INSERT DATA { <urn:a> <urn:p> 1 }" ] ."#;
     std::fs::write(server.file("outside.ttl"), rule).unwrap();
     let report = exits_with(1, triplewire(server.folder.path()).args(["check", "outside.ttl"]));
     assert!(report.contains("rename the rule"), "{report}");

@@ -3,7 +3,7 @@
 //! The quads that blank nodes join make a group. A group is known if a known one has the same content. Otherwise all its
 //! quads count as inserted, and those of a known group that is gone count as deleted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
@@ -56,23 +56,34 @@ impl Reconciler {
     }
 }
 
+/// A new group keeps the store's labels where it can, since they may turn out to be stable.
 fn difference(known: Vec<Quad>, stored: Vec<Quad>) -> Change {
     let hasher = RandomState::default();
+    let known_quads = IndexSet::<_>::from_iter(known.iter().cloned());
     let mut gone = IndexMap::<u64, Vec<Vec<Quad>>>::new();
     for group in groups(known) {
         gone.entry(content(&group, &hasher)).or_default().push(group);
     }
-    let is_new =
-        |group: &Vec<Quad>| gone.get_mut(&content(group, &hasher)).and_then(Vec::pop).is_none();
-    let added = relabelled(groups(stored).into_iter().filter(is_new).flatten().collect());
-    Change::of(gone.into_values().flatten().flatten().collect(), added)
-}
-
-/// Gives the blank nodes labels that no known quad has.
-pub fn relabelled(quads: Vec<Quad>) -> Vec<Quad> {
+    let mut stored = groups(stored);
+    stored.sort_by_cached_key(|group| !group.iter().all(|quad| known_quads.contains(quad)));
+    let mut taken = HashSet::new();
+    let mut added = Vec::new();
+    for group in stored {
+        match gone.get_mut(&content(&group, &hasher)).filter(|same| !same.is_empty()) {
+            Some(same) => {
+                let position = same.iter().position(|known| known.contains(&group[0]));
+                let known = same.swap_remove(position.unwrap_or_default());
+                taken.extend(known.iter().flat_map(|quad| split(quad).0));
+            }
+            None => added.extend(group),
+        }
+    }
     let mut labels = HashMap::<BlankNode, BlankNode>::new();
-    let mut relabel = |node| labels.entry(node).or_default().clone();
-    quads.iter().map(|quad| map_nodes(quad, &mut relabel)).collect()
+    let mut relabel =
+        |node| if taken.contains(&node) { labels.entry(node).or_default().clone() } else { node };
+    let added = IndexSet::<_>::from_iter(added.iter().map(|quad| map_nodes(quad, &mut relabel)));
+    let removed = IndexSet::<_>::from_iter(gone.into_values().flatten().flatten());
+    Change::of(Vec::from_iter(&removed - &added), Vec::from_iter(&added - &removed))
 }
 
 fn map_nodes(quad: &Quad, map: &mut impl FnMut(BlankNode) -> BlankNode) -> Quad {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use triplewire_sparql::term::Quad;
 
-use super::{ReconcileError, Reconciler, blank_nodes};
+use super::{ReconcileError, Reconciler};
 use crate::config::RECORDED_QUADS;
 use crate::store::Change;
 use crate::store::upstream::{Session, Wanted};
@@ -58,7 +58,7 @@ impl Reconciler {
             for quad in known.quads_where(|_| true) {
                 change.removed.extend(Some(quad?).filter(|quad| !session.can_compare(quad)));
             }
-            change.added.extend(blank_nodes::relabelled(self.stored_by_content(session, new)?));
+            change.added.extend(self.stored_by_content(session, new)?);
         }
         proxy.record(change, new.clone())
     }

@@ -11,7 +11,7 @@ use super::{Editor, Store};
 use crate::disk::Result;
 use crate::store::edit::{Edit, Item};
 use crate::store::quads::{self, DEFAULT_GRAPH, Ids, Quads};
-use crate::store::{Batch, Change};
+use crate::store::{Batch, Change, Target};
 
 /// For each literal of the rules, the terms that it stands for in the upstream store.
 pub type StoredForms = HashMap<Value, Vec<Value>>;
@@ -77,6 +77,20 @@ impl<'t> Batch<'_, Editor<'t>> {
         let result = work(&mut batch);
         self.commit = batch.commit;
         Ok(result)
+    }
+
+    /// Removes the known quads of a graph that have a blank node.
+    pub fn forget_blank_nodes(&mut self, graph: &Option<Value>) -> Result<()> {
+        let tables = &self.editor.known()?.tables;
+        let mut removed = Vec::new();
+        for graph in tables.graphs_of(&Target::Graph(graph.clone()))? {
+            for ids in tables.scan([Some(graph), None, None, None]) {
+                removed.extend(
+                    Some(quads::quad(ids?, |id| tables.value(id))?).filter(Quad::has_blank_node),
+                );
+            }
+        }
+        self.remember(&Change::of(removed, Vec::new()))
     }
 
     /// Changes the known quads. A graph is known for as long as it has some.

@@ -109,10 +109,7 @@ impl Session<'_> {
     /// terms, as it refuses to write them. `counts_as_shown` decides for such a quad.
     fn remainder(&self, delta: &Delta, counts_as_shown: bool) -> Result<Delta, UpstreamError> {
         // A store that cannot name a blank node again is judged by the other quads.
-        let can_name = |quad: &Quad| {
-            self.dialect.can_name_blank_nodes()
-                || !quad.terms().iter().flatten().any(|term| term.has_blank_node())
-        };
+        let can_name = |quad: &Quad| self.dialect.can_name_blank_nodes() || !quad.has_blank_node();
         if !delta.quads().all(|(quad, _)| can_name(quad))
             && delta.quads().any(|(quad, _)| can_name(quad))
         {

@@ -76,9 +76,10 @@ impl<'a> Node<'a> {
             (graph.find("graph").unwrap_or(graph), name.into_owned().into())
         });
         let quads = default.chain(named).flat_map(|(file, graph_name)| {
-            read(&file.path())
-                .into_iter()
-                .map(move |quad| Quad { graph_name: graph_name.clone(), ..quad })
+            read(&file.path()).into_iter().map(move |quad| match quad.graph_name {
+                GraphName::DefaultGraph => Quad { graph_name: graph_name.clone(), ..quad },
+                _ => quad,
+            })
         });
         quads.collect()
     }

@@ -48,14 +48,20 @@ fn graph_store_protocol() {
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn sparql_1_2() {
-    run("sparql12/manifest.ttl", 0, &[]);
+    let known = [
+        "codepoint-escapes/codepoint-esc-03-bad",
+        "codepoint-escapes/surrogate-esc-01-bad",
+        "codepoint-escapes/surrogate-esc-05-bad",
+        "expression/not-not",
+    ];
+    run("sparql12/manifest.ttl", 269, &known);
 }
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
 fn rdf_1_2_lines() {
     run("rdf12/rdf-n-triples/manifest.ttl", 70, &["syntax/ntriples-langdir-bad-4"]);
-    run("rdf12/rdf-n-quads/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-n-quads/manifest.ttl", 68, &[]);
 }
 
 #[test]
@@ -66,7 +72,7 @@ fn rdf_1_2_turtle() {
         103,
         &["syntax/turtle12-surrogate-pair-bad-01", "syntax/turtle12-surrogate-pair-bad-02"],
     );
-    run("rdf12/rdf-trig/manifest.ttl", 0, &[]);
+    run("rdf12/rdf-trig/manifest.ttl", 60, &[]);
 }
 
 #[test]

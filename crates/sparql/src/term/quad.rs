@@ -19,6 +19,10 @@ pub struct Quad {
 }
 
 impl Quad {
+    pub fn has_blank_node(&self) -> bool {
+        self.terms().iter().flatten().any(|term| term.has_blank_node())
+    }
+
     /// The terms in the order of [`POSITIONS`].
     #[inline]
     pub fn terms(&self) -> [Option<&Value>; 4] {

@@ -61,15 +61,18 @@ impl Observed {
 }
 
 impl Session<'_> {
+    fn has_stable_labels(&self) -> bool {
+        self.dialect.profile().has_stable_labels || self.dialect.can_name_blank_nodes()
+    }
+
     /// Whether a quad that the store shows twice is the same both times. Some stores label blank nodes anew.
     pub fn can_compare(&self, quad: &Quad) -> bool {
-        self.dialect.profile().has_stable_labels
-            || !quad.terms().iter().flatten().any(|term| term.has_blank_node())
+        self.has_stable_labels() || !quad.has_blank_node()
     }
 
     /// All quads of some properties, whose terms the store has shown before, as far as they can be compared.
     pub fn quads_of(&self, properties: &IndexSet<Property>) -> Result<Vec<Quad>, UpstreamError> {
-        let has_stable_labels = self.dialect.profile().has_stable_labels;
+        let has_stable_labels = self.has_stable_labels();
         let can_ask = |it: &&Property| {
             has_stable_labels || !it.graph.iter().chain([&it.subject]).any(Value::has_blank_node)
         };
