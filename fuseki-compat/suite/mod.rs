@@ -47,6 +47,7 @@ on_each_store! {
     large_changes_are_whole: exactness::large,
     documents_fire_the_difference: exactness::documents,
     terms_fire_in_their_stored_form: terms::stored_forms,
+    terms_with_trailing_zeros_can_be_deleted: terms::padded_decimals,
     many_terms_at_once_fire_as_one_would: terms::many,
     earlier_data_can_be_deleted: terms::earlier_data,
     a_refused_term_holds_up_nothing: terms::refused,

@@ -74,8 +74,8 @@ pub fn beside_own_writes(kind: Kind) {
         _ => Store::shared(kind),
     };
     let server = store.proxy(EVERY_QUAD);
-    let many = |from| String::from_iter((from..from + 600).map(|n| format!(":s{n} :p :o . ")));
-    server.update(&data("INSERT", &(many(0) + &many(600))));
+    let many = |from| String::from_iter((from..from + 300).map(|n| format!(":s{n} :p :o . ")));
+    server.update(&data("INSERT", &[0, 300, 600, 900].map(many).concat()));
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -89,7 +89,9 @@ pub fn beside_own_writes(kind: Kind) {
         is_done.store(true, Ordering::Relaxed);
         assert_eq!(found.unwrap(), [[0, 0]; 4]);
     });
-    store.update(&data("INSERT", &many(2_000)));
+    for from in [2_000, 2_300] {
+        store.update(&data("INSERT", &many(from)));
+    }
     store.update(&data("DELETE", ":s1 :p :o . :s1199 :p :o"));
     assert_eq!(reconcile(&server), [600, 2]);
     let fired = ["Added", "Removed"].map(|rule| server.firings(rule).len());

@@ -226,9 +226,11 @@ pub fn expressions(kind: Kind) {
     assert_eq!(quoted.status, if is_jena { 204 } else { 400 }, "{quoted:?}");
     assert_eq!(mirror.count(&server, &store, "Java's own pattern"), [usize::from(is_jena); 2]);
     if kind != Kind::Virtuoso {
-        // This Oxigraph takes quoted triples only in RDF 1.2's syntax.
-        let quoted = if kind == Kind::Oxigraph { "<<( :a :b :c )>>" } else { "<< :a :b :c >>" };
-        store.update(&format!("INSERT DATA {{ GRAPH :h {{ :s :says {quoted} }} }}"));
+        // Jena 4 has only the syntax of RDF-star.
+        let says = |term| {
+            store.update(&format!("INSERT DATA {{ GRAPH :h {{ :s :says {term} }} }}")).status < 300
+        };
+        assert!(says("<<( :a :b :c )>>") || says("<< :a :b :c >>"));
         server.update("MOVE :h TO :i ; DELETE WHERE { GRAPH :g { ?s ?p ?o } }");
         let moved = server.firings("Added").pop().unwrap();
         assert_eq!(moved["data"]["bindings"]["obj"]["type"], "triple");

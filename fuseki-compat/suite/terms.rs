@@ -19,6 +19,30 @@ const OBJECTS: &str = r#"01 +1 -0 1.0 1.50 01.5 0.1234567890123456789012345 9223
 const NOT_ON_VIRTUOSO: &str = "123456789012345678901234567890 'NaN'^^xsd:double 'abc'^^xsd:integer
     'x'^^xsd:boolean 'P1D'^^xsd:duration 'PT36H'^^xsd:dayTimeDuration";
 
+/// Jena 5 stores `19.90`, shows `19.9`, and then does not find it by that.
+pub fn padded_decimals(kind: Kind) {
+    let store = Store::shared(kind);
+    let server = store.proxy(EVERY_QUAD);
+    let mut cases = vec![("GRAPH :g { :a :price 19.90 }", "CLEAR GRAPH :g")];
+    cases.extend((kind != Kind::Virtuoso).then_some((":a :price 19.90", "CLEAR DEFAULT")));
+    for (quad, clear) in cases {
+        let pattern = quad.replace("19.90", "?price");
+        for deletion in [
+            format!("DELETE DATA {{ {quad} }}"),
+            format!("DELETE WHERE {{ {pattern} }}"),
+            clear.into(),
+        ] {
+            store.update(&format!("INSERT DATA {{ {quad} }}"));
+            let commit = server.update(&deletion);
+            assert_eq!(
+                (server.fired_quads("Removed", commit).len(), store.dump().len()),
+                (1, 0),
+                "{deletion}"
+            );
+        }
+    }
+}
+
 pub fn stored_forms(kind: Kind) {
     for storage in if kind == Kind::Virtuoso { &["disk"][..] } else { &["disk", "mem"] } {
         let store = match *storage {
@@ -39,7 +63,11 @@ pub fn stored_forms(kind: Kind) {
             let is_taken = store.update(&format!("INSERT {data}")).status < 300;
             assert!(is_taken || kind == Kind::Virtuoso, "{object}");
             let direct = store.dump();
-            store.update("CLEAR GRAPH :g");
+            store.update(if kind == Kind::Virtuoso {
+                "CLEAR GRAPH :g"
+            } else {
+                "DROP SILENT GRAPH :g"
+            });
             server.update(&format!("INSERT {data}"));
             if is_taken {
                 assert_eq!(store.dump(), direct, "{storage}: {object}");

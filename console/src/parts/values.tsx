@@ -65,9 +65,18 @@ const BARE: Record<string, RegExp | undefined> = {
 export function TermText({ term }: { term: Term }): VNode {
   const { prefixes } = useSession();
   const iri = (text: string): string => prefixed(text, prefixes) ?? `<${text}>`;
-  const { type, value, datatype, "xml:lang": language } = term;
+  const { type, value, datatype, "xml:lang": language, "its:dir": direction } = term;
+  if (typeof value !== "string") {
+    return (
+      <>
+        <code>{"<<("}</code> <TermText term={value.subject} /> <TermText term={value.predicate} />{" "}
+        <TermText term={value.object} /> <code>{")>>"}</code>
+      </>
+    );
+  }
+  const tag = direction ? `${language ?? ""}--${direction}` : language;
   const isBare = datatype?.startsWith(XSD) && BARE[datatype]?.test(value);
-  const suffix = language ? `@${language}` : datatype ? `^^${iri(datatype)}` : "";
+  const suffix = tag ? `@${tag}` : datatype ? `^^${iri(datatype)}` : "";
   const literal = isBare ? value : JSON.stringify(value) + suffix;
   return (
     <code class={type} title={type === "uri" ? value : undefined}>

@@ -98,14 +98,33 @@ enum FieldValue {
 #[derive(ToSchema)]
 #[allow(dead_code, reason = "it describes what `json::bindings` writes")]
 struct Term {
-    /// `uri`, `bnode` or `literal`
+    /// `uri`, `bnode`, `literal` or `triple`
     #[schema(rename = "type")]
     kind: String,
-    value: String,
+    #[schema(inline)]
+    value: TermValue,
     #[schema(nullable = false)]
     datatype: Option<String>,
     #[schema(rename = "xml:lang", nullable = false)]
     language: Option<String>,
+    #[schema(rename = "its:dir", nullable = false)]
+    direction: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+#[allow(dead_code, reason = "it describes what `json::bindings` writes")]
+enum TermValue {
+    Text(String),
+    #[schema(no_recursion)]
+    Triple {
+        #[schema(value_type = Term)]
+        subject: (),
+        #[schema(value_type = Term)]
+        predicate: (),
+        #[schema(value_type = Term)]
+        object: (),
+    },
 }
 
 #[derive(ToSchema)]

@@ -80,9 +80,10 @@ impl Reconciler {
                     None => suspects.add(&quad),
                 },
             }
-            Ok(if seen.len() % RECORDED_QUADS == 1 {
-                memory::has_room()?
-            })
+            if seen.len() % RECORDED_QUADS == 1 {
+                memory::has_room()?;
+            }
+            Ok(())
         })?;
         seen.sort_unstable();
         let mut unread = Vec::new();

@@ -7,6 +7,7 @@ use http::request::Builder;
 use http::{Method, Request, StatusCode};
 use hyper::body::Bytes;
 use serde_json::Value as Json;
+use serde_json::de::SliceRead;
 use url::{Position, Url, form_urlencoded};
 
 use super::client::{Client, Credentials, successful_body};
@@ -85,7 +86,7 @@ impl Finder<'_> {
             (None, path) => path.map(|path| self.endpoint(&dataset, path)),
         };
         let features = if kind == StoreKind::Virtuoso {
-            Features::default()
+            Features { row_cap: self.small_row_cap(&query).await?, ..Features::default() }
         } else {
             self.features(&query).await?
         };
@@ -186,7 +187,22 @@ impl Finder<'_> {
             has_quoted_triples: !has_triple_terms
                 && holds("isTRIPLE(<< <urn:a> <urn:a> <urn:a> >>)").await?,
             has_directions: holds("LANGDIR(\"a\"@ar--rtl) = \"rtl\"").await?,
+            row_cap: None,
         })
+    }
+
+    /// The store's cap on rows, if that is below 1,024.
+    async fn small_row_cap(&self, url: &str) -> Result<Option<usize>, UpstreamError> {
+        let numbers = String::from_iter((0..32).map(|number| format!("{number} ")));
+        let query = format!("SELECT ?a ?b {{ VALUES ?a {{ {numbers}}} VALUES ?b {{ {numbers}}} }}");
+        let request = post(url, "query", &query, true, self.credentials)?;
+        let answer = successful_body(self.client.read_for_rules(&request).await?).await?;
+        let mut rows = 0;
+        results::each_solution(SliceRead::new(answer.body()), |_| {
+            rows += 1;
+            Ok(())
+        })?;
+        Ok(Some(rows).filter(|rows| (1..32 * 32).contains(rows)))
     }
 
     async fn describes_union(&self, query: &str) -> Result<bool, UpstreamError> {

@@ -113,7 +113,7 @@ impl Session<'_> {
         match operations {
             [] => vec![self.dialect.no_op_update().to_owned()],
             _ if self.dialect.profile().takes_large_updates => vec![operations.join("\n;\n")],
-            _ => text::pack(operations, " ;\n"),
+            _ => text::pack(self.dialect(), operations, " ;\n"),
         }
     }
 
@@ -122,8 +122,14 @@ impl Session<'_> {
         let Delta { change, emptied, .. } = delta;
         let dialect = self.dialect();
         let cleared = HashSet::<_>::from_iter(emptied);
-        let removed: Vec<_> =
-            change.removed.iter().filter(|quad| !cleared.contains(&quad.graph)).collect();
+        // Jena 5's `CLEAR` misses a decimal that it shows in another spelling. Dropping a named graph does not.
+        let is_missed = |quad: &Quad| dialect.keeps_spelling(&quad.object.term());
+        let missed = change.removed.iter().filter(|quad| is_missed(quad));
+        let dropped = HashSet::<_>::from_iter(missed.filter_map(|quad| quad.graph.as_ref()));
+        let is_named = |quad: &&Quad| {
+            !cleared.contains(&quad.graph) || (quad.graph.is_none() && is_missed(quad))
+        };
+        let removed = Vec::from_iter(change.removed.iter().filter(is_named));
         let added: Vec<_> = change.added.iter().collect();
         let mut terms = removed.iter().chain(&added).flat_map(|quad| quad.terms()).flatten();
         if let Some(term) = terms.find(|term| !dialect.can_name(&term.term())) {
@@ -141,7 +147,14 @@ impl Session<'_> {
                 })
                 .collect::<Result<Vec<_>, UpstreamError>>()
         };
-        let clear = |graph| Ok(format!("CLEAR SILENT {}", text::graph(dialect, graph)?));
+        let clear = |graph: &Option<Value>| {
+            let verb = if graph.as_ref().is_some_and(|name| dropped.contains(name)) {
+                "DROP"
+            } else {
+                "CLEAR"
+            };
+            Ok(format!("{verb} SILENT {}", text::graph(dialect, graph)?))
+        };
         let steps = [
             emptied.iter().map(clear).collect::<Result<_, UpstreamError>>()?,
             dialect.data(Verb::Delete, &removed)?,

@@ -95,10 +95,15 @@ impl Session<'_> {
         if let Some(time) = last().filter(|time| clock.steady() <= time.read_at + max_age) {
             return Ok(time);
         }
-        let select = SelectQuery::new(&["now"], "BIND(NOW() AS ?now)");
-        let page = self.upstream.runtime.block_on(self.select(Purpose::Change, &select, 1, 0))?;
-        let shown = page.rows.iter().flatten().flatten().find_map(|now| now.text().parse().ok());
+        let now = self.first_term(&SelectQuery::new(&["now"], "BIND(NOW() AS ?now)"))?;
+        let shown = now.and_then(|now| now.text().parse().ok());
         Ok(*last().insert(StoreTime { shown, read_at: clock.steady() }))
+    }
+
+    /// The first term of the first row of a query.
+    pub(super) fn first_term(&self, select: &SelectQuery) -> Result<Option<Value>, UpstreamError> {
+        let page = self.upstream.runtime.block_on(self.select(Purpose::Change, select, 1, 0))?;
+        Ok(page.rows.into_iter().flatten().flatten().next())
     }
 
     /// All rows of a query whose rows differ from each other, whatever cap the store puts on them.

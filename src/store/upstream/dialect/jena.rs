@@ -12,6 +12,7 @@ use super::text::{self, Shape, TermRow};
 use super::{
     DefaultGraph, Dialect, Features, Probe, Profile, StoredForm, default_form, loose_iri, numbered,
 };
+use crate::store::upstream::select::SelectQuery;
 use crate::store::upstream::{Session, UpstreamError};
 use crate::store::{UpdateError, alias};
 
@@ -70,11 +71,10 @@ impl Dialect for Jena {
 
     fn probe(&self, session: &Session<'_>, _: bool) -> Result<Probe, UpstreamError> {
         let padded = Value::new(Literal::new_typed_literal("1.50", xsd::DECIMAL));
-        let form = self.stored_forms(&[&padded])?;
-        if !session.ask(&form)? {
-            return Ok(Probe::Nothing);
-        }
-        let hides_trailing_zeros = session.ask(&format!("{form} FILTER(STR(?o) = \"1.5\")"))?;
+        // A filter would be evaluated before the term takes its stored form.
+        let form = SelectQuery::new(&["o"], &self.stored_forms(&[&padded])?);
+        let Some(shown) = session.first_term(&form)? else { return Ok(Probe::Nothing) };
+        let hides_trailing_zeros = shown != padded;
         Ok(Probe::Known(Arc::new(Self { hides_trailing_zeros, ..*self })))
     }
 

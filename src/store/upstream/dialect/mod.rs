@@ -50,20 +50,22 @@ impl StoreKind {
     pub fn dialect(self, features: Features) -> Arc<dyn Dialect> {
         match self {
             Self::Fuseki => Arc::new(jena::Jena { features, hides_trailing_zeros: false }),
-            Self::Virtuoso => Arc::new(virtuoso::Virtuoso),
+            Self::Virtuoso => Arc::new(virtuoso::Virtuoso(features)),
             Self::Oxigraph => Arc::new(oxigraph::Oxigraph(features)),
             Self::Generic => Arc::new(generic::Generic::new(features)),
         }
     }
 }
 
-/// What one version of a store has beyond RDF 1.1.
+/// What differs between the versions and settings of one kind of store.
 #[derive(Clone, Copy, Default)]
 pub struct Features {
     pub has_triple_terms: bool,
     /// Whether it has RDF-star in their place, where `<< s p o >>` is the term itself.
     pub has_quoted_triples: bool,
     pub has_directions: bool,
+    /// A small cap on the rows of an answer. Virtuoso puts it on the quads of an operation too.
+    pub row_cap: Option<usize>,
 }
 
 /// What looking at a store's data has shown.

@@ -206,7 +206,7 @@ pub fn data(
                 .map(|object| list(dialect, [&quad.subject, &quad.predicate, &object], " "))
         });
         let triples = triples.collect::<Result<Vec<_>, _>>()?;
-        for triples in pack(&triples, " .\n") {
+        for triples in pack(dialect, &triples, " .\n") {
             operations.push(match graph {
                 Some(name) => {
                     format!(
@@ -222,7 +222,11 @@ pub fn data(
 }
 
 /// Joins parts into as few texts as the bounds on an operation allow, where a line is a quad.
-pub fn pack(parts: &[String], separator: &str) -> Vec<String> {
+pub fn pack(dialect: &(impl Dialect + ?Sized), parts: &[String], separator: &str) -> Vec<String> {
+    let most_lines = dialect
+        .features()
+        .row_cap
+        .map_or(UPSTREAM_OPERATION_QUADS, |cap| UPSTREAM_OPERATION_QUADS.min(cap - 1));
     let mut texts = Vec::<String>::new();
     let mut lines = 0;
     for part in parts {
@@ -230,8 +234,7 @@ pub fn pack(parts: &[String], separator: &str) -> Vec<String> {
         lines += own_lines;
         match texts.last_mut() {
             Some(text)
-                if lines <= UPSTREAM_OPERATION_QUADS
-                    && text.len() + part.len() <= UPSTREAM_OPERATION_BYTES =>
+                if lines <= most_lines && text.len() + part.len() <= UPSTREAM_OPERATION_BYTES =>
             {
                 text.extend([separator, part])
             }

@@ -16,7 +16,9 @@ use triplewire_sparql::term::{Quad, Value, digest, json};
 
 use super::check::{self, Check};
 use super::text::{self, Shape, TermRow};
-use super::{DefaultGraph, Dialect, Profile, StoredForm, Verb, default_form, string_spellings};
+use super::{
+    DefaultGraph, Dialect, Features, Profile, StoredForm, Verb, default_form, string_spellings,
+};
 use crate::store::UpdateError;
 use crate::store::upstream::error::UpstreamError;
 
@@ -37,7 +39,8 @@ static NEXT_NODE: LazyLock<AtomicU64> = LazyLock::new(|| {
     AtomicU64::new((now.as_micros() as u64) << 8)
 });
 
-pub struct Virtuoso;
+#[derive(Default)]
+pub struct Virtuoso(pub Features);
 
 impl Dialect for Virtuoso {
     fn profile(&self) -> &'static Profile {
@@ -63,6 +66,10 @@ impl Dialect for Virtuoso {
             default_graph: DefaultGraph::Union,
             extension_iris: &["bif:", "sql:", "http://www.openlinksw.com/schemas/bif#"],
         }
+    }
+
+    fn features(&self) -> Features {
+        self.0
     }
 
     fn check_way(&self) -> Option<Check> {
@@ -311,6 +318,7 @@ fn is_comparable(term: &Term) -> bool {
     let Term::Literal(literal) = term else { return true };
     let datatype = literal.datatype();
     let is_special = [xsd::TIME, xsd::FLOAT, rdf::XML_LITERAL].contains(&datatype)
+        || (datatype == xsd::DOUBLE && literal.value().parse().is_ok_and(f64::is_infinite))
         || ["#Geometry", "#wktLiteral"].iter().any(|end| datatype.as_str().ends_with(end));
-    !is_special && !is_rounded(term) && Virtuoso.check(literal).is_ok()
+    !is_special && !is_rounded(term) && Virtuoso::default().check(literal).is_ok()
 }
