@@ -29,6 +29,8 @@ pub fn compare(kind: Kind) -> Rates {
     let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
     assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
     let server = store.proxy(TRIGGER);
+    // From now on each write also changes the known quads, as it does by default.
+    server.post("/-/api/reconcile", "application/json", "").expect(200, "");
     let relay = relay(&store.url);
     let [_, queries, updates, _] = kind.paths();
     let read = |host: &String, clients, time| {

@@ -474,6 +474,11 @@ export interface components {
       /** @description The cause */
       detail: string;
     };
+    /** @description How many quads had changed. */
+    Reconciled: {
+      inserted: number;
+      deleted: number;
+    };
     /** @enum {string} */
     Right: "read" | "write" | "rules" | "sources" | "accounts";
     /** @description Fields as a row of SPARQL's JSON results */
@@ -645,11 +650,18 @@ export interface components {
     };
     /** @description An RDF term, as in SPARQL's JSON results */
     Term: {
-      /** @description `uri`, `bnode` or `literal` */
+      /** @description `uri`, `bnode`, `literal` or `triple` */
       type: string;
-      value: string;
+      value:
+        | string
+        | {
+            subject: components["schemas"]["Term"];
+            predicate: components["schemas"]["Term"];
+            object: components["schemas"]["Term"];
+          };
       datatype?: string;
       "xml:lang"?: string;
+      "its:dir"?: string;
     };
     /** @description Each property that has a literal, and that literal */
     Terms: [string, string][];
@@ -770,6 +782,7 @@ export type PageFiring = components["schemas"]["Page_Firing"];
 export type PageInstance = components["schemas"]["Page_Instance"];
 export type Partition = components["schemas"]["Partition"];
 export type ProblemDetails = components["schemas"]["ProblemDetails"];
+export type Reconciled = components["schemas"]["Reconciled"];
 export type Right = components["schemas"]["Right"];
 export type Row = components["schemas"]["Row"];
 export type Rule = components["schemas"]["Rule"];
