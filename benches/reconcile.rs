@@ -40,7 +40,7 @@ fn main() {
                 client().get(&graph).header("accept", "application/n-triples").send().unwrap();
             assert!(answer.copy_to(&mut io::sink()).unwrap() > 40 * QUADS as u64);
         };
-        let server = store.proxy_at(&store.url, EVERY_QUAD, &["--max-memory", "256MB"]);
+        let server = store.proxy_at(&store.url, EVERY_QUAD, &["--max-memory", "256000000"]);
         let reconcile = |inserted: usize| {
             let found = server.api(Method::POST, "reconcile", json!(null)).json();
             assert_eq!(found, json!({"inserted": inserted, "deleted": 0}));
