@@ -1,6 +1,8 @@
 //! The same requests, sent to a store directly and through Triplewire.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::process::Command;
 
 use http::Method;
@@ -111,6 +113,31 @@ pub fn compare(kind: Kind) {
         }
     }
     assert!(wrong.is_empty() && requests.len() > 40, "{}", wrong.join("\n"));
+}
+
+/// It is written by hand, since HTTP clients refuse such a URL. The connection is used for several requests.
+pub fn long_url(kind: Kind) {
+    let store = Store::shared(kind);
+    for server in [store.proxy(""), Server::start("", &[])] {
+        let address = server.url.trim_start_matches("http://");
+        let mut connection = BufReader::new(TcpStream::connect(address).unwrap());
+        for (length, name, status) in [
+            (10, "query", "200"),
+            (61_000, "query", "200"),
+            (500_000, "query", "200"),
+            (70_000, "update", "414"),
+        ] {
+            let url = format!("/ds?{name}=ASK{}%7B%7D", "+".repeat(length));
+            let request = format!(
+                "GET {url} HTTP/1.1\r\nHost: {address}\r\nAccept: application/sparql-results+json\r\n\r\n"
+            );
+            connection.get_mut().write_all(request.as_bytes()).unwrap();
+            let mut lines = connection.by_ref().lines().map(Result::unwrap);
+            let first =
+                lines.find_map(|line| Some(line.split_once("HTTP/1.1 ")?.1.to_owned())).unwrap();
+            assert!(first.starts_with(status), "{length}: {first}");
+        }
+    }
 }
 
 pub fn python_clients(kind: Kind) {

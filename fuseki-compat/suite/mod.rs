@@ -39,6 +39,7 @@ macro_rules! on_each_store {
 
 on_each_store! {
     answers_and_data_are_those_of_the_store: answers::compare,
+    a_query_may_have_a_long_url: answers::long_url,
     the_guide_works: answers::guide,
     python_clients_work_unchanged: answers::python_clients,
     w3c_updates_fire_the_difference: exactness::w3c,
@@ -90,6 +91,8 @@ on_each_store! {
     random_outside_writes_fire_the_difference: reconcile::random,
     a_scan_never_fires_our_own_writes: reconcile::beside_own_writes,
     rules_see_outside_writes: reconcile::rules,
+    a_graph_that_a_scan_cannot_see_is_not_deleted: reconcile::hidden_graphs,
+    known_quads_follow_unwatched_writes: reconcile::without_a_change_feed,
     a_watched_store_is_never_written: reconcile::watching,
     a_change_feed_can_be_applied: patches::feed,
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
 use crate::differential::pick;
-use crate::harness::{EVERY_QUAD, Kind, Server, Store, column, eventually, seeds};
+use crate::harness::{EVERY_QUAD, Kind, PREFIXES, Server, Store, column, eventually, seeds, send};
 
 /// How many quads it finds inserted and deleted.
 #[track_caller]
@@ -185,5 +185,38 @@ pub fn watching(kind: Kind) {
         mirror.check(&server, &store, update);
     }
     server.try_update(&data("INSERT", ":a :p :b")).expect(403, "only watched");
-    assert_eq!(relay.updates(), 0);
+    store.update(&data("INSERT", ":a :p :c"));
+    let backfill = server.api(Method::POST, "rules/Added/backfill", json!(null)).expect(200, "");
+    assert_eq!((&backfill.json()["count"], relay.updates()), (&json!(1), 0));
+}
+
+/// A second store stands for what the first shows to a caller without credentials.
+pub fn hidden_graphs(kind: Kind) {
+    let [store, public] = [(); 2].map(|()| Store::shared(kind));
+    for store in [&store, &public] {
+        store.update("INSERT DATA { GRAPH :open { :a :p :b } }");
+    }
+    let relay = Relay::to(&store, None);
+    let port = public.port;
+    relay.plan(move |call| {
+        if call.header("authorization").is_some() { Deed::Pass } else { Deed::Divert(port) }
+    });
+    let server = store.proxy_at(&relay.url, EVERY_QUAD, &[]);
+    assert_eq!(reconcile(&server), [0, 0]);
+    let update = [PREFIXES, &data("INSERT", ":a :p :secret")].concat();
+    let request = server.with_body(Method::POST, "/ds", "application/sparql-update", update);
+    send(request.header("authorization", "Bearer one")).expect(204, "");
+    assert_eq!((reconcile(&server), server.list("firings").len()), ([0, 0], 1));
+}
+
+/// No trigger matches the deletion, and yet it must be known for the next insertion to be found.
+pub fn without_a_change_feed(kind: Kind) {
+    let store = Store::shared(kind);
+    let rule = r#":Added a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :p ?o" ."#;
+    let server = store.proxy_at(&store.url, rule, &["--change-feed", "off"]);
+    server.update(&data("INSERT", ":a :p :b"));
+    assert_eq!(reconcile(&server), [0, 0]);
+    server.update(&data("DELETE", ":a :p :b"));
+    store.update(&data("INSERT", ":a :p :b"));
+    assert_eq!((reconcile(&server), server.firings("Added").len()), ([1, 0], 2));
 }

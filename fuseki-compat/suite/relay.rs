@@ -67,6 +67,8 @@ pub enum Deed {
         delivers: bool,
     },
     Delay(Duration),
+    /// Another store, at this port, gets the request.
+    Divert(u16),
 }
 
 type Plan = Box<dyn FnMut(&Call) -> Deed + Send>;
@@ -159,6 +161,8 @@ fn serve(client: impl Read + Write, port: u16, decide: impl Fn(&Call) -> Deed) -
         [line, b"Connection: close\r\n", rest].concat()
     };
     let request = closing(&[call.head.as_bytes(), &call.body].concat());
+    let deed = decide(&call);
+    let port = if let Deed::Divert(other) = deed { other } else { port };
     let deliver = |bytes: &[u8]| {
         let mut store = TcpStream::connect(("127.0.0.1", port))?;
         store.write_all(bytes).map(|()| store)
@@ -172,8 +176,8 @@ fn serve(client: impl Read + Write, port: u16, decide: impl Fn(&Call) -> Deed) -
             "WWW-Authenticate: Basic realm=\"relay\"\r\nConnection: close\r\nContent-Length: 0";
         format!("HTTP/1.1 {status} No\r\n{headers}\r\n\r\n").into_bytes()
     };
-    let answer = match decide(&call) {
-        Deed::Pass => exchange()?,
+    let answer = match deed {
+        Deed::Pass | Deed::Divert(_) => exchange()?,
         Deed::Delay(time) => {
             thread::sleep(time);
             exchange()?

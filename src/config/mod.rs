@@ -117,6 +117,9 @@ pub const WRITE_LIFE: Duration = Duration::from_secs(5);
 pub const WRITE_LIFE_DOUBLINGS: u32 = 3;
 /// How long a reading of the store's clock is used.
 pub const STORE_CLOCK_AGE: Duration = Duration::from_secs(120);
+/// From this length on, a URL may be too long for hyper once it leads to the upstream store. The greatest is Fuseki's.
+pub const LONG_URL_BYTES: usize = 60_000;
+pub const MAX_URL_BYTES: usize = 512 << 10;
 /// How often the store is asked whether it has a write whose answer was lost.
 pub const DOUBT_POLL: Duration = Duration::from_millis(250);
 /// How often, and up to how many quads that rules read, the store is reconciled unless `reconcile-every` is given.
@@ -128,6 +131,9 @@ pub const RECONCILE_PAUSE_FACTOR: u32 = 10;
 pub const SCAN_OVERLAP_ROWS: usize = 100;
 /// The first pause after a scheduled scan that has failed. Each further one is twice as long.
 pub const RECONCILE_RETRY: Duration = Duration::from_secs(1);
+/// By how many properties a graph is found to be open to anybody, and how many such graphs are remembered.
+pub const VISIBILITY_SAMPLE: usize = 8;
+pub const OPEN_GRAPHS: usize = 10_000;
 /// How far around a blank node two groups of quads are compared.
 pub const BLANK_NODE_ROUNDS: usize = 32;
 /// How many quads of a scan are recorded at once, and how many changed properties make one commit at most.

@@ -13,6 +13,7 @@ use url::{Host, Url, form_urlencoded};
 
 use super::accounts::{Caller, Right};
 use super::error::{HttpError, Result};
+use super::long_url::LongQuery;
 use super::request::{FORM, HttpRequest, SPARQL_QUERY};
 use super::{App, access, protocol};
 use crate::store::Target;
@@ -57,6 +58,13 @@ impl Forwarder<'_> {
     }
 
     async fn query_at(&self, url: &str, mut request: HttpRequest) -> Result<Response> {
+        // No URL of that length can be sent on, so the same parameters go as a form.
+        if let Some(LongQuery(form)) = request.head.extensions.remove() {
+            request.head.method = Method::POST;
+            request.head.headers.insert(CONTENT_TYPE, HeaderValue::from_static(FORM));
+            request.media_type = Some(FORM.into());
+            request.body = form;
+        }
         let text = protocol::query_text(&request)?;
         let vet = || self.upstream.check_query(self.endpoints, text);
         let services = if text.len() > LONG_QUERY_BYTES { block_in_place(vet) } else { vet() };

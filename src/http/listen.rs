@@ -26,6 +26,7 @@ use tokio_rustls::TlsAcceptor;
 use triplewire_sparql::limits::LimitExceeded;
 
 use super::error::HttpError;
+use super::long_url::{self, Exchange};
 use super::socket::{CutFlag, Socket};
 use super::{App, router};
 use crate::config::{REFUSAL_TIME, count_limit_hit, try_acquire};
@@ -96,12 +97,22 @@ impl Connection {
         cut: CutFlag,
     ) -> io::Result<()> {
         let routes = TowerToHyperService::new(self.routes);
+        let exchange = Exchange::default();
+        let (reader, writer) = tokio::io::split(socket);
+        let socket = tokio::io::join(long_url::Reader::new(reader, exchange.clone()), writer);
         let service = service_fn(move |mut request| {
+            if let Some(query) = exchange.take_query() {
+                request.extensions_mut().insert(query);
+            }
+            let exchange = exchange.clone();
             request.extensions_mut().insert(ConnectInfo(self.client));
             let cut = (request.version() == Version::HTTP_10).then(|| cut.clone());
-            routes.call(request).map_ok(|response| match cut {
-                Some(cut) => response.map(|body| cut.watch(body)),
-                None => response,
+            routes.call(request).map_ok(move |response| {
+                exchange.end_request();
+                match cut {
+                    Some(cut) => response.map(|body| cut.watch(body)),
+                    None => response,
+                }
             })
         });
         let mut http = http1::Builder::new();

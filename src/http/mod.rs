@@ -11,6 +11,7 @@ mod graph_store;
 mod graphs;
 mod history;
 mod listen;
+mod long_url;
 mod monitor;
 mod negotiate;
 mod protocol;

@@ -20,6 +20,7 @@ use url::form_urlencoded;
 
 use super::accounts::Caller;
 use super::error::{HttpError, Result};
+use super::long_url::LongQuery;
 use super::public_url::PublicUrl;
 use super::{App, body};
 use crate::outside::charset;
@@ -61,7 +62,15 @@ impl axum::extract::FromRequest<Arc<App>> for HttpRequest {
         if is_gzipped && !body.is_empty() {
             body = body::gunzip(body, app.limits.body()).await?;
         }
-        let mut parameters = decode(head.uri.query().unwrap_or_default().as_bytes())?;
+        let long_query = head.extensions.get::<LongQuery>().map(|LongQuery(query)| &query[..]);
+        let mut parameters =
+            decode(long_query.unwrap_or(head.uri.query().unwrap_or_default().as_bytes()))?;
+        if long_query.is_some() && !parameters.iter().any(|(name, _)| name == "query") {
+            return Err(HttpError::new(
+                StatusCode::URI_TOO_LONG,
+                "only a query may have a URL of this length",
+            ));
+        }
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
         }

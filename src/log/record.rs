@@ -10,7 +10,7 @@ use triplewire_engine::engine::format1::Capacity;
 use triplewire_engine::engine::{Answer, PartitionAssignment, RemoteEvent};
 use triplewire_engine::event::{Event, SenderId};
 use triplewire_engine::rules::RuleSet;
-use triplewire_sparql::term::{Millis, Name, Time};
+use triplewire_sparql::term::{Millis, Name, Time, Value};
 
 use crate::outbox::Outcome;
 use crate::store::Change;
@@ -43,6 +43,9 @@ pub enum Record {
     IntentResolved {
         #[serde(rename = "commit")]
         commit: u64,
+        /// The graphs of that write which a scan could not see, and whose quads so do not become known.
+        #[serde(rename = "hidden", default, skip_serializing_if = "Vec::is_empty")]
+        hidden: Vec<Option<Value>>,
     },
     /// A change that went past us, as it changes the known quads of the upstream store.
     #[serde(rename = "Outside")]

@@ -178,10 +178,10 @@ impl Batch {
                 trial.check_commits(&intent.commits)?;
                 Record::Intent(intent)
             }
-            Proposal::ResolveIntent { commit: last } => {
+            Proposal::ResolveIntent { commit: last, hidden } => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
                 txn.commit = last;
-                Record::IntentResolved { commit: last }
+                Record::IntentResolved { commit: last, hidden }
             }
             Proposal::Outside(Outside { change, forms }) => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };

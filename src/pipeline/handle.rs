@@ -9,7 +9,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::{Name, Time};
+use triplewire_sparql::term::{Name, Time, Value};
 
 use super::arrivals::Arrivals;
 use super::capacity::Capacity;
@@ -42,6 +42,7 @@ pub enum Proposal {
     /// The upstream store has the commits of the open intent up to this one.
     ResolveIntent {
         commit: u64,
+        hidden: Vec<Option<Value>>,
     },
     Outside(Outside),
     /// As [`Record::Known`](crate::log::Record::Known).

@@ -13,7 +13,7 @@ pub fn update(txn: &mut StoreTxn<'_, '_>, machine: &StateMachine, record: &Recor
     match record {
         Record::Outside(commit) => txn.remember(&commit.change),
         Record::Known(change, _) => txn.remember(change),
-        Record::IntentResolved { commit: last } => {
+        Record::IntentResolved { commit: last, hidden } => {
             let Some(intent) =
                 machine.intent.as_ref().filter(|intent| intent.last_commit() == Some(*last))
             else {
@@ -25,7 +25,11 @@ pub fn update(txn: &mut StoreTxn<'_, '_>, machine: &StateMachine, record: &Recor
             // The write may have seen their blank nodes under other labels than the known ones.
             intent.delta.emptied.iter().try_for_each(|graph| txn.forget_blank_nodes(graph))?;
             let kept = |quads: &[Quad]| {
-                quads.iter().filter_map(|quad| machine.recorded.kept(quad)).collect()
+                quads
+                    .iter()
+                    .filter(|quad| !hidden.contains(&quad.graph))
+                    .filter_map(|quad| machine.recorded.kept(quad))
+                    .collect()
             };
             intent.commits.iter().try_for_each(|commit| {
                 let Change { removed, added, .. } = &commit.change;

@@ -125,7 +125,7 @@ fn replay(
                 for record in sharing(|| disk::decode::<Vec<Record>>(frame))? {
                     match &record {
                         Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
-                        Record::IntentResolved { commit }
+                        Record::IntentResolved { commit, .. }
                         | Record::Outside(Commit { number: commit, .. })
                         | Record::Restored { number: commit, .. } => {
                             batch.commit = batch.commit.max(*commit)

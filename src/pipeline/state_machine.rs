@@ -141,7 +141,7 @@ impl StateMachine {
             Record::Known(_, Some(reads)) => *recorded = reads,
             Record::Known(_, None) => {}
             Record::Intent(next) => *intent = Some(next),
-            Record::IntentResolved { commit: last } => {
+            Record::IntentResolved { commit: last, .. } => {
                 if let Some(intent) = intent.take() {
                     output.resolve_intent(intent, last, engine);
                 }

@@ -13,6 +13,8 @@ use triplewire_sparql::{Constants, Part, Usage, footprint, pattern_of};
 
 use super::Triggers;
 use super::index::{TriggerIndex, constants};
+use super::watch::may_change;
+use crate::store::Request;
 
 /// The datatype of a value that is kept as its digest. Stores hold this IRI, so it cannot change.
 const DIGEST: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:triplewire:digest");
@@ -54,6 +56,21 @@ impl Reads {
     /// Whether a quad is one that [`Self::kept`] can give.
     pub fn keeps(&self, quad: &Quad) -> bool {
         self.kept(quad).as_ref() == Some(quad)
+    }
+
+    /// Whether a request may change one of these quads, as far as its text tells.
+    pub fn may_be_changed_by(&self, request: &Request) -> bool {
+        may_change(request, |quad, _| match &quad {
+            [Some(g), Some(s), Some(p), Some(o)] => {
+                self.including([g, s, p, o].map(Option::as_ref)).next().is_some()
+            }
+            _ => self.patterns.keys().any(|pattern| {
+                (0..4).all(|at| {
+                    pattern[at].is_none()
+                        || quad[at].as_ref().is_none_or(|term| *term == pattern[at])
+                })
+            }),
+        })
     }
 
     /// For each pattern whose constants are among these terms, whether a rule needs its objects.

@@ -12,40 +12,8 @@ impl Triggers {
     /// Whether a trigger may match something that the request changes. A `true` may be in vain, but
     /// a `false` is certain.
     pub fn may_match(&self, request: &Request) -> bool {
-        request.operations.iter().any(|operation| match operation {
-            Operation::Insert(quads) => {
-                quads.iter().any(|quad| self.may_match_added(&partial_quad(quad)))
-            }
-            Operation::Delete(quads) => {
-                quads.iter().any(|quad| self.may_match_removed(partial_quad(quad)))
-            }
-            Operation::Modify(modify) => {
-                let mut inserts = modify.insert.iter().map(|quad| {
-                    template(
-                        &quad.graph_name,
-                        quad.subject.clone(),
-                        &quad.predicate,
-                        quad.object.clone(),
-                    )
-                });
-                let mut deletes = modify.delete.iter().map(|quad| {
-                    template(
-                        &quad.graph_name,
-                        quad.subject.clone().into(),
-                        &quad.predicate,
-                        quad.object.clone().into(),
-                    )
-                });
-                inserts.any(|quad| self.may_match_added(&quad))
-                    || deletes.any(|quad| self.may_match_removed(quad))
-            }
-            Operation::Clear { target, .. } | Operation::Drop(target) => {
-                let graph =
-                    if let Target::Graph(graph) = target { Some(graph.clone()) } else { None };
-                self.may_match_removed([graph, None, None, None])
-            }
-            Operation::Transfer { .. } => true,
-            Operation::Create { .. } | Operation::Require(_) | Operation::KeepLabels(_) => false,
+        may_change(request, |quad, is_added| {
+            if is_added { self.may_match_added(&quad) } else { self.may_match_removed(quad) }
         })
     }
 
@@ -63,6 +31,39 @@ impl Triggers {
         quad[3] = None;
         self.index.may_match(On::Update, &quad)
     }
+}
+
+/// Whether a request may add or remove a quad that passes a test, which is told whether it is added.
+pub(super) fn may_change(request: &Request, test: impl Fn(PartialQuad, bool) -> bool) -> bool {
+    request.operations.iter().any(|operation| match operation {
+        Operation::Insert(quads) => quads.iter().any(|quad| test(partial_quad(quad), true)),
+        Operation::Delete(quads) => quads.iter().any(|quad| test(partial_quad(quad), false)),
+        Operation::Modify(modify) => {
+            let mut inserts = modify.insert.iter().map(|quad| {
+                template(
+                    &quad.graph_name,
+                    quad.subject.clone(),
+                    &quad.predicate,
+                    quad.object.clone(),
+                )
+            });
+            let mut deletes = modify.delete.iter().map(|quad| {
+                template(
+                    &quad.graph_name,
+                    quad.subject.clone().into(),
+                    &quad.predicate,
+                    quad.object.clone().into(),
+                )
+            });
+            inserts.any(|quad| test(quad, true)) || deletes.any(|quad| test(quad, false))
+        }
+        Operation::Clear { target, .. } | Operation::Drop(target) => {
+            let graph = if let Target::Graph(graph) = target { Some(graph.clone()) } else { None };
+            test([graph, None, None, None], false)
+        }
+        Operation::Transfer { .. } => true,
+        Operation::Create { .. } | Operation::Require(_) | Operation::KeepLabels(_) => false,
+    })
 }
 
 fn partial_quad(quad: &Quad) -> PartialQuad {

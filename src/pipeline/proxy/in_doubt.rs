@@ -60,8 +60,15 @@ impl Proxy {
             WriteOutcome::NotApplied(cause) => (self.last_commit, Err(cause.into())),
             WriteOutcome::InDoubt(cause) => return self.enter_doubt(write, cause),
         };
+        let is_clients =
+            !matches!(write.credentials, Some(Credentials::Own | Credentials::Client(None)));
+        let hidden = if is_clients && result.is_ok() {
+            self.hidden_graphs(&write.delta.change)
+        } else {
+            Vec::new()
+        };
         if (self.has_intent || commit > self.last_commit)
-            && let Err(error) = self.log(Proposal::ResolveIntent { commit })
+            && let Err(error) = self.log(Proposal::ResolveIntent { commit, hidden })
         {
             return self
                 .enter_doubt(write, UpstreamError::Unusable(format!("answered, but {error}")));

@@ -4,31 +4,28 @@
 //! driver logs the intent, the store gets the net change, and the driver logs the outcome and fires.
 //! So a slow store holds up writes, and neither deadlines nor deliveries.
 
+mod attempt;
 mod in_doubt;
 mod outside;
+mod pass_through;
 mod queue;
 
+use std::collections::HashSet;
 use std::mem::take;
 use std::process::exit;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use tokio::sync::{Mutex, watch};
-use tracing::warn;
 use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::term::Value;
 
 use super::reconcile::Reconciler;
-use super::{
-    Applied, CommitError, Driver, Handle, JournalLog, Origin, Proposal, Statistics, Writer,
-};
+use super::{Applied, CommitError, Driver, Handle, JournalLog, Origin, Proposal, Writer};
 use crate::disk;
-use crate::log::Intent;
 use crate::outbox::OutboxReader;
-use crate::store::upstream::{
-    Credentials, Delta, Observed, Session, Speculated, SpeculativeTxn, Upstream, UpstreamError,
-    WriteOutcome,
-};
-use crate::store::{Batch, Change, Operation, Store, UpdateError};
+use crate::store::upstream::{Credentials, Upstream, UpstreamError};
+use crate::store::{Change, Operation, Store, UpdateError};
 use crate::trigger::{Reads, Triggers};
 use in_doubt::InDoubtWrite;
 use outside::Touched;
@@ -54,14 +51,8 @@ pub struct Proxy {
     pub(super) recorded: Arc<Reads>,
     /// It is there while a scan runs.
     touched: Option<Touched>,
-}
-
-/// A batch as it would go.
-struct Speculation {
-    answers: Vec<Answer>,
-    intent: Intent,
-    misses: Statistics,
-    observed: Observed,
+    /// The graphs that the store has shown without credentials.
+    open_graphs: HashSet<Option<Value>>,
 }
 
 /// When to work out the change of a write that no trigger can match, for the change feed.
@@ -97,7 +88,6 @@ pub enum UpstreamWriteError {
 impl UpstreamWriteError {
     fn may_be_due_to_one_request(&self) -> bool {
         match self {
-            Self::Upstream(UpstreamError::ReadOnly(_)) => false,
             Self::Upstream(cause) => !cause.is_outage(),
             Self::Limit(_) => true,
             Self::InDoubt(_) | Self::Journal(_) => false,
@@ -191,6 +181,7 @@ impl Proxy {
             store: log.store.clone(),
             recorded: state.machine.recorded.clone(),
             touched: None,
+            open_graphs: HashSet::new(),
         };
         proxy.set_in_doubt(
             intent
@@ -218,7 +209,8 @@ impl Proxy {
                         modify.prefers_store = true;
                     }
                 }
-                if self.feed == Feed::Off || self.writer.limits.keep_changes == 0 {
+                let has_no_feed = self.feed == Feed::Off || self.writer.limits.keep_changes == 0;
+                if has_no_feed && !self.recorded.may_be_changed_by(&write.update.request) {
                     write.script = self.upstream.pass_through_update(&write.update.request);
                 }
             }
@@ -286,174 +278,6 @@ impl Proxy {
         }
         write.conflicts += 1;
         self.overtaken.push(write);
-    }
-
-    fn attempt(&mut self, batch: &mut [Waiting]) -> Result<Vec<Answer>, UpstreamWriteError> {
-        let upstream = self.upstream.clone();
-        let credentials = batch[0].credentials.clone();
-        let plain_session = upstream.plain_session(credentials.clone())?;
-        if !batch.iter().all(|write| matches!(write.update.by, Origin::Backfill { .. })) {
-            plain_session.update_url()?;
-        }
-        if batch[0].script.is_some() {
-            return self.pass_through(&plain_session, batch);
-        }
-        let mut speculated = self.speculate_on_any_store(&plain_session, batch)?;
-        if let Ok(Speculation { observed, .. }) = &speculated {
-            let last_commit = self.last_commit;
-            // What cannot be fired now is left to the next reconcile.
-            if let Err(cause) = self.catch_up(observed) {
-                warn!("a write has come across an outside change, which cannot fire yet: {cause}");
-            }
-            if self.last_commit != last_commit {
-                speculated = self.speculate_on_any_store(&plain_session, batch)?;
-            }
-        }
-        let has_failed = match &speculated {
-            Ok(Speculation { answers, .. }) => answers[0].as_ref().is_err_and(is_beyond_us),
-            Err(cause) => !cause.is_outage(),
-        };
-        if let [write] = batch
-            && write.may_pass_through
-            && has_failed
-            && let Some(script) = upstream.pass_through_update(&write.update.request)
-        {
-            write.script = Some(script);
-            return self.pass_through(&plain_session, batch);
-        }
-        let Speculation { answers, intent, misses, .. } = speculated?;
-        let session = upstream.session(credentials)?;
-        let delta = intent.delta.clone();
-        let commit = intent.last_commit().unwrap_or(self.last_commit);
-        if !intent.is_empty() {
-            self.note_intent(&intent);
-            self.log(Proposal::Intent(intent))?;
-        }
-        let outcome = session.apply(&delta);
-        self.record_outcome(InDoubtWrite::new(delta, commit, &session), outcome)?;
-        self.commits.note(misses);
-        Ok(answers)
-    }
-
-    /// A store that is unknown, or empty, gets the probe quads meanwhile. Only a failure to place them is the outer error.
-    fn speculate_on_any_store(
-        &mut self,
-        plain_session: &Session<'_>,
-        batch: &[Waiting],
-    ) -> Result<Result<Speculation, UpstreamError>, UpstreamWriteError> {
-        let upstream = self.upstream.clone();
-        let speculate = |proxy: &Self, has_probe_quads| {
-            let session =
-                upstream.probed_session(plain_session.credentials.clone(), has_probe_quads)?;
-            proxy.speculate(&session, batch)
-        };
-        if upstream.is_watched() {
-            return Ok(speculate(self, false));
-        }
-        if !upstream.needs_probe_quads() {
-            match speculate(self, false) {
-                Err(UpstreamError::Empty) => {}
-                result => return Ok(result),
-            }
-        }
-        self.with_probe_quads(plain_session, |proxy| speculate(proxy, true))
-    }
-
-    fn speculate(
-        &self,
-        session: &Session<'_>,
-        batch: &[Waiting],
-    ) -> Result<Speculation, UpstreamError> {
-        let run = |txn: &mut SpeculativeTxn<'_>| {
-            let mut store = Batch::new(txn, self.last_commit);
-            let mut misses = Statistics::default();
-            let results = batch.iter().map(|write| {
-                self.writer.write(&mut store, write.update.clone(), write.arrival.time, &mut misses)
-            });
-            (results.collect::<Vec<_>>(), misses)
-        };
-        let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
-        let Speculated { result: (results, mut misses), delta, observed } =
-            SpeculativeTxn::for_write(session, conflicts)?.run(run)?;
-        let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
-        let answers = batch.iter().zip(results).map(|(write, result)| {
-            let (applied, commit) = result.inspect_err(|refusal| {
-                misses.note_refusal(refusal, self.commits.clock.wall_time())
-            })?;
-            match commit {
-                Some(commit) => intent.commits.push(commit),
-                None => intent
-                    .unchanged
-                    .extend(write.update.by.delivery().map(|id| (id, write.arrival.time))),
-            }
-            Ok(applied)
-        });
-        Ok(Speculation { answers: answers.collect(), intent, misses, observed })
-    }
-
-    /// Runs `task` while the store holds the probe quads, which no client gets to see.
-    fn with_probe_quads<T>(
-        &mut self,
-        session: &Session<'_>,
-        task: impl FnOnce(&Self) -> T,
-    ) -> Result<T, UpstreamWriteError> {
-        let upstream = self.upstream.clone();
-        let _read_barrier = upstream.read_barrier.blocking_write();
-        let (addition, removal) = Delta::probe_quads(upstream.needs_probe_quads());
-        let has_own_credentials = session.credentials == Credentials::Own;
-        self.log(Proposal::Intent(Intent::new(removal.clone(), has_own_credentials)))?;
-        let (result, outcome) = match session.apply(&addition) {
-            WriteOutcome::Applied => {
-                let result = task(self);
-                match session.apply(&removal) {
-                    WriteOutcome::NotApplied(cause) => (None, WriteOutcome::InDoubt(cause)),
-                    outcome => (Some(result), outcome),
-                }
-            }
-            outcome => (None, outcome),
-        };
-        match self.record_outcome(InDoubtWrite::new(removal, self.last_commit, session), outcome) {
-            Err(UpstreamWriteError::InDoubt(cause)) => Err(cause.into()),
-            concluded => concluded.and(result.ok_or(UpstreamError::Empty.into())),
-        }
-    }
-
-    /// Sends requests that no trigger can match. Nobody knows what they change, so each is a commit.
-    fn pass_through(
-        &mut self,
-        session: &Session<'_>,
-        batch: &[Waiting],
-    ) -> Result<Vec<Answer>, UpstreamWriteError> {
-        // The Graph Store Protocol's statuses tell whether the graph was there.
-        let graphs =
-            batch.iter().filter_map(|write| match write.update.request.operations.first()? {
-                Operation::Create { graph, .. } | Operation::Require(graph) => Some(graph),
-                _ => None,
-            });
-        let existing = session.existing_graphs(&graphs.collect::<Vec<_>>())?;
-        let mut scripts = Vec::new();
-        let mut commit = self.last_commit;
-        let answers = batch.iter().map(|write| {
-            let created_graph = match write.update.request.operations.first() {
-                Some(Operation::Require(graph)) if !existing.contains(graph) => {
-                    return Err(UpdateError::NoSuchGraph(graph.clone()));
-                }
-                Some(Operation::Create { graph, .. }) => !existing.contains(graph),
-                _ => false,
-            };
-            scripts.extend(&write.script);
-            let may_change = write.script.as_ref().is_some_and(|script| !script.is_empty());
-            commit += u64::from(may_change);
-            Ok(Applied {
-                commit: may_change.then_some(commit),
-                created_graph,
-                ..Applied::default()
-            })
-        });
-        let answers = answers.collect();
-        let outcome = session.pass_through(&scripts);
-        self.record_outcome(InDoubtWrite::new(Delta::default(), commit, session), outcome)
-            .map(|()| answers)
     }
 
     fn log(&mut self, proposal: Proposal) -> Result<(), UpstreamWriteError> {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Proxy;
+use crate::config::{OPEN_GRAPHS, VISIBILITY_SAMPLE};
 use crate::disk::Result;
 use crate::log::Intent;
 use crate::pipeline::reconcile::{Found, Outside, ReconcileError};
@@ -49,6 +50,35 @@ impl Proxy {
         let Some(Touched { reads, properties }) = &mut self.touched else { return };
         let quads = change.removed.iter().chain(&change.added);
         properties.extend(quads.filter(|quad| reads.kept(quad).is_some()).map(Property::of));
+    }
+
+    /// The graphs in which a client has just added quads that only its credentials show. A scan would take those quads
+    /// for deleted.
+    pub(super) fn hidden_graphs(&mut self, change: &Change) -> Vec<Option<Value>> {
+        let mut samples = IndexMap::<_, IndexSet<_>>::new();
+        if !self.upstream.has_own_credentials() {
+            let unproven =
+                change.added.iter().filter(|quad| !self.open_graphs.contains(&quad.graph));
+            for quad in unproven.filter(|quad| self.recorded.kept(quad).is_some()) {
+                let sample = samples.entry(&quad.graph).or_default();
+                sample.extend((sample.len() < VISIBILITY_SAMPLE).then(|| Property::of(quad)));
+            }
+        }
+        let mut hidden = Vec::new();
+        for (graph, sample) in samples {
+            match self
+                .upstream
+                .session(Credentials::Own)
+                .and_then(|session| session.quads_of(&sample))
+            {
+                Ok(shown) if shown.is_empty() => hidden.push(graph.clone()),
+                Ok(_) if self.open_graphs.len() < OPEN_GRAPHS => {
+                    _ = self.open_graphs.insert(graph.clone())
+                }
+                _ => {}
+            }
+        }
+        hidden
     }
 
     /// Changes the known quads without firing, and from now on keeps those of `reads`.

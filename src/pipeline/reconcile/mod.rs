@@ -91,9 +91,12 @@ impl Reconciler {
     fn compare_and_record(&self) -> Result<Found, ReconcileError> {
         let wanted = Arc::new(self.wanted());
         let recorded = self.hold_writes().recorded.clone();
+        if wanted.is_empty() && recorded.is_empty() {
+            return Ok(Found::default());
+        }
         let session = self.upstream.session(Credentials::Own)?;
         let found = self.compare(&session, &recorded)?;
-        if wanted == recorded || (wanted.is_empty() && recorded.is_empty()) {
+        if wanted == recorded {
             return Ok(found);
         }
         self.record(&session, &recorded, &wanted)?;

@@ -156,6 +156,10 @@ impl Upstream {
         Finder { client: &self.client, options: &self.options, given: &self.url, credentials }
     }
 
+    pub fn has_own_credentials(&self) -> bool {
+        self.client.login.is_some()
+    }
+
     /// Whether nothing may be written to the store.
     pub fn is_watched(&self) -> bool {
         self.options.watch.is_some()

@@ -46,7 +46,7 @@ impl Session<'_> {
     pub(super) fn reads_as_client(&self, purpose: Purpose) -> bool {
         purpose == Purpose::Request
             || self.credentials == Credentials::Own
-            || self.upstream.client.login.is_none()
+            || !self.upstream.has_own_credentials()
     }
 
     /// Runs calls side by side.
