@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::mirror::Mirror;
+use super::reconcile::reconcile;
 use crate::differential::pick;
 use crate::harness::{EVERY_QUAD, Kind, Store, isomorphic, seeds};
 
@@ -10,8 +11,10 @@ use crate::harness::{EVERY_QUAD, Kind, Store, isomorphic, seeds};
 fn update(random: &mut Rng) -> String {
     let [graph, other] = [(); 2].map(|()| pick(random, &[":g", ":h"]));
     let subject = pick(random, &[":a", ":b"]);
-    let object =
-        pick(random, &[":a", ":b", "1", "01", "1.50", "1.5", "true", "'x'", "'x'@en", "'a\\n\"é'"]);
+    let object = pick(
+        random,
+        &[":a", ":b", "1", "01", "1.50", "1.5", "true", "'x'", "'x'@en", "'y'@en-US", "'a\\n\"é'"],
+    );
     let rewrite = |condition: &str| {
         format!(
             "DELETE {{ GRAPH {graph} {{ ?s :p ?o }} }} INSERT {{ GRAPH {graph} {{ ?s :q ?new }} }}
@@ -49,4 +52,19 @@ pub fn random(kind: Kind) {
             assert_eq!(same, Ok(()), "{context}");
         }
     }
+}
+
+/// The stores with dialects stand for unknown ones that respell literals, or label blank nodes anew in each answer.
+pub fn without_its_dialect(kind: Kind) {
+    let store = Store::shared(kind);
+    let server = store.proxy_at(&store.url, EVERY_QUAD, &["--upstream-kind", "generic"]);
+    store.update("INSERT DATA { GRAPH :g { :s :label 'x'@en-US, 'y'@en-GB } }");
+    assert_eq!(reconcile(&server), [0, 0]);
+    server.update("DELETE DATA { GRAPH :g { :s :label 'y'@en-GB } }");
+    server.update("DELETE WHERE { GRAPH :g { :s :label ?o } }");
+    assert_eq!((store.dump().len(), server.firings("Removed").len()), (0, 2));
+    server.update("INSERT DATA { GRAPH :g { :s :p 01, 1.50, '1'^^xsd:boolean, [ :q 'x' ] } }");
+    assert_eq!(reconcile(&server), [0, 0]);
+    server.update("CLEAR GRAPH :g");
+    assert_eq!((reconcile(&server), store.dump().len()), ([0, 0], 0));
 }

@@ -91,14 +91,24 @@ on_each_store! {
     random_outside_writes_fire_the_difference: reconcile::random,
     a_scan_never_fires_our_own_writes: reconcile::beside_own_writes,
     rules_see_outside_writes: reconcile::rules,
+    rules_see_an_outside_transaction_whole: reconcile::transactions,
     a_graph_that_a_scan_cannot_see_is_not_deleted: reconcile::hidden_graphs,
     known_quads_follow_unwatched_writes: reconcile::without_a_change_feed,
     a_watched_store_is_never_written: reconcile::watching,
     a_change_feed_can_be_applied: patches::feed,
 }
 
+on_each_store! { generic_jena, Jena, has_stores, "needs STORES";
+    its_terms_fire_once: generic::without_its_dialect,
+}
+
+on_each_store! { generic_oxigraph, Oxigraph, has_stores, "needs STORES";
+    its_terms_fire_once: generic::without_its_dialect,
+}
+
 on_each_store! { rdflib, Rdflib, has_stores, "needs STORES";
     random_updates_leave_the_same_data: generic::random,
+    its_terms_fire_once: generic::without_its_dialect,
     other_writers_lose_no_increment: other_writers::counter,
     a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,
     a_store_must_prove_its_kind: other_writers::wrong_kind,

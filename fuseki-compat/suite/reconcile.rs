@@ -166,6 +166,49 @@ pub fn rules(kind: Kind) {
     assert!(holds("shop/ann") && !holds(" secret"));
 }
 
+/// Rules see an outside transaction whole, however it is found.
+pub fn transactions(kind: Kind) {
+    const RULES: &str = r#"
+        :Seen a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :seen ?x" .
+        :Unpaid a ev:AtomicEvent ; ev:on ev:Appear ;
+            ev:select "SELECT ?order { ?order :status ?s FILTER NOT EXISTS { ?order :paid [] } }" .
+        :Admin a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?user ?has 'admin'" .
+        :Listed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?list :closed ?x" ; ev:select "SELECT ?item { ?list :item ?item }" .
+        :Placed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :by ?user" ; ev:ask "ASK { ?user a :Customer }" ."#;
+    let store = Store::shared(kind);
+    let mut server =
+        store.proxy_at(&store.url, RULES, &["--max-quads", "40", "--max-trigger-rows", "3"]);
+    let fired = |server: &Server| ["Placed", "Unpaid"].map(|rule| server.firings(rule).len());
+    assert_eq!(reconcile(&server), [0, 0]);
+
+    store.update(&data(
+        "INSERT",
+        ":o :by :ann ; :status :new ; :paid 'by secret card' . :ann a :Customer",
+    ));
+    server.update("WITH :g INSERT { :o :seen ?user } WHERE { :o :by ?user ; :status :new }");
+    assert_eq!((fired(&server), reconcile(&server)), ([1, 0], [0, 0]));
+    assert!(!server.get("/-/changes").body.contains("secret"));
+
+    // These are more than one commit can hold.
+    store.update(&data(
+        "INSERT",
+        &String::from_iter((0..25).map(|n| format!(":o{n} :status :new ; :paid {n} . "))),
+    ));
+    assert_eq!((reconcile(&server), fired(&server)), ([50, 0], [1, 0]));
+
+    // A rule that is edited to read more still fires for what it read before.
+    store.update(&data("INSERT", ":p :by :ann"));
+    let edited =
+        RULES.replace("a :Customer }", "a :Customer FILTER NOT EXISTS { ?user :banned ?why } }");
+    std::fs::write(server.file("rules.ttl"), [PREFIXES, &edited].concat()).unwrap();
+    server.restart();
+    assert_eq!((reconcile(&server), fired(&server)), ([1, 0], [2, 0]));
+
+    store.update(&data("INSERT", ":a :closed 1 ; :item 1, 2, 3, 4 . :q :by :ann . :z :by :ann"));
+    server.api(Method::POST, "reconcile", json!(null)).expect(400, "Listed");
+    assert_eq!(fired(&server), [4, 0]);
+}
+
 pub fn watching(kind: Kind) {
     let store = Store::shared(kind);
     let relay = Relay::to(&store, None);

@@ -136,9 +136,12 @@ pub const VISIBILITY_SAMPLE: usize = 8;
 pub const OPEN_GRAPHS: usize = 10_000;
 /// How far around a blank node two groups of quads are compared.
 pub const BLANK_NODE_ROUNDS: usize = 32;
-/// How many quads of a scan are recorded at once, and how many changed properties make one commit at most.
+/// How many quads of a scan are recorded at once.
 pub const RECORDED_QUADS: usize = 2_000;
-pub const OUTSIDE_PROPERTIES: usize = 100_000;
+/// The memory that is set aside for each changed property of one commit.
+pub const OUTSIDE_PROPERTY_BYTES: usize = 4_000;
+/// After how many outside changes that cannot fire a reconcile gives up.
+pub const OUTSIDE_FAILURES: usize = 16;
 /// How long `/-/ready` waits for the upstream store.
 pub const READY_TIME: Duration = Duration::from_secs(2);
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use tokio::sync::oneshot;
-use triplewire_engine::event::{Event, OUTSIDE};
+use triplewire_engine::event::Event;
 use triplewire_sparql::term::{Misses, Time};
 
 use super::admission::Pressure;
@@ -12,13 +12,12 @@ use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
 use super::reconcile::Outside;
 use super::{
-    Applied, CommitError, HoldsState, Origin, Proposal, State, StateMachine, WriteRequest, Writer,
-    known,
+    Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer, known,
 };
 use crate::disk::Result;
 use crate::log::{AdminCommand, AppendError, EventBatch, Readmitted, Record, sender_id};
 use crate::outbox::{Delivery, OutboxReader};
-use crate::store::{self, Editor, Operation, Request, UpdateError};
+use crate::store::{self, Editor, UpdateError};
 use crate::trigger::Triggers;
 
 pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
@@ -185,12 +184,10 @@ impl Batch {
             }
             Proposal::Outside(Outside { change, forms }) => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
-                let mut writer = writer.clone();
-                writer.triggers = writer.triggers.within(recorded).into();
-                let operations =
-                    vec![Operation::Delete(change.removed), Operation::Insert(change.added)];
-                let request = Request { operations, origin: OUTSIDE.into() };
-                let request = WriteRequest { request, by: Origin::Client };
+                if !writer.triggers.read_only(recorded) {
+                    return Ok(Executed::Unchanged(Applied::default()));
+                }
+                let request = WriteRequest::outside(change);
                 let misses = statistics.at(arrived + trial.engine.clock_offset());
                 let write = |known: &mut StoreTxn<'_, '_>| {
                     writer.write_on_trial(known, request, arrived, misses, Some(trial))

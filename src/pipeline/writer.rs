@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spareval::QueryEvaluator;
-use triplewire_engine::event::{Trace, Write};
+use triplewire_engine::event::{OUTSIDE, Trace, Write};
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::term::{Millis, Misses, Name, Time};
@@ -14,7 +14,7 @@ use super::{Applied, Handle, Statistics};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
-use crate::store::{Batch, Edit, Request, UpdateError};
+use crate::store::{Batch, Change, Edit, Operation, Request, UpdateError};
 use crate::trigger::{TriggerInput, Triggers};
 
 /// A request, and on whose behalf it runs.
@@ -22,6 +22,14 @@ use crate::trigger::{TriggerInput, Triggers};
 pub struct WriteRequest {
     pub request: Request,
     pub by: Origin,
+}
+
+impl WriteRequest {
+    /// The request that makes a change which went past us.
+    pub fn outside(change: Change) -> Self {
+        let operations = vec![Operation::Delete(change.removed), Operation::Insert(change.added)];
+        Self { request: Request { operations, origin: OUTSIDE.into() }, by: Origin::Client }
+    }
 }
 
 #[derive(Clone)]

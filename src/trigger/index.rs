@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
-use oxrdf::Term;
+use oxrdf::{BlankNode, Literal, Term};
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
@@ -120,6 +120,16 @@ impl<'a> MatchKey<'a> {
                     .map_or(Self::Other, |number: f32| Self::Number((number + 0.0).to_bits())),
             },
         }
+    }
+}
+
+/// One term for all that have the same [`MatchKey`], or else the IRI itself.
+pub fn however_spelled(term: &Value) -> Value {
+    match MatchKey::of(term) {
+        _ if term.is_named_node() => term.clone(),
+        MatchKey::Text(text) => Value::new(Literal::from(&*text)),
+        MatchKey::Number(bits) => Value::new(Literal::from(f32::from_bits(bits))),
+        MatchKey::Other => Value::new(BlankNode::new_from_unique_id(0)),
     }
 }
 

@@ -4,15 +4,18 @@ use std::array::from_fn;
 use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
-use oxrdf::{Literal, NamedNodeRef, Term};
+use oxrdf::{Literal, NamedNodeRef, Term, TermRef};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use spargebra::Query;
+use spargebra::algebra::GraphPattern;
+use spargebra::term::{TermPattern, TriplePattern};
 use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::{Quad, Value, nested};
 use triplewire_sparql::{Constants, Part, Usage, footprint, pattern_of};
 
 use super::Triggers;
-use super::index::{TriggerIndex, constants};
+use super::index::{constants, however_spelled};
 use super::watch::may_change;
 use crate::store::Request;
 
@@ -24,8 +27,8 @@ const DIGEST: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:triplewire:dig
 pub struct Reads {
     /// The address of the store.
     pub store: String,
-    /// Each pattern, and whether a rule needs the objects of its quads. None has a literal, since a store may keep
-    /// that in another spelling.
+    /// Each pattern, and whether a rule needs the objects of its quads. A literal stands for all that a
+    /// store might respell it as.
     patterns: IndexMap<Constants, bool>,
     /// The combinations of positions that some pattern fixes.
     masks: BTreeSet<[bool; 4]>,
@@ -36,19 +39,33 @@ impl Reads {
         self.patterns.is_empty()
     }
 
-    /// The patterns that no other one includes.
+    fn insert(&mut self, pattern: Constants, needs_objects: bool) {
+        self.masks.insert(pattern.each_ref().map(Option::is_some));
+        *self.patterns.entry(pattern).or_default() |= needs_objects;
+    }
+
+    /// The fewest patterns without literals that include all these quads.
     pub fn widest_patterns(&self) -> Vec<Constants> {
+        let mut open = Self::default();
+        for pattern in self.patterns.keys() {
+            open.insert(pattern.clone().map(|term| term.filter(Value::is_named_node)), true);
+        }
         let is_widest = |pattern: &&Constants| {
-            self.including(pattern.each_ref().map(Option::as_ref)).count() == 1
+            open.including(pattern.each_ref().map(Option::as_ref)).count() == 1
         };
-        self.patterns.keys().filter(is_widest).cloned().collect()
+        open.patterns.keys().filter(is_widest).cloned().collect()
     }
 
     /// A quad as it is kept, or nothing if no rule reads it.
     pub fn kept(&self, quad: &Quad) -> Option<Quad> {
-        match (self.including(quad.terms()).max()?, has_digest(quad)) {
+        let has_digest = has_digest(quad);
+        let [graph, subject, predicate, object] = quad.terms();
+        match (
+            self.including([graph, subject, predicate, object.filter(|_| !has_digest)]).max()?,
+            has_digest,
+        ) {
             (true, true) => None,
-            (false, false) if !quad.object.has_blank_node() => Some(with_digest(quad)),
+            (false, false) => Some(with_digest(quad)),
             _ => Some(quad.clone()),
         }
     }
@@ -67,7 +84,9 @@ impl Reads {
             _ => self.patterns.keys().any(|pattern| {
                 (0..4).all(|at| {
                     pattern[at].is_none()
-                        || quad[at].as_ref().is_none_or(|term| *term == pattern[at])
+                        || quad[at]
+                            .as_ref()
+                            .is_none_or(|term| term.as_ref().map(however_spelled) == pattern[at])
                 })
             }),
         })
@@ -78,22 +97,38 @@ impl Reads {
         let masks =
             self.masks.iter().filter(move |mask| (0..4).all(|at| !mask[at] || terms[at].is_some()));
         masks.filter_map(move |mask| {
-            let pattern: Constants = from_fn(|at| terms[at].filter(|_| mask[at]).cloned());
+            let pattern: Constants =
+                from_fn(|at| terms[at].filter(|_| mask[at]).map(however_spelled));
             self.patterns.get(&pattern).copied()
         })
     }
 }
 
-/// Whether the object of a quad that we keep is only a digest.
+/// Whether the object of a quad that we keep is only a digest, or is a triple term with one.
 pub fn has_digest(quad: &Quad) -> bool {
-    matches!(quad.object.shared(), Some(Term::Literal(literal)) if literal.datatype() == DIGEST)
+    let is_digest =
+        |leaf| matches!(leaf, TermRef::Literal(literal) if literal.datatype() == DIGEST);
+    quad.object.shared().is_some_and(|object| nested::leaves(object).any(is_digest))
 }
 
-/// The subject and the predicate go into the digest, so that it does not show who has the same value.
+/// The subject and the predicate go into the digest, so that it does not show who has the same value. The label of a
+/// blank node may change, and so is in no digest.
 fn with_digest(quad: &Quad) -> Quad {
-    let digest = Sha256::digest(format!("{} {} {}", quad.subject, quad.predicate, quad.object));
-    let text = format!("{:032x}", u128::from_be_bytes(digest.as_chunks().0[0]));
-    Quad { object: Value::new(Literal::new_typed_literal(text, DIGEST)), ..quad.clone() }
+    let subject =
+        if quad.subject.is_blank_node() { String::new() } else { quad.subject.to_string() };
+    let digest = |term: Term| {
+        let digest = Sha256::digest(format!("{subject} {} {term}", quad.predicate));
+        let text = format!("{:032x}", u128::from_be_bytes(digest.as_chunks().0[0]));
+        Term::from(Literal::new_typed_literal(text, DIGEST))
+    };
+    let object = quad.object.clone().into_term();
+    let object = match quad.object.has_blank_node() {
+        true => nested::map_leaves(object, &mut |leaf| {
+            if leaf.is_literal() { digest(leaf) } else { leaf }
+        }),
+        false => digest(object),
+    };
+    Quad { object: Value::new(object), ..quad.clone() }
 }
 
 impl Triggers {
@@ -101,8 +136,7 @@ impl Triggers {
     pub fn reads(&self, store: String) -> Reads {
         let mut reads = Reads { store, ..Reads::default() };
         for (pattern, needs_objects) in self.rules.rules.iter().flat_map(reads_of) {
-            reads.masks.insert(pattern.each_ref().map(Option::is_some));
-            *reads.patterns.entry(pattern).or_default() |= needs_objects;
+            reads.insert(pattern, needs_objects);
         }
         reads
     }
@@ -114,14 +148,19 @@ impl Triggers {
         Vec::from_iter(IndexSet::<_>::from_iter(objects.filter(Value::is_literal)))
     }
 
-    /// Only the triggers that read nothing but these quads.
-    pub fn within(&self, known: &Reads) -> Self {
-        let is_known = |(pattern, needs_objects): (Constants, bool)| {
+    /// Whether the rules read nothing but these quads.
+    pub fn read_only(&self, known: &Reads) -> bool {
+        self.rules.rules.iter().flat_map(reads_of).all(|(pattern, needs_objects)| {
             known.including(pattern.each_ref().map(Option::as_ref)).max() >= Some(needs_objects)
-        };
-        let rules =
-            self.rules.rules.iter().enumerate().filter(|(_, rule)| reads_of(rule).all(is_known));
-        Self { rules: self.rules.clone(), index: TriggerIndex::new(rules), backfilled: None }
+        })
+    }
+
+    /// Whether some rule queries the store when a quad changes.
+    pub fn have_queries(&self) -> bool {
+        self.rules.rules.iter().filter(|rule| rule.active).any(|rule| match &rule.kind {
+            Kind::Trigger(trigger) => trigger.ask.is_some() || trigger.select.is_some(),
+            kind => matches!(kind, Kind::Standing(..)),
+        })
     }
 }
 
@@ -131,7 +170,7 @@ fn reads_of(rule: &Rule) -> impl Iterator<Item = (Constants, bool)> {
     let possible =
         patterns_of(rule).into_iter().filter(move |(pattern, _)| pattern[..3].iter().all(is_iri));
     possible.map(|(pattern, needs_objects)| {
-        (pattern.map(|term| term.filter(Value::is_named_node)), needs_objects)
+        (pattern.map(|term| term.as_ref().map(however_spelled)), needs_objects)
     })
 }
 
@@ -140,7 +179,14 @@ fn patterns_of(rule: &Rule) -> Vec<(Constants, bool)> {
     match &rule.kind {
         _ if !rule.active => {}
         Kind::Standing(_, standing) => {
-            patterns.extend(standing.patterns.iter().map(|it| (it.clone(), true)))
+            let read = patterns_of_query(&standing.query);
+            patterns.extend(standing.patterns.iter().map(|pattern| {
+                let same = read.iter().filter(|(other, _)| other[1..] == pattern[1..]);
+                (
+                    pattern.clone(),
+                    same.map(|(_, needs_objects)| *needs_objects).max().unwrap_or(true),
+                )
+            }));
         }
         Kind::Trigger(trigger) => {
             let [graph, subject, predicate, object] = constants(trigger);
@@ -149,14 +195,35 @@ fn patterns_of(rule: &Rule) -> Vec<(Constants, bool)> {
                 patterns.push(([graph.clone(), subject.clone(), predicate.clone(), None], true));
             }
             patterns.push(([graph, subject, predicate, object], needs_objects(trigger)));
-            for query in trigger.ask.iter().chain(&trigger.select) {
-                let read = footprint(pattern_of(&mut query.clone()));
-                patterns.extend(read.into_iter().map(|pattern| (pattern, true)));
-            }
+            patterns.extend(trigger.ask.iter().chain(&trigger.select).flat_map(patterns_of_query));
         }
         _ => {}
     }
     patterns
+}
+
+fn patterns_of_query(query: &Query) -> Vec<(Constants, bool)> {
+    let mut marked = query.clone();
+    mark_unused_objects(Part::Pattern(pattern_of(&mut marked)), &query.to_string());
+    let mark = Value::new(DIGEST);
+    let patterns = footprint(pattern_of(&mut marked)).into_iter().map(|mut pattern| {
+        let is_unused = pattern[3].take_if(|object| *object == mark).is_some();
+        (pattern, !is_unused)
+    });
+    patterns.collect()
+}
+
+/// Puts [`DIGEST`] in place of each object that is a blank node, and that the text of the query has only once.
+fn mark_unused_objects(part: Part<'_>, text: &str) {
+    let Part::Pattern(GraphPattern::Bgp { patterns }) = part else {
+        return part.children().into_iter().for_each(|child| mark_unused_objects(child, text));
+    };
+    for TriplePattern { object, .. } in patterns {
+        if matches!(object, TermPattern::BlankNode(node) if text.matches(&node.to_string()).count() == 1)
+        {
+            *object = DIGEST.into_owned().into();
+        }
+    }
 }
 
 /// Whether a trigger does more with the object of a quad than to match it by `[]`.

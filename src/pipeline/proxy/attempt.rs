@@ -64,11 +64,17 @@ impl Proxy {
         let delta = intent.delta.clone();
         let commit = intent.last_commit().unwrap_or(self.last_commit);
         if !intent.is_empty() {
-            self.note_intent(&intent);
+            for commit in &intent.commits {
+                self.note_change(&commit.change);
+            }
             self.log(Proposal::Intent(intent))?;
         }
         let outcome = if only_reads { WriteOutcome::Applied } else { session.apply(&delta) };
+        let written = session.dialect().profile().is_unknown.then(|| delta.change.clone());
         self.record_outcome(InDoubtWrite::new(delta, commit, &session), outcome)?;
+        if let Some(Err(cause)) = written.map(|change| self.learn_stored_forms(&session, &change)) {
+            warn!("the literals of a write could not be read back: {cause}");
+        }
         self.commits.note(misses);
         Ok(answers)
     }

@@ -6,6 +6,7 @@
 
 mod attempt;
 mod in_doubt;
+mod known;
 mod outside;
 mod pass_through;
 mod queue;
@@ -22,13 +23,15 @@ use triplewire_sparql::term::Value;
 
 use super::reconcile::Reconciler;
 use super::{Applied, CommitError, Driver, Handle, JournalLog, Origin, Proposal, Writer};
+use crate::config::OUTSIDE_PROPERTY_BYTES;
 use crate::disk;
 use crate::outbox::OutboxReader;
 use crate::store::upstream::{Credentials, Upstream, UpstreamError};
 use crate::store::{Change, Operation, Store, UpdateError};
 use crate::trigger::{Reads, Triggers};
 use in_doubt::InDoubtWrite;
-use outside::Touched;
+use known::Touched;
+pub use outside::Reading;
 use queue::Waiting;
 pub use queue::{Queue, Writes};
 
@@ -125,6 +128,7 @@ impl Proxy {
         let mut must_poll = proxy.in_doubt.is_some();
         let proxy = Arc::new(Mutex::new(proxy));
         let (mut writes, mut queue) = Queue::new(upstream.clone());
+        let limits = &driver.writer.limits;
         writes.reconciler = reconciles.then(|| {
             Arc::new(Reconciler {
                 proxy: proxy.clone(),
@@ -132,6 +136,9 @@ impl Proxy {
                 store: driver.log.store.clone(),
                 triggers: driver.triggers.subscribe(),
                 commits: driver.handle.clone(),
+                most_properties: (limits.max_quads / 2)
+                    .min(limits.max_memory / OUTSIDE_PROPERTY_BYTES)
+                    .max(1),
                 turn: Arc::default(),
             })
         });

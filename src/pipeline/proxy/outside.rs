@@ -1,104 +1,93 @@
-//! Fires the changes that went past us. It happens between two of our own writes, so that none of those is taken for one.
+//! Fires the changes that went past us. It happens between two of our own writes.
+//!
+//! The queries of rules read the known quads. So a change must not fire without the other changes that those queries
+//! would come across, or they would see a state that the store never had.
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Proxy;
-use crate::config::{OPEN_GRAPHS, VISIBILITY_SAMPLE};
+use crate::config::{OUTSIDE_FAILURES, RECORDED_QUADS};
 use crate::disk::Result;
-use crate::log::Intent;
 use crate::pipeline::reconcile::{Found, Outside, ReconcileError};
-use crate::pipeline::{CommitError, Proposal};
-use crate::store::upstream::{Credentials, Observed, Property, Session};
-use crate::store::{Change, StoredForms, UpdateError};
-use crate::trigger::Reads;
+use crate::pipeline::{CommitError, Proposal, Statistics, WriteRequest};
+use crate::store::upstream::{
+    Credentials, Observed, Property, Session, SpeculativeTxn, UpstreamError,
+};
+use crate::store::{Batch, Change, StoredForms, UpdateError};
 
-/// What our own writes have changed since a scan began. Whatever else the scan has read still holds.
-pub struct Touched {
-    reads: Arc<Reads>,
-    properties: IndexSet<Property>,
+/// Some properties that may have changed, with the quads that the store has for them.
+pub struct Reading {
+    pub properties: IndexSet<Property>,
+    pub stored: Vec<Quad>,
+}
+
+impl Reading {
+    /// Splits it between its subjects.
+    fn halves(self) -> Option<[Self; 2]> {
+        let mut first = IndexSet::<_>::from_iter(
+            self.properties.iter().map(|property| property.subject.clone()),
+        );
+        first.truncate(first.len() / 2);
+        let properties =
+            self.properties.into_iter().partition(|property| first.contains(&property.subject));
+        let stored = self.stored.into_iter().partition(|quad| first.contains(&quad.subject));
+        let halves = [
+            Self { properties: properties.0, stored: stored.0 },
+            Self { properties: properties.1, stored: stored.1 },
+        ];
+        (!first.is_empty()).then_some(halves)
+    }
 }
 
 impl Proxy {
-    /// Starts to note which of these quads our own writes change.
-    pub fn start_scan(&mut self, reads: Arc<Reads>) -> Result<(), ReconcileError> {
-        self.resolve(&Credentials::NONE)?;
-        self.touched = Some(Touched { reads, properties: IndexSet::new() });
-        Ok(())
-    }
-
-    pub fn end_scan(&mut self) {
-        self.touched = None;
-    }
-
-    /// The properties that have changed through us since the scan began. No write is in doubt afterwards.
-    pub fn touched(&mut self) -> Result<IndexSet<Property>, ReconcileError> {
-        self.resolve(&Credentials::NONE)?;
-        Ok(self.touched.as_ref().map(|touched| touched.properties.clone()).unwrap_or_default())
-    }
-
-    pub(super) fn note_intent(&mut self, intent: &Intent) {
-        for commit in &intent.commits {
-            self.note_change(&commit.change);
-        }
-    }
-
-    fn note_change(&mut self, change: &Change) {
-        let Some(Touched { reads, properties }) = &mut self.touched else { return };
-        let quads = change.removed.iter().chain(&change.added);
-        properties.extend(quads.filter(|quad| reads.kept(quad).is_some()).map(Property::of));
-    }
-
-    /// The graphs in which a client has just added quads that only its credentials show. A scan would take those quads
-    /// for deleted.
-    pub(super) fn hidden_graphs(&mut self, change: &Change) -> Vec<Option<Value>> {
-        let mut samples = IndexMap::<_, IndexSet<_>>::new();
-        if !self.upstream.has_own_credentials() {
-            let unproven =
-                change.added.iter().filter(|quad| !self.open_graphs.contains(&quad.graph));
-            for quad in unproven.filter(|quad| self.recorded.kept(quad).is_some()) {
-                let sample = samples.entry(&quad.graph).or_default();
-                sample.extend((sample.len() < VISIBILITY_SAMPLE).then(|| Property::of(quad)));
-            }
-        }
-        let mut hidden = Vec::new();
-        for (graph, sample) in samples {
-            match self
-                .upstream
-                .session(Credentials::Own)
-                .and_then(|session| session.quads_of(&sample))
-            {
-                Ok(shown) if shown.is_empty() => hidden.push(graph.clone()),
-                Ok(_) if self.open_graphs.len() < OPEN_GRAPHS => {
-                    _ = self.open_graphs.insert(graph.clone())
-                }
-                _ => {}
-            }
-        }
-        hidden
-    }
-
-    /// Changes the known quads without firing, and from now on keeps those of `reads`.
-    pub fn record(&mut self, change: Change, reads: Arc<Reads>) -> Result<(), ReconcileError> {
-        (self.submit)(Proposal::Known(change, Some(reads.clone())))?;
-        self.recorded = reads;
-        Ok(())
-    }
-
-    /// Fires how the `stored` quads of some properties differ from the known ones.
+    /// Fires how a reading differs from the known quads, as one commit if the limits allow. A part that cannot fire
+    /// does not hold up the others. With `is_whole`, the reading has all that a scan has found.
     pub fn fire_difference(
         &mut self,
         session: &Session<'_>,
+        reading: Reading,
+        is_whole: bool,
+    ) -> Result<Found, ReconcileError> {
+        let mut found = Found::default();
+        let mut refusals = Vec::new();
+        // Each part comes with the size of the one that it was split from.
+        let mut parts = vec![(reading, usize::MAX)];
+        while refusals.len() < OUTSIDE_FAILURES
+            && let Some((mut part, former_size)) = parts.pop()
+        {
+            // Other writers may have gone on since the scan, but checking a large change would hold up ours too long.
+            if !is_whole || former_size < usize::MAX || part.properties.len() <= RECORDED_QUADS {
+                self.widen(session, &mut part)?;
+            }
+            let size = part.properties.len();
+            match self.fire(session, self.difference(session, &part.properties, &part.stored)?) {
+                Err(ReconcileError::Commit(CommitError::Refused(refusal)))
+                    if may_pass_in_parts(&refusal) =>
+                {
+                    match part.halves().filter(|_| size < former_size) {
+                        Some([first, second]) => parts.extend([(second, size), (first, size)]),
+                        None => refusals.push(refusal),
+                    }
+                }
+                fired => found = found + fired?,
+            }
+        }
+        refusals.pop().map_or(Ok(found), |refusal| Err(CommitError::from(refusal).into()))
+    }
+
+    /// How the `stored` quads of some properties differ from the known ones.
+    pub(super) fn difference(
+        &self,
+        session: &Session<'_>,
         properties: &IndexSet<Property>,
         stored: &[Quad],
-    ) -> Result<Found, ReconcileError> {
-        let is_compared =
-            |quad: &Quad| session.can_compare(quad) && properties.contains(&Property::of(quad));
-        let stored = stored.iter().filter(|quad| is_compared(quad));
-        let stored = IndexSet::<_>::from_iter(stored.filter_map(|quad| self.recorded.kept(quad)));
+    ) -> Result<Change> {
+        let stored =
+            IndexSet::<_>::from_iter(stored.iter().filter_map(|quad| self.recorded.kept(quad)));
         let snapshot = self.store.known()?;
         let mut known = IndexSet::<Quad>::new();
         for property in properties {
@@ -107,43 +96,72 @@ impl Proxy {
                 quads.filter(|quad| session.can_compare(quad) && self.recorded.keeps(quad)),
             );
         }
-        let only = |own: &IndexSet<Quad>, other| own.difference(other).cloned().collect();
-        self.fire(session, Change::of(only(&known, &stored), only(&stored, &known)))
+        Ok(Change::of(Vec::from_iter(&known - &stored), Vec::from_iter(&stored - &known)))
     }
 
-    /// Fires a change of the known quads, as one commit unless it is too large for that.
+    /// Adds to a reading the other changed properties that the queries of rules come across when it fires.
+    fn widen(&self, session: &Session<'_>, reading: &mut Reading) -> Result<(), ReconcileError> {
+        while self.triggers.borrow().have_queries() {
+            let change = self.difference(session, &reading.properties, &reading.stored)?;
+            let more = match self.read_by_rules(session, change) {
+                Ok(observed) => &self.suspects(&observed)? - &reading.properties,
+                Err(error) if error.is_outage() => return Err(error.into()),
+                // The known quads can answer what the store cannot.
+                Err(_) => break,
+            };
+            if more.is_empty() {
+                break;
+            }
+            reading.stored.extend(session.quads_of(&more)?);
+            reading.properties.extend(more);
+        }
+        Ok(())
+    }
+
+    /// Undoes a change speculatively, and makes it again with its triggers, to see what they read.
+    fn read_by_rules(
+        &self,
+        session: &Session<'_>,
+        change: Change,
+    ) -> Result<Observed, UpstreamError> {
+        let mut txn = SpeculativeTxn::new(session);
+        txn.assume_stored(
+            change.removed.iter().chain(&change.added).flat_map(Quad::terms).flatten(),
+        );
+        let undo = WriteRequest::outside(Change::of(change.added.clone(), change.removed.clone()));
+        let redo = WriteRequest::outside(change);
+        let mut writer = self.writer.clone();
+        writer.triggers = self.triggers.borrow().clone();
+        let now = self.commits.clock.now();
+        let run = |txn: &mut SpeculativeTxn<'_>| {
+            let mut store = Batch::new(txn, 0);
+            let operations = undo.request.operations.clone();
+            if store
+                .execute(operations, &writer.evaluator, now, &writer.limits, &writer.cancel)
+                .is_ok()
+            {
+                drop(writer.write(&mut store, redo.clone(), now, &mut Statistics::default()));
+            }
+        };
+        Ok(txn.run(run)?.observed)
+    }
+
+    /// Fires a change of the known quads as one commit. It waits for a later scan if the rules have begun to read more.
     pub fn fire(&mut self, session: &Session<'_>, change: Change) -> Result<Found, ReconcileError> {
         if change.is_empty() {
             return Ok(Found::default());
         }
         let literals: Vec<Value> = self.triggers.borrow().literals();
         let forms = session.forms_of(&literals)?;
-        self.fire_in_parts(
-            change,
-            &Arc::new(StoredForms::from_iter(literals.into_iter().zip(forms))),
-        )
-    }
-
-    fn fire_in_parts(
-        &mut self,
-        change: Change,
-        forms: &Arc<StoredForms>,
-    ) -> Result<Found, ReconcileError> {
-        let outside = Outside { change: change.clone(), forms: forms.clone() };
-        match (self.submit)(Proposal::Outside(outside)) {
-            Ok(applied) => {
-                self.last_commit = applied.commit.unwrap_or(self.last_commit);
-                self.note_change(&change);
-                Ok(Found { inserted: change.added.len(), deleted: change.removed.len() })
-            }
-            Err(CommitError::Refused(refusal))
-                if may_pass_in_parts(&refusal)
-                    && let Some([first, second]) = halves(change) =>
-            {
-                Ok(self.fire_in_parts(first, forms)? + self.fire_in_parts(second, forms)?)
-            }
-            Err(error) => Err(error.into()),
-        }
+        let forms = Arc::new(StoredForms::from_iter(literals.into_iter().zip(forms)));
+        let found = Found { inserted: change.added.len(), deleted: change.removed.len() };
+        self.note_change(&change);
+        let Some(commit) = (self.submit)(Proposal::Outside(Outside { change, forms }))?.commit
+        else {
+            return Ok(Found::default());
+        };
+        self.last_commit = commit;
+        Ok(found)
     }
 
     /// Fires the outside changes that a write has come across, which must come before it.
@@ -151,18 +169,18 @@ impl Proxy {
         if self.recorded.is_empty() {
             return Ok(());
         }
-        let suspects = self.suspects(observed)?;
-        if suspects.is_empty() {
+        let properties = self.suspects(observed)?;
+        if properties.is_empty() {
             return Ok(());
         }
         // The store may have hidden some quads from the client.
         let upstream = self.upstream.clone();
         let session = upstream.session(Credentials::Own)?;
-        let stored = session.quads_of(&suspects)?;
-        self.fire_difference(&session, &suspects, &stored).map(drop)
+        let stored = session.quads_of(&properties)?;
+        self.fire_difference(&session, Reading { properties, stored }, false).map(drop)
     }
 
-    /// The properties of which a write has seen other quads than the known ones.
+    /// The properties of which a transaction has seen other quads than the known ones.
     fn suspects(&self, observed: &Observed) -> Result<IndexSet<Property>> {
         let known = self.store.known()?;
         let seen =
@@ -186,15 +204,4 @@ fn may_pass_in_parts(refusal: &UpdateError) -> bool {
         UpdateError::Limit(exceeded) => exceeded.kind != LimitKind::Busy,
         refusal => matches!(refusal, UpdateError::RuleQuery { .. }),
     }
-}
-
-/// Splits a change between its subjects, so that an update stays one.
-fn halves(change: Change) -> Option<[Change; 2]> {
-    let quads = change.removed.iter().chain(&change.added);
-    let mut first = IndexSet::<_>::from_iter(quads.map(|quad| quad.subject.clone()));
-    first.truncate(first.len() / 2);
-    let split =
-        |quads: Vec<Quad>| quads.into_iter().partition(|quad| first.contains(&quad.subject));
-    let (removed, added) = (split(change.removed), split(change.added));
-    (!first.is_empty()).then(|| [Change::of(removed.0, added.0), Change::of(removed.1, added.1)])
 }

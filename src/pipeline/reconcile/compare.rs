@@ -4,7 +4,6 @@
 //! scan nor a row that the scan has missed can fire anything.
 
 use std::hash::BuildHasher;
-use std::mem::take;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -12,15 +11,16 @@ use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::Quad;
 
 use super::{Found, ReconcileError, Reconciler};
-use crate::config::{OUTSIDE_PROPERTIES, RECORDED_QUADS};
-use crate::store::Change;
+use crate::config::RECORDED_QUADS;
+use crate::pipeline::proxy::Reading;
 use crate::store::upstream::{Property, Session, Wanted};
 use crate::trigger::Reads;
 
 /// What one scan has found.
 #[derive(Default)]
 struct Suspects {
-    /// There may be more, if these are [`OUTSIDE_PROPERTIES`].
+    /// How many properties one commit can hold. Any further ones are left to the next scan.
+    most: usize,
     properties: IndexSet<Property>,
     /// The known quads that can only be compared by content, and whether the store has any such quad.
     known_by_content: Vec<Quad>,
@@ -29,7 +29,7 @@ struct Suspects {
 
 impl Suspects {
     fn is_full(&self) -> bool {
-        self.properties.len() >= OUTSIDE_PROPERTIES
+        self.properties.len() >= self.most
     }
 
     fn add(&mut self, quad: &Quad) {
@@ -50,9 +50,10 @@ impl Reconciler {
         loop {
             self.hold_writes().start_scan(reads.clone())?;
             let suspects = self.suspects(session, reads)?;
-            let found = self.confirm(session, &suspects.properties)?;
+            let is_whole = !suspects.is_full();
+            let found = self.confirm(session, suspects.properties, is_whole)?;
             total = total + found;
-            if suspects.is_full() && found != Found::default() {
+            if !is_whole && found != Found::default() {
                 continue;
             }
             if suspects.is_any_stored_by_content || !suspects.known_by_content.is_empty() {
@@ -67,7 +68,7 @@ impl Reconciler {
     fn suspects(&self, session: &Session<'_>, reads: &Reads) -> Result<Suspects, ReconcileError> {
         let known = self.store.known()?;
         let hasher = foldhash::quality::RandomState::default();
-        let mut suspects = Suspects::default();
+        let mut suspects = Suspects { most: self.most_properties, ..Suspects::default() };
         let mut seen = Vec::new();
         self.scan(session, reads, Wanted::All, |quad| {
             match reads.kept(&quad) {
@@ -86,18 +87,11 @@ impl Reconciler {
             Ok(())
         })?;
         seen.sort_unstable();
-        let mut unread = Vec::new();
-        for quad in known.quads_where(|ids| seen.binary_search(&hasher.hash_one(ids)).is_err()) {
-            match quad? {
-                quad if !reads.keeps(&quad) => unread.push(quad),
-                quad if !session.can_compare(&quad) => suspects.known_by_content.push(quad),
-                quad => suspects.add(&quad),
-            }
-            if unread.len() == RECORDED_QUADS {
-                self.remember(Change::of(take(&mut unread), Vec::new()))?;
-            }
-        }
-        self.remember(Change::of(unread, Vec::new()))?;
+        let unseen = known.quads_where(|ids| seen.binary_search(&hasher.hash_one(ids)).is_err());
+        self.sort_out(unseen, reads, |quad| match session.can_compare(&quad) {
+            true => suspects.add(&quad),
+            false => suspects.known_by_content.push(quad),
+        })?;
         Ok(suspects)
     }
 
@@ -105,16 +99,17 @@ impl Reconciler {
     fn confirm(
         &self,
         session: &Session<'_>,
-        properties: &IndexSet<Property>,
+        properties: IndexSet<Property>,
+        is_whole: bool,
     ) -> Result<Found, ReconcileError> {
         if properties.is_empty() {
             return Ok(Found::default());
         }
-        let mut stored = session.quads_of(properties)?;
+        let mut stored = session.quads_of(&properties)?;
         let mut proxy = self.hold_writes();
-        let touched = &proxy.touched()? & properties;
+        let touched = &proxy.touched()? & &properties;
         stored.retain(|quad| !touched.contains(&Property::of(quad)));
         stored.extend(session.quads_of(&touched)?);
-        proxy.fire_difference(session, properties, &stored)
+        proxy.fire_difference(session, Reading { properties, stored }, is_whole)
     }
 }

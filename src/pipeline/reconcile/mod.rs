@@ -17,7 +17,8 @@ use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::Quad;
 
 use super::{CommitError, Handle, Proposal, Proxy, UpstreamWriteError};
-use crate::disk::DiskError;
+use crate::config::RECORDED_QUADS;
+use crate::disk::{self, DiskError};
 use crate::store::upstream::{Credentials, Session, Upstream, UpstreamError, Wanted};
 use crate::store::{Change, Store, StoredForms};
 use crate::trigger::{Reads, Triggers};
@@ -29,6 +30,8 @@ pub struct Reconciler {
     pub(super) store: Arc<Store>,
     pub(super) triggers: watch::Receiver<Arc<Triggers>>,
     pub(super) commits: Handle,
+    /// How many changed properties one scan collects.
+    pub(super) most_properties: usize,
     /// Held for a whole reconcile.
     pub(super) turn: Arc<Mutex<()>>,
 }
@@ -95,13 +98,11 @@ impl Reconciler {
             return Ok(Found::default());
         }
         let session = self.upstream.session(Credentials::Own)?;
-        let found = self.compare(&session, &recorded)?;
-        if wanted == recorded {
-            return Ok(found);
+        // Recording comes first, so that a rule that now reads more still fires for what it read before.
+        if wanted != recorded {
+            self.record(&session, &recorded, &wanted)?;
         }
-        self.record(&session, &recorded, &wanted)?;
-        // This also forgets the quads that rules no longer read.
-        Ok(if recorded.is_empty() { found } else { found + self.compare(&session, &wanted)? })
+        if recorded.is_empty() { Ok(Found::default()) } else { self.compare(&session, &wanted) }
     }
 
     /// What the rules in force read.
@@ -131,6 +132,26 @@ impl Reconciler {
                 take(quad)
             }
         })
+    }
+
+    /// Forgets those of some known quads that `reads` does not keep, and gives the others to `take`.
+    fn sort_out(
+        &self,
+        quads: impl Iterator<Item = disk::Result<Quad>>,
+        reads: &Reads,
+        mut take: impl FnMut(Quad),
+    ) -> Result<(), ReconcileError> {
+        let mut unread = Vec::new();
+        for quad in quads {
+            match quad? {
+                quad if reads.keeps(&quad) => take(quad),
+                quad => unread.push(quad),
+            }
+            if unread.len() == RECORDED_QUADS {
+                self.remember(Change::of(std::mem::take(&mut unread), Vec::new()))?;
+            }
+        }
+        self.remember(Change::of(unread, Vec::new()))
     }
 
     /// Changes known quads that no rule reads now, so that no write of ours can touch them.

@@ -20,6 +20,8 @@ impl Reconciler {
         old: &Reads,
         new: &Arc<Reads>,
     ) -> Result<(), ReconcileError> {
+        // An earlier attempt may have left some.
+        self.sort_out(self.store.known()?.quads_where(|_| true), old, drop)?;
         self.hold_writes().start_scan(new.clone())?;
         // A quad that changes between a value and its digest must be known in its old form.
         let newly_kept = |quad: &Quad| {

@@ -14,7 +14,7 @@ use triplewire_sparql::term::{Quad, Value};
 use super::client::{Incoming, successful_body, with_timeout};
 use super::delta::is_probe;
 use super::dialect::text::{Shape, TermRow, VARIABLES};
-use super::dialect::{DefaultGraph, untyped};
+use super::dialect::{DefaultGraph, Features, untyped};
 use super::select::{Row, SelectQuery};
 use super::{Session, UpstreamError, results};
 use crate::causes::root_cause;
@@ -110,7 +110,12 @@ impl Session<'_> {
         }
         let mut pattern = branches.join(" UNION ");
         if wanted == Wanted::WithBlankNodes {
-            pattern += " FILTER(isBlank(?s) || isBlank(?o) || (BOUND(?g) && isBlank(?g)))";
+            let Features { has_triple_terms, has_quoted_triples, .. } = self.dialect.features();
+            let inside =
+                if has_triple_terms || has_quoted_triples { " || isTRIPLE(?o)" } else { "" };
+            pattern += &format!(
+                " FILTER(isBlank(?s) || isBlank(?o) || (BOUND(?g) && isBlank(?g)){inside})"
+            );
         }
         Ok(SelectQuery::new(&VARIABLES, &pattern))
     }

@@ -13,7 +13,7 @@ use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::Value;
 
 use super::client::{Credentials, successful_body, with_timeout};
-use super::dialect::{Dialect, text};
+use super::dialect::{Dialect, StoredForm, default_form, text};
 use super::precondition::StoreTime;
 use super::select::{ResultPage, SelectQuery};
 use super::{Endpoints, Upstream, UpstreamError, endpoints, results};
@@ -36,6 +36,15 @@ pub struct Session<'u> {
 impl Session<'_> {
     pub fn dialect(&self) -> &dyn Dialect {
         &*self.dialect
+    }
+
+    pub fn with_own_credentials(&self) -> Self {
+        Self { credentials: Credentials::Own, ..self.clone() }
+    }
+
+    /// Whether the store may keep a term in another form than it was sent in.
+    pub fn may_respell(&self, term: &Value) -> bool {
+        term.is_triple() || !matches!(default_form(&term.term()), StoredForm::AsGiven)
     }
 
     pub(super) fn limits(&self) -> &Limits {

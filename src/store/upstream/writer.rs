@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use triplewire_sparql::term::Quad;
 
 use super::delta::{Delta, is_probe};
-use super::dialect::{StoredForm, default_form};
 use super::error::UpstreamError;
 use super::precondition::Precondition;
 use super::script::SendError;
@@ -85,12 +84,11 @@ impl Session<'_> {
         if !self.dialect.profile().needs_read_back {
             return Ok(None);
         }
-        let is_doubtful =
-            |quad: &Quad| !matches!(default_form(&quad.object.term()), StoredForm::AsGiven);
         // The store may take a value for the same as another of the same property, so each is read back whole.
         let quads = delta.quads().map(|(quad, _)| quad);
-        let properties =
-            HashSet::<_>::from_iter(quads.filter(|quad| is_doubtful(quad)).map(Property::of));
+        let properties = HashSet::<_>::from_iter(
+            quads.filter(|quad| self.may_respell(&quad.object)).map(Property::of),
+        );
         let doubtful =
             delta.quads().filter(|(quad, _)| properties.contains(&Property::of(quad))).collect();
         let remainder =

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use oxrdf::{Literal, NamedNode, Term};
 use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
-use triplewire_sparql::term::{Quad, Value, lexical};
+use triplewire_sparql::term::{Quad, Value};
 
 use super::check::{self, Check};
 use super::text::{self, Shape, TermRow, VARIABLES};
 use super::{
-    DefaultGraph, Dialect, Features, Probe, Profile, StoredForm, Verb, default_form, numbered,
-    string_spellings,
+    DefaultGraph, Dialect, Features, Probe, Profile, Verb, numbered, string_spellings,
+    with_usual_tag,
 };
 use crate::store::upstream::delta::{PROBE, PROBE_LABEL};
 use crate::store::upstream::endpoints::refusal_as_false;
@@ -209,10 +209,6 @@ impl Dialect for Generic {
         !self.is_union || self.default_graph_name.is_some()
     }
 
-    fn read(&self, shown: Term, _: Option<Term>) -> Result<Term, UpstreamError> {
-        Ok(with_lower_case_tag(&shown).unwrap_or(shown))
-    }
-
     /// A blank node is looked for by its label, among all that the rest of its row matches.
     fn quads(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError> {
         self.check_nameable(rows.iter().flatten().flatten().copied())?;
@@ -246,17 +242,12 @@ impl Dialect for Generic {
         numbered(self, terms)
     }
 
-    /// Stores keep the case of a tag or do not, and compare tags without it.
-    fn form(&self, term: &Term) -> StoredForm {
-        with_lower_case_tag(term).map_or_else(|| default_form(term), StoredForm::Known)
-    }
-
     fn spellings(&self, object: &Value) -> Vec<Value> {
         string_spellings(object)
     }
 
-    fn keeps_spelling(&self, object: &Term) -> bool {
-        with_lower_case_tag(object).is_some()
+    fn variant(&self, term: &Term) -> Option<Term> {
+        with_usual_tag(term)
     }
 
     fn is_system_graph(&self, graph: &Term) -> bool {
@@ -268,9 +259,7 @@ impl Dialect for Generic {
         if verb == Verb::Delete {
             self.check_nameable(quads.iter().flat_map(|quad| quad.terms()).flatten())?;
         }
-        let is_joined = |quad: &Quad| {
-            !self.keeps_labels && quad.terms().iter().flatten().any(|term| term.has_blank_node())
-        };
+        let is_joined = |quad: &Quad| !self.keeps_labels && quad.has_blank_node();
         let (joined, others): (Vec<&Quad>, Vec<_>) = quads.iter().partition(|quad| is_joined(quad));
         let others = others.into_iter().map(|quad| match &self.default_graph_name {
             Some(name) if self.keeps_labels && quad.graph.is_none() => {
@@ -299,11 +288,4 @@ impl Dialect for Generic {
     fn no_op_update(&self) -> &'static str {
         check::NO_OP
     }
-}
-
-/// Gives nothing unless the term has a tag with a capital.
-fn with_lower_case_tag(term: &Term) -> Option<Term> {
-    let Term::Literal(literal) = term else { return None };
-    let tag = lexical::full_tag(literal.as_ref()).filter(|tag| tag.contains(char::is_uppercase))?;
-    Some(lexical::with_full_tag(literal.value(), &tag.to_lowercase()).into())
 }

@@ -6,11 +6,12 @@ use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, Term};
 use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
-use triplewire_sparql::term::{Value, lexical, nested};
+use triplewire_sparql::term::{Value, nested};
 
 use super::text::{self, Shape, TermRow};
 use super::{
     DefaultGraph, Dialect, Features, Probe, Profile, StoredForm, default_form, loose_iri, numbered,
+    with_usual_tag,
 };
 use crate::store::upstream::select::SelectQuery;
 use crate::store::upstream::{Session, UpstreamError};
@@ -187,24 +188,8 @@ impl Dialect for Jena {
         if is_rewritten(term) { StoredForm::Unknown } else { default_form(term) }
     }
 
-    /// Jena keeps the case of language tags, which rules lose. So a rule's tag also stands for the
-    /// tag in its usual case.
     fn variant(&self, term: &Term) -> Option<Term> {
-        let Term::Literal(literal) = term else { return None };
-        let subtags =
-            literal.language()?.split('-').enumerate().map(|(at, subtag)| match subtag.len() {
-                2 if at > 0 => subtag.to_uppercase(),
-                4 if at > 0 && subtag.is_ascii() => subtag[..1].to_uppercase() + &subtag[1..],
-                _ => subtag.to_owned(),
-            });
-        let tag = subtags.collect::<Vec<_>>().join("-");
-        let usual = match literal.direction() {
-            Some(direction) => {
-                lexical::with_full_tag(literal.value(), &format!("{tag}--{direction}"))
-            }
-            None => lexical::with_full_tag(literal.value(), &tag),
-        };
-        (usual != *literal).then(|| usual.into())
+        with_usual_tag(term)
     }
 
     fn graph(&self, name: Option<Value>) -> Result<Option<Value>, UpdateError> {

@@ -16,7 +16,7 @@ use oxrdf::{BlankNode, Literal, Term};
 use spargebra::algebra::Expression;
 use triplewire_sparql::TYPED_STRING;
 use triplewire_sparql::regex::Flavor;
-use triplewire_sparql::term::{Quad, Value, digest, nested};
+use triplewire_sparql::term::{Quad, Value, digest, lexical, nested};
 
 use crate::store::UpdateError;
 use crate::store::upstream::precondition::Assertion;
@@ -348,4 +348,22 @@ pub fn untyped(value: &Value) -> Value {
         }
         leaf => leaf,
     }))
+}
+
+/// Some stores keep the case of language tags, which rules lose. So a rule's tag also stands for the tag in its usual
+/// case.
+fn with_usual_tag(term: &Term) -> Option<Term> {
+    let Term::Literal(literal) = term else { return None };
+    let subtags =
+        literal.language()?.split('-').enumerate().map(|(at, subtag)| match subtag.len() {
+            2 if at > 0 => subtag.to_uppercase(),
+            4 if at > 0 && subtag.is_ascii() => subtag[..1].to_uppercase() + &subtag[1..],
+            _ => subtag.to_owned(),
+        });
+    let tag = subtags.collect::<Vec<_>>().join("-");
+    let usual = match literal.direction() {
+        Some(direction) => lexical::with_full_tag(literal.value(), &format!("{tag}--{direction}")),
+        None => lexical::with_full_tag(literal.value(), &tag),
+    };
+    (usual != *literal).then(|| usual.into())
 }

@@ -105,7 +105,7 @@ impl<'s> SpeculativeTxn<'s> {
     }
 
     /// Takes terms as being in their stored form, so that the store is not asked for it.
-    pub(super) fn assume_stored<'v>(&mut self, terms: impl Iterator<Item = &'v Value>) {
+    pub fn assume_stored<'v>(&mut self, terms: impl Iterator<Item = &'v Value>) {
         for term in terms {
             self.cache.get_mut().terms.record(term);
         }
