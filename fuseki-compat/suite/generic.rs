@@ -13,7 +13,19 @@ fn update(random: &mut Rng) -> String {
     let subject = pick(random, &[":a", ":b"]);
     let object = pick(
         random,
-        &[":a", ":b", "1", "01", "1.50", "1.5", "true", "'x'", "'x'@en", "'y'@en-US", "'a\\n\"é'"],
+        &[
+            ":a",
+            ":b",
+            "1",
+            "'01'^^xsd:integer",
+            "1.50",
+            "1.5",
+            "true",
+            "'x'",
+            "'x'@en",
+            "'y'@en-US",
+            "'a\\n\"é'",
+        ],
     );
     let rewrite = |condition: &str| {
         format!(

@@ -3,6 +3,7 @@
 mod access;
 mod answers;
 mod batches;
+mod endpoints;
 mod exactness;
 mod faults;
 mod framework;
@@ -96,6 +97,12 @@ on_each_store! {
     known_quads_follow_unwatched_writes: reconcile::without_a_change_feed,
     a_watched_store_is_never_written: reconcile::watching,
     a_change_feed_can_be_applied: patches::feed,
+}
+
+on_each_store! { jena_layouts, Jena, has_stores, "needs STORES";
+    unnamed_services_are_found: endpoints::unnamed,
+    a_store_without_updates_is_not_ready: endpoints::without_updates,
+    a_union_is_heeded_before_it_has_a_graph: endpoints::union_without_named_graphs,
 }
 
 on_each_store! { generic_jena, Jena, has_stores, "needs STORES";
