@@ -75,6 +75,7 @@ const ROUTES: &str = "
     POST /-/api/rules/{name}/deactivate rules
     POST /-/api/rules/{name}/activate rules
     POST /-/api/rules/{name}/backfill rules
+    POST /-/api/reconcile rules
     GET /-/api/backup accounts
     GET /-/api/instances rules
     DELETE /-/api/instances/{id} rules

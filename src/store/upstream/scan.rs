@@ -69,7 +69,7 @@ impl Session<'_> {
         };
         let mut page = read_page(0, &HashSet::default())?;
         let cap = page.rows;
-        if cap == 0 || !self.has_row_at(&select, cap)? {
+        if cap == 0 || !self.dialect.profile().may_cap_rows || !self.has_row_at(&select, cap)? {
             return Ok(true);
         }
         // Writes move the rows. A page that repeats a row of the one before has skipped none.
@@ -122,7 +122,9 @@ impl Session<'_> {
 
     fn has_row_at(&self, select: &SelectQuery, offset: usize) -> Result<bool, UpstreamError> {
         let mut is_found = false;
-        self.stream(select, 1, offset, |_| {
+        // The store would compute the columns of each row that it skips.
+        let select = SelectQuery { variables: Vec::new(), ..select.clone() };
+        self.stream(&select, 1, offset, |_| {
             is_found = true;
             Ok(())
         })?;
@@ -150,12 +152,14 @@ impl Session<'_> {
         mut take: impl FnMut(Row) -> Result<(), UpstreamError>,
     ) -> Result<(), UpstreamError> {
         let request = self.query_request(&select.text(self.dialect(), limit, offset))?;
-        let start = async {
+        let start = async || {
             let answer = self.upstream.client.read_for_rules(&request).await?;
             if answer.status().is_success() { Ok(answer) } else { Err(refusal_in(answer).await) }
         };
-        let answer =
-            self.upstream.runtime.block_on(with_timeout(self.limits().query_timeout, start))?;
+        let answer = self
+            .upstream
+            .runtime
+            .block_on(with_timeout(self.limits().query_timeout, self.retry_transient(start)))?;
         self.dialect.is_truncated(answer.headers())?;
         let body = BodyReader { session: self, body: answer.into_body(), unread: Bytes::new() };
         let read = select.reader(self.dialect());

@@ -232,7 +232,7 @@ impl Session<'_> {
     }
 
     /// Repeats a call at once while the store reports a conflict that passes, such as a deadlock.
-    async fn retry_transient<T>(
+    pub(super) async fn retry_transient<T>(
         &self,
         call: impl AsyncFn() -> Result<T, UpstreamError>,
     ) -> Result<T, UpstreamError> {
