@@ -7,6 +7,7 @@ mod endpoints;
 mod exactness;
 mod faults;
 mod framework;
+mod front_ends;
 mod generic;
 mod mirror;
 mod other_writers;
@@ -97,6 +98,16 @@ on_each_store! {
     known_quads_follow_unwatched_writes: reconcile::without_a_change_feed,
     a_watched_store_is_never_written: reconcile::watching,
     a_change_feed_can_be_applied: patches::feed,
+    front_ends_fire_each_change_once: front_ends::random,
+    front_ends_take_turns: front_ends::concurrent,
+}
+
+on_each_store! { jena_front_ends, Jena, has_stores, "needs STORES";
+    a_write_of_a_killed_front_end_fires_once: front_ends::killed_in_a_write,
+    kills_and_pauses_lose_and_repeat_nothing: front_ends::kills,
+    only_a_front_end_with_peers_needs_nats: front_ends::without_nats,
+    a_front_end_fires_nothing_that_it_has_missed: front_ends::missed_changes,
+    front_ends_of_two_stores_share_nothing: front_ends::two_stores,
 }
 
 on_each_store! { jena_layouts, Jena, has_stores, "needs STORES";
@@ -119,6 +130,7 @@ on_each_store! { rdflib, Rdflib, has_stores, "needs STORES";
     other_writers_lose_no_increment: other_writers::counter,
     a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,
     a_store_must_prove_its_kind: other_writers::wrong_kind,
+    front_ends_fire_each_change_once: front_ends::random,
     random_outside_writes_fire_the_difference: reconcile::random,
     a_watched_store_is_never_written: reconcile::watching,
     a_change_feed_can_be_applied: patches::feed,

@@ -9,7 +9,7 @@ use super::mirror::{Mirror, wait_until_ready};
 use super::relay::{Deed, Relay};
 use crate::harness::{EVERY_QUAD, Kind, Store};
 
-const INCREMENT: &str =
+pub const INCREMENT: &str =
     "DELETE { GRAPH :g { :counter :n ?n } } INSERT { GRAPH :g { :counter :n ?m } }
     WHERE { GRAPH :g { :counter :n ?n } BIND(?n + 1 AS ?m) }";
 

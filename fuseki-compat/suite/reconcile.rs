@@ -19,11 +19,11 @@ pub fn reconcile(server: &Server) -> [u64; 2] {
     ["inserted", "deleted"].map(|name| found[name].as_u64().unwrap())
 }
 
-fn data(verb: &str, triples: &str) -> String {
+pub fn data(verb: &str, triples: &str) -> String {
     format!("{verb} DATA {{ GRAPH :g {{ {triples} }} }}")
 }
 
-fn random_update(random: &mut Rng) -> String {
+pub fn random_update(random: &mut Rng) -> String {
     let graph = pick(random, &[":g", ":h"]);
     let property = format!("{} {}", pick(random, &[":a", ":b", ":c"]), pick(random, &[":p", ":q"]));
     let object = pick(random, &[":a", ":b", "2", "'x'", "'x'@en", "2.5"]);
@@ -153,7 +153,9 @@ pub fn rules(kind: Kind) {
     assert_eq!(reconcile(&server), [1, 1]);
     store.update(&replace(":phone", "1", "2"));
     server.restart();
+    assert_eq!(server.metric("last_reconcile_timestamp_seconds"), 0);
     assert_eq!(reconcile(&server), [1, 1]);
+    assert!(server.metric("last_reconcile_timestamp_seconds") > 1_700_000_000);
     assert_eq!(column(&server.firings("Phoned"), "n"), json!(["2"]));
 
     assert_eq!(server.terminate(), Some(0));

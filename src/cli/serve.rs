@@ -13,7 +13,7 @@ use triplewire_engine::rules::{RuleDocument, RuleSet};
 
 use super::{Failure, Outcome, front, process, reload};
 use crate::action::Secrets;
-use crate::cluster::Front;
+use crate::cluster::{Front, StoreLog};
 use crate::config::Limits;
 use crate::config::files::rule_sources;
 use crate::http::accounts::Accounts;
@@ -40,6 +40,7 @@ pub fn serve(settings: Settings, secrets: Secrets) -> Outcome {
 struct Server {
     service: Service,
     front: Option<Arc<Front>>,
+    store_log: Option<Arc<StoreLog>>,
     accounts: Accounts,
     listener: TcpListener,
     tls: Option<tokio_rustls::TlsAcceptor>,
@@ -57,6 +58,8 @@ impl Server {
         process::prepare(&mut common.limits)?;
         let nats = common.nats()?;
         let data_path = dataset.data.clone();
+        let store_name = (dataset.upstream.store_identity())
+            .map(|identity| front_end.store_name.clone().unwrap_or(identity));
         let rule_paths = dataset.rules.clone();
         let mut files = rule_sources(&rule_paths)?;
         let given_files = (!rule_paths.is_empty()).then(|| files.clone());
@@ -88,15 +91,19 @@ impl Server {
         });
         let may_leave = front_end.leave_cluster;
         let front = front::find(&recovered.storage, nats, &common, may_leave, check_files).await?;
+        let store_log = (front.as_ref().zip(store_name))
+            .map(|(front, name)| StoreLog::start(front.cluster.clone(), front.id, &name));
         let role = front.as_ref().map(|front| ClusterRole {
             repository: Box::new(front.shared_rules()),
             is_main: front_end.main_front_end,
+            peers: store_log.clone().map(|log| log as _),
         });
         let assign_role = async |node: &Node| front::sit(node, front.as_deref()).await;
         let service = startup.start(directory, recovered, role, assign_role).await?;
         Ok(Self {
             service,
             front,
+            store_log,
             accounts,
             listener,
             tls,
@@ -147,6 +154,9 @@ impl Server {
             front::stop(&front, cluster_tasks, &service.node, shutdown_timeout).await;
         }
         service.stop().await?;
+        if let Some(log) = self.store_log {
+            log.resign().await;
+        }
         info!("stopped");
         Ok(true)
     }

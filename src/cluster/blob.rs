@@ -44,7 +44,12 @@ impl Blob {
     /// The last blob whose list has this subject.
     pub async fn find(cluster: &Cluster, stream: StreamId, subject: &str) -> Result<Option<Self>> {
         let Some(list) = cluster.last_message(stream, subject).await? else { return Ok(None) };
-        Ok(Some(Self { stream, number: list.number, pieces: decode(&list.payload)? }))
+        Self::listed(stream, list.number, &list.payload).map(Some)
+    }
+
+    /// The blob whose encoded list is in the message with this number.
+    pub fn listed(stream: StreamId, number: u64, list: &[u8]) -> Result<Self> {
+        Ok(Self { stream, number, pieces: decode(list)? })
     }
 
     pub async fn read_into(&self, cluster: &Cluster, mut out: impl Write) -> Result<()> {

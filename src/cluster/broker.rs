@@ -1,4 +1,4 @@
-//! What the cluster's protocol needs of NATS and JetStream, once its streams exist.
+//! What the cluster's protocol needs of NATS and JetStream, once the cluster is founded.
 //!
 //! Any request may fail, and one that has failed may still take effect, also later.
 
@@ -22,6 +22,9 @@ pub trait Broker: Send + Sync {
         payload: Vec<u8>,
         expected_last: Option<u64>,
     ) -> Response<'_, u64>;
+
+    /// Makes a stream, unless one of that name is there.
+    fn ensure_stream(&self, stream: RollingStream) -> Response<'_, ()>;
 
     fn info(&self, stream: String) -> Response<'_, StreamInfo>;
 
@@ -52,6 +55,14 @@ pub trait Broker: Send + Sync {
 pub trait Consumer: Send {
     /// The next messages. They end after a short wait for more.
     fn pull(&mut self) -> Response<'_, BoxStream<'static, StoredMessage>>;
+}
+
+/// A stream that drops its oldest messages when it is full.
+pub struct RollingStream {
+    pub name: String,
+    pub subjects: String,
+    pub replicas: u32,
+    pub max_bytes: u64,
 }
 
 pub struct StreamInfo {

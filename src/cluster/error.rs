@@ -55,6 +55,9 @@ pub enum ClusterError {
     #[error("it has {bytes} bytes, and the stream's max_bytes leaves room for {room}")]
     SnapshotTooLarge { bytes: u64, room: u64 },
 
+    #[error("its turn at the store has passed to another")]
+    TurnLost,
+
     #[error("front end {0} does not answer")]
     SilentFront(FrontId),
     #[error("no worker answers for partition {0}")]

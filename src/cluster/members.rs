@@ -13,10 +13,16 @@ use crate::disk::encode;
 
 const WORKER: &str = "worker.";
 const FRONT: &str = "front.";
+const STORE: &str = "store.";
 
 pub enum Member<'n> {
     Worker(&'n str),
     Front(FrontId),
+    /// A front end, as one of those that share the upstream store with this id.
+    StoreFront {
+        store: u64,
+        front: FrontId,
+    },
 }
 
 impl Member<'_> {
@@ -25,6 +31,7 @@ impl Member<'_> {
         match self {
             Self::Worker(name) => format!("{WORKER}{name}"),
             Self::Front(id) => format!("{FRONT}{id}"),
+            Self::StoreFront { store, front } => format!("{STORE}{store}.{front}"),
         }
     }
 }
@@ -58,6 +65,12 @@ impl Cluster {
             Some(lease) => self.delete(StreamId::Members, lease.number).await,
             None => Ok(()),
         }
+    }
+
+    /// The front ends that have a lease on an upstream store.
+    pub(super) async fn store_fronts(&self, store: u64) -> Result<Vec<FrontId>> {
+        let ids = self.list(StreamId::Members, &format!("{STORE}{store}.")).await?;
+        Ok(ids.iter().filter_map(|id| id.parse().ok()).collect())
     }
 
     pub(super) async fn members(&self) -> Result<Members> {

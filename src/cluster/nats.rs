@@ -7,13 +7,15 @@ use async_nats::connection::State;
 use async_nats::jetstream::consumer::{AckPolicy, DeliverPolicy, PullConsumer, pull};
 use async_nats::jetstream::context::{Context, ContextBuilder, PublishErrorKind};
 use async_nats::jetstream::message::{PublishMessage, StreamMessage};
-use async_nats::jetstream::stream::{LastRawMessageErrorKind, Stream};
+use async_nats::jetstream::stream::{self, DiscardPolicy, LastRawMessageErrorKind, Stream};
 use futures_util::stream::{BoxStream, unfold};
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use serde::de::IgnoredAny;
 use tokio::time::timeout;
 
-use super::broker::{Broker, Consumer, PlainMessage, Response, StoredMessage, StreamInfo};
+use super::broker::{
+    Broker, Consumer, PlainMessage, Response, RollingStream, StoredMessage, StreamInfo,
+};
 use super::{ClusterError, Result};
 use crate::config::{NATS_TIME, RELAY_BYTES};
 
@@ -75,6 +77,21 @@ impl Broker for Nats {
                 }
                 Err(error) => Err(ClusterError::nats(error)),
             }
+        }
+        .boxed()
+    }
+
+    fn ensure_stream(&self, stream: RollingStream) -> Response<'_, ()> {
+        async move {
+            let config = stream::Config {
+                name: stream.name,
+                subjects: vec![stream.subjects],
+                num_replicas: stream.replicas as usize,
+                max_bytes: stream.max_bytes as i64,
+                discard: DiscardPolicy::Old,
+                ..Default::default()
+            };
+            self.jetstream.get_or_create_stream(config).await.map(drop).map_err(ClusterError::nats)
         }
         .boxed()
     }

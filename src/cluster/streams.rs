@@ -23,6 +23,8 @@ pub enum StreamId {
     Rules,
     Members,
     Partition(u32),
+    /// The log of the front ends of the upstream store with this id.
+    Store(u64),
 }
 
 /// The end of the stream's name, and the token that its subjects start with.
@@ -32,6 +34,7 @@ impl Display for StreamId {
             Self::Rules => out.write_str("rules"),
             Self::Members => out.write_str("members"),
             Self::Partition(number) => number.fmt(out),
+            Self::Store(id) => write!(out, "store-{id:016x}"),
         }
     }
 }

@@ -156,6 +156,12 @@ pub const ADMIN_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 pub const JOIN_TIME: Duration = Duration::from_secs(30);
 /// How often the members of a cluster renew their leases, and look for each other and for new rules.
 pub const HEARTBEAT: Duration = Duration::from_millis(250);
+/// How many bytes of their latest changes the front ends of one store keep for each other.
+pub const STORE_LOG_BYTES: u64 = 128 << 20;
+/// The shortest pause after which a front end asks again whether its turn at the store has come.
+pub const TURN_POLL: Duration = Duration::from_millis(1);
+/// How long a front end goes on taking turns at its store after the last other one has gone.
+pub const PEER_ABSENCE: Duration = Duration::from_secs(24 * 60 * 60);
 /// How many connections a worker's monitoring port serves at once, and how long each may last.
 pub const MONITOR_CONNECTIONS: usize = 64;
 pub const MONITOR_TIME: Duration = Duration::from_secs(5);

@@ -121,7 +121,9 @@ impl From<CommitError> for HttpError {
             }
             CommitError::Upstream(UpstreamWriteError::InDoubt(_)) => StatusCode::BAD_GATEWAY,
             CommitError::HoldsState(_) => StatusCode::CONFLICT,
-            CommitError::Stopped => StatusCode::SERVICE_UNAVAILABLE,
+            CommitError::Stopped | CommitError::Upstream(UpstreamWriteError::Peers(_)) => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
             CommitError::Journal(_) | CommitError::Upstream(UpstreamWriteError::Journal(_)) => {
                 StatusCode::INSUFFICIENT_STORAGE
             }

@@ -10,7 +10,10 @@ use std::fmt::Display;
 use triplewire_sparql::term::Time;
 
 use crate::disk::{DiskError, Result};
-pub use record::{AdminCommand, Commit, EventBatch, Intent, Readmitted, Record, sender_id};
+pub use record::{
+    AdminCommand, Commit, EventBatch, Intent, PeerChange, Readmitted, Record, Resolution,
+    SharedPosition, sender_id,
+};
 
 /// An ordered sequence of records. Whoever applies them in that order gets the same state.
 ///

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::format1::Capacity;
 use triplewire_engine::engine::{Answer, PartitionAssignment, RemoteEvent};
-use triplewire_engine::event::{Event, SenderId};
+use triplewire_engine::event::{Event, OUTSIDE, SenderId};
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Millis, Name, Time, Value};
 
@@ -38,21 +38,14 @@ pub enum Record {
     Settled(Time, Outcome),
     #[serde(rename = "Intent")]
     Intent(Intent),
-    /// The upstream store has the commits of the open intent up to this one, and none after it.
     #[serde(rename = "Outcome")]
-    IntentResolved {
-        #[serde(rename = "commit")]
-        commit: u64,
-        /// The graphs of that write which a scan could not see, and whose quads so do not become known.
-        #[serde(rename = "hidden", default, skip_serializing_if = "Vec::is_empty")]
-        hidden: Vec<Option<Value>>,
-    },
-    /// A change that went past us, as it changes the known quads of the upstream store.
-    #[serde(rename = "Outside")]
-    Outside(Commit),
+    IntentResolved(Resolution),
     /// A change of the known quads that fires nothing, and perhaps which quads are known from now on.
     #[serde(rename = "Known")]
     Known(Change, Option<Arc<Reads>>),
+    /// A front end has read the log of its store up to a position.
+    #[serde(rename = "Shared")]
+    Shared(SharedPosition, PeerChange),
     /// Commits, firings and deliveries go on from this number, past any that came after the backup.
     #[serde(rename = "Restored")]
     Restored {
@@ -190,7 +183,8 @@ pub struct Format1Settings {
     pub has_unique_ids: bool,
 }
 
-/// What is about to be sent to the upstream store, and what fires if it gets there.
+/// What is about to be sent to the upstream store, and what fires if it gets there. For an outside change, there is
+/// nothing to send.
 #[derive(Serialize, Deserialize)]
 pub struct Intent {
     #[serde(rename = "delta")]
@@ -219,4 +213,48 @@ impl Intent {
     pub fn last_commit(&self) -> Option<u64> {
         self.commits.last().map(|commit| commit.number)
     }
+
+    pub fn is_outside(&self) -> bool {
+        self.delta.change.is_empty() && self.commits.iter().any(|commit| commit.origin == OUTSIDE)
+    }
+}
+
+/// What has become of the open intent.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Resolution {
+    /// The commits of the intent up to this one fire, and none after it.
+    #[serde(rename = "commit")]
+    pub commit: u64,
+    /// The graphs of that write which a scan could not see, and whose quads so do not become known.
+    #[serde(rename = "hidden", default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<Option<Value>>,
+    /// Where the change is in the log of the store's front ends.
+    #[serde(rename = "position", default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<SharedPosition>,
+    /// Whether the write took effect, and another front end has fired it as an outside change.
+    #[serde(rename = "has_fired_elsewhere", default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_fired_elsewhere: bool,
+}
+
+/// How far a front end has read the log that it shares with the other front ends of its store.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct SharedPosition {
+    /// The id of the log, or 0 for none.
+    #[serde(rename = "log")]
+    pub log: u64,
+    #[serde(rename = "number")]
+    pub number: u64,
+    /// Whether the store had no other front end, so that writes need not wait for NATS.
+    #[serde(rename = "is_alone")]
+    pub is_alone: bool,
+}
+
+/// What a change that another front end has fired does to the known quads.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PeerChange {
+    #[serde(rename = "change")]
+    pub change: Change,
+    /// The graphs that have lost all that they held.
+    #[serde(rename = "emptied")]
+    pub emptied: Vec<Option<Value>>,
 }

@@ -15,9 +15,10 @@ use super::{
     Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer, known,
 };
 use crate::disk::Result;
-use crate::log::{AdminCommand, AppendError, EventBatch, Readmitted, Record, sender_id};
+use crate::log::{AdminCommand, AppendError, EventBatch, Intent, Readmitted, Record, sender_id};
 use crate::outbox::{Delivery, OutboxReader};
-use crate::store::{self, Editor, UpdateError};
+use crate::store::upstream::Delta;
+use crate::store::{self, Change, Editor, UpdateError};
 use crate::trigger::Triggers;
 
 pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
@@ -177,10 +178,10 @@ impl Batch {
                 trial.check_commits(&intent.commits)?;
                 Record::Intent(intent)
             }
-            Proposal::ResolveIntent { commit: last, hidden } => {
+            Proposal::ResolveIntent(resolution) => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
-                txn.commit = last;
-                Record::IntentResolved { commit: last, hidden }
+                txn.commit = resolution.commit;
+                Record::IntentResolved(resolution)
             }
             Proposal::Outside(Outside { change, forms }) => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
@@ -192,11 +193,17 @@ impl Batch {
                 let write = |known: &mut StoreTxn<'_, '_>| {
                     writer.write_on_trial(known, request, arrived, misses, Some(trial))
                 };
-                match txn.on_known(forms, write)?? {
-                    (_, Some(commit)) => Record::Outside(commit),
-                    (applied, None) => return Ok(Executed::Unchanged(applied)),
-                }
+                let (applied, commit) = txn.on_known(forms, write)??;
+                let Some(commit) = commit else { return Ok(Executed::Unchanged(applied)) };
+                // The known quads change only when the intent is resolved.
+                let Change { removed, added, .. } = &commit.change;
+                txn.remember(&Change::of(added.clone(), removed.clone()))?;
+                Record::Intent(Intent {
+                    commits: vec![commit],
+                    ..Intent::new(Delta::default(), true)
+                })
             }
+            Proposal::Shared(position, learnt) => Record::Shared(position, learnt),
             Proposal::Known(change, reads) => Record::Known(change, reads),
         };
         if let Some(txn) = txn {

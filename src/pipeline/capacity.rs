@@ -179,9 +179,7 @@ fn fire(fork: &mut Engine, time: Time, events: &[Event]) {
 /// Does to the fork what the record will do to the engine.
 fn apply(fork: &mut Engine, record: &Record) {
     match record {
-        Record::Write(commit) | Record::Outside(commit) => {
-            fire(fork, commit.time, &commit.detected.events)
-        }
+        Record::Write(commit) => fire(fork, commit.time, &commit.detected.events),
         Record::Events(time, batch) => fire(fork, *time, &batch.events),
         Record::Tick(time) | Record::CaughtUp(time, _) => fire(fork, *time, &[]),
         Record::Answer(time, answer) => {
@@ -203,7 +201,8 @@ fn apply(fork: &mut Engine, record: &Record) {
         // These add nothing to what a rule holds, or never follow a proposal that is tried.
         Record::Admin(..)
         | Record::Settled(..)
-        | Record::IntentResolved { .. }
+        | Record::IntentResolved(_)
+        | Record::Shared(..)
         | Record::Known(..)
         | Record::Restored { .. }
         | Record::RemoteEvents(_)

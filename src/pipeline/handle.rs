@@ -9,7 +9,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::{Name, Time, Value};
+use triplewire_sparql::term::{Name, Time};
 
 use super::arrivals::Arrivals;
 use super::capacity::Capacity;
@@ -18,7 +18,9 @@ use super::reconcile::Outside;
 use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
-use crate::log::{AdminCommand, AppendError, EventBatch, Intent};
+use crate::log::{
+    AdminCommand, AppendError, EventBatch, Intent, PeerChange, Resolution, SharedPosition,
+};
 use crate::outbox::Outcome;
 use crate::storage::backup::BackupSnapshot;
 use crate::store::{Change, UpdateError};
@@ -39,12 +41,10 @@ pub enum Proposal {
     FileRules(Arc<RuleSet>),
     Admin(AdminCommand),
     Intent(Intent),
-    /// The upstream store has the commits of the open intent up to this one.
-    ResolveIntent {
-        commit: u64,
-        hidden: Vec<Option<Value>>,
-    },
+    ResolveIntent(Resolution),
+    /// It becomes an intent, with the events that the change has on the known quads.
     Outside(Outside),
+    Shared(SharedPosition, PeerChange),
     /// As [`Record::Known`](crate::log::Record::Known).
     Known(Change, Option<Arc<Reads>>),
 }
@@ -58,7 +58,11 @@ impl Proposal {
     pub(super) fn changes_store(&self) -> bool {
         matches!(
             self,
-            Self::Write(_) | Self::ResolveIntent { .. } | Self::Outside(_) | Self::Known(..)
+            Self::Write(_)
+                | Self::ResolveIntent(_)
+                | Self::Outside(_)
+                | Self::Known(..)
+                | Self::Shared(..)
         )
     }
 }

@@ -1,41 +1,48 @@
 //! What each record does to the known quads of an upstream store. The driver and recovery both go through it.
 
-use triplewire_sparql::term::Quad;
+use triplewire_sparql::term::{Quad, Value};
 
 use super::StateMachine;
 use super::batch::StoreTxn;
 use crate::disk::Result;
-use crate::log::Record;
+use crate::log::{PeerChange, Record, Resolution};
 use crate::store::Change;
+use crate::trigger::Reads;
 
 /// `machine` is as it was before the record. Doing this twice is the same as doing it once.
 pub fn update(txn: &mut StoreTxn<'_, '_>, machine: &StateMachine, record: &Record) -> Result<()> {
     match record {
-        Record::Outside(commit) => txn.remember(&commit.change),
         Record::Known(change, _) => txn.remember(change),
-        Record::IntentResolved { commit: last, hidden } => {
+        _ if machine.recorded.is_empty() => Ok(()),
+        Record::Shared(_, PeerChange { change, emptied }) => {
+            forget_blank_nodes(txn, emptied)?;
+            txn.remember(change)
+        }
+        Record::IntentResolved(Resolution { commit: last, hidden, .. }) => {
             let Some(intent) =
                 machine.intent.as_ref().filter(|intent| intent.last_commit() == Some(*last))
             else {
                 return Ok(());
             };
-            if machine.recorded.is_empty() {
-                return Ok(());
-            }
-            // The write may have seen their blank nodes under other labels than the known ones.
-            intent.delta.emptied.iter().try_for_each(|graph| txn.forget_blank_nodes(graph))?;
-            let kept = |quads: &[Quad]| {
-                quads
-                    .iter()
-                    .filter(|quad| !hidden.contains(&quad.graph))
-                    .filter_map(|quad| machine.recorded.kept(quad))
-                    .collect()
-            };
+            forget_blank_nodes(txn, &intent.delta.emptied)?;
             intent.commits.iter().try_for_each(|commit| {
-                let Change { removed, added, .. } = &commit.change;
-                txn.remember(&Change::of(kept(removed), kept(added)))
+                txn.remember(&visible_part(&commit.change, &machine.recorded, hidden))
             })
         }
         _ => Ok(()),
     }
+}
+
+/// The write may have seen the blank nodes of these graphs under other labels than the known ones.
+fn forget_blank_nodes(txn: &mut StoreTxn<'_, '_>, emptied: &[Option<Value>]) -> Result<()> {
+    emptied.iter().try_for_each(|graph| txn.forget_blank_nodes(graph))
+}
+
+/// What a scan for `reads` would show of a change, in the form in which it is kept.
+pub fn visible_part(change: &Change, reads: &Reads, hidden: &[Option<Value>]) -> Change {
+    let kept = |quads: &[Quad]| {
+        let visible = quads.iter().filter(|quad| !hidden.contains(&quad.graph));
+        visible.filter_map(|quad| reads.kept(quad)).collect()
+    };
+    Change::of(kept(&change.removed), kept(&change.added))
 }

@@ -33,7 +33,7 @@ pub use handle::{CommitError, Handle, HoldsState, Permit, Proposal};
 pub use journal_log::JournalLog;
 #[cfg(test)]
 pub use proxy::Queue;
-pub use proxy::{Feed, Proxy, UpstreamWriteError, Writes};
+pub use proxy::{Feed, Proxy, UpstreamWriteError, Writes, peers};
 pub use reconcile::{Found, ReconcileError};
 pub use recovery::Storage;
 pub use saved_state::SAVE_STEP_BYTES;

@@ -13,7 +13,7 @@ use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk::{self, Backend, DiskError, Result, Spool};
 use crate::log::journal::Journal;
-use crate::log::{Commit, Record};
+use crate::log::{Record, Resolution};
 use crate::outbox::Outbox;
 use crate::storage::{Files, KeyedStore, Mark, format1};
 use crate::store::Store;
@@ -125,8 +125,7 @@ fn replay(
                 for record in sharing(|| disk::decode::<Vec<Record>>(frame))? {
                     match &record {
                         Record::Write(commit) => batch.redo(commit.number, &commit.change)?,
-                        Record::IntentResolved { commit, .. }
-                        | Record::Outside(Commit { number: commit, .. })
+                        Record::IntentResolved(Resolution { commit, .. })
                         | Record::Restored { number: commit, .. } => {
                             batch.commit = batch.commit.max(*commit)
                         }

@@ -18,6 +18,7 @@ use crate::storage::KeyedStore;
 const RULES: &str = "rules";
 const INTENT: &str = "intent";
 const RECORDED: &str = "recorded";
+const SHARED: &str = "shared";
 
 /// How many bytes of state one step of a checkpoint saves at least.
 pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 128 << 10 };
@@ -36,7 +37,9 @@ impl StateMachine {
         let rules = read_row::<LoadedRules>(store, RULES)?.map(Arc::from).unwrap_or_default();
         let engine = catch_state_error(|| Engine::open(rules, store.clone(), cache_bytes))?;
         let recorded = read_row(store, RECORDED)?.unwrap_or_default();
-        Ok(Self { engine, intent: read_row(store, INTENT)?.flatten(), recorded, ..Self::default() })
+        let shared = read_row(store, SHARED)?.unwrap_or_default();
+        let intent = read_row(store, INTENT)?.flatten();
+        Ok(Self { engine, intent, recorded, shared, ..Self::default() })
     }
 
     /// Moves a snapshot of format 1 into an empty store.
@@ -59,6 +62,7 @@ impl StateMachine {
             write_row(store, RULES, self.engine.rules())?;
         }
         write_row(store, RECORDED, &self.recorded)?;
+        write_row(store, SHARED, &self.shared)?;
         write_row(store, INTENT, &self.intent).map(|()| true)
     }
 }

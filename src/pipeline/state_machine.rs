@@ -16,7 +16,8 @@ use super::Statistics;
 use crate::disk::Result;
 use crate::history::{FiringRecord, Patch};
 use crate::log::{
-    AdminCommand, Commit, Committed, EventBatch, Intent, Log, Readmitted, Record, sender_id,
+    AdminCommand, Commit, Committed, EventBatch, Intent, Log, Readmitted, Record, Resolution,
+    SharedPosition, sender_id,
 };
 use crate::outbox::{DeliveryBatch, OrderingKey, Outbox, OutboxTxn};
 use crate::trigger::{Reads, has_digest};
@@ -35,6 +36,7 @@ pub struct StateMachine {
     pub intent: Option<Intent>,
     /// The quads of the upstream store that are known.
     pub recorded: Arc<Reads>,
+    pub shared: SharedPosition,
     pub statistics: Statistics,
     /// Whether the rules have changed since [`Self::save`] last wrote them.
     pub has_unsaved_rules: bool,
@@ -122,8 +124,16 @@ impl StateMachine {
     }
 
     fn apply_record(&mut self, record: Record, txn: Option<&mut OutboxTxn<'_>>) -> Result<Applied> {
-        let Self { engine, intent, recorded, statistics, has_unsaved_rules, readmitting, .. } =
-            self;
+        let Self {
+            engine,
+            intent,
+            recorded,
+            shared,
+            statistics,
+            has_unsaved_rules,
+            readmitting,
+            ..
+        } = self;
         let mut output = Output { txn, statistics, set_aside: 0, result: Ok(()) };
         let mut applied = Applied::default();
         match record {
@@ -131,21 +141,19 @@ impl StateMachine {
                 applied = Applied::from(&commit);
                 output.apply_commit(commit, engine);
             }
-            Record::Outside(mut commit) => {
-                applied = Applied::from(&commit);
-                // The change feed has no value to give for a digest.
-                commit.change.removed.retain(|quad| !has_digest(quad));
-                commit.change.added.retain(|quad| !has_digest(quad));
-                output.apply_commit(commit, engine);
-            }
             Record::Known(_, Some(reads)) => *recorded = reads,
             Record::Known(_, None) => {}
-            Record::Intent(next) => *intent = Some(next),
-            Record::IntentResolved { commit: last, .. } => {
+            Record::Shared(position, _) => *shared = position,
+            Record::Intent(next) => {
+                applied.commit = next.last_commit();
+                *intent = Some(next);
+            }
+            Record::IntentResolved(resolution) => {
                 if let Some(intent) = intent.take() {
-                    output.resolve_intent(intent, last, engine);
+                    output.resolve_intent(intent, &resolution, engine);
                 }
-                output.update(|txn| txn.history.skip_changes(last));
+                *shared = resolution.position.unwrap_or(*shared);
+                output.update(|txn| txn.history.skip_changes(resolution.commit));
             }
             Record::Events(time, batch) => {
                 applied.count = batch.events.len();
@@ -155,6 +163,7 @@ impl StateMachine {
                 // The store has moved on, and must not be sent an old write.
                 *intent = None;
                 *recorded = Arc::default();
+                *shared = SharedPosition::default();
                 engine.skip_numbers(number);
                 output.update(|txn| txn.resume_after_restore(number, has_upstream));
             }
@@ -263,13 +272,24 @@ impl<'t> Output<'_, 't> {
         });
     }
 
-    /// Applies the part of an intent that the upstream store has: the commits up to `last`.
-    fn resolve_intent(&mut self, intent: Intent, last: u64, engine: &mut Engine) {
-        let is_whole = intent.last_commit().is_none_or(|number| number <= last);
-        for commit in intent.commits.into_iter().filter(|commit| commit.number <= last) {
-            self.apply_commit(commit, engine);
+    fn resolve_intent(&mut self, intent: Intent, resolution: &Resolution, engine: &mut Engine) {
+        let is_whole = intent.last_commit().is_none_or(|number| number <= resolution.commit);
+        let is_outside = intent.is_outside();
+        for mut commit in intent.commits {
+            if is_outside {
+                // The change feed has no value to give for a digest.
+                commit.change.removed.retain(|quad| !has_digest(quad));
+                commit.change.added.retain(|quad| !has_digest(quad));
+            }
+            if commit.number <= resolution.commit {
+                self.apply_commit(commit, engine);
+            } else if let Some(delivery) =
+                commit.delivery.filter(|_| resolution.has_fired_elsewhere)
+            {
+                self.write(|txn| txn.complete(delivery, commit.time));
+            }
         }
-        if is_whole {
+        if is_whole || resolution.has_fired_elsewhere {
             for (delivery, time) in intent.unchanged {
                 self.write(|txn| txn.complete(delivery, time));
             }

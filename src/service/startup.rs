@@ -19,6 +19,7 @@ use crate::disk;
 use crate::dispatch::{Dispatcher, LiveIo, LocalDataset};
 use crate::inspect::Node;
 use crate::outside::Fetcher;
+use crate::pipeline::peers::Peers;
 use crate::pipeline::{
     self, CommitError, Effect, Feed, HoldsState, JournalDriver, Proxy, Storage, Writer,
 };
@@ -53,11 +54,13 @@ pub struct Recovered {
     location: StoreLocation,
 }
 
-/// What a service that is a cluster's front end needs to know about its rules.
+/// What a service that is a cluster's front end needs of the cluster.
 pub struct ClusterRole {
     pub repository: Box<dyn RuleRepository>,
     /// Whether this front end is to become the main one.
     pub is_main: bool,
+    /// The other front ends of its upstream store, if it has one.
+    pub peers: Option<Arc<dyn Peers>>,
 }
 
 /// Where the first rules of a service come from.
@@ -147,18 +150,14 @@ impl Startup {
         before_rules: impl AsyncFnOnce(&Node) -> Result<(), CommitError>,
     ) -> Result<Service, ServiceError> {
         let stored_rules = storage.machine.engine.rules().clone();
-        // A front end does not know what the others have written.
-        let options = &self.upstream_options;
-        let reconciles = cluster.is_none()
-            || options.reconcile_every.is_some_and(|time| !time.is_zero())
-            || options.watch.is_some();
+        let peers = cluster.as_ref().and_then(|role| role.peers.clone());
         let initial_rules = match cluster {
             Some(role) => InitialRules::Cluster(role),
             None => self.load_own_rules(&storage)?,
         };
         self.record_settings(directory, location)?;
 
-        let Pipeline { data, node, effects, thread } = self.start_pipeline(storage, reconciles)?;
+        let Pipeline { data, node, effects, thread } = self.start_pipeline(storage, peers)?;
         before_rules(&node).await.map_err(RuleError::Commit)?;
         let (rulebook, runs_given_rules) =
             block_in_place(|| self.start_rules(stored_rules, initial_rules, &node))?;
@@ -185,6 +184,9 @@ impl Startup {
         inputs.spawn(rulebook.clone().follow());
         if let Some(reconciler) = data.proxy.as_ref().and_then(|proxy| proxy.reconciler.clone()) {
             inputs.spawn(reconciler.follow_schedule(rulebook.watch()));
+        }
+        if let Some(turns) = data.proxy.as_ref().and_then(|proxy| proxy.turns.clone()) {
+            inputs.spawn(turns.follow());
         }
         Ok(Service {
             data,
@@ -230,7 +232,11 @@ impl Startup {
         }
     }
 
-    fn start_pipeline(&self, storage: Storage, reconciles: bool) -> Result<Pipeline, ServiceError> {
+    fn start_pipeline(
+        &self,
+        storage: Storage,
+        peers: Option<Arc<dyn Peers>>,
+    ) -> Result<Pipeline, ServiceError> {
         let store = storage.store.clone();
         let history = storage.outbox.history();
         let rules = storage.machine.engine.rules().clone();
@@ -239,7 +245,7 @@ impl Startup {
             JournalDriver::new(storage, writer, Arc::new(Instant::now()), self.runs_actions)
                 .map_err(ServiceError::in_directory(&self.path))?;
         let proxy = (self.upstream.clone())
-            .map(|upstream| Proxy::start(upstream, self.change_feed, reconciles, &driver))
+            .map(|upstream| Proxy::start(upstream, self.change_feed, peers, &driver))
             .transpose()
             .map_err(ServiceError::in_directory(&self.path))?;
         let thread = PipelineThread {
@@ -270,7 +276,7 @@ impl Startup {
                 Ok((rulebook.into(), true))
             }
             InitialRules::Stored(refusal) => Ok((run_old_rules(open(None), &refusal), false)),
-            InitialRules::Cluster(ClusterRole { repository, is_main }) => {
+            InitialRules::Cluster(ClusterRole { repository, is_main, .. }) => {
                 let rulebook = open(Some(repository));
                 let published = node.history.progress.borrow().cluster.published_files;
                 match rulebook.join(self.files.as_deref(), published, is_main) {

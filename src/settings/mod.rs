@@ -100,6 +100,10 @@ pub struct FrontEndSettings {
     #[arg(long, value_name = "BOOL")]
     pub main_front_end: bool,
 
+    /// Name of the upstream store among the cluster's front ends, if its URL does not tell which of them share it
+    #[arg(long, value_name = "NAME")]
+    pub store_name: Option<String>,
+
     /// Run a front end's data directory as a single server again
     #[arg(long, value_name = "BOOL")]
     pub leave_cluster: bool,
@@ -134,6 +138,11 @@ impl Settings {
             "give leave-cluster without nats"
         } else if !is_front_end && self.front_end.main_front_end {
             "main-front-end needs nats"
+        } else if !is_front_end
+            && self.front_end.store_name.is_some()
+            && !self.front_end.leave_cluster
+        {
+            "store-name needs nats"
         } else {
             return Ok(());
         };

@@ -92,7 +92,7 @@ impl Node {
                 shared.submit(&commits, proposal).unwrap_or(Err(CommitError::Stopped))
             });
             let (sender, queue) = Queue::new(upstream.clone());
-            proxy = Some((Proxy::new(upstream, Feed::On, &driver, submit)?, queue));
+            proxy = Some((Proxy::new(upstream, Feed::On, None, &driver, submit)?, queue));
             writes = Some(sender);
         }
         *shared.driver.lock().unwrap() = Some(driver);

@@ -24,8 +24,8 @@ pub fn read(frames: &[Vec<u8>]) -> Vec<(Time, Input)> {
         match record {
             Record::Write(commit) => script.add_commit(&commit),
             Record::Intent(next) => intent = next.commits,
-            Record::IntentResolved { commit: last, .. } => {
-                for commit in intent.drain(..).filter(|commit| commit.number <= last) {
+            Record::IntentResolved(resolution) => {
+                for commit in intent.drain(..).filter(|commit| commit.number <= resolution.commit) {
                     script.add_commit(&commit);
                 }
             }

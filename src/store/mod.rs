@@ -23,7 +23,7 @@ mod view;
 pub use batch::{Batch, Pending};
 pub use change::{Change, Side};
 pub use edit::Edit;
-pub use embedded::{Editor, Store, StoredForms, layouts};
+pub use embedded::{Editor, Known, Store, StoredForms, layouts};
 pub use error::{QueryError, UpdateError};
 pub use quads::{Quads, Target};
 pub use request::{Load, Operation, Request};

@@ -25,7 +25,7 @@ const DIGEST: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:triplewire:dig
 /// Patterns of the quads in one store. The names of its fields are stored.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reads {
-    /// The address of the store.
+    /// The location of the store.
     pub store: String,
     /// Each pattern, and whether a rule needs the objects of its quads. A literal stands for all that a
     /// store might respell it as.

@@ -41,9 +41,11 @@ pub async fn healthy() -> &'static str {
     responses((status = 200, description = "Plain text", body = String)))]
 pub async fn ready(State(app): AppState) -> ApiResult<&'static str> {
     // The server answers only between recovery and shutdown, so only an upstream can make it unready.
-    if let Some(proxy) = &app.data.proxy
-        && let Err(cause) = proxy.upstream.readiness().await
-    {
+    let Some(proxy) = &app.data.proxy else { return Ok(OK) };
+    if let Some(Err(cause)) = proxy.turns.as_ref().map(|turns| turns.check_ready()) {
+        return Err(HttpError::new(StatusCode::SERVICE_UNAVAILABLE, cause).into());
+    }
+    if let Err(cause) = proxy.upstream.readiness().await {
         return Err(HttpError::new(StatusCode::SERVICE_UNAVAILABLE, cause).into());
     }
     Ok(OK)

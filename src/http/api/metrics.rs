@@ -143,6 +143,11 @@ pub async fn show(State(app): AppState) -> ApiResult<Response> {
     scrape.add_one("dead_letters", "Dead letters", totals.dead)?;
     let help = "Whether a write to the upstream store awaits its outcome";
     scrape.add_one("upstream_write_open", help, own.has_intent)?;
+    if let Some(reconciler) = app.data.proxy.as_ref().and_then(|proxy| proxy.reconciler.as_ref()) {
+        let help = "When the last whole scan for outside writes ended";
+        let seconds = reconciler.last_success.borrow().0 / 1_000;
+        scrape.add_one("last_reconcile_timestamp_seconds", help, seconds as u64)?;
+    }
     let help = "Whether writes are refused because the journal cannot be written";
     scrape.add_one("disk_full", help, own.is_journal_full)?;
     let help = "Whether the last reload of the rule files failed";

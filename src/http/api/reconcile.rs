@@ -13,16 +13,16 @@ use crate::pipeline::{Found, ReconcileError};
     responses((status = 200, description = "How many quads had changed", body = Found)))]
 pub async fn post(State(app): AppState) -> ApiResult<Json<Found>> {
     // Nothing gets past the embedded store.
-    let Some(proxy) = &app.data.proxy else { return Ok(Json(Found::default())) };
-    let Some(reconciler) = &proxy.reconciler else {
-        let cause = "a front end would fire the writes of the others again; if it is the store's only one, give it reconcile-every";
-        return Err(HttpError::new(StatusCode::CONFLICT, cause).into());
+    let Some(reconciler) = app.data.proxy.as_ref().and_then(|proxy| proxy.reconciler.as_ref())
+    else {
+        return Ok(Json(Found::default()));
     };
     let found = reconciler.reconcile().await.map_err(|error| match error {
         ReconcileError::Upstream(error) => HttpError::from(error),
         ReconcileError::Commit(error) => error.into(),
         ReconcileError::Limit(exceeded) => exceeded.into(),
         ReconcileError::Disk(error) => error.into(),
+        ReconcileError::Forgotten => HttpError::new(StatusCode::SERVICE_UNAVAILABLE, error),
     })?;
     Ok(Json(found))
 }

@@ -43,6 +43,8 @@ impl Proxy {
             if let Err(cause) = self.catch_up(observed) {
                 warn!("a write has come across an outside change, which cannot fire yet: {cause}");
             }
+            // The outside change may have taken the turn with it, or still be an open intent.
+            self.resolve(&credentials)?;
             if self.last_commit != last_commit {
                 speculated = self.speculate_on_any_store(&plain_session, batch)?;
             }

@@ -3,15 +3,18 @@
 //! A write whose answer was lost may still be on its way, so finding nothing in the store proves
 //! nothing until its precondition has expired. Then it is sent again, with a new expiry and the same checks.
 
+use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tracing::{info, warn};
 
+use super::peers::{Cause, Entry, SharedChange};
 use super::{Proxy, UpstreamWriteError};
 use crate::config::DOUBT_POLL;
-use crate::log::Intent;
+use crate::log::{Intent, Resolution, SharedPosition};
 use crate::pipeline::Proposal;
+use crate::store::Change;
 use crate::store::upstream::{Credentials, Delta, Session, UpstreamError, WriteOutcome};
 
 pub struct InDoubtWrite {
@@ -24,6 +27,8 @@ pub struct InDoubtWrite {
     since: Duration,
     /// Whether more than one copy may be on its way, so that finding the change does not mean that none is left.
     has_copies: bool,
+    /// An outside change is in doubt until the peers and the journal have it. Nothing is sent for it.
+    cause: Cause,
 }
 
 impl InDoubtWrite {
@@ -34,7 +39,12 @@ impl InDoubtWrite {
             credentials: Some(session.credentials.clone()),
             since: Duration::ZERO,
             has_copies: false,
+            cause: Cause::Write,
         }
+    }
+
+    pub fn outside(change: Change, cause: Cause, commit: u64, session: &Session<'_>) -> Self {
+        Self { cause, ..Self::new(change.into(), commit, session) }
     }
 
     pub fn recovered(intent: &Intent, last_commit: u64, since: Duration) -> Self {
@@ -45,8 +55,13 @@ impl InDoubtWrite {
             credentials: intent.has_own_credentials.then_some(Credentials::Own),
             since,
             has_copies: true,
+            cause: if intent.is_outside() { Cause::Outside } else { Cause::Write },
         }
     }
+}
+
+fn answered_but(error: impl std::fmt::Display) -> UpstreamError {
+    UpstreamError::Unusable(format!("answered, but {error}"))
 }
 
 impl Proxy {
@@ -67,15 +82,41 @@ impl Proxy {
         } else {
             Vec::new()
         };
-        if (self.has_intent || commit > self.last_commit)
-            && let Err(error) = self.log(Proposal::ResolveIntent { commit, hidden })
+        let mut position = None;
+        if commit > self.last_commit && !write.delta.change.is_empty() {
+            let Delta { change, emptied, .. } = &write.delta;
+            let shared = || SharedChange {
+                change: change.clone(),
+                cause: write.cause,
+                emptied: emptied.clone(),
+                hidden: hidden.clone(),
+            };
+            match self.share(commit, shared) {
+                Ok(shared_at) => position = shared_at,
+                Err(error) => return self.enter_doubt(write, answered_but(error)),
+            }
+        }
+        if let Err(error) =
+            self.conclude(Resolution { commit, hidden, position, ..Resolution::default() })
         {
-            return self
-                .enter_doubt(write, UpstreamError::Unusable(format!("answered, but {error}")));
+            // If the peers have the change, the next turn finds it in their log.
+            self.end_turn();
+            return self.enter_doubt(write, answered_but(error));
+        }
+        result
+    }
+
+    fn conclude(&mut self, resolution: Resolution) -> Result<(), UpstreamWriteError> {
+        let Resolution { commit, position, .. } = resolution;
+        if self.has_intent || commit > self.last_commit {
+            self.log(Proposal::ResolveIntent(resolution))?;
+        }
+        if let Some(position) = position {
+            self.move_position(position);
         }
         self.last_commit = commit;
         self.set_in_doubt(None);
-        result
+        Ok(())
     }
 
     fn enter_doubt(
@@ -93,8 +134,17 @@ impl Proxy {
         self.in_doubt = in_doubt;
     }
 
-    /// Resolves the write that is in doubt, if there is one. `waiting` are the credentials of a client that waits.
-    pub(super) fn resolve(&mut self, waiting: &Credentials) -> Result<(), UpstreamWriteError> {
+    /// Takes the turn, and resolves the write that is in doubt, if there is one. `waiting` are the credentials of a client
+    /// that waits.
+    pub(in crate::pipeline) fn resolve(
+        &mut self,
+        waiting: &Credentials,
+    ) -> Result<(), UpstreamWriteError> {
+        self.take_turn()?;
+        if self.in_doubt.as_ref().is_some_and(|write| write.cause != Cause::Write) {
+            // A later scan finds the change again.
+            return self.conclude(Resolution { commit: self.last_commit, ..Resolution::default() });
+        }
         let Some(mut in_doubt) = self.in_doubt.take() else { return Ok(()) };
         let outcome = match self.probe_outcome(&mut in_doubt, waiting) {
             Ok(WriteOutcome::InDoubt(cause)) | Err(cause) => {
@@ -109,6 +159,49 @@ impl Proxy {
             Err(cause) => info!("the write in doubt took no effect, since {cause}; writes go on"),
         }
         Ok(())
+    }
+
+    /// Resolves the write that is in doubt, if an entry of the peers' log, at `position`, tells what became of it.
+    pub(super) fn resolve_by(
+        &mut self,
+        entry: &Entry,
+        position: Option<SharedPosition>,
+    ) -> Result<(), UpstreamWriteError> {
+        let Some(write) = self.in_doubt.as_ref().filter(|write| write.commit > self.last_commit)
+        else {
+            return Ok(());
+        };
+        let fires = Resolution { commit: write.commit, ..Resolution::default() };
+        let is_dropped = Resolution { commit: self.last_commit, ..Resolution::default() };
+        let resolution = match (entry.own_commit, &entry.change) {
+            (Some(commit), shared) if commit == write.commit => {
+                let hidden = shared.as_ref().map(|shared| shared.hidden.clone());
+                Resolution { hidden: hidden.unwrap_or_default(), position, ..fires }
+            }
+            (None, Some(shared)) => match self.is_repeated(&write.delta.change, &shared.change) {
+                // A peer could only make the same change if ours had not been made.
+                Some(true) if shared.cause == Cause::Write => is_dropped,
+                Some(true) => Resolution { has_fired_elsewhere: true, ..is_dropped },
+                // A peer could only undo a change that had been made.
+                Some(false) => fires,
+                None => return Ok(()),
+            },
+            _ => return Ok(()),
+        };
+        info!("the log of the store's front ends has settled the write in doubt; writes go on");
+        self.conclude(resolution)
+    }
+
+    /// Whether a later change repeats a part of ours, or else undoes it. It gives nothing if they have no quad in common.
+    fn is_repeated(&self, ours: &Change, later: &Change) -> Option<bool> {
+        let mut is_added = HashMap::new();
+        for (quads, added) in [(&ours.removed, false), (&ours.added, true)] {
+            let forms =
+                quads.iter().flat_map(|quad| [Some(quad.clone()), self.recorded.kept(quad)]);
+            is_added.extend(forms.flatten().map(|quad| (quad, added)));
+        }
+        let removed = later.removed.iter().find_map(|quad| is_added.get(quad).map(|added| !added));
+        removed.or_else(|| later.added.iter().find_map(|quad| is_added.get(quad).copied()))
     }
 
     fn probe_outcome(

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use triplewire_sparql::term::Value;
 
-use super::Proxy;
+use super::peers::{Cause, SharedChange};
+use super::{Proxy, UpstreamWriteError};
 use crate::config::{OPEN_GRAPHS, VISIBILITY_SAMPLE};
 use crate::pipeline::Proposal;
 use crate::pipeline::reconcile::ReconcileError;
@@ -21,20 +22,17 @@ pub struct Touched {
 
 impl Proxy {
     /// Starts to note which of these quads our own writes change.
-    pub fn start_scan(&mut self, reads: Arc<Reads>) -> Result<(), ReconcileError> {
-        self.resolve(&Credentials::NONE)?;
+    pub fn start_scan(&mut self, reads: Arc<Reads>) {
         self.touched = Some(Touched { reads, properties: IndexSet::new() });
-        Ok(())
     }
 
     pub fn end_scan(&mut self) {
         self.touched = None;
     }
 
-    /// The properties that have changed through us since the scan began. No write is in doubt afterwards.
-    pub fn touched(&mut self) -> Result<IndexSet<Property>, ReconcileError> {
-        self.resolve(&Credentials::NONE)?;
-        Ok(self.touched.as_ref().map(|touched| touched.properties.clone()).unwrap_or_default())
+    /// The properties that have changed through us or a peer since the scan began.
+    pub fn touched(&self) -> IndexSet<Property> {
+        self.touched.as_ref().map(|touched| touched.properties.clone()).unwrap_or_default()
     }
 
     pub(super) fn note_change(&mut self, change: &Change) {
@@ -79,6 +77,16 @@ impl Proxy {
         Ok(())
     }
 
+    /// Drops the known quads, which a peer's changes have outdated. The next reconcile records them anew.
+    pub(super) fn forget(&mut self) -> Result<(), UpstreamWriteError> {
+        if !self.recorded.is_empty() {
+            self.log(Proposal::Known(Change::default(), Some(Arc::default())))?;
+            self.recorded = Arc::default();
+        }
+        self.has_forgotten = true;
+        Ok(())
+    }
+
     /// Takes over the forms in which a store of an unknown kind has kept the literals of a write.
     pub(super) fn learn_stored_forms(
         &mut self,
@@ -102,6 +110,18 @@ impl Proxy {
         difference.removed.retain(|quad| written.contains(quad));
         let respelt = IndexSet::<_>::from_iter(difference.removed.iter().map(Property::of));
         difference.added.retain(|quad| respelt.contains(&Property::of(quad)));
-        if difference.is_empty() { Ok(()) } else { self.record(difference, self.recorded.clone()) }
+        if difference.is_empty() {
+            return Ok(());
+        }
+        self.record(difference.clone(), self.recorded.clone())?;
+        // The next turn reads this entry and skips it, since it is of no commit.
+        let respelling = || SharedChange {
+            change: difference,
+            cause: Cause::Write,
+            emptied: Vec::new(),
+            hidden: Vec::new(),
+        };
+        self.share(0, respelling).map_err(UpstreamWriteError::from)?;
+        Ok(())
     }
 }

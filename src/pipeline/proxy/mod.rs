@@ -9,7 +9,9 @@ mod in_doubt;
 mod known;
 mod outside;
 mod pass_through;
+pub mod peers;
 mod queue;
+mod turns;
 
 use std::collections::HashSet;
 use std::mem::take;
@@ -32,8 +34,10 @@ use crate::trigger::{Reads, Triggers};
 use in_doubt::InDoubtWrite;
 use known::Touched;
 pub use outside::Reading;
+use peers::{Peers, PeersError};
 use queue::Waiting;
 pub use queue::{Queue, Writes};
+use turns::Turns;
 
 pub struct Proxy {
     upstream: Arc<Upstream>,
@@ -56,6 +60,10 @@ pub struct Proxy {
     touched: Option<Touched>,
     /// The graphs that the store has shown without credentials.
     open_graphs: HashSet<Option<Value>>,
+    /// It is there on a front end of a cluster.
+    turns: Option<Turns>,
+    /// Whether the known quads were dropped since a reconcile last cleared this.
+    pub(super) has_forgotten: bool,
 }
 
 /// When to work out the change of a write that no trigger can match, for the change feed.
@@ -86,6 +94,8 @@ pub enum UpstreamWriteError {
     /// The events of the batch would take a rule past a limit. Nothing was sent.
     #[error(transparent)]
     Limit(LimitExceeded),
+    #[error(transparent)]
+    Peers(#[from] PeersError),
 }
 
 impl UpstreamWriteError {
@@ -93,7 +103,7 @@ impl UpstreamWriteError {
         match self {
             Self::Upstream(cause) => !cause.is_outage(),
             Self::Limit(_) => true,
-            Self::InDoubt(_) | Self::Journal(_) => false,
+            Self::InDoubt(_) | Self::Journal(_) | Self::Peers(_) => false,
         }
     }
 }
@@ -112,36 +122,36 @@ impl Proxy {
     pub fn start(
         upstream: Arc<Upstream>,
         feed: Feed,
-        reconciles: bool,
+        peers: Option<Arc<dyn Peers>>,
         driver: &Driver<JournalLog>,
     ) -> disk::Result<Writes> {
         let runtime = tokio::runtime::Handle::current();
         let commits = driver.handle.clone();
         let submit = Box::new(move |proposal| runtime.block_on(commits.submit(proposal, None)));
-        let mut proxy = Self::new(upstream.clone(), feed, driver, submit)?;
-        let is_outdated = !proxy.recorded.is_empty()
-            && (!reconciles || proxy.recorded.store != upstream.address());
-        if is_outdated {
+        let mut proxy = Self::new(upstream.clone(), feed, peers, driver, submit)?;
+        if !proxy.recorded.is_empty() && proxy.recorded.store != upstream.location() {
             proxy.recorded = Arc::default();
             driver.handle.propose(Proposal::Known(Change::default(), Some(Arc::default())));
         }
         let mut must_poll = proxy.in_doubt.is_some();
-        let proxy = Arc::new(Mutex::new(proxy));
         let (mut writes, mut queue) = Queue::new(upstream.clone());
+        let proxy = Arc::new(Mutex::new(proxy));
+        let unshared = proxy.try_lock().expect("no other thread has the proxy yet");
+        writes.turns = unshared.turns.as_ref().map(|turns| turns.view(proxy.clone()));
+        drop(unshared);
         let limits = &driver.writer.limits;
-        writes.reconciler = reconciles.then(|| {
-            Arc::new(Reconciler {
-                proxy: proxy.clone(),
-                upstream,
-                store: driver.log.store.clone(),
-                triggers: driver.triggers.subscribe(),
-                commits: driver.handle.clone(),
-                most_properties: (limits.max_quads / 2)
-                    .min(limits.max_memory / OUTSIDE_PROPERTY_BYTES)
-                    .max(1),
-                turn: Arc::default(),
-            })
-        });
+        writes.reconciler = Some(Arc::new(Reconciler {
+            proxy: proxy.clone(),
+            upstream,
+            store: driver.log.store.clone(),
+            triggers: driver.triggers.subscribe(),
+            commits: driver.handle.clone(),
+            most_properties: (limits.max_quads / 2)
+                .min(limits.max_memory / OUTSIDE_PROPERTY_BYTES)
+                .max(1),
+            running: Arc::default(),
+            last_success: watch::Sender::default(),
+        }));
         let thread = tokio::task::spawn_blocking(move || {
             while let Some(mut waiting) = queue.next_batch(must_poll) {
                 loop {
@@ -167,6 +177,7 @@ impl Proxy {
     pub fn new(
         upstream: Arc<Upstream>,
         feed: Feed,
+        peers: Option<Arc<dyn Peers>>,
         driver: &Driver<JournalLog>,
         submit: Submit,
     ) -> disk::Result<Self> {
@@ -189,6 +200,8 @@ impl Proxy {
             recorded: state.machine.recorded.clone(),
             touched: None,
             open_graphs: HashSet::new(),
+            turns: peers.map(|peers| Turns::new(peers, state.machine.shared)),
+            has_forgotten: false,
         };
         proxy.set_in_doubt(
             intent
@@ -230,6 +243,7 @@ impl Proxy {
         for batch in batches.into_values() {
             self.commit(batch);
         }
+        self.end_turn();
     }
 
     /// Answers every request of a batch. A request that may have failed the others is tried alone.
@@ -288,14 +302,18 @@ impl Proxy {
     }
 
     fn log(&mut self, proposal: Proposal) -> Result<(), UpstreamWriteError> {
-        let is_intent = matches!(proposal, Proposal::Intent(_));
+        let has_intent = match proposal {
+            Proposal::Intent(_) => true,
+            Proposal::ResolveIntent(_) => false,
+            _ => self.has_intent,
+        };
         (self.submit)(proposal).map_err(|error| match error {
             CommitError::Refused(UpdateError::Limit(exceeded)) => {
                 UpstreamWriteError::Limit(exceeded)
             }
             error => UpstreamWriteError::Journal(error.to_string()),
         })?;
-        self.has_intent = is_intent;
+        self.has_intent = has_intent;
         Ok(())
     }
 }

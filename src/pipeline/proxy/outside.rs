@@ -10,12 +10,14 @@ use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Proxy;
+use super::in_doubt::InDoubtWrite;
+use super::peers::Cause;
 use crate::config::{OUTSIDE_FAILURES, RECORDED_QUADS};
 use crate::disk::Result;
 use crate::pipeline::reconcile::{Found, Outside, ReconcileError};
 use crate::pipeline::{CommitError, Proposal, Statistics, WriteRequest};
 use crate::store::upstream::{
-    Credentials, Observed, Property, Session, SpeculativeTxn, UpstreamError,
+    Credentials, Observed, Property, Session, SpeculativeTxn, UpstreamError, WriteOutcome,
 };
 use crate::store::{Batch, Change, StoredForms, UpdateError};
 
@@ -156,17 +158,24 @@ impl Proxy {
         let forms = Arc::new(StoredForms::from_iter(literals.into_iter().zip(forms)));
         let found = Found { inserted: change.added.len(), deleted: change.removed.len() };
         self.note_change(&change);
-        let Some(commit) = (self.submit)(Proposal::Outside(Outside { change, forms }))?.commit
-        else {
+        let outside = Outside { change: change.clone(), forms };
+        let Some(commit) = (self.submit)(Proposal::Outside(outside))?.commit else {
             return Ok(Found::default());
         };
-        self.last_commit = commit;
+        self.has_intent = true;
+        let has_known_labels =
+            change.removed.iter().chain(&change.added).all(|quad| session.can_compare(quad));
+        let cause = if has_known_labels { Cause::Outside } else { Cause::OutsideByContent };
+        self.record_outcome(
+            InDoubtWrite::outside(change, cause, commit, session),
+            WriteOutcome::Applied,
+        )?;
         Ok(found)
     }
 
     /// Fires the outside changes that a write has come across, which must come before it.
     pub(super) fn catch_up(&mut self, observed: &Observed) -> Result<(), ReconcileError> {
-        if self.recorded.is_empty() {
+        if self.recorded.is_empty() || self.check_registered().is_err() {
             return Ok(());
         }
         let properties = self.suspects(observed)?;

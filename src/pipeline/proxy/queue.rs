@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
+use super::turns::TurnsView;
 use crate::config::{BATCH_TIME, DOUBT_POLL};
 use crate::pipeline::arrivals::Arrival;
 use crate::pipeline::handle::{Permit, Reply};
@@ -38,8 +39,10 @@ impl Waiting {
 /// The end of the queue that requests are put into.
 pub struct Writes {
     pub upstream: Arc<Upstream>,
-    /// It is missing on a front end that may not be the store's only one.
+    /// It is missing in the simulation.
     pub reconciler: Option<Arc<Reconciler>>,
+    /// It is there on a front end of a cluster.
+    pub turns: Option<TurnsView>,
     queue: Sender<Waiting>,
 }
 
@@ -78,7 +81,7 @@ impl Queue {
     pub fn new(upstream: Arc<Upstream>) -> (Writes, Self) {
         let (queue, writes) = mpsc::channel();
         (
-            Writes { upstream, reconciler: None, queue },
+            Writes { upstream, reconciler: None, turns: None, queue },
             Self { writes, last_batch_len: 0, last_batch_start: Instant::now() },
         )
     }

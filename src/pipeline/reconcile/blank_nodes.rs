@@ -14,8 +14,9 @@ use triplewire_sparql::term::{Quad, Value, nested};
 
 use super::{Found, ReconcileError, Reconciler};
 use crate::config::BLANK_NODE_ROUNDS;
-use crate::store::Change;
+use crate::disk;
 use crate::store::upstream::{Property, Session, UpstreamError, Wanted};
+use crate::store::{Change, Known};
 use crate::trigger::Reads;
 
 impl Reconciler {
@@ -26,8 +27,8 @@ impl Reconciler {
         reads: &Reads,
         mut known: Vec<Quad>,
     ) -> Result<Found, ReconcileError> {
-        let mut proxy = self.hold_writes();
-        let touched = proxy.touched()?;
+        let mut proxy = self.hold_writes()?;
+        let touched = proxy.touched();
         let snapshot = self.store.known()?;
         known.retain(|quad| !touched.contains(&Property::of(quad)));
         for property in &touched {
@@ -60,10 +61,7 @@ impl Reconciler {
 fn difference(known: Vec<Quad>, stored: Vec<Quad>) -> Change {
     let hasher = RandomState::default();
     let known_quads = IndexSet::<_>::from_iter(known.iter().cloned());
-    let mut gone = IndexMap::<u64, Vec<Vec<Quad>>>::new();
-    for group in groups(known) {
-        gone.entry(content(&group, &hasher)).or_default().push(group);
-    }
+    let mut gone = groups_by_content(known, &hasher);
     let mut stored = groups(stored);
     stored.sort_by_cached_key(|group| !group.iter().all(|quad| known_quads.contains(quad)));
     let mut taken = HashSet::new();
@@ -78,12 +76,40 @@ fn difference(known: Vec<Quad>, stored: Vec<Quad>) -> Change {
             None => added.extend(group),
         }
     }
-    let mut labels = HashMap::<BlankNode, BlankNode>::new();
-    let mut relabel =
-        |node| if taken.contains(&node) { labels.entry(node).or_default().clone() } else { node };
-    let added = IndexSet::<_>::from_iter(added.iter().map(|quad| map_nodes(quad, &mut relabel)));
+    let added = IndexSet::<_>::from_iter(relabel(&added, &taken));
     let removed = IndexSet::<_>::from_iter(gone.into_values().flatten().flatten());
     Change::of(Vec::from_iter(&removed - &added), Vec::from_iter(&added - &removed))
+}
+
+/// A change of whole groups that a peer has found, with the labels under which they are known here.
+pub fn with_known_labels(known: &Known, change: Change) -> disk::Result<Change> {
+    let hasher = RandomState::default();
+    let mut with_nodes = Vec::new();
+    for quad in known.quads_where(|_| true) {
+        with_nodes.extend(Some(quad?).filter(Quad::has_blank_node));
+    }
+    let taken = HashSet::from_iter(with_nodes.iter().flat_map(|quad| split(quad).0));
+    let mut candidates = groups_by_content(with_nodes, &hasher);
+    let removed = groups(change.removed)
+        .into_iter()
+        .filter_map(|group| candidates.get_mut(&content(&group, &hasher))?.pop());
+    Ok(Change::of(removed.flatten().collect(), relabel(&change.added, &taken)))
+}
+
+fn groups_by_content(quads: Vec<Quad>, hasher: &RandomState) -> IndexMap<u64, Vec<Vec<Quad>>> {
+    let mut by_content = IndexMap::<_, Vec<_>>::new();
+    for group in groups(quads) {
+        by_content.entry(content(&group, hasher)).or_default().push(group);
+    }
+    by_content
+}
+
+/// Gives new labels to those blank nodes whose labels are taken.
+fn relabel(quads: &[Quad], taken: &HashSet<BlankNode>) -> Vec<Quad> {
+    let mut labels = HashMap::<BlankNode, BlankNode>::new();
+    let mut free =
+        |node| if taken.contains(&node) { labels.entry(node).or_default().clone() } else { node };
+    quads.iter().map(|quad| map_nodes(quad, &mut free)).collect()
 }
 
 fn map_nodes(quad: &Quad, map: &mut impl FnMut(BlankNode) -> BlankNode) -> Quad {

@@ -48,7 +48,7 @@ impl Reconciler {
     ) -> Result<Found, ReconcileError> {
         let mut total = Found::default();
         loop {
-            self.hold_writes().start_scan(reads.clone())?;
+            self.hold_writes()?.start_scan(reads.clone());
             let suspects = self.suspects(session, reads)?;
             let is_whole = !suspects.is_full();
             let found = self.confirm(session, suspects.properties, is_whole)?;
@@ -106,8 +106,8 @@ impl Reconciler {
             return Ok(Found::default());
         }
         let mut stored = session.quads_of(&properties)?;
-        let mut proxy = self.hold_writes();
-        let touched = &proxy.touched()? & &properties;
+        let mut proxy = self.hold_writes()?;
+        let touched = &proxy.touched() & &properties;
         stored.retain(|quad| !touched.contains(&Property::of(quad)));
         stored.extend(session.quads_of(&touched)?);
         proxy.fire_difference(session, Reading { properties, stored }, is_whole)

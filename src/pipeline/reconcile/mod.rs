@@ -8,13 +8,13 @@ mod compare;
 mod record;
 mod schedule;
 
-use std::ops::Add;
+use std::ops::{Add, Deref, DerefMut};
 use std::sync::Arc;
 
 use serde::Serialize;
 use tokio::sync::{Mutex, MutexGuard, watch};
 use triplewire_sparql::limits::LimitExceeded;
-use triplewire_sparql::term::Quad;
+use triplewire_sparql::term::{Quad, Time};
 
 use super::{CommitError, Handle, Proposal, Proxy, UpstreamWriteError};
 use crate::config::RECORDED_QUADS;
@@ -22,6 +22,7 @@ use crate::disk::{self, DiskError};
 use crate::store::upstream::{Credentials, Session, Upstream, UpstreamError, Wanted};
 use crate::store::{Change, Store, StoredForms};
 use crate::trigger::{Reads, Triggers};
+pub use blank_nodes::with_known_labels;
 
 pub struct Reconciler {
     /// Its lock is fair, so a reconcile gets its turn among the writes.
@@ -33,7 +34,9 @@ pub struct Reconciler {
     /// How many changed properties one scan collects.
     pub(super) most_properties: usize,
     /// Held for a whole reconcile.
-    pub(super) turn: Arc<Mutex<()>>,
+    pub(super) running: Arc<Mutex<()>>,
+    /// When the last reconcile ended that did not fail.
+    pub last_success: watch::Sender<Time>,
 }
 
 /// How many quads had changed.
@@ -69,6 +72,32 @@ pub enum ReconcileError {
     Limit(#[from] LimitExceeded),
     #[error(transparent)]
     Disk(#[from] DiskError),
+    /// The reconcile starts again, so no caller sees this.
+    #[error("the known quads were dropped during the scan")]
+    Forgotten,
+}
+
+/// It ends the turn at the store when it is dropped.
+struct HeldWrites<'p>(MutexGuard<'p, Proxy>);
+
+impl Deref for HeldWrites<'_> {
+    type Target = Proxy;
+
+    fn deref(&self) -> &Proxy {
+        &self.0
+    }
+}
+
+impl DerefMut for HeldWrites<'_> {
+    fn deref_mut(&mut self) -> &mut Proxy {
+        &mut self.0
+    }
+}
+
+impl Drop for HeldWrites<'_> {
+    fn drop(&mut self) {
+        self.0.end_turn();
+    }
 }
 
 impl From<UpstreamWriteError> for ReconcileError {
@@ -80,12 +109,20 @@ impl From<UpstreamWriteError> for ReconcileError {
 impl Reconciler {
     /// Answers when the changes that it has found are committed. It goes on if its caller goes away.
     pub async fn reconcile(self: &Arc<Self>) -> Result<Found, ReconcileError> {
-        let turn = self.turn.clone().lock_owned().await;
+        let running = self.running.clone().lock_owned().await;
         let reconciler = self.clone();
         let work = tokio::task::spawn_blocking(move || {
-            let found = reconciler.compare_and_record();
-            reconciler.hold_writes().end_scan();
-            drop(turn);
+            let found = loop {
+                match reconciler.compare_and_record() {
+                    Err(ReconcileError::Forgotten) => {}
+                    found => break found,
+                }
+            };
+            reconciler.proxy.blocking_lock().end_scan();
+            if found.is_ok() {
+                reconciler.last_success.send_replace(reconciler.commits.clock.wall_time());
+            }
+            drop(running);
             found
         });
         work.await.map_err(|_| CommitError::Stopped)?
@@ -93,7 +130,8 @@ impl Reconciler {
 
     fn compare_and_record(&self) -> Result<Found, ReconcileError> {
         let wanted = Arc::new(self.wanted());
-        let recorded = self.hold_writes().recorded.clone();
+        self.proxy.blocking_lock().has_forgotten = false;
+        let recorded = self.hold_writes()?.recorded.clone();
         if wanted.is_empty() && recorded.is_empty() {
             return Ok(Found::default());
         }
@@ -107,11 +145,15 @@ impl Reconciler {
 
     /// What the rules in force read.
     fn wanted(&self) -> Reads {
-        self.triggers.borrow().reads(self.upstream.address())
+        self.triggers.borrow().reads(self.upstream.location())
     }
 
-    fn hold_writes(&self) -> MutexGuard<'_, Proxy> {
-        self.proxy.blocking_lock()
+    /// Meanwhile no write of ours or of a peer is under way or in doubt.
+    fn hold_writes(&self) -> Result<HeldWrites<'_>, ReconcileError> {
+        let mut proxy = HeldWrites(self.proxy.blocking_lock());
+        proxy.resolve(&Credentials::NONE)?;
+        proxy.check_registered().map_err(UpstreamWriteError::from)?;
+        if proxy.has_forgotten { Err(ReconcileError::Forgotten) } else { Ok(proxy) }
     }
 
     /// Gives `take` the stored quads that fit some patterns, and tells whether they all came in one answer.

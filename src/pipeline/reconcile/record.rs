@@ -22,7 +22,7 @@ impl Reconciler {
     ) -> Result<(), ReconcileError> {
         // An earlier attempt may have left some.
         self.sort_out(self.store.known()?.quads_where(|_| true), old, drop)?;
-        self.hold_writes().start_scan(new.clone())?;
+        self.hold_writes()?.start_scan(new.clone());
         // A quad that changes between a value and its digest must be known in its old form.
         let newly_kept = |quad: &Quad| {
             let kept = new.kept(quad).filter(|kept| session.can_compare(kept) && !old.keeps(kept));
@@ -45,8 +45,8 @@ impl Reconciler {
         })?;
         self.remember(Change::of(Vec::new(), added))?;
 
-        let mut proxy = self.hold_writes();
-        let touched = proxy.touched()?;
+        let mut proxy = self.hold_writes()?;
+        let touched = proxy.touched();
         let known = self.store.known()?;
         let mut change = Change::default();
         for property in &touched {

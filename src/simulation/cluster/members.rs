@@ -97,7 +97,7 @@ impl Setup {
             match id {
                 StreamId::Rules => stream.description = serde_json::to_string(&config).ok(),
                 StreamId::Members => stream.max_age = Some(self.lease),
-                StreamId::Partition(_) => {}
+                StreamId::Partition(_) | StreamId::Store(_) => {}
             }
             jetstream.streams.insert(format!("{NAME}-{id}"), stream);
         }

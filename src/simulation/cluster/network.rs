@@ -12,7 +12,9 @@ use tokio::sync::{mpsc, oneshot};
 use super::jetstream::JetStream;
 use super::scheduler::{Scheduler, lock};
 use crate::cluster::ClusterError;
-use crate::cluster::broker::{Broker, Consumer, PlainMessage, Response, StoredMessage, StreamInfo};
+use crate::cluster::broker::{
+    Broker, Consumer, PlainMessage, Response, RollingStream, StoredMessage, StreamInfo,
+};
 use crate::cluster::runtime::Runtime;
 use crate::config::NATS_TIME;
 
@@ -169,6 +171,10 @@ impl Broker for Connection {
         self.cut(time, false);
         self.network.deliver(time, |server| drop(publish(server)));
         self.network.runtime.sleep(NATS_TIME).map(|()| Err(ClusterError::nats("timed out"))).boxed()
+    }
+
+    fn ensure_stream(&self, _: RollingStream) -> Response<'_, ()> {
+        unreachable!("only a front end with an upstream store makes a stream")
     }
 
     fn info(&self, stream: String) -> Response<'_, StreamInfo> {

@@ -65,7 +65,7 @@ impl Known {
 }
 
 impl<'t> Batch<'_, Editor<'t>> {
-    /// Runs requests on the known quads. Their commits count as the store's.
+    /// Runs requests on the known quads. Their commits follow the store's last, and do not count.
     pub fn on_known<T>(
         &mut self,
         forms: Arc<StoredForms>,
@@ -73,10 +73,7 @@ impl<'t> Batch<'_, Editor<'t>> {
     ) -> Result<T> {
         let known = self.editor.known()?;
         known.tables.forms = forms;
-        let mut batch = Batch::new(known, self.commit);
-        let result = work(&mut batch);
-        self.commit = batch.commit;
-        Ok(result)
+        Ok(work(&mut Batch::new(known, self.commit)))
     }
 
     /// Removes the known quads of a graph that have a blank node.

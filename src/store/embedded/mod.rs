@@ -23,7 +23,7 @@ use super::view::{self, Unnamed};
 use crate::config::Limits;
 use crate::disk::{self, DiskError, Result};
 pub use editor::Editor;
-pub use known::StoredForms;
+pub use known::{Known, StoredForms};
 pub use tables::layouts;
 use tables::{TableSet, Tables};
 

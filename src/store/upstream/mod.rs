@@ -170,6 +170,11 @@ impl Upstream {
         endpoints::address(&self.url)
     }
 
+    /// The same text for every spelling of the store's URLs.
+    pub fn location(&self) -> String {
+        StoreLocation::of(&self.options).to_string()
+    }
+
     /// Starts to work on behalf of one client. This blocks, as the methods of the session do.
     pub fn session(&self, credentials: Credentials) -> Result<Session<'_>, UpstreamError> {
         self.probed_session(credentials, false)

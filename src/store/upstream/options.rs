@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use triplewire_sparql::term::parse_std_duration;
-use url::Url;
+use url::{Host, Url};
 
 use super::dialect::StoreKind;
 use super::error::SetupError;
@@ -79,6 +79,19 @@ impl Options {
             [] => Ok(None),
             _ => Err(SetupError::TwoUrls),
         }
+    }
+
+    /// A text that two machines have in common if their settings name the same store. It may hold a secret.
+    pub fn store_identity(&self) -> Option<String> {
+        let url = self.urls().next()?;
+        let is_local = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            _ => url.host_str() == Some("localhost"),
+        };
+        let machine = is_local.then(sysinfo::System::host_name).and_then(Result::ok).unwrap_or_default();
+        let location = StoreLocation::upstream(url, None);
+        Some(format!("{location} {} {machine}", url.query().unwrap_or_default()))
     }
 
     fn urls(&self) -> impl Iterator<Item = &Url> {

@@ -117,6 +117,10 @@ impl Server {
         all.lines().find_map(|line| line.strip_prefix(&start)).map(|value| value.parse().unwrap())
     }
 
+    pub fn signal(&self, name: &str) {
+        self.process.signal(name);
+    }
+
     /// As `kill -9`.
     pub fn kill(&mut self) {
         self.process.kill();
