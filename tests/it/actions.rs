@@ -108,7 +108,7 @@ fn no_secret_shows_even_if_the_receiver_echoes_it() {
 fn a_batch_is_retried_as_it_was_and_only_its_bad_firing_dies() {
     let receiver = Receiver::down().up(|request, earlier| match () {
         () if earlier.is_empty() => StatusCode::SERVICE_UNAVAILABLE,
-        () if request.body.contains("bad") => StatusCode::BAD_REQUEST,
+        () if request.body.contains(r#""bad""#) => StatusCode::BAD_REQUEST,
         () => StatusCode::OK,
     });
     let server = Server::start(

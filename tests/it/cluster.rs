@@ -242,13 +242,14 @@ fn a_stream_stays_as_small_as_its_state_and_a_full_one_holds_events_back() {
     let post = |front: &Server| front.post("/-/events/Ping", "application/json", &ping);
     cluster.worker.signal("TERM");
     cluster.worker.wait_for("stopped");
-    let refusal = eventually("a refusal", || {
+    // A relay that is only slow can fill the backlog too.
+    let refusal = eventually("a refusal because the stream is full", || {
+        let is_full = cluster.front.log().contains("max-partition");
         let answer = post(&cluster.front);
         taken += u64::from(answer.status == 202);
-        (answer.status != 202).then_some(answer)
+        (is_full && answer.status != 202).then_some(answer)
     });
     refusal.expect(503, "max-backlog");
-    assert_has(&cluster.front.log(), &["max-partition"]);
     assert_eq!(cluster.front.get("/-/api/status").json()["isWhole"], false);
 
     cluster.worker = Daemon::worker(&cluster.flags());
