@@ -15,7 +15,8 @@ use super::other_writers::INCREMENT;
 use super::reconcile::{data, random_update, reconcile};
 use super::relay::{Deed, Relay};
 use crate::harness::{
-    Daemon, EVERY_QUAD, JetStream, Kind, PREFIXES, Server, Store, eventually, quad_of, seeds,
+    Daemon, EVERY_QUAD, JetStream, Kind, PREFIXES, Server, Store, assert_has, eventually, quad_of,
+    seeds,
 };
 
 /// The fields are dropped in their order.
@@ -39,9 +40,13 @@ impl Cluster {
 
     /// A front end that has made its first scan.
     fn front(&self, store: &Store, url: &str, more: &[&str]) -> Server {
+        self.front_with(EVERY_QUAD, store, url, more)
+    }
+
+    fn front_with(&self, rules: &str, store: &Store, url: &str, more: &[&str]) -> Server {
         let upstream = format!("{url}{}", store.kind.paths()[0]);
         let own = ["--upstream", &upstream, "--reconcile-every", "0"];
-        let front = Server::start(EVERY_QUAD, &[&Self::flags(&self.nats), &own[..], more].concat());
+        let front = Server::start(rules, &[&Self::flags(&self.nats), &own[..], more].concat());
         front.wait_for_workers([&self.worker]);
         assert_eq!(reconcile(&front), [0, 0]);
         front
@@ -174,6 +179,82 @@ pub fn killed_in_a_write(kind: Kind) {
     }
 }
 
+/// Both front ends also replace a value that no rule reads, which so tells nothing about the write in doubt.
+pub fn killed_beside_an_unread_value(kind: Kind) {
+    let store = Store::shared(kind);
+    let cluster = Cluster::start();
+    let relay = Relay::to(&store, None);
+    let rules = EVERY_QUAD.replace("ev:on", "ev:match '?s :p ?o' ; ev:on");
+    let name = ["--store-name", "shop"];
+    let mut first = cluster.front_with(&rules, &store, &relay.url, &name);
+    let second = cluster.front_with(&rules, &store, &store.url, &name);
+    let replace = |n: usize| {
+        format!(
+            "DELETE WHERE {{ GRAPH :g {{ :shop :last ?n }} }} ; {}",
+            data("INSERT", &format!(":shop :last {n}"))
+        )
+    };
+    let order =
+        |n: usize| format!("{} ; {}", replace(n), data("INSERT", &format!(":order :p {n}")));
+    first.update(&replace(0));
+    for (n, delivers, scans, expected) in
+        [(10, true, true, 2), (20, true, false, 4), (30, false, true, 5)]
+    {
+        relay.spoil_update(0, Deed::Hang { delivers });
+        let request = first.with_body(
+            Method::POST,
+            "/ds",
+            "application/sparql-update",
+            [PREFIXES, &order(n)].concat(),
+        );
+        let client = thread::spawn(|| request.send().is_err());
+        relay.wait_for_updates(1);
+        first.kill();
+        assert!(client.join().unwrap());
+        store.update(&replace(n));
+        second.update(&order(n + 1));
+        if scans {
+            reconcile(&second);
+        }
+        first.restart();
+        wait_until_ready(&first);
+        assert_eq!(fired(&[&first, &second]), [expected, 0], "case {n}");
+        assert_eq!(store.dump().len(), expected + 1, "case {n}");
+    }
+}
+
+pub fn cut_off_from_the_store(kind: Kind) {
+    let store = Store::shared(kind);
+    let cluster = Cluster::start();
+    let relay = Relay::to(&store, None);
+    let flags = ["--store-name", "shop", "--upstream-timeout", "600"];
+    let mut first = cluster.front(&store, &relay.url, &flags);
+    let second = cluster.front(&store, &store.url, &flags);
+    first.update(&data("INSERT", ":a :p 0"));
+    relay.plan(|_| Deed::Hang { delivers: false });
+    let update = [PREFIXES, &data("INSERT", ":a :p 1")].concat();
+    let request = first.with_body(Method::POST, "/ds", "application/sparql-update", update);
+    let client = thread::spawn(|| request.send().is_err());
+    eventually("the first lookup", || (!relay.calls().is_empty()).then_some(()));
+    second.update(&data("INSERT", ":a :p 2"));
+    assert!(!client.is_finished());
+    first.kill();
+}
+
+/// Each front end has yet to learn of the other's last write.
+pub fn renamed(kind: Kind) {
+    let store = Store::shared(kind);
+    let cluster = Cluster::start();
+    let [mut first, mut second] = cluster.fronts(&store);
+    assert_eq!(first.terminate(), Some(0));
+    second.update(&data("INSERT", ":a :p 1"));
+    for front in [&mut second, &mut first] {
+        let flags = [&front.flags[..], &["--store-name".into(), "shop".into()]].concat();
+        front.restart_with(&Vec::from_iter(flags.iter().map(String::as_str)));
+    }
+    assert_eq!(fired(&[&first, &second]), [1, 0]);
+}
+
 /// Each quad is inserted once: through a front end, again through the other if that fails, or past both.
 pub fn kills(kind: Kind) {
     let store = Store::shared(kind);
@@ -254,10 +335,14 @@ pub fn without_nats(kind: Kind) {
     first.restart();
     first.update(&data("INSERT", ":a :p 1"));
     store.update(&data("INSERT", ":a :p 2"));
-    assert_eq!((reconcile(&first), first.get("/-/ready").status.into()), ([1, 0], 200));
+    assert_eq!(first.get("/-/ready").status, 200);
+    // A second front end may have come meanwhile, and have fired that itself.
+    let scan = || first.api(Method::POST, "reconcile", json!(null));
+    assert_has(&scan().body, &["take turns"]);
 
     cluster.nats.nodes[0].restart();
-    eventually("NATS", || (first.get("/-/api/cluster").status == 200).then_some(()));
+    let found = eventually("NATS", || Some(scan()).filter(|answer| answer.status == 200));
+    assert_eq!(found.json(), json!({"inserted": 1, "deleted": 0}));
     let second = cluster.front(&store, &store.url, &[]);
     cluster.nats.nodes[0].process.kill();
     for front in [&first, &second] {
@@ -281,12 +366,14 @@ pub fn missed_changes(kind: Kind) {
          no_auth_user: a",
     ));
     let mut first = cluster.front(&store, &store.url, &[]);
-    // The second comes while the first is down, and so is alone.
+    // The second comes while the first is down, which alone knows how the store was.
     first.kill();
+    store.update(&data("INSERT", ":a :p 0"));
     let second = cluster.front(&store, &store.url, &[]);
     second.update(&data("INSERT", ":a :p 1"));
     first.restart();
-    assert_eq!(fired(&[&first, &second]), [1, 0]);
+    assert_eq!(reconcile(&first), [1, 0]);
+    assert_eq!(fired(&[&first, &second]), [2, 0]);
 
     let quiet = r#":Seen a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :seen []" ."#;
     for front in [&first, &second] {

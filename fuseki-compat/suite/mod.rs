@@ -104,6 +104,9 @@ on_each_store! {
 
 on_each_store! { jena_front_ends, Jena, has_stores, "needs STORES";
     a_write_of_a_killed_front_end_fires_once: front_ends::killed_in_a_write,
+    a_value_that_no_rule_reads_settles_no_write: front_ends::killed_beside_an_unread_value,
+    a_front_end_that_has_lost_the_store_holds_up_no_other: front_ends::cut_off_from_the_store,
+    a_new_store_name_fires_nothing_again: front_ends::renamed,
     kills_and_pauses_lose_and_repeat_nothing: front_ends::kills,
     only_a_front_end_with_peers_needs_nats: front_ends::without_nats,
     a_front_end_fires_nothing_that_it_has_missed: front_ends::missed_changes,

@@ -26,7 +26,9 @@ use crate::config::{
 };
 use crate::disk::encode;
 use crate::pipeline::CommitError;
-use crate::pipeline::peers::{Entries, Entry, LogStatus, Peers, PeersError, SharedChange};
+use crate::pipeline::peers::{
+    Entries, Entry, LogStatus, NO_COMMIT, Peers, PeersError, SharedChange,
+};
 
 const SUBJECT: &str = "turn";
 /// One change may fill one part in this many of the stream. A larger one is left out.
@@ -52,8 +54,8 @@ struct StoredChange {
 }
 
 impl StoredChange {
-    /// Stands for all that a front end changes without turns.
-    const MISSING: Self = Self { commit: 0, body: Body::LeftOut };
+    /// Stands for changes that were made without turns, as all were before the log began.
+    const GAP: Self = Self { commit: NO_COMMIT, body: Body::LeftOut };
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -92,7 +94,7 @@ pub struct StoreLog {
     last_change_in_turn: Mutex<u64>,
     /// When a peer last had a lease, or else when this process started.
     peer_seen: Mutex<Instant>,
-    has_resigned: AtomicBool,
+    holds_lease: AtomicBool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -111,7 +113,7 @@ impl StoreLog {
             max_bytes: OnceCell::new(),
             head: Mutex::default(),
             last_change_in_turn: Mutex::default(),
-            has_resigned: AtomicBool::new(false),
+            holds_lease: AtomicBool::new(true),
         });
         tokio::spawn(log.clone().keep_lease());
         log
@@ -119,14 +121,20 @@ impl StoreLog {
 
     /// Gives up the lease, so that no peer waits for it to expire.
     pub async fn resign(&self) {
-        self.has_resigned.store(true, Ordering::Relaxed);
+        self.hold_lease(false);
         _ = self.cluster.runtime.timeout(NATS_TIME, self.cluster.resign(self.member())).await;
     }
 
     /// The front end's own lease reports the failures that this one would have.
     async fn keep_lease(self: Arc<Self>) {
-        while !self.has_resigned.load(Ordering::Relaxed) {
-            _ = self.cluster.renew(self.member(), &()).await;
+        let mut has_lease = false;
+        loop {
+            if self.holds_lease.load(Ordering::Relaxed) {
+                has_lease = true;
+                _ = self.cluster.renew(self.member(), &()).await;
+            } else if has_lease {
+                has_lease = self.cluster.resign(self.member()).await.is_err();
+            }
             self.cluster.runtime.sleep(HEARTBEAT).await;
         }
     }
@@ -247,20 +255,22 @@ impl StoreLog {
         let has_peers = self.awaits_peers(&head.message) || !self.peers().await?.is_empty();
         if has_peers && !head.message.is_shared {
             // A log begins with a change, so that 0 is the position only of who has read nothing.
-            let first = Some(StoredChange::MISSING).filter(|_| head.message.earlier_change == 0);
+            let first = Some(StoredChange::GAP).filter(|_| head.message.earlier_change == 0);
             head = self.append_in_turn(first, true).await?;
         }
         Ok(self.status_of(&head.message, has_peers))
     }
 
-    /// Takes those of some queued front ends off the queue that have no lease.
+    /// Takes those of some queued front ends off the queue that have no lease. They may come back, so turns go on.
     async fn remove_absent(&self, queued: &[FrontId]) -> Result<()> {
         let peers = self.peers().await?;
         let is_absent = |front: &FrontId| {
             *front != self.front && queued.contains(front) && !peers.contains(front)
         };
         let remove = |mut message: Message| {
-            (message.queue.extract_if(.., |front| is_absent(front)).count() > 0).then_some(message)
+            let is_shared = message.earlier_change > 0;
+            (message.queue.extract_if(.., |front| is_absent(front)).count() > 0)
+                .then_some(Message { is_shared, ..message })
         };
         self.update(remove).await.map(drop)
     }
@@ -391,8 +401,12 @@ impl Peers for StoreLog {
         Ok(self.with_retries(|| self.append_in_turn(change.clone(), true))?.number)
     }
 
-    fn keep_turn(&self) -> Result<u64, PeersError> {
-        Ok(self.once(self.append_in_turn(Some(StoredChange::MISSING), false))?.number)
+    fn append_gap(&self, keeps_turn: bool) -> Result<u64, PeersError> {
+        Ok(self.once(self.append_in_turn(Some(StoredChange::GAP), !keeps_turn))?.number)
+    }
+
+    fn hold_lease(&self, holds: bool) {
+        self.holds_lease.store(holds, Ordering::Relaxed);
     }
 
     fn end_turn(&self) -> Result<(), PeersError> {

@@ -160,6 +160,8 @@ pub const HEARTBEAT: Duration = Duration::from_millis(250);
 pub const STORE_LOG_BYTES: u64 = 128 << 20;
 /// The shortest pause after which a front end asks again whether its turn at the store has come.
 pub const TURN_POLL: Duration = Duration::from_millis(1);
+/// After how long in one turn a front end checks that it still reaches the store.
+pub const LONG_TURN: Duration = Duration::from_millis(500);
 /// How long a front end goes on taking turns at its store after the last other one has gone.
 pub const PEER_ABSENCE: Duration = Duration::from_secs(24 * 60 * 60);
 /// How many connections a worker's monitoring port serves at once, and how long each may last.

@@ -21,7 +21,7 @@ use crate::inspect::Node;
 use crate::outside::Fetcher;
 use crate::pipeline::peers::Peers;
 use crate::pipeline::{
-    self, CommitError, Effect, Feed, HoldsState, JournalDriver, Proxy, Storage, Writer,
+    self, CommitError, Effect, Feed, HoldsState, JournalDriver, Proxy, Storage, Writer, Writes,
 };
 use crate::rulebook::{
     InvalidRules, RuleError, RulePolicy, RuleRepository, Rulebook, check_none_emptied,
@@ -185,8 +185,9 @@ impl Startup {
         if let Some(reconciler) = data.proxy.as_ref().and_then(|proxy| proxy.reconciler.clone()) {
             inputs.spawn(reconciler.follow_schedule(rulebook.watch()));
         }
-        if let Some(turns) = data.proxy.as_ref().and_then(|proxy| proxy.turns.clone()) {
-            inputs.spawn(turns.follow());
+        if let Some(proxy @ Writes { turns: Some(turns), .. }) = &data.proxy {
+            inputs.spawn(turns.clone().follow());
+            inputs.spawn(turns.clone().watch_store(proxy.upstream.clone()));
         }
         Ok(Service {
             data,

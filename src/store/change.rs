@@ -38,6 +38,12 @@ impl Change {
         Self { removed, added, ..Self::default() }
     }
 
+    /// Each quad, and whether it is added.
+    pub fn quads(&self) -> impl Iterator<Item = (&Quad, bool)> {
+        let removed = self.removed.iter().map(|quad| (quad, false));
+        removed.chain(self.added.iter().map(|quad| (quad, true)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty()
             && self.added.is_empty()

@@ -3,16 +3,18 @@
 //! A write whose answer was lost may still be on its way, so finding nothing in the store proves
 //! nothing until its precondition has expired. Then it is sent again, with a new expiry and the same checks.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tracing::{info, warn};
+use triplewire_sparql::term::Quad;
 
-use super::peers::{Cause, Entry, SharedChange};
+use super::later_changes::{Verdict, Witnesses};
+use super::peers::{Cause, SharedChange};
 use super::{Proxy, UpstreamWriteError};
 use crate::config::DOUBT_POLL;
-use crate::log::{Intent, Resolution, SharedPosition};
+use crate::log::{Intent, Resolution};
 use crate::pipeline::Proposal;
 use crate::store::Change;
 use crate::store::upstream::{Credentials, Delta, Session, UpstreamError, WriteOutcome};
@@ -29,6 +31,8 @@ pub struct InDoubtWrite {
     has_copies: bool,
     /// An outside change is in doubt until the peers and the journal have it. Nothing is sent for it.
     cause: Cause,
+    /// Its quads that a peer has changed back since, and so must not be told of.
+    undone: HashSet<Quad>,
 }
 
 impl InDoubtWrite {
@@ -40,6 +44,7 @@ impl InDoubtWrite {
             since: Duration::ZERO,
             has_copies: false,
             cause: Cause::Write,
+            undone: HashSet::new(),
         }
     }
 
@@ -56,6 +61,7 @@ impl InDoubtWrite {
             since,
             has_copies: true,
             cause: if intent.is_outside() { Cause::Outside } else { Cause::Write },
+            undone: HashSet::new(),
         }
     }
 }
@@ -85,8 +91,11 @@ impl Proxy {
         let mut position = None;
         if commit > self.last_commit && !write.delta.change.is_empty() {
             let Delta { change, emptied, .. } = &write.delta;
+            let lasting = |quads: &[Quad]| {
+                quads.iter().filter(|quad| !write.undone.contains(quad)).cloned().collect()
+            };
             let shared = || SharedChange {
-                change: change.clone(),
+                change: Change::of(lasting(&change.removed), lasting(&change.added)),
                 cause: write.cause,
                 emptied: emptied.clone(),
                 hidden: hidden.clone(),
@@ -141,18 +150,38 @@ impl Proxy {
         waiting: &Credentials,
     ) -> Result<(), UpstreamWriteError> {
         self.take_turn()?;
-        if self.in_doubt.as_ref().is_some_and(|write| write.cause != Cause::Write) {
-            // A later scan finds the change again.
-            return self.conclude(Resolution { commit: self.last_commit, ..Resolution::default() });
-        }
+        self.resolve_in_doubt(waiting)?;
+        self.catch_up_with_peers()
+    }
+
+    fn resolve_in_doubt(&mut self, waiting: &Credentials) -> Result<(), UpstreamWriteError> {
+        let Some(write) = &self.in_doubt else { return Ok(()) };
+        let is_dropped = Resolution { commit: self.last_commit, ..Resolution::default() };
+        let verdict = match write.commit > self.last_commit {
+            true => self.judge_by_later_changes(write.commit, &write.delta.change)?,
+            false => Verdict::AskStore,
+        };
+        let witnesses = match verdict {
+            Verdict::Shared { hidden } => {
+                return self.conclude(Resolution { commit: write.commit, hidden, ..is_dropped });
+            }
+            // A later scan finds an outside change again.
+            _ if write.cause != Cause::Write => return self.conclude(is_dropped),
+            Verdict::Repeated { has_fired_elsewhere } => {
+                return self.conclude(Resolution { has_fired_elsewhere, ..is_dropped });
+            }
+            Verdict::AskStore => None,
+            Verdict::AskStoreFor(witnesses) => Some(witnesses),
+        };
         let Some(mut in_doubt) = self.in_doubt.take() else { return Ok(()) };
-        let outcome = match self.probe_outcome(&mut in_doubt, waiting) {
+        let outcome = match self.probe_outcome(&mut in_doubt, witnesses.as_ref(), waiting) {
             Ok(WriteOutcome::InDoubt(cause)) | Err(cause) => {
                 self.in_doubt = Some(in_doubt);
                 return Err(cause.into());
             }
             Ok(outcome) => outcome,
         };
+        in_doubt.undone = witnesses.map(|witnesses| witnesses.undone).unwrap_or_default();
         match self.record_outcome(in_doubt, outcome) {
             Ok(()) => info!("the write in doubt took effect; writes go on"),
             Err(UpstreamWriteError::InDoubt(cause)) => return Err(cause.into()),
@@ -161,59 +190,17 @@ impl Proxy {
         Ok(())
     }
 
-    /// Resolves the write that is in doubt, if an entry of the peers' log, at `position`, tells what became of it.
-    pub(super) fn resolve_by(
-        &mut self,
-        entry: &Entry,
-        position: Option<SharedPosition>,
-    ) -> Result<(), UpstreamWriteError> {
-        let Some(write) = self.in_doubt.as_ref().filter(|write| write.commit > self.last_commit)
-        else {
-            return Ok(());
-        };
-        let fires = Resolution { commit: write.commit, ..Resolution::default() };
-        let is_dropped = Resolution { commit: self.last_commit, ..Resolution::default() };
-        let resolution = match (entry.own_commit, &entry.change) {
-            (Some(commit), shared) if commit == write.commit => {
-                let hidden = shared.as_ref().map(|shared| shared.hidden.clone());
-                Resolution { hidden: hidden.unwrap_or_default(), position, ..fires }
-            }
-            (None, Some(shared)) => match self.is_repeated(&write.delta.change, &shared.change) {
-                // A peer could only make the same change if ours had not been made.
-                Some(true) if shared.cause == Cause::Write => is_dropped,
-                Some(true) => Resolution { has_fired_elsewhere: true, ..is_dropped },
-                // A peer could only undo a change that had been made.
-                Some(false) => fires,
-                None => return Ok(()),
-            },
-            _ => return Ok(()),
-        };
-        info!("the log of the store's front ends has settled the write in doubt; writes go on");
-        self.conclude(resolution)
-    }
-
-    /// Whether a later change repeats a part of ours, or else undoes it. It gives nothing if they have no quad in common.
-    fn is_repeated(&self, ours: &Change, later: &Change) -> Option<bool> {
-        let mut is_added = HashMap::new();
-        for (quads, added) in [(&ours.removed, false), (&ours.added, true)] {
-            let forms =
-                quads.iter().flat_map(|quad| [Some(quad.clone()), self.recorded.kept(quad)]);
-            is_added.extend(forms.flatten().map(|quad| (quad, added)));
-        }
-        let removed = later.removed.iter().find_map(|quad| is_added.get(quad).map(|added| !added));
-        removed.or_else(|| later.added.iter().find_map(|quad| is_added.get(quad).copied()))
-    }
-
     fn probe_outcome(
         &self,
         in_doubt: &mut InDoubtWrite,
+        witnesses: Option<&Witnesses>,
         waiting: &Credentials,
     ) -> Result<WriteOutcome, UpstreamError> {
         let reader =
             self.upstream.session(in_doubt.credentials.as_ref().unwrap_or(waiting).clone())?;
         let clock = &self.commits.clock;
         let shows_within = |time| loop {
-            match reader.shows(&in_doubt.delta)? {
+            match reader.shows(witnesses.map_or(&in_doubt.delta, |it| &it.untouched))? {
                 false if clock.since(in_doubt.since) < time => clock.source.sleep(DOUBT_POLL),
                 shows => return Ok::<_, UpstreamError>(shows),
             }
@@ -222,8 +209,12 @@ impl Proxy {
         if in_doubt.has_copies {
             clock.source.sleep(life.saturating_sub(clock.since(in_doubt.since)));
         }
-        if shows_within(life)? {
+        // Peers can only have undone all of it if it took effect.
+        if witnesses.is_some_and(|it| it.untouched.change.is_empty()) || shows_within(life)? {
             return Ok(WriteOutcome::Applied);
+        }
+        if witnesses.is_some_and(|witnesses| !witnesses.undone.is_empty()) {
+            return Ok(WriteOutcome::NotApplied(UpstreamError::Conflict));
         }
         // A write may only happen with the rights of the client that sent it.
         let writer =

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use tracing::warn;
 use triplewire_sparql::term::Value;
 
-use super::peers::{Cause, SharedChange};
+use super::peers::{Cause, NO_COMMIT, SharedChange};
 use super::{Proxy, UpstreamWriteError};
 use crate::config::{OPEN_GRAPHS, VISIBILITY_SAMPLE};
 use crate::pipeline::Proposal;
@@ -80,6 +81,9 @@ impl Proxy {
     /// Drops the known quads, which a peer's changes have outdated. The next reconcile records them anew.
     pub(super) fn forget(&mut self) -> Result<(), UpstreamWriteError> {
         if !self.recorded.is_empty() {
+            warn!(
+                "some changes of another front end are unknown here, so the next scan only records"
+            );
             self.log(Proposal::Known(Change::default(), Some(Arc::default())))?;
             self.recorded = Arc::default();
         }
@@ -121,7 +125,7 @@ impl Proxy {
             emptied: Vec::new(),
             hidden: Vec::new(),
         };
-        self.share(0, respelling).map_err(UpstreamWriteError::from)?;
+        self.share(NO_COMMIT, respelling).map_err(UpstreamWriteError::from)?;
         Ok(())
     }
 }

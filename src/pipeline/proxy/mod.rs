@@ -7,6 +7,7 @@
 mod attempt;
 mod in_doubt;
 mod known;
+mod later_changes;
 mod outside;
 mod pass_through;
 pub mod peers;
@@ -128,8 +129,15 @@ impl Proxy {
         let runtime = tokio::runtime::Handle::current();
         let commits = driver.handle.clone();
         let submit = Box::new(move |proposal| runtime.block_on(commits.submit(proposal, None)));
+        // The peers in another log may have fired changes that are unknown here.
+        let shared = driver.state.machine.shared;
+        let has_other_peers = shared.log != 0
+            && !shared.is_alone
+            && peers.as_ref().is_some_and(|peers| peers.log_id() != shared.log);
         let mut proxy = Self::new(upstream.clone(), feed, peers, driver, submit)?;
-        if !proxy.recorded.is_empty() && proxy.recorded.store != upstream.location() {
+        if !proxy.recorded.is_empty()
+            && (has_other_peers || proxy.recorded.store != upstream.location())
+        {
             proxy.recorded = Arc::default();
             driver.handle.propose(Proposal::Known(Change::default(), Some(Arc::default())));
         }

@@ -9,9 +9,9 @@ use indexmap::IndexSet;
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Quad, Value};
 
-use super::Proxy;
 use super::in_doubt::InDoubtWrite;
 use super::peers::Cause;
+use super::{Proxy, UpstreamWriteError};
 use crate::config::{OUTSIDE_FAILURES, RECORDED_QUADS};
 use crate::disk::Result;
 use crate::pipeline::reconcile::{Found, Outside, ReconcileError};
@@ -175,13 +175,14 @@ impl Proxy {
 
     /// Fires the outside changes that a write has come across, which must come before it.
     pub(super) fn catch_up(&mut self, observed: &Observed) -> Result<(), ReconcileError> {
-        if self.recorded.is_empty() || self.check_registered().is_err() {
+        if self.recorded.is_empty() {
             return Ok(());
         }
         let properties = self.suspects(observed)?;
         if properties.is_empty() {
             return Ok(());
         }
+        self.check_peers_known().map_err(UpstreamWriteError::from)?;
         // The store may have hidden some quads from the client.
         let upstream = self.upstream.clone();
         let session = upstream.session(Credentials::Own)?;

@@ -9,7 +9,10 @@ use triplewire_sparql::term::Value;
 
 use crate::store::Change;
 
-/// All methods block.
+/// Stands for the commit of a shared change that has none.
+pub const NO_COMMIT: u64 = 0;
+
+/// The methods that can fail block.
 pub trait Peers: Send + Sync {
     /// Tells this log from those of other stores and clusters. It is never 0.
     fn log_id(&self) -> u64;
@@ -29,8 +32,11 @@ pub trait Peers: Send + Sync {
     /// the next turn shows.
     fn append(&self, commit: u64, change: &SharedChange) -> Result<u64, PeersError>;
 
-    /// Tells any later peer that changes are missing from here on, and returns the number of that entry.
-    fn keep_turn(&self) -> Result<u64, PeersError>;
+    /// Appends an entry in place of changes that are made without turns, and returns its number.
+    fn append_gap(&self, keeps_turn: bool) -> Result<u64, PeersError>;
+
+    /// Without its lease, a front end loses its turn as soon as another waits for it.
+    fn hold_lease(&self, holds: bool);
 
     fn end_turn(&self) -> Result<(), PeersError>;
 }

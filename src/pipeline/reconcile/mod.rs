@@ -152,7 +152,7 @@ impl Reconciler {
     fn hold_writes(&self) -> Result<HeldWrites<'_>, ReconcileError> {
         let mut proxy = HeldWrites(self.proxy.blocking_lock());
         proxy.resolve(&Credentials::NONE)?;
-        proxy.check_registered().map_err(UpstreamWriteError::from)?;
+        proxy.check_peers_known().map_err(UpstreamWriteError::from)?;
         if proxy.has_forgotten { Err(ReconcileError::Forgotten) } else { Ok(proxy) }
     }
 

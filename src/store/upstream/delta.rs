@@ -75,8 +75,7 @@ impl Delta {
 
     /// Each quad, and whether it is added.
     pub(super) fn quads(&self) -> impl Iterator<Item = (&Quad, bool)> {
-        let removed = self.change.removed.iter().map(|quad| (quad, false));
-        removed.chain(self.change.added.iter().map(|quad| (quad, true)))
+        self.change.quads()
     }
 }
 

@@ -89,7 +89,8 @@ impl Options {
             Some(Host::Ipv6(address)) => address.is_loopback(),
             _ => url.host_str() == Some("localhost"),
         };
-        let machine = is_local.then(sysinfo::System::host_name).and_then(Result::ok).unwrap_or_default();
+        let machine =
+            is_local.then(sysinfo::System::host_name).and_then(Result::ok).unwrap_or_default();
         let location = StoreLocation::upstream(url, None);
         Some(format!("{location} {} {machine}", url.query().unwrap_or_default()))
     }

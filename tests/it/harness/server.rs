@@ -18,7 +18,7 @@ pub struct Server {
     process: Process,
     /// Holds `rules.ttl`, `triplewire-data` and `log`.
     pub folder: TempDir,
-    flags: Vec<String>,
+    pub flags: Vec<String>,
     pub url: String,
     client: Client,
 }
