@@ -9,6 +9,7 @@ mod faults;
 mod framework;
 mod front_ends;
 mod generic;
+mod live;
 mod mirror;
 mod other_writers;
 mod patches;
@@ -65,6 +66,9 @@ on_each_store! {
     computed_values_are_stored_as_fired: terms::computed,
     rules_read_the_store_around_their_request: rules::before_and_after,
     standing_queries_fire_the_difference_of_their_results: rules::standing,
+    subscriptions_follow_all_writers: live::subscriptions,
+    views_follow_all_writers: live::views,
+    an_aggregate_does_not_read_its_group: live::large_group,
     a_standing_query_reads_only_around_the_change: rules::local,
     a_failing_rule_query_is_retried_and_then_refuses_the_write: rules::failing,
     a_join_fetches_little_however_it_is_written: rules::join_order,

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use triplewire_engine::rules::{Action, Target};
 use triplewire_engine::template::{self, Context, EscapeContext, Template};
 use triplewire_sparql::term::json::{plain, plain_value};
-use triplewire_sparql::term::{Fields, Name, Value, digest};
+use triplewire_sparql::term::{Name, Value, digest};
 use url::Url;
 
 use super::error::{DeliveryError, Result};
@@ -48,17 +48,17 @@ impl<'a> TemplateContext<'a> {
         self.variables.get_or_init(|| {
             let event = &self.firing.event;
             let cloud_event = self.firing.cloud_event(self.directory);
-            let quads = event.quads.as_deref().cloned().unwrap_or_default();
-            let list = |quads: &[Fields]| Json::from_iter(quads.iter().map(plain));
             let mut variables = json!({
                 "rule": event.rule,
                 "time": cloud_event["time"],
                 "causes": cloud_event["data"]["causes"],
-                "inserted": list(&quads.inserted),
-                "deleted": list(&quads.deleted),
+                "inserted": [], "deleted": [], "added": [], "removed": [], "rows": [],
                 "fields": cloud_event["data"]["fields"],
                 "event": cloud_event,
             });
+            for (name, list) in event.quads.iter().flat_map(|listing| listing.lists()) {
+                variables[name] = list.iter().map(plain).collect();
+            }
             for (name, value) in event.fields.iter() {
                 variables[&**name] = field_value(value);
             }

@@ -222,6 +222,7 @@ fn app(
         connections: Semaphore::new(limits.max_connections as usize).into(),
         queries: Semaphore::new(limits.max_queries as usize).into(),
         followers: Semaphore::new(limits.max_followers as usize).into(),
+        subscriptions: Semaphore::new(limits.max_subscriptions as usize).into(),
         scheme,
         closing,
         limits: limits.clone(),

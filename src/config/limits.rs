@@ -31,7 +31,7 @@ pub struct Limits {
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     pub max_quads: usize,
 
-    /// Most rows that an ev:select or ev:forEach may give for one event, or a standing query that is run again
+    /// Most rows that an ev:select or ev:forEach may give for one event
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     pub max_trigger_rows: usize,
 
@@ -46,6 +46,9 @@ pub struct Limits {
     /// Most clients that may follow /-/stream and /-/changes at once
     #[arg(long, value_name = "N", default_value_t = 1_024)]
     pub max_followers: u32,
+    /// Most subscriptions to the results of queries that may be open at once
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    pub max_subscriptions: u32,
     /// Longest chain of updates and signals that fire each other's rules
     #[arg(long, value_name = "N", default_value_t = 16)]
     pub max_chain: usize,

@@ -22,8 +22,32 @@ pub const XML_NAMES: usize = 1_000;
 pub const TRIGGER_QUERY_TIME: Duration = Duration::from_millis(10);
 /// How many matches of a pattern are counted at most, to find the smallest of a join.
 pub const MOST_SAMPLED_QUADS: usize = 100_000;
-/// How many changed quads, or rows, one evaluation of a standing query starts from.
-pub const STANDING_SEEDS: usize = 64;
+/// A standing query gets `trigger-timeout` for each so many changed quads, within that shared time.
+pub const STANDING_QUADS: usize = 64;
+/// How long one change may take for one query that only subscribers have, and for the summaries of a rule's query.
+pub const SUBSCRIPTION_TIME: Duration = Duration::from_millis(500);
+pub const SUMMARY_TIME: Duration = Duration::from_secs(60);
+/// Each changed quad adds this to both.
+pub const LIVE_TIME_PER_QUAD: Duration = Duration::from_micros(200);
+/// All subscriptions together may take this many times as long as one.
+pub const ALL_SUBSCRIPTIONS_FACTOR: u32 = 4;
+/// How many bytes of rows may wait for a subscriber before the next change ends its subscription.
+pub const SUBSCRIPTION_BACKLOG_BYTES: usize = 32 << 20;
+/// The largest message that a client may send over a WebSocket.
+pub const SEPA_MESSAGE_BYTES: usize = 1 << 20;
+/// How many rows one transaction adds to a summary that is built, or deletes from one that was dropped.
+pub const SUMMARY_STEP_ROWS: usize = if cfg!(test) { 3 } else { 1_000 };
+/// How many bytes of those rows wait in memory. More go to a temporary file.
+pub const SUMMARY_SPOOL_BYTES: usize = 1 << 20;
+/// How often one who waits for another's build of a summary looks again.
+pub const SUMMARY_POLL: Duration = Duration::from_millis(10);
+/// How many quads one commit adds to, or removes from, a view that is filled.
+pub const VIEW_STEP_QUADS: usize = 1_000;
+/// How often at most a view on an upstream store is compared with its query, until nothing differs.
+pub const UPSTREAM_VIEW_PASSES: usize = 3;
+/// How often summaries and views are looked after, and how soon again after a failure.
+pub const UPKEEP_PERIOD: Duration = Duration::from_secs(1);
+pub const UPKEEP_RETRY: Duration = Duration::from_secs(5);
 /// How many items an array of a reply may have, each of which runs `ev:then`.
 pub const ANSWER_ROWS: usize = 10_000;
 

@@ -99,10 +99,8 @@ impl FiringRecord {
             }
             data["origin"] = (*write.origin).into();
         }
-        if let Some(quads) = &event.quads {
-            let list = |quads: &[Fields]| quads.iter().map(json::bindings).collect();
-            data["inserted"] = list(&quads.inserted);
-            data["deleted"] = list(&quads.deleted);
+        for (name, list) in event.quads.iter().flat_map(|listing| listing.lists()) {
+            data[name] = list.iter().map(json::bindings).collect();
         }
         let mut envelope = json!({
             "specversion": "1.0",

@@ -40,6 +40,10 @@ impl Requirement {
 
 /// Refuses a write that a browser sends for a page of another origin.
 pub fn check_origin(app: &App, headers: &HeaderMap) -> Result<()> {
+    check_origin_to("write", app, headers)
+}
+
+pub fn check_origin_to(deed: &str, app: &App, headers: &HeaderMap) -> Result<()> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
     // Any site can point its own name at this server. Once there are users that is harmless,
     // since the browser has no password for that name.
@@ -50,7 +54,7 @@ pub fn check_origin(app: &App, headers: &HeaderMap) -> Result<()> {
     if is_own || app.allowed_origins.contains(origin) {
         return Ok(());
     }
-    let message = format!("a page of the origin {origin:?} may not write here (allow-origins)");
+    let message = format!("a page of the origin {origin:?} may not {deed} here (allow-origins)");
     Err(HttpError::new(StatusCode::FORBIDDEN, message))
 }
 
@@ -85,10 +89,7 @@ pub async fn api(
     if requirement == Requirement::Nothing {
         return Ok(next.run(request).await);
     }
-    let is_loopback = |address: IpAddr| address.to_canonical().is_loopback();
-    let is_local = is_loopback(client.ip())
-        && host(request.headers()).and_then(|host| address(&host)).is_some_and(is_loopback);
-    if !is_local && !has_users(&app) {
+    if !is_local(client.ip(), request.headers()) && !has_users(&app) {
         let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
         return Err(HttpError::new(StatusCode::FORBIDDEN, message).into());
     }
@@ -104,6 +105,12 @@ pub async fn api(
     }
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
+}
+
+/// Whether a loopback client names a loopback host.
+pub fn is_local(client: IpAddr, headers: &HeaderMap) -> bool {
+    let is_loopback = |address: IpAddr| address.to_canonical().is_loopback();
+    is_loopback(client) && host(headers).and_then(|host| address(&host)).is_some_and(is_loopback)
 }
 
 fn host(headers: &HeaderMap) -> Option<Authority> {

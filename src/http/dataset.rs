@@ -13,7 +13,7 @@ use super::forward::Forwarder;
 use super::graphs::Graphs;
 use super::protocol::QueryTarget;
 use super::request::HttpRequest;
-use super::{App, access, graph_store, protocol, rdf_patch};
+use super::{App, access, graph_store, protocol, rdf_patch, subscribe};
 use crate::pipeline::Writes;
 use crate::store::Target;
 use crate::store::upstream::{Credentials, Endpoints};
@@ -68,9 +68,14 @@ pub async fn serve(
         (Some(Service::Shacl), Some(forwarder)) => forwarder.shacl(request).await,
         (Some(Service::Patch), _) => rdf_patch::apply(app.clone(), request).await,
         (None, Some(forwarder)) => forwarder.other_path(request, client.ip()).await,
-        (Some(Service::Query), Some(forwarder)) => forwarder.query(request).await,
+        (Some(Service::Query), _) if subscribe::is_wanted(&request) => {
+            subscribe::serve(app.clone(), request, client.ip()).await
+        }
+        (Some(Service::Query), Some(forwarder)) => {
+            forwarder.with_commit(forwarder.query(request)).await
+        }
         (Some(Service::GraphStore(target)), Some(forwarder)) if is_read => {
-            forwarder.graph(request, &target).await
+            forwarder.with_commit(forwarder.graph(request, &target)).await
         }
         (Some(Service::Query), None) => {
             protocol::query(app.clone(), QueryTarget::Graphs(Graphs::Data), request).await

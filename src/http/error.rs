@@ -15,7 +15,7 @@ use super::accounts::{AccessError, AccountError};
 use crate::cluster::ClusterError;
 use crate::config::Counted;
 use crate::disk::DiskError;
-use crate::pipeline::{CommitError, UpstreamWriteError};
+use crate::pipeline::{CommitError, ReconcileError, UpstreamWriteError};
 use crate::rulebook::RuleError;
 use crate::store::upstream::UpstreamError;
 use crate::store::{QueryError, UpdateError};
@@ -132,6 +132,18 @@ impl From<CommitError> for HttpError {
     }
 }
 
+impl From<ReconcileError> for HttpError {
+    fn from(error: ReconcileError) -> Self {
+        match error {
+            ReconcileError::Upstream(error) => error.into(),
+            ReconcileError::Commit(error) => error.into(),
+            ReconcileError::Limit(exceeded) => exceeded.into(),
+            ReconcileError::Disk(error) => error.into(),
+            ReconcileError::Forgotten => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
+        }
+    }
+}
+
 impl From<UnknownExternal> for HttpError {
     fn from(error: UnknownExternal) -> Self {
         Self::not_found(error)
@@ -218,6 +230,7 @@ impl From<UpdateError> for HttpError {
                     UpdateError::RuleQuery { rule, cause },
                 ),
             },
+            UpdateError::ViewGraph(_) => Self::new(StatusCode::FORBIDDEN, error),
             UpdateError::Disk(error) => error.into(),
             UpdateError::Syntax(error) => error.into(),
             UpdateError::Limit(exceeded) => exceeded.into(),

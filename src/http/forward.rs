@@ -15,6 +15,7 @@ use super::accounts::{Caller, Right};
 use super::error::{HttpError, Result};
 use super::long_url::LongQuery;
 use super::request::{FORM, HttpRequest, SPARQL_QUERY};
+use super::stream::COMMIT;
 use super::{App, access, protocol};
 use crate::store::Target;
 use crate::store::upstream::{Endpoints, Upstream, UpstreamError, with_parameters};
@@ -53,6 +54,24 @@ pub struct Forwarder<'a> {
 }
 
 impl Forwarder<'_> {
+    /// Says which commit an answer shows. That is known if the store reads from a snapshot, which it has taken before it
+    /// begins to answer, and no write has come between.
+    pub async fn with_commit(
+        &self,
+        answer: impl Future<Output = Result<Response>>,
+    ) -> Result<Response> {
+        let settled = || self.app.data.proxy.as_ref()?.settled_commit();
+        let before = settled().filter(|_| self.endpoints.dialect.profile().is_atomic);
+        let mut response = answer.await?;
+        response.headers_mut().remove(COMMIT);
+        if let Some(commit) =
+            before.filter(|_| before == settled() && response.status().is_success())
+        {
+            response.headers_mut().insert(COMMIT, commit.into());
+        }
+        Ok(response)
+    }
+
     pub async fn query(&self, request: HttpRequest) -> Result<Response> {
         self.query_at(&self.endpoints.query, request).await
     }

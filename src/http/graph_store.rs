@@ -102,6 +102,7 @@ async fn get(
     stream(app, move |app, output| {
         let (store, _) = graphs.store(app)?;
         let snapshot = store.snapshot()?;
+        output.commit = Some(snapshot.commit()?).filter(|_| graphs == Graphs::Data);
         let name = if let Target::Graph(name) = &target { name.as_ref() } else { None };
         let quads: Box<dyn Iterator<Item = _>> = match (name.and_then(Alias::of), name) {
             (Some(Alias::Default), _) => Box::new(snapshot.quads(&Target::Graph(None))?),
@@ -164,6 +165,8 @@ async fn upload(
     let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let mut operations =
         Vec::from_iter(name.clone().map(|graph| Operation::Create { graph, silent: true }));
+    let replaces_all =
+        request.head.method == Method::PUT && target == Target::All && graphs == Graphs::Data;
     if request.head.method == Method::PUT {
         let clear = Operation::Clear { target: target.clone(), silent: true };
         operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
@@ -196,6 +199,10 @@ async fn upload(
             triple_count: quads.len() - named,
             quad_count: named,
         };
+        // A dump has the graphs of views too.
+        for (_, view) in app.rulebook.rules().all_views().filter(|_| replaces_all) {
+            quads.retain(|quad| quad.graph.as_ref() != Some(&view.graph));
+        }
         operations.push(Operation::Insert(quads));
         Ok((Request { operations, origin: request.origin()? }, counts))
     });

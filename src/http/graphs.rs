@@ -10,6 +10,7 @@ use triplewire_sparql::Spelling;
 use super::App;
 use super::error::{HttpError, Result};
 use super::request::HttpRequest;
+use super::stream::COMMIT;
 use super::upload::{File, Upload};
 use crate::pipeline::{Applied, CommitError, Origin, WriteRequest};
 use crate::rulebook::{RuleError, SourceText};
@@ -155,7 +156,7 @@ pub type WriteHeaders = AppendHeaders<Vec<(&'static str, u64)>>;
 pub fn write_headers(applied: &Applied) -> WriteHeaders {
     let mut headers = Vec::new();
     if let Some(commit) = applied.commit {
-        headers.push(("triplewire-commit", commit));
+        headers.push((COMMIT, commit));
     }
     let dropped: usize = applied.dropped.values().sum();
     if dropped > 0 {

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,10 +16,10 @@ use http::header::CONNECTION;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::{GracefulShutdown, Watcher};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutStream;
 use tokio_rustls::TlsAcceptor;
@@ -35,7 +35,8 @@ use crate::config::{REFUSAL_TIME, count_limit_hit, try_acquire};
 pub async fn listen(mut listener: TcpListener, tls: Option<TlsAcceptor>, app: App) {
     let app = Arc::new(app);
     let routes = router(&app);
-    let shutdown = GracefulShutdown::new();
+    // Each connection holds a receiver, until it has ended.
+    let shutdown = watch::Sender::new(());
     let mut closing = app.closing.clone();
     loop {
         let (socket, client) = tokio::select! {
@@ -47,7 +48,8 @@ pub async fn listen(mut listener: TcpListener, tls: Option<TlsAcceptor>, app: Ap
             Ok(_) => (routes.clone(), app.limits.client_timeout),
             Err(exceeded) => (refusal(exceeded.clone()), REFUSAL_TIME),
         };
-        let connection = Connection { client, routes, client_timeout, watcher: shutdown.watcher() };
+        let connection =
+            Connection { client, routes, client_timeout, shutdown: shutdown.subscribe() };
         let tls = tls.clone();
         tokio::spawn(async move {
             let served = connection.open(socket, tls).await;
@@ -58,7 +60,8 @@ pub async fn listen(mut listener: TcpListener, tls: Option<TlsAcceptor>, app: Ap
         });
     }
     drop(listener);
-    shutdown.shutdown().await;
+    shutdown.send_replace(());
+    shutdown.closed().await;
 }
 
 /// Answers any request with the refusal of its connection.
@@ -72,7 +75,7 @@ struct Connection {
     client: SocketAddr,
     routes: Router,
     client_timeout: Duration,
-    watcher: Watcher,
+    shutdown: watch::Receiver<()>,
 }
 
 impl Connection {
@@ -92,7 +95,7 @@ impl Connection {
     }
 
     async fn serve(
-        self,
+        mut self,
         socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
         cut: CutFlag,
     ) -> io::Result<()> {
@@ -117,7 +120,15 @@ impl Connection {
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.client_timeout);
-        let served = self.watcher.watch(http.serve_connection(TokioIo::new(socket), service)).await;
+        let mut connection =
+            pin!(http.serve_connection(TokioIo::new(socket), service).with_upgrades());
+        let served = tokio::select! {
+            served = &mut connection => served,
+            _ = self.shutdown.changed() => {
+                connection.as_mut().graceful_shutdown();
+                connection.await
+            }
+        };
         // Only a timeout of the socket is reported as one. A client that sends no further request is idle,
         // and not slow.
         served.map_err(|error| {

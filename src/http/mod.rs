@@ -22,12 +22,13 @@ mod serialize;
 mod shards;
 mod socket;
 mod stream;
+mod subscribe;
 mod tls;
 mod upload;
 
 use std::sync::Arc;
 
-use axum::routing::any;
+use axum::routing::{any, get};
 use axum::{Router, middleware};
 use http::HeaderValue;
 use spareval::QueryEvaluator;
@@ -59,10 +60,11 @@ pub struct App {
     pub allowed_origins: Vec<HeaderValue>,
     pub fetcher: Fetcher,
     pub evaluator: QueryEvaluator,
-    /// Permits for connections, for queries that run, and for clients that follow a feed.
+    /// Permits for connections, for queries that run, for clients that follow a feed, and for subscriptions.
     pub connections: Arc<Semaphore>,
     pub queries: Arc<Semaphore>,
     pub followers: Arc<Semaphore>,
+    pub subscriptions: Arc<Semaphore>,
     /// `http` or `https`.
     pub scheme: &'static str,
     /// Its sender is dropped when the server stops.
@@ -78,7 +80,10 @@ fn router(app: &Arc<App>) -> Router {
         .allow_headers(AllowHeaders::mirror_request());
     let dataset =
         any(dataset::serve).layer(middleware::from_fn_with_state(app.clone(), access::dataset));
-    let router = api::router(app).fallback_service(dataset.with_state(app.clone()));
+    // Each subscription on a WebSocket may bring its own credentials.
+    let router =
+        api::router(app).route(&format!("/{}/subscribe", app.dataset), get(subscribe::upgrade));
+    let router = router.fallback_service(dataset.with_state(app.clone()));
     router.layer(cors).layer(middleware::from_fn(api::observe)).with_state(app.clone())
 }
 

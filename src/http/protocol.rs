@@ -7,6 +7,7 @@ use axum::response::{Html, IntoResponse, Response};
 use http::{Method, StatusCode};
 use spareval::QueryResults;
 use spargebra::Query;
+use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::Deadline;
 use triplewire_sparql::term::parse_std_duration;
 use triplewire_sparql::{Binding, Part, pattern_of};
@@ -43,15 +44,18 @@ pub async fn query(app: Arc<App>, target: QueryTarget, request: HttpRequest) -> 
         let text = query_text(&request)?;
         let timeout = timeout(&request, app.limits.query_timeout)?;
         let deadline = Deadline::after(timeout).cancelled_by(&output.cancel);
-        let query = parse_query(text, &request)?;
+        let mut query = parse_query(text, &request)?;
+        let now = SystemTime::now().into();
+        triplewire_sparql::bind(Part::Pattern(pattern_of(&mut query)), now, &|_| Binding::Free);
+        let QueryTarget::Graphs(graphs) = target else {
+            let write = |results: QueryResults<'_>| serialize::results(results, &request, output);
+            return super::history::query(app, query, deadline, write);
+        };
+        let (store, unnamed) = graphs.store(app)?;
+        let snapshot = store.snapshot()?;
+        output.commit = Some(snapshot.commit()?).filter(|_| graphs == Graphs::Data);
         let write = |results: QueryResults<'_>| serialize::results(results, &request, output);
-        match target {
-            QueryTarget::Graphs(graphs) => {
-                let (store, unnamed) = graphs.store(app)?;
-                store.snapshot()?.query(unnamed, &app.evaluator, query, deadline, write)?
-            }
-            QueryTarget::History => super::history::query(app, query, deadline, write),
-        }
+        snapshot.query(unnamed, &app.evaluator, query, deadline, write)?
     })
     .await
 }
@@ -66,20 +70,22 @@ fn timeout(request: &HttpRequest, longest: Duration) -> Result<Duration> {
     }
 }
 
-/// Parses a query, and makes it ready to evaluate over the graphs that the request names.
-fn parse_query(text: &str, request: &HttpRequest) -> Result<Query> {
+/// Parses a query over the graphs that the request names.
+pub fn parse_query(text: &str, request: &HttpRequest) -> Result<Query> {
+    parse_query_over(text, request.dataset("default-graph-uri", "named-graph-uri")?)
+}
+
+pub fn parse_query_over(text: &str, given: Option<QueryDataset>) -> Result<Query> {
     let mut query = triplewire_sparql::parse_query(&triplewire_sparql::parser(), text)?;
     triplewire_sparql::regex::check_patterns(Part::Pattern(pattern_of(&mut query)))
         .map_err(HttpError::bad_request)?;
-    if let Some(given) = request.dataset("default-graph-uri", "named-graph-uri")? {
+    if let Some(given) = given {
         let (Query::Select { dataset, .. }
         | Query::Ask { dataset, .. }
         | Query::Construct { dataset, .. }
         | Query::Describe { dataset, .. }) = &mut query;
         *dataset = Some(given);
     }
-    let now = SystemTime::now().into();
-    triplewire_sparql::bind(Part::Pattern(pattern_of(&mut query)), now, &|_| Binding::Free);
     Ok(query)
 }
 

@@ -227,10 +227,7 @@ impl HttpRequest {
     }
 
     pub fn credentials(&self) -> Credentials {
-        match self.caller {
-            Caller::Anybody => Credentials::Client(self.head.headers.get(AUTHORIZATION).cloned()),
-            _ => Credentials::Own,
-        }
+        self.caller.credentials(self.head.headers.get(AUTHORIZATION).cloned())
     }
 
     pub fn public_url(&self) -> PublicUrl {

@@ -21,10 +21,14 @@ use super::error::{HttpError, Result};
 use crate::config::try_acquire;
 
 const CHUNK_BYTES: usize = 64 << 10;
+/// The header with the commit that a write has made, or that a read shows.
+pub const COMMIT: &str = "triplewire-commit";
 
 /// The body of a response, as the thread that computes it writes it.
 pub struct Output {
     content_type: String,
+    /// The commit that the answer shows.
+    pub commit: Option<u64>,
     buffer: Vec<u8>,
     /// Where the response goes. It is `None` once the response has started.
     start: Option<oneshot::Sender<Result<Response>>>,
@@ -44,6 +48,7 @@ pub async fn stream(
     let (start, response) = oneshot::channel();
     let mut output = Output {
         content_type: String::new(),
+        commit: None,
         buffer: Vec::new(),
         start: Some(start),
         chunks: None,
@@ -75,7 +80,7 @@ pub async fn stream_json<T: Serialize>(
 }
 
 /// Cancels the work if the client leaves before the answer starts. Later, the next chunk fails.
-struct CancelOnDrop(Option<Cancel>);
+pub struct CancelOnDrop(pub Option<Cancel>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -93,7 +98,8 @@ impl Output {
     fn respond(&mut self, body: Result<Body>) {
         if let Some(start) = self.start.take() {
             let headers = [(CONTENT_TYPE, self.content_type.as_str()), (VARY, "Accept")];
-            drop(start.send(body.map(|body| (headers, body).into_response())));
+            let commit = self.commit.map(|commit| [(COMMIT, commit)]);
+            drop(start.send(body.map(|body| (headers, commit, body).into_response())));
         }
     }
 

@@ -10,7 +10,6 @@ use triplewire_sparql::term::{Misses, Time};
 use super::admission::Pressure;
 use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
-use super::reconcile::Outside;
 use super::{
     Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer, known,
 };
@@ -18,7 +17,7 @@ use crate::disk::Result;
 use crate::log::{AdminCommand, AppendError, EventBatch, Intent, Readmitted, Record, sender_id};
 use crate::outbox::{Delivery, OutboxReader};
 use crate::store::upstream::Delta;
-use crate::store::{self, Change, Editor, UpdateError};
+use crate::store::{self, Editor, UpdateError};
 use crate::trigger::Triggers;
 
 pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
@@ -183,7 +182,7 @@ impl Batch {
                 txn.commit = resolution.commit;
                 Record::IntentResolved(resolution)
             }
-            Proposal::Outside(Outside { change, forms }) => {
+            Proposal::Outside(change) => {
                 let Some(txn) = &mut txn else { return Ok(Executed::Unavailable) };
                 if !writer.triggers.read_only(recorded) {
                     return Ok(Executed::Unchanged(Applied::default()));
@@ -193,11 +192,8 @@ impl Batch {
                 let write = |known: &mut StoreTxn<'_, '_>| {
                     writer.write_on_trial(known, request, arrived, misses, Some(trial))
                 };
-                let (applied, commit) = txn.on_known(forms, write)??;
+                let (applied, commit) = txn.on_known(write)??;
                 let Some(commit) = commit else { return Ok(Executed::Unchanged(applied)) };
-                // The known quads change only when the intent is resolved.
-                let Change { removed, added, .. } = &commit.change;
-                txn.remember(&Change::of(added.clone(), removed.clone()))?;
                 Record::Intent(Intent {
                     commits: vec![commit],
                     ..Intent::new(Delta::default(), true)

@@ -104,6 +104,7 @@ impl Driver<JournalLog> {
             log.checkpoint(&mut machine)?;
         }
         let engine = &machine.engine;
+        super::recovery::follow_rules(&store, engine.rules())?;
         // The members of a cluster compare their clocks, and a front end has no deadlines to keep.
         let offset = if engine.partition().is_some() { 0 } else { engine.clock_offset() };
         let clock = Clock::new(time, engine.now().max(outbox.progress.last_settled), offset);
@@ -243,7 +244,13 @@ impl<L: Checkpoint> Driver<L> {
         match self.execute_and_append(first, None, batch, self.handle.clock.steady()) {
             Ok(()) => {
                 self.last_tick = tick.unwrap_or(self.last_tick);
-                self.triggers.send_replace(self.writer.triggers.clone());
+                let triggers = &self.writer.triggers;
+                if let Some(store) =
+                    self.store.as_ref().filter(|_| !Arc::ptr_eq(&self.triggers.borrow(), triggers))
+                {
+                    super::recovery::follow_rules(store, &triggers.rules)?;
+                }
+                self.triggers.send_replace(triggers.clone());
                 Ok(true)
             }
             Err(AppendError::Fatal(error)) => Err(error),

@@ -1,6 +1,7 @@
 //! How the rest of the server sends messages to a driver.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot, watch};
@@ -14,7 +15,6 @@ use triplewire_sparql::term::{Name, Time};
 use super::arrivals::Arrivals;
 use super::capacity::Capacity;
 use super::counts::Counts;
-use super::reconcile::Outside;
 use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
@@ -43,7 +43,7 @@ pub enum Proposal {
     Intent(Intent),
     ResolveIntent(Resolution),
     /// It becomes an intent, with the events that the change has on the known quads.
-    Outside(Outside),
+    Outside(Change),
     Shared(SharedPosition, PeerChange),
     /// As [`Record::Known`](crate::log::Record::Known).
     Known(Change, Option<Arc<Reads>>),
@@ -127,6 +127,8 @@ pub type Permit = OwnedSemaphorePermit;
 
 #[derive(Clone)]
 pub struct Handle {
+    /// Whether a view may differ from its query, as after a start or an outside change.
+    pub(super) has_stale_views: Arc<AtomicBool>,
     messages: Sender<Stamped>,
     /// Wakes a task that steps the driver, which cannot block on the channel.
     sent: Arc<Notify>,
@@ -145,6 +147,7 @@ impl Handle {
         let (messages, receiver) = channel();
         let permits = Arc::new(Semaphore::new(limits.max_waiting_writes as usize));
         let handle = Self {
+            has_stale_views: Arc::new(true.into()),
             messages,
             sent: Arc::default(),
             permits,

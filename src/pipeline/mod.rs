@@ -15,6 +15,7 @@ mod exports;
 mod handle;
 mod journal_log;
 mod known;
+mod live;
 mod proxy;
 mod reconcile;
 mod recovery;
@@ -23,6 +24,7 @@ mod state_machine;
 mod statistics;
 mod store_handle;
 mod unanswered;
+mod views;
 mod writer;
 
 pub use admission::RuleLimit;
@@ -31,6 +33,7 @@ pub use counts::RuleCounts;
 pub use driver::{Checkpoint, Driver};
 pub use handle::{CommitError, Handle, HoldsState, Permit, Proposal};
 pub use journal_log::JournalLog;
+pub use live::Subscribed;
 #[cfg(test)]
 pub use proxy::Queue;
 pub use proxy::{Feed, Proxy, UpstreamWriteError, Writes, peers};
@@ -40,6 +43,7 @@ pub use saved_state::SAVE_STEP_BYTES;
 pub use state_machine::{Applied, Effect, State, StateMachine};
 pub use statistics::{RuleStats, Statistics};
 pub use store_handle::StoreHandle;
+pub use views::{ViewError, compare_view};
 pub use writer::{Origin, WriteRequest, Writer};
 
 /// The driver of a single server or a front end.

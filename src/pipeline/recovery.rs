@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use redb::Database;
+use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::sharing;
 
 use super::checkpoint::{Checkpoints, MARK};
@@ -62,6 +63,7 @@ impl Storage {
                 mark.commit
             )));
         }
+        follow_rules(&store, machine.engine.rules())?;
         let journal = replay(files.journal, mark, &store, &mut outbox, &mut machine)?;
         let commit = store.snapshot()?.commit()?;
         let known = outbox.progress.retention.last_commit;
@@ -89,6 +91,14 @@ impl Storage {
     pub fn has_intent(&self) -> bool {
         self.machine.intent.is_some()
     }
+}
+
+/// Has the store keep the summaries that these rules use, and no others.
+pub(super) fn follow_rules(store: &Store, rules: &RuleSet) -> Result<()> {
+    store.set_rules(
+        rules.standing_queries(),
+        rules.all_views().map(|(_, view)| view.claim()).collect(),
+    )
 }
 
 fn read_checkpoint(

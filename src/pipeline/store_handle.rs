@@ -1,6 +1,6 @@
 //! The dataset as clients and rules reach it, whether it is embedded or upstream.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use oxrdf::NamedNode;
 use spareval::QueryEvaluator;
@@ -14,16 +14,22 @@ use super::{
     Applied, CommitError, Handle, Permit, Proposal, UpstreamWriteError, WriteRequest, Writes,
 };
 use crate::store::upstream::{Credentials, UpstreamError};
-use crate::store::{self, Store, UpdateError};
+use crate::store::{self, States, Store, UpdateError};
 
 pub struct StoreHandle {
     pub store: Arc<Store>,
     /// Set if the quads are in an upstream store, and not in `store`.
     pub proxy: Option<Writes>,
     pub commits: Handle,
+    /// Held while all views are compared with their queries.
+    pub(super) refreshing_views: Mutex<()>,
 }
 
 impl StoreHandle {
+    pub fn new(store: Arc<Store>, proxy: Option<Writes>, commits: Handle) -> Arc<Self> {
+        Arc::new(Self { store, proxy, commits, refreshing_views: Mutex::default() })
+    }
+
     pub fn spelling(&self) -> Spelling {
         if self.proxy.is_some() { Spelling::AsWritten } else { Spelling::Normal }
     }
@@ -57,14 +63,24 @@ impl StoreHandle {
         deadline: Deadline,
         limit: Cap,
     ) -> Result<Vec<Fields>, CommitError> {
+        self.read(|states| {
+            Ok(store::rows(states.after, evaluator, query.clone(), deadline.clone(), limit)?)
+        })
+    }
+
+    /// Runs `work`, perhaps several times, on the store after every write that has been answered. It blocks.
+    pub(super) fn read<T>(
+        &self,
+        work: impl Fn(States<'_>) -> Result<T, UpdateError>,
+    ) -> Result<T, CommitError> {
         let read = |store: &Store| -> Result<_, UpdateError> {
             let snapshot = store.snapshot()?;
-            Ok(store::rows(snapshot.tables(), evaluator, query.clone(), deadline.clone(), limit)?)
+            work(States::unchanged(snapshot.tables(), snapshot.summaries()))
         };
         let Some(proxy) = &self.proxy else { return Ok(read(&self.store)?) };
-        match proxy.upstream.rows(&query, evaluator, deadline.clone(), limit) {
+        match proxy.upstream.read(&work) {
             Err(UpstreamError::Empty) => Ok(read(&Store::in_memory().map_err(UpdateError::from)?)?),
-            answer => Ok(answer.map_err(UpstreamWriteError::from)?.map_err(UpdateError::from)?),
+            answer => Ok(answer.map_err(UpstreamWriteError::from)??),
         }
     }
 }

@@ -6,7 +6,7 @@ use spareval::QueryEvaluator;
 use triplewire_engine::event::{OUTSIDE, Trace, Write};
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::guard::Cancel;
-use triplewire_sparql::term::{Millis, Misses, Name, Time};
+use triplewire_sparql::term::{Millis, Misses, Name, Quad, Time};
 
 use super::admission::{Admission, Pressure};
 use super::capacity::Trial;
@@ -14,8 +14,8 @@ use super::{Applied, Handle, Statistics};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
-use crate::store::{Batch, Change, Edit, Operation, Request, UpdateError};
-use crate::trigger::{TriggerInput, Triggers};
+use crate::store::{Batch, Change, Edit, Operation, Pending, Request, UpdateError};
+use crate::trigger::{QueryBounds, TriggerInput, Triggers};
 
 /// A request, and on whose behalf it runs.
 #[derive(Clone)]
@@ -28,13 +28,20 @@ impl WriteRequest {
     /// The request that makes a change which went past us.
     pub fn outside(change: Change) -> Self {
         let operations = vec![Operation::Delete(change.removed), Operation::Insert(change.added)];
-        Self { request: Request { operations, origin: OUTSIDE.into() }, by: Origin::Client }
+        Self { request: Request { operations, origin: OUTSIDE.into() }, by: Origin::Outside }
     }
 }
 
 #[derive(Clone)]
 pub enum Origin {
     Client,
+    /// A change that went past us. It is undone again, since the known quads change only when its intent is resolved.
+    Outside,
+    /// Has no operations, and brings some quads of a view's graph in line with its query.
+    Refresh {
+        view: Name,
+        quads: Arc<[Quad]>,
+    },
     /// A delivery's update, which must take effect once.
     Action {
         delivery: u64,
@@ -112,8 +119,21 @@ impl Writer {
             _ => (Vec::new(), &self.evaluator),
         };
         let wall_time = time + self.clock_offset;
-        let mut pending =
-            batch.execute(operations, evaluator, wall_time, &self.limits, &self.cancel)?;
+        let bounds = QueryBounds { time: wall_time, limits: &self.limits, cancel: &self.cancel };
+        let is_outside = matches!(by, Origin::Outside);
+        let view_graphs = if is_outside { &[][..] } else { &self.triggers.view_graphs };
+        let mut pending = batch.execute(
+            operations,
+            evaluator,
+            wall_time,
+            &self.limits,
+            &self.cancel,
+            view_graphs,
+        )?;
+        if let Err(refusal) = self.update_views(&by, &mut pending, bounds) {
+            pending.roll_back()?;
+            return Err(refusal);
+        }
         let number = pending.commit_number();
         let change = pending.change()?;
         let backfill = match &by {
@@ -129,18 +149,14 @@ impl Writer {
         };
         let is_dry = matches!(by, Origin::Backfill { is_dry: true, .. });
         let mut uncounted = Statistics::default();
-        let detected = triggers.detect(TriggerInput {
-            change: shown,
-            store: &mut pending,
-            trace: Trace {
-                write: Some(Write { commit: number, origin: origin.clone(), front: None }),
-                chain,
-                ..Trace::default()
-            },
-            time: wall_time,
-            limits: &self.limits,
-            cancel: &self.cancel,
-            misses: if is_dry { &mut uncounted } else { misses },
+        let trace = Trace {
+            write: Some(Write { commit: number, origin: origin.clone(), front: None }),
+            chain,
+            ..Trace::default()
+        };
+        let detected = pending.read(|states| {
+            let misses: &mut dyn Misses = if is_dry { &mut uncounted } else { misses };
+            triggers.detect(TriggerInput { change: shown, states, trace, bounds, misses })
         });
         let pressure = if delivery.is_some() { Pressure::Exempt } else { Pressure::Adds };
         let trial = trial.filter(|_| pressure == Pressure::Adds && !is_dry);
@@ -159,8 +175,28 @@ impl Writer {
         if is_dry {
             return Ok((Applied { count: detected.events.len(), ..Applied::default() }, None));
         }
-        pending.keep()?;
+        match is_outside {
+            true => pending.roll_back()?,
+            false => pending.keep(&change)?,
+        }
         let commit = Commit { number, time, origin, change, detected, delivery };
         Ok(((&commit).into(), Some(commit)))
+    }
+
+    fn update_views(
+        &self,
+        by: &Origin,
+        pending: &mut Pending<'_, impl Edit>,
+        bounds: QueryBounds<'_>,
+    ) -> Result<(), UpdateError> {
+        match by {
+            // The views in the store are mended afterwards.
+            Origin::Outside => return Ok(()),
+            Origin::Refresh { view, quads } => {
+                self.triggers.refresh_view(view, quads, pending, bounds)?
+            }
+            _ => {}
+        }
+        self.triggers.update_views(pending, bounds)
     }
 }

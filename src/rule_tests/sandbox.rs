@@ -23,8 +23,8 @@ use crate::config::Limits;
 use crate::disk;
 use crate::log::{EventBatch, Record};
 use crate::outbox::Outbox;
-use crate::pipeline::{Origin, StateMachine, WriteRequest, Writer};
-use crate::store::{Request, Store, UpdateError};
+use crate::pipeline::{Origin, StateMachine, WriteRequest, Writer, compare_view};
+use crate::store::{Change, Operation, Request, States, Store, UpdateError};
 use crate::trigger::{RowChange, table_rules};
 
 /// 2026-01-01T00:00:00Z
@@ -66,8 +66,24 @@ impl<'t> Sandbox<'t> {
             )?
             .into(),
         };
+        sandbox.fill_views(&rules)?;
         sandbox.apply(Record::Rules(START, rules))?;
         Ok(Runner { io: sandbox, directory: "test".into(), limits })
+    }
+
+    /// Like the test's data, this fires nothing.
+    fn fill_views(&self, rules: &RuleSet) -> Result<(), UpdateError> {
+        for (_, view) in rules.active_views() {
+            let snapshot = self.store.snapshot()?;
+            let states = States::unchanged(snapshot.tables(), snapshot.summaries());
+            let Change { removed, added, .. } =
+                compare_view(view, states, self.end.clone().unwrap_or_else(Deadline::never))?;
+            self.store.execute(
+                vec![Operation::Delete(removed), Operation::Insert(added)],
+                &self.writer.limits,
+            )?;
+        }
+        Ok(())
     }
 
     pub fn check_limits(&self) -> Result<(), LimitExceeded> {

@@ -17,7 +17,7 @@ use triplewire_sparql::term::Name;
 use crate::action::{KINDS, Secrets, signer};
 use crate::config::Limits;
 use crate::outside::AllowList;
-use crate::pipeline::{Applied, CommitError, Handle, HoldsState, Proposal};
+use crate::pipeline::{Applied, CommitError, HoldsState, Proposal, StoreHandle, ViewError};
 use crate::store::{Operation, Store, UpdateError};
 pub use graphs::{SourceText, with_draft};
 pub use repository::{RepositoryError, RuleRepository};
@@ -43,6 +43,8 @@ pub enum InvalidRules {
     EmptiedFile(String),
     #[error(transparent)]
     HoldsState(#[from] HoldsState),
+    #[error(transparent)]
+    View(#[from] ViewError),
     #[error("a graph of rules must have an IRI")]
     BlankGraph,
 }
@@ -110,7 +112,7 @@ impl RulePolicy {
 
 pub struct Rulebook {
     pub policy: RulePolicy,
-    commits: Handle,
+    data: Arc<StoreHandle>,
     limits: Limits,
     repository: Option<Box<dyn RuleRepository>>,
     current: watch::Sender<Arc<RuleSet>>,
@@ -131,13 +133,13 @@ impl Rulebook {
     pub fn new(
         rules: Arc<RuleSet>,
         policy: RulePolicy,
-        commits: Handle,
+        data: Arc<StoreHandle>,
         limits: Limits,
         repository: Option<Box<dyn RuleRepository>>,
     ) -> Self {
         Self {
             policy,
-            commits,
+            data,
             limits,
             repository,
             current: watch::Sender::new(rules),
@@ -167,6 +169,9 @@ impl Rulebook {
     /// Puts the first rules in force. Rules that have not changed start on a full disk too.
     pub fn start(&self, rules: RuleSet) -> Result<(), RuleError> {
         let is_unchanged = rules.sources == self.rules().sources;
+        if !is_unchanged {
+            self.data.check_views(&rules).map_err(InvalidRules::from)?;
+        }
         match self.install(&mut self.lock(), rules, Proposal::Rules) {
             Err(RuleError::Commit(CommitError::Journal(_))) if is_unchanged => Ok(()),
             installed => installed.map(drop),
@@ -223,6 +228,7 @@ impl Rulebook {
             self.catch_up(&mut guard)?;
             let old = self.rules();
             let Some(rules) = edit(&old)? else { return Ok(Applied::default()) };
+            self.data.check_views(&rules).map_err(InvalidRules::from)?;
             if let Some(rules) = self.publish(rules, &old)? {
                 return self.install(&mut guard, rules, propose);
             }
@@ -241,7 +247,8 @@ impl Rulebook {
     ) -> Result<Applied, RuleError> {
         let old = self.rules();
         let rules = Arc::new(rules);
-        let committed = self.commits.submit(propose(rules.clone()), None);
+        let _summaries = self.data.prepare_rules(&rules);
+        let committed = self.data.commits.submit(propose(rules.clone()), None);
         let applied = self.policy.runtime.block_on(committed).map_err(|error| match error {
             CommitError::HoldsState(refusal) => RuleError::Invalid(refusal.into()),
             error => error.into(),
@@ -249,6 +256,9 @@ impl Rulebook {
         **guard = None;
         self.current.send_replace(rules.clone());
         log_change(&old, &rules, &applied);
+        if let Err(failure) = self.data.fill_views(&rules, &old, &self.policy.runtime) {
+            warn!("{failure}");
+        }
         Ok(applied)
     }
 }

@@ -116,7 +116,7 @@ impl Rulebook {
     pub(super) fn record_published(&self, files: &[RuleDocument]) {
         if self.repository.is_some() {
             let command = Proposal::Admin(AdminCommand::RuleFilesPublished(fingerprint(files)));
-            drop(self.policy.runtime.block_on(self.commits.submit(command, None)));
+            drop(self.policy.runtime.block_on(self.data.commits.submit(command, None)));
         }
     }
 

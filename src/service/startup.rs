@@ -160,7 +160,7 @@ impl Startup {
         let Pipeline { data, node, effects, thread } = self.start_pipeline(storage, peers)?;
         before_rules(&node).await.map_err(RuleError::Commit)?;
         let (rulebook, runs_given_rules) =
-            block_in_place(|| self.start_rules(stored_rules, initial_rules, &node))?;
+            block_in_place(|| self.start_rules(stored_rules, initial_rules, &node, &data))?;
 
         let rule_access = LocalDataset::new(data.clone(), self.policy.allowed, &self.limits)
             .map(Arc::new)
@@ -182,6 +182,7 @@ impl Startup {
         };
         let mut inputs = self.sources.start(&context).await;
         inputs.spawn(rulebook.clone().follow());
+        inputs.spawn(data.clone().keep_up(rulebook.watch()));
         if let Some(reconciler) = data.proxy.as_ref().and_then(|proxy| proxy.reconciler.clone()) {
             inputs.spawn(reconciler.follow_schedule(rulebook.watch()));
         }
@@ -254,7 +255,7 @@ impl Startup {
             thread: spawn_blocking(|| driver.run()),
             directory: self.path.clone(),
         };
-        let data = Arc::new(pipeline::StoreHandle { store, proxy, commits: commits.clone() });
+        let data = pipeline::StoreHandle::new(store, proxy, commits.clone());
         Ok(Pipeline { data, node: Node { commits, history }, effects, thread })
     }
 
@@ -264,10 +265,16 @@ impl Startup {
         stored: Arc<RuleSet>,
         initial: InitialRules,
         node: &Node,
+        data: &Arc<pipeline::StoreHandle>,
     ) -> Result<(Arc<Rulebook>, bool), RuleError> {
         let open = |repository| {
-            let commits = node.commits.clone();
-            Rulebook::new(stored, self.policy.clone(), commits, self.limits.clone(), repository)
+            Rulebook::new(
+                stored,
+                self.policy.clone(),
+                data.clone(),
+                self.limits.clone(),
+                repository,
+            )
         };
         match initial {
             InitialRules::Own(rules) => {

@@ -96,7 +96,7 @@ impl Node {
             writes = Some(sender);
         }
         *shared.driver.lock().unwrap() = Some(driver);
-        let data = Arc::new(StoreHandle { store, proxy: writes, commits: commits.clone() });
+        let data = StoreHandle::new(store, writes, commits.clone());
         let dataset = Arc::new(SimulatedDataset { data: data.clone(), outside: outside.clone() });
         let io = SimulatedIo { dataset, commits, outside: outside.clone(), rules: rules.clone() };
         let directory = history.directory.clone();

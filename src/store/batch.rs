@@ -1,6 +1,7 @@
 //! Runs requests one after another, and works out the net change of each.
 
 use spareval::QueryEvaluator;
+use triplewire_sparql::EVALUATOR;
 use triplewire_sparql::guard::{Cancel, Deadline};
 use triplewire_sparql::term::{Quad, Time, Value};
 
@@ -8,8 +9,9 @@ use super::change::Change;
 use super::edit::{Edit, Item, Purpose, Touched};
 use super::error::UpdateError;
 use super::execute::Execution;
+use super::live::States;
 use super::modify::Context;
-use super::quads::{self, Quads};
+use super::quads;
 use super::request::Operation;
 use crate::config::Limits;
 use crate::disk::Result;
@@ -34,9 +36,10 @@ impl<'e, E: Edit> Batch<'e, E> {
         now: Time,
         limits: &Limits,
         cancel: &Cancel,
+        view_graphs: &[Value],
     ) -> Result<Pending<'b, E>, UpdateError> {
         let deadline = Deadline::after(limits.query_timeout).cancelled_by(cancel);
-        let context = Context { evaluator, now, deadline, max_items: limits.quads() };
+        let context = Context { evaluator, now, deadline, max_items: limits.quads(), view_graphs };
         let mut execution = Execution { editor: self.editor, touched: Touched::default(), context };
         let result = operations.into_iter().try_for_each(|operation| execution.run(operation));
         let touched = execution.touched;
@@ -57,19 +60,20 @@ impl<'e, E: Edit> Batch<'e, E> {
             (&change.removed, &change.dropped_graphs, false),
             (&change.added, &change.created_graphs, true),
         ];
+        let mut touched = Touched::default();
         for (quads, graphs, present) in sides {
             for quad in quads {
                 if let Some(ids) = self.editor.ids(quad, present)? {
-                    self.editor.set(Item::Quad(ids), present)?;
+                    touched.set(self.editor, Item::Quad(ids), present)?;
                 }
             }
             for graph in graphs {
                 let id = self.editor.intern(graph)?;
-                self.editor.set(Item::Graph(id), present)?;
+                touched.set(self.editor, Item::Graph(id), present)?;
             }
         }
         self.commit = commit;
-        Ok(())
+        self.editor.follow(commit, change, &touched)
     }
 }
 
@@ -94,14 +98,11 @@ impl<E: Edit> Pending<'_, E> {
         Ok(Change { removed, added, dropped_graphs, created_graphs })
     }
 
-    /// The store as it was before the request, for the queries of rules.
-    pub fn before(&self) -> impl Quads {
-        self.editor.read_before(&self.touched)
-    }
-
-    /// The store as the request left it, for the queries of rules.
-    pub fn after(&self) -> impl Quads {
-        self.editor.read(Purpose::Rule)
+    /// Lets the queries of rules read the store as it was before the request, and as the request has left it.
+    pub fn read<T>(&self, work: impl FnOnce(States<'_>) -> T) -> T {
+        let before = self.editor.read_before(&self.touched);
+        let after = self.editor.read(Purpose::Rule);
+        work(States { before: &before, after: &after, summaries: self.editor.summaries() })
     }
 
     /// The quads in any graph that have these terms, up to one more than `most`.
@@ -122,10 +123,32 @@ impl<E: Edit> Pending<'_, E> {
         Ok(())
     }
 
-    /// Keeps the request as the next commit.
-    pub fn keep(self) -> Result<()> {
+    /// Makes a further change as part of the request.
+    pub fn apply(
+        &mut self,
+        Change { removed, added, .. }: Change,
+        limits: &Limits,
+    ) -> Result<(), UpdateError> {
+        let context = Context {
+            evaluator: &EVALUATOR,
+            now: Time::default(),
+            deadline: Deadline::never(),
+            max_items: limits.quads(),
+            view_graphs: &[],
+        };
+        let mut execution =
+            Execution { editor: self.editor, touched: std::mem::take(&mut self.touched), context };
+        let result = execution
+            .run(Operation::Delete(removed))
+            .and_then(|()| execution.run(Operation::Insert(added)));
+        self.touched = execution.touched;
+        result
+    }
+
+    /// Keeps the request, whose net change this is, as the next commit.
+    pub fn keep(self, change: &Change) -> Result<()> {
         *self.commit += 1;
-        Ok(())
+        self.editor.follow(*self.commit, change, &self.touched)
     }
 }
 

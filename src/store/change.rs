@@ -3,22 +3,6 @@
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Quad, Value};
 
-/// One of the two states of the store around a request.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Before,
-    After,
-}
-
-impl Side {
-    pub fn opposite(self) -> Self {
-        match self {
-            Self::Before => Self::After,
-            Self::After => Self::Before,
-        }
-    }
-}
-
 /// The difference between the store before and after one request.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

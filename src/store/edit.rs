@@ -2,12 +2,14 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use triplewire_sparql::standing::Summaries;
 use triplewire_sparql::term::{Quad, Value};
 
+use super::Unnamed;
+use super::change::Change;
 use super::error::UpdateError;
 use super::modify::{Context, Grounded, Modify};
 use super::quads::{Id, Ids, Quads};
-use super::view::Unnamed;
 use crate::disk::Result;
 
 /// Something that a store either holds or does not.
@@ -36,6 +38,12 @@ pub trait Edit {
     /// The store as a rule's query would have found it before the latest request, which touched
     /// these items. This is an overlay, and changes nothing.
     fn read_before<'a>(&'a self, touched: &'a Touched) -> impl Quads;
+
+    /// The summaries of live queries, as they were before the latest request.
+    fn summaries(&self) -> &dyn Summaries;
+
+    /// Brings the live queries up to date with a commit, which has touched these items.
+    fn follow(&mut self, commit: u64, change: &Change, touched: &Touched) -> Result<()>;
 
     /// The number of a term, which is added if it is new.
     fn intern(&mut self, value: &Value) -> Result<Id>;
@@ -73,9 +81,11 @@ struct Presence {
 }
 
 impl Touched {
-    /// Records that an item has just become present or absent.
-    pub fn record(&mut self, item: Item, present: bool) {
+    /// Makes an item present or absent, and tells whether that has changed the store.
+    pub fn set(&mut self, editor: &mut impl Edit, item: Item, present: bool) -> Result<bool> {
+        let Some(item) = editor.set(item, present)? else { return Ok(false) };
         self.0.entry(item).or_insert(Presence { before: !present, after: present }).after = present;
+        Ok(true)
     }
 
     /// How many items were touched, with those that are back in their first state.

@@ -41,6 +41,8 @@ pub enum UpdateError {
     NoSuchGraph(Value),
     #[error("the graph {0} already exists")]
     GraphExists(Value),
+    #[error("the graph {0} is a view, which only its query changes")]
+    ViewGraph(Value),
     #[error("urn:x-arq:UnionGraph cannot be written")]
     UnionGraph,
     #[error(
@@ -60,4 +62,10 @@ pub enum UpdateError {
     /// The request is not to blame for this error, which ends its whole batch.
     #[error(transparent)]
     Disk(#[from] DiskError),
+}
+
+impl From<Stopped> for UpdateError {
+    fn from(stopped: Stopped) -> Self {
+        Self::Query(stopped.into())
+    }
 }

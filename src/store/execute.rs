@@ -35,11 +35,21 @@ impl<E: Edit> Execution<'_, E> {
         if let Operation::Insert(quads) | Operation::Delete(quads) = &operation {
             self.context.check(quads.len())?;
         }
+        if let Some(graph) =
+            self.context.view_graphs.iter().find(|graph| operation.names_for_writing(graph))
+        {
+            return Err(UpdateError::ViewGraph(graph.clone()));
+        }
         match operation {
             Operation::Insert(quads) => self.set_quads(&quads, true),
             Operation::Delete(quads) => self.set_quads(&quads, false),
             Operation::Modify(modify) => {
-                let grounded = self.editor.ground(*modify, &self.context)?;
+                let mut grounded = self.editor.ground(*modify, &self.context)?;
+                // A variable that stands for all graphs passes over those of views, as `DROP ALL` does.
+                let views = self.context.view_graphs;
+                grounded
+                    .deletes
+                    .retain(|quad| quad.graph.as_ref().is_none_or(|graph| !views.contains(graph)));
                 self.run(Operation::Delete(grounded.deletes.into_iter().collect()))?;
                 self.run(Operation::Insert(grounded.inserts.into_iter().collect()))
             }
@@ -54,13 +64,13 @@ impl<E: Edit> Execution<'_, E> {
             }
             Operation::Require(graph) => self.existing(Target::Graph(Some(graph)), false).map(drop),
             Operation::Clear { target, silent } => {
-                for graph in self.existing(target, silent)? {
+                for graph in self.writable(target, silent)? {
                     self.clear(graph)?;
                 }
                 Ok(())
             }
             Operation::Drop(target) => {
-                for graph in self.existing(target, true)? {
+                for graph in self.writable(target, true)? {
                     self.drop_graph(graph)?;
                 }
                 Ok(())
@@ -117,6 +127,16 @@ impl<E: Edit> Execution<'_, E> {
         }
     }
 
+    /// The same, without the graphs of views.
+    fn writable(&self, target: Target, silent: bool) -> Result<Vec<Id>, UpdateError> {
+        let mut graphs = self.existing(target, silent)?;
+        for name in self.context.view_graphs {
+            let view = self.editor.read(Purpose::Request).id(name)?;
+            graphs.retain(|graph| Some(*graph) != view);
+        }
+        Ok(graphs)
+    }
+
     fn quads_of(&self, graph: Id) -> Result<Vec<Ids>, UpdateError> {
         let store = self.editor.read(Purpose::Request);
         let mut quads = Vec::new();
@@ -167,12 +187,9 @@ impl<E: Edit> Execution<'_, E> {
 
     /// Makes an item present or absent, and tells whether that changed the store.
     fn set(&mut self, item: Item, present: bool) -> Result<bool, UpdateError> {
-        let changed = self.editor.set(item, present)?;
-        if let Some(item) = changed {
-            self.touched.record(item, present);
-        }
+        let has_changed = self.touched.set(self.editor, item, present)?;
         self.context.check(self.touched.count())?;
-        Ok(changed.is_some())
+        Ok(has_changed)
     }
 }
 

@@ -14,17 +14,22 @@ mod error;
 mod execute;
 #[cfg(test)]
 mod join_order_tests;
+mod live;
 mod modify;
+mod pattern_index;
 mod quads;
 mod request;
 pub mod upstream;
 mod view;
 
 pub use batch::{Batch, Pending};
-pub use change::{Change, Side};
+pub use change::Change;
 pub use edit::Edit;
-pub use embedded::{Editor, Known, Store, StoredForms, layouts};
+pub use embedded::{Editor, Known, Snapshot, Store, layouts};
 pub use error::{QueryError, UpdateError};
+pub use live::{LiveQuery, States, Subscription};
+pub use pattern_index::{PartialQuad, PatternIndex, however_spelled};
 pub use quads::{Quads, Target};
 pub use request::{Load, Operation, Request};
-pub use view::{Unnamed, rows};
+pub use triplewire_sparql::standing::{Side, Unnamed};
+pub use view::rows;

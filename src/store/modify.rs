@@ -7,12 +7,13 @@ use spargebra::algebra::{GraphPattern, QueryDataset};
 use spargebra::term::{GroundQuadPattern, QuadPattern};
 use triplewire_sparql::guard::{self, Deadline, Guard};
 use triplewire_sparql::limits::{Cap, LimitExceeded};
-use triplewire_sparql::term::{Quad, Scope, Time};
+use triplewire_sparql::term::{Quad, Scope, Time, Value};
 use triplewire_sparql::{Part, Source};
 
+use super::Unnamed;
 use super::error::{QueryError, UpdateError};
 use super::quads::Quads;
-use super::view::{Unnamed, View};
+use super::view::View;
 
 #[derive(Clone)]
 pub struct Modify {
@@ -37,6 +38,8 @@ pub struct Context<'a> {
     pub deadline: Deadline,
     /// How many quads and graphs the request may touch.
     pub max_items: Cap,
+    /// Only their views change these.
+    pub view_graphs: &'a [Value],
 }
 
 impl Context<'_> {

@@ -92,6 +92,21 @@ pub trait Quads {
         constant == stored
     }
 
+    /// The numbers of a quad, unless one of its terms is known to be in no quad.
+    fn ids(&self, quad: &Quad) -> Result<Option<Ids>> {
+        let mut ids = [DEFAULT_GRAPH; 4];
+        for (id, term) in ids.iter_mut().zip(quad.terms()) {
+            let Some(term) = term else { continue };
+            let Some(found) = self.id(term)? else { return Ok(None) };
+            *id = found;
+        }
+        Ok(Some(ids))
+    }
+
+    fn quad(&self, ids: Ids) -> Result<Quad> {
+        quad(ids, |id| self.value(id))
+    }
+
     /// Those graphs of `target` that exist.
     fn graphs_of(&self, target: &Target) -> Result<Vec<Id>> {
         match target {

@@ -169,3 +169,29 @@ fn with_new_blank_nodes(data: Vec<term::Quad>) -> Vec<Quad> {
     });
     quads.collect()
 }
+
+impl Operation {
+    /// Whether it would change a graph that it names.
+    pub fn names_for_writing(&self, graph: &Value) -> bool {
+        let is_it = |name: &Option<Value>| name.as_ref() == Some(graph);
+        match self {
+            Self::Insert(quads) | Self::Delete(quads) => {
+                quads.iter().any(|quad| is_it(&quad.graph))
+            }
+            Self::Modify(modify) => {
+                let deleted = modify.delete.iter().map(|quad| &quad.graph_name);
+                deleted.chain(modify.insert.iter().map(|quad| &quad.graph_name)).any(
+                    |name| matches!(name, spargebra::term::GraphNamePattern::NamedNode(iri) if Value::new(iri.clone()) == *graph),
+                )
+            }
+            Self::Create { graph: name, .. } => name == graph,
+            Self::Clear { target: Target::Graph(name), .. } | Self::Drop(Target::Graph(name)) => {
+                is_it(name)
+            }
+            Self::Transfer { from, to, drops_source, .. } => {
+                is_it(to) || (*drops_source && is_it(from))
+            }
+            Self::Clear { .. } | Self::Drop(_) | Self::Require(_) | Self::KeepLabels(_) => false,
+        }
+    }
+}

@@ -15,6 +15,7 @@ use spargebra::Query;
 use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::{self, Deadline, Guard, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
+use triplewire_sparql::standing::{Graph, OpenTerms, State, Unnamed};
 use triplewire_sparql::term::{Fields, Value};
 use triplewire_sparql::{SampledGraph, Sampler};
 
@@ -22,15 +23,6 @@ use super::alias::Alias;
 use super::error::QueryError;
 use super::quads::{DEFAULT_GRAPH, Id, Ids, Quads, Scan};
 use crate::disk;
-
-/// What a pattern outside `GRAPH` reads when the query has no `FROM`.
-#[derive(Clone, Copy)]
-pub enum Unnamed {
-    DefaultGraph,
-    AllGraphs,
-    /// All but the default graph, as in Jena with `unionDefaultGraph`.
-    NamedGraphs,
-}
 
 /// Evaluates a bound query. The results are computed while `consume` reads them.
 pub fn query<T>(
@@ -170,6 +162,13 @@ impl<'a> View<'a> {
         or_stop(self.guard, self.quads.id(&value)).map_or(Node::Other(value), Node::Stored)
     }
 
+    fn value(&self, node: Node) -> Value {
+        match node {
+            Node::Stored(id) => or_stop(self.guard, self.quads.value(id)),
+            Node::Other(value) => value,
+        }
+    }
+
     fn alias(&self, graph: &Node) -> Option<Alias> {
         let node = |(name, alias)| (self.node(Value::new(NamedNode::new_unchecked(name))), alias);
         let aliases =
@@ -270,12 +269,64 @@ impl Sampler for View<'_> {
     }
 }
 
+impl State for View<'_> {
+    fn quads(
+        &self,
+        graph: Graph<'_>,
+        triple: [Option<&Value>; 3],
+    ) -> Box<dyn Iterator<Item = OpenTerms> + '_> {
+        let name =
+            if let Graph::Named(name) = graph { Some(self.node(name.clone())) } else { None };
+        let [subject, predicate, object] =
+            triple.map(|term| term.map(|term| self.node(term.clone())));
+        let is_open = [
+            matches!(graph, Graph::AnyNamed),
+            subject.is_none(),
+            predicate.is_none(),
+            object.is_none(),
+        ];
+        let graph = (!is_open[0]).then_some(name.as_ref());
+        let quads = self.internal_quads_for_pattern(
+            subject.as_ref(),
+            predicate.as_ref(),
+            object.as_ref(),
+            graph,
+        );
+        Box::new(quads.map(move |Ok(quad)| {
+            let mut nodes =
+                [quad.graph_name, Some(quad.subject), Some(quad.predicate), Some(quad.object)];
+            std::array::from_fn(|at| {
+                nodes[at].take().filter(|_| is_open[at]).map(|node| self.value(node))
+            })
+        }))
+    }
+
+    fn estimate(&self, graph: Graph<'_>, triple: [Option<&Value>; 3], most: usize) -> usize {
+        let id = |term: &Value| self.node(term.clone()).id();
+        let graph = match graph {
+            Graph::Unnamed => SampledGraph::Unnamed,
+            Graph::Named(name) => SampledGraph::Named(id(name)),
+            Graph::AnyNamed => SampledGraph::AnyNamed,
+        };
+        self.matches(graph, triple.map(|term| term.map(id))).take(most).count()
+    }
+
+    fn named_graphs(&self) -> Box<dyn Iterator<Item = Value> + '_> {
+        Box::new(self.internal_named_graphs().map(|Ok(graph)| self.value(graph)))
+    }
+
+    fn has_graph(&self, name: &Value) -> bool {
+        let Ok(exists) = self.contains_internal_graph_name(&self.node(name.clone()));
+        exists
+    }
+}
+
 fn read_all<'a>(guard: &'a Guard, scan: Scan<'a>) -> impl Iterator<Item = Ids> + 'a {
     scan.map(move |ids| or_stop(guard, ids))
 }
 
 /// Counts a read as a step of work, and stops the evaluation if the read failed.
-fn or_stop<T>(guard: &Guard, result: disk::Result<T>) -> T {
+pub fn or_stop<T>(guard: &Guard, result: disk::Result<T>) -> T {
     guard.tick();
     result.unwrap_or_else(|error| guard::stop(Stopped::Upstream(error.to_string())))
 }

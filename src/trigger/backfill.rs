@@ -21,8 +21,12 @@ impl Triggers {
         let Some((position, rule)) = found.filter(|(_, rule)| rule.can_backfill()) else {
             return Err(UpdateError::Unsupported(Self::cannot_backfill(name)));
         };
-        let mut only_this =
-            Self { rules: self.rules.clone(), index: TriggerIndex::new(found), backfilled: None };
+        let mut only_this = Self {
+            rules: self.rules.clone(),
+            index: TriggerIndex::new(found),
+            view_graphs: Vec::new(),
+            backfilled: None,
+        };
         let Kind::Trigger(trigger) = &rule.kind else {
             only_this.backfilled = Some(position);
             return Ok((only_this, Change::default()));

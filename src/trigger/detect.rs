@@ -9,18 +9,14 @@ use spargebra::Query;
 use triplewire_engine::event::{Event, Listing, Trace};
 use triplewire_engine::limits::CHANGE_QUADS;
 use triplewire_engine::rules::{Kind, On};
-use triplewire_sparql::EVALUATOR;
-use triplewire_sparql::guard::{Cancel, Stopped};
 use triplewire_sparql::limits::memory::Budget;
-use triplewire_sparql::limits::{LimitExceeded, LimitKind};
-use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Time, Value};
+use triplewire_sparql::standing::{Changed, Evaluation};
+use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Value};
 
-use super::Triggers;
 use super::matching::{Match, property};
-use super::queries::RuleQueries;
-use super::standing::{self, Rows, StandingQuery};
-use crate::config::Limits;
-use crate::store::{Change, Edit, Pending, QueryError, Side, UpdateError};
+use super::queries::{QueryBounds, RuleQueries, rule_failure};
+use super::{Triggers, standing};
+use crate::store::{Change, QueryError, Side, States, UpdateError};
 
 /// What the triggers made of one request.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,36 +29,22 @@ pub struct Detected {
 }
 
 /// One request, as its triggers see it.
-pub struct TriggerInput<'a, 'b, E> {
+pub struct TriggerInput<'a> {
     pub change: &'a Change,
-    pub store: &'a mut Pending<'b, E>,
+    pub states: States<'a>,
     pub trace: Trace,
-    pub time: Time,
-    pub limits: &'a Limits,
-    pub cancel: &'a Cancel,
+    pub bounds: QueryBounds<'a>,
     pub misses: &'a mut dyn Misses,
 }
 
 impl Triggers {
     /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
-    pub fn detect(
-        &self,
-        request: TriggerInput<'_, '_, impl Edit>,
-    ) -> Result<Detected, UpdateError> {
-        let TriggerInput { change, store, trace, time, limits, cancel, misses } = request;
-        let before = store.before();
-        let after = store.after();
+    pub fn detect(&self, request: TriggerInput<'_>) -> Result<Detected, UpdateError> {
+        let TriggerInput { change, states, trace, bounds, misses } = request;
         let origin = trace.write.as_ref().map_or("", |write| &write.origin);
         let detector = Detector {
             triggers: self,
-            queries: RuleQueries {
-                before: &before,
-                after: &after,
-                time,
-                limits,
-                cancel,
-                time_left: HashMap::new(),
-            },
+            queries: RuleQueries::new(states, bounds),
             origin: Value::new(Literal::from(origin)),
             trace,
             misses,
@@ -111,15 +93,14 @@ impl Detector<'_> {
                 self.match_quad(on, Side::After, quad, None)?;
             }
         }
-        let (disappeared, appeared): (Vec<_>, Vec<_>) = standing::affected(self.triggers, change)
-            .into_iter()
-            .partition(|(_, affected)| affected.side == Side::Before);
+        let mut affected = self.triggers.index.affected_queries(change);
+        affected.extend(self.triggers.backfilled.map(|position| (position, Changed::default())));
         let later_events = self.detected.events.split_off(delete_events);
-        self.match_standing_queries(disappeared)?;
+        self.match_standing_queries(On::Disappear, &affected)?;
         self.detected.events.extend(later_events);
-        self.match_standing_queries(appeared)?;
-        self.backfill_standing_query()?;
+        self.match_standing_queries(On::Appear, &affected)?;
         self.emit_listings();
+        self.match_standing_queries(On::Change, &affected)?;
         Ok(self.detected)
     }
 
@@ -151,11 +132,12 @@ impl Detector<'_> {
     ) -> Result<(), UpdateError> {
         let triggers = self.triggers;
         let origin = self.origin.clone();
-        for (position, _) in triggers.index.candidates(on, quad) {
+        for position in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
-            let keeps_as = |constant: &_, stored: &_| self.queries.after.keeps_as(constant, stored);
+            let keeps_as =
+                |constant: &_, stored: &_| self.queries.states.after.keeps_as(constant, stored);
             let Some(found) = Match::new(rule, quad, old, &origin, keeps_as) else { continue };
-            if let Err(why) = found.filter(self.queries.time) {
+            if let Err(why) = found.filter(self.queries.bounds.time) {
                 self.misses.missed(&rule.name, why, &found.fields);
                 continue;
             }
@@ -182,11 +164,9 @@ impl Detector<'_> {
         side: Side,
         found: &Match<'_>,
     ) -> Result<Verdict, QueryError> {
-        let most = self.queries.limits.rows();
         let lookup = |name: &str| found.lookup(name);
-        let mut evaluate = |query: &Query| {
-            self.queries.evaluate(position, side, &EVALUATOR, query.clone(), &lookup, most)
-        };
+        let mut evaluate =
+            |query: &Query| self.queries.evaluate(position, side, query.clone(), &lookup);
         if let Some(ask) = &found.trigger.ask
             && evaluate(ask)?.is_empty()
         {
@@ -199,62 +179,43 @@ impl Detector<'_> {
         Ok(if rows.is_empty() { Verdict::Misses(Miss::NoRows) } else { Verdict::Fires(rows) })
     }
 
+    /// Fires those of the affected standing queries that are of one kind.
     fn match_standing_queries(
         &mut self,
-        queries: Vec<(usize, standing::Affected<'_>)>,
+        on: On,
+        affected: &BTreeMap<usize, Changed<'_>>,
     ) -> Result<(), UpdateError> {
-        for (position, affected) in queries {
-            let mut query = StandingQuery {
-                rule: position,
-                standing: affected.standing,
-                origin: &self.origin,
-                queries: &mut self.queries,
+        let triggers = self.triggers;
+        for (&position, changed) in affected {
+            let rule = &triggers.rules.rules[position];
+            let standing = match &rule.kind {
+                Kind::Standing(own, standing) if *own == on => standing,
+                _ => continue,
             };
-            let rows = query.difference(affected);
-            self.emit_rows(position, rows)?;
-        }
-        Ok(())
-    }
-
-    fn backfill_standing_query(&mut self) -> Result<(), UpdateError> {
-        if let Some(position) = self.triggers.backfilled
-            && let Kind::Standing(_, standing) = &self.triggers.rules.rules[position].kind
-        {
-            let most = self.queries.limits.quads();
-            let mut query = StandingQuery {
-                rule: position,
-                standing,
-                origin: &self.origin,
-                queries: &mut self.queries,
+            let most = self.queries.bounds.limits.quads();
+            let work = |evaluation: &Evaluation<'_>| {
+                let difference = match triggers.backfilled {
+                    Some(_) => standing::whole_result(evaluation, most),
+                    None => evaluation.difference(),
+                };
+                standing::firings(on, &rule.key, difference, evaluation)
             };
-            let rows = query.result(Side::After, most);
-            self.emit_rows(position, rows)?;
-        }
-        Ok(())
-    }
-
-    fn emit_rows(
-        &mut self,
-        position: usize,
-        rows: Result<Rows, QueryError>,
-    ) -> Result<(), UpdateError> {
-        for row in rows.map_err(|cause| self.refusal(position, &Fields::default(), cause))? {
-            self.detected.events.push(self.event(position, row));
-        }
-        Ok(())
-    }
-
-    /// A write is refused if nobody can tell what it fires. Its query could not be run later, on the same data.
-    fn refusal(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
-        let rule = self.triggers.rules.rules[position].name.clone();
-        self.misses.missed(&rule, Miss::QueryFailed, fields);
-        let cause = match cause {
-            QueryError::Stopped(Stopped::Timeout(_)) => {
-                LimitExceeded::new(LimitKind::Busy, "trigger-timeout", cause).into()
+            let with_origin = standing.with_origin(&self.origin);
+            let firings =
+                self.queries.follow(with_origin.as_ref().unwrap_or(standing), changed, work);
+            for (fields, quads) in
+                firings.map_err(|cause| self.refusal(position, &Fields::default(), cause))?
+            {
+                self.detected.events.push(Event { quads, ..self.event(position, fields) });
             }
-            cause => cause,
-        };
-        UpdateError::RuleQuery { rule, cause }
+        }
+        Ok(())
+    }
+
+    fn refusal(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
+        let rule = &self.triggers.rules.rules[position].name;
+        self.misses.missed(rule, Miss::QueryFailed, fields);
+        rule_failure(rule, cause)
     }
 
     /// Adds a quad to those that a Change rule fires with.
@@ -287,6 +248,6 @@ impl Detector<'_> {
 
     fn event(&self, position: usize, fields: Fields) -> Event {
         let name = self.triggers.rules.rules[position].name.clone();
-        Event { trace: self.trace.clone(), ..Event::new(name, self.queries.time, fields) }
+        Event { trace: self.trace.clone(), ..Event::new(name, self.queries.bounds.time, fields) }
     }
 }

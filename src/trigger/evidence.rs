@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use oxrdf::Literal;
 use triplewire_engine::rules::{Kind, On, Rule};
-use triplewire_sparql::Method;
 use triplewire_sparql::term::{Fields, Quad, Time, Value};
 
 use super::matching::{Match, property};
@@ -21,23 +20,12 @@ pub fn evidence(
     let origin = Value::new(Literal::from(origin));
     let on = rule.kind.on();
     // Other firings have every field of their match.
-    let may_lack = matches!(on, Some(On::Change | On::Appear | On::Disappear));
+    let may_lack = matches!(on, Some(On::Change));
     let agrees = |own: &Fields| {
         own.iter().all(|(name, value)| fields.get(name).map_or(may_lack, |fired| fired == value))
     };
     let fits = |quad: &Quad| match &rule.kind {
-        Kind::Standing(_, standing) => standing.patterns.iter().enumerate().any(|(at, wanted)| {
-            wanted
-                .iter()
-                .zip(quad.terms())
-                .all(|(constant, term)| constant.is_none() || constant.as_ref() == term)
-                && match &standing.method {
-                    Method::Follow { delta_queries, .. } => {
-                        delta_queries[at].seed(quad).is_some_and(|seed| agrees(&seed))
-                    }
-                    Method::Rerun(_) => true,
-                }
-        }),
+        Kind::Standing(_, standing) => standing.may_use(quad, fields),
         _ => Match::new(rule, quad, fields.get("old"), &origin, Value::eq)
             .is_some_and(|found| agrees(&found.fields) && found.filter(time).is_ok()),
     };

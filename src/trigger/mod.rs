@@ -9,15 +9,18 @@ mod queries;
 mod reads;
 mod row;
 mod standing;
+mod views;
 mod watch;
 
 use std::sync::Arc;
 
 use triplewire_engine::rules::RuleSet;
+use triplewire_sparql::term::Value;
 
 pub use detect::{Detected, TriggerInput};
 pub use evidence::evidence;
 use index::TriggerIndex;
+pub use queries::QueryBounds;
 pub use reads::{Reads, has_digest};
 pub use row::{OLD, RowChange, table_rules};
 
@@ -25,12 +28,16 @@ pub use row::{OLD, RowChange, table_rules};
 pub struct Triggers {
     pub rules: Arc<RuleSet>,
     index: TriggerIndex,
-    /// The position of an Appear rule that is being backfilled, and so fires for its whole result.
+    /// The graphs of all views, also of those that are switched off.
+    pub view_graphs: Vec<Value>,
+    /// The position of a standing query that is being backfilled, and so fires for its whole result.
     backfilled: Option<usize>,
 }
 
 impl Triggers {
     pub fn new(rules: Arc<RuleSet>) -> Self {
-        Self { index: TriggerIndex::new(rules.rules.iter().enumerate()), rules, backfilled: None }
+        let index = TriggerIndex::new(rules.rules.iter().enumerate());
+        let view_graphs = rules.all_views().map(|(_, view)| view.graph.clone()).collect();
+        Self { index, view_graphs, rules, backfilled: None }
     }
 }

@@ -3,51 +3,91 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use spareval::QueryEvaluator;
 use spargebra::Query;
-use triplewire_sparql::guard::{Cancel, Deadline};
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::term::{Fields, Time};
-use triplewire_sparql::{Binding, Part, bind, pattern_of};
+use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
+use triplewire_sparql::limits::{LimitExceeded, LimitKind};
+use triplewire_sparql::standing::{Changed, Evaluation, Standing};
+use triplewire_sparql::term::{Fields, Name, Time};
+use triplewire_sparql::{Binding, EVALUATOR, Part, bind, pattern_of};
 
-use crate::config::{Limits, TRIGGER_QUERY_TIME};
-use crate::store::{self, Quads, QueryError, Side};
+use crate::config::{Limits, STANDING_QUADS, TRIGGER_QUERY_TIME};
+use crate::store::{self, QueryError, Side, States, UpdateError};
 
-pub struct RuleQueries<'a> {
-    pub before: &'a dyn Quads,
-    pub after: &'a dyn Quads,
+/// What holds for all queries of one request.
+#[derive(Clone, Copy)]
+pub struct QueryBounds<'a> {
     /// The time of the request, which is that of `NOW()`.
     pub time: Time,
     pub limits: &'a Limits,
     pub cancel: &'a Cancel,
-    /// How long each rule's queries may still hold up this request, and all writes behind it.
-    pub time_left: HashMap<usize, Duration>,
 }
 
-impl RuleQueries<'_> {
+pub struct RuleQueries<'a> {
+    pub states: States<'a>,
+    pub bounds: QueryBounds<'a>,
+    /// How long each rule's queries may still hold up this request, and all writes behind it.
+    time_left: HashMap<usize, Duration>,
+}
+
+impl<'a> RuleQueries<'a> {
+    pub fn new(states: States<'a>, bounds: QueryBounds<'a>) -> Self {
+        Self { states, bounds, time_left: HashMap::new() }
+    }
+
     /// Gives the rows of a query of the rule at the position `rule`, with the variables that
     /// `lookup` binds.
     pub fn evaluate(
         &mut self,
         rule: usize,
         side: Side,
-        evaluator: &QueryEvaluator,
         mut query: Query,
         lookup: &dyn Fn(&str) -> Binding,
-        most: Cap,
     ) -> Result<Vec<Fields>, QueryError> {
-        bind(Part::Pattern(pattern_of(&mut query)), self.time, lookup);
+        let QueryBounds { time, limits, cancel } = self.bounds;
+        bind(Part::Pattern(pattern_of(&mut query)), time, lookup);
         let quads = match side {
-            Side::Before => self.before,
-            Side::After => self.after,
+            Side::Before => self.states.before,
+            Side::After => self.states.after,
         };
-        let timeout = self.limits.trigger_timeout;
-        let left = self.time_left.entry(rule).or_insert(self.limits.query_timeout.max(timeout));
+        let left = self.time_left.entry(rule).or_insert(shared_time(limits));
         *left += TRIGGER_QUERY_TIME;
         let start = Instant::now();
-        let deadline = Deadline::after(timeout.min(*left)).cancelled_by(self.cancel);
-        let rows = store::rows(quads, evaluator, query, deadline, most);
+        let deadline = Deadline::after(limits.trigger_timeout.min(*left)).cancelled_by(cancel);
+        let rows = store::rows(quads, &EVALUATOR, query, deadline, limits.rows());
         *left = left.saturating_sub(start.elapsed());
         rows
     }
+
+    /// Evaluates a standing query, which gets the time of one query for each few changed quads.
+    pub fn follow<T>(
+        &self,
+        standing: &Standing,
+        changed: &Changed<'_>,
+        work: impl FnOnce(&Evaluation<'_>) -> T,
+    ) -> Result<T, QueryError> {
+        let QueryBounds { time, limits, cancel } = self.bounds;
+        let queries = u32::try_from(1 + changed.quads.len() / STANDING_QUADS).unwrap_or(u32::MAX);
+        let allowed = limits
+            .trigger_timeout
+            .saturating_mul(queries)
+            .min(shared_time(limits) + TRIGGER_QUERY_TIME * queries);
+        let deadline = Deadline::after(allowed).cancelled_by(cancel);
+        Ok(self.states.evaluate(standing, changed, (time, deadline, limits.quads()), work)?)
+    }
+}
+
+/// The time that the queries of one rule share for one request.
+fn shared_time(limits: &Limits) -> Duration {
+    limits.query_timeout.max(limits.trigger_timeout)
+}
+
+/// A write is refused if nobody can tell what it fires. Its query could not be run later, on the same data.
+pub fn rule_failure(rule: &Name, cause: QueryError) -> UpdateError {
+    let cause = match cause {
+        QueryError::Stopped(Stopped::Timeout(_)) => {
+            LimitExceeded::new(LimitKind::Busy, "trigger-timeout", cause).into()
+        }
+        cause => cause,
+    };
+    UpdateError::RuleQuery { rule: rule.clone(), cause }
 }

@@ -15,9 +15,9 @@ use triplewire_sparql::term::{Quad, Value, nested};
 use triplewire_sparql::{Constants, Part, Usage, footprint, pattern_of};
 
 use super::Triggers;
-use super::index::{constants, however_spelled};
+use super::index::constants;
 use super::watch::may_change;
-use crate::store::Request;
+use crate::store::{Request, however_spelled};
 
 /// The datatype of a value that is kept as its digest. Stores hold this IRI, so it cannot change.
 const DIGEST: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:triplewire:digest");
@@ -42,6 +42,24 @@ impl Reads {
     fn insert(&mut self, pattern: Constants, needs_objects: bool) {
         self.masks.insert(pattern.each_ref().map(Option::is_some));
         *self.patterns.entry(pattern).or_default() |= needs_objects;
+    }
+
+    pub fn has_digests(&self) -> bool {
+        self.patterns.values().any(|needs_objects| !needs_objects)
+    }
+
+    /// Adds patterns whose objects are needed.
+    pub fn add(&mut self, patterns: &[Constants]) {
+        patterns.iter().filter_map(as_read).for_each(|pattern| self.insert(pattern, true));
+    }
+
+    /// Whether all quads of some patterns are kept, with their objects.
+    pub fn covers(&self, patterns: &[Constants]) -> bool {
+        patterns.iter().filter_map(as_read).all(|pattern| self.includes(&pattern, true))
+    }
+
+    fn includes(&self, pattern: &Constants, needs_objects: bool) -> bool {
+        self.including(pattern.each_ref().map(Option::as_ref)).max() >= Some(needs_objects)
     }
 
     /// The fewest patterns without literals that include all these quads.
@@ -150,9 +168,11 @@ impl Triggers {
 
     /// Whether the rules read nothing but these quads.
     pub fn read_only(&self, known: &Reads) -> bool {
-        self.rules.rules.iter().flat_map(reads_of).all(|(pattern, needs_objects)| {
-            known.including(pattern.each_ref().map(Option::as_ref)).max() >= Some(needs_objects)
-        })
+        self.rules
+            .rules
+            .iter()
+            .flat_map(reads_of)
+            .all(|(pattern, needs_objects)| known.includes(&pattern, needs_objects))
     }
 
     /// Whether some rule queries the store when a quad changes.
@@ -166,18 +186,28 @@ impl Triggers {
 
 /// The patterns of a rule as [`Reads`] holds them.
 fn reads_of(rule: &Rule) -> impl Iterator<Item = (Constants, bool)> {
-    let is_iri = |term: &Option<Value>| term.as_ref().is_none_or(Value::is_named_node);
-    let possible =
-        patterns_of(rule).into_iter().filter(move |(pattern, _)| pattern[..3].iter().all(is_iri));
-    possible.map(|(pattern, needs_objects)| {
-        (pattern.map(|term| term.as_ref().map(however_spelled)), needs_objects)
-    })
+    let patterns = patterns_of(rule).into_iter();
+    patterns.filter_map(|(pattern, needs_objects)| Some((as_read(&pattern)?, needs_objects)))
+}
+
+/// A pattern as [`Reads`] holds it, unless no quad can fit it.
+fn as_read(pattern: &Constants) -> Option<Constants> {
+    let is_possible = pattern[..3].iter().flatten().all(Value::is_named_node);
+    is_possible.then(|| pattern.each_ref().map(|term| term.as_ref().map(however_spelled)))
 }
 
 fn patterns_of(rule: &Rule) -> Vec<(Constants, bool)> {
     let mut patterns = Vec::new();
     match &rule.kind {
         _ if !rule.active => {}
+        Kind::View(view) => {
+            let all = view.standing.patterns.iter().cloned().chain([view.own_pattern()]);
+            patterns.extend(all.map(|pattern| (pattern, true)));
+        }
+        // While a value and its digest are both known, they would count twice.
+        Kind::Standing(_, standing) if standing.counts_solutions() => {
+            patterns.extend(standing.patterns.iter().map(|pattern| (pattern.clone(), true)))
+        }
         Kind::Standing(_, standing) => {
             let read = patterns_of_query(&standing.query);
             patterns.extend(standing.patterns.iter().map(|pattern| {

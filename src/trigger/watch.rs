@@ -5,8 +5,7 @@ use triplewire_engine::rules::On;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Triggers;
-use super::index::PartialQuad;
-use crate::store::{Operation, Request, Target};
+use crate::store::{Operation, PartialQuad, Request, Target};
 
 impl Triggers {
     /// Whether a trigger may match something that the request changes. A `true` may be in vain, but
@@ -18,18 +17,17 @@ impl Triggers {
     }
 
     fn may_match_added(&self, quad: &PartialQuad) -> bool {
-        [On::Insert, On::Update, On::Appear, On::Change]
-            .iter()
-            .any(|on| self.index.may_match(*on, quad))
+        self.index.may_match(&[On::Insert, On::Update, On::Change], quad)
+            || self.index.may_be_read(quad)
     }
 
     /// An Update rule's object is the new value, so any old one concerns it.
     fn may_match_removed(&self, mut quad: PartialQuad) -> bool {
-        if [On::Delete, On::Appear, On::Change].iter().any(|on| self.index.may_match(*on, &quad)) {
+        if self.index.may_match(&[On::Delete, On::Change], &quad) || self.index.may_be_read(&quad) {
             return true;
         }
         quad[3] = None;
-        self.index.may_match(On::Update, &quad)
+        self.index.may_match(&[On::Update], &quad)
     }
 }
 

@@ -1,175 +1,115 @@
-//! Random standing queries, against Oxigraph's results before and after each random update.
+//! Rules that watch the result of a query.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use oxigraph::model::{GraphName, Quad, Term};
-use oxigraph::sparql::{QueryResults, SparqlEvaluator};
-use oxigraph::store::Store;
-use serde_json::json;
+use http::Method;
+use serde_json::{Value as Json, json};
 
-use crate::harness::{PREFIXES, Server, column};
+use crate::harness::random::{Oracle, Row, random_query, random_update};
+use crate::harness::{Server, column, seeds, send, term_in};
 
-type Row = BTreeMap<String, String>;
+pub fn row_in(bindings: &Json) -> Row {
+    let bindings = bindings.as_object().unwrap().iter();
+    bindings.map(|(name, term)| (name.clone(), term_in(term).to_string())).collect()
+}
+
+pub fn rows_in(list: &Json) -> BTreeSet<Row> {
+    let rows = BTreeSet::from_iter(list.as_array().unwrap().iter().map(row_in));
+    assert_eq!(rows.len(), list.as_array().unwrap().len(), "a row is there twice: {list}");
+    rows
+}
 
 #[test]
 fn a_standing_query_fires_the_difference_of_its_results() {
-    let count: usize = (0..8)
-        .map(|seed| compare(seed, &["", ":g", ":h"], |rules| Server::start(rules, &[])))
-        .sum();
-    assert!(count > 2_000, "the queries are too tame: {count}");
+    for seed in seeds(0..4) {
+        let count = compare(seed, &["", ":g", ":h"], |rules| Server::start(rules, &[]));
+        assert!(count > 100, "the queries are too tame: {count}");
+    }
 }
 
-/// Writes to these graphs, and gives the number of firings.
+/// Writes to these graphs, with kills in between, and gives the number of rows that have fired.
 pub fn compare(seed: u64, graphs: &[&str], start: impl FnOnce(&str) -> Server) -> usize {
     let mut random = Rng::with_seed(seed);
-    let queries = Vec::from_iter((0..20).map(|_| random_query(&mut random)));
+    // A rule may read only variables that it could bind.
+    let bound = "VALUES (?a ?b ?c ?n) { (UNDEF UNDEF UNDEF UNDEF) }";
+    let queries = Vec::from_iter(
+        (0..16).map(|_| format!("SELECT * {{ {{ {} }} {bound} }}", random_query(&mut random))),
+    );
     let rules = queries.iter().enumerate().flat_map(|(number, query)| {
-        ["Appear", "Disappear"].map(|on| {
-            format!(":{on}{number} a ev:AtomicEvent ; ev:on ev:{on} ; ev:select \"{query}\" .\n")
+        [("Appear", ""), ("Disappear", ""), ("Change", "; ev:partitionBy '?a'")].map(|(on, key)| {
+            format!(
+                ":{on}{number} a ev:AtomicEvent ; ev:on ev:{on} {key} ; ev:select \"{query}\" .\n"
+            )
         })
     });
-    let server = start(&String::from_iter(rules));
-    let oracle = Store::new().unwrap();
-    let mut before = results(&oracle, &queries);
-    let mut expected = BTreeSet::new();
+    let mut server = start(&String::from_iter(rules));
+    let mut oracle = Oracle::default();
+    let mut before = Vec::from_iter(queries.iter().map(|query| oracle.result(query)));
+    let mut expected = BTreeMap::<_, BTreeSet<Row>>::new();
     let mut updates = BTreeMap::new();
-    for _ in 0..30 {
+    for round in 0..24 {
+        match round {
+            // In front of a store, summaries count from here on.
+            8 => _ = server.api(Method::POST, "reconcile", json!(null)).expect(200, ""),
+            16 => server.restart(),
+            _ => {}
+        }
         let update = random_update(&mut random, graphs);
         let commit = server.update(&update);
-        oracle.update(&[PREFIXES, &update].concat()).unwrap();
-        let after = results(&oracle, &queries);
-        for (number, (old, new)) in before.iter().zip(&after).enumerate() {
-            expected.extend(
-                (new - old).into_iter().map(|row| (commit, format!("Appear{number}"), row)),
-            );
-            expected.extend(
-                (old - new).into_iter().map(|row| (commit, format!("Disappear{number}"), row)),
-            );
+        oracle.update(&update);
+        for (number, (query, old)) in queries.iter().zip(&mut before).enumerate() {
+            let new = oracle.result(query);
+            let [added, removed] = [&new - old, &*old - &new];
+            let keys = BTreeSet::from_iter(added.iter().chain(&removed).map(|row| row.get("a")));
+            let of_keys = new.iter().filter(|row| keys.contains(&row.get("a"))).cloned().collect();
+            let lists = [
+                ("Appear", &added),
+                ("Disappear", &removed),
+                ("added", &added),
+                ("removed", &removed),
+                ("rows", &of_keys),
+            ];
+            for (name, rows) in lists.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+                expected.insert((commit, number, name), rows.clone());
+            }
+            *old = new;
         }
-        before = after;
         updates.insert(commit, update);
     }
-    let firings = server.list("firings?limit=1000");
-    let got = BTreeSet::from_iter(firings.iter().map(|firing| {
+    let mut got = BTreeMap::<_, BTreeSet<Row>>::new();
+    let mut keys = BTreeSet::new();
+    for firing in server.list("firings?limit=1000") {
         let data = &firing["data"];
-        let text = |json: &serde_json::Value| json.as_str().unwrap().to_owned();
-        let row = data["bindings"]
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(|(name, binding)| (name.clone(), text(&binding["value"])));
-        (data["commit"].as_u64(), text(&data["rule"]), row.collect::<Row>())
-    }));
-    if let Some(wrong @ (commit, rule, _)) = got.symmetric_difference(&expected).next() {
-        let query =
-            &queries[rule.trim_start_matches(char::is_alphabetic).parse::<usize>().unwrap()];
-        panic!(
-            "seed {seed}: {wrong:?} fired: {}\n{query}\n{}",
-            got.contains(wrong),
-            updates[commit]
+        let rule = data["rule"].as_str().unwrap();
+        let (on, number) = rule.split_at(rule.find(|sign: char| sign.is_ascii_digit()).unwrap());
+        let (commit, number) = (data["commit"].as_u64(), number.parse::<usize>().unwrap());
+        assert!(
+            keys.insert((commit, rule.to_owned(), row_in(&data["bindings"]))),
+            "seed {seed}: twice: {data}"
+        );
+        let lists = match on {
+            "Change" => {
+                ["added", "removed", "rows"].map(|name| (name, rows_in(&data[name]))).into()
+            }
+            _ => vec![(
+                if on == "Appear" { "Appear" } else { "Disappear" },
+                [row_in(&data["bindings"])].into(),
+            )],
+        };
+        for (name, rows) in lists.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+            got.entry((commit, number, name)).or_default().extend(rows);
+        }
+    }
+    for place @ (commit, number, _) in expected.keys().chain(got.keys()) {
+        let (query, update) = (&queries[*number], &updates[commit]);
+        assert_eq!(
+            got.get(place),
+            expected.get(place),
+            "seed {seed}, {place:?}:\n{query}\n{update}"
         );
     }
-    assert_eq!(firings.len(), got.len(), "seed {seed}: a row fired twice");
-    got.len()
-}
-
-/// A rule's patterns outside GRAPH read the merge of all graphs.
-fn results(oracle: &Store, queries: &[String]) -> Vec<BTreeSet<Row>> {
-    let merged = Store::new().unwrap();
-    for quad in oracle.iter().map(Result::unwrap) {
-        merged
-            .extend([Quad { graph_name: GraphName::DefaultGraph, ..quad.clone() }, quad])
-            .unwrap();
-    }
-    let text = |term: &Term| match term {
-        Term::Literal(literal) => literal.value().to_owned(),
-        iri => iri.to_string().replace(['<', '>'], ""),
-    };
-    let result = |query: &String| {
-        let query = SparqlEvaluator::new().parse_query(&[PREFIXES, query].concat()).unwrap();
-        let Ok(QueryResults::Solutions(rows)) = query.on_store(&merged).execute() else { panic!() };
-        rows.map(|row| {
-            row.unwrap().iter().map(|(name, term)| (name.as_str().into(), text(term))).collect()
-        })
-        .collect()
-    };
-    queries.iter().map(result).collect()
-}
-
-fn one<'a>(random: &mut Rng, texts: &[&'a str]) -> &'a str {
-    random.choice(texts).unwrap()
-}
-
-fn random_pattern(random: &mut Rng, subjects: &[&str], objects: &[&str]) -> String {
-    let triple = [
-        one(random, subjects),
-        one(random, &[":p", ":p", ":q", ":q", "?link"]),
-        one(random, objects),
-    ]
-    .join(" ");
-    match one(random, &["", "", "", "", "", ":g", "?graph"]) {
-        "" => triple + " . ",
-        graph => format!("GRAPH {graph} {{ {triple} }} "),
-    }
-}
-
-fn random_existence(random: &mut Rng, depth: u8) -> String {
-    let pattern = |random: &mut Rng| {
-        random_pattern(random, &["?a", "?b", "?x", ":n0"], &["?a", "?b", "?x", "?y", ":n1"])
-    };
-    let mut inner = String::from_iter((0..random.u8(1..3)).map(|_| pattern(random)));
-    match random.u8(..6) {
-        0 if depth > 0 => inner += &format!("FILTER({})", random_existence(random, depth - 1)),
-        1 => inner += "?x :size ?m FILTER(?m > 1)",
-        _ => {}
-    }
-    format!("{} EXISTS {{ {inner} }}", one(random, &["NOT", "NOT", ""]))
-}
-
-fn random_query(random: &mut Rng) -> String {
-    let mut body = random_pattern(random, &["?a"], &["?b"]);
-    body.extend((0..random.u8(..3)).map(|_| {
-        random_pattern(random, &["?a", "?b", "?c", ":n0"], &["?a", "?b", "?c", ":n1", "[]"])
-    }));
-    let existence = format!("FILTER({})", random_existence(random, 1));
-    let either = format!("FILTER(?a = :n0 || {})", random_existence(random, 0));
-    body += one(random, &["", "FILTER(?a != ?b)", &existence, &existence, &existence, &either]);
-    let (columns, more, tail) = match random.u8(..16) {
-        0 => ("?a ?n", "OPTIONAL { ?b :size ?n }", ""),
-        1 => ("?a ?z", "{ ?b :p ?z } UNION { ?z :q ?a }", ""),
-        2 => ("?a ?z", "?b :p+ ?z", ""),
-        3 => ("?a (COUNT(DISTINCT ?b) AS ?n)", "", "GROUP BY ?a"),
-        4 => ("?a", "MINUS { ?a :size 1 }", ""),
-        5 => ("DISTINCT ?a", "", "ORDER BY DESC(?a) LIMIT 2"),
-        6 => ("?a (?n + 1 AS ?more)", "?b :size ?n", ""),
-        7 => ("?a ?n", "?a :size ?n . ?b :size ?k FILTER(?n < ?k)", ""),
-        8 => ("?b ?part", "?a :size ?n BIND(IF(?n > 0, 'some', 1 / 0) AS ?part)", ""),
-        _ => (one(random, &["*", "?a", "?b", "?a ?b"]), "", ""),
-    };
-    format!("SELECT {columns} {{ {body} {more} }} {tail}")
-}
-
-fn random_update(random: &mut Rng, graphs: &[&str]) -> String {
-    let quads = |random: &mut Rng, count| {
-        let nodes = [":n0", ":n1", ":n2", ":n3"];
-        String::from_iter((0..count).map(|_| {
-            let subject = one(random, &nodes);
-            let predicate = one(random, &[":p", ":q", ":size"]);
-            let object = one(random, if predicate == ":size" { &["0", "1", "2"] } else { &nodes });
-            match one(random, graphs) {
-                "" => format!("{subject} {predicate} {object} . "),
-                graph => format!("GRAPH {graph} {{ {subject} {predicate} {object} }} "),
-            }
-        }))
-    };
-    let insert = format!("INSERT DATA {{ {} }}", quads(random, 4));
-    match random.u8(..10) {
-        0 => format!("DROP SILENT GRAPH :h ; {insert}"),
-        1 | 2 => format!("DELETE WHERE {{ GRAPH ?g {{ :n{} ?p ?o }} }}", random.u8(..4)),
-        3..7 => format!("DELETE DATA {{ {} }} ; {insert}", quads(random, 20)),
-        _ => insert,
-    }
+    got.values().map(BTreeSet::len).sum()
 }
 
 const SHORT: &str = r#":Short a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT ?item { ?item :stock ?n FILTER(?n < 5) }" ."#;
@@ -187,14 +127,77 @@ fn a_standing_query_survives_a_restart_and_can_be_backfilled() {
 }
 
 #[test]
-fn only_a_query_that_is_run_again_has_the_row_limit_and_past_it_refuses_the_write() {
-    let rerun = r#":Any a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT * { ?item :stock ?n OPTIONAL { ?item :name ?name } }" ."#;
-    let server = Server::start(&[SHORT, rerun].concat(), &["--max-trigger-rows", "2"]);
-    server.get("/-/api/rules").expect(200, "has OPTIONAL, so it is run again");
-    let three = "INSERT DATA { :a :stock 1 . :b :stock 1 . :c :stock 1 }";
-    server.try_update(three).expect(400, "the rule Any failed").expect(400, "max-trigger-rows");
-    assert_eq!(server.quads().len(), 0);
-    server.reload(SHORT);
-    server.update(three);
-    assert_eq!(server.firings("Short").len(), 3);
+fn the_size_of_a_result_is_no_limit() {
+    let rule = r#":Any a ev:AtomicEvent ; ev:on ev:Appear ; ev:select "SELECT * { ?item :stock ?n OPTIONAL { ?item :name ?name } }" ."#;
+    let server = Server::start(rule, &["--max-trigger-rows", "2"]);
+    server.update("INSERT DATA { :a :stock 1 . :b :stock 1 . :c :stock 1 }");
+    server.update("INSERT DATA { :d :stock 1 }");
+    assert_eq!(server.firings("Any").len(), 4);
+}
+
+#[test]
+fn aggregates_have_the_values_that_a_query_gives() {
+    let query = "SELECT (SUM(?n) AS ?sum) (AVG(?n) AS ?mean) (MIN(?n) AS ?least) (MAX(?n) AS ?most) (COUNT(DISTINCT *) AS ?count) (IRI('part') AS ?iri) { ?s :n ?n }";
+    let query = format!("BASE <http://example.org/> {query}");
+    let server = Server::start(
+        &format!(":R a ev:AtomicEvent ; ev:on ev:Appear ; ev:select \"{query}\" ."),
+        &[],
+    );
+    let values = ["1", "2", "2.5", "99999999999999999999999", "0.5e0", "'INF'^^xsd:double", "'x'"];
+    let inserts = values.map(|value| format!("INSERT DATA {{ :s :n {value} }}"));
+    let deletes = values.map(|value| format!("DELETE DATA {{ :s :n {value} }}"));
+    for update in inserts.iter().chain(deletes.iter().rev()) {
+        server.update(update);
+        let result = server.query(&query, "application/json").json();
+        let fired = server.firings("R").pop().unwrap();
+        assert_eq!(fired["data"]["bindings"], result["results"]["bindings"][0], "{update}");
+    }
+}
+
+const CARD: &str = r#":Card a ev:AtomicEvent ; ev:on ev:Change ; ev:partitionBy "?book" ;
+    ev:select "SELECT ?book ?title ?topic { ?book :title ?title OPTIONAL { ?book :about/:label ?topic } } ORDER BY DESC(?topic)" ."#;
+
+fn topics(firing: &Json) -> Json {
+    let list = |name: &str| {
+        Json::from_iter(
+            firing["data"][name]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| row["topic"]["value"].clone()),
+        )
+    };
+    json!([list("added"), list("removed"), list("rows")])
+}
+
+#[test]
+fn a_reload_with_new_blank_nodes_changes_no_rows_and_a_backfill_fires_every_key() {
+    let server = Server::start(CARD, &[]);
+    let put = |topics: &str| {
+        let text = format!(
+            "{} :a :title 'A' ; :about {topics} . :b :title 'B' .",
+            crate::harness::PREFIXES
+        );
+        assert!(
+            send(server.with_body(Method::PUT, "/ds/data?default", "text/turtle", text))
+                .commit()
+                .is_some()
+        );
+    };
+    put("[ :label 'x' ]");
+    put("[ :label 'x' ]");
+    assert_eq!(server.firings("Card").len(), 2);
+    put("[ :label 'x' ], [ :label 'y' ]");
+    assert_eq!(topics(&server.firings("Card")[2]), json!([["y"], [], ["y", "x"]]));
+    server.post("/-/api/rules/Card/backfill", "text/plain", "").expect(200, r#""count":2"#);
+    server.update("DELETE DATA { :b :title 'B' }");
+    assert_eq!(topics(&server.firings("Card")[5]), json!([[], [null], []]));
+}
+
+#[test]
+fn gathered_changes_of_a_key_fire_their_sum() {
+    let server = Server::start(&format!("{CARD} :Card ev:gather 'PT2S' ."), &[]);
+    server.update("INSERT DATA { :a :title 'A' ; :about :t . :t :label 'x' }");
+    server.update("DELETE DATA { :t :label 'x' } ; INSERT DATA { :t :label 'y' }");
+    assert_eq!(topics(&server.wait_for(1, "firings?rule=Card")[0]), json!([["y"], [], ["y"]]));
 }

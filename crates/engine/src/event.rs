@@ -47,7 +47,8 @@ impl Event {
     /// About how much memory its fields, its causes and its quads take.
     pub(crate) fn bytes(&self) -> usize {
         let causes = self.causes.iter().map(|cause| &cause.fields);
-        let quads = self.quads.iter().flat_map(|quads| quads.inserted.iter().chain(&quads.deleted));
+        let quads =
+            self.quads.iter().flat_map(|listing| listing.lists()).flat_map(|(_, list)| list);
         causes.chain(quads).chain([&self.fields]).map(Fields::bytes).sum()
     }
 
@@ -141,9 +142,43 @@ impl From<&Event> for Cause {
     }
 }
 
-/// The quads of a Change event, each under the names of [`triplewire_sparql::term::POSITIONS`].
+/// What came and went in a Change event.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     pub inserted: Vec<Fields>,
     pub deleted: Vec<Fields>,
+    #[serde(default, skip_serializing_if = "Listed::is_quads")]
+    pub listed: Listed,
+}
+
+/// What a [`Listing`] has. The names of its variants are stored.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Listed {
+    /// Each is under the names of [`triplewire_sparql::term::POSITIONS`].
+    #[default]
+    Quads,
+    /// Rows of a query's result.
+    Rows,
+    /// The same, of one key, with all the rows that the key has now.
+    RowsOfKey(Vec<Fields>),
+}
+
+impl Listed {
+    pub fn is_quads(&self) -> bool {
+        matches!(self, Self::Quads)
+    }
+}
+
+impl Listing {
+    /// Its lists, under the names that firings and templates give them.
+    pub fn lists(&self) -> Vec<(&'static str, &[Fields])> {
+        let Self { inserted, deleted, listed } = self;
+        match listed {
+            Listed::Quads => vec![("inserted", inserted), ("deleted", deleted)],
+            Listed::Rows => vec![("added", inserted), ("removed", deleted)],
+            Listed::RowsOfKey(rows) => {
+                vec![("added", inserted), ("removed", deleted), ("rows", rows)]
+            }
+        }
+    }
 }

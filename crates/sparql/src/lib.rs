@@ -10,7 +10,7 @@
 //! | Pre-binding variables and the time | [`bind()`], [`fill_templates`] |
 //! | Expressions over the fields of an event | [`Expr`] |
 //! | The total order of `ORDER BY` | [`Ranked`] |
-//! | The rows of a standing query that a change affects | [`Standing`] |
+//! | How a change changes the result of a query | [`standing`] |
 //! | The order of joins | [`plan()`] |
 //! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`guard`] |
 //! | Algebra as text for another endpoint | [`mod@print`] |
@@ -22,21 +22,20 @@
 mod algebra;
 mod bind;
 mod compat;
-mod delta;
 mod expr;
 pub mod limits;
 mod order;
 mod plan;
+pub mod standing;
 mod syntax;
 pub mod term;
 
-pub use algebra::{Part, Usage, leaves, pattern_of};
+pub use algebra::{Constants, Part, Usage, footprint, leaves, pattern_of};
 pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
 pub use compat::function::is_cast;
 pub use compat::function::regex::{self, RegexError};
 pub use compat::function::seal::seal;
-pub use compat::{EVALUATOR, IN_GIVEN_ORDER, guard, print};
-pub use delta::{Constants, DeltaQuery, Lookup, Method, NotIncremental, Standing, footprint};
+pub use compat::{EVALUATOR, guard, print};
 pub use expr::{Bindings, Demands, Expr, Range, RangeFilter};
 pub use order::{Ranked, sortable};
 pub use plan::{SEEDED_FUNCTION, SampledGraph, Sampler, plan, plan_without_indexes};

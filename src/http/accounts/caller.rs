@@ -12,6 +12,7 @@ use tokio::task::block_in_place;
 use triplewire_sparql::term::digest;
 
 use super::{Accounts, Right, Roster, TOKEN_PREFIX, token_hash};
+use crate::store::upstream::Credentials;
 
 #[derive(Clone)]
 pub enum Caller {
@@ -47,6 +48,11 @@ impl Caller {
                 "this needs the right {right}, and a source may only post its events"
             ))),
         }
+    }
+
+    /// What an upstream store is shown on behalf of a caller who has sent this `Authorization`.
+    pub fn credentials(&self, authorization: Option<http::HeaderValue>) -> Credentials {
+        if let Self::Anybody = self { Credentials::Client(authorization) } else { Credentials::Own }
     }
 
     pub fn require_any(&self) -> Result<(), AccessError> {

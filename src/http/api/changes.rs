@@ -20,6 +20,7 @@ use crate::http::App;
 use crate::http::error::Result;
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage, Shards};
+use crate::http::stream::COMMIT;
 use crate::log::AdminCommand;
 use crate::outbox::OutboxReader;
 use crate::pipeline::Proposal;
@@ -71,8 +72,7 @@ pub async fn list(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiR
         return Ok(feed::follow(app, Cursor(vec![start]), first_id, read_events).await?);
     }
     let body = whole_patch(app.history.clone(), start, last);
-    Ok(([(CONTENT_TYPE, "application/rdf-patch")], [("triplewire-commit", last)], body)
-        .into_response())
+    Ok(([(CONTENT_TYPE, "application/rdf-patch")], [(COMMIT, last)], body).into_response())
 }
 
 /// Reads the number of a commit, which may be no greater than `last`.

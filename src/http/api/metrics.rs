@@ -161,7 +161,7 @@ pub async fn show(State(app): AppState) -> ApiResult<Response> {
 }
 
 /// How much of each limit is in use, by the name of its setting.
-pub fn usage(app: &App, totals: &Totals) -> [(&'static str, u64); 11] {
+pub fn usage(app: &App, totals: &Totals) -> [(&'static str, u64); 12] {
     let progress = app.history.progress.borrow().clone();
     let limits = &app.limits;
     let taken = |most: u32, free: usize| u64::from(most) - free as u64;
@@ -174,6 +174,10 @@ pub fn usage(app: &App, totals: &Totals) -> [(&'static str, u64); 11] {
         ),
         ("max-queries", taken(limits.max_queries, app.queries.available_permits())),
         ("max-followers", taken(limits.max_followers, app.followers.available_permits())),
+        (
+            "max-subscriptions",
+            taken(limits.max_subscriptions, app.subscriptions.available_permits()),
+        ),
         ("max-instances", totals.most_instances),
         ("max-window", totals.most_events),
         ("max-backlog", totals.longest_backlog.max(progress.cluster.unrelayed)),

@@ -40,6 +40,7 @@ pub enum RuleKind {
     Timer,
     Complex,
     Stream,
+    View,
 }
 
 /// Each property that has a literal, and that literal
@@ -196,6 +197,7 @@ impl From<&Kind> for RuleKind {
         match kind {
             Kind::Trigger(trigger) => on(trigger.on),
             Kind::Standing(change, _) => on(*change),
+            Kind::View(_) => Self::View,
             Kind::Table(_) => Self::Table,
             Kind::External(_) => Self::External,
             Kind::Timer => Self::Timer,

@@ -2,11 +2,9 @@
 
 use axum::Json;
 use axum::extract::State;
-use http::StatusCode;
 
 use super::extract::{ApiResult, AppState};
-use crate::http::error::HttpError;
-use crate::pipeline::{Found, ReconcileError};
+use crate::pipeline::Found;
 
 /// Compare the upstream store with what was last known of it, and fire the difference
 #[utoipa::path(post, path = "/-/api/reconcile", operation_id = "reconcile",
@@ -17,12 +15,11 @@ pub async fn post(State(app): AppState) -> ApiResult<Json<Found>> {
     else {
         return Ok(Json(Found::default()));
     };
-    let found = reconciler.reconcile().await.map_err(|error| match error {
-        ReconcileError::Upstream(error) => HttpError::from(error),
-        ReconcileError::Commit(error) => error.into(),
-        ReconcileError::Limit(exceeded) => exceeded.into(),
-        ReconcileError::Disk(error) => error.into(),
-        ReconcileError::Forgotten => HttpError::new(StatusCode::SERVICE_UNAVAILABLE, error),
-    })?;
+    let found = reconciler.reconcile().await?;
+    let refresh = move || {
+        app.data.refresh_stale_views(&app.rulebook.rules(), &tokio::runtime::Handle::current())
+    };
+    // The upkeep tries again, and reports what fails.
+    drop(tokio::task::spawn_blocking(refresh).await?);
     Ok(Json(found))
 }

@@ -183,4 +183,10 @@ struct FiringData {
     inserted: Option<Vec<Row>>,
     #[schema(nullable = false)]
     deleted: Option<Vec<Row>>,
+    #[schema(nullable = false)]
+    added: Option<Vec<Row>>,
+    #[schema(nullable = false)]
+    removed: Option<Vec<Row>>,
+    #[schema(nullable = false)]
+    rows: Option<Vec<Row>>,
 }

@@ -119,8 +119,12 @@ impl Proxy {
             (results.collect::<Vec<_>>(), misses)
         };
         let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
-        let Speculated { result: (results, mut misses), delta, observed } =
-            SpeculativeTxn::for_write(session, conflicts)?.run(run)?;
+        let known = self.summarised_quads(session)?;
+        let mut txn = SpeculativeTxn::for_write(session, conflicts)?;
+        if let Some(known) = &known {
+            txn = txn.with_summaries(known.summaries(), &self.store);
+        }
+        let Speculated { result: (results, mut misses), delta, observed } = txn.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result.inspect_err(|refusal| {

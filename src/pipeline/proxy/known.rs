@@ -1,6 +1,6 @@
 //! Keeps the known quads in step with our own writes, so that none of those is taken for an outside one.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use indexmap::{IndexMap, IndexSet};
 use tracing::warn;
@@ -11,8 +11,8 @@ use super::{Proxy, UpstreamWriteError};
 use crate::config::{OPEN_GRAPHS, VISIBILITY_SAMPLE};
 use crate::pipeline::Proposal;
 use crate::pipeline::reconcile::ReconcileError;
-use crate::store::Change;
-use crate::store::upstream::{Credentials, Property, Session};
+use crate::store::upstream::{Credentials, Property, Session, UpstreamError};
+use crate::store::{Change, Snapshot};
 use crate::trigger::Reads;
 
 /// What our own writes have changed since a scan began. Whatever else the scan has read still holds.
@@ -68,7 +68,43 @@ impl Proxy {
                 _ => {}
             }
         }
+        self.has_hidden_graphs |= !hidden.is_empty();
         hidden
+    }
+
+    /// Asks the store what the literals of the rules stand for, once for each set of rules.
+    pub(super) fn learn_forms(&self, session: &Session<'_>) -> Result<(), UpstreamError> {
+        let triggers = self.triggers.borrow().clone();
+        if !Weak::ptr_eq(&self.forms_learnt_for.borrow(), &Arc::downgrade(&triggers)) {
+            let literals = triggers.literals();
+            let forms = session.forms_of(&literals)?;
+            // An empty store tells nothing.
+            if forms.len() == literals.len() {
+                self.forms_learnt_for.replace(Arc::downgrade(&triggers));
+            }
+            self.store
+                .learn_forms(forms)
+                .map_err(|error| UpstreamError::Unusable(error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// The known quads, if their summaries can stand for the store in the queries of the rules.
+    pub(super) fn summarised_quads(
+        &self,
+        session: &Session<'_>,
+    ) -> Result<Option<Snapshot>, UpstreamError> {
+        let queries = self.store.live.of_rules();
+        let are_known = queries.iter().all(|query| self.recorded.covers(&query.standing.patterns));
+        if queries.is_empty()
+            || !are_known
+            || self.has_hidden_graphs
+            || !session.has_stable_labels()
+        {
+            return Ok(None);
+        }
+        self.learn_forms(session)?;
+        Ok(self.store.live_snapshot().ok())
     }
 
     /// Changes the known quads without firing, and from now on keeps those of `reads`.

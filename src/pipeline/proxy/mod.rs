@@ -14,10 +14,11 @@ pub mod peers;
 mod queue;
 mod turns;
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::mem::take;
 use std::process::exit;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use indexmap::IndexMap;
 use tokio::sync::{Mutex, watch};
@@ -61,6 +62,11 @@ pub struct Proxy {
     touched: Option<Touched>,
     /// The graphs that the store has shown without credentials.
     open_graphs: HashSet<Option<Value>>,
+    /// Whether a write has gone to a graph that it does not show so.
+    has_hidden_graphs: bool,
+    forms_learnt_for: RefCell<Weak<Triggers>>,
+    /// The last commit, while no write is on its way to the store.
+    settled_commit: watch::Sender<Option<u64>>,
     /// It is there on a front end of a cluster.
     turns: Option<Turns>,
     /// Whether the known quads were dropped since a reconcile last cleared this.
@@ -146,7 +152,10 @@ impl Proxy {
         let proxy = Arc::new(Mutex::new(proxy));
         let unshared = proxy.try_lock().expect("no other thread has the proxy yet");
         writes.turns = unshared.turns.as_ref().map(|turns| turns.view(proxy.clone()));
+        // The writes of peers have no commits here.
+        writes.settled_commit = writes.turns.is_none().then(|| unshared.settled_commit.subscribe());
         drop(unshared);
+        driver.log.store.stand_for_upstream();
         let limits = &driver.writer.limits;
         writes.reconciler = Some(Arc::new(Reconciler {
             proxy: proxy.clone(),
@@ -158,6 +167,8 @@ impl Proxy {
                 .min(limits.max_memory / OUTSIDE_PROPERTY_BYTES)
                 .max(1),
             running: Arc::default(),
+            demands: Default::default(),
+            unnamed: Default::default(),
             last_success: watch::Sender::default(),
         }));
         let thread = tokio::task::spawn_blocking(move || {
@@ -210,6 +221,9 @@ impl Proxy {
             open_graphs: HashSet::new(),
             turns: peers.map(|peers| Turns::new(peers, state.machine.shared)),
             has_forgotten: false,
+            has_hidden_graphs: false,
+            forms_learnt_for: RefCell::default(),
+            settled_commit: watch::Sender::new(intent.is_none().then_some(last_commit)),
         };
         proxy.set_in_doubt(
             intent
@@ -315,6 +329,11 @@ impl Proxy {
             Proposal::ResolveIntent(_) => false,
             _ => self.has_intent,
         };
+        let resolved = if let Proposal::ResolveIntent(resolution) = &proposal {
+            Some(resolution.commit)
+        } else {
+            None
+        };
         (self.submit)(proposal).map_err(|error| match error {
             CommitError::Refused(UpdateError::Limit(exceeded)) => {
                 UpstreamWriteError::Limit(exceeded)
@@ -322,6 +341,9 @@ impl Proxy {
             error => UpstreamWriteError::Journal(error.to_string()),
         })?;
         self.has_intent = has_intent;
+        if has_intent || resolved.is_some() {
+            self.settled_commit.send_replace(resolved);
+        }
         Ok(())
     }
 }

@@ -3,23 +3,23 @@
 //! The queries of rules read the known quads. So a change must not fire without the other changes that those queries
 //! would come across, or they would see a state that the store never had.
 
-use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use indexmap::IndexSet;
 use triplewire_sparql::limits::LimitKind;
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::term::Quad;
 
 use super::in_doubt::InDoubtWrite;
 use super::peers::Cause;
 use super::{Proxy, UpstreamWriteError};
 use crate::config::{OUTSIDE_FAILURES, RECORDED_QUADS};
 use crate::disk::Result;
-use crate::pipeline::reconcile::{Found, Outside, ReconcileError};
+use crate::pipeline::reconcile::{Found, ReconcileError};
 use crate::pipeline::{CommitError, Proposal, Statistics, WriteRequest};
 use crate::store::upstream::{
     Credentials, Observed, Property, Session, SpeculativeTxn, UpstreamError, WriteOutcome,
 };
-use crate::store::{Batch, Change, StoredForms, UpdateError};
+use crate::store::{Batch, Change, UpdateError};
 
 /// Some properties that may have changed, with the quads that the store has for them.
 pub struct Reading {
@@ -139,7 +139,7 @@ impl Proxy {
             let mut store = Batch::new(txn, 0);
             let operations = undo.request.operations.clone();
             if store
-                .execute(operations, &writer.evaluator, now, &writer.limits, &writer.cancel)
+                .execute(operations, &writer.evaluator, now, &writer.limits, &writer.cancel, &[])
                 .is_ok()
             {
                 drop(writer.write(&mut store, redo.clone(), now, &mut Statistics::default()));
@@ -153,13 +153,13 @@ impl Proxy {
         if change.is_empty() {
             return Ok(Found::default());
         }
-        let literals: Vec<Value> = self.triggers.borrow().literals();
-        let forms = session.forms_of(&literals)?;
-        let forms = Arc::new(StoredForms::from_iter(literals.into_iter().zip(forms)));
+        self.learn_forms(session)?;
         let found = Found { inserted: change.added.len(), deleted: change.removed.len() };
         self.note_change(&change);
-        let outside = Outside { change: change.clone(), forms };
-        let Some(commit) = (self.submit)(Proposal::Outside(outside))?.commit else {
+        if self.triggers.borrow().affects_views(&change) {
+            self.commits.has_stale_views.store(true, Ordering::Relaxed);
+        }
+        let Some(commit) = (self.submit)(Proposal::Outside(change.clone()))?.commit else {
             return Ok(Found::default());
         };
         self.has_intent = true;

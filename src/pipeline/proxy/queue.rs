@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use super::turns::TurnsView;
 use crate::config::{BATCH_TIME, DOUBT_POLL};
@@ -43,10 +43,16 @@ pub struct Writes {
     pub reconciler: Option<Arc<Reconciler>>,
     /// It is there on a front end of a cluster.
     pub turns: Option<TurnsView>,
+    pub(super) settled_commit: Option<watch::Receiver<Option<u64>>>,
     queue: Sender<Waiting>,
 }
 
 impl Writes {
+    /// The last commit, if the store has just that one now.
+    pub fn settled_commit(&self) -> Option<u64> {
+        *self.settled_commit.as_ref()?.borrow()
+    }
+
     /// Answers when the store has the change, and its events are on disk.
     pub async fn submit(
         &self,
@@ -81,7 +87,7 @@ impl Queue {
     pub fn new(upstream: Arc<Upstream>) -> (Writes, Self) {
         let (queue, writes) = mpsc::channel();
         (
-            Writes { upstream, reconciler: None, turns: None, queue },
+            Writes { upstream, reconciler: None, turns: None, settled_commit: None, queue },
             Self { writes, last_batch_len: 0, last_batch_start: Instant::now() },
         )
     }

@@ -7,10 +7,12 @@ mod blank_nodes;
 mod compare;
 mod record;
 mod schedule;
+mod subscriptions;
 
 use std::ops::{Add, Deref, DerefMut};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use serde::Serialize;
 use tokio::sync::{Mutex, MutexGuard, watch};
 use triplewire_sparql::limits::LimitExceeded;
@@ -20,9 +22,10 @@ use super::{CommitError, Handle, Proposal, Proxy, UpstreamWriteError};
 use crate::config::RECORDED_QUADS;
 use crate::disk::{self, DiskError};
 use crate::store::upstream::{Credentials, Session, Upstream, UpstreamError, Wanted};
-use crate::store::{Change, Store, StoredForms};
+use crate::store::{Change, Store, Unnamed, UpdateError};
 use crate::trigger::{Reads, Triggers};
 pub use blank_nodes::with_known_labels;
+pub use subscriptions::{Demand, is_covered};
 
 pub struct Reconciler {
     /// Its lock is fair, so a reconcile gets its turn among the writes.
@@ -35,6 +38,9 @@ pub struct Reconciler {
     pub(super) most_properties: usize,
     /// Held for a whole reconcile.
     pub(super) running: Arc<Mutex<()>>,
+    /// The patterns that subscriptions read.
+    pub(super) demands: std::sync::Mutex<IndexSet<Demand>>,
+    pub(super) unnamed: OnceLock<Unnamed>,
     /// When the last reconcile ended that did not fail.
     pub last_success: watch::Sender<Time>,
 }
@@ -55,10 +61,12 @@ impl Add for Found {
     }
 }
 
-/// A change that went past us, in the terms of the known quads.
-pub struct Outside {
-    pub change: Change,
-    pub forms: Arc<StoredForms>,
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    /// Makes known what rules and subscriptions have begun to read.
+    Record,
+    /// Does that, and fires what has changed.
+    Compare,
 }
 
 /// Why a reconcile has ended early. What it has not fired, the next one finds.
@@ -72,8 +80,8 @@ pub enum ReconcileError {
     Limit(#[from] LimitExceeded),
     #[error(transparent)]
     Disk(#[from] DiskError),
-    /// The reconcile starts again, so no caller sees this.
-    #[error("the known quads were dropped during the scan")]
+    /// A reconcile then starts again by itself.
+    #[error("the known quads have just been dropped; try again")]
     Forgotten,
 }
 
@@ -100,6 +108,12 @@ impl Drop for HeldWrites<'_> {
     }
 }
 
+impl From<UpdateError> for ReconcileError {
+    fn from(error: UpdateError) -> Self {
+        Self::Commit(error.into())
+    }
+}
+
 impl From<UpstreamWriteError> for ReconcileError {
     fn from(error: UpstreamWriteError) -> Self {
         Self::Commit(error.into())
@@ -109,26 +123,30 @@ impl From<UpstreamWriteError> for ReconcileError {
 impl Reconciler {
     /// Answers when the changes that it has found are committed. It goes on if its caller goes away.
     pub async fn reconcile(self: &Arc<Self>) -> Result<Found, ReconcileError> {
+        self.work(Work::Compare).await
+    }
+
+    async fn work(self: &Arc<Self>, work: Work) -> Result<Found, ReconcileError> {
         let running = self.running.clone().lock_owned().await;
         let reconciler = self.clone();
-        let work = tokio::task::spawn_blocking(move || {
+        let task = tokio::task::spawn_blocking(move || {
             let found = loop {
-                match reconciler.compare_and_record() {
+                match reconciler.compare_and_record(work) {
                     Err(ReconcileError::Forgotten) => {}
                     found => break found,
                 }
             };
             reconciler.proxy.blocking_lock().end_scan();
-            if found.is_ok() {
+            if found.is_ok() && work == Work::Compare {
                 reconciler.last_success.send_replace(reconciler.commits.clock.wall_time());
             }
             drop(running);
             found
         });
-        work.await.map_err(|_| CommitError::Stopped)?
+        task.await.map_err(|_| CommitError::Stopped)?
     }
 
-    fn compare_and_record(&self) -> Result<Found, ReconcileError> {
+    fn compare_and_record(&self, work: Work) -> Result<Found, ReconcileError> {
         let wanted = Arc::new(self.wanted());
         self.proxy.blocking_lock().has_forgotten = false;
         let recorded = self.hold_writes()?.recorded.clone();
@@ -140,12 +158,24 @@ impl Reconciler {
         if wanted != recorded {
             self.record(&session, &recorded, &wanted)?;
         }
-        if recorded.is_empty() { Ok(Found::default()) } else { self.compare(&session, &wanted) }
+        if recorded.is_empty() || work == Work::Record {
+            Ok(Found::default())
+        } else {
+            self.compare(&session, &wanted)
+        }
     }
 
-    /// What the rules in force read.
+    /// What the rules in force and the subscriptions read.
     fn wanted(&self) -> Reads {
-        self.triggers.borrow().reads(self.upstream.location())
+        let mut reads = self.triggers.borrow().reads(self.upstream.location());
+        self.add_demands(&mut reads);
+        reads
+    }
+
+    /// Whether the operator has asked for scans, and so has accepted their cost.
+    fn has_no_size_limit(&self) -> bool {
+        self.upstream.is_watched()
+            || self.upstream.options.reconcile_every.is_some_and(|time| !time.is_zero())
     }
 
     /// Meanwhile no write of ours or of a peer is under way or in doubt.

@@ -9,7 +9,7 @@ use super::{ReconcileError, Reconciler};
 use crate::config::RECORDED_QUADS;
 use crate::store::Change;
 use crate::store::upstream::{Session, Wanted};
-use crate::trigger::Reads;
+use crate::trigger::{Reads, has_digest};
 
 impl Reconciler {
     /// The quads that `old` keeps stay as they are, so that an outside change to them is still found. The others count
@@ -45,13 +45,19 @@ impl Reconciler {
         })?;
         self.remember(Change::of(Vec::new(), added))?;
 
+        // A query must not meet a value beside its digest.
+        let is_outdated = |quad: &Quad| has_digest(quad) && !new.keeps(quad);
+        let mut change = Change::default();
+        for quad in self.store.known()?.quads_where(|_| old.has_digests()) {
+            change.removed.extend(Some(quad?).filter(is_outdated));
+        }
+
         let mut proxy = self.hold_writes()?;
         let touched = proxy.touched();
         let known = self.store.known()?;
-        let mut change = Change::default();
         for property in &touched {
             let quads = known.matching(&property.pattern())?.into_iter();
-            change.removed.extend(quads.filter(|quad| !old.keeps(quad)));
+            change.removed.extend(quads.filter(|quad| !old.keeps(quad) || is_outdated(quad)));
         }
         for quad in session.quads_of(&touched)? {
             change.added.extend(newly_kept(&quad)?);

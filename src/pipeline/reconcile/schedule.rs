@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use tracing::{info, warn};
 use triplewire_engine::rules::RuleSet;
 
-use super::{Found, ReconcileError, Reconciler};
+use super::{Found, ReconcileError, Reconciler, Work};
 use crate::config::{RECONCILE_PAUSE_FACTOR, RECONCILE_PERIOD, RECONCILE_RETRY, RECONCILED_QUADS};
 use crate::pipeline::CommitError;
 use crate::store::upstream::Credentials;
@@ -25,8 +25,7 @@ impl Reconciler {
         loop {
             let reads = self.wanted();
             let start = Instant::now();
-            let outcome =
-                self.reconcile_if_small(given.is_none() && !self.upstream.is_watched()).await;
+            let outcome = self.reconcile_if_small().await;
             let mut pause =
                 given.unwrap_or(RECONCILE_PERIOD.max(start.elapsed() * RECONCILE_PAUSE_FACTOR));
             retry = if outcome.is_err() { retry.min(pause) } else { RECONCILE_RETRY };
@@ -62,18 +61,19 @@ impl Reconciler {
         }
     }
 
-    /// Gives nothing if the size `is_bounded`, and the rules read too many quads.
-    async fn reconcile_if_small(
-        self: &Arc<Self>,
-        is_bounded: bool,
-    ) -> Result<Option<Found>, ReconcileError> {
+    /// Gives nothing if the rules read too many quads.
+    async fn reconcile_if_small(self: &Arc<Self>) -> Result<Option<Found>, ReconcileError> {
         let upstream = self.upstream.clone();
         let patterns = self.wanted().widest_patterns();
-        if is_bounded && !patterns.is_empty() {
+        if !self.has_no_size_limit() && !patterns.is_empty() {
             let is_large = spawn_blocking(move || {
                 upstream.session(Credentials::Own)?.has_more_than(&patterns, RECONCILED_QUADS)
             });
             if is_large.await.map_err(|_| CommitError::Stopped)?? {
+                // Without the known quads, each write would read the whole group of an aggregate.
+                if !self.store.live.of_rules().is_empty() {
+                    self.work(Work::Record).await?;
+                }
                 return Ok(None);
             }
         }

@@ -137,7 +137,7 @@ impl Setup {
         runtime.spawn(drive(driver, node.clone(), runtime.clone()).boxed());
 
         let front = Arc::new(Front::new(cluster, &directory_id(index)));
-        let data = Arc::new(StoreHandle { store, proxy: None, commits });
+        let data = StoreHandle::new(store, None, commits);
         let dataset = SimulatedDataset { data: data.clone(), outside: self.outside.clone() };
         let ready = Arc::new(OnceLock::new());
         let result = ready.clone();

@@ -1,13 +1,19 @@
 //! Changes the tables one quad at a time, and keeps the dictionary free of unused terms.
 
+use std::sync::atomic::Ordering;
+
 use foldhash::HashMap;
 use redb::{ReadableTable, WriteTransaction};
+use triplewire_sparql::standing::{Standing, Summaries};
 use triplewire_sparql::term::{Quad, Value};
 
+use super::Store;
 use super::overlay::Overlay;
 use super::tables::{TableSet, Tables, index_key, indexes_of, lookup_key};
 use crate::disk::{DiskError, Result};
+use crate::store::Change;
 use crate::store::edit::{Edit, Item, Purpose, Touched};
+use crate::store::live::{self, Followed, Notice, States, SubscriptionEnd};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 
 /// The tables in one write transaction, with a cache of the terms that it has used.
@@ -21,11 +27,18 @@ pub struct Editor<'t> {
     transaction: &'t WriteTransaction,
     /// The editor of the [known](super::known) quads, once it has been used.
     known: Option<Box<Self>>,
+    store: &'t Store,
+    /// What subscribers are told when the transaction has been committed.
+    pub(super) notices: Vec<Notice>,
 }
 
 impl<'t> Editor<'t> {
-    pub(super) fn open(transaction: &'t WriteTransaction, set: TableSet) -> Result<Self> {
-        let tables = Tables::open(transaction, set)?;
+    pub(super) fn open(
+        store: &'t Store,
+        transaction: &'t WriteTransaction,
+        set: TableSet,
+    ) -> Result<Self> {
+        let tables = store.tables(transaction, set)?;
         let next_id = tables.terms.last()?.map_or(DEFAULT_GRAPH, |(id, _)| id.value()) + 1;
         Ok(Self {
             tables,
@@ -35,14 +48,16 @@ impl<'t> Editor<'t> {
             next_id,
             transaction,
             known: None,
+            store,
+            notices: Vec::new(),
         })
     }
 
     pub(super) fn known(&mut self) -> Result<&mut Self> {
-        let known = self
-            .known
-            .take()
-            .map_or_else(|| Self::open(self.transaction, TableSet::Known).map(Box::new), Ok)?;
+        let known = self.known.take().map_or_else(
+            || Self::open(self.store, self.transaction, TableSet::Known).map(Box::new),
+            Ok,
+        )?;
         Ok(self.known.insert(known))
     }
 
@@ -76,8 +91,10 @@ impl<'t> Editor<'t> {
     }
 
     /// Writes the last commit's number and the counts of uses, and removes unused terms.
-    pub(super) fn finish(mut self, commit: u64) -> Result<()> {
-        self.known.map_or(Ok(()), |known| known.finish(commit))?;
+    pub(super) fn finish(mut self, commit: u64) -> Result<Vec<Notice>> {
+        if let Some(known) = self.known {
+            self.notices.extend(known.finish(commit)?);
+        }
         self.tables.commit.insert((), commit)?;
         let mut changed: Vec<_> =
             self.uses.into_iter().filter(|(_, difference)| *difference != 0).collect();
@@ -103,7 +120,13 @@ impl<'t> Editor<'t> {
                 }
             }
         }
-        Ok(())
+        Ok(self.notices)
+    }
+
+    /// Ends the subscriptions whose queries fail a test.
+    pub(super) fn end_subscriptions(&mut self, may_go_on: impl Fn(&Standing) -> bool) {
+        let ended = self.store.live.all().into_iter().filter(|query| !may_go_on(&query.standing));
+        self.notices.extend(ended.map(|query| Notice::end_of(&query, SubscriptionEnd::Forgotten)));
     }
 }
 
@@ -114,6 +137,31 @@ impl Edit for Editor<'_> {
 
     fn read_before<'a>(&'a self, touched: &'a Touched) -> impl Quads {
         Overlay::new(&self.tables, touched)
+    }
+
+    fn summaries(&self) -> &dyn Summaries {
+        &self.tables
+    }
+
+    fn follow(&mut self, commit: u64, change: &Change, touched: &Touched) -> Result<()> {
+        let affected = self.store.live.affected(change);
+        if affected.is_empty() {
+            return Ok(());
+        }
+        let before = Overlay::new(&self.tables, touched);
+        let states = States { before: &before, after: &self.tables, summaries: &self.tables };
+        let Followed { summaries, notices } = live::follow(affected, states, Some(commit));
+        self.notices.extend(notices);
+        for (id, changes) in summaries {
+            match changes {
+                Some(changes) => self.tables.add_amounts(id, changes)?,
+                None => {
+                    self.tables.summaries.remove(id)?;
+                    self.store.needs_upkeep.store(true, Ordering::Relaxed);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn intern(&mut self, value: &Value) -> Result<Id> {

@@ -2,19 +2,24 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use redb::{ReadTransaction, ReadableDatabase};
+use redb::{ReadTransaction, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::tables::{IndexRange, TableSet, Tables};
 use super::{Editor, Store};
-use crate::disk::Result;
-use crate::store::edit::{Edit, Item};
-use crate::store::quads::{self, DEFAULT_GRAPH, Ids, Quads};
+use crate::disk::{self, Result};
+use crate::store::edit::{Edit, Item, Touched};
+use crate::store::live::lock;
+use crate::store::quads::{DEFAULT_GRAPH, Ids, Quads};
 use crate::store::{Batch, Change, Target};
 
-/// For each literal of the rules, the terms that it stands for in the upstream store.
+/// The terms that a literal of a query stands for in the upstream store, unless that is just itself.
 pub type StoredForms = HashMap<Value, Vec<Value>>;
+
+const FORMS: TableDefinition<'_, &str, &[u8]> = TableDefinition::new("known/forms");
 
 /// The known quads at one moment.
 pub struct Known(Tables<ReadTransaction>);
@@ -23,17 +28,58 @@ impl Store {
     pub fn known(&self) -> Result<Known> {
         Ok(Known(Tables::open(self.database.begin_read()?, TableSet::Known)?))
     }
+
+    /// Notes what some literals stand for. A summary that has read one of them otherwise is built anew.
+    pub fn learn_forms(&self, forms: impl IntoIterator<Item = (Value, Vec<Value>)>) -> Result<()> {
+        let known = lock(&self.forms).clone();
+        let is_new = |(literal, forms): &(Value, Vec<Value>)| {
+            known.get(literal).map_or(std::slice::from_ref(literal), Vec::as_slice) != forms
+        };
+        let new = StoredForms::from_iter(forms.into_iter().filter(is_new));
+        drop(known);
+        if new.is_empty() {
+            return Ok(());
+        }
+        let transaction = disk::lazy_transaction(&self.database)?;
+        let mut summaries = Tables::open(&transaction, TableSet::Known)?.summaries;
+        for query in self.live.all() {
+            if query
+                .standing
+                .patterns
+                .iter()
+                .any(|[.., object]| object.as_ref().is_some_and(|it| new.contains_key(it)))
+            {
+                query
+                    .standing
+                    .summaries
+                    .iter()
+                    .try_for_each(|id| summaries.remove(id).map(drop))?;
+                self.needs_upkeep.store(true, Ordering::Relaxed);
+            }
+        }
+        drop(summaries);
+        for (literal, forms) in &new {
+            transaction.open_table(FORMS)?.insert(&*literal.encode(), &*disk::encode(forms)?)?;
+        }
+        Arc::make_mut(&mut lock(&self.forms)).extend(new);
+        Ok(transaction.commit()?)
+    }
+}
+
+pub(super) fn read_forms(transaction: &WriteTransaction) -> Result<StoredForms> {
+    let mut all = StoredForms::new();
+    for entry in transaction.open_table(FORMS)?.iter()? {
+        let (literal, forms) = entry?;
+        let forms = disk::decode(forms.value())?;
+        all.extend(Value::decode(literal.value()).map(|literal| (literal, forms)));
+    }
+    Ok(all)
 }
 
 impl Known {
     /// The numbers of a quad, if it is known.
     pub fn find(&self, quad: &Quad) -> Result<Option<Ids>> {
-        let mut ids = [DEFAULT_GRAPH; 4];
-        for (id, term) in ids.iter_mut().zip(quad.terms()) {
-            let Some(term) = term else { continue };
-            let Some(found) = self.0.id(term)? else { return Ok(None) };
-            *id = found;
-        }
+        let Some(ids) = self.0.ids(quad)? else { return Ok(None) };
         Ok(self.0.contains(ids)?.then_some(ids))
     }
 
@@ -43,7 +89,7 @@ impl Known {
         is_wanted: impl Fn(&Ids) -> bool,
     ) -> impl Iterator<Item = Result<Quad>> {
         let all = self.0.range(IndexRange { index: 0, first: [0; 32], last: [u8::MAX; 32] });
-        all.filter(move |ids| ids.as_ref().map_or(true, &is_wanted)).map(|ids| self.quad(ids?))
+        all.filter(move |ids| ids.as_ref().map_or(true, &is_wanted)).map(|ids| self.0.quad(ids?))
     }
 
     /// An open graph stands for the named graphs, and one that is given without a name for the default graph.
@@ -56,54 +102,49 @@ impl Known {
                 return Ok(Vec::new());
             }
         }
-        self.0.scan(ids).map(|ids| self.quad(ids?)).collect()
-    }
-
-    fn quad(&self, ids: Ids) -> Result<Quad> {
-        quads::quad(ids, |id| self.0.value(id))
+        self.0.scan(ids).map(|ids| self.0.quad(ids?)).collect()
     }
 }
 
 impl<'t> Batch<'_, Editor<'t>> {
     /// Runs requests on the known quads. Their commits follow the store's last, and do not count.
-    pub fn on_known<T>(
-        &mut self,
-        forms: Arc<StoredForms>,
-        work: impl FnOnce(&mut Batch<'_, Editor<'t>>) -> T,
-    ) -> Result<T> {
-        let known = self.editor.known()?;
-        known.tables.forms = forms;
-        Ok(work(&mut Batch::new(known, self.commit)))
+    pub fn on_known<T>(&mut self, work: impl FnOnce(&mut Batch<'_, Editor<'t>>) -> T) -> Result<T> {
+        Ok(work(&mut Batch::new(self.editor.known()?, self.commit)))
     }
 
-    /// Removes the known quads of a graph that have a blank node.
-    pub fn forget_blank_nodes(&mut self, graph: &Option<Value>) -> Result<()> {
+    /// The known quads of a graph that have a blank node.
+    pub fn known_blank_nodes(&mut self, graph: &Option<Value>) -> Result<Vec<Quad>> {
         let tables = &self.editor.known()?.tables;
-        let mut removed = Vec::new();
+        let mut quads = Vec::new();
         for graph in tables.graphs_of(&Target::Graph(graph.clone()))? {
             for ids in tables.scan([Some(graph), None, None, None]) {
-                removed.extend(
-                    Some(quads::quad(ids?, |id| tables.value(id))?).filter(Quad::has_blank_node),
-                );
+                quads.extend(Some(tables.quad(ids?)?).filter(Quad::has_blank_node));
             }
         }
-        self.remember(&Change::of(removed, Vec::new()))
+        Ok(quads)
     }
 
-    /// Changes the known quads. A graph is known for as long as it has some.
-    pub fn remember(&mut self, change: &Change) -> Result<()> {
-        for (quads, present) in [(&change.removed, false), (&change.added, true)] {
-            for quad in quads {
-                let known = self.editor.known()?;
-                let Some(ids @ [graph, ..]) = known.ids(quad, present)? else { continue };
-                known.set(Item::Quad(ids), present)?;
-                if graph != DEFAULT_GRAPH {
-                    let has_quads = present
-                        || known.tables.scan([Some(graph), None, None, None]).next().is_some();
-                    known.set(Item::Graph(graph), has_quads)?;
-                }
+    /// Changes the known quads, as of a commit. A graph is known for as long as it has some.
+    pub fn remember(&mut self, commit: u64, change: &Change) -> Result<()> {
+        if change.is_empty() {
+            return Ok(());
+        }
+        let known = self.editor.known()?;
+        let mut touched = Touched::default();
+        for (quad, present) in change.quads() {
+            let Some(ids @ [graph, ..]) = known.ids(quad, present)? else { continue };
+            touched.set(known, Item::Quad(ids), present)?;
+            if graph != DEFAULT_GRAPH {
+                let has_quads =
+                    present || known.tables.scan([Some(graph), None, None, None]).next().is_some();
+                touched.set(known, Item::Graph(graph), has_quads)?;
             }
         }
-        Ok(())
+        known.follow(commit, change, &touched)
+    }
+
+    /// Ends the subscriptions to the known quads whose queries fail a test.
+    pub fn end_subscriptions(&mut self, may_go_on: impl Fn(&Standing) -> bool) -> Result<()> {
+        self.editor.known().map(|known| known.end_subscriptions(may_go_on))
     }
 }

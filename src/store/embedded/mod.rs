@@ -3,8 +3,12 @@
 mod editor;
 mod known;
 mod overlay;
+mod summaries;
 mod tables;
 
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use redb::{Database, ReadTransaction, ReadableDatabase};
@@ -12,23 +16,35 @@ use spareval::{QueryEvaluator, QueryResults};
 use spargebra::Query;
 use triplewire_sparql::EVALUATOR;
 use triplewire_sparql::guard::{Cancel, Deadline};
+use triplewire_sparql::standing::Summaries;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::batch::Batch;
 use super::change::Change;
 use super::error::{QueryError, UpdateError};
-use super::quads::{self, Quads, Target};
+use super::live::{LiveQueries, LiveQuery, Subscription, lock};
+use super::quads::{Quads, Target};
 use super::request::Operation;
-use super::view::{self, Unnamed};
+use super::{Unnamed, view};
 use crate::config::Limits;
 use crate::disk::{self, DiskError, Result};
 pub use editor::Editor;
-pub use known::{Known, StoredForms};
+pub use known::Known;
+use known::StoredForms;
 pub use tables::layouts;
-use tables::{TableSet, Tables};
+use tables::{Access, TableSet, Tables};
 
 pub struct Store {
     database: Database,
+    pub live: Arc<LiveQueries>,
+    /// Whether it stands for an upstream store, so that live queries read the known quads.
+    is_proxy: AtomicBool,
+    forms: Mutex<Arc<StoredForms>>,
+    /// The ids of the marks that stay, and of the summaries that are being built.
+    marks: Mutex<Vec<u128>>,
+    building: Mutex<HashSet<u128>>,
+    /// Whether a summary may have been dropped.
+    needs_upkeep: AtomicBool,
 }
 
 impl Store {
@@ -37,12 +53,45 @@ impl Store {
     }
 
     pub fn open(database: Database) -> Result<Self> {
-        let store = Self { database };
-        let transaction = disk::lazy_transaction(&store.database)?;
+        let transaction = disk::lazy_transaction(&database)?;
         Tables::open(&transaction, TableSet::Own)?;
         Tables::open(&transaction, TableSet::Known)?;
+        let forms = Mutex::new(known::read_forms(&transaction)?.into());
         transaction.commit()?;
-        Ok(store)
+        let (live, is_proxy, marks, building, needs_upkeep) = Default::default();
+        Ok(Self { database, live, is_proxy, forms, marks, building, needs_upkeep })
+    }
+
+    /// From now on live queries read the known quads.
+    pub fn stand_for_upstream(&self) {
+        self.is_proxy.store(true, Ordering::Relaxed);
+    }
+
+    fn tables<A: Access>(&self, transaction: A, set: TableSet) -> Result<Tables<A>> {
+        let mut tables = Tables::open(transaction, set)?;
+        if let TableSet::Known = set {
+            tables.forms = lock(&self.forms).clone();
+        }
+        Ok(tables)
+    }
+
+    fn live_set(&self) -> TableSet {
+        if self.is_proxy.load(Ordering::Relaxed) { TableSet::Known } else { TableSet::Own }
+    }
+
+    fn live_tables(&self) -> Result<Tables<ReadTransaction>> {
+        self.tables(self.database.begin_read()?, self.live_set())
+    }
+
+    /// The quads that live queries read, with their summaries.
+    pub fn live_snapshot(&self) -> Result<Snapshot> {
+        self.live_tables().map(Snapshot)
+    }
+
+    /// The last commit, the quads at that commit, and the later changes of a query's result.
+    pub fn subscribe(&self, query: Arc<LiveQuery>) -> Result<(u64, Snapshot, Subscription)> {
+        let _between_writes = self.database.begin_write()?;
+        Ok((self.snapshot()?.commit()?, self.live_snapshot()?, Subscription::start(query)))
     }
 
     /// The store as the last finished [`Self::write`] left it.
@@ -61,14 +110,15 @@ impl Store {
         work: impl FnOnce(&mut Batch<'_, Editor<'_>>) -> Result<T, E>,
     ) -> Result<T, E> {
         let transaction = disk::lazy_transaction(&self.database)?;
-        let mut editor = Editor::open(&transaction, TableSet::Own)?;
+        let mut editor = Editor::open(self, &transaction, TableSet::Own)?;
         let before = editor.tables.commit()?;
         let mut batch = Batch::new(&mut editor, before);
         let result = work(&mut batch)?;
         let after = batch.commit;
         if after != before || editor.has_known() {
-            editor.finish(after)?;
+            let notices = editor.finish(after)?;
             transaction.commit().map_err(DiskError::from)?;
+            notices.into_iter().for_each(|notice| notice.send());
         }
         Ok(result)
     }
@@ -82,9 +132,9 @@ impl Store {
         self.write(|batch| {
             let now = SystemTime::now().into();
             let mut pending =
-                batch.execute(operations, &EVALUATOR, now, limits, &Cancel::default())?;
+                batch.execute(operations, &EVALUATOR, now, limits, &Cancel::default(), &[])?;
             let change = pending.change()?;
-            pending.keep()?;
+            pending.keep(&change)?;
             Ok(change)
         })
     }
@@ -120,6 +170,10 @@ impl Snapshot {
         &self.0
     }
 
+    pub fn summaries(&self) -> &impl Summaries {
+        &self.0
+    }
+
     pub fn contains_graph(&self, graph: &Value) -> Result<bool> {
         self.0.id(graph)?.map_or(Ok(false), |id| self.0.contains_graph(id))
     }
@@ -128,11 +182,11 @@ impl Snapshot {
     pub fn quads(&self, target: &Target) -> Result<impl Iterator<Item = Result<Quad>>> {
         let graphs = self.0.graphs_of(target)?.into_iter();
         let quads = graphs.flat_map(|graph| self.0.scan([Some(graph), None, None, None]));
-        Ok(quads.map(|ids| quads::quad(ids?, |id| self.0.value(id))))
+        Ok(quads.map(|ids| self.0.quad(ids?)))
     }
 
     /// Each triple of the named graphs once, with one of the graphs that have it.
     pub fn union(&self) -> impl Iterator<Item = Result<Quad>> {
-        self.0.union([None; 3]).map(|ids| quads::quad(ids?, |id| self.0.value(id)))
+        self.0.union([None; 3]).map(|ids| self.0.quad(ids?))
     }
 }

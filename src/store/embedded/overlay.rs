@@ -194,7 +194,7 @@ mod tests {
 
     use super::*;
     use crate::disk;
-    use crate::store::edit::Edit;
+    use crate::store::Store;
     use crate::store::embedded::Editor;
     use crate::store::embedded::tables::TableSet;
 
@@ -214,9 +214,7 @@ mod tests {
                 _ => Item::Quad(random_ids(random)),
             };
             let present = random.u8(..100) < percent;
-            if editor.set(item, present).unwrap().is_some() {
-                touched.record(item, present);
-            }
+            touched.set(editor, item, present).unwrap();
         }
         touched
     }
@@ -233,14 +231,20 @@ mod tests {
             (0..).zip([(0, 100), (15, 95), (40, 90), (300, 50), (900, 5)])
         {
             let mut random = Rng::with_seed(seed);
-            let database = disk::database_in_memory().unwrap();
-            let transaction = disk::lazy_transaction(&database).unwrap();
-            change(&mut Editor::open(&transaction, TableSet::Own).unwrap(), &mut random, held, 100);
+            let store = Store::in_memory().unwrap();
+            let database = &store.database;
+            let transaction = disk::lazy_transaction(database).unwrap();
+            change(
+                &mut Editor::open(&store, &transaction, TableSet::Own).unwrap(),
+                &mut random,
+                held,
+                100,
+            );
             transaction.commit().unwrap();
             let snapshot = Tables::open(database.begin_read().unwrap(), TableSet::Own).unwrap();
 
-            let transaction = disk::lazy_transaction(&database).unwrap();
-            let mut editor = Editor::open(&transaction, TableSet::Own).unwrap();
+            let transaction = disk::lazy_transaction(database).unwrap();
+            let mut editor = Editor::open(&store, &transaction, TableSet::Own).unwrap();
             let touched = change(&mut editor, &mut random, 700, percent);
             let overlay = Overlay::new(&editor.tables, &touched);
             assert_eq!(all(overlay.named_graphs().unwrap()), all(snapshot.named_graphs().unwrap()));

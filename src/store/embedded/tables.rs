@@ -39,18 +39,23 @@ struct Names {
     terms: String,
     graphs: String,
     commit: String,
+    summaries: String,
+    amounts: String,
     indexes: [String; 6],
 }
 
 static NAMES: LazyLock<[Names; 2]> = LazyLock::new(|| {
     ["", "known/"].map(|prefix| {
-        let [ids, terms, graphs, commit] =
-            ["ids", "terms", "graphs", "commit"].map(|name| [prefix, name].concat());
+        let [ids, terms, graphs, commit, summaries, amounts] =
+            ["ids", "terms", "graphs", "commit", "summaries", "amounts"]
+                .map(|name| [prefix, name].concat());
         Names {
             ids,
             terms,
             graphs,
             commit,
+            summaries,
+            amounts,
             indexes: INDEXES.map(|(name, _)| [prefix, name].concat()),
         }
     })
@@ -60,7 +65,7 @@ static NAMES: LazyLock<[Names; 2]> = LazyLock::new(|| {
 pub type IndexKey = [u8; 32];
 type Index = TableDefinition<'static, &'static IndexKey, ()>;
 
-/// All tables, for a backup to copy.
+/// The tables that a backup copies.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
     let mut all = Vec::<Box<dyn Layout>>::new();
     for names in &*NAMES {
@@ -114,6 +119,10 @@ pub struct Tables<A: Access> {
     pub indexes: Vec<A::Table<&'static IndexKey, ()>>,
     /// The number of the last commit.
     pub commit: A::Table<(), u64>,
+    /// From the id of a [summary](super::summaries) to whether it is ready.
+    pub summaries: A::Table<u128, bool>,
+    /// From that id and a key of the summary to an amount.
+    pub amounts: A::Table<&'static [u8], &'static str>,
     /// It is empty for the embedded store, which keeps a literal as a rule spells it.
     pub forms: Arc<StoredForms>,
 }
@@ -128,6 +137,8 @@ impl<A: Access> Tables<A> {
             graphs: transaction.table(TableDefinition::new(&names.graphs))?,
             indexes: indexes.collect::<Result<_>>()?,
             commit: transaction.table(TableDefinition::new(&names.commit))?,
+            summaries: transaction.table(TableDefinition::new(&names.summaries))?,
+            amounts: transaction.table(TableDefinition::new(&names.amounts))?,
             forms: Arc::default(),
         })
     }

@@ -34,20 +34,15 @@ use std::time::{Duration, Instant};
 use http::{Request, Response};
 use hyper::body::Bytes;
 use oxrdf::NamedNode;
-use spareval::QueryEvaluator;
-use spargebra::Query;
 use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, RwLock};
 use tracing::info;
-use triplewire_sparql::guard::Deadline;
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::term::Fields;
 use url::Url;
 
 use crate::clock::Source;
 use crate::config::{Limits, READY_TIME};
+use crate::store::States;
 use crate::store::edit::{Edit, Purpose};
-use crate::store::{self, QueryError};
 use client::{Client, successful_body, with_timeout};
 pub use client::{Credentials, Incoming, Transport};
 pub use delta::Delta;
@@ -220,18 +215,12 @@ impl Upstream {
         time.take_if(|time| self.time.steady() > time.read_at + Duration::from_secs(1));
     }
 
-    /// The rows of a rule's query, as the store holds them now. It blocks.
-    pub fn rows(
-        &self,
-        query: &Query,
-        evaluator: &QueryEvaluator,
-        deadline: Deadline,
-        most: Cap,
-    ) -> Result<Result<Vec<Fields>, QueryError>, UpstreamError> {
+    /// Runs `work` on the store as it is now, again and again until all that it reads has been fetched. It blocks.
+    pub fn read<T>(&self, work: impl Fn(States<'_>) -> T) -> Result<T, UpstreamError> {
         let session = self.session(Credentials::Own)?;
         let _reading = self.read_barrier.blocking_read();
         let run = |txn: &mut SpeculativeTxn<'_>| {
-            store::rows(&txn.read(Purpose::Rule), evaluator, query.clone(), deadline.clone(), most)
+            work(States::unchanged(&txn.read(Purpose::Rule), txn.summaries()))
         };
         SpeculativeTxn::new(&session).run(run).map(|speculated| speculated.result)
     }
@@ -270,6 +259,16 @@ impl Upstream {
             Err(error) if error.is_denial() => Err(error),
             _ => Ok(()),
         }
+    }
+
+    /// Fails with the store's own refusal if it does not let a client read.
+    pub async fn check_may_read(&self, credentials: &Credentials) -> Result<(), UpstreamError> {
+        let ask = async {
+            let url = &self.endpoints(credentials).await?.query;
+            let request = endpoints::post(url, "query", "ASK {}", true, credentials)?;
+            successful_body(self.client.read(&request).await?).await.map(drop)
+        };
+        with_timeout(self.limits.upstream_timeout, ask).await
     }
 
     /// Tells whether a write would get through now, or for a watched store a query.

@@ -4,6 +4,7 @@ mod cluster;
 mod nginx;
 mod peer;
 mod postgres;
+pub mod random;
 mod receiver;
 mod server;
 mod store;
@@ -24,6 +25,7 @@ pub use cluster::*;
 pub use nginx::Nginx;
 pub use peer::{Lines, Peer, python};
 pub use postgres::*;
+pub use random::seeds;
 pub use receiver::{Received, Receiver};
 pub use server::{Answer, Server, client, send, use_ring};
 pub use store::{Kind, Store};
@@ -136,7 +138,7 @@ pub fn quad_in(row: &Json) -> Quad {
     Quad::new(node("subj").unwrap(), predicate, term("obj").unwrap(), graph)
 }
 
-fn term_in(binding: &Json) -> Term {
+pub fn term_in(binding: &Json) -> Term {
     let [kind, value, language, direction, datatype] =
         ["type", "value", "xml:lang", "its:dir", "datatype"].map(|key| binding[key].as_str());
     let Some(text) = value else {
@@ -223,11 +225,4 @@ pub fn pulses(count: u64) -> String {
         format!("{time},p{},{}\n", time % 1_000, 40 + (seed >> 16) % 120)
     });
     ["t,patient,pulse\n".to_owned()].into_iter().chain(rows).collect()
-}
-
-/// `SEEDS`, or else these.
-pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(seeds) = std::env::var("SEEDS") else { return usual };
-    let (first, end) = seeds.split_once("..").expect("write SEEDS as 0..100");
-    first.parse().unwrap()..end.parse().unwrap()
 }

@@ -6,7 +6,7 @@ use triplewire_sparql::term::{Fields, Miss, Time, digest};
 use super::conditions::Task;
 use super::key_context::KeyContext;
 use super::timers::Deadline;
-use crate::event::{Event, Listing};
+use crate::event::{Event, Listed, Listing};
 use crate::limits::CHANGE_QUADS;
 use crate::rules::{Kind, RateLimits};
 use crate::state::{Pages, Stored, Tree, Upkeep};
@@ -180,8 +180,9 @@ impl KeyContext<'_, '_> {
     }
 }
 
-/// The sum of some changes, in at least one piece of bounded size. Quads with a hidden position may differ
-/// though they look alike, so those cancel nothing. Taking all pieces deletes the pages that it uses.
+/// The sum of some changes. That of quads has at least one piece of bounded size, and that of rows just one. Quads with a
+/// hidden position may differ though they look alike, so those cancel nothing. Taking all pieces deletes the pages
+/// that it uses.
 fn net_change(
     mut listings: Tree<usize, Listing>,
     pages: Pages<'_>,
@@ -189,10 +190,13 @@ fn net_change(
     let mut sums = Tree::<u128, i64>::default();
     // Each quad with its key in `sums`, in the order in which they first came.
     let mut quads = Tree::<usize, (u128, Fields)>::default();
-    while let Some((_, Listing { deleted, inserted })) = listings.pop_first(pages) {
+    let mut latest = Listed::Quads;
+    while let Some((_, Listing { deleted, inserted, listed })) = listings.pop_first(pages) {
+        latest = listed;
         let deleted = deleted.into_iter().map(|quad| (quad, -1));
         for (quad, step) in deleted.chain(inserted.into_iter().map(|quad| (quad, 1))) {
-            let is_whole = ["subj", "pred", "obj"].iter().all(|name| quad.get(name).is_some());
+            let is_whole = !latest.is_quads()
+                || ["subj", "pred", "obj"].iter().all(|name| quad.get(name).is_some());
             let side: i64 = if is_whole { 0 } else { step };
             let key = digest([&quad.digest().to_le_bytes()[..], &side.to_le_bytes()]);
             match sums.get_mut(&key, pages) {
@@ -206,9 +210,9 @@ fn net_change(
     }
     let mut is_first = true;
     std::iter::from_fn(move || {
-        let mut piece = Listing::default();
+        let mut piece = Listing { listed: std::mem::take(&mut latest), ..Listing::default() };
         let mut count = 0;
-        while count < CHANGE_QUADS
+        while (count < CHANGE_QUADS || !piece.listed.is_quads())
             && let Some((_, (key, quad))) = quads.pop_first(pages)
         {
             match sums.remove(&key, pages).unwrap_or(0) {

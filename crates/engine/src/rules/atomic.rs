@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use oxrdf::{NamedNode, Term};
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{TermPattern, TriplePattern};
+use triplewire_sparql::Expr;
+use triplewire_sparql::standing::{Standing, Unnamed};
 use triplewire_sparql::term::{Name, POSITIONS, Value, json};
-use triplewire_sparql::{Expr, Standing};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
@@ -41,6 +42,9 @@ pub fn read(rule: RuleNode<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
     }
     match on {
         Watched::Store(on @ (On::Appear | On::Disappear)) => standing(rule, on),
+        Watched::Store(On::Change) if rule.has("select") && !rule.has("match") => {
+            standing(rule, On::Change)
+        }
         Watched::Store(on) => trigger(rule, on),
         Watched::Posts => external(rule),
         Watched::Clock => Ok((Kind::Timer, Shape::default())),
@@ -156,7 +160,7 @@ fn standing(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     let query = query::of_trigger(literal, &Shape::of(["origin"]))?;
     query::check_repeatable(literal, &query::usage(&query))?;
     let fields = Shape::of(query::columns(&query));
-    Ok((Kind::Standing(on, Box::new(Standing::new(query))), fields))
+    Ok((Kind::Standing(on, Standing::new(query, Unnamed::AllGraphs).into()), fields))
 }
 
 fn external(rule: RuleNode<'_>) -> Result<(Kind, Shape)> {

@@ -16,7 +16,7 @@ use super::shape::Shape;
 use super::stage::{OperandRef, RuleName};
 use super::{
     ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleDocument,
-    RuleSet, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses,
+    RuleSet, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses, view,
     warnings,
 };
 use crate::event::OUTSIDE;
@@ -83,7 +83,16 @@ pub fn load(
         prefixes: graph.all_prefixes(),
         ..RuleSet::default()
     };
-    if set.get(OUTSIDE).is_some_and(|rule| loops::updates_store(rule, &set)) {
+    match view::order(&set.rules) {
+        Ok(views) => set.views = views,
+        Err((position, cause, help)) => {
+            let name = &set.rules[position].name;
+            Problems::check([index.nodes[name].problem(cause, help).in_rule(Some(name))])?
+        }
+    }
+    let updates_store =
+        |rule: &Rule| matches!(rule.kind, Kind::View(_)) || loops::updates_store(rule, &set);
+    if set.get(OUTSIDE).is_some_and(updates_store) {
         let node = index.nodes[OUTSIDE];
         let cause = "its updates would have the origin of writes that went past Triplewire";
         let problem = node.problem(cause, "rename the rule").in_rule(Some(OUTSIDE));
@@ -134,6 +143,9 @@ impl<'g> Loader<'_, 'g> {
 
     fn read(&mut self, name: &Name) -> Result<Option<(Rule, Shape)>> {
         let node = self.nodes[name];
+        if node.is_a("View") && CLASSES.into_iter().filter(|class| node.is_a(class)).count() == 1 {
+            return self.read_view(name, node).map(Some);
+        }
         let key_node = node.one(&["partitionBy"])?;
         let key = key_node.map_or(Ok(Vec::new()), RuleNode::variables)?;
         let key_node = key_node.unwrap_or(node);
@@ -171,23 +183,23 @@ impl<'g> Loader<'_, 'g> {
                 (kind, shape)
             }
         };
-        let generated_iri =
-            || format!("urn:triplewire:rule:{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
         let completion = read_completion(node, name, &mut shape, &mut self.actions)?;
+        let rate_limits = rate_limits::read(node, &kind)?;
         let rule = Rule {
-            name: name.clone(),
-            iri: node.iri().map_or_else(generated_iri, str::to_owned).into(),
-            active: node.get("isActive", RuleNode::flag)?.unwrap_or(true),
-            rate_limits: rate_limits::read(node, &kind)?,
+            completion,
+            rate_limits,
             event_time: event_time.map(|(time, _)| time),
             key,
-            kind,
-            completion,
-            source: node.via.source,
-            literals: node.literals().collect(),
+            ..bare_rule(name, node, kind)?
         };
         self.warn(warnings::of_rule(&rule, node));
         Ok(Some((rule, shape)))
+    }
+
+    fn read_view(&mut self, name: &Name, node: RuleNode<'g>) -> Result<(Rule, Shape)> {
+        let rule = bare_rule(name, node, Kind::View(view::read(node)?.into()))?;
+        self.warn(warnings::of_rule(&rule, node));
+        Ok((rule, Shape::default()))
     }
 
     /// Warns about the rule that is being read.
@@ -260,6 +272,24 @@ impl<'g> Loader<'_, 'g> {
             unchecked.finish(key, |name| loaded_rule(&self.loaded, name).1.clone(), end)?;
         Ok((Kind::Complex(complex), shape))
     }
+}
+
+/// A rule without a key, limits, conditions or actions.
+fn bare_rule(name: &Name, node: RuleNode<'_>, kind: Kind) -> Result<Rule> {
+    let generated_iri =
+        || format!("urn:triplewire:rule:{}", utf8_percent_encode(name, NON_ALPHANUMERIC));
+    Ok(Rule {
+        name: name.clone(),
+        iri: node.iri().map_or_else(generated_iri, str::to_owned).into(),
+        active: node.get("isActive", RuleNode::flag)?.unwrap_or(true),
+        rate_limits: Default::default(),
+        event_time: None,
+        key: Vec::new(),
+        kind,
+        completion: Completion::default(),
+        source: node.via.source,
+        literals: node.literals().collect(),
+    })
 }
 
 fn loaded_rule<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {

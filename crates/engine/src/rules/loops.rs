@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, VecDeque};
 use oxrdf::{Literal, Term};
 use spargebra::GraphUpdateOperation as Operation;
 use spargebra::term::{GraphNamePattern, NamedNodePattern, TermPattern};
+use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Miss, Name, Time, Value};
-use triplewire_sparql::{Binding, Standing, Step};
+use triplewire_sparql::{Binding, Step};
 
 use super::{Feedback, Kind, On, Rule, RuleSet, Slot, Sparql, Trigger, query};
 

@@ -30,6 +30,7 @@ mod target;
 #[cfg(test)]
 pub(crate) mod test_kinds;
 mod uses;
+mod view;
 mod vocabulary;
 mod warnings;
 
@@ -37,6 +38,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
+use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::Name;
 use url::Url;
 
@@ -55,6 +57,7 @@ pub use set::{Operator, Set};
 pub use shape::Shape;
 pub use stream_model::*;
 pub use table::{RowField, Table};
+pub use view::View;
 pub use vocabulary::{EV, ontology_terms};
 
 /// One Turtle document of rules.
@@ -75,6 +78,8 @@ pub struct RuleSet {
     pub sources: Vec<RuleDocument>,
     /// The rules, in the order of their names.
     pub rules: Vec<Rule>,
+    /// The positions of the views among the rules, each after those that it reads.
+    pub views: Vec<usize>,
     /// The actions, by [`Action::id`].
     pub actions: BTreeMap<Name, Arc<Action>>,
     /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
@@ -114,6 +119,27 @@ pub enum Need<'a> {
 pub type Policy<'a> = &'a dyn Fn(&RuleDocument, Need<'_>) -> Result<(), String>;
 
 impl RuleSet {
+    /// Each view with its position, after those that it reads.
+    pub fn all_views(&self) -> impl Iterator<Item = (usize, &View)> {
+        self.views.iter().filter_map(|position| match &self.rules[*position].kind {
+            Kind::View(view) => Some((*position, &**view)),
+            _ => None,
+        })
+    }
+
+    pub fn active_views(&self) -> impl Iterator<Item = (usize, &View)> {
+        self.all_views().filter(|(position, _)| self.rules[*position].active)
+    }
+
+    /// The queries of the active rules and views whose results are watched.
+    pub fn standing_queries(&self) -> impl Iterator<Item = &Arc<Standing>> {
+        self.rules.iter().filter(|rule| rule.active).filter_map(|rule| match &rule.kind {
+            Kind::Standing(_, standing) => Some(standing),
+            Kind::View(view) => Some(&view.standing),
+            _ => None,
+        })
+    }
+
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
     pub fn load(sources: Vec<RuleDocument>, kinds: ActionKinds) -> Result<Self, Problems> {
         Self::load_under(sources, kinds, Switches::new(), &[], &|_, _| Ok(()))

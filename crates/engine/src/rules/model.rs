@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use oxrdf::NamedNode;
 use spargebra::Query;
+use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value};
-use triplewire_sparql::{Expr, RangeFilter, Standing};
+use triplewire_sparql::{Expr, RangeFilter};
 
 use super::{Set, Sparql, Stream, Table, Target};
 
@@ -107,7 +108,7 @@ pub struct EventTime {
 }
 
 /// The end of a stage, or of a whole rule.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Completion {
     pub conditions: Vec<Condition>,
     /// Ids of the actions that run if the conditions hold.
@@ -119,7 +120,7 @@ pub struct Completion {
 }
 
 /// When and how often a rule may fire.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RateLimits {
     pub start: Option<Time>,
     pub recurrences: Option<u64>,
@@ -131,8 +132,10 @@ pub struct RateLimits {
 #[derive(Debug)]
 pub enum Kind {
     Trigger(Box<Trigger>),
-    /// A standing query, whose rows appear or disappear.
-    Standing(On, Box<Standing>),
+    /// A standing query, whose rows appear, disappear or change.
+    Standing(On, Arc<Standing>),
+    /// It has no events.
+    View(Box<super::View>),
     Table(Box<Table>),
     External(External),
     Timer,
@@ -146,6 +149,7 @@ impl Kind {
         match self {
             Self::Trigger(trigger) => trigger.on.name(),
             Self::Standing(on, _) => on.name(),
+            Self::View(_) => "View",
             Self::Stream(_) => "Stream",
             Self::Table(_) => "Table",
             Self::External(_) => "External",

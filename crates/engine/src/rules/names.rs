@@ -8,7 +8,7 @@ use triplewire_sparql::term::Name;
 use super::nearest;
 use super::node::{Result, RuleNode};
 
-pub const CLASSES: [&str; 3] = ["AtomicEvent", "ComplexEvent", "Stream"];
+pub const CLASSES: [&str; 4] = ["AtomicEvent", "ComplexEvent", "Stream", "View"];
 
 pub fn is_rule(node: RuleNode<'_>) -> bool {
     CLASSES.iter().any(|class| node.is_a(class))
@@ -31,7 +31,10 @@ impl<'g> RuleIndex<'g> {
     pub fn declare(&mut self, node: RuleNode<'g>) -> Result<()> {
         let name = Name::from(name_of(node)?);
         let first = *self.nodes.entry(name.clone()).or_insert(node);
-        self.names.insert(node.term, name.clone());
+        // A view has no events, so it cannot be an operand.
+        if !node.is_a("View") {
+            self.names.insert(node.term, name.clone());
+        }
         if first.term == node.term {
             return Ok(());
         }
@@ -42,6 +45,10 @@ impl<'g> RuleIndex<'g> {
 
     pub fn name_of_operand(&self, operand: RuleNode<'g>) -> Result<Name> {
         self.names.get(operand.term).cloned().ok_or_else(|| {
+            if operand.is_a("View") {
+                let help = "await a trigger on the view's graph";
+                return operand.problem(format!("the operand {operand} is a view, which has no events"), help);
+            }
             let known = self.nodes.values().filter_map(|rule| rule.local_name());
             let like = operand.local_name().and_then(|name| nearest(name, known));
             let meant = self.nodes.values().find(|rule| like.is_some() && rule.local_name() == like);

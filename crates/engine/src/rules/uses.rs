@@ -6,7 +6,9 @@ use super::shape::Shape;
 use super::{Problem, query};
 
 /// The names that a template has besides the fields.
-const CONTEXT: [&str; 7] = ["rule", "time", "causes", "inserted", "deleted", "fields", "event"];
+const CONTEXT: [&str; 10] = [
+    "rule", "time", "causes", "inserted", "deleted", "added", "removed", "rows", "fields", "event",
+];
 
 /// Gives a warning, if the action deserves one.
 pub fn check(

@@ -1,8 +1,8 @@
 //! Warnings about rules that are sound, but probably not what was meant.
 
 use spargebra::algebra::Function;
+use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::Name;
-use triplewire_sparql::{Method, Standing};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
@@ -21,6 +21,7 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
             warnings.push(value_of("match").problem(message, "for a field, choose another name"));
         }
         Kind::Standing(_, standing) => warnings.extend(of_standing(standing, value_of("select"))),
+        Kind::View(view) => warnings.extend(of_standing(&view.standing, value_of("construct"))),
         Kind::Stream(stream) => warnings.extend(of_stream(stream, node)),
         _ => {}
     }
@@ -55,16 +56,12 @@ fn of_rate_limits(rule: &Rule) -> Option<(&'static str, &'static str)> {
 }
 
 fn of_standing(standing: &Standing, literal: RuleNode<'_>) -> impl Iterator<Item = Problem> {
-    let cost = match &standing.method {
-        Method::Rerun(cause) => Some(literal.problem(
-            format!("the query has {cause}, so it is run again, whole, for each write that fits one of its patterns"),
-            "only joins of triple patterns with FILTER, EXISTS and NOT EXISTS follow the change; this one may give max-trigger-rows rows at most",
-        )),
-        Method::Follow { scan, .. } => scan.as_ref().map(|pattern| literal.problem(
+    let cost = standing.unlinked_pattern().map(|pattern| {
+        literal.problem(
             format!("for some writes the query is run again over all matches of {pattern}, since no shared variable leads there"),
-            "link the triple patterns by variables, and select one of those",
-        )),
-    };
+            "link the triple patterns by variables",
+        )
+    });
     let reads_clock = query::usage(&standing.query).functions.contains(&Function::Now);
     cost.into_iter().chain(reads_clock.then(|| {
         literal.problem(

@@ -1,5 +1,6 @@
 //! Walks the SPARQL algebra.
 
+mod footprint;
 mod usage;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 use spargebra::term::TermPattern;
 
+pub use footprint::{Constants, footprint};
 pub use usage::Usage;
 
 /// A node of the algebra.
@@ -125,4 +127,9 @@ pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {
 /// A new variable that no query text can name.
 pub fn fresh_variable() -> Variable {
     Variable::new_unchecked(BlankNode::default().into_string())
+}
+
+/// Whether a variable looks like one from [`fresh_variable`].
+pub fn is_fresh(variable: &Variable) -> bool {
+    variable.as_str().len() == 32 && variable.as_str().bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -34,6 +34,10 @@ impl Usage {
         usage
     }
 
+    pub fn mentions(&self, variable: &str) -> bool {
+        [&self.read, &self.matched, &self.assigned].iter().any(|names| names.contains(variable))
+    }
+
     /// The variables that are read, and that only pre-binding could bind.
     pub fn free(&self) -> impl Iterator<Item = &str> {
         let free = |name: &&String| !self.matched.contains(*name) && !self.assigned.contains(*name);

@@ -49,6 +49,11 @@ impl Deadline {
         Self { at: Instant::now() + allowed, allowed, cancel: None }
     }
 
+    /// For work that only a cancel ends.
+    pub fn never() -> Self {
+        Self::after(Duration::from_secs(u32::MAX.into()))
+    }
+
     pub fn cancelled_by(self, cancel: &Cancel) -> Self {
         Self { cancel: Some(cancel.clone()), ..self }
     }
@@ -58,7 +63,7 @@ impl Deadline {
         self.at.saturating_duration_since(Instant::now())
     }
 
-    fn check(&self) -> Result<(), Stopped> {
+    pub fn check(&self) -> Result<(), Stopped> {
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
             Err(Stopped::Cancelled)
         } else if self.left().is_zero() {

@@ -22,7 +22,3 @@ use spareval::QueryEvaluator;
 
 /// An evaluator that knows the functions that [`bind`](crate::bind()) puts into the algebra.
 pub static EVALUATOR: LazyLock<QueryEvaluator> = LazyLock::new(function::evaluator);
-
-/// [`EVALUATOR`] without its planner, for patterns whose join order is already chosen.
-pub static IN_GIVEN_ORDER: LazyLock<QueryEvaluator> =
-    LazyLock::new(|| EVALUATOR.clone().without_optimizations());

@@ -3,12 +3,13 @@
 mod compiled;
 mod ranges;
 
+use oxiri::Iri;
 use oxrdf::{Dataset, Literal, Term, Variable};
 use spareval::QueryResults;
 use spargebra::Query;
-use spargebra::algebra::{Expression, GraphPattern};
+use spargebra::algebra::{Expression, Function, GraphPattern};
 
-use crate::algebra::Part;
+use crate::algebra::{Part, Usage};
 use crate::bind::{Binding, bind, term_behind};
 use crate::compat::EVALUATOR;
 use crate::term::{Fields, Miss, Name, Time, Value};
@@ -44,10 +45,10 @@ impl<F: Fn(&str) -> Binding> Bindings for F {
     }
 }
 
-/// An expression, with its compiled form and its text. Two that differ only in their text are
+/// An expression, with its compiled form, its text, and the base for `IRI()`. Two that differ only in their text are
 /// equal.
 #[derive(Clone, Debug)]
-pub struct Expr(pub Expression, CompiledExpr, Name);
+pub struct Expr(pub Expression, CompiledExpr, Name, Option<Box<Iri<String>>>);
 
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
@@ -58,14 +59,21 @@ impl PartialEq for Expr {
 impl From<Expression> for Expr {
     fn from(expression: Expression) -> Self {
         let compiled = (&expression).into();
-        Self(expression, compiled, Name::new())
+        Self(expression, compiled, Name::new(), None)
     }
 }
 
 impl Expr {
     /// Keeps the text that the expression was parsed from.
     pub fn written_as(self, text: &str) -> Self {
-        Self(self.0, self.1, text.into())
+        Self(self.0, self.1, text.into(), self.3)
+    }
+
+    pub fn with_base(mut self, base: Option<&Iri<String>>) -> Self {
+        if Usage::of(Part::Expression(&mut self.0)).functions.contains(&Function::Iri) {
+            self.3 = base.cloned().map(Box::new);
+        }
+        self
     }
 
     /// The text of the expression. It is empty unless a rule has the expression as a literal of its
@@ -78,13 +86,19 @@ impl Expr {
     /// The value at the time `now`, or nothing if the expression raises an error.
     #[inline(always)]
     pub fn value(&self, now: Time, lookup: &impl Bindings) -> Option<Value> {
-        self.1.value(lookup).unwrap_or_else(|_| evaluate(&self.0, now, lookup).map(Value::new))
+        self.1
+            .value(lookup)
+            .unwrap_or_else(|_| evaluate(&self.0, self.3.as_deref(), now, lookup).map(Value::new))
     }
 
     /// Passes if the expression is true at the time `now`.
     #[inline(always)]
     pub fn test(&self, now: Time, lookup: &impl Bindings) -> Result<(), Miss> {
-        match self.1.truth(lookup).unwrap_or_else(|_| truth(&self.0, now, lookup)) {
+        match self
+            .1
+            .truth(lookup)
+            .unwrap_or_else(|_| truth(&self.0, self.3.as_deref(), now, lookup))
+        {
             Some(true) => Ok(()),
             Some(false) => Err(Miss::FilterFalse),
             None => Err(Miss::ExpressionError),
@@ -96,6 +110,11 @@ impl Expr {
         self.1.demands()
     }
 
+    /// The term, if the expression is nothing else.
+    pub fn constant(&self) -> Option<&Value> {
+        if let CompiledExpr::Constant(term) = &self.1 { Some(term) } else { None }
+    }
+
     /// The name of the variable, if the expression is nothing else.
     #[inline]
     pub fn field(&self) -> Option<&Name> {
@@ -104,25 +123,35 @@ impl Expr {
 }
 
 #[cold]
-fn truth(condition: &Expression, now: Time, lookup: &impl Bindings) -> Option<bool> {
+fn truth(
+    condition: &Expression,
+    base: Option<&Iri<String>>,
+    now: Time,
+    lookup: &impl Bindings,
+) -> Option<bool> {
     let [yes, no] = [true, false].map(|flag| Box::new(Literal::from(flag).into()));
-    let truth = evaluate(&Expression::If(Box::new(condition.clone()), yes, no), now, lookup)?;
+    let truth = evaluate(&Expression::If(Box::new(condition.clone()), yes, no), base, now, lookup)?;
     Some(truth == Literal::from(true).into())
 }
 
 #[cold]
-fn evaluate(expression: &Expression, now: Time, lookup: &impl Bindings) -> Option<Term> {
+fn evaluate(
+    expression: &Expression,
+    base: Option<&Iri<String>>,
+    now: Time,
+    lookup: &impl Bindings,
+) -> Option<Term> {
     let mut expression = expression.clone();
     bind(Part::Expression(&mut expression), now, &|name| lookup.binding(name));
-    evaluate_closed(expression).map(term_behind)
+    evaluate_closed(expression, base).map(term_behind)
 }
 
 /// Evaluates an expression that has no variables left.
-fn evaluate_closed(expression: Expression) -> Option<Term> {
+fn evaluate_closed(expression: Expression, base: Option<&Iri<String>>) -> Option<Term> {
     let variable = Variable::new_unchecked("the value");
     let pattern =
         GraphPattern::Extend { inner: Box::default(), variable: variable.clone(), expression };
-    let query = Query::Select { dataset: None, pattern, base_iri: None };
+    let query = Query::Select { dataset: None, pattern, base_iri: base.cloned() };
     let nothing = Dataset::new();
     match EVALUATOR.prepare(&query).execute(&nothing).ok()? {
         QueryResults::Solutions(mut rows) => rows.next()?.ok()?.get(&variable).cloned(),
@@ -189,11 +218,15 @@ mod tests {
             let expression = parse(&text);
             let now = Time(0);
             if let Ok(compiled) = CompiledExpr::from(&expression).truth(lookup) {
-                assert_eq!(compiled, truth(&expression, now, lookup), "{text} of {a:?} and {b:?}");
+                assert_eq!(
+                    compiled,
+                    truth(&expression, None, now, lookup),
+                    "{text} of {a:?} and {b:?}"
+                );
             }
             decided +=
                 usize::from(matches!(CompiledExpr::from(&expression).value(lookup), Ok(Some(_))));
-            let plain = evaluate(&expression, now, lookup).map(Value::new);
+            let plain = evaluate(&expression, None, now, lookup).map(Value::new);
             assert_eq!(
                 Expr::from(expression).value(now, lookup),
                 plain,
@@ -207,8 +240,8 @@ mod tests {
     fn products_and_quotients_are_those_of_the_library_wherever_it_has_one() {
         for (a, b) in TERMS.split(' ').flat_map(|a| TERMS.split(' ').map(move |b| (a, b))) {
             for expression in ["*", "/"].map(|operator| parse(&format!("{a} {operator} {b}"))) {
-                let expected = evaluate_closed(expression.clone());
-                let got = evaluate(&expression, Time(0), &Fields::default());
+                let expected = evaluate_closed(expression.clone(), None);
+                let got = evaluate(&expression, None, Time(0), &Fields::default());
                 // The library gives up on `0 / 2.5`, and beyond 64 bits.
                 let is_beyond_it = a.starts_with('0') || [a, b].contains(&"9223372036854775807");
                 assert!(got == expected || (expected.is_none() && is_beyond_it), "{expression}");

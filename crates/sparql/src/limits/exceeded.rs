@@ -45,6 +45,10 @@ pub struct Cap {
 }
 
 impl Cap {
+    /// For what only the memory bounds.
+    pub const NONE: Self =
+        Self { setting: "max-memory", kind: LimitKind::OutOfMemory, most: usize::MAX };
+
     /// Refuses a count above the cap. The message starts with `who`, as in "the query gave", and
     /// ends with `units`.
     #[inline]

@@ -17,7 +17,5 @@ pub const REGEX_BYTES: usize = 32 << 20;
 pub const REGEX_CACHE: usize = 256;
 /// How often one search may backtrack. Only back-references and looking around need that.
 pub const REGEX_STEPS: usize = 10_000_000;
-/// How many triple patterns a standing query may have, and still be worked out from the change.
-pub const STANDING_PATTERNS: usize = 64;
 /// How many characters of a text from outside an error message quotes.
 pub const QUOTED_CHARS: usize = 300;

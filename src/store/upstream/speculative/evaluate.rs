@@ -133,11 +133,7 @@ impl SpeculativeTxn<'_> {
                 self.fail(UpstreamError::Empty);
             }
         }
-        let unnamed = match (is_union(), self.session.dialect().profile().default_graph) {
-            (Some(true), DefaultGraph::OwnOrUnion(_)) => Unnamed::NamedGraphs,
-            (Some(true), _) => Unnamed::AllGraphs,
-            _ => Unnamed::DefaultGraph,
-        };
+        let unnamed = self.unnamed().unwrap_or(Unnamed::DefaultGraph);
         each_expression(&mut modify.pattern, |expression| {
             if let Expression::Literal(literal) = expression
                 && literal.language().is_some()
@@ -157,6 +153,17 @@ impl SpeculativeTxn<'_> {
             );
         }
         modify.ground(&self.read(Purpose::Request), unnamed, context)
+    }
+
+    /// What a pattern outside `GRAPH` reads, if that is known.
+    pub(super) fn unnamed(&self) -> Option<Unnamed> {
+        Some(
+            match (self.cache.borrow().is_union?, self.session.dialect().profile().default_graph) {
+                (true, DefaultGraph::OwnOrUnion(_)) => Unnamed::NamedGraphs,
+                (true, _) => Unnamed::AllGraphs,
+                (false, _) => Unnamed::DefaultGraph,
+            },
+        )
     }
 
     /// Replaces the random functions by ones that give this clause the same values in every round.

@@ -14,6 +14,7 @@ mod fetch;
 mod index;
 mod observed;
 mod reader;
+mod summaries;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
 use oxrdf::Term;
+use triplewire_sparql::standing::Summaries;
 use triplewire_sparql::term::{Quad, Value, nested};
 use uuid::Uuid;
 
@@ -32,13 +34,15 @@ use super::precondition::Precondition;
 use super::session::Session;
 use crate::config::{STORE_CLOCK_AGE, UPSTREAM_SPECULATIVE_ROUNDS};
 use crate::disk;
-use crate::store::UpdateError;
 use crate::store::edit::{Edit, Item, Purpose, Touched};
+use crate::store::live::{self, States};
 use crate::store::modify::{Context, Grounded, Modify};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
+use crate::store::{Change, Store, UpdateError};
 use cache::{ReadCache, ReadRequest};
 pub use observed::{Observed, Property};
 use reader::{Presence, Reader};
+use summaries::SpeculativeSummaries;
 
 pub struct SpeculativeTxn<'s> {
     session: &'s Session<'s>,
@@ -55,6 +59,7 @@ pub struct SpeculativeTxn<'s> {
     /// The declarations of the first `WHERE` that the store was to evaluate.
     prologue: RefCell<Option<Arc<str>>>,
     round: Round,
+    summaries: SpeculativeSummaries<'s>,
 }
 
 /// What the last round of a transaction came to.
@@ -91,6 +96,7 @@ impl<'s> SpeculativeTxn<'s> {
             seed: Uuid::new_v4(),
             prologue: RefCell::default(),
             round: Round::default(),
+            summaries: SpeculativeSummaries::default(),
         }
     }
 
@@ -102,6 +108,12 @@ impl<'s> SpeculativeTxn<'s> {
         txn.cache.get_mut().precondition =
             Some(Precondition { conflicts, ..Precondition::default() });
         Ok(txn)
+    }
+
+    /// Lets the queries of rules use the summaries of the known quads, which must have all that they read.
+    pub fn with_summaries(mut self, stored: &'s dyn Summaries, store: &Store) -> Self {
+        self.summaries.stored = Some((stored, store.live.clone()));
+        self
     }
 
     /// Takes terms as being in their stored form, so that the store is not asked for it.
@@ -122,6 +134,7 @@ impl<'s> SpeculativeTxn<'s> {
             self.defers_reads = number < UPSTREAM_SPECULATIVE_ROUNDS
                 && time_spent < self.session.limits().query_timeout;
             self.round = Round::default();
+            self.summaries.changes.clear();
             let start = Instant::now();
             let result = run(&mut self);
             time_spent += start.elapsed();
@@ -297,6 +310,22 @@ impl Edit for SpeculativeTxn<'_> {
 
     fn read_before<'a>(&'a self, touched: &'a Touched) -> impl Quads {
         Reader::new(self, Purpose::Rule).before(touched)
+    }
+
+    fn summaries(&self) -> &dyn Summaries {
+        &self.summaries
+    }
+
+    fn follow(&mut self, _: u64, change: &Change, touched: &Touched) -> disk::Result<()> {
+        let Some((_, queries)) = &self.summaries.stored else { return Ok(()) };
+        let mut affected = queries.affected(change);
+        affected.retain(|(query, _)| query.is_for_rule());
+        let after = Reader::new(self, Purpose::Rule);
+        let states =
+            States { before: &after.before(touched), after: &after, summaries: &self.summaries };
+        let followed = live::follow(affected, states, None);
+        self.summaries.add(followed);
+        Ok(())
     }
 
     fn intern(&mut self, value: &Value) -> disk::Result<Id> {

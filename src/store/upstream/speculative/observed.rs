@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::SpeculativeTxn;
-use super::cache::ReadCache;
+use super::cache::{ReadCache, ReadRequest};
 use super::reader::Reader;
 use crate::config::RECORDED_QUADS;
+use crate::store::Unnamed;
 use crate::store::edit::Purpose;
 use crate::store::quads::{self, DEFAULT_GRAPH, Ids};
 use crate::store::upstream::{Session, UpstreamError};
@@ -61,7 +62,7 @@ impl Observed {
 }
 
 impl Session<'_> {
-    fn has_stable_labels(&self) -> bool {
+    pub fn has_stable_labels(&self) -> bool {
         self.dialect.profile().has_stable_labels || self.dialect.can_name_blank_nodes()
     }
 
@@ -102,8 +103,19 @@ impl Session<'_> {
         Ok(txn.run(read)?.observed.quads().collect())
     }
 
-    /// For each of a rule's literals, the terms that it stands for in the store.
-    pub fn forms_of(&self, literals: &[Value]) -> Result<Vec<Vec<Value>>, UpstreamError> {
+    /// What a pattern outside `GRAPH` reads, if the store's data can tell.
+    pub fn unnamed(&self) -> Result<Option<Unnamed>, UpstreamError> {
+        let ask = |txn: &mut SpeculativeTxn<'_>| {
+            if txn.unnamed().is_none() && !txn.cache.borrow().was_union_asked {
+                txn.request_read(Purpose::Request, ReadRequest::Union);
+            }
+            txn.unnamed()
+        };
+        SpeculativeTxn::new(self).run(ask).map(|speculated| speculated.result)
+    }
+
+    /// Each of a query's literals, with the terms that it stands for in the store.
+    pub fn forms_of(&self, literals: &[Value]) -> Result<Vec<(Value, Vec<Value>)>, UpstreamError> {
         let read = |txn: &mut SpeculativeTxn<'_>| {
             let stored = |term: Value| {
                 let id = txn.stored(&term);
@@ -111,7 +123,10 @@ impl Session<'_> {
             };
             let forms = literals.iter().map(|literal| {
                 let variant = self.dialect.variant(&literal.term()).map(Value::new);
-                variant.into_iter().chain([literal.clone()]).map(stored).collect()
+                (
+                    literal.clone(),
+                    variant.into_iter().chain([literal.clone()]).map(stored).collect(),
+                )
             });
             forms.collect()
         };
