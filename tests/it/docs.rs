@@ -5,9 +5,10 @@ mod tutorial;
 use std::fs;
 use std::process::Command;
 
+use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
-use crate::harness::{PREFIXES, Server, assert_has, exits_with, project, triplewire};
+use crate::harness::{PREFIXES, Receiver, Server, assert_has, exits_with, project, triplewire};
 
 const TUTORIAL: &str = "docs/tutorial.md";
 
@@ -108,6 +109,26 @@ fn each_counterpart_of_another_engine_s_construct_is_a_sound_rule() {
     fs::write(folder.path().join("all.ttl"), rules).unwrap();
     let output = exits_with(0, triplewire(folder.path()).args(["check", "all.ttl"]));
     assert!(count >= 30 && !output.contains("warning"), "{output}");
+}
+
+#[test]
+fn the_example_for_mu_semte_ch_sends_its_delta_format() {
+    let receiver = Receiver::accepting();
+    let rules = fs::read_to_string(project("rules/mu-deltas.ttl")).unwrap();
+    let own_action = "a ev:Webhook ;\n  ev:url \"https://service.invalid/delta\"";
+    let server = Server::start(&rules.replace(own_action, &receiver.action()), &[]);
+    server.update("INSERT DATA { GRAPH <urn:g> { <urn:a> <urn:p> 1 } }");
+    server.update("DELETE { GRAPH <urn:g> { ?s ?p 1 } } INSERT { GRAPH <urn:g> { ?s ?p '\"'@en } } WHERE { GRAPH <urn:g> { ?s ?p 1 } }");
+    let iri = |value: &str| json!({"type": "uri", "value": value});
+    let quad = |object: Json| json!({"subject": iri("urn:a"), "predicate": iri("urn:p"), "object": object, "graph": iri("urn:g")});
+    let inserted = quad(json!({"type": "literal", "value": "\"", "xml:lang": "en"}));
+    let deleted = quad(
+        json!({"type": "literal", "value": "1", "datatype": "http://www.w3.org/2001/XMLSchema#integer"}),
+    );
+    assert_eq!(
+        receiver.wait_for(2)[1].verified(),
+        json!([{"inserts": [inserted], "deletes": [deleted]}])
+    );
 }
 
 #[test]

@@ -1,9 +1,30 @@
 //! Real changes: every release of the schema.org vocabulary from 9.0 to 30.0.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
-use crate::harness::{Receiver, Server, apply_patch, quad_of, shared};
+use crate::harness::{Receiver, Reply, Server, apply_patch, quad_of, shared};
+use crate::standing::rows_in;
+
+/// Each release's file, with the numbers of triples that it adds, removes and leaves.
+fn releases() -> Vec<(String, Vec<usize>)> {
+    let release = |line: &str| {
+        let (file, counts) = line.split_once(',').unwrap();
+        (file.to_owned(), counts.split(',').map(|count| count.parse().unwrap()).collect())
+    };
+    fs::read_to_string(shared("schemaorg/counts.csv"))
+        .unwrap()
+        .lines()
+        .skip(1)
+        .map(release)
+        .collect()
+}
+
+fn load(server: &Server, file: &str) -> Reply {
+    let media_type =
+        if file.ends_with(".nt") { "application/n-triples" } else { "application/sparql-update" };
+    server.post("/ds", media_type, fs::read(shared(&format!("schemaorg/{file}"))).unwrap())
+}
 
 #[test]
 #[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
@@ -16,18 +37,8 @@ fn a_receiver_gets_exactly_the_changes_of_each_release() {
     );
     let server = Server::start(&rules, &[]);
     let (mut mirror, mut ids, mut totals) = (HashSet::new(), HashSet::new(), Vec::new());
-    for line in fs::read_to_string(shared("schemaorg/counts.csv")).unwrap().lines().skip(1) {
-        let (file, counts) = line.split_once(',').unwrap();
-        let counts: Vec<usize> = counts.split(',').map(|count| count.parse().unwrap()).collect();
-        let media_type = if file.ends_with(".nt") {
-            "application/n-triples"
-        } else {
-            "application/sparql-update"
-        };
-        let load = || {
-            server.post("/ds", media_type, fs::read(shared(&format!("schemaorg/{file}"))).unwrap())
-        };
-        let (first, second) = (load(), load());
+    for (file, counts) in releases() {
+        let (first, second) = (load(&server, &file), load(&server, &file));
         assert!(first.status < 300 && second.status < 300, "{first:?} {second:?}");
         assert_eq!(second.commit(), None, "{file} changed something the second time");
 
@@ -56,4 +67,42 @@ fn a_receiver_gets_exactly_the_changes_of_each_release() {
         (5_692, 2_906)
     );
     assert!(mirror == server.quads(), "the webhooks do not add up to the store");
+}
+
+#[test]
+#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
+fn a_view_and_an_index_are_right_after_each_release() {
+    const RDFS: &str = "PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>";
+    let closure = "{ ?a rdfs:subClassOf+ ?b }";
+    let entries = format!(
+        "{RDFS} SELECT ?class ?label ?parent {{ ?class a rdfs:Class ; rdfs:label ?label \
+         OPTIONAL {{ ?class rdfs:subClassOf/rdfs:label ?parent }} }}"
+    );
+    let receiver = Receiver::accepting();
+    let rules = format!(
+        r#":Ancestors a ev:View ; ev:into :ancestors ;
+             ev:construct "{RDFS} CONSTRUCT {{ ?a :under ?b }} WHERE {closure}" .
+           :Entry a ev:AtomicEvent ; ev:on ev:Change ; ev:partitionBy "?class" ;
+             ev:select "{entries}" ; ev:takeAction [ {} ] ."#,
+        receiver.action()
+    );
+    let server = Server::start(&rules, &[]);
+    let result = |query: &str| {
+        rows_in(&server.query(query, "application/json").json()["results"]["bindings"])
+    };
+    let mut index = HashMap::new();
+    for (file, _) in releases() {
+        assert!(load(&server, &file).status < 300);
+        let view = result("SELECT * { GRAPH :ancestors { ?a :under ?b } }");
+        assert!(view.len() > 2_000, "{file}");
+        assert!(view == result(&format!("{RDFS} SELECT * {closure}")), "{file}");
+
+        server.wait_for_deliveries();
+        for webhook in receiver.received().drain(..) {
+            let data = &webhook.verified()["data"];
+            index.insert(data["fields"]["class"].to_string(), rows_in(&data["rows"]));
+        }
+        let indexed = BTreeSet::from_iter(index.values().flatten().cloned());
+        assert!(indexed.len() > 800 && indexed == result(&entries), "{file}");
+    }
 }

@@ -137,7 +137,7 @@ fn the_size_of_a_result_is_no_limit() {
 
 #[test]
 fn aggregates_have_the_values_that_a_query_gives() {
-    let query = "SELECT (SUM(?n) AS ?sum) (AVG(?n) AS ?mean) (MIN(?n) AS ?least) (MAX(?n) AS ?most) (COUNT(DISTINCT *) AS ?count) (IRI('part') AS ?iri) { ?s :n ?n }";
+    let query = "SELECT (SUM(?n) AS ?sum) (AVG(?n) AS ?mean) (MIN(?n) AS ?least) (MAX(?n) AS ?most) (COUNT(DISTINCT *) AS ?count) (COUNT(?n * 2) AS ?numbers) (IRI('part') AS ?iri) { ?s :n ?n }";
     let query = format!("BASE <http://example.org/> {query}");
     let server = Server::start(
         &format!(":R a ev:AtomicEvent ; ev:on ev:Appear ; ev:select \"{query}\" ."),
@@ -151,6 +151,10 @@ fn aggregates_have_the_values_that_a_query_gives() {
         let result = server.query(&query, "application/json").json();
         let fired = server.firings("R").pop().unwrap();
         assert_eq!(fired["data"]["bindings"], result["results"]["bindings"][0], "{update}");
+        let numbers =
+            server.query("SELECT * { ?s :n ?n FILTER isNumeric(?n) }", "application/json").json();
+        let numbers = numbers["results"]["bindings"].as_array().unwrap().len();
+        assert_eq!(fired["data"]["bindings"]["numbers"]["value"], numbers.to_string(), "{update}");
     }
 }
 

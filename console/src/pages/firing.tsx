@@ -15,7 +15,7 @@ import type {
 } from "../schema";
 import { Badge, Heading, Show, type Children, type Tone } from "../parts/states";
 import { usePages } from "../parts/table";
-import { FieldList, QuadList, RuleLink, Text, Time } from "../parts/values";
+import { FieldList, QuadList, RowList, RuleLink, Text, Time } from "../parts/values";
 import { DeliveryActs } from "./deliveries";
 
 const STATES: Record<DeliveryLog["state"], [Tone, string]> = {
@@ -77,6 +77,7 @@ function Story({ event, causes, change }: Timeline): VNode {
           <RuleLink name={data.rule} /> fired
         </h2>
         <FieldList fields={data.fields} />
+        {data.added && <RowList added={data.added} removed={data.removed} />}
         {!change && !last && data.commit && <p class="muted">Completed by commit {data.commit}.</p>}
         {causes.length >= 16 && <p class="muted">It keeps its first cause and the 15 latest.</p>}
       </Moment>

@@ -49,6 +49,7 @@ export function RulePage({ name }: { name: string }): VNode {
 /** What would make it fire. */
 function nextStep({ name, kind, active }: RuleDetail): VNode | string {
   if (!active) return "Activate it first.";
+  if (kind === "View") return "A view keeps its graph current, and does not fire.";
   if (kind === "Timer") return "It fires when its time comes.";
   if (kind === "External") return `It fires for events that are posted to /-/events/${name}.`;
   if (kind === "Table") return "It fires when a change to a row of its table is committed.";

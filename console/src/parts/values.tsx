@@ -85,28 +85,52 @@ export function TermText({ term }: { term: Term }): VNode {
   );
 }
 
-export function QuadList({ deleted = [], inserted = [] }: Quads): VNode {
-  const line = (kind: string, sign: string) => (quad: Row) => (
+type Changed = { added?: Row[]; removed?: Row[] };
+
+function ChangeList(props: Changed & { show: (row: Row) => VNode }): VNode {
+  const { added = [], removed = [], show } = props;
+  const line = (kind: string, sign: string) => (row: Row) => (
     <li class={kind}>
       <span class="sign" role="img" aria-label={kind}>
         {sign}
       </span>
-      <span>
-        {[quad.subj, quad.pred, quad.obj].map((term) => (
-          <>{term ? <TermText term={term} /> : <code title="The rule hides it">[]</code>} </>
-        ))}
-        {quad.graph && (
-          <>
-            in <TermText term={quad.graph} />
-          </>
-        )}
-      </span>
+      {show(row)}
     </li>
   );
   return (
     <ul class="quads">
-      {deleted.map(line("removed", "−"))}
-      {inserted.map(line("added", "+"))}
+      {removed.map(line("removed", "−"))}
+      {added.map(line("added", "+"))}
     </ul>
   );
+}
+
+export function QuadList({ deleted, inserted }: Quads): VNode {
+  const show = (quad: Row): VNode => (
+    <span>
+      {[quad.subj, quad.pred, quad.obj].map((term) => (
+        <>{term ? <TermText term={term} /> : <code title="The rule hides it">[]</code>} </>
+      ))}
+      {quad.graph && (
+        <>
+          in <TermText term={quad.graph} />
+        </>
+      )}
+    </span>
+  );
+  return <ChangeList added={inserted} removed={deleted} show={show} />;
+}
+
+/** The rows that came into the result of a standing query, and those that left it. */
+export function RowList({ added, removed }: Changed): VNode {
+  const show = (row: Row): VNode => (
+    <span class="pairs">
+      {Object.entries(row).map(([name, term]) => (
+        <span class="pair">
+          <span class="muted">{name}</span> <TermText term={term} />
+        </span>
+      ))}
+    </span>
+  );
+  return <ChangeList added={added} removed={removed} show={show} />;
 }

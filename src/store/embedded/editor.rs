@@ -144,11 +144,8 @@ impl Edit for Editor<'_> {
     }
 
     fn follow(&mut self, commit: u64, change: &Change, touched: &Touched) -> Result<()> {
-        let affected = self.store.live.affected(change);
-        if affected.is_empty() {
-            return Ok(());
-        }
         let before = Overlay::new(&self.tables, touched);
+        let affected = self.store.live.affected(change, [&before, &self.tables])?;
         let states = States { before: &before, after: &self.tables, summaries: &self.tables };
         let Followed { summaries, notices } = live::follow(affected, states, Some(commit));
         self.notices.extend(notices);

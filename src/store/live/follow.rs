@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use triplewire_sparql::guard::Deadline;
 use triplewire_sparql::limits::Cap;
-use triplewire_sparql::standing::{Changed, Difference, Evaluation, SummaryChanges};
+use triplewire_sparql::standing::{Difference, Evaluation, SummaryChanges};
 use triplewire_sparql::term::Time;
 
-use super::{LiveQuery, Notice, ResultChange, States, SubscriptionEnd};
+use super::{Affected, Notice, ResultChange, States, SubscriptionEnd};
 use crate::config::{
     ALL_SUBSCRIPTIONS_FACTOR, LIVE_TIME_PER_QUAD, SUBSCRIPTION_TIME, SUMMARY_TIME,
 };
@@ -22,11 +22,7 @@ pub struct Followed {
 }
 
 /// Without a `commit`, the change is only being tried, and so concerns no subscriber.
-pub fn follow(
-    affected: Vec<(Arc<LiveQuery>, Changed<'_>)>,
-    states: States<'_>,
-    commit: Option<u64>,
-) -> Followed {
+pub fn follow(affected: Affected<'_>, states: States<'_>, commit: Option<u64>) -> Followed {
     let mut followed = Followed::default();
     let time_for_quads =
         |count: usize| LIVE_TIME_PER_QUAD.saturating_mul(count.try_into().unwrap_or(u32::MAX));

@@ -1,6 +1,7 @@
 //! The queries that follow the changes of a store: for their summaries, or for their subscribers.
 
 mod follow;
+mod index;
 mod states;
 mod subscription;
 #[cfg(test)]
@@ -12,8 +13,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use triplewire_sparql::standing::{Changed, Standing};
 
-use super::{Change, PatternIndex};
+use super::{Change, PatternIndex, Quads};
+use crate::disk::Result;
 pub use follow::{Followed, follow};
+use index::QueryIndex;
 pub use states::States;
 use subscription::Subscriber;
 pub use subscription::{Notice, ResultChange, Subscription, SubscriptionEnd};
@@ -27,7 +30,7 @@ pub struct LiveQuery {
 }
 
 impl LiveQuery {
-    pub fn is_for_rule(&self) -> bool {
+    fn is_for_rule(&self) -> bool {
         self.is_for_rule.load(Ordering::Relaxed)
     }
 }
@@ -39,8 +42,10 @@ pub struct LiveQueries(Mutex<Registry>);
 struct Registry {
     /// By the id of the query, so that all who ask the same share the work.
     queries: HashMap<u128, Arc<LiveQuery>>,
-    index: PatternIndex<u128>,
+    index: QueryIndex,
     of_rules: Vec<Arc<LiveQuery>>,
+    /// It knows them by their positions.
+    rule_index: PatternIndex<usize>,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -50,7 +55,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Registry {
     fn hold(&mut self, standing: &Arc<Standing>) -> Arc<LiveQuery> {
         let add = || {
-            standing.patterns.iter().for_each(|pattern| self.index.add(pattern, standing.id));
+            self.index.add(standing);
             let is_for_rule = AtomicBool::new(false);
             Arc::new(LiveQuery {
                 standing: standing.clone(),
@@ -84,6 +89,14 @@ impl LiveQueries {
                 .iter()
                 .for_each(|query| query.is_for_rule.store(is_for_rule, Ordering::Relaxed));
         }
+        registry.rule_index = PatternIndex::default();
+        for (position, query) in held.iter().enumerate() {
+            query
+                .standing
+                .patterns
+                .iter()
+                .for_each(|pattern| registry.rule_index.add(pattern, position));
+        }
         registry.of_rules = held;
     }
 
@@ -94,15 +107,29 @@ impl LiveQueries {
     /// Stops following the queries that nobody holds. Their summaries must be dropped before the store changes again.
     pub fn remove_unheld(&self) {
         let Registry { queries, index, .. } = &mut *lock(&self.0);
-        for (id, query) in queries.extract_if(|_, query| Arc::strong_count(query) == 1) {
-            query.standing.patterns.iter().for_each(|pattern| index.remove(pattern, &id));
+        for (_, query) in queries.extract_if(|_, query| Arc::strong_count(query) == 1) {
+            index.remove(&query.standing);
         }
     }
 
-    /// The queries whose patterns a change fits.
-    pub fn affected<'c>(&self, change: &'c Change) -> Vec<(Arc<LiveQuery>, Changed<'c>)> {
+    /// The queries that a change may concern. `states` are the store before and after it.
+    pub fn affected<'c>(
+        &self,
+        change: &'c Change,
+        states: [&dyn Quads; 2],
+    ) -> Result<Affected<'c>> {
         let registry = lock(&self.0);
-        let affected = registry.index.affected(change).into_iter();
-        affected.map(|(id, changed)| (registry.queries[&id].clone(), changed)).collect()
+        let affected = registry.index.affected(change, states)?.into_iter();
+        Ok(affected.map(|(id, changed)| (registry.queries[&id].clone(), changed)).collect())
+    }
+
+    /// The queries of rules whose patterns a change fits.
+    pub fn affected_rules<'c>(&self, change: &'c Change) -> Affected<'c> {
+        let registry = lock(&self.0);
+        let affected = registry.rule_index.affected(change).into_iter();
+        affected.map(|(position, changed)| (registry.of_rules[position].clone(), changed)).collect()
     }
 }
+
+/// Queries, each with its part of a change.
+pub type Affected<'c> = Vec<(Arc<LiveQuery>, Changed<'c>)>;

@@ -164,6 +164,8 @@ fn select(random: &mut Rng, depth: u8) -> String {
                 "sample" => "COALESCE(isIRI(SAMPLE(?c)), false)".into(),
                 // An average is a decimal, whose last digit and spelling are the engine's to choose.
                 "AVG" => format!("(AVG({distinct}?n) > 0.9)"),
+                // Oxigraph leaves the count of an expression unbound if it fails for one row.
+                "COUNT" => format!("COUNT({distinct}{})", one(random, &["?n", "?b"])),
                 function => {
                     format!("{function}({distinct}{})", one(random, &["?n", "?n", "?n * 2", "?b"]))
                 }

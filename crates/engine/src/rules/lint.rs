@@ -143,7 +143,7 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
         "match" => "it goes on an Insert, Delete, Update or Change rule without ev:table",
         "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
         "select" => {
-            "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a stream, or in an ev:hasCondition"
+            "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a Change rule without ev:match, on a stream, or in an ev:hasCondition"
         }
         "from" | "slide" => "it goes on an ev:Stream",
         "range" | "length" | "distinctBy" | "keep" => "it goes on an ev:Stream, or on one ev:from",

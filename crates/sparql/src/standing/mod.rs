@@ -17,6 +17,7 @@ mod join;
 mod node;
 mod path;
 mod patterns;
+mod routes;
 mod slice;
 mod solutions;
 mod summary;
@@ -27,6 +28,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use spargebra::Query;
 use spargebra::algebra::Function;
 
@@ -37,6 +39,7 @@ use crate::term::{Fields, Key, Name, Quad, Time, Value, digest};
 use given::Given;
 use group::{Group, GroupChange};
 use node::Node;
+pub use routes::{Route, Step};
 use summary::Amounts;
 pub use summary::{
     Amount, Entries, Summaries, SummaryChanges, SummaryState, after_prefix, with_changes,
@@ -128,6 +131,8 @@ pub struct Standing {
     pub columns: Vec<Name>,
     /// A quad that fits none of these cannot change the result.
     pub patterns: Vec<Constants>,
+    /// The same patterns, each as often as the query has it, with what else its quads must meet.
+    pub routes: Vec<Route>,
     /// The ids of the summaries that it can use. Each comes after those that it is built from.
     pub summaries: Vec<u128>,
     root: Node,
@@ -157,14 +162,16 @@ impl Standing {
             compile::plan(&query, is_timeless.then_some(&graphs));
         let id = digest([graphs, format!("{columns:?} {root:?} {ordered:?}")]);
         let summaries = root.groups().into_iter().filter_map(|group| group.summary).collect();
-        let patterns = patterns::of(&root);
+        let routes = patterns::of(&root);
+        let patterns = IndexSet::<_>::from_iter(routes.iter().map(|route| route.pattern.clone()));
         Self {
             query,
             unnamed,
             hidden_graph,
             id,
             columns,
-            patterns,
+            patterns: patterns.into_iter().collect(),
+            routes,
             summaries,
             root,
             ordered,

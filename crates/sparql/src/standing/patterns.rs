@@ -2,43 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
-
 use super::atom::{Atom, Slot};
 use super::given::agree;
 use super::node::{Names, Node, Operator};
-use crate::algebra::Constants;
+use super::routes::{self, Route, Way, Ways};
 use crate::term::{Fields, Name, Quad, Value};
 
-/// The only values that some variables have in the solutions that matter.
+/// The only values that some variables can have.
 type Allowed = BTreeMap<Name, Vec<Value>>;
 
-/// The patterns of the quads that can change a node's solutions. They may fit too many quads, but never too few.
-pub fn of(root: &Node) -> Vec<Constants> {
-    let mut patterns = IndexSet::new();
-    collect(root, &Allowed::new(), &mut patterns);
-    patterns.into_iter().collect()
+/// The quads that can change a node's solutions. The routes may fit too many quads, but never too few.
+pub fn of(root: &Node) -> Vec<Route> {
+    let mut routes = Vec::new();
+    collect(root, &Ways::new(), &mut routes);
+    routes
 }
 
-fn collect(node: &Node, allowed: &Allowed, patterns: &mut IndexSet<Constants>) {
+fn collect(node: &Node, ways: &Ways, routes: &mut Vec<Route>) {
     let constant = |slot: Option<&Slot>| slot?.value(&Fields::default());
-    let mut allowed = allowed.clone();
-    allowed.retain(|name, _| node.certain.contains(name));
-    match &node.operator {
-        Operator::Atom(atom) => {
-            let rows = match allowed.iter().min_by_key(|(_, values)| values.len()) {
-                Some((name, values)) => values
-                    .iter()
-                    .map(|value| Fields::from_iter([(name.clone(), value.clone())]))
-                    .collect(),
-                None => vec![Fields::default()],
-            };
-            for (graph, [subject, predicate, object]) in rows.iter().map(|row| atom.terms(row)) {
-                patterns.insert([graph, subject, predicate, object]);
-            }
+    let mut ways = ways.clone();
+    ways.retain(|name, _| node.certain.contains(name));
+    let mut allow = |allowed: Allowed| {
+        for (name, ends) in allowed {
+            ways.entry(name).or_default().insert(0, Way { steps: Vec::new(), ends });
         }
+    };
+    match &node.operator {
+        Operator::Atom(atom) => return routes.extend(of_atom(atom, &ways)),
         Operator::NamedGraphs(graph) => {
-            _ = patterns.insert([constant(Some(graph)), None, None, None])
+            routes.push([constant(Some(graph)), None, None, None].into())
         }
         Operator::Path(path) => {
             let graph = constant(path.graph.as_ref());
@@ -46,23 +38,43 @@ fn collect(node: &Node, allowed: &Allowed, patterns: &mut IndexSet<Constants>) {
                 path.is_anchored || (path.graph.is_none() && path.constant_end().is_some());
             let any = (path.may_be_empty() && !is_fixed).then_some(None);
             let predicates = path.steps().map(|step| step.predicate.clone()).chain(any);
-            patterns.extend(predicates.map(|predicate| [graph.clone(), None, predicate, None]));
+            routes
+                .extend(predicates.map(|predicate| [graph.clone(), None, predicate, None].into()));
         }
-        Operator::Join(parts) => allowed.extend(parts.iter().flat_map(allowed_by_table)),
-        Operator::Filter { condition, .. } => allowed.extend(allowed_by_filter(&condition.expr)),
+        Operator::Join(parts) => parts.iter().map(allowed_by_table).for_each(allow),
+        Operator::Filter { condition, .. } => allow(allowed_by_filter(&condition.expr)),
         Operator::Project { columns, .. } => {
-            allowed.retain(|name, _| columns.iter().any(|[from, to]| from == name && to == name))
+            ways.retain(|name, _| columns.iter().any(|[from, to]| from == name && to == name))
         }
         // A summary has all groups.
-        Operator::Group(_) => allowed.clear(),
+        Operator::Group(_) => ways.clear(),
         _ => {}
     }
+    routes::extend(&mut ways, node);
     for part in node.parts() {
-        collect(part, &allowed, patterns);
+        collect(part, &ways, routes);
     }
     for exists in node.exists() {
-        allowed.retain(|name, _| node.parts()[0].certain.contains(name));
-        collect(&exists.pattern, &allowed, patterns);
+        ways.retain(|name, _| node.parts()[0].certain.contains(name));
+        collect(&exists.pattern, &ways, routes);
+    }
+}
+
+/// A variable that can have only some values gives a pattern for each.
+fn of_atom(atom: &Atom, ways: &Ways) -> Vec<Route> {
+    let all = ways.iter().flat_map(|(name, ways)| ways.iter().map(move |way| (name, way)));
+    let fixed = all.filter(|(_, way)| way.steps.is_empty()).min_by_key(|(_, way)| way.ends.len());
+    let pattern = |row: Fields| {
+        let (graph, [subject, predicate, object]) = atom.terms(&row);
+        [graph, subject, predicate, object]
+    };
+    match fixed {
+        Some((name, way)) => way
+            .ends
+            .iter()
+            .map(|end| pattern(Fields::from_iter([(name.clone(), end.clone())])).into())
+            .collect(),
+        None => vec![Route::of_atom(pattern(Fields::default()), atom, ways)],
     }
 }
 

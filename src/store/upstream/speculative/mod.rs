@@ -318,8 +318,7 @@ impl Edit for SpeculativeTxn<'_> {
 
     fn follow(&mut self, _: u64, change: &Change, touched: &Touched) -> disk::Result<()> {
         let Some((_, queries)) = &self.summaries.stored else { return Ok(()) };
-        let mut affected = queries.affected(change);
-        affected.retain(|(query, _)| query.is_for_rule());
+        let affected = queries.affected_rules(change);
         let after = Reader::new(self, Purpose::Rule);
         let states =
             States { before: &after.before(touched), after: &after, summaries: &self.summaries };

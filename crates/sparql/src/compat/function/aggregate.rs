@@ -1,5 +1,5 @@
-//! `SUM` and `AVG` with our arithmetic, and `MIN`, `MAX` and `SAMPLE` that give one of their inputs
-//! as it was written.
+//! `SUM` and `AVG` with our arithmetic, `MIN`, `MAX` and `SAMPLE` that give one of their inputs as it was written, and
+//! a `COUNT` that passes over the rows for which its expression is an error.
 
 use std::cmp::Ordering;
 
@@ -12,6 +12,7 @@ use crate::order::Ranked;
 use crate::term::numeric::Numeric;
 use crate::term::{Number, Operator, Value};
 
+const COUNT: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("our COUNT");
 const SUM: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("our SUM");
 const AVG: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("our AVG");
 const MIN: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("our MIN");
@@ -21,6 +22,7 @@ const SAMPLE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("our SAMPLE");
 /// The custom aggregate that is evaluated in place of a standard one.
 pub fn replacement(function: &AggregateFunction) -> Option<NamedNodeRef<'static>> {
     match function {
+        AggregateFunction::Count => Some(COUNT),
         AggregateFunction::Sum => Some(SUM),
         AggregateFunction::Avg => Some(AVG),
         AggregateFunction::Min => Some(MIN),
@@ -34,11 +36,24 @@ pub fn register(evaluator: QueryEvaluator) -> QueryEvaluator {
     let sum = |is_average| Sum { is_average, total: Some(Number::Integer(0).into()), count: 0 };
     let pick = |better| BestTerm { better, best: None };
     evaluator
+        .with_custom_aggregate_function(COUNT.into(), || Box::new(Count(0)))
         .with_custom_aggregate_function(SUM.into(), move || Box::new(sum(false)))
         .with_custom_aggregate_function(AVG.into(), move || Box::new(sum(true)))
         .with_custom_aggregate_function(MIN.into(), move || Box::new(pick(Some(Ordering::Less))))
         .with_custom_aggregate_function(MAX.into(), move || Box::new(pick(Some(Ordering::Greater))))
         .with_custom_aggregate_function(SAMPLE.into(), move || Box::new(pick(None)))
+}
+
+struct Count(i64);
+
+impl AggregateFunctionAccumulator for Count {
+    fn accumulate(&mut self, term: Term) {
+        self.0 += i64::from(term.as_ref() != ERROR.into());
+    }
+
+    fn finish(&mut self) -> Option<Term> {
+        Some(Number::Integer(self.0).into())
+    }
 }
 
 struct Sum {

@@ -63,6 +63,8 @@ fn lower_aggregate(aggregate: &mut AggregateExpression) {
             replace_with(expr, |argument| call("STR", [argument]))
         }
         AggregateFunction::Sample => replace_with(expr, or_error),
+        AggregateFunction::Count if matches!(expr, Expression::Variable(_)) => return,
+        AggregateFunction::Count => replace_with(expr, or_error),
         _ => {}
     }
     if let Some(ours) = aggregate::replacement(name) {
