@@ -138,16 +138,15 @@ fn subscriptions() {
             }));
             (server, socket, times)
         });
-        let [few, many] =
-            medians(WRITES, |_| {
-                sides.each_mut().map(|(server, socket, _)| {
-                    let time = write(server, triple);
-                    assert!((0..2).all(|_| {
-                        socket.read().unwrap().to_text().unwrap().contains("notification")
-                    }));
-                    time
-                })
-            });
+        let [few, many] = medians(WRITES, |_| {
+            sides.each_mut().map(|(server, socket, _)| {
+                let time = write(server, triple);
+                assert!((0..2).all(|_| {
+                    socket.read().unwrap().to_text().unwrap().contains("notification")
+                }));
+                time
+            })
+        });
         let times = &sides[1].2;
         let [first, last] =
             [&times[..20], &times[SUBSCRIPTIONS - 20..]].map(|times| quantile(times, 0.5));

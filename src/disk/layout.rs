@@ -41,3 +41,20 @@ impl<K: Key + 'static, V: Value + 'static> Layout for TableDefinition<'_, K, V> 
         Ok(())
     }
 }
+
+/// A table whose rows are not copied, since they can be worked out again.
+pub struct Derived(pub &'static str);
+
+impl Layout for Derived {
+    fn table_name(&self) -> &str {
+        self.0
+    }
+
+    fn dump(&self, _: &ReadTransaction, _: Sink<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn load(&self, _: &WriteTransaction, _: &[Row]) -> Result<()> {
+        Ok(())
+    }
+}

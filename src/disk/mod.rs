@@ -17,7 +17,7 @@ use triplewire_engine::state::StateError;
 
 use crate::config::CACHE_BYTES;
 pub use cursor::Cursor;
-pub use layout::{Layout, Row};
+pub use layout::{Derived, Layout, Row};
 pub use spool::Spool;
 
 /// A file, or what a simulation has in its place.

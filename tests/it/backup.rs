@@ -53,6 +53,19 @@ fn a_backup_under_load_holds_one_commit_with_its_firings() {
 }
 
 #[test]
+fn a_restored_server_keeps_its_views_of_aggregates_current() {
+    let view = r#":Count a ev:View ; ev:into :count ;
+        ev:construct "CONSTRUCT { :shop :items ?n } WHERE { SELECT (COUNT(*) AS ?n) { [] :stock [] } }" ."#;
+    let mut server = Server::start(view, &[]);
+    server.update("INSERT DATA { :pen :stock 1 . :ink :stock 2 }");
+    run(&server, 0, "backup URL --to b");
+    restore(&mut server);
+    server.update("INSERT DATA { :pad :stock 3 }");
+    let counts = server.query("SELECT ?n { GRAPH :count { :shop :items ?n } }", "text/csv");
+    assert_eq!(counts.body, "n\r\n3\r\n");
+}
+
+#[test]
 fn a_restored_server_goes_on_and_gives_no_id_twice() {
     let receiver = Receiver::down();
     let mut server = Server::start(

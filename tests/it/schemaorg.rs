@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
-use crate::harness::{Receiver, Reply, Server, apply_patch, quad_of, shared};
+use crate::harness::{Answer, Receiver, Server, apply_patch, quad_of, shared};
 use crate::standing::rows_in;
 
 /// Each release's file, with the numbers of triples that it adds, removes and leaves.
@@ -20,7 +20,7 @@ fn releases() -> Vec<(String, Vec<usize>)> {
         .collect()
 }
 
-fn load(server: &Server, file: &str) -> Reply {
+fn load(server: &Server, file: &str) -> Answer {
     let media_type =
         if file.ends_with(".nt") { "application/n-triples" } else { "application/sparql-update" };
     server.post("/ds", media_type, fs::read(shared(&format!("schemaorg/{file}"))).unwrap())

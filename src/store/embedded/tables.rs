@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use triplewire_sparql::term::Value;
 
 use super::StoredForms;
-use crate::disk::{DiskError, Layout, Result};
+use crate::disk::{Derived, DiskError, Layout, Result};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
 /// The name of each index, and the order of a quad's positions in its keys. Every quad is in the
@@ -65,7 +65,7 @@ static NAMES: LazyLock<[Names; 2]> = LazyLock::new(|| {
 pub type IndexKey = [u8; 32];
 type Index = TableDefinition<'static, &'static IndexKey, ()>;
 
-/// The tables that a backup copies.
+/// The tables as a backup copies them.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
     let mut all = Vec::<Box<dyn Layout>>::new();
     for names in &*NAMES {
@@ -74,6 +74,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
         all.push(Box::new(TableDefinition::<Id, ()>::new(&names.graphs)));
         all.push(Box::new(TableDefinition::<(), u64>::new(&names.commit)));
         all.extend(names.indexes.iter().map(|name| Box::new(Index::new(name)) as _));
+        all.extend([&names.summaries, &names.amounts].map(|name| Box::new(Derived(name)) as _));
     }
     all
 }

@@ -161,7 +161,7 @@ fn select(random: &mut Rng, depth: u8) -> String {
                 "*" => "COUNT(*)".into(),
                 // Their values depend on the order of the rows.
                 "concat" => format!("STRLEN(GROUP_CONCAT({distinct}STR(?a)))"),
-                "sample" => "COALESCE(isIRI(SAMPLE(?c)), false)".into(),
+                "sample" => "COALESCE(STRLEN(STR(SAMPLE(?c))) > 0, false)".into(),
                 // An average is a decimal, whose last digit and spelling are the engine's to choose.
                 "AVG" => format!("(AVG({distinct}?n) > 0.9)"),
                 // Oxigraph leaves the count of an expression unbound if it fails for one row.
