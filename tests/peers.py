@@ -7,6 +7,7 @@ import asyncio
 import email
 import email.policy
 import json
+import sqlite3
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import quote
@@ -158,6 +159,33 @@ def hook(secret):
                 tell({"type": event["type"], "fields": event.data["fields"]})
             self.send_response(204)
             self.end_headers()
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    tell(server.server_port)
+    server.serve_forever()
+
+
+def index() -> None:
+    """Keeps the rows of each key of a Change rule in SQLite, and gives all rows for a GET."""
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE entries (key TEXT, row TEXT, PRIMARY KEY (key, row))")
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers["content-length"]))
+            for firing in json.loads(body):
+                key = json.dumps(firing["data"]["bindings"], sort_keys=True)
+                rows = [(key, json.dumps(row)) for row in firing["data"]["rows"]]
+                database.execute("DELETE FROM entries WHERE key = ?", [key])
+                database.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+            self.send_response(204)
+            self.end_headers()
+
+        def do_GET(self) -> None:
+            rows = database.execute("SELECT row FROM entries")
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps([json.loads(row) for (row,) in rows]).encode())
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     tell(server.server_port)

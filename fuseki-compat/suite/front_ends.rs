@@ -156,7 +156,8 @@ pub fn killed_in_a_write(kind: Kind) {
     let second = cluster.front(&store, &store.url, &name);
     first.update(&data("INSERT", ":a :p 0"));
     let insert = |n: usize| data("INSERT", &format!(":a :p {n}"));
-    let cases: [(bool, &dyn Fn(usize), [usize; 2]); 5] = [
+    type Case<'c> = (bool, &'c dyn Fn(usize), [usize; 2]);
+    let cases: [Case<'_>; 5] = [
         (true, &|_| assert_eq!(reconcile(&second), [1, 0]), [2, 0]),
         (true, &|n| _ = second.update(&insert(n)), [3, 0]),
         (false, &|n| _ = second.update(&insert(n)), [4, 0]),

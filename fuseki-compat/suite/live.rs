@@ -31,6 +31,46 @@ pub fn views(kind: Kind) {
     });
 }
 
+fn copy_view(property: &str) -> String {
+    format!(
+        ":V a ev:View ; ev:into :v ; ev:construct 'CONSTRUCT {{ ?s {property} ?o }} WHERE {{ ?s :from ?o }}' ."
+    )
+}
+
+pub fn view_of_blank_nodes(kind: Kind) {
+    let store = Store::shared(kind);
+    let mut server = store.proxy("");
+    let count = |server: &Server, property: &str| {
+        let same = "GRAPH :g { ?s :from ?o }";
+        let all = server.rows("SELECT * { GRAPH :v { ?s ?p ?o } }").len();
+        [all, server.rows(&format!("SELECT * {{ GRAPH :v {{ ?s {property} ?o }} {same} }}")).len()]
+    };
+    server.update(&data("INSERT", "[] :from :a . :a :from :b . :b :from []"));
+    server.put_rules("urn:views", &copy_view(":to")).expect(201, "");
+    assert_eq!(count(&server, ":to"), [3, 3]);
+    server.restart();
+    assert!(server.put_rules("urn:views", &copy_view(":other")).status < 300);
+    assert_eq!(count(&server, ":other"), [3, 3]);
+    assert!(store.update("INSERT { GRAPH :g { :c :from [] } } WHERE { }").status < 300);
+    assert!(store.update("DELETE WHERE { GRAPH :g { :b :from ?o } }").status < 300);
+    reconcile(&server);
+    assert_eq!(count(&server, ":other"), [3, 3]);
+}
+
+pub fn view_of_two_spellings(kind: Kind) {
+    let store = Store::shared(kind);
+    let server = store.proxy(
+        r#":V a ev:View ; ev:into :v ; ev:construct """CONSTRUCT { :shop :price ?n }
+           WHERE { ?s :text ?text BIND(STRDT(?text, <http://www.w3.org/2001/XMLSchema#decimal>) AS ?n) }""" ."#,
+    );
+    let prices = || server.rows("SELECT * { GRAPH :v { :shop :price ?n } }").len();
+    server.update(&data("INSERT", ":a :text '1.5' . :b :text '1.50'"));
+    server.update(&data("DELETE", ":b :text '1.50'"));
+    assert_eq!(prices(), 1);
+    server.update(&data("DELETE", ":a :text '1.5'"));
+    assert_eq!(prices(), 0);
+}
+
 pub fn large_group(kind: Kind) {
     let store = Store::shared(kind);
     let members =

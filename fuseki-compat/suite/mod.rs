@@ -68,6 +68,8 @@ on_each_store! {
     standing_queries_fire_the_difference_of_their_results: rules::standing,
     subscriptions_follow_all_writers: live::subscriptions,
     views_follow_all_writers: live::views,
+    a_view_is_filled_and_mended_with_blank_nodes: live::view_of_blank_nodes,
+    a_view_keeps_a_value_that_it_gives_in_another_spelling: live::view_of_two_spellings,
     an_aggregate_does_not_read_its_group: live::large_group,
     a_standing_query_reads_only_around_the_change: rules::local,
     a_failing_rule_query_is_retried_and_then_refuses_the_write: rules::failing,

@@ -56,7 +56,7 @@ impl<'a> TemplateContext<'a> {
                 "fields": cloud_event["data"]["fields"],
                 "event": cloud_event,
             });
-            for (name, list) in event.quads.iter().flat_map(|listing| listing.lists()) {
+            for (name, list) in event.lists() {
                 variables[name] = list.iter().map(plain).collect();
             }
             for (name, value) in event.fields.iter() {

@@ -99,7 +99,7 @@ impl FiringRecord {
             }
             data["origin"] = (*write.origin).into();
         }
-        for (name, list) in event.quads.iter().flat_map(|listing| listing.lists()) {
+        for (name, list) in event.lists() {
             data[name] = list.iter().map(json::bindings).collect();
         }
         let mut envelope = json!({

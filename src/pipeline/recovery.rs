@@ -63,7 +63,7 @@ impl Storage {
                 mark.commit
             )));
         }
-        follow_rules(&store, machine.engine.rules())?;
+        store.set_rules(machine.engine.rules().standing_queries())?;
         let journal = replay(files.journal, mark, &store, &mut outbox, &mut machine)?;
         let commit = store.snapshot()?.commit()?;
         let known = outbox.progress.retention.last_commit;
@@ -93,12 +93,10 @@ impl Storage {
     }
 }
 
-/// Has the store keep the summaries that these rules use, and no others.
+/// Has the store keep what these rules need for their summaries and views, and nothing for other rules.
 pub(super) fn follow_rules(store: &Store, rules: &RuleSet) -> Result<()> {
-    store.set_rules(
-        rules.standing_queries(),
-        rules.all_views().map(|(_, view)| view.claim()).collect(),
-    )
+    store.set_rules(rules.standing_queries())?;
+    store.keep_view_graphs(rules.all_views().map(|(_, view)| &view.graph))
 }
 
 fn read_checkpoint(

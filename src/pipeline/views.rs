@@ -12,13 +12,13 @@ use triplewire_engine::rules::{Rule, RuleSet, View};
 use triplewire_sparql::guard::{Deadline, Stopped};
 use triplewire_sparql::limits::Cap;
 use triplewire_sparql::standing::Changed;
-use triplewire_sparql::term::{Name, Quad, Time, Value};
+use triplewire_sparql::term::{Name, Quad, Time, Value, nested};
 
 use super::{CommitError, Origin, StoreHandle, WriteRequest};
 use crate::config::{UPSTREAM_VIEW_PASSES, VIEW_STEP_QUADS};
 use crate::disk;
 use crate::store::upstream::Credentials;
-use crate::store::{Change, Request, States, UpdateError};
+use crate::store::{Change, Operation, Request, States, UpdateError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ViewError {
@@ -78,7 +78,10 @@ pub fn compare_view(
 impl WriteRequest {
     /// The request that brings some quads of a view's graph in line with its query.
     pub fn refresh(view: &Name, quads: &[Quad]) -> Self {
-        let request = Request { operations: Vec::new(), origin: view.clone() };
+        let terms = quads.iter().flat_map(Quad::terms).flatten().filter_map(Value::shared);
+        let nodes = terms.flat_map(nested::leaves).filter(|leaf| leaf.is_blank_node());
+        let operations = vec![Operation::KeepLabels(nodes.map(Value::new).collect())];
+        let request = Request { operations, origin: view.clone() };
         Self { request, by: Origin::Refresh { view: view.clone(), quads: Arc::from(quads) } }
     }
 }
@@ -93,7 +96,7 @@ impl StoreHandle {
             if self.proxy.as_ref().is_some_and(|proxy| proxy.upstream.is_watched()) {
                 return Err(ViewError::Watched(rule.name.clone()));
             }
-            if !self.store.is_marked(view.claim()).unwrap_or_default()
+            if !self.store.is_view_graph(&view.graph).unwrap_or_default()
                 && self.has_quads(&view.graph).unwrap_or_default()
                 && let Ok(difference) = self.compare(view)
             {
@@ -142,9 +145,9 @@ impl StoreHandle {
         // An upstream store gives no snapshot, so a pass may miss what a write has moved meanwhile.
         for _ in 0..if self.proxy.is_some() { UPSTREAM_VIEW_PASSES } else { 1 } {
             let difference = self.compare(view).map_err(failed)?;
-            if !self.store.is_marked(view.claim()).map_err(on_disk)? {
+            if !self.store.is_view_graph(&view.graph).map_err(on_disk)? {
                 check_own(rule, view, &difference)?;
-                self.store.mark(view.claim()).map_err(on_disk)?;
+                self.store.add_view_graph(&view.graph).map_err(on_disk)?;
             }
             if difference.is_empty() {
                 break;

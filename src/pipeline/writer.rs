@@ -37,7 +37,7 @@ pub enum Origin {
     Client,
     /// A change that went past us. It is undone again, since the known quads change only when its intent is resolved.
     Outside,
-    /// Has no operations, and brings some quads of a view's graph in line with its query.
+    /// Brings some quads of a view's graph in line with its query.
     Refresh {
         view: Name,
         quads: Arc<[Quad]>,

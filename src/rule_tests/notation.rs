@@ -5,8 +5,12 @@ use std::collections::BTreeMap;
 use oxrdf::Term;
 use oxrdf::vocab::xsd;
 use serde_json::Value as Json;
-use toml::{Table, Value as Toml};
+use toml::Value as Toml;
+use triplewire_engine::event::Event;
 use triplewire_sparql::term::{Fields, Value, json};
+
+/// How many rows of a Change rule's list a report shows.
+const SHOWN_ROWS: usize = 10;
 
 /// The way a test file writes terms, which depends on the rules' prefixes.
 #[derive(Clone, Copy)]
@@ -18,9 +22,9 @@ impl Notation<'_> {
         Some(format!("{}{local}", self.0.get(prefix)?))
     }
 
-    /// Whether an event has the expected value for each field that is named.
-    pub fn matches(self, expected: &Table, fields: &Fields) -> bool {
-        expected.iter().all(|(name, expected)| match (expected, fields.get(name)) {
+    /// Whether a field has the expected value.
+    pub fn matches(self, expected: &Toml, value: Option<&Value>) -> bool {
+        match (expected, value) {
             (Toml::Array(nothing), value) => nothing.is_empty() && value.is_none(),
             (_, None) | (Toml::Table(_), _) => false,
             (Toml::String(text), Some(value)) => {
@@ -34,7 +38,7 @@ impl Notation<'_> {
                 Err(_) => is_near(*whole as f64, value),
             },
             (Toml::Float(real), Some(value)) => is_near(*real, value),
-        })
+        }
     }
 
     /// The JSON that a step posts. Prefixed names are expanded where an IRI is meant.
@@ -57,9 +61,23 @@ impl Notation<'_> {
         }
     }
 
+    /// Writes an event as a test would expect it.
+    pub fn show_event(self, event: &Event) -> String {
+        let lists = event.lists().into_iter().map(|(name, rows)| {
+            let shown = rows.iter().take(SHOWN_ROWS).map(|row| self.show(row));
+            let rest = (rows.len() > SHOWN_ROWS).then(|| "…".into());
+            format!("{name} = [{}]", Vec::from_iter(shown.chain(rest)).join(", "))
+        });
+        inline_table(self.pairs(&event.fields).chain(lists))
+    }
+
     /// Writes fields as a test would expect them.
     pub fn show(self, fields: &Fields) -> String {
-        let shown = fields.iter().map(|(name, value)| {
+        inline_table(self.pairs(fields))
+    }
+
+    fn pairs(self, fields: &Fields) -> impl Iterator<Item = String> {
+        fields.iter().map(move |(name, value)| {
             let text = value.text();
             let names = self
                 .0
@@ -69,9 +87,12 @@ impl Notation<'_> {
                 Some(short) => format!("{name} = {short:?}"),
                 None => format!("{name} = {}", json::plain_value(value)),
             }
-        });
-        format!("{{ {} }}", shown.collect::<Vec<_>>().join(", "))
+        })
     }
+}
+
+fn inline_table(pairs: impl Iterator<Item = String>) -> String {
+    format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
 }
 
 fn number(value: &Value) -> Option<f64> {

@@ -63,7 +63,7 @@ fn difference(
     }
     let wanted = expected.iter().map(|fields| toml::Value::Table(fields.clone()).to_string());
     let got =
-        events.iter().map(|event| format!("{} at {}", notation.show(&event.fields), event.time));
+        events.iter().map(|event| format!("{} at {}", notation.show_event(event), event.time));
     list(&format!("{what} expected"), wanted) + &list(&format!("{what} got"), got)
 }
 

@@ -61,8 +61,9 @@ fn a_restored_server_keeps_its_views_of_aggregates_current() {
     run(&server, 0, "backup URL --to b");
     restore(&mut server);
     server.update("INSERT DATA { :pad :stock 3 }");
-    let counts = server.query("SELECT ?n { GRAPH :count { :shop :items ?n } }", "text/csv");
-    assert_eq!(counts.body, "n\r\n3\r\n");
+    assert_eq!(server.rows("SELECT ?n { GRAPH :count { :shop :items ?n } }"), ["3"]);
+    server.reload(&view.replace(":items", ":articles"));
+    assert_eq!(server.rows("SELECT ?n { GRAPH :count { :shop :articles ?n } }"), ["3"]);
 }
 
 #[test]

@@ -72,7 +72,14 @@ fn a_wrong_expectation_shows_the_step_what_fired_why_not_and_what_is_open() {
 #[test]
 fn every_kind_of_wrong_expectation_fails() {
     let insert = r#"update = "INSERT DATA { :ann :passwordHash 1 }""#;
+    let with_rows = |lists: &str| {
+        let rule = r#":R a ev:AtomicEvent ; ev:on ev:Change ; ev:select "SELECT ?n { [] :passwordHash ?n }" ."#;
+        format!("turtle = '{rule}'\nsteps = [{{ {insert}, fires.R = [{{ {lists} }}] }}]")
+    };
     for (tests, cause) in [
+        (with_rows("added = [{ n = 2 }]"), "{ added = [{ n = 1 }], removed = [] } at"),
+        (with_rows("added = []"), "fires.R got"),
+        (with_rows("removed = [{ n = 1 }]"), "fires.R got"),
         (
             format!("steps = [{{ {insert}, fires.PasswordChanged = [{{ user = ':bob' }}] }}]"),
             r#"{ user = ":ann" } at"#,

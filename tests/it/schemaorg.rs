@@ -1,9 +1,9 @@
 //! Real changes: every release of the schema.org vocabulary from 9.0 to 30.0.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 
-use crate::harness::{Answer, Receiver, Server, apply_patch, quad_of, shared};
+use crate::harness::{Answer, Peer, Receiver, Server, apply_patch, client, quad_of, send, shared};
 use crate::standing::rows_in;
 
 /// Each release's file, with the numbers of triples that it adds, removes and leaves.
@@ -70,27 +70,26 @@ fn a_receiver_gets_exactly_the_changes_of_each_release() {
 }
 
 #[test]
-#[cfg_attr(not(has_shared_data), ignore = "needs SHARED_DATA")]
-fn a_view_and_an_index_are_right_after_each_release() {
+#[cfg_attr(not(all(has_shared_data, has_stores)), ignore = "needs SHARED_DATA and STORES")]
+fn a_view_and_an_sqlite_index_are_right_after_each_release() {
     const RDFS: &str = "PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>";
     let closure = "{ ?a rdfs:subClassOf+ ?b }";
     let entries = format!(
         "{RDFS} SELECT ?class ?label ?parent {{ ?class a rdfs:Class ; rdfs:label ?label \
          OPTIONAL {{ ?class rdfs:subClassOf/rdfs:label ?parent }} }}"
     );
-    let receiver = Receiver::accepting();
+    let peer = Peer::start(&["index"]);
+    let index = format!("http://{}/", peer.address);
     let rules = format!(
         r#":Ancestors a ev:View ; ev:into :ancestors ;
              ev:construct "{RDFS} CONSTRUCT {{ ?a :under ?b }} WHERE {closure}" .
            :Entry a ev:AtomicEvent ; ev:on ev:Change ; ev:partitionBy "?class" ;
-             ev:select "{entries}" ; ev:takeAction [ {} ] ."#,
-        receiver.action()
+             ev:select "{entries}" ; ev:takeAction [ a ev:Webhook ; ev:url "{index}" ; ev:batch 100 ] ."#
     );
     let server = Server::start(&rules, &[]);
     let result = |query: &str| {
         rows_in(&server.query(query, "application/json").json()["results"]["bindings"])
     };
-    let mut index = HashMap::new();
     for (file, _) in releases() {
         assert!(load(&server, &file).status < 300);
         let view = result("SELECT * { GRAPH :ancestors { ?a :under ?b } }");
@@ -98,11 +97,7 @@ fn a_view_and_an_index_are_right_after_each_release() {
         assert!(view == result(&format!("{RDFS} SELECT * {closure}")), "{file}");
 
         server.wait_for_deliveries();
-        for webhook in receiver.received().drain(..) {
-            let data = &webhook.verified()["data"];
-            index.insert(data["fields"]["class"].to_string(), rows_in(&data["rows"]));
-        }
-        let indexed = BTreeSet::from_iter(index.values().flatten().cloned());
+        let indexed = rows_in(&send(client().get(&index)).json());
         assert!(indexed.len() > 800 && indexed == result(&entries), "{file}");
     }
 }

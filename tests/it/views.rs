@@ -149,6 +149,16 @@ fn a_view_that_could_destroy_data_or_never_settle_is_refused() {
 }
 
 #[test]
+fn a_view_can_be_edited_after_a_kill() {
+    let mut server = Server::start(UNDER, &[]);
+    server.update("INSERT DATA { :a :broader :b }");
+    server.restart();
+    server.reload(&UNDER.replace("?a :under ?b", "?b :over ?a"));
+    assert_eq!(server.rows("SELECT ?s { GRAPH :ancestors { ?s :over :a } }").len(), 1);
+    assert_eq!(pairs(&server, ":ancestors").len(), 1);
+}
+
+#[test]
 fn a_view_that_was_switched_off_catches_up() {
     let server = Server::start(UNDER, &[]);
     server.update("INSERT DATA { :a :broader :b }");

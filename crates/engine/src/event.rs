@@ -44,11 +44,15 @@ impl Event {
         Self { number: 0, rule, time, fields, trace, causes, quads: None }
     }
 
+    /// The lists of a Change rule's firing, by name.
+    pub fn lists(&self) -> Vec<(&'static str, &[Fields])> {
+        self.quads.as_deref().map(Listing::lists).unwrap_or_default()
+    }
+
     /// About how much memory its fields, its causes and its quads take.
     pub(crate) fn bytes(&self) -> usize {
         let causes = self.causes.iter().map(|cause| &cause.fields);
-        let quads =
-            self.quads.iter().flat_map(|listing| listing.lists()).flat_map(|(_, list)| list);
+        let quads = self.lists().into_iter().flat_map(|(_, list)| list);
         causes.chain(quads).chain([&self.fields]).map(Fields::bytes).sum()
     }
 

@@ -156,9 +156,7 @@ impl Proxy {
         self.learn_forms(session)?;
         let found = Found { inserted: change.added.len(), deleted: change.removed.len() };
         self.note_change(&change);
-        if self.triggers.borrow().affects_views(&change) {
-            self.commits.has_stale_views.store(true, Ordering::Relaxed);
-        }
+        let affects_views = self.triggers.borrow().affects_views(&change);
         let Some(commit) = (self.submit)(Proposal::Outside(change.clone()))?.commit else {
             return Ok(Found::default());
         };
@@ -166,10 +164,11 @@ impl Proxy {
         let has_known_labels =
             change.removed.iter().chain(&change.added).all(|quad| session.can_compare(quad));
         let cause = if has_known_labels { Cause::Outside } else { Cause::OutsideByContent };
-        self.record_outcome(
-            InDoubtWrite::outside(change, cause, commit, session),
-            WriteOutcome::Applied,
-        )?;
+        let write = InDoubtWrite::outside(change, cause, commit, session);
+        let recorded = self.record_outcome(write, WriteOutcome::Applied);
+        // A view is mended by the summaries of the known quads, which have the change only now.
+        self.commits.has_stale_views.fetch_or(affects_views, Ordering::Relaxed);
+        recorded?;
         Ok(found)
     }
 

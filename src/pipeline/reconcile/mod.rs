@@ -10,6 +10,7 @@ mod schedule;
 mod subscriptions;
 
 use std::ops::{Add, Deref, DerefMut};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
@@ -157,6 +158,8 @@ impl Reconciler {
         // Recording comes first, so that a rule that now reads more still fires for what it read before.
         if wanted != recorded {
             self.record(&session, &recorded, &wanted)?;
+            // Recording does not tell what has changed since a view was filled.
+            self.commits.has_stale_views.store(true, Ordering::Relaxed);
         }
         if recorded.is_empty() || work == Work::Record {
             Ok(Found::default())

@@ -19,7 +19,7 @@ use crate::store::{Batch, Change, Target};
 /// The terms that a literal of a query stands for in the upstream store, unless that is just itself.
 pub type StoredForms = HashMap<Value, Vec<Value>>;
 
-const FORMS: TableDefinition<'_, &str, &[u8]> = TableDefinition::new("known/forms");
+pub(super) const FORMS: TableDefinition<'_, &str, &[u8]> = TableDefinition::new("known/forms");
 
 /// The known quads at one moment.
 pub struct Known(Tables<ReadTransaction>);

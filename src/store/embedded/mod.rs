@@ -5,6 +5,7 @@ mod known;
 mod overlay;
 mod summaries;
 mod tables;
+mod view_graphs;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -40,8 +41,7 @@ pub struct Store {
     /// Whether it stands for an upstream store, so that live queries read the known quads.
     is_proxy: AtomicBool,
     forms: Mutex<Arc<StoredForms>>,
-    /// The ids of the marks that stay, and of the summaries that are being built.
-    marks: Mutex<Vec<u128>>,
+    /// The ids of the summaries that are being built.
     building: Mutex<HashSet<u128>>,
     /// Whether a summary may have been dropped.
     needs_upkeep: AtomicBool,
@@ -56,10 +56,11 @@ impl Store {
         let transaction = disk::lazy_transaction(&database)?;
         Tables::open(&transaction, TableSet::Own)?;
         Tables::open(&transaction, TableSet::Known)?;
+        transaction.open_table(view_graphs::VIEW_GRAPHS)?;
         let forms = Mutex::new(known::read_forms(&transaction)?.into());
         transaction.commit()?;
-        let (live, is_proxy, marks, building, needs_upkeep) = Default::default();
-        Ok(Self { database, live, is_proxy, forms, marks, building, needs_upkeep })
+        let (live, is_proxy, building, needs_upkeep) = Default::default();
+        Ok(Self { database, live, is_proxy, forms, building, needs_upkeep })
     }
 
     /// From now on live queries read the known quads.

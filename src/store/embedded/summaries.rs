@@ -117,25 +117,11 @@ impl Drop for Claim<'_> {
 }
 
 impl Store {
-    /// Follows these queries in place of those of the earlier rules, and keeps these marks in place of the earlier ones.
-    pub fn set_rules<'s>(
-        &self,
-        queries: impl Iterator<Item = &'s Arc<Standing>>,
-        marks: Vec<u128>,
-    ) -> Result<()> {
+    /// Follows these queries in place of those of the earlier rules.
+    pub fn set_rules<'s>(&self, queries: impl Iterator<Item = &'s Arc<Standing>>) -> Result<()> {
         self.live.set_rules(queries.filter(|standing| !standing.summaries.is_empty()));
-        *lock(&self.marks) = marks;
         self.needs_upkeep.store(true, Ordering::Relaxed);
         self.drop_unused_summaries()
-    }
-
-    /// Notes a fact about the quads, for as long as [`Self::set_rules`] lists it.
-    pub fn mark(&self, id: u128) -> Result<()> {
-        self.edit_summaries(|tables| Ok(tables.summaries.insert(id, true).map(drop)?))
-    }
-
-    pub fn is_marked(&self, id: u128) -> Result<bool> {
-        Ok(self.live_tables()?.summary_state(id)?.is_some())
     }
 
     pub fn needs_upkeep(&self) -> bool {
@@ -255,7 +241,7 @@ impl Store {
     fn drop_unused_summaries(&self) -> Result<()> {
         let transaction = disk::lazy_transaction(&self.database)?;
         self.live.remove_unheld();
-        let mut used = HashSet::<_>::from_iter(lock(&self.marks).iter().copied());
+        let mut used = HashSet::<u128>::new();
         used.extend(self.live.all().iter().flat_map(|query| &query.standing.summaries));
         let mut has_dropped = false;
         for set in [TableSet::Own, TableSet::Known] {

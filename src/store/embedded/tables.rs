@@ -11,6 +11,8 @@ use sha2::{Digest, Sha256};
 use triplewire_sparql::term::Value;
 
 use super::StoredForms;
+use super::known::FORMS;
+use super::view_graphs::VIEW_GRAPHS;
 use crate::disk::{Derived, DiskError, Layout, Result};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
@@ -67,7 +69,7 @@ type Index = TableDefinition<'static, &'static IndexKey, ()>;
 
 /// The tables as a backup copies them.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
-    let mut all = Vec::<Box<dyn Layout>>::new();
+    let mut all: Vec<Box<dyn Layout>> = vec![Box::new(FORMS), Box::new(VIEW_GRAPHS)];
     for names in &*NAMES {
         all.push(Box::new(TableDefinition::<&[u8], Id>::new(&names.ids)));
         all.push(Box::new(TableDefinition::<Id, (u64, &str)>::new(&names.terms)));

@@ -84,7 +84,7 @@ fn every_form_of_select_gives_the_difference_of_its_results() {
                 changed_rows += expected[0].len();
                 *before = after;
             }
-            for _ in 0..[2, 0, 0, 0, 2].get(round).copied().unwrap_or(0) {
+            for _ in 0..[3, 0, 0, 0, 3].get(round).copied().unwrap_or(0) {
                 let query = random_query(&mut random);
                 let (result, subscription) = subscribe(&store, &query, random.bool());
                 assert_eq!(result, oracle.result(&query), "seed {seed}, round {round}:\n{query}");

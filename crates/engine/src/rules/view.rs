@@ -8,7 +8,7 @@ use spargebra::algebra::Function;
 use spargebra::term::{TermPattern, TriplePattern};
 use triplewire_sparql::Constants;
 use triplewire_sparql::standing::Standing;
-use triplewire_sparql::term::{Value, digest};
+use triplewire_sparql::term::Value;
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
@@ -19,16 +19,13 @@ use super::{Kind, Rule, query};
 pub struct View {
     pub graph: Value,
     pub standing: Arc<Standing>,
+    /// Whether an expression gives an object, which may then be in another spelling than the store's.
+    pub computes_objects: bool,
     /// The constants of each quad that it can make.
     made: Vec<Constants>,
 }
 
 impl View {
-    /// Under this id a store notes that the graph holds nothing but what a view has put there.
-    pub fn claim(&self) -> u128 {
-        digest(["the graph of a view", &self.graph.encode()])
-    }
-
     /// The pattern of all quads in its graph.
     pub fn own_pattern(&self) -> Constants {
         [Some(self.graph.clone()), None, None, None]
@@ -67,6 +64,9 @@ pub fn read(node: RuleNode<'_>) -> Result<View> {
     };
     let made = template.iter().map(|triple| constants(&graph, triple.clone())).collect();
     let usage = query::usage(&construct);
+    let computes_objects = template.iter().any(
+        |triple| matches!(&triple.object, TermPattern::Variable(it) if usage.assigned.contains(it.as_str())),
+    );
     if usage.service || usage.functions.contains(&Function::Now) {
         let help = "remove it; a view changes only when the store does";
         return Err(literal.problem("a view cannot use SERVICE or NOW()", help));
@@ -81,7 +81,7 @@ pub fn read(node: RuleNode<'_>) -> Result<View> {
             help,
         )
     })?;
-    Ok(View { graph, standing: standing.into(), made })
+    Ok(View { graph, standing: standing.into(), computes_objects, made })
 }
 
 fn constants(

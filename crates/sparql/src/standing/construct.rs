@@ -6,7 +6,7 @@ use spargebra::algebra::{Expression, Function, GraphPattern as P};
 use spargebra::term::{TermPattern, TriplePattern};
 
 use super::{Standing, Unnamed};
-use crate::term::{Fields, Quad, Value};
+use crate::term::{Fields, Name, Quad, Value};
 
 /// No query can name a variable with a space in it.
 const COLUMNS: [&str; 3] = ["the subject", "the predicate", "the object"];
@@ -48,6 +48,11 @@ impl Standing {
             predicate: predicate.filter(Value::is_named_node)?,
             object: object?,
         })
+    }
+
+    /// The columns of the subject and the predicate in a row of [`Self::of_construct`].
+    pub fn property_columns(&self) -> &[Name] {
+        &self.columns[..2]
     }
 
     pub fn row_of(&self, quad: &Quad) -> Fields {

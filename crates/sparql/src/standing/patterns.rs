@@ -117,8 +117,8 @@ pub fn first_unlinked(root: &Node) -> Option<String> {
     let atom = root.all().into_iter().find_map(|node| {
         let mut parts = node.parts();
         let tested = node.exists().iter().find(|exists| {
-            let matched = exists.pattern.all().into_iter().flat_map(|inner| &inner.possible);
-            let is_linked = matched.cloned().any(|name| node.possible.contains(&name));
+            let mut matched = exists.pattern.all().into_iter().flat_map(|inner| &inner.possible);
+            let is_linked = matched.any(|name| node.possible.contains(name));
             !is_linked
                 && !exists.mentioned.is_disjoint(&node.possible)
                 && open_atom(&exists.pattern).is_some()

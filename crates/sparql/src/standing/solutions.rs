@@ -112,9 +112,10 @@ impl Evaluation<'_> {
                     .values
                     .iter()
                     .any(|(name, _)| row.get(name).is_none() && right.possible.contains(name));
+                if !has_match && has_hidden_matches {
+                    has_match = self.has_match(right, condition.as_ref(), side, given, row);
+                }
                 !has_match
-                    && !(has_hidden_matches
-                        && self.has_match(right, condition.as_ref(), side, given, row))
             }
             Operator::Minus { sides, shared } => !self.removes(&sides[1], shared, side, given, row),
             Operator::Filter { condition, .. } => self.holds(Some(condition), side, given, row),
