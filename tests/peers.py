@@ -168,7 +168,9 @@ def hook(secret):
 def index() -> None:
     """Keeps the rows of each key of a Change rule in SQLite, and gives all rows for a GET."""
     database = sqlite3.connect(":memory:")
-    database.execute("CREATE TABLE entries (key TEXT, row TEXT, PRIMARY KEY (key, row))")
+    database.execute(
+        "CREATE TABLE entries (key TEXT, row TEXT, PRIMARY KEY (key, row))"
+    )
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:

@@ -255,6 +255,9 @@ export interface components {
       origin?: string;
       inserted?: components["schemas"]["Row"][];
       deleted?: components["schemas"]["Row"][];
+      added?: components["schemas"]["Row"][];
+      removed?: components["schemas"]["Row"][];
+      rows?: components["schemas"]["Row"][];
     };
     Forwarded: {
       /**
@@ -552,7 +555,8 @@ export interface components {
       | "External"
       | "Timer"
       | "Complex"
-      | "Stream";
+      | "Stream"
+      | "View";
     /** @description An error or a warning, and where in a document it is */
     RuleProblem: {
       /** @enum {string} */

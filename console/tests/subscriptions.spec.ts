@@ -18,7 +18,9 @@ test("the cookbook's page follows the store", async ({ browser, server }) => {
   await page.goto(`${server.url}/-/healthy`);
   await page.setContent(html.replace("http://localhost:3131", server.url));
   await expect(page.getByRole("listitem")).toHaveText([/pen: 7/]);
-  await server.update("DELETE DATA { :pen :stock 7 } ; INSERT DATA { :pen :stock 6 . :ink :stock 2 }");
+  await server.update(
+    "DELETE DATA { :pen :stock 7 } ; INSERT DATA { :pen :stock 6 . :ink :stock 2 }",
+  );
   await expect(page.getByRole("listitem")).toHaveText([/ink: 2/, /pen: 6/]);
   await page.close();
 });
@@ -29,7 +31,10 @@ test("SEPA's client subscribes and unsubscribes", async ({ server }) => {
   const client = new SEPA({
     host,
     sparql11protocol: { protocol: "http", port, query: { path: "/ds" }, update: { path: "/ds" } },
-    sparql11seprotocol: { protocol: "ws", availableProtocols: { ws: { port, path: "/ds/subscribe" } } },
+    sparql11seprotocol: {
+      protocol: "ws",
+      availableProtocols: { ws: { port, path: "/ds/subscribe" } },
+    },
     options: { authorization: AUTHORIZATION },
   });
   const subscription = client.subscribe(`${PREFIXES} SELECT ?left { :pen :stock ?left }`);
