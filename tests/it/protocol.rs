@@ -205,6 +205,7 @@ fn forms_that_the_evaluator_gets_wrong_are_answered_as_the_standard_says() {
     server.update(
         "INSERT DATA { GRAPH <urn:g> { <urn:a> :p 1, 02 } GRAPH <urn:h> { <urn:a> :p 3 } }",
     );
+    server.update("INSERT DATA { GRAPH <urn:h> { :a :r :b, :c ; :to :z . :b :r :z . :c :r :z } }");
     for (query, rows) in [
         (
             "?g ?o { GRAPH ?g { SELECT ?o { ?s :p ?o } ORDER BY ?o LIMIT 1 } } ORDER BY ?g",
@@ -212,6 +213,8 @@ fn forms_that_the_evaluator_gets_wrong_are_answered_as_the_standard_says() {
         ),
         ("?g { GRAPH ?g { GRAPH <urn:h> { ?s :p 3 } } } ORDER BY ?g", &["<urn:g>", "<urn:h>"]),
         ("?c { <urn:new> (:q|:p*) ?c }", &["<urn:new>"]),
+        ("?g { GRAPH ?g { :a :r+ :z } }", &["<urn:h>"]),
+        ("?g { GRAPH ?h { ?a :to ?z } GRAPH ?g { ?a :r+ ?z } }", &["<urn:h>"]),
         ("?g { GRAPH ?g { ?s :p 3 OPTIONAL { ?s :p ?g } } }", &[]),
         ("?g { GRAPH ?g {} FILTER EXISTS { GRAPH ?g { SELECT ?s { ?s :p 3 } } } }", &["<urn:h>"]),
         ("?x { GRAPH <urn:missing> { VALUES ?x { 1 } } }", &[]),

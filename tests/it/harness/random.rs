@@ -85,6 +85,8 @@ fn triple(random: &mut Rng, variables: &[&str]) -> String {
     };
     match one(random, &["", "", "", "", "", "", ":g", "?graph"]) {
         "" => text + " . ",
+        // Oxigraph repeats a match of a closure between two constants if the graph is a variable.
+        "?graph" if subject == ":n0" && object == ":n0" && text.contains('+') => text + " . ",
         graph => format!("GRAPH {graph} {{ {text} }} "),
     }
 }

@@ -19,6 +19,8 @@ pub fn rewrite(pattern: &mut P) {
                 && !matches_graph_variable(name, inner);
             if !is_valid {
                 *pattern = graph_by_graph(name, take(inner));
+            } else if matches!(name, NamedNodePattern::Variable(_)) {
+                make_closures_distinct(Part::Pattern(inner));
             }
         }
         // Inside `GRAPH ?g`, the evaluator would count ?g as a variable that both sides share.
@@ -140,6 +142,18 @@ fn graph_by_graph(name: &NamedNodePattern, mut inner: P) -> P {
             variable: variable.clone(),
             expression,
         }),
+    }
+}
+
+/// In an unknown graph, the evaluator repeats a match of `p+` for each first step that leads there. It removes the
+/// duplicates of `p+|p+`.
+fn make_closures_distinct(part: Part<'_>) {
+    match part {
+        Part::Pattern(P::Graph { .. } | P::Service { .. }) => {}
+        Part::Pattern(P::Path { path: path @ Path::OneOrMore(_), .. }) => {
+            *path = Path::Alternative(path.clone().into(), path.clone().into())
+        }
+        part => part.children().into_iter().for_each(make_closures_distinct),
     }
 }
 
