@@ -3,6 +3,7 @@
 mod access;
 mod answers;
 mod batches;
+mod counting;
 mod endpoints;
 mod exactness;
 mod faults;
@@ -71,6 +72,7 @@ on_each_store! {
     a_view_is_filled_and_mended_with_blank_nodes: live::view_of_blank_nodes,
     a_view_keeps_a_value_that_it_gives_in_another_spelling: live::view_of_two_spellings,
     an_aggregate_does_not_read_its_group: live::large_group,
+    the_store_counts_for_a_triggers_aggregate: counting::compare,
     a_standing_query_reads_only_around_the_change: rules::local,
     a_failing_rule_query_is_retried_and_then_refuses_the_write: rules::failing,
     a_join_fetches_little_however_it_is_written: rules::join_order,
@@ -134,6 +136,7 @@ on_each_store! { generic_oxigraph, Oxigraph, has_stores, "needs STORES";
 }
 
 on_each_store! { rdflib, Rdflib, has_stores, "needs STORES";
+    the_store_counts_for_a_triggers_aggregate: counting::compare,
     random_updates_leave_the_same_data: generic::random,
     its_terms_fire_once: generic::without_its_dialect,
     other_writers_lose_no_increment: other_writers::counter,

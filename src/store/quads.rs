@@ -3,9 +3,12 @@
 use std::iter;
 
 use oxrdf::Term;
+use spargebra::Query;
 use spargebra::algebra::GraphTarget;
-use triplewire_sparql::term::{Quad, Value};
+use triplewire_sparql::Binding;
+use triplewire_sparql::term::{Fields, Quad, Value};
 
+use super::QueryError;
 use crate::config::MOST_SAMPLED_QUADS;
 use crate::disk::Result;
 
@@ -37,6 +40,21 @@ impl From<GraphTarget> for Target {
             GraphTarget::AllGraphs => Self::All,
         }
     }
+}
+
+/// Gives the rows of a rule's query on one state of a store, with the fields of its match bound.
+pub type Evaluate<'a> =
+    &'a dyn Fn(&dyn Quads, Query) -> std::result::Result<Vec<Fields>, QueryError>;
+
+/// A state of a store that can count solutions more cheaply than it can list their quads.
+pub trait Counter {
+    /// Gives the same rows as `evaluate` on this state. `lookup` has what that binds.
+    fn rows(
+        &self,
+        query: Query,
+        lookup: &dyn Fn(&str) -> Binding,
+        evaluate: Evaluate<'_>,
+    ) -> std::result::Result<Vec<Fields>, QueryError>;
 }
 
 /// One state of a store, with its terms numbered.
@@ -80,6 +98,10 @@ pub trait Quads {
     /// Whether Jena's [names](super::alias) mean the default graph and the union here.
     fn has_aliases(&self) -> bool {
         false
+    }
+
+    fn counter(&self) -> Option<&dyn Counter> {
+        None
     }
 
     /// A value that an expression has computed, in the spelling of the store's own evaluator.
@@ -160,6 +182,10 @@ impl<Q: Quads> Quads for &Q {
 
     fn has_aliases(&self) -> bool {
         (**self).has_aliases()
+    }
+
+    fn counter(&self) -> Option<&dyn Counter> {
+        (**self).counter()
     }
 
     fn computed(&self, term: Term) -> Term {

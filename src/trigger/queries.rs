@@ -11,7 +11,7 @@ use triplewire_sparql::term::{Fields, Name, Time};
 use triplewire_sparql::{Binding, EVALUATOR, Part, bind, pattern_of};
 
 use crate::config::{Limits, STANDING_QUADS, TRIGGER_QUERY_TIME};
-use crate::store::{self, QueryError, Side, States, UpdateError};
+use crate::store::{self, Quads, QueryError, Side, States, UpdateError};
 
 /// What holds for all queries of one request.
 #[derive(Clone, Copy)]
@@ -40,11 +40,10 @@ impl<'a> RuleQueries<'a> {
         &mut self,
         rule: usize,
         side: Side,
-        mut query: Query,
+        query: Query,
         lookup: &dyn Fn(&str) -> Binding,
     ) -> Result<Vec<Fields>, QueryError> {
         let QueryBounds { time, limits, cancel } = self.bounds;
-        bind(Part::Pattern(pattern_of(&mut query)), time, lookup);
         let quads = match side {
             Side::Before => self.states.before,
             Side::After => self.states.after,
@@ -53,7 +52,14 @@ impl<'a> RuleQueries<'a> {
         *left += TRIGGER_QUERY_TIME;
         let start = Instant::now();
         let deadline = Deadline::after(limits.trigger_timeout.min(*left)).cancelled_by(cancel);
-        let rows = store::rows(quads, &EVALUATOR, query, deadline, limits.rows());
+        let evaluate = |quads: &dyn Quads, mut query| {
+            bind(Part::Pattern(pattern_of(&mut query)), time, lookup);
+            store::rows(quads, &EVALUATOR, query, deadline.clone(), limits.rows())
+        };
+        let rows = match quads.counter() {
+            Some(counter) => counter.rows(query, lookup, &evaluate),
+            None => evaluate(quads, query),
+        };
         *left = left.saturating_sub(start.elapsed());
         rows
     }

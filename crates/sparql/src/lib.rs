@@ -11,6 +11,7 @@
 //! | Expressions over the fields of an event | [`Expr`] |
 //! | The total order of `ORDER BY` | [`Ranked`] |
 //! | How a change changes the result of a query | [`standing`] |
+//! | Aggregates over what a store has counted | [`counting`] |
 //! | The order of joins | [`plan()`] |
 //! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`guard`] |
 //! | Algebra as text for another endpoint | [`mod@print`] |
@@ -22,6 +23,7 @@
 mod algebra;
 mod bind;
 mod compat;
+pub mod counting;
 mod expr;
 pub mod limits;
 mod order;

@@ -137,6 +137,11 @@ impl Dialect for Jena {
         Ok(format!("{} GRAPH {graph} {{ ?s ?p ?o }}", self.values(shape, &rows)?))
     }
 
+    fn in_any_graph(&self, triple: &str, graph: &str) -> String {
+        let within = |graph| format!("{{ GRAPH {graph} {{ {triple} }} }}");
+        ["<urn:x-arq:DefaultGraph>", graph].map(within).join(" UNION ")
+    }
+
     fn graphs(&self, rows: Option<(Shape, &[TermRow<'_>])>) -> Result<String, UpstreamError> {
         rows.map_or(Ok("GRAPH ?g {}".into()), |_| text::graphs_with_quads(self, rows))
     }

@@ -219,6 +219,11 @@ pub trait Dialect: Send + Sync {
     /// A pattern that binds `?g ?s ?p ?o` to at least the quads that fit the rows.
     fn quads(&self, shape: Shape, rows: &[TermRow<'_>]) -> Result<String, UpstreamError>;
 
+    /// A pattern that matches a triple pattern once or more if any graph has it. It may bind the variable `graph`.
+    fn in_any_graph(&self, triple: &str, graph: &str) -> String {
+        format!("{{ {triple} }} UNION {{ GRAPH {graph} {{ {triple} }} }}")
+    }
+
     /// Whether [`Self::quads`] must be given one row at a time.
     fn needs_own_query(&self, _: Shape) -> bool {
         false

@@ -154,6 +154,11 @@ impl Dialect for Virtuoso {
         Ok(pattern)
     }
 
+    fn in_any_graph(&self, triple: &str, graph: &str) -> String {
+        let is_other = SYSTEM_GRAPHS.map(|start| format!("!STRSTARTS(STR({graph}), \"{start}\")"));
+        format!("GRAPH {graph} {{ {triple} }} FILTER({})", is_other.join(" && "))
+    }
+
     fn needs_own_query(&self, shape: Shape) -> bool {
         shape.has_literal && shape.blank[1].is_none()
     }

@@ -30,7 +30,7 @@ pub enum ReadRequest {
     /// Whether patterns outside `GRAPH` read all graphs.
     Union,
     /// The solutions of a `WHERE`. The number keeps two equal clauses apart, since they may be
-    /// random.
+    /// random. It is 0 for what a rule has the store count.
     Solutions(usize, Box<SelectQuery>),
 }
 

@@ -8,6 +8,7 @@
 
 mod cache;
 mod clause;
+mod count;
 mod dictionary;
 mod evaluate;
 mod fetch;

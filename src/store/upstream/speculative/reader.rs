@@ -11,14 +11,22 @@ use super::cache::ReadRequest;
 use crate::config::UPSTREAM_SAMPLE_ROWS;
 use crate::disk::Result;
 use crate::store::edit::{Item, Purpose, Touched};
-use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
+use crate::store::quads::{Counter, DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
 #[derive(Clone, Copy)]
 pub struct Reader<'t> {
-    txn: &'t SpeculativeTxn<'t>,
+    pub(super) txn: &'t SpeculativeTxn<'t>,
     purpose: Purpose,
-    /// The items of the latest request, if they are read as they were before it.
-    overlay: Option<&'t Touched>,
+    moment: Moment<'t>,
+}
+
+#[derive(Clone, Copy)]
+enum Moment<'t> {
+    /// Before all requests of the transaction.
+    Stored,
+    /// Before the latest request, which touched these items.
+    Before(&'t Touched),
+    Now,
 }
 
 /// Whether the store has a quad.
@@ -32,12 +40,17 @@ pub enum Presence {
 
 impl<'t> Reader<'t> {
     pub fn new(txn: &'t SpeculativeTxn<'t>, purpose: Purpose) -> Self {
-        Self { txn, purpose, overlay: None }
+        Self { txn, purpose, moment: Moment::Now }
     }
 
     /// Reads the state before the request that touched these items.
     pub fn before(self, touched: &'t Touched) -> Self {
-        Self { overlay: Some(touched), ..self }
+        Self { moment: Moment::Before(touched), ..self }
+    }
+
+    /// Reads what the store itself has.
+    pub fn as_stored(self) -> Self {
+        Self { moment: Moment::Stored, ..self }
     }
 
     pub fn find(self, ids: Ids) -> Presence {
@@ -84,8 +97,12 @@ impl<'t> Reader<'t> {
 
     /// Whether an item is present, if a request of the batch has changed it.
     fn changed(self, item: Item) -> Option<bool> {
-        let before = self.overlay.and_then(|touched| touched.was_present(item));
-        before.or_else(|| self.txn.round.items.get(&item).copied())
+        let now = || self.txn.round.items.get(&item).copied();
+        match self.moment {
+            Moment::Stored => None,
+            Moment::Before(touched) => touched.was_present(item).or_else(now),
+            Moment::Now => now(),
+        }
     }
 
     /// Whether a quad is known to be there.
@@ -208,6 +225,10 @@ impl Quads for Reader<'_> {
 
     fn most_sampled(&self) -> usize {
         UPSTREAM_SAMPLE_ROWS
+    }
+
+    fn counter(&self) -> Option<&dyn Counter> {
+        Some(self)
     }
 
     fn computed(&self, term: Term) -> Term {
