@@ -1,4 +1,5 @@
-//! Whether a write under a live query costs more in a larger store, or beside more subscriptions.
+//! Whether a write under a live query costs more in a larger store, or beside more subscriptions, and whether a
+//! new rule costs more beside more rules.
 //!
 //! `docs/performance.md` has the method and the figures.
 
@@ -12,6 +13,7 @@ use tungstenite::Message;
 const SIZES: [usize; 2] = [100_000, 1_000_000];
 const WRITES: usize = 101;
 const SUBSCRIPTIONS: usize = 10_000;
+const RULES: [usize; 2] = [10, 10_000];
 
 /// Each form, its query, and a triple that changes the result. `N` stands for the number of the write.
 const FORMS: [(&str, &str, &str); 13] = [
@@ -57,6 +59,7 @@ const FORMS: [(&str, &str, &str); 13] = [
 fn main() {
     forms();
     subscriptions();
+    additions();
 }
 
 /// Open orders, of which a quarter have a total, and a tree whose closure has about as many rows as there are orders.
@@ -155,5 +158,35 @@ fn subscriptions() {
             many / few,
             last / first
         );
+    }
+}
+
+fn additions() {
+    println!("\n| Rules | Adding one, to 10 | To 10,000 | Ratio |\n|---|---|---|---|");
+    for (name, terms) in [
+        ("Triggers", "a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?s :p# ?o'"),
+        (
+            "Standing queries",
+            "a ev:AtomicEvent ; ev:on ev:Change ; ev:select 'SELECT * { :user# :note ?note }'",
+        ),
+        (
+            "Complex events that await one rule",
+            "a ev:ComplexEvent ; ev:stages ( [ ev:await [ ev:event :Posted ; ev:where '?k = #' ] ] )",
+        ),
+    ] {
+        let rule =
+            |number: usize| format!(":R{number} {} .\n", terms.replace('#', &number.to_string()));
+        let servers = RULES.map(|count| {
+            let rules = String::from_iter((0..count).map(rule));
+            Server::start(&format!(":Posted a ev:AtomicEvent ; ev:on ev:External . {rules}"), &[])
+        });
+        let [few, many] = medians(21, |round| {
+            let graph = format!("urn:rules:{round}");
+            let add =
+                |server: &Server| server.put_rules(&graph, &rule(50_000 + round)).expect(201, "");
+            servers.each_ref().map(|server| 1_000.0 * seconds(|| add(server)))
+        });
+        assert!(servers.iter().all(|server| server.get("/-/api/rules/R50020").status == 200));
+        println!("| {name} | {few:.2} ms | {many:.2} ms | {:.2} |", many / few);
     }
 }

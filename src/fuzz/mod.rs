@@ -95,7 +95,10 @@ fn rules() {
         let post = |time| {
             Record::Events(
                 time,
-                EventBatch { events: atomic.clone().map(event).collect(), ..EventBatch::default() },
+                EventBatch {
+                    events: atomic.clone().map(|rule| event(rule)).collect(),
+                    ..EventBatch::default()
+                },
             )
         };
         apply([Record::Rules(NOW, rules.clone()), post(NOW), post(NOW + 500), post(NOW + 40_000)]);

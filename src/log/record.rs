@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::format1::Capacity;
 use triplewire_engine::engine::{Answer, PartitionAssignment, RemoteEvent};
 use triplewire_engine::event::{Event, OUTSIDE, SenderId};
-use triplewire_engine::rules::RuleSet;
+use triplewire_engine::rules::{RuleDocument, RuleSet};
 use triplewire_sparql::term::{Millis, Name, Time, Value};
 
 use crate::outbox::Outcome;
@@ -31,6 +31,10 @@ pub enum Record {
     Answer(Time, Answer),
     #[serde(rename = "Rules")]
     Rules(Time, #[serde(deserialize_with = "crate::action::deserialize_rules")] Arc<RuleSet>),
+    /// A graph of rules joins those in force. The result is kept beside it until the record has been applied, and a
+    /// replay loads it again.
+    #[serde(rename = "AddedRules")]
+    AddedRules(Time, Arc<RuleDocument>, #[serde(skip)] Option<Arc<RuleSet>>),
     #[serde(rename = "Order")]
     Admin(Time, AdminCommand),
     /// A batch of deliveries has been attempted.

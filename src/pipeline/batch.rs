@@ -18,7 +18,6 @@ use crate::log::{AdminCommand, AppendError, EventBatch, Intent, Readmitted, Reco
 use crate::outbox::{Delivery, OutboxReader};
 use crate::store::upstream::Delta;
 use crate::store::{self, Editor, UpdateError};
-use crate::trigger::Triggers;
 
 pub type StoreTxn<'b, 't> = store::Batch<'b, Editor<'t>>;
 
@@ -166,8 +165,16 @@ impl Batch {
                 return Ok(Executed::Refused(refusal.into()));
             }
             Proposal::Rules(rules) | Proposal::FileRules(rules) => {
-                writer.triggers = Triggers::new(rules.clone()).into();
-                Record::Rules(watermark.unwrap_or_default(), rules)
+                let time = watermark.unwrap_or_default();
+                // The partitions of a cluster may skip a version, and so need all rules each time.
+                let addition = rules.addition_to(&writer.triggers.rules);
+                let graph =
+                    addition.filter(|_| rules.version.number == 0).map(|new| new.graph.clone());
+                writer.triggers = writer.triggers.followed_by(rules.clone()).into();
+                match graph {
+                    Some(graph) => Record::AddedRules(time, graph, Some(rules)),
+                    None => Record::Rules(time, rules),
+                }
             }
             Proposal::Admin(AdminCommand::Retry(ids)) => {
                 retry(ids, state, watermark.unwrap_or_default())?

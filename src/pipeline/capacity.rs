@@ -190,6 +190,10 @@ fn apply(fork: &mut Engine, record: &Record) {
             fire(fork, *time, &[]);
             fork.replace_rules(rules.clone(), &mut Discard);
         }
+        Record::AddedRules(time, _, Some(rules)) => {
+            fire(fork, *time, &[]);
+            fork.add_rules(rules.clone(), &mut Discard);
+        }
         Record::Admin(_, AdminCommand::Abort(id)) => _ = fork.abort(*id, &mut Discard),
         Record::Readmit(time, events, _) => {
             fire(fork, *time, &[]);
@@ -200,6 +204,7 @@ fn apply(fork: &mut Engine, record: &Record) {
         Record::Intent(intent) => apply_intent(fork, intent),
         // These add nothing to what a rule holds, or never follow a proposal that is tried.
         Record::Admin(..)
+        | Record::AddedRules(.., None)
         | Record::Settled(..)
         | Record::IntentResolved(_)
         | Record::Shared(..)

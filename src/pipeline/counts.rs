@@ -81,7 +81,7 @@ impl StateMachine {
         Counts {
             rules: match rule {
                 Some(name) => Vec::from_iter(engine.rules().get(name).map(count)),
-                None => engine.rules().rules.iter().map(count).collect(),
+                None => engine.rules().rules.iter().map(|rule| count(rule)).collect(),
             },
             highest: engine.highest_usage(),
             has_intent: self.intent.is_some(),

@@ -245,10 +245,12 @@ impl<L: Checkpoint> Driver<L> {
             Ok(()) => {
                 self.last_tick = tick.unwrap_or(self.last_tick);
                 let triggers = &self.writer.triggers;
-                if let Some(store) =
-                    self.store.as_ref().filter(|_| !Arc::ptr_eq(&self.triggers.borrow(), triggers))
-                {
-                    super::recovery::follow_rules(store, &triggers.rules)?;
+                let old = self.triggers.borrow().clone();
+                if let Some(store) = self.store.as_ref().filter(|_| !Arc::ptr_eq(&old, triggers)) {
+                    match triggers.rules.addition_to(&old.rules) {
+                        Some(addition) => store.add_rules(&addition.rules),
+                        None => super::recovery::follow_rules(store, &triggers.rules)?,
+                    }
                 }
                 self.triggers.send_replace(triggers.clone());
                 Ok(true)

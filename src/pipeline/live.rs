@@ -9,7 +9,7 @@ use tokio::runtime::Handle as Runtime;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 use tracing::warn;
-use triplewire_engine::rules::RuleSet;
+use triplewire_engine::rules::{Rule, RuleSet};
 use triplewire_sparql::guard::Deadline;
 use triplewire_sparql::limits::Cap;
 use triplewire_sparql::standing::{Changed, Standing, Unnamed};
@@ -64,9 +64,10 @@ impl StoreHandle {
 
     /// Builds the summaries of some rules before those are in force, so that no write has to do without. It blocks. The
     /// summaries stay for as long as the result is held.
-    pub fn prepare_rules(&self, rules: &RuleSet) -> Vec<Arc<LiveQuery>> {
+    pub fn prepare_rules(&self, rules: &[Arc<Rule>]) -> Vec<Arc<LiveQuery>> {
         let deadline = Deadline::never().cancelled_by(&self.commits.cancel);
-        let queries = rules.standing_queries().filter(|standing| !standing.summaries.is_empty());
+        let queries = rules.iter().filter_map(|rule| rule.standing_query());
+        let queries = queries.filter(|standing| !standing.summaries.is_empty());
         let held = Vec::from_iter(queries.map(|standing| self.store.live.hold(standing)));
         // The upkeep tries again, and reports what fails.
         held.iter().for_each(|query| drop(self.store.build_summaries(query, &deadline)));

@@ -13,7 +13,7 @@ use triplewire_engine::state::catch_state_error;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use super::Statistics;
-use crate::disk::Result;
+use crate::disk::{DiskError, Result};
 use crate::history::{FiringRecord, Patch};
 use crate::log::{
     AdminCommand, Commit, Committed, EventBatch, Intent, Log, Readmitted, Record, Resolution,
@@ -181,6 +181,24 @@ impl StateMachine {
                 }
                 output.statistics.0.retain(|name, _| rules.get(name).is_some());
                 applied.dropped = engine.replace_rules(rules, &mut output);
+                *has_unsaved_rules = true;
+            }
+            Record::AddedRules(time, graph, loaded) => {
+                let load = || engine.rules().with_stored_graph(graph).map(Arc::new);
+                let rules = loaded.map_or_else(load, Ok).map_err(|problems| {
+                    DiskError::Damaged(format!(
+                        "the journal has rules that do not load: {problems}"
+                    ))
+                })?;
+                engine.advance_skipping_ticks(time, &mut output);
+                let actions = match rules.addition_to(engine.rules()) {
+                    Some(addition) => addition.actions.clone(),
+                    None => rules.actions.values().cloned().collect(),
+                };
+                for action in &actions {
+                    output.write(|txn| txn.define_action(action));
+                }
+                engine.add_rules(rules, &mut output);
                 *has_unsaved_rules = true;
             }
             Record::Admin(time, command) => {

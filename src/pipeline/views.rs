@@ -113,9 +113,8 @@ impl StoreHandle {
         old: &RuleSet,
         runtime: &Runtime,
     ) -> Result<(), ViewError> {
-        let is_new =
-            |view: &View| old.active_views().all(|(_, old)| old.standing.id != view.standing.id);
-        self.refresh_views(rules, is_new, runtime)
+        let known: HashSet<_> = old.active_views().map(|(_, view)| view.standing.id).collect();
+        self.refresh_views(rules, |view| !known.contains(&view.standing.id), runtime)
     }
 
     /// Compares all views, unless that was done and nothing has gone past us since.

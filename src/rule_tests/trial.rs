@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use toml::Value as Toml;
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{Kind, RuleSet, prefixes_of};
+use triplewire_engine::rules::{Kind, Rule, RuleDocument, RuleSet, prefixes_of};
 use triplewire_sparql::guard::{Cancel, Deadline};
 use triplewire_sparql::term::Name;
 use triplewire_sparql::term::json::plain;
@@ -23,7 +23,7 @@ use crate::pipeline::StateMachine;
 /// the first step that fails.
 pub fn trial(
     mut rules: RuleSet,
-    draft: usize,
+    draft: &RuleDocument,
     sample: Json,
     limits: &Limits,
     cancel: &Cancel,
@@ -34,7 +34,7 @@ pub fn trial(
     sample.insert("name".into(), "".into());
     let test = Test::deserialize(sample).map_err(TestError::Sample)?;
     activate_needed_rules(&mut rules, draft);
-    rules.prefixes.extend(prefixes_of(&rules.sources[draft..=draft]));
+    rules.prefixes.extend(prefixes_of(std::slice::from_ref(draft)));
     let limits = Limits { query_timeout: limits.trigger_timeout, ..limits.clone() };
     let end = Some(Deadline::after(limits.trigger_timeout));
     let runner = Sandbox::start(Arc::new(rules), &test, limits, end, cancel.clone())?;
@@ -57,20 +57,21 @@ pub fn trial(
 }
 
 /// Switches on the draft's rules, those that they await, and those that can be posted to, and no other.
-fn activate_needed_rules(set: &mut RuleSet, draft: usize) {
-    for rule in &mut set.rules {
-        rule.active &= rule.source == draft;
-    }
-    let is_needed = |at: &usize| {
-        let rule = &set.rules[*at];
-        rule.active || (rule.source != draft && matches!(rule.kind, Kind::External(_)))
+fn activate_needed_rules(set: &mut RuleSet, draft: &RuleDocument) {
+    let is_drafted = |rule: &Rule| std::ptr::eq(&*rule.source, draft);
+    let is_needed = |at: &usize| match &set.rules[*at] {
+        rule if is_drafted(rule) => rule.active,
+        rule => matches!(rule.kind, Kind::External(_)),
     };
+    let mut active = vec![false; set.rules.len()];
     let mut needed = Vec::from_iter((0..set.rules.len()).filter(is_needed));
     while let Some(at) = needed.pop() {
-        set.rules[at].active = true;
+        active[at] = true;
         let operands = set.rules[at].operands().into_iter().filter_map(|name| set.position(name));
-        needed
-            .extend(operands.filter(|at| !set.rules[*at].active && set.rules[*at].source != draft));
+        needed.extend(operands.filter(|at| !active[*at] && !is_drafted(&set.rules[*at])));
+    }
+    for (rule, active) in set.rules.iter_mut().zip(active) {
+        Arc::get_mut(rule).expect("the rules were loaded for this trial").active = active;
     }
 }
 

@@ -3,7 +3,9 @@
 //! A graph's prefixes are `sh:declare`s in it, since the SPARQL inside its literals needs them.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
+use indexmap::IndexSet;
 use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, Term};
 use oxrdfio::RdfFormat;
@@ -31,9 +33,13 @@ fn graph_of(source: &RuleDocument) -> Option<Value> {
     (!source.base.is_empty()).then(|| Value::new(NamedNode::new_unchecked(&source.base)))
 }
 
-pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
+fn base_of(graph: Option<&Value>) -> String {
+    graph.map(Value::text).unwrap_or_default()
+}
+
+pub fn build(sources: &[Arc<RuleDocument>], limits: &Limits) -> Result<Store, UpdateError> {
     let mut operations = Vec::new();
-    for source in &rules.sources {
+    for source in sources {
         let graph = graph_of(source);
         let document = Document {
             base: &source.base,
@@ -43,7 +49,7 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
             .quads(Destination::Graph(&graph), Spelling::Normal, limits.quads())
             .map_err(|error| UpdateError::Unsupported(format!("{}: {error}", source.name)))?;
         let known = declared_prefixes(&quads);
-        let new = prefixes_of(std::slice::from_ref(source))
+        let new = prefixes_of(std::slice::from_ref(&**source))
             .into_iter()
             .filter(|(name, _)| !known.contains_key(name));
         quads.extend(new.flat_map(|(name, iri)| declaration(&graph, &name, &iri)));
@@ -54,9 +60,10 @@ pub fn build(rules: &RuleSet, limits: &Limits) -> Result<Store, UpdateError> {
     store.execute(operations, limits).map(|_| store)
 }
 
-/// The sources of the rules after a request.
+/// What a request does to the sources of the rules. A graph that it edits is removed and added.
 pub struct Rewritten {
-    pub sources: Vec<RuleDocument>,
+    pub removed: Vec<Arc<RuleDocument>>,
+    pub added: Vec<Arc<RuleDocument>>,
     pub created_graph: bool,
 }
 
@@ -73,53 +80,102 @@ pub fn rewrite(
         }
         _ => None,
     });
-    let store = build(rules, limits)?;
+    let store = match named_graphs(&operations) {
+        Some(graphs) => {
+            let bases = Vec::from_iter(graphs.into_iter().map(base_of));
+            let sources = bases.iter().flat_map(|base| rules.sources_at(base)).cloned();
+            build(&Vec::from_iter(sources), limits)?
+        }
+        None => build(&rules.sources, limits)?,
+    };
     let Change { removed, added, dropped_graphs, created_graphs } =
         store.execute(operations, limits)?;
     let graphs = removed.iter().chain(&added).map(|quad| quad.graph.clone());
     let graphs = graphs
         .chain(dropped_graphs.iter().chain(&created_graphs).cloned().map(Some))
         .chain(replaced.clone());
-    let mut sources = rules.sources.clone();
-    for graph in graphs.collect::<indexmap::IndexSet<_>>() {
-        let base = graph.as_ref().map(Value::text).unwrap_or_default();
+    let mut rewritten = Rewritten {
+        removed: Vec::new(),
+        added: Vec::new(),
+        created_graph: !created_graphs.is_empty(),
+    };
+    for graph in graphs.collect::<IndexSet<_>>() {
+        let base = base_of(graph.as_ref());
         if base.to_lowercase().starts_with("file:") {
             return Err(InvalidRules::FileGraph(base).into());
         } else if base.starts_with("_:") {
             return Err(InvalidRules::BlankGraph.into());
         }
-        sources.retain(|source| source.base != base);
         let text = match &request_text.turtle {
-            _ if graph.as_ref().is_some_and(|graph| dropped_graphs.contains(graph)) => continue,
-            Some(turtle) if replaced.as_ref() == Some(&graph) => turtle.clone(),
-            _ => to_turtle(&store, &graph, &added, &request_text.prefixes)?,
+            _ if graph.as_ref().is_some_and(|graph| dropped_graphs.contains(graph)) => None,
+            Some(turtle) if replaced.as_ref() == Some(&graph) => Some(turtle.clone()),
+            _ => Some(to_turtle(&store, &graph, &added, &request_text.prefixes)?),
         };
-        insert_graph(&mut sources, base, text);
-    }
-    Ok(Rewritten { sources, created_graph: !created_graphs.is_empty() })
-}
-
-/// Returns the sources with `text` in place of the graph `base`, and the position of that graph.
-pub fn with_draft(rules: &RuleSet, base: String, text: String) -> (Vec<RuleDocument>, usize) {
-    let mut sources = rules.sources.clone();
-    let position = match sources.iter().position(|source| source.base == base) {
-        Some(position) if sources[position].text == text => position,
-        old => {
-            if let Some(position) = old {
-                sources.remove(position);
-            }
-            insert_graph(&mut sources, base, text)
+        let old = Vec::from_iter(rules.sources_at(&base).cloned());
+        let new = Vec::from_iter(text.map(|text| document(base, text)));
+        if old != new {
+            rewritten.removed.extend(old);
+            rewritten.added.extend(new);
         }
-    };
-    (sources, position)
+    }
+    Ok(rewritten)
 }
 
-/// Inserts a graph, and returns its position. Graphs come after the files, in the order of their names.
-fn insert_graph(sources: &mut Vec<RuleDocument>, base: String, text: String) -> usize {
-    let position = sources.partition_point(|source| source.is_file || source.base < base);
+/// The graphs that some operations read or write, unless they may concern any.
+fn named_graphs(operations: &[Operation]) -> Option<IndexSet<Option<&Value>>> {
+    let mut graphs = IndexSet::new();
+    for operation in operations {
+        match operation {
+            Operation::Insert(quads) | Operation::Delete(quads) => {
+                graphs.extend(quads.iter().map(|quad| quad.graph.as_ref()))
+            }
+            Operation::Create { graph, .. } | Operation::Require(graph) => {
+                graphs.extend([Some(graph)])
+            }
+            Operation::Clear { target: Target::Graph(graph), .. }
+            | Operation::Drop(Target::Graph(graph)) => graphs.extend([graph.as_ref()]),
+            Operation::Transfer { from, to, .. } => graphs.extend([from.as_ref(), to.as_ref()]),
+            Operation::KeepLabels(_) => {}
+            Operation::Modify(_) | Operation::Clear { .. } | Operation::Drop(_) => return None,
+        }
+    }
+    Some(graphs)
+}
+
+/// The sources of some rules, without those that are `removed` and with the graphs that are `added`.
+pub fn replace(
+    rules: &RuleSet,
+    removed: &[Arc<RuleDocument>],
+    added: &[Arc<RuleDocument>],
+) -> Vec<Arc<RuleDocument>> {
+    let removed: HashSet<_> = removed.iter().map(Arc::as_ptr).collect();
+    let mut sources = rules.sources.clone();
+    sources.retain(|source| !removed.contains(&Arc::as_ptr(source)));
+    for graph in added {
+        sources.insert(sources.partition_point(|source| source.comes_before(graph)), graph.clone());
+    }
+    sources
+}
+
+/// Returns the sources with `text` in place of the graph `base`, and the one that has that text.
+pub fn with_draft(
+    rules: &RuleSet,
+    base: String,
+    text: String,
+) -> (Vec<Arc<RuleDocument>>, Arc<RuleDocument>) {
+    let old = rules.sources_at(&base).next().cloned();
+    match old {
+        Some(old) if old.text == text => (rules.sources.clone(), old),
+        old => {
+            let draft = document(base, text);
+            (replace(rules, old.as_slice(), std::slice::from_ref(&draft)), draft)
+        }
+    }
+}
+
+fn document(base: String, text: String) -> Arc<RuleDocument> {
     let name = if base.is_empty() { "the default graph".into() } else { format!("<{base}>") };
-    sources.insert(position, RuleDocument { name, base, text, is_file: false });
-    position
+    Arc::new(RuleDocument { name, base, text, is_file: false })
 }
 
 /// Writes a graph as Turtle. A graph that gains triples also gains the request's prefixes. A prefix

@@ -6,11 +6,13 @@
 mod graphs;
 mod repository;
 
+use std::collections::HashSet;
+use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 use tracing::{info, warn};
-use triplewire_engine::rules::{Need, Problems, RuleDocument, RuleSet, Switches};
+use triplewire_engine::rules::{Addition, Need, Problems, RuleDocument, RuleSet, Switches};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
@@ -73,8 +75,12 @@ pub struct RulePolicy {
 impl RulePolicy {
     /// Loads `files` together with the stored graphs and the switches of `old`.
     pub fn with_files(&self, files: Vec<RuleDocument>, old: &RuleSet) -> Result<RuleSet, Problems> {
-        let stored = old.sources.iter().filter(|source| !source.is_file).cloned();
-        self.load(files.into_iter().chain(stored).collect(), old.switched.clone(), old)
+        let graphs = old.files_and_graphs().1.iter().cloned();
+        self.load(
+            files.into_iter().map(Arc::new).chain(graphs).collect(),
+            old.switched.clone(),
+            old,
+        )
     }
 
     /// Loads rules, and checks the hosts, databases and secrets that they use.
@@ -84,14 +90,35 @@ impl RulePolicy {
     /// cluster an unchanged file passes too, since it may come from another front end.
     pub fn load(
         &self,
-        sources: Vec<RuleDocument>,
+        sources: Vec<Arc<RuleDocument>>,
         switched: Switches,
         old: &RuleSet,
     ) -> Result<RuleSet, Problems> {
-        let policy = |source: &RuleDocument, need: Need<'_>| match need {
-            _ if (!source.is_file || old.version.number > 0) && old.sources.contains(source) => {
-                Ok(())
-            }
+        let known: HashSet<_> = old.sources.iter().collect();
+        let unchanged = sources.iter().filter(|source| known.contains(source));
+        let unchanged: HashSet<_> = unchanged.map(Arc::as_ptr).collect();
+        let policy = |source: &RuleDocument, need: Need<'_>| {
+            self.permit(source, need, unchanged.contains(&ptr::from_ref(source)), old)
+        };
+        RuleSet::load_under(sources, KINDS, switched, &old.sources, &policy)
+    }
+
+    /// The same for the rules of `old` and one more graph.
+    fn add(&self, graph: Arc<RuleDocument>, old: &Arc<RuleSet>) -> Result<RuleSet, Problems> {
+        old.with_graph(graph.clone(), &|source, need| {
+            self.permit(source, need, !ptr::eq(source, &*graph), old)
+        })
+    }
+
+    fn permit(
+        &self,
+        source: &RuleDocument,
+        need: Need<'_>,
+        is_unchanged: bool,
+        old: &RuleSet,
+    ) -> Result<(), String> {
+        match need {
+            _ if is_unchanged && (!source.is_file || old.version.number > 0) => Ok(()),
             Need::Host(_) if source.is_file => Ok(()),
             Need::Host(url) => {
                 self.runtime.block_on(self.allowed.permit(url)).map_err(|error| error.to_string())
@@ -105,8 +132,7 @@ impl RulePolicy {
                 let usable = value.and_then(|value| signs.then(|| signer(value)).transpose());
                 usable.map(drop).map_err(|error| error.to_string())
             }
-        };
-        RuleSet::load_under(sources, KINDS, switched, &old.sources, &policy)
+        }
     }
 }
 
@@ -162,7 +188,8 @@ impl Rulebook {
         if let Some(store) = &*cached {
             return Ok(store.clone());
         }
-        let store = Syntax::stored_turtle().apply(|| graphs::build(&self.rules(), &self.limits))?;
+        let store =
+            Syntax::stored_turtle().apply(|| graphs::build(&self.rules().sources, &self.limits))?;
         Ok(cached.insert(store.into()).clone())
     }
 
@@ -208,10 +235,14 @@ impl Rulebook {
             let rewritten = Syntax::stored_turtle()
                 .apply(|| graphs::rewrite(old, operations.into(), text, &self.limits))?;
             created_graph = rewritten.created_graph;
-            if rewritten.sources == old.sources {
-                return Ok(None);
-            }
-            Ok(Some(self.policy.load(rewritten.sources, old.switched.clone(), old)?))
+            Ok(match (&rewritten.removed[..], &rewritten.added[..]) {
+                ([], []) => None,
+                ([], [graph]) => Some(self.policy.add(graph.clone(), old)?),
+                (removed, added) => {
+                    let sources = graphs::replace(old, removed, added);
+                    Some(self.policy.load(sources, old.switched.clone(), old)?)
+                }
+            })
         })?;
         Ok(Applied { created_graph, ..applied })
     }
@@ -221,14 +252,16 @@ impl Rulebook {
     fn change(
         &self,
         propose: Propose,
-        mut edit: impl FnMut(&RuleSet) -> Result<Option<RuleSet>, RuleError>,
+        mut edit: impl FnMut(&Arc<RuleSet>) -> Result<Option<RuleSet>, RuleError>,
     ) -> Result<Applied, RuleError> {
         let mut guard = self.lock();
         loop {
             self.catch_up(&mut guard)?;
             let old = self.rules();
             let Some(rules) = edit(&old)? else { return Ok(Applied::default()) };
-            self.data.check_views(&rules).map_err(InvalidRules::from)?;
+            if rules.addition_to(&old).is_none_or(Addition::has_views) {
+                self.data.check_views(&rules).map_err(InvalidRules::from)?;
+            }
             if let Some(rules) = self.publish(rules, &old)? {
                 return self.install(&mut guard, rules, propose);
             }
@@ -247,7 +280,8 @@ impl Rulebook {
     ) -> Result<Applied, RuleError> {
         let old = self.rules();
         let rules = Arc::new(rules);
-        let _summaries = self.data.prepare_rules(&rules);
+        let addition = rules.addition_to(&old);
+        let _summaries = self.data.prepare_rules(addition.map_or(&rules.rules, |new| &new.rules));
         let committed = self.data.commits.submit(propose(rules.clone()), None);
         let applied = self.policy.runtime.block_on(committed).map_err(|error| match error {
             CommitError::HoldsState(refusal) => RuleError::Invalid(refusal.into()),
@@ -255,10 +289,12 @@ impl Rulebook {
         })?;
         **guard = None;
         self.current.send_replace(rules.clone());
-        log_change(&old, &rules, &applied);
-        if let Err(failure) = self.data.fill_views(&rules, &old, &self.policy.runtime) {
+        if addition.is_none_or(Addition::has_views)
+            && let Err(failure) = self.data.fill_views(&rules, &old, &self.policy.runtime)
+        {
             warn!("{failure}");
         }
+        log_change(&old, &rules, &applied);
         Ok(applied)
     }
 }
@@ -287,10 +323,9 @@ pub fn switch_warnings(rules: &RuleSet) -> Vec<String> {
 fn log_change(old: &RuleSet, new: &RuleSet, applied: &Applied) {
     // At a start the sources are the stored ones, and every warning is worth repeating.
     let is_reload = old.sources != new.sources;
-    for warning in new.warnings.iter().map(ToString::to_string) {
-        if !is_reload || old.warnings.iter().all(|known| known.to_string() != warning) {
-            warn!("\n{warning}");
-        }
+    let known: HashSet<_> = old.warnings.iter().filter(|_| is_reload).collect();
+    for warning in new.warnings.iter().filter(|warning| !known.contains(warning)) {
+        warn!("\n{warning}");
     }
     if old.switched != new.switched || !is_reload {
         for warning in switch_warnings(new) {
@@ -311,7 +346,7 @@ fn log_change(old: &RuleSet, new: &RuleSet, applied: &Applied) {
 
 /// Says how many rules there are, and from how many files and graphs they come.
 pub fn summary(rules: &RuleSet) -> String {
-    let files = rules.sources.iter().filter(|source| source.is_file).count();
+    let files = rules.files_and_graphs().0.len();
     let graphs = rules.sources.len() - files;
     let mut text =
         format!("{} from {}", with_count(rules.rules.len(), "rule"), with_count(files, "file"));

@@ -52,7 +52,7 @@ fn fingerprint(files: &[RuleDocument]) -> u128 {
 }
 
 fn files_of(rules: &RuleSet) -> Vec<RuleDocument> {
-    rules.sources.iter().filter(|source| source.is_file).cloned().collect()
+    rules.files_and_graphs().0.iter().map(|file| RuleDocument::clone(file)).collect()
 }
 
 impl Rulebook {
@@ -93,7 +93,7 @@ impl Rulebook {
         old: &RuleSet,
         rules: RuleSet,
     ) -> Result<RuleSet, RuleError> {
-        let may_lose = |old: &Rule| match rules.get(&old.name) {
+        let may_lose = |old: &Arc<Rule>| match rules.get(&old.name) {
             Some(new) if !old.has_same_kind_of_clock_as(new) => true,
             Some(new) => matches!(old.kind, Kind::Complex(_)) && !old.has_same_sources_as(new),
             None => old.active && old.can_hold_state(),

@@ -65,7 +65,7 @@ pub struct ClusterRole {
 
 /// Where the first rules of a service come from.
 enum InitialRules {
-    Own(RuleSet),
+    Own(Box<RuleSet>),
     /// The rules that ran last go on, since the files were refused.
     Stored(InvalidRules),
     Cluster(ClusterRole),
@@ -215,7 +215,7 @@ impl Startup {
         let rules = self.load_rules(engine.rules())?;
         let taken_away = engine.taken_away(&rules);
         match (HoldsState::check(&taken_away), &self.files) {
-            (Ok(()), _) => Ok(InitialRules::Own(rules)),
+            (Ok(()), _) => Ok(InitialRules::Own(rules.into())),
             (Err(refusal), Some(_)) => Ok(InitialRules::Stored(refusal.into())),
             (Err(_), None) => Err(ServiceError::RulesOmitted(taken_away[0].clone())),
         }
@@ -280,7 +280,7 @@ impl Startup {
             InitialRules::Own(rules) => {
                 self.clients.warn_of_missing_services(&rules);
                 let rulebook = open(None);
-                rulebook.start(rules)?;
+                rulebook.start(*rules)?;
                 Ok((rulebook.into(), true))
             }
             InitialRules::Stored(refusal) => Ok((run_old_rules(open(None), &refusal), false)),

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use oxrdf::{BlankNode, Literal, Term};
+use rpds::{HashTrieMapSync, RedBlackTreeSetSync};
 use triplewire_sparql::standing::{Changed, Side};
 use triplewire_sparql::term::Value;
 use triplewire_sparql::{Constants, TYPED_STRING};
@@ -22,17 +22,20 @@ pub type PartialQuad = [Option<Option<Value>>; 4];
 type Mask = [bool; 4];
 
 /// Patterns, each with its owner. It may give an owner in vain, but leaves none out.
-pub struct PatternIndex<T> {
+///
+/// A clone shares nearly all of its memory with the original.
+#[derive(Clone)]
+pub struct PatternIndex<T: Ord> {
     /// There are 16 at most.
     masks: BTreeSet<Mask>,
     /// The owners, by the hash of a pattern's constants.
-    owners: HashMap<u64, BTreeSet<T>>,
+    owners: HashTrieMapSync<u64, RedBlackTreeSetSync<T>>,
     /// How many patterns have each hash of a mask and a subset of the constants.
-    parts: HashMap<u64, usize>,
+    parts: HashTrieMapSync<u64, usize>,
     hasher: RandomState,
 }
 
-impl<T> Default for PatternIndex<T> {
+impl<T: Ord> Default for PatternIndex<T> {
     fn default() -> Self {
         let (masks, owners, parts, hasher) = Default::default();
         Self { masks, owners, parts, hasher }
@@ -43,22 +46,28 @@ impl<T: Copy + Ord> PatternIndex<T> {
     pub fn add(&mut self, pattern: &Constants, owner: T) {
         let (mask, whole, parts) = self.hashes(pattern);
         self.masks.insert(mask);
-        if self.owners.entry(whole).or_default().insert(owner) {
-            parts.into_iter().for_each(|part| *self.parts.entry(part).or_default() += 1);
+        let owners = self.owners.get(&whole).cloned().unwrap_or_default();
+        if owners.contains(&owner) {
+            return;
+        }
+        self.owners.insert_mut(whole, owners.insert(owner));
+        for part in parts {
+            self.parts.insert_mut(part, self.parts.get(&part).map_or(1, |count| count + 1));
         }
     }
 
     pub fn remove(&mut self, pattern: &Constants, owner: &T) {
         let (_, whole, parts) = self.hashes(pattern);
-        if !self.owners.get_mut(&whole).is_some_and(|owners| owners.remove(owner)) {
+        if !self.owners.get_mut(&whole).is_some_and(|owners| owners.remove_mut(owner)) {
             return;
         }
         if self.owners[&whole].is_empty() {
-            self.owners.remove(&whole);
+            self.owners.remove_mut(&whole);
         }
         for part in parts {
-            if let Some(count @ 2..) = self.parts.remove(&part) {
-                self.parts.insert(part, count - 1);
+            match self.parts.get_mut(&part) {
+                Some(count @ 2..) => *count -= 1,
+                _ => _ = self.parts.remove_mut(&part),
             }
         }
     }

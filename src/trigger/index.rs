@@ -1,50 +1,63 @@
 //! Finds the rules whose constants a quad has, without looking at the others.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
-use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
+use triplewire_engine::rules::{Addition, Kind, On, Rule, Slot, Trigger};
 use triplewire_sparql::Constants;
 use triplewire_sparql::standing::Changed;
 use triplewire_sparql::term::{Quad, Value};
 
 use crate::store::{Change, PartialQuad, PatternIndex};
 
-/// It knows each rule by its position in the rule set.
-#[derive(Default)]
+/// Its callers know each rule by its position in the rule set. Its patterns know it by a number, which stays the same
+/// when other rules are added.
+#[derive(Clone, Default)]
 pub struct TriggerIndex {
     triggers: HashMap<On, PatternIndex<usize>>,
     standing: PatternIndex<usize>,
     views: PatternIndex<usize>,
+    /// The position of the rule with each number.
+    positions: Vec<usize>,
 }
 
 impl TriggerIndex {
-    pub fn new<'r>(rules: impl IntoIterator<Item = (usize, &'r Rule)>) -> Self {
+    pub fn new<'r>(rules: impl IntoIterator<Item = (usize, &'r Arc<Rule>)>) -> Self {
         let mut index = Self::default();
-        for (position, rule) in rules {
-            match &rule.kind {
-                Kind::View(view) => {
-                    // No write to its graph may pass unseen, even while it is switched off.
-                    index.views.add(&view.own_pattern(), position);
-                    view.standing
-                        .patterns
-                        .iter()
-                        .for_each(|pattern| index.views.add(pattern, position));
-                }
-                _ if !rule.active => {}
-                Kind::Trigger(trigger) => {
-                    index.triggers.entry(trigger.on).or_default().add(&constants(trigger), position)
-                }
-                Kind::Standing(_, standing) => standing
-                    .patterns
-                    .iter()
-                    .for_each(|pattern| index.standing.add(pattern, position)),
-                _ => {}
-            }
+        rules.into_iter().for_each(|(position, rule)| index.add(position, rule));
+        index
+    }
+
+    pub fn with(&self, addition: &Addition) -> Self {
+        let mut index = self.clone();
+        index.positions.iter_mut().for_each(|at| *at = addition.moved(*at));
+        for (position, rule) in addition.positions.iter().zip(&addition.rules) {
+            index.add(*position, rule);
         }
         index
+    }
+
+    fn add(&mut self, position: usize, rule: &Rule) {
+        let number = self.positions.len();
+        self.positions.push(position);
+        match &rule.kind {
+            Kind::View(view) => {
+                // No write to its graph may pass unseen, even while it is switched off.
+                self.views.add(&view.own_pattern(), number);
+                view.standing.patterns.iter().for_each(|pattern| self.views.add(pattern, number));
+            }
+            _ if !rule.active => {}
+            Kind::Trigger(trigger) => {
+                self.triggers.entry(trigger.on).or_default().add(&constants(trigger), number)
+            }
+            Kind::Standing(_, standing) => {
+                standing.patterns.iter().for_each(|pattern| self.standing.add(pattern, number))
+            }
+            _ => {}
+        }
     }
 
     /// Whether any trigger of this kind is active.
@@ -54,15 +67,23 @@ impl TriggerIndex {
 
     /// The triggers whose constants the quad may have, in the order of their names.
     pub fn candidates(&self, on: On, quad: &Quad) -> Vec<usize> {
-        self.triggers.get(&on).map(|index| index.candidates(quad.terms())).unwrap_or_default()
+        let Some(index) = self.triggers.get(&on) else { return Vec::new() };
+        let mut found = index.candidates(quad.terms());
+        found.iter_mut().for_each(|number| *number = self.positions[*number]);
+        found.sort_unstable();
+        found
     }
 
     pub fn affected_queries<'c>(&self, change: &'c Change) -> BTreeMap<usize, Changed<'c>> {
-        self.standing.affected(change)
+        self.by_position(self.standing.affected(change))
     }
 
     pub fn affected_views<'c>(&self, change: &'c Change) -> BTreeMap<usize, Changed<'c>> {
-        self.views.affected(change)
+        self.by_position(self.views.affected(change))
+    }
+
+    fn by_position<T>(&self, by_number: BTreeMap<usize, T>) -> BTreeMap<usize, T> {
+        by_number.into_iter().map(|(number, item)| (self.positions[number], item)).collect()
     }
 
     /// Whether the constants of a trigger of these kinds agree with what is known of a quad.

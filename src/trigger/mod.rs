@@ -37,6 +37,18 @@ pub struct Triggers {
 impl Triggers {
     pub fn new(rules: Arc<RuleSet>) -> Self {
         let index = TriggerIndex::new(rules.rules.iter().enumerate());
+        Self::indexed(rules, index)
+    }
+
+    /// The triggers of the rules that take the place of these.
+    pub fn followed_by(&self, rules: Arc<RuleSet>) -> Self {
+        match rules.addition_to(&self.rules).map(|addition| self.index.with(addition)) {
+            Some(index) => Self::indexed(rules, index),
+            None => Self::new(rules),
+        }
+    }
+
+    fn indexed(rules: Arc<RuleSet>, index: TriggerIndex) -> Self {
         let view_graphs = rules.all_views().map(|(_, view)| view.graph.clone()).collect();
         Self { index, view_graphs, rules, backfilled: None }
     }

@@ -153,7 +153,7 @@ impl Triggers {
     /// What the active rules match, and what their queries read in a write.
     pub fn reads(&self, store: String) -> Reads {
         let mut reads = Reads { store, ..Reads::default() };
-        for (pattern, needs_objects) in self.rules.rules.iter().flat_map(reads_of) {
+        for (pattern, needs_objects) in self.rules.rules.iter().flat_map(|rule| reads_of(rule)) {
             reads.insert(pattern, needs_objects);
         }
         reads
@@ -161,8 +161,12 @@ impl Triggers {
 
     /// The literals in the patterns of the active rules.
     pub fn literals(&self) -> Vec<Value> {
-        let objects =
-            self.rules.rules.iter().flat_map(patterns_of).filter_map(|([.., object], _)| object);
+        let objects = self
+            .rules
+            .rules
+            .iter()
+            .flat_map(|rule| patterns_of(rule))
+            .filter_map(|([.., object], _)| object);
         Vec::from_iter(IndexSet::<_>::from_iter(objects.filter(Value::is_literal)))
     }
 
@@ -171,7 +175,7 @@ impl Triggers {
         self.rules
             .rules
             .iter()
-            .flat_map(reads_of)
+            .flat_map(|rule| reads_of(rule))
             .all(|(pattern, needs_objects)| known.includes(&pattern, needs_objects))
     }
 

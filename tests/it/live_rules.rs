@@ -316,3 +316,31 @@ fn check_warns_of_what_is_sound_but_doubtful() {
         assert!(output.contains(warning) && output.contains("warning") != warning.is_empty(), "{rule}\n{output}");
     }
 }
+
+#[test]
+fn graphs_that_were_added_one_by_one_come_back_after_a_kill() {
+    let receiver = Receiver::accepting();
+    let mut server = Server::start(FILE, &["--allow-hosts", "127.0.0.1"]);
+    let trigger = |name: &str| {
+        let action = format!("[ a ev:Webhook ; ev:url '{}' ]", receiver.url);
+        format!(
+            ":{name} a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?o :paid ?k' ; ev:takeAction {action} ."
+        )
+    };
+    server.put_rules("urn:g", STORED).expect(201, "");
+    open_one(&server);
+    // Each moves the rules that hold state to other positions.
+    for name in ["B", "Z", "Paid2"] {
+        server.put_rules(&format!("urn:{name}"), &trigger(name)).expect(201, "");
+    }
+    server
+        .put_rules("urn:twice", &trigger("B").replace(":B", ":Other ev:name 'B' ;"))
+        .expect(422, "two rules are named B");
+    server.restart();
+    server.put_rules("urn:C", &trigger("C")).expect(201, "");
+    server.update("INSERT DATA { :order :paid 1 }");
+    let fired =
+        server.list("firings?limit=100").into_iter().map(|firing| firing["data"]["rule"].clone());
+    assert_eq!(Json::from_iter(fired), json!(["A", "B", "C", "Paid", "R", "Paid2", "Z"]));
+    receiver.wait_for(4);
+}

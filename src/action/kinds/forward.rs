@@ -67,6 +67,8 @@ impl ActionKind for Forward {
     }
 
     /// Order holds only within one action, so a second one to the same centre is likely a mistake.
+    const COMPARES_ACTIONS: bool = true;
+
     fn warnings(actions: &[(&Self, RuleNode<'_>)]) -> Vec<Problem> {
         let mut centres = HashSet::new();
         let repeats =

@@ -29,7 +29,7 @@ fn every_kind() -> RuleSet {
 
 fn load(action: &str, switched: Switches) -> Result<RuleSet, Problems> {
     let source = source("http://example.org/", &format!("{RULE} {action} ."));
-    RuleSet::load_under(vec![source], KINDS, switched, &[], &|_, _| Ok(()))
+    RuleSet::load_under(vec![source.into()], KINDS, switched, &[], &|_, _| Ok(()))
 }
 
 fn hex(bytes: &[u8]) -> String {
@@ -45,7 +45,7 @@ fn bytes(hex: &str) -> Vec<u8> {
 fn actions_keep_their_ids_and_their_stored_forms() {
     let rules = every_kind();
     let lines = Vec::from_iter(STORED_ACTIONS.lines());
-    assert_eq!(lines.len(), 2 * rules.actions.len());
+    assert_eq!(lines.len(), 2 * rules.actions.size());
     for (action, forms) in rules.actions.values().zip(lines.chunks(2)) {
         assert_eq!(serde_json::to_string(action).unwrap(), forms[0]);
         assert_eq!(hex(&encode(action).unwrap()), forms[1], "{}", action.id);

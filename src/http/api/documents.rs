@@ -71,7 +71,10 @@ pub async fn list(
             is_file: source.is_file,
             turtle: wanted.map(|_| source.text.clone()),
         });
-        Ok(Documents { items: items.collect(), prefixes: merge_prefixes(sources) })
+        Ok(Documents {
+            items: items.collect(),
+            prefixes: merge_prefixes(sources.map(|source| &**source)),
+        })
     });
     Ok(response.await?)
 }

@@ -1,6 +1,7 @@
 //! Checks a draft of a rule document, and tries it on a sample. Neither changes anything.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use axum::extract::State;
 use axum::response::Response;
@@ -138,10 +139,9 @@ struct TrialInstance {
 pub async fn check(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> ApiResult<Response> {
     let response = stream_json(app, move |app, _| {
         let old = app.rulebook.rules();
-        let (sources, index) = draft.into_sources(app)?;
-        let name = sources[index].name.clone();
+        let (sources, draft) = draft.into_sources(app)?;
         let loaded = app.rulebook.policy.load(sources, old.switched.clone(), &old);
-        let mut verdict = Verdict::new(&loaded, index, name)?;
+        let mut verdict = Verdict::new(&loaded, &draft)?;
         if let Ok(new) = loaded {
             let removed = old.rules.iter().filter(|rule| new.get(&rule.name).is_none());
             verdict.removes = Some(removed.map(|rule| rule.name.to_string()).collect());
@@ -162,17 +162,16 @@ pub async fn try_out(
     let sample =
         draft.sample.take().ok_or_else(|| HttpError::bad_request("the body has no sample"))?;
     let response = stream_json(app, move |app, cancel| {
-        let (sources, index) = draft.into_sources(app)?;
-        let name = sources[index].name.clone();
+        let (sources, draft) = draft.into_sources(app)?;
         let running = app.rulebook.rules();
         // A trial reaches no host, so it needs no host to be allowed, and no secret.
         let loaded =
             RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| {
                 Ok(())
             });
-        let verdict = Verdict::new(&loaded, index, name)?;
+        let verdict = Verdict::new(&loaded, &draft)?;
         let steps = match loaded {
-            Ok(rules) => trial(rules, index, sample, &app.limits, cancel)
+            Ok(rules) => trial(rules, &draft, sample, &app.limits, cancel)
                 .map_err(|cause| HttpError::new(StatusCode::UNPROCESSABLE_ENTITY, cause))?,
             Err(_) => Value::Array(Vec::new()),
         };
@@ -194,8 +193,8 @@ fn count_losses(app: &App, rules: RuleSet) -> Result<BTreeMap<String, usize>> {
 }
 
 impl Draft {
-    /// The documents of the running rules with the draft among them, and the draft's index.
-    fn into_sources(self, app: &App) -> Result<(Vec<RuleDocument>, usize)> {
+    /// The documents of the running rules with the draft among them, and the draft's own.
+    fn into_sources(self, app: &App) -> Result<(Vec<Arc<RuleDocument>>, Arc<RuleDocument>)> {
         let Self { graph, turtle, .. } = self;
         let base = match NamedNode::new(&graph) {
             _ if graph == DEFAULT_GRAPH => String::new(),
@@ -210,8 +209,8 @@ impl Draft {
 }
 
 impl Verdict {
-    /// `index` and `document` are the draft's position among the sources, and its name.
-    fn new(loaded: &Result<RuleSet, Problems>, index: usize, document: String) -> Result<Self> {
+    fn new(loaded: &Result<RuleSet, Problems>, draft: &Arc<RuleDocument>) -> Result<Self> {
+        let document = draft.name.clone();
         let found = loaded.as_ref().map_or_else(|problems| &problems.0, |set| &set.warnings);
         let mut problems = Vec::new();
         for problem in found {
@@ -222,7 +221,10 @@ impl Verdict {
                 problems.push(problem);
             }
         }
-        let rules = loaded.iter().flat_map(|set| &set.rules).filter(|rule| rule.source == index);
+        let rules = loaded
+            .iter()
+            .flat_map(|set| &set.rules)
+            .filter(|rule| Arc::ptr_eq(&rule.source, draft));
         let inactive = rules.clone().filter(|rule| !rule.active);
         Ok(Self {
             valid: loaded.is_ok(),

@@ -172,7 +172,7 @@ impl Outline {
         });
         let awaiting = rules.rules.iter().filter(|other| other.operands().contains(&&rule.name));
         Self {
-            graph: graph_of(&rules.sources[rule.source]).into(),
+            graph: graph_of(&rule.source).into(),
             terms: Terms::of(rule),
             stages,
             from,

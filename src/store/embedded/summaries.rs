@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use redb::{ReadableTable, WriteTransaction};
+use triplewire_engine::rules::Rule;
 use triplewire_sparql::guard::{self, Deadline, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
 use triplewire_sparql::standing::{
@@ -122,6 +123,15 @@ impl Store {
         self.live.set_rules(queries.filter(|standing| !standing.summaries.is_empty()));
         self.needs_upkeep.store(true, Ordering::Relaxed);
         self.drop_unused_summaries()
+    }
+
+    /// Follows the queries of these rules too.
+    pub fn add_rules(&self, rules: &[Arc<Rule>]) {
+        let queries = rules.iter().filter_map(|rule| rule.standing_query());
+        for standing in queries.filter(|standing| !standing.summaries.is_empty()) {
+            self.live.add_rule(standing);
+            self.needs_upkeep.store(true, Ordering::Relaxed);
+        }
     }
 
     pub fn needs_upkeep(&self) -> bool {

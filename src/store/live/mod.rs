@@ -7,7 +7,7 @@ mod subscription;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -65,6 +65,15 @@ impl Registry {
         };
         self.queries.entry(standing.id).or_insert_with(add).clone()
     }
+
+    fn add_rule(&mut self, standing: &Arc<Standing>) {
+        let query = self.hold(standing);
+        query.is_for_rule.store(true, Ordering::Relaxed);
+        for pattern in &standing.patterns {
+            self.rule_index.add(pattern, self.of_rules.len());
+        }
+        self.of_rules.push(query);
+    }
 }
 
 impl LiveQueries {
@@ -83,21 +92,17 @@ impl LiveQueries {
     /// Holds these queries in place of those of the earlier rules.
     pub fn set_rules<'s>(&self, queries: impl Iterator<Item = &'s Arc<Standing>>) {
         let mut registry = lock(&self.0);
-        let held = Vec::from_iter(queries.map(|standing| registry.hold(standing)));
-        for (queries, is_for_rule) in [(&registry.of_rules, false), (&held, true)] {
-            queries
-                .iter()
-                .for_each(|query| query.is_for_rule.store(is_for_rule, Ordering::Relaxed));
-        }
+        let earlier = std::mem::take(&mut registry.of_rules);
         registry.rule_index = PatternIndex::default();
-        for (position, query) in held.iter().enumerate() {
-            query
-                .standing
-                .patterns
-                .iter()
-                .for_each(|pattern| registry.rule_index.add(pattern, position));
+        queries.for_each(|standing| registry.add_rule(standing));
+        let kept: HashSet<_> = registry.of_rules.iter().map(|query| query.standing.id).collect();
+        for query in earlier.iter().filter(|query| !kept.contains(&query.standing.id)) {
+            query.is_for_rule.store(false, Ordering::Relaxed);
         }
-        registry.of_rules = held;
+    }
+
+    pub fn add_rule(&self, standing: &Arc<Standing>) {
+        lock(&self.0).add_rule(standing);
     }
 
     pub fn has_unheld(&self) -> bool {

@@ -9,7 +9,6 @@ use super::context::{Header, Shared, make_room};
 use super::listeners::Listeners;
 use super::rule_state::RuleState;
 use super::slow_inputs::SlowInputs;
-use super::timers::Schedule;
 use super::versions::{AllRetired, read_retired};
 use crate::rules::RuleSet;
 use crate::state::{Overlay, Pager, StateStore, Stored, Upkeep, plain};
@@ -32,8 +31,8 @@ impl Engine {
 
     fn open_with(
         rules: Arc<RuleSet>,
-        listeners: Arc<[Listeners]>,
-        slow_inputs: Arc<[SlowInputs]>,
+        listeners: Arc<Vec<Listeners>>,
+        slow_inputs: Arc<Vec<SlowInputs>>,
         retired: AllRetired,
         pager: Pager,
     ) -> Self {
@@ -45,7 +44,7 @@ impl Engine {
                 Some((state, _)) => state,
                 None => RuleState::new(&pager),
             });
-        let states = states.collect();
+        let states = states.map(Box::new).collect();
         let shared = Shared { header, ..Shared::default() };
         let mut engine = Self {
             rules,
@@ -73,13 +72,13 @@ impl Engine {
     /// Works out what is kept by the positions of the rules.
     pub(super) fn index_rules(&mut self) {
         let Shared { header, schedule, requesting, .. } = &mut self.shared;
-        *schedule = Schedule::new(self.states.len());
+        *schedule =
+            Vec::from_iter(self.states.iter().map(|state| state.next_deadline(header))).into();
         requesting.clear();
         for (position, state) in self.states.iter_mut().enumerate() {
             state.has_retired = !self.retired[position].is_empty();
             state.has_slow_inputs =
                 !self.slow_inputs[position].is_empty() || !state.input_queue.is_empty();
-            schedule.set(position, state.next_deadline(header));
             if state.conditions.held() > 0 {
                 requesting.insert(position);
             }
@@ -104,7 +103,7 @@ impl Engine {
         }
         for (rule, state) in self.rules.rules.iter().zip(&mut self.states) {
             if std::mem::take(&mut state.is_changed) {
-                pages.write(pages.named_key(&rule.name), pages.encode(state));
+                pages.write(pages.named_key(&rule.name), pages.encode(&mut **state));
             }
         }
         if std::mem::take(&mut self.has_unsaved_versions) {

@@ -136,7 +136,7 @@ impl<'a> EngineContext<'a> {
     #[inline]
     pub fn for_key<'k>(
         &'k mut self,
-        states: &'k mut [RuleState],
+        states: &'k mut [Box<RuleState>],
         position: usize,
         key: &'k Key,
     ) -> KeyContext<'k, 'a> {
@@ -183,7 +183,7 @@ impl<'a> EngineContext<'a> {
     #[inline]
     pub fn deliver(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         from: usize,
         event: &Event,
         found: &mut Vec<usize>,
@@ -200,7 +200,7 @@ impl<'a> EngineContext<'a> {
     #[inline(always)]
     pub fn deliver_to_key(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         position: usize,
         key: &Key,
         event: &Event,
@@ -214,7 +214,7 @@ impl<'a> EngineContext<'a> {
     #[inline(always)]
     pub fn hand_to_key(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         position: usize,
         key: &Key,
         event: &Event,
@@ -229,7 +229,7 @@ impl<'a> EngineContext<'a> {
     /// Delivers the fired events first in, first out, and passes whatever is due before each of them. What has
     /// waited for slow inputs comes last.
     #[inline]
-    pub fn finish(&mut self, states: &mut [RuleState], found: &mut Vec<usize>) {
+    pub fn finish(&mut self, states: &mut [Box<RuleState>], found: &mut Vec<usize>) {
         loop {
             make_room(self.pager, states, self.shared);
             if self.shared.fired.is_empty()
@@ -242,7 +242,7 @@ impl<'a> EngineContext<'a> {
         }
     }
 
-    fn do_next(&mut self, states: &mut [RuleState], found: &mut Vec<usize>) {
+    fn do_next(&mut self, states: &mut [Box<RuleState>], found: &mut Vec<usize>) {
         if let Some(position) = self.shared.schedule.due_at(self.now()) {
             self.pass_next_deadline(states, position);
         } else if let Some(FiredEvent { position, time, event }) =
@@ -258,7 +258,7 @@ impl<'a> EngineContext<'a> {
 
 /// Evicts what was used longest ago, if the cache is full.
 #[inline]
-pub fn make_room(pager: &Pager, states: &mut [RuleState], shared: &mut Shared) {
+pub fn make_room(pager: &Pager, states: &mut [Box<RuleState>], shared: &mut Shared) {
     pager.make_room(|eviction| {
         shared.fired.evict(eviction, pager.pages(0));
         for state in &mut *states {

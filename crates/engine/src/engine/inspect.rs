@@ -130,7 +130,7 @@ impl Engine {
         let waits = |rule: &Rule| {
             rule.asks() || rule.event_time.is_some() || rule.rate_limits.gather.is_some()
         };
-        self.rules.rules.iter().any(waits)
+        self.rules.rules.iter().any(|rule| waits(rule))
     }
 
     /// The most instances, and the most events, that any rule holds.
@@ -174,7 +174,7 @@ impl Engine {
     }
 
     fn state(&self, rule: &str) -> Option<&RuleState> {
-        self.states.get(self.rules.position(rule)?)
+        Some(&self.states[self.rules.position(rule)?])
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the rules that may take an event, without looking at those that want another constant.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use triplewire_sparql::term::{Fields, Name, Value};
@@ -8,20 +9,36 @@ use triplewire_sparql::{Demands, Expr};
 
 use super::versions::Retired;
 use crate::limits::INDEXED_CONSTANTS;
-use crate::rules::{Kind, Rule, RuleSet};
+use crate::rules::{Addition, Kind, Rule, RuleSet};
 
 /// The positions of the rules that await one rule.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listeners {
     always: Vec<usize>,
     by_field: HashMap<Name, HashMap<Value, Vec<usize>>>,
+    /// The constants that the listeners want in each field. A listener is found by its field that has the most.
+    variety: BTreeMap<Name, HashSet<Value>>,
 }
 
 impl Listeners {
     /// The listeners of each rule, in the order of the rules.
     pub fn of_all(set: &RuleSet, retired: &[Vec<Retired>]) -> Vec<Self> {
-        let mut demands = vec![Vec::<(usize, Demands<'_>)>::new(); set.rules.len()];
-        for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
+        let mut all = vec![Self::default(); set.rules.len()];
+        Self::add(&mut all, set, retired, 0..set.rules.len());
+        all
+    }
+
+    /// Makes the rules at some positions listen, and tells whether the result is that of [`Self::of_all`]. A replay needs
+    /// that, since an event that is offered in vain may still take an id.
+    pub fn add(
+        all: &mut [Self],
+        set: &RuleSet,
+        retired: &[Vec<Retired>],
+        positions: impl Iterator<Item = usize>,
+    ) -> bool {
+        let mut demands = HashMap::<_, Vec<(usize, Demands<'_>)>>::default();
+        for position in positions.filter(|position| set.rules[*position].active) {
+            let rule = &*set.rules[position];
             let versions = retired.get(position).into_iter().flatten().map(Retired::rule);
             let inputs = versions.chain([rule]).flat_map(|version| {
                 let is_selective = ignores_the_rest(version) && rule.event_time.is_none();
@@ -31,7 +48,8 @@ impl Listeners {
                     .map(move |(event, filter)| (event, filter.filter(|_| is_selective)))
             });
             for (event, filter) in inputs {
-                let Some(listeners) = set.position(event).map(|at| &mut demands[at]) else {
+                let Some(listeners) = set.position(event).map(|at| demands.entry(at).or_default())
+                else {
                     continue;
                 };
                 let mut ways = filter.map_or(vec![Vec::new()], Expr::demands);
@@ -42,7 +60,16 @@ impl Listeners {
                 }
             }
         }
-        demands.iter().map(|listeners| Self::new(listeners)).collect()
+        let mut is_alike = true;
+        for (awaited, listeners) in demands {
+            is_alike &= all[awaited].extend(&listeners);
+        }
+        is_alike
+    }
+
+    pub fn renumber(&mut self, addition: &Addition) {
+        let indexed = self.by_field.values_mut().flat_map(HashMap::values_mut).flatten();
+        self.always.iter_mut().chain(indexed).for_each(|at| *at = addition.moved(*at));
     }
 
     /// Whether a rule of the set is offered all events of the rules that it awaits, whatever their fields.
@@ -55,31 +82,40 @@ impl Listeners {
         rule.operands().iter().all(is_offered_all)
     }
 
-    fn new(listeners: &[(usize, Demands<'_>)]) -> Self {
-        let mut index = Self::default();
-        let mut variety = HashMap::<_, HashSet<_>>::default();
+    /// Tells whether each earlier listener is still found by its best field.
+    fn extend(&mut self, listeners: &[(usize, Demands<'_>)]) -> bool {
+        let ranks = (!self.is_empty()).then(|| self.ranks());
         for (field, constant) in listeners.iter().flat_map(|(_, ways)| ways).flatten() {
-            variety.entry(*field).or_default().insert(*constant);
+            self.variety.entry((*field).clone()).or_default().insert((*constant).clone());
         }
         for (position, ways) in listeners {
             let constants = |field| -> Option<Vec<_>> {
                 ways.iter().map(|way| Some(way.iter().find(|(own, _)| *own == field)?.1)).collect()
             };
-            let fields = ways[0].iter().map(|(field, _)| (variety[field].len(), *field));
+            let fields = ways[0].iter().map(|(field, _)| (self.variety[*field].len(), *field));
             let best = fields
                 .filter(|(variety, _)| *variety >= INDEXED_CONSTANTS)
                 .filter_map(|(variety, field)| Some((variety, field, constants(field)?)))
                 .min_by_key(|(variety, ..)| Reverse(*variety));
             let Some((_, field, constants)) = best else {
-                index.always.push(*position);
+                self.always.push(*position);
                 continue;
             };
-            let by_constant = index.by_field.entry(field.clone()).or_default();
+            let by_constant = self.by_field.entry(field.clone()).or_default();
             for constant in constants {
                 by_constant.entry(constant.clone()).or_default().push(*position);
             }
         }
-        index
+        self.always.sort();
+        ranks.is_none_or(|ranks| ranks == self.ranks())
+    }
+
+    /// Each field that has enough constants for an index, with the number of fields that have more.
+    fn ranks(&self) -> Vec<(Name, usize)> {
+        let sizes = || self.variety.iter().map(|(field, constants)| (field, constants.len()));
+        let rank = |size| sizes().filter(|(_, other)| *other > size).count();
+        let indexed = sizes().filter(|(_, size)| *size >= INDEXED_CONSTANTS);
+        indexed.map(|(field, size)| (field.clone(), rank(size))).collect()
     }
 
     #[inline]

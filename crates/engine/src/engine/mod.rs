@@ -4,6 +4,7 @@
 //! thread or random number, so the same input gives the same firings with the same numbers. Its state is
 //! in a [`StateStore`], and memory is a cache of that.
 
+mod addition;
 mod checkpoint;
 mod conditions;
 mod context;
@@ -91,14 +92,15 @@ impl Misses for Discard {
 pub struct Engine {
     rules: Arc<RuleSet>,
     /// The rules that await each rule, in the order of `rules`.
-    listeners: Arc<[Listeners]>,
+    listeners: Arc<Vec<Listeners>>,
     /// How each rule depends on conditions, in the same order.
-    slow_inputs: Arc<[SlowInputs]>,
+    slow_inputs: Arc<Vec<SlowInputs>>,
     retired: AllRetired,
     /// Whether `retired` has changed since it was saved.
     has_unsaved_versions: bool,
     /// The state of each rule, in the same order.
-    states: Vec<RuleState>,
+    #[expect(clippy::vec_box, reason = "adding a rule moves the states of all later rules")]
+    states: Vec<Box<RuleState>>,
     shared: Shared,
     pager: Pager,
     /// The position of the last event's rule, which is likely that of the next.
@@ -246,7 +248,7 @@ impl Engine {
         &mut self,
         target_time: Time,
         sink: &mut dyn Sink,
-        work: impl FnOnce(&mut EngineContext<'_>, &mut [RuleState], &mut Vec<usize>),
+        work: impl FnOnce(&mut EngineContext<'_>, &mut [Box<RuleState>], &mut Vec<usize>),
     ) {
         let Self { rules, listeners, slow_inputs, retired, states, shared, pager, found, .. } =
             self;

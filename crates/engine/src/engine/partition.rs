@@ -186,7 +186,7 @@ impl EngineContext<'_> {
     #[inline(never)]
     pub(super) fn deliver_across_partitions(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         from: usize,
         event: &Event,
         found: &mut Vec<usize>,
@@ -201,7 +201,7 @@ impl EngineContext<'_> {
     /// Offers an event to this partition's keys, and gives the other partitions that await it.
     fn deliver_locally(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         from: usize,
         event: &Event,
         found: &mut Vec<usize>,

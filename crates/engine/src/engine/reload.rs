@@ -42,7 +42,7 @@ impl Engine {
     /// The rules that would lose their state because other rules lack them, lack what their instances await, or
     /// give them another kind of clock.
     pub fn taken_away(&self, rules: &RuleSet) -> Vec<Name> {
-        let is_taken = |(position, old): &(usize, &Rule)| match rules.get(&old.name) {
+        let is_taken = |(position, old): &(usize, &Arc<Rule>)| match rules.get(&old.name) {
             None => old.active && self.states[*position].remembers_anything(),
             Some(new) if new.active && !old.has_same_kind_of_clock_as(new) => {
                 self.states[*position].len() > 0
@@ -59,7 +59,7 @@ impl Engine {
     }
 
     fn loss(&self, position: usize, rules: &RuleSet) -> Loss {
-        let old = &self.rules.rules[position];
+        let old = &*self.rules.rules[position];
         let state = &self.states[position];
         let Some(new) =
             rules.get(&old.name).filter(|new| new.active && old.has_same_kind_of_clock_as(new))
@@ -93,7 +93,8 @@ impl Engine {
         sink: &mut dyn Sink,
     ) -> BTreeMap<Name, usize> {
         let losses = self.losses(&rules);
-        let mut states = Vec::from_iter(rules.rules.iter().map(|_| RuleState::new(&self.pager)));
+        let mut states =
+            Vec::from_iter(rules.rules.iter().map(|_| Box::new(RuleState::new(&self.pager))));
         let mut retired = vec![Vec::new(); rules.rules.len()];
         let is_format1 = self.shared.header.format1.is_some();
         for position in (0..self.states.len()).filter(|_| !is_format1) {
@@ -216,7 +217,7 @@ impl Engine {
         retired
     }
 
-    fn start_ticking(&self, rule: &Rule, state: &mut RuleState) {
+    pub(super) fn start_ticking(&self, rule: &Rule, state: &mut RuleState) {
         let is_idle_timer = matches!(rule.kind, Kind::Timer) && rule.active && state.tick.is_none();
         if !is_idle_timer || self.partition().is_some_and(|own| !own.owns(rule, &Key::Empty)) {
             return;

@@ -16,7 +16,7 @@ use super::event_time::KeyTask;
 use super::key_context::KeyContext;
 use super::rule_state::RuleState;
 use super::versions::Retired;
-use crate::rules::{Rule, RuleSet};
+use crate::rules::{Addition, Rule, RuleSet};
 use crate::state::{Pages, Stored, Tree, Upkeep};
 
 /// How one rule depends on conditions.
@@ -42,36 +42,49 @@ pub struct InputQueue {
 }
 
 impl SlowInputs {
-    /// Those of each rule, in the order of the rules. A rule with `ev:timeFrom` is no slow input, since other rules
-    /// get its firings at the time when they come.
+    /// Those of each rule, in the order of the rules.
     pub fn of_all(set: &RuleSet, retired: &[Vec<Retired>]) -> Vec<Self> {
-        let versions = |position: usize| {
-            retired[position].iter().map(Retired::rule).chain([&set.rules[position]])
-        };
-        let positions = 0..set.rules.len();
-        let mut listeners = vec![BTreeSet::new(); set.rules.len()];
-        for position in positions.clone() {
-            let awaited = versions(position).flat_map(Rule::operands);
-            for input in awaited.filter_map(|name| set.position(name)) {
-                if set.rules[input].event_time.is_none() {
-                    listeners[input].insert(position);
-                }
-            }
-        }
-        let asking = positions.clone().filter(|position| versions(*position).any(Rule::asks));
-        let asking = BTreeSet::from_iter(asking);
         let mut all = vec![Self::default(); set.rules.len()];
-        for input in &asking | &reachable(&listeners, asking.iter().copied()) {
-            all[input].dependents = Vec::from_iter(reachable(&listeners, [input]));
-            for dependent in all[input].dependents.clone() {
-                all[dependent].inputs.push(input);
+        Self::add(&mut all, set, retired, 0..set.rules.len());
+        all
+    }
+
+    /// Works out those of the rules at some positions, which no other rule awaits. A rule with `ev:timeFrom` is no slow
+    /// input, since other rules get its firings at the time when they come.
+    pub fn add(
+        all: &mut [Self],
+        set: &RuleSet,
+        retired: &[Vec<Retired>],
+        positions: impl Iterator<Item = usize> + Clone,
+    ) {
+        let versions = |position: usize| {
+            retired[position].iter().map(Retired::rule).chain([&*set.rules[position]])
+        };
+        let asks = |position: &usize| versions(*position).any(Rule::asks);
+        let awaited = |position| {
+            let names = versions(position).flat_map(Rule::operands);
+            let inputs = names.filter_map(|name| set.position(name));
+            inputs.filter(|input| set.rules[*input].event_time.is_none())
+        };
+        for position in positions.clone() {
+            let inputs = reachable(position, awaited);
+            if inputs.iter().any(asks) {
+                all[position].inputs = Vec::from_iter(inputs);
             }
         }
-        for (position, own) in all.iter_mut().enumerate() {
-            let mut rules = own.inputs.iter().copied().chain([position]).flat_map(versions);
-            own.is_by_key = rules.all(|rule| rule.key == set.rules[position].key);
+        for position in positions {
+            let is_slow = |input: &usize| asks(input) || !all[*input].is_empty();
+            let inputs = Vec::from_iter(all[position].inputs.iter().copied().filter(is_slow));
+            inputs.iter().for_each(|input| all[*input].dependents.push(position));
+            let has_own_key = |rule: &Rule| rule.key == set.rules[position].key;
+            all[position].is_by_key =
+                inputs.iter().copied().chain([position]).flat_map(versions).all(has_own_key);
+            all[position].inputs = inputs;
         }
-        all
+    }
+
+    pub fn renumber(&mut self, addition: &Addition) {
+        self.inputs.iter_mut().chain(&mut self.dependents).for_each(|at| *at = addition.moved(*at));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -88,15 +101,15 @@ impl SlowInputs {
     }
 }
 
-/// The rules that await one of `from`, directly or through others.
-fn reachable(
-    listeners: &[BTreeSet<usize>],
-    from: impl IntoIterator<Item = usize>,
+/// The rules that one awaits, directly or through others.
+fn reachable<I: Iterator<Item = usize>>(
+    from: usize,
+    awaited: impl Fn(usize) -> I,
 ) -> BTreeSet<usize> {
     let mut found = BTreeSet::new();
-    let mut unvisited = Vec::from_iter(from);
+    let mut unvisited = vec![from];
     while let Some(position) = unvisited.pop() {
-        unvisited.extend(listeners[position].iter().filter(|listener| found.insert(**listener)));
+        unvisited.extend(awaited(position).filter(|input| found.insert(*input)));
     }
     found
 }
@@ -143,7 +156,7 @@ impl EngineContext<'_> {
     #[inline(never)]
     pub fn run_after_inputs(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         position: usize,
         time: Time,
         KeyTask(key, task): KeyTask,
@@ -177,7 +190,7 @@ impl EngineContext<'_> {
     /// Whether an input of a rule may yet fire for this key, with a time before `time`.
     pub fn awaits_inputs(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         position: usize,
         key: &Key,
         time: Time,
@@ -194,7 +207,12 @@ impl EngineContext<'_> {
     }
 
     /// Does the first task of a key's queue, unless that still has to wait.
-    pub fn release_next(&mut self, states: &mut [RuleState], position: usize, waiting_key: Key) {
+    pub fn release_next(
+        &mut self,
+        states: &mut [Box<RuleState>],
+        position: usize,
+        waiting_key: Key,
+    ) {
         let (queue, pages) = states[position].input_queue.open(self.pager);
         let Some(place @ (time, _, id)) = queue.first_of(&waiting_key, pages) else { return };
         if self.awaits_inputs(states, position, &waiting_key, time) {

@@ -100,13 +100,30 @@ const NO_DEADLINE: (Time, usize) = (Time(i64::MAX), usize::MAX);
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self::new(0)
+        Vec::new().into()
+    }
+}
+
+/// From the deadline of each rule.
+impl From<Vec<Option<Time>>> for Schedule {
+    fn from(deadlines: Vec<Option<Time>>) -> Self {
+        let leaves = deadlines.len().next_power_of_two();
+        let mut nodes = vec![NO_DEADLINE; 2 * leaves];
+        for (position, deadline) in deadlines.into_iter().enumerate() {
+            nodes[leaves + position] = deadline.map_or(NO_DEADLINE, |time| (time, position));
+        }
+        for node in (1..leaves).rev() {
+            nodes[node] = nodes[2 * node].min(nodes[2 * node + 1]);
+        }
+        Self { root: nodes[1], nodes }
     }
 }
 
 impl Schedule {
-    pub fn new(rules: usize) -> Self {
-        Self { nodes: vec![NO_DEADLINE; 2 * rules.next_power_of_two()], root: NO_DEADLINE }
+    /// The deadline of each rule. Empty leaves may follow.
+    pub fn deadlines(&self) -> impl Iterator<Item = Option<Time>> {
+        let leaves = &self.nodes[self.nodes.len() / 2..];
+        leaves.iter().map(|leaf| (*leaf != NO_DEADLINE).then_some(leaf.0))
     }
 
     #[inline]
@@ -209,7 +226,7 @@ impl KeyContext<'_, '_> {
 
 impl EngineContext<'_> {
     /// Does what is due next for a rule, whatever its key.
-    pub fn pass_next_deadline(&mut self, states: &mut [RuleState], position: usize) {
+    pub fn pass_next_deadline(&mut self, states: &mut [Box<RuleState>], position: usize) {
         if states[position].timers.next_time().is_none_or(|time| time > self.now()) {
             return self.wake_next_key(states, position);
         }

@@ -25,7 +25,7 @@ const ROW: &str = "\0versions";
 pub type Version = u32;
 
 /// The retired versions of each rule, oldest first, in the order of the rules.
-pub type AllRetired = Arc<[Vec<Retired>]>;
+pub type AllRetired = Arc<Vec<Vec<Retired>>>;
 
 #[derive(Clone)]
 pub struct Retired {
@@ -97,7 +97,7 @@ impl EngineContext<'_> {
     #[inline(never)]
     pub fn deliver_to_old_keys(
         &mut self,
-        states: &mut [RuleState],
+        states: &mut [Box<RuleState>],
         position: usize,
         event: &Event,
     ) {

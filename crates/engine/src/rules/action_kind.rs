@@ -58,6 +58,9 @@ pub trait ActionKind: Serialize + DeserializeOwned + Send + Sync + 'static {
         Ok(())
     }
 
+    /// Whether the kind has [`Self::warnings`].
+    const COMPARES_ACTIONS: bool = false;
+
     /// Warnings about all actions of this kind together.
     fn warnings(_actions: &[(&Self, RuleNode<'_>)]) -> Vec<Problem> {
         Vec::new()
@@ -143,6 +146,7 @@ pub struct RegisteredKind {
     pub(super) expressions: fn(RuleNode<'_>) -> Result<Vec<RuleNode<'_>>>,
     pub(super) check_fields: fn(RuleNode<'_>, &Shape) -> Result<Option<Problem>>,
     pub(super) check_follow_up: fn(RuleNode<'_>) -> Result<()>,
+    pub(super) compares_actions: bool,
     pub(super) warnings: fn(&[DefinedAt<'_, '_>]) -> Vec<Problem>,
 }
 
@@ -167,6 +171,7 @@ impl RegisteredKind {
             expressions: K::expressions,
             check_fields: K::check_fields,
             check_follow_up: K::check_follow_up,
+            compares_actions: K::COMPARES_ACTIONS,
             warnings: |actions| {
                 let of_this_kind = actions
                     .iter()

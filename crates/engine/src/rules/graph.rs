@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, Triple};
 use oxttl::TurtleParser;
@@ -30,7 +30,7 @@ pub struct Statement {
     /// The end of the line on which the parser completed the triple.
     pub offset: usize,
     /// The prefixes that were in force on that line.
-    pub prefixes: Rc<Prefixes>,
+    pub prefixes: Arc<Prefixes>,
     /// Whether the loader has given the triple a meaning. An `ev:` triple without one is reported.
     pub read: Cell<bool>,
 }
@@ -42,10 +42,10 @@ impl Statement {
     }
 }
 
-pub struct Graph<'s> {
-    pub sources: &'s [RuleDocument],
+pub struct Graph {
+    pub sources: Vec<Arc<RuleDocument>>,
     /// The prefixes that hold at the end of each source, and those of its `sh:declare`s.
-    pub prefixes: Vec<Rc<Prefixes>>,
+    pub prefixes: Vec<Arc<Prefixes>>,
     /// The limits that the SPARQL of each source is held to.
     pub syntax: Vec<&'static Syntax>,
     /// Faults in the SPARQL of stored sources, which would be errors in new ones.
@@ -55,12 +55,14 @@ pub struct Graph<'s> {
     first_use: HashMap<Term, usize>,
 }
 
-impl<'s> Graph<'s> {
-    pub fn parse(sources: &'s [RuleDocument]) -> Result<Self, Problems> {
+impl Graph {
+    /// The blank nodes differ from those of the `earlier` sources that were parsed before these.
+    pub fn parse(sources: Vec<Arc<RuleDocument>>, earlier: usize) -> Result<Self, Problems> {
+        let count = sources.len();
         let mut graph = Self {
             sources,
             prefixes: Vec::new(),
-            syntax: vec![Syntax::configured(); sources.len()],
+            syntax: vec![Syntax::configured(); count],
             tolerated: RefCell::default(),
             statements: Vec::new(),
             by_subject: HashMap::new(),
@@ -68,12 +70,12 @@ impl<'s> Graph<'s> {
         };
         let mut seen = HashSet::new();
         Problems::check(
-            (0..sources.len()).filter_map(|source| graph.add(source, &mut seen).err()),
+            (0..count).filter_map(|source| graph.add(source, earlier, &mut seen).err()),
         )?;
         for (source, name, iri) in
             graph.declarations().map_err(|problem| Problems(vec![problem]))?
         {
-            Rc::make_mut(&mut graph.prefixes[source]).entry(name).or_insert(iri);
+            Arc::make_mut(&mut graph.prefixes[source]).entry(name).or_insert(iri);
         }
         Ok(graph)
     }
@@ -101,12 +103,17 @@ impl<'s> Graph<'s> {
     }
 
     /// Feeds the parser a line at a time, since it tells positions only in errors.
-    fn add(&mut self, index: usize, seen: &mut HashSet<[Term; 3]>) -> Result<(), Problem> {
-        let source = &self.sources[index];
+    fn add(
+        &mut self,
+        index: usize,
+        earlier: usize,
+        seen: &mut HashSet<[Term; 3]>,
+    ) -> Result<(), Problem> {
+        let source = &self.sources[index].clone();
         let parser = TurtleParser::new().with_base_iri(&source.base).unwrap_or_default();
         let mut parser = parser.low_level();
         let mut offset = 0;
-        let mut prefixes = Rc::<Prefixes>::default();
+        let mut prefixes = Arc::<Prefixes>::default();
         for line in source.text.split_inclusive('\n').map(Some).chain([None]) {
             match line {
                 Some(line) => parser.extend_from_slice(line.as_bytes()),
@@ -130,17 +137,15 @@ impl<'s> Graph<'s> {
                 .prefixes()
                 .any(|(name, iri)| prefixes.get(name).is_none_or(|known| known != iri))
             {
-                prefixes = Rc::new(
+                prefixes = Arc::new(
                     parser.prefixes().map(|(name, iri)| (name.into(), iri.into())).collect(),
                 );
             }
             for Triple { subject, predicate, object } in triples {
-                let [subject, object] = [subject.into(), object].map(|term| local_to(index, term));
+                let [subject, object] =
+                    [subject.into(), object].map(|term| local_to(earlier + index, term));
                 if seen.insert([subject.clone(), predicate.clone().into(), object.clone()]) {
-                    self.by_subject.entry(subject.clone()).or_default().push(self.statements.len());
-                    self.first_use.entry(object.clone()).or_insert(self.statements.len());
-
-                    self.statements.push(Statement {
+                    self.push(Statement {
                         subject,
                         predicate,
                         object,
@@ -154,6 +159,13 @@ impl<'s> Graph<'s> {
         }
         self.prefixes.push(prefixes);
         Ok(())
+    }
+
+    pub fn push(&mut self, statement: Statement) {
+        let index = self.statements.len();
+        self.by_subject.entry(statement.subject.clone()).or_default().push(index);
+        self.first_use.entry(statement.object.clone()).or_insert(index);
+        self.statements.push(statement);
     }
 
     pub fn all_prefixes(&self) -> Prefixes {

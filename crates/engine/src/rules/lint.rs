@@ -14,10 +14,7 @@ use super::{ActionKinds, Problem, Problems, RegisteredKind, vocabulary};
 const OF_RULES: [&str; 6] = ["on", "triggertype", "match", "stages", "initialStage", "from"];
 
 /// Finds the terms that are misspelt.
-pub fn unknown_terms<'g>(
-    graph: &'g Graph<'g>,
-    kinds: ActionKinds,
-) -> impl Iterator<Item = Problem> {
+pub fn unknown_terms(graph: &Graph, kinds: ActionKinds) -> impl Iterator<Item = Problem> {
     let unknown = graph.statements.iter().filter_map(move |statement| {
         let value = RuleNode::object(graph, statement);
         let problem = match statement.term().and_then(|term| vocabulary::objection(term, kinds)) {
@@ -33,7 +30,7 @@ pub fn unknown_terms<'g>(
 }
 
 /// A graph that was written over HTTP may use what a file defines, but not add to it.
-pub fn additions_to_files<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Problem> {
+pub fn additions_to_files(graph: &Graph) -> impl Iterator<Item = Problem> {
     let has_meaning = move |statement: &&Statement| {
         statement.term().is_some_and(|term| !vocabulary::is_descriptive(term))
             || [rdf::FIRST, rdf::REST].contains(&statement.predicate.as_ref())
@@ -54,7 +51,7 @@ pub fn additions_to_files<'g>(graph: &'g Graph<'g>) -> impl Iterator<Item = Prob
 }
 
 /// With the namespace misspelt, every rule would pass as another vocabulary's data.
-fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
+fn mistyped_namespace(graph: &Graph) -> Option<Problem> {
     graph.statements.iter().find_map(|statement| {
         let value = RuleNode::object(graph, statement);
         let class = value.local_name().filter(|name| CLASSES.contains(name))?;
@@ -67,10 +64,7 @@ fn mistyped_namespace<'g>(graph: &'g Graph<'g>) -> Option<Problem> {
 }
 
 /// Refuses the terms that the loader had no use for. Gives warnings about parts that no rule uses.
-pub fn unread_terms<'g>(
-    graph: &'g Graph<'g>,
-    kinds: ActionKinds,
-) -> Result<Vec<Problem>, Problems> {
+pub fn unread_terms<'g>(graph: &'g Graph, kinds: ActionKinds) -> Result<Vec<Problem>, Problems> {
     let mut errors = Vec::new();
     let mut warnings = Vec::new();
     let mut reported = HashSet::new();
@@ -177,7 +171,7 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
 }
 
 /// The name of the rule that a statement is part of.
-pub fn owner<'g>(graph: &'g Graph<'g>, statement: &'g Statement) -> Option<&'g str> {
+pub fn owner<'g>(graph: &'g Graph, statement: &'g Statement) -> Option<&'g str> {
     let outward = std::iter::successors(Some(statement), |inner| graph.first_use(&inner.subject));
     let mut nodes =
         outward.take(graph.statements.len()).map(|statement| RuleNode::subject(graph, statement));

@@ -1,10 +1,10 @@
 //! Finds the rules of a graph, reads each after those that it awaits, and collects the problems.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use oxrdf::vocab::rdf;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
 use super::action::Actions;
@@ -15,28 +15,29 @@ use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{OperandRef, RuleName};
 use super::{
-    ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems, Rule, RuleDocument,
-    RuleSet, atomic, complex, condition, event_time, lint, loops, rate_limits, stream, uses, view,
-    warnings,
+    Action, ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems,
+    RegisteredKind, Rule, RuleSet, Switches, atomic, complex, condition, event_time, lint, loops,
+    rate_limits, stream, uses, view, warnings,
 };
 use crate::event::OUTSIDE;
 use crate::limits::RULE_CHAIN;
 
+pub struct Loaded {
+    /// It lacks its sources and their prefixes.
+    pub set: RuleSet,
+    /// Each action with its kind, and the position of the source that defines it.
+    pub actions: Vec<(Arc<Action>, &'static RegisteredKind, usize)>,
+}
+
 pub fn load(
-    sources: &[RuleDocument],
+    graph: &Graph,
     kinds: ActionKinds,
-    accepted: &[RuleDocument],
+    mut switched: Switches,
     policy: Policy<'_>,
-) -> std::result::Result<RuleSet, Problems> {
-    let mut graph = Graph::parse(sources)?;
-    for (source, syntax) in sources.iter().zip(&mut graph.syntax) {
-        if accepted.iter().any(|old| old.text == source.text) {
-            *syntax = Syntax::stored();
-        }
-    }
-    Problems::check(lint::unknown_terms(&graph, kinds).chain(lint::additions_to_files(&graph)))?;
+) -> std::result::Result<Loaded, Problems> {
+    Problems::check(lint::unknown_terms(graph, kinds).chain(lint::additions_to_files(graph)))?;
     let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
-    let typed: Vec<_> = typed.map(|statement| RuleNode::subject(&graph, statement)).collect();
+    let typed: Vec<_> = typed.map(|statement| RuleNode::subject(graph, statement)).collect();
     let mut index = RuleIndex::default();
     Problems::check(
         typed.iter().filter(|node| is_rule(**node)).filter_map(|node| index.declare(*node).err()),
@@ -56,7 +57,7 @@ pub fn load(
     }
     let Loader { actions, loaded, mut errors, mut warnings, .. } = loader;
     for found in actions.by_id.values() {
-        let owner = |problem: Problem| problem.in_rule(lint::owner(&graph, found.node.via));
+        let owner = |problem: Problem| problem.in_rule(lint::owner(graph, found.node.via));
         match uses::check(found) {
             Ok(warning) => warnings.extend(warning.map(owner).map(Problem::into_warning)),
             Err(problem) => errors.push(owner(problem)),
@@ -75,12 +76,25 @@ pub fn load(
     Problems::check(
         unused.filter_map(|node| Actions::new(kinds, reader).read_all(vec![*node], "").err()),
     )?;
-    warnings.extend(lint::unread_terms(&graph, kinds)?);
+    warnings.extend(lint::unread_terms(graph, kinds)?);
     warnings.extend(graph.tolerated.take().into_values().map(Problem::into_warning));
+    // A switch is forgotten once its rule is gone, or agrees with it.
+    switched.retain(|name, active| {
+        loaded.contains_key(name) && loaded_rule(&loaded, name).0.active != *active
+    });
+    let rules = loaded.into_values().flatten().map(|(rule, _)| {
+        let active = switched.get(&rule.name).copied().unwrap_or(rule.active);
+        Arc::new(Rule { active, ..rule })
+    });
     let mut set = RuleSet {
-        rules: loaded.into_values().flatten().map(|(rule, _)| rule).collect(),
-        actions: actions.by_id.into_iter().map(|(id, found)| (id, found.action)).collect(),
-        prefixes: graph.all_prefixes(),
+        rules: rules.collect(),
+        actions: actions
+            .by_id
+            .iter()
+            .map(|(id, found)| (id.clone(), found.action.clone()))
+            .collect(),
+        switched,
+        kinds,
         ..RuleSet::default()
     };
     match view::order(&set.rules) {
@@ -100,7 +114,7 @@ pub fn load(
             Problems::check([problem])?;
         }
     }
-    for (position, path) in loops::find(&set) {
+    for (position, path) in loops::find(&set, 0..set.rules.len()) {
         let name = &set.rules[position].name;
         let help =
             "make sure that it settles, as with ev:where, or FILTER(?origin != \"…\") in a trigger";
@@ -109,17 +123,21 @@ pub fn load(
         warnings.push(warning.in_rule(Some(name)).into_warning());
     }
     set.warnings = warnings;
-    Ok(set)
+    let actions = actions.by_id.into_values().map(|found| {
+        let definition = graph.about(found.node.term).next().unwrap_or(found.node.via);
+        (found.action, found.kind, definition.source)
+    });
+    Ok(Loaded { set, actions: actions.collect() })
 }
 
 /// Each rule with the fields of its events, or `None` if it is wrong or awaits a rule that is.
-type Loaded = BTreeMap<Name, Option<(Rule, Shape)>>;
+type ReadRules = BTreeMap<Name, Option<(Rule, Shape)>>;
 
 struct Loader<'a, 'g> {
     nodes: &'a BTreeMap<Name, RuleNode<'g>>,
     names: RuleName<'a, 'g>,
     actions: Actions<'a, 'g>,
-    loaded: Loaded,
+    loaded: ReadRules,
     /// The rules being read, each awaiting the next.
     path: Vec<Name>,
     errors: Vec<Problem>,
@@ -287,12 +305,12 @@ fn bare_rule(name: &Name, node: RuleNode<'_>, kind: Kind) -> Result<Rule> {
         key: Vec::new(),
         kind,
         completion: Completion::default(),
-        source: node.via.source,
+        source: node.graph.sources[node.via.source].clone(),
         literals: node.literals().collect(),
     })
 }
 
-fn loaded_rule<'a>(loaded: &'a Loaded, name: &str) -> &'a (Rule, Shape) {
+fn loaded_rule<'a>(loaded: &'a ReadRules, name: &str) -> &'a (Rule, Shape) {
     loaded[name].as_ref().expect("operands are loaded first")
 }
 

@@ -1,5 +1,6 @@
 //! Finds rules that can make themselves fire through their updates and signals.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
 
 use oxrdf::{Literal, Term};
@@ -18,27 +19,37 @@ struct WrittenQuad {
     is_added: bool,
 }
 
-/// Gives the position of each rule that is on a loop, with the names along its shortest one.
-pub fn find(set: &RuleSet) -> Vec<(usize, String)> {
-    let mut edges = Vec::from_iter(set.rules.iter().map(|rule| triggered_by(rule, set)));
-    let starts = Vec::from_iter((0..edges.len()).filter(|position| !edges[*position].is_empty()));
+/// Gives those of some positions whose rules are on a loop, each with the names along its shortest one.
+pub fn find(set: &RuleSet, positions: impl Iterator<Item = usize>) -> Vec<(usize, String)> {
+    let starts = positions.filter(|position| !triggered_by(&set.rules[*position], set).is_empty());
+    let starts = Vec::from_iter(starts);
+    if starts.is_empty() {
+        return Vec::new();
+    }
+    let mut awaited_by = vec![BTreeSet::new(); set.rules.len()];
     for (position, rule) in set.rules.iter().enumerate().filter(|(_, rule)| rule.active) {
         for operand in rule.operands().into_iter().filter_map(|name| set.position(name)) {
-            edges[operand].insert(position);
+            awaited_by[operand].insert(position);
         }
     }
+    let edges = vec![OnceCell::new(); set.rules.len()];
+    let successors =
+        |at: usize| edges[at].get_or_init(|| &triggered_by(&set.rules[at], set) | &awaited_by[at]);
     let describe = |path: Vec<usize>| {
         Vec::from_iter(path.iter().map(|position| &*set.rules[*position].name)).join(" → ")
     };
-    let with_loop = |start| Some((start, describe(shortest_loop(start, &edges)?)));
+    let with_loop = |start| Some((start, describe(shortest_loop(start, successors)?)));
     starts.into_iter().filter_map(with_loop).collect()
 }
 
-fn shortest_loop(start: usize, edges: &[BTreeSet<usize>]) -> Option<Vec<usize>> {
+fn shortest_loop<'e>(
+    start: usize,
+    successors_of: impl Fn(usize) -> &'e BTreeSet<usize>,
+) -> Option<Vec<usize>> {
     let mut paths = VecDeque::from([vec![start]]);
     let mut seen = BTreeSet::new();
     while let Some(path) = paths.pop_front() {
-        let successors = &edges[*path.last()?];
+        let successors = successors_of(*path.last()?);
         if successors.contains(&start) {
             return Some([path, vec![start]].concat());
         }

@@ -3,10 +3,11 @@
 mod action;
 mod action_kind;
 mod action_model;
+mod addition;
 mod atomic;
-
 mod complex;
 mod condition;
+mod definitions;
 mod event_time;
 mod external;
 mod graph;
@@ -34,10 +35,12 @@ mod view;
 mod vocabulary;
 mod warnings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use rpds::RedBlackTreeMapSync;
 use serde::{Deserialize, Serialize, Serializer};
+use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::Name;
 use url::Url;
@@ -48,6 +51,8 @@ pub use action_kind::{
     Feedback, RegisteredKind,
 };
 pub use action_model::*;
+pub use addition::Addition;
+use definitions::Definitions;
 pub use external::{InvalidEvent, UnknownExternal};
 pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
@@ -61,7 +66,7 @@ pub use view::View;
 pub use vocabulary::{EV, ontology_terms};
 
 /// One Turtle document of rules.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RuleDocument {
     /// What messages call the document.
     pub name: String,
@@ -72,16 +77,23 @@ pub struct RuleDocument {
     pub is_file: bool,
 }
 
+impl RuleDocument {
+    /// The order of a rule set's sources. Graphs come after the files, in the order of their IRIs.
+    pub fn comes_before(&self, graph: &Self) -> bool {
+        self.is_file || self.base < graph.base
+    }
+}
+
 /// Rules that have passed every check.
 #[derive(Default)]
 pub struct RuleSet {
-    pub sources: Vec<RuleDocument>,
+    pub sources: Vec<Arc<RuleDocument>>,
     /// The rules, in the order of their names.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Arc<Rule>>,
     /// The positions of the views among the rules, each after those that it reads.
     pub views: Vec<usize>,
     /// The actions, by [`Action::id`].
-    pub actions: BTreeMap<Name, Arc<Action>>,
+    pub actions: RedBlackTreeMapSync<Name, Arc<Action>>,
     /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
     pub switched: Switches,
     /// The prefixes of all sources. A later source wins.
@@ -90,6 +102,8 @@ pub struct RuleSet {
     pub version: RulesVersion,
     /// The kinds of action that the rules were loaded with.
     pub kinds: ActionKinds,
+    definitions: Definitions,
+    addition: Option<Addition>,
 }
 
 /// What a cluster knows of its rules.
@@ -133,43 +147,64 @@ impl RuleSet {
 
     /// The queries of the active rules and views whose results are watched.
     pub fn standing_queries(&self) -> impl Iterator<Item = &Arc<Standing>> {
-        self.rules.iter().filter(|rule| rule.active).filter_map(|rule| match &rule.kind {
-            Kind::Standing(_, standing) => Some(standing),
-            Kind::View(view) => Some(&view.standing),
-            _ => None,
-        })
+        self.rules.iter().filter_map(|rule| rule.standing_query())
     }
 
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.
     pub fn load(sources: Vec<RuleDocument>, kinds: ActionKinds) -> Result<Self, Problems> {
-        Self::load_under(sources, kinds, Switches::new(), &[], &|_, _| Ok(()))
+        Self::load_under(
+            sources.into_iter().map(Arc::new).collect(),
+            kinds,
+            Switches::new(),
+            &[],
+            &|_, _| Ok(()),
+        )
     }
 
     /// Sources with the text of one that was `accepted` before are not held to lowered syntax limits.
     pub fn load_under(
-        sources: Vec<RuleDocument>,
+        sources: Vec<Arc<RuleDocument>>,
         kinds: ActionKinds,
-        mut switched: Switches,
-        accepted: &[RuleDocument],
+        switched: Switches,
+        accepted: &[Arc<RuleDocument>],
         policy: Policy<'_>,
     ) -> Result<Self, Problems> {
-        let mut set = load::load(&sources, kinds, accepted, policy)?;
-        // A switch is forgotten once its rule is gone, or agrees with it.
-        switched.retain(|name, active| set.get(name).is_some_and(|rule| rule.active != *active));
-        for rule in &mut set.rules {
-            if let Some(active) = switched.get(&rule.name) {
-                rule.active = *active;
+        let mut graph = graph::Graph::parse(sources.clone(), 0)?;
+        let accepted: HashSet<_> = accepted.iter().map(|old| &old.text).collect();
+        for (source, syntax) in sources.iter().zip(&mut graph.syntax) {
+            if accepted.contains(&source.text) {
+                *syntax = Syntax::stored();
             }
         }
-        Ok(Self { sources, switched, kinds, ..set })
+        let set = load::load(&graph, kinds, switched, policy)?.set;
+        let mut definitions = Definitions::default();
+        definitions.add(graph, sources.len());
+        Ok(Self { sources, prefixes: definitions.prefixes(), definitions, ..set })
+    }
+
+    /// The sources that are files, and those that are graphs.
+    pub fn files_and_graphs(&self) -> (&[Arc<RuleDocument>], &[Arc<RuleDocument>]) {
+        self.sources.split_at(self.sources.partition_point(|source| source.is_file))
+    }
+
+    /// The sources that have this base IRI.
+    pub fn sources_at(&self, base: &str) -> impl Iterator<Item = &Arc<RuleDocument>> {
+        let (files, graphs) = self.files_and_graphs();
+        let graph = graphs.binary_search_by(|graph| (*graph.base).cmp(base)).ok();
+        files.iter().filter(move |file| file.base == base).chain(graph.map(|at| &graphs[at]))
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.rules.binary_search_by(|rule| (*rule.name).cmp(name)).ok()
+        self.search(name).ok()
+    }
+
+    /// The position of a rule, or else the one that it would have.
+    fn search(&self, name: &str) -> Result<usize, usize> {
+        self.rules.binary_search_by(|rule| (*rule.name).cmp(name))
     }
 
     pub fn get(&self, name: &str) -> Option<&Rule> {
-        self.position(name).map(|position| &self.rules[position])
+        self.position(name).map(|position| &*self.rules[position])
     }
 
     /// Each rule that is switched off, with the active rules that await its events, directly or through others.
@@ -205,7 +240,7 @@ impl Serialize for RuleSet {
 
 /// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct StoredRules(Vec<RuleDocument>, Switches, #[serde(default)] RulesVersion);
+pub struct StoredRules(Vec<Arc<RuleDocument>>, Switches, #[serde(default)] RulesVersion);
 
 impl From<&RuleSet> for StoredRules {
     fn from(rules: &RuleSet) -> Self {
@@ -224,7 +259,8 @@ impl StoredRules {
 
 /// The prefixes of some sources, as far as they can be parsed. A later source wins.
 pub fn prefixes_of(sources: &[RuleDocument]) -> BTreeMap<String, String> {
-    graph::Graph::parse(sources).map(|graph| graph.all_prefixes()).unwrap_or_default()
+    let sources = sources.iter().cloned().map(Arc::new).collect();
+    graph::Graph::parse(sources, 0).map(|graph| graph.all_prefixes()).unwrap_or_default()
 }
 
 /// Prefixes as one line of Turtle.

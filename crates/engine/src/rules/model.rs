@@ -10,7 +10,7 @@ use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value};
 use triplewire_sparql::{Expr, RangeFilter};
 
-use super::{Set, Sparql, Stream, Table, Target};
+use super::{RuleDocument, Set, Sparql, Stream, Table, Target};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -25,8 +25,8 @@ pub struct Rule {
     pub event_time: Option<EventTime>,
     /// What happens when the rule is about to fire.
     pub completion: Completion,
-    /// The position of the source that declares it.
-    pub source: usize,
+    /// The source that declares it.
+    pub source: Arc<RuleDocument>,
     /// Its properties that have literals, as they were written, for people to read.
     pub literals: Vec<(Name, Name)>,
 }
@@ -48,6 +48,15 @@ impl Rule {
                 stream.inputs.iter().map(|input| (&input.event, input.filter.as_ref())).collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// The query whose result it watches, while it is active.
+    pub fn standing_query(&self) -> Option<&Arc<Standing>> {
+        match &self.kind {
+            Kind::Standing(_, standing) if self.active => Some(standing),
+            Kind::View(view) if self.active => Some(&view.standing),
+            _ => None,
         }
     }
 

@@ -18,17 +18,17 @@ pub type Result<T> = std::result::Result<T, Problem>;
 /// A term of the rule graph, with the statement through which it was reached.
 #[derive(Clone, Copy)]
 pub struct RuleNode<'g> {
-    pub(super) graph: &'g Graph<'g>,
+    pub(super) graph: &'g Graph,
     pub(super) via: &'g Statement,
     pub(super) term: &'g Term,
 }
 
 impl<'g> RuleNode<'g> {
-    pub(super) fn subject(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+    pub(super) fn subject(graph: &'g Graph, via: &'g Statement) -> Self {
         Self { graph, via, term: &via.subject }
     }
 
-    pub(super) fn object(graph: &'g Graph<'g>, via: &'g Statement) -> Self {
+    pub(super) fn object(graph: &'g Graph, via: &'g Statement) -> Self {
         Self { graph, via, term: &via.object }
     }
 
@@ -235,6 +235,7 @@ impl<'g> RuleNode<'g> {
         let whole_line = before.len() - before[line..].trim_start().len()..before.len();
         let span = by_name().or_else(by_property).unwrap_or(whole_line);
         Problem::new(source, span, message.into(), help.into())
+            .about(vec![self.via.subject.clone(), self.term.clone()])
     }
 
     /// An error that points at the property through which this node was reached.

@@ -1,9 +1,12 @@
 //! What is wrong with a rule, where, and what to change.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use oxrdf::Term;
 
 use super::RuleDocument;
 
@@ -11,7 +14,7 @@ use super::RuleDocument;
 const SHOWN: usize = 20;
 
 #[derive(Clone, Debug)]
-pub struct Problem(Box<Details>);
+pub struct Problem(Arc<Details>);
 
 #[derive(Clone, Debug)]
 struct Details {
@@ -24,6 +27,8 @@ struct Details {
     line: String,
     /// The part of `line` to point at.
     span: Range<usize>,
+    /// The nodes of the rule graph that it is about.
+    nodes: Vec<Term>,
 }
 
 impl Problem {
@@ -39,7 +44,7 @@ impl Problem {
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
         let line_end = before.len() + after.find(['\r', '\n']).unwrap_or(after.len());
         let end = text.floor_char_boundary(span.end.clamp(before.len(), line_end));
-        Self(Box::new(Details {
+        Self(Arc::new(Details {
             warning: false,
             message,
             help,
@@ -48,30 +53,45 @@ impl Problem {
             line_number: before.matches('\n').count() + 1,
             line: text[line_start..line_end].to_owned(),
             span: before.len() - line_start..end - line_start,
+            nodes: Vec::new(),
         }))
+    }
+
+    fn details(&mut self) -> &mut Details {
+        Arc::make_mut(&mut self.0)
+    }
+
+    pub(super) fn about(mut self, nodes: Vec<Term>) -> Self {
+        self.details().nodes = nodes;
+        self
+    }
+
+    pub(super) fn nodes(&self) -> &[Term] {
+        &self.0.nodes
     }
 
     /// Names the rule that the problem was found in, unless it names one already.
     pub(super) fn in_rule(mut self, rule: Option<&str>) -> Self {
-        self.0.rule = self.0.rule.take().or(rule.map(str::to_owned));
+        let own = &mut self.details().rule;
+        *own = own.take().or(rule.map(str::to_owned));
         self
     }
 
     pub(super) fn into_warning(mut self) -> Self {
-        self.0.warning = true;
+        self.details().warning = true;
         self
     }
 
     /// Keeps the line's text out of messages and logs.
     pub(super) fn without_excerpt(mut self) -> Self {
-        self.0.line = "(not shown)".into();
-        self.0.span = 0..0;
+        self.details().line = "(not shown)".into();
+        self.details().span = 0..0;
         self
     }
 
     /// The problem as an editor needs it. Lines and columns count from 1, and columns count characters.
     pub fn to_json(&self) -> serde_json::Value {
-        let Details { warning, message, help, rule, file, line_number, line, span } = &*self.0;
+        let Details { warning, message, help, rule, file, line_number, line, span, .. } = &*self.0;
         let column = |byte: usize| line[..byte].chars().count() + 1;
         serde_json::json!({
             "severity": if *warning { "warning" } else { "error" },
@@ -90,11 +110,30 @@ impl Problem {
         format!("{}: {}; {}", self.0.file, self.title(), self.0.help)
     }
 
+    fn identity(&self) -> (&str, usize, &Option<String>, &str) {
+        (&self.0.file, self.0.line_number, &self.0.rule, &self.0.message)
+    }
+
     fn title(&self) -> String {
         match &self.0.rule {
             Some(rule) => format!("rule {rule}: {}", self.0.message),
             None => self.0.message.clone(),
         }
+    }
+}
+
+/// Two problems are the same if they say the same at the same place.
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Problem {}
+
+impl Hash for Problem {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 

@@ -94,7 +94,9 @@ fn constants(
 
 /// The positions of the views among the rules, each after those that it reads. An error has the position of a view,
 /// what is wrong with it, and what to do.
-pub fn order(rules: &[Rule]) -> std::result::Result<Vec<usize>, (usize, String, &'static str)> {
+pub fn order(
+    rules: &[Arc<Rule>],
+) -> std::result::Result<Vec<usize>, (usize, String, &'static str)> {
     let views = rules.iter().enumerate().filter_map(|(position, rule)| match &rule.kind {
         Kind::View(view) => Some((position, &**view)),
         _ => None,

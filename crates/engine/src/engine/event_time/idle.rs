@@ -138,7 +138,7 @@ impl KeyContext<'_, '_> {
 
 impl EngineContext<'_> {
     /// Looks at the key of a rule whose alarm is due.
-    pub fn wake_next_key(&mut self, states: &mut [RuleState], position: usize) {
+    pub fn wake_next_key(&mut self, states: &mut [Box<RuleState>], position: usize) {
         let (clocks, pages) = states[position].clocks.open(self.pager);
         let uptime = clocks.quiet_until(self.shared.header.uptime());
         if let Some(key) = clocks.due_key(uptime, pages) {

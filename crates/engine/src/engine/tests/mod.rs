@@ -1,5 +1,6 @@
 //! Seeded random rules and events, against plain readings of the rule language.
 
+mod additions;
 mod cache;
 mod clocks;
 mod edits;
