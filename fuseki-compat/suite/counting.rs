@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::Value as Json;
 
 use crate::differential::pick;
-use crate::harness::{Kind, Server, Store, seeds};
+use crate::harness::{Kind, Server, Store, column, seeds};
 
 const ORDERS: usize = 1_500;
 
@@ -16,10 +16,11 @@ const COUNTS: [&str; 3] = [
 ];
 
 /// Queries that need a number for each of some values.
-const GROUPED: [&str; 4] = [
+const GROUPED: [&str; 5] = [
     "SELECT (SUM(?t) AS ?n) (AVG(?t) AS ?mean) (MAX(?t) AS ?most) (COUNT(DISTINCT ?t) AS ?kinds) { ?o :customer ?c ; :total ?t }",
     "SELECT ?t (COUNT(*) AS ?n) { ?o :customer ?c ; :total ?t FILTER(?t > 2) } GROUP BY ?t ORDER BY ?t",
     "SELECT (COUNT(?half) AS ?n) (SUM(?t * 2) AS ?twice) { ?o :customer ?c ; :total ?t BIND(IF(?t > 3, ?t / 2, 1 / 0) AS ?half) }",
+    "SELECT ?g (COUNT(*) AS ?n) { GRAPH ?g { ?o :customer ?c ; :total ?t BIND(?t + 1 AS ?next) FILTER(?next > 2) } } GROUP BY ?g ORDER BY ?g",
     "SELECT (AVG(?t) AS ?mean) (COUNT(*) AS ?n) { ?o :customer ?c ; :total ?t FILTER(?t > 100) }",
 ];
 
@@ -82,4 +83,16 @@ pub fn compare(kind: Kind) {
         assert!(expected.get(0).is_some(), "{rule}");
         assert_eq!(fired, expected, "{rule}");
     }
+}
+
+pub fn random_values(kind: Kind) {
+    let store = Store::shared(kind);
+    let orders = String::from_iter((0..ORDERS).map(|n| format!(":order{n} :customer :big . ")));
+    assert!(store.update(&format!("INSERT DATA {{ {orders} }}")).status < 300);
+    let server = store.proxy(
+        ":R a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?c :visit []' ;
+         ev:select 'SELECT (COUNT(DISTINCT ?id) AS ?n) { ?o :customer ?c BIND(STRUUID() AS ?id) }' .",
+    );
+    server.update("INSERT DATA { :big :visit 1 }");
+    assert_eq!(column(&server.firings("R"), "n")[0], ORDERS);
 }

@@ -121,6 +121,10 @@ on_each_store! { jena_front_ends, Jena, has_stores, "needs STORES";
     front_ends_of_two_stores_share_nothing: front_ends::two_stores,
 }
 
+on_each_store! { oxigraph_counts, Oxigraph, has_stores, "needs STORES";
+    each_solution_has_its_own_random_value: counting::random_values,
+}
+
 on_each_store! { jena_layouts, Jena, has_stores, "needs STORES";
     unnamed_services_are_found: endpoints::unnamed,
     a_store_without_updates_is_not_ready: endpoints::without_updates,

@@ -9,7 +9,8 @@ use std::mem::take;
 
 use oxrdf::{Literal, Variable};
 use spargebra::algebra::{
-    AggregateExpression as Aggregate, AggregateFunction as Function, Expression, GraphPattern as P,
+    AggregateExpression as Aggregate, AggregateFunction as Function, Expression, Function as Call,
+    GraphPattern as P,
 };
 use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 
@@ -105,7 +106,14 @@ fn counted(group: P, lookup: &dyn Fn(&str) -> Binding, count: Count<'_>) -> Opti
     aggregates.into_iter().try_for_each(|(name, aggregate)| weighted.add(name, aggregate))?;
     let Weighted { weight, aggregates, averages, .. } = weighted;
     let mut group = P::Group { inner, variables: keys, aggregates };
-    let Usage { read, matched, .. } = Usage::of(Part::Pattern(&mut group));
+    let Usage { read, matched, functions, .. } = Usage::of(Part::Pattern(&mut group));
+    // These give each solution a value of its own.
+    if [Call::Rand, Call::Uuid, Call::StrUuid, Call::BNode]
+        .iter()
+        .any(|call| functions.contains(call))
+    {
+        return None;
+    }
     let used: BTreeSet<_> = read.into_iter().chain(matched).collect();
     let columns = conjunction.variables.iter().filter(|name| used.contains(name.as_str()));
     conjunction.columns = columns.cloned().collect();
@@ -125,9 +133,28 @@ fn counted(group: P, lookup: &dyn Fn(&str) -> Binding, count: Count<'_>) -> Opti
 
 /// The pattern under all that treats each solution on its own.
 fn core(pattern: &mut P) -> &mut P {
+    lift_out_of_graph(pattern);
     match pattern {
         P::Filter { inner, .. } | P::Extend { inner, .. } => core(inner),
         _ => pattern,
+    }
+}
+
+/// Moves the `FILTER` or `BIND` that ends a `GRAPH` out of it, unless its expression depends on the graph.
+fn lift_out_of_graph(pattern: &mut P) {
+    let P::Graph { name, inner } = pattern else { return };
+    let mut outer = (**inner).clone();
+    let (P::Filter { inner, expr: expression } | P::Extend { inner, expression, .. }) = &mut outer
+    else {
+        return;
+    };
+    let Usage { read, exists, .. } = Usage::of(Part::Expression(expression));
+    **inner = P::Graph { name: name.clone(), inner: take(inner) };
+    let is_graph =
+        |used: &str| matches!(&*name, NamedNodePattern::Variable(own) if own.as_str() == used);
+    let assigns_graph = matches!(&outer, P::Extend { variable, .. } if is_graph(variable.as_str()));
+    if !exists && !assigns_graph && !read.iter().any(|used| is_graph(used)) {
+        *pattern = outer;
     }
 }
 

@@ -96,7 +96,7 @@ impl RuleSet {
         let mut graph =
             Graph::parse(vec![document.clone()], self.definitions.source_count()).ok()?;
         graph.syntax[0] = syntax;
-        if graph.statements.iter().any(|statement| self.definitions.mentions(&statement.subject)) {
+        if graph.statements.iter().any(|statement| self.definitions.is_touched_by(statement)) {
             return None;
         }
         let reached = self.definitions.complete(&mut graph);

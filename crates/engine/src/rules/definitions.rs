@@ -9,7 +9,7 @@ use rpds::{HashTrieMapSync, HashTrieSetSync, VectorSync};
 use triplewire_sparql::limits::Syntax;
 
 use super::RuleDocument;
-use super::graph::{Graph, Prefixes, Statement};
+use super::graph::{DECLARE, Graph, Prefixes, Statement};
 
 /// A clone shares nearly all of its memory with the original.
 #[derive(Clone, Default)]
@@ -42,12 +42,15 @@ impl Definitions {
         self.prefixes.iter().map(|(name, (_, iri))| (name.clone(), iri.clone())).collect()
     }
 
-    /// Whether any triple has this term as its subject or object.
-    pub fn mentions(&self, term: &Term) -> bool {
-        self.by_subject.contains_key(term) || self.objects.contains(term)
+    /// Whether a statement of a new graph may change what the other sources mean, or takes a prefix from them.
+    pub fn is_touched_by(&self, statement: &Statement) -> bool {
+        let is_known = |term| self.by_subject.contains_key(term) || self.objects.contains(term);
+        statement.may_be_read()
+            && (is_known(&statement.subject)
+                || (statement.predicate == DECLARE && is_known(&statement.object)))
     }
 
-    /// Adds the first `count` sources of a graph. None of their subjects may be mentioned yet.
+    /// Adds the first `count` sources of a graph, which must not touch what is here.
     pub fn add(&mut self, graph: Graph, count: usize) {
         let first = self.sources.len();
         for (source, prefixes) in graph.sources.into_iter().zip(graph.prefixes).take(count) {
@@ -60,7 +63,11 @@ impl Definitions {
             self.sources.push_back_mut((source, prefixes));
         }
         let mut by_subject = HashMap::<_, Vec<_>>::new();
-        for statement in graph.statements.into_iter().filter(|statement| statement.source < count) {
+        for statement in graph
+            .statements
+            .into_iter()
+            .filter(|statement| statement.source < count && statement.may_be_read())
+        {
             let Statement { subject, predicate, object, source, offset, prefixes, .. } = statement;
             if object.is_named_node() && !self.objects.contains(&object) {
                 self.objects.insert_mut(object.clone());

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use oxrdf::vocab::rdf;
 use oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, Triple};
 use oxttl::TurtleParser;
 use triplewire_sparql::limits::Syntax;
@@ -39,6 +40,15 @@ impl Statement {
     /// The predicate's local name, if it is of the event ontology.
     pub fn term(&self) -> Option<&str> {
         self.predicate.as_str().strip_prefix(EV)
+    }
+
+    /// Whether the loader may look at it. Other triples only describe things, in other vocabularies.
+    pub fn may_be_read(&self) -> bool {
+        let is_class = matches!(&self.object, Term::NamedNode(iri) if iri.as_str().starts_with(EV));
+        self.term().is_some()
+            || (self.predicate == rdf::TYPE && is_class)
+            || [rdf::FIRST, rdf::REST, DECLARE, PREFIX, NAMESPACE]
+                .contains(&self.predicate.as_ref())
     }
 }
 

@@ -36,7 +36,10 @@ pub fn load(
     policy: Policy<'_>,
 ) -> std::result::Result<Loaded, Problems> {
     Problems::check(lint::unknown_terms(graph, kinds).chain(lint::additions_to_files(graph)))?;
-    let typed = graph.statements.iter().filter(|statement| statement.predicate == rdf::TYPE);
+    let typed = graph
+        .statements
+        .iter()
+        .filter(|statement| statement.predicate == rdf::TYPE && statement.may_be_read());
     let typed: Vec<_> = typed.map(|statement| RuleNode::subject(graph, statement)).collect();
     let mut index = RuleIndex::default();
     Problems::check(

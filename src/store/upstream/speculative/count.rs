@@ -30,17 +30,23 @@ impl Counter for Reader<'_> {
         evaluate: Evaluate<'_>,
     ) -> Result<Vec<Fields>, QueryError> {
         let txn = self.txn;
+        if query.dataset().is_some() {
+            return evaluate(self, query);
+        }
+        let count = |conjunction: &Conjunction, may_ask| self.count(conjunction, may_ask, evaluate);
+        if !txn.cache.borrow().large_patterns.is_empty() {
+            count_groups(pattern_of(&mut query), lookup, &|conjunction| count(conjunction, false));
+        }
         let deferred_before = txn.deferred.borrow().len();
         let unconfirmed_before = txn.round.unconfirmed.borrow().len();
         txn.round.read_large_pattern.set(false);
         let local = evaluate(self, query.clone());
-        if !txn.round.read_large_pattern.get() || !txn.defers_reads || query.dataset().is_some() {
+        if !txn.round.read_large_pattern.get() || !txn.defers_reads {
             return local;
         }
         let deferred = txn.deferred.borrow_mut().split_off(deferred_before);
         let unconfirmed = txn.round.unconfirmed.borrow_mut().split_off(unconfirmed_before);
-        let count = |conjunction: &Conjunction| self.count(conjunction, evaluate);
-        if count_groups(pattern_of(&mut query), lookup, &count) {
+        if count_groups(pattern_of(&mut query), lookup, &|conjunction| count(conjunction, true)) {
             return evaluate(self, query);
         }
         txn.deferred.borrow_mut().extend(deferred);
@@ -50,9 +56,36 @@ impl Counter for Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// Gives nothing if the store cannot count these solutions exactly. While reads are deferred, it is a guess.
-    fn count(self, conjunction: &Conjunction, evaluate: Evaluate<'_>) -> Option<Counts> {
-        let mut counts = self.stored_counts(conjunction)?;
+    /// Gives nothing if the store cannot count these solutions exactly. Unless it `may_ask`, the store must have been asked
+    /// for them before. While reads are deferred, the result is a guess.
+    fn count(
+        self,
+        conjunction: &Conjunction,
+        may_ask: bool,
+        evaluate: Evaluate<'_>,
+    ) -> Option<Counts> {
+        let read = ReadRequest::Solutions(0, self.select(conjunction)?.into());
+        let was_asked = self.txn.cache.borrow().solutions.contains_key(&read)
+            || self.txn.deferred.borrow().contains(&(Purpose::Rule, read.clone()));
+        if !may_ask && !was_asked {
+            return None;
+        }
+        // Each quad of a load may fire for the same group.
+        let key = (read.clone(), self.is_before());
+        if let Some(counts) = self.txn.round.counts.borrow().get(&key) {
+            return Some(counts.clone());
+        }
+        let counts = self.with_changes(self.stored_counts(read)?, conjunction, evaluate)?;
+        self.txn.round.counts.borrow_mut().insert(key, counts.clone());
+        Some(counts)
+    }
+
+    fn with_changes(
+        self,
+        mut counts: IndexMap<Row, i64>,
+        conjunction: &Conjunction,
+        evaluate: Evaluate<'_>,
+    ) -> Option<Counts> {
         let [before, after] = [self.as_stored(), self]
             .map(|state| state.solutions_near_changes(conjunction, evaluate));
         for (solutions, change) in [(before?, -1), (after?, 1)] {
@@ -68,8 +101,7 @@ impl Reader<'_> {
         is_sound.then(|| counts.into_iter().filter(|(_, count)| *count > 0).collect())
     }
 
-    fn stored_counts(self, conjunction: &Conjunction) -> Option<IndexMap<Row, i64>> {
-        let read = ReadRequest::Solutions(0, self.select(conjunction)?.into());
+    fn stored_counts(self, read: ReadRequest) -> Option<IndexMap<Row, i64>> {
         if self.txn.cache.borrow().failures.contains_key(&read) {
             return None;
         }

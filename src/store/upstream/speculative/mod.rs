@@ -24,6 +24,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::{IndexMap, IndexSet};
 use oxrdf::Term;
+use triplewire_sparql::counting::Counts;
 use triplewire_sparql::standing::Summaries;
 use triplewire_sparql::term::{Quad, Value, nested};
 use uuid::Uuid;
@@ -84,6 +85,8 @@ struct Round {
     clauses: usize,
     /// Whether the latest `WHERE` needed all quads of a pattern that has many.
     read_large_pattern: Cell<bool>,
+    /// What rules have counted since the last change, and whether in the state before the latest request.
+    counts: RefCell<HashMap<(ReadRequest, bool), Counts>>,
 }
 
 impl<'s> SpeculativeTxn<'s> {
@@ -366,6 +369,7 @@ impl Edit for SpeculativeTxn<'_> {
             self.cache.get_mut().index.insert(ids);
         }
         self.round.items.insert(item, present);
+        self.round.counts.get_mut().clear();
         Ok(Some(item))
     }
 

@@ -53,6 +53,10 @@ impl<'t> Reader<'t> {
         Self { moment: Moment::Stored, ..self }
     }
 
+    pub fn is_before(self) -> bool {
+        matches!(self.moment, Moment::Before(_))
+    }
+
     pub fn find(self, ids: Ids) -> Presence {
         let is_known = self.is_decided(ids) || self.cover(ids.map(Some));
         let equal_values = self.txn.cache.borrow().terms.equal_values(ids[3]).to_vec();

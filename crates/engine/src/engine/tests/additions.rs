@@ -94,6 +94,9 @@ fn adding_a_graph_is_the_same_as_loading_all_sources() {
                 text += &random_rule(&mut random, &name, &names);
                 names.push(name);
             }
+            let described = random.choice(&names).unwrap();
+            text +=
+                &format!("<> :creator :me . :me a :Person . :{described} a :Note ; :see :spare .");
             let base = format!("urn:{}{number}", random.lowercase());
             let graph = Arc::new(RuleDocument { name: base.clone(), base, text, is_file: false });
             let mut sources = rules.sources.clone();
