@@ -153,6 +153,8 @@ pub const RECONCILED_QUADS: usize = 1_000_000;
 pub const RECONCILE_PAUSE_FACTOR: u32 = 10;
 /// How many rows a page of a scan repeats of the one before, at least.
 pub const SCAN_OVERLAP_ROWS: usize = 100;
+/// How much of the answer to a scan is read before any of it is parsed.
+pub const SCAN_PIECE_BYTES: usize = 256 << 10;
 /// The first pause after a scheduled scan that has failed. Each further one is twice as long.
 pub const RECONCILE_RETRY: Duration = Duration::from_secs(1);
 /// By how many properties a graph is found to be open to anybody, and how many such graphs are remembered.

@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::io::{self, BufReader, Read};
+use std::time::Duration;
 
 use foldhash::HashSet;
 use http_body_util::BodyExt;
 use hyper::body::{Buf, Bytes};
 use indexmap::IndexMap;
 use serde_json::de::IoRead;
+use tokio::sync::mpsc;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::client::{Incoming, successful_body, with_timeout};
@@ -18,7 +20,7 @@ use super::dialect::{DefaultGraph, Features, untyped};
 use super::select::{Row, SelectQuery};
 use super::{Session, UpstreamError, results};
 use crate::causes::root_cause;
-use crate::config::{SCAN_OVERLAP_ROWS, UPSTREAM_READS_PER_QUERY};
+use crate::config::{SCAN_OVERLAP_ROWS, SCAN_PIECE_BYTES, UPSTREAM_READS_PER_QUERY};
 
 /// The `LIMIT` of a query for all rows. Virtuoso takes no `OFFSET` without one.
 const ALL_ROWS: usize = 1_000_000_000;
@@ -161,7 +163,7 @@ impl Session<'_> {
             .runtime
             .block_on(with_timeout(self.limits().query_timeout, self.retry_transient(start)))?;
         self.dialect.is_truncated(answer.headers())?;
-        let body = BodyReader { session: self, body: answer.into_body(), unread: Bytes::new() };
+        let body = BodyReader::new(self, answer.into_body());
         let read = select.reader(self.dialect());
         results::each_solution(IoRead::new(BufReader::new(body)), |solution| {
             take(read(solution)?.0)
@@ -193,24 +195,50 @@ impl Page {
     }
 }
 
-struct BodyReader<'a> {
-    session: &'a Session<'a>,
-    body: Incoming,
+/// A task reads the answer ahead, in large pieces. Some stores send a frame for every few rows, and waking this thread
+/// for each would take longer than reading it.
+struct BodyReader {
+    pieces: mpsc::Receiver<Result<Bytes, UpstreamError>>,
     unread: Bytes,
 }
 
-impl Read for BodyReader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.unread.is_empty() {
-            let next = async {
-                let frame = self.body.frame().await.transpose();
-                frame.map_err(|error| UpstreamError::Interrupted(root_cause(&error)))
-            };
-            let next = with_timeout(self.session.limits().query_timeout, next);
-            match self.session.upstream.runtime.block_on(next).map_err(io::Error::other)? {
-                Some(frame) => self.unread = frame.into_data().unwrap_or_default(),
-                None => return Ok(0),
+impl BodyReader {
+    fn new(session: &Session<'_>, mut body: Incoming) -> Self {
+        let (sender, pieces) = mpsc::channel(1);
+        let timeout = session.limits().query_timeout;
+        session.upstream.runtime.spawn(async move {
+            while let Some(piece) = next_piece(&mut body, timeout).await.transpose() {
+                let has_failed = piece.is_err();
+                if sender.send(piece).await.is_err() || has_failed {
+                    break;
+                }
             }
+        });
+        Self { pieces, unread: Bytes::new() }
+    }
+}
+
+async fn next_piece(
+    body: &mut Incoming,
+    timeout: Duration,
+) -> Result<Option<Bytes>, UpstreamError> {
+    let mut piece = Vec::new();
+    while piece.len() < SCAN_PIECE_BYTES {
+        let next = async {
+            let frame = body.frame().await.transpose();
+            frame.map_err(|error| UpstreamError::Interrupted(root_cause(&error)))
+        };
+        let Some(frame) = with_timeout(timeout, next).await? else { break };
+        piece.extend_from_slice(&frame.into_data().unwrap_or_default());
+    }
+    Ok((!piece.is_empty()).then(|| piece.into()))
+}
+
+impl Read for BodyReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty() {
+            let piece = self.pieces.blocking_recv().transpose().map_err(io::Error::other)?;
+            self.unread = piece.unwrap_or_default();
         }
         let length = buffer.len().min(self.unread.len());
         self.unread.copy_to_slice(&mut buffer[..length]);
