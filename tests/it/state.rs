@@ -1,11 +1,13 @@
 //! The state of rules is on disk: no rule is ever full, unless a limit is set, and then it refuses.
 
+use std::fs;
 use std::ops::Range;
 
 use http::Method;
 use serde_json::{Value as Json, json};
+use tempfile::TempDir;
 
-use crate::harness::{Kind, Server, Store, column, eventually};
+use crate::harness::{Kind, PREFIXES, Server, Store, column, eventually};
 
 const PAIRS: &str = r#":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .
     :Pairs a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ; ev:within "P30D" ] ) ."#;
@@ -186,7 +188,13 @@ fn one_event_that_goes_through_all_of_the_state_takes_little_memory() {
             ":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External . :R {terms} ."
         );
         let limit = limit.into_iter().flat_map(|limit| ["--max-instances", limit]);
-        let server = Server::start(&rules, &Vec::from_iter(SMALL_MEMORY.into_iter().chain(limit)));
+        let flags =
+            Vec::from_iter(["--rules", "rules.ttl"].into_iter().chain(SMALL_MEMORY).chain(limit));
+        let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        fs::write(folder.path().join("rules.ttl"), [PREFIXES, &rules].concat()).unwrap();
+        // The allocator would keep freed pages for a second, and those add up to more on a faster machine.
+        let server =
+            Server::start_in(folder, &flags, |command| command.env("MIMALLOC_PURGE_DELAY", "0"));
         for first in (0..1_200).step_by(10) {
             let event = |k| json!({"k": k, "text": format!("{k}{}", "x".repeat(100_000))});
             server.event("A", (first..first + 10).map(event).collect());
