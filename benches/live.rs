@@ -52,7 +52,11 @@ const FORMS: [(&str, &str, &str); 13] = [
         ":oN :total 5000",
     ),
     ("A closure, a new leaf", "SELECT * { ?a :broader+ ?b }", ":newN :broader :t1500"),
-    ("A closure, an inner edge", "SELECT * { ?a :broader+ ?b }", ":t19000 :broader :t1N"),
+    (
+        "A closure, an edge that joins a branch of 11 nodes",
+        "SELECT * { ?a :broader+ ?b }",
+        ":branch :broader :t1N",
+    ),
     ("A path to a constant", "SELECT * { ?a :broader+ :t0 }", ":newN :broader :t1500"),
 ];
 
@@ -63,12 +67,15 @@ fn main() {
 }
 
 /// Open orders, of which a quarter have a total, and a tree whose closure has about as many rows as there are orders.
+/// A branch of 11 nodes is not yet joined to it.
 fn shop(size: usize) -> Server {
     let server = Server::start("", &["--query-timeout", "600"]);
     let statuses = (0..size).map(|n| format!(":o{n} :status :Open .\n"));
     let totals = (0..size / 4).map(|n| format!(":o{n} :total {} .\n", 1 + n % 1_000));
     let tree = (1..size / 4).map(|n| format!(":t{n} :broader :t{} .\n", n / 10));
-    let data = PREFIXES.to_owned() + &String::from_iter(statuses.chain(totals).chain(tree));
+    let branch = (0..10).map(|n| format!(":twig{n} :broader :branch .\n"));
+    let data =
+        PREFIXES.to_owned() + &String::from_iter(statuses.chain(totals).chain(tree).chain(branch));
     server.post("/ds", "text/turtle", data).commit().unwrap();
     server
 }
