@@ -26,9 +26,10 @@ pub fn subscriptions(kind: Kind) {
 pub fn views(kind: Kind) {
     let store = Store::shared(kind);
     let mut count = 0;
-    crate::views::compare(7, store.proxy(""), |server, update| {
+    let rows = crate::views::compare(7, store.proxy(""), |server, update| {
         _ = write(&store, server, update, &mut count)
     });
+    assert!(rows > 30, "the views are too tame: {rows}");
 }
 
 fn copy_view(property: &str) -> String {

@@ -18,13 +18,14 @@ fn pairs(server: &Server, graph: &str) -> BTreeSet<Row> {
 
 #[test]
 fn a_view_equals_its_query_after_each_write() {
-    for seed in seeds(0..2) {
-        compare(seed, Server::start("", &[]), |server, update| _ = server.update(update));
-    }
+    let run =
+        |seed| compare(seed, Server::start("", &[]), |server, update| _ = server.update(update));
+    let rows: usize = seeds(0..2).map(run).sum();
+    assert!(rows > 30 * seeds(0..2).count(), "the views are too tame: {rows}");
 }
 
-/// The views are loaded on some data, edited, and killed.
-pub fn compare(seed: u64, mut server: Server, mut write: impl FnMut(&Server, &str)) {
+/// The views are loaded on some data, edited, and killed. Returns how many rows were compared.
+pub fn compare(seed: u64, mut server: Server, mut write: impl FnMut(&Server, &str)) -> usize {
     let mut random = Rng::with_seed(seed);
     let mut oracle = Oracle::default();
     let mut patterns = Vec::new();
@@ -34,8 +35,7 @@ pub fn compare(seed: u64, mut server: Server, mut write: impl FnMut(&Server, &st
         write(&server, &update);
         oracle.update(&update);
         if [3, 9].contains(&round) {
-            let columns =
-                "VALUES (?a ?b ?c ?n ?total1 ?total2) { (UNDEF UNDEF UNDEF UNDEF UNDEF UNDEF) }";
+            let columns = "VALUES (?a ?b ?c ?n ?x ?total1 ?total2) { (UNDEF UNDEF UNDEF UNDEF UNDEF UNDEF UNDEF) }";
             let ends =
                 "BIND(COALESCE(?a, :none) AS ?s) BIND(COALESCE(?total1, ?total2, ?n, ?b) AS ?o)";
             patterns = Vec::from_iter(
@@ -45,7 +45,8 @@ pub fn compare(seed: u64, mut server: Server, mut write: impl FnMut(&Server, &st
                 let query = format!("CONSTRUCT {{ ?s :has ?o }} FROM :g FROM :h FROM NAMED :g FROM NAMED :h {{ {pattern} }}");
                 format!(":V{n} a ev:View ; ev:into :v{n} ; ev:construct \"{query}\" . ")
             });
-            assert!(server.put_rules("urn:views", &String::from_iter(views)).status < 300);
+            let answer = server.put_rules("urn:views", &String::from_iter(views));
+            assert!(answer.status < 300, "seed {seed}: {}", answer.body);
         } else if round == 14 {
             server.restart();
         }
@@ -65,7 +66,7 @@ pub fn compare(seed: u64, mut server: Server, mut write: impl FnMut(&Server, &st
             }
         }
     }
-    assert!(sizes > 30, "the views are too tame: {sizes}");
+    sizes
 }
 
 #[test]

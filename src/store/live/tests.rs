@@ -39,6 +39,8 @@ fn update(store: &Store, text: &str) {
 fn subscribe(store: &Store, query: &str, has_summaries: bool) -> (BTreeSet<Row>, Subscription) {
     let parsed = parse_query(&parser(), &[PREFIX, query].concat()).expect(query);
     let standing = Arc::new(Standing::new(parsed, Unnamed::AllGraphs));
+    // A subscription alone gets less time than the worst of these queries take in a debug build.
+    store.live.add_rule(&standing);
     let held = store.live.hold(&standing);
     if has_summaries {
         store.build_summaries(&held, &Deadline::never()).unwrap();
@@ -73,7 +75,9 @@ fn every_form_of_select_gives_the_difference_of_its_results() {
             for (query, before, subscription) in &mut watched {
                 let subscription: &mut Subscription = subscription;
                 let after = oracle.result(&String::clone(query));
-                let news = subscription.next().now_or_never().map(Result::unwrap);
+                let news = subscription.next().now_or_never();
+                let news =
+                    news.transpose().unwrap_or_else(|end| panic!("seed {seed}: {end:?}\n{query}"));
                 let got = news.map(|it| [rows(&it.difference.added), rows(&it.difference.removed)]);
                 let expected = [&after - before, &*before - &after];
                 assert_eq!(
