@@ -123,3 +123,13 @@ fn a_summary_takes_the_writes_that_come_while_it_is_built() {
     });
     assert_eq!(subscribe(&store, query, true).0, oracle.result(query));
 }
+
+#[test]
+fn a_query_has_the_same_ids_each_time_that_it_is_parsed() {
+    let query = "SELECT ?g (COUNT(*) AS ?n) (SUM(?o + 1) AS ?sum) { ?s ?g ?o } GROUP BY ?g";
+    let ids = (0..200).map(|_| {
+        let standing = Standing::new(parse_query(&parser(), query).unwrap(), Unnamed::AllGraphs);
+        (standing.id, standing.summaries)
+    });
+    assert_eq!(BTreeSet::from_iter(ids).len(), 1);
+}

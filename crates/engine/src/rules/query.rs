@@ -159,8 +159,8 @@ pub fn check_variables(node: RuleNode<'_>, usage: &Usage, bound: &Shape) -> Resu
         ));
     }
     // The parser makes up a variable for each aggregate, which a message should not offer.
-    let text = node.text()?;
-    let own = usage.matched.union(&usage.assigned).filter(|name| text.contains(*name));
+    let own =
+        usage.matched.union(&usage.assigned).filter(|name| !triplewire_sparql::is_fresh(name));
     let known = bound.clone().with(&Shape::of(own));
     usage.free().try_for_each(|name| known.require(name, "the event or the query", node))
 }

@@ -126,10 +126,11 @@ pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {
 
 /// A new variable that no query text can name.
 pub fn fresh_variable() -> Variable {
-    Variable::new_unchecked(BlankNode::default().into_string())
+    // The label has no leading zeros, and `is_fresh` goes by the length.
+    Variable::new_unchecked(format!("{:f>32}", BlankNode::default().as_str()))
 }
 
-/// Whether a variable looks like one from [`fresh_variable`].
-pub fn is_fresh(variable: &Variable) -> bool {
-    variable.as_str().len() == 32 && variable.as_str().bytes().all(|byte| byte.is_ascii_hexdigit())
+/// Whether a name looks like that of a variable from [`fresh_variable`].
+pub fn is_fresh(name: &str) -> bool {
+    name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

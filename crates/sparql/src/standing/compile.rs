@@ -416,7 +416,7 @@ impl Compiler<'_> {
 
     fn name(&mut self, variable: &Variable) -> Name {
         let name = Name::from(variable.as_str());
-        if is_fresh(variable) && !self.columns.contains(&name) {
+        if is_fresh(&name) && !self.columns.contains(&name) {
             self.hidden_name(name.into())
         } else {
             name
