@@ -1,6 +1,5 @@
 //! Starts subscriptions, and keeps the summaries and views of the rules in order.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -11,9 +10,8 @@ use tokio::task::spawn_blocking;
 use tracing::warn;
 use triplewire_engine::rules::{Rule, RuleSet};
 use triplewire_sparql::guard::Deadline;
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::standing::{Changed, Standing, Unnamed};
-use triplewire_sparql::term::{Fields, Time};
+use triplewire_sparql::standing::{Standing, Unnamed};
+use triplewire_sparql::term::Fields;
 
 use super::reconcile::Demand;
 use super::{ReconcileError, StoreHandle, Writes};
@@ -50,15 +48,10 @@ impl StoreHandle {
             None => start()?,
         };
         let mut rows = Vec::new();
-        let bounds = (Time::default(), deadline.clone(), Cap::NONE);
         let states = States::unchanged(snapshot.tables(), snapshot.summaries());
-        let evaluated = states.evaluate(&standing, &Changed::default(), bounds, |evaluation| {
-            evaluation.result(|row| {
-                rows.push(row);
-                ControlFlow::Continue(())
-            })
-        });
-        evaluated.map_err(UpdateError::from)?;
+        states
+            .each_row(&standing, deadline.clone(), |row| rows.push(row))
+            .map_err(UpdateError::from)?;
         Ok(Subscribed { commit, rows, changes, _demand: demand })
     }
 
@@ -66,8 +59,7 @@ impl StoreHandle {
     /// summaries stay for as long as the result is held.
     pub fn prepare_rules(&self, rules: &[Arc<Rule>]) -> Vec<Arc<LiveQuery>> {
         let deadline = Deadline::never().cancelled_by(&self.commits.cancel);
-        let queries = rules.iter().filter_map(|rule| rule.standing_query());
-        let queries = queries.filter(|standing| !standing.summaries.is_empty());
+        let queries = rules.iter().filter_map(|rule| rule.summarised_query());
         let held = Vec::from_iter(queries.map(|standing| self.store.live.hold(standing)));
         // The upkeep tries again, and reports what fails.
         held.iter().for_each(|query| drop(self.store.build_summaries(query, &deadline)));

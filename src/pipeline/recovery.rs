@@ -63,7 +63,7 @@ impl Storage {
                 mark.commit
             )));
         }
-        store.set_rules(machine.engine.rules().standing_queries())?;
+        store.set_rules(&machine.engine.rules().rules)?;
         let journal = replay(files.journal, mark, &store, &mut outbox, &mut machine)?;
         let commit = store.snapshot()?.commit()?;
         let known = outbox.progress.retention.last_commit;
@@ -95,7 +95,7 @@ impl Storage {
 
 /// Has the store keep what these rules need for their summaries and views, and nothing for other rules.
 pub(super) fn follow_rules(store: &Store, rules: &RuleSet) -> Result<()> {
-    store.set_rules(rules.standing_queries())?;
+    store.set_rules(&rules.rules)?;
     store.keep_view_graphs(rules.all_views().map(|(_, view)| &view.graph))
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Each write keeps a view right by itself. This is for a view that is new or edited, and for what has gone past us.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
 
@@ -10,9 +9,7 @@ use foldhash::HashSet;
 use tokio::runtime::Handle as Runtime;
 use triplewire_engine::rules::{Rule, RuleSet, View};
 use triplewire_sparql::guard::{Deadline, Stopped};
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::standing::Changed;
-use triplewire_sparql::term::{Name, Quad, Time, Value, nested};
+use triplewire_sparql::term::{Name, Quad, Value, nested};
 
 use super::{CommitError, Origin, StoreHandle, WriteRequest};
 use crate::config::{UPSTREAM_VIEW_PASSES, VIEW_STEP_QUADS};
@@ -40,13 +37,8 @@ pub fn compare_view(
 ) -> Result<Change, UpdateError> {
     let store = states.after;
     let mut rows = Vec::new();
-    let bounds = (Time::default(), deadline.clone(), Cap::NONE);
-    states.evaluate(&view.standing, &Changed::default(), bounds, |evaluation| {
-        evaluation.result(|row| {
-            rows.extend(view.standing.quad_of(&row));
-            ControlFlow::Continue(())
-        })
-    })?;
+    let standing = &view.standing;
+    states.each_row(standing, deadline.clone(), |row| rows.extend(standing.quad_of(&row)))?;
     let compare = |guard: &triplewire_sparql::guard::Guard| {
         let mut stored = HashSet::default();
         if let Some(graph) = store.id(&view.graph)? {

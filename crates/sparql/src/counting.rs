@@ -9,12 +9,11 @@ use std::mem::take;
 
 use oxrdf::{Literal, Variable};
 use spargebra::algebra::{
-    AggregateExpression as Aggregate, AggregateFunction as Function, Expression, Function as Call,
-    GraphPattern as P,
+    AggregateExpression as Aggregate, AggregateFunction as Function, Expression, GraphPattern as P,
 };
 use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 
-use crate::algebra::{Part, Usage, fresh_variable, in_scope};
+use crate::algebra::{Part, Usage, fresh_variable, in_scope, is_random};
 use crate::bind::{Binding, substitute, table};
 use crate::term::Value;
 
@@ -107,11 +106,8 @@ fn counted(group: P, lookup: &dyn Fn(&str) -> Binding, count: Count<'_>) -> Opti
     let Weighted { weight, aggregates, averages, .. } = weighted;
     let mut group = P::Group { inner, variables: keys, aggregates };
     let Usage { read, matched, functions, .. } = Usage::of(Part::Pattern(&mut group));
-    // These give each solution a value of its own.
-    if [Call::Rand, Call::Uuid, Call::StrUuid, Call::BNode]
-        .iter()
-        .any(|call| functions.contains(call))
-    {
+    // Each solution would get a value of its own.
+    if functions.iter().any(is_random) {
         return None;
     }
     let used: BTreeSet<_> = read.into_iter().chain(matched).collect();

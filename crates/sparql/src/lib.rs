@@ -32,7 +32,7 @@ pub mod standing;
 mod syntax;
 pub mod term;
 
-pub use algebra::{Constants, Part, Usage, footprint, is_fresh, leaves, pattern_of};
+pub use algebra::{Constants, Part, Usage, footprint, is_fresh, is_random, leaves, pattern_of};
 pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
 pub use compat::function::is_cast;
 pub use compat::function::regex::{self, RegexError};

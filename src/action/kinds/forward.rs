@@ -66,9 +66,9 @@ impl ActionKind for Forward {
         Err(action.problem(message, "signal an External rule, and forward that"))
     }
 
-    /// Order holds only within one action, so a second one to the same centre is likely a mistake.
     const COMPARES_ACTIONS: bool = true;
 
+    /// Order holds only within one action, so a second one to the same centre is likely a mistake.
     fn warnings(actions: &[(&Self, RuleNode<'_>)]) -> Vec<Problem> {
         let mut centres = HashSet::new();
         let repeats =

@@ -61,11 +61,9 @@ fn check(query: &mut Query) -> Result<()> {
     }
     let usage = Usage::of(Part::Pattern(pattern_of(query)));
     let obstacle = usage.functions.iter().find(|function| match function {
-        Function::Now | Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode => {
-            true
-        }
+        Function::Now => true,
         Function::Custom(iri) => !triplewire_sparql::is_cast(iri.as_ref()),
-        _ => false,
+        function => triplewire_sparql::is_random(function),
     });
     match obstacle.map(ToString::to_string).or(usage.service.then(|| "SERVICE".into())) {
         Some(obstacle) => Err(HttpError::bad_request(format!(

@@ -118,17 +118,16 @@ impl Drop for Claim<'_> {
 }
 
 impl Store {
-    /// Follows these queries in place of those of the earlier rules.
-    pub fn set_rules<'s>(&self, queries: impl Iterator<Item = &'s Arc<Standing>>) -> Result<()> {
-        self.live.set_rules(queries.filter(|standing| !standing.summaries.is_empty()));
+    /// Follows the queries of these rules in place of those of the earlier ones.
+    pub fn set_rules(&self, rules: &[Arc<Rule>]) -> Result<()> {
+        self.live.set_rules(rules.iter().filter_map(|rule| rule.summarised_query()));
         self.needs_upkeep.store(true, Ordering::Relaxed);
         self.drop_unused_summaries()
     }
 
     /// Follows the queries of these rules too.
     pub fn add_rules(&self, rules: &[Arc<Rule>]) {
-        let queries = rules.iter().filter_map(|rule| rule.standing_query());
-        for standing in queries.filter(|standing| !standing.summaries.is_empty()) {
+        for standing in rules.iter().filter_map(|rule| rule.summarised_query()) {
             self.live.add_rule(standing);
             self.needs_upkeep.store(true, Ordering::Relaxed);
         }

@@ -1,10 +1,12 @@
 //! A store as a standing query reads it.
 
+use std::ops::ControlFlow;
+
 use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::{self, Deadline, Stopped};
 use triplewire_sparql::limits::Cap;
 use triplewire_sparql::standing::{Changed, Evaluation, Standing, Summaries};
-use triplewire_sparql::term::{Time, Value};
+use triplewire_sparql::term::{Fields, Time, Value};
 
 use crate::disk::Result;
 use crate::store::quads::{Id, Ids, Pattern, Quads, Scan};
@@ -22,6 +24,22 @@ pub struct States<'s> {
 impl<'s> States<'s> {
     pub fn unchanged(quads: &'s dyn Quads, summaries: &'s dyn Summaries) -> Self {
         Self { before: quads, after: quads, summaries }
+    }
+
+    /// Gives `take` each row of a query's whole result, in its order.
+    pub fn each_row(
+        self,
+        standing: &Standing,
+        deadline: Deadline,
+        mut take: impl FnMut(Fields),
+    ) -> Result<(), Stopped> {
+        let bounds = (Time::default(), deadline, Cap::NONE);
+        self.evaluate(standing, &Changed::default(), bounds, |evaluation| {
+            evaluation.result(|row| {
+                take(row);
+                ControlFlow::Continue(())
+            })
+        })
     }
 
     /// `most` bounds the rows of each difference.

@@ -1,15 +1,13 @@
 //! Random queries follow random updates, and must give the difference of Oxigraph's results.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use futures_util::FutureExt;
 use triplewire_sparql::guard::Deadline;
-use triplewire_sparql::limits::Cap;
-use triplewire_sparql::standing::{Changed, Standing, Unnamed};
-use triplewire_sparql::term::{Fields, Time};
+use triplewire_sparql::standing::{Standing, Unnamed};
+use triplewire_sparql::term::Fields;
 use triplewire_sparql::{Spelling, parse_query, parser};
 
 use super::{States, Subscription};
@@ -48,14 +46,7 @@ fn subscribe(store: &Store, query: &str, has_summaries: bool) -> (BTreeSet<Row>,
     let (_, snapshot, subscription) = store.subscribe(held).unwrap();
     let mut result = Vec::new();
     let states = States::unchanged(snapshot.tables(), snapshot.summaries());
-    let bounds = (Time::default(), Deadline::never(), Cap::NONE);
-    let evaluated = states.evaluate(&standing, &Changed::default(), bounds, |evaluation| {
-        evaluation.result(|row| {
-            result.push(row);
-            ControlFlow::Continue(())
-        })
-    });
-    evaluated.unwrap();
+    states.each_row(&standing, Deadline::never(), |row| result.push(row)).unwrap();
     (rows(&result), subscription)
 }
 

@@ -21,8 +21,8 @@ struct WrittenQuad {
 
 /// Gives those of some positions whose rules are on a loop, each with the names along its shortest one.
 pub fn find(set: &RuleSet, positions: impl Iterator<Item = usize>) -> Vec<(usize, String)> {
-    let starts = positions.filter(|position| !triggered_by(&set.rules[*position], set).is_empty());
-    let starts = Vec::from_iter(starts);
+    let triggered = positions.map(|position| (position, triggered_by(&set.rules[position], set)));
+    let starts = Vec::from_iter(triggered.filter(|(_, triggered)| !triggered.is_empty()));
     if starts.is_empty() {
         return Vec::new();
     }
@@ -32,14 +32,17 @@ pub fn find(set: &RuleSet, positions: impl Iterator<Item = usize>) -> Vec<(usize
             awaited_by[operand].insert(position);
         }
     }
-    let edges = vec![OnceCell::new(); set.rules.len()];
+    let mut edges = vec![OnceCell::new(); set.rules.len()];
+    for (start, triggered) in &starts {
+        edges[*start] = OnceCell::from(triggered | &awaited_by[*start]);
+    }
     let successors =
         |at: usize| edges[at].get_or_init(|| &triggered_by(&set.rules[at], set) | &awaited_by[at]);
     let describe = |path: Vec<usize>| {
         Vec::from_iter(path.iter().map(|position| &*set.rules[*position].name)).join(" → ")
     };
     let with_loop = |start| Some((start, describe(shortest_loop(start, successors)?)));
-    starts.into_iter().filter_map(with_loop).collect()
+    starts.iter().map(|(start, _)| *start).filter_map(with_loop).collect()
 }
 
 fn shortest_loop<'e>(

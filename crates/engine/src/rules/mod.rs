@@ -41,7 +41,6 @@ use std::sync::Arc;
 use rpds::RedBlackTreeMapSync;
 use serde::{Deserialize, Serialize, Serializer};
 use triplewire_sparql::limits::Syntax;
-use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::Name;
 use url::Url;
 
@@ -143,11 +142,6 @@ impl RuleSet {
 
     pub fn active_views(&self) -> impl Iterator<Item = (usize, &View)> {
         self.all_views().filter(|(position, _)| self.rules[*position].active)
-    }
-
-    /// The queries of the active rules and views whose results are watched.
-    pub fn standing_queries(&self) -> impl Iterator<Item = &Arc<Standing>> {
-        self.rules.iter().filter_map(|rule| rule.standing_query())
     }
 
     /// Loads the rules whole, or gives the reasons why not. Secrets need not be set.

@@ -51,13 +51,14 @@ impl Rule {
         }
     }
 
-    /// The query whose result it watches, while it is active.
-    pub fn standing_query(&self) -> Option<&Arc<Standing>> {
-        match &self.kind {
-            Kind::Standing(_, standing) if self.active => Some(standing),
-            Kind::View(view) if self.active => Some(&view.standing),
-            _ => None,
-        }
+    /// The query whose result it watches, if it is active and that query has summaries.
+    pub fn summarised_query(&self) -> Option<&Arc<Standing>> {
+        let standing = match &self.kind {
+            Kind::Standing(_, standing) => standing,
+            Kind::View(view) => &view.standing,
+            _ => return None,
+        };
+        (self.active && !standing.summaries.is_empty()).then_some(standing)
     }
 
     /// Whether it fires as soon as it matches, with no condition and no rate limit.

@@ -195,15 +195,15 @@ pub fn expression(node: RuleNode<'_>) -> Result<Expr> {
 }
 
 pub fn check_repeatable(node: RuleNode<'_>, usage: &Usage) -> Result<()> {
-    let is_random = |function: &&Function| {
-        matches!(function, Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode)
-    };
-    usage.functions.iter().find(is_random).map_or(Ok(()), |function| {
-        Err(node.problem(
-            format!("ev:{} cannot use {function}", node.via.term().unwrap_or("hasCondition")),
-            "remove it; evaluating it again must give the same result",
-        ))
-    })
+    usage.functions.iter().find(|function| triplewire_sparql::is_random(function)).map_or(
+        Ok(()),
+        |function| {
+            Err(node.problem(
+                format!("ev:{} cannot use {function}", node.via.term().unwrap_or("hasCondition")),
+                "remove it; evaluating it again must give the same result",
+            ))
+        },
+    )
 }
 
 /// Checks that an expression reads no data, and only variables that `bound` has.

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 
 use oxrdf::{BlankNode, Variable};
 use spargebra::Query;
-use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
+use spargebra::algebra::{
+    AggregateExpression, Expression, Function, GraphPattern, OrderExpression,
+};
 use spargebra::term::TermPattern;
 
 pub use footprint::{Constants, footprint};
@@ -133,4 +135,9 @@ pub fn fresh_variable() -> Variable {
 /// Whether a name looks like that of a variable from [`fresh_variable`].
 pub fn is_fresh(name: &str) -> bool {
     name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether each call of a function gives another value.
+pub fn is_random(function: &Function) -> bool {
+    matches!(function, Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode)
 }

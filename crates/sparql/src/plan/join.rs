@@ -99,10 +99,7 @@ fn move_inward(outer: &mut P, triples: Vec<Triple>) -> Vec<Triple> {
     // A function such as RAND or BNODE must be called once for each row that it had.
     let is_pure = |function: &Function| match function {
         Function::Custom(name) => !name.as_str().starts_with(SEEDED_FUNCTION),
-        _ => !matches!(
-            function,
-            Function::Rand | Function::Uuid | Function::StrUuid | Function::BNode
-        ),
+        _ => !crate::algebra::is_random(function),
     };
     let is_movable = !certain.is_empty() && usage.functions.iter().all(is_pure);
     let (moved, staying): (Vec<_>, _) = triples.into_iter().partition(|(triple, graph)| {

@@ -58,7 +58,7 @@ pub fn volatile_variables(pattern: &mut P) -> HashSet<Variable> {
 }
 
 pub fn makes_new_value(function: &Function) -> bool {
-    RANDOM.contains(function) || matches!(function, Function::Now | Function::BNode)
+    triplewire_sparql::is_random(function) || *function == Function::Now
 }
 
 /// A regular expression whose meaning only the store knows.
