@@ -107,7 +107,10 @@ fn digest(store: &Store) {
         0,
         curl.arg(format!("update={PREFIXES}{ORDER}")).arg(format!("{}/sparql-auth", server.url)),
     );
-    assert_eq!(server.firings("Vip").len(), 1);
+    assert_eq!(
+        Vec::from_iter(server.firings("Vip").iter().map(|firing| &firing["data"]["user"])),
+        ["dba"]
+    );
     assert!(!server.log().contains("dba"));
 }
 

@@ -15,6 +15,7 @@ mod mirror;
 mod other_writers;
 mod patches;
 mod reconcile;
+mod refusals;
 mod regexes;
 mod relay;
 mod rules;
@@ -108,6 +109,13 @@ on_each_store! {
     a_change_feed_can_be_applied: patches::feed,
     front_ends_fire_each_change_once: front_ends::random,
     front_ends_take_turns: front_ends::concurrent,
+    a_refused_request_changes_and_fires_nothing: refusals::every_way_to_write,
+    random_shapes_fire_the_difference_of_their_reports: refusals::random_shapes,
+    an_outside_write_fires_a_refusing_rule: refusals::outside_writes,
+    a_claim_that_was_overtaken_is_refused: refusals::overtaken_claim,
+    of_two_claims_one_is_refused: refusals::concurrent_claims,
+    a_commit_can_be_reverted: refusals::reverts,
+    the_user_is_the_name_that_the_store_accepts: refusals::names,
 }
 
 on_each_store! { jena_front_ends, Jena, has_stores, "needs STORES";
@@ -142,6 +150,12 @@ on_each_store! { generic_oxigraph, Oxigraph, has_stores, "needs STORES";
 on_each_store! { rdflib, Rdflib, has_stores, "needs STORES";
     the_store_counts_for_a_triggers_aggregate: counting::compare,
     random_updates_leave_the_same_data: generic::random,
+    a_refused_request_changes_and_fires_nothing: refusals::every_way_to_write,
+    random_shapes_fire_the_difference_of_their_reports: refusals::random_shapes,
+    an_outside_write_fires_a_refusing_rule: refusals::outside_writes,
+    a_claim_that_was_overtaken_is_refused: refusals::overtaken_claim,
+    of_two_claims_one_is_refused: refusals::concurrent_claims,
+    a_commit_can_be_reverted: refusals::reverts,
     its_terms_fire_once: generic::without_its_dialect,
     other_writers_lose_no_increment: other_writers::counter,
     a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,

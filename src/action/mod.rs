@@ -35,3 +35,4 @@ pub use nats::{NatsLogin, NatsServers};
 pub use runner::Runner;
 pub use secrets::{SECRET_PREFIX, Secrets, signer};
 pub use stored_rules::{LoadedRules, deserialize_rules};
+pub use template_context::TemplateContext;

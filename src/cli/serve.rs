@@ -16,7 +16,7 @@ use crate::action::Secrets;
 use crate::cluster::{Front, StoreLog};
 use crate::config::Limits;
 use crate::config::files::rule_sources;
-use crate::http::accounts::Accounts;
+use crate::http::accounts::{Accounts, Oidc};
 use crate::http::{self, App, Shards};
 use crate::inspect::Node;
 use crate::rulebook::RuleError;
@@ -72,9 +72,11 @@ impl Server {
             .map(|(chain, key)| http::tls(chain, key))
             .transpose()?;
 
+        let oidc = Oidc::start(&http.oidc)?;
+
         let directory = lock_until_exit(&data_path)?;
-        let accounts =
-            Accounts::open(directory.accounts()).map_err(ServiceError::in_directory(&data_path))?;
+        let accounts = Accounts::open(directory.accounts(), oidc)
+            .map_err(ServiceError::in_directory(&data_path))?;
         let listener = TcpListener::bind(&http.listen)
             .await
             .map_err(|error| format!("cannot listen on {}: {error}", http.listen))?;
@@ -163,10 +165,10 @@ impl Server {
 
     /// Logs where the server is, and what an operator should know about it.
     fn announce(&self, scheme: &str, address: SocketAddr) {
-        let has_users = !self.accounts.roster().users.is_empty();
+        let is_closed = self.accounts.is_closed();
         let is_exposed = !address.ip().is_loopback();
-        if has_users && is_exposed && self.tls.is_none() {
-            warn!("passwords cross the network in the clear (tls-cert)");
+        if is_closed && is_exposed && self.tls.is_none() {
+            warn!("passwords and tokens cross the network in the clear (tls-cert)");
         }
         let upstream = self.service.data.proxy.as_ref().map(|proxy| proxy.upstream.clone());
         let store = match &upstream {
@@ -176,7 +178,7 @@ impl Server {
         info!("the store is {store}, and the data directory is {}", self.data_path.display());
         info!("the SPARQL endpoint is listening on {scheme}://{address}/{}", self.http.dataset);
         info!("the console is at {scheme}://{address}/-/ui");
-        if !has_users && is_exposed {
+        if !is_closed && is_exposed {
             warn!(
                 "with no users, only this machine gets the console; see `triplewire user --help`"
             );

@@ -49,7 +49,7 @@ pub fn user(Options { data, command }: Options) -> Outcome {
     let directory = Directory::open(&data).map_err(|error| {
         format!("cannot use the data directory {}: {error}\n{help}", data.display())
     })?;
-    let accounts = Accounts::open(directory.accounts())?;
+    let accounts = Accounts::open(directory.accounts(), None)?;
     match command {
         Command::Add { name, rights } => accounts.change(|roster| {
             let rights = rights.into_iter().collect();

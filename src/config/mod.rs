@@ -58,6 +58,8 @@ pub const RULE_QUERIES: usize = 64;
 pub const ALL_RULE_QUERIES: usize = 1_024;
 /// How many of a rule's latest misses are kept for each reason.
 pub const MISS_SAMPLES: usize = 5;
+/// For how many of the events that refuse a write its answer has a line.
+pub const REFUSAL_LINES: usize = 20;
 /// How many quads a firing's timeline shows for each step, and how many items a trial shows in each list.
 pub const SHOWN_ITEMS: usize = 50;
 /// How many rows of a CSV file may come before its header.
@@ -67,6 +69,19 @@ pub const ROW_BYTES: u64 = 16 << 20;
 
 /// How many passwords are hashed at once. Each takes 19 MiB and a core.
 pub const PASSWORD_CHECKS: usize = 2;
+/// After this many wrong passwords for a name from one address, each further attempt waits for the pause.
+pub const FREE_WRONG_PASSWORDS: u32 = 4;
+pub const WRONG_PASSWORD_PAUSE: Duration = Duration::from_secs(1);
+/// How long an attempt waits behind others before it is turned away.
+pub const PASSWORD_WAIT: Duration = Duration::from_secs(10);
+/// How far the clock of an OIDC provider may be ahead.
+pub const TOKEN_CLOCK_SKEW: Duration = Duration::from_secs(30);
+/// How often its keys are fetched, and how soon again at the earliest for a token that none of them has signed.
+pub const PROVIDER_POLL: Duration = Duration::from_secs(60);
+pub const PROVIDER_PAUSE: Duration = Duration::from_secs(1);
+/// How long it may take for one answer, and how large that may be.
+pub const PROVIDER_TIME: Duration = Duration::from_secs(5);
+pub const PROVIDER_BYTES: usize = 1 << 20;
 /// How many bytes a second a body must keep up, once it has taken `client-timeout`.
 pub const CLIENT_BYTES_PER_SECOND: usize = 1_000;
 /// How long a connection over `max-connections` gets to take its refusal.
@@ -131,6 +146,9 @@ pub const UPSTREAM_QUADS_PER_SECOND: usize = 1_000;
 pub const UPSTREAM_LEAST_ROW_CAP: usize = 50;
 /// How many predicates are remembered as being no functions of the store.
 pub const UPSTREAM_PLAIN_PREDICATES: usize = 100_000;
+/// For how long, and for how many passwords, it is remembered whether the store checks the name of a client.
+pub const NAME_CHECK_AGE: Duration = Duration::from_secs(600);
+pub const NAME_CHECKS: usize = 10_000;
 /// How long an unused connection to the upstream store is kept. Virtuoso keeps one for ten seconds.
 pub const UPSTREAM_IDLE_TIME: Duration = Duration::from_secs(5);
 /// How much of the upstream store's error message a client gets.

@@ -61,7 +61,7 @@ impl Context {
         self.check_size(&sparql)?;
         let permit = self.data.commits.reserve()?;
         let request = self.blocking(move |context| context.parse_update(&sparql)).await?;
-        let write = WriteRequest { request, by: Origin::Client };
+        let write = WriteRequest::new(request, Origin::Client);
         Ok(self.data.write(write, Credentials::Own, &[], Some(permit)).await?.commit)
     }
 

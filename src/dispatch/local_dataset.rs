@@ -89,7 +89,7 @@ impl DatasetClient for LocalDataset {
                 update.request(spelling, &|source, into| fetcher.load(source, into, spelling))?;
             let DatasetUpdate { delivery, chain, .. } = update;
             let by = Origin::Action { delivery, chain, evaluator: fetcher.evaluator().into() };
-            Ok::<_, CommitError>(WriteRequest { request, by })
+            Ok::<_, CommitError>(WriteRequest::new(request, by))
         });
         async move {
             let request = parsed.await.map_err(DeliveryError::permanent)??;

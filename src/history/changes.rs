@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Name, Time};
 
 use super::tables::CHANGES;
-use super::{HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
+use super::{HistoryReader, HistoryTxn, Page, Retention, is_past_limit, resources};
 use crate::config::FOLLOWED_CHANGE_BYTES;
 use crate::disk::{Result, decode, encode};
 use crate::store::Change;
@@ -19,6 +19,8 @@ pub struct Patch {
     pub time: Time,
     #[serde(rename = "origin")]
     pub origin: Name,
+    #[serde(rename = "user", default, skip_serializing_if = "Name::is_empty")]
+    pub user: Name,
     #[serde(rename = "change")]
     pub change: Change,
 }
@@ -40,6 +42,7 @@ impl HistoryTxn<'_> {
             self.retention.forgotten_commit = patch.commit;
         } else {
             self.transaction.open_table(CHANGES)?.insert(patch.commit, &*bytes)?;
+            resources::add_to_index(self.transaction, patch)?;
             self.retention.change_bytes += bytes.len() as u64;
         }
         Ok(())
@@ -66,6 +69,7 @@ impl HistoryTxn<'_> {
                 || changes.first()?.is_some_and(|(commit, _)| commit.value() <= read))
             && let Some((commit, bytes)) = changes.pop_first()?
         {
+            resources::remove_from_index(self.transaction, &decode(bytes.value())?)?;
             retention.change_bytes -= bytes.value().len() as u64;
             retention.forgotten_commit = retention.forgotten_commit.max(commit.value());
         }

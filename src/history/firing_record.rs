@@ -98,6 +98,7 @@ impl FiringRecord {
                 data["frontEnd"] = front.get().into();
             }
             data["origin"] = (*write.origin).into();
+            data["user"] = (*write.user).into();
         }
         for (name, list) in event.lists() {
             data[name] = list.iter().map(json::bindings).collect();

@@ -9,6 +9,7 @@ mod firing_record;
 mod firings;
 mod followers;
 mod page;
+mod resources;
 mod retention;
 mod tables;
 mod trim;
@@ -28,8 +29,9 @@ pub use firing_record::{FiringRecord, firing_id};
 pub use firings::FiringFilter;
 pub use followers::Followers;
 pub use page::Page;
+pub use resources::touches;
 pub use retention::Retention;
-use tables::{ATTEMPTS, CHANGES, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
+use tables::{ATTEMPTS, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 pub use tables::{PROGRESS, layouts};
 
 /// Reads the history a page at a time, while it is being written.
@@ -74,8 +76,7 @@ impl<'t> HistoryTxn<'t> {
     /// Creates the tables that [`Self::open`] does not, so that readers find them.
     pub fn create_tables(transaction: &WriteTransaction) -> Result<()> {
         transaction.open_table(FORGOTTEN_FIRINGS)?;
-        transaction.open_table(CHANGES)?;
-        Ok(())
+        resources::build_missing_index(transaction)
     }
 
     pub fn open(

@@ -2,7 +2,7 @@
 
 use redb::TableDefinition as Table;
 
-use crate::disk::Layout;
+use crate::disk::{Derived, Layout};
 
 /// The latest firings by number, each with its rule's name and its encoded `FiringRecord`.
 pub const FIRINGS: Table<u64, (&str, &[u8])> = Table::new("firings");
@@ -13,6 +13,9 @@ pub const FORGOTTEN_FIRINGS: Table<&str, u64> = Table::new("forgotten");
 pub const ATTEMPTS: Table<(u64, u64, u64), &[u8]> = Table::new("trails");
 /// The latest encoded `Patch`es by commit.
 pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
+/// The commits among those, by a digest of each resource that they have touched.
+pub const COMMITS_BY_RESOURCE: Table<(u64, u64), ()> = Table::new(BY_RESOURCE);
+const BY_RESOURCE: &str = "commits_by_resource";
 /// One row, in which the fields of `Retention` stand beside those of the outbox.
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 
@@ -23,6 +26,7 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
         Box::new(FORGOTTEN_FIRINGS),
         Box::new(ATTEMPTS),
         Box::new(CHANGES),
+        Box::new(Derived(BY_RESOURCE)),
         Box::new(PROGRESS),
     ]
 }

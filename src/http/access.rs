@@ -23,6 +23,8 @@ pub enum Requirement {
     AnyRight,
     /// The right `write`, or a source's token.
     PostEvents,
+    /// The right `metrics`, `read` or `rules`.
+    Metrics,
     Right(Right),
 }
 
@@ -33,6 +35,7 @@ impl Requirement {
             Self::Nothing => "none",
             Self::AnyRight => "any",
             Self::PostEvents => "events",
+            Self::Metrics => Right::Metrics.name(),
             Self::Right(right) => right.name(),
         }
     }
@@ -47,7 +50,7 @@ pub fn check_origin_to(deed: &str, app: &App, headers: &HeaderMap) -> Result<()>
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
     // Any site can point its own name at this server. Once there are users that is harmless,
     // since the browser has no password for that name.
-    let is_ours = |host: &Authority| address(host).is_some() || has_users(app);
+    let is_ours = |host: &Authority| address(host).is_some() || app.accounts.is_closed();
     let is_own = host(headers).filter(is_ours).is_some_and(|host| {
         ["http", "https"].iter().any(|scheme| *origin == format!("{scheme}://{host}"))
     });
@@ -58,22 +61,19 @@ pub fn check_origin_to(deed: &str, app: &App, headers: &HeaderMap) -> Result<()>
     Err(HttpError::new(StatusCode::FORBIDDEN, message))
 }
 
-fn has_users(app: &App) -> bool {
-    !app.accounts.roster().users.is_empty()
-}
-
-async fn identify(app: &App, headers: &HeaderMap) -> Result<Caller> {
+async fn identify(app: &App, client: SocketAddr, headers: &HeaderMap) -> Result<Caller> {
     let authorization = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    Ok(app.accounts.identify(authorization).await?)
+    Ok(app.accounts.identify(client.ip(), authorization).await?)
 }
 
 /// Identifies a caller of the dataset. The right that it needs depends on the body, and is checked later.
 pub async fn dataset(
     State(app): State<Arc<App>>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
-    let caller = identify(&app, request.headers()).await?;
+    let caller = identify(&app, client, request.headers()).await?;
     caller.require_any()?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
@@ -89,14 +89,16 @@ pub async fn api(
     if requirement == Requirement::Nothing {
         return Ok(next.run(request).await);
     }
-    if !is_local(client.ip(), request.headers()) && !has_users(&app) {
+    if !is_local(client.ip(), request.headers()) && !app.accounts.is_closed() {
         let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
         return Err(HttpError::new(StatusCode::FORBIDDEN, message).into());
     }
-    let caller = identify(&app, request.headers()).await?;
+    let caller = identify(&app, client, request.headers()).await?;
     match (requirement, &caller) {
         (Requirement::PostEvents, Caller::Source { .. }) => {}
         (Requirement::PostEvents, _) => caller.require(Right::Write)?,
+        (Requirement::Metrics, _) if caller.has(Right::Read) || caller.has(Right::Rules) => {}
+        (Requirement::Metrics, _) => caller.require(Right::Metrics)?,
         (Requirement::Right(right), _) => caller.require(right)?,
         _ => caller.require_any()?,
     }

@@ -13,7 +13,7 @@ use super::forward::Forwarder;
 use super::graphs::Graphs;
 use super::protocol::QueryTarget;
 use super::request::HttpRequest;
-use super::{App, access, graph_store, protocol, rdf_patch, subscribe};
+use super::{App, access, graph_store, protocol, rdf_patch, shacl, subscribe};
 use crate::pipeline::Writes;
 use crate::store::Target;
 use crate::store::upstream::{Credentials, Endpoints};
@@ -61,11 +61,11 @@ pub async fn serve(
         && matches!(request.credentials(), Credentials::Client(None))
         && request.body.is_empty()
     {
-        forwarder.upstream.challenge(forwarder.endpoints).await?;
+        forwarder.upstream.check_may_write(&Credentials::NONE).await?;
     }
     match (service, &forwarder) {
-        (None | Some(Service::Shacl), None) => Err(app.not_found()),
-        (Some(Service::Shacl), Some(forwarder)) => forwarder.shacl(request).await,
+        (None, None) => Err(app.not_found()),
+        (Some(Service::Shacl), _) => shacl::validate(app.clone(), request).await,
         (Some(Service::Patch), _) => rdf_patch::apply(app.clone(), request).await,
         (None, Some(forwarder)) => forwarder.other_path(request, client.ip()).await,
         (Some(Service::Query), _) if subscribe::is_wanted(&request) => {

@@ -1,5 +1,6 @@
 //! Turns every error into a status and a message that names the cause.
 
+use axum::body::Body;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderName, HeaderValue, StatusCode};
@@ -29,11 +30,13 @@ pub struct HttpError {
     pub status: StatusCode,
     pub message: String,
     pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// A media type and a body, which a client of the dataset gets in place of the message.
+    pub document: Option<Box<(&'static str, Vec<u8>)>>,
 }
 
 impl HttpError {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string(), headers: Vec::new() }
+        Self { status, message: message.to_string(), headers: Vec::new(), document: None }
     }
 
     /// The upstream store has not answered in the time that this setting allows.
@@ -56,19 +59,28 @@ impl HttpError {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause)
     }
 
-    fn respond(self, content_type: &'static str, body: String) -> Response {
+    fn respond(self, content_type: &'static str, body: impl Into<Body>) -> Response {
         if self.status == StatusCode::INTERNAL_SERVER_ERROR {
             tracing::error!("{}", self.message);
         }
         let retry =
             (self.status == StatusCode::SERVICE_UNAVAILABLE).then_some([(RETRY_AFTER, "1")]);
-        (self.status, [(CONTENT_TYPE, content_type)], retry, AppendHeaders(self.headers), body)
+        (
+            self.status,
+            [(CONTENT_TYPE, content_type)],
+            retry,
+            AppendHeaders(self.headers),
+            body.into(),
+        )
             .into_response()
     }
 }
 
 impl IntoResponse for HttpError {
-    fn into_response(self) -> Response {
+    fn into_response(mut self) -> Response {
+        if let Some(document) = self.document.take() {
+            return self.respond(document.0, document.1);
+        }
         let body = format!("{}\n", self.message);
         self.respond("text/plain; charset=utf-8", body)
     }
@@ -168,14 +180,24 @@ impl From<ClusterError> for HttpError {
 
 impl From<AccessError> for HttpError {
     fn from(error: AccessError) -> Self {
-        let challenge = HeaderValue::from_static("Basic realm=\"Triplewire\", charset=\"UTF-8\"");
-        match error {
-            AccessError::Unauthenticated(_) => Self {
-                headers: vec![(WWW_AUTHENTICATE, challenge)],
-                ..Self::new(StatusCode::UNAUTHORIZED, error)
-            },
-            AccessError::Forbidden(_) => Self::new(StatusCode::FORBIDDEN, error),
-        }
+        let basic = (WWW_AUTHENTICATE, "Basic realm=\"Triplewire\", charset=\"UTF-8\"");
+        let (status, headers) = match error {
+            AccessError::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, vec![basic]),
+            AccessError::NoToken => (
+                StatusCode::UNAUTHORIZED,
+                vec![basic, (WWW_AUTHENTICATE, "Bearer realm=\"Triplewire\"")],
+            ),
+            AccessError::InvalidToken(_) => {
+                let challenge = "Bearer realm=\"Triplewire\", error=\"invalid_token\"";
+                (StatusCode::UNAUTHORIZED, vec![(WWW_AUTHENTICATE, challenge)])
+            }
+            AccessError::Forbidden(_) => (StatusCode::FORBIDDEN, Vec::new()),
+            AccessError::Provider(_) => (StatusCode::SERVICE_UNAVAILABLE, Vec::new()),
+            AccessError::Throttled => (StatusCode::TOO_MANY_REQUESTS, vec![(RETRY_AFTER, "10")]),
+        };
+        let headers =
+            headers.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value)));
+        Self { headers: headers.collect(), ..Self::new(status, error) }
     }
 }
 
@@ -199,7 +221,7 @@ impl From<UpstreamError> for HttpError {
                     .iter()
                     .filter(|(name, _)| [WWW_AUTHENTICATE, RETRY_AFTER].contains(name));
                 let headers = relayed.map(|(name, value)| (name.clone(), value.clone())).collect();
-                return Self { status, message, headers };
+                return Self { headers, ..Self::new(status, message) };
             }
             UpstreamError::Timeout(_) => return Self::upstream_timeout("upstream-timeout", error),
             UpstreamError::Inexact(_) => StatusCode::BAD_REQUEST,
@@ -230,6 +252,8 @@ impl From<UpdateError> for HttpError {
                     UpdateError::RuleQuery { rule, cause },
                 ),
             },
+            UpdateError::Refused(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, error),
+            UpdateError::NotRevertible => Self::new(StatusCode::CONFLICT, error),
             UpdateError::ViewGraph(_) => Self::new(StatusCode::FORBIDDEN, error),
             UpdateError::Disk(error) => error.into(),
             UpdateError::Syntax(error) => error.into(),

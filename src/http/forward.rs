@@ -132,22 +132,6 @@ impl Forwarder<'_> {
         self.send(url, Some(parameters), request).await
     }
 
-    /// Fuseki's validation of a graph against the posted shapes, which changes nothing.
-    pub async fn shacl(&self, request: HttpRequest) -> Result<Response> {
-        if !self.endpoints.dialect.profile().has_other_paths {
-            return Err(self.app.not_found());
-        }
-        if request.is_update() {
-            return Err(HttpError::bad_request("shacl takes shapes, and no update"));
-        }
-        let known = ["graph", "target", "default"]
-            .iter()
-            .flat_map(|name| request.all(name).map(|value| (*name, value)));
-        let url = format!("{}/shacl", self.endpoints.dataset);
-        self.send(&with_parameters(&url, self.upstream.url.query()), Some(encode(known)), request)
-            .await
-    }
-
     /// Forwards a path outside the dataset. Another name may lead to the same data, so nothing that could
     /// write passes, except to Fuseki's admin API.
     pub async fn other_path(&self, request: HttpRequest, client: IpAddr) -> Result<Response> {

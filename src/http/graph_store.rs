@@ -20,7 +20,7 @@ use super::stream::stream;
 use super::upload::Upload;
 use crate::pipeline::CommitError;
 use crate::store::alias::Alias;
-use crate::store::document::{Destination, Document, ParseError};
+use crate::store::document::Destination;
 use crate::store::{Operation, Request, Target, UpdateError};
 
 /// The answer to an upload, in Fuseki's words.
@@ -178,19 +178,8 @@ async fn upload(
         };
         let mut quads = Vec::new();
         for file in files {
-            let document = Document {
-                base: base.as_deref().unwrap_or(triplewire_sparql::BASE),
-                contexts: Some(app.fetcher.context_loader()),
-                ..file.document()
-            };
-            let parsed = document.quads(destination, graphs.spelling(app), app.limits.quads());
-            quads.extend(parsed.map_err(|error| match error {
-                ParseError::Limit(exceeded) => exceeded.into(),
-                error => HttpError::bad_request(format!(
-                    "the body is not valid {}: {error}",
-                    file.format
-                )),
-            })?);
+            let base = base.as_deref().unwrap_or(triplewire_sparql::BASE);
+            quads.extend(file.quads(app, base, destination, graphs.spelling(app))?);
         }
         let named =
             quads.iter().filter(|quad| target == Target::All && quad.graph.is_some()).count();

@@ -7,14 +7,14 @@ use http::{Method, StatusCode};
 use oxrdfio::RdfFormat;
 use triplewire_sparql::Spelling;
 
-use super::App;
 use super::error::{HttpError, Result};
 use super::request::HttpRequest;
 use super::stream::COMMIT;
 use super::upload::{File, Upload};
+use super::{App, negotiate, shacl};
 use crate::pipeline::{Applied, CommitError, Origin, WriteRequest};
 use crate::rulebook::{RuleError, SourceText};
-use crate::store::{Request, Store, Unnamed};
+use crate::store::{Request, Store, Unnamed, UpdateError};
 
 /// The size up to which an update is parsed on the task that read it.
 const LIGHT_UPDATE_BYTES: usize = 2 << 10;
@@ -84,6 +84,8 @@ async fn write_data<T: Send + 'static>(
     build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
 ) -> Result<(Applied, T), WriteError> {
     let credentials = request.credentials();
+    let user = request.caller.user();
+    let report_format = negotiate::named_rdf_format(&request);
     let default_graphs =
         if app.data.proxy.is_some() { request.graphs("default-graph-uri")? } else { Vec::new() };
     let ((operations, extra), permit) = if is_light(&request) {
@@ -92,9 +94,15 @@ async fn write_data<T: Send + 'static>(
     } else {
         app.prepare(move |app| build(app, &request)).await?
     };
-    let write = WriteRequest { request: operations, by: Origin::Client };
-    let applied = app.data.write(write, credentials, &default_graphs, Some(permit)).await;
-    Ok((applied.map_err(WriteError::Commit)?, extra))
+    let write = WriteRequest { request: operations, by: Origin::Client, user };
+    match (app.data.write(write, credentials, &default_graphs, Some(permit)).await, report_format) {
+        (Err(CommitError::Refused(UpdateError::Refused(refusal))), Some(format))
+            if !refusal.violations.is_empty() =>
+        {
+            Err(tokio::task::block_in_place(|| shacl::refusal_with_report(refusal, format)).into())
+        }
+        (applied, _) => Ok((applied.map_err(WriteError::Commit)?, extra)),
+    }
 }
 
 /// Whether the request is an update that takes less time to parse than to hand to another thread.

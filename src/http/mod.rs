@@ -19,6 +19,7 @@ mod public_url;
 mod rdf_patch;
 mod request;
 mod serialize;
+mod shacl;
 mod shards;
 mod socket;
 mod stream;

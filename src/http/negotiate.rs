@@ -65,6 +65,8 @@ const TRIPLES: &[Offer<Rdf>] = &[
     offer("application/xml", &[], Rdf::RdfXml),
     offer("text/plain", &[], Rdf::NTriples),
 ];
+/// How many of the last of those are for more than RDF.
+const GENERAL_TYPES: usize = 3;
 const QUADS: &[Offer<Rdf>] = &[
     offer("application/trig", &["trig"], Rdf::TriG),
     offer("application/n-quads", &["nq", "nquads", "n-quads"], Rdf::NQuads),
@@ -76,8 +78,7 @@ const QUADS: &[Offer<Rdf>] = &[
 /// Chooses one of the formats, and gives it with its `Content-Type`.
 pub fn negotiate<F: Copy>(request: &HttpRequest, formats: &Formats<F>) -> Result<(String, F)> {
     let Formats { offers, default } = *formats;
-    let values = request.head.headers.get_all(ACCEPT).iter();
-    let accept = Vec::from_iter(values.filter_map(|value| value.to_str().ok())).join(",");
+    let accept = accept(request);
     let offer = named(request, offers).or_else(|| best(&accept, offers));
     let Some(&Offer { media_type, format, .. }) =
         offer.or_else(|| takes_default(&accept).then_some(&offers[default]))
@@ -88,6 +89,19 @@ pub fn negotiate<F: Copy>(request: &HttpRequest, formats: &Formats<F>) -> Result
     };
     let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
     Ok(([media_type, charset].concat(), format))
+}
+
+/// The RDF format that a client asks for by its own media type, and not by a wildcard or as plain JSON, XML or text.
+pub fn named_rdf_format(request: &HttpRequest) -> Option<(&'static str, Rdf)> {
+    let accept = accept(request);
+    let exact = Vec::from_iter(accept.split(',').filter(|range| !range.contains("/*"))).join(",");
+    best(&exact, &TRIPLES[..TRIPLES.len() - GENERAL_TYPES])
+        .map(|offer| (offer.media_type, offer.format))
+}
+
+fn accept(request: &HttpRequest) -> String {
+    let values = request.head.headers.get_all(ACCEPT).iter();
+    Vec::from_iter(values.filter_map(|value| value.to_str().ok())).join(",")
 }
 
 /// The offer that a parameter names.

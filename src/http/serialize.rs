@@ -64,20 +64,25 @@ fn choose_format<F: Copy>(
 }
 
 /// Writes quads in the RDF format that the client asks for.
-pub struct DocumentWriter<'a> {
+pub struct DocumentWriter<W: io::Write> {
     format: RdfFormat,
-    serializer: WriterQuadSerializer<Escaping<'a>>,
+    serializer: WriterQuadSerializer<Escaping<W>>,
 }
 
-impl<'a> DocumentWriter<'a> {
+impl<'a> DocumentWriter<&'a mut Output> {
     pub fn start(
         request: &HttpRequest,
         formats: &Formats<RdfFormat>,
         output: &'a mut Output,
     ) -> Result<Self> {
-        let format = choose_format(request, formats, output)?;
+        Ok(Self::new(choose_format(request, formats, output)?, output))
+    }
+}
+
+impl<W: io::Write> DocumentWriter<W> {
+    pub fn new(format: RdfFormat, output: W) -> Self {
         let output = Escaping { output, is_xml: format == RdfFormat::RdfXml };
-        Ok(Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) })
+        Self { format, serializer: RdfSerializer::from_format(format).for_writer(output) }
     }
 
     pub fn add(&mut self, quad: QuadRef<'_>) -> io::Result<()> {
@@ -107,12 +112,12 @@ impl<'a> DocumentWriter<'a> {
 
 /// Escapes carriage returns in XML. The serialiser writes them as they are, and a reader would take
 /// them for line feeds. It adds none of its own, so each one is part of a literal.
-struct Escaping<'a> {
-    output: &'a mut Output,
+struct Escaping<W> {
+    output: W,
     is_xml: bool,
 }
 
-impl io::Write for Escaping<'_> {
+impl<W: io::Write> io::Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self.is_xml.then(|| bytes.iter().position(|byte| *byte == b'\r')).flatten() {
             Some(0) => self.output.write_all(b"&#13;").map(|()| 1),

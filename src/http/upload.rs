@@ -6,13 +6,15 @@ use axum::body::Bytes;
 use http::StatusCode;
 use http::header::CONTENT_TYPE;
 use oxrdfio::RdfFormat;
+use triplewire_sparql::Spelling;
+use triplewire_sparql::term::Quad;
 
-use super::body;
 use super::error::{HttpError, Result};
 use super::request::HttpRequest;
+use super::{App, body};
 use crate::config::Limits;
 use crate::outside::charset;
-use crate::store::document::{self, Document};
+use crate::store::document::{self, Destination, Document, ParseError};
 
 const FORMATS: &str = "an RDF media type such as text/turtle, application/n-triples, \
     application/trig, application/n-quads, application/rdf+xml or application/ld+json";
@@ -26,6 +28,24 @@ pub struct File {
 impl File {
     pub fn document(&self) -> Document<'_> {
         Document { charset: self.charset.as_deref(), ..Document::new(self.format, &self.bytes) }
+    }
+
+    /// It blocks, since JSON-LD may have contexts to fetch.
+    pub fn quads(
+        &self,
+        app: &App,
+        base: &str,
+        destination: Destination<'_>,
+        spelling: Spelling,
+    ) -> Result<Vec<Quad>> {
+        let document =
+            Document { base, contexts: Some(app.fetcher.context_loader()), ..self.document() };
+        document.quads(destination, spelling, app.limits.quads()).map_err(|error| match error {
+            ParseError::Limit(exceeded) => exceeded.into(),
+            error => {
+                HttpError::bad_request(format!("the body is not valid {}: {error}", self.format))
+            }
+        })
     }
 }
 

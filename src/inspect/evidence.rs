@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use triplewire_engine::event::Cause;
 use triplewire_engine::rules::Rule;
-use triplewire_sparql::term::{Fields, Name};
+use triplewire_sparql::term::{Fields, Name, Time};
 
 use super::{AdminQuery, Node, Result};
 use crate::config::SHOWN_ITEMS;
 use crate::history::Patch;
 use crate::store::Side;
-use crate::trigger::evidence;
+use crate::trigger::{Requester, evidence};
 
 /// Asks for the evidence of each of these firings. A firing has none unless its rule watches the store.
 #[derive(Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub enum Evidence {
     Forgotten,
     Kept {
         origin: Name,
+        user: Name,
+        time: Time,
         /// How many quads the commit changed in all.
         size: usize,
         /// The first of the deleted quads that fit the firing.
@@ -67,13 +69,20 @@ impl AdminQuery for GetEvidence {
 }
 
 impl Evidence {
-    fn in_patch(Patch { change, origin, time, .. }: &Patch, rule: &Rule, fields: &Fields) -> Self {
-        let quads = evidence(rule, fields, (change, origin, *time), SHOWN_ITEMS);
+    fn in_patch(
+        Patch { change, origin, user, time, .. }: &Patch,
+        rule: &Rule,
+        fields: &Fields,
+    ) -> Self {
+        let quads =
+            evidence(rule, fields, (change, &Requester::new(origin, user), *time), SHOWN_ITEMS);
         let on_side = |wanted: Side| {
             quads.iter().filter(|(side, _)| *side == wanted).map(|(_, quad)| quad.clone()).collect()
         };
         Self::Kept {
             origin: origin.clone(),
+            user: user.clone(),
+            time: *time,
             size: change.removed.len() + change.added.len(),
             deleted: on_side(Side::Before),
             inserted: on_side(Side::After),

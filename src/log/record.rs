@@ -82,6 +82,8 @@ pub struct Commit {
     pub time: Time,
     #[serde(rename = "origin")]
     pub origin: Name,
+    #[serde(rename = "user", default, skip_serializing_if = "Name::is_empty")]
+    pub user: Name,
     #[serde(rename = "change")]
     pub change: Change,
     #[serde(rename = "detected")]

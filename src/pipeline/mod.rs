@@ -19,6 +19,8 @@ mod live;
 mod proxy;
 mod reconcile;
 mod recovery;
+mod refusal;
+mod revert;
 mod saved_state;
 mod state_machine;
 mod statistics;

@@ -315,7 +315,7 @@ impl<'t> Output<'_, 't> {
     }
 
     fn apply_commit(&mut self, commit: Commit, engine: &mut Engine) {
-        let Commit { number, time, origin, change, mut detected, delivery } = commit;
+        let Commit { number, time, origin, user, change, mut detected, delivery } = commit;
         self.export_detected(&mut detected, time, engine);
         // The clock may have moved on while an upstream store was busy.
         let time = time.max(engine.now());
@@ -325,6 +325,7 @@ impl<'t> Output<'_, 't> {
                 commit: number,
                 time: engine.wall_time(),
                 origin,
+                user,
                 change,
             })
         });

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use tokio::runtime::Handle as Runtime;
 use triplewire_engine::rules::{Rule, RuleSet, View};
 use triplewire_sparql::guard::{Deadline, Stopped};
-use triplewire_sparql::term::{Name, Quad, Value, nested};
+use triplewire_sparql::term::{Name, Quad, Value};
 
 use super::{CommitError, Origin, StoreHandle, WriteRequest};
 use crate::config::{UPSTREAM_VIEW_PASSES, VIEW_STEP_QUADS};
@@ -70,11 +70,9 @@ pub fn compare_view(
 impl WriteRequest {
     /// The request that brings some quads of a view's graph in line with its query.
     pub fn refresh(view: &Name, quads: &[Quad]) -> Self {
-        let terms = quads.iter().flat_map(Quad::terms).flatten().filter_map(Value::shared);
-        let nodes = terms.flat_map(nested::leaves).filter(|leaf| leaf.is_blank_node());
-        let operations = vec![Operation::KeepLabels(nodes.map(Value::new).collect())];
-        let request = Request { operations, origin: view.clone() };
-        Self { request, by: Origin::Refresh { view: view.clone(), quads: Arc::from(quads) } }
+        let request =
+            Request { operations: vec![Operation::keeping_labels_of(quads)], origin: view.clone() };
+        Self::new(request, Origin::Refresh { view: view.clone(), quads: Arc::from(quads) })
     }
 }
 

@@ -10,7 +10,8 @@ use triplewire_sparql::term::{Millis, Misses, Name, Quad, Time};
 
 use super::admission::{Admission, Pressure};
 use super::capacity::Trial;
-use super::{Applied, Handle, Statistics};
+use super::refusal::refusal;
+use super::{Applied, Handle, Statistics, revert};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;
@@ -22,19 +23,28 @@ use crate::trigger::{QueryBounds, TriggerInput, Triggers};
 pub struct WriteRequest {
     pub request: Request,
     pub by: Origin,
+    /// The authenticated name of the writer, which is empty if there is none.
+    pub user: Name,
 }
 
 impl WriteRequest {
+    /// A request without a user.
+    pub fn new(request: Request, by: Origin) -> Self {
+        Self { request, by, user: Name::new() }
+    }
+
     /// The request that makes a change which went past us.
     pub fn outside(change: Change) -> Self {
         let operations = vec![Operation::Delete(change.removed), Operation::Insert(change.added)];
-        Self { request: Request { operations, origin: OUTSIDE.into() }, by: Origin::Outside }
+        Self::new(Request { operations, origin: OUTSIDE.into() }, Origin::Outside)
     }
 }
 
 #[derive(Clone)]
 pub enum Origin {
     Client,
+    /// A client undoes this change.
+    Revert(Arc<Change>),
     /// A change that went past us. It is undone again, since the known quads change only when its intent is resolved.
     Outside,
     /// Brings some quads of a view's graph in line with its query.
@@ -56,6 +66,11 @@ pub enum Origin {
 }
 
 impl Origin {
+    /// The others have already happened, or only follow from what has.
+    fn can_be_refused(&self) -> bool {
+        matches!(self, Self::Client | Self::Revert(_) | Self::Action { .. })
+    }
+
     pub fn delivery(&self) -> Option<u64> {
         if let Self::Action { delivery, .. } = self { Some(*delivery) } else { None }
     }
@@ -108,7 +123,7 @@ impl Writer {
     pub(super) fn write_on_trial(
         &self,
         batch: &mut Batch<'_, impl Edit>,
-        WriteRequest { request: Request { operations, origin }, by }: WriteRequest,
+        WriteRequest { request: Request { operations, origin }, by, user }: WriteRequest,
         time: Time,
         misses: &mut dyn Misses,
         trial: Option<Trial<'_>>,
@@ -130,7 +145,7 @@ impl Writer {
             &self.cancel,
             view_graphs,
         )?;
-        if let Err(refusal) = self.update_views(&by, &mut pending, bounds) {
+        if let Err(refusal) = self.complete(&by, &mut pending, bounds) {
             pending.roll_back()?;
             return Err(refusal);
         }
@@ -150,17 +165,32 @@ impl Writer {
         let is_dry = matches!(by, Origin::Backfill { is_dry: true, .. });
         let mut uncounted = Statistics::default();
         let trace = Trace {
-            write: Some(Write { commit: number, origin: origin.clone(), front: None }),
+            write: Some(Write {
+                commit: number,
+                origin: origin.clone(),
+                user: user.clone(),
+                front: None,
+            }),
             chain,
             ..Trace::default()
         };
         let detected = pending.read(|states| {
             let misses: &mut dyn Misses = if is_dry { &mut uncounted } else { misses };
-            triggers.detect(TriggerInput { change: shown, states, trace, bounds, misses })
+            triggers.detect(TriggerInput {
+                change: shown,
+                states,
+                trace,
+                can_refuse: by.can_be_refused(),
+                bounds,
+                misses,
+            })
         });
         let pressure = if delivery.is_some() { Pressure::Exempt } else { Pressure::Adds };
         let trial = trial.filter(|_| pressure == Pressure::Adds && !is_dry);
         let admitted = detected.and_then(|detected| {
+            if !detected.refused.events.is_empty() {
+                return Err(UpdateError::Refused(refusal(&triggers.rules, detected.refused)));
+            }
             self.admission.admit(&detected.events, pressure)?;
             trial.map_or(Ok(()), |trial| trial.check_events(time, &detected.events))?;
             Ok(detected)
@@ -179,11 +209,12 @@ impl Writer {
             true => pending.roll_back()?,
             false => pending.keep(&change)?,
         }
-        let commit = Commit { number, time, origin, change, detected, delivery };
+        let commit = Commit { number, time, origin, user, change, detected, delivery };
         Ok(((&commit).into(), Some(commit)))
     }
 
-    fn update_views(
+    /// Makes the changes that follow from the operations of a request.
+    fn complete(
         &self,
         by: &Origin,
         pending: &mut Pending<'_, impl Edit>,
@@ -192,6 +223,7 @@ impl Writer {
         match by {
             // The views in the store are mended afterwards.
             Origin::Outside => return Ok(()),
+            Origin::Revert(undone) => revert::finish(undone, pending)?,
             Origin::Refresh { view, quads } => {
                 self.triggers.refresh_view(view, quads, pending, bounds)?
             }

@@ -50,15 +50,36 @@ pub struct Step {
     pub wait: Option<Value>,
     pub update: Option<String>,
     pub origin: Option<String>,
+    pub user: Option<String>,
     pub event: Option<String>,
     pub fields: Option<Value>,
     pub row: Option<Row>,
     #[serde(default)]
-    pub refused: bool,
+    pub refused: Refused,
     #[serde(default)]
     pub fires: Expected,
     #[serde(default)]
     pub calls: Expected,
+}
+
+/// Whether a step must be refused, or else a text that the message of its refusal must contain.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "refused must be true, false, or a part of the message")]
+pub enum Refused {
+    Whether(bool),
+    With(String),
+}
+
+impl Default for Refused {
+    fn default() -> Self {
+        Self::Whether(false)
+    }
+}
+
+impl Refused {
+    pub fn is_expected(&self) -> bool {
+        !matches!(self, Self::Whether(false))
+    }
 }
 
 /// A changed row of a table.

@@ -4,7 +4,7 @@ use toml::Table;
 use triplewire_engine::event::Event;
 
 use super::compare::are_as_expected;
-use super::file::Step;
+use super::file::{Refused, Step};
 use super::notation::Notation;
 use super::step::Observed;
 use super::watched::Watched;
@@ -22,9 +22,14 @@ pub fn check_step(
 ) -> String {
     let rules = machine.engine.rules().clone();
     let notation = Notation(&rules.prefixes);
-    let mut report = match (&observed.refusal, step.refused) {
-        (Some(cause), false) => format!("it was refused: {cause}\n"),
-        (None, true) => "it was expected to be refused, and was accepted\n".to_owned(),
+    let mut report = match (&observed.refusal, &step.refused) {
+        (Some(cause), Refused::Whether(false)) => format!("it was refused: {cause}\n"),
+        (Some(cause), Refused::With(part)) if !cause.contains(part) => {
+            format!("it was refused, but not with {part:?}: {cause}\n")
+        }
+        (None, refused) if refused.is_expected() => {
+            "it was expected to be refused, and was accepted\n".to_owned()
+        }
         _ => String::new(),
     };
     for name in &watched.rules {

@@ -102,8 +102,7 @@ impl<'t> Sandbox<'t> {
         })
     }
 
-    fn write(&self, request: Request, by: Origin) -> Result<(), UpdateError> {
-        let write = WriteRequest { request, by };
+    fn write(&self, write: WriteRequest) -> Result<(), UpdateError> {
         let now = self.now();
         let (_, commit) = self.store.write(|batch| {
             self.writer.write(batch, write, now, &mut self.machine.borrow_mut().statistics)
@@ -114,7 +113,7 @@ impl<'t> Sandbox<'t> {
         Ok(())
     }
 
-    pub fn client_update(&self, text: &str, origin: &str) -> Result<()> {
+    pub fn client_update(&self, text: &str, origin: &str, user: &str) -> Result<()> {
         let rules = self.rules();
         let parser = rules
             .prefixes
@@ -122,7 +121,7 @@ impl<'t> Sandbox<'t> {
             .fold(triplewire_sparql::parser(), |parser, (name, iri)| parser.with_prefix(name, iri));
         let request =
             Request::parse(&parser, text, Spelling::Normal, None, origin.into(), &no_host)?;
-        Ok(self.write(request, Origin::Client)?)
+        Ok(self.write(WriteRequest { request, by: Origin::Client, user: user.into() })?)
     }
 
     pub fn post(&self, name: &str, fields: Option<&toml::Value>) -> Result<()> {
@@ -209,7 +208,7 @@ impl ActionIo for Sandbox<'_> {
             update.request(Spelling::Normal, &no_host).map_err(DeliveryError::permanent)?;
         let DatasetUpdate { delivery, chain, .. } = update;
         let evaluator = self.writer.evaluator.clone().into();
-        self.write(request, Origin::Action { delivery, chain, evaluator })
+        self.write(WriteRequest::new(request, Origin::Action { delivery, chain, evaluator }))
             .map_err(DeliveryError::permanent)
     }
 

@@ -56,21 +56,23 @@ impl Runner<Sandbox<'_>> {
         let sandbox = &self.io;
         match step {
             Step { update: Some(update), event: None, fields: None, row: None, .. } => {
-                Ok(sandbox.client_update(update, step.origin.as_deref().unwrap_or_default()).err())
-            }
-            Step { event: Some(rule), update: None, origin: None, row: None, .. } => {
-                Ok(sandbox.post(rule, step.fields.as_ref()).err())
+                let [origin, user] =
+                    [&step.origin, &step.user].map(|name| name.as_deref().unwrap_or_default());
+                Ok(sandbox.client_update(update, origin, user).err())
             }
             Step {
-                update: None, origin: None, event: None, fields: None, refused: false, ..
-            } => {
+                event: Some(rule), update: None, origin: None, user: None, row: None, ..
+            } => Ok(sandbox.post(rule, step.fields.as_ref()).err()),
+            Step { update: None, origin: None, user: None, event: None, fields: None, .. }
+                if !step.refused.is_expected() =>
+            {
                 if let Some(row) = &step.row {
                     sandbox.change_row(row)?;
                 }
                 Ok(None)
             }
             _ => Err(TestError::Malformed(
-                "a step has update (with origin), event (with fields), row, or only a wait",
+                "a step has update (with origin and user), event (with fields), row, or only a wait",
             )),
         }
     }

@@ -41,7 +41,7 @@ impl<'a> Watched<'a> {
                 watched.actions.insert(check_name(name, "action of a rule", &action_names)?);
             }
         }
-        let expects_refusal = test.steps.iter().any(|step| step.refused);
+        let expects_refusal = test.steps.iter().any(|step| step.refused.is_expected());
         let watches_nothing = watched.rules.is_empty() && watched.actions.is_empty();
         if test.steps.is_empty() || (watches_nothing && !expects_refusal) {
             return Err(TestError::Malformed(

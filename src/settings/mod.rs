@@ -22,6 +22,7 @@ use tracing::level_filters::LevelFilter;
 use crate::action::{ActionSettings, Clients, NatsServers, Secrets};
 use crate::cluster;
 use crate::config::Limits;
+use crate::http::accounts::OidcSettings;
 use crate::outside::{AllowList, Allowed};
 use crate::pipeline::Feed;
 use crate::source::SourceSettings;
@@ -70,9 +71,13 @@ pub struct HttpSettings {
     /// PEM file of its private key
     #[arg(long, value_name = "FILE")]
     pub tls_key: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub oidc: OidcSettings,
 }
 
 #[derive(Args)]
+#[command(next_help_heading = None::<&str>)]
 pub struct DatasetSettings {
     /// Directory of the store, the journal and the outbox
     #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA_DIRECTORY)]
@@ -132,6 +137,8 @@ impl Settings {
         self.common.actions.check().map_err(SettingsError::unusable)?;
         let conflict = if self.http.tls_cert.is_some() != self.http.tls_key.is_some() {
             "give tls-cert and tls-key together"
+        } else if self.http.oidc.oidc_issuer.is_some() != self.http.oidc.oidc_audience.is_some() {
+            "give oidc-issuer and oidc-audience together"
         } else if is_front_end && self.common.no_actions {
             "in a cluster, give no-actions to the workers"
         } else if is_front_end && self.front_end.leave_cluster {

@@ -48,7 +48,7 @@ impl DatasetClient for SimulatedDataset {
                 chain: update.chain,
                 evaluator: EVALUATOR.clone().into(),
             };
-            self.data.write(WriteRequest { request, by }, Credentials::Own, &[], None).await?;
+            self.data.write(WriteRequest::new(request, by), Credentials::Own, &[], None).await?;
             Ok(())
         }
         .boxed()

@@ -178,7 +178,7 @@ impl Call {
                     &|_, _| unreachable!(),
                 );
                 data.write(
-                    WriteRequest { request: request.unwrap(), by: Origin::Client },
+                    WriteRequest::new(request.unwrap(), Origin::Client),
                     Credentials::NONE,
                     &[],
                     None,

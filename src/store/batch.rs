@@ -145,6 +145,15 @@ impl<E: Edit> Pending<'_, E> {
         result
     }
 
+    /// Drops a graph as part of the request, unless it has a quad.
+    pub fn drop_if_empty(&mut self, graph: &Value) -> Result<()> {
+        if self.quads([Some(graph), None, None, None], 0)?.is_empty() {
+            let id = self.editor.intern(graph)?;
+            self.touched.set(self.editor, Item::Graph(id), false)?;
+        }
+        Ok(())
+    }
+
     /// Keeps the request, whose net change this is, as the next commit.
     pub fn keep(self, change: &Change) -> Result<()> {
         *self.commit += 1;

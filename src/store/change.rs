@@ -28,6 +28,16 @@ impl Change {
         removed.chain(self.added.iter().map(|quad| (quad, true)))
     }
 
+    /// Forgets all that happened to one graph.
+    pub fn leave_out(&mut self, graph: &Value) {
+        for quads in [&mut self.removed, &mut self.added] {
+            quads.retain(|quad| quad.graph.as_ref() != Some(graph));
+        }
+        for graphs in [&mut self.dropped_graphs, &mut self.created_graphs] {
+            graphs.retain(|name| name != graph);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty()
             && self.added.is_empty()

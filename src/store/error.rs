@@ -4,6 +4,7 @@ use oxrdf::NamedNode;
 use spareval::QueryEvaluationError;
 use triplewire_sparql::guard::Stopped;
 use triplewire_sparql::limits::LimitExceeded;
+use triplewire_sparql::shacl::ValidationResult;
 use triplewire_sparql::term::{Name, Value};
 use triplewire_sparql::{RegexError, SyntaxError};
 
@@ -59,9 +60,21 @@ pub enum UpdateError {
     /// Nobody can tell what the request would fire.
     #[error("a query of the rule {rule} failed, so nothing was changed: {cause}")]
     RuleQuery { rule: Name, cause: QueryError },
+    #[error("{}", .0.message)]
+    Refused(Refusal),
+    #[error("another write has since changed some quads of the commit")]
+    NotRevertible,
     /// The request is not to blame for this error, which ends its whole batch.
     #[error(transparent)]
     Disk(#[from] DiskError),
+}
+
+/// What the rules with `ev:refuse` say of a request.
+#[derive(Debug)]
+pub struct Refusal {
+    pub message: String,
+    /// The violations of shapes among its causes.
+    pub violations: Vec<ValidationResult>,
 }
 
 impl From<Stopped> for UpdateError {

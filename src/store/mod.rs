@@ -26,7 +26,7 @@ pub use batch::{Batch, Pending};
 pub use change::Change;
 pub use edit::Edit;
 pub use embedded::{Editor, Known, Snapshot, Store, layouts};
-pub use error::{QueryError, UpdateError};
+pub use error::{QueryError, Refusal, UpdateError};
 pub use live::{LiveQuery, States, Subscription};
 pub use pattern_index::{PartialQuad, PatternIndex, however_spelled};
 pub use quads::{Quads, Target};

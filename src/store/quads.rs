@@ -104,6 +104,11 @@ pub trait Quads {
         None
     }
 
+    /// Whether others may change the store before this write reaches it.
+    fn has_other_writers(&self) -> bool {
+        false
+    }
+
     /// A value that an expression has computed, in the spelling of the store's own evaluator.
     fn computed(&self, term: Term) -> Term {
         term
@@ -186,6 +191,10 @@ impl<Q: Quads> Quads for &Q {
 
     fn counter(&self) -> Option<&dyn Counter> {
         (**self).counter()
+    }
+
+    fn has_other_writers(&self) -> bool {
+        (**self).has_other_writers()
     }
 
     fn computed(&self, term: Term) -> Term {

@@ -171,6 +171,13 @@ fn with_new_blank_nodes(data: Vec<term::Quad>) -> Vec<Quad> {
 }
 
 impl Operation {
+    /// Says that the blank nodes of some quads are the store's own.
+    pub fn keeping_labels_of<'q>(quads: impl IntoIterator<Item = &'q Quad>) -> Self {
+        let terms = quads.into_iter().flat_map(Quad::terms).flatten().filter_map(Value::shared);
+        let nodes = terms.flat_map(nested::leaves).filter(|leaf| leaf.is_blank_node());
+        Self::KeepLabels(nodes.map(Value::new).collect())
+    }
+
     /// Whether it would change a graph that it names.
     pub fn names_for_writing(&self, graph: &Value) -> bool {
         let is_it = |name: &Option<Value>| name.as_ref() == Some(graph);

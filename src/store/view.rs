@@ -15,9 +15,10 @@ use spargebra::Query;
 use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::{self, Deadline, Guard, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
+use triplewire_sparql::shacl::Data;
 use triplewire_sparql::standing::{Graph, OpenTerms, State, Unnamed};
 use triplewire_sparql::term::{Fields, Value};
-use triplewire_sparql::{SampledGraph, Sampler};
+use triplewire_sparql::{EVALUATOR, SampledGraph, Sampler};
 
 use super::alias::Alias;
 use super::error::QueryError;
@@ -29,18 +30,13 @@ pub fn query<T>(
     quads: &dyn Quads,
     unnamed: Unnamed,
     evaluator: &QueryEvaluator,
-    mut query: Query,
+    query: Query,
     deadline: Deadline,
     consume: impl FnOnce(QueryResults<'_>) -> T,
 ) -> Result<T, QueryError> {
     guard::run(deadline, |guard| {
-        let view = View::new(quads, guard, unnamed, query.dataset().cloned());
-        let needs_all = !matches!(query, Query::Ask { .. });
-        let pattern = triplewire_sparql::pattern_of(&mut query);
-        let evaluator = triplewire_sparql::plan(pattern, needs_all, evaluator, &view, guard);
-        let mut prepared = evaluator.prepare(&query);
-        *prepared.dataset_mut() = QueryDatasetSpecification::new();
-        Ok(consume(prepared.execute(view)?))
+        View::new(quads, guard, unnamed, query.dataset().cloned())
+            .evaluate(evaluator, query, consume)
     })?
 }
 
@@ -52,7 +48,13 @@ pub fn rows(
     deadline: Deadline,
     most: Cap,
 ) -> Result<Vec<Fields>, QueryError> {
-    let read = |results: QueryResults<'_>| match results {
+    self::query(quads, Unnamed::AllGraphs, evaluator, query, deadline, |results| {
+        rows_of(results, most)
+    })?
+}
+
+fn rows_of(results: QueryResults<'_>, most: Cap) -> Result<Vec<Fields>, QueryError> {
+    match results {
         QueryResults::Boolean(true) => Ok(vec![Fields::default()]),
         QueryResults::Solutions(rows) => rows
             .zip(1..)
@@ -62,10 +64,10 @@ pub fn rows(
             })
             .collect(),
         _ => Ok(Vec::new()),
-    };
-    self::query(quads, Unnamed::AllGraphs, evaluator, query, deadline, read)?
+    }
 }
 
+#[derive(Clone)]
 pub struct View<'a> {
     quads: &'a dyn Quads,
     guard: &'a Guard,
@@ -81,6 +83,7 @@ pub struct View<'a> {
 }
 
 /// The graphs of `FROM NAMED` or `USING NAMED`.
+#[derive(Clone)]
 struct ListedGraphs {
     /// In the request's order, and with its repeats.
     names: Vec<Node>,
@@ -139,6 +142,20 @@ impl<'a> View<'a> {
             view.listed = Some(ListedGraphs::new(nodes.collect()));
         }
         view
+    }
+
+    fn evaluate<T>(
+        self,
+        evaluator: &QueryEvaluator,
+        mut query: Query,
+        consume: impl FnOnce(QueryResults<'_>) -> T,
+    ) -> Result<T, QueryError> {
+        let needs_all = !matches!(query, Query::Ask { .. });
+        let pattern = triplewire_sparql::pattern_of(&mut query);
+        let evaluator = triplewire_sparql::plan(pattern, needs_all, evaluator, &self, self.guard);
+        let mut prepared = evaluator.prepare(&query);
+        *prepared.dataset_mut() = QueryDatasetSpecification::new();
+        Ok(consume(prepared.execute(self)?))
     }
 
     fn merge_of(&self, graphs: &[GraphName]) -> Merge {
@@ -318,6 +335,20 @@ impl State for View<'_> {
     fn has_graph(&self, name: &Value) -> bool {
         let Ok(exists) = self.contains_internal_graph_name(&self.node(name.clone()));
         exists
+    }
+}
+
+impl Data for View<'_> {
+    fn rows(&self, query: Query) -> Vec<Fields> {
+        let rows = self.clone().evaluate(&EVALUATOR, query, |results| rows_of(results, Cap::NONE));
+        rows.flatten().unwrap_or_else(|error| match error {
+            QueryError::Stopped(stopped) => guard::stop(stopped),
+            error => guard::stop(Stopped::Unsupported(error.to_string())),
+        })
+    }
+
+    fn keeps_as(&self, constant: &Value, stored: &Value) -> bool {
+        self.quads.keeps_as(constant, stored)
     }
 }
 

@@ -42,6 +42,6 @@ impl Triggers {
     }
 
     pub fn cannot_backfill(name: &str) -> String {
-        format!("{name} is not an active Insert, Appear or Change rule")
+        format!("{name} is not an active Insert, Appear, Change or Violation rule")
     }
 }

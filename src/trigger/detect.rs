@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
-use oxrdf::Literal;
 use serde::{Deserialize, Serialize};
 use spargebra::Query;
 use triplewire_engine::event::{Event, Listing, Trace};
 use triplewire_engine::limits::CHANGE_QUADS;
 use triplewire_engine::rules::{Kind, On};
 use triplewire_sparql::limits::memory::Budget;
+use triplewire_sparql::shacl::ValidationResult;
 use triplewire_sparql::standing::{Changed, Evaluation};
 use triplewire_sparql::term::{Fields, Key, Miss, Misses, Quad, Value};
 
 use super::matching::{Match, property};
 use super::queries::{QueryBounds, RuleQueries, rule_failure};
-use super::{Triggers, standing};
+use super::{Requester, Triggers, standing};
 use crate::store::{Change, QueryError, Side, States, UpdateError};
 
 /// What the triggers made of one request.
@@ -26,6 +26,17 @@ pub struct Detected {
     /// Matches whose query failed, with the cause. Only the records of format 1 have any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<(Event, String)>,
+    /// If it has any event, the request must be undone.
+    #[serde(skip)]
+    pub refused: Refused,
+}
+
+/// The events for which rules refuse a request.
+#[derive(Default)]
+pub struct Refused {
+    pub events: Vec<Event>,
+    /// The results behind those of Violation rules.
+    pub violations: Vec<ValidationResult>,
 }
 
 /// One request, as its triggers see it.
@@ -33,19 +44,23 @@ pub struct TriggerInput<'a> {
     pub change: &'a Change,
     pub states: States<'a>,
     pub trace: Trace,
+    /// If the change cannot be refused, rules with `ev:refuse` fire like any other.
+    pub can_refuse: bool,
     pub bounds: QueryBounds<'a>,
     pub misses: &'a mut dyn Misses,
 }
 
 impl Triggers {
-    /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change.
+    /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change, Repair, Violation.
     pub fn detect(&self, request: TriggerInput<'_>) -> Result<Detected, UpdateError> {
-        let TriggerInput { change, states, trace, bounds, misses } = request;
-        let origin = trace.write.as_ref().map_or("", |write| &write.origin);
+        let TriggerInput { change, states, trace, can_refuse, bounds, misses } = request;
+        let (origin, user) =
+            trace.write.as_ref().map_or(("", ""), |write| (&write.origin, &write.user));
         let detector = Detector {
             triggers: self,
             queries: RuleQueries::new(states, bounds),
-            origin: Value::new(Literal::from(origin)),
+            requester: Requester::new(origin, user),
+            can_refuse,
             trace,
             misses,
             detected: Detected::default(),
@@ -60,8 +75,8 @@ impl Triggers {
 struct Detector<'a> {
     triggers: &'a Triggers,
     queries: RuleQueries<'a>,
-    /// The value of `?origin`.
-    origin: Value,
+    requester: Requester,
+    can_refuse: bool,
     trace: Trace,
     misses: &'a mut dyn Misses,
     detected: Detected,
@@ -101,6 +116,8 @@ impl Detector<'_> {
         self.match_standing_queries(On::Appear, &affected)?;
         self.emit_listings();
         self.match_standing_queries(On::Change, &affected)?;
+        self.match_validations(On::Repair, &affected)?;
+        self.match_validations(On::Violation, &affected)?;
         Ok(self.detected)
     }
 
@@ -131,12 +148,12 @@ impl Detector<'_> {
         old: Option<&Value>,
     ) -> Result<(), UpdateError> {
         let triggers = self.triggers;
-        let origin = self.origin.clone();
+        let requester = self.requester.clone();
         for position in triggers.index.candidates(on, quad) {
             let rule = &triggers.rules.rules[position];
             let keeps_as =
                 |constant: &_, stored: &_| self.queries.states.after.keeps_as(constant, stored);
-            let Some(found) = Match::new(rule, quad, old, &origin, keeps_as) else { continue };
+            let Some(found) = Match::new(rule, quad, old, &requester, keeps_as) else { continue };
             if let Err(why) = found.filter(self.queries.bounds.time) {
                 self.misses.missed(&rule.name, why, &found.fields);
                 continue;
@@ -147,11 +164,11 @@ impl Detector<'_> {
                     for row in rows {
                         let mut event = self.event(position, found.fields.clone());
                         event.fields.merge(&row);
-                        self.detected.events.push(event);
+                        self.emit(position, event);
                     }
                 }
                 Ok(Verdict::Misses(why)) => self.misses.missed(&rule.name, why, &found.fields),
-                Err(cause) => return Err(self.refusal(position, &found.fields, cause)),
+                Err(cause) => return Err(self.failure(position, &found.fields, cause)),
             }
             self.budget.check()?;
         }
@@ -200,19 +217,65 @@ impl Detector<'_> {
                 };
                 standing::firings(on, &rule.key, difference, evaluation)
             };
-            let with_origin = standing.with_origin(&self.origin);
-            let firings =
-                self.queries.follow(with_origin.as_ref().unwrap_or(standing), changed, work);
+            let for_request = standing.for_request(&|name| self.requester.lookup(name));
+            let standing = for_request.as_ref().unwrap_or(standing);
+            // A summary does not have the latest writes of others, and the store could not confirm it.
+            let may_be_stale = self.queries.states.after.has_other_writers();
+            let firings = match may_be_stale && self.can_refuse && rule.refusal.is_some() {
+                true => self.queries.without_summaries().follow(standing, changed, work),
+                false => self.queries.follow(standing, changed, work),
+            };
             for (fields, quads) in
-                firings.map_err(|cause| self.refusal(position, &Fields::default(), cause))?
+                firings.map_err(|cause| self.failure(position, &Fields::default(), cause))?
             {
-                self.detected.events.push(Event { quads, ..self.event(position, fields) });
+                self.emit(position, Event { quads, ..self.event(position, fields) });
             }
         }
         Ok(())
     }
 
-    fn refusal(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
+    /// Fires those of the affected validations that are of one kind.
+    fn match_validations(
+        &mut self,
+        on: On,
+        affected: &BTreeMap<usize, Changed<'_>>,
+    ) -> Result<(), UpdateError> {
+        let triggers = self.triggers;
+        for (&position, changed) in affected {
+            let validation = match &triggers.rules.rules[position].kind {
+                Kind::Validation(validation) if validation.on == on => validation,
+                _ => continue,
+            };
+            let results = match triggers.backfilled {
+                Some(_) => self.queries.all_results(validation),
+                None => self.queries.changed_results(validation, changed),
+            };
+            for result in
+                results.map_err(|cause| self.failure(position, &Fields::default(), cause))?
+            {
+                let is_refused = self.emit(position, self.event(position, result.fields()));
+                if is_refused && on == On::Violation {
+                    self.detected.refused.violations.push(result);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an event to those that fire or to those that refuse the request, and tells whether it refuses.
+    fn emit(&mut self, position: usize, event: Event) -> bool {
+        let rule = &self.triggers.rules.rules[position];
+        let is_refused = self.can_refuse && rule.refuses(&event, self.queries.bounds.time);
+        if is_refused {
+            self.misses.missed(&rule.name, Miss::Refused, &event.fields);
+            self.detected.refused.events.push(event);
+        } else {
+            self.detected.events.push(event);
+        }
+        is_refused
+    }
+
+    fn failure(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
         let rule = &self.triggers.rules.rules[position].name;
         self.misses.missed(rule, Miss::QueryFailed, fields);
         rule_failure(rule, cause)
@@ -238,9 +301,7 @@ impl Detector<'_> {
                 let fields = Fields::of_key(&self.triggers.rules.rules[position].key, &key);
                 let event = self.event(position, fields);
                 for piece in pieces {
-                    self.detected
-                        .events
-                        .push(Event { quads: Some(Box::new(piece)), ..event.clone() });
+                    self.emit(position, Event { quads: Some(Box::new(piece)), ..event.clone() });
                 }
             }
         }

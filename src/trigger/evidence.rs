@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use oxrdf::Literal;
 use triplewire_engine::rules::{Kind, On, Rule};
 use triplewire_sparql::term::{Fields, Quad, Time, Value};
 
+use super::Requester;
 use super::matching::{Match, property};
 use crate::store::{Change, Side};
 
@@ -14,10 +14,9 @@ use crate::store::{Change, Side};
 pub fn evidence(
     rule: &Rule,
     fields: &Fields,
-    (change, origin, time): (&Change, &str, Time),
+    (change, requester, time): (&Change, &Requester, Time),
     most: usize,
 ) -> Vec<(Side, Fields)> {
-    let origin = Value::new(Literal::from(origin));
     let on = rule.kind.on();
     // Other firings have every field of their match.
     let may_lack = matches!(on, Some(On::Change));
@@ -26,7 +25,11 @@ pub fn evidence(
     };
     let fits = |quad: &Quad| match &rule.kind {
         Kind::Standing(_, standing) => standing.may_use(quad, fields),
-        _ => Match::new(rule, quad, fields.get("old"), &origin, Value::eq)
+        Kind::Validation(_) => {
+            let mut nodes = ["focus", "value"].into_iter().filter_map(|name| fields.get(name));
+            nodes.any(|node| [&quad.subject, &quad.object].contains(&node))
+        }
+        _ => Match::new(rule, quad, fields.get("old"), requester, Value::eq)
             .is_some_and(|found| agrees(&found.fields) && found.filter(time).is_ok()),
     };
     let added = change.added.iter().filter(|quad| on != Some(On::Delete) && fits(quad));

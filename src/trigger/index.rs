@@ -18,10 +18,13 @@ use crate::store::{Change, PartialQuad, PatternIndex};
 #[derive(Clone, Default)]
 pub struct TriggerIndex {
     triggers: HashMap<On, PatternIndex<usize>>,
+    /// Standing queries, and validations.
     standing: PatternIndex<usize>,
     views: PatternIndex<usize>,
     /// The position of the rule with each number.
     positions: Vec<usize>,
+    /// Whether an active rule has `ev:refuse`.
+    pub may_refuse: bool,
 }
 
 impl TriggerIndex {
@@ -56,8 +59,12 @@ impl TriggerIndex {
             Kind::Standing(_, standing) => {
                 standing.patterns.iter().for_each(|pattern| self.standing.add(pattern, number))
             }
+            Kind::Validation(validation) => {
+                validation.patterns.iter().for_each(|pattern| self.standing.add(pattern, number))
+            }
             _ => {}
         }
+        self.may_refuse |= rule.active && rule.refusal.is_some();
     }
 
     /// Whether any trigger of this kind is active.

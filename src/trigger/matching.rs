@@ -6,12 +6,14 @@ use triplewire_engine::rules::{Kind, On, Rule, Slot, Trigger};
 use triplewire_sparql::Binding;
 use triplewire_sparql::term::{Fields, Miss, POSITIONS, Quad, Time, Value, nested};
 
+use super::Requester;
+
 /// A quad that fits a trigger's pattern.
 pub struct Match<'a> {
     pub trigger: &'a Trigger,
     pub fields: Fields,
     quad: &'a Quad,
-    origin: &'a Value,
+    requester: &'a Requester,
 }
 
 impl<'a> Match<'a> {
@@ -21,7 +23,7 @@ impl<'a> Match<'a> {
         rule: &'a Rule,
         quad: &'a Quad,
         old: Option<&Value>,
-        origin: &'a Value,
+        requester: &'a Requester,
         keeps_as: impl Fn(&Value, &Value) -> bool,
     ) -> Option<Self> {
         let Kind::Trigger(trigger) = &rule.kind else { return None };
@@ -32,7 +34,7 @@ impl<'a> Match<'a> {
         let fits = positions.iter().all(|(slot, term)| match slot {
             Slot::Any | Slot::Triple(_) => true,
             Slot::Term(wanted) => term.as_ref().is_some_and(|term| keeps_as(wanted, term)),
-            Slot::Origin => term.as_ref() == Some(origin),
+            Slot::Origin => term.as_ref() == Some(&requester.origin),
             Slot::Field(_) | Slot::Hidden(_) => {
                 positions.iter().all(|(other, other_term)| other != slot || other_term == term)
             }
@@ -51,7 +53,7 @@ impl<'a> Match<'a> {
         {
             fields.set("old".into(), old.clone());
         }
-        Some(Self { trigger, fields, quad, origin })
+        Some(Self { trigger, fields, quad, requester })
     }
 
     /// Passes if all filters of the trigger are true.
@@ -71,9 +73,8 @@ impl<'a> Match<'a> {
             (_, Some(position)) => {
                 self.quad.terms()[position].cloned().map_or(Binding::DefaultGraph, Binding::Bound)
             }
-            ("origin", _) => Binding::Bound(self.origin.clone()),
             ("old", _) if self.trigger.on == On::Update => Binding::Missing,
-            _ => Binding::Free,
+            _ => self.requester.lookup(name),
         }
     }
 

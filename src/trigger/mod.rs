@@ -7,6 +7,7 @@ mod index;
 mod matching;
 mod queries;
 mod reads;
+mod requester;
 mod row;
 mod standing;
 mod views;
@@ -17,11 +18,12 @@ use std::sync::Arc;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::Value;
 
-pub use detect::{Detected, TriggerInput};
+pub use detect::{Detected, Refused, TriggerInput};
 pub use evidence::evidence;
 use index::TriggerIndex;
 pub use queries::QueryBounds;
 pub use reads::{Reads, has_digest};
+pub use requester::Requester;
 pub use row::{OLD, RowChange, table_rules};
 
 /// The rules in force, with an index of those that watch the store.
@@ -30,7 +32,7 @@ pub struct Triggers {
     index: TriggerIndex,
     /// The graphs of all views, also of those that are switched off.
     pub view_graphs: Vec<Value>,
-    /// The position of a standing query that is being backfilled, and so fires for its whole result.
+    /// The position of a standing query or a validation that is being backfilled, and so fires for its whole result.
     backfilled: Option<usize>,
 }
 
@@ -46,6 +48,10 @@ impl Triggers {
             Some(index) => Self::indexed(rules, index),
             None => Self::new(rules),
         }
+    }
+
+    pub fn may_refuse(&self) -> bool {
+        self.index.may_refuse
     }
 
     fn indexed(rules: Arc<RuleSet>, index: TriggerIndex) -> Self {

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use spargebra::Query;
+use triplewire_engine::rules::{On, Validation};
 use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
 use triplewire_sparql::limits::{LimitExceeded, LimitKind};
-use triplewire_sparql::standing::{Changed, Evaluation, Standing};
+use triplewire_sparql::shacl::ValidationResult;
+use triplewire_sparql::standing::{Changed, Evaluation, NoSummaries, Standing};
 use triplewire_sparql::term::{Fields, Name, Time};
 use triplewire_sparql::{Binding, EVALUATOR, Part, bind, pattern_of};
 
@@ -64,21 +66,57 @@ impl<'a> RuleQueries<'a> {
         rows
     }
 
-    /// Evaluates a standing query, which gets the time of one query for each few changed quads.
+    /// The same queries, which compute each group of a standing query from its quads.
+    pub fn without_summaries(&self) -> Self {
+        Self::new(States { summaries: &NoSummaries, ..self.states }, self.bounds)
+    }
+
+    /// Evaluates a standing query.
     pub fn follow<T>(
         &self,
         standing: &Standing,
         changed: &Changed<'_>,
         work: impl FnOnce(&Evaluation<'_>) -> T,
     ) -> Result<T, QueryError> {
+        let QueryBounds { time, limits, .. } = self.bounds;
+        let bounds = (time, self.deadline_for(changed), limits.quads());
+        Ok(self.states.evaluate(standing, changed, bounds, work)?)
+    }
+
+    /// The results that a Violation or a Repair rule fires for.
+    pub fn changed_results(
+        &self,
+        Validation { on, shapes, data, .. }: &Validation,
+        changed: &Changed<'_>,
+    ) -> Result<Vec<ValidationResult>, QueryError> {
+        let QueryBounds { time, limits, .. } = self.bounds;
+        let side = if *on == On::Violation { Side::After } else { Side::Before };
+        Ok(self.states.validate(data, self.deadline_for(changed), |states| {
+            shapes.results_only_on(side, states, changed, time, limits.quads())
+        })?)
+    }
+
+    /// All results that the store has now, for a backfill.
+    pub fn all_results(
+        &self,
+        Validation { shapes, data, .. }: &Validation,
+    ) -> Result<Vec<ValidationResult>, QueryError> {
         let QueryBounds { time, limits, cancel } = self.bounds;
+        let deadline = Deadline::after(shared_time(limits)).cancelled_by(cancel);
+        Ok(self
+            .states
+            .validate(data, deadline, |[_, after]| shapes.results(after, time, limits.quads()))?)
+    }
+
+    /// A rule that follows a change gets the time of one query for each few changed quads.
+    fn deadline_for(&self, changed: &Changed<'_>) -> Deadline {
+        let QueryBounds { limits, cancel, .. } = self.bounds;
         let queries = u32::try_from(1 + changed.quads.len() / STANDING_QUADS).unwrap_or(u32::MAX);
         let allowed = limits
             .trigger_timeout
             .saturating_mul(queries)
             .min(shared_time(limits) + TRIGGER_QUERY_TIME * queries);
-        let deadline = Deadline::after(allowed).cancelled_by(cancel);
-        Ok(self.states.evaluate(standing, changed, (time, deadline, limits.quads()), work)?)
+        Deadline::after(allowed).cancelled_by(cancel)
     }
 }
 

@@ -183,7 +183,7 @@ impl Triggers {
     pub fn have_queries(&self) -> bool {
         self.rules.rules.iter().filter(|rule| rule.active).any(|rule| match &rule.kind {
             Kind::Trigger(trigger) => trigger.ask.is_some() || trigger.select.is_some(),
-            kind => matches!(kind, Kind::Standing(..)),
+            kind => matches!(kind, Kind::Standing(..) | Kind::Validation(_)),
         })
     }
 }
@@ -207,6 +207,9 @@ fn patterns_of(rule: &Rule) -> Vec<(Constants, bool)> {
         Kind::View(view) => {
             let all = view.standing.patterns.iter().cloned().chain([view.own_pattern()]);
             patterns.extend(all.map(|pattern| (pattern, true)));
+        }
+        Kind::Validation(validation) => {
+            patterns.extend(validation.patterns.iter().map(|pattern| (pattern.clone(), true)))
         }
         // While a value and its digest are both known, they would count twice.
         Kind::Standing(_, standing) if standing.counts_solutions() => {

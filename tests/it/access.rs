@@ -1,18 +1,19 @@
 //! Users, their rights, event sources and TLS.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::time::{Duration, Instant};
 
 use http::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
-use crate::harness::{PREFIXES, Server, assert_has, exits_with, send, triplewire};
+use crate::harness::{PREFIXES, Provider, Server, assert_has, exits_with, send, triplewire};
 
 const RULES: &str =
     ":A a ev:AtomicEvent ; ev:on ev:External . :B a ev:AtomicEvent ; ev:on ev:External .";
-const RIGHTS: [&str; 5] = ["read", "write", "rules", "sources", "accounts"];
+const RIGHTS: [&str; 6] = ["read", "write", "rules", "sources", "accounts", "metrics"];
 const PASSWORD: &str = "correct horse";
 
 /// Each route, who may use it, and the rest of a request that they get no error for, if that is easy.
@@ -21,11 +22,11 @@ const ROUTES: &str = "
     POST /$/ping all
     GET /-/healthy all
     GET /-/ready all
-    GET /-/api/openapi.json read,write,rules,sources,accounts
-    GET /-/api/server read,write,rules,sources,accounts
-    GET /-/ui read,write,rules,sources,accounts
-    GET /-/ui/ read,write,rules,sources,accounts
-    GET /-/ui/{name} read,write,rules,sources,accounts
+    GET /-/api/openapi.json read,write,rules,sources,accounts,metrics
+    GET /-/api/server read,write,rules,sources,accounts,metrics
+    GET /-/ui read,write,rules,sources,accounts,metrics
+    GET /-/ui/ read,write,rules,sources,accounts,metrics
+    GET /-/ui/{name} read,write,rules,sources,accounts,metrics
     GET /ds read ?query=ASK{}
     GET /ds read ?default
     POST /ds read query=ASK{}
@@ -44,6 +45,7 @@ const ROUTES: &str = "
     DELETE /ds/data write ?default
     GET /ds/get read
     POST /ds/upload write
+    POST /ds/shacl read
     GET /sparql read ?query=ASK{}
     POST /sparql read query=ASK{}
     POST /sparql write update=CLEAR+ALL
@@ -51,7 +53,9 @@ const ROUTES: &str = "
     POST /-/events/{name} write,source
     POST /-/events/{name} write+rules ?wait=true
     POST /-/api/forwarded write,source
-    GET /-/metrics rules
+    GET /-/api/commits read
+    POST /-/api/commits/{n}/revert write
+    GET /-/metrics metrics,read,rules
     GET /-/stream rules
     GET /-/history/sparql rules ?query=ASK{}
     POST /-/history/sparql rules query=ASK{}
@@ -127,7 +131,28 @@ fn every_route_answers_exactly_those_with_its_right() {
         )
         .expect(201, "");
     }
-    let (token, mut tried) = (add_source(&server, "sensor"), BTreeSet::new());
+    try_every_route(&server, |request, name| request.basic_auth(name, Some(PASSWORD)));
+}
+
+#[test]
+#[cfg_attr(not(has_stores), ignore = "needs STORES")]
+fn every_route_answers_exactly_the_tokens_with_its_right() {
+    let provider = Provider::start(&[]);
+    let flags = ["--oidc-issuer", &provider.issuer, "--oidc-audience", "graph"];
+    let server = with_admin(&flags, TempDir::new().unwrap());
+    let token = |name: &str| {
+        let rights =
+            Vec::from_iter(RIGHTS.iter().filter(|right| [**right, "admin"].contains(&name)));
+        provider.log_in(name, json!({"rights": rights}), "graph")
+    };
+    let names = RIGHTS.into_iter().chain(["nothing", "admin"]);
+    let tokens = BTreeMap::from_iter(names.map(|name| (name, token(name))));
+    try_every_route(&server, |request, name| request.bearer_auth(&tokens[name]));
+}
+
+/// `log_in` adds the credentials of `admin`, of `nothing`, or of the user that has only the right of its name.
+fn try_every_route(server: &Server, log_in: impl Fn(RequestBuilder, &str) -> RequestBuilder) {
+    let (token, mut tried) = (add_source(server, "sensor"), BTreeSet::new());
     for line in ROUTES.lines().skip(1) {
         let [method, route, allowed, ref rest @ ..] = Vec::from_iter(line.split_whitespace())[..]
         else {
@@ -138,7 +163,8 @@ fn every_route_answers_exactly_those_with_its_right() {
             route
                 .replace("ui/{name}", "ui/console.css")
                 .replace("{name}", "A")
-                .replace("{id}", "1"),
+                .replace("{id}", "1")
+                .replace("{n}", "1"),
             rest.first().copied().unwrap_or_default(),
         );
         for caller in RIGHTS.iter().chain(&["nothing", "source", "anonymous", "admin"]).copied() {
@@ -155,7 +181,7 @@ fn every_route_answers_exactly_those_with_its_right() {
             let request = match caller {
                 "anonymous" => request,
                 "source" => request.bearer_auth(&token),
-                name => request.basic_auth(name, Some(PASSWORD)),
+                name => log_in(request, name),
             };
             let status = request.send().unwrap().status().as_u16();
             match (
@@ -172,7 +198,7 @@ fn every_route_answers_exactly_those_with_its_right() {
         }
     }
     // The router and the document are made from one list, and anything else under /-/ is unknown.
-    let document = as_admin(&server, Method::GET, "openapi.json", Json::Null).json();
+    let document = as_admin(server, Method::GET, "openapi.json", Json::Null).json();
     let paths = document["paths"].as_object().unwrap().iter();
     let described = paths.flat_map(|(path, item)| {
         item.as_object().unwrap().keys().map(|method| (method.clone(), path.clone()))
@@ -265,6 +291,26 @@ fn a_changed_user_counts_at_once_and_the_command_is_the_way_back_in() {
     remove(&server, 0);
     server.restart();
     server.get("/ds?query=ASK{}").expect(200, "");
+}
+
+/// Each time is a lower bound, which a slow machine only exceeds.
+#[test]
+fn repeated_wrong_passwords_are_slowed_down() {
+    let server = with_admin(&[], TempDir::new().unwrap());
+    let ask = |password| {
+        send(server.request(Method::GET, "/ds?query=ASK{}").basic_auth("admin", Some(password)))
+    };
+    std::thread::scope(|scope| {
+        (0..30).for_each(|_| _ = scope.spawn(|| ask(PASSWORD).expect(200, "")))
+    });
+    let start = Instant::now();
+    std::thread::scope(|scope| {
+        (0..8).for_each(|_| _ = scope.spawn(|| ask("a guess").expect(401, "")))
+    });
+    assert!(start.elapsed() >= Duration::from_secs(3));
+    // A right guess takes its turn too.
+    ask(PASSWORD).expect(200, "");
+    assert!(start.elapsed() >= Duration::from_secs(4));
 }
 
 #[test]

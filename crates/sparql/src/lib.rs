@@ -11,6 +11,7 @@
 //! | Expressions over the fields of an event | [`Expr`] |
 //! | The total order of `ORDER BY` | [`Ranked`] |
 //! | How a change changes the result of a query | [`standing`] |
+//! | SHACL, for all data and for one change | [`shacl`] |
 //! | Aggregates over what a store has counted | [`counting`] |
 //! | The order of joins | [`plan()`] |
 //! | Evaluating correctly, and stopping in time | [`EVALUATOR`], [`guard`] |
@@ -28,12 +29,15 @@ mod expr;
 pub mod limits;
 mod order;
 mod plan;
+pub mod shacl;
 pub mod standing;
 mod syntax;
 pub mod term;
 
 pub use algebra::{Constants, Part, Usage, footprint, is_fresh, is_random, leaves, pattern_of};
-pub use bind::{Binding, DEFAULT_GRAPH, bind, fill_templates, substitute, table, term_behind};
+pub use bind::{
+    Binding, DEFAULT_GRAPH, USER, bind, fill_templates, substitute, table, term_behind,
+};
 pub use compat::function::is_cast;
 pub use compat::function::regex::{self, RegexError};
 pub use compat::function::seal::seal;

@@ -1,7 +1,9 @@
 //! Tells who a request comes from.
 
 use std::collections::BTreeSet;
-use std::sync::PoisonError;
+use std::net::IpAddr;
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use argon2::Argon2;
 use argon2::password_hash::PasswordVerifier;
@@ -9,8 +11,9 @@ use argon2::password_hash::phc::PasswordHash;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use tokio::task::block_in_place;
-use triplewire_sparql::term::digest;
+use triplewire_sparql::term::{Name, digest};
 
+use super::oidc::ProviderError;
 use super::{Accounts, Right, Roster, TOKEN_PREFIX, token_hash};
 use crate::store::upstream::Credentials;
 
@@ -21,6 +24,8 @@ pub enum Caller {
     User {
         name: String,
         rights: BTreeSet<Right>,
+        /// When its token ends, if it has come with one.
+        expires: Option<SystemTime>,
     },
     Source {
         name: String,
@@ -34,9 +39,32 @@ pub enum AccessError {
     Unauthenticated(&'static str),
     #[error("{0}")]
     Forbidden(String),
+    #[error("give a Bearer token, or a user's name and password")]
+    NoToken,
+    #[error("{0}")]
+    InvalidToken(String),
+    #[error("the token cannot be checked now, because {0}")]
+    Provider(Arc<ProviderError>),
+    #[error("too many wrong passwords for this name have come from your address; try again later")]
+    Throttled,
 }
 
 impl Caller {
+    pub fn has(&self, right: Right) -> bool {
+        self.require(right).is_ok()
+    }
+
+    /// Ends when the caller's token does, and so never for a caller without one.
+    pub fn expiry(&self) -> impl Future<Output = ()> + use<> {
+        let left = match self {
+            Self::User { expires: Some(end), .. } => {
+                end.duration_since(SystemTime::now()).unwrap_or_default()
+            }
+            _ => Duration::MAX,
+        };
+        tokio::time::sleep(left)
+    }
+
     pub fn require(&self, right: Right) -> Result<(), AccessError> {
         match self {
             Self::Anybody => Ok(()),
@@ -72,6 +100,11 @@ impl Caller {
         }
     }
 
+    /// The name of the user if the caller is one, and else the empty string.
+    pub fn user(&self) -> Name {
+        if let Self::User { name, .. } = self { name.as_str().into() } else { Name::new() }
+    }
+
     /// The name of the source if the caller is one, and else the empty string.
     pub fn source(&self) -> &str {
         if let Self::Source { name, .. } = self { name } else { "" }
@@ -80,26 +113,42 @@ impl Caller {
 
 impl Accounts {
     /// Finds the caller that an `Authorization` header stands for.
-    pub async fn identify(&self, authorization: Option<&str>) -> Result<Caller, AccessError> {
-        let roster = self.roster();
+    pub async fn identify(
+        &self,
+        address: IpAddr,
+        authorization: Option<&str>,
+    ) -> Result<Caller, AccessError> {
         let (scheme, value) =
             authorization.and_then(|header| header.split_once(' ')).unwrap_or_default();
-        match (&*scheme.to_ascii_lowercase(), value.trim()) {
-            ("bearer", token) if token.starts_with(TOKEN_PREFIX) => source(&roster, token),
-            _ if roster.users.is_empty() => Ok(Caller::Anybody),
-            ("basic", encoded) => self
-                .user(&roster, encoded)
-                .await
-                .ok_or(AccessError::Unauthenticated("the name or the password is wrong")),
-            _ => Err(AccessError::Unauthenticated(
+        match (&*scheme.to_ascii_lowercase(), value.trim(), &self.oidc) {
+            ("bearer", token, _) if token.starts_with(TOKEN_PREFIX) => {
+                source(&self.roster(), token)
+            }
+            ("bearer", token, Some(oidc)) => oidc.identify(token).await,
+            _ if !self.is_closed() => Ok(Caller::Anybody),
+            ("basic", encoded, _) => self.log_in(address, encoded).await,
+            (_, _, Some(_)) => Err(AccessError::NoToken),
+            (_, _, None) => Err(AccessError::Unauthenticated(
                 "give a user's name and password, or a source's token",
             )),
         }
     }
 
-    async fn user(&self, roster: &Roster, encoded: &str) -> Option<Caller> {
-        let decoded = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
-        let (name, password) = decoded.split_once(':')?;
+    async fn log_in(&self, address: IpAddr, encoded: &str) -> Result<Caller, AccessError> {
+        let wrong = || AccessError::Unauthenticated("the name or the password is wrong");
+        let decoded =
+            BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let (name, password) =
+            decoded.as_deref().and_then(|text| text.split_once(':')).ok_or_else(wrong)?;
+        let turn = self.throttle.turn(address, name).await.ok_or(AccessError::Throttled)?;
+        let caller = self.user(&self.roster(), name, password).await;
+        if caller.is_none() {
+            turn.was_wrong();
+        }
+        caller.ok_or_else(wrong)
+    }
+
+    async fn user(&self, roster: &Roster, name: &str, password: &str) -> Option<Caller> {
         // An unknown name takes as long as a known one, so that time does not tell them apart.
         let user = roster.users.get(name);
         let hash = &user.or(roster.users.values().next())?.password;
@@ -118,7 +167,7 @@ impl Accounts {
                 verified().insert(proof);
             }
         }
-        Some(Caller::User { name: name.into(), rights: user?.rights.clone() })
+        Some(Caller::User { name: name.into(), rights: user?.rights.clone(), expires: None })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Keeps the users and the event sources, with their passwords and tokens as hashes, in one file.
 
 mod caller;
+mod oidc;
+mod throttle;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -20,6 +22,8 @@ use uuid::Uuid;
 use crate::config::PASSWORD_CHECKS;
 use crate::disk;
 pub use caller::{AccessError, Caller};
+pub use oidc::{Oidc, OidcSettings};
+use throttle::Throttle;
 
 const TOKEN_PREFIX: &str = "tws_";
 const SHORTEST_PASSWORD: usize = 8;
@@ -40,11 +44,13 @@ pub enum Right {
     Sources,
     /// Manage users
     Accounts,
+    /// Scrape the metrics
+    Metrics,
 }
 
 impl Right {
-    pub const ALL: [Self; 5] =
-        [Self::Read, Self::Write, Self::Rules, Self::Sources, Self::Accounts];
+    pub const ALL: [Self; 6] =
+        [Self::Read, Self::Write, Self::Rules, Self::Sources, Self::Accounts, Self::Metrics];
 
     /// The word for the right in messages and in the OpenAPI document.
     pub fn name(self) -> &'static str {
@@ -54,6 +60,7 @@ impl Right {
             Self::Rules => "rules",
             Self::Sources => "sources",
             Self::Accounts => "accounts",
+            Self::Metrics => "metrics",
         }
     }
 }
@@ -112,10 +119,12 @@ pub struct Accounts {
     verified: Mutex<BTreeSet<u128>>,
     /// Limits how many passwords are hashed at once.
     hashing: Semaphore,
+    throttle: Throttle,
+    oidc: Option<Oidc>,
 }
 
 impl Accounts {
-    pub fn open(path: PathBuf) -> Result<Self> {
+    pub fn open(path: PathBuf, oidc: Option<Oidc>) -> Result<Self> {
         let roster = toml::from_str(&fs::read_to_string(&path)?)
             .map_err(|error| io::Error::other(error.message()))?;
         Ok(Self {
@@ -124,11 +133,23 @@ impl Accounts {
             editing: Mutex::default(),
             verified: Mutex::default(),
             hashing: Semaphore::new(PASSWORD_CHECKS),
+            throttle: Throttle::default(),
+            oidc,
         })
     }
 
     pub fn roster(&self) -> Arc<Roster> {
         self.roster.borrow().clone()
+    }
+
+    /// Whether every request needs credentials.
+    pub fn is_closed(&self) -> bool {
+        self.oidc.is_some() || !self.roster.borrow().users.is_empty()
+    }
+
+    /// Refuses a roster with which nobody could manage the users. A token can always have that right.
+    pub fn check_has_administrator(&self, roster: &Roster) -> Result<()> {
+        if self.oidc.is_some() { Ok(()) } else { roster.check_has_administrator() }
     }
 
     pub fn watch(&self) -> watch::Receiver<Arc<Roster>> {

@@ -106,9 +106,8 @@ pub async fn add_user(
     State(app): AppState,
     JsonBody(new): JsonBody<NewUser>,
 ) -> ApiResult<(StatusCode, Json<User>)> {
-    let user = edit_roster(app, move |roster| {
+    let user = edit_users(app, move |roster| {
         roster.add_user(&new.name, &new.password, new.rights)?;
-        roster.check_has_administrator()?;
         Ok(User::new(&new.name, &roster.users[&new.name]))
     });
     Ok((StatusCode::CREATED, Json(user.await?)))
@@ -123,7 +122,7 @@ pub async fn change_user(
     Segment(name): Segment,
     JsonBody(change): JsonBody<UserChange>,
 ) -> ApiResult<Json<User>> {
-    let user = edit_roster(app, move |roster| {
+    let user = edit_users(app, move |roster| {
         let user = find(&mut roster.users, &name)?;
         if let Some(password) = change.password {
             user.set_password(&password)?;
@@ -131,7 +130,6 @@ pub async fn change_user(
         if let Some(rights) = change.rights {
             user.rights = rights;
         }
-        roster.check_has_administrator()?;
         Ok(User::new(&name, &roster.users[&name]))
     });
     Ok(Json(user.await?))
@@ -141,9 +139,8 @@ pub async fn change_user(
 #[utoipa::path(delete, path = "/-/api/users/{name}", operation_id = "removeUser",
     params(("name" = String, Path)), responses((status = 204, description = "Done")))]
 pub async fn remove_user(State(app): AppState, Segment(name): Segment) -> ApiResult<StatusCode> {
-    edit_roster(app, move |roster| {
+    edit_users(app, move |roster| {
         roster.users.remove(&name).ok_or(AccountError::Missing(name))?;
-        roster.check_has_administrator()?;
         Ok(StatusCode::NO_CONTENT)
     })
     .await
@@ -228,4 +225,16 @@ async fn edit_roster<T: Send + 'static>(
     edit: impl FnOnce(&mut Roster) -> accounts::Result<T> + Send + 'static,
 ) -> ApiResult<T> {
     Ok(spawn_blocking(move || app.accounts.change(edit)).await??)
+}
+
+/// As [`edit_roster`], but refuses an edit that would leave nobody to manage the users.
+async fn edit_users<T: Send + 'static>(
+    app: Arc<App>,
+    edit: impl FnOnce(&mut Roster) -> accounts::Result<T> + Send + 'static,
+) -> ApiResult<T> {
+    edit_roster(app.clone(), move |roster| {
+        let result = edit(roster)?;
+        app.accounts.check_has_administrator(roster).map(|()| result)
+    })
+    .await
 }

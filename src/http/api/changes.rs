@@ -69,7 +69,9 @@ pub async fn list(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiR
     }
     if is_live {
         let first_id = after.is_none().then(|| last.to_string());
-        return Ok(feed::follow(app, Cursor(vec![start]), first_id, read_events).await?);
+        return Ok(
+            feed::follow(app, &request.caller, Cursor(vec![start]), first_id, read_events).await?
+        );
     }
     let body = whole_patch(app.history.clone(), start, last);
     Ok(([(CONTENT_TYPE, "application/rdf-patch")], [(COMMIT, last)], body).into_response())

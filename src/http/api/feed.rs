@@ -13,6 +13,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use crate::config::{HEARTBEAT, try_acquire};
 use crate::history::Followers;
 use crate::http::App;
+use crate::http::accounts::Caller;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage};
@@ -64,6 +65,7 @@ impl Drop for Follower {
 /// the refusal if one is due.
 pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
     app: Arc<App>,
+    caller: &Caller,
     after: Cursor,
     first_id: Option<String>,
     read: impl Fn(Arc<App>, Cursor, u64) -> F + Send + 'static,
@@ -72,6 +74,7 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
     let mut progress = app.history.progress.clone();
     let mut closing = app.closing.clone();
     let mut roster = app.accounts.watch();
+    let expiry = caller.expiry();
     let follower = Follower { id: Followers::new_id(), history: app.history.clone() };
     let id = follower.id;
     let mut page = read(app.clone(), after, id).await?;
@@ -107,6 +110,7 @@ pub async fn follow<F: Future<Output = Result<MergedPage<Event>>> + Send>(
             _ = send_pages => {}
             _ = closing.changed() => {}
             _ = roster.changed() => {}
+            () = expiry => {}
             () = client.closed() => {}
         }
         drop((permit, follower));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::State;
+use axum::extract::{Extension, State};
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use triplewire_sparql::term::Name;
@@ -16,6 +16,7 @@ use super::page::{self, Page};
 use super::types::Firing;
 use crate::history::{FiringFilter, FiringRecord, firing_id};
 use crate::http::App;
+use crate::http::accounts::Caller;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage, Order, Shards};
@@ -96,6 +97,7 @@ impl Parameters for StreamParameters {
     responses((status = 200, description = "A CloudEvent in each message", content(("text/event-stream")))))]
 pub async fn stream(
     State(app): AppState,
+    Extension(caller): Extension<Caller>,
     Params(parameters): Params<StreamParameters>,
 ) -> ApiResult<Response> {
     let latest = app.shards.ask_all(|_| GetLatestFirings { count: 0 }).await?;
@@ -105,7 +107,7 @@ pub async fn stream(
     let start = firing_id(app.shards.source(), after.as_ref().unwrap_or(&last));
     let first_id = after.is_none().then(|| start.clone());
     let read = move |app, cursor, follower| read_events(app, rules.clone(), cursor, follower);
-    let events = feed::follow(app, after.unwrap_or(last), first_id, read).await?;
+    let events = feed::follow(app, &caller, after.unwrap_or(last), first_id, read).await?;
     Ok(([("triplewire-after", start)], events).into_response())
 }
 

@@ -6,6 +6,7 @@
 mod accounts;
 mod backup;
 mod changes;
+mod commits;
 mod console;
 mod deliveries;
 mod documents;
@@ -74,9 +75,10 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(console::file),
     ];
     let for_events = vec![routes!(events::post), routes!(forwarded::post)];
-    let for_readers = vec![routes!(changes::list)];
+    let for_readers = vec![routes!(changes::list), routes!(commits::list)];
+    let for_writers = vec![routes!(commits::revert)];
+    let for_scrapers = vec![routes!(metrics::show)];
     let for_rules = vec![
-        routes!(metrics::show),
         routes!(status::status),
         routes!(status::cluster),
         routes!(firings::list),
@@ -121,6 +123,8 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         (Requirement::AnyRight, for_any_user),
         (Requirement::PostEvents, for_events),
         (Requirement::Right(Right::Read), for_readers),
+        (Requirement::Right(Right::Write), for_writers),
+        (Requirement::Metrics, for_scrapers),
         (Requirement::Right(Right::Rules), for_rules),
         (Requirement::Right(Right::Sources), for_sources),
         (Requirement::Right(Right::Accounts), for_accounts),

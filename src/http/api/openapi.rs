@@ -18,10 +18,11 @@ use crate::http::error::ProblemDetails;
 pub type Routes = UtoipaMethodRouter<Arc<App>>;
 
 const DESCRIPTION: &str = "Triggers for any RDF store. `x-right` names the right that an operation \
-    needs once there are users: `any` is met by each of them, and `events` by `write` or by a \
-    source's token. With no users, the dataset is open, and the rest answers only a loopback client.";
+    needs once there are users: `any` is met by each of them, `events` by `write` or by a source's \
+    token, and `metrics` also by `read` and `rules`. With no users and no OIDC provider, the dataset is open, and the rest answers only a loopback client.";
 
 const USER: &str = "user";
+const TOKEN: &str = "oidc";
 const SOURCE: &str = "source";
 
 /// The document without its operations.
@@ -36,13 +37,14 @@ pub fn base() -> OpenApi {
         .content("application/problem+json", details);
     let components = ComponentsBuilder::new()
         .security_scheme(USER, SecurityScheme::Http(Http::new(HttpAuthScheme::Basic)))
+        .security_scheme(TOKEN, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)))
         .security_scheme(SOURCE, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)))
         .schema_from::<ProblemDetails>()
         .response("Problem", problem.build())
         .response("Text", response("Plain text", "text/plain"));
     OpenApiBuilder::new()
         .info(info.build())
-        .security(Some([scheme(USER)]))
+        .security(Some([scheme(USER), scheme(TOKEN)]))
         .components(Some(components.build()))
         .build()
 }
@@ -67,8 +69,8 @@ pub fn complete(operation: &mut Operation, requirement: Requirement, error: Ref)
     operation.extensions = Some([("x-right", requirement.name())].into_iter().collect());
     operation.security = match requirement {
         Requirement::Nothing => Some(Vec::new()),
-        Requirement::PostEvents => Some(vec![scheme(USER), scheme(SOURCE)]),
-        Requirement::AnyRight | Requirement::Right(_) => None,
+        Requirement::PostEvents => Some(vec![scheme(USER), scheme(TOKEN), scheme(SOURCE)]),
+        Requirement::AnyRight | Requirement::Metrics | Requirement::Right(_) => None,
     };
     operation.responses.responses.entry("default".into()).or_insert(error.into());
     // utoipa tags each operation with the name of its Rust module.

@@ -35,6 +35,8 @@ pub enum RuleKind {
     Change,
     Appear,
     Disappear,
+    Violation,
+    Repair,
     Table,
     External,
     Timer,
@@ -193,10 +195,13 @@ impl From<&Kind> for RuleKind {
             On::Change => Self::Change,
             On::Appear => Self::Appear,
             On::Disappear => Self::Disappear,
+            On::Violation => Self::Violation,
+            On::Repair => Self::Repair,
         };
         match kind {
             Kind::Trigger(trigger) => on(trigger.on),
             Kind::Standing(change, _) => on(*change),
+            Kind::Validation(validation) => on(validation.on),
             Kind::View(_) => Self::View,
             Kind::Table(_) => Self::Table,
             Kind::External(_) => Self::External,

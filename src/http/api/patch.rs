@@ -14,9 +14,11 @@ pub fn header(directory: &str, commit: u64) -> String {
     format!("H id <urn:triplewire:{directory}:commit:{commit}> .\n")
 }
 
-/// The net change of one commit.
-pub fn transaction(Patch { change, .. }: &Patch) -> String {
-    let mut text = "TX .\n".to_owned();
+/// The net change of one commit, after headers that say when it was made, and by whom.
+pub fn transaction(Patch { time, user, origin, change, .. }: &Patch) -> String {
+    let [user, origin] = [user, origin].map(|name| LiteralRef::new_simple_literal(name));
+    let mut text =
+        format!("H time {} .\nH user {user} .\nH origin {origin} .\nTX .\n", time.literal());
     for quad in &change.removed {
         write_row(&mut text, 'D', quad);
     }

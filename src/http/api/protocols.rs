@@ -42,6 +42,7 @@ enum Service {
     PutGraph,
     PostGraph,
     DeleteGraph,
+    Validate,
     /// A query or a read of graphs, as the parameters decide.
     GetDataset,
     /// An update, a query or an upload, as the body decides.
@@ -142,6 +143,10 @@ pub fn dataset_paths(dataset: &str) -> Paths {
         (format!("/{dataset}/data"), &data),
         (format!("/{dataset}/get"), &[(GetGraph, "readGraph", GET_GRAPH)]),
         (format!("/{dataset}/upload"), &[(PostGraph, "upload", "Add the files of a form")]),
+        (
+            format!("/{dataset}/shacl"),
+            &[(Validate, "validate", "Validate the data against the posted shapes")],
+        ),
         ("/sparql".into(), &server_root),
     ];
     let mut paths = Paths::new();
@@ -167,9 +172,11 @@ impl Service {
     fn method(self) -> HttpMethod {
         match self {
             Self::GetQuery | Self::GetGraph | Self::GetDataset => HttpMethod::Get,
-            Self::PostQuery | Self::Update | Self::PostGraph | Self::PostDataset => {
-                HttpMethod::Post
-            }
+            Self::PostQuery
+            | Self::Update
+            | Self::PostGraph
+            | Self::PostDataset
+            | Self::Validate => HttpMethod::Post,
             Self::PutGraph => HttpMethod::Put,
             Self::DeleteGraph => HttpMethod::Delete,
         }
@@ -178,7 +185,11 @@ impl Service {
     /// The right that the service needs on the dataset.
     fn right(self) -> Right {
         match self {
-            Self::GetQuery | Self::PostQuery | Self::GetGraph | Self::GetDataset => Right::Read,
+            Self::GetQuery
+            | Self::PostQuery
+            | Self::GetGraph
+            | Self::GetDataset
+            | Self::Validate => Right::Read,
             _ => Right::Write,
         }
     }
@@ -202,6 +213,14 @@ impl Service {
                 .request_body(body(&RDF_MEDIA_TYPES))
                 .response("2XX", written()),
             Self::DeleteGraph => operation.parameter(graph).response("204", written()),
+            Self::Validate => operation
+                .parameter(parameter(
+                    "graph",
+                    Some("An IRI, `default` or `union`. Without it, all graphs are merged."),
+                ))
+                .parameter(parameter("target", Some("The only target node to validate")))
+                .request_body(body(&RDF_MEDIA_TYPES))
+                .response("200", rdf),
             Self::GetDataset => {
                 operation.parameter(query).parameter(graph).response("200", results)
             }

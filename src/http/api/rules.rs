@@ -271,7 +271,7 @@ pub struct Backfill {
     dry_run: bool,
 }
 
-/// Fire an Insert, Change or Appear rule for what the store holds
+/// Fire an Insert, Change, Appear or Violation rule for what the store holds
 #[utoipa::path(post, path = "/-/api/rules/{name}/backfill", operation_id = "backfillRule",
     params(("name" = String, Path), BackfillParameters),
     responses((status = 200, description = "How many it concerned", body = Backfill)))]
@@ -288,6 +288,7 @@ pub async fn backfill(
     let write = WriteRequest {
         request: Request { operations: Vec::new(), origin: request.origin()? },
         by: Origin::Backfill { rule: name.into(), is_dry: dry_run },
+        user: request.caller.user(),
     };
     let permit = app.data.commits.reserve()?;
     let applied = app.data.write(write, Credentials::Own, &[], Some(permit)).await?;

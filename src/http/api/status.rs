@@ -33,7 +33,7 @@ pub struct Server {
 #[utoipa::path(get, path = "/-/api/server", operation_id = "getServer",
     responses((status = 200, description = "The server and its caller", body = Server)))]
 pub async fn server(State(app): AppState, Extension(caller): Extension<Caller>) -> Json<Server> {
-    let rights = Right::ALL.into_iter().filter(|right| caller.require(*right).is_ok()).collect();
+    let rights = Right::ALL.into_iter().filter(|right| caller.has(*right)).collect();
     Json(Server {
         version: env!("CARGO_PKG_VERSION"),
         dataset: app.dataset.clone(),

@@ -60,6 +60,9 @@ struct Change {
 enum ChangedQuads {
     Kept {
         origin: String,
+        /// The authenticated name of the writer, or the empty string
+        user: String,
+        time: Timestamp,
         /// How many quads the commit changed in all
         size: usize,
         deleted: Vec<Row>,
@@ -74,8 +77,10 @@ impl From<Evidence> for ChangedQuads {
         match evidence {
             Evidence::Backfill => Self::Backfill,
             Evidence::Forgotten => Self::Forgotten,
-            Evidence::Kept { origin, size, deleted, inserted } => Self::Kept {
+            Evidence::Kept { origin, user, time, size, deleted, inserted } => Self::Kept {
                 origin: origin.to_string(),
+                user: user.to_string(),
+                time: Timestamp(time),
                 size,
                 deleted: deleted.iter().map(Row::from).collect(),
                 inserted: inserted.iter().map(Row::from).collect(),

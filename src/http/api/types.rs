@@ -179,6 +179,9 @@ struct FiringData {
     front_end: Option<u32>,
     #[schema(nullable = false)]
     origin: Option<String>,
+    /// The authenticated name of the writer, or the empty string
+    #[schema(nullable = false)]
+    user: Option<String>,
     #[schema(nullable = false)]
     inserted: Option<Vec<Row>>,
     #[schema(nullable = false)]

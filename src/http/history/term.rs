@@ -127,6 +127,7 @@ pub enum Property {
     Value,
     Commit,
     Origin,
+    User,
     Stage,
     Deadline,
     GeneratedAtTime,
@@ -135,7 +136,7 @@ pub enum Property {
 }
 
 /// The IRI of each property, in the order of their declaration.
-static PROPERTIES: LazyLock<[(Property, Value); 12]> = LazyLock::new(|| {
+static PROPERTIES: LazyLock<[(Property, Value); 13]> = LazyLock::new(|| {
     [
         (Property::Type, Value::new(rdf::TYPE.into_owned())),
         (Property::Rule, iri(EV, "rule")),
@@ -144,6 +145,7 @@ static PROPERTIES: LazyLock<[(Property, Value); 12]> = LazyLock::new(|| {
         (Property::Value, iri(EV, "value")),
         (Property::Commit, iri(EV, "commit")),
         (Property::Origin, iri(EV, "origin")),
+        (Property::User, iri(EV, "user")),
         (Property::Stage, iri(EV, "stage")),
         (Property::Deadline, iri(EV, "deadline")),
         (Property::GeneratedAtTime, iri(PROV, "generatedAtTime")),

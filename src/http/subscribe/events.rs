@@ -49,10 +49,12 @@ pub async fn serve(app: Arc<App>, request: HttpRequest, address: IpAddr) -> Resu
             Err(end) => (Event::default().event("end").data(end.to_string()), None),
         })
     });
+    let expiry = request.caller.expiry();
     let must_end = async move {
         tokio::select! {
             _ = closing.changed() => {}
             _ = roster.changed() => {}
+            () = expiry => {}
         }
     };
     let events =

@@ -1,7 +1,7 @@
 //! Subscriptions over a WebSocket, in the protocol of SEPA: SPARQL 1.1 Subscribe.
 
 use std::collections::HashMap;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -58,6 +58,7 @@ pub async fn upgrade(
     let (outgoing, queue) = mpsc::channel(1);
     let connection = Connection {
         authorization: headers.get(AUTHORIZATION).cloned(),
+        address: address.ip(),
         is_local: access::is_local(address.ip(), &headers),
         app,
         outgoing,
@@ -74,6 +75,7 @@ pub async fn upgrade(
 struct Connection {
     app: Arc<App>,
     authorization: Option<HeaderValue>,
+    address: IpAddr,
     is_local: bool,
     outgoing: mpsc::Sender<String>,
     /// One for each subscription, which gives its id when it ends by itself.
@@ -151,7 +153,7 @@ impl Connection {
         let caller = self
             .app
             .accounts
-            .identify(authorization.as_ref().and_then(|it| it.to_str().ok()))
+            .identify(self.address, authorization.as_ref().and_then(|it| it.to_str().ok()))
             .await?;
         caller.require(Right::Read)?;
         let iris = |texts: &[String]| {
@@ -168,8 +170,14 @@ impl Connection {
             Client { credentials: caller.credentials(authorization), is_local: self.is_local };
         let (subscribed, permit) = start(&self.app, query, &client).await?;
         let spuid = format!("sepa://spuid/{}", Uuid::new_v4());
-        let notifying =
-            notify(subscribed, permit, spuid.clone(), request.alias, self.outgoing.clone());
+        let notifying = notify(
+            subscribed,
+            permit,
+            caller.expiry(),
+            spuid.clone(),
+            request.alias,
+            self.outgoing.clone(),
+        );
         self.subscriptions.insert(spuid, self.tasks.spawn(notifying));
         Ok(())
     }
@@ -178,6 +186,7 @@ impl Connection {
 async fn notify(
     mut subscribed: Subscribed,
     _permit: OwnedSemaphorePermit,
+    expiry: impl Future<Output = ()>,
     spuid: String,
     alias: Option<String>,
     outgoing: mpsc::Sender<String>,
@@ -194,21 +203,25 @@ async fn notify(
     let mut next = Ok(block_in_place(|| {
         notification(0, subscribed.commit, &std::mem::take(&mut subscribed.rows), &[])
     }));
+    let mut expiry = std::pin::pin!(expiry);
     for sequence in 1.. {
         let has_ended = next.is_err();
         if outgoing.send(next.unwrap_or_else(|error| error)).await.is_err() || has_ended {
             break;
         }
-        next = match subscribed.changes.next().await {
+        let change = tokio::select! {
+            biased;
+            () = &mut expiry => Err(HttpError::new(StatusCode::UNAUTHORIZED, "the token has expired")),
+            change = subscribed.changes.next() => change.map_err(|end| HttpError::new(StatusCode::GONE, end)),
+        };
+        next = match change {
             Ok(change) => Ok(notification(
                 sequence,
                 change.commit,
                 &change.difference.added,
                 &change.difference.removed,
             )),
-            Err(end) => {
-                Err(error_message(&HttpError::new(StatusCode::GONE, end), alias.as_deref()))
-            }
+            Err(end) => Err(error_message(&end, alias.as_deref())),
         };
     }
     spuid

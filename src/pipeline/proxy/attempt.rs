@@ -120,7 +120,8 @@ impl Proxy {
         };
         let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
         let known = self.summarised_quads(session)?;
-        let mut txn = SpeculativeTxn::for_write(session, conflicts)?;
+        let mut txn =
+            SpeculativeTxn::for_write(session, conflicts, self.writer.triggers.may_refuse())?;
         if let Some(known) = &known {
             txn = txn.with_summaries(known.summaries(), &self.store);
         }

@@ -1,11 +1,12 @@
-//! A store as a standing query reads it.
+//! A store as a standing query or a validation reads it.
 
 use std::ops::ControlFlow;
 
 use spargebra::algebra::QueryDataset;
 use triplewire_sparql::guard::{self, Deadline, Stopped};
 use triplewire_sparql::limits::Cap;
-use triplewire_sparql::standing::{Changed, Evaluation, Standing, Summaries};
+use triplewire_sparql::shacl::{Data, DataGraph};
+use triplewire_sparql::standing::{Changed, Evaluation, Standing, Summaries, Unnamed};
 use triplewire_sparql::term::{Fields, Time, Value};
 
 use crate::disk::Result;
@@ -63,6 +64,33 @@ impl<'s> States<'s> {
                 quads.map(|quads| View::new(quads, guard, standing.unnamed, dataset_of(standing)));
             work(&Evaluation::new(standing, [&before, &after], self.summaries, changed, now, most))
         })
+    }
+
+    /// Lets SHACL read a data graph, before and after the change.
+    pub fn validate<T>(
+        self,
+        graph: &DataGraph,
+        deadline: Deadline,
+        work: impl FnOnce([&dyn Data; 2]) -> T,
+    ) -> Result<T, Stopped> {
+        let (unnamed, dataset) = match graph {
+            DataGraph::All => (Unnamed::AllGraphs, None),
+            DataGraph::Default => (Unnamed::DefaultGraph, None),
+            DataGraph::AllNamed => (Unnamed::NamedGraphs, None),
+            DataGraph::Named(name) => (
+                Unnamed::AllGraphs,
+                Some(QueryDataset { default: vec![name.clone()], named: None }),
+            ),
+        };
+        guard::run(deadline, |guard| {
+            let [before, after] = [self.before, self.after]
+                .map(|quads| View::new(quads, guard, unnamed, dataset.clone()));
+            work([&before, &after])
+        })
+    }
+
+    pub fn has_graph(self, name: &Value) -> Result<bool> {
+        self.after.id(name)?.map_or(Ok(false), |graph| self.after.contains_graph(graph))
     }
 }
 

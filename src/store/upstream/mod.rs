@@ -7,6 +7,7 @@
 
 mod adapt;
 mod client;
+mod client_names;
 mod delta;
 mod dialect;
 mod endpoints;
@@ -72,6 +73,7 @@ pub struct Upstream {
     /// Predicates that the store has shown to be no functions.
     plain_predicates: Mutex<HashSet<NamedNode>>,
     store_time: Mutex<Option<StoreTime>>,
+    name_checks: client_names::NameChecks,
     /// Whether the store may or may not have taken the last write.
     pub is_in_doubt: AtomicBool,
     /// Keeps readers out while the store holds our probe quads. See [`Delta::probe_quads`].
@@ -107,6 +109,7 @@ impl Upstream {
             probed: OnceLock::new(),
             plain_predicates: Mutex::default(),
             store_time: Mutex::default(),
+            name_checks: Default::default(),
             is_in_doubt: AtomicBool::new(false),
             read_barrier: RwLock::new(()),
             limits,
@@ -216,11 +219,17 @@ impl Upstream {
     }
 
     /// Runs `work` on the store as it is now, again and again until all that it reads has been fetched. It blocks.
-    pub fn read<T>(&self, work: impl Fn(States<'_>) -> T) -> Result<T, UpstreamError> {
-        let session = self.session(Credentials::Own)?;
+    pub fn read<T>(
+        &self,
+        credentials: &Credentials,
+        work: impl Fn(States<'_>) -> T,
+    ) -> Result<T, UpstreamError> {
+        let session = self.session(credentials.clone())?;
+        let purpose =
+            if *credentials == Credentials::Own { Purpose::Rule } else { Purpose::Request };
         let _reading = self.read_barrier.blocking_read();
         let run = |txn: &mut SpeculativeTxn<'_>| {
-            work(States::unchanged(&txn.read(Purpose::Rule), txn.summaries()))
+            work(States::unchanged(&txn.read(purpose), txn.summaries()))
         };
         SpeculativeTxn::new(&session).run(run).map(|speculated| speculated.result)
     }
@@ -243,22 +252,27 @@ impl Upstream {
         with_timeout(self.limits.query_timeout, call).await
     }
 
-    /// Fails with the store's own refusal if it does not let a client without credentials write.
-    pub async fn challenge(&self, endpoints: &Endpoints) -> Result<(), UpstreamError> {
-        let request = endpoints::post(
-            self.update_url(&Credentials::NONE).await?,
-            "update",
-            endpoints.dialect.no_op_update(),
-            true,
-            &Credentials::NONE,
-        )?;
-        let answer = with_timeout(self.limits.upstream_timeout, async {
-            successful_body(self.client.read(&request).await?).await
-        });
-        match answer.await {
+    /// Fails with the store's own refusal if it does not let a client write.
+    pub async fn check_may_write(&self, credentials: &Credentials) -> Result<(), UpstreamError> {
+        self.update_url(credentials).await?;
+        match self.try_writing(credentials).await {
             Err(error) if error.is_denial() => Err(error),
             _ => Ok(()),
         }
+    }
+
+    /// Sends an update that changes nothing.
+    async fn try_writing(&self, credentials: &Credentials) -> Result<(), UpstreamError> {
+        let update = self.endpoints(credentials).await?.dialect.no_op_update();
+        let request = endpoints::post(
+            self.update_url(credentials).await?,
+            "update",
+            update,
+            true,
+            credentials,
+        )?;
+        let call = async { successful_body(self.client.read(&request).await?).await.map(drop) };
+        with_timeout(self.limits.upstream_timeout, call).await
     }
 
     /// Fails with the store's own refusal if it does not let a client read.

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod nginx;
+mod oidc;
 mod peer;
 mod postgres;
 pub mod random;
@@ -23,6 +24,7 @@ use serde_json::Value as Json;
 
 pub use cluster::*;
 pub use nginx::Nginx;
+pub use oidc::Provider;
 pub use peer::{Lines, Peer, python};
 pub use postgres::*;
 pub use random::seeds;

@@ -1,9 +1,10 @@
-//! The W3C test suites of SPARQL 1.1, SPARQL 1.2 and RDF 1.2, over HTTP.
+//! The W3C test suites of SPARQL 1.1, SPARQL 1.2, RDF 1.2 and SHACL, over HTTP.
 
 mod document;
 mod exchange;
 pub mod manifest;
 mod query;
+mod shacl;
 mod update;
 
 use std::collections::BTreeMap;

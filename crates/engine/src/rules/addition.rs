@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use triplewire_sparql::limits::Syntax;
 
-use super::graph::Graph;
+use super::graph::{Graph, Statement};
 use super::load::{self, Loaded};
 use super::{Action, Kind, Policy, Problem, Problems, Rule, RuleDocument, RuleSet, loops, view};
 
@@ -96,13 +96,19 @@ impl RuleSet {
         let mut graph =
             Graph::parse(vec![document.clone()], self.definitions.source_count()).ok()?;
         graph.syntax[0] = syntax;
-        if graph.statements.iter().any(|statement| self.definitions.is_touched_by(statement)) {
+        let changes_others = |statement: &Statement| {
+            self.definitions.is_touched_by(statement)
+                || (self.has_shapes && statement.may_be_of_shape())
+        };
+        if graph.statements.iter().any(changes_others) {
             return None;
         }
         let reached = self.definitions.complete(&mut graph);
         let loaded = load::load(&graph, self.kinds, self.switched.clone(), policy).ok()?;
         let warnings = [&self.warnings[..], &loaded.set.warnings].concat();
-        if warnings.iter().flat_map(Problem::nodes).any(|node| reached.contains(node)) {
+        if loaded.set.has_shapes
+            || warnings.iter().flat_map(Problem::nodes).any(|node| reached.contains(node))
+        {
             return None;
         }
         let addition = self.addition(document, loaded)?;
@@ -125,6 +131,7 @@ impl RuleSet {
             prefixes: definitions.prefixes(),
             warnings,
             kinds: self.kinds,
+            has_shapes: self.has_shapes,
             definitions,
             ..Self::default()
         };

@@ -11,15 +11,15 @@ use triplewire_sparql::term::{Name, POSITIONS, Value, json};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::{External, Kind, On, Policy, Slot, Trigger, query, table};
+use super::{External, Kind, On, Policy, Slot, Trigger, query, table, validation};
 
 /// The XSD datatypes, other than the integers, that a field may be declared with.
 const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
     gYearMonth gMonth gMonthDay gDay duration dayTimeDuration yearMonthDuration anyURI language token \
     normalizedString hexBinary base64Binary Name NCName NMTOKEN";
 
-const KINDS: &str =
-    "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, ev:External or ev:Timer";
+const KINDS: &str = "ev:Insert, ev:Delete, ev:Update, ev:Change, ev:Appear, ev:Disappear, \
+    ev:Violation, ev:Repair, ev:External or ev:Timer";
 
 /// Gives the kind of the rule, and the fields that it can match. The events of a Change rule keep only
 /// those of its key.
@@ -42,6 +42,7 @@ pub fn read(rule: RuleNode<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
     }
     match on {
         Watched::Store(on @ (On::Appear | On::Disappear)) => standing(rule, on),
+        Watched::Store(on @ (On::Violation | On::Repair)) => validation::read(rule, on),
         Watched::Store(On::Change) if rule.has("select") && !rule.has("match") => {
             standing(rule, On::Change)
         }
@@ -71,6 +72,8 @@ fn watched(value: RuleNode<'_>) -> Result<Watched> {
         ("change", Some(_)) => Ok(Watched::Store(On::Change)),
         ("appear", Some(_)) => Ok(Watched::Store(On::Appear)),
         ("disappear", Some(_)) => Ok(Watched::Store(On::Disappear)),
+        ("violation", Some(_)) => Ok(Watched::Store(On::Violation)),
+        ("repair", Some(_)) => Ok(Watched::Store(On::Repair)),
         ("external", Some(_)) => Ok(Watched::Posts),
         ("timer", Some(_)) => Ok(Watched::Clock),
         _ => Err(value.wrong("a kind of event", &format!("use {help}"))),
@@ -106,7 +109,7 @@ fn trigger(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     }
     trigger.has_old = on == On::Update && !trigger.slots[3].hides();
     fields = fields.with(&Shape::of(trigger.has_old.then_some("old")));
-    let bound = Shape::of(POSITIONS).with(&Shape::of(["origin"])).with(&fields);
+    let bound = Shape::of(POSITIONS).with(&Shape::of_request()).with(&fields);
     for filter in &trigger.filters {
         query::check_expression(pattern.unwrap_or(rule), filter, &bound, "the match")?;
     }
@@ -157,7 +160,7 @@ fn standing(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     let literal = rule.one(&["select"])?.ok_or_else(|| {
         rule.problem("it has no query whose rows to watch", "add ev:select \"SELECT ?x { … }\"")
     })?;
-    let query = query::of_trigger(literal, &Shape::of(["origin"]))?;
+    let query = query::of_trigger(literal, &Shape::of_request())?;
     query::check_repeatable(literal, &query::usage(&query))?;
     let fields = Shape::of(query::columns(&query));
     Ok((Kind::Standing(on, Standing::new(query, Unnamed::AllGraphs).into()), fields))

@@ -42,7 +42,12 @@ impl Statement {
         self.predicate.as_str().strip_prefix(EV)
     }
 
-    /// Whether the loader may look at it. Other triples only describe things, in other vocabularies.
+    /// Whether it may be part of a SHACL shape, whose own components can give any predicate a meaning.
+    pub fn may_be_of_shape(&self) -> bool {
+        !self.may_be_read() || self.predicate == DECLARE
+    }
+
+    /// Whether the loader may look at it for anything but a shape.
     pub fn may_be_read(&self) -> bool {
         let is_class = matches!(&self.object, Term::NamedNode(iri) if iri.as_str().starts_with(EV));
         self.term().is_some()

@@ -139,6 +139,8 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
         "select" => {
             "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a Change rule without ev:match, on a stream, or in an ev:hasCondition"
         }
+        "shape" | "graph" => "it goes on a Violation or Repair rule",
+        "refuse" => "it goes on a rule that watches the store",
         "from" | "slide" => "it goes on an ev:Stream",
         "range" | "length" | "distinctBy" | "keep" => "it goes on an ev:Stream, or on one ev:from",
         "passive" => "it goes on one side of a join: ev:from [ ev:event :A ; … ]",

@@ -17,7 +17,7 @@ use super::stage::{OperandRef, RuleName};
 use super::{
     Action, ActionKinds, ActionReader, Completion, Kind, On, Policy, Problem, Problems,
     RegisteredKind, Rule, RuleSet, Switches, atomic, complex, condition, event_time, lint, loops,
-    rate_limits, stream, uses, view, warnings,
+    rate_limits, refusal, stream, uses, view, warnings,
 };
 use crate::event::OUTSIDE;
 use crate::limits::RULE_CHAIN;
@@ -100,6 +100,7 @@ pub fn load(
         kinds,
         ..RuleSet::default()
     };
+    set.has_shapes = set.rules.iter().any(|rule| matches!(rule.kind, Kind::Validation(_)));
     match view::order(&set.rules) {
         Ok(views) => set.views = views,
         Err((position, cause, help)) => {
@@ -206,13 +207,14 @@ impl<'g> Loader<'_, 'g> {
         };
         let completion = read_completion(node, name, &mut shape, &mut self.actions)?;
         let rate_limits = rate_limits::read(node, &kind)?;
-        let rule = Rule {
+        let mut rule = Rule {
             completion,
             rate_limits,
             event_time: event_time.map(|(time, _)| time),
             key,
             ..bare_rule(name, node, kind)?
         };
+        rule.refusal = refusal::read(node, &rule, &shape)?;
         self.warn(warnings::of_rule(&rule, node));
         Ok(Some((rule, shape)))
     }
@@ -308,6 +310,7 @@ fn bare_rule(name: &Name, node: RuleNode<'_>, kind: Kind) -> Result<Rule> {
         key: Vec::new(),
         kind,
         completion: Completion::default(),
+        refusal: None,
         source: node.graph.sources[node.via.source].clone(),
         literals: node.literals().collect(),
     })

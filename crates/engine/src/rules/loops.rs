@@ -6,9 +6,9 @@ use std::collections::{BTreeSet, VecDeque};
 use oxrdf::{Literal, Term};
 use spargebra::GraphUpdateOperation as Operation;
 use spargebra::term::{GraphNamePattern, NamedNodePattern, TermPattern};
-use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Miss, Name, Time, Value};
 use triplewire_sparql::{Binding, Step};
+use triplewire_sparql::{Constants, USER};
 
 use super::{Feedback, Kind, On, Rule, RuleSet, Slot, Sparql, Trigger, query};
 
@@ -175,7 +175,11 @@ impl WrittenQuad {
     fn may_trigger(&self, rule: &Rule, origin: &Name) -> bool {
         match &rule.kind {
             Kind::Trigger(trigger) => self.may_match(trigger, origin),
-            Kind::Standing(_, standing) => self.may_change(standing),
+            Kind::Standing(_, standing) => {
+                self.may_fit(&standing.patterns)
+                    && !query::usage(&standing.query).read.contains("origin")
+            }
+            Kind::Validation(validation) => self.may_fit(&validation.patterns),
             _ => false,
         }
     }
@@ -189,6 +193,7 @@ impl WrittenQuad {
         let lookup = |name: &str| match trigger.position_of(name) {
             Some(position) => self.terms[position].as_ref().into(),
             None if name == "origin" => Binding::Bound(Value::new(Literal::from(&**origin))),
+            None if name == USER => Binding::Bound(Value::new(Literal::from(""))),
             None => Binding::Missing,
         };
         let mut filters = trigger.filters.iter();
@@ -199,11 +204,10 @@ impl WrittenQuad {
             && !queries.any(|query| query::usage(query).read.contains("origin"))
     }
 
-    fn may_change(&self, standing: &Standing) -> bool {
+    fn may_fit(&self, patterns: &[Constants]) -> bool {
         let fits = |(wanted, written): (&Option<Value>, &Option<Value>)| {
             wanted.is_none() || written.is_none() || wanted == written
         };
-        standing.patterns.iter().any(|pattern| pattern.iter().zip(&self.terms).all(fits))
-            && !query::usage(&standing.query).read.contains("origin")
+        patterns.iter().any(|pattern| pattern.iter().zip(&self.terms).all(fits))
     }
 }

@@ -20,6 +20,7 @@ mod node;
 mod problem;
 pub mod query;
 mod rate_limits;
+mod refusal;
 mod select;
 mod set;
 mod shape;
@@ -31,6 +32,7 @@ mod target;
 #[cfg(test)]
 pub(crate) mod test_kinds;
 mod uses;
+mod validation;
 mod view;
 mod vocabulary;
 mod warnings;
@@ -61,6 +63,7 @@ pub use set::{Operator, Set};
 pub use shape::Shape;
 pub use stream_model::*;
 pub use table::{RowField, Table};
+pub use validation::Validation;
 pub use view::View;
 pub use vocabulary::{EV, ontology_terms};
 
@@ -101,6 +104,8 @@ pub struct RuleSet {
     pub version: RulesVersion,
     /// The kinds of action that the rules were loaded with.
     pub kinds: ActionKinds,
+    /// Whether some rule has SHACL shapes, which any source may add to.
+    has_shapes: bool,
     definitions: Definitions,
     addition: Option<Addition>,
 }

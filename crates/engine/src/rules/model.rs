@@ -11,6 +11,7 @@ use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value
 use triplewire_sparql::{Expr, RangeFilter};
 
 use super::{RuleDocument, Set, Sparql, Stream, Table, Target};
+use crate::template::Template;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -25,6 +26,8 @@ pub struct Rule {
     pub event_time: Option<EventTime>,
     /// What happens when the rule is about to fire.
     pub completion: Completion,
+    /// The message with which a write is refused, if it would fire the rule.
+    pub refusal: Option<Template>,
     /// The source that declares it.
     pub source: Arc<RuleDocument>,
     /// Its properties that have literals, as they were written, for people to read.
@@ -103,7 +106,7 @@ impl Rule {
     /// Whether it can fire for what the store holds.
     pub fn can_backfill(&self) -> bool {
         let on = self.kind.on().filter(|_| self.active);
-        matches!(on, Some(On::Insert | On::Change | On::Appear))
+        matches!(on, Some(On::Insert | On::Change | On::Appear | On::Violation))
     }
 }
 
@@ -144,6 +147,7 @@ pub enum Kind {
     Trigger(Box<Trigger>),
     /// A standing query, whose rows appear, disappear or change.
     Standing(On, Arc<Standing>),
+    Validation(Box<super::Validation>),
     /// It has no events.
     View(Box<super::View>),
     Table(Box<Table>),
@@ -159,6 +163,7 @@ impl Kind {
         match self {
             Self::Trigger(trigger) => trigger.on.name(),
             Self::Standing(on, _) => on.name(),
+            Self::Validation(validation) => validation.on.name(),
             Self::View(_) => "View",
             Self::Stream(_) => "Stream",
             Self::Table(_) => "Table",
@@ -173,6 +178,7 @@ impl Kind {
         match self {
             Self::Trigger(trigger) => Some(trigger.on),
             Self::Standing(on, _) => Some(*on),
+            Self::Validation(validation) => Some(validation.on),
             _ => None,
         }
     }
@@ -221,6 +227,8 @@ pub enum On {
     Change,
     Appear,
     Disappear,
+    Violation,
+    Repair,
 }
 
 impl On {
@@ -234,6 +242,8 @@ impl On {
             Self::Change => "Change",
             Self::Appear => "Appear",
             Self::Disappear => "Disappear",
+            Self::Violation => "Violation",
+            Self::Repair => "Repair",
         }
     }
 }

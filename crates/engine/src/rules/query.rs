@@ -7,7 +7,9 @@ use oxrdf::NamedNode;
 use spargebra::algebra::{Function, GraphPattern};
 use spargebra::{GraphUpdateOperation, Query};
 use triplewire_sparql::term::Name;
-use triplewire_sparql::{Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, Usage, regex};
+use triplewire_sparql::{
+    Expr, Parser, Part, Spelling, Step, SyntaxError, Tokens, USER, Usage, regex,
+};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
@@ -38,7 +40,7 @@ fn standalone(node: RuleNode<'_>, before: &str, after: &str) -> Result<String> {
     Ok(format!("{prologue}{before}{text}{after}"))
 }
 
-fn parser(node: RuleNode<'_>) -> Parser {
+pub fn parser(node: RuleNode<'_>) -> Parser {
     let parser = triplewire_sparql::parser()
         .with_base_iri(&node.source().base)
         .unwrap_or_else(|_| triplewire_sparql::parser());
@@ -174,7 +176,7 @@ pub fn of_trigger(node: RuleNode<'_>, bound: &Shape) -> Result<Query> {
         return Err(node.problem("a trigger's query cannot use SERVICE", help));
     }
     check_variables(node, &usage, bound)?;
-    check_functions(node, &usage).map(|()| query)
+    check_functions_beside(node, usage, bound).map(|()| query)
 }
 
 pub fn formula(node: RuleNode<'_>) -> Result<Formula> {
@@ -214,11 +216,24 @@ pub fn check_expression(node: RuleNode<'_>, expr: &Expr, bound: &Shape, whose: &
         return Err(node.problem("this expression cannot read the store", help));
     }
     usage.free().try_for_each(|name| bound.require(name, whose, node))?;
+    check_functions_beside(node, usage, bound)
+}
+
+/// As [`check_functions`], but allows `ev:user()` if that is among what is `bound`.
+fn check_functions_beside(node: RuleNode<'_>, mut usage: Usage, bound: &Shape) -> Result<()> {
+    let user = Function::Custom(NamedNode::new_unchecked(USER));
+    usage.functions.retain(|function| !bound.has_user || *function != user);
     check_functions(node, &usage)
 }
 
 /// An unknown function would make every evaluation fail.
 pub fn check_functions(node: RuleNode<'_>, usage: &Usage) -> Result<()> {
+    if usage.calls(USER) {
+        let help = "bind it there, as with ev:select \"SELECT (ev:user() AS ?user) {}\"";
+        return Err(
+            node.problem("ev:user() has a value only in a trigger's own filters and queries", help)
+        );
+    }
     let is_unknown = |function: &&Function| matches!(function, Function::Custom(iri) if !triplewire_sparql::is_cast(iri.as_ref()));
     usage.functions.iter().find(is_unknown).map_or(Ok(()), |function| {
         let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";

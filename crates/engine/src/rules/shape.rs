@@ -13,16 +13,23 @@ pub struct Shape {
     names: BTreeSet<String>,
     /// An event can also have any field that starts with one of these. An External rule without `ev:field` has `""`.
     open: BTreeSet<String>,
+    /// Whether `ev:user()` has a value beside the fields.
+    pub has_user: bool,
 }
 
 impl Shape {
     pub fn of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
         let names = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        Self { names, open: BTreeSet::new() }
+        Self { names, ..Self::default() }
     }
 
     pub fn any() -> Self {
-        Self { names: BTreeSet::new(), open: BTreeSet::from([String::new()]) }
+        Self { open: BTreeSet::from([String::new()]), ..Self::default() }
+    }
+
+    /// What the filters and queries of a trigger know of the request.
+    pub fn of_request() -> Self {
+        Self { has_user: true, ..Self::of(["origin"]) }
     }
 
     /// A rule that declares no field can have any.
@@ -34,6 +41,7 @@ impl Shape {
     pub fn with(mut self, other: &Self) -> Self {
         self.names.extend(other.names.iter().cloned());
         self.open.extend(other.open.iter().cloned());
+        self.has_user |= other.has_user;
         self
     }
 
@@ -41,7 +49,7 @@ impl Shape {
     pub fn aliased(&self, alias: &str) -> Self {
         let rename = |name: &String| format!("{alias}_{name}");
         let names = self.names.iter().map(rename).collect();
-        Self { names, open: self.open.iter().map(rename).collect() }
+        Self { names, open: self.open.iter().map(rename).collect(), has_user: false }
     }
 
     pub fn declared(&self) -> Arc<[Name]> {

@@ -6,7 +6,7 @@ pub const EV: &str = "http://EventFramework/Schema/";
 
 const CLASSES_AND_VALUES: &str = "AtomicEvent ComplexEvent Action InitialStage Stage \
     EventSet InitialEventSet MultiEventSet Time Insert Delete Update Change External And Or Xor Not IRI \
-    Timer ConditionQuery Stream Appear Disappear First Last View";
+    Timer ConditionQuery Stream Appear Disappear First Last View Violation Repair";
 
 const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeAction on triggertype \
     match ask select field datatype stages initialStage transition overlappingEvent await \
@@ -14,13 +14,13 @@ const PROPERTIES: &str = "name ceName triggername isActive partitionBy takeActio
     timeRestriction timeDuration waitTillEnd header secret timeout retryFor \
     initializeAt recurrences period throttle gather onTimeout hasCondition call endpoint onError value \
     forEach delay answer path then onFailure repeat optional contiguous timeFrom lateness maxAhead idleAfter \
-    from range length slide distinctBy keep passive table database column into construct";
+    from range length slide distinctBy keep passive table database column into construct refuse shape graph";
 
 /// The aggregates that a stream's SELECT has besides those of SPARQL.
 pub const AGGREGATES: &str = "median stddev stddevPop";
 
 /// The terms in which the history is told. They have no place in a rule.
-const OF_HISTORY: &str = "Firing Cause Instance rule stage deadline commit origin";
+const OF_HISTORY: &str = "Firing Cause Instance rule stage deadline commit origin user";
 
 /// These terms may stand anywhere, and change nothing.
 const DESCRIPTIVE: &str = "description createdby ceID stageID setId setID wsdladdress";

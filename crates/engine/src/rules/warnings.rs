@@ -7,7 +7,9 @@ use triplewire_sparql::term::Name;
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::OperandRef;
-use super::{ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query};
+use super::{
+    ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query, validation,
+};
 
 pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
     let value_of = |term| node.all(&[term]).first().copied().unwrap_or(node);
@@ -22,6 +24,7 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
         }
         Kind::Standing(_, standing) => warnings.extend(of_standing(standing, value_of("select"))),
         Kind::View(view) => warnings.extend(of_standing(&view.standing, value_of("construct"))),
+        Kind::Validation(own) => warnings.extend(validation::warnings(own, node)),
         Kind::Stream(stream) => warnings.extend(of_stream(stream, node)),
         _ => {}
     }

@@ -38,6 +38,13 @@ impl Usage {
         [&self.read, &self.matched, &self.assigned].iter().any(|names| names.contains(variable))
     }
 
+    /// Whether it calls the function with this IRI.
+    pub fn calls(&self, iri: &str) -> bool {
+        self.functions
+            .iter()
+            .any(|function| matches!(function, Function::Custom(own) if own.as_str() == iri))
+    }
+
     /// The variables that are read, and that only pre-binding could bind.
     pub fn free(&self) -> impl Iterator<Item = &str> {
         let free = |name: &&String| !self.matched.contains(*name) && !self.assigned.contains(*name);

@@ -18,6 +18,9 @@ pub use templates::fill_templates;
 /// Stands for the default graph after `GRAPH`. No parser gives an empty IRI.
 pub const DEFAULT_GRAPH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("");
 
+/// The function `ev:user()`. It is pre-bound like a variable that has its IRI as the name.
+pub const USER: &str = "http://EventFramework/Schema/user";
+
 /// What a variable stands for.
 #[derive(Clone)]
 pub enum Binding {
@@ -139,6 +142,11 @@ impl Binder<'_> {
             Expression::Bound(variable) => {
                 if let Binding::Bound(_) = (self.lookup)(variable.as_str()) {
                     *expression = Literal::from(true).into();
+                }
+            }
+            Expression::FunctionCall(Function::Custom(iri), _) if iri.as_str() == USER => {
+                if let Binding::Bound(value) = (self.lookup)(USER) {
+                    *expression = constant(&value.term());
                 }
             }
             Expression::FunctionCall(Function::Now, _) => {

@@ -17,5 +17,8 @@ pub const REGEX_BYTES: usize = 32 << 20;
 pub const REGEX_CACHE: usize = 256;
 /// How often one search may backtrack. Only back-references and looking around need that.
 pub const REGEX_STEPS: usize = 10_000_000;
+/// How many parts the path of a shape may have, and how deeply shapes may nest.
+pub const SHAPE_PATH_PARTS: usize = 100;
+pub const SHAPE_DEPTH: usize = 100;
 /// How many characters of a text from outside an error message quotes.
 pub const QUOTED_CHARS: usize = 300;

@@ -33,7 +33,7 @@ use spargebra::Query;
 use spargebra::algebra::Function;
 
 use crate::algebra::{Constants, Part, Usage, pattern_of};
-use crate::bind::{Binding, substitute};
+use crate::bind::{Binding, USER, substitute};
 use crate::limits::Cap;
 use crate::term::{Fields, Key, Name, Quad, Time, Value, digest};
 use given::Given;
@@ -42,7 +42,8 @@ use node::Node;
 pub use routes::{Route, Step};
 use summary::Amounts;
 pub use summary::{
-    Amount, Entries, Summaries, SummaryChanges, SummaryState, after_prefix, with_changes,
+    Amount, Entries, NoSummaries, Summaries, SummaryChanges, SummaryState, after_prefix,
+    with_changes,
 };
 
 /// One of the two states of the store around a request.
@@ -138,7 +139,8 @@ pub struct Standing {
     root: Node,
     /// The same rows in the order of the query's `ORDER BY`, where `root` has none.
     ordered: Option<Group>,
-    reads_origin: bool,
+    /// Whether it has `?origin` or `ev:user()`.
+    reads_request: bool,
 }
 
 impl fmt::Debug for Standing {
@@ -154,9 +156,9 @@ impl Standing {
 
     fn over(mut query: Query, unnamed: Unnamed, hidden_graph: Option<Value>) -> Self {
         let usage = Usage::of(Part::Pattern(pattern_of(&mut query)));
-        let reads_origin = usage.mentions("origin");
+        let reads_request = usage.mentions("origin") || usage.calls(USER);
         // What differs from one request to the next cannot be kept.
-        let is_timeless = !reads_origin && !usage.functions.contains(&Function::Now);
+        let is_timeless = !reads_request && !usage.functions.contains(&Function::Now);
         let graphs = format!("{unnamed:?} {hidden_graph:?} {:?}", query.dataset());
         let compile::Plan { columns, root, ordered } =
             compile::plan(&query, is_timeless.then_some(&graphs));
@@ -175,18 +177,14 @@ impl Standing {
             summaries,
             root,
             ordered,
-            reads_origin,
+            reads_request,
         }
     }
 
-    /// The query with a value in place of `?origin`, if it has that variable.
-    pub fn with_origin(&self, origin: &Value) -> Option<Self> {
-        let mut query = self.reads_origin.then(|| self.query.clone())?;
-        let lookup = |name: &str| match name {
-            "origin" => Binding::Bound(origin.clone()),
-            _ => Binding::Free,
-        };
-        substitute(Part::Pattern(pattern_of(&mut query)), &lookup);
+    /// The query with the values of one request in place of `?origin` and `ev:user()`, if it has either.
+    pub fn for_request(&self, lookup: &dyn Fn(&str) -> Binding) -> Option<Self> {
+        let mut query = self.reads_request.then(|| self.query.clone())?;
+        substitute(Part::Pattern(pattern_of(&mut query)), lookup);
         Some(Self::new(query, self.unnamed))
     }
 

@@ -35,6 +35,19 @@ pub trait Summaries {
     fn entries(&self, id: u128, prefix: &[u8], is_descending: bool) -> Entries<'_>;
 }
 
+/// With these, each group is computed from its quads.
+pub struct NoSummaries;
+
+impl Summaries for NoSummaries {
+    fn state(&self, _: u128) -> Option<SummaryState> {
+        None
+    }
+
+    fn entries(&self, _: u128, _: &[u8], _: bool) -> Entries<'_> {
+        Box::new(iter::empty())
+    }
+}
+
 /// Those of some stored entries and some changes whose keys start with `prefix`, added up.
 pub fn with_changes<'s>(
     stored: Entries<'s>,

@@ -6,7 +6,8 @@ const GRAPH: &str = "urn:triplewire:precondition";
 /// Deletes a quad that nobody has.
 pub const NO_OP: &str =
     "DELETE DATA { GRAPH <urn:triplewire:nothing> { <urn:triplewire:nothing> a 0 } }";
-/// How many assertions share an operation. Oxigraph's planner is slow on many joins.
+/// How many assertions share an operation. Oxigraph's planner is slow on many joins, and rdflib's parser fails on
+/// many operations.
 const JOINED_ASSERTIONS: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub enum Check {
 impl Check {
     /// Operations that leave nothing behind, whether they fail or not.
     pub fn operations(self, assertions: &[Assertion]) -> Vec<String> {
-        let size = if let Self::MissingGraph = self { JOINED_ASSERTIONS } else { 1 };
+        let size = if let Self::NumberAsSubject = self { 1 } else { JOINED_ASSERTIONS };
         let same_dataset = assertions.chunk_by(|one, next| one.dataset == next.dataset);
         same_dataset.flat_map(|all| all.chunks(size)).map(|joined| self.operation(joined)).collect()
     }

@@ -55,6 +55,8 @@ pub struct ReadCache {
     pub was_union_asked: bool,
     /// The whole answers so far, if a write is going to rely on them.
     pub precondition: Option<Precondition>,
+    /// Whether the answers to rules decide if a write passes.
+    pub rules_may_refuse: bool,
     /// Whether the store has shown a quoted triple where the evaluator takes no triple term.
     pub has_quoted_subject: bool,
     pub solutions: HashMap<ReadRequest, Vec<Row>>,
@@ -85,6 +87,7 @@ impl ReadCache {
             is_union,
             was_union_asked: false,
             precondition: None,
+            rules_may_refuse: false,
             has_quoted_subject: false,
             solutions: HashMap::new(),
             failures: HashMap::new(),

@@ -123,11 +123,13 @@ impl ReadCache {
     }
 
     /// Whether the answer goes into the precondition. That is checked with the client's credentials, which may not
-    /// show all that a rule's query has seen.
+    /// show all that a rule's query has seen. A rule that may refuse the write must be confirmed all the same.
     fn is_relied_on(&self, session: &Session<'_>, batch: &ReadBatch) -> bool {
         self.precondition.is_some()
             && !matches!(batch.reads[0], ReadRequest::StoredForm(_) | ReadRequest::Union)
-            && (batch.purpose != Purpose::Rule || session.reads_as_client(Purpose::Rule))
+            && (batch.purpose != Purpose::Rule
+                || self.rules_may_refuse
+                || session.reads_as_client(Purpose::Rule))
     }
 
     /// The terms that a read of quads or of a graph fixes.

@@ -105,10 +105,15 @@ impl<'s> SpeculativeTxn<'s> {
     }
 
     /// A transaction whose delta has a precondition, after this many attempts that failed theirs.
-    pub fn for_write(session: &'s Session<'s>, conflicts: u32) -> Result<Self, UpstreamError> {
+    pub fn for_write(
+        session: &'s Session<'s>,
+        conflicts: u32,
+        rules_may_refuse: bool,
+    ) -> Result<Self, UpstreamError> {
         // Reading the clock now keeps the time between the other reads and the write short.
         session.store_time(STORE_CLOCK_AGE / 2)?;
         let mut txn = Self::new(session);
+        txn.cache.get_mut().rules_may_refuse = rules_may_refuse;
         txn.cache.get_mut().precondition =
             Some(Precondition { conflicts, ..Precondition::default() });
         Ok(txn)

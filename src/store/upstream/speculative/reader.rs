@@ -235,6 +235,10 @@ impl Quads for Reader<'_> {
         Some(self)
     }
 
+    fn has_other_writers(&self) -> bool {
+        true
+    }
+
     fn computed(&self, term: Term) -> Term {
         self.txn.session.dialect().computed(term)
     }

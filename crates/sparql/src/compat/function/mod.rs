@@ -7,7 +7,7 @@
 
 mod aggregate;
 mod cast;
-mod compare;
+pub mod compare;
 mod lower;
 pub mod regex;
 pub mod seal;

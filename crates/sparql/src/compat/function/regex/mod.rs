@@ -32,7 +32,7 @@ pub enum RegexError {
 }
 
 /// A compiled regular expression.
-pub(super) struct Regex {
+pub struct Regex {
     engine: fancy_regex::Regex,
     /// Whether it has the flag `q`, with which a replacement is plain text too.
     is_quoted: bool,
@@ -51,6 +51,10 @@ pub fn set_flavor(call: &mut Expression, flavor: Flavor) {
     };
     arguments.resize(with_flags, Literal::from("").into());
     arguments.push(Literal::from(flavor.name()).into());
+}
+
+pub(crate) fn of_xpath(pattern: &str, flags: &str) -> Result<Arc<Regex>, RegexError> {
+    compile(pattern, flags, Flavor::XPath)
 }
 
 /// The regular expression of a call, unless its operands are wrong. `options` are the flags and the
@@ -113,7 +117,7 @@ impl Regex {
         }
     }
 
-    pub(super) fn is_match(&self, text: &str) -> Option<bool> {
+    pub(crate) fn is_match(&self, text: &str) -> Option<bool> {
         let haystack = self.haystack(text);
         search_result(self.engine.is_match_input(RegexInput::new(&*haystack).range(0..text.len())))
     }

@@ -1,0 +1,97 @@
+//! Finds the kept commits that have touched a resource, by an index of the subjects, objects and graphs of their quads.
+
+use std::collections::{BTreeSet, HashSet};
+
+use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata, WriteTransaction};
+use triplewire_sparql::term::{Quad, Value, digest};
+
+use super::tables::{CHANGES, COMMITS_BY_RESOURCE};
+use super::{HistoryReader, Page, Patch};
+use crate::disk::{Result, decode};
+
+/// Whether a quad has a resource as its subject, object or graph.
+pub fn touches(quad: &Quad, resource: &Value) -> bool {
+    resources(quad).any(|own| own == resource)
+}
+
+fn resources(quad: &Quad) -> impl Iterator<Item = &Value> {
+    let terms = [&quad.subject, &quad.object].into_iter().chain(&quad.graph);
+    terms.filter(|term| !term.is_literal())
+}
+
+/// Two resources may share a key, so each commit that is found by one is checked.
+fn key(resource: &Value) -> u64 {
+    digest([resource.encode()]) as u64
+}
+
+fn keys(patch: &Patch) -> BTreeSet<u64> {
+    let touched = patch.change.quads().flat_map(|(quad, _)| resources(quad));
+    HashSet::<_>::from_iter(touched).into_iter().map(key).collect()
+}
+
+pub(super) fn add_to_index(transaction: &WriteTransaction, patch: &Patch) -> Result<()> {
+    let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
+    keys(patch)
+        .into_iter()
+        .try_for_each(|key| Ok(index.insert((key, patch.commit), ()).map(drop)?))
+}
+
+pub(super) fn remove_from_index(transaction: &WriteTransaction, patch: &Patch) -> Result<()> {
+    let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
+    keys(patch).into_iter().try_for_each(|key| Ok(index.remove((key, patch.commit)).map(drop)?))
+}
+
+/// Neither a backup nor a directory of format 1 has the index.
+pub(super) fn build_missing_index(transaction: &WriteTransaction) -> Result<()> {
+    let changes = transaction.open_table(CHANGES)?;
+    if transaction.open_table(COMMITS_BY_RESOURCE)?.is_empty()? {
+        for row in changes.iter()? {
+            add_to_index(transaction, &decode(row?.1.value())?)?;
+        }
+    }
+    Ok(())
+}
+
+impl HistoryReader {
+    /// The kept commits after one that have touched a resource, oldest first.
+    pub fn changes_of(&self, resource: &Value, after: u64, limit: usize) -> Result<Page<Patch>> {
+        let transaction = self.database.begin_read()?;
+        let changes = transaction.open_table(CHANGES)?;
+        let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
+        let key = key(resource);
+        let rows = index.range((key, after.saturating_add(1))..=(key, u64::MAX))?.map(|row| {
+            let (_, commit) = row?.0.value();
+            Ok(changes.get(commit)?.map(|bytes| (commit, bytes.value().to_vec())))
+        });
+        let is_touched =
+            |patch: &Patch| patch.change.quads().any(|(quad, _)| touches(quad, resource));
+        Page::of_rows(rows.filter_map(Result::transpose), is_touched, limit)
+    }
+
+    /// The first kept commit after `commit` that has changed one of these quads, with that quad.
+    pub fn next_change_of(
+        &self,
+        quads: &HashSet<&Quad>,
+        commit: u64,
+    ) -> Result<Option<(u64, Quad)>> {
+        let transaction = self.database.begin_read()?;
+        let changes = transaction.open_table(CHANGES)?;
+        let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
+        let mut candidates = BTreeSet::new();
+        for key in
+            HashSet::<_>::from_iter(quads.iter().map(|quad| &quad.subject)).into_iter().map(key)
+        {
+            for row in index.range((key, commit + 1)..=(key, u64::MAX))? {
+                candidates.insert(row?.0.value().1);
+            }
+        }
+        for later in candidates {
+            let Some(bytes) = changes.get(later)? else { continue };
+            let Patch { change, .. } = decode(bytes.value())?;
+            if let Some((quad, _)) = change.quads().find(|(quad, _)| quads.contains(quad)) {
+                return Ok(Some((later, quad.clone())));
+            }
+        }
+        Ok(None)
+    }
+}
