@@ -8,6 +8,7 @@ export const RIGHTS: Record<Right, string> = {
   rules: "See and change rules, firings and deliveries",
   sources: "Manage event sources",
   accounts: "Manage users and take backups",
+  metrics: "Scrape the metrics",
 };
 
 /** What a page of any list has. */
@@ -21,6 +22,7 @@ export type Step = {
   wait?: string | number;
   update?: string;
   origin?: string;
+  user?: string;
   event?: string;
   fields?: unknown;
 };

@@ -50,6 +50,9 @@ export interface components {
     Change: (
       | {
           origin: string;
+          /** @description The authenticated name of the writer, or the empty string */
+          user: string;
+          time: components["schemas"]["Timestamp"];
           /** @description How many quads the commit changed in all */
           size: number;
           deleted: components["schemas"]["Row"][];
@@ -92,6 +95,44 @@ export interface components {
       frontEnds: components["schemas"]["FrontEnd"][];
       workers: string[];
       partitions: components["schemas"]["Partition"][];
+    };
+    Commit: {
+      /** Format: int64 */
+      commit: number;
+      time: components["schemas"]["Timestamp"];
+      /** @description The authenticated name of the writer, or the empty string */
+      user: string;
+      origin: string;
+      /** @description How many quads it changed in all */
+      size: number;
+      /** @description The first of its quads that have the resource */
+      deleted: components["schemas"]["Row"][];
+      inserted: components["schemas"]["Row"][];
+    };
+    Commits: {
+      items: {
+        /** Format: int64 */
+        commit: number;
+        time: components["schemas"]["Timestamp"];
+        /** @description The authenticated name of the writer, or the empty string */
+        user: string;
+        origin: string;
+        /** @description How many quads it changed in all */
+        size: number;
+        /** @description The first of its quads that have the resource */
+        deleted: components["schemas"]["Row"][];
+        inserted: components["schemas"]["Row"][];
+      }[];
+      /** @description The `after` of the next page, or null on the last one */
+      next: string | null;
+      /** @description Where to go on, also once more has come */
+      end: string;
+    } & {
+      /**
+       * Format: int64
+       * @description Commits up to this one may be missing, since their changes are no longer kept or were never known
+       */
+      completeAfter: number;
     };
     Condition: {
       query: string | null;
@@ -253,6 +294,8 @@ export interface components {
        */
       frontEnd?: number;
       origin?: string;
+      /** @description The authenticated name of the writer, or the empty string */
+      user?: string;
       inserted?: components["schemas"]["Row"][];
       deleted?: components["schemas"]["Row"][];
       added?: components["schemas"]["Row"][];
@@ -482,8 +525,17 @@ export interface components {
       inserted: number;
       deleted: number;
     };
+    Reverted: {
+      /**
+       * Format: int64
+       * @description The number of the new commit
+       */
+      commit: number | null;
+      inserted: number;
+      deleted: number;
+    };
     /** @enum {string} */
-    Right: "read" | "write" | "rules" | "sources" | "accounts";
+    Right: "read" | "write" | "rules" | "sources" | "accounts" | "metrics";
     /** @description Fields as a row of SPARQL's JSON results */
     Row: {
       [key: string]: components["schemas"]["Term"];
@@ -551,6 +603,8 @@ export interface components {
       | "Change"
       | "Appear"
       | "Disappear"
+      | "Violation"
+      | "Repair"
       | "Table"
       | "External"
       | "Timer"
@@ -747,6 +801,8 @@ export type Cause = components["schemas"]["Cause"];
 export type Change = components["schemas"]["Change"];
 export type CloudEvent = components["schemas"]["CloudEvent"];
 export type Cluster = components["schemas"]["Cluster"];
+export type Commit = components["schemas"]["Commit"];
+export type Commits = components["schemas"]["Commits"];
 export type Condition = components["schemas"]["Condition"];
 export type DatedError = components["schemas"]["DatedError"];
 export type DeadLetterCount = components["schemas"]["DeadLetterCount"];
@@ -787,6 +843,7 @@ export type PageInstance = components["schemas"]["Page_Instance"];
 export type Partition = components["schemas"]["Partition"];
 export type ProblemDetails = components["schemas"]["ProblemDetails"];
 export type Reconciled = components["schemas"]["Reconciled"];
+export type Reverted = components["schemas"]["Reverted"];
 export type Right = components["schemas"]["Right"];
 export type Row = components["schemas"]["Row"];
 export type Rule = components["schemas"]["Rule"];

@@ -129,6 +129,8 @@ pub const DATABASE_LEASE: Duration = Duration::from_secs(10);
 
 /// How many speculative rounds a batch gets before its lookups go to the upstream store one by one.
 pub const UPSTREAM_SPECULATIVE_ROUNDS: usize = 12;
+/// Up to how many known quads stand in for the answer to one lookup of a rule.
+pub const GUESSED_QUADS: usize = 16;
 /// How many lookups one query to the upstream store holds.
 pub const UPSTREAM_READS_PER_QUERY: usize = 500;
 /// How often a call to the upstream store is repeated after a deadlock.

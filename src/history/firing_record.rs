@@ -98,7 +98,9 @@ impl FiringRecord {
                 data["frontEnd"] = front.get().into();
             }
             data["origin"] = (*write.origin).into();
-            data["user"] = (*write.user).into();
+            if let Some(user) = &write.user {
+                data["user"] = (**user).into();
+            }
         }
         for (name, list) in event.lists() {
             data[name] = list.iter().map(json::bindings).collect();

@@ -168,7 +168,7 @@ impl Writer {
             write: Some(Write {
                 commit: number,
                 origin: origin.clone(),
-                user: user.clone(),
+                user: Some(user.clone()),
                 front: None,
             }),
             chain,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use spargebra::Query;
 use triplewire_engine::event::{Event, Listing, Trace};
 use triplewire_engine::limits::CHANGE_QUADS;
-use triplewire_engine::rules::{Kind, On};
+use triplewire_engine::rules::{Kind, On, Rule};
 use triplewire_sparql::limits::memory::Budget;
 use triplewire_sparql::shacl::ValidationResult;
 use triplewire_sparql::standing::{Changed, Evaluation};
@@ -54,8 +54,10 @@ impl Triggers {
     /// Gives the events in the order Delete, Disappear, Update, Insert, Appear, Change, Repair, Violation.
     pub fn detect(&self, request: TriggerInput<'_>) -> Result<Detected, UpdateError> {
         let TriggerInput { change, states, trace, can_refuse, bounds, misses } = request;
-        let (origin, user) =
-            trace.write.as_ref().map_or(("", ""), |write| (&write.origin, &write.user));
+        let (origin, user) = trace
+            .write
+            .as_ref()
+            .map_or(("", ""), |write| (&write.origin, write.user.as_deref().unwrap_or_default()));
         let detector = Detector {
             triggers: self,
             queries: RuleQueries::new(states, bounds),
@@ -114,7 +116,7 @@ impl Detector<'_> {
         self.match_standing_queries(On::Disappear, &affected)?;
         self.detected.events.extend(later_events);
         self.match_standing_queries(On::Appear, &affected)?;
-        self.emit_listings();
+        self.emit_listings()?;
         self.match_standing_queries(On::Change, &affected)?;
         self.match_validations(On::Repair, &affected)?;
         self.match_validations(On::Violation, &affected)?;
@@ -154,7 +156,12 @@ impl Detector<'_> {
             let keeps_as =
                 |constant: &_, stored: &_| self.queries.states.after.keeps_as(constant, stored);
             let Some(found) = Match::new(rule, quad, old, &requester, keeps_as) else { continue };
-            if let Err(why) = found.filter(self.queries.bounds.time) {
+            let filter = || found.filter(self.queries.bounds.time);
+            let filtered =
+                if self.may_refuse(rule) { self.queries.guarded(filter) } else { Ok(filter()) };
+            if let Err(why) =
+                filtered.map_err(|cause| self.failure(position, &found.fields, cause))?
+            {
                 self.misses.missed(&rule.name, why, &found.fields);
                 continue;
             }
@@ -164,7 +171,7 @@ impl Detector<'_> {
                     for row in rows {
                         let mut event = self.event(position, found.fields.clone());
                         event.fields.merge(&row);
-                        self.emit(position, event);
+                        self.emit(position, event)?;
                     }
                 }
                 Ok(Verdict::Misses(why)) => self.misses.missed(&rule.name, why, &found.fields),
@@ -221,14 +228,14 @@ impl Detector<'_> {
             let standing = for_request.as_ref().unwrap_or(standing);
             // A summary does not have the latest writes of others, and the store could not confirm it.
             let may_be_stale = self.queries.states.after.has_other_writers();
-            let firings = match may_be_stale && self.can_refuse && rule.refusal.is_some() {
+            let firings = match may_be_stale && self.may_refuse(rule) {
                 true => self.queries.without_summaries().follow(standing, changed, work),
                 false => self.queries.follow(standing, changed, work),
             };
             for (fields, quads) in
                 firings.map_err(|cause| self.failure(position, &Fields::default(), cause))?
             {
-                self.emit(position, Event { quads, ..self.event(position, fields) });
+                self.emit(position, Event { quads, ..self.event(position, fields) })?;
             }
         }
         Ok(())
@@ -253,7 +260,7 @@ impl Detector<'_> {
             for result in
                 results.map_err(|cause| self.failure(position, &Fields::default(), cause))?
             {
-                let is_refused = self.emit(position, self.event(position, result.fields()));
+                let is_refused = self.emit(position, self.event(position, result.fields()))?;
                 if is_refused && on == On::Violation {
                     self.detected.refused.violations.push(result);
                 }
@@ -263,16 +270,25 @@ impl Detector<'_> {
     }
 
     /// Adds an event to those that fire or to those that refuse the request, and tells whether it refuses.
-    fn emit(&mut self, position: usize, event: Event) -> bool {
+    fn emit(&mut self, position: usize, event: Event) -> Result<bool, UpdateError> {
         let rule = &self.triggers.rules.rules[position];
-        let is_refused = self.can_refuse && rule.refuses(&event, self.queries.bounds.time);
+        let refuses = || rule.refuses(&event, self.queries.bounds.time);
+        let is_refused = self.may_refuse(rule)
+            && self
+                .queries
+                .guarded(refuses)
+                .map_err(|cause| self.failure(position, &event.fields, cause))?;
         if is_refused {
             self.misses.missed(&rule.name, Miss::Refused, &event.fields);
             self.detected.refused.events.push(event);
         } else {
             self.detected.events.push(event);
         }
-        is_refused
+        Ok(is_refused)
+    }
+
+    fn may_refuse(&self, rule: &Rule) -> bool {
+        self.can_refuse && rule.refusal.is_some()
     }
 
     fn failure(&mut self, position: usize, fields: &Fields, cause: QueryError) -> UpdateError {
@@ -295,16 +311,17 @@ impl Detector<'_> {
         pieces.push(piece);
     }
 
-    fn emit_listings(&mut self) {
+    fn emit_listings(&mut self) -> Result<(), UpdateError> {
         for (position, keys) in std::mem::take(&mut self.listings) {
             for (key, pieces) in keys {
                 let fields = Fields::of_key(&self.triggers.rules.rules[position].key, &key);
                 let event = self.event(position, fields);
                 for piece in pieces {
-                    self.emit(position, Event { quads: Some(Box::new(piece)), ..event.clone() });
+                    self.emit(position, Event { quads: Some(Box::new(piece)), ..event.clone() })?;
                 }
             }
         }
+        Ok(())
     }
 
     fn event(&self, position: usize, fields: Fields) -> Event {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use spargebra::Query;
 use triplewire_engine::rules::{On, Validation};
-use triplewire_sparql::guard::{Cancel, Deadline, Stopped};
+use triplewire_sparql::guard::{self, Cancel, Deadline, Stopped};
 use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 use triplewire_sparql::shacl::ValidationResult;
 use triplewire_sparql::standing::{Changed, Evaluation, NoSummaries, Standing};
@@ -64,6 +64,12 @@ impl<'a> RuleQueries<'a> {
         };
         *left = left.saturating_sub(start.elapsed());
         rows
+    }
+
+    /// Evaluates expressions. One that passes a limit is an error here, where elsewhere it only counts as false.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, QueryError> {
+        let QueryBounds { limits, cancel, .. } = self.bounds;
+        Ok(guard::run(Deadline::after(limits.trigger_timeout).cancelled_by(cancel), |_| work())?)
     }
 
     /// The same queries, which compute each group of a standing query from its quads.

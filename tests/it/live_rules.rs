@@ -205,7 +205,7 @@ fn backfill_fires_one_rule_for_what_the_store_holds() {
     let backfill = |path: &str| server.api(Method::POST, &format!("rules/{path}"), Json::Null);
     backfill("C/backfill?dry-run=true").expect(200, r#""count":2"#);
     backfill("I/backfill").expect(200, r#""count":2"#);
-    backfill("D/backfill").expect(409, "Insert, Appear or Change");
+    backfill("D/backfill").expect(409, "Insert, Appear, Change or Violation");
     assert_eq!(column(&server.list("firings?"), "o"), json!([1, 3]));
 }
 

@@ -54,7 +54,7 @@ fn a_firing_arrives_as_a_signed_cloud_event_with_its_causes() {
         "specversion": "1.0", "id": format!("{directory}-4"), "source": event["source"],
         "type": "http://example.org/shop/Sale", "time": server.firings("Sold")[0]["time"], "datacontenttype": "application/json",
         "data": {
-            "rule": "Sale", "commit": 2, "origin": "till",
+            "rule": "Sale", "commit": 2, "origin": "till", "user": "",
             "fields": {"item": hat, "price": 9.5},
             "bindings": {
                 "item": {"type": "uri", "value": hat},

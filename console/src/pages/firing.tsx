@@ -106,7 +106,7 @@ function Write(props: { change: Change; time: string; after?: string; listed?: Q
   const { change, time, after, listed } = props;
   const { commit, state } = change;
   const kept = change.state === "kept" ? change : undefined;
-  const { size = 0, origin } = kept ?? {};
+  const { size = 0, origin, user } = kept ?? {};
   const { inserted = [], deleted = [] } = listed ?? kept ?? {};
   const shown = inserted.length + deleted.length;
   const titles = {
@@ -117,7 +117,8 @@ function Write(props: { change: Change; time: string; after?: string; listed?: Q
   return (
     <Moment time={time} after={after}>
       <h2>
-        Commit {commit} {titles[state]} {origin && <Badge tone="plain">from {origin}</Badge>}
+        Commit {commit} {titles[state]} {user && <Badge tone="plain">by {user}</Badge>}{" "}
+        {origin && <Badge tone="plain">from {origin}</Badge>}
       </h2>
       <QuadList inserted={inserted} deleted={deleted} />
       {state === "forgotten" && !shown && (

@@ -87,7 +87,7 @@ function Switches({ rule, reload }: Props): VNode {
   const loss = `That drops ${counted(waiting, "open instance or waiting event", "open instances or waiting events")}.`;
   return (
     <div class="tools">
-      {active && ["Insert", "Change", "Appear"].includes(kind) && (
+      {active && ["Insert", "Change", "Appear", "Violation"].includes(kind) && (
         <Act label="Backfill" run={backfill} />
       )}
       <Act

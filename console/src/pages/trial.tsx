@@ -16,15 +16,15 @@ import { FieldList } from "../parts/values";
 const START = Date.parse("2026-01-01T00:00:00Z");
 
 /** A step as it is typed. `text` is an update, or with `event` its fields. */
-type Typed = { wait: string; event?: string; origin?: string; text: string };
+type Typed = { wait: string; event?: string; origin?: string; user?: string; text: string };
 
-function typed({ wait = "", update = "", origin, event, fields = {} }: Step): Typed {
-  return { wait: String(wait), event, origin, text: event ? JSON.stringify(fields) : update };
+function typed({ wait = "", update = "", origin, user, event, fields = {} }: Step): Typed {
+  return { wait: String(wait), event, origin, user, text: event ? JSON.stringify(fields) : update };
 }
 
-function read({ wait, event, origin, text }: Typed, at: number): Step {
+function read({ wait, event, origin, user, text }: Typed, at: number): Step {
   const step = { wait: wait.trim() || undefined };
-  if (event === undefined) return text.trim() ? { ...step, update: text, origin } : step;
+  if (event === undefined) return text.trim() ? { ...step, update: text, origin, user } : step;
   return { ...step, event: event.trim(), fields: parse(text, `The fields of step ${at + 1}`) };
 }
 

@@ -112,9 +112,9 @@ pub trait FiringObserver: Send + Sync {
 pub struct Write {
     pub commit: u64,
     pub origin: Name,
-    /// The authenticated name of the writer, if there is one.
-    #[serde(default, skip_serializing_if = "Name::is_empty")]
-    pub user: Name,
+    /// The authenticated name of the writer, or the empty name. Format 1 did not keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<Name>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub front: Option<FrontId>,
 }

@@ -228,9 +228,12 @@ impl Record {
             (Property::GeneratedAtTime, Firing { time, .. }) => vec![literal(time.literal())],
             (Property::Commit, Firing { write: Some(write), .. }) => vec![literal(write.commit)],
             (Property::Origin, Firing { write: Some(write), .. }) => vec![literal(&*write.origin)],
-            (Property::User, Firing { write: Some(write), .. }) if !write.user.is_empty() => {
-                vec![literal(&*write.user)]
-            }
+            (Property::User, Firing { write: Some(write), .. }) => write
+                .user
+                .iter()
+                .filter(|user| !user.is_empty())
+                .map(|user| literal(&**user))
+                .collect(),
             (Property::Type, Instance { .. }) => vec![Class::Instance.term(), Class::Entity.term()],
             (Property::Rule, Instance { .. }) => Vec::from_iter(vocabulary.rule(&self.rule)),
             (Property::Stage, Instance { stage, .. }) => vec![literal(*stage as u64)],

@@ -119,11 +119,15 @@ impl Proxy {
             (results.collect::<Vec<_>>(), misses)
         };
         let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
-        let known = self.summarised_quads(session)?;
+        let summarised = self.summarised_quads(session)?;
+        let known = self.store.known().ok();
         let mut txn =
             SpeculativeTxn::for_write(session, conflicts, self.writer.triggers.may_refuse())?;
+        if let Some(summarised) = &summarised {
+            txn = txn.with_summaries(summarised.summaries(), &self.store);
+        }
         if let Some(known) = &known {
-            txn = txn.with_summaries(known.summaries(), &self.store);
+            txn = txn.guessing_from(known);
         }
         let Speculated { result: (results, mut misses), delta, observed } = txn.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);

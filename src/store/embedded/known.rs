@@ -94,6 +94,14 @@ impl Known {
 
     /// An open graph stands for the named graphs, and one that is given without a name for the default graph.
     pub fn matching(&self, pattern: &[Option<Option<Value>>; 4]) -> Result<Vec<Quad>> {
+        self.first_matching(pattern, usize::MAX)
+    }
+
+    pub fn first_matching(
+        &self,
+        pattern: &[Option<Option<Value>>; 4],
+        count: usize,
+    ) -> Result<Vec<Quad>> {
         let mut ids = [None; 4];
         for (id, term) in ids.iter_mut().zip(pattern) {
             let Some(term) = term else { continue };
@@ -102,7 +110,7 @@ impl Known {
                 return Ok(Vec::new());
             }
         }
-        self.0.scan(ids).map(|ids| self.0.quad(ids?)).collect()
+        self.0.scan(ids).take(count).map(|ids| self.0.quad(ids?)).collect()
     }
 }
 

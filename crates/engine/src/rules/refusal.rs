@@ -36,11 +36,10 @@ pub fn read(node: RuleNode<'_>, rule: &Rule, fields: &Shape) -> Result<Option<Te
 }
 
 impl Rule {
-    /// Whether a write that has this event of the rule is refused. `now` is the time of its conditions.
+    /// Whether the rule's `ev:refuse` applies to one of its events. `now` is the time of its conditions.
     pub fn refuses(&self, event: &Event, now: Time) -> bool {
         let mut filters = self.completion.conditions.iter().flat_map(|condition| &condition.filter);
-        self.refusal.is_some()
-            && (!matches!(self.kind, Kind::Validation(_)) || shacl::is_violation(&event.fields))
+        (!matches!(self.kind, Kind::Validation(_)) || shacl::is_violation(&event.fields))
             && filters.all(|filter| filter.test(now, &event.fields).is_ok())
     }
 }

@@ -12,6 +12,7 @@ mod count;
 mod dictionary;
 mod evaluate;
 mod fetch;
+mod guess;
 mod index;
 mod observed;
 mod reader;
@@ -40,7 +41,7 @@ use crate::store::edit::{Edit, Item, Purpose, Touched};
 use crate::store::live::{self, States};
 use crate::store::modify::{Context, Grounded, Modify};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
-use crate::store::{Change, Store, UpdateError};
+use crate::store::{Change, Known, Store, UpdateError};
 use cache::{ReadCache, ReadRequest};
 pub use observed::{Observed, Property};
 use reader::{Presence, Reader};
@@ -62,6 +63,8 @@ pub struct SpeculativeTxn<'s> {
     prologue: RefCell<Option<Arc<str>>>,
     round: Round,
     summaries: SpeculativeSummaries<'s>,
+    /// What rules are shown in place of a deferred read.
+    known: Option<&'s Known>,
 }
 
 /// What the last round of a transaction came to.
@@ -101,6 +104,7 @@ impl<'s> SpeculativeTxn<'s> {
             prologue: RefCell::default(),
             round: Round::default(),
             summaries: SpeculativeSummaries::default(),
+            known: None,
         }
     }
 

@@ -162,10 +162,12 @@ impl<'t> Reader<'t> {
         }
         let request_rest = move || {
             let is_one_quad = pattern.iter().all(Option::is_some);
-            if !(is_one_quad && self.is_decided(pattern.map(Option::unwrap_or_default))) {
-                self.cover(pattern);
-            }
-            None
+            let is_complete = (is_one_quad
+                && self.is_decided(pattern.map(Option::unwrap_or_default)))
+                || self.cover(pattern);
+            let may_guess = !is_complete && self.purpose == Purpose::Rule && self.txn.defers_reads;
+            let guessed = if may_guess { self.txn.guess(pattern) } else { Vec::new() };
+            guessed.into_iter().filter(move |ids| !self.is_decided(*ids))
         };
         self.cached(pattern)
             .map(move |ids| self.confirm(ids))
