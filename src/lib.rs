@@ -46,12 +46,15 @@ mod fuzz;
 mod gzip;
 mod history;
 mod http;
+mod input;
 mod inspect;
 
 mod log;
+mod mqtt;
 mod outbox;
 mod outside;
 mod pipeline;
+mod replay;
 mod rule_tests;
 mod rulebook;
 mod service;

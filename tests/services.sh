@@ -6,7 +6,7 @@ set -euo pipefail
 
 # Not in a home directory, since tests that run as root start the server as the user postgres.
 postgres_18=/opt/triplewire-tests/postgresql-18
-debian_packages=(chromium nats-server nginx-light openssl pgbouncer postgresql)
+debian_packages=(chromium mosquitto nats-server nginx-light openssl pgbouncer postgresql)
 
 die() {
   echo "services.sh: $*" >&2

@@ -25,6 +25,8 @@ export type Step = {
   user?: string;
   event?: string;
   fields?: unknown;
+  topic?: string;
+  body?: string;
 };
 export type Sample = {
   data?: string;

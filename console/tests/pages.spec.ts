@@ -64,8 +64,8 @@ test("each example of the cookbook fires in a trial of its own sample", async ({
 }) => {
   await logIn(page, server, "admin", "#/edit");
   const examples = region(page, "Start from an example").getByRole("link");
-  await expect(examples).toHaveCount(28);
-  for (let at = 0; at < 28; at++) {
+  await expect(examples).toHaveCount(31);
+  for (let at = 0; at < 31; at++) {
     await examples.nth(at).click();
     await button(page, "Try").click();
     await expect(page.locator(".result .badge", { hasText: "Fired" }).first()).toBeVisible();

@@ -1,12 +1,14 @@
 //! A server's connections to other services.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::sync::Arc;
 
 use tracing::warn;
-use triplewire_engine::rules::{ActionKind, RuleSet};
+use triplewire_engine::rules::{Action, ActionKind, RuleSet};
 
+use super::call_limits::CallLimits;
 use super::error::Result;
 use super::http::{HttpSender, Message, Reply};
 use super::nats::NatsServers;
@@ -29,8 +31,8 @@ pub trait Client: Sized + Send + Sync + 'static {
         Ok(())
     }
 
-    /// What to warn of if rules need this client, and the settings do not name its service.
-    fn missing_service(&self) -> Option<String> {
+    /// What to warn of if an action of its kind needs a service that the settings do not name.
+    fn missing_service(&self, _action: &Action) -> Option<String> {
         None
     }
 }
@@ -46,6 +48,7 @@ impl Client for () {
 
 pub struct Clients {
     pub secrets: Arc<Secrets>,
+    pub call_limits: CallLimits,
     http: HttpSender,
     of_kinds: Vec<KindClient>,
 }
@@ -53,20 +56,24 @@ pub struct Clients {
 struct KindClient {
     class: &'static str,
     client: Box<dyn Any + Send + Sync>,
-    missing_service: Option<String>,
+    missing_service: fn(&dyn Any, &Action) -> Option<String>,
 }
 
 impl Clients {
     pub(super) fn new(secrets: Arc<Secrets>, allowed: AllowList) -> reqwest::Result<Self> {
-        Ok(Self { secrets, http: HttpSender::new(allowed)?, of_kinds: Vec::new() })
+        Ok(Self {
+            secrets,
+            call_limits: CallLimits::in_real_time(),
+            http: HttpSender::new(allowed)?,
+            of_kinds: Vec::new(),
+        })
     }
 
-    pub(super) fn add<K: ActionKind>(&mut self, client: impl Client) {
-        let missing_service = client.missing_service();
+    pub(super) fn add<K: ActionKind, C: Client>(&mut self, client: C) {
         self.of_kinds.push(KindClient {
             class: K::CLASS,
             client: Box::new(client),
-            missing_service,
+            missing_service: |client, action| client.downcast_ref::<C>()?.missing_service(action),
         });
     }
 
@@ -80,12 +87,12 @@ impl Clients {
 
     /// Warns of each service that the rules need, and that the settings do not name.
     pub fn warn_of_missing_services(&self, rules: &RuleSet) {
-        for kind in &self.of_kinds {
-            if let Some(warning) = &kind.missing_service
-                && rules.actions.values().any(|action| action.definition.class == kind.class)
-            {
-                warn!("{warning}");
-            }
+        let warnings = rules.actions.values().filter_map(|action| {
+            let kind = self.of_kinds.iter().find(|kind| kind.class == action.definition.class)?;
+            (kind.missing_service)(&*kind.client, action)
+        });
+        for warning in BTreeSet::from_iter(warnings) {
+            warn!("{warning}");
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Evaluates the conditions that the engine cannot answer itself. Each call makes one attempt.
 
+use std::time::Duration;
+
 use triplewire_engine::engine::{Answer, ConditionRequest, Occasion, Subject};
 use triplewire_sparql::term::Fields;
 
 use super::error::{FailureKind, Result};
-use super::execute::Attempt;
+use super::execute::{Attempt, Receipt};
 use super::io::ConditionIo;
 use super::isolate::isolate;
 use super::runner::{Runner, duration_or, new_bindings};
@@ -58,8 +60,9 @@ impl<Io: ConditionIo> Runner<Io> {
                     timeout: duration_or(request.timeout.or(action.timeout), timeout),
                     limits: &self.limits,
                 };
-                let receipt = kinds::call(&attempt).await?;
-                Ok(Some(receipt.answers.into_iter().next().unwrap_or_default()))
+                let _permit = self.admit(action, Duration::MAX).await;
+                let Receipt { answers, is_negative, .. } = kinds::call(&attempt).await?;
+                Ok((!is_negative).then(|| answers.into_iter().next().unwrap_or_default()))
             }
         }
     }

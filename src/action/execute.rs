@@ -38,11 +38,13 @@ pub struct Receipt {
     pub text: String,
     /// The rows of `ev:answer`. The actions of `ev:then` run once for each.
     pub answers: Vec<Fields>,
+    /// Whether the reply itself says that a condition does not hold.
+    pub is_negative: bool,
 }
 
 impl Receipt {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), answers: vec![Fields::default()] }
+        Self { text: text.into(), answers: vec![Fields::default()], is_negative: false }
     }
 }
 

@@ -7,6 +7,7 @@ use triplewire_engine::rules::{Action, RuleSet};
 use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
+use super::call_limits::CallLimits;
 use super::clients::Clients;
 use super::dataset::{DatasetQuery, DatasetUpdate};
 use super::error::Result;
@@ -15,12 +16,17 @@ use super::http::{Message, Reply};
 /// The I/O of conditions, which only read.
 pub trait ConditionIo {
     fn now(&self) -> Time;
-    /// The value of a secret if it may go to this URL, and else what to do about that.
-    fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String>;
+    /// The value of a secret if it may go to this URL, and else what to do about that. Without a URL, it is one itself.
+    fn secret(&self, name: &str, url: Option<&Url>, is_trusted: bool) -> Result<String, String>;
     /// Takes the secrets out of what another server has said.
     fn hide(&self, text: String) -> String;
     async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>>;
     async fn send(&self, message: Message) -> Result<Reply>;
+
+    /// Where no call reaches a receiver, none need be limited.
+    fn call_limits(&self) -> Option<&CallLimits> {
+        None
+    }
 }
 
 /// The I/O that only actions have.

@@ -5,6 +5,7 @@
 //! in a server, and a store in memory in a rule test.
 
 mod answers;
+mod call_limits;
 mod clients;
 mod condition;
 mod content_type;
@@ -24,6 +25,7 @@ mod template_context;
 #[cfg(test)]
 mod tests;
 
+pub use call_limits::CallLimits;
 pub use clients::Clients;
 pub use dataset::{DatasetClient, DatasetQuery, DatasetUpdate};
 pub use error::DeliveryError;
@@ -33,6 +35,6 @@ pub use kinds::forward::FORWARD_PATH;
 pub use kinds::{ActionSettings, KINDS};
 pub use nats::{NatsLogin, NatsServers};
 pub use runner::Runner;
-pub use secrets::{SECRET_PREFIX, Secrets, signer};
+pub use secrets::{SECRET_PREFIX, Secrets, parse_url, signer};
 pub use stored_rules::{LoadedRules, deserialize_rules};
 pub use template_context::TemplateContext;

@@ -7,6 +7,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Action, Sparql};
 use triplewire_sparql::term::{Fields, Millis, Name, digest};
 
+use super::call_limits::Permit;
 use super::dataset::DatasetQuery;
 use super::error::{DeliveryError, Result};
 use super::execute::{Attempt, Receipt};
@@ -14,7 +15,7 @@ use super::io::{ActionIo, ConditionIo};
 use super::isolate::isolate;
 use super::kinds;
 use super::template_context::TemplateContext;
-use crate::config::{BATCH_DELIVERY_TIME, CAUGHT_UP_PERIOD, Limits};
+use crate::config::{BATCH_DELIVERY_TIME, CAUGHT_UP_PERIOD, Limits, RATE_PATIENCE};
 use crate::history::{AttemptEvent, FiringRecord};
 use crate::outbox::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 
@@ -39,10 +40,20 @@ impl<Io: ActionIo> Runner<Io> {
         let start = self.io.now();
         let mut results = Vec::new();
         let mut attempts = Vec::new();
+        let mut resume_at = None;
         let mut group_size = action.batch().unwrap_or(1);
         let mut rest = &batch.deliveries[..];
         while !rest.is_empty() {
             let group = next_group(action, rest, group_size);
+            let is_call = action.for_each.is_none() || group[0].is_row;
+            let admitted = if is_call { self.admit(action, RATE_PATIENCE).await } else { Ok(None) };
+            let _permit = match admitted {
+                Ok(permit) => permit,
+                Err(wait) => {
+                    resume_at = Some(self.io.now() + wait.as_micros().div_ceil(1_000) as Millis);
+                    break;
+                }
+            };
             let began = self.io.now();
             let result = isolate(self.attempt(action, group)).await;
             let event = attempt_event(&result, began.until(self.io.now()));
@@ -84,7 +95,13 @@ impl<Io: ActionIo> Runner<Io> {
                 break;
             }
         }
-        Outcome { ordering_key: batch.ordering_key, action: action.id.clone(), results, attempts }
+        Outcome {
+            ordering_key: batch.ordering_key,
+            action: action.id.clone(),
+            results,
+            attempts,
+            resume_at,
+        }
     }
 
     async fn attempt(&self, action: &Action, group: &[Delivery]) -> Result<Success> {
@@ -156,6 +173,16 @@ impl<Io: ActionIo> Runner<Io> {
 }
 
 impl<Io: ConditionIo> Runner<Io> {
+    /// See [`CallLimits::admit`](super::CallLimits::admit).
+    pub(super) async fn admit(
+        &self,
+        action: &Action,
+        patience: Duration,
+    ) -> Result<Permit, Duration> {
+        let Some(limits) = self.io.call_limits() else { return Ok(None) };
+        limits.admit(action, self.io.now(), patience).await
+    }
+
     /// Runs a rule's query on the dataset.
     pub(super) async fn select(
         &self,

@@ -22,6 +22,8 @@ pub enum SecretError {
     UnlistedHost(String),
     #[error("its value must be whsec_ and a base64 key, as from `openssl rand -base64 32`")]
     NotASigningKey,
+    #[error("its value must be an http or https URL")]
+    NotAUrl,
 }
 
 #[derive(Default)]
@@ -83,6 +85,11 @@ pub fn signer(value: &str) -> Result<Signer, SecretError> {
         return Err(SecretError::NotASigningKey);
     }
     Signer::new(value).map_err(|_| SecretError::NotASigningKey)
+}
+
+pub fn parse_url(value: &str) -> Result<Url, SecretError> {
+    let url = Url::parse(value).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or(SecretError::NotAUrl)
 }
 
 fn variable(name: &str) -> String {

@@ -14,6 +14,7 @@ use url::Url;
 use super::error::{DeliveryError, Result};
 use super::http::Message;
 use super::io::ConditionIo;
+use super::secrets::parse_url;
 use crate::history::FiringRecord;
 
 pub struct TemplateContext<'a> {
@@ -90,17 +91,25 @@ impl<'a> TemplateContext<'a> {
         timeout: Duration,
     ) -> Result<Message> {
         let is_url_a_field = target.url.variable().is_some();
-        let escape = if is_url_a_field { EscapeContext::Text } else { EscapeContext::Url };
-        let url = self.render("url", &target.url, escape)?;
-        let url = Url::parse(&url).map_err(|error| {
-            DeliveryError::permanent(format!("ev:url: {url:?} is not a URL: {error}"))
-        })?;
+        let not_set_up = |name: &str, help: String| {
+            // A restart with other settings may cure this, unless the data chose the host.
+            let wait = (!is_url_a_field).then_some(Duration::ZERO);
+            DeliveryError::with_wait(format!("the secret {name:?} is not set up; {help}"), wait)
+        };
+        let url = match target.url.secret() {
+            Some(name) => {
+                secret_url(io, name, target.is_trusted).map_err(|help| not_set_up(name, help))?
+            }
+            None => {
+                let escape = if is_url_a_field { EscapeContext::Text } else { EscapeContext::Url };
+                let url = self.render("url", &target.url, escape)?;
+                Url::parse(&url).map_err(|error| {
+                    DeliveryError::permanent(format!("ev:url: {url:?} is not a URL: {error}"))
+                })?
+            }
+        };
         let secret = |name: &str| {
-            io.secret(name, &url, target.is_trusted).map_err(|help| {
-                // A restart with other settings may cure this, unless the data chose the host.
-                let wait = (!is_url_a_field).then_some(Duration::ZERO);
-                DeliveryError::with_wait(format!("the secret {name:?} is not set up; {help}"), wait)
-            })
+            io.secret(name, Some(&url), target.is_trusted).map_err(|help| not_set_up(name, help))
         };
         let mut message = Message {
             sender: sender.clone(),
@@ -112,9 +121,9 @@ impl<'a> TemplateContext<'a> {
             timeout,
             wants_reply: true,
             needs_exact_text: true,
-            is_private: false,
+            is_private: target.url.secret().is_some(),
             id: self.id(),
-            signing_key: None,
+            signing_keys: Vec::new(),
         };
         for (name, template) in &target.headers {
             let mut secrets = Vec::new();
@@ -127,9 +136,17 @@ impl<'a> TemplateContext<'a> {
                 .map_err(|cause| DeliveryError::permanent(format!("ev:header {name}: {cause}")))?;
             message.append_header(name, &value)?;
         }
-        message.signing_key = target.secret.as_deref().map(secret).transpose()?;
+        for name in target.secret.iter().chain(&target.second_secret) {
+            message.signing_keys.push(secret(name)?);
+        }
         Ok(message)
     }
+}
+
+/// The URL that a secret is, if its setting allows that URL's host.
+fn secret_url(io: &impl ConditionIo, name: &str, is_trusted: bool) -> Result<Url, String> {
+    let url = parse_url(&io.secret(name, None, is_trusted)?).map_err(|error| error.to_string())?;
+    io.secret(name, Some(&url), is_trusted).map(|_| url)
 }
 
 /// A decimal that was written without a fraction is shown without one.

@@ -87,8 +87,12 @@ pub const CLIENT_BYTES_PER_SECOND: usize = 1_000;
 /// How long a connection over `max-connections` gets to take its refusal.
 pub const REFUSAL_TIME: Duration = Duration::from_secs(1);
 
-/// How many requests one action has under way at once, each for a different key.
-pub const ACTION_CONCURRENCY: usize = 32;
+/// How long a delivery waits for its action's `ev:maxRate` in a task. For longer, it goes back to the outbox.
+pub const RATE_PATIENCE: Duration = Duration::from_secs(1);
+/// How many messages an MQTT broker may send ahead of their acknowledgements.
+pub const MQTT_IN_FLIGHT: u16 = 256;
+/// How long to wait before connecting to an MQTT broker again, or submitting its messages again.
+pub const MQTT_RETRY_TIME: Duration = Duration::from_secs(1);
 /// After this many failures in a row, an action pauses for `REST_TIME` between its rounds of retries.
 pub const FAILURES_BEFORE_REST: usize = 256;
 pub const REST_TIME: Duration = Duration::from_millis(250);
@@ -122,7 +126,7 @@ pub const TABLE_POLL: Duration = Duration::from_millis(100);
 pub const TABLE_CHECK_PAUSE: Duration = Duration::from_secs(5);
 /// How long a database gets for one step, how long the start waits for it, and the pause after a failure.
 pub const DATABASE_TIME: Duration = Duration::from_secs(60);
-pub const DATABASE_START_TIME: Duration = Duration::from_secs(5);
+pub const SOURCE_START_TIME: Duration = Duration::from_secs(5);
 pub const DATABASE_PAUSE: Duration = Duration::from_secs(1);
 /// How long a database's queue stays with a server that has gone silent. Each check of the tables renews that.
 pub const DATABASE_LEASE: Duration = Duration::from_secs(10);

@@ -11,11 +11,11 @@ use triplewire_sparql::limits::{LimitExceeded, LimitKind};
 
 use crate::config::files::FileError;
 use crate::disk::DiskError;
+use crate::input::ReadError;
 use crate::pipeline::CommitError;
 use crate::rulebook::RuleError;
 use crate::service::ServiceError;
 use crate::settings::SettingsError;
-use crate::source::posted::ReadError;
 use crate::store::{QueryError, UpdateError};
 
 /// The result of the library's operations.

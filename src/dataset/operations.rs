@@ -15,12 +15,13 @@ use triplewire_sparql::{Binding, Part, bind, parse_query, parser, pattern_of, re
 
 use super::{Error, QueryResults, Result};
 use crate::config::{Limits, try_acquire};
+use crate::input::Format;
 use crate::outbox::OutboxReader;
 use crate::outside::Fetcher;
 use crate::pipeline::{self, Origin, WriteRequest};
 use crate::rulebook::Rulebook;
 use crate::service::Service;
-use crate::source::posted::{Format, Submission};
+use crate::source::posted::Submission;
 use crate::store::upstream::Credentials;
 use crate::store::{Request, Unnamed};
 

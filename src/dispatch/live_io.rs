@@ -9,8 +9,8 @@ use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
 use crate::action::{
-    ActionIo, Clients, ConditionIo, DatasetClient, DatasetQuery, DatasetUpdate, DeliveryError,
-    Message, Reply,
+    ActionIo, CallLimits, Clients, ConditionIo, DatasetClient, DatasetQuery, DatasetUpdate,
+    DeliveryError, Message, Reply,
 };
 use crate::log::EventBatch;
 use crate::pipeline::{Handle, Proposal};
@@ -27,8 +27,8 @@ impl ConditionIo for LiveIo {
         self.commits.clock.now()
     }
 
-    fn secret(&self, name: &str, url: &Url, is_trusted: bool) -> Result<String, String> {
-        let value = self.clients.secrets.get(name, Some(url), is_trusted);
+    fn secret(&self, name: &str, url: Option<&Url>, is_trusted: bool) -> Result<String, String> {
+        let value = self.clients.secrets.get(name, url, is_trusted);
         value.map(str::to_owned).map_err(|error| error.to_string())
     }
 
@@ -42,6 +42,10 @@ impl ConditionIo for LiveIo {
 
     async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
         self.clients.send(message).await
+    }
+
+    fn call_limits(&self) -> Option<&CallLimits> {
+        Some(&self.clients.call_limits)
     }
 }
 

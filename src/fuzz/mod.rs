@@ -16,11 +16,11 @@ use triplewire_sparql::term::Time;
 use crate::action::KINDS;
 use crate::config::Limits;
 use crate::disk;
+use crate::input::{self, Format, Header};
 use crate::log::{EventBatch, Record};
 use crate::outbox::Outbox;
 use crate::pipeline::StateMachine;
 use crate::simulation::{self, seeds};
-use crate::source::posted::{self, Format};
 use crate::trigger::Triggers;
 
 const NOW: Time = Time(1_767_225_600_000);
@@ -124,6 +124,7 @@ fn events() {
         "\u{feff}Title;;\r\nA;B;e\r\n\"31.01.2026 10:00:00\";1,25;2026/01/31\r\n",
         &format!("{object}\n{object}\n"),
         &format!("[{object}]"),
+        r#"<events><event d="7"><b unit="m">1.5</b><e>31/01/2026</e></event></events>"#,
         &format!("[{cloud_event}]"),
         r#"{"specversion": "1.0", "id": "1", "source": "s", "type": "t", "datacontenttype": "text/csv", "data_base64": "ZAox"}"#,
     ];
@@ -131,8 +132,10 @@ fn events() {
         let text = String::from_utf8_lossy(input);
         let mut is_taken = false;
         for rule in ["Any", "Typed"].map(|name| rules.external(name).unwrap()) {
-            let rows =
-                posted::rows(input, rule.clone()).into_iter().flatten().map_while(Result::ok);
+            let rows = input::rows(input, rule.clone(), Header::Unstated)
+                .into_iter()
+                .flatten()
+                .map_while(Result::ok);
             for (_, fields) in rows {
                 for (_, value) in fields.iter() {
                     _ = Time::read(&value.text());
@@ -141,7 +144,9 @@ fn events() {
             for format in [
                 Format::Json,
                 Format::JsonLines,
-                Format::Csv,
+                Format::Csv(Header::Unstated),
+                Format::Csv(Header::Absent),
+                Format::Xml,
                 Format::CloudEvent,
                 Format::CloudEvents,
             ] {

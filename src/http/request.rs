@@ -9,7 +9,6 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use mediatype::MediaType;
 use oxrdf::NamedNode;
-use oxrdfio::RdfFormat;
 use percent_encoding::percent_decode;
 use serde::de::DeserializeOwned;
 use spargebra::algebra::QueryDataset;
@@ -23,6 +22,7 @@ use super::error::{HttpError, Result};
 use super::long_url::LongQuery;
 use super::public_url::PublicUrl;
 use super::{App, body};
+use crate::input::Format;
 use crate::outside::charset;
 use crate::store::upstream::Credentials;
 
@@ -276,7 +276,7 @@ fn essence(content_type: &str) -> Result<String> {
     let essence = media_type.essence().to_string().to_lowercase();
     let is_utf8 =
         matches!(charset(content_type).as_deref(), None | Some("utf-8" | "utf8" | "us-ascii"));
-    if !is_utf8 && RdfFormat::from_media_type(&essence) != Some(RdfFormat::RdfXml) {
+    if !is_utf8 && !matches!(Format::of(&essence), Some(Format::Csv(_) | Format::Xml)) {
         return Err(unsupported("names a charset other than UTF-8"));
     }
     Ok(essence)

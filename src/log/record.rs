@@ -68,6 +68,9 @@ pub enum Record {
     /// that are retried with them.
     #[serde(rename = "Readmit")]
     Readmit(Time, Vec<Readmitted>, Vec<u64>),
+    /// A message that an External rule cannot read, in the fields of an event of that rule, and the cause.
+    #[serde(rename = "Unread")]
+    Unread(Time, Event, String),
     /// Matches whose trigger queries failed on a front end, each with the cause. It is only read.
     #[serde(rename = "Undecided")]
     Undecided(Time, Vec<(Event, String)>),
@@ -138,6 +141,9 @@ pub enum AdminCommand {
     /// Discards the instance with this id.
     #[serde(rename = "Abort")]
     Abort(u64),
+    /// Discards all instances of the rule with this name.
+    #[serde(rename = "AbortAll")]
+    AbortAll(Name),
     /// Makes the deliveries with these ids due now.
     #[serde(rename = "Retry")]
     Retry(Vec<u64>),

@@ -54,7 +54,7 @@ pub struct Delivery {
     /// Where it stands among the deliveries of that key, if not where its firing does.
     #[serde(rename = "position", default, skip_serializing_if = "Option::is_none")]
     pub position: Option<u64>,
-    /// The rule that could not take the event of `firing` at that event's time.
+    /// The rule that could not take the event of `firing` at that event's time, or could not read the message in it.
     #[serde(rename = "set_aside_by", default, skip_serializing_if = "Option::is_none")]
     pub set_aside_by: Option<Name>,
     /// Whether the delivery is for one row of the action's `ev:forEach`.
@@ -134,6 +134,20 @@ pub struct Failure {
     pub holds_key: bool,
 }
 
+impl Failure {
+    /// That of a dead letter which could not be tried at all.
+    pub fn at_once(error: String, time: Time) -> Self {
+        Self {
+            attempts: 1,
+            first_attempt: time,
+            error,
+            retry_at: None,
+            together: 1,
+            holds_key: false,
+        }
+    }
+}
+
 /// The first deliveries of an ordering key, to be tried in order until one fails.
 pub struct DeliveryBatch {
     pub ordering_key: OrderingKey,
@@ -152,6 +166,9 @@ pub struct Outcome {
     pub results: Vec<(u64, DeliveryResult)>,
     #[serde(rename = "attempts", default)]
     pub attempts: Vec<AttemptEntry>,
+    /// The time before which the action's `ev:maxRate` allows no further call, if that ended the batch.
+    #[serde(rename = "resume_at", default, skip_serializing_if = "Option::is_none")]
+    pub resume_at: Option<Time>,
 }
 
 #[derive(Serialize, Deserialize)]

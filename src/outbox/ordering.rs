@@ -12,7 +12,7 @@ use super::tables::{DEAD, NEVER_DUE};
 use super::{Delivery, OrderingKey, OutboxTxn};
 use crate::disk::{Result, decode, encode};
 
-/// The position of an update has its due time in the high bits, and counts those of one millisecond in this many.
+/// A position by the due time has that time in the high bits, and counts those of one millisecond in this many.
 const COUNTER_BITS: u32 = 20;
 
 /// Where a delivery stands among those of its ordering key.
@@ -95,15 +95,19 @@ impl OutboxTxn<'_> {
         Ok(removed)
     }
 
-    /// The position of an update of the server's own dataset, behind all that are due no later.
-    pub(super) fn update_position(&mut self, not_before: Time, now: Time) -> Result<u64> {
+    /// The position of a delivery that goes by the time when it is due, behind all of its key that are due no later.
+    pub(super) fn due_position(
+        &mut self,
+        key: OrderingKey,
+        not_before: Time,
+        now: Time,
+    ) -> Result<u64> {
         let latest = &mut self.outbox.progress.offsets.latest_update;
         *latest = now.max(*latest);
         let due = (not_before.max(*latest).0 as u64).min(u64::MAX >> COUNTER_BITS);
         let first = due << COUNTER_BITS;
         let last = first | ((1 << COUNTER_BITS) - 1);
-        let mut taken =
-            self.ordered.range((OWN_UPDATES, first, 0)..=(OWN_UPDATES, last, u64::MAX))?;
+        let mut taken = self.ordered.range((key, first, 0)..=(key, last, u64::MAX))?;
         Ok(taken.next_back().transpose()?.map_or(first, |(key, _)| key.value().1.min(last - 1) + 1))
     }
 

@@ -32,13 +32,21 @@ impl OutboxTxn<'_> {
             let takes_firing_id =
                 !is_firing_id_taken && action.sends_webhook_id() && action.for_each.is_none();
             is_firing_id_taken |= takes_firing_id;
-            let not_before = action.delay.map_or(Time::default(), |delay| since + delay);
-            let (ordering_key, position) = match action.properties().feedback {
-                Some(Feedback::Update(_)) => {
-                    (OWN_UPDATES, Some(self.update_position(not_before, now)?))
+            let delay = match &action.computed_delay {
+                Some(formula) => {
+                    formula.wait(since + self.outbox.progress.clock_offset, &firing.event.fields)
                 }
-                _ => (self.ordering_key(&action, firing, key), None),
+                None => action.delay,
             };
+            let not_before = delay.map_or(Time::default(), |delay| since + delay);
+            let ordering_key = match action.properties().feedback {
+                Some(Feedback::Update(_)) => OWN_UPDATES,
+                _ => self.ordering_key(&action, firing, key),
+            };
+            let goes_by_due_time = ordering_key == OWN_UPDATES || action.computed_delay.is_some();
+            let position = goes_by_due_time
+                .then(|| self.due_position(ordering_key, not_before, now))
+                .transpose()?;
             let delivery = Delivery {
                 id: 0,
                 action: Some(id.clone()),
@@ -52,7 +60,12 @@ impl OutboxTxn<'_> {
                 not_before,
                 failure: None,
             };
-            self.add(delivery, now)?;
+            if action.computed_delay.is_some() && delay.is_none() {
+                let failure = Failure::at_once("ev:delay gave no duration or time".into(), now);
+                self.add_failed(delivery, failure, now)?;
+            } else {
+                self.add(delivery, now)?;
+            }
         }
         Ok(())
     }
@@ -79,14 +92,7 @@ impl OutboxTxn<'_> {
         error: String,
     ) -> Result<()> {
         let time = firing.event.time;
-        let failure = Failure {
-            attempts: 1,
-            first_attempt: time,
-            error,
-            retry_at: None,
-            together: 1,
-            holds_key: false,
-        };
+        let failure = Failure::at_once(error, time);
         let delivery = Delivery {
             id: 0,
             action: None,
@@ -110,16 +116,25 @@ impl OutboxTxn<'_> {
         ordering_key(action, &firing.event, key) ^ OrderingKey::from(partition)
     }
 
-    /// Gives a new delivery its id, and stores it.
     fn add(&mut self, mut delivery: Delivery, now: Time) -> Result<()> {
+        self.register(&mut delivery, now)?;
+        self.insert(&delivery)
+    }
+
+    fn add_failed(&mut self, mut delivery: Delivery, failure: Failure, now: Time) -> Result<()> {
+        self.register(&mut delivery, now)?;
+        self.apply_result(delivery, DeliveryResult::Failed(failure), now)
+    }
+
+    /// Gives a new delivery its id, and starts its log.
+    fn register(&mut self, delivery: &mut Delivery, now: Time) -> Result<()> {
         let progress = &mut self.outbox.progress;
         progress.offsets.last_delivery += progress.cluster.id_stride();
         delivery.id = progress.offsets.last_delivery;
         if let Some(part) = &mut delivery.firing.part {
             *part = delivery.id;
         }
-        self.log(&delivery, AttemptEvent::Queued, now)?;
-        self.insert(&delivery)
+        self.log(delivery, AttemptEvent::Queued, now)
     }
 
     fn log(&mut self, delivery: &Delivery, what: AttemptEvent, now: Time) -> Result<()> {
@@ -128,10 +143,13 @@ impl OutboxTxn<'_> {
 
     /// Applies the outcome of a batch, which lets the next batch of its ordering key start.
     pub fn settle(&mut self, outcome: Outcome, now: Time) -> Result<()> {
-        let Outcome { ordering_key: key, action, results, attempts } = outcome;
+        let Outcome { ordering_key: key, action, results, attempts, resume_at } = outcome;
         self.history.record_attempts(attempts)?;
         let has_failed = matches!(results[..], [(_, DeliveryResult::Failed(_))]);
         self.outbox.schedule.finish(&action, key, has_failed, now);
+        if let Some(time) = resume_at {
+            self.outbox.schedule.limit_until(&action, time);
+        }
         self.outbox.progress.last_settled = now;
         for (id, result) in results {
             if let Some(delivery) = self.remove_pending(id)? {
@@ -180,9 +198,9 @@ impl OutboxTxn<'_> {
                     let firing = with_row(row, columns.clone());
                     if allows(&action, &firing) {
                         let for_row = Delivery {
-                            ordering_key: match delivery.position {
-                                Some(_) => delivery.ordering_key,
-                                None => self.ordering_key(&action, &firing, &delivery.key),
+                            ordering_key: match delivery.ordering_key {
+                                OWN_UPDATES => OWN_UPDATES,
+                                _ => self.ordering_key(&action, &firing, &delivery.key),
                             },
                             firing,
                             is_row: true,
@@ -211,7 +229,7 @@ impl OutboxTxn<'_> {
         let Some(mut delivery) = self.remove(id)? else { return Ok(None) };
         self.log(&delivery, AttemptEvent::Retried, now)?;
         if std::mem::take(&mut delivery.not_before) > now && delivery.position.is_some() {
-            delivery.position = Some(self.update_position(now, now)?);
+            delivery.position = Some(self.due_position(delivery.ordering_key, now, now)?);
         }
         match &mut delivery.failure {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
@@ -238,6 +256,7 @@ impl OutboxTxn<'_> {
         }
         self.transaction.open_table(ACTIONS)?.insert(&*action.id, &*encode(action)?)?;
         self.outbox.actions.insert(action.id.clone(), action.clone());
+        self.outbox.schedule.limit_until(&action.id, Time::default());
         for id in self.postponed(&action.id)? {
             let Some(mut delivery) = self.remove_pending(id)? else { continue };
             if let Some(failure) = &mut delivery.failure {

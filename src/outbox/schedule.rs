@@ -4,11 +4,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use redb::ReadableTable;
+use triplewire_engine::limits::ACTION_CONCURRENCY;
 use triplewire_sparql::term::{Name, Time};
 
 use super::OrderingKey;
 use super::tables::ReadyKey;
-use crate::config::{ACTION_CONCURRENCY, FAILURES_BEFORE_REST, REST_TIME};
+use crate::config::{FAILURES_BEFORE_REST, REST_TIME};
 use crate::disk::Result;
 
 #[derive(Default)]
@@ -23,11 +24,15 @@ struct ActionQueue {
     failures: usize,
     /// Until when the action makes no retries.
     paused_until: Time,
+    /// Until when its rate allows no call at all.
+    limited_until: Time,
 }
 
 impl ActionQueue {
     fn next_due(&self) -> Option<Time> {
-        self.due.filter(|_| self.running.len() < ACTION_CONCURRENCY)
+        self.due
+            .filter(|_| self.running.len() < ACTION_CONCURRENCY)
+            .map(|due| due.max(self.limited_until))
     }
 }
 
@@ -46,6 +51,12 @@ impl Schedule {
         queue.failures = if has_failed { queue.failures + 1 } else { 0 };
         queue.paused_until =
             if queue.failures < FAILURES_BEFORE_REST { Time::default() } else { now + REST_TIME };
+    }
+
+    pub fn limit_until(&mut self, action: &Name, time: Time) {
+        if let Some(queue) = self.0.get_mut(action) {
+            queue.limited_until = time;
+        }
     }
 
     pub fn next_due(&self) -> Option<Time> {

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 use tokio::sync::oneshot;
 use triplewire_engine::event::Event;
+use triplewire_engine::rules::{Kind, Rule};
 use triplewire_sparql::term::{Misses, Time};
 
 use super::admission::Pressure;
@@ -14,6 +15,7 @@ use super::{
     Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer, known,
 };
 use crate::disk::Result;
+use crate::input::Message;
 use crate::log::{AdminCommand, AppendError, EventBatch, Intent, Readmitted, Record, sender_id};
 use crate::outbox::{Delivery, OutboxReader};
 use crate::store::upstream::Delta;
@@ -149,6 +151,10 @@ impl Batch {
                 let cursor = Some((sender, last));
                 Record::Events(arrived, EventBatch { events, cursor, ..EventBatch::default() })
             }
+            Proposal::Unread(event, cause) => {
+                writer.admission.admit([&event], Pressure::Exempt)?;
+                Record::Unread(arrived, event, cause)
+            }
             Proposal::Signal(signal) => {
                 let Some(time) = watermark else { return Ok(Executed::Unavailable) };
                 Record::Events(time, signal)
@@ -223,16 +229,34 @@ fn retry(ids: Vec<u64>, state: &mut State, time: Time) -> Result<Record> {
     let mut events = Vec::new();
     for &id in &ids {
         if let Some(Delivery { set_aside_by: Some(rule), firing, .. }) = outbox.dead_letter(id)?
-            && engine.rules().get(&rule).is_some_and(|rule| rule.active)
+            && let Some(taker) = engine.rules().get(&rule).filter(|rule| rule.active)
+            && let Some(again) = events_for(taker, firing.event)
             && readmitting.insert(id)
         {
-            events.push(Readmitted { delivery: id, rule, event: firing.event });
+            events.extend(again.into_iter().map(|event| Readmitted {
+                delivery: id,
+                rule: rule.clone(),
+                event,
+            }));
         }
     }
     Ok(match events.is_empty() {
         true => Record::Admin(time, AdminCommand::Retry(ids)),
         false => Record::Readmit(time, events, ids),
     })
+}
+
+/// A rule sets aside the events of other rules, and as its own the messages that it cannot read. Such a message stays
+/// a dead letter until the rule finds events in it.
+fn events_for(rule: &Rule, set_aside: Event) -> Option<Vec<Event>> {
+    if set_aside.rule != rule.name {
+        return Some(vec![set_aside]);
+    }
+    let Kind::External(external) = &rule.kind else { return None };
+    let groups = Message::of_fields(&set_aside.fields)?.read(external).ok()?;
+    let fields = groups.into_iter().flat_map(|group| group.events);
+    let events = fields.map(|fields| Event::new(rule.name.clone(), set_aside.time, fields));
+    Some(Vec::from_iter(events)).filter(|events| !events.is_empty())
 }
 
 /// Leaves out the whole request, or single groups, if their ids have come before.

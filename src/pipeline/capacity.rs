@@ -211,6 +211,7 @@ fn apply(fork: &mut Engine, record: &Record) {
         | Record::Known(..)
         | Record::Restored { .. }
         | Record::RemoteEvents(_)
+        | Record::Unread(..)
         | Record::Undecided(..) => {}
     }
 }

@@ -61,7 +61,7 @@ impl Output<'_, '_> {
         }
     }
 
-    fn export(&mut self, partition: Option<u32>, event_count: usize, record: &Record) {
+    pub fn export(&mut self, partition: Option<u32>, event_count: usize, record: &Record) {
         self.write(|txn| txn.export(partition, event_count, &encode(record)?));
     }
 

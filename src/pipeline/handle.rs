@@ -33,6 +33,8 @@ pub enum Proposal {
     Posted(Option<u128>, Vec<(Option<u128>, Vec<Event>)>),
     /// A sender's events in the order of their numbers. Those up to the sender's cursor are skipped.
     Numbered(u128, Vec<(u64, Event)>),
+    /// A message that its rule cannot read, and the cause. It becomes a dead letter.
+    Unread(Event, String),
     Signal(EventBatch),
     /// A sender that numbers its events has nothing more to send.
     CaughtUp(u128),

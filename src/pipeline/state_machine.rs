@@ -233,6 +233,7 @@ impl StateMachine {
                     }
                 });
             }
+            Record::Unread(time, event, cause) => output.record_unread(event, cause, time, engine),
             Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
         }
         output.export_remote_events(engine);
@@ -336,6 +337,20 @@ impl<'t> Output<'_, 't> {
         self.record_undecided(detected.undecided, time, engine);
     }
 
+    /// A front end keeps no dead letters, so its go to the first partition.
+    fn record_unread(&mut self, event: Event, cause: String, time: Time, engine: &mut Engine) {
+        if engine.partition().is_some_and(|own| own.front().is_some()) {
+            return self.export(Some(0), 1, &Record::Unread(time, event, cause));
+        }
+        let time = time + engine.clock_offset();
+        let event = Event { number: engine.next_number(), time, ..event };
+        let Some(rule) = engine.rules().get(&event.rule) else { return };
+        self.statistics.of(&rule.name).error = Some((time, cause.clone()));
+        self.write(|txn| {
+            txn.record_set_aside(rule.name.clone(), FiringRecord::of_event(rule, event), cause)
+        });
+    }
+
     fn record_undecided(&mut self, matches: Vec<(Event, String)>, time: Time, engine: &mut Engine) {
         for (event, error) in matches {
             let event = Event { number: engine.next_number(), ..event };
@@ -352,6 +367,10 @@ impl<'t> Output<'_, 't> {
             AdminCommand::Abort(id) => {
                 engine.advance_skipping_ticks(time, self);
                 found = engine.abort(engine.recorded_id(id), self).into();
+            }
+            AdminCommand::AbortAll(rule) => {
+                engine.advance_skipping_ticks(time, self);
+                found = engine.abort_all(&rule, self);
             }
             AdminCommand::Retry(ids) => {
                 for id in ids {

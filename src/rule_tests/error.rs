@@ -1,10 +1,11 @@
 //! Why a rule test, or a trial of a draft, failed.
 
-use triplewire_engine::rules::{InvalidEvent, Problems, UnknownExternal};
+use triplewire_engine::rules::{Problems, UnknownExternal};
 use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::Time;
 
 use crate::disk::DiskError;
+use crate::input::ReadError;
 use crate::store::UpdateError;
 use crate::store::document::ParseError;
 
@@ -27,7 +28,7 @@ pub enum TestError {
     #[error(transparent)]
     UnknownEvent(#[from] UnknownExternal),
     #[error(transparent)]
-    InvalidEvent(#[from] InvalidEvent),
+    InvalidEvent(#[from] ReadError),
     #[error("no active rule watches the table {0}")]
     UnwatchedTable(String),
     #[error("data is not valid TriG: {0}")]

@@ -53,6 +53,11 @@ pub struct Step {
     pub user: Option<String>,
     pub event: Option<String>,
     pub fields: Option<Value>,
+    /// The text of a posted body, or of a message.
+    pub body: Option<String>,
+    #[serde(rename = "type")]
+    pub content_type: Option<String>,
+    pub topic: Option<String>,
     pub row: Option<Row>,
     #[serde(default)]
     pub refused: Refused,
@@ -111,6 +116,8 @@ impl Step {
             self.update.as_ref().map(|update| format!("update {}", one_line(update))),
             self.event.as_ref().map(|event| format!("event {event}")),
             self.fields.as_ref().map(|fields| format!("fields {fields}")),
+            self.topic.as_ref().map(|topic| format!("topic {topic}")),
+            self.body.as_ref().map(|body| format!("body {}", one_line(body))),
             self.row.as_ref().map(|row| format!("a row of {}", row.table)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")

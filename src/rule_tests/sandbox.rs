@@ -16,11 +16,12 @@ use super::file::{Row, Test};
 use super::mocks::{MockServers, store_of};
 use super::notation::Notation;
 use crate::action::{
-    ActionIo, ConditionIo, DatasetQuery, DatasetUpdate, DeliveryError, KINDS, Message, Reply,
-    Runner,
+    ActionIo, CallLimits, ConditionIo, DatasetQuery, DatasetUpdate, DeliveryError, KINDS, Message,
+    Reply, Runner,
 };
 use crate::config::Limits;
 use crate::disk;
+use crate::input::{self, Format, Posted, read_json};
 use crate::log::{EventBatch, Record};
 use crate::outbox::Outbox;
 use crate::pipeline::{Origin, StateMachine, WriteRequest, Writer, compare_view};
@@ -35,6 +36,7 @@ pub struct Sandbox<'t> {
     writer: Writer,
     /// When a trial must stop, by the real clock. A test has no such limit.
     end: Option<Deadline>,
+    call_limits: CallLimits,
     pub mocks: MockServers<'t>,
     pub machine: RefCell<StateMachine>,
     pub outbox: RefCell<Outbox>,
@@ -56,6 +58,7 @@ impl<'t> Sandbox<'t> {
             end,
             store: store_of(test.data.as_deref().unwrap_or_default(), &rules.prefixes)?,
             writer,
+            call_limits: CallLimits::in_virtual_time(),
             mocks: MockServers::new(test, &rules.prefixes)?,
             machine: RefCell::default(),
             outbox: Outbox::open(
@@ -128,18 +131,43 @@ impl<'t> Sandbox<'t> {
         let rules = self.rules();
         let rule = rules.external(name)?;
         let is_iri = |field: &str| {
-            let datatype = rule.fields.get(field).and_then(Option::as_ref);
+            let datatype = rule.fields.get(field).and_then(|field| field.datatype.as_ref());
             datatype.is_some_and(|datatype| *datatype == json::IRI)
         };
         let json_fields = fields.map_or_else(
             || serde_json::json!({}),
             |fields| Notation(&rules.prefixes).to_json(fields, &is_iri),
         );
-        let events = rule
-            .read_all(&json_fields)?
+        let events = read_json(&json_fields, rule)?
             .into_iter()
             .map(|fields| Event::new(name.into(), self.now(), fields));
         self.submit_events(events.collect())
+    }
+
+    /// Posts a body, which is JSON unless it has a content type.
+    pub fn post_body(&self, name: &str, body: &str, content_type: Option<&str>) -> Result<()> {
+        let format = content_type.map_or(Some(Format::Json), Format::of);
+        let format =
+            format.ok_or(TestError::Malformed("type must be a Content-Type of posted events"))?;
+        let groups = format.read(body, self.rules().external(name)?)?;
+        self.submit_events(self.events_of(name, groups).collect())
+    }
+
+    /// Gives a message to each rule whose `ev:topic` matches. One that cannot read it counts as a refusal.
+    pub fn publish(&self, message: &input::Message) -> Result<()> {
+        let rules = self.rules();
+        let mut events = Vec::new();
+        for (name, external, topic) in rules.subscribers() {
+            if topic.matches(&message.topic).is_some() {
+                events.extend(self.events_of(name, message.read(external)?));
+            }
+        }
+        self.submit_events(events)
+    }
+
+    fn events_of(&self, rule: &str, groups: Vec<Posted>) -> impl Iterator<Item = Event> {
+        let fields = groups.into_iter().flat_map(|group| group.events);
+        fields.map(move |fields| Event::new(rule.into(), self.now(), fields))
     }
 
     pub fn change_row(&self, Row { table, database, old, new }: &Row) -> Result<()> {
@@ -156,7 +184,7 @@ impl<'t> Sandbox<'t> {
         }
         let read = |row: &toml::Value| {
             let columns = Notation(&rules.prefixes).to_json(row, &|_| false);
-            External { fields: Default::default() }.read(&columns)
+            read_json(&columns, &External::default()).map(|mut rows| rows.pop().unwrap_or_default())
         };
         let old = old.as_ref().map(read).transpose()?;
         let new = new.as_ref().map(read).transpose()?;
@@ -181,8 +209,8 @@ impl ConditionIo for Sandbox<'_> {
         self.machine.borrow().engine.now()
     }
 
-    fn secret(&self, _: &str, _: &Url, _: bool) -> Result<String, String> {
-        Ok("whsec_dGVzdA==".into())
+    fn secret(&self, _: &str, url: Option<&Url>, _: bool) -> Result<String, String> {
+        Ok(if url.is_some() { "whsec_dGVzdA==" } else { "https://secret.invalid/" }.into())
     }
 
     fn hide(&self, text: String) -> String {
@@ -195,6 +223,10 @@ impl ConditionIo for Sandbox<'_> {
 
     async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
         self.mocks.reply(&message)
+    }
+
+    fn call_limits(&self) -> Option<&CallLimits> {
+        Some(&self.call_limits)
     }
 }
 

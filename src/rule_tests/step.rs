@@ -9,6 +9,7 @@ use super::error::{Result, TestError};
 use super::file::Step;
 use super::sandbox::Sandbox;
 use crate::action::{ConditionIo, Runner};
+use crate::input::Message;
 use crate::log::Record;
 use crate::outbox::DeliveryResult;
 
@@ -54,27 +55,40 @@ impl Runner<Sandbox<'_>> {
     /// step may expect.
     fn submit(&self, step: &Step) -> Result<Option<TestError>> {
         let sandbox = &self.io;
-        match step {
-            Step { update: Some(update), event: None, fields: None, row: None, .. } => {
-                let [origin, user] =
-                    [&step.origin, &step.user].map(|name| name.as_deref().unwrap_or_default());
-                Ok(sandbox.client_update(update, origin, user).err())
+        let Step { update, origin, user, event, fields, body, content_type, topic, row, .. } = step;
+        let is_sound = [update.is_some(), event.is_some(), topic.is_some(), row.is_some()]
+            .iter()
+            .filter(|has| **has)
+            .count()
+            <= 1
+            && (update.is_some() || (origin.is_none() && user.is_none()))
+            && (fields.is_none() || (event.is_some() && body.is_none()))
+            && (body.is_none() || event.is_some() || topic.is_some())
+            && (content_type.is_none() || body.is_some());
+        let submitted = match (update, event, topic) {
+            (Some(update), ..) if is_sound => {
+                let [origin, user] = [origin, user].map(|name| name.as_deref().unwrap_or_default());
+                sandbox.client_update(update, origin, user)
             }
-            Step {
-                event: Some(rule), update: None, origin: None, user: None, row: None, ..
-            } => Ok(sandbox.post(rule, step.fields.as_ref()).err()),
-            Step { update: None, origin: None, user: None, event: None, fields: None, .. }
-                if !step.refused.is_expected() =>
-            {
-                if let Some(row) = &step.row {
-                    sandbox.change_row(row)?;
-                }
-                Ok(None)
+            (_, Some(rule), _) if is_sound => match body {
+                Some(body) => sandbox.post_body(rule, body, content_type.as_deref()),
+                None => sandbox.post(rule, fields.as_ref()),
+            },
+            (.., Some(topic)) if is_sound => sandbox.publish(&Message {
+                topic: topic.clone(),
+                payload: body.clone().unwrap_or_default().into(),
+                content_type: content_type.clone(),
+            }),
+            _ if is_sound && !step.refused.is_expected() => {
+                return row.as_ref().map_or(Ok(()), |row| sandbox.change_row(row)).map(|()| None);
             }
-            _ => Err(TestError::Malformed(
-                "a step has update (with origin and user), event (with fields), row, or only a wait",
-            )),
-        }
+            _ => {
+                return Err(TestError::Malformed(
+                    "a step has update (with origin and user), event (with fields or body), topic (with body), row, or only a wait",
+                ));
+            }
+        };
+        Ok(submitted.err())
     }
 
     /// Conditions and actions take no time, so all that is due is done before the clock moves on.

@@ -12,11 +12,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 use tracing::{info, warn};
-use triplewire_engine::rules::{Addition, Need, Problems, RuleDocument, RuleSet, Switches};
+use triplewire_engine::rules::{
+    Addition, Need, Problems, RuleDocument, RuleSet, SecretPurpose, Switches,
+};
 use triplewire_sparql::limits::Syntax;
 use triplewire_sparql::term::Name;
 
-use crate::action::{KINDS, Secrets, signer};
+use crate::action::{KINDS, Secrets, parse_url, signer};
 use crate::config::Limits;
 use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, HoldsState, Proposal, StoreHandle, ViewError};
@@ -127,10 +129,21 @@ impl RulePolicy {
             Need::Database(name) => {
                 Err(format!("give --postgres {name}=postgres://user@host/database"))
             }
-            Need::Secret { name, signs, url } => {
-                let value = self.secrets.get(name, url, source.is_file);
-                let usable = value.and_then(|value| signs.then(|| signer(value)).transpose());
-                usable.map(drop).map_err(|error| error.to_string())
+            Need::Secret { name, purpose, url } => {
+                let get = |url| {
+                    self.secrets.get(name, url, source.is_file).map_err(|error| error.to_string())
+                };
+                match purpose {
+                    SecretPurpose::Header => get(url).map(drop),
+                    SecretPurpose::Signature => {
+                        signer(get(url)?).map(drop).map_err(|error| error.to_string())
+                    }
+                    SecretPurpose::Url => {
+                        let url = parse_url(get(None)?).map_err(|error| error.to_string())?;
+                        get(Some(&url))?;
+                        self.permit(source, Need::Host(&url), is_unchanged, old)
+                    }
+                }
             }
         }
     }

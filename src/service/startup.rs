@@ -18,6 +18,7 @@ use crate::config::Limits;
 use crate::disk;
 use crate::dispatch::{Dispatcher, LiveIo, LocalDataset};
 use crate::inspect::Node;
+use crate::mqtt::Broker;
 use crate::outside::Fetcher;
 use crate::pipeline::peers::Peers;
 use crate::pipeline::{
@@ -39,6 +40,7 @@ pub struct Startup {
     policy: RulePolicy,
     clients: Clients,
     sources: Sources,
+    broker: Option<Broker>,
     fetcher: Fetcher,
     upstream: Option<Arc<Upstream>>,
     upstream_options: upstream::Options,
@@ -91,6 +93,7 @@ impl Startup {
         let secrets = Arc::new(secrets);
         let clients = common.clients(secrets.clone())?;
         let sources = Sources::new(dataset.sources).map_err(SettingsError::unusable)?;
+        let broker = common.actions.mqtt_broker().map_err(SettingsError::unusable)?;
         let policy = RulePolicy {
             secrets,
             allowed: common.allowed(),
@@ -107,6 +110,7 @@ impl Startup {
             policy,
             clients,
             sources,
+            broker,
             fetcher,
             upstream: upstream.map(Arc::new),
             upstream_options: dataset.upstream,
@@ -179,6 +183,8 @@ impl Startup {
             rules: rulebook.watch(),
             commits: node.commits.clone(),
             history: node.history.clone(),
+            directory: directory.path.clone(),
+            broker: self.broker,
         };
         let mut inputs = self.sources.start(&context).await;
         inputs.spawn(rulebook.clone().follow());

@@ -77,7 +77,7 @@ impl ConditionIo for SimulatedIo {
         self.commits.clock.now()
     }
 
-    fn secret(&self, name: &str, _: &Url, _: bool) -> Result<String, String> {
+    fn secret(&self, name: &str, _: Option<&Url>, _: bool) -> Result<String, String> {
         Err(format!("{name} is not set"))
     }
 

@@ -1,6 +1,7 @@
 //! What a source that fetches its events must do, and what it gets for that.
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -8,6 +9,7 @@ use tokio::task::JoinSet;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::Name;
 
+use crate::mqtt::Broker;
 use crate::outbox::OutboxReader;
 use crate::pipeline::Handle;
 
@@ -38,4 +40,7 @@ pub struct SourceContext {
     pub commits: Handle,
     /// Has the id of the data directory, and the last number that each sender has submitted.
     pub history: OutboxReader,
+    /// The data directory.
+    pub directory: PathBuf,
+    pub broker: Option<Broker>,
 }

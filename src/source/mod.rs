@@ -6,6 +6,7 @@
 
 mod event_source;
 pub mod posted;
+mod rule_errors;
 pub mod satellite;
 
 use tokio::task::JoinSet;
@@ -52,4 +53,5 @@ macro_rules! register {
 
 register! {
     postgres::Databases,
+    mqtt::Messages,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use oxrdf::Literal;
 use oxrdf::vocab::xsd;
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{External, InvalidEvent, RuleSet, UnknownExternal};
+use triplewire_engine::rules::{External, InvalidField, RuleSet, UnknownExternal};
 use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::json::Binding;
 use triplewire_sparql::term::{Fields, Name, Time, Value, digest};
@@ -40,7 +40,7 @@ pub enum InvalidFiring {
     #[error("{0:?} is no time")]
     Time(String),
     #[error(transparent)]
-    Event(#[from] InvalidEvent),
+    Field(#[from] InvalidField),
 }
 
 /// The numbers count for one sender of one account, so that no account can make the firings of another
@@ -78,7 +78,7 @@ fn read_fields(
 ) -> Result<Fields, InvalidFiring> {
     let fields = bindings.into_iter().map(|(name, binding)| match binding.term() {
         Ok(term) => Ok((name, Value::new(term))),
-        Err(cause) => Err(InvalidEvent::Field { name, cause: cause.to_string() }),
+        Err(cause) => Err(InvalidField::new(&name, cause)),
     });
     let mut fields: Fields = fields.collect::<Result<_, _>>()?;
     if rule.fields.contains_key(FIRED_AT) && fields.get(FIRED_AT).is_none() {

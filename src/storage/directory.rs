@@ -80,7 +80,7 @@ impl Manifest {
 /// A directory that this process alone may use, until it ends.
 pub struct Directory {
     manifest: Manifest,
-    path: PathBuf,
+    pub path: PathBuf,
     _lock: File,
 }
 

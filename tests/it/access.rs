@@ -74,6 +74,7 @@ const ROUTES: &str = "
     GET /-/api/documents rules
     POST /-/api/drafts/check rules
     POST /-/api/drafts/try rules
+    POST /-/api/drafts/replay rules
     GET /-/api/rules rules
     GET /-/api/rules/{name} rules
     POST /-/api/rules/{name}/deactivate rules
@@ -83,6 +84,7 @@ const ROUTES: &str = "
     GET /-/api/backup accounts
     GET /-/api/instances rules
     DELETE /-/api/instances/{id} rules
+    DELETE /-/api/rules/{name}/instances rules
     GET /-/api/deliveries rules
     DELETE /-/api/deliveries/{id} rules
     POST /-/api/deliveries/{id}/retry rules

@@ -147,3 +147,28 @@ fn a_saved_graph_does_not_change_what_a_file_s_prefix_means() {
     let prefixes = &server.get("/-/api/documents").json()["prefixes"];
     assert_eq!([&prefixes[""], &prefixes["ns2"]], ["http://example.org/shop/", "urn:other:"]);
 }
+
+#[test]
+fn a_new_complex_event_is_tried_on_the_kept_firings_and_runs_no_action() {
+    let receiver = Receiver::accepting();
+    let rules = ":Priced a ev:AtomicEvent ; ev:on ev:Insert ; ev:match '?item :price ?price' ; ev:hasCondition '?price > 0' .";
+    let server = Server::start(rules, &["--allow-hosts", "127.0.0.1"]);
+    server.update("INSERT DATA { :hat :price 10 ; a :Listed . :cap :price 10 }");
+    server.update("INSERT DATA { :hat :price 0, 30 . :cap :price 30 }");
+    let jump = format!(
+        ":Jump a ev:ComplexEvent ; ev:partitionBy '?item' ; ev:hasCondition [ ev:ask 'ASK {{ ?item a :Listed }}' ] ;
+           ev:stages ( [ ev:await [ ev:event :Priced ; ev:as 'old' ] ] [ ev:await [ ev:event :Priced ; ev:where '?price > 2 * ?old_price' ] ] ) ;
+           ev:takeAction [ {} ] .",
+        receiver.action()
+    );
+    let replayed = &draft(&server, "replay", &jump, Json::Null)["replayed"];
+    assert_eq!(
+        [&replayed["inputs"], &replayed["counts"]],
+        [&json!({"Priced": 4}), &json!({"Jump": 1})]
+    );
+    let last = server.firings("Priced").pop().unwrap();
+    assert_eq!(replayed["fired"][0]["time"], last["time"]);
+    assert_eq!(replayed["fired"][0]["fields"]["item"], "http://example.org/shop/hat");
+    server.get("/-/api/rules/Jump").expect(404, "");
+    assert!(server.list("deliveries?").is_empty() && receiver.received().is_empty());
+}

@@ -147,3 +147,40 @@ fn a_repeat_is_accepted_and_does_not_fire_even_after_a_kill() {
     keyed(&server, "a", json!(7)).expect(202, "");
     assert_eq!(server.firings("Any").len(), 7);
 }
+
+#[test]
+fn csv_and_xml_are_decoded_as_their_charset_says() {
+    let server = Server::start(":Room a ev:AtomicEvent ; ev:on ev:External .", &[]);
+    let post = |media_type, body: &[u8]| server.post("/-/events/Room", media_type, body);
+    post("text/csv; charset=ISO-8859-1", b"name\nK\xfcche\n").expect(202, "");
+    post("text/xml; charset=windows-1252", b"<r><name>K\xfcche</name></r>").expect(202, "");
+    post("application/xml", b"<?xml version='1.0' encoding='ISO-8859-1'?><r name='K\xfcche'/>")
+        .expect(202, "");
+    post("text/csv", b"name\nK\xfcche\n").expect(400, "name its encoding");
+    post("text/csv; charset=klingon", b"name\na\n").expect(400, "is not known");
+    post("text/csv; charset=shift_jis", b"name\n\x81\n").expect(400, "is not Shift_JIS");
+    assert_eq!(column(&server.firings("Room"), "name"), json!(["Küche", "Küche", "Küche"]));
+}
+
+#[test]
+fn all_instances_of_one_rule_are_aborted_at_once_and_stay_so() {
+    let pair = |name| {
+        format!(
+            ":{name} a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:stages ( [ ev:await :Ping ] [ ev:await :Ping ] ) ."
+        )
+    };
+    let rules = format!(
+        ":Ping a ev:AtomicEvent ; ev:on ev:External . {} {}",
+        pair("Aborted"),
+        pair("Kept")
+    );
+    let mut server = Server::start(&rules, &[]);
+    server.event("Ping", (0..100).map(|k| json!({"k": k})).collect());
+    server
+        .api(Method::DELETE, "rules/Aborted/instances", Json::Null)
+        .expect(200, r#"{"count":100}"#);
+    server.api(Method::DELETE, "rules/Nobody/instances", Json::Null).expect(404, "Nobody");
+    server.restart();
+    server.event("Ping", json!({"k": 7}));
+    assert_eq!([server.firings("Aborted").len(), server.firings("Kept").len()], [0, 1]);
+}

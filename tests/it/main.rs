@@ -32,6 +32,7 @@ mod library;
 mod lifecycle;
 mod limits;
 mod live_rules;
+mod mqtt;
 mod outside;
 mod peers;
 mod protocol;

@@ -106,7 +106,7 @@ fn an_error_names_the_file_the_line_and_the_column() {
         (b"{\"at\": 1}\n{\"at\": 2,}", "x: line 2, column 10: not JSON"),
         (b"at,celsius,room\n1,2,\"a\n3,4,b\n", "x: line 2, column 3: the quote is never closed"),
         (b"at,room,celsius\n1,\"a,2\n3,b,4", "x: line 2, column 2: the quote is never closed"),
-        (b"[{\"at\": 1}]", "write one object on each line"),
+        (b"[{\"at\": 1},\n{\"at\": 2,}]", "x: line 2: not JSON"),
         (long.as_bytes(), "x: line 2: the row is longer than the limit"),
     ] {
         assert_has(&replay(1, "--event Reading=x --time at --count", &[("x", text)]), &[cause]);
@@ -134,4 +134,33 @@ fn a_rule_s_own_clock_reads_times_as_people_spell_them_and_ends_at_until() {
     let arguments = "--event Meter=x --time at --count --only Hourly --until 2026-02-01";
     let output = replay(0, arguments, &[("x", b"at,wats\n31.01.2026 9:05,1\n31.01.2026 9:06,2")]);
     assert_has(&output, &["{\"Hourly\":2}", "x: no event has the field \"watts\""]);
+}
+
+#[test]
+fn an_array_xml_another_encoding_and_day_first_dates_give_the_same_events() {
+    let arguments = "--event Meter=m --time at --only Meter";
+    let expected = replay(
+        0,
+        arguments,
+        &[("m", "at,watts\n13/01/2026 08:00,Küche\n14/01/2026 08:00,4\n".as_bytes())],
+    );
+    assert_has(
+        &expected,
+        &[r#""time":"2026-01-13T08:00:00.000Z""#, r#""time":"2026-01-14T08:00:00.000Z""#],
+    );
+    let array = "\u{feff}[\r\n {\"at\": \"13/01/2026 08:00\",\r\n  \"watts\": \"Küche\"} ,\r\n {\"at\": \"14/01/2026 08:00\", \"watts\": 4}\r\n]\r\n";
+    let xml = "<events><event at='13/01/2026 08:00' watts='Küche'/><event at='14/01/2026 08:00' watts='4'/></events>";
+    for text in [array, xml] {
+        assert_eq!(replay(0, arguments, &[("m", text.as_bytes())]), expected);
+    }
+    let latin: &[u8] = b"at;watts\r\n13/01/2026 08:00;K\xfcche\r\n14/01/2026 08:00;4\r\n";
+    assert_eq!(replay(0, &format!("{arguments} --encoding latin-1"), &[("m", latin)]), expected);
+    assert_has(&replay(1, arguments, &[("m", latin)]), &["line 2", "--encoding"]);
+    for (text, error) in [
+        ("[{\"at\": 1},\n{\"at\": 2}", "line 2: not JSON"),
+        ("[{\"at\": 1}]\n[{\"at\": 2}]", "line 2: not JSON"),
+        ("[{\"at\": 1},\n\n7]", "line 3: an event must be"),
+    ] {
+        assert_has(&replay(1, arguments, &[("m", text.as_bytes())]), &[error]);
+    }
 }

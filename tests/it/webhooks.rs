@@ -1,6 +1,7 @@
 //! Actions: payloads, signatures, order, retries and dead letters.
 
 mod ids;
+mod limits;
 
 use std::net::TcpListener;
 use std::time::Duration;

@@ -130,15 +130,16 @@ function other(kind: string, name: string, terms: Terms): VNode {
 }
 
 function stageOf(stage: Stage, place: number, count: number): VNode {
-  const traits = [stage.optional && "optional", stage.repeats && "repeats"];
+  const traits = [stage.optional && "optional", stage.repeats && "repeats", stage.firesEachTime && "fires each time"];
+  const within = stage.within === null ? stage.computedWithin : duration(stage.within);
   return (
     <>
       <small>{[`Stage ${place}`, ...traits].filter(Boolean).join(" · ")}</small>
       <span class="unseen">awaits {inWords(stage.set)}</span>
       <strong class={count ? "count live" : "count"}>{counted(count, "instance")}</strong>
-      {stage.within !== null && (
+      {within !== null && (
         <p class="deadline">
-          {stage.waitsTillEnd ? "judged after" : "within"} {duration(stage.within)}
+          {stage.waitsTillEnd ? "judged after" : "within"} {within}
         </p>
       )}
       {conditions(stage.finish)}
@@ -157,8 +158,8 @@ function own(rule: RuleDetail, terms: Terms): VNode {
   );
 }
 
-function actionOf({ name, kind, target, where, forEach, delay }: Action): VNode {
-  const terms = Object.entries({ to: target, where, after: delay && duration(delay) });
+function actionOf({ name, kind, target, where, forEach, delay, computedDelay }: Action): VNode {
+  const terms = Object.entries({ to: target, where, after: computedDelay ?? (delay && duration(delay)) });
   return (
     <>
       <small>{forEach ? `${kind} · for each row` : kind}</small>

@@ -171,15 +171,22 @@ function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
   );
 }
 
-function Instances({ rule: { name }, reload }: Props): VNode {
+function Instances({ rule: { name, openInstances }, reload }: Props): VNode {
   const { loaded, pager } = usePages<Page<Instance>>("instances", { rule: name, limit: 10 }, LIVE);
   const abort = async (id: number): Promise<string> => {
     await call("DELETE", path`instances/${id}`);
     [loaded.reload, reload].forEach((it) => it());
     return `Instance ${id} was aborted.`;
   };
+  const abortAll = async (): Promise<string> => {
+    const { count } = await call<{ count: number }>("DELETE", path`rules/${name}/instances`);
+    [loaded.reload, reload].forEach((it) => it());
+    return `${counted(count, "instance was", "instances were")} aborted.`;
+  };
+  const question = `Abort every instance of ${name}, also any that opens meanwhile? No action will run.`;
+  const tools = openInstances > 1 && <Act label="Abort all" run={abortAll} confirm={question} />;
   return (
-    <Section title="Open instances">
+    <Section title="Open instances" tools={tools}>
       <Show loaded={loaded}>
         {({ items }) =>
           items.length ? (

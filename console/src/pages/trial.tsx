@@ -15,15 +15,17 @@ import { FieldList } from "../parts/values";
 /** When the clock of every trial starts. */
 const START = Date.parse("2026-01-01T00:00:00Z");
 
-/** A step as it is typed. `text` is an update, or with `event` its fields. */
-type Typed = { wait: string; event?: string; origin?: string; user?: string; text: string };
+/** A step as it is typed. `text` is an update, with `event` its fields, or with `topic` a message. */
+type Typed = { wait: string; event?: string; topic?: string; origin?: string; user?: string; text: string };
 
-function typed({ wait = "", update = "", origin, user, event, fields = {} }: Step): Typed {
-  return { wait: String(wait), event, origin, user, text: event ? JSON.stringify(fields) : update };
+function typed({ wait = "", update, origin, user, event, fields = {}, topic, body }: Step): Typed {
+  const text = event ? JSON.stringify(fields) : (update ?? body ?? "");
+  return { wait: String(wait), event, topic, origin, user, text };
 }
 
-function read({ wait, event, origin, user, text }: Typed, at: number): Step {
+function read({ wait, event, topic, origin, user, text }: Typed, at: number): Step {
   const step = { wait: wait.trim() || undefined };
+  if (topic !== undefined) return { ...step, topic: topic.trim(), body: text };
   if (event === undefined) return text.trim() ? { ...step, update: text, origin, user } : step;
   return { ...step, event: event.trim(), fields: parse(text, `The fields of step ${at + 1}`) };
 }
@@ -64,6 +66,7 @@ export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): 
   const tools = [
     add("Add an update", { wait: "", text: "" }),
     add("Add an event", { wait: "", event: "", text: "" }),
+    add("Add an MQTT message", { wait: "", topic: "", text: "" }),
   ];
   return (
     <Section title="Try it">
@@ -109,9 +112,18 @@ export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): 
   );
 }
 
+/** The label and the hint of a step's text. */
+const TEXTS = {
+  update: ["Update", "A SPARQL update, or nothing to only wait"],
+  event: ["Fields", "Its fields, as JSON"],
+  message: ["Payload", "JSON, XML or one value"],
+} as const;
+
 function StepForm(props: { step: Typed; place: number; set: (step?: Typed) => void }): VNode {
   const { step, place, set } = props;
   const isEvent = step.event !== undefined;
+  const kind = isEvent ? "event" : step.topic === undefined ? "update" : "message";
+  const [what, hint] = TEXTS[kind];
   return (
     <>
       <div class="tools bottom">
@@ -129,13 +141,16 @@ function StepForm(props: { step: Typed; place: number; set: (step?: Typed) => vo
             set={(event) => set({ ...step, event })}
           />
         )}
+        {step.topic !== undefined && (
+          <Input label="Topic" required value={step.topic} set={(topic) => set({ ...step, topic })} />
+        )}
         <button type="button" aria-label={`Remove step ${place}`} onClick={() => set()}>
           Remove
         </button>
       </div>
       <Code
-        label={`${isEvent ? "Fields" : "Update"} of step ${place}`}
-        hint={isEvent ? "Its fields, as JSON" : "A SPARQL update, or nothing to only wait"}
+        label={`${what} of step ${place}`}
+        hint={hint}
         text={step.text}
         set={(text) => set({ ...step, text })}
       />

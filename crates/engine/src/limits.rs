@@ -9,9 +9,14 @@ pub const OPEN_REQUESTS: usize = 1_024;
 pub const INDEXED_CONSTANTS: usize = 16;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
+/// How far from the end of its events an `ev:pick` may reach.
+pub const PICKS_FROM_END: u32 = 100;
+/// How many calls of one action a process makes at the same time, unless `ev:maxConcurrent` lowers that.
+pub const ACTION_CONCURRENCY: usize = 32;
 /// How long a chain of rules that await each other may be.
 pub const RULE_CHAIN: usize = 1_000;
-/// How many slides a window without `ev:range` fires when the clock jumps. Earlier ones are skipped.
+/// How many slides a window without `ev:range` fires when the clock jumps, and how many repeats an alarm does.
+/// Earlier ones are skipped.
 pub const CATCH_UP_SLIDES: i64 = 100_000;
 /// After how many milliseconds without an event a key's clock runs on, unless its rule has `ev:idleAfter`.
 pub const DEFAULT_IDLE_TIME: i64 = 30_000;

@@ -38,9 +38,10 @@ pub use algebra::{Constants, Part, Usage, footprint, is_fresh, is_random, leaves
 pub use bind::{
     Binding, DEFAULT_GRAPH, USER, bind, fill_templates, substitute, table, term_behind,
 };
-pub use compat::function::is_cast;
+pub use compat::function::math::is_own as is_own_function;
 pub use compat::function::regex::{self, RegexError};
 pub use compat::function::seal::seal;
+pub use compat::function::{is_cast, is_known_function};
 pub use compat::{EVALUATOR, guard, print};
 pub use expr::{Bindings, Demands, Expr, Range, RangeFilter};
 pub use order::{Ranked, sortable};

@@ -25,12 +25,12 @@ pub struct Message {
     pub wants_reply: bool,
     /// Whether values are taken from that body, so that none of its characters may be lost.
     pub needs_exact_text: bool,
-    /// Whether a header has a secret, which the reply might repeat.
+    /// Whether the URL or a header has a secret, which the reply might repeat.
     pub is_private: bool,
     /// The `webhook-id`.
     pub id: String,
-    /// The value of the secret that signs the request, until it has done so.
-    pub signing_key: Option<String>,
+    /// The values of the secrets that sign the request, until they have done so.
+    pub signing_keys: Vec<String>,
 }
 
 impl Message {
@@ -51,12 +51,17 @@ impl Message {
         let seconds = Time::from(SystemTime::now()).0 / 1_000;
         self.headers.insert(HEADER_WEBHOOK_ID, header_value(&self.id)?);
         self.headers.insert(HEADER_WEBHOOK_TIMESTAMP, seconds.into());
-        if let Some(key) = self.signing_key.take() {
+        let mut signatures = Vec::new();
+        for key in self.signing_keys.drain(..) {
             let signer = secrets::signer(&key).map_err(DeliveryError::transient)?;
-            let signature = signer
-                .sign(&self.id, seconds, body.as_bytes())
-                .map_err(DeliveryError::permanent)?;
-            self.headers.insert(HEADER_WEBHOOK_SIGNATURE, header_value(&signature)?);
+            signatures.push(
+                signer
+                    .sign(&self.id, seconds, body.as_bytes())
+                    .map_err(DeliveryError::permanent)?,
+            );
+        }
+        if !signatures.is_empty() {
+            self.headers.insert(HEADER_WEBHOOK_SIGNATURE, header_value(&signatures.join(" "))?);
         }
         self.body = body;
         self.with_default_header(CONTENT_TYPE, content_type)

@@ -47,6 +47,11 @@ impl ActionKind for Forward {
             );
             return Err(node.problem(message, "remove it"));
         }
+        if let Some(delay) = node.one(&["delay"])?.filter(|delay| delay.duration().is_err()) {
+            let message =
+                "an ev:Forward keeps the order of firings, so its ev:delay must be one duration";
+            return Err(delay.problem(message, "write it as \"PT10S\""));
+        }
         Ok(Self { centre })
     }
 
@@ -72,7 +77,7 @@ impl ActionKind for Forward {
     fn warnings(actions: &[(&Self, RuleNode<'_>)]) -> Vec<Problem> {
         let mut centres = HashSet::new();
         let repeats =
-            actions.iter().filter(|(forward, _)| !centres.insert(forward.centre.url.start()));
+            actions.iter().filter(|(forward, _)| !centres.insert(forward.centre.url.text()));
         let message =
             "another ev:Forward goes to this centre, and their firings may pass each other";
         repeats.map(|(_, node)| node.problem(message, "give one an IRI, and share it")).collect()

@@ -9,7 +9,9 @@ use lettre::transport::smtp;
 use lettre::{Address, AsyncSmtpTransport, AsyncTransport, Tokio1Executor};
 use serde::{Deserialize, Serialize};
 use triplewire_engine::event::Event;
-use triplewire_engine::rules::{ActionKind, ActionProperties, ActionReader, Problem, RuleNode};
+use triplewire_engine::rules::{
+    Action, ActionKind, ActionProperties, ActionReader, Problem, RuleNode,
+};
 use triplewire_engine::template::{EscapeContext, Template};
 use url::Host;
 
@@ -175,7 +177,7 @@ impl Client for Mailer {
         Ok(Self { transport, from: with_ascii_domain(settings.mail_from.clone()) })
     }
 
-    fn missing_service(&self) -> Option<String> {
+    fn missing_service(&self, _: &Action) -> Option<String> {
         self.transport.is_none().then(|| format!("mail will wait, since {NO_SERVER}"))
     }
 }

@@ -15,6 +15,7 @@ use super::execute::{Attempt, Execute, Receipt};
 use super::io::{ActionIo, ConditionIo};
 use super::nats::NatsServers;
 use super::secrets::Secrets;
+use crate::mqtt::{Broker, MqttSettingError};
 use crate::outbox::Delivery;
 use crate::outside::AllowList;
 
@@ -46,7 +47,7 @@ macro_rules! register {
                 cluster: Option<&NatsServers>,
             ) -> Result<Clients, ClientError> {
                 let mut clients = Clients::new(secrets, allowed)?;
-                $(clients.add::<$module::$kind>(
+                $(clients.add::<$module::$kind, _>(
                     <ClientOf<$module::$kind> as Client>::new(&self.$module, cluster)?,
                 );)*
                 Ok(clients)
@@ -81,6 +82,13 @@ register! {
     forward::Forward,
     signal::Signal,
     log::Log,
+}
+
+impl ActionSettings {
+    /// The broker of `ev:Publish`, from which External rules get messages too.
+    pub fn mqtt_broker(&self) -> Result<Option<Broker>, MqttSettingError> {
+        self.publish.mqtt.broker()
+    }
 }
 
 type ClientOf<Kind> = <Kind as Execute>::Client;

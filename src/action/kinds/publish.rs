@@ -1,4 +1,5 @@
-//! `ev:Publish`: a message to NATS JetStream. Plain NATS confirms nothing, so it cannot deliver at least once.
+//! `ev:Publish`: a message to NATS JetStream, or to an MQTT broker. Plain NATS confirms nothing, so it cannot deliver
+//! at least once.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -9,7 +10,9 @@ use async_nats::header::NATS_MESSAGE_ID;
 use async_nats::jetstream::context::{Context, PublishErrorKind};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
-use triplewire_engine::rules::{ActionKind, ActionProperties, ActionReader, Problem, RuleNode};
+use triplewire_engine::rules::{
+    Action, ActionKind, ActionProperties, ActionReader, Problem, RuleNode,
+};
 use triplewire_engine::template::{EscapeContext, Template, is_subject};
 
 use crate::action::clients::{Client, ClientError};
@@ -18,40 +21,84 @@ use crate::action::error::{DeliveryError, FailureKind, Result};
 use crate::action::execute::{Attempt, Execute, Receipt};
 use crate::action::io::ActionIo;
 use crate::action::nats::{NatsLogin, NatsServers, NatsSettingError};
+use crate::mqtt::{self, MqttError, MqttSettings, Outgoing};
 use crate::outbox::Delivery;
 
 const NO_SERVER: &str = "no NATS server is set (publish-nats)";
+const NO_BROKER: &str = "no MQTT broker is set (mqtt)";
 
 #[derive(Serialize, Deserialize)]
 pub struct Publish {
-    subject: Template,
+    #[serde(flatten)]
+    destination: Destination,
     body: Option<Template>,
     content_type: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_retained: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Destination {
+    Subject(Template),
+    Topic(Template),
 }
 
 impl ActionKind for Publish {
     const CLASS: &str = "Publish";
-    const TEMPLATE_TERMS: &[&str] = &["body", "subject"];
-    const OTHER_TERMS: &[&str] = &["contentType"];
+    const TEMPLATE_TERMS: &[&str] = &["body", "subject", "topic"];
+    const OTHER_TERMS: &[&str] = &["contentType", "retain"];
 
     fn read<'g>(node: RuleNode<'g>, _: ActionReader<'_, 'g>) -> Result<Self, Problem> {
-        let literal = node.required("subject", "\"orders.{{ region }}\"")?;
-        let subject = literal.template()?;
-        let sample_value = if subject.is_fixed() { "" } else { "x" };
-        if !is_subject(&[subject.start(), sample_value].concat()) {
-            let help = "join tokens with dots, and leave out spaces, * and >";
-            return Err(literal.wrong("a NATS subject", help));
-        }
+        let mut is_retained = false;
+        let destination = match node.one(&["topic"])? {
+            Some(topic) if node.has("subject") => {
+                return Err(
+                    topic.problem("it has both ev:subject and ev:topic", "make it two actions")
+                );
+            }
+            Some(topic) => {
+                is_retained = node.get("retain", RuleNode::flag)?.unwrap_or(false);
+                Destination::Topic(read_topic(topic)?)
+            }
+            None => {
+                let example = "\"orders.{{ region }}\" for NATS, or ev:topic for MQTT";
+                Destination::Subject(read_subject(node.required("subject", example)?)?)
+            }
+        };
         Ok(Self {
-            subject,
+            destination,
             body: node.get("body", RuleNode::template)?,
             content_type: read_content_type(node)?,
+            is_retained,
         })
     }
 
     fn properties(&self) -> ActionProperties {
-        ActionProperties { target: Some(self.subject.text().into()), ..ActionProperties::default() }
+        let (Destination::Subject(target) | Destination::Topic(target)) = &self.destination;
+        ActionProperties { target: Some(target.text().into()), ..ActionProperties::default() }
     }
+}
+
+/// The start of a template, with a letter in place of its first field.
+fn sample_of(template: &Template) -> String {
+    [template.start(), if template.is_fixed() { "" } else { "x" }].concat()
+}
+
+fn read_subject(literal: RuleNode<'_>) -> Result<Template, Problem> {
+    let help = "join tokens with dots, and leave out spaces, * and >";
+    let subject = Some(literal.template()?).filter(|subject| is_subject(&sample_of(subject)));
+    subject.ok_or_else(|| literal.wrong("a NATS subject", help))
+}
+
+fn read_topic(literal: RuleNode<'_>) -> Result<Template, Problem> {
+    let topic = Some(literal.template()?).filter(|topic| is_topic(&sample_of(topic)));
+    topic.ok_or_else(|| literal.wrong("an MQTT topic", "join levels with /, and leave out + and #"))
+}
+
+fn is_topic(text: &str) -> bool {
+    (1..=u16::MAX.into()).contains(&text.len())
+        && !text.contains(|character: char| "+#".contains(character) || character.is_control())
 }
 
 impl Execute for Publish {
@@ -63,7 +110,6 @@ impl Execute for Publish {
         _: &[Delivery],
     ) -> Result<Receipt> {
         let templates = &attempt.templates;
-        let subject = templates.render("subject", &self.subject, EscapeContext::Subject)?;
         let default_type =
             if self.body.is_some() { "application/json" } else { "application/cloudevents+json" };
         let content_type = self.content_type.as_deref().unwrap_or(default_type);
@@ -73,13 +119,39 @@ impl Execute for Publish {
             }
             None => templates.cloud_event(),
         };
-        let mut headers = HeaderMap::new();
-        headers.insert("Content-Type", content_type);
-        headers.insert(NATS_MESSAGE_ID, templates.id_for(attempt.action));
-        if let Some(publisher) = attempt.client::<Publisher>()? {
-            publisher.send(subject, headers, body, attempt.timeout).await?;
+        let id = templates.id_for(attempt.action);
+        match &self.destination {
+            Destination::Subject(subject) => {
+                let subject = templates.render("subject", subject, EscapeContext::Subject)?;
+                let mut headers = HeaderMap::new();
+                headers.insert("Content-Type", content_type);
+                headers.insert(NATS_MESSAGE_ID, id);
+                if let Some(publisher) = attempt.client::<Publisher>()? {
+                    publisher.send_to_nats(subject, headers, body, attempt.timeout).await?;
+                }
+                Ok(Receipt::new("JetStream took the message"))
+            }
+            Destination::Topic(topic) => {
+                let topic = templates.render("topic", topic, EscapeContext::Topic)?;
+                if !is_topic(&topic) {
+                    return Err(DeliveryError::permanent(format!(
+                        "ev:topic: {topic:?} is no MQTT topic"
+                    )));
+                }
+                if let Some(publisher) = attempt.client::<Publisher>()? {
+                    let content_type = content_type.into();
+                    let message = Outgoing {
+                        topic,
+                        payload: body,
+                        content_type,
+                        id,
+                        is_retained: self.is_retained,
+                    };
+                    publisher.send_to_mqtt(message, attempt.timeout).await?;
+                }
+                Ok(Receipt::new("the broker took the message"))
+            }
         }
-        Ok(Receipt::new("JetStream took the message"))
     }
 }
 
@@ -104,6 +176,8 @@ pub struct PublishSettings {
     /// As --nats-key, for the servers of --publish-nats
     #[arg(long, value_name = "FILE")]
     publish_nats_key: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) mqtt: MqttSettings,
 }
 
 impl PublishSettings {
@@ -123,6 +197,7 @@ pub struct Publisher {
     servers: Option<NatsServers>,
     /// The client connects at the first message, and again by itself from then on.
     jetstream: OnceCell<Context>,
+    mqtt: Option<mqtt::Publisher>,
 }
 
 impl Client for Publisher {
@@ -131,21 +206,43 @@ impl Client for Publisher {
     /// The cluster's credentials go only to the cluster's servers.
     fn new(settings: &PublishSettings, cluster: Option<&NatsServers>) -> Result<Self, ClientError> {
         let servers = settings.servers()?.or_else(|| cluster.cloned());
-        Ok(Self { servers, jetstream: OnceCell::new() })
+        let mqtt = settings.mqtt.broker()?.map(mqtt::Publisher::new);
+        Ok(Self { servers, jetstream: OnceCell::new(), mqtt })
     }
 
     fn check_settings(settings: &PublishSettings) -> Result<(), ClientError> {
         settings.servers()?;
+        settings.mqtt.broker()?;
         Ok(())
     }
 
-    fn missing_service(&self) -> Option<String> {
-        self.servers.is_none().then(|| format!("messages will wait, since {NO_SERVER}"))
+    fn missing_service(&self, action: &Action) -> Option<String> {
+        let cause = match action.definition.downcast::<Publish>()?.destination {
+            Destination::Subject(_) => self.servers.is_none().then_some(NO_SERVER),
+            Destination::Topic(_) => self.mqtt.is_none().then_some(NO_BROKER),
+        };
+        Some(format!("messages will wait, since {}", cause?))
     }
 }
 
 impl Publisher {
-    async fn send(
+    async fn send_to_mqtt(&self, message: Outgoing, timeout: Duration) -> Result<()> {
+        let unconfigured =
+            || DeliveryError::transient(NO_BROKER).of_kind(FailureKind::Unconfigured);
+        let publisher = self.mqtt.as_ref().ok_or_else(unconfigured)?;
+        match tokio::time::timeout(timeout, publisher.send(message)).await {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(error @ MqttError::TooLarge(_))) => {
+                Err(DeliveryError::permanent(format!("MQTT: {error}")))
+            }
+            Ok(Err(error)) => Err(DeliveryError::transient(format!("MQTT: {error}"))),
+            Err(_) => Err(DeliveryError::transient(
+                "MQTT: the broker did not confirm the message in time",
+            )),
+        }
+    }
+
+    async fn send_to_nats(
         &self,
         subject: String,
         headers: HeaderMap,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use triplewire_engine::rules::{
     ActionKind, ActionProperties, ActionReader, AnswerField, AnswerPath, Formula, Problem,
-    RuleNode, Target, query,
+    RuleNode, Target, is_own_call, query,
 };
 use triplewire_engine::template::{EscapeContext, Template, escape_xml};
 use triplewire_sparql::term::{Fields, json};
@@ -37,6 +37,9 @@ pub struct Soap {
     /// Whether the elements inside the operation's element are in no namespace.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_unqualified: bool,
+    /// Whether it is an `ev:ConditionQuery`, which does not hold if the method gives 0 or false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_condition: bool,
 }
 
 impl ActionKind for Soap {
@@ -48,7 +51,9 @@ impl ActionKind for Soap {
 
     /// The long form of the ontology gives a call only the class `ev:Action`.
     fn is_kind_of(node: RuleNode<'_>) -> bool {
-        node.is_a(Self::CLASS) || (node.is_a("Action") && node.has("methodename"))
+        node.is_a(Self::CLASS)
+            || (node.is_a("Action") && node.has("methodename"))
+            || is_own_call(node)
     }
 
     fn read<'g>(node: RuleNode<'g>, reader: ActionReader<'_, 'g>) -> Result<Self, Problem> {
@@ -68,6 +73,7 @@ impl ActionKind for Soap {
                 .collect::<Result<_, _>>()?,
             body: node.get("body", RuleNode::template)?,
             is_unqualified: node.get("qualified", RuleNode::flag)? == Some(false),
+            is_condition: is_own_call(node),
         })
     }
 
@@ -115,7 +121,8 @@ impl Execute for Soap {
         let reply = attempt.io.send(self.request(attempt)?).await?;
         let rows = read_answers(&reply, &attempt.action.answers);
         let answers = answers::hide_secrets(attempt.io, rows)?;
-        Ok(Receipt { text: attempt.io.hide(reply.describe()), answers })
+        let is_negative = self.is_condition && gives_zero_or_false(&reply.body);
+        Ok(Receipt { text: attempt.io.hide(reply.describe()), answers, is_negative })
     }
 }
 
@@ -195,6 +202,16 @@ fn read_answers(reply: &Reply, fields: &[AnswerField]) -> Result<Vec<Fields>> {
         let mut values = Vec::from_iter(elements.map(|element| value_of(element, field)));
         if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() }
     })
+}
+
+/// A method's result is the first element of the body that has no others inside.
+fn gives_zero_or_false(envelope: &str) -> bool {
+    let text = without_forbidden_characters(envelope);
+    let Ok(document) = xml::parse(text.trim()) else { return false };
+    let mut elements = body_of(&document).into_iter().flat_map(|body| body.descendants());
+    let result = elements.find(|node| node.is_element() && node.first_element_child().is_none());
+    let value = result.map(|element| json::guess(&text_of(element)));
+    value.is_some_and(|value| value == false || value.as_f64() == Some(0.0))
 }
 
 /// Some services write control characters, or references to them, which XML forbids. This spoils the

@@ -88,7 +88,7 @@ impl Execute for Webhook {
         let reply = attempt.io.send(self.request(attempt)?).await?;
         let text = attempt.io.hide(reply.describe());
         let rows = read_answers(&reply.into_success()?, &attempt.action.answers);
-        Ok(Receipt { text, answers: answers::hide_secrets(attempt.io, rows)? })
+        Ok(Receipt { text, answers: answers::hide_secrets(attempt.io, rows)?, is_negative: false })
     }
 }
 

@@ -1,8 +1,6 @@
 //! `triplewire replay`: opens the recordings, and prints what they make the rules fire.
 
-mod offline;
 mod recording;
-mod run;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,6 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 use triplewire_engine::event::Event;
@@ -18,22 +18,31 @@ use triplewire_engine::rules::{RuleSet, hint};
 use triplewire_sparql::term::{Name, Time, json};
 
 use super::{Failure, Outcome, load};
+use crate::action::DatasetQuery;
 use crate::config::files::{FileError, read_text};
+use crate::input::Header;
+use crate::replay::{Listener, Replay};
 use crate::rule_tests::store_of;
-use recording::{Clock, Recording};
-use run::ReplayError;
+use crate::store::Store;
+use recording::{Clock, Recording, RecordingError};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Rule file, or folder of *.ttl files; repeatable
     #[arg(long, required = true, value_name = "PATH")]
     rules: Vec<PathBuf>,
-    /// An External rule, and a CSV or JSON Lines file of its events, or - for standard input; repeatable
+    /// An External rule, and a CSV, JSON or XML file of its events, or - for standard input; repeatable
     #[arg(long, required = true, num_args = 1.., value_name = "NAME=FILE", value_parser = parse_event)]
     event: Vec<(Name, PathBuf)>,
     /// Field that drives the clock and merges the files: a date and time, or milliseconds since 1970
     #[arg(long, value_name = "FIELD")]
     time: Option<String>,
+    /// Encoding of the files, such as windows-1252 or utf-16le, if it is not UTF-8
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Whether CSV files have a header row; unless given, they do if the rule's fields have no positions
+    #[arg(long, value_name = "BOOL")]
+    header: Option<bool>,
     /// Print only this rule's firings; repeatable
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
@@ -46,6 +55,22 @@ pub struct Options {
     /// Turtle or TriG file that conditions read as the store
     #[arg(long, value_name = "FILE")]
     store: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum ReplayError {
+    #[error(transparent)]
+    Input(#[from] RecordingError),
+    #[error(transparent)]
+    Output(#[from] io::Error),
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    // The labels of the Encoding Standard lack Python's `latin-1`.
+    let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    find(label)
+        .or_else(|| find(&label.replace('-', "")))
+        .ok_or("use a name such as windows-1252, iso-8859-2 or shift_jis")
 }
 
 fn parse_event(text: &str) -> Result<(Name, PathBuf), &'static str> {
@@ -77,7 +102,7 @@ pub fn replay(options: Options) -> Outcome {
         None => Ok(()),
     };
     let warnings =
-        run::replay(rules, store, recordings, options.until, &mut listener).and_then(|warnings| {
+        run(rules, &store, recordings, options.until, &mut listener).and_then(|warnings| {
             if options.count {
                 writeln!(out, "{}", json!(counts))?;
             }
@@ -94,6 +119,31 @@ pub fn replay(options: Options) -> Outcome {
         Err(error) => return Err(error.into()),
     }
     Ok(true)
+}
+
+/// Runs the recordings, merged by time, up to `until`. The clock starts at the first event. Returns the warnings.
+fn run(
+    rules: Arc<RuleSet>,
+    store: &Store,
+    mut recordings: Vec<Recording<'_>>,
+    until: Option<Time>,
+    listener: Listener<'_>,
+) -> Result<Vec<String>, ReplayError> {
+    let start =
+        recordings.iter().filter_map(Recording::next_time).chain(until).min().unwrap_or_default();
+    let rows = |query: DatasetQuery, now| query.rows_in(store, now, &Default::default());
+    let mut replay = Replay::new(rules, start, &rows, listener);
+    let is_wanted = |recording: &&mut Recording<'_>| {
+        recording.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
+    };
+    while let Some(recording) =
+        recordings.iter_mut().filter(is_wanted).min_by_key(|recording| recording.next_time())
+        && let Some(event) = recording.take_next()
+    {
+        replay.fire(event, &recording.name)?;
+        recording.read_next()?;
+    }
+    Ok(recordings.iter().flat_map(Recording::warnings).chain(replay.finish(until)?).collect())
 }
 
 /// The rules to print, each with a count of 0.
@@ -119,6 +169,11 @@ fn open(
             Clock::Fixed(Time::from(SystemTime::now()).min(options.until.unwrap_or(Time(i64::MAX))))
         }
     };
+    let header = match options.header {
+        Some(true) => Header::Present,
+        Some(false) => Header::Absent,
+        None => Header::Unstated,
+    };
     let open = |(rule, path): &(Name, PathBuf)| {
         let declaration = rules.external(rule)?;
         let input: Box<dyn Read> = if path.as_os_str() == "-" {
@@ -128,13 +183,23 @@ fn open(
             bar.inc_length(file.metadata().map_err(FileError::at(path))?.len());
             Box::new(file)
         };
-        let input = BufReader::with_capacity(64 << 10, bar.wrap_read(input));
+        let mut input: Box<dyn Read> = Box::new(bar.wrap_read(input));
+        if options.encoding.is_some_and(|encoding| encoding != encoding_rs::UTF_8) {
+            input = Box::new(
+                DecodeReaderBytesBuilder::new()
+                    .encoding(options.encoding)
+                    .bom_override(true)
+                    .build(input),
+            );
+        }
+        let input = BufReader::with_capacity(64 << 10, input);
         Ok(Recording::open(
             path.display().to_string(),
             input,
             rule.clone(),
             declaration,
             clock.clone(),
+            header,
         )?)
     };
     options.event.iter().map(open).collect()

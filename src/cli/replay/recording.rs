@@ -6,7 +6,7 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::{External, hint};
 use triplewire_sparql::term::{Fields, Name, Time};
 
-use crate::source::posted::{self, Rows};
+use crate::input::{self, Header, Rows};
 
 pub struct Recording<'a> {
     /// The name of the file in messages.
@@ -44,6 +44,7 @@ impl<'a> Recording<'a> {
         rule: Name,
         declaration: &External,
         clock: Clock,
+        header: Header,
     ) -> Result<Self, RecordingError> {
         let mut declaration = declaration.clone();
         let unseen_fields = declaration.fields.keys().cloned().collect();
@@ -55,7 +56,7 @@ impl<'a> Recording<'a> {
             drops_time_field = !declaration.fields.contains_key(field);
             declaration.fields.entry(field.clone()).or_default();
         }
-        let rows = posted::rows(input, declaration)
+        let rows = input::rows(input, declaration, header)
             .map_err(|cause| RecordingError { file: name.clone(), cause: cause.to_string() })?;
         let mut recording =
             Self { name, rule, rows, clock, drops_time_field, next: None, unseen_fields };

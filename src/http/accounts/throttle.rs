@@ -1,7 +1,7 @@
 //! Slows down the guessing of passwords, for each address and name.
 //!
 //! Attempts take turns, and each wrong one makes later ones wait. A right password waits too, or a quick answer would
-//! tell it from the wrong ones. Nobody is locked out, and the same name from another address is not held up.
+//! tell it from the wrong ones. The same name from another address is not held up.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};

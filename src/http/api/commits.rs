@@ -175,7 +175,9 @@ fn revertible_change(app: &App, commit: u64) -> Result<Change> {
         );
         Err(HttpError::new(StatusCode::GONE, message))
     } else if quads.is_empty() {
-        Err(conflict(format!("commit {commit} changed no quad that a client may write")))
+        Err(conflict(format!(
+            "commit {commit} changed only empty graphs or views, and so has no quad to revert"
+        )))
     } else {
         Ok(change)
     }

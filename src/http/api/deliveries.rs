@@ -30,7 +30,7 @@ pub struct Delivery {
     next_attempt: Option<Timestamp>,
     #[schema(required)]
     error: Option<String>,
-    /// The rule with ev:timeFrom that could not take the event. A retry gives it the event again.
+    /// The rule that could not take the event at its time, or could not read the message. A retry gives it the event again.
     #[schema(required)]
     set_aside_by: Option<String>,
     /// Whether later deliveries wait until this dead letter is retried or discarded
@@ -114,7 +114,7 @@ pub async fn list(
 pub async fn retry(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult<StatusCode> {
     match app.shards.ask(id, RunCommand(AdminCommand::Retry(vec![id]))).await? {
         0 => {
-            Err(HttpError::not_found(format!("no delivery that can be retried has the id {id}"))
+            Err(HttpError::not_found(format!("no delivery that can be retried has the id {id}; one that a rule has set aside needs that rule to be active, and to be able to read it"))
                 .into())
         }
         _ => Ok(StatusCode::NO_CONTENT),

@@ -1,4 +1,4 @@
-//! Checks a draft of a rule document, and tries it on a sample. Neither changes anything.
+//! Checks a draft of a rule document, and tries it on a sample or on the history. None of these changes anything.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use super::documents::DEFAULT_GRAPH;
 use super::extract::{ApiResult, AppState, JsonBody};
+use super::replay::{self, Replayed};
 use super::types::{Fields, Timestamp};
 use crate::action::KINDS;
 use crate::http::App;
@@ -57,6 +58,9 @@ struct Verdict {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<TrialStep>>, nullable = false)]
     steps: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    replayed: Option<Replayed>,
 }
 
 /// An error or a warning, and where in a document it is
@@ -163,12 +167,7 @@ pub async fn try_out(
         draft.sample.take().ok_or_else(|| HttpError::bad_request("the body has no sample"))?;
     let response = stream_json(app, move |app, cancel| {
         let (sources, draft) = draft.into_sources(app)?;
-        let running = app.rulebook.rules();
-        // A trial reaches no host, so it needs no host to be allowed, and no secret.
-        let loaded =
-            RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| {
-                Ok(())
-            });
+        let loaded = load_for_trial(app, sources);
         let verdict = Verdict::new(&loaded, &draft)?;
         let steps = match loaded {
             Ok(rules) => trial(rules, &draft, sample, &app.limits, cancel)
@@ -178,6 +177,26 @@ pub async fn try_out(
         Ok(Verdict { steps: Some(steps), ..verdict })
     });
     Ok(response.await?)
+}
+
+/// Run a draft's complex events and streams on the kept firings of the rules that they await. No action runs.
+#[utoipa::path(post, path = "/-/api/drafts/replay", operation_id = "replayDraft", request_body = Draft,
+    responses((status = 200, description = "What is wrong with the draft, and what it would have fired", body = Verdict)))]
+pub async fn replay(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> ApiResult<Response> {
+    let response = stream_json(app, move |app, cancel| {
+        let (sources, draft) = draft.into_sources(app)?;
+        let loaded = load_for_trial(app, sources);
+        let verdict = Verdict::new(&loaded, &draft)?;
+        let replayed = loaded.ok().map(|rules| replay::replay(app, rules, &draft, cancel));
+        Ok(Verdict { replayed: replayed.transpose()?, ..verdict })
+    });
+    Ok(response.await?)
+}
+
+/// A trial reaches no host, so it needs no host to be allowed, and no secret.
+fn load_for_trial(app: &App, sources: Vec<Arc<RuleDocument>>) -> Result<RuleSet, Problems> {
+    let running = app.rulebook.rules();
+    RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| Ok(()))
 }
 
 /// How many instances and events each rule would lose on all shards under `rules`. It blocks.
@@ -235,6 +254,7 @@ impl Verdict {
             removes: None,
             drops: None,
             steps: None,
+            replayed: None,
         })
     }
 }

@@ -24,8 +24,9 @@ use crate::http::accounts::Right;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
+use crate::input::{Format, Posted, ReadError};
 use crate::pipeline::Applied;
-use crate::source::posted::{Format, Posted, ReadError, Submission};
+use crate::source::posted::Submission;
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -99,6 +100,7 @@ struct Fired {
         (JsonEvents = "application/json"),
         ("application/x-ndjson"),
         ("text/csv"),
+        ("application/xml"),
         ("application/cloudevents+json"),
         ("application/cloudevents-batch+json"),
     )),
@@ -162,24 +164,28 @@ impl FiringObserver for WaitingClient {
 }
 
 fn read(request: &HttpRequest, rule: &External) -> Result<Vec<Posted>> {
-    let media_type = request.media_type.as_deref();
-    let text = request.text()?;
+    let media_type = request.header("content-type");
+    let format = media_type.and_then(Format::of);
     let is_binary = request.head.headers.keys().any(|name| name.as_str().starts_with("ce-"));
-    let posted = match media_type.and_then(Format::of) {
-        Some(format @ (Format::CloudEvent | Format::CloudEvents)) => format.read(text, rule),
-        _ if is_binary => {
-            let attribute = |name: &str| request.header(&format!("ce-{name}"));
-            Posted::cloud_event(attribute, media_type, Some(text), rule).map(|mut posted| {
-                // A header is percent-encoded, and the same event may come again as JSON.
-                let decode =
-                    |text: String| percent_decode_str(&text).decode_utf8_lossy().into_owned();
-                posted.id = posted.id.map(|id| id.map(decode));
-                vec![posted]
-            })
+    if format.is_none() && !is_binary {
+        return Err(request.wrong_media_type(Format::NAMES));
+    }
+    let text = format.unwrap_or(Format::Json).decode(&request.body, request.charset.as_deref());
+    let posted = text.and_then(|text| match format {
+        Some(format)
+            if !is_binary || matches!(format, Format::CloudEvent | Format::CloudEvents) =>
+        {
+            format.read(&text, rule)
         }
-        Some(format) => format.read(text, rule),
-        None => return Err(request.wrong_media_type(Format::NAMES)),
-    };
+        _ => {
+            let attribute = |name: &str| request.header(&format!("ce-{name}"));
+            let mut posted = Posted::cloud_event(attribute, media_type, Some(&text), rule)?;
+            // A header is percent-encoded, and the same event may come again as JSON.
+            let decode = |text: String| percent_decode_str(&text).decode_utf8_lossy().into_owned();
+            posted.id = posted.id.map(|id| id.map(decode));
+            Ok(vec![posted])
+        }
+    });
     posted.map_err(|unreadable| match unreadable {
         ReadError::Limit(exceeded) => exceeded.into(),
         error => HttpError::bad_request(error.to_string()),

@@ -148,7 +148,7 @@ async fn read_events(
     Ok(MergedPage { items: events, end, has_more, has_gap })
 }
 
-async fn read_page(
+pub async fn read_page(
     app: &App,
     choice: FiringFilter,
     rules: &[Name],

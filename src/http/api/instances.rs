@@ -92,3 +92,21 @@ pub async fn abort(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult
         _ => Ok(StatusCode::NO_CONTENT),
     }
 }
+
+#[derive(Serialize, ToSchema)]
+pub struct Aborted {
+    count: usize,
+}
+
+/// Abort all open instances of a rule
+#[utoipa::path(delete, path = "/-/api/rules/{name}/instances", operation_id = "abortInstances",
+    params(("name" = String, Path)),
+    responses((status = 200, description = "How many were open", body = Aborted)))]
+pub async fn abort_all(State(app): AppState, Segment(name): Segment) -> ApiResult<Json<Aborted>> {
+    if app.rulebook.rules().get(&name).is_none() {
+        return Err(HttpError::not_found(format!("no rule is named {name:?}")).into());
+    }
+    let counts =
+        app.shards.ask_all(|_| RunCommand(AdminCommand::AbortAll(name.as_str().into()))).await?;
+    Ok(Json(Aborted { count: counts.into_iter().sum() }))
+}

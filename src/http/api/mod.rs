@@ -26,6 +26,7 @@ mod page;
 mod patch;
 mod protocols;
 mod reconcile;
+mod replay;
 mod rules;
 mod status;
 mod timeline;
@@ -88,6 +89,7 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(documents::list),
         routes!(drafts::check),
         routes!(drafts::try_out),
+        routes!(drafts::replay),
         routes!(rules::list),
         routes!(rules::get),
         routes!(rules::activate),
@@ -96,6 +98,7 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(reconcile::post),
         routes!(instances::list),
         routes!(instances::abort),
+        routes!(instances::abort_all),
         routes!(deliveries::list),
         routes!(deliveries::retry),
         routes!(deliveries::discard),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use triplewire_engine::rules::{self as model, ConditionSource, Kind, On, RuleSet};
+use triplewire_engine::rules::{self as model, ConditionSource, Kind, On, RuleSet, Wait};
 use triplewire_sparql::Expr;
 use triplewire_sparql::term::Name;
 use utoipa::ToSchema;
@@ -61,6 +61,10 @@ struct Stage {
     set: EventSet,
     #[schema(required)]
     within: Option<i64>,
+    /// The expression that gives the deadline in place of `within`
+    #[schema(required)]
+    computed_within: Option<String>,
+    fires_each_time: bool,
     waits_till_end: bool,
     repeats: bool,
     optional: bool,
@@ -146,6 +150,9 @@ struct Action {
     for_each: bool,
     #[schema(required)]
     delay: Option<i64>,
+    /// The expression that gives the delay in place of `delay`
+    #[schema(required)]
+    computed_delay: Option<String>,
     then: Vec<String>,
     on_failure: Vec<String>,
 }
@@ -205,7 +212,7 @@ impl From<&Kind> for RuleKind {
             Kind::View(_) => Self::View,
             Kind::Table(_) => Self::Table,
             Kind::External(_) => Self::External,
-            Kind::Timer => Self::Timer,
+            Kind::Timer(_) => Self::Timer,
             Kind::Complex(_) => Self::Complex,
             Kind::Stream(_) => Self::Stream,
         }
@@ -223,7 +230,12 @@ impl Stage {
     fn new((stage, completion): (&model::Stage, &model::Completion)) -> Self {
         Self {
             set: EventSet::new(&stage.set, &stage.operands),
-            within: stage.within,
+            within: stage.within.as_ref().and_then(Wait::fixed),
+            computed_within: match &stage.within {
+                Some(Wait::Computed(formula)) => Some(text_of(&formula.expr)),
+                _ => None,
+            },
+            fires_each_time: stage.fires_each_time,
             waits_till_end: stage.wait_till_end,
             repeats: stage.repeats,
             optional: stage.optional,
@@ -298,6 +310,7 @@ impl From<&model::Action> for Action {
             filter: action.filter.as_ref().map(|filter| text_of(&filter.expr)),
             for_each: action.for_each.is_some(),
             delay: action.delay,
+            computed_delay: action.computed_delay.as_ref().map(|delay| text_of(&delay.expr)),
             then: strings(&action.then),
             on_failure: strings(&action.on_failure),
         }

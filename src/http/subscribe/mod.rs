@@ -62,7 +62,7 @@ fn check(query: &mut Query) -> Result<()> {
     let usage = Usage::of(Part::Pattern(pattern_of(query)));
     let obstacle = usage.functions.iter().find(|function| match function {
         Function::Now => true,
-        Function::Custom(iri) => !triplewire_sparql::is_cast(iri.as_ref()),
+        Function::Custom(iri) => !triplewire_sparql::is_known_function(iri.as_ref()),
         function => triplewire_sparql::is_random(function),
     });
     match obstacle.map(ToString::to_string).or(usage.service.then(|| "SERVICE".into())) {

@@ -20,7 +20,7 @@ use tracing::warn;
 use triplewire_sparql::term::Name;
 
 use super::event_source::{EventSource, SetupError, SourceContext};
-use crate::config::DATABASE_START_TIME;
+use crate::config::SOURCE_START_TIME;
 use crate::trigger::table_rules;
 use connect::{Connector, UrlError};
 use watcher::Watcher;
@@ -89,6 +89,6 @@ impl EventSource for Databases {
             tasks.spawn(Watcher::new(name, connector, context.clone(), starting).run());
             starts.push(started);
         }
-        _ = timeout(DATABASE_START_TIME, join_all(starts)).await;
+        _ = timeout(SOURCE_START_TIME, join_all(starts)).await;
     }
 }

@@ -25,6 +25,7 @@ use crate::config::{
 };
 use crate::pipeline::{Proposal, Statistics};
 use crate::source::event_source::SourceContext;
+use crate::source::rule_errors::{ErrorLog, RuleErrors};
 use crate::trigger::table_rules;
 
 static DATABASE_UP: LazyLock<IntGaugeVec> = LazyLock::new(|| {
@@ -36,9 +37,6 @@ static DATABASE_UP: LazyLock<IntGaugeVec> = LazyLock::new(|| {
 /// A *watch* is one operation on one table. These are the rules of each, by its name in the database.
 type Watches<'r> = BTreeMap<String, Vec<(&'r Name, &'r Table)>>;
 
-/// The message for each rule that cannot fire.
-type RuleErrors = HashMap<Name, String>;
-
 pub struct Watcher {
     database: Name,
     connector: Connector,
@@ -47,7 +45,7 @@ pub struct Watcher {
     lease_holder: String,
     /// This is dropped once the triggers are in place, or once that has failed.
     starting: Option<oneshot::Sender<Infallible>>,
-    logged_errors: RuleErrors,
+    errors: ErrorLog,
 }
 
 impl Watcher {
@@ -63,7 +61,7 @@ impl Watcher {
             context,
             lease_holder: uuid::Uuid::new_v4().to_string(),
             starting: Some(starting),
-            logged_errors: RuleErrors::new(),
+            errors: ErrorLog::default(),
         }
     }
 
@@ -178,7 +176,7 @@ impl Watcher {
 
     /// Tells whether there was a batch. One that the log has already is only removed from the queue.
     async fn submit_batch(&self, schema: &mut Schema, watches: &Watches<'_>) -> Result<bool> {
-        let SourceContext { rules, commits, history } = &self.context;
+        let SourceContext { rules, commits, history, .. } = &self.context;
         if !schema.has_rows().await? {
             return Ok(false);
         }
@@ -232,21 +230,8 @@ impl Watcher {
         self.starting = None;
     }
 
-    /// Makes each error its rule's last one, and logs those that come or go.
     fn report(&mut self, errors: RuleErrors) {
-        let now = self.context.commits.clock.wall_time();
-        let mut statistics = Statistics::default();
-        for (rule, error) in &errors {
-            statistics.of(rule).error = Some((now, error.clone()));
-            if self.logged_errors.get(rule) != Some(error) {
-                warn!(%rule, "rule {rule}: {error}");
-            }
-        }
-        for rule in self.logged_errors.keys().filter(|rule| !errors.contains_key(*rule)) {
-            info!(%rule, "rule {rule} has no more trouble with its table");
-        }
-        self.context.commits.note(statistics);
-        self.logged_errors = errors;
+        self.errors.report(errors, &self.context.commits);
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    fn start(command: impl FnOnce(&TempDir) -> Command, sign_of_life: &str) -> Self {
+    pub(super) fn start(command: impl FnOnce(&TempDir) -> Command, sign_of_life: &str) -> Self {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let mut command = command(&folder);
         command.current_dir(&folder).stderr(File::create(folder.path().join("log")).unwrap());

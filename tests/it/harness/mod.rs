@@ -1,6 +1,7 @@
 //! A real server, a real receiver, and the command line.
 
 mod cluster;
+mod mosquitto;
 mod nginx;
 mod oidc;
 mod peer;
@@ -23,6 +24,7 @@ use oxrdfio::{RdfFormat, RdfParser};
 use serde_json::Value as Json;
 
 pub use cluster::*;
+pub use mosquitto::{Mosquitto, MqttClient};
 pub use nginx::Nginx;
 pub use oidc::Provider;
 pub use peer::{Lines, Peer, python};

@@ -6,7 +6,7 @@ mod random;
 use http::Method;
 use serde_json::json;
 
-use crate::harness::{Answer, PREFIXES, Server, assert_has, column, seeds, send};
+use crate::harness::{Answer, PREFIXES, Server, assert_has, column, eventually, seeds, send};
 use differential::{Oracle, compare};
 
 pub const SHACL_PREFIXES: &str = "PREFIX sh: <http://www.w3.org/ns/shacl#> \
@@ -148,4 +148,55 @@ fn the_service_validates_the_graph_that_is_asked_for() {
     validate(&server, "", ":S sh:targetNode :a ; sh:mincount 1 .")
         .expect(400, "did you mean sh:minCount?");
     server.get("/ds/shacl").expect(405, "POST");
+}
+
+#[test]
+fn each_item_of_a_long_list_is_checked_within_the_time_of_a_write() {
+    let shape = ":L sh:targetSubjectsOf :list ;
+        sh:property [ sh:path ( :list [ sh:zeroOrMorePath rdf:rest ] rdf:first ) ; sh:class :Item ] .";
+    let server =
+        Server::start(&[SHACL_PREFIXES, GUARD, shape].concat(), &["--query-timeout", "20"]);
+    let items = String::from_iter((0..3_000).map(|n| format!(":i{n} ")));
+    let types = |skipped| {
+        String::from_iter((0..3_000).filter(|n| *n != skipped).map(|n| format!(":i{n} a :Item . ")))
+    };
+    let post = |types| {
+        server.post("/ds/data", "text/turtle", format!("{PREFIXES} :l :list ({items}) . {types}"))
+    };
+    post(types(2_900)).expect(422, "i2900");
+    assert!(post(types(-1)).commit().is_some());
+    server.try_update("DELETE WHERE { ?item a :Item }").expect(422, "must be");
+}
+
+#[test]
+fn a_shape_that_would_let_everything_pass_is_refused_or_warned_of() {
+    let server = start(&[GUARD, ":C a rdfs:Class ; sh:property [ sh:path :p ; sh:minCount 1 ] ."]);
+    server.try_update("INSERT DATA { :a a :C }").expect(422, "at least 1");
+    let put = |shape: &str| {
+        server.put_rules("urn:shapes", &[SHACL_PREFIXES, ":S sh:targetClass :D ; ", shape].concat())
+    };
+    put("sh:nodeKind sh:IRI ; sh:severity sh:violation .").expect(422, "no severity sh:violation");
+    put("sh:node :AdressShape .");
+    eventually("the warning", || {
+        server.log().contains("AdressShape> is not defined").then_some(())
+    });
+}
+
+#[test]
+fn a_literal_must_have_the_form_of_its_datatype() {
+    let cases = [
+        ("base64Binary", "YWJj ZA==", "abcde"),
+        ("NCName", "a-b.c", "a:b"),
+        ("token", "a b", " a"),
+        ("dateTime", "2020-01-01T00:00:00.1234567890123456789012Z", "2020-01-01T00:00:00.Z"),
+    ];
+    let shapes =
+        cases.map(|(name, ..)| format!("[] sh:targetObjectsOf :{name} ; sh:datatype xsd:{name} ."));
+    let server = start(&[GUARD, &shapes.concat()]);
+    for (name, valid, invalid) in cases {
+        server.update(&format!("INSERT DATA {{ :a :{name} '{valid}'^^xsd:{name} }}"));
+        server
+            .try_update(&format!("INSERT DATA {{ :a :{name} '{invalid}'^^xsd:{name} }}"))
+            .expect(422, name);
+    }
 }

@@ -45,7 +45,10 @@ impl Engine {
         for &position in &addition.positions {
             self.states[position].has_slow_inputs = !slow_inputs[position].is_empty();
         }
-        self.rules = rules;
+        self.rules = rules.clone();
+        for &position in &addition.positions {
+            self.start_empty_window(position, sink);
+        }
     }
 
     /// Whether a retired version awaits an earlier rule that had the name of a new one.

@@ -6,11 +6,12 @@ use ecow::eco_format;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use triplewire_sparql::Binding;
-use triplewire_sparql::term::{Fields, Miss, Name, Time, Value, is_same};
+use triplewire_sparql::term::{Fields, Millis, Miss, Name, Time, Value, is_same};
 
+use super::collected::Collected;
 use super::versions::Version;
 use crate::event::{Cause, Causes, Event};
-use crate::rules::{Operand, Pattern, Stage};
+use crate::rules::{Collection, Operand, Pattern, Stage};
 
 /// An instance remembers its first cause, and this many of the latest.
 const LATEST_CAUSES: usize = 15;
@@ -37,6 +38,9 @@ pub struct Instance {
     /// Each alias with the fields that its latest event set, which its next one takes back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliased: Vec<(Name, Name)>,
+    /// What the operands that have a collection have taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub collected: Vec<Collected>,
     pub causes: Causes,
     /// The chain of its latest event, for a stage that a deadline completes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -47,6 +51,16 @@ pub struct Instance {
     /// For how many more instances format 1 counted it, by its size. Only a replay of that format sets it.
     #[serde(default, rename = "bulk")]
     pub format1_bulk: usize,
+}
+
+/// What decides whether an instance takes an event.
+#[derive(Clone, Copy)]
+pub struct Waiting<'i> {
+    /// When it entered its stage.
+    pub since: Time,
+    pub fields: &'i Fields,
+    /// Whether that stage has taken an event, which ends the repeat of the one before.
+    pub has_begun: bool,
 }
 
 /// The stage that takes an event, and the positions of those of its operands that do.
@@ -61,9 +75,9 @@ impl OperandMatch {
     pub fn find(
         pattern: &Pattern,
         at: usize,
-        (since, fields): (Time, &Fields),
+        Waiting { since, fields, has_begun }: Waiting<'_>,
         event: &Event,
-        now: Time,
+        (now, clock_offset): (Time, Millis),
     ) -> Result<Self, Miss> {
         let lookup =
             |name: &str| Binding::from(event.fields.get(name).or_else(|| fields.get(name)));
@@ -71,10 +85,15 @@ impl OperandMatch {
         let mut positions = SmallVec::new();
         for index in pattern.takers(at).rev() {
             let stage = &pattern.stages[index];
-            if stage.optional
-                && index >= at
-                && stage.within.is_some_and(|within| since + within <= now)
-            {
+            let is_over = || {
+                let length = stage
+                    .within
+                    .as_ref()
+                    .and_then(|within| within.length(since + clock_offset, fields));
+                length.is_some_and(|length| since + length <= now)
+            };
+            let is_closed = if index < at { has_begun } else { stage.optional && is_over() };
+            if is_closed {
                 continue;
             }
             let awaiting = stage
@@ -130,13 +149,13 @@ impl Instance {
             && self.format1_bulk == 0
             && self.counts.iter().all(|count| *count == 0)
             && self.aliased.is_empty()
+            && self.collected.is_empty()
             && self.chain.is_empty()
     }
 
     pub fn enter(&mut self, pattern: &Pattern, at: usize, now: Time) {
         self.counts.clear();
         self.since = now;
-        self.stage_deadline = pattern.stages[pattern.closing(at)].within.map(|within| now + within);
         open_counts(pattern, at, &mut self.fields);
     }
 
@@ -155,32 +174,75 @@ impl Instance {
     ) {
         let is_repeat = operands.stage < at;
         self.repeats = if is_repeat { self.repeats + 1 } else { 1 };
-        for position in &operands.positions {
-            self.count(&pattern.stages[operands.stage], *position, is_repeat, key, event);
+        let stage = &pattern.stages[operands.stage];
+        for (index, position) in operands.positions.iter().copied().enumerate() {
+            let operand = &stage.operands[position];
+            let shared = operand.counted_with.clone().unwrap_or(position..position + 1);
+            if !is_repeat && !operands.positions[..index].iter().any(|taker| shared.contains(taker))
+            {
+                self.counts.resize(self.counts.len().max(shared.end), 0);
+                for count in &mut self.counts[shared] {
+                    *count += 1;
+                }
+            }
+            let count = if is_repeat { self.repeats } else { self.counts[position] };
+            self.take_fields(stage, operand, count, key, event);
+            if let Some(collection) = &operand.collection {
+                self.collect((operands.stage, position), collection, key, event);
+            }
         }
         self.remember(operands.stage, event);
     }
 
-    fn count(
+    fn take_fields(
         &mut self,
         stage: &Stage,
-        position: usize,
-        is_repeat: bool,
+        operand: &Operand,
+        count: u64,
         key: &[Name],
         event: &Event,
     ) {
-        let count = if is_repeat {
-            self.repeats
-        } else {
-            self.counts.resize(self.counts.len().max(position + 1), 0);
-            self.counts[position] += 1;
-            self.counts[position]
+        let alias = match operand {
+            Operand { negated: true, .. } => return,
+            Operand { alias: Some(alias), .. } => alias,
+            _ => return self.fields.merge(&event.fields),
         };
-        match &stage.operands[position] {
-            Operand { negated: true, .. } => {}
-            Operand { alias: Some(alias), .. } => self.store_as(alias, count, &event.fields, key),
-            _ => self.fields.merge(&event.fields),
+        // Such a stage starts its counts again each time, but its aliases count on.
+        let earlier = stage.fires_each_time.then(|| self.number(&eco_format!("{alias}_count")));
+        let count = ("count".into(), Value::from(earlier.map_or(count, |earlier| earlier + 1)));
+        self.store_as(alias, event.fields.iter().chain([(&count.0, &count.1)]), key);
+    }
+
+    /// The value of a field that counts something, or 0.
+    pub fn number(&self, field: &str) -> u64 {
+        self.fields.get(field).and_then(Value::integer).map_or(0, i64::unsigned_abs)
+    }
+
+    #[inline(never)]
+    fn collect(
+        &mut self,
+        operand: (usize, usize),
+        collection: &Collection,
+        key: &[Name],
+        event: &Event,
+    ) {
+        self.collected.retain(|collected| collected.operand.0 == operand.0);
+        let mut collected = match self.collected.iter().position(|own| own.operand == operand) {
+            Some(index) => self.collected.swap_remove(index),
+            None => Collected::new(operand, collection),
+        };
+        for (alias, fields) in collected.pick(collection, event) {
+            self.store_as(alias, fields.iter(), key);
         }
+        let columns =
+            collection.select.iter().flat_map(|select| collected.aggregate(select, event));
+        for (name, value) in columns.filter(|(name, _)| !key.contains(name)) {
+            match value {
+                Some(value) => self.fields.set(name.clone(), value),
+                None => self.fields.remove(name),
+            }
+        }
+        self.collected.push(collected);
     }
 
     fn remember(&mut self, stage: usize, event: &Event) {
@@ -193,12 +255,16 @@ impl Instance {
     }
 
     /// A long name that happens to be one of the key's never replaces it.
-    fn store_as(&mut self, alias: &Name, count: u64, fields: &Fields, key: &[Name]) {
+    fn store_as<'f>(
+        &mut self,
+        alias: &Name,
+        fields: impl Iterator<Item = (&'f Name, &'f Value)>,
+        key: &[Name],
+    ) {
         for (_, name) in self.aliased.extract_if(.., |(own, _)| own == alias) {
             self.fields.remove(&name);
         }
-        let count = ("count".into(), Value::from(count));
-        for (name, value) in fields.iter().chain([(&count.0, &count.1)]) {
+        for (name, value) in fields {
             let name = eco_format!("{alias}_{name}");
             if !key.contains(&name) {
                 self.fields.set(name.clone(), value.clone());

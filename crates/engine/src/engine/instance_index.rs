@@ -102,7 +102,7 @@ impl KeyContext<'_, '_> {
         let mut from = Place::new(0, 0, 0);
         while let Some((place, stored)) = self.state.instances.first_from(row, from, instance_pages)
         {
-            let (place, fields) = (*place, stored.since_and_fields().1.clone());
+            let (place, fields) = (*place, stored.waiting().fields.clone());
             from = place.with_id(place.id() + 1);
             self.edit_index(slot, place, &fields, |index, entry| index.insert(entry, (), pages));
         }
@@ -122,9 +122,8 @@ impl KeyContext<'_, '_> {
         let (indexes, pages) = self.state.instance_indexes.open(self.engine.pager);
         let Some(slot) = indexes.find(self.key, pages) else { return };
         let (instances, instance_pages) = self.state.instances.open(self.engine.pager);
-        let stored =
-            instances.get(row, place, instance_pages).map(StoredInstance::since_and_fields);
-        if let Some(fields) = stored.map(|(_, fields)| fields.clone()) {
+        let stored = instances.get(row, place, instance_pages).map(StoredInstance::waiting);
+        if let Some(fields) = stored.map(|waiting| waiting.fields.clone()) {
             self.edit_index(slot, place, &fields, |index, entry| index.insert(entry, (), pages));
         }
     }

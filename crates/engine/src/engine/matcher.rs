@@ -1,18 +1,15 @@
-//! Moves the instances of one complex event through its stages.
-
-use std::mem::take;
+//! Offers events to the instances of one complex event, and starts new ones.
 
 use smallvec::SmallVec;
-use triplewire_sparql::term::{Fields, Miss, Time, is_same};
+use triplewire_sparql::term::{Fields, Millis, Miss, Time, is_same};
 
-use super::Occasion;
-use super::instance::{Instance, OperandMatch, open_counts};
+use super::instance::{Instance, OperandMatch, Waiting, open_counts};
 use super::key_context::KeyContext;
 use super::open_instances::{Place, StoredInstance};
 use super::timers::Deadline;
 use super::versions::Version;
-use crate::event::{Event, Trace};
-use crate::rules::{Complex, Kind, Pattern};
+use crate::event::Event;
+use crate::rules::Pattern;
 use crate::state::Slot;
 
 /// What an event does to an instance.
@@ -59,12 +56,13 @@ impl KeyContext<'_, '_> {
     /// Offers an event to those instances of its key that are of the version at hand.
     #[inline(always)]
     pub fn offer(&mut self, pattern: &Pattern, event: &Event) -> Offered {
+        let clock = (self.now, self.clock_offset());
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         let Some(row) = instances.find(self.key, pages) else { return Offered::default() };
         // Most keys have one instance, which leaves most events alone.
         let (place, verdict) = match instances.only(row) {
             Some(&(place, ref stored)) if place.version() == self.version => {
-                match judge_operands(pattern, place.stage(), stored, event, self.now) {
+                match judge_operands(pattern, place.stage(), stored, event, clock) {
                     Err(why) => (place, Err(why)),
                     Ok(operands) => {
                         let verdict = self.take_event(pattern, event, row, place, operands);
@@ -118,6 +116,7 @@ impl KeyContext<'_, '_> {
                 None => outcome = Err(Miss::FilterFalse),
             }
         }
+        let clock = (self.now, self.clock_offset());
         let mut has_freed_a_start = false;
         while let Some(oldest) = (0..visits.len()).min_by_key(|index| visits[*index].next.id()) {
             let place = visits[oldest].next;
@@ -134,7 +133,7 @@ impl KeyContext<'_, '_> {
                 None => drop(visits.swap_remove(oldest)),
             }
             let Some(stored) = self.state.instances.get(row, place, pages) else { continue };
-            let verdict = judge_operands(pattern, place.stage(), stored, event, self.now)
+            let verdict = judge_operands(pattern, place.stage(), stored, event, clock)
                 .and_then(|operands| self.take_event(pattern, event, row, place, operands));
             has_freed_a_start |= is_blocking(pattern, place.stage()) && has_failed(verdict);
             outcome = outcome.or(verdict.map(drop));
@@ -155,18 +154,19 @@ impl KeyContext<'_, '_> {
     ) -> Result<Verdict, Miss> {
         let at = place.stage();
         let mut instance = self.unpark(row, place).ok_or(Miss::NotAwaited)?;
+        let taker = operands.as_ref().map_or(at, |operands| operands.stage);
         let verdict = operands.map_or(Verdict::Interruption, |operands| {
             instance.record(pattern, at, &self.rule.key, &operands, event);
             judge(pattern, at, operands.stage, &instance)
         });
-        if verdict == Verdict::Open {
+        if verdict == Verdict::Open && taker == at {
             self.park_without_timer(at, instance);
             return Ok(verdict);
         }
         if let Some(deadline) = instance.deadline() {
             self.cancel_timer(deadline, place.id());
         }
-        self.follow(verdict, pattern, at, instance, event);
+        self.follow(verdict, pattern, at.max(taker), instance, event);
         Ok(verdict)
     }
 
@@ -174,7 +174,8 @@ impl KeyContext<'_, '_> {
     fn start(&mut self, pattern: &Pattern, event: &Event) -> Result<(), Miss> {
         let mut fields = Fields::default();
         open_counts(pattern, 0, &mut fields);
-        let operands = OperandMatch::find(pattern, 0, (self.now, &fields), event, self.now)?;
+        let waiting = Waiting { since: self.now, fields: &fields, has_begun: false };
+        let operands = OperandMatch::find(pattern, 0, waiting, event, (self.now, 0))?;
         self.open_instance(pattern, event, &operands, fields);
         Ok(())
     }
@@ -190,17 +191,13 @@ impl KeyContext<'_, '_> {
         if self.format1_dropped_instance() {
             return;
         }
-        let rule_deadline = pattern.within.map(|within| self.now + within);
-        let mut instance = Instance {
-            id: self.next_id(),
-            version: self.version,
-            fields,
-            rule_deadline,
-            ..Instance::default()
-        };
+        let mut instance =
+            Instance { id: self.next_id(), version: self.version, fields, ..Instance::default() };
         instance.enter(pattern, 0, self.now);
         instance.record(pattern, 0, &self.rule.key, operands, event);
         instance.fields.merge_key(&self.rule.key, self.key);
+        instance.rule_deadline = self.deadline_after(&pattern.within, &instance.fields);
+        instance.stage_deadline = self.deadline_after(&pattern.stages[0].within, &instance.fields);
         self.follow(judge(pattern, 0, 0, &instance), pattern, 0, instance, event);
     }
 
@@ -217,7 +214,7 @@ impl KeyContext<'_, '_> {
             Verdict::Open => self.park(at, instance),
             Verdict::Complete(stage) => self.complete_stage(stage, instance, event.trace.clone()),
             Verdict::Repeat => {
-                instance.enter(pattern, at, self.now);
+                self.enter(pattern, at, &mut instance);
                 self.park(at, instance);
             }
             Verdict::SettledFalse => self.discard(&instance, Miss::SettledFalse),
@@ -226,93 +223,6 @@ impl KeyContext<'_, '_> {
             }
             Verdict::Interruption => self.discard(&instance, Miss::Interrupted),
         }
-    }
-
-    /// Passes the deadline of the instance with this id, if it is still in this stage.
-    pub fn expire(&mut self, at: usize, id: u64) {
-        let (instances, pages) = self.state.instances.open(self.engine.pager);
-        let Some(row) = instances.find(self.key, pages) else { return };
-        let place = match self.state.has_retired {
-            true => {
-                self.state.instances.place_of(row, id, pages).filter(|place| place.stage() == at)
-            }
-            false => Some(Place::new(self.state.version, at, id)),
-        };
-        let Some(place) = place else { return };
-        // An event that waited in the key's backlog may have repeated a stage, and moved the deadline.
-        let deadline =
-            self.state.instances.get(row, place, pages).and_then(|stored| stored.deadline());
-        if deadline.is_some_and(|due| due <= self.now)
-            && let Kind::Complex(complex) = &self.rule_of(place.version()).1.kind
-            && let Some(instance) = self.unpark(row, place)
-        {
-            self.state.instances.remove_if_empty(row, pages);
-            self.under(place.version(), |context| context.time_out(complex, at, instance));
-        }
-    }
-
-    /// A stage's own deadline is judged before the rule's.
-    fn time_out(
-        &mut self,
-        Complex { pattern, completions }: &Complex,
-        at: usize,
-        mut instance: Instance,
-    ) {
-        let trace = Trace { chain: instance.chain.clone(), ..Trace::default() };
-        if pattern.is_enough(at) {
-            return self.complete_rule(instance, trace);
-        }
-        let stage = pattern.closing(at);
-        let awaited = &pattern.stages[stage];
-        let is_stage_deadline = instance.stage_deadline == instance.deadline();
-        if is_stage_deadline && awaited.set.holds(&awaited.operands, &instance.counts) {
-            return self.complete_stage(stage, instance, trace);
-        }
-        self.discard(&instance, Miss::Deadline);
-        if is_stage_deadline && self.why_inactive().is_none() {
-            let mut event = self.event_of(&mut instance, trace);
-            self.emit(&mut event, Occasion::TimedOut(stage + 1), &completions[stage]);
-        }
-    }
-
-    fn complete_stage(&mut self, stage: usize, mut instance: Instance, trace: Trace) {
-        let Kind::Complex(complex) = &self.rule.kind else { return };
-        let event = self.event_of(&mut instance, trace);
-        if complex.completions[stage].conditions.is_empty() && !self.is_held() {
-            return self.leave_stage(stage, instance, event);
-        }
-        self.count_if_new(&instance);
-        let (instances, pages) = self.state.instances.open(self.engine.pager);
-        instances.enter(self.key, stage, &mut instance, pages);
-        self.submit(event, Some((stage, instance.into())));
-    }
-
-    /// Ends an instance whose remaining stages are all optional.
-    fn complete_rule(&mut self, mut instance: Instance, trace: Trace) {
-        self.close(&instance);
-        let event = self.event_of(&mut instance, trace);
-        self.submit(event, None);
-    }
-
-    #[inline(always)]
-    fn event_of(&self, instance: &mut Instance, trace: Trace) -> Event {
-        let event =
-            Event::new(self.rule.name.clone(), self.event_time(), take(&mut instance.fields));
-        Event { trace, causes: take(&mut instance.causes), ..event }
-    }
-
-    /// Goes on from a stage whose conditions have held.
-    pub fn leave_stage(&mut self, stage: usize, mut instance: Instance, mut event: Event) {
-        let Kind::Complex(Complex { pattern, completions }) = &self.rule.kind else { return };
-        self.emit(&mut event, Occasion::Completed(stage + 1), &completions[stage]);
-        if stage + 1 == pattern.stages.len() && !pattern.stages[stage].repeats {
-            self.close(&instance);
-            return self.propose(&mut event);
-        }
-        instance.fields = event.fields;
-        instance.causes = event.causes;
-        instance.enter(pattern, stage + 1, self.now);
-        self.park(stage + 1, instance);
     }
 
     /// Discards an instance of this key, wherever it waits.
@@ -333,7 +243,7 @@ impl KeyContext<'_, '_> {
     }
 
     #[inline(always)]
-    fn park(&mut self, stage: usize, mut instance: Instance) {
+    pub(super) fn park(&mut self, stage: usize, mut instance: Instance) {
         instance.format1_bulk = self.format1_bulk(&instance);
         if let Some(deadline) = instance.deadline() {
             self.set_timer(deadline, instance.id, Deadline::Stage(stage));
@@ -352,7 +262,7 @@ impl KeyContext<'_, '_> {
     }
 
     #[inline(always)]
-    fn unpark(&mut self, row: Slot, place: Place) -> Option<Instance> {
+    pub(super) fn unpark(&mut self, row: Slot, place: Place) -> Option<Instance> {
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         let instance = instances.unpark(row, place, pages)?;
         let len = instances.len_of(row);
@@ -362,7 +272,7 @@ impl KeyContext<'_, '_> {
 
     /// An event that has waited may open an instance under a retired version.
     #[inline(always)]
-    fn count_if_new(&mut self, instance: &Instance) {
+    pub(super) fn count_if_new(&mut self, instance: &Instance) {
         if instance.version != self.state.version && instance.counted_in.is_none() {
             self.state.instances.count_retired(instance.version, 1);
         }
@@ -378,7 +288,7 @@ impl KeyContext<'_, '_> {
         })
     }
 
-    fn discard(&mut self, instance: &Instance, why: Miss) {
+    pub(super) fn discard(&mut self, instance: &Instance, why: Miss) {
         self.close(instance);
         self.missed(why, &instance.fields);
     }
@@ -411,9 +321,9 @@ fn judge_operands(
     at: usize,
     stored: &StoredInstance,
     event: &Event,
-    now: Time,
+    clock: (Time, Millis),
 ) -> Result<Option<OperandMatch>, Miss> {
-    match OperandMatch::find(pattern, at, stored.since_and_fields(), event, now) {
+    match OperandMatch::find(pattern, at, stored.waiting(), event, clock) {
         Err(why) if !pattern.contiguous => Err(why),
         operands => Ok(operands.ok()),
     }

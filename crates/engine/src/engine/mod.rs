@@ -6,6 +6,7 @@
 
 mod addition;
 mod checkpoint;
+mod collected;
 mod conditions;
 mod context;
 mod event_time;
@@ -23,6 +24,7 @@ mod reload;
 mod request;
 mod rule_state;
 mod slow_inputs;
+mod stages;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -228,6 +230,12 @@ impl Engine {
         let Some((position, key)) = found else { return false };
         self.step_for_key(position, key, sink, |context| context.abort(id));
         true
+    }
+
+    /// Discards all open instances of a rule, and gives their number.
+    pub fn abort_all(&mut self, rule: &str, sink: &mut dyn Sink) -> usize {
+        let Some(position) = self.rules.position(rule) else { return 0 };
+        self.abort_instances(position, |_| true, sink)
     }
 
     /// Does `work` for a rule and key, and then everything that follows from it.

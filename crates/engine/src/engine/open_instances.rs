@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use triplewire_sparql::term::{Fields, Key, Time};
+use triplewire_sparql::term::{Key, Time};
 
-use super::instance::Instance;
+use super::instance::{Instance, Waiting};
 use super::versions::Version;
 use crate::event::Cause;
 use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep, plain};
@@ -256,12 +256,17 @@ impl StoredInstance {
         }
     }
 
-    /// When it entered its stage, and its fields.
     #[inline]
-    pub fn since_and_fields(&self) -> (Time, &Fields) {
+    pub fn waiting(&self) -> Waiting<'_> {
         match self {
-            Self::New(_, _, cause) => (cause.time, &cause.fields),
-            Self::Whole(instance) => (instance.since, &instance.fields),
+            Self::New(_, _, cause) => {
+                Waiting { since: cause.time, fields: &cause.fields, has_begun: false }
+            }
+            Self::Whole(instance) => Waiting {
+                since: instance.since,
+                fields: &instance.fields,
+                has_begun: instance.counts.iter().any(|count| *count > 0),
+            },
         }
     }
 

@@ -92,7 +92,7 @@ pub(super) fn spans_keys(rule: &Rule) -> bool {
     rule.key.is_empty()
         || rule.rate_limits.recurrences.is_some()
         || rule.event_time.is_some()
-        || matches!(rule.kind, Kind::Timer)
+        || matches!(rule.kind, Kind::Timer(_))
 }
 
 /// Whether the events that are sent to the keys of `new` include all that an earlier version of that rule awaits.

@@ -8,7 +8,7 @@ use super::key_context::KeyContext;
 use super::timers::Deadline;
 use crate::event::{Event, Listed, Listing};
 use crate::limits::CHANGE_QUADS;
-use crate::rules::{Kind, RateLimits};
+use crate::rules::{Calendar, Kind, RateLimits, Rule};
 use crate::state::{Pages, Stored, Tree, Upkeep};
 
 /// The firings of one key that `ev:gather` makes into one.
@@ -39,18 +39,33 @@ impl RateLimits {
         self.period
             .map_or(0, |period| (time.0 - self.start.unwrap_or_default().0).div_euclid(period))
     }
+}
+
+impl Rule {
+    /// The calendar of a timer that has one.
+    pub(super) fn calendar(&self) -> Option<&Calendar> {
+        if let Kind::Timer(calendar) = &self.kind { calendar.as_deref() } else { None }
+    }
 
     /// A timer's first tick after a time.
     pub(super) fn tick_after(&self, time: Time) -> Option<Time> {
-        let later_start = self.start.filter(|start| *start > time);
-        later_start.or_else(|| {
-            Some(self.start.unwrap_or_default() + (self.periods(time) + 1) * self.period?)
-        })
+        let limits = &self.rate_limits;
+        let later_start = limits.start.filter(|start| *start > time);
+        match self.calendar() {
+            Some(calendar) => calendar.tick_after(later_start.map_or(time, |start| start - 1)),
+            None => later_start.or_else(|| {
+                Some(limits.start.unwrap_or_default() + (limits.periods(time) + 1) * limits.period?)
+            }),
+        }
     }
 
     /// A timer's last tick up to a time.
     pub(super) fn tick_until(&self, time: Time) -> Option<Time> {
-        Some(self.start.unwrap_or_default() + self.periods(time) * self.period?)
+        let limits = &self.rate_limits;
+        match self.calendar() {
+            Some(calendar) => calendar.tick_until(time),
+            None => Some(limits.start.unwrap_or_default() + limits.periods(time) * limits.period?),
+        }
     }
 }
 
@@ -71,7 +86,7 @@ impl KeyContext<'_, '_> {
     fn recurrences(&self) -> (i64, u64) {
         let rule = self.current_rule();
         let period_of = |time| match rule.kind {
-            Kind::Timer => 0,
+            Kind::Timer(_) => 0,
             _ => rule.rate_limits.periods(time),
         };
         let ahead = rule.event_time.as_ref().map_or(0, |own| own.max_ahead);
@@ -167,7 +182,7 @@ impl KeyContext<'_, '_> {
         }
         // While a condition held the timer up, one tick stands for all that it missed.
         let offset = self.clock_offset();
-        let next = self.current_rule().rate_limits.tick_after(self.engine.now() + offset);
+        let next = self.current_rule().tick_after(self.engine.now() + offset);
         self.state.tick = next.map(|next| next - offset);
         if let Some(next) = self.state.tick {
             self.set_timer(next, 0, Deadline::Tick);

@@ -99,7 +99,9 @@ impl Engine {
         let is_format1 = self.shared.header.format1.is_some();
         for position in (0..self.states.len()).filter(|_| !is_format1) {
             let orphans = self.loss(position, &rules).orphans;
-            self.abort_instances_of(position, &orphans, sink);
+            if !orphans.is_empty() {
+                self.abort_instances(position, |version| orphans.contains(&version), sink);
+            }
         }
         let mut kept = Vec::new();
         // A firing that has waited goes to the versions that were in force at its time.
@@ -145,21 +147,29 @@ impl Engine {
                 self.reset_alarms(position, sink);
             }
         }
+        for position in 0..self.states.len() {
+            self.start_empty_window(position, sink);
+        }
         losses
     }
 
-    fn abort_instances_of(&mut self, position: usize, versions: &[Version], sink: &mut dyn Sink) {
+    /// Discards the open instances of some versions, and gives their number.
+    pub(super) fn abort_instances(
+        &mut self,
+        position: usize,
+        is_chosen: impl Fn(Version) -> bool,
+        sink: &mut dyn Sink,
+    ) -> usize {
         let mut after = 0;
-        while versions.iter().any(|version| self.states[position].instances_of(*version) > 0) {
+        let mut count = 0;
+        loop {
             let (instances, pages) = self.states[position].instances.open(&self.pager);
-            let Some((id, key)) = instances.next_after(after, pages) else { return };
+            let Some((id, key)) = instances.next_after(after, pages) else { return count };
             after = id;
             self.step_for_key(position, key, sink, |context| {
-                if context
-                    .version_of_instance(id)
-                    .is_some_and(|version| versions.contains(&version))
-                {
+                if context.version_of_instance(id).is_some_and(&is_chosen) {
                     context.abort(id);
+                    count += 1;
                 }
             });
         }
@@ -218,7 +228,8 @@ impl Engine {
     }
 
     pub(super) fn start_ticking(&self, rule: &Rule, state: &mut RuleState) {
-        let is_idle_timer = matches!(rule.kind, Kind::Timer) && rule.active && state.tick.is_none();
+        let is_idle_timer =
+            matches!(rule.kind, Kind::Timer(_)) && rule.active && state.tick.is_none();
         if !is_idle_timer || self.partition().is_some_and(|own| !own.owns(rule, &Key::Empty)) {
             return;
         }
@@ -227,8 +238,10 @@ impl Engine {
         let start = rule.rate_limits.start;
         let has_new_start =
             self.rules.get(&rule.name).is_none_or(|old| old.rate_limits.start != start);
-        let starts_now = start.filter(|start| has_new_start && *start == now);
-        let tick = starts_now.or(rule.rate_limits.tick_after(now));
+        let starts_now = start.filter(|start| {
+            has_new_start && *start == now && rule.tick_after(now - 1) == Some(now)
+        });
+        let tick = starts_now.or(rule.tick_after(now));
         state.tick = tick.map(|tick| tick - header.clock_offset);
         state.set_tick_timer(&self.pager);
     }
@@ -238,13 +251,13 @@ impl RuleState {
     /// Drops the count of recurrences and a timer's next tick, where their periods have changed.
     pub(super) fn adapt_rate_limits(&mut self, old: &Rule, new: &Rule, pager: &Pager) {
         let (old_limits, new_limits) = (old.rate_limits, new.rate_limits);
-        let has_new_periods =
-            (old_limits.start, old_limits.period) != (new_limits.start, new_limits.period);
+        let has_new_periods = (old_limits.start, old_limits.period, old.calendar())
+            != (new_limits.start, new_limits.period, new.calendar());
         if has_new_periods {
             self.recurrences = (0, 0);
             self.is_changed = true;
         }
-        if (has_new_periods || !new.active || !matches!(new.kind, Kind::Timer))
+        if (has_new_periods || !new.active || !matches!(new.kind, Kind::Timer(_)))
             && let Some(tick) = self.tick.take()
         {
             let (timers, pages) = self.timers.open(pager);

@@ -246,17 +246,14 @@ impl Engine {
     pub(super) fn postpone_tick(&mut self, position: usize, until: Time) {
         if self.states[position].tick.is_some_and(|next| next < until) {
             let wall_time = self.shared.header.wall_time(until);
-            self.move_tick(position, self.rules.rules[position].rate_limits.tick_until(wall_time));
+            self.move_tick(position, self.rules.rules[position].tick_until(wall_time));
         }
     }
 
     /// Moves a timer rule's next tick to where it is by the wall clock as that is now set.
     pub(super) fn realign_tick(&mut self, position: usize) {
         if self.states[position].tick.is_some() {
-            self.move_tick(
-                position,
-                self.rules.rules[position].rate_limits.tick_after(self.wall_time()),
-            );
+            self.move_tick(position, self.rules.rules[position].tick_after(self.wall_time()));
         }
     }
 

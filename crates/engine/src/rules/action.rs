@@ -11,10 +11,10 @@ use super::action_kind::kind_of;
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::{
-    Action, ActionKinds, ActionReader, AnswerField, AnswerPath, ForEach, RegisteredKind, atomic,
-    query,
+    Action, ActionKinds, ActionReader, AnswerField, AnswerPath, ForEach, Rate, RegisteredKind,
+    Wait, atomic, query,
 };
-use crate::limits::NESTING;
+use crate::limits::{ACTION_CONCURRENCY, NESTING};
 
 /// The actions found so far.
 pub struct Actions<'a, 'g> {
@@ -143,18 +143,27 @@ impl<'a, 'g> Actions<'a, 'g> {
         owner: &str,
         is_ambiguous: bool,
     ) -> Result<Action> {
+        let (delay, computed_delay) = match node.get("delay", Wait::read)? {
+            Some(Wait::Fixed(millis)) => (Some(millis), None),
+            Some(Wait::Computed(formula)) => (None, Some(*formula)),
+            None => (None, None),
+        };
         let mut action = Action {
             id: node.iri().map_or_else(|| format!("{owner}/{}", kind.class).into(), Name::from),
             name: "".into(),
             definition: (kind.read)(node, self.reader)?,
-            filter: node.get("where", query::formula)?,
+            // That of a condition is checked after its call.
+            filter: node.get("where", query::formula)?.filter(|_| !super::is_own_call(node)),
             for_each: node.get("forEach", |select| self.read_for_each(select))?,
-            delay: node.get("delay", RuleNode::duration)?,
+            delay,
             answers: read_answers(node, kind)?,
             then: Vec::new(),
             on_failure: Vec::new(),
             timeout: node.get("timeout", RuleNode::positive_duration)?,
             retry_for: node.get("retryFor", RuleNode::duration)?,
+            computed_delay,
+            max_rate: node.get("maxRate", |calls| read_rate(node, calls))?,
+            max_concurrent: node.get("maxConcurrent", read_concurrency)?,
         };
         let name = node.get("name", RuleNode::text)?.or(node.local_name());
         if is_ambiguous {
@@ -200,6 +209,18 @@ impl Action {
     /// The fields that `ev:answer` adds.
     pub(super) fn answered(&self) -> Shape {
         Shape::of(self.answers.iter().map(|answer| &answer.name))
+    }
+}
+
+fn read_rate(action: RuleNode<'_>, calls: RuleNode<'_>) -> Result<Rate> {
+    let period = action.get("per", RuleNode::positive_duration)?.unwrap_or(1_000);
+    Ok(Rate { calls: calls.positive_count()?, period })
+}
+
+fn read_concurrency(literal: RuleNode<'_>) -> Result<usize> {
+    match literal.positive_count()? as usize {
+        calls @ ..=ACTION_CONCURRENCY => Ok(calls),
+        _ => Err(literal.wrong(&format!("at most {ACTION_CONCURRENCY}"), "lower it, or remove it")),
     }
 }
 

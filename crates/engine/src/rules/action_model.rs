@@ -30,6 +30,20 @@ pub struct Action<Definition = ActionDefinition> {
     pub on_failure: Vec<Name>,
     pub timeout: Option<Millis>,
     pub retry_for: Option<Millis>,
+    /// An `ev:delay` that is an expression.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub computed_delay: Option<Formula>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_rate: Option<Rate>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_concurrent: Option<usize>,
+}
+
+/// At most this many calls in any period of this length.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    pub calls: u64,
+    pub period: Millis,
 }
 
 impl Action {
@@ -80,6 +94,9 @@ impl StoredAction {
             on_failure: self.on_failure,
             timeout: self.timeout,
             retry_for: self.retry_for,
+            computed_delay: self.computed_delay,
+            max_rate: self.max_rate,
+            max_concurrent: self.max_concurrent,
         })
     }
 }
@@ -91,6 +108,9 @@ pub struct Target {
     pub headers: Vec<(String, Template)>,
     /// The name of the secret that signs the request, never its value.
     pub secret: Option<String>,
+    /// The name of another that signs it too, while a receiver changes from one to the other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_secret: Option<String>,
     /// Whether the target comes from a file, and so may be any host.
     pub is_trusted: bool,
 }

@@ -1,6 +1,6 @@
 //! Reads an `ev:AtomicEvent`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use oxrdf::{NamedNode, Term};
 use spargebra::algebra::GraphPattern;
@@ -11,7 +11,7 @@ use triplewire_sparql::term::{Name, POSITIONS, Value, json};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
-use super::{External, Kind, On, Policy, Slot, Trigger, query, table, validation};
+use super::{External, Kind, On, Policy, Slot, Trigger, calendar, query, table, validation};
 
 /// The XSD datatypes, other than the integers, that a field may be declared with.
 const DATATYPES: &str = "string boolean decimal double float dateTime dateTimeStamp date time gYear \
@@ -47,8 +47,12 @@ pub fn read(rule: RuleNode<'_>, policy: Policy<'_>) -> Result<(Kind, Shape)> {
             standing(rule, On::Change)
         }
         Watched::Store(on) => trigger(rule, on),
-        Watched::Posts => external(rule),
-        Watched::Clock => Ok((Kind::Timer, Shape::default())),
+        Watched::Posts => {
+            let external = External::read(rule)?;
+            let shape = Shape::of_declared(external.fields.keys());
+            Ok((Kind::External(external.into()), shape))
+        }
+        Watched::Clock => Ok((Kind::Timer(calendar::read(rule)?.map(Box::new)), Shape::default())),
     }
 }
 
@@ -164,12 +168,6 @@ fn standing(rule: RuleNode<'_>, on: On) -> Result<(Kind, Shape)> {
     query::check_repeatable(literal, &query::usage(&query))?;
     let fields = Shape::of(query::columns(&query));
     Ok((Kind::Standing(on, Standing::new(query, Unnamed::AllGraphs).into()), fields))
-}
-
-fn external(rule: RuleNode<'_>) -> Result<(Kind, Shape)> {
-    let fields = BTreeMap::from_iter(fields(rule)?.into_iter().map(|(_, field)| field));
-    let shape = Shape::of_declared(fields.keys());
-    Ok((Kind::External(External { fields }), shape))
 }
 
 /// The name of a field, and its datatype if it declares one.

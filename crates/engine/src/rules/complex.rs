@@ -7,11 +7,14 @@ use triplewire_sparql::term::Name;
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{self, OperandNodes, OperandRef, RuleName};
-use super::{Completion, Complex, Operand, Pattern, Problem, Set, query};
+use super::{
+    Completion, Complex, OCCURRENCE, Operand, Pattern, Problem, Set, Wait, collection, query,
+};
 
 /// A complex event whose variables are not checked yet.
 pub struct UncheckedComplex<'g> {
     pub pattern: Pattern,
+    rule: RuleNode<'g>,
     stage_nodes: Vec<RuleNode<'g>>,
     operand_nodes: Vec<Vec<OperandNodes<'g>>>,
 }
@@ -27,12 +30,12 @@ pub fn read<'g>(rule: RuleNode<'g>, names: RuleName<'_, 'g>) -> Result<Unchecked
             .flat_map(|stage| &stage.operands)
             .any(|operand| operand.alias.is_some()),
         stages,
-        within: rule.get("within", RuleNode::duration)?,
+        within: rule.get("within", Wait::read)?,
         overlapping: rule.get("overlappingEvent", RuleNode::flag)?.unwrap_or(false),
         contiguous: rule.get("contiguous", RuleNode::flag)?.unwrap_or(false),
     };
     check_sequence(&pattern, &stage_nodes)?;
-    Ok(UncheckedComplex { pattern, stage_nodes, operand_nodes })
+    Ok(UncheckedComplex { pattern, rule, stage_nodes, operand_nodes })
 }
 
 fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
@@ -41,19 +44,25 @@ fn check_sequence(pattern: &Pattern, nodes: &[RuleNode<'_>]) -> Result<()> {
         let help = "start with a stage that needs an event";
         return Err(nodes[0].problem("the first stage cannot be ev:optional", help));
     }
-    for (stage, node) in
-        stages.iter().zip(nodes).skip_while(|(stage, _)| !stage.repeats && !stage.optional)
-    {
-        let is_plain = matches!(stage.operands[..], [Operand { min: 1, max: None, .. }]);
-        if !is_plain || stage.set != Set::Operand(0) || stage.wait_till_end {
+    for (index, (stage, node)) in stages.iter().zip(nodes).enumerate() {
+        let is_plain = matches!(stage.operands[..], [Operand { min: 1, max: None, .. }])
+            && stage.set == Set::Operand(0)
+            && !stage.wait_till_end;
+        if stage.fires_each_time && (index + 1 < stages.len() || stage.optional) {
             return Err(node.problem(
-                "from the first ev:repeat or ev:optional on, each stage must await one operand, without bounds or ev:waitTillEnd",
-                "make the set a rule of its own and await that, or await the sequence in another rule",
+                "only a last stage that is not optional can have ev:fireEachTime, or repeat an absence",
+                "end the rule with this stage, and await it in another",
+            ));
+        }
+        if (stage.repeats || stage.optional) && !is_plain {
+            return Err(node.problem(
+                "a stage with ev:repeat or ev:optional must await one operand, without bounds or ev:waitTillEnd",
+                "make the set a rule of its own and await that, or give the last stage ev:fireEachTime",
             ));
         }
     }
     let last = &stages[stages.len() - 1];
-    let has_end = pattern.contiguous || pattern.within.or(last.within).is_some();
+    let has_end = pattern.contiguous || pattern.within.is_some() || last.within.is_some();
     if (last.repeats || last.optional) && !has_end {
         return Err(nodes[stages.len() - 1].problem(
             "the last stage has ev:repeat or ev:optional, so the rule fires when an instance ends, but nothing ends one",
@@ -93,6 +102,27 @@ fn read_stage_nodes(rule: RuleNode<'_>) -> Result<Vec<RuleNode<'_>>> {
     Ok(stages)
 }
 
+/// Reads an operand's collection, and gives the fields that the operand adds to an instance.
+fn added_fields(operand: &mut Operand, nodes: &OperandNodes<'_>, events: Shape) -> Result<Shape> {
+    if operand.negated {
+        return Ok(Shape::default());
+    }
+    let own = match &operand.alias {
+        Some(alias) => events.clone().with(&Shape::of(["count"])).aliased(alias),
+        None => events.clone(),
+    };
+    let read = nodes.operand.map_or(Ok(None), |node| collection::read(node, &events))?;
+    let Some((collection, collected)) = read else { return Ok(own) };
+    operand.collection = Some(collection.into());
+    Ok(own.with(&collected))
+}
+
+fn check_deadline(owner: RuleNode<'_>, within: &Option<Wait>, fields: &Shape) -> Result<()> {
+    let Some(Wait::Computed(formula)) = within else { return Ok(()) };
+    let literal = owner.required("within", "10")?;
+    query::check_expression(literal, &formula.expr, fields, "the instance when its wait starts")
+}
+
 impl<'g> UncheckedComplex<'g> {
     pub fn awaited(&self) -> Vec<OperandRef<'g>> {
         let operands = self.pattern.stages.iter().flat_map(|stage| &stage.operands);
@@ -107,7 +137,7 @@ impl<'g> UncheckedComplex<'g> {
     /// Checks each `ev:where`, reads the completion of each stage with `finish`, and gives the fields that
     /// an instance has after the last stage.
     pub fn finish(
-        self,
+        mut self,
         key: &[Name],
         shape_of: impl Fn(&str) -> Shape,
         mut finish: impl FnMut(RuleNode<'g>, usize, &mut Shape) -> Result<Completion>,
@@ -115,15 +145,21 @@ impl<'g> UncheckedComplex<'g> {
         let mut instance_fields = Shape::of(key);
         let mut completions = Vec::new();
         for (index, (stage, operand_nodes)) in
-            self.pattern.stages.iter().zip(&self.operand_nodes).enumerate()
+            self.pattern.stages.iter_mut().zip(&self.operand_nodes).enumerate()
         {
-            for operand in stage.operands.iter().filter(|operand| !operand.negated) {
-                instance_fields = match &operand.alias {
-                    Some(alias) => instance_fields
-                        .with(&shape_of(&operand.event).with(&Shape::of(["count"])).aliased(alias)),
-                    None => instance_fields.with(&shape_of(&operand.event)),
-                };
+            if index > 0 {
+                check_deadline(self.stage_nodes[index], &stage.within, &instance_fields)?;
             }
+            for (operand, nodes) in stage.operands.iter_mut().zip(operand_nodes) {
+                let events = shape_of(&operand.event);
+                instance_fields = instance_fields.with(&added_fields(operand, nodes, events)?);
+            }
+            if index == 0 {
+                check_deadline(self.stage_nodes[0], &stage.within, &instance_fields)?;
+                check_deadline(self.rule, &self.pattern.within, &instance_fields)?;
+            }
+            instance_fields =
+                instance_fields.with(&Shape::of(stage.fires_each_time.then_some(OCCURRENCE)));
             for (operand, operand_nodes) in stage.operands.iter().zip(operand_nodes) {
                 if let (Some(filter), Some(literal)) = (&operand.filter, operand_nodes.filter) {
                     let bound = instance_fields.clone().with(&shape_of(&operand.event));
@@ -140,15 +176,18 @@ impl<'g> UncheckedComplex<'g> {
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = Vec::new();
         let mut earliest = 0;
+        let rule_within = self.pattern.within.as_ref().and_then(Wait::fixed);
         for (index, (stage, node)) in self.pattern.stages.iter().zip(&self.stage_nodes).enumerate()
         {
-            if index > 0 && (stage.within == Some(0) || self.pattern.within == Some(0)) {
+            let within = stage.within.as_ref().and_then(Wait::fixed);
+            if index > 0 && (within == Some(0) || rule_within == Some(0)) {
                 warnings.push(
                     node.problem("no event can arrive within a deadline of 0", "raise ev:within"),
                 );
             }
             // An operand with an alias and no bounds is there to count.
             if stage.operands.iter().all(|operand| operand.alias.is_none())
+                && !stage.fires_each_time
                 && stage.set.is_always_true(&stage.operands)
             {
                 warnings.push(node.problem(
@@ -168,8 +207,8 @@ impl<'g> UncheckedComplex<'g> {
                     "remove it, or ev:optional",
                 ));
             }
-            earliest += stage.within.filter(|_| stage.wait_till_end).unwrap_or(0);
-            if self.pattern.within.is_some_and(|within| within < earliest) {
+            earliest += within.filter(|_| stage.wait_till_end).unwrap_or(0);
+            if rule_within.is_some_and(|within| within < earliest) {
                 let message =
                     "the rule's ev:within ends every instance before this stage is judged";
                 warnings.push(

@@ -32,7 +32,7 @@ pub fn read<'g>(
     actions: &mut Actions<'_, 'g>,
 ) -> Result<Vec<Condition>> {
     let nodes = owner.each("hasCondition")?;
-    let calls = nodes.iter().filter_map(|node| node.one(&["call"]).transpose());
+    let calls = nodes.iter().filter_map(|node| called_action(*node).transpose());
     actions.read_all(calls.collect::<Result<_>>()?, &format!("{name}/call"))?;
     let unchecked = nodes.into_iter().map(|node| UncheckedCondition::read(node, actions));
     let mut unchecked = unchecked.collect::<Result<Vec<_>>>()?;
@@ -56,6 +56,15 @@ pub fn read<'g>(
     Ok(conditions)
 }
 
+/// In the long form, a condition may itself name a SOAP method.
+pub fn is_own_call(condition: RuleNode<'_>) -> bool {
+    condition.is_a("ConditionQuery") && condition.has("methodename")
+}
+
+fn called_action(condition: RuleNode<'_>) -> Result<Option<RuleNode<'_>>> {
+    Ok(condition.one(&["call"])?.or(is_own_call(condition).then_some(condition)))
+}
+
 impl<'g> UncheckedCondition<'g> {
     fn read(node: RuleNode<'g>, actions: &mut Actions<'_, 'g>) -> Result<Self> {
         let filter = if node.term.is_literal() { Some(node) } else { node.one(&["where"])? };
@@ -72,6 +81,7 @@ impl<'g> UncheckedCondition<'g> {
             adds: Shape::default(),
         };
         let source = match node.one(&["ask", "select", "call"])? {
+            None if is_own_call(node) => unchecked.read_call(node, actions)?,
             Some(call) if call.via.term() == Some("call") => unchecked.read_call(call, actions)?,
             Some(literal) => unchecked.read_query(literal, actions)?,
             None if filter.is_some() => return Ok(unchecked),
@@ -101,7 +111,10 @@ impl<'g> UncheckedCondition<'g> {
             let help = "to read the store, use ev:ask or ev:select";
             return Err(call.wrong(&format!("a {classes} action"), help));
         }
-        if let Some(term) = NOT_IN_CALLS.iter().find(|term| call.has(term)) {
+        if let Some(term) = NOT_IN_CALLS
+            .iter()
+            .find(|term| call.has(term) && !(is_own_call(call) && **term == "where"))
+        {
             let message = format!("an action that a condition calls cannot have ev:{term}");
             return Err(call.problem(message, "remove it"));
         }

@@ -137,11 +137,19 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
         "match" => "it goes on an Insert, Delete, Update or Change rule without ev:table",
         "ask" => "it goes on an Insert, Delete, Update or Change rule, or in an ev:hasCondition",
         "select" => {
-            "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a Change rule without ev:match, on a stream, or in an ev:hasCondition"
+            "it goes on an Insert, Delete, Update, Appear or Disappear rule, on a Change rule without ev:match, on a stream or an operand, or in an ev:hasCondition"
         }
         "shape" | "graph" => "it goes on a Violation or Repair rule",
         "refuse" => "it goes on a rule that watches the store",
-        "from" | "slide" => "it goes on an ev:Stream",
+        "from" | "slide" | "gap" | "fireOn" | "fireWhenEmpty" => "it goes on an ev:Stream",
+        "cron" => "it goes on a timer or a stream",
+        "timeZone" => "it goes beside ev:cron, or on an ev:field of an External rule",
+        "format" => "it goes on an ev:field of an External rule",
+        "each" => "it goes on an External rule",
+        "topic" => "it goes on an External rule, or on an ev:Publish",
+        "nth" => "it goes in an ev:pick",
+        "mod" | "distance" => "it is a function of expressions",
+        "per" => "it goes beside the ev:maxRate of an action",
         "range" | "length" | "distinctBy" | "keep" => "it goes on an ev:Stream, or on one ev:from",
         "passive" => "it goes on one side of a join: ev:from [ ev:event :A ; … ]",
         "timeFrom" => "it goes on an ev:ComplexEvent or an ev:Stream",
@@ -151,16 +159,17 @@ fn owners_besides_actions(term: &str) -> Option<&'static str> {
         "table" | "database" => "it goes on an Insert, Delete or Update rule that has ev:table",
         "column" => "it goes on an Update rule that has ev:table",
         "where" => "it goes on an operand, a condition, an action, or a rule that has ev:table",
-        "as" | "minRecurrence" | "maxRecurrence" => {
+        "as" | "pick" | "minRecurrence" | "maxRecurrence" => {
             "it goes on an operand: ev:await [ ev:event :A ; … ]"
         }
         "call" | "onError" => "it goes on a condition that has ev:ask, ev:select or ev:call",
         "endpoint" => "it goes on a condition that has ev:ask or ev:select, or on an update",
-        "forEach" | "delay" | "then" | "onFailure" | "retryFor" => "it goes on an action",
-        "within" => "it goes on a stage, or on a complex event",
-        "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" | "repeat" | "optional" => {
-            "it goes on a stage"
+        "forEach" | "delay" | "then" | "onFailure" | "retryFor" | "maxRate" | "maxConcurrent" => {
+            "it goes on an action"
         }
+        "within" => "it goes on a stage, or on a complex event",
+        "await" | "onTimeout" | "waitTillEnd" | "timeRestriction" | "repeat" | "optional"
+        | "fireEachTime" => "it goes on a stage",
         "transition" => "use it with ev:initialStage; ev:stages gives the order by itself",
         "takeAction" | "hasCondition" => "it goes on a rule or a stage",
         "partitionBy" | "isActive" | "initializeAt" | "recurrences" | "period" | "throttle"

@@ -5,6 +5,8 @@ mod action_kind;
 mod action_model;
 mod addition;
 mod atomic;
+mod calendar;
+mod collection;
 mod complex;
 mod condition;
 mod definitions;
@@ -26,15 +28,18 @@ mod set;
 mod shape;
 mod stage;
 mod stream;
+mod stream_firing;
 mod stream_model;
 mod table;
 mod target;
 #[cfg(test)]
 pub(crate) mod test_kinds;
+mod topic;
 mod uses;
 mod validation;
 mod view;
 mod vocabulary;
+mod wait;
 mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -53,8 +58,11 @@ pub use action_kind::{
 };
 pub use action_model::*;
 pub use addition::Addition;
+pub use calendar::Calendar;
+pub use collection::{Collection, Pick, Position};
+pub use condition::is_own_call;
 use definitions::Definitions;
-pub use external::{InvalidEvent, UnknownExternal};
+pub use external::{External, ExternalField, InvalidField, UnknownExternal};
 pub use graph::{DECLARE, NAMESPACE, PREFIX, Prefixes};
 pub use model::*;
 pub use node::RuleNode;
@@ -63,9 +71,11 @@ pub use set::{Operator, Set};
 pub use shape::Shape;
 pub use stream_model::*;
 pub use table::{RowField, Table};
+pub use topic::Topic;
 pub use validation::Validation;
 pub use view::View;
 pub use vocabulary::{EV, ontology_terms};
+pub use wait::Wait;
 
 /// One Turtle document of rules.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -125,12 +135,19 @@ pub type Switches = BTreeMap<Name, bool>;
 pub enum Need<'a> {
     Host(&'a Url),
     Database(&'a str),
-    /// The URL that the secret goes to is not known if a field gives it.
+    /// The URL that the secret goes to is not known if a field or a secret gives it.
     Secret {
         name: &'a str,
-        signs: bool,
+        purpose: SecretPurpose,
         url: Option<&'a Url>,
     },
+}
+
+#[derive(Clone, Copy)]
+pub enum SecretPurpose {
+    Header,
+    Signature,
+    Url,
 }
 
 /// Says what to do if a source may not have what it needs.

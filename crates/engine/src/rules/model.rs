@@ -1,16 +1,16 @@
 //! The checked model. The short and the long form of a rule both become this.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use oxrdf::NamedNode;
 use spargebra::Query;
 use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Fields, Millis, Name, POSITIONS, Quad, Time, Value};
 use triplewire_sparql::{Expr, RangeFilter};
 
-use super::{RuleDocument, Set, Sparql, Stream, Table, Target};
+use super::{
+    Calendar, Collection, External, RuleDocument, Set, Sparql, Stream, Table, Target, Wait,
+};
 use crate::template::Template;
 
 #[derive(Debug)]
@@ -151,8 +151,9 @@ pub enum Kind {
     /// It has no events.
     View(Box<super::View>),
     Table(Box<Table>),
-    External(External),
-    Timer,
+    External(Box<External>),
+    /// Without a calendar, its ticks follow from its rate limits.
+    Timer(Option<Box<Calendar>>),
     Complex(Complex),
     Stream(Box<Stream>),
 }
@@ -168,7 +169,7 @@ impl Kind {
             Self::Stream(_) => "Stream",
             Self::Table(_) => "Table",
             Self::External(_) => "External",
-            Self::Timer => "Timer",
+            Self::Timer(_) => "Timer",
             Self::Complex(_) => "Complex",
         }
     }
@@ -281,12 +282,6 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct External {
-    /// The declared fields and their datatypes. With none declared, any field is kept.
-    pub fields: BTreeMap<Name, Option<NamedNode>>,
-}
-
 #[derive(Debug)]
 pub struct Complex {
     pub pattern: Pattern,
@@ -298,7 +293,7 @@ pub struct Complex {
 #[derive(Debug, PartialEq)]
 pub struct Pattern {
     pub stages: Vec<Stage>,
-    pub within: Option<Millis>,
+    pub within: Option<Wait>,
     pub overlapping: bool,
     pub contiguous: bool,
     /// Whether any operand has an alias.
@@ -325,18 +320,23 @@ impl Pattern {
     }
 }
 
+/// The field that counts how often a stage with `ev:fireEachTime` has completed.
+pub const OCCURRENCE: &str = "occurrence";
+
 #[derive(Debug, PartialEq)]
 pub struct Stage {
     /// The leaves of `set`. An instance has one count for each.
     pub operands: Vec<Operand>,
     pub set: Set,
-    pub within: Option<Millis>,
+    pub within: Option<Wait>,
     pub wait_till_end: bool,
     pub repeats: bool,
+    /// Whether it is the last stage, and starts again each time that it has fired the rule.
+    pub fires_each_time: bool,
     pub optional: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Operand {
     /// The name of the rule whose events it takes.
     pub event: Name,
@@ -346,6 +346,9 @@ pub struct Operand {
     pub alias: Option<Name>,
     pub min: u64,
     pub max: Option<u64>,
+    /// The positions of the operands, itself among them, that share one count in an `ev:MultiEventSet`.
+    pub counted_with: Option<Range<usize>>,
+    pub collection: Option<Box<Collection>>,
     /// Whether the operand is under a Not, and so adds no fields.
     pub negated: bool,
 }

@@ -44,9 +44,10 @@ pub fn parser(node: RuleNode<'_>) -> Parser {
     let parser = triplewire_sparql::parser()
         .with_base_iri(&node.source().base)
         .unwrap_or_else(|_| triplewire_sparql::parser());
-    let is_of_stream = RuleNode::subject(node.graph, node.via).is_a("Stream");
+    let owner = RuleNode::subject(node.graph, node.via);
+    let reads_events = owner.is_a("Stream") || owner.has("event");
     let aggregates =
-        AGGREGATES.split(' ').filter(|_| is_of_stream && node.via.term() == Some("select"));
+        AGGREGATES.split(' ').filter(|_| reads_events && node.via.term() == Some("select"));
     let parser = aggregates.fold(parser, |parser, name| {
         parser.with_aggregate(NamedNode::new_unchecked(format!("{EV}{name}")))
     });
@@ -88,6 +89,7 @@ fn malformed(node: RuleNode<'_>, cause: impl Display) -> Problem {
     let property = node.via.term().unwrap_or("hasCondition");
     let help = match property {
         "match" => "write one triple pattern, as in \"?s :p ?o FILTER(?o > 1)\"",
+        "within" | "delay" => "write a duration, or a SPARQL expression, as in \"?minutes * 60\"",
         "where" | "value" | "hasCondition" => "write a SPARQL expression, as in \"?pulse > 100\"",
         _ => "correct it; it may use the prefixes of this file",
     };
@@ -234,9 +236,9 @@ pub fn check_functions(node: RuleNode<'_>, usage: &Usage) -> Result<()> {
             node.problem("ev:user() has a value only in a trigger's own filters and queries", help)
         );
     }
-    let is_unknown = |function: &&Function| matches!(function, Function::Custom(iri) if !triplewire_sparql::is_cast(iri.as_ref()));
+    let is_unknown = |function: &&Function| matches!(function, Function::Custom(iri) if !triplewire_sparql::is_known_function(iri.as_ref()));
     usage.functions.iter().find(is_unknown).map_or(Ok(()), |function| {
-        let help = "use a function of SPARQL 1.1 or an XSD cast; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";
+        let help = "use a function of SPARQL 1.1, an XSD cast, a math: function of XPath, ev:mod or ev:distance; a stream's ev:select also has ev:median, ev:stddev and ev:stddevPop";
         Err(node.problem(format!("the function {function} is not supported"), help))
     })
 }

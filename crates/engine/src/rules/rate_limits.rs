@@ -13,12 +13,16 @@ pub fn read(rule: RuleNode<'_>, kind: &Kind) -> Result<RateLimits> {
         throttle: rule.get("throttle", RuleNode::duration)?.filter(|duration| *duration > 0),
         gather: rule.get("gather", RuleNode::duration)?,
     };
-    if let (Kind::Timer, None, None) = (kind, rate_limits.start, rate_limits.period) {
-        return Err(
-            rule.problem("the timer never ticks", "add ev:period, or ev:initializeAt to fire once")
-        );
+    match (kind, rate_limits.start, rate_limits.period) {
+        (Kind::Timer(None), None, None) => Err(rule.problem(
+            "the timer never ticks",
+            "add ev:period or ev:cron, or ev:initializeAt to fire once",
+        )),
+        (Kind::Timer(Some(_)), _, Some(_)) => {
+            Err(rule.problem("the timer has two schedules", "keep ev:period or ev:cron"))
+        }
+        _ => Ok(rate_limits),
     }
-    Ok(rate_limits)
 }
 
 fn instant(value: RuleNode<'_>) -> Result<Time> {

@@ -98,8 +98,11 @@ impl Set {
     }
 
     fn is_never(&self, wanted: bool, operands: &[Operand]) -> bool {
-        let alike =
-            |one: &Operand, other: &Operand| one.event == other.event && one.filter == other.filter;
+        let alike = |one: &Operand, other: &Operand| {
+            one.event == other.event
+                && one.filter == other.filter
+                && one.counted_with == other.counted_with
+        };
         let first_alike =
             |operand| operands.iter().take_while(|other| !alike(operand, other)).count();
         let groups: Vec<usize> = operands.iter().map(first_alike).collect();

@@ -5,7 +5,7 @@ use triplewire_sparql::term::Name;
 
 use super::node::{Result, RuleNode};
 use super::set::{Operator, Set};
-use super::{Operand, Stage, query};
+use super::{Operand, Stage, Wait, query};
 use crate::limits::{NESTING, STAGE_OPERANDS};
 
 /// Gives the name of the rule that a node is, or an error if the node is no rule.
@@ -24,6 +24,8 @@ pub struct OperandRef<'g> {
 pub struct OperandNodes<'g> {
     pub event: RuleNode<'g>,
     pub filter: Option<RuleNode<'g>>,
+    /// The operand's own node, if it is more than a rule's IRI.
+    pub operand: Option<RuleNode<'g>>,
 }
 
 /// Gives the stage, and the nodes of its operands.
@@ -56,13 +58,20 @@ pub fn read<'g>(
         }
         long => long,
     };
-    let within = timing.map_or_else(
-        || node.get("within", RuleNode::duration),
-        |long| long.get("timeDuration", RuleNode::duration),
-    )?;
+    let mut within = match timing {
+        Some(long) => long.get("timeDuration", RuleNode::duration)?.map(Wait::Fixed),
+        None => node.get("within", Wait::read)?,
+    };
     let mut wait_till_end = false;
     for owner in [Some(node), timing].into_iter().flatten() {
         wait_till_end |= owner.get("waitTillEnd", RuleNode::flag)? == Some(true);
+    }
+    let is_absence = set.holds(&operands, &vec![0; operands.len()]);
+    // An absence needs a deadline, and rules that format 1 stored must go on loading with their 0.
+    let is_stored_absence = is_absence && node.graph.syntax[node.via.source].is_stored;
+    if timing.is_some() && within == Some(Wait::Fixed(0)) && !is_stored_absence {
+        within = None;
+        wait_till_end = false;
     }
 
     if set.is_unsatisfiable(&operands) {
@@ -70,7 +79,7 @@ pub fn read<'g>(
             "operands with the same event and ev:where share a count; make their bounds agree";
         return Err(awaited.problem("no counts of events can satisfy this stage", help));
     }
-    if set.holds(&operands, &vec![0; operands.len()]) {
+    if is_absence {
         if is_first {
             let help = "start with a stage that needs an event, and put the absence after it";
             return Err(awaited.problem("the first stage is true before any event", help));
@@ -84,13 +93,19 @@ pub fn read<'g>(
         ));
     }
     let flag = |term| Ok(node.get(term, RuleNode::flag)?.unwrap_or(false));
-    let (repeats, optional) = (flag("repeat")?, flag("optional")?);
-    Ok((Stage { operands, set, within, wait_till_end, repeats, optional }, operand_nodes))
+    // An absence that repeats has no event to end with, so it can only fire each time.
+    let fires_each_time = flag("fireEachTime")? | (flag("repeat")? && is_absence);
+    let repeats = flag("repeat")? && !fires_each_time;
+    let optional = flag("optional")?;
+    let stage = Stage { operands, set, within, wait_till_end, repeats, fires_each_time, optional };
+    Ok((stage, operand_nodes))
 }
 
 enum Tree<'g> {
     Leaf(Box<Operand>, OperandNodes<'g>),
     Of(Operator, Vec<Tree<'g>>),
+    /// An Or of operands that share one count.
+    Counted(Box<Tree<'g>>),
 }
 
 impl<'g> Tree<'g> {
@@ -106,11 +121,14 @@ impl<'g> Tree<'g> {
     /// Stored instances count their operands in this order, so it must stay as it is.
     fn sort_key(&self) -> String {
         match self {
-            Self::Leaf(operand, _) => {
+            Self::Leaf(operand, nodes) => {
                 let Operand { event, filter, alias, min, max, .. } = &**operand;
                 let filter = filter.as_ref().map(|filter| filter.0.to_string());
-                format!("{event} {alias:?} {min} {max:?} {filter:?}")
+                let select = nodes.operand.map(|operand| operand.all(&["select"]));
+                let select: String = select.iter().flatten().map(RuleNode::to_string).collect();
+                format!("{event} {alias:?} {min} {max:?} {filter:?}{select}")
             }
+            Self::Counted(members) => format!("Counted({})", members.sort_key()),
             Self::Of(operator, members) => {
                 format!(
                     "{}({})",
@@ -126,6 +144,15 @@ impl<'g> Tree<'g> {
             Self::Leaf(operand, operand_nodes) => {
                 leaves.push((*operand, operand_nodes));
                 Set::Operand(leaves.len() - 1)
+            }
+            Self::Counted(members) => {
+                let start = leaves.len();
+                let set = members.into_set(leaves);
+                let positions = start..leaves.len();
+                for (operand, _) in &mut leaves[start..] {
+                    operand.counted_with = Some(positions.clone());
+                }
+                set
             }
             Self::Of(operator, members) => Set::Of(
                 operator,
@@ -145,8 +172,19 @@ impl<'g> SetReader<'_, 'g> {
         let (operator, property) = match node.get("operator", operator)? {
             Some(operator) => (operator, "operands"),
             None if node.has("initialOr") => (Operator::Or, "initialOr"),
-            None => return self.operand(node, depth, negated),
+            None if node.has("operands") && !node.has("event") => (Operator::Or, "operands"),
+            None if node.is_list() => {
+                let help = "write it as [ ev:operator ev:And ; ev:operands :A, :B ]";
+                return Err(node.problem("this set has no ev:operator", help));
+            }
+            None => return self.operand(node, negated),
         };
+        let is_counted = node.has("minRecurrence")
+            || node.has("maxRecurrence")
+            || (node.is_a("MultiEventSet") && property == "operands" && !node.has("operator"));
+        if operator == Operator::Or && is_counted {
+            return self.counted(node, property, depth, negated);
+        }
         let negated = negated || operator == Operator::Not;
         let members = self.members(node, property, depth)?;
         let members = members.into_iter().map(|member| self.tree(member, depth + 1, negated));
@@ -186,12 +224,38 @@ impl<'g> SetReader<'_, 'g> {
         Ok(members)
     }
 
-    fn operand(&mut self, node: RuleNode<'g>, depth: usize, negated: bool) -> Result<Tree<'g>> {
-        let event = match node.one(&["event"])? {
-            Some(event) => event,
-            None if node.has("operands") || node.is_list() => self.counted(node, depth)?,
-            None => node,
-        };
+    fn operand(&self, node: RuleNode<'g>, negated: bool) -> Result<Tree<'g>> {
+        let Some(event) = node.one(&["event"])? else { return self.leaf(node, None, negated) };
+        self.leaf(event, Some(node), negated)
+    }
+
+    /// An `ev:MultiEventSet`, whose bounds count the events of all its members together.
+    fn counted(
+        &mut self,
+        node: RuleNode<'g>,
+        property: &str,
+        depth: usize,
+        negated: bool,
+    ) -> Result<Tree<'g>> {
+        let members = self.members(node, property, depth)?;
+        if members.len() > 1 && (node.has("pick") || node.has("select")) {
+            let message = "ev:pick and ev:select read the events of one rule";
+            return Err(node.problem(message, "keep one ev:operands member"));
+        }
+        let leaves = members.into_iter().map(|event| self.leaf(event, Some(node), negated));
+        Ok(match Tree::of(Operator::Or, leaves.collect::<Result<_>>()?) {
+            leaf @ Tree::Leaf(..) => leaf,
+            members => Tree::Counted(members.into()),
+        })
+    }
+
+    /// The operand that takes the events of a rule, with the terms of `node`.
+    fn leaf(
+        &self,
+        event: RuleNode<'g>,
+        node: Option<RuleNode<'g>>,
+        negated: bool,
+    ) -> Result<Tree<'g>> {
         let mut operand = Operand {
             event: (self.names)(event)?,
             filter: None,
@@ -199,10 +263,12 @@ impl<'g> SetReader<'_, 'g> {
             alias: None,
             min: 1,
             max: None,
+            counted_with: None,
+            collection: None,
             negated,
         };
-        let mut operand_nodes = OperandNodes { event, filter: None };
-        if event.term != node.term {
+        let mut operand_nodes = OperandNodes { event, filter: None, operand: node };
+        if let Some(node) = node {
             operand_nodes.filter = node.one(&["where"])?;
             operand.filter = operand_nodes.filter.map(query::expression).transpose()?;
             operand.range_filter = operand.filter.as_ref().map(RangeFilter::new);
@@ -217,21 +283,6 @@ impl<'g> SetReader<'_, 'g> {
             })?;
         }
         Ok(Tree::Leaf(operand.into(), operand_nodes))
-    }
-
-    /// The event of an `ev:MultiEventSet`.
-    fn counted(&mut self, node: RuleNode<'g>, depth: usize) -> Result<RuleNode<'g>> {
-        if !node.is_a("MultiEventSet") && !node.has("minRecurrence") && !node.has("maxRecurrence") {
-            let help = "write it as [ ev:operator ev:And ; ev:operands :A, :B ]";
-            return Err(node.problem("this set has no ev:operator", help));
-        }
-        match self.members(node, "operands", depth)?[..] {
-            [event] => Ok(event),
-            _ => {
-                Err(node
-                    .problem("bounds count the events of one rule", "keep one ev:operands member"))
-            }
-        }
     }
 }
 

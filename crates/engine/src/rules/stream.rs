@@ -5,7 +5,7 @@ use triplewire_sparql::term::Name;
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::{OperandRef, RuleName};
-use super::{Extent, Select, Slide, Stream, StreamInput, query, select};
+use super::{Extent, Select, Stream, StreamInput, query, select, stream_firing};
 
 /// A stream whose variables are not checked yet.
 pub struct UncheckedStream<'g> {
@@ -71,7 +71,7 @@ impl<'g> UncheckedStream<'g> {
             return Err(rule.problem("with ev:passive on every ev:from, it never fires", help));
         }
         inputs.sort_by(|left, right| left.alias.cmp(&right.alias));
-        let slide = rule.get("slide", |value| slide(value, &inputs))?;
+        let slide = stream_firing::slide(rule, &mut inputs)?;
         let literal = rule.one(&["select"])?;
         let (mut select, fields) = match literal {
             Some(literal) => select::read(literal, rows, key)?,
@@ -82,13 +82,14 @@ impl<'g> UncheckedStream<'g> {
         {
             return Err(literal.unwrap_or(rule).problem(
                 "ORDER BY, LIMIT and OFFSET need a whole result, which only a slide fires",
-                "add ev:slide, or remove them",
+                "add ev:slide, ev:cron or ev:gap, or remove them",
             ));
         }
+        let fires = stream_firing::fires(rule, &inputs, slide.as_ref(), &select)?;
         if slide.is_some() {
             select.group_repeats();
         }
-        Ok((Stream { inputs, slide, select }, fields))
+        Ok((Stream { inputs, slide, fires, select }, fields))
     }
 }
 
@@ -164,16 +165,5 @@ fn keeps_last(value: RuleNode<'_>) -> Result<bool> {
     match value.ev_term() {
         Some(term @ ("First" | "Last")) => Ok(term == "Last"),
         _ => Err(value.wrong("ev:First or ev:Last", "use one of these")),
-    }
-}
-
-/// Beside a range, a whole number is seconds.
-fn slide(value: RuleNode<'_>, inputs: &[StreamInput]) -> Result<Slide> {
-    let has_range = inputs.iter().any(|input| matches!(input.extent, Extent::Range(_)));
-    let is_whole_number = value.text().is_ok_and(|text| text.parse::<i128>().is_ok());
-    if is_whole_number && !has_range {
-        value.positive_count().map(Slide::Count)
-    } else {
-        value.positive_duration().map(Slide::Time)
     }
 }

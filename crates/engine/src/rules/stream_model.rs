@@ -3,12 +3,23 @@
 use triplewire_sparql::Expr;
 use triplewire_sparql::term::{Millis, Name};
 
+use super::Calendar;
+
 #[derive(Debug, PartialEq)]
 pub struct Stream {
     /// One input, or two that are joined, in the order of their aliases.
     pub inputs: Vec<StreamInput>,
     pub slide: Option<Slide>,
+    pub fires: Fires,
     pub select: Select,
+}
+
+/// The terms `ev:fireOn` and `ev:fireWhenEmpty`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fires {
+    pub on_arrival: bool,
+    pub on_departure: bool,
+    pub when_empty: bool,
 }
 
 /// An `ev:from`, with its window.
@@ -28,13 +39,18 @@ pub struct StreamInput {
 pub enum Extent {
     Range(Millis),
     Length(u64),
+    /// The events since the last slide, of a calendar or a session.
+    UntilSlide,
     Unbounded,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Slide {
     Time(Millis),
     Count(u64),
+    Calendar(Box<Calendar>),
+    /// A session ends when its key has had no event for this long.
+    Gap(Millis),
 }
 
 /// A SELECT over rows, in the order of its work.

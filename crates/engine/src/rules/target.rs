@@ -7,7 +7,7 @@ use triplewire_sparql::Part;
 use url::Url;
 
 use super::node::{Result, RuleNode};
-use super::{Need, Policy, Target};
+use super::{Need, Policy, SecretPurpose, Target};
 use crate::template::Template;
 
 /// The headers that the sender sets for every request.
@@ -18,14 +18,18 @@ const OWN_HEADERS: [&str; 5] =
 pub fn read(node: RuleNode<'_>, property: &str, policy: Policy<'_>) -> Result<Option<Target>> {
     let Some(url_node) = node.one(&[property])? else { return Ok(None) };
     let url = url_node.template()?;
-    let origin = url.variable().is_none().then(|| origin(url_node, &url)).transpose()?;
+    let is_written_out = url.variable().is_none() && url.secret().is_none();
+    let origin = is_written_out.then(|| origin(url_node, &url)).transpose()?;
     if let Some(origin) = &origin {
         permit_host(url_node, origin, policy)?;
     }
-    let permit_secret = |literal: RuleNode<'_>, name: &str, signs| {
-        policy(literal.source(), Need::Secret { name, signs, url: origin.as_ref() })
+    let permit_secret = |literal: RuleNode<'_>, name: &str, purpose| {
+        policy(literal.source(), Need::Secret { name, purpose, url: origin.as_ref() })
             .map_err(|help| literal.problem(format!("the secret {name:?} is not set up"), help))
     };
+    if let Some(name) = url.secret() {
+        permit_secret(url_node, name, SecretPurpose::Url)?;
+    }
     let mut headers = Vec::new();
     for literal in node.all(&["header"]) {
         let (name, value) = header(literal)?;
@@ -37,19 +41,33 @@ pub fn read(node: RuleNode<'_>, property: &str, policy: Policy<'_>) -> Result<Op
             return Err(literal.problem("the name of the secret is not written out", help));
         };
         for secret in secrets {
-            permit_secret(literal, secret, false)?;
+            permit_secret(literal, secret, SecretPurpose::Header)?;
         }
         headers.push((name, value));
     }
     headers.sort_by(|(left, _), (right, _)| left.cmp(right));
-    let secret = node.get("secret", |literal| match literal.text()? {
-        name if name.starts_with("whsec_") => {
+    let mut signing = Vec::new();
+    for literal in node.each("secret")? {
+        let name = literal.text()?;
+        if name.starts_with("whsec_") {
             let help = "write a name here, and set the value as TRIPLEWIRE_SECRET_<NAME>";
-            Err(literal.problem("ev:secret holds a secret itself", help).without_excerpt())
+            return Err(literal.problem("ev:secret holds a secret itself", help).without_excerpt());
         }
-        name => permit_secret(literal, name, true).map(|()| name.to_owned()),
-    })?;
-    Ok(Some(Target { url, headers, secret, is_trusted: url_node.source().is_file }))
+        if signing.len() == 2 {
+            return Err(literal.problem("at most two secrets can sign", "remove the oldest"));
+        }
+        permit_secret(literal, name, SecretPurpose::Signature)?;
+        signing.push(name.to_owned());
+    }
+    signing.sort();
+    let mut signing = signing.into_iter();
+    Ok(Some(Target {
+        url,
+        headers,
+        secret: signing.next(),
+        second_secret: signing.next(),
+        is_trusted: url_node.source().is_file,
+    }))
 }
 
 /// The part of a URL that no field can change.

@@ -10,6 +10,9 @@ const CONTEXT: [&str; 10] = [
     "rule", "time", "causes", "inserted", "deleted", "added", "removed", "rows", "fields", "event",
 ];
 
+/// The properties whose values are the URLs of requests.
+const URLS: [&str; 3] = ["url", "endpoint", "endpointaddress"];
+
 /// Gives a warning, if the action deserves one.
 pub fn check(
     FoundAction { action, kind, node, fields }: &FoundAction<'_>,
@@ -18,8 +21,12 @@ pub fn check(
     if let Some(select) = node.one(&["forEach"])? {
         query::check_variables(select, &query::usage(&query::query(select)?), fields)?;
     }
+    if let Some(delay) = &action.computed_delay {
+        query::check_expression(node.required("delay", "10")?, &delay.expr, fields, "the event")?;
+    }
     let shape = fields.clone().with(&action.columns());
-    for literal in node.all(&["where"]).into_iter().chain((kind.expressions)(*node)?) {
+    let filters = node.all(&["where"]).into_iter().filter(|_| action.filter.is_some());
+    for literal in filters.chain((kind.expressions)(*node)?) {
         query::check_expression(literal, &query::expression(literal)?, &shape, "the event")?;
     }
     check_templates(*node, kind.template_terms, &shape)?;
@@ -34,12 +41,12 @@ pub fn check_templates(node: RuleNode<'_>, properties: &[&str], shape: &Shape) -
         for literal in templates(node, property)? {
             let template = literal.template()?;
             let mut variables = template.variables();
-            if is_header {
+            if is_header || (URLS.contains(property) && template.secret().is_some()) {
                 variables.remove("secret");
             } else if variables.contains("secret")
                 && template.secrets().is_none_or(|names| !names.is_empty())
             {
-                let message = "a secret can go only into a header";
+                let message = "a secret can go only into a header, or be a whole URL";
                 return Err(literal.problem(message, "move it to ev:header"));
             }
             for name in variables {

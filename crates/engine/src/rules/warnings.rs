@@ -2,13 +2,14 @@
 
 use spargebra::algebra::Function;
 use triplewire_sparql::standing::Standing;
-use triplewire_sparql::term::Name;
+use triplewire_sparql::term::{Fields, Name, Time};
 
 use super::node::{Result, RuleNode};
 use super::shape::Shape;
 use super::stage::OperandRef;
 use super::{
-    ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Stream, query, validation,
+    ConditionSource, Extent, Kind, On, Problem, RateLimits, Rule, Slot, Step, Stream, query,
+    validation,
 };
 
 pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
@@ -25,7 +26,10 @@ pub fn of_rule(rule: &Rule, node: RuleNode<'_>) -> Vec<Problem> {
         Kind::Standing(_, standing) => warnings.extend(of_standing(standing, value_of("select"))),
         Kind::View(view) => warnings.extend(of_standing(&view.standing, value_of("construct"))),
         Kind::Validation(own) => warnings.extend(validation::warnings(own, node)),
-        Kind::Stream(stream) => warnings.extend(of_stream(stream, node)),
+        Kind::Stream(stream) => {
+            warnings.extend(of_stream(stream, node));
+            warnings.extend(of_empty_window(stream, value_of("select")));
+        }
         _ => {}
     }
     let mut queries =
@@ -47,7 +51,7 @@ fn of_rate_limits(rule: &Rule) -> Option<(&'static str, &'static str)> {
             Some(("with ev:recurrences 0 it never fires", "raise it, or remove it for no limit"))
         }
         RateLimits { recurrences: None, period: Some(_), .. }
-            if !matches!(rule.kind, Kind::Timer) =>
+            if !matches!(rule.kind, Kind::Timer(_)) =>
         {
             Some((
                 "ev:period changes nothing without ev:recurrences",
@@ -83,6 +87,28 @@ fn of_stream(stream: &Stream, node: RuleNode<'_>) -> Option<Problem> {
         node.problem(
             "a side of this join has no bound, so it keeps every event for ever",
             "give it ev:range, ev:length or ev:distinctBy",
+        )
+    })
+}
+
+/// Warns of a `HAVING` that a count of 0 passes and a count of 1 does not, where no window is ever seen empty.
+fn of_empty_window(stream: &Stream, literal: RuleNode<'_>) -> Option<Problem> {
+    let grouping = stream.select.grouping.as_ref()?;
+    let passes = |count: u64| {
+        let counts = grouping.aggregates.iter().filter(|aggregate| aggregate.argument.is_none());
+        let fields =
+            Fields::from_iter(counts.map(|aggregate| (aggregate.name.clone(), count.into())));
+        grouping.steps.iter().all(|step| match step {
+            Step::Filter(filter) => filter.test(Time::default(), &fields).is_ok(),
+            Step::Bind(..) => true,
+        })
+    };
+    let is_filtered = stream.select.steps.iter().any(|step| matches!(step, Step::Filter(_)));
+    let sees_no_rows = stream.fires.when_empty || stream.fires.on_departure || is_filtered;
+    (!sees_no_rows && passes(0) && !passes(1)).then(|| {
+        literal.problem(
+            "HAVING asks for an empty window, and an empty window fires nothing",
+            "add ev:fireWhenEmpty true to the stream",
         )
     })
 }

@@ -30,6 +30,8 @@ pub enum EscapeContext {
     Line,
     /// The subject of a NATS message.
     Subject,
+    /// The topic of an MQTT message.
+    Topic,
     Text,
 }
 
@@ -104,6 +106,7 @@ impl Output {
             EscapeContext::Url | EscapeContext::Form => percent(text),
             EscapeContext::Header => utf8_percent_encode(text, CONTROLS).to_string(),
             EscapeContext::Subject => utf8_percent_encode(text, NOT_IN_TOKEN).to_string(),
+            EscapeContext::Topic => text.chars().map(in_topic_level).collect(),
             EscapeContext::Json if self.in_string => {
                 quoted()[1..].strip_suffix('"').unwrap_or_default().to_owned()
             }
@@ -196,6 +199,17 @@ fn escape_address(text: &str, in_quotes: bool) -> Result<String, TemplateError> 
         true if in_quotes => Ok(escaped()),
         true => Ok(format!("\"{}\"", escaped())),
         false => Ok(address.into()),
+    }
+}
+
+/// A topic may have any letters, so only what has a meaning there, or is forbidden, is percent-encoded.
+fn in_topic_level(character: char) -> String {
+    let is_noncharacter =
+        matches!(character, '\u{fdd0}'..='\u{fdef}') || character as u32 & 0xfffe == 0xfffe;
+    if character.is_control() || is_noncharacter || "/+#$%".contains(character) {
+        percent(&character.to_string())
+    } else {
+        character.to_string()
     }
 }
 

@@ -89,6 +89,15 @@ impl Template {
             .then_some(name)
     }
 
+    /// The name of the secret, if the template is one call of `secret` and nothing else.
+    pub fn secret(&self) -> Option<&str> {
+        let call = self.0.trim().strip_prefix("{{")?.strip_suffix("}}")?.trim();
+        let argument =
+            call.strip_prefix("secret")?.trim_start().strip_prefix('(')?.strip_suffix(')')?;
+        let name = argument.trim().strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+        (!name.contains(['"', '\''])).then_some(name)
+    }
+
     /// The names that the template reads from its context.
     pub fn variables(&self) -> BTreeSet<String> {
         let names =

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use oxrdf::{Literal, Term};
+use oxrdf::{Literal, LiteralRef, Term};
 
 use super::literals;
 use super::model::{Qualifier, ShapeId, SparqlTest, Test, ValueTest};
@@ -176,8 +176,15 @@ impl Focus<'_> {
         let length = || literals::text(value).map(|text| text.chars().count());
         match test {
             ValueTest::Class(class) => validator.is_instance(value, class),
-            ValueTest::Datatype(datatype) => matches!(&*value.term(), Term::Literal(literal)
-                if literal.datatype() == *datatype && literals::is_well_formed(literal.as_ref())),
+            ValueTest::Datatype(datatype) => {
+                let Term::Literal(literal) = &*value.term() else { return false };
+                // A store may keep an `xsd:int` as an `xsd:integer`.
+                let declared = LiteralRef::new_typed_literal(literal.value(), datatype);
+                let has_type = literal.datatype() == *datatype
+                    || (literals::is_derived(datatype.as_ref())
+                        && validator.data().keeps_as(&Value::new(declared), value));
+                has_type && literals::is_well_formed(declared)
+            }
             ValueTest::NodeKind { iri, blank_node, literal } => {
                 (*iri && value.is_named_node())
                     || (*blank_node && value.is_blank_node())

@@ -6,7 +6,7 @@
 //! 3. A node that has become a focus node is marked whole, for its shape and for that shape's properties.
 //! 4. What is marked is checked in both states, and the results are compared.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
@@ -16,7 +16,7 @@ use super::dependencies::Dependency;
 use super::fixpoint::Check;
 use super::load::ShapeError;
 use super::model::{ShapeId, Shapes, Target, Test};
-use super::path::{Direction, Step};
+use super::path::{Direction, Path, Step, Visited};
 use super::validator::{SUBCLASS_OF, TYPE, Validator};
 use super::watchers::{ClassUse, Watcher, Watchers};
 use super::{Data, ValidationResult};
@@ -86,6 +86,9 @@ impl WatchedShapes {
             unpropagated: BTreeMap::new(),
             may_be_new_focus: IndexSet::new(),
             marked_everywhere: HashSet::new(),
+            long_walks: HashMap::new(),
+            visited: Default::default(),
+            visited_by_queries: Visited::default(),
         };
         changed.quads.iter().for_each(|(side, quad)| search.mark_for_triple(*side, quad));
         search.mark_for_classes(changed);
@@ -110,6 +113,11 @@ struct Search<'a> {
     may_be_new_focus: IndexSet<Check>,
     /// The shapes that are marked at all their nodes.
     marked_everywhere: HashSet<ShapeId>,
+    /// How often a path that repeats has been followed back, for each shape.
+    long_walks: HashMap<ShapeId, usize>,
+    /// In each state, and in both together.
+    visited: [Visited; 2],
+    visited_by_queries: Visited,
 }
 
 impl<'a> Search<'a> {
@@ -138,9 +146,32 @@ impl<'a> Search<'a> {
 
     /// Marks one value, at each node that has it after the change. A node that had it only before is marked for its path.
     fn mark_value(&mut self, id: ShapeId, value: &Value) {
+        if self.mark_whole_if_many(id, &self.on(Side::After).shape(id).path, Side::After, value) {
+            return;
+        }
         for owner in self.on(Side::After).owners(id, value) {
             self.mark(id, owner, Scope::of(value.clone()));
         }
+    }
+
+    /// Walking back from each item of a long list would take quadratic time. So after a few walks, the nodes from which
+    /// `path` leads to `end` are marked whole, and no triple is followed twice. Tells whether that is so.
+    fn mark_whole_if_many(&mut self, id: ShapeId, path: &Path, side: Side, end: &Value) -> bool {
+        if !path.repeats() {
+            return false;
+        }
+        let walks = self.long_walks.entry(id).or_default();
+        *walks += 1;
+        if *walks <= FEW_VALUES {
+            return false;
+        }
+        let states = &self.on(side).states;
+        for owner in
+            path.walk_on(states, end.clone(), Direction::Backward, &mut self.visited[side as usize])
+        {
+            self.mark(id, owner, Scope::All);
+        }
+        true
     }
 
     /// `side` is the state that has the triple.
@@ -169,16 +200,25 @@ impl<'a> Search<'a> {
     fn mark_for_step(&mut self, id: ShapeId, step: &Step, side: Side, quad: &Quad) {
         let validator = self.on(side);
         let [start, end] = step.direction.ends(&quad.subject, &quad.object);
-        let mut owners =
-            step.before.walk(&validator.states, start.clone(), Direction::Backward).peekable();
-        if owners.peek().is_none() {
-            return;
+        if !self.mark_whole_if_many(id, &step.before, side, start) {
+            let mut owners =
+                step.before.walk(&validator.states, start.clone(), Direction::Backward).peekable();
+            if owners.peek().is_none() {
+                return;
+            }
+            let values = step.after.walk(&validator.states, end.clone(), Direction::Forward);
+            let scope = Scope::Values(values.take(FEW_VALUES + 1).collect());
+            owners.for_each(|owner| self.mark(id, owner, scope.clone()));
         }
-        let values = || step.after.walk(&validator.states, end.clone(), Direction::Forward);
-        let scope = Scope::Values(values().take(FEW_VALUES + 1).collect());
-        owners.for_each(|owner| self.mark(id, owner, scope.clone()));
-        for property in validator.shape(id).properties.iter().filter(|_| side == self.side) {
-            self.may_be_new_focus.extend(values().map(|value| (*property, value)));
+        let properties = &validator.shape(id).properties;
+        if side == self.side && !properties.is_empty() {
+            let visited = &mut self.visited[side as usize];
+            for value in
+                step.after.walk_on(&validator.states, end.clone(), Direction::Forward, visited)
+            {
+                self.may_be_new_focus
+                    .extend(properties.iter().map(|property| (*property, value.clone())));
+            }
         }
     }
 
@@ -192,7 +232,12 @@ impl<'a> Search<'a> {
         let nodes = match &dependency.link {
             Some(step) => {
                 let [_, end] = step.direction.ends(&quad.subject, &quad.object);
-                step.after.walk(self.states, end.clone(), Direction::Forward).collect()
+                step.after.walk_on(
+                    self.states,
+                    end.clone(),
+                    Direction::Forward,
+                    &mut self.visited_by_queries,
+                )
             }
             None if self.marked_everywhere.insert(id) => self.on(Side::After).checked_nodes(id),
             None => Vec::new(),

@@ -25,6 +25,8 @@ pub struct Shape {
     /// The triple of the shapes graph at which a message about the shape points.
     pub triple: usize,
     /// That of a node shape is empty.
+    /// Whether it is more than an IRI that another shape refers to.
+    pub is_defined: bool,
     pub path: Arc<Path>,
     pub targets: Vec<Target>,
     pub constraints: Vec<Constraint>,

@@ -31,6 +31,10 @@ pub enum Direction {
 /// They are read only as far as they are asked for.
 pub type Nodes<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 
+/// The parts of paths, by their addresses, each with the nodes from which it has been followed.
+#[derive(Default)]
+pub struct Visited(HashSet<(*const Path, Value)>);
+
 /// One place in a path at which it follows a triple.
 pub struct Step {
     pub before: Path,
@@ -147,6 +151,62 @@ impl Path {
                 }
             }
         }))
+    }
+
+    /// Whether it can follow any number of triples.
+    pub fn repeats(&self) -> bool {
+        match self {
+            Self::Predicate(_) | Self::AnyPredicate => false,
+            Self::Inverse(inner) | Self::ZeroOrOne(inner) => inner.repeats(),
+            Self::Sequence(parts) | Self::Alternative(parts) => parts.iter().any(Self::repeats),
+            Self::ZeroOrMore(_) | Self::OneOrMore(_) => true,
+        }
+    }
+
+    /// As [`Self::walk`], but it may leave out what earlier walks with the same `visited` have led to. So all of them
+    /// together follow each triple once for each part of the path.
+    pub fn walk_on(
+        &self,
+        states: &[&dyn Data],
+        start: Value,
+        direction: Direction,
+        visited: &mut Visited,
+    ) -> Vec<Value> {
+        if !visited.0.insert((std::ptr::from_ref(self), start.clone())) {
+            return Vec::new();
+        }
+        let mut follow =
+            |part: &Self, node, direction| part.walk_on(states, node, direction, visited);
+        match self {
+            Self::Predicate(_) | Self::AnyPredicate => {
+                self.walk(states, start, direction).collect()
+            }
+            Self::Inverse(inner) => follow(inner, start, direction.reversed()),
+            Self::Sequence(parts) => {
+                let mut parts = Vec::from_iter(parts);
+                if direction == Direction::Backward {
+                    parts.reverse();
+                }
+                parts.into_iter().fold(vec![start], |nodes, part| {
+                    nodes.into_iter().flat_map(|node| follow(part, node, direction)).collect()
+                })
+            }
+            Self::Alternative(parts) => {
+                parts.iter().flat_map(|part| follow(part, start.clone(), direction)).collect()
+            }
+            Self::ZeroOrOne(inner) => {
+                [vec![start.clone()], follow(inner, start, direction)].concat()
+            }
+            Self::ZeroOrMore(inner) | Self::OneOrMore(inner) => {
+                let mut nodes = vec![start];
+                let mut next = 0;
+                while let Some(node) = nodes.get(next).cloned() {
+                    next += 1;
+                    nodes.extend(follow(inner, node, direction));
+                }
+                nodes.split_off(matches!(self, Self::OneOrMore(_)).into())
+            }
+        }
     }
 
     /// Whether it leads from `start` to `end`. Either may have very many neighbours, so it searches from both in turn.

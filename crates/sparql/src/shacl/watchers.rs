@@ -37,7 +37,7 @@ pub struct Watchers {
     pub by_class: IndexMap<Value, Vec<(ShapeId, ClassUse)>>,
     /// A triple that fits none of these changes no result.
     pub patterns: IndexSet<Constants>,
-    /// The queries for which some changes concern all focus nodes.
+    /// The shapes that are not defined, and the queries for which some changes concern all focus nodes.
     pub warnings: Vec<ShapeError>,
 }
 
@@ -50,6 +50,17 @@ impl Watchers {
             }
             shape.targets.iter().for_each(|target| watchers.add_target(id, target));
             watchers.add_constraints(id, shape);
+            watchers.warnings.extend(
+                (!shape.is_defined).then(|| ShapeError {
+                    triple: shape.triple,
+                    message: format!(
+                        "the shape <{}> is not defined, so everything conforms to it",
+                        shape.node.text()
+                    ),
+                    help: "correct its IRI, or put it among the rules; owl:imports fetches nothing"
+                        .into(),
+                }),
+            );
         }
         watchers
     }

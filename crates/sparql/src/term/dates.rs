@@ -2,23 +2,36 @@
 //!
 //! Any other text is left as it is, for the caller to refuse.
 
-use jiff::civil::Date;
+use jiff::civil::{self, Date};
+use jiff::fmt::strtime::{self, BrokenDownTime};
+use jiff::tz::TimeZone;
+use oxrdf::NamedNodeRef;
+use oxrdf::vocab::xsd;
 use oxsdatatypes::DateTime;
 
-/// The spellings in which nobody puts the month first.
-const DATES: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
+/// The spellings that nobody reads in two ways.
+const DATES: [&str; 7] =
+    ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y"];
+/// The spellings that differ from country to country.
+const DAY_OR_MONTH_FIRST: [&str; 4] = ["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"];
 
 /// A date such as `1/2/2026`, which is read differently in different countries.
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{0:?} may have the day or the month first; write it as 2026-01-31")]
+#[error(
+    "{0:?} may have the day or the month first; write it as 2026-01-31, or give its field an ev:format"
+)]
 pub struct AmbiguousDate(String);
 
 pub fn date(text: &str) -> Result<String, AmbiguousDate> {
-    let read = |format| Date::strptime(format, text).ok().filter(|date| date.year() > 999);
-    match DATES.into_iter().find_map(read) {
-        Some(date) => Ok(date.to_string()),
-        None if text.contains('/') => Err(AmbiguousDate(text.into())),
-        None => Ok(text.into()),
+    let read = |format| Date::strptime(format, text).ok().filter(has_century);
+    let mut readings = Vec::from_iter(DATES.into_iter().chain(DAY_OR_MONTH_FIRST).filter_map(read));
+    readings.dedup();
+    match readings[..] {
+        [date] => Ok(date.to_string()),
+        [] if Date::strptime("%d/%m/%y", text).or(Date::strptime("%m/%d/%y", text)).is_err() => {
+            Ok(text.into())
+        }
+        _ => Err(AmbiguousDate(text.into())),
     }
 }
 
@@ -28,10 +41,53 @@ pub fn date_time(text: &str) -> Result<String, AmbiguousDate> {
         return Ok(text.into());
     };
     let day = date(day.trim_end_matches([' ', ',']))?;
-    let respelled = time_of_day(&time.to_uppercase()).map(|time| format!("{day}T{time}"));
-    Ok(respelled
-        .filter(|respelled| respelled.parse::<DateTime>().is_ok())
-        .unwrap_or_else(|| text.into()))
+    Ok(at_time_of_day(&day, time).unwrap_or_else(|| text.into()))
+}
+
+/// The datatype of the values that a format of `strptime` spells, or nothing if it spells no whole date.
+pub fn datatype_of(format: &str) -> Option<NamedNodeRef<'static>> {
+    let sample = civil::date(2026, 1, 31).at(15, 0, 0, 0).to_zoned_datetime(TimeZone::UTC).ok()?;
+    let parsed = strtime::parse(format, strtime::format(format, &sample).ok()?).ok()?;
+    if parsed.timestamp().is_some() {
+        return Some(xsd::DATE_TIME);
+    }
+    parsed.to_date().ok()?;
+    Some(if parsed.hour().is_some() { xsd::DATE_TIME } else { xsd::DATE })
+}
+
+/// Reads a text in a format of `strptime`, as an `xsd:dateTime`. A time of day may follow a format that has none.
+pub fn formatted(text: &str, format: &str) -> Option<String> {
+    let (parsed, end) = BrokenDownTime::parse_prefix(format, text).ok()?;
+    let rest = text.get(end..)?;
+    if let Some(instant) = parsed.timestamp() {
+        return rest.is_empty().then(|| instant.to_string());
+    }
+    let local = parsed.to_datetime().ok().filter(|local| has_century(&local.date()))?;
+    match (rest, parsed.offset()) {
+        ("", Some(offset)) => {
+            Some(offset.to_timestamp(local).ok()?.display_with_offset(offset).to_string())
+        }
+        ("", None) => Some(local.to_string()),
+        _ if parsed.hour().is_some() => None,
+        _ => at_time_of_day(&local.date().to_string(), rest.trim_start_matches([' ', ',', 'T'])),
+    }
+}
+
+/// Gives an `xsd:dateTime` without an offset that of a zone. In a repeated hour, that is the earlier one.
+pub fn in_zone(text: &str, zone: &TimeZone) -> Option<String> {
+    text.parse::<DateTime>().ok().filter(|time| time.timezone_offset().is_none())?;
+    let instant = zone.to_timestamp(text.parse().ok()?).ok()?;
+    Some(instant.display_with_offset(zone.to_offset(instant)).to_string())
+}
+
+/// `%Y` also takes the year 26.
+fn has_century(date: &Date) -> bool {
+    date.year() > 999
+}
+
+fn at_time_of_day(day: &str, time: &str) -> Option<String> {
+    let respelled = format!("{day}T{}", time_of_day(&time.to_uppercase())?);
+    respelled.parse::<DateTime>().is_ok().then_some(respelled)
 }
 
 fn time_of_day(text: &str) -> Option<String> {
@@ -65,6 +121,10 @@ mod tests {
             "2026-01-31T09:05:00Z",
             "2026-01-31 9:05",
             "31.01.2026 9:05:00",
+            "31/01/2026 09:05",
+            "1/31/2026 9:05 AM",
+            "31-01-2026 09:05",
+            "31 January 2026 09:05",
             "31 Jan 2026 09:05 UTC",
             "2026-01-31 09:05:00.000000+00",
             "2026-01-31 10:05:00 +0100",
@@ -75,6 +135,8 @@ mod tests {
         }
         for text in [
             "1/2/2026 9:05",
+            "01-02-2026 9:05",
+            "31/01/26 9:05",
             "2026-01-31 13:05 PM",
             "2026-01-31 9:05 CST",
             "9:05",

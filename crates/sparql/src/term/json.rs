@@ -16,9 +16,9 @@ pub const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 /// Why a value does not give a term.
 #[derive(Debug, thiserror::Error)]
 pub enum ValueError {
-    #[error("a field holds one value, not an array")]
+    #[error("a field holds one value, not an array; ev:each makes an event of each item")]
     Array,
-    #[error(r#"an object must be {{"@id": …}}, or {{"@value": …}} with "@type" or "@language""#)]
+    #[error(r#"an object must be {{"@id": …}}, or {{"@value": …}} with "@type" or "@language"; ev:path reads inside any other"#)]
     Object,
     #[error("{0:?} is not a uri, a bnode, a literal or a triple")]
     TermType(String),

@@ -24,6 +24,7 @@ pub enum Miss {
     SettledFalse,
     Interrupted,
     Deadline,
+    NoDeadline,
     ConditionFalse,
     ConditionFailed,
     NotStarted,
@@ -54,6 +55,7 @@ impl Miss {
             Self::SettledFalse => "settledFalse",
             Self::Interrupted => "interrupted",
             Self::Deadline => "deadline",
+            Self::NoDeadline => "noDeadline",
             Self::ConditionFalse => "conditionFalse",
             Self::ConditionFailed => "conditionFailed",
             Self::NotStarted => "notStarted",
@@ -83,6 +85,9 @@ impl Miss {
             Self::NotAwaited => "no stage was waiting for the event",
             Self::SettledFalse => "the event ruled out the stage that an instance was in",
             Self::Deadline => "a deadline passed",
+            Self::NoDeadline => {
+                "its ev:within gave no duration or time, so it waits without that deadline"
+            }
             Self::ConditionFalse => "a condition was false",
             Self::ConditionFailed => "a condition's query or call failed",
             Self::NotStarted => "it came before ev:initializeAt",

@@ -102,7 +102,11 @@ impl Oidc {
         validation.leeway = TOKEN_CLOCK_SKEW.as_secs();
         validation.reject_tokens_expiring_in_less_than = validation.leeway;
         for key in keys.candidates(header) {
-            let error = match jsonwebtoken::decode(token, key, &validation) {
+            let error = match jsonwebtoken::decode::<Json>(token, key, &validation) {
+                // The library also takes a list of issuers.
+                Ok(data) if !data.claims["iss"].is_string() => {
+                    return Err(invalid("has no valid claim iss"));
+                }
                 Ok(data) => return Ok(Some(data.claims)),
                 Err(error) => error,
             };

@@ -71,10 +71,12 @@ pub fn store_only_regex(pattern: &mut P) -> Option<String> {
     }
 }
 
-/// The evaluator's only functions with an IRI are the casts.
+/// XPath's `math:` functions count too, since the store may lack them, or round them otherwise.
 pub fn store_only_function(function: &Function) -> Option<String> {
     let Function::Custom(iri) = function else { return None };
-    (!triplewire_sparql::is_cast(iri.as_ref())).then(|| iri.to_string())
+    let is_ours = triplewire_sparql::is_cast(iri.as_ref())
+        || triplewire_sparql::is_own_function(iri.as_ref());
+    (!is_ours).then(|| iri.to_string())
 }
 
 /// What a pattern's solutions depend on.

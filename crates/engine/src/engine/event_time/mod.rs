@@ -18,7 +18,7 @@ use super::conditions::{BacklogKey, Task};
 use super::key_context::KeyContext;
 use super::{Engine, Sink};
 use crate::event::Event;
-use crate::rules::EventTime;
+use crate::rules::{EventTime, Kind};
 pub use clocks::{EventClocks, KeyTask};
 
 /// The keys whose clocks the request at hand has yet to move, each with the position of its rule.
@@ -84,6 +84,9 @@ impl Engine {
     /// event's time. Otherwise the event takes the clock's time.
     pub fn readmit(&mut self, rule: &str, event: Event, sink: &mut dyn Sink) {
         let Some(position) = self.active_position(rule) else { return };
+        if matches!(self.rules.rules[position].kind, Kind::External(_)) {
+            return self.fire(&mut Event { time: self.wall_time(), ..event }, sink);
+        }
         let key = event.fields.key(&self.rules.rules[position].key);
         self.step_for_key(position, key, sink, |context| {
             match &context.current_rule().event_time {

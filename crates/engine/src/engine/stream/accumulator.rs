@@ -120,11 +120,7 @@ impl Accumulator {
         match (&mut self.state, &aggregate.function) {
             _ if self.error_count > 0 => None,
             (State::Count(count), _) => Some(Value::from(*count)),
-            (State::Sum(sum), Function::Deviation { of_sample }) => {
-                sum.deviation(*of_sample).map(Value::from)
-            }
-            (State::Sum(sum), Function::Average) => sum.average().map(Value::from),
-            (State::Sum(sum), _) => sum.total().map(Value::from),
+            (State::Sum(sum), function) => sum.value(function),
             (State::Median(median), _) => median.value(pages).map(Number::Double).map(Value::from),
             (State::Extreme(extreme), _) => extreme.value(pages),
             (State::List(list), function) => sample_or_concat(list, function, pages),

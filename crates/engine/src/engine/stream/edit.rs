@@ -3,7 +3,7 @@
 //! | The old window | What becomes of it |
 //! |---|---|
 //! | Keeps its events | They enter a new window, without firing. |
-//! | Is a batch of aggregates | It is finished under the old version. |
+//! | Is a batch that keeps no events | It is finished under the old version. |
 //! | Keeps totals of all events | It goes on, if the new version has the same groups and aggregates. |
 
 use triplewire_sparql::term::{Fields, Key, Time};
@@ -16,7 +16,7 @@ use crate::engine::key_context::KeyContext;
 use crate::engine::versions::Version;
 use crate::engine::{Engine, Sink};
 use crate::event::Event;
-use crate::rules::{Kind, Rule, Slide, Stream, StreamInput};
+use crate::rules::{Extent, Kind, Rule, Slide, Stream, StreamInput};
 use crate::state::{Pager, Space, Stored, Upkeep};
 
 impl Stream {
@@ -32,7 +32,9 @@ impl Stream {
     }
 
     fn is_batch(&self) -> bool {
-        matches!(&self.inputs[..], [input] if self.is_batched(input) && !self.keeps_all_events())
+        let is_batched =
+            |input: &StreamInput| self.is_batched(input) || input.extent == Extent::UntilSlide;
+        matches!(&self.inputs[..], [input] if is_batched(input) && !self.keeps_all_events())
     }
 
     /// Whether a window that keeps no events has all that another version's would have.
@@ -84,7 +86,7 @@ impl Engine {
     ) {
         let rule = &self.rules.rules[position];
         let (Kind::Stream(from), Kind::Stream(to)) = (&old.kind, &rule.kind) else { return };
-        if from.period() == to.period() {
+        if (from.timed_slide(), from.fires) == (to.timed_slide(), to.fires) {
             return;
         }
         let (clocks, pages) = self.states[position].clocks.open(&self.pager);
@@ -140,10 +142,10 @@ impl KeyContext<'_, '_> {
         let now = self.now;
         self.state.windows.edit(slot, &context, |window, _| {
             let due = window.due.filter(|(time, _)| {
-                let is_on_period = new
-                    .period()
-                    .is_none_or(|period| context.next_slide(*time - 1, period) == *time);
-                fits && is_on_period && (old.period() == new.period() || *time == now)
+                let is_on_period = context.next_slide(*time - 1).is_none_or(|slide| slide == *time);
+                (fits || (is_blank && new.fires.when_empty))
+                    && is_on_period
+                    && (old.timed_slide() == new.timed_slide() || *time == now)
             });
             if fits && !old.keeps_all_events() {
                 window.table.restate(&context);
@@ -152,6 +154,7 @@ impl KeyContext<'_, '_> {
                 if fits {
                     window.refill(&mut previous, old, &context);
                 }
+                window.awaits_empty_slide |= previous.awaits_empty_slide && new.fires.when_empty;
                 previous.upkeep(Upkeep::Delete, context.pages);
             }
             window.due = due;
@@ -170,16 +173,19 @@ impl Window {
         let new = context.stream;
         let count = previous.sides.iter().map(|side| side.entries.len() as u64).sum::<u64>();
         let since_slide = match new.slide {
-            slide if slide == old.slide => previous.since_slide,
+            _ if new.slide == old.slide => previous.since_slide,
             Some(Slide::Count(slide)) => count.min(slide - 1),
             _ => 0,
         };
         // A batch cannot let events out, so it takes only those that are its own.
-        let mut to_skip = if new.is_batch() { count.saturating_sub(since_slide) } else { 0 };
+        let is_counted_batch = new.is_batch() && !new.slides_by_time();
+        let mut to_skip = if is_counted_batch { count.saturating_sub(since_slide) } else { 0 };
         while let Some((side, number, entry)) = previous.pop_oldest(context) {
             let fields = unaliased(entry.fields, &old.inputs[side]);
             let event = Event::new(new.inputs[side].event.clone(), entry.time, fields);
-            let is_skipped = to_skip > 0;
+            let has_slid = new.inputs[side].extent == Extent::UntilSlide
+                && context.next_slide(entry.entered).is_some_and(|slide| slide <= context.now);
+            let is_skipped = to_skip > 0 || has_slid;
             to_skip = to_skip.saturating_sub(1);
             let context = &WindowContext { now: entry.entered, ..*context };
             if !is_skipped
@@ -192,7 +198,7 @@ impl Window {
         }
         self.arrivals = previous.arrivals;
         self.chain = std::mem::take(&mut previous.chain);
-        self.since_slide = if new.is_batch() { self.sides[0].size as u64 } else { since_slide };
+        self.since_slide = if is_counted_batch { self.sides[0].size as u64 } else { since_slide };
         self.table.restate(context);
     }
 

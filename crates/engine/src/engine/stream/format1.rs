@@ -88,6 +88,7 @@ impl Windows {
             arrivals,
             since_slide,
             table: table.import(pages),
+            ..Default::default()
         };
         self.events += window.events();
         self.kept += window.kept();

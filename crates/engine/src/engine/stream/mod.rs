@@ -9,6 +9,7 @@ mod median;
 mod plan;
 mod result;
 mod row;
+mod schedule;
 mod side;
 mod sum;
 mod window;
@@ -24,7 +25,8 @@ use crate::limits::CATCH_UP_SLIDES;
 use crate::rules::{Kind, Stream, StreamInput};
 use crate::state::{KeyedTable, Pages, Queue, Slot, Stored, Upkeep};
 use plan::EvictionOrder;
-use row::Row;
+pub use row::Row;
+pub use sum::Sum;
 use window::Window;
 
 /// The numbers of a row's events: the left one's, and the right one's or 0.
@@ -70,14 +72,6 @@ struct WindowContext<'a> {
     is_format1: bool,
 }
 
-impl WindowContext<'_> {
-    /// The first slide after a time. Slides fall on multiples of the period by the wall clock.
-    #[inline]
-    fn next_slide(&self, after: Time, period: Millis) -> Time {
-        (after + self.clock_offset).next_multiple(period) - self.clock_offset
-    }
-}
-
 impl Windows {
     pub fn events(&self) -> usize {
         self.events
@@ -86,6 +80,15 @@ impl Windows {
     #[inline]
     pub fn kept(&self) -> usize {
         self.kept
+    }
+
+    #[inline(always)]
+    fn find_or_open(&mut self, context: &WindowContext<'_>) -> Slot {
+        self.by_key.find(context.key, context.pages).unwrap_or_else(|| {
+            self.outdated += usize::from(context.version != context.current_version);
+            let window = Window { version: context.version, ..Window::default() };
+            self.by_key.insert(context.key, window, context.pages)
+        })
     }
 
     /// Does `work` on a window, and keeps the sums right.
@@ -214,14 +217,7 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         let context = self.window_context(stream, stream.eviction_order());
         let format1_room = self.format1_room();
         let windows = &mut *self.state.windows;
-        let slot = match windows.by_key.find(self.key, context.pages) {
-            Some(slot) => slot,
-            None => {
-                windows.outdated += usize::from(self.version != context.current_version);
-                let window = Window { version: self.version, ..Window::default() };
-                windows.by_key.insert(self.key, window, context.pages)
-            }
-        };
+        let slot = windows.find_or_open(&context);
         let added = windows.edit(slot, &context, |window, results| {
             // The room of the rule, and what this window takes of it already.
             let most_weight = format1_room.map(|room| room + window.format1_weight() as i128);
@@ -235,6 +231,15 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         match added {
             Ok(()) => self.propose_results(&event.trace, stream.slide.is_none().then_some(event)),
             Err(why) => self.missed(why, &event.fields),
+        }
+    }
+
+    fn open_empty_window(&mut self) {
+        let Kind::Stream(stream) = &self.rule.kind else { return };
+        let context = self.window_context(stream, stream.eviction_order());
+        let slot = self.state.windows.find_or_open(&context);
+        if self.state.windows.edit(slot, &context, |window, _| window.version) == self.version {
+            self.schedule_window(slot, &context);
         }
     }
 
@@ -263,9 +268,11 @@ impl<'k, 'a> KeyContext<'k, 'a> {
             window.pass_deadline(&context, results);
             (window.chain.clone(), window.is_timeless(&context))
         });
-        if let Some(period) = stream.period().filter(|_| is_timeless) {
+        if let Some(period) = is_timeless.then(|| context.period()).flatten() {
             let earliest = target_time - period.saturating_mul(CATCH_UP_SLIDES);
-            if context.next_slide(earliest, period) > context.now + period {
+            if earliest > context.now
+                && context.next_slide(earliest) > context.next_slide(context.now)
+            {
                 context.now = earliest;
                 self.missed(Miss::SlidesSkipped, &Fields::of_key(&self.rule.key, self.key));
             }
@@ -278,10 +285,12 @@ impl<'k, 'a> KeyContext<'k, 'a> {
     #[inline]
     fn schedule_window(&mut self, slot: Slot, context: &WindowContext<'_>) {
         let window = self.state.windows.by_key.read(slot);
-        if window.due.is_some() {
+        // In a join, or after an edit, the next departure may be before the deadline.
+        if window.due.is_some() && !context.stream.fires_for_departures() {
             return;
         }
         match window.next_deadline(context) {
+            next if window.due.is_some_and(|(due, _)| next.is_none_or(|next| due <= next)) => {}
             Some(due) => {
                 let id = self.engine.shared.header.next_window_id();
                 window.due = Some((due, id));

@@ -17,21 +17,32 @@ pub(super) enum EvictionOrder {
 }
 
 impl Stream {
-    /// The time between its slides, if it slides by time.
+    /// Its slide, unless that counts events.
     #[inline]
-    pub(super) fn period(&self) -> Option<i64> {
-        if let Some(Slide::Time(period)) = self.slide { Some(period) } else { None }
+    pub(super) fn timed_slide(&self) -> Option<&Slide> {
+        self.slide.as_ref().filter(|slide| !matches!(slide, Slide::Count(_)))
+    }
+
+    #[inline]
+    pub(super) fn slides_by_time(&self) -> bool {
+        self.timed_slide().is_some()
+    }
+
+    /// Whether an event that leaves may fire, so that each must leave at its own time.
+    #[inline]
+    pub(super) fn fires_for_departures(&self) -> bool {
+        self.fires.on_departure || (self.fires.when_empty && self.slide.is_none())
     }
 
     /// Whether an event's duplicates stay in the window, hidden while the event stands for them.
     pub(super) fn hides_duplicates(&self, input: &StreamInput) -> bool {
-        self.period().is_some() && input.extent != Extent::Unbounded
+        self.slides_by_time() && matches!(input.extent, Extent::Range(_) | Extent::Length(_))
     }
 
     /// Whether a row matters after its arrival.
     #[inline]
     pub(super) fn keeps_rows(&self) -> bool {
-        self.slide.is_some() || self.select.grouping.is_some()
+        self.slide.is_some() || self.select.grouping.is_some() || self.fires.on_departure
     }
 
     /// Whether the events of an input will be needed again: to be joined, or to leave.
@@ -50,7 +61,7 @@ impl Stream {
     /// Whether it aggregates batches, whose rows all leave at once.
     #[inline]
     pub(super) fn is_batched(&self, input: &StreamInput) -> bool {
-        matches!((input.extent, self.slide), (Extent::Length(length), Some(Slide::Count(slide))) if length == slide)
+        matches!((input.extent, &self.slide), (Extent::Length(length), Some(Slide::Count(slide))) if length == *slide)
             && self.select.grouping.is_some()
     }
 
@@ -62,8 +73,12 @@ impl Stream {
 
     #[inline]
     pub(super) fn eviction_order(&self) -> EvictionOrder {
-        let is_lasting =
-            |input: &StreamInput| input.extent == Extent::Unbounded && !input.keeps_last;
+        let extent = self.inputs[0].extent;
+        let is_lasting = |input: &StreamInput| {
+            matches!(extent, Extent::Unbounded | Extent::UntilSlide)
+                && input.extent == extent
+                && !input.keeps_last
+        };
         match &self.inputs[..] {
             inputs if inputs.iter().all(is_lasting) => EvictionOrder::Never,
             [input] if input.distinct_by.is_empty() && self.is_batched(input) => {

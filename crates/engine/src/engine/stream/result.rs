@@ -11,16 +11,29 @@ use super::accumulator::Accumulator;
 use super::plan::EvictionOrder;
 use super::row::{Row, SortKey};
 use super::{Results, RowId, WindowContext};
-use crate::rules::{Grouping, Select};
+use crate::rules::{Grouping, Select, Stream};
 use crate::state::{Pages, Stored, Tree, Upkeep};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
-    /// A passive row fires nothing.
-    In {
-        is_passive: bool,
-    },
-    Out,
+    In { is_passive: bool },
+    Out { is_passive: bool },
+}
+
+impl Move {
+    #[inline]
+    pub fn is_in(self) -> bool {
+        matches!(self, Self::In { .. })
+    }
+
+    /// Whether it fires its row, or that of its group, in a stream without a slide.
+    #[inline]
+    pub fn fires(self, stream: &Stream) -> bool {
+        match self {
+            Self::In { is_passive } => !is_passive && stream.fires.on_arrival,
+            Self::Out { is_passive } => !is_passive && stream.fires.on_departure,
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -64,10 +77,13 @@ impl ResultTable {
         match &context.stream.select.grouping {
             _ if !row.enters(context) => {}
             Some(grouping) => self.update_group(context, grouping, row, direction),
-            None if direction == Move::Out => {
-                drop(self.lines.remove(&row.sort_key(context), context.pages))
+            None if context.stream.slide.is_none() => {
+                if direction.fires(context.stream) {
+                    self.add_line(context, row);
+                }
             }
-            None => self.add_line(context, row),
+            None if direction.is_in() => self.add_line(context, row),
+            None => drop(self.lines.remove(&row.sort_key(context), context.pages)),
         }
     }
 
@@ -109,9 +125,9 @@ impl ResultTable {
             && let Some(group) = self.groups.first_mut(pages)
         {
             if group.update(context, grouping, row, direction, &mut self.values) {
-                self.is_touched |= direction == Move::In { is_passive: false };
+                self.is_touched |= direction.fires(context.stream);
             } else {
-                self.remove_group(&Key::Empty, pages);
+                self.remove_group(context, Key::Empty, direction);
             }
         } else {
             self.update_keyed_group(context, grouping, row, direction);
@@ -129,9 +145,9 @@ impl ResultTable {
         let key = self.open_group(context, grouping, row);
         let Some(group) = self.groups.get_mut(&key, context.pages) else { return };
         if !group.update(context, grouping, row, direction, &mut self.values) {
-            return self.remove_group(&key, context.pages);
+            return self.remove_group(context, key, direction);
         }
-        let fires = direction == Move::In { is_passive: false };
+        let fires = direction.fires(context.stream);
         self.is_touched |= fires;
         if !key.is_empty() && (context.stream.slide.is_some() || fires) {
             self.stale.insert(key, (), context.pages);
@@ -139,13 +155,20 @@ impl ResultTable {
     }
 
     #[inline(never)]
-    fn remove_group(&mut self, key: &Key, pages: Pages<'_>) {
-        let Some(mut group) = self.groups.remove(key, pages) else { return };
+    fn remove_group(&mut self, context: &WindowContext<'_>, key: Key, direction: Move) {
+        let WindowContext { stream, pages, .. } = *context;
+        let Some(mut group) = self.groups.remove(&key, pages) else { return };
         if let Some(sort_key) = &group.sort_key {
             self.lines.remove(sort_key, pages);
         }
-        self.stale.remove(key, pages);
         group.upkeep(Upkeep::Delete, pages);
+        let fires = direction.fires(stream) || (stream.fires.when_empty && stream.slide.is_none());
+        self.is_touched |= fires;
+        if fires && !key.is_empty() {
+            self.stale.insert(key, (), pages);
+        } else {
+            self.stale.remove(&key, pages);
+        }
     }
 
     /// The one group of a query without `GROUP BY` keeps its memory, for the next batch.
@@ -172,6 +195,7 @@ impl ResultTable {
     pub(super) fn restate(&mut self, context: &WindowContext<'_>) {
         let pages = context.pages;
         let has_slide = context.stream.slide.is_some();
+        self.is_touched = false;
         if context.stream.select.grouping.is_some() || !has_slide {
             self.lines.clear(pages);
             self.stale.clear(pages);
@@ -185,7 +209,7 @@ impl ResultTable {
         }
     }
 
-    /// Adds the results that the latest arrival is part of.
+    /// Adds the results that the latest arrival or departures are part of.
     #[inline]
     pub(super) fn emit_latest(&mut self, context: &WindowContext<'_>, results: &mut Results) {
         match (&context.stream.select.grouping, std::mem::take(&mut self.is_touched)) {
@@ -200,7 +224,7 @@ impl ResultTable {
         }
     }
 
-    /// Adds the whole result, of a window that is not empty.
+    /// Adds the whole result.
     pub(super) fn emit_all(&mut self, context: &WindowContext<'_>, results: &mut Results) {
         match &context.stream.select.grouping {
             Some(grouping) if grouping.by.is_empty() => {
@@ -258,7 +282,11 @@ impl ResultTable {
     fn refresh_stale_lines(&mut self, context: &WindowContext<'_>) {
         let Some(grouping) = &context.stream.select.grouping else { return };
         while let Some((key, ())) = self.stale.pop_first(context.pages) {
-            let Some(group) = self.groups.get_mut(&key, context.pages) else { continue };
+            // A group whose last row has left gives a line of no rows, which is fired and not kept.
+            let mut emptied = None;
+            let group = self.groups.get_mut(&key, context.pages).unwrap_or_else(|| {
+                emptied.insert(Group::new(context, grouping, (0, self.lines.len() as u64)))
+            });
             if let Some(sort_key) = group.sort_key.take() {
                 self.lines.remove(&sort_key, context.pages);
             }
@@ -290,13 +318,13 @@ impl Group {
         direction: Move,
         values: &mut usize,
     ) -> bool {
-        self.rows = if direction == Move::Out { self.rows - 1 } else { self.rows + 1 };
+        self.rows = if direction.is_in() { self.rows + 1 } else { self.rows - 1 };
         if self.rows == 0 {
             return false;
         }
         for (accumulator, aggregate) in self.accumulators.iter_mut().zip(&grouping.aggregates) {
             let before = accumulator.kept();
-            accumulator.update(aggregate, row, direction != Move::Out, context.pages);
+            accumulator.update(aggregate, row, direction.is_in(), context.pages);
             if context.eviction_order == EvictionOrder::Never {
                 *values = *values + accumulator.kept() - before;
             }

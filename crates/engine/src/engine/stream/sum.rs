@@ -2,14 +2,15 @@
 
 use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
-use triplewire_sparql::term::{Number, Width};
+use triplewire_sparql::term::{Number, Value, Width};
 
 use super::accumulator::step;
+use crate::rules::Function;
 
 const WIDTHS: [Width; 4] = [Width::Integer, Width::Decimal, Width::Float, Width::Double];
 const NON_FINITE: [f64; 3] = [f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sum {
     /// How many numbers it has of each of [`WIDTHS`], and of each of [`NON_FINITE`].
     widths: [u64; 4],
@@ -57,6 +58,16 @@ impl Sum {
             squares.update(exact.sqr(), is_added);
         }
         self.total.update(exact, is_added);
+    }
+
+    /// The value of an aggregate that is made of sums.
+    pub fn value(&self, function: &Function) -> Option<Value> {
+        let number = match function {
+            Function::Deviation { of_sample } => self.deviation(*of_sample),
+            Function::Average => self.average(),
+            _ => self.total(),
+        };
+        number.map(Value::from)
     }
 
     pub fn total(&self) -> Option<Number> {

@@ -28,6 +28,12 @@ pub struct Window {
     pub(super) arrivals: u64,
     /// How many events have entered since the last slide by count.
     pub(super) since_slide: u64,
+    /// When the latest event of its session entered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) latest_entry: Option<Time>,
+    /// Whether an event has entered since it last fired for being empty at a slide.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) awaits_empty_slide: bool,
     pub(super) table: ResultTable,
 }
 
@@ -58,11 +64,6 @@ impl Window {
             && self.sides.iter().all(|side| side.size == 0 && side.identities == 0)
     }
 
-    /// Whether time alone takes nothing out of it.
-    pub(super) fn is_timeless(&mut self, context: &WindowContext<'_>) -> bool {
-        self.end(context).is_none()
-    }
-
     /// Lets out what has expired, and what an event displaces. Tells which sides the event then enters.
     /// Both sides make room first, so an event that joins itself meets nothing that it displaces.
     #[inline]
@@ -72,7 +73,7 @@ impl Window {
         mut admissions: Admissions,
         event: &Event,
     ) -> Result<Admissions, Miss> {
-        if context.stream.period().is_none() {
+        if !context.stream.slides_by_time() {
             self.expire(context, context.now + 1);
         }
         for (side, admission) in admissions.iter_mut().enumerate() {
@@ -107,13 +108,16 @@ impl Window {
             }
         }
         match context.stream.slide {
+            None if context.stream.fires_for_departures() => {
+                self.table.emit_latest(context, results)
+            }
             _ if is_passive => {}
             None => {
                 self.table.emit_latest(context, results);
                 return if results.is_empty() { Err(Miss::NoResult) } else { Ok(()) };
             }
-            Some(Slide::Time(_)) => {}
             Some(Slide::Count(count)) => self.count_towards_slide(context, count, results),
+            Some(_) => {}
         }
         Ok(())
     }
@@ -145,40 +149,22 @@ impl Window {
         }
     }
 
-    /// Adds the results that its deadline fires.
-    pub(super) fn pass_deadline(&mut self, context: &WindowContext<'_>, results: &mut Results) {
-        self.due = None;
-        if context.stream.period().is_some() {
-            self.expire(context, context.now);
-            self.emit_all(context, results);
-        }
-        self.expire(context, context.now + context.stream.period().unwrap_or(1));
-    }
-
-    pub(super) fn next_deadline(&mut self, context: &WindowContext<'_>) -> Option<Time> {
-        let end = self.end(context);
-        let Some(period) = context.stream.period() else { return end };
-        (end.is_some() || self.has_rows(context.stream))
-            .then(|| context.next_slide(context.now, period))
-    }
-
-    /// When its last event that has a range leaves.
-    #[inline]
-    fn end(&mut self, context: &WindowContext<'_>) -> Option<Time> {
-        let ends = context.stream.inputs.iter().zip(&mut self.sides).filter_map(|(input, side)| {
-            let Extent::Range(range) = input.extent else { return None };
-            Some(side.entries.last(context.pages)?.1.entered + range)
-        });
-        ends.max()
-    }
-
-    fn has_rows(&self, stream: &Stream) -> bool {
+    pub(super) fn has_rows(&self, stream: &Stream) -> bool {
         self.sides[..stream.inputs.len()].iter().all(|side| side.size > 0)
     }
 
-    fn emit_all(&mut self, context: &WindowContext<'_>, results: &mut Results) {
-        if self.has_rows(context.stream) {
-            self.table.emit_all(context, results);
+    /// Lets out the events that stay only until a slide.
+    pub(super) fn end_batch(&mut self, context: &WindowContext<'_>) {
+        let inputs = &context.stream.inputs;
+        if inputs.iter().all(|input| input.extent == Extent::UntilSlide) {
+            return self.clear(context.pages);
+        }
+        for (side, input) in inputs.iter().enumerate() {
+            while input.extent == Extent::UntilSlide
+                && let Some((oldest, _)) = self.sides[side].oldest(context.pages)
+            {
+                self.leave(context, side, oldest);
+            }
         }
     }
 
@@ -194,7 +180,9 @@ impl Window {
             return;
         }
         self.since_slide = 0;
-        self.emit_all(context, results);
+        if self.has_rows(context.stream) {
+            self.table.emit_all(context, results);
+        }
         if let [StreamInput { extent: Extent::Length(length), distinct_by, .. }] =
             &context.stream.inputs[..]
             && *length <= slide
@@ -209,16 +197,18 @@ impl Window {
 
     /// Keeps the events that a range of [time − range, time) holds.
     #[inline]
-    fn expire(&mut self, context: &WindowContext<'_>, time: Time) {
+    pub(super) fn expire(&mut self, context: &WindowContext<'_>, time: Time) {
         let inputs = &context.stream.inputs;
         for (side, input) in inputs.iter().enumerate() {
             while let Extent::Range(range) = input.extent
                 && let Some((oldest, entered)) = self.sides[side].oldest(context.pages)
                 && entered + range < time
             {
-                let are_ranges =
-                    || inputs.iter().all(|input| matches!(input.extent, Extent::Range(_)));
-                if self.end(context).is_some_and(|end| end < time) && are_ranges() {
+                let may_leave_at_once = || {
+                    inputs.iter().all(|input| matches!(input.extent, Extent::Range(_)))
+                        && !context.stream.fires_for_departures()
+                };
+                if self.end(context).is_some_and(|end| end < time) && may_leave_at_once() {
                     return self.clear(context.pages);
                 }
                 self.leave(context, side, oldest);
@@ -267,6 +257,10 @@ impl Window {
         is_passive: bool,
     ) {
         let input = &context.stream.inputs[side];
+        self.awaits_empty_slide = context.stream.fires.when_empty;
+        if let Some(Slide::Gap(_)) = context.stream.slide {
+            self.latest_entry = Some(context.now);
+        }
         let fields = input.rename(&event.fields);
         let is_hidden = !input.distinct_by.is_empty() && self.note_identity(context, side, event);
         if !is_hidden {
@@ -316,7 +310,7 @@ impl Window {
                 context,
                 side,
                 Member { number, time: entry.time, fields: &entry.fields },
-                Move::Out,
+                Move::Out { is_passive: context.stream.inputs[side].is_passive },
             );
             if let Some(next) = next.flatten() {
                 self.set_hidden(context, side, next, false);
@@ -334,7 +328,11 @@ impl Window {
         let Some(entry) = self.sides[side].entries.get_mut(&number, context.pages) else { return };
         entry.is_hidden = is_hidden;
         let member = Member { number, time: entry.time, fields: &entry.fields.clone() };
-        let direction = if is_hidden { Move::Out } else { Move::In { is_passive: false } };
+        let direction = if is_hidden {
+            Move::Out { is_passive: false }
+        } else {
+            Move::In { is_passive: false }
+        };
         self.move_rows(context, side, member, direction);
     }
 
@@ -348,8 +346,8 @@ impl Window {
         direction: Move,
     ) {
         let size = &mut self.sides[side].size;
-        *size = if direction == Move::Out { *size - 1 } else { *size + 1 };
-        if !context.stream.keeps_rows() && direction != (Move::In { is_passive: false }) {
+        *size = if direction.is_in() { *size + 1 } else { *size - 1 };
+        if !context.stream.keeps_rows() && !direction.fires(context.stream) {
             return;
         }
         if context.stream.inputs.len() > 1 {

@@ -2,7 +2,9 @@
 
 mod additions;
 mod cache;
+mod calendars;
 mod clocks;
+mod departures;
 mod edits;
 mod format1;
 mod late;
@@ -22,7 +24,7 @@ use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
 use super::{Engine, Firing, Sink};
 use crate::event::Event;
-use crate::rules::{Problems, RuleDocument, RuleSet, test_kinds};
+use crate::rules::{Problems, RuleDocument, RuleSet, Wait, test_kinds};
 
 const PREFIXES: &str = "PREFIX ev: <http://EventFramework/Schema/> PREFIX : <urn:rule:>\n";
 
@@ -35,6 +37,10 @@ fn load(rules: &str) -> Result<RuleSet, Problems> {
         vec![RuleDocument { name: "random".into(), base: "urn:rule".into(), text, is_file: true }],
         test_kinds::KINDS,
     )
+}
+
+fn fixed(within: &Option<Wait>) -> Option<i64> {
+    within.as_ref().and_then(Wait::fixed)
 }
 
 fn engine_of(rules: RuleSet) -> Engine {

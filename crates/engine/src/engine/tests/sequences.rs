@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use triplewire_sparql::term::Time;
 
-use super::{Firings, engine_of, load, random_events};
+use super::{Firings, engine_of, fixed, load, random_events};
 use crate::event::Event;
-use crate::rules::{Kind, Pattern, Stage};
+use crate::rules::{Kind, Pattern, Stage, Wait};
 
 /// `extra` is added to some of its stages.
 pub fn random_sequence(random: &mut Rng, extra: &str) -> String {
@@ -79,12 +79,12 @@ impl Model<'_> {
             for run in std::mem::take(&mut self.open) {
                 let stages = &self.pattern.stages;
                 let required = stages[run.latest.1 + 1..].iter().find(|it| !it.optional);
-                let has_passed = |since: Time, within: Option<i64>| {
-                    within.is_some_and(|it| since + it <= self.now)
+                let has_passed = |since: Time, within: &Option<Wait>| {
+                    fixed(within).is_some_and(|it| since + it <= self.now)
                 };
-                let within = required.unwrap_or(&stages[stages.len() - 1]).within;
+                let within = &required.unwrap_or(&stages[stages.len() - 1]).within;
                 match has_passed(run.latest.0, within)
-                    || has_passed(run.started, self.pattern.within)
+                    || has_passed(run.started, &self.pattern.within)
                 {
                     true => self.end(run),
                     false => self.open.push(run),
@@ -99,7 +99,7 @@ impl Model<'_> {
                 let stage = &pattern.stages[*at];
                 let is_reached =
                     *at > last && pattern.stages[last + 1..*at].iter().all(|it| it.optional);
-                let is_open = stage.within.is_none_or(|within| self.now < since + within);
+                let is_open = fixed(&stage.within).is_none_or(|within| self.now < since + within);
                 awaits(stage) && ((*at == last && stage.repeats) || (is_reached && is_open))
             };
             match (0..pattern.stages.len()).rfind(can_take) {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use oxrdf::Literal;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
-use super::{load, reopened};
+use super::{fixed, load, reopened};
 use crate::engine::{Engine, Firing, Sink};
 use crate::event::Event;
 use crate::rules::{Kind, Pattern, Problems, RuleSet};
@@ -130,13 +130,13 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn stage_deadline(&self) -> Option<Time> {
-        self.pattern.stages[self.stage].within.map(|within| self.entered + within)
+        fixed(&self.pattern.stages[self.stage].within).map(|within| self.entered + within)
     }
 
     fn deadline(&self) -> Option<Time> {
         self.stage_deadline()
             .into_iter()
-            .chain(self.pattern.within.map(|within| self.started + within))
+            .chain(fixed(&self.pattern.within).map(|within| self.started + within))
             .min()
     }
 

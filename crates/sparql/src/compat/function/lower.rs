@@ -7,7 +7,7 @@ use spargebra::algebra::{
     AggregateExpression, AggregateFunction, Expression, Function, GraphPattern, OrderExpression,
 };
 
-use super::{CALL, ERROR, aggregate, is_cast, seal};
+use super::{CALL, ERROR, aggregate, is_cast, math, seal};
 use crate::algebra::{Part, fresh_variable};
 
 pub fn lower(mut part: Part<'_>) {
@@ -134,6 +134,7 @@ fn lowered_call(function: Function, arguments: Vec<Expression>) -> Expression {
         F::Custom(datatype) if is_cast(datatype.as_ref()) && arguments.len() == 1 => {
             return call("cast", arguments.into_iter().chain([datatype.into()]));
         }
+        F::Custom(name) if math::is_math(name.as_ref()) => return call(name.as_str(), arguments),
         F::Iri => {
             return Expression::FunctionCall(function, each_through("absolute IRI", arguments));
         }

@@ -9,6 +9,7 @@ mod aggregate;
 mod cast;
 pub mod compare;
 mod lower;
+pub mod math;
 pub mod regex;
 pub mod seal;
 mod temporal;
@@ -102,8 +103,13 @@ fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
         ("open", &[a]) => Some(a.into()),
         ("seal", &[a]) => Some(seal::seal(a.into())),
         ("sort key", &[a]) => Some(Literal::from(Ranked::from(Value::new(a)).sort_key()).into()),
-        _ => None,
+        _ => math::call(operation, operands),
     }
+}
+
+/// Whether the evaluator has the function with this IRI.
+pub fn is_known_function(function: NamedNodeRef<'_>) -> bool {
+    is_cast(function) || math::is_math(function)
 }
 
 /// The operator `IN`.

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 use oxrdf::vocab::rdfs;
-use oxrdf::{BlankNode, NamedNodeRef, Term};
+use oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term};
 
 use super::model::{Links, Shape, ShapeId, Shapes, Target};
 use super::path::Path;
@@ -98,13 +98,12 @@ impl<'g> Loader<'g> {
         let mut shape = Shape {
             node: self.name(node, owner, &path),
             triple: node.triple,
+            is_defined: node.term.is_blank_node() || node.properties().next().is_some(),
             path: path.into(),
             targets: Vec::new(),
             constraints: Vec::new(),
             properties: Vec::new(),
-            severity: node
-                .one("severity")?
-                .map_or(Ok(sh("Violation")), |own| own.iri().cloned())?,
+            severity: node.one("severity")?.map_or(Ok(sh("Violation")), severity)?,
             messages: node.messages()?,
             links: Links::default(),
         };
@@ -141,13 +140,30 @@ impl<'g> Loader<'g> {
     }
 }
 
+/// Only `sh:Violation` refuses a write, so a misspelling of it must not pass for a severity of the user's own.
+fn severity(value: Node<'_>) -> Result<NamedNode> {
+    match value.sh_name() {
+        None | Some("Violation" | "Warning" | "Info") => value.iri().cloned(),
+        Some(name) => Err(value.error(
+            format!("SHACL has no severity sh:{name}"),
+            "use sh:Violation, sh:Warning or sh:Info",
+        )),
+    }
+}
+
 fn is_declared(node: Node<'_>) -> bool {
     node.is_a_sh("NodeShape") || node.is_a_sh("PropertyShape")
 }
 
 /// Whether a shape is a class too, and so has its instances as targets.
 fn is_class(node: Node<'_>) -> bool {
-    is_declared(node) && (node.is_a(rdfs::CLASS) || node.is_a(OWL_CLASS))
+    let has_constraint = node.properties().filter_map(Node::property).any(|name| {
+        ["property", "sparql"]
+            .into_iter()
+            .chain(core::PARAMETERS.split(' '))
+            .any(|parameter| parameter == name)
+    });
+    (is_declared(node) || has_constraint) && (node.is_a(rdfs::CLASS) || node.is_a(OWL_CLASS))
 }
 
 fn has_target(node: Node<'_>) -> bool {

@@ -12,7 +12,9 @@ use crate::shacl::model::{Constraint, Shape, SparqlTest, Target, Test};
 use crate::shacl::sh;
 use crate::standing::{Standing, Unnamed};
 use crate::term::{Fields, Name};
-use crate::{Binding, Part, Usage, is_cast, is_random, parse_query, pattern_of, regex, substitute};
+use crate::{
+    Binding, Part, Usage, is_known_function, is_random, parse_query, pattern_of, regex, substitute,
+};
 
 const IMPORTS: NamedNodeRef<'_> =
     NamedNodeRef::new_unchecked("http://www.w3.org/2002/07/owl#imports");
@@ -207,7 +209,7 @@ fn parse(owner: Node<'_>, text: Node<'_>, source: &str) -> Result<Query> {
         .map_err(|cause| text.error(cause, "write it as XPath does"))?;
     let usage = Usage::of(Part::Pattern(pattern_of(&mut query)));
     let is_unusable = |function: &&Function| match function {
-        Function::Custom(iri) => !is_cast(iri.as_ref()),
+        Function::Custom(iri) => !is_known_function(iri.as_ref()),
         function => is_random(function),
     };
     if let Some(function) = usage.functions.iter().find(is_unusable) {

@@ -1,17 +1,11 @@
-//! One cell of a CSV file, whose numbers and dates are spelt as a spreadsheet spells them.
+//! One cell of a CSV file, whose numbers are spelt as a spreadsheet spells them.
 
-use std::error::Error;
-
+use oxrdf::Term;
 use oxrdf::vocab::xsd;
-use oxrdf::{NamedNode, Term};
-use serde_json::{Number, Value as Json};
-use triplewire_sparql::term::{dates, json};
+use serde_json::Number;
+use triplewire_engine::rules::ExternalField;
 
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "{0:?} may be thousands or a fraction; write numbers without a sign for thousands, and with one decimal sign"
-)]
-struct AmbiguousNumber(String);
+use super::value::{self, ValueError};
 
 /// Reads the cells of one file, and remembers how it writes its numbers.
 pub struct CellReader {
@@ -33,25 +27,15 @@ impl CellReader {
         }
     }
 
-    pub fn read(
-        &mut self,
-        cell: &str,
-        datatype: Option<&NamedNode>,
-    ) -> Result<Option<Term>, Box<dyn Error>> {
-        let text = cell.trim();
-        let value: Json = match datatype.map(NamedNode::as_ref) {
-            None => json::guess(&self.with_decimal_point(text)?),
-            Some(xsd::STRING) => cell.into(),
-            Some(xsd::BOOLEAN) => text.to_lowercase().into(),
-            Some(xsd::DATE) => dates::date(text)?.into(),
-            Some(xsd::DATE_TIME | xsd::DATE_TIME_STAMP) => dates::date_time(text)?.into(),
-            Some(_) => self.with_decimal_point(text)?.into(),
-        };
-        Ok(json::term(&value, datatype)?)
+    pub fn read(&mut self, cell: &str, field: &ExternalField) -> Result<Option<Term>, ValueError> {
+        if value::is_date(field) || field.datatype == Some(xsd::STRING.into()) {
+            return value::of_text(cell, field);
+        }
+        value::of_text(&self.with_decimal_point(cell.trim())?, field)
     }
 
     /// Leaves text that is no number as it is.
-    fn with_decimal_point(&mut self, text: &str) -> Result<String, AmbiguousNumber> {
+    fn with_decimal_point(&mut self, text: &str) -> Result<String, ValueError> {
         let with_point = text.replace(',', ".");
         if !self.has_decimal_commas || with_point.parse::<Number>().is_err() {
             return Ok(text.into());
@@ -65,7 +49,7 @@ impl CellReader {
         }
         match &self.ambiguous {
             Some(number) if self.has_seen_point && self.has_seen_comma => {
-                Err(AmbiguousNumber(number.clone()))
+                Err(ValueError::AmbiguousNumber(number.clone()))
             }
             _ => Ok(with_point),
         }

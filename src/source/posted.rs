@@ -1,34 +1,14 @@
-//! Events that are posted, or read from a recording: JSON, JSON Lines, CSV and CloudEvents.
-
-mod cell;
-mod csv;
-mod error;
-mod format;
-mod json_lines;
-mod line_counter;
-mod row;
-
-use std::io::BufRead;
+//! Events that are posted, on their way into the log.
 
 use triplewire_engine::event::{Event, Trace};
-use triplewire_engine::rules::External;
 use triplewire_sparql::limits::{LimitExceeded, memory};
 use triplewire_sparql::term::{Name, Time, digest};
 
+use crate::input::Posted;
 use crate::pipeline::Proposal;
-pub use error::ReadError;
-pub use format::{Format, Posted};
-pub use row::Rows;
 
-/// Reads JSON Lines if the input starts with a brace, and else CSV.
-pub fn rows<'a>(mut input: impl BufRead + 'a, rule: External) -> Result<Rows<'a>, ReadError> {
-    let start = String::from_utf8_lossy(input.fill_buf()?);
-    match start.trim_start_matches('\u{feff}').trim_start().chars().next() {
-        Some('{') | None => Ok(json_lines::read(input, rule)),
-        Some('[') => Err(ReadError::ArrayInPlaceOfLines),
-        Some(_) => csv::read(input, rule),
-    }
-}
+/// Events in groups, each with the id by which a repeat of it is known, if it has one.
+pub type Groups = Vec<(Option<u128>, Vec<Event>)>;
 
 /// Who has posted some events, and to which rule.
 pub struct Submission<'a> {
@@ -44,16 +24,27 @@ pub struct Submission<'a> {
 impl Submission<'_> {
     /// Gives the proposal, and how many events it has.
     pub fn into_proposal(self, groups: Vec<Posted>) -> Result<(Proposal, usize), LimitExceeded> {
-        let Self { rule, account, idempotency_key, trace } = self;
+        let key = self
+            .idempotency_key
+            .map(|key| digest([self.rule.as_bytes(), self.account.as_bytes(), key]));
+        let count = groups.iter().map(|group| group.events.len()).sum();
+        Ok((Proposal::Posted(key, self.events(groups)?), count))
+    }
+
+    pub fn events(self, groups: Vec<Posted>) -> Result<Groups, LimitExceeded> {
+        let Self { rule, account, trace, .. } = self;
         let mut count = 0;
+        let mut bytes = 0;
         for fields in groups.iter().flat_map(|group| &group.events) {
             count += 1;
             for (_, value) in fields.iter() {
                 memory::check_term_size(value.size())?;
+                bytes += value.size();
             }
         }
         check_room_for(count)?;
-        let key = idempotency_key.map(|key| digest([rule.as_bytes(), account.as_bytes(), key]));
+        // The items of `ev:each` share values in memory, but not in the log.
+        memory::check_available(bytes)?;
         // The pipeline gives the events their time.
         let event = |fields| Event {
             trace: trace.clone(),
@@ -63,7 +54,7 @@ impl Submission<'_> {
             let id = id.map(|[source, id]| digest([&*rule, account, &source, &id]));
             (id, events.into_iter().map(event).collect())
         });
-        Ok((Proposal::Posted(key, groups.collect()), count))
+        Ok(groups.collect())
     }
 }
 

@@ -4,21 +4,23 @@ use triplewire_sparql::term::{Fields, Time};
 use url::Url;
 
 use crate::action::{ConditionIo, DatasetQuery, DeliveryError, Message, Reply};
-use crate::store::Store;
 
 const OFFLINE: &str = "a replay reaches no other server";
 
-pub struct Offline {
-    pub store: Store,
+/// Runs a condition's query at a time, and blocks until it has its rows.
+pub type QueryRows<'a> = &'a dyn Fn(DatasetQuery, Time) -> Result<Vec<Fields>, DeliveryError>;
+
+pub struct Offline<'a> {
+    pub rows: QueryRows<'a>,
     pub now: Time,
 }
 
-impl ConditionIo for Offline {
+impl ConditionIo for Offline<'_> {
     fn now(&self) -> Time {
         self.now
     }
 
-    fn secret(&self, _: &str, _: &Url, _: bool) -> Result<String, String> {
+    fn secret(&self, _: &str, _: Option<&Url>, _: bool) -> Result<String, String> {
         Err(OFFLINE.into())
     }
 
@@ -27,7 +29,7 @@ impl ConditionIo for Offline {
     }
 
     async fn rows(&self, select: DatasetQuery) -> Result<Vec<Fields>, DeliveryError> {
-        select.rows_in(&self.store, self.now(), &Default::default())
+        (self.rows)(select, self.now)
     }
 
     async fn send(&self, _: Message) -> Result<Reply, DeliveryError> {

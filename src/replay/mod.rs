@@ -1,5 +1,7 @@
 //! Runs recorded events through the engine, with no journal, no outbox and no network.
 
+mod offline;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::sync::Arc;
@@ -10,18 +12,16 @@ use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
-use super::offline::Offline;
-use super::recording::{Recording, RecordingError};
 use crate::action::Runner;
 use crate::config::Limits;
-use crate::store::Store;
+use offline::{Offline, QueryRows};
 
 /// A function that is called for each firing.
 pub type Listener<'a> = &'a mut dyn FnMut(&Event) -> io::Result<()>;
 
-struct Replay<'a> {
+pub struct Replay<'a> {
     engine: Engine,
-    runner: Runner<Offline>,
+    runner: Runner<Offline<'a>>,
     out: Output<'a>,
     /// Each warning, and how often its cause occurred.
     warnings: BTreeMap<String, u64>,
@@ -33,53 +33,37 @@ struct Output<'a> {
     dropped: BTreeMap<(Name, Miss), u64>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ReplayError {
-    #[error(transparent)]
-    Input(#[from] RecordingError),
-    #[error(transparent)]
-    Output(#[from] io::Error),
-}
-
-/// Runs the recordings, merged by time, up to `until`. The clock starts at the first event.
-/// Conditions read `store`. Returns the warnings for the user.
-pub fn replay(
-    rules: Arc<RuleSet>,
-    store: Store,
-    mut recordings: Vec<Recording<'_>>,
-    until: Option<Time>,
-    listener: Listener<'_>,
-) -> Result<Vec<String>, ReplayError> {
-    let start =
-        recordings.iter().filter_map(Recording::next_time).chain(until).min().unwrap_or_default();
-    let io = Offline { store, now: start };
-    let mut run = Replay {
-        engine: Engine::starting_at(start),
-        runner: Runner { io, directory: "replay".into(), limits: Limits::default() },
-        out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
-        warnings: BTreeMap::new(),
-    };
-    run.engine.replace_rules(rules, &mut run.out);
-    let is_wanted = |recording: &&mut Recording<'_>| {
-        recording.next_time().is_some_and(|time| until.is_none_or(|end| time <= end))
-    };
-    while let Some(recording) =
-        recordings.iter_mut().filter(is_wanted).min_by_key(|recording| recording.next_time())
-        && let Some(event) = recording.take_next()
-    {
-        run.fire(event, &recording.name)?;
-        recording.read_next()?;
+impl<'a> Replay<'a> {
+    /// Conditions get their rows from `rows`.
+    pub fn new(
+        rules: Arc<RuleSet>,
+        start: Time,
+        rows: QueryRows<'a>,
+        listener: Listener<'a>,
+    ) -> Self {
+        let io = Offline { rows, now: start };
+        let mut replay = Self {
+            engine: Engine::starting_at(start),
+            runner: Runner { io, directory: "replay".into(), limits: Limits::default() },
+            out: Output { listener, result: Ok(()), dropped: BTreeMap::new() },
+            warnings: BTreeMap::new(),
+        };
+        replay.engine.replace_rules(rules, &mut replay.out);
+        replay
     }
-    if let Some(end) = until {
-        run.advance(end)?;
-        run.engine.advance_watermarks(end, &mut run.out);
-        run.answer_conditions()?;
-    }
-    Ok(recordings.iter().flat_map(Recording::warnings).chain(run.report()).collect())
-}
 
-impl Replay<'_> {
-    fn fire(&mut self, event: Event, file: &str) -> io::Result<()> {
+    /// Moves all clocks to `until`, if that is given, and returns the warnings for the user.
+    pub fn finish(mut self, until: Option<Time>) -> io::Result<Vec<String>> {
+        if let Some(end) = until {
+            self.advance(end)?;
+            self.engine.advance_watermarks(end, &mut self.out);
+            self.answer_conditions()?;
+        }
+        Ok(self.report())
+    }
+
+    /// `file` is what a warning calls the origin of the event.
+    pub fn fire(&mut self, event: Event, file: &str) -> io::Result<()> {
         if event.time < self.engine.now() {
             let warning =
                 format!("{file}: events that were out of order, and took the clock's time");

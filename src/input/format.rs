@@ -1,20 +1,25 @@
 //! The formats in which events are posted.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use encoding_rs::{Encoding, UTF_8};
+use mediatype::{MediaType, Name, ReadParams};
 use serde_json::Value as Json;
 use triplewire_engine::rules::External;
 use triplewire_sparql::limits::check_json;
 use triplewire_sparql::limits::memory::Budget;
 use triplewire_sparql::term::Fields;
 
-use super::{ReadError, Rows, csv, json_lines};
+use super::{Header, ReadError, Rows, csv, json_lines, read_json, xml};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Json,
     JsonLines,
-    Csv,
+    Csv(Header),
+    Xml,
     CloudEvent,
     CloudEvents,
 }
@@ -26,26 +31,58 @@ pub struct Posted {
 }
 
 impl Format {
-    pub const NAMES: &str = "application/json, application/x-ndjson, text/csv, \
+    pub const NAMES: &str = "application/json, application/x-ndjson, text/csv, application/xml, \
         application/cloudevents+json or application/cloudevents-batch+json";
 
     pub fn of(media_type: &str) -> Option<Self> {
-        Some(match media_type.split(['/', ';']).nth(1)?.trim().trim_start_matches("x-") {
-            "cloudevents+json" => Self::CloudEvent,
-            "cloudevents-batch+json" => Self::CloudEvents,
-            "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Self::JsonLines,
-            "csv" | "tab-separated-values" => Self::Csv,
-            name if name == "json" || name.ends_with("+json") => Self::Json,
-            _ => return None,
-        })
+        Some(
+            match media_type
+                .to_lowercase()
+                .split(['/', ';'])
+                .nth(1)?
+                .trim()
+                .trim_start_matches("x-")
+            {
+                "cloudevents+json" => Self::CloudEvent,
+                "cloudevents-batch+json" => Self::CloudEvents,
+                "ndjson" | "jsonl" | "jsonlines" | "json-lines" => Self::JsonLines,
+                "csv" | "tab-separated-values" => Self::Csv(header_of(media_type)),
+                name if name == "xml" || name.ends_with("+xml") => Self::Xml,
+                name if name == "json" || name.ends_with("+json") => Self::Json,
+                _ => return None,
+            },
+        )
+    }
+
+    /// A byte order mark counts before `charset`. Only XML may name its encoding itself.
+    pub fn decode<'b>(
+        self,
+        bytes: &'b [u8],
+        charset: Option<&str>,
+    ) -> Result<Cow<'b, str>, ReadError> {
+        if self == Self::Xml {
+            return Ok(crate::xml::decode(bytes, charset)?);
+        }
+        // The library would read ASCII as Windows-1252, and so misread UTF-8 that is labelled so.
+        let encoding = match charset.filter(|label| *label != "us-ascii") {
+            Some(label) => Encoding::for_label(label.as_bytes())
+                .ok_or_else(|| ReadError::UnknownEncoding(label.into()))?,
+            None => UTF_8,
+        };
+        match encoding.decode(bytes) {
+            (text, _, false) => Ok(text),
+            (_, used, true) if used == UTF_8 => Err(ReadError::NotUtf8),
+            (_, used, true) => Err(ReadError::Undecodable(used.name())),
+        }
     }
 
     /// Reads all events of a body, or none if any is wrong.
     pub fn read(self, text: &str, rule: &External) -> Result<Vec<Posted>, ReadError> {
         let events = match self {
-            Self::Json => rule.read_all(&parse_json(text)?)?,
+            Self::Json => read_json(&parse_json(text)?, rule)?,
             Self::JsonLines => collect(json_lines::read(text.as_bytes(), rule.clone()))?,
-            Self::Csv => collect(csv::read(text.as_bytes(), rule.clone())?)?,
+            Self::Csv(header) => collect(csv::read(text.as_bytes(), rule.clone(), header)?)?,
+            Self::Xml => xml::read(text, rule)?,
             Self::CloudEvent => return Ok(vec![read_structured(&parse_json(text)?, rule)?]),
             Self::CloudEvents => return read_batch(&parse_json(text)?, rule),
         };
@@ -53,7 +90,20 @@ impl Format {
     }
 }
 
-fn parse_json(text: &str) -> Result<Json, ReadError> {
+/// The parameter `header` of RFC 4180.
+fn header_of(media_type: &str) -> Header {
+    let parsed = MediaType::parse(media_type).ok();
+    let value = parsed.and_then(|parsed| {
+        Some(parsed.get_param(Name::new_unchecked("header"))?.unquoted_str().to_lowercase())
+    });
+    match value.as_deref() {
+        Some("present") => Header::Present,
+        Some("absent") => Header::Absent,
+        _ => Header::Unstated,
+    }
+}
+
+pub(super) fn parse_json(text: &str) -> Result<Json, ReadError> {
     check_json(text.as_bytes())?;
     serde_json::from_str(text).map_err(ReadError::BodyNotJson)
 }
@@ -86,7 +136,7 @@ fn read_structured(event: &Json, rule: &External) -> Result<Posted, ReadError> {
     let text = decoded.as_deref().or(attribute("data"));
     let mut posted = Posted::cloud_event(attribute, attribute("datacontenttype"), text, rule)?;
     if !matches!(event["data"], Json::Null | Json::String(_)) {
-        posted.events = rule.read_all(&event["data"])?;
+        posted.events = read_json(&event["data"], rule)?;
     }
     Ok(posted)
 }
@@ -118,9 +168,10 @@ impl Posted {
         }
         let events = match (data, media_type.map_or(Some(Format::Json), Format::of)) {
             (None | Some(""), _) => vec![Fields::default()],
-            (Some(data), Some(format @ (Format::Json | Format::JsonLines | Format::Csv))) => {
-                format.read(data, rule)?.into_iter().flat_map(|posted| posted.events).collect()
-            }
+            (
+                Some(data),
+                Some(format @ (Format::Json | Format::JsonLines | Format::Csv(_) | Format::Xml)),
+            ) => format.read(data, rule)?.into_iter().flat_map(|posted| posted.events).collect(),
             _ => return Err(ReadError::DataFormat),
         };
         Ok(Self { id: Some([source.into(), id.into()]), events })
