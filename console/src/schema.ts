@@ -4,6 +4,9 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
   schemas: {
+    Aborted: {
+      count: number;
+    };
     Accepted: {
       accepted: number;
       /** @description How many of the events had come before, if any */
@@ -21,6 +24,8 @@ export interface components {
       forEach: boolean;
       /** Format: int64 */
       delay: number | null;
+      /** @description The expression that gives the delay in place of `delay` */
+      computedDelay: string | null;
       then: string[];
       onFailure: string[];
     };
@@ -156,7 +161,7 @@ export interface components {
       attempts: number;
       nextAttempt: components["schemas"]["Timestamp"] | null;
       error: string | null;
-      /** @description The rule with ev:timeFrom that could not take the event. A retry gives it the event again. */
+      /** @description The rule that could not take the event at its time, or could not read the message. A retry gives it the event again. */
       setAsideBy: string | null;
       /** @description Whether later deliveries wait until this dead letter is retried or discarded */
       holdsLater: boolean;
@@ -451,7 +456,7 @@ export interface components {
         attempts: number;
         nextAttempt: components["schemas"]["Timestamp"] | null;
         error: string | null;
-        /** @description The rule with ev:timeFrom that could not take the event. A retry gives it the event again. */
+        /** @description The rule that could not take the event at its time, or could not read the message. A retry gives it the event again. */
         setAsideBy: string | null;
         /** @description Whether later deliveries wait until this dead letter is retried or discarded */
         holdsLater: boolean;
@@ -524,6 +529,27 @@ export interface components {
     Reconciled: {
       inserted: number;
       deleted: number;
+    };
+    /** @description What a draft would have fired for the kept history */
+    Replayed: {
+      /** @description How many kept firings each rule has that the draft awaits */
+      inputs: {
+        [key: string]: number;
+      };
+      since: components["schemas"]["Timestamp"] | null;
+      /** @description How often each of the draft's complex events and streams fired */
+      counts: {
+        [key: string]: number;
+      };
+      /** @description The first of those firings */
+      fired: components["schemas"]["ReplayedFiring"][];
+      warnings: string[];
+    };
+    ReplayedFiring: {
+      rule: string;
+      time: components["schemas"]["Timestamp"];
+      fields: components["schemas"]["Fields"];
+      causes: components["schemas"]["Cause"][];
     };
     Reverted: {
       /**
@@ -665,6 +691,9 @@ export interface components {
       set: components["schemas"]["EventSet"];
       /** Format: int64 */
       within: number | null;
+      /** @description The expression that gives the deadline in place of `within` */
+      computedWithin: string | null;
+      firesEachTime: boolean;
       waitsTillEnd: boolean;
       repeats: boolean;
       optional: boolean;
@@ -785,6 +814,7 @@ export interface components {
       };
       /** @description What each step of a trial did */
       steps?: components["schemas"]["TrialStep"][];
+      replayed?: components["schemas"]["Replayed"];
     };
   };
   responses: never;
@@ -793,6 +823,7 @@ export interface components {
   headers: never;
   pathItems: never;
 }
+export type Aborted = components["schemas"]["Aborted"];
 export type Accepted = components["schemas"]["Accepted"];
 export type Action = components["schemas"]["Action"];
 export type AwaitedRule = components["schemas"]["AwaitedRule"];
@@ -843,6 +874,8 @@ export type PageInstance = components["schemas"]["Page_Instance"];
 export type Partition = components["schemas"]["Partition"];
 export type ProblemDetails = components["schemas"]["ProblemDetails"];
 export type Reconciled = components["schemas"]["Reconciled"];
+export type Replayed = components["schemas"]["Replayed"];
+export type ReplayedFiring = components["schemas"]["ReplayedFiring"];
 export type Reverted = components["schemas"]["Reverted"];
 export type Right = components["schemas"]["Right"];
 export type Row = components["schemas"]["Row"];

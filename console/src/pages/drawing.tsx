@@ -130,7 +130,11 @@ function other(kind: string, name: string, terms: Terms): VNode {
 }
 
 function stageOf(stage: Stage, place: number, count: number): VNode {
-  const traits = [stage.optional && "optional", stage.repeats && "repeats", stage.firesEachTime && "fires each time"];
+  const traits = [
+    stage.optional && "optional",
+    stage.repeats && "repeats",
+    stage.firesEachTime && "fires each time",
+  ];
   const within = stage.within === null ? stage.computedWithin : duration(stage.within);
   return (
     <>
@@ -159,7 +163,11 @@ function own(rule: RuleDetail, terms: Terms): VNode {
 }
 
 function actionOf({ name, kind, target, where, forEach, delay, computedDelay }: Action): VNode {
-  const terms = Object.entries({ to: target, where, after: computedDelay ?? (delay && duration(delay)) });
+  const terms = Object.entries({
+    to: target,
+    where,
+    after: computedDelay ?? (delay && duration(delay)),
+  });
   return (
     <>
       <small>{forEach ? `${kind} · for each row` : kind}</small>

@@ -16,7 +16,14 @@ import { FieldList } from "../parts/values";
 const START = Date.parse("2026-01-01T00:00:00Z");
 
 /** A step as it is typed. `text` is an update, with `event` its fields, or with `topic` a message. */
-type Typed = { wait: string; event?: string; topic?: string; origin?: string; user?: string; text: string };
+type Typed = {
+  wait: string;
+  event?: string;
+  topic?: string;
+  origin?: string;
+  user?: string;
+  text: string;
+};
 
 function typed({ wait = "", update, origin, user, event, fields = {}, topic, body }: Step): Typed {
   const text = event ? JSON.stringify(fields) : (update ?? body ?? "");
@@ -142,7 +149,12 @@ function StepForm(props: { step: Typed; place: number; set: (step?: Typed) => vo
           />
         )}
         {step.topic !== undefined && (
-          <Input label="Topic" required value={step.topic} set={(topic) => set({ ...step, topic })} />
+          <Input
+            label="Topic"
+            required
+            value={step.topic}
+            set={(topic) => set({ ...step, topic })}
+          />
         )}
         <button type="button" aria-label={`Remove step ${place}`} onClick={() => set()}>
           Remove
