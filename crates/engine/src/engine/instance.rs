@@ -29,6 +29,9 @@ pub struct Instance {
     /// How many events the last stage that it completed has taken, if that repeats.
     #[serde(default)]
     pub repeats: u64,
+    /// How often its last stage has fired, if that fires each time.
+    #[serde(default)]
+    pub occurrences: u64,
     /// When it last completed or repeated a stage.
     #[serde(default)]
     pub since: Time,
@@ -146,6 +149,7 @@ impl Instance {
     pub fn is_new(&self) -> bool {
         matches!(&self.causes[..], [cause] if cause.time == self.since && cause.fields == self.fields)
             && self.repeats == 1
+            && self.occurrences == 0
             && self.format1_bulk == 0
             && self.counts.iter().all(|count| *count == 0)
             && self.aliased.is_empty()
@@ -214,7 +218,7 @@ impl Instance {
     }
 
     /// The value of a field that counts something, or 0.
-    pub fn number(&self, field: &str) -> u64 {
+    fn number(&self, field: &str) -> u64 {
         self.fields.get(field).and_then(Value::integer).map_or(0, i64::unsigned_abs)
     }
 

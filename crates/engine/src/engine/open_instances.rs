@@ -265,7 +265,8 @@ impl StoredInstance {
             Self::Whole(instance) => Waiting {
                 since: instance.since,
                 fields: &instance.fields,
-                has_begun: instance.counts.iter().any(|count| *count > 0),
+                has_begun: instance.occurrences > 0
+                    || instance.counts.iter().any(|count| *count > 0),
             },
         }
     }

@@ -63,7 +63,8 @@ impl KeyContext<'_, '_> {
     pub(super) fn complete_stage(&mut self, stage: usize, mut instance: Instance, trace: Trace) {
         let Kind::Complex(complex) = &self.rule.kind else { return };
         if complex.pattern.stages[stage].fires_each_time {
-            instance.fields.set(OCCURRENCE.into(), (instance.number(OCCURRENCE) + 1).into());
+            instance.occurrences += 1;
+            instance.fields.set(OCCURRENCE.into(), instance.occurrences.into());
         }
         let event = self.event_of(&mut instance, trace);
         if complex.completions[stage].conditions.is_empty() && !self.is_held() {

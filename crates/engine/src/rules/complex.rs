@@ -147,6 +147,8 @@ impl<'g> UncheckedComplex<'g> {
         for (index, (stage, operand_nodes)) in
             self.pattern.stages.iter_mut().zip(&self.operand_nodes).enumerate()
         {
+            instance_fields =
+                instance_fields.with(&Shape::of(stage.fires_each_time.then_some(OCCURRENCE)));
             if index > 0 {
                 check_deadline(self.stage_nodes[index], &stage.within, &instance_fields)?;
             }
@@ -158,8 +160,6 @@ impl<'g> UncheckedComplex<'g> {
                 check_deadline(self.stage_nodes[0], &stage.within, &instance_fields)?;
                 check_deadline(self.rule, &self.pattern.within, &instance_fields)?;
             }
-            instance_fields =
-                instance_fields.with(&Shape::of(stage.fires_each_time.then_some(OCCURRENCE)));
             for (operand, operand_nodes) in stage.operands.iter().zip(operand_nodes) {
                 if let (Some(filter), Some(literal)) = (&operand.filter, operand_nodes.filter) {
                     let bound = instance_fields.clone().with(&shape_of(&operand.event));

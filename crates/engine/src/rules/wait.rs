@@ -1,5 +1,7 @@
 //! How long a deadline or a delay waits: a fixed time, or one that follows from fields.
 
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
 use triplewire_sparql::term::{
     DurationError, DurationProblem, Fields, Millis, Time, Value, parse_duration,
 };
@@ -49,10 +51,17 @@ impl Formula {
         match parse_duration(text.trim()) {
             Ok(millis) => Some(millis),
             Err(DurationError(DurationProblem::Negative(_))) => Some(0),
-            Err(DurationError(DurationProblem::Syntax(_))) => {
-                Some((Time::read(text.trim()).ok()?.0 - start.0).max(0))
+            Err(_) => {
+                let end = end_of_span(start, text.trim()).or(Time::read(text.trim()).ok())?;
+                Some((end.0 - start.0).max(0))
             }
-            Err(_) => None,
         }
     }
+}
+
+/// The end of a duration in weeks, months or years, by the calendar of UTC.
+fn end_of_span(start: Time, text: &str) -> Option<Time> {
+    let span: Span = text.parse().ok().filter(|_| text.trim_start_matches('-').starts_with('P'))?;
+    let start = Timestamp::from_millisecond(start.0).ok()?.to_zoned_datetime(TimeZone::UTC);
+    Some(Time(start.checked_add(span).ok()?.timestamp().as_millisecond()))
 }
