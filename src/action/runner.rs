@@ -85,7 +85,8 @@ impl<Io: ActionIo> Runner<Io> {
                     }
                     // The next attempt would be in the log as it takes effect. If this dead letter were
                     // not there by then, a crash would let it run again, and out of order.
-                    if failure.holds_key || action.properties().feedback.is_some() {
+                    let feedback = action.properties().feedback.as_ref();
+                    if failure.holds_key || feedback.is_some_and(|feedback| feedback.is_logged()) {
                         break;
                     }
                 }

@@ -234,3 +234,14 @@ fn in_a_cluster_one_front_end_takes_each_message_and_a_worker_keeps_its_dead_let
     numbers.sort_by(f64::total_cmp);
     assert_eq!(numbers, Vec::from_iter((0..10).map(f64::from).chain([10.5])));
 }
+
+#[test]
+fn a_rule_that_publishes_to_its_own_topic_is_warned_of() {
+    let rules = r#":Echo a ev:AtomicEvent ; ev:on ev:External ; ev:topic "rooms/{{ room }}/#" ;
+        ev:takeAction [ a ev:Publish ; ev:topic "rooms/{{ room }}/seen" ] .
+      :Door a ev:AtomicEvent ; ev:on ev:External ; ev:topic "doors/{{ door }}" ;
+        ev:takeAction [ a ev:Publish ; ev:topic "doors/{{ door }}/seen" ] ."#;
+    let log = Server::start(rules, &[]).log();
+    assert_has(&log, &["Echo: it can feed itself in a loop: Echo → Echo"]);
+    assert!(!log.contains("Door → Door"), "{log}");
+}

@@ -11,7 +11,7 @@ use async_nats::jetstream::context::{Context, PublishErrorKind};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 use triplewire_engine::rules::{
-    Action, ActionKind, ActionProperties, ActionReader, Problem, RuleNode,
+    Action, ActionKind, ActionProperties, ActionReader, Feedback, Problem, RuleNode,
 };
 use triplewire_engine::template::{EscapeContext, Template, is_subject};
 
@@ -76,7 +76,12 @@ impl ActionKind for Publish {
 
     fn properties(&self) -> ActionProperties {
         let (Destination::Subject(target) | Destination::Topic(target)) = &self.destination;
-        ActionProperties { target: Some(target.text().into()), ..ActionProperties::default() }
+        let is_mqtt = matches!(self.destination, Destination::Topic(_));
+        ActionProperties {
+            target: Some(target.text().into()),
+            feedback: is_mqtt.then(|| Feedback::Message(target.text().into())),
+            ..ActionProperties::default()
+        }
     }
 }
 

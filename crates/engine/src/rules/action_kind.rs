@@ -92,13 +92,22 @@ pub struct ActionProperties {
     pub feedback: Option<Feedback>,
 }
 
-/// How an action makes rules fire. Such an action is written to the log as it takes effect.
+/// How an action makes rules fire.
 #[derive(Clone, Debug)]
 pub enum Feedback {
     /// It makes an event of the External rule with this name.
     Event(Name),
     /// It runs this update on the dataset.
     Update(Sparql),
+    /// It publishes to the MQTT topic of this template.
+    Message(String),
+}
+
+impl Feedback {
+    /// Whether the action is written to the log as it takes effect.
+    pub fn is_logged(&self) -> bool {
+        !matches!(self, Self::Message(_))
+    }
 }
 
 /// The parts of reading an action that depend on the other rules or on the server's settings.

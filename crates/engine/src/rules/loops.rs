@@ -1,4 +1,4 @@
-//! Finds rules that can make themselves fire through their updates and signals.
+//! Finds rules that can make themselves fire through their updates, signals and MQTT messages.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -93,6 +93,10 @@ fn triggered_by(rule: &Rule, set: &RuleSet) -> BTreeSet<usize> {
     for feedback in feedback_of(rule, set) {
         match feedback {
             Feedback::Event(event) => triggered.extend(set.position(&event)),
+            Feedback::Message(template) => {
+                let takers = set.subscribers().filter(|(_, _, topic)| topic.may_match(&template));
+                triggered.extend(takers.filter_map(|(name, ..)| set.position(name)));
+            }
             Feedback::Update(update) => {
                 let quads = written_quads(&update);
                 triggered.extend((0..set.rules.len()).filter(|position| {

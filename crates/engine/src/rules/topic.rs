@@ -72,6 +72,15 @@ impl Topic {
         parts.next().is_none().then_some(fields)
     }
 
+    /// Whether it matches a topic that a template can give.
+    pub(super) fn may_match(&self, template: &str) -> bool {
+        let level = |text: &str| match text.contains('{') {
+            true => Level::Any(None),
+            false => Level::Text(text.into()),
+        };
+        self.merged_with(&Self(template.split('/').map(level).collect())).is_some()
+    }
+
     /// If some topic matches both filters, gives a filter that matches all that either does.
     pub fn merged_with(&self, other: &Self) -> Option<Self> {
         if self.is_reserved() != other.is_reserved() {
