@@ -132,7 +132,7 @@ fn events() {
         let text = String::from_utf8_lossy(input);
         let mut is_taken = false;
         for rule in ["Any", "Typed"].map(|name| rules.external(name).unwrap()) {
-            let rows = input::rows(input, rule.clone(), Header::Unstated)
+            let rows = input::rows(input, rule.clone(), Header::Unstated, None)
                 .into_iter()
                 .flatten()
                 .map_while(Result::ok);

@@ -16,6 +16,8 @@ use crate::config::{CSV_TITLE_ROWS, ROW_BYTES};
 
 /// How much is read ahead to find the header.
 const HEAD_BYTES: u64 = 1 << 20;
+/// How many rows decide the delimiter of a file without a header.
+const SAMPLE_ROWS: usize = 100;
 /// An empty row that is added after the last. The reader lets a quote stay open, and this row then ends
 /// up in the quoted cell.
 const END: &str = "\n\u{b}\u{c}";
@@ -40,6 +42,17 @@ struct Sheet<R> {
     cells: CellReader,
 }
 
+/// How well a delimiter suits rows without a header. An earlier member counts for more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    splits: bool,
+    suits_fields: bool,
+    has_even_rows: bool,
+    /// A decimal comma is none.
+    leaves_no_delimiter: bool,
+    width: usize,
+}
+
 /// A guess at the header row.
 struct HeaderRow {
     delimiter: u8,
@@ -59,7 +72,7 @@ pub fn read<'a>(
     let mut sheet = if header == Header::Absent || has_positions(&rule) {
         let columns = columns::by_position(&rule)?;
         let needed = columns.last().map_or(0, |column| column.index + 1);
-        let (delimiter, found) = find_delimiter(&head, needed);
+        let (delimiter, found) = find_delimiter(&head, needed, has_positions(&rule))?;
         // Fields in their order name all columns, so a further one is a mistake.
         let width = if has_positions(&rule) { found.max(needed) } else { needed };
         let mut sheet =
@@ -145,14 +158,31 @@ impl<R: BufRead> Sheet<R> {
     }
 }
 
-/// The delimiter that gives the first row enough cells, and their number. A comma comes last, as it may be a decimal sign.
-fn find_delimiter(head: &[u8], needed: usize) -> (u8, usize) {
-    let widths = DELIMITERS.map(|delimiter| {
-        let mut rows = reader(head, delimiter).into_records().map_while(Result::ok);
-        (delimiter, rows.find(|row| row.iter().any(is_filled)).map_or(0, |row| row.len()))
+/// The delimiter of a file without a header, and the number of cells that it gives the first row.
+fn find_delimiter(head: &[u8], needed: usize, allows_more: bool) -> Result<(u8, usize), ReadError> {
+    let is_plain = |cell: &str| {
+        !cell.contains([',', ';', '\t']) || cell.trim().replace(',', ".").parse::<f64>().is_ok()
+    };
+    let mut guesses = DELIMITERS.map(|delimiter| {
+        let rows = reader(head, delimiter).into_records().map_while(Result::ok);
+        let rows = Vec::from_iter(rows.filter(|row| filled_width(row) > 0).take(SAMPLE_ROWS));
+        let (width, filled) = rows.first().map_or((0, 0), |row| (row.len(), filled_width(row)));
+        let fit = Fit {
+            splits: width > 1,
+            suits_fields: width >= needed && (allows_more || filled <= needed),
+            has_even_rows: rows.iter().all(|row| row.len() == width),
+            leaves_no_delimiter: rows.iter().flatten().all(is_plain),
+            width,
+        };
+        (fit, delimiter)
     });
-    let fitting = widths.into_iter().find(|(_, width)| *width >= needed.max(2));
-    fitting.or(widths.into_iter().max_by_key(|(_, width)| *width)).unwrap_or_default()
+    guesses.sort_by_key(|(fit, _)| *fit);
+    match guesses {
+        [_, (second, one), (best, other)] if best.splits && second == best => {
+            Err(ReadError::AmbiguousDelimiter(one.into(), other.into()))
+        }
+        [.., (best, delimiter)] => Ok((delimiter, best.width)),
+    }
 }
 
 fn find_header(head: &[u8], rule: &External) -> Result<HeaderRow, ReadError> {

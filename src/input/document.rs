@@ -30,9 +30,8 @@ pub fn read_json(body: &Json, rule: &External) -> Result<Vec<Fields>, ReadError>
 
 /// An array is read as one message for each item, unless it is itself what `ev:each` or a path goes into.
 pub fn read(body: &Json, markup: Markup<'_>, rule: &External) -> Result<Vec<Fields>, ReadError> {
-    let is_row = |items: &[Json]| has_positions(rule) && !items.iter().all(Json::is_array);
     let messages = match body {
-        Json::Array(items) if rule.each.as_deref() != Some("") && !is_row(items) => items,
+        Json::Array(items) if rule.each.as_deref() != Some("") && !is_row(items, rule) => items,
         _ => return Document { top: body, markup, rule }.events(),
     };
     let mut events = Vec::new();
@@ -53,49 +52,104 @@ pub fn has_positions(rule: &External) -> bool {
     rule.each.is_none() && rule.fields.values().any(|field| position(field).is_some())
 }
 
+/// Whether a path starts with a position in this array, which is not the name of a member of its items.
+fn is_row(items: &[Json], rule: &External) -> bool {
+    let is_position = |step: &str| {
+        step.parse().is_ok_and(|index: usize| index < items.len())
+            && items.iter().all(|item| item.get(step).is_none())
+    };
+    rule.each.is_none() && !items.iter().all(Json::is_array) && first_steps(rule).any(is_position)
+}
+
+/// The first step of each path that is a pointer into the event.
+fn first_steps(rule: &External) -> impl Iterator<Item = &str> {
+    let paths = rule.fields.values().filter_map(|field| field.path.as_ref()?.strip_prefix('/'));
+    paths.filter_map(|path| path.split('/').next())
+}
+
 impl<'a> Document<'a> {
     fn events(&self) -> Result<Vec<Fields>, ReadError> {
         let Some(each) = &self.rule.each else { return Ok(vec![self.own_fields(self.top)?]) };
-        let (parent, _) = each.rsplit_once('/').unwrap_or_default();
-        let is_empty_element =
-            |node: &Json| matches!(self.markup, Markup::Xml { .. }) && node == "";
-        let items = match self.find(self.top, each) {
-            Some(Json::Array(items)) => items,
-            Some(item) if item.is_object() || matches!(self.markup, Markup::Xml { .. }) => {
-                std::slice::from_ref(item)
-            }
-            None if self.find(self.top, parent).is_some_and(is_empty_element) => &[],
-            _ => return Err(ReadError::NoArray(each.clone())),
-        };
-        let shared = self.shared_fields(each)?;
         let mut budget = Budget::open();
-        let read = |(item, number)| {
-            budget.check()?;
-            let mut fields = self.own_fields(item).map_err(|error| error.in_item(each, number))?;
-            fields.merge(&shared);
-            Ok(fields)
+        let mut events = Vec::new();
+        let mut has_array = false;
+        for steps in self.places(each.split('/').map(str::to_owned).collect()) {
+            let Some(items) = self.items_at(&steps) else { continue };
+            has_array = true;
+            let shared = self.shared_fields(&steps)?;
+            for item in items {
+                budget.check()?;
+                let in_item = |error: ReadError| error.in_item(each, events.len() + 1);
+                let mut fields = self.own_fields(item).map_err(in_item)?;
+                fields.merge(&shared);
+                events.push(fields);
+            }
+        }
+        if has_array { Ok(events) } else { Err(ReadError::NoArray(each.clone())) }
+    }
+
+    /// The steps of `ev:each`, once for each XML element that repeats on their way. Its step then has its position.
+    fn places(&self, steps: Vec<String>) -> Vec<Vec<String>> {
+        let repeated = (1..steps.len()).find_map(|next| {
+            let elements = self.find(self.top, &steps[..next].join("/"))?.as_array()?;
+            (self.is_xml() && steps[next].parse::<usize>().is_err()).then(|| (next - 1, elements))
+        });
+        let Some((depth, elements)) = repeated else { return vec![steps] };
+        let within = |index| {
+            let mut steps = steps.clone();
+            steps[depth] = format!("{}/{index}", steps[depth]);
+            self.places(steps)
         };
-        items.iter().zip(1..).map(read).collect()
+        (0..elements.len()).flat_map(within).collect()
+    }
+
+    fn items_at(&self, steps: &[String]) -> Option<&'a [Json]> {
+        let parent = &steps[..steps.len() - 1];
+        match self.find(self.top, &steps.join("/")) {
+            Some(Json::Array(items)) => Some(items),
+            Some(item) if self.is_xml() || parent.is_empty() => Some(std::slice::from_ref(item)),
+            None if self.is_xml() => {
+                let element = self.find(self.top, &parent.join("/"))?;
+                (element.get(TEXT).unwrap_or(element) == "").then_some(&[])
+            }
+            _ => None,
+        }
     }
 
     /// The fields whose paths lead out of the array.
-    fn shared_fields(&self, each: &str) -> Result<Fields, ReadError> {
+    fn shared_fields(&self, steps: &[String]) -> Result<Fields, ReadError> {
         let values = self.rule.fields.iter().filter_map(|(name, field)| {
             let mut path = field.path.as_deref().filter(|path| path.starts_with("../"))?;
-            let mut base = each;
+            let mut base = steps;
             while let Some(rest) = path.strip_prefix("../") {
                 path = rest;
-                base = base.rsplit_once('/')?.0;
+                base = base.split_last()?.1;
             }
-            Some((name.clone(), field, self.find(self.top, &format!("{base}/{path}"))?))
+            let found = self.find(self.top, &format!("{}/{path}", base.join("/")))?;
+            Some((name.clone(), field, found))
         });
         self.convert(values)
     }
 
+    fn is_xml(&self) -> bool {
+        matches!(self.markup, Markup::Xml { .. })
+    }
+
+    /// Whether a field of the rule could have a value in it.
+    fn is_event(&self, node: &Json) -> bool {
+        let mut paths = self.rule.fields.values().filter_map(|field| field.path.as_deref());
+        match node {
+            Json::Object(_) => true,
+            Json::String(text) if self.is_xml() => text.is_empty() || paths.next().is_some(),
+            Json::Array(_) if first_steps(self.rule).any(|step| step.parse::<usize>().is_ok()) => {
+                true
+            }
+            _ => paths.any(str::is_empty),
+        }
+    }
+
     fn own_fields(&self, event: &'a Json) -> Result<Fields, ReadError> {
-        let has_paths = self.rule.fields.values().any(|field| field.path.is_some());
-        let is_element = matches!(self.markup, Markup::Xml { .. }) && event == "";
-        if !event.is_object() && !has_paths && !is_element {
+        if !self.is_event(event) {
             return Err(ReadError::NotAnObject);
         }
         let undeclared = ExternalField::default();

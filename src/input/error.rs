@@ -64,6 +64,10 @@ pub enum ReadError {
         "without a header, the rule must list its fields in order, as ev:field (\"a\" \"b\"), or give them paths such as \"/0\""
     )]
     NoOrder,
+    #[error(
+        "the cells may be separated by {0:?} or by {1:?}; put quotes around a cell that has either"
+    )]
+    AmbiguousDelimiter(char, char),
     #[error("the quote is never closed")]
     OpenQuote,
     #[error("it has {cells} cells, and the header {columns}")]

@@ -24,7 +24,7 @@ impl Message {
     pub fn read(&self, rule: &External) -> Result<Vec<Posted>, ReadError> {
         let levels = rule.topic.as_ref().and_then(|topic| topic.matches(&self.topic));
         let levels = levels.ok_or_else(|| ReadError::OtherTopic(self.topic.clone()))?;
-        let of_topic = read_texts(levels.into_iter(), rule)?;
+        let of_topic = read_texts(levels.into_iter(), rule, field_of_level)?;
         let mut groups = self.read_payload(rule)?;
         for fields in groups.iter_mut().flat_map(|group| &mut group.events) {
             fields.merge(&of_topic);
@@ -38,7 +38,10 @@ impl Message {
         let charset = charset(content_type);
         let mut whole =
             rule.fields.iter().filter(|(_, field)| field.path.as_deref() == Some("")).peekable();
-        let format = match (Format::of(content_type), first_character(&self.payload)) {
+        let is_text = rule.each.is_none()
+            && whole.clone().any(|(_, field)| field.datatype == Some(xsd::STRING.into()));
+        let start = first_character(&self.payload).filter(|_| !is_text);
+        let format = match (Format::of(content_type), start) {
             (Some(format), Some(_)) => format,
             (_, Some('{' | '[')) => Format::Json,
             (_, Some('<')) => Format::Xml,
@@ -46,7 +49,9 @@ impl Message {
             (_, Some(_)) if whole.peek().is_none() => return Err(ReadError::BareValue),
             _ => {
                 let text = Format::Json.decode(&self.payload, charset.as_deref())?;
-                let fields = read_texts(whole.map(|(name, _)| (name, &*text)), rule)?;
+                let fields = read_texts(whole.map(|(name, _)| (name, &*text)), rule, |_| {
+                    ExternalField::default()
+                })?;
                 return Ok(vec![Posted { id: None, events: vec![fields] }]);
             }
         };
@@ -93,18 +98,23 @@ impl Message {
     }
 }
 
+/// A level names something, so `1.10` must not become `1.1`. Only an integer keeps its spelling as a number.
+fn field_of_level(text: &str) -> ExternalField {
+    let is_integer = text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+    ExternalField { datatype: (!is_integer).then(|| xsd::STRING.into()), ..Default::default() }
+}
+
 fn read_texts<'a>(
     texts: impl Iterator<Item = (&'a Name, &'a str)>,
     rule: &External,
+    untyped: impl Fn(&str) -> ExternalField,
 ) -> Result<Fields, ReadError> {
-    let undeclared = ExternalField::default();
     let fields = texts.filter_map(|(name, text)| {
-        Some(
-            match value::of_text(text, rule.fields.get(name).unwrap_or(&undeclared)).transpose()? {
-                Ok(term) => Ok((name.clone(), Value::new(term))),
-                Err(cause) => Err(InvalidField::new(name, cause).into()),
-            },
-        )
+        let typed = rule.fields.get(name).filter(|field| field.datatype.is_some());
+        Some(match value::of_text(text, typed.unwrap_or(&untyped(text))).transpose()? {
+            Ok(term) => Ok((name.clone(), Value::new(term))),
+            Err(cause) => Err(InvalidField::new(name, cause).into()),
+        })
     });
     fields.collect()
 }

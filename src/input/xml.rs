@@ -23,9 +23,9 @@ pub fn read(text: &str, rule: &External) -> Result<Vec<Fields>, ReadError> {
     let element = parsed.root_element();
     let root = element.tag_name().name();
     let mut budget = Budget::open();
-    let children = || element.children().filter(Node::is_element);
-    let is_list = root == "events" && children().all(|child| child.tag_name().name() == "event");
-    if is_list && rule.each.is_none() {
+    let children = || element.children().filter(|child| child.has_tag_name("event"));
+    let is_list = children().next().is_some() || element.first_element_child().is_none();
+    if root == "events" && is_list && rule.each.is_none() {
         let events = children().map(|child| tree(child, &mut budget)).collect::<Result<_, _>>()?;
         return document::read(&events, Markup::Xml { root: "event" }, rule);
     }

@@ -39,7 +39,7 @@ fn wrong_events_are_refused_whole_as_problems() {
         ("Reading", JSON, "{", 400, "not JSON"),
         ("Reading", JSON, "7", 400, "JSON object"),
         ("Reading", JSON, &"[".repeat(100_000), 400, "max-nesting"),
-        ("Reading", "text/xml", "<pulse/>", 415, "text/csv"),
+        ("Reading", "application/yaml", "pulse: 1", 415, "text/csv"),
         ("Reading?wiat=true", JSON, "{}", 400, "wiat"),
         ("Raeding", JSON, "{}", 404, "did you mean Reading?"),
         ("Racing", JSON, "{}", 404, "no External rule"),

@@ -156,6 +156,15 @@ fn an_array_xml_another_encoding_and_day_first_dates_give_the_same_events() {
     let latin: &[u8] = b"at;watts\r\n13/01/2026 08:00;K\xfcche\r\n14/01/2026 08:00;4\r\n";
     assert_eq!(replay(0, &format!("{arguments} --encoding latin-1"), &[("m", latin)]), expected);
     assert_has(&replay(1, arguments, &[("m", latin)]), &["line 2", "--encoding"]);
+    let declared = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{xml}");
+    let declared = encoding_rs::WINDOWS_1252.encode(&declared).0;
+    assert_eq!(
+        replay(0, &format!("{arguments} --encoding latin-1"), &[("m", &declared)]),
+        expected
+    );
+    let damaged =
+        replay(1, &format!("{arguments} --encoding euc-kr"), &[("m", b"at;watts\n1;\xff\n")]);
+    assert_has(&damaged, &["line 2: the text is not EUC-KR"]);
     for (text, error) in [
         ("[{\"at\": 1},\n{\"at\": 2}", "line 2: not JSON"),
         ("[{\"at\": 1}]\n[{\"at\": 2}]", "line 2: not JSON"),

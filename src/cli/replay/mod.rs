@@ -10,7 +10,6 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 use triplewire_engine::event::Event;
@@ -183,16 +182,7 @@ fn open(
             bar.inc_length(file.metadata().map_err(FileError::at(path))?.len());
             Box::new(file)
         };
-        let mut input: Box<dyn Read> = Box::new(bar.wrap_read(input));
-        if options.encoding.is_some_and(|encoding| encoding != encoding_rs::UTF_8) {
-            input = Box::new(
-                DecodeReaderBytesBuilder::new()
-                    .encoding(options.encoding)
-                    .bom_override(true)
-                    .build(input),
-            );
-        }
-        let input = BufReader::with_capacity(64 << 10, input);
+        let input = BufReader::with_capacity(64 << 10, bar.wrap_read(input));
         Ok(Recording::open(
             path.display().to_string(),
             input,
@@ -200,6 +190,7 @@ fn open(
             declaration,
             clock.clone(),
             header,
+            options.encoding,
         )?)
     };
     options.event.iter().map(open).collect()

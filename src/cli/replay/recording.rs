@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use encoding_rs::Encoding;
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{External, hint};
 use triplewire_sparql::term::{Fields, Name, Time};
@@ -45,6 +46,7 @@ impl<'a> Recording<'a> {
         declaration: &External,
         clock: Clock,
         header: Header,
+        encoding: Option<&'static Encoding>,
     ) -> Result<Self, RecordingError> {
         let mut declaration = declaration.clone();
         let unseen_fields = declaration.fields.keys().cloned().collect();
@@ -56,7 +58,7 @@ impl<'a> Recording<'a> {
             drops_time_field = !declaration.fields.contains_key(field);
             declaration.fields.entry(field.clone()).or_default();
         }
-        let rows = input::rows(input, declaration, header)
+        let rows = input::rows(input, declaration, header, encoding)
             .map_err(|cause| RecordingError { file: name.clone(), cause: cause.to_string() })?;
         let mut recording =
             Self { name, rule, rows, clock, drops_time_field, next: None, unseen_fields };

@@ -67,7 +67,10 @@ pub fn formatted(text: &str, format: &str) -> Option<String> {
         ("", Some(offset)) => {
             Some(offset.to_timestamp(local).ok()?.display_with_offset(offset).to_string())
         }
-        ("", None) => Some(local.to_string()),
+        ("", None) => match parsed.iana_time_zone() {
+            Some(name) => in_zone(&local.to_string(), &TimeZone::get(name).ok()?),
+            None => Some(local.to_string()),
+        },
         _ if parsed.hour().is_some() => None,
         _ => at_time_of_day(&local.date().to_string(), rest.trim_start_matches([' ', ',', 'T'])),
     }
@@ -75,8 +78,8 @@ pub fn formatted(text: &str, format: &str) -> Option<String> {
 
 /// Gives an `xsd:dateTime` without an offset that of a zone. In a repeated hour, that is the earlier one.
 pub fn in_zone(text: &str, zone: &TimeZone) -> Option<String> {
-    text.parse::<DateTime>().ok().filter(|time| time.timezone_offset().is_none())?;
-    let instant = zone.to_timestamp(text.parse().ok()?).ok()?;
+    let local = text.parse::<DateTime>().ok().filter(|time| time.timezone_offset().is_none())?;
+    let instant = zone.to_timestamp(local.to_string().parse().ok()?).ok()?;
     Some(instant.display_with_offset(zone.to_offset(instant)).to_string())
 }
 
