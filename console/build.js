@@ -25,8 +25,8 @@ function example(title, about, path) {
     rules: turtle.match(/(?<=^:)\w+(?= a ev:(AtomicEvent|ComplexEvent|Stream))/gm) ?? [],
     sample: {
       ...{ data, replies, endpoints, fails },
-      steps: steps.map(({ wait, update, origin, event, fields }) => {
-        return { wait, update, origin, event, fields };
+      steps: steps.map(({ wait, update, origin, event, fields, topic, body }) => {
+        return { wait, update, origin, event, fields, topic, body };
       }),
     },
   };

@@ -758,8 +758,10 @@ AlertReceived",fields:{receiver:"storage",alerts:[{status:"resolved",fingerprint
 :RoomAlarm a ev:Publish ;
   ev:topic "alarms/{{ room }}" ;
   ev:body '{"peak": {{ peak }}}' .
-`,rules:["RoomReading","TooWarm"],sample:{steps:[{},{},{},{},{},{}]}},{id:"daily-report",title:"Daily report",about:"A window in local time, also when it is empty",turtle:`# Mails the sales since the \
-last report at 08:00 in Berlin on each working day, in summer as in
+`,rules:["RoomReading","TooWarm"],sample:{steps:[{topic:"rooms/cellar/climate",body:'{"temperature": {"value": 9}}'},{topic:"rooms/cellar/climate",body:'{"temperature": {"value": 4}}'},{topic:"rooms/c\
+ellar/climate",body:'{"temperature": {"value": 9}}'},{topic:"rooms/cellar/climate",body:'{"temperature": {"value": 11.5}}'},{topic:"rooms/dairy/climate",body:'{"temperature": {"value": 12}}'},{topic:"\
+rooms/cellar/climate",body:'{"temperature": {"value": 10}}'}]}},{id:"daily-report",title:"Daily report",about:"A window in local time, also when it is empty",turtle:`# Mails the sales since the last r\
+eport at 08:00 in Berlin on each working day, in summer as in
 # winter, and also if there were none.
 
 @prefix ev: <http://EventFramework/Schema/> .
