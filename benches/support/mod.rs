@@ -6,7 +6,7 @@ pub mod endpoint;
 #[allow(unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/harness/mod.rs"]
 pub mod harness;
-pub mod proxy;
+pub mod keyed;
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! From a write to its webhook: how long that takes, and whether deliveries keep up.
+//! From a write to its webhook: how long that takes, and what the webhooks cost the writes.
 
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -18,7 +18,7 @@ use crate::support::{client, medians, quantile, scratch};
 
 const WRITES: usize = 4_000;
 const PAUSE: Duration = Duration::from_millis(1);
-const SUSTAINED_TIME: Duration = Duration::from_secs(30);
+const ROUND_TIME: Duration = Duration::from_secs(3);
 
 /// Each write has a key of its own.
 fn server(receiver: &Receiver) -> Server {
@@ -47,7 +47,7 @@ pub fn delay(report: &mut Report) {
     });
     let figures = [format!("{own:.2}"), format!("one sync and two calls {least:.2}")];
     let what = "From write to webhook, at 1,000 writes a second: 99th percentile in ms";
-    report.row(what, figures, Some(own / least), Aim::AtMost(3.0));
+    report.row(what, figures, Some(own / least), Aim::AtMost(2.0));
 }
 
 /// The least that a server could do: it syncs each request's body, and sends that on. Gives its URL.
@@ -112,31 +112,23 @@ fn percentile(
     )
 }
 
-pub fn backlog(report: &mut Report) {
-    let (unhooked, _) =
-        Client::of_server(&Server::start(TRIGGER, &[])).insert_for(0, SUSTAINED_TIME / 3);
+/// A round with webhooks lasts until the last one has come, so that no backlog can hide their cost.
+pub fn rate(report: &mut Report) {
+    let plain = Server::start(TRIGGER, &[]);
     let receiver = Receiver::accepting();
-    let server = server(&receiver);
-    let ((rate, written), [early, late]) = thread::scope(|scope| {
-        let writes = scope.spawn(|| Client::of_server(&server).insert_for(0, SUSTAINED_TIME));
-        let sample = |()| {
-            thread::sleep(SUSTAINED_TIME / 32);
-            server.metric("pending_deliveries") as f64
-        };
-        let halves = [(); 2].map(|()| quantile(&[(); 15].map(sample), 0.5));
-        (writes.join().unwrap(), halves)
+    let hooked = server(&receiver);
+    let [own, without] = medians(5, |round| {
+        let start = Instant::now();
+        let (_, written) = Client::of_server(&hooked).insert_for(round, ROUND_TIME);
+        hooked.wait_for_deliveries();
+        let own = written as f64 / start.elapsed().as_secs_f64();
+        let received = std::mem::take(&mut *receiver.received());
+        assert_eq!(received.len(), written, "one webhook for each write");
+        for request in received.iter().step_by(100) {
+            request.verified();
+        }
+        [own, Client::of_server(&plain).insert_for(round, ROUND_TIME).0]
     });
-    server.wait_for_deliveries();
-    let received = receiver.received();
-    assert_eq!(received.len(), written, "one webhook for each write");
-    for request in received.iter().step_by(100) {
-        request.verified();
-    }
-    let figures = [
-        format!("{rate:.0} writes a second; backlog {early}, then {late}"),
-        format!("{unhooked:.0} with no webhook"),
-    ];
-    let what = "Webhooks of as many keys, 16 clients for 30 s: deliveries for each write";
-    let delivered = 1.0 - (late - early) / (written as f64 / 2.0);
-    report.row(what, figures, Some(delivered), Aim::AtLeast(0.999));
+    let what = "Embedded synced writes, each with a webhook, 16 clients: a second";
+    report.rates(what, own, "with none", without, Aim::AtLeast(0.75));
 }

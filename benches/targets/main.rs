@@ -4,6 +4,9 @@
 
 mod delivery;
 mod embedded;
+mod followers;
+mod posted;
+mod proxy;
 mod pulse;
 mod report;
 #[path = "../support/mod.rs"]
@@ -13,22 +16,28 @@ mod workloads;
 use mimalloc::MiMalloc;
 use triplewire::CountingAllocator;
 
-use report::{Aim, Report};
-use support::proxy::{self, Rates};
+use report::Report;
+use support::harness::Kind;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator<MiMalloc> = CountingAllocator(MiMalloc);
 
 type Part = fn(&mut Report);
 
-const PARTS: [(&str, Part); 7] = [
-    ("engine", workloads::measure),
-    ("triggers", embedded::triggers),
+const PARTS: [(&str, Part); 13] = [
+    ("posted", posted::measure),
     ("writes", embedded::writes),
+    ("triggers", embedded::triggers),
     ("bulk", embedded::bulk),
-    ("proxy", through_the_proxy),
+    ("webhooks", delivery::rate),
     ("delay", delivery::delay),
-    ("backlog", delivery::backlog),
+    ("followers", followers::measure),
+    ("jena", |report| proxy::measure(report, support::tdb2(), [0.75, 12.0])),
+    ("oxigraph", |report| proxy::measure(report, Kind::Oxigraph, [0.35, 1.0])),
+    ("virtuoso", |report| proxy::measure(report, Kind::Virtuoso, [0.4, 2.0])),
+    ("engine", workloads::speed),
+    ("expressions", workloads::expressions),
+    ("memory", workloads::memory),
 ];
 
 fn main() {
@@ -44,20 +53,5 @@ fn main() {
         if named.is_empty() || named.iter().any(|given| given == name) {
             measure(&mut report);
         }
-    }
-}
-
-fn through_the_proxy(report: &mut Report) {
-    let kind = support::tdb2();
-    let Rates { reads, writes } = proxy::compare(kind);
-    let what =
-        |load, clients| format!("{load} through the proxy to {kind:?} TDB2, {clients}: a second");
-    let clients = ["1 client", "16 clients"];
-    for (([own, direct], clients), aim) in writes.into_iter().zip(clients).zip([0.8, 10.0]) {
-        report.rates(&what("Writes", clients), own, "direct", direct, Aim::AtLeast(aim));
-    }
-    for ([own, direct, relayed], clients) in reads.into_iter().zip(clients) {
-        let figures = [format!("{own:.0}"), format!("direct {direct:.0}, bare relay {relayed:.0}")];
-        report.row(&what("Reads", clients), figures, Some(own / direct), Aim::AtLeast(0.9));
     }
 }

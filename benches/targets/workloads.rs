@@ -11,6 +11,7 @@ use oxrdf::{Literal, NamedNode};
 use triplewire_engine::engine::{Engine, Firing, Sink};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{RuleDocument, RuleSet};
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::limits::memory;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, Value};
 
@@ -18,7 +19,6 @@ use crate::pulse::{self, EVENTS, PATIENTS, Reading};
 use crate::report::{Aim, Report};
 use crate::support::{medians, quantile, seconds};
 
-const ROUNDS: usize = 3;
 const WARM_UP_TIME: Duration = Duration::from_secs(1);
 /// As the peers' programs have them.
 const PASSES: usize = 5;
@@ -36,36 +36,57 @@ const WORKLOADS: [Workload; 6] = [
     ("a thousand rules", "Patient", 74_803, pulse::thousand_rules),
 ];
 
-pub fn measure(report: &mut Report) {
-    let readings = pulse::readings();
-    let mut events = Vec::from_iter(readings.iter().map(fields));
-    for (number, (what, rules, firings, by_hand)) in (1..).zip(WORKLOADS) {
-        let (mut engine, mut start) = (engine(rules, &shared_rules()), Time(0));
-        let mut pass = || {
-            let mut count = Count::default();
-            let mut event = Event::new("Pulse".into(), start, Fields::default());
-            let time = seconds(|| {
-                for (t, fields) in (0_i64..).zip(&mut events) {
-                    event.time = start + t;
-                    swap(&mut event.fields, fields);
-                    engine.fire(&mut event, &mut count);
-                    swap(&mut event.fields, fields);
-                }
-            });
-            assert_eq!(count.0 - EVENTS, firings, "{what}");
-            start = start + BETWEEN_PASSES;
-            engine.advance(start, &mut count);
-            time
-        };
-        let [own, tuned, plain, siddhi, limit] = medians(ROUNDS, |_| {
-            [
-                rate(&mut pass),
-                esper_rate(number, firings, true).unwrap_or(f64::NAN),
-                esper_rate(number, firings, false).unwrap_or(f64::NAN),
-                siddhi_rate(number, firings, |n| by_hand(&readings[..n])).unwrap_or(f64::NAN),
-                rate(|| seconds(|| assert_eq!(by_hand(&readings), firings, "{what}"))),
-            ]
+/// Filters that call functions. Each lets the same events through as that of workload 1.
+const EXPRESSIONS: [(&str, &str); 4] = [
+    ("`CONTAINS`", "CONTAINS(?patient, 'p') && ?pulse > 150"),
+    ("`REGEX`", "REGEX(?patient, '^p[0-9]+$') && ?pulse > 150"),
+    ("`STRSTARTS` of `UCASE`", "STRSTARTS(UCASE(?patient), 'P') && ?pulse > 150"),
+    ("`IF` and `ABS`", "IF(ABS(?pulse) > 150, true, false)"),
+];
+
+/// An engine that gets the same events again and again.
+struct Passes {
+    engine: Engine,
+    events: Vec<Fields>,
+    start: Time,
+    firings: usize,
+}
+
+impl Passes {
+    fn new(engine: Engine, readings: &[Reading], firings: usize) -> Self {
+        Self { engine, events: readings.iter().map(fields).collect(), start: Time(0), firings }
+    }
+
+    /// Gives the seconds of one pass.
+    fn run(&mut self) -> f64 {
+        let mut count = Count::default();
+        let mut event = Event::new("Pulse".into(), self.start, Fields::default());
+        let time = seconds(|| {
+            for (t, fields) in (0_i64..).zip(&mut self.events) {
+                event.time = self.start + t;
+                swap(&mut event.fields, fields);
+                self.engine.fire(&mut event, &mut count);
+                swap(&mut event.fields, fields);
+            }
         });
+        assert_eq!(count.firings() - EVENTS, self.firings);
+        self.start = self.start + BETWEEN_PASSES;
+        self.engine.advance(self.start, &mut count);
+        time
+    }
+}
+
+pub fn speed(report: &mut Report) {
+    let readings = pulse::readings();
+    for (number, (what, rules, firings, by_hand)) in (1..).zip(WORKLOADS) {
+        let mut passes = Passes::new(engine(rules, &shared_rules()), &readings, firings);
+        let before = rate(|| passes.run());
+        let tuned = esper_rate(number, firings, true).unwrap_or(f64::NAN);
+        let plain = esper_rate(number, firings, false).unwrap_or(f64::NAN);
+        let between = rate(|| passes.run());
+        let siddhi = siddhi_rate(number, firings, |n| by_hand(&readings[..n])).unwrap_or(f64::NAN);
+        let own = quantile(&[before, between, rate(|| passes.run())], 0.5);
+        let limit = rate(|| seconds(|| assert_eq!(by_hand(&readings), firings, "{what}")));
         let esper = tuned.max(plain);
         let others = [("Esper", esper), ("Siddhi", siddhi), ("by hand", limit)].into_iter();
         let others = others.filter(|(_, rate)| !rate.is_nan());
@@ -74,9 +95,30 @@ pub fn measure(report: &mut Report) {
             &format!("Engine {number}, {what}: million events a second"),
             [format!("{own:.2}"), others.join(", ")],
             (!(esper + siddhi).is_nan()).then(|| own / esper.max(siddhi)),
-            Aim::AtLeast(2.0),
+            Aim::AtLeast(4.0),
         );
     }
+}
+
+pub fn expressions(report: &mut Report) {
+    let readings = pulse::readings();
+    let (_, rules, firings, _) = WORKLOADS[0];
+    let mut plain = Passes::new(engine(rules, &shared_rules()), &readings, firings);
+    for (what, filter) in EXPRESSIONS {
+        let text = shared_rules().replacen("?pulse > 150", filter, 1);
+        let mut passes = Passes::new(engine(rules, &text), &readings, firings);
+        let [own, comparison] =
+            medians(PASSES, |_| [passes.run(), plain.run()].map(|time| time * 1e9 / EVENTS as f64));
+        report.row(
+            &format!("Engine 1 with {what}: ns for each event"),
+            [format!("{own:.0}"), format!("with a comparison {comparison:.0}")],
+            Some(own / comparison),
+            Aim::AtMost(3.0),
+        );
+    }
+}
+
+pub fn memory(report: &mut Report) {
     let own = bytes_per_instance(|name| Value::new(Literal::from(name)));
     let iri = |name: &str| NamedNode::new_unchecked(format!("http://example.org/ward/{name}"));
     let with_iris = bytes_per_instance(|name| Value::new(iri(name)));
@@ -87,12 +129,11 @@ pub fn measure(report: &mut Report) {
             Some(format!("{name} {}", field(&line, "bytesPerInstance")))
         });
     let peers = Vec::from_iter(peers.into_iter().flatten()).join(", ");
-    let what = "Bytes for each open instance, at 1,000,000 keys";
     report.row(
-        what,
-        [format!("{own:.0} ({with_iris:.0} with IRIs as keys)"), peers],
-        Some(own),
-        Aim::AtMost(300.0),
+        "Bytes for each cached instance, at 1,000,000 IRIs as keys",
+        [format!("{with_iris:.0} ({own:.0} with short strings)"), peers],
+        Some(with_iris),
+        Aim::AtMost(250.0),
     );
 }
 
@@ -149,24 +190,33 @@ fn bytes_per_instance(key: impl Fn(&str) -> Value) -> f64 {
     let bytes = memory::used() - before;
     (0..EVENTS).step_by(1_000).for_each(|n| send(EVENTS, n, 41));
     assert_eq!(
-        (count.0 - EVENTS - 1_000, engine.highest_usage().instances),
+        (count.firings() - EVENTS - 1_000, engine.highest_usage().instances),
         (1_000, EVENTS - 1_000)
     );
     bytes as f64 / EVENTS as f64
 }
 
-/// Counts all firings, those of `Pulse` too.
+/// Counts the firings and misses of each rule, with the code that `serve` uses.
 #[derive(Default)]
-struct Count(usize);
+struct Count(Statistics);
+
+impl Count {
+    /// Those of `Pulse` are among them.
+    fn firings(&self) -> usize {
+        self.0.iter().map(|(_, stats)| stats.firings as usize).sum()
+    }
+}
 
 impl Sink for Count {
-    fn fired(&mut self, _: Firing<'_>) {
-        self.0 += 1;
+    fn fired(&mut self, firing: Firing<'_>) {
+        self.0.count_firing(&firing);
     }
 }
 
 impl Misses for Count {
-    fn missed(&mut self, _: &Name, _: Miss, _: &Fields) {}
+    fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
+        self.0.missed(rule, why, fields);
+    }
 }
 
 fn esper_rate(number: u8, firings: usize, is_tuned: bool) -> Option<f64> {

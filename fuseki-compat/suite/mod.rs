@@ -19,6 +19,7 @@ mod refusals;
 mod regexes;
 mod relay;
 mod rules;
+mod shortcuts;
 mod terms;
 
 macro_rules! on_each_store {
@@ -97,6 +98,8 @@ on_each_store! {
     other_writers_lose_no_increment: other_writers::counter,
     a_seat_that_was_taken_meanwhile_is_not_claimed: other_writers::seat,
     a_late_copy_of_a_write_changes_nothing: other_writers::late_copy,
+    the_known_quads_spare_lookups: shortcuts::known_quads,
+    an_empty_pattern_spares_lookups: shortcuts::empty_patterns,
     property_functions_match_what_they_match_in_the_store: other_writers::property_functions,
     a_store_must_prove_its_kind: other_writers::wrong_kind,
     random_outside_writes_fire_the_difference: reconcile::random,

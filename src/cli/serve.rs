@@ -17,7 +17,7 @@ use crate::cluster::{Front, StoreLog};
 use crate::config::Limits;
 use crate::config::files::rule_sources;
 use crate::http::accounts::{Accounts, Oidc};
-use crate::http::{self, App, Shards};
+use crate::http::{self, App, Fanout, Shards};
 use crate::inspect::Node;
 use crate::rulebook::RuleError;
 use crate::service::{ClusterRole, Service, ServiceError, Startup, first_panic};
@@ -216,6 +216,7 @@ fn app(
         rulebook: service.rulebook.clone(),
         accounts,
         history: service.node.history.clone(),
+        fanout: Fanout::start(service.node.history.progress.clone()),
         shards: Shards { own: service.node.clone(), front },
         allowed_hosts: common.allowed(),
         allowed_origins: http.allow_origins,

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use triplewire_engine::engine::PartitionAssignment;
 use triplewire_engine::engine::format1::{self, Capacity};
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::term::sharing;
 
 use super::inbox::Inbox;
@@ -21,7 +22,7 @@ use crate::config::Limits;
 use crate::disk::{self, Backend, Cursor, Row, Spool, encode};
 use crate::log::{AdminCommand, Record};
 use crate::outbox::{self, Outbox};
-use crate::pipeline::{State, StateMachine, Statistics};
+use crate::pipeline::{State, StateMachine};
 use crate::storage::{ArchiveReader, ArchiveWriter, KeyedStore};
 
 const TITLE: &[u8] = b"Triplewire partition\n";

@@ -56,8 +56,6 @@ pub const CONDITION_CONCURRENCY: usize = 256;
 /// How many queries of conditions and `ev:forEach` run on the dataset at once: of one rule, and of all.
 pub const RULE_QUERIES: usize = 64;
 pub const ALL_RULE_QUERIES: usize = 1_024;
-/// How many of a rule's latest misses are kept for each reason.
-pub const MISS_SAMPLES: usize = 5;
 /// For how many of the events that refuse a write its answer has a line.
 pub const REFUSAL_LINES: usize = 20;
 /// How many quads a firing's timeline shows for each step, and how many items a trial shows in each list.
@@ -103,9 +101,18 @@ pub const BATCH_DELIVERY_BYTES: usize = 1 << 20;
 pub const BATCH_DELIVERY_TIME: Duration = Duration::from_millis(100);
 /// How long a batch goes on taking waiting writes before they are synced together.
 pub const BATCH_TIME: Duration = Duration::from_millis(10);
+/// How many firings share one row of the history, and past how many bytes in memory no more do.
+pub const BLOCK_FIRINGS: usize = if cfg!(test) { 4 } else { 256 };
+pub const BLOCK_BYTES: usize = 128 << 10;
 /// How many firings, and how many bytes of changes, the history keeps past its limits for live followers.
 pub const FOLLOWED_FIRINGS: u64 = 10_000_000;
 pub const FOLLOWED_CHANGE_BYTES: u64 = 4 << 30;
+/// How many reads for the followers of the feeds run at once, and how long the pause between two rounds of them is for
+/// each follower.
+pub const FEED_READS: usize = 4;
+pub const ROUND_PAUSE_PER_FOLLOWER: Duration = Duration::from_micros(100);
+/// After how long without an event a follower gets a comment, so that no proxy closes its connection.
+pub const KEEP_ALIVE_TIME: Duration = Duration::from_secs(15);
 /// How often a satellite or a watched database says that it has nothing more to send.
 pub const CAUGHT_UP_PERIOD: Duration = Duration::from_secs(2);
 /// How many items one page of the API holds at most, and past how many bytes it takes no more.

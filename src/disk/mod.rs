@@ -2,6 +2,7 @@
 
 mod cursor;
 mod layout;
+pub mod packed;
 mod spool;
 
 use std::fs::File;

@@ -3,6 +3,7 @@
 use redb::{ReadTransaction, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Occasion;
+use triplewire_engine::statistics::RuleStats;
 use triplewire_sparql::term::{Name, Time};
 
 use super::tables::ATTEMPTS;
@@ -27,6 +28,19 @@ pub struct AttemptEntry {
     pub time: Time,
     #[serde(rename = "what")]
     pub what: AttemptEvent,
+}
+
+impl AttemptEntry {
+    pub fn count_in(&self, stats: &mut RuleStats) {
+        match &self.what {
+            AttemptEvent::Tried { succeeded: true, .. } => stats.delivered += 1,
+            AttemptEvent::Tried { answer, .. } => {
+                stats.failed += 1;
+                stats.delivery_error = Some((self.time, answer.clone()));
+            }
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -41,11 +41,22 @@ impl HistoryTxn<'_> {
         if bytes.len() as u64 > self.keep_change_bytes && self.reader.change_followers.is_empty() {
             self.retention.forgotten_commit = patch.commit;
         } else {
-            self.transaction.open_table(CHANGES)?.insert(patch.commit, &*bytes)?;
-            resources::add_to_index(self.transaction, patch)?;
             self.retention.change_bytes += bytes.len() as u64;
+            self.new_changes.push((patch.commit, bytes));
+            self.new_resources.extend(resources::entries(patch));
         }
         Ok(())
+    }
+
+    pub(super) fn write_changes(&mut self) -> Result<()> {
+        if self.new_changes.is_empty() {
+            return Ok(());
+        }
+        let mut changes = self.transaction.open_table(CHANGES)?;
+        for (commit, bytes) in self.new_changes.drain(..) {
+            changes.insert(commit, &*bytes)?;
+        }
+        resources::add_to_index(self.transaction, std::mem::take(&mut self.new_resources))
     }
 
     /// Notes that the commits up to this one have happened, and that their changes are unknown.

@@ -1,16 +1,19 @@
 //! Keeps the latest firings, and reads them by rule and by commit.
 
+use std::collections::BTreeMap;
 use std::iter::from_fn;
 
-use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata};
+use redb::{ReadOnlyTable, ReadableDatabase, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
-use triplewire_engine::event::FrontId;
+use triplewire_engine::engine::Firing;
+use triplewire_engine::event::{Event, FrontId};
 use triplewire_sparql::term::Name;
 
+use super::block::{Block, Row};
 use super::tables::{FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 use super::{FiringRecord, HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
-use crate::config::FOLLOWED_FIRINGS;
-use crate::disk::{Result, decode, encode};
+use crate::config::{FOLLOWED_FIRINGS, PAGE_BYTES};
+use crate::disk::Result;
 
 /// Which firings to read.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -24,71 +27,90 @@ pub struct FiringFilter {
 }
 
 impl HistoryTxn<'_> {
-    /// The firing is in the tables once [`Self::flush_firings`] has been called.
-    pub fn record_firing(&mut self, firing: FiringRecord) -> Result<()> {
-        self.retention.last_firing = firing.event.number;
-        if is_past_limit(self.unwritten.len() as u64, self.keep_firings) {
-            // Without a follower, most firings of a very large write would be written only to be forgotten.
-            if !self.reader.firing_followers.is_empty() {
-                self.flush_firings()?;
-            } else if let Some(FiringRecord { event, .. }) = self.unwritten.pop_front() {
-                self.skipped.insert(event.rule, event.number);
+    pub fn record_firing(&mut self, firing: &Firing<'_>) -> Result<()> {
+        let Firing { rule, event, declared, .. } = firing;
+        if !self.block.takes(&rule.name, &rule.iri, declared) {
+            self.write_block()?;
+            // A follower cannot read on before the commit, so it must not be found to be slow yet.
+            if self.reader.firing_followers.is_empty() {
+                self.forget_firings()?;
             }
         }
-        self.unwritten.push_back(firing);
+        self.retention.last_firing = event.number;
+        self.block.push((*event).clone(), &rule.iri, declared);
         Ok(())
     }
 
-    pub fn flush_firings(&mut self) -> Result<()> {
-        for firing in self.unwritten.drain(..) {
-            let rule = &*firing.event.rule;
-            let number = firing.event.number;
-            self.firings.insert(number, (rule, &*encode(&firing)?))?;
-            self.firings_by_rule.insert((rule, number), ())?;
+    /// Moves the firings of the open block into the tables.
+    pub(super) fn write_block(&mut self) -> Result<()> {
+        let Some(last) = self.block.last_number() else { return Ok(()) };
+        self.firings.insert(last, ("", &*self.block.encode()?))?;
+        for rule in &self.block.rules {
+            self.firings_by_rule.insert((&*rule.name, rule.last), ())?;
         }
+        self.retention.firings_beyond_rows += self.block.len() as u64 - 1;
+        self.block.clear();
         Ok(())
     }
 
     pub(super) fn forget_firings(&mut self) -> Result<()> {
-        let count = self.firings.len()?;
+        let count = self.firings.len()? + self.retention.firings_beyond_rows;
         if is_past_limit(count, self.keep_firings) {
             let excess = count - self.keep_firings;
-            let read =
-                if self.skipped.is_empty() { self.count_read_firings(excess)? } else { excess };
-            self.forget_oldest_firings(read.max(excess.saturating_sub(FOLLOWED_FIRINGS)))?;
+            let read = self.count_read_firings(excess)?;
+            let due = read.max(excess.saturating_sub(FOLLOWED_FIRINGS));
+            self.forget_oldest_firings(due, self.keep_firings / 100)?;
         }
         Ok(())
     }
 
-    /// How many of the oldest firings, up to `most`, every follower has read.
+    /// How many of the oldest firings, up to `most`, are in blocks that every follower has read.
     fn count_read_firings(&self, most: u64) -> Result<u64> {
         let followers = &self.reader.firing_followers;
         if followers.is_empty() {
             return Ok(most);
         }
         let last = followers.release(self.retention.last_firing, self.client_timeout);
-        Ok(self.firings.range(..=last)?.take(most as usize).count() as u64)
+        let mut rows = self.firings.range(..=last)?;
+        let mut count = 0;
+        while count < most
+            && let Some(row) = rows.next()
+        {
+            count += Block::count_in(row?.1.value())?;
+        }
+        Ok(count.min(most))
     }
 
-    pub(super) fn forget_oldest_firings(&mut self, count: u64) -> Result<()> {
-        if count == 0 {
-            return Ok(());
+    /// Up to `slack` of them stay, if that spares cutting a block.
+    pub(super) fn forget_oldest_firings(&mut self, mut count: u64, slack: u64) -> Result<()> {
+        let mut last_by_rule = BTreeMap::new();
+        while count > 0 {
+            let Some((key, row)) = self.firings.first()? else { break };
+            let number = key.value();
+            let mut rules = Block::rules_in(row.value())?;
+            let size: u64 = rules.iter().map(|rule| rule.count).sum();
+            if size <= count {
+                drop((key, row));
+                self.firings.remove(number)?;
+                self.retention.firings_beyond_rows -= size - 1;
+            } else if count > slack {
+                let mut firings = Block::firings_in(row.value())?;
+                drop((key, row));
+                let kept = Block::from_iter(firings.split_off(count as usize));
+                self.firings.insert(number, ("", &*kept.encode()?))?;
+                self.retention.firings_beyond_rows -= count;
+                rules = Block::from_iter(firings).rules;
+            } else {
+                break;
+            }
+            count = count.saturating_sub(size);
+            last_by_rule.extend(rules.into_iter().map(|rule| (rule.name, rule.last)));
         }
-        let mut last = 0;
-        let mut last_by_rule = std::mem::take(&mut self.skipped);
-        for row in self.firings.iter()?.take(count as usize) {
-            let (number, firing) = row?;
-            last = number.value();
-            let last_of_rule = last_by_rule.entry(firing.value().0.into()).or_default();
-            *last_of_rule = last.max(*last_of_rule);
-        }
-        self.firings.retain_in(..=last, |_, _| false)?;
-        let mut forgotten = self.transaction.open_table(FORGOTTEN_FIRINGS)?;
         for (rule, last) in last_by_rule {
             self.firings_by_rule.retain_in((&*rule, 0)..=(&*rule, last), |_, _| false)?;
-            forgotten.insert(&*rule, last)?;
+            self.transaction.open_table(FORGOTTEN_FIRINGS)?.insert(&*rule, last)?;
+            self.retention.forgotten_firing = self.retention.forgotten_firing.max(last);
         }
-        self.retention.forgotten_firing = last;
         Ok(())
     }
 }
@@ -116,39 +138,82 @@ impl HistoryReader {
             }
             None => Retention::read(&transaction)?.forgotten_firing,
         };
-        let mut numbers: Box<dyn DoubleEndedIterator<Item = Result<u64>>> = match rule.as_deref() {
+        // A block is filed under its last number, so the one that has `last` may be filed under a higher one.
+        let keys: Box<dyn DoubleEndedIterator<Item = Result<u64>>> = match rule.as_deref() {
             Some(rule) => {
-                let rows = by_rule.range((rule, first)..=(rule, last))?;
-                Box::new(rows.map(|row| Ok(row?.0.value().1)))
+                let beyond = by_rule.range((rule, last)..=(rule, u64::MAX))?.next().transpose()?;
+                let end = beyond.map_or(last, |(key, _)| key.value().1);
+                Box::new(
+                    by_rule.range((rule, first)..=(rule, end))?.map(|row| Ok(row?.0.value().1)),
+                )
             }
-            None => Box::new(firings.range(first..=last)?.map(|row| Ok(row?.0.value()))),
+            None => {
+                let end =
+                    firings.range(last..)?.next().transpose()?.map_or(last, |(key, _)| key.value());
+                Box::new(firings.range(first..=end)?.map(|row| Ok(row?.0.value())))
+            }
         };
-        let numbers =
-            from_fn(|| if is_newest_first { numbers.next_back() } else { numbers.next() });
-        let read = |number: u64| {
-            let bytes = firings.get(number)?.map(|row| row.value().1.to_vec());
-            Ok((number, bytes.unwrap_or_default()))
+        let is_wanted = |firing: &FiringRecord| {
+            (first..=last).contains(&firing.event.number)
+                && rule.as_ref().is_none_or(|rule| *rule == firing.event.rule)
         };
-        let is_chosen = |firing: &FiringRecord| {
-            let write = firing.event.trace.write.as_ref();
-            commit.is_none() || commit == write.map(|write| (write.front, write.commit))
-        };
-        let page = Page::of_rows(numbers.map(|number| read(number?)), is_chosen, limit)?;
-        Ok(Page { has_gap: forgotten > after, ..page })
+        let mut page = Page { items: Vec::new(), next: None, has_gap: forgotten > after };
+        let mut bytes_read = 0;
+        let mut last_read = 0;
+        for key in in_order(keys, is_newest_first) {
+            for firing in
+                in_order(block_of(&firings, key?)?.into_iter(), is_newest_first).filter(is_wanted)
+            {
+                if page.items.len() >= limit || bytes_read >= PAGE_BYTES {
+                    return Ok(Page { next: Some(last_read), ..page });
+                }
+                bytes_read += size_of::<Event>() + firing.event.bytes();
+                last_read = firing.event.number;
+                let write = firing.event.trace.write.as_ref();
+                if commit.is_none() || commit == write.map(|write| (write.front, write.commit)) {
+                    page.items.push(firing);
+                }
+            }
+        }
+        Ok(page)
     }
 
     pub fn firing(&self, number: u64) -> Result<Option<FiringRecord>> {
         let firings = self.database.begin_read()?.open_table(FIRINGS)?;
-        firings.get(number)?.map(|row| decode(row.value().1)).transpose()
+        Ok(block_of(&firings, number)?.into_iter().find(|firing| firing.event.number == number))
     }
 
     /// The number after which the latest `count` firings come.
-    pub fn before_latest(&self, count: usize) -> Result<u64> {
-        let firings = self.database.begin_read()?.open_table(FIRINGS)?;
-        Ok(firings.iter()?.nth_back(count).transpose()?.map_or(0, |(number, _)| number.value()))
+    pub fn before_latest(&self, mut count: usize) -> Result<u64> {
+        for row in self.database.begin_read()?.open_table(FIRINGS)?.iter()?.rev() {
+            let (_, row) = row?;
+            match count.checked_sub(Block::count_in(row.value())? as usize) {
+                Some(earlier) => count = earlier,
+                None => {
+                    let firing = Block::firings_in(row.value())?.into_iter().nth_back(count);
+                    return Ok(firing.map_or(0, |firing| firing.event.number));
+                }
+            }
+        }
+        Ok(0)
     }
 
     pub fn count_firings(&self) -> Result<u64> {
-        Ok(self.database.begin_read()?.open_table(FIRINGS)?.len()?)
+        let transaction = self.database.begin_read()?;
+        Ok(transaction.open_table(FIRINGS)?.len()?
+            + Retention::read(&transaction)?.firings_beyond_rows)
     }
+}
+
+/// The firings of the block that would have this number.
+fn block_of(firings: &ReadOnlyTable<u64, Row<'static>>, number: u64) -> Result<Vec<FiringRecord>> {
+    let row = firings.range(number..)?.next().transpose()?;
+    row.map_or(Ok(Vec::new()), |(_, row)| Block::firings_in(row.value()))
+}
+
+fn in_order<T>(
+    mut items: impl DoubleEndedIterator<Item = T>,
+    is_reversed: bool,
+) -> impl Iterator<Item = T> {
+    from_fn(move || if is_reversed { items.next_back() } else { items.next() })
 }

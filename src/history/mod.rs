@@ -4,6 +4,7 @@
 //! tables are in the outbox's database, and are written in the outbox's transactions.
 
 mod attempts;
+mod block;
 mod changes;
 mod firing_record;
 mod firings;
@@ -12,18 +13,19 @@ mod page;
 mod resources;
 mod retention;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod trim;
 
-use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use redb::{Database, Table, WriteTransaction};
-use triplewire_sparql::term::Name;
 
 use crate::config::Limits;
 use crate::disk::Result;
 pub use attempts::{AttemptEntry, AttemptEvent, attempts_of};
+use block::{Block, Row};
 pub use changes::Patch;
 pub use firing_record::{FiringRecord, firing_id};
 pub use firings::FiringFilter;
@@ -63,13 +65,14 @@ pub struct HistoryTxn<'t> {
     /// Has the followers, each of which may take `client-timeout` to read on.
     reader: HistoryReader,
     client_timeout: Duration,
-    firings: Table<'t, u64, (&'static str, &'static [u8])>,
+    firings: Table<'t, u64, Row<'static>>,
     firings_by_rule: Table<'t, (&'static str, u64), ()>,
     attempts: Table<'t, (u64, u64, u64), &'static [u8]>,
-    /// The firings of the record at hand that are not in the tables yet.
-    unwritten: VecDeque<FiringRecord>,
-    /// The number of each rule's last firing that later firings pushed out of `unwritten`.
-    skipped: BTreeMap<Name, u64>,
+    /// The latest firings, which are not in the tables yet.
+    block: Block,
+    /// The encoded changes of this transaction, and their entries in the index. They are written when it ends.
+    new_changes: Vec<(u64, Vec<u8>)>,
+    new_resources: Vec<resources::Entry>,
 }
 
 impl<'t> HistoryTxn<'t> {
@@ -96,8 +99,9 @@ impl<'t> HistoryTxn<'t> {
             firings: transaction.open_table(FIRINGS)?,
             firings_by_rule: transaction.open_table(FIRINGS_BY_RULE)?,
             attempts: transaction.open_table(ATTEMPTS)?,
-            unwritten: VecDeque::new(),
-            skipped: BTreeMap::new(),
+            block: Block::default(),
+            new_changes: Vec::new(),
+            new_resources: Vec::new(),
         })
     }
 
@@ -113,6 +117,8 @@ impl<'t> HistoryTxn<'t> {
 
     /// Forgets what is past the limits. Returns what the caller must store in [`PROGRESS`].
     pub fn finish(mut self) -> Result<Retention> {
+        self.write_block()?;
+        self.write_changes()?;
         self.forget_firings()?;
         self.forget_attempts()?;
         self.forget_changes()?;

@@ -29,13 +29,12 @@ impl<T: DeserializeOwned> Page<T> {
             let (number, bytes) = row?;
             Ok((number.value(), bytes.value().to_vec()))
         });
-        Self::of_rows(rows, |_| true, limit)
+        Self::of_rows(rows, limit)
     }
 
-    /// Decodes numbered rows until `limit` of them are chosen, or a page's bytes are read.
+    /// Decodes numbered rows until it has `limit` of them, or a page's bytes are read.
     pub(super) fn of_rows(
         rows: impl Iterator<Item = Result<(u64, Vec<u8>)>>,
-        is_chosen: impl Fn(&T) -> bool,
         limit: usize,
     ) -> Result<Self> {
         let mut items = Vec::new();
@@ -46,10 +45,7 @@ impl<T: DeserializeOwned> Page<T> {
                 return Ok(Self { items, next: Some(last), has_gap: false });
             }
             let (number, bytes) = row?;
-            let item = decode(&bytes)?;
-            if is_chosen(&item) {
-                items.push(item);
-            }
+            items.push(decode(&bytes)?);
             bytes_read += bytes.len();
             last = number;
         }

@@ -19,26 +19,40 @@ fn resources(quad: &Quad) -> impl Iterator<Item = &Value> {
     terms.filter(|term| !term.is_literal())
 }
 
-/// Two resources may share a key, so each commit that is found by one is checked.
-fn key(resource: &Value) -> u64 {
-    digest([resource.encode()]) as u64
+/// Past this length, the rest of a key is replaced by a digest.
+const KEY_BYTES: usize = 96;
+
+/// Resources whose names count up get neighbouring entries, which a B-tree writes far more cheaply than scattered ones.
+fn key(resource: &Value) -> Vec<u8> {
+    let mut key = resource.encode().into_bytes();
+    if key.len() > KEY_BYTES {
+        let rest = digest([key.split_off(KEY_BYTES)]);
+        key.extend(rest.to_be_bytes());
+    }
+    key
 }
 
-fn keys(patch: &Patch) -> BTreeSet<u64> {
+/// The key of a resource, and a commit that has touched it.
+pub(super) type Entry = (Vec<u8>, u64);
+
+pub(super) fn entries(patch: &Patch) -> impl Iterator<Item = Entry> {
     let touched = patch.change.quads().flat_map(|(quad, _)| resources(quad));
-    HashSet::<_>::from_iter(touched).into_iter().map(key).collect()
+    foldhash::HashSet::from_iter(touched).into_iter().map(|resource| (key(resource), patch.commit))
 }
 
-pub(super) fn add_to_index(transaction: &WriteTransaction, patch: &Patch) -> Result<()> {
+pub(super) fn add_to_index(transaction: &WriteTransaction, mut entries: Vec<Entry>) -> Result<()> {
     let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
-    keys(patch)
+    entries.sort_unstable();
+    entries
         .into_iter()
-        .try_for_each(|key| Ok(index.insert((key, patch.commit), ()).map(drop)?))
+        .try_for_each(|(key, commit)| Ok(index.insert((&*key, commit), ()).map(drop)?))
 }
 
 pub(super) fn remove_from_index(transaction: &WriteTransaction, patch: &Patch) -> Result<()> {
     let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
-    keys(patch).into_iter().try_for_each(|key| Ok(index.remove((key, patch.commit)).map(drop)?))
+    BTreeSet::from_iter(entries(patch))
+        .into_iter()
+        .try_for_each(|(key, commit)| Ok(index.remove((&*key, commit)).map(drop)?))
 }
 
 /// Neither a backup nor a directory of format 1 has the index.
@@ -46,7 +60,7 @@ pub(super) fn build_missing_index(transaction: &WriteTransaction) -> Result<()> 
     let changes = transaction.open_table(CHANGES)?;
     if transaction.open_table(COMMITS_BY_RESOURCE)?.is_empty()? {
         for row in changes.iter()? {
-            add_to_index(transaction, &decode(row?.1.value())?)?;
+            add_to_index(transaction, entries(&decode(row?.1.value())?).collect())?;
         }
     }
     Ok(())
@@ -58,14 +72,12 @@ impl HistoryReader {
         let transaction = self.database.begin_read()?;
         let changes = transaction.open_table(CHANGES)?;
         let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
-        let key = key(resource);
+        let key = &*key(resource);
         let rows = index.range((key, after.saturating_add(1))..=(key, u64::MAX))?.map(|row| {
             let (_, commit) = row?.0.value();
             Ok(changes.get(commit)?.map(|bytes| (commit, bytes.value().to_vec())))
         });
-        let is_touched =
-            |patch: &Patch| patch.change.quads().any(|(quad, _)| touches(quad, resource));
-        Page::of_rows(rows.filter_map(Result::transpose), is_touched, limit)
+        Page::of_rows(rows.filter_map(Result::transpose), limit)
     }
 
     /// The first kept commit after `commit` that has changed one of these quads, with that quad.
@@ -81,7 +93,7 @@ impl HistoryReader {
         for key in
             HashSet::<_>::from_iter(quads.iter().map(|quad| &quad.subject)).into_iter().map(key)
         {
-            for row in index.range((key, commit + 1)..=(key, u64::MAX))? {
+            for row in index.range((&*key, commit + 1)..=(&*key, u64::MAX))? {
                 candidates.insert(row?.0.value().1);
             }
         }

@@ -16,6 +16,9 @@ pub struct Retention {
     /// The last firing that is no longer kept.
     #[serde(rename = "forgotten_firing")]
     pub forgotten_firing: u64,
+    /// How many more firings are kept than their table has rows.
+    #[serde(rename = "firings_beyond_rows")]
+    pub(super) firings_beyond_rows: u64,
     /// The number of the last entry in the deliveries' logs.
     #[serde(rename = "last_entry")]
     pub(super) last_entry: u64,

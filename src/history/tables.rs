@@ -2,10 +2,12 @@
 
 use redb::TableDefinition as Table;
 
+use super::block::Row;
 use crate::disk::{Derived, Layout};
 
-/// The latest firings by number, each with its rule's name and its encoded `FiringRecord`.
-pub const FIRINGS: Table<u64, (&str, &[u8])> = Table::new("firings");
+/// The latest firings in blocks, each by the number of its last one.
+pub const FIRINGS: Table<u64, Row<'static>> = Table::new("firings");
+/// Each rule's last firing in each block.
 pub const FIRINGS_BY_RULE: Table<(&str, u64), ()> = Table::new("firings_by_rule");
 /// The number of each rule's last firing that is no longer kept.
 pub const FORGOTTEN_FIRINGS: Table<&str, u64> = Table::new("forgotten");
@@ -13,9 +15,9 @@ pub const FORGOTTEN_FIRINGS: Table<&str, u64> = Table::new("forgotten");
 pub const ATTEMPTS: Table<(u64, u64, u64), &[u8]> = Table::new("trails");
 /// The latest encoded `Patch`es by commit.
 pub const CHANGES: Table<u64, &[u8]> = Table::new("changes");
-/// The commits among those, by a digest of each resource that they have touched.
-pub const COMMITS_BY_RESOURCE: Table<(u64, u64), ()> = Table::new(BY_RESOURCE);
-const BY_RESOURCE: &str = "commits_by_resource";
+/// The commits among those, by each resource that they have touched.
+pub const COMMITS_BY_RESOURCE: Table<(&[u8], u64), ()> = Table::new(BY_RESOURCE);
+const BY_RESOURCE: &str = "resource_commits";
 /// One row, in which the fields of `Retention` stand beside those of the outbox.
 pub const PROGRESS: Table<(), &[u8]> = Table::new("progress");
 

@@ -1,11 +1,14 @@
 //! Fits the history into a number of bytes. Deliveries, dead letters and exports are no part of it.
 
+use std::iter::repeat_n;
+
 use redb::ReadableTable;
 
 use super::HistoryTxn;
+use super::block::Block;
 use crate::disk::Result;
 
-/// About what the keys and the framing of one firing or attempt take in a snapshot.
+/// About what the keys and the framing of one row take in a snapshot.
 const ROW_OVERHEAD: u64 = 32;
 
 /// The bytes of each kept firing and each entry of the deliveries' logs, oldest first.
@@ -22,18 +25,19 @@ impl HistorySizes {
 
 impl HistoryTxn<'_> {
     pub fn sizes(&self) -> Result<HistorySizes> {
-        let firings = self.firings.iter()?.map(|row| {
-            let (_, firing) = row?;
-            let (rule, record) = firing.value();
-            // The index by rule has the name too.
-            Ok(ROW_OVERHEAD + (2 * rule.len() + record.len()) as u64)
-        });
+        let mut firings = Vec::new();
+        for row in self.firings.iter()? {
+            let (_, row) = row?;
+            let rules = Block::rules_in(row.value())?;
+            let count: u64 = rules.iter().map(|rule| rule.count).sum();
+            // The index by rule has each name too.
+            let names = rules.iter().map(|rule| ROW_OVERHEAD + 2 * rule.name.len() as u64);
+            let bytes = row.value().1.len() as u64 + names.sum::<u64>();
+            firings.extend(repeat_n(bytes.div_ceil(count), count as usize));
+        }
         let attempts =
             self.attempts.iter()?.map(|row| Ok(ROW_OVERHEAD + row?.1.value().len() as u64));
-        Ok(HistorySizes {
-            firings: firings.collect::<Result<_>>()?,
-            attempts: attempts.collect::<Result<_>>()?,
-        })
+        Ok(HistorySizes { firings, attempts: attempts.collect::<Result<_>>()? })
     }
 
     /// Forgets the oldest firings and entries. The entries keep at most half of `room`.
@@ -41,7 +45,7 @@ impl HistoryTxn<'_> {
         let (old_attempts, attempt_bytes) = fit(&sizes.attempts, room / 2);
         let (old_firings, _) = fit(&sizes.firings, room - attempt_bytes);
         self.forget_oldest_attempts(old_attempts)?;
-        self.forget_oldest_firings(old_firings)
+        self.forget_oldest_firings(old_firings, 0)
     }
 }
 

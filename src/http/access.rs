@@ -67,16 +67,11 @@ async fn identify(app: &App, client: SocketAddr, headers: &HeaderMap) -> Result<
 }
 
 /// Identifies a caller of the dataset. The right that it needs depends on the body, and is checked later.
-pub async fn dataset(
-    State(app): State<Arc<App>>,
-    ConnectInfo(client): ConnectInfo<SocketAddr>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response> {
-    let caller = identify(&app, client, request.headers()).await?;
+pub async fn dataset(app: &App, client: SocketAddr, request: &mut Request) -> Result<()> {
+    let caller = identify(app, client, request.headers()).await?;
     caller.require_any()?;
     request.extensions_mut().insert(caller);
-    Ok(next.run(request).await)
+    Ok(())
 }
 
 /// Lets a request under `/-/` pass only if its caller meets the requirement.

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::{ConnectInfo, State};
+use axum::extract::{ConnectInfo, FromRequest, Request, State};
 use axum::response::Response;
 use http::Method;
 
@@ -29,8 +29,10 @@ enum Service {
 pub async fn serve(
     State(app): State<Arc<App>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
-    request: HttpRequest,
+    mut request: Request,
 ) -> Result<Response> {
+    access::dataset(&app, client, &mut request).await?;
+    let request = HttpRequest::from_request(request, &app).await?;
     let forwarder = match &app.data.proxy {
         Some(Writes { upstream, .. }) => Some(Forwarder {
             app: &app,

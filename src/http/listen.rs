@@ -4,7 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::ConnectInfo;
@@ -28,7 +28,7 @@ use triplewire_sparql::limits::LimitExceeded;
 use super::error::HttpError;
 use super::long_url::{self, Exchange};
 use super::socket::{CutFlag, Socket};
-use super::{App, router};
+use super::{App, api, router};
 use crate::config::{REFUSAL_TIME, count_limit_hit, try_acquire};
 
 /// Serves until the server closes, and then waits for the requests under way.
@@ -110,7 +110,11 @@ impl Connection {
             let exchange = exchange.clone();
             request.extensions_mut().insert(ConnectInfo(self.client));
             let cut = (request.version() == Version::HTTP_10).then(|| cut.clone());
+            let start = Instant::now();
+            let method = request.method().clone();
+            let uri = request.uri().clone();
             routes.call(request).map_ok(move |response| {
+                api::observe(&method, &uri, response.status(), start);
                 exchange.end_request();
                 match cut {
                     Some(cut) => response.map(|body| cut.watch(body)),

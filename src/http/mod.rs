@@ -6,6 +6,7 @@ mod api;
 mod body;
 mod dataset;
 mod error;
+mod fanout;
 mod forward;
 mod graph_store;
 mod graphs;
@@ -29,8 +30,8 @@ mod upload;
 
 use std::sync::Arc;
 
-use axum::routing::{any, get};
-use axum::{Router, middleware};
+use axum::Router;
+use axum::routing::get;
 use http::HeaderValue;
 use spareval::QueryEvaluator;
 use tokio::sync::{Semaphore, watch};
@@ -43,6 +44,7 @@ use crate::pipeline::{Permit, StoreHandle};
 use crate::rulebook::Rulebook;
 use accounts::Accounts;
 use error::{HttpError, Result};
+pub use fanout::Fanout;
 pub use listen::listen;
 pub use monitor::monitor;
 pub use shards::Shards;
@@ -56,6 +58,7 @@ pub struct App {
     pub rulebook: Arc<Rulebook>,
     pub accounts: Accounts,
     pub history: OutboxReader,
+    pub fanout: Arc<Fanout>,
     pub shards: Shards,
     pub allowed_hosts: AllowList,
     pub allowed_origins: Vec<HeaderValue>,
@@ -79,13 +82,10 @@ fn router(app: &Arc<App>) -> Router {
         .expose_headers(Any)
         .allow_methods(AllowMethods::mirror_request())
         .allow_headers(AllowHeaders::mirror_request());
-    let dataset =
-        any(dataset::serve).layer(middleware::from_fn_with_state(app.clone(), access::dataset));
     // Each subscription on a WebSocket may bring its own credentials.
     let router =
         api::router(app).route(&format!("/{}/subscribe", app.dataset), get(subscribe::upgrade));
-    let router = router.fallback_service(dataset.with_state(app.clone()));
-    router.layer(cors).layer(middleware::from_fn(api::observe)).with_state(app.clone())
+    router.fallback(dataset::serve).layer(cors).with_state(app.clone())
 }
 
 impl App {

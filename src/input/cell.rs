@@ -1,9 +1,9 @@
 //! One cell of a CSV file, whose numbers are spelt as a spreadsheet spells them.
 
-use oxrdf::Term;
 use oxrdf::vocab::xsd;
 use serde_json::Number;
 use triplewire_engine::rules::ExternalField;
+use triplewire_sparql::term::Value;
 
 use super::value::{self, ValueError};
 
@@ -27,8 +27,9 @@ impl CellReader {
         }
     }
 
-    pub fn read(&mut self, cell: &str, field: &ExternalField) -> Result<Option<Term>, ValueError> {
-        if value::is_date(field) || field.datatype == Some(xsd::STRING.into()) {
+    pub fn read(&mut self, cell: &str, field: &ExternalField) -> Result<Option<Value>, ValueError> {
+        let is_string = || field.datatype.as_ref().is_some_and(|datatype| *datatype == xsd::STRING);
+        if !self.has_decimal_commas || value::is_date(field) || is_string() {
             return value::of_text(cell, field);
         }
         value::of_text(&self.with_decimal_point(cell.trim())?, field)
@@ -37,7 +38,7 @@ impl CellReader {
     /// Leaves text that is no number as it is.
     fn with_decimal_point(&mut self, text: &str) -> Result<String, ValueError> {
         let with_point = text.replace(',', ".");
-        if !self.has_decimal_commas || with_point.parse::<Number>().is_err() {
+        if with_point.parse::<Number>().is_err() {
             return Ok(text.into());
         }
         if let Some((whole, fraction)) = with_point.trim_start_matches('-').split_once('.') {

@@ -4,7 +4,7 @@ use std::io::{BufRead, Chain, Cursor, Read, Take};
 
 use csv::{ErrorKind, Reader, ReaderBuilder, StringRecord};
 use triplewire_engine::rules::{External, InvalidField};
-use triplewire_sparql::term::{Fields, Value};
+use triplewire_sparql::term::Fields;
 
 use super::ReadError;
 use super::cell::CellReader;
@@ -148,7 +148,7 @@ impl<R: BufRead> Sheet<R> {
         }
         let fields = self.columns.iter().filter_map(|Column { index, name, field }| {
             Some(match self.cells.read(&self.row[*index], field).transpose()? {
-                Ok(term) => Ok((name.clone(), Value::new(term))),
+                Ok(value) => Ok((name.clone(), value)),
                 Err(cause) => {
                     Err(ReadError::from(InvalidField::new(name, cause)).at_column(line, index + 1))
                 }

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 use triplewire_engine::rules::{External, ExternalField, InvalidField};
 use triplewire_sparql::limits::memory::Budget;
-use triplewire_sparql::term::{Fields, Name, Value};
+use triplewire_sparql::term::{Fields, Name};
 
 use super::xml::{ATTRIBUTE, TEXT};
 use super::{ReadError, value};
@@ -179,13 +179,13 @@ impl<'a> Document<'a> {
         values: impl Iterator<Item = (Name, &'f ExternalField, &'a Json)>,
     ) -> Result<Fields, ReadError> {
         let fields = values.filter_map(|(name, field, found)| {
-            let term = match (self.markup, found.get(TEXT).unwrap_or(found)) {
+            let value = match (self.markup, found.get(TEXT).unwrap_or(found)) {
                 (Markup::Xml { .. }, Json::String(text)) => value::of_text(text, field),
                 (Markup::Xml { .. }, Json::Object(_)) => return Some(Err(ReadError::NoText(name))),
                 _ => value::of_json(found, field),
             };
-            Some(match term.transpose()? {
-                Ok(term) => Ok((name, Value::new(term))),
+            Some(match value.transpose()? {
+                Ok(value) => Ok((name, value)),
                 Err(cause) => Err(InvalidField::new(&name, cause).into()),
             })
         });

@@ -112,7 +112,7 @@ fn read_texts<'a>(
     let fields = texts.filter_map(|(name, text)| {
         let typed = rule.fields.get(name).filter(|field| field.datatype.is_some());
         Some(match value::of_text(text, typed.unwrap_or(&untyped(text))).transpose()? {
-            Ok(term) => Ok((name.clone(), Value::new(term))),
+            Ok(value) => Ok((name.clone(), value)),
             Err(cause) => Err(InvalidField::new(name, cause).into()),
         })
     });

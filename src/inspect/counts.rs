@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Usage;
 use triplewire_engine::rules::RuleSet;
+use triplewire_engine::statistics::RuleStats;
 use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
-use crate::pipeline::{RuleCounts, RuleStats, StateMachine};
+use crate::pipeline::{RuleCounts, StateMachine};
 
 /// Asks for the sums over all rules and actions.
 #[derive(Clone, Serialize, Deserialize)]

@@ -99,7 +99,7 @@ pub struct Commit {
 /// Events that were posted, forwarded or read from a table, or that a signal makes.
 #[derive(Default, Serialize, Deserialize)]
 pub struct EventBatch {
-    #[serde(rename = "events")]
+    #[serde(rename = "events", with = "crate::disk::packed")]
     pub events: Vec<Event>,
     /// The digests of the events' ids, by which a repeat is recognised.
     #[serde(rename = "ids")]

@@ -57,16 +57,17 @@ impl<'t> OutboxTxn<'t> {
     /// Queues the actions of a firing or a stage, and adds a firing to the history.
     pub fn record_firing(&mut self, firing: &Firing<'_>) -> Result<()> {
         let Firing { rule, event, .. } = firing;
-        let record = FiringRecord::from(firing);
-        if !self.outbox.progress.actions_disabled {
+        if !self.outbox.progress.actions_disabled && !firing.actions.is_empty() {
             let since = event.time - self.outbox.progress.clock_offset;
-            self.queue(firing.actions, &record, &event.fields.key(&rule.key), since, firing.now)?;
+            let key = event.fields.key(&rule.key);
+            self.queue(firing.actions, &firing.into(), &key, since, firing.now)?;
         }
         if firing.occasion == Occasion::Fired {
             if let Some(observer) = &event.trace.observer {
-                observer.fired(record.cloud_event(&self.outbox.directory).to_string());
+                let cloud_event = FiringRecord::from(firing).cloud_event(&self.outbox.directory);
+                observer.fired(cloud_event.to_string());
             }
-            self.history.record_firing(record)?;
+            self.history.record_firing(firing)?;
         }
         Ok(())
     }

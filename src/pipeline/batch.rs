@@ -11,6 +11,7 @@ use triplewire_sparql::term::{Misses, Time};
 use super::admission::Pressure;
 use super::capacity::{Capacity, Fork, Trial};
 use super::handle::Reply;
+use super::refusal::note_refusal;
 use super::{
     Applied, CommitError, HoldsState, Proposal, State, StateMachine, WriteRequest, Writer, known,
 };
@@ -127,7 +128,7 @@ impl Batch {
                 let Some(txn) = txn else { return Ok(Executed::Unavailable) };
                 let wall_time = arrived + trial.engine.clock_offset();
                 let written = write(request, writer, txn, arrived, statistics.at(wall_time), trial);
-                return written.inspect_err(|refusal| statistics.note_refusal(refusal, wall_time));
+                return written.inspect_err(|refusal| note_refusal(statistics, refusal, wall_time));
             }
             Proposal::Posted(id, groups) => {
                 let events = groups.iter().flat_map(|(_, events)| events);
@@ -274,8 +275,10 @@ fn skip_known_ids(
     let mut events = Vec::new();
     if is_new(request_id)? {
         for (id, group) in groups {
-            if is_new(id)? {
-                events.extend(group);
+            match is_new(id)? {
+                true if events.is_empty() => events = group,
+                true => events.extend(group),
+                false => {}
             }
         }
     }

@@ -25,6 +25,9 @@ const QUIET_TIME: Duration = Duration::from_millis(200);
 const QUIET_SHARE: u64 = 32;
 /// Looking for a row on disk takes a recovery about as long as this many bytes of the journal, and so counts for them.
 const LOOKUP_BYTES: u64 = 128;
+/// An event may take only a few bytes. But the API's lookups are not repeated, so they count for at most this many times
+/// the journal.
+const MOST_LOOKUPS_SHARE: u64 = 32;
 /// How often to look whether the background thread has caught up.
 pub(super) const POLL_TIME: Duration = Duration::from_millis(2);
 
@@ -67,7 +70,7 @@ impl Checkpoint for JournalLog {
         if growth > 0 {
             checkpoints.grown_at = now;
         }
-        let bytes = bytes + (self.keyed.lookups() * LOOKUP_BYTES).min(2 * bytes);
+        let bytes = bytes + (self.keyed.lookups() * LOOKUP_BYTES).min(MOST_LOOKUPS_SHARE * bytes);
         let is_worth_it = bytes > checkpoints.max_journal / QUIET_SHARE;
         let is_due = bytes > checkpoints.max_journal
             || (is_worth_it && now >= checkpoints.grown_at + QUIET_TIME);

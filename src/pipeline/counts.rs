@@ -8,9 +8,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Usage;
 use triplewire_engine::rules::Rule;
+use triplewire_engine::statistics::RuleStats;
 use triplewire_sparql::term::{Name, Time};
 
-use super::{CommitError, Handle, RuleStats, StateMachine};
+use super::{CommitError, Handle, StateMachine};
 
 /// How long a reader waits for the driver's present counts.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -68,7 +69,7 @@ impl StateMachine {
         let Self { engine, statistics, .. } = self;
         let count = |Rule { name, .. }: &Rule| {
             let counts = RuleCounts {
-                stats: statistics.0.get(name).cloned().unwrap_or_default(),
+                stats: statistics.get(name).cloned().unwrap_or_default(),
                 stages: engine.count_open(name),
                 outdated: engine.outdated_instances(name),
                 held: engine.held_events(name),

@@ -8,6 +8,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot, watch};
 use triplewire_engine::engine::Answer;
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::limits::LimitExceeded;
 use triplewire_sparql::term::{Name, Time};
@@ -15,7 +16,7 @@ use triplewire_sparql::term::{Name, Time};
 use super::arrivals::Arrivals;
 use super::capacity::Capacity;
 use super::counts::Counts;
-use super::{Applied, RuleLimit, StateMachine, Statistics, UpstreamWriteError, WriteRequest};
+use super::{Applied, RuleLimit, StateMachine, UpstreamWriteError, WriteRequest};
 use crate::clock::Clock;
 use crate::config::{Limits, try_acquire};
 use crate::log::{

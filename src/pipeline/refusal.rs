@@ -3,12 +3,14 @@
 use indexmap::IndexSet;
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::RuleSet;
+use triplewire_engine::statistics::Statistics;
 use triplewire_engine::template::EscapeContext;
+use triplewire_sparql::term::Time;
 
 use crate::action::TemplateContext;
 use crate::config::REFUSAL_LINES;
 use crate::history::FiringRecord;
-use crate::store::Refusal;
+use crate::store::{Refusal, UpdateError};
 use crate::trigger::Refused;
 
 /// Its message has a line for each of the first events, without repeats.
@@ -20,6 +22,13 @@ pub fn refusal(rules: &RuleSet, Refused { events, violations }: Refused) -> Refu
         lines.insert(format!("and {} more", events.len()));
     }
     Refusal { message: Vec::from_iter(lines).join("\n"), violations }
+}
+
+/// Makes a refusal the last error of the rule whose query has caused it, if one has.
+pub fn note_refusal(statistics: &mut Statistics, refusal: &UpdateError, time: Time) {
+    if let UpdateError::RuleQuery { rule, .. } = refusal {
+        statistics.of(rule).error = Some((time, refusal.to_string()));
+    }
 }
 
 /// A template that fails still refuses.

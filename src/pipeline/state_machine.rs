@@ -6,13 +6,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Occasion, Sink};
+use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Sink};
 use triplewire_engine::event::{Event, SenderId};
 use triplewire_engine::rules::{Action, Rule};
 use triplewire_engine::state::catch_state_error;
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
-use super::Statistics;
 use crate::disk::{DiskError, Result};
 use crate::history::{FiringRecord, Patch};
 use crate::log::{
@@ -179,7 +179,7 @@ impl StateMachine {
                 for action in rules.actions.values() {
                     output.write(|txn| txn.define_action(action));
                 }
-                output.statistics.0.retain(|name, _| rules.get(name).is_some());
+                output.statistics.retain(|name| rules.get(name).is_some());
                 applied.dropped = engine.replace_rules(rules, &mut output);
                 *has_unsaved_rules = true;
             }
@@ -207,7 +207,7 @@ impl StateMachine {
             Record::Settled(time, mut outcome) => {
                 for attempt in &mut outcome.attempts {
                     attempt.time = attempt.time + engine.clock_offset();
-                    output.statistics.count_attempt(attempt);
+                    attempt.count_in(output.statistics.of(&attempt.rule));
                 }
                 output.write(|txn| txn.settle(outcome, time));
             }
@@ -237,7 +237,6 @@ impl StateMachine {
             Record::Undecided(time, matches) => output.record_undecided(matches, time, engine),
         }
         output.export_remote_events(engine);
-        output.write(|txn| txn.history.flush_firings());
         output.result.map(|()| Applied { set_aside: output.set_aside, ..applied })
     }
 }
@@ -424,8 +423,7 @@ impl<'t> Output<'_, 't> {
 
 impl Sink for Output<'_, '_> {
     fn fired(&mut self, firing: Firing<'_>) {
-        let is_rule = firing.occasion == Occasion::Fired;
-        self.statistics.of(&firing.rule.name).firings += u64::from(is_rule);
+        self.statistics.count_firing(&firing);
         self.write(|txn| txn.record_firing(&firing));
     }
 

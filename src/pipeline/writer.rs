@@ -5,13 +5,14 @@ use std::sync::Arc;
 use spareval::QueryEvaluator;
 use triplewire_engine::event::{OUTSIDE, Trace, Write};
 use triplewire_engine::rules::RuleSet;
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::guard::Cancel;
 use triplewire_sparql::term::{Millis, Misses, Name, Quad, Time};
 
 use super::admission::{Admission, Pressure};
 use super::capacity::Trial;
 use super::refusal::refusal;
-use super::{Applied, Handle, Statistics, revert};
+use super::{Applied, Handle, revert};
 use crate::config::Limits;
 use crate::log::Commit;
 use crate::outbox::Progress;

@@ -85,7 +85,7 @@ fn diagnostics(
     let mut open = engine.open_instances(|_| true, 0, usize::MAX);
     open.sort_by(|left, right| left.rule.cmp(&right.rule));
     let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, statistics.0.get(rule)?)));
+    let misses = rules().filter_map(|rule| Some((rule, statistics.get(rule)?)));
     let misses = misses.flat_map(|(rule, statistics)| {
         statistics.samples().map(move |(_, why, fields)| {
             format!("{rule} {}: {}", notation.show(fields), why.explanation())

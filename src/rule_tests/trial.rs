@@ -82,7 +82,7 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut Stat
         json!({"name": name, "time": time, "fields": plain(&event.fields)})
     };
     let rules = || machine.engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, machine.statistics.0.get(rule)?)));
+    let misses = rules().filter_map(|rule| Some((rule, machine.statistics.get(rule)?)));
     let missed =
         misses.clone().flat_map(|(_, stats)| stats.misses.values()).map(|missed| missed.count);
     let misses = misses.flat_map(|(rule, statistics)| {

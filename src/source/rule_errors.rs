@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use tracing::{info, warn};
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::term::Name;
 
-use crate::pipeline::{Handle, Statistics};
+use crate::pipeline::Handle;
 
 pub type RuleErrors = BTreeMap<Name, String>;
 

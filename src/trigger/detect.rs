@@ -22,6 +22,7 @@ use crate::store::{Change, QueryError, Side, States, UpdateError};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detected {
+    #[serde(with = "crate::disk::packed")]
     pub events: Vec<Event>,
     /// Matches whose query failed, with the cause. Only the records of format 1 have any.
     #[serde(skip_serializing_if = "Vec::is_empty")]

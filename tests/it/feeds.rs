@@ -45,6 +45,45 @@ fn a_follower_that_resumes_misses_nothing_across_kills() {
 }
 
 #[test]
+fn followers_that_share_their_reads_each_get_all_of_their_own_list() {
+    let server = Server::start(EVERY_QUAD, &[]);
+    let paths = ["/-/stream", "/-/stream?rule=Added", "/-/stream?rule=Removed"];
+    let mut followers = Vec::new();
+    for round in 0..30 {
+        // The last write has more firings than one read gives.
+        let values = Vec::from_iter(
+            (0..if round == 29 { 1_200 } else { 2 }).map(|n| format!("'{round}-{n}'")),
+        );
+        server.update(&format!(
+            "DELETE WHERE {{ :s :p ?o }} ; INSERT DATA {{ :s :p {} }}",
+            values.join(", ")
+        ));
+        let path = paths[round % 3];
+        followers.push((
+            path,
+            server.follow(path, Some(&(round / 2).to_string())),
+            round as u64 / 2,
+        ));
+    }
+    for (path, follower, after) in followers {
+        let list =
+            path.replace("/-/stream", "firings") + if path.contains('?') { "&" } else { "?" };
+        let number = |firing: &Json| {
+            firing["id"].as_str().unwrap().rsplit('-').next().unwrap().parse::<u64>().unwrap()
+        };
+        for firing in
+            server.list(&(list + "limit=10000")).iter().filter(|firing| number(firing) > after)
+        {
+            let (id, data) = follower.event();
+            assert_eq!(
+                (&json!(id), &serde_json::from_str::<Json>(&data).unwrap()),
+                (&firing["id"], firing)
+            );
+        }
+    }
+}
+
+#[test]
 fn what_is_no_longer_kept_is_gone_and_never_skipped() {
     let server = Server::start(EVERY_QUAD, &["--keep-firings", "2", "--keep-changes", "600"]);
     (0..10).for_each(|n| _ = server.update(&format!("INSERT DATA {{ :s :p {n} }}")));

@@ -50,7 +50,7 @@ impl Event {
     }
 
     /// About how much memory its fields, its causes and its quads take.
-    pub(crate) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let causes = self.causes.iter().map(|cause| &cause.fields);
         let quads = self.lists().into_iter().flat_map(|(_, list)| list);
         causes.chain(quads).chain([&self.fields]).map(Fields::bytes).sum()
@@ -108,7 +108,7 @@ pub trait FiringObserver: Send + Sync {
 }
 
 /// The request that an event came from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Write {
     pub commit: u64,
     pub origin: Name,

@@ -5,4 +5,5 @@ pub mod event;
 pub mod limits;
 pub mod rules;
 pub mod state;
+pub mod statistics;
 pub mod template;

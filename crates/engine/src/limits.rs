@@ -7,6 +7,8 @@ pub const OPEN_REQUESTS: usize = 1_024;
 /// From how many different constants for one field, among the rules that await an event, those rules
 /// are offered only the events that have their constant, and so count no others as misses.
 pub const INDEXED_CONSTANTS: usize = 16;
+/// How many of a rule's latest misses are kept for each reason.
+pub const MISS_SAMPLES: usize = 5;
 /// How many operands one stage may have.
 pub const STAGE_OPERANDS: usize = 1_000;
 /// How far from the end of its events an `ev:pick` may reach.

@@ -1,11 +1,9 @@
 //! The net changes of the dataset, as one RDF Patch or as a stream of them.
 
 use std::io;
-use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use http::header::CONTENT_TYPE;
@@ -16,10 +14,10 @@ use super::extract::{ApiRequest, ApiResult, AppState, Parameters};
 use super::feed::{self, CHUNK_ITEMS};
 use super::patch;
 use crate::history::Page;
-use crate::http::App;
 use crate::http::error::Result;
+use crate::http::fanout::{Chunk, Feed};
 use crate::http::request::HttpRequest;
-use crate::http::shards::{Cursor, MergedPage, Shards};
+use crate::http::shards::{Cursor, Shards};
 use crate::http::stream::COMMIT;
 use crate::log::AdminCommand;
 use crate::outbox::OutboxReader;
@@ -69,9 +67,14 @@ pub async fn list(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiR
     }
     if is_live {
         let first_id = after.is_none().then(|| last.to_string());
-        return Ok(
-            feed::follow(app, &request.caller, Cursor(vec![start]), first_id, read_events).await?
-        );
+        return Ok(feed::follow(
+            app,
+            &request.caller,
+            Feed::Changes,
+            Cursor(vec![start]),
+            first_id,
+        )
+        .await?);
     }
     let body = whole_patch(app.history.clone(), start, last);
     Ok(([(CONTENT_TYPE, "application/rdf-patch")], [(COMMIT, last)], body).into_response())
@@ -104,18 +107,18 @@ fn whole_patch(history: OutboxReader, start: u64, last: u64) -> Body {
     Body::from_stream(stream::iter([Ok(header)]).chain(pages))
 }
 
-async fn read_events(app: Arc<App>, mut end: Cursor, follower: u64) -> Result<MergedPage<Event>> {
-    app.history.change_followers.set(follower, end.0[0]);
+pub async fn read_chunk(history: OutboxReader, mut end: Cursor) -> Result<Chunk> {
     let read = spawn_blocking(move || {
-        let Page { items, next, has_gap } = app.history.changes(end.0[0], CHUNK_ITEMS)?;
-        let mut events = Vec::new();
+        let latest = history.progress.borrow().retention.last_commit;
+        let Page { items, next, has_gap } = history.changes(end.0[0], CHUNK_ITEMS)?;
+        let mut text = String::new();
         for change in items {
             end.advance_to(change.commit);
-            let text =
-                patch::header(&app.history.directory, change.commit) + &patch::transaction(&change);
-            events.push(Event::default().id(change.commit.to_string()).data(text));
+            let data =
+                patch::header(&history.directory, change.commit) + &patch::transaction(&change);
+            feed::write_event(&mut text, change.commit, &data);
         }
-        Ok(MergedPage { items: events, end, has_more: next.is_some(), has_gap })
+        Ok(Chunk { text: text.into(), end, has_more: next.is_some(), has_gap, latest })
     });
     read.await?
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Extension, State};
-use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use triplewire_sparql::term::Name;
 use utoipa::IntoParams;
@@ -18,6 +17,7 @@ use crate::history::{FiringFilter, FiringRecord, firing_id};
 use crate::http::App;
 use crate::http::accounts::Caller;
 use crate::http::error::{HttpError, Result};
+use crate::http::fanout::{Chunk, Feed};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, MergedPage, Order, Shards};
 use crate::inspect::{GetLatestFirings, ListFirings};
@@ -106,8 +106,8 @@ pub async fn stream(
     let rules: Arc<[Name]> = parameters.rule.check(&app).await?.into();
     let start = firing_id(app.shards.source(), after.as_ref().unwrap_or(&last));
     let first_id = after.is_none().then(|| start.clone());
-    let read = move |app, cursor, follower| read_events(app, rules.clone(), cursor, follower);
-    let events = feed::follow(app, &caller, after.unwrap_or(last), first_id, read).await?;
+    let events =
+        feed::follow(app, &caller, Feed::Firings(rules), after.unwrap_or(last), first_id).await?;
     Ok(([("triplewire-after", start)], events).into_response())
 }
 
@@ -123,29 +123,25 @@ fn cursor_in(id: &str, shards: &Shards, last: &Cursor) -> Result<Cursor> {
     feed::check_cursor(text, shards.cursor(text), last)
 }
 
-async fn read_events(
-    app: Arc<App>,
-    rules: Arc<[Name]>,
+/// `follower` is the id of one for which the partitions of a cluster must keep the later firings.
+pub async fn read_chunk(
+    app: &App,
+    rules: &[Name],
     mut cursor: Cursor,
-    follower: u64,
-) -> Result<MergedPage<Event>> {
-    let MergedPage { items, end, has_more, has_gap } = read_page(
-        &app,
-        FiringFilter::default(),
-        &rules,
-        cursor.clone(),
-        CHUNK_ITEMS,
-        Some(follower),
-    )
-    .await?;
+    follower: Option<u64>,
+) -> Result<Chunk> {
+    let latest = app.history.progress.borrow().retention.last_firing;
+    let MergedPage { items, end, has_more, has_gap } =
+        read_page(app, FiringFilter::default(), rules, cursor.clone(), CHUNK_ITEMS, follower)
+            .await?;
     let source = app.shards.source();
-    let mut events = Vec::new();
+    let mut text = String::new();
     for record in items {
         cursor.advance_to(record.event.number);
         let data = serde_json::to_string(&Firing::new(&record, source))?;
-        events.push(Event::default().id(firing_id(source, &cursor)).data(data));
+        feed::write_event(&mut text, firing_id(source, &cursor), &data);
     }
-    Ok(MergedPage { items: events, end, has_more, has_gap })
+    Ok(Chunk { text: text.into(), end, has_more, has_gap, latest })
 }
 
 pub async fn read_page(

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use axum::extract::{Request, State};
-use axum::middleware::Next;
+use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use http::header::CONTENT_TYPE;
+use http::{Method, StatusCode, Uri};
 use prometheus::{
     HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder,
     register_histogram_vec,
@@ -30,15 +30,10 @@ static REQUESTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     .expect("no other metric has this name")
 });
 
-/// Times and logs a request. The query string is not logged, since it may hold anything.
-pub async fn observe(request: Request, next: Next) -> Response {
-    let start = Instant::now();
-    let method = request.method().clone();
-    let uri = request.uri().clone();
-    let response = next.run(request).await;
+/// Times and logs a request whose response has begun. The query string is not logged, since it may hold anything.
+pub fn observe(method: &Method, uri: &Uri, status: StatusCode, start: Instant) {
     let seconds = start.elapsed().as_secs_f64();
     let path = uri.path();
-    let status = response.status();
     let area = if path.starts_with("/-/events/") {
         "events"
     } else if path.starts_with("/-/") {
@@ -48,7 +43,6 @@ pub async fn observe(request: Request, next: Next) -> Response {
     };
     REQUESTS.with_label_values(&[area, status.as_str()]).observe(seconds);
     tracing::debug!(%method, path, status = status.as_u16(), seconds, "request");
-    response
 }
 
 /// The metrics whose values are kept outside Prometheus's registry, as they stand at one scrape.

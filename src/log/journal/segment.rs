@@ -7,7 +7,8 @@ use super::frame::{Frame, HEADER};
 use crate::disk::{Backend, DiskError, Result};
 
 /// How many zeros are written ahead of small frames. A sync that grows the file takes twice as long.
-const PREALLOCATED_BYTES: usize = 128 << 10;
+const PREALLOCATED_BYTES: usize = if cfg!(test) { 128 << 10 } else { 512 << 10 };
+const SMALL_FRAME_BYTES: usize = 8 << 10;
 
 pub struct Segment {
     file: Backend,
@@ -73,7 +74,7 @@ impl Segment {
         }
         self.length += frame.size() as u64;
         self.last = number;
-        if self.length > self.preallocated && frame.size() < PREALLOCATED_BYTES / 8 {
+        if self.length > self.preallocated && frame.size() < SMALL_FRAME_BYTES {
             // Without room for the zeros, the next frames are only slower.
             drop(self.file.write(self.length, &vec![0; PREALLOCATED_BYTES]));
             self.preallocated = self.length + PREALLOCATED_BYTES as u64;

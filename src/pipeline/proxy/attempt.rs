@@ -1,12 +1,15 @@
 //! One attempt at a batch: work out its change, log that as an intent, and send it.
 
 use tracing::warn;
+use triplewire_engine::statistics::Statistics;
+use triplewire_sparql::term::Quad;
 
 use super::in_doubt::InDoubtWrite;
 use super::queue::Waiting;
 use super::{Answer, Proxy, UpstreamWriteError, is_beyond_us};
 use crate::log::Intent;
-use crate::pipeline::{Origin, Proposal, Statistics};
+use crate::pipeline::refusal::note_refusal;
+use crate::pipeline::{Origin, Proposal};
 use crate::store::Batch;
 use crate::store::upstream::{
     Credentials, Delta, Observed, Session, Speculated, SpeculativeTxn, UpstreamError, WriteOutcome,
@@ -121,6 +124,7 @@ impl Proxy {
         let conflicts = batch.iter().map(|write| write.conflicts).max().unwrap_or_default();
         let summarised = self.summarised_quads(session)?;
         let known = self.store.known().ok();
+        let as_known = |quad: &Quad| self.recorded.kept(quad);
         let mut txn =
             SpeculativeTxn::for_write(session, conflicts, self.writer.triggers.may_refuse())?;
         if let Some(summarised) = &summarised {
@@ -129,11 +133,15 @@ impl Proxy {
         if let Some(known) = &known {
             txn = txn.guessing_from(known);
         }
+        // A front end's write in doubt is judged by what its peers have done since, which takes its lookups as true.
+        if self.turns.is_none() && !self.has_hidden_graphs {
+            txn = txn.assuming_known(&as_known);
+        }
         let Speculated { result: (results, mut misses), delta, observed } = txn.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result.inspect_err(|refusal| {
-                misses.note_refusal(refusal, self.commits.clock.wall_time())
+                note_refusal(&mut misses, refusal, self.commits.clock.wall_time())
             })?;
             match commit {
                 Some(commit) => intent.commits.push(commit),

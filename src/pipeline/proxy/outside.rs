@@ -6,6 +6,7 @@
 use std::sync::atomic::Ordering;
 
 use indexmap::IndexSet;
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::Quad;
 
@@ -15,7 +16,7 @@ use super::{Proxy, UpstreamWriteError};
 use crate::config::{OUTSIDE_FAILURES, RECORDED_QUADS};
 use crate::disk::Result;
 use crate::pipeline::reconcile::{Found, ReconcileError};
-use crate::pipeline::{CommitError, Proposal, Statistics, WriteRequest};
+use crate::pipeline::{CommitError, Proposal, WriteRequest};
 use crate::store::upstream::{
     Credentials, Observed, Property, Session, SpeculativeTxn, UpstreamError, WriteOutcome,
 };

@@ -8,12 +8,13 @@ use tokio::task::block_in_place;
 use tokio::time::sleep;
 use triplewire_engine::event::{Event, Trace};
 use triplewire_engine::rules::External;
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Name, Time};
 
 use crate::config::{MQTT_IN_FLIGHT, MQTT_RETRY_TIME, ROW_BYTES};
 use crate::input::{Message, ReadError};
-use crate::pipeline::{CommitError, Proposal, Statistics};
+use crate::pipeline::{CommitError, Proposal};
 use crate::source::SourceContext;
 use crate::source::posted::{Groups, Submission};
 use crate::store::UpdateError;

@@ -12,6 +12,7 @@ use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 use triplewire_engine::rules::{RuleSet, Table};
+use triplewire_engine::statistics::Statistics;
 use triplewire_sparql::term::{Name, digest};
 
 use super::columns::Columns;
@@ -23,7 +24,7 @@ use super::triggers::InstalledTrigger;
 use crate::config::{
     CAUGHT_UP_PERIOD, DATABASE_PAUSE, DATABASE_TIME, TABLE_CHECK_PAUSE, TABLE_POLL,
 };
-use crate::pipeline::{Proposal, Statistics};
+use crate::pipeline::Proposal;
 use crate::source::event_source::SourceContext;
 use crate::source::rule_errors::{ErrorLog, RuleErrors};
 use crate::trigger::table_rules;

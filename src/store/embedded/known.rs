@@ -1,6 +1,6 @@
 //! What we know of an upstream store's quads. It has tables of its own, laid out as those of the embedded store.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -83,6 +83,10 @@ impl Known {
         Ok(self.0.contains(ids)?.then_some(ids))
     }
 
+    pub fn has_graph(&self, name: &Value) -> Result<bool> {
+        self.0.id(name)?.map_or(Ok(false), |id| self.0.contains_graph(id))
+    }
+
     /// The quads whose numbers pass a test.
     pub fn quads_where(
         &self,
@@ -139,14 +143,15 @@ impl<'t> Batch<'_, Editor<'t>> {
         }
         let known = self.editor.known()?;
         let mut touched = Touched::default();
+        let mut graphs = BTreeSet::new();
         for (quad, present) in change.quads() {
             let Some(ids @ [graph, ..]) = known.ids(quad, present)? else { continue };
             touched.set(known, Item::Quad(ids), present)?;
-            if graph != DEFAULT_GRAPH {
-                let has_quads =
-                    present || known.tables.scan([Some(graph), None, None, None]).next().is_some();
-                touched.set(known, Item::Graph(graph), has_quads)?;
-            }
+            graphs.extend((graph != DEFAULT_GRAPH).then_some(graph));
+        }
+        for graph in graphs {
+            let has_quads = known.tables.scan([Some(graph), None, None, None]).next().is_some();
+            touched.set(known, Item::Graph(graph), has_quads)?;
         }
         known.follow(commit, change, &touched)
     }

@@ -90,8 +90,14 @@ pub fn shared(path: &str) -> PathBuf {
     project(&folder).join(path).canonicalize().expect(path)
 }
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_triplewire");
+
 pub fn triplewire(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_triplewire"));
+    command_for(Path::new(PROGRAM), folder)
+}
+
+fn command_for(program: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(program);
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TRIPLEWIRE_")) {
         command.env_remove(name);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use http::{HeaderMap, Method};
@@ -12,10 +12,13 @@ use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use super::{Lines, PREFIXES, Process, assert_has, eventually, free_address, quad_of, triplewire};
+use super::{
+    Lines, PREFIXES, PROGRAM, Process, assert_has, command_for, eventually, free_address, quad_of,
+};
 
 pub struct Server {
     process: Process,
+    program: PathBuf,
     /// Holds `rules.ttl`, `triplewire-data` and `log`.
     pub folder: TempDir,
     pub flags: Vec<String>,
@@ -35,10 +38,15 @@ pub fn client() -> Client {
 
 impl Server {
     pub fn start(rules: &str, flags: &[&str]) -> Self {
+        Self::start_program(PROGRAM.into(), rules, flags)
+    }
+
+    /// The same with any build of Triplewire.
+    pub fn start_program(program: PathBuf, rules: &str, flags: &[&str]) -> Self {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         fs::write(folder.path().join("rules.ttl"), [PREFIXES, rules].concat()).unwrap();
         let flags = [&["--rules", "rules.ttl"], flags].concat();
-        Self::start_in(folder, &flags, |command| command)
+        Self::spawn(program, folder, &flags, |command| command)
     }
 
     pub fn start_in(
@@ -46,9 +54,19 @@ impl Server {
         flags: &[&str],
         prepare: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Self {
+        Self::spawn(PROGRAM.into(), folder, flags, prepare)
+    }
+
+    fn spawn(
+        program: PathBuf,
+        folder: TempDir,
+        flags: &[&str],
+        prepare: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Self {
         let flags: Vec<_> = flags.iter().map(|flag| flag.to_string()).collect();
-        let process = Process(prepare(&mut command(&folder, &flags)).spawn().unwrap());
-        let mut server = Self { process, folder, flags, url: String::new(), client: client() };
+        let process = Process(prepare(&mut command(&program, &folder, &flags)).spawn().unwrap());
+        let mut server =
+            Self { process, program, folder, flags, url: String::new(), client: client() };
         server.wait_until_it_listens();
         server
     }
@@ -69,7 +87,7 @@ impl Server {
     /// Starts again on the same data, with a new port and a new log.
     pub fn restart(&mut self) {
         self.kill();
-        self.process = Process(command(&self.folder, &self.flags).spawn().unwrap());
+        self.process = Process(command(&self.program, &self.folder, &self.flags).spawn().unwrap());
         self.wait_until_it_listens();
     }
 
@@ -283,8 +301,8 @@ impl Server {
     }
 }
 
-fn command(folder: &TempDir, flags: &[String]) -> Command {
-    let mut command = triplewire(folder.path());
+fn command(program: &Path, folder: &TempDir, flags: &[String]) -> Command {
+    let mut command = command_for(program, folder.path());
     command.arg("serve").args(flags);
     if !flags.iter().any(|flag| flag == "--listen") {
         command.args(["--listen", &free_address().to_string()]);

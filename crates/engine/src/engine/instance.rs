@@ -5,7 +5,6 @@ use std::num::NonZeroU32;
 use ecow::eco_format;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use triplewire_sparql::Binding;
 use triplewire_sparql::term::{Fields, Millis, Miss, Name, Time, Value, is_same};
 
 use super::collected::Collected;
@@ -82,8 +81,7 @@ impl OperandMatch {
         event: &Event,
         (now, clock_offset): (Time, Millis),
     ) -> Result<Self, Miss> {
-        let lookup =
-            |name: &str| Binding::from(event.fields.get(name).or_else(|| fields.get(name)));
+        let lookup = [&event.fields, fields];
         let mut why = Miss::NotAwaited;
         let mut positions = SmallVec::new();
         for index in pattern.takers(at).rev() {

@@ -43,9 +43,12 @@ impl<'a> Iterator for Tokens<'a> {
 
 /// Whether a text has these letters anywhere, in any case. If not, no parser finds the keyword in it.
 pub fn mentions(text: &str, keyword: &str) -> bool {
-    text.as_bytes()
-        .windows(keyword.len())
-        .any(|window| window.eq_ignore_ascii_case(keyword.as_bytes()))
+    let keyword = keyword.as_bytes();
+    let first = keyword[0].to_ascii_lowercase();
+    let mut windows = text.as_bytes().windows(keyword.len());
+    windows.any(|window| {
+        window[0].to_ascii_lowercase() == first && window.eq_ignore_ascii_case(keyword)
+    })
 }
 
 /// Whether a text has a keyword of updates. If not, no parser reads it as an update.

@@ -74,6 +74,16 @@ impl Fields {
         self.0.iter().map(|(name, value)| (name, value))
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// About how much memory the fields take.
     #[inline]
     pub fn bytes(&self) -> usize {

@@ -1,5 +1,6 @@
 //! RDF terms, and what is made of them: quads, fields, keys, numbers and times.
 
+mod compact;
 pub mod dates;
 mod duration;
 mod fields;
@@ -18,6 +19,7 @@ mod value;
 use ecow::EcoString;
 use sha2::{Digest, Sha256};
 
+pub use compact::CompactValue;
 pub use duration::{DurationError, DurationProblem, Millis, parse_duration, parse_std_duration};
 pub use fields::{Fields, Scope};
 pub use key::Key;
@@ -26,7 +28,7 @@ pub use number::{Number, Operator, Width};
 pub use quad::Quad;
 pub use share::sharing;
 pub use time::{Time, TimeError};
-pub use value::Value;
+pub use value::{LentTerm, Value};
 
 /// The name of a rule, a field or an action.
 pub type Name = EcoString;

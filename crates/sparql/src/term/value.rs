@@ -7,10 +7,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use oxrdf::vocab::xsd;
-use oxrdf::{BlankNode, GraphName, Literal, NamedNode, Term, TermRef};
+use oxrdf::{BlankNode, GraphName, Literal, LiteralRef, NamedNode, Term, TermRef};
 use oxsdatatypes::{Decimal, Double};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::compact::ValueVisitor;
 use super::{Number, lexical, nested};
 
 /// What fills up a short string. No UTF-8 has it.
@@ -53,12 +54,17 @@ impl Form {
         }
     }
 
+    #[inline]
+    fn of_string(text: &str) -> Option<Self> {
+        let mut bytes = [PADDING; 8];
+        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Some(Self::String(u64::from_le_bytes(bytes)))
+    }
+
     fn of_literal(literal: &Literal) -> Option<Self> {
         let (text, datatype) = (literal.value(), literal.datatype());
         if datatype == xsd::STRING {
-            let mut bytes = [PADDING; 8];
-            bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-            return Some(Self::String(u64::from_le_bytes(bytes)));
+            return Self::of_string(text);
         }
         let number = Number::of(literal).filter(|number| match number {
             Number::Integer(n) => {
@@ -71,6 +77,29 @@ impl Form {
         });
         Self::of_number(number?)
     }
+}
+
+/// The term of a [`Value`], which takes memory only for the text of a number.
+pub struct LentTerm<'v>(Lent<'v>);
+
+enum Lent<'v> {
+    String([u8; 8]),
+    Other(Cow<'v, Term>),
+}
+
+impl LentTerm<'_> {
+    #[inline]
+    pub fn get(&self) -> TermRef<'_> {
+        match &self.0 {
+            Lent::String(bytes) => LiteralRef::new_simple_literal(unpadded(bytes)).into(),
+            Lent::Other(term) => Term::as_ref(term),
+        }
+    }
+}
+
+#[inline]
+fn unpadded(bytes: &[u8]) -> &str {
+    bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
 impl Value {
@@ -95,6 +124,15 @@ impl Value {
             (_, Some(number)) => Cow::Owned(number.into()),
             _ => Cow::Owned(Literal::from(self.string().unwrap_or_default().into_owned()).into()),
         }
+    }
+
+    #[inline]
+    pub fn lend(&self) -> LentTerm<'_> {
+        LentTerm(match &self.0 {
+            Form::String(word) => Lent::String(word.to_le_bytes()),
+            Form::Shared(term) => Lent::Other(Cow::Borrowed(term)),
+            _ => Lent::Other(self.term()),
+        })
     }
 
     pub fn into_term(self) -> Term {
@@ -170,9 +208,7 @@ impl Value {
     /// The text of an `xsd:string`.
     pub fn string(&self) -> Option<Cow<'_, str>> {
         match (&self.0, self.shared()) {
-            (Form::String(word), _) => {
-                word.to_le_bytes().utf8_chunks().next().map(|it| it.valid().to_owned().into())
-            }
+            (Form::String(word), _) => Some(unpadded(&word.to_le_bytes()).to_owned().into()),
             (_, Some(Term::Literal(it))) if it.datatype() == xsd::STRING => Some(it.value().into()),
             _ => None,
         }
@@ -202,11 +238,17 @@ impl Value {
 
     /// The form on disk: a tag, then the parts, the last of which may hold any text.
     pub fn encode(&self) -> String {
-        encode(Term::as_ref(&self.term()))
+        match self.0 {
+            Form::Integer(n) => format!("^{} {n}", xsd::INTEGER.as_str()),
+            _ => encode(self.lend().get()),
+        }
     }
 
     pub fn decode(encoded: &str) -> Option<Self> {
-        Self::decode_term(encoded).map(Self::new)
+        match encoded.strip_prefix('"') {
+            Some(text) => Some(text.into()),
+            None => Self::decode_term(encoded).map(Self::new),
+        }
     }
 
     pub fn decode_term(encoded: &str) -> Option<Term> {
@@ -260,6 +302,14 @@ impl From<Number> for Value {
     #[inline]
     fn from(number: Number) -> Self {
         Self(Form::of_number(number).unwrap_or_else(|| Form::Shared(Arc::new(number.into()))))
+    }
+}
+
+impl From<&str> for Value {
+    #[inline]
+    fn from(text: &str) -> Self {
+        let long = || Form::Shared(Arc::new(Literal::from(text).into()));
+        Self(Form::of_string(text).unwrap_or_else(long))
     }
 }
 
@@ -348,15 +398,17 @@ impl fmt::Debug for Value {
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.encode())
+        let Form::String(word) = self.0 else { return serializer.serialize_str(&self.encode()) };
+        // The same as `encode`, without its allocation.
+        let mut bytes = [b'"'; 9];
+        bytes[1..].copy_from_slice(&word.to_le_bytes());
+        serializer.serialize_str(unpadded(&bytes))
     }
 }
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::decode(&String::deserialize(deserializer)?)
-            .map(super::share::value)
-            .ok_or_else(|| de::Error::custom("not a stored RDF term"))
+        deserializer.deserialize_str(ValueVisitor)
     }
 }
 
@@ -400,6 +452,8 @@ mod tests {
                 let term = Term::from(Literal::new_typed_literal(&text, datatype));
                 let value = Value::new(term.clone());
                 assert_eq!(*value.term(), term);
+                assert_eq!(value.lend().get(), term.as_ref());
+                assert_eq!(value.encode(), encode(term.as_ref()));
                 assert_eq!(Value::decode(&value.encode()).as_ref(), Some(&value));
                 assert_eq!(
                     value.string().as_deref(),

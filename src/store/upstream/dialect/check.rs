@@ -18,6 +18,9 @@ pub enum Check {
     NumberAsSubject,
     /// If an assertion does not hold, a regular expression does not compile.
     WrongRegex,
+    /// If an assertion does not hold, a `SERVICE` has no name, which Oxigraph refuses. It writes nothing, whereas that
+    /// store gets slower each time that one quad comes and goes.
+    UnboundService,
 }
 
 impl Check {
@@ -45,6 +48,9 @@ impl Check {
                 format!("{insert} ; CLEAR GRAPH <{GRAPH}> ; DROP SILENT GRAPH <{GRAPH}>")
             }
             Self::NumberAsSubject => insert(number, &violated),
+            Self::UnboundService => format!(
+                "INSERT {{ }}{dataset} WHERE {{ {{ {patterns} FILTER({violated}) }} LATERAL {{ SERVICE ?unbound {{ }} }} }}"
+            ),
             // The name is in two parts, since a store may quote the update in any error.
             Self::WrongRegex => {
                 let wrong = "CONCAT(\"(?P<triplewire-\", \"precondition>)\")";
@@ -59,6 +65,7 @@ impl Check {
             Self::MissingGraph => message.contains(GRAPH) && !message.contains("INSERT"),
             Self::NumberAsSubject => message.starts_with("Virtuoso RDF01 Error Bad variable value"),
             Self::WrongRegex => message.contains("triplewire-precondition"),
+            Self::UnboundService => message.contains("the service name is unbound"),
         }
     }
 }

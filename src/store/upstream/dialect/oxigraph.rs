@@ -5,6 +5,7 @@ use spargebra::algebra::Expression;
 use triplewire_sparql::regex::Flavor;
 use triplewire_sparql::term::{Quad, Value, nested};
 
+use super::check::Check;
 use super::text::{self, Shape, TermRow, VARIABLES};
 use super::{DefaultGraph, Dialect, Features, Profile, Verb, numbered};
 use crate::store::upstream::error::UpstreamError;
@@ -67,6 +68,10 @@ impl Dialect for Oxigraph {
 
     fn features(&self) -> Features {
         self.0
+    }
+
+    fn check_way(&self) -> Option<Check> {
+        Some(Check::UnboundService)
     }
 
     fn regex_flavor(&self, _: &[Expression]) -> Flavor {

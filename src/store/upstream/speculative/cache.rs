@@ -1,9 +1,9 @@
 //! What the store has answered so far in one speculative transaction.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use indexmap::IndexMap;
 use oxrdf::TermRef;
 use triplewire_sparql::term::{Value, nested};

@@ -1,8 +1,9 @@
 //! Numbers for terms in the form in which the store keeps them.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use indexmap::IndexSet;
 use oxrdf::vocab::xsd;
 use oxrdf::{Literal, Term};
@@ -15,7 +16,7 @@ use crate::store::upstream::dialect::{Dialect, StoredForm, untyped};
 pub struct Dictionary {
     dialect: Arc<dyn Dialect>,
     /// A term's number is its position.
-    values: IndexSet<Value>,
+    values: IndexSet<Value, RandomState>,
     /// The stored form of each term for which that is known.
     forms: HashMap<Value, Id>,
     /// Blank nodes that the store does not have yet.
@@ -28,7 +29,7 @@ pub struct Dictionary {
 
 impl Dictionary {
     pub fn new(dialect: Arc<dyn Dialect>) -> Self {
-        let values = IndexSet::from([Value::new(triplewire_sparql::DEFAULT_GRAPH)]);
+        let values = IndexSet::from_iter([Value::new(triplewire_sparql::DEFAULT_GRAPH)]);
         Self {
             dialect,
             values,

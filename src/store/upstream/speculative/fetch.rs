@@ -4,11 +4,12 @@ use std::iter;
 use std::mem::{Discriminant, discriminant};
 use std::time::{Duration, Instant};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use oxrdf::Literal;
 use triplewire_sparql::term::Value;
 
 use super::cache::{ReadCache, ReadRequest};
+use super::shortcuts::Reads;
 use crate::config::{TRIGGER_QUERY_TIME, UPSTREAM_READS_PER_QUERY, UPSTREAM_SAMPLE_ROWS};
 use crate::store::edit::Purpose;
 use crate::store::quads::{DEFAULT_GRAPH, Id, Pattern};
@@ -38,11 +39,7 @@ struct BatchKey {
 }
 
 impl ReadCache {
-    pub fn fetch(
-        &mut self,
-        session: &Session<'_>,
-        reads: IndexSet<(Purpose, ReadRequest)>,
-    ) -> Result<(), UpstreamError> {
+    pub fn fetch(&mut self, session: &Session<'_>, reads: Reads) -> Result<(), UpstreamError> {
         let rule_reads = reads.iter().filter(|(purpose, _)| *purpose == Purpose::Rule).count();
         self.time_for_rules += TRIGGER_QUERY_TIME * rule_reads as u32;
         let mut queue = self.group(reads);
@@ -72,9 +69,39 @@ impl ReadCache {
         Ok(())
     }
 
+    /// Caches, without asking the store, that these quads are missing and that these graphs exist.
+    pub fn assume(&mut self, session: &Session<'_>, reads: Reads) -> Result<(), UpstreamError> {
+        for batch in self.group(reads) {
+            let mut page = ResultPage::default();
+            for read in &batch.reads {
+                if let ReadRequest::Graph(graph) = read {
+                    page.push(vec![Some(self.terms.value(*graph).clone())], None);
+                }
+            }
+            self.record(session, &batch, &self.select(&batch.reads)?, page)?;
+        }
+        Ok(())
+    }
+
+    /// Tells whether the store has no quad of a pattern, and only then caches its answer.
+    pub fn fetch_if_empty(
+        &mut self,
+        session: &Session<'_>,
+        pattern: Pattern,
+    ) -> Result<bool, UpstreamError> {
+        let batch =
+            ReadBatch { purpose: Purpose::Change, reads: vec![ReadRequest::Quads(pattern)] };
+        let select = self.select(&batch.reads)?;
+        let is_empty = !session.ask(&select.pattern)?;
+        if is_empty {
+            self.record(session, &batch, &select, ResultPage::default())?;
+        }
+        Ok(is_empty)
+    }
+
     /// Groups reads into batches. The batches of rules come first in the list, and so are sent
     /// last.
-    fn group(&self, reads: IndexSet<(Purpose, ReadRequest)>) -> Vec<ReadBatch> {
+    fn group(&self, reads: Reads) -> Vec<ReadBatch> {
         let mut groups = IndexMap::<BatchKey, Vec<_>>::new();
         for (position, (purpose, read)) in reads.into_iter().enumerate() {
             let shape = self.pattern(&read).map(|(shape, _)| shape);
@@ -113,7 +140,9 @@ impl ReadCache {
             return Err(UpstreamError::Timeout(session.limits().query_timeout));
         }
         let mut select = self.select(&batch.reads)?;
-        if !self.is_relied_on(session, batch) {
+        // For one graph, the number of rows tells all.
+        if !self.is_relied_on(session, batch) || matches!(batch.reads[..], [ReadRequest::Graph(_)])
+        {
             select.checked.clear();
         } else if !matches!(batch.reads[0], ReadRequest::Solutions(..)) {
             select.checked.clone_from(&select.variables);

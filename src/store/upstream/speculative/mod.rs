@@ -16,6 +16,7 @@ mod guess;
 mod index;
 mod observed;
 mod reader;
+mod shortcuts;
 mod summaries;
 
 use std::cell::{Cell, RefCell};
@@ -45,13 +46,14 @@ use crate::store::{Change, Known, Store, UpdateError};
 use cache::{ReadCache, ReadRequest};
 pub use observed::{Observed, Property};
 use reader::{Presence, Reader};
+use shortcuts::{AsKnown, Reads};
 use summaries::SpeculativeSummaries;
 
 pub struct SpeculativeTxn<'s> {
     session: &'s Session<'s>,
     cache: RefCell<ReadCache>,
     /// The reads that wait for the end of the round.
-    deferred: RefCell<IndexSet<(Purpose, ReadRequest)>>,
+    deferred: RefCell<Reads>,
     /// Whether a read that misses the cache is deferred. Otherwise it is fetched at once.
     defers_reads: bool,
     /// The first failed fetch. It ends the transaction, and what the requests do after it is never
@@ -65,6 +67,8 @@ pub struct SpeculativeTxn<'s> {
     summaries: SpeculativeSummaries<'s>,
     /// What rules are shown in place of a deferred read.
     known: Option<&'s Known>,
+    /// It is there if the known quads may answer the lookups of a write.
+    as_known: Option<AsKnown<'s>>,
 }
 
 /// What the last round of a transaction came to.
@@ -105,6 +109,7 @@ impl<'s> SpeculativeTxn<'s> {
             round: Round::default(),
             summaries: SpeculativeSummaries::default(),
             known: None,
+            as_known: None,
         }
     }
 
@@ -192,8 +197,19 @@ impl<'s> SpeculativeTxn<'s> {
         let reads = self.deferred.take();
         let mut error = self.error.borrow_mut();
         if error.is_none() {
-            *error = self.cache.borrow_mut().fetch(self.session, reads).err();
+            *error = self.answer(reads).err();
         }
+    }
+
+    fn answer(&self, mut reads: Reads) -> Result<(), UpstreamError> {
+        let cache = &mut *self.cache.borrow_mut();
+        if cache.precondition.as_ref().is_some_and(|precondition| precondition.conflicts == 0) {
+            cache.skip_empty_patterns(self.session, &mut reads)?;
+            if self.can_assume(cache, &reads) {
+                return cache.assume(self.session, reads);
+            }
+        }
+        cache.fetch(self.session, reads)
     }
 
     /// The number of a term's stored form, or a guess while the store has not told that form.

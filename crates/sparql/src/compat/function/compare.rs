@@ -28,6 +28,9 @@ impl<'a> LiteralValue<'a> {
         if let Some(text) = string(literal.into()) {
             return Self::String(text);
         }
+        if let (xsd::BOOLEAN, Ok(flag)) = (literal.datatype(), literal.value().parse()) {
+            return Self::Boolean(flag);
+        }
         if let Some(number) = Numeric::of(literal.into()) {
             return Self::Numeric(number);
         }

@@ -118,7 +118,42 @@ fn lowered_call(function: Function, arguments: Vec<Expression>) -> Expression {
     let each_through = |operation: &str, arguments: Vec<Expression>| {
         arguments.into_iter().map(|argument| call(operation, [argument])).collect()
     };
-    let operation = match function {
+    if let Some(operation) = operation_of(&function) {
+        return call(operation, arguments);
+    }
+    match function {
+        F::Custom(datatype) if is_cast(datatype.as_ref()) && arguments.len() == 1 => {
+            call("cast", arguments.into_iter().chain([datatype.into()]))
+        }
+        F::Iri => Expression::FunctionCall(function, each_through("absolute IRI", arguments)),
+        _ if takes_values(&function) => {
+            Expression::FunctionCall(function, each_through("open", arguments))
+        }
+        _ => Expression::FunctionCall(function, arguments),
+    }
+}
+
+/// Whether the evaluator must see the values of a function's operands, which are dates and times.
+pub fn takes_values(function: &Function) -> bool {
+    use Function as F;
+    matches!(
+        function,
+        F::Year
+            | F::Month
+            | F::Day
+            | F::Hours
+            | F::Minutes
+            | F::Seconds
+            | F::Timezone
+            | F::Tz
+            | F::Adjust
+    )
+}
+
+/// The name of the operation of ours that takes the place of a function, with the same operands.
+pub fn operation_of(function: &Function) -> Option<&str> {
+    use Function as F;
+    Some(match function {
         F::Str => "STR",
         F::Datatype => "DATATYPE",
         F::StrDt => "STRDT",
@@ -131,25 +166,9 @@ fn lowered_call(function: Function, arguments: Vec<Expression>) -> Expression {
         F::SubStr => "SUBSTR",
         F::Regex => "REGEX",
         F::Replace => "REPLACE",
-        F::Custom(datatype) if is_cast(datatype.as_ref()) && arguments.len() == 1 => {
-            return call("cast", arguments.into_iter().chain([datatype.into()]));
-        }
-        F::Custom(name) if math::is_math(name.as_ref()) => return call(name.as_str(), arguments),
-        F::Iri => {
-            return Expression::FunctionCall(function, each_through("absolute IRI", arguments));
-        }
-        F::Year
-        | F::Month
-        | F::Day
-        | F::Hours
-        | F::Minutes
-        | F::Seconds
-        | F::Timezone
-        | F::Tz
-        | F::Adjust => return Expression::FunctionCall(function, each_through("open", arguments)),
-        _ => return Expression::FunctionCall(function, arguments),
-    };
-    call(operation, arguments)
+        F::Custom(name) if math::is_math(name.as_ref()) => name.as_str(),
+        _ => return None,
+    })
 }
 
 /// The effective boolean value of a lowered expression.

@@ -22,7 +22,7 @@ use crate::order::Ranked;
 use crate::term::numeric::{Numeric, Rounding};
 use crate::term::{Operator, Value, lexical};
 pub use cast::is_cast;
-pub use lower::{blank_node, lower};
+pub use lower::{blank_node, lower, operation_of, takes_values};
 
 /// The one custom function. Its first argument names the operation. No parser gives an IRI with a
 /// space, so no request can call it.
@@ -43,7 +43,7 @@ pub fn evaluator() -> QueryEvaluator {
 }
 
 /// Computes an operation. It gives nothing for an error in the sense of SPARQL.
-fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
+pub fn call(operation: &str, operands: &[TermRef<'_>]) -> Option<Term> {
     use TermRef::{Literal as Lit, NamedNode as Iri};
     let flag = |holds: bool| Some(Literal::from(holds).into());
     let rounded = |term, rounding| Some(Numeric::of(term)?.round(rounding)?.into());
@@ -133,17 +133,17 @@ fn arithmetic(a: TermRef<'_>, operator: Operator, b: TermRef<'_>) -> Option<Term
 }
 
 /// A string with or without a language tag.
-fn string(term: TermRef<'_>) -> Option<LiteralRef<'_>> {
+pub fn string(term: TermRef<'_>) -> Option<LiteralRef<'_>> {
     let TermRef::Literal(literal) = term else { return None };
     (literal.datatype() == xsd::STRING || literal.language().is_some()).then_some(literal)
 }
 
-fn simple_string(term: TermRef<'_>) -> Option<&str> {
+pub fn simple_string(term: TermRef<'_>) -> Option<&str> {
     string(term).filter(|literal| literal.language().is_none()).map(LiteralRef::value)
 }
 
 /// A string with the language tag of another.
-fn with_language_of(model: LiteralRef<'_>, text: String) -> Term {
+pub fn with_language_of(model: LiteralRef<'_>, text: String) -> Term {
     match lexical::full_tag(model) {
         Some(tag) => lexical::with_full_tag(text, &tag).into(),
         None => Literal::from(text).into(),

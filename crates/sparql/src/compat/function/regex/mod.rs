@@ -59,7 +59,7 @@ pub(crate) fn of_xpath(pattern: &str, flags: &str) -> Result<Arc<Regex>, RegexEr
 
 /// The regular expression of a call, unless its operands are wrong. `options` are the flags and the
 /// flavor, if the call has them.
-pub(super) fn of_operands(pattern: TermRef<'_>, options: &[TermRef<'_>]) -> Option<Arc<Regex>> {
+pub(crate) fn of_operands(pattern: TermRef<'_>, options: &[TermRef<'_>]) -> Option<Arc<Regex>> {
     let flags = options.first().map_or(Some(""), |flags| simple_string(*flags))?;
     let flavor = options.get(1).and_then(|name| Flavor::named(simple_string(*name)?));
     match compile(simple_string(pattern)?, flags, flavor.unwrap_or(Flavor::XPath)) {

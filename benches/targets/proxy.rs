@@ -6,31 +6,39 @@ use std::{io, thread};
 
 use url::form_urlencoded;
 
-use super::endpoint::{Client, TRIGGER};
-use super::harness::{Kind, PREFIXES, Store};
-use super::{client, medians, on_one_thread, rate};
+use crate::report::{Aim, Report};
+use crate::support::endpoint::{Client, TRIGGER};
+use crate::support::harness::{Kind, PREFIXES, Server, Store};
+use crate::support::{client, medians, on_one_thread, rate, seconds};
 
 const ROUNDS: usize = 5;
 const ROUND_TIME: Duration = Duration::from_secs(1);
 /// A virtual machine takes many thousand requests to compile the code that serves them.
-const WARM_UP_TIME: Duration = Duration::from_secs(8);
+const JAVA_WARM_UP_TIME: Duration = Duration::from_secs(8);
 const SUBJECTS: usize = 1_000;
+const UPLOADED_QUADS: usize = 100_000;
+const CLIENTS: [(usize, &str); 2] = [(1, "1 client"), (16, "16 clients")];
 
-/// Requests a second, for 1 client and for 16.
-pub struct Rates {
-    /// Through Triplewire, direct, and through a bare relay.
-    pub reads: [[f64; 3]; 2],
-    /// Through Triplewire, and direct.
-    pub writes: [[f64; 2]; 2],
-}
-
-pub fn compare(kind: Kind) -> Rates {
+/// `write_aims` are the targets for 1 client and for 16.
+pub fn measure(report: &mut Report, kind: Kind, write_aims: [f64; 2]) {
     let store = Store::start(kind);
     let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
     assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
-    let server = store.proxy(TRIGGER);
+    requests(report, &store, write_aims);
+    upload(report, &store);
+}
+
+fn proxy(store: &Store, rule: &str) -> Server {
+    let upstream = format!("{}{}", store.url, store.kind.paths()[0]);
+    let server = Server::start(rule, &["--upstream", &upstream, "--reconcile-every", "0"]);
     // From now on each write also changes the known quads, as it does by default.
     server.post("/-/api/reconcile", "application/json", "").expect(200, "");
+    server
+}
+
+fn requests(report: &mut Report, store: &Store, write_aims: [f64; 2]) {
+    let kind = store.kind;
+    let server = proxy(store, TRIGGER);
     let relay = relay(&store.url);
     let [_, queries, updates, _] = kind.paths();
     let read = |host: &String, clients, time| {
@@ -64,21 +72,59 @@ pub fn compare(kind: Kind) -> Rates {
         rate
     };
     let hosts = [&server.url, &store.url];
+    let is_java = matches!(kind, Kind::Jena | Kind::Fuseki);
+    let warm_up_time = if is_java { JAVA_WARM_UP_TIME } else { ROUND_TIME };
     for host in hosts {
-        read(host, 4, WARM_UP_TIME);
-        write(host, 4, WARM_UP_TIME);
+        read(host, 4, warm_up_time);
+        write(host, 4, warm_up_time);
     }
-    let reads = [1, 16].map(|clients| {
-        medians(ROUNDS, |_| {
+    for (clients, who) in CLIENTS {
+        let [own, direct, relayed] = medians(ROUNDS, |_| {
             [hosts[0], hosts[1], &relay].map(|host| read(host, clients, ROUND_TIME))
-        })
-    });
-    let writes = [1, 16]
-        .map(|clients| medians(ROUNDS, |_| hosts.map(|host| write(host, clients, ROUND_TIME))));
+        });
+        let what = format!("Reads through the proxy to {kind:?}, {who}: a second");
+        let figures =
+            [format!("{own:.0}"), format!("bare relay {relayed:.0} (direct {direct:.0})")];
+        report.row(&what, figures, Some(own / relayed), Aim::AtLeast(0.95));
+    }
+    for ((clients, who), aim) in CLIENTS.into_iter().zip(write_aims) {
+        let [own, direct] = medians(ROUNDS, |_| hosts.map(|host| write(host, clients, ROUND_TIME)));
+        let what = format!("Writes through the proxy to {kind:?}, {who}: a second");
+        report.rates(&what, own, "direct", direct, Aim::AtLeast(aim));
+    }
     let firings = &server.get("/-/api/rules/Counted").json()["firings"];
     assert_eq!(*firings, watched, "one firing for each write");
-    assert_eq!(on_one_thread(Client::of_store(&store).count("GRAPH :g { ?s :n ?o }")), written);
-    Rates { reads, writes }
+    assert_eq!(on_one_thread(Client::of_store(store).count("GRAPH :g { ?s :n ?o }")), written);
+}
+
+/// Each upload has new subjects. For an empty graph, the store need not check each quad.
+fn upload(report: &mut Report, store: &Store) {
+    let server = proxy(store, &TRIGGER.replace(":n ", ":uploaded "));
+    let upload = |client: Client, graph: String, earlier: usize| {
+        let iri = |name: &str| format!("http://example.org/shop/{name}");
+        let predicate = iri("uploaded");
+        let triple = |n| format!("<{}/{earlier}/{n}> <{predicate}> \"Value {n}\" .\n", iri(&graph));
+        let triples = String::from_iter((0..UPLOADED_QUADS).map(triple));
+        let time =
+            seconds(|| on_one_thread(client.load(&format!("graph={}", iri(&graph)), triples)));
+        let stored =
+            on_one_thread(Client::of_store(store).count(&format!("GRAPH :{graph} {{ ?s ?p ?o }}")));
+        assert_eq!(stored, (earlier + 1) * UPLOADED_QUADS);
+        UPLOADED_QUADS as f64 / time
+    };
+    let mut uploads = 0;
+    for (earlier, rounds, graph) in [(0, 3, "a new"), (1, 1, "a filled")] {
+        let [own, direct] = medians(rounds, |round| {
+            let own = upload(Client::of_server(&server), format!("through{round}"), earlier);
+            uploads += 1;
+            let firings = &server.get("/-/api/rules/Counted").json()["firings"];
+            assert_eq!(*firings, uploads * UPLOADED_QUADS, "one firing for each quad");
+            [own, upload(Client::of_store(store), format!("direct{round}"), earlier)]
+        });
+        let what =
+            format!("100,000 quads into {graph} graph of {:?}, each firing: a second", store.kind);
+        report.rates(&what, own, "direct", direct, Aim::AtLeast(0.4));
+    }
 }
 
 /// Posts forms, each with a text that its answer must hold. Gives what [`rate`] gives.

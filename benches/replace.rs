@@ -1,4 +1,4 @@
-//! Reads and writes in front of Virtuoso and Oxigraph, and the cost of replacing one value.
+//! The cost of replacing one value again and again.
 //!
 //! `docs/performance.md` has the method and the figures.
 
@@ -9,20 +9,9 @@ use std::time::Instant;
 use support::endpoint::{Client, TRIGGER};
 use support::harness::{Kind, Server, Store};
 use support::on_one_thread;
-use support::proxy::{Rates, compare};
 
 fn main() {
-    println!("| Store | Load | 1 client | 16 clients |\n|---|---|---|---|");
-    for kind in [Kind::Virtuoso, Kind::Oxigraph] {
-        let Rates { reads, writes } = compare(kind);
-        let cell =
-            |[own, direct]: [f64; 2]| format!("**{:.2}** ({own:.0} / {direct:.0})", own / direct);
-        let reads = reads.map(|[own, direct, _]| [own, direct]);
-        for (load, rates) in [("Reads", reads), ("Writes", writes)] {
-            println!("| {kind:?} | {load} | {} |", rates.map(cell).join(" | "));
-        }
-    }
-    println!("\n| Server | Replacements | Aged | Fresh | Ratio |\n|---|---|---|---|---|");
+    println!("| Server | Replacements | Aged | Fresh | Ratio |\n|---|---|---|---|---|");
     let servers = [(); 2].map(|()| Server::start(TRIGGER, &[]));
     replacements("Triplewire, each firing", servers.each_ref().map(Client::of_server), 100_000);
     let stores = [Kind::Oxigraph; 2].map(Store::start);

@@ -2,20 +2,28 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
-use triplewire_engine::engine::Answer;
-use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
+use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, is_same};
 
-use crate::config::MISS_SAMPLES;
-use crate::history::{AttemptEntry, AttemptEvent};
-use crate::store::UpdateError;
+use crate::engine::{Answer, Firing, Occasion};
+use crate::limits::MISS_SAMPLES;
 
-/// The statistics of each rule, and the time that new misses are dated with.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Statistics(pub HashMap<Name, RuleStats>, #[serde(skip)] Time);
+pub struct Statistics {
+    by_rule: IndexMap<Name, RuleStats, RandomState>,
+    /// The time that new misses are dated with.
+    #[serde(skip)]
+    now: Time,
+    /// The positions of the rules that last fired and last missed, which are likely to do so next.
+    #[serde(skip)]
+    last_fired: usize,
+    #[serde(skip)]
+    last_missed: usize,
+}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RuleStats {
@@ -47,14 +55,12 @@ fn known_misses<'de, D: Deserializer<'de>>(
 }
 
 impl Missed {
-    fn add(&mut self, count: u64, samples: impl IntoIterator<Item = (Time, Fields)>) {
-        self.count += count;
-        for sample in samples {
-            if self.samples.len() == MISS_SAMPLES {
-                self.samples.pop_front();
-            }
-            self.samples.push_back(sample);
+    #[inline]
+    fn add_sample(&mut self, sample: (Time, Fields)) {
+        if self.samples.len() == MISS_SAMPLES {
+            self.samples.pop_front();
         }
+        self.samples.push_back(sample);
     }
 }
 
@@ -72,7 +78,8 @@ impl RuleStats {
             let own = self.misses.entry(why).or_default();
             let mut samples = Vec::from_iter(own.samples.drain(..).chain(samples));
             samples.sort_by_key(|(time, _)| *time);
-            own.add(count, samples);
+            own.count += count;
+            samples.into_iter().for_each(|sample| own.add_sample(sample));
         }
     }
 
@@ -91,26 +98,49 @@ impl RuleStats {
 }
 
 impl Statistics {
+    pub fn get(&self, rule: &str) -> Option<&RuleStats> {
+        self.by_rule.get(rule)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &RuleStats)> {
+        self.by_rule.iter()
+    }
+
     pub fn of(&mut self, rule: &Name) -> &mut RuleStats {
-        self.0.entry(rule.clone()).or_default()
+        self.by_rule.entry(rule.clone()).or_default()
+    }
+
+    /// The position of a rule, which is found without hashing if it is `likely`.
+    #[inline]
+    fn position(&mut self, rule: &Name, likely: usize) -> usize {
+        match self.by_rule.get_index(likely) {
+            Some((name, _)) if is_same(name, rule) => likely,
+            _ => self.find_or_add(rule),
+        }
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, rule: &Name) -> usize {
+        let found = self.by_rule.get_index_of(rule);
+        found.unwrap_or_else(|| self.by_rule.insert_full(rule.clone(), RuleStats::default()).0)
+    }
+
+    /// Forgets all rules but these.
+    pub fn retain(&mut self, is_kept: impl Fn(&Name) -> bool) {
+        self.by_rule.retain(|name, _| is_kept(name));
     }
 
     /// Dates the misses that follow with this time.
     pub fn at(&mut self, now: Time) -> &mut Self {
-        self.1 = now;
+        self.now = now;
         self
     }
 
-    pub fn count_attempt(&mut self, AttemptEntry { rule, time, what, .. }: &AttemptEntry) {
-        let stats = self.of(rule);
-        match what {
-            AttemptEvent::Tried { succeeded: true, .. } => stats.delivered += 1,
-            AttemptEvent::Tried { answer, .. } => {
-                stats.failed += 1;
-                stats.delivery_error = Some((*time, answer.clone()));
-            }
-            _ => {}
-        }
+    /// The actions of a stage are no firing of its rule.
+    #[inline]
+    pub fn count_firing(&mut self, firing: &Firing<'_>) {
+        self.last_fired = self.position(&firing.rule.name, self.last_fired);
+        self.by_rule[self.last_fired].firings += u64::from(firing.occasion == Occasion::Fired);
     }
 
     pub fn note_answer(&mut self, answer: &Answer, time: Time) {
@@ -119,16 +149,9 @@ impl Statistics {
         }
     }
 
-    /// Makes a refusal the last error of the rule that has caused it, if one has.
-    pub fn note_refusal(&mut self, refusal: &UpdateError, time: Time) {
-        if let UpdateError::RuleQuery { rule, .. } = refusal {
-            self.of(rule).error = Some((time, refusal.to_string()));
-        }
-    }
-
     /// Adds what another thread has just counted, and dates its misses with `now`.
     pub fn merge(&mut self, more: Self, now: Time) {
-        for (rule, mut stats) in more.0 {
+        for (rule, mut stats) in more.by_rule {
             for (time, _) in stats.misses.values_mut().flat_map(|missed| &mut missed.samples) {
                 *time = now;
             }
@@ -138,9 +161,11 @@ impl Statistics {
 }
 
 impl Misses for Statistics {
+    #[inline]
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
-        let now = self.1;
-        let stats = self.of(rule);
-        stats.misses.entry(why).or_default().add(1, [(now, fields.clone())]);
+        self.last_missed = self.position(rule, self.last_missed);
+        let missed = self.by_rule[self.last_missed].misses.entry(why).or_default();
+        missed.count += 1;
+        missed.add_sample((self.now, fields.clone()));
     }
 }
