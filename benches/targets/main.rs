@@ -48,6 +48,8 @@ fn main() {
         "the parts are {}",
         names.join(", ")
     );
+    // Other programs would inherit our allocator's choice.
+    allow_huge_pages(true);
     let mut report = Report::start();
     for (name, measure) in PARTS {
         if named.is_empty() || named.iter().any(|given| given == name) {
@@ -55,3 +57,12 @@ fn main() {
         }
     }
 }
+
+/// Says whether the programs that are started from now on may use transparent huge pages.
+#[cfg(target_os = "linux")]
+fn allow_huge_pages(is_allowed: bool) {
+    rustix::thread::disable_transparent_huge_pages(!is_allowed).unwrap();
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allow_huge_pages(_: bool) {}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::Duration;
 
+use crate::allow_huge_pages;
 use crate::report::{Aim, Report};
 use crate::support::harness::{Receiver, Server};
 use crate::support::keyed::{cost, finish, post, rules, workload};
@@ -14,16 +15,23 @@ const QUIET_TIME: Duration = Duration::from_secs(1);
 
 pub fn measure(report: &mut Report) {
     let baseline = std::env::var_os("BASELINE_PROGRAM").map(PathBuf::from);
-    let [own, released] = medians(3, |_| {
+    let [own, released, with_small_pages] = medians(3, |_| {
         let own = microseconds(|rules| Server::start(rules, &[]));
-        let released = baseline.clone().map_or(f64::NAN, |program| {
-            microseconds(|rules| Server::start_program(program, rules, &[]))
+        // Its allocator takes huge pages, whose cost differs much between machines.
+        let [with_small_pages, released] = [false, true].map(|has_huge_pages| {
+            allow_huge_pages(has_huge_pages);
+            baseline.clone().map_or(f64::NAN, |program| {
+                microseconds(|rules| Server::start_program(program, rules, &[]))
+            })
         });
-        [own, released]
+        [own, released, with_small_pages]
     });
     report.row(
         "Posted events, durable, with 100,000 keys: µs of processor time for each",
-        [format!("{own:.2}"), format!("the first release {released:.2}")],
+        [
+            format!("{own:.2}"),
+            format!("the first release {released:.2} ({with_small_pages:.2} without huge pages)"),
+        ],
         baseline.map(|_| own / released),
         Aim::AtMost(0.2),
     );

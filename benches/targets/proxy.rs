@@ -21,11 +21,14 @@ const CLIENTS: [(usize, &str); 2] = [(1, "1 client"), (16, "16 clients")];
 
 /// `write_aims` are the targets for 1 client and for 16.
 pub fn measure(report: &mut Report, kind: Kind, write_aims: [f64; 2]) {
-    let store = Store::start(kind);
-    let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
-    assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
-    requests(report, &store, write_aims);
-    upload(report, &store);
+    let store = || {
+        let store = Store::start(kind);
+        let triples: String = (0..SUBJECTS).map(|n| format!(":s{n} :name 'n{n}' . ")).collect();
+        assert!(store.update(&format!("INSERT DATA {{ GRAPH :g {{ {triples} }} }}")).status < 300);
+        store
+    };
+    requests(report, &store(), write_aims);
+    upload(report, &store());
 }
 
 fn proxy(store: &Store, rule: &str) -> Server {

@@ -161,7 +161,8 @@ impl<R: BufRead> Sheet<R> {
 /// The delimiter of a file without a header, and the number of cells that it gives the first row.
 fn find_delimiter(head: &[u8], needed: usize, allows_more: bool) -> Result<(u8, usize), ReadError> {
     let is_plain = |cell: &str| {
-        !cell.contains([',', ';', '\t']) || cell.trim().replace(',', ".").parse::<f64>().is_ok()
+        !cell.contains(DELIMITERS.map(char::from))
+            || cell.trim().replace(',', ".").parse::<f64>().is_ok()
     };
     let mut guesses = DELIMITERS.map(|delimiter| {
         let rows = reader(head, delimiter).into_records().map_while(Result::ok);
@@ -202,7 +203,8 @@ fn guess_header(head: &[u8], delimiter: u8, headings: &[String]) -> Option<Heade
     let is_name = |cell: &&str| {
         if headings.is_empty() {
             cell.starts_with(|first: char| first.is_alphabetic() || first == '_')
-                && !cell.contains([',', ';', '\t', '='])
+                && !cell.contains(DELIMITERS.map(char::from))
+                && !cell.contains('=')
         } else {
             headings.iter().any(|heading| is_same_heading(heading, cell))
         }

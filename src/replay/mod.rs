@@ -62,11 +62,11 @@ impl<'a> Replay<'a> {
         Ok(self.report())
     }
 
-    /// `file` is what a warning calls the origin of the event.
-    pub fn fire(&mut self, event: Event, file: &str) -> io::Result<()> {
+    /// `source` is what a warning calls the origin of the event.
+    pub fn fire(&mut self, event: Event, source: &str) -> io::Result<()> {
         if event.time < self.engine.now() {
             let warning =
-                format!("{file}: events that were out of order, and took the clock's time");
+                format!("{source}: events that were out of order, and took the clock's time");
             *self.warnings.entry(warning).or_default() += 1;
         }
         self.advance(event.time)?;

@@ -1,9 +1,11 @@
 //! What each rule has done since the start, and why it has not fired.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use indexmap::map::RawEntryApiV1;
 use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time, is_same};
@@ -121,7 +123,8 @@ impl Statistics {
 
     #[inline(never)]
     fn find_or_add(&mut self, rule: &Name) -> usize {
-        let found = self.by_rule.get_index_of(rule);
+        let hash = self.by_rule.hasher().hash_one(rule);
+        let found = self.by_rule.raw_entry_v1().index_from_hash(hash, |name| is_same(name, rule));
         found.unwrap_or_else(|| self.by_rule.insert_full(rule.clone(), RuleStats::default()).0)
     }
 
@@ -164,7 +167,11 @@ impl Misses for Statistics {
     #[inline]
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
         self.last_missed = self.position(rule, self.last_missed);
-        let missed = self.by_rule[self.last_missed].misses.entry(why).or_default();
+        let misses = &mut self.by_rule[self.last_missed].misses;
+        let missed = match misses.get_mut(&why) {
+            Some(missed) => missed,
+            None => misses.entry(why).or_default(),
+        };
         missed.count += 1;
         missed.add_sample((self.now, fields.clone()));
     }

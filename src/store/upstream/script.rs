@@ -10,7 +10,7 @@ use super::dialect::{Verb, text};
 use super::error::UpstreamError;
 use super::precondition::Assertion;
 use super::session::Session;
-use crate::config::{STORE_CLOCK_AGE, UPSTREAM_BYTES_PER_SECOND};
+use crate::config::{STORE_CLOCK_AGE, UPSTREAM_BYTES_PER_SECOND, UPSTREAM_OPERATION_QUADS};
 
 /// Updates that go to the store one after another. Only a store that cannot take a large update gets several.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Script {
     guarded: usize,
     /// How long after it is sent an update may still start. Without one, it never expires.
     life: Option<Duration>,
+    /// Whether the expiry is among the assertions already. Otherwise each update gets its own when it is sent.
+    includes_expiry: bool,
     /// How much longer than `upstream-timeout` the store may take for the quads, beside the time for the text.
     extra_time: Duration,
 }
@@ -41,7 +43,15 @@ impl Session<'_> {
 
     /// A script that fails, and changes nothing, unless the delta's precondition holds.
     pub(super) fn script(&self, delta: &Delta) -> Result<Script, UpstreamError> {
-        let checks = self.dialect.checks(&delta.precondition.assertions);
+        let life = delta.life();
+        // A small write is one update, which is sent at once. One check less makes it quicker for the store.
+        let includes_expiry = self.dialect.profile().takes_large_updates
+            && delta.quads().count() <= UPSTREAM_OPERATION_QUADS;
+        let mut assertions = delta.precondition.assertions.clone();
+        if includes_expiry {
+            assertions.extend(self.expiry(life)?);
+        }
+        let checks = self.dialect.checks(&assertions);
         let mut updates = if checks.is_empty() { Vec::new() } else { self.join(&checks) };
         let guarded = updates.len();
         let steps = self.operations(delta)?;
@@ -53,7 +63,8 @@ impl Session<'_> {
             prologue: delta.precondition.prologue.clone(),
             updates,
             guarded,
-            life: Some(delta.life()),
+            life: Some(life),
+            includes_expiry,
             extra_time: delta.time_for_quads(),
         })
     }
@@ -64,7 +75,7 @@ impl Session<'_> {
         for (number, update) in script.updates.iter().enumerate() {
             let is_untouched = number <= first_change;
             let expiry =
-                self.expiry(script.life).map_err(|cause| SendError { cause, is_untouched })?;
+                self.expiry_checks(script).map_err(|cause| SendError { cause, is_untouched })?;
             let text = format!("{}\n{expiry}{update}", script.prologue);
             let time_for_text =
                 Duration::from_secs((text.len() / UPSTREAM_BYTES_PER_SECOND) as u64);
@@ -95,16 +106,18 @@ impl Session<'_> {
     }
 
     /// The operations that make an update fail once its life is over, each with its semicolon.
-    fn expiry(&self, life: Option<Duration>) -> Result<String, UpstreamError> {
-        let Some(life) = life else { return Ok(String::new()) };
+    fn expiry_checks(&self, script: &Script) -> Result<String, UpstreamError> {
+        let Some(life) = script.life.filter(|_| !script.includes_expiry) else {
+            return Ok(String::new());
+        };
+        let checks = self.dialect.checks(self.expiry(life)?.as_slice());
+        Ok(checks.iter().map(|check| format!("{check} ;\n")).collect())
+    }
+
+    /// An assertion that holds for this long from now, if the store tells the time.
+    fn expiry(&self, life: Duration) -> Result<Option<Assertion>, UpstreamError> {
         let store_time = self.store_time(STORE_CLOCK_AGE)?;
-        let expiry = store_time.at(self.upstream.time.steady() + life).map(Assertion::until);
-        Ok(self
-            .dialect
-            .checks(expiry.as_slice())
-            .iter()
-            .map(|check| format!("{check} ;\n"))
-            .collect())
+        Ok(store_time.at(self.upstream.time.steady() + life).map(Assertion::until))
     }
 
     /// Joins operations into updates: into one, if the store takes any size. With no operations, the update still

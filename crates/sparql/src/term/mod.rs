@@ -36,10 +36,16 @@ pub type Name = EcoString;
 /// Compares two names without the call to `memcmp`, which would take most of the time of `==`.
 #[inline]
 pub fn is_same(a: &str, b: &str) -> bool {
-    let ends = |name: &str| {
-        name.as_bytes().first_chunk::<4>().copied().zip(name.as_bytes().last_chunk::<4>().copied())
-    };
-    a.len() == b.len() && if let 4..=8 = a.len() { ends(a) == ends(b) } else { a == b }
+    fn ends<const N: usize>(name: &str) -> Option<([u8; N], [u8; N])> {
+        name.as_bytes().first_chunk().copied().zip(name.as_bytes().last_chunk().copied())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => ends::<4>(a) == ends::<4>(b),
+            9..=16 => ends::<8>(a) == ends::<8>(b),
+            0..4 => a.bytes().eq(b.bytes()),
+            _ => a == b,
+        }
 }
 
 /// A hash of a sequence of texts that is the same in every run and version.
@@ -54,3 +60,19 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u128 {
 
 /// The names of a quad's four positions as fields.
 pub const POSITIONS: [&str; 4] = ["graph", "subj", "pred", "obj"];
+
+#[cfg(test)]
+mod tests {
+    use super::is_same;
+
+    #[test]
+    fn names_of_any_length_differ_by_any_one_letter() {
+        for length in 0..20 {
+            let name = "a".repeat(length);
+            assert!(is_same(&name, &name.clone()) && !is_same(&name, &format!("{name}a")));
+            for at in 0..length {
+                assert!(!is_same(&name, &format!("{}b{}", &name[..at], &name[at + 1..])));
+            }
+        }
+    }
+}

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 use super::{Flavor, Regex, RegexError};
 use crate::compat::guard;
 use crate::limits::{QUOTED_CHARS, REGEX_BYTES, REGEX_CACHE, memory};
+use crate::term::is_same;
 
 /// How many regular expressions a thread finds without the lock.
 const RECENT_REGEXES: usize = 8;
@@ -29,7 +30,7 @@ struct Entry {
 
 impl Entry {
     fn is_for(&self, pattern: &str, flags: &str, flavor: Flavor) -> bool {
-        self.flavor == flavor && *self.flags == *flags && *self.pattern == *pattern
+        self.flavor == flavor && is_same(&self.flags, flags) && is_same(&self.pattern, pattern)
     }
 }
 
