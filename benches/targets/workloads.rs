@@ -106,6 +106,7 @@ pub fn expressions(report: &mut Report) {
     let mut plain = Passes::new(engine(rules, &shared_rules()), &readings, firings);
     for (what, filter) in EXPRESSIONS {
         let text = shared_rules().replacen("?pulse > 150", filter, 1);
+        assert!(text.lines().any(|line| line.starts_with(":High ") && line.contains(filter)));
         let mut passes = Passes::new(engine(rules, &text), &readings, firings);
         let [own, comparison] =
             medians(PASSES, |_| [passes.run(), plain.run()].map(|time| time * 1e9 / EVENTS as f64));
@@ -120,7 +121,7 @@ pub fn expressions(report: &mut Report) {
 
 pub fn memory(report: &mut Report) {
     let own = bytes_per_instance(|name| Value::new(Literal::from(name)));
-    let iri = |name: &str| NamedNode::new_unchecked(format!("http://example.org/ward/{name}"));
+    let iri = |name: &str| NamedNode::new_unchecked(["http://example.org/ward/", name].concat());
     let with_iris = bytes_per_instance(|name| Value::new(iri(name)));
     let peers =
         [("Esper", esper("7", false)), ("Siddhi", siddhi("7", EVENTS))].map(|(name, line)| {

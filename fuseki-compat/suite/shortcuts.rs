@@ -18,7 +18,7 @@ fn origins(server: &Server) -> serde_json::Value {
     server.firings("Added").iter().map(|firing| firing["data"]["origin"].clone()).collect()
 }
 
-/// The known quads say that a quad is new. Twice they are wrong, since another writer has inserted it.
+/// The known quads say that a quad is new. They are wrong if another writer has inserted it.
 pub fn known_quads(kind: Kind) {
     let store = Store::shared(kind);
     let relay = Relay::to(&store, None);
@@ -42,6 +42,28 @@ pub fn known_quads(kind: Kind) {
     wait_until_ready(&server);
     assert_eq!(reconcile(&server), [0, 0]);
     assert_eq!(mirror.count(&server, &store, "a wrong guess without an answer"), [5, 0]);
+
+    // The store shows what this inserts whether it has run or not, so its delete must not rest on a guess.
+    for (state, deed) in [("a", Deed::CutAfter), ("b", Deed::FailAfter(500))] {
+        store.update(&data("INSERT", &format!(":{state} :state :open, :done")));
+        relay.spoil_update(0, deed);
+        let [delete, insert] = [("DELETE", "open"), ("INSERT", "done")]
+            .map(|(verb, value)| data(verb, &format!(":{state} :state :{value}")));
+        server.try_update(&format!("{delete} ; {insert}"));
+        wait_until_ready(&server);
+        assert!(
+            store.dump().iter().all(|quad| !quad.object.to_string().contains("open")),
+            "{deed:?}"
+        );
+    }
+
+    if kind != Kind::Virtuoso {
+        store.update(&data("INSERT", ":a :n 5"));
+        relay.spoil_update(0, Deed::FailAfter(500));
+        assert!(server.update(&data("INSERT", ":a :n 5, 6")).is_some());
+    }
+    reconcile(&server);
+    mirror.check(&server, &store, "a refusal that does not name its cause");
 }
 
 /// Many quads go into an empty graph, then with a new predicate, and then into a graph that another writer fills meanwhile.

@@ -161,17 +161,19 @@ impl HistoryReader {
         let mut bytes_read = 0;
         let mut last_read = 0;
         for key in in_order(keys, is_newest_first) {
-            for firing in
-                in_order(block_of(&firings, key?)?.into_iter(), is_newest_first).filter(is_wanted)
-            {
+            let (block, stored_bytes) = block_of(&firings, key?)?;
+            let bytes_of_each = stored_bytes / block.len().max(1);
+            for firing in in_order(block.into_iter(), is_newest_first).filter(is_wanted) {
                 if page.items.len() >= limit || bytes_read >= PAGE_BYTES {
                     return Ok(Page { next: Some(last_read), ..page });
                 }
-                bytes_read += size_of::<Event>() + firing.event.bytes();
                 last_read = firing.event.number;
                 let write = firing.event.trace.write.as_ref();
                 if commit.is_none() || commit == write.map(|write| (write.front, write.commit)) {
+                    bytes_read += size_of::<Event>() + firing.event.bytes();
                     page.items.push(firing);
+                } else {
+                    bytes_read += bytes_of_each;
                 }
             }
         }
@@ -180,7 +182,7 @@ impl HistoryReader {
 
     pub fn firing(&self, number: u64) -> Result<Option<FiringRecord>> {
         let firings = self.database.begin_read()?.open_table(FIRINGS)?;
-        Ok(block_of(&firings, number)?.into_iter().find(|firing| firing.event.number == number))
+        Ok(block_of(&firings, number)?.0.into_iter().find(|firing| firing.event.number == number))
     }
 
     /// The number after which the latest `count` firings come.
@@ -205,10 +207,15 @@ impl HistoryReader {
     }
 }
 
-/// The firings of the block that would have this number.
-fn block_of(firings: &ReadOnlyTable<u64, Row<'static>>, number: u64) -> Result<Vec<FiringRecord>> {
-    let row = firings.range(number..)?.next().transpose()?;
-    row.map_or(Ok(Vec::new()), |(_, row)| Block::firings_in(row.value()))
+/// The firings of the block that would have this number, and its stored size.
+fn block_of(
+    firings: &ReadOnlyTable<u64, Row<'static>>,
+    number: u64,
+) -> Result<(Vec<FiringRecord>, usize)> {
+    let Some((_, row)) = firings.range(number..)?.next().transpose()? else {
+        return Ok((Vec::new(), 0));
+    };
+    Ok((Block::firings_in(row.value())?, row.value().1.len()))
 }
 
 fn in_order<T>(

@@ -25,9 +25,8 @@ const QUIET_TIME: Duration = Duration::from_millis(200);
 const QUIET_SHARE: u64 = 32;
 /// Looking for a row on disk takes a recovery about as long as this many bytes of the journal, and so counts for them.
 const LOOKUP_BYTES: u64 = 128;
-/// An event may take only a few bytes. But the API's lookups are not repeated, so they count for at most this many times
-/// the journal.
-const MOST_LOOKUPS_SHARE: u64 = 32;
+/// A posted event may take only a few bytes, and is as much work for a recovery as any other. So it counts for these too.
+const EVENT_BYTES: u64 = 64;
 /// How often to look whether the background thread has caught up.
 pub(super) const POLL_TIME: Duration = Duration::from_millis(2);
 
@@ -35,7 +34,9 @@ pub struct Checkpoints {
     /// The setting `max-journal`.
     max_journal: u64,
     phase: Phase,
-    /// The length of the journal after the last batch.
+    /// How many posted events the journal has taken since the last checkpoint began its commit.
+    pub(super) events: u64,
+    /// What the journal counted for after the last batch.
     seen_bytes: u64,
     /// When the journal last grew, in steady time.
     grown_at: Duration,
@@ -50,7 +51,7 @@ enum Phase {
 
 impl Checkpoints {
     pub fn new(max_journal: u64) -> Self {
-        Self { max_journal, phase: Phase::Idle, seen_bytes: 0, grown_at: Duration::ZERO }
+        Self { max_journal, phase: Phase::Idle, events: 0, seen_bytes: 0, grown_at: Duration::ZERO }
     }
 
     /// How many bytes of state to save for the growth of the journal since the last step. Writes go on changing
@@ -64,13 +65,13 @@ impl Checkpoints {
 
 impl Checkpoint for JournalLog {
     fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>> {
+        let bytes = self.counted_bytes();
         let checkpoints = &mut self.checkpoints;
-        let bytes = self.journal.bytes();
         let growth = bytes.saturating_sub(std::mem::replace(&mut checkpoints.seen_bytes, bytes));
         if growth > 0 {
             checkpoints.grown_at = now;
         }
-        let bytes = bytes + (self.keyed.lookups() * LOOKUP_BYTES).min(MOST_LOOKUPS_SHARE * bytes);
+        let bytes = bytes + (self.keyed.lookups() * LOOKUP_BYTES).min(2 * bytes);
         let is_worth_it = bytes > checkpoints.max_journal / QUIET_SHARE;
         let is_due = bytes > checkpoints.max_journal
             || (is_worth_it && now >= checkpoints.grown_at + QUIET_TIME);
@@ -109,6 +110,10 @@ impl Checkpoint for JournalLog {
 }
 
 impl JournalLog {
+    fn counted_bytes(&self) -> u64 {
+        self.journal.bytes() + self.checkpoints.events * EVENT_BYTES
+    }
+
     /// Takes a whole checkpoint at once, unless the disk is full.
     pub(super) fn checkpoint(&mut self, machine: &mut StateMachine) -> Result<()> {
         if let Some(mark) = self.commit_now(machine)?
@@ -144,6 +149,7 @@ impl JournalLog {
         let mark = Mark { frame: self.journal.last(), commit: self.store.snapshot()?.commit()? };
         write_row(&self.keyed, MARK, &mark)?;
         self.keyed.start_checkpoint()?;
+        self.checkpoints.events = 0;
         Ok(Some(mark))
     }
 
@@ -152,7 +158,7 @@ impl JournalLog {
         let is_durable = self.keyed.poll_checkpoint()?;
         if is_durable {
             self.journal.trim(mark.frame)?;
-            self.checkpoints.seen_bytes = self.journal.bytes();
+            self.checkpoints.seen_bytes = self.counted_bytes();
         }
         Ok(is_durable)
     }

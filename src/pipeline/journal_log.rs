@@ -49,6 +49,9 @@ impl Log for JournalLog {
         let first_number = self.appended + 1;
         for record in records.drain(..) {
             self.appended += 1;
+            if let Record::Events(_, batch) = &record {
+                self.checkpoints.events += batch.events.len() as u64;
+            }
             self.committed.push(Committed { record, own_number: Some(self.appended) });
         }
         Ok(first_number)

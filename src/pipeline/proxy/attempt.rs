@@ -12,7 +12,8 @@ use crate::pipeline::refusal::note_refusal;
 use crate::pipeline::{Origin, Proposal};
 use crate::store::Batch;
 use crate::store::upstream::{
-    Credentials, Delta, Observed, Session, Speculated, SpeculativeTxn, UpstreamError, WriteOutcome,
+    Assumption, Credentials, Delta, Observed, Session, Speculated, SpeculativeTxn, UpstreamError,
+    WriteOutcome,
 };
 
 /// A batch as it would go.
@@ -21,6 +22,7 @@ struct Speculation {
     intent: Intent,
     misses: Statistics,
     observed: Observed,
+    assumption: Assumption,
 }
 
 impl Proxy {
@@ -64,7 +66,7 @@ impl Proxy {
             write.script = Some(script);
             return self.pass_through(&plain_session, batch);
         }
-        let Speculation { answers, intent, misses, .. } = speculated?;
+        let Speculation { answers, intent, misses, assumption, .. } = speculated?;
         let session = upstream.session(credentials)?;
         let delta = intent.delta.clone();
         let commit = intent.last_commit().unwrap_or(self.last_commit);
@@ -74,7 +76,15 @@ impl Proxy {
             }
             self.log(Proposal::Intent(intent))?;
         }
-        let outcome = if only_reads { WriteOutcome::Applied } else { session.apply(&delta) };
+        let outcome = match if only_reads { WriteOutcome::Applied } else { session.apply(&delta) } {
+            // A gateway may hide why the store has refused, and the next request would assume the same again.
+            WriteOutcome::NotApplied(cause)
+                if assumption != Assumption::None && cause.may_be_caused_by_request() =>
+            {
+                WriteOutcome::NotApplied(UpstreamError::Conflict)
+            }
+            outcome => outcome,
+        };
         let written = session.dialect().profile().is_unknown.then(|| delta.change.clone());
         self.record_outcome(InDoubtWrite::new(delta, commit, &session), outcome)?;
         if let Some(Err(cause)) = written.map(|change| self.learn_stored_forms(&session, &change)) {
@@ -94,7 +104,14 @@ impl Proxy {
         let speculate = |proxy: &Self, has_probe_quads| {
             let session =
                 upstream.probed_session(plain_session.credentials.clone(), has_probe_quads)?;
-            proxy.speculate(&session, batch)
+            // A front end's write in doubt is judged by what its peers have done since, which takes its lookups as true.
+            let may_assume = proxy.turns.is_none() && !proxy.has_hidden_graphs;
+            match proxy.speculate(&session, batch, may_assume)? {
+                Speculation { assumption: Assumption::Unsafe, .. } => {
+                    proxy.speculate(&session, batch, false)
+                }
+                speculation => Ok(speculation),
+            }
         };
         if upstream.is_watched() {
             return Ok(speculate(self, false));
@@ -112,6 +129,7 @@ impl Proxy {
         &self,
         session: &Session<'_>,
         batch: &[Waiting],
+        may_assume: bool,
     ) -> Result<Speculation, UpstreamError> {
         let run = |txn: &mut SpeculativeTxn<'_>| {
             let mut store = Batch::new(txn, self.last_commit);
@@ -133,11 +151,11 @@ impl Proxy {
         if let Some(known) = &known {
             txn = txn.guessing_from(known);
         }
-        // A front end's write in doubt is judged by what its peers have done since, which takes its lookups as true.
-        if self.turns.is_none() && !self.has_hidden_graphs {
+        if may_assume {
             txn = txn.assuming_known(&as_known);
         }
-        let Speculated { result: (results, mut misses), delta, observed } = txn.run(run)?;
+        let Speculated { result: (results, mut misses), delta, observed, assumption } =
+            txn.run(run)?;
         let mut intent = Intent::new(delta, session.credentials == Credentials::Own);
         let answers = batch.iter().zip(results).map(|(write, result)| {
             let (applied, commit) = result.inspect_err(|refusal| {
@@ -151,7 +169,7 @@ impl Proxy {
             }
             Ok(applied)
         });
-        Ok(Speculation { answers: answers.collect(), intent, misses, observed })
+        Ok(Speculation { answers: answers.collect(), intent, misses, observed, assumption })
     }
 
     /// Runs `task` while the store holds the probe quads, which no client gets to see.

@@ -58,7 +58,7 @@ pub use pass_through::PassThroughUpdate;
 use precondition::StoreTime;
 pub use scan::Wanted;
 pub use session::Session;
-pub use speculative::{Observed, Property, Speculated, SpeculativeTxn};
+pub use speculative::{Assumption, Observed, Property, Speculated, SpeculativeTxn};
 pub use writer::WriteOutcome;
 
 /// The connection to an upstream store, shared by all its readers and its one writer.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use oxiri::Iri;
 use oxrdf::Variable;
 use spargebra::Query;
 use spargebra::algebra::{
@@ -20,11 +21,12 @@ pub fn read(node: RuleNode<'_>, rows: Shape, key: &[Name]) -> Result<(Select, Sh
     let mut query = query::query(node)?;
     let usage = query::usage(&query);
     query::check_repeatable(node, &usage)?;
-    let Query::Select { pattern, dataset: None, .. } = &mut query else {
+    let Query::Select { pattern, dataset: None, base_iri } = &mut query else {
         return Err(node.problem("a stream reads no graphs", "remove FROM"));
     };
     let mut reader = SelectReader {
         node,
+        base: base_iri.take().filter(|base| base.as_str() != &*node.source().base),
         key: Shape::of(key),
         select: Select::default(),
         known: rows,
@@ -93,6 +95,8 @@ impl Select {
 
 struct SelectReader<'g> {
     node: RuleNode<'g>,
+    /// The query's own `BASE`. Where its file lies says nothing about the values of events.
+    base: Option<Iri<String>>,
     key: Shape,
     select: Select,
     /// The variables that are in scope so far.
@@ -225,7 +229,7 @@ impl SelectReader<'_> {
             parts.extend(part.children());
         }
         query::check_functions(self.node, &Usage::of(Part::Expression(&mut expression)))?;
-        Ok(Expr::from(expression))
+        Ok(Expr::from(expression).with_base(self.base.as_ref()))
     }
 
     fn aggregate(&mut self, name: Variable, aggregate: AggregateExpression) -> Result<Aggregate> {

@@ -18,7 +18,7 @@ pub enum Check {
     NumberAsSubject,
     /// If an assertion does not hold, a regular expression does not compile.
     WrongRegex,
-    /// If an assertion does not hold, a `SERVICE` has no name, which Oxigraph refuses. It writes nothing, whereas that
+    /// Unless the assertions hold, a `SERVICE` has no name, which Oxigraph refuses. It writes nothing, whereas that
     /// store gets slower each time that one quad comes and goes.
     UnboundService,
 }
@@ -49,7 +49,7 @@ impl Check {
             }
             Self::NumberAsSubject => insert(number, &violated),
             Self::UnboundService => format!(
-                "INSERT {{ }}{dataset} WHERE {{ {{ {patterns} FILTER({violated}) }} LATERAL {{ SERVICE ?unbound {{ }} }} }}"
+                "INSERT {{ }}{dataset} WHERE {{ {{ FILTER NOT EXISTS {{ {patterns} FILTER(!({violated})) }} }} LATERAL {{ SERVICE ?unbound {{ }} }} }}"
             ),
             // The name is in two parts, since a store may quote the update in any error.
             Self::WrongRegex => {

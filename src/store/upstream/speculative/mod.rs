@@ -46,6 +46,7 @@ use crate::store::{Change, Known, Store, UpdateError};
 use cache::{ReadCache, ReadRequest};
 pub use observed::{Observed, Property};
 use reader::{Presence, Reader};
+pub use shortcuts::Assumption;
 use shortcuts::{AsKnown, Reads};
 use summaries::SpeculativeSummaries;
 
@@ -69,12 +70,15 @@ pub struct SpeculativeTxn<'s> {
     known: Option<&'s Known>,
     /// It is there if the known quads may answer the lookups of a write.
     as_known: Option<AsKnown<'s>>,
+    /// The lookups that they have answered.
+    assumed: RefCell<Vec<(Purpose, ReadRequest)>>,
 }
 
 /// What the last round of a transaction came to.
 pub struct Speculated<T> {
     pub result: T,
     pub delta: Delta,
+    pub assumption: Assumption,
     /// What the store has shown on the way.
     pub observed: Observed,
 }
@@ -110,6 +114,7 @@ impl<'s> SpeculativeTxn<'s> {
             summaries: SpeculativeSummaries::default(),
             known: None,
             as_known: None,
+            assumed: RefCell::default(),
         }
     }
 
@@ -170,6 +175,7 @@ impl<'s> SpeculativeTxn<'s> {
                     let delta = self.delta()?;
                     return Ok(Speculated {
                         result,
+                        assumption: self.assumption(&delta.change),
                         delta,
                         observed: Observed(self.cache.into_inner()),
                     });
@@ -206,6 +212,7 @@ impl<'s> SpeculativeTxn<'s> {
         if cache.precondition.as_ref().is_some_and(|precondition| precondition.conflicts == 0) {
             cache.skip_empty_patterns(self.session, &mut reads)?;
             if self.can_assume(cache, &reads) {
+                self.assumed.borrow_mut().extend(reads.iter().cloned());
                 return cache.assume(self.session, reads);
             }
         }

@@ -7,7 +7,8 @@ use triplewire_sparql::term::Quad;
 use super::SpeculativeTxn;
 use super::cache::{ReadCache, ReadRequest};
 use crate::config::UPSTREAM_READS_PER_QUERY;
-use crate::store::edit::Purpose;
+use crate::store::Change;
+use crate::store::edit::{Item, Purpose};
 use crate::store::quads::{self, Ids, Pattern};
 use crate::store::upstream::{Credentials, Session, UpstreamError};
 
@@ -15,6 +16,16 @@ pub(super) type Reads = IndexSet<(Purpose, ReadRequest)>;
 
 /// Gives a quad as the known quads would have it, if they would.
 pub(super) type AsKnown<'s> = &'s dyn Fn(&Quad) -> Option<Quad>;
+
+/// What a write takes from the known quads without having asked the store.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Assumption {
+    None,
+    /// That quads which it inserts are missing. If the store shows its change, the data is right whether it has run or not.
+    OfInserts,
+    /// The store could show its change and yet lack some of its effect. It must be worked out again, without the known quads.
+    Unsafe,
+}
 
 /// The quad that a read asks for, to learn whether the write changes it.
 fn looked_up(read: &(Purpose, ReadRequest)) -> Option<Ids> {
@@ -71,7 +82,7 @@ impl<'s> SpeculativeTxn<'s> {
         self
     }
 
-    /// Whether the known quads say that all these quads are missing, and that all these graphs exist.
+    /// Whether the write inserts all these quads, the known quads lack them, and they have all these graphs.
     pub(super) fn can_assume(&self, cache: &ReadCache, reads: &Reads) -> bool {
         let Some((known, as_known)) = self.known.zip(self.as_known) else { return false };
         let is_missing = |ids| {
@@ -84,7 +95,25 @@ impl<'s> SpeculativeTxn<'s> {
                 let name = cache.terms.value(*id);
                 name.is_named_node() && known.has_graph(name).is_ok_and(|is_known| is_known)
             }
-            _ => looked_up(read).is_some_and(is_missing),
+            _ => looked_up(read).is_some_and(|ids| self.inserts(ids) && is_missing(ids)),
         })
+    }
+
+    fn inserts(&self, ids: Ids) -> bool {
+        self.round.items.get(&Item::Quad(ids)) == Some(&true)
+    }
+
+    /// What the last round, which has this change, has assumed.
+    pub(super) fn assumption(&self, change: &Change) -> Assumption {
+        let assumed = self.assumed.borrow();
+        let mut quads = assumed.iter().filter_map(looked_up);
+        let changes_graphs = !change.created_graphs.is_empty() || !change.dropped_graphs.is_empty();
+        if assumed.is_empty() {
+            Assumption::None
+        } else if quads.all(|ids| self.inserts(ids)) && !changes_graphs {
+            Assumption::OfInserts
+        } else {
+            Assumption::Unsafe
+        }
     }
 }
