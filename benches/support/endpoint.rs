@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use url::form_urlencoded;
+
 use super::harness::{Kind, PREFIXES, Server, Store};
 use super::{client, rate};
 
@@ -34,8 +36,12 @@ impl Client {
         self.post(&self.urls[0], "application/sparql-query", [PREFIXES, query].concat()).await
     }
 
+    /// It posts a form, since Virtuoso never answers a query that is posted as it is.
     pub async fn count(&self, pattern: &str) -> usize {
-        let rows = self.query(&format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}")).await;
+        let query = format!("{PREFIXES}SELECT (COUNT(*) AS ?n) {{ {pattern} }}");
+        let form =
+            form_urlencoded::Serializer::new(String::new()).append_pair("query", &query).finish();
+        let rows = self.post(&self.urls[0], "application/x-www-form-urlencoded", form).await;
         rows.lines().nth(1).and_then(|row| row.parse().ok()).expect(&rows)
     }
 
