@@ -46,7 +46,7 @@ pub fn test(function: &Function, operands: &[Value]) -> Option<bool> {
                 regex::of_operands(pattern, options)?.is_match(string(text)?.value())?
             }
             (F::LangMatches, &[tag, range]) => {
-                is_in_range(simple_string(tag)?, simple_string(range)?)
+                lexical::language_matches(simple_string(tag)?, simple_string(range)?)
             }
             (F::IsIri, [term]) => term.is_named_node(),
             (F::IsBlank, [term]) => term.is_blank_node(),
@@ -170,17 +170,6 @@ fn concat(terms: &[TermRef<'_>]) -> Option<Value> {
         }
         _ => Value::new(Literal::from(text)),
     })
-}
-
-/// The basic filtering of RFC 4647.
-fn is_in_range(tag: &str, range: &str) -> bool {
-    let mut subtags = tag.split('-');
-    match range {
-        "*" => !tag.is_empty(),
-        _ => range
-            .split('-')
-            .all(|wanted| subtags.next().is_some_and(|own| own.eq_ignore_ascii_case(wanted))),
-    }
 }
 
 fn iri(term: TermRef<'_>, base: Option<&Iri<String>>) -> Option<Term> {

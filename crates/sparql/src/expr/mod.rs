@@ -63,7 +63,7 @@ pub struct Expr(pub Expression, Option<CompiledExpr>, Name, Option<Box<Iri<Strin
 
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        self.0 == other.0 && self.3 == other.3
     }
 }
 

@@ -12,7 +12,7 @@ use super::path::{Nodes, has_triple};
 use super::validator::Validator;
 use crate::guard::{self, Stopped};
 use crate::standing::Graph;
-use crate::term::{Fields, Value};
+use crate::term::{Fields, Value, lexical};
 use crate::{Binding, Part, bind, pattern_of};
 
 /// How much of a shape is checked at a node.
@@ -200,7 +200,7 @@ impl Focus<'_> {
                 literals::text(value).and_then(|text| regex.is_match(&text)) == Some(true)
             }
             ValueTest::LanguageIn(ranges) => literals::language(value).is_some_and(|tag| {
-                ranges.iter().any(|range| literals::language_matches(&tag, range))
+                ranges.iter().any(|range| lexical::language_matches(&tag, range))
             }),
             ValueTest::In(allowed) => {
                 let is_respelt = |own| validator.data().keeps_as(own, value);

@@ -98,9 +98,3 @@ pub fn language(value: &Value) -> Option<String> {
     let Term::Literal(literal) = value.shared()? else { return None };
     literal.language().map(str::to_ascii_lowercase)
 }
-
-/// SPARQL's `langMatches`, for a tag and a range in lower case.
-pub fn language_matches(tag: &str, range: &str) -> bool {
-    range == "*"
-        || tag.strip_prefix(range).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
-}

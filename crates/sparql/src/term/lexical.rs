@@ -62,6 +62,17 @@ pub fn check_language_tag(tag: &str) -> Result<(), BadTerm> {
     if is_valid { Ok(()) } else { Err(BadTerm::Tag(tag.into())) }
 }
 
+/// SPARQL's `langMatches`, which is the basic filtering of RFC 4647.
+pub fn language_matches(tag: &str, range: &str) -> bool {
+    let mut subtags = tag.split('-');
+    match range {
+        "*" => !tag.is_empty(),
+        _ => range
+            .split('-')
+            .all(|wanted| subtags.next().is_some_and(|own| own.eq_ignore_ascii_case(wanted))),
+    }
+}
+
 /// A string with a language tag, which is put in lower case.
 pub fn tagged(text: impl Into<String>, tag: &str) -> Result<Literal, BadTerm> {
     check_language_tag(tag)?;

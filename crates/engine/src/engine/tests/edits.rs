@@ -125,3 +125,24 @@ fn a_batch_of_aggregates_is_finished_and_totals_go_on() {
         assert_eq!(Vec::from_iter(results), expected);
     }
 }
+
+#[test]
+fn an_edit_of_only_the_base_of_a_stream_reaches_the_rows_of_its_window() {
+    let rules = |base: &str| {
+        let select = format!("BASE <{base}> SELECT (MIN(STR(IRI(?v))) AS ?least) {{}}");
+        load(&format!(
+            ":R a ev:Stream ; ev:from [ ev:event :A ; ev:length 2 ] ; ev:select '{select}' ."
+        ))
+        .unwrap()
+    };
+    let event = |text: &str| {
+        Event::new("A".into(), Time(0), Fields::from_iter([("v".into(), text.into())]))
+    };
+    let mut engine = engine_of(rules("http://a.example/"));
+    let mut fired = Firings::default();
+    fire_all(&mut engine, &[event("1")], &mut fired);
+    engine.replace_rules(rules("http://b.example/").into(), &mut fired);
+    fire_all(&mut engine, &[event("2")], &mut fired);
+    let least = fired.0.iter().map(|event| event.fields.get("least").unwrap().text());
+    assert_eq!(Vec::from_iter(least), ["http://a.example/1", "http://b.example/1"]);
+}
