@@ -6,7 +6,7 @@
 use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 
-use redb::{Database, ReadTransaction, ReadableDatabase};
+use redb::{Database, ReadTransaction};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use triplewire_engine::engine::PartitionAssignment;
@@ -19,7 +19,7 @@ use super::runtime::Runtime;
 use super::{Result, decode};
 use crate::action::{KINDS, LoadedRules};
 use crate::config::Limits;
-use crate::disk::{self, Backend, Cursor, Row, Spool, encode};
+use crate::disk::{self, Backend, Cursor, Row, Spool, buffered, encode};
 use crate::log::{AdminCommand, Record};
 use crate::outbox::{self, Outbox};
 use crate::pipeline::{State, StateMachine};
@@ -36,7 +36,7 @@ pub struct Replica {
 }
 
 pub struct Databases {
-    outbox: Arc<Database>,
+    outbox: Arc<buffered::Database>,
     keyed: Arc<KeyedStore>,
     files: [Spool; 2],
 }
@@ -72,12 +72,13 @@ impl Replica {
         let cache_bytes = limits.state_cache_bytes() / assignment.partitions as usize;
         let spool = Spool::new(runtime.temporary_file()?);
         let outbox_file = Spool::new(runtime.temporary_file()?);
-        let outbox_database = Arc::new(disk::database(outbox_file.clone(), memory)?);
+        let outbox_database = disk::database(outbox_file.clone(), memory)?;
         let keyed_database = disk::database(spool.clone(), memory)?;
         let (head, format1_engine) = match snapshot {
             Some(file) => load_tables(file, &outbox_database, &keyed_database)?,
             None => (Head::default(), None),
         };
+        let outbox_database = Arc::new(buffered::Database::new(outbox_database, memory)?);
         let keyed = Arc::new(KeyedStore::open(keyed_database, spool.clone())?);
         let mut machine = match format1_engine {
             Some(engine) => StateMachine::import(engine, &keyed, cache_bytes)?,
@@ -175,13 +176,13 @@ impl Databases {
         if !machine.save(&self.keyed, quota)? {
             return Ok(None);
         }
-        self.keyed.start_checkpoint()?;
+        self.keyed.start_checkpoint(|| Ok(true))?;
         self.keyed.flush()?;
         // A durable commit frees the pages that lazy transactions have left behind.
-        self.outbox.begin_write()?.commit()?;
+        self.outbox.start_checkpoint();
         Ok(Some(Frozen {
             head: encode(&Head { position, inbox, statistics: &machine.statistics })?.into(),
-            outbox: self.outbox.begin_read()?,
+            outbox: self.outbox.read_file()?,
             keyed: self.keyed.view()?,
         }))
     }

@@ -1,5 +1,6 @@
 //! What the durable parts share: opening a database, encoding a record, and their errors.
 
+pub mod buffered;
 mod cursor;
 mod layout;
 pub mod packed;
@@ -98,8 +99,15 @@ fn is_uninitialized(file: &impl StorageBackend) -> Result<bool> {
         && bytes.iter().take(4).chain(bytes.iter().skip(HEADER)).all(|byte| *byte == 0))
 }
 
-pub fn database_in_memory() -> Result<Database> {
-    database(InMemoryBackend::new(), usize::MAX)
+pub fn buffered_database(
+    backend: impl StorageBackend,
+    memory: usize,
+) -> Result<buffered::Database> {
+    buffered::Database::new(database(backend, memory)?, memory)
+}
+
+pub fn database_in_memory() -> Result<buffered::Database> {
+    buffered_database(InMemoryBackend::new(), usize::MAX)
 }
 
 /// A transaction that a crash may undo, because the journal can do it again.

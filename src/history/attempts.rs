@@ -1,6 +1,5 @@
 //! The log of each delivery: when it was queued, tried, retried or discarded.
 
-use redb::{ReadTransaction, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Occasion;
 use triplewire_engine::statistics::RuleStats;
@@ -8,6 +7,7 @@ use triplewire_sparql::term::{Name, Time};
 
 use super::tables::ATTEMPTS;
 use super::{HistoryTxn, is_past_limit};
+use crate::disk::buffered::{ReadTransaction, ReadableTable};
 use crate::disk::{Result, decode, encode};
 
 /// One thing that happened to one delivery.
@@ -77,7 +77,7 @@ impl HistoryTxn<'_> {
         for entry in entries {
             self.retention.last_entry += 1;
             let key = (entry.anchor, entry.delivery, self.retention.last_entry);
-            self.attempts.insert(key, &*encode(&entry)?)?;
+            self.attempts.insert_new(key, &*encode(&entry)?)?;
         }
         Ok(())
     }

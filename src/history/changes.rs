@@ -1,12 +1,12 @@
 //! The net changes of the latest commits, which make up the change feed.
 
-use redb::{ReadableDatabase, ReadableTable};
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Name, Time};
 
 use super::tables::CHANGES;
 use super::{HistoryReader, HistoryTxn, Page, Retention, is_past_limit, resources};
 use crate::config::FOLLOWED_CHANGE_BYTES;
+use crate::disk::buffered::ReadableTable;
 use crate::disk::{Result, decode, encode};
 use crate::store::Change;
 
@@ -54,7 +54,7 @@ impl HistoryTxn<'_> {
         }
         let mut changes = self.transaction.open_table(CHANGES)?;
         for (commit, bytes) in self.new_changes.drain(..) {
-            changes.insert(commit, &*bytes)?;
+            changes.insert_new(commit, &*bytes)?;
         }
         resources::add_to_index(self.transaction, std::mem::take(&mut self.new_resources))
     }
@@ -75,15 +75,19 @@ impl HistoryTxn<'_> {
         let mut changes = self.transaction.open_table(CHANGES)?;
         let read = self.reader.change_followers.release(retention.last_commit, self.client_timeout);
         let most_followed = self.keep_change_bytes.saturating_add(FOLLOWED_CHANGE_BYTES);
-        while retention.change_bytes > self.keep_change_bytes
-            && (retention.change_bytes > most_followed
-                || changes.first()?.is_some_and(|(commit, _)| commit.value() <= read))
-            && let Some((commit, bytes)) = changes.pop_first()?
-        {
+        let mut last_forgotten = 0;
+        for row in changes.iter()? {
+            let (commit, bytes) = row?;
+            let most = if commit.value() <= read { self.keep_change_bytes } else { most_followed };
+            if retention.change_bytes <= most {
+                break;
+            }
             resources::remove_from_index(self.transaction, &decode(bytes.value())?)?;
             retention.change_bytes -= bytes.value().len() as u64;
-            retention.forgotten_commit = retention.forgotten_commit.max(commit.value());
+            last_forgotten = commit.value();
         }
+        changes.retain_in(..=last_forgotten, |_, _| false)?;
+        retention.forgotten_commit = retention.forgotten_commit.max(last_forgotten);
         Ok(())
     }
 }
@@ -91,13 +95,13 @@ impl HistoryTxn<'_> {
 impl HistoryReader {
     /// Returns `None` for a commit that changed no quad, or whose change is no longer kept.
     pub fn change(&self, commit: u64) -> Result<Option<Patch>> {
-        let changes = self.database.begin_read()?.open_table(CHANGES)?;
+        let changes = self.database.begin_read().open_table(CHANGES)?;
         changes.get(commit)?.map(|row| decode(row.value())).transpose()
     }
 
     /// The changes after a commit, oldest first.
     pub fn changes(&self, after: u64, limit: usize) -> Result<Page<Patch>> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let has_gap = Retention::read(&transaction)?.forgotten_commit > after;
         Ok(Page { has_gap, ..Page::of_table(&transaction, CHANGES, after, limit)? })
     }

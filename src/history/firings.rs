@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::iter::from_fn;
 
-use redb::{ReadOnlyTable, ReadableDatabase, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Firing;
 use triplewire_engine::event::{Event, FrontId};
@@ -14,6 +13,7 @@ use super::tables::{FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 use super::{FiringRecord, HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
 use crate::config::{FOLLOWED_FIRINGS, PAGE_BYTES};
 use crate::disk::Result;
+use crate::disk::buffered::{ReadOnlyTable, ReadableTable};
 
 /// Which firings to read.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -44,9 +44,9 @@ impl HistoryTxn<'_> {
     /// Moves the firings of the open block into the tables.
     pub(super) fn write_block(&mut self) -> Result<()> {
         let Some(last) = self.block.last_number() else { return Ok(()) };
-        self.firings.insert(last, ("", &*self.block.encode()?))?;
+        self.firings.insert_new(last, ("", &*self.block.encode()?))?;
         for rule in &self.block.rules {
-            self.firings_by_rule.insert((&*rule.name, rule.last), ())?;
+            self.firings_by_rule.insert_new((&*rule.name, rule.last), ())?;
         }
         self.retention.firings_beyond_rows += self.block.len() as u64 - 1;
         self.block.clear();
@@ -84,9 +84,10 @@ impl HistoryTxn<'_> {
     /// Up to `slack` of them stay, if that spares cutting a block.
     pub(super) fn forget_oldest_firings(&mut self, mut count: u64, slack: u64) -> Result<()> {
         let mut last_by_rule = BTreeMap::new();
+        let mut number = 0;
         while count > 0 {
-            let Some((key, row)) = self.firings.first()? else { break };
-            let number = key.value();
+            let Some((key, row)) = self.firings.range(number..)?.next().transpose()? else { break };
+            number = key.value();
             let mut rules = Block::rules_in(row.value())?;
             let size: u64 = rules.iter().map(|rule| rule.count).sum();
             if size <= count {
@@ -106,9 +107,10 @@ impl HistoryTxn<'_> {
             count = count.saturating_sub(size);
             last_by_rule.extend(rules.into_iter().map(|rule| (rule.name, rule.last)));
         }
+        let mut forgotten = self.transaction.open_table(FORGOTTEN_FIRINGS)?;
         for (rule, last) in last_by_rule {
             self.firings_by_rule.retain_in((&*rule, 0)..=(&*rule, last), |_, _| false)?;
-            self.transaction.open_table(FORGOTTEN_FIRINGS)?.insert(&*rule, last)?;
+            forgotten.insert(&*rule, last)?;
             self.retention.forgotten_firing = self.retention.forgotten_firing.max(last);
         }
         Ok(())
@@ -128,7 +130,7 @@ impl HistoryReader {
         } else {
             (after.saturating_add(1), u64::MAX)
         };
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let firings = transaction.open_table(FIRINGS)?;
         let by_rule = transaction.open_table(FIRINGS_BY_RULE)?;
         let forgotten = match rule.as_deref() {
@@ -181,13 +183,13 @@ impl HistoryReader {
     }
 
     pub fn firing(&self, number: u64) -> Result<Option<FiringRecord>> {
-        let firings = self.database.begin_read()?.open_table(FIRINGS)?;
+        let firings = self.database.begin_read().open_table(FIRINGS)?;
         Ok(block_of(&firings, number)?.0.into_iter().find(|firing| firing.event.number == number))
     }
 
     /// The number after which the latest `count` firings come.
     pub fn before_latest(&self, mut count: usize) -> Result<u64> {
-        for row in self.database.begin_read()?.open_table(FIRINGS)?.iter()?.rev() {
+        for row in self.database.begin_read().open_table(FIRINGS)?.iter()?.rev() {
             let (_, row) = row?;
             match count.checked_sub(Block::count_in(row.value())? as usize) {
                 Some(earlier) => count = earlier,
@@ -201,7 +203,7 @@ impl HistoryReader {
     }
 
     pub fn count_firings(&self) -> Result<u64> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         Ok(transaction.open_table(FIRINGS)?.len()?
             + Retention::read(&transaction)?.firings_beyond_rows)
     }

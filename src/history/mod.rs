@@ -20,10 +20,9 @@ mod trim;
 use std::sync::Arc;
 use std::time::Duration;
 
-use redb::{Database, Table, WriteTransaction};
-
 use crate::config::Limits;
 use crate::disk::Result;
+use crate::disk::buffered::{Database, Table, WriteTransaction};
 pub use attempts::{AttemptEntry, AttemptEvent, attempts_of};
 use block::{Block, Row};
 pub use changes::Patch;
@@ -56,7 +55,7 @@ impl HistoryReader {
 
 /// Changes the history within one transaction.
 pub struct HistoryTxn<'t> {
-    transaction: &'t WriteTransaction,
+    transaction: &'t WriteTransaction<'t>,
     retention: Retention,
     /// The settings `keep-firings`, `keep-changes` and `keep-attempts`.
     keep_firings: u64,
@@ -76,14 +75,14 @@ pub struct HistoryTxn<'t> {
 }
 
 impl<'t> HistoryTxn<'t> {
-    /// Creates the tables that [`Self::open`] does not, so that readers find them.
-    pub fn create_tables(transaction: &WriteTransaction) -> Result<()> {
+    /// Creates the tables that [`Self::open`] does not, so that a backup finds them.
+    pub fn create_tables(transaction: &WriteTransaction<'_>) -> Result<()> {
         transaction.open_table(FORGOTTEN_FIRINGS)?;
         resources::build_missing_index(transaction)
     }
 
     pub fn open(
-        transaction: &'t WriteTransaction,
+        transaction: &'t WriteTransaction<'t>,
         retention: Retention,
         limits: &Limits,
         reader: &HistoryReader,

@@ -1,10 +1,11 @@
 //! One part of a list that is ordered by numbers.
 
-use redb::{ReadTransaction, ReadableTable, TableDefinition};
+use redb::TableDefinition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::config::PAGE_BYTES;
+use crate::disk::buffered::{ReadTransaction, ReadableTable};
 use crate::disk::{Result, decode};
 
 #[derive(Serialize, Deserialize)]

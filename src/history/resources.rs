@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use redb::{ReadableDatabase, ReadableTable, ReadableTableMetadata, WriteTransaction};
 use triplewire_sparql::term::{Quad, Value, digest};
 
 use super::tables::{CHANGES, COMMITS_BY_RESOURCE};
 use super::{HistoryReader, Page, Patch};
+use crate::disk::buffered::{ReadableTable, WriteTransaction};
 use crate::disk::{Result, decode};
 
 /// Whether a quad has a resource as its subject, object or graph.
@@ -40,25 +40,26 @@ pub(super) fn entries(patch: &Patch) -> impl Iterator<Item = Entry> {
     foldhash::HashSet::from_iter(touched).into_iter().map(|resource| (key(resource), patch.commit))
 }
 
-pub(super) fn add_to_index(transaction: &WriteTransaction, mut entries: Vec<Entry>) -> Result<()> {
+pub(super) fn add_to_index(
+    transaction: &WriteTransaction<'_>,
+    mut entries: Vec<Entry>,
+) -> Result<()> {
     let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
     entries.sort_unstable();
-    entries
-        .into_iter()
-        .try_for_each(|(key, commit)| Ok(index.insert((&*key, commit), ()).map(drop)?))
+    entries.into_iter().try_for_each(|(key, commit)| index.insert_new((&*key, commit), ()))
 }
 
-pub(super) fn remove_from_index(transaction: &WriteTransaction, patch: &Patch) -> Result<()> {
+pub(super) fn remove_from_index(transaction: &WriteTransaction<'_>, patch: &Patch) -> Result<()> {
     let mut index = transaction.open_table(COMMITS_BY_RESOURCE)?;
     BTreeSet::from_iter(entries(patch))
         .into_iter()
-        .try_for_each(|(key, commit)| Ok(index.remove((&*key, commit)).map(drop)?))
+        .try_for_each(|(key, commit)| index.remove((&*key, commit)).map(drop))
 }
 
 /// Neither a backup nor a directory of format 1 has the index.
-pub(super) fn build_missing_index(transaction: &WriteTransaction) -> Result<()> {
+pub(super) fn build_missing_index(transaction: &WriteTransaction<'_>) -> Result<()> {
     let changes = transaction.open_table(CHANGES)?;
-    if transaction.open_table(COMMITS_BY_RESOURCE)?.is_empty()? {
+    if transaction.open_table(COMMITS_BY_RESOURCE)?.len()? == 0 {
         for row in changes.iter()? {
             add_to_index(transaction, entries(&decode(row?.1.value())?).collect())?;
         }
@@ -69,7 +70,7 @@ pub(super) fn build_missing_index(transaction: &WriteTransaction) -> Result<()> 
 impl HistoryReader {
     /// The kept commits after one that have touched a resource, oldest first.
     pub fn changes_of(&self, resource: &Value, after: u64, limit: usize) -> Result<Page<Patch>> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let changes = transaction.open_table(CHANGES)?;
         let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
         let key = &*key(resource);
@@ -86,7 +87,7 @@ impl HistoryReader {
         quads: &HashSet<&Quad>,
         commit: u64,
     ) -> Result<Option<(u64, Quad)>> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let changes = transaction.open_table(CHANGES)?;
         let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
         let mut candidates = BTreeSet::new();

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use redb::{ReadTransaction, ReadableTable};
 use serde::{Deserialize, Serialize};
 
 use super::PROGRESS;
+use crate::disk::buffered::{ReadTransaction, ReadableTable};
 use crate::disk::{Result, decode};
 
 #[derive(Clone, Default, Serialize, Deserialize)]

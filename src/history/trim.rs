@@ -2,11 +2,10 @@
 
 use std::iter::repeat_n;
 
-use redb::ReadableTable;
-
 use super::HistoryTxn;
 use super::block::Block;
 use crate::disk::Result;
+use crate::disk::buffered::ReadableTable;
 
 /// About what the keys and the framing of one row take in a snapshot.
 const ROW_OVERHEAD: u64 = 32;

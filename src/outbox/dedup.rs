@@ -1,11 +1,11 @@
 //! The event ids and the senders' cursors, by which an event that is sent again is recognised.
 
-use redb::{ReadableDatabase, ReadableTable};
 use triplewire_sparql::term::Time;
 
 use super::tables::{CURSORS, EVENT_IDS, EVENT_IDS_BY_TIME};
 use super::{OutboxReader, OutboxTxn};
 use crate::disk::Result;
+use crate::disk::buffered::ReadableTable;
 
 impl OutboxTxn<'_> {
     /// Also forgets the ids that are older than `keep-event-ids`.
@@ -16,11 +16,10 @@ impl OutboxTxn<'_> {
         let mut known = self.transaction.open_table(EVENT_IDS)?;
         let mut by_time = self.transaction.open_table(EVENT_IDS_BY_TIME)?;
         let oldest = now.0.saturating_sub((Time(0) + self.outbox.limits.keep_event_ids).0);
-        while by_time.first()?.is_some_and(|(key, _)| key.value().0 < oldest)
-            && let Some((key, _)) = by_time.pop_first()?
-        {
-            known.remove(key.value().1)?;
+        for row in by_time.range(..(oldest, 0))? {
+            known.remove(row?.0.value().1)?;
         }
+        by_time.retain_in(..(oldest, 0), |_, _| false)?;
         for id in ids {
             known.insert(id, ())?;
             by_time.insert((now.0, *id), ())?;
@@ -36,12 +35,12 @@ impl OutboxTxn<'_> {
 
 impl OutboxReader {
     pub fn has_event_id(&self, id: u128) -> Result<bool> {
-        Ok(self.database.begin_read()?.open_table(EVENT_IDS)?.get(id)?.is_some())
+        Ok(self.database.begin_read().open_table(EVENT_IDS)?.get(id)?.is_some())
     }
 
     /// The last number that a sender has used, or 0.
     pub fn cursor(&self, sender: u128) -> Result<u64> {
-        let cursors = self.database.begin_read()?.open_table(CURSORS)?;
+        let cursors = self.database.begin_read().open_table(CURSORS)?;
         Ok(cursors.get(sender)?.map_or(0, |number| number.value()))
     }
 }

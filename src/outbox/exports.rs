@@ -4,7 +4,6 @@
 
 use std::ops::RangeInclusive;
 
-use redb::{ReadableDatabase, ReadableTable};
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::PartitionAssignment;
 use triplewire_sparql::term::digest;
@@ -13,6 +12,7 @@ use super::tables::EXPORTS;
 use super::{OutboxReader, OutboxTxn};
 use crate::config::RELAY_BYTES;
 use crate::disk::Result;
+use crate::disk::buffered::ReadableTable;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -155,7 +155,7 @@ impl OutboxReader {
         let max_bytes = max_bytes.unwrap_or(usize::MAX).min(RELAY_BYTES);
         let mut exports = Vec::<Export>::new();
         let mut bytes = 0;
-        for row in self.database.begin_read()?.open_table(EXPORTS)?.range(numbers)? {
+        for row in self.database.begin_read().open_table(EXPORTS)?.range(numbers)? {
             let (number, row) = row?;
             let (producer_epoch, partition, _, record) = row.value();
             bytes += record.len();

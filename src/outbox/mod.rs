@@ -17,12 +17,12 @@ mod txn;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use redb::{Database, ReadableDatabase, ReadableTable};
 use tokio::sync::watch;
 use triplewire_engine::rules::{Action, ActionKinds, StoredAction};
 use triplewire_sparql::term::{Name, Time};
 
 use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, CAUGHT_UP_PERIOD, Limits};
+use crate::disk::buffered::{Database, ReadableTable};
 use crate::disk::{self, DiskError, Result};
 use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
 pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
@@ -57,8 +57,8 @@ impl Outbox {
         kinds: ActionKinds,
         limits: Limits,
     ) -> Result<Self> {
-        let transaction = disk::lazy_transaction(&database)?;
-        // A reader cannot open a table that has never been written.
+        let transaction = database.begin_write()?;
+        // A backup cannot read a table that has never been opened.
         HistoryTxn::create_tables(&transaction)?;
         transaction.open_table(DEAD)?;
         transaction.open_table(EVENT_IDS)?;
@@ -108,7 +108,8 @@ impl Outbox {
 
     /// Runs `work` in a transaction that a crash may undo, since the log can repeat it.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut OutboxTxn<'_>) -> Result<T>) -> Result<T> {
-        let transaction = disk::lazy_transaction(&self.database)?;
+        let database = self.database.clone();
+        let transaction = database.begin_write()?;
         let mut txn = OutboxTxn::open(self, &transaction)?;
         let result = work(&mut txn)?;
         txn.finish()?;
@@ -132,7 +133,7 @@ impl Outbox {
         if self.next_due().is_none_or(|due| due > now) {
             return Ok(Vec::new());
         }
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let started = self.schedule.start(&transaction.open_table(READY)?, now)?;
         let ordered = transaction.open_table(ORDERED)?;
         let pending = transaction.open_table(PENDING)?;
@@ -162,7 +163,7 @@ impl Outbox {
         for action in actions.filter(|action| action.properties().reports_when_caught_up) {
             let key =
                 delivery::batch_key(action) ^ OrderingKey::from(self.progress.cluster.first_id());
-            let ordered = self.database.begin_read()?.open_table(ORDERED)?;
+            let ordered = self.database.begin_read().open_table(ORDERED)?;
             let oldest =
                 ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))?.next().transpose()?;
             if oldest.is_none_or(|(place, _)| last_id > 0 && place.value().2 > last_id) {

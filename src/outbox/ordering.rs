@@ -3,13 +3,13 @@
 //!
 //! A dead letter that has run out of time stays in its key's order, and is never ready. So the later ones wait.
 
-use redb::ReadableTable;
 use triplewire_sparql::term::{Name, Time};
 
 use super::delivery::OWN_UPDATES;
 use super::schedule::ready_keys_of;
 use super::tables::{DEAD, NEVER_DUE};
 use super::{Delivery, OrderingKey, OutboxTxn};
+use crate::disk::buffered::ReadableTable;
 use crate::disk::{Result, decode, encode};
 
 /// A position by the due time has that time in the high bits, and counts those of one millisecond in this many.
@@ -42,7 +42,7 @@ impl OutboxTxn<'_> {
         if delivery.is_dead() {
             self.transaction.open_table(DEAD)?.insert(delivery.id, &*bytes)?;
         } else {
-            self.pending.insert(delivery.id, &*bytes)?;
+            self.pending.insert_new(delivery.id, &*bytes)?;
         }
         let Some(action) = &delivery.action else { return Ok(()) };
         *self.outbox.progress.backlog.entry(action.clone()).or_default() += 1;
@@ -52,7 +52,7 @@ impl OutboxTxn<'_> {
         let key = delivery.ordering_key;
         let rank = Rank::of(delivery);
         let first = self.first_of(key)?;
-        self.ordered.insert((key, rank.position, rank.id), rank.due)?;
+        self.ordered.insert_new((key, rank.position, rank.id), rank.due)?;
         if let Some(first) = first {
             if (first.position, first.id) < (rank.position, rank.id) {
                 return Ok(());

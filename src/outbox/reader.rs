@@ -3,7 +3,6 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use triplewire_sparql::term::{Name, Time};
@@ -11,6 +10,7 @@ use triplewire_sparql::term::{Name, Time};
 use super::tables::{DEAD, NEVER_DUE, ORDERED, PENDING};
 use super::{Delivery, Progress};
 use crate::config::PAGE_BYTES;
+use crate::disk::buffered::{Database, ReadableTable};
 use crate::disk::{Result, decode};
 use crate::history::{AttemptEntry, HistoryReader, Page, Retention, attempts_of};
 
@@ -54,7 +54,7 @@ impl OutboxReader {
     /// The dead letters or the pending deliveries, oldest first.
     pub fn deliveries(&self, dead: bool, after: u64, limit: usize) -> Result<Page<Delivery>> {
         let table = if dead { DEAD } else { PENDING };
-        Page::of_table(&self.database.begin_read()?, table, after, limit)
+        Page::of_table(&self.database.begin_read(), table, after, limit)
     }
 
     /// The same, each with what it waits for.
@@ -65,7 +65,7 @@ impl OutboxReader {
         limit: usize,
     ) -> Result<Page<ListedDelivery>> {
         let Page { items, next, has_gap } = self.deliveries(dead, after, limit)?;
-        let ordered = self.database.begin_read()?.open_table(ORDERED)?;
+        let ordered = self.database.begin_read().open_table(ORDERED)?;
         let offset = self.progress.borrow().clock_offset;
         let describe = |delivery: Delivery| {
             let key = delivery.ordering_key;
@@ -83,7 +83,7 @@ impl OutboxReader {
 
     pub fn dead_letter(&self, id: u64) -> Result<Option<Delivery>> {
         self.database
-            .begin_read()?
+            .begin_read()
             .open_table(DEAD)?
             .get(id)?
             .map(|row| decode(row.value()))
@@ -92,7 +92,7 @@ impl OutboxReader {
 
     /// How many deliveries are pending, and how many are dead.
     pub fn count_deliveries(&self) -> Result<(u64, u64)> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         Ok((transaction.open_table(PENDING)?.len()?, transaction.open_table(DEAD)?.len()?))
     }
 
@@ -100,7 +100,7 @@ impl OutboxReader {
         let receipt = self.progress.borrow().cluster.receipt(delivery);
         match receipt {
             Some(receipt) => Ok(!self.has_event_id(receipt)?),
-            None => Ok(self.database.begin_read()?.open_table(PENDING)?.get(delivery)?.is_some()),
+            None => Ok(self.database.begin_read().open_table(PENDING)?.get(delivery)?.is_some()),
         }
     }
 
@@ -111,7 +111,7 @@ impl OutboxReader {
         after: u64,
         limit: usize,
     ) -> Result<Page<DeliveryLog>> {
-        let transaction = self.database.begin_read()?;
+        let transaction = self.database.begin_read();
         let pending = transaction.open_table(PENDING)?;
         let dead = transaction.open_table(DEAD)?;
         let has_gap = Retention::read(&transaction)?.forgotten_attempts >= firing;

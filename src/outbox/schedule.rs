@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use redb::ReadableTable;
 use triplewire_engine::limits::ACTION_CONCURRENCY;
 use triplewire_sparql::term::{Name, Time};
 
@@ -11,6 +10,7 @@ use super::OrderingKey;
 use super::tables::ReadyKey;
 use crate::config::{FAILURES_BEFORE_REST, REST_TIME};
 use crate::disk::Result;
+use crate::disk::buffered::ReadableTable;
 
 #[derive(Default)]
 pub struct Schedule(BTreeMap<Name, ActionQueue>);

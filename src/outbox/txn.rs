@@ -1,26 +1,29 @@
 //! One transaction on the outbox and the history.
 
-use redb::{Table, WriteTransaction};
 use triplewire_engine::engine::{Firing, Occasion};
 
 use triplewire_sparql::term::Millis;
 
 use super::tables::{ORDERED, OrderedKey, PENDING, READY, ReadyKey};
 use super::{OrderingKey, Outbox};
+use crate::disk::buffered::{Table, WriteTransaction};
 use crate::disk::{Result, encode};
 use crate::history::{FiringRecord, HistoryTxn, PROGRESS};
 
 pub struct OutboxTxn<'t> {
     pub history: HistoryTxn<'t>,
     pub(super) outbox: &'t mut Outbox,
-    pub(super) transaction: &'t WriteTransaction,
+    pub(super) transaction: &'t WriteTransaction<'t>,
     pub(super) pending: Table<'t, u64, &'static [u8]>,
     pub(super) ordered: Table<'t, OrderedKey, i64>,
     pub(super) ready: Table<'t, ReadyKey<'static>, OrderingKey>,
 }
 
 impl<'t> OutboxTxn<'t> {
-    pub(super) fn open(outbox: &'t mut Outbox, transaction: &'t WriteTransaction) -> Result<Self> {
+    pub(super) fn open(
+        outbox: &'t mut Outbox,
+        transaction: &'t WriteTransaction<'t>,
+    ) -> Result<Self> {
         let retention = outbox.progress.retention.clone();
         Ok(Self {
             history: HistoryTxn::open(transaction, retention, &outbox.limits, &outbox.reader)?,

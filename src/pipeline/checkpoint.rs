@@ -1,20 +1,18 @@
 //! Checkpoints of a data directory, after which the journal can forget its frames.
 //!
 //! A checkpoint saves the state that has changed, a little between any two batches. Once all is saved, it
-//! syncs the store and the outbox, and moves the journal to its other segment. The keyed state is then synced in
-//! the background, and the first segment is emptied. A crash or a full disk between any two of these steps
+//! moves the journal to its other segment. The store and the outbox are then synced in the background, after them the
+//! keyed state, and the first segment is emptied. A crash or a full disk between any two of these steps
 //! leaves what recovery needs.
 
 use std::time::Duration;
 
-use redb::ReadableDatabase;
-
 use super::saved_state::{SAVE_STEP_BYTES, write_row};
 use super::{Checkpoint, JournalLog, State, StateMachine};
-use crate::disk::{self, Result};
+use crate::disk::Result;
 use crate::log::Log;
 use crate::storage::backup::BackupSnapshot;
-use crate::storage::{Mark, format1};
+use crate::storage::{CheckpointState, Mark, format1};
 
 /// The key of the checkpoint's [`Mark`] in the keyed store.
 pub const MARK: &str = "mark";
@@ -86,11 +84,12 @@ impl Checkpoint for JournalLog {
             Phase::Saving if !state.machine.save(&self.keyed, quota)? => {
                 (Phase::Saving, Some(Duration::ZERO))
             }
-            Phase::Saving => {
-                (self.start_commit()?.map_or(Phase::Saving, Phase::Committing), Some(POLL_TIME))
-            }
-            Phase::Committing(mark) if self.finish_commit(mark)? => (Phase::Idle, Some(QUIET_TIME)),
-            committing => (committing, Some(POLL_TIME)),
+            Phase::Saving => (Phase::Committing(self.start_commit()?), Some(POLL_TIME)),
+            Phase::Committing(mark) => match self.finish_commit(mark)? {
+                CheckpointState::UnderWay => (phase, Some(POLL_TIME)),
+                CheckpointState::Durable => (Phase::Idle, Some(QUIET_TIME)),
+                CheckpointState::GivenUp => (Phase::Saving, Some(POLL_TIME)),
+            },
         };
         self.checkpoints.phase = phase;
         Ok(wait)
@@ -103,9 +102,10 @@ impl Checkpoint for JournalLog {
     /// There is no backup on a full disk.
     fn backup(&mut self, state: &mut State) -> Result<Option<BackupSnapshot>> {
         let Some(mark) = self.commit_now(&mut state.machine)? else { return Ok(None) };
-        let databases =
-            [self.store.freeze()?, self.outbox_database.begin_read()?, self.keyed.view()?];
-        Ok(self.finish_commit(mark)?.then_some(BackupSnapshot { databases, mark }))
+        let [store, outbox] = &self.databases;
+        let databases = [store.read_file()?, outbox.read_file()?, self.keyed.view()?];
+        let is_durable = self.finish_commit(mark)? == CheckpointState::Durable;
+        Ok(is_durable.then_some(BackupSnapshot { databases, mark }))
     }
 }
 
@@ -117,9 +117,10 @@ impl JournalLog {
     /// Takes a whole checkpoint at once, unless the disk is full.
     pub(super) fn checkpoint(&mut self, machine: &mut StateMachine) -> Result<()> {
         if let Some(mark) = self.commit_now(machine)?
-            && self.finish_commit(mark)?
+            && self.finish_commit(mark)? == CheckpointState::Durable
         {
-            format1::delete(&self.outbox_database)?;
+            let [_, outbox] = &self.databases;
+            format1::delete(outbox)?;
         }
         Ok(())
     }
@@ -132,34 +133,32 @@ impl JournalLog {
         let mark = self.start_commit()?;
         self.keyed.flush()?;
         self.checkpoints.phase = Phase::Idle;
-        Ok(mark)
-    }
-
-    /// The keyed store must have the whole state. Gives nothing if the disk is full.
-    fn start_commit(&mut self) -> Result<Option<Mark>> {
-        self.journal.rotate()?;
-        self.store.checkpoint()?;
-        if !self.has_room()? {
-            return Ok(None);
-        }
-        disk::checkpoint_transaction(&self.outbox_database)?.commit()?;
-        if !self.has_room()? {
-            return Ok(None);
-        }
-        let mark = Mark { frame: self.journal.last(), commit: self.store.snapshot()?.commit()? };
-        write_row(&self.keyed, MARK, &mark)?;
-        self.keyed.start_checkpoint()?;
-        self.checkpoints.events = 0;
         Ok(Some(mark))
     }
 
-    /// Tells whether the checkpoint is on disk.
-    fn finish_commit(&mut self, mark: Mark) -> Result<bool> {
-        let is_durable = self.keyed.poll_checkpoint()?;
-        if is_durable {
+    /// The keyed store must have the whole state.
+    fn start_commit(&mut self) -> Result<Mark> {
+        self.journal.rotate()?;
+        let mark = Mark { frame: self.journal.last(), commit: self.store.snapshot()?.commit()? };
+        write_row(&self.keyed, MARK, &mark)?;
+        let databases = self.databases.clone();
+        databases.iter().for_each(|database| database.start_checkpoint());
+        // Recovery starts at the mark, so the mark must not be on disk before what the databases have up to it.
+        let [store_file, outbox_file, _] = self.spools.clone();
+        self.keyed.start_checkpoint(move || {
+            databases.iter().try_for_each(|database| database.flush())?;
+            Ok(store_file.drain()? && outbox_file.drain()?)
+        })?;
+        self.checkpoints.events = 0;
+        Ok(mark)
+    }
+
+    fn finish_commit(&mut self, mark: Mark) -> Result<CheckpointState> {
+        let state = self.keyed.poll_checkpoint()?;
+        if state == CheckpointState::Durable {
             self.journal.trim(mark.frame)?;
             self.checkpoints.seen_bytes = self.counted_bytes();
         }
-        Ok(is_durable)
+        Ok(state)
     }
 }

@@ -114,7 +114,7 @@ impl Driver<JournalLog> {
 
     /// Works until it is stopped. After an error, only recovery can tell what is on disk.
     pub fn run(mut self) -> Result<()> {
-        self.log.keyed.start_thread()?;
+        self.log.start_threads()?;
         let mut wait = Duration::ZERO;
         while !self.is_stopped() {
             if self.next_message.is_none() {

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use redb::Database;
-
 use super::checkpoint::Checkpoints;
+use crate::disk::buffered::Database;
 use crate::disk::{self, DiskError, Result, Spool};
 use crate::log::journal::{self, Journal};
 use crate::log::{AppendError, Committed, Durability, Log, Position, Record};
@@ -15,7 +14,8 @@ use crate::store::Store;
 pub struct JournalLog {
     pub(super) journal: Journal,
     pub(super) store: Arc<Store>,
-    pub(super) outbox_database: Arc<Database>,
+    /// Those of the store and of the outbox.
+    pub(super) databases: [Arc<Database>; 2],
     pub(super) keyed: Arc<KeyedStore>,
     /// The files of the three databases.
     pub(super) spools: [Spool; 3],
@@ -23,6 +23,16 @@ pub struct JournalLog {
     pub(super) committed: Vec<Committed>,
     /// How many records this process has appended.
     pub(super) appended: u64,
+}
+
+impl JournalLog {
+    /// From now on the databases are written in the background.
+    pub(super) fn start_threads(&self) -> Result<()> {
+        let [store, outbox] = &self.databases;
+        store.start_thread("store-writer")?;
+        outbox.start_thread("outbox-writer")?;
+        Ok(self.keyed.start_thread()?)
+    }
 }
 
 impl Log for JournalLog {

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use redb::Database;
 use triplewire_engine::rules::RuleSet;
 use triplewire_sparql::term::sharing;
 
@@ -12,6 +11,7 @@ use super::saved_state::read_row;
 use super::{JournalLog, StateMachine, known};
 use crate::action::KINDS;
 use crate::config::Limits;
+use crate::disk::buffered::Database;
 use crate::disk::{self, Backend, DiskError, Result, Spool};
 use crate::log::journal::Journal;
 use crate::log::{Record, Resolution};
@@ -38,10 +38,12 @@ impl Storage {
 
     fn load(files: Files, limits: &Limits) -> Result<Self> {
         let spools = [files.store, files.outbox, files.engine].map(Spool::new);
-        let open = |index: usize| disk::database(spools[index].clone(), limits.max_memory);
-        let store = Arc::new(Store::open(open(0)?)?);
-        let outbox_database = Arc::new(open(1)?);
-        let keyed = Arc::new(KeyedStore::open(open(2)?, spools[2].clone())?);
+        let open = |file: &Spool| disk::buffered_database(file.clone(), limits.max_memory);
+        let store_database = Arc::new(open(&spools[0])?);
+        let store = Arc::new(Store::open(store_database.clone())?);
+        let outbox_database = Arc::new(open(&spools[1])?);
+        let keyed_database = disk::database(spools[2].clone(), limits.max_memory)?;
+        let keyed = Arc::new(KeyedStore::open(keyed_database, spools[2].clone())?);
         let is_new_or_outdated = read_row::<Mark>(&keyed, MARK)?.is_none();
         let checkpoint = read_checkpoint(&keyed, &outbox_database, limits)?;
         let mut outbox = Outbox::open(outbox_database.clone(), files.id, KINDS, limits.clone())?;
@@ -78,7 +80,7 @@ impl Storage {
         let log = JournalLog {
             journal,
             store: store.clone(),
-            outbox_database,
+            databases: [store_database, outbox_database],
             keyed,
             spools,
             checkpoints: Checkpoints::new(limits.max_journal),

@@ -5,16 +5,14 @@
 
 use std::io::{self, Read};
 
-use redb::{
-    Database, ReadOnlyTable, ReadTransaction, ReadableDatabase, ReadableTable, TableDefinition,
-    TableError,
-};
+use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, TableDefinition, TableError};
 use serde::de::DeserializeOwned;
 use triplewire_engine::engine::format1::Snapshot;
 use triplewire_sparql::term::sharing;
 
 use super::Mark;
 use crate::action::LoadedRules;
+use crate::disk::buffered::Database;
 use crate::disk::{self, DiskError, Layout, Result};
 use crate::log::Intent;
 
@@ -36,7 +34,7 @@ pub struct Checkpoint {
 
 /// Gives nothing if the database has no snapshot.
 pub fn read(database: &Database) -> Result<Option<Checkpoint>> {
-    let transaction = database.begin_read()?;
+    let transaction = database.read_file()?;
     let Some(mark) = read_value(&transaction, MARK)? else { return Ok(None) };
     let intent = read_value::<Option<Intent>>(&transaction, INTENT)?.flatten();
     let pieces = Pieces { table: transaction.open_table(PIECES)?, position: 0 };
@@ -46,11 +44,12 @@ pub fn read(database: &Database) -> Result<Option<Checkpoint>> {
 }
 
 pub fn delete(database: &Database) -> Result<()> {
-    let transaction = disk::lazy_transaction(database)?;
-    transaction.delete_table(MARK)?;
-    transaction.delete_table(PIECES)?;
-    transaction.delete_table(INTENT)?;
-    Ok(transaction.commit()?)
+    let transaction = database.begin_write()?;
+    let file = transaction.direct()?;
+    file.delete_table(MARK)?;
+    file.delete_table(PIECES)?;
+    file.delete_table(INTENT)?;
+    transaction.commit()
 }
 
 fn read_value<T: DeserializeOwned>(

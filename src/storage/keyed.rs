@@ -58,6 +58,8 @@ struct Buffers {
     lookups: u64,
     has_garbage: bool,
     is_at_checkpoint: bool,
+    /// Whether the last checkpoint was given up, since what had to come before it could not be done.
+    is_given_up: bool,
     /// Whether the thread leaves the garbage alone, since somebody may want a view of the checkpoint.
     is_gc_paused: bool,
     is_closing: bool,
@@ -70,7 +72,22 @@ struct Batch {
     rows: HashMap<Vec<u8>, Option<Vec<u8>>>,
     garbage: Vec<Vec<u8>>,
     bytes: usize,
+    /// It is there if the batch is a checkpoint.
+    prerequisite: Option<Box<dyn Fn() -> Result<bool> + Send + Sync>>,
+}
+
+/// What the commit of a batch has left.
+struct Commit {
+    table: Rows,
+    has_garbage: bool,
     is_checkpoint: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CheckpointState {
+    UnderWay,
+    Durable,
+    GivenUp,
 }
 
 impl KeyedStore {
@@ -96,6 +113,7 @@ impl KeyedStore {
             lookups: 0,
             has_garbage,
             is_at_checkpoint: true,
+            is_given_up: false,
             is_gc_paused: false,
             is_closing: false,
             failure: None,
@@ -111,26 +129,35 @@ impl KeyedStore {
         Ok(())
     }
 
-    /// Makes all that it has been given so far durable, soon.
-    pub fn start_checkpoint(&self) -> io::Result<()> {
+    /// Makes all that it has been given so far durable, soon. `prerequisite` runs just before that, and tells whether
+    /// the checkpoint may go on.
+    pub fn start_checkpoint(
+        &self,
+        prerequisite: impl Fn() -> Result<bool> + Send + Sync + 'static,
+    ) -> io::Result<()> {
         let mut buffers = self.shared.buffers();
-        buffers.open.is_checkpoint = true;
+        buffers.open.prerequisite = Some(Box::new(prerequisite));
         buffers.lookups = 0;
         self.queue_open_batch(buffers)
     }
 
-    /// Whether the checkpoint that was started is on disk. Without a thread, each call writes a batch.
-    pub fn poll_checkpoint(&self) -> io::Result<bool> {
+    /// How far the checkpoint that was last started has come. Without a thread, each call writes a batch.
+    pub fn poll_checkpoint(&self) -> io::Result<CheckpointState> {
         let mut buffers = self.shared.buffers();
         if self.thread.get().is_none() && !buffers.queued.is_empty() {
             buffers = self.wait_for_one_batch(buffers)?;
         }
         buffers.check()?;
-        let is_committed = buffers.queued.iter().all(|batch| !batch.is_checkpoint);
+        let is_committed = buffers.queued.iter().all(|batch| batch.prerequisite.is_none());
+        let is_given_up = buffers.is_given_up;
         buffers.is_gc_paused &= !is_committed;
         drop(buffers);
         self.shared.changed.notify_all();
-        Ok(is_committed && self.has_room()?)
+        Ok(match is_committed {
+            true if is_given_up => CheckpointState::GivenUp,
+            true if self.has_room()? => CheckpointState::Durable,
+            _ => CheckpointState::UnderWay,
+        })
     }
 
     /// Whether changes have come faster than the thread writes them.
@@ -266,11 +293,14 @@ impl Shared {
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.commit(&batch, syncs)));
         let mut buffers = self.buffers();
         match committed {
-            Ok(Ok((table, has_garbage))) => {
+            Ok(Ok(Commit { table, has_garbage, is_checkpoint })) => {
                 buffers.table = table;
                 buffers.has_garbage = has_garbage;
-                buffers.is_gc_paused = batch.is_checkpoint;
-                buffers.is_at_checkpoint = batch.is_checkpoint;
+                buffers.is_gc_paused = is_checkpoint;
+                buffers.is_at_checkpoint = is_checkpoint;
+                if batch.prerequisite.is_some() {
+                    buffers.is_given_up = !is_checkpoint;
+                }
                 buffers.queued.pop_front_if(|_| queued.is_some());
             }
             Ok(Err(error)) => buffers.failure = Some(error.to_string()),
@@ -280,26 +310,27 @@ impl Shared {
         buffers
     }
 
-    /// Gives the table as it is afterwards, and whether garbage is left.
-    fn commit(&self, batch: &Batch, syncs: bool) -> Result<(Rows, bool)> {
+    fn commit(&self, batch: &Batch, syncs: bool) -> Result<Commit> {
+        let is_checkpoint = batch.prerequisite.as_ref().map_or(Ok(false), |work| work())?;
         self.file.drain()?;
-        let transaction = match batch.is_checkpoint {
+        let transaction = match is_checkpoint {
             true => disk::checkpoint_transaction(&self.database)?,
             false => disk::lazy_transaction(&self.database)?,
         };
-        let has_garbage = batch.apply(&transaction)?;
+        let has_garbage = batch.apply(&transaction, is_checkpoint)?;
         transaction.commit()?;
         // Many unsynced pages would slow down the next sync of the journal, and that of the checkpoint.
-        if syncs && !batch.is_checkpoint {
+        if syncs && !is_checkpoint {
             redb::StorageBackend::sync_data(&self.file)?;
         }
-        Ok((self.database.begin_read()?.open_table(ROWS)?, has_garbage))
+        let table = self.database.begin_read()?.open_table(ROWS)?;
+        Ok(Commit { table, has_garbage, is_checkpoint })
     }
 }
 
 impl Batch {
     /// Tells whether garbage is left.
-    fn apply(&self, transaction: &WriteTransaction) -> Result<bool> {
+    fn apply(&self, transaction: &WriteTransaction, is_checkpoint: bool) -> Result<bool> {
         let mut rows = transaction.open_table(ROWS)?;
         let mut sorted = Vec::from_iter(&self.rows);
         sorted.sort_unstable_by_key(|(key, _)| *key);
@@ -325,7 +356,7 @@ impl Batch {
             }
         }
         let mut between = transaction.open_table(BETWEEN_CHECKPOINTS)?;
-        if self.is_checkpoint {
+        if is_checkpoint {
             between.remove(())?;
         } else {
             between.insert((), ())?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use archive::{ArchiveReader, ArchiveWriter};
 pub use directory::{Directory, DirectoryError, Files, Manifest};
-pub use keyed::KeyedStore;
+pub use keyed::{CheckpointState, KeyedStore};
 
 /// The last frame of the journal, and the last commit of the store, that a checkpoint holds.
 /// The names of its fields are stored.

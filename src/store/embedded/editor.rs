@@ -3,13 +3,13 @@
 use std::sync::atomic::Ordering;
 
 use foldhash::HashMap;
-use redb::{ReadableTable, WriteTransaction};
 use triplewire_sparql::standing::{Standing, Summaries};
 use triplewire_sparql::term::{Quad, Value};
 
 use super::Store;
 use super::overlay::Overlay;
 use super::tables::{TableSet, Tables, index_key, indexes_of, lookup_key};
+use crate::disk::buffered::{ReadableTable, WriteTransaction};
 use crate::disk::{DiskError, Result};
 use crate::store::Change;
 use crate::store::edit::{Edit, Item, Purpose, Touched};
@@ -18,13 +18,13 @@ use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Quads};
 
 /// The tables in one write transaction, with a cache of the terms that it has used.
 pub struct Editor<'t> {
-    pub(super) tables: Tables<&'t WriteTransaction>,
+    pub(super) tables: Tables<&'t WriteTransaction<'t>>,
     ids: HashMap<Value, Id>,
     values: HashMap<Id, Value>,
     /// How the number of uses of each term differs from the one in the tables.
     uses: HashMap<Id, i64>,
     next_id: Id,
-    transaction: &'t WriteTransaction,
+    transaction: &'t WriteTransaction<'t>,
     /// The editor of the [known](super::known) quads, once it has been used.
     known: Option<Box<Self>>,
     store: &'t Store,
@@ -35,7 +35,7 @@ pub struct Editor<'t> {
 impl<'t> Editor<'t> {
     pub(super) fn open(
         store: &'t Store,
-        transaction: &'t WriteTransaction,
+        transaction: &'t WriteTransaction<'t>,
         set: TableSet,
     ) -> Result<Self> {
         let tables = store.tables(transaction, set)?;
@@ -69,6 +69,11 @@ impl<'t> Editor<'t> {
     fn set_quad(&mut self, ids: Ids, present: bool) -> Result<bool> {
         for (index, table) in self.tables.indexes[..indexes_of(ids)].iter_mut().enumerate() {
             let key = index_key(ids, index);
+            // The first index tells for all of them.
+            if present && index > 0 {
+                table.insert_new(&key, ())?;
+                continue;
+            }
             let before = if present { table.insert(&key, ())? } else { table.remove(&key)? };
             if before.is_some() == present {
                 return Ok(false);
@@ -168,9 +173,9 @@ impl Edit for Editor<'_> {
         let id = self.next_id;
         let encoded = value.encode();
         self.next_id += 1;
-        self.tables.ids.insert(&*lookup_key(&encoded), id)?;
+        self.tables.ids.insert_new(&*lookup_key(&encoded), id)?;
         // Most terms are used once. Writing that count now saves writing them again.
-        self.tables.terms.insert(id, (1, &*encoded))?;
+        self.tables.terms.insert_new(id, (1, &*encoded))?;
         self.uses.insert(id, -1);
         self.remember(id, value);
         Ok(id)

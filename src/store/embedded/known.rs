@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use redb::{ReadTransaction, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+use redb::TableDefinition;
 use triplewire_sparql::standing::Standing;
 use triplewire_sparql::term::{Quad, Value};
 
 use super::tables::{IndexRange, TableSet, Tables};
 use super::{Editor, Store};
+use crate::disk::buffered::{ReadTransaction, ReadableTable, WriteTransaction};
 use crate::disk::{self, Result};
 use crate::store::edit::{Edit, Item, Touched};
 use crate::store::live::lock;
@@ -26,7 +27,7 @@ pub struct Known(Tables<ReadTransaction>);
 
 impl Store {
     pub fn known(&self) -> Result<Known> {
-        Ok(Known(Tables::open(self.database.begin_read()?, TableSet::Known)?))
+        Ok(Known(Tables::open(self.database.begin_read(), TableSet::Known)?))
     }
 
     /// Notes what some literals stand for. A summary that has read one of them otherwise is built anew.
@@ -40,7 +41,7 @@ impl Store {
         if new.is_empty() {
             return Ok(());
         }
-        let transaction = disk::lazy_transaction(&self.database)?;
+        let transaction = self.database.begin_write()?;
         let mut summaries = Tables::open(&transaction, TableSet::Known)?.summaries;
         for query in self.live.all() {
             if query
@@ -62,11 +63,11 @@ impl Store {
             transaction.open_table(FORMS)?.insert(&*literal.encode(), &*disk::encode(forms)?)?;
         }
         Arc::make_mut(&mut lock(&self.forms)).extend(new);
-        Ok(transaction.commit()?)
+        transaction.commit()
     }
 }
 
-pub(super) fn read_forms(transaction: &WriteTransaction) -> Result<StoredForms> {
+pub(super) fn read_forms(transaction: &WriteTransaction<'_>) -> Result<StoredForms> {
     let mut all = StoredForms::new();
     for entry in transaction.open_table(FORMS)?.iter()? {
         let (literal, forms) = entry?;

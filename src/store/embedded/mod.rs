@@ -12,7 +12,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use redb::{Database, ReadTransaction, ReadableDatabase};
 use spareval::{QueryEvaluator, QueryResults};
 use spargebra::Query;
 use triplewire_sparql::EVALUATOR;
@@ -28,6 +27,7 @@ use super::quads::{Quads, Target};
 use super::request::Operation;
 use super::{Unnamed, view};
 use crate::config::Limits;
+use crate::disk::buffered::{Database, ReadTransaction};
 use crate::disk::{self, DiskError, Result};
 pub use editor::Editor;
 pub use known::Known;
@@ -36,7 +36,7 @@ pub use tables::layouts;
 use tables::{Access, TableSet, Tables};
 
 pub struct Store {
-    database: Database,
+    database: Arc<Database>,
     pub live: Arc<LiveQueries>,
     /// Whether it stands for an upstream store, so that live queries read the known quads.
     is_proxy: AtomicBool,
@@ -49,11 +49,11 @@ pub struct Store {
 
 impl Store {
     pub fn in_memory() -> Result<Self> {
-        Self::open(disk::database_in_memory()?)
+        Self::open(disk::database_in_memory()?.into())
     }
 
-    pub fn open(database: Database) -> Result<Self> {
-        let transaction = disk::lazy_transaction(&database)?;
+    pub fn open(database: Arc<Database>) -> Result<Self> {
+        let transaction = database.begin_write()?;
         Tables::open(&transaction, TableSet::Own)?;
         Tables::open(&transaction, TableSet::Known)?;
         transaction.open_table(view_graphs::VIEW_GRAPHS)?;
@@ -81,7 +81,7 @@ impl Store {
     }
 
     fn live_tables(&self) -> Result<Tables<ReadTransaction>> {
-        self.tables(self.database.begin_read()?, self.live_set())
+        self.tables(self.database.begin_read(), self.live_set())
     }
 
     /// The quads that live queries read, with their summaries.
@@ -97,12 +97,7 @@ impl Store {
 
     /// The store as the last finished [`Self::write`] left it.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        Ok(Snapshot(Tables::open(self.database.begin_read()?, TableSet::Own)?))
-    }
-
-    /// A transaction that reads all tables at the last commit, for a backup.
-    pub fn freeze(&self) -> Result<ReadTransaction> {
-        Ok(self.database.begin_read()?)
+        Ok(Snapshot(Tables::open(self.database.begin_read(), TableSet::Own)?))
     }
 
     /// Runs requests in one transaction. Readers see them once `work` has returned `Ok`.
@@ -110,7 +105,7 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Batch<'_, Editor<'_>>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let transaction = disk::lazy_transaction(&self.database)?;
+        let transaction = self.database.begin_write()?;
         let mut editor = Editor::open(self, &transaction, TableSet::Own)?;
         let before = editor.tables.commit()?;
         let mut batch = Batch::new(&mut editor, before);
@@ -118,7 +113,7 @@ impl Store {
         let after = batch.commit;
         if after != before || editor.has_known() {
             let notices = editor.finish(after)?;
-            transaction.commit().map_err(DiskError::from)?;
+            transaction.commit()?;
             notices.into_iter().for_each(|notice| notice.send());
         }
         Ok(result)
@@ -138,11 +133,6 @@ impl Store {
             pending.keep(&change)?;
             Ok(change)
         })
-    }
-
-    /// Makes every finished write durable without the journal.
-    pub fn checkpoint(&self) -> Result<()> {
-        Ok(disk::checkpoint_transaction(&self.database)?.commit()?)
     }
 }
 

@@ -190,10 +190,8 @@ mod tests {
     use std::array::from_fn;
 
     use fastrand::Rng;
-    use redb::ReadableDatabase;
 
     use super::*;
-    use crate::disk;
     use crate::store::Store;
     use crate::store::embedded::Editor;
     use crate::store::embedded::tables::TableSet;
@@ -233,7 +231,7 @@ mod tests {
             let mut random = Rng::with_seed(seed);
             let store = Store::in_memory().unwrap();
             let database = &store.database;
-            let transaction = disk::lazy_transaction(database).unwrap();
+            let transaction = database.begin_write().unwrap();
             change(
                 &mut Editor::open(&store, &transaction, TableSet::Own).unwrap(),
                 &mut random,
@@ -241,9 +239,9 @@ mod tests {
                 100,
             );
             transaction.commit().unwrap();
-            let snapshot = Tables::open(database.begin_read().unwrap(), TableSet::Own).unwrap();
+            let snapshot = Tables::open(database.begin_read(), TableSet::Own).unwrap();
 
-            let transaction = disk::lazy_transaction(database).unwrap();
+            let transaction = database.begin_write().unwrap();
             let mut editor = Editor::open(&store, &transaction, TableSet::Own).unwrap();
             let touched = change(&mut editor, &mut random, 700, percent);
             let overlay = Overlay::new(&editor.tables, &touched);

@@ -7,7 +7,6 @@ use std::ops::{Bound, ControlFlow};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use redb::{ReadableTable, WriteTransaction};
 use triplewire_engine::rules::Rule;
 use triplewire_sparql::guard::{self, Deadline, Stopped};
 use triplewire_sparql::limits::{Cap, memory};
@@ -19,7 +18,8 @@ use triplewire_sparql::term::{Fields, Time};
 use super::Store;
 use super::tables::{Access, TableSet, Tables};
 use crate::config::{SUMMARY_POLL, SUMMARY_SPOOL_BYTES, SUMMARY_STEP_ROWS};
-use crate::disk::{self, DiskError, Result};
+use crate::disk::buffered::{ReadableTable, WriteTransaction};
+use crate::disk::{DiskError, Result};
 use crate::store::UpdateError;
 use crate::store::live::{LiveQuery, States, lock};
 
@@ -84,7 +84,7 @@ impl<A: Access> Summaries for Tables<A> {
     }
 }
 
-impl Tables<&WriteTransaction> {
+impl Tables<&WriteTransaction<'_>> {
     pub(super) fn add_amounts(&mut self, id: u128, changes: SummaryChanges) -> Result<()> {
         for (key, change) in changes {
             let key = stored_key(id, &key);
@@ -180,9 +180,7 @@ impl Store {
         if self.live_tables()?.summary_state(id)? == Some(SummaryState::Ready) {
             return Ok(());
         }
-        self.edit_summaries(|tables| {
-            tables.summaries.remove(id).map(drop).map_err(DiskError::from)
-        })?;
+        self.edit_summaries(|tables| tables.summaries.remove(id).map(drop))?;
         self.delete_dropped(id, deadline)?;
         let snapshot = self.edit_summaries(|tables| {
             tables.summaries.insert(id, false)?;
@@ -225,7 +223,7 @@ impl Store {
                 let changes =
                     guard::run(deadline.clone(), |_| standing.summarise(id, &rows, tables))?;
                 tables.add_amounts(id, changes)?;
-                tables.summaries.insert(id, left == 0).map_err(DiskError::from)?;
+                tables.summaries.insert(id, left == 0)?;
                 Ok::<_, UpdateError>(left == 0)
             })?;
             if is_over {
@@ -236,7 +234,7 @@ impl Store {
     }
 
     fn delete_dropped(&self, id: u128, deadline: &Deadline) -> Result<(), UpdateError> {
-        let step = |tables: &mut Tables<&WriteTransaction>| {
+        let step = |tables: &mut Tables<&WriteTransaction<'_>>| {
             Ok::<_, DiskError>(tables.summary_state(id)?.is_none() && tables.delete_amounts(id)?)
         };
         while self.edit_summaries(step)? {
@@ -248,13 +246,13 @@ impl Store {
     }
 
     fn drop_unused_summaries(&self) -> Result<()> {
-        let transaction = disk::lazy_transaction(&self.database)?;
+        let transaction = self.database.begin_write()?;
         self.live.remove_unheld();
         let mut used = HashSet::<u128>::new();
         used.extend(self.live.all().iter().flat_map(|query| &query.standing.summaries));
         let mut has_dropped = false;
         for set in [TableSet::Own, TableSet::Known] {
-            Tables::open(&transaction, set)?.summaries.retain(|id, _| {
+            Tables::open(&transaction, set)?.summaries.retain_in(.., |id, _| {
                 has_dropped |= !used.contains(&id);
                 used.contains(&id)
             })?;
@@ -268,11 +266,11 @@ impl Store {
     /// No change of the quads is under way meanwhile.
     pub(super) fn edit_summaries<T, E: From<DiskError>>(
         &self,
-        work: impl FnOnce(&mut Tables<&WriteTransaction>) -> Result<T, E>,
+        work: impl FnOnce(&mut Tables<&WriteTransaction<'_>>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let transaction = disk::lazy_transaction(&self.database)?;
+        let transaction = self.database.begin_write()?;
         let result = work(&mut self.tables(&transaction, self.live_set())?)?;
-        transaction.commit().map_err(DiskError::from)?;
+        transaction.commit()?;
         Ok(result)
     }
 }

@@ -4,15 +4,16 @@ use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use oxrdf::Term;
-use redb::{
-    Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, TableDefinition, WriteTransaction,
-};
+use redb::TableDefinition;
 use sha2::{Digest, Sha256};
 use triplewire_sparql::term::Value;
 
 use super::StoredForms;
 use super::known::FORMS;
 use super::view_graphs::VIEW_GRAPHS;
+use crate::disk::buffered::{
+    self, Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, WriteTransaction,
+};
 use crate::disk::{Derived, DiskError, Layout, Result};
 use crate::store::quads::{DEFAULT_GRAPH, Id, Ids, Pattern, Quads, Scan};
 
@@ -83,33 +84,33 @@ pub fn layouts() -> Vec<Box<dyn Layout>> {
 
 /// A transaction that reads or one that writes.
 pub trait Access {
-    type Table<K: Key + 'static, V: redb::Value + 'static>: ReadableTable<K, V>;
+    type Table<K: Key, V: buffered::Value>: ReadableTable<K, V>;
 
-    fn table<K: Key, V: redb::Value>(
+    fn table<K: Key, V: buffered::Value>(
         &self,
         table: TableDefinition<'_, K, V>,
     ) -> Result<Self::Table<K, V>>;
 }
 
 impl Access for ReadTransaction {
-    type Table<K: Key + 'static, V: redb::Value + 'static> = ReadOnlyTable<K, V>;
+    type Table<K: Key, V: buffered::Value> = ReadOnlyTable<K, V>;
 
-    fn table<K: Key, V: redb::Value>(
+    fn table<K: Key, V: buffered::Value>(
         &self,
         table: TableDefinition<'_, K, V>,
     ) -> Result<Self::Table<K, V>> {
-        Ok(self.open_table(table)?)
+        self.open_table(table)
     }
 }
 
-impl<'t> Access for &'t WriteTransaction {
-    type Table<K: Key + 'static, V: redb::Value + 'static> = Table<'t, K, V>;
+impl<'t> Access for &'t WriteTransaction<'_> {
+    type Table<K: Key, V: buffered::Value> = Table<'t, K, V>;
 
-    fn table<K: Key, V: redb::Value>(
+    fn table<K: Key, V: buffered::Value>(
         &self,
         table: TableDefinition<'_, K, V>,
     ) -> Result<Self::Table<K, V>> {
-        Ok(self.open_table(table)?)
+        self.open_table(table)
     }
 }
 
@@ -158,7 +159,7 @@ impl<A: Access> Tables<A> {
     pub fn range(&self, IndexRange { index, first, last }: IndexRange) -> Scan<'_> {
         match self.indexes[index].range(&first..=&last) {
             Ok(entries) => Box::new(entries.map(move |entry| Ok(ids_of(entry?.0.value(), index)))),
-            Err(error) => Box::new(iter::once(Err(error.into()))),
+            Err(error) => Box::new(iter::once(Err(error))),
         }
     }
 }
