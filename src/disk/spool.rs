@@ -50,10 +50,13 @@ impl Spool {
         }
         let mut held = self.held_mut();
         while let Some(step) = held.front() {
+            self.check_open()?;
             let result = match step {
                 HeldWrite::Bytes(offset, bytes) => self.file.write(*offset, bytes),
                 HeldWrite::Resize(length) => self.file.set_len(*length),
-                HeldWrite::Sync => Ok(self.file.sync_data()?),
+                HeldWrite::Sync => {
+                    Ok(self.file.sync_data().inspect_err(|_| self.refuse_writes())?)
+                }
             };
             if !had_room(result)? {
                 return Ok(false);
@@ -61,6 +64,13 @@ impl Spool {
             held.pop_front();
         }
         Ok(true)
+    }
+
+    fn check_open(&self) -> io::Result<()> {
+        match self.refuses_writes.load(Ordering::SeqCst) {
+            true => Err(io::Error::other("the file is closed")),
+            false => Ok(()),
+        }
     }
 
     fn held(&self) -> RwLockReadGuard<'_, VecDeque<HeldWrite>> {
@@ -76,9 +86,7 @@ impl Spool {
         now: impl FnOnce() -> Result<bool>,
         later: impl FnOnce() -> HeldWrite,
     ) -> Result<()> {
-        if self.refuses_writes.load(Ordering::SeqCst) {
-            return Err(io::Error::other("the file is closed").into());
-        }
+        self.check_open()?;
         if !(self.is_drained() && now()?) {
             self.held_mut().push_back(later());
         }

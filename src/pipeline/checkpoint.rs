@@ -63,6 +63,7 @@ impl Checkpoints {
 
 impl Checkpoint for JournalLog {
     fn checkpoint_if_due(&mut self, state: &mut State, now: Duration) -> Result<Option<Duration>> {
+        self.databases.iter().try_for_each(|database| database.check())?;
         let bytes = self.counted_bytes();
         let checkpoints = &mut self.checkpoints;
         let growth = bytes.saturating_sub(std::mem::replace(&mut checkpoints.seen_bytes, bytes));

@@ -15,6 +15,7 @@ mod transaction;
 mod view;
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -22,7 +23,7 @@ use std::thread::JoinHandle;
 
 use redb::ReadableDatabase;
 
-use super::{Result, checkpoint_transaction, lazy_transaction};
+use super::{DiskError, Result, checkpoint_transaction, lazy_transaction};
 use buffer::{Buffer, Version};
 pub use table::{ReadOnlyTable, ReadableTable, Table};
 pub use transaction::{ReadTransaction, WriteTransaction};
@@ -56,6 +57,8 @@ struct Shared {
     flusher: Mutex<()>,
     /// How many threads are in [`Database::flush`].
     waiting: AtomicUsize,
+    /// Why a buffer could not be written. No more are tried.
+    failure: OnceLock<String>,
     file: redb::Database,
 }
 
@@ -67,8 +70,13 @@ impl Database {
     /// Until [`Self::start_thread`], a frozen buffer is written when somebody has to wait for it.
     pub fn new(file: redb::Database, memory: usize) -> Result<Self> {
         let latest = ReadTransaction { view: View::of_file(&file)?, version: 0 };
-        let shared =
-            Shared { latest: latest.into(), flusher: Mutex::default(), waiting: 0.into(), file };
+        let shared = Shared {
+            latest: latest.into(),
+            flusher: Mutex::default(),
+            waiting: 0.into(),
+            failure: OnceLock::new(),
+            file,
+        };
         Ok(Self {
             shared: shared.into(),
             writer: Mutex::default(),
@@ -81,13 +89,16 @@ impl Database {
         let shared = self.shared.clone();
         let (waker, wakeups) = channel();
         let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
-            // The buffer stays frozen, so the next caller of `flush` fails too.
-            if let Err(error) = wakeups.iter().try_for_each(|()| shared.flush()) {
-                tracing::error!("a database cannot be written: {error}");
-            }
+            // `Database::check` reports the error.
+            _ = wakeups.iter().try_for_each(|()| shared.flush());
         })?;
         _ = self.thread.set((waker, thread));
         Ok(())
+    }
+
+    /// Fails once a buffer could not be written, on whichever thread. Only recovery can then tell what the file holds.
+    pub fn check(&self) -> Result<()> {
+        self.shared.check()
     }
 
     pub fn begin_read(&self) -> ReadTransaction {
@@ -96,6 +107,7 @@ impl Database {
 
     /// Waits for the transaction before it to end. Its commit is not durable.
     pub fn begin_write(&self) -> Result<WriteTransaction<'_>> {
+        self.check()?;
         let writer = lock(&self.writer);
         let weight = self.begin_read().view.open_buffer().weight();
         if weight >= OVERFILL * self.full_weight {
@@ -141,8 +153,17 @@ impl Database {
 impl Shared {
     fn flush(&self) -> Result<()> {
         let _flusher = lock(&self.flusher);
+        self.check()?;
         let frozen = lock(&self.latest).view.frozen_buffers().to_vec();
-        frozen.iter().try_for_each(|buffer| self.write_oldest(buffer))
+        let write = || frozen.iter().try_for_each(|buffer| self.write_oldest(buffer));
+        // redb panics at a page that is not one of its own.
+        let panicked = |_| Err(DiskError::Damaged("a page of a database cannot be read".into()));
+        let written = catch_unwind(AssertUnwindSafe(write)).unwrap_or_else(panicked);
+        written.inspect_err(|error| _ = self.failure.set(error.to_string()))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone()).into()))
     }
 
     fn write_oldest(&self, buffer: &Buffer) -> Result<()> {

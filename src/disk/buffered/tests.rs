@@ -165,3 +165,18 @@ fn a_queue_is_soon_rid_of_its_removed_rows() {
     }
     assert!(table.direct.is_some());
 }
+
+#[test]
+fn a_failure_of_the_thread_ends_all_later_writes_with_its_cause() {
+    let spool = Spool::new(disk::temporary_file().unwrap());
+    let database = disk::buffered_database(spool.clone(), usize::MAX).unwrap();
+    database.start_thread("test").unwrap();
+    spool.refuse_writes();
+    database.start_checkpoint();
+    while !database.thread.get().unwrap().1.is_finished() {
+        std::thread::yield_now();
+    }
+    for result in [database.check(), database.begin_write().map(drop), database.flush()] {
+        assert!(result.unwrap_err().to_string().contains("the file is closed"));
+    }
+}
