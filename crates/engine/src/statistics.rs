@@ -109,7 +109,8 @@ impl Statistics {
     }
 
     pub fn of(&mut self, rule: &Name) -> &mut RuleStats {
-        self.by_rule.entry(rule.clone()).or_default()
+        let position = self.find_or_add(rule);
+        &mut self.by_rule[position]
     }
 
     /// The position of a rule, which is found without hashing if it is `likely`.

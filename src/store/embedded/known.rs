@@ -85,7 +85,7 @@ impl Known {
     }
 
     pub fn has_graph(&self, name: &Value) -> Result<bool> {
-        self.0.id(name)?.map_or(Ok(false), |id| self.0.contains_graph(id))
+        self.0.has_graph(name)
     }
 
     /// The quads whose numbers pass a test.

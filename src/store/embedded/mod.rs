@@ -166,7 +166,7 @@ impl Snapshot {
     }
 
     pub fn contains_graph(&self, graph: &Value) -> Result<bool> {
-        self.0.id(graph)?.map_or(Ok(false), |id| self.0.contains_graph(id))
+        self.0.has_graph(graph)
     }
 
     /// The quads of some graphs, one graph after another.

@@ -151,6 +151,10 @@ impl<A: Access> Tables<A> {
         Ok(self.ids.get(&*lookup_key(&value.encode()))?.map(|id| id.value()))
     }
 
+    pub fn has_graph(&self, name: &Value) -> Result<bool> {
+        self.id(name)?.map_or(Ok(false), |id| self.contains_graph(id))
+    }
+
     pub fn commit(&self) -> Result<u64> {
         Ok(self.commit.get(())?.map_or(0, |commit| commit.value()))
     }
