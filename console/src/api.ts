@@ -16,6 +16,33 @@ export function withQuery(start: string, query: Query): string {
   return given.length ? `${start}?${new URLSearchParams(given).toString()}` : start;
 }
 
+/** An answer of the server that is no success. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** JSON that is sent as the user has typed it, since parsing would round its large numbers. */
+export class RawJson {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+function toJson(value: unknown): string {
+  if (value instanceof RawJson) return value.text;
+  if (Array.isArray(value)) return `[${value.map(toJson).join()}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  return `{${members.map(([name, member]) => `${JSON.stringify(name)}:${toJson(member)}`).join()}}`;
+}
+
 /** Takes a path from `/-/`, and throws the server's own words if it refuses. */
 export async function request(target: string, init: RequestInit = {}): Promise<Response> {
   // `fetch` refuses the address of a page that has a password in it.
@@ -28,12 +55,12 @@ export async function request(target: string, init: RequestInit = {}): Promise<R
   const isProblem = response.headers.get("content-type") === "application/problem+json";
   const cause = isProblem ? (JSON.parse(text) as ProblemDetails).detail : text.trim();
   const help = response.status === 401 ? ". Reload the page to log in again." : "";
-  throw new Error((cause || `The server answered ${response.status}.`) + help);
+  throw new Refusal(response.status, (cause || `The server answered ${response.status}.`) + help);
 }
 
 export async function call<T>(method: string, target: string, body?: unknown): Promise<T> {
   const headers = { "content-type": "application/json" };
-  const init = body === undefined ? {} : { headers, body: JSON.stringify(body) };
+  const init = body === undefined ? {} : { headers, body: toJson(body) };
   const response = await request(`api/${target}`, { method, ...init });
   return (response.status === 204 ? undefined : await response.json()) as T;
 }

@@ -16,10 +16,18 @@ export function duration(millis: number): string {
   return unit ? counted(millis / unit[1], unit[0]) : `${number(millis)} ms`;
 }
 
-/** In the largest unit that it reaches. */
+/** In the largest unit that it reaches and the next one, and marked if that is not all of it. */
 export function roughly(millis: number): string {
-  const size = Object.values(UNITS).find((it) => millis >= it) ?? 1;
-  return duration(Math.round(millis / size) * size);
+  const sizes = [...Object.values(UNITS), 1].filter((size) => size <= millis);
+  const [large = 1, small = 1] = sizes;
+  const parts = [millis - (millis % large), (millis % large) - (millis % small)];
+  const text = parts.filter(Boolean).map(duration).join(" ") || duration(0);
+  return millis % small ? `over ${text}` : text;
+}
+
+/** The first few of some names. */
+export function some(names: string[]): string {
+  return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
 }
 
 /** In the browser's zone. Today needs no date. */

@@ -11,6 +11,14 @@ export const RIGHTS: Record<Right, string> = {
   metrics: "Scrape the metrics",
 };
 
+/** Only what the user has changed in a set, so that another's change of it is not undone. */
+export function difference<T>(before: T[], after: T[]): { grant: T[]; revoke: T[] } {
+  return {
+    grant: after.filter((it) => !before.includes(it)),
+    revoke: before.filter((it) => !after.includes(it)),
+  };
+}
+
 /** What a page of any list has. */
 export type Page<T> = Pick<PageFiring, "next"> & Partial<Pick<PageFiring, "end">> & { items: T[] };
 

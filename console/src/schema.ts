@@ -151,6 +151,8 @@ export interface components {
     };
     DeadLetterCount: {
       count: number;
+      /** @description Only after a dry run */
+      asOf?: string;
     };
     Delivery: {
       /** Format: int64 */
@@ -160,6 +162,8 @@ export interface components {
       /** Format: int32 */
       attempts: number;
       nextAttempt: components["schemas"]["Timestamp"] | null;
+      /** @description Whether it waits for the end of its action's ev:delay. A retry would send it before its time. */
+      delayed: boolean;
       error: string | null;
       /** @description The rule that could not take the event at its time, or could not read the message. A retry gives it the event again. */
       setAsideBy: string | null;
@@ -184,6 +188,8 @@ export interface components {
       rule: string;
       state: components["schemas"]["DeliveryState"];
       nextAttempt: components["schemas"]["Timestamp"] | null;
+      /** @description Whether it waits for the end of its action's ev:delay */
+      delayed: boolean;
       log: components["schemas"]["LogLine"][];
       /** @description The stage whose action it is */
       stage?: number;
@@ -204,6 +210,8 @@ export interface components {
       isFile: boolean;
       /** @description Only if the request names the graph */
       turtle?: string;
+      /** @description The ETag of that Turtle, for the If-Match of a write */
+      etag?: string;
     };
     Documents: {
       items: components["schemas"]["Document"][];
@@ -237,6 +245,7 @@ export interface components {
         name: string;
         time: components["schemas"]["Timestamp"];
         fields: components["schemas"]["Fields"];
+        bindings: components["schemas"]["Row"];
       }[];
       /** Format: int64 */
       more: number;
@@ -248,6 +257,7 @@ export interface components {
         stage: number;
         deadline: components["schemas"]["Timestamp"] | null;
         fields: components["schemas"]["Fields"];
+        bindings: components["schemas"]["Row"];
       }[];
       /** Format: int64 */
       more: number;
@@ -258,6 +268,7 @@ export interface components {
         name: string;
         explanation: string;
         fields: components["schemas"]["Fields"];
+        bindings: components["schemas"]["Row"];
       }[];
       /** Format: int64 */
       more: number;
@@ -344,6 +355,8 @@ export interface components {
       checking: boolean;
       deadline: components["schemas"]["Timestamp"] | null;
       fields: components["schemas"]["Fields"];
+      /** @description The fields with their types */
+      bindings: components["schemas"]["Row"];
       causes: components["schemas"]["Cause"][];
     };
     JsonEvents: Record<string, unknown> | unknown[];
@@ -395,6 +408,8 @@ export interface components {
       reason: string;
       explanation: string;
       fields: components["schemas"]["Fields"];
+      /** @description The fields with their types */
+      bindings: components["schemas"]["Row"];
     };
     NewSource: {
       name: string;
@@ -455,6 +470,8 @@ export interface components {
         /** Format: int32 */
         attempts: number;
         nextAttempt: components["schemas"]["Timestamp"] | null;
+        /** @description Whether it waits for the end of its action's ev:delay. A retry would send it before its time. */
+        delayed: boolean;
         error: string | null;
         /** @description The rule that could not take the event at its time, or could not read the message. A retry gives it the event again. */
         setAsideBy: string | null;
@@ -493,6 +510,8 @@ export interface components {
         checking: boolean;
         deadline: components["schemas"]["Timestamp"] | null;
         fields: components["schemas"]["Fields"];
+        /** @description The fields with their types */
+        bindings: components["schemas"]["Row"];
         causes: components["schemas"]["Cause"][];
       }[];
       /** @description The `after` of the next page, or null on the last one */
@@ -617,6 +636,8 @@ export interface components {
       eventsAhead: number;
     };
     RuleDetail: components["schemas"]["Rule"] & {
+      /** @description The active rules that await its events, directly or through others */
+      awaitedBy: string[];
       /** @description The latest misses for each reason, oldest first */
       samples: components["schemas"]["Miss"][];
       outline: components["schemas"]["Outline"];
@@ -674,14 +695,19 @@ export interface components {
       name: string;
       /** @description Names of External rules */
       events: string[];
+      /** @description Those of them that no External rule has as its name now */
+      unknownEvents: string[];
       active: boolean;
       /** @description Only in the answer to the request that made the token */
       readonly token?: string;
     };
     /** @description What is left out stays as it is */
     SourceChange: {
-      /** @description Names of External rules */
+      /** @description Names of External rules, which take the place of all others */
       events?: string[] | null;
+      /** @description Names to add. Unlike `events`, this and `revoke` undo nobody else's change. */
+      grant?: string[] | null;
+      revoke?: string[] | null;
       active?: boolean | null;
     };
     Sources: {
@@ -758,6 +784,8 @@ export interface components {
       change: components["schemas"]["Change"] | null;
     };
     TimelineCause: components["schemas"]["Cause"] & {
+      /** @description Its fields with their types */
+      bindings: components["schemas"]["Row"];
       /** @description The id of the firing that the cause was */
       id: string;
       /** @description Whether that firing is still kept */
@@ -791,7 +819,11 @@ export interface components {
     /** @description What is left out stays as it is */
     UserChange: {
       password?: string | null;
+      /** @description Takes the place of all rights */
       rights?: components["schemas"]["Right"][] | null;
+      /** @description Rights to add. Unlike `rights`, this and `revoke` undo nobody else's change. */
+      grant?: components["schemas"]["Right"][] | null;
+      revoke?: components["schemas"]["Right"][] | null;
     };
     Users: {
       items: components["schemas"]["User"][];
@@ -802,7 +834,7 @@ export interface components {
       /** @description What the problems call the draft */
       document: string;
       problems: components["schemas"]["RuleProblem"][];
-      /** @description Those of the draft's rules that are switched off */
+      /** @description Those of the draft's rules, and of the rules that they await, that are switched off */
       inactive: string[];
       /** @description The names of the draft's rules */
       rules: string[];

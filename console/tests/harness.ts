@@ -1,4 +1,4 @@
-// A real server with one user, a receiver for its webhooks, and a page that may log no error.
+// A real server, mostly with one user, a receiver for its webhooks, and a page that may log no error.
 
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
@@ -36,12 +36,14 @@ type Receiver = {
 };
 
 /** For a test that needs no browser. */
-export const serverTest = base.extend<{ isCluster: boolean; server: Server }>({
+export const serverTest = base.extend<{ isCluster: boolean; isOpen: boolean; server: Server }>({
   isCluster: [false, { option: true }],
+  isOpen: [false, { option: true }],
 
-  server: async ({ browserName, isCluster }, use) => {
+  server: async ({ browserName, isCluster, isOpen }, use) => {
     const cwd = mkdtempSync(join(tmpdir(), browserName));
-    execFileSync(PROGRAM, ["user", "add", "admin"], { cwd, input: PASSWORD, stdio: "pipe" });
+    if (!isOpen)
+      execFileSync(PROGRAM, ["user", "add", "admin"], { cwd, input: PASSWORD, stdio: "pipe" });
     const children: ChildProcess[] = [];
     const ends: Promise<unknown>[] = [];
     /** Gives what the first group of `sign` finds in its log. */
@@ -149,6 +151,8 @@ export const link = (within: Page | Locator, name: string): Locator =>
   within.getByRole("link", { name, exact: true });
 export const button = (within: Page | Locator, name: string | RegExp): Locator =>
   within.getByRole("button", { name, exact: true });
+export const agree = (page: Page, verb: string): Promise<void> =>
+  button(page.getByRole("dialog"), verb).click();
 export const region = (page: Page, name: string | RegExp): Locator =>
   page.getByRole("region", { name });
 export const go = (page: Page, name: string): Promise<void> =>

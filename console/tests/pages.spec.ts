@@ -1,6 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Locator, type Page } from "@playwright/test";
-import { button, go, link, logIn, PASSWORD, PREFIXES, region, test, write } from "./harness";
+import { expect, type Locator } from "@playwright/test";
+import { agree, button, go, link, logIn, PASSWORD, PREFIXES, region, test, write } from "./harness";
 
 const ORDERS = `
   :Placed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :note ?note FILTER(?note != 'skip')" .
@@ -8,9 +8,6 @@ const ORDERS = `
   :Unpaid a ev:ComplexEvent ; ev:partitionBy "?order" ; ev:takeAction [ a ev:Log ] ; ev:stages (
     [ ev:await :Placed ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within "P1D" ] ) .`;
 const MARKUP = "<img src=x onerror=alert(1)><b id=made>";
-
-const agree = (page: Page, verb: string): Promise<void> =>
-  button(page.getByRole("dialog"), verb).click();
 
 test("a rule is backfilled, explains a miss, loses an instance and is switched off", async ({
   page,
@@ -38,6 +35,91 @@ test("a rule is backfilled, explains a miss, loses an instance and is switched o
   await expect(region(page, "Open instances")).toContainText("None is open");
   await button(page, "Activate").click();
   await expect(button(page, "Deactivate")).toBeVisible();
+});
+
+test("a double click switches a rule once, and the question names the rules that await it", async ({
+  page,
+  server,
+}) => {
+  await server.rules(ORDERS);
+  await logIn(page, server, "admin", "#/rules/Unpaid");
+  await button(page, "Deactivate").hover();
+  await page.mouse.down();
+  await page.mouse.up();
+  await expect(button(page, "Activate")).toHaveAttribute("aria-busy", "false");
+  await button(page, "Activate").hover();
+  const calls: string[] = [];
+  page.on("request", (it) => it.method() === "POST" && calls.push(it.url()));
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.reload();
+  await button(page, "Activate").click();
+  await expect(button(page, "Deactivate")).toBeVisible();
+  expect(calls).toHaveLength(1);
+
+  await link(page, "Paid").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Paid");
+  await button(page, "Deactivate").click();
+  await expect(page.getByRole("dialog")).toContainText("will no longer reach Unpaid");
+});
+
+test("a delayed delivery is sent early only when that is confirmed", async ({
+  page,
+  server,
+  receiver,
+}) => {
+  await server.rules(
+    `${ORDERS} :Placed ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ; ev:delay "P1D" ] .`,
+  );
+  await server.update("INSERT DATA { :a :note 'one' }");
+  await logIn(page, server, "admin", "#/deliveries");
+  await button(page, /^Send now/).click();
+  await expect(page.getByRole("dialog")).toContainText("waits for the end of its ev:delay");
+  expect(receiver.bodies).toEqual([]);
+  await agree(page, "Send now");
+  await expect.poll(() => receiver.bodies.length).toBe(1);
+});
+
+test("values are shown with their types, and a trial rounds no time and no number", async ({
+  page,
+  server,
+}) => {
+  await server.rules(
+    `${ORDERS} :Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "[] :n ?n" .`,
+  );
+  await server.update(`INSERT DATA { :a :n 7, "7", <urn:x>, "urn:x" }`);
+  await logIn(page, server, "admin", "#/firings");
+  await expect(page.locator(".pair code")).toHaveText(['"urn:x"', "<urn:x>", '"7"', "7"]);
+
+  await page.goto(`${server.url}/-/ui#/edit/saved?graph=urn:shop`);
+  await button(page, "Add an event").click();
+  const step = page.getByRole("group", { name: "Step 2" });
+  await step.getByLabel("First wait").fill("PT36H");
+  await step.getByLabel("External rule").fill("Paid");
+  await write(page, "Fields of step 2", '{"n": 9007199254740993}');
+  await button(page, "Try").click();
+  await expect(step).toContainText("Fired Paid after 1 day 12 hours n 9007199254740993");
+});
+
+test.describe("without users", () => {
+  test.use({ isOpen: true, viewport: { width: 360, height: 500 } });
+
+  test("the console says that the server is open, and shows a new token", async ({
+    page,
+    server,
+  }) => {
+    await server.rules(ORDERS);
+    await page.goto(`${server.url}/-/ui`);
+    await expect(page.getByRole("main")).toContainText("This server is open");
+    await go(page, "Sources");
+    await page.getByLabel("Name").fill("till");
+    await page.getByLabel("External rules").fill("Paid, Payed");
+    await button(page, "Add the source").click();
+    await expect(page.getByRole("row", { name: "till" })).toContainText(
+      "No External rule is named Payed",
+    );
+    await expect(page.locator("pre")).toBeInViewport();
+  });
 });
 
 test("firings come live, and the page tells when the server has gone", async ({
@@ -104,6 +186,8 @@ test("saving asks before it removes rules, and a draft outlasts its graph", asyn
   await server.send("DELETE", "/-/rules/data?graph=urn:shop", "text/turtle", "");
   await page.reload();
   await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toContainText("Somebody has deleted this graph");
+  await agree(page, "Save again");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("New");
 });
 

@@ -129,7 +129,9 @@ convert! {
     };
     error: RuleError => match error {
         RuleError::Commit(error) => error.into(),
-        RuleError::Invalid(_) | RuleError::Cluster(_) => Self::Rules(error.to_string()),
+        RuleError::Invalid(_) | RuleError::Precondition(_) | RuleError::Cluster(_) => {
+            Self::Rules(error.to_string())
+        }
     };
     error: CommitError => match error {
         CommitError::Refused(error) => error.into(),

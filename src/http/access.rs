@@ -11,7 +11,7 @@ use http::uri::Authority;
 use http::{HeaderMap, StatusCode};
 
 use super::App;
-use super::accounts::{Caller, Right};
+use super::accounts::{AccessError, Caller, Right};
 use super::error::{HttpError, Problem, Result};
 
 /// What an operation under `/-/` requires of its caller.
@@ -91,6 +91,10 @@ pub async fn api(
     let caller = identify(&app, client, request.headers()).await?;
     match (requirement, &caller) {
         (Requirement::PostEvents, Caller::Source { .. }) => {}
+        // Its sender takes itself for a source, and must learn that it is none before the server gets users.
+        (Requirement::PostEvents, Caller::Anybody) if has_token(request.headers()) => {
+            return Err(AccessError::Unauthenticated("no source has this token").into());
+        }
         (Requirement::PostEvents, _) => caller.require(Right::Write)?,
         (Requirement::Metrics, _) if caller.has(Right::Read) || caller.has(Right::Rules) => {}
         (Requirement::Metrics, _) => caller.require(Right::Metrics)?,
@@ -102,6 +106,13 @@ pub async fn api(
     }
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
+}
+
+/// Whether the request has credentials other than a name and a password.
+fn has_token(headers: &HeaderMap) -> bool {
+    let is_basic =
+        |value: &[u8]| value.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case(b"basic "));
+    headers.get(AUTHORIZATION).is_some_and(|value| !is_basic(value.as_bytes()))
 }
 
 /// Whether a loopback client names a loopback host.

@@ -167,6 +167,7 @@ impl From<RuleError> for HttpError {
         match error {
             RuleError::Invalid(reasons) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, reasons),
             RuleError::Commit(error) => error.into(),
+            RuleError::Precondition(_) => Self::new(StatusCode::PRECONDITION_FAILED, error),
             RuleError::Cluster(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
         }
     }

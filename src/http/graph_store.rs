@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
-use http::header::LOCATION;
+use http::header::{ETAG, LOCATION};
 use http::{Method, StatusCode};
 use oxiri::Iri;
 use serde::Serialize;
@@ -11,7 +11,7 @@ use triplewire_sparql::term::{Value, lexical};
 
 use super::App;
 use super::error::{HttpError, Result};
-use super::graphs::{Graphs, WriteError, write_headers};
+use super::graphs::{Graphs, WriteError};
 use super::negotiate::{DATASET, GRAPH};
 use super::public_url::PublicUrl;
 use super::request::{FORM, HttpRequest};
@@ -99,7 +99,9 @@ async fn get(
     request: HttpRequest,
     target: Target,
 ) -> Result<Response> {
-    stream(app, move |app, output| {
+    // The tag is read first. If a write comes between, the client's own write fails, where it would undo that one.
+    let etag = graphs.etag(&app, &target).map(|etag| [(ETAG, etag)]);
+    let document = stream(app, move |app, output| {
         let (store, _) = graphs.store(app)?;
         let snapshot = store.snapshot()?;
         output.commit = Some(snapshot.commit()?).filter(|_| graphs == Graphs::Data);
@@ -122,8 +124,8 @@ async fn get(
             }
         }
         Ok(document.finish()?)
-    })
-    .await
+    });
+    Ok((etag, document.await?).into_response())
 }
 
 async fn delete(
@@ -134,14 +136,12 @@ async fn delete(
 ) -> Result<Response> {
     let name = if let Target::Graph(name) = &target { name.clone() } else { None };
     let operations =
-        name.map(Operation::Require).into_iter().chain([Operation::Drop(target)]).collect();
-    let written = graphs.write(app, request, |_, request| {
+        name.map(Operation::Require).into_iter().chain([Operation::Drop(target.clone())]).collect();
+    let written = graphs.write(app, request, target, |_, request| {
         Ok((Request { operations, origin: request.origin()? }, ()))
     });
     match written.await {
-        Ok((applied, ())) => {
-            Ok((StatusCode::NO_CONTENT, write_headers(&applied), ()).into_response())
-        }
+        Ok(written) => Ok((StatusCode::NO_CONTENT, written.headers(), ()).into_response()),
         Err(WriteError::Commit(CommitError::Refused(missing @ UpdateError::NoSuchGraph(_)))) => {
             Err(HttpError::not_found(missing))
         }
@@ -171,7 +171,7 @@ async fn upload(
         let clear = Operation::Clear { target: target.clone(), silent: true };
         operations.push(if target == Target::All { Operation::Drop(Target::All) } else { clear });
     }
-    let written = graphs.write(app, request, move |app, request| {
+    let written = graphs.write(app, request, target.clone(), move |app, request| {
         let (base, destination) = match &target {
             Target::Graph(graph) => (graph.as_ref().map(Value::text), Destination::Graph(graph)),
             _ => (None, Destination::Dataset),
@@ -195,12 +195,12 @@ async fn upload(
         operations.push(Operation::Insert(quads));
         Ok((Request { operations, origin: request.origin()? }, counts))
     });
-    let (applied, counts) = written.await?;
-    let created = name.filter(|_| applied.created_graph);
+    let written = written.await?;
+    let created = name.filter(|_| written.applied.created_graph);
     let status = if created.is_some() { StatusCode::CREATED } else { StatusCode::OK };
     let location = created
         .map(|name| name.text())
         .filter(|name| name.is_ascii())
         .map(|name| [(LOCATION, name)]);
-    Ok((status, location, write_headers(&applied), axum::Json(counts)).into_response())
+    Ok((status, location, written.headers(), axum::Json(written.extra)).into_response())
 }

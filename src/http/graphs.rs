@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::response::AppendHeaders;
+use http::header::{ETAG, HeaderName, IF_MATCH, IF_NONE_MATCH};
 use http::{Method, StatusCode};
 use oxrdfio::RdfFormat;
 use triplewire_sparql::Spelling;
@@ -13,8 +14,8 @@ use super::stream::COMMIT;
 use super::upload::{File, Upload};
 use super::{App, negotiate, shacl};
 use crate::pipeline::{Applied, CommitError, Origin, WriteRequest};
-use crate::rulebook::{RuleError, SourceText};
-use crate::store::{Request, Store, Unnamed, UpdateError};
+use crate::rulebook::{Precondition, RuleError, SourceText, etag_of};
+use crate::store::{Request, Store, Target, Unnamed, UpdateError};
 
 /// The size up to which an update is parsed on the task that read it.
 const LIGHT_UPDATE_BYTES: usize = 2 << 10;
@@ -23,6 +24,20 @@ const LIGHT_UPDATE_BYTES: usize = 2 << 10;
 pub enum Graphs {
     Data,
     Rules,
+}
+
+/// A write that has taken effect.
+pub struct Written<T> {
+    pub applied: Applied,
+    /// What the function that built it has passed on, for the response.
+    pub extra: T,
+    etag: Option<String>,
+}
+
+impl<T> Written<T> {
+    pub fn headers(&self) -> (WriteHeaders, Option<[(HeaderName, String); 1]>) {
+        (write_headers(&self.applied), self.etag.clone().map(|etag| [(ETAG, etag)]))
+    }
 }
 
 /// Why a write did not take effect.
@@ -63,17 +78,25 @@ impl Graphs {
         }
     }
 
-    /// Commits the operations that `build` makes of a request. The `T` that `build` gives with them is
-    /// passed on, for the response.
+    /// The version of what a request names. Only the rules have versions.
+    pub fn etag(self, app: &App, target: &Target) -> Option<String> {
+        match self {
+            Self::Data => None,
+            Self::Rules => etag_of(&app.rulebook.rules(), target),
+        }
+    }
+
+    /// Commits the operations that `build` makes of a request. `target` is what the request's URL names.
     pub async fn write<T: Send + 'static>(
         self,
         app: Arc<App>,
         request: HttpRequest,
+        target: Target,
         build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
-    ) -> Result<(Applied, T), WriteError> {
+    ) -> Result<Written<T>, WriteError> {
         match self {
             Self::Data => write_data(app, request, build).await,
-            Self::Rules => write_rules(app, request, build).await,
+            Self::Rules => write_rules(app, request, target, build).await,
         }
     }
 }
@@ -82,7 +105,7 @@ async fn write_data<T: Send + 'static>(
     app: Arc<App>,
     request: HttpRequest,
     build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
-) -> Result<(Applied, T), WriteError> {
+) -> Result<Written<T>, WriteError> {
     let credentials = request.credentials();
     let user = request.caller.user();
     let report_format = negotiate::named_rdf_format(&request);
@@ -101,7 +124,9 @@ async fn write_data<T: Send + 'static>(
         {
             Err(tokio::task::block_in_place(|| shacl::refusal_with_report(refusal, format)).into())
         }
-        (applied, _) => Ok((applied.map_err(WriteError::Commit)?, extra)),
+        (applied, _) => {
+            Ok(Written { applied: applied.map_err(WriteError::Commit)?, extra, etag: None })
+        }
     }
 }
 
@@ -120,8 +145,14 @@ fn is_light(request: &HttpRequest) -> bool {
 async fn write_rules<T: Send + 'static>(
     app: Arc<App>,
     request: HttpRequest,
+    target: Target,
     build: impl FnOnce(&App, &HttpRequest) -> Result<(Request, T)> + Send + 'static,
-) -> Result<(Applied, T), WriteError> {
+) -> Result<Written<T>, WriteError> {
+    let precondition = Precondition {
+        target,
+        if_match: joined_header(&request, IF_MATCH),
+        if_none_match: joined_header(&request, IF_NONE_MATCH),
+    };
     let files = Upload::read(&request, &app.limits).await.unwrap_or_default().files;
     let written = app.prepare(move |app| {
         let source = source_text(&request, &files);
@@ -132,14 +163,21 @@ async fn write_rules<T: Send + 'static>(
             }
             _ => error,
         })?;
-        Ok((app.rulebook.write(&update.operations, &source), extra))
+        Ok((app.rulebook.write(&update.operations, &source, &precondition), extra))
     });
     let ((outcome, extra), _permit) = written.await?;
     match outcome {
-        Ok(applied) => Ok((applied, extra)),
+        Ok((applied, etag)) => Ok(Written { applied, extra, etag }),
         Err(RuleError::Commit(error)) => Err(WriteError::Commit(error)),
         Err(invalid) => Err(WriteError::Request(invalid.into())),
     }
+}
+
+/// All lines of a header that is a list, as one.
+fn joined_header(request: &HttpRequest, name: HeaderName) -> Option<String> {
+    let lines = request.head.headers.get_all(name).iter();
+    let lines = Vec::from_iter(lines.map(|line| String::from_utf8_lossy(line.as_bytes())));
+    (!lines.is_empty()).then(|| lines.join(","))
 }
 
 /// What the rules keep of how a request was written: its prefixes, and the text of a whole document.

@@ -13,11 +13,11 @@ use triplewire_sparql::term::parse_std_duration;
 use triplewire_sparql::{Binding, Part, pattern_of};
 
 use super::error::{HttpError, Result};
-use super::graphs::{Graphs, write_headers};
+use super::graphs::Graphs;
 use super::request::{FORM, HttpRequest, SPARQL_QUERY};
 use super::stream::stream;
 use super::{App, serialize};
-use crate::store::Request;
+use crate::store::{Request, Target};
 
 /// The dataset that a query reads.
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ pub async fn update(
         return Err(HttpError::bad_request("using-union-graph is not supported; use GRAPH ?g"));
     }
     let is_form = request.is(FORM);
-    let written = graphs.write(app, request, move |app, request| {
+    let written = graphs.write(app, request, Target::All, move |app, request| {
         let using = request.dataset("using-graph-uri", "using-named-graph-uri")?;
         let text = request.update_text()?;
         let parser = triplewire_sparql::parser();
@@ -125,8 +125,7 @@ pub async fn update(
             Request::parse(&parser, text, spelling, using.as_ref(), request.origin()?, &load)?;
         Ok((update, ()))
     });
-    let (applied, ()) = written.await?;
-    let headers = write_headers(&applied);
+    let headers = written.await?.headers();
     Ok(if is_form {
         let page = Html("<!DOCTYPE html>\n<title>Success</title>\n<p>Update succeeded</p>\n");
         (headers, page).into_response()

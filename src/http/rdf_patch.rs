@@ -12,9 +12,9 @@ use triplewire_sparql::{PatchRow, parse_patch};
 
 use super::App;
 use super::error::Result;
-use super::graphs::{Graphs, write_headers};
+use super::graphs::Graphs;
 use super::request::HttpRequest;
-use crate::store::{Operation, Request};
+use crate::store::{Operation, Request, Target};
 
 pub const MEDIA_TYPE: &str = "application/rdf-patch";
 
@@ -25,13 +25,12 @@ pub async fn apply(app: Arc<App>, request: HttpRequest) -> Result<Response> {
     if !request.is(MEDIA_TYPE) {
         return Err(request.wrong_media_type(MEDIA_TYPE));
     }
-    let written = Graphs::Data.write(app, request, |app, request| {
+    let written = Graphs::Data.write(app, request, Target::All, |app, request| {
         let rows = parse_patch(request.text()?, app.data.spelling())?;
         let operations = operations(rows, app.data.proxy.is_none());
         Ok((Request { operations, origin: request.origin()? }, ()))
     });
-    let (applied, ()) = written.await?;
-    Ok((write_headers(&applied), ()).into_response())
+    Ok((written.await?.headers(), ()).into_response())
 }
 
 /// A blank node of a patch is the store's own node with that label.

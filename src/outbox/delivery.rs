@@ -68,6 +68,13 @@ pub struct Delivery {
     pub not_before: Time,
     #[serde(rename = "failure")]
     pub failure: Option<Failure>,
+    /// Counts up each time that any delivery becomes a dead letter. It is 0 for all others, and in format 1.
+    #[serde(rename = "dead_number", default, skip_serializing_if = "is_zero")]
+    pub dead_number: u64,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 impl Delivery {
@@ -83,6 +90,11 @@ impl Delivery {
     pub fn due(&self) -> Time {
         let retry = self.failure.as_ref().and_then(|failure| failure.retry_at);
         retry.unwrap_or_default().max(self.not_before)
+    }
+
+    /// Whether it has not been tried yet, and has an `ev:delay`.
+    pub fn is_delayed(&self) -> bool {
+        self.failure.is_none() && self.not_before > Time::default()
     }
 
     pub fn is_dead(&self) -> bool {

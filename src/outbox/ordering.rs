@@ -37,12 +37,14 @@ impl Rank {
 
 impl OutboxTxn<'_> {
     /// Stores a delivery as pending or as a dead letter.
-    pub(super) fn insert(&mut self, delivery: &Delivery) -> Result<()> {
-        let bytes = encode(delivery)?;
+    pub(super) fn insert(&mut self, delivery: &mut Delivery) -> Result<()> {
         if delivery.is_dead() {
-            self.transaction.open_table(DEAD)?.insert(delivery.id, &*bytes)?;
+            self.outbox.progress.offsets.last_dead += 1;
+            delivery.dead_number = self.outbox.progress.offsets.last_dead;
+            self.transaction.open_table(DEAD)?.insert(delivery.id, &*encode(delivery)?)?;
         } else {
-            self.pending.insert_new(delivery.id, &*bytes)?;
+            delivery.dead_number = 0;
+            self.pending.insert_new(delivery.id, &*encode(delivery)?)?;
         }
         let Some(action) = &delivery.action else { return Ok(()) };
         *self.outbox.progress.backlog.entry(action.clone()).or_default() += 1;

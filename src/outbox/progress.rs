@@ -48,6 +48,9 @@ pub struct Offsets {
     pub log_bytes: u64,
     #[serde(rename = "last_delivery")]
     pub last_delivery: u64,
+    /// See [`super::Delivery::dead_number`].
+    #[serde(rename = "last_dead")]
+    pub last_dead: u64,
     /// The latest time at which an update of the server's own dataset was queued.
     #[serde(rename = "latest_update")]
     pub latest_update: Time,

@@ -59,6 +59,7 @@ impl OutboxTxn<'_> {
                 has_own_id: !takes_firing_id && !self.outbox.progress.shares_webhook_ids,
                 not_before,
                 failure: None,
+                dead_number: 0,
             };
             if action.computed_delay.is_some() && delay.is_none() {
                 let failure = Failure::at_once("ev:delay gave no duration or time".into(), now);
@@ -105,6 +106,7 @@ impl OutboxTxn<'_> {
             has_own_id: false,
             not_before: Time::default(),
             failure: Some(failure),
+            dead_number: 0,
         };
         self.add(delivery, time)
     }
@@ -118,7 +120,7 @@ impl OutboxTxn<'_> {
 
     fn add(&mut self, mut delivery: Delivery, now: Time) -> Result<()> {
         self.register(&mut delivery, now)?;
-        self.insert(&delivery)
+        self.insert(&mut delivery)
     }
 
     fn add_failed(&mut self, mut delivery: Delivery, failure: Failure, now: Time) -> Result<()> {
@@ -218,7 +220,7 @@ impl OutboxTxn<'_> {
                         with_row(&Fields::from_iter([("error".into(), error)]), Vec::new());
                     self.queue(&action.on_failure, &firing, &delivery.key, now, now)?;
                 }
-                self.insert(&Delivery { failure: Some(failure), ..delivery })?;
+                self.insert(&mut Delivery { failure: Some(failure), ..delivery })?;
             }
         }
         Ok(())
@@ -239,7 +241,7 @@ impl OutboxTxn<'_> {
             }
             _ => {}
         }
-        self.insert(&delivery)?;
+        self.insert(&mut delivery)?;
         Ok(Some(delivery))
     }
 
@@ -262,7 +264,7 @@ impl OutboxTxn<'_> {
             if let Some(failure) = &mut delivery.failure {
                 failure.retry_at = Some(Time::default());
             }
-            self.insert(&delivery)?;
+            self.insert(&mut delivery)?;
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use toml::Value as Toml;
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{Kind, Rule, RuleDocument, RuleSet, prefixes_of};
 use triplewire_sparql::guard::{Cancel, Deadline};
-use triplewire_sparql::term::Name;
-use triplewire_sparql::term::json::plain;
+use triplewire_sparql::term::json::{bindings, plain};
+use triplewire_sparql::term::{Fields, Name};
 
 use super::error::{Result, TestError};
 use super::file::Test;
@@ -28,12 +28,12 @@ pub fn trial(
     limits: &Limits,
     cancel: &Cancel,
 ) -> Result<Json> {
-    let Some(Toml::Table(mut sample)) = to_toml(sample) else {
+    let Some(Toml::Table(mut sample)) = to_toml(sample)? else {
         return Err(TestError::Malformed("the sample must be an object"));
     };
     sample.insert("name".into(), "".into());
     let test = Test::deserialize(sample).map_err(TestError::Sample)?;
-    activate_needed_rules(&mut rules, draft);
+    keep_needed_rules(&mut rules, draft);
     rules.prefixes.extend(prefixes_of(std::slice::from_ref(draft)));
     let limits = Limits { query_timeout: limits.trigger_timeout, ..limits.clone() };
     let end = Some(Deadline::after(limits.trigger_timeout));
@@ -56,19 +56,19 @@ pub fn trial(
     Ok(steps.into())
 }
 
-/// Switches on the draft's rules, those that they await, and those that can be posted to, and no other.
-fn activate_needed_rules(set: &mut RuleSet, draft: &RuleDocument) {
+/// Switches off all rules but the draft's, those that they await, and those that can be posted to.
+fn keep_needed_rules(set: &mut RuleSet, draft: &RuleDocument) {
     let is_drafted = |rule: &Rule| std::ptr::eq(&*rule.source, draft);
-    let is_needed = |at: &usize| match &set.rules[*at] {
-        rule if is_drafted(rule) => rule.active,
-        rule => matches!(rule.kind, Kind::External(_)),
+    let is_needed = |at: &usize| {
+        let rule = &set.rules[*at];
+        rule.active && (is_drafted(rule) || matches!(rule.kind, Kind::External(_)))
     };
     let mut active = vec![false; set.rules.len()];
     let mut needed = Vec::from_iter((0..set.rules.len()).filter(is_needed));
     while let Some(at) = needed.pop() {
         active[at] = true;
         let operands = set.rules[at].operands().into_iter().filter_map(|name| set.position(name));
-        needed.extend(operands.filter(|at| !active[*at] && !is_drafted(&set.rules[*at])));
+        needed.extend(operands.filter(|at| !active[*at] && set.rules[*at].active));
     }
     for (rule, active) in set.rules.iter_mut().zip(active) {
         Arc::get_mut(rule).expect("the rules were loaded for this trial").active = active;
@@ -79,7 +79,7 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut Stat
     let open = machine.engine.open_instances(|_| true, 0, usize::MAX);
     let event = |name: &Name, event: &Event| {
         let time = event.time.to_string();
-        json!({"name": name, "time": time, "fields": plain(&event.fields)})
+        with_fields(json!({"name": name, "time": time}), &event.fields)
     };
     let rules = || machine.engine.rules().rules.iter().map(|rule| &rule.name);
     let misses = rules().filter_map(|rule| Some((rule, machine.statistics.get(rule)?)));
@@ -87,13 +87,16 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut Stat
         misses.clone().flat_map(|(_, stats)| stats.misses.values()).map(|missed| missed.count);
     let misses = misses.flat_map(|(rule, statistics)| {
         statistics.samples().map(move |(_, why, fields)| {
-            json!({"name": rule, "explanation": why.explanation(), "fields": plain(fields)})
+            with_fields(json!({"name": rule, "explanation": why.explanation()}), fields)
         })
     });
     let misses = Vec::from_iter(misses.take(SHOWN_ITEMS));
     let open = open.iter().map(|open| {
         let deadline = open.deadline.map(|time| time.to_string());
-        json!({"name": open.rule, "stage": open.stage, "deadline": deadline, "fields": plain(&open.fields)})
+        with_fields(
+            json!({"name": open.rule, "stage": open.stage, "deadline": deadline}),
+            &open.fields,
+        )
     });
     json!({
         "fired": excerpt(fired.iter().map(|firing| event(&firing.rule, firing))),
@@ -104,23 +107,45 @@ fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut Stat
     })
 }
 
+fn with_fields(mut item: Json, fields: &Fields) -> Json {
+    item["fields"] = plain(fields);
+    item["bindings"] = bindings(fields);
+    item
+}
+
 /// The first items of a list, and how many more there are.
 fn excerpt(mut all: impl Iterator<Item = Json>) -> Json {
     json!({"items": Json::from_iter(all.by_ref().take(SHOWN_ITEMS)), "more": all.count()})
 }
 
 /// TOML has no null, which here means as much as a field that is left out.
-fn to_toml(json: Json) -> Option<Toml> {
-    Some(match json {
-        Json::Null => return None,
+fn to_toml(json: Json) -> Result<Option<Toml>> {
+    Ok(Some(match json {
+        Json::Null => return Ok(None),
         Json::Bool(flag) => flag.into(),
         Json::Number(number) => {
-            number.as_i64().map(Toml::from).or(number.as_f64().map(Toml::from))?
+            let is_integer = !number.as_str().contains(['.', 'e', 'E']);
+            let value = if is_integer {
+                number.as_i64().map(Toml::from)
+            } else {
+                number.as_f64().map(Toml::from)
+            };
+            let help = "a number of the sample does not fit into 64 bits; put it in quotes, and give its field an ev:datatype";
+            value.ok_or(TestError::Malformed(help))?
         }
         Json::String(text) => text.into(),
-        Json::Array(items) => Toml::Array(items.into_iter().filter_map(to_toml).collect()),
-        Json::Object(members) => Toml::Table(
-            members.into_iter().filter_map(|(key, value)| Some((key, to_toml(value)?))).collect(),
+        Json::Array(items) => Toml::Array(
+            items
+                .into_iter()
+                .filter_map(|item| to_toml(item).transpose())
+                .collect::<Result<_>>()?,
         ),
-    })
+        Json::Object(members) => {
+            let mut table = toml::Table::new();
+            for (key, value) in members {
+                table.extend(to_toml(value)?.map(|value| (key, value)));
+            }
+            Toml::Table(table)
+        }
+    }))
 }

@@ -33,7 +33,7 @@ fn graph_of(source: &RuleDocument) -> Option<Value> {
     (!source.base.is_empty()).then(|| Value::new(NamedNode::new_unchecked(&source.base)))
 }
 
-fn base_of(graph: Option<&Value>) -> String {
+pub(super) fn base_of(graph: Option<&Value>) -> String {
     graph.map(Value::text).unwrap_or_default()
 }
 

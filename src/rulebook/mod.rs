@@ -4,6 +4,7 @@
 //! cluster it goes to the shared repository first. The methods of [`Rulebook`] block.
 
 mod graphs;
+mod precondition;
 mod repository;
 
 use std::collections::HashSet;
@@ -22,8 +23,9 @@ use crate::action::{KINDS, Secrets, parse_url, signer};
 use crate::config::Limits;
 use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, HoldsState, Proposal, StoreHandle, ViewError};
-use crate::store::{Operation, Store, UpdateError};
+use crate::store::{Operation, Store, Target, UpdateError};
 pub use graphs::{SourceText, with_draft};
+pub use precondition::{Precondition, PreconditionFailed, etag, etag_of};
 pub use repository::{RepositoryError, RuleRepository};
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +34,8 @@ pub enum RuleError {
     Invalid(#[from] InvalidRules),
     #[error(transparent)]
     Commit(#[from] CommitError),
+    #[error(transparent)]
+    Precondition(#[from] PreconditionFailed),
     #[error("the cluster's rules cannot be reached: {0}")]
     Cluster(#[from] RepositoryError),
 }
@@ -241,23 +245,35 @@ impl Rulebook {
         })
     }
 
-    /// Runs a request on the rules as a dataset.
-    pub fn write(&self, operations: &[Operation], text: &SourceText) -> Result<Applied, RuleError> {
+    /// Runs a request on the rules as a dataset. It also gives the tag that the precondition's target has afterwards.
+    pub fn write(
+        &self,
+        operations: &[Operation],
+        text: &SourceText,
+        precondition: &Precondition,
+    ) -> Result<(Applied, Option<String>), RuleError> {
         let mut created_graph = false;
+        let mut etag = None;
         let applied = self.change(Proposal::Rules, |old| {
+            precondition.check(old)?;
             let rewritten = Syntax::stored_turtle()
                 .apply(|| graphs::rewrite(old, operations.into(), text, &self.limits))?;
             created_graph = rewritten.created_graph;
-            Ok(match (&rewritten.removed[..], &rewritten.added[..]) {
+            let new = match (&rewritten.removed[..], &rewritten.added[..]) {
                 ([], []) => None,
                 ([], [graph]) => Some(self.policy.add(graph.clone(), old)?),
                 (removed, added) => {
                     let sources = graphs::replace(old, removed, added);
                     Some(self.policy.load(sources, old.switched.clone(), old)?)
                 }
-            })
+            };
+            // The tag of all rules takes reading them all, which a write that adds one graph must not do unasked.
+            if matches!(precondition.target, Target::Graph(_)) || precondition.if_match.is_some() {
+                etag = etag_of(new.as_ref().unwrap_or(old), &precondition.target);
+            }
+            Ok(new)
         })?;
-        Ok(Applied { created_graph, ..applied })
+        Ok((Applied { created_graph, ..applied }, etag))
     }
 
     /// Puts in force the rules that `edit` makes from the latest ones, unless it returns none. If

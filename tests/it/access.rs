@@ -251,6 +251,39 @@ fn a_source_posts_only_its_events_and_only_while_it_is_on() {
 }
 
 #[test]
+fn without_users_a_wrong_token_still_posts_nothing() {
+    let server = Server::start(RULES, &[]);
+    let token = add_source(&server, "sensor");
+    let post = |authorization: &str| {
+        let request = server.with_body(Method::POST, "/-/events/A", "application/json", "{}");
+        send(request.header("authorization", authorization))
+    };
+    for wrong in
+        [&*format!("Bearer {}", &token[1..]), "Bearer ", &token, &format!("Bearer {token}x")]
+    {
+        post(wrong).expect(401, "no source has this token");
+    }
+    assert_eq!(server.firings("A").len(), 0);
+    post(&format!("Bearer {token}")).expect(202, "");
+}
+
+#[test]
+fn a_source_gets_no_event_that_cannot_be_posted_and_is_told_of_an_unknown_one() {
+    let server =
+        Server::start(&[RULES, ":Trigger a ev:AtomicEvent ; ev:on ev:Insert ."].concat(), &[]);
+    let add = |events: Json| {
+        server.api(Method::POST, "sources", json!({"name": "till", "events": events}))
+    };
+    add(json!(["A", "Trigger"])).expect(400, "Trigger is not an External rule");
+    add(json!([" "])).expect(400, "needs the name");
+    add(json!(["A", "Later"])).expect(201, r#""unknownEvents":["Later"]"#);
+    let change = |body: Json| server.api(Method::PATCH, "sources/till", body);
+    change(json!({"grant": ["Trigger"]})).expect(400, "not an External rule");
+    change(json!({"grant": ["B"], "revoke": ["Later"]}))
+        .expect(200, r#""events":["A","B"],"unknownEvents":[]"#);
+}
+
+#[test]
 fn a_changed_user_counts_at_once_and_the_command_is_the_way_back_in() {
     let mut server = with_admin(&[], TempDir::new().unwrap());
     let ask = |server: &Server, name: &str, password: &str| {

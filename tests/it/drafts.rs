@@ -172,3 +172,29 @@ fn a_new_complex_event_is_tried_on_the_kept_firings_and_runs_no_action() {
     server.get("/-/api/rules/Jump").expect(404, "");
     assert!(server.list("deliveries?").is_empty() && receiver.received().is_empty());
 }
+
+#[test]
+fn a_trial_fires_no_rule_that_is_switched_off_and_rounds_no_integer() {
+    let server = Server::start(PLACED, &[]);
+    let turtle = [UNPAID, TELL].concat();
+    server.put_rules("urn:draft", &turtle).expect(201, "");
+    let steps = json!({"steps": [
+        {"update": "INSERT DATA { :a :total 20 }"},
+        {"event": "Paid", "fields": {"order": "urn:a"}},
+    ]});
+    let fired = || {
+        let answer = draft(&server, "try", &turtle, steps.clone());
+        let counts =
+            [0, 1].map(|at| answer["steps"][at]["fired"]["items"].as_array().unwrap().len());
+        (counts, answer["inactive"].clone())
+    };
+    assert_eq!(fired(), ([1, 1], json!([])));
+    for rule in ["Placed", "Paid"] {
+        server.api(Method::POST, &format!("rules/{rule}/deactivate"), Json::Null).expect(200, "");
+    }
+    assert_eq!(fired(), ([0, 0], json!(["Paid", "Placed"])));
+
+    let body = r#"{"graph": "urn:other", "turtle": "", "sample": {"steps": [
+        {"event": "Paid", "fields": {"n": 9223372036854775808}}]}}"#;
+    server.post("/-/api/drafts/try", "application/json", body).expect(422, "64 bits");
+}

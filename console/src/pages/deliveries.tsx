@@ -1,12 +1,12 @@
 // Deliveries that wait, and dead letters.
 
 import type { VNode } from "preact";
-import { call, get, path } from "../api";
+import { call, get, path, withQuery, type Query } from "../api";
 import { actionName, counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
 import type { DeadLetterCount, Delivery, Status } from "../schema";
-import { Act } from "../parts/acts";
+import { Act, ask } from "../parts/acts";
 import { Empty, Heading, Show } from "../parts/states";
 import { Table, usePages } from "../parts/table";
 import { FieldList, Text, Time } from "../parts/values";
@@ -17,11 +17,20 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
   const status = useLoad(() => get<Status>("status"), [], LIVE);
   const { pending = 0, dead = 0 } = status.data ?? {};
   const reload = (): void => [loaded, status].forEach((it) => it.reload());
-  const all = (method: string, target: string, done: string) => async () => {
-    const { count } = await call<DeadLetterCount>(method, target);
-    reload();
-    const note = " One whose rule's query failed can only be discarded.";
-    return `${counted(count, "dead letter")} ${done}.${method === "POST" && count < dead ? note : ""}`;
+  /** It takes just those that it has asked about. */
+  const all = (verb: "Retry" | "Discard") => async (): Promise<string | undefined> => {
+    const [method, target] =
+      verb === "Retry" ? ["POST", "deliveries/dead/retry"] : ["DELETE", "deliveries/dead"];
+    const run = (query: Query): Promise<DeadLetterCount> => call(method, withQuery(target, query));
+    const asked = await run({ "dry-run": "true" });
+    if (!asked.count) return "There are no dead letters any more.";
+    const letters = counted(asked.count, "dead letter");
+    const question = verb === "Retry" ? `Send ${letters} again?` : `Discard ${letters} for good?`;
+    if (!(await ask(question, `${verb} all`))) return undefined;
+    const { count } = await run({ "as-of": asked.asOf }).finally(reload);
+    if (verb === "Discard") return `${counted(count, "dead letter")} discarded.`;
+    const rest = count < asked.count ? " The others cannot be retried, or were gone by then." : "";
+    return `${counted(count, "dead letter")} queued again.${rest}`;
   };
   const empty = isDead
     ? "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out. So does an event that is too late for a rule."
@@ -31,16 +40,8 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
       <Heading title="Deliveries">
         {isDead && dead > 0 && (
           <div class="tools">
-            <Act
-              label="Retry all"
-              confirm={`Send ${counted(dead, "dead letter")} again?`}
-              run={all("POST", "deliveries/dead/retry", "queued again")}
-            />
-            <Act
-              label="Discard all"
-              confirm={`Discard ${counted(dead, "dead letter")} for good?`}
-              run={all("DELETE", "deliveries/dead", "discarded")}
-            />
+            <Act label="Retry all" run={all("Retry")} />
+            <Act label="Discard all" run={all("Discard")} />
           </div>
         )}
       </Heading>
@@ -55,7 +56,7 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
       <Show loaded={loaded}>
         {({ items }) =>
           items.length ? (
-            <Rows items={items} reload={reload} />
+            <Rows items={items} isDead={isDead} reload={reload} />
           ) : (
             <Empty>
               {isFirst ? empty : "This page has emptied. Go to the one before."}{" "}
@@ -69,7 +70,8 @@ export function Deliveries({ isDead }: { isDead: boolean }): VNode {
   );
 }
 
-function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNode {
+function Rows(props: { items: Delivery[]; isDead: boolean; reload: () => void }): VNode {
+  const { items, isDead, reload } = props;
   return (
     <Table
       rows={items}
@@ -87,7 +89,7 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
               )}{" "}
               <Time time={time} />
             </p>
-            <FieldList fields={data.fields} />
+            <FieldList bindings={data.bindings} />
           </>
         ),
         Action: ({ action, setAsideBy }) => {
@@ -119,17 +121,30 @@ function Rows({ items, reload }: { items: Delivery[]; reload: () => void }): VNo
             )}
           </>
         ),
-        _Tools: ({ id, action, setAsideBy }) => (
-          <DeliveryActs id={id} isLost={!action && !setAsideBy} reload={reload} />
+        _Tools: ({ id, action, setAsideBy, delayed }) => (
+          <DeliveryActs
+            id={id}
+            isDead={isDead}
+            isDelayed={delayed}
+            isLost={!action && !setAsideBy}
+            reload={reload}
+          />
         ),
       }}
     />
   );
 }
 
-/** One that `isLost` has nothing to try again. */
-export function DeliveryActs(props: { id: number; isLost?: boolean; reload: () => void }): VNode {
-  const { id, isLost, reload } = props;
+type ActsProps = {
+  id: number;
+  isDead: boolean;
+  isDelayed: boolean;
+  /** Whether it has nothing to try again. */
+  isLost?: boolean;
+  reload: () => void;
+};
+
+export function DeliveryActs({ id, isDead, isDelayed, isLost, reload }: ActsProps): VNode {
   const order = (method: string, target: string, done: string) => async () => {
     await call(method, target).finally(reload);
     return `Delivery ${id} ${done}.`;
@@ -139,7 +154,10 @@ export function DeliveryActs(props: { id: number; isLost?: boolean; reload: () =
     <div class="tools">
       {!isLost && (
         <Act
-          label="Retry"
+          label={isDelayed ? "Send now" : "Retry"}
+          confirm={
+            isDelayed ? "This delivery waits for the end of its ev:delay. Send it now?" : undefined
+          }
           of={of}
           run={order("POST", path`deliveries/${id}/retry`, "is due now")}
         />
@@ -147,7 +165,11 @@ export function DeliveryActs(props: { id: number; isLost?: boolean; reload: () =
       <Act
         label="Discard"
         of={of}
-        confirm="Discard this delivery? It will never be sent."
+        confirm={
+          isDead
+            ? "Discard this dead letter? It will not be tried again."
+            : "Discard this delivery? No further attempt will start, but one that is under way may still arrive."
+        }
         run={order("DELETE", path`deliveries/${id}`, "was discarded")}
       />
     </div>

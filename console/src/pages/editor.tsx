@@ -3,15 +3,17 @@
 import type { EditorView } from "@codemirror/view";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { call, get, path, request, withQuery } from "../api";
+import { call, get, path } from "../api";
 import { counted, sentence } from "../format";
-import { useKept, useLoad } from "../load";
+import { isKept, useKept, useLoad } from "../load";
 import type { Example, Sample } from "../model";
 import type { Document, Documents, RuleProblem, Verdict } from "../schema";
-import { Act, ask, Form, Input } from "../parts/acts";
+import { Act, Form, Input } from "../parts/acts";
 import { Code, goTo } from "../parts/code";
 import { Empty, Heading, Notice, Show } from "../parts/states";
+import { Versions } from "../parts/versions";
 import { useSession } from "../session";
+import { remove, save, saved } from "./saving";
 import { Trial } from "./trial";
 
 /** How long typing pauses before a check. */
@@ -32,9 +34,10 @@ const blank = (
   sample: { steps: [{ update: 'INSERT DATA { :a :name "Alpha" }' }] },
 });
 
-async function saved(graph: string): Promise<Document | undefined> {
-  return (await get<Documents>("documents", { graph })).items[0];
-}
+// A draft outlasts its page, so the browser asks on any page before the tab is closed.
+addEventListener("beforeunload", (event) => {
+  if (isKept("draft ")) event.preventDefault();
+});
 
 /** It starts from a saved graph, or else from an example. */
 export function Editor({ graph, example }: { graph: string | null; example: string }): VNode {
@@ -72,6 +75,7 @@ function Saved({ graph }: { graph: string }): VNode {
             name={name}
             start={{ graph, turtle: old?.turtle ?? "" }}
             old={old ?? undefined}
+            reload={loaded.reload}
             sample={EXAMPLES.find(({ turtle }) => turtle === old?.turtle)?.sample}
           />
         ) : (
@@ -88,14 +92,24 @@ function Saved({ graph }: { graph: string }): VNode {
 }
 
 type Text = { graph: string; turtle: string };
-type Props = { title: string; name: string; start: Text; old?: Document; sample?: Sample };
+type Props = {
+  title: string;
+  name: string;
+  start: Text;
+  old?: Document;
+  sample?: Sample;
+  reload?: () => void;
+};
 
-function Draft({ title, name, start, old, sample }: Props): VNode {
+function Draft({ title, name, start, old, sample, reload }: Props): VNode {
   const session = useSession();
-  // `base` is what was saved when the draft began, by which another's save is noticed.
-  const usual = { ...start, base: old?.turtle };
-  const [draft, keep] = useKept(`draft ${name}`, usual);
-  const { graph, turtle, base } = draft;
+  const [draft, keep] = useKept(`draft ${name}`, { ...start, base: old?.etag });
+  const { graph, turtle } = draft;
+  const edit = (change: Partial<Text>): void => {
+    const edited = { ...draft, ...change };
+    keep(edited.graph === start.graph && edited.turtle === start.turtle ? undefined : edited);
+  };
+  const [theirs, setTheirs] = useState<Document>();
   const { verdict, error } = useCheck({ graph, turtle });
   const view = useRef<EditorView>(null);
   const latest = useRef(draft);
@@ -104,7 +118,6 @@ function Draft({ title, name, start, old, sample }: Props): VNode {
     () => verdict?.problems.filter((it) => it.document === verdict.document),
     [verdict],
   );
-  const target = withQuery("rules/data", { graph });
   const finish = (response: Response, done: string, next: string): string => {
     const dropped = Number(response.headers.get("triplewire-dropped"));
     session.reload();
@@ -112,50 +125,52 @@ function Draft({ title, name, start, old, sample }: Props): VNode {
       keep(undefined);
       location.hash = next;
     } else {
-      keep({ ...latest.current, base: turtle });
+      keep({ ...latest.current, base: response.headers.get("etag") ?? undefined });
+      setTheirs(undefined);
+      reload?.();
       done += " What you typed meanwhile is not saved.";
     }
     return done + (dropped ? ` That dropped ${counted(dropped, "open instance")}.` : "");
   };
-  const save = async (): Promise<string | undefined> => {
-    const checked = await call<Verdict>("POST", "drafts/check", { graph, turtle });
-    const { valid, rules } = checked;
-    if (!valid) throw new Error("Nothing was saved. Mend the errors above first.");
-    const there = await saved(graph);
-    if (there?.isFile) throw new Error("That graph is a file, and read-only. Give another name.");
-    const rival = old
-      ? "Somebody has saved this graph since you began."
-      : `There are rules in ${graph} already.`;
-    const costs = [...(there && there.turtle !== base ? [rival] : []), ...costsOf(checked)];
-    if (costs.length && !(await ask(`${costs.join(" ")} Replace what is there?`, "Replace")))
-      return;
-    const headers = { "content-type": "text/turtle" };
-    const response = await request(target, { method: "PUT", headers, body: turtle });
+  const submit = async (): Promise<string | undefined> => {
+    const written = await save(draft, setTheirs);
+    if (!written) return undefined;
+    const { response, rules } = written;
     // The rule that is written last is usually the one that the others lead to.
     const main = rules.sort((a, b) => turtle.indexOf(`:${b} `) - turtle.indexOf(`:${a} `))[0];
     const done = `Saved ${counted(rules.length, "rule")}.`;
     return finish(response, done, main ? path`#/rules/${main}` : "#/edit");
   };
-  const remove = async (): Promise<string> =>
-    finish(await request(target, { method: "DELETE" }), `Deleted ${graph}.`, "#/edit");
-  const revert = (): Promise<undefined> => (keep(undefined), Promise.resolve(undefined));
+  const removeGraph = async (): Promise<string | undefined> => {
+    const response = await remove(draft, setTheirs);
+    return response && finish(response, `Deleted ${graph}.`, "#/edit");
+  };
+  const revert = (): Promise<undefined> => {
+    keep(undefined);
+    setTheirs(undefined);
+    reload?.();
+    return Promise.resolve(undefined);
+  };
   const isChanged = turtle !== start.turtle;
   const tools = (
     <>
       {isChanged && <Act label="Revert" confirm="Throw away your changes?" run={revert} />}
-      {old && (
-        <Act
-          label="Delete"
-          confirm={`Delete the rules of ${graph}, and their open instances?`}
-          run={remove}
-        />
-      )}
+      {old && <Act label="Delete" run={removeGraph} />}
       {isChanged && <span class="muted">Not saved. This tab keeps your draft.</span>}
     </>
   );
   return (
     <>
       <Heading title={title} />
+      {theirs?.graph === graph && (
+        <Notice tone="warn">
+          <p>
+            Somebody else has saved this graph. Copy what you want to keep of that into your draft
+            below.
+          </p>
+          <Versions theirs={theirs.turtle ?? ""} yours={turtle} />
+        </Notice>
+      )}
       <div class="columns">
         {old?.isFile ? (
           <div class="stack">
@@ -165,20 +180,20 @@ function Draft({ title, name, start, old, sample }: Props): VNode {
             <Code label="Turtle" isLarge text={turtle} problems={own} />
           </div>
         ) : (
-          <Form verb="Save" submit={save} tools={tools}>
+          <Form verb="Save" submit={submit} tools={tools}>
             {!old && (
               <Input
                 label="Save as the graph"
                 required
                 value={graph}
-                set={(it) => keep({ ...draft, graph: it.trim() })}
+                set={(it) => edit({ graph: it.trim() })}
               />
             )}
             <Code
               label="Turtle"
               isLarge
               text={turtle}
-              set={(it) => keep({ ...draft, turtle: it })}
+              set={(it) => edit({ turtle: it })}
               problems={own}
               view={view}
             />
@@ -200,16 +215,6 @@ function Draft({ title, name, start, old, sample }: Props): VNode {
       </div>
     </>
   );
-}
-
-function costsOf({ removes = [], drops = {} }: Verdict): string[] {
-  const some = (names: string[]): string =>
-    names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
-  const dropped = Object.values(drops).reduce((sum, count) => sum + count, 0);
-  return [
-    removes.length && `Saving removes ${some(removes)}.`,
-    dropped && `It drops ${counted(dropped, "open instance")} of ${some(Object.keys(drops))}.`,
-  ].filter((it) => typeof it === "string");
 }
 
 /** The last verdict stays until the next one comes. */

@@ -76,7 +76,7 @@ function Story({ event, causes, change }: Timeline): VNode {
         <h2>
           <RuleLink name={data.rule} /> fired
         </h2>
-        <FieldList fields={data.fields} />
+        <FieldList bindings={data.bindings} />
         {data.added && <RowList added={data.added} removed={data.removed} />}
         {!change && !last && data.commit && <p class="muted">Completed by commit {data.commit}.</p>}
         {causes.length >= 16 && <p class="muted">It keeps its first cause and the 15 latest.</p>}
@@ -86,7 +86,7 @@ function Story({ event, causes, change }: Timeline): VNode {
 }
 
 function Step({ cause, after }: { cause: TimelineCause; after?: string }): VNode {
-  const { id, isKept, rule, time, stage, fields, change } = cause;
+  const { id, isKept, rule, time, stage, bindings, change } = cause;
   return (
     <>
       {change && <Write change={change} time={time} after={after} />}
@@ -95,7 +95,7 @@ function Step({ cause, after }: { cause: TimelineCause; after?: string }): VNode
           {stage ? `Stage ${stage} took ` : "It came from "}
           {isKept ? <a href={path`#/firings/${id}`}>{rule}</a> : rule}
         </h2>
-        <FieldList fields={fields} />
+        <FieldList bindings={bindings} />
       </Moment>
     </>
   );
@@ -167,7 +167,7 @@ function Deliveries(props: { id: string; rule?: string; isOfStages?: boolean }):
 }
 
 function Delivery({ trail, reload }: { trail: DeliveryLog; reload: () => void }): VNode {
-  const { id, action, rule, stage, timedOut, state, nextAttempt, log } = trail;
+  const { id, action, rule, stage, timedOut, state, nextAttempt, delayed, log } = trail;
   const [tone, label] = STATES[state];
   return (
     <>
@@ -175,7 +175,9 @@ function Delivery({ trail, reload }: { trail: DeliveryLog; reload: () => void })
         <h2>
           {actionName(action)} <Badge tone={tone}>{label}</Badge>
         </h2>
-        {(state === "dead" || state === "pending") && <DeliveryActs id={id} reload={reload} />}
+        {(state === "dead" || state === "pending") && (
+          <DeliveryActs id={id} isDead={state === "dead"} isDelayed={delayed} reload={reload} />
+        )}
       </div>
       {stage && (
         <p class="muted">

@@ -80,11 +80,11 @@ export function FiringRows({ firings }: { firings: Firing[] }): VNode {
           </a>
         ),
         Time: ({ time }) => <Time time={time} />,
-        Fields: ({ data: { fields, inserted, deleted = [] } }) =>
-          inserted && !Object.keys(fields).length ? (
+        Fields: ({ data: { bindings, inserted, deleted = [] } }) =>
+          inserted && !Object.keys(bindings).length ? (
             counted(inserted.length + deleted.length, "changed quad")
           ) : (
-            <FieldList fields={fields} />
+            <FieldList bindings={bindings} />
           ),
         "#Commit": ({ data }) => data.commit,
       }}

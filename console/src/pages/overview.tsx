@@ -7,6 +7,7 @@ import { counted, number, sentence } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Status } from "../schema";
 import { Badge, Heading, Notice, Show } from "../parts/states";
+import { OpenServer } from "../parts/open-server";
 import { useSession } from "../session";
 import { RuleList } from "./rule-list";
 
@@ -28,13 +29,18 @@ export function Overview(): VNode {
   return (
     <>
       <Heading title="Overview" />
+      <OpenServer />
       <Show loaded={useLoad(read, [], LIVE)}>
         {(status) => (
           <>
             <Alarms status={status} />
             <div class="tiles">
               {rate("Writes", "commit", `last commit ${number(status.commit)}`)}
-              {rate("Firings", "firings", `${number(status.firings)} since the start`)}
+              {rate(
+                "Firings",
+                "firings",
+                `${number(status.firings)} since the server last started`,
+              )}
               {rate("Deliveries", "delivered", `${counted(status.failed, "attempt")} failed`)}
               <Backlog status={status} />
               <Store status={status} />

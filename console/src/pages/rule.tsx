@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { call, get, path, withQuery } from "../api";
-import { counted, number, sentence } from "../format";
+import { counted, number, sentence, some } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
 import type { Instance, RuleDetail } from "../schema";
@@ -64,7 +64,7 @@ function nextStep({ name, kind, active }: RuleDetail): VNode | string {
 }
 
 function Switches({ rule, reload }: Props): VNode {
-  const { name, active, kind } = rule;
+  const { name, active, kind, awaitedBy } = rule;
   const turn = async (): Promise<string> => {
     const verb = active ? "deactivate" : "activate";
     const { affects } = await call<RuleDetail>("POST", path`rules/${name}/${verb}`);
@@ -77,14 +77,19 @@ function Switches({ rule, reload }: Props): VNode {
       call("POST", path`rules/${name}/backfill` + query);
     const { count } = await run("?dry-run=true");
     if (!count) return "The store holds nothing that this rule matches.";
-    const question = `Fire ${name} for ${counted(count, "match", "matches")} in the store? Its actions will run for each.`;
+    const question = `Fire ${name} for ${counted(count, "match", "matches")} in the store? Its actions will run for each match that passes its conditions and its limits on firing, which this count does not heed.`;
     if (!(await ask(question, "Backfill"))) return undefined;
     const done = await run("");
     reload();
     return `${name} was given ${counted(done.count, "match", "matches")}.`;
   };
   const waiting = rule.openInstances + rule.windowEvents + rule.heldEvents + rule.gatheredFirings;
-  const loss = `That drops ${counted(waiting, "open instance or waiting event", "open instances or waiting events")}.`;
+  const costs = [
+    waiting &&
+      `That drops ${counted(waiting, "open instance or waiting event", "open instances or waiting events")}.`,
+    awaitedBy.length &&
+      `Its events will no longer reach ${some(awaitedBy)}, where their absence then always holds.`,
+  ].filter((it) => typeof it === "string");
   return (
     <div class="tools">
       {active && ["Insert", "Change", "Appear", "Violation"].includes(kind) && (
@@ -93,7 +98,7 @@ function Switches({ rule, reload }: Props): VNode {
       <Act
         label={active ? "Deactivate" : "Activate"}
         run={turn}
-        confirm={active && waiting ? `Deactivate ${name}? ${loss}` : undefined}
+        confirm={active && costs.length ? `Deactivate ${name}? ${costs.join(" ")}` : undefined}
       />
       <a class="button" href={withQuery("#/edit/saved", { graph: rule.outline.graph })}>
         Open its Turtle
@@ -105,7 +110,7 @@ function Switches({ rule, reload }: Props): VNode {
 function Facts({ rule }: { rule: RuleDetail }): VNode {
   const facts = [
     `${rule.kind} rule`,
-    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")} since the start`,
+    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")} since the server last started`,
     rule.windowEvents > 0 && `${counted(rule.windowEvents, "event")} in windows`,
     rule.heldEvents > 0 && `${counted(rule.heldEvents, "event")} behind a condition`,
     rule.outdatedInstances > 0 &&
@@ -143,7 +148,7 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
   );
 }
 
-function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
+function Misses({ rule: { active, misses, samples } }: { rule: RuleDetail }): VNode {
   const reasons = Object.entries(misses).sort(([, a], [, b]) => b - a);
   const latest = (reason: string): typeof samples =>
     samples.filter((it) => it.reason === reason).reverse();
@@ -157,15 +162,19 @@ function Misses({ rule: { misses, samples } }: { rule: RuleDetail }): VNode {
             Reason: ([reason]) => sentence(latest(reason)[0]?.explanation ?? reason),
             "#Events": ([, count]) => number(count),
             Latest: ([reason]) =>
-              latest(reason).map(({ time, fields }) => (
+              latest(reason).map(({ time, bindings }) => (
                 <p>
-                  <Time time={time} /> <FieldList fields={fields} />
+                  <Time time={time} /> <FieldList bindings={bindings} />
                 </p>
               )),
           }}
         />
       ) : (
-        <Empty>It has turned nothing down since the start.</Empty>
+        <Empty>
+          {active
+            ? "Since the server last started, it has turned down no event that reached it. An event or a quad that lacks the rule's constants may never reach it, and is then not counted."
+            : "It is inactive, so no event reaches it."}
+        </Empty>
       )}
     </Section>
   );
@@ -199,7 +208,7 @@ function Instances({ rule: { name, openInstances }, reload }: Props): VNode {
                     {it.stage} {it.checking && <Badge tone="warn">awaits a condition</Badge>}
                   </>
                 ),
-                Fields: (it) => <FieldList fields={it.fields} />,
+                Fields: (it) => <FieldList bindings={it.bindings} />,
                 Deadline: (it) => it.deadline && <Time time={it.deadline} />,
                 _Abort: ({ id }) => (
                   <Act

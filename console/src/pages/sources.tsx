@@ -1,11 +1,13 @@
 // Programs that may post events, and their tokens.
 
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { call, get, path } from "../api";
 import { useLoad } from "../load";
+import { difference } from "../model";
 import type { Rules, Source, Sources } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
+import { OpenServer } from "../parts/open-server";
 import { Badge, Empty, Heading, Notice, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 import { useSession } from "../session";
@@ -52,12 +54,13 @@ export function SourcesPage(): VNode {
   };
   const save = (name: string, events: string[]): Promise<undefined> =>
     chosen
-      ? change("PATCH", path`sources/${chosen.name}`, { events })
+      ? change("PATCH", path`sources/${chosen.name}`, difference(chosen.events, events))
       : change("POST", "sources", { name, events });
   return (
     <>
       <Heading title="Sources" />
-      {fresh && <Token source={fresh} />}
+      <OpenServer>So a source that is off can still post, by leaving out its token.</OpenServer>
+      {fresh && <Token key={fresh.token} source={fresh} />}
       <Show loaded={loaded}>
         {({ items }) =>
           items.length ? (
@@ -66,7 +69,14 @@ export function SourcesPage(): VNode {
               id={(it) => it.name}
               columns={{
                 Name: ({ name }) => name,
-                Events: ({ events }) => events.join(", "),
+                Events: ({ events, unknownEvents }) => (
+                  <>
+                    {events.join(", ")}
+                    {unknownEvents.length > 0 && (
+                      <p class="alarm">No External rule is named {unknownEvents.join(" or ")}.</p>
+                    )}
+                  </>
+                ),
                 State: ({ active }) => (
                   <Badge tone={active ? "good" : "plain"}>{active ? "On" : "Off"}</Badge>
                 ),
@@ -93,10 +103,18 @@ export function SourcesPage(): VNode {
 
 function Token({ source: { name, token, events } }: { source: Source }): VNode {
   const address = new URL(path`events/${events[0] ?? "NAME"}`, location.origin + location.pathname);
+  const shown = useRef<HTMLPreElement>(null);
+  // The button that has made it may be far down the page.
+  useEffect(() => {
+    shown.current?.focus();
+    shown.current?.scrollIntoView({ block: "center" });
+  }, []);
   return (
     <Notice tone="good">
       <p>Copy the token of {name} now, since it is shown only once.</p>
-      <pre class="whole">{token}</pre>
+      <pre ref={shown} tabIndex={-1} class="whole">
+        {token}
+      </pre>
       <p>
         Post JSON to <code>{address.href}</code> with <code>Authorization: Bearer</code> and the
         token.

@@ -2,11 +2,11 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { call, explain } from "../api";
+import { call, explain, RawJson } from "../api";
 import { number, roughly, sentence } from "../format";
 import { useKept } from "../load";
 import type { Sample, Step } from "../model";
-import type { Fields, TrialStep, Verdict } from "../schema";
+import type { Row, TrialStep, Verdict } from "../schema";
 import { Form, Input } from "../parts/acts";
 import { Code } from "../parts/code";
 import { Badge, Notice, Section, type Tone } from "../parts/states";
@@ -34,7 +34,8 @@ function read({ wait, event, topic, origin, user, text }: Typed, at: number): St
   const step = { wait: wait.trim() || undefined };
   if (topic !== undefined) return { ...step, topic: topic.trim(), body: text };
   if (event === undefined) return text.trim() ? { ...step, update: text, origin, user } : step;
-  return { ...step, event: event.trim(), fields: parse(text, `The fields of step ${at + 1}`) };
+  parse(text, `The fields of step ${at + 1}`);
+  return { ...step, event: event.trim(), fields: new RawJson(text.trim() || "{}") };
 }
 
 function parse(text: string, what: string): object {
@@ -101,7 +102,9 @@ export function Trial({ graph, turtle, name, start = { steps: [{}] } }: Props): 
           />
         </details>
         {inactive.length > 0 && (
-          <Notice tone="plain">With ev:isActive false, {inactive.join(", ")} cannot fire.</Notice>
+          <Notice tone="plain">
+            Inactive rules do not fire here either: {inactive.join(", ")}.
+          </Notice>
         )}
         {steps.map((step, at) => (
           <fieldset key={at} class="stack">
@@ -189,9 +192,9 @@ function Result({ result }: { result: TrialStep }): VNode {
       {all.more > 0 && <li class="muted">and {number(all.more)} more</li>}
     </>
   );
-  const noted = ({ name, fields }: { name: string; fields: Fields }, note: string): VNode => (
+  const noted = ({ name, bindings }: { name: string; bindings: Row }, note: string): VNode => (
     <>
-      <b>{name}</b> {note} <FieldList fields={fields} />
+      <b>{name}</b> {note} <FieldList bindings={bindings} />
     </>
   );
   return (

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, get, path } from "../api";
 import { useLoad } from "../load";
-import { RIGHTS } from "../model";
+import { difference, RIGHTS } from "../model";
 import type { Right, User, Users } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
 import { Empty, Heading, Section, Show } from "../parts/states";
@@ -81,9 +81,12 @@ function UserForm({ user, usual, done }: { user?: User; usual: Right[]; done: ()
   const [chosen, setRights] = useState(user?.rights);
   const rights = chosen ?? usual;
   const submit = async (): Promise<string> => {
-    if (user)
-      await call("PATCH", path`users/${user.name}`, { rights, password: password || undefined });
-    else await call("POST", "users", { name, password, rights });
+    if (user) {
+      const change = { ...difference(user.rights, rights), password: password || undefined };
+      await call("PATCH", path`users/${user.name}`, change);
+    } else {
+      await call("POST", "users", { name, password, rights });
+    }
     done();
     return `The user ${user?.name ?? name} was saved.`;
   };

@@ -25,14 +25,20 @@ function tell(message: string | undefined, isBad = false): void {
   if (message && !isBad) timer = window.setTimeout(() => tell(undefined), 6_000);
 }
 
-export function ask(question: string, verb: string): Promise<boolean> {
+/** The second click of a double click may meet a button that the first has changed, moved or shown. */
+function isRepeated(click: MouseEvent): boolean {
+  return click.detail > 1;
+}
+
+export function ask(question: string, verb: string, details?: VNode): Promise<boolean> {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   dialog.ariaLabel = verb;
   const form = (
-    <form method="dialog">
+    <form method="dialog" onClick={(click) => isRepeated(click) && click.preventDefault()}>
       <p>{question}</p>
+      {details}
       <div class="tools">
-        <button>Cancel</button>
+        <button autofocus>Cancel</button>
         <button class="primary" value="yes">
           {verb}
         </button>
@@ -77,7 +83,12 @@ export function Act({ label, run, confirm, of }: ActProps): VNode {
     (error) => tell(error, true),
   );
   return (
-    <button type="button" aria-busy={isBusy} aria-label={of && `${label} ${of}`} onClick={start}>
+    <button
+      type="button"
+      aria-busy={isBusy}
+      aria-label={of && `${label} ${of}`}
+      onClick={(click) => isRepeated(click) || start()}
+    >
       {label}
     </button>
   );
@@ -116,7 +127,11 @@ export function Form({ verb, submit, tools, cancel, children }: FormProps): VNod
     >
       {children}
       <div class="tools">
-        <button class="primary" aria-busy={isBusy}>
+        <button
+          class="primary"
+          aria-busy={isBusy}
+          onClick={(click) => isRepeated(click) && click.preventDefault()}
+        >
           {verb}
         </button>
         {tools}

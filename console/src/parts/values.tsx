@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { path } from "../api";
 import { counted, moment, prefixed } from "../format";
 import type { Quads } from "../model";
-import type { Fields, Row, Term } from "../schema";
+import type { Row, Term } from "../schema";
 import { useSession } from "../session";
 
 /** A long one is cut until it is asked for. */
@@ -38,19 +38,13 @@ export function RuleLink({ name }: { name: string }): VNode {
   );
 }
 
-export function FieldList({ fields }: { fields: Fields }): VNode {
-  const { prefixes } = useSession();
-  const items = Object.entries(fields).map(([name, value]) => {
-    const short = prefixed(String(value), prefixes);
-    return (
-      <span class="pair">
-        <span class="muted">{name}</span>{" "}
-        <code title={short && String(value)}>
-          <Text text={short ?? (value === "" ? '""' : String(value))} most={120} />
-        </code>
-      </span>
-    );
-  });
+/** An event's fields, as Turtle has their values. */
+export function FieldList({ bindings }: { bindings: Row }): VNode {
+  const items = Object.entries(bindings).map(([name, term]) => (
+    <span class="pair">
+      <span class="muted">{name}</span> <TermText term={term} />
+    </span>
+  ));
   return <span class="pairs">{items.length ? items : <span class="muted">no fields</span>}</span>;
 }
 
@@ -123,14 +117,6 @@ export function QuadList({ deleted, inserted }: Quads): VNode {
 
 /** The rows that came into the result of a standing query, and those that left it. */
 export function RowList({ added, removed }: Changed): VNode {
-  const show = (row: Row): VNode => (
-    <span class="pairs">
-      {Object.entries(row).map(([name, term]) => (
-        <span class="pair">
-          <span class="muted">{name}</span> <TermText term={term} />
-        </span>
-      ))}
-    </span>
-  );
+  const show = (row: Row): VNode => <FieldList bindings={row} />;
   return <ChangeList added={added} removed={removed} show={show} />;
 }

@@ -8,6 +8,7 @@ use axum::extract::State;
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
+use triplewire_engine::rules::{Kind, RuleSet};
 use utoipa::ToSchema;
 
 use super::extract::{ApiResult, AppState, JsonBody, Segment};
@@ -40,14 +41,21 @@ pub struct NewUser {
 pub struct UserChange {
     #[schema(min_length = 8, write_only)]
     password: Option<String>,
+    /// Takes the place of all rights
     rights: Option<BTreeSet<Right>>,
+    /// Rights to add. Unlike `rights`, this and `revoke` undo nobody else's change.
+    grant: Option<BTreeSet<Right>>,
+    revoke: Option<BTreeSet<Right>>,
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Source {
     name: String,
     /// Names of External rules
     events: BTreeSet<String>,
+    /// Those of them that no External rule has as its name now
+    unknown_events: Vec<String>,
     active: bool,
     /// Only in the answer to the request that made the token
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,8 +82,11 @@ pub struct NewSource {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SourceChange {
-    /// Names of External rules
+    /// Names of External rules, which take the place of all others
     events: Option<BTreeSet<String>>,
+    /// Names to add. Unlike `events`, this and `revoke` undo nobody else's change.
+    grant: Option<BTreeSet<String>>,
+    revoke: Option<BTreeSet<String>>,
     active: Option<bool>,
 }
 
@@ -86,8 +97,49 @@ impl User {
 }
 
 impl Source {
-    fn new(name: &str, source: &accounts::Source, token: Option<String>) -> Self {
-        Self { name: name.into(), events: source.events.clone(), active: source.active, token }
+    fn new(name: &str, source: &accounts::Source, token: Option<String>, rules: &RuleSet) -> Self {
+        let unknown = source.events.iter().filter(|event| is_external(event, rules) != Some(true));
+        Self {
+            name: name.into(),
+            events: source.events.clone(),
+            unknown_events: unknown.cloned().collect(),
+            active: source.active,
+            token,
+        }
+    }
+}
+
+/// Gives nothing if no rule has the name.
+fn is_external(name: &str, rules: &RuleSet) -> Option<bool> {
+    rules.get(name).map(|rule| matches!(rule.kind, Kind::External(_)))
+}
+
+/// A source may come before its rules. But nothing can be posted to a rule of another kind.
+fn check_events<'e>(
+    events: impl IntoIterator<Item = &'e String>,
+    rules: &RuleSet,
+) -> accounts::Result<()> {
+    for event in events {
+        if event.trim().is_empty() {
+            return Err(AccountError::Invalid(
+                "an event needs the name of an External rule".into(),
+            ));
+        } else if is_external(event, rules) == Some(false) {
+            let cause = format!("{event} is not an External rule, so nothing can be posted to it");
+            return Err(AccountError::Invalid(cause));
+        }
+    }
+    Ok(())
+}
+
+/// Applies the members of a change that concern one set.
+fn change_set<T: Ord>(set: &mut BTreeSet<T>, [whole, grant, revoke]: [Option<BTreeSet<T>>; 3]) {
+    if let Some(whole) = whole {
+        *set = whole;
+    }
+    set.extend(grant.into_iter().flatten());
+    for member in revoke.iter().flatten() {
+        set.remove(member);
     }
 }
 
@@ -127,9 +179,7 @@ pub async fn change_user(
         if let Some(password) = change.password {
             user.set_password(&password)?;
         }
-        if let Some(rights) = change.rights {
-            user.rights = rights;
-        }
+        change_set(&mut user.rights, [change.rights, change.grant, change.revoke]);
         Ok(User::new(&name, &roster.users[&name]))
     });
     Ok(Json(user.await?))
@@ -151,7 +201,8 @@ pub async fn remove_user(State(app): AppState, Segment(name): Segment) -> ApiRes
     responses((status = 200, description = "All sources", body = Sources)))]
 pub async fn list_sources(State(app): AppState) -> Json<Sources> {
     let roster = app.accounts.roster();
-    let items = roster.sources.iter().map(|(name, source)| Source::new(name, source, None));
+    let rules = app.rulebook.rules();
+    let items = roster.sources.iter().map(|(name, source)| Source::new(name, source, None, &rules));
     Json(Sources { items: items.collect() })
 }
 
@@ -162,9 +213,11 @@ pub async fn add_source(
     State(app): AppState,
     JsonBody(new): JsonBody<NewSource>,
 ) -> ApiResult<(StatusCode, Json<Source>)> {
+    let rules = app.rulebook.rules();
     let source = edit_roster(app, move |roster| {
+        check_events(&new.events, &rules)?;
         let token = roster.add_source(&new.name, new.events, new.active.unwrap_or(true))?;
-        Ok(Source::new(&new.name, &roster.sources[&new.name], Some(token)))
+        Ok(Source::new(&new.name, &roster.sources[&new.name], Some(token), &rules))
     });
     Ok((StatusCode::CREATED, Json(source.await?)))
 }
@@ -178,15 +231,16 @@ pub async fn change_source(
     Segment(name): Segment,
     JsonBody(change): JsonBody<SourceChange>,
 ) -> ApiResult<Json<Source>> {
+    let rules = app.rulebook.rules();
     let source = edit_roster(app, move |roster| {
         let source = find(&mut roster.sources, &name)?;
-        if let Some(events) = change.events {
-            source.events = events;
-        }
+        let before = source.events.clone();
+        change_set(&mut source.events, [change.events, change.grant, change.revoke]);
+        check_events(source.events.difference(&before), &rules)?;
         if let Some(active) = change.active {
             source.active = active;
         }
-        Ok(Source::new(&name, source, None))
+        Ok(Source::new(&name, source, None, &rules))
     });
     Ok(Json(source.await?))
 }
@@ -196,10 +250,11 @@ pub async fn change_source(
     params(("name" = String, Path)),
     responses((status = 200, description = "The source", body = Source)))]
 pub async fn renew_token(State(app): AppState, Segment(name): Segment) -> ApiResult<Json<Source>> {
+    let rules = app.rulebook.rules();
     let source = edit_roster(app, move |roster| {
         let source = find(&mut roster.sources, &name)?;
         let token = source.new_token();
-        Ok(Source::new(&name, source, Some(token)))
+        Ok(Source::new(&name, source, Some(token), &rules))
     });
     Ok(Json(source.await?))
 }

@@ -28,6 +28,8 @@ pub struct Delivery {
     attempts: u32,
     #[schema(required)]
     next_attempt: Option<Timestamp>,
+    /// Whether it waits for the end of its action's ev:delay. A retry would send it before its time.
+    delayed: bool,
     #[schema(required)]
     error: Option<String>,
     /// The rule that could not take the event at its time, or could not read the message. A retry gives it the event again.
@@ -53,6 +55,7 @@ impl Delivery {
             action: delivery.action.as_deref().map(str::to_owned),
             attempts: delivery.failure.as_ref().map_or(0, |failure| failure.attempts),
             next_attempt: next_attempt.map(Timestamp),
+            delayed: delivery.is_delayed(),
             set_aside_by: delivery.set_aside_by.as_deref().map(str::to_owned),
             holds_later: delivery.is_dead() && delivery.is_in_order(),
             waits_behind,
@@ -136,17 +139,37 @@ pub async fn discard(State(app): AppState, Segment(id): Segment<u64>) -> ApiResu
 pub struct DeadLetterParameters {
     /// Only the dead letters of this action
     action: Option<String>,
+    /// Only count
+    #[param(rename = "dry-run", required = false)]
+    dry_run: bool,
+    /// The `asOf` of a dry run. Deliveries that have become dead letters since are left alone.
+    #[param(rename = "as-of", value_type = Option<String>)]
+    as_of: Option<Cursor>,
 }
 
 impl Parameters for DeadLetterParameters {
-    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
-        Ok(Self { action: request.one("action")?.map(str::to_owned) })
+    fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
+        let as_of = request.one("as-of")?.map(|text| {
+            shards
+                .cursor(text)
+                .ok_or_else(|| HttpError::bad_request("as-of must be the asOf of a dry run"))
+        });
+        Ok(Self {
+            action: request.one("action")?.map(str::to_owned),
+            dry_run: request.flag("dry-run")?,
+            as_of: as_of.transpose()?,
+        })
     }
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct DeadLetterCount {
     count: usize,
+    /// Only after a dry run
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    as_of: Option<String>,
 }
 
 /// Try all dead letters again
@@ -173,10 +196,18 @@ pub async fn discard_dead(
 
 async fn resolve(
     app: &App,
-    parameters: DeadLetterParameters,
+    DeadLetterParameters { action, dry_run, as_of }: DeadLetterParameters,
     resolution: Resolution,
 ) -> ApiResult<Json<DeadLetterCount>> {
-    let command = ResolveDeadLetters { action: parameters.action.map(Into::into), resolution };
-    let counts = app.shards.ask_all(|_| command.clone()).await?;
-    Ok(Json(DeadLetterCount { count: counts.into_iter().sum() }))
+    let command = |shard: usize| ResolveDeadLetters {
+        action: action.as_deref().map(Into::into),
+        as_of: as_of.as_ref().map(|cursor| cursor.0[shard]),
+        resolution: if dry_run { Resolution::Count } else { resolution },
+    };
+    let by_shard = app.shards.ask_all(command).await?;
+    let as_of = Cursor(by_shard.iter().map(|resolved| resolved.as_of).collect());
+    Ok(Json(DeadLetterCount {
+        count: by_shard.iter().map(|resolved| resolved.count).sum(),
+        as_of: dry_run.then(|| as_of.to_string()),
+    }))
 }

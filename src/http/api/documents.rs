@@ -13,6 +13,7 @@ use crate::http::error::Result;
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
 use crate::http::stream::stream_json;
+use crate::rulebook::etag;
 
 /// What the parameter `graph` calls the default graph.
 pub const DEFAULT_GRAPH: &str = "default";
@@ -35,6 +36,10 @@ struct Document {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     turtle: Option<String>,
+    /// The ETag of that Turtle, for the If-Match of a write
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    etag: Option<String>,
 }
 
 #[derive(IntoParams)]
@@ -70,6 +75,7 @@ pub async fn list(
             name: source.name.clone(),
             is_file: source.is_file,
             turtle: wanted.map(|_| source.text.clone()),
+            etag: wanted.map(|_| etag([&**source])),
         });
         Ok(Documents {
             items: items.collect(),

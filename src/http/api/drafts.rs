@@ -1,6 +1,6 @@
 //! Checks a draft of a rule document, and tries it on a sample or on the history. None of these changes anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use axum::extract::State;
@@ -9,13 +9,13 @@ use http::StatusCode;
 use oxrdf::NamedNode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use triplewire_engine::rules::{Problems, RuleDocument, RuleSet};
+use triplewire_engine::rules::{Problems, RuleDocument, RuleSet, Switches};
 use utoipa::ToSchema;
 
 use super::documents::DEFAULT_GRAPH;
 use super::extract::{ApiResult, AppState, JsonBody};
 use super::replay::{self, Replayed};
-use super::types::{Fields, Timestamp};
+use super::types::{Fields, Row, Timestamp};
 use crate::action::KINDS;
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
@@ -42,7 +42,7 @@ struct Verdict {
     /// What the problems call the draft
     document: String,
     problems: Vec<RuleProblem>,
-    /// Those of the draft's rules that are switched off
+    /// Those of the draft's rules, and of the rules that they await, that are switched off
     inactive: Vec<String>,
     /// The names of the draft's rules
     rules: Vec<String>,
@@ -117,6 +117,7 @@ struct TrialEvent {
     name: String,
     time: Timestamp,
     fields: Fields,
+    bindings: Row,
 }
 
 #[derive(ToSchema)]
@@ -125,6 +126,7 @@ struct TrialMiss {
     name: String,
     explanation: String,
     fields: Fields,
+    bindings: Row,
 }
 
 #[derive(ToSchema)]
@@ -135,6 +137,7 @@ struct TrialInstance {
     #[schema(required)]
     deadline: Option<Timestamp>,
     fields: Fields,
+    bindings: Row,
 }
 
 /// What a PUT of this Turtle would be refused or warned for. Nothing changes.
@@ -167,7 +170,7 @@ pub async fn try_out(
         draft.sample.take().ok_or_else(|| HttpError::bad_request("the body has no sample"))?;
     let response = stream_json(app, move |app, cancel| {
         let (sources, draft) = draft.into_sources(app)?;
-        let loaded = load_for_trial(app, sources);
+        let loaded = load_for_trial(app, sources, app.rulebook.rules().switched.clone());
         let verdict = Verdict::new(&loaded, &draft)?;
         let steps = match loaded {
             Ok(rules) => trial(rules, &draft, sample, &app.limits, cancel)
@@ -185,7 +188,7 @@ pub async fn try_out(
 pub async fn replay(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> ApiResult<Response> {
     let response = stream_json(app, move |app, cancel| {
         let (sources, draft) = draft.into_sources(app)?;
-        let loaded = load_for_trial(app, sources);
+        let loaded = load_for_trial(app, sources, Switches::default());
         let verdict = Verdict::new(&loaded, &draft)?;
         let replayed = loaded.ok().map(|rules| replay::replay(app, rules, &draft, cancel));
         Ok(Verdict { replayed: replayed.transpose()?, ..verdict })
@@ -194,9 +197,13 @@ pub async fn replay(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> A
 }
 
 /// A trial reaches no host, so it needs no host to be allowed, and no secret.
-fn load_for_trial(app: &App, sources: Vec<Arc<RuleDocument>>) -> Result<RuleSet, Problems> {
+fn load_for_trial(
+    app: &App,
+    sources: Vec<Arc<RuleDocument>>,
+    switched: Switches,
+) -> Result<RuleSet, Problems> {
     let running = app.rulebook.rules();
-    RuleSet::load_under(sources, KINDS, Default::default(), &running.sources, &|_, _| Ok(()))
+    RuleSet::load_under(sources, KINDS, switched, &running.sources, &|_, _| Ok(()))
 }
 
 /// How many instances and events each rule would lose on all shards under `rules`. It blocks.
@@ -244,12 +251,17 @@ impl Verdict {
             .iter()
             .flat_map(|set| &set.rules)
             .filter(|rule| Arc::ptr_eq(&rule.source, draft));
-        let inactive = rules.clone().filter(|rule| !rule.active);
+        let names = BTreeSet::from_iter(rules.clone().map(|rule| &rule.name));
+        let awaited = loaded.iter().flat_map(RuleSet::affected_by_inactive);
+        let awaited =
+            awaited.filter(|(_, awaiting)| !awaiting.is_disjoint(&names)).map(|(name, _)| name);
+        let own = rules.clone().filter(|rule| !rule.active).map(|rule| &rule.name);
+        let inactive = BTreeSet::from_iter(own.chain(awaited));
         Ok(Self {
             valid: loaded.is_ok(),
             document,
             problems,
-            inactive: inactive.map(|rule| rule.name.to_string()).collect(),
+            inactive: inactive.into_iter().map(ToString::to_string).collect(),
             rules: rules.map(|rule| rule.name.to_string()).collect(),
             removes: None,
             drops: None,

@@ -10,7 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
 use super::filter::RuleFilter;
 use super::page::{self, Page};
-use super::types::{Cause, Fields, Timestamp};
+use super::types::{Cause, Fields, Row, Timestamp};
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
@@ -28,6 +28,8 @@ pub struct Instance {
     #[schema(required)]
     deadline: Option<Timestamp>,
     fields: Fields,
+    /// The fields with their types
+    bindings: Row,
     causes: Vec<Cause>,
 }
 
@@ -40,6 +42,7 @@ impl From<OpenInstance> for Instance {
             checking: instance.is_checking,
             deadline: instance.deadline.map(Timestamp),
             fields: Fields::from(&instance.fields),
+            bindings: Row::from(&instance.fields),
             causes: instance.causes.iter().map(Cause::from).collect(),
         }
     }

@@ -88,7 +88,7 @@ pub fn rules_update() -> Routes {
     }
     let summary = "Update the rules. 422 if the result is not a sound set.";
     let services = [(Service::Update, "updateRules", summary)];
-    (Vec::new(), paths("/-/rules/update", &services), post(update))
+    (Vec::new(), with_preconditions(paths("/-/rules/update", &services)), post(update))
 }
 
 pub fn rules_graph_store() -> Routes {
@@ -103,7 +103,7 @@ pub fn rules_graph_store() -> Routes {
         (Service::DeleteGraph, "deleteRuleGraph", DELETE_GRAPH),
     ];
     let handlers = get(serve).put(serve).post(serve).delete(serve);
-    (Vec::new(), paths("/-/rules/data", &services), handlers)
+    (Vec::new(), with_preconditions(paths("/-/rules/data", &services)), handlers)
 }
 
 /// Describes the paths of the dataset with this name.
@@ -164,6 +164,25 @@ fn paths(path: &str, services: &[Described]) -> Paths {
     let mut paths = Paths::new();
     for &(service, id, summary) in services {
         paths.add_path_operation(path, vec![service.method()], service.operation(id, summary));
+    }
+    paths
+}
+
+/// Adds the headers by which a write of the rules depends on their version.
+fn with_preconditions(mut paths: Paths) -> Paths {
+    let headers = [
+        ("If-Match", "412 unless the graph, or without one all rules, have this ETag"),
+        ("If-None-Match", "With `*`, 412 if the graph exists"),
+    ];
+    let headers = headers.map(|(name, description)| {
+        ParameterBuilder::from(parameter(name, Some(description)))
+            .parameter_in(ParameterIn::Header)
+            .build()
+    });
+    for item in paths.paths.values_mut() {
+        for write in [&mut item.put, &mut item.post, &mut item.delete].into_iter().flatten() {
+            write.parameters.get_or_insert_default().extend(headers.clone().map(Into::into));
+        }
     }
     paths
 }

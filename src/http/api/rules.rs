@@ -15,7 +15,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::extract::{ApiRequest, ApiResult, AppState, Parameters, Segment};
 use super::filter::no_such_rule;
 use super::outline::{Outline, RuleKind};
-use super::types::{Fields, Timestamp};
+use super::types::{Fields, Row, Timestamp};
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::graphs::{WriteHeaders, write_headers};
@@ -95,9 +95,12 @@ struct DatedError {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct RuleDetail {
     #[serde(flatten)]
     rule: Rule,
+    /// The active rules that await its events, directly or through others
+    awaited_by: Vec<String>,
     /// The latest misses for each reason, oldest first
     samples: Vec<Miss>,
     outline: Outline,
@@ -110,6 +113,8 @@ struct Miss {
     reason: String,
     explanation: String,
     fields: Fields,
+    /// The fields with their types
+    bindings: Row,
 }
 
 /// See [`RuleSet::affected_by_inactive`].
@@ -171,14 +176,17 @@ impl RuleDetail {
             reason: why.name().to_string(),
             explanation: why.explanation().into(),
             fields: Fields::from(fields),
+            bindings: Row::from(fields),
         });
         let mut samples = Vec::from_iter(samples);
         samples.sort_by_key(|sample| sample.time.0);
         let rules = app.rulebook.rules();
         let rule = find(&rules, name)?;
         let outline = Outline::new(rule, &rules);
+        let awaiting = rules.awaiting([&rule.name]).into_values().flatten();
         Ok(Self {
             rule: Rule::new(rule, &rules, &rules.affected_by_inactive(), &counts),
+            awaited_by: awaiting.map(ToString::to_string).collect(),
             samples,
             outline,
         })

@@ -35,6 +35,8 @@ pub struct Timeline {
 struct TimelineCause {
     #[serde(flatten)]
     cause: Cause,
+    /// Its fields with their types
+    bindings: Row,
     /// The id of the firing that the cause was
     id: String,
     /// Whether that firing is still kept
@@ -111,6 +113,7 @@ pub async fn get(State(app): AppState, Segment(id): Segment) -> ApiResult<Json<T
     let causes =
         causes.iter().zip(changes).enumerate().map(|(index, (cause, change))| TimelineCause {
             cause: Cause::from(cause),
+            bindings: Row::from(&cause.fields),
             id: firing_id(source, cause.number),
             is_kept: kept_by_shard.iter().any(|kept| kept[index]),
             stage: cause.stage.map(NonZeroU32::get),
@@ -160,6 +163,8 @@ struct DeliveryLog {
     state: DeliveryState,
     #[schema(required)]
     next_attempt: Option<Timestamp>,
+    /// Whether it waits for the end of its action's ev:delay
+    delayed: bool,
     log: Vec<LogLine>,
     /// The stage whose action it is
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -227,6 +232,7 @@ impl From<outbox::DeliveryLog> for DeliveryLog {
             action: action.to_string(),
             rule: rule.to_string(),
             state,
+            delayed: left.as_ref().is_some_and(outbox::Delivery::is_delayed),
             next_attempt: left.and_then(|delivery| delivery.next_attempt()).map(Timestamp),
             log: entries.iter().map(LogLine::from).collect(),
             stage: match *occasion {

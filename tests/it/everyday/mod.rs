@@ -4,6 +4,7 @@ mod deliveries;
 mod edits;
 mod event_time;
 mod slowness;
+mod two_people;
 
 use serde_json::{Value as Json, json};
 

@@ -225,6 +225,14 @@ impl RuleSet {
 
     /// Each rule that is switched off, with the active rules that await its events, directly or through others.
     pub fn affected_by_inactive(&self) -> BTreeMap<&Name, BTreeSet<&Name>> {
+        self.awaiting(self.rules.iter().filter(|rule| !rule.active).map(|rule| &rule.name))
+    }
+
+    /// Each of these rules that active rules await, directly or through others, with those rules.
+    pub fn awaiting<'r>(
+        &'r self,
+        awaited: impl IntoIterator<Item = &'r Name>,
+    ) -> BTreeMap<&'r Name, BTreeSet<&'r Name>> {
         let mut awaited_by = BTreeMap::<_, Vec<_>>::new();
         for rule in self.rules.iter().filter(|rule| rule.active) {
             for operand in rule.operands() {
@@ -232,15 +240,15 @@ impl RuleSet {
             }
         }
         let mut all = BTreeMap::new();
-        for rule in self.rules.iter().filter(|rule| !rule.active) {
+        for first in awaited {
             let mut affected = BTreeSet::new();
-            let mut unvisited = vec![&rule.name];
+            let mut unvisited = vec![first];
             while let Some(name) = unvisited.pop() {
                 let listeners = awaited_by.get(name).into_iter().flatten().copied();
                 unvisited.extend(listeners.filter(|listener| affected.insert(*listener)));
             }
             if !affected.is_empty() {
-                all.insert(&rule.name, affected);
+                all.insert(first, affected);
             }
         }
         all
