@@ -18,6 +18,7 @@ use triplewire_sparql::{BASE, Spelling};
 
 use super::{InvalidRules, RuleError};
 use crate::config::Limits;
+use crate::store::alias::{Alias, written_graph};
 use crate::store::document::{Destination, Document};
 use crate::store::{Change, Operation, Store, Target, UpdateError};
 
@@ -33,8 +34,12 @@ fn graph_of(source: &RuleDocument) -> Option<Value> {
     (!source.base.is_empty()).then(|| Value::new(NamedNode::new_unchecked(&source.base)))
 }
 
-pub(super) fn base_of(graph: Option<&Value>) -> String {
-    graph.map(Value::text).unwrap_or_default()
+/// The base of a graph's document. That of the default graph is empty, by whichever name it is called.
+pub fn base_of(graph: Option<&Value>) -> String {
+    graph
+        .filter(|name| Alias::of(name) != Some(Alias::Default))
+        .map(Value::text)
+        .unwrap_or_default()
 }
 
 pub fn build(sources: &[Arc<RuleDocument>], limits: &Limits) -> Result<Store, UpdateError> {
@@ -76,13 +81,14 @@ pub fn rewrite(
 ) -> Result<Rewritten, RuleError> {
     let replaced = operations.iter().find_map(|operation| match operation {
         Operation::Clear { target: Target::Graph(graph), .. } if request_text.turtle.is_some() => {
-            Some(graph.clone())
+            Some(written_graph(graph.clone()))
         }
         _ => None,
     });
+    let replaced = replaced.transpose()?;
     let store = match named_graphs(&operations) {
         Some(graphs) => {
-            let bases = Vec::from_iter(graphs.into_iter().map(base_of));
+            let bases = IndexSet::<_>::from_iter(graphs.into_iter().map(base_of));
             let sources = bases.iter().flat_map(|base| rules.sources_at(base)).cloned();
             build(&Vec::from_iter(sources), limits)?
         }
@@ -139,7 +145,8 @@ fn named_graphs(operations: &[Operation]) -> Option<IndexSet<Option<&Value>>> {
             Operation::Modify(_) | Operation::Clear { .. } | Operation::Drop(_) => return None,
         }
     }
-    Some(graphs)
+    let reads_union = graphs.iter().flatten().any(|name| Alias::of(name) == Some(Alias::Union));
+    (!reads_union).then_some(graphs)
 }
 
 /// The sources of some rules, without those that are `removed` and with the graphs that are `added`.

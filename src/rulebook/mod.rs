@@ -24,7 +24,7 @@ use crate::config::Limits;
 use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, HoldsState, Proposal, StoreHandle, ViewError};
 use crate::store::{Operation, Store, Target, UpdateError};
-pub use graphs::{SourceText, with_draft};
+pub use graphs::{SourceText, base_of, with_draft};
 pub use precondition::{Precondition, PreconditionFailed, etag, etag_of};
 pub use repository::{RepositoryError, RuleRepository};
 

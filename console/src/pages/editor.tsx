@@ -106,7 +106,12 @@ function Draft({ title, name, start, old, sample, reload }: Props): VNode {
   const [draft, keep] = useKept(`draft ${name}`, { ...start, base: old?.etag });
   const { graph, turtle } = draft;
   const edit = (change: Partial<Text>): void => {
-    const edited = { ...draft, ...change };
+    // The base is a version of the graph that the draft was for.
+    const edited = {
+      ...draft,
+      ...change,
+      base: change.graph === undefined ? draft.base : undefined,
+    };
     keep(edited.graph === start.graph && edited.turtle === start.turtle ? undefined : edited);
   };
   const [theirs, setTheirs] = useState<Document>();

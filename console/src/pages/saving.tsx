@@ -12,6 +12,8 @@ export type Draft = { graph: string; turtle: string; base?: string };
 /** Is told of a version that somebody else has saved. */
 type OnConflict = (theirs: Document) => void;
 
+const ATTEMPTS = 5;
+
 export async function saved(graph: string): Promise<Document | undefined> {
   return (await get<Documents>("documents", { graph })).items[0];
 }
@@ -37,7 +39,7 @@ export async function save(
   { graph, turtle, base }: Draft,
   onConflict: OnConflict,
 ): Promise<{ response: Response; rules: string[] } | undefined> {
-  for (;;) {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const there = await saved(graph);
     if (there?.isFile) throw new Error("That graph is a file, and read-only. Give another name.");
     const verdict = await call<Verdict>("POST", "drafts/check", { graph, turtle });
@@ -60,6 +62,7 @@ export async function save(
     const response = await write(graph, there, { method: "PUT", body: turtle });
     if (response) return { response, rules: verdict.rules };
   }
+  throw new Error("Nothing was saved, since others keep changing this graph.");
 }
 
 /** Gives nothing if the user cancels. */
@@ -68,7 +71,7 @@ export async function remove(
   onConflict: OnConflict,
 ): Promise<Response | undefined> {
   const question = `Delete the rules of ${graph}, and their open instances?`;
-  for (;;) {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const there = await saved(graph);
     if (!there) throw new Error("Somebody has deleted this graph already.");
     if (there.etag !== base) {
@@ -82,6 +85,7 @@ export async function remove(
     const response = await write(graph, there, { method: "DELETE" });
     if (response) return response;
   }
+  throw new Error("Nothing was deleted, since others keep changing this graph.");
 }
 
 function costsOf({ removes = [], drops = {} }: Verdict): string[] {

@@ -4,8 +4,10 @@ use std::iter::once;
 
 use axum::extract::State;
 use axum::response::Response;
+use oxrdf::NamedNode;
 use serde::Serialize;
 use triplewire_engine::rules::{Prefixes, RuleDocument, prefixes_of};
+use triplewire_sparql::term::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use super::extract::{ApiResult, AppState, Parameters, Params};
@@ -13,7 +15,7 @@ use crate::http::error::Result;
 use crate::http::request::HttpRequest;
 use crate::http::shards::Shards;
 use crate::http::stream::stream_json;
-use crate::rulebook::etag;
+use crate::rulebook::{base_of, etag};
 
 /// What the parameter `graph` calls the default graph.
 pub const DEFAULT_GRAPH: &str = "default";
@@ -64,12 +66,11 @@ pub async fn list(
     Params(parameters): Params<ListParameters>,
 ) -> ApiResult<Response> {
     let response = stream_json(app, move |app, _| {
-        let wanted = parameters.graph.as_deref();
+        let wanted = parameters.graph.as_deref().map(base_named);
+        let wanted = wanted.as_deref();
         let rules = app.rulebook.rules();
-        let sources = rules
-            .sources
-            .iter()
-            .filter(|source| wanted.is_none_or(|graph| graph == graph_of(source)));
+        let sources =
+            rules.sources.iter().filter(|source| wanted.is_none_or(|base| base == source.base));
         let items = sources.clone().map(|source| Document {
             graph: graph_of(source).into(),
             name: source.name.clone(),
@@ -88,6 +89,12 @@ pub async fn list(
 /// The name of a document's graph, as the parameter `graph` takes it.
 pub fn graph_of(source: &RuleDocument) -> &str {
     if source.base.is_empty() { DEFAULT_GRAPH } else { &source.base }
+}
+
+/// The base of the document that the parameter `graph` names.
+pub fn base_named(graph: &str) -> String {
+    let iri = (graph != DEFAULT_GRAPH).then(|| Value::new(NamedNode::new_unchecked(graph)));
+    base_of(iri.as_ref())
 }
 
 /// A prefix means what the first document says, and files come first. Its other meanings get numbers.

@@ -12,7 +12,7 @@ use serde_json::Value;
 use triplewire_engine::rules::{Problems, RuleDocument, RuleSet, Switches};
 use utoipa::ToSchema;
 
-use super::documents::DEFAULT_GRAPH;
+use super::documents::{DEFAULT_GRAPH, base_named};
 use super::extract::{ApiResult, AppState, JsonBody};
 use super::replay::{self, Replayed};
 use super::types::{Fields, Row, Timestamp};
@@ -222,14 +222,14 @@ impl Draft {
     /// The documents of the running rules with the draft among them, and the draft's own.
     fn into_sources(self, app: &App) -> Result<(Vec<Arc<RuleDocument>>, Arc<RuleDocument>)> {
         let Self { graph, turtle, .. } = self;
-        let base = match NamedNode::new(&graph) {
-            _ if graph == DEFAULT_GRAPH => String::new(),
-            Ok(iri) => iri.into_string(),
-            Err(error) => {
-                let message = format!("the graph {graph:?} is not an IRI: {error}");
-                return Err(HttpError::bad_request(message));
-            }
-        };
+        if graph != DEFAULT_GRAPH
+            && let Err(error) = NamedNode::new(&graph)
+        {
+            return Err(HttpError::bad_request(format!(
+                "the graph {graph:?} is not an IRI: {error}"
+            )));
+        }
+        let base = base_named(&graph);
         Ok(with_draft(&app.rulebook.rules(), base, turtle.trim_start_matches('\u{feff}').into()))
     }
 }

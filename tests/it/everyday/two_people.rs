@@ -54,6 +54,26 @@ fn a_write_of_rules_fails_unless_they_are_as_its_client_has_read_them() {
 }
 
 #[test]
+fn another_name_of_the_default_graph_is_no_way_past_its_rules() {
+    let server = Server::start("", &[]);
+    let alias = "urn:x-arq:DefaultGraph";
+    let path = format!("/-/rules/data?graph={alias}");
+    let external =
+        |name: &str| format!("{PREFIXES} :{name} a ev:AtomicEvent ; ev:on ev:External .");
+    let names = || Json::from_iter(server.list("rules").iter().map(|rule| rule["name"].clone()));
+    let first = etag(server.put_rules("default", &external("First")), 200);
+    assert_eq!(etag(server.get(&path), 200), first);
+    assert_eq!(server.list(&format!("documents?graph={alias}"))[0]["etag"], first);
+    let put = server.with_body(Method::PUT, &path, "text/turtle", external("Other"));
+    send(put.header("if-none-match", "*")).expect(412, "exist already");
+
+    server.post(&path, "text/turtle", external("Second")).expect(200, "");
+    assert_eq!(names(), json!(["First", "Second"]));
+    server.put_rules(alias, &external("Third")).expect(200, "");
+    assert_eq!((names(), server.list("documents").len()), (json!(["Third"]), 1));
+}
+
+#[test]
 fn of_many_who_save_at_the_same_moment_one_succeeds() {
     let server = &Server::start("", &[]);
     let tag = &etag(write(server, Method::PUT, ("if-none-match", "*"), "First"), 201);
