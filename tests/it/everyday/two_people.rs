@@ -70,7 +70,9 @@ fn another_name_of_the_default_graph_is_no_way_past_its_rules() {
     server.post(&path, "text/turtle", external("Second")).expect(200, "");
     assert_eq!(names(), json!(["First", "Second"]));
     server.put_rules(alias, &external("Third")).expect(200, "");
-    assert_eq!((names(), server.list("documents").len()), (json!(["Third"]), 1));
+    assert_eq!(names(), json!(["Third"]));
+    let graphs = server.list("documents").into_iter().filter(|it| it["isFile"] == false);
+    assert_eq!(Json::from_iter(graphs.map(|it| it["graph"].clone())), json!(["default"]));
 }
 
 #[test]
