@@ -99,11 +99,13 @@ fn replacement() {
     }
 }
 
-/// The files of an idle server are what a kill would leave, and the server can go on.
+/// The files of a stopped process are what a kill would leave, and the server can go on.
 fn copy(server: &Server) -> TempDir {
     let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let mut command = std::process::Command::new("cp");
+    server.signal("STOP");
     assert!(command.arg("-r").arg(server.file(".")).arg(folder.path()).status().unwrap().success());
+    server.signal("CONT");
     assert!(std::process::Command::new("sync").status().unwrap().success());
     folder
 }

@@ -59,8 +59,10 @@ impl Client {
     }
 
     async fn post(&self, url: &str, media_type: &str, body: String) -> String {
+        // Virtuoso answers an upload to a filled graph with a web page, or else with 406.
+        let accept = if url.starts_with(&self.urls[2]) { "*/*" } else { "text/csv" };
         let request = self.http.post(url).header("content-type", media_type);
-        let answer = request.header("accept", "text/csv").body(body).send().await.unwrap();
+        let answer = request.header("accept", accept).body(body).send().await.unwrap();
         let status = answer.status();
         let body = answer.text().await.unwrap();
         assert!(status.is_success(), "{url} answered {status}: {body}");
