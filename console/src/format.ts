@@ -56,6 +56,14 @@ export function prefixed(iri: string, prefixes: Record<string, string>): string 
     .map(([name, start]) => `${name}:${iri.slice(start.length)}`)[0];
 }
 
+/** The IRI that somebody means, who may have written it with a prefix or in brackets. */
+export function expanded(text: string, prefixes: Record<string, string>): string {
+  const known = Object.entries({ ...USUAL, ...prefixes }).find(([name]) =>
+    text.startsWith(`${name}:`),
+  );
+  return known ? known[1] + text.slice(known[0].length + 1) : text.replace(/^<(.*)>$/, "$1");
+}
+
 /** An action's id is its IRI, or says where it is used. */
 export function actionName(id: string): string {
   return /^\w+:/.test(id) ? id.replace(/.*[/#:](?=.)/, "") : id;

@@ -6,6 +6,7 @@ import { get } from "./api";
 import { useLoad } from "./load";
 import type { Documents, Right, Server } from "./schema";
 import { ClusterPage } from "./pages/cluster";
+import { CommitsPage } from "./pages/commits";
 import { Deliveries } from "./pages/deliveries";
 import { DocumentList } from "./pages/documents";
 import { Editor } from "./pages/editor";
@@ -46,6 +47,11 @@ const PAGES: Record<string, Entry> = {
       item ? <Editor graph={query.get("graph")} example={item} /> : <DocumentList />,
   },
   sparql: { title: "SPARQL", rights: ["read", "write", "rules"], view: () => <Sparql /> },
+  commits: {
+    title: "Commits",
+    rights: ["read"],
+    view: ({ query }) => <CommitsPage about={query.get("about") ?? ""} />,
+  },
   cluster: { title: "Cluster", rights: ["rules"], view: () => <ClusterPage /> },
   sources: { title: "Sources", rights: ["sources"], view: () => <SourcesPage /> },
   users: { title: "Users", rights: ["accounts"], view: () => <UsersPage /> },
@@ -108,13 +114,26 @@ function Frame({ session }: { session: Session }): VNode {
         </span>
       </header>
       <main ref={main} tabIndex={-1}>
-        <div key={place}>{entry ? entry.view(route) : <Refused page={route.page} />}</div>
+        <div key={place}>
+          {entry ? entry.view(route) : page ? <Refused page={page} /> : <NoPages />}
+        </div>
       </main>
       <footer>
         Triplewire {session.version} · <a href="api/openapi.json">API</a> ·{" "}
         <a href="ui/licences.txt">Licences</a>
       </footer>
     </SessionContext.Provider>
+  );
+}
+
+function NoPages(): VNode {
+  return (
+    <>
+      <Heading title="Metrics" />
+      <Empty>
+        Your rights allow no page of the console. You can <a href="metrics">read the metrics</a>.
+      </Empty>
+    </>
   );
 }
 

@@ -223,7 +223,7 @@ test("users and sources are managed, and a user gets only what its rights allow"
   const other = await browser.newPage();
   await logIn(other, server, "clerk", "#/users");
   await expect(other.getByRole("main")).toContainText("needs the right accounts");
-  await expect(other.getByRole("navigation").getByRole("link")).toHaveText(["SPARQL"]);
+  await expect(other.getByRole("navigation").getByRole("link")).toHaveText(["SPARQL", "Commits"]);
   await go(other, "SPARQL");
   await write(other, "Query or update", "INSERT DATA { <urn:a> <urn:p> 1 }");
   await button(other, "Run").click();
@@ -275,6 +275,8 @@ for (const [colorScheme, width] of [
       [() => go(page, "Deliveries"), "Nothing waits"],
       [() => link(page, "Dead letters (1)").click(), MARKUP],
       [() => go(page, "SPARQL").then(() => button(page, "Run").click()), MARKUP],
+      [() => button(page, "Watch").click(), "since commit 1"],
+      [() => go(page, "Commits"), MARKUP],
       [() => go(page, "Edit"), "urn:shop"],
       [() => go(page, "Sources"), "Add one below"],
       [() => go(page, "Users"), "admin (you)"],

@@ -48,6 +48,8 @@ pub struct GetLatestFirings {
 pub struct FiringRange {
     pub after: u64,
     pub last: u64,
+    /// Whether there have been no earlier ones.
+    pub is_whole: bool,
 }
 
 impl AdminQuery for GetLatestFirings {
@@ -56,8 +58,10 @@ impl AdminQuery for GetLatestFirings {
 
     async fn at(self, node: &Node) -> Result<Self::Output> {
         node.read(move |history| {
-            let last = history.progress.borrow().retention.last_firing;
-            Ok(FiringRange { after: history.before_latest(self.count)?, last })
+            let retention = history.progress.borrow().retention.clone();
+            let after = history.before_latest(self.count)?;
+            let is_whole = after == 0 && retention.forgotten_firing == 0;
+            Ok(FiringRange { after, last: retention.last_firing, is_whole })
         })
         .await
     }

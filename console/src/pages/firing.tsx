@@ -138,7 +138,12 @@ function Write(props: { change: Change; time: string; after?: string; listed?: Q
 /** The actions of an instance's stages are filed under the firing that started it. */
 function Deliveries(props: { id: string; rule?: string; isOfStages?: boolean }): VNode {
   const { id, rule, isOfStages } = props;
-  const { loaded, pager } = usePages<DeliveryLogs>(path`firings/${id}/deliveries`, {}, LIVE);
+  const { loaded, pager } = usePages<DeliveryLogs>(
+    path`firings/${id}/deliveries`,
+    {},
+    LIVE,
+    isOfStages ? "stages" : "after",
+  );
   const { items = [], isWhole = true } = loaded.data ?? {};
   const trails = items.filter(
     (it) => !isOfStages || (it.rule === rule && it.stage && !it.timedOut),

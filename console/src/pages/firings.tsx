@@ -15,7 +15,7 @@ export function Firings({ query }: { query: URLSearchParams }): VNode {
   const rule = query.get("rule") ?? "";
   const [isLive, setLive] = useState(true);
   const names = useLoad(() => get<Rules>("rules"), []).data?.items.map(({ name }) => name) ?? [];
-  const choose = (name: string): void => location.replace(withQuery("#/firings", { rule: name }));
+  const choose = (name: string): void => location.assign(withQuery("#/firings", { rule: name }));
   return (
     <>
       <Heading title="Firings">

@@ -1,35 +1,33 @@
 // Queries with their results, and updates with what they fired.
 
+import type { EditorView } from "@codemirror/view";
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { get, path, request } from "../api";
-import { counted, number } from "../format";
 import { LIVE, useKept, useLoad } from "../load";
 import type { Page } from "../model";
-import type { Firing, Row } from "../schema";
-import { Form } from "../parts/acts";
-import { Code } from "../parts/code";
-import { Empty, Heading, Notice, Section, Show } from "../parts/states";
-import { Table } from "../parts/table";
-import { TermText, Text } from "../parts/values";
-import { useSession } from "../session";
+import type { Firing } from "../schema";
+import { Form, isRepeated } from "../parts/acts";
+import { Code, goTo } from "../parts/code";
+import { Empty, Heading, Notice, Section, Show, type Children } from "../parts/states";
+import { SessionContext, useSession } from "../session";
 import { FiringRows } from "./firings";
+import { LiveResult } from "./live";
+import { Answer, Graph, MOST_BYTES } from "./results";
 
-const [MOST_BYTES, MOST_ROWS, MOST_FIRINGS] = [10_000_000, 500, 50];
+const MOST_FIRINGS = 50;
 /** For how many rounds firings are looked for, since a condition may take a while. */
 const ROUNDS = 10;
-
-type Results = { head: { vars?: string[] }; boolean?: boolean; results?: { bindings: Row[] } };
 
 function isUpdate(text: string): boolean {
   const words = text.replace(/<[^\s<>]*>|#.*/g, " ").replace(/\b(PREFIX\s*[^\s:]*:|BASE\b)/gi, " ");
   return /^\s*(INSERT|DELETE|WITH|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY)/i.test(words);
 }
 
-function post(target: string, kind: string, body: string): Promise<Response> {
+function post(target: string, kind: string, body: string, signal?: AbortSignal): Promise<Response> {
   const accept = "application/sparql-results+json, text/turtle;q=0.9, */*;q=0.1";
   const headers = { "content-type": `application/sparql-${kind}`, accept };
-  return request(target, { method: "POST", headers, body });
+  return request(target, { method: "POST", headers, body, signal });
 }
 
 /** Stops reading an answer that is too large for a page. */
@@ -47,49 +45,129 @@ function textOf(response: Response): Promise<string> {
   });
 }
 
+async function runQuery(target: string, text: string, signal: AbortSignal): Promise<VNode> {
+  try {
+    const response = await post(`${target}/sparql`, "query", text, signal);
+    const isJson = response.headers.get("content-type")?.includes("json");
+    const partial = response.headers.get("triplewire-partial")?.replace(", ", " and ");
+    const body = await textOf(response);
+    return (
+      <>
+        {partial && (
+          <Notice tone="warn">
+            This covers only a part of the {partial}. See the settings max-history and keep-firings.
+          </Notice>
+        )}
+        {isJson ? <Answer json={body} /> : <Graph text={body} />}
+      </>
+    );
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    return <Notice tone="plain">The query was cancelled.</Notice>;
+  }
+}
+
+async function runUpdate(target: string, text: string, seesFirings: boolean): Promise<VNode> {
+  const latest = seesFirings && (await get<Page<Firing>>("firings", { order: "newest", limit: 1 }));
+  const commit = (await post(`${target}/update`, "update", text)).headers.get("triplewire-commit");
+  if (!commit) return <Notice tone="plain">The update changed nothing, so nothing fired.</Notice>;
+  if (latest) return <Fired commit={commit} after={latest.items[0] && latest.end} />;
+  return (
+    <Notice tone="good">
+      That was commit {commit}. To see what it fired, ask for the right rules.
+    </Notice>
+  );
+}
+
+/** Shows its children with the prefixes of a query in place of those of the rules. */
+function WithPrefixes({ text, children }: Children & { text: string }): VNode {
+  const session = useSession();
+  const declared = [...text.matchAll(/\bPREFIX\s*([^\s:]*):\s*<([^\s<>]*)>/gi)];
+  const own = Object.fromEntries(declared.map(([, name = "", iri = ""]) => [name, iri]));
+  const others = Object.entries(session.prefixes).filter(
+    ([, iri]) => !Object.values(own).includes(iri),
+  );
+  const prefixes = { ...Object.fromEntries(others), ...own };
+  return (
+    <SessionContext.Provider value={{ ...session, prefixes }}>{children}</SessionContext.Provider>
+  );
+}
+
 export function Sparql(): VNode {
   const { dataset, prefixes, rights } = useSession();
+  const mayRead = rights.includes("read");
+  const seesFirings = rights.includes("rules");
+  const usesDataset = mayRead || rights.includes("write");
   const declared = Object.entries(prefixes)
     .slice(0, 8)
     .map(([name, iri]) => `PREFIX ${name}: <${iri}>\n`);
-  const [text, keep] = useKept(
-    "sparql",
-    `${declared.join("")}\nSELECT * { ?s ?p ?o } LIMIT 10\n`.trimStart(),
-  );
-  const [outcome, setOutcome] = useState<VNode>();
-  const seesFirings = rights.includes("rules");
+  const example = usesDataset && !mayRead ? "INSERT DATA { }" : "SELECT * { ?s ?p ?o } LIMIT 10";
+  const [text, keep] = useKept("sparql", `${declared.join("")}\n${example}\n`.trimStart());
   const own = path`../${dataset}`;
-  const [target, setTarget] = useState(own);
+  const [target, setTarget] = useState(usesDataset ? own : "history");
+  const [outcome, setOutcome] = useState<VNode>();
+  const [running, setRunning] = useState<AbortController>();
+  useEffect(() => () => running?.abort(), [running]);
+  const view = useRef<EditorView>(null);
+  const runs = useRef(0);
+  const show = (result: VNode): void =>
+    setOutcome(
+      <WithPrefixes key={++runs.current} text={text}>
+        {result}
+      </WithPrefixes>,
+    );
   const run = async (): Promise<undefined> => {
     setOutcome(undefined);
     if (!isUpdate(text)) {
-      const response = await post(`${target}/sparql`, "query", text);
-      const isJson = response.headers.get("content-type")?.includes("json");
-      const body = await textOf(response);
-      setOutcome(isJson ? <Answer {...(JSON.parse(body) as Results)} /> : <Graph text={body} />);
-      return;
+      const controller = new AbortController();
+      setRunning(controller);
+      show(await runQuery(target, text, controller.signal).finally(() => setRunning(undefined)));
+    } else if (target === own) {
+      show(await runUpdate(own, text, seesFirings));
+    } else {
+      throw new Error("Only the dataset takes updates here.");
     }
-    if (target !== own) throw new Error("Only the dataset takes updates here. Choose it below.");
-    const latest =
-      seesFirings && (await get<Page<Firing>>("firings", { order: "newest", limit: 1 }));
-    const commit = (await post(`${own}/update`, "update", text)).headers.get("triplewire-commit");
-    setOutcome(
-      !commit ? (
-        <Notice tone="plain">The update changed nothing, so nothing fired.</Notice>
-      ) : latest ? (
-        <Fired key={commit} commit={commit} after={latest.items[0] && latest.end} />
-      ) : (
-        <Notice tone="good">
-          That was commit {commit}. To see what it fired, ask for the right rules.
-        </Notice>
-      ),
+  };
+  const linkToLine = (error: string): VNode | undefined => {
+    const [, line, column] = /\bline (\d+), column (\d+)/i.exec(error)?.map(Number) ?? [];
+    if (!line || !column) return undefined;
+    return (
+      <button
+        type="button"
+        class="link"
+        onClick={() => view.current && goTo(view.current, { line, column, endColumn: column })}
+      >
+        Go to line {line}
+      </button>
     );
   };
   const tools = (
     <>
+      {running ? (
+        <button key="cancel" type="button" onClick={() => running.abort()}>
+          Cancel
+        </button>
+      ) : (
+        mayRead &&
+        target === own && (
+          <button
+            key="watch"
+            type="button"
+            onClick={(click) =>
+              isRepeated(click) || show(<LiveResult target={`${own}/sparql`} query={text} />)
+            }
+          >
+            Watch
+          </button>
+        )
+      )}
       {seesFirings && (
-        <select aria-label="On" onChange={(event) => setTarget(event.currentTarget.value)}>
-          <option value={own}>The dataset</option>
+        <select
+          aria-label="On"
+          value={target}
+          onChange={(event) => setTarget(event.currentTarget.value)}
+        >
+          {usesDataset && <option value={own}>The dataset</option>}
           <option value="history">The history of firings</option>
           <option value="rules">The rules</option>
         </select>
@@ -100,41 +178,11 @@ export function Sparql(): VNode {
   return (
     <>
       <Heading title="SPARQL" />
-      <Form verb="Run" submit={run} tools={tools}>
-        <Code label="Query or update" isLarge text={text} set={keep} />
+      <Form verb="Run" submit={run} tools={tools} helpFor={linkToLine}>
+        <Code label="Query or update" isLarge text={text} set={keep} view={view} />
       </Form>
       <div aria-live="polite">{outcome}</div>
     </>
-  );
-}
-
-function Graph({ text }: { text: string }): VNode {
-  return (
-    <Section title="Graph">
-      <pre>
-        <Text text={text.trim() || "It is empty."} most={50_000} />
-      </pre>
-    </Section>
-  );
-}
-
-function Answer({ head, boolean, results }: Results): VNode {
-  if (!results) return <Section title={boolean ? "Yes" : "No"} />;
-  const rows = results.bindings;
-  const cell = (name: string) => (row: Row) => row[name] && <TermText term={row[name]} />;
-  const columns = Object.fromEntries((head.vars ?? []).map((name) => [`?${name}`, cell(name)]));
-  return (
-    <Section title={counted(rows.length, "row")}>
-      {rows.length ? (
-        <Table rows={rows.slice(0, MOST_ROWS)} id={(_, at) => at} columns={columns} />
-      ) : (
-        <Empty>
-          Nothing matches. Named graphs need <code>GRAPH ?g {"{ … }"}</code>, and{" "}
-          <code>INSERT DATA {"{ … }"}</code> adds something.
-        </Empty>
-      )}
-      {rows.length > MOST_ROWS && <p class="muted">The first {number(MOST_ROWS)} are shown.</p>}
-    </Section>
   );
 }
 
@@ -164,8 +212,7 @@ function Fired({ commit, after }: { commit: string; after?: string }): VNode {
               <FiringRows firings={found.slice(0, MOST_FIRINGS)} />
             ) : (
               <Empty>
-                No rule fired. <a href="#/rules">Open a rule</a> to see why not. A match whose query
-                failed is a <a href="#/deliveries/dead">dead letter</a>.
+                No rule fired. <a href="#/rules">Open a rule</a> to see why not.
               </Empty>
             )}
             {found.length > MOST_FIRINGS && (

@@ -26,7 +26,7 @@ function tell(message: string | undefined, isBad = false): void {
 }
 
 /** The second click of a double click may meet a button that the first has changed, moved or shown. */
-function isRepeated(click: MouseEvent): boolean {
+export function isRepeated(click: MouseEvent): boolean {
   return click.detail > 1;
 }
 
@@ -100,10 +100,12 @@ type FormProps = Children & {
   tools?: Children["children"];
   /** A form that has it was opened by a button, and takes the keyboard's focus from that. */
   cancel?: () => void;
+  /** What to show below an error. */
+  helpFor?: (error: string) => VNode | undefined;
 };
 
 /** Ctrl+Enter submits it from anywhere inside. */
-export function Form({ verb, submit, tools, cancel, children }: FormProps): VNode {
+export function Form({ verb, submit, tools, cancel, helpFor, children }: FormProps): VNode {
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (cancel) form.current?.querySelector("input")?.focus();
@@ -144,6 +146,7 @@ export function Form({ verb, submit, tools, cancel, children }: FormProps): VNod
       {error && (
         <Notice tone="bad">
           <pre>{error}</pre>
+          {helpFor?.(error)}
         </Notice>
       )}
     </form>

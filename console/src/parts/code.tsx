@@ -94,14 +94,16 @@ export function Code(props: Props): VNode {
   return <div ref={parent} class={isLarge ? "code large" : "code"} />;
 }
 
-export function goTo(view: EditorView, problem: RuleProblem): void {
-  const { from, to } = range(view.state.doc, problem);
+type Place = Pick<RuleProblem, "line" | "column" | "endColumn">;
+
+export function goTo(view: EditorView, place: Place): void {
+  const { from, to } = range(view.state.doc, place);
   view.dispatch({ selection: { anchor: from, head: to }, scrollIntoView: true });
   view.focus();
 }
 
 /** The server counts characters, and the editor counts their UTF-16 units. */
-function range(text: Text, { line, column, endColumn }: RuleProblem): { from: number; to: number } {
+function range(text: Text, { line, column, endColumn }: Place): { from: number; to: number } {
   const own = text.line(Math.min(line, text.lines));
   const at = (count: number): number =>
     own.from +

@@ -2,7 +2,7 @@
 //! history, and their descriptions, which the dataset shares.
 
 use axum::extract::State;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use utoipa::openapi::path::{
     Operation, OperationBuilder, Parameter, ParameterBuilder, ParameterIn,
@@ -20,7 +20,7 @@ use crate::http::accounts::Right;
 use crate::http::graphs::Graphs;
 use crate::http::protocol::QueryTarget;
 use crate::http::request::{FORM, SPARQL_QUERY, SPARQL_UPDATE};
-use crate::http::{graph_store, protocol};
+use crate::http::{graph_store, history, protocol};
 
 const RDF_MEDIA_TYPES: [&str; 7] = [
     "text/turtle",
@@ -60,7 +60,8 @@ type Described = (Service, &'static str, &'static str);
 
 pub fn history_query() -> Routes {
     async fn query(State(app): AppState, ApiRequest(request): ApiRequest) -> ApiResult<Response> {
-        Ok(protocol::query(app, QueryTarget::History, request).await?)
+        let partial = history::partial_header(&app).await?;
+        Ok((partial, protocol::query(app, QueryTarget::History, request).await?).into_response())
     }
     let summary = "Query the latest firings and the open instances";
     let services = [

@@ -30,10 +30,29 @@ use triplewire_sparql::term::Value;
 
 use super::App;
 use super::error::Result;
+use crate::inspect::{GetLatestFirings, GetRuleCounts};
 use crate::store::QueryError;
 use reader::RecordReader;
 use record::{Pattern, Record, Triple, Vocabulary};
 use term::{Class, HistoryTerm, Namespace, Property, RecordId};
+
+/// The header that says of which of the two, `firings` and `instances`, a query has seen only a part.
+const PARTIAL: &str = "triplewire-partial";
+
+/// That header for a query that starts now, unless it sees everything.
+pub(super) async fn partial_header(app: &App) -> Result<Option<[(&'static str, String); 1]>> {
+    let share = app.limits.max_history.div_ceil(app.shards.count());
+    let ranges = app.shards.ask_all(|_| GetLatestFirings { count: share }).await?;
+    let counts = app.shards.ask_all(|_| GetRuleCounts(None)).await?;
+    let mut partial = Vec::new();
+    if ranges.iter().any(|range| !range.is_whole) {
+        partial.push("firings");
+    }
+    if counts.iter().any(|rules| reader::open_instances(rules) > share) {
+        partial.push("instances");
+    }
+    Ok((!partial.is_empty()).then(|| [(PARTIAL, partial.join(", "))]))
+}
 
 /// Evaluates a query, and hands its results to `consume`. It blocks.
 pub(super) fn query(

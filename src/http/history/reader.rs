@@ -26,6 +26,11 @@ const PAGE_RECORDS: usize = 256;
 /// How many bytes of records each of the cache's two generations holds.
 const GENERATION_BYTES: usize = 4 << 20;
 
+/// How many instances a shard has, from its answer to [`GetRuleCounts`].
+pub fn open_instances(rules: &<GetRuleCounts as AdminQuery>::Output) -> usize {
+    rules.iter().map(|(_, counts)| counts.open_instances()).sum()
+}
+
 /// The reader of one evaluation. Its methods block.
 pub struct RecordReader<'a> {
     shards: &'a Shards,
@@ -134,9 +139,7 @@ impl<'a> RecordReader<'a> {
     /// Only a shard with more instances than it shows has to list them to find the last one.
     fn last_instance(&self, shard: usize) -> u64 {
         *self.bounds[shard].last_instance.get_or_init(|| {
-            let rules = self.ask(shard, GetRuleCounts(None));
-            let open: usize = rules.iter().map(|(_, counts)| counts.open_instances()).sum();
-            if open <= self.share {
+            if open_instances(&self.ask(shard, GetRuleCounts(None))) <= self.share {
                 return u64::MAX;
             }
             self.instances_of(shard).last().map_or(0, |instance| instance.id)

@@ -3,6 +3,7 @@
 mod deliveries;
 mod edits;
 mod event_time;
+mod history;
 mod slowness;
 mod two_people;
 
