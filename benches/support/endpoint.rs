@@ -7,6 +7,8 @@ use url::form_urlencoded;
 use super::harness::{Kind, PREFIXES, Server, Store};
 use super::{client, rate};
 
+const CSV: &str = "text/csv";
+
 /// Fires for every write of [`Client::insert`].
 pub const TRIGGER: &str = r#":Counted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?s :n ?n" ."#;
 
@@ -33,7 +35,7 @@ impl Client {
 
     /// Gives the rows as CSV.
     pub async fn query(&self, query: &str) -> String {
-        self.post(&self.urls[0], "application/sparql-query", [PREFIXES, query].concat()).await
+        self.post(&self.urls[0], "application/sparql-query", CSV, [PREFIXES, query].concat()).await
     }
 
     /// It posts a form, since Virtuoso never answers a query that is posted as it is.
@@ -41,12 +43,13 @@ impl Client {
         let query = format!("{PREFIXES}SELECT (COUNT(*) AS ?n) {{ {pattern} }}");
         let form =
             form_urlencoded::Serializer::new(String::new()).append_pair("query", &query).finish();
-        let rows = self.post(&self.urls[0], "application/x-www-form-urlencoded", form).await;
+        let rows = self.post(&self.urls[0], "application/x-www-form-urlencoded", CSV, form).await;
         rows.lines().nth(1).and_then(|row| row.parse().ok()).expect(&rows)
     }
 
     pub async fn update(&self, update: &str) {
-        self.post(&self.urls[1], "application/sparql-update", [PREFIXES, update].concat()).await;
+        self.post(&self.urls[1], "application/sparql-update", CSV, [PREFIXES, update].concat())
+            .await;
     }
 
     pub async fn insert(&self, subject: &str, n: usize) {
@@ -54,13 +57,12 @@ impl Client {
     }
 
     pub async fn load(&self, parameters: &str, triples: String) {
-        self.post(&format!("{}?{parameters}", self.urls[2]), "application/n-triples", triples)
-            .await;
+        let url = format!("{}?{parameters}", self.urls[2]);
+        // Virtuoso answers an upload to a filled graph with a web page, or else with 406.
+        self.post(&url, "application/n-triples", "*/*", triples).await;
     }
 
-    async fn post(&self, url: &str, media_type: &str, body: String) -> String {
-        // Virtuoso answers an upload to a filled graph with a web page, or else with 406.
-        let accept = if url.starts_with(&self.urls[2]) { "*/*" } else { "text/csv" };
+    async fn post(&self, url: &str, media_type: &str, accept: &str, body: String) -> String {
         let request = self.http.post(url).header("content-type", media_type);
         let answer = request.header("accept", accept).body(body).send().await.unwrap();
         let status = answer.status();
