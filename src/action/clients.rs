@@ -48,6 +48,7 @@ impl Client for () {
 
 pub struct Clients {
     pub secrets: Arc<Secrets>,
+    pub allowed: AllowList,
     pub call_limits: CallLimits,
     http: HttpSender,
     of_kinds: Vec<KindClient>,
@@ -64,7 +65,8 @@ impl Clients {
         Ok(Self {
             secrets,
             call_limits: CallLimits::in_real_time(),
-            http: HttpSender::new(allowed)?,
+            http: HttpSender::new(allowed.clone())?,
+            allowed,
             of_kinds: Vec::new(),
         })
     }

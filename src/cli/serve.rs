@@ -218,7 +218,7 @@ fn app(
         history: service.node.history.clone(),
         fanout: Fanout::start(service.node.history.progress.clone()),
         shards: Shards { own: service.node.clone(), front },
-        allowed_hosts: common.allowed(),
+        allowed_hosts: service.rulebook.policy.allowed.clone(),
         allowed_origins: http.allow_origins,
         evaluator: service.fetcher.evaluator(),
         fetcher: service.fetcher.clone(),

@@ -222,7 +222,10 @@ fn admin_query_named(name: &str) -> Option<Answerer> {
         of::<ListInstances>(),
         of::<GetEvidence>(),
         of::<RunCommand>(),
-        of::<ResolveDeadLetters>(),
+        of::<ResolveDeliveries>(),
+        of::<AbortInstances>(),
+        of::<ListVersions>(),
+        of::<ListRefusals>(),
     ];
     all.into_iter().find(|(own, _)| *own == name).map(|(_, answerer)| answerer)
 }

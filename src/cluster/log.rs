@@ -19,7 +19,6 @@ use super::runtime::{Task, blocking};
 use super::snapshot::{self, Snapshots};
 use super::streams::StreamId;
 use super::{Cluster, ClusterError, Result, decode, entries};
-use crate::clock::Clock;
 use crate::config::Limits;
 use crate::disk::{self, encode};
 use crate::log::{AppendError, Committed, Durability, Log, Position, Record};
@@ -67,7 +66,6 @@ impl PartitionLog {
         cluster: Arc<Cluster>,
         partition: u32,
         limits: &Limits,
-        clock: &Clock,
     ) -> Result<(Self, State)> {
         let snapshot = snapshot::latest(&cluster, partition).await?;
         let saved_bytes =
@@ -102,15 +100,15 @@ impl PartitionLog {
             low_watermark: None,
             snapshots,
         };
-        log.catch_up(&mut state, info.last, clock).await?;
+        log.catch_up(&mut state, info.last).await?;
         Ok((log, state))
     }
 
     /// Fences off the last owner, and applies all that it wrote. Returns the new fencing token.
-    pub async fn claim(&mut self, state: &mut State, clock: &Clock) -> Result<u64> {
+    pub async fn claim(&mut self, state: &mut State) -> Result<u64> {
         let fencing_token =
             entries::publish(&self.cluster, self.partition, &[Entry::Claim]).await?;
-        self.catch_up(state, fencing_token, clock).await?;
+        self.catch_up(state, fencing_token).await?;
         let (outgoing, records) = unbounded_channel();
         let publish = publish_records(self.cluster.clone(), self.partition, fencing_token, records);
         let publisher = self.cluster.runtime.start(publish);
@@ -135,10 +133,10 @@ impl PartitionLog {
         blocking(|| messages.into_iter().try_for_each(|message| self.commit(message)))
     }
 
-    async fn catch_up(&mut self, state: &mut State, end: u64, clock: &Clock) -> Result<()> {
+    async fn catch_up(&mut self, state: &mut State, end: u64) -> Result<()> {
         while self.position < end {
             self.receive().await?;
-            blocking(|| state.apply_committed(self, clock.now()))?;
+            blocking(|| state.apply_committed(self))?;
             self.snapshots.databases.check_room()?;
         }
         Ok(())

@@ -60,8 +60,8 @@ pub async fn run(
     let Host { cluster, clock, limits, .. } = &*host;
     let runtime = &cluster.runtime;
     // The last owner goes on until this one is nearly ready.
-    let (mut log, mut state) = PartitionLog::replay(cluster.clone(), number, limits, clock).await?;
-    let fencing_token = log.claim(&mut state, clock).await?;
+    let (mut log, mut state) = PartitionLog::replay(cluster.clone(), number, limits).await?;
+    let fencing_token = log.claim(&mut state).await?;
     info!("took partition {number}");
 
     let rules = watch::Sender::new(state.machine.engine.rules().clone());

@@ -43,10 +43,9 @@ pub struct Databases {
 
 /// What a snapshot has beside its tables. The names of its fields are stored.
 #[derive(Default, Serialize, Deserialize)]
-struct Head<I = Inbox, S = Statistics> {
+struct Head<I = Inbox> {
     position: u64,
     inbox: I,
-    statistics: S,
 }
 
 /// A snapshot of format 1, which is one value.
@@ -59,6 +58,9 @@ struct Format1Snapshot {
     statistics: Statistics,
     tables: Vec<(String, Vec<Row>)>,
 }
+
+/// What format 2 has in the keyed store.
+type Format1State = (format1::Snapshot<LoadedRules>, Statistics);
 
 impl Replica {
     pub fn load(
@@ -81,10 +83,11 @@ impl Replica {
         let outbox_database = Arc::new(buffered::Database::new(outbox_database, memory)?);
         let keyed = Arc::new(KeyedStore::open(keyed_database, spool.clone())?);
         let mut machine = match format1_engine {
-            Some(engine) => StateMachine::import(engine, &keyed, cache_bytes)?,
+            Some((engine, statistics)) => {
+                StateMachine { statistics, ..StateMachine::import(engine, &keyed, cache_bytes)? }
+            }
             None => StateMachine::open(&keyed, cache_bytes)?,
         };
-        machine.statistics = head.statistics;
         let id = assignment.cluster.to_string();
         let mut outbox = Outbox::open(outbox_database.clone(), id, KINDS, limits.clone())?;
         if head.position == 0 {
@@ -109,7 +112,7 @@ fn load_tables(
     file: Backend,
     outbox: &Database,
     keyed: &Database,
-) -> Result<(Head, Option<format1::Snapshot<LoadedRules>>)> {
+) -> Result<(Head, Option<Format1State>)> {
     let stream = || BufReader::new(Cursor::new(file.clone()));
     let Some(mut archive) =
         ArchiveReader::open(stream(), TITLE, "snapshot").map_err(disk::DiskError::from)?
@@ -119,7 +122,7 @@ fn load_tables(
         let Format1Snapshot { position, inbox, engine, statistics, tables } =
             sharing(|| decode(&bytes))?;
         load_format1_tables(outbox, &tables)?;
-        return Ok((Head { position, inbox, statistics }, Some(engine)));
+        return Ok((Head { position, inbox }, Some((engine, statistics))));
     };
     let load = || -> disk::Result<Head> {
         let head: ByteBuf = archive.head()?;
@@ -181,7 +184,7 @@ impl Databases {
         // A durable commit frees the pages that lazy transactions have left behind.
         self.outbox.start_checkpoint();
         Ok(Some(Frozen {
-            head: encode(&Head { position, inbox, statistics: &machine.statistics })?.into(),
+            head: encode(&Head { position, inbox })?.into(),
             outbox: self.outbox.read_file()?,
             keyed: self.keyed.view()?,
         }))

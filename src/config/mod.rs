@@ -60,6 +60,8 @@ pub const ALL_RULE_QUERIES: usize = 1_024;
 pub const REFUSAL_LINES: usize = 20;
 /// How many quads a firing's timeline shows for each step, and how many items a trial shows in each list.
 pub const SHOWN_ITEMS: usize = 50;
+/// How long the state of a rule waits for the instances that may explain its misses.
+pub const EXPLANATION_TIME: Duration = Duration::from_millis(500);
 /// How many rows of a CSV file may come before its header.
 pub const CSV_TITLE_ROWS: usize = 20;
 /// How long one row of CSV or JSON Lines may be.
@@ -72,6 +74,12 @@ pub const FREE_WRONG_PASSWORDS: u32 = 4;
 pub const WRONG_PASSWORD_PAUSE: Duration = Duration::from_secs(1);
 /// How long an attempt waits behind others before it is turned away.
 pub const PASSWORD_WAIT: Duration = Duration::from_secs(10);
+/// How large the body of a login may be.
+pub const LOGIN_BYTES: u64 = 16 << 10;
+/// How long a session of the console lasts, and how many one name and all names together have. Further ones end the oldest.
+pub const SESSION_LIFE: Duration = Duration::from_secs(12 * 60 * 60);
+pub const USER_SESSIONS: usize = 100;
+pub const ALL_SESSIONS: usize = 10_000;
 /// How far the clock of an OIDC provider may be ahead.
 pub const TOKEN_CLOCK_SKEW: Duration = Duration::from_secs(30);
 /// How often its keys are fetched, and how soon again at the earliest for a token that none of them has signed.
@@ -104,6 +112,11 @@ pub const BATCH_TIME: Duration = Duration::from_millis(10);
 /// How many firings share one row of the history, and past how many bytes in memory no more do.
 pub const BLOCK_FIRINGS: usize = if cfg!(test) { 4 } else { 256 };
 pub const BLOCK_BYTES: usize = 128 << 10;
+/// How many firings or deliveries share one segment of a search index, and past how many tokens no more do.
+pub const SEGMENT_ITEMS: usize = if cfg!(test) { 6 } else { 1_024 };
+pub const SEGMENT_TOKENS: usize = 16_384;
+/// After how many steps a search among instances gives what it has found so far.
+pub const SEARCH_STEPS: usize = 256;
 /// How many firings, and how many bytes of changes, the history keeps past its limits for live followers.
 pub const FOLLOWED_FIRINGS: u64 = 10_000_000;
 pub const FOLLOWED_CHANGE_BYTES: u64 = 4 << 30;

@@ -41,6 +41,7 @@ impl ConditionIo for LiveIo {
     }
 
     async fn send(&self, message: Message) -> Result<Reply, DeliveryError> {
+        self.clients.allowed.follow(&self.rules.borrow());
         self.clients.send(message).await
     }
 

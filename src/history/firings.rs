@@ -1,30 +1,18 @@
-//! Keeps the latest firings, and reads them by rule and by commit.
+//! Keeps the latest firings, with their search index.
 
 use std::collections::BTreeMap;
-use std::iter::from_fn;
 
-use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Firing;
-use triplewire_engine::event::{Event, FrontId};
+use triplewire_engine::event::Event;
 use triplewire_sparql::term::Name;
 
 use super::block::{Block, Row};
-use super::tables::{FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
-use super::{FiringRecord, HistoryReader, HistoryTxn, Page, Retention, is_past_limit};
-use crate::config::{FOLLOWED_FIRINGS, PAGE_BYTES};
+use super::firing_search::tokens;
+use super::tables::{FIRING_SEGMENTS, FIRINGS, FORGOTTEN_FIRINGS};
+use super::{FiringRecord, HistoryReader, HistoryTxn, Retention, is_past_limit};
+use crate::config::FOLLOWED_FIRINGS;
 use crate::disk::Result;
 use crate::disk::buffered::{ReadOnlyTable, ReadableTable};
-
-/// Which firings to read.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct FiringFilter {
-    pub rule: Option<Name>,
-    /// Only the firings for which this was the last write that led to them.
-    pub commit: Option<(Option<FrontId>, u64)>,
-    /// The number to go on from, or 0.
-    pub after: u64,
-    pub is_newest_first: bool,
-}
 
 impl HistoryTxn<'_> {
     pub fn record_firing(&mut self, firing: &Firing<'_>) -> Result<()> {
@@ -38,7 +26,40 @@ impl HistoryTxn<'_> {
         }
         self.retention.last_firing = event.number;
         self.block.push((*event).clone(), &rule.iri, declared);
+        self.index(event)
+    }
+
+    fn index(&mut self, event: &Event) -> Result<()> {
+        let commit = event.trace.write.as_ref().map(|write| write.commit);
+        self.unindexed.push(event.number, event, tokens(Some(&event.rule), commit));
+        if self.unindexed.is_full() {
+            let mut segments = self.transaction.open_table(FIRING_SEGMENTS)?;
+            segments.insert_new(event.number, &*self.unindexed.finish())?;
+        }
         Ok(())
+    }
+
+    /// Indexes the firings after the last segment. Those are all in a backup, and in a directory of format 1.
+    pub fn resume_index(&mut self) -> Result<()> {
+        let last =
+            self.transaction.open_table(FIRING_SEGMENTS)?.last()?.map(|(key, _)| key.value());
+        let mut next = last.unwrap_or(0) + 1;
+        loop {
+            let Some((key, row)) = self.firings.range(next..)?.next().transpose()? else {
+                return Ok(());
+            };
+            let (end, firings) = (key.value(), Block::firings_in(row.value())?);
+            drop((key, row));
+            for firing in firings.iter().filter(|firing| firing.event.number >= next) {
+                self.index(&firing.event)?;
+            }
+            next = end + 1;
+        }
+    }
+
+    pub fn has_firing_of(&self, rule: &str) -> Result<bool> {
+        let mut blocks = self.firings_by_rule.range((rule, 0)..=(rule, u64::MAX))?;
+        Ok(blocks.next().is_some() || self.block.rules.iter().any(|own| own.name == rule))
     }
 
     /// Moves the firings of the open block into the tables.
@@ -113,75 +134,12 @@ impl HistoryTxn<'_> {
             forgotten.insert(&*rule, last)?;
             self.retention.forgotten_firing = self.retention.forgotten_firing.max(last);
         }
-        Ok(())
+        let mut segments = self.transaction.open_table(FIRING_SEGMENTS)?;
+        segments.retain_in(..=self.retention.forgotten_firing, |_, _| false)
     }
 }
 
 impl HistoryReader {
-    /// All firings after a number, as far as a page goes.
-    pub fn firings(&self, after: u64) -> Result<Page<FiringRecord>> {
-        self.choose(&FiringFilter { after, ..FiringFilter::default() }, usize::MAX)
-    }
-
-    pub fn choose(&self, choice: &FiringFilter, limit: usize) -> Result<Page<FiringRecord>> {
-        let FiringFilter { ref rule, commit, after, is_newest_first } = *choice;
-        let (first, last) = if is_newest_first {
-            (0, after.checked_sub(1).unwrap_or(u64::MAX))
-        } else {
-            (after.saturating_add(1), u64::MAX)
-        };
-        let transaction = self.database.begin_read();
-        let firings = transaction.open_table(FIRINGS)?;
-        let by_rule = transaction.open_table(FIRINGS_BY_RULE)?;
-        let forgotten = match rule.as_deref() {
-            Some(rule) => {
-                let forgotten = transaction.open_table(FORGOTTEN_FIRINGS)?;
-                forgotten.get(rule)?.map_or(0, |number| number.value())
-            }
-            None => Retention::read(&transaction)?.forgotten_firing,
-        };
-        // A block is filed under its last number, so the one that has `last` may be filed under a higher one.
-        let keys: Box<dyn DoubleEndedIterator<Item = Result<u64>>> = match rule.as_deref() {
-            Some(rule) => {
-                let beyond = by_rule.range((rule, last)..=(rule, u64::MAX))?.next().transpose()?;
-                let end = beyond.map_or(last, |(key, _)| key.value().1);
-                Box::new(
-                    by_rule.range((rule, first)..=(rule, end))?.map(|row| Ok(row?.0.value().1)),
-                )
-            }
-            None => {
-                let end =
-                    firings.range(last..)?.next().transpose()?.map_or(last, |(key, _)| key.value());
-                Box::new(firings.range(first..=end)?.map(|row| Ok(row?.0.value())))
-            }
-        };
-        let is_wanted = |firing: &FiringRecord| {
-            (first..=last).contains(&firing.event.number)
-                && rule.as_ref().is_none_or(|rule| *rule == firing.event.rule)
-        };
-        let mut page = Page { items: Vec::new(), next: None, has_gap: forgotten > after };
-        let mut bytes_read = 0;
-        let mut last_read = 0;
-        for key in in_order(keys, is_newest_first) {
-            let (block, stored_bytes) = block_of(&firings, key?)?;
-            let bytes_of_each = stored_bytes / block.len().max(1);
-            for firing in in_order(block.into_iter(), is_newest_first).filter(is_wanted) {
-                if page.items.len() >= limit || bytes_read >= PAGE_BYTES {
-                    return Ok(Page { next: Some(last_read), ..page });
-                }
-                last_read = firing.event.number;
-                let write = firing.event.trace.write.as_ref();
-                if commit.is_none() || commit == write.map(|write| (write.front, write.commit)) {
-                    bytes_read += size_of::<Event>() + firing.event.bytes();
-                    page.items.push(firing);
-                } else {
-                    bytes_read += bytes_of_each;
-                }
-            }
-        }
-        Ok(page)
-    }
-
     pub fn firing(&self, number: u64) -> Result<Option<FiringRecord>> {
         let firings = self.database.begin_read().open_table(FIRINGS)?;
         Ok(block_of(&firings, number)?.0.into_iter().find(|firing| firing.event.number == number))
@@ -202,6 +160,16 @@ impl HistoryReader {
         Ok(0)
     }
 
+    pub fn count_firings_by_rule(&self) -> Result<BTreeMap<Name, u64>> {
+        let mut counts = BTreeMap::new();
+        for row in self.database.begin_read().open_table(FIRINGS)?.iter()? {
+            for rule in Block::rules_in(row?.1.value())? {
+                *counts.entry(rule.name).or_default() += rule.count;
+            }
+        }
+        Ok(counts)
+    }
+
     pub fn count_firings(&self) -> Result<u64> {
         let transaction = self.database.begin_read();
         Ok(transaction.open_table(FIRINGS)?.len()?
@@ -210,7 +178,7 @@ impl HistoryReader {
 }
 
 /// The firings of the block that would have this number, and its stored size.
-fn block_of(
+pub(super) fn block_of(
     firings: &ReadOnlyTable<u64, Row<'static>>,
     number: u64,
 ) -> Result<(Vec<FiringRecord>, usize)> {
@@ -218,11 +186,4 @@ fn block_of(
         return Ok((Vec::new(), 0));
     };
     Ok((Block::firings_in(row.value())?, row.value().1.len()))
-}
-
-fn in_order<T>(
-    mut items: impl DoubleEndedIterator<Item = T>,
-    is_reversed: bool,
-) -> impl Iterator<Item = T> {
-    from_fn(move || if is_reversed { items.next_back() } else { items.next() })
 }

@@ -7,11 +7,13 @@ mod attempts;
 mod block;
 mod changes;
 mod firing_record;
+mod firing_search;
 mod firings;
 mod followers;
 mod page;
 mod resources;
 mod retention;
+mod segment;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -27,11 +29,12 @@ pub use attempts::{AttemptEntry, AttemptEvent, attempts_of};
 use block::{Block, Row};
 pub use changes::Patch;
 pub use firing_record::{FiringRecord, firing_id};
-pub use firings::FiringFilter;
+pub use firing_search::FiringFilter;
 pub use followers::Followers;
 pub use page::Page;
-pub use resources::touches;
+pub use resources::{CommitFilter, touches};
 pub use retention::Retention;
+pub use segment::{Segment, SegmentBuilder};
 use tables::{ATTEMPTS, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 pub use tables::{PROGRESS, layouts};
 
@@ -69,6 +72,8 @@ pub struct HistoryTxn<'t> {
     attempts: Table<'t, (u64, u64, u64), &'static [u8]>,
     /// The latest firings, which are not in the tables yet.
     block: Block,
+    /// The firings after the last segment of their search index.
+    unindexed: SegmentBuilder,
     /// The encoded changes of this transaction, and their entries in the index. They are written when it ends.
     new_changes: Vec<(u64, Vec<u8>)>,
     new_resources: Vec<resources::Entry>,
@@ -84,6 +89,7 @@ impl<'t> HistoryTxn<'t> {
     pub fn open(
         transaction: &'t WriteTransaction<'t>,
         retention: Retention,
+        unindexed: SegmentBuilder,
         limits: &Limits,
         reader: &HistoryReader,
     ) -> Result<Self> {
@@ -99,6 +105,7 @@ impl<'t> HistoryTxn<'t> {
             firings_by_rule: transaction.open_table(FIRINGS_BY_RULE)?,
             attempts: transaction.open_table(ATTEMPTS)?,
             block: Block::default(),
+            unindexed,
             new_changes: Vec::new(),
             new_resources: Vec::new(),
         })
@@ -114,14 +121,15 @@ impl<'t> HistoryTxn<'t> {
         self.retention.last_firing = number;
     }
 
-    /// Forgets what is past the limits. Returns what the caller must store in [`PROGRESS`].
-    pub fn finish(mut self) -> Result<Retention> {
+    /// Forgets what is past the limits. Returns what the caller must store in [`PROGRESS`], and what it must
+    /// give to the next transaction.
+    pub fn finish(mut self) -> Result<(Retention, SegmentBuilder)> {
         self.write_block()?;
         self.write_changes()?;
         self.forget_firings()?;
         self.forget_attempts()?;
         self.forget_changes()?;
-        Ok(self.retention)
+        Ok((self.retention, self.unindexed))
     }
 }
 

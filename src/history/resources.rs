@@ -1,9 +1,10 @@
-//! Finds the kept commits that have touched a resource, by an index of the subjects, objects and graphs of their quads.
+//! Finds kept commits, by an index of their origins and of the subjects, objects and graphs of their quads.
 
 use std::collections::{BTreeSet, HashSet};
 
-use triplewire_sparql::term::{Quad, Value, digest};
+use triplewire_sparql::term::{Name, Quad, Value, digest};
 
+use super::firing_search::in_order;
 use super::tables::{CHANGES, COMMITS_BY_RESOURCE};
 use super::{HistoryReader, Page, Patch};
 use crate::disk::buffered::{ReadableTable, WriteTransaction};
@@ -32,12 +33,19 @@ fn key(resource: &Value) -> Vec<u8> {
     key
 }
 
-/// The key of a resource, and a commit that has touched it.
+/// An origin is filed as a literal, which no resource is.
+fn origin_key(origin: &str) -> Vec<u8> {
+    key(&origin.into())
+}
+
+/// The key of a resource or an origin, and a commit that has it.
 pub(super) type Entry = (Vec<u8>, u64);
 
 pub(super) fn entries(patch: &Patch) -> impl Iterator<Item = Entry> {
     let touched = patch.change.quads().flat_map(|(quad, _)| resources(quad));
-    foldhash::HashSet::from_iter(touched).into_iter().map(|resource| (key(resource), patch.commit))
+    let origin = (!patch.origin.is_empty()).then(|| origin_key(&patch.origin));
+    let keys = foldhash::HashSet::from_iter(touched).into_iter().map(key).chain(origin);
+    keys.map(|key| (key, patch.commit))
 }
 
 pub(super) fn add_to_index(
@@ -67,18 +75,44 @@ pub(super) fn build_missing_index(transaction: &WriteTransaction<'_>) -> Result<
     Ok(())
 }
 
+/// Which commits to read.
+pub struct CommitFilter {
+    /// A resource that they must have touched.
+    pub about: Option<Value>,
+    pub origin: Option<Name>,
+    /// The commit to go on from, or 0.
+    pub after: u64,
+    pub is_newest_first: bool,
+}
+
 impl HistoryReader {
-    /// The kept commits after one that have touched a resource, oldest first.
-    pub fn changes_of(&self, resource: &Value, after: u64, limit: usize) -> Result<Page<Patch>> {
+    /// With both a resource and an origin, a page may be short and still have a next one.
+    pub fn find_changes(&self, filter: &CommitFilter, limit: usize) -> Result<Page<Patch>> {
+        let CommitFilter { about, origin, after, is_newest_first } = filter;
         let transaction = self.database.begin_read();
         let changes = transaction.open_table(CHANGES)?;
         let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
-        let key = &*key(resource);
-        let rows = index.range((key, after.saturating_add(1))..=(key, u64::MAX))?.map(|row| {
-            let (_, commit) = row?.0.value();
+        let (first, last) = match is_newest_first {
+            true => (0, after.checked_sub(1).unwrap_or(u64::MAX)),
+            false => (after.saturating_add(1), u64::MAX),
+        };
+        let key = about
+            .as_ref()
+            .map(key)
+            .or(origin.as_deref().filter(|origin| !origin.is_empty()).map(origin_key));
+        let commits: Box<dyn DoubleEndedIterator<Item = Result<u64>>> = match key.as_deref() {
+            Some(key) => {
+                Box::new(index.range((key, first)..=(key, last))?.map(|row| Ok(row?.0.value().1)))
+            }
+            None => Box::new(changes.range(first..=last)?.map(|row| Ok(row?.0.value()))),
+        };
+        let rows = in_order(commits, *is_newest_first).map(|commit| {
+            let commit = commit?;
             Ok(changes.get(commit)?.map(|bytes| (commit, bytes.value().to_vec())))
         });
-        Page::of_rows(rows.filter_map(Result::transpose), limit)
+        let mut page = Page::<Patch>::of_rows(rows.filter_map(Result::transpose), limit)?;
+        page.items.retain(|patch| origin.as_ref().is_none_or(|origin| *origin == patch.origin));
+        Ok(page)
     }
 
     /// The first kept commit after `commit` that has changed one of these quads, with that quad.

@@ -6,11 +6,14 @@ use fastrand::Rng;
 use triplewire_engine::engine::{Firing, Occasion};
 use triplewire_engine::event::Event;
 use triplewire_engine::rules::{RuleDocument, RuleSet};
+use triplewire_engine::search::Search;
 use triplewire_sparql::term::{Fields, Name, Time};
 
 use super::*;
 use crate::disk::{database_in_memory, encode};
 
+/// How many values the field of the firings has.
+const VALUES: u64 = 7;
 const RULES: [&str; 3] = ["A", "B", "C"];
 
 /// Two versions of the rules, which differ in their IRIs.
@@ -45,14 +48,21 @@ fn check(reader: &HistoryReader, all: &[FiringRecord], keep: usize, random: &mut
 
     let is_of_rule =
         |firing: &&FiringRecord| rule.as_ref().is_none_or(|rule| *rule == firing.event.rule);
-    let mut expected = Vec::from_iter(kept.iter().filter(is_of_rule));
+    let about = random.bool().then(|| random.u64(..VALUES).to_string());
+    let [from, to] = [(); 2].map(|()| (random.u8(..3) == 0).then(|| Time(random.i64(0..130))));
+    let is_found = |FiringRecord { event, .. }: &&FiringRecord| {
+        about.as_ref().is_none_or(|about| event.fields.get("n").unwrap().text() == *about)
+            && (from.unwrap_or_default()..=to.unwrap_or(Time(i64::MAX))).contains(&event.time)
+    };
+    let mut expected = Vec::from_iter(kept.iter().filter(is_of_rule).filter(is_found));
     if is_newest_first {
         expected.retain(|firing| after == 0 || number(firing) < after);
         expected.reverse();
     } else {
         expected.retain(|firing| number(firing) > after);
     }
-    let filter = FiringFilter { rule: rule.clone(), commit: None, after, is_newest_first };
+    let search = Search { about, from, to };
+    let filter = FiringFilter { rule: rule.clone(), search, commit: None, after, is_newest_first };
     let page = reader.choose(&filter, limit).unwrap();
     assert_eq!(bytes(&page.items), bytes(expected.iter().copied().take(limit)));
     assert_eq!(page.next, (expected.len() > limit).then(|| number(expected[limit - 1])));
@@ -78,16 +88,24 @@ fn blocks_list_and_forget_firings_as_a_plain_list_does() {
         let limits = Limits { keep_firings: keep, ..Limits::default() };
         let mut retention = Retention::default();
         let mut all = Vec::<FiringRecord>::new();
+        let mut unindexed = SegmentBuilder::default();
         for round in 0..120 {
             let transaction = database.begin_write().unwrap();
             HistoryTxn::create_tables(&transaction).unwrap();
-            let mut history = HistoryTxn::open(&transaction, retention, &limits, &reader).unwrap();
+            let mut history =
+                HistoryTxn::open(&transaction, retention, unindexed, &limits, &reader).unwrap();
+            if round == 3 || (round > 3 && random.u8(..10) == 0) {
+                history.unindexed = SegmentBuilder::default();
+                history.resume_index().unwrap();
+            }
             for _ in 0..random.usize(..15) {
                 let rules = &versions[usize::from(random.u8(..10) == 0)];
                 let rule = rules.get(random.choice(RULES).unwrap()).unwrap();
                 let number = all.last().map_or(0, |last| last.event.number) + random.u64(1..3);
-                let fields = Fields::from_iter([("n".into(), number.into())]);
-                let event = &Event { number, ..Event::new(rule.name.clone(), Time(round), fields) };
+                let fields = Fields::from_iter([("n".into(), random.u64(..VALUES).into())]);
+                // The events of a rule with `ev:timeFrom` may be behind the others.
+                let time = Time(round + random.i64(0..10));
+                let event = &Event { number, ..Event::new(rule.name.clone(), time, fields) };
                 let declared = &rule.completion.declared;
                 let firing = Firing {
                     rule,
@@ -110,7 +128,7 @@ fn blocks_list_and_forget_firings_as_a_plain_list_does() {
                 }
                 all.push(record);
             }
-            retention = history.finish().unwrap();
+            (retention, unindexed) = history.finish().unwrap();
             transaction
                 .open_table(PROGRESS)
                 .unwrap()

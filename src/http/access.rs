@@ -6,9 +6,9 @@ use std::sync::Arc;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::Next;
 use axum::response::Response;
-use http::header::{AUTHORIZATION, HOST, ORIGIN};
+use http::header::{AUTHORIZATION, HOST, ORIGIN, WWW_AUTHENTICATE};
 use http::uri::Authority;
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, HeaderValue, StatusCode};
 
 use super::App;
 use super::accounts::{AccessError, Caller, Right};
@@ -19,6 +19,8 @@ use super::error::{HttpError, Problem, Result};
 pub enum Requirement {
     /// Anybody may call it, from any host.
     Nothing,
+    /// No credentials. While the server is open, it is for this machine only, as the rest is.
+    NoLogin,
     /// Some right, whichever it is.
     AnyRight,
     /// The right `write`, or a source's token.
@@ -32,7 +34,7 @@ impl Requirement {
     /// The operation's `x-right` in the OpenAPI document.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Nothing => "none",
+            Self::Nothing | Self::NoLogin => "none",
             Self::AnyRight => "any",
             Self::PostEvents => "events",
             Self::Metrics => Right::Metrics.name(),
@@ -61,9 +63,19 @@ pub fn check_origin_to(deed: &str, app: &App, headers: &HeaderMap) -> Result<()>
     Err(HttpError::new(StatusCode::FORBIDDEN, message))
 }
 
-async fn identify(app: &App, client: SocketAddr, headers: &HeaderMap) -> Result<Caller> {
+pub async fn identify(app: &App, client: SocketAddr, headers: &HeaderMap) -> Result<Caller> {
     let authorization = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    Ok(app.accounts.identify(client.ip(), authorization).await?)
+    app.accounts.identify(client.ip(), authorization).await.map_err(|error| refusal(error, headers))
+}
+
+/// A script that has a login of its own gets no challenge for which the browser would ask for a password.
+pub fn refusal(error: AccessError, headers: &HeaderMap) -> HttpError {
+    let mut refusal = HttpError::from(error);
+    if refusal.status == StatusCode::UNAUTHORIZED && headers.contains_key("x-requested-with") {
+        let challenge = HeaderValue::from_static("Bearer realm=\"Triplewire\"");
+        refusal.headers = vec![(WWW_AUTHENTICATE, challenge)];
+    }
+    refusal
 }
 
 /// Identifies a caller of the dataset. The right that it needs depends on the body, and is checked later.
@@ -88,9 +100,12 @@ pub async fn api(
         let message = "while there are no users, this path answers only a loopback client that names a loopback Host; add one with `triplewire user add`";
         return Err(HttpError::new(StatusCode::FORBIDDEN, message).into());
     }
-    let caller = identify(&app, client, request.headers()).await?;
+    let caller = match requirement {
+        Requirement::NoLogin => Caller::nobody(),
+        _ => identify(&app, client, request.headers()).await?,
+    };
     match (requirement, &caller) {
-        (Requirement::PostEvents, Caller::Source { .. }) => {}
+        (Requirement::NoLogin, _) | (Requirement::PostEvents, Caller::Source { .. }) => {}
         // Its sender takes itself for a source, and must learn that it is none before the server gets users.
         (Requirement::PostEvents, Caller::Anybody) if has_token(request.headers()) => {
             return Err(AccessError::Unauthenticated("no source has this token").into());

@@ -188,7 +188,7 @@ impl From<AccessError> for HttpError {
                 StatusCode::UNAUTHORIZED,
                 vec![basic, (WWW_AUTHENTICATE, "Bearer realm=\"Triplewire\"")],
             ),
-            AccessError::InvalidToken(_) => {
+            AccessError::InvalidToken(_) | AccessError::LoginRefused(_) => {
                 let challenge = "Bearer realm=\"Triplewire\", error=\"invalid_token\"";
                 (StatusCode::UNAUTHORIZED, vec![(WWW_AUTHENTICATE, challenge)])
             }

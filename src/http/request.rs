@@ -74,8 +74,7 @@ impl axum::extract::FromRequest<Arc<App>> for HttpRequest {
         if head.method == Method::POST && media_type.as_deref() == Some(FORM) {
             parameters.extend(decode(&body)?);
         }
-        let nobody = Caller::User { name: String::new(), rights: [].into(), expires: None };
-        let caller = head.extensions.get().cloned().unwrap_or(nobody);
+        let caller = head.extensions.get().cloned().unwrap_or_else(Caller::nobody);
         Ok(Self { head, parameters, media_type, charset, body, caller, scheme: app.scheme })
     }
 }

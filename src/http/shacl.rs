@@ -61,7 +61,7 @@ pub async fn validate(app: Arc<App>, request: HttpRequest) -> Result<Response> {
 
 /// If the format cannot hold the report, the client gets the message.
 pub fn refusal_with_report(
-    refusal: Refusal,
+    refusal: Box<Refusal>,
     (media_type, format): (&'static str, RdfFormat),
 ) -> HttpError {
     let mut body = Vec::new();

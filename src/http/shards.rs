@@ -98,7 +98,7 @@ impl Listed for ListedDelivery {
 
 impl Listed for OpenInstance {
     fn time(&self) -> Time {
-        self.causes.first().map(|cause| cause.time).unwrap_or_default()
+        self.start()
     }
 
     fn number(&self) -> u64 {
@@ -162,7 +162,7 @@ impl Shards {
     }
 
     /// Collects the answers of this server, and of the other members of its cluster that answer.
-    async fn survey<Q: AdminQuery + Clone>(&self, query: Q) -> Result<Survey<Vec<Q::Output>>> {
+    pub async fn survey<Q: AdminQuery + Clone>(&self, query: Q) -> Result<Survey<Vec<Q::Output>>> {
         let mut value = vec![query.clone().at(&self.own).await?];
         let Some(front) = &self.front else { return Ok(Survey { value, is_whole: true }) };
         let other_fronts = front.others().await.unwrap_or_default();

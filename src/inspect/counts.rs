@@ -1,12 +1,12 @@
 //! Counts of firings, instances and deliveries, which add up over the members of a cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Usage;
 use triplewire_engine::rules::RuleSet;
-use triplewire_engine::statistics::RuleStats;
+use triplewire_engine::statistics::{RefusedWrite, RuleStats};
 use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, Node, Result};
@@ -30,6 +30,8 @@ pub struct Totals {
     pub most_events: u64,
     /// The most pending deliveries that one action has.
     pub longest_backlog: u64,
+    /// The ids of the actions that have deliveries.
+    pub busy_actions: BTreeSet<Name>,
     pub actions_disabled: bool,
 }
 
@@ -45,6 +47,7 @@ impl Totals {
             most_instances: self.most_instances.max(other.most_instances),
             most_events: self.most_events.max(other.most_events),
             longest_backlog: self.longest_backlog.max(other.longest_backlog),
+            busy_actions: &self.busy_actions | &other.busy_actions,
             actions_disabled: self.actions_disabled || other.actions_disabled,
         }
     }
@@ -76,6 +79,7 @@ impl AdminQuery for GetTotals {
                 dead,
                 kept_firings,
                 longest_backlog: progress.backlog.values().copied().max().unwrap_or(0),
+                busy_actions: progress.backlog.keys().cloned().collect(),
                 actions_disabled: progress.actions_disabled,
                 ..of_rules
             })
@@ -97,10 +101,27 @@ impl AdminQuery for GetRuleCounts {
         let chosen =
             counts.rules.iter().filter(|(name, _)| self.0.as_ref().is_none_or(|own| own == name));
         let mut chosen = Vec::from_iter(chosen.cloned());
-        for (_, counts) in chosen.iter_mut().filter(|_| self.0.is_none()) {
-            counts.stats.drop_samples();
+        let progress = node.history.progress.borrow();
+        for (name, counts) in &mut chosen {
+            counts.set_failures(progress.failures_of(name));
+            if self.0.is_none() {
+                counts.stats.drop_samples();
+            }
         }
         Ok(chosen)
+    }
+}
+
+/// Asks for the latest writes that rules have refused.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ListRefusals;
+
+impl AdminQuery for ListRefusals {
+    const NAME: &str = "list-refusals";
+    type Output = Vec<Arc<RefusedWrite>>;
+
+    async fn at(self, node: &Node) -> Result<Self::Output> {
+        node.commits.inspect(|machine| machine.statistics.refusals.iter().cloned().collect()).await
     }
 }
 

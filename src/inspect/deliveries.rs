@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{AdminQuery, Node, Result};
 use crate::history::Page;
-use crate::outbox::{DeliveryLog, ListedDelivery};
+use crate::outbox::{DeliveryFilter, DeliveryLog, ListedDelivery};
 
 /// Asks for a page of pending deliveries or of dead letters, oldest first.
 #[derive(Serialize, Deserialize)]
 pub struct ListDeliveries {
-    pub dead: bool,
+    pub filter: DeliveryFilter,
     /// The page starts after the delivery with this id.
     pub after: u64,
     pub limit: usize,
@@ -20,7 +20,8 @@ impl AdminQuery for ListDeliveries {
     type Output = Page<ListedDelivery>;
 
     async fn at(self, node: &Node) -> Result<Self::Output> {
-        node.read(move |history| history.list_deliveries(self.dead, self.after, self.limit)).await
+        node.read(move |history| history.list_deliveries(&self.filter, self.after, self.limit))
+            .await
     }
 }
 

@@ -12,8 +12,9 @@ use crate::store::Side;
 use crate::trigger::{Requester, evidence};
 
 /// Asks for the evidence of each of these firings. A firing has none unless its rule watches the store.
+/// Each comes with the rows that it has added and removed, as far as they are known.
 #[derive(Serialize, Deserialize)]
-pub struct GetEvidence(pub Vec<Cause>);
+pub struct GetEvidence(pub Vec<(Cause, Vec<Fields>)>);
 
 /// What is known of the commit behind a firing.
 #[derive(Serialize, Deserialize)]
@@ -45,7 +46,7 @@ impl AdminQuery for GetEvidence {
             // Neighbouring firings often come from one commit, whose change is then read once.
             let mut patch: Option<Patch> = None;
             let mut found = Vec::new();
-            for firing in &self.0 {
+            for (firing, rows) in &self.0 {
                 let rule = rules.get(&firing.rule).filter(|rule| rule.kind.on().is_some());
                 let Some((rule, commit)) = rule.zip(firing.commit) else {
                     found.push(None);
@@ -55,7 +56,7 @@ impl AdminQuery for GetEvidence {
                     patch = history.change(commit.get())?;
                 }
                 found.push(Some(match &patch {
-                    Some(patch) => Evidence::in_patch(patch, rule, &firing.fields),
+                    Some(patch) => Evidence::in_patch(patch, rule, (&firing.fields, rows)),
                     None if commit.get() > history.progress.borrow().retention.forgotten_commit => {
                         Evidence::Backfill
                     }
@@ -72,10 +73,10 @@ impl Evidence {
     fn in_patch(
         Patch { change, origin, user, time, .. }: &Patch,
         rule: &Rule,
-        fields: &Fields,
+        firing: (&Fields, &[Fields]),
     ) -> Self {
         let quads =
-            evidence(rule, fields, (change, &Requester::new(origin, user), *time), SHOWN_ITEMS);
+            evidence(rule, firing, (change, &Requester::new(origin, user), *time), SHOWN_ITEMS);
         let on_side = |wanted: Side| {
             quads.iter().filter(|(side, _)| *side == wanted).map(|(_, quad)| quad.clone()).collect()
         };

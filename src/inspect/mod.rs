@@ -20,12 +20,14 @@ use crate::disk;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{CommitError, Handle};
 use crate::store::UpdateError;
-pub use commands::{Resolution, ResolveDeadLetters, RunCommand};
-pub use counts::{CountLosses, GetRuleCounts, GetTotals, GetUsage, ListTakenAway, Totals};
+pub use commands::{AbortInstances, Resolution, ResolveDeliveries, RunCommand};
+pub use counts::{
+    CountLosses, GetRuleCounts, GetTotals, GetUsage, ListRefusals, ListTakenAway, Totals,
+};
 pub use deliveries::{ListDeliveries, ListDeliveryLogs};
 pub use evidence::{Evidence, GetEvidence};
 pub use firings::{CheckFiringsKept, FiringRange, GetFiring, GetLatestFirings, ListFirings};
-pub use instances::ListInstances;
+pub use instances::{InstanceFilter, ListInstances, ListVersions};
 
 type Result<T> = std::result::Result<T, CommitError>;
 

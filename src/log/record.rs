@@ -141,6 +141,8 @@ pub enum AdminCommand {
     /// Discards the instance with this id.
     #[serde(rename = "Abort")]
     Abort(u64),
+    #[serde(rename = "AbortSome")]
+    AbortSome(Vec<u64>),
     /// Discards all instances of the rule with this name.
     #[serde(rename = "AbortAll")]
     AbortAll(Name),

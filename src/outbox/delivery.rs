@@ -87,6 +87,11 @@ impl Delivery {
         }
     }
 
+    /// The rule that has set its event aside, or else the one that has fired.
+    pub fn rule(&self) -> &Name {
+        self.set_aside_by.as_ref().unwrap_or(&self.firing.event.rule)
+    }
+
     pub fn due(&self) -> Time {
         let retry = self.failure.as_ref().and_then(|failure| failure.retry_at);
         retry.unwrap_or_default().max(self.not_before)

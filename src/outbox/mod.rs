@@ -11,10 +11,11 @@ mod progress;
 mod queue;
 mod reader;
 mod schedule;
+mod search;
 mod tables;
 mod txn;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -24,13 +25,15 @@ use triplewire_sparql::term::{Name, Time};
 use crate::config::{BATCH_DELIVERIES, BATCH_DELIVERY_BYTES, CAUGHT_UP_PERIOD, Limits};
 use crate::disk::buffered::{Database, ReadableTable};
 use crate::disk::{self, DiskError, Result};
-use crate::history::{HistoryReader, HistoryTxn, PROGRESS};
+use crate::history::{HistoryReader, HistoryTxn, PROGRESS, SegmentBuilder};
 pub use delivery::{Delivery, DeliveryBatch, DeliveryResult, Failure, OrderingKey, Outcome};
 use exports::ClusterState;
 pub use exports::Export;
-pub use progress::Progress;
+pub use progress::{Failures, Progress};
 pub use reader::{DeliveryLog, ListedDelivery, OutboxReader};
 use schedule::Schedule;
+pub use search::DeliveryFilter;
+use search::IndexProgress;
 pub use tables::layouts;
 use tables::*;
 pub use txn::OutboxTxn;
@@ -46,6 +49,9 @@ pub struct Outbox {
     actions: HashMap<Name, Arc<Action>>,
     schedule: Schedule,
     reader: HistoryReader,
+    index: IndexProgress,
+    /// What the history's transactions hand on to each other.
+    unindexed_firings: SegmentBuilder,
     /// When [`Self::caught_up`] last looked, and the id of the last delivery then.
     last_report: (Time, u64),
 }
@@ -65,10 +71,18 @@ impl Outbox {
         transaction.open_table(EVENT_IDS_BY_TIME)?;
         transaction.open_table(CURSORS)?;
         transaction.open_table(EXPORTS)?;
-        let progress: Progress = match transaction.open_table(PROGRESS)?.get(())? {
+        let mut progress: Progress = match transaction.open_table(PROGRESS)?.get(())? {
             Some(row) => disk::decode(row.value())?,
             None => Progress::default(),
         };
+        if progress.failures.is_none() {
+            progress.failures = Some(BTreeMap::new());
+            for table in [PENDING, DEAD] {
+                for row in transaction.open_table(table)?.iter()? {
+                    progress.count_failure(&disk::decode(row?.1.value())?, 1);
+                }
+            }
+        }
         let mut actions = HashMap::new();
         for entry in transaction.open_table(ACTIONS)?.iter()? {
             let (id, action) = entry?;
@@ -91,9 +105,11 @@ impl Outbox {
             published,
             actions,
             schedule,
+            index: IndexProgress::default(),
+            unindexed_firings: SegmentBuilder::default(),
             last_report: (Time::default(), 0),
         };
-        outbox.write(|_| Ok(()))?;
+        outbox.write(|txn| txn.history.resume_index())?;
         Ok(outbox)
     }
 

@@ -46,6 +46,7 @@ impl OutboxTxn<'_> {
             delivery.dead_number = 0;
             self.pending.insert_new(delivery.id, &*encode(delivery)?)?;
         }
+        self.outbox.progress.count_failure(delivery, 1);
         let Some(action) = &delivery.action else { return Ok(()) };
         *self.outbox.progress.backlog.entry(action.clone()).or_default() += 1;
         if !delivery.is_in_order() {
@@ -80,9 +81,10 @@ impl OutboxTxn<'_> {
 
     /// Lets the next delivery of the ordering key go, after one that has been taken out.
     fn leave_order(&mut self, removed: Option<Delivery>) -> Result<Option<Delivery>> {
-        let Some(delivery @ Delivery { action: Some(action), .. }) = &removed else {
-            return Ok(removed);
-        };
+        let Some(delivery) = &removed else { return Ok(None) };
+        self.note_removed(delivery.id);
+        self.outbox.progress.count_failure(delivery, -1);
+        let Some(action) = &delivery.action else { return Ok(removed) };
         self.shrink_backlog(action);
         if delivery.is_in_order() {
             let key = delivery.ordering_key;

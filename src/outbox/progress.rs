@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Millis, Name, Time};
 
-use super::ClusterState;
+use super::{ClusterState, Delivery};
 use crate::history::Retention;
 
 /// It is stored as one flat map.
@@ -34,6 +34,36 @@ pub struct Progress {
     /// How many deliveries each action has, pending or dead.
     #[serde(rename = "backlog")]
     pub backlog: BTreeMap<Name, u64>,
+    /// By [`Delivery::rule`], for the rules that have any. Format 1 did not count them.
+    #[serde(rename = "failures")]
+    pub failures: Option<BTreeMap<Name, Failures>>,
+}
+
+/// How many deliveries wait for another attempt, and how many are dead letters. The names of its fields are stored.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Failures {
+    pub retrying: u64,
+    pub dead: u64,
+}
+
+impl Progress {
+    pub fn failures_of(&self, rule: &str) -> Failures {
+        self.failures.as_ref().and_then(|all| all.get(rule)).copied().unwrap_or_default()
+    }
+
+    /// Counts a delivery that has come or gone, if it has failed.
+    pub(super) fn count_failure(&mut self, delivery: &Delivery, change: i64) {
+        if delivery.failure.is_none() {
+            return;
+        }
+        let all = self.failures.get_or_insert_default();
+        let own = all.entry(delivery.rule().clone()).or_default();
+        let count = if delivery.is_dead() { &mut own.dead } else { &mut own.retrying };
+        *count = count.saturating_add_signed(change);
+        if *own == Failures::default() {
+            all.remove(delivery.rule());
+        }
+    }
 }
 
 /// How far the tables have got.

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use triplewire_sparql::term::{Name, Time};
 
 use super::tables::{DEAD, NEVER_DUE, ORDERED, PENDING};
-use super::{Delivery, Progress};
+use super::{Delivery, DeliveryFilter, Progress};
 use crate::config::PAGE_BYTES;
 use crate::disk::buffered::{Database, ReadableTable};
 use crate::disk::{Result, decode};
@@ -52,26 +52,26 @@ pub struct DeliveryLog {
 
 impl OutboxReader {
     /// The dead letters or the pending deliveries, oldest first.
+    #[cfg(test)]
     pub fn deliveries(&self, dead: bool, after: u64, limit: usize) -> Result<Page<Delivery>> {
-        let table = if dead { DEAD } else { PENDING };
-        Page::of_table(&self.database.begin_read(), table, after, limit)
+        self.find_deliveries(&DeliveryFilter { dead, ..DeliveryFilter::default() }, after, limit)
     }
 
-    /// The same, each with what it waits for.
+    /// As [`Self::find_deliveries`], each with what it waits for.
     pub fn list_deliveries(
         &self,
-        dead: bool,
+        filter: &DeliveryFilter,
         after: u64,
         limit: usize,
     ) -> Result<Page<ListedDelivery>> {
-        let Page { items, next, has_gap } = self.deliveries(dead, after, limit)?;
+        let Page { items, next, has_gap } = self.find_deliveries(filter, after, limit)?;
         let ordered = self.database.begin_read().open_table(ORDERED)?;
         let offset = self.progress.borrow().clock_offset;
         let describe = |delivery: Delivery| {
             let key = delivery.ordering_key;
             let first =
                 ordered.range((key, 0, 0)..=(key, u64::MAX, u64::MAX))?.next().transpose()?;
-            let blocker = first.filter(|(_, due)| !dead && due.value() == NEVER_DUE);
+            let blocker = first.filter(|(_, due)| !filter.dead && due.value() == NEVER_DUE);
             Ok(ListedDelivery {
                 waits_behind: blocker.map(|(place, _)| place.value().2),
                 next_attempt: delivery.next_attempt().map(|time| time + offset),

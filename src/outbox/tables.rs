@@ -3,12 +3,15 @@
 use redb::TableDefinition as Table;
 
 use super::OrderingKey;
-use crate::disk::Layout;
+use crate::disk::{Derived, Layout};
 use crate::history;
 
 /// The encoded deliveries by id.
 pub const PENDING: Table<u64, &[u8]> = Table::new("pending");
 pub const DEAD: Table<u64, &[u8]> = Table::new("dead");
+/// The search index of both: its segments, each by the id of its last delivery.
+pub const DELIVERY_SEGMENTS: Table<u64, &[u8]> = Table::new(SEGMENTS);
+const SEGMENTS: &str = "delivery_segments";
 /// The pending deliveries in the order in which those of one key must run, each with its due time.
 pub const ORDERED: Table<OrderedKey, i64> = Table::new("lanes");
 /// The due time there of a dead letter for which the later deliveries wait.
@@ -34,9 +37,10 @@ type ExportRow<'a> = (u64, Option<u32>, u64, &'a [u8]);
 
 /// All tables of the outbox's database, which has the history's too.
 pub fn layouts() -> Vec<Box<dyn Layout>> {
-    let own: [Box<dyn Layout>; 9] = [
+    let own: [Box<dyn Layout>; 10] = [
         Box::new(PENDING),
         Box::new(DEAD),
+        Box::new(Derived(SEGMENTS)),
         Box::new(ORDERED),
         Box::new(READY),
         Box::new(ACTIONS),

@@ -17,6 +17,8 @@ pub struct OutboxTxn<'t> {
     pub(super) pending: Table<'t, u64, &'static [u8]>,
     pub(super) ordered: Table<'t, OrderedKey, i64>,
     pub(super) ready: Table<'t, ReadyKey<'static>, OrderingKey>,
+    /// The ids of the indexed deliveries that this transaction has taken out.
+    pub(super) removed_from_index: Vec<u64>,
 }
 
 impl<'t> OutboxTxn<'t> {
@@ -25,13 +27,21 @@ impl<'t> OutboxTxn<'t> {
         transaction: &'t WriteTransaction<'t>,
     ) -> Result<Self> {
         let retention = outbox.progress.retention.clone();
+        let unindexed = std::mem::take(&mut outbox.unindexed_firings);
         Ok(Self {
-            history: HistoryTxn::open(transaction, retention, &outbox.limits, &outbox.reader)?,
+            history: HistoryTxn::open(
+                transaction,
+                retention,
+                unindexed,
+                &outbox.limits,
+                &outbox.reader,
+            )?,
             outbox,
             transaction,
             pending: transaction.open_table(PENDING)?,
             ordered: transaction.open_table(ORDERED)?,
             ready: transaction.open_table(READY)?,
+            removed_from_index: Vec::new(),
         })
     }
 
@@ -81,9 +91,10 @@ impl<'t> OutboxTxn<'t> {
         self.outbox.progress.offsets.last_delivery = number;
     }
 
-    pub(super) fn finish(self) -> Result<()> {
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.update_index()?;
         let progress = &mut self.outbox.progress;
-        progress.retention = self.history.finish()?;
+        (progress.retention, self.outbox.unindexed_firings) = self.history.finish()?;
         self.transaction.open_table(PROGRESS)?.insert((), &*encode(progress)?)?;
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! The hosts that clients, and the rules that they write, may make this server call.
 
 use std::error::Error;
+use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use ipnet::IpNet;
-
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use triplewire_engine::rules::{Hosts, RuleSet};
 use url::{Host, Url};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -40,13 +41,63 @@ impl FromStr for Allowed {
     }
 }
 
+impl fmt::Display for Allowed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => name.fmt(out),
+            Self::Network(own) if own.prefix_len() == own.max_prefix_len() => own.addr().fmt(out),
+            Self::Network(network) => network.fmt(out),
+        }
+    }
+}
+
+/// Its copies share the hosts that were added.
 #[derive(Clone)]
-pub struct AllowList(pub Arc<[Allowed]>);
+pub struct AllowList {
+    /// The settings `allow-hosts` and `fixed-hosts`.
+    pub configured: Arc<[Allowed]>,
+    pub is_fixed: bool,
+    added: Arc<RwLock<Added>>,
+}
+
+/// The hosts that an administrator has added, as one version of the rules has them.
+#[derive(Default)]
+struct Added {
+    version: u64,
+    hosts: Hosts,
+    parsed: Vec<Allowed>,
+}
 
 impl AllowList {
+    pub fn new(configured: Vec<Allowed>, is_fixed: bool) -> Self {
+        Self { configured: configured.into(), is_fixed, added: Arc::default() }
+    }
+
+    /// Takes over the hosts of these rules, unless it has seen a later version.
+    pub fn follow(&self, RuleSet { hosts, version, .. }: &RuleSet) {
+        let is_new = |added: &Added| {
+            // A server that has left its cluster counts from 0 again.
+            (version.number >= added.version || version.number == 0)
+                && (version.number != added.version || *hosts != added.hosts)
+        };
+        if self.is_fixed || !is_new(&self.added.read().unwrap_or_else(PoisonError::into_inner)) {
+            return;
+        }
+        let mut added = self.added.write().unwrap_or_else(PoisonError::into_inner);
+        if is_new(&added) {
+            let parsed = hosts.iter().flat_map(|host| host.parse()).collect();
+            *added = Added { version: version.number, hosts: hosts.clone(), parsed };
+        }
+    }
+
+    fn any(&self, test: impl Fn(&Allowed) -> bool) -> bool {
+        let added = self.added.read().unwrap_or_else(PoisonError::into_inner);
+        self.configured.iter().chain(&added.parsed).any(test)
+    }
+
     /// Refuses what can be refused before name resolution, which checks the rest.
     pub fn check(&self, url: &Url) -> Result<(), NotAllowed> {
-        let has_networks = self.0.iter().any(|allowed| matches!(allowed, Allowed::Network(_)));
+        let has_networks = self.any(|allowed| matches!(allowed, Allowed::Network(_)));
         let may_be_allowed = match url.host().filter(|_| matches!(url.scheme(), "http" | "https")) {
             Some(Host::Domain(name)) => self.has_name(name) || has_networks,
             Some(Host::Ipv4(address)) => self.has_address(address.into()),
@@ -85,12 +136,12 @@ impl AllowList {
     }
 
     fn has_name(&self, name: &str) -> bool {
-        self.0.iter().any(|allowed| matches!(allowed, Allowed::Name(listed) if listed == name))
+        self.any(|allowed| matches!(allowed, Allowed::Name(listed) if listed == name))
     }
 
     fn has_address(&self, address: IpAddr) -> bool {
         let address = address.to_canonical();
-        self.0.iter().any(
+        self.any(
             |allowed| matches!(allowed, Allowed::Network(network) if network.contains(&address)),
         )
     }

@@ -6,7 +6,7 @@ mod context;
 mod fetcher;
 pub mod results;
 
-pub use allow::{AllowList, Allowed};
+pub use allow::{AllowList, Allowed, NotAllowed};
 pub use client::{HttpClient, Redirects, RequestError, client, read_body};
 pub use fetcher::{Fetcher, charset};
 pub use results::RESULTS;

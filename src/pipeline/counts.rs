@@ -8,10 +8,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::engine::Usage;
 use triplewire_engine::rules::Rule;
-use triplewire_engine::statistics::RuleStats;
+use triplewire_engine::statistics::{ErrorEnd, RuleStats};
 use triplewire_sparql::term::{Name, Time};
 
 use super::{CommitError, Handle, StateMachine};
+use crate::outbox::Failures;
 
 /// How long a reader waits for the driver's present counts.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -42,11 +43,23 @@ pub struct RuleCounts {
     pub gathered: usize,
     /// The time of the key that is furthest ahead, and the number of events that wait for their keys' clocks.
     pub clock: Option<(Time, usize)>,
+    pub failures: Failures,
 }
 
 impl RuleCounts {
     pub fn open_instances(&self) -> usize {
         self.stages.iter().sum()
+    }
+
+    /// Takes in what the outbox knows, and drops the errors whose deliveries are gone.
+    pub fn set_failures(&mut self, failures: Failures) {
+        self.failures = failures;
+        if failures.dead == 0 {
+            self.stats.end_error(ErrorEnd::NoDeadLetters);
+        }
+        if failures == Failures::default() {
+            self.stats.delivery_error = None;
+        }
     }
 
     pub fn add(&mut self, other: Self) {
@@ -55,6 +68,8 @@ impl RuleCounts {
         for (sum, count) in self.stages.iter_mut().zip(other.stages) {
             *sum += count;
         }
+        self.failures.retrying += other.failures.retrying;
+        self.failures.dead += other.failures.dead;
         self.outdated += other.outdated;
         self.held += other.held;
         self.windowed += other.windowed;
@@ -76,6 +91,7 @@ impl StateMachine {
                 windowed: engine.windowed_events(name),
                 gathered: engine.gathered_firings(name),
                 clock: engine.watermark(name),
+                failures: Failures::default(),
             };
             (name.clone(), counts)
         };

@@ -414,9 +414,8 @@ impl<L: Checkpoint> Driver<L> {
     }
 
     fn apply_committed(&mut self) -> Result<()> {
-        let now = self.handle.clock.wall_time();
         let steady = self.handle.clock.steady();
-        for (own_number, applied) in self.state.apply_committed(&mut self.log, now)? {
+        for (own_number, applied) in self.state.apply_committed(&mut self.log)? {
             if let Some(reply) = own_number.and_then(|number| self.replies.remove(&number)) {
                 let delay = DELAY_PER_EVENT.saturating_mul(applied.count as u32);
                 self.delayed_replies.push((reply, applied, steady + delay));

@@ -74,7 +74,13 @@ impl Storage {
                 "the store has commit {commit}, and the journal ends at {known}"
             )));
         }
-        machine.statistics = Default::default();
+        if is_new_or_outdated {
+            // Format 1 did not keep the counts.
+            for (rule, count) in outbox.history().count_firings_by_rule()? {
+                let stats = machine.statistics.of(&rule);
+                stats.firings = stats.firings.max(count);
+            }
+        }
         // An outbox that has seen frames which the crash has lost would skip the new ones with their numbers.
         let needs_checkpoint = is_new_or_outdated || outbox_frame > journal.last();
         let log = JournalLog {

@@ -1,5 +1,5 @@
-//! A state machine in a keyed store: the engine's own rows, and beside them the rules, the open intent and
-//! which of an upstream store's quads are known.
+//! A state machine in a keyed store: the engine's own rows, and beside them the rules, the statistics, the open
+//! intent and which of an upstream store's quads are known.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use triplewire_engine::engine::Engine;
 use triplewire_engine::engine::format1::Snapshot;
 use triplewire_engine::state::{StateStore, catch_state_error};
+use triplewire_engine::statistics::Statistics;
 
 use super::StateMachine;
 use crate::action::LoadedRules;
@@ -19,6 +20,8 @@ const RULES: &str = "rules";
 const INTENT: &str = "intent";
 const RECORDED: &str = "recorded";
 const SHARED: &str = "shared";
+const STATISTICS: &str = "statistics";
+const REFUSALS: &str = "refusals";
 
 /// How many bytes of state one step of a checkpoint saves at least.
 pub const SAVE_STEP_BYTES: usize = if cfg!(test) { 100 } else { 128 << 10 };
@@ -39,7 +42,9 @@ impl StateMachine {
         let recorded = read_row(store, RECORDED)?.unwrap_or_default();
         let shared = read_row(store, SHARED)?.unwrap_or_default();
         let intent = read_row(store, INTENT)?.flatten();
-        Ok(Self { engine, intent, recorded, shared, ..Self::default() })
+        let mut statistics: Statistics = read_row(store, STATISTICS)?.unwrap_or_default();
+        statistics.refusals = read_row(store, REFUSALS)?.unwrap_or_default();
+        Ok(Self { engine, intent, recorded, shared, statistics, ..Self::default() })
     }
 
     /// Moves a snapshot of format 1 into an empty store.
@@ -62,6 +67,8 @@ impl StateMachine {
             write_row(store, RULES, self.engine.rules())?;
         }
         write_row(store, RECORDED, &self.recorded)?;
+        write_row(store, STATISTICS, &self.statistics.to_saved())?;
+        write_row(store, REFUSALS, &self.statistics.refusals)?;
         write_row(store, SHARED, &self.shared)?;
         write_row(store, INTENT, &self.intent).map(|()| true)
     }

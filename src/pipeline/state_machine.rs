@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use triplewire_engine::engine::{ConditionRequest, Engine, Firing, Sink};
 use triplewire_engine::event::{Event, SenderId};
-use triplewire_engine::rules::{Action, Rule};
+use triplewire_engine::rules::{Action, Rule, RuleSet};
 use triplewire_engine::state::catch_state_error;
-use triplewire_engine::statistics::Statistics;
+use triplewire_engine::statistics::{ErrorEnd, Statistics};
 use triplewire_sparql::term::{Fields, Miss, Misses, Name, Time};
 
 use crate::disk::{DiskError, Result};
@@ -62,6 +62,8 @@ pub struct Applied {
     pub created_graph: bool,
     /// How many events, instances or deliveries the record concerned.
     pub count: usize,
+    /// The events of a backfill that was only tried.
+    pub tried: Vec<Event>,
     /// How often a rule has set an event aside as a dead letter.
     pub set_aside: usize,
     /// How many open instances each changed rule lost.
@@ -80,20 +82,15 @@ impl From<&Commit> for Applied {
 }
 
 impl State {
-    /// Applies what the log has committed, in one transaction of the outbox. `now` only dates the misses.
+    /// Applies what the log has committed, in one transaction of the outbox.
     ///
     /// Returns what each record did, with its [`Committed::own_number`].
-    pub fn apply_committed(
-        &mut self,
-        log: &mut impl Log,
-        now: Time,
-    ) -> Result<Vec<(Option<u64>, Applied)>> {
+    pub fn apply_committed(&mut self, log: &mut impl Log) -> Result<Vec<(Option<u64>, Applied)>> {
         let committed = log.take_committed();
         if committed.is_empty() {
             return Ok(Vec::new());
         }
         let position = log.position();
-        self.machine.statistics.at(now);
         self.outbox.write(|txn| {
             txn.set_log_position(position.frame, position.bytes);
             let mut results = Vec::with_capacity(committed.len());
@@ -179,7 +176,7 @@ impl StateMachine {
                 for action in rules.actions.values() {
                     output.write(|txn| txn.define_action(action));
                 }
-                output.statistics.retain(|name| rules.get(name).is_some());
+                output.adapt_statistics(engine.rules(), &rules);
                 applied.dropped = engine.replace_rules(rules, &mut output);
                 *has_unsaved_rules = true;
             }
@@ -264,6 +261,23 @@ impl<'t> Output<'_, 't> {
         }
     }
 
+    /// An edit of a rule's document ends its error. A removed rule keeps its counts while the history has its firings, in
+    /// case it comes back.
+    fn adapt_statistics(&mut self, old: &RuleSet, new: &RuleSet) {
+        let history = self.txn.as_ref().map(|txn| &txn.history);
+        self.statistics.retain(|name, stats| {
+            let [old, new] = [old, new].map(|rules| rules.get(name).map(|rule| &rule.source));
+            if stats.error.is_some() && stats.error_ends != ErrorEnd::NoDeadLetters && old != new {
+                stats.error = None;
+            }
+            if new.is_some() {
+                return true;
+            }
+            stats.misses.clear();
+            history.is_none_or(|history| history.has_firing_of(name).unwrap_or(true))
+        });
+    }
+
     fn apply_events(&mut self, batch: EventBatch, time: Time, engine: &mut Engine) {
         let EventBatch { events, ids, cursor, delivery } = batch;
         engine.advance_skipping_ticks(time, self);
@@ -344,7 +358,7 @@ impl<'t> Output<'_, 't> {
         let time = time + engine.clock_offset();
         let event = Event { number: engine.next_number(), time, ..event };
         let Some(rule) = engine.rules().get(&event.rule) else { return };
-        self.statistics.of(&rule.name).error = Some((time, cause.clone()));
+        self.statistics.of(&rule.name).set_error(time, cause.clone(), ErrorEnd::NoDeadLetters);
         self.write(|txn| {
             txn.record_set_aside(rule.name.clone(), FiringRecord::of_event(rule, event), cause)
         });
@@ -354,7 +368,7 @@ impl<'t> Output<'_, 't> {
         for (event, error) in matches {
             let event = Event { number: engine.next_number(), ..event };
             let Some(rule) = engine.rules().get(&event.rule) else { continue };
-            self.statistics.of(&rule.name).error = Some((time, error.clone()));
+            self.statistics.of(&rule.name).set_error(time, error.clone(), ErrorEnd::NoDeadLetters);
             self.write(|txn| txn.record_undecided(FiringRecord::of_event(rule, event), error));
         }
     }
@@ -366,6 +380,10 @@ impl<'t> Output<'_, 't> {
             AdminCommand::Abort(id) => {
                 engine.advance_skipping_ticks(time, self);
                 found = engine.abort(engine.recorded_id(id), self).into();
+            }
+            AdminCommand::AbortSome(ids) => {
+                engine.advance_skipping_ticks(time, self);
+                found = ids.into_iter().filter(|id| engine.abort(*id, self)).count();
             }
             AdminCommand::AbortAll(rule) => {
                 engine.advance_skipping_ticks(time, self);
@@ -439,5 +457,13 @@ impl Sink for Output<'_, '_> {
 impl Misses for Output<'_, '_> {
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields) {
         self.statistics.missed(rule, why, fields);
+    }
+
+    fn missed_at(&mut self, time: Time, rule: &Name, why: Miss, fields: &Fields) {
+        self.statistics.missed_at(time, rule, why, fields);
+    }
+
+    fn explain_error(&mut self, rule: &Name, cause: String) {
+        self.statistics.explain_error(rule, cause);
     }
 }

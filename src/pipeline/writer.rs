@@ -190,7 +190,9 @@ impl Writer {
         let trial = trial.filter(|_| pressure == Pressure::Adds && !is_dry);
         let admitted = detected.and_then(|detected| {
             if !detected.refused.events.is_empty() {
-                return Err(UpdateError::Refused(refusal(&triggers.rules, detected.refused)));
+                return Err(UpdateError::Refused(
+                    refusal(&triggers.rules, detected.refused).into(),
+                ));
             }
             self.admission.admit(&detected.events, pressure)?;
             trial.map_or(Ok(()), |trial| trial.check_events(time, &detected.events))?;
@@ -204,7 +206,8 @@ impl Writer {
             }
         };
         if is_dry {
-            return Ok((Applied { count: detected.events.len(), ..Applied::default() }, None));
+            let tried = detected.events;
+            return Ok((Applied { count: tried.len(), tried, ..Applied::default() }, None));
         }
         match is_outside {
             true => pending.roll_back()?,

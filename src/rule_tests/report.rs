@@ -2,6 +2,7 @@
 
 use toml::Table;
 use triplewire_engine::event::Event;
+use triplewire_engine::explanation::explain;
 
 use super::compare::are_as_expected;
 use super::file::{Refused, Step};
@@ -82,13 +83,14 @@ fn diagnostics(
         .fired
         .iter()
         .map(|event| format!("{} {}", event.rule, notation.show(&event.fields)));
-    let mut open = engine.open_instances(|_| true, 0, usize::MAX);
+    let mut open = engine.open_instances();
     open.sort_by(|left, right| left.rule.cmp(&right.rule));
-    let rules = || engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, statistics.get(rule)?)));
+    let rules = engine.rules().rules.iter();
+    let misses = rules.filter_map(|rule| Some((rule, statistics.get(&rule.name)?)));
     let misses = misses.flat_map(|(rule, statistics)| {
-        statistics.samples().map(move |(_, why, fields)| {
-            format!("{rule} {}: {}", notation.show(fields), why.explanation())
+        statistics.samples().map(|(why, sample)| {
+            let explanation = explain(rule, why, sample, &open);
+            format!("{} {}: {explanation}", rule.name, notation.show(&sample.1))
         })
     });
     let open = open.iter().map(|open| {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use toml::Value as Toml;
 use triplewire_engine::event::Event;
+use triplewire_engine::explanation::explain;
 use triplewire_engine::rules::{Kind, Rule, RuleDocument, RuleSet, prefixes_of};
 use triplewire_sparql::guard::{Cancel, Deadline};
 use triplewire_sparql::term::json::{bindings, plain};
@@ -76,18 +77,19 @@ fn keep_needed_rules(set: &mut RuleSet, draft: &RuleDocument) {
 }
 
 fn report(Observed { fired, calls, failures, .. }: &Observed, machine: &mut StateMachine) -> Json {
-    let open = machine.engine.open_instances(|_| true, 0, usize::MAX);
+    let open = machine.engine.open_instances();
     let event = |name: &Name, event: &Event| {
         let time = event.time.to_string();
         with_fields(json!({"name": name, "time": time}), &event.fields)
     };
-    let rules = || machine.engine.rules().rules.iter().map(|rule| &rule.name);
-    let misses = rules().filter_map(|rule| Some((rule, machine.statistics.get(rule)?)));
+    let rules = machine.engine.rules().rules.iter();
+    let misses = rules.filter_map(|rule| Some((rule, machine.statistics.get(&rule.name)?)));
     let missed =
         misses.clone().flat_map(|(_, stats)| stats.misses.values()).map(|missed| missed.count);
     let misses = misses.flat_map(|(rule, statistics)| {
-        statistics.samples().map(move |(_, why, fields)| {
-            with_fields(json!({"name": rule, "explanation": why.explanation()}), fields)
+        statistics.samples().map(|(why, sample)| {
+            let explanation = explain(rule, why, sample, &open);
+            with_fields(json!({"name": rule.name, "explanation": explanation}), &sample.1)
         })
     });
     let misses = Vec::from_iter(misses.take(SHOWN_ITEMS));

@@ -4,27 +4,23 @@
 //! cluster it goes to the shared repository first. The methods of [`Rulebook`] block.
 
 mod graphs;
+mod policy;
 mod precondition;
 mod repository;
 
 use std::collections::HashSet;
-use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::watch;
 use tracing::{info, warn};
-use triplewire_engine::rules::{
-    Addition, Need, Problems, RuleDocument, RuleSet, SecretPurpose, Switches,
-};
+use triplewire_engine::rules::{Addition, Problems, RuleDocument, RuleSet};
 use triplewire_sparql::limits::Syntax;
-use triplewire_sparql::term::Name;
 
-use crate::action::{KINDS, Secrets, parse_url, signer};
 use crate::config::Limits;
-use crate::outside::AllowList;
 use crate::pipeline::{Applied, CommitError, HoldsState, Proposal, StoreHandle, ViewError};
 use crate::store::{Operation, Store, Target, UpdateError};
 pub use graphs::{SourceText, base_of, with_draft};
+pub use policy::RulePolicy;
 pub use precondition::{Precondition, PreconditionFailed, etag, etag_of};
 pub use repository::{RepositoryError, RuleRepository};
 
@@ -69,90 +65,6 @@ impl From<Problems> for RuleError {
     }
 }
 
-/// What the settings let rules use.
-#[derive(Clone)]
-pub struct RulePolicy {
-    pub secrets: Arc<Secrets>,
-    pub allowed: AllowList,
-    pub databases: Vec<Name>,
-    pub runtime: tokio::runtime::Handle,
-}
-
-impl RulePolicy {
-    /// Loads `files` together with the stored graphs and the switches of `old`.
-    pub fn with_files(&self, files: Vec<RuleDocument>, old: &RuleSet) -> Result<RuleSet, Problems> {
-        let graphs = old.files_and_graphs().1.iter().cloned();
-        self.load(
-            files.into_iter().map(Arc::new).chain(graphs).collect(),
-            old.switched.clone(),
-            old,
-        )
-    }
-
-    /// Loads rules, and checks the hosts, databases and secrets that they use.
-    ///
-    /// A stored graph that has not changed passes even if the settings have changed, because it can be
-    /// corrected only while the server runs. Its requests are checked again when they are sent. In a
-    /// cluster an unchanged file passes too, since it may come from another front end.
-    pub fn load(
-        &self,
-        sources: Vec<Arc<RuleDocument>>,
-        switched: Switches,
-        old: &RuleSet,
-    ) -> Result<RuleSet, Problems> {
-        let known: HashSet<_> = old.sources.iter().collect();
-        let unchanged = sources.iter().filter(|source| known.contains(source));
-        let unchanged: HashSet<_> = unchanged.map(Arc::as_ptr).collect();
-        let policy = |source: &RuleDocument, need: Need<'_>| {
-            self.permit(source, need, unchanged.contains(&ptr::from_ref(source)), old)
-        };
-        RuleSet::load_under(sources, KINDS, switched, &old.sources, &policy)
-    }
-
-    /// The same for the rules of `old` and one more graph.
-    fn add(&self, graph: Arc<RuleDocument>, old: &Arc<RuleSet>) -> Result<RuleSet, Problems> {
-        old.with_graph(graph.clone(), &|source, need| {
-            self.permit(source, need, !ptr::eq(source, &*graph), old)
-        })
-    }
-
-    fn permit(
-        &self,
-        source: &RuleDocument,
-        need: Need<'_>,
-        is_unchanged: bool,
-        old: &RuleSet,
-    ) -> Result<(), String> {
-        match need {
-            _ if is_unchanged && (!source.is_file || old.version.number > 0) => Ok(()),
-            Need::Host(_) if source.is_file => Ok(()),
-            Need::Host(url) => {
-                self.runtime.block_on(self.allowed.permit(url)).map_err(|error| error.to_string())
-            }
-            Need::Database(name) if self.databases.iter().any(|known| known == name) => Ok(()),
-            Need::Database(name) => {
-                Err(format!("give --postgres {name}=postgres://user@host/database"))
-            }
-            Need::Secret { name, purpose, url } => {
-                let get = |url| {
-                    self.secrets.get(name, url, source.is_file).map_err(|error| error.to_string())
-                };
-                match purpose {
-                    SecretPurpose::Header => get(url).map(drop),
-                    SecretPurpose::Signature => {
-                        signer(get(url)?).map(drop).map_err(|error| error.to_string())
-                    }
-                    SecretPurpose::Url => {
-                        let url = parse_url(get(None)?).map_err(|error| error.to_string())?;
-                        get(Some(&url))?;
-                        self.permit(source, Need::Host(&url), is_unchanged, old)
-                    }
-                }
-            }
-        }
-    }
-}
-
 pub struct Rulebook {
     pub policy: RulePolicy,
     data: Arc<StoreHandle>,
@@ -180,6 +92,7 @@ impl Rulebook {
         limits: Limits,
         repository: Option<Box<dyn RuleRepository>>,
     ) -> Self {
+        policy.allowed.follow(&rules);
         Self {
             policy,
             data,
@@ -243,6 +156,18 @@ impl Rulebook {
             switches.insert(rule.into(), active);
             Ok(Some(self.policy.load(old.sources.clone(), switches, old)?))
         })
+    }
+
+    /// Adds a host to the allow-list, or takes one off that was added. Tells whether that has changed the list.
+    pub fn set_host(&self, host: &str, is_allowed: bool) -> Result<bool, RuleError> {
+        let mut is_changed = false;
+        self.change(Proposal::Rules, |old| {
+            let mut rules = self.policy.load(old.sources.clone(), old.switched.clone(), old)?;
+            let hosts = Arc::make_mut(&mut rules.hosts);
+            is_changed = if is_allowed { hosts.insert(host.into()) } else { hosts.remove(host) };
+            Ok(is_changed.then_some(rules))
+        })?;
+        Ok(is_changed)
     }
 
     /// Runs a request on the rules as a dataset. It also gives the tag that the precondition's target has afterwards.
@@ -318,6 +243,7 @@ impl Rulebook {
         })?;
         **guard = None;
         self.current.send_replace(rules.clone());
+        self.policy.allowed.follow(&rules);
         if addition.is_none_or(Addition::has_views)
             && let Err(failure) = self.data.fill_views(&rules, &old, &self.policy.runtime)
         {

@@ -96,11 +96,11 @@ impl Startup {
         let broker = common.actions.mqtt_broker().map_err(SettingsError::unusable)?;
         let policy = RulePolicy {
             secrets,
-            allowed: common.allowed(),
+            allowed: clients.allowed.clone(),
             databases: sources.databases(),
             runtime: tokio::runtime::Handle::current(),
         };
-        let fetcher = Fetcher::new(Some(common.allowed()), limits.clone())
+        let fetcher = Fetcher::new(Some(clients.allowed.clone()), limits.clone())
             .map_err(SettingsError::unusable)?;
         let upstream = Upstream::new(dataset.upstream.clone(), limits.clone())
             .map_err(SettingsError::unusable)?;

@@ -168,6 +168,10 @@ pub struct SharedSettings {
     #[arg(long, value_name = "HOSTS", value_delimiter = ',')]
     allow_hosts: Vec<Allowed>,
 
+    /// Let no administrator add to allow-hosts in the console or the API
+    #[arg(long, value_name = "BOOL")]
+    fixed_hosts: bool,
+
     /// Record firings, and run no action
     #[arg(long, value_name = "BOOL")]
     pub no_actions: bool,
@@ -188,12 +192,10 @@ impl SharedSettings {
             .map_err(SettingsError::unusable)
     }
 
-    pub fn allowed(&self) -> AllowList {
-        AllowList(self.allow_hosts.clone().into())
-    }
-
+    /// All else in a process must use their allow-list too.
     pub fn clients(&self, secrets: Arc<Secrets>) -> Result<Clients, SettingsError> {
-        let clients = self.actions.clients(secrets, self.allowed(), self.nats()?.as_ref());
+        let allowed = AllowList::new(self.allow_hosts.clone(), self.fixed_hosts);
+        let clients = self.actions.clients(secrets, allowed, self.nats()?.as_ref());
         clients.map_err(SettingsError::unusable)
     }
 }

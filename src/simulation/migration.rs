@@ -40,9 +40,8 @@ fn start(disk: &Disk) -> Result<String> {
     let usage = Vec::from_iter(
         engine.usage().map(|(rule, usage)| (rule.clone(), usage.instances, usage.events)),
     );
-    let open = Vec::from_iter(
-        engine.open_instances(|_| true, 0, 100).into_iter().map(|open| (open.id, open.fields)),
-    );
+    let open =
+        Vec::from_iter(engine.open_instances().into_iter().map(|open| (open.id, open.fields)));
     assert!(!open.is_empty() && usage.iter().any(|(_, _, events)| *events > 0));
     Ok(format!("{commit} {deliveries:?} {usage:?} {open:?} {}", engine.next_number()))
 }

@@ -61,7 +61,7 @@ pub enum UpdateError {
     #[error("a query of the rule {rule} failed, so nothing was changed: {cause}")]
     RuleQuery { rule: Name, cause: QueryError },
     #[error("{}", .0.message)]
-    Refused(Refusal),
+    Refused(Box<Refusal>),
     #[error("another write has since changed some quads of the commit")]
     NotRevertible,
     /// The request is not to blame for this error, which ends its whole batch.
@@ -75,6 +75,10 @@ pub struct Refusal {
     pub message: String,
     /// The violations of shapes among its causes.
     pub violations: Vec<ValidationResult>,
+    pub rules: Vec<Name>,
+    /// Those of the request.
+    pub origin: Name,
+    pub user: Name,
 }
 
 impl From<Stopped> for UpdateError {

@@ -164,6 +164,11 @@ impl Detector<'_> {
                 filtered.map_err(|cause| self.failure(position, &found.fields, cause))?
             {
                 self.misses.missed(&rule.name, why, &found.fields);
+                if why == Miss::ExpressionError
+                    && let Some(cause) = found.filter_error(self.queries.bounds.time)
+                {
+                    self.misses.explain_error(&rule.name, cause);
+                }
                 continue;
             }
             match self.verdict(position, side, &found) {

@@ -10,10 +10,10 @@ use super::matching::{Match, property};
 use crate::store::{Change, Side};
 
 /// The quads that fit a rule and agree with the fields of one of its firings. What a trigger
-/// matches with `[]` is left out.
+/// matches with `[]` is left out. `rows` are those that a standing query has gained or lost in that firing.
 pub fn evidence(
     rule: &Rule,
-    fields: &Fields,
+    (fields, rows): (&Fields, &[Fields]),
     (change, requester, time): (&Change, &Requester, Time),
     most: usize,
 ) -> Vec<(Side, Fields)> {
@@ -23,8 +23,14 @@ pub fn evidence(
     let agrees = |own: &Fields| {
         own.iter().all(|(name, value)| fields.get(name).map_or(may_lack, |fired| fired == value))
     };
+    let of_result = match &rule.kind {
+        Kind::Standing(_, standing) => {
+            standing.evidence(change.quads().map(|(quad, _)| quad), fields, rows)
+        }
+        _ => HashSet::new(),
+    };
     let fits = |quad: &Quad| match &rule.kind {
-        Kind::Standing(_, standing) => standing.may_use(quad, fields),
+        Kind::Standing(..) => of_result.contains(quad),
         Kind::Validation(_) => {
             let mut nodes = ["focus", "value"].into_iter().filter_map(|name| fields.get(name));
             nodes.any(|node| [&quad.subject, &quad.object].contains(&node))

@@ -64,6 +64,12 @@ impl<'a> Match<'a> {
             .try_for_each(|filter| filter.test(now, &|name: &str| self.lookup(name)))
     }
 
+    /// Why [`Self::filter`] raises an error.
+    pub fn filter_error(&self, now: Time) -> Option<String> {
+        let lookup = |name: &str| self.lookup(name);
+        self.trigger.filters.iter().find_map(|filter| filter.error(now, &lookup))
+    }
+
     /// What a variable of the trigger's filters and queries stands for.
     pub fn lookup(&self, name: &str) -> Binding {
         if let Some(value) = self.fields.get(name) {

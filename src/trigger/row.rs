@@ -36,7 +36,13 @@ impl RowChange {
         for (rule, table) in rules.iter().filter(|(_, table)| table.on == on) {
             match self.test(table, &row, now) {
                 Ok(()) => events.push(Event::new((*rule).clone(), now, fields(table, &row, now))),
-                Err(why) => misses.missed(rule, why, &fields(table, &row, now)),
+                Err(why) => {
+                    misses.missed(rule, why, &fields(table, &row, now));
+                    let filter = table.filter.as_ref().filter(|_| why == Miss::ExpressionError);
+                    if let Some(cause) = filter.and_then(|filter| filter.error(now, &row)) {
+                        misses.explain_error(rule, cause);
+                    }
+                }
             }
         }
         events

@@ -49,11 +49,15 @@ impl Event {
         self.quads.as_deref().map(Listing::lists).unwrap_or_default()
     }
 
+    /// Its fields, and the quads or rows of its lists.
+    pub fn all_fields(&self) -> impl Iterator<Item = &Fields> {
+        [&self.fields].into_iter().chain(self.lists().into_iter().flat_map(|(_, list)| list))
+    }
+
     /// About how much memory its fields, its causes and its quads take.
     pub fn bytes(&self) -> usize {
         let causes = self.causes.iter().map(|cause| &cause.fields);
-        let quads = self.lists().into_iter().flat_map(|(_, list)| list);
-        causes.chain(quads).chain([&self.fields]).map(Fields::bytes).sum()
+        causes.chain(self.all_fields()).map(Fields::bytes).sum()
     }
 
     /// Where the last write that led to it was made.

@@ -2,8 +2,10 @@
 
 pub mod engine;
 pub mod event;
+pub mod explanation;
 pub mod limits;
 pub mod rules;
+pub mod search;
 pub mod state;
 pub mod statistics;
 pub mod template;

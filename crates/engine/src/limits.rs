@@ -36,3 +36,14 @@ pub const TEMPLATE_STEPS: u64 = 1_000_000;
 pub const MESSAGE_BYTES: usize = 16 << 20;
 /// How many firings a satellite forwards in one request.
 pub const FORWARDED_FIRINGS: usize = 1_000;
+/// How many of a rule's newest instances a search reads one by one, and of all rules together. The older ones are indexed,
+/// so an instance that soon ends costs the index nothing.
+pub const UNINDEXED_INSTANCES: usize = if cfg!(test) { 2 } else { 1_024 };
+pub const ALL_UNINDEXED_INSTANCES: usize = 8_192;
+/// How many instances one step of a search reads at most, while writes wait.
+pub const SEARCH_STEP_INSTANCES: usize = if cfg!(test) { 3 } else { 512 };
+/// How many refused writes are kept, and about how many bytes of each one's message and of its report.
+pub const KEPT_REFUSALS: usize = 100;
+pub const REFUSAL_BYTES: usize = 16 << 10;
+/// How many bytes of the samples of misses a checkpoint keeps.
+pub const SAVED_SAMPLE_BYTES: usize = 1 << 20;

@@ -25,6 +25,7 @@ use redb::ReadableDatabase;
 
 use super::{DiskError, Result, checkpoint_transaction, lazy_transaction};
 use buffer::{Buffer, Version};
+pub use range::Row;
 pub use table::{ReadOnlyTable, ReadableTable, Table};
 pub use transaction::{ReadTransaction, WriteTransaction};
 use view::View;

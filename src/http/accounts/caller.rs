@@ -14,8 +14,12 @@ use tokio::task::block_in_place;
 use triplewire_sparql::term::{Name, digest};
 
 use super::oidc::ProviderError;
+use super::session::SESSION_PREFIX;
 use super::{Accounts, Right, Roster, TOKEN_PREFIX, token_hash};
 use crate::store::upstream::Credentials;
+
+const WRONG_PASSWORD: AccessError =
+    AccessError::Unauthenticated("the name or the password is wrong");
 
 #[derive(Clone)]
 pub enum Caller {
@@ -43,6 +47,8 @@ pub enum AccessError {
     NoToken,
     #[error("{0}")]
     InvalidToken(String),
+    #[error("the OIDC provider has refused the login: {0}")]
+    LoginRefused(String),
     #[error("the token cannot be checked now, because {0}")]
     Provider(Arc<ProviderError>),
     #[error("too many wrong passwords for this name have come from your address; try again later")]
@@ -50,6 +56,11 @@ pub enum AccessError {
 }
 
 impl Caller {
+    /// A caller without any right.
+    pub fn nobody() -> Self {
+        Self::User { name: String::new(), rights: [].into(), expires: None }
+    }
+
     pub fn has(&self, right: Right) -> bool {
         self.require(right).is_ok()
     }
@@ -124,9 +135,22 @@ impl Accounts {
             ("bearer", token, _) if token.starts_with(TOKEN_PREFIX) => {
                 source(&self.roster(), token)
             }
-            ("bearer", token, Some(oidc)) => oidc.identify(token).await,
             _ if !self.is_closed() => Ok(Caller::Anybody),
-            ("basic", encoded, _) => self.log_in(address, encoded).await,
+            ("bearer", token, _) if token.starts_with(SESSION_PREFIX) => {
+                self.resume_session(token).await
+            }
+            ("bearer", token, Some(oidc)) => oidc.identify(token).await,
+            ("basic", encoded, _) => {
+                let decoded = BASE64_STANDARD
+                    .decode(encoded)
+                    .ok()
+                    .and_then(|bytes| String::from_utf8(bytes).ok());
+                let (name, password) = decoded
+                    .as_deref()
+                    .and_then(|text| text.split_once(':'))
+                    .ok_or(WRONG_PASSWORD)?;
+                self.check_password(&self.roster(), address, name, password).await
+            }
             (_, _, Some(_)) => Err(AccessError::NoToken),
             (_, _, None) => Err(AccessError::Unauthenticated(
                 "give a user's name and password, or a source's token",
@@ -134,18 +158,19 @@ impl Accounts {
         }
     }
 
-    async fn log_in(&self, address: IpAddr, encoded: &str) -> Result<Caller, AccessError> {
-        let wrong = || AccessError::Unauthenticated("the name or the password is wrong");
-        let decoded =
-            BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        let (name, password) =
-            decoded.as_deref().and_then(|text| text.split_once(':')).ok_or_else(wrong)?;
+    pub(super) async fn check_password(
+        &self,
+        roster: &Roster,
+        address: IpAddr,
+        name: &str,
+        password: &str,
+    ) -> Result<Caller, AccessError> {
         let turn = self.throttle.turn(address, name).await.ok_or(AccessError::Throttled)?;
-        let caller = self.user(&self.roster(), name, password).await;
+        let caller = self.user(roster, name, password).await;
         if caller.is_none() {
             turn.was_wrong();
         }
-        caller.ok_or_else(wrong)
+        caller.ok_or(WRONG_PASSWORD)
     }
 
     async fn user(&self, roster: &Roster, name: &str, password: &str) -> Option<Caller> {

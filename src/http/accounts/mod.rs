@@ -2,6 +2,7 @@
 
 mod caller;
 mod oidc;
+mod session;
 mod throttle;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,7 +23,8 @@ use uuid::Uuid;
 use crate::config::PASSWORD_CHECKS;
 use crate::disk;
 pub use caller::{AccessError, Caller};
-pub use oidc::{Oidc, OidcSettings};
+pub use oidc::{Authorization, Oidc, OidcSettings};
+use session::Sessions;
 use throttle::Throttle;
 
 const TOKEN_PREFIX: &str = "tws_";
@@ -120,7 +122,8 @@ pub struct Accounts {
     /// Limits how many passwords are hashed at once.
     hashing: Semaphore,
     throttle: Throttle,
-    oidc: Option<Oidc>,
+    sessions: Sessions,
+    pub oidc: Option<Oidc>,
 }
 
 impl Accounts {
@@ -134,6 +137,7 @@ impl Accounts {
             verified: Mutex::default(),
             hashing: Semaphore::new(PASSWORD_CHECKS),
             throttle: Throttle::default(),
+            sessions: Sessions::default(),
             oidc,
         })
     }
@@ -227,11 +231,16 @@ impl User {
 impl Source {
     /// Replaces the token, and gives the new one.
     pub fn new_token(&mut self) -> String {
-        let random = [Uuid::new_v4(), Uuid::new_v4()].map(Uuid::into_bytes);
-        let token = [TOKEN_PREFIX, &BASE64_URL_SAFE_NO_PAD.encode(random.as_flattened())].concat();
+        let token = [TOKEN_PREFIX, &random_text()].concat();
         self.token = token_hash(&token);
         token
     }
+}
+
+/// A text that nobody can guess.
+fn random_text() -> String {
+    let random = [Uuid::new_v4(), Uuid::new_v4()].map(Uuid::into_bytes);
+    BASE64_URL_SAFE_NO_PAD.encode(random.as_flattened())
 }
 
 fn token_hash(token: &str) -> String {

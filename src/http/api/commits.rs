@@ -15,12 +15,12 @@ use super::extract::{ApiRequest, ApiResult, AppState, Parameters, Params, Segmen
 use super::page::{self, Page};
 use super::types::{Row, Timestamp};
 use crate::config::{SHOWN_ITEMS, try_acquire};
-use crate::history::{self, Patch};
+use crate::history::{self, CommitFilter, Patch};
 use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::graphs::{WriteHeaders, write_headers};
 use crate::http::request::HttpRequest;
-use crate::http::shards::{Cursor, MergedPage, Shards};
+use crate::http::shards::{Cursor, MergedPage, Order, Shards};
 use crate::pipeline::WriteRequest;
 use crate::store::Change;
 
@@ -31,6 +31,10 @@ pub struct CommitParameters {
     /// graph are listed.
     #[param(value_type = Option<String>)]
     about: Option<Value>,
+    /// Only the commits with this origin. The writes that went past Triplewire have `outside`.
+    origin: Option<String>,
+    #[param(inline, required = false)]
+    order: Order,
     /// A commit's number
     #[param(value_type = Option<u64>)]
     after: u64,
@@ -49,6 +53,8 @@ impl Parameters for CommitParameters {
         let after = request.one("after")?.map_or(Ok(0), str::parse);
         Ok(Self {
             about: request.one("about")?.map(resource).transpose()?,
+            origin: request.one("origin")?.map(str::to_owned),
+            order: page::order(request)?,
             after: after
                 .map_err(|_| HttpError::bad_request("after must be the number of a commit"))?,
             limit: page::limit(request)?,
@@ -100,24 +106,23 @@ impl Commit {
     }
 }
 
-/// The commits that changed quads, oldest first, with who made each and when
+/// The commits that changed quads, with who made each and when
 #[utoipa::path(get, path = "/-/api/commits", operation_id = "listCommits", params(CommitParameters),
     responses((status = 200, description = "A page of commits", body = Commits)))]
 pub async fn list(
     State(app): AppState,
-    Params(CommitParameters { about, after, limit }): Params<CommitParameters>,
+    Params(CommitParameters { about, origin, order, after, limit }): Params<CommitParameters>,
 ) -> ApiResult<Json<Commits>> {
     let permit = try_acquire(&app.queries, "max-queries", "queries are running")?;
     let read = spawn_blocking(move || {
         let _permit = permit;
-        let history::Page { items, next, has_gap } = match &about {
-            Some(resource) => app.history.changes_of(resource, after, limit)?,
-            None => app.history.changes(after, limit)?,
-        };
+        let is_newest_first = order == Order::Newest;
+        let filter = CommitFilter { about, origin: origin.map(Into::into), after, is_newest_first };
+        let history::Page { items, next, has_gap } = app.history.find_changes(&filter, limit)?;
         let end = next.or(items.last().map(|patch| patch.commit)).unwrap_or(after);
         let page = MergedPage { items, end: Cursor(vec![end]), has_more: next.is_some(), has_gap };
         Ok::<_, HttpError>(Commits {
-            page: Page::new(page, |patch| Commit::new(patch, about.as_ref())),
+            page: Page::new(page, |patch| Commit::new(patch, filter.about.as_ref())),
             complete_after: app.history.progress.borrow().retention.forgotten_commit,
         })
     });

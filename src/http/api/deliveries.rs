@@ -6,7 +6,8 @@ use http::StatusCode;
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
+use super::extract::{ApiResult, AppState, Both, Parameters, Params, Segment};
+use super::filter::{RuleFilter, SearchParameters};
 use super::page::{self, Page};
 use super::types::{Firing, Timestamp};
 use crate::history::firing_id;
@@ -14,9 +15,9 @@ use crate::http::App;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
-use crate::inspect::{ListDeliveries, Resolution, ResolveDeadLetters, RunCommand};
+use crate::inspect::{ListDeliveries, Resolution, ResolveDeliveries, RunCommand};
 use crate::log::AdminCommand;
-use crate::outbox::ListedDelivery;
+use crate::outbox::{DeliveryFilter, ListedDelivery};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -73,11 +74,60 @@ enum Queue {
     Dead,
 }
 
+/// The parameters that choose deliveries, beside those of a search.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FilterParameters {
+    /// The default for a list is `pending`. Elsewhere it must agree with the path.
+    #[param(inline)]
+    state: Option<Queue>,
+    /// Only the deliveries of these rules, and the events that they have set aside
+    #[param(value_type = Option<Vec<String>>)]
+    rule: RuleFilter,
+    /// Only the deliveries of the action with this id
+    action: Option<String>,
+    /// Only the events that a rule has set aside, such as late ones
+    #[param(rename = "set-aside", required = false)]
+    set_aside: bool,
+}
+
+impl Parameters for FilterParameters {
+    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
+        Ok(Self {
+            state: request.either("state", [("pending", Queue::Pending), ("dead", Queue::Dead)])?,
+            rule: RuleFilter::of(request),
+            action: request.one("action")?.map(str::to_owned),
+            set_aside: request.flag("set-aside")?,
+        })
+    }
+}
+
+/// All parameters that choose deliveries, and those of one operation.
+type Filtered<P> = Params<Both<Both<FilterParameters, SearchParameters>, P>>;
+
+impl FilterParameters {
+    async fn into_filter(
+        self,
+        app: &App,
+        queue: Queue,
+        search: SearchParameters,
+    ) -> Result<DeliveryFilter> {
+        if self.state.is_some_and(|state| state != queue) {
+            return Err(HttpError::bad_request("state does not agree with the path"));
+        }
+        Ok(DeliveryFilter {
+            dead: queue == Queue::Dead,
+            rules: self.rule.check(app).await?,
+            action: self.action.map(Into::into),
+            set_aside: self.set_aside,
+            search: search.into(),
+        })
+    }
+}
+
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ListParameters {
-    #[param(inline, required = false)]
-    state: Queue,
     /// A page's `next` or `end`, or outside a cluster an item's id
     #[param(value_type = Option<String>)]
     after: Cursor,
@@ -87,26 +137,21 @@ pub struct ListParameters {
 
 impl Parameters for ListParameters {
     fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
-        let state =
-            request.either("state", [("pending", Queue::Pending), ("dead", Queue::Dead)])?;
-        Ok(Self {
-            state: state.unwrap_or(Queue::Pending),
-            after: page::after(request, shards)?,
-            limit: page::limit(request)?,
-        })
+        Ok(Self { after: page::after(request, shards)?, limit: page::limit(request)? })
     }
 }
 
 /// Pending deliveries or dead letters, oldest first
 #[utoipa::path(get, path = "/-/api/deliveries", operation_id = "listDeliveries",
-    params(ListParameters),
+    params(FilterParameters, SearchParameters, ListParameters),
     responses((status = 200, description = "A page of deliveries", body = Page<Delivery>)))]
 pub async fn list(
     State(app): AppState,
-    Params(parameters): Params<ListParameters>,
+    Params(Both(Both(filter, search), ListParameters { after, limit })): Filtered<ListParameters>,
 ) -> ApiResult<Json<Page<Delivery>>> {
-    let ListParameters { state, after, limit } = parameters;
-    let query = |after| ListDeliveries { dead: state == Queue::Dead, after, limit };
+    let queue = filter.state.unwrap_or(Queue::Pending);
+    let filter = filter.into_filter(&app, queue, search).await?;
+    let query = |after| ListDeliveries { filter: filter.clone(), after, limit };
     let page = app.shards.list(after, limit, Order::Oldest, query).await?;
     Ok(Json(Page::new(page, |delivery| Delivery::new(delivery, app.shards.source()))))
 }
@@ -136,35 +181,29 @@ pub async fn discard(State(app): AppState, Segment(id): Segment<u64>) -> ApiResu
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct DeadLetterParameters {
-    /// Only the dead letters of this action
-    action: Option<String>,
+pub struct BulkParameters {
     /// Only count
     #[param(rename = "dry-run", required = false)]
     dry_run: bool,
-    /// The `asOf` of a dry run. Deliveries that have become dead letters since are left alone.
+    /// The `asOf` of a dry run. Deliveries that have come, or have become dead letters, since are left alone.
     #[param(rename = "as-of", value_type = Option<String>)]
     as_of: Option<Cursor>,
 }
 
-impl Parameters for DeadLetterParameters {
+impl Parameters for BulkParameters {
     fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
         let as_of = request.one("as-of")?.map(|text| {
             shards
                 .cursor(text)
                 .ok_or_else(|| HttpError::bad_request("as-of must be the asOf of a dry run"))
         });
-        Ok(Self {
-            action: request.one("action")?.map(str::to_owned),
-            dry_run: request.flag("dry-run")?,
-            as_of: as_of.transpose()?,
-        })
+        Ok(Self { dry_run: request.flag("dry-run")?, as_of: as_of.transpose()? })
     }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct DeadLetterCount {
+pub struct DeliveryCount {
     count: usize,
     /// Only after a dry run
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -172,41 +211,66 @@ pub struct DeadLetterCount {
     as_of: Option<String>,
 }
 
-/// Try all dead letters again
+/// Try the dead letters that pass a filter again
 #[utoipa::path(post, path = "/-/api/deliveries/dead/retry", operation_id = "retryDeadLetters",
-    params(DeadLetterParameters),
-    responses((status = 200, description = "How many it concerned", body = DeadLetterCount)))]
+    params(FilterParameters, SearchParameters, BulkParameters),
+    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
 pub async fn retry_dead(
     State(app): AppState,
-    Params(parameters): Params<DeadLetterParameters>,
-) -> ApiResult<Json<DeadLetterCount>> {
-    resolve(&app, parameters, Resolution::Retry).await
+    request: Filtered<BulkParameters>,
+) -> ApiResult<Json<DeliveryCount>> {
+    resolve(&app, request, Queue::Dead, Resolution::Retry).await
 }
 
-/// Discard all dead letters
+/// Discard the dead letters that pass a filter
 #[utoipa::path(delete, path = "/-/api/deliveries/dead", operation_id = "discardDeadLetters",
-    params(DeadLetterParameters),
-    responses((status = 200, description = "How many it concerned", body = DeadLetterCount)))]
+    params(FilterParameters, SearchParameters, BulkParameters),
+    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
 pub async fn discard_dead(
     State(app): AppState,
-    Params(parameters): Params<DeadLetterParameters>,
-) -> ApiResult<Json<DeadLetterCount>> {
-    resolve(&app, parameters, Resolution::Discard).await
+    request: Filtered<BulkParameters>,
+) -> ApiResult<Json<DeliveryCount>> {
+    resolve(&app, request, Queue::Dead, Resolution::Discard).await
+}
+
+/// Make the pending deliveries that pass a filter due now, apart from delayed ones
+#[utoipa::path(post, path = "/-/api/deliveries/pending/retry", operation_id = "retryPendingDeliveries",
+    params(FilterParameters, SearchParameters, BulkParameters),
+    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+pub async fn retry_pending(
+    State(app): AppState,
+    request: Filtered<BulkParameters>,
+) -> ApiResult<Json<DeliveryCount>> {
+    resolve(&app, request, Queue::Pending, Resolution::Retry).await
+}
+
+/// Discard the pending deliveries that pass a filter
+#[utoipa::path(delete, path = "/-/api/deliveries/pending", operation_id = "discardPendingDeliveries",
+    params(FilterParameters, SearchParameters, BulkParameters),
+    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+pub async fn discard_pending(
+    State(app): AppState,
+    request: Filtered<BulkParameters>,
+) -> ApiResult<Json<DeliveryCount>> {
+    resolve(&app, request, Queue::Pending, Resolution::Discard).await
 }
 
 async fn resolve(
     app: &App,
-    DeadLetterParameters { action, dry_run, as_of }: DeadLetterParameters,
+    Params(Both(Both(filter, search), BulkParameters { dry_run, as_of })): Filtered<BulkParameters>,
+    queue: Queue,
     resolution: Resolution,
-) -> ApiResult<Json<DeadLetterCount>> {
-    let command = |shard: usize| ResolveDeadLetters {
-        action: action.as_deref().map(Into::into),
+) -> ApiResult<Json<DeliveryCount>> {
+    let filter = filter.into_filter(app, queue, search).await?;
+    let command = |shard: usize| ResolveDeliveries {
+        filter: filter.clone(),
         as_of: as_of.as_ref().map(|cursor| cursor.0[shard]),
-        resolution: if dry_run { Resolution::Count } else { resolution },
+        resolution,
+        is_dry: dry_run,
     };
     let by_shard = app.shards.ask_all(command).await?;
     let as_of = Cursor(by_shard.iter().map(|resolved| resolved.as_of).collect());
-    Ok(Json(DeadLetterCount {
+    Ok(Json(DeliveryCount {
         count: by_shard.iter().map(|resolved| resolved.count).sum(),
         as_of: dry_run.then(|| as_of.to_string()),
     }))

@@ -54,6 +54,9 @@ struct Verdict {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     drops: Option<BTreeMap<String, usize>>,
+    /// The hosts that an administrator must allow before the draft can be saved
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    hosts: BTreeSet<String>,
     /// What each step of a trial did
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<TrialStep>>, nullable = false)]
@@ -147,12 +150,14 @@ pub async fn check(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> Ap
     let response = stream_json(app, move |app, _| {
         let old = app.rulebook.rules();
         let (sources, draft) = draft.into_sources(app)?;
-        let loaded = app.rulebook.policy.load(sources, old.switched.clone(), &old);
+        let loaded = app.rulebook.policy.load(sources.clone(), old.switched.clone(), &old);
         let mut verdict = Verdict::new(&loaded, &draft)?;
         if let Ok(new) = loaded {
             let removed = old.rules.iter().filter(|rule| new.get(&rule.name).is_none());
             verdict.removes = Some(removed.map(|rule| rule.name.to_string()).collect());
             verdict.drops = Some(count_losses(app, new)?);
+        } else {
+            verdict.hosts = app.rulebook.policy.missing_hosts(sources, &draft);
         }
         Ok(verdict)
     });
@@ -265,6 +270,7 @@ impl Verdict {
             rules: rules.map(|rule| rule.name.to_string()).collect(),
             removes: None,
             drops: None,
+            hosts: BTreeSet::new(),
             steps: None,
             replayed: None,
         })

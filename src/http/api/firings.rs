@@ -8,9 +8,9 @@ use axum::response::{IntoResponse, Response};
 use triplewire_sparql::term::Name;
 use utoipa::IntoParams;
 
-use super::extract::{ApiResult, AppState, Parameters, Params};
+use super::extract::{ApiResult, AppState, Both, Parameters, Params};
 use super::feed::{self, CHUNK_ITEMS};
-use super::filter::RuleFilter;
+use super::filter::{RuleFilter, SearchParameters};
 use super::page::{self, Page};
 use super::types::Firing;
 use crate::history::{FiringFilter, FiringRecord, firing_id};
@@ -42,28 +42,28 @@ pub struct ListParameters {
 impl Parameters for ListParameters {
     fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
         let commit = request.one("commit")?.map(str::parse).transpose();
-        let orders = [("oldest", Order::Oldest), ("newest", Order::Newest)];
         Ok(Self {
             rule: RuleFilter::of(request),
             commit: commit
                 .map_err(|_| HttpError::bad_request("commit must be a commit's number"))?,
             after: page::after(request, shards)?,
             limit: page::limit(request)?,
-            order: request.either("order", orders)?.unwrap_or(Order::Oldest),
+            order: page::order(request)?,
         })
     }
 }
 
 /// The latest firings
-#[utoipa::path(get, path = "/-/api/firings", operation_id = "listFirings", params(ListParameters),
+#[utoipa::path(get, path = "/-/api/firings", operation_id = "listFirings", params(ListParameters, SearchParameters),
     responses((status = 200, description = "A page of firings", body = Page<Firing>)))]
 pub async fn list(
     State(app): AppState,
-    Params(parameters): Params<ListParameters>,
+    Params(Both(parameters, search)): Params<Both<ListParameters, SearchParameters>>,
 ) -> ApiResult<Json<Page<Firing>>> {
     let ListParameters { rule, commit, order, after, limit } = parameters;
     let choice = FiringFilter {
         commit: commit.map(|number| (app.shards.front_id(), number)),
+        search: search.into(),
         is_newest_first: order == Order::Newest,
         ..FiringFilter::default()
     };

@@ -5,16 +5,17 @@ use axum::extract::State;
 use http::StatusCode;
 use serde::Serialize;
 use triplewire_engine::engine::OpenInstance;
+use triplewire_engine::search::Search;
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
-use super::filter::RuleFilter;
+use super::extract::{ApiResult, AppState, Both, Parameters, Params, Segment};
+use super::filter::{RuleFilter, SearchParameters};
 use super::page::{self, Page};
 use super::types::{Cause, Fields, Row, Timestamp};
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
 use crate::http::shards::{Cursor, Order, Shards};
-use crate::inspect::{ListInstances, RunCommand};
+use crate::inspect::{AbortInstances, InstanceFilter, ListInstances, RunCommand};
 use crate::log::AdminCommand;
 
 #[derive(Serialize, ToSchema)]
@@ -31,6 +32,11 @@ pub struct Instance {
     /// The fields with their types
     bindings: Row,
     causes: Vec<Cause>,
+    /// The time of its first event
+    started: Timestamp,
+    /// When the version of the rule under which it finishes was replaced, or null for the current version
+    #[schema(required)]
+    replaced: Option<Timestamp>,
 }
 
 impl From<OpenInstance> for Instance {
@@ -43,6 +49,8 @@ impl From<OpenInstance> for Instance {
             deadline: instance.deadline.map(Timestamp),
             fields: Fields::from(&instance.fields),
             bindings: Row::from(&instance.fields),
+            started: Timestamp(instance.start()),
+            replaced: instance.replaced.map(Timestamp),
             causes: instance.causes.iter().map(Cause::from).collect(),
         }
     }
@@ -73,15 +81,15 @@ impl Parameters for ListParameters {
 
 /// The open instances, oldest first
 #[utoipa::path(get, path = "/-/api/instances", operation_id = "listInstances",
-    params(ListParameters),
+    params(ListParameters, SearchParameters),
     responses((status = 200, description = "A page of instances", body = Page<Instance>)))]
 pub async fn list(
     State(app): AppState,
-    Params(parameters): Params<ListParameters>,
+    Params(Both(parameters, search)): Params<Both<ListParameters, SearchParameters>>,
 ) -> ApiResult<Json<Page<Instance>>> {
     let ListParameters { rule, after, limit } = parameters;
-    let rules = rule.check(&app).await?;
-    let query = |after| ListInstances { rules: rules.clone(), after, limit };
+    let filter = InstanceFilter { rules: rule.check(&app).await?, search: search.into() };
+    let query = |after| ListInstances { filter: filter.clone(), after, limit };
     let page = app.shards.list(after, limit, Order::Oldest, query).await?;
     Ok(Json(Page::new(page, Instance::from)))
 }
@@ -101,15 +109,24 @@ pub struct Aborted {
     count: usize,
 }
 
-/// Abort all open instances of a rule
+/// Abort all open instances of a rule, or those that a search finds
 #[utoipa::path(delete, path = "/-/api/rules/{name}/instances", operation_id = "abortInstances",
-    params(("name" = String, Path)),
+    params(("name" = String, Path), SearchParameters),
     responses((status = 200, description = "How many were open", body = Aborted)))]
-pub async fn abort_all(State(app): AppState, Segment(name): Segment) -> ApiResult<Json<Aborted>> {
+pub async fn abort_all(
+    State(app): AppState,
+    Segment(name): Segment,
+    Params(search): Params<SearchParameters>,
+) -> ApiResult<Json<Aborted>> {
     if app.rulebook.rules().get(&name).is_none() {
         return Err(HttpError::not_found(format!("no rule is named {name:?}")).into());
     }
-    let counts =
-        app.shards.ask_all(|_| RunCommand(AdminCommand::AbortAll(name.as_str().into()))).await?;
+    let search = Search::from(search);
+    let counts = if search.finds_all() {
+        app.shards.ask_all(|_| RunCommand(AdminCommand::AbortAll(name.as_str().into()))).await?
+    } else {
+        let command = AbortInstances(InstanceFilter { rules: vec![name.into()], search });
+        app.shards.ask_all(|_| command.clone()).await?
+    };
     Ok(Json(Aborted { count: counts.into_iter().sum() }))
 }

@@ -4,6 +4,7 @@
 //! that it needs. The router and the OpenAPI document are both made from that list.
 
 mod accounts;
+mod backfill;
 mod backup;
 mod changes;
 mod commits;
@@ -18,7 +19,9 @@ mod filter;
 mod firings;
 mod forwarded;
 mod health;
+mod hosts;
 mod instances;
+mod login;
 mod metrics;
 mod openapi;
 mod outline;
@@ -26,11 +29,13 @@ mod page;
 mod patch;
 mod protocols;
 mod reconcile;
+mod refusals;
 mod replay;
 mod rules;
 mod status;
 mod timeline;
 mod types;
+mod versions;
 
 use std::sync::Arc;
 
@@ -68,13 +73,15 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(health::healthy),
         routes!(health::ready),
     ];
-    let for_any_user = vec![
-        routes!(describe),
-        routes!(status::server),
+    let before_login = vec![
         routes!(console::page),
         routes!(console::redirect),
         routes!(console::file),
+        routes!(login::ways, login::with_password, login::end),
+        routes!(login::to_provider),
+        routes!(login::from_provider),
     ];
+    let for_any_user = vec![routes!(describe), routes!(status::server)];
     let for_events = vec![routes!(events::post), routes!(forwarded::post)];
     let for_readers = vec![routes!(changes::list), routes!(commits::list)];
     let for_writers = vec![routes!(commits::revert)];
@@ -94,7 +101,9 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(rules::get),
         routes!(rules::activate),
         routes!(rules::deactivate),
-        routes!(rules::backfill),
+        routes!(backfill::post),
+        routes!(versions::list),
+        routes!(refusals::list),
         routes!(reconcile::post),
         routes!(instances::list),
         routes!(instances::abort),
@@ -104,6 +113,8 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(deliveries::discard),
         routes!(deliveries::retry_dead),
         routes!(deliveries::discard_dead),
+        routes!(deliveries::retry_pending),
+        routes!(deliveries::discard_pending),
         protocols::history_query(),
         protocols::rules_query(),
         protocols::rules_update(),
@@ -118,11 +129,13 @@ fn operations(app: &Arc<App>) -> OpenApiRouter<Arc<App>> {
         routes!(accounts::list_users, accounts::add_user),
         routes!(accounts::change_user, accounts::remove_user),
         routes!(backup::save),
+        routes!(hosts::list, hosts::add, hosts::remove),
     ];
 
     let mut router = OpenApiRouter::with_openapi(openapi::base());
     for (requirement, group) in [
         (Requirement::Nothing, open),
+        (Requirement::NoLogin, before_login),
         (Requirement::AnyRight, for_any_user),
         (Requirement::PostEvents, for_events),
         (Requirement::Right(Right::Read), for_readers),

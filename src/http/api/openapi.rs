@@ -68,7 +68,7 @@ pub fn response(description: &str, media_type: &str) -> Response {
 pub fn complete(operation: &mut Operation, requirement: Requirement, error: Ref) {
     operation.extensions = Some([("x-right", requirement.name())].into_iter().collect());
     operation.security = match requirement {
-        Requirement::Nothing => Some(Vec::new()),
+        Requirement::Nothing | Requirement::NoLogin => Some(Vec::new()),
         Requirement::PostEvents => Some(vec![scheme(USER), scheme(TOKEN), scheme(SOURCE)]),
         Requirement::AnyRight | Requirement::Metrics | Requirement::Right(_) => None,
     };

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use crate::config::PAGE_ITEMS;
 use crate::http::error::{HttpError, Result};
 use crate::http::request::HttpRequest;
-use crate::http::shards::{Cursor, MergedPage, Shards};
+use crate::http::shards::{Cursor, MergedPage, Order, Shards};
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -48,4 +48,10 @@ pub fn limit(request: &HttpRequest) -> Result<usize> {
         Some(Ok(limit @ 1..)) => Ok(limit.min(PAGE_ITEMS)),
         Some(_) => Err(HttpError::bad_request("limit must be a whole number, 1 or more")),
     }
+}
+
+/// Reads the parameter `order`.
+pub fn order(request: &HttpRequest) -> Result<Order> {
+    let orders = [("oldest", Order::Oldest), ("newest", Order::Newest)];
+    Ok(request.either("order", orders)?.unwrap_or(Order::Oldest))
 }

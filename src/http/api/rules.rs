@@ -1,31 +1,32 @@
-//! Shows the state of the rules, switches them on and off, and starts backfills.
+//! Shows the state of the rules, and switches them on and off.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use http::StatusCode;
 use indexmap::IndexMap;
 use serde::Serialize;
-use triplewire_engine::rules::{self as model, Problem, RuleSet};
+use tokio::time::{Instant, timeout_at};
+use triplewire_engine::engine::OpenInstance;
+use triplewire_engine::explanation::{explain, searches_for};
+use triplewire_engine::rules::{self as model, Kind, Problem, RuleSet};
+use triplewire_engine::search::Search;
+use triplewire_engine::statistics::Sample;
 use triplewire_sparql::term::{Name, Time};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
-use super::extract::{ApiRequest, ApiResult, AppState, Parameters, Segment};
+use super::extract::{ApiResult, AppState, Segment};
 use super::filter::no_such_rule;
 use super::outline::{Outline, RuleKind};
 use super::types::{Fields, Row, Timestamp};
+use crate::config::{EXPLANATION_TIME, SHOWN_ITEMS};
 use crate::http::App;
-use crate::http::error::{HttpError, Result};
+use crate::http::error::Result;
 use crate::http::graphs::{WriteHeaders, write_headers};
-use crate::http::request::HttpRequest;
-use crate::http::shards::Shards;
-use crate::pipeline::{Origin, RuleCounts, WriteRequest};
+use crate::inspect::{InstanceFilter, ListInstances};
+use crate::pipeline::RuleCounts;
 use crate::rulebook::switch_warnings;
-use crate::store::Request;
-use crate::store::upstream::Credentials;
-use crate::trigger::Triggers;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -54,9 +55,9 @@ pub struct Rule {
     affects: Vec<String>,
     /// The rules that are switched off, and whose events it misses. An absence of those always holds.
     awaits_inactive: Vec<String>,
-    /// Firings since the server started
+    /// All of them, also across restarts
     firings: u64,
-    /// Attempts at the rule's actions that succeeded, since the server started
+    /// Attempts at the rule's actions that succeeded
     delivered: u64,
     /// Attempts that failed
     failed: u64,
@@ -68,10 +69,20 @@ pub struct Rule {
     gathered_firings: usize,
     #[schema(required)]
     clock: Option<RuleClock>,
+    /// Null once its cause is gone
     #[schema(required)]
     last_error: Option<DatedError>,
+    /// Null unless the rule has deliveries that wait for a retry, or dead letters
     #[schema(required)]
     last_delivery_error: Option<DatedError>,
+    /// Deliveries that have failed, and wait for a retry
+    retrying: u64,
+    /// Among them are the events that the rule has set aside
+    dead_letters: u64,
+    /// The graph that a view keeps
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    into: Option<String>,
     open_instances: usize,
     /// Those of them that an earlier version of the rule has started, and that finish under it
     outdated_instances: usize,
@@ -160,6 +171,9 @@ impl Rule {
             clock: counts.clock.map(clock),
             last_error: stats.error.as_ref().map(dated),
             last_delivery_error: stats.delivery_error.as_ref().map(dated),
+            retrying: counts.failures.retrying,
+            dead_letters: counts.failures.dead,
+            into: if let Kind::View(view) = &rule.kind { Some(view.graph.text()) } else { None },
             open_instances: counts.open_instances(),
             instances_by_stage: counts.stages.clone(),
             misses: misses.collect(),
@@ -171,17 +185,25 @@ impl RuleDetail {
     async fn read(app: &App, name: &str) -> Result<Self> {
         let mut survey = app.shards.rule_counts(Some(name.into())).await?;
         let counts = survey.value.remove(name).unwrap_or_default();
-        let samples = counts.stats.samples().map(|(time, why, fields)| Miss {
-            time: Timestamp(time),
-            reason: why.name().to_string(),
-            explanation: why.explanation().into(),
-            fields: Fields::from(fields),
-            bindings: Row::from(fields),
-        });
-        let mut samples = Vec::from_iter(samples);
-        samples.sort_by_key(|sample| sample.time.0);
         let rules = app.rulebook.rules();
         let rule = find(&rules, name)?;
+        let end = Instant::now() + EXPLANATION_TIME;
+        let mut samples = Vec::new();
+        for (why, sample @ Sample(time, fields, _)) in counts.stats.samples() {
+            let searches = searches_for(rule, why, sample).into_iter();
+            let mut open = Vec::new();
+            for search in searches.filter(|_| survey.is_whole && counts.open_instances() > 0) {
+                open.extend(find_instances(app, rule, search, end).await);
+            }
+            samples.push(Miss {
+                time: Timestamp(*time),
+                reason: why.name().to_string(),
+                explanation: explain(rule, why, sample, &open),
+                fields: Fields::from(fields),
+                bindings: Row::from(fields),
+            });
+        }
+        samples.sort_by_key(|sample| sample.time.0);
         let outline = Outline::new(rule, &rules);
         let awaiting = rules.awaiting([&rule.name]).into_values().flatten();
         Ok(Self {
@@ -191,6 +213,19 @@ impl RuleDetail {
             outline,
         })
     }
+}
+
+/// The first of a rule's instances that a search finds. A rule's state is shown without them if they take long.
+async fn find_instances(
+    app: &App,
+    rule: &model::Rule,
+    search: Search,
+    end: Instant,
+) -> Vec<OpenInstance> {
+    let filter = InstanceFilter { rules: vec![rule.name.clone()], search };
+    let query = |_| ListInstances { filter: filter.clone(), after: 0, limit: SHOWN_ITEMS };
+    let pages = timeout_at(end, app.shards.ask_all(query)).await.ok().and_then(Result::ok);
+    pages.into_iter().flatten().flat_map(|page| page.items).collect()
 }
 
 /// The state of every rule
@@ -257,52 +292,6 @@ async fn set_active(
     Ok((write_headers(&applied), Json(RuleDetail::read(&app, name).await?)))
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct BackfillParameters {
-    /// Only count
-    #[param(rename = "dry-run", required = false)]
-    dry_run: bool,
-}
-
-impl Parameters for BackfillParameters {
-    fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
-        Ok(Self { dry_run: request.flag("dry-run")? })
-    }
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Backfill {
-    /// The number of events, before conditions and limits on firing
-    count: usize,
-    dry_run: bool,
-}
-
-/// Fire an Insert, Change, Appear or Violation rule for what the store holds
-#[utoipa::path(post, path = "/-/api/rules/{name}/backfill", operation_id = "backfillRule",
-    params(("name" = String, Path), BackfillParameters),
-    responses((status = 200, description = "How many it concerned", body = Backfill)))]
-pub async fn backfill(
-    State(app): AppState,
-    Segment(name): Segment,
-    ApiRequest(request): ApiRequest,
-) -> ApiResult<(WriteHeaders, Json<Backfill>)> {
-    let BackfillParameters { dry_run } = BackfillParameters::read(&request, &app.shards)?;
-    if !find(&app.rulebook.rules(), &name)?.can_backfill() {
-        let message = Triggers::cannot_backfill(&name);
-        return Err(HttpError::new(StatusCode::CONFLICT, message).into());
-    }
-    let write = WriteRequest {
-        request: Request { operations: Vec::new(), origin: request.origin()? },
-        by: Origin::Backfill { rule: name.into(), is_dry: dry_run },
-        user: request.caller.user(),
-    };
-    let permit = app.data.commits.reserve()?;
-    let applied = app.data.write(write, Credentials::Own, &[], Some(permit)).await?;
-    Ok((write_headers(&applied), Json(Backfill { count: applied.count, dry_run })))
-}
-
-fn find<'r>(rules: &'r RuleSet, name: &str) -> Result<&'r model::Rule> {
+pub fn find<'r>(rules: &'r RuleSet, name: &str) -> Result<&'r model::Rule> {
     rules.get(name).ok_or_else(|| no_such_rule(name, rules))
 }

@@ -7,6 +7,7 @@ use axum::{Extension, Json};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use triplewire_engine::event::FrontId;
+use triplewire_sparql::term::Time;
 use utoipa::ToSchema;
 
 use super::extract::{ApiResult, AppState};
@@ -63,6 +64,8 @@ pub struct Status {
     store: StoreHealth,
     /// By the name of the setting
     limits: IndexMap<String, LimitUse>,
+    /// The ids of the actions that have pending deliveries or dead letters
+    busy_actions: Vec<String>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -72,6 +75,9 @@ struct StoreHealth {
     upstream: Option<String>,
     #[schema(required)]
     error: Option<String>,
+    /// When the last whole scan for outside writes ended, if this process has made one
+    #[schema(required)]
+    reconciled: Option<Timestamp>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -88,6 +94,9 @@ pub async fn status(State(app): AppState) -> ApiResult<Json<Status>> {
         Some(proxy) => StoreHealth {
             upstream: Some(proxy.upstream.address()),
             error: proxy.upstream.readiness().await.err().map(|cause| cause.to_string()),
+            reconciled: (proxy.reconciler.as_ref())
+                .map(|reconciler| Timestamp(*reconciler.last_success.borrow()))
+                .filter(|time| time.0 != Time::default()),
         },
         None => StoreHealth::default(),
     };
@@ -114,6 +123,7 @@ pub async fn status(State(app): AppState) -> ApiResult<Json<Status>> {
         disk_full,
         store,
         limits: limits.collect(),
+        busy_actions: totals.busy_actions.iter().map(ToString::to_string).collect(),
     }))
 }
 

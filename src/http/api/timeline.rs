@@ -8,6 +8,7 @@ use axum::extract::State;
 use serde::Serialize;
 use triplewire_engine::engine::Occasion;
 use triplewire_engine::event;
+use triplewire_sparql::term::Fields;
 use utoipa::{IntoParams, ToSchema};
 
 use super::extract::{ApiResult, AppState, Parameters, Params, Segment};
@@ -106,8 +107,9 @@ pub async fn get(State(app): AppState, Segment(id): Segment) -> ApiResult<Json<T
     let causes = &record.event.causes;
     let check = CheckFiringsKept(causes.iter().map(|cause| cause.number).collect());
     let kept_by_shard = app.shards.ask_all(|_| check.clone()).await?;
-    let mut firings = causes.to_vec();
-    firings.push((&record.event).into());
+    let mut firings = Vec::from_iter(causes.iter().map(|cause| (cause.clone(), Vec::new())));
+    let rows = record.event.quads.iter().flat_map(|rows| rows.inserted.iter().chain(&rows.deleted));
+    firings.push(((&record.event).into(), rows.cloned().collect()));
     let mut changes = changes_behind(&app, &firings).await?;
     let change = changes.pop().flatten();
     let causes =
@@ -123,10 +125,13 @@ pub async fn get(State(app): AppState, Segment(id): Segment) -> ApiResult<Json<T
 }
 
 /// The change behind each of these firings, if its rule watches a store.
-async fn changes_behind(app: &App, firings: &[event::Cause]) -> Result<Vec<Option<Change>>> {
+async fn changes_behind(
+    app: &App,
+    firings: &[(event::Cause, Vec<Fields>)],
+) -> Result<Vec<Option<Change>>> {
     let mut changes = Vec::from_iter(firings.iter().map(|_| None));
-    for front in BTreeSet::from_iter(firings.iter().map(|firing| firing.front)) {
-        let indexes = (0..firings.len()).filter(|index| firings[*index].front == front);
+    for front in BTreeSet::from_iter(firings.iter().map(|(firing, _)| firing.front)) {
+        let indexes = (0..firings.len()).filter(|index| firings[*index].0.front == front);
         let indexes = Vec::from_iter(indexes);
         let query = GetEvidence(indexes.iter().map(|index| firings[*index].clone()).collect());
         let found = match app.shards.ask_front(front, query).await {
@@ -135,7 +140,7 @@ async fn changes_behind(app: &App, firings: &[event::Cause]) -> Result<Vec<Optio
             found => found?,
         };
         for (index, evidence) in indexes.into_iter().zip(found) {
-            if let Some((commit, evidence)) = firings[index].commit.zip(evidence) {
+            if let Some((commit, evidence)) = firings[index].0.commit.zip(evidence) {
                 changes[index] = Some(Change { commit: commit.get(), quads: evidence.into() });
             }
         }

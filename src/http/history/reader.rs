@@ -107,7 +107,8 @@ impl<'a> RecordReader<'a> {
     }
 
     fn instances_of(&self, shard: usize) -> impl Iterator<Item = OpenInstance> {
-        let query = |after| ListInstances { rules: Vec::new(), after, limit: PAGE_RECORDS };
+        let query =
+            |after| ListInstances { filter: Default::default(), after, limit: PAGE_RECORDS };
         let listed = &self.bounds[shard].listed_instance;
         let instances = self.items(shard, 0, query).take(self.share);
         instances.inspect(move |instance| listed.set(listed.get().max(instance.id)))
@@ -124,7 +125,8 @@ impl<'a> RecordReader<'a> {
 
     fn read_instance(&self, id: u64) -> Option<Record> {
         let shard = self.shard_of(id);
-        let query = ListInstances { rules: Vec::new(), after: id.checked_sub(1)?, limit: 1 };
+        let query =
+            ListInstances { filter: Default::default(), after: id.checked_sub(1)?, limit: 1 };
         let instance = self.ask(shard, query).items.pop().filter(|instance| instance.id == id)?;
         let is_shown =
             id <= self.bounds[shard].listed_instance.get() || id <= self.last_instance(shard);

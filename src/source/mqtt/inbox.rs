@@ -8,7 +8,7 @@ use tokio::task::block_in_place;
 use tokio::time::sleep;
 use triplewire_engine::event::{Event, Trace};
 use triplewire_engine::rules::External;
-use triplewire_engine::statistics::Statistics;
+use triplewire_engine::statistics::{ErrorEnd, Statistics};
 use triplewire_sparql::limits::LimitKind;
 use triplewire_sparql::term::{Name, Time};
 
@@ -130,7 +130,11 @@ async fn submit(
             Err(error) => {
                 let mut statistics = Statistics::default();
                 let cause = format!("all messages of the MQTT broker wait: {error}");
-                statistics.of(rule).error = Some((context.commits.clock.wall_time(), cause));
+                statistics.of(rule).set_error(
+                    context.commits.clock.wall_time(),
+                    cause,
+                    ErrorEnd::Firing,
+                );
                 context.commits.note(statistics);
                 sleep(MQTT_RETRY_TIME).await;
             }

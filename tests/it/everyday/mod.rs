@@ -3,7 +3,11 @@
 mod deliveries;
 mod edits;
 mod event_time;
+mod explanations;
 mod history;
+mod hosts;
+mod search;
+mod sessions;
 mod slowness;
 mod two_people;
 

@@ -266,7 +266,13 @@ impl KeyContext<'_, '_> {
         if let Some((_, instance)) = &candidate.stage {
             self.close(instance);
         }
-        self.missed(why, &candidate.event.fields);
+        let Event { time, fields, .. } = &candidate.event;
+        self.missed(why, fields);
+        if why == Miss::ExpressionError {
+            let conditions = &candidate.completion(self.rule_of(candidate.version).1).conditions;
+            let filter = conditions[candidate.passed - 1].filter.as_ref();
+            self.explain_error(filter.and_then(|filter| filter.error(*time, fields)));
+        }
     }
 
     pub fn handle_answer(&mut self, answer: Answer) {

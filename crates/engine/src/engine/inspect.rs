@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use triplewire_sparql::term::{Fields, Key, Name, Time};
@@ -9,10 +10,13 @@ use triplewire_sparql::term::{Fields, Key, Name, Time};
 use super::Engine;
 use super::conditions::Candidate;
 use super::context::make_room;
+use super::open_instances::start_of;
 use super::rule_state::RuleState;
 use super::versions::Retired;
 use crate::event::Cause;
-use crate::rules::{Kind, Rule};
+use crate::limits::SEARCH_STEP_INSTANCES;
+use crate::rules::{Kind, Rule, RuleSet};
+use crate::search::Search;
 
 #[derive(Serialize, Deserialize)]
 pub struct OpenInstance {
@@ -25,6 +29,28 @@ pub struct OpenInstance {
     pub causes: Vec<Cause>,
     /// Whether its stage is complete, and waits for a condition.
     pub is_checking: bool,
+    /// When the version of the rule that has started it was replaced, if it was.
+    pub replaced: Option<Time>,
+}
+
+impl OpenInstance {
+    /// The time of its first event.
+    pub fn start(&self) -> Time {
+        start_of(&self.causes)
+    }
+}
+
+pub struct FoundInstances {
+    pub instances: Vec<OpenInstance>,
+    /// The id after which the next step goes on, if there may be more to find.
+    pub read_until: Option<u64>,
+}
+
+pub struct EarlierVersion {
+    /// All rules, as they were then.
+    pub rules: Arc<RuleSet>,
+    pub replaced: Time,
+    pub instances: usize,
 }
 
 /// What counts towards `max-instances` and `max-window`.
@@ -36,45 +62,86 @@ pub struct Usage {
 }
 
 impl Engine {
-    /// The oldest open instances whose ids come after `after`, of the rules that are `chosen`.
-    pub fn open_instances(
+    /// All open instances, oldest first.
+    pub fn open_instances(&mut self) -> Vec<OpenInstance> {
+        let mut all = Vec::new();
+        let mut after = Some(0);
+        while let Some(id) = after {
+            let found = self.find_instances(|_| true, &Search::default(), id, usize::MAX);
+            all.extend(found.instances);
+            after = found.read_until;
+        }
+        all
+    }
+
+    /// One step of a search among the instances of the rules that are `chosen`, for the oldest whose ids come after `after`.
+    pub fn find_instances(
         &mut self,
         chosen: impl Fn(&Name) -> bool,
+        search: &Search,
         after: u64,
         limit: usize,
-    ) -> Vec<OpenInstance> {
+    ) -> FoundInstances {
         let positions =
             (0..self.states.len()).filter(|position| chosen(&self.rules.rules[*position].name));
         let positions = Vec::from_iter(positions);
-        let mut next = BinaryHeap::from_iter(
-            positions.into_iter().filter_map(|position| self.next_open(position, after)),
+        // A step begins with a look at each rule, which must not outweigh the rest.
+        let mut budget = SEARCH_STEP_INSTANCES + positions.len();
+        let mut candidates = BinaryHeap::from_iter(
+            positions
+                .into_iter()
+                .filter_map(|position| self.next_candidate(position, search, after)),
         );
-        let mut found = Vec::new();
-        while found.len() < limit
-            && let Some(Reverse((id, position, key))) = next.pop()
-        {
-            found.extend(self.describe(position, &key, id));
-            next.extend(self.next_open(position, id));
+        let mut instances = Vec::new();
+        let mut last = after;
+        while let Some(Reverse((id, position, key))) = candidates.pop() {
+            if instances.len() >= limit || budget == 0 {
+                return FoundInstances { instances, read_until: Some(last) };
+            }
+            budget -= 1;
+            last = id;
+            let instance = self.describe(position, &key, id);
+            instances.extend(instance.filter(|own| search.finds(own.start(), [&own.fields])));
+            candidates.extend(self.next_candidate(position, search, id));
             make_room(&self.pager, &mut self.states, &mut self.shared);
         }
-        found
+        FoundInstances { instances, read_until: None }
     }
 
-    fn next_open(&mut self, position: usize, after: u64) -> Option<Reverse<(u64, usize, Key)>> {
+    fn next_candidate(
+        &mut self,
+        position: usize,
+        search: &Search,
+        after: u64,
+    ) -> Option<Reverse<(u64, usize, Key)>> {
         let (instances, pages) = self.states[position].instances.open(&self.pager);
-        instances.next_after(after, pages).map(|(id, key)| Reverse((id, position, key)))
+        instances.next_candidate(search, after, pages).map(|(id, key)| Reverse((id, position, key)))
+    }
+
+    /// The earlier versions of a rule that still have open instances, oldest first.
+    pub fn earlier_versions(&self, rule: &str) -> Vec<EarlierVersion> {
+        let Some(position) = self.rules.position(rule) else { return Vec::new() };
+        let versions = self.retired[position].iter().map(|retired| EarlierVersion {
+            rules: retired.rules.clone(),
+            replaced: self.shared.header.wall_time(retired.span.until),
+            instances: self.states[position].instances_of(retired.span.version),
+        });
+        versions.filter(|version| version.instances > 0).collect()
     }
 
     fn describe(&mut self, position: usize, key: &Key, id: u64) -> Option<OpenInstance> {
         let rule = &self.rules.rules[position];
         let state = &mut self.states[position];
+        let retired =
+            |version| self.retired[position].iter().find(|old| old.span.version == version);
+        let replaced =
+            |version| retired(version).map(|old| self.shared.header.wall_time(old.span.until));
         let (instances, pages) = state.instances.open(&self.pager);
         if let Some(row) = instances.find(key, pages)
             && let Some(place) = instances.place_of(row, id, pages)
         {
             let instance = instances.get(row, place, pages)?.clone().into_instance(place);
-            let version =
-                self.retired[position].iter().find(|old| old.span.version == place.version());
+            let version = retired(place.version());
             let offset =
                 if rule.event_time.is_none() { self.shared.header.clock_offset } else { 0 };
             return Some(OpenInstance {
@@ -85,9 +152,10 @@ impl Engine {
                 fields: instance.fields,
                 causes: instance.causes.into_vec(),
                 is_checking: false,
+                replaced: replaced(place.version()),
             });
         }
-        let describe = |Candidate { event, stage, .. }: &Candidate| OpenInstance {
+        let describe = |Candidate { event, stage, version, .. }: &Candidate| OpenInstance {
             id,
             rule: rule.name.clone(),
             stage: stage.as_ref().map_or(0, |(stage, _)| stage + 1),
@@ -95,6 +163,7 @@ impl Engine {
             fields: event.fields.clone(),
             causes: event.causes.to_vec(),
             is_checking: true,
+            replaced: replaced(*version),
         };
         let (conditions, pages) = state.conditions.open(&self.pager);
         conditions.get(key, pages)?.find_instance(id, pages, describe)

@@ -156,7 +156,16 @@ impl<'a> KeyContext<'_, 'a> {
 
     #[inline]
     pub fn missed(&mut self, why: Miss, fields: &Fields) {
-        self.engine.sink.missed(&self.rule.name, why, fields);
+        let now = if self.rule.event_time.is_none() { self.now } else { self.engine.now() };
+        let time = self.engine.shared.header.wall_time(now);
+        self.engine.sink.missed_at(time, &self.rule.name, why, fields);
+    }
+
+    /// Follows a [`Miss::ExpressionError`].
+    pub fn explain_error(&mut self, cause: Option<String>) {
+        if let Some(cause) = cause {
+            self.engine.sink.explain_error(&self.rule.name, cause);
+        }
     }
 
     #[inline]

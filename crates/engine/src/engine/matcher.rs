@@ -9,8 +9,12 @@ use super::open_instances::{Place, StoredInstance};
 use super::timers::Deadline;
 use super::versions::Version;
 use crate::event::Event;
+use crate::limits::{ALL_UNINDEXED_INSTANCES, UNINDEXED_INSTANCES};
 use crate::rules::Pattern;
 use crate::state::Slot;
+
+/// Up to this many instances of a rule are never indexed for searches, however many rules there are.
+const FEWEST_UNINDEXED: usize = 2;
 
 /// What an event does to an instance.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +90,35 @@ impl KeyContext<'_, '_> {
         }
         if let Err(why) = outcome {
             self.missed(why, &event.fields);
+            if why == Miss::ExpressionError {
+                let cause = self.filter_error(pattern, event);
+                self.explain_error(cause);
+            }
         }
+    }
+
+    /// Why a filter raises an error for an event: that of the first stage, or of where the key's oldest instance waits.
+    #[cold]
+    fn filter_error(&mut self, pattern: &Pattern, event: &Event) -> Option<String> {
+        let error_in = |stage: usize, fields: &Fields| {
+            let operands =
+                pattern.stages[pattern.takers(stage)].iter().flat_map(|own| &own.operands);
+            let awaiting = operands.filter(|operand| operand.event == event.rule);
+            (awaiting.flat_map(|operand| &operand.filter))
+                .find_map(|filter| filter.error(event.time, &[&event.fields, fields]))
+        };
+        let (instances, pages) = self.state.instances.open(self.engine.pager);
+        let oldest = instances
+            .find(self.key, pages)
+            .and_then(|row| instances.first_from(row, Place::new(self.version, 0, 0), pages))
+            .filter(|(place, _)| place.version() == self.version);
+        let error =
+            oldest.and_then(|(place, stored)| error_in(place.stage(), stored.waiting().fields));
+        error.or_else(|| {
+            let mut fields = Fields::default();
+            open_counts(pattern, 0, &mut fields);
+            error_in(0, &fields)
+        })
     }
 
     /// Visits the instances oldest first, and each once, even if it moves to a later stage.
@@ -257,6 +289,10 @@ impl KeyContext<'_, '_> {
         let place = Place::new(instance.version, stage, instance.id);
         let (instances, pages) = self.state.instances.open(self.engine.pager);
         let row = instances.park(self.key, stage, instance, pages);
+        if instances.len() > FEWEST_UNINDEXED {
+            let share = ALL_UNINDEXED_INSTANCES / self.engine.rules.rules.len();
+            instances.index_oldest(share.clamp(FEWEST_UNINDEXED, UNINDEXED_INSTANCES), pages);
+        }
         let len = instances.len_of(row);
         self.index_instance(row, place, len);
     }

@@ -7,8 +7,10 @@ use smallvec::SmallVec;
 use triplewire_sparql::term::{Key, Time};
 
 use super::instance::{Instance, Waiting};
+use super::search_index::SearchIndex;
 use super::versions::Version;
 use crate::event::Cause;
+use crate::search::Search;
 use crate::state::{KeyedTable, Pages, Slot, Stored, Tree, Upkeep, plain};
 
 const NEVER: Time = Time(i64::MAX);
@@ -59,6 +61,8 @@ pub struct OpenInstances {
     counts: Vec<usize>,
     /// How many are open under each retired version.
     retired_counts: BTreeMap<Version, usize>,
+    #[serde(default)]
+    search_index: SearchIndex,
 }
 
 impl OpenInstances {
@@ -108,6 +112,40 @@ impl OpenInstances {
         self.keys_by_id.first_from(&id.checked_add(1)?, pages).cloned()
     }
 
+    /// The same, among the instances that a search may find.
+    pub fn next_candidate(
+        &mut self,
+        search: &Search,
+        id: u64,
+        pages: Pages<'_>,
+    ) -> Option<(u64, Key)> {
+        if search.finds_all() {
+            return self.next_after(id, pages);
+        }
+        let first = id.checked_add(1)?;
+        let id = self.search_index.next_candidate(search, first, &mut self.keys_by_id, pages)?;
+        Some((id, self.key_of(id, pages)?))
+    }
+
+    /// Indexes the oldest instances that are not, if there are more than `unindexed` of them. It takes two at most, and
+    /// so catches up if it is called for each new one.
+    #[inline]
+    pub fn index_oldest(&mut self, unindexed: usize, pages: Pages<'_>) {
+        for _ in 0..(self.len() - self.search_index.len()).saturating_sub(unindexed).min(2) {
+            self.index_next(pages);
+        }
+    }
+
+    #[inline(never)]
+    fn index_next(&mut self, pages: Pages<'_>) {
+        let Some((id, key)) = self.next_after(self.search_index.last_id(), pages) else { return };
+        let place =
+            self.find(&key, pages).and_then(|row| Some((row, self.place_of(row, id, pages)?)));
+        let stored = place.and_then(|(row, place)| self.by_key.read(row).get(&place, pages));
+        let waiting = stored.map(|stored| (stored.start(), stored.waiting().fields));
+        self.search_index.extend(id, waiting, pages);
+    }
+
     /// The row of a key's waiting instances, if it has any.
     #[inline(always)]
     pub fn find(&mut self, key: &Key, pages: Pages<'_>) -> Option<Slot> {
@@ -148,12 +186,25 @@ impl OpenInstances {
         }
     }
 
+    /// Makes an instance wait for a condition, once it has completed a stage.
+    pub fn hold(&mut self, key: &Key, stage: usize, instance: &mut Instance, pages: Pages<'_>) {
+        self.enter(key, stage, instance, pages);
+        if self.search_index.covers(instance.id) {
+            self.search_index.set_checking(instance.id, pages);
+        }
+    }
+
     /// Counts an instance in a stage, and opens it if it is not open yet.
     #[inline]
-    pub fn enter(&mut self, key: &Key, stage: usize, instance: &mut Instance, pages: Pages<'_>) {
+    fn enter(&mut self, key: &Key, stage: usize, instance: &mut Instance, pages: Pages<'_>) {
         match instance.counted_in.replace(stage) {
             Some(earlier) => self.counts[earlier] -= 1,
-            None => drop(self.keys_by_id.insert(instance.id, key.clone(), pages)),
+            None => {
+                self.keys_by_id.insert(instance.id, key.clone(), pages);
+                if self.search_index.covers(instance.id) {
+                    self.search_index.open();
+                }
+            }
         }
         if stage >= self.counts.len() {
             self.counts.resize(stage + 1, 0);
@@ -167,6 +218,9 @@ impl OpenInstances {
         if let Some(stage) = instance.counted_in {
             self.counts[stage] -= 1;
             self.keys_by_id.remove(&instance.id, pages);
+            if self.search_index.covers(instance.id) {
+                self.search_index.close(instance.id, pages);
+            }
         }
     }
 
@@ -180,6 +234,9 @@ impl OpenInstances {
         pages: Pages<'_>,
     ) -> Slot {
         self.enter(key, stage, &mut instance, pages);
+        if self.search_index.covers(instance.id) {
+            self.search_index.add(instance.id, start_of(&instance.causes), &instance.fields, pages);
+        }
         self.format1_bulk += instance.format1_bulk;
         let row = self
             .find(key, pages)
@@ -194,6 +251,9 @@ impl OpenInstances {
     #[inline(always)]
     pub fn unpark(&mut self, row: Slot, place: Place, pages: Pages<'_>) -> Option<Instance> {
         let instance = self.by_key.edit(row, pages).remove(&place, pages)?.into_instance(place);
+        if self.search_index.covers(instance.id) {
+            self.search_index.remove(instance.id, &instance.fields, pages);
+        }
         self.waiting -= 1;
         self.format1_bulk -= instance.format1_bulk;
         Some(instance)
@@ -209,7 +269,9 @@ impl OpenInstances {
 
 impl Stored for OpenInstances {
     fn upkeep(&mut self, upkeep: Upkeep, pages: Pages<'_>) -> bool {
-        self.keys_by_id.upkeep(upkeep, pages) & self.by_key.upkeep(upkeep, pages)
+        self.keys_by_id.upkeep(upkeep, pages)
+            & self.search_index.upkeep(upkeep, pages)
+            & self.by_key.upkeep(upkeep, pages)
     }
 }
 
@@ -271,6 +333,13 @@ impl StoredInstance {
         }
     }
 
+    fn start(&self) -> Time {
+        match self {
+            Self::New(_, _, cause) => cause.time,
+            Self::Whole(instance) => start_of(&instance.causes),
+        }
+    }
+
     #[inline]
     pub fn deadline(&self) -> Option<Time> {
         match self {
@@ -280,6 +349,11 @@ impl StoredInstance {
             Self::Whole(instance) => instance.deadline(),
         }
     }
+}
+
+/// When an instance with these causes has started.
+pub fn start_of(causes: &[Cause]) -> Time {
+    causes.first().map_or(Time::default(), |cause| cause.time)
 }
 
 fn unless_never(time: Time) -> Option<Time> {

@@ -72,7 +72,7 @@ impl KeyContext<'_, '_> {
         }
         self.count_if_new(&instance);
         let (instances, pages) = self.state.instances.open(self.engine.pager);
-        instances.enter(self.key, stage, &mut instance, pages);
+        instances.hold(self.key, stage, &mut instance, pages);
         self.submit(event, Some((stage, instance.into())));
     }
 

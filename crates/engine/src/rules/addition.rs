@@ -79,11 +79,14 @@ impl RuleSet {
         let (before, after) =
             self.sources.split_at(self.sources.partition_point(|old| old.comes_before(&graph)));
         let sources = [before, std::slice::from_ref(&graph), after].concat();
+        let hosts = self.hosts.clone();
         if let Some(set) = self.load_alone(&graph, syntax, policy) {
-            return Ok(Self { sources, ..set });
+            return Ok(Self { sources, hosts, ..set });
         }
         let accepted = if syntax.is_stored { &sources } else { &self.sources };
-        Self::load_under(sources.clone(), self.kinds, self.switched.clone(), accepted, policy)
+        let set =
+            Self::load_under(sources.clone(), self.kinds, self.switched.clone(), accepted, policy)?;
+        Ok(Self { hosts, ..set })
     }
 
     /// Gives the new set without its sources, or nothing if all sources have to be loaded.

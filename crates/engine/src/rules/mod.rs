@@ -108,6 +108,8 @@ pub struct RuleSet {
     pub actions: RedBlackTreeMapSync<Name, Arc<Action>>,
     /// The rules that were switched to the opposite of their `ev:isActive`, and to what.
     pub switched: Switches,
+    /// The hosts that an administrator has added to the allow-list. They are here so that they reach all that run the rules.
+    pub hosts: Hosts,
     /// The prefixes of all sources. A later source wins.
     pub prefixes: BTreeMap<String, String>,
     pub warnings: Vec<Problem>,
@@ -130,6 +132,7 @@ pub struct RulesVersion {
 }
 
 pub type Switches = BTreeMap<Name, bool>;
+pub type Hosts = Arc<BTreeSet<Name>>;
 
 /// What a rule asks of the server that runs it.
 pub enum Need<'a> {
@@ -258,26 +261,31 @@ impl RuleSet {
 /// On disk a rule set is its sources, so the model is free to change between versions.
 impl Serialize for RuleSet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.sources, &self.switched, self.version).serialize(serializer)
+        (&self.sources, &self.switched, self.version, &self.hosts).serialize(serializer)
     }
 }
 
 /// What a serialized [`RuleSet`] is read as, until it is loaded with the kinds of action.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct StoredRules(Vec<Arc<RuleDocument>>, Switches, #[serde(default)] RulesVersion);
+pub struct StoredRules(
+    Vec<Arc<RuleDocument>>,
+    Switches,
+    #[serde(default)] RulesVersion,
+    #[serde(default)] Hosts,
+);
 
 impl From<&RuleSet> for StoredRules {
     fn from(rules: &RuleSet) -> Self {
-        Self(rules.sources.clone(), rules.switched.clone(), rules.version)
+        Self(rules.sources.clone(), rules.switched.clone(), rules.version, rules.hosts.clone())
     }
 }
 
 impl StoredRules {
     /// The rules were accepted before, so they load whatever the settings now allow.
     pub fn load(self, kinds: ActionKinds) -> Result<RuleSet, Problems> {
-        let Self(sources, switched, version) = self;
+        let Self(sources, switched, version, hosts) = self;
         let set = RuleSet::load_under(sources.clone(), kinds, switched, &sources, &|_, _| Ok(()))?;
-        Ok(RuleSet { version, ..set })
+        Ok(RuleSet { version, hosts, ..set })
     }
 }
 

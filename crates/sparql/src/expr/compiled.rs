@@ -240,13 +240,7 @@ fn arithmetic(a: Value, operator: Operator, b: Value) -> Option<Value> {
     if let Some(result) = a.number().zip(b.number()).and_then(|(a, b)| a.apply(operator, b)) {
         return Some(result.into());
     }
-    let sign = match operator {
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
-        Operator::Divide => "/",
-    };
-    functions::with_terms(&[a, b], |terms| functions::operation(sign, terms))
+    functions::with_terms(&[a, b], |terms| functions::operation(operator.sign(), terms))
 }
 
 impl Comparison {

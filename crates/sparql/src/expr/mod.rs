@@ -1,6 +1,7 @@
 //! An expression over fields alone: an `ev:where`, or a `FILTER` of an `ev:match`.
 
 mod compiled;
+mod error;
 mod functions;
 mod ranges;
 #[cfg(test)]

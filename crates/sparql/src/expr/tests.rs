@@ -9,7 +9,7 @@ const TERMS: &str = "0 1 -7 9223372036854775807 '01'^^xsd:int 2.5 0.0 1e0 -2.5e0
     'NaN'^^xsd:double '0.1'^^xsd:float 0.1 'x'^^xsd:integer 'a' 'b' '' 'a'@en <urn:a> <urn:b> true \
     '2026-01-01T00:00:00Z'^^xsd:dateTime 'PT1S'^^xsd:dayTimeDuration";
 
-fn parse(text: &str) -> Expression {
+pub(super) fn parse(text: &str) -> Expression {
     let text = format!(
         "PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX ev: <http://EventFramework/Schema/> \
  PREFIX math: <http://www.w3.org/2005/xpath-functions/math#> SELECT ({text} AS ?x) {{}}"

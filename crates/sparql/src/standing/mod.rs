@@ -10,6 +10,7 @@ mod atom;
 mod compile;
 mod construct;
 mod difference;
+mod evidence;
 mod exists;
 mod given;
 mod group;
@@ -196,11 +197,6 @@ impl Standing {
     /// A triple pattern of which some change must read all matches, because no variable leads there.
     pub fn unlinked_pattern(&self) -> Option<String> {
         patterns::first_unlinked(&self.root)
-    }
-
-    /// Whether a quad can be part of a solution with these fields.
-    pub fn may_use(&self, quad: &Quad, fields: &Fields) -> bool {
-        patterns::may_use(&self.root, quad, fields)
     }
 
     /// What some of the rows of [`Evaluation::members`] add to their summary.

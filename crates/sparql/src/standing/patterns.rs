@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::atom::{Atom, Slot};
-use super::given::agree;
 use super::node::{Names, Node, Operator};
 use super::routes::{self, Route, Way, Ways};
-use crate::term::{Fields, Name, Quad, Value};
+use crate::term::{Fields, Name, Value};
 
 /// The only values that some variables can have.
 type Allowed = BTreeMap<Name, Vec<Value>>;
@@ -97,19 +96,6 @@ fn allowed_by_filter(condition: &crate::Expr) -> Allowed {
         Some((name.clone(), alternatives.iter().map(value_in).collect::<Option<_>>()?))
     };
     alternatives.first().into_iter().flatten().filter_map(|(name, _)| column(name)).collect()
-}
-
-pub fn may_use(root: &Node, quad: &Quad, fields: &Fields) -> bool {
-    root.all().into_iter().any(|node| match &node.operator {
-        Operator::Atom(atom) => atom.solution_of(quad).is_some_and(|row| {
-            let (graph, [.., object]) = atom.terms(&row);
-            agree(&row, fields)
-                && object.as_ref() == Some(&quad.object)
-                && (graph.is_none() || graph == quad.graph)
-        }),
-        Operator::Path(path) => path.steps().any(|step| step.takes(&quad.predicate)),
-        _ => false,
-    })
 }
 
 /// A change to a setting, such as `:config :limit ?n`, does concern every row. So only patterns with an open subject count.

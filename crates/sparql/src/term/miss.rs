@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Name};
+use super::{Fields, Name, Time};
 
 /// The names of the variants are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -102,4 +102,13 @@ impl Miss {
 /// Hears of each [`Miss`], with the rule's name and the fields in question.
 pub trait Misses {
     fn missed(&mut self, rule: &Name, why: Miss, fields: &Fields);
+
+    /// The same for a miss that has a time of its own, such as a deadline that passed while the server was down.
+    #[inline]
+    fn missed_at(&mut self, _time: Time, rule: &Name, why: Miss, fields: &Fields) {
+        self.missed(rule, why, fields);
+    }
+
+    /// Says what went wrong in the [`Miss::ExpressionError`] that it has just heard of.
+    fn explain_error(&mut self, _rule: &Name, _cause: String) {}
 }

@@ -36,6 +36,17 @@ pub enum Operator {
     Divide,
 }
 
+impl Operator {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+        }
+    }
+}
+
 impl Number {
     pub fn of<'a>(term: impl Into<TermRef<'a>>) -> Option<Self> {
         let TermRef::Literal(literal) = term.into() else { return None };

@@ -224,6 +224,33 @@ impl Value {
         }
     }
 
+    /// As Turtle has it, for a message, and cut after `most` characters.
+    pub fn quoted(&self, most: usize) -> String {
+        let mut text = match self.0 {
+            Form::Integer(n) => n.to_string(),
+            _ => self.to_string(),
+        };
+        if let Some((end, _)) = text.char_indices().nth(most) {
+            text.replace_range(end.., "…");
+        }
+        text
+    }
+
+    /// Visits its [`Self::text`], or that of each term inside a triple term. The usual values need no memory for that.
+    #[inline]
+    pub fn visit_texts(&self, visit: &mut impl FnMut(&[u8])) {
+        match &self.0 {
+            Form::String(word) => visit(unpadded(&word.to_le_bytes()).as_bytes()),
+            Form::Integer(n) => visit(itoa::Buffer::new().format(*n).as_bytes()),
+            Form::Double(_) | Form::Decimal(_) => visit(self.text().as_bytes()),
+            Form::Shared(term) if term.is_triple() => {
+                nested::leaves(term).for_each(|leaf| visit(Self::new(leaf).text().as_bytes()))
+            }
+            Form::Shared(term) if term.is_blank_node() => visit(self.text().as_bytes()),
+            Form::Shared(term) => visit(parts(Term::as_ref(term)).1.as_bytes()),
+        }
+    }
+
     /// The bytes of its IRI, label or lexical form, where those take memory of their own.
     #[inline]
     pub fn size(&self) -> usize {
@@ -454,6 +481,9 @@ mod tests {
                 assert_eq!(*value.term(), term);
                 assert_eq!(value.lend().get(), term.as_ref());
                 assert_eq!(value.encode(), encode(term.as_ref()));
+                let mut visited = Vec::new();
+                value.visit_texts(&mut |text| visited.push(text.to_vec()));
+                assert_eq!(visited, [text.as_bytes()]);
                 assert_eq!(Value::decode(&value.encode()).as_ref(), Some(&value));
                 assert_eq!(
                     value.string().as_deref(),

@@ -1,5 +1,6 @@
 //! Accepts the Bearer tokens of an OpenID Connect provider, and reads a name and rights from their claims.
 
+mod login;
 mod provider;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use url::Url;
 
 use super::{AccessError, Caller, Right};
 use crate::config::TOKEN_CLOCK_SKEW;
+pub use login::{Authorization, Grant};
 pub use provider::ProviderError;
 use provider::{Keys, Provider};
 
@@ -40,6 +42,18 @@ pub struct OidcSettings {
     /// Rights of each value of that claim, as in editors=read+write
     #[arg(long, value_name = "ROLES", value_delimiter = ',', value_parser = parse_role)]
     pub oidc_roles: Vec<Role>,
+
+    /// Client as which the console logs its users in at the provider; by default the audience
+    #[arg(long, value_name = "NAME")]
+    pub oidc_client_id: Option<String>,
+
+    /// Secret of that client, if it has one
+    #[arg(long, value_name = "SECRET", hide_env_values = true)]
+    pub oidc_client_secret: Option<String>,
+
+    /// Scopes that the console asks for
+    #[arg(long, value_name = "SCOPES", default_value = "openid profile email")]
+    pub oidc_scopes: String,
 
     /// PEM file of further certificate authorities to trust for the provider
     #[arg(long, value_name = "FILE")]
@@ -73,58 +87,21 @@ impl Oidc {
     }
 
     pub async fn identify(&self, token: &str) -> Result<Caller, AccessError> {
+        self.identify_for(token, self.settings.oidc_audience.as_deref().unwrap_or_default()).await
+    }
+
+    async fn identify_for(&self, token: &str, audience: &str) -> Result<Caller, AccessError> {
         let header = jsonwebtoken::decode_header(token).ok();
         let header = header.filter(|header| header.alg.family() != AlgorithmFamily::Hmac);
         let header =
             header.ok_or_else(|| invalid("is no JWT that is signed with a provider's key"))?;
-        let mut claims = self.verify(token, &header, &self.provider.keys())?;
+        let mut claims = verify(token, &header, audience, &self.provider.keys())?;
         if claims.is_none() {
             // The provider may have begun to use a new key.
             let keys = self.provider.newest_keys().await.map_err(AccessError::Provider)?;
-            claims = self.verify(token, &header, &keys)?;
+            claims = verify(token, &header, audience, &keys)?;
         }
         self.caller(&claims.ok_or_else(|| invalid("is not signed with a key of the issuer"))?)
-    }
-
-    /// The claims of a token, or nothing if none of the keys has signed it.
-    fn verify(
-        &self,
-        token: &str,
-        header: &Header,
-        keys: &Keys,
-    ) -> Result<Option<Json>, AccessError> {
-        let mut validation = Validation::new(header.alg);
-        validation.set_required_spec_claims(&["exp", "iss", "aud"]);
-        validation.set_issuer(&[&keys.issuer]);
-        validation.set_audience(self.settings.oidc_audience.as_slice());
-        validation.validate_nbf = true;
-        // Together these let a token start early, and never end late.
-        validation.leeway = TOKEN_CLOCK_SKEW.as_secs();
-        validation.reject_tokens_expiring_in_less_than = validation.leeway;
-        for key in keys.candidates(header) {
-            let error = match jsonwebtoken::decode::<Json>(token, key, &validation) {
-                // The library also takes a list of issuers.
-                Ok(data) if !data.claims["iss"].is_string() => {
-                    return Err(invalid("has no valid claim iss"));
-                }
-                Ok(data) => return Ok(Some(data.claims)),
-                Err(error) => error,
-            };
-            return Err(match error.kind() {
-                ErrorKind::ExpiredSignature => invalid("has expired"),
-                ErrorKind::ImmatureSignature => invalid("is not valid yet"),
-                ErrorKind::InvalidIssuer => invalid("is from another issuer (oidc-issuer)"),
-                ErrorKind::InvalidAudience => invalid("is for another audience (oidc-audience)"),
-                ErrorKind::MissingRequiredClaim(name) | ErrorKind::InvalidClaimFormat(name) => {
-                    invalid(&format!("has no valid claim {name}"))
-                }
-                ErrorKind::InvalidToken | ErrorKind::Base64(_) | ErrorKind::Json(_) => {
-                    invalid("is malformed")
-                }
-                _ => continue,
-            });
-        }
-        Ok(None)
     }
 
     fn caller(&self, claims: &Json) -> Result<Caller, AccessError> {
@@ -151,6 +128,47 @@ impl Oidc {
         let expires = seconds.and_then(|seconds| SystemTime::UNIX_EPOCH.checked_add(seconds));
         Ok(Caller::User { name: name.into(), rights, expires })
     }
+}
+
+/// The claims of a token, or nothing if none of the keys has signed it.
+fn verify(
+    token: &str,
+    header: &Header,
+    audience: &str,
+    keys: &Keys,
+) -> Result<Option<Json>, AccessError> {
+    let mut validation = Validation::new(header.alg);
+    validation.set_required_spec_claims(&["exp", "iss", "aud"]);
+    validation.set_issuer(&[&keys.issuer]);
+    validation.set_audience(&[audience]);
+    validation.validate_nbf = true;
+    // Together these let a token start early, and never end late.
+    validation.leeway = TOKEN_CLOCK_SKEW.as_secs();
+    validation.reject_tokens_expiring_in_less_than = validation.leeway;
+    for key in keys.candidates(header) {
+        let error = match jsonwebtoken::decode::<Json>(token, key, &validation) {
+            // The library also takes a list of issuers.
+            Ok(data) if !data.claims["iss"].is_string() => {
+                return Err(invalid("has no valid claim iss"));
+            }
+            Ok(data) => return Ok(Some(data.claims)),
+            Err(error) => error,
+        };
+        return Err(match error.kind() {
+            ErrorKind::ExpiredSignature => invalid("has expired"),
+            ErrorKind::ImmatureSignature => invalid("is not valid yet"),
+            ErrorKind::InvalidIssuer => invalid("is from another issuer (oidc-issuer)"),
+            ErrorKind::InvalidAudience => invalid("is for another audience (oidc-audience)"),
+            ErrorKind::MissingRequiredClaim(name) | ErrorKind::InvalidClaimFormat(name) => {
+                invalid(&format!("has no valid claim {name}"))
+            }
+            ErrorKind::InvalidToken | ErrorKind::Base64(_) | ErrorKind::Json(_) => {
+                invalid("is malformed")
+            }
+            _ => continue,
+        });
+    }
+    Ok(None)
 }
 
 /// A claim whose name is a URL has dots of its own, so the whole name is tried first.

@@ -3,16 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use http::header::CONTENT_TYPE;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{DecodingKey, Header};
+use reqwest::Response;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::warn;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use crate::config::{PROVIDER_BYTES, PROVIDER_PAUSE, PROVIDER_POLL, PROVIDER_TIME};
+use crate::http::request::FORM;
 use crate::outside::{self, RequestError};
 use crate::tls::{self, TlsError};
 
@@ -26,12 +29,16 @@ pub enum ProviderError {
     Answer(#[from] serde_json::Error),
     #[error("the OIDC provider calls itself {0}, which is not oidc-issuer")]
     OtherIssuer(String),
+    #[error("the OIDC provider names no endpoints for a login")]
+    NoLogin,
 }
 
 #[derive(Default)]
 pub struct Keys {
     /// The issuer, as the provider spells it.
     pub issuer: String,
+    pub authorization_endpoint: Option<Url>,
+    pub token_endpoint: Option<Url>,
     /// Each with its id.
     keys: Vec<(Option<String>, DecodingKey)>,
 }
@@ -61,6 +68,8 @@ struct Fetch {
 struct Configuration {
     issuer: String,
     jwks_uri: String,
+    authorization_endpoint: Option<String>,
+    token_endpoint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -101,6 +110,12 @@ impl Provider {
         self.keys.borrow().clone()
     }
 
+    /// The same, or those of a new fetch if none has succeeded yet.
+    pub async fn known_keys(self: &Arc<Self>) -> Result<Arc<Keys>, Arc<ProviderError>> {
+        let keys = self.keys();
+        if keys.issuer.is_empty() { self.newest_keys().await } else { Ok(keys) }
+    }
+
     /// The keys of a fetch that starts after this call. Callers share it, so forged tokens cannot flood the provider.
     pub async fn newest_keys(self: &Arc<Self>) -> Result<Arc<Keys>, Arc<ProviderError>> {
         // A caller that goes away must not cut off the fetch that others wait for.
@@ -123,7 +138,7 @@ impl Provider {
 
     async fn fetch(&self) -> Result<Keys, ProviderError> {
         let root = self.issuer.as_str().trim_end_matches('/');
-        let Configuration { issuer, jwks_uri } =
+        let Configuration { issuer, jwks_uri, authorization_endpoint, token_endpoint } =
             self.get(&format!("{root}/.well-known/openid-configuration")).await?;
         if !Url::parse(&issuer).is_ok_and(|own| own.as_str().trim_end_matches('/') == root) {
             return Err(ProviderError::OtherIssuer(issuer));
@@ -134,14 +149,48 @@ impl Provider {
             keys.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption));
         let keys = signing
             .filter_map(|key| Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?)));
-        Ok(Keys { issuer, keys: keys.collect() })
+        // The console sends the browser to one of them, which must not run a script.
+        let [authorization_endpoint, token_endpoint] = [authorization_endpoint, token_endpoint]
+            .map(|url| {
+                Url::parse(&url?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+            });
+        Ok(Keys { issuer, authorization_endpoint, token_endpoint, keys: keys.collect() })
+    }
+
+    /// Posts a form as a client. A refusal has JSON too.
+    pub async fn post<T: DeserializeOwned>(
+        &self,
+        url: &Url,
+        parameters: &[(&str, &str)],
+        client: &str,
+        secret: Option<&str>,
+    ) -> Result<T, ProviderError> {
+        let form = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(parameters)
+            .extend_pairs(secret.is_none().then_some(("client_id", client)))
+            .finish();
+        let mut request = self.client.post(url.clone()).header(CONTENT_TYPE, FORM).body(form);
+        if let Some(secret) = secret {
+            let encode =
+                |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
+            request = request.basic_auth(encode(client), Some(encode(secret)));
+        }
+        let answer =
+            request.send().await.and_then(|answer| match answer.status().is_client_error() {
+                true => Ok(answer),
+                false => answer.error_for_status(),
+            });
+        read_json(answer).await
     }
 
     async fn get<T: DeserializeOwned>(&self, url: &str) -> Result<T, ProviderError> {
-        let answer =
-            self.client.get(url).send().await.and_then(reqwest::Response::error_for_status);
-        let body =
-            outside::read_body(&mut answer.map_err(RequestError::from)?, PROVIDER_BYTES).await?;
-        Ok(serde_json::from_slice(&body)?)
+        read_json(self.client.get(url).send().await.and_then(Response::error_for_status)).await
     }
+}
+
+async fn read_json<T: DeserializeOwned>(
+    answer: reqwest::Result<Response>,
+) -> Result<T, ProviderError> {
+    let body = outside::read_body(&mut answer.map_err(RequestError::from)?, PROVIDER_BYTES).await?;
+    Ok(serde_json::from_slice(&body)?)
 }

@@ -15,6 +15,7 @@ use crate::engine::stream::format1::Window;
 use crate::engine::timers::Deadline;
 use crate::engine::{Engine, PartitionAssignment, rate_limits};
 use crate::event::{Event, Listing};
+use crate::limits::UNINDEXED_INSTANCES;
 use crate::rules::{Rule, RuleSet};
 use crate::state::{Pager, StateStore, Tree};
 
@@ -180,6 +181,7 @@ impl Importer<'_> {
             }
             let (instances, pages) = self.state.instances.open(self.pager);
             instances.park(&key, stage, *instance, pages);
+            instances.index_oldest(UNINDEXED_INSTANCES, pages);
             self.state.make_room(self.pager);
         }
     }
@@ -205,7 +207,7 @@ impl Importer<'_> {
         if let Some((stage, instance)) = &mut candidate.stage {
             instance.id = self.align(instance.id);
             let (instances, pages) = self.state.instances.open(self.pager);
-            instances.enter(key, *stage, instance, pages);
+            instances.hold(key, *stage, instance, pages);
         }
     }
 

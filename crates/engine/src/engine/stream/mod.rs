@@ -152,7 +152,14 @@ impl<'k, 'a> KeyContext<'k, 'a> {
         };
         match admissions {
             [Err(why), Err(Miss::NotAwaited)] | [Err(_), Err(why)] => {
-                self.missed(why, &event.fields)
+                self.missed(why, &event.fields);
+                if why == Miss::ExpressionError {
+                    let inputs = stream.inputs.iter().filter(|input| input.event == event.rule);
+                    let mut filters = inputs.flat_map(|input| &input.filter);
+                    self.explain_error(
+                        filters.find_map(|own| own.error(event.time, &event.fields)),
+                    );
+                }
             }
             _ if stream.is_filter() => self.project(stream, event),
             _ if stream.is_plain_batch() => self.add_to_batch(stream, event),

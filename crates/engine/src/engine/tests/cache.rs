@@ -9,10 +9,11 @@ use triplewire_sparql::term::{Fields, Time, Value};
 use super::sequences::random_sequence;
 use super::windows::Spec;
 use super::{Firings, engine_of, load, random_events};
-use crate::engine::Engine;
+use crate::engine::{Engine, OpenInstance};
 use crate::event::Event;
 use crate::limits::OPEN_REQUESTS;
 use crate::rules::RuleSet;
+use crate::search::Search;
 use crate::state::MemoryStore;
 
 const ASKS: &str = "; ev:hasCondition [ ev:ask 'ASK {}' ]";
@@ -41,6 +42,50 @@ fn engine_with_cache(rules: Arc<RuleSet>, cache_bytes: usize) -> (Engine, Arc<Me
     (engine, store)
 }
 
+/// Compares a random search with a scan of all open instances.
+fn check_search(engine: &mut Engine, open: &[OpenInstance], random: &mut Rng) {
+    let now = engine.now().0;
+    let [from, to] = [(); 2].map(|()| (random.u8(..3) == 0).then(|| Time(random.i64(0..=now))));
+    let about = random.choice(["a", "b", "0", "1", "3", "2.5", "20", "", ""]).unwrap();
+    let search = Search { about: Some(about.to_owned()).filter(|text| !text.is_empty()), from, to };
+    let is_wanted = |instance: &&OpenInstance| {
+        (about.is_empty() || instance.fields.iter().any(|(_, value)| value.text() == about))
+            && (from.unwrap_or_default()..=to.unwrap_or(Time(i64::MAX))).contains(&instance.start())
+    };
+    let mut found = Vec::new();
+    let mut after = Some(0);
+    while let Some(id) = after {
+        let step = engine.find_instances(|_| true, &search, id, 2);
+        found.extend(step.instances.iter().map(|instance| instance.id));
+        after = step.read_until;
+    }
+    assert_eq!(found, Vec::from_iter(open.iter().filter(is_wanted).map(|instance| instance.id)));
+}
+
+#[test]
+fn a_search_reads_only_the_instances_that_it_finds_and_the_newest() {
+    let rules = load(
+        ":R a ev:ComplexEvent ; ev:partitionBy '?k' ; ev:stages ( [ ev:await :A ] [ ev:await :B ] [ ev:await :C ] ) .",
+    );
+    let mut engine = engine_of(rules.unwrap());
+    for key in 0..500 {
+        let mut event = Event { time: Time(key as i64), ..event_with_key("A", key) };
+        engine.fire(&mut event, &mut Firings::default());
+    }
+    let mut later = event_with_key("B", 300);
+    later.fields.set("note".into(), "later".into());
+    engine.fire(&mut later, &mut Firings::default());
+    for search in [
+        Search { about: Some("300".into()), ..Search::default() },
+        Search { about: Some("later".into()), ..Search::default() },
+        Search { from: Some(Time(300)), to: Some(Time(300)), about: None },
+    ] {
+        let step = engine.find_instances(|_| true, &search, 0, 10);
+        let starts = Vec::from_iter(step.instances.iter().map(OpenInstance::start));
+        assert_eq!((starts, step.read_until), (vec![Time(300)], None));
+    }
+}
+
 /// Sends events, answers, aborts and changes of the rule, and gives all that can be seen of the engine.
 fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
     let mut random = Rng::with_seed(seed);
@@ -56,7 +101,7 @@ fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
             engine
                 .answer(request.answer(Ok((random.u8(..4) > 0).then(Fields::default))), &mut fired);
         }
-        let open = engine.open_instances(|_| true, 0, usize::MAX);
+        let open = engine.open_instances();
         let mut counts = vec![0; engine.count_open("R").len()];
         for instance in &open {
             // An earlier version may have had more stages.
@@ -75,6 +120,7 @@ fn run(seed: u64, cache_bytes: usize) -> Vec<String> {
             }
         }
         assert_eq!(engine.highest_usage().instances, open.len(), "seed {seed}");
+        check_search(&mut engine, &open, &mut Rng::with_seed(seed + event.time.0 as u64));
         if let Some(instance) = random.choice(&open).filter(|_| random.u8(..8) == 0) {
             assert!(engine.abort(instance.id, &mut fired), "seed {seed}");
             assert!(!engine.abort(instance.id, &mut fired), "seed {seed}");

@@ -135,7 +135,7 @@ fn run_partition(number: u32, aligned_from: usize) -> FiringsByKey {
         for (_, remote) in front.take_remote_events().into_iter().filter(|(to, _)| *to == number) {
             partition.receive(remote, &mut firings);
         }
-        for open in partition.open_instances(|_| true, 0, usize::MAX) {
+        for open in partition.open_instances() {
             assert_eq!(open.id % u64::from(PARTITIONS), u64::from(number), "at event {index}");
         }
     }
