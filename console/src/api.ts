@@ -1,8 +1,14 @@
-// Calls to the server. The browser adds the name and password that it asked for.
+// Calls to the server, with the token of the login.
 
 import type { ProblemDetails } from "./schema";
 
 export type Query = Record<string, string | number | null | undefined>;
+
+/** Under this name, the browser's storage has the session's token for all tabs. */
+export const TOKEN = "token";
+
+/** The window gets this event when the server does not accept the login. */
+export const UNAUTHORIZED = "unauthorized";
 
 /** A path with each value escaped. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
@@ -47,15 +53,20 @@ function toJson(value: unknown): string {
 export async function request(target: string, init: RequestInit = {}): Promise<Response> {
   // `fetch` refuses the address of a page that has a password in it.
   const url = new URL(target, location.origin + location.pathname);
-  const response = await fetch(url, { cache: "no-store", ...init }).catch(() => {
+  const headers = new Headers(init.headers);
+  // With this, the server does not make the browser ask for a password.
+  headers.set("x-requested-with", "console");
+  const token = localStorage.getItem(TOKEN);
+  if (token) headers.set("authorization", `Bearer ${token}`);
+  const response = await fetch(url, { cache: "no-store", ...init, headers }).catch(() => {
     throw new Error("The server does not answer. Check that triplewire serve is running.");
   });
   if (response.ok) return response;
   const text = await response.text();
   const isProblem = response.headers.get("content-type") === "application/problem+json";
   const cause = isProblem ? (JSON.parse(text) as ProblemDetails).detail : text.trim();
-  const help = response.status === 401 ? ". Reload the page to log in again." : "";
-  throw new Refusal(response.status, (cause || `The server answered ${response.status}.`) + help);
+  if (response.status === 401) dispatchEvent(new Event(UNAUTHORIZED));
+  throw new Refusal(response.status, cause || `The server answered ${response.status}.`);
 }
 
 export async function call<T>(method: string, target: string, body?: unknown): Promise<T> {

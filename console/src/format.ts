@@ -56,12 +56,14 @@ export function prefixed(iri: string, prefixes: Record<string, string>): string 
     .map(([name, start]) => `${name}:${iri.slice(start.length)}`)[0];
 }
 
-/** The IRI that somebody means, who may have written it with a prefix or in brackets. */
-export function expanded(text: string, prefixes: Record<string, string>): string {
+/** The IRI or lexical form that somebody means, who may have written it as the console shows it. */
+export function bare(text: string, prefixes: Record<string, string>): string {
+  const quoted = /^("(?:[^"\\\p{Cc}]|\\["\\bfnrt])*")(?:@[\w-]+|\^\^\S+)?$/u.exec(text)?.[1];
+  if (quoted) return JSON.parse(quoted) as string;
   const known = Object.entries({ ...USUAL, ...prefixes }).find(([name]) =>
     text.startsWith(`${name}:`),
   );
-  return known ? known[1] + text.slice(known[0].length + 1) : text.replace(/^<(.*)>$/, "$1");
+  return known ? known[1] + text.slice(known[0].length + 1) : text.replace(/^<([^\s<>]*)>$/, "$1");
 }
 
 /** An action's id is its IRI, or says where it is used. */

@@ -66,3 +66,8 @@ export function isKept(start: string): boolean {
     (name) => name.startsWith(start) && read(name),
   );
 }
+
+export function forgetKept(): void {
+  kept.clear();
+  sessionStorage.clear();
+}

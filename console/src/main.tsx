@@ -2,9 +2,10 @@
 
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { get } from "./api";
+import { explain, get, request, TOKEN, UNAUTHORIZED } from "./api";
 import { useLoad } from "./load";
-import type { Documents, Right, Server } from "./schema";
+import { hasSession, returnFromProvider } from "./login";
+import type { Documents, LoginWays, Right, Server } from "./schema";
 import { ClusterPage } from "./pages/cluster";
 import { CommitsPage } from "./pages/commits";
 import { Deliveries } from "./pages/deliveries";
@@ -12,11 +13,17 @@ import { DocumentList } from "./pages/documents";
 import { Editor } from "./pages/editor";
 import { FiringPage } from "./pages/firing";
 import { Firings } from "./pages/firings";
+import { HostsPage } from "./pages/hosts";
+import { InstancesPage } from "./pages/instances";
+import { LoginPage, LogOut } from "./pages/login";
 import { Overview } from "./pages/overview";
 import { RulePage } from "./pages/rule";
 import { SourcesPage } from "./pages/sources";
 import { Sparql } from "./pages/sparql";
 import { UsersPage } from "./pages/users";
+import { ViewsPage } from "./pages/views";
+import { Download } from "./parts/download";
+import { filterOf } from "./parts/filter";
 import { Empty, Heading, Show } from "./parts/states";
 import { SessionContext, useRoute, type Route, type Session } from "./session";
 import "./styles/index.css";
@@ -33,12 +40,18 @@ const PAGES: Record<string, Entry> = {
   firings: {
     title: "Firings",
     rights: ["rules"],
-    view: ({ item, query }) => (item ? <FiringPage id={item} /> : <Firings query={query} />),
+    view: ({ item, query }) =>
+      item ? <FiringPage id={item} /> : <Firings filter={filterOf(query)} />,
+  },
+  instances: {
+    title: "Instances",
+    rights: ["rules"],
+    view: ({ query }) => <InstancesPage filter={filterOf(query)} />,
   },
   deliveries: {
     title: "Deliveries",
     rights: ["rules"],
-    view: ({ item }) => <Deliveries isDead={item === "dead"} />,
+    view: ({ item, query }) => <Deliveries item={item} filter={filterOf(query)} />,
   },
   edit: {
     title: "Edit",
@@ -47,32 +60,53 @@ const PAGES: Record<string, Entry> = {
       item ? <Editor graph={query.get("graph")} example={item} /> : <DocumentList />,
   },
   sparql: { title: "SPARQL", rights: ["read", "write", "rules"], view: () => <Sparql /> },
+  views: { title: "Views", rights: ["rules"], view: () => <ViewsPage /> },
   commits: {
     title: "Commits",
-    rights: ["read"],
-    view: ({ query }) => <CommitsPage about={query.get("about") ?? ""} />,
+    rights: ["read", "rules"],
+    view: ({ item, query }) => <CommitsPage item={item} about={filterOf(query).about} />,
   },
   cluster: { title: "Cluster", rights: ["rules"], view: () => <ClusterPage /> },
   sources: { title: "Sources", rights: ["sources"], view: () => <SourcesPage /> },
   users: { title: "Users", rights: ["accounts"], view: () => <UsersPage /> },
+  hosts: { title: "Hosts", rights: ["accounts"], view: () => <HostsPage /> },
 };
 
-async function loadSession(): Promise<Omit<Session, "reload">> {
+/** It has no session if a login is needed. */
+type Start = { ways: LoginWays; session?: Omit<Session, "reload"> };
+
+async function loadStart(): Promise<Start> {
+  const token = localStorage.getItem(TOKEN);
+  let ways = await get<LoginWays>("session");
+  if (ways.needed && token) {
+    // The session has ended. Without its token, other credentials or an open server may let the browser in.
+    if (localStorage.getItem(TOKEN) === token) localStorage.removeItem(TOKEN);
+    ways = await get("session");
+  }
+  if (ways.needed) return { ways };
   const server = await get<Server>("server");
   const documents = server.rights.includes("rules") ? await get<Documents>("documents") : null;
-  return { ...server, prefixes: documents?.prefixes ?? {} };
+  return { ways, session: { ...server, prefixes: documents?.prefixes ?? {} } };
 }
 
-function App(): VNode {
-  const loaded = useLoad(loadSession, []);
-  if (!loaded.data) {
-    return (
-      <main>
-        <Show loaded={loaded}>{() => null}</Show>
-      </main>
-    );
-  }
-  return <Frame session={{ ...loaded.data, reload: loaded.reload }} />;
+function App(props: { loginError?: string }): VNode {
+  const loaded = useLoad(loadStart, []);
+  const { data, reload } = loaded;
+  const [loginError, setLoginError] = useState(props.loginError);
+  useEffect(() => {
+    addEventListener(UNAUTHORIZED, reload);
+    // Another tab has logged in or out.
+    addEventListener("storage", ({ key }) => key === TOKEN && reload());
+  }, []);
+  useEffect(() => data?.session && setLoginError(undefined), [data]);
+  if (data?.session) return <Frame key={data.session.user} session={{ ...data.session, reload }} />;
+  return (
+    <main>
+      <Show loaded={loaded}>
+        {({ ways }) => <LoginPage ways={ways} error={loginError} done={reload} />}
+      </Show>
+    </main>
+  );
 }
 
 function Frame({ session }: { session: Session }): VNode {
@@ -110,29 +144,35 @@ function Frame({ session }: { session: Session }): VNode {
           ))}
         </nav>
         <span class="who">
-          {session.user} <Theme />
+          {session.user}
+          {hasSession() && <LogOut />}
+          <Theme />
         </span>
       </header>
       <main ref={main} tabIndex={-1}>
         <div key={place}>
-          {entry ? entry.view(route) : page ? <Refused page={page} /> : <NoPages />}
+          {entry ? entry.view(route) : page ? <Refused page={page} /> : <Metrics />}
         </div>
       </main>
       <footer>
-        Triplewire {session.version} · <a href="api/openapi.json">API</a> ·{" "}
+        Triplewire {session.version} ·{" "}
+        <Download label="API" file="openapi.json" text={() => textOf("api/openapi.json")} /> ·{" "}
         <a href="ui/licences.txt">Licences</a>
       </footer>
     </SessionContext.Provider>
   );
 }
 
-function NoPages(): VNode {
+async function textOf(target: string): Promise<string> {
+  return (await request(target)).text();
+}
+
+function Metrics(): VNode {
   return (
     <>
       <Heading title="Metrics" />
-      <Empty>
-        Your rights allow no page of the console. You can <a href="metrics">read the metrics</a>.
-      </Empty>
+      <p class="muted">Your rights allow no other page.</p>
+      <Show loaded={useLoad(() => textOf("metrics"), [])}>{(text) => <pre>{text}</pre>}</Show>
     </>
   );
 }
@@ -165,4 +205,9 @@ function Theme(): VNode {
   );
 }
 
-render(<App />, document.body.appendChild(document.createElement("div")));
+const root = document.body.appendChild(document.createElement("div"));
+document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
+returnFromProvider().then(
+  () => render(<App />, root),
+  (error: unknown) => render(<App loginError={explain(error)} />, root),
+);

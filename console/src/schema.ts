@@ -29,6 +29,13 @@ export interface components {
       then: string[];
       onFailure: string[];
     };
+    /** @description Where to send the browser, and what it must keep until it comes back */
+    Authorization: {
+      url: string;
+      /** @description The provider's answer must have it too */
+      state: string;
+      verifier: string;
+    };
     AwaitedRule: {
       kind: components["schemas"]["RuleKind"];
       terms: components["schemas"]["Terms"];
@@ -37,6 +44,8 @@ export interface components {
       /** @description The number of events, before conditions and limits on firing */
       count: number;
       dryRun: boolean;
+      /** @description Only after a dry run */
+      firings?: components["schemas"]["Estimate"];
     };
     /** @description An event that a complex event took */
     Cause: {
@@ -149,11 +158,6 @@ export interface components {
       time: components["schemas"]["Timestamp"];
       error: string;
     };
-    DeadLetterCount: {
-      count: number;
-      /** @description Only after a dry run */
-      asOf?: string;
-    };
     Delivery: {
       /** Format: int64 */
       id: number;
@@ -177,6 +181,11 @@ export interface components {
       /** @description The id of the firing that has its log */
       firing: string;
       event: components["schemas"]["Firing"];
+    };
+    DeliveryCount: {
+      count: number;
+      /** @description Only after a dry run */
+      asOf?: string;
     };
     DeliveryLog: {
       /**
@@ -225,6 +234,12 @@ export interface components {
       turtle: string;
       /** @description For a trial: a rule test's data, steps, replies, fails and endpoints */
       sample?: Record<string, unknown> | null;
+    };
+    /** @description How many of the events pass the rule's conditions */
+    Estimate: {
+      count: number;
+      /** @description False if fewer may fire, because of a condition that could not be tried or a limit on firing */
+      exact: boolean;
     };
     /** @description One awaited event, or an operator over members */
     EventSet:
@@ -346,6 +361,14 @@ export interface components {
        */
       unrelayed: number;
     };
+    Hosts: {
+      /** @description The setting allow-hosts */
+      configured: string[];
+      /** @description Those that administrators have added. They count for nothing while `fixed` is true. */
+      added: string[];
+      /** @description The setting fixed-hosts */
+      fixed: boolean;
+    };
     Instance: {
       /** Format: int64 */
       id: number;
@@ -358,6 +381,9 @@ export interface components {
       /** @description The fields with their types */
       bindings: components["schemas"]["Row"];
       causes: components["schemas"]["Cause"][];
+      /** @description The time of its first event */
+      started: components["schemas"]["Timestamp"];
+      replaced: components["schemas"]["Timestamp"] | null;
     };
     JsonEvents: Record<string, unknown> | unknown[];
     LimitUse: {
@@ -402,6 +428,15 @@ export interface components {
     ) & {
       time: components["schemas"]["Timestamp"];
     };
+    /** @description How one can log in */
+    LoginWays: {
+      /** @description False if the server is open, or the request's own credentials are good */
+      needed: boolean;
+      /** @description Whether there are local users */
+      password: boolean;
+      /** @description Whether there is an OIDC provider */
+      provider: boolean;
+    };
     /** @description An event that did not make a rule fire */
     Miss: {
       time: components["schemas"]["Timestamp"];
@@ -410,6 +445,14 @@ export interface components {
       fields: components["schemas"]["Fields"];
       /** @description The fields with their types */
       bindings: components["schemas"]["Row"];
+    };
+    NewHost: {
+      /** @description A host name, an address, or a network such as 10.0.0.0/8 */
+      host: string;
+    };
+    NewSession: {
+      /** @description It goes into `Authorization: Bearer` */
+      token: string;
     };
     NewSource: {
       name: string;
@@ -513,6 +556,9 @@ export interface components {
         /** @description The fields with their types */
         bindings: components["schemas"]["Row"];
         causes: components["schemas"]["Cause"][];
+        /** @description The time of its first event */
+        started: components["schemas"]["Timestamp"];
+        replaced: components["schemas"]["Timestamp"] | null;
       }[];
       /** @description The `after` of the next page, or null on the last one */
       next: string | null;
@@ -534,6 +580,10 @@ export interface components {
        */
       bytes: number | null;
     };
+    PasswordLogin: {
+      name: string;
+      password: string;
+    };
     /** @description An error, as RFC 9457 says */
     ProblemDetails: {
       type: string;
@@ -544,10 +594,38 @@ export interface components {
       /** @description The cause */
       detail: string;
     };
+    ProviderLogin: {
+      redirect: string;
+      code: string;
+      verifier: string;
+    };
+    ProviderStart: {
+      /** @description The address of the console */
+      redirect: string;
+      /** @description Whether the provider must ask for a login even if it knows the browser */
+      fresh?: boolean;
+    };
     /** @description How many quads had changed. */
     Reconciled: {
       inserted: number;
       deleted: number;
+    };
+    Refusal: {
+      time: components["schemas"]["Timestamp"];
+      /** @description The authenticated name of the writer, or the empty string */
+      user: string;
+      origin: string;
+      /** @description The rules that have refused it */
+      rules: string[];
+      /** @description What the writer was told */
+      message: string;
+      /** @description The first results of its SHACL report, with the fields of a Violation rule */
+      violations: components["schemas"]["Row"][];
+      /** @description How many results that report has in all */
+      violationCount: number;
+    };
+    Refusals: {
+      items: components["schemas"]["Refusal"][];
     };
     /** @description What a draft would have fired for the kept history */
     Replayed: {
@@ -599,12 +677,12 @@ export interface components {
       awaitsInactive: string[];
       /**
        * Format: int64
-       * @description Firings since the server started
+       * @description All of them, also across restarts
        */
       firings: number;
       /**
        * Format: int64
-       * @description Attempts at the rule's actions that succeeded, since the server started
+       * @description Attempts at the rule's actions that succeeded
        */
       delivered: number;
       /**
@@ -621,6 +699,18 @@ export interface components {
       clock: components["schemas"]["RuleClock"] | null;
       lastError: components["schemas"]["DatedError"] | null;
       lastDeliveryError: components["schemas"]["DatedError"] | null;
+      /**
+       * Format: int64
+       * @description Deliveries that have failed, and wait for a retry
+       */
+      retrying: number;
+      /**
+       * Format: int64
+       * @description Among them are the events that the rule has set aside
+       */
+      deadLetters: number;
+      /** @description The graph that a view keeps */
+      into?: string;
       openInstances: number;
       /** @description Those of them that an earlier version of the rule has started, and that finish under it */
       outdatedInstances: number;
@@ -670,6 +760,18 @@ export interface components {
       /** @description In characters */
       column: number;
       endColumn: number;
+    };
+    RuleVersion: {
+      /** @description When the next version took its place */
+      replaced: components["schemas"]["Timestamp"];
+      /** @description How many of the open instances it has started */
+      instances: number;
+      /** @description The document that declared it */
+      turtle: string;
+      outline: components["schemas"]["Outline"];
+    };
+    RuleVersions: {
+      items: components["schemas"]["RuleVersion"][];
     };
     Rules: {
       items: components["schemas"]["Rule"][];
@@ -755,11 +857,14 @@ export interface components {
       limits: {
         [key: string]: components["schemas"]["LimitUse"];
       };
+      /** @description The ids of the actions that have pending deliveries or dead letters */
+      busyActions: string[];
     };
     StoreHealth: {
       /** @description The address of the upstream store, or null for the embedded one */
       upstream: string | null;
       error: string | null;
+      reconciled: components["schemas"]["Timestamp"] | null;
     };
     /** @description An RDF term, as in SPARQL's JSON results */
     Term: {
@@ -844,6 +949,8 @@ export interface components {
       drops?: {
         [key: string]: number;
       };
+      /** @description The hosts that an administrator must allow before the draft can be saved */
+      hosts?: string[];
       /** @description What each step of a trial did */
       steps?: components["schemas"]["TrialStep"][];
       replayed?: components["schemas"]["Replayed"];
@@ -858,6 +965,7 @@ export interface components {
 export type Aborted = components["schemas"]["Aborted"];
 export type Accepted = components["schemas"]["Accepted"];
 export type Action = components["schemas"]["Action"];
+export type Authorization = components["schemas"]["Authorization"];
 export type AwaitedRule = components["schemas"]["AwaitedRule"];
 export type Backfill = components["schemas"]["Backfill"];
 export type Cause = components["schemas"]["Cause"];
@@ -868,14 +976,15 @@ export type Commit = components["schemas"]["Commit"];
 export type Commits = components["schemas"]["Commits"];
 export type Condition = components["schemas"]["Condition"];
 export type DatedError = components["schemas"]["DatedError"];
-export type DeadLetterCount = components["schemas"]["DeadLetterCount"];
 export type Delivery = components["schemas"]["Delivery"];
+export type DeliveryCount = components["schemas"]["DeliveryCount"];
 export type DeliveryLog = components["schemas"]["DeliveryLog"];
 export type DeliveryLogs = components["schemas"]["DeliveryLogs"];
 export type DeliveryState = components["schemas"]["DeliveryState"];
 export type Document = components["schemas"]["Document"];
 export type Documents = components["schemas"]["Documents"];
 export type Draft = components["schemas"]["Draft"];
+export type Estimate = components["schemas"]["Estimate"];
 export type EventSet = components["schemas"]["EventSet"];
 export type ExcerptString = components["schemas"]["Excerpt_String"];
 export type ExcerptTrialEvent = components["schemas"]["Excerpt_TrialEvent"];
@@ -890,11 +999,15 @@ export type FiringData = components["schemas"]["FiringData"];
 export type Forwarded = components["schemas"]["Forwarded"];
 export type ForwardedBatch = components["schemas"]["ForwardedBatch"];
 export type FrontEnd = components["schemas"]["FrontEnd"];
+export type Hosts = components["schemas"]["Hosts"];
 export type Instance = components["schemas"]["Instance"];
 export type JsonEvents = components["schemas"]["JsonEvents"];
 export type LimitUse = components["schemas"]["LimitUse"];
 export type LogLine = components["schemas"]["LogLine"];
+export type LoginWays = components["schemas"]["LoginWays"];
 export type Miss = components["schemas"]["Miss"];
+export type NewHost = components["schemas"]["NewHost"];
+export type NewSession = components["schemas"]["NewSession"];
 export type NewSource = components["schemas"]["NewSource"];
 export type NewUser = components["schemas"]["NewUser"];
 export type Operand = components["schemas"]["Operand"];
@@ -904,8 +1017,13 @@ export type PageDelivery = components["schemas"]["Page_Delivery"];
 export type PageFiring = components["schemas"]["Page_Firing"];
 export type PageInstance = components["schemas"]["Page_Instance"];
 export type Partition = components["schemas"]["Partition"];
+export type PasswordLogin = components["schemas"]["PasswordLogin"];
 export type ProblemDetails = components["schemas"]["ProblemDetails"];
+export type ProviderLogin = components["schemas"]["ProviderLogin"];
+export type ProviderStart = components["schemas"]["ProviderStart"];
 export type Reconciled = components["schemas"]["Reconciled"];
+export type Refusal = components["schemas"]["Refusal"];
+export type Refusals = components["schemas"]["Refusals"];
 export type Replayed = components["schemas"]["Replayed"];
 export type ReplayedFiring = components["schemas"]["ReplayedFiring"];
 export type Reverted = components["schemas"]["Reverted"];
@@ -916,6 +1034,8 @@ export type RuleClock = components["schemas"]["RuleClock"];
 export type RuleDetail = components["schemas"]["RuleDetail"];
 export type RuleKind = components["schemas"]["RuleKind"];
 export type RuleProblem = components["schemas"]["RuleProblem"];
+export type RuleVersion = components["schemas"]["RuleVersion"];
+export type RuleVersions = components["schemas"]["RuleVersions"];
 export type Rules = components["schemas"]["Rules"];
 export type Server = components["schemas"]["Server"];
 export type Source = components["schemas"]["Source"];

@@ -80,19 +80,20 @@ test("a resource's commits say who made them, keep their place in the address, a
   await page.getByLabel("Resource").fill(":a");
   await button(page, "Find").click();
   const rows = page.locator("tbody tr");
-  await expect(rows.first()).toContainText(/admin.*\+:a :n 1 and 1 other quad/);
+  await expect(rows.first()).toContainText(/admin.*\+:a :n 26 and 1 other quad/);
   await button(page, "Next").click();
   await expect(rows).toHaveCount(1);
   await page.reload();
-  await button(page, "Revert commit 26").click();
+  await button(page, "Revert commit 1").click();
   await agree(page, "Revert");
-  await expect(rows).toContainText(["+:a :n 26", "−:a :n 26"]);
+  await expect(page.getByText("Commit 28 has reverted commit 1")).toBeVisible();
   await page.goBack();
   await expect(rows).toHaveCount(25);
+  await expect(rows.first()).toContainText("−:a :n 1");
 });
 
 for (const [right, expected] of [
-  ["metrics", "Your rights allow no page"],
+  ["metrics", "triplewire_commits_total"],
   ["write", "The update changed nothing"],
   ["rules", "0 rows"],
 ] as const) {

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, go, link, logIn, PREFIXES, region, test, write } from "./harness";
+import { agree, button, go, link, logIn, PREFIXES, region, test, write } from "./harness";
 
 test("a user writes a rule, mends it, follows its firing and retries its dead letter", async ({
   page,
@@ -27,6 +27,9 @@ test("a user writes a rule, mends it, follows its firing and retries its dead le
   await expect(page.getByRole("alert")).toContainText("Nothing was saved");
   await button(check, "Line 4").click();
   await page.keyboard.type("ev:match");
+  await expect(check).toContainText("127.0.0.1 is not on the allow-list");
+  await button(page, "Allow 127.0.0.1").click();
+  await agree(page, "Allow");
   await expect(check).toHaveText("No errors. It has 3 rules.");
 
   await write(page, "Data that is there before", ":ann :email 'a' .");
@@ -88,6 +91,7 @@ test("the console says what waits for a dead letter, and what misses an inactive
   receiver,
 }) => {
   Object.assign(receiver, { status: 503, headers: { "retry-after": "1000000" } });
+  await server.allowReceiver();
   await server.rules(`
     :Paid a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :paid ?sum" ;
       ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ] .

@@ -1,13 +1,17 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Locator } from "@playwright/test";
-import { agree, button, go, link, logIn, PASSWORD, PREFIXES, region, test, write } from "./harness";
-
-const ORDERS = `
-  :Placed a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :note ?note FILTER(?note != 'skip')" .
-  :Paid a ev:AtomicEvent ; ev:on ev:External .
-  :Unpaid a ev:ComplexEvent ; ev:partitionBy "?order" ; ev:takeAction [ a ev:Log ] ; ev:stages (
-    [ ev:await :Placed ] [ ev:await [ ev:operator ev:Not ; ev:operands :Paid ] ; ev:within "P1D" ] ) .`;
-const MARKUP = "<img src=x onerror=alert(1)><b id=made>";
+import {
+  agree,
+  button,
+  go,
+  link,
+  logIn,
+  ORDERS,
+  PASSWORD,
+  PREFIXES,
+  region,
+  test,
+  write,
+} from "./harness";
 
 test("a rule is backfilled, explains a miss, loses an instance and is switched off", async ({
   page,
@@ -17,7 +21,7 @@ test("a rule is backfilled, explains a miss, loses an instance and is switched o
   await server.rules(ORDERS);
   await logIn(page, server, "admin", "#/rules/Placed");
   await button(page, "Backfill").click();
-  await expect(page.getByRole("dialog")).toContainText("for 2 matches");
+  await expect(page.getByRole("dialog")).toContainText("Fire Placed 2 times");
   await agree(page, "Backfill");
   await expect(region(page, "Why it did not fire")).toContainText(
     /FILTER or ev:where was false.*:c/,
@@ -68,6 +72,7 @@ test("a delayed delivery is sent early only when that is confirmed", async ({
   server,
   receiver,
 }) => {
+  await server.allowReceiver();
   await server.rules(
     `${ORDERS} :Placed ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ; ev:delay "P1D" ] .`,
   );
@@ -248,48 +253,3 @@ test("the keyboard alone gets from the start to a saved rule", async ({ page, se
   await reach(button(page, "Deactivate"));
   await expect(button(page, "Activate")).toBeFocused();
 });
-
-for (const [colorScheme, width] of [
-  ["light", 1280],
-  ["dark", 360],
-] as const) {
-  test(`every page is accessible, fits, and shows data as text: ${colorScheme}, ${width} wide`, async ({
-    page,
-    server,
-    receiver,
-  }) => {
-    Object.assign(receiver, { status: 400, answer: MARKUP });
-    await server.rules(
-      `${ORDERS} :Placed ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ] .`,
-    );
-    await server.update(`INSERT DATA { :a :note '${MARKUP}${"long".repeat(99)}' }`);
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
-    await logIn(page, server);
-    const visits: [() => Promise<void>, string][] = [
-      [() => go(page, "Overview"), MARKUP],
-      [() => link(page, "Unpaid").click(), MARKUP],
-      [() => link(page, "Open its Turtle").click(), "No errors"],
-      [() => go(page, "Firings"), MARKUP],
-      [() => link(page, "Placed").click(), "Dead letter"],
-      [() => go(page, "Deliveries"), "Nothing waits"],
-      [() => link(page, "Dead letters (1)").click(), MARKUP],
-      [() => go(page, "SPARQL").then(() => button(page, "Run").click()), MARKUP],
-      [() => button(page, "Watch").click(), "since commit 1"],
-      [() => go(page, "Commits"), MARKUP],
-      [() => go(page, "Edit"), "urn:shop"],
-      [() => go(page, "Sources"), "Add one below"],
-      [() => go(page, "Users"), "admin (you)"],
-    ];
-    for (const [visit, text] of visits) {
-      await visit();
-      await expect(page.getByRole("main")).toContainText(text);
-      await expect(page.locator("img[src], #made, [aria-busy=true]")).toHaveCount(0);
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      expect(violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id}: ${it.html}`))).toEqual(
-        [],
-      );
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    }
-  });
-}

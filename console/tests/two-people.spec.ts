@@ -106,6 +106,7 @@ test("Discard all takes the dead letters that it has asked about, and no more", 
   receiver,
 }) => {
   receiver.status = 400;
+  await server.allowReceiver();
   await server.rules(`:Noted a ev:AtomicEvent ; ev:on ev:Insert ; ev:match "?order :n ?n" ;
     ev:takeAction [ a ev:Webhook ; ev:url "${receiver.url}" ] .`);
   await server.update("INSERT DATA { :a :n 1, 2 }");

@@ -1,47 +1,96 @@
-// Who has changed a resource, and when. Each commit can be reverted.
+// Who has changed a resource, which writes went past Triplewire, and which were refused.
 
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { call, path, withQuery } from "../api";
-import { counted, expanded, number } from "../format";
-import { LIVE } from "../load";
-import type { Commit, Commits, Reverted } from "../schema";
-import { Act, Form, Input } from "../parts/acts";
-import { Badge, Empty, Heading, Notice, Show } from "../parts/states";
-import { Table, usePages } from "../parts/table";
-import { QuadList, Time } from "../parts/values";
+import { call, get, path, withQuery } from "../api";
+import { counted, number } from "../format";
+import { LIVE, useLoad } from "../load";
+import type { Commit, Commits, Reconciled, Reverted, Status } from "../schema";
+import { Act } from "../parts/acts";
+import { FilterForm } from "../parts/filter";
+import { usePages } from "../parts/pages";
+import { Empty, Heading, Notice, Show } from "../parts/states";
+import { Table } from "../parts/table";
+import { Tabs } from "../parts/tabs";
+import { QuadList, Time, Writer } from "../parts/values";
 import { useSession } from "../session";
+import { RefusalList } from "./refusals";
 
-export function CommitsPage({ about }: { about: string }): VNode {
-  const { prefixes } = useSession();
-  const [typed, setTyped] = useState(about);
-  useEffect(() => setTyped(about), [about]);
-  const find = (): Promise<undefined> => {
-    location.hash = withQuery("#/commits", { about: expanded(typed.trim(), prefixes) });
-    return Promise.resolve(undefined);
-  };
-  const { loaded, pager } = usePages<Commits>("commits", { about }, LIVE);
+const TABS = [
+  { item: "", title: "All", right: "read" },
+  { item: "outside", title: "Outside writes", right: "read" },
+  { item: "refused", title: "Refused writes", right: "rules" },
+] as const;
+
+export function CommitsPage({ item, about }: { item: string; about?: string }): VNode {
+  const { rights } = useSession();
+  const allowed = TABS.filter(({ right }) => rights.includes(right));
+  const current = (allowed.find((tab) => tab.item === item) ?? allowed[0])?.item;
+  const tabs = allowed.map((tab) => ({
+    title: tab.title,
+    href: withQuery(`#/commits/${tab.item}`, { about }),
+    isCurrent: tab.item === current,
+  }));
   return (
     <>
       <Heading title="Commits" />
-      <Form verb="Find" submit={find}>
-        <Input label="Resource" hint="An IRI or a prefixed name" value={typed} set={setTyped} />
-      </Form>
-      <Show loaded={loaded}>
-        {({ items, completeAfter }) => (
+      <Tabs label="Kind of write" tabs={tabs} />
+      {current === "outside" && rights.includes("rules") && <Reconciling />}
+      {current === "refused" ? (
+        <RefusalList />
+      ) : (
+        <CommitList about={about} isOutside={current === "outside"} />
+      )}
+    </>
+  );
+}
+
+function Reconciling(): VNode | undefined {
+  const { data, reload } = useLoad(() => get<Status>("status"), [], 2 * LIVE);
+  if (!data) return undefined;
+  const { upstream, reconciled } = data.store;
+  if (!upstream) return <p class="muted">The embedded store has no other writers.</p>;
+  const scan = async (): Promise<string> => {
+    const { inserted, deleted } = await call<Reconciled>("POST", "reconcile").finally(reload);
+    return `The scan found ${counted(inserted, "quad")} inserted and ${number(deleted)} deleted.`;
+  };
+  return (
+    <div class="heading">
+      <p class="muted">
+        Scans of {upstream} find what others have changed in the quads that rules read.{" "}
+        {reconciled ? (
           <>
-            {completeAfter > 0 && (
+            The last one ended at <Time time={reconciled} />.
+          </>
+        ) : (
+          "None has ended since this server started."
+        )}
+      </p>
+      <Act label="Scan now" run={scan} />
+    </div>
+  );
+}
+
+function CommitList({ about, isOutside }: { about?: string; isOutside: boolean }): VNode {
+  const query = { about, order: "newest", origin: isOutside ? "outside" : undefined };
+  const { loaded, emptied, pager } = usePages<Commits>("commits", query, LIVE);
+  const noun = isOutside ? "outside write" : "commit";
+  const none = about ? `No kept ${noun} has changed this resource.` : `No ${noun} is kept.`;
+  return (
+    <>
+      <FilterForm filter={{ about }} />
+      <Show loaded={loaded}>
+        {({ items, next, completeAfter }) => (
+          <>
+            {items.length ? (
+              <CommitRows commits={items} reload={loaded.reload} />
+            ) : (
+              <Empty>{emptied ?? none}</Empty>
+            )}
+            {completeAfter > 0 && !next && (
               <Notice tone="plain">
                 Commits up to {number(completeAfter)} may be missing, since their changes are no
                 longer kept or were never known.
               </Notice>
-            )}
-            {items.length ? (
-              <CommitRows commits={items} reload={loaded.reload} />
-            ) : (
-              <Empty>
-                {about ? "No kept commit has changed this resource." : "No commit is kept yet."}
-              </Empty>
             )}
           </>
         )}
@@ -66,15 +115,7 @@ function CommitRows({ commits, reload }: { commits: Commit[]; reload: () => void
       columns={{
         "#Commit": ({ commit }) => commit,
         Time: ({ time }) => <Time time={time} />,
-        By: ({ user, origin }) =>
-          origin === "outside" ? (
-            <Badge tone="warn">past Triplewire</Badge>
-          ) : (
-            <>
-              {user || <span class="muted">no user</span>}{" "}
-              {origin && <Badge tone="plain">from {origin}</Badge>}
-            </>
-          ),
+        By: ({ user, origin }) => <Writer user={user} origin={origin} />,
         Quads: ({ size, inserted, deleted }) => {
           const others = size - inserted.length - deleted.length;
           return (

@@ -1,73 +1,122 @@
-// Deliveries that wait, and dead letters.
+// Deliveries that wait, dead letters, and the events that rules have set aside.
 
 import type { VNode } from "preact";
 import { call, get, path, withQuery, type Query } from "../api";
 import { actionName, counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
-import type { DeadLetterCount, Delivery, Status } from "../schema";
+import type { Delivery, DeliveryCount, Status } from "../schema";
 import { Act, ask } from "../parts/acts";
+import { FilterForm, isNarrowed, useRuleNames, type Filter } from "../parts/filter";
+import { usePages } from "../parts/pages";
 import { Empty, Heading, Show } from "../parts/states";
-import { Table, usePages } from "../parts/table";
-import { FieldList, Text, Time } from "../parts/values";
+import { Table } from "../parts/table";
+import { Tabs } from "../parts/tabs";
+import { FieldList, RuleLink, Text, Time } from "../parts/values";
 
-export function Deliveries({ isDead }: { isDead: boolean }): VNode {
-  const state = isDead ? "dead" : "pending";
-  const { loaded, pager, isFirst } = usePages<Page<Delivery>>("deliveries", { state }, LIVE);
+type List = {
+  /** Its part of the page's address. */
+  item: string;
+  title: string;
+  query: { state: "pending" | "dead"; "set-aside"?: "true" };
+  nouns: [one: string, many: string];
+  none: string;
+};
+
+const PENDING: List = {
+  item: "",
+  title: "Pending",
+  query: { state: "pending" },
+  nouns: ["pending delivery", "pending deliveries"],
+  none: "Nothing waits. A delivery stays here until its action has run.",
+};
+const LISTS: List[] = [
+  PENDING,
+  {
+    item: "dead",
+    title: "Dead letters",
+    query: { state: "dead" },
+    nouns: ["dead letter", "dead letters"],
+    none: "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out. So does a late event.",
+  },
+  {
+    item: "late",
+    title: "Late events",
+    query: { state: "dead", "set-aside": "true" },
+    nouns: ["event", "events"],
+    none: "No event has been set aside. A rule with ev:timeFrom does that with one whose time is too late, too early or missing, and an MQTT source with a message that it cannot read.",
+  },
+];
+
+export function Deliveries({ item, filter }: { item: string; filter: Filter }): VNode {
+  const list = LISTS.find((other) => other.item === item) ?? PENDING;
+  const query = { ...filter, ...list.query };
+  const { loaded, emptied, pager } = usePages<Page<Delivery>>("deliveries", query, LIVE);
   const status = useLoad(() => get<Status>("status"), [], LIVE);
-  const { pending = 0, dead = 0 } = status.data ?? {};
-  const reload = (): void => [loaded, status].forEach((it) => it.reload());
-  /** It takes just those that it has asked about. */
-  const all = (verb: "Retry" | "Discard") => async (): Promise<string | undefined> => {
-    const [method, target] =
-      verb === "Retry" ? ["POST", "deliveries/dead/retry"] : ["DELETE", "deliveries/dead"];
-    const run = (query: Query): Promise<DeadLetterCount> => call(method, withQuery(target, query));
-    const asked = await run({ "dry-run": "true" });
-    if (!asked.count) return "There are no dead letters any more.";
-    const letters = counted(asked.count, "dead letter");
-    const question = verb === "Retry" ? `Send ${letters} again?` : `Discard ${letters} for good?`;
-    if (!(await ask(question, `${verb} all`))) return undefined;
-    const { count } = await run({ "as-of": asked.asOf }).finally(reload);
-    if (verb === "Discard") return `${counted(count, "dead letter")} discarded.`;
-    const rest = count < asked.count ? " The others cannot be retried, or were gone by then." : "";
-    return `${counted(count, "dead letter")} queued again.${rest}`;
-  };
-  const empty = isDead
-    ? "There are no dead letters. A delivery comes here when its receiver refuses it for good, or its retries run out. So does an event that is too late for a rule."
-    : "Nothing waits. A delivery stays here until its action has run.";
+  const reload = (): void => [loaded, status].forEach((part) => part.reload());
+  const tabs = LISTS.map((other) => {
+    const hasTotal = !isNarrowed(filter) && !other.query["set-aside"];
+    const total = hasTotal ? status.data?.[other.query.state] : undefined;
+    return {
+      title: total === undefined ? other.title : `${other.title} (${number(total)})`,
+      href: withQuery(`#/deliveries/${other.item}`, filter),
+      isCurrent: other === list,
+    };
+  });
+  const none = isNarrowed(filter) ? `No ${list.nouns[0]} passes this filter.` : list.none;
   return (
     <>
       <Heading title="Deliveries">
-        {isDead && dead > 0 && (
+        {!!loaded.data?.items.length && (
           <div class="tools">
-            <Act label="Retry all" run={all("Retry")} />
-            <Act label="Discard all" run={all("Discard")} />
+            <ResolveAll verb="Retry" list={list} filter={filter} reload={reload} />
+            <ResolveAll verb="Discard" list={list} filter={filter} reload={reload} />
           </div>
         )}
       </Heading>
-      <nav class="tabs" aria-label="State">
-        <a href="#/deliveries" aria-current={!isDead}>
-          Pending {status.data && `(${number(pending)})`}
-        </a>
-        <a href="#/deliveries/dead" aria-current={isDead}>
-          Dead letters {status.data && `(${number(dead)})`}
-        </a>
-      </nav>
+      <Tabs label="State" tabs={tabs} />
+      <FilterForm filter={filter} rules={useRuleNames()} actions={status.data?.busyActions ?? []} />
       <Show loaded={loaded}>
         {({ items }) =>
           items.length ? (
-            <Rows items={items} isDead={isDead} reload={reload} />
+            <Rows items={items} isDead={list !== PENDING} reload={reload} />
           ) : (
-            <Empty>
-              {isFirst ? empty : "This page has emptied. Go to the one before."}{" "}
-              <a href="#/firings">See the firings</a>
-            </Empty>
+            <Empty>{emptied ?? none}</Empty>
           )
         }
       </Show>
       {pager}
     </>
   );
+}
+
+type ResolveProps = { verb: "Retry" | "Discard"; list: List; filter: Filter; reload: () => void };
+
+/** It takes just those that it has asked about. */
+function ResolveAll({ verb, list, filter, reload }: ResolveProps): VNode {
+  const send = (query: Query): Promise<DeliveryCount> => {
+    const target = `deliveries/${list.query.state}${verb === "Retry" ? "/retry" : ""}`;
+    const method = verb === "Retry" ? "POST" : "DELETE";
+    return call(method, withQuery(target, { ...filter, ...list.query, ...query }));
+  };
+  const question = (count: number): string => {
+    const which = counted(count, ...list.nouns) + (isNarrowed(filter) ? " of this filter" : "");
+    if (verb === "Retry") {
+      return `Try ${which} ${list === PENDING ? "now? Delayed ones keep waiting." : "again?"}`;
+    }
+    const caveat = list === PENDING ? " An attempt that is under way may still arrive." : "";
+    return `Discard ${which} for good?${caveat}`;
+  };
+  const run = async (): Promise<string | undefined> => {
+    const asked = await send({ "dry-run": "true" });
+    if (!asked.count) return `There is none to ${verb.toLowerCase()}.`;
+    if (!(await ask(question(asked.count), `${verb} all`))) return undefined;
+    const { count } = await send({ "as-of": asked.asOf }).finally(reload);
+    if (verb === "Discard") return `${counted(count, ...list.nouns)} discarded.`;
+    const rest = count < asked.count ? " The others cannot be retried, or were gone by then." : "";
+    return `${counted(count, ...list.nouns)} queued again.${rest}`;
+  };
+  return <Act label={`${verb} all`} run={run} />;
 }
 
 function Rows(props: { items: Delivery[]; isDead: boolean; reload: () => void }): VNode {
@@ -94,7 +143,12 @@ function Rows(props: { items: Delivery[]; isDead: boolean; reload: () => void })
         ),
         Action: ({ action, setAsideBy }) => {
           if (action) return <span class="name">{actionName(action)}</span>;
-          return setAsideBy ? `None: ${setAsideBy} set it aside` : "None: the rule's query failed";
+          if (!setAsideBy) return "None: the rule's query failed";
+          return (
+            <>
+              Set aside by <RuleLink name={setAsideBy} />
+            </>
+          );
         },
         "#Attempts": ({ attempts }) => number(attempts),
         Outcome: ({ error, nextAttempt, holdsLater, waitsBehind }) => (

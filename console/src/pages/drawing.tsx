@@ -2,18 +2,20 @@
 
 import type { VNode } from "preact";
 import { actionName, counted, duration } from "../format";
-import type { Action, EventSet, Finish, Operand, RuleDetail, Stage, Terms } from "../schema";
+import type { Action, EventSet, Finish, Operand, Outline, Rule, Stage, Terms } from "../schema";
 import type { Arrow, Box, Drawing } from "../parts/diagram";
 import { RuleLink } from "../parts/values";
 
 /** How many of the rules that await this one are drawn. */
 const TAKERS = 8;
 
-export function draw(rule: RuleDetail): Drawing {
-  const { stages, from, finish, inputs, actions, awaitedBy, terms } = rule.outline;
+type Counts = Pick<Rule, "firings" | "instancesByStage">;
+
+export function draw(kind: Rule["kind"], outline: Outline, counts?: Counts): Drawing {
+  const { stages, from, finish, inputs, actions, awaitedBy } = outline;
   const [boxes, arrows]: [Box[], Arrow[]] = [[], []];
-  const box = (id: string, kind: string, content: Box["content"]): string => {
-    boxes.push({ id, kind, content });
+  const box = (id: string, role: string, name: string, content: Box["content"] = name): string => {
+    boxes.push({ id, kind: role, name, content });
     return id;
   };
   const act = (start: string, ids: string[], label?: string, isAside?: boolean): void => {
@@ -30,35 +32,34 @@ export function draw(rule: RuleDetail): Drawing {
   };
 
   for (const [name, input] of Object.entries(inputs)) {
-    box(`rule ${name}`, "trigger", other(input.kind, name, input.terms));
+    box(`rule ${name}`, "trigger", name, other(input.kind, name, input.terms));
   }
   stages.forEach((stage, at) => {
     const id = `stage ${at}`;
     feed(stage.set, id);
-    box(id, "stage", stageOf(stage, at + 1, rule.instancesByStage[at] ?? 0));
+    box(
+      id,
+      "stage",
+      `Stage ${at + 1}`,
+      stageOf(stage, at + 1, counts && (counts.instancesByStage[at] ?? 0)),
+    );
     arrows.push({ from: id, to: at + 1 < stages.length ? `stage ${at + 1}` : "own" });
     act(id, stage.finish.actions, "when complete");
     act(id, stage.finish.onTimeout, "on timeout", true);
   });
   from.forEach((inlet) => feed(inlet, "own"));
-  box(
-    "own",
-    "own",
-    own(
-      rule,
-      terms.filter(([name]) => name !== "hasCondition"),
-    ),
-  );
+  const title = kind === "Complex" ? "Fires" : kind;
+  box("own", "own", title, own(title, outline, kind === "View" ? undefined : counts?.firings));
   act("own", finish.actions);
   for (const [id, action] of Object.entries(actions)) {
-    const start = box(`action ${id}`, "action", actionOf(action));
+    const start = box(`action ${id}`, "action", action.name, actionOf(action));
     act(start, action.then, "then");
     act(start, action.onFailure, "on failure", true);
   }
   for (const name of awaitedBy.slice(0, TAKERS)) {
     arrows.push({
       from: "own",
-      to: box(`taker ${name}`, "trigger", other("Awaited by", name, [])),
+      to: box(`taker ${name}`, "trigger", name, other("Awaited by", name, [])),
     });
   }
   if (awaitedBy.length > TAKERS) {
@@ -129,7 +130,7 @@ function other(kind: string, name: string, terms: Terms): VNode {
   );
 }
 
-function stageOf(stage: Stage, place: number, count: number): VNode {
+function stageOf(stage: Stage, place: number, count?: number): VNode {
   const traits = [
     stage.optional && "optional",
     stage.repeats && "repeats",
@@ -140,7 +141,9 @@ function stageOf(stage: Stage, place: number, count: number): VNode {
     <>
       <small>{[`Stage ${place}`, ...traits].filter(Boolean).join(" · ")}</small>
       <span class="unseen">awaits {inWords(stage.set)}</span>
-      <strong class={count ? "count live" : "count"}>{counted(count, "instance")}</strong>
+      {count !== undefined && (
+        <strong class={count ? "count live" : "count"}>{counted(count, "instance")}</strong>
+      )}
       {within !== null && (
         <p class="deadline">
           {stage.waitsTillEnd ? "judged after" : "within"} {within}
@@ -151,13 +154,13 @@ function stageOf(stage: Stage, place: number, count: number): VNode {
   );
 }
 
-function own(rule: RuleDetail, terms: Terms): VNode {
+function own(title: string, { terms, finish }: Outline, firings?: number): VNode {
   return (
     <>
-      <small>{rule.kind === "Complex" ? "Fires" : rule.kind}</small>
-      <strong class="count">{counted(rule.firings, "firing")}</strong>
-      {lines(terms)}
-      {conditions(rule.outline.finish)}
+      <small>{title}</small>
+      {firings !== undefined && <strong class="count">{counted(firings, "firing")}</strong>}
+      {lines(terms.filter(([name]) => name !== "hasCondition"))}
+      {conditions(finish)}
     </>
   );
 }

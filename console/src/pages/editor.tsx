@@ -13,6 +13,7 @@ import { Code, goTo } from "../parts/code";
 import { Empty, Heading, Notice, Show } from "../parts/states";
 import { Versions } from "../parts/versions";
 import { useSession } from "../session";
+import { MissingHosts } from "./hosts";
 import { remove, save, saved } from "./saving";
 import { Trial } from "./trial";
 
@@ -115,7 +116,7 @@ function Draft({ title, name, start, old, sample, reload }: Props): VNode {
     keep(edited.graph === start.graph && edited.turtle === start.turtle ? undefined : edited);
   };
   const [theirs, setTheirs] = useState<Document>();
-  const { verdict, error } = useCheck({ graph, turtle });
+  const { verdict, error, checkAgain } = useCheck({ graph, turtle });
   const view = useRef<EditorView>(null);
   const latest = useRef(draft);
   latest.current = draft;
@@ -214,6 +215,7 @@ function Draft({ title, name, start, old, sample, reload }: Props): VNode {
                 )
               )}
             </div>
+            {verdict?.hosts && <MissingHosts hosts={verdict.hosts} done={checkAgain} />}
           </Form>
         )}
         <Trial graph={graph} turtle={turtle} name={start.graph} start={sample} />
@@ -223,16 +225,19 @@ function Draft({ title, name, start, old, sample, reload }: Props): VNode {
 }
 
 /** The last verdict stays until the next one comes. */
-function useCheck(draft: Text): { verdict?: Verdict; error?: string } {
+function useCheck(draft: Text): { verdict?: Verdict; error?: string; checkAgain: () => void } {
   const [settled, setSettled] = useState(draft);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(draft), PAUSE);
     return () => clearTimeout(timer);
   }, [draft.graph, draft.turtle]);
-  const { data, error } = useLoad(() => call<Verdict>("POST", "drafts/check", settled), [settled]);
+  const { data, error, reload } = useLoad(
+    () => call<Verdict>("POST", "drafts/check", settled),
+    [settled],
+  );
   const last = useRef(data);
   last.current = data ?? last.current;
-  return { verdict: last.current, error };
+  return { verdict: last.current, error, checkAgain: reload };
 }
 
 function Problems({ verdict, show }: { verdict: Verdict; show: (it: RuleProblem) => void }): VNode {

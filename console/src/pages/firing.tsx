@@ -14,7 +14,7 @@ import type {
   TimelineCause,
 } from "../schema";
 import { Badge, Heading, Show, type Children, type Tone } from "../parts/states";
-import { usePages } from "../parts/table";
+import { usePages } from "../parts/pages";
 import { FieldList, QuadList, RowList, RuleLink, Text, Time } from "../parts/values";
 import { DeliveryActs } from "./deliveries";
 

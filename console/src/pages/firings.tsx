@@ -2,55 +2,43 @@
 
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { get, path, withQuery } from "../api";
+import { get, path } from "../api";
 import { counted } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
-import type { Firing, Rules } from "../schema";
+import type { Firing } from "../schema";
+import { FilterForm, isNarrowed, useRuleNames, type Filter } from "../parts/filter";
+import { usePages } from "../parts/pages";
 import { Empty, Heading, Show, type Children } from "../parts/states";
-import { Table, usePages } from "../parts/table";
+import { Table } from "../parts/table";
 import { FieldList, Time } from "../parts/values";
 
-export function Firings({ query }: { query: URLSearchParams }): VNode {
-  const rule = query.get("rule") ?? "";
+export function Firings({ filter }: { filter: Filter }): VNode {
   const [isLive, setLive] = useState(true);
-  const names = useLoad(() => get<Rules>("rules"), []).data?.items.map(({ name }) => name) ?? [];
-  const choose = (name: string): void => location.assign(withQuery("#/firings", { rule: name }));
+  const query = { ...filter, order: "newest", limit: 50 };
+  const every = isLive ? LIVE / 2 : undefined;
+  const { loaded, emptied, pager } = usePages<Page<Firing>>("firings", query, every);
+  const none = isNarrowed(filter) ? (
+    "No kept firing passes this filter. About finds whole values, and not parts of them."
+  ) : (
+    <>
+      Nothing has fired yet. <a href="#/sparql">Send an update</a> that a rule watches for, and it
+      shows here.
+    </>
+  );
   return (
     <>
       <Heading title="Firings">
         <div class="tools">
-          <select aria-label="Rule" value={rule} onChange={(it) => choose(it.currentTarget.value)}>
-            <option value="">All rules</option>
-            {[...new Set([...names, rule])].map(
-              (name) => name && <option key={name}>{name}</option>,
-            )}
-          </select>
           <label>
             <input type="checkbox" checked={isLive} onChange={() => setLive(!isLive)} /> Live
           </label>
         </div>
       </Heading>
-      <Pages key={rule} rule={rule} isLive={isLive} />
-    </>
-  );
-}
-
-function Pages({ rule, isLive }: { rule: string; isLive: boolean }): VNode {
-  const query = { rule, order: "newest", limit: 50 };
-  const { loaded, pager } = usePages<Page<Firing>>("firings", query, isLive ? LIVE / 2 : undefined);
-  return (
-    <>
+      <FilterForm filter={filter} rules={useRuleNames(({ kind }) => kind !== "View")} />
       <Show loaded={loaded}>
         {({ items }) =>
-          items.length ? (
-            <FiringRows firings={items} />
-          ) : (
-            <Empty>
-              {rule ? `No firing of ${rule} is kept.` : "Nothing has fired yet."}{" "}
-              <a href="#/sparql">Send an update</a> that a rule watches for, and it shows here.
-            </Empty>
-          )
+          items.length ? <FiringRows firings={items} /> : <Empty>{emptied ?? none}</Empty>
         }
       </Show>
       {pager}

@@ -36,11 +36,7 @@ export function Overview(): VNode {
             <Alarms status={status} />
             <div class="tiles">
               {rate("Writes", "commit", `last commit ${number(status.commit)}`)}
-              {rate(
-                "Firings",
-                "firings",
-                `${number(status.firings)} since the server last started`,
-              )}
+              {rate("Firings", "firings", `${number(status.firings)} by the present rules`)}
               {rate("Deliveries", "delivered", `${counted(status.failed, "attempt")} failed`)}
               <Backlog status={status} />
               <Store status={status} />
@@ -55,7 +51,7 @@ export function Overview(): VNode {
 
 function Rate(props: { title: string; note: string; readings: Status[]; total: Total }): VNode {
   const { title, note, readings, total } = props;
-  // A total falls when the server restarts, or a rule goes.
+  // A total falls when a rule goes.
   const between = (from?: Status, to?: Status): number =>
     from?.isWhole && to?.isWhole && from !== to
       ? (Math.max(to[total] - from[total], 0) * 1_000) /

@@ -2,8 +2,10 @@
 
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { counted, number } from "../format";
+import { counted } from "../format";
 import type { Row, Term } from "../schema";
+import { Download } from "../parts/download";
+import { Pager } from "../parts/pages";
 import { Empty, Section } from "../parts/states";
 import { Table } from "../parts/table";
 import { TermText, Text } from "../parts/values";
@@ -17,15 +19,6 @@ export type Results = {
   boolean?: boolean;
   results?: { bindings: Row[] };
 };
-
-function Download(props: { label: string; file: string; text: () => string }): VNode {
-  const save = (): void => {
-    const href = URL.createObjectURL(new Blob([props.text()]));
-    Object.assign(document.createElement("a"), { href, download: props.file }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
-  return <button onClick={save}>{props.label}</button>;
-}
 
 export function Graph({ text }: { text: string }): VNode {
   const tools = <Download label="Download Turtle" file="graph.ttl" text={() => text} />;
@@ -75,19 +68,7 @@ export function Rows({ names, rows }: { names: string[]; rows: Row[] }): VNode {
   return (
     <>
       <Table rows={shown} id={(_, at) => page * PAGE_ROWS + at} columns={columns} />
-      {last > 0 && (
-        <div class="tools pager">
-          <button aria-disabled={page === 0} onClick={() => setPage(Math.max(page - 1, 0))}>
-            Previous
-          </button>
-          <span class="muted">
-            Page {number(page + 1)} of {number(last + 1)}
-          </span>
-          <button aria-disabled={page === last} onClick={() => setPage(Math.min(page + 1, last))}>
-            Next
-          </button>
-        </div>
-      )}
+      {last > 0 && <Pager page={page} pages={last + 1} hasNext={page < last} turnTo={setPage} />}
     </>
   );
 }

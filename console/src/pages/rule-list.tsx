@@ -27,6 +27,17 @@ export function State({ rule }: { rule: Rule }): VNode {
   return <Badge tone={rule.active ? "good" : "plain"}>{rule.active ? "Active" : "Inactive"}</Badge>;
 }
 
+export function LastError({ rule }: { rule: Rule }): VNode | null {
+  const last = lastError(rule);
+  return (
+    last && (
+      <span class="alarm">
+        <Time time={last.time} /> <Text text={last.error} most={100} />
+      </span>
+    )
+  );
+}
+
 export function RuleList(): VNode {
   const loaded = useLoad(() => get<Rules>("rules"), [], 2 * LIVE);
   const [search, setSearch] = useState("");
@@ -121,16 +132,7 @@ function Rows({ rules }: { rules: Rule[] }): VNode {
         State: (rule) => <State rule={rule} />,
         "#Firings": (rule) => number(rule.firings),
         "#Instances": (rule) => rule.kind === "Complex" && number(rule.openInstances),
-        "Last error": (rule) => {
-          const last = lastError(rule);
-          return (
-            last && (
-              <span class="alarm">
-                <Time time={last.time} /> <Text text={last.error} most={100} />
-              </span>
-            )
-          );
-        },
+        "Last error": (rule) => <LastError rule={rule} />,
       }}
     />
   );

@@ -4,16 +4,17 @@ import type { VNode } from "preact";
 import { call, get, path, withQuery } from "../api";
 import { counted, number, sentence, some } from "../format";
 import { LIVE, useLoad } from "../load";
-import type { Page } from "../model";
-import type { Instance, RuleDetail } from "../schema";
+import type { Backfill, Miss, RuleDetail, RuleVersions } from "../schema";
 import { Act, ask } from "../parts/acts";
 import { Diagram } from "../parts/diagram";
-import { Badge, Empty, Heading, Notice, Section, Show } from "../parts/states";
-import { Table, usePages } from "../parts/table";
+import { Empty, Heading, Notice, Section, Show } from "../parts/states";
+import { Table } from "../parts/table";
 import { FieldList, Text, Time } from "../parts/values";
 import { draw } from "./drawing";
 import { LatestFirings } from "./firings";
+import { InstanceList } from "./instances";
 import { State } from "./rule-list";
+import { ViewGraph } from "./views";
 
 type Props = { rule: RuleDetail; reload: () => void };
 
@@ -30,15 +31,11 @@ export function RulePage({ name }: { name: string }): VNode {
         {(rule) => (
           <>
             <Facts rule={rule} />
-            <Diagram drawing={draw(rule)} version={JSON.stringify(rule.outline)} />
-            <Section
-              title="Latest firings"
-              tools={<a href={withQuery("#/firings", { rule: name })}>See all</a>}
-            >
-              <LatestFirings rule={name}>There are none. {nextStep(rule)}</LatestFirings>
-            </Section>
-            <Misses rule={rule} />
-            {rule.kind === "Complex" && <Instances rule={rule} reload={reload} />}
+            <Diagram
+              drawing={draw(rule.kind, rule.outline, rule)}
+              version={JSON.stringify(rule.outline)}
+            />
+            {rule.into ? <ViewGraph graph={rule.into} /> : <Activity rule={rule} />}
           </>
         )}
       </Show>
@@ -46,10 +43,28 @@ export function RulePage({ name }: { name: string }): VNode {
   );
 }
 
+function Activity({ rule }: { rule: RuleDetail }): VNode {
+  const filter = { rule: rule.name };
+  const search = (page: string): VNode => <a href={withQuery(`#/${page}`, filter)}>Search all</a>;
+  return (
+    <>
+      <Section title="Latest firings" tools={search("firings")}>
+        <LatestFirings rule={rule.name}>None is kept. {nextStep(rule)}</LatestFirings>
+      </Section>
+      <Misses rule={rule} />
+      {rule.kind === "Complex" && (
+        <Section title="Open instances" tools={search("instances")}>
+          <InstanceList filter={filter} limit={10} />
+        </Section>
+      )}
+      {rule.outdatedInstances > 0 && <EarlierVersions name={rule.name} />}
+    </>
+  );
+}
+
 /** What would make it fire. */
 function nextStep({ name, kind, active }: RuleDetail): VNode | string {
   if (!active) return "Activate it first.";
-  if (kind === "View") return "A view keeps its graph current, and does not fire.";
   if (kind === "Timer") return "It fires when its time comes.";
   if (kind === "External") return `It fires for events that are posted to /-/events/${name}.`;
   if (kind === "Table") return "It fires when a change to a row of its table is committed.";
@@ -73,11 +88,14 @@ function Switches({ rule, reload }: Props): VNode {
     return `${name} is ${active ? "inactive" : "active"}.${effect}`;
   };
   const backfill = async (): Promise<string | undefined> => {
-    const run = (query: string): Promise<{ count: number }> =>
+    const run = (query: string): Promise<Backfill> =>
       call("POST", path`rules/${name}/backfill` + query);
-    const { count } = await run("?dry-run=true");
+    const { count, firings = { count, exact: false } } = await run("?dry-run=true");
     if (!count) return "The store holds nothing that this rule matches.";
-    const question = `Fire ${name} for ${counted(count, "match", "matches")} in the store? Its actions will run for each match that passes its conditions and its limits on firing, which this count does not heed.`;
+    const matches = `The store has ${counted(count, "match", "matches")}`;
+    if (!firings.count) return `${matches}, but none passes the rule's conditions.`;
+    const times = (firings.exact ? "" : "up to ") + counted(firings.count, "time");
+    const question = `${matches}. Fire ${name} ${times}, and run its actions?`;
     if (!(await ask(question, "Backfill"))) return undefined;
     const done = await run("");
     reload();
@@ -110,14 +128,14 @@ function Switches({ rule, reload }: Props): VNode {
 function Facts({ rule }: { rule: RuleDetail }): VNode {
   const facts = [
     `${rule.kind} rule`,
-    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")} since the server last started`,
+    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")}`,
     rule.windowEvents > 0 && `${counted(rule.windowEvents, "event")} in windows`,
     rule.heldEvents > 0 && `${counted(rule.heldEvents, "event")} behind a condition`,
     rule.outdatedInstances > 0 &&
       `${counted(rule.outdatedInstances, "instance")} of an earlier version`,
     rule.switched && "switched against its ev:isActive",
   ];
-  const { lastError: own, lastDeliveryError: other } = rule;
+  const { name, retrying, deadLetters, lastError: own, lastDeliveryError: other } = rule;
   return (
     <>
       <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
@@ -137,11 +155,26 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
           Last error, at <Time time={own.time} />: <Text text={own.error} most={400} />
         </Notice>
       )}
-      {other && (
+      {retrying + deadLetters > 0 && (
         <Notice tone="warn">
-          {counted(rule.failed, "attempt")} to deliver failed, the last at{" "}
-          <Time time={other.time} />: <Text text={other.error} most={400} />.{" "}
-          <a href="#/deliveries">See the deliveries</a>
+          <p class="tools">
+            {retrying > 0 && (
+              <a href={withQuery("#/deliveries", { rule: name })}>
+                {counted(retrying, "delivery waits", "deliveries wait")} for a retry
+              </a>
+            )}
+            {deadLetters > 0 && (
+              <a href={withQuery("#/deliveries/dead", { rule: name })}>
+                {counted(deadLetters, "dead letter")}
+              </a>
+            )}
+          </p>
+          {other && (
+            <p>
+              The last attempt that failed, at <Time time={other.time} />:{" "}
+              <Text text={other.error} most={400} />
+            </p>
+          )}
         </Notice>
       )}
     </>
@@ -150,8 +183,6 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
 
 function Misses({ rule: { active, misses, samples } }: { rule: RuleDetail }): VNode {
   const reasons = Object.entries(misses).sort(([, a], [, b]) => b - a);
-  const latest = (reason: string): typeof samples =>
-    samples.filter((it) => it.reason === reason).reverse();
   return (
     <Section title="Why it did not fire">
       {reasons.length ? (
@@ -159,20 +190,17 @@ function Misses({ rule: { active, misses, samples } }: { rule: RuleDetail }): VN
           rows={reasons}
           id={([reason]) => reason}
           columns={{
-            Reason: ([reason]) => sentence(latest(reason)[0]?.explanation ?? reason),
+            Reason: ([reason]) => <code class="name">{reason}</code>,
             "#Events": ([, count]) => number(count),
-            Latest: ([reason]) =>
-              latest(reason).map(({ time, bindings }) => (
-                <p>
-                  <Time time={time} /> <FieldList bindings={bindings} />
-                </p>
-              )),
+            Latest: ([reason]) => (
+              <Samples samples={samples.filter((miss) => miss.reason === reason).reverse()} />
+            ),
           }}
         />
       ) : (
         <Empty>
           {active
-            ? "Since the server last started, it has turned down no event that reached it. An event or a quad that lacks the rule's constants may never reach it, and is then not counted."
+            ? "No miss is counted. An event or a quad that lacks the rule's constants may never reach it, and is then not counted."
             : "It is inactive, so no event reaches it."}
         </Empty>
       )}
@@ -180,52 +208,46 @@ function Misses({ rule: { active, misses, samples } }: { rule: RuleDetail }): VN
   );
 }
 
-function Instances({ rule: { name, openInstances }, reload }: Props): VNode {
-  const { loaded, pager } = usePages<Page<Instance>>("instances", { rule: name, limit: 10 }, LIVE);
-  const abort = async (id: number): Promise<string> => {
-    await call("DELETE", path`instances/${id}`);
-    [loaded.reload, reload].forEach((it) => it());
-    return `Instance ${id} was aborted.`;
-  };
-  const abortAll = async (): Promise<string> => {
-    const { count } = await call<{ count: number }>("DELETE", path`rules/${name}/instances`);
-    [loaded.reload, reload].forEach((it) => it());
-    return `${counted(count, "instance was", "instances were")} aborted.`;
-  };
-  const question = `Abort every instance of ${name}, also any that opens meanwhile? No action will run.`;
-  const tools = openInstances > 1 && <Act label="Abort all" run={abortAll} confirm={question} />;
+function Samples({ samples }: { samples: Miss[] }): VNode {
   return (
-    <Section title="Open instances" tools={tools}>
+    <>
+      {samples.map(({ time, explanation, bindings }, at) => (
+        <>
+          {explanation !== samples[at - 1]?.explanation && (
+            <p class="explanation">
+              <Text text={sentence(explanation)} most={400} />
+            </p>
+          )}
+          <p>
+            <Time time={time} /> <FieldList bindings={bindings} />
+          </p>
+        </>
+      ))}
+    </>
+  );
+}
+
+function EarlierVersions({ name }: { name: string }): VNode {
+  const loaded = useLoad(() => get<RuleVersions>(path`rules/${name}/versions`), [name], 2 * LIVE);
+  return (
+    <Section title="Earlier versions">
       <Show loaded={loaded}>
         {({ items }) =>
-          items.length ? (
-            <Table
-              rows={items}
-              id={(it) => it.id}
-              columns={{
-                Stage: (it) => (
-                  <>
-                    {it.stage} {it.checking && <Badge tone="warn">awaits a condition</Badge>}
-                  </>
-                ),
-                Fields: (it) => <FieldList bindings={it.bindings} />,
-                Deadline: (it) => it.deadline && <Time time={it.deadline} />,
-                _Abort: ({ id }) => (
-                  <Act
-                    label="Abort"
-                    of={`instance ${id}`}
-                    confirm="Abort this instance? It will not fire, and no action runs."
-                    run={() => abort(id)}
-                  />
-                ),
-              }}
-            />
-          ) : (
-            <Empty>None is open. One starts when the first stage takes an event.</Empty>
-          )
+          items.map(({ replaced, instances, outline, turtle }) => (
+            <div key={replaced} class="stack">
+              <p>
+                {counted(instances, "instance finishes", "instances finish")} under the version that
+                was replaced at <Time time={replaced} />.
+              </p>
+              <Diagram drawing={draw("Complex", outline)} version={replaced} />
+              <details>
+                <summary>Its Turtle</summary>
+                <pre>{turtle}</pre>
+              </details>
+            </div>
+          ))
         }
       </Show>
-      {pager}
     </Section>
   );
 }

@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, get, path } from "../api";
 import { useLoad } from "../load";
+import { hasSession, logIn } from "../login";
 import { difference, RIGHTS } from "../model";
 import type { Right, User, Users } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
@@ -59,7 +60,8 @@ export function UsersPage(): VNode {
             ) : (
               <Empty>
                 With no users, whoever reaches the server can write, and only this machine gets the
-                console. Add one below. From then on every client must log in, and so must you.
+                console. Add one below. From then on every client must log in, and you are logged in
+                as that user.
               </Empty>
             )}
             <UserForm
@@ -80,6 +82,7 @@ function UserForm({ user, usual, done }: { user?: User; usual: Right[]; done: ()
   const [password, setPassword] = useState("");
   const [chosen, setRights] = useState(user?.rights);
   const rights = chosen ?? usual;
+  const session = useSession();
   const submit = async (): Promise<string> => {
     if (user) {
       const change = { ...difference(user.rights, rights), password: password || undefined };
@@ -87,8 +90,12 @@ function UserForm({ user, usual, done }: { user?: User; usual: Right[]; done: ()
     } else {
       await call("POST", "users", { name, password, rights });
     }
+    const saved = user?.name ?? name;
+    // A first user closes the server, and a new password ends its user's sessions.
+    const isOwn = session.user === null || (user?.name === session.user && hasSession());
+    if (password && isOwn) await logIn(saved, password).catch(() => undefined);
     done();
-    return `The user ${user?.name ?? name} was saved.`;
+    return `The user ${saved} was saved.`;
   };
   const flip = (right: Right): void =>
     setRights(ALL.filter((it) => rights.includes(it) !== (it === right)));
@@ -99,7 +106,7 @@ function UserForm({ user, usual, done }: { user?: User; usual: Right[]; done: ()
         <Input
           label={user ? "New password" : "Password"}
           hint={user ? "Leave it empty to keep the old one" : "8 characters or more"}
-          isSecret
+          autocomplete="new-password"
           required={!user}
           value={password}
           set={setPassword}

@@ -159,17 +159,17 @@ type InputProps = {
   set: (value: string) => void;
   hint?: string;
   required?: boolean;
-  isSecret?: boolean;
+  autocomplete?: "username" | "current-password" | "new-password";
 };
 
-export function Input({ label, value, set, hint, required, isSecret }: InputProps): VNode {
-  const common = { value, required, placeholder: hint, spellcheck: false };
+export function Input({ label, value, set, hint, required, autocomplete }: InputProps): VNode {
+  const common = { value, required, autocomplete, placeholder: hint, spellcheck: false };
   return (
     <label class="field">
       {label}
       <input
         {...common}
-        {...(isSecret ? { type: "password", autocomplete: "new-password" } : { type: "text" })}
+        {...(autocomplete?.endsWith("password") ? { type: "password" } : { type: "text" })}
         onInput={(event) => set(event.currentTarget.value)}
       />
     </label>

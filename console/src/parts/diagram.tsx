@@ -2,9 +2,9 @@
 
 import { graphlib, layout, type Point } from "@dagrejs/dagre";
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
-export type Box = { id: string; kind: string; content: ComponentChildren };
+export type Box = { id: string; kind: string; name: string; content: ComponentChildren };
 export type Arrow = { from: string; to: string; label?: string; isAside?: boolean };
 export type Drawing = { boxes: Box[]; arrows: Arrow[] };
 
@@ -39,55 +39,109 @@ function curve(points: Point[]): string {
   return steps.join("");
 }
 
-/** It runs across if there is room, and else down. It is planned anew when `version` changes. */
+function useWindowWidth(): number {
+  const [width, setWidth] = useState(innerWidth);
+  useEffect(() => {
+    const follow = (): void => setWidth(innerWidth);
+    addEventListener("resize", follow);
+    return () => removeEventListener("resize", follow);
+  }, []);
+  return width;
+}
+
+/** It runs across if there is room, else down, and else in one column. It is planned anew when `version` changes. */
 export function Diagram({ drawing, version }: { drawing: Drawing; version: string }): VNode {
   const frame = useRef<HTMLDivElement>(null);
-  const [planned, setPlanned] = useState<Plan>();
+  const key = `${useWindowWidth()} ${version}`;
+  const [last, setLast] = useState<{ key: string; plan: Plan; fits: boolean }>();
   useLayoutEffect(() => {
-    const arrange = (): void => {
-      const parts = frame.current?.querySelectorAll<HTMLElement>(".placed") ?? [];
-      const sizes = Array.from(parts, (it) => ({ width: it.offsetWidth, height: it.offsetHeight }));
-      const across = plan(drawing, sizes, "LR");
-      const fits = across.width <= (frame.current?.clientWidth ?? 0);
-      setPlanned(fits ? across : plan(drawing, sizes, "TB"));
-    };
-    arrange();
-    addEventListener("resize", arrange);
-    return () => removeEventListener("resize", arrange);
-  }, [version]);
-  const { width = 0, height = 0, places = [], lines = [] } = planned ?? {};
+    const parts = frame.current?.querySelectorAll<HTMLElement>(".placed") ?? [];
+    const sizes = Array.from(parts, (it) => ({ width: it.offsetWidth, height: it.offsetHeight }));
+    const room = frame.current?.clientWidth ?? 0;
+    const across = plan(drawing, sizes, "LR");
+    const best = across.width <= room ? across : plan(drawing, sizes, "TB");
+    setLast({ key, plan: best, fits: best.width <= room });
+  }, [key]);
+  const planned = last?.key === key ? last : undefined;
+  return (
+    <div class="diagram" ref={frame} role="group" aria-label="Diagram">
+      {planned && !planned.fits ? (
+        <Column drawing={drawing} places={planned.plan.places} />
+      ) : (
+        <Canvas drawing={drawing} plan={planned?.plan} />
+      )}
+    </div>
+  );
+}
+
+/** The boxes in the order of their places. An arrow that leads elsewhere than to the next box names its end. */
+function Column({ drawing, places }: { drawing: Drawing; places: Plan["places"] }): VNode {
+  const boxes = drawing.boxes
+    .map((box, at) => ({ ...box, x: places[at]?.x ?? 0, y: places[at]?.y ?? 0 }))
+    .sort((a, b) => a.y - b.y || a.x - b.x);
+  const names = new Map(boxes.map(({ id, name }) => [id, name]));
+  return (
+    <ol class="column">
+      {boxes.map(({ id, kind, content }, at) => {
+        const next = boxes[at + 1]?.id;
+        const arrows = drawing.arrows
+          .filter(({ from }) => from === id)
+          .sort((a, b) => Number(a.to === next) - Number(b.to === next));
+        return (
+          <li key={id}>
+            <div class={`box ${kind}`}>{content}</div>
+            {arrows.map(({ to, label, isAside }) => (
+              <p class={isAside ? "step aside" : "step"}>
+                {to === next ? (
+                  "↓"
+                ) : (
+                  <>
+                    ↳ to <strong>{names.get(to)}</strong>
+                  </>
+                )}{" "}
+                {label}
+              </p>
+            ))}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+/** Without a plan, it has the boxes only so that they can be measured. */
+function Canvas({ drawing, plan }: { drawing: Drawing; plan?: Plan }): VNode {
+  const { width = 0, height = 0, places = [], lines = [] } = plan ?? {};
   const place = (at: number): string => `left:${places[at]?.x ?? 0}px;top:${places[at]?.y ?? 0}px`;
   const { boxes, arrows } = drawing;
   return (
-    <div class="diagram" ref={frame} role="group" aria-label="Diagram" tabIndex={0}>
-      <div style={`width:${width}px;height:${height}px`}>
-        <svg width={width} height={height} aria-hidden="true">
-          <marker
-            id="tip"
-            viewBox="0 0 8 8"
-            refX="8"
-            refY="4"
-            markerWidth="6"
-            markerHeight="6"
-            orient="auto"
-          >
-            <path d="M0 0L8 4L0 8z" />
-          </marker>
-          {lines.map((line, at) => (
-            <path class={arrows[at]?.isAside ? "arrow aside" : "arrow"} d={curve(line)} />
-          ))}
-        </svg>
-        {boxes.map(({ id, kind, content }, at) => (
-          <div key={id} class={`placed box ${kind}`} style={place(at)}>
-            {content}
-          </div>
+    <div style={`width:${width}px;height:${height}px`}>
+      <svg width={width} height={height} aria-hidden="true">
+        <marker
+          id="tip"
+          viewBox="0 0 8 8"
+          refX="8"
+          refY="4"
+          markerWidth="6"
+          markerHeight="6"
+          orient="auto"
+        >
+          <path d="M0 0L8 4L0 8z" />
+        </marker>
+        {lines.map((line, at) => (
+          <path class={arrows[at]?.isAside ? "arrow aside" : "arrow"} d={curve(line)} />
         ))}
-        {arrows.map(({ label }, at) => (
-          <div class="placed label" style={place(boxes.length + at)} hidden={!label}>
-            {label}
-          </div>
-        ))}
-      </div>
+      </svg>
+      {boxes.map(({ id, kind, content }, at) => (
+        <div key={id} class={`placed box ${kind}`} style={place(at)}>
+          {content}
+        </div>
+      ))}
+      {arrows.map(({ label }, at) => (
+        <div class="placed label" style={place(boxes.length + at)} hidden={!label}>
+          {label}
+        </div>
+      ))}
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { counted, moment, prefixed } from "../format";
 import type { Quads } from "../model";
 import type { Row, Term } from "../schema";
 import { useSession } from "../session";
+import { Badge } from "./states";
 
 /** A long one is cut until it is asked for. */
 export function Text({ text, most = 200 }: { text: string; most?: number }): VNode {
@@ -35,6 +36,16 @@ export function RuleLink({ name }: { name: string }): VNode {
     <a class="name" href={path`#/rules/${name}`}>
       {name}
     </a>
+  );
+}
+
+export function Writer({ user, origin }: { user: string; origin: string }): VNode {
+  if (origin === "outside") return <Badge tone="warn">past Triplewire</Badge>;
+  return (
+    <>
+      {user || <span class="muted">no user</span>}{" "}
+      {origin && <Badge tone="plain">from {origin}</Badge>}
+    </>
   );
 }
 

@@ -13,10 +13,7 @@ mod world;
 use std::sync::Arc;
 use std::time::Duration;
 
-use triplewire_sparql::term::Time;
-
 use super::{catch_failure, run_on_all_cores, seeds};
-use crate::clock::Clock;
 use crate::cluster::{ClusterError, PartitionLog};
 use verdict::Summary;
 use world::World;
@@ -66,8 +63,7 @@ fn a_reader_that_meets_the_hole_of_an_unfinished_trim_starts_again() {
     let cluster = Arc::new(world.setup.cluster(&process, &world.network.connect()));
     let limits = world.setup.limits.clone();
     let mut reader = process.runtime().start(async move {
-        let clock = Clock::new(cluster.runtime.clock(), Time::default(), 0);
-        let (mut log, _state) = PartitionLog::replay(cluster, 0, &limits, &clock).await.unwrap();
+        let (mut log, _state) = PartitionLog::replay(cluster, 0, &limits).await.unwrap();
         loop {
             if let Err(error) = log.receive().await {
                 return error;

@@ -10,7 +10,6 @@ use triplewire_sparql::term::{Time, digest};
 use super::members::{CLUSTER_ID, QUIET_MILLIS};
 use super::scheduler::lock;
 use super::world::World;
-use crate::clock::Clock;
 use crate::cluster::PartitionLog;
 use crate::simulation::checks::{check_webhooks, number, rule, stored_quads};
 use crate::simulation::workload::Call;
@@ -134,11 +133,10 @@ fn replay(world: &World) -> Replayed {
     let cluster = Arc::new(world.setup.cluster(&process, &world.network.connect()));
     let limits = world.setup.limits.clone();
     let mut task = process.runtime().start(async move {
-        let clock = Clock::new(cluster.runtime.clock(), Time::default(), 0);
         let mut replayed = Replayed::default();
         for partition in 0..cluster.partitions {
             // The partition's worker may trim the stream meanwhile.
-            let replay = PartitionLog::replay(cluster.clone(), partition, &limits, &clock);
+            let replay = PartitionLog::replay(cluster.clone(), partition, &limits);
             let Ok((_, state)) = replay.await else {
                 replayed.is_busy = true;
                 break;

@@ -102,7 +102,7 @@ fn counts_outlast_restarts_and_a_rule_that_comes_back() {
 fn an_error_lasts_as_long_as_its_cause() {
     let is_broken = Arc::new(AtomicBool::new(true));
     let flag = is_broken.clone();
-    let status = move |_, _: &_| {
+    let status = move |_: &_, _: &_| {
         if flag.load(Ordering::Relaxed) { StatusCode::BAD_REQUEST } else { StatusCode::OK }
     };
     let receiver = Receiver::down().up(status);
