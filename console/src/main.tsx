@@ -120,7 +120,11 @@ function Frame({ session }: { session: Session }): VNode {
   const place = `${route.page}/${route.item}?${route.query.get("graph") ?? ""}`;
   const [main, isFirst] = [useRef<HTMLElement>(null), useRef(true)];
   useEffect(() => {
-    if (!isFirst.current) main.current?.focus({ preventScroll: true });
+    if (!isFirst.current) {
+      main.current?.focus({ preventScroll: true });
+      // Others may have changed the prefixes, or the user's rights.
+      session.reload();
+    }
     isFirst.current = false;
     scrollTo(0, 0);
   }, [place]);
@@ -146,7 +150,6 @@ function Frame({ session }: { session: Session }): VNode {
         <span class="who">
           {session.user}
           {hasSession() && <LogOut />}
-          <Theme />
         </span>
       </header>
       <main ref={main} tabIndex={-1}>
@@ -157,7 +160,7 @@ function Frame({ session }: { session: Session }): VNode {
       <footer>
         Triplewire {session.version} ·{" "}
         <Download label="API" file="openapi.json" text={() => textOf("api/openapi.json")} /> ·{" "}
-        <a href="ui/licences.txt">Licences</a>
+        <a href="ui/licences.txt">Licences</a> · <Theme />
       </footer>
     </SessionContext.Provider>
   );
@@ -198,7 +201,7 @@ function Theme(): VNode {
   }, [theme]);
   return (
     <select aria-label="Theme" value={theme} onChange={(it) => setTheme(it.currentTarget.value)}>
-      <option value="light dark">Auto</option>
+      <option value="light dark">Auto theme</option>
       <option value="light">Light</option>
       <option value="dark">Dark</option>
     </select>

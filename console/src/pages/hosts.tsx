@@ -116,7 +116,7 @@ function HostForm({ done }: { done: () => void }): VNode {
       <Form verb="Allow the host" submit={submit}>
         <Input
           label="Host"
-          hint="hooks.example.org, 10.0.0.7 or 10.0.0.0/8"
+          hint="hooks.example.org or 10.0.0.0/8"
           required
           value={host}
           set={setHost}

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { get } from "../api";
-import { counted, sentence } from "../format";
+import { counted } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Refusal, Refusals } from "../schema";
 import { Empty, Show } from "../parts/states";
@@ -46,7 +46,7 @@ function Report({ refusal: { message, violations, violationCount } }: { refusal:
   return (
     <>
       <p class="lines">
-        <Text text={sentence(message)} most={400} />
+        <Text text={message} most={400} />
       </p>
       {violationCount > 0 && (
         <details>

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { get } from "../api";
+import { get, withQuery } from "../api";
 import { counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Rule, Rules } from "../schema";
@@ -17,7 +17,7 @@ function lastError({ lastError: own, lastDeliveryError: other }: Rule): Rule["la
 }
 
 const ORDERS: Record<string, (rule: Rule) => number> = {
-  "Errors first": (rule) => (lastError(rule) ? 1 : 0),
+  "Errors first": (rule) => (lastError(rule) || rule.deadLetters ? 1 : 0),
   "Most firings": (rule) => rule.firings,
   "Most instances": (rule) => rule.openInstances,
   "Inactive first": (rule) => (rule.active ? 0 : 1),
@@ -29,12 +29,24 @@ export function State({ rule }: { rule: Rule }): VNode {
 
 export function LastError({ rule }: { rule: Rule }): VNode | null {
   const last = lastError(rule);
+  if (!last && !rule.deadLetters) return null;
   return (
-    last && (
-      <span class="alarm">
-        <Time time={last.time} /> <Text text={last.error} most={100} />
-      </span>
-    )
+    <>
+      {last && (
+        <p class="alarm">
+          <Time time={last.time} /> <Text text={last.error} most={100} />
+        </p>
+      )}
+      {rule.deadLetters > 0 && <DeadLettersLink rule={rule} />}
+    </>
+  );
+}
+
+export function DeadLettersLink({ rule: { name, deadLetters } }: { rule: Rule }): VNode {
+  return (
+    <a href={withQuery("#/deliveries/dead", { rule: name })}>
+      {counted(deadLetters, "dead letter")}
+    </a>
   );
 }
 

@@ -13,7 +13,7 @@ import { FieldList, Text, Time } from "../parts/values";
 import { draw } from "./drawing";
 import { LatestFirings } from "./firings";
 import { InstanceList } from "./instances";
-import { State } from "./rule-list";
+import { DeadLettersLink, State } from "./rule-list";
 import { ViewGraph } from "./views";
 
 type Props = { rule: RuleDetail; reload: () => void };
@@ -128,7 +128,8 @@ function Switches({ rule, reload }: Props): VNode {
 function Facts({ rule }: { rule: RuleDetail }): VNode {
   const facts = [
     `${rule.kind} rule`,
-    `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")}`,
+    !rule.into &&
+      `${counted(rule.firings, "firing")} and ${counted(rule.delivered, "delivery", "deliveries")}`,
     rule.windowEvents > 0 && `${counted(rule.windowEvents, "event")} in windows`,
     rule.heldEvents > 0 && `${counted(rule.heldEvents, "event")} behind a condition`,
     rule.outdatedInstances > 0 &&
@@ -163,11 +164,7 @@ function Facts({ rule }: { rule: RuleDetail }): VNode {
                 {counted(retrying, "delivery waits", "deliveries wait")} for a retry
               </a>
             )}
-            {deadLetters > 0 && (
-              <a href={withQuery("#/deliveries/dead", { rule: name })}>
-                {counted(deadLetters, "dead letter")}
-              </a>
-            )}
+            {deadLetters > 0 && <DeadLettersLink rule={rule} />}
           </p>
           {other && (
             <p>

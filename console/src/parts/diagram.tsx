@@ -66,7 +66,7 @@ export function Diagram({ drawing, version }: { drawing: Drawing; version: strin
   return (
     <div class="diagram" ref={frame} role="group" aria-label="Diagram">
       {planned && !planned.fits ? (
-        <Column drawing={drawing} places={planned.plan.places} />
+        <Column drawing={drawing} />
       ) : (
         <Canvas drawing={drawing} plan={planned?.plan} />
       )}
@@ -74,11 +74,22 @@ export function Diagram({ drawing, version }: { drawing: Drawing; version: strin
   );
 }
 
-/** The boxes in the order of their places. An arrow that leads elsewhere than to the next box names its end. */
-function Column({ drawing, places }: { drawing: Drawing; places: Plan["places"] }): VNode {
-  const boxes = drawing.boxes
-    .map((box, at) => ({ ...box, x: places[at]?.x ?? 0, y: places[at]?.y ?? 0 }))
-    .sort((a, b) => a.y - b.y || a.x - b.x);
+/** Each box comes right after those that lead to it, as far as that can be. */
+function inReadingOrder({ boxes, arrows }: Drawing): Box[] {
+  const inputsOf = (box: Box): Box[] =>
+    arrows.flatMap(({ from, to }) => (to === box.id ? boxes.filter(({ id }) => id === from) : []));
+  const seen = new Set<Box>();
+  const visit = (box: Box): Box[] => {
+    if (seen.has(box)) return [];
+    seen.add(box);
+    return [...inputsOf(box).flatMap(visit), box];
+  };
+  return [...boxes.filter((box) => inputsOf(box).length), ...boxes].flatMap(visit);
+}
+
+/** An arrow that leads elsewhere than to the next box names its end. */
+function Column({ drawing }: { drawing: Drawing }): VNode {
+  const boxes = inReadingOrder(drawing);
   const names = new Map(boxes.map(({ id, name }) => [id, name]));
   return (
     <ol class="column">
