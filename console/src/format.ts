@@ -58,8 +58,11 @@ export function prefixed(iri: string, prefixes: Record<string, string>): string 
 
 /** The IRI or lexical form that somebody means, who may have written it as the console shows it. */
 export function bare(text: string, prefixes: Record<string, string>): string {
-  const quoted = /^("(?:[^"\\\p{Cc}]|\\["\\bfnrt])*")(?:@[\w-]+|\^\^\S+)?$/u.exec(text)?.[1];
-  if (quoted) return JSON.parse(quoted) as string;
+  // eslint-disable-next-line no-control-regex -- JSON has these only as escapes.
+  const quoted = /^("(?:[^"\\\0-\x1f]|\\["\\bfnrt]|\\u[\da-fA-F]{4})+")(?:@[\w-]+|\^\^\S+)?$/.exec(
+    text,
+  );
+  if (quoted?.[1]) return JSON.parse(quoted[1]) as string;
   const known = Object.entries({ ...USUAL, ...prefixes }).find(([name]) =>
     text.startsWith(`${name}:`),
   );

@@ -36,38 +36,3 @@ export function useLoad<T>(load: () => Promise<T>, inputs: unknown[], every?: nu
   }, [key, round, every]);
   return { ...(state?.key === key && state), reload: () => setRound((it) => it + 1) };
 }
-
-/** What `useKept` has been given since the page was loaded. The tab's storage has a copy, if there is room. */
-const kept = new Map<string, unknown>();
-
-function read(name: string): unknown {
-  return kept.has(name) ? kept.get(name) : JSON.parse(sessionStorage.getItem(name) ?? "null");
-}
-
-/** State that outlasts the page, but not the tab. */
-export function useKept<T>(name: string, usual: T): [T, (value: T | undefined) => void] {
-  const [own, setOwn] = useState(() => read(name) as T | undefined);
-  const keep = (value: T | undefined): void => {
-    setOwn(value);
-    kept.set(name, value);
-    sessionStorage.removeItem(name);
-    try {
-      sessionStorage.setItem(name, JSON.stringify(value ?? null));
-    } catch {
-      // A value that is too large for the storage lasts until the page is reloaded.
-    }
-  };
-  return [own ?? usual, keep];
-}
-
-/** Whether any state is kept under a name that starts so. */
-export function isKept(start: string): boolean {
-  return [...kept.keys(), ...Object.keys(sessionStorage)].some(
-    (name) => name.startsWith(start) && read(name),
-  );
-}
-
-export function forgetKept(): void {
-  kept.clear();
-  sessionStorage.clear();
-}

@@ -3,6 +3,7 @@
 import { render, type VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { explain, get, request, TOKEN, UNAUTHORIZED } from "./api";
+import { keepFor } from "./kept";
 import { useLoad } from "./load";
 import { hasSession, returnFromProvider } from "./login";
 import type { Documents, LoginWays, Right, Server } from "./schema";
@@ -22,6 +23,7 @@ import { SourcesPage } from "./pages/sources";
 import { Sparql } from "./pages/sparql";
 import { UsersPage } from "./pages/users";
 import { ViewsPage } from "./pages/views";
+import { cancelQuestions } from "./parts/acts";
 import { Download } from "./parts/download";
 import { filterOf } from "./parts/filter";
 import { Empty, Heading, Show } from "./parts/states";
@@ -75,24 +77,31 @@ const PAGES: Record<string, Entry> = {
 /** It has no session if a login is needed. */
 type Start = { ways: LoginWays; session?: Omit<Session, "reload"> };
 
-async function loadStart(): Promise<Start> {
+const ENDED =
+  "Your session has ended. If that happens right after a login, a load balancer is sending your requests to different servers.";
+
+async function loadStart(onEnded: () => void): Promise<Start> {
   const token = localStorage.getItem(TOKEN);
   let ways = await get<LoginWays>("session");
   if (ways.needed && token) {
     // The session has ended. Without its token, other credentials or an open server may let the browser in.
-    if (localStorage.getItem(TOKEN) === token) localStorage.removeItem(TOKEN);
+    if (localStorage.getItem(TOKEN) === token) {
+      localStorage.removeItem(TOKEN);
+      onEnded();
+    }
     ways = await get("session");
   }
   if (ways.needed) return { ways };
   const server = await get<Server>("server");
   const documents = server.rights.includes("rules") ? await get<Documents>("documents") : null;
+  keepFor(server.user);
   return { ways, session: { ...server, prefixes: documents?.prefixes ?? {} } };
 }
 
 function App(props: { loginError?: string }): VNode {
-  const loaded = useLoad(loadStart, []);
-  const { data, reload } = loaded;
   const [loginError, setLoginError] = useState(props.loginError);
+  const loaded = useLoad(() => loadStart(() => setLoginError(ENDED)), []);
+  const { data, reload } = loaded;
   useEffect(() => {
     addEventListener(UNAUTHORIZED, reload);
     // Another tab has logged in or out.
@@ -127,6 +136,7 @@ function Frame({ session }: { session: Session }): VNode {
     }
     isFirst.current = false;
     scrollTo(0, 0);
+    return cancelQuestions;
   }, [place]);
   return (
     <SessionContext.Provider value={session}>

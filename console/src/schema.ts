@@ -4,9 +4,6 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
   schemas: {
-    Aborted: {
-      count: number;
-    };
     Accepted: {
       accepted: number;
       /** @description How many of the events had come before, if any */
@@ -46,6 +43,11 @@ export interface components {
       dryRun: boolean;
       /** @description Only after a dry run */
       firings?: components["schemas"]["Estimate"];
+    };
+    BulkCount: {
+      count: number;
+      /** @description Only after a dry run */
+      asOf?: string;
     };
     /** @description An event that a complex event took */
     Cause: {
@@ -181,11 +183,6 @@ export interface components {
       /** @description The id of the firing that has its log */
       firing: string;
       event: components["schemas"]["Firing"];
-    };
-    DeliveryCount: {
-      count: number;
-      /** @description Only after a dry run */
-      asOf?: string;
     };
     DeliveryLog: {
       /**
@@ -962,12 +959,12 @@ export interface components {
   headers: never;
   pathItems: never;
 }
-export type Aborted = components["schemas"]["Aborted"];
 export type Accepted = components["schemas"]["Accepted"];
 export type Action = components["schemas"]["Action"];
 export type Authorization = components["schemas"]["Authorization"];
 export type AwaitedRule = components["schemas"]["AwaitedRule"];
 export type Backfill = components["schemas"]["Backfill"];
+export type BulkCount = components["schemas"]["BulkCount"];
 export type Cause = components["schemas"]["Cause"];
 export type Change = components["schemas"]["Change"];
 export type CloudEvent = components["schemas"]["CloudEvent"];
@@ -977,7 +974,6 @@ export type Commits = components["schemas"]["Commits"];
 export type Condition = components["schemas"]["Condition"];
 export type DatedError = components["schemas"]["DatedError"];
 export type Delivery = components["schemas"]["Delivery"];
-export type DeliveryCount = components["schemas"]["DeliveryCount"];
 export type DeliveryLog = components["schemas"]["DeliveryLog"];
 export type DeliveryLogs = components["schemas"]["DeliveryLogs"];
 export type DeliveryState = components["schemas"]["DeliveryState"];

@@ -55,6 +55,42 @@ test("a slow query is cancelled, and an error leads to its line", async ({
   expect(errors.splice(0)).toEqual([expect.stringContaining("400")]);
 });
 
+test.describe("in front of a store", () => {
+  test.use({ isProxy: true });
+
+  test("the store's error leads to its line, and so does that of Watch", async ({
+    page,
+    server,
+    errors,
+  }) => {
+    await logIn(page, server, "admin", "#/sparql");
+    await write(page, EDITOR, "SELECT * {\n?s ?p }");
+    await button(page, "Run").click();
+    await expect(button(page.getByRole("alert"), "Go to line 2")).toBeVisible();
+    await write(page, EDITOR, "SELECT * {\n\n?s ?p }");
+    await button(page, "Watch").click();
+    await button(page.getByRole("alert"), "Go to line 3").click();
+    await page.keyboard.type("?o ");
+    await button(page, "Watch").click();
+    await expect(region(page, "Live result")).toContainText("0 rows");
+    await expect(page.getByRole("alert")).toBeHidden();
+    expect(errors.splice(0)).toEqual(Array(2).fill(expect.stringContaining("400")));
+  });
+});
+
+test("an answer that is too large to show can be downloaded", async ({ page, server }) => {
+  await server.update(
+    `INSERT DATA { :a :n ${Array.from({ length: 12 }, (_, n) => n).join()} ; :text "${"x".repeat(1e6)}" }`,
+  );
+  await logIn(page, server, "admin", "#/sparql");
+  await write(page, EDITOR, `${PREFIXES}SELECT * { :a :n ?n ; :text ?text }`);
+  await button(page, "Run").click();
+  const download = page.waitForEvent("download");
+  await button(page, "Download it").click();
+  const answer = await text(await (await download).createReadStream());
+  expect(JSON.parse(answer)).toHaveProperty("results.bindings.length", 12);
+});
+
 test("a watched result follows the writes", async ({ page, server }) => {
   await server.update("INSERT DATA { :a :n 1 . :b :n 2 }");
   await logIn(page, server, "admin", "#/sparql");

@@ -74,10 +74,12 @@ test("instances are found among thousands, and Abort all follows the filter", as
   await button(page, "Find").click();
   await expect(page.locator("tbody tr")).toContainText(["n 0", "n 700", "n 1400", "n 2100"]);
   await button(page, "Abort all").click();
+  await expect(page.getByRole("dialog")).toContainText("Abort 4 instances of this filter?");
+  await server.post("Claimed", { n: -1, who: "Ann & Bo" });
   await agree(page, "Abort all");
   await expect(page.getByText("4 instances were aborted")).toBeVisible();
   await go(page, "Overview");
-  await expect(page.getByRole("row", { name: "Complex" })).toContainText("2,496");
+  await expect(page.getByRole("row", { name: "Complex" })).toContainText("2,497");
 });
 
 test("Retry all and Discard all follow the filter", async ({ page, server, receiver }) => {

@@ -7,11 +7,13 @@ import {
   button,
   enterPassword,
   go,
+  link,
   listen,
   logIn,
   ORDERS,
   PASSWORD,
   PREFIXES,
+  region,
   test,
   write,
 } from "./harness";
@@ -61,16 +63,21 @@ test("a draft outlasts the end of a session, and a logout asks about it", async 
   const change = JSON.stringify({ password: PASSWORD });
   await server.send("PATCH", "/-/api/users/author", "application/json", change);
   await page.keyboard.type(" too");
-  await expect(page.getByRole("main")).toContainText("This tab still has your draft");
-  await enterPassword(page, "author");
+  await expect(page.getByRole("main")).toContainText(/session has ended.*keeps a draft/);
+  await enterPassword(page, "admin");
   const turtle = page.getByRole("textbox", { name: "Turtle" });
+  await expect(turtle).toContainText(":Placed");
+  await button(page, "Log out").click();
+  await enterPassword(page, "author");
+  await go(page, "Edit");
+  await link(region(page, "Not saved"), "urn:shop").click();
   await expect(turtle).toContainText("# Mine");
   expect(errors.splice(0).filter((it) => !it.includes("401"))).toEqual([]);
 
   await button(page, "Log out").click();
   await agree(page, "Log out");
   await expect(button(page, "Log in")).toBeVisible();
-  await logIn(page, server, "admin", EDITOR);
+  await logIn(page, server, "author", EDITOR);
   await expect(turtle).toContainText(":Placed");
 });
 

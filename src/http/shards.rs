@@ -190,6 +190,9 @@ impl Shards {
         for (rule, counts) in value.into_iter().flatten() {
             sums.entry(rule).or_default().add(counts);
         }
+        if self.front.is_some() {
+            sums.values_mut().for_each(|sum| sum.stats.end_outdated_error());
+        }
         Ok(Survey { value: sums, is_whole })
     }
 

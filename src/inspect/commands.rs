@@ -3,12 +3,17 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use triplewire_engine::search::Search;
+use triplewire_sparql::term::Name;
 
 use super::{AdminQuery, InstanceFilter, ListInstances, Node, Result};
 use crate::config::{ADMIN_COMMAND_TIMEOUT, PAGE_ITEMS};
 use crate::log::AdminCommand;
 use crate::outbox::{Delivery, DeliveryFilter};
 use crate::pipeline::Proposal;
+
+/// Writes wait while so many instances are aborted.
+const ABORTED_TOGETHER: usize = 1_000;
 
 /// Commits a command. The answer is the number of instances or deliveries that it concerned.
 #[derive(Serialize, Deserialize)]
@@ -46,7 +51,7 @@ pub struct ResolveDeliveries {
 #[derive(Serialize, Deserialize)]
 pub struct Resolved {
     pub count: usize,
-    /// The highest [`Delivery::dead_number`], or for pending deliveries the highest id, that could have been taken.
+    /// The highest [`Delivery::arrival`], or the highest id of an instance, that could have been taken.
     pub as_of: u64,
 }
 
@@ -58,11 +63,9 @@ impl AdminQuery for ResolveDeliveries {
     async fn at(self, node: &Node) -> Result<Resolved> {
         let Self { filter, as_of, resolution, is_dry } = self;
         let offsets = node.history.progress.borrow().offsets.clone();
-        let latest = if filter.dead { offsets.last_dead } else { offsets.last_delivery };
-        let as_of = as_of.unwrap_or(u64::MAX).min(latest);
+        let as_of = as_of.unwrap_or(u64::MAX).min(offsets.last_arrival);
         let is_chosen = |delivery: &&Delivery| {
-            (if filter.dead { delivery.dead_number } else { delivery.id }) <= as_of
-                && !(resolution == Resolution::Retry && delivery.is_delayed())
+            delivery.arrival <= as_of && !(resolution == Resolution::Retry && delivery.is_delayed())
         };
         let mut next = Some(0);
         let mut count = 0;
@@ -83,25 +86,51 @@ impl AdminQuery for ResolveDeliveries {
     }
 }
 
-/// Aborts the instances that pass a filter. The answer is their number.
+/// Aborts or counts the instances of a rule that a search finds.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct AbortInstances(pub InstanceFilter);
+pub struct AbortInstances {
+    pub rule: Name,
+    pub search: Search,
+    /// An earlier [`Resolved::as_of`], to take none that have opened since.
+    pub as_of: Option<u64>,
+    pub is_dry: bool,
+}
 
 impl AdminQuery for AbortInstances {
     const NAME: &str = "abort-instances";
     const TIME: Duration = ADMIN_COMMAND_TIMEOUT;
-    type Output = usize;
+    type Output = Resolved;
 
-    async fn at(self, node: &Node) -> Result<usize> {
+    async fn at(self, node: &Node) -> Result<Resolved> {
+        let Self { rule, search, as_of, is_dry } = self;
+        let name = rule.clone();
+        let present = node.commits.inspect(move |machine| Resolved {
+            count: machine.engine.count_open(&name).into_iter().sum(),
+            as_of: machine.engine.last_id(),
+        });
+        let present = present.await?;
+        if search.finds_all() && as_of.is_none() {
+            let count = match is_dry {
+                true => present.count,
+                false => RunCommand(AdminCommand::AbortAll(rule)).at(node).await?,
+            };
+            return Ok(Resolved { count, ..present });
+        }
+        let as_of = as_of.unwrap_or(u64::MAX).min(present.as_of);
+        let filter = InstanceFilter { rules: vec![rule], search };
         let mut next = Some(0);
         let mut count = 0;
-        while let Some(after) = next {
-            let page =
-                ListInstances { filter: self.0.clone(), after, limit: PAGE_ITEMS }.at(node).await?;
-            let ids = page.items.iter().map(|instance| instance.id).collect();
-            count += RunCommand(AdminCommand::AbortSome(ids)).at(node).await?;
+        while let Some(after) = next.filter(|after| *after < as_of) {
+            let query = ListInstances { filter: filter.clone(), after, limit: ABORTED_TOGETHER };
+            let page = query.at(node).await?;
+            let ids = page.items.iter().map(|instance| instance.id);
+            let ids = Vec::from_iter(ids.filter(|id| *id <= as_of));
+            count += match is_dry || ids.is_empty() {
+                true => ids.len(),
+                false => RunCommand(AdminCommand::AbortSome(ids)).at(node).await?,
+            };
             next = page.next;
         }
-        Ok(count)
+        Ok(Resolved { count, as_of })
     }
 }

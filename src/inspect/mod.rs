@@ -20,7 +20,7 @@ use crate::disk;
 use crate::outbox::OutboxReader;
 use crate::pipeline::{CommitError, Handle};
 use crate::store::UpdateError;
-pub use commands::{AbortInstances, Resolution, ResolveDeliveries, RunCommand};
+pub use commands::{AbortInstances, Resolution, ResolveDeliveries, Resolved, RunCommand};
 pub use counts::{
     CountLosses, GetRuleCounts, GetTotals, GetUsage, ListRefusals, ListTakenAway, Totals,
 };

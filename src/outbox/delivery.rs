@@ -68,13 +68,9 @@ pub struct Delivery {
     pub not_before: Time,
     #[serde(rename = "failure")]
     pub failure: Option<Failure>,
-    /// Counts up each time that any delivery becomes a dead letter. It is 0 for all others, and in format 1.
-    #[serde(rename = "dead_number", default, skip_serializing_if = "is_zero")]
-    pub dead_number: u64,
-}
-
-fn is_zero(number: &u64) -> bool {
-    *number == 0
+    /// Counts up each time that any delivery is queued, becomes a dead letter, or ceases to be one. It is 0 in format 1.
+    #[serde(rename = "arrival", default)]
+    pub arrival: u64,
 }
 
 impl Delivery {

@@ -39,11 +39,9 @@ impl OutboxTxn<'_> {
     /// Stores a delivery as pending or as a dead letter.
     pub(super) fn insert(&mut self, delivery: &mut Delivery) -> Result<()> {
         if delivery.is_dead() {
-            self.outbox.progress.offsets.last_dead += 1;
-            delivery.dead_number = self.outbox.progress.offsets.last_dead;
+            delivery.arrival = self.outbox.progress.offsets.next_arrival();
             self.transaction.open_table(DEAD)?.insert(delivery.id, &*encode(delivery)?)?;
         } else {
-            delivery.dead_number = 0;
             self.pending.insert_new(delivery.id, &*encode(delivery)?)?;
         }
         self.outbox.progress.count_failure(delivery, 1);

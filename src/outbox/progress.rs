@@ -78,12 +78,19 @@ pub struct Offsets {
     pub log_bytes: u64,
     #[serde(rename = "last_delivery")]
     pub last_delivery: u64,
-    /// See [`super::Delivery::dead_number`].
-    #[serde(rename = "last_dead")]
-    pub last_dead: u64,
+    /// See [`super::Delivery::arrival`].
+    #[serde(rename = "last_arrival")]
+    pub last_arrival: u64,
     /// The latest time at which an update of the server's own dataset was queued.
     #[serde(rename = "latest_update")]
     pub latest_update: Time,
+}
+
+impl Offsets {
+    pub(super) fn next_arrival(&mut self) -> u64 {
+        self.last_arrival += 1;
+        self.last_arrival
+    }
 }
 
 fn stored_by_first_release() -> bool {

@@ -59,7 +59,7 @@ impl OutboxTxn<'_> {
                 has_own_id: !takes_firing_id && !self.outbox.progress.shares_webhook_ids,
                 not_before,
                 failure: None,
-                dead_number: 0,
+                arrival: 0,
             };
             if action.computed_delay.is_some() && delay.is_none() {
                 let failure = Failure::at_once("ev:delay gave no duration or time".into(), now);
@@ -106,7 +106,7 @@ impl OutboxTxn<'_> {
             has_own_id: false,
             not_before: Time::default(),
             failure: Some(failure),
-            dead_number: 0,
+            arrival: 0,
         };
         self.add(delivery, time)
     }
@@ -133,6 +133,7 @@ impl OutboxTxn<'_> {
         let progress = &mut self.outbox.progress;
         progress.offsets.last_delivery += progress.cluster.id_stride();
         delivery.id = progress.offsets.last_delivery;
+        delivery.arrival = progress.offsets.next_arrival();
         if let Some(part) = &mut delivery.firing.part {
             *part = delivery.id;
         }
@@ -237,6 +238,7 @@ impl OutboxTxn<'_> {
             Some(Failure { retry_at: Some(at), .. }) => *at = Time::default(),
             Some(_) if delivery.action.is_some() => {
                 delivery.failure = None;
+                delivery.arrival = self.outbox.progress.offsets.next_arrival();
                 delivery.firing.event.trace.chain.clear();
             }
             _ => {}

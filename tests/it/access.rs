@@ -24,9 +24,14 @@ const ROUTES: &str = "
     GET /-/ready all
     GET /-/api/openapi.json read,write,rules,sources,accounts,metrics
     GET /-/api/server read,write,rules,sources,accounts,metrics
-    GET /-/ui read,write,rules,sources,accounts,metrics
-    GET /-/ui/ read,write,rules,sources,accounts,metrics
-    GET /-/ui/{name} read,write,rules,sources,accounts,metrics
+    GET /-/ui all
+    GET /-/ui/ all
+    GET /-/ui/{name} all
+    GET /-/api/session all
+    POST /-/api/session all
+    DELETE /-/api/session all
+    POST /-/api/session/authorization all
+    POST /-/api/session/code all
     GET /ds read ?query=ASK{}
     GET /ds read ?default
     POST /ds read query=ASK{}
@@ -90,6 +95,13 @@ const ROUTES: &str = "
     POST /-/api/deliveries/{id}/retry rules
     DELETE /-/api/deliveries/dead rules
     POST /-/api/deliveries/dead/retry rules
+    DELETE /-/api/deliveries/pending rules
+    POST /-/api/deliveries/pending/retry rules
+    GET /-/api/refusals rules
+    GET /-/api/rules/{name}/versions rules
+    GET /-/api/hosts accounts
+    POST /-/api/hosts accounts
+    DELETE /-/api/hosts accounts
     GET /-/api/sources sources
     POST /-/api/sources sources
     PATCH /-/api/sources/{name} sources
@@ -191,7 +203,10 @@ fn try_every_route(server: &Server, log_in: impl Fn(RequestBuilder, &str) -> Req
                 caller,
             ) {
                 (true, _) if route.contains("/api/") => {
-                    assert!([200, 400, 404, 409].contains(&status), "{caller}: {line}: {status}")
+                    assert!(
+                        [200, 204, 400, 404, 409].contains(&status),
+                        "{caller}: {line}: {status}"
+                    )
                 }
                 (true, _) => assert!(status < 300, "{caller}: {line}: {status}"),
                 (false, "anonymous") => assert_eq!(status, 401, "{line}"),

@@ -74,7 +74,7 @@ fn an_unknown_parameter_is_refused_with_those_that_the_document_lists() {
             }
         }
     }
-    assert_eq!(checked, 12);
+    assert_eq!(checked, 16);
 }
 
 #[test]

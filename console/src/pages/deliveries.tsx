@@ -1,12 +1,13 @@
 // Deliveries that wait, dead letters, and the events that rules have set aside.
 
 import type { VNode } from "preact";
-import { call, get, path, withQuery, type Query } from "../api";
+import { call, get, path, withQuery } from "../api";
 import { actionName, counted, number } from "../format";
 import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
-import type { Delivery, DeliveryCount, Status } from "../schema";
-import { Act, ask } from "../parts/acts";
+import type { Delivery, Status } from "../schema";
+import { Act } from "../parts/acts";
+import { runBulk } from "../parts/bulk";
 import { FilterForm, isNarrowed, useRuleNames, type Filter } from "../parts/filter";
 import { usePages } from "../parts/pages";
 import { Empty, Heading, Show } from "../parts/states";
@@ -92,13 +93,9 @@ export function Deliveries({ item, filter }: { item: string; filter: Filter }): 
 
 type ResolveProps = { verb: "Retry" | "Discard"; list: List; filter: Filter; reload: () => void };
 
-/** It takes just those that it has asked about. */
 function ResolveAll({ verb, list, filter, reload }: ResolveProps): VNode {
-  const send = (query: Query): Promise<DeliveryCount> => {
-    const target = `deliveries/${list.query.state}${verb === "Retry" ? "/retry" : ""}`;
-    const method = verb === "Retry" ? "POST" : "DELETE";
-    return call(method, withQuery(target, { ...filter, ...list.query, ...query }));
-  };
+  const target = `deliveries/${list.query.state}${verb === "Retry" ? "/retry" : ""}`;
+  const method = verb === "Retry" ? "POST" : "DELETE";
   const question = (count: number): string => {
     const which = counted(count, ...list.nouns) + (isNarrowed(filter) ? " of this filter" : "");
     if (verb === "Retry") {
@@ -107,15 +104,14 @@ function ResolveAll({ verb, list, filter, reload }: ResolveProps): VNode {
     const caveat = list === PENDING ? " An attempt that is under way may still arrive." : "";
     return `Discard ${which} for good?${caveat}`;
   };
-  const run = async (): Promise<string | undefined> => {
-    const asked = await send({ "dry-run": "true" });
-    if (!asked.count) return `There is none to ${verb.toLowerCase()}.`;
-    if (!(await ask(question(asked.count), `${verb} all`))) return undefined;
-    const { count } = await send({ "as-of": asked.asOf }).finally(reload);
+  const report = (count: number, asked: number): string => {
     if (verb === "Discard") return `${counted(count, ...list.nouns)} discarded.`;
-    const rest = count < asked.count ? " The others cannot be retried, or were gone by then." : "";
+    const rest = count < asked ? " The others cannot be retried, or were gone by then." : "";
     return `${counted(count, ...list.nouns)} queued again.${rest}`;
   };
+  const query = { ...filter, ...list.query };
+  const run = (): Promise<string | undefined> =>
+    runBulk({ method, target, query, verb, question, report }).finally(reload);
   return <Act label={`${verb} all`} run={run} />;
 }
 

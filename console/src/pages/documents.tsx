@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { get, path, withQuery } from "../api";
 import { counted } from "../format";
+import { ownDrafts } from "../kept";
 import { useLoad } from "../load";
 import type { Documents, Rules } from "../schema";
 import { Badge, Empty, Heading, Section, Show } from "../parts/states";
@@ -22,6 +23,7 @@ export function DocumentList(): VNode {
           Start with a plain rule
         </a>
       </Heading>
+      <Drafts />
       <Section title="Your rules">
         <Show loaded={loaded}>
           {({ items }) =>
@@ -68,5 +70,19 @@ export function DocumentList(): VNode {
         </div>
       </Section>
     </>
+  );
+}
+
+function Drafts(): VNode | null {
+  const drafts = ownDrafts();
+  if (!drafts.length) return null;
+  return (
+    <Section title="Not saved">
+      <Table
+        rows={drafts}
+        id={({ href }) => href}
+        columns={{ Draft: ({ href, graph }) => <a href={href}>{graph || "Without a name"}</a> }}
+      />
+    </Section>
   );
 }

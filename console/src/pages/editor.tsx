@@ -3,9 +3,10 @@
 import type { EditorView } from "@codemirror/view";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { call, get, path } from "../api";
+import { call, get, path, withQuery } from "../api";
 import { counted, sentence } from "../format";
-import { isKept, useKept, useLoad } from "../load";
+import { DRAFT, hasAnyDraft, useKept } from "../kept";
+import { useLoad } from "../load";
 import type { Example, Sample } from "../model";
 import type { Document, Documents, RuleProblem, Verdict } from "../schema";
 import { Act, Form, Input } from "../parts/acts";
@@ -37,7 +38,7 @@ const blank = (
 
 // A draft outlasts its page, so the browser asks on any page before the tab is closed.
 addEventListener("beforeunload", (event) => {
-  if (isKept("draft ")) event.preventDefault();
+  if (hasAnyDraft()) event.preventDefault();
 });
 
 /** It starts from a saved graph, or else from an example. */
@@ -55,7 +56,12 @@ function Fresh({ example }: { example: string }): VNode {
         let graph = first;
         for (let n = 2; items.some((it) => it.graph === graph); n++) graph = `${first}-${n}`;
         return (
-          <Draft title={title} name={`for ${first}`} start={{ graph, turtle }} sample={sample} />
+          <Draft
+            title={title}
+            href={path`#/edit/${example}`}
+            start={{ graph, turtle }}
+            sample={sample}
+          />
         );
       }}
     </Show>
@@ -64,16 +70,16 @@ function Fresh({ example }: { example: string }): VNode {
 
 function Saved({ graph }: { graph: string }): VNode {
   const loaded = useLoad(async () => (await saved(graph)) ?? null, [graph]);
-  const name = `of ${graph}`;
+  const href = withQuery("#/edit/saved", { graph });
   // Its graph may have been deleted meanwhile.
-  const [draft] = useKept<Text | undefined>(`draft ${name}`, undefined);
+  const [draft] = useKept<Text | undefined>(DRAFT + href, undefined);
   return (
     <Show loaded={loaded}>
       {(old) =>
         (old ?? draft) ? (
           <Draft
             title={old?.isFile ? old.name : graph}
-            name={name}
+            href={href}
             start={{ graph, turtle: old?.turtle ?? "" }}
             old={old ?? undefined}
             reload={loaded.reload}
@@ -95,16 +101,17 @@ function Saved({ graph }: { graph: string }): VNode {
 type Text = { graph: string; turtle: string };
 type Props = {
   title: string;
-  name: string;
+  /** The address of its page. */
+  href: string;
   start: Text;
   old?: Document;
   sample?: Sample;
   reload?: () => void;
 };
 
-function Draft({ title, name, start, old, sample, reload }: Props): VNode {
+function Draft({ title, href, start, old, sample, reload }: Props): VNode {
   const session = useSession();
-  const [draft, keep] = useKept(`draft ${name}`, { ...start, base: old?.etag });
+  const [draft, keep] = useKept(DRAFT + href, { ...start, base: old?.etag });
   const { graph, turtle } = draft;
   const edit = (change: Partial<Text>): void => {
     // The base is a version of the graph that the draft was for.

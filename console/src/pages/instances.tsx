@@ -1,12 +1,13 @@
 // The open instances of complex events.
 
 import type { VNode } from "preact";
-import { call, path, withQuery } from "../api";
+import { call, path } from "../api";
 import { counted } from "../format";
 import { LIVE } from "../load";
 import type { Page } from "../model";
-import type { Aborted, Instance } from "../schema";
+import type { Instance } from "../schema";
 import { Act } from "../parts/acts";
+import { runBulk } from "../parts/bulk";
 import { FilterForm, isNarrowed, useRuleNames, type Filter } from "../parts/filter";
 import { usePages } from "../parts/pages";
 import { Badge, Empty, Heading, Show } from "../parts/states";
@@ -53,16 +54,19 @@ export function InstanceList({ filter, limit }: { filter: Filter; limit: number 
 
 function AbortAll(props: { rule: string; search: Filter; reload: () => void }): VNode {
   const { rule, search, reload } = props;
-  const run = async (): Promise<string> => {
-    const target = withQuery(path`rules/${rule}/instances`, search);
-    const { count } = await call<Aborted>("DELETE", target).finally(reload);
-    return `${counted(count, "instance was", "instances were")} aborted.`;
-  };
-  const which = isNarrowed(search) ? `${rule} that passes the filter` : rule;
-  const question = `Abort every instance of ${which}, also any that opens meanwhile? No action will run.`;
+  const which = isNarrowed(search) ? "of this filter" : `of ${rule}`;
+  const run = (): Promise<string | undefined> =>
+    runBulk({
+      method: "DELETE",
+      target: path`rules/${rule}/instances`,
+      query: search,
+      verb: "Abort",
+      question: (count) => `Abort ${counted(count, "instance")} ${which}? No action will run.`,
+      report: (count) => `${counted(count, "instance was", "instances were")} aborted.`,
+    }).finally(reload);
   return (
     <div class="tools end">
-      <Act label="Abort all" run={run} confirm={question} />
+      <Act label="Abort all" run={run} />
     </div>
   );
 }

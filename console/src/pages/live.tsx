@@ -19,6 +19,7 @@ async function* eventsOf(response: Response): AsyncGenerator<ServerEvent> {
     const events = (rest + read.value).split("\n\n");
     rest = events.pop() ?? "";
     if (rest.length > MOST_BYTES) {
+      await reader?.cancel();
       throw new Error(`The result is over ${MOST_BYTES / 1e6} MB. Add a LIMIT.`);
     }
     for (const event of events) {
@@ -51,20 +52,19 @@ async function follow(response: Response, show: (live: Live) => void): Promise<n
   throw new Error("The server has ended the subscription.");
 }
 
-export function LiveResult({ target, query }: { target: string; query: string }): VNode {
+/** Gives what shows the result, once the server has accepted the query. */
+export async function watch(target: string, query: string, signal: AbortSignal): Promise<VNode> {
+  const headers = { "content-type": "application/sparql-query", accept: "text/event-stream" };
+  const response = await request(target, { method: "POST", headers, body: query, signal });
+  return <LiveResult response={response} isOrdered={/\bORDER\s+BY\b/i.test(query)} />;
+}
+
+function LiveResult({ response, isOrdered }: { response: Response; isOrdered: boolean }): VNode {
   const [live, setLive] = useState<Live>();
   const [error, setError] = useState<string>();
   useEffect(() => {
-    const controller = new AbortController();
-    const headers = { "content-type": "application/sparql-query", accept: "text/event-stream" };
-    request(target, { method: "POST", headers, body: query, signal: controller.signal })
-      .then((response) => follow(response, setLive))
-      .catch((cause: unknown) => {
-        if (!controller.signal.aborted) setError(explain(cause));
-        controller.abort();
-      });
-    return () => controller.abort();
-  }, [target, query]);
+    follow(response, setLive).catch((cause: unknown) => setError(explain(cause)));
+  }, [response]);
   const tools = live && (
     <p class="muted">
       <Badge tone={error ? "bad" : "good"}>{error ? "Stopped" : "Live"}</Badge>{" "}
@@ -78,6 +78,7 @@ export function LiveResult({ target, query }: { target: string; query: string })
           <pre>{sentence(error)}</pre>
         </Notice>
       )}
+      {isOrdered && <p class="muted">New rows come at the end, whatever the ORDER BY.</p>}
       {live ? (
         <Rows names={live.names} rows={live.rows} />
       ) : (

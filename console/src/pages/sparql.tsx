@@ -4,23 +4,30 @@ import type { EditorView } from "@codemirror/view";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { get, path, request } from "../api";
-import { LIVE, useKept, useLoad } from "../load";
+import { useKept } from "../kept";
+import { LIVE, useLoad } from "../load";
 import type { Page } from "../model";
 import type { Firing } from "../schema";
 import { Form, isRepeated } from "../parts/acts";
 import { Code, goTo } from "../parts/code";
+import { Download } from "../parts/download";
 import { Empty, Heading, Notice, Section, Show, type Children } from "../parts/states";
 import { SessionContext, useSession } from "../session";
 import { FiringRows } from "./firings";
-import { LiveResult } from "./live";
+import { watch } from "./live";
 import { Answer, Graph, MOST_BYTES } from "./results";
 
 const MOST_FIRINGS = 50;
 /** For how many rounds firings are looked for, since a condition may take a while. */
 const ROUNDS = 10;
 
+function withoutComments(text: string): string {
+  return text.replace(/(<[^\s<>]*>)|#.*/g, "$1");
+}
+
 function isUpdate(text: string): boolean {
-  const words = text.replace(/<[^\s<>]*>|#.*/g, " ").replace(/\b(PREFIX\s*[^\s:]*:|BASE\b)/gi, " ");
+  const prologue = /\b(PREFIX\s*[^\s:]*:|BASE)\s*<[^\s<>]*>|\bVERSION\s*["'][^"']*["']/gi;
+  const words = withoutComments(text).replace(prologue, " ");
   return /^\s*(INSERT|DELETE|WITH|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY)/i.test(words);
 }
 
@@ -30,8 +37,8 @@ function post(target: string, kind: string, body: string, signal?: AbortSignal):
   return request(target, { method: "POST", headers, body, signal });
 }
 
-/** Stops reading an answer that is too large for a page. */
-function textOf(response: Response): Promise<string> {
+/** Gives nothing for an answer that is too large for a page, and stops reading it. */
+function textOf(response: Response): Promise<string | undefined> {
   let size = 0;
   const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, next) {
@@ -40,31 +47,52 @@ function textOf(response: Response): Promise<string> {
     },
   });
   return new Response(response.body?.pipeThrough(meter)).text().catch(() => {
-    const cause = size > MOST_BYTES ? `is over ${MOST_BYTES / 1e6} MB` : "was cut off";
-    throw new Error(`The answer ${cause}. Add a LIMIT.`);
+    if (size > MOST_BYTES) return undefined;
+    throw new Error("The answer was cut off. Add a LIMIT.");
   });
 }
 
 async function runQuery(target: string, text: string, signal: AbortSignal): Promise<VNode> {
-  try {
-    const response = await post(`${target}/sparql`, "query", text, signal);
-    const isJson = response.headers.get("content-type")?.includes("json");
-    const partial = response.headers.get("triplewire-partial")?.replace(", ", " and ");
-    const body = await textOf(response);
-    return (
-      <>
-        {partial && (
-          <Notice tone="warn">
-            This covers only a part of the {partial}. See the settings max-history and keep-firings.
-          </Notice>
-        )}
-        {isJson ? <Answer json={body} /> : <Graph text={body} />}
-      </>
-    );
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    return <Notice tone="plain">The query was cancelled.</Notice>;
-  }
+  const response = await post(target, "query", text, signal);
+  const isJson = response.headers.get("content-type")?.includes("json");
+  const partial = response.headers.get("triplewire-partial")?.replace(", ", " and ");
+  const body = await textOf(response);
+  const whole = async (): Promise<Blob> => (await post(target, "query", text)).blob();
+  return (
+    <>
+      {partial && (
+        <Notice tone="warn">
+          This covers only a part of the {partial}. See the settings max-history and keep-firings.
+        </Notice>
+      )}
+      {body === undefined ? (
+        <Notice tone="warn">
+          <p>The answer is over {MOST_BYTES / 1e6} MB, which is too much to show.</p>
+          <Download label="Download it" file={isJson ? "rows.srj" : "graph.ttl"} text={whole} />
+        </Notice>
+      ) : isJson ? (
+        <Answer json={body} />
+      ) : (
+        <Graph text={body} />
+      )}
+    </>
+  );
+}
+
+/** As Triplewire and Jena, Oxigraph, RDFLib and Virtuoso say it. */
+function placeOf(error: string): { line: number; column: number } | undefined {
+  const forms = [
+    /\bline (\d+), column (\d+)/i,
+    /\bat (\d+):(\d+)/,
+    /\bline:(\d+), col:(\d+)/,
+    /\bline (\d+):/,
+  ];
+  const [, line, column = 1] =
+    forms
+      .map((form) => form.exec(error))
+      .find(Boolean)
+      ?.map(Number) ?? [];
+  return line ? { line, column } : undefined;
 }
 
 async function runUpdate(target: string, text: string, seesFirings: boolean): Promise<VNode> {
@@ -82,7 +110,7 @@ async function runUpdate(target: string, text: string, seesFirings: boolean): Pr
 /** Shows its children with the prefixes of a query in place of those of the rules. */
 function WithPrefixes({ text, children }: Children & { text: string }): VNode {
   const session = useSession();
-  const declared = [...text.matchAll(/\bPREFIX\s*([^\s:]*):\s*<([^\s<>]*)>/gi)];
+  const declared = [...withoutComments(text).matchAll(/\bPREFIX\s*([^\s:]*):\s*<([^\s<>]*)>/gi)];
   const own = Object.fromEntries(declared.map(([, name = "", iri = ""]) => [name, iri]));
   const others = Object.entries(session.prefixes).filter(
     ([, iri]) => !Object.values(own).includes(iri),
@@ -104,10 +132,14 @@ export function Sparql(): VNode {
   const example = usesDataset && !mayRead ? "INSERT DATA { }" : "SELECT * { ?s ?p ?o } LIMIT 10";
   const [text, keep] = useKept("sparql", `${declared.join("")}\n${example}\n`.trimStart());
   const own = path`../${dataset}`;
-  const [target, setTarget] = useState(usesDataset ? own : "history");
+  const [chosen, setTarget] = useKept("sparql target", own);
+  const target = !seesFirings ? own : chosen === own && !usesDataset ? "history" : chosen;
   const [outcome, setOutcome] = useState<VNode>();
-  const [running, setRunning] = useState<AbortController>();
-  useEffect(() => () => running?.abort(), [running]);
+  const [isRunning, setRunning] = useState(false);
+  // It ends the latest query or subscription.
+  const controller = useRef<AbortController>(null);
+  useEffect(() => () => controller.current?.abort(), []);
+  const watchButton = useRef<HTMLButtonElement>(null);
   const view = useRef<EditorView>(null);
   const runs = useRef(0);
   const show = (result: VNode): void =>
@@ -116,12 +148,21 @@ export function Sparql(): VNode {
         {result}
       </WithPrefixes>,
     );
-  const run = async (): Promise<undefined> => {
+  const run = async (button: HTMLElement | null): Promise<undefined> => {
     setOutcome(undefined);
-    if (!isUpdate(text)) {
-      const controller = new AbortController();
-      setRunning(controller);
-      show(await runQuery(target, text, controller.signal).finally(() => setRunning(undefined)));
+    controller.current?.abort();
+    const { signal } = (controller.current = new AbortController());
+    const isWatch = button !== null && button === watchButton.current;
+    if (isWatch || !isUpdate(text)) {
+      setRunning(true);
+      try {
+        show(await (isWatch ? watch : runQuery)(`${target}/sparql`, text, signal));
+      } catch (error) {
+        if (!signal.aborted) throw error;
+        show(<Notice tone="plain">The query was cancelled.</Notice>);
+      } finally {
+        setRunning(false);
+      }
     } else if (target === own) {
       show(await runUpdate(own, text, seesFirings));
     } else {
@@ -129,8 +170,9 @@ export function Sparql(): VNode {
     }
   };
   const linkToLine = (error: string): VNode | undefined => {
-    const [, line, column] = /\bline (\d+), column (\d+)/i.exec(error)?.map(Number) ?? [];
-    if (!line || !column) return undefined;
+    const place = placeOf(error);
+    if (!place) return undefined;
+    const { line, column } = place;
     return (
       <button
         type="button"
@@ -143,23 +185,15 @@ export function Sparql(): VNode {
   };
   const tools = (
     <>
-      {running ? (
-        <button key="cancel" type="button" onClick={() => running.abort()}>
+      {mayRead && target === own && (
+        <button ref={watchButton} onClick={(click) => isRepeated(click) && click.preventDefault()}>
+          Watch
+        </button>
+      )}
+      {isRunning && (
+        <button type="button" onClick={() => controller.current?.abort()}>
           Cancel
         </button>
-      ) : (
-        mayRead &&
-        target === own && (
-          <button
-            key="watch"
-            type="button"
-            onClick={(click) =>
-              isRepeated(click) || show(<LiveResult target={`${own}/sparql`} query={text} />)
-            }
-          >
-            Watch
-          </button>
-        )
       )}
       {seesFirings && (
         <select

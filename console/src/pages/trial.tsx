@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, explain, RawJson } from "../api";
 import { number, roughly, sentence } from "../format";
-import { useKept } from "../load";
+import { useKept } from "../kept";
 import type { Sample, Step } from "../model";
 import type { Row, TrialStep, Verdict } from "../schema";
 import { Form, Input } from "../parts/acts";

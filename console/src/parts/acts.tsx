@@ -55,10 +55,14 @@ export function ask(question: string, verb: string, details?: VNode): Promise<bo
   });
 }
 
+export function cancelQuestions(): void {
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+}
+
 /** A busy button is not disabled, since it would lose the keyboard's focus. */
-function useWork(work: Work, fail: (error: string) => void): [boolean, () => void] {
+function useWork(fail: (error: string) => void): [boolean, (work: Work) => void] {
   const [isBusy, setBusy] = useState(false);
-  const start = (): void => {
+  const start = (work: Work): void => {
     if (isBusy) return;
     setBusy(true);
     void work()
@@ -78,16 +82,14 @@ type ActProps = {
 };
 
 export function Act({ label, run, confirm, of }: ActProps): VNode {
-  const [isBusy, start] = useWork(
-    async () => (!confirm || (await ask(confirm, label)) ? run() : undefined),
-    (error) => tell(error, true),
-  );
+  const [isBusy, start] = useWork((error) => tell(error, true));
+  const work: Work = async () => (!confirm || (await ask(confirm, label)) ? run() : undefined);
   return (
     <button
       type="button"
       aria-busy={isBusy}
       aria-label={of && `${label} ${of}`}
-      onClick={(click) => isRepeated(click) || start()}
+      onClick={(click) => isRepeated(click) || start(work)}
     >
       {label}
     </button>
@@ -96,7 +98,8 @@ export function Act({ label, run, confirm, of }: ActProps): VNode {
 
 type FormProps = Children & {
   verb: string;
-  submit: Work;
+  /** It is told which button has submitted the form, if any has. */
+  submit: (button: HTMLElement | null) => ReturnType<Work>;
   tools?: Children["children"];
   /** A form that has it was opened by a button, and takes the keyboard's focus from that. */
   cancel?: () => void;
@@ -111,14 +114,14 @@ export function Form({ verb, submit, tools, cancel, helpFor, children }: FormPro
     if (cancel) form.current?.querySelector("input")?.focus();
   }, []);
   const [error, setError] = useState<string>();
-  const [isBusy, start] = useWork(() => (setError(undefined), submit()), setError);
+  const [isBusy, start] = useWork(setError);
   return (
     <form
       ref={form}
       class="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        start();
+        start(() => (setError(undefined), submit(event.submitter)));
       }}
       onKeyDownCapture={(event) => {
         if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { Act } from "./acts";
 
-type Props = { label: string; file: string; text: () => string | Promise<string> };
+type Props = { label: string; file: string; text: () => string | Promise<string | Blob> };
 
 export function Download({ label, file, text }: Props): VNode {
   const save = async (): Promise<undefined> => {

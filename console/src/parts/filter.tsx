@@ -29,8 +29,9 @@ export function useRuleNames(fits: (rule: Rule) => boolean = () => true): string
 }
 
 /** A time as an input has it, which is in the browser's zone. For the API, a time without a zone is in UTC. */
-function toLocal(time = ""): string {
-  const date = new Date(/T[\d:.]+$/.test(time) ? `${time}Z` : time);
+function toLocal(time: string, isEnd: boolean): string {
+  const whole = isEnd && /^\d+-\d\d-\d\d$/.test(time) ? `${time}T23:59:59` : time;
+  const date = new Date(/T[\d:.]+$/.test(whole) ? `${whole}Z` : whole);
   return isNaN(date.getTime()) ? "" : date.toLocaleString("sv").replace(" ", "T");
 }
 
@@ -70,7 +71,7 @@ export function FilterForm({ filter, rules, actions }: Props): VNode {
         type="datetime-local"
         step={1}
         max="9999-12-31T23:59:59"
-        value={typed[name] ?? toLocal(filter[name])}
+        value={typed[name] ?? toLocal(filter[name] ?? "", name === "to")}
         onInput={(event) => edit({ [name]: event.currentTarget.value })}
       />
     </label>

@@ -43,6 +43,11 @@ pub struct RuleStats {
     pub error: Option<(Time, String)>,
     #[serde(default)]
     pub error_ends: ErrorEnd,
+    /// When [`ErrorEnd::Answer`] and [`ErrorEnd::Firing`] last happened, for the errors of a cluster's other members.
+    #[serde(default)]
+    last_answer: Time,
+    #[serde(default)]
+    last_result: Time,
     /// How many attempts at the rule's actions succeeded, and how many failed.
     pub delivered: u64,
     pub failed: u64,
@@ -112,6 +117,8 @@ impl RuleStats {
         self.firings += more.firings;
         self.delivered += more.delivered;
         self.failed += more.failed;
+        self.last_answer = self.last_answer.max(more.last_answer);
+        self.last_result = self.last_result.max(more.last_result);
         let time = |error: &Option<(Time, String)>| error.as_ref().map(|(time, _)| *time);
         if more.error.is_some() && time(&more.error) >= time(&self.error) {
             self.error = more.error;
@@ -138,6 +145,23 @@ impl RuleStats {
     pub fn end_error(&mut self, end: ErrorEnd) {
         if self.error_ends == end {
             self.error = None;
+        }
+    }
+
+    #[inline]
+    fn note_result(&mut self, time: Time) {
+        self.last_result = time;
+        self.end_error(ErrorEnd::Firing);
+    }
+
+    /// For the sum over a cluster, where one member may have the error and another what ends it.
+    pub fn end_outdated_error(&mut self) {
+        for (end, time) in
+            [(ErrorEnd::Answer, self.last_answer), (ErrorEnd::Firing, self.last_result)]
+        {
+            if self.error.as_ref().is_some_and(|(since, _)| *since < time) {
+                self.end_error(end);
+            }
         }
     }
 
@@ -224,13 +248,16 @@ impl Statistics {
         self.last_fired = self.position(&firing.rule.name, self.last_fired);
         let stats = &mut self.by_rule[self.last_fired];
         stats.firings += u64::from(firing.occasion == Occasion::Fired);
-        stats.end_error(ErrorEnd::Firing);
+        stats.note_result(firing.event.time);
     }
 
     pub fn note_answer(&mut self, answer: &Answer, time: Time) {
         let stats = self.of(&answer.rule);
         match &answer.result {
-            Ok(_) => stats.end_error(ErrorEnd::Answer),
+            Ok(_) => {
+                stats.last_answer = time;
+                stats.end_error(ErrorEnd::Answer);
+            }
             Err(error) => stats.set_error(time, error.clone(), ErrorEnd::Answer),
         }
     }
@@ -243,7 +270,7 @@ impl Statistics {
             }
             let own = self.of(&rule);
             if stats.misses.keys().any(|why| is_result_of_query(*why)) {
-                own.end_error(ErrorEnd::Firing);
+                own.note_result(now);
             }
             own.add(stats);
         }
@@ -268,7 +295,7 @@ impl Misses for Statistics {
         self.last_missed = self.position(rule, self.last_missed);
         let stats = &mut self.by_rule[self.last_missed];
         if is_result_of_query(why) {
-            stats.end_error(ErrorEnd::Firing);
+            stats.note_result(time);
         }
         let missed = match stats.misses.get_mut(&why) {
             Some(missed) => missed,

@@ -66,9 +66,11 @@ fn a_stored_action_of_an_unknown_kind_is_refused_by_name() {
 fn a_rule_set_keeps_its_stored_form() {
     let mut rules = load("[ a ev:Log ]", [("A".into(), false)].into()).unwrap();
     rules.version = RulesVersion { number: 7, main: NonZeroU32::new(2) };
-    assert_eq!(hex(&encode(&rules).unwrap()), STORED_RULE_SET);
+    // Format 1 has a list of three. The fourth is the list of allowed hosts.
+    let with_hosts = format!("94{}90", STORED_RULE_SET.strip_prefix("93").unwrap());
+    assert_eq!(hex(&encode(&rules).unwrap()), with_hosts);
     let LoadedRules(restored) = decode(&bytes(STORED_RULE_SET)).unwrap();
-    assert_eq!(hex(&encode(&restored).unwrap()), STORED_RULE_SET);
+    assert_eq!(hex(&encode(&restored).unwrap()), with_hosts);
     assert_eq!(restored.actions, rules.actions);
 }
 

@@ -10,7 +10,9 @@ use argon2::password_hash::PasswordVerifier;
 use argon2::password_hash::phc::PasswordHash;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use tokio::sync::watch;
 use tokio::task::block_in_place;
+use tokio::time::{sleep, timeout};
 use triplewire_sparql::term::{Name, digest};
 
 use super::oidc::ProviderError;
@@ -30,6 +32,8 @@ pub enum Caller {
         rights: BTreeSet<Right>,
         /// When its token ends, if it has come with one.
         expires: Option<SystemTime>,
+        /// It is closed when its session ends, if it has one.
+        session: Option<watch::Receiver<()>>,
     },
     Source {
         name: String,
@@ -58,22 +62,27 @@ pub enum AccessError {
 impl Caller {
     /// A caller without any right.
     pub fn nobody() -> Self {
-        Self::User { name: String::new(), rights: [].into(), expires: None }
+        Self::User { name: String::new(), rights: [].into(), expires: None, session: None }
     }
 
     pub fn has(&self, right: Right) -> bool {
         self.require(right).is_ok()
     }
 
-    /// Ends when the caller's token does, and so never for a caller without one.
+    /// Ends when the caller's token or session does, and so never for a caller without one.
     pub fn expiry(&self) -> impl Future<Output = ()> + use<> {
-        let left = match self {
-            Self::User { expires: Some(end), .. } => {
-                end.duration_since(SystemTime::now()).unwrap_or_default()
-            }
-            _ => Duration::MAX,
+        let (expires, session) = match self {
+            Self::User { expires, session, .. } => (*expires, session.clone()),
+            _ => (None, None),
         };
-        tokio::time::sleep(left)
+        let left = expires
+            .map_or(Duration::MAX, |end| end.duration_since(SystemTime::now()).unwrap_or_default());
+        async move {
+            match session {
+                Some(mut session) => drop(timeout(left, session.changed()).await),
+                None => sleep(left).await,
+            }
+        }
     }
 
     pub fn require(&self, right: Right) -> Result<(), AccessError> {
@@ -192,7 +201,12 @@ impl Accounts {
                 verified().insert(proof);
             }
         }
-        Some(Caller::User { name: name.into(), rights: user?.rights.clone(), expires: None })
+        Some(Caller::User {
+            name: name.into(),
+            rights: user?.rights.clone(),
+            expires: None,
+            session: None,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use indexmap::IndexMap;
+use tokio::sync::watch;
 use triplewire_sparql::term::Name;
 
 use super::oidc::Grant;
@@ -21,6 +22,8 @@ struct Session {
     user: Name,
     end: SystemTime,
     login: Login,
+    /// Feeds and subscriptions end when it is dropped.
+    alive: watch::Sender<()>,
 }
 
 enum Login {
@@ -47,7 +50,8 @@ impl Sessions {
             all.shift_remove_index(0);
         }
         let token = [SESSION_PREFIX, &random_text()].concat();
-        all.insert(token_hash(&token), Session { user, end: now + SESSION_LIFE, login }.into());
+        let session = Session { user, end: now + SESSION_LIFE, login, alive: Default::default() };
+        all.insert(token_hash(&token), session.into());
         token
     }
 }
@@ -92,6 +96,7 @@ impl Accounts {
                     name: session.user.to_string(),
                     rights,
                     expires: Some(session.end),
+                    session: Some(session.alive.subscribe()),
                 })
             }
             Login::Provider(grant) => {
@@ -106,7 +111,11 @@ impl Accounts {
                         }
                     })?;
                 }
-                Ok(grant.caller.clone())
+                let mut caller = grant.caller.clone();
+                if let Caller::User { session: own, .. } = &mut caller {
+                    *own = Some(session.alive.subscribe());
+                }
+                Ok(caller)
             }
         }
     }

@@ -6,6 +6,7 @@ use http::StatusCode;
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::bulk::{BulkCount, BulkParameters};
 use super::extract::{ApiResult, AppState, Both, Parameters, Params, Segment};
 use super::filter::{RuleFilter, SearchParameters};
 use super::page::{self, Page};
@@ -179,99 +180,62 @@ pub async fn discard(State(app): AppState, Segment(id): Segment<u64>) -> ApiResu
     }
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct BulkParameters {
-    /// Only count
-    #[param(rename = "dry-run", required = false)]
-    dry_run: bool,
-    /// The `asOf` of a dry run. Deliveries that have come, or have become dead letters, since are left alone.
-    #[param(rename = "as-of", value_type = Option<String>)]
-    as_of: Option<Cursor>,
-}
-
-impl Parameters for BulkParameters {
-    fn parse(request: &HttpRequest, shards: &Shards) -> Result<Self> {
-        let as_of = request.one("as-of")?.map(|text| {
-            shards
-                .cursor(text)
-                .ok_or_else(|| HttpError::bad_request("as-of must be the asOf of a dry run"))
-        });
-        Ok(Self { dry_run: request.flag("dry-run")?, as_of: as_of.transpose()? })
-    }
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DeliveryCount {
-    count: usize,
-    /// Only after a dry run
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    as_of: Option<String>,
-}
-
 /// Try the dead letters that pass a filter again
 #[utoipa::path(post, path = "/-/api/deliveries/dead/retry", operation_id = "retryDeadLetters",
     params(FilterParameters, SearchParameters, BulkParameters),
-    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+    responses((status = 200, description = "How many it concerned", body = BulkCount)))]
 pub async fn retry_dead(
     State(app): AppState,
     request: Filtered<BulkParameters>,
-) -> ApiResult<Json<DeliveryCount>> {
+) -> ApiResult<Json<BulkCount>> {
     resolve(&app, request, Queue::Dead, Resolution::Retry).await
 }
 
 /// Discard the dead letters that pass a filter
 #[utoipa::path(delete, path = "/-/api/deliveries/dead", operation_id = "discardDeadLetters",
     params(FilterParameters, SearchParameters, BulkParameters),
-    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+    responses((status = 200, description = "How many it concerned", body = BulkCount)))]
 pub async fn discard_dead(
     State(app): AppState,
     request: Filtered<BulkParameters>,
-) -> ApiResult<Json<DeliveryCount>> {
+) -> ApiResult<Json<BulkCount>> {
     resolve(&app, request, Queue::Dead, Resolution::Discard).await
 }
 
 /// Make the pending deliveries that pass a filter due now, apart from delayed ones
 #[utoipa::path(post, path = "/-/api/deliveries/pending/retry", operation_id = "retryPendingDeliveries",
     params(FilterParameters, SearchParameters, BulkParameters),
-    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+    responses((status = 200, description = "How many it concerned", body = BulkCount)))]
 pub async fn retry_pending(
     State(app): AppState,
     request: Filtered<BulkParameters>,
-) -> ApiResult<Json<DeliveryCount>> {
+) -> ApiResult<Json<BulkCount>> {
     resolve(&app, request, Queue::Pending, Resolution::Retry).await
 }
 
 /// Discard the pending deliveries that pass a filter
 #[utoipa::path(delete, path = "/-/api/deliveries/pending", operation_id = "discardPendingDeliveries",
     params(FilterParameters, SearchParameters, BulkParameters),
-    responses((status = 200, description = "How many it concerned", body = DeliveryCount)))]
+    responses((status = 200, description = "How many it concerned", body = BulkCount)))]
 pub async fn discard_pending(
     State(app): AppState,
     request: Filtered<BulkParameters>,
-) -> ApiResult<Json<DeliveryCount>> {
+) -> ApiResult<Json<BulkCount>> {
     resolve(&app, request, Queue::Pending, Resolution::Discard).await
 }
 
 async fn resolve(
     app: &App,
-    Params(Both(Both(filter, search), BulkParameters { dry_run, as_of })): Filtered<BulkParameters>,
+    Params(Both(Both(filter, search), bulk)): Filtered<BulkParameters>,
     queue: Queue,
     resolution: Resolution,
-) -> ApiResult<Json<DeliveryCount>> {
+) -> ApiResult<Json<BulkCount>> {
     let filter = filter.into_filter(app, queue, search).await?;
-    let command = |shard: usize| ResolveDeliveries {
+    let command = |shard| ResolveDeliveries {
         filter: filter.clone(),
-        as_of: as_of.as_ref().map(|cursor| cursor.0[shard]),
+        as_of: bulk.as_of(shard),
         resolution,
-        is_dry: dry_run,
+        is_dry: bulk.dry_run,
     };
-    let by_shard = app.shards.ask_all(command).await?;
-    let as_of = Cursor(by_shard.iter().map(|resolved| resolved.as_of).collect());
-    Ok(Json(DeliveryCount {
-        count: by_shard.iter().map(|resolved| resolved.count).sum(),
-        as_of: dry_run.then(|| as_of.to_string()),
-    }))
+    Ok(Json(bulk.count(&app.shards.ask_all(command).await?)))
 }

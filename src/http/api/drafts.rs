@@ -156,7 +156,7 @@ pub async fn check(State(app): AppState, JsonBody(draft): JsonBody<Draft>) -> Ap
             let removed = old.rules.iter().filter(|rule| new.get(&rule.name).is_none());
             verdict.removes = Some(removed.map(|rule| rule.name.to_string()).collect());
             verdict.drops = Some(count_losses(app, new)?);
-        } else {
+        } else if !app.allowed_hosts.is_fixed {
             verdict.hosts = app.rulebook.policy.missing_hosts(sources, &draft);
         }
         Ok(verdict)

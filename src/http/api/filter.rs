@@ -35,7 +35,11 @@ pub struct SearchParameters {
 
 impl Parameters for SearchParameters {
     fn parse(request: &HttpRequest, _: &Shards) -> Result<Self> {
-        let given = |name| Ok::<_, HttpError>(request.one(name)?.filter(|text| !text.is_empty()));
+        // An empty one is mostly a script's unset variable, which must not make a request take everything.
+        let given = |name| match request.one(name)? {
+            Some("") => Err(HttpError::bad_request(format!("{name} is empty; leave it out"))),
+            text => Ok(text),
+        };
         let time = |name: &'static str, end_of_day: i64| {
             let Some(text) = given(name)? else { return Ok(None) };
             // A plus sign that was not escaped has become a space.

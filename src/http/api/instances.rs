@@ -8,6 +8,7 @@ use triplewire_engine::engine::OpenInstance;
 use triplewire_engine::search::Search;
 use utoipa::{IntoParams, ToSchema};
 
+use super::bulk::{BulkCount, BulkParameters};
 use super::extract::{ApiResult, AppState, Both, Parameters, Params, Segment};
 use super::filter::{RuleFilter, SearchParameters};
 use super::page::{self, Page};
@@ -104,29 +105,24 @@ pub async fn abort(State(app): AppState, Segment(id): Segment<u64>) -> ApiResult
     }
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct Aborted {
-    count: usize,
-}
-
 /// Abort all open instances of a rule, or those that a search finds
 #[utoipa::path(delete, path = "/-/api/rules/{name}/instances", operation_id = "abortInstances",
-    params(("name" = String, Path), SearchParameters),
-    responses((status = 200, description = "How many were open", body = Aborted)))]
+    params(("name" = String, Path), SearchParameters, BulkParameters),
+    responses((status = 200, description = "How many were open", body = BulkCount)))]
 pub async fn abort_all(
     State(app): AppState,
     Segment(name): Segment,
-    Params(search): Params<SearchParameters>,
-) -> ApiResult<Json<Aborted>> {
+    Params(Both(search, bulk)): Params<Both<SearchParameters, BulkParameters>>,
+) -> ApiResult<Json<BulkCount>> {
     if app.rulebook.rules().get(&name).is_none() {
         return Err(HttpError::not_found(format!("no rule is named {name:?}")).into());
     }
     let search = Search::from(search);
-    let counts = if search.finds_all() {
-        app.shards.ask_all(|_| RunCommand(AdminCommand::AbortAll(name.as_str().into()))).await?
-    } else {
-        let command = AbortInstances(InstanceFilter { rules: vec![name.into()], search });
-        app.shards.ask_all(|_| command.clone()).await?
+    let command = |shard| AbortInstances {
+        rule: name.as_str().into(),
+        search: search.clone(),
+        as_of: bulk.as_of(shard),
+        is_dry: bulk.dry_run,
     };
-    Ok(Json(Aborted { count: counts.into_iter().sum() }))
+    Ok(Json(bulk.count(&app.shards.ask_all(command).await?)))
 }

@@ -6,6 +6,7 @@
 mod accounts;
 mod backfill;
 mod backup;
+mod bulk;
 mod changes;
 mod commits;
 mod console;

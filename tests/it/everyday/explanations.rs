@@ -8,7 +8,7 @@ use http::{Method, StatusCode};
 use serde_json::{Value as Json, json};
 
 use super::{EXTERNALS, keys, rule_state};
-use crate::harness::{Receiver, Server, eventually};
+use crate::harness::{Daemon, JetStream, Receiver, Server, eventually};
 
 fn pair(second_stage: &str) -> String {
     format!(
@@ -226,4 +226,31 @@ fn earlier_versions_are_listed_while_they_have_instances() {
     assert_eq!(replaced, json!([version["replaced"], version["replaced"], null]));
     server.event("B", keys(0..2));
     assert_eq!(server.list("rules/Pair/versions"), Vec::<Json>::new());
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn an_answer_in_one_partition_ends_the_error_of_all() {
+    const KEYS: usize = 12;
+    let receiver = Receiver::down().up(|_, earlier| match earlier.len() {
+        0..KEYS => StatusCode::BAD_REQUEST,
+        _ => StatusCode::OK,
+    });
+    let rules = format!(
+        r#"{EXTERNALS} :Asked a ev:Stream ; ev:from :A ; ev:partitionBy "?k" ; ev:hasCondition [ ev:call [ {} ] ] ."#,
+        receiver.action()
+    );
+    let nats = JetStream::start(1);
+    let flags = ["--nats", &nats.urls, "--partitions", "4"];
+    let front = Server::start(&rules, &flags);
+    let worker = Daemon::worker(&flags);
+    front.wait_for_workers([&worker]);
+    front.event("A", keys(0..KEYS as u64));
+    eventually("the misses", || {
+        (rule_state(&front, "Asked")["misses"]["conditionFailed"] == KEYS).then_some(())
+    });
+    assert!(rule_state(&front, "Asked")["lastError"].is_object());
+    front.event("A", keys([1]));
+    front.wait_for(1, "firings?rule=Asked");
+    assert_eq!(rule_state(&front, "Asked")["lastError"], Json::Null);
 }

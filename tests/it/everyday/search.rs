@@ -94,7 +94,7 @@ fn bulk_retry_and_discard_follow_the_filter() {
     assert_eq!(receiver.wait_for(3).len(), 3);
     server.wait_for(3, "deliveries?state=dead");
     bulk(Method::DELETE, "dead?rule=B&about=7", 1);
-    assert_eq!(found("state=dead&about="), json!([8, 7]));
+    assert_eq!(found("state=dead"), json!([8, 7]));
     bulk(Method::DELETE, &format!("pending?action={later}"), 1_500);
     assert_eq!(found("about=g7"), json!([7, 1_007]));
     server.api(Method::DELETE, "deliveries/dead?state=pending", Json::Null).expect(400, "state");

@@ -37,7 +37,11 @@ fn a_session_has_the_present_rights_of_its_user_and_ends_with_the_password() {
     ask(&first).expect(403, "read");
     call(&first, Method::PATCH, "/-/api/users/admin", json!({"grant": ["read"]})).expect(200, "");
     ask(&first).expect(200, "true");
+    let feed = server.request(Method::GET, "/-/changes").header("accept", "text/event-stream");
+    let feed = feed.bearer_auth(&first).send().unwrap();
+    assert_eq!(feed.status(), 200);
     call(&first, Method::DELETE, "/-/api/session", Json::Null).expect(204, "");
+    feed.text().expect("the feed ends with its session");
     ask(&first).expect(401, "session has ended");
     ask(&second).expect(200, "true");
     call(&second, Method::PATCH, "/-/api/users/admin", json!({"password": "other secret"}))

@@ -5,7 +5,7 @@ use std::thread;
 use http::Method;
 use serde_json::{Value as Json, json};
 
-use super::EXTERNALS;
+use super::{EXTERNALS, keys};
 use crate::harness::{Answer, PREFIXES, Receiver, Server, send};
 
 const GRAPH: &str = "/-/rules/data?graph=urn:shared";
@@ -122,4 +122,42 @@ fn dead_letters_that_have_come_since_the_count_are_left_alone() {
     let keys = left.iter().map(|delivery| delivery["event"]["data"]["fields"]["k"].clone());
     assert_eq!(Json::from_iter(keys), json!(["old", "one", "new"]));
     server.api(Method::DELETE, "deliveries/dead?as-of=x", Json::Null).expect(400, "dry run");
+}
+
+#[test]
+fn dead_letters_that_another_has_retried_since_the_count_are_not_taken_as_pending() {
+    let receiver = Receiver::down().up(|_, earlier| match earlier.len() {
+        0..2 => http::StatusCode::BAD_REQUEST,
+        _ => http::StatusCode::SERVICE_UNAVAILABLE,
+    });
+    let server =
+        Server::start(&format!("{EXTERNALS} :A ev:takeAction [ {} ] .", receiver.action()), &[]);
+    server.event("A", keys(1..=3));
+    server.wait_for(2, "deliveries?state=dead");
+    let counted = server.api(Method::DELETE, "deliveries/pending?dry-run=true", Json::Null).json();
+    assert_eq!(counted["count"], 1);
+    server.api(Method::POST, "deliveries/dead/retry", Json::Null).expect(200, r#"{"count":2}"#);
+    let discard = format!("deliveries/pending?as-of={}", counted["asOf"].as_str().unwrap());
+    server.api(Method::DELETE, &discard, Json::Null).expect(200, r#"{"count":1}"#);
+    assert_eq!(server.list("deliveries").len(), 2);
+}
+
+#[test]
+fn instances_that_have_opened_since_the_count_are_left_alone() {
+    let pair = r#":Pair a ev:ComplexEvent ; ev:partitionBy "?k" ; ev:stages ( [ ev:await :A ] [ ev:await :B ] ) ."#;
+    let server = Server::start(&[EXTERNALS, pair].concat(), &[]);
+    let abort = |query: &str| {
+        server.api(Method::DELETE, &format!("rules/Pair/instances?{query}"), Json::Null)
+    };
+    server.event("A", keys(0..1_500));
+    for (first, filter, count) in [(2_000, "from=2020-01-01&", 1_500), (3_000, "", 5)] {
+        let counted = abort(&format!("{filter}dry-run=true")).json();
+        assert_eq!(counted["count"], count);
+        server.event("A", keys(first..first + 5));
+        let aborted = abort(&format!("{filter}as-of={}", counted["asOf"].as_str().unwrap()));
+        assert_eq!(aborted.json(), json!({"count": count}));
+        assert_eq!(server.list("instances").len(), 5);
+    }
+    abort("about=").expect(400, "about is empty");
+    abort("from=").expect(400, "from is empty");
 }

@@ -62,6 +62,11 @@ pub struct Usage {
 }
 
 impl Engine {
+    /// Every instance that opens from now on gets a higher id.
+    pub fn last_id(&self) -> u64 {
+        self.shared.header.last_id
+    }
+
     /// All open instances, oldest first.
     pub fn open_instances(&mut self) -> Vec<OpenInstance> {
         let mut all = Vec::new();

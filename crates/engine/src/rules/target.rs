@@ -84,7 +84,7 @@ fn origin(node: RuleNode<'_>, url: &Template) -> Result<Url> {
 }
 
 pub fn permit_host(node: RuleNode<'_>, url: &Url, policy: Policy<'_>) -> Result<()> {
-    let help = "add the host to that setting, or put the rule in a file";
+    let help = "have an administrator allow the host, or put the rule in a file";
     policy(node.source(), Need::Host(url)).map_err(|cause| node.problem(cause, help))
 }
 

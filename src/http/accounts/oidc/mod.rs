@@ -126,7 +126,7 @@ impl Oidc {
         }
         let seconds = claims["exp"].as_f64().and_then(|end| Duration::try_from_secs_f64(end).ok());
         let expires = seconds.and_then(|seconds| SystemTime::UNIX_EPOCH.checked_add(seconds));
-        Ok(Caller::User { name: name.into(), rights, expires })
+        Ok(Caller::User { name: name.into(), rights, expires, session: None })
     }
 }
 
