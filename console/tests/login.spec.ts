@@ -129,7 +129,9 @@ test.describe("without users", () => {
   });
 });
 
-/** The provider's own page takes any name, and each part of the name is a right. */
+const RIGHTS = new Map<string, string[]>();
+
+/** The provider's own page takes any name. */
 async function askForName(
   provider: Provider,
   request: IncomingMessage,
@@ -163,15 +165,19 @@ const providerTest = test.extend({
           client_id: "triplewire",
           client_secret: browserName,
           application_type: "native",
+          grant_types: ["authorization_code", "refresh_token"],
           redirect_uris: ["http://127.0.0.1/-/ui"],
         },
       ],
       claims: { openid: ["sub", "rights"] },
       conformIdTokenClaims: false,
+      cookies: { keys: [browserName] },
+      issueRefreshToken: () => true,
+      ttl: { IdToken: 2 },
       features: { devInteractions: { enabled: false } },
       findAccount: (_, sub) => ({
         accountId: sub,
-        claims: () => ({ sub, rights: sub.split("-") }),
+        claims: () => ({ sub, rights: RIGHTS.get(sub) ?? [] }),
       }),
     });
     const serve = provider.callback();
@@ -189,18 +195,25 @@ const providerTest = test.extend({
 });
 
 providerTest(
-  "a user of an OIDC provider logs in and out, and one without rights is told so",
+  "a user of an OIDC provider logs in, gets new rights with a new token, and logs out",
   async ({ page, server, errors }) => {
     const signOn = async (account: string): Promise<void> => {
       await button(page, "Log in with single sign-on").click();
       await page.getByLabel("Account").fill(account);
       await page.keyboard.press("Enter");
     };
+    RIGHTS.set("clerk", ["read"]);
     await page.goto(`${server.url}/-/ui#/commits`);
-    await signOn("clerk-read");
-    await expect(page.getByRole("banner")).toContainText("clerk-read");
+    await signOn("clerk");
+    await expect(page.getByRole("banner")).toContainText("clerk");
     await expect(page.getByRole("main")).toContainText("No commit is kept");
     expect(page.url()).toBe(`${server.url}/-/ui#/commits`);
+
+    RIGHTS.set("clerk", ["read", "sources"]);
+    await expect(async () => {
+      await page.reload();
+      await expect(link(page, "Sources")).toBeVisible({ timeout: 1_000 });
+    }).toPass();
 
     await button(page, "Log out").click();
     await signOn("guest");
