@@ -1,6 +1,5 @@
 //! Reads a page of the kept firings that pass a filter.
 
-use std::iter::from_fn;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use triplewire_engine::search::{Facet, Search, Token};
 use triplewire_sparql::term::Name;
 
 use super::firings::block_of;
+use super::page::{in_order, numbers_after};
 use super::tables::{FIRING_SEGMENTS, FIRINGS, FIRINGS_BY_RULE, FORGOTTEN_FIRINGS};
 use super::{FiringRecord, HistoryReader, Page, Retention, Segment};
 use crate::config::PAGE_BYTES;
@@ -41,13 +41,6 @@ impl FiringFilter {
         self.commit.is_some() || !self.search.finds_all()
     }
 
-    fn numbers(&self) -> RangeInclusive<u64> {
-        match self.is_newest_first {
-            true => 0..=self.after.checked_sub(1).unwrap_or(u64::MAX),
-            false => self.after.saturating_add(1)..=u64::MAX,
-        }
-    }
-
     fn passes(&self, event: &Event) -> bool {
         let write = event.trace.write.as_ref().map(|write| (write.front, write.commit));
         self.rule.as_ref().is_none_or(|rule| *rule == event.rule)
@@ -74,7 +67,7 @@ impl HistoryReader {
             }
             None => Retention::read(&transaction)?.forgotten_firing,
         };
-        let (first, last) = filter.numbers().into_inner();
+        let (first, last) = numbers_after(filter.after, filter.is_newest_first).into_inner();
         let first = first.max(forgotten + 1);
         let last_segment = if filter.needs_search_index() { segments.last()? } else { None };
         let last_indexed = last_segment.map_or(0, |(number, _)| number.value());
@@ -160,11 +153,4 @@ fn rows_with<V: Value>(
     }
     let end = table.range(last..)?.next().transpose()?.map_or(last, |(key, _)| key.value());
     Ok(Some(table.range(first..=end)?).into_iter().flatten())
-}
-
-pub(super) fn in_order<T>(
-    mut items: impl DoubleEndedIterator<Item = T>,
-    is_reversed: bool,
-) -> impl Iterator<Item = T> {
-    from_fn(move || if is_reversed { items.next_back() } else { items.next() })
 }

@@ -1,5 +1,8 @@
 //! One part of a list that is ordered by numbers.
 
+use std::iter::from_fn;
+use std::ops::RangeInclusive;
+
 use redb::TableDefinition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -52,4 +55,19 @@ impl<T: DeserializeOwned> Page<T> {
         }
         Ok(Self { items, next: None, has_gap: false })
     }
+}
+
+/// The numbers that are left to read after a cursor, which is 0 at the start of either order.
+pub(super) fn numbers_after(after: u64, is_newest_first: bool) -> RangeInclusive<u64> {
+    match is_newest_first {
+        true => 0..=after.checked_sub(1).unwrap_or(u64::MAX),
+        false => after.saturating_add(1)..=u64::MAX,
+    }
+}
+
+pub(super) fn in_order<T>(
+    mut items: impl DoubleEndedIterator<Item = T>,
+    is_reversed: bool,
+) -> impl Iterator<Item = T> {
+    from_fn(move || if is_reversed { items.next_back() } else { items.next() })
 }

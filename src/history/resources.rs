@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use triplewire_sparql::term::{Name, Quad, Value, digest};
 
-use super::firing_search::in_order;
+use super::page::{in_order, numbers_after};
 use super::tables::{CHANGES, COMMITS_BY_RESOURCE};
 use super::{HistoryReader, Page, Patch};
 use crate::disk::buffered::{ReadableTable, WriteTransaction};
@@ -92,10 +92,7 @@ impl HistoryReader {
         let transaction = self.database.begin_read();
         let changes = transaction.open_table(CHANGES)?;
         let index = transaction.open_table(COMMITS_BY_RESOURCE)?;
-        let (first, last) = match is_newest_first {
-            true => (0, after.checked_sub(1).unwrap_or(u64::MAX)),
-            false => (after.saturating_add(1), u64::MAX),
-        };
+        let (first, last) = numbers_after(*after, *is_newest_first).into_inner();
         let key = about
             .as_ref()
             .map(key)

@@ -6,7 +6,8 @@ import { get, path, withQuery } from "../api";
 import { counted } from "../format";
 import { ownDrafts } from "../kept";
 import { useLoad } from "../load";
-import type { Documents, Rules } from "../schema";
+import type { Documents } from "../schema";
+import { useRuleNames } from "../parts/filter";
 import { Badge, Empty, Heading, Section, Show } from "../parts/states";
 import { Table } from "../parts/table";
 
@@ -14,7 +15,7 @@ const SHOWN = 10;
 
 export function DocumentList(): VNode {
   const loaded = useLoad(() => get<Documents>("documents"), []);
-  const running = useLoad(() => get<Rules>("rules"), []).data?.items.map(({ name }) => name);
+  const running = useRuleNames();
   const [isWhole, setWhole] = useState(false);
   return (
     <>
@@ -57,7 +58,7 @@ export function DocumentList(): VNode {
         <div class="cards">
           {EXAMPLES.map(({ id, title, about, rules }) => {
             // Two rules cannot have one name.
-            const twin = rules.findLast((name) => running?.includes(name));
+            const twin = rules.findLast((name) => running.includes(name));
             return (
               <a class="tile" href={twin ? path`#/rules/${twin}` : path`#/edit/${id}`}>
                 <b>

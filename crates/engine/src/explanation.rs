@@ -7,9 +7,6 @@ use crate::rules::Rule;
 use crate::search::Search;
 use crate::statistics::Sample;
 
-/// How many characters of a value an explanation quotes.
-const QUOTED_CHARS: usize = 100;
-
 /// The searches for the open instances that [`explain`] needs to see.
 pub fn searches_for(rule: &Rule, why: Miss, Sample(_, fields, _): &Sample) -> Vec<Search> {
     let mut texts = Vec::new();
@@ -55,7 +52,7 @@ fn mistyped_key(
             return None;
         }
         if own != other {
-            let [own, other] = [own, other].map(|value| value.quoted(QUOTED_CHARS));
+            let [own, other] = [own, other].map(|value| value.quoted());
             differences.push(format!("?{name} is {own} in the event and {other} in the instance"));
         }
     }

@@ -4,9 +4,6 @@ use super::compiled::{CompiledExpr, Context};
 use super::{Bindings, Expr};
 use crate::term::{Miss, Time};
 
-/// How many characters of a value a message quotes.
-const QUOTED_CHARS: usize = 100;
-
 impl Expr {
     /// Why [`Self::test`] gives [`Miss::ExpressionError`], if it does.
     #[cold]
@@ -77,7 +74,7 @@ impl CompiledExpr {
 
     /// Its value as Turtle has it, after the name if it is a field.
     fn quote(&self, context: &Context<'_, impl Bindings>) -> String {
-        let value = self.value(context).map(|value| value.quoted(QUOTED_CHARS)).unwrap_or_default();
+        let value = self.value(context).map(|value| value.quoted()).unwrap_or_default();
         match self {
             Self::Field(name) => format!("?{name} = {value}"),
             _ => value,

@@ -224,13 +224,14 @@ impl Value {
         }
     }
 
-    /// As Turtle has it, for a message, and cut after `most` characters.
-    pub fn quoted(&self, most: usize) -> String {
+    /// As Turtle has it, for a message, and cut if it is long.
+    pub fn quoted(&self) -> String {
+        const MOST_CHARS: usize = 100;
         let mut text = match self.0 {
             Form::Integer(n) => n.to_string(),
             _ => self.to_string(),
         };
-        if let Some((end, _)) = text.char_indices().nth(most) {
+        if let Some((end, _)) = text.char_indices().nth(MOST_CHARS) {
             text.replace_range(end.., "…");
         }
         text
