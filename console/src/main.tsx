@@ -1,7 +1,7 @@
 // The frame around every page.
 
 import { render, type VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { explain, get, request, TOKEN, UNAUTHORIZED } from "./api";
 import { keepFor } from "./kept";
 import { useLoad } from "./load";
@@ -128,7 +128,8 @@ function Frame({ session }: { session: Session }): VNode {
   const entry = allowed.find(([name]) => name === page)?.[1];
   const place = `${route.page}/${route.item}?${route.query.get("graph") ?? ""}`;
   const [main, isFirst] = [useRef<HTMLElement>(null), useRef(true)];
-  useEffect(() => {
+  // This runs before the page is painted. Later it would take the focus from a field that the user has reached.
+  useLayoutEffect(() => {
     if (!isFirst.current) {
       main.current?.focus({ preventScroll: true });
       // Others may have changed the prefixes, or the user's rights.
